@@ -1,0 +1,32 @@
+/* What the CUDA Mandelbrot variants share: the run around the kernel, and the grid. */
+#ifndef KERNELS_MANDELBROT_DEVICE_CUH
+#define KERNELS_MANDELBROT_DEVICE_CUH
+
+#include "common/gpu.cuh"
+#include "mandelbrot/common/orbit.h"
+#include "mandelbrot/common/workload.h"
+
+struct device_variant {
+    dim3 default_block;
+    enum step_flops step_flops;
+    /* Queues everything that fills `image`, whose counts are in device memory. */
+    void (*launch)(struct image image, dim3 block, const struct kernel_options *options);
+};
+
+/* A whole run of a CUDA variant. */
+void device_run(const struct device_variant *variant, const struct kernel_options *options,
+                struct kernel_result *result);
+
+/* A grid that gives each row a thread for every `span` columns. A grid is at most 65,535 blocks
+ * tall, so further rows of blocks go into its z dimension; thread_row() undoes that. */
+dim3 device_grid(const struct image *image, dim3 block, int span);
+
+/* How many pixels a thread should take, up to `longest`. Several spread the cost of starting a
+ * block, but only an image that fills the GPU many times over can spare the blocks. */
+int device_span(const struct image *image, int longest);
+
+static __device__ __forceinline__ unsigned thread_row(void) {
+    return (blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
+}
+
+#endif

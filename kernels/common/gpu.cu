@@ -1,5 +1,7 @@
 #include "common/gpu.cuh"
 
+#include "common/memory.h"
+
 #include <stdlib.h>
 
 void gpu_check_status(cudaError_t status, const char *action) {
@@ -42,6 +44,10 @@ int gpu_attribute(cudaDeviceAttr attribute) {
     int value = 0;
     CUDA_CHECK(cudaDeviceGetAttribute(&value, attribute, 0));
     return value;
+}
+
+size_t gpu_beyond_cache(void) {
+    return CACHE_MULTIPLE * (size_t)gpu_attribute(cudaDevAttrL2CacheSize);
 }
 
 void *gpu_allocate(size_t bytes, const char *what) {

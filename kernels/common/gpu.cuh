@@ -22,6 +22,9 @@ void gpu_start(void);
 
 int gpu_attribute(cudaDeviceAttr attribute);
 
+/* A working set this large streams from the GPU's memory and not from its cache. */
+size_t gpu_beyond_cache(void);
+
 /* Device memory for `what`; exits if there is not enough. */
 void *gpu_allocate(size_t bytes, const char *what);
 

@@ -14,8 +14,6 @@
 #define GIB ((size_t)1 << 30)
 #define SMALLEST_PAGE 4096
 
-/* Caches keep part of a stream that is only a little larger than they are. */
-#define CACHE_MULTIPLE 4
 #define ASSUMED_CACHE_BYTES (32 * MIB)
 #define LAST_CACHE "/sys/devices/system/cpu/cpu0/cache/index3/"
 

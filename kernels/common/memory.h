@@ -19,6 +19,9 @@ void memory_unmap(void *memory, size_t bytes);
 /* Faults in pages that hold nothing yet, so that a timed kernel does not pay for it. */
 void memory_touch(void *memory, size_t bytes);
 
+/* Caches keep part of a stream that is only a little larger than they are. */
+#define CACHE_MULTIPLE 4
+
 /* A working set this large streams from main memory and not from the CPUs' caches. */
 size_t memory_beyond_caches(void);
 

@@ -1,0 +1,21 @@
+/* The baseline: the plain loop on one thread. */
+#include "saxpy/common/workload.h"
+
+static void fill(struct vectors vectors) {
+    saxpy_fill(vectors, 0, vectors.size);
+}
+
+static void update(struct vectors vectors) {
+    saxpy_update(vectors, 0, vectors.size);
+}
+
+static void run(const struct kernel_options *options, struct kernel_result *result) {
+    result->threads = 1;
+    saxpy_run_on_host((struct host_variant){fill, update}, options->size, result);
+}
+
+const struct kernel_program kernel_program = {
+    .summary = "y = a x + y on floats, on one thread.",
+    .uses = USES_SIZE,
+    .run = run,
+};

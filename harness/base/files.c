@@ -1,0 +1,214 @@
+#include "base/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_read(const char *path, size_t limit, Text *text, Error *error) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(error, "cannot read %s", path);
+    bool ok = true;
+    char chunk[16384];
+    for (size_t total = 0; ok;) {
+        ssize_t got = read(fd, chunk, sizeof chunk);
+        if (got == 0)
+            break;
+        if (got < 0)
+            ok = errno == EINTR || error_errno(error, "cannot read %s", path);
+        else if ((total += (size_t)got) > limit)
+            ok = error_usage(error, "%s: larger than the limit of %zu KiB", path, limit / 1024);
+        else
+            text_add_bytes(text, chunk, (size_t)got);
+    }
+    close(fd);
+    return ok;
+}
+
+const char *file_first_line(Arena *arena, const char *path) {
+    Text text = {0};
+    Error ignored;
+    const char *line = NULL;
+    if (file_read(path, 1 << 20, &text, &ignored))
+        line = arena_copy(arena, text_string(&text), strcspn(text_string(&text), "\n"));
+    text_release(&text);
+    return line;
+}
+
+bool fd_write_all(int fd, const void *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        ssize_t wrote = write(fd, (const char *)bytes + done, length - done);
+        if (wrote < 0 && errno != EINTR)
+            return false;
+        done += wrote > 0 ? (size_t)wrote : 0;
+    }
+    return true;
+}
+
+bool fd_read_all(int fd, void *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        ssize_t got = read(fd, (char *)bytes + done, length - done);
+        if (got == 0)
+            errno = EPIPE;
+        if (got <= 0 && errno != EINTR)
+            return false;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+/* Leaves errno set and no file behind on failure. */
+static bool write_new_file(const char *path, const char *bytes, size_t length) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return false;
+    int cause = fd_write_all(fd, bytes, length) ? 0 : errno;
+    if (close(fd) != 0 && !cause)
+        cause = errno;
+    if (cause)
+        unlink(path);
+    errno = cause;
+    return !cause;
+}
+
+/* Unique among the processes of all hosts that share the folder. */
+static const char *temporary_in(Arena *arena, const char *folder) {
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    return arena_printf(arena, "%s/.writing-%s-%ld", folder, host, (long)getpid());
+}
+
+bool file_replace(const char *path, const Text *content, Error *error) {
+    Arena arena = {0};
+    const char *temporary = temporary_in(&arena, path_parent(&arena, path));
+    bool ok = write_new_file(temporary, text_string(content), content->length) &&
+              rename(temporary, path) == 0;
+    if (!ok) {
+        error_format_errno(error, "cannot write %s", path);
+        unlink(temporary);
+    }
+    arena_release(&arena);
+    return ok;
+}
+
+bool folder_make(const char *path, Error *error) {
+    if (path_is_folder(path))
+        return true;
+    Arena arena = {0};
+    const char *parent = path_parent(&arena, path);
+    bool ok = string_equal(parent, path) || folder_make(parent, error);
+    arena_release(&arena);
+    if (ok && mkdir(path, 0777) != 0 && !(errno == EEXIST && path_is_folder(path)))
+        return error_errno(error, "cannot make the folder %s", path);
+    return ok;
+}
+
+bool folder_make_writable(const char *path, Error *error) {
+    if (!folder_make(path, error))
+        return false;
+    Arena arena = {0};
+    const char *probe = temporary_in(&arena, path);
+    bool ok = write_new_file(probe, "\n", 1) || error_errno(error, "cannot write in %s", path);
+    unlink(probe);
+    arena_release(&arena);
+    return ok;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path) {
+    if (rmdir(path) != 0)
+        nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool folder_list(Arena *arena, const char *path, const char *suffix, Strings *names, Error *error) {
+    *names = (Strings){0};
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno == ENOENT || errno == ENOTDIR || error_errno(error, "cannot read %s", path);
+    for (struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.' && string_ends_with(entry->d_name, suffix))
+            list_push(arena, names, arena_string(arena, entry->d_name));
+    closedir(folder);
+    if (names->count)
+        qsort(names->items, names->count, sizeof *names->items, compare_names);
+    return true;
+}
+
+bool path_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool path_is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool path_is_executable(const char *path) {
+    return path_is_file(path) && access(path, X_OK) == 0;
+}
+
+const char *path_join(Arena *arena, const char *folder, const char *name) {
+    while (string_starts_with(name, "./") && name[2] != '/')
+        name += 2;
+    if (name[0] == '/' || string_equal(folder, "."))
+        return arena_copy(arena, name, strlen(name));
+    return arena_printf(arena, "%s%s%s", folder, string_ends_with(folder, "/") ? "" : "/", name);
+}
+
+const char *path_parent(Arena *arena, const char *path) {
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    const char *slash = memrchr(path, '/', length);
+    return !slash ? "." : arena_copy(arena, path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+const char *path_last(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_absolute(Arena *arena, const char *path) {
+    char buffer[PATH_MAX];
+    if (realpath(path, buffer))
+        return arena_copy(arena, buffer, strlen(buffer));
+    return path_join(arena, getcwd(buffer, sizeof buffer) ? buffer : ".", path);
+}
+
+const char *path_search(Arena *arena, const char *program, const char *folders) {
+    if (!folders)
+        folders = getenv("PATH");
+    if (!folders)
+        folders = "/usr/local/bin:/usr/bin:/bin";
+    for (;; folders++) {
+        size_t length = strcspn(folders, ":");
+        const char *folder = length ? arena_copy(arena, folders, length) : ".";
+        /* The program's own link stays unresolved: that is how Python finds its environment. */
+        const char *path = path_join(arena, path_absolute(arena, folder), program);
+        if (path_is_executable(path))
+            return path;
+        folders += length;
+        if (!*folders)
+            return NULL;
+    }
+}
+
+const char *path_of_installation(Arena *arena) {
+    return path_parent(arena, path_absolute(arena, "/proc/self/exe"));
+}

@@ -1,0 +1,40 @@
+/* Files and paths. */
+#ifndef BASE_FILES_H
+#define BASE_FILES_H
+
+#include "base/text.h"
+
+/* Appends the file to `text`. One of more than `limit` bytes is a usage error. */
+bool file_read(const char *path, size_t limit, Text *text, Error *error);
+/* The first line of a small file such as those under /sys, or NULL. */
+const char *file_first_line(Arena *arena, const char *path);
+/* Writes beside `path` and renames, so that a reader sees the old file or the new, never part. */
+bool file_replace(const char *path, const Text *content, Error *error);
+/* Both go on after short transfers and signals. On failure errno is set, to EPIPE at the end. */
+bool fd_write_all(int fd, const void *bytes, size_t length);
+bool fd_read_all(int fd, void *bytes, size_t length);
+
+/* Makes the folder and its parents. */
+bool folder_make(const char *path, Error *error);
+/* Likewise, and proves that a byte can be written there. */
+bool folder_make_writable(const char *path, Error *error);
+/* Removes a folder and all in it, following no links. */
+void folder_remove(const char *path);
+/* The sorted names in a folder that end in `suffix`, hidden ones aside. No folder gives none. */
+bool folder_list(Arena *arena, const char *path, const char *suffix, Strings *names, Error *error);
+
+bool path_is_folder(const char *path);
+bool path_is_file(const char *path);
+bool path_is_executable(const char *path);
+/* An absolute `name` stands alone, and a leading "./" is dropped from either part. */
+const char *path_join(Arena *arena, const char *folder, const char *name) NEVER_NULL;
+const char *path_parent(Arena *arena, const char *path) NEVER_NULL;
+const char *path_last(const char *path) NEVER_NULL;
+/* From the root, with links resolved if the path exists. */
+const char *path_absolute(Arena *arena, const char *path) NEVER_NULL;
+/* Looks for a program in a list such as $PATH (NULL means $PATH). Returns NULL if there is none. */
+const char *path_search(Arena *arena, const char *program, const char *folders);
+/* The folder of the running executable, which also holds the launcher and kernels/. */
+const char *path_of_installation(Arena *arena) NEVER_NULL;
+
+#endif

@@ -1,0 +1,30 @@
+/* 64-bit xxHash digests, and an index from a digest to a pointer. */
+#ifndef BASE_HASH_H
+#define BASE_HASH_H
+
+#include "base/number.h"
+#include "base/text.h"
+
+typedef uint64_t Hash;
+
+/* Each folds one more item into `so_far` (0 to begin). Order and item boundaries matter. */
+Hash hash_bytes(Hash so_far, const void *bytes, size_t length);
+Hash hash_string(Hash so_far, const char *string); /* NULL differs from "" */
+Hash hash_word(Hash so_far, uint64_t word);
+
+bool hash_file(const char *path, Hash *hash, Error *error);
+/* Sixteen hexadecimal digits, and back. */
+ShortText hash_text(Hash hash);
+bool hash_parse(const char *text, Hash *hash);
+
+/* Zeroed, it is empty. Values are never NULL. */
+typedef struct {
+    struct HashEntry *entries;
+    size_t count, capacity;
+} HashIndex;
+
+void *hash_index_get(const HashIndex *index, Hash key);
+void hash_index_set(HashIndex *index, Hash key, void *value);
+void hash_index_release(HashIndex *index);
+
+#endif

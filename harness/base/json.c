@@ -1,0 +1,55 @@
+#include "base/json.h"
+
+#include <math.h>
+#include <string.h>
+
+cJSON *json_member(const cJSON *object, const char *key) {
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+const char *json_string(const cJSON *object, const char *key) {
+    return cJSON_GetStringValue(json_member(object, key));
+}
+
+double json_number(const cJSON *object, const char *key) {
+    const cJSON *item = json_member(object, key);
+    return item && cJSON_IsNumber(item) && isfinite(item->valuedouble) ? item->valuedouble : NAN;
+}
+
+bool json_flag(const cJSON *object, const char *key) {
+    return cJSON_IsTrue(json_member(object, key));
+}
+
+cJSON *json_exact(double number) {
+    return isfinite(number) ? cJSON_CreateRaw(number_text(number).string) : cJSON_CreateNull();
+}
+
+void json_add_string(cJSON *object, const char *key, const char *string) {
+    if (!string)
+        return;
+    Text valid = {0};
+    text_add_valid_utf8(&valid, string, strlen(string));
+    cJSON_AddStringToObject(object, key, text_string(&valid));
+    text_release(&valid);
+}
+
+void json_add_number(cJSON *object, const char *key, double number) {
+    if (!isnan(number))
+        cJSON_AddItemToObject(object, key, json_exact(number));
+}
+
+void json_add_flag(cJSON *object, const char *key, bool flag) {
+    if (flag)
+        cJSON_AddTrueToObject(object, key);
+}
+
+void json_add_hash(cJSON *object, const char *key, Hash hash) {
+    cJSON_AddStringToObject(object, key, hash_text(hash).string);
+}
+
+void json_print(Text *text, const cJSON *item, bool indented) {
+    char *printed = indented ? cJSON_Print(item) : cJSON_PrintUnformatted(item);
+    text_add(text, printed ? printed : "null");
+    text_add_char(text, '\n');
+    cJSON_free(printed);
+}

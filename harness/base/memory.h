@@ -1,0 +1,58 @@
+/* Allocation that never returns NULL (it ends the process with status 3), arenas and lists. */
+#ifndef BASE_MEMORY_H
+#define BASE_MEMORY_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define NEVER_NULL __attribute__((returns_nonnull))
+
+void *memory_zeroed(size_t count, size_t size) NEVER_NULL;
+void *memory_resize(void *block, size_t count, size_t size) NEVER_NULL;
+
+/* Owns many allocations that end together. A zeroed Arena is ready for use. */
+typedef struct {
+    struct ArenaBlock *newest;
+} Arena;
+
+/* Zeroed, and aligned for any of our types. */
+void *arena_array(Arena *arena, size_t count, size_t size) NEVER_NULL;
+#define arena_new(arena, type) ((type *)arena_array(arena, 1, sizeof(type)))
+/* Copies `length` bytes and adds a NUL. */
+char *arena_copy(Arena *arena, const char *bytes, size_t length) NEVER_NULL;
+/* NULL gives NULL. */
+char *arena_string(Arena *arena, const char *string);
+char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2) NEVER_NULL;
+void arena_release(Arena *arena);
+
+/* A growing array; zeroed, it is empty. Growing moves the items. */
+#define LIST(type)                                                                                 \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    } /* NOLINT(bugprone-macro-*) */
+#define LIST_EACH(item, list)                                                                      \
+    for (__typeof__(&*(list).items) item = (list).items; /* NOLINT(bugprone-macro-*) */            \
+         (item) && (item) < (list).items + (list).count; (item)++)
+
+/* Appends the value. With an arena the list is released with it; with NULL, by free(items). */
+#define list_push(arena, list, ...)                                                                \
+    do {                                                                                           \
+        (list)->items = list_make_room(arena, (list)->items, (list)->count, &(list)->capacity,     \
+                                       sizeof *(list)->items);                                     \
+        (list)->items[(list)->count] = (__VA_ARGS__);                                              \
+        (list)->count++;                                                                           \
+    } while (0)
+void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity,
+                     size_t size) NEVER_NULL;
+
+typedef LIST(const char *) Strings;
+
+/* Appends `string` unless an equal one is there. */
+void strings_add_once(Arena *arena, Strings *strings, const char *string);
+bool strings_contain(const Strings *strings, const char *string);
+
+#endif

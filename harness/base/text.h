@@ -1,0 +1,43 @@
+/* A growing string, and helpers for text that users wrote. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/memory.h"
+
+#include <stdint.h>
+
+/* Zeroed, it is empty. `bytes` is NULL or ends in a NUL that `length` does not count. */
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+} Text;
+
+void text_add_bytes(Text *text, const char *bytes, size_t length);
+void text_add(Text *text, const char *string);
+void text_add_char(Text *text, char character);
+void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
+const char *text_string(const Text *text) NEVER_NULL;
+/* Shortens the text to `length` bytes and keeps its storage. */
+void text_truncate(Text *text, size_t length);
+void text_release(Text *text);
+/* Moves the string into the arena and releases the text. */
+char *text_finish(Text *text, Arena *arena) NEVER_NULL;
+
+/* Length of the valid UTF-8 character at `bytes`, or 0 if there is none. */
+size_t utf8_length(const char *bytes, size_t available);
+void text_add_code_point(Text *text, uint32_t code_point);
+/* Appends any bytes as valid UTF-8: NULs and broken sequences become U+FFFD. */
+void text_add_valid_utf8(Text *text, const char *bytes, size_t length);
+/* Likewise, and control characters become spaces, so the result is one harmless line. */
+void text_add_one_line(Text *text, const char *string);
+/* Appends `word` so that a POSIX shell reads it back as one literal word. */
+void text_add_shell_word(Text *text, const char *word);
+void text_add_base64(Text *text, const char *bytes, size_t length);
+
+bool string_equal(const char *a, const char *b); /* NULL equals only NULL */
+bool string_starts_with(const char *string, const char *prefix);
+bool string_ends_with(const char *string, const char *suffix);
+/* Appends the help for a wrong `word`: the nearest of `names` if one is close, else all of them. */
+void text_add_suggestion(Text *text, const char *word, const Strings *names);
+
+#endif

@@ -1,0 +1,31 @@
+/* What a command is, and what main gives it. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "base/memory.h"
+
+enum { EXIT_BAD_CASE = 1 }; /* 2 and 3 are the ErrorKinds */
+
+/* Options not given are NULL, false or empty. options.c has the table that fills this. */
+typedef struct {
+    Strings operands;
+    const char *dir, *budget, *format, *threshold, *variants, *task;
+    Strings only, set;
+    bool fresh, retry_failed, quiet, dry_run, pdf, verbose;
+} Options;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* for the usage line: "[CONFIG]" */
+    size_t max_operands;
+    const char *summary;                /* one line, for the list of commands */
+    const char *details;                /* the rest of its --help, in lines of at most 80 columns */
+    const char *options[10];            /* long names from the table in options.c */
+    int (*run)(const Options *options); /* returns the exit status */
+} Command;
+
+extern const Command command_run, command_plan, command_try, command_status, command_report,
+    command_table, command_compare, command_export, command_submit, command_init, command_list,
+    command_doctor;
+
+#endif

@@ -1,0 +1,50 @@
+#include "cli/console.h"
+
+#include "base/files.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+int console_fail(const Error *error) {
+    console_notice("%s", error->message);
+    return (int)error->kind;
+}
+
+void console_notice(const char *format, ...) {
+    char line[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "sweepbench: %s\n", line);
+}
+
+void console_notices(const Strings *notices) {
+    LIST_EACH (notice, *notices)
+        console_notice("%s", *notice);
+}
+
+int console_write(const Text *text) {
+    if (fd_write_all(STDOUT_FILENO, text_string(text), text->length) || errno == EPIPE ||
+        errno == EIO)
+        return 0;
+    Error error;
+    error_format_errno(&error, "cannot write to standard output");
+    return console_fail(&error);
+}
+
+bool console_is_terminal(int fd) {
+    return isatty(fd) && !string_equal(getenv("TERM"), "dumb");
+}
+
+bool console_has_colour(int fd) {
+    return console_is_terminal(fd) && !getenv("NO_COLOR");
+}
+
+int console_columns(int fd) {
+    struct winsize size;
+    return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}

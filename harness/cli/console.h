@@ -1,0 +1,21 @@
+/* Data goes to stdout and messages to stderr. */
+#ifndef CLI_CONSOLE_H
+#define CLI_CONSOLE_H
+
+#include "base/text.h"
+
+/* Prints the error and returns its exit status. */
+int console_fail(const Error *error);
+/* One line on stderr, after "sweepbench: ". */
+void console_notice(const char *format, ...) PRINTF_LIKE(1);
+void console_notices(const Strings *notices);
+/* Writes to stdout. Returns 0, or 3 with a message if the data could not be written. A reader that
+ * has gone away is no error. */
+int console_write(const Text *text);
+/* Whether `fd` is a terminal, and whether it may also have colour. */
+bool console_is_terminal(int fd);
+bool console_has_colour(int fd);
+/* The terminal's width, or 80. */
+int console_columns(int fd);
+
+#endif

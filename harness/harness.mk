@@ -1,0 +1,49 @@
+# The harness, its launcher and its unit tests. Neither program links OpenMP or CUDA.
+HARNESS_FLAGS = -std=c11 -D_GNU_SOURCE -Iharness $(CPPFLAGS) $(CFLAGS) $(WARNINGS)
+HARNESS_LIBS = -lcjson -lhwloc -lxxhash -lm -ldl
+
+harness_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+CLI_SOURCES := $(wildcard harness/cli/*.c)
+LAUNCHER_SOURCES := $(wildcard harness/measure/launcher/*.c)
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard harness/*/*.c))
+HARNESS_OBJECTS := $(call harness_objects,$(CLI_SOURCES) $(LAUNCHER_SOURCES) $(LIBRARY_SOURCES))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
+
+.PHONY: harness unit-tests harness-always
+harness: $(BUILD)/sweepbench $(BUILD)/sweep-launcher
+unit-tests: $(UNIT_TESTS)
+
+# $(call write_if_changed,TEXT) leaves the target's date alone unless TEXT is new.
+write_if_changed = mkdir -p $(@D) && printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) >$@
+
+$(BUILD)/obj/harness.flags: harness-always
+	@$(call write_if_changed,'$(subst ','\'',$(CC) $(HARNESS_FLAGS) $(LDFLAGS))')
+
+COMMIT := $(or $(shell test -e .git && git describe --always --dirty --abbrev=12 2>/dev/null),unknown)
+$(BUILD)/obj/version.c: harness-always
+	@$(call write_if_changed,'const char sweepbench_version[] = "$(VERSION)";' \
+	    'const char sweepbench_commit[] = "$(COMMIT)";')
+
+$(HARNESS_OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/obj/harness.flags
+	@mkdir -p $(@D)
+	$(CC) $(HARNESS_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/version.o: $(BUILD)/obj/version.c $(BUILD)/obj/harness.flags
+	$(CC) $(HARNESS_FLAGS) -c $< -o $@
+
+$(BUILD)/obj/libharness.a: $(call harness_objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/version.o
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/sweepbench: $(call harness_objects,$(CLI_SOURCES)) $(BUILD)/obj/libharness.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HARNESS_LIBS) -o $@
+
+# Not named sweepbench-*, so that `pkill -9 sweepbench` leaves it alive to clean up.
+$(BUILD)/sweep-launcher: $(call harness_objects,$(LAUNCHER_SOURCES)) $(BUILD)/obj/libharness.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+
+$(UNIT_TESTS): $(BUILD)/tests/%: tests/unit/%.c $(BUILD)/obj/libharness.a
+	@mkdir -p $(@D)
+	$(CC) $(HARNESS_FLAGS) -MMD -MP $(LDFLAGS) $< $(BUILD)/obj/libharness.a \
+	    $(HARNESS_LIBS) -lcmocka -o $@
+
+-include $(HARNESS_OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

@@ -1,0 +1,183 @@
+"""Every Mandelbrot variant gives the image of `serial`, and `serial` that of the definition."""
+
+import cmath
+import functools
+import math
+import os
+import random
+from fractions import Fraction
+
+import pytest
+from kernel_programs import ISAS, answer, image_arguments, read_bin, require, result
+
+WHOLE = (-2.5, 1, -1.25, 1.25)
+BOUNDARY = (-0.7485, -0.7445, 0.098, 0.102)
+SEED = int(os.environ.get("SWEEPBENCH_TEST_SEED", "1"))
+
+CPU_VARIANTS = [
+    *[("openmp", "--schedule", kind) for kind in ("static", "dynamic", "guided")],
+    *[(name, "--isa", isa) for name in ("simd", "simd-pruned") for isa in ISAS],
+]
+GPU_VARIANTS = [("cuda",), ("cuda-stride",), ("cuda-tuned",), ("cuda-pruned",)]
+every_variant = pytest.mark.parametrize("variant", CPU_VARIANTS + GPU_VARIANTS, ids=" ".join)
+
+BLOCKS = ["16x16", "8x16", "32x8", "128", "1x1", "7x3", "32x32", "1x64", "1024"]
+GRIDS = ["32x16", "1x1", "5x3", "200"]
+
+
+def command(variant):
+    words = (f"mandelbrot-{variant[0]}", *variant[1:])
+    require(*words)
+    return words
+
+
+@functools.cache
+def serial_answer(case):
+    return answer("mandelbrot-serial", *image_arguments(*case))
+
+
+def fma(a, b, c):
+    return float(Fraction(a) * Fraction(b) + Fraction(c))
+
+
+def reference_count(x, y, iterations):
+    a = b = 0.0
+    for count in range(iterations):
+        if fma(a, a, b * b) > 4:
+            return count
+        a, b = fma(a, a, fma(-b, b, x)), fma(2 * a, b, y)
+    return iterations
+
+
+def axis(low, high, pixels):
+    return [low + (high - low) * i / (pixels - 1) for i in range(pixels)] if pixels > 1 else [low]
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        (23, 17, 60, WHOLE),
+        (1, 1, 9, (-1, 0, 0.3, 1)),
+        (6, 5, 400, BOUNDARY),
+        # Chaotic orbits, in which a single different rounding changes the count.
+        (12, 2, 300, (-1.9, -1.8, 1e-40, 2e-40)),
+    ],
+    ids=str,
+)
+def test_serial_matches_exact_rational_arithmetic(case, tmp_path):
+    width, height, iterations, (xmin, xmax, ymin, ymax) = case
+    expected = [
+        reference_count(x, y, iterations)
+        for y in axis(ymin, ymax, height)
+        for x in axis(xmin, xmax, width)
+    ]
+    fields = result("mandelbrot-serial", *image_arguments(*case), "--output", tmp_path / "m.bin")
+    assert read_bin(tmp_path / "m.bin") == ((width, height, iterations), expected)
+    assert int(fields["value"]) == sum(expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "side", "total"),
+    [
+        ("serial", 1000, 865_109_145),
+        ("openmp", 1000, 865_109_145),
+        ("simd", 1000, 865_109_145),
+        ("simd-pruned", 2000, 3_463_841_593),
+        ("simd-pruned", 4000, 13_860_361_436),
+        *[(name, 1000, 865_109_145) for (name,) in GPU_VARIANTS],
+        *[(name, 12000, 124_794_777_125) for (name,) in GPU_VARIANTS],
+    ],
+)
+def test_known_sums(name, side, total):
+    assert int(result(*command([name]), side, side, 5000)["value"]) == total
+
+
+FIXED_CASES = {
+    "one pixel": (1, 1, 100),
+    "37x5": (37, 5, 300),
+    "1001x333": (1001, 333, 100),
+    "one iteration": (65, 33, 1),
+    "32-bit counts": (19, 9, 70_000),
+    "boundary zoom": (96, 64, 2000, BOUNDARY),
+    "taller than a grid": (1, 70_001, 30, (-0.7, 0, -1, 1)),
+    "subnormal y": (150, 5, 900, (-2, 0.3, -1e-310, 1e-310)),
+    "overflowing orbits": (9, 9, 50, (-1e100, 1e100, -1e100, 1e100)),
+}
+
+
+@every_variant
+@pytest.mark.parametrize("name", FIXED_CASES)
+def test_same_image_as_serial(variant, name):
+    case = FIXED_CASES[name]
+    block = ("--block", "32") if variant in GPU_VARIANTS and name == "taller than a grid" else ()
+    assert answer(*command(variant), *image_arguments(*case), *block) == serial_answer(case)
+
+
+def cardioid_edge(rng):
+    turn = cmath.exp(1j * rng.uniform(0, math.tau))
+    return turn / 2 - turn * turn / 4, 10 ** rng.uniform(-12, -1)
+
+
+def bulb_edge(rng):
+    return cmath.rect(0.25, rng.uniform(0, math.tau)) - 1, 10 ** rng.uniform(-12, -1)
+
+
+def tip(rng):
+    return complex(-2), 10 ** rng.uniform(-14, -1)
+
+
+def escape_circle(rng):
+    return cmath.rect(2, rng.uniform(0, math.tau)), 10 ** rng.uniform(-14, 1)
+
+
+def real_axis(rng):
+    return complex(rng.uniform(-2, 0.3)), 10 ** rng.uniform(-8, 0)
+
+
+def anywhere(rng):
+    return complex(rng.uniform(-1.6, 0.4), rng.uniform(-1, 1)), rng.uniform(0.05, 1.5)
+
+
+PLACES = [cardioid_edge, bulb_edge, tip, escape_circle, real_axis, anywhere]
+
+
+def random_cases(count):
+    rng = random.Random(SEED)
+    for index in range(count):
+        centre, radius = PLACES[index % len(PLACES)](rng)
+        x, y = centre.real, centre.imag
+        region = (x - radius, x + radius, y - radius, y + radius)
+        iterations = rng.choice([rng.randint(1, 40), rng.randint(41, 400), rng.randint(401, 3000)])
+        width = rng.randint(1, 300)
+        height = rng.randint(1, max(2, min(90, 1_000_000 // (width * iterations))))
+        yield width, height, iterations, region
+
+
+def tuning(variant, index):
+    if variant not in GPU_VARIANTS:
+        return ["--threads", 1 + index % 3]
+    grid = ["--grid", GRIDS[index % len(GRIDS)]] if variant == ("cuda-stride",) else []
+    return ["--block", BLOCKS[index % len(BLOCKS)], *grid]
+
+
+@every_variant
+def test_random_images_match_serial(variant):
+    program = command(variant)
+    # Starting a CUDA process costs as much as a hundred of these images.
+    for index, case in enumerate(random_cases(18 if variant in GPU_VARIANTS else 60)):
+        arguments = [*image_arguments(*case), *tuning(variant, index)]
+        assert answer(*program, *arguments) == serial_answer(case), arguments
+
+
+@pytest.mark.parametrize("name", ["cuda-tuned", "cuda-pruned"])
+def test_several_pixels_a_gpu_thread(name):
+    """Only a large image makes these kernels give a thread more than one pixel."""
+    arguments = image_arguments(7001, 5003, 300)
+    assert answer(*command([name]), *arguments) == answer("mandelbrot-simd", *arguments)
+
+
+@pytest.mark.parametrize("name", ["simd", "simd-pruned"])
+def test_full_tiles_inside_the_set(name):
+    """The lists of running orbits reach their capacity: a period-3 bulb, in the tallest tiles."""
+    case = (1024, 512, 40, (-0.14, -0.11, 0.73, 0.76))
+    assert answer(*command([name]), *image_arguments(*case), "--threads", 1) == serial_answer(case)

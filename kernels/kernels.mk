@@ -47,7 +47,7 @@ CUDA_CODE_FLAGS := -std=c++17 -O3 --fmad=false \
     -gencode=arch=compute_$(lastword $(CUDA_CODES)),code=compute_$(lastword $(CUDA_CODES))
 CUDA_COMPILE = $(KERNEL_NVCC) -Ikernels $(CUDA_CODE_FLAGS) $(NVCCFLAGS) \
     -Wno-deprecated-gpu-targets -Xcompiler=-Wall,-Wextra,-fno-exceptions,-ffp-contract=off \
-    $(if $(filter -Werror,$(WARNINGS)),-Werror=all-warnings)
+    $(if $(filter -Werror,$(WARNINGS)),-Xcudafe=--promote_warnings -Xcompiler=-Werror)
 # The C compiler links, so that its OpenMP and sanitizer runtimes are the ones used. nvcc knows
 # where its own runtime is.
 CUDA_LIBS := $(shell $(KERNEL_NVCC) --dryrun -c -x cu /dev/null 2>&1 | sed -n 's/^.. LIBRARIES=//p' | tr -d '"') \

@@ -31,8 +31,10 @@
 /* Arrays of vectors stay in registers only if the loops over them are unrolled. */
 #ifdef __clang__
 #define UNROLLED _Pragma("unroll")
+#define UNROLLED_TWICE _Pragma("unroll 2")
 #else
 #define UNROLLED _Pragma("GCC unroll 32")
+#define UNROLLED_TWICE _Pragma("GCC unroll 2")
 #endif
 
 typedef double vec __attribute__((vector_size(VEC_LANES * sizeof(double))));

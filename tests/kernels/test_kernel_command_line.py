@@ -1,10 +1,13 @@
 """The driver: options, the result line, output files and errors."""
 
+import platform
 import re
+import shutil
 
 import pytest
 from kernel_programs import (
     CANNOT_RUN,
+    EMULATOR,
     KERNELS,
     REPOSITORY,
     answer,
@@ -41,7 +44,9 @@ def test_catalogue_command_runs_as_described(variant, tmp_path):
     require(program)
     process = run(program, *words, *variant.get("output_args", []), cwd=tmp_path)
     assert (process.returncode, process.stderr) == (0, "")
-    assert re.fullmatch(r"sweepbench:( \w+=\d+(\.\d+)?)+( checksum=[0-9a-f]{16})?\n", process.stdout)
+    assert re.fullmatch(
+        r"sweepbench:( \w+=\d+(\.\d+)?)+( checksum=[0-9a-f]{16})?\n", process.stdout
+    )
 
     fields = dict(pair.split("=") for pair in process.stdout.split()[1:])
     assert "kernel_s" in fields
@@ -183,3 +188,18 @@ def test_no_gpu_means_cannot_run(program, arguments):
     process = run(program, *arguments, env={"CUDA_VISIBLE_DEVICES": ""})
     assert (process.returncode, process.stdout) == (CANNOT_RUN, "")
     assert re.search("GPU|driver", process.stderr)
+
+
+@pytest.mark.parametrize(("cpu", "missing"), [("Nehalem", "avx2"), ("Haswell", "avx512")])
+def test_an_older_cpu_gets_the_vectors_it_has(cpu, missing):
+    if EMULATOR or platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"):
+        pytest.skip("needs an x86-64 build and qemu-x86_64")
+    if b"__asan_init" in (KERNELS / "mandelbrot-simd").read_bytes():
+        pytest.skip("AddressSanitizer does not run under qemu")
+    older = ["qemu-x86_64", "-cpu", cpu]
+    expected = answer("mandelbrot-serial", 40, 30, 200)
+    for program in ("mandelbrot-serial", "mandelbrot-simd"):
+        assert answer(program, 40, 30, 200, prefix=older) == expected
+    process = run("mandelbrot-simd", "--isa", missing, prefix=older)
+    assert process.returncode == CANNOT_RUN
+    assert f"this CPU has no {missing}" in process.stderr

@@ -8,7 +8,7 @@ import random
 from fractions import Fraction
 
 import pytest
-from kernel_programs import ISAS, answer, image_arguments, read_bin, require, result
+from kernel_programs import EMULATOR, ISAS, answer, image_arguments, read_bin, require, result
 
 WHOLE = (-2.5, 1, -1.25, 1.25)
 BOUNDARY = (-0.7485, -0.7445, 0.098, 0.102)
@@ -89,6 +89,8 @@ def test_serial_matches_exact_rational_arithmetic(case, tmp_path):
     ],
 )
 def test_known_sums(name, side, total):
+    if EMULATOR and (name, side) != ("simd-pruned", 2000):
+        pytest.skip("billions of steps take too long under emulation")
     assert int(result(*command([name]), side, side, 5000)["value"]) == total
 
 
@@ -163,8 +165,8 @@ def tuning(variant, index):
 @every_variant
 def test_random_images_match_serial(variant):
     program = command(variant)
-    # Starting a CUDA process costs as much as a hundred of these images.
-    for index, case in enumerate(random_cases(18 if variant in GPU_VARIANTS else 60)):
+    slow_to_start = variant in GPU_VARIANTS or EMULATOR
+    for index, case in enumerate(random_cases(18 if slow_to_start else 60)):
         arguments = [*image_arguments(*case), *tuning(variant, index)]
         assert answer(*program, *arguments) == serial_answer(case), arguments
 

@@ -230,6 +230,8 @@ __attribute__((noinline)) static void run_pass(struct tile_scratch *scratch, str
         for (int v = 0; v < PASS_VECTORS; v++)
             group[v] = list_load(&scratch->running, first + v * VEC_LANES);
 
+        /* Over two steps the registers can swap roles, which saves copying them back. */
+        UNROLLED_TWICE
         for (int taken = 0; taken < pass.steps; taken++) {
             UNROLLED
             for (int v = 0; v < PASS_VECTORS; v++)

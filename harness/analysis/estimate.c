@@ -1,0 +1,96 @@
+#include "analysis/estimate.h"
+
+#include <stdlib.h>
+
+static const double TAIL = 0.025;
+static const double NORMAL_QUANTILE = 1.959963984540054; /* at 1 - TAIL */
+
+static int compare_numbers(const void *a, const void *b) {
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+/* The largest k for which fewer than k of `count` fair coins show heads with a chance of at most
+ * TAIL. Terms are kept as logarithms because 2^-count underflows. */
+static size_t interval_rank(size_t count) {
+    double log_term = -(double)count * M_LN2, chance = 0;
+    for (size_t heads = 0;; heads++) {
+        chance += exp(log_term);
+        if (chance > TAIL)
+            return heads;
+        log_term += log((double)(count - heads) / (double)(heads + 1));
+    }
+}
+
+Distribution distribution_of(double *values, size_t count) {
+    Distribution distribution = {values, count, NO_ESTIMATE};
+    if (count == 0)
+        return distribution;
+    qsort(values, count, sizeof *values, compare_numbers);
+    distribution.median.value = values[(count - 1) / 2] / 2 + values[count / 2] / 2;
+    if (count >= MIN_SAMPLES_FOR_INTERVAL) {
+        size_t rank = interval_rank(count);
+        distribution.median.lo = values[rank - 1];
+        distribution.median.hi = values[count - rank];
+    }
+    return distribution;
+}
+
+double distribution_mean(const Distribution *distribution) {
+    double sum = 0;
+    for (size_t i = 0; i < distribution->count; i++)
+        sum += distribution->sorted[i];
+    return distribution->count ? sum / (double)distribution->count : NAN;
+}
+
+double distribution_deviation(const Distribution *distribution) {
+    double mean = distribution_mean(distribution), squares = 0;
+    for (size_t i = 0; i < distribution->count; i++)
+        squares += (distribution->sorted[i] - mean) * (distribution->sorted[i] - mean);
+    return distribution->count > 1 ? sqrt(squares / (double)(distribution->count - 1)) : NAN;
+}
+
+/* Student's t at 1 - TAIL by its series in 1/freedom, good to 0.1% from 7 degrees on. */
+static double student_quantile(double freedom) {
+    double z = NORMAL_QUANTILE, zz = z * z;
+    double first = (zz + 1) / 4, second = ((5 * zz + 16) * zz + 3) / 96;
+    double third = (((3 * zz + 19) * zz + 17) * zz - 15) / 384;
+    return z * (1 + (first + (second + third / freedom) / freedom) / freedom);
+}
+
+typedef struct {
+    double below, above;
+} Margins;
+
+/* How far the true median may lie from the sample's, in logarithms. Whole ranks would make a
+ * ratio's interval cover 99%, so the rank is fractional: the share of a population that lies
+ * below its sample median follows Beta((n+1)/2, (n+1)/2), whose quantile comes from Student's. */
+static Margins median_margins(const Distribution *distribution) {
+    double count = (double)distribution->count, t = student_quantile(count + 1);
+    double position = count * (1 - t / sqrt(count + 1 + t * t)) / 2 - 0.5;
+    size_t rank = (size_t)position;
+    double weight = position - (double)rank, median = distribution->median.value;
+    const double *low = distribution->sorted + rank;
+    const double *high = distribution->sorted + distribution->count - 1 - rank;
+    return (Margins){(1 - weight) * log(median / low[0]) + weight * log(median / low[1]),
+                     (1 - weight) * log(high[0] / median) + weight * log(high[-1] / median)};
+}
+
+Estimate estimate_ratio(const Distribution *numerator, const Distribution *denominator) {
+    Estimate ratio = {numerator->median.value / denominator->median.value, NAN, NAN};
+    if (!isfinite(ratio.value) || ratio.value <= 0)
+        return NO_ESTIMATE;
+    if (!estimate_has_interval(numerator->median) || !estimate_has_interval(denominator->median))
+        return ratio;
+    if (numerator == denominator)
+        return (Estimate){1, 1, 1};
+    Margins top = median_margins(numerator), bottom = median_margins(denominator);
+    double lo = ratio.value * exp(-hypot(top.below, bottom.above));
+    double hi = ratio.value * exp(hypot(top.above, bottom.below));
+    return lo > 0 && isfinite(hi) ? (Estimate){ratio.value, lo, hi} : ratio;
+}
+
+Estimate estimate_scaled(Estimate estimate, double positive_factor) {
+    return (Estimate){estimate.value * positive_factor, estimate.lo * positive_factor,
+                      estimate.hi * positive_factor};
+}

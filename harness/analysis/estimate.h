@@ -1,0 +1,45 @@
+/* Medians and ratios of medians with their 95% intervals. docs/statistics.md has the method. */
+#ifndef ANALYSIS_ESTIMATE_H
+#define ANALYSIS_ESTIMATE_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* With fewer, even the smallest and largest sample enclose the median under 95% of the time. */
+enum { MIN_SAMPLES_FOR_INTERVAL = 6 };
+
+/* `value` is NAN when there is none; `lo` and `hi` are NAN when it has no interval. */
+typedef struct {
+    double value, lo, hi;
+} Estimate;
+
+#define NO_ESTIMATE ((Estimate){NAN, NAN, NAN})
+
+/* Repeated measurements of one quantity. */
+typedef struct {
+    const double *sorted;
+    size_t count;
+    Estimate median;
+} Distribution;
+
+/* Sorts `values`, which must be finite and outlive the result. `count` may be 0. */
+Distribution distribution_of(double *values, size_t count);
+double distribution_mean(const Distribution *distribution);
+/* The sample standard deviation; NAN for fewer than two values. */
+double distribution_deviation(const Distribution *distribution);
+
+/* The ratio of the medians of independent, positive measurements. A distribution divided by
+ * itself is exactly 1. */
+Estimate estimate_ratio(const Distribution *numerator, const Distribution *denominator);
+Estimate estimate_scaled(Estimate estimate, double positive_factor);
+
+static inline bool estimate_exists(Estimate estimate) {
+    return !isnan(estimate.value);
+}
+
+static inline bool estimate_has_interval(Estimate estimate) {
+    return !isnan(estimate.lo);
+}
+
+#endif

@@ -1,0 +1,77 @@
+#include "analysis/fit.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+static bool spans_two_values(const FitPoint *points, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        if (points[i].x != points[0].x)
+            return true;
+    return false;
+}
+
+static Fit fit_of_law(double (*law)(double, double), double fraction, const FitPoint *points,
+                      size_t count) {
+    Fit fit = {fmin(fmax(fraction, 0), 1), 0, count};
+    for (size_t i = 0; i < count; i++)
+        fit.misfit = fmax(fit.misfit, fabs(law(fit.parameter, points[i].x) / points[i].y - 1));
+    return fit;
+}
+
+double amdahl_speedup(double serial_fraction, double processors) {
+    return 1 / (serial_fraction + (1 - serial_fraction) / processors);
+}
+
+double gustafson_speedup(double serial_fraction, double processors) {
+    return processors - serial_fraction * (processors - 1);
+}
+
+double karp_flatt(double speedup, double processors) {
+    return processors > 1 ? (1 / speedup - 1 / processors) / (1 - 1 / processors) : NAN;
+}
+
+/* Both laws are linear in the fraction. Residuals are relative, as the noise of timings is. */
+Fit fit_amdahl(const FitPoint *points, size_t count) {
+    if (!spans_two_values(points, count))
+        return (Fit){NAN, NAN, count};
+    double products = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double slope = (1 - 1 / points[i].x) * points[i].y;
+        products += slope * (1 - points[i].y / points[i].x);
+        squares += slope * slope;
+    }
+    return fit_of_law(amdahl_speedup, products / squares, points, count);
+}
+
+Fit fit_gustafson(const FitPoint *points, size_t count) {
+    if (!spans_two_values(points, count))
+        return (Fit){NAN, NAN, count};
+    double products = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double slope = (points[i].x - 1) / points[i].y;
+        products += slope * (points[i].x / points[i].y - 1);
+        squares += slope * slope;
+    }
+    return fit_of_law(gustafson_speedup, products / squares, points, count);
+}
+
+Fit fit_power_law(const FitPoint *points, size_t count) {
+    if (!spans_two_values(points, count))
+        return (Fit){NAN, NAN, count};
+    double mean_x = 0, mean_y = 0, products = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        mean_x += log(points[i].x) / (double)count;
+        mean_y += log(points[i].y) / (double)count;
+    }
+    for (size_t i = 0; i < count; i++) {
+        double x = log(points[i].x) - mean_x;
+        products += x * (log(points[i].y) - mean_y);
+        squares += x * x;
+    }
+    Fit fit = {products / squares, 0, count};
+    for (size_t i = 0; i < count; i++) {
+        double fitted = exp(mean_y + fit.parameter * (log(points[i].x) - mean_x));
+        fit.misfit = fmax(fit.misfit, fabs(fitted / points[i].y - 1));
+    }
+    return fit;
+}

@@ -1,0 +1,29 @@
+/* Least-squares fits of the laws that timings are held against. */
+#ifndef ANALYSIS_FIT_H
+#define ANALYSIS_FIT_H
+
+#include <stddef.h>
+
+typedef struct {
+    double x, y; /* both above 0 */
+} FitPoint;
+
+/* `parameter` and `misfit` are NAN unless the points have two different values of x. */
+typedef struct {
+    double parameter;
+    double misfit; /* the largest distance of a point from the curve, as a fraction of the point */
+    size_t points;
+} Fit;
+
+/* Speedup y on x processors; the parameter is the serial fraction, from 0 to 1. */
+Fit fit_amdahl(const FitPoint *points, size_t count);
+double amdahl_speedup(double serial_fraction, double processors);
+/* Likewise for the scaled speedup of a problem that grows with x. */
+Fit fit_gustafson(const FitPoint *points, size_t count);
+double gustafson_speedup(double serial_fraction, double processors);
+/* The serial fraction that one speedup implies; negative if it is superlinear. */
+double karp_flatt(double speedup, double processors);
+/* y = c x^k; the parameter is k. */
+Fit fit_power_law(const FitPoint *points, size_t count);
+
+#endif

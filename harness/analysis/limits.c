@@ -1,0 +1,62 @@
+#include "analysis/limits.h"
+
+RateKind limit_rate_kind(const Summary *limit) {
+    return limit->spec->variant->limit == LIMIT_FLOPS ? RATE_FLOPS : RATE_BYTES;
+}
+
+/* Sample by sample, since the amount of work may differ between them. */
+static Estimate median_rate(const Summary *summary, Field field) {
+    double *rates = memory_zeroed(summary->samples, sizeof *rates);
+    size_t count = 0;
+    LIST_EACH (sample, summary->result->samples) {
+        double rate = sample->fields[field] / sample_time(sample, summary_measure(summary));
+        if (sample_counts(sample) && rate > 0 && isfinite(rate))
+            rates[count++] = rate;
+    }
+    Estimate median = distribution_of(rates, count).median;
+    free(rates);
+    return median;
+}
+
+static void add_rates(Summary *summary) {
+    if (!summary_is_ok(summary))
+        return;
+    if (!summary->spec->variant->skips_work)
+        summary->rate[RATE_FLOPS] = median_rate(summary, FIELD_FLOPS);
+    summary->rate[RATE_BYTES] = median_rate(summary, FIELD_BYTES);
+}
+
+static double threads_of(const Sweep *sweep, const Summary *summary) {
+    const AxisValue *threads = case_value(sweep, summary->spec, AXIS_THREADS);
+    return threads ? threads->number : 1;
+}
+
+static bool limit_applies(const Sweep *sweep, const Summary *limit, const Summary *summary) {
+    bool gpu = summary->spec->variant->gpu;
+    return limit->spec->variant->gpu == gpu && summaries_share_machine(limit, summary) &&
+           (gpu || threads_of(sweep, limit) == threads_of(sweep, summary));
+}
+
+static void add_share(const Analysis *analysis, Summary *summary) {
+    LIST_EACH (limit, analysis->limits) {
+        RateKind kind = limit_rate_kind(limit);
+        double share = summary->rate[kind].value / limit->rate[kind].value;
+        if (isnan(share) || !limit_applies(analysis->sweep, limit, summary))
+            continue;
+        summary->limit[kind] = limit;
+        /* Without a FLOP rate, the byte share would pass a compute-bound shortcut off as idle. */
+        if (!summary->spec->variant->skips_work && !(share <= summary->limit_share)) {
+            summary->limit_share = share;
+            summary->bound = kind;
+        }
+    }
+}
+
+void limits_analyse(Analysis *analysis) {
+    LIST_EACH (limit, analysis->limits)
+        add_rates(limit);
+    LIST_EACH (summary, analysis->cases) {
+        add_rates(summary);
+        add_share(analysis, summary);
+    }
+}

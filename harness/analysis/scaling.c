@@ -1,0 +1,118 @@
+#include "analysis/scaling.h"
+
+typedef struct {
+    Hash curve;
+    double count;
+    Summary *summary;
+} Member;
+
+typedef LIST(Member) Members;
+
+double scaling_count(const Sweep *sweep, const Summary *summary) {
+    const AxisValue *value =
+        sweep->scaling_axis < 0 ? NULL : summary->spec->values[sweep->scaling_axis];
+    return value && value->number > 0 ? value->number : NAN;
+}
+
+bool summary_is_oversubscribed(const Summary *summary) {
+    return summary->result->flags >> FLAG_OVERSUBSCRIBED & 1;
+}
+
+const Summary *curve_peak(const Curve *curve) {
+    const Summary *peak = curve->points.items[0];
+    LIST_EACH (point, curve->points)
+        if ((*point)->own_speedup.value > peak->own_speedup.value)
+            peak = *point;
+    return peak;
+}
+
+/* In weak scaling a curve crosses problems, which need not be from one class of machine. */
+static Hash curve_key(const Sweep *sweep, const Summary *summary) {
+    const Case *spec = summary->spec;
+    uint32_t axes = ~(1u << sweep->scaling_axis);
+    Hash key = hash_word(spec->variant->position, summary->result->machine->class_hash);
+    if (spec->ungrown) {
+        axes &= ~(1u << sweep->grown_axis);
+        key = hash_string(key, spec->ungrown->text);
+    }
+    return values_key(key, sweep, spec->values, axes);
+}
+
+static int by_curve_then_count(const void *a, const void *b) {
+    const Member *left = a, *right = b;
+    if (left->curve != right->curve)
+        return left->curve < right->curve ? -1 : 1;
+    return (left->count > right->count) - (left->count < right->count);
+}
+
+static int by_first_case(const void *a, const void *b) {
+    const Summary *left = ((const Curve *)a)->points.items[0];
+    const Summary *right = ((const Curve *)b)->points.items[0];
+    return (left > right) - (left < right);
+}
+
+/* Sizes are whole numbers, so a grown problem is seldom an exact multiple of the first. */
+static double work_ratio(const Sweep *sweep, const Case *spec, const Case *first) {
+    if (!spec->ungrown)
+        return 1;
+    return pow(spec->values[sweep->grown_axis]->number / first->values[sweep->grown_axis]->number,
+               sweep->growth_power);
+}
+
+static Fit fit_curve(const Sweep *sweep, const Member *members, size_t count) {
+    FitPoint *points = memory_zeroed(count, sizeof *points);
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Summary *summary = members[i].summary;
+        if (estimate_exists(summary->efficiency) && !summary_is_oversubscribed(summary))
+            points[used++] = (FitPoint){members[i].count, summary->own_speedup.value};
+    }
+    Fit fit = sweep->weak ? fit_gustafson(points, used) : fit_amdahl(points, used);
+    free(points);
+    return fit;
+}
+
+static void add_curve(Analysis *analysis, const Member *members, size_t count) {
+    const Sweep *sweep = analysis->sweep;
+    const Summary *first = members[0].summary;
+    Curve curve = {.measure = MEASURE_KERNEL};
+    for (size_t i = 0; i < count; i++)
+        if (summary_measure(members[i].summary) == MEASURE_E2E)
+            curve.measure = MEASURE_E2E;
+    for (size_t i = 0; i < count; i++) {
+        Summary *summary = members[i].summary;
+        summary->own_speedup = estimate_scaled(summaries_ratio(first, summary, curve.measure),
+                                               work_ratio(sweep, summary->spec, first->spec));
+        if (members[0].count == 1)
+            summary->efficiency = estimate_scaled(summary->own_speedup, 1 / members[i].count);
+        if (members[0].count == 1 && !sweep->weak)
+            summary->karp_flatt = karp_flatt(summary->own_speedup.value, members[i].count);
+        if (count > 1)
+            list_push(&analysis->arena, &curve.points, summary);
+    }
+    if (count > 1) {
+        curve.fit = fit_curve(sweep, members, count);
+        list_push(&analysis->arena, &analysis->curves, curve);
+    }
+}
+
+void scaling_analyse(Analysis *analysis) {
+    Members members = {0};
+    LIST_EACH (summary, analysis->cases) {
+        double count = scaling_count(analysis->sweep, summary);
+        if (summary_is_ok(summary) && !isnan(count))
+            list_push(NULL, &members,
+                      (Member){curve_key(analysis->sweep, summary), count, summary});
+    }
+    if (!members.count)
+        return;
+    qsort(members.items, members.count, sizeof *members.items, by_curve_then_count);
+    for (size_t start = 0, end = 0; start < members.count; start = end) {
+        while (end < members.count && members.items[end].curve == members.items[start].curve)
+            end++;
+        add_curve(analysis, members.items + start, end - start);
+    }
+    free(members.items);
+    if (analysis->curves.count)
+        qsort(analysis->curves.items, analysis->curves.count, sizeof(Curve), by_first_case);
+}

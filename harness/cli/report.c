@@ -1,0 +1,56 @@
+#include "report/report.h"
+#include "cli/console.h"
+#include "cli/source.h"
+#include "report/speedup_table.h"
+
+#include <unistd.h>
+
+static int print_table(const Analysis *analysis) {
+    Text table = {0};
+    speedup_tables_write(&table, analysis,
+                         console_has_colour(STDOUT_FILENO) ? FORMAT_COLOURED_TEXT : FORMAT_TEXT);
+    int status = console_write(&table);
+    text_release(&table);
+    return status;
+}
+
+int source_report(const Source *source, const Options *options) {
+    ReportRequest request = {source->results_folder, source->reports_folder, options->pdf};
+    Analysis analysis;
+    Arena arena = {0};
+    Strings notices = {0};
+    Error error;
+    analysis_build(&analysis, &source->dataset);
+    bool written = report_write(&analysis, &request, &arena, &notices, &error);
+    int status = print_table(&analysis);
+    console_notices(&notices);
+    if (!written)
+        status = console_fail(&error);
+    else if (!options->quiet)
+        console_notice("the report is in %s: open index.html", source->reports_folder);
+    arena_release(&arena);
+    analysis_release(&analysis);
+    return status;
+}
+
+static int report(const Options *options) {
+    Source source = {0};
+    Error error;
+    const char *path = options->operands.count ? options->operands.items[0] : NULL;
+    int status = source_open(&source, path, options, &error) ? source_report(&source, options)
+                                                             : console_fail(&error);
+    source_release(&source);
+    return status;
+}
+
+const Command command_report = {
+    .name = "report",
+    .operands = "[SOURCE]",
+    .max_operands = 1,
+    .summary = "Write the report from stored results",
+    .details = "Writes index.html, summary.csv, speedup.md and the charts to reports/NAME, and\n"
+               "prints the speedup table. It measures nothing, and works beside a running sweep.\n"
+               "SOURCE is a config (sweep.json by default) or a results folder.\n",
+    .options = {"dir", "set", "pdf", "quiet"},
+    .run = report,
+};

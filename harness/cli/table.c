@@ -1,0 +1,40 @@
+#include "cli/console.h"
+#include "cli/source.h"
+#include "report/speedup_table.h"
+
+#include <unistd.h>
+
+static int print_table(const Dataset *dataset, Format format) {
+    Analysis analysis;
+    Text out = {0};
+    analysis_build(&analysis, dataset);
+    speedup_tables_write(&out, &analysis, format);
+    int status = console_write(&out);
+    text_release(&out);
+    analysis_release(&analysis);
+    return status;
+}
+
+static int table(const Options *options) {
+    Source source = {0};
+    Error error;
+    Format format;
+    if (!format_parse(options->format, console_has_colour(STDOUT_FILENO), &format, &error))
+        return console_fail(&error);
+    const char *path = options->operands.count ? options->operands.items[0] : NULL;
+    int status = source_open(&source, path, options, &error) ? print_table(&source.dataset, format)
+                                                             : console_fail(&error);
+    source_release(&source);
+    return status;
+}
+
+const Command command_table = {
+    .name = "table",
+    .operands = "[SOURCE]",
+    .max_operands = 1,
+    .summary = "Print the speedup table",
+    .details = "Formats: text (the default), md, csv, and latex, which needs booktabs.\n"
+               "SOURCE is a config (sweep.json by default) or a results folder.\n",
+    .options = {"dir", "set", "format"},
+    .run = table,
+};

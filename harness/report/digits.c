@@ -1,0 +1,96 @@
+#include "report/digits.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+
+enum { FEWEST_DIGITS = 2, MOST_DIGITS = 4, MOST_DECIMALS = 12 };
+
+static int magnitude(double number) {
+    return number == 0 || !isfinite(number) ? 0 : (int)floor(log10(fabs(number)));
+}
+
+static int decimals_for_digits(double number, int digits) {
+    return digits - 1 - magnitude(number);
+}
+
+/* The last digit is the first of the interval's half-width, or its second if the first is 1 or 2,
+ * where rounding to one would change the width by much. */
+static int justified_decimals(Estimate estimate) {
+    int fewest = decimals_for_digits(estimate.value, FEWEST_DIGITS);
+    int most = decimals_for_digits(estimate.value, MOST_DIGITS);
+    double half_width = (estimate.hi - estimate.lo) / 2;
+    if (!(half_width > 0))
+        return estimate.value < 10 ? most - 1 : most;
+    int decimals = -magnitude(half_width / 3);
+    return decimals < fewest ? fewest : decimals > most ? most : decimals;
+}
+
+static ShortText rounded_text(double number, int decimals, double (*rounding)(double)) {
+    ShortText text;
+    if (fabs(number) >= 1e15 || decimals > MOST_DECIMALS) {
+        snprintf(text.string, sizeof text.string, "%.3g", number);
+        return text;
+    }
+    double scale = pow(10, decimals), scaled = number * scale;
+    /* 0.29 * 100 is a hair under 29, which must not be rounded outwards to 28. */
+    double whole = fabs(scaled - round(scaled)) < 1e-6 ? round(scaled) : rounding(scaled);
+    snprintf(text.string, sizeof text.string, "%.*f", decimals > 0 ? decimals : 0,
+             whole == 0 ? 0 : whole / scale);
+    return text;
+}
+
+static Figure figure_with(Estimate estimate, int decimals, const char *unit) {
+    Figure figure = {"", ""};
+    if (!estimate_exists(estimate))
+        return figure;
+    snprintf(figure.value, sizeof figure.value, "%s%s",
+             rounded_text(estimate.value, decimals, round).string, unit);
+    if (estimate_has_interval(estimate))
+        snprintf(figure.interval, sizeof figure.interval, "[%s, %s]",
+                 rounded_text(estimate.lo, decimals, floor).string,
+                 rounded_text(estimate.hi, decimals, ceil).string);
+    return figure;
+}
+
+Figure figure_ratio(Estimate ratio) {
+    int decimals = justified_decimals(ratio);
+    bool must_differ = ratio.value < 1 || ratio.lo > 1;
+    while (must_differ && decimals < MOST_DECIMALS &&
+           fabs(ratio.value - 1) <= 0.5000001 * pow(10, -decimals))
+        decimals++;
+    return figure_with(ratio, decimals, "");
+}
+
+Figure figure_seconds(Estimate seconds) {
+    static const char *const units[] = {" s", " ms", " \u00B5s", " ns"};
+    size_t unit = 0;
+    for (; seconds.value < 0.9995 && unit + 1 < COUNT_OF(units); unit++)
+        seconds = estimate_scaled(seconds, 1000);
+    return figure_with(seconds, justified_decimals(seconds), units[unit]);
+}
+
+Figure figure_percent(Estimate fraction) {
+    Estimate percent = estimate_scaled(fraction, 100);
+    int decimals = justified_decimals(percent);
+    return figure_with(percent, decimals > 1 && percent.value >= 1 ? 1 : decimals, "%");
+}
+
+Figure figure_number(Estimate number) {
+    return figure_with(number, justified_decimals(number), "");
+}
+
+ShortText digits_text(double number, int digits) {
+    if (isnan(number))
+        return (ShortText){""};
+    return rounded_text(number, decimals_for_digits(number, digits), round);
+}
+
+ShortText percent_text(double fraction) {
+    ShortText text = {""};
+    double percent = 100 * fraction;
+    if (!isnan(percent))
+        snprintf(text.string, sizeof text.string, "%.38s%%",
+                 rounded_text(percent, fabs(percent) < 1 ? 2 : fabs(percent) < 10, round).string);
+    return text;
+}

@@ -1,0 +1,25 @@
+/* Figures written for people, with no more digits than their intervals justify. */
+#ifndef REPORT_DIGITS_H
+#define REPORT_DIGITS_H
+
+#include "analysis/estimate.h"
+#include "base/number.h"
+
+/* A rounded estimate. Both parts are empty if there is none. */
+typedef struct {
+    char value[48];    /* "15.08", "35.9 ms" */
+    char interval[96]; /* "[14.97, 15.20]", rounded outwards; empty if it has none */
+} Figure;
+
+/* A ratio that is not 1 never reads as 1 unless its interval includes 1; one below 1 never does. */
+Figure figure_ratio(Estimate ratio);
+Figure figure_seconds(Estimate seconds);
+Figure figure_percent(Estimate fraction);
+Figure figure_number(Estimate number);
+
+/* `digits` significant digits, without an exponent in any usual range; empty for NAN. */
+ShortText digits_text(double number, int digits);
+/* "4.2%", "87%"; empty for NAN. */
+ShortText percent_text(double fraction);
+
+#endif

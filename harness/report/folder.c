@@ -1,0 +1,83 @@
+#include "report/folder.h"
+
+#include "base/files.h"
+#include "base/hash.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static const char LIST_NAME[] = ".files";
+static const char FAILURES[] = "failures/";
+enum { LONGEST_LIST = 256 << 20 };
+
+/* The list may have come with a copied folder, so it must not be able to point outside it. */
+static bool could_be_ours(const char *name) {
+    if (string_starts_with(name, FAILURES))
+        name += strlen(FAILURES);
+    return *name && *name != '.' && !strchr(name, '/');
+}
+
+static void read_list(ReportFolder *folder) {
+    Text list = {0};
+    Error none_yet;
+    file_read(path_join(&folder->arena, folder->path, LIST_NAME), LONGEST_LIST, &list, &none_yet);
+    char *rest = text_finish(&list, &folder->arena);
+    for (char *name; (name = strsep(&rest, "\n"));)
+        if (could_be_ours(name))
+            list_push(&folder->arena, &folder->earlier, name);
+}
+
+bool report_folder_open(ReportFolder *folder, const char *path, Error *error) {
+    *folder = (ReportFolder){.path = path, .lock = -1};
+    if (!folder_make(path, error))
+        return false;
+    /* Some network file systems cannot lock a folder; each file is still replaced whole. */
+    folder->lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->lock >= 0)
+        flock(folder->lock, LOCK_EX);
+    read_list(folder);
+    return true;
+}
+
+static const char *add_to_list(ReportFolder *folder, const char *name) {
+    list_push(&folder->arena, &folder->current, arena_string(&folder->arena, name));
+    return path_join(&folder->arena, folder->path, name);
+}
+
+bool report_folder_write(ReportFolder *folder, const char *name, const Text *content,
+                         Error *error) {
+    const char *path = add_to_list(folder, name);
+    return folder_make(path_parent(&folder->arena, path), error) &&
+           file_replace(path, content, error);
+}
+
+const char *report_folder_claim(ReportFolder *folder, const char *name) {
+    const char *path = add_to_list(folder, name);
+    unlink(path);
+    return path;
+}
+
+bool report_folder_finish(ReportFolder *folder, Error *error) {
+    HashIndex kept = {0};
+    Text list = {0};
+    LIST_EACH (name, folder->current) {
+        hash_index_set(&kept, hash_string(0, *name), folder);
+        text_printf(&list, "%s\n", *name);
+    }
+    LIST_EACH (name, folder->earlier)
+        if (!hash_index_get(&kept, hash_string(0, *name)))
+            unlink(path_join(&folder->arena, folder->path, *name));
+    rmdir(path_join(&folder->arena, folder->path, FAILURES));
+    bool ok = file_replace(path_join(&folder->arena, folder->path, LIST_NAME), &list, error);
+    text_release(&list);
+    hash_index_release(&kept);
+    return ok;
+}
+
+void report_folder_close(ReportFolder *folder) {
+    if (folder->lock >= 0)
+        close(folder->lock);
+    arena_release(&folder->arena);
+}

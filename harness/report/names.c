@@ -1,0 +1,89 @@
+#include "report/names.h"
+
+#include <ctype.h>
+
+enum { LONGEST_FILE_STEM = 40 };
+
+uint32_t axes_of_tuning(const Sweep *sweep) {
+    uint32_t axes = 0;
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        axes |= (uint32_t)sweep->axes.items[i].tuning << i;
+    return axes;
+}
+
+uint32_t axes_of_problem(const Sweep *sweep) {
+    return ~axes_of_tuning(sweep);
+}
+
+uint32_t axes_that_vary(const Sweep *sweep) {
+    uint32_t axes = 0;
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        axes |= (uint32_t)(sweep->axes.items[i].values.count > 1) << i;
+    return axes;
+}
+
+uint32_t axes_worth_naming(const Sweep *sweep) {
+    return axes_that_vary(sweep) | (sweep->scaling_axis < 0 ? 0 : 1u << sweep->scaling_axis);
+}
+
+const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
+                        uint32_t axes) {
+    Text name = {0};
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (axes >> i & 1 && values[i])
+            text_printf(&name, "%s%s=%s", name.length ? ", " : "", sweep->axes.items[i].name,
+                        values[i]->text);
+    return text_finish(&name, arena);
+}
+
+const char *case_name(Arena *arena, const Sweep *sweep, const Case *spec, uint32_t axes) {
+    const char *values = values_name(arena, sweep, spec->values, axes);
+    return *values ? arena_printf(arena, "%s (%s)", spec->variant->name, values)
+                   : spec->variant->name;
+}
+
+const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *spec) {
+    return case_name(arena, sweep, spec, axes_of_tuning(sweep) & axes_worth_naming(sweep));
+}
+
+const char *measure_name(Measure measure) {
+    return measure == MEASURE_KERNEL ? "kernel" : "end-to-end";
+}
+
+const char *failure_path(Arena *arena, const CaseResult *result) {
+    if (result->status == STATUS_OK || !result->output)
+        return NULL;
+    char stem[LONGEST_FILE_STEM + 1] = "";
+    size_t length = 0;
+    for (const char *at = result->spec->variant->name; *at && length < LONGEST_FILE_STEM; at++)
+        if (isalnum((unsigned char)*at) || (length && *at == '-'))
+            stem[length++] = *at;
+    return arena_printf(arena, "failures/%s-%s.txt", length ? stem : "case",
+                        hash_text(result->spec->identity).string);
+}
+
+const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static bool axis_is_numeric(const Axis *axis) {
+    LIST_EACH (value, axis->values)
+        if (isnan((*value)->number))
+            return false;
+    return true;
+}
+
+void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes) {
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (axes >> i & 1)
+            table_add_column(table, sweep->axes.items[i].name,
+                             axis_is_numeric(&sweep->axes.items[i]));
+}
+
+void table_add_axis_cells(Table *table, const Sweep *sweep, const AxisValue *const *values,
+                          uint32_t axes) {
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (axes >> i & 1)
+            table_add_number(table, values[i] ? values[i]->text : "",
+                             values[i] ? values[i]->number : NAN);
+}

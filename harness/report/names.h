@@ -1,0 +1,33 @@
+/* What reports call cases, problems and axes. Strings belong to the arena or outlive it. */
+#ifndef REPORT_NAMES_H
+#define REPORT_NAMES_H
+
+#include "analysis/analysis.h"
+#include "report/table.h"
+
+/* Sets of axes, as bit masks like Variant.axes. */
+uint32_t axes_of_problem(const Sweep *sweep);
+uint32_t axes_of_tuning(const Sweep *sweep);
+uint32_t axes_that_vary(const Sweep *sweep);
+/* Those that vary and, so that a thread count is always stated, the scaling axis. */
+uint32_t axes_worth_naming(const Sweep *sweep);
+
+/* "resolution=1000x1000, threads=4" for the axes in the set that have a value; may be empty. */
+const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
+                        uint32_t axes);
+/* "openmp (threads=4)", with the case's values on the axes in the set. */
+const char *case_name(Arena *arena, const Sweep *sweep, const Case *spec, uint32_t axes);
+/* Likewise with its tuning. */
+const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *spec);
+/* "kernel" or "end-to-end". */
+const char *measure_name(Measure measure);
+/* Where a bad case's output is kept, within the report's folder; NULL if it has none. */
+const char *failure_path(Arena *arena, const CaseResult *result);
+const char *plural(size_t count);
+
+/* A column, or a cell, for each axis in the set. */
+void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes);
+void table_add_axis_cells(Table *table, const Sweep *sweep, const AxisValue *const *values,
+                          uint32_t axes);
+
+#endif

@@ -1,0 +1,56 @@
+#include "report/report.h"
+
+#include "base/files.h"
+#include "report/csv.h"
+#include "report/folder.h"
+#include "report/names.h"
+#include "report/speedup_table.h"
+
+/* The results may be a read-only copy, which is no reason to go without a report. */
+static void write_samples(const Dataset *dataset, const char *folder, Arena *arena,
+                          Strings *notices) {
+    Text csv = {0};
+    Error error;
+    csv_write_samples(&csv, dataset);
+    if (!file_replace(path_join(arena, folder, "samples.csv"), &csv, &error))
+        list_push(arena, notices, arena_printf(arena, "%s; going on without it", error.message));
+    text_release(&csv);
+}
+
+static bool write_table(ReportFolder *folder, const char *name, const Analysis *analysis,
+                        Format format, Error *error) {
+    Text table = {0};
+    speedup_tables_write(&table, analysis, format);
+    bool ok = report_folder_write(folder, name, &table, error);
+    text_release(&table);
+    return ok;
+}
+
+static bool write_failures(ReportFolder *folder, const CaseResults *results, Error *error) {
+    bool ok = true;
+    Text output = {0};
+    LIST_EACH (result, *results) {
+        const char *name = failure_path(&folder->arena, result);
+        if (!ok || !name)
+            continue;
+        text_truncate(&output, 0);
+        text_add(&output, result->output);
+        ok = report_folder_write(folder, name, &output, error);
+    }
+    text_release(&output);
+    return ok;
+}
+
+bool report_write(const Analysis *analysis, const ReportRequest *request, Arena *arena,
+                  Strings *notices, Error *error) {
+    ReportFolder folder;
+    write_samples(analysis->dataset, request->results_folder, arena, notices);
+    bool ok = report_folder_open(&folder, request->reports_folder, error) &&
+              write_table(&folder, "summary.csv", analysis, FORMAT_CSV, error) &&
+              write_table(&folder, "speedup.md", analysis, FORMAT_MD, error) &&
+              write_failures(&folder, &analysis->dataset->cases, error) &&
+              write_failures(&folder, &analysis->dataset->limits, error) &&
+              report_folder_finish(&folder, error);
+    report_folder_close(&folder);
+    return ok;
+}

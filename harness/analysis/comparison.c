@@ -1,0 +1,156 @@
+#include "analysis/comparison.h"
+
+#include "analysis/significance.h"
+
+static const double FALSE_ALARM_RATE = 0.05;
+
+static void add_pair(Comparison *comparison, const Summary *before, const Summary *after) {
+    list_push(NULL, &comparison->changes,
+              (Change){.before = before, .after = after, .ratio = NO_ESTIMATE, .p = NAN});
+}
+
+static bool is_bad(const Summary *summary) {
+    return summary->result->status != STATUS_OK && summary->result->status != STATUS_SKIPPED;
+}
+
+static Verdict verdict_without_test(const Change *change) {
+    if (!change->before || !change->after)
+        return change->before ? VERDICT_ONLY_OLD : VERDICT_ONLY_NEW;
+    if (summary_is_ok(change->before) && is_bad(change->after))
+        return VERDICT_BROKEN;
+    if (is_bad(change->before) && summary_is_ok(change->after))
+        return VERDICT_MENDED;
+    bool both_ok = summary_is_ok(change->before) && summary_is_ok(change->after);
+    return both_ok && !summaries_share_machine(change->before, change->after)
+               ? VERDICT_OTHER_MACHINE
+               : VERDICT_UNMEASURED;
+}
+
+static Verdict verdict_of_test(const Comparison *comparison, const Change *change) {
+    if (change->p > FALSE_ALARM_RATE) {
+        double least = rank_test_least_p(change->before->time[change->measure].count,
+                                         change->after->time[change->measure].count);
+        return least * (double)comparison->tests > FALSE_ALARM_RATE ? VERDICT_NO_POWER
+                                                                    : VERDICT_UNCHANGED;
+    }
+    if (change->ratio.value > 1 + comparison->threshold)
+        return VERDICT_SLOWER;
+    return change->ratio.value * (1 + comparison->threshold) < 1 ? VERDICT_FASTER : VERDICT_SMALL;
+}
+
+static Hash runs_key(const Summary *summary) {
+    Hash key = 0;
+    const Run *previous = NULL;
+    LIST_EACH (sample, summary->result->samples) {
+        if (sample_counts(sample) && sample->run != previous) {
+            key = hash_word(key, (uint64_t)sample->run->number);
+            previous = sample->run;
+        }
+    }
+    return key;
+}
+
+static double test_change(Comparison *comparison, RankTest *test, Change *change) {
+    const Summary *before = change->before, *after = change->after;
+    if (!before || !after)
+        return NAN;
+    change->measure = summaries_measure(before, after);
+    change->ratio = summaries_ratio(after, before, change->measure);
+    if (!estimate_exists(change->ratio))
+        return NAN;
+    comparison->tests++;
+    comparison->across_runs += !comparison->of_variants || runs_key(before) != runs_key(after);
+    return rank_test_p(test, &before->time[change->measure], &after->time[change->measure]);
+}
+
+static void judge(Comparison *comparison) {
+    RankTest test = {0};
+    double *p = memory_zeroed(comparison->changes.count, sizeof *p);
+    for (size_t i = 0; i < comparison->changes.count; i++)
+        p[i] = test_change(comparison, &test, &comparison->changes.items[i]);
+    holm_adjust(p, comparison->changes.count);
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        Change *change = &comparison->changes.items[i];
+        change->p = p[i];
+        change->verdict =
+            isnan(p[i]) ? verdict_without_test(change) : verdict_of_test(comparison, change);
+        comparison->verdicts[change->verdict]++;
+    }
+    size_t needed = 1;
+    while (rank_test_least_p(needed, needed) * (double)comparison->tests > FALSE_ALARM_RATE)
+        needed++;
+    comparison->samples_needed = needed;
+    free(p);
+    rank_test_release(&test);
+}
+
+Comparison compare_sweeps(const Analysis *before, const Analysis *after, double threshold) {
+    Comparison comparison = {before->sweep, after->sweep, .threshold = threshold};
+    HashIndex in_before = {0}, in_after = {0};
+    LIST_EACH (summary, before->cases)
+        hash_index_set(&in_before, summary->spec->identity, summary);
+    LIST_EACH (summary, after->cases) {
+        hash_index_set(&in_after, summary->spec->identity, summary);
+        add_pair(&comparison, hash_index_get(&in_before, summary->spec->identity), summary);
+    }
+    LIST_EACH (summary, before->cases)
+        if (!hash_index_get(&in_after, summary->spec->identity))
+            add_pair(&comparison, summary, NULL);
+    hash_index_release(&in_before);
+    hash_index_release(&in_after);
+    judge(&comparison);
+    return comparison;
+}
+
+/* From the values on `axes` to the variant's cases that have them. */
+static HashIndex index_cases(Arena *arena, const Analysis *analysis, const Variant *variant,
+                             uint32_t axes) {
+    HashIndex index = {0};
+    LIST_EACH (summary, analysis->cases) {
+        if (summary->spec->variant != variant)
+            continue;
+        Hash key = values_key(0, analysis->sweep, summary->spec->values, axes);
+        SummaryRefs *cases = hash_index_get(&index, key);
+        if (!cases) {
+            cases = arena_new(arena, SummaryRefs);
+            hash_index_set(&index, key, cases);
+        }
+        list_push(arena, cases, summary);
+    }
+    return index;
+}
+
+Comparison compare_variants(const Analysis *analysis, const Variant *before, const Variant *after,
+                            double threshold) {
+    Comparison comparison = {analysis->sweep, analysis->sweep, true, .threshold = threshold};
+    Arena arena = {0};
+    uint32_t shared = before->axes & after->axes;
+    HashIndex in_before = index_cases(&arena, analysis, before, shared);
+    HashIndex in_after = index_cases(&arena, analysis, after, shared);
+    LIST_EACH (summary, analysis->cases) {
+        Hash key = values_key(0, analysis->sweep, summary->spec->values, shared);
+        const SummaryRefs *partners = hash_index_get(&in_before, key);
+        if (summary->spec->variant == before && !hash_index_get(&in_after, key))
+            add_pair(&comparison, summary, NULL);
+        if (summary->spec->variant != after)
+            continue;
+        if (!partners)
+            add_pair(&comparison, NULL, summary);
+        for (size_t i = 0; partners && i < partners->count; i++)
+            add_pair(&comparison, partners->items[i], summary);
+    }
+    hash_index_release(&in_before);
+    hash_index_release(&in_after);
+    arena_release(&arena);
+    judge(&comparison);
+    return comparison;
+}
+
+size_t comparison_regressions(const Comparison *comparison) {
+    return comparison->verdicts[VERDICT_SLOWER] + comparison->verdicts[VERDICT_BROKEN];
+}
+
+void comparison_release(Comparison *comparison) {
+    free(comparison->changes.items);
+    *comparison = (Comparison){0};
+}

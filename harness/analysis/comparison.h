@@ -1,0 +1,49 @@
+/* Pairs the cases of two sweeps, or of two variants in one, and judges each change. */
+#ifndef ANALYSIS_COMPARISON_H
+#define ANALYSIS_COMPARISON_H
+
+#include "analysis/analysis.h"
+
+typedef enum {
+    VERDICT_UNCHANGED, /* no difference was shown */
+    VERDICT_SMALL,     /* one was, but it is within the threshold */
+    VERDICT_FASTER,
+    VERDICT_SLOWER,   /* a regression */
+    VERDICT_NO_POWER, /* too few samples to have shown any */
+    VERDICT_BROKEN,   /* was ok; now failed, timed out or wrong: a regression */
+    VERDICT_MENDED,
+    VERDICT_UNMEASURED, /* a side is skipped, or both are bad */
+    VERDICT_OTHER_MACHINE,
+    VERDICT_ONLY_OLD,
+    VERDICT_ONLY_NEW,
+    VERDICT_COUNT
+} Verdict;
+
+typedef struct {
+    const Summary *before, *after; /* one is NULL if only the other side has the case */
+    Measure measure;               /* kernel time if both have one */
+    Estimate ratio;                /* after over before: above 1 is slower */
+    double p;                      /* adjusted for the number of tests; NAN if not tested */
+    Verdict verdict;
+} Change;
+
+typedef struct {
+    const Sweep *before, *after;
+    bool of_variants;
+    double threshold;
+    LIST(Change) changes;
+    size_t verdicts[VERDICT_COUNT];
+    size_t tests;
+    size_t across_runs;    /* tests whose two sides were not interleaved in one run */
+    size_t samples_needed; /* on each side, for a test to have any power */
+} Comparison;
+
+/* Cases pair up if they have the same variant name and values. `threshold` is a fraction. */
+Comparison compare_sweeps(const Analysis *before, const Analysis *after, double threshold);
+/* Cases pair up if they agree on every axis that both variants use. */
+Comparison compare_variants(const Analysis *analysis, const Variant *before, const Variant *after,
+                            double threshold);
+size_t comparison_regressions(const Comparison *comparison);
+void comparison_release(Comparison *comparison);
+
+#endif

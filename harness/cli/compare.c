@@ -1,0 +1,117 @@
+#include "cli/console.h"
+#include "cli/source.h"
+#include "report/comparison_table.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const double DEFAULT_THRESHOLD = 0.05;
+
+typedef struct {
+    Source sources[2];
+    Analysis analyses[2];
+    const char *names[2];
+    Comparison comparison;
+    Arena arena;
+} Sides;
+
+static bool open_side(Sides *sides, size_t side, const Options *options, Error *error) {
+    sides->names[side] = side < options->operands.count ? options->operands.items[side] : NULL;
+    if (!source_open(&sides->sources[side], sides->names[side], options, error))
+        return false;
+    analysis_build(&sides->analyses[side], &sides->sources[side].dataset);
+    return true;
+}
+
+static bool pair_sweeps(Sides *sides, const Options *options, double threshold, Error *error) {
+    if (options->operands.count != 2)
+        return error_usage(error, "compare needs OLD and NEW, or one SOURCE and --variants A,B");
+    if (!open_side(sides, 0, options, error) || !open_side(sides, 1, options, error))
+        return false;
+    sides->comparison = compare_sweeps(&sides->analyses[0], &sides->analyses[1], threshold);
+    return true;
+}
+
+/* A name may itself hold commas: take the first comma that has a variant on either side. */
+static bool split_names(Sides *sides, const Sweep *sweep, const char *list, Error *error) {
+    const char *comma = strchr(list, ',');
+    if (!comma)
+        return error_usage(error, "--variants: expected two names as OLD,NEW, not \"%s\"", list);
+    for (const char *at = comma; at; at = strchr(at + 1, ',')) {
+        if (sweep_find_variant(sweep, arena_copy(&sides->arena, list, (size_t)(at - list))) &&
+            sweep_find_variant(sweep, at + 1)) {
+            comma = at;
+            break;
+        }
+    }
+    sides->names[0] = arena_copy(&sides->arena, list, (size_t)(comma - list));
+    sides->names[1] = comma + 1;
+    return true;
+}
+
+static bool pair_variants(Sides *sides, const Options *options, double threshold, Error *error) {
+    const Variant *before, *after;
+    if (options->operands.count > 1)
+        return error_usage(error, "--variants compares within one SOURCE, but two were given");
+    if (!open_side(sides, 0, options, error))
+        return false;
+    const Sweep *sweep = sides->analyses[0].sweep;
+    if (!split_names(sides, sweep, options->variants, error) ||
+        !sweep_need_variant(sweep, sides->names[0], &before, error) ||
+        !sweep_need_variant(sweep, sides->names[1], &after, error))
+        return false;
+    if (before == after)
+        return error_usage(error, "--variants: \"%s\" is named twice", before->name);
+    sides->comparison = compare_variants(&sides->analyses[0], before, after, threshold);
+    return true;
+}
+
+static bool pair_cases(Sides *sides, const Options *options, Error *error) {
+    double threshold = DEFAULT_THRESHOLD;
+    if (options->threshold && !fraction_parse(options->threshold, &threshold))
+        return error_usage(error, "--threshold: expected a percentage such as 5%%, not \"%s\"",
+                           options->threshold);
+    return options->variants ? pair_variants(sides, options, threshold, error)
+                             : pair_sweeps(sides, options, threshold, error);
+}
+
+static int print_comparison(Sides *sides, Format format) {
+    Text out = {0};
+    comparison_write(&out, &sides->comparison, sides->names[0], sides->names[1], format);
+    int status = console_write(&out);
+    text_release(&out);
+    Strings warnings = comparison_warnings(&sides->arena, &sides->comparison);
+    console_notices(&warnings);
+    return !status && comparison_regressions(&sides->comparison) ? EXIT_BAD_CASE : status;
+}
+
+static int compare(const Options *options) {
+    Sides sides = {0};
+    Error error;
+    Format format;
+    bool ok = format_parse(options->format, console_has_colour(STDOUT_FILENO), &format, &error) &&
+              pair_cases(&sides, options, &error);
+    int status = ok ? print_comparison(&sides, format) : console_fail(&error);
+    comparison_release(&sides.comparison);
+    for (size_t side = 0; side < COUNT_OF(sides.sources); side++) {
+        analysis_release(&sides.analyses[side]);
+        source_release(&sides.sources[side]);
+    }
+    arena_release(&sides.arena);
+    return status;
+}
+
+const Command command_compare = {
+    .name = "compare",
+    .operands = "OLD NEW | [SOURCE] --variants OLD,NEW",
+    .max_operands = 2,
+    .summary = "Judge the change between two sweeps, or two variants",
+    .details = "Gives each case's ratio of times (kernel time, or end-to-end without one), its\n"
+               "interval and a verdict. A change must pass a rank test, corrected for the number\n"
+               "of cases, and exceed the threshold (5% by default). Exits 1 if a case is slower\n"
+               "or has stopped working.\n"
+               "Between two runs, drift can pass for change: prefer --variants, whose two sides\n"
+               "were interleaved. Formats: text, md, csv, latex.\n",
+    .options = {"dir", "set", "variants", "threshold", "format"},
+    .run = compare,
+};

@@ -1,0 +1,48 @@
+#include "report/export.h"
+#include "cli/console.h"
+#include "cli/source.h"
+
+static int print_export(const Dataset *dataset, Exporter *exporter) {
+    Analysis analysis;
+    Text out = {0};
+    Strings notices = {0};
+    analysis_build(&analysis, dataset);
+    exporter(&out, &analysis, &analysis.arena, &notices);
+    console_notices(&notices);
+    if (analysis.ok_cases < analysis.cases.count)
+        console_notice("left out %zu of %zu cases that are not ok; `table` gives the reasons",
+                       analysis.cases.count - analysis.ok_cases, analysis.cases.count);
+    int status = console_write(&out);
+    text_release(&out);
+    analysis_release(&analysis);
+    return status;
+}
+
+static int export(const Options *options) {
+    Source source = {0};
+    Error error;
+    Exporter *exporter;
+    if (!exporter_find(options->format, &exporter, &error))
+        return console_fail(&error);
+    const char *path = options->operands.count ? options->operands.items[0] : NULL;
+    int status = source_open(&source, path, options, &error)
+                     ? print_export(&source.dataset, exporter)
+                     : console_fail(&error);
+    source_release(&source);
+    return status;
+}
+
+const Command command_export = {
+    .name = "export",
+    .operands = "[SOURCE]",
+    .max_operands = 1,
+    .summary = "Print the results in another tool's format",
+    .details = "Formats:\n"
+               "  hyperfine  as hyperfine --export-json writes; end-to-end times\n"
+               "  gbench     Google Benchmark's JSON, for its compare.py\n"
+               "  github     for github-action-benchmark's customSmallerIsBetter\n"
+               "  extrap     JSON Lines, for extrap --json\n"
+               "SOURCE is a config (sweep.json by default) or a results folder.\n",
+    .options = {"dir", "set", "format"},
+    .run = export,
+};

@@ -164,7 +164,8 @@ typedef struct {
 
 typedef struct {
     const char *partition, *account, *time, *gpu_type;
-    int gpus, cpus, max_parallel, array_limit; /* 0 where not given */
+    int gpus;                            /* -1 if not given */
+    int cpus, max_parallel, array_limit; /* 0 if not given */
     bool exclusive;
     Strings setup, options;
 } SlurmSettings;

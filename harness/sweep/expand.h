@@ -1,0 +1,17 @@
+/* Sweep -> cases. */
+#ifndef SWEEP_EXPAND_H
+#define SWEEP_EXPAND_H
+
+#include "sweep/sweep.h"
+
+/* Fills the sweep's cases and problems, once. "cores" and "max" become the counts given. */
+bool sweep_expand(Sweep *sweep, int cores, int cpus, Error *error);
+
+/* The product of a problem's numeric values: a rough size, for ordering. */
+double problem_size(const Sweep *sweep, const Problem *problem);
+/* Whether `a` is at least `b` on every numeric axis, the same on the rest, and not `b` itself. */
+bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b);
+/* The variant's first case on its smallest problem, or NULL if it has no cases. */
+const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant);
+
+#endif

@@ -112,9 +112,11 @@ static Measure common_measure(const Summaries *summaries) {
     return any ? MEASURE_KERNEL : MEASURE_E2E;
 }
 
-static const Summary *fastest(const Summaries *summaries, Measure measure) {
+const Summary *entry_fastest(const Entry *entry, Measure measure) {
+    if (!entry)
+        return NULL;
     const Summary *best = NULL;
-    LIST_EACH (summary, *summaries)
+    LIST_EACH (summary, entry->cases)
         if (summary->time[measure].count &&
             (!best || summary->time[measure].median.value < best->time[measure].median.value))
             best = summary;
@@ -133,8 +135,7 @@ static void group_entries(Analysis *analysis) {
     }
     LIST_EACH (entry, *entries) {
         entry->measure = common_measure(&entry->cases);
-        entry->best = fastest(&entry->cases, entry->measure);
-        entry->best_e2e = fastest(&entry->cases, MEASURE_E2E);
+        entry->best = entry_fastest(entry, entry->measure);
         LIST_EACH (summary, entry->cases)
             summary->entry = entry;
     }

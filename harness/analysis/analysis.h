@@ -38,9 +38,8 @@ typedef LIST(const Summary *) SummaryRefs;
 typedef struct Entry {
     const Variant *variant;
     Summaries cases;
-    Measure measure;         /* kernel time if every ok case has one */
-    const Summary *best;     /* the fastest by that measure; NULL if none is ok */
-    const Summary *best_e2e; /* the fastest end to end */
+    Measure measure;     /* kernel time if every ok case has one */
+    const Summary *best; /* the fastest by that measure; NULL if none is ok */
 } Entry;
 
 typedef LIST(Entry) Entries;
@@ -88,6 +87,8 @@ Estimate summaries_ratio(const Summary *a, const Summary *b, Measure measure);
 double sample_time(const Sample *sample, Measure measure);
 /* The median of one of Sweep.extra_metrics, or NAN. */
 double summary_extra_metric(const Summary *summary, size_t metric);
+/* The entry's fastest case by that measure. NULL if there is none, or no entry. */
+const Summary *entry_fastest(const Entry *entry, Measure measure);
 /* NULL if the variant has no case on this problem. */
 const Entry *contest_entry(const Contest *contest, const Variant *variant);
 /* A digest of `values` on the axes whose bits are set in `axes`. */

@@ -1,5 +1,7 @@
 #include "analysis/scaling.h"
 
+#include "analysis/trend.h"
+
 typedef struct {
     Hash curve;
     double count;
@@ -24,6 +26,37 @@ const Summary *curve_peak(const Curve *curve) {
         if ((*point)->own_speedup.value > peak->own_speedup.value)
             peak = *point;
     return peak;
+}
+
+const Case *curve_start(const Curve *curve) {
+    return curve->points.items[0]->spec;
+}
+
+bool curve_is_faster(const Curve *a, const Curve *b) {
+    const Summary *first = curve_peak(a), *second = curve_peak(b);
+    return summaries_ratio(first, second, summaries_measure(first, second)).value < 1;
+}
+
+const Problem *scaling_headline(const Analysis *analysis) {
+    const Problem *largest = NULL;
+    LIST_EACH (curve, analysis->curves)
+        if (!largest || problem_is_larger(analysis->sweep, curve_start(curve)->problem, largest))
+            largest = curve_start(curve)->problem;
+    return largest;
+}
+
+CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *problem) {
+    CurveRefs curves = {0};
+    LIST_EACH (curve, analysis->curves) {
+        if (curve_start(curve)->problem != problem)
+            continue;
+        const Curve **last = curves.count ? &curves.items[curves.count - 1] : NULL;
+        if (!last || curve_start(*last)->variant != curve_start(curve)->variant)
+            list_push(arena, &curves, curve);
+        else if (curve_is_faster(curve, *last))
+            *last = curve;
+    }
+    return curves;
 }
 
 /* In weak scaling a curve crosses problems, which need not be from one class of machine. */
@@ -59,10 +92,19 @@ static double work_ratio(const Sweep *sweep, const Case *spec, const Case *first
                sweep->growth_power);
 }
 
+/* Threads that share a core are not the processors that the laws speak of, so they stay out of a
+ * fit that can do without them. */
+static double most_to_fit(const Sweep *sweep, const Member *members, size_t count) {
+    double cores = members[0].summary->result->machine->cores;
+    bool threads = sweep->axes.items[sweep->scaling_axis].kind == AXIS_THREADS;
+    return threads && count > 2 && members[2].count <= cores ? cores : INFINITY;
+}
+
 static Fit fit_curve(const Sweep *sweep, const Member *members, size_t count) {
+    double most = most_to_fit(sweep, members, count);
     FitPoint *points = memory_zeroed(count, sizeof *points);
     size_t used = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && members[i].count <= most; i++) {
         const Summary *summary = members[i].summary;
         if (estimate_exists(summary->efficiency) && !summary_is_oversubscribed(summary))
             points[used++] = (FitPoint){members[i].count, summary->own_speedup.value};

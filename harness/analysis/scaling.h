@@ -4,11 +4,21 @@
 
 #include "analysis/analysis.h"
 
+typedef LIST(const Curve *) CurveRefs;
+
 /* Fills Analysis.curves, and each summary's own speedup, efficiency and Karp-Flatt fraction. */
 void scaling_analyse(Analysis *analysis);
 /* The case's threads, or whatever the scaling axis counts; NAN if it has no such number. */
 double scaling_count(const Sweep *sweep, const Summary *summary);
 bool summary_is_oversubscribed(const Summary *summary);
+/* For each variant, the curve with the fastest point among those that start on this problem. */
+CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *problem);
+/* The largest problem on which a curve starts, or NULL. */
+const Problem *scaling_headline(const Analysis *analysis);
+/* Whether a's fastest point is faster than b's. */
+bool curve_is_faster(const Curve *a, const Curve *b);
+/* The case with the fewest threads. */
+const Case *curve_start(const Curve *curve);
 /* The point with the highest speedup. */
 const Summary *curve_peak(const Curve *curve);
 

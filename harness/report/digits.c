@@ -70,20 +70,12 @@ Figure figure_seconds(Estimate seconds) {
     return figure_with(seconds, justified_decimals(seconds), units[unit]);
 }
 
-Figure figure_percent(Estimate fraction) {
-    Estimate percent = estimate_scaled(fraction, 100);
-    int decimals = justified_decimals(percent);
-    return figure_with(percent, decimals > 1 && percent.value >= 1 ? 1 : decimals, "%");
-}
-
 Figure figure_number(Estimate number) {
     return figure_with(number, justified_decimals(number), "");
 }
 
-ShortText digits_text(double number, int digits) {
-    if (isnan(number))
-        return (ShortText){""};
-    return rounded_text(number, decimals_for_digits(number, digits), round);
+ShortText exponent_text(double exponent) {
+    return rounded_text(exponent, 2, round);
 }
 
 ShortText percent_text(double fraction) {

@@ -14,11 +14,10 @@ typedef struct {
 /* A ratio that is not 1 never reads as 1 unless its interval includes 1; one below 1 never does. */
 Figure figure_ratio(Estimate ratio);
 Figure figure_seconds(Estimate seconds);
-Figure figure_percent(Estimate fraction);
 Figure figure_number(Estimate number);
 
-/* `digits` significant digits, without an exponent in any usual range; empty for NAN. */
-ShortText digits_text(double number, int digits);
+/* "1.02" */
+ShortText exponent_text(double exponent);
 /* "4.2%", "87%"; empty for NAN. */
 ShortText percent_text(double fraction);
 

@@ -1,5 +1,7 @@
 #include "report/names.h"
 
+#include "analysis/trend.h"
+
 #include <ctype.h>
 
 enum { LONGEST_FILE_STEM = 40 };
@@ -46,6 +48,11 @@ const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *spec) {
     return case_name(arena, sweep, spec, axes_of_tuning(sweep) & axes_worth_naming(sweep));
 }
 
+const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem) {
+    const char *values = values_name(arena, sweep, problem->values, axes_that_vary(sweep));
+    return *values ? arena_printf(arena, " at %s", values) : "";
+}
+
 const char *measure_name(Measure measure) {
     return measure == MEASURE_KERNEL ? "kernel" : "end-to-end";
 }
@@ -64,13 +71,6 @@ const char *failure_path(Arena *arena, const CaseResult *result) {
 
 const char *plural(size_t count) {
     return count == 1 ? "" : "s";
-}
-
-static bool axis_is_numeric(const Axis *axis) {
-    LIST_EACH (value, axis->values)
-        if (isnan((*value)->number))
-            return false;
-    return true;
 }
 
 void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes) {

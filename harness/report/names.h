@@ -19,6 +19,8 @@ const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const
 const char *case_name(Arena *arena, const Sweep *sweep, const Case *spec, uint32_t axes);
 /* Likewise with its tuning. */
 const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *spec);
+/* " at resolution=1000x1000", with the problem's axes that vary; empty if none does. */
+const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem);
 /* "kernel" or "end-to-end". */
 const char *measure_name(Measure measure);
 /* Where a bad case's output is kept, within the report's folder; NULL if it has none. */

@@ -1,9 +1,11 @@
 #include "report/report.h"
 
 #include "base/files.h"
+#include "report/charts.h"
 #include "report/csv.h"
-#include "report/folder.h"
+#include "report/gnuplot.h"
 #include "report/names.h"
+#include "report/page.h"
 #include "report/speedup_table.h"
 
 /* The results may be a read-only copy, which is no reason to go without a report. */
@@ -41,6 +43,33 @@ static bool write_failures(ReportFolder *folder, const CaseResults *results, Err
     return ok;
 }
 
+static bool write_chart(ReportFolder *folder, const Chart *chart, Error *error) {
+    Text data = {0}, script = {0};
+    gnuplot_write_data(&data, chart);
+    gnuplot_write_script(&script, chart);
+    bool ok = report_folder_write(folder, arena_printf(chart->arena, "%s.dat", chart->name), &data,
+                                  error) &&
+              report_folder_write(folder, arena_printf(chart->arena, "%s.gp", chart->name), &script,
+                                  error);
+    text_release(&data);
+    text_release(&script);
+    return ok;
+}
+
+static bool write_charts_and_page(ReportFolder *folder, const Analysis *analysis, bool pdf,
+                                  Arena *arena, Strings *notices, Error *error) {
+    Charts charts = charts_of(arena, analysis);
+    LIST_EACH (chart, charts)
+        if (!write_chart(folder, *chart, error))
+            return false;
+    gnuplot_draw(folder, &charts, pdf, arena, notices);
+    Text page = {0};
+    page_write(&page, analysis, &charts, folder->path);
+    bool ok = report_folder_write(folder, "index.html", &page, error);
+    text_release(&page);
+    return ok;
+}
+
 bool report_write(const Analysis *analysis, const ReportRequest *request, Arena *arena,
                   Strings *notices, Error *error) {
     ReportFolder folder;
@@ -50,6 +79,7 @@ bool report_write(const Analysis *analysis, const ReportRequest *request, Arena 
               write_table(&folder, "speedup.md", analysis, FORMAT_MD, error) &&
               write_failures(&folder, &analysis->dataset->cases, error) &&
               write_failures(&folder, &analysis->dataset->limits, error) &&
+              write_charts_and_page(&folder, analysis, request->pdf, arena, notices, error) &&
               report_folder_finish(&folder, error);
     report_folder_close(&folder);
     return ok;

@@ -110,26 +110,27 @@ static void add_contest(Builder *builder, const Contest *contest, bool grouped) 
     }
 }
 
-static void add_lead(Table *table, const Analysis *analysis) {
+Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     const char *baseline = sweep->baseline ? sweep->baseline->name : "none";
+    Strings lead = {0};
     const AxisValue *fixed[MAX_AXES] = {0};
     LIST_EACH (summary, analysis->cases) {
         if (summary->baseline == summary) {
-            baseline = tuned_name(table->arena, sweep, summary->spec);
+            baseline = tuned_name(arena, sweep, summary->spec);
             break;
         }
     }
-    list_push(table->arena, &table->lead,
-              arena_printf(table->arena,
-                           "Baseline: %s. Times are medians; brackets hold 95%% intervals.",
+    list_push(arena, &lead,
+              arena_printf(arena, "Baseline: %s. Times are medians; brackets hold 95%% intervals.",
                            baseline));
     for (size_t i = 0; i < sweep->axes.count; i++)
         if (sweep->axes.items[i].values.count == 1)
             fixed[i] = sweep->axes.items[i].values.items[0];
-    const char *settings = values_name(table->arena, sweep, fixed, ~axes_worth_naming(sweep));
+    const char *settings = values_name(arena, sweep, fixed, ~axes_worth_naming(sweep));
     if (*settings)
-        list_push(table->arena, &table->lead, arena_printf(table->arena, "Fixed: %s.", settings));
+        list_push(arena, &lead, arena_printf(arena, "Fixed: %s.", settings));
+    return lead;
 }
 
 Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection) {
@@ -142,7 +143,7 @@ Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection)
     builder.table.title = arena_printf(
         arena, "%s: %s", sweep->name,
         selection == SHOW_EVERY_CASE ? "speedup of every case" : "each variant at its best tuning");
-    add_lead(&builder.table, analysis);
+    builder.table.lead = speedup_table_lead(arena, analysis);
     add_columns(&builder);
     LIST_EACH (contest, analysis->contests)
         add_contest(&builder, contest, analysis->cases.count > analysis->contests.count);

@@ -1,0 +1,186 @@
+#include "analysis/trend.h"
+
+int main_axis(const Sweep *sweep) {
+    int longest = -1;
+    for (int i = 0; i < (int)sweep->axes.count; i++) {
+        const Axis *axis = &sweep->axes.items[i];
+        if (axis->tuning || axis->values.count < 2)
+            continue;
+        if (axis->kind == AXIS_RESOLUTION || axis->kind == AXIS_SIZE)
+            return i;
+        if (longest < 0 || axis->values.count > sweep->axes.items[longest].values.count)
+            longest = i;
+    }
+    return longest;
+}
+
+bool axis_is_numeric(const Axis *axis) {
+    LIST_EACH (value, axis->values)
+        if (isnan((*value)->number))
+            return false;
+    return true;
+}
+
+static const Summary *any_good_case(const Contest *contest) {
+    LIST_EACH (entry, contest->entries)
+        if (entry->best)
+            return entry->best;
+    return NULL;
+}
+
+typedef struct {
+    const Contest *contest;
+    double place;
+} Placed;
+
+static int by_place(const void *a, const void *b) {
+    const Placed *left = a, *right = b;
+    if (left->place != right->place)
+        return left->place < right->place ? -1 : 1;
+    return (left->contest > right->contest) - (left->contest < right->contest);
+}
+
+/* The contests that have a good result and a value on the axis, in the order of those values. */
+static size_t place_contests(Placed *placed, const Analysis *analysis, int axis) {
+    bool numeric = axis >= 0 && axis_is_numeric(&analysis->sweep->axes.items[axis]);
+    size_t count = 0;
+    LIST_EACH (contest, analysis->contests) {
+        const AxisValue *value = axis < 0 ? NULL : contest->problem->values[axis];
+        if (!any_good_case(contest) || (axis >= 0 && !value))
+            continue;
+        double place = !value ? 0 : numeric ? value->number : (double)value->position;
+        placed[count++] = (Placed){contest, place};
+    }
+    qsort(placed, count, sizeof *placed, by_place);
+    return count;
+}
+
+Slices slices_along(Arena *arena, const Analysis *analysis, int axis) {
+    Placed *placed = memory_zeroed(analysis->contests.count, sizeof *placed);
+    size_t count = place_contests(placed, analysis, axis);
+    Slices slices = {.items = arena_array(arena, count, sizeof(Slice))};
+    HashIndex index = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Contest *contest = placed[i].contest;
+        Hash key = values_key(any_good_case(contest)->result->machine->class_hash, analysis->sweep,
+                              contest->problem->values, axis < 0 ? ~0u : ~(1u << axis));
+        Slice *slice = hash_index_get(&index, key);
+        if (!slice) {
+            slice = &slices.items[slices.count++];
+            slice->axis = axis;
+            hash_index_set(&index, key, slice);
+        }
+        list_push(arena, &slice->contests, contest);
+    }
+    hash_index_release(&index);
+    free(placed);
+    return slices;
+}
+
+static double problem_size(const Sweep *sweep, const Problem *problem) {
+    double size = 1;
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (problem->values[i] && problem->values[i]->number >= 0)
+            size *= problem->values[i]->number;
+    return size;
+}
+
+bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b) {
+    double first = problem_size(sweep, a), second = problem_size(sweep, b);
+    return first != second ? first > second : a->position > b->position;
+}
+
+/* 0 without a good result, 1 with one, 2 with a speedup of one case over another. */
+static int contest_interest(const Contest *contest) {
+    LIST_EACH (entry, contest->entries)
+        LIST_EACH (summary, entry->cases)
+            if (summary->baseline != summary && estimate_exists(summary->speedup[MEASURE_E2E]))
+                return 2;
+    return any_good_case(contest) != NULL;
+}
+
+const Contest *headline_contest(const Analysis *analysis) {
+    const Contest *best = NULL;
+    int most = 0;
+    LIST_EACH (contest, analysis->contests) {
+        int interest = contest_interest(contest);
+        if (interest > most ||
+            (best && interest == most &&
+             problem_is_larger(analysis->sweep, contest->problem, best->problem))) {
+            best = contest;
+            most = interest;
+        }
+    }
+    return best;
+}
+
+static const Problem *last_problem(const Slice *slice) {
+    return slice->contests.items[slice->contests.count - 1]->problem;
+}
+
+const Slice *headline_slice(const Sweep *sweep, const Slices *slices) {
+    const Slice *best = NULL;
+    LIST_EACH (slice, *slices)
+        if (!best || slice->contests.count > best->contests.count ||
+            (slice->contests.count == best->contests.count &&
+             problem_is_larger(sweep, last_problem(slice), last_problem(best))))
+            best = slice;
+    return best;
+}
+
+Fit slice_growth(const Slice *slice, const Variant *variant, Measure measure) {
+    FitPoint *points = memory_zeroed(slice->contests.count, sizeof *points);
+    size_t count = 0;
+    LIST_EACH (contest, slice->contests) {
+        const Summary *best = entry_fastest(contest_entry(*contest, variant), measure);
+        /* In weak scaling the threads grow with the problem, which would pass for an exponent. */
+        if (!best || best->spec->ungrown || slice->axis < 0)
+            continue;
+        FitPoint point = {(*contest)->problem->values[slice->axis]->number,
+                          best->time[measure].median.value};
+        if (point.x > 0)
+            points[count++] = point;
+    }
+    Fit fit = fit_power_law(points, count);
+    free(points);
+    return fit;
+}
+
+const Summary *contest_fastest(const Contest *contest, Side side, bool skips_work,
+                               Measure measure) {
+    const Summary *best = NULL;
+    LIST_EACH (entry, contest->entries) {
+        const Summary *summary = entry_fastest(entry, measure);
+        if (!summary || entry->variant->skips_work != skips_work ||
+            (side != SIDE_ANY && entry->variant->gpu != (side == SIDE_GPU)))
+            continue;
+        if (!best || summary->time[measure].median.value < best->time[measure].median.value)
+            best = summary;
+    }
+    return best;
+}
+
+bool lead_is_clear(Estimate lead) {
+    return (estimate_has_interval(lead) ? lead.lo : lead.value) > 1;
+}
+
+Crossover slice_crossover(Arena *arena, const Slice *slice, bool skips_work) {
+    Crossover crossover = {0};
+    LIST_EACH (contest, slice->contests) {
+        Duel duel;
+        for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+            duel.cpu = contest_fastest(*contest, SIDE_CPU, skips_work, measure);
+            duel.gpu = contest_fastest(*contest, SIDE_GPU, skips_work, measure);
+            duel.lead[measure] = summaries_ratio(duel.cpu, duel.gpu, measure);
+        }
+        if (estimate_exists(duel.lead[MEASURE_E2E]))
+            list_push(arena, &crossover.duels, duel);
+    }
+    LIST_EACH (duel, crossover.duels) {
+        bool won = lead_is_clear(duel->lead[MEASURE_E2E]);
+        crossover.wins += won;
+        if (!won || !crossover.from)
+            crossover.from = won ? duel : NULL;
+    }
+    return crossover;
+}

@@ -1,0 +1,53 @@
+/* How results change from one problem to the next. */
+#ifndef ANALYSIS_TREND_H
+#define ANALYSIS_TREND_H
+
+#include "analysis/analysis.h"
+
+/* Problems with a good result that differ on one axis only and come from one class of machine:
+ * by rising value, or in the config's order if the values are not numbers. Never empty. */
+typedef struct {
+    int axis; /* -1 if no axis varies; the slice is then one problem */
+    LIST(const Contest *) contests;
+} Slice;
+
+typedef LIST(Slice) Slices;
+
+/* The axis that charts put along the bottom: the resolution or size if it varies, else the problem
+ * axis with most values. -1 if none varies. */
+int main_axis(const Sweep *sweep);
+bool axis_is_numeric(const Axis *axis);
+Slices slices_along(Arena *arena, const Analysis *analysis, int axis);
+/* Whether a is the larger by the product of its numbers; among equals, the later. */
+bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b);
+/* The problem that a report leads with: the largest that has a speedup, failing that the largest
+ * with a good result, else NULL. */
+const Contest *headline_contest(const Analysis *analysis);
+/* The longest slice; among those, the one that ends in the largest problem. NULL if none. */
+const Slice *headline_slice(const Sweep *sweep, const Slices *slices);
+
+/* The power of the slice's axis that the variant's time, at its best tuning, follows. */
+Fit slice_growth(const Slice *slice, const Variant *variant, Measure measure);
+
+typedef enum { SIDE_ANY, SIDE_CPU, SIDE_GPU } Side;
+
+/* The fastest case of any variant on that side that does, or does not, skip work; or NULL. */
+const Summary *contest_fastest(const Contest *contest, Side side, bool skips_work, Measure measure);
+
+/* The best CPU case against the best GPU case on one problem. Above 1, the GPU is ahead. */
+typedef struct {
+    const Summary *cpu, *gpu; /* the fastest end to end */
+    Estimate lead[MEASURE_COUNT];
+} Duel;
+
+typedef struct {
+    LIST(Duel) duels; /* for the slice's problems that have both sides */
+    size_t wins;      /* end to end */
+    const Duel *from; /* the GPU wins this and every later one; NULL if it does not win the last */
+} Crossover;
+
+/* A lead counts if its interval lies above 1 or, without one, if its value does. */
+bool lead_is_clear(Estimate lead);
+Crossover slice_crossover(Arena *arena, const Slice *slice, bool skips_work);
+
+#endif

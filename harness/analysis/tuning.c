@@ -1,0 +1,23 @@
+#include "analysis/tuning.h"
+
+Tuning tuning_of(Arena *arena, const Entry *entry) {
+    Tuning tuning = {0};
+    double most = 0;
+    LIST_EACH (summary, entry->cases) {
+        Estimate ratio = summaries_ratio(summary, entry->best, entry->measure);
+        if (!estimate_exists(ratio))
+            continue;
+        tuning.tunings++;
+        if (ratio.value > most) {
+            most = ratio.value;
+            tuning.worst = summary;
+        }
+        if (summary == entry->best)
+            continue;
+        if (!estimate_has_interval(ratio))
+            tuning.unjudged++;
+        else if (ratio.lo <= 1)
+            list_push(arena, &tuning.ties, summary);
+    }
+    return tuning;
+}

@@ -1,0 +1,16 @@
+/* How much a variant's tuning matters on one problem. */
+#ifndef ANALYSIS_TUNING_H
+#define ANALYSIS_TUNING_H
+
+#include "analysis/analysis.h"
+
+typedef struct {
+    size_t tunings;       /* that are ok */
+    const Summary *worst; /* NULL if none is */
+    SummaryRefs ties;     /* whose ratio to the best has an interval that includes 1 */
+    size_t unjudged;      /* others that have too few samples for an interval */
+} Tuning;
+
+Tuning tuning_of(Arena *arena, const Entry *entry);
+
+#endif

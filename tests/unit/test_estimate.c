@@ -1,0 +1,138 @@
+/* Intervals, fits and the rank test, on fixed data and in seeded simulations. */
+#include "../report/fixture.h"
+#include "analysis/significance.h"
+
+#include <stdio.h>
+
+static void median_has_no_interval_below_six_samples(void **state) {
+    (void)state;
+    Distribution five = distribution_of((double[]){5, 1, 4, 2, 3}, 5);
+    Distribution six = distribution_of((double[]){5, 1, 4, 2, 3, 9}, 6);
+    assert_near(five.median.value, 3, 0);
+    assert_false(estimate_has_interval(five.median));
+    assert_near(six.median.value, 3.5, 0);
+    assert_near(six.median.lo, 1, 0);
+    assert_near(six.median.hi, 9, 0);
+    assert_near(estimate_ratio(&six, &five).value, 3.5 / 3, 1e-15);
+    assert_false(estimate_has_interval(estimate_ratio(&six, &five)));
+    assert_false(estimate_exists(distribution_of(NULL, 0).median));
+}
+
+static void median_interval_survives_many_samples(void **state) {
+    (void)state;
+    enum { COUNT = 10000 };
+    static double values[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        values[i] = (double)(COUNT - i);
+    Estimate median = distribution_of(values, COUNT).median;
+    assert_near(median.lo, 4902, 0); /* 5000 less 1.96 standard deviations of 50 */
+    assert_near(median.hi, 5099, 0);
+}
+
+static double noise_normal(Random *random) {
+    return 1 + 0.02 * random_normal(random);
+}
+
+static double noise_wide(Random *random) {
+    return exp(0.3 * random_normal(random));
+}
+
+static double noise_one_sided(Random *random) {
+    return 1 - 0.1 * log(random_uniform(random));
+}
+
+static double noise_with_outliers(Random *random) {
+    return noise_normal(random) * (random_uniform(random) < 0.1 ? 1.5 : 1);
+}
+
+static double coverage(double (*noise)(Random *), size_t slow_count, size_t fast_count) {
+    enum { TRIALS = 4000, MOST = 100 };
+    Random random = {slow_count * 1000 + fast_count};
+    int covered = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        double slow[MOST], fast[MOST];
+        for (size_t i = 0; i < slow_count; i++)
+            slow[i] = 15 * noise(&random);
+        for (size_t i = 0; i < fast_count; i++)
+            fast[i] = noise(&random);
+        Distribution top = distribution_of(slow, slow_count);
+        Distribution bottom = distribution_of(fast, fast_count);
+        Estimate ratio = estimate_ratio(&top, &bottom);
+        covered += ratio.lo <= 15 && 15 <= ratio.hi;
+    }
+    return (double)covered / TRIALS;
+}
+
+static void speedup_intervals_cover_the_truth(void **state) {
+    (void)state;
+    double (*noises[])(Random *) = {noise_normal, noise_wide, noise_one_sided, noise_with_outliers};
+    static const size_t counts[][2] = {{6, 6}, {7, 7}, {10, 10}, {20, 20}, {6, 30}, {100, 100}};
+    double least = 1, most = 0;
+    for (size_t noise = 0; noise < COUNT_OF(noises); noise++) {
+        for (size_t i = 0; i < COUNT_OF(counts); i++) {
+            double covered = coverage(noises[noise], counts[i][0], counts[i][1]);
+            least = fmin(least, covered);
+            most = fmax(most, covered);
+        }
+    }
+    printf("coverage from %.1f%% to %.1f%%\n", 100 * least, 100 * most);
+    assert_true(least >= 0.93 && most <= 0.98);
+}
+
+static void laws_are_recovered_from_exact_points(void **state) {
+    (void)state;
+    FitPoint amdahl[] = {{1, 1}, {2, 1 / 0.55}, {10, 1 / 0.19}};
+    FitPoint gustafson[] = {{1, 1}, {2, 1.8}, {11, 9}};
+    FitPoint cubic[] = {{1, 5}, {2, 40}, {10, 5000}};
+    assert_near(fit_amdahl(amdahl, 3).parameter, 0.1, 1e-12);
+    assert_near(fit_amdahl(amdahl, 3).misfit, 0, 1e-12);
+    assert_near(karp_flatt(1 / 0.19, 10), 0.1, 1e-12);
+    assert_near(fit_gustafson(gustafson, 3).parameter, 0.2, 1e-12);
+    assert_near(fit_power_law(cubic, 3).parameter, 3, 1e-12);
+    assert_true(isnan(fit_amdahl(amdahl, 1).parameter));
+    assert_true(isnan(fit_power_law((FitPoint[]){{2, 1}, {2, 3}}, 2).parameter));
+}
+
+static void superlinear_speedup_has_no_negative_serial_fraction(void **state) {
+    (void)state;
+    Fit fit = fit_amdahl((FitPoint[]){{1, 1}, {2, 2.5}, {4, 8}}, 3);
+    assert_near(fit.parameter, 0, 0);
+    assert_near(fit.misfit, 0.5, 1e-12);
+}
+
+static void rank_test_counts_orderings(void **state) {
+    (void)state;
+    RankTest test = {0};
+    Distribution low = distribution_of((double[]){1, 2, 3}, 3);
+    Distribution high = distribution_of((double[]){4, 5, 6}, 3);
+    Distribution touching = distribution_of((double[]){3, 5, 6}, 3);
+    assert_near(rank_test_p(&test, &low, &high), 2.0 / 20, 1e-15);
+    assert_near(rank_test_p(&test, &high, &low), 2.0 / 20, 1e-15);
+    assert_near(rank_test_p(&test, &low, &touching), 4.0 / 20, 1e-15);
+    assert_near(rank_test_p(&test, &low, &low), 1, 0);
+    rank_test_release(&test);
+}
+
+static void holm_steps_down(void **state) {
+    (void)state;
+    double p[] = {0.04, NAN, 0.01, 0.03, 0.6};
+    holm_adjust(p, COUNT_OF(p));
+    assert_near(p[2], 0.04, 1e-15);
+    assert_near(p[3], 0.09, 1e-15);
+    assert_near(p[0], 0.09, 1e-15);
+    assert_near(p[4], 0.6, 1e-15);
+    assert_true(isnan(p[1]));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(median_has_no_interval_below_six_samples),
+        cmocka_unit_test(median_interval_survives_many_samples),
+        cmocka_unit_test(speedup_intervals_cover_the_truth),
+        cmocka_unit_test(laws_are_recovered_from_exact_points),
+        cmocka_unit_test(superlinear_speedup_has_no_negative_serial_fraction),
+        cmocka_unit_test(rank_test_counts_orderings),
+        cmocka_unit_test(holm_steps_down),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

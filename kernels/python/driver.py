@@ -1,12 +1,19 @@
 """Runs one Python variant of the Mandelbrot workload: options in, one result line out."""
 
-from __future__ import annotations
-
 import importlib
 import sys
 import time
 from types import ModuleType
 from typing import NoReturn
+
+EXIT_FAILED = 1
+EXIT_CANNOT_RUN = 77
+OLDEST_PYTHON = (3, 9)
+
+# Before the other modules are loaded, which an older interpreter cannot do.
+if sys.version_info < OLDEST_PYTHON:
+    print(f"{sys.executable} is too old: install Python 3.9 or later", file=sys.stderr)
+    sys.exit(EXIT_CANNOT_RUN)
 
 # This folder may be part of an installation, so it gets no __pycache__. The libraries keep
 # theirs: without it they would be compiled anew inside every end-to-end time.
@@ -19,8 +26,6 @@ from variant import CannotRun, Problem, Result, spread  # noqa: E402
 
 sys.dont_write_bytecode = LIBRARIES_SKIP_BYTECODE
 
-EXIT_FAILED = 1
-EXIT_CANNOT_RUN = 77
 WARM_UP_SIDE = 32
 WARM_UP_ITERATIONS = 16
 

@@ -4,22 +4,27 @@ A name is a glob, with _ for -. No library is imported, since this runs before e
 """
 
 import sys
-from collections.abc import Iterator
-from importlib.metadata import Distribution
 from pathlib import Path
 
 
-def installed(pattern: str) -> Iterator[str]:
+def describe(path: Path) -> str:
+    try:
+        from importlib.metadata import Distribution
+    except ImportError:  # an interpreter so old that the driver skips its variants
+        return path.name
+    metadata = Distribution.at(path).metadata
+    return f"{metadata['Name']} {metadata['Version']}"
+
+
+def installed(pattern: str) -> "list[Path]":
     # Matching the folders' names spares parsing the metadata of every other distribution.
-    for folder in sys.path:
-        for path in sorted(Path(folder).glob(f"{pattern}[-.]*-info")):
-            metadata = Distribution.at(path).metadata
-            yield f"{metadata['Name']} {metadata['Version']}"
+    name = f"{pattern}[-.]*-info"
+    return [path for folder in sys.path for path in sorted(Path(folder).glob(name))]
 
 
 def main() -> None:
     interpreter = f"{sys.implementation.name} {sys.version.split()[0]}"
-    libraries = [found for pattern in sys.argv[1:] for found in installed(pattern)]
+    libraries = [describe(path) for pattern in sys.argv[1:] for path in installed(pattern)]
     print(", ".join([interpreter, *libraries]))
 
 

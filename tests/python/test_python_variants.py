@@ -114,6 +114,13 @@ def test_plain_variant_needs_no_library():
     assert result_of(without_libraries("python", "--resolution", "1"))["value"] == "1"
 
 
+def test_old_interpreter_is_a_reason_to_skip():
+    pretend = "import runpy, sys; sys.version_info = (3, 6); runpy.run_path(sys.argv[1])"
+    done = call(PYTHON, "-c", pretend, FOLDER / "driver.py")
+    assert done.returncode == 77
+    assert "Python 3.9 or later" in done.stderr
+
+
 def test_broken_library_is_a_one_line_reason(tmp_path):
     (tmp_path / "cupy.py").write_text("raise ImportError('libcuda is gone\\nsee the manual')")
     done = drive("cupy", PYTHONPATH=str(tmp_path))

@@ -5,7 +5,7 @@
 #include <time.h>
 
 static inline int64_t clock_ns(clockid_t clock) {
-    struct timespec now;
+    struct timespec now = {0};
     clock_gettime(clock, &now);
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }

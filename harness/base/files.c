@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -147,6 +148,22 @@ bool folder_list(Arena *arena, const char *path, const char *suffix, Strings *na
     if (names->count)
         qsort(names->items, names->count, sizeof *names->items, compare_names);
     return true;
+}
+
+Strings folder_glob(Arena *arena, const char *folder, const char *pattern) {
+    Text whole = {0};
+    for (const char *at = folder; *pattern != '/' && *at; at++)
+        text_printf(&whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    text_printf(&whole, "%s%s", *pattern == '/' ? "" : "/", pattern);
+    Strings paths = {0};
+    glob_t matches;
+    if (glob(whole.bytes, 0, NULL, &matches) == 0)
+        for (size_t i = 0; i < matches.gl_pathc; i++)
+            if (path_is_file(matches.gl_pathv[i]))
+                list_push(arena, &paths, arena_string(arena, matches.gl_pathv[i]));
+    globfree(&matches);
+    text_release(&whole);
+    return paths;
 }
 
 bool path_is_folder(const char *path) {

@@ -22,6 +22,8 @@ bool folder_make_writable(const char *path, Error *error);
 void folder_remove(const char *path);
 /* The sorted names in a folder that end in `suffix`, hidden ones aside. No folder gives none. */
 bool folder_list(Arena *arena, const char *path, const char *suffix, Strings *names, Error *error);
+/* The paths of the files that a glob matches, sorted. A relative one starts from `folder`. */
+Strings folder_glob(Arena *arena, const char *folder, const char *pattern);
 
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);

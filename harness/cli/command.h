@@ -9,6 +9,7 @@ enum { EXIT_BAD_CASE = 1 }; /* 2 and 3 are the ErrorKinds */
 /* Options not given are NULL, false or empty. options.c has the table that fills this. */
 typedef struct {
     Strings operands;
+    Strings command; /* the words after --, for a command that takes one */
     const char *dir, *budget, *format, *threshold, *variants, *task;
     Strings only, set;
     bool fresh, retry_failed, quiet, dry_run, pdf, verbose;
@@ -18,6 +19,7 @@ typedef struct {
     const char *name;
     const char *operands; /* for the usage line: "[CONFIG]" */
     size_t max_operands;
+    bool takes_command;
     const char *summary;                /* one line, for the list of commands */
     const char *details;                /* the rest of its --help, in lines of at most 80 columns */
     const char *options[10];            /* long names from the table in options.c */

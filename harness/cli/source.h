@@ -15,6 +15,8 @@ typedef struct {
 /* `path` NULL means sweep.json. Having no results at all is a usage error. Prints the config's
  * warnings and the record's notices. Release the source whether or not this succeeds. */
 bool source_open(Source *source, const char *path, const Options *options, Error *error);
+/* The results that a run has just added to, without the notices that it has printed already. */
+bool source_open_results(Source *source, const char *folder, const Options *options, Error *error);
 void source_release(Source *source);
 
 /* Writes the whole report, prints the speedup table on stdout and says where the files are.

@@ -66,6 +66,9 @@ typedef struct {
     int exit_code; /* 128 + N after signal N; -1 if no process ended by itself */
     unsigned flags;
     bool pilot;       /* taken only to choose the number of repeats */
+    bool provisional; /* nothing was measured (skipped, or it could not start): every run tries
+                         again */
+    bool misread;     /* it ran to its end, and only the config's patterns fail it */
     double started_s; /* since its run began */
     double wall_s, e2e_s, user_s, sys_s, max_rss_kib;
     double fields[FIELD_COUNT];

@@ -373,7 +373,7 @@ double problem_size(const Sweep *sweep, const Problem *problem) {
     return size;
 }
 
-bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b) {
+bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Problem *b) {
     bool larger = false;
     for (size_t axis = 0; axis < sweep->axes.count; axis++) {
         const AxisValue *mine = a->values[axis], *other = b->values[axis];
@@ -393,4 +393,17 @@ const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant) {
                                                           problem_size(sweep, smallest->problem)))
             smallest = spec;
     return smallest;
+}
+
+ShortText case_task(const Sweep *sweep, const Case *spec) {
+    /* Weak scaling divides times on different problems, so there the sweep is one task. */
+    uint32_t mask = sweep->weak ? 0 : sweep->baseline->axes & problem_axes(sweep);
+    return hash_text(values_digest(sweep, spec->values, mask));
+}
+
+double case_cpus(const Sweep *sweep, const Case *spec) {
+    const AxisValue *threads = case_value(sweep, spec, AXIS_THREADS);
+    const AxisValue *workers = sweep->scaling_axis < 0 ? NULL : spec->values[sweep->scaling_axis];
+    return (threads ? threads->number : 1) *
+           (workers && workers != threads && !spec->variant->gpu ? workers->number : 1);
 }

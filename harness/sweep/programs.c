@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 
-#include <glob.h>
 #include <string.h>
 
 static bool is_script(const char *word) {
@@ -48,22 +47,15 @@ static void find_program(Arena *arena, Found *found, const Variant *variant, con
 }
 
 static void find_sources(Arena *arena, Found *found, const Variant *variant, const char *word) {
-    Text pattern = {0};
+    /* The folder's own name is no pattern, even where {config_dir} put it there. */
     if (string_starts_with(word, variant->home) && word[strlen(variant->home)] == '/')
         word += strlen(variant->home) + 1;
-    for (const char *at = variant->home; *word != '/' && *at; at++)
-        text_printf(&pattern, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-    text_printf(&pattern, "%s%s", *word == '/' ? "" : "/", word);
-    glob_t matches;
-    if (glob(pattern.bytes, 0, NULL, &matches) == 0)
-        for (size_t i = 0; i < matches.gl_pathc; i++)
-            if (path_is_file(matches.gl_pathv[i]))
-                add_file(arena, found, arena_string(arena, matches.gl_pathv[i]));
-    if (!found->files.count)
+    Strings paths = folder_glob(arena, variant->home, word);
+    LIST_EACH (path, paths)
+        add_file(arena, found, *path);
+    if (!paths.count)
         found->problem =
             arena_printf(arena, "no file matches the source %s in %s", word, variant->home);
-    globfree(&matches);
-    text_release(&pattern);
 }
 
 static void find(Arena *arena, Found *found, const Variant *variant, const char *word,

@@ -148,6 +148,11 @@ static void take_openmp_env(Walk *walk, Step *step) {
         take_variable(walk, "OMP_PLACES", "cores", step);
 }
 
+bool keys_share_recipe(const CaseKey *a, const CaseKey *b) {
+    return a->program == b->program && a->arguments == b->arguments &&
+           a->environment == b->environment;
+}
+
 static Hash key_digest(const CaseKey *key) {
     Hash digest = hash_word(hash_word(key->program, key->tools), key->arguments);
     return hash_word(hash_word(digest, key->environment), key->machine);

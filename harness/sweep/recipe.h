@@ -15,6 +15,10 @@ typedef struct {
     Hash whole;
 } CaseKey;
 
+/* Whether two keys agree in the parts that any machine can work out. Tools are not among them: a
+ * login node's python is not the compute node's. */
+bool keys_share_recipe(const CaseKey *a, const CaseKey *b);
+
 /* A process to start. */
 typedef struct {
     Strings argv;

@@ -1,0 +1,158 @@
+#include "base/files.h"
+#include "base/json.h"
+#include "cli/console.h"
+#include "cli/job.h"
+#include "sweep/axes.h"
+#include "sweep/config.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const char starter[] =
+    "// A sweep of the built-in kernels; `sweepbench run` measures it.\n"
+    "// For a program of your own, start from: sweepbench init mine.json -- ./prog {n}\n"
+    "{\n"
+    "  \"workload\": \"mandelbrot\",\n\n"
+    "  // What is computed. 400 means 400x400.\n"
+    "  \"resolutions\": [200, 400],\n"
+    "  \"iterations\": 1000,\n\n"
+    "  // How. Each variant runs only over the axes that it uses. Add a value and run\n"
+    "  // again: only the new cases are measured.\n"
+    "  \"threads\": [1, 2, \"cores\", \"max\"],\n"
+    "  \"block_sizes\": [\"8x16\", \"16x16\"],\n\n"
+    "  // `sweepbench list` shows them all. One that cannot run here is skipped.\n"
+    "  \"variants\": [\"serial\", \"openmp\", \"simd\", \"cuda\", \"cuda-tuned\"],\n"
+    "  \"baseline\": \"serial\",\n\n"
+    "  // An interval needs at least 6 samples.\n"
+    "  \"repeats\": 6,\n"
+    "  \"timeout\": \"10m\"\n"
+    "}\n";
+
+static const struct {
+    const char *placeholders[3], *line;
+} builtin_examples[] = {
+    {{"resolution", "width", "height"}, "\"resolutions\": [500, 1000]"},
+    {{"iterations"}, "\"iterations\": [1000]"},
+    {{"region"}, "\"regions\": [[-2.5, 1, -1.25, 1.25]]"},
+    {{"size"}, "\"sizes\": [1000000, 4000000]"},
+    {{"schedule"}, "\"schedules\": [\"static\", \"dynamic\"]"},
+    {{"block_size", "block_x", "block_y"}, "\"block_sizes\": [\"16x16\", \"32x8\"]"},
+    {{"grid_size", "grid_x", "grid_y"}, "\"grid_sizes\": [\"32x16\"]"},
+};
+
+static Strings placeholders_in(Arena *arena, const Strings *command) {
+    Strings names = {0};
+    LIST_EACH (word, *command) {
+        for (const char *at = *word; (at = strchr(at, '{')); at += at[1] == '{' ? 2 : 1) {
+            const char *name = arena_copy(arena, at + 1, strcspn(at + 1, "}"));
+            if (name_is_identifier(name))
+                strings_add_once(arena, &names, name);
+        }
+    }
+    return names;
+}
+
+static void add_axes(Text *text, const Strings *names) {
+    text_add(text, "  // The values are examples: put in your own.\n");
+    for (size_t i = 0; i < COUNT_OF(builtin_examples); i++) {
+        bool mentioned = false;
+        for (size_t j = 0; j < 3 && builtin_examples[i].placeholders[j]; j++)
+            mentioned = mentioned || strings_contain(names, builtin_examples[i].placeholders[j]);
+        if (mentioned)
+            text_printf(text, "  %s,\n", builtin_examples[i].line);
+    }
+    bool any = false;
+    LIST_EACH (name, *names) {
+        if (!name_is_reserved(*name)) {
+            text_printf(text, "%s\"%s\": [100, 200]", any ? ", " : "  \"axes\": {", *name);
+            any = true;
+        }
+    }
+    text_add(text, any ? "},\n" : "");
+    text_add(text, "  \"threads\": [1, 2, \"cores\"],\n\n");
+}
+
+static void add_quoted(Text *text, const char *word) {
+    cJSON *string = cJSON_CreateString(word);
+    json_print(text, string, false);
+    text_truncate(text, text->length - 1);
+    cJSON_Delete(string);
+}
+
+static void add_starter_around(Text *text, Arena *arena, const Strings *command, const char *path) {
+    Strings names = placeholders_in(arena, command);
+    bool config_is_here =
+        string_equal(path_absolute(arena, path_parent(arena, path)), path_absolute(arena, "."));
+    text_add(
+        text,
+        "// `sweepbench try` shows what is read from the program; `sweepbench run` measures.\n{\n");
+    add_axes(text, &names);
+    text_add(text, "  \"variants\": [\n    {\n      \"name\": ");
+    add_quoted(text, strchr(command->items[0], '{') ? "mine" : path_last(command->items[0]));
+    text_add(
+        text,
+        ",\n      // No shell: each word is one argument. It runs in an empty folder of its own,\n"
+        "      // so name input files as {config_dir}/FILE.\n      \"command\": [");
+    LIST_EACH (word, *command) {
+        bool is_local_file = **word != '/' && path_is_file(*word);
+        text_add(text, word == command->items ? "" : ", ");
+        if (is_local_file && !config_is_here)
+            add_quoted(text, path_join(arena, path_absolute(arena, "."), *word));
+        else
+            add_quoted(text, is_local_file && word != command->items
+                                 ? path_join(arena, "{config_dir}", *word)
+                                 : *word);
+    }
+    text_add(
+        text,
+        "],\n"
+        "      \"env\": {\"OMP_NUM_THREADS\": \"{threads}\"},\n\n"
+        "      // If it prints its own time, say where, and get kernel-only speedups too.\n"
+        "      // \"metrics\": {\"kernel\": {\"regex\": \"time: ([^ ]+)\", \"unit\": \"s\"}},\n\n"
+        "      // If it can be wrong and still exit 0, say how to tell.\n"
+        "      // \"expect\": [\"PASSED\"], \"reject\": [\"FAILED\"],\n"
+        "    },\n  ],\n\n"
+        "  // An interval needs at least 6 samples.\n"
+        "  \"repeats\": 6,\n  \"timeout\": \"10m\"\n}\n");
+}
+
+static int init(const Options *options) {
+    Arena arena = {0};
+    Text text = {0};
+    Sweep sweep = {0};
+    Error error;
+    ConfigOrigin origin = {.path = options->operands.count ? options->operands.items[0]
+                                                           : DEFAULT_CONFIG,
+                           .kernels_dir = kernels_folder(&arena)};
+    if (options->command.count)
+        add_starter_around(&text, &arena, &options->command, origin.path);
+    else
+        text_add(&text, starter);
+    bool ok = (access(origin.path, F_OK) != 0 ||
+               error_usage(&error, "%s exists already and is left alone; name another file",
+                           origin.path)) &&
+              (config_parse(&sweep, &origin, text.bytes, text.length, &error) ||
+               error_usage(&error, "nothing was written, since it would not be valid: %s",
+                           error.message)) &&
+              file_replace(origin.path, &text, &error);
+    if (ok)
+        console_notice("wrote %s; next: sweepbench %s%s%s", origin.path,
+                       options->command.count ? "try" : "run", options->operands.count ? " " : "",
+                       options->operands.count ? origin.path : "");
+    sweep_release(&sweep);
+    text_release(&text);
+    arena_release(&arena);
+    return ok ? 0 : console_fail(&error);
+}
+
+const Command command_init = {
+    .name = "init",
+    .operands = "[CONFIG] [-- PROGRAM ARGUMENTS...]",
+    .max_operands = 1,
+    .takes_command = true,
+    .summary = "Write a commented starter config",
+    .details = "Alone, it writes a small sweep of the built-in kernels. With a command after --,\n"
+               "as in `init -- ./prog {n}`, it writes one around that command, with an axis for\n"
+               "each placeholder. CONFIG defaults to sweep.json, and is never overwritten.\n",
+    .run = init,
+};

@@ -1,0 +1,69 @@
+#include "cli/job.h"
+
+#include "base/files.h"
+#include "cli/console.h"
+#include "sweep/config.h"
+
+#include <unistd.h>
+
+const char *kernels_folder(Arena *arena) {
+    return path_join(arena, path_of_installation(arena), "kernels");
+}
+
+bool load_config(Sweep *sweep, const char *path, const Options *options, Error *error) {
+    if (!path && access(DEFAULT_CONFIG, F_OK) != 0)
+        return error_usage(error, "there is no " DEFAULT_CONFIG
+                                  " here; name a config, or write one with `sweepbench init`");
+    Arena arena = {0};
+    ConfigOrigin origin = {path ? path : DEFAULT_CONFIG, kernels_folder(&arena), options->set};
+    bool ok = config_load(sweep, &origin, error);
+    arena_release(&arena);
+    return ok;
+}
+
+const char *sweep_folder(Sweep *sweep, const Options *options, const char *kind) {
+    return path_join(&sweep->arena,
+                     path_join(&sweep->arena, options->dir ? options->dir : ".", kind),
+                     sweep->name);
+}
+
+bool job_read_config(Job *job, const Options *options, Error *error) {
+    *job = (Job){0};
+    if (!load_config(&job->sweep, options->operands.count ? options->operands.items[0] : NULL,
+                     options, error))
+        return false;
+    job->results_folder = sweep_folder(&job->sweep, options, "results");
+    job->reports_folder = sweep_folder(&job->sweep, options, "reports");
+    LIST_EACH (name, options->only) {
+        const Variant *variant;
+        if (!sweep_need_variant(&job->sweep, *name, &variant, error))
+            return error_usage(error, "--only: %s", error->message);
+    }
+    return true;
+}
+
+bool job_open_rig(Job *job, bool keep_builds, Error *error) {
+    const char *builds =
+        keep_builds ? path_join(&job->sweep.arena, job->results_folder, ".builds") : NULL;
+    if (!rig_open(&job->rig, error) || !rig_take_sweep(&job->rig, &job->sweep, builds, error))
+        return false;
+    console_notices(&job->sweep.warnings);
+    return true;
+}
+
+bool job_plan(Job *job, const Options *options, Error *error) {
+    PlanChoices choices = {options->only, options->task, options->fresh, options->retry_failed};
+    CaseKey *keys = case_keys(&job->rig.context, NULL);
+    bool ok = record_open(&job->record, job->results_folder, error) &&
+              plan_build(&job->plan, &job->sweep, &job->record, keys, &choices, error);
+    free(keys);
+    console_notices(&job->record.notices);
+    return ok;
+}
+
+void job_release(Job *job) {
+    plan_release(&job->plan);
+    record_release(&job->record);
+    rig_release(&job->rig);
+    sweep_release(&job->sweep);
+}

@@ -1,0 +1,33 @@
+/* A config opened on this machine: what `run`, `plan`, `try`, `status` and `submit` begin with. */
+#ifndef CLI_JOB_H
+#define CLI_JOB_H
+
+#include "cli/command.h"
+#include "measure/plan.h"
+#include "measure/rig.h"
+
+#define DEFAULT_CONFIG "sweep.json"
+
+typedef struct {
+    Sweep sweep;
+    const char *results_folder, *reports_folder;
+    Rig rig;
+    Record record;
+    Plan plan;
+} Job;
+
+/* The steps, in order. Release the job after any of them. */
+bool job_read_config(Job *job, const Options *options, Error *error);
+/* Prints the config's warnings. Without `keep_builds` nothing is left in the results folder. */
+bool job_open_rig(Job *job, bool keep_builds, Error *error);
+/* Prints the record's notices. */
+bool job_plan(Job *job, const Options *options, Error *error);
+void job_release(Job *job);
+
+/* `path` NULL means DEFAULT_CONFIG. */
+bool load_config(Sweep *sweep, const char *path, const Options *options, Error *error);
+/* DIR/KIND/NAME, in the sweep's arena, where KIND is "results" or "reports". */
+const char *sweep_folder(Sweep *sweep, const Options *options, const char *kind);
+const char *kernels_folder(Arena *arena);
+
+#endif

@@ -1,0 +1,83 @@
+#include "cli/console.h"
+#include "cli/job.h"
+#include "sweep/catalogue.h"
+#include "sweep/config.h"
+
+#include <string.h>
+
+/* `*obstacle` is NULL if the variant can run here. */
+static bool find_obstacle(Rig *rig, const Variant *variant, const char **obstacle, Error *error) {
+    const Found *program =
+        programs_find(&rig->context.programs, variant, variant->command.items[0], WORD_PROGRAM);
+    Probe probe = {.ok = !program->problem,
+                   .reason = variant->if_missing ? variant->if_missing : program->problem};
+    if (probe.ok && variant->check.count &&
+        !rig_probe(rig, variant, &variant->check, &probe, error))
+        return false;
+    *obstacle = probe.ok ? NULL : probe.reason;
+    return true;
+}
+
+static void add_variant(Text *out, const Sweep *sweep, const Variant *variant,
+                        const char *obstacle) {
+    text_printf(out, "  %-20s %-4s %s\n", variant->name, obstacle ? "no" : "yes",
+                variant->description ? variant->description : "");
+    const char *before = "                            axes: ";
+    for (size_t axis = 0; axis < sweep->axes.count; axis++) {
+        if (variant_uses(variant, (int)axis)) {
+            text_printf(out, "%s%s", before, sweep->axes.items[axis].key);
+            before = ", ";
+        }
+    }
+    text_add(out, variant->axes ? "\n" : "");
+    if (obstacle)
+        text_printf(out, "%28scannot run: %s\n", "", obstacle);
+}
+
+static bool add_workload(Text *out, Rig *rig, const NamedText *workload, const char *kernels,
+                         Error *error) {
+    Sweep sweep;
+    ConfigOrigin origin = {.path = "list", .kernels_dir = kernels};
+    bool ok = config_parse(&sweep, &origin, workload->value, strlen(workload->value), error);
+    programs_release(&rig->context.programs);
+    rig->context = (CaseContext){.sweep = &sweep};
+    text_printf(out, "%sworkload %-13s runs here\n", out->length ? "\n" : "", workload->name);
+    LIST_EACH (variant, sweep.variants) {
+        const char *obstacle;
+        ok = ok && find_obstacle(rig, *variant, &obstacle, error);
+        if (ok)
+            add_variant(out, &sweep, *variant, obstacle);
+    }
+    rig->context.sweep = NULL;
+    sweep_release(&sweep);
+    return ok;
+}
+
+static int list(const Options *options) {
+    (void)options;
+    Rig rig;
+    Error error;
+    Text out = {0};
+    NamedTexts workloads = {0};
+    bool ok = rig_open(&rig, &error);
+    const char *kernels = kernels_folder(&rig.arena);
+    ok =
+        ok && catalogue_configs(&rig.arena, kernels, &workloads, &error) &&
+        (workloads.count ||
+         error_machine(&error, "there are no built-in kernels in %s; `make` builds them", kernels));
+    LIST_EACH (workload, workloads)
+        ok = ok && add_workload(&out, &rig, workload, kernels, &error);
+    int status = ok ? console_write(&out) : console_fail(&error);
+    text_release(&out);
+    rig_release(&rig);
+    return status;
+}
+
+const Command command_list = {
+    .name = "list",
+    .operands = "",
+    .summary = "List the built-in variants, and which can run here",
+    .details = "For each workload: its variants, the axes that each uses, and for one that\n"
+               "cannot run on this machine, what it lacks.\n",
+    .run = list,
+};

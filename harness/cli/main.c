@@ -1,0 +1,89 @@
+#include "base/version.h"
+#include "cli/console.h"
+#include "cli/options.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const Command *const commands[] = {
+    &command_init,   &command_try,    &command_plan,  &command_run,
+    &command_status, &command_report, &command_table, &command_compare,
+    &command_export, &command_submit, &command_list,  &command_doctor,
+};
+
+/* A closed stdout would otherwise be reused for the record, and get a table printed into it. */
+static void settle_inheritance(void) {
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+            _Exit(ERROR_MACHINE);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    /* Both then show as failed writes. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static void add_overview(Text *text) {
+    text_add(text, "Usage: sweepbench COMMAND [OPTIONS]\n\n"
+                   "Measures how much faster the parallel version really is.\n\nCommands:\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        text_printf(text, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    text_add(text,
+             "\nOptions:\n"
+             "  --help     show this help; `sweepbench COMMAND --help` has a command's\n"
+             "  --version  show the version\n\n"
+             "Exit status: 0 fine; 1 a case failed, timed out or was wrong, or a regression;\n"
+             "2 bad usage or config; 3 the machine got in the way; 128+N after signal N.\n");
+}
+
+static bool find_command(const char *name, Arena *arena, const Command **command, Error *error) {
+    Strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        *command = commands[i];
+        if (string_equal(name, commands[i]->name))
+            return true;
+        list_push(arena, &names, commands[i]->name);
+    }
+    Text help = {0};
+    text_add_suggestion(&help, name, &names);
+    return error_usage(error, "unknown command \"%s\"%s", name, text_finish(&help, arena));
+}
+
+static int dispatch(int argc, char **argv, Arena *arena, Text *out) {
+    const Command *command;
+    Options options;
+    Error error;
+    bool help = argc > 1 && (string_equal(argv[1], "--help") || string_equal(argv[1], "-h") ||
+                             string_equal(argv[1], "help"));
+    if (argc < 2) {
+        add_overview(out);
+        fputs(text_string(out), stderr);
+        return ERROR_USAGE;
+    }
+    if (string_equal(argv[1], "--version"))
+        text_printf(out, "sweepbench %s (commit %s)\n", sweepbench_version, sweepbench_commit);
+    else if (help && argc == 2)
+        add_overview(out);
+    else if (!find_command(argv[help ? 2 : 1], arena, &command, &error) ||
+             (!help && !options_parse(command, argc - 1, argv + 1, arena, &options, &help, &error)))
+        return console_fail(&error);
+    else if (help)
+        options_add_help(out, command);
+    else
+        return command->run(&options);
+    return console_write(out);
+}
+
+int main(int argc, char **argv) {
+    settle_inheritance();
+    Arena arena = {0};
+    Text out = {0};
+    int status = dispatch(argc, argv, &arena, &out);
+    text_release(&out);
+    arena_release(&arena);
+    return status;
+}

@@ -1,0 +1,117 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <string.h>
+
+typedef enum { TAKES_NOTHING, TAKES_ONE, TAKES_MANY } Takes;
+
+typedef struct {
+    const char *name, *value;
+    Takes takes;
+    size_t offset;
+    const char *help;
+} Option;
+
+#define AT(member) offsetof(Options, member)
+static const Option table[] = {
+    {"dir", "DIR", TAKES_ONE, AT(dir), "the folder that holds results/ and reports/"},
+    {"budget", "TIME", TAKES_ONE, AT(budget), "end within this time, such as 8h or 1h30m"},
+    {"fresh", NULL, TAKES_NOTHING, AT(fresh), "measure everything again; the old files are kept"},
+    {"retry-failed", NULL, TAKES_NOTHING, AT(retry_failed),
+     "measure failed, timed-out and wrong cases again"},
+    {"only", "VARIANT", TAKES_MANY, AT(only), "only this variant; repeat it for several"},
+    {"set", "KEY=VALUE", TAKES_MANY, AT(set), "override the config, as in --set threads=1,2,4"},
+    {"format", "FORMAT", TAKES_ONE, AT(format), "one of the formats above"},
+    {"threshold", "PERCENT", TAKES_ONE, AT(threshold),
+     "the smallest change that matters (default 5%)"},
+    {"variants", "A,B", TAKES_ONE, AT(variants), "compare variant B with variant A"},
+    {"pdf", NULL, TAKES_NOTHING, AT(pdf), "draw the charts as PDF too"},
+    {"dry-run", NULL, TAKES_NOTHING, AT(dry_run), "print the job scripts and submit nothing"},
+    {"task", "ID", TAKES_ONE, AT(task), "measure one task of a `submit`; its jobs use this"},
+    {"verbose", NULL, TAKES_NOTHING, AT(verbose), "list every case"},
+    {"quiet", NULL, TAKES_NOTHING, AT(quiet), "print no progress"},
+};
+
+enum { MOST_OPTIONS = COUNT_OF(((Command *)0)->options), FIRST_CODE = 256 };
+
+/* The command's option at `position`, or NULL past the last. */
+static const Option *option_of(const Command *command, size_t position) {
+    for (size_t i = 0; position < MOST_OPTIONS && i < COUNT_OF(table); i++)
+        if (string_equal(table[i].name, command->options[position]))
+            return &table[i];
+    return NULL;
+}
+
+static bool store(const Option *option, Arena *arena, Options *options, Error *error) {
+    void *field = (char *)options + option->offset;
+    if (option->takes == TAKES_NOTHING)
+        *(bool *)field = true;
+    else if (!*optarg)
+        return error_usage(error, "--%s needs a value: --%s %s", option->name, option->name,
+                           option->value);
+    else if (option->takes == TAKES_ONE)
+        *(const char **)field = optarg;
+    else
+        list_push(arena, (Strings *)field, optarg);
+    return true;
+}
+
+static bool refuse(const Command *command, int code, const char *word, Arena *arena, Error *error) {
+    const Option *option =
+        optopt >= FIRST_CODE ? option_of(command, (size_t)(optopt - FIRST_CODE)) : NULL;
+    if (option && code == ':')
+        return error_usage(error, "--%s needs a value: --%s %s", option->name, option->name,
+                           option->value);
+    if (option)
+        return error_usage(error, "--%s takes no value", option->name);
+    Strings names = {0};
+    Text help = {0};
+    for (size_t i = 0; (option = option_of(command, i)); i++)
+        list_push(arena, &names, arena_printf(arena, "--%s", option->name));
+    word =
+        optopt ? arena_printf(arena, "-%c", optopt) : arena_copy(arena, word, strcspn(word, "="));
+    text_add_suggestion(&help, word, &names);
+    return error_usage(error, "%s has no option %s%s", command->name, word,
+                       text_finish(&help, arena));
+}
+
+bool options_parse(const Command *command, int argc, char **argv, Arena *arena, Options *options,
+                   bool *help, Error *error) {
+    struct option known[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+    const Option *option;
+    for (size_t i = 0; (option = option_of(command, i)); i++)
+        known[i + 1] =
+            (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                            FIRST_CODE + (int)i};
+    *options = (Options){0};
+    *help = false;
+    /* The leading - keeps operands in place, whatever POSIXLY_CORRECT says. */
+    for (int code; (code = getopt_long(argc, argv, "-:h", known, NULL)) != -1;) {
+        if (code == 'h')
+            *help = true;
+        else if (code == 1)
+            list_push(arena, &options->operands, optarg);
+        else if (code < FIRST_CODE)
+            return refuse(command, code, argv[optind - 1], arena, error);
+        else if (!store(option_of(command, (size_t)(code - FIRST_CODE)), arena, options, error))
+            return false;
+    }
+    for (; optind < argc; optind++)
+        list_push(arena, command->takes_command ? &options->command : &options->operands,
+                  argv[optind]);
+    return *help || options->operands.count <= command->max_operands ||
+           error_usage(error, "unexpected \"%s\"; usage: sweepbench %s %s",
+                       options->operands.items[command->max_operands], command->name,
+                       command->operands);
+}
+
+void options_add_help(Text *text, const Command *command) {
+    text_printf(text, "Usage: sweepbench %s [OPTIONS]%s%s\n\n%s.\n\n%s\nOptions:\n", command->name,
+                *command->operands ? " " : "", command->operands, command->summary,
+                command->details);
+    const Option *option;
+    for (size_t i = 0; (option = option_of(command, i)); i++)
+        text_printf(text, "  --%s %-*s %s\n", option->name, 19 - (int)strlen(option->name),
+                    option->value ? option->value : "", option->help);
+    text_printf(text, "  %-22s show this help\n", "--help");
+}

@@ -1,0 +1,170 @@
+#include "cli/progress.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "cli/console.h"
+
+#include <math.h>
+#include <unistd.h>
+
+enum { BAR_CELLS = 20 };
+static const double REDRAW_S = 0.1;
+
+void outlook_add_time(Text *text, const Outlook *outlook) {
+    if (outlook->unknown && outlook->unknown == outlook->remaining)
+        text_add(text, "unknown");
+    else
+        text_printf(text, "%s %s", outlook->unknown ? "at least" : "about",
+                    duration_text(ceil(outlook->seconds)).string);
+}
+
+static void emit(Text *text) {
+    (void)fd_write_all(STDERR_FILENO, text_string(text), text->length);
+    text_release(text);
+}
+
+static void clear_bar(Progress *progress, Text *text) {
+    if (progress->bar_shown)
+        text_add(text, "\r\033[K");
+    progress->bar_shown = false;
+}
+
+/* The outlook walks every case, so a large sweep's is renewed less often. */
+static void add_counts(Progress *progress, Text *text) {
+    double now = clock_seconds(CLOCK_BOOTTIME);
+    if (now - progress->outlook_at_s > 1e-6 * (double)progress->plan->cases.count) {
+        progress->outlook = estimate_outlook(progress->plan);
+        progress->outlook_at_s = now;
+    }
+    size_t done = progress->outlook.done - progress->done_before,
+           total = done + progress->outlook.remaining;
+    if (progress->terminal) {
+        text_add_char(text, '[');
+        for (size_t cell = 0; cell < BAR_CELLS; cell++)
+            text_add_char(text, cell * total < done * BAR_CELLS ? '#' : '.');
+        text_printf(text, "] %zu/%zu ", done, total);
+    } else {
+        text_printf(text, "[%zu/%zu] ", done, total);
+    }
+}
+
+static void add_time_left(const Progress *progress, Text *text) {
+    double now = clock_seconds(CLOCK_BOOTTIME);
+    Outlook outlook = progress->outlook;
+    if (progress->current && !progress->warming_up)
+        outlook.seconds -= fmin(now - progress->started_at_s,
+                                estimate_at_least(progress->plan, progress->current));
+    if (outlook.seconds > progress->deadline_s - now)
+        outlook = (Outlook){.seconds = progress->deadline_s - now};
+    outlook.seconds = fmax(0, outlook.seconds);
+    text_add(text, "left: ");
+    outlook_add_time(text, &outlook);
+}
+
+static void cut_to_columns(Text *text, size_t from, int columns) {
+    for (; from < text->length && columns > 0; columns--)
+        from += (size_t)fmax(1, (double)utf8_length(text->bytes + from, text->length - from));
+    text_truncate(text, from);
+}
+
+static void draw_bar(void *observer) {
+    Progress *progress = observer;
+    double now = clock_seconds(CLOCK_BOOTTIME);
+    if (!progress->terminal || progress->quiet || !progress->current ||
+        (progress->bar_shown && now - progress->drawn_at_s < REDRAW_S))
+        return;
+    Text text = {0};
+    text_add_char(&text, '\r');
+    add_counts(progress, &text);
+    add_time_left(progress, &text);
+    text_add(&text, progress->warming_up ? "  warming up " : "  ");
+    case_describe(&text, progress->plan->sweep, progress->current->spec);
+    cut_to_columns(&text, 1, console_columns(STDERR_FILENO) - 1);
+    text_add(&text, "\033[K");
+    emit(&text);
+    progress->bar_shown = true;
+    progress->drawn_at_s = now;
+}
+
+static void on_starting(void *observer, const PlannedCase *planned, bool warm_up) {
+    Progress *progress = observer;
+    progress->current = planned;
+    progress->warming_up = warm_up;
+    progress->started_at_s = clock_seconds(CLOCK_BOOTTIME);
+    draw_bar(progress);
+}
+
+static void add_outcome(Text *text, const Sample *sample, const char *wrong) {
+    if (wrong || sample->status != STATUS_OK) {
+        text_printf(text, ": %s: ", status_name(wrong ? STATUS_WRONG : sample->status));
+        text_add_one_line(text, wrong ? wrong : sample->reason);
+    } else {
+        text_printf(text, ": %s%.4g s", sample->pilot ? "pilot, " : "", sample->e2e_s);
+        if (!isnan(sample->fields[FIELD_KERNEL]))
+            text_printf(text, ", kernel %.4g s", sample->fields[FIELD_KERNEL]);
+    }
+    if (sample->flags) {
+        text_add(text, " [");
+        flags_describe(text, sample->flags, ", ");
+        text_add_char(text, ']');
+    }
+}
+
+static bool is_news(Progress *progress, const Variant *variant, const char *reason) {
+    const char **last = &progress->last_said[variant->position];
+    if (!reason || string_equal(*last, reason))
+        return false;
+    *last = arena_string(&progress->arena, reason);
+    return true;
+}
+
+static void on_finished(void *observer, const PlannedCase *planned, const Sample *sample,
+                        const char *wrong) {
+    Progress *progress = observer;
+    bool news = is_news(progress, planned->spec->variant, wrong ? wrong : sample->reason);
+    bool logging = !progress->terminal && !progress->quiet;
+    progress->current = NULL;
+    if (!logging && (!news || (progress->quiet && sample->status == STATUS_SKIPPED)))
+        return;
+    Text text = {0};
+    clear_bar(progress, &text);
+    if (logging)
+        add_counts(progress, &text);
+    case_describe(&text, progress->plan->sweep, planned->spec);
+    add_outcome(&text, sample, wrong);
+    if (logging && progress->outlook.remaining) {
+        text_add(&text, "; ");
+        add_time_left(progress, &text);
+    }
+    text_add_char(&text, '\n');
+    emit(&text);
+}
+
+static void on_file_changed(void *observer, const Variant *variant, const char *path) {
+    Text text = {0};
+    clear_bar(observer, &text);
+    emit(&text);
+    console_notice("%s changed during the run; the new version of %s is measured after the others",
+                   path, variant->name);
+}
+
+void progress_begin(Progress *progress, Rounds *rounds, bool quiet) {
+    *progress = (Progress){.plan = rounds->plan,
+                           .deadline_s = rounds->deadline_s,
+                           .quiet = quiet,
+                           .terminal = console_is_terminal(STDERR_FILENO)};
+    progress->done_before = estimate_outlook(rounds->plan).done;
+    progress->last_said = arena_array(&progress->arena, rounds->plan->sweep->variants.count,
+                                      sizeof *progress->last_said);
+    rounds->events = (RoundsEvents){progress, on_starting, on_finished, on_file_changed};
+    rounds->rig->launcher.tick = draw_bar;
+    rounds->rig->launcher.observer = progress;
+}
+
+void progress_end(Progress *progress, Rounds *rounds) {
+    Text text = {0};
+    clear_bar(progress, &text);
+    emit(&text);
+    rounds->rig->launcher.tick = NULL;
+    arena_release(&progress->arena);
+}

@@ -1,0 +1,147 @@
+#include "base/files.h"
+#include "cli/console.h"
+#include "cli/job.h"
+#include "slurm/queue.h"
+#include "store/writer.h"
+
+#include <unistd.h>
+
+typedef struct {
+    const Options *options;
+    Slurm slurm;
+    Submission submission;
+    Queue queue;
+    Text out;
+} Submit;
+
+static Strings command_line(Arena *arena, const char *verb, const Sweep *sweep,
+                            const Options *options) {
+    const char *fixed[] = {path_absolute(arena, "/proc/self/exe"), verb,
+                           path_join(arena, path_absolute(arena, path_parent(arena, sweep->path)),
+                                     path_last(sweep->path)),
+                           "--dir", path_absolute(arena, options->dir ? options->dir : ".")};
+    Strings words = {0};
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        list_push(arena, &words, fixed[i]);
+    LIST_EACH (assignment, options->set)
+        list_push(arena, &words, arena_printf(arena, "--set=%s", *assignment));
+    return words;
+}
+
+static void describe_submission(Submit *submit, const Sweep *sweep) {
+    Arena *arena = &submit->slurm.arena;
+    const Options *options = submit->options;
+    Submission *submission = &submit->submission;
+    *submission = (Submission){&sweep->slurm, submit->slurm.name, submit->slurm.folder,
+                               command_line(arena, "run", sweep, options),
+                               command_line(arena, "report", sweep, options)};
+    LIST_EACH (name, options->only)
+        list_push(arena, &submission->run, arena_printf(arena, "--only=%s", *name));
+    if (options->retry_failed)
+        list_push(arena, &submission->run, "--retry-failed");
+}
+
+/* With no tasks it is the report job. */
+static bool send_batch(Submit *submit, const Batch *batch, const Task *tasks, size_t count,
+                       const char **job, Error *error) {
+    if (submit->options->dry_run) {
+        text_add(&submit->out, submit->out.length ? "\n" : "");
+        batch_describe(&submit->out, batch);
+        *job = arena_printf(&submit->slurm.arena, "JOB%zu", submit->queue.arrays.count + 1);
+        return true;
+    }
+    if (!slurm_submit(&submit->slurm, batch, tasks, count, job, error))
+        return false;
+    if (count)
+        text_printf(&submit->out, "job %s: %zu task%s\n", *job, count, count == 1 ? "" : "s");
+    else
+        text_printf(&submit->out, "job %s: the report\n", *job);
+    return true;
+}
+
+static bool send_tasks(Submit *submit, const Tasks *tasks, Error *error) {
+    Arena *arena = &submit->slurm.arena;
+    const SlurmSettings *settings = submit->submission.settings;
+    Strings *arrays = &submit->queue.arrays;
+    size_t limit =
+        settings->array_limit ? (size_t)settings->array_limit : slurm_array_limit(&submit->slurm);
+    const char *job;
+    for (size_t first = 0, count; first < tasks->count; first += count) {
+        const Task *group = &tasks->items[first];
+        for (count = 1; first + count < tasks->count && count < limit &&
+                        group[count].cpus == group->cpus && group[count].gpus == group->gpus;)
+            count++;
+        /* Slurm caps each array alone, so a cap on all of them means one array after another. */
+        Batch batch = batch_for_tasks(arena, &submit->submission, group, count,
+                                      settings->max_parallel ? arrays : &(Strings){0});
+        if (!send_batch(submit, &batch, group, count, &job, error))
+            return false;
+        list_push(arena, arrays, job);
+    }
+    Batch report = batch_for_report(arena, &submit->submission, arrays);
+    return send_batch(submit, &report, NULL, 0, &job, error);
+}
+
+/* The queue is read before the record: a task that ends in between is then in one or the other. */
+static bool submit_missing(Submit *submit, Job *job, Error *error) {
+    const Options *options = submit->options;
+    PlanChoices choices = {.only = options->only, .retry_failed = options->retry_failed};
+    if (!slurm_read_queue(&submit->slurm, &submit->queue, error) ||
+        !record_open(&job->record, job->results_folder, error) ||
+        !cluster_plan(&job->plan, &job->sweep, &job->record, &choices, error))
+        return false;
+    console_notices(&job->sweep.warnings);
+    Tasks missing = tasks_missing(&submit->slurm.arena, &job->plan, options->retry_failed),
+          unqueued = {0};
+    LIST_EACH (task, missing)
+        if (!hash_index_get(&submit->queue.tasks, hash_string(0, task->id.string)))
+            list_push(&submit->slurm.arena, &unqueued, *task);
+    if (missing.count > unqueued.count)
+        console_notice("%zu tasks are still in the queue, and are not sent again",
+                       missing.count - unqueued.count);
+    if (!unqueued.count) {
+        console_notice("nothing to submit");
+        return true;
+    }
+    describe_submission(submit, &job->sweep);
+    return (options->dry_run || folder_make(submit->slurm.folder, error)) &&
+           send_tasks(submit, &unqueued, error);
+}
+
+static int submit(const Options *options) {
+    Job job;
+    Error error;
+    Submit state = {.options = options};
+    int lock = -1;
+    bool ok = job_read_config(&job, options, &error);
+    /* Held only while submitting: it keeps out a second `submit`, and a local run. */
+    if (ok && !options->dry_run)
+        ok = folder_make_writable(job.results_folder, &error) &&
+             folder_make_writable(job.reports_folder, &error) &&
+             lock_acquire(job.results_folder, &lock, &error);
+    if (ok) {
+        slurm_begin(&state.slurm, job.sweep.name, job.results_folder);
+        ok = submit_missing(&state, &job, &error);
+    }
+    int status = console_write(&state.out);
+    if (lock >= 0)
+        close(lock);
+    text_release(&state.out);
+    hash_index_release(&state.queue.tasks);
+    slurm_release(&state.slurm);
+    job_release(&job);
+    return ok ? status : console_fail(&error);
+}
+
+const Command command_submit = {
+    .name = "submit",
+    .operands = "[CONFIG]",
+    .max_operands = 1,
+    .summary = "Send what is missing to Slurm as job arrays",
+    .details = "Each task measures one problem, baseline and variants together, and a last job\n"
+               "writes the report however the tasks end. Submit again to send what is still\n"
+               "missing and not queued. The config's \"slurm\" block has the partition, time\n"
+               "limit and so on. CONFIG defaults to sweep.json.\n",
+    .options = {"dir", "dry-run", "retry-failed", "only", "set"},
+    .run = submit,
+};

@@ -1,0 +1,144 @@
+#include "cli/console.h"
+#include "cli/job.h"
+#include "measure/sampler.h"
+#include "store/verify.h"
+#include "sweep/expand.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LINES_SHOWN_AT_EACH_END = 40 };
+
+static void add_values(Text *out, const Sweep *sweep, const Sample *sample) {
+    text_printf(out, "  read     wall_s=%.6g e2e_s=%.6g", sample->wall_s, sample->e2e_s);
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        if (!isnan(sample->fields[field]))
+            text_printf(out, " %s=%.15g", field_name(field), sample->fields[field]);
+    for (size_t i = 0; sample->extra && i < sweep->extra_metrics.count; i++)
+        if (!isnan(sample->extra[i]))
+            text_printf(out, " %s=%.15g", sweep->extra_metrics.items[i], sample->extra[i]);
+    if (sample->checksum) {
+        text_add(out, " checksum=");
+        text_add_one_line(out, sample->checksum);
+    }
+    text_add_char(out, '\n');
+}
+
+static void add_output(Text *out, const Output *output) {
+    Text all = {0};
+    output_describe(&all, output);
+    size_t total = 0, number = 0;
+    for (const char *at = all.bytes; (at = strchr(at, '\n')); at++)
+        total++;
+    char *rest = all.bytes;
+    for (const char *line; number < total && (line = strsep(&rest, "\n")); number++) {
+        if (number < LINES_SHOWN_AT_EACH_END || total - number <= LINES_SHOWN_AT_EACH_END) {
+            text_add(out, "    | ");
+            text_add_one_line(out, line);
+            text_add_char(out, '\n');
+        } else if (number == LINES_SHOWN_AT_EACH_END) {
+            text_printf(out, "    (%zu lines left out)\n",
+                        total - 2 * (size_t)LINES_SHOWN_AT_EACH_END);
+        }
+    }
+    text_release(&all);
+}
+
+/* Returns whether the attempt went well or was skipped. */
+static bool add_verdict(Text *out, const Sweep *sweep, const Attempt *attempt,
+                        const Attempt *baseline) {
+    const Sample *sample = &attempt->entry.sample;
+    if (sample->exit_code == 0)
+        add_values(out, sweep, sample);
+    if (attempt->changed_file) {
+        text_printf(out, "  failed   %s changed while it ran\n", attempt->changed_file);
+        return false;
+    }
+    if (sample->status != STATUS_OK) {
+        text_printf(out, "  %-8s ", status_name(sample->status));
+        text_add_one_line(out, sample->reason);
+        text_add_char(out, '\n');
+        if (sample->status != STATUS_SKIPPED && attempt->entry.output.out)
+            add_output(out, &attempt->entry.output);
+        return sample->status == STATUS_SKIPPED;
+    }
+    bool comparable = attempt != baseline && baseline->spec &&
+                      attempt->spec->baseline == baseline->spec &&
+                      baseline->entry.sample.status == STATUS_OK;
+    Text why = {0};
+    Verified verdict = verify_sample(sweep, attempt->spec->variant, sample,
+                                     comparable ? &baseline->entry.sample : NULL, &why);
+    if (verdict == VERIFIED_WRONG)
+        text_printf(out, "  wrong    %s\n", why.bytes);
+    else
+        text_printf(out, "  ok%s\n",
+                    verdict == VERIFIED_UNCHECKED ? ""
+                                                  : "       its answer agrees with the baseline's");
+    text_release(&why);
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (sample->flags >> flag & 1)
+            text_printf(out, "  flag     %s: %s\n", flag_name(flag), flag_meaning(flag));
+    if (isnan(sample->fields[FIELD_KERNEL])) {
+        text_add(out,
+                 "  note     no kernel time was read, so only end-to-end time will be reported\n");
+        add_output(out, &attempt->entry.output);
+    }
+    return verdict != VERIFIED_WRONG;
+}
+
+/* `*status` keeps the worst exit status so far. */
+static bool try_variant(Job *job, const Variant *variant, Attempt *attempt, const Attempt *baseline,
+                        int *status, Error *error) {
+    Text out = {0};
+    *attempt =
+        (Attempt){.spec = variant_smallest_case(&job->sweep, variant), .deadline_s = INFINITY};
+    if (!attempt->spec)
+        return true;
+    attempt->trace = &out;
+    case_describe(&out, &job->sweep, attempt->spec);
+    text_add_char(&out, '\n');
+    bool ok = sampler_take(&job->rig, attempt, error);
+    if (ok && !add_verdict(&out, &job->sweep, attempt, baseline) && !*status)
+        *status = EXIT_BAD_CASE;
+    if (ok && console_write(&out) != 0)
+        *status = ERROR_MACHINE;
+    attempt->trace = NULL;
+    text_release(&out);
+    return ok;
+}
+
+static bool is_chosen(const Variant *variant, const Options *options) {
+    return !options->only.count || strings_contain(&options->only, variant->name);
+}
+
+static int try(const Options *options) {
+    Job job;
+    Error error;
+    Attempt baseline = {0};
+    int status = 0;
+    interrupt_catch();
+    bool ok = job_read_config(&job, options, &error) && job_open_rig(&job, false, &error);
+    if (ok && is_chosen(job.sweep.baseline, options))
+        ok = try_variant(&job, job.sweep.baseline, &baseline, &baseline, &status, &error);
+    LIST_EACH (variant, job.sweep.variants) {
+        Attempt attempt = {0};
+        if (ok && *variant != job.sweep.baseline && is_chosen(*variant, options))
+            ok = try_variant(&job, *variant, &attempt, &baseline, &status, &error);
+        arena_release(&attempt.arena);
+    }
+    arena_release(&baseline.arena);
+    job_release(&job);
+    return interrupt_signal() ? 128 + interrupt_signal() : ok ? status : console_fail(&error);
+}
+
+const Command command_try = {
+    .name = "try",
+    .operands = "[CONFIG]",
+    .max_operands = 1,
+    .summary = "Run each variant once and show what is read from it",
+    .details = "Runs each variant's smallest case and shows the command, the lines that matched\n"
+               "and the values read; for a miss, the output that was searched. It stores\n"
+               "nothing. CONFIG defaults to sweep.json.\n",
+    .options = {"dir", "only", "set"},
+    .run = try,
+};

@@ -1,0 +1,84 @@
+#include "measure/build.h"
+
+#include "base/files.h"
+#include "measure/ending.h"
+#include "measure/workspace.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Written last, so that a build cut short is begun again. */
+static const char done_mark[] = ".built";
+
+bool build_is_needed(const Rig *rig, const Recipe *recipe) {
+    if (!recipe->build_dir ||
+        hash_index_get(&rig->failed_builds, hash_string(0, recipe->build_dir)))
+        return false;
+    Arena arena = {0};
+    bool done = path_is_file(path_join(&arena, recipe->build_dir, done_mark));
+    arena_release(&arena);
+    return !done;
+}
+
+/* A compiler's last line is a caret or a count; its first error says more. */
+static const char *first_error_line(Arena *arena, const char *text) {
+    const char *hit = strcasestr(text, "error");
+    if (!hit)
+        return NULL;
+    while (hit > text && hit[-1] != '\n')
+        hit--;
+    Text line = {0};
+    text_add_one_line(&line,
+                      arena_printf(arena, "%.400s", arena_copy(arena, hit, strcspn(hit, "\n"))));
+    return text_finish(&line, arena);
+}
+
+/* After a power cut the mark must not stand beside an empty program. */
+static void flush_folder(Arena *arena, const char *folder) {
+    Strings paths = folder_glob(arena, folder, "*");
+    LIST_EACH (path, paths) {
+        int fd = open(*path, O_RDONLY | O_CLOEXEC);
+        if (fd >= 0) {
+            fsync(fd);
+            close(fd);
+        }
+    }
+}
+
+static bool run_build(Rig *rig, const Recipe *recipe, double timeout_s, BuildFailure *failure,
+                      Error *error) {
+    Arena *arena = &rig->arena;
+    if (!workspace_prepare(recipe->build_dir, &recipe->build.files, error)) {
+        failure->reason = arena_printf(arena, "the build failed: %s", error->message);
+        return error->kind == ERROR_USAGE;
+    }
+    Launch launch = {.step = &recipe->build, .folder = recipe->build_dir, .timeout_s = timeout_s};
+    Reply reply;
+    if (!launcher_run(&rig->launcher, &launch, arena, &reply, &failure->output, error))
+        return false;
+    Sample sample = ending_to_sample(&launch, &reply, &failure->output, arena);
+    load_count_child(&rig->load, &sample);
+    if (sample.status == STATUS_OK) {
+        flush_folder(arena, recipe->build_dir);
+        return file_replace(path_join(arena, recipe->build_dir, done_mark), &(Text){0}, error);
+    }
+    const char *message = reply.timed_out ? NULL : first_error_line(arena, failure->output.err);
+    failure->reason =
+        arena_printf(arena, "the build failed: %s", message ? message : sample.reason);
+    return true;
+}
+
+bool build_ensure(Rig *rig, const Recipe *recipe, double timeout_s, const BuildFailure **failure,
+                  Error *error) {
+    Hash id = hash_string(0, recipe->build_dir);
+    if (build_is_needed(rig, recipe)) {
+        BuildFailure *outcome = arena_new(&rig->arena, BuildFailure);
+        if (!run_build(rig, recipe, timeout_s, outcome, error))
+            return false;
+        if (outcome->reason)
+            hash_index_set(&rig->failed_builds, id, outcome);
+    }
+    *failure = hash_index_get(&rig->failed_builds, id);
+    return true;
+}

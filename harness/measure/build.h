@@ -1,0 +1,17 @@
+/* A variant's `build` command: untimed, and run once for each distinct build. */
+#ifndef MEASURE_BUILD_H
+#define MEASURE_BUILD_H
+
+#include "measure/rig.h"
+
+typedef struct {
+    const char *reason;
+    Output output;
+} BuildFailure;
+
+bool build_is_needed(const Rig *rig, const Recipe *recipe);
+/* Builds unless that is done. `*failure` is NULL if the build is there to use. */
+bool build_ensure(Rig *rig, const Recipe *recipe, double timeout_s, const BuildFailure **failure,
+                  Error *error);
+
+#endif

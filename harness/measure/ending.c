@@ -1,0 +1,85 @@
+#include "measure/ending.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum { EXIT_CANNOT_RUN_HERE = 77, LONGEST_QUOTE = 240 };
+
+Sample sample_not_started(Status status, const char *reason) {
+    Sample sample = sample_blank();
+    sample.status = status;
+    sample.reason = reason;
+    sample.provisional = true;
+    return sample;
+}
+
+/* The last line that is not blank, or "". */
+static const char *last_line(Arena *arena, const char *text) {
+    size_t end = strlen(text);
+    while (end && isspace((unsigned char)text[end - 1]))
+        end--;
+    const char *newline = memrchr(text, '\n', end), *start = newline ? newline + 1 : text;
+    size_t length = (size_t)(text + end - start);
+    Text line = {0};
+    text_add_one_line(&line,
+                      arena_copy(arena, start, length < LONGEST_QUOTE ? length : LONGEST_QUOTE));
+    return text_finish(&line, arena);
+}
+
+static const char *why_not_started(const Launch *launch, const Reply *reply, Arena *arena) {
+    static const char *const actions[] = {[START_FORK] = "start a process for",
+                                          [START_FOLDER] = "enter the working folder of",
+                                          [START_STDIN] = "open the standard input of",
+                                          [START_STACK] =
+                                              "raise the stack limit (see ulimit -Hs) for",
+                                          [START_EXEC] = "run"};
+    return arena_printf(arena, "cannot %s %s: %s%s", actions[reply->failed_stage],
+                        launch->step->argv.items[0], strerror(reply->error_number),
+                        reply->error_number == ENOEXEC ? " (a script needs a #! line)" : "");
+}
+
+static const char *why_killed(int signal, Arena *arena) {
+    const char *hint = signal == SIGKILL ? "; it may have run out of memory"
+                       : signal == SIGSEGV
+                           ? "; if it keeps large arrays on the stack, set \"stack\""
+                           : "";
+    return arena_printf(arena, "killed by signal %d (%s)%s", signal, strsignal(signal), hint);
+}
+
+Sample ending_to_sample(const Launch *launch, const Reply *reply, const Output *output,
+                        Arena *arena) {
+    if (reply->failed_stage)
+        return sample_not_started(STATUS_FAILED, why_not_started(launch, reply, arena));
+    Sample sample = sample_blank();
+    int status = reply->wait_status;
+    sample.wall_s = sample.e2e_s = (double)reply->wall_ns / 1e9;
+    sample.user_s = (double)reply->user_us / 1e6;
+    sample.sys_s = (double)reply->sys_us / 1e6;
+    sample.max_rss_kib = (double)reply->max_rss_kib;
+    sample.flags = (unsigned)reply->stopped << FLAG_STOPPED |
+                   (unsigned)reply->suspended << FLAG_SUSPENDED |
+                   (unsigned)output->cut << FLAG_OUTPUT_CUT;
+    if (reply->timed_out) {
+        sample.status = STATUS_TIMEOUT;
+        sample.reason = arena_printf(arena, "still running after the timeout of %s",
+                                     duration_text(launch->timeout_s).string);
+        return sample;
+    }
+    sample.exit_code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    if (sample.exit_code == 0)
+        return sample;
+    const char *said = last_line(arena, output->err);
+    sample.provisional = sample.exit_code == EXIT_CANNOT_RUN_HERE;
+    sample.status = sample.provisional ? STATUS_SKIPPED : STATUS_FAILED;
+    if (sample.provisional)
+        sample.reason = *said ? said : "it cannot run on this machine";
+    else if (WIFSIGNALED(status))
+        sample.reason = why_killed(WTERMSIG(status), arena);
+    else
+        sample.reason =
+            arena_printf(arena, "exit status %d%s%s", sample.exit_code, *said ? ": " : "", said);
+    return sample;
+}

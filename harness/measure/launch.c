@@ -1,0 +1,209 @@
+#include "measure/launch.h"
+
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TICK_MS = 200, ABOVE_LAUNCHER_FDS = 10 };
+
+static volatile sig_atomic_t caught_signal;
+
+static void note_signal(int number) {
+    caught_signal = number;
+}
+
+void interrupt_catch(void) {
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART}, hangup;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+}
+
+int interrupt_signal(void) {
+    return caught_signal;
+}
+
+/* So that placing one descriptor in the launcher cannot overwrite another. */
+static int move_up(int fd) {
+    int moved = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, ABOVE_LAUNCHER_FDS);
+    if (fd >= 0)
+        close(fd);
+    return moved;
+}
+
+static bool spawn(Launcher *launcher, int their_socket, const char *temporary, Error *error) {
+    const char *path =
+        path_join(&launcher->arena, path_of_installation(&launcher->arena), "sweep-launcher");
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, their_socket, LAUNCHER_SOCKET);
+    posix_spawn_file_actions_adddup2(&actions, launcher->captures[0], LAUNCHER_STDOUT_FILE);
+    posix_spawn_file_actions_adddup2(&actions, launcher->captures[1], LAUNCHER_STDERR_FILE);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    char *argv[] = {(char *)path, (char *)temporary, NULL};
+    errno = posix_spawn(&launcher->pid, path, &actions, NULL, argv, environ);
+    bool ok = errno == 0 || error_errno(error, "cannot start %s", path);
+    posix_spawn_file_actions_destroy(&actions);
+    return ok;
+}
+
+bool launcher_start(Launcher *launcher, Error *error) {
+    const char *temporary = getenv("TMPDIR");
+    temporary = path_absolute(&launcher->arena, temporary && *temporary ? temporary : "/tmp");
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return error_errno(error, "cannot make a socket for the launcher");
+    launcher->socket = sockets[0];
+    int theirs = move_up(sockets[1]);
+    for (int i = 0; i < 2; i++)
+        launcher->captures[i] = move_up(memfd_create("output", MFD_CLOEXEC));
+    bool ok = spawn(launcher, theirs, temporary, error);
+    close(theirs);
+    if (!ok)
+        return false;
+    Greeting greeting;
+    if (!fd_read_all(launcher->socket, &greeting, sizeof greeting))
+        return error_machine(error, "the launcher ended as it started");
+    errno = greeting.error_number;
+    if (errno)
+        return error_errno(
+            error, "cannot make a working folder in %s (set TMPDIR to choose another place)",
+            temporary);
+    launcher->scratch = arena_string(&launcher->arena, greeting.scratch);
+    launcher->work = path_join(&launcher->arena, launcher->scratch, "work");
+    return true;
+}
+
+/* Inherited OpenMP settings can shrink or pin a team unseen, so only declared ones get through. */
+static bool is_passed_on(const char *variable, const Strings *declared) {
+    static const char *const withheld[] = {"OMP_", "GOMP_", "KMP_", "PWD="};
+    for (size_t i = 0; i < COUNT_OF(withheld); i++)
+        if (string_starts_with(variable, withheld[i]))
+            return false;
+    LIST_EACH (own, *declared)
+        if (strncmp(variable, *own, strcspn(*own, "=") + 1) == 0)
+            return false;
+    return true;
+}
+
+static void add_string(Text *message, const char *string) {
+    text_add_bytes(message, string, strlen(string) + 1);
+}
+
+static bool send_request(Launcher *launcher, const Launch *launch) {
+    const Step *step = launch->step;
+    Request request = {.arguments = (uint32_t)step->argv.count,
+                       .variables = (uint32_t)step->env.count,
+                       .timeout_ns = (int64_t)(fmin(launch->timeout_s, 1e9) * 1e9),
+                       .stack_bytes = launch->stack_bytes};
+    Text message = {0};
+    text_add_bytes(&message, (const char *)&request, sizeof request);
+    add_string(&message, launch->folder ? launch->folder : launcher->work);
+    add_string(&message, launch->stdin_path ? launch->stdin_path : "/dev/null");
+    LIST_EACH (word, step->argv)
+        add_string(&message, *word);
+    LIST_EACH (variable, step->env)
+        add_string(&message, *variable);
+    for (char **variable = environ; *variable; variable++) {
+        if (is_passed_on(*variable, &step->env)) {
+            add_string(&message, *variable);
+            request.variables++;
+        }
+    }
+    request.string_bytes = message.length - sizeof request;
+    memcpy(message.bytes, &request, sizeof request);
+    bool ok = fd_write_all(launcher->socket, message.bytes, message.length);
+    text_release(&message);
+    return ok;
+}
+
+static void add_file_part(Text *text, int fd, uint64_t offset, uint64_t length) {
+    if (length == 0)
+        return;
+    char *bytes = memory_resize(NULL, length, 1);
+    ssize_t got = pread(fd, bytes, length, (off_t)offset);
+    text_add_valid_utf8(text, bytes, got > 0 ? (size_t)got : 0);
+    free(bytes);
+}
+
+static const char *read_capture(int fd, uint64_t total, Arena *arena, bool *cut) {
+    const uint64_t part = CAPTURE_PART, ring_start = total % part;
+    Text text = {0};
+    if (total <= 2 * part) {
+        add_file_part(&text, fd, 0, total);
+        return text_finish(&text, arena);
+    }
+    /* The lines at the cut are dropped, since half a number would read as another number. */
+    *cut = true;
+    Text tail = {0};
+    add_file_part(&text, fd, 0, part);
+    add_file_part(&tail, fd, part + ring_start, part - ring_start);
+    add_file_part(&tail, fd, part, ring_start);
+    const char *head_end = strrchr(text_string(&text), '\n'),
+               *tail_start = strchr(text_string(&tail), '\n');
+    text_truncate(&text, head_end ? (size_t)(head_end - text.bytes) : 0);
+    text_printf(&text, "\n[about %" PRIu64 " bytes left out]%s", total - 2 * part,
+                tail_start ? tail_start : "\n");
+    text_release(&tail);
+    return text_finish(&text, arena);
+}
+
+static bool await_reply(Launcher *launcher, Reply *reply) {
+    while (!caught_signal) {
+        if (poll(&(struct pollfd){launcher->socket, POLLIN, 0}, 1, TICK_MS) > 0)
+            return fd_read_all(launcher->socket, reply, sizeof *reply);
+        if (launcher->tick)
+            launcher->tick(launcher->observer);
+    }
+    return false;
+}
+
+/* A shutdown, or Slurm at a time limit, signals the child and the harness at about the same time.
+ * The child's death is then no failure of its own, so wait to see whether our signal follows. */
+static void await_own_signal(const Reply *reply) {
+    int status = reply->wait_status;
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
+    if (!caught_signal && !reply->timed_out &&
+        (number == SIGTERM || number == SIGINT || number == SIGHUP || number == SIGKILL))
+        poll(NULL, 0, 1000);
+}
+
+bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply *reply,
+                  Output *output, Error *error) {
+    bool ok = !caught_signal && send_request(launcher, launch) && await_reply(launcher, reply);
+    if (ok)
+        await_own_signal(reply);
+    if (caught_signal)
+        return error_machine(error, "interrupted");
+    if (!ok)
+        return error_machine(error, "the launcher process was killed");
+    *output = (Output){0};
+    output->out = read_capture(launcher->captures[0], reply->output_bytes[0], arena, &output->cut);
+    output->err = read_capture(launcher->captures[1], reply->output_bytes[1], arena, &output->cut);
+    return true;
+}
+
+void launcher_stop(Launcher *launcher) {
+    if (launcher->pid > 0) {
+        close(launcher->socket);
+        close(launcher->captures[0]);
+        close(launcher->captures[1]);
+        waitpid(launcher->pid, NULL, 0);
+    }
+    if (launcher->scratch)
+        folder_remove(launcher->scratch);
+    arena_release(&launcher->arena);
+    *launcher = (Launcher){0};
+}

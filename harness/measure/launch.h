@@ -1,0 +1,43 @@
+/* The harness's side of the launcher, through which every process is started. */
+#ifndef MEASURE_LAUNCH_H
+#define MEASURE_LAUNCH_H
+
+#include "measure/launcher/protocol.h"
+#include "store/reading.h"
+#include "sweep/recipe.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    pid_t pid; /* 0 until started, and after it has been stopped */
+    int socket, captures[2];
+    const char *scratch; /* a private folder that goes when the launcher does */
+    const char *work;    /* the working folder inside it */
+    /* Called about five times a second while a child runs. It may be NULL. */
+    void (*tick)(void *observer);
+    void *observer;
+    Arena arena;
+} Launcher;
+
+typedef struct {
+    const Step *step;
+    const char *folder;     /* NULL means Launcher.work, which the caller makes */
+    const char *stdin_path; /* NULL means /dev/null */
+    double timeout_s;
+    int64_t stack_bytes;
+} Launch;
+
+/* From here on SIGINT, SIGTERM and SIGHUP (unless under nohup) only ask the harness to stop. */
+void interrupt_catch(void);
+/* The signal that did, or 0. */
+int interrupt_signal(void);
+
+bool launcher_start(Launcher *launcher, Error *error);
+/* Runs one process to its end. An interrupt ends the process, and is then the only cause of
+ * failure other than a lost launcher. The output's text goes in the arena. */
+bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply *reply,
+                  Output *output, Error *error);
+/* Returns once no child is left. */
+void launcher_stop(Launcher *launcher);
+
+#endif

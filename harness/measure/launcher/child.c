@@ -1,0 +1,225 @@
+#include "measure/launcher/child.h"
+
+#include "base/clock.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Between SIGTERM and SIGKILL, so that mpirun and its like can end their remote processes. */
+static const int64_t GRACE_NS = 500000000;
+/* The two clocks are read one after the other; a real suspend is far longer than this. */
+static const int64_t SHORTEST_SUSPEND_NS = 100000000;
+
+enum { WATCH_STDOUT, WATCH_STDERR, WATCH_SIGNALS, WATCH_HARNESS, WATCH_COUNT };
+
+static bool set_stack(int64_t bytes) {
+    struct rlimit limit;
+    if (bytes == 0)
+        return true;
+    getrlimit(RLIMIT_STACK, &limit);
+    limit.rlim_cur = bytes < 0 ? limit.rlim_max : (rlim_t)bytes;
+    return setrlimit(RLIMIT_STACK, &limit) == 0;
+}
+
+/* Runs in the vforked child, so it only makes system calls. Returns the stage that failed. */
+static StartStage become_child(const Child *child, const int *sources) {
+    sigset_t none;
+    sigemptyset(&none);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (int fd = 0; fd < 3; fd++)
+        dup2(sources[fd], fd);
+    if (!set_stack(child->stack_bytes))
+        return START_STACK;
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    execve(child->argv[0], child->argv, child->envp);
+    return START_EXEC;
+}
+
+/* vfork, since fork would add the copying of page tables to every time measured. */
+static pid_t start(const Child *child, const int *sources, volatile Reply *reply) {
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    pid_t pid = vfork();
+    if (pid == 0) {
+        reply->failed_stage = become_child(child, sources);
+        reply->error_number = errno;
+        _exit(127);
+    }
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    if (pid < 0) {
+        reply->failed_stage = START_FORK;
+        reply->error_number = errno;
+    }
+    return pid;
+}
+
+/* Output goes to a file, not a buffer: a child's peak memory starts at the launcher's. Returns
+ * whether anything was read. */
+static bool capture(struct pollfd *stream, int file, uint64_t *total) {
+    static char chunk[65536];
+    size_t room = CAPTURE_PART - *total % CAPTURE_PART;
+    ssize_t got = read(stream->fd, chunk, room < sizeof chunk ? room : sizeof chunk);
+    if (got == 0)
+        stream->fd = -1;
+    if (got <= 0)
+        return false;
+    off_t offset = (off_t)(*total % CAPTURE_PART) + (*total >= CAPTURE_PART ? CAPTURE_PART : 0);
+    if (pwrite(file, chunk, (size_t)got, offset) == got)
+        *total += (uint64_t)got;
+    return true;
+}
+
+static pid_t parent_of(const char *pid) {
+    char path[300], stat[512] = "";
+    snprintf(path, sizeof path, "/proc/%s/stat", pid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -1;
+    const char *name_end = read(fd, stat, sizeof stat - 1) > 0 ? strrchr(stat, ')') : NULL;
+    close(fd);
+    return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : -1;
+}
+
+static bool kill_own_children(void) {
+    DIR *processes = opendir("/proc");
+    bool killed = false;
+    for (struct dirent *entry; processes && (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && parent_of(entry->d_name) == getpid() && kill(pid, SIGKILL) == 0)
+            killed = true;
+    }
+    if (processes)
+        closedir(processes);
+    return killed;
+}
+
+/* As a subreaper we inherit every orphan, those that called setsid too, a generation at a time. */
+static void end_descendants(pid_t group) {
+    kill(-group, SIGKILL);
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;)
+        if (reaped == 0 && (!kill_own_children() || waitpid(-1, NULL, 0) < 0))
+            return;
+}
+
+/* Returns whether the child has ended. A SIGCONT of our own means that we were stopped. */
+static bool take_signals(int signals, pid_t pid, int64_t began, Reply *reply) {
+    struct rusage usage;
+    int status;
+    bool ended = false;
+    for (pid_t reaped;
+         !ended && (reaped = wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED, &usage)) > 0;) {
+        if (WIFSTOPPED(status) || WIFCONTINUED(status))
+            reply->stopped = true;
+        else
+            ended = reaped == pid;
+    }
+    if (ended) {
+        reply->wall_ns = clock_ns(CLOCK_MONOTONIC) - began;
+        reply->wait_status = status;
+        reply->user_us = usage.ru_utime.tv_sec * 1000000 + usage.ru_utime.tv_usec;
+        reply->sys_us = usage.ru_stime.tv_sec * 1000000 + usage.ru_stime.tv_usec;
+        reply->max_rss_kib = usage.ru_maxrss;
+    }
+    struct signalfd_siginfo signal;
+    while (read(signals, &signal, sizeof signal) > 0) {
+        reply->stopped = reply->stopped || signal.ssi_signo == SIGCONT;
+        if (signal.ssi_signo == SIGCHLD && !ended) /* it may be for an exit since the wait above */
+            return take_signals(signals, pid, began, reply);
+    }
+    return ended;
+}
+
+/* Waits for the process, never for the end of its pipes, which a grandchild can hold open. */
+static bool supervise(pid_t pid, int64_t began, int64_t deadline, struct pollfd *watched,
+                      Reply *reply) {
+    bool warned = false;
+    for (;;) {
+        int64_t left = deadline - clock_ns(CLOCK_MONOTONIC);
+        if (left <= 0) {
+            reply->timed_out = true;
+            int signal = warned ? SIGKILL : SIGTERM;
+            if (kill(-pid, signal) != 0 || warned) /* it may have left its group */
+                kill(pid, signal);
+            warned = true;
+            deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_NS;
+            continue;
+        }
+        if (ppoll(watched, WATCH_COUNT, &(struct timespec){left / 1000000000, left % 1000000000},
+                  NULL) <= 0)
+            continue;
+        if (watched[WATCH_SIGNALS].revents &&
+            take_signals(watched[WATCH_SIGNALS].fd, pid, began, reply))
+            return watched[WATCH_HARNESS].fd >= 0;
+        for (int stream = 0; stream < 2; stream++)
+            if (watched[stream].revents)
+                capture(&watched[stream], LAUNCHER_STDOUT_FILE + stream,
+                        &reply->output_bytes[stream]);
+        if (watched[WATCH_HARNESS].revents) {
+            watched[WATCH_HARNESS].fd = -1;
+            deadline = 0;
+        }
+    }
+}
+
+static int64_t time_suspended(void) {
+    return clock_ns(CLOCK_BOOTTIME) - clock_ns(CLOCK_MONOTONIC);
+}
+
+static bool run_with(const Child *child, const int *sources, struct pollfd *watched, Reply *reply) {
+    take_signals(watched[WATCH_SIGNALS].fd, -1, 0, &(Reply){0});
+    int64_t suspended = time_suspended(), began = clock_ns(CLOCK_MONOTONIC);
+    pid_t pid = start(child, sources, reply);
+    if (pid < 0)
+        return true;
+    bool harness_lives = supervise(pid, began, began + child->timeout_ns, watched, reply);
+    reply->suspended = time_suspended() - suspended > SHORTEST_SUSPEND_NS;
+    end_descendants(pid);
+    /* A pipe holds at most 1 MiB, which bounds this if a writer could not be killed. */
+    for (int stream = 0; stream < 2; stream++)
+        for (int reads = 0; reads < 32; reads++)
+            if (!capture(&watched[stream], LAUNCHER_STDOUT_FILE + stream,
+                         &reply->output_bytes[stream]))
+                break;
+    return harness_lives;
+}
+
+bool child_run(const Child *child, int signals, Reply *reply) {
+    int input = -1, out[2] = {-1, -1}, err[2] = {-1, -1};
+    *reply = (Reply){0};
+    if (chdir(child->folder) != 0)
+        reply->failed_stage = START_FOLDER;
+    else if ((input = open(child->stdin_path, O_RDONLY | O_CLOEXEC)) < 0)
+        reply->failed_stage = START_STDIN;
+    else if (pipe2(out, O_CLOEXEC) != 0 || pipe2(err, O_CLOEXEC) != 0)
+        reply->failed_stage = START_FORK;
+    bool harness_lives = true;
+    if (reply->failed_stage) {
+        reply->error_number = errno;
+    } else {
+        /* Our own write ends stay open, so that the child's exit wakes us once and not three times.
+         */
+        fcntl(out[0], F_SETFL, O_NONBLOCK);
+        fcntl(err[0], F_SETFL, O_NONBLOCK);
+        struct pollfd watched[WATCH_COUNT] = {{out[0], POLLIN, 0},
+                                              {err[0], POLLIN, 0},
+                                              {signals, POLLIN, 0},
+                                              {LAUNCHER_SOCKET, POLLIN, 0}};
+        harness_lives = run_with(child, (int[]){input, out[1], err[1]}, watched, reply);
+    }
+    const int opened[] = {input, out[0], out[1], err[0], err[1]};
+    for (size_t i = 0; i < sizeof opened / sizeof *opened; i++)
+        if (opened[i] >= 0)
+            close(opened[i]);
+    return harness_lives;
+}

@@ -1,0 +1,16 @@
+/* Starts, times and reaps one child, and leaves none of its descendants behind. */
+#ifndef MEASURE_LAUNCHER_CHILD_H
+#define MEASURE_LAUNCHER_CHILD_H
+
+#include "measure/launcher/protocol.h"
+
+typedef struct {
+    const char *folder, *stdin_path;
+    char **argv, **envp;
+    int64_t timeout_ns, stack_bytes;
+} Child;
+
+/* `signals` is a signalfd for SIGCHLD and SIGCONT. Returns false if the harness went away. */
+bool child_run(const Child *child, int signals, Reply *reply);
+
+#endif

@@ -1,0 +1,88 @@
+/* sweep-launcher: the small process that starts every child of the harness. It is separate because
+ * a child's peak memory starts at its parent's, and because someone must outlive a killed harness
+ * to end the children. */
+#include "base/files.h"
+#include "measure/launcher/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+/* Ignored signals would survive exec, so ours are blocked instead, which each child undoes. Only
+ * the socket's end stops the launcher. Returns a signalfd. */
+static int take_over_signals(void) {
+    sigset_t all, watched;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGCHLD);
+    sigaddset(&watched, SIGCONT);
+    return signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+static char **take_strings(char **cursor, size_t count) {
+    char **strings = memory_zeroed(count + 1, sizeof *strings);
+    for (size_t i = 0; i < count; i++) {
+        strings[i] = *cursor;
+        *cursor += strlen(*cursor) + 1;
+    }
+    return strings;
+}
+
+static bool serve_one(int signals) {
+    Request request;
+    if (!fd_read_all(LAUNCHER_SOCKET, &request, sizeof request))
+        return false;
+    char *strings = memory_zeroed(request.string_bytes + 1, 1), *cursor = strings;
+    bool ok = fd_read_all(LAUNCHER_SOCKET, strings, request.string_bytes);
+    if (ok) {
+        char **paths = take_strings(&cursor, 2);
+        Child child = {.folder = paths[0],
+                       .stdin_path = paths[1],
+                       .timeout_ns = request.timeout_ns,
+                       .stack_bytes = request.stack_bytes};
+        child.argv = take_strings(&cursor, request.arguments);
+        child.envp = take_strings(&cursor, request.variables);
+        Reply reply;
+        ok = child_run(&child, signals, &reply) && chdir("/") == 0 &&
+             fd_write_all(LAUNCHER_SOCKET, &reply, sizeof reply);
+        free(paths);
+        free(child.argv);
+        free(child.envp);
+    }
+    free(strings);
+    return ok;
+}
+
+int main(int argc, char **argv) {
+    for (int fd = LAUNCHER_SOCKET; fd <= LAUNCHER_STDERR_FILE; fd++) {
+        if (argc != 2 || fcntl(fd, F_SETFD, FD_CLOEXEC) != 0) {
+            fputs("sweep-launcher is started by sweepbench, not by hand\n", stderr);
+            return ERROR_USAGE;
+        }
+    }
+    int signals = take_over_signals();
+    setsid(); /* out of reach of Ctrl-C, Ctrl-Z and a kill of the harness's group */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a core would go with the working folder */
+
+    Greeting greeting = {0};
+    snprintf(greeting.scratch, sizeof greeting.scratch, "%s/sweepbench-XXXXXX", argv[1]);
+    if (signals < 0 || !mkdtemp(greeting.scratch))
+        greeting.error_number = errno;
+    bool serving = fd_write_all(LAUNCHER_SOCKET, &greeting, sizeof greeting);
+    if (greeting.error_number)
+        return ERROR_MACHINE;
+    while (serving)
+        serving = serve_one(signals);
+    folder_remove(greeting.scratch);
+    return 0;
+}

@@ -1,0 +1,48 @@
+/* What the harness and its launcher say to each other over a socket. The launcher begins with a
+ * Greeting, then answers each Request with a Reply until the socket closes. */
+#ifndef MEASURE_LAUNCHER_PROTOCOL_H
+#define MEASURE_LAUNCHER_PROTOCOL_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The launcher's descriptors: the socket, and a memory file for each captured stream. */
+enum { LAUNCHER_SOCKET = 3, LAUNCHER_STDOUT_FILE, LAUNCHER_STDERR_FILE };
+
+/* A capture file has the stream's first CAPTURE_PART bytes, then a ring of its last CAPTURE_PART.
+ */
+enum { CAPTURE_PART = 4 << 20 };
+
+typedef struct {
+    int error_number;       /* not 0 if the folder could not be made */
+    char scratch[PATH_MAX]; /* a private folder, which the launcher removes when it ends */
+} Greeting;
+
+/* Followed by NUL-ended strings: the folder, the file for stdin, the arguments, the environment. */
+typedef struct {
+    uint32_t arguments, variables;
+    uint64_t string_bytes;
+    int64_t timeout_ns;
+    int64_t stack_bytes; /* 0 leaves the limit alone; -1 lifts it as far as is allowed */
+} Request;
+
+typedef enum {
+    START_OK,
+    START_FORK,
+    START_FOLDER,
+    START_STDIN,
+    START_STACK,
+    START_EXEC
+} StartStage;
+
+typedef struct {
+    StartStage failed_stage;
+    int error_number;
+    int wait_status;
+    bool timed_out, stopped, suspended;
+    int64_t wall_ns, user_us, sys_us, max_rss_kib;
+    uint64_t output_bytes[2];
+} Reply;
+
+#endif

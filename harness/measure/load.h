@@ -1,0 +1,31 @@
+/* How much of the usable CPUs others take: their busy time, less our own. */
+#ifndef MEASURE_LOAD_H
+#define MEASURE_LOAD_H
+
+#include "measure/host.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    double at_s;
+    double foreign_s; /* a running total of CPU time that was not ours; NAN if unknown */
+} LoadMark;
+
+typedef struct {
+    const Host *host;
+    clockid_t launcher_clock;
+    double children_s;
+    LoadMark window_start;
+    double foreign_cpus; /* over the last window that closed */
+} LoadMeter;
+
+void load_begin(LoadMeter *meter, const Host *host, pid_t launcher);
+/* To be called for every child, or its CPU time is taken for someone else's. */
+void load_count_child(LoadMeter *meter, const Sample *sample);
+/* The CPUs that others kept busy lately, on average. The kernel counts in ticks of 10 ms, so short
+ * samples share a window of a quarter second; a longer one has a window to itself. */
+double load_update(LoadMeter *meter);
+/* Whether that much load can disturb a process that wants `threads` CPUs. */
+bool load_disturbs(const Host *host, double foreign_cpus, double threads);
+
+#endif

@@ -1,0 +1,146 @@
+#include "measure/sampler.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "measure/build.h"
+#include "measure/ending.h"
+#include "measure/workspace.h"
+#include "sweep/expand.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The sweep's timeout is set for its samples, which may be far shorter than a compiler's run. */
+static const double BUILD_TIMEOUT_S = 3600;
+
+static void trace_step(Text *trace, const char *label, const Step *step, const char *stdin_path) {
+    if (!trace)
+        return;
+    text_printf(trace, "  %-8s", label);
+    LIST_EACH (variable, step->env) {
+        int name = (int)strcspn(*variable, "=") + 1;
+        text_printf(trace, " %.*s", name, *variable);
+        text_add_shell_word(trace, *variable + name);
+    }
+    LIST_EACH (word, step->argv) {
+        text_add_char(trace, ' ');
+        text_add_shell_word(trace, *word);
+    }
+    if (stdin_path) {
+        text_add(trace, " < ");
+        text_add_shell_word(trace, stdin_path);
+    }
+    text_add_char(trace, '\n');
+}
+
+static double time_left(const Attempt *attempt) {
+    return attempt->deadline_s - clock_seconds(CLOCK_BOOTTIME);
+}
+
+static bool files_changed(Attempt *attempt, const Recipe *recipe) {
+    LIST_EACH (found, recipe->reads)
+        if (!attempt->changed_file)
+            attempt->changed_file = found_changed(*found);
+    return attempt->changed_file != NULL;
+}
+
+static double cpus_wanted(const Sweep *sweep, const Case *spec, const Sample *sample) {
+    return fmax(case_cpus(sweep, spec), sample->fields[FIELD_THREADS]);
+}
+
+static unsigned gpu_flags(GpuState before, GpuState after, const Sample *sample) {
+    /* A card at its power limit for a moment has not slowed a long sample to speak of. */
+    bool slowed = after.throttled_ns > before.throttled_ns &&
+                  (double)(after.throttled_ns - before.throttled_ns) / 1e9 > 0.01 * sample->wall_s;
+    return (unsigned)(slowed || before.throttled || after.throttled) << FLAG_GPU_THROTTLED |
+           (unsigned)(before.shared || after.shared) << FLAG_GPU_SHARED;
+}
+
+static void add_cpu_flags(Rig *rig, const Case *spec, Sample *sample) {
+    double wanted = cpus_wanted(rig->context.sweep, spec, sample);
+    load_count_child(&rig->load, sample);
+    sample->flags |= (unsigned)(wanted > rig->host.machine.cpus) << FLAG_OVERSUBSCRIBED |
+                     (unsigned)load_disturbs(&rig->host, load_update(&rig->load), wanted)
+                         << FLAG_OTHER_LOAD;
+}
+
+static bool run_process(Rig *rig, Attempt *attempt, const Recipe *recipe, Error *error) {
+    const Sweep *sweep = rig->context.sweep;
+    const Variant *variant = attempt->spec->variant;
+    SampleEntry *entry = &attempt->entry;
+    Launch launch = {.step = &recipe->run,
+                     .stdin_path = recipe->stdin_path,
+                     .stack_bytes = variant->stack_bytes,
+                     .timeout_s = fmin(variant->timeout_s, time_left(attempt))};
+    Reply reply;
+    trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
+    GpuState before = variant->gpu ? gpu_state(&rig->host.gpu) : (GpuState){0};
+    if (!launcher_run(&rig->launcher, &launch, &attempt->arena, &reply, &entry->output, error))
+        return false;
+    entry->sample = ending_to_sample(&launch, &reply, &entry->output, &attempt->arena);
+    if (variant->gpu)
+        entry->sample.flags |= gpu_flags(before, gpu_state(&rig->host.gpu), &entry->sample);
+    attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->timeout_s;
+    entry->timeout_s = reply.timed_out ? launch.timeout_s : NAN;
+    workspace_collect(rig->launcher.work, variant, &attempt->arena, &entry->output);
+    entry->sample.flags |= (unsigned)entry->output.cut << FLAG_OUTPUT_CUT;
+    if (entry->sample.status == STATUS_OK) {
+        reading_apply(sweep, attempt->spec, &entry->output, &attempt->arena, &entry->sample,
+                      attempt->trace);
+        entry->preview_png = workspace_preview(rig->launcher.work, variant, &attempt->arena);
+    }
+    add_cpu_flags(rig, attempt->spec, &entry->sample);
+    /* A child that failed for want of room is the machine's failure, and must be tried again. */
+    return entry->sample.status != STATUS_FAILED ||
+           folder_make_writable(rig->launcher.scratch, error);
+}
+
+/* `*ready` is false if the entry already says why the case cannot start. */
+static bool build(Rig *rig, Attempt *attempt, const Recipe *recipe, bool *ready, Error *error) {
+    const BuildFailure *failure = NULL;
+    if (recipe->build_dir) {
+        bool needed = build_is_needed(rig, recipe);
+        trace_step(attempt->trace, "build", &recipe->build, NULL);
+        if (!build_ensure(rig, recipe, fmin(BUILD_TIMEOUT_S, time_left(attempt)), &failure, error))
+            return false;
+        if (needed && files_changed(attempt, recipe))
+            folder_remove(recipe->build_dir);
+    }
+    if (failure) {
+        attempt->entry.sample = sample_not_started(STATUS_FAILED, failure->reason);
+        attempt->entry.output = failure->output;
+    }
+    attempt->out_of_time = time_left(attempt) <= 0;
+    *ready = !failure && !attempt->out_of_time && !attempt->changed_file;
+    return true;
+}
+
+bool sampler_take(Rig *rig, Attempt *attempt, Error *error) {
+    const Variant *variant = attempt->spec->variant;
+    SampleEntry *entry = &attempt->entry;
+    *entry = (SampleEntry){
+        .sample = sample_blank(), .reading_rules = variant->reading_rules, .timeout_s = NAN};
+    Recipe recipe;
+    recipe_for_case(&rig->context, attempt->spec, &attempt->arena, &recipe);
+    if (recipe.problem) {
+        entry->sample = variant->if_missing
+                            ? sample_not_started(STATUS_SKIPPED, variant->if_missing)
+                            : sample_not_started(STATUS_FAILED, recipe.problem);
+        return true;
+    }
+    bool ready = false;
+    if (!files_changed(attempt, &recipe) && !build(rig, attempt, &recipe, &ready, error))
+        return false;
+    if (!ready)
+        return true;
+    if (!workspace_prepare(rig->launcher.work, &recipe.run.files, error)) {
+        entry->sample =
+            sample_not_started(STATUS_FAILED, arena_string(&attempt->arena, error->message));
+        return error->kind == ERROR_USAGE;
+    }
+    bool ok = run_process(rig, attempt, &recipe, error);
+    folder_remove(rig->launcher.work);
+    /* A script is read as it runs, so one edited meanwhile is of no version that we know. */
+    files_changed(attempt, &recipe);
+    return ok;
+}

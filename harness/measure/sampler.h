@@ -1,0 +1,22 @@
+/* Takes one sample of one case. A failed child is a sample, not an error. */
+#ifndef MEASURE_SAMPLER_H
+#define MEASURE_SAMPLER_H
+
+#include "measure/rig.h"
+#include "store/format.h"
+
+typedef struct {
+    const Case *spec;
+    double deadline_s; /* on CLOCK_BOOTTIME, or INFINITY */
+    Text *trace;       /* if not NULL, gains the commands and the lines that matched */
+    Arena arena;       /* holds the entry's text; the caller releases it */
+
+    SampleEntry entry;
+    /* With either of these the entry says nothing about the case, and must not be stored. */
+    bool out_of_time;
+    const char *changed_file; /* a file in the case's key that is no longer what was hashed */
+} Attempt;
+
+bool sampler_take(Rig *rig, Attempt *attempt, Error *error);
+
+#endif

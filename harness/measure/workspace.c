@@ -1,0 +1,112 @@
+#include "measure/workspace.h"
+
+#include "base/files.h"
+#include "measure/launcher/protocol.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_COPIED_BYTES = 1 << 30, MAX_PREVIEW_BYTES = 64 << 10 };
+
+static bool replace_all(Text *content, const Replacement *replacement, const char *path,
+                        Error *error) {
+    const char *rest = text_string(content), *end = rest + content->length;
+    size_t length = strlen(replacement->find);
+    Text result = {0};
+    for (const char *hit; (hit = memmem(rest, (size_t)(end - rest), replacement->find, length));
+         rest = hit + length) {
+        text_add_bytes(&result, rest, (size_t)(hit - rest));
+        text_add(&result, replacement->with);
+    }
+    if (!result.bytes) /* every value of the axis would silently measure the same thing */
+        return error_usage(error, "%s does not contain the text to replace: %s", path,
+                           replacement->find);
+    text_add_bytes(&result, rest, (size_t)(end - rest));
+    text_release(content);
+    *content = result;
+    return true;
+}
+
+static bool write_input(const char *folder, const InputFile *file, Error *error) {
+    Arena arena = {0};
+    Text content = {0};
+    const char *path = path_join(&arena, folder, file->name);
+    bool ok = file->text || file_read(file->path, MAX_COPIED_BYTES, &content, error);
+    if (file->text)
+        text_add(&content, file->text);
+    LIST_EACH (replacement, file->replacements)
+        ok = ok && replace_all(&content, replacement, file->path, error);
+    ok = ok && folder_make(path_parent(&arena, path), error) && file_replace(path, &content, error);
+    if (ok && file->path && path_is_executable(file->path))
+        chmod(path, 0755);
+    text_release(&content);
+    arena_release(&arena);
+    return ok;
+}
+
+bool workspace_prepare(const char *folder, const InputFiles *files, Error *error) {
+    if (mkdir(folder, 0777) != 0) {
+        folder_remove(folder);
+        if (!folder_make(folder, error))
+            return false;
+    }
+    LIST_EACH (file, *files)
+        if (!write_input(folder, file, error))
+            return false;
+    return true;
+}
+
+static OutputFile collect(const char *folder, const char *pattern, bool as_text, Arena *arena,
+                          bool *cut) {
+    OutputFile file = {.glob = pattern};
+    Strings paths = folder_glob(arena, folder, pattern);
+    Text content = {0}, text = {0};
+    Hash digest = 0, part;
+    Error ignored;
+    LIST_EACH (path, paths) {
+        if (!hash_file(*path, &part, &ignored))
+            continue;
+        digest = paths.count == 1 ? part : hash_word(digest, part);
+        file.hash = arena_string(arena, hash_text(digest).string);
+        text_truncate(&content, 0);
+        if (as_text && (text.length > 2 * CAPTURE_PART ||
+                        !file_read(*path, 2 * CAPTURE_PART, &content, &ignored)))
+            *cut = true;
+        else if (as_text)
+            text_add_valid_utf8(&text, text_string(&content), content.length);
+        if (text.length && text.bytes[text.length - 1] != '\n')
+            text_add_char(&text, '\n');
+    }
+    if (as_text && file.hash)
+        file.text = text_finish(&text, arena);
+    text_release(&text);
+    text_release(&content);
+    return file;
+}
+
+void workspace_collect(const char *folder, const Variant *variant, Arena *arena, Output *output) {
+    Strings searched = {0}, named = {0};
+    LIST_EACH (metric, variant->metrics) {
+        if (metric_reads_files(metric))
+            strings_add_once(arena, &named, metric->from);
+        if (metric->pattern)
+            strings_add_once(arena, &searched, metric->from);
+    }
+    LIST_EACH (pattern, named)
+        list_push(
+            arena, &output->files,
+            collect(folder, *pattern, strings_contain(&searched, *pattern), arena, &output->cut));
+}
+
+const char *workspace_preview(const char *folder, const Variant *variant, Arena *arena) {
+    if (!variant->preview)
+        return NULL;
+    const char *path = path_join(arena, folder, variant->preview);
+    Text png = {0}, base64 = {0};
+    Error ignored;
+    if (path_is_file(path) && file_read(path, MAX_PREVIEW_BYTES, &png, &ignored) &&
+        string_starts_with(text_string(&png), "\x89PNG\r\n"))
+        text_add_base64(&base64, png.bytes, png.length);
+    text_release(&png);
+    return base64.bytes ? text_finish(&base64, arena) : NULL;
+}

@@ -1,0 +1,15 @@
+/* Puts files into a process's folder, and takes out what it left. */
+#ifndef MEASURE_WORKSPACE_H
+#define MEASURE_WORKSPACE_H
+
+#include "store/reading.h"
+
+/* Makes the folder anew with the files in it. An ERROR_USAGE is the case's fault, such as text to
+ * replace that is not there; an ERROR_MACHINE is not. */
+bool workspace_prepare(const char *folder, const InputFiles *files, Error *error);
+/* Adds the files that the variant's metrics name. */
+void workspace_collect(const char *folder, const Variant *variant, Arena *arena, Output *output);
+/* The variant's preview in base64, if it left a PNG of at most 64 KiB; else NULL. */
+const char *workspace_preview(const char *folder, const Variant *variant, Arena *arena);
+
+#endif

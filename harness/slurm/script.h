@@ -1,0 +1,29 @@
+/* Job scripts and their sbatch options. Config text reaches sbatch as arguments and the script as
+ * quoted words, so only the "setup" lines are ever shell. */
+#ifndef SLURM_SCRIPT_H
+#define SLURM_SCRIPT_H
+
+#include "slurm/tasks.h"
+
+/* What all jobs of one `submit` share. Paths are absolute. */
+typedef struct {
+    const SlurmSettings *settings;
+    const char *name;    /* the jobs', by which the queue is searched */
+    const char *folder;  /* for logs and lists of tasks */
+    Strings run, report; /* the commands, without --task */
+} Submission;
+
+typedef struct {
+    Strings options; /* for sbatch */
+    const char *script;
+} Batch;
+
+/* An array of `count` tasks with equal needs. It waits for the jobs in `after`, however they end.
+ */
+Batch batch_for_tasks(Arena *arena, const Submission *submission, const Task *tasks, size_t count,
+                      const Strings *after);
+Batch batch_for_report(Arena *arena, const Submission *submission, const Strings *after);
+/* The script, with its sbatch command in a comment. */
+void batch_describe(Text *text, const Batch *batch);
+
+#endif

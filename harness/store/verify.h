@@ -1,0 +1,12 @@
+/* Holds a sample's answer against the baseline's. */
+#ifndef STORE_VERIFY_H
+#define STORE_VERIFY_H
+
+#include "store/dataset.h"
+
+/* `reference` is the baseline's first good sample on the same problem, or NULL. For a wrong answer
+ * `why` gains a line. */
+Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample *sample,
+                       const Sample *reference, Text *why);
+
+#endif

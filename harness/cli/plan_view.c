@@ -6,7 +6,8 @@ enum { MOST_LISTED = 20 };
 
 static const char *const state_names[PLAN_STATES] = {
     [PLAN_STORED] = "stored", [PLAN_PARTIAL] = "partial", [PLAN_NEW] = "new",
-    [PLAN_STALE] = "stale",   [PLAN_SKIPPED] = "skipped", [PLAN_FAILED] = "failed"};
+    [PLAN_STALE] = "stale",   [PLAN_SKIPPED] = "skipped", [PLAN_UNSTARTED] = "unstarted",
+    [PLAN_FAILED] = "failed"};
 
 void plan_add_counts(Text *text, const Plan *plan) {
     size_t counts[PLAN_STATES] = {0}, total = 0;
@@ -22,7 +23,7 @@ void plan_add_counts(Text *text, const Plan *plan) {
 }
 
 static void add_case(Text *text, const Plan *plan, const PlannedCase *planned) {
-    text_printf(text, "  %-8s ", state_names[planned->state]);
+    text_printf(text, "  %-9s ", state_names[planned->state]);
     case_describe(text, plan->sweep, planned->spec);
     if (planned->why) {
         text_add(text, ": ");

@@ -43,9 +43,10 @@ static int status(const Options *options) {
         plan_add_counts(&out, &job.plan);
         add_activity(&out, &job, &queue);
         plan_add_outlook(&out, &job.plan);
-        plan_add_cases(&out, &job.plan,
-                       options->verbose ? ~0u : 1u << PLAN_FAILED | 1u << PLAN_SKIPPED,
-                       options->verbose);
+        plan_add_cases(
+            &out, &job.plan,
+            options->verbose ? ~0u : 1u << PLAN_FAILED | 1u << PLAN_UNSTARTED | 1u << PLAN_SKIPPED,
+            options->verbose);
     }
     int exit_status = ok ? console_write(&out) : console_fail(&error);
     text_release(&out);

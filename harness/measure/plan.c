@@ -122,7 +122,7 @@ static void settle_state(Plan *plan, PlannedCase *planned, const Record *record)
     if (planned->why) {
         planned->state = PLAN_FAILED;
     } else if (last && last->provisional && planned->done < planned->wanted) {
-        planned->state = PLAN_SKIPPED;
+        planned->state = last->status == STATUS_SKIPPED ? PLAN_SKIPPED : PLAN_UNSTARTED;
         planned->why = last->reason;
     } else if (planned->done || series->pilots.count) {
         planned->state = planned->done < planned->wanted || plan_needs_pilot(plan, planned)

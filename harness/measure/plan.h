@@ -11,9 +11,10 @@ typedef enum {
     PLAN_STORED,  /* it has all its samples */
     PLAN_PARTIAL, /* it has some */
     PLAN_NEW,
-    PLAN_STALE,   /* it was measured, but under another key */
-    PLAN_SKIPPED, /* nothing could be measured last time; it is tried again */
-    PLAN_FAILED,  /* it failed, timed out or was wrong, and stays so without --retry-failed */
+    PLAN_STALE,     /* it was measured, but under another key */
+    PLAN_SKIPPED,   /* last time; it is tried again */
+    PLAN_UNSTARTED, /* its build failed or its program was missing; it is tried again */
+    PLAN_FAILED,    /* it failed, timed out or was wrong, and stays so without --retry-failed */
     PLAN_STATES
 } PlanState;
 

@@ -81,11 +81,8 @@ Tasks tasks_missing(Arena *arena, const Plan *plan, bool retry_skipped) {
     LIST_EACH (variant, sweep->variants)
         any_gpu = any_gpu || (*variant)->gpu;
     LIST_EACH (planned, plan->cases) {
-        bool was_skipped =
-            planned->state == PLAN_SKIPPED &&
-            planned->series->samples.items[planned->series->samples.count - 1].status ==
-                STATUS_SKIPPED;
-        if ((!plan_remaining(plan, planned)) || (was_skipped && !retry_skipped))
+
+        if ((!plan_remaining(plan, planned)) || (planned->state == PLAN_SKIPPED && !retry_skipped))
             continue;
         ShortText id = case_task(sweep, planned->spec);
         Task *task = hash_index_get(&by_id, hash_string(0, id.string));

@@ -183,7 +183,8 @@ static bool read_variants(Reader *reader, cJSON *config, const VariantDefaults *
     variants = json_member(config, "variants");
     EACH_OF_ONE_OR_MANY (object, variants)
         if (!variant_read(reader, object, defaults,
-                          json_member(object, "use") ? kernels_dir : NULL))
+                          json_member(object, "use") ? arena_string(&sweep->arena, kernels_dir)
+                                                     : NULL))
             return false;
     sweep->baseline = sweep->variants.items[0];
     cJSON *baseline = json_member(config, "baseline");

@@ -16,7 +16,7 @@ install: all $(BUILD)/sweepbench.1
 uninstall:
 	@$(INSTALL_SCRIPT) uninstall
 
-$(BUILD)/sweepbench.1: $(BUILD)/sweepbench scripts/man-page.sh packaging/man-tail.roff
+$(BUILD)/sweepbench.1: $(BUILD)/sweepbench scripts/man-page.sh $(wildcard packaging/*roff*)
 	scripts/man-page.sh $(SWEEPBENCH_EMULATOR) $< >$@
 
 dist:

@@ -46,11 +46,13 @@ def test_as_cplusplus(tmp_path):
     run_and_check(compile_user(tmp_path, "c++", "-std=c++11", "-x", "c++"))
 
 
-@pytest.mark.parametrize(("locale", "half"), [("de_DE", "0,5"), ("ps_AF", "0\u066b5")])
-def test_decimal_point_in_any_locale(program, tmp_path, locale, half):
+@pytest.mark.parametrize(
+    ("locale", "charset", "half"), [("de_DE", "ISO-8859-1", "0,5"), ("ps_AF", "UTF-8", "0\u066b5")]
+)
+def test_decimal_point_in_any_locale(program, tmp_path, locale, charset, half):
     if not Path("/usr/share/i18n/locales", locale).exists():
         pytest.skip("the locale sources are not installed (Debian: locales)")
-    subprocess.run(["localedef", "-i", locale, "-f", "UTF-8", tmp_path / "ours"], check=True)
+    subprocess.run(["localedef", "-i", locale, "-f", charset, tmp_path / "ours"], check=True)
     done = run_and_check(program, LOCPATH=str(tmp_path), LC_ALL="ours")
     assert done.stderr.strip() == half
 

@@ -125,6 +125,8 @@ static void add_curve(Analysis *analysis, const Member *members, size_t count) {
         Summary *summary = members[i].summary;
         summary->own_speedup = estimate_scaled(summaries_ratio(first, summary, curve.measure),
                                                work_ratio(sweep, summary->spec, first->spec));
+        if (i == 0)
+            summary->own_speedup.lo = summary->own_speedup.hi = NAN;
         if (members[0].count == 1)
             summary->efficiency = estimate_scaled(summary->own_speedup, 1 / members[i].count);
         if (members[0].count == 1 && !sweep->weak)

@@ -106,14 +106,15 @@ static bool collide(const ChartAxis *axis, const Tick *a, const Tick *b, double 
     return distance < (room_for(a, side_by_side) + room_for(b, side_by_side)) / 2;
 }
 
-/* Drops each tick that is off the axis or too near the one before; the last always stays. */
+/* Drops each tick that is off the axis or too near the one before; the last of the scale stays. */
 static void thin_out(const ChartAxis *axis, Ticks *ticks, double length, bool side_by_side) {
     size_t kept = 0;
     for (size_t i = 0; i < ticks->count; i++) {
         const Tick *tick = &ticks->items[i], *last = &ticks->items[ticks->count - 1];
         if (tick->at < axis->min || tick->at > axis->max ||
             (kept && collide(axis, &ticks->items[kept - 1], tick, length, side_by_side)) ||
-            (tick != last && collide(axis, tick, last, length, side_by_side)))
+            (ticks == &axis->ticks && tick != last &&
+             collide(axis, tick, last, length, side_by_side)))
             continue;
         ticks->items[kept++] = *tick;
     }

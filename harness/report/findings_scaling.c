@@ -7,10 +7,10 @@ enum { MOST_VARIANTS = 2, FEWEST_POINTS_FOR_A_LAW = 3 };
 static const double GOOD_EFFICIENCY = 0.9, NEAR_THE_LIMIT = 0.8, CLOSE_FIT = 0.1;
 
 /* The last point with no more threads than the machine has CPUs for. */
-static const Summary *last_within(const Sweep *sweep, const Curve *curve, double most) {
+static const Summary *last_with_room(const Curve *curve) {
     const Summary *last = NULL;
     LIST_EACH (point, curve->points)
-        if (!summary_is_oversubscribed(*point) && scaling_count(sweep, *point) <= most)
+        if (!summary_is_oversubscribed(*point))
             last = *point;
     return last;
 }
@@ -26,19 +26,26 @@ static bool overhead_grows(const Sweep *sweep, const Summary *early, const Summa
     return lowest_late > 0 && lowest_late > 1.5 * highest_early;
 }
 
-static void add_cause(Text *text, const Sweep *sweep, const Curve *curve, const Summary *last) {
+/* The efficiency with a thread on each physical core; NAN unless `last` has more threads. */
+static double efficiency_on_cores(const Sweep *sweep, const Curve *curve, const Summary *last) {
     int cores = last->result->machine->cores;
-    const Summary *on_cores = last_within(sweep, curve, cores);
-    bool counts_threads = sweep->axes.items[sweep->scaling_axis].kind == AXIS_THREADS;
+    if (sweep->axes.items[sweep->scaling_axis].kind != AXIS_THREADS || cores < 2)
+        return NAN;
+    LIST_EACH (point, curve->points)
+        if (scaling_count(sweep, *point) == cores && scaling_count(sweep, last) > cores)
+            return (*point)->efficiency.value;
+    return NAN;
+}
+
+static void add_cause(Text *text, const Sweep *sweep, const Curve *curve, const Summary *last) {
+    double on_cores = efficiency_on_cores(sweep, curve, last);
     Fit fit = curve->fit;
     if (last->bound == RATE_BYTES && last->limit_share >= NEAR_THE_LIMIT)
         text_printf(text, " There it moves data at %s of the measured memory bandwidth.",
                     percent_text(last->limit_share).string);
-    else if (counts_threads && on_cores && on_cores != last && cores > 1 &&
-             scaling_count(sweep, on_cores) == cores &&
-             on_cores->efficiency.value >= GOOD_EFFICIENCY)
+    else if (on_cores >= GOOD_EFFICIENCY)
         text_printf(text, " It keeps %s on the %d physical cores; further threads share those.",
-                    percent_text(on_cores->efficiency.value).string, cores);
+                    percent_text(on_cores).string, last->result->machine->cores);
     else if (fit.points >= FEWEST_POINTS_FOR_A_LAW && fit.misfit <= CLOSE_FIT && fit.parameter > 0)
         text_printf(text, " Its first %zu points fit %s law with a serial fraction of %s.",
                     fit.points, sweep->weak ? "Gustafson's" : "Amdahl's",
@@ -52,7 +59,7 @@ static void add_cause(Text *text, const Sweep *sweep, const Curve *curve, const 
 }
 
 static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const Curve *curve) {
-    const Summary *last = last_within(sweep, curve, INFINITY), *peak = curve_peak(curve);
+    const Summary *last = last_with_room(curve), *peak = curve_peak(curve);
     if (!last || last == curve->points.items[0] || !estimate_exists(last->efficiency))
         return;
     uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~(1u << sweep->scaling_axis);

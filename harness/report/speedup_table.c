@@ -22,6 +22,8 @@ static void add_columns(Builder *builder) {
     table_add_column(table, "kernel speedup", true);
     table_add_column(table, "end-to-end", true);
     table_add_column(table, "end-to-end speedup", true);
+    table_add_column(table, "scaled speedup", true);
+    table_add_column(table, "weak efficiency", true);
     table_add_column(table, "GFLOP/s", true);
     table_add_column(table, "GB/s", true);
     table_add_column(table, "of limit", true);
@@ -59,6 +61,15 @@ static void add_times(Table *table, const Summary *summary, Measure measure) {
     table_add_figure(table, figure_ratio(speedup), speedup.value);
 }
 
+/* In strong scaling the speedup columns already tell how a variant scales; in weak, they cannot. */
+static void add_weak_scaling(Table *table, const Sweep *sweep, const Summary *summary) {
+    bool shown = sweep->weak && estimate_exists(summary->efficiency);
+    Estimate scaled = shown ? summary->own_speedup : NO_ESTIMATE;
+    double efficiency = shown ? summary->efficiency.value : NAN;
+    table_add_figure(table, figure_ratio(scaled), scaled.value);
+    table_add_number(table, percent_text(efficiency).string, efficiency);
+}
+
 /* To keep the table narrow, a case shows only the rate by which it is nearer to a limit. */
 static void add_rates(Table *table, const Summary *summary) {
     for (RateKind kind = 0; kind < RATE_COUNT; kind++) {
@@ -84,6 +95,7 @@ static void add_case(Builder *builder, const Summary *summary, bool starts_group
     table_add_axis_cells(table, sweep, summary->spec->values, builder->tuning_axes);
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         add_times(table, summary, measure);
+    add_weak_scaling(table, sweep, summary);
     add_rates(table, summary);
     table_add_text(table, remarks_on(builder, summary));
 }
@@ -130,6 +142,11 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
     const char *settings = values_name(arena, sweep, fixed, ~axes_worth_naming(sweep));
     if (*settings)
         list_push(arena, &lead, arena_printf(arena, "Fixed: %s.", settings));
+    if (sweep->weak && sweep->scaling_axis >= 0)
+        list_push(arena, &lead,
+                  arena_printf(arena, "Weak scaling: %s grows with %s.",
+                               sweep->axes.items[sweep->grown_axis].name,
+                               sweep->axes.items[sweep->scaling_axis].name));
     return lead;
 }
 

@@ -21,6 +21,9 @@
 
 enum { FIXTURE_MOST_CASES = 512 };
 
+/* A case's value on each axis; 0 is an axis that its variant does not use. */
+#define AT(...) ((const double[MAX_AXES]){__VA_ARGS__})
+
 /* Add the axes, then the cases by problem and variant, then call fixture_analyse. */
 typedef struct {
     Arena arena;
@@ -93,8 +96,7 @@ static inline const Problem *fixture_problem(Fixture *fixture, const AxisValue *
     return problem;
 }
 
-/* `numbers` has one value for each axis; 0 is an axis that the variant does not use. A variant
- * whose `limit` is set goes among the limits. */
+/* `numbers` is AT(...) or NULL. A variant whose `limit` is set goes among the limits. */
 static inline CaseResult *fixture_case(Fixture *fixture, const char *name, const double *numbers) {
     Variant *variant = fixture_variant(fixture, name);
     Case *spec = arena_new(&fixture->arena, Case);

@@ -50,7 +50,7 @@ static double fitted_serial_fraction(Random *random, double truth) {
     Fixture *fixture = fixture_new();
     fixture_axis(fixture, "threads", AXIS_THREADS, true);
     for (int threads = 1; threads <= 64; threads *= 2) {
-        CaseResult *result = fixture_case(fixture, "omp", (double[]){threads});
+        CaseResult *result = fixture_case(fixture, "omp", AT(threads));
         double seconds = threads <= 16 ? truth + (1 - truth) / threads : 5;
         result->flags = (unsigned)(threads > 32) << FLAG_OVERSUBSCRIBED;
         for (int i = 0; i < 10; i++)
@@ -74,10 +74,10 @@ static void serial_fraction_is_recovered_from_noisy_times(void **state) {
 static void oversubscribed_points_stay_out_of_the_fit(void **state) {
     Fixture *fixture = *state;
     fixture_axis(fixture, "threads", AXIS_THREADS, true);
-    fixture_timed(fixture, "omp", (double[]){4}, 0.325, 9);
-    fixture_timed(fixture, "omp", (double[]){1}, 1, 9);
-    fixture_timed(fixture, "omp", (double[]){2}, 0.55, 9);
-    fixture_timed(fixture, "omp", (double[]){8}, 3, 9)->flags = 1u << FLAG_OVERSUBSCRIBED;
+    fixture_timed(fixture, "omp", AT(4), 0.325, 9);
+    fixture_timed(fixture, "omp", AT(1), 1, 9);
+    fixture_timed(fixture, "omp", AT(2), 0.55, 9);
+    fixture_timed(fixture, "omp", AT(8), 3, 9)->flags = 1u << FLAG_OVERSUBSCRIBED;
     const Analysis *analysis = fixture_analyse(fixture);
     assert_near(analysis->curves.items[0].fit.parameter, 0.1, 1e-12);
     assert_near(analysis->cases.items[0].efficiency.value, 1 / 1.3, 1e-12);
@@ -89,18 +89,36 @@ static void growing_overhead_is_not_called_a_serial_part(void **state) {
     Fixture *fixture = *state;
     fixture_axis(fixture, "threads", AXIS_THREADS, true);
     for (int threads = 1; threads <= 16; threads *= 2)
-        fixture_timed(fixture, "omp", (double[]){threads}, 1.0 / threads + 0.03 * (threads - 1), 9);
+        fixture_timed(fixture, "omp", AT(threads), 1.0 / threads + 0.03 * (threads - 1), 9);
     fixture_analyse(fixture);
     assert_true(is_found(fixture, "It is faster with threads="));
     assert_true(is_found(fixture, "growing overhead"));
     assert_false(is_found(fixture, "Amdahl"));
 }
 
+static void weak_scaling_allows_for_rounded_sizes(void **state) {
+    Fixture *fixture = *state;
+    fixture_axis(fixture, "n", AXIS_USER, false);
+    fixture_axis(fixture, "threads", AXIS_THREADS, true);
+    fixture->sweep.weak = true;
+    fixture->sweep.growth_power = 3;
+    for (int threads = 1; threads <= 4; threads *= 2) {
+        double n = round(10 * cbrt(threads));
+        double seconds = n * n * n / gustafson_speedup(0.2, threads);
+        Case *spec = (Case *)fixture_timed(fixture, "omp", AT(n, threads), seconds, 1e9)->spec;
+        spec->ungrown = fixture->sweep.axes.items[0].values.items[0];
+    }
+    const Summary *four = &fixture_analyse(fixture)->cases.items[2];
+    assert_near(four->own_speedup.value, 3.4, 1e-12);
+    assert_near(four->efficiency.value, 0.85, 1e-12);
+    assert_true(is_found(fixture, "Gustafson's law with a serial fraction of 20%"));
+}
+
 static void efficiency_needs_a_case_on_one_thread(void **state) {
     Fixture *fixture = *state;
     fixture_axis(fixture, "threads", AXIS_THREADS, true);
-    fixture_timed(fixture, "omp", (double[]){2}, 1, 9);
-    fixture_timed(fixture, "omp", (double[]){4}, 0.5, 9);
+    fixture_timed(fixture, "omp", AT(2), 1, 9);
+    fixture_timed(fixture, "omp", AT(4), 0.5, 9);
     const Analysis *analysis = fixture_analyse(fixture);
     assert_near(analysis->cases.items[1].own_speedup.value, 2, 1e-12);
     assert_false(estimate_exists(analysis->cases.items[1].efficiency));
@@ -110,10 +128,10 @@ static void efficiency_needs_a_case_on_one_thread(void **state) {
 static void ties_are_the_tunings_within_the_noise(void **state) {
     Fixture *fixture = *state;
     fixture_axis(fixture, "block_size", AXIS_BLOCK_SIZE, true);
-    fixture_timed(fixture, "cuda", (double[]){32}, 2, 9);
-    fixture_timed(fixture, "cuda", (double[]){64}, 1.001, 9);
-    fixture_timed(fixture, "cuda", (double[]){128}, 1, 9);
-    fixture_sample(fixture, fixture_case(fixture, "cuda", (double[]){256}), 1.5, 9);
+    fixture_timed(fixture, "cuda", AT(32), 2, 9);
+    fixture_timed(fixture, "cuda", AT(64), 1.001, 9);
+    fixture_timed(fixture, "cuda", AT(128), 1, 9);
+    fixture_sample(fixture, fixture_case(fixture, "cuda", AT(256)), 1.5, 9);
     const Analysis *analysis = fixture_analyse(fixture);
     Tuning tuning = tuning_of(&fixture->arena, analysis->entries.items);
     assert_ptr_equal(analysis->entries.items[0].best, &analysis->cases.items[2]);
@@ -126,8 +144,8 @@ static void ties_are_the_tunings_within_the_noise(void **state) {
 static void add_cpu_and_gpu(Fixture *fixture, double start_up) {
     fixture_axis(fixture, "size", AXIS_SIZE, false);
     for (int size = 8; size >= 1; size /= 2) {
-        fixture_timed(fixture, "cpu", (double[]){size}, size * size, size * size);
-        fixture_timed(fixture, "gpu", (double[]){size}, 0.01 * size, 0.01 * size + start_up);
+        fixture_timed(fixture, "cpu", AT(size), size * size, size * size);
+        fixture_timed(fixture, "gpu", AT(size), 0.01 * size, 0.01 * size + start_up);
     }
     fixture_variant(fixture, "gpu")->gpu = true;
     fixture_analyse(fixture);
@@ -164,7 +182,7 @@ static void findings_claim_no_more_than_the_data(void **state) {
 
 static void add_work(Fixture *fixture, const char *name, double threads, double flops,
                      double bytes) {
-    Sample *sample = fixture_sample(fixture, fixture_case(fixture, name, &threads), 2, 3);
+    Sample *sample = fixture_sample(fixture, fixture_case(fixture, name, AT(threads)), 2, 3);
     sample->fields[FIELD_FLOPS] = flops;
     sample->fields[FIELD_BYTES] = bytes;
 }
@@ -222,6 +240,7 @@ int main(void) {
         cmocka_unit_test(serial_fraction_is_recovered_from_noisy_times),
         FIXTURE_TEST(oversubscribed_points_stay_out_of_the_fit),
         FIXTURE_TEST(growing_overhead_is_not_called_a_serial_part),
+        FIXTURE_TEST(weak_scaling_allows_for_rounded_sizes),
         FIXTURE_TEST(efficiency_needs_a_case_on_one_thread),
         FIXTURE_TEST(ties_are_the_tunings_within_the_noise),
         FIXTURE_TEST(crossover_is_the_first_size_that_the_gpu_keeps),

@@ -12,7 +12,7 @@ static Fixture *noisy_pair(Random *random, int samples, double factor) {
     fixture_axis(fixture, "n", AXIS_USER, false);
     for (int n = 1; n <= CASES; n++) {
         for (int side = 0; side < 2; side++) {
-            CaseResult *result = fixture_case(fixture, side ? "new" : "old", (double[]){n});
+            CaseResult *result = fixture_case(fixture, side ? "new" : "old", AT(n));
             double truth = side && n == 1 ? factor : n;
             for (int i = 0; i < samples; i++)
                 fixture_sample(fixture, result, truth * (1 + 0.02 * random_normal(random)), 1000);

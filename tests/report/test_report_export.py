@@ -1,0 +1,94 @@
+"""`export`, read back by the tools whose formats it writes."""
+
+import importlib.util
+import json
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import Project, shell
+from sweeps import computed, constant
+
+COMPARE_PY = Path("/usr/share/benchmark/compare.py")
+
+
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("export"))
+    variants = [
+        computed("square", "a * a * 0.5", "{n}"),
+        computed("linear", "a * 0.25", "{n}", "{mode}", repeats=1),
+        shell("bad", "exit 1", "{n}"),
+    ]
+    project.configure(axes={"n": [2, 4, 8, 16, 32]}, tuning={"mode": ["x", "y"]}, variants=variants)
+    project.call("run", status=1)
+    return project
+
+
+def export(project, form, *source):
+    return project.call("export", *source, "--format", form).stdout
+
+
+def test_hyperfine(measured):
+    done = measured.call("export", "--format", "hyperfine")
+    assert "left out 5 of 20 cases" in done.stderr
+    square, linear = json.loads(done.stdout)["results"][:2]
+    rows = [row for row in measured.samples() if (row["variant"], row["n"]) == ("square", "2")]
+    times = [float(row["e2e_s"]) for row in rows]
+    assert (square["command"], square["exit_codes"]) == ("square/n:2", [0, 0])
+    assert square["times"] == pytest.approx(times)
+    for key, figure in [("mean", statistics.mean), ("stddev", statistics.stdev), ("min", min)]:
+        assert square[key] == pytest.approx(figure(times))
+    assert (linear["stddev"], linear["parameters"]) == (None, {"n": "2", "mode": "x"})
+
+
+def test_github(measured):
+    rows = json.loads(export(measured, "github"))
+    assert len({row["name"] for row in rows}) == 15
+    assert set(rows[0]) == {"name", "unit", "value", "range", "extra"}
+    assert (rows[0]["value"], rows[0]["unit"]) == (2, "s")
+
+
+@pytest.mark.skipif(not COMPARE_PY.exists(), reason="libbenchmark-tools is not installed")
+def test_google_benchmarks_compare_reads_it(project):
+    pytest.importorskip("scipy")
+    for name, seconds in [("old", 2), ("new", 3)]:
+        project.configure(name=name, variants=[constant("work", seconds)], repeats=9)
+        project.call("run")
+        project.write(f"{name}.json", export(project, "gbench", f"results/{name}"))
+    command = [sys.executable, COMPARE_PY, "--no-color", "benchmarks", "old.json", "new.json"]
+    done = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert len(re.findall(r"^work +\+0\.5000", done.stdout, re.M)) == 9
+    assert "U Test, Repetitions: 9 vs 9" in done.stdout
+
+
+def extrap_command():
+    if shutil.which("extrap"):
+        return ["extrap"]
+    if importlib.util.find_spec("extrap"):
+        return [sys.executable, "-c", "from extrap.extrap.extrapcmd import main; main()"]
+    return pytest.skip("Extra-P is not installed")
+
+
+def test_extrap_lines(measured):
+    lines = [json.loads(line) for line in export(measured, "extrap").splitlines()]
+    assert lines[0] == {"params": {"n": 2}, "callpath": "square", "metric": "kernel_s", "value": 2}
+    assert {line["callpath"] for line in lines} == {"square", "linear (mode=x)", "linear (mode=y)"}
+
+
+def test_extrap_finds_the_law(measured):
+    path = measured.write("times.jsonl", export(measured, "extrap"))
+    done = subprocess.run([*extrap_command(), "--json", path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"Model: .*0\.(5|4999)\d* \* n\^\(2\)", done.stdout), done.stdout
+
+
+@pytest.mark.parametrize("arguments", [[], ["--format", "yaml"]])
+def test_the_format_must_be_one_of_the_four(measured, arguments):
+    done = measured.call("export", *arguments, status=2)
+    assert "hyperfine, gbench, github or extrap" in done.stderr

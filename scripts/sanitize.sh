@@ -9,7 +9,7 @@ flags='-O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize
 
 # Clang, because gcc's UBSan ignores log_path when linked beside ASan.
 make --no-print-directory --silent -j"$(nproc)" BUILD="$sanitized" CC=clang CFLAGS="$flags" \
-    harness unit-tests
+    WERROR= harness unit-tests
 rm -rf "$sanitized/kernels"
 cp -R "$BUILD/kernels" "$sanitized/"
 

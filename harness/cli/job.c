@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "cli/console.h"
 #include "sweep/config.h"
+#include "sweep/expand.h"
 
 #include <unistd.h>
 
@@ -42,13 +43,20 @@ bool job_read_config(Job *job, const Options *options, Error *error) {
     return true;
 }
 
-bool job_open_rig(Job *job, bool keep_builds, Error *error) {
-    const char *builds =
-        keep_builds ? path_join(&job->sweep.arena, job->results_folder, ".builds") : NULL;
-    if (!rig_open(&job->rig, error) || !rig_take_sweep(&job->rig, &job->sweep, builds, error))
+bool job_expand(Job *job, Error *error) {
+    const Machine *machine = &job->rig.host.machine;
+    if (!rig_open(&job->rig, error) ||
+        !sweep_expand(&job->sweep, machine->cores, machine->cpus, error))
         return false;
     console_notices(&job->sweep.warnings);
     return true;
+}
+
+bool job_start_rig(Job *job, bool keep_builds, Error *error) {
+    const char *builds =
+        keep_builds ? path_join(&job->sweep.arena, job->results_folder, ".builds") : NULL;
+    return rig_start_launcher(&job->rig, error) &&
+           rig_take_sweep(&job->rig, &job->sweep, builds, error);
 }
 
 bool job_plan(Job *job, const Options *options, Error *error) {

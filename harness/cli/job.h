@@ -18,8 +18,11 @@ typedef struct {
 
 /* The steps, in order. Release the job after any of them. */
 bool job_read_config(Job *job, const Options *options, Error *error);
-/* Prints the config's warnings. Without `keep_builds` nothing is left in the results folder. */
-bool job_open_rig(Job *job, bool keep_builds, Error *error);
+/* Expands the sweep for this machine, and prints the config's warnings. */
+bool job_expand(Job *job, Error *error);
+/* The first step that starts a process. Without `keep_builds` nothing is left in the results
+ * folder. */
+bool job_start_rig(Job *job, bool keep_builds, Error *error);
 /* Prints the record's notices. */
 bool job_plan(Job *job, const Options *options, Error *error);
 void job_release(Job *job);

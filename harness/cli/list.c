@@ -59,7 +59,7 @@ static int list(const Options *options) {
     Error error;
     Text out = {0};
     NamedTexts workloads = {0};
-    bool ok = rig_open(&rig, &error);
+    bool ok = rig_open(&rig, &error) && rig_start_launcher(&rig, &error);
     const char *kernels = kernels_folder(&rig.arena);
     ok =
         ok && catalogue_configs(&rig.arena, kernels, &workloads, &error) &&

@@ -31,8 +31,8 @@ static int plan(const Options *options) {
     Job job;
     Error error;
     Text out = {0};
-    bool ok = job_read_config(&job, options, &error) && job_open_rig(&job, false, &error) &&
-              job_plan(&job, options, &error);
+    bool ok = job_read_config(&job, options, &error) && job_expand(&job, &error) &&
+              job_start_rig(&job, false, &error) && job_plan(&job, options, &error);
     if (ok) {
         plan_add_counts(&out, &job.plan);
         plan_add_cases(&out, &job.plan, options->verbose ? ~0u : ~(1u << PLAN_STORED),

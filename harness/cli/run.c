@@ -99,9 +99,10 @@ static bool measure(Session *session, Error *error) {
     const Options *options = &session->options;
     Job job;
     session->again = false;
-    bool ok = job_read_config(&job, options, error) && claim_folders(session, &job, error) &&
-              job_open_rig(&job, !options->task, error) && rig_add_provenance(&job.rig, error) &&
-              job_plan(&job, options, error) && carry_out(session, &job, error);
+    bool ok = job_read_config(&job, options, error) && job_expand(&job, error) &&
+              claim_folders(session, &job, error) && job_start_rig(&job, !options->task, error) &&
+              rig_add_provenance(&job.rig, error) && job_plan(&job, options, error) &&
+              carry_out(session, &job, error);
     job_release(&job);
     return ok;
 }

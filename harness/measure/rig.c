@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "measure/ending.h"
 #include "measure/workspace.h"
-#include "sweep/expand.h"
 
 #include <string.h>
 
@@ -11,7 +10,11 @@ enum { PROBE_TIMEOUT_S = 120 };
 
 bool rig_open(Rig *rig, Error *error) {
     *rig = (Rig){0};
-    if (!host_probe(&rig->host, error) || !launcher_start(&rig->launcher, error))
+    return host_probe(&rig->host, error);
+}
+
+bool rig_start_launcher(Rig *rig, Error *error) {
+    if (!launcher_start(&rig->launcher, error))
         return false;
     load_begin(&rig->load, &rig->host, rig->launcher.pid);
     return true;
@@ -41,12 +44,10 @@ static const char *first_line(Arena *arena, const char *text) {
     return arena_copy(arena, text, strcspn(text, "\n"));
 }
 
-bool rig_take_sweep(Rig *rig, Sweep *sweep, const char *builds_dir, Error *error) {
+bool rig_take_sweep(Rig *rig, const Sweep *sweep, const char *builds_dir, Error *error) {
     const Machine *machine = &rig->host.machine;
-    if (!sweep_expand(sweep, machine->cores, machine->cpus, error))
-        return false;
+
     Hash *versions = arena_array(&rig->arena, sweep->variants.count, sizeof *versions);
-    programs_release(&rig->context.programs);
     rig->context =
         (CaseContext){.sweep = sweep, .machine = machine->class_hash, .versions = versions};
     rig->context.builds_dir = builds_dir ? path_absolute(&rig->arena, builds_dir)

@@ -14,11 +14,12 @@ typedef struct {
     Arena arena;
 } Rig;
 
-/* Probes the machine and starts the launcher. Release the rig whether or not this succeeds. */
+/* Probes the machine, and starts no process. Release the rig whether or not this succeeds. */
 bool rig_open(Rig *rig, Error *error);
-/* Expands the sweep for this machine and asks its variants for their versions. Builds are kept in
- * `builds_dir`; with NULL they go when the rig does. */
-bool rig_take_sweep(Rig *rig, Sweep *sweep, const char *builds_dir, Error *error);
+bool rig_start_launcher(Rig *rig, Error *error);
+/* Asks the variants of an expanded sweep for their versions. Builds are kept in `builds_dir`; with
+ * NULL they go when the rig does. */
+bool rig_take_sweep(Rig *rig, const Sweep *sweep, const char *builds_dir, Error *error);
 /* Adds the versions of the sweep's compilers, and the commit of the config's folder, to the
  * machine's facts. */
 bool rig_add_provenance(Rig *rig, Error *error);

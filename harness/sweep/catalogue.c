@@ -1,7 +1,7 @@
 #include "sweep/catalogue.h"
 
 #include "base/files.h"
-#include "sweep/settings.h"
+#include "sweep/variant.h"
 
 /* A list with one item per file. Several files may add to one workload. */
 static cJSON *load_catalogues(Reader *reader, const char *kernels_dir) {
@@ -81,7 +81,8 @@ static bool resolve_variant(Reader *reader, cJSON *object, const cJSON *catalogu
         item = json_member(object, "name");
     if (!item)
         return true;
-    if (!read_text(reader, item, &wanted))
+    /* Keys first, or a misspelt "command" would be reported as an unknown variant. */
+    if (!variant_check_keys(reader, object) || !read_text(reader, item, &wanted))
         return false;
     Strings known = {0};
     for (const cJSON *catalogue = catalogues->child; catalogue; catalogue = catalogue->next) {

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-bool settings_read(Reader *reader, cJSON *object, const Setting *table, void *target) {
+bool settings_check_keys(Reader *reader, const cJSON *object, const Setting *table) {
     if (!cJSON_IsObject(object))
         return reader_expected(reader, object, "an object in { }");
     Strings keys = {0};
@@ -15,6 +15,12 @@ bool settings_read(Reader *reader, cJSON *object, const Setting *table, void *ta
     for (const cJSON *member = object->child; member; member = member->next)
         if (!strings_contain(&keys, member->string))
             return reader_unknown(reader, member, "key", member->string, &keys);
+    return true;
+}
+
+bool settings_read(Reader *reader, cJSON *object, const Setting *table, void *target) {
+    if (!settings_check_keys(reader, object, table))
+        return false;
     for (const Setting *setting = table; setting->key; setting++) {
         cJSON *member = json_member(object, setting->key);
         if (member && setting->read &&

@@ -12,7 +12,9 @@ typedef struct {
     size_t offset;     /* of the field in the struct; 0 for a reader that takes the whole struct */
 } Setting;
 
-/* Refuses keys that are not in the table, then reads the others in the table's order. */
+/* Refuses keys that are not in the table. */
+bool settings_check_keys(Reader *reader, const cJSON *object, const Setting *table);
+/* Checks the keys, then reads them in the table's order. */
 bool settings_read(Reader *reader, cJSON *object, const Setting *table, void *target);
 
 /* Visits the items of a list, or the item itself if it is not a list. */

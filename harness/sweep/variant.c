@@ -198,6 +198,10 @@ static const Setting variant_table[] = {
     {0},
 };
 
+bool variant_check_keys(Reader *reader, const cJSON *object) {
+    return settings_check_keys(reader, object, variant_table);
+}
+
 /* Checks every string under `item` as a template. */
 static bool note_mentions(Reader *reader, const cJSON *item, Variant *variant, Mentions *mentions) {
     if (!item)

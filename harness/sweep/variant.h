@@ -14,6 +14,8 @@ typedef struct {
 bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults,
                   const char *kernels_dir);
 
+bool variant_check_keys(Reader *reader, const cJSON *object);
+
 ReadSetting read_placement; /* Placement */
 
 #endif

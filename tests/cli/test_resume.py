@@ -201,7 +201,7 @@ def test_a_budget_starts_no_sample_that_cannot_fit(project):
     project.configure(sizes=[1, 1000000], variants=[logging(project, "v", work, "{size}")])
     project.call("run", "--budget", "1h")
     assert take_calls(project) == ["v 1"] * 2
-    assert "Time left: about 27h" in project.call("plan").stdout
+    assert "Time left: about 27h" in project.call("plan", "--set", "timeout=1d").stdout
 
 
 def test_a_sample_cut_off_by_the_budget_is_not_a_timeout(project):

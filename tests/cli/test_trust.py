@@ -29,7 +29,7 @@ def on_one_cpu():
 
 
 def flags(project, variant):
-    return set(project.by_variant()[variant]["flags"].split(";"))
+    return set(project.by_variant()[variant]["flags"].split())
 
 
 def test_the_record_has_the_machine_and_not_the_environment(gpu_project):

@@ -1,0 +1,136 @@
+"""The harness's own cost, beside hyperfine and as sweeps grow. Exits 1 if a target is missed."""
+
+import csv
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+SWEEPBENCH = Path(sys.argv[1]).resolve()
+TRUE = {"name": "true", "command": ["/bin/true"]}
+missed: list[str] = []
+
+
+def report(what: str, figure: float, most: float) -> None:
+    print(f"{what:<66} {figure:8.3f}  (target: at most {most:g})", flush=True)
+    if figure > most:
+        missed.append(what)
+
+
+def call(folder: Path, *arguments: str) -> tuple[float, float]:
+    """The seconds and the peak megabytes that a command takes."""
+    env = {**os.environ, "SWEEPBENCH_GNUPLOT": "none"}
+    began = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(
+        [SWEEPBENCH, *arguments], cwd=folder, env=env, stdout=quiet, stderr=quiet
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"sweepbench {' '.join(arguments)} failed in {folder}")
+    return time.perf_counter() - began, usage.ru_maxrss / 1000
+
+
+def new_sweep(root: Path, **config: object) -> Path:
+    folder = Path(tempfile.mkdtemp(dir=root))
+    (folder / "sweep.json").write_text(json.dumps(config))
+    return folder
+
+
+def column(folder: Path, name: str, last: int) -> list[float]:
+    with open(folder / "results/sweep/samples.csv", newline="") as file:
+        return [float(row[name]) for row in csv.DictReader(file)][-last:]
+
+
+def beside_hyperfine(root: Path) -> None:
+    """In alternating batches, so that drift falls on both."""
+    batches, size = 15, 400
+    ratios, costs = [], []
+    for _ in range(batches):
+        export = root / "hyperfine.json"
+        command = ["hyperfine", "-N", "-w", "5", "-r", str(size), "--export-json", str(export)]
+        subprocess.run([*command, "/bin/true"], check=True, capture_output=True)
+        theirs = json.loads(export.read_text())["results"][0]["median"]
+        folder = new_sweep(root, variants=[TRUE], repeats=size, warmups=5)
+        elapsed, _ = call(folder, "run")
+        walls = column(folder, "wall_s", size)
+        ratios.append(statistics.median(walls) / theirs)
+        costs.append((elapsed - sum(walls)) / size * 1000)
+    report("time reported for /bin/true, over hyperfine -N's", statistics.median(ratios), 1.05)
+    report("own cost a sample, start-up and report included, in ms", statistics.median(costs), 1)
+
+
+def grow_record(folder: Path, copies: int) -> None:
+    """Multiplies the samples of a real record, with noise on their times."""
+    (path,) = (folder / "results/sweep").glob("*.jsonl")
+    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    chance = random.Random(1)
+    with open(path, "a") as file:
+        for number in range(2, copies + 1):
+            for line in (line for line in lines if line["type"] == "sample"):
+                noise = chance.uniform(0.9, 1.1)
+                times = {key: round(line[key] * noise, 9) for key in ("wall_s", "e2e_s", "kernel_s")}
+                print(json.dumps(line | times | {"round": number}, separators=(",", ":")), file=file)
+
+
+def large_record(root: Path, samples: int) -> Path:
+    cases = 1000
+    echo = ["echo", "sweepbench: kernel_s=0.000123456 checksum=0123456789abcdef threads=1", "k={k}"]
+    folder = new_sweep(
+        root, tuning={"k": {"from": 1, "to": cases}}, repeats=1, variants=[{"name": "v", "command": echo}]
+    )
+    call(folder, "run")
+    grow_record(folder, samples // cases)
+    return folder
+
+
+def child_memory(folder: Path) -> float:
+    """Of a new variant, measured by a harness that has loaded the folder's record."""
+    config = json.loads((folder / "sweep.json").read_text())
+    config["variants"].append(TRUE | {"repeats": 30})
+    (folder / "sweep.json").write_text(json.dumps(config))
+    call(folder, "run")
+    newest = max((folder / "results/sweep").glob("*.jsonl"))
+    lines = map(json.loads, newest.read_text().splitlines())
+    return float(statistics.median(line["max_rss_kib"] for line in lines if "max_rss_kib" in line))
+
+
+def tables(root: Path) -> None:
+    small, large = large_record(root, 100_000), large_record(root, 1_000_000)
+    (tenth_s, tenth_mb), (whole_s, whole_mb) = (
+        min(call(folder, "table") for _ in range(2)) for folder in (small, large)
+    )
+    report("table on 1,000,000 samples, in s", whole_s, 10)
+    report("  its peak memory, in MB", whole_mb, 500)
+    report("  its time over that for 100,000", whole_s / tenth_s, 13)
+    report("  its memory over that for 100,000", whole_mb / tenth_mb, 13)
+    empty = new_sweep(root, variants=[{"name": "v", "command": ["echo"]}], repeats=1)
+    ratio = child_memory(large) / child_memory(empty)
+    report("a child's peak memory beside that record, over beside none", ratio, 1.1)
+
+
+def plans(root: Path) -> None:
+    def seconds(cases: int) -> float:
+        variant = {"name": "v", "command": ["/bin/true", "--size", "{n}", "--threads", "{threads}"]}
+        axes = {"n": {"from": 1, "to": cases // 100}}
+        folder = new_sweep(root, axes=axes, threads={"from": 1, "to": 100}, variants=[variant])
+        return min(call(folder, "plan")[0] for _ in range(5))
+
+    tenth, whole = seconds(10_000), seconds(100_000)
+    report("plan for 100,000 cases, in s", whole, 1)
+    report("  its time over that for 10,000", whole / tenth, 13)
+
+
+if not shutil.which("hyperfine"):
+    sys.exit("make bench needs hyperfine (apt, dnf and conda-forge have it under that name)")
+# Beside the build, so that the record is synced to a real disk and not to a tmpfs.
+with tempfile.TemporaryDirectory(dir=SWEEPBENCH.parent) as scratch:
+    for benchmark in (beside_hyperfine, plans, tables):
+        benchmark(Path(scratch))
+sys.exit(f"missed: {'; '.join(missed)}" if missed else 0)

@@ -1,0 +1,41 @@
+/* Any bytes as a program's output. A sample that is ok must have usable times. */
+#include "store/reading.h"
+#include "sweep/config.h"
+#include "sweep/expand.h"
+
+#include <math.h>
+
+static const Sweep *the_sweep(void) {
+    static const char config[] =
+        "{\"variants\": [{\"name\": \"plain\", \"command\": [\"a\"]},"
+        " {\"name\": \"patterns\", \"command\": [\"a\"], \"reject\": \"^bad\", \"metrics\": {"
+        "  \"kernel\": {\"regex\": \"^took (.*)\", \"match\": \"sum\", \"scale\": 1e9},"
+        "  \"own\": {\"regex\": \"^took ([^ ]*)\"}}}]}";
+    static Sweep sweep;
+    Error error;
+    if (!sweep.cases.count && (!config_parse(&sweep, &(ConfigOrigin){.path = "fuzz"}, config,
+                                             sizeof config - 1, &error) ||
+                               !sweep_expand(&sweep, 1, 1, &error)))
+        abort();
+    return &sweep;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const Sweep *sweep = the_sweep();
+    Arena arena = {0};
+    Text text = {0};
+    text_add_valid_utf8(&text, (const char *)data, size);
+    Output output = {.out = text_finish(&text, &arena), .err = ""};
+    LIST_EACH (spec, sweep->cases) {
+        Sample sample = sample_blank();
+        sample.wall_s = 1;
+        reading_apply(sweep, spec, &output, &arena, &sample, NULL);
+        double kernel = sample.fields[FIELD_KERNEL];
+        bool usable = sample.e2e_s > 0 && sample.e2e_s <= 1 &&
+                      (isnan(kernel) || (kernel > 0 && isfinite(kernel)));
+        if (sample.status == STATUS_OK ? !usable : !sample.reason)
+            abort();
+    }
+    arena_release(&arena);
+    return 0;
+}

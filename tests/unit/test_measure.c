@@ -1,0 +1,94 @@
+#include "base/files.h"
+#include "base/random.h"
+#include "measure/load.h"
+#include "measure/plan.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+/* The quota under a made-up root that holds the given files; the last name is NULL. */
+static double quota_with(const NamedText *files) {
+    char root[] = "/tmp/sweepbench-test-XXXXXX";
+    Arena arena = {0};
+    Error error;
+    assert_non_null(mkdtemp(root));
+    for (; files->name; files++) {
+        const char *path = path_join(&arena, root, files->name);
+        Text content = {0};
+        text_add(&content, files->value);
+        assert_true(folder_make(path_parent(&arena, path), &error) &&
+                    file_replace(path, &content, &error));
+        text_release(&content);
+    }
+    double quota = cgroup_cpu_quota(root);
+    folder_remove(root);
+    arena_release(&arena);
+    return quota;
+}
+
+static void the_tightest_quota_on_the_way_up_counts(void **state) {
+    (void)state;
+    assert_true(quota_with((NamedText[]){{"proc/self/cgroup", "0::/users/kim\n"},
+                                         {"sys/fs/cgroup/users/kim/cpu.max", "max 100000\n"},
+                                         {"sys/fs/cgroup/users/cpu.max", "250000 100000\n"},
+                                         {"sys/fs/cgroup/cpu.max", "800000 100000\n"},
+                                         {0}}) == 2.5);
+    assert_true(
+        quota_with((NamedText[]){{"proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/job\n"},
+                                 {"sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "150000\n"},
+                                 {"sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "50000\n"},
+                                 {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n"},
+                                 {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "50000\n"},
+                                 {0}}) == 3);
+    assert_true(isinf(quota_with((NamedText[]){{"proc/self/cgroup", "0::/\n"}, {0}})));
+}
+
+static void load_disturbs_only_when_it_is_in_the_way_or_heavy(void **state) {
+    (void)state;
+    Host host = {.cpu_ids.count = 16};
+    assert_false(load_disturbs(&host, 0.1, 16));
+    assert_true(load_disturbs(&host, 1, 16));
+    assert_false(load_disturbs(&host, 1, 8));
+    assert_true(load_disturbs(&host, 6, 1));
+}
+
+static double normal(Random *random) {
+    double radius = sqrt(-2 * log((double)((random_next(random) >> 11) + 1) * 0x1p-53));
+    return radius * cos(2 * M_PI * (double)(random_next(random) >> 11) * 0x1p-53);
+}
+
+static void a_pilots_count_reaches_the_precision_95_times_in_100(void **state) {
+    (void)state;
+    enum { TRIALS = 2000 };
+    const double noise = 0.03, precision = 0.01;
+    Random random = {5};
+    int reached = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Sample pilots[PILOT_SAMPLES];
+        for (size_t i = 0; i < PILOT_SAMPLES; i++) {
+            pilots[i] = sample_blank();
+            pilots[i].e2e_s = exp(noise * normal(&random));
+        }
+        int count = (int)repeats_for_precision(&(Samples){.items = pilots}, precision), below = 0,
+            above = 0;
+        for (int i = 0; i < count; i++) {
+            double error = noise * normal(&random);
+            below += error < -precision;
+            above += error > precision;
+        }
+        reached += 2 * below <= count && 2 * above <= count;
+    }
+    assert_in_range(reached, TRIALS * 93 / 100, TRIALS * 98 / 100);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_tightest_quota_on_the_way_up_counts),
+        cmocka_unit_test(load_disturbs_only_when_it_is_in_the_way_or_heavy),
+        cmocka_unit_test(a_pilots_count_reaches_the_precision_95_times_in_100),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

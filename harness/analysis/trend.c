@@ -1,5 +1,8 @@
 #include "analysis/trend.h"
 
+/* Over a narrower range of sizes, a fitted exponent is mostly noise. */
+static const double NARROWEST_SPAN = 1.5;
+
 int main_axis(const Sweep *sweep) {
     int longest = -1;
     for (int i = 0; i < (int)sweep->axes.count; i++) {
@@ -141,7 +144,8 @@ Fit slice_growth(const Slice *slice, const Variant *variant, Measure measure) {
         if (point.x > 0)
             points[count++] = point;
     }
-    Fit fit = fit_power_law(points, count);
+    bool wide_enough = count && points[count - 1].x >= NARROWEST_SPAN * points[0].x;
+    Fit fit = fit_power_law(points, wide_enough ? count : 0);
     free(points);
     return fit;
 }

@@ -26,7 +26,8 @@ const Contest *headline_contest(const Analysis *analysis);
 /* The longest slice; among those, the one that ends in the largest problem. NULL if none. */
 const Slice *headline_slice(const Sweep *sweep, const Slices *slices);
 
-/* The power of the slice's axis that the variant's time, at its best tuning, follows. */
+/* The power of the slice's axis that the variant's time, at its best tuning, follows. There is
+ * none unless the values span a factor of 1.5. */
 Fit slice_growth(const Slice *slice, const Variant *variant, Measure measure);
 
 typedef enum { SIDE_ANY, SIDE_CPU, SIDE_GPU } Side;

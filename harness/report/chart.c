@@ -2,11 +2,12 @@
 
 const char CHART_GREY[] = "#777777";
 
-/* Okabe and Ito's palette without its yellow, which is faint on white, then five of Paul Tol's. */
+/* Okabe and Ito's palette without its yellow, which is faint on white, then Paul Tol's muted one.
+ */
 const char *variant_colour(const Variant *variant) {
-    static const char *const colours[MOST_SERIES] = {"#222222", "#0072B2", "#E69F00", "#009E73",
-                                                     "#D55E00", "#56B4E9", "#CC79A7", "#332288",
-                                                     "#999933", "#882255", "#44AA99", "#DDCC77"};
+    static const char *const colours[MOST_SERIES] = {
+        "#222222", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#332288",
+        "#999933", "#882255", "#44AA99", "#DDCC77", "#117733", "#CC6677", "#AA4499", "#888888"};
     return colours[variant->position % MOST_SERIES];
 }
 

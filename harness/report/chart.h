@@ -8,7 +8,7 @@
 /* In SVG pixels. */
 enum { CHART_WIDTH = 640, CHART_FONT = 13, CHART_CHARACTER = 8 };
 /* There are this many colours, and more lines than that cannot be told apart anyway. */
-enum { MOST_SERIES = 12 };
+enum { MOST_SERIES = 16 };
 
 typedef enum {
     MARK_LINE,   /* joined symbols with intervals */

@@ -44,7 +44,9 @@ const char *chart_problem_label(Arena *arena, const Sweep *sweep, const Problem 
 }
 
 void chart_note_left_out(Chart *chart, size_t left_out) {
+    bool has_subtitle = chart->subtitle && *chart->subtitle;
     if (left_out)
-        chart->caption = arena_printf(chart->arena, "%s %zu more did not fit; see the tables.",
-                                      chart->caption, left_out);
+        chart->subtitle =
+            arena_printf(chart->arena, "%s%s(%zu more not shown)",
+                         has_subtitle ? chart->subtitle : "", has_subtitle ? " " : "", left_out);
 }

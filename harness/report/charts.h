@@ -23,7 +23,7 @@ const char *chart_variant_label(Arena *arena, const Variant *variant);
 /* The problem's values, but for regions that do not vary and the axis `except` (-1 for none). */
 const char *chart_problem_label(Arena *arena, const Sweep *sweep, const Problem *problem,
                                 int except);
-/* Adds to the caption that `left_out` lines or bars did not fit, if any did not. */
+/* Adds to the subtitle that `left_out` lines or bars did not fit, if any did not. */
 void chart_note_left_out(Chart *chart, size_t left_out);
 
 #endif

@@ -4,7 +4,7 @@
 #include "report/digits.h"
 #include "report/names.h"
 
-enum { MOST_OTHER_AXES = 2, MOST_BAR_GROUPS = 8, MOST_POINTS = 200 };
+enum { MOST_OTHER_AXES = 2, MOST_BAR_GROUPS = 8, FEW_POINTS = 20, MOST_POINTS = 200 };
 
 typedef struct {
     Arena *arena;
@@ -51,26 +51,28 @@ static const char *value_label(Arena *arena, const Axis *axis, const AxisValue *
     return value->text;
 }
 
-/* Two resolutions can have as many pixels, and then need a place each. */
-static bool rises_strictly(const Slice *slice) {
-    double previous = -INFINITY;
-    LIST_EACH (contest, slice->contests) {
-        double number = (*contest)->problem->values[slice->axis]->number;
-        if (!(number > previous))
+static double number_at(const Slice *slice, size_t index) {
+    return slice->contests.items[index]->problem->values[slice->axis]->number;
+}
+
+/* Not words, zeros, or a few values of which two all but coincide, as 1023 and 1024 do. */
+static bool suits_log_scale(const Slice *slice) {
+    size_t count = slice->contests.count;
+    double span = log(number_at(slice, count - 1) / number_at(slice, 0));
+    double least_step = count > FEW_POINTS ? 0 : fmax(span, 1) / 100;
+    for (size_t i = 1; i < count; i++)
+        if (!(number_at(slice, i - 1) > 0 &&
+              log(number_at(slice, i) / number_at(slice, i - 1)) > least_step))
             return false;
-        previous = number;
-    }
     return true;
 }
 
 static void set_problem_axis(Chart *chart, const View *view, bool as_categories) {
     const Axis *axis = &view->sweep->axes.items[view->slice.axis];
-    as_categories = as_categories || !rises_strictly(&view->slice);
+    as_categories = as_categories || !suits_log_scale(&view->slice);
     chart->x.label = chart_axis_label(axis);
     chart->x.scale = as_categories ? SCALE_CATEGORIES : SCALE_LOG;
-    if (!as_categories &&
-        view->slice.contests.items[0]->problem->values[view->slice.axis]->number <= 0)
-        chart->x.scale = SCALE_TIGHT;
+
     for (size_t i = 0; i < view->slice.contests.count; i++) {
         const AxisValue *value = view->slice.contests.items[i]->problem->values[view->slice.axis];
         chart_add_tick(chart, &chart->x.ticks, as_categories ? (double)i : value->number,
@@ -117,19 +119,32 @@ static void add_rows(Chart *chart, const View *view, bool speedup) {
     }
 }
 
+/* Problems grown from different sizes lie mixed along the axis, and a line would zigzag. */
+static Mark mark_of(const View *view) {
+    const Sweep *sweep = view->sweep;
+    bool mixed = sweep->weak && view->slice.axis == sweep->grown_axis &&
+                 sweep->axes.items[sweep->grown_axis].given.count > 1;
+    return mixed ? MARK_POINTS : MARK_LINE;
+}
+
 static void add_lines(Chart *chart, const View *view, bool speedup) {
+    bool any_exponent = false;
     set_problem_axis(chart, view, false);
     LIST_EACH (variant, view->variants) {
         const char *label = chart_variant_label(view->arena, *variant);
         double exponent = slice_growth(&view->slice, *variant, view->measure).parameter;
-        if (!speedup && !isnan(exponent))
+        if (!speedup && !isnan(exponent)) {
             label = arena_printf(view->arena, "%s, k = %s", (*variant)->name,
                                  exponent_text(exponent).string);
-        Series *series = chart_add_variant(chart, label, MARK_LINE, *variant);
+            any_exponent = true;
+        }
+        Series *series = chart_add_variant(chart, label, mark_of(view), *variant);
         for (size_t i = 0; i < view->slice.contests.count; i++)
             chart_add_point(chart, series, chart->x.ticks.items[i].at,
                             figure_of(view, i, *variant, speedup));
     }
+    if (any_exponent)
+        chart->caption = arena_printf(view->arena, "%s k is the fitted exponent.", chart->caption);
 }
 
 static void add_speedup(const View *view, const char *name) {
@@ -151,11 +166,8 @@ static void add_time(const View *view, const char *name) {
     time->label = chart_time_label(view->measure);
     time->seconds = true;
     (several ? add_lines : add_rows)(chart, view, false);
-    if (chart->x.scale == SCALE_LOG) {
+    if (chart->x.scale == SCALE_LOG)
         time->scale = SCALE_LOG;
-        chart->caption = arena_printf(view->arena, "%s k is the fitted exponent: the slope here.",
-                                      chart->caption);
-    }
     chart_finish(chart, view->charts);
 }
 

@@ -28,8 +28,9 @@ static void add_entry(Chart *chart, const Analysis *analysis, const Entry *entry
     const Sweep *sweep = analysis->sweep;
     uint32_t others = ~(1u << axis);
     Hash best = values_key(0, sweep, entry->best->spec->values, others);
+    Mark mark = axis_is_numeric(&sweep->axes.items[axis]) ? MARK_LINE : MARK_POINTS;
     Series *series = chart_add_variant(chart, chart_variant_label(chart->arena, entry->variant),
-                                       MARK_LINE, entry->variant);
+                                       mark, entry->variant);
     LIST_EACH (summary, entry->cases) {
         size_t position = summary->spec->values[axis]->position;
         if (position < MOST_VALUES && values_key(0, sweep, summary->spec->values, others) == best)

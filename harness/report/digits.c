@@ -26,18 +26,35 @@ static int justified_decimals(Estimate estimate) {
     return decimals < fewest ? fewest : decimals > most ? most : decimals;
 }
 
+/* By hand, because printf's %f was most of the time of a large table. */
+static ShortText fixed_text(long long units, int decimals) {
+    char reversed[32];
+    int count = 0, length = 0;
+    for (int zeros = decimals; units && zeros < 0; zeros++)
+        reversed[count++] = '0';
+    for (long long rest = llabs(units); rest || count <= decimals || !count; rest /= 10)
+        reversed[count++] = (char)('0' + rest % 10);
+    ShortText text = {""};
+    if (units < 0)
+        text.string[length++] = '-';
+    while (count--) {
+        text.string[length++] = reversed[count];
+        if (count && count == decimals)
+            text.string[length++] = '.';
+    }
+    return text;
+}
+
 static ShortText rounded_text(double number, int decimals, double (*rounding)(double)) {
-    ShortText text;
-    if (fabs(number) >= 1e15 || decimals > MOST_DECIMALS) {
+    double scaled = number * pow(10, decimals);
+    if (!(fabs(number) < 1e15 && fabs(scaled) < 1e15) || abs(decimals) > MOST_DECIMALS) {
+        ShortText text;
         snprintf(text.string, sizeof text.string, "%.3g", number);
         return text;
     }
-    double scale = pow(10, decimals), scaled = number * scale;
     /* 0.29 * 100 is a hair under 29, which must not be rounded outwards to 28. */
     double whole = fabs(scaled - round(scaled)) < 1e-6 ? round(scaled) : rounding(scaled);
-    snprintf(text.string, sizeof text.string, "%.*f", decimals > 0 ? decimals : 0,
-             whole == 0 ? 0 : whole / scale);
-    return text;
+    return fixed_text((long long)whole, decimals);
 }
 
 static Figure figure_with(Estimate estimate, int decimals, const char *unit) {

@@ -58,9 +58,9 @@ static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysi
     if (winner) {
         const char *name = tuned_name(arena, sweep, winner->spec);
         if (describe_rivals(&rivals, contest, winner, measure))
-            text_printf(&text,
-                        "The fastest variant%s%s is %s%s: ", pruned ? " that skips no work" : "",
-                        where, winner->baseline == winner ? "the baseline, " : "", name);
+            text_printf(&text, "The fastest variant%s%s is %s%s: ", where,
+                        pruned ? " that skips no work" : "",
+                        winner->baseline == winner ? "the baseline, " : "", name);
         else
             text_printf(&text, "%s%s takes ", name, where);
         add_speedups(&text, arena, sweep, winner, measure);

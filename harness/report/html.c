@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_ROWS = 2000, LONGEST_UNBROKEN_CELL = 44 };
+enum { MOST_ROWS = 2000, LONGEST_PINNED_CELL = 20, LONGEST_UNBROKEN_CELL = 44 };
 
 static const char STYLE[] =
     "*{box-sizing:border-box}\n"
@@ -21,7 +21,7 @@ static const char STYLE[] =
     ".findings li{margin:.45rem 0}\n"
     ".notes,figcaption{font-size:.85rem}\n"
     "details{margin:.9rem 0}\n"
-    "summary{cursor:pointer;font-weight:600}\n"
+    "summary{cursor:pointer;font-weight:600}small{font-weight:400;white-space:nowrap}\n"
     ".scroll{overflow-x:auto;margin:.4rem 0}\n"
     "table{border-collapse:collapse;font-size:.875rem;font-variant-numeric:tabular-nums;"
     "border-block:1.5px solid #444;overflow-wrap:normal}\n"
@@ -31,10 +31,13 @@ static const char STYLE[] =
     "th button:focus-visible{outline:2px solid #0062a0}\n"
     "th[aria-sort=ascending] button::after{content:\"\\a0\\25B2\"}\n"
     "th[aria-sort=descending] button::after{content:\"\\a0\\25BC\"}\n"
-    ".t,.long{text-align:left}\n"
+    ".t,.v,.long{text-align:left}\n"
     ".long{white-space:normal;min-width:16rem;overflow-wrap:anywhere}\n"
-    "td.t:last-child{white-space:normal}\n"
-    "tbody tr:hover{background:#f1f5f9}\n"
+    ".v{position:sticky;left:0;background:#fff}\n"
+    ".pairs td{white-space:normal;min-width:7rem;overflow-wrap:anywhere}\n"
+    "@media(min-width:64rem){td.t:last-child{white-space:normal}}\n"
+    "@media(max-width:40rem){table{font-size:.78rem}th,td{padding:.15rem .3rem}}\n"
+    "tbody tr:hover td{background:#f1f5f9}\n"
     "table:not(.sorted) .group{border-top:1px solid #ccc}\n"
     ".strong{font-weight:600}.faint{color:#6b6b6b}.bad{color:#b3261e}\n"
     "figure{margin:0}img{display:block;width:100%;height:auto}\n"
@@ -57,7 +60,7 @@ static const char SCRIPT[] =
     "  });\n"
     "  for (const other of th.parentNode.cells) other.removeAttribute('aria-sort');\n"
     "  th.setAttribute('aria-sort', sign > 0 ? 'ascending' : 'descending');\n"
-    "  table.className = 'sorted';\n"
+    "  table.classList.add('sorted');\n"
     "  body.append(...rows);\n"
     "};\n";
 
@@ -100,11 +103,18 @@ void html_add_list(Text *out, const char *class_name, const Strings *items) {
     text_add(out, "</ul>\n");
 }
 
+/* A short variant name stays in view while a wide table scrolls under it. */
+static const char *class_of(const Column *column, const char *text) {
+    size_t width = text_columns(text);
+    if (column->numeric || !width)
+        return "";
+    if (width <= LONGEST_PINNED_CELL && string_equal(column->heading, "variant"))
+        return " class=v";
+    return width > LONGEST_UNBROKEN_CELL ? " class=long" : " class=t";
+}
+
 static void add_cell(Text *out, const Column *column, const Cell *cell) {
-    text_add(out, "<td");
-    if (*cell->text && !column->numeric)
-        text_add(out,
-                 text_columns(cell->text) > LONGEST_UNBROKEN_CELL ? " class=long" : " class=t");
+    text_printf(out, "<td%s", class_of(column, cell->text));
     if (isfinite(cell->order))
         text_printf(out, " data-v=%.5g", cell->order);
     text_add_char(out, '>');
@@ -132,9 +142,10 @@ void html_add_table(Text *out, const Table *table, bool open) {
     html_add_text(out, table->title);
     text_printf(out, " <small>%zu row%s</small></summary>\n", table->rows.count,
                 plural(table->rows.count));
-    text_add(out, "<div class=\"scroll\"><table>\n<thead><tr>");
+    text_printf(out, "<div class=\"scroll\"><table%s>\n<thead><tr>",
+                table->columns.count == 2 ? " class=pairs" : "");
     LIST_EACH (column, table->columns) {
-        text_printf(out, "<th%s><button>", column->numeric ? "" : " class=t");
+        text_printf(out, "<th%s><button>", class_of(column, column->heading));
         html_add_text(out, column->heading);
         text_add(out, "</button></th>");
     }

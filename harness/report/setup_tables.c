@@ -93,7 +93,8 @@ static void add_machine(Table *table, const Run *run) {
 
 /* Each class of machine, as its latest run found it. */
 Table machine_table(Arena *arena, const Analysis *analysis) {
-    Table table = table_of_text(arena, "Machine", (const char *[]){"fact", "value", NULL});
+    Table table =
+        table_of_text(arena, "Hardware and software", (const char *[]){"fact", "value", NULL});
     HashIndex shown = {0};
     for (size_t i = analysis->dataset->runs.count; i-- > 0;) {
         const Run *run = analysis->dataset->runs.items[i];

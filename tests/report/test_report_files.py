@@ -152,3 +152,10 @@ def test_a_report_that_cannot_be_written_is_an_error(project):
     shutil.rmtree(project.reports)
     project.write("reports/sweep", "in the way")
     assert "reports/sweep" in project.call("report", status=3).stderr
+
+
+def test_sizes_that_all_but_coincide_get_a_place_each_and_no_exponent(project):
+    project.configure(sizes=[1023, 1024, 1025], variants=[constant("only", 1e-5, "{size}")])
+    project.call("run")
+    script = (project.reports / "time.gp").read_text()
+    assert '("1023" 0, "1024" 1, "1025" 2)' in script and "k =" not in script

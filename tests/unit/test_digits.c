@@ -19,6 +19,9 @@ static void digits_follow_the_interval(void **state) {
     assert_figure(figure_ratio((Estimate){ratio, 11.2, 19.5}), "15", "[11, 20]");
     assert_figure(figure_ratio((Estimate){8361.7, 7900, 8810}), "8400", "[7900, 8900]");
     assert_figure(figure_ratio(NO_ESTIMATE), "", "");
+    assert_figure(figure_ratio((Estimate){2e20, NAN, NAN}), "2e+20", "");
+    assert_string_equal(percent_text(-0.0042).string, "-0.42%");
+    assert_string_equal(exponent_text(-0.001).string, "0.00");
     assert_figure(figure_seconds((Estimate){0.03594, NAN, NAN}), "35.94 ms", "");
     assert_figure(figure_seconds((Estimate){283.402, NAN, NAN}), "283.4 s", "");
 }

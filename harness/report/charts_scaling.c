@@ -4,7 +4,7 @@
 #include "report/charts.h"
 #include "report/names.h"
 
-enum { MOST_CURVES = 6, MOST_VARIANT_CHARTS = 2, GUIDE_STEPS = 24, WIDEST_LINEAR_RANGE = 20 };
+enum { MOST_CURVES = 6, GUIDE_STEPS = 24, WIDEST_LINEAR_RANGE = 20 };
 
 typedef struct {
     const Sweep *sweep;
@@ -190,6 +190,18 @@ static View view_of_variant(Arena *arena, const Analysis *analysis, const Case *
     return view;
 }
 
+/* Among the variants that skip no work. */
+static const Curve *fastest_full_curve(Arena *arena, const Analysis *analysis,
+                                       const Problem *problem) {
+    CurveRefs leading = curves_leading(arena, analysis, problem);
+    const Curve *fastest = NULL;
+    LIST_EACH (curve, leading)
+        if (!curve_start(*curve)->variant->skips_work &&
+            (!fastest || curve_is_faster(*curve, fastest)))
+            fastest = *curve;
+    return fastest;
+}
+
 void charts_add_scaling(Arena *arena, Charts *charts, const Analysis *analysis) {
     const Problem *problem = scaling_headline(analysis);
     if (!problem)
@@ -199,10 +211,10 @@ void charts_add_scaling(Arena *arena, Charts *charts, const Analysis *analysis) 
         return;
     add_speedup(arena, charts, &view, "scaling");
     add_efficiency(arena, charts, &view);
-    CurveRefs leading = curves_leading(arena, analysis, problem);
-    for (size_t i = 0; i < leading.count && i < MOST_VARIANT_CHARTS; i++) {
-        view = view_of_variant(arena, analysis, curve_start(leading.items[i]));
-        if (view.curves.count > 1)
-            add_speedup(arena, charts, &view, arena_printf(arena, "scaling-%zu", i + 1));
-    }
+    const Curve *fastest = fastest_full_curve(arena, analysis, problem);
+    if (!fastest)
+        return;
+    view = view_of_variant(arena, analysis, curve_start(fastest));
+    if (view.curves.count > 1)
+        add_speedup(arena, charts, &view, "scaling-problems");
 }

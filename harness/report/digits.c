@@ -72,9 +72,10 @@ static Figure figure_with(Estimate estimate, int decimals, const char *unit) {
 
 Figure figure_ratio(Estimate ratio) {
     int decimals = justified_decimals(ratio);
-    bool must_differ = ratio.value < 1 || ratio.lo > 1;
-    while (must_differ && decimals < MOST_DECIMALS &&
-           fabs(ratio.value - 1) <= 0.5000001 * pow(10, -decimals))
+    if (ratio.value < 1)
+        ratio.value = fmin(ratio.value, 1 - pow(10, -decimals));
+    while (ratio.lo > 1 && decimals < MOST_DECIMALS &&
+           ratio.value - 1 <= 0.5000001 * pow(10, -decimals))
         decimals++;
     return figure_with(ratio, decimals, "");
 }

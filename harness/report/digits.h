@@ -11,7 +11,7 @@ typedef struct {
     char interval[96]; /* "[14.97, 15.20]", rounded outwards; empty if it has none */
 } Figure;
 
-/* A ratio that is not 1 never reads as 1 unless its interval includes 1; one below 1 never does. */
+/* A ratio below 1 never reads as 1, nor does one whose whole interval is above 1. */
 Figure figure_ratio(Estimate ratio);
 Figure figure_seconds(Estimate seconds);
 Figure figure_number(Estimate number);

@@ -60,7 +60,7 @@ def test_every_chart_is_drawn_and_its_script_runs_by_hand(project):
     charts = stems(project.reports, "gp")
     assert charts == {
         *("speedup", "speedup-e2e", "time", "time-e2e", "time-bars", "time-block_size"),
-        *("scaling", "scaling-1", "efficiency", "phases", "drift"),
+        *("scaling", "scaling-problems", "efficiency", "phases", "drift"),
     }
     assert stems(project.reports, "svg") == stems(project.reports, "png") == charts
     assert not stems(project.reports, "pdf")

@@ -175,7 +175,7 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
         plan->cases.items[plan->cases.count++] =
             (PlannedCase){.spec = spec,
                           .series = series,
-                          .binding = {spec->identity, *key},
+                          .binding = {.identity = spec->identity, .key = *key},
                           .selected = is_selected(sweep, spec, choices)};
     }
     if (!record_load_samples(record, sweep, error))

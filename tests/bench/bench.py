@@ -75,15 +75,22 @@ def grow_record(folder: Path, copies: int) -> None:
         for number in range(2, copies + 1):
             for line in (line for line in lines if line["type"] == "sample"):
                 noise = chance.uniform(0.9, 1.1)
-                times = {key: round(line[key] * noise, 9) for key in ("wall_s", "e2e_s", "kernel_s")}
-                print(json.dumps(line | times | {"round": number}, separators=(",", ":")), file=file)
+                times = {
+                    key: round(line[key] * noise, 9) for key in ("wall_s", "e2e_s", "kernel_s")
+                }
+                print(
+                    json.dumps(line | times | {"round": number}, separators=(",", ":")), file=file
+                )
 
 
 def large_record(root: Path, samples: int) -> Path:
     cases = 1000
     echo = ["echo", "sweepbench: kernel_s=0.000123456 checksum=0123456789abcdef threads=1", "k={k}"]
     folder = new_sweep(
-        root, tuning={"k": {"from": 1, "to": cases}}, repeats=1, variants=[{"name": "v", "command": echo}]
+        root,
+        tuning={"k": {"from": 1, "to": cases}},
+        repeats=1,
+        variants=[{"name": "v", "command": echo}],
     )
     call(folder, "run")
     grow_record(folder, samples // cases)

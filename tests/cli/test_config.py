@@ -23,7 +23,7 @@ SAME_AS_CLEAN = {
     "utf-16-be": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "crlf": CLEAN.replace("\n", "\r\n").encode(),
     "cr": CLEAN.replace("\n", " // note\r").encode(),
-    "comments": ('/* "a", ] */' + CLEAN.replace(",\n", ", // it's \"so\",\n") + "// end").encode(),
+    "comments": ('/* "a", ] */' + CLEAN.replace(",\n", ', // it\'s "so",\n') + "// end").encode(),
     "trailing commas": CLEAN.replace("]", ",]").replace("3\n", "3, /* x */\n").encode(),
     "quoted numbers": CLEAN.replace("[1, 2", '["1", " 2 "').replace(": 3", ': "3"').encode(),
     "whole floats": CLEAN.replace("4, 8", "4.0, 8e0").encode(),
@@ -156,7 +156,9 @@ def test_a_region_keeps_every_digit_through_the_record(project):
     project.configure(regions=regions, repeats=1, variants=[variant])
     project.call("run")
     rows = project.summary()
-    assert [[float(edge) for edge in row["region"].lstrip("'").split(",")] for row in rows] == regions
+    assert [
+        [float(edge) for edge in row["region"].lstrip("'").split(",")] for row in rows
+    ] == regions
     assert {row["status"] for row in rows} == {"ok"}
 
 

@@ -1,5 +1,6 @@
 """Programs that know nothing of sweepbench, swept from a config alone."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -57,7 +58,9 @@ def test_a_program_that_exits_0_can_still_fail(project, settings, reason):
 
 
 def test_metrics_from_stderr_and_stamped_files_and_named_columns(project):
-    script = '[ -z "$(ls)" ] && echo rate=7.5 >&2; printf "Total=0.5\\nVALID" >"out-$(date +%N).txt"'
+    script = (
+        '[ -z "$(ls)" ] && echo rate=7.5 >&2; printf "Total=0.5\\nVALID" >"out-$(date +%N).txt"'
+    )
     metrics = {
         "kernel": {"regex": "Total=(.*)", "from": "out-*.txt"},
         "gflops": {"regex": "rate=(.*)", "from": "stderr"},
@@ -174,7 +177,9 @@ def test_input_files_stdin_stack_and_a_launcher(project):
     }
     project.configure(axes={"n": 5}, tuning={"ranks": 3}, scaling_axis="ranks", variants=[variant])
     project.call("run")
-    assert record_lines(project, "sample")[0]["stdout"] == "cells = 5 {kept}\n5\nfrom stdin\n4096\n3\n"
+    assert (
+        record_lines(project, "sample")[0]["stdout"] == "cells = 5 {kept}\n5\nfrom stdin\n4096\n3\n"
+    )
     (project.folder / "deck.in").unlink()
     project.call("table", "results/sweep")
 
@@ -182,16 +187,22 @@ def test_input_files_stdin_stack_and_a_launcher(project):
 def test_a_value_stays_one_literal_argument(project):
     value = "a b; $(touch hacked) `x` '\" {n} *"
     project.write("prog", '#!/bin/sh\nprintf "%s|" "$@"\n', executable=True)
-    project.configure(axes={"n": value}, variants=[{"name": "a", "command": ["env", "./prog", "{n}", ""]}])
+    project.configure(
+        axes={"n": value}, variants=[{"name": "a", "command": ["env", "./prog", "{n}", ""]}]
+    )
     project.call("run")
     assert record_lines(project, "sample")[0]["stdout"] == f"{value}||"
 
 
 def test_try_shows_what_was_read_and_stores_nothing(project):
     def timed(name, regex):
-        return shell(name, "echo header; echo time: $1", "{n}", metrics={"kernel": {"regex": regex}})
+        return shell(
+            name, "echo header; echo time: $1", "{n}", metrics={"kernel": {"regex": regex}}
+        )
 
-    project.configure(axes={"n": [7, 2]}, variants=[timed("hit", "time: (.*)"), timed("miss", "x(y)")])
+    project.configure(
+        axes={"n": [7, 2]}, variants=[timed("hit", "time: (.*)"), timed("miss", "x(y)")]
+    )
     hit, miss = project.call("try", status=1).stdout.split("miss n=2\n")
     assert "sh 2\n" in hit and "matched  kernel: time: 2" in hit and "kernel_s=2\n" in hit
     assert "no line of stdout matches x(y)" in miss and "| header\n    | time: 2" in miss
@@ -235,7 +246,7 @@ def test_init_around_a_command(project):
     ],
 )
 def test_the_example_configs_read_their_programs_layout(project, example, program, output, seconds):
-    in_c = f'#include <stdio.h>\nint main(void) {{ puts("{output.encode("unicode_escape").decode()}"); }}'
+    in_c = f"#include <stdio.h>\nint main(void) {{ puts({json.dumps(output)}); }}"
     project.write(program, in_c if program.endswith(".c") else f"#!/bin/sh\necho '{output}'", True)
     shutil.copy(REPO / "configs" / "examples" / f"{example}.json", project.folder / "sweep.json")
     project.call("run", "--set", "threads=1", "--set", "repeats=1")
@@ -251,4 +262,4 @@ def test_the_guides_commands_lead_to_a_scaling_chart(project):
     subprocess.run(["sh", "-ec", commands], cwd=project.folder, env=env, check=True)
     for chart in re.findall(r"`(reports/\S+\.png)`", guide) or ["the guide names no chart"]:
         assert (project.folder / chart).read_bytes().startswith(b"\x89PNG")
-    assert all(row["kernel_speedup"] and row["verified"] == "yes" for row in project.summary())
+    assert all(row["kernel_speedup"] and row["verified"] == "value" for row in project.summary())

@@ -8,7 +8,20 @@ import pytest
 from harness_helpers import logging, record_lines, reporting, take_calls
 from support import shell
 
-COMMANDS = "run plan try status report table compare export submit init list doctor".split()
+COMMANDS = [
+    "run",
+    "plan",
+    "try",
+    "status",
+    "report",
+    "table",
+    "compare",
+    "export",
+    "submit",
+    "init",
+    "list",
+    "doctor",
+]
 
 
 def test_kernel_time_is_reported_and_end_to_end_time_is_measured(project):
@@ -37,7 +50,11 @@ def test_a_variant_expands_only_over_the_axes_it_mentions(project):
         logging(project, "team", "", "{n}", "{threads}", "{chunk}"),
     ]
     project.configure(
-        axes={"n": [1, 2]}, threads=[1, "1", 2], tuning={"chunk": "a b"}, repeats=1, variants=variants
+        axes={"n": [1, 2]},
+        threads=[1, "1", 2],
+        tuning={"chunk": "a b"},
+        repeats=1,
+        variants=variants,
     )
     project.call("run")
     assert sorted(take_calls(project)) == [
@@ -47,7 +64,10 @@ def test_a_variant_expands_only_over_the_axes_it_mentions(project):
 
 def test_speedup_is_against_the_baselines_first_tuning_on_the_same_problem(project):
     timed = "awk -v n=$1 -v t=$2 'BEGIN { print \"sweepbench: kernel_s=\" n / t / 1000 }'"
-    variants = [reporting("flat", "kernel_s=0.001", "{n}"), shell("team", timed, "{n}", "{threads}")]
+    variants = [
+        reporting("flat", "kernel_s=0.001", "{n}"),
+        shell("team", timed, "{n}", "{threads}"),
+    ]
     project.configure(axes={"n": [4, 8]}, threads=[2, 1], baseline="team", variants=variants)
     project.call("run")
     speedups = {

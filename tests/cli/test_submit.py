@@ -10,7 +10,9 @@ from support import shell
 
 def dry_run(project, *arguments):
     """Each job's sbatch options and script."""
-    scripts = re.split(r"(?m)^(?=#!/bin/bash)", project.call("submit", "--dry-run", *arguments).stdout)
+    scripts = re.split(
+        r"(?m)^(?=#!/bin/bash)", project.call("submit", "--dry-run", *arguments).stdout
+    )
     return [(shlex.split(text.splitlines()[1])[2:], text) for text in scripts[1:]]
 
 
@@ -28,7 +30,9 @@ def test_tasks_ask_for_what_they_need_within_the_array_limit(project):
         slurm={"array_limit": 2, "max_parallel": 5, "gpu_type": "h100", "time": "2:00:00"},
     )
     *arrays, (report, _) = dry_run(project)
-    shapes = [{word for word in options if re.match("--(array|cpus|dep)", word)} for options, _ in arrays]
+    shapes = [
+        {word for word in options if re.match("--(array|cpus|dep)", word)} for options, _ in arrays
+    ]
     assert shapes == [
         {"--array=0-0%5", "--cpus-per-task=1"},
         {"--array=0-1%5", "--cpus-per-task=6", "--dependency=afterany:JOB1"},

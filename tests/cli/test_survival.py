@@ -33,7 +33,9 @@ def test_fifty_kills_lose_and_double_nothing(project):
     for _ in range(50):
         process = project.start("run", stdout=subprocess.DEVNULL)
         # Half are timed from the first sample, so that a slow start cannot swallow them all.
-        said = process.stderr.readline() + process.stderr.readline() if chance.random() < 0.5 else ""
+        said = (
+            process.stderr.readline() + process.stderr.readline() if chance.random() < 0.5 else ""
+        )
         time.sleep(chance.uniform(0, 0.03))
         process.kill()
         said += process.communicate()[1]

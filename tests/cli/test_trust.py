@@ -13,7 +13,9 @@ from support import shell
 def nvml_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("nvml")
     source = Path(__file__).with_name("fake_nvml.c")
-    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", folder / "libnvidia-ml.so.1"], check=True)
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", source, "-o", folder / "libnvidia-ml.so.1"], check=True
+    )
     return folder
 
 
@@ -107,7 +109,10 @@ def test_other_load_is_flagged(project):
 def test_a_stopped_sample_is_discarded_and_taken_again(project):
     once = project.folder / "once"
     stop = "(sleep 0.1; while kill -CONT $$; do sleep 0.1; done) & kill -STOP $$"
-    variants = [shell("once", f'[ -e "{once}" ] || {{ touch "{once}"; {stop}; }}'), shell("ever", stop)]
+    variants = [
+        shell("once", f'[ -e "{once}" ] || {{ touch "{once}"; {stop}; }}'),
+        shell("ever", stop),
+    ]
     project.configure(repeats=1, variants=variants)
     project.call("run")
     assert "remeasured" in flags(project, "once") and "stopped" not in flags(project, "once")

@@ -69,7 +69,9 @@ class Cluster:
         renamed = ["unshare", "--uts", "sh", "-c", 'hostname localhost && exec "$@"', "sh"]
         env = {**os.environ, **self.env, "PATH": f"{os.environ['PATH']}:/usr/sbin"}
         with open(self.folder / "log", "a") as log:
-            self.daemons.append(subprocess.Popen([*renamed, *command], env=env, stdout=log, stderr=log))
+            self.daemons.append(
+                subprocess.Popen([*renamed, *command], env=env, stdout=log, stderr=log)
+            )
 
     def start(self):
         folder = self.folder

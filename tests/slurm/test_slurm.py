@@ -51,12 +51,18 @@ def test_arrays_a_cancelled_task_and_a_resubmission_give_the_cases_of_a_local_ru
         shell("team", "echo sweepbench: kernel_s=0.000$2", "{n}", "{threads}"),
     ]
     project.configure(axes={"n": [1, 2, 3, 4, 5]}, threads=1, variants=variants)
-    assert re.findall(r": (.*)", project.call("submit").stdout) == ["3 tasks", "2 tasks", "the report"]
+    assert re.findall(r": (.*)", project.call("submit").stdout) == [
+        "3 tasks",
+        "2 tasks",
+        "the report",
+    ]
     again = project.call("submit")
     assert again.stdout == "" and "still in the queue" in again.stderr
 
     cluster.wait_until(lambda: hung.exists() and hung.read_text(), "the hanging task")
-    cluster.wait_until(lambda: "1 tasks running, 0 waiting" in project.call("status").stdout, "the rest")
+    cluster.wait_until(
+        lambda: "1 tasks running, 0 waiting" in project.call("status").stdout, "the rest"
+    )
     cluster.ask("scancel", hung.read_text().strip())
     cluster.drain()
     counts = {(row["variant"], row["n"]): row["samples"] for row in project.summary()}

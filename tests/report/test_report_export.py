@@ -88,6 +88,25 @@ def test_extrap_finds_the_law(measured):
     assert re.search(r"Model: .*0\.(5|4999)\d* \* n\^\(2\)", done.stdout), done.stdout
 
 
+@pytest.mark.parametrize("scaling", ["strong", "weak"])
+def test_extrap_reads_a_sweep_with_holes(project, scaling):
+    command = extrap_command()
+    variants = [
+        computed("serial", "a * 1e-3", "{size}"),
+        computed("omp", "a * 1e-3 / b", "{size}", "{threads}"),
+        shell("holed", 'test "$2" != 3', "{size}", "{threads}"),
+    ]
+    threads = [1, 2, 3, 4, 5]
+    project.configure(sizes=[1, 2], threads=threads, scaling=scaling, variants=variants, repeats=1)
+    project.call("run", status=1)
+    done = project.call("export", "--format", "extrap")
+    assert "Extra-P needs the same points" in done.stderr
+    path = project.write("times.jsonl", done.stdout)
+    done = subprocess.run([*command, "--json", path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "Callpath: serial" in done.stdout and "Callpath: omp" in done.stdout
+
+
 @pytest.mark.parametrize("arguments", [[], ["--format", "yaml"]])
 def test_the_format_must_be_one_of_the_four(measured, arguments):
     done = measured.call("export", *arguments, status=2)

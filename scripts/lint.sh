@@ -8,7 +8,9 @@ sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 # tidy FLAG... <FILES
 tidy() {
-    xargs -0 -r -P "$(nproc)" -I{} clang-tidy --quiet {} -- -std=c11 -D_GNU_SOURCE "$@" 2>&1 |
+    # The analyser gets a third of its default steps a function, to keep CI within its time.
+    local flags=(-std=c11 -D_GNU_SOURCE -Xclang -analyzer-config -Xclang max-nodes=75000 "$@")
+    xargs -0 -r -P "$(nproc)" -I{} clang-tidy --quiet {} -- "${flags[@]}" 2>&1 |
         sed '/^[0-9]* warnings\? generated\.$/d'
 }
 

@@ -99,14 +99,14 @@ Batch batch_for_report(Arena *arena, const Submission *submission, const Strings
 
 void batch_describe(Text *text, const Batch *batch) {
     const char *body = strchr(batch->script, '\n') + 1;
-    Text command = {0};
-    LIST_EACH (option, batch->options) {
-        text_add_char(&command, ' ');
-        text_add_shell_word(&command, *option);
-    }
     text_add_bytes(text, batch->script, (size_t)(body - batch->script));
-    text_add(text, "# sbatch");
-    text_add_one_line(text, text_string(&command));
-    text_printf(text, "\n%s", body);
-    text_release(&command);
+    LIST_EACH (option, batch->options) {
+        Text quoted = {0};
+        text_add_shell_word(&quoted, *option);
+        text_add(text, "#SBATCH ");
+        text_add_one_line(text, text_string(&quoted));
+        text_add_char(text, '\n');
+        text_release(&quoted);
+    }
+    text_add(text, body);
 }

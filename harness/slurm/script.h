@@ -23,7 +23,7 @@ typedef struct {
 Batch batch_for_tasks(Arena *arena, const Submission *submission, const Task *tasks, size_t count,
                       const Strings *after);
 Batch batch_for_report(Arena *arena, const Submission *submission, const Strings *after);
-/* The script, with its sbatch command in a comment. */
+/* The script with its options as #SBATCH lines, for reading or for submitting by hand. */
 void batch_describe(Text *text, const Batch *batch);
 
 #endif

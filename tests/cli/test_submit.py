@@ -13,7 +13,9 @@ def dry_run(project, *arguments):
     scripts = re.split(
         r"(?m)^(?=#!/bin/bash)", project.call("submit", "--dry-run", *arguments).stdout
     )
-    return [(shlex.split(text.splitlines()[1])[2:], text) for text in scripts[1:]]
+    return [
+        (shlex.split(" ".join(re.findall("(?m)^#SBATCH (.*)", text))), text) for text in scripts[1:]
+    ]
 
 
 def run_task(project, script, index):

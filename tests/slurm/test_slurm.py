@@ -90,6 +90,16 @@ def test_max_is_resolved_on_the_node(cluster, project):
     assert [row["threads"] for row in project.summary()] == [here]
 
 
+def test_a_printed_script_can_be_submitted_by_hand(cluster, project):
+    project.configure(variants=[shell("a", "true")])
+    tasks = project.call("submit", "--dry-run").stdout.split("\n\n")[0]
+    (project.results / "slurm").mkdir(parents=True)
+    cluster.ask("sbatch", project.write("job.sh", tasks + "\n"))
+    cluster.drain()
+    project.call("report")
+    assert len(project.samples()) == 2 and len(list(project.results.glob("slurm/*_0.log"))) == 1
+
+
 def test_a_refusal_is_passed_on(cluster, project):
     project.configure(variants=[shell("a", "true")], slurm={"partition": "absent"})
     assert "invalid partition specified: absent" in project.call("submit", status=3).stderr

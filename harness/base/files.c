@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -121,15 +120,25 @@ bool folder_make_writable(const char *path, Error *error) {
     return ok;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status, (void)type, (void)walk;
-    remove(path);
-    return 0;
+/* A program may leave read-only folders, which their owner must open up before emptying them. */
+static void remove_at(int parent, const char *name) {
+    if (unlinkat(parent, name, 0) == 0 || errno != EISDIR ||
+        unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno == EBUSY)
+        return;
+    fchmodat(parent, name, 0700, 0);
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    if (!folder)
+        return;
+    for (struct dirent *entry; (entry = readdir(folder));)
+        if (!string_equal(entry->d_name, ".") && !string_equal(entry->d_name, ".."))
+            remove_at(fd, entry->d_name);
+    closedir(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
 }
 
 void folder_remove(const char *path) {
-    if (rmdir(path) != 0)
-        nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    remove_at(AT_FDCWD, path);
 }
 
 static int compare_names(const void *a, const void *b) {

@@ -85,6 +85,7 @@ static bool carry_out(Session *session, Job *job, Error *error) {
             announce(job);
         progress_begin(&progress, &rounds, options->quiet);
         ok = rounds_run(&rounds, error);
+        ok = writer_sync(&writer, error) && ok;
         progress_end(&progress, &rounds);
         if (ok && rounds.budget_spent)
             console_notice("the budget is spent; `sweepbench run` measures the rest");
@@ -174,8 +175,8 @@ const Command command_run = {
     .operands = "[CONFIG]",
     .max_operands = 1,
     .summary = "Measure what is missing, then write the report and print the table",
-    .details = "Every sample is on the disk before the next begins, so after any interruption or\n"
-               "edit the same command measures only what is missing. CONFIG defaults to\n"
+    .details = "Every sample is in the record before the next begins, so after any interruption\n"
+               "or edit the same command measures only what is missing. CONFIG defaults to\n"
                "sweep.json.\n",
     .options = {"dir", "budget", "fresh", "retry-failed", "only", "set", "pdf", "quiet", "task"},
     .run = run,

@@ -1,5 +1,7 @@
 #include "measure/ending.h"
 
+#include "base/files.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <signal.h>
@@ -72,6 +74,8 @@ Sample ending_to_sample(const Launch *launch, const Reply *reply, const Output *
     if (sample.exit_code == 0)
         return sample;
     const char *said = last_line(arena, output->err);
+    const char *own_name = arena_printf(arena, "%s: ", path_last(launch->step->argv.items[0]));
+    said += string_starts_with(said, own_name) ? strlen(own_name) : 0;
     sample.provisional = sample.exit_code == EXIT_CANNOT_RUN_HERE;
     sample.status = sample.provisional ? STATUS_SKIPPED : STATUS_FAILED;
     if (sample.provisional)

@@ -139,7 +139,7 @@ bool sampler_take(Rig *rig, Attempt *attempt, Error *error) {
         return error->kind == ERROR_USAGE;
     }
     bool ok = run_process(rig, attempt, &recipe, error);
-    folder_remove(rig->launcher.work);
+    workspace_clear(rig->launcher.work);
     /* A script is read as it runs, so one edited meanwhile is of no version that we know. */
     files_changed(attempt, &recipe);
     return ok;

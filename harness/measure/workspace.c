@@ -3,8 +3,10 @@
 #include "base/files.h"
 #include "measure/launcher/protocol.h"
 
+#include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MAX_COPIED_BYTES = 1 << 30, MAX_PREVIEW_BYTES = 64 << 10 };
 
@@ -44,12 +46,29 @@ static bool write_input(const char *folder, const InputFile *file, Error *error)
     return ok;
 }
 
-bool workspace_prepare(const char *folder, const InputFiles *files, Error *error) {
-    if (mkdir(folder, 0777) != 0) {
+static bool is_empty_folder(const char *path) {
+    DIR *folder = access(path, R_OK | W_OK | X_OK) == 0 ? opendir(path) : NULL;
+    if (!folder)
+        return false;
+    int entries = 0;
+    while (entries <= 2 && readdir(folder))
+        entries++;
+    closedir(folder);
+    return entries == 2; /* "." and ".." */
+}
+
+/* Removing a folder and making it again can take longer than a short sample does. */
+void workspace_clear(const char *folder) {
+    if (!is_empty_folder(folder))
         folder_remove(folder);
-        if (!folder_make(folder, error))
-            return false;
-    }
+}
+
+bool workspace_prepare(const char *folder, const InputFiles *files, Error *error) {
+    workspace_clear(folder);
+    if (!folder_make(folder, error))
+        return false;
+    if (!is_empty_folder(folder))
+        return error_machine(error, "cannot empty the working folder %s", folder);
     LIST_EACH (file, *files)
         if (!write_input(folder, file, error))
             return false;

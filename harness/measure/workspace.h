@@ -4,8 +4,10 @@
 
 #include "store/reading.h"
 
-/* Makes the folder anew with the files in it. An ERROR_USAGE is the case's fault, such as text to
- * replace that is not there; an ERROR_MACHINE is not. */
+/* Leaves the folder empty or gone. */
+void workspace_clear(const char *folder);
+/* Makes the folder hold these files and nothing else. An ERROR_USAGE is the case's fault, such as
+ * text to replace that is not there; an ERROR_MACHINE is not. */
 bool workspace_prepare(const char *folder, const InputFiles *files, Error *error);
 /* Adds the files that the variant's metrics name. */
 void workspace_collect(const char *folder, const Variant *variant, Arena *arena, Output *output);

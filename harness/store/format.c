@@ -194,8 +194,8 @@ static bool is_plausible(const Sample *sample) {
 bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleEntry *entry) {
     *entry = (SampleEntry){.sample = sample_blank(), .timeout_s = json_number(line, "timeout_s")};
     Sample *sample = &entry->sample;
-    while (sample->status < STATUS_COUNT &&
-           !string_equal(json_string(line, "status"), status_name(sample->status)))
+    const char *status = json_string(line, "status");
+    while (sample->status < STATUS_COUNT && !string_equal(status, status_name(sample->status)))
         sample->status++;
     sample->round = whole_number(line, "round", 0);
     sample->exit_code = whole_number(line, "exit_code", -1);

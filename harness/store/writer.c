@@ -9,6 +9,10 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+/* A written line survives any kill; syncing is for power cuts. It can take longer than a very short
+ * sample does, so those share one, and a cut loses at most this much measuring. */
+static const double MOST_UNSYNCED_S = 0.05;
+
 static bool header_is_news(const Record *record, const Sweep *sweep, const Machine *machine) {
     if (!record->runs.count || !string_equal(record->config, sweep->standalone))
         return true;
@@ -62,14 +66,21 @@ static bool make_file(Writer *writer, Error *error) {
     return true;
 }
 
+bool writer_sync(Writer *writer, Error *error) {
+    if (writer->fd >= 0 && fdatasync(writer->fd) != 0 && errno != EINVAL)
+        return error_errno(error, "cannot write %s", writer->path);
+    writer->synced_at_s = clock_seconds(CLOCK_MONOTONIC);
+    return true;
+}
+
 static bool write_pending(Writer *writer, Error *error) {
     if (!writer->path && !make_file(writer, error))
         return false;
-    if (!fd_write_all(writer->fd, writer->pending.bytes, writer->pending.length) ||
-        (fdatasync(writer->fd) != 0 && errno != EINVAL))
+    if (!fd_write_all(writer->fd, writer->pending.bytes, writer->pending.length))
         return error_errno(error, "cannot write %s", writer->path);
     text_truncate(&writer->pending, 0);
-    return true;
+    return clock_seconds(CLOCK_MONOTONIC) - writer->synced_at_s < MOST_UNSYNCED_S ||
+           writer_sync(writer, error);
 }
 
 bool writer_commit(Writer *writer, Error *error) {
@@ -94,11 +105,11 @@ bool writer_add_sample(Writer *writer, Series *series, SampleEntry *entry, Error
 }
 
 void writer_release(Writer *writer) {
-    if (writer->path && writer->fd >= 0)
+    if (writer->fd >= 0)
         close(writer->fd);
     text_release(&writer->pending);
     hash_index_release(&writer->previews);
-    *writer = (Writer){0};
+    *writer = (Writer){.fd = -1};
 }
 
 static int open_lock(const char *folder, int flags) {

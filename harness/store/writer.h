@@ -1,5 +1,5 @@
 /* Appends to the record. Each writer has a file of its own, so none waits for another, and a line
- * is on the disk before the next process starts. */
+ * is in that file before the next process starts. */
 #ifndef STORE_WRITER_H
 #define STORE_WRITER_H
 
@@ -13,6 +13,7 @@ typedef struct {
     bool must_write;  /* they tell a reader something, even if no sample follows */
     const char *path; /* NULL until the file is made */
     int fd;
+    double synced_at_s;
     HashIndex previews; /* those in this file */
 } Writer;
 
@@ -23,6 +24,8 @@ void writer_bind(Writer *writer, const Case *spec, const Binding *binding);
 bool writer_commit(Writer *writer, Error *error);
 /* Writes the sample and adds it to the series. After a failure the writer must not be used. */
 bool writer_add_sample(Writer *writer, Series *series, SampleEntry *entry, Error *error);
+/* Puts on the disk what is not there yet. */
+bool writer_sync(Writer *writer, Error *error);
 void writer_release(Writer *writer);
 
 /* Keeps a second `run` out of a results folder until `fd` is closed or the process dies. Where the

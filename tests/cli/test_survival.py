@@ -198,6 +198,14 @@ def test_an_unruly_child(project, script, status, exit_code):
     assert not alive()
 
 
+def test_each_process_finds_an_empty_folder_and_links_out_of_it_are_not_followed(project):
+    precious = project.write("outside/precious", "kept")
+    mess = f'mkdir -p a/b; touch a/b/c .hidden; ln -s "{precious.parent}" a/link; chmod 0 a/b a .'
+    project.configure(repeats=3, variants=[shell("a", f'[ -z "$(ls -A)" ] || exit 9; {mess}')])
+    project.call("run")
+    assert len(project.samples()) == 3 and precious.read_text() == "kept"
+
+
 def test_a_flood_is_capped_and_its_result_line_is_still_read(project):
     script = "yes noise | head -c 30000000; echo; echo sweepbench: kernel_s=0.001"
     project.configure(repeats=1, variants=[shell("a", script)])

@@ -84,7 +84,8 @@ static void axes_fit_the_data(void **state) {
     assert_false(chart_through(&arena, (double[]){0, 1000}, 2)->y.log);
 
     const ChartAxis *crowded = &chart_through(&arena, (double[]){1, 2}, 300)->x;
-    assert_in_range(crowded->ticks.count, 5, CHART_WIDTH / (4 * CHART_CHARACTER));
+    assert_true(crowded->ticks.count >= 5 &&
+                crowded->ticks.count <= CHART_WIDTH / (4 * CHART_CHARACTER));
     assert_string_equal(crowded->ticks.items[crowded->ticks.count - 1].label, "300");
     arena_release(&arena);
 }

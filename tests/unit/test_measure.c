@@ -81,7 +81,7 @@ static void a_pilots_count_reaches_the_precision_95_times_in_100(void **state) {
         }
         reached += 2 * below <= count && 2 * above <= count;
     }
-    assert_in_range(reached, TRIALS * 93 / 100, TRIALS * 98 / 100);
+    assert_true(reached >= TRIALS * 93 / 100 && reached <= TRIALS * 98 / 100);
 }
 
 int main(void) {

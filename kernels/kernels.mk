@@ -32,11 +32,11 @@ KERNEL_NVCC := $(if $(filter $(shell uname -m),$(KERNEL_TARGET)),$(if $(NVCC),$(
 
 ifneq ($(KERNEL_NVCC),)
 # CUDA_ARCH lists compute capabilities, such as "80 90". By default: the cards present, or else
-# the data-centre cards from the V100 to the H100, as far as this nvcc knows them.
+# the oldest from the V100 on that this nvcc knows, whose PTX the driver compiles for later ones.
 ifeq ($(CUDA_ARCH),)
 CUDA_KNOWN := $(patsubst sm_%,%,$(shell $(KERNEL_NVCC) --list-gpu-code))
 CUDA_PRESENT := $(subst .,,$(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null))
-CUDA_WANTED := $(or $(filter $(CUDA_KNOWN),$(CUDA_PRESENT)),$(filter $(CUDA_KNOWN),70 75 80 90))
+CUDA_WANTED := $(or $(filter $(CUDA_KNOWN),$(CUDA_PRESENT)),$(firstword $(filter $(CUDA_KNOWN),70 75 80 90)))
 else
 CUDA_WANTED := $(patsubst sm_%,%,$(CUDA_ARCH))
 endif

@@ -52,6 +52,28 @@ void json_add_hash(cJSON *object, const char *key, Hash hash) {
     cJSON_AddStringToObject(object, key, hash_text(hash).string);
 }
 
+static Arena *parse_arena;
+
+static void *allocate_for_parse(size_t size) {
+    return arena_array(parse_arena, size, 1);
+}
+
+static void leave_to_arena(void *block) {
+    (void)block;
+}
+
+/* A line of the record has dozens of small parts, and malloc and free were a fifth of its cost. */
+const cJSON *json_parse_into(Arena *arena, const char *text, size_t length) {
+    if (memchr(text, '\0', length))
+        return NULL;
+    parse_arena = arena;
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_for_parse, leave_to_arena});
+    const cJSON *root = cJSON_ParseWithLengthOpts(text, length + 1, NULL, true);
+    cJSON_InitHooks(NULL);
+    parse_arena = NULL;
+    return root;
+}
+
 void json_print(Text *text, const cJSON *item, bool indented) {
     char *printed = indented ? cJSON_Print(item) : cJSON_PrintUnformatted(item);
     text_add(text, printed ? printed : "null");

@@ -20,6 +20,10 @@ void json_add_number(cJSON *object, const char *key, double number);
 void json_add_flag(cJSON *object, const char *key, bool flag);
 void json_add_hash(cJSON *object, const char *key, Hash hash);
 
+/* Parses all of a NUL-ended text into the arena, or gives NULL. The result is not for cJSON_Delete.
+ */
+const cJSON *json_parse_into(Arena *arena, const char *text, size_t length);
+
 /* Appends the JSON and a newline. */
 void json_print(Text *text, const cJSON *item, bool indented);
 

@@ -198,10 +198,8 @@ static bool take_line(Pass *pass, const char *text, size_t length) {
     }
     if (is_sample != (pass->sweep != NULL))
         return true;
-    /* A reader that let text follow the object would join two half lines into one sample. */
-    cJSON *line =
-        memchr(text, '\0', length) ? NULL : cJSON_ParseWithLengthOpts(text, length + 1, NULL, true);
     Arena scratch = {0};
+    const cJSON *line = json_parse_into(&scratch, text, length);
     bool ok = true;
     if (is_sample)
         take_sample(pass, line, &scratch);
@@ -210,7 +208,7 @@ static bool take_line(Pass *pass, const char *text, size_t length) {
     else
         ok = take_header(pass, line);
     arena_release(&scratch);
-    cJSON_Delete(line);
+
     return ok;
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/trend.h"
 
+#include "sweep/cases.h"
+
 /* Over a narrower range of sizes, a fitted exponent is mostly noise. */
 static const double NARROWEST_SPAN = 1.5;
 
@@ -78,14 +80,6 @@ Slices slices_along(Arena *arena, const Analysis *analysis, int axis) {
     hash_index_release(&index);
     free(placed);
     return slices;
-}
-
-static double problem_size(const Sweep *sweep, const Problem *problem) {
-    double size = 1;
-    for (size_t i = 0; i < sweep->axes.count; i++)
-        if (problem->values[i] && problem->values[i]->number >= 0)
-            size *= problem->values[i]->number;
-    return size;
 }
 
 bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b) {

@@ -18,20 +18,20 @@ typedef struct {
     char *results_folder; /* set once there is something to report on */
     bool again, task_had_bad_case;
     Arena arena;
-} Session;
+} RunState;
 
 /* Everything that could fail in the morning is tried now. Slurm tasks share the folder, unlocked.
  */
-static bool claim_folders(Session *session, const Job *job, Error *error) {
-    if (session->results_folder)
+static bool claim_folders(RunState *state, const Job *job, Error *error) {
+    if (state->results_folder)
         return true;
     if (!folder_make_writable(job->results_folder, error))
         return false;
-    if (session->options.task)
+    if (state->options.task)
         return true;
-    if (!lock_acquire(job->results_folder, &session->lock, error))
+    if (!lock_acquire(job->results_folder, &state->lock, error))
         return false;
-    if (session->lock < 0)
+    if (state->lock < 0)
         console_notice("warning: %s has no file locks, so a second run there would not be refused",
                        job->results_folder);
     return folder_make_writable(job->reports_folder, error);
@@ -63,11 +63,11 @@ static bool plan_has_bad_case(Plan *plan) {
     return false;
 }
 
-static bool carry_out(Session *session, Job *job, Error *error) {
-    const Options *options = &session->options;
+static bool carry_out(RunState *state, Job *job, Error *error) {
+    const Options *options = &state->options;
     Run run = {.machine = job->rig.host.machine,
                .seed = job->sweep.seed,
-               .job = options->task ? slurm_job(&session->arena) : NULL};
+               .job = options->task ? slurm_job(&state->arena) : NULL};
     Writer writer;
     writer_begin(&writer, &job->record, &job->sweep, &run);
     LIST_EACH (planned, job->plan.cases)
@@ -78,9 +78,9 @@ static bool carry_out(Session *session, Job *job, Error *error) {
         Rounds rounds = {.rig = &job->rig,
                          .plan = &job->plan,
                          .writer = &writer,
-                         .deadline_s = session->deadline_s};
+                         .deadline_s = state->deadline_s};
         Progress progress;
-        session->results_folder = arena_string(&session->arena, job->results_folder);
+        state->results_folder = arena_string(&state->arena, job->results_folder);
         if (!options->quiet)
             announce(job);
         progress_begin(&progress, &rounds, options->quiet);
@@ -89,21 +89,21 @@ static bool carry_out(Session *session, Job *job, Error *error) {
         progress_end(&progress, &rounds);
         if (ok && rounds.budget_spent)
             console_notice("the budget is spent; `sweepbench run` measures the rest");
-        session->again = rounds.files_changed;
-        session->task_had_bad_case = options->task && plan_has_bad_case(&job->plan);
+        state->again = rounds.files_changed;
+        state->task_had_bad_case = options->task && plan_has_bad_case(&job->plan);
     }
     writer_release(&writer);
     return ok;
 }
 
-static bool measure(Session *session, Error *error) {
-    const Options *options = &session->options;
+static bool measure(RunState *state, Error *error) {
+    const Options *options = &state->options;
     Job job;
-    session->again = false;
+    state->again = false;
     bool ok = job_read_config(&job, options, error) && job_expand(&job, error) &&
-              claim_folders(session, &job, error) && job_start_rig(&job, !options->task, error) &&
+              claim_folders(state, &job, error) && job_start_rig(&job, !options->task, error) &&
               rig_add_provenance(&job.rig, error) && job_plan(&job, options, error) &&
-              carry_out(session, &job, error);
+              carry_out(state, &job, error);
     job_release(&job);
     return ok;
 }
@@ -117,12 +117,12 @@ static bool any_bad(const CaseResults *results, const Strings *only) {
 }
 
 /* From the record on disk, by the code behind `report`: so a regenerated table is this one. */
-static int report(const Session *session) {
-    Options options = session->options;
+static int report(const RunState *state) {
+    Options options = state->options;
     options.set = (Strings){0}; /* they are in the stored config */
     Source source;
     Error error;
-    int status = source_open_results(&source, session->results_folder, &options, &error)
+    int status = source_open_results(&source, state->results_folder, &options, &error)
                      ? source_report(&source, &options)
                      : console_fail(&error);
     if (status == 0 && (any_bad(&source.dataset.cases, &options.only) ||
@@ -132,8 +132,8 @@ static int report(const Session *session) {
     return status;
 }
 
-static bool set_deadline(Session *session, Error *error) {
-    const char *text = session->options.budget;
+static bool set_deadline(RunState *state, Error *error) {
+    const char *text = state->options.budget;
     double budget_s;
     if (!text)
         return true;
@@ -141,32 +141,32 @@ static bool set_deadline(Session *session, Error *error) {
         return error_usage(error, "--budget: expected a time such as 90s, 45m or 8h, found \"%s\"",
                            text);
     double for_the_report_s = fmin(0.05 * budget_s, 10);
-    session->deadline_s = clock_seconds(CLOCK_BOOTTIME) + budget_s - for_the_report_s;
+    state->deadline_s = clock_seconds(CLOCK_BOOTTIME) + budget_s - for_the_report_s;
     return true;
 }
 
 static int run(const Options *options) {
-    Session session = {.options = *options, .deadline_s = INFINITY, .lock = -1, .again = true};
+    RunState state = {.options = *options, .deadline_s = INFINITY, .lock = -1, .again = true};
     Error error;
     interrupt_catch();
-    bool ok = set_deadline(&session, &error);
-    for (int pass = 0; ok && session.again; pass++) {
+    bool ok = set_deadline(&state, &error);
+    for (int pass = 0; ok && state.again; pass++) {
         ok = pass < MOST_PASSES
-                 ? measure(&session, &error)
+                 ? measure(&state, &error)
                  : error_machine(&error, "a program keeps changing; run again when it is finished");
-        session.options.fresh = session.options.retry_failed = false;
+        state.options.fresh = state.options.retry_failed = false;
     }
     int status = ok || interrupt_signal() ? 0 : console_fail(&error);
-    if (session.results_folder && !ok)
+    if (state.results_folder && !ok)
         console_notice(
             "stopped; what was measured is stored, and the same command%s goes on from here",
             options->fresh ? " without --fresh" : "");
-    int outcome = options->task            ? session.task_had_bad_case
-                  : session.results_folder ? report(&session)
-                                           : 0;
-    if (session.lock >= 0)
-        close(session.lock);
-    arena_release(&session.arena);
+    int outcome = options->task          ? state.task_had_bad_case
+                  : state.results_folder ? report(&state)
+                                         : 0;
+    if (state.lock >= 0)
+        close(state.lock);
+    arena_release(&state.arena);
     return interrupt_signal() ? 128 + interrupt_signal() : status ? status : outcome;
 }
 

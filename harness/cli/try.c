@@ -2,7 +2,7 @@
 #include "cli/job.h"
 #include "measure/sampler.h"
 #include "store/verify.h"
-#include "sweep/expand.h"
+#include "sweep/cases.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "measure/estimate.h"
 
-#include "sweep/expand.h"
+#include "sweep/cases.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 
 #include "measure/estimate.h"
 #include "store/verify.h"
-#include "sweep/expand.h"
+#include "sweep/cases.h"
 
 #include <math.h>
 

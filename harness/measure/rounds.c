@@ -5,7 +5,7 @@
 #include "measure/ending.h"
 #include "measure/estimate.h"
 #include "measure/sampler.h"
-#include "sweep/expand.h"
+#include "sweep/cases.h"
 
 #include <limits.h>
 #include <math.h>

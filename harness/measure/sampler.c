@@ -5,7 +5,7 @@
 #include "measure/build.h"
 #include "measure/ending.h"
 #include "measure/workspace.h"
-#include "sweep/expand.h"
+#include "sweep/cases.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "slurm/tasks.h"
 
+#include "sweep/cases.h"
 #include "sweep/expand.h"
 
 #include <math.h>

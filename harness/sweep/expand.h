@@ -7,16 +7,4 @@
 /* Fills the sweep's cases and problems, once. "cores" and "max" become the counts given. */
 bool sweep_expand(Sweep *sweep, int cores, int cpus, Error *error);
 
-/* The product of a problem's numeric values: a rough size, for ordering. */
-double problem_size(const Sweep *sweep, const Problem *problem);
-/* Whether `a` is at least `b` on every numeric axis, the same on the rest, and not `b` itself. */
-bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Problem *b);
-/* The variant's first case on its smallest problem, or NULL if it has no cases. */
-const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant);
-/* Names the cases that must share a machine: a baseline and all that is held against it. It does
- * not depend on the machine or on the config's other values. */
-ShortText case_task(const Sweep *sweep, const Case *spec);
-/* The CPUs that a case asks for: its threads, times its value on a scaling axis of the user's. */
-double case_cpus(const Sweep *sweep, const Case *spec);
-
 #endif

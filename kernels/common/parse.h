@@ -5,6 +5,10 @@
 
 #include "kernel.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* A whole number from 1 to `max`. */
 long long parse_count(const char *option, const char *text, long long max);
 
@@ -24,5 +28,9 @@ bool has_suffix(const char *text, const char *suffix);
 
 /* Exits with a usage error for the '?' or ':' that getopt_long() has just returned. */
 __attribute__((noreturn)) void parse_reject_option(int code, char **argv);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -40,3 +40,13 @@ def test_clean_under_compute_sanitizer(words, tool):
     process = run(*words.split(), prefix=["compute-sanitizer", "--tool", tool])
     assert process.returncode == 0, process.stdout + process.stderr
     assert "ERROR SUMMARY: 0 errors" in process.stdout
+
+
+def test_a_file_that_cannot_be_mapped_is_written_or_refused_like_any_other(tmp_path):
+    require("mandelbrot-cuda")
+    for device, status in ("/dev/null", 0), ("/dev/full", 1):
+        path = tmp_path / f"{status}.bin"
+        path.symlink_to(device)
+        process = run("mandelbrot-cuda", 64, "--output", path)
+        assert process.returncode == status, process.stderr
+    assert "No space left on device" in process.stderr

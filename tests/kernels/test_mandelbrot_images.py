@@ -178,6 +178,18 @@ def test_several_pixels_a_gpu_thread(name):
     assert answer(*command([name]), *arguments) == answer("mandelbrot-simd", *arguments)
 
 
+@pytest.mark.parametrize(
+    ("name", "case"), [("m.bin", (301, 77, 200)), ("m.bin", (19, 9, 70_000)), ("m.png", (64, 9, 9))]
+)
+def test_the_gpu_writes_the_file_of_serial(name, case, tmp_path):
+    """A .bin is copied from the GPU straight into the file, here over a longer one."""
+    files = {variant: tmp_path / f"{variant}-{name}" for variant in ("cuda-pruned", "serial")}
+    for variant, path in files.items():
+        path.write_bytes(b"x" * 100_000)
+        result(*command([variant]), *image_arguments(*case), "--output", path)
+    assert files["cuda-pruned"].read_bytes() == files["serial"].read_bytes()
+
+
 @pytest.mark.parametrize("name", ["simd", "simd-pruned"])
 def test_full_tiles_inside_the_set(name):
     """The lists of running orbits reach their capacity: a period-3 bulb, in the tallest tiles."""

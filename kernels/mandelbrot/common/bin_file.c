@@ -24,6 +24,35 @@ void image_write_bin(const struct image *image, const char *path) {
         kernel_fail(KERNEL_EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
 }
 
+bool mapped_bin_create(struct mapped_bin *bin, const char *path, const struct image *shape) {
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return false;
+    int file = open(path, O_RDWR | O_CREAT | O_TRUNC, 0666);
+    if (file < 0)
+        return false;
+    /* Without the reservation, a full disk would come as SIGBUS. */
+    size_t bytes = sizeof(struct header) + image_bytes(shape);
+    struct header *header = fallocate(file, 0, 0, (off_t)bytes) == 0
+                                ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+                                : MAP_FAILED;
+    if (header == MAP_FAILED) {
+        close(file);
+        return false;
+    }
+    *bin = (struct mapped_bin){path, file, *shape};
+    bin->image.counts = header + 1;
+    return true;
+}
+
+void mapped_bin_finish(struct mapped_bin *bin) {
+    const struct image *image = &bin->image;
+    struct header *header = (struct header *)image->counts - 1;
+    *header = (struct header){image->width, image->height, image->iterations};
+    if (munmap(header, sizeof *header + image_bytes(image)) != 0 || close(bin->file) != 0)
+        kernel_fail(KERNEL_EXIT_FAILED, "cannot write %s: %s", bin->path, strerror(errno));
+}
+
 static struct header *map_file(const char *path, size_t *bytes) {
     struct stat status;
     int file = open(path, O_RDONLY);

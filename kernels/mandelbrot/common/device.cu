@@ -1,4 +1,5 @@
 #include "common/memory.h"
+#include "common/parse.h"
 #include "mandelbrot/common/device.cuh"
 
 #include <pthread.h>
@@ -20,20 +21,45 @@ int device_span(const struct image *image, int longest) {
     return span < 1 ? 1 : span < (size_t)longest ? (int)span : longest;
 }
 
-static void *touch_image(void *argument) {
-    const struct image *image = (const struct image *)argument;
-    memory_touch(image->counts, image_bytes(image));
+/* Where the counts are copied to: straight into the .bin if that can be mapped. */
+struct destination {
+    struct image image;
+    const char *output;
+    struct mapped_bin bin;
+    bool mapped;
+};
+
+static void *prepare_destination(void *argument) {
+    struct destination *to = (struct destination *)argument;
+    to->mapped = to->output && has_suffix(to->output, ".bin") &&
+                 mapped_bin_create(&to->bin, to->output, &to->image);
+    if (to->mapped) {
+        memory_unmap(to->image.counts, image_bytes(&to->image));
+        to->image = to->bin.image;
+    }
+    memory_touch(to->image.counts, image_bytes(&to->image));
     return NULL;
 }
 
-/* Creating the context mostly waits for the driver, so the host's pages are faulted in meanwhile.
- */
-static void start_gpu_and_touch(struct image *host) {
-    pthread_t toucher;
-    bool touching = pthread_create(&toucher, NULL, touch_image, host) == 0;
+/* Creating the context mostly waits for the driver, so the pages are faulted in meanwhile. */
+static void start_gpu_and_prepare(struct destination *to) {
+    pthread_t helper;
+    bool helped = pthread_create(&helper, NULL, prepare_destination, to) == 0;
     gpu_start();
-    if (touching)
-        pthread_join(toucher, NULL);
+    if (helped)
+        pthread_join(helper, NULL);
+}
+
+static void finish(struct destination *to, const struct kernel_options *options,
+                   enum step_flops step_flops, struct kernel_result *result) {
+    if (!to->mapped) {
+        mandelbrot_finish(&to->image, options, step_flops, result);
+        return;
+    }
+    mandelbrot_describe(&to->image, options, step_flops, result);
+    double mark = kernel_clock();
+    mapped_bin_finish(&to->bin);
+    result->write_s = kernel_lap(&mark);
 }
 
 /* The first launch of a kernel loads its code, which is no part of the computation. */
@@ -48,11 +74,13 @@ static void load_kernel(const struct device_variant *variant, struct image devic
 void device_run(const struct device_variant *variant, const struct kernel_options *options,
                 struct kernel_result *result) {
     double mark = kernel_clock();
-    struct image host = mandelbrot_allocate(options);
-    start_gpu_and_touch(&host);
+    struct destination to = {mandelbrot_allocate(options), options->output, {}, false};
+    /* These refusals come before an earlier output file is emptied. */
+    gpu_require();
     dim3 block = gpu_block(options, variant->default_block);
-    struct image device = host;
-    device.counts = gpu_allocate(image_bytes(&host), "the image");
+    start_gpu_and_prepare(&to);
+    struct image device = to.image;
+    device.counts = gpu_allocate(image_bytes(&device), "the image");
     load_kernel(variant, device, block, options);
     result->setup_s = kernel_lap(&mark);
 
@@ -62,8 +90,9 @@ void device_run(const struct device_variant *variant, const struct kernel_option
     result->kernel_s = gpu_timer_stop(timer);
 
     mark = kernel_clock();
-    CUDA_CHECK(cudaMemcpy(host.counts, device.counts, image_bytes(&host), cudaMemcpyDeviceToHost));
+    CUDA_CHECK(
+        cudaMemcpy(to.image.counts, device.counts, image_bytes(&device), cudaMemcpyDeviceToHost));
     result->d2h_s = kernel_lap(&mark);
     CUDA_CHECK(cudaFree(device.counts));
-    mandelbrot_finish(&host, options, variant->step_flops, result);
+    finish(&to, options, variant->step_flops, result);
 }

@@ -50,6 +50,20 @@ HOST_AND_DEVICE void image_set(const struct image *image, int column, int row, i
 /* Writes the .bin format. Exits on failure. */
 void image_write_bin(const struct image *image, const char *path);
 
+/* A .bin whose pages are an image's counts, so that filling the image writes the file. */
+struct mapped_bin {
+    const char *path;
+    int file;
+    struct image image;
+};
+
+/* Creates the file for an image like `shape`. False, which is no error, where the file cannot be
+ * mapped or its room cannot be reserved: image_write_bin() then does the work or says why not. */
+bool mapped_bin_create(struct mapped_bin *bin, const char *path, const struct image *shape);
+
+/* Adds the header, without which a half-filled file would pass for an image. Exits on failure. */
+void mapped_bin_finish(struct mapped_bin *bin);
+
 /* Maps a .bin read-only for the rest of the process. The format holds no region, so that is left
  * zero. Exits if the file is not a whole .bin. */
 struct image image_read_bin(const char *path);

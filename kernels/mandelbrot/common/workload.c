@@ -27,14 +27,9 @@ static void write_output(const struct image *image, const char *path) {
         image_write_bin(image, path);
 }
 
-void mandelbrot_finish(struct image *image, const struct kernel_options *options,
-                       enum step_flops step_flops, struct kernel_result *result) {
+void mandelbrot_describe(const struct image *image, const struct kernel_options *options,
+                         enum step_flops step_flops, struct kernel_result *result) {
     double mark = kernel_clock();
-    if (options->output) {
-        write_output(image, options->output);
-        result->write_s = kernel_lap(&mark);
-    }
-
     checksum_array(image->counts, image_pixels(image),
                    image->wide ? ELEMENT_UINT32 : ELEMENT_UINT16, result);
     if (options->preview)
@@ -43,6 +38,16 @@ void mandelbrot_finish(struct image *image, const struct kernel_options *options
 
     result->flops = (uint64_t)step_flops * (uint64_t)result->value;
     result->bytes = image_bytes(image);
+}
+
+void mandelbrot_finish(struct image *image, const struct kernel_options *options,
+                       enum step_flops step_flops, struct kernel_result *result) {
+    double mark = kernel_clock();
+    if (options->output) {
+        write_output(image, options->output);
+        result->write_s = kernel_lap(&mark);
+    }
+    mandelbrot_describe(image, options, step_flops, result);
     memory_unmap(image->counts, image_bytes(image));
     image->counts = NULL;
 }

@@ -19,7 +19,11 @@ enum step_flops {
 /* The image that the options ask for, with its pages untouched. */
 struct image mandelbrot_allocate(const struct kernel_options *options);
 
-/* Writes --output and --preview, completes the result and frees the image. */
+/* Writes --preview and completes the result. */
+void mandelbrot_describe(const struct image *image, const struct kernel_options *options,
+                         enum step_flops step_flops, struct kernel_result *result);
+
+/* Writes --output, does mandelbrot_describe() and frees the image. */
 void mandelbrot_finish(struct image *image, const struct kernel_options *options,
                        enum step_flops step_flops, struct kernel_result *result);
 

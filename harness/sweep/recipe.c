@@ -38,6 +38,17 @@ static const char *fill(Walk *walk, const char *template, Hash *part) {
     return arena_string(walk->arena, expand(walk, template, &walk->real));
 }
 
+/* The folder is part of a file's name: equal scripts in two folders can start different programs.
+ */
+static const char *path_from_config(Walk *walk, const char *template) {
+    const char *path = expand(walk, template, &walk->portable);
+    if (string_starts_with(path, "{config_dir}/"))
+        path += strlen("{config_dir}/");
+    while (string_starts_with(path, "./"))
+        path += 2;
+    return path;
+}
+
 /* Returns the file's absolute path, or the filled word if it is no file of the user's. */
 static const char *take_word(Walk *walk, const char *template, WordRole role) {
     Recipe *recipe = walk->recipe;
@@ -53,7 +64,8 @@ static const char *take_word(Walk *walk, const char *template, WordRole role) {
         return word;
     }
     if (role != WORD_SOURCES)
-        recipe->key.arguments = hash_string(recipe->key.arguments, path_last(word));
+        recipe->key.arguments =
+            hash_string(recipe->key.arguments, path_from_config(walk, template));
     Hash *part = found->on_path ? &recipe->key.tools : &recipe->key.program;
     *part = hash_word(*part, found->content);
     list_push(walk->arena, &recipe->reads, found);

@@ -9,6 +9,8 @@ enum {
     LONG_LEAP = 60,
     LONG_LEAPS_FROM = OPENING_STEPS + LONG_LEAP,
     LONGEST_SPAN = 8,
+    /* The rows of one block, whose list has to fit in shared memory. */
+    TALLEST_BAND = 1024,
 };
 
 static __device__ __forceinline__ bool in_cardioid_or_bulb(double x, double y) {
@@ -48,26 +50,51 @@ static __device__ __forceinline__ int pruned_count(double x, double y, int itera
     return min(orbit.count, iterations);
 }
 
-__global__ void mandelbrot_pruned(struct image image, int span) {
-    unsigned row = thread_row();
-    if (row >= image.height)
+/* A row to compute, and the row that mirrors it or else itself. */
+struct listed_row {
+    double y;
+    unsigned row, twin;
+};
+
+/* The block lists its band's rows, less those that an earlier row mirrors. Threads that merely
+ * skipped such a row would idle beside the rest of their warp, and save nothing. */
+static __device__ __forceinline__ unsigned list_rows(const struct image *image, unsigned band,
+                                                     struct listed_row *rows) {
+    __shared__ unsigned listed;
+    unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
+    if (thread == 0)
+        listed = 0;
+    __syncthreads();
+    unsigned first = block_row() * band;
+    for (unsigned i = thread; i < band && first + i < image->height; i += blockDim.x * blockDim.y) {
+        unsigned row = first + i, twin = mirror_row(image, row);
+        if (twin >= row)
+            rows[atomicAdd(&listed, 1)] = {row_y(image, row), row, twin};
+    }
+    __syncthreads();
+    return listed;
+}
+
+__global__ void mandelbrot_pruned(struct image image, unsigned band) {
+    extern __shared__ double row_storage[];
+    struct listed_row *rows = (struct listed_row *)row_storage;
+    unsigned listed = list_rows(&image, band, rows);
+    unsigned column = blockIdx.x * blockDim.x + threadIdx.x;
+    if (column >= image.width)
         return;
-    unsigned twin = mirror_row(&image, row);
-    if (twin < row)
-        return;
-    double y = row_y(&image, row);
-    unsigned column = blockIdx.x * span * blockDim.x + threadIdx.x;
-    for (int i = 0; i < span && column < image.width; i++, column += blockDim.x) {
-        int count = pruned_count(column_x(&image, column), y, image.iterations);
-        image_set(&image, column, row, count);
-        if (twin != row)
-            image_set(&image, column, twin, count);
+    double x = column_x(&image, column);
+    for (unsigned i = threadIdx.y; i < listed; i += blockDim.y) {
+        int count = pruned_count(x, rows[i].y, image.iterations);
+        image_set(&image, column, rows[i].row, count);
+        if (rows[i].twin != rows[i].row)
+            image_set(&image, column, rows[i].twin, count);
     }
 }
 
 static void launch(struct image image, dim3 block, const struct kernel_options *) {
-    int span = device_span(&image, LONGEST_SPAN);
-    mandelbrot_pruned<<<device_grid(&image, block, span), block>>>(image, span);
+    unsigned band = min(block.y * device_span(&image, LONGEST_SPAN), (unsigned)TALLEST_BAND);
+    dim3 grid = device_grid(&image, dim3(block.x, band), 1);
+    mandelbrot_pruned<<<grid, block, band * sizeof(struct listed_row)>>>(image, band);
 }
 
 static void run(const struct kernel_options *options, struct kernel_result *result) {

@@ -18,15 +18,19 @@ void device_run(const struct device_variant *variant, const struct kernel_option
                 struct kernel_result *result);
 
 /* A grid that gives each row a thread for every `span` columns. A grid is at most 65,535 blocks
- * tall, so further rows of blocks go into its z dimension; thread_row() undoes that. */
+ * tall, so further rows of blocks go into its z dimension; block_row() undoes that. */
 dim3 device_grid(const struct image *image, dim3 block, int span);
 
 /* How many pixels a thread should take, up to `longest`. Several spread the cost of starting a
  * block, but only an image that fills the GPU many times over can spare the blocks. */
 int device_span(const struct image *image, int longest);
 
+static __device__ __forceinline__ unsigned block_row(void) {
+    return blockIdx.z * gridDim.y + blockIdx.y;
+}
+
 static __device__ __forceinline__ unsigned thread_row(void) {
-    return (blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
+    return block_row() * blockDim.y + threadIdx.y;
 }
 
 #endif

@@ -25,10 +25,12 @@ static __device__ __forceinline__ bool orbit_can_leap(const struct orbit *orbit)
 template <int STEPS> static __device__ __forceinline__ bool orbit_leap(struct orbit *orbit) {
     double a = orbit->a;
     double b = orbit->b;
+    double half_y = 0.5 * orbit->y;
 #pragma unroll
     for (int i = 0; i < STEPS; i++) {
         double partial = fma(-b, b, orbit->x);
-        b = fma(a, doubled(b), orbit->y);
+        /* Doubling the result and not a factor, which is still needed, saves copying it. */
+        b = doubled(fma(a, b, half_y));
         a = fma(a, a, partial);
     }
     if (!(squared_modulus(a, b) <= ESCAPE_NORM))

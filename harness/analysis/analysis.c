@@ -66,7 +66,8 @@ static Distribution times_of(Arena *arena, const Summary *summary, Measure measu
     LIST_EACH (sample, summary->result->samples)
         if (sample_counts(sample) && !isnan(sample_time(sample, measure)))
             values[count++] = sample_time(sample, measure);
-    return distribution_of(values, count);
+    /* The samples without a time need not be like the rest: a coarse clock drops the fast ones. */
+    return distribution_of(values, count == summary->samples ? count : 0);
 }
 
 static Summary summarise(Arena *arena, const CaseResult *result) {

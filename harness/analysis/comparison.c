@@ -1,6 +1,7 @@
 #include "analysis/comparison.h"
 
 #include "analysis/significance.h"
+#include "store/verify.h"
 
 static const double FALSE_ALARM_RATE = 0.05;
 
@@ -13,9 +14,26 @@ static bool is_bad(const Summary *summary) {
     return summary->result->status != STATUS_OK && summary->result->status != STATUS_SKIPPED;
 }
 
-static Verdict verdict_without_test(const Change *change) {
+static bool is_stale(const Change *change) {
+    return change->after->result->flags >> FLAG_OLD_VERSION & 1;
+}
+
+/* Of two variants, one may run several problems against the other's one. */
+static bool has_other_answer(const Comparison *comparison, const Change *change) {
+    const Summary *before = change->before, *after = change->after;
+    return summary_is_ok(before) && summary_is_ok(after) &&
+           summaries_share_machine(before, after) &&
+           (!comparison->of_variants || before->spec->problem == after->spec->problem) &&
+           answers_differ(before->result, after->result);
+}
+
+static Verdict verdict_without_test(const Comparison *comparison, const Change *change) {
     if (!change->before || !change->after)
         return change->before ? VERDICT_ONLY_OLD : VERDICT_ONLY_NEW;
+    if (is_stale(change))
+        return VERDICT_STALE;
+    if (has_other_answer(comparison, change))
+        return VERDICT_OTHER_ANSWER;
     if (summary_is_ok(change->before) && is_bad(change->after))
         return VERDICT_BROKEN;
     if (is_bad(change->before) && summary_is_ok(change->after))
@@ -55,6 +73,8 @@ static double test_change(Comparison *comparison, RankTest *test, Change *change
     if (!before || !after)
         return NAN;
     change->measure = summaries_measure(before, after);
+    if (is_stale(change) || has_other_answer(comparison, change))
+        return NAN;
     change->ratio = summaries_ratio(after, before, change->measure);
     if (!estimate_exists(change->ratio))
         return NAN;
@@ -72,8 +92,8 @@ static void judge(Comparison *comparison) {
     for (size_t i = 0; i < comparison->changes.count; i++) {
         Change *change = &comparison->changes.items[i];
         change->p = p[i];
-        change->verdict =
-            isnan(p[i]) ? verdict_without_test(change) : verdict_of_test(comparison, change);
+        change->verdict = isnan(p[i]) ? verdict_without_test(comparison, change)
+                                      : verdict_of_test(comparison, change);
         comparison->verdicts[change->verdict]++;
     }
     size_t needed = 1;
@@ -147,7 +167,8 @@ Comparison compare_variants(const Analysis *analysis, const Variant *before, con
 }
 
 size_t comparison_regressions(const Comparison *comparison) {
-    return comparison->verdicts[VERDICT_SLOWER] + comparison->verdicts[VERDICT_BROKEN];
+    return comparison->verdicts[VERDICT_SLOWER] + comparison->verdicts[VERDICT_BROKEN] +
+           comparison->verdicts[VERDICT_OTHER_ANSWER];
 }
 
 void comparison_release(Comparison *comparison) {

@@ -8,9 +8,11 @@ typedef enum {
     VERDICT_UNCHANGED, /* no difference was shown */
     VERDICT_SMALL,     /* one was, but it is within the threshold */
     VERDICT_FASTER,
-    VERDICT_SLOWER,   /* a regression */
-    VERDICT_NO_POWER, /* too few samples to have shown any */
-    VERDICT_BROKEN,   /* was ok; now failed, timed out or wrong: a regression */
+    VERDICT_SLOWER,       /* a regression */
+    VERDICT_NO_POWER,     /* too few samples to have shown any */
+    VERDICT_BROKEN,       /* was ok; now failed, timed out or wrong: a regression */
+    VERDICT_OTHER_ANSWER, /* both are ok, but disagree: a regression */
+    VERDICT_STALE,        /* the new side has changed since it was measured */
     VERDICT_MENDED,
     VERDICT_UNMEASURED, /* a side is skipped, or both are bad */
     VERDICT_OTHER_MACHINE,

@@ -125,7 +125,8 @@ static void remove_at(int parent, const char *name) {
     if (unlinkat(parent, name, 0) == 0 || errno != EISDIR ||
         unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno == EBUSY)
         return;
-    fchmodat(parent, name, 0700, 0);
+    if (fchmodat(parent, name, 0700, 0) != 0 && errno == ENOENT)
+        return;
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     DIR *folder = fd < 0 ? NULL : fdopendir(fd);
     if (!folder)
@@ -159,7 +160,8 @@ bool folder_list(Arena *arena, const char *path, const char *suffix, Strings *na
     return true;
 }
 
-Strings folder_glob(Arena *arena, const char *folder, const char *pattern) {
+static Strings glob_for(Arena *arena, const char *folder, const char *pattern,
+                        bool (*is_wanted)(const char *)) {
     Text whole = {0};
     for (const char *at = folder; *pattern != '/' && *at; at++)
         text_printf(&whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
@@ -168,11 +170,19 @@ Strings folder_glob(Arena *arena, const char *folder, const char *pattern) {
     glob_t matches;
     if (glob(whole.bytes, 0, NULL, &matches) == 0)
         for (size_t i = 0; i < matches.gl_pathc; i++)
-            if (path_is_file(matches.gl_pathv[i]))
+            if (is_wanted(matches.gl_pathv[i]))
                 list_push(arena, &paths, arena_string(arena, matches.gl_pathv[i]));
     globfree(&matches);
     text_release(&whole);
     return paths;
+}
+
+Strings folder_glob(Arena *arena, const char *folder, const char *pattern) {
+    return glob_for(arena, folder, pattern, path_is_file);
+}
+
+Strings folder_glob_folders(Arena *arena, const char *folder, const char *pattern) {
+    return glob_for(arena, folder, pattern, path_is_folder);
 }
 
 bool path_is_folder(const char *path) {

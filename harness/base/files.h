@@ -24,6 +24,7 @@ void folder_remove(const char *path);
 bool folder_list(Arena *arena, const char *path, const char *suffix, Strings *names, Error *error);
 /* The paths of the files that a glob matches, sorted. A relative one starts from `folder`. */
 Strings folder_glob(Arena *arena, const char *folder, const char *pattern);
+Strings folder_glob_folders(Arena *arena, const char *folder, const char *pattern);
 
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);

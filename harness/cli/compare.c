@@ -82,7 +82,9 @@ static int print_comparison(Sides *sides, Format format) {
     text_release(&out);
     Strings warnings = comparison_warnings(&sides->arena, &sides->comparison);
     console_notices(&warnings);
-    return !status && comparison_regressions(&sides->comparison) ? EXIT_BAD_CASE : status;
+    bool passed =
+        !comparison_regressions(&sides->comparison) && !sides->comparison.verdicts[VERDICT_STALE];
+    return !status && !passed ? EXIT_BAD_CASE : status;
 }
 
 static int compare(const Options *options) {
@@ -108,8 +110,8 @@ const Command command_compare = {
     .summary = "Judge the change between two sweeps, or two variants",
     .details = "Gives each case's ratio of times (kernel time, or end-to-end without one), its\n"
                "interval and a verdict. A change must pass a rank test, corrected for the number\n"
-               "of cases, and exceed the threshold (5% by default). Exits 1 if a case is slower\n"
-               "or has stopped working.\n"
+               "of cases, and exceed the threshold (5% by default). Exits 1 if a case is slower,\n"
+               "has stopped working, gives another answer, or has changed since it was measured.\n"
                "Between two runs, drift can pass for change: prefer --variants, whose two sides\n"
                "were interleaved. Formats: text, md, csv, latex.\n",
     .options = {"dir", "set", "variants", "threshold", "format"},

@@ -135,10 +135,14 @@ static int init(const Options *options) {
                error_usage(&error, "nothing was written, since it would not be valid: %s",
                            error.message)) &&
               file_replace(origin.path, &text, &error);
+    text_truncate(&text, 0);
+    if (options->operands.count) {
+        text_add_char(&text, ' ');
+        text_add_shell_word(&text, origin.path);
+    }
     if (ok)
-        console_notice("wrote %s; next: sweepbench %s%s%s", origin.path,
-                       options->command.count ? "try" : "run", options->operands.count ? " " : "",
-                       options->operands.count ? origin.path : "");
+        console_notice("wrote %s; next: sweepbench %s%s", origin.path,
+                       options->command.count ? "try" : "run", text_string(&text));
     sweep_release(&sweep);
     text_release(&text);
     arena_release(&arena);

@@ -110,18 +110,22 @@ static void add_outcome(Text *text, const Sample *sample, const char *wrong) {
     }
 }
 
-static bool is_news(Progress *progress, const Variant *variant, const char *reason) {
-    const char **last = &progress->last_said[variant->position];
-    if (!reason || string_equal(*last, reason))
-        return false;
-    *last = arena_string(&progress->arena, reason);
-    return true;
+static bool is_first_time(Progress *progress, Hash topic) {
+    bool first = !hash_index_get(&progress->said, topic);
+    hash_index_set(&progress->said, topic, progress);
+    return first;
+}
+
+/* Trouble is told once for a case, and once for all of a variant's cases that share it. */
+static bool is_news(Progress *progress, const Case *spec, const char *reason) {
+    return reason && is_first_time(progress, spec->identity) &&
+           is_first_time(progress, hash_string(spec->variant->position, reason));
 }
 
 static void on_finished(void *observer, const PlannedCase *planned, const Sample *sample,
                         const char *wrong) {
     Progress *progress = observer;
-    bool news = is_news(progress, planned->spec->variant, wrong ? wrong : sample->reason);
+    bool news = is_news(progress, planned->spec, wrong ? wrong : sample->reason);
     bool logging = !progress->terminal && !progress->quiet;
     progress->current = NULL;
     if (!logging && (!news || (progress->quiet && sample->status == STATUS_SKIPPED)))
@@ -154,8 +158,7 @@ void progress_begin(Progress *progress, Rounds *rounds, bool quiet) {
                            .quiet = quiet,
                            .terminal = console_is_terminal(STDERR_FILENO)};
     progress->done_before = estimate_outlook(rounds->plan).done;
-    progress->last_said = arena_array(&progress->arena, rounds->plan->sweep->variants.count,
-                                      sizeof *progress->last_said);
+
     rounds->events = (RoundsEvents){progress, on_starting, on_finished, on_file_changed};
     rounds->rig->launcher.tick = draw_bar;
     rounds->rig->launcher.observer = progress;
@@ -166,5 +169,5 @@ void progress_end(Progress *progress, Rounds *rounds) {
     clear_bar(progress, &text);
     emit(&text);
     rounds->rig->launcher.tick = NULL;
-    arena_release(&progress->arena);
+    hash_index_release(&progress->said);
 }

@@ -14,8 +14,7 @@ typedef struct {
     double outlook_at_s, drawn_at_s, started_at_s;
     const PlannedCase *current;
     bool warming_up;
-    const char **last_said; /* by variant, so that one cause is not repeated for every case */
-    Arena arena;
+    HashIndex said; /* the troubles told so far */
 } Progress;
 
 /* Hooks the progress into the rounds and their launcher. */

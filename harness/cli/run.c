@@ -157,6 +157,8 @@ static int run(const Options *options) {
         state.options.fresh = state.options.retry_failed = false;
     }
     int status = ok || interrupt_signal() ? 0 : console_fail(&error);
+    if (state.results_folder && !path_is_folder(state.results_folder))
+        state.results_folder = NULL;
     if (state.results_folder && !ok)
         console_notice(
             "stopped; what was measured is stored, and the same command%s goes on from here",

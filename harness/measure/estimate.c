@@ -72,7 +72,7 @@ double estimate_at_least(const Plan *plan, const PlannedCase *planned) {
 
 const PlannedCase *estimate_smaller_timeout(const Plan *plan, const PlannedCase *planned) {
     LIST_EACH (other, planned->kin->timed_out)
-        if (planned->timed == 0 &&
+        if (planned->timed == 0 && !planned->insisted_on &&
             problem_strictly_exceeds(plan->sweep, planned->spec->problem, (*other)->spec->problem))
             return *other;
     return NULL;

@@ -26,17 +26,18 @@ double repeats_for_precision(const Samples *pilots, double precision) {
 
 /* Output that cannot be read gives no spread, so such a case settles for its plain repeats. */
 bool plan_needs_pilot(const Plan *plan, const PlannedCase *planned) {
-    return plan->sweep->precision > 0 && planned->series->pilots.count < PILOT_SAMPLES &&
-           !planned->misread;
+    return plan->sweep->precision > 0 && !planned->spec->excepted &&
+           planned->series->pilots.count < PILOT_SAMPLES && !planned->misread;
 }
 
 static void choose_wanted(const Plan *plan, PlannedCase *planned) {
     const Sweep *sweep = plan->sweep;
     planned->wanted = planned->spec->repeats;
-    if (sweep->precision > 0 && planned->series->pilots.count >= PILOT_SAMPLES) {
+    if (sweep->precision > 0 && !planned->spec->excepted &&
+        planned->series->pilots.count >= PILOT_SAMPLES) {
         double needed = fmax(FEWEST_FOR_AN_INTERVAL,
                              repeats_for_precision(&planned->series->pilots, sweep->precision));
-        planned->wanted = (int)fmin(sweep->max_repeats, fmax(planned->wanted, needed));
+        planned->wanted = (int)fmax(planned->wanted, fmin(sweep->max_repeats, needed));
     }
 }
 
@@ -189,6 +190,7 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
         LIST_EACH (sample, planned->series->samples)
             plan_note_sample(plan, planned, sample);
         settle_state(plan, planned, record);
+        planned->insisted_on = choices->retry_failed && planned->state == PLAN_SKIPPED;
     }
     return true;
 }

@@ -29,6 +29,7 @@ typedef struct {
     int done, wanted; /* samples, pilots aside */
     bool blocked;     /* by a failure that would only repeat */
     bool misread;     /* a sample ran well but failed the config's patterns */
+    bool insisted_on; /* it is tried even if a smaller problem times out */
     bool set_aside;   /* for the rest of this run */
 
     struct Kin *kin;                            /* the variant's other cases at the same tuning */

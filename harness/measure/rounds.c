@@ -13,6 +13,9 @@
 /* A program that stops itself every time must not keep the sweep going for ever. */
 enum { MOST_RETAKES = 2 };
 
+/* Warm-ups store nothing, so with more they could use up every run's budget. */
+static const double WARM_UP_SHARE = 0.1;
+
 typedef struct {
     PlannedCase *planned;
     double size;
@@ -21,9 +24,8 @@ typedef struct {
 
 typedef LIST(Turn) Turns;
 
-static bool fits(const Rounds *rounds, const PlannedCase *planned) {
-    return clock_seconds(CLOCK_BOOTTIME) + estimate_at_least(rounds->plan, planned) <
-           rounds->deadline_s;
+static bool fits(const Plan *plan, const PlannedCase *planned, double deadline_s) {
+    return clock_seconds(CLOCK_BOOTTIME) + estimate_at_least(plan, planned) < deadline_s;
 }
 
 static void set_variant_aside(Rounds *rounds, const Variant *variant, const char *path) {
@@ -99,7 +101,7 @@ static bool take_turn(Rounds *rounds, PlannedCase *planned, Error *error) {
         return store_skip(rounds, planned, smaller, error);
     bool retake = true;
     for (int retakes = 0; retake; retakes++) {
-        if (!fits(rounds, planned)) {
+        if (!fits(rounds->plan, planned, rounds->deadline_s)) {
             planned->set_aside = rounds->budget_spent = true;
             return true;
         }
@@ -124,8 +126,10 @@ static bool warm_up(Rounds *rounds, const Variant *variant, Error *error) {
     const PlannedCase *smallest =
         &plan->cases.items[variant_smallest_case(plan->sweep, variant)->position];
     bool ok = true, useful = !smallest->blocked;
-    for (int i = 0; i < variant->warmups && ok && useful && fits(rounds, smallest); i++) {
-        Attempt attempt = {.spec = smallest->spec, .deadline_s = rounds->deadline_s};
+    double cut_off_s = rounds->began_s + WARM_UP_SHARE * (rounds->deadline_s - rounds->began_s);
+    for (int i = 0; i < variant->warmups && ok && useful && fits(plan, smallest, cut_off_s); i++) {
+        Attempt attempt = {
+            .spec = smallest->spec, .deadline_s = rounds->deadline_s, .cut_off_s = cut_off_s};
         rounds->events.starting(rounds->events.observer, smallest, true);
         ok = sampler_take(rounds->rig, &attempt, error);
         useful = attempt.entry.sample.exit_code == 0;

@@ -72,6 +72,9 @@ static bool run_process(Rig *rig, Attempt *attempt, const Recipe *recipe, Error 
                      .stdin_path = recipe->stdin_path,
                      .stack_bytes = variant->stack_bytes,
                      .timeout_s = fmin(variant->timeout_s, time_left(attempt))};
+    if (attempt->cut_off_s > 0)
+        launch.timeout_s =
+            fmin(launch.timeout_s, fmax(1e-3, attempt->cut_off_s - clock_seconds(CLOCK_BOOTTIME)));
     Reply reply;
     trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
     GpuState before = variant->gpu ? gpu_state(&rig->host.gpu) : (GpuState){0};

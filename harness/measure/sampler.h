@@ -8,6 +8,7 @@
 typedef struct {
     const Case *spec;
     double deadline_s; /* on CLOCK_BOOTTIME, or INFINITY */
+    double cut_off_s;  /* if not 0, an earlier deadline for the process, though not for its build */
     Text *trace;       /* if not NULL, gains the commands and the lines that matched */
     Arena arena;       /* holds the entry's text; the caller releases it */
 

@@ -15,6 +15,8 @@ static const struct {
     [VERDICT_SLOWER] = {"slower", ROW_BAD},
     [VERDICT_NO_POWER] = {"too few samples", ROW_FAINT},
     [VERDICT_BROKEN] = {"broken", ROW_BAD},
+    [VERDICT_OTHER_ANSWER] = {"different answer", ROW_BAD},
+    [VERDICT_STALE] = {"stale", ROW_BAD},
     [VERDICT_MENDED] = {"mended", ROW_STRONG},
     [VERDICT_UNMEASURED] = {"not compared", ROW_FAINT},
     [VERDICT_OTHER_MACHINE] = {"different machines", ROW_FAINT},
@@ -165,6 +167,7 @@ void comparison_write(Text *out, const Comparison *comparison, const char *befor
 Strings comparison_warnings(Arena *arena, const Comparison *comparison) {
     Strings warnings = {0};
     size_t powerless = comparison->verdicts[VERDICT_NO_POWER];
+    size_t stale = comparison->verdicts[VERDICT_STALE];
     size_t elsewhere = comparison->verdicts[VERDICT_OTHER_MACHINE];
     if (comparison->across_runs)
         list_push(arena, &warnings,
@@ -185,7 +188,13 @@ Strings comparison_warnings(Arena *arena, const Comparison *comparison) {
                   arena_printf(arena,
                                "no ratio for %zu case%s measured on different classes of machine",
                                elsewhere, plural(elsewhere)));
-    if (!comparison->tests && !elsewhere)
+    if (stale)
+        list_push(arena, &warnings,
+                  arena_printf(arena,
+                               "the new side of %zu case%s has changed since it was measured; "
+                               "`sweepbench run` measures it",
+                               stale, plural(stale)));
+    if (!comparison->tests && !elsewhere && !stale && !comparison->verdicts[VERDICT_OTHER_ANSWER])
         list_push(arena, &warnings, "no case has a good result on both sides, so none was tested");
     return warnings;
 }

@@ -25,6 +25,8 @@ static void add_speedups(Text *text, Arena *arena, const Sweep *sweep, const Sum
         text_add(text, "; end to end, ");
         text_add_ratio(text, summary->speedup[MEASURE_E2E]);
     }
+    if (summary->result->flags >> FLAG_UNCHECKED & 1)
+        text_add(text, "; but its answer could not be checked");
 }
 
 /* Returns the number of other variants that the winner was held against. */

@@ -21,6 +21,7 @@ static Tally tally_cases(const Analysis *analysis) {
         tally.no_kernel_time += summary_measure(summary) == MEASURE_E2E;
         tally.no_baseline += !summary_is_ok(summary->baseline);
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
+                           !(summary->result->flags >> FLAG_UNCHECKED & 1) &&
                            summary->baseline != summary && summary_is_ok(summary->baseline);
         tally.held_to_limit += !isnan(summary->limit_share);
     }
@@ -41,7 +42,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis) {
     add_counted(arena, notes, tally.few_samples, "Too few samples",
                 "a 95% interval needs 6, of the case and of its baseline");
     add_counted(arena, notes, tally.no_kernel_time, "No kernel time",
-                "none was reported, so end-to-end time is used");
+                "not every sample reported one, so end-to-end time is used");
     add_counted(arena, notes, tally.no_baseline, "No speedup",
                 "the baseline has no good result on that problem and machine");
     add_counted(arena, notes, tally.unchecked, "Answer not checked",
@@ -86,7 +87,7 @@ void notes_add_failures(Arena *arena, Strings *notes, const Analysis *analysis) 
     HashIndex index = {0};
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         LIST_EACH (result, *lists[list]) {
-            if (result->status == STATUS_OK)
+            if (result->status == STATUS_OK || result->pending)
                 continue;
             Hash key = hash_string(hash_word(result->status, result->spec->variant->position),
                                    result->reason);

@@ -105,6 +105,9 @@ static void verify_case(Join *join, CaseResult *result, const Sample *reference)
             (verdict == VERIFIED_UNCHECKED && result->verified != VERIFIED_WRONG))
             result->verified = verdict;
         first = false;
+        if (verdict == VERIFIED_UNCHECKED && reference &&
+            (sample_has_answer(sample) || sample_has_answer(reference)))
+            result->flags |= 1u << FLAG_UNCHECKED;
         if (verdict != VERIFIED_WRONG)
             continue;
         sample->status = STATUS_WRONG;

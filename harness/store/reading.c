@@ -73,13 +73,22 @@ static void trace_line(Reading *reading, const char *rule) {
     text_add_char(reading->trace, '\n');
 }
 
+static bool has_whole_result_line(Reading *reading) {
+    for (const char *cursor = reading->output->out; next_line(reading, &cursor);)
+        if (result_line_is(reading->line.bytes))
+            return true;
+    return false;
+}
+
+/* Beside a whole result line, one within other text is likelier the echo of a command. */
 static bool read_result_lines(Reading *reading) {
+    bool whole = has_whole_result_line(reading);
     for (const char *cursor = reading->output->out; next_line(reading, &cursor);) {
-        if (!result_line_is(reading->line.bytes))
+        const char *line = whole ? reading->line.bytes : result_line_within(reading->line.bytes);
+        if (!line || !result_line_is(line))
             continue;
         trace_line(reading, "result line");
-        if (!result_line_read(reading->line.bytes, reading->arena, reading->sample,
-                              &reading->error))
+        if (!result_line_read(line, reading->arena, reading->sample, &reading->error))
             return false;
     }
     return true;

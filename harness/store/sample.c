@@ -21,6 +21,8 @@ static const NamedText flag_texts[FLAG_COUNT] = {
                           "the program or its settings have changed since this was measured"},
     [FLAG_OTHER_RUN] = {"other-run",
                         "the baseline was measured in a different run, so drift is in the speedup"},
+    [FLAG_UNCHECKED] = {"unchecked", "only one of this case and its baseline reports the checksum "
+                                     "or value, so the answer may be wrong"},
 };
 
 const char *status_name(Status status) {

@@ -32,6 +32,7 @@ typedef enum {
     FLAG_REMEASURED,
     FLAG_OLD_VERSION,
     FLAG_OTHER_RUN,
+    FLAG_UNCHECKED,
     FLAG_COUNT
 } Flag;
 

@@ -30,3 +30,28 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
         return VERIFIED_BY_CHECKSUM;
     return isnan(value) || isnan(expected) ? VERIFIED_UNCHECKED : VERIFIED_BY_VALUE;
 }
+
+bool sample_has_answer(const Sample *sample) {
+    return sample->checksum || !isnan(sample->fields[FIELD_VALUE]);
+}
+
+static const Sample *first_counted(const CaseResult *result) {
+    LIST_EACH (sample, result->samples)
+        if (sample_counts(sample))
+            return sample;
+    return NULL;
+}
+
+bool answers_differ(const CaseResult *a, const CaseResult *b) {
+    const Sample *first = first_counted(a), *second = first_counted(b);
+    const Variant *one = a->spec->variant, *other = b->spec->variant;
+    if (!first || !second)
+        return false;
+    if (first->checksum && second->checksum && !one->verify_by_value && !other->verify_by_value &&
+        !string_equal(first->checksum, second->checksum))
+        return true;
+    /* Each may be off by its own tolerance, in opposite directions. */
+    double value = first->fields[FIELD_VALUE];
+    return fabs(second->fields[FIELD_VALUE] - value) >
+           (one->tolerance + other->tolerance) * fabs(value);
+}

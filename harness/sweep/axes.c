@@ -154,7 +154,8 @@ static bool read_value(Reader *reader, const cJSON *item, AxisKind kind, AxisVal
         value->text = scalar_text(reader, item);
         if (!scalar_number(item, &value->number))
             value->number = NAN;
-        return value->text || reader_expected(reader, item, "a number or text");
+        return value->text ? check_digits_kept(reader, item)
+                           : reader_expected(reader, item, "a number or text");
     default:
         return read_counted(reader, item, kind, value);
     }

@@ -1,5 +1,7 @@
 #include "sweep/cases.h"
 
+#include <math.h>
+
 /* A sum, so that the order of the axes does not matter. */
 Hash values_digest(const Sweep *sweep, const AxisValue **values, uint32_t mask) {
     Hash sum = 0;
@@ -24,13 +26,18 @@ double problem_size(const Sweep *sweep, const Problem *problem) {
     return size;
 }
 
+/* A fraction, such as a tolerance or a time step, is no size: the smaller one may be more work. */
+static bool is_count(const AxisValue *value) {
+    return value->number >= 0 && value->number == floor(value->number);
+}
+
 bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Problem *b) {
     bool larger = false;
     for (size_t axis = 0; axis < sweep->axes.count; axis++) {
         const AxisValue *mine = a->values[axis], *other = b->values[axis];
         if (mine == other)
             continue;
-        if (!mine || !other || !(mine->number >= other->number))
+        if (!mine || !other || !is_count(mine) || !is_count(other) || mine->number < other->number)
             return false;
         larger = larger || mine->number > other->number;
     }

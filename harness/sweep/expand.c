@@ -85,7 +85,9 @@ static AxisValues values_for(Expansion *state, const Variant *variant, size_t ax
     return declared->given.count ? state->given[axis] : resolve(state, axis, given, NULL);
 }
 
-static int repeats_for(const Expansion *state, const Variant *variant, const AxisValue **values) {
+/* The last exception that matches, or NULL. */
+static const Exception *exception_for(const Expansion *state, const Variant *variant,
+                                      const AxisValue **values) {
     const Sweep *sweep = state->sweep;
     for (size_t i = sweep->exceptions.count; i-- > 0;) {
         const Exception *exception = &sweep->exceptions.items[i];
@@ -96,9 +98,9 @@ static int repeats_for(const Expansion *state, const Variant *variant, const Axi
                 matches = values[axis] &&
                           hash_index_get(&state->excepted, exception_digest(i, axis, values[axis]));
         if (matches)
-            return exception->repeats;
+            return exception;
     }
-    return variant->repeats;
+    return NULL;
 }
 
 static const AxisValue **copy_values(Sweep *sweep, const AxisValue **values, uint32_t mask) {
@@ -123,13 +125,15 @@ static const Problem *intern_problem(Expansion *state, const AxisValue **values)
 }
 
 static void add_case(Expansion *state, const Variant *variant, const AxisValue **values,
-                     int repeats, const AxisValue *ungrown) {
+                     const Exception *exception, const AxisValue *ungrown) {
     Sweep *sweep = state->sweep;
+    int repeats = exception ? exception->repeats : variant->repeats;
     Hash identity = hash_string(values_digest(sweep, values, variant->axes), variant->name);
     if (!repeats || hash_index_get(&state->cases, identity))
         return;
     hash_index_set(&state->cases, identity, state);
     Case spec = {.variant = variant, .ungrown = ungrown, .repeats = repeats, .identity = identity};
+    spec.excepted = exception != NULL;
     spec.values = copy_values(sweep, values, variant->axes);
     spec.problem = intern_problem(state, spec.values);
     list_push(NULL, &sweep->cases, spec);
@@ -169,7 +173,7 @@ static bool add_combination(Expansion *state, const Product *product, const size
     const AxisValue *values[MAX_AXES] = {0}, *ungrown = NULL;
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
         values[axis] = product->lists[axis].count ? product->lists[axis].items[chosen[axis]] : NULL;
-    int repeats = repeats_for(state, product->variant, values);
+    const Exception *exception = exception_for(state, product->variant, values);
     if (sweep->weak && values[sweep->grown_axis] && values[sweep->scaling_axis]) {
         ungrown = values[sweep->grown_axis];
         values[sweep->grown_axis] = grow(state, ungrown, values[sweep->scaling_axis]->number);
@@ -178,7 +182,7 @@ static bool add_combination(Expansion *state, const Product *product, const size
     }
     if (product->follows)
         values[sweep->scaling_axis] = product->fixed;
-    add_case(state, product->variant, values, repeats, product->follows ? NULL : ungrown);
+    add_case(state, product->variant, values, exception, product->follows ? NULL : ungrown);
     return true;
 }
 
@@ -301,20 +305,56 @@ static void put_in_order(Sweep *sweep) {
         sweep->cases.items[i].position = i;
 }
 
+/* The baseline's earliest tuning that the exceptions leave anywhere, as a digest. */
+static Hash baseline_tuning(const Sweep *sweep) {
+    size_t from = (size_t)__builtin_popcount(problem_axes(sweep));
+    const Case *first = NULL;
+    LIST_EACH (spec, sweep->cases)
+        if (spec->variant == sweep->baseline &&
+            (!first || compare_values(spec->values + from, first->values + from,
+                                      sweep->axes.count - from) < 0))
+            first = spec;
+    return first ? values_digest(sweep, first->values, ~problem_axes(sweep)) : 0;
+}
+
 /* A case that has more problem axes than the baseline is held against the baseline's coarser one.
- */
+ * A problem without the baseline's tuning has none: another would change what speedup means. */
 static void link_baselines(Sweep *sweep) {
     uint32_t mask = sweep->baseline->axes & problem_axes(sweep);
     HashIndex by_problem = {0};
-    for (size_t i = sweep->cases.count; i-- > 0;) {
-        Case *spec = &sweep->cases.items[i];
-        if (spec->variant == sweep->baseline)
+    Hash tuning = baseline_tuning(sweep);
+    LIST_EACH (spec, sweep->cases)
+        if (spec->variant == sweep->baseline &&
+            values_digest(sweep, spec->values, ~problem_axes(sweep)) == tuning)
             hash_index_set(&by_problem, values_digest(sweep, spec->values, mask), spec);
-    }
     LIST_EACH (spec, sweep->cases)
         if (!spec->variant->limit)
             spec->baseline = hash_index_get(&by_problem, values_digest(sweep, spec->values, mask));
     hash_index_release(&by_problem);
+}
+
+/* A misspelt value would quietly leave the slow cases in. */
+static void warn_of_strange_exceptions(Expansion *state) {
+    Sweep *sweep = state->sweep;
+    for (size_t axis = 0; axis < sweep->axes.count && sweep->exceptions.count; axis++) {
+        HashIndex given = {0};
+        LIST_EACH (value, state->given[axis])
+            hash_index_set(&given, value_digest(axis, (*value)->text), *value);
+        LIST_EACH (exception, sweep->exceptions) {
+            AxisValues named = resolve(state, axis, &exception->values[axis], NULL);
+            bool any = false;
+            LIST_EACH (value, named)
+                any = any || hash_index_get(&given, value_digest(axis, (*value)->text));
+            if (given.count && named.count && !any)
+                list_push(
+                    &sweep->arena, &sweep->warnings,
+                    arena_printf(&sweep->arena,
+                                 "warning: exception %td matches no case: %s is not among the %s",
+                                 exception - sweep->exceptions.items + 1, named.items[0]->text,
+                                 sweep->axes.items[axis].key));
+        }
+        hash_index_release(&given);
+    }
 }
 
 static void warn_of_other_problems(Sweep *sweep) {
@@ -338,6 +378,7 @@ bool sweep_expand(Sweep *sweep, int cores, int cpus, Error *error) {
     resolve_all(&state);
     bool ok = add_cases(&state);
     if (ok) {
+        warn_of_strange_exceptions(&state);
         list_used_values(&state);
         put_in_order(sweep);
         link_baselines(sweep);

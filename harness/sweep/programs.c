@@ -1,6 +1,7 @@
 #include "sweep/programs.h"
 
 #include "base/files.h"
+#include "sweep/sources.h"
 
 #include <string.h>
 
@@ -50,7 +51,7 @@ static void find_sources(Arena *arena, Found *found, const Variant *variant, con
     /* The folder's own name is no pattern, even where {config_dir} put it there. */
     if (string_starts_with(word, variant->home) && word[strlen(variant->home)] == '/')
         word += strlen(variant->home) + 1;
-    Strings paths = folder_glob(arena, variant->home, word);
+    Strings paths = sources_matching(arena, variant->home, word);
     LIST_EACH (path, paths)
         add_file(arena, found, *path);
     if (!paths.count)

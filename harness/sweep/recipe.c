@@ -49,6 +49,23 @@ static const char *path_from_config(Walk *walk, const char *template) {
     return path;
 }
 
+static void take_found(Walk *walk, Found *found) {
+    Hash *part = found->on_path ? &walk->recipe->key.tools : &walk->recipe->key.program;
+    *part = hash_word(*part, found->content);
+    list_push(walk->arena, &walk->recipe->reads, found);
+}
+
+/* A word such as the script of `sh -c` can name the user's files in its middle. */
+static void take_files_within(Walk *walk, const char *template, WordRole role) {
+    for (const char *at = template; (at = strstr(at, "{config_dir}/")); at++) {
+        const char *path = arena_copy(walk->arena, at, strcspn(at, " \t\n\"';|&<>(),:"));
+        Found *found = programs_find(&walk->context->programs, walk->variant,
+                                     expand(walk, path, &walk->real), role);
+        if (found->path && !found->problem)
+            take_found(walk, found);
+    }
+}
+
 /* Returns the file's absolute path, or the filled word if it is no file of the user's. */
 static const char *take_word(Walk *walk, const char *template, WordRole role) {
     Recipe *recipe = walk->recipe;
@@ -61,14 +78,14 @@ static const char *take_word(Walk *walk, const char *template, WordRole role) {
     if (!found || !found->path) {
         recipe->key.arguments =
             hash_string(recipe->key.arguments, expand(walk, template, &walk->portable));
+        if (role == WORD_ARGUMENT || role == WORD_BUILD_ARGUMENT)
+            take_files_within(walk, template, role);
         return word;
     }
     if (role != WORD_SOURCES)
         recipe->key.arguments =
             hash_string(recipe->key.arguments, path_from_config(walk, template));
-    Hash *part = found->on_path ? &recipe->key.tools : &recipe->key.program;
-    *part = hash_word(*part, found->content);
-    list_push(walk->arena, &recipe->reads, found);
+    take_found(walk, found);
     return found->path;
 }
 
@@ -131,12 +148,19 @@ static bool declares(const Variant *variant, const char *name) {
     return false;
 }
 
-/* With `constants_only`, variables that mention an axis or the build are left out. */
-static void take_declared_env(Walk *walk, bool constants_only, Step *step) {
+typedef enum { FOR_SAMPLE, FOR_BUILD, FOR_PROBE } EnvUse;
+
+static bool steers_compilers(const char *name) {
+    return string_ends_with(name, "FLAGS") || string_equal(name, "CC") ||
+           string_equal(name, "CXX") || string_equal(name, "FC");
+}
+
+/* A build is not given every variable that varies, or each thread count would have its own. */
+static void take_declared_env(Walk *walk, EnvUse use, Step *step) {
     LIST_EACH (variable, walk->variant->env) {
         Mentions mentions = {0};
         Error ignored;
-        if (constants_only)
+        if (use == FOR_PROBE || (use == FOR_BUILD && !steers_compilers(variable->name)))
             template_check(walk->context->sweep, variable->value, &mentions, &ignored);
         if (!mentions.axes && !mentions.build_dir)
             take_variable(walk, variable->name, variable->value, step);
@@ -179,7 +203,7 @@ static void take_build(Walk *walk) {
         return;
     take_files(walk, &variant->build_files, build);
     take_command(walk, &variant->build, 0, WORD_BUILD_ARGUMENT, build);
-    take_declared_env(walk, true, build);
+    take_declared_env(walk, FOR_BUILD, build);
 }
 
 void recipe_for_case(CaseContext *context, const Case *spec, Arena *arena, Recipe *recipe) {
@@ -195,7 +219,7 @@ void recipe_for_case(CaseContext *context, const Case *spec, Arena *arena, Recip
     }
     take_files(&walk, &variant->files, &recipe->run);
     take_command(&walk, &variant->command, variant->program, WORD_ARGUMENT, &recipe->run);
-    take_declared_env(&walk, false, &recipe->run);
+    take_declared_env(&walk, FOR_SAMPLE, &recipe->run);
     take_openmp_env(&walk, &recipe->run);
     if (variant->stdin_path) {
         recipe->key.arguments = hash_string(recipe->key.arguments, "<");
@@ -214,7 +238,7 @@ void recipe_for_probe(CaseContext *context, const Variant *variant, const String
                       Arena *arena, Recipe *recipe) {
     Walk walk = walk_begin(context, variant, NULL, arena, recipe);
     take_command(&walk, command, 0, WORD_ARGUMENT, &recipe->run);
-    take_declared_env(&walk, true, &recipe->run);
+    take_declared_env(&walk, FOR_PROBE, &recipe->run);
     text_release(&walk.scratch);
 }
 

@@ -86,8 +86,15 @@ bool read_choice(Reader *reader, const cJSON *item, const char *const *choices, 
     return reader_unknown(reader, item, "value", word, &names);
 }
 
+bool check_digits_kept(Reader *reader, const cJSON *item) {
+    return !cJSON_IsNumber(item) || fabs(item->valuedouble) < 0x1p53 ||
+           reader_fail(reader, item, "a number this large would lose digits; put it in quotes");
+}
+
 bool read_any_text(Reader *reader, cJSON *item, void *field) {
     const char **text = field;
+    if (!check_digits_kept(reader, item))
+        return false;
     *text = scalar_text(reader, item);
     return *text || reader_expected(reader, item, "text");
 }

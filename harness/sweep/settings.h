@@ -24,6 +24,8 @@ bool settings_read(Reader *reader, cJSON *object, const Setting *table, void *ta
 
 /* A string as it is, or a number or boolean as text. NULL for anything else. */
 const char *scalar_text(Reader *reader, const cJSON *item);
+/* Refuses a number too large for a double to keep every digit that was typed. */
+bool check_digits_kept(Reader *reader, const cJSON *item);
 /* These take "8" for 8. */
 bool scalar_number(const cJSON *item, double *number);
 bool read_whole(Reader *reader, const cJSON *item, int least, int most, int *number);

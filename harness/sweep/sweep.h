@@ -151,6 +151,7 @@ typedef struct Case {
      * for variants without the scaling axis, which run every grown problem. */
     const AxisValue *ungrown;
     int repeats;
+    bool excepted;   /* an exception set the repeats, so "precision" does not */
     Hash identity;   /* of the variant's name and the values: the same in every config and run */
     size_t position; /* in Sweep.cases */
 } Case;

@@ -250,6 +250,19 @@ static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant
     return true;
 }
 
+/* Builds are cached, so one that writes elsewhere would leave all cases the program built last. */
+static bool check_build_is_used(Reader *reader, const cJSON *object, Variant *variant) {
+    static const char *const users[] = {"launcher", "command", "env", "files"};
+    Mentions mentions = {0};
+    for (size_t i = 0; i < COUNT_OF(users); i++)
+        if (!note_mentions(reader, json_member(object, users[i]), variant, &mentions))
+            return false;
+    return !variant->build.count || mentions.build_dir ||
+           reader_fail_at_key(reader, json_member(object, "build"),
+                              "the command does not use what this builds; leave the program in "
+                              "{build_dir}, and run it as \"{build_dir}/PROGRAM\"");
+}
+
 static void join_command(Arena *arena, Draft *draft, bool write_output) {
     Strings command = draft->launcher;
     draft->variant.program = command.count;
@@ -276,7 +289,7 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
     if (variant->build_files.count && !variant->build.count)
         return reader_fail_at_key(reader, json_member(object, "build_files"),
                                   "this needs a \"build\" command");
-    if (!find_used_axes(reader, object, variant))
+    if (!find_used_axes(reader, object, variant) || !check_build_is_used(reader, object, variant))
         return false;
     join_command(&sweep->arena, draft, defaults->write_output);
     variant->home = kernels_dir ? kernels_dir : reader->config_dir ? reader->config_dir : ".";

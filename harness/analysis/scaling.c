@@ -38,11 +38,28 @@ bool curve_is_faster(const Curve *a, const Curve *b) {
 }
 
 const Problem *scaling_headline(const Analysis *analysis) {
-    const Problem *largest = NULL;
-    LIST_EACH (curve, analysis->curves)
-        if (!largest || problem_is_larger(analysis->sweep, curve_start(curve)->problem, largest))
-            largest = curve_start(curve)->problem;
-    return largest;
+    const Sweep *sweep = analysis->sweep;
+    size_t *variants = memory_zeroed(sweep->problems.count, sizeof *variants);
+    HashIndex counted = {0};
+    LIST_EACH (curve, analysis->curves) {
+        const Case *start = curve_start(curve);
+        Hash pair = hash_word(hash_word(0, start->problem->position), start->variant->position);
+        variants[start->problem->position] += !hash_index_get(&counted, pair);
+        hash_index_set(&counted, pair, variants);
+    }
+    const Problem *best = NULL;
+    size_t most = 1;
+    LIST_EACH (problem, sweep->problems) {
+        size_t count = variants[(*problem)->position];
+        if (count > most ||
+            (count == most && (!best || problem_is_larger(sweep, *problem, best)))) {
+            best = *problem;
+            most = count;
+        }
+    }
+    hash_index_release(&counted);
+    free(variants);
+    return best;
 }
 
 CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *problem) {

@@ -13,7 +13,7 @@ double scaling_count(const Sweep *sweep, const Summary *summary);
 bool summary_is_oversubscribed(const Summary *summary);
 /* For each variant, the curve with the fastest point among those that start on this problem. */
 CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *problem);
-/* The largest problem on which a curve starts, or NULL. */
+/* The largest of the problems on which the most variants have a curve, or NULL. */
 const Problem *scaling_headline(const Analysis *analysis);
 /* Whether a's fastest point is faster than b's. */
 bool curve_is_faster(const Curve *a, const Curve *b);

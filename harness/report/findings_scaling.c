@@ -40,16 +40,18 @@ static double efficiency_on_cores(const Sweep *sweep, const Curve *curve, const 
 static void add_cause(Text *text, const Sweep *sweep, const Curve *curve, const Summary *last) {
     double on_cores = efficiency_on_cores(sweep, curve, last);
     Fit fit = curve->fit;
-    if (last->bound == RATE_BYTES && last->limit_share >= NEAR_THE_LIMIT)
-        text_printf(text, " There it moves data at %s of the measured memory bandwidth.",
-                    percent_text(last->limit_share).string);
+    if (last->limit_share >= NEAR_THE_LIMIT)
+        text_printf(text, " There it %s at %s of the measured %s.",
+                    last->bound == RATE_BYTES ? "moves data" : "computes",
+                    percent_text(last->limit_share).string,
+                    last->bound == RATE_BYTES ? "memory bandwidth" : "arithmetic limit");
     else if (on_cores >= GOOD_EFFICIENCY)
         text_printf(text, " It keeps %s on the %d physical cores; further threads share those.",
                     percent_text(on_cores).string, last->result->machine->cores);
     else if (fit.points >= FEWEST_POINTS_FOR_A_LAW && fit.misfit <= CLOSE_FIT && fit.parameter > 0)
-        text_printf(text, " Its first %zu points fit %s law with a serial fraction of %s.",
-                    fit.points, sweep->weak ? "Gustafson's" : "Amdahl's",
-                    percent_text(fit.parameter).string);
+        text_printf(text, " Its %s%zu points fit %s law with a serial fraction of %s.",
+                    fit.points < curve->points.count ? "first " : "", fit.points,
+                    sweep->weak ? "Gustafson's" : "Amdahl's", percent_text(fit.parameter).string);
     else if (!sweep->weak && overhead_grows(sweep, curve->points.items[1], last))
         text_printf(text,
                     " Its Karp-Flatt fraction rises from %s to %s, which points to a growing "

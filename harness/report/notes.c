@@ -16,8 +16,9 @@ static Tally tally_cases(const Analysis *analysis) {
         tally.skip_work += summary->spec->variant->skips_work;
         if (!summary_is_ok(summary))
             continue;
-        tally.few_samples +=
-            summary->time[summary_measure(summary)].count < MIN_SAMPLES_FOR_INTERVAL;
+        tally.few_samples += summary->samples < MIN_SAMPLES_FOR_INTERVAL ||
+                             (summary_is_ok(summary->baseline) &&
+                              summary->baseline->samples < MIN_SAMPLES_FOR_INTERVAL);
         tally.no_kernel_time += summary_measure(summary) == MEASURE_E2E;
         tally.no_baseline += !summary_is_ok(summary->baseline);
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "cli/console.h"
 #include "cli/job.h"
-#include "store/join.h"
+#include "store/renamed.h"
 #include "sweep/config.h"
 #include "sweep/expand.h"
 
@@ -36,21 +36,21 @@ static bool join(Source *source, const Options *options, Error *error) {
     Sweep *sweep = &source->parts->sweep;
     Record *record = &source->parts->record;
     const Machine *machine = &record->runs.items[record->runs.count - 1]->machine;
-    if (!sweep_expand(sweep, machine->cores, machine->cpus, error) ||
-        !record_load_samples(record, sweep, error))
+    if (!sweep_expand(sweep, machine->cores, machine->cpus, error))
         return false;
     source->reports_folder = sweep_folder(sweep, options, "reports");
-    if (!sweep->path) {
-        dataset_join(&source->dataset, sweep, record, NULL);
-        return true;
-    }
     CaseContext context = {.sweep = sweep};
     bool *runnable = arena_array(&sweep->arena, sweep->cases.count, sizeof *runnable);
-    CaseKey *keys = case_keys(&context, runnable);
-    dataset_join(&source->dataset, sweep, record, &(PresentPrograms){keys, runnable});
+    CaseKey *keys = sweep->path ? case_keys(&context, runnable) : NULL;
+    const PresentPrograms *present = keys ? &(PresentPrograms){keys, runnable} : NULL;
+    if (present)
+        record_follow_renames(record, sweep, present);
+    bool ok = record_load_samples(record, sweep, error);
+    if (ok)
+        dataset_join(&source->dataset, sweep, record, present);
     free(keys);
     programs_release(&context.programs);
-    return true;
+    return ok;
 }
 
 bool source_open_results(Source *source, const char *folder, const Options *options, Error *error) {

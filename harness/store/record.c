@@ -43,6 +43,13 @@ Series *record_series(Record *record, const CaseKey *key) {
     return series;
 }
 
+void record_bind(Record *record, Hash identity, Series *series) {
+    History *history = arena_new(&record->arena, History);
+    *history =
+        (History){series, series->last_run, hash_index_get(&record->history_by_identity, identity)};
+    hash_index_set(&record->history_by_identity, identity, history);
+}
+
 static bool take_header(Pass *pass, const cJSON *line) {
     Record *record = pass->record;
     if (json_number(line, "format") > RECORD_FORMAT)
@@ -79,14 +86,13 @@ static void take_binding(Pass *pass, const cJSON *line) {
         notice(pass, "a damaged line is ignored");
         return;
     }
-    History *history = arena_new(&record->arena, History);
-    *history = (History){record_series(record, &binding.key), pass->run->number,
-                         hash_index_get(&record->history_by_identity, binding.identity)};
-    hash_index_set(&record->history_by_identity, binding.identity, history);
+    Series *series = record_series(record, &binding.key);
+    series->last_run = pass->run->number;
+    record_bind(record, binding.identity, series);
     if (binding.fresh)
-        history->series->fresh_from = pass->run->number;
+        series->fresh_from = series->last_run;
     if (binding.retry)
-        history->series->retry_from = pass->run->number;
+        series->retry_from = series->last_run;
 }
 
 static void take_preview(Record *record, Series *series, const SampleEntry *entry) {

@@ -9,8 +9,8 @@ typedef LIST(Sample) Samples;
 /* The samples taken under one key that still count. */
 typedef struct {
     CaseKey key;
-    const Case *spec;           /* whose rules read them; they are loaded only if this is set */
-    int fresh_from, retry_from; /* run numbers */
+    const Case *spec; /* whose rules read them; they are loaded only if this is set */
+    int last_run, fresh_from, retry_from; /* run numbers */
     Samples samples, pilots;
     size_t unreadable;  /* left out, since their stored output is not enough for today's rules */
     size_t reread;      /* read again from their stored output under today's rules */
@@ -50,6 +50,8 @@ void record_release(Record *record);
 const History *record_history(const Record *record, const Case *spec);
 /* Makes the series if the key is new. */
 Series *record_series(Record *record, const CaseKey *key) NEVER_NULL;
+/* Makes the series the newest in a case's history, in memory. */
+void record_bind(Record *record, Hash identity, Series *series);
 /* Adds a copy of the entry to the series, in memory. */
 void record_add_sample(Record *record, Series *series, const SampleEntry *entry,
                        const Sweep *sweep);

@@ -74,6 +74,22 @@ def test_a_renamed_variant_keeps_its_samples(project, sweep):
     assert project.by_variant()["renamed"]["samples"] == "2"
 
 
+def test_the_table_follows_a_rename_without_a_run(project):
+    def kernel_times(**seconds):
+        variants = [reporting(name, f"kernel_s={time}") for name, time in seconds.items()]
+        project.configure(variants=variants)
+        project.call("report")
+        return {row["variant"]: (row["kernel_s"], row["flags"]) for row in project.summary()}
+
+    project.configure(variants=[reporting("a", "kernel_s=0.004"), reporting("b", "kernel_s=0.002")])
+    project.call("run")
+    slow, fast = kernel_times(a=0.004, b=0.002).values()
+    assert kernel_times(plain=0.004, tuned=0.002) == {"plain": slow, "tuned": fast}
+    assert kernel_times(b=0.004, a=0.002) == {"b": slow, "a": fast}
+    assert kernel_times(twin=0.004, a=0.004) == {"twin": ("", ""), "a": slow}
+    assert kernel_times(a=0.004, changed=0.003) == {"a": slow, "changed": ("", "")}
+
+
 def test_identical_variants_are_measured_apart(project):
     same = logging(project, "x")
     project.configure(variants=[{**same, "name": "a"}, {**same, "name": "b"}])

@@ -76,6 +76,8 @@ static bool run_process(Rig *rig, Attempt *attempt, const Recipe *recipe, Error 
         launch.timeout_s =
             fmin(launch.timeout_s, fmax(1e-3, attempt->cut_off_s - clock_seconds(CLOCK_BOOTTIME)));
     Reply reply;
+    InputMarks inputs =
+        workspace_mark_inputs(rig->launcher.work, &recipe->run.files, &attempt->arena);
     trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
     GpuState before = variant->gpu ? gpu_state(&rig->host.gpu) : (GpuState){0};
     if (!launcher_run(&rig->launcher, &launch, &attempt->arena, &reply, &entry->output, error))
@@ -85,7 +87,7 @@ static bool run_process(Rig *rig, Attempt *attempt, const Recipe *recipe, Error 
         entry->sample.flags |= gpu_flags(before, gpu_state(&rig->host.gpu), &entry->sample);
     attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->timeout_s;
     entry->timeout_s = reply.timed_out ? launch.timeout_s : NAN;
-    workspace_collect(rig->launcher.work, variant, &attempt->arena, &entry->output);
+    workspace_collect(rig->launcher.work, variant, &inputs, &attempt->arena, &entry->output);
     entry->sample.flags |= (unsigned)entry->output.cut << FLAG_OUTPUT_CUT;
     if (entry->sample.status == STATUS_OK) {
         reading_apply(sweep, attempt->spec, &entry->output, &attempt->arena, &entry->sample,

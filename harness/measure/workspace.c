@@ -4,6 +4,7 @@
 #include "measure/launcher/protocol.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -29,16 +30,21 @@ static bool replace_all(Text *content, const Replacement *replacement, const cha
     return true;
 }
 
+static bool input_content(const InputFile *file, Text *content, Error *error) {
+    bool ok = file->text || file_read(file->path, MAX_COPIED_BYTES, content, error);
+    if (file->text)
+        text_add(content, file->text);
+    LIST_EACH (replacement, file->replacements)
+        ok = ok && replace_all(content, replacement, file->path, error);
+    return ok;
+}
+
 static bool write_input(const char *folder, const InputFile *file, Error *error) {
     Arena arena = {0};
     Text content = {0};
     const char *path = path_join(&arena, folder, file->name);
-    bool ok = file->text || file_read(file->path, MAX_COPIED_BYTES, &content, error);
-    if (file->text)
-        text_add(&content, file->text);
-    LIST_EACH (replacement, file->replacements)
-        ok = ok && replace_all(&content, replacement, file->path, error);
-    ok = ok && folder_make(path_parent(&arena, path), error) && file_replace(path, &content, error);
+    bool ok = input_content(file, &content, error) &&
+              folder_make(path_parent(&arena, path), error) && file_replace(path, &content, error);
     if (ok && file->path && path_is_executable(file->path))
         chmod(path, 0755);
     text_release(&content);
@@ -75,10 +81,63 @@ bool workspace_prepare(const char *folder, const InputFiles *files, Error *error
     return true;
 }
 
-static OutputFile collect(const char *folder, const char *pattern, bool as_text, Arena *arena,
+/* Dates move in ticks, so a quick write could get the date that the file has. Setting it back by
+ * the least step prevents that, and unlike an old date misleads no `make` or cache. */
+static bool date_back(const char *path, struct stat *status) {
+    if (stat(path, status) != 0)
+        return false;
+    struct timespec date = status->st_mtim;
+    date = date.tv_nsec ? (struct timespec){date.tv_sec, date.tv_nsec - 1}
+                        : (struct timespec){date.tv_sec - 1, 999999999};
+    return utimensat(AT_FDCWD, path, (struct timespec[]){date, date}, 0) == 0 &&
+           stat(path, status) == 0;
+}
+
+InputMarks workspace_mark_inputs(const char *folder, const InputFiles *files, Arena *arena) {
+    InputMarks marks = {0};
+    struct stat status;
+    LIST_EACH (file, *files)
+        if (date_back(path_join(arena, folder, file->name), &status))
+            list_push(arena, &marks, ((InputMark){file, status.st_ino, status.st_mtim}));
+    return marks;
+}
+
+static bool has_content_of(const char *path, const InputFile *input) {
+    Text before = {0}, after = {0};
+    Error ignored;
+    bool same = input_content(input, &before, &ignored) &&
+                file_read(path, before.length, &after, &ignored) && before.length == after.length &&
+                memcmp(text_string(&before), text_string(&after), before.length) == 0;
+    text_release(&before);
+    text_release(&after);
+    return same;
+}
+
+/* The bytes are compared too, since a write through mmap need not move the date. */
+static bool is_untouched_input(const char *path, const InputMarks *inputs) {
+    struct stat status;
+    if (!inputs->count || stat(path, &status) != 0)
+        return false;
+    LIST_EACH (input, *inputs)
+        if (input->inode == status.st_ino && input->date.tv_sec == status.st_mtim.tv_sec &&
+            input->date.tv_nsec == status.st_mtim.tv_nsec)
+            return has_content_of(path, input->file);
+    return false;
+}
+
+/* A time or a hash taken from an input would be the same for any program. */
+static Strings outputs_matching(const char *folder, const InputMarks *inputs, const char *pattern,
+                                Arena *arena) {
+    Strings paths = folder_glob(arena, folder, pattern), outputs = {0};
+    LIST_EACH (path, paths)
+        if (!is_untouched_input(*path, inputs))
+            list_push(arena, &outputs, *path);
+    return outputs;
+}
+
+static OutputFile collect(const char *pattern, Strings paths, bool as_text, Arena *arena,
                           bool *cut) {
     OutputFile file = {.glob = pattern};
-    Strings paths = folder_glob(arena, folder, pattern);
     Text content = {0}, text = {0};
     Hash digest = 0, part;
     Error ignored;
@@ -103,7 +162,8 @@ static OutputFile collect(const char *folder, const char *pattern, bool as_text,
     return file;
 }
 
-void workspace_collect(const char *folder, const Variant *variant, Arena *arena, Output *output) {
+void workspace_collect(const char *folder, const Variant *variant, const InputMarks *inputs,
+                       Arena *arena, Output *output) {
     Strings searched = {0}, named = {0};
     LIST_EACH (metric, variant->metrics) {
         if (metric_reads_files(metric))
@@ -112,9 +172,9 @@ void workspace_collect(const char *folder, const Variant *variant, Arena *arena,
             strings_add_once(arena, &searched, metric->from);
     }
     LIST_EACH (pattern, named)
-        list_push(
-            arena, &output->files,
-            collect(folder, *pattern, strings_contain(&searched, *pattern), arena, &output->cut));
+        list_push(arena, &output->files,
+                  collect(*pattern, outputs_matching(folder, inputs, *pattern, arena),
+                          strings_contain(&searched, *pattern), arena, &output->cut));
 }
 
 const char *workspace_preview(const char *folder, const Variant *variant, Arena *arena) {

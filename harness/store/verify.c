@@ -2,6 +2,13 @@
 
 #include <math.h>
 
+static bool hashes_output(const Variant *variant) {
+    LIST_EACH (metric, variant->metrics)
+        if (metric->field == FIELD_CHECKSUM && !metric->pattern)
+            return true;
+    return false;
+}
+
 Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample *sample,
                        const Sample *reference, Text *why) {
     if (!reference)
@@ -14,6 +21,9 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
         text_printf(why, " differs from %s ",
                     variant == sweep->baseline ? "its own" : "the baseline's");
         text_add_one_line(why, reference->checksum);
+        if (hashes_output(variant) != hashes_output(sweep->baseline))
+            text_add(why, "; one is the hash of an output and the other is printed by the program, "
+                          "so take both the same way");
         return VERIFIED_WRONG;
     }
     double value = sample->fields[FIELD_VALUE], expected = reference->fields[FIELD_VALUE];

@@ -103,6 +103,35 @@ def test_two_different_answers_fail_the_sample(project, key):
     assert f"{key}=1 follows {key}=2" in rows["differing"]["reason"]
 
 
+def test_a_metric_is_not_read_from_an_input_that_the_program_left_alone(project):
+    settings = {
+        "files": {"old.log": "took 0.001\n"},
+        "metrics": {"kernel": {"regex": "took (.*)", "from": "*.log"}},
+    }
+    scripts = {
+        "beside": "echo took 0.004 >new.log",
+        "over": "echo took 0.002 >old.log",
+        "same": "echo took 0.001 >old.log",
+        "undated": "cp -p old.log date; echo took 0.003 >old.log; touch -r date old.log",
+        "idle": "true",
+    }
+    project.configure(variants=[{**shell(*pair), **settings} for pair in scripts.items()])
+    project.call("run", status=1)
+    rows = project.by_variant()
+    assert [row["kernel_s"] for row in rows.values()] == ["0.004", "0.002", "0.001", "0.003", ""]
+    assert "the program left no file *.log" in rows["idle"]["reason"]
+
+
+def test_a_hash_held_against_a_printed_checksum_says_so(project):
+    hashed = {**shell("hashed", "echo a >out"), "metrics": {"checksum": {"from": "out"}}}
+    printed = [reporting("plain", "checksum=a"), reporting("other", "checksum=b")]
+    project.configure(variants=[*printed, hashed])
+    project.call("run", status=1)
+    rows = project.by_variant()
+    assert "take both the same way" in rows["hashed"]["reason"]
+    assert "take both the same way" not in rows["other"]["reason"]
+
+
 def test_a_kernel_time_that_only_some_samples_have_gives_no_speedup(project):
     mark = project.folder / "mark"
     fickle = f"[ -e '{mark}' ] || echo 'sweepbench: kernel_s=0.001'; touch '{mark}'"

@@ -17,7 +17,7 @@ unit-tests: $(UNIT_TESTS)
 write_if_changed = mkdir -p $(@D) && printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) >$@
 
 $(BUILD)/obj/harness.flags: harness-always
-	@$(call write_if_changed,'$(subst ','\'',$(CC) $(HARNESS_FLAGS) $(LDFLAGS))')
+	@$(call write_if_changed,$(call quote,$(CC) $(HARNESS_FLAGS) $(LDFLAGS)))
 
 COMMIT := $(or $(shell test -e .git && git describe --always --dirty --abbrev=12 2>/dev/null),unknown)
 $(BUILD)/obj/version.c: harness-always

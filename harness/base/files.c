@@ -185,6 +185,14 @@ Strings folder_glob_folders(Arena *arena, const char *folder, const char *patter
     return glob_for(arena, folder, pattern, path_is_folder);
 }
 
+void path_flush(const char *path) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
+}
+
 bool path_is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);

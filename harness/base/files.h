@@ -26,6 +26,8 @@ bool folder_list(Arena *arena, const char *path, const char *suffix, Strings *na
 Strings folder_glob(Arena *arena, const char *folder, const char *pattern);
 Strings folder_glob_folders(Arena *arena, const char *folder, const char *pattern);
 
+/* Puts a file, or a folder's list of names, on the disk where that can be done. */
+void path_flush(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
 bool path_is_executable(const char *path);

@@ -139,15 +139,20 @@ void text_add_shell_word(Text *text, const char *word) {
     text_add_char(text, '\'');
 }
 
+static const char base64_digits[] =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+
+bool string_is_base64(const char *string) {
+    return !string[strspn(string, base64_digits)];
+}
+
 void text_add_base64(Text *text, const char *bytes, size_t length) {
-    static const char digits[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
     for (size_t at = 0; at < length; at += 3) {
         uint32_t group = 0;
         for (size_t i = 0; i < 3; i++)
             group = group << 8 | (at + i < length ? (unsigned char)bytes[at + i] : 0u);
         for (size_t i = 0; i < 4; i++)
-            text_add_char(text, digits[at + i <= length ? group >> (18 - 6 * i) & 63 : 64]);
+            text_add_char(text, base64_digits[at + i <= length ? group >> (18 - 6 * i) & 63 : 64]);
     }
 }
 

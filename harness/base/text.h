@@ -35,6 +35,7 @@ void text_add_shell_word(Text *text, const char *word);
 void text_add_base64(Text *text, const char *bytes, size_t length);
 
 bool string_equal(const char *a, const char *b); /* NULL equals only NULL */
+bool string_is_base64(const char *string);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
 /* Appends the help for a wrong `word`: the nearest of `names` if one is close, else all of them. */

@@ -15,6 +15,11 @@ typedef struct {
     bool fresh, retry_failed, quiet, dry_run, pdf, verbose;
 } Options;
 
+/* NULL if there are not that many. */
+static inline const char *options_operand(const Options *options, size_t position) {
+    return position < options->operands.count ? options->operands.items[position] : NULL;
+}
+
 typedef struct {
     const char *name;
     const char *operands; /* for the usage line: "[CONFIG]" */

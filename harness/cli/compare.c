@@ -16,7 +16,7 @@ typedef struct {
 } Sides;
 
 static bool open_side(Sides *sides, size_t side, const Options *options, Error *error) {
-    sides->names[side] = side < options->operands.count ? options->operands.items[side] : NULL;
+    sides->names[side] = options_operand(options, side);
     if (!source_open(&sides->sources[side], sides->names[side], options, error))
         return false;
     analysis_build(&sides->analyses[side], &sides->sources[side].dataset);

@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "measure/launch.h"
 #include "measure/load.h"
 
 #include <math.h>
@@ -97,8 +98,7 @@ static void check_gpu(Checkup *checkup) {
 
 static void check_environment(Checkup *checkup) {
     for (char **variable = environ; *variable; variable++)
-        if (string_starts_with(*variable, "OMP_") || string_starts_with(*variable, "GOMP_") ||
-            string_starts_with(*variable, "KMP_"))
+        if (is_openmp_variable(*variable))
             warn(checkup,
                  arena_printf(&checkup->host->arena,
                               "%.*s is set here, but samples do not inherit it.",

@@ -24,7 +24,7 @@ static int export(const Options *options) {
     Exporter *exporter;
     if (!exporter_find(options->format, &exporter, &error))
         return console_fail(&error);
-    const char *path = options->operands.count ? options->operands.items[0] : NULL;
+    const char *path = options_operand(options, 0);
     int status = source_open(&source, path, options, &error)
                      ? print_export(&source.dataset, exporter)
                      : console_fail(&error);

@@ -30,8 +30,7 @@ const char *sweep_folder(Sweep *sweep, const Options *options, const char *kind)
 
 bool job_read_config(Job *job, const Options *options, Error *error) {
     *job = (Job){0};
-    if (!load_config(&job->sweep, options->operands.count ? options->operands.items[0] : NULL,
-                     options, error))
+    if (!load_config(&job->sweep, options_operand(options, 0), options, error))
         return false;
     job->results_folder = sweep_folder(&job->sweep, options, "results");
     job->reports_folder = sweep_folder(&job->sweep, options, "reports");

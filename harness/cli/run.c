@@ -56,7 +56,7 @@ static void announce(const Job *job) {
 static bool plan_has_bad_case(Plan *plan) {
     LIST_EACH (planned, plan->cases)
         LIST_EACH (sample, planned->series->samples)
-            if (planned->selected && !(sample->flags >> FLAG_DISCARDED & 1) &&
+            if (planned->selected && !sample_is_discarded(sample) &&
                 (sample->status == STATUS_FAILED || sample->status == STATUS_TIMEOUT ||
                  plan_wrong_answer(plan, planned, sample, &plan->arena)))
                 return true;

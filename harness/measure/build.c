@@ -4,9 +4,7 @@
 #include "measure/ending.h"
 #include "measure/workspace.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Written last, so that a build cut short is begun again. */
 static const char done_mark[] = ".built";
@@ -37,13 +35,8 @@ static const char *first_error_line(Arena *arena, const char *text) {
 /* After a power cut the mark must not stand beside an empty program. */
 static void flush_folder(Arena *arena, const char *folder) {
     Strings paths = folder_glob(arena, folder, "*");
-    LIST_EACH (path, paths) {
-        int fd = open(*path, O_RDONLY | O_CLOEXEC);
-        if (fd >= 0) {
-            fsync(fd);
-            close(fd);
-        }
-    }
+    LIST_EACH (path, paths)
+        path_flush(*path);
 }
 
 static bool run_build(Rig *rig, const Recipe *recipe, double timeout_s, BuildFailure *failure,

@@ -61,9 +61,8 @@ Sample ending_to_sample(const Launch *launch, const Reply *reply, const Output *
     sample.user_s = (double)reply->user_us / 1e6;
     sample.sys_s = (double)reply->sys_us / 1e6;
     sample.max_rss_kib = (double)reply->max_rss_kib;
-    sample.flags = (unsigned)reply->stopped << FLAG_STOPPED |
-                   (unsigned)reply->suspended << FLAG_SUSPENDED |
-                   (unsigned)output->cut << FLAG_OUTPUT_CUT;
+    sample.flags |= (unsigned)reply->stopped << FLAG_STOPPED;
+    sample.flags |= (unsigned)reply->suspended << FLAG_SUSPENDED;
     if (reply->timed_out) {
         sample.status = STATUS_TIMEOUT;
         sample.reason = arena_printf(arena, "still running after the timeout of %s",

@@ -86,12 +86,15 @@ bool launcher_start(Launcher *launcher, Error *error) {
     return true;
 }
 
+bool is_openmp_variable(const char *variable) {
+    return string_starts_with(variable, "OMP_") || string_starts_with(variable, "GOMP_") ||
+           string_starts_with(variable, "KMP_");
+}
+
 /* Inherited OpenMP settings can shrink or pin a team unseen, so only declared ones get through. */
 static bool is_passed_on(const char *variable, const Strings *declared) {
-    static const char *const withheld[] = {"OMP_", "GOMP_", "KMP_", "PWD="};
-    for (size_t i = 0; i < COUNT_OF(withheld); i++)
-        if (string_starts_with(variable, withheld[i]))
-            return false;
+    if (is_openmp_variable(variable) || string_starts_with(variable, "PWD="))
+        return false;
     LIST_EACH (own, *declared)
         if (strncmp(variable, *own, strcspn(*own, "=") + 1) == 0)
             return false;

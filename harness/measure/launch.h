@@ -32,6 +32,9 @@ void interrupt_catch(void);
 /* The signal that did, or 0. */
 int interrupt_signal(void);
 
+/* Whether NAME=VALUE is a setting of OpenMP's, which children do not inherit. */
+bool is_openmp_variable(const char *variable);
+
 bool launcher_start(Launcher *launcher, Error *error);
 /* Runs one process to its end. An interrupt ends the process, and is then the only cause of
  * failure other than a lost launcher. The output's text goes in the arena. */

@@ -1,12 +1,11 @@
 #include "measure/plan.h"
 
+#include "analysis/estimate.h"
 #include "measure/estimate.h"
 #include "store/verify.h"
 #include "sweep/cases.h"
 
 #include <math.h>
-
-enum { FEWEST_FOR_AN_INTERVAL = 6 };
 
 /* Stein's two-stage rule: Student's t for the pilot's 4 degrees of freedom allows for how little
  * it knows of the spread, and a median scatters sqrt(pi / 2) times as much as a mean. */
@@ -35,7 +34,7 @@ static void choose_wanted(const Plan *plan, PlannedCase *planned) {
     planned->wanted = planned->spec->repeats;
     if (sweep->precision > 0 && !planned->spec->excepted &&
         planned->series->pilots.count >= PILOT_SAMPLES) {
-        double needed = fmax(FEWEST_FOR_AN_INTERVAL,
+        double needed = fmax(MIN_SAMPLES_FOR_INTERVAL,
                              repeats_for_precision(&planned->series->pilots, sweep->precision));
         planned->wanted = (int)fmax(planned->wanted, fmin(sweep->max_repeats, needed));
     }
@@ -50,7 +49,7 @@ int plan_remaining(const Plan *plan, const PlannedCase *planned) {
 }
 
 void plan_note_sample(Plan *plan, PlannedCase *planned, const Sample *sample) {
-    if (sample->provisional || sample->flags >> FLAG_DISCARDED & 1)
+    if (sample->provisional || sample_is_discarded(sample))
         return;
     /* A pattern can be mended afterwards, so the samples that it fails are still worth taking. */
     if (sample->status == STATUS_OK || sample->misread)
@@ -68,7 +67,8 @@ const char *plan_wrong_answer(const Plan *plan, const PlannedCase *planned, cons
     if (!baseline || !sample_counts(sample))
         return NULL;
     Text why = {0};
-    const Sample *reference = series_reference(plan->cases.items[baseline->position].series);
+    const Sample *reference =
+        samples_reference(&plan->cases.items[baseline->position].series->samples);
     Verified verdict = verify_sample(plan->sweep, planned->spec->variant, sample, reference, &why);
     return verdict == VERIFIED_WRONG ? text_finish(&why, arena) : NULL;
 }
@@ -82,8 +82,7 @@ static const char *first_wrong_answer(Plan *plan, const PlannedCase *planned) {
 
 static const Sample *first_failure(const Series *series) {
     LIST_EACH (sample, series->samples)
-        if (sample->status != STATUS_OK && !sample->provisional &&
-            !(sample->flags >> FLAG_DISCARDED & 1))
+        if (sample->status != STATUS_OK && !sample->provisional && !sample_is_discarded(sample))
             return sample;
     return NULL;
 }

@@ -162,7 +162,7 @@ void html_add_table(Text *out, const Table *table, bool open) {
 
 void html_add_figure(Text *out, const char *media_type, const char *base64, const char *alt,
                      const char *caption) {
-    if (base64[strspn(base64, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=")])
+    if (!string_is_base64(base64))
         return;
     text_add(out, "<figure><img alt=\"");
     html_add_text(out, alt);

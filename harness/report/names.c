@@ -6,17 +6,6 @@
 
 enum { LONGEST_FILE_STEM = 40 };
 
-uint32_t axes_of_tuning(const Sweep *sweep) {
-    uint32_t axes = 0;
-    for (size_t i = 0; i < sweep->axes.count; i++)
-        axes |= (uint32_t)sweep->axes.items[i].tuning << i;
-    return axes;
-}
-
-uint32_t axes_of_problem(const Sweep *sweep) {
-    return ~axes_of_tuning(sweep);
-}
-
 uint32_t axes_that_vary(const Sweep *sweep) {
     uint32_t axes = 0;
     for (size_t i = 0; i < sweep->axes.count; i++)

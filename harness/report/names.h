@@ -4,10 +4,9 @@
 
 #include "analysis/analysis.h"
 #include "report/table.h"
+#include "sweep/cases.h"
 
 /* Sets of axes, as bit masks like Variant.axes. */
-uint32_t axes_of_problem(const Sweep *sweep);
-uint32_t axes_of_tuning(const Sweep *sweep);
 uint32_t axes_that_vary(const Sweep *sweep);
 /* Those that vary and, so that a thread count is always stated, the scaling axis. */
 uint32_t axes_worth_naming(const Sweep *sweep);

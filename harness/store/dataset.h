@@ -27,8 +27,8 @@ typedef struct CaseResult {
     /* What to divide by, as Case.baseline; it need not be ok. NULL if the sweep has none, or
      * none from this machine class. */
     const struct CaseResult *baseline;
-    LIST(Sample) samples; /* in the order taken, without pilots; see sample_counts() */
-    const char *preview;  /* a PNG in base64, or NULL */
+    Samples samples;     /* in the order taken, without pilots; see sample_counts() */
+    const char *preview; /* a PNG in base64, or NULL */
 } CaseResult;
 
 typedef LIST(CaseResult) CaseResults;

@@ -53,7 +53,7 @@ static void settle_status(CaseResult *result, const Series *series) {
     const Sample *bad = NULL, *skipped = NULL;
     size_t good = 0;
     LIST_EACH (sample, result->samples) {
-        if (sample->flags >> FLAG_DISCARDED & 1) {
+        if (sample_is_discarded(sample)) {
             result->flags |= 1u << FLAG_REMEASURED;
         } else if (sample->status == STATUS_OK) {
             result->flags |= sample->flags;
@@ -86,8 +86,7 @@ static void add_result(Join *join, const Case *spec) {
     if (!series)
         return;
     join->series_by_case[spec->position] = series;
-    result->samples.items = series->samples.items;
-    result->samples.count = series->samples.count;
+    result->samples = series->samples;
     result->flags = (unsigned)old << FLAG_OLD_VERSION;
     settle_status(result, series);
 }
@@ -156,7 +155,7 @@ static void hold_against_baselines(Join *join) {
             continue;
         result->baseline = baseline;
         const Series *series = join->series_by_case[spec->position];
-        verify_case(join, result, series ? series_reference(series) : NULL);
+        verify_case(join, result, series ? samples_reference(&series->samples) : NULL);
     }
     double *shares = memory_zeroed(join->record->runs.count + 1, sizeof *shares);
     LIST_EACH (result, join->dataset->cases) {

@@ -96,13 +96,11 @@ static void take_binding(Pass *pass, const cJSON *line) {
 }
 
 static void take_preview(Record *record, Series *series, const SampleEntry *entry) {
-    static const char base64[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
     if (!entry->preview_id)
         return;
     Hash id = hash_string(0, entry->preview_id);
     const char *png = entry->preview_png;
-    if (png && !png[strspn(png, base64)] && !hash_index_get(&record->previews, id))
+    if (png && string_is_base64(png) && !hash_index_get(&record->previews, id))
         hash_index_set(&record->previews, id, arena_string(&record->arena, png));
     if (series && !series->preview)
         series->preview = hash_index_get(&record->previews, id);
@@ -115,7 +113,7 @@ static const char *keep_string(Record *record, const char *string, const char *p
 
 static void keep_output(Record *record, Series *series, const SampleEntry *entry) {
     bool bad = entry->sample.status != STATUS_OK;
-    bool may_prove_wrong = entry->sample.checksum || !isnan(entry->sample.fields[FIELD_VALUE]);
+    bool may_prove_wrong = sample_has_answer(&entry->sample);
     if (series->output_is_bad || entry->sample.status == STATUS_SKIPPED ||
         (!bad && (series->output || !may_prove_wrong)))
         return;
@@ -142,9 +140,9 @@ void record_add_sample(Record *record, Series *series, const SampleEntry *entry,
     sample.order = record->sample_count++;
     sample.pilot = sample.pilot && sample.status == STATUS_OK;
     list_push(NULL, sample.pilot ? &series->pilots : all, sample);
-    if (sample.status == STATUS_TIMEOUT && !(sample.flags >> FLAG_DISCARDED & 1))
+    if (sample.status == STATUS_TIMEOUT && !sample_is_discarded(&sample))
         series->timeout_s = entry->timeout_s;
-    if (!(sample.flags >> FLAG_DISCARDED & 1))
+    if (!sample_is_discarded(&sample))
         keep_output(record, series, entry);
     take_preview(record, series, entry);
 }
@@ -159,13 +157,6 @@ void series_forget(Series *series, bool only_failures) {
     series->timeout_s = 0;
     series->output = NULL;
     series->output_is_bad = false;
-}
-
-const Sample *series_reference(const Series *series) {
-    LIST_EACH (sample, series->samples)
-        if (sample_counts(sample))
-            return sample;
-    return NULL;
 }
 
 static void take_sample(Pass *pass, const cJSON *line, Arena *scratch) {

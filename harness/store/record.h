@@ -4,8 +4,6 @@
 
 #include "store/format.h"
 
-typedef LIST(Sample) Samples;
-
 /* The samples taken under one key that still count. */
 typedef struct {
     CaseKey key;
@@ -57,7 +55,5 @@ void record_add_sample(Record *record, Series *series, const SampleEntry *entry,
                        const Sweep *sweep);
 /* What a binding with `fresh`, or with `retry`, means for the samples already loaded. */
 void series_forget(Series *series, bool only_failures);
-/* The first sample that counts, which is what other answers are held against; or NULL. */
-const Sample *series_reference(const Series *series);
 
 #endif

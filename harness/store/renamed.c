@@ -14,15 +14,11 @@ static bool claim_own_series(const Record *record, const Case *spec, const CaseK
     return found;
 }
 
-static Hash recipe_digest(const CaseKey *key) {
-    return hash_word(hash_word(key->program, key->arguments), key->environment);
-}
-
 /* By recipe, the series that was run last among those that no case owns. */
 static HashIndex index_unowned(const Record *record, const HashIndex *owned) {
     HashIndex unowned = {0};
     LIST_EACH (series, record->series) {
-        Hash recipe = recipe_digest(&(*series)->key);
+        Hash recipe = key_recipe_digest(&(*series)->key);
         const Series *rival = hash_index_get(&unowned, recipe);
         if (!hash_index_get(owned, (*series)->key.whole) &&
             (!rival || rival->last_run < (*series)->last_run))
@@ -40,7 +36,8 @@ void record_follow_renames(Record *record, const Sweep *sweep, const PresentProg
             list_push(NULL, &strangers, spec);
     HashIndex unowned = strangers.count ? index_unowned(record, &owned) : (HashIndex){0};
     LIST_EACH (spec, strangers) {
-        Series *series = hash_index_get(&unowned, recipe_digest(&present->keys[(*spec)->position]));
+        Series *series =
+            hash_index_get(&unowned, key_recipe_digest(&present->keys[(*spec)->position]));
         if (series && !series->spec) {
             series->spec = *spec;
             record_bind(record, (*spec)->identity, series);

@@ -62,5 +62,20 @@ Sample sample_blank(void) {
 }
 
 bool sample_counts(const Sample *sample) {
-    return sample->status == STATUS_OK && !sample->pilot && !(sample->flags >> FLAG_DISCARDED & 1);
+    return sample->status == STATUS_OK && !sample->pilot && !sample_is_discarded(sample);
+}
+
+bool sample_is_discarded(const Sample *sample) {
+    return sample->flags >> FLAG_DISCARDED & 1;
+}
+
+bool sample_has_answer(const Sample *sample) {
+    return sample->checksum || !isnan(sample->fields[FIELD_VALUE]);
+}
+
+const Sample *samples_reference(const Samples *samples) {
+    LIST_EACH (sample, *samples)
+        if (sample_counts(sample))
+            return sample;
+    return NULL;
 }

@@ -78,9 +78,16 @@ typedef struct {
     const char *reason;   /* why it is not ok, or NULL */
 } Sample;
 
+typedef LIST(Sample) Samples;
+
 /* A sample with nothing known. */
 Sample sample_blank(void);
 /* Whether it goes into the statistics: ok, and neither a pilot nor discarded. */
 bool sample_counts(const Sample *sample);
+bool sample_is_discarded(const Sample *sample);
+/* Whether it reports a checksum or a value. */
+bool sample_has_answer(const Sample *sample);
+/* The first sample that counts, which is what other answers are held against; or NULL. */
+const Sample *samples_reference(const Samples *samples);
 
 #endif

@@ -41,19 +41,8 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
     return isnan(value) || isnan(expected) ? VERIFIED_UNCHECKED : VERIFIED_BY_VALUE;
 }
 
-bool sample_has_answer(const Sample *sample) {
-    return sample->checksum || !isnan(sample->fields[FIELD_VALUE]);
-}
-
-static const Sample *first_counted(const CaseResult *result) {
-    LIST_EACH (sample, result->samples)
-        if (sample_counts(sample))
-            return sample;
-    return NULL;
-}
-
 bool answers_differ(const CaseResult *a, const CaseResult *b) {
-    const Sample *first = first_counted(a), *second = first_counted(b);
+    const Sample *first = samples_reference(&a->samples), *second = samples_reference(&b->samples);
     const Variant *one = a->spec->variant, *other = b->spec->variant;
     if (!first || !second)
         return false;

@@ -9,8 +9,6 @@
 Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample *sample,
                        const Sample *reference, Text *why);
 
-/* Whether it reports a checksum or a value. */
-bool sample_has_answer(const Sample *sample);
 /* Whether two good cases on one problem, perhaps of different sweeps, report different answers. */
 bool answers_differ(const CaseResult *a, const CaseResult *b);
 

@@ -58,11 +58,7 @@ static bool make_file(Writer *writer, Error *error) {
     if (writer->fd < 0)
         return error_errno(error, "cannot create %s", writer->path);
     /* Without this a power cut can lose the file's name, and all its lines with it. */
-    int folder = open(writer->record->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
+    path_flush(writer->record->folder);
     return true;
 }
 

@@ -11,11 +11,15 @@ Hash values_digest(const Sweep *sweep, const AxisValue **values, uint32_t mask) 
     return sum;
 }
 
-uint32_t problem_axes(const Sweep *sweep) {
+uint32_t axes_of_problem(const Sweep *sweep) {
     uint32_t mask = 0;
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
         mask |= (uint32_t)!sweep->axes.items[axis].tuning << axis;
     return mask;
+}
+
+uint32_t axes_of_tuning(const Sweep *sweep) {
+    return ~axes_of_problem(sweep);
 }
 
 double problem_size(const Sweep *sweep, const Problem *problem) {
@@ -55,7 +59,7 @@ const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant) {
 
 ShortText case_task(const Sweep *sweep, const Case *spec) {
     /* Weak scaling divides times on different problems, so there the sweep is one task. */
-    uint32_t mask = sweep->weak ? 0 : sweep->baseline->axes & problem_axes(sweep);
+    uint32_t mask = sweep->weak ? 0 : sweep->baseline->axes & axes_of_problem(sweep);
     return hash_text(values_digest(sweep, spec->values, mask));
 }
 

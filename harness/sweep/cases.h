@@ -4,8 +4,9 @@
 
 #include "sweep/sweep.h"
 
-/* The problem axes, as a mask like Variant.axes. */
-uint32_t problem_axes(const Sweep *sweep);
+/* The problem axes, and all the others, as masks like Variant.axes. */
+uint32_t axes_of_problem(const Sweep *sweep);
+uint32_t axes_of_tuning(const Sweep *sweep);
 /* Of the values on the axes in `mask`, and those axes' names. Stored identities are made from it.
  */
 Hash values_digest(const Sweep *sweep, const AxisValue **values, uint32_t mask);

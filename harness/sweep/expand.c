@@ -112,7 +112,7 @@ static const AxisValue **copy_values(Sweep *sweep, const AxisValue **values, uin
 
 static const Problem *intern_problem(Expansion *state, const AxisValue **values) {
     Sweep *sweep = state->sweep;
-    uint32_t mask = problem_axes(sweep);
+    uint32_t mask = axes_of_problem(sweep);
     Hash digest = values_digest(sweep, values, mask);
     Problem *problem = hash_index_get(&state->problems, digest);
     if (!problem) {
@@ -307,25 +307,25 @@ static void put_in_order(Sweep *sweep) {
 
 /* The baseline's earliest tuning that the exceptions leave anywhere, as a digest. */
 static Hash baseline_tuning(const Sweep *sweep) {
-    size_t from = (size_t)__builtin_popcount(problem_axes(sweep));
+    size_t from = (size_t)__builtin_popcount(axes_of_problem(sweep));
     const Case *first = NULL;
     LIST_EACH (spec, sweep->cases)
         if (spec->variant == sweep->baseline &&
             (!first || compare_values(spec->values + from, first->values + from,
                                       sweep->axes.count - from) < 0))
             first = spec;
-    return first ? values_digest(sweep, first->values, ~problem_axes(sweep)) : 0;
+    return first ? values_digest(sweep, first->values, axes_of_tuning(sweep)) : 0;
 }
 
 /* A case that has more problem axes than the baseline is held against the baseline's coarser one.
  * A problem without the baseline's tuning has none: another would change what speedup means. */
 static void link_baselines(Sweep *sweep) {
-    uint32_t mask = sweep->baseline->axes & problem_axes(sweep);
+    uint32_t mask = sweep->baseline->axes & axes_of_problem(sweep);
     HashIndex by_problem = {0};
     Hash tuning = baseline_tuning(sweep);
     LIST_EACH (spec, sweep->cases)
         if (spec->variant == sweep->baseline &&
-            values_digest(sweep, spec->values, ~problem_axes(sweep)) == tuning)
+            values_digest(sweep, spec->values, axes_of_tuning(sweep)) == tuning)
             hash_index_set(&by_problem, values_digest(sweep, spec->values, mask), spec);
     LIST_EACH (spec, sweep->cases)
         if (!spec->variant->limit)
@@ -359,7 +359,7 @@ static void warn_of_strange_exceptions(Expansion *state) {
 
 static void warn_of_other_problems(Sweep *sweep) {
     LIST_EACH (variant, sweep->variants) {
-        uint32_t differing = ((*variant)->axes ^ sweep->baseline->axes) & problem_axes(sweep);
+        uint32_t differing = ((*variant)->axes ^ sweep->baseline->axes) & axes_of_problem(sweep);
         if (!differing || (*variant)->limit)
             continue;
         int axis = __builtin_ctz(differing);

@@ -184,9 +184,12 @@ static void take_openmp_env(Walk *walk, Step *step) {
         take_variable(walk, "OMP_PLACES", "cores", step);
 }
 
+Hash key_recipe_digest(const CaseKey *key) {
+    return hash_word(hash_word(key->program, key->arguments), key->environment);
+}
+
 bool keys_share_recipe(const CaseKey *a, const CaseKey *b) {
-    return a->program == b->program && a->arguments == b->arguments &&
-           a->environment == b->environment;
+    return key_recipe_digest(a) == key_recipe_digest(b);
 }
 
 static Hash key_digest(const CaseKey *key) {

@@ -18,6 +18,8 @@ typedef struct {
 /* Whether two keys agree in the parts that any machine can work out. Tools are not among them: a
  * login node's python is not the compute node's. */
 bool keys_share_recipe(const CaseKey *a, const CaseKey *b);
+/* Of those parts. */
+Hash key_recipe_digest(const CaseKey *key);
 
 /* A process to start. */
 typedef struct {

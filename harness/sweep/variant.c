@@ -253,11 +253,13 @@ static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant
 /* Builds are cached, so one that writes elsewhere would leave all cases the program built last. */
 static bool check_build_is_used(Reader *reader, const cJSON *object, Variant *variant) {
     static const char *const users[] = {"launcher", "command", "env", "files"};
+    if (!variant->build.count)
+        return true;
     Mentions mentions = {0};
     for (size_t i = 0; i < COUNT_OF(users); i++)
         if (!note_mentions(reader, json_member(object, users[i]), variant, &mentions))
             return false;
-    return !variant->build.count || mentions.build_dir ||
+    return mentions.build_dir ||
            reader_fail_at_key(reader, json_member(object, "build"),
                               "the command does not use what this builds; leave the program in "
                               "{build_dir}, and run it as \"{build_dir}/PROGRAM\"");

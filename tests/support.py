@@ -3,7 +3,9 @@
 import csv
 import json
 import os
+import struct
 import subprocess
+from array import array
 from pathlib import Path
 
 REPO = Path(__file__).resolve().parent.parent
@@ -20,6 +22,13 @@ def shell(name, script, *arguments, **settings):
 def read_csv(path):
     with open(path, newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
+
+
+def read_bin(path):
+    """The header (width, height, iterations) and the counts."""
+    data = path.read_bytes()
+    header = struct.unpack_from("<3i", data)
+    return header, list(array("I" if header[2] > 65535 else "H", data[12:]))
 
 
 class Project:

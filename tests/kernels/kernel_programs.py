@@ -7,13 +7,11 @@ import shlex
 import struct
 import subprocess
 import zlib
-from array import array
-from pathlib import Path
 
 import pytest
+from support import BUILD, REPO
 
-REPOSITORY = Path(__file__).resolve().parents[2]
-KERNELS = Path(os.environ.get("SWEEPBENCH_BUILD", REPOSITORY / "build")).resolve() / "kernels"
+KERNELS = BUILD / "kernels"
 EMULATOR = shlex.split(os.environ.get("SWEEPBENCH_EMULATOR", ""))
 CANNOT_RUN = 77
 ISAS = ["portable", "avx2", "avx512"]
@@ -62,19 +60,12 @@ def require(program, *arguments):
 
 
 def catalogue(workload):
-    return json.loads((REPOSITORY / "kernels" / workload / "variants.json").read_text())
+    return json.loads((REPO / "kernels" / workload / "variants.json").read_text())
 
 
 def image_arguments(width, height, iterations, region=(-2.5, 1, -1.25, 1.25)):
     bounds = ",".join(map(repr, region))
     return ("--resolution", f"{width}x{height}", "--iterations", iterations, "--region", bounds)
-
-
-def read_bin(path):
-    """The header (width, height, iterations) and the counts."""
-    data = path.read_bytes()
-    header = struct.unpack_from("<3i", data)
-    return header, list(array("I" if header[2] > 65535 else "H", data[12:]))
 
 
 def read_png(path):

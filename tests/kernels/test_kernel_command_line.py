@@ -9,17 +9,16 @@ from kernel_programs import (
     CANNOT_RUN,
     EMULATOR,
     KERNELS,
-    REPOSITORY,
     answer,
     catalogue,
-    read_bin,
     read_png,
     require,
     result,
     run,
 )
+from support import REPO, read_bin
 
-WORKLOADS = sorted(path.parent.name for path in REPOSITORY.glob("kernels/*/variants.json"))
+WORKLOADS = sorted(path.parent.name for path in REPO.glob("kernels/*/variants.json"))
 COMPILED = [
     pytest.param(variant, id=variant["command"][0][2:])
     for workload in WORKLOADS

@@ -8,7 +8,8 @@ import random
 from fractions import Fraction
 
 import pytest
-from kernel_programs import EMULATOR, ISAS, answer, image_arguments, read_bin, require, result
+from kernel_programs import EMULATOR, ISAS, answer, image_arguments, require, result
+from support import read_bin
 
 WHOLE = (-2.5, 1, -1.25, 1.25)
 BOUNDARY = (-0.7485, -0.7445, 0.098, 0.102)

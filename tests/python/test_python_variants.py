@@ -6,13 +6,11 @@ device is missing there is skipped.
 
 import json
 import os
-import struct
 import subprocess
 import sys
-from array import array
 
 import pytest
-from support import BUILD, REPO
+from support import BUILD, REPO, read_bin
 
 PYTHON = os.environ.get("SWEEPBENCH_TEST_PYTHON", sys.executable)
 FOLDER = BUILD / "kernels" / "python"
@@ -43,12 +41,6 @@ def result_of(done):
     label, *fields = done.stdout.split()
     assert label == "sweepbench:"
     return dict(field.split("=") for field in fields)
-
-
-def read_bin(path):
-    data = path.read_bytes()
-    header = struct.unpack("<3i", data[:12])
-    return header, array("I" if header[2] > 65535 else "H", data[12:])
 
 
 def assert_matches_serial(name, folder, problem, **env):

@@ -1,5 +1,5 @@
+#include "../report/fixture.h"
 #include "base/files.h"
-#include "base/random.h"
 #include "measure/load.h"
 #include "measure/plan.h"
 
@@ -55,11 +55,6 @@ static void load_disturbs_only_when_it_is_in_the_way_or_heavy(void **state) {
     assert_true(load_disturbs(&host, 6, 1));
 }
 
-static double normal(Random *random) {
-    double radius = sqrt(-2 * log((double)((random_next(random) >> 11) + 1) * 0x1p-53));
-    return radius * cos(2 * M_PI * (double)(random_next(random) >> 11) * 0x1p-53);
-}
-
 static void a_pilots_count_reaches_the_precision_95_times_in_100(void **state) {
     (void)state;
     enum { TRIALS = 2000 };
@@ -70,12 +65,12 @@ static void a_pilots_count_reaches_the_precision_95_times_in_100(void **state) {
         Sample pilots[PILOT_SAMPLES];
         for (size_t i = 0; i < PILOT_SAMPLES; i++) {
             pilots[i] = sample_blank();
-            pilots[i].e2e_s = exp(noise * normal(&random));
+            pilots[i].e2e_s = exp(noise * random_normal(&random));
         }
         int count = (int)repeats_for_precision(&(Samples){.items = pilots}, precision), below = 0,
             above = 0;
         for (int i = 0; i < count; i++) {
-            double error = noise * normal(&random);
+            double error = noise * random_normal(&random);
             below += error < -precision;
             above += error > precision;
         }

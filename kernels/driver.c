@@ -36,15 +36,14 @@ static void print_result(const struct kernel_result *result) {
 }
 
 int main(int argc, char **argv) {
-    struct kernel_options options = options_parse(argc, argv, &kernel_program);
-    if (options.check_only) {
+    if (options_parse(argc, argv, &kernel_program) == REQUEST_CHECK) {
         if (kernel_program.check)
             kernel_program.check();
         return 0;
     }
 
     struct kernel_result result = {0};
-    kernel_program.run(&options, &result);
+    kernel_program.run(&result);
     print_result(&result);
     return 0;
 }

@@ -20,45 +20,21 @@ enum kernel_exit {
     KERNEL_EXIT_CANNOT_RUN = 77, /* the harness shows the case as skipped */
 };
 
-/* Groups of command-line options; a program names those that it reads. */
-enum kernel_uses {
-    USES_IMAGE = 1 << 0, /* --resolution, --iterations, --region, --output, --preview */
-    USES_SIZE = 1 << 1,
-    USES_THREADS = 1 << 2,
-    USES_SCHEDULE = 1 << 3,
-    USES_ISA = 1 << 4,
-    USES_BLOCK = 1 << 5,
-    USES_GRID = 1 << 6,
+/* One option of the command line. A table of them ends with an empty entry, and lies beside the
+ * variables that it fills. Set exactly one of `count`, `real` and `parse`. */
+struct kernel_option {
+    /* A flag such as "--steps". A name without dashes stands for the next plain argument. */
+    const char *name;
+    int *count;   /* receives a whole number from 1 up */
+    double *real; /* receives a finite number */
+    /* Reads and stores a value of any other type; common/parse.h has the parts for that. */
+    void (*parse)(const char *name, const char *text);
+    const char *placeholder; /* what --help calls the value; "N" if this is NULL */
+    const char *fallback;    /* the default, as it would be typed; may be NULL */
+    const char *help;
 };
 
-enum schedule { SCHEDULE_STATIC, SCHEDULE_DYNAMIC, SCHEDULE_GUIDED, SCHEDULE_COUNT };
-
-/* Instruction sets, from the narrowest to the widest. */
-enum isa { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_COUNT };
-
-struct extent {
-    int x, y;
-};
-
-struct region {
-    double xmin, xmax, ymin, ymax;
-};
-
-/* The command line, validated and with defaults filled in. */
-struct kernel_options {
-    struct extent resolution;
-    int iterations;
-    struct region region;
-    size_t size;
-    int threads; /* 0 leaves the choice to OpenMP */
-    enum schedule schedule;
-    enum isa isa;        /* one that this CPU has */
-    struct extent block; /* 0x0 leaves the choice to the variant */
-    struct extent grid;
-    const char *output;  /* NULL, or a path that ends in .bin or .png */
-    const char *preview; /* NULL, or a path that ends in .png */
-    bool check_only;
-};
+enum { KERNEL_OPTION_TABLES = 6 };
 
 /* What the result line reports. A field left at zero is not printed. */
 struct kernel_result {
@@ -72,8 +48,10 @@ struct kernel_result {
 
 struct kernel_program {
     const char *summary; /* one line, for --help */
-    unsigned uses;       /* enum kernel_uses, or-ed */
-    void (*run)(const struct kernel_options *options, struct kernel_result *result);
+    /* The tables of the options that the program takes, such as its workload's and
+     * THREAD_OPTIONS. The driver has read them all before it calls `run` or `check`. */
+    const struct kernel_option *options[KERNEL_OPTION_TABLES];
+    void (*run)(struct kernel_result *result);
     /* For --check: exits with KERNEL_EXIT_CANNOT_RUN if hardware is missing. May be NULL. */
     void (*check)(void);
 };

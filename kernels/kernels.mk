@@ -46,7 +46,8 @@ CUDA_CODE_FLAGS := -std=c++17 -O3 --fmad=false \
     $(foreach code,$(CUDA_CODES),-gencode=arch=compute_$(code),code=sm_$(code)) \
     -gencode=arch=compute_$(lastword $(CUDA_CODES)),code=compute_$(lastword $(CUDA_CODES))
 CUDA_COMPILE = $(KERNEL_NVCC) -Ikernels $(CUDA_CODE_FLAGS) $(NVCCFLAGS) \
-    -Wno-deprecated-gpu-targets -Xcompiler=-Wall,-Wextra,-fno-exceptions,-ffp-contract=off \
+    -Wno-deprecated-gpu-targets -Xcompiler=-fno-exceptions,-ffp-contract=off \
+    -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers \
     $(if $(filter -Werror,$(WARNINGS)),-Xcudafe=--promote_warnings -Xcompiler=-Werror)
 # The C compiler links, so that its OpenMP and sanitizer runtimes are the ones used. nvcc knows
 # where its own runtime is.

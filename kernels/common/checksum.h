@@ -4,7 +4,7 @@
 
 #include "common/isa.h"
 
-enum element { ELEMENT_UINT16, ELEMENT_UINT32, ELEMENT_FLOAT };
+enum element { ELEMENT_UINT16, ELEMENT_UINT32, ELEMENT_FLOAT, ELEMENT_DOUBLE };
 
 /* Sets the result's `checksum` to the XXH3 64-bit hash of the array's bytes, and its `value` to
  * the sum of the elements. */

@@ -38,15 +38,26 @@ static double sum_float(const float *values, size_t count) {
     return sum;
 }
 
+static double sum_double(const double *values, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum;
+}
+
 static double sum_piece(const void *piece, size_t count, enum element element) {
     if (element == ELEMENT_UINT16)
         return sum_uint16(piece, count);
-    return element == ELEMENT_UINT32 ? sum_uint32(piece, count) : sum_float(piece, count);
+    if (element == ELEMENT_UINT32)
+        return sum_uint32(piece, count);
+    return element == ELEMENT_FLOAT ? sum_float(piece, count) : sum_double(piece, count);
 }
 
 void ISA_NAME(checksum_array)(const void *array, size_t count, enum element element,
                               struct kernel_result *result) {
-    size_t element_bytes = element == ELEMENT_UINT16 ? 2 : 4;
+    static const size_t ELEMENT_BYTES[] = {
+        [ELEMENT_UINT16] = 2, [ELEMENT_UINT32] = 4, [ELEMENT_FLOAT] = 4, [ELEMENT_DOUBLE] = 8};
+    size_t element_bytes = ELEMENT_BYTES[element];
     XXH3_state_t hash = {0};
     XXH3_64bits_reset(&hash);
     result->value = 0;

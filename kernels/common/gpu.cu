@@ -1,6 +1,7 @@
 #include "common/gpu.cuh"
 
 #include "common/memory.h"
+#include "common/parse.h"
 
 #include <stdlib.h>
 
@@ -59,8 +60,40 @@ void *gpu_allocate(size_t bytes, const char *what) {
     return memory;
 }
 
-dim3 gpu_block(const struct kernel_options *options, dim3 fallback) {
-    struct extent block = options->block;
+static struct extent wanted_block, wanted_grid;
+
+static struct extent parse_launch_shape(const char *name, const char *text) {
+    struct extent shape = parse_extent(name, text);
+    return {shape.x, shape.y > 0 ? shape.y : 1};
+}
+
+static void set_block(const char *name, const char *text) {
+    wanted_block = parse_launch_shape(name, text);
+}
+
+static void set_grid(const char *name, const char *text) {
+    wanted_grid = parse_launch_shape(name, text);
+}
+
+const struct kernel_option BLOCK_OPTIONS[] = {
+    {.name = "--block",
+     .parse = set_block,
+     .placeholder = "XxY",
+     .help = "threads in a block; N means Nx1"},
+    {},
+};
+
+const struct kernel_option GRID_OPTIONS[] = {
+    {.name = "--grid",
+     .parse = set_grid,
+     .placeholder = "XxY",
+     .fallback = "32x16",
+     .help = "blocks in the grid; N means Nx1"},
+    {},
+};
+
+dim3 gpu_block(dim3 fallback) {
+    struct extent block = wanted_block;
     if (block.x == 0)
         return fallback;
     long long threads = (long long)block.x * block.y;
@@ -72,8 +105,8 @@ dim3 gpu_block(const struct kernel_options *options, dim3 fallback) {
     return dim3(block.x, block.y);
 }
 
-dim3 gpu_grid(const struct kernel_options *options) {
-    struct extent grid = options->grid;
+dim3 gpu_grid(void) {
+    struct extent grid = wanted_grid;
     int max_x = gpu_attribute(cudaDevAttrMaxGridDimX);
     int max_y = gpu_attribute(cudaDevAttrMaxGridDimY);
     if (grid.x > max_x || grid.y > max_y)

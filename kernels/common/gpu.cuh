@@ -28,11 +28,14 @@ size_t gpu_beyond_cache(void);
 /* Device memory for `what`; exits if there is not enough. */
 void *gpu_allocate(size_t bytes, const char *what);
 
+/* --block and --grid. */
+extern const struct kernel_option BLOCK_OPTIONS[], GRID_OPTIONS[];
+
 /* --block, or `fallback` if it was not given. Exits if the card cannot launch that block. */
-dim3 gpu_block(const struct kernel_options *options, dim3 fallback);
+dim3 gpu_block(dim3 fallback);
 
 /* --grid. Exits if the card cannot launch it. */
-dim3 gpu_grid(const struct kernel_options *options);
+dim3 gpu_grid(void);
 
 /* Times the work queued on the default stream between the two calls. gpu_timer_stop() waits for
  * that work and returns seconds. */

@@ -8,6 +8,9 @@
 
 #include "kernel.h"
 
+/* Instruction sets, from the narrowest to the widest. */
+enum isa { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_COUNT };
+
 #ifndef ISA_SUFFIX
 #define ISA_SUFFIX portable
 #endif
@@ -24,9 +27,13 @@
 #define ISA_SELECT(isa, name) ((void)(isa), name##_portable)
 #endif
 
-extern const char *const ISA_NAMES[ISA_COUNT];
-
 /* The widest instruction set that this CPU and its operating system support. */
 enum isa isa_widest(void);
+
+/* --isa, which exits with KERNEL_EXIT_CANNOT_RUN if it names one that this CPU lacks. */
+extern const struct kernel_option ISA_OPTIONS[];
+
+/* The instruction set that --isa named, or else the widest. */
+enum isa isa_chosen(void);
 
 #endif

@@ -1,183 +1,154 @@
 #include "common/options.h"
 
-#include "common/isa.h"
 #include "common/parse.h"
 
 #include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#define MAX_THREADS 8192
-#define MAX_SIZE (1LL << 48)
-
-enum option_id {
-    OPTION_RESOLUTION,
-    OPTION_ITERATIONS,
-    OPTION_REGION,
-    OPTION_OUTPUT,
-    OPTION_PREVIEW,
-    OPTION_SIZE,
-    OPTION_THREADS,
-    OPTION_SCHEDULE,
-    OPTION_ISA,
-    OPTION_BLOCK,
-    OPTION_GRID,
-    OPTION_CHECK,
-    OPTION_HELP,
-    OPTION_COUNT,
+/* Scripts pass these flags to every program alike, so a program that lacks one ignores it with a
+ * note. The list exists for those scripts; a new workload's flags do not belong in it. */
+static const char *const TOLERATED_FLAGS[] = {
+    "--resolution", "--iterations", "--region", "--output", "--preview", "--size",
+    "--threads",    "--schedule",   "--isa",    "--block",  "--grid",
 };
 
-static const struct option_spec {
-    const char *flag;
-    const char *value;    /* its name in the help; NULL for a switch */
-    const char *fallback; /* the default, as it would be typed */
-    unsigned group;       /* enum kernel_uses; 0 for every program */
-    const char *help;
-} SPECS[OPTION_COUNT] = {
-    [OPTION_RESOLUTION] = {"--resolution", "WxH", "1000", USES_IMAGE, "pixels; N means NxN"},
-    [OPTION_ITERATIONS] = {"--iterations", "N", "1000", USES_IMAGE, "most steps for a pixel"},
-    [OPTION_REGION] = {"--region", "BOUNDS", DEFAULT_REGION, USES_IMAGE, "xmin,xmax,ymin,ymax"},
-    [OPTION_OUTPUT] = {"--output", "FILE", NULL, USES_IMAGE, "write a .bin or a .png"},
-    [OPTION_PREVIEW] = {"--preview", "FILE", NULL, USES_IMAGE, "write a small .png"},
-    [OPTION_SIZE] = {"--size", "N", "16777216", USES_SIZE, "elements in each vector"},
-    [OPTION_THREADS] = {"--threads", "N", NULL, USES_THREADS,
-                        "team size (default: OMP_NUM_THREADS, or every CPU)"},
-    [OPTION_SCHEDULE] = {"--schedule", "KIND", "dynamic", USES_SCHEDULE,
-                         "static, dynamic or guided"},
-    [OPTION_ISA] = {"--isa", "NAME", NULL, USES_ISA,
-                    "avx512, avx2 or portable (default: the widest here)"},
-    [OPTION_BLOCK] = {"--block", "XxY", NULL, USES_BLOCK, "threads in a block; N means Nx1"},
-    [OPTION_GRID] = {"--grid", "XxY", "32x16", USES_GRID, "blocks in the grid; N means Nx1"},
-    [OPTION_CHECK] = {"--check", NULL, NULL, 0, "only exit 0 if this can run here, else 77"},
-    [OPTION_HELP] = {"--help", NULL, NULL, 0, "show this text"},
+enum {
+    TOLERATED_COUNT = sizeof TOLERATED_FLAGS / sizeof *TOLERATED_FLAGS,
+    MOST_OPTIONS = 64,
+    /* What getopt_long() returns for a flag. The codes lie beyond those of letters. */
+    CODE_CHECK = UCHAR_MAX + 1,
+    CODE_HELP,
+    CODE_FIRST_FLAG,
 };
 
-static const char *const SCHEDULE_NAMES[SCHEDULE_COUNT] = {"static", "dynamic", "guided"};
+/* The entries of all of a program's tables that are of one kind: flags, or plain arguments. */
+struct option_list {
+    const struct kernel_option *entries[MOST_OPTIONS];
+    int length;
+};
 
-static bool applies(const struct option_spec *spec, const struct kernel_program *program) {
-    return spec->group == 0 || (spec->group & program->uses) != 0;
+struct syntax {
+    const char *summary;
+    struct option_list flags, arguments;
+};
+
+static struct syntax collect_syntax(const struct kernel_program *program) {
+    struct syntax syntax = {.summary = program->summary};
+    for (int table = 0; table < KERNEL_OPTION_TABLES && program->options[table]; table++) {
+        for (const struct kernel_option *option = program->options[table]; option->name; option++) {
+            struct option_list *list = option->name[0] == '-' ? &syntax.flags : &syntax.arguments;
+            if (list->length == MOST_OPTIONS)
+                kernel_fail(KERNEL_EXIT_FAILED, "a program can have at most %d options",
+                            MOST_OPTIONS);
+            list->entries[list->length++] = option;
+        }
+    }
+    return syntax;
 }
 
-static void print_help(const struct kernel_program *program) {
-    printf("Usage: %s [OPTION]...%s\n%s\n\n", kernel_name(),
-           program->uses & USES_IMAGE ? " [WIDTH [HEIGHT [ITERATIONS]]]" : "", program->summary);
-    for (const struct option_spec *spec = SPECS; spec < SPECS + OPTION_COUNT; spec++) {
-        if (!applies(spec, program))
+static void print_flag(const char *name, const char *placeholder, const char *help,
+                       const char *fallback) {
+    printf("  %-12s %-6s  %s", name, placeholder, help ? help : "");
+    if (fallback)
+        printf(" (default: %s)", fallback);
+    printf("\n");
+}
+
+static void print_help(const struct syntax *syntax) {
+    printf("Usage: %s [OPTION]...", kernel_name());
+    for (int i = 0; i < syntax->arguments.length; i++)
+        printf(" [%s", syntax->arguments.entries[i]->name);
+    for (int i = 0; i < syntax->arguments.length; i++)
+        printf("]");
+    printf("\n%s\n\n", syntax->summary);
+    for (int i = 0; i < syntax->flags.length; i++) {
+        const struct kernel_option *flag = syntax->flags.entries[i];
+        print_flag(flag->name, flag->placeholder ? flag->placeholder : "N", flag->help,
+                   flag->fallback);
+    }
+    print_flag("--check", "", "only exit 0 if this can run here, else 77", NULL);
+    print_flag("--help", "", "show this text", NULL);
+}
+
+static void set_option(const struct kernel_option *option, const char *text) {
+    if (option->count)
+        *option->count = (int)parse_count(option->name, text, INT_MAX);
+    else if (option->real)
+        *option->real = parse_real(option->name, text);
+    else
+        option->parse(option->name, text);
+}
+
+static void set_defaults(const struct option_list *list) {
+    for (int i = 0; i < list->length; i++)
+        if (list->entries[i]->fallback)
+            set_option(list->entries[i], list->entries[i]->fallback);
+}
+
+static bool has_flag(const struct option_list *flags, const char *name) {
+    for (int i = 0; i < flags->length; i++)
+        if (strcmp(flags->entries[i]->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Fills the table for getopt_long(). The program's own flags come first, in their order. */
+static void list_known_flags(const struct option_list *flags, struct option *known) {
+    int count = 0;
+    for (; count < flags->length; count++)
+        known[count] = (struct option){flags->entries[count]->name + 2, required_argument, NULL,
+                                       CODE_FIRST_FLAG + count};
+    for (int i = 0; i < TOLERATED_COUNT; i++) {
+        if (has_flag(flags, TOLERATED_FLAGS[i]))
             continue;
-        printf("  %-12s %-6s  %s", spec->flag, spec->value ? spec->value : "", spec->help);
-        if (spec->fallback)
-            printf(" (default: %s)", spec->fallback);
-        printf("\n");
+        known[count] = (struct option){TOLERATED_FLAGS[i] + 2, required_argument, NULL,
+                                       CODE_FIRST_FLAG + count};
+        count++;
     }
+    known[count++] = (struct option){"check", no_argument, NULL, CODE_CHECK};
+    known[count++] = (struct option){"help", no_argument, NULL, CODE_HELP};
+    known[count] = (struct option){0};
 }
 
-static struct extent parse_resolution(const char *flag, const char *text) {
-    struct extent extent = parse_extent(flag, text);
-    return (struct extent){extent.x, extent.y > 0 ? extent.y : extent.x};
-}
+static enum request read_flags(const struct syntax *syntax, int argc, char **argv) {
+    struct option known[MOST_OPTIONS + TOLERATED_COUNT + 3];
+    list_known_flags(&syntax->flags, known);
 
-static struct extent parse_launch_shape(const char *flag, const char *text) {
-    struct extent extent = parse_extent(flag, text);
-    return (struct extent){extent.x, extent.y > 0 ? extent.y : 1};
-}
-
-static const char *parse_output(const char *flag, const char *text) {
-    if (!has_suffix(text, ".bin") && !has_suffix(text, ".png"))
-        kernel_fail(KERNEL_EXIT_USAGE,
-                    "%s: expected a file name that ends in .bin or .png, got '%s'", flag, text);
-    return text;
-}
-
-static void set_option(struct kernel_options *options, enum option_id id, const char *text) {
-    const char *flag = SPECS[id].flag;
-    switch (id) {
-    case OPTION_RESOLUTION:
-        options->resolution = parse_resolution(flag, text);
-        break;
-    case OPTION_ITERATIONS:
-        options->iterations = (int)parse_count(flag, text, INT_MAX);
-        break;
-    case OPTION_REGION:
-        options->region = parse_region(flag, text);
-        break;
-    case OPTION_OUTPUT:
-        options->output = parse_output(flag, text);
-        break;
-    case OPTION_PREVIEW:
-        options->preview = parse_png_path(flag, text);
-        break;
-    case OPTION_SIZE:
-        options->size = (size_t)parse_count(flag, text, MAX_SIZE);
-        break;
-    case OPTION_THREADS:
-        options->threads = (int)parse_count(flag, text, MAX_THREADS);
-        break;
-    case OPTION_SCHEDULE:
-        options->schedule = (enum schedule)parse_choice(flag, text, SCHEDULE_NAMES, SCHEDULE_COUNT);
-        break;
-    case OPTION_ISA:
-        options->isa = (enum isa)parse_choice(flag, text, ISA_NAMES, ISA_COUNT);
-        break;
-    case OPTION_BLOCK:
-        options->block = parse_launch_shape(flag, text);
-        break;
-    case OPTION_GRID:
-        options->grid = parse_launch_shape(flag, text);
-        break;
-    case OPTION_CHECK:
-        options->check_only = true;
-        break;
-    case OPTION_HELP:
-    case OPTION_COUNT:
-        break;
-    }
-}
-
-static void read_flags(struct kernel_options *options, int argc, char **argv,
-                       const struct kernel_program *program) {
-    struct option flags[OPTION_COUNT + 1] = {0};
-    for (int id = 0; id < OPTION_COUNT; id++)
-        flags[id] = (struct option){SPECS[id].flag + 2,
-                                    SPECS[id].value ? required_argument : no_argument, NULL, id};
-
-    for (int id; (id = getopt_long(argc, argv, ":h", flags, NULL)) != -1;) {
-        if (id == 'h' || id == OPTION_HELP) {
-            print_help(program);
+    enum request request = REQUEST_RUN;
+    for (int code; (code = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+        if (code == 'h' || code == CODE_HELP) {
+            print_help(syntax);
             exit(0);
         }
-        if (id >= OPTION_COUNT)
-            parse_reject_option(id, argv);
-        if (applies(&SPECS[id], program))
-            set_option(options, (enum option_id)id, optarg);
+        int index = code - CODE_FIRST_FLAG;
+        if (code == CODE_CHECK)
+            request = REQUEST_CHECK;
+        else if (index < 0)
+            parse_reject_option(code, argv);
+        else if (index < syntax->flags.length)
+            set_option(syntax->flags.entries[index], optarg);
         else
-            kernel_note("ignoring %s, which this variant does not use", SPECS[id].flag);
+            kernel_note("ignoring --%s, which this variant does not use", known[index].name);
     }
+    return request;
 }
 
-static void read_positionals(struct kernel_options *options, int count, char **words,
-                             const struct kernel_program *program) {
-    int allowed = program->uses & USES_IMAGE ? 3 : 0;
-    if (count > allowed)
-        kernel_fail(KERNEL_EXIT_USAGE, "unexpected argument '%s'; see --help", words[allowed]);
-    if (count > 0)
-        options->resolution.x = options->resolution.y =
-            (int)parse_count("WIDTH", words[0], INT_MAX);
-    if (count > 1)
-        options->resolution.y = (int)parse_count("HEIGHT", words[1], INT_MAX);
-    if (count > 2)
-        options->iterations = (int)parse_count("ITERATIONS", words[2], INT_MAX);
+static void read_arguments(const struct option_list *arguments, int count, char **words) {
+    if (count > arguments->length)
+        kernel_fail(KERNEL_EXIT_USAGE, "unexpected argument '%s'; see --help",
+                    words[arguments->length]);
+    for (int i = 0; i < count; i++)
+        set_option(arguments->entries[i], words[i]);
 }
 
-struct kernel_options options_parse(int argc, char **argv, const struct kernel_program *program) {
-    struct kernel_options options = {.isa = isa_widest()};
-    for (int id = 0; id < OPTION_COUNT; id++)
-        if (SPECS[id].fallback)
-            set_option(&options, (enum option_id)id, SPECS[id].fallback);
-
-    read_flags(&options, argc, argv, program);
-    read_positionals(&options, argc - optind, argv + optind, program);
-    if (options.isa > isa_widest())
-        kernel_fail(KERNEL_EXIT_CANNOT_RUN, "--isa: this CPU has no %s", ISA_NAMES[options.isa]);
-    return options;
+enum request options_parse(int argc, char **argv, const struct kernel_program *program) {
+    struct syntax syntax = collect_syntax(program);
+    set_defaults(&syntax.flags);
+    set_defaults(&syntax.arguments);
+    enum request request = read_flags(&syntax, argc, argv);
+    read_arguments(&syntax.arguments, argc - optind, argv + optind);
+    return request;
 }

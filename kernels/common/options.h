@@ -1,13 +1,12 @@
-/* The command line that all kernel programs share. */
+/* Reads a kernel program's command line into the variables that its tables of options name. */
 #ifndef KERNELS_COMMON_OPTIONS_H
 #define KERNELS_COMMON_OPTIONS_H
 
 #include "kernel.h"
 
-#define DEFAULT_REGION "-2.5,1,-1.25,1.25"
+enum request { REQUEST_RUN, REQUEST_CHECK };
 
-/* Exits after --help and on bad usage. An option that `program` does not use is ignored with a
- * note, so that one script can drive every variant. */
-struct kernel_options options_parse(int argc, char **argv, const struct kernel_program *program);
+/* Exits after --help and on bad usage. */
+enum request options_parse(int argc, char **argv, const struct kernel_program *program);
 
 #endif

@@ -9,11 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Far beyond any useful view, and small enough that pixel coordinates cannot overflow. */
-#define MAX_COORDINATE 1e100
-
-__attribute__((noreturn)) static void reject(const char *option, const char *text,
-                                             const char *expected) {
+void parse_reject(const char *option, const char *text, const char *expected) {
     kernel_fail(KERNEL_EXIT_USAGE, "%s: expected %s, got '%s'", option, expected, text);
 }
 
@@ -47,25 +43,16 @@ struct extent parse_extent(const char *option, const char *text) {
         valid = valid && extent.y > 0;
     }
     if (!valid || *cursor != '\0')
-        reject(option, text, "N or XxY, in whole numbers from 1 to 2147483647");
+        parse_reject(option, text, "N or XxY, in whole numbers from 1 to 2147483647");
     return extent;
 }
 
-struct region parse_region(const char *option, const char *text) {
-    double bounds[4];
-    const char *cursor = text;
-    for (int i = 0; i < 4; i++) {
-        char *end = NULL;
-        bounds[i] = strtod(cursor, &end);
-        if (end == cursor || *end != (i < 3 ? ',' : '\0'))
-            reject(option, text, "four numbers, xmin,xmax,ymin,ymax");
-        if (!(fabs(bounds[i]) <= MAX_COORDINATE))
-            reject(option, text, "numbers between -1e100 and 1e100");
-        cursor = end + 1;
-    }
-    if (bounds[0] >= bounds[1] || bounds[2] >= bounds[3])
-        reject(option, text, "xmin below xmax and ymin below ymax");
-    return (struct region){bounds[0], bounds[1], bounds[2], bounds[3]};
+double parse_real(const char *option, const char *text) {
+    char *end = NULL;
+    double real = strtod(text, &end);
+    if (end == text || *end != '\0' || !isfinite(real))
+        parse_reject(option, text, "a finite number");
+    return real;
 }
 
 int parse_choice(const char *option, const char *text, const char *const *names, int count) {
@@ -76,13 +63,7 @@ int parse_choice(const char *option, const char *text, const char *const *names,
         size_t used = strlen(expected);
         snprintf(expected + used, sizeof expected - used, "%s %s", i > 0 ? "," : "", names[i]);
     }
-    reject(option, text, expected);
-}
-
-const char *parse_png_path(const char *option, const char *text) {
-    if (!has_suffix(text, ".png"))
-        reject(option, text, "a file name that ends in .png");
-    return text;
+    parse_reject(option, text, expected);
 }
 
 bool has_suffix(const char *text, const char *suffix) {

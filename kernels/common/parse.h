@@ -9,20 +9,25 @@
 extern "C" {
 #endif
 
+struct extent {
+    int x, y;
+};
+
+/* Exits with the usage error of a parser. `expected` completes the words "expected ...". */
+__attribute__((noreturn)) void parse_reject(const char *option, const char *text,
+                                            const char *expected);
+
 /* A whole number from 1 to `max`. */
 long long parse_count(const char *option, const char *text, long long max);
 
 /* "XxY", or a lone "X", which gives a `y` of 0 for the caller to fill in. */
 struct extent parse_extent(const char *option, const char *text);
 
-/* "xmin,xmax,ymin,ymax", each minimum below its maximum. */
-struct region parse_region(const char *option, const char *text);
+/* Any finite number. */
+double parse_real(const char *option, const char *text);
 
 /* The index of `text` among `names`. */
 int parse_choice(const char *option, const char *text, const char *const *names, int count);
-
-/* A path that ends in ".png". */
-const char *parse_png_path(const char *option, const char *text);
 
 bool has_suffix(const char *text, const char *suffix);
 

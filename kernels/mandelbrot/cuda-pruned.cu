@@ -91,20 +91,20 @@ __global__ void mandelbrot_pruned(struct image image, unsigned band) {
     }
 }
 
-static void launch(struct image image, dim3 block, const struct kernel_options *) {
+static void launch(struct image image, dim3 block) {
     unsigned band = min(block.y * device_span(&image, LONGEST_SPAN), (unsigned)TALLEST_BAND);
     dim3 grid = device_grid(&image, dim3(block.x, band), 1);
     mandelbrot_pruned<<<grid, block, band * sizeof(struct listed_row)>>>(image, band);
 }
 
-static void run(const struct kernel_options *options, struct kernel_result *result) {
+static void run(struct kernel_result *result) {
     struct device_variant variant = {dim3(8, 16), STEP_FLOPS_NONE, launch};
-    device_run(&variant, options, result);
+    device_run(&variant, result);
 }
 
 const struct kernel_program kernel_program = {
     .summary = "The Mandelbrot set on the GPU, skipping steps that cannot matter.",
-    .uses = USES_IMAGE | USES_BLOCK,
+    .options = {IMAGE_OPTIONS, BLOCK_OPTIONS},
     .run = run,
     .check = gpu_require,
 };

@@ -13,18 +13,18 @@ __global__ void mandelbrot_stride(struct image image) {
     }
 }
 
-static void launch(struct image image, dim3 block, const struct kernel_options *options) {
-    mandelbrot_stride<<<gpu_grid(options), block>>>(image);
+static void launch(struct image image, dim3 block) {
+    mandelbrot_stride<<<gpu_grid(), block>>>(image);
 }
 
-static void run(const struct kernel_options *options, struct kernel_result *result) {
+static void run(struct kernel_result *result) {
     struct device_variant variant = {dim3(32, 8), STEP_FLOPS_FOUR_INSTRUCTIONS, launch};
-    device_run(&variant, options, result);
+    device_run(&variant, result);
 }
 
 const struct kernel_program kernel_program = {
     .summary = "The Mandelbrot set on a fixed GPU grid, many pixels a thread.",
-    .uses = USES_IMAGE | USES_BLOCK | USES_GRID,
+    .options = {IMAGE_OPTIONS, BLOCK_OPTIONS, GRID_OPTIONS},
     .run = run,
     .check = gpu_require,
 };

@@ -35,19 +35,19 @@ __global__ void mandelbrot_tuned(struct image image, int span) {
                   leaping_count(column_x(&image, column), y, image.iterations));
 }
 
-static void launch(struct image image, dim3 block, const struct kernel_options *) {
+static void launch(struct image image, dim3 block) {
     int span = device_span(&image, LONGEST_SPAN);
     mandelbrot_tuned<<<device_grid(&image, block, span), block>>>(image, span);
 }
 
-static void run(const struct kernel_options *options, struct kernel_result *result) {
+static void run(struct kernel_result *result) {
     struct device_variant variant = {dim3(8, 16), STEP_FLOPS_THREE_INSTRUCTIONS, launch};
-    device_run(&variant, options, result);
+    device_run(&variant, result);
 }
 
 const struct kernel_program kernel_program = {
     .summary = "The Mandelbrot set on the GPU, tuned but taking every step.",
-    .uses = USES_IMAGE | USES_BLOCK,
+    .options = {IMAGE_OPTIONS, BLOCK_OPTIONS},
     .run = run,
     .check = gpu_require,
 };

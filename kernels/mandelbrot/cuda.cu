@@ -10,18 +10,18 @@ __global__ void mandelbrot_plain(struct image image) {
     image_set(&image, column, row, count);
 }
 
-static void launch(struct image image, dim3 block, const struct kernel_options *) {
+static void launch(struct image image, dim3 block) {
     mandelbrot_plain<<<device_grid(&image, block, 1), block>>>(image);
 }
 
-static void run(const struct kernel_options *options, struct kernel_result *result) {
+static void run(struct kernel_result *result) {
     struct device_variant variant = {dim3(16, 16), STEP_FLOPS_FOUR_INSTRUCTIONS, launch};
-    device_run(&variant, options, result);
+    device_run(&variant, result);
 }
 
 const struct kernel_program kernel_program = {
     .summary = "The Mandelbrot set by the plain loop, one GPU thread a pixel.",
-    .uses = USES_IMAGE | USES_BLOCK,
+    .options = {IMAGE_OPTIONS, BLOCK_OPTIONS},
     .run = run,
     .check = gpu_require,
 };

@@ -3,11 +3,11 @@
 #include "mandelbrot/common/rows.h"
 #include "mandelbrot/common/workload.h"
 
-static void run(const struct kernel_options *options, struct kernel_result *result) {
+static void run(struct kernel_result *result) {
     double mark = kernel_clock();
-    fill_row_fn *fill_row = ISA_SELECT(options->isa, fill_row);
-    result->threads = team_start(options);
-    struct image image = mandelbrot_allocate(options);
+    fill_row_fn *fill_row = ISA_SELECT(isa_widest(), fill_row);
+    result->threads = team_start();
+    struct image image = mandelbrot_allocate();
     team_touch(image.counts, image_bytes(&image));
     result->setup_s = kernel_lap(&mark);
 
@@ -16,11 +16,11 @@ static void run(const struct kernel_options *options, struct kernel_result *resu
         fill_row(&image, row);
     result->kernel_s = kernel_lap(&mark);
 
-    mandelbrot_finish(&image, options, STEP_FLOPS_FOUR_INSTRUCTIONS, result);
+    mandelbrot_finish(&image, STEP_FLOPS_FOUR_INSTRUCTIONS, result);
 }
 
 const struct kernel_program kernel_program = {
     .summary = "The Mandelbrot set by the plain loop, with rows over OpenMP threads.",
-    .uses = USES_IMAGE | USES_THREADS | USES_SCHEDULE,
+    .options = {IMAGE_OPTIONS, THREAD_OPTIONS, SCHEDULE_OPTIONS},
     .run = run,
 };

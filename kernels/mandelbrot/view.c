@@ -1,7 +1,6 @@
 /* mandelbrot-view: draws a .bin, or a part of it, as a PNG. It computes nothing. */
-#include "common/options.h"
 #include "common/parse.h"
-#include "mandelbrot/common/image.h"
+#include "mandelbrot/common/options.h"
 
 #include <getopt.h>
 #include <math.h>

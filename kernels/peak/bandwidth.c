@@ -32,14 +32,14 @@ static struct trial time_traffic(int pattern, const void *context) {
     return (struct trial){traffic_bytes(traffic, setup->count * sizeof(double)), kernel_lap(&mark)};
 }
 
-static void run(const struct kernel_options *options, struct kernel_result *result) {
-    result->threads = team_start(options);
+static void run(struct kernel_result *result) {
+    result->threads = team_start();
     size_t count = memory_beyond_caches() / (2 * sizeof(double)) / 64 * 64;
     size_t bytes = count * sizeof(double);
     struct setup setup = {memory_map(bytes, "x"), memory_map(bytes, "y"), count};
     fill(&setup);
 
-    struct trial best = best_trial(time_traffic, TRAFFIC_COUNT * ((int)options->isa + 1), &setup);
+    struct trial best = best_trial(time_traffic, TRAFFIC_COUNT * ((int)isa_chosen() + 1), &setup);
     result->bytes = best.work;
     result->kernel_s = best.seconds;
     memory_unmap(setup.x, bytes);
@@ -48,6 +48,6 @@ static void run(const struct kernel_options *options, struct kernel_result *resu
 
 const struct kernel_program kernel_program = {
     .summary = "The CPU's highest memory bandwidth, counting bytes read and written.",
-    .uses = USES_THREADS | USES_ISA,
+    .options = {THREAD_OPTIONS, ISA_OPTIONS},
     .run = run,
 };

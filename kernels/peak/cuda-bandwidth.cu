@@ -65,7 +65,7 @@ static size_t choose_array_bytes(void) {
     return 2 * bytes > gpu_beyond_cache() ? bytes : gpu_beyond_cache() / 2;
 }
 
-static void run(const struct kernel_options *, struct kernel_result *result) {
+static void run(struct kernel_result *result) {
     gpu_start();
     struct setup setup;
     setup.blocks = (unsigned)divide_up(choose_array_bytes(), sizeof(float4) * THREADS);
@@ -84,7 +84,6 @@ static void run(const struct kernel_options *, struct kernel_result *result) {
 
 const struct kernel_program kernel_program = {
     .summary = "The GPU's highest memory bandwidth, counting bytes read and written.",
-    .uses = 0,
     .run = run,
     .check = gpu_require,
 };

@@ -34,7 +34,7 @@ static struct trial time_chains(int, const void *context) {
     return trial;
 }
 
-static void run(const struct kernel_options *, struct kernel_result *result) {
+static void run(struct kernel_result *result) {
     gpu_start();
     struct setup setup;
     setup.blocks = gpu_attribute(cudaDevAttrMultiProcessorCount) * BLOCKS_PER_MULTIPROCESSOR;
@@ -47,7 +47,6 @@ static void run(const struct kernel_options *, struct kernel_result *result) {
 
 const struct kernel_program kernel_program = {
     .summary = "The GPU's highest FP64 rate, counting an FMA as two flops.",
-    .uses = 0,
     .run = run,
     .check = gpu_require,
 };

@@ -22,9 +22,9 @@ static struct trial time_chains(int pattern, const void *context) {
     return (struct trial){flops, kernel_lap(&mark)};
 }
 
-static void run(const struct kernel_options *options, struct kernel_result *result) {
-    result->threads = team_start(options);
-    struct setup setup = {ISA_SELECT(options->isa, run_chains),
+static void run(struct kernel_result *result) {
+    result->threads = team_start();
+    struct setup setup = {ISA_SELECT(isa_chosen(), run_chains),
                           result->threads * PIECES_PER_THREAD};
     struct trial best = best_trial(time_chains, 1, &setup);
     result->flops = best.work;
@@ -33,6 +33,6 @@ static void run(const struct kernel_options *options, struct kernel_result *resu
 
 const struct kernel_program kernel_program = {
     .summary = "The CPU's highest FP64 rate, counting an FMA as two flops.",
-    .uses = USES_THREADS | USES_ISA,
+    .options = {THREAD_OPTIONS, ISA_OPTIONS},
     .run = run,
 };

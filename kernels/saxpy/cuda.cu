@@ -11,13 +11,13 @@ static void launch(struct vectors vectors, unsigned threads) {
     saxpy_plain<<<saxpy_blocks(vectors.size, threads), threads>>>(vectors);
 }
 
-static void run(const struct kernel_options *options, struct kernel_result *result) {
-    saxpy_run_on_device(launch, options, result);
+static void run(struct kernel_result *result) {
+    saxpy_run_on_device(launch, result);
 }
 
 const struct kernel_program kernel_program = {
     .summary = "y = a x + y on floats, one GPU thread an element.",
-    .uses = USES_SIZE | USES_BLOCK,
+    .options = {SAXPY_OPTIONS, BLOCK_OPTIONS},
     .run = run,
     .check = gpu_require,
 };

@@ -18,15 +18,15 @@ static void update(struct vectors vectors) {
     }
 }
 
-static void run(const struct kernel_options *options, struct kernel_result *result) {
+static void run(struct kernel_result *result) {
     double mark = kernel_clock();
-    result->threads = team_start(options);
+    result->threads = team_start();
     result->setup_s = kernel_lap(&mark);
-    saxpy_run_on_host((struct host_variant){fill, update}, options->size, result);
+    saxpy_run_on_host((struct host_variant){fill, update}, saxpy_size, result);
 }
 
 const struct kernel_program kernel_program = {
     .summary = "y = a x + y on floats, over OpenMP threads.",
-    .uses = USES_SIZE | USES_THREADS,
+    .options = {SAXPY_OPTIONS, THREAD_OPTIONS},
     .run = run,
 };

@@ -9,13 +9,13 @@ static void update(struct vectors vectors) {
     saxpy_update(vectors, 0, vectors.size);
 }
 
-static void run(const struct kernel_options *options, struct kernel_result *result) {
+static void run(struct kernel_result *result) {
     result->threads = 1;
-    saxpy_run_on_host((struct host_variant){fill, update}, options->size, result);
+    saxpy_run_on_host((struct host_variant){fill, update}, saxpy_size, result);
 }
 
 const struct kernel_program kernel_program = {
     .summary = "y = a x + y on floats, on one thread.",
-    .uses = USES_SIZE,
+    .options = {SAXPY_OPTIONS},
     .run = run,
 };

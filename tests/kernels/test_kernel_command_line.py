@@ -144,10 +144,18 @@ def test_bad_usage_names_the_argument(arguments, named, tmp_path):
     assert named in process.stderr
 
 
-def test_an_option_of_another_variant_is_ignored_aloud():
-    process = run("mandelbrot-serial", 8, "--threads", 4)
+@pytest.mark.parametrize(
+    "words",
+    [
+        "mandelbrot-serial 8 --threads 4",
+        "mandelbrot-serial 8 --size 4",
+        "saxpy-serial --check --resolution 4",
+    ],
+)
+def test_an_option_of_another_variant_is_ignored_aloud(words):
+    process = run(*words.split())
     assert process.returncode == 0
-    assert "ignoring --threads" in process.stderr
+    assert f"ignoring {words.split()[-2]}" in process.stderr
 
 
 def test_help_lists_only_the_variants_own_options():

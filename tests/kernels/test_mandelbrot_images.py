@@ -16,7 +16,7 @@ BOUNDARY = (-0.7485, -0.7445, 0.098, 0.102)
 SEED = int(os.environ.get("SWEEPBENCH_TEST_SEED", "1"))
 
 CPU_VARIANTS = [
-    *[("openmp", "--schedule", kind) for kind in ("static", "dynamic", "guided")],
+    *[("openmp", "--schedule", kind) for kind in ("static", "dynamic", "guided,4")],
     *[(name, "--isa", isa) for name in ("simd", "simd-pruned") for isa in ISAS],
 ]
 GPU_VARIANTS = [("cuda",), ("cuda-stride",), ("cuda-tuned",), ("cuda-pruned",)]

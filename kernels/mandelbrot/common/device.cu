@@ -50,42 +50,40 @@ static void start_gpu_and_prepare(struct destination *to) {
         pthread_join(helper, NULL);
 }
 
-static void finish(struct destination *to, const struct kernel_options *options,
-                   enum step_flops step_flops, struct kernel_result *result) {
+static void finish(struct destination *to, enum step_flops step_flops,
+                   struct kernel_result *result) {
     if (!to->mapped) {
-        mandelbrot_finish(&to->image, options, step_flops, result);
+        mandelbrot_finish(&to->image, step_flops, result);
         return;
     }
-    mandelbrot_describe(&to->image, options, step_flops, result);
+    mandelbrot_describe(&to->image, step_flops, result);
     double mark = kernel_clock();
     mapped_bin_finish(&to->bin);
     result->write_s = kernel_lap(&mark);
 }
 
 /* The first launch of a kernel loads its code, which is no part of the computation. */
-static void load_kernel(const struct device_variant *variant, struct image device, dim3 block,
-                        const struct kernel_options *options) {
+static void load_kernel(const struct device_variant *variant, struct image device, dim3 block) {
     device.width = device.height = device.iterations = 1;
-    variant->launch(device, block, options);
+    variant->launch(device, block);
     gpu_check_launch();
     CUDA_CHECK(cudaDeviceSynchronize());
 }
 
-void device_run(const struct device_variant *variant, const struct kernel_options *options,
-                struct kernel_result *result) {
+void device_run(const struct device_variant *variant, struct kernel_result *result) {
     double mark = kernel_clock();
-    struct destination to = {mandelbrot_allocate(options), options->output, {}, false};
+    struct destination to = {mandelbrot_allocate(), image_request.output, {}, false};
     /* These refusals come before an earlier output file is emptied. */
     gpu_require();
-    dim3 block = gpu_block(options, variant->default_block);
+    dim3 block = gpu_block(variant->default_block);
     start_gpu_and_prepare(&to);
     struct image device = to.image;
     device.counts = gpu_allocate(image_bytes(&device), "the image");
-    load_kernel(variant, device, block, options);
+    load_kernel(variant, device, block);
     result->setup_s = kernel_lap(&mark);
 
     struct gpu_timer timer = gpu_timer_start();
-    variant->launch(device, block, options);
+    variant->launch(device, block);
     gpu_check_launch();
     result->kernel_s = gpu_timer_stop(timer);
 
@@ -94,5 +92,5 @@ void device_run(const struct device_variant *variant, const struct kernel_option
         cudaMemcpy(to.image.counts, device.counts, image_bytes(&device), cudaMemcpyDeviceToHost));
     result->d2h_s = kernel_lap(&mark);
     CUDA_CHECK(cudaFree(device.counts));
-    finish(&to, options, variant->step_flops, result);
+    finish(&to, variant->step_flops, result);
 }

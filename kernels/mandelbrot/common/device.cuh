@@ -10,12 +10,11 @@ struct device_variant {
     dim3 default_block;
     enum step_flops step_flops;
     /* Queues everything that fills `image`, whose counts are in device memory. */
-    void (*launch)(struct image image, dim3 block, const struct kernel_options *options);
+    void (*launch)(struct image image, dim3 block);
 };
 
 /* A whole run of a CUDA variant. */
-void device_run(const struct device_variant *variant, const struct kernel_options *options,
-                struct kernel_result *result);
+void device_run(const struct device_variant *variant, struct kernel_result *result);
 
 /* A grid that gives each row a thread for every `span` columns. A grid is at most 65,535 blocks
  * tall, so further rows of blocks go into its z dimension; block_row() undoes that. */

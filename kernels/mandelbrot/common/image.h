@@ -14,6 +14,10 @@
 extern "C" {
 #endif
 
+struct region {
+    double xmin, xmax, ymin, ymax;
+};
+
 struct image {
     int width, height, iterations;
     struct region region;

@@ -47,20 +47,19 @@ static void fill_image(const struct image *image, enum isa isa, bool prune, int 
     }
 }
 
-void tiles_run(const struct kernel_options *options, bool prune, struct kernel_result *result) {
+void tiles_run(bool prune, struct kernel_result *result) {
     double mark = kernel_clock();
-    result->threads = team_start(options);
-    struct image image = mandelbrot_allocate(options);
+    result->threads = team_start();
+    struct image image = mandelbrot_allocate();
     size_t scratch_bytes = (size_t)result->threads * TILE_SCRATCH_BYTES;
     char *scratch = memory_map(scratch_bytes, "the threads' tiles");
     team_touch(image.counts, image_bytes(&image));
     team_touch(scratch, scratch_bytes);
     result->setup_s = kernel_lap(&mark);
 
-    fill_image(&image, options->isa, prune, result->threads, scratch);
+    fill_image(&image, isa_chosen(), prune, result->threads, scratch);
     result->kernel_s = kernel_lap(&mark);
 
     memory_unmap(scratch, scratch_bytes);
-    mandelbrot_finish(&image, options, prune ? STEP_FLOPS_NONE : STEP_FLOPS_FOUR_INSTRUCTIONS,
-                      result);
+    mandelbrot_finish(&image, prune ? STEP_FLOPS_NONE : STEP_FLOPS_FOUR_INSTRUCTIONS, result);
 }

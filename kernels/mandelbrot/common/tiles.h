@@ -3,7 +3,7 @@
 #define KERNELS_MANDELBROT_TILES_H
 
 #include "common/isa.h"
-#include "mandelbrot/common/image.h"
+#include "mandelbrot/common/options.h"
 
 /* The largest tile. Its unfinished orbits fit in a core's second-level cache. */
 enum { TILE_WIDTH = 128, TILE_HEIGHT = 32, TILE_PIXELS = TILE_WIDTH * TILE_HEIGHT };
@@ -19,6 +19,6 @@ typedef void fill_tile_fn(const struct image *image, struct window window, bool 
 ISA_DECLARE(fill_tile_fn, fill_tile);
 
 /* A whole run of a tiled variant. */
-void tiles_run(const struct kernel_options *options, bool prune, struct kernel_result *result);
+void tiles_run(bool prune, struct kernel_result *result);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef KERNELS_MANDELBROT_WORKLOAD_H
 #define KERNELS_MANDELBROT_WORKLOAD_H
 
-#include "mandelbrot/common/image.h"
+#include "mandelbrot/common/options.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,15 +17,15 @@ enum step_flops {
 };
 
 /* The image that the options ask for, with its pages untouched. */
-struct image mandelbrot_allocate(const struct kernel_options *options);
+struct image mandelbrot_allocate(void);
 
 /* Writes --preview and completes the result. */
-void mandelbrot_describe(const struct image *image, const struct kernel_options *options,
-                         enum step_flops step_flops, struct kernel_result *result);
+void mandelbrot_describe(const struct image *image, enum step_flops step_flops,
+                         struct kernel_result *result);
 
 /* Writes --output, does mandelbrot_describe() and frees the image. */
-void mandelbrot_finish(struct image *image, const struct kernel_options *options,
-                       enum step_flops step_flops, struct kernel_result *result);
+void mandelbrot_finish(struct image *image, enum step_flops step_flops,
+                       struct kernel_result *result);
 
 #ifdef __cplusplus
 }

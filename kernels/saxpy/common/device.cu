@@ -57,15 +57,14 @@ static double time_cold_passes(saxpy_launch_fn *launch, struct vectors device, u
     return seconds / (double)passes;
 }
 
-void saxpy_run_on_device(saxpy_launch_fn *launch, const struct kernel_options *options,
-                         struct kernel_result *result) {
+void saxpy_run_on_device(saxpy_launch_fn *launch, struct kernel_result *result) {
     double mark = kernel_clock();
     gpu_start();
-    dim3 block = gpu_block(options, dim3(DEFAULT_THREADS));
+    dim3 block = gpu_block(dim3(DEFAULT_THREADS));
     unsigned threads = block.x * block.y;
-    size_t bytes = options->size * sizeof(float);
-    struct vectors host = saxpy_allocate(options->size);
-    struct vectors device = allocate_on_device(options->size);
+    size_t bytes = saxpy_size * sizeof(float);
+    struct vectors host = saxpy_allocate(saxpy_size);
+    struct vectors device = allocate_on_device(saxpy_size);
     saxpy_fill(host, 0, host.size);
     result->setup_s = kernel_lap(&mark);
 

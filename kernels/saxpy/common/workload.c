@@ -2,12 +2,28 @@
 
 #include "common/checksum.h"
 #include "common/memory.h"
+#include "common/parse.h"
 
 #define BYTES_PER_ELEMENT (3 * sizeof(float)) /* two reads and a write */
 #define FLOPS_PER_ELEMENT 2
 #define COPY_ALIGNMENT 1024 /* elements in a page, where prefetchers stop */
 #define TIMED_BYTES ((size_t)1 << 30)
 #define MAX_PASSES 256
+#define MAX_SIZE (1LL << 48)
+
+size_t saxpy_size;
+
+static void set_size(const char *name, const char *text) {
+    saxpy_size = (size_t)parse_count(name, text, MAX_SIZE);
+}
+
+const struct kernel_option SAXPY_OPTIONS[] = {
+    {.name = "--size",
+     .parse = set_size,
+     .fallback = "16777216",
+     .help = "elements in each vector"},
+    {0},
+};
 
 struct vectors saxpy_allocate(size_t size) {
     size_t bytes = size * sizeof(float);

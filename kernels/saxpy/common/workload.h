@@ -10,6 +10,10 @@ extern "C" {
 
 #define SAXPY_A 2.5F
 
+/* SAXPY_OPTIONS fill `saxpy_size`, the number of elements in each vector. */
+extern const struct kernel_option SAXPY_OPTIONS[];
+extern size_t saxpy_size;
+
 struct vectors {
     float *x, *y;
     size_t size;

@@ -5,7 +5,8 @@ HARNESS_LIBS = -lcjson -lhwloc -lxxhash -lm -ldl
 harness_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 CLI_SOURCES := $(wildcard harness/cli/*.c)
 LAUNCHER_SOURCES := $(wildcard harness/measure/launcher/*.c)
-LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard harness/*/*.c))
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) $(LAUNCHER_SOURCES),\
+    $(wildcard harness/*/*.c harness/*/*/*.c))
 HARNESS_OBJECTS := $(call harness_objects,$(CLI_SOURCES) $(LAUNCHER_SOURCES) $(LIBRARY_SOURCES))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 

@@ -4,7 +4,7 @@
 
 #include "analysis/estimate.h"
 #include "analysis/fit.h"
-#include "store/dataset.h"
+#include "results/dataset.h"
 
 typedef enum { MEASURE_KERNEL, MEASURE_E2E, MEASURE_COUNT } Measure;
 typedef enum { RATE_FLOPS, RATE_BYTES, RATE_COUNT } RateKind;

@@ -1,7 +1,7 @@
 #include "analysis/comparison.h"
 
 #include "analysis/significance.h"
-#include "store/verify.h"
+#include "output/verify.h"
 
 static const double FALSE_ALARM_RATE = 0.05;
 

@@ -1,6 +1,6 @@
 #include "analysis/trend.h"
 
-#include "sweep/cases.h"
+#include "cases/cases.h"
 
 /* Over a narrower range of sizes, a fitted exponent is mostly noise. */
 static const double NARROWEST_SPAN = 1.5;

@@ -1,6 +1,6 @@
 #include "cli/console.h"
 #include "cli/source.h"
-#include "report/comparison_table.h"
+#include "report/topics/comparison_table.h"
 
 #include <string.h>
 #include <unistd.h>

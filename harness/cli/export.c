@@ -1,4 +1,4 @@
-#include "report/export.h"
+#include "report/export/export.h"
 #include "cli/console.h"
 #include "cli/source.h"
 

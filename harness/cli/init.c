@@ -2,8 +2,8 @@
 #include "base/json.h"
 #include "cli/console.h"
 #include "cli/job.h"
-#include "sweep/axes.h"
-#include "sweep/config.h"
+#include "config/axes.h"
+#include "config/config.h"
 
 #include <string.h>
 #include <unistd.h>

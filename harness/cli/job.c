@@ -1,9 +1,9 @@
 #include "cli/job.h"
 
 #include "base/files.h"
+#include "cases/expand.h"
 #include "cli/console.h"
-#include "sweep/config.h"
-#include "sweep/expand.h"
+#include "config/config.h"
 
 #include <unistd.h>
 

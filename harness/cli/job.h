@@ -3,8 +3,8 @@
 #define CLI_JOB_H
 
 #include "cli/command.h"
-#include "measure/plan.h"
-#include "measure/rig.h"
+#include "measure/runner.h"
+#include "schedule/plan.h"
 
 #define DEFAULT_CONFIG "sweep.json"
 

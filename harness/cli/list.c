@@ -1,7 +1,7 @@
 #include "cli/console.h"
 #include "cli/job.h"
-#include "sweep/catalogue.h"
-#include "sweep/config.h"
+#include "config/catalogue.h"
+#include "config/config.h"
 
 #include <string.h>
 

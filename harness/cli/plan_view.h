@@ -2,7 +2,7 @@
 #ifndef CLI_PLAN_VIEW_H
 #define CLI_PLAN_VIEW_H
 
-#include "measure/plan.h"
+#include "schedule/plan.h"
 
 /* "NAME: 12 cases: 8 stored, 4 new, 0 stale" */
 void plan_add_counts(Text *text, const Plan *plan);

@@ -2,8 +2,8 @@
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
-#include "measure/estimate.h"
-#include "measure/rounds.h"
+#include "schedule/forecast.h"
+#include "schedule/rounds.h"
 
 typedef struct {
     const Plan *plan;

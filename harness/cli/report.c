@@ -1,7 +1,7 @@
 #include "report/report.h"
 #include "cli/console.h"
 #include "cli/source.h"
-#include "report/speedup_table.h"
+#include "report/topics/speedup_table.h"
 
 #include <unistd.h>
 

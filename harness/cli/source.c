@@ -1,11 +1,11 @@
 #include "cli/source.h"
 
 #include "base/files.h"
+#include "cases/expand.h"
 #include "cli/console.h"
 #include "cli/job.h"
-#include "store/renamed.h"
-#include "sweep/config.h"
-#include "sweep/expand.h"
+#include "config/config.h"
+#include "results/renamed.h"
 
 #include <string.h>
 

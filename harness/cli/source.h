@@ -3,7 +3,7 @@
 #define CLI_SOURCE_H
 
 #include "cli/command.h"
-#include "store/dataset.h"
+#include "results/dataset.h"
 
 typedef struct {
     Dataset dataset;

@@ -1,8 +1,8 @@
 #include "cli/console.h"
 #include "cli/job.h"
 #include "cli/plan_view.h"
+#include "record/writer.h"
 #include "slurm/queue.h"
-#include "store/writer.h"
 
 static void add_activity(Text *out, const Job *job, const Queue *queue) {
     if (queue->running || queue->waiting || queue->report_waiting) {

@@ -1,8 +1,8 @@
 #include "base/files.h"
 #include "cli/console.h"
 #include "cli/job.h"
+#include "record/writer.h"
 #include "slurm/queue.h"
-#include "store/writer.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "cli/console.h"
 #include "cli/source.h"
-#include "report/speedup_table.h"
+#include "report/topics/speedup_table.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
+#include "cases/cases.h"
 #include "cli/console.h"
 #include "cli/job.h"
 #include "measure/sampler.h"
-#include "store/verify.h"
-#include "sweep/cases.h"
+#include "output/verify.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef MEASURE_BUILD_H
 #define MEASURE_BUILD_H
 
-#include "measure/rig.h"
+#include "measure/runner.h"
 
 typedef struct {
     const char *reason;

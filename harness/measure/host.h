@@ -3,7 +3,7 @@
 #define MEASURE_HOST_H
 
 #include "measure/gpu.h"
-#include "store/sample.h"
+#include "model/sample.h"
 
 typedef struct {
     Arena arena;

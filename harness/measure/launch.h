@@ -2,9 +2,9 @@
 #ifndef MEASURE_LAUNCH_H
 #define MEASURE_LAUNCH_H
 
+#include "cases/recipe.h"
 #include "measure/launcher/protocol.h"
-#include "store/reading.h"
-#include "sweep/recipe.h"
+#include "output/reading.h"
 
 #include <sys/types.h>
 

@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "cases/cases.h"
 #include "measure/build.h"
 #include "measure/ending.h"
 #include "measure/workspace.h"
-#include "sweep/cases.h"
 
 #include <math.h>
 #include <string.h>

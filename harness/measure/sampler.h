@@ -2,8 +2,8 @@
 #ifndef MEASURE_SAMPLER_H
 #define MEASURE_SAMPLER_H
 
-#include "measure/rig.h"
-#include "store/format.h"
+#include "measure/runner.h"
+#include "record/format.h"
 
 typedef struct {
     const Case *spec;

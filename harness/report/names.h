@@ -3,8 +3,8 @@
 #define REPORT_NAMES_H
 
 #include "analysis/analysis.h"
-#include "report/table.h"
-#include "sweep/cases.h"
+#include "cases/cases.h"
+#include "report/table/table.h"
 
 /* Sets of axes, as bit masks like Variant.axes. */
 uint32_t axes_that_vary(const Sweep *sweep);

@@ -1,12 +1,12 @@
 #include "report/report.h"
 
 #include "base/files.h"
-#include "report/charts.h"
-#include "report/csv.h"
-#include "report/gnuplot.h"
+#include "report/chart/gnuplot.h"
+#include "report/export/csv.h"
 #include "report/names.h"
-#include "report/page.h"
-#include "report/speedup_table.h"
+#include "report/page/page.h"
+#include "report/topics/charts.h"
+#include "report/topics/speedup_table.h"
 
 /* The results may be a read-only copy, which is no reason to go without a report. */
 static void write_samples(const Dataset *dataset, const char *folder, Arena *arena,

@@ -1,7 +1,7 @@
 #include "slurm/tasks.h"
 
-#include "sweep/cases.h"
-#include "sweep/expand.h"
+#include "cases/cases.h"
+#include "cases/expand.h"
 
 #include <math.h>
 #include <string.h>

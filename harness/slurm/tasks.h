@@ -2,7 +2,7 @@
 #ifndef SLURM_TASKS_H
 #define SLURM_TASKS_H
 
-#include "measure/plan.h"
+#include "schedule/plan.h"
 
 typedef struct {
     ShortText id; /* a case_task() */

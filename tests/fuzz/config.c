@@ -1,7 +1,7 @@
 /* Any bytes as a config. One that is accepted must give the same cases again from its stored form.
  */
-#include "sweep/config.h"
-#include "sweep/expand.h"
+#include "config/config.h"
+#include "cases/expand.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Any bytes as a record file, through to the speedup table. */
-#include "store/record.h"
+#include "record/record.h"
 #include "base/files.h"
-#include "report/speedup_table.h"
-#include "store/join.h"
-#include "sweep/config.h"
-#include "sweep/expand.h"
+#include "cases/expand.h"
+#include "config/config.h"
+#include "report/topics/speedup_table.h"
+#include "results/join.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Any bytes as a program's output. A sample that is ok must have usable times. */
-#include "store/reading.h"
-#include "sweep/config.h"
-#include "sweep/expand.h"
+#include "cases/expand.h"
+#include "config/config.h"
+#include "output/reading.h"
 
 #include <math.h>
 

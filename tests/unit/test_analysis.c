@@ -3,7 +3,7 @@
 #include "analysis/phases.h"
 #include "analysis/trend.h"
 #include "analysis/tuning.h"
-#include "report/findings.h"
+#include "report/topics/findings.h"
 
 #include <stdio.h>
 

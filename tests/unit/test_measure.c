@@ -1,7 +1,7 @@
 #include "../report/fixture.h"
 #include "base/files.h"
 #include "measure/load.h"
-#include "measure/plan.h"
+#include "schedule/plan.h"
 
 #include <math.h>
 #include <setjmp.h>

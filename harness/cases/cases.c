@@ -1,0 +1,71 @@
+#include "cases/cases.h"
+
+#include <math.h>
+
+/* A sum, so that the order of the axes does not matter. */
+Hash values_digest(const Sweep *sweep, const AxisValue **values, uint32_t mask) {
+    Hash sum = 0;
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        if (values[axis] && mask >> axis & 1)
+            sum += hash_string(hash_string(0, sweep->axes.items[axis].name), values[axis]->text);
+    return sum;
+}
+
+uint32_t axes_of_problem(const Sweep *sweep) {
+    uint32_t mask = 0;
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        mask |= (uint32_t)!sweep->axes.items[axis].tuning << axis;
+    return mask;
+}
+
+uint32_t axes_of_tuning(const Sweep *sweep) {
+    return ~axes_of_problem(sweep);
+}
+
+double problem_size(const Sweep *sweep, const Problem *problem) {
+    double size = 1;
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        if (problem->values[axis] && problem->values[axis]->number > 0)
+            size *= problem->values[axis]->number;
+    return size;
+}
+
+/* A fraction, such as a tolerance or a time step, is no size: the smaller one may be more work. */
+static bool is_count(const AxisValue *value) {
+    return value->number >= 0 && value->number == floor(value->number);
+}
+
+bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Problem *b) {
+    bool larger = false;
+    for (size_t axis = 0; axis < sweep->axes.count; axis++) {
+        const AxisValue *mine = a->values[axis], *other = b->values[axis];
+        if (mine == other)
+            continue;
+        if (!mine || !other || !is_count(mine) || !is_count(other) || mine->number < other->number)
+            return false;
+        larger = larger || mine->number > other->number;
+    }
+    return larger;
+}
+
+const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant) {
+    const Case *smallest = NULL;
+    LIST_EACH (spec, sweep->cases)
+        if (spec->variant == variant && (!smallest || problem_size(sweep, spec->problem) <
+                                                          problem_size(sweep, smallest->problem)))
+            smallest = spec;
+    return smallest;
+}
+
+ShortText case_task(const Sweep *sweep, const Case *spec) {
+    /* Weak scaling divides times on different problems, so there the sweep is one task. */
+    uint32_t mask = sweep->weak ? 0 : sweep->baseline->axes & axes_of_problem(sweep);
+    return hash_text(values_digest(sweep, spec->values, mask));
+}
+
+double case_cpus(const Sweep *sweep, const Case *spec) {
+    const AxisValue *threads = case_value(sweep, spec, AXIS_THREADS);
+    const AxisValue *workers = sweep->scaling_axis < 0 ? NULL : spec->values[sweep->scaling_axis];
+    return (threads ? threads->number : 1) *
+           (workers && workers != threads && !spec->variant->gpu ? workers->number : 1);
+}

@@ -1,0 +1,26 @@
+/* Questions about the cases and problems of a sweep. */
+#ifndef CASES_CASES_H
+#define CASES_CASES_H
+
+#include "model/sweep.h"
+
+/* The problem axes, and all the others, as masks like Variant.axes. */
+uint32_t axes_of_problem(const Sweep *sweep);
+uint32_t axes_of_tuning(const Sweep *sweep);
+/* Of the values on the axes in `mask`, and those axes' names. Stored identities are made from it.
+ */
+Hash values_digest(const Sweep *sweep, const AxisValue **values, uint32_t mask);
+
+/* The product of a problem's numeric values: a rough size, for ordering. */
+double problem_size(const Sweep *sweep, const Problem *problem);
+/* Whether `a` is at least `b` on every numeric axis, the same on the rest, and not `b` itself. */
+bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Problem *b);
+/* The variant's first case on its smallest problem, or NULL if it has no cases. */
+const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant);
+/* Names the cases that must share a machine: a baseline and all that is held against it. It does
+ * not depend on the machine or on the config's other values. */
+ShortText case_task(const Sweep *sweep, const Case *spec);
+/* The CPUs that a case asks for: its threads, times its value on a scaling axis of the user's. */
+double case_cpus(const Sweep *sweep, const Case *spec);
+
+#endif

@@ -1,0 +1,111 @@
+#include "cases/programs.h"
+
+#include "base/files.h"
+#include "cases/sources.h"
+
+#include <string.h>
+
+static bool is_script(const char *word) {
+    static const char *const endings[] = {".py", ".sh", ".bash", ".pl",  ".rb",  ".js", ".mjs",
+                                          ".jl", ".R",  ".lua",  ".jar", ".tcl", ".awk"};
+    const char *dot = strrchr(word, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(endings); i++)
+        if (string_equal(dot, endings[i]))
+            return true;
+    return false;
+}
+
+static void add_file(Arena *arena, Found *found, const char *path) {
+    Fingerprint file = {.path = path};
+    Error error;
+    stat(path, &file.status);
+    if (!hash_file(path, &file.content, &error))
+        found->problem = arena_string(arena, error.message);
+    found->path = path;
+    found->content = hash_word(found->content, file.content);
+    list_push(arena, &found->files, file);
+}
+
+static void find_program(Arena *arena, Found *found, const Variant *variant, const char *word) {
+    const char *path = path_join(arena, variant->home, word);
+    if (!strchr(word, '/') && !path_is_executable(path)) {
+        const char *folders = NULL;
+        LIST_EACH (variable, variant->env)
+            if (string_equal(variable->name, "PATH") && !strchr(variable->value, '{'))
+                folders = variable->value;
+        found->on_path = true;
+        path = path_search(arena, word, folders);
+    }
+    if (!path)
+        found->problem = arena_printf(
+            arena, "cannot find the program %s beside the config or on the PATH", word);
+    else if (!path_is_executable(path))
+        found->problem = arena_printf(
+            arena, path_is_file(path) ? "%s is not executable" : "cannot find the program %s",
+            path);
+    else
+        add_file(arena, found, path);
+}
+
+static void find_sources(Arena *arena, Found *found, const Variant *variant, const char *word) {
+    /* The folder's own name is no pattern, even where {config_dir} put it there. */
+    if (string_starts_with(word, variant->home) && word[strlen(variant->home)] == '/')
+        word += strlen(variant->home) + 1;
+    Strings paths = sources_matching(arena, variant->home, word);
+    LIST_EACH (path, paths)
+        add_file(arena, found, *path);
+    if (!paths.count)
+        found->problem =
+            arena_printf(arena, "no file matches the source %s in %s", word, variant->home);
+}
+
+static void find(Arena *arena, Found *found, const Variant *variant, const char *word,
+                 WordRole role) {
+    const char *path = path_join(arena, variant->home, word);
+    if (role == WORD_PROGRAM)
+        find_program(arena, found, variant, word);
+    else if (role == WORD_SOURCES)
+        find_sources(arena, found, variant, word);
+    else if (path_is_file(path) &&
+             (role != WORD_ARGUMENT || is_script(word) || path_is_executable(path)))
+        add_file(arena, found, path);
+    else if (role == WORD_INPUT)
+        found->problem = arena_printf(arena, "cannot find the input file %s", path);
+}
+
+Found *programs_find(Programs *programs, const Variant *variant, const char *word, WordRole role) {
+    static Found plain_word;
+    /* Most words are numbers and flags, of which a large sweep has too many to look up. */
+    if (role == WORD_ARGUMENT && !strchr(word, '/') && !is_script(word))
+        return &plain_word;
+    Hash digest = hash_string(hash_word(variant->position, role), word);
+    Found *found = hash_index_get(&programs->by_word, digest);
+    if (!found) {
+        found = arena_new(&programs->arena, Found);
+        find(&programs->arena, found, variant, word, role);
+        hash_index_set(&programs->by_word, digest, found);
+    }
+    return found;
+}
+
+const char *found_changed(Found *found) {
+    LIST_EACH (file, found->files) {
+        struct stat now;
+        Hash content;
+        Error ignored;
+        if (stat(file->path, &now) != 0)
+            return file->path;
+        if (now.st_ino == file->status.st_ino && now.st_size == file->status.st_size &&
+            !memcmp(&now.st_ctim, &file->status.st_ctim, sizeof now.st_ctim))
+            continue;
+        if (!hash_file(file->path, &content, &ignored) || content != file->content)
+            return file->path;
+        file->status = now;
+    }
+    return NULL;
+}
+
+void programs_release(Programs *programs) {
+    hash_index_release(&programs->by_word);
+    arena_release(&programs->arena);
+}

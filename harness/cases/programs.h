@@ -1,0 +1,44 @@
+/* Finds and fingerprints the files that a case runs or reads. Each is read once. */
+#ifndef CASES_PROGRAMS_H
+#define CASES_PROGRAMS_H
+
+#include "model/sweep.h"
+
+#include <sys/stat.h>
+
+typedef enum {
+    WORD_PROGRAM,  /* beside the config, or on the PATH if it has no slash */
+    WORD_ARGUMENT, /* a file only if it names a script or program, since others may be outputs */
+    WORD_BUILD_ARGUMENT, /* any file that exists */
+    WORD_INPUT,          /* a file that must exist */
+    WORD_SOURCES,        /* a glob that must match */
+} WordRole;
+
+typedef struct {
+    const char *path;
+    struct stat status;
+    Hash content;
+} Fingerprint;
+
+typedef struct {
+    const char *path;    /* absolute; NULL if the word is not a file */
+    const char *problem; /* why a file that is needed cannot be had, or NULL */
+    bool on_path; /* found on the PATH: a tool of the machine's, not part of the user's work */
+    Hash content;
+    LIST(Fingerprint) files;
+} Found;
+
+/* Zeroed, it is ready. */
+typedef struct {
+    Arena arena;
+    HashIndex by_word;
+} Programs;
+
+/* `word` has its placeholders filled. */
+Found *programs_find(Programs *programs, const Variant *variant, const char *word,
+                     WordRole role) NEVER_NULL;
+/* The path of a file whose bytes are no longer those that were hashed, or NULL. */
+const char *found_changed(Found *found);
+void programs_release(Programs *programs);
+
+#endif

@@ -1,0 +1,268 @@
+#include "cases/recipe.h"
+
+#include "base/files.h"
+#include "config/template.h"
+
+#include <string.h>
+
+typedef struct {
+    CaseContext *context;
+    const Variant *variant;
+    Arena *arena;
+    Recipe *recipe;
+    Scope real;     /* for the process */
+    Scope portable; /* for the key: the folders stay placeholders */
+    Text scratch;
+} Walk;
+
+static Walk walk_begin(CaseContext *context, const Variant *variant, const Case *spec, Arena *arena,
+                       Recipe *recipe) {
+    *recipe = (Recipe){.key.machine = context->machine};
+    return (Walk){.context = context,
+                  .variant = variant,
+                  .arena = arena,
+                  .recipe = recipe,
+                  .real = {context->sweep, spec, variant->home, "{build_dir}"},
+                  .portable = {context->sweep, spec, "{config_dir}", "{build_dir}"}};
+}
+
+/* Valid until the next call. */
+static const char *expand(Walk *walk, const char *template, const Scope *scope) {
+    text_truncate(&walk->scratch, 0);
+    template_expand(&walk->scratch, template, scope);
+    return text_string(&walk->scratch);
+}
+
+static const char *fill(Walk *walk, const char *template, Hash *part) {
+    *part = hash_string(*part, expand(walk, template, &walk->portable));
+    return arena_string(walk->arena, expand(walk, template, &walk->real));
+}
+
+/* The folder is part of a file's name: equal scripts in two folders can start different programs.
+ */
+static const char *path_from_config(Walk *walk, const char *template) {
+    const char *path = expand(walk, template, &walk->portable);
+    if (string_starts_with(path, "{config_dir}/"))
+        path += strlen("{config_dir}/");
+    while (string_starts_with(path, "./"))
+        path += 2;
+    return path;
+}
+
+static void take_found(Walk *walk, Found *found) {
+    Hash *part = found->on_path ? &walk->recipe->key.tools : &walk->recipe->key.program;
+    *part = hash_word(*part, found->content);
+    list_push(walk->arena, &walk->recipe->reads, found);
+}
+
+/* A word such as the script of `sh -c` can name the user's files in its middle. */
+static void take_files_within(Walk *walk, const char *template, WordRole role) {
+    for (const char *at = template; (at = strstr(at, "{config_dir}/")); at++) {
+        const char *path = arena_copy(walk->arena, at, strcspn(at, " \t\n\"';|&<>(),:"));
+        Found *found = programs_find(&walk->context->programs, walk->variant,
+                                     expand(walk, path, &walk->real), role);
+        if (found->path && !found->problem)
+            take_found(walk, found);
+    }
+}
+
+/* Returns the file's absolute path, or the filled word if it is no file of the user's. */
+static const char *take_word(Walk *walk, const char *template, WordRole role) {
+    Recipe *recipe = walk->recipe;
+    const char *word = arena_string(walk->arena, expand(walk, template, &walk->real));
+    Found *found = NULL;
+    if (!strstr(template, "{build_dir}"))
+        found = programs_find(&walk->context->programs, walk->variant, word, role);
+    if (found && found->problem && !recipe->problem)
+        recipe->problem = found->problem;
+    if (!found || !found->path) {
+        recipe->key.arguments =
+            hash_string(recipe->key.arguments, expand(walk, template, &walk->portable));
+        if (role == WORD_ARGUMENT || role == WORD_BUILD_ARGUMENT)
+            take_files_within(walk, template, role);
+        return word;
+    }
+    if (role != WORD_SOURCES)
+        recipe->key.arguments =
+            hash_string(recipe->key.arguments, path_from_config(walk, template));
+    take_found(walk, found);
+    return found->path;
+}
+
+static const char *take_literal(Walk *walk, const char *template) {
+    return fill(walk, template, &walk->recipe->key.arguments);
+}
+
+static bool is_written(const Step *step, const char *name) {
+    LIST_EACH (file, step->files)
+        if (string_equal(file->name, string_starts_with(name, "./") ? name + 2 : name))
+            return true;
+    return false;
+}
+
+static void take_files(Walk *walk, const InputFiles *files, Step *step) {
+    Hash *arguments = &walk->recipe->key.arguments;
+    LIST_EACH (given, *files) {
+        InputFile file = {.name = given->name};
+        *arguments = hash_string(*arguments, file.name);
+        if (given->text)
+            file.text = take_literal(walk, given->text);
+        else
+            file.path = take_word(walk, given->path, WORD_INPUT);
+        LIST_EACH (replacement, given->replacements) {
+            *arguments = hash_string(*arguments, replacement->find);
+            list_push(walk->arena, &file.replacements,
+                      (Replacement){replacement->find, take_literal(walk, replacement->with)});
+        }
+        list_push(walk->arena, &step->files, file);
+    }
+}
+
+static void take_command(Walk *walk, const Strings *command, size_t program, WordRole role,
+                         Step *step) {
+    for (size_t i = 0; i < command->count; i++) {
+        const char *template = command->items[i], *word;
+        if (i == 0 || i == program)
+            word = take_word(walk, template, WORD_PROGRAM);
+        else if (is_written(step, template) || string_equal(command->items[i - 1], "-o") ||
+                 (role == WORD_BUILD_ARGUMENT && !strpbrk(template, "./")))
+            word = take_literal(walk, template);
+        else
+            word = take_word(walk, template, role);
+        list_push(walk->arena, &step->argv, word);
+    }
+}
+
+/* A sum, so that the order of the variables does not matter. */
+static void take_variable(Walk *walk, const char *name, const char *template, Step *step) {
+    Hash digest = hash_string(0, name);
+    const char *value = fill(walk, template, &digest);
+    walk->recipe->key.environment += digest;
+    list_push(walk->arena, &step->env, arena_printf(walk->arena, "%s=%s", name, value));
+}
+
+static bool declares(const Variant *variant, const char *name) {
+    LIST_EACH (variable, variant->env)
+        if (string_equal(variable->name, name))
+            return true;
+    return false;
+}
+
+typedef enum { FOR_SAMPLE, FOR_BUILD, FOR_PROBE } EnvUse;
+
+static bool steers_compilers(const char *name) {
+    return string_ends_with(name, "FLAGS") || string_equal(name, "CC") ||
+           string_equal(name, "CXX") || string_equal(name, "FC");
+}
+
+/* A build is not given every variable that varies, or each thread count would have its own. */
+static void take_declared_env(Walk *walk, EnvUse use, Step *step) {
+    LIST_EACH (variable, walk->variant->env) {
+        Mentions mentions = {0};
+        Error ignored;
+        if (use == FOR_PROBE || (use == FOR_BUILD && !steers_compilers(variable->name)))
+            template_check(walk->context->sweep, variable->value, &mentions, &ignored);
+        if (!mentions.axes && !mentions.build_dir)
+            take_variable(walk, variable->name, variable->value, step);
+    }
+}
+
+/* Only variants that take a thread count are bound: binding pins any other program that links
+ * OpenMP, and all its children, to one CPU. */
+static void take_openmp_env(Walk *walk, Step *step) {
+    const Variant *variant = walk->variant;
+    if (!variant_uses(variant, sweep_axis_of_kind(walk->context->sweep, AXIS_THREADS)))
+        return;
+    if (!declares(variant, "OMP_NUM_THREADS"))
+        take_variable(walk, "OMP_NUM_THREADS", "{threads}", step);
+    if (variant->placement == PLACE_NONE || declares(variant, "OMP_PROC_BIND") ||
+        declares(variant, "GOMP_CPU_AFFINITY") || declares(variant, "KMP_AFFINITY"))
+        return;
+    take_variable(walk, "OMP_PROC_BIND", variant->placement == PLACE_CLOSE ? "close" : "spread",
+                  step);
+    if (!declares(variant, "OMP_PLACES"))
+        take_variable(walk, "OMP_PLACES", "cores", step);
+}
+
+Hash key_recipe_digest(const CaseKey *key) {
+    return hash_word(hash_word(key->program, key->arguments), key->environment);
+}
+
+bool keys_share_recipe(const CaseKey *a, const CaseKey *b) {
+    return key_recipe_digest(a) == key_recipe_digest(b);
+}
+
+static Hash key_digest(const CaseKey *key) {
+    Hash digest = hash_word(hash_word(key->program, key->tools), key->arguments);
+    return hash_word(hash_word(digest, key->environment), key->machine);
+}
+
+static void take_build(Walk *walk) {
+    const Variant *variant = walk->variant;
+    Step *build = &walk->recipe->build;
+    LIST_EACH (source, variant->sources)
+        take_word(walk, *source, WORD_SOURCES);
+    if (!variant->build.count)
+        return;
+    take_files(walk, &variant->build_files, build);
+    take_command(walk, &variant->build, 0, WORD_BUILD_ARGUMENT, build);
+    take_declared_env(walk, FOR_BUILD, build);
+}
+
+void recipe_for_case(CaseContext *context, const Case *spec, Arena *arena, Recipe *recipe) {
+    const Variant *variant = spec->variant;
+    Walk walk = walk_begin(context, variant, spec, arena, recipe);
+    take_build(&walk);
+    if (variant->build.count && context->builds_dir) {
+        /* The build's folder is named for the build, which mentions it: so walk that part twice. */
+        walk.real.build_dir =
+            path_join(arena, context->builds_dir, hash_text(key_digest(&recipe->key)).string);
+        *recipe = (Recipe){.key.machine = context->machine, .build_dir = walk.real.build_dir};
+        take_build(&walk);
+    }
+    take_files(&walk, &variant->files, &recipe->run);
+    take_command(&walk, &variant->command, variant->program, WORD_ARGUMENT, &recipe->run);
+    take_declared_env(&walk, FOR_SAMPLE, &recipe->run);
+    take_openmp_env(&walk, &recipe->run);
+    if (variant->stdin_path) {
+        recipe->key.arguments = hash_string(recipe->key.arguments, "<");
+        recipe->stdin_path = is_written(&recipe->run, variant->stdin_path)
+                                 ? take_literal(&walk, variant->stdin_path)
+                                 : take_word(&walk, variant->stdin_path, WORD_INPUT);
+    }
+    recipe->key.arguments = hash_word(recipe->key.arguments, (uint64_t)variant->stack_bytes);
+    recipe->key.tools =
+        hash_word(recipe->key.tools, context->versions ? context->versions[variant->position] : 0);
+    recipe->key.whole = key_digest(&recipe->key);
+    text_release(&walk.scratch);
+}
+
+void recipe_for_probe(CaseContext *context, const Variant *variant, const Strings *command,
+                      Arena *arena, Recipe *recipe) {
+    Walk walk = walk_begin(context, variant, NULL, arena, recipe);
+    take_command(&walk, command, 0, WORD_ARGUMENT, &recipe->run);
+    take_declared_env(&walk, FOR_PROBE, &recipe->run);
+    text_release(&walk.scratch);
+}
+
+CaseKey *case_keys(CaseContext *context, bool *runnable) {
+    const Sweep *sweep = context->sweep;
+    CaseKey *keys = memory_zeroed(sweep->cases.count, sizeof *keys);
+    HashIndex last_twin = {0};
+    LIST_EACH (spec, sweep->cases) {
+        Arena arena = {0};
+        Recipe recipe;
+        recipe_for_case(context, spec, &arena, &recipe);
+        CaseKey *key = &keys[spec->position];
+        const CaseKey *twin = hash_index_get(&last_twin, recipe.key.whole);
+        *key = recipe.key;
+        if (twin)
+            key->whole = hash_string(twin->whole, "twin");
+        hash_index_set(&last_twin, recipe.key.whole, key);
+        if (runnable)
+            runnable[spec->position] = !recipe.problem;
+        arena_release(&arena);
+    }
+    hash_index_release(&last_twin);
+    return keys;
+}

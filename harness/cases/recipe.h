@@ -1,0 +1,57 @@
+/* What exactly a case runs, and the key that follows from that. One walk gives both, so that
+ * nothing can reach the process without reaching the key. */
+#ifndef CASES_RECIPE_H
+#define CASES_RECIPE_H
+
+#include "cases/programs.h"
+
+/* In parts, so that `plan` can say why a case is stale. No folder's path is in it. */
+typedef struct {
+    Hash program;     /* the bytes of the program, its sources and its inputs */
+    Hash tools;       /* the bytes of programs on the PATH, and what `version` prints */
+    Hash arguments;   /* the command, the build command, templated files and the stack limit */
+    Hash environment; /* the declared variables and the OpenMP placement */
+    Hash machine;     /* the class */
+    Hash whole;
+} CaseKey;
+
+/* Whether two keys agree in the parts that any machine can work out. Tools are not among them: a
+ * login node's python is not the compute node's. */
+bool keys_share_recipe(const CaseKey *a, const CaseKey *b);
+/* Of those parts. */
+Hash key_recipe_digest(const CaseKey *key);
+
+/* A process to start. */
+typedef struct {
+    Strings argv;
+    Strings env;      /* NAME=VALUE, on top of the inherited environment */
+    InputFiles files; /* with placeholders filled and paths absolute */
+} Step;
+
+typedef struct {
+    Step run, build;        /* no build has no argv */
+    const char *stdin_path; /* absolute, or the name of one of run.files; NULL for none */
+    const char *build_dir;
+    const char *problem; /* why it cannot start, or NULL */
+    LIST(Found *) reads; /* the files that are in the key */
+    CaseKey key;
+} Recipe;
+
+typedef struct {
+    const Sweep *sweep;
+    Programs programs;
+    Hash machine;
+    const Hash *versions;   /* by variant position, or NULL */
+    const char *builds_dir; /* absolute; holds a folder for each distinct build */
+} CaseContext;
+
+void recipe_for_case(CaseContext *context, const Case *spec, Arena *arena, Recipe *recipe);
+/* For a variant's `version` or `check` command, which mentions no axis. */
+void recipe_for_probe(CaseContext *context, const Variant *variant, const Strings *command,
+                      Arena *arena, Recipe *recipe);
+
+/* The key of every case, by position; free the array. Cases that run exactly the same thing, as in
+ * an A/A test, get different keys. `runnable`, if not NULL, gets whether each one's files exist. */
+CaseKey *case_keys(CaseContext *context, bool *runnable) NEVER_NULL;
+
+#endif

@@ -1,0 +1,351 @@
+#include "config/config.h"
+
+#include "base/files.h"
+#include "config/axes.h"
+#include "config/catalogue.h"
+#include "config/overrides.h"
+#include "config/variant.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+enum { MAX_NAME_BYTES = 200, MAX_KEPT_OUTPUT = 8 << 20, MAX_EXCEPTIONS = 100 };
+
+/* The top-level settings that need nothing else to be known. */
+typedef struct {
+    VariantDefaults variant;
+    const char *name, *description;
+    double precision;
+    int max_repeats, seed;
+    size_t keep_output;
+    SlurmSettings slurm;
+} TopLevel;
+
+static bool is_one_line(const char *text) {
+    for (; *text; text++)
+        if (iscntrl((unsigned char)*text))
+            return false;
+    return true;
+}
+
+static bool is_folder_name(const char *name) {
+    return *name && *name != '.' && !strchr(name, '/') && strlen(name) <= MAX_NAME_BYTES &&
+           is_one_line(name);
+}
+
+static bool read_name(Reader *reader, cJSON *item, void *field) {
+    return read_text(reader, item, field) &&
+           (is_folder_name(*(const char **)field) ||
+            reader_expected(
+                reader, item,
+                "a name for one folder under results/: no /, no leading dot, at most 200 bytes"));
+}
+
+static bool read_seed(Reader *reader, cJSON *item, void *field) {
+    return read_whole(reader, item, 0, INT_MAX, field);
+}
+
+static bool read_precision(Reader *reader, cJSON *item, void *field) {
+    return read_fraction(reader, item, field) &&
+           (*(double *)field > 0 || reader_expected(reader, item, "a percentage above 0"));
+}
+
+static bool read_keep_output(Reader *reader, cJSON *item, void *field) {
+    double bytes;
+    if (!scalar_bytes(item, &bytes) || bytes < 1024 || bytes > MAX_KEPT_OUTPUT)
+        return reader_expected(reader, item, "a size from \"1K\" to the limit of \"8M\"");
+    *(size_t *)field = (size_t)bytes;
+    return true;
+}
+
+static bool read_slurm(Reader *reader, cJSON *item, void *field) {
+    static const Setting table[] = {
+        {"partition", read_text, offsetof(SlurmSettings, partition)},
+        {"account", read_text, offsetof(SlurmSettings, account)},
+        {"time", read_text, offsetof(SlurmSettings, time)},
+        {"cpus", read_count, offsetof(SlurmSettings, cpus)},
+        {"gpus", read_count_or_0, offsetof(SlurmSettings, gpus)},
+        {"gpu_type", read_text, offsetof(SlurmSettings, gpu_type)},
+        {"exclusive", read_flag, offsetof(SlurmSettings, exclusive)},
+        {"setup", read_texts, offsetof(SlurmSettings, setup)},
+        {"max_parallel", read_count, offsetof(SlurmSettings, max_parallel)},
+        {"array_limit", read_count, offsetof(SlurmSettings, array_limit)},
+        {"options", read_texts, offsetof(SlurmSettings, options)},
+        {0},
+    };
+    if (!settings_read(reader, item, table, field))
+        return false;
+    cJSON *options = json_member(item, "options");
+    EACH_OF_ONE_OR_MANY (option, options) /* sbatch would run any other word as the script */
+        if (!cJSON_IsString(option) || !string_starts_with(option->valuestring, "--") ||
+            !option->valuestring[2])
+            return reader_expected(reader, option, "a long sbatch option such as \"--mem=8G\"");
+    return true;
+}
+
+#define COMMON(member) offsetof(TopLevel, variant.common.member)
+static const Setting top_table[] = {
+    {"$schema", NULL, 0},
+    {"name", read_name, offsetof(TopLevel, name)},
+    {"description", read_any_text, offsetof(TopLevel, description)},
+    {"workload", NULL, 0},
+    {"variants", NULL, 0},
+    {"baseline", NULL, 0},
+    {"resolutions", NULL, 0},
+    {"iterations", NULL, 0},
+    {"regions", NULL, 0},
+    {"sizes", NULL, 0},
+    {"threads", NULL, 0},
+    {"schedules", NULL, 0},
+    {"block_sizes", NULL, 0},
+    {"grid_sizes", NULL, 0},
+    {"axes", NULL, 0},
+    {"tuning", NULL, 0},
+    {"exceptions", NULL, 0},
+    {"limits", NULL, 0},
+    {"scaling", NULL, 0},
+    {"scaling_axis", NULL, 0},
+    {"grow", NULL, 0},
+    {"repeats", read_count, COMMON(repeats)},
+    {"warmups", read_count_or_0, COMMON(warmups)},
+    {"timeout", read_duration, COMMON(timeout_s)},
+    {"tolerance", read_fraction, COMMON(tolerance)},
+    {"placement", read_placement, COMMON(placement)},
+    {"write_output", read_flag, offsetof(TopLevel, variant.write_output)},
+    {"precision", read_precision, offsetof(TopLevel, precision)},
+    {"max_repeats", read_count, offsetof(TopLevel, max_repeats)},
+    {"seed", read_seed, offsetof(TopLevel, seed)},
+    {"keep_output", read_keep_output, offsetof(TopLevel, keep_output)},
+    {"slurm", read_slurm, offsetof(TopLevel, slurm)},
+    {0},
+};
+
+static const char *file_stem(Arena *arena, const char *path) {
+    const char *name = path_last(path), *dot = strrchr(name, '.');
+    Text stem = {0};
+    text_add_valid_utf8(&stem, name, dot ? (size_t)(dot - name) : strlen(name));
+    return text_finish(&stem, arena);
+}
+
+static bool read_top_level(Reader *reader, cJSON *config, const char *path,
+                           VariantDefaults *defaults) {
+    Sweep *sweep = reader->sweep;
+    TopLevel top = {
+        .variant.common = {.repeats = 10, .warmups = 1, .timeout_s = 3600, .tolerance = 1e-9},
+        .max_repeats = 100,
+        .seed = 1,
+        .keep_output = 64 << 10,
+        .slurm.gpus = -1};
+    if (!settings_read(reader, config, top_table, &top))
+        return false;
+    if (!top.name) {
+        top.name = file_stem(&sweep->arena, path);
+        if (!is_folder_name(top.name))
+            return reader_fail(reader, config,
+                               "the file's name cannot name a results folder; add a \"name\"");
+        cJSON_AddStringToObject(config, "name", top.name);
+    }
+    sweep->name = top.name;
+    sweep->description = top.description;
+    sweep->precision = top.precision;
+    sweep->max_repeats = top.max_repeats;
+    sweep->seed = (uint64_t)top.seed;
+    sweep->keep_output = top.keep_output;
+    sweep->slurm = top.slurm;
+    *defaults = top.variant;
+    return true;
+}
+
+static bool read_variant_name(Reader *reader, cJSON *item, const Variant **variant) {
+    const char *name;
+    if (!read_text(reader, item, &name))
+        return false;
+    return sweep_need_variant(reader->sweep, name, variant, reader->error) ||
+           reader_fail(reader, item, "%s", reader->error->message);
+}
+
+static bool read_variants(Reader *reader, cJSON *config, const VariantDefaults *defaults,
+                          const char *kernels_dir) {
+    Sweep *sweep = reader->sweep;
+    cJSON *variants = json_member(config, "variants");
+    if (!variants)
+        return reader_fail(
+            reader, config,
+            "expected a \"variants\" list; `sweepbench list` names the built-in ones");
+    if (cJSON_IsArray(variants) && !variants->child)
+        return reader_expected(reader, variants, "at least one variant");
+    if (cJSON_GetArraySize(variants) > MAX_VARIANTS)
+        return reader_fail(reader, variants, "too many variants: the limit is %d", MAX_VARIANTS);
+    if (kernels_dir && !catalogue_resolve(reader, config, kernels_dir))
+        return false;
+    variants = json_member(config, "variants");
+    EACH_OF_ONE_OR_MANY (object, variants)
+        if (!variant_read(reader, object, defaults,
+                          json_member(object, "use") ? arena_string(&sweep->arena, kernels_dir)
+                                                     : NULL))
+            return false;
+    sweep->baseline = sweep->variants.items[0];
+    cJSON *baseline = json_member(config, "baseline");
+    return !baseline || read_variant_name(reader, baseline, &sweep->baseline);
+}
+
+static bool read_exception(Reader *reader, cJSON *item) {
+    static const char *const other_keys[] = {"variants", "repeats", NULL};
+    Sweep *sweep = reader->sweep;
+    Exception exception = {0};
+    if (sweep->exceptions.count == MAX_EXCEPTIONS)
+        return reader_fail(reader, item, "too many exceptions: the limit is %d", MAX_EXCEPTIONS);
+    if (!axes_read_by_key(reader, item, other_keys, exception.values))
+        return false;
+    cJSON *repeats = json_member(item, "repeats"), *variants = json_member(item, "variants");
+    if (!repeats)
+        return reader_fail(reader, item, "an exception needs \"repeats\"; 0 leaves its cases out");
+    if (!read_count_or_0(reader, repeats, &exception.repeats))
+        return false;
+    /* A name that is not in the sweep is kept, so that `--set variants=...` can narrow one. */
+    if (variants && !read_texts(reader, variants, &exception.variants))
+        return false;
+    LIST_EACH (name, exception.variants) {
+        const Variant *variant;
+        if (!sweep_need_variant(sweep, *name, &variant, reader->error))
+            reader_warn(reader, variants, reader->error->message);
+    }
+    list_push(&sweep->arena, &sweep->exceptions, exception);
+    return true;
+}
+
+static bool is_numeric(const Axis *axis) {
+    if (axis->kind != AXIS_USER)
+        return axis->kind != AXIS_REGION && axis->kind != AXIS_SCHEDULE;
+    LIST_EACH (value, axis->given)
+        if (!((*value)->number > 0))
+            return false;
+    return true;
+}
+
+/* The resolution or size if there is one, else the only numeric problem axis, else -1. */
+static int natural_grown_axis(const Sweep *sweep) {
+    int found = -1, candidates = 0;
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const Axis *axis = &sweep->axes.items[i];
+        if (axis->kind == AXIS_RESOLUTION || axis->kind == AXIS_SIZE)
+            return (int)i;
+        if (!axis->tuning && is_numeric(axis)) {
+            found = (int)i;
+            candidates++;
+        }
+    }
+    return candidates == 1 ? found : -1;
+}
+
+static bool read_growth(Reader *reader, cJSON *config) {
+    static const Setting table[] = {{"axis", NULL, 0}, {"power", NULL, 0}, {0}};
+    Sweep *sweep = reader->sweep;
+    cJSON *grow = json_member(config, "grow"), *scaling = json_member(config, "scaling");
+    if (grow && !settings_read(reader, grow, table, sweep))
+        return false;
+    const cJSON *axis = json_member(grow, "axis"), *power = json_member(grow, "power");
+    sweep->grown_axis = natural_grown_axis(sweep);
+    if (axis && !read_axis_name(reader, axis, &sweep->grown_axis))
+        return false;
+    if (power && (!scalar_number(power, &sweep->growth_power) || sweep->growth_power < 0.5))
+        return reader_expected(reader, power,
+                               "a number from 0.5, such as 3 where the work goes with n cubed");
+    if (sweep->scaling_axis < 0)
+        return reader_fail(
+            reader, scaling,
+            "weak scaling needs a variant that uses {threads}, or a \"scaling_axis\"");
+    if (sweep->grown_axis < 0)
+        return reader_fail(reader, scaling,
+                           "say which axis grows, as in \"grow\": {\"axis\": \"n\"}");
+    const Axis *grown = &sweep->axes.items[sweep->grown_axis];
+    return (!grown->tuning && is_numeric(grown)) ||
+           reader_expected(reader, axis ? axis : scaling, "a problem axis of numbers above 0");
+}
+
+static bool read_scaling(Reader *reader, cJSON *config) {
+    static const char *const kinds[] = {"strong", "weak", NULL};
+    Sweep *sweep = reader->sweep;
+    const cJSON *scaling = json_member(config, "scaling"),
+                *axis = json_member(config, "scaling_axis");
+    int kind = 0;
+    sweep->scaling_axis = sweep_axis_of_kind(sweep, AXIS_THREADS);
+    sweep->grown_axis = -1;
+    sweep->growth_power = 1;
+    if ((scaling && !read_choice(reader, scaling, kinds, &kind)) ||
+        (axis && !read_axis_name(reader, axis, &sweep->scaling_axis)))
+        return false;
+    if (axis && !(sweep->axes.items[sweep->scaling_axis].tuning &&
+                  is_numeric(&sweep->axes.items[sweep->scaling_axis])))
+        return reader_expected(reader, axis, "an axis under \"tuning\" with numbers above 0");
+    sweep->weak = kind == 1;
+    if (!sweep->weak && json_member(config, "grow"))
+        reader_warn(reader, json_member(config, "grow"),
+                    "this has no effect without \"scaling\": \"weak\"");
+    return !sweep->weak || read_growth(reader, config);
+}
+
+/* cJSON prints some doubles a digit short, which would change a region. */
+static void make_numbers_exact(cJSON *item) {
+    for (cJSON *child = item->child; child; child = child->next)
+        make_numbers_exact(child);
+    if (cJSON_IsNumber(item) && isfinite(item->valuedouble)) {
+        ShortText exact = number_text(item->valuedouble);
+        item->valuestring = memcpy(cJSON_malloc(sizeof exact), &exact, sizeof exact);
+        item->type = cJSON_Raw;
+    }
+}
+
+static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origin) {
+    Sweep *sweep = reader->sweep;
+    if (!cJSON_IsObject(config))
+        return reader_expected(reader, config, "an object in { }");
+    LIST_EACH (assignment, origin->overrides)
+        if (!override_apply(reader, config, *assignment))
+            return false;
+    VariantDefaults defaults;
+    if (!read_top_level(reader, config, origin->path, &defaults) || !axes_read(reader, config) ||
+        !read_variants(reader, config, &defaults, origin->kernels_dir))
+        return false;
+    axes_drop_unused(reader, config);
+    cJSON *exceptions = json_member(config, "exceptions");
+    EACH_OF_ONE_OR_MANY (exception, exceptions)
+        if (!read_exception(reader, exception))
+            return false;
+    if (!read_scaling(reader, config))
+        return false;
+    /* Set-up lines can hold secrets, and say nothing about the results. */
+    cJSON_DeleteItemFromObjectCaseSensitive(config, "slurm");
+    make_numbers_exact(config);
+    Text standalone = {0};
+    json_print(&standalone, config, false);
+    sweep->standalone = text_finish(&standalone, &sweep->arena);
+    return true;
+}
+
+bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, size_t length,
+                  Error *error) {
+    *sweep = (Sweep){0};
+    Reader reader = {.sweep = sweep, .error = error};
+    if (origin->kernels_dir) {
+        sweep->path = arena_string(&sweep->arena, origin->path);
+        reader.config_dir = path_absolute(&sweep->arena, path_parent(&sweep->arena, origin->path));
+    }
+    cJSON *config = document_parse(&reader, origin->path, text, length);
+    bool ok = config && read_config(&reader, config, origin);
+    cJSON_Delete(config);
+    free(reader.places.items);
+    return ok;
+}
+
+bool config_load(Sweep *sweep, const ConfigOrigin *origin, Error *error) {
+    *sweep = (Sweep){0};
+    Text text = {0};
+    bool ok = file_read(origin->path, MAX_CONFIG_BYTES, &text, error) &&
+              config_parse(sweep, origin, text_string(&text), text.length, error);
+    error->kind = ERROR_USAGE;
+    text_release(&text);
+    return ok;
+}

@@ -1,0 +1,18 @@
+/* Config text -> validated sweep. Release the sweep whether or not these succeed. */
+#ifndef CONFIG_CONFIG_H
+#define CONFIG_CONFIG_H
+
+#include "model/sweep.h"
+
+typedef struct {
+    const char *path; /* for messages, the default name and relative paths */
+    /* Where the built-in variants are. NULL means that the text is a Sweep.standalone. */
+    const char *kernels_dir;
+    Strings overrides; /* KEY=VALUE */
+} ConfigOrigin;
+
+bool config_load(Sweep *sweep, const ConfigOrigin *origin, Error *error);
+bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, size_t length,
+                  Error *error);
+
+#endif

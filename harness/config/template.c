@@ -1,0 +1,123 @@
+#include "config/template.h"
+
+#include <string.h>
+
+typedef enum { PART_WHOLE, PART_X, PART_Y, PART_CONFIG_DIR, PART_BUILD_DIR } Part;
+
+static const struct {
+    const char *name;
+    Part part;
+    AxisKind kind; /* for PART_X and PART_Y */
+} derived[] = {
+    {"width", PART_X, AXIS_RESOLUTION},         {"height", PART_Y, AXIS_RESOLUTION},
+    {"block_x", PART_X, AXIS_BLOCK_SIZE},       {"block_y", PART_Y, AXIS_BLOCK_SIZE},
+    {"grid_x", PART_X, AXIS_GRID_SIZE},         {"grid_y", PART_Y, AXIS_GRID_SIZE},
+    {"config_dir", PART_CONFIG_DIR, AXIS_USER}, {"build_dir", PART_BUILD_DIR, AXIS_USER},
+};
+
+typedef struct {
+    const char *text; /* literal text, or a placeholder's name */
+    size_t length;
+    enum { PIECE_TEXT, PIECE_PLACEHOLDER, PIECE_STRAY_BRACE } kind;
+} Piece;
+
+static Piece next_piece(const char **cursor) {
+    const char *at = *cursor;
+    size_t plain = strcspn(at, "{}");
+    if (plain) {
+        *cursor += plain;
+        return (Piece){at, plain, PIECE_TEXT};
+    }
+    if (at[1] == at[0]) {
+        *cursor += 2;
+        return (Piece){at, 1, PIECE_TEXT};
+    }
+    size_t name = strcspn(at + 1, "{}\n");
+    if (at[0] == '}' || at[1 + name] != '}') {
+        *cursor += 1;
+        return (Piece){at, 1, PIECE_STRAY_BRACE};
+    }
+    *cursor += name + 2;
+    return (Piece){at + 1, name, PIECE_PLACEHOLDER};
+}
+
+static bool is_named(Piece piece, const char *name) {
+    return strncmp(piece.text, name, piece.length) == 0 && !name[piece.length];
+}
+
+/* `axis` is -1 for the folders. */
+static bool look_up(const Sweep *sweep, Piece piece, int *axis, Part *part) {
+    *part = PART_WHOLE;
+    for (*axis = 0; *axis < (int)sweep->axes.count; ++*axis)
+        if (is_named(piece, sweep->axes.items[*axis].name))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(derived); i++) {
+        if (is_named(piece, derived[i].name)) {
+            *part = derived[i].part;
+            *axis = *part <= PART_Y ? sweep_axis_of_kind(sweep, derived[i].kind) : -1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void describe_unknown(const Sweep *sweep, Piece piece, Error *error) {
+    Arena arena = {0};
+    Strings names = {0};
+    Text help = {0};
+    LIST_EACH (axis, sweep->axes)
+        list_push(&arena, &names, axis->name);
+    for (size_t i = 0; i < COUNT_OF(derived); i++)
+        list_push(&arena, &names, derived[i].name);
+    const char *name = arena_copy(&arena, piece.text, piece.length);
+    text_add_suggestion(&help, name, &names);
+    error_format(error, ERROR_USAGE,
+                 "unknown placeholder {%.80s}%s (write {{ and }} for literal braces)", name,
+                 text_finish(&help, &arena));
+    arena_release(&arena);
+}
+
+bool template_check(const Sweep *sweep, const char *template, Mentions *mentions, Error *error) {
+    while (*template) {
+        Piece piece = next_piece(&template);
+        int axis;
+        Part part;
+        if (piece.kind == PIECE_STRAY_BRACE)
+            return error_usage(error,
+                               "unmatched %c at \"%.20s\" (write {{ and }} for literal braces)",
+                               *piece.text, piece.text);
+        if (piece.kind == PIECE_TEXT)
+            continue;
+        if (!look_up(sweep, piece, &axis, &part)) {
+            describe_unknown(sweep, piece, error);
+            return false;
+        }
+        mentions->axes |= axis >= 0 ? 1u << axis : 0;
+        mentions->build_dir = mentions->build_dir || part == PART_BUILD_DIR;
+    }
+    return true;
+}
+
+void template_expand(Text *text, const char *template, const Scope *scope) {
+    while (*template) {
+        Piece piece = next_piece(&template);
+        int axis;
+        Part part;
+        if (piece.kind != PIECE_PLACEHOLDER || !look_up(scope->sweep, piece, &axis, &part))
+            text_add_bytes(text, piece.text, piece.length);
+        else if (axis < 0)
+            text_add(text, part == PART_CONFIG_DIR ? scope->config_dir : scope->build_dir);
+        else if (part == PART_WHOLE)
+            text_add(text, scope->spec->values[axis]->text);
+        else
+            text_printf(text, "%d",
+                        part == PART_X ? scope->spec->values[axis]->x
+                                       : scope->spec->values[axis]->y);
+    }
+}
+
+const char *template_string(Arena *arena, const char *template, const Scope *scope) {
+    Text text = {0};
+    template_expand(&text, template, scope);
+    return text_finish(&text, arena);
+}

@@ -1,0 +1,302 @@
+#include "config/variant.h"
+
+#include "base/files.h"
+#include "config/axes.h"
+#include "config/metrics.h"
+#include "config/template.h"
+
+#include <string.h>
+
+/* A variant, with the parts of its command that are joined after reading. */
+typedef struct {
+    Variant variant;
+    Strings launcher, output_args;
+} Draft;
+
+static bool read_words(Reader *reader, cJSON *item, void *field) {
+    if (!cJSON_IsArray(item) || !item->child)
+        return reader_expected(reader, item,
+                               "a list of words such as [\"./prog\", \"{n}\"] (there is no shell)");
+    for (cJSON *member = item->child; member; member = member->next) {
+        const char *word;
+        if (!(member == item->child ? read_text : read_any_text)(reader, member, &word))
+            return false;
+        list_push(&reader->sweep->arena, (Strings *)field, word);
+    }
+    return true;
+}
+
+static bool read_env(Reader *reader, cJSON *item, void *field) {
+    if (!cJSON_IsObject(item))
+        return reader_expected(reader, item,
+                               "an object such as {\"OMP_NUM_THREADS\": \"{threads}\"}");
+    for (cJSON *member = item->child; member; member = member->next) {
+        NamedText variable = {.name = arena_string(&reader->sweep->arena, member->string)};
+        if (!*variable.name || strchr(variable.name, '='))
+            return reader_fail_at_key(reader, member,
+                                      "expected the name of an environment variable");
+        if (!read_any_text(reader, member, &variable.value))
+            return false;
+        list_push(&reader->sweep->arena, (NamedTexts *)field, variable);
+    }
+    return true;
+}
+
+static bool read_replacements(Reader *reader, cJSON *item, void *target) {
+    InputFile *file = target;
+    if (!cJSON_IsObject(item))
+        return reader_expected(reader, item, "an object of the text to find and what replaces it");
+    for (cJSON *member = item->child; member; member = member->next) {
+        Replacement replacement = {.find = arena_string(&reader->sweep->arena, member->string)};
+        if (!*replacement.find)
+            return reader_fail_at_key(reader, member, "the text to find is empty");
+        if (!read_any_text(reader, member, &replacement.with))
+            return false;
+        list_push(&reader->sweep->arena, &file->replacements, replacement);
+    }
+    return true;
+}
+
+/* Turns "template": PATH into "text": CONTENT, so that a stored sweep does not need the file. */
+static bool inline_template(Reader *reader, cJSON *object) {
+    cJSON *item = json_member(object, "template");
+    const char *name;
+    if (!item)
+        return true;
+    if (!read_text(reader, item, &name))
+        return false;
+    if (json_member(object, "text") || !reader->config_dir)
+        return reader_fail(reader, object, "expected one of \"text\", \"template\" and \"copy\"");
+    Text content = {0};
+    bool ok = file_read(path_join(&reader->sweep->arena, reader->config_dir, name),
+                        MAX_CONFIG_BYTES, &content, reader->error) ||
+              reader_fail(reader, item, "%s", reader->error->message);
+    if (ok && strlen(text_string(&content)) != content.length)
+        ok = reader_fail(reader, item, "%s is not text; use \"copy\" for it", name);
+    if (ok) {
+        cJSON_AddStringToObject(object, "text", text_string(&content))->valueint = item->valueint;
+        cJSON_DeleteItemFromObjectCaseSensitive(object, "template");
+    }
+    text_release(&content);
+    return ok;
+}
+
+static bool read_input_file(Reader *reader, cJSON *item, InputFile *file) {
+    static const Setting table[] = {{"text", read_any_text, offsetof(InputFile, text)},
+                                    {"template", NULL, 0},
+                                    {"copy", read_text, offsetof(InputFile, path)},
+                                    {"replace", read_replacements, 0},
+                                    {0}};
+    if (!cJSON_IsObject(item))
+        return read_any_text(reader, item, &file->text);
+    if (!inline_template(reader, item) || !settings_read(reader, item, table, file))
+        return false;
+    if (!file->text == !file->path)
+        return reader_fail(reader, item, "expected one of \"text\", \"template\" and \"copy\"");
+    return file->path || !file->replacements.count ||
+           reader_fail(reader, item, "\"replace\" goes with \"copy\"");
+}
+
+static bool stays_inside(const char *name) {
+    return *name && *name != '/' && !string_equal(name, "..") && !string_starts_with(name, "../") &&
+           !string_ends_with(name, "/..") && !strstr(name, "/../");
+}
+
+static bool read_input_files(Reader *reader, cJSON *item, void *field) {
+    if (!cJSON_IsObject(item))
+        return reader_expected(reader, item, "an object such as {\"input.txt\": \"n = {n}\"}");
+    for (cJSON *member = item->child; member; member = member->next) {
+        InputFile file = {.name = arena_string(&reader->sweep->arena, member->string)};
+        if (!stays_inside(file.name))
+            return reader_fail_at_key(reader, member,
+                                      "expected a file name inside the working folder");
+        if (!read_input_file(reader, member, &file))
+            return false;
+        list_push(&reader->sweep->arena, (InputFiles *)field, file);
+    }
+    return true;
+}
+
+static bool read_stack(Reader *reader, cJSON *item, void *field) {
+    double bytes = -1;
+    if (!string_equal(cJSON_GetStringValue(item), "unlimited") &&
+        (!scalar_bytes(item, &bytes) || bytes < 65536 || bytes > 1e18))
+        return reader_expected(reader, item,
+                               "\"unlimited\", or a size from \"64K\" up, such as \"512M\"");
+    *(int64_t *)field = (int64_t)bytes;
+    return true;
+}
+
+bool read_placement(Reader *reader, cJSON *item, void *field) {
+    static const char *const choices[] = {"spread", "close", "none", NULL};
+    int choice = 0;
+    bool ok = read_choice(reader, item, choices, &choice);
+    *(Placement *)field = (Placement)choice;
+    return ok;
+}
+
+static bool read_either(Reader *reader, cJSON *item, const char *no, const char *yes, bool *flag) {
+    const char *const choices[] = {no, yes, NULL};
+    int choice = 0;
+    bool ok = read_choice(reader, item, choices, &choice);
+    *flag = choice == 1;
+    return ok;
+}
+
+static bool read_device(Reader *reader, cJSON *item, void *field) {
+    return read_either(reader, item, "cpu", "gpu", field);
+}
+
+static bool read_verify(Reader *reader, cJSON *item, void *field) {
+    return read_either(reader, item, "checksum", "value", field);
+}
+
+static bool read_limit(Reader *reader, cJSON *item, void *field) {
+    bool bytes;
+    bool ok = read_either(reader, item, "flops", "bytes", &bytes);
+    *(LimitKind *)field = bytes ? LIMIT_BYTES : LIMIT_FLOPS;
+    return ok;
+}
+
+static bool read_defaults(Reader *reader, cJSON *item, void *field) {
+    static const char *const no_other_keys[] = {NULL};
+    return axes_read_by_key(reader, item, no_other_keys, field);
+}
+
+#define AT(member) offsetof(Draft, variant.member)
+static const Setting variant_table[] = {
+    {"name", read_text, AT(name)},
+    {"use", NULL, 0},
+    {"description", read_any_text, AT(description)},
+    {"launcher", read_words, offsetof(Draft, launcher)},
+    {"command", read_words, AT(command)},
+    {"output_args", read_words, offsetof(Draft, output_args)},
+    {"env", read_env, AT(env)},
+    {"build", read_words, AT(build)},
+    {"build_files", read_input_files, AT(build_files)},
+    {"sources", read_texts, AT(sources)},
+    {"files", read_input_files, AT(files)},
+    {"stdin", read_text, AT(stdin_path)},
+    {"stack", read_stack, AT(stack_bytes)},
+    {"metrics", read_metrics, 0},
+    {"expect", read_patterns, AT(expect)},
+    {"reject", read_patterns, AT(reject)},
+    {"verify", read_verify, AT(verify_by_value)},
+    {"tolerance", read_fraction, AT(tolerance)},
+    {"repeats", read_count, AT(repeats)},
+    {"warmups", read_count_or_0, AT(warmups)},
+    {"timeout", read_duration, AT(timeout_s)},
+    {"placement", read_placement, AT(placement)},
+    {"device", read_device, AT(gpu)},
+    {"skips_work", read_flag, AT(skips_work)},
+    {"limit", read_limit, AT(limit)},
+    {"preview", read_text, AT(preview)},
+    {"defaults", read_defaults, AT(defaults)},
+    {"version", read_words, AT(version)},
+    {"check", read_words, AT(check)},
+    {"if_missing", read_text, AT(if_missing)},
+    {0},
+};
+
+bool variant_check_keys(Reader *reader, const cJSON *object) {
+    return settings_check_keys(reader, object, variant_table);
+}
+
+/* Checks every string under `item` as a template. */
+static bool note_mentions(Reader *reader, const cJSON *item, Variant *variant, Mentions *mentions) {
+    if (!item)
+        return true;
+    for (const cJSON *child = item->child; child; child = child->next)
+        if (!note_mentions(reader, child, variant, mentions))
+            return false;
+    if (!cJSON_IsString(item))
+        return true;
+    Sweep *sweep = reader->sweep;
+    if (!template_check(sweep, item->valuestring, mentions, reader->error))
+        return reader_fail(reader, item, "%s", reader->error->message);
+    if (mentions->build_dir && !variant->build.count)
+        return reader_fail(reader, item, "{build_dir} needs a \"build\" command");
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const Axis *axis = &sweep->axes.items[i];
+        if (mentions->axes >> i & 1 && !axis->given.count && !variant->defaults[i].count)
+            return reader_fail(reader, item, "{%s} has no values: add \"%s\" to the config",
+                               axis->name, axis->key);
+    }
+    return true;
+}
+
+static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant) {
+    static const char *const with_axes[] = {"launcher", "command", "output_args",
+                                            "env",      "build",   "build_files",
+                                            "sources",  "files",   "stdin"};
+    static const char *const without_axes[] = {"version", "check"};
+    Mentions mentions = {0};
+    for (size_t i = 0; i < COUNT_OF(with_axes); i++)
+        if (!note_mentions(reader, json_member(object, with_axes[i]), variant, &mentions))
+            return false;
+    const cJSON *metrics = json_member(object, "metrics");
+    for (const cJSON *metric = metrics ? metrics->child : NULL; metric; metric = metric->next)
+        if (!note_mentions(reader, json_member(metric, "scale"), variant, &mentions))
+            return false;
+    variant->axes = mentions.axes;
+    for (size_t i = 0; i < COUNT_OF(without_axes); i++) {
+        const cJSON *item = json_member(object, without_axes[i]);
+        mentions = (Mentions){0};
+        if (!note_mentions(reader, item, variant, &mentions))
+            return false;
+        if (mentions.axes || mentions.build_dir)
+            return reader_fail(reader, item, "only {config_dir} can be used here");
+    }
+    return true;
+}
+
+/* Builds are cached, so one that writes elsewhere would leave all cases the program built last. */
+static bool check_build_is_used(Reader *reader, const cJSON *object, Variant *variant) {
+    static const char *const users[] = {"launcher", "command", "env", "files"};
+    if (!variant->build.count)
+        return true;
+    Mentions mentions = {0};
+    for (size_t i = 0; i < COUNT_OF(users); i++)
+        if (!note_mentions(reader, json_member(object, users[i]), variant, &mentions))
+            return false;
+    return mentions.build_dir ||
+           reader_fail_at_key(reader, json_member(object, "build"),
+                              "the command does not use what this builds; leave the program in "
+                              "{build_dir}, and run it as \"{build_dir}/PROGRAM\"");
+}
+
+static void join_command(Arena *arena, Draft *draft, bool write_output) {
+    Strings command = draft->launcher;
+    draft->variant.program = command.count;
+    LIST_EACH (word, draft->variant.command)
+        list_push(arena, &command, *word);
+    if (write_output)
+        LIST_EACH (word, draft->output_args)
+            list_push(arena, &command, *word);
+    draft->variant.command = command;
+}
+
+bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults,
+                  const char *kernels_dir) {
+    Sweep *sweep = reader->sweep;
+    Draft *draft = arena_new(&sweep->arena, Draft);
+    Variant *variant = &draft->variant;
+    *variant = defaults->common;
+    if (!settings_read(reader, object, variant_table, draft))
+        return false;
+    if (!variant->name || !variant->command.count)
+        return reader_fail(reader, object, "a variant needs a \"name\" and a \"command\"");
+    if (sweep_find_variant(sweep, variant->name))
+        return reader_fail(reader, object, "two variants are named \"%s\"", variant->name);
+    if (variant->build_files.count && !variant->build.count)
+        return reader_fail_at_key(reader, json_member(object, "build_files"),
+                                  "this needs a \"build\" command");
+    if (!find_used_axes(reader, object, variant) || !check_build_is_used(reader, object, variant))
+        return false;
+    join_command(&sweep->arena, draft, defaults->write_output);
+    variant->home = kernels_dir ? kernels_dir : reader->config_dir ? reader->config_dir : ".";
+    variant->position = sweep->variants.count;
+    variant->reading_rules = metrics_digest(variant);
+    list_push(&sweep->arena, &sweep->variants, variant);
+    return true;
+}

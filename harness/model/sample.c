@@ -1,0 +1,81 @@
+#include "model/sample.h"
+
+#include <math.h>
+
+static const NamedText flag_texts[FLAG_COUNT] = {
+    [FLAG_OVERSUBSCRIBED] = {"oversubscribed", "more threads than usable CPUs"},
+    [FLAG_SMALL_TEAM] = {"small-team", "the program used fewer threads than it was asked to"},
+    [FLAG_OTHER_LOAD] = {"other-load", "other work was running on the same CPUs"},
+    [FLAG_STOPPED] = {"stopped", "the process was stopped for part of the time"},
+    [FLAG_SUSPENDED] = {"suspended", "the machine slept during a sample"},
+    [FLAG_GPU_THROTTLED] = {"gpu-throttled", "the GPU was slowed by its power or heat limit"},
+    [FLAG_GPU_SHARED] = {"gpu-shared", "another process was using the GPU"},
+    [FLAG_ZERO_TIME] = {"zero-time", "the program reported a kernel time of 0, which is not used"},
+    [FLAG_OVER_WALL] = {"over-wall",
+                        "the reported kernel time is longer than the process ran; check its unit"},
+    [FLAG_OUTPUT_CUT] = {"output-cut", "the middle of a very long output was not searched"},
+    [FLAG_DISCARDED] = {"discarded", "left out of the statistics and measured again"},
+    [FLAG_REMEASURED] = {"remeasured",
+                         "a stopped or suspended sample was discarded and taken again"},
+    [FLAG_OLD_VERSION] = {"old-version",
+                          "the program or its settings have changed since this was measured"},
+    [FLAG_OTHER_RUN] = {"other-run",
+                        "the baseline was measured in a different run, so drift is in the speedup"},
+    [FLAG_UNCHECKED] = {"unchecked", "only one of this case and its baseline reports the checksum "
+                                     "or value, so the answer may be wrong"},
+};
+
+const char *status_name(Status status) {
+    static const char *const names[STATUS_COUNT] = {"ok", "failed", "timeout", "wrong", "skipped"};
+    return names[status];
+}
+
+const char *flag_name(Flag flag) {
+    return flag_texts[flag].name;
+}
+
+const char *flag_meaning(Flag flag) {
+    return flag_texts[flag].value;
+}
+
+void flags_describe(Text *text, unsigned flags, const char *separator) {
+    const char *before = "";
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
+        if (flags >> flag & 1) {
+            text_printf(text, "%s%s", before, flag_name(flag));
+            before = separator;
+        }
+    }
+}
+
+Sample sample_blank(void) {
+    Sample sample = {.exit_code = -1,
+                     .started_s = NAN,
+                     .wall_s = NAN,
+                     .e2e_s = NAN,
+                     .user_s = NAN,
+                     .sys_s = NAN,
+                     .max_rss_kib = NAN};
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        sample.fields[field] = NAN;
+    return sample;
+}
+
+bool sample_counts(const Sample *sample) {
+    return sample->status == STATUS_OK && !sample->pilot && !sample_is_discarded(sample);
+}
+
+bool sample_is_discarded(const Sample *sample) {
+    return sample->flags >> FLAG_DISCARDED & 1;
+}
+
+bool sample_has_answer(const Sample *sample) {
+    return sample->checksum || !isnan(sample->fields[FIELD_VALUE]);
+}
+
+const Sample *samples_reference(const Samples *samples) {
+    LIST_EACH (sample, *samples)
+        if (sample_counts(sample))
+            return sample;
+    return NULL;
+}

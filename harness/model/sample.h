@@ -1,0 +1,93 @@
+/* What one process gave, and the run and machine that it came from. */
+#ifndef MODEL_SAMPLE_H
+#define MODEL_SAMPLE_H
+
+#include "model/sweep.h"
+
+typedef enum {
+    STATUS_OK,
+    STATUS_FAILED,
+    STATUS_TIMEOUT,
+    STATUS_WRONG,
+    STATUS_SKIPPED,
+    STATUS_COUNT
+} Status;
+
+const char *status_name(Status status);
+
+/* Reasons to trust a figure less. A set of them is a bit mask: 1u << flag. */
+typedef enum {
+    FLAG_OVERSUBSCRIBED,
+    FLAG_SMALL_TEAM,
+    FLAG_OTHER_LOAD,
+    FLAG_STOPPED,
+    FLAG_SUSPENDED,
+    FLAG_GPU_THROTTLED,
+    FLAG_GPU_SHARED,
+    FLAG_ZERO_TIME,
+    FLAG_OVER_WALL,
+    FLAG_OUTPUT_CUT,
+    FLAG_DISCARDED,
+    /* The rest describe a case, never one sample. */
+    FLAG_REMEASURED,
+    FLAG_OLD_VERSION,
+    FLAG_OTHER_RUN,
+    FLAG_UNCHECKED,
+    FLAG_COUNT
+} Flag;
+
+const char *flag_name(Flag flag);    /* one word, for CSV and tables */
+const char *flag_meaning(Flag flag); /* a clause, for a legend */
+/* Appends the names of a set's flags. */
+void flags_describe(Text *text, unsigned flags, const char *separator);
+
+typedef struct {
+    const char *cpu, *gpu; /* the models, which make the class; `gpu` is NULL without one */
+    Hash class_hash;       /* times from different classes are never divided by one another */
+    int cores, cpus;       /* usable physical cores and logical CPUs */
+    NamedTexts facts;      /* everything else, ready to show: "governor", "performance" */
+} Machine;
+
+typedef struct {
+    int number;          /* from 1, in the record's order */
+    const char *file;    /* its name within the results folder */
+    const char *started; /* "2026-01-31T22:00:00Z" */
+    const char *version, *commit;
+    const char *job; /* "JOB_TASK" under Slurm, else NULL */
+    uint64_t seed;
+    Machine machine;
+} Run;
+
+/* Times are seconds. Whatever is unknown is NAN, never 0. */
+typedef struct {
+    const Run *run;
+    uint32_t order; /* among all samples of the record, as they were taken */
+    int round;
+    Status status;
+    int exit_code; /* 128 + N after signal N; -1 if no process ended by itself */
+    unsigned flags;
+    bool pilot;       /* taken only to choose the number of repeats */
+    bool provisional; /* nothing was measured (skipped, or it could not start): every run tries
+                         again */
+    bool misread;     /* it ran to its end, and only the config's patterns fail it */
+    double started_s; /* since its run began */
+    double wall_s, e2e_s, user_s, sys_s, max_rss_kib;
+    double fields[FIELD_COUNT];
+    const double *extra;  /* by Sweep.extra_metrics, or NULL */
+    const char *checksum; /* or NULL */
+    const char *reason;   /* why it is not ok, or NULL */
+} Sample;
+
+typedef LIST(Sample) Samples;
+
+/* A sample with nothing known. */
+Sample sample_blank(void);
+/* Whether it goes into the statistics: ok, and neither a pilot nor discarded. */
+bool sample_counts(const Sample *sample);
+bool sample_is_discarded(const Sample *sample);
+/* Whether it reports a checksum or a value. */
+bool sample_has_answer(const Sample *sample);
+/* The first sample that counts, which is what other answers are held against; or NULL. */
+const Sample *samples_reference(const Samples *samples);
+
+#endif

@@ -1,0 +1,70 @@
+#include "model/sweep.h"
+
+const char *field_name(Field field) {
+    static const char *const names[] = {"kernel_s", "setup_s",    "h2d_s",    "d2h_s",
+                                        "write_s",  "excluded_s", "value",    "flops",
+                                        "bytes",    "threads",    "checksum", "metric"};
+    return names[field];
+}
+
+bool field_is_time(Field field) {
+    return field <= FIELD_EXCLUDED;
+}
+
+int sweep_axis_of_kind(const Sweep *sweep, AxisKind kind) {
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (sweep->axes.items[i].kind == kind)
+            return (int)i;
+    return -1;
+}
+
+const Variant *sweep_find_variant(const Sweep *sweep, const char *name) {
+    LIST_EACH (variant, sweep->variants)
+        if (string_equal((*variant)->name, name))
+            return *variant;
+    return NULL;
+}
+
+bool sweep_need_variant(const Sweep *sweep, const char *name, const Variant **variant,
+                        Error *error) {
+    *variant = sweep_find_variant(sweep, name);
+    if (*variant)
+        return true;
+    Strings names = {0};
+    Text help = {0};
+    LIST_EACH (known, sweep->variants)
+        list_push(NULL, &names, (*known)->name);
+    text_add_suggestion(&help, name, &names);
+    error_format(error, ERROR_USAGE, "this sweep has no variant \"%s\"%s", name,
+                 text_string(&help));
+    text_release(&help);
+    free(names.items);
+    return false;
+}
+
+bool variant_uses(const Variant *variant, int axis) {
+    return axis >= 0 && variant->axes >> axis & 1;
+}
+
+const AxisValue *case_value(const Sweep *sweep, const Case *spec, AxisKind kind) {
+    int axis = sweep_axis_of_kind(sweep, kind);
+    return axis < 0 ? NULL : spec->values[axis];
+}
+
+void case_describe(Text *text, const Sweep *sweep, const Case *spec) {
+    text_add_one_line(text, spec->variant->name);
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        if (!spec->values[i] || sweep->axes.items[i].values.count < 2)
+            continue;
+        text_printf(text, " %s=", sweep->axes.items[i].name);
+        text_add_one_line(text, spec->values[i]->text);
+    }
+}
+
+void sweep_release(Sweep *sweep) {
+    LIST_EACH (pattern, sweep->patterns)
+        regfree(&(*pattern)->compiled);
+    free(sweep->cases.items);
+    arena_release(&sweep->arena);
+    *sweep = (Sweep){0};
+}

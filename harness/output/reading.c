@@ -1,0 +1,265 @@
+#include "output/reading.h"
+
+#include "config/template.h"
+#include "output/result_line.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const Sweep *sweep;
+    const Case *spec;
+    const Output *output;
+    Arena *arena;
+    Sample *sample;
+    double *extra;
+    Text line;
+    Text *trace;
+    Error error;
+} Reading;
+
+bool metric_reads_files(const Metric *metric) {
+    return !string_equal(metric->from, "stdout") && !string_equal(metric->from, "stderr");
+}
+
+static const OutputFile *find_file(const Output *output, const char *glob) {
+    LIST_EACH (file, output->files)
+        if (string_equal(file->glob, glob))
+            return file;
+    return NULL;
+}
+
+bool output_suffices(const Output *output, const Variant *variant) {
+    LIST_EACH (metric, variant->metrics) {
+        const OutputFile *file = find_file(output, metric->from);
+        if (metric_reads_files(metric) && (!file || (metric->pattern && file->hash && !file->text)))
+            return false;
+    }
+    return !output->cut;
+}
+
+static void add_section(Text *text, const char *title, const char *content) {
+    if (content && *content)
+        text_printf(text, "--- %s ---\n%s%s", title, content,
+                    string_ends_with(content, "\n") ? "" : "\n");
+}
+
+void output_describe(Text *text, const Output *output) {
+    size_t before = text->length;
+    add_section(text, "stdout", output->out);
+    add_section(text, "stderr", output->err);
+    LIST_EACH (file, output->files)
+        add_section(text, file->glob, file->text);
+    if (text->length == before)
+        text_add(text, "(no output)\n");
+}
+
+/* Copies the next line into `reading->line`. A carriage return ends one too, as on a terminal. */
+static bool next_line(Reading *reading, const char **cursor) {
+    if (!*cursor || !**cursor)
+        return false;
+    size_t length = strcspn(*cursor, "\r\n");
+    text_truncate(&reading->line, 0);
+    text_add_bytes(&reading->line, *cursor, length);
+    *cursor += length + ((*cursor)[length] != '\0');
+    return true;
+}
+
+static void trace_line(Reading *reading, const char *rule) {
+    if (!reading->trace)
+        return;
+    text_printf(reading->trace, "  matched  %s: ", rule);
+    text_add_one_line(reading->trace, reading->line.bytes);
+    text_add_char(reading->trace, '\n');
+}
+
+static bool has_whole_result_line(Reading *reading) {
+    for (const char *cursor = reading->output->out; next_line(reading, &cursor);)
+        if (result_line_is(reading->line.bytes))
+            return true;
+    return false;
+}
+
+/* Beside a whole result line, one within other text is likelier the echo of a command. */
+static bool read_result_lines(Reading *reading) {
+    bool whole = has_whole_result_line(reading);
+    for (const char *cursor = reading->output->out; next_line(reading, &cursor);) {
+        const char *line = whole ? reading->line.bytes : result_line_within(reading->line.bytes);
+        if (!line || !result_line_is(line))
+            continue;
+        trace_line(reading, "result line");
+        if (!result_line_read(line, reading->arena, reading->sample, &reading->error))
+            return false;
+    }
+    return true;
+}
+
+/* Cuts `reading->line` down to what group 1 caught, or gives NULL. */
+static const char *capture(Reading *reading, const Metric *metric) {
+    regmatch_t groups[2];
+    if (regexec(&metric->pattern->compiled, reading->line.bytes, 2, groups, 0) != 0 ||
+        groups[1].rm_so < 0)
+        return NULL;
+    trace_line(reading, metric->name);
+    text_truncate(&reading->line, (size_t)groups[1].rm_eo);
+    return reading->line.bytes + groups[1].rm_so;
+}
+
+static bool store_number(Reading *reading, const Metric *metric, double number) {
+    double scale = 1;
+    if (metric->scale) {
+        Scope scope = {reading->sweep, reading->spec, "", ""};
+        const char *text = template_string(reading->arena, metric->scale, &scope);
+        if (!number_parse(text, &scale) || scale <= 0)
+            return error_usage(&reading->error,
+                               "the scale of %s, \"%.60s\", is not a number above 0", metric->name,
+                               text);
+    }
+    number = number * scale / metric->per_second;
+    if (!isfinite(number))
+        return error_usage(&reading->error, "%s is too large", metric->name);
+    *(metric->field == FIELD_EXTRA ? &reading->extra[metric->extra]
+                                   : &reading->sample->fields[metric->field]) = number;
+    return true;
+}
+
+static bool search_metric(Reading *reading, const Metric *metric, const char *text, Text *chosen) {
+    double total = 0, number;
+    for (const char *cursor = text; next_line(reading, &cursor);) {
+        const char *caught = capture(reading, metric);
+        if (!caught)
+            continue;
+        text_truncate(chosen, 0);
+        text_add(chosen, caught);
+        if (metric->match == MATCH_FIRST)
+            break;
+        if (metric->match == MATCH_SUM &&
+            !field_parse(metric->field, metric->name, caught, &number, &reading->error))
+            return false;
+        total += metric->match == MATCH_SUM ? number : 0;
+    }
+    if (!chosen->bytes)
+        return error_usage(&reading->error, "%s: no line of %s matches %s", metric->name,
+                           metric->from, metric->pattern->text);
+    if (metric->field == FIELD_CHECKSUM) {
+        reading->sample->checksum = arena_string(reading->arena, chosen->bytes);
+        return (chosen->length && chosen->length <= MAX_CHECKSUM_BYTES) ||
+               error_usage(&reading->error, "a checksum must have 1 to %d bytes",
+                           MAX_CHECKSUM_BYTES);
+    }
+    if (metric->match == MATCH_SUM && reading->sample->flags >> FLAG_OUTPUT_CUT & 1)
+        return error_usage(&reading->error, "%s: the output is too long to sum over", metric->name);
+    if (metric->match != MATCH_SUM &&
+        !field_parse(metric->field, metric->name, chosen->bytes, &total, &reading->error))
+        return false;
+    return store_number(reading, metric, total);
+}
+
+static bool read_metric(Reading *reading, const Metric *metric) {
+    const char *text =
+        string_equal(metric->from, "stderr") ? reading->output->err : reading->output->out;
+    if (metric_reads_files(metric)) {
+        const OutputFile *file = find_file(reading->output, metric->from);
+        if (!file || !file->hash)
+            return error_usage(&reading->error, "%s: the program left no file %s", metric->name,
+                               metric->from);
+        if (!metric->pattern) {
+            reading->sample->checksum = arena_string(reading->arena, file->hash);
+            return true;
+        }
+        text = file->text;
+    } else if (!metric->pattern) {
+        reading->sample->checksum =
+            arena_string(reading->arena, hash_text(hash_string(0, text)).string);
+        return true;
+    }
+    Text chosen = {0};
+    bool ok = search_metric(reading, metric, text, &chosen);
+    text_release(&chosen);
+    return ok;
+}
+
+/* Leaves the line that matched in `reading->line`. */
+static bool appears(Reading *reading, const Pattern *pattern, const char *rule) {
+    const Output *output = reading->output;
+    for (size_t i = 0; i < output->files.count + 2; i++) {
+        const char *cursor = i == 0   ? output->out
+                             : i == 1 ? output->err
+                                      : output->files.items[i - 2].text;
+        while (next_line(reading, &cursor)) {
+            if (regexec(&pattern->compiled, reading->line.bytes, 0, NULL, 0) == 0) {
+                trace_line(reading, rule);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool apply_patterns(Reading *reading) {
+    const Variant *variant = reading->spec->variant;
+    LIST_EACH (pattern, variant->reject)
+        if (appears(reading, *pattern, "reject"))
+            return error_usage(&reading->error, "the output has a rejected line: %.200s",
+                               reading->line.bytes);
+    LIST_EACH (pattern, variant->expect)
+        if (!appears(reading, *pattern, "expect"))
+            return error_usage(&reading->error, "the output lacks the expected %s",
+                               (*pattern)->text);
+    LIST_EACH (metric, variant->metrics)
+        if (!read_metric(reading, metric))
+            return false;
+    return true;
+}
+
+static bool derive(Reading *reading) {
+    Sample *sample = reading->sample;
+    double *fields = sample->fields;
+    if (fields[FIELD_EXCLUDED] >= sample->wall_s)
+        return error_usage(&reading->error, "excluded_s=%g, but the process ran for only %g s",
+                           fields[FIELD_EXCLUDED], sample->wall_s);
+    if (!isnan(fields[FIELD_EXCLUDED]))
+        sample->e2e_s = fmax(1, round((sample->wall_s - fields[FIELD_EXCLUDED]) * 1e9)) / 1e9;
+    if (fields[FIELD_KERNEL] == 0) {
+        fields[FIELD_KERNEL] = NAN;
+        sample->flags |= 1u << FLAG_ZERO_TIME;
+    }
+    /* The allowance is for programs that round their time up to a clock tick. */
+    if (fields[FIELD_KERNEL] > sample->wall_s + 0.01)
+        sample->flags |= 1u << FLAG_OVER_WALL;
+    const AxisValue *asked = case_value(reading->sweep, reading->spec, AXIS_THREADS);
+    if (asked && fields[FIELD_THREADS] < asked->number)
+        sample->flags |= 1u << FLAG_SMALL_TEAM;
+    return !reading->spec->variant->verify_by_value || !isnan(fields[FIELD_VALUE]) ||
+           error_usage(&reading->error, "it is to be verified by value, but reported none");
+}
+
+void reading_apply(const Sweep *sweep, const Case *spec, const Output *output, Arena *arena,
+                   Sample *sample, Text *trace) {
+    Reading reading = {.sweep = sweep,
+                       .spec = spec,
+                       .output = output,
+                       .arena = arena,
+                       .sample = sample,
+                       .trace = trace};
+    if (sweep->extra_metrics.count)
+        reading.extra = arena_array(arena, sweep->extra_metrics.count, sizeof *reading.extra);
+    for (size_t i = 0; i < sweep->extra_metrics.count; i++)
+        reading.extra[i] = NAN;
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        sample->fields[field] = NAN;
+    sample->extra = reading.extra;
+    sample->e2e_s = sample->wall_s;
+    sample->checksum = sample->reason = NULL;
+    sample->flags &= ~(1u << FLAG_ZERO_TIME | 1u << FLAG_OVER_WALL | 1u << FLAG_SMALL_TEAM);
+
+    bool line_ok = read_result_lines(&reading);
+    sample->misread = line_ok && !apply_patterns(&reading);
+    sample->status = line_ok && !sample->misread && derive(&reading) ? STATUS_OK : STATUS_FAILED;
+    if (sample->status != STATUS_OK) {
+        Text reason = {0};
+        text_add_one_line(&reason, reading.error.message);
+        sample->reason = text_finish(&reason, arena);
+    }
+    text_release(&reading.line);
+}

@@ -1,0 +1,74 @@
+#include "output/result_line.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char prefix[] = "sweepbench:";
+
+bool result_line_is(const char *line) {
+    return string_starts_with(line + strspn(line, " \t"), prefix);
+}
+
+const char *result_line_within(const char *line) {
+    for (const char *at = line; (at = strstr(at, prefix)); at++) {
+        const char *pair = at + strlen(prefix) + strspn(at + strlen(prefix), " \t");
+        for (Field field = 0; field <= FIELD_CHECKSUM; field++)
+            if (string_starts_with(pair, field_name(field)) &&
+                pair[strlen(field_name(field))] == '=')
+                return at;
+    }
+    return NULL;
+}
+
+bool field_parse(Field field, const char *name, const char *text, double *number, Error *error) {
+    double parsed;
+    if (!number_parse(text, &parsed))
+        return error_usage(error, "%s=%.60s is not a finite number%s", name, text,
+                           strchr(text, ',') ? " (a decimal comma? print it in the C locale)" : "");
+    if (parsed < 0 && field != FIELD_VALUE && field != FIELD_EXTRA)
+        return error_usage(error, "%s=%.60s is negative", name, text);
+    *number = parsed;
+    return true;
+}
+
+/* Of two answers only one would be checked, and the other might be the wrong one. */
+static bool read_value(const char *text, Sample *sample, Error *error) {
+    double *value = &sample->fields[FIELD_VALUE], earlier = *value;
+    return field_parse(FIELD_VALUE, field_name(FIELD_VALUE), text, value, error) &&
+           (isnan(earlier) || earlier == *value ||
+            error_usage(error, "value=%.60s follows value=%s; report one answer", text,
+                        number_text(earlier).string));
+}
+
+static bool read_pair(char *pair, Arena *arena, Sample *sample, Error *error) {
+    char *value = strchr(pair, '=');
+    if (!value)
+        return error_usage(error, "expected KEY=VALUE, found \"%.60s\"", pair);
+    *value++ = '\0';
+    if (string_equal(pair, field_name(FIELD_VALUE)))
+        return read_value(value, sample, error);
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        if (string_equal(pair, field_name(field)))
+            return field_parse(field, pair, value, &sample->fields[field], error);
+    if (!string_equal(pair, field_name(FIELD_CHECKSUM)))
+        return true;
+    if (!*value || strlen(value) > MAX_CHECKSUM_BYTES)
+        return error_usage(error, "a checksum must have 1 to %d bytes", MAX_CHECKSUM_BYTES);
+    if (sample->checksum && !string_equal(sample->checksum, value))
+        return error_usage(error, "checksum=%.60s follows checksum=%.60s; report one answer", value,
+                           sample->checksum);
+    sample->checksum = arena_string(arena, value);
+    return true;
+}
+
+bool result_line_read(const char *line, Arena *arena, Sample *sample, Error *error) {
+    Text copy = {0};
+    text_add(&copy, line + strspn(line, " \t") + strlen(prefix));
+    bool ok = true;
+    char *rest = NULL;
+    for (char *pair = strtok_r(copy.bytes, " \t", &rest); pair && ok;
+         pair = strtok_r(NULL, " \t", &rest))
+        ok = read_pair(pair, arena, sample, error);
+    text_release(&copy);
+    return ok || error_usage(error, "bad result line: %s", error->message);
+}

@@ -1,0 +1,224 @@
+#include "record/format.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    size_t offset;
+} key_parts[] = {{"key", offsetof(CaseKey, whole)},
+                 {"program", offsetof(CaseKey, program)},
+                 {"tools", offsetof(CaseKey, tools)},
+                 {"arguments", offsetof(CaseKey, arguments)},
+                 {"environment", offsetof(CaseKey, environment)},
+                 {"class", offsetof(CaseKey, machine)}},
+  measures[] = {
+      {"started_s", offsetof(Sample, started_s)}, {"wall_s", offsetof(Sample, wall_s)},
+      {"e2e_s", offsetof(Sample, e2e_s)},         {"user_s", offsetof(Sample, user_s)},
+      {"sys_s", offsetof(Sample, sys_s)},         {"max_rss_kib", offsetof(Sample, max_rss_kib)}};
+
+static cJSON *begin_line(const char *type) {
+    cJSON *object = cJSON_CreateObject();
+    json_add_string(object, "type", type);
+    return object;
+}
+
+static void end_line(Text *line, cJSON *object) {
+    json_print(line, object, false);
+    cJSON_Delete(object);
+}
+
+static int whole_number(const cJSON *object, const char *key, int otherwise) {
+    double number = json_number(object, key);
+    return number >= 0 && number < INT_MAX ? (int)number : otherwise;
+}
+
+void format_run(Text *line, const Run *run, const char *id, const Sweep *sweep) {
+    cJSON *object = begin_line("run");
+    json_add_number(object, "format", RECORD_FORMAT);
+    json_add_string(object, "id", id);
+    json_add_string(object, "started", run->started);
+    json_add_string(object, "version", run->version);
+    json_add_string(object, "commit", run->commit);
+    json_add_string(object, "job", run->job);
+    json_add_number(object, "seed", (double)run->seed);
+    cJSON *machine = cJSON_AddObjectToObject(object, "machine");
+    json_add_hash(machine, "class", run->machine.class_hash);
+    json_add_string(machine, "cpu", run->machine.cpu);
+    json_add_string(machine, "gpu", run->machine.gpu);
+    json_add_number(machine, "cores", run->machine.cores);
+    json_add_number(machine, "cpus", run->machine.cpus);
+    cJSON *facts = cJSON_AddObjectToObject(machine, "facts");
+    LIST_EACH (fact, run->machine.facts)
+        json_add_string(facts, fact->name, fact->value);
+    json_add_string(object, "config", sweep->standalone);
+    end_line(line, object);
+}
+
+bool parse_run(const cJSON *line, Arena *arena, Run *run) {
+    const cJSON *machine = json_member(line, "machine"), *facts = json_member(machine, "facts");
+    run->started = arena_string(arena, json_string(line, "started"));
+    run->version = arena_string(arena, json_string(line, "version"));
+    run->commit = arena_string(arena, json_string(line, "commit"));
+    run->job = arena_string(arena, json_string(line, "job"));
+    run->seed = (uint64_t)fmin(fmax(0, json_number(line, "seed")), UINT32_MAX);
+    run->machine.cpu = arena_string(arena, json_string(machine, "cpu"));
+    run->machine.gpu = arena_string(arena, json_string(machine, "gpu"));
+    run->machine.cores = whole_number(machine, "cores", 0);
+    run->machine.cpus = whole_number(machine, "cpus", 0);
+    for (const cJSON *fact = cJSON_IsObject(facts) ? facts->child : NULL; fact; fact = fact->next)
+        if (cJSON_IsString(fact))
+            list_push(arena, &run->machine.facts,
+                      (NamedText){arena_string(arena, fact->string),
+                                  arena_string(arena, fact->valuestring)});
+    return hash_parse(json_string(machine, "class"), &run->machine.class_hash) && run->started &&
+           run->version && run->commit && run->machine.cpu && run->machine.cores &&
+           run->machine.cpus && json_string(line, "id") && json_string(line, "config");
+}
+
+void format_binding(Text *line, const Binding *binding, const Sweep *sweep, const Case *spec) {
+    cJSON *object = begin_line("case");
+    json_add_string(object, "variant", spec->variant->name);
+    cJSON *values = cJSON_AddObjectToObject(object, "values");
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        if (spec->values[axis])
+            json_add_string(values, sweep->axes.items[axis].name, spec->values[axis]->text);
+    json_add_hash(object, "identity", binding->identity);
+    for (size_t i = 0; i < COUNT_OF(key_parts); i++)
+        json_add_hash(object, key_parts[i].name,
+                      *(const Hash *)((const char *)&binding->key + key_parts[i].offset));
+    json_add_flag(object, "fresh", binding->fresh);
+    json_add_flag(object, "retry", binding->retry);
+    end_line(line, object);
+}
+
+bool parse_binding(const cJSON *line, Binding *binding) {
+    *binding = (Binding){.fresh = json_flag(line, "fresh"), .retry = json_flag(line, "retry")};
+    for (size_t i = 0; i < COUNT_OF(key_parts); i++)
+        if (!hash_parse(json_string(line, key_parts[i].name),
+                        (Hash *)((char *)&binding->key + key_parts[i].offset)))
+            return false;
+    return hash_parse(json_string(line, "identity"), &binding->identity);
+}
+
+/* Keeps the start and the end, where parameters and results are. Returns whether it cut. */
+static bool add_capped(cJSON *object, const char *key, const char *text, size_t cap) {
+    size_t length = text ? strlen(text) : 0;
+    if (length <= cap) {
+        json_add_string(object, key, text);
+        return false;
+    }
+    Text kept = {0};
+    text_add_bytes(&kept, text, cap / 2);
+    text_printf(&kept, "\n[%zu bytes left out]\n%s", length - cap / 2 * 2, text + length - cap / 2);
+    json_add_string(object, key, kept.bytes);
+    text_release(&kept);
+    return true;
+}
+
+static void add_output(cJSON *object, const Output *output, size_t cap) {
+    bool cut = output->cut;
+    if (output->out && *output->out)
+        cut |= add_capped(object, "stdout", output->out, cap);
+    if (output->err && *output->err)
+        cut |= add_capped(object, "stderr", output->err, cap);
+    cJSON *files = output->files.count ? cJSON_AddObjectToObject(object, "files") : NULL;
+    LIST_EACH (file, output->files) {
+        cJSON *entry = cJSON_AddObjectToObject(files, file->glob);
+        json_add_string(entry, "hash", file->hash);
+        cut |= add_capped(entry, "text", file->text, cap);
+    }
+    json_add_flag(object, "cut", cut);
+}
+
+static void parse_output(const cJSON *line, Arena *scratch, Output *output) {
+    const cJSON *files = json_member(line, "files");
+    const char *out = json_string(line, "stdout"), *err = json_string(line, "stderr");
+    *output = (Output){.out = out ? out : "", .err = err ? err : "", .cut = json_flag(line, "cut")};
+    for (const cJSON *file = cJSON_IsObject(files) ? files->child : NULL; file; file = file->next)
+        list_push(scratch, &output->files,
+                  (OutputFile){file->string, json_string(file, "text"), json_string(file, "hash")});
+}
+
+void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
+    const Sample *sample = &entry->sample;
+    cJSON *object = begin_line("sample");
+    json_add_hash(object, "key", entry->key);
+    json_add_number(object, "round", sample->round);
+    json_add_string(object, "status", status_name(sample->status));
+    json_add_number(object, "exit_code", sample->exit_code < 0 ? NAN : (double)sample->exit_code);
+    for (size_t i = 0; i < COUNT_OF(measures); i++)
+        json_add_number(object, measures[i].name,
+                        *(const double *)((const char *)sample + measures[i].offset));
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        json_add_number(object, field_name(field), sample->fields[field]);
+    json_add_string(object, "checksum", sample->checksum);
+    cJSON *metrics = sample->extra ? cJSON_AddObjectToObject(object, "metrics") : NULL;
+    for (size_t i = 0; sample->extra && i < sweep->extra_metrics.count; i++)
+        json_add_number(metrics, sweep->extra_metrics.items[i], sample->extra[i]);
+    cJSON *flags = sample->flags ? cJSON_AddArrayToObject(object, "flags") : NULL;
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (sample->flags >> flag & 1)
+            cJSON_AddItemToArray(flags, cJSON_CreateString(flag_name(flag)));
+    json_add_flag(object, "pilot", sample->pilot);
+    json_add_flag(object, "provisional", sample->provisional);
+    json_add_flag(object, "misread", sample->misread);
+    json_add_string(object, "reason", sample->reason);
+    json_add_number(object, "timeout_s", entry->timeout_s);
+    if (entry->reading_rules)
+        json_add_hash(object, "rules", entry->reading_rules);
+    json_add_string(object, "preview", entry->preview_id);
+    json_add_string(object, "preview_png", entry->preview_png);
+    add_output(object, &entry->output, sweep->keep_output);
+    end_line(line, object);
+}
+
+static unsigned parse_flags(const cJSON *names) {
+    unsigned flags = 0;
+    for (const cJSON *name = names ? names->child : NULL; name; name = name->next)
+        for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+            flags |= (unsigned)string_equal(name->valuestring, flag_name(flag)) << flag;
+    return flags;
+}
+
+static bool is_plausible(const Sample *sample) {
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        if (field != FIELD_VALUE && sample->fields[field] < 0)
+            return false;
+    if (sample->status == STATUS_OK || sample->exit_code == 0)
+        return sample->wall_s > 0 && sample->e2e_s > 0 && sample->fields[FIELD_KERNEL] != 0;
+    return true;
+}
+
+bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleEntry *entry) {
+    *entry = (SampleEntry){.sample = sample_blank(), .timeout_s = json_number(line, "timeout_s")};
+    Sample *sample = &entry->sample;
+    const char *status = json_string(line, "status");
+    while (sample->status < STATUS_COUNT && !string_equal(status, status_name(sample->status)))
+        sample->status++;
+    sample->round = whole_number(line, "round", 0);
+    sample->exit_code = whole_number(line, "exit_code", -1);
+    for (size_t i = 0; i < COUNT_OF(measures); i++)
+        *(double *)((char *)sample + measures[i].offset) = json_number(line, measures[i].name);
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        sample->fields[field] = json_number(line, field_name(field));
+    if (sweep->extra_metrics.count) {
+        double *extra = arena_array(scratch, sweep->extra_metrics.count, sizeof *extra);
+        for (size_t i = 0; i < sweep->extra_metrics.count; i++)
+            extra[i] = json_number(json_member(line, "metrics"), sweep->extra_metrics.items[i]);
+        sample->extra = extra;
+    }
+    sample->checksum = json_string(line, "checksum");
+    sample->reason = json_string(line, "reason");
+    sample->flags = parse_flags(json_member(line, "flags"));
+    sample->pilot = json_flag(line, "pilot");
+    sample->provisional = json_flag(line, "provisional");
+    sample->misread = json_flag(line, "misread");
+    hash_parse(json_string(line, "rules"), &entry->reading_rules);
+    entry->preview_id = json_string(line, "preview");
+    entry->preview_png = json_string(line, "preview_png");
+    parse_output(line, scratch, &entry->output);
+    return sample->status < STATUS_COUNT && hash_parse(json_string(line, "key"), &entry->key) &&
+           is_plausible(sample) && (sample->status == STATUS_OK || sample->reason);
+}

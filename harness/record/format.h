@@ -1,0 +1,44 @@
+/* The lines of the record, each written and read in one place. docs/files.md describes them. */
+#ifndef RECORD_FORMAT_H
+#define RECORD_FORMAT_H
+
+#include "base/json.h"
+#include "cases/recipe.h"
+#include "output/reading.h"
+
+enum { RECORD_FORMAT = 1 };
+
+/* How sample lines begin, which lets a reader pass over them without parsing. */
+#define SAMPLE_LINE_START "{\"type\":\"sample\""
+
+/* "From this run on, the case with this identity is measured under this key." */
+typedef struct {
+    Hash identity;
+    CaseKey key;
+    bool fresh; /* the key's earlier samples no longer count */
+    bool retry; /* its earlier failures no longer count */
+} Binding;
+
+/* A sample, and what is stored with it. */
+typedef struct {
+    Hash key;
+    Sample sample;
+    Output output;
+    Hash reading_rules;
+    double timeout_s;        /* the limit that it ran into, or NAN */
+    const char *preview_id;  /* or NULL */
+    const char *preview_png; /* in base64; stored only the first time that a file has this id */
+} SampleEntry;
+
+/* Each appends one line. */
+void format_run(Text *line, const Run *run, const char *id, const Sweep *sweep);
+void format_binding(Text *line, const Binding *binding, const Sweep *sweep, const Case *spec);
+void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep);
+
+/* Each is false for a line that lacks what it must have. */
+bool parse_run(const cJSON *line, Arena *arena, Run *run);
+bool parse_binding(const cJSON *line, Binding *binding);
+/* The entry's strings point into `line`, and its lists into `scratch`. */
+bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleEntry *entry);
+
+#endif

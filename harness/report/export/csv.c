@@ -1,0 +1,187 @@
+#include "report/export/csv.h"
+
+#include <string.h>
+
+/* Such as "-3" or the region "-2.5,1,-1.25,1.25", which begin like formulas and are none. */
+static bool is_list_of_numbers(const char *text) {
+    if (text[strspn(text, "0123456789+-.eE,")])
+        return false;
+    for (char *end;; text = end + 1) {
+        (void)strtod(text, &end);
+        if (end == text || *end != ',')
+            return end != text && !*end;
+    }
+}
+
+static bool looks_like_formula(const char *text) {
+    const char *start = text + strspn(text, " \t\r\n");
+    return *start && strchr("=+-@", *start) && !is_list_of_numbers(text);
+}
+
+void csv_add_text(Text *out, const char *text) {
+    text = text ? text : "";
+    const char *quote = strpbrk(text, ",;\t\"\r\n") ? "\"" : "";
+    text_add(out, quote);
+    text_add(out, looks_like_formula(text) ? "'" : "");
+    while (*text) {
+        size_t length = strcspn(text, "\"");
+        text_add_valid_utf8(out, text, length);
+        text += length;
+        if (*text) {
+            text_add(out, "\"\"");
+            text++;
+        }
+    }
+    text_add(out, quote);
+    text_add_char(out, ',');
+}
+
+/* Thirteen digits keep every nanosecond of an hour and hide the rounding of a subtraction. */
+void csv_add_number(Text *out, double number) {
+    if (isfinite(number))
+        text_printf(out, "%.13g", number);
+    text_add_char(out, ',');
+}
+
+void csv_add_estimate(Text *out, Estimate estimate) {
+    csv_add_number(out, estimate.value);
+    csv_add_number(out, estimate.lo);
+    csv_add_number(out, estimate.hi);
+}
+
+void csv_end_row(Text *out) {
+    text_truncate(out, out->length - 1);
+    text_add(out, "\r\n");
+}
+
+static void add_exact(Text *out, double number) {
+    text_add(out, isfinite(number) ? number_text(number).string : "");
+    text_add_char(out, ',');
+}
+
+static void add_flags(Text *out, unsigned flags) {
+    flags_describe(out, flags, " ");
+    text_add_char(out, ',');
+}
+
+/* A user's name that is also one of our columns gets a prefix, so that none appears twice. */
+static void add_heading(Text *out, const char *name, const char *ours, const char *prefix) {
+    Arena arena = {0};
+    bool taken = strstr(arena_printf(&arena, ",%s,", ours), arena_printf(&arena, ",%s,", name));
+    csv_add_text(out, arena_printf(&arena, "%s%s", taken ? prefix : "", name));
+    arena_release(&arena);
+}
+
+static void add_header(Text *out, const Sweep *sweep, const char *columns) {
+    Text taken = {0};
+    text_printf(&taken, "variant,%s", columns);
+    text_add(out, "variant,");
+    LIST_EACH (axis, sweep->axes) {
+        add_heading(out, axis->name, text_string(&taken), "axis_");
+        text_printf(&taken, ",%s", axis->name);
+    }
+    text_printf(out, "%s,", columns);
+    LIST_EACH (name, sweep->extra_metrics)
+        add_heading(out, *name, text_string(&taken), "metric_");
+    csv_end_row(out);
+    text_release(&taken);
+}
+
+static void add_case(Text *out, const Sweep *sweep, const Case *spec) {
+    csv_add_text(out, spec->variant->name);
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        csv_add_text(out, spec->values[axis] ? spec->values[axis]->text : NULL);
+}
+
+typedef struct {
+    const Case *spec;
+    const Sample *sample;
+} CaseSample;
+
+static int by_order_taken(const void *a, const void *b) {
+    uint32_t left = ((const CaseSample *)a)->sample->order;
+    uint32_t right = ((const CaseSample *)b)->sample->order;
+    return (left > right) - (left < right);
+}
+
+static const char SAMPLE_COLUMNS[] =
+    "run,round,status,exit_code,wall_s,e2e_s,kernel_s,setup_s,h2d_s,d2h_s,write_s,user_s,sys_s,"
+    "max_rss_kib,checksum,flags,excluded_s,value,flops,bytes,threads_used,started_s,reason";
+
+static void add_sample(Text *out, const Sweep *sweep, const Sample *sample) {
+    text_printf(out, "%d,%d,%s,", sample->run->number, sample->round, status_name(sample->status));
+    csv_add_number(out, sample->exit_code < 0 ? NAN : (double)sample->exit_code);
+    csv_add_number(out, sample->wall_s);
+    csv_add_number(out, sample->e2e_s);
+    for (Field field = FIELD_KERNEL; field <= FIELD_WRITE; field++)
+        csv_add_number(out, sample->fields[field]);
+    csv_add_number(out, sample->user_s);
+    csv_add_number(out, sample->sys_s);
+    csv_add_number(out, sample->max_rss_kib);
+    csv_add_text(out, sample->checksum);
+    add_flags(out, sample->flags);
+    csv_add_number(out, sample->fields[FIELD_EXCLUDED]);
+    for (Field field = FIELD_VALUE; field <= FIELD_THREADS; field++)
+        add_exact(out, sample->fields[field]);
+    csv_add_number(out, sample->started_s);
+    csv_add_text(out, sample->reason);
+    for (size_t metric = 0; metric < sweep->extra_metrics.count; metric++)
+        add_exact(out, sample->extra ? sample->extra[metric] : NAN);
+}
+
+void csv_write_samples(Text *out, const Dataset *dataset) {
+    const CaseResults *groups[] = {&dataset->cases, &dataset->limits};
+    LIST(CaseSample) rows = {0};
+    for (size_t group = 0; group < COUNT_OF(groups); group++)
+        LIST_EACH (result, *groups[group])
+            LIST_EACH (sample, result->samples)
+                list_push(NULL, &rows, (CaseSample){result->spec, sample});
+    if (rows.count)
+        qsort(rows.items, rows.count, sizeof *rows.items, by_order_taken);
+    add_header(out, dataset->sweep, SAMPLE_COLUMNS);
+    LIST_EACH (row, rows) {
+        add_case(out, dataset->sweep, row->spec);
+        add_sample(out, dataset->sweep, row->sample);
+        csv_end_row(out);
+    }
+    free(rows.items);
+}
+
+static const char SUMMARY_COLUMNS[] =
+    "status,samples,kernel_s,kernel_s_lo,kernel_s_hi,e2e_s,e2e_s_lo,e2e_s_hi,"
+    "kernel_speedup,kernel_speedup_lo,kernel_speedup_hi,e2e_speedup,e2e_speedup_lo,e2e_speedup_hi,"
+    "efficiency,karp_flatt,verified,flags,scaling_speedup,gflop_per_s,gb_per_s,limit_share,"
+    "skips_work,reason";
+
+static void add_summary(Text *out, const Sweep *sweep, const Summary *summary) {
+    static const char *const verified[] = {[VERIFIED_UNCHECKED] = "unchecked",
+                                           [VERIFIED_BY_CHECKSUM] = "checksum",
+                                           [VERIFIED_BY_VALUE] = "value",
+                                           [VERIFIED_WRONG] = "wrong"};
+    text_printf(out, "%s,%zu,", status_name(summary->result->status), summary->samples);
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        csv_add_estimate(out, summary->time[measure].median);
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        csv_add_estimate(out, summary->speedup[measure]);
+    csv_add_number(out, summary->efficiency.value);
+    csv_add_number(out, summary->karp_flatt);
+    csv_add_text(out, verified[summary->result->verified]);
+    add_flags(out, summary->result->flags);
+    csv_add_number(out, estimate_exists(summary->efficiency) ? summary->own_speedup.value : NAN);
+    for (RateKind kind = 0; kind < RATE_COUNT; kind++)
+        csv_add_number(out, summary->rate[kind].value / 1e9);
+    csv_add_number(out, summary->limit_share);
+    csv_add_text(out, summary->spec->variant->skips_work ? "true" : "false");
+    csv_add_text(out, summary->result->reason);
+    for (size_t metric = 0; metric < sweep->extra_metrics.count; metric++)
+        add_exact(out, summary_extra_metric(summary, metric));
+}
+
+void csv_write_summary(Text *out, const Analysis *analysis) {
+    add_header(out, analysis->sweep, SUMMARY_COLUMNS);
+    LIST_EACH (summary, analysis->cases) {
+        add_case(out, analysis->sweep, summary->spec);
+        add_summary(out, analysis->sweep, summary);
+        csv_end_row(out);
+    }
+}

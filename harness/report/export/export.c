@@ -1,0 +1,161 @@
+/* The formats that are one JSON document. */
+#include "report/export/export.h"
+
+#include "base/json.h"
+#include "report/names.h"
+
+bool exporter_find(const char *format, Exporter **exporter, Error *error) {
+    static const struct {
+        const char *name;
+        Exporter *exporter;
+    } formats[] = {{"hyperfine", export_hyperfine},
+                   {"gbench", export_gbench},
+                   {"github", export_github},
+                   {"extrap", export_extrap}};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        *exporter = formats[i].exporter;
+        if (string_equal(format, formats[i].name))
+            return true;
+    }
+    if (!format)
+        return error_usage(error, "export needs --format hyperfine, gbench, github or extrap");
+    return error_usage(error, "--format: expected hyperfine, gbench, github or extrap, not \"%s\"",
+                       format);
+}
+
+/* With every axis, so that a case keeps its name when a config gains a value. */
+static const char *export_name(Arena *arena, const Sweep *sweep, const Case *spec) {
+    Text name = {0};
+    text_add(&name, spec->variant->name);
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (spec->values[i])
+            text_printf(&name, "/%s:%s", sweep->axes.items[i].name, spec->values[i]->text);
+    return text_finish(&name, arena);
+}
+
+static cJSON *add_object(cJSON *array) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+static void finish(Text *out, cJSON *document) {
+    json_print(out, document, true);
+    cJSON_Delete(document);
+}
+
+static void add_hyperfine_samples(cJSON *result, const Summary *summary) {
+    cJSON *times = cJSON_CreateArray(), *exit_codes = cJSON_CreateArray();
+    double user = 0, system = 0;
+    LIST_EACH (sample, summary->result->samples) {
+        if (!sample_counts(sample) || isnan(sample_time(sample, MEASURE_E2E)))
+            continue;
+        cJSON_AddItemToArray(times, json_exact(sample->e2e_s));
+        cJSON_AddItemToArray(exit_codes, json_exact(sample->exit_code));
+        user += sample->user_s;
+        system += sample->sys_s;
+    }
+    double count = (double)summary->time[MEASURE_E2E].count;
+    cJSON_AddItemToObject(result, "user", json_exact(user / count));
+    cJSON_AddItemToObject(result, "system", json_exact(system / count));
+    cJSON_AddItemToObject(result, "times", times);
+    cJSON_AddItemToObject(result, "exit_codes", exit_codes);
+}
+
+void export_hyperfine(Text *out, const Analysis *analysis, Arena *arena, Strings *notices) {
+    (void)notices;
+    const Sweep *sweep = analysis->sweep;
+    cJSON *document = cJSON_CreateObject(), *results = cJSON_AddArrayToObject(document, "results");
+    LIST_EACH (summary, analysis->cases) {
+        const Distribution *time = &summary->time[MEASURE_E2E];
+        if (!time->count)
+            continue;
+        cJSON *result = add_object(results);
+        json_add_string(result, "command", export_name(arena, sweep, summary->spec));
+        json_add_number(result, "mean", distribution_mean(time));
+        cJSON_AddItemToObject(result, "stddev", json_exact(distribution_deviation(time)));
+        json_add_number(result, "median", time->median.value);
+        json_add_number(result, "min", time->sorted[0]);
+        json_add_number(result, "max", time->sorted[time->count - 1]);
+        add_hyperfine_samples(result, summary);
+        cJSON *parameters = cJSON_AddObjectToObject(result, "parameters");
+        for (size_t i = 0; i < sweep->axes.count; i++)
+            if (summary->spec->values[i])
+                json_add_string(parameters, sweep->axes.items[i].name,
+                                summary->spec->values[i]->text);
+    }
+    finish(out, document);
+}
+
+static void add_gbench_context(cJSON *context, const Analysis *analysis) {
+    const Dataset *dataset = analysis->dataset;
+    json_add_string(context, "executable", analysis->sweep->name);
+    if (!dataset->runs.count)
+        return;
+    const Run *run = dataset->runs.items[dataset->runs.count - 1];
+    json_add_string(context, "date", run->started);
+    json_add_number(context, "num_cpus", run->machine.cpus);
+    json_add_string(context, "cpu_model", run->machine.cpu);
+    json_add_string(context, "gpu_model", run->machine.gpu);
+    json_add_string(context, "sweepbench_version", run->version);
+}
+
+static void add_gbench_rows(cJSON *rows, const char *name, const Summary *summary) {
+    Measure measure = summary_measure(summary);
+    double repetition = 0;
+    LIST_EACH (sample, summary->result->samples) {
+        double seconds = sample_time(sample, measure), cpu = sample->user_s + sample->sys_s;
+        if (!sample_counts(sample) || isnan(seconds))
+            continue;
+        cJSON *row = add_object(rows);
+        json_add_string(row, "name", name);
+        json_add_string(row, "run_name", name);
+        json_add_string(row, "run_type", "iteration");
+        json_add_number(row, "repetitions", (double)summary->time[measure].count);
+        json_add_number(row, "repetition_index", repetition++);
+        json_add_number(row, "iterations", 1);
+        json_add_number(row, "real_time", round(seconds * 1e12) / 1e3);
+        /* compare.py takes logarithms, and a short process can be charged no CPU time at all. */
+        json_add_number(row, "cpu_time", fmax(round(cpu * 1e9), 1));
+        json_add_string(row, "time_unit", "ns");
+        json_add_string(row, "label", measure_name(measure));
+    }
+}
+
+void export_gbench(Text *out, const Analysis *analysis, Arena *arena, Strings *notices) {
+    (void)notices;
+    cJSON *document = cJSON_CreateObject();
+    add_gbench_context(cJSON_AddObjectToObject(document, "context"), analysis);
+    cJSON *rows = cJSON_AddArrayToObject(document, "benchmarks");
+    LIST_EACH (summary, analysis->cases)
+        if (summary_is_ok(summary))
+            add_gbench_rows(rows, export_name(arena, analysis->sweep, summary->spec), summary);
+    finish(out, document);
+}
+
+void export_github(Text *out, const Analysis *analysis, Arena *arena, Strings *notices) {
+    (void)notices;
+    cJSON *rows = cJSON_CreateArray();
+    LIST_EACH (summary, analysis->cases) {
+        if (!summary_is_ok(summary))
+            continue;
+        Measure measure = summary_measure(summary);
+        const Distribution *time = &summary->time[measure];
+        Estimate median = time->median;
+        bool sure = estimate_has_interval(median);
+        double lo = sure ? median.lo : time->sorted[0];
+        double hi = sure ? median.hi : time->sorted[time->count - 1];
+        cJSON *row = add_object(rows);
+        json_add_string(row, "name", export_name(arena, analysis->sweep, summary->spec));
+        json_add_string(row, "unit", "s");
+        json_add_number(row, "value", median.value);
+        json_add_string(
+            row, "range",
+            arena_printf(arena, "\u00B1 %.3g", fmax(median.value - lo, hi - median.value)));
+        json_add_string(row, "extra",
+                        arena_printf(arena, "median %s time of %zu sample%s; the range covers %s",
+                                     measure_name(measure), time->count, plural(time->count),
+                                     sure ? "its 95% interval" : "them all"));
+    }
+    finish(out, rows);
+}

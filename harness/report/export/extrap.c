@@ -1,0 +1,191 @@
+/* Extra-P's JSON Lines. The numeric axes that vary are its parameters, and the other axes that vary
+ * are part of the call path. It refuses a file unless every call path has the same points. */
+#include "report/export/export.h"
+
+#include "base/json.h"
+#include "report/names.h"
+
+static bool is_numeric(const Axis *axis) {
+    HashIndex seen = {0};
+    bool numeric = true;
+    LIST_EACH (value, axis->values) {
+        Hash key = hash_bytes(0, &(*value)->number, sizeof(double));
+        numeric = numeric && !isnan((*value)->number) && !hash_index_get(&seen, key);
+        hash_index_set(&seen, key, *value);
+    }
+    hash_index_release(&seen);
+    return numeric;
+}
+
+/* A block's shape is a choice, not a quantity; a size that grows with the threads is no second one.
+ */
+static uint32_t parameter_axes(const Sweep *sweep) {
+    uint32_t numeric = 0;
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const Axis *axis = &sweep->axes.items[i];
+        bool shape = axis->kind == AXIS_BLOCK_SIZE || axis->kind == AXIS_GRID_SIZE;
+        bool grown = sweep->weak && (int)i == sweep->grown_axis;
+        numeric |= (uint32_t)(!shape && !grown && is_numeric(axis)) << i;
+    }
+    uint32_t varying = numeric & axes_that_vary(sweep);
+    return varying ? varying : numeric & -numeric;
+}
+
+typedef struct {
+    const char *name;
+    uint32_t axes; /* the parameters that its variant uses */
+    SummaryRefs cases;
+    HashIndex by_point;
+    Hash points;            /* a digest of them all */
+    bool lacks_kernel_time; /* at any of them */
+} CallPath;
+
+typedef LIST(CallPath *) CallPaths;
+
+static const char *call_path_name(Arena *arena, const Sweep *sweep, const Case *spec,
+                                  uint32_t parameters) {
+    Case named = *spec;
+    const AxisValue *values[MAX_AXES] = {0};
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        values[i] = spec->ungrown && (int)i == sweep->grown_axis ? spec->ungrown : spec->values[i];
+    named.values = values;
+    return case_name(arena, sweep, &named, axes_that_vary(sweep) & ~parameters);
+}
+
+static CallPaths call_paths_of(Arena *arena, const Analysis *analysis, uint32_t parameters) {
+    CallPaths paths = {0};
+    HashIndex by_name = {0};
+    LIST_EACH (summary, analysis->cases) {
+        if (!summary_is_ok(summary))
+            continue;
+        const char *name = call_path_name(arena, analysis->sweep, summary->spec, parameters);
+        CallPath *path = hash_index_get(&by_name, hash_string(0, name));
+        if (!path) {
+            path = arena_new(arena, CallPath);
+            *path = (CallPath){.name = name, .axes = parameters & summary->spec->variant->axes};
+            hash_index_set(&by_name, hash_string(0, name), path);
+            list_push(arena, &paths, path);
+        }
+        const AxisValue *const *values = summary->spec->values;
+        hash_index_set(&path->by_point, values_key(0, analysis->sweep, values, path->axes),
+                       summary);
+        path->points = values_key(path->points, analysis->sweep, values, parameters);
+        path->lacks_kernel_time |= summary_measure(summary) != MEASURE_KERNEL;
+        list_push(arena, &path->cases, summary);
+    }
+    hash_index_release(&by_name);
+    return paths;
+}
+
+/* Where a case's variant does not use an axis, its point is at the first value. */
+static void point_of(const Sweep *sweep, const Summary *summary, const AxisValue **point) {
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const AxisValues *values = &sweep->axes.items[i].values;
+        point[i] = summary->spec->values[i] || !values->count ? summary->spec->values[i]
+                                                              : values->items[0];
+    }
+}
+
+/* A variant's time does not depend on a parameter that it does not use, so one case serves for
+ * every value of it. */
+static const Summary *case_at(const Sweep *sweep, const CallPath *path, const Summary *point_case) {
+    const AxisValue *point[MAX_AXES];
+    point_of(sweep, point_case, point);
+    return hash_index_get(&path->by_point, values_key(0, sweep, point, path->axes));
+}
+
+static bool covers(const Sweep *sweep, const CallPath *path, const CallPath *model) {
+    LIST_EACH (point, model->cases)
+        if (!case_at(sweep, path, *point))
+            return false;
+    return true;
+}
+
+/* The call path whose points let most be exported. */
+static const CallPath *choose_model(const Sweep *sweep, const CallPaths *paths) {
+    const CallPath *best = NULL;
+    size_t most = 0;
+    HashIndex tried = {0};
+    LIST_EACH (model, *paths) {
+        if (hash_index_get(&tried, (*model)->points))
+            continue;
+        hash_index_set(&tried, (*model)->points, *model);
+        size_t exported = 0;
+        LIST_EACH (path, *paths)
+            exported += covers(sweep, *path, *model) ? (*model)->cases.count : 0;
+        if (exported > most) {
+            most = exported;
+            best = *model;
+        }
+    }
+    hash_index_release(&tried);
+    return best;
+}
+
+static cJSON *parameters_of(const Sweep *sweep, const Summary *point_case, uint32_t axes) {
+    const AxisValue *point[MAX_AXES];
+    cJSON *parameters = cJSON_CreateObject();
+    point_of(sweep, point_case, point);
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const Axis *axis = &sweep->axes.items[i];
+        if (axes >> i & 1 && point[i])
+            json_add_number(parameters, axis->kind == AXIS_RESOLUTION ? "pixels" : axis->name,
+                            point[i]->number);
+    }
+    if (!axes)
+        json_add_number(parameters, "p", 1);
+    return parameters;
+}
+
+static void add_lines(Text *out, cJSON *line, const Summary *summary, Measure measure) {
+    json_add_string(line, "metric", measure == MEASURE_KERNEL ? "kernel_s" : "e2e_s");
+    LIST_EACH (sample, summary->result->samples) {
+        if (!sample_counts(sample) || isnan(sample_time(sample, measure)))
+            continue;
+        json_add_number(line, "value", sample_time(sample, measure));
+        json_print(out, line, false);
+        cJSON_DeleteItemFromObjectCaseSensitive(line, "value");
+    }
+    cJSON_DeleteItemFromObjectCaseSensitive(line, "metric");
+}
+
+/* Returns how many of the path's cases are in what was written. */
+static size_t add_call_path(Text *out, const Analysis *analysis, const CallPath *path,
+                            const CallPath *model, uint32_t parameters) {
+    HashIndex written = {0};
+    LIST_EACH (point, model->cases) {
+        const Summary *summary = case_at(analysis->sweep, path, *point);
+        cJSON *line = cJSON_CreateObject();
+        cJSON_AddItemToObject(line, "params", parameters_of(analysis->sweep, *point, parameters));
+        json_add_string(line, "callpath", path->name);
+        if (!path->lacks_kernel_time)
+            add_lines(out, line, summary, MEASURE_KERNEL);
+        add_lines(out, line, summary, MEASURE_E2E);
+        cJSON_Delete(line);
+        hash_index_set(&written, summary->spec->identity, out);
+    }
+    size_t count = written.count;
+    hash_index_release(&written);
+    return count;
+}
+
+void export_extrap(Text *out, const Analysis *analysis, Arena *arena, Strings *notices) {
+    const Sweep *sweep = analysis->sweep;
+    uint32_t parameters = parameter_axes(sweep);
+    CallPaths paths = call_paths_of(arena, analysis, parameters);
+    const CallPath *model = choose_model(sweep, &paths);
+    size_t left_out = analysis->ok_cases;
+    LIST_EACH (path, paths)
+        if (model && covers(sweep, *path, model))
+            left_out -= add_call_path(out, analysis, *path, model, parameters);
+    LIST_EACH (path, paths)
+        hash_index_release(&(*path)->by_point);
+    if (left_out)
+        list_push(arena, notices,
+                  arena_printf(arena,
+                               "left out %zu good case%s: Extra-P needs the same points for every "
+                               "variant; --set narrows the sweep to those that all have",
+                               left_out, plural(left_out)));
+    if (!(parameters & axes_that_vary(sweep)))
+        list_push(arena, notices, "no numeric axis varies, so Extra-P has nothing to model");
+}

@@ -1,0 +1,60 @@
+/* A table for people, as a plain value, and its writers. All strings are plain text: each writer
+ * escapes them for its own format. */
+#ifndef REPORT_TABLE_TABLE_H
+#define REPORT_TABLE_TABLE_H
+
+#include "base/text.h"
+#include "report/digits.h"
+
+typedef struct {
+    const char *text;     /* never NULL */
+    const char *interval; /* follows the text, or NULL */
+    double order;         /* what the page sorts by; NAN to sort by the text */
+} Cell;
+
+typedef struct {
+    const char *heading;
+    bool numeric; /* aligned to the right */
+} Column;
+
+typedef enum { ROW_PLAIN, ROW_STRONG, ROW_FAINT, ROW_BAD } RowTone;
+
+typedef struct {
+    size_t first_cell;
+    RowTone tone;
+    bool starts_group; /* has a rule above it */
+} Row;
+
+/* Zeroed but for `arena`, it is empty. The arena owns or outlives all strings. */
+typedef struct {
+    Arena *arena;
+    const char *title;
+    Strings lead, notes; /* sentences above and below */
+    LIST(Column) columns;
+    LIST(Row) rows;
+    LIST(Cell) cells;
+} Table;
+
+/* Add all columns first; then, for each row, one cell per column. */
+void table_add_column(Table *table, const char *heading, bool numeric);
+void table_add_row(Table *table, RowTone tone, bool starts_group);
+void table_add_text(Table *table, const char *text);                 /* NULL is an empty cell */
+void table_add_number(Table *table, const char *text, double order); /* copies the text */
+void table_add_figure(Table *table, Figure figure, double order);
+const Cell *table_cell(const Table *table, const Row *row, size_t column);
+/* Removes the columns in which every cell is empty. */
+void table_drop_empty_columns(Table *table);
+void table_release(Table *table);
+
+typedef enum { FORMAT_TEXT, FORMAT_COLOURED_TEXT, FORMAT_MD, FORMAT_CSV, FORMAT_LATEX } Format;
+
+/* Reads the value of --format; NULL is text. */
+bool format_parse(const char *name, bool colour, Format *format, Error *error);
+/* In any format but CSV, which holds exact numbers rather than rounded cells. */
+void table_write(Text *out, const Table *table, Format format);
+void table_write_text(Text *out, const Table *table, bool colour);
+void table_write_markdown(Text *out, const Table *table);
+/* Needs only \usepackage{booktabs}. */
+void table_write_latex(Text *out, const Table *table);
+
+#endif

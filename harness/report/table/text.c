@@ -1,0 +1,103 @@
+/* Tables for a terminal. The layout never depends on the terminal, so output can be compared. */
+#include "report/characters.h"
+#include "report/table/table.h"
+
+#include <string.h>
+
+typedef struct {
+    size_t text, interval, whole;
+} Widths;
+
+static size_t larger(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+static void add_repeated(Text *out, char character, size_t count) {
+    while (count--)
+        text_add_char(out, character);
+}
+
+static Widths measure_column(const Table *table, size_t column) {
+    Widths widths = {0};
+    LIST_EACH (row, table->rows) {
+        const Cell *cell = table_cell(table, row, column);
+        widths.text = larger(widths.text, text_columns(cell->text));
+        if (cell->interval)
+            widths.interval = larger(widths.interval, 1 + strlen(cell->interval));
+    }
+    widths.whole =
+        larger(widths.text + widths.interval, text_columns(table->columns.items[column].heading));
+    return widths;
+}
+
+static void add_aligned(Text *out, const char *text, size_t width, bool right) {
+    size_t padding = width - text_columns(text);
+    add_repeated(out, ' ', right ? padding : 0);
+    text_add_one_line(out, text);
+    add_repeated(out, ' ', right ? 0 : padding);
+}
+
+static void end_line(Text *out, bool coloured) {
+    while (out->length && out->bytes[out->length - 1] == ' ')
+        text_truncate(out, out->length - 1);
+    text_add(out, coloured ? "\033[0m\n" : "\n");
+}
+
+static void add_header(Text *out, const Table *table, const Widths *widths) {
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        add_aligned(out, column->heading, widths[i].whole, column->numeric);
+        text_add(out, "  ");
+    }
+    end_line(out, false);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        add_repeated(out, '-', widths[i].whole);
+        text_add(out, "  ");
+    }
+    end_line(out, false);
+}
+
+static void add_row(Text *out, const Table *table, const Row *row, const Widths *widths,
+                    bool colour) {
+    static const char *const tones[] = {[ROW_PLAIN] = "",
+                                        [ROW_STRONG] = "\033[1m",
+                                        [ROW_FAINT] = "\033[2m",
+                                        [ROW_BAD] = "\033[31m"};
+    text_add(out, row->starts_group ? "\n" : "");
+    text_add(out, colour ? tones[row->tone] : "");
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const Cell *cell = table_cell(table, row, i);
+        add_aligned(out, cell->text, widths[i].whole - widths[i].interval,
+                    table->columns.items[i].numeric);
+        if (widths[i].interval) {
+            text_add_char(out, ' ');
+            add_aligned(out, cell->interval ? cell->interval : "", widths[i].interval - 1, false);
+        }
+        text_add(out, "  ");
+    }
+    end_line(out, colour && row->tone != ROW_PLAIN);
+}
+
+static void add_lines(Text *out, const Strings *lines) {
+    LIST_EACH (line, *lines) {
+        text_add_one_line(out, *line);
+        text_add_char(out, '\n');
+    }
+}
+
+void table_write_text(Text *out, const Table *table, bool colour) {
+    Widths *widths = memory_zeroed(table->columns.count, sizeof *widths);
+    for (size_t i = 0; i < table->columns.count; i++)
+        widths[i] = measure_column(table, i);
+    text_add(out, colour ? "\033[1m" : "");
+    text_add_one_line(out, table->title);
+    end_line(out, colour);
+    add_lines(out, &table->lead);
+    text_add_char(out, '\n');
+    add_header(out, table, widths);
+    LIST_EACH (row, table->rows)
+        add_row(out, table, row, widths, colour);
+    text_add(out, table->notes.count ? "\n" : "");
+    add_lines(out, &table->notes);
+    free(widths);
+}

@@ -1,0 +1,92 @@
+/* Every sample against its case's median, in the order taken. */
+#include "report/topics/charts.h"
+
+enum { FEW_DOTS = 100, MOST_DOTS = 4000 };
+
+typedef struct {
+    const Sample *sample;
+    const Variant *variant;
+    double ratio;
+} Dot;
+
+typedef LIST(Dot) Dots;
+
+static int by_order_taken(const void *a, const void *b) {
+    uint32_t left = ((const Dot *)a)->sample->order, right = ((const Dot *)b)->sample->order;
+    return (left > right) - (left < right);
+}
+
+static Dots collect_dots(const Analysis *analysis) {
+    Dots dots = {0};
+    LIST_EACH (summary, analysis->cases) {
+        const Distribution *time = &summary->time[analysis->measure];
+        LIST_EACH (sample, summary->result->samples) {
+            double ratio = sample_time(sample, analysis->measure) / time->median.value;
+            if (time->count > 1 && sample_counts(sample) && ratio > 0)
+                list_push(NULL, &dots, (Dot){sample, summary->spec->variant, ratio});
+        }
+    }
+    if (dots.count)
+        qsort(dots.items, dots.count, sizeof *dots.items, by_order_taken);
+    return dots;
+}
+
+static void add_dot(Chart *chart, Series *const *by_variant, const Dots *dots, size_t index) {
+    const Dot *dot = &dots->items[index];
+    chart_add_plain_point(chart, by_variant[dot->variant->position], (double)index + 1, dot->ratio);
+}
+
+/* Of a stretch too long to show whole: the fastest, the slowest, and two that are typical. */
+static void add_stretch(Chart *chart, Series *const *by_variant, const Dots *dots, size_t from,
+                        size_t to) {
+    size_t fastest = from, slowest = from;
+    for (size_t i = from; i < to; i++) {
+        fastest = dots->items[i].ratio < dots->items[fastest].ratio ? i : fastest;
+        slowest = dots->items[i].ratio > dots->items[slowest].ratio ? i : slowest;
+    }
+    for (size_t i = from; i < to; i++)
+        if (i == fastest || i == slowest || i == from || i == (from + to) / 2)
+            add_dot(chart, by_variant, dots, i);
+}
+
+static Series **add_variants(Chart *chart, const Sweep *sweep, Mark mark) {
+    Series **by_variant = arena_array(chart->arena, sweep->variants.count, sizeof *by_variant);
+    for (size_t i = 0; i < sweep->variants.count; i++) {
+        const Variant *variant = sweep->variants.items[i];
+        if (i < MOST_SERIES)
+            by_variant[i] = chart_add_variant(chart, variant->name, mark, variant);
+        else if (i == MOST_SERIES)
+            by_variant[i] = chart_add_series(chart, "others", mark, CHART_GREY);
+        else
+            by_variant[i] = by_variant[MOST_SERIES];
+    }
+    return by_variant;
+}
+
+void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analysis) {
+    Dots dots = collect_dots(analysis);
+    Chart *chart = chart_new(arena, "drift", TOPIC_DRIFT, "Samples in the order taken");
+    Series **by_variant =
+        add_variants(chart, analysis->sweep, dots.count > FEW_DOTS ? MARK_DOTS : MARK_POINTS);
+    size_t stretch = dots.count <= MOST_DOTS ? 1 : dots.count / (MOST_DOTS / 4) + 1;
+    for (size_t from = 0; from < dots.count; from += stretch)
+        add_stretch(chart, by_variant, &dots, from,
+                    from + stretch < dots.count ? from + stretch : dots.count);
+    for (size_t i = 1; i < dots.count; i++)
+        if (dots.items[i].sample->run != dots.items[i - 1].sample->run)
+            chart_add_tick(chart, &chart->x.opposite, (double)i + 0.5,
+                           arena_printf(arena, "run %d", dots.items[i].sample->run->number));
+    for (size_t i = 1; dots.count < 10 && i <= dots.count; i++)
+        chart_add_tick(chart, &chart->x.ticks, (double)i, arena_printf(arena, "%zu", i));
+    chart->caption = "A level band means a steady machine. A slope or a step is drift, which the "
+                     "intervals do not allow for.";
+    if (stretch > 1)
+        chart->subtitle =
+            arena_printf(arena, "of every %zu: the fastest, the slowest and two more", stretch);
+    chart->x.label = "Sample";
+    chart->x.scale = SCALE_LINEAR;
+    chart->y.label = arena_printf(arena, "%s / case's median", chart_time_label(analysis->measure));
+    chart->y.scale = SCALE_TIGHT;
+    chart_finish(chart, charts);
+    free(dots.items);
+}

@@ -1,0 +1,14 @@
+/* What `compare` prints. */
+#ifndef REPORT_TOPICS_COMPARISON_TABLE_H
+#define REPORT_TOPICS_COMPARISON_TABLE_H
+
+#include "analysis/comparison.h"
+#include "report/table/table.h"
+
+/* `before` and `after` name the two sides. */
+void comparison_write(Text *out, const Comparison *comparison, const char *before,
+                      const char *after, Format format);
+/* Reasons to doubt the verdicts: drift between runs, too few samples, different machines. */
+Strings comparison_warnings(Arena *arena, const Comparison *comparison);
+
+#endif

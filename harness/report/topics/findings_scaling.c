@@ -1,0 +1,88 @@
+/* How far each variant scales, and what the data say about why it stops. */
+#include "analysis/scaling.h"
+#include "report/names.h"
+#include "report/topics/findings.h"
+
+enum { MOST_VARIANTS = 2, FEWEST_POINTS_FOR_A_LAW = 3 };
+static const double GOOD_EFFICIENCY = 0.9, NEAR_THE_LIMIT = 0.8, CLOSE_FIT = 0.1;
+
+/* The last point with no more threads than the machine has CPUs for. */
+static const Summary *last_with_room(const Curve *curve) {
+    const Summary *last = NULL;
+    LIST_EACH (point, curve->points)
+        if (!summary_is_oversubscribed(*point))
+            last = *point;
+    return last;
+}
+
+static const char *count_name(Arena *arena, const Sweep *sweep, const Summary *point) {
+    return values_name(arena, sweep, point->spec->values, 1u << sweep->scaling_axis);
+}
+
+/* The interval of the Karp-Flatt fraction follows from that of the speedup. */
+static bool overhead_grows(const Sweep *sweep, const Summary *early, const Summary *late) {
+    double highest_early = karp_flatt(early->own_speedup.lo, scaling_count(sweep, early));
+    double lowest_late = karp_flatt(late->own_speedup.hi, scaling_count(sweep, late));
+    return lowest_late > 0 && lowest_late > 1.5 * highest_early;
+}
+
+/* The efficiency with a thread on each physical core; NAN unless `last` has more threads. */
+static double efficiency_on_cores(const Sweep *sweep, const Curve *curve, const Summary *last) {
+    int cores = last->result->machine->cores;
+    if (sweep->axes.items[sweep->scaling_axis].kind != AXIS_THREADS || cores < 2)
+        return NAN;
+    LIST_EACH (point, curve->points)
+        if (scaling_count(sweep, *point) == cores && scaling_count(sweep, last) > cores)
+            return (*point)->efficiency.value;
+    return NAN;
+}
+
+static void add_cause(Text *text, const Sweep *sweep, const Curve *curve, const Summary *last) {
+    double on_cores = efficiency_on_cores(sweep, curve, last);
+    Fit fit = curve->fit;
+    if (last->limit_share >= NEAR_THE_LIMIT)
+        text_printf(text, " There it %s at %s of the measured %s.",
+                    last->bound == RATE_BYTES ? "moves data" : "computes",
+                    percent_text(last->limit_share).string,
+                    last->bound == RATE_BYTES ? "memory bandwidth" : "arithmetic limit");
+    else if (on_cores >= GOOD_EFFICIENCY)
+        text_printf(text, " It keeps %s on the %d physical cores; further threads share those.",
+                    percent_text(on_cores).string, last->result->machine->cores);
+    else if (fit.points >= FEWEST_POINTS_FOR_A_LAW && fit.misfit <= CLOSE_FIT && fit.parameter > 0)
+        text_printf(text, " Its %s%zu points fit %s law with a serial fraction of %s.",
+                    fit.points < curve->points.count ? "first " : "", fit.points,
+                    sweep->weak ? "Gustafson's" : "Amdahl's", percent_text(fit.parameter).string);
+    else if (!sweep->weak && overhead_grows(sweep, curve->points.items[1], last))
+        text_printf(text,
+                    " Its Karp-Flatt fraction rises from %s to %s, which points to a growing "
+                    "overhead rather than a fixed serial part.",
+                    percent_text(curve->points.items[1]->karp_flatt).string,
+                    percent_text(last->karp_flatt).string);
+}
+
+static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const Curve *curve) {
+    const Summary *last = last_with_room(curve), *peak = curve_peak(curve);
+    if (!last || last == curve->points.items[0] || !estimate_exists(last->efficiency))
+        return;
+    uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~(1u << sweep->scaling_axis);
+    Text text = {0};
+    text_printf(&text, "In %s scaling%s, %s has a %s of ", sweep->weak ? "weak" : "strong",
+                sweep->weak ? "" : at_problem(arena, sweep, last->spec->problem),
+                case_name(arena, sweep, last->spec, tuning),
+                sweep->weak ? "scaled speedup" : "speedup");
+    text_add_ratio(&text, last->own_speedup);
+    text_printf(&text, " with %s: %s efficiency.", count_name(arena, sweep, last),
+                percent_text(last->efficiency.value).string);
+    if (!sweep->weak && !summary_is_oversubscribed(peak) &&
+        summaries_ratio(last, peak, curve->measure).lo > 1)
+        text_printf(&text, " It is faster with %s.", count_name(arena, sweep, peak));
+    if (last->efficiency.value < GOOD_EFFICIENCY)
+        add_cause(&text, sweep, curve, last);
+    list_push(arena, findings, text_finish(&text, arena));
+}
+
+void findings_add_scaling(Arena *arena, Strings *findings, const Analysis *analysis) {
+    CurveRefs curves = curves_leading(arena, analysis, scaling_headline(analysis));
+    for (size_t i = 0; i < curves.count && i < MOST_VARIANTS; i++)
+        add_curve(arena, findings, analysis->sweep, curves.items[i]);
+}

@@ -1,0 +1,111 @@
+#include "report/topics/notes.h"
+
+#include "report/names.h"
+
+enum { MOST_FAILURE_NOTES = 30 };
+
+typedef struct {
+    unsigned flags;
+    size_t few_samples, no_kernel_time, no_baseline, unchecked, skip_work, held_to_limit;
+} Tally;
+
+static Tally tally_cases(const Analysis *analysis) {
+    Tally tally = {0};
+    LIST_EACH (summary, analysis->cases) {
+        tally.flags |= summary->result->flags;
+        tally.skip_work += summary->spec->variant->skips_work;
+        if (!summary_is_ok(summary))
+            continue;
+        tally.few_samples += summary->samples < MIN_SAMPLES_FOR_INTERVAL ||
+                             (summary_is_ok(summary->baseline) &&
+                              summary->baseline->samples < MIN_SAMPLES_FOR_INTERVAL);
+        tally.no_kernel_time += summary_measure(summary) == MEASURE_E2E;
+        tally.no_baseline += !summary_is_ok(summary->baseline);
+        tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
+                           !(summary->result->flags >> FLAG_UNCHECKED & 1) &&
+                           summary->baseline != summary && summary_is_ok(summary->baseline);
+        tally.held_to_limit += !isnan(summary->limit_share);
+    }
+    return tally;
+}
+
+static void add_counted(Arena *arena, Strings *notes, size_t count, const char *what,
+                        const char *why) {
+    if (count)
+        list_push(arena, notes,
+                  arena_printf(arena, "%s for %zu case%s: %s.", what, count, plural(count), why));
+}
+
+void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis) {
+    Tally tally = tally_cases(analysis);
+    LIST_EACH (notice, analysis->dataset->notices)
+        list_push(arena, notes, *notice);
+    add_counted(arena, notes, tally.few_samples, "Too few samples",
+                "a 95% interval needs 6, of the case and of its baseline");
+    add_counted(arena, notes, tally.no_kernel_time, "No kernel time",
+                "not every sample reported one, so end-to-end time is used");
+    add_counted(arena, notes, tally.no_baseline, "No speedup",
+                "the baseline has no good result on that problem and machine");
+    add_counted(arena, notes, tally.unchecked, "Answer not checked",
+                "there is no checksum or value to hold against the baseline's");
+    if (tally.skip_work)
+        list_push(arena, notes,
+                  "skips work: gets the same answer by shortcuts, so its speedup is not the "
+                  "hardware's alone.");
+    if (tally.held_to_limit)
+        list_push(arena, notes,
+                  "of limit: the rate shown over the peak measured on as many threads, or on the "
+                  "GPU.");
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (tally.flags >> flag & 1)
+            list_push(arena, notes,
+                      arena_printf(arena, "%s: %s.", flag_name(flag), flag_meaning(flag)));
+}
+
+typedef struct {
+    const CaseResult *first;
+    size_t others;
+} FailureGroup;
+
+static const char *describe_group(Arena *arena, const Sweep *sweep, const FailureGroup *group) {
+    const CaseResult *result = group->first;
+    const char *path = failure_path(arena, result);
+    Text note = {0};
+    text_printf(&note, "%s: %s", status_name(result->status),
+                case_name(arena, sweep, result->spec, axes_that_vary(sweep)));
+    if (group->others)
+        text_printf(&note, " and %zu more of its cases", group->others);
+    if (result->reason)
+        text_printf(&note, ": %s", result->reason);
+    if (path)
+        text_printf(&note, " (output in reports/%s/%s)", sweep->name, path);
+    return text_finish(&note, arena);
+}
+
+void notes_add_failures(Arena *arena, Strings *notes, const Analysis *analysis) {
+    const CaseResults *lists[] = {&analysis->dataset->cases, &analysis->dataset->limits};
+    LIST(FailureGroup *) groups = {0};
+    HashIndex index = {0};
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        LIST_EACH (result, *lists[list]) {
+            if (result->status == STATUS_OK || result->pending)
+                continue;
+            Hash key = hash_string(hash_word(result->status, result->spec->variant->position),
+                                   result->reason);
+            FailureGroup *group = hash_index_get(&index, key);
+            if (group) {
+                group->others++;
+                continue;
+            }
+            group = arena_new(arena, FailureGroup);
+            group->first = result;
+            hash_index_set(&index, key, group);
+            list_push(arena, &groups, group);
+        }
+    }
+    hash_index_release(&index);
+    for (size_t i = 0; i < groups.count && i < MOST_FAILURE_NOTES; i++)
+        list_push(arena, notes, describe_group(arena, analysis->sweep, groups.items[i]));
+    if (groups.count > MOST_FAILURE_NOTES)
+        list_push(arena, notes, "The reasons of the other cases are in summary.csv.");
+}

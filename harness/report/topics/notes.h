@@ -1,0 +1,12 @@
+/* The sentences under a speedup table. */
+#ifndef REPORT_TOPICS_NOTES_H
+#define REPORT_TOPICS_NOTES_H
+
+#include "analysis/analysis.h"
+
+/* The dataset's notices, why figures are missing, and what each flag in use means. */
+void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis);
+/* Why cases are not ok, a sentence for each variant and reason, with the path of the output. */
+void notes_add_failures(Arena *arena, Strings *notes, const Analysis *analysis);
+
+#endif

@@ -1,0 +1,199 @@
+#include "report/topics/speedup_table.h"
+
+#include "report/export/csv.h"
+#include "report/names.h"
+#include "report/topics/notes.h"
+
+enum { ROWS_READ_AT_A_GLANCE = 40 };
+
+typedef struct {
+    Table table;
+    const Analysis *analysis;
+    Selection selection;
+    uint32_t problem_axes, tuning_axes; /* those that get a column */
+} Builder;
+
+static void add_columns(Builder *builder) {
+    Table *table = &builder->table;
+    table_add_axis_columns(table, builder->analysis->sweep, builder->problem_axes);
+    table_add_column(table, "variant", false);
+    table_add_axis_columns(table, builder->analysis->sweep, builder->tuning_axes);
+    table_add_column(table, "kernel", true);
+    table_add_column(table, "kernel speedup", true);
+    table_add_column(table, "end-to-end", true);
+    table_add_column(table, "end-to-end speedup", true);
+    table_add_column(table, "scaled speedup", true);
+    table_add_column(table, "weak efficiency", true);
+    table_add_column(table, "GFLOP/s", true);
+    table_add_column(table, "GB/s", true);
+    table_add_column(table, "of limit", true);
+    table_add_column(table, "notes", false);
+}
+
+static bool is_best_of_several(const Builder *builder, const Summary *summary) {
+    return builder->selection == SHOW_EVERY_CASE && summary->entry->cases.count > 1 &&
+           summary->entry->best == summary;
+}
+
+static void add_remark(Text *remarks, bool applies, const char *remark) {
+    if (applies)
+        text_printf(remarks, "%s%s", remarks->length ? ", " : "", remark);
+}
+
+static const char *remarks_on(const Builder *builder, const Summary *summary) {
+    const CaseResult *result = summary->result;
+    Text remarks = {0};
+    add_remark(&remarks, result->status != STATUS_OK,
+               result->pending ? "not measured" : status_name(result->status));
+    add_remark(&remarks, summary->baseline == summary, "baseline");
+    add_remark(&remarks, is_best_of_several(builder, summary), "best");
+    add_remark(&remarks, summary->spec->variant->skips_work, "skips work");
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        add_remark(&remarks, result->flags >> flag & 1, flag_name(flag));
+    return text_finish(&remarks, builder->table.arena);
+}
+
+static void add_times(Table *table, const Summary *summary, Measure measure) {
+    Estimate time = summary->time[measure].median, speedup = summary->speedup[measure];
+    table_add_number(table, figure_seconds(time).value, time.value);
+    if (summary->baseline == summary)
+        speedup.lo = speedup.hi = NAN;
+    table_add_figure(table, figure_ratio(speedup), speedup.value);
+}
+
+/* In strong scaling the speedup columns already tell how a variant scales; in weak, they cannot. */
+static void add_weak_scaling(Table *table, const Sweep *sweep, const Summary *summary) {
+    bool shown = sweep->weak && estimate_exists(summary->efficiency);
+    Estimate scaled = shown ? summary->own_speedup : NO_ESTIMATE;
+    double efficiency = shown ? summary->efficiency.value : NAN;
+    table_add_figure(table, figure_ratio(scaled), scaled.value);
+    table_add_number(table, percent_text(efficiency).string, efficiency);
+}
+
+/* To keep the table narrow, a case shows only the rate by which it is nearer to a limit. */
+static void add_rates(Table *table, const Summary *summary) {
+    for (RateKind kind = 0; kind < RATE_COUNT; kind++) {
+        bool shown = !isnan(summary->limit_share) && summary->bound == kind;
+        Estimate rate = shown ? estimate_scaled(summary->rate[kind], 1e-9) : NO_ESTIMATE;
+        table_add_number(table, figure_number(rate).value, rate.value);
+    }
+    table_add_number(table, percent_text(summary->limit_share).string, summary->limit_share);
+}
+
+static RowTone tone_of(const Builder *builder, const Summary *summary) {
+    if (summary->result->status != STATUS_OK)
+        return summary->result->status == STATUS_SKIPPED ? ROW_FAINT : ROW_BAD;
+    return is_best_of_several(builder, summary) ? ROW_STRONG : ROW_PLAIN;
+}
+
+static void add_case(Builder *builder, const Summary *summary, bool starts_group) {
+    Table *table = &builder->table;
+    const Sweep *sweep = builder->analysis->sweep;
+    table_add_row(table, tone_of(builder, summary), starts_group);
+    table_add_axis_cells(table, sweep, summary->spec->values, builder->problem_axes);
+    table_add_text(table, summary->spec->variant->name);
+    table_add_axis_cells(table, sweep, summary->spec->values, builder->tuning_axes);
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        add_times(table, summary, measure);
+    add_weak_scaling(table, sweep, summary);
+    add_rates(table, summary);
+    table_add_text(table, remarks_on(builder, summary));
+}
+
+static bool is_selected(const Builder *builder, const Summary *summary) {
+    const Entry *entry = summary->entry;
+    return builder->selection == SHOW_EVERY_CASE || summary->baseline == summary ||
+           summary == (entry->best ? entry->best : entry->cases.items);
+}
+
+/* Variants that skip work come after those that do all of it. */
+static void add_contest(Builder *builder, const Contest *contest, bool grouped) {
+    for (int skips_work = 0; skips_work <= 1; skips_work++) {
+        LIST_EACH (entry, contest->entries) {
+            if (entry->variant->skips_work != skips_work)
+                continue;
+            LIST_EACH (summary, entry->cases) {
+                if (is_selected(builder, summary)) {
+                    add_case(builder, summary, grouped);
+                    grouped = false;
+                }
+            }
+        }
+    }
+}
+
+Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    const char *baseline = sweep->baseline ? sweep->baseline->name : "none";
+    Strings lead = {0};
+    const AxisValue *fixed[MAX_AXES] = {0};
+    LIST_EACH (summary, analysis->cases) {
+        if (summary->baseline == summary) {
+            baseline = tuned_name(arena, sweep, summary->spec);
+            break;
+        }
+    }
+    list_push(arena, &lead,
+              arena_printf(arena, "Baseline: %s. Times are medians; brackets hold 95%% intervals.",
+                           baseline));
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (sweep->axes.items[i].values.count == 1)
+            fixed[i] = sweep->axes.items[i].values.items[0];
+    const char *settings = values_name(arena, sweep, fixed, ~axes_worth_naming(sweep));
+    if (*settings)
+        list_push(arena, &lead, arena_printf(arena, "Fixed: %s.", settings));
+    if (sweep->weak && sweep->scaling_axis >= 0)
+        list_push(arena, &lead,
+                  arena_printf(arena, "Weak scaling: %s grows with %s.",
+                               sweep->axes.items[sweep->grown_axis].name,
+                               sweep->axes.items[sweep->scaling_axis].name));
+    return lead;
+}
+
+Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection) {
+    const Sweep *sweep = analysis->sweep;
+    Builder builder = {.table.arena = arena,
+                       .analysis = analysis,
+                       .selection = selection,
+                       .problem_axes = axes_of_problem(sweep) & axes_worth_naming(sweep),
+                       .tuning_axes = axes_of_tuning(sweep) & axes_worth_naming(sweep)};
+    builder.table.title = arena_printf(
+        arena, "%s: %s", sweep->name,
+        selection == SHOW_EVERY_CASE ? "speedup of every case" : "each variant at its best tuning");
+    builder.table.lead = speedup_table_lead(arena, analysis);
+    add_columns(&builder);
+    LIST_EACH (contest, analysis->contests)
+        add_contest(&builder, contest, analysis->cases.count > analysis->contests.count);
+    table_drop_empty_columns(&builder.table);
+    return builder.table;
+}
+
+static void write_table(Text *out, const Analysis *analysis, Format format, Selection selection,
+                        bool with_notes) {
+    Arena arena = {0};
+    Table table = speedup_table(&arena, analysis, selection);
+    if (with_notes) {
+        notes_add_legend(&arena, &table.notes, analysis);
+        notes_add_failures(&arena, &table.notes, analysis);
+    }
+    table_write(out, &table, format);
+    table_release(&table);
+    arena_release(&arena);
+}
+
+void speedup_tables_write(Text *out, const Analysis *analysis, Format format) {
+    if (format == FORMAT_CSV) {
+        csv_write_summary(out, analysis);
+        return;
+    }
+    /* A document is read from its top, and a terminal from its end. */
+    bool document = format == FORMAT_MD || format == FORMAT_LATEX;
+    Selection last = SHOW_EVERY_CASE;
+    if (analysis->cases.count > ROWS_READ_AT_A_GLANCE &&
+        analysis->entries.count < analysis->cases.count) {
+        write_table(out, analysis, format, document ? SHOW_BEST_TUNINGS : SHOW_EVERY_CASE, false);
+        text_add_char(out, '\n');
+        last = document ? SHOW_EVERY_CASE : SHOW_BEST_TUNINGS;
+    }
+    write_table(out, analysis, format, last, true);
+}

@@ -1,0 +1,18 @@
+/* The speedup table, which `run` and `table` print and speedup.md holds. */
+#ifndef REPORT_TOPICS_SPEEDUP_TABLE_H
+#define REPORT_TOPICS_SPEEDUP_TABLE_H
+
+#include "analysis/analysis.h"
+#include "report/table/table.h"
+
+typedef enum { SHOW_EVERY_CASE, SHOW_BEST_TUNINGS } Selection;
+
+/* The rows and the sentences above them. Release it with table_release. */
+Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection);
+/* Those sentences alone: the baseline, and the axes that have one value. */
+Strings speedup_table_lead(Arena *arena, const Analysis *analysis);
+/* The whole output of `table`: every case with the notes and, if that is long, a second table of
+ * each variant at its best tuning. */
+void speedup_tables_write(Text *out, const Analysis *analysis, Format format);
+
+#endif

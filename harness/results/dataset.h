@@ -1,0 +1,47 @@
+/* A sweep's cases joined with their stored samples and checked against the baseline: everything
+ * that a report is derived from. */
+#ifndef RESULTS_DATASET_H
+#define RESULTS_DATASET_H
+
+#include "model/sample.h"
+
+typedef enum {
+    VERIFIED_UNCHECKED,
+    VERIFIED_BY_CHECKSUM,
+    VERIFIED_BY_VALUE,
+    VERIFIED_WRONG
+} Verified;
+
+typedef struct CaseResult {
+    const Case *spec;
+    /* One bad sample makes the case bad. Only STATUS_OK, which has at least one sample that
+     * counts, may get a speedup. A case not measured yet is STATUS_SKIPPED and `pending`. */
+    Status status;
+    bool pending;
+    const char *reason; /* one line; NULL when ok */
+    const char *output; /* what the first bad sample printed, or NULL */
+    Verified verified;
+    unsigned flags; /* those of the samples that count, and the case's own */
+    /* NULL when pending. Cases on one problem share a class; different problems may not. */
+    const Machine *machine;
+    /* What to divide by, as Case.baseline; it need not be ok. NULL if the sweep has none, or
+     * none from this machine class. */
+    const struct CaseResult *baseline;
+    Samples samples;     /* in the order taken, without pilots; see sample_counts() */
+    const char *preview; /* a PNG in base64, or NULL */
+} CaseResult;
+
+typedef LIST(CaseResult) CaseResults;
+
+typedef struct {
+    const Sweep *sweep;
+    CaseResults cases;      /* in the order of Sweep.cases, without the limits */
+    CaseResults limits;     /* the cases of variants that measure a limit */
+    LIST(const Run *) runs; /* those that gave a sample above, oldest first */
+    Strings notices;        /* what a reader of the report should know, a sentence each */
+    Arena arena;
+} Dataset;
+
+void dataset_release(Dataset *dataset);
+
+#endif

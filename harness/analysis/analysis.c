@@ -44,10 +44,10 @@ double summary_extra_metric(const Summary *summary, size_t metric) {
     return median;
 }
 
-const Entry *contest_entry(const Contest *contest, const Variant *variant) {
-    LIST_EACH (entry, contest->entries)
-        if (entry->variant == variant)
-            return entry;
+const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant) {
+    LIST_EACH (tunings, on_problem->variants)
+        if (tunings->variant == variant)
+            return tunings;
     return NULL;
 }
 
@@ -71,7 +71,7 @@ static Distribution times_of(Arena *arena, const Summary *summary, Measure measu
 }
 
 static Summary summarise(Arena *arena, const CaseResult *result) {
-    Summary summary = {.spec = result->spec,
+    Summary summary = {.sweep_case = result->sweep_case,
                        .result = result,
                        .speedup = {NO_ESTIMATE, NO_ESTIMATE},
                        .own_speedup = NO_ESTIMATE,
@@ -113,11 +113,11 @@ static Measure common_measure(const Summaries *summaries) {
     return any ? MEASURE_KERNEL : MEASURE_E2E;
 }
 
-const Summary *entry_fastest(const Entry *entry, Measure measure) {
-    if (!entry)
+const Summary *variant_fastest(const VariantSummary *tunings, Measure measure) {
+    if (!tunings)
         return NULL;
     const Summary *best = NULL;
-    LIST_EACH (summary, entry->cases)
+    LIST_EACH (summary, tunings->cases)
         if (summary->time[measure].count &&
             (!best || summary->time[measure].median.value < best->time[measure].median.value))
             best = summary;
@@ -125,31 +125,33 @@ const Summary *entry_fastest(const Entry *entry, Measure measure) {
 }
 
 /* Cases come ordered by problem and then variant, so each group is a slice of the list. */
-static void group_entries(Analysis *analysis) {
-    Entries *entries = &analysis->entries;
+static void group_by_variant(Analysis *analysis) {
+    VariantSummaries *variants = &analysis->variants;
     LIST_EACH (summary, analysis->cases) {
-        const Case *spec = summary->spec;
-        if (summary == analysis->cases.items || summary[-1].spec->variant != spec->variant ||
-            summary[-1].spec->problem != spec->problem)
-            list_push(NULL, entries, (Entry){.variant = spec->variant, .cases.items = summary});
-        entries->items[entries->count - 1].cases.count++;
+        const Case *sweep_case = summary->sweep_case;
+        if (summary == analysis->cases.items ||
+            summary[-1].sweep_case->variant != sweep_case->variant ||
+            summary[-1].sweep_case->problem != sweep_case->problem)
+            list_push(NULL, variants,
+                      (VariantSummary){.variant = sweep_case->variant, .cases.items = summary});
+        variants->items[variants->count - 1].cases.count++;
     }
-    LIST_EACH (entry, *entries) {
-        entry->measure = common_measure(&entry->cases);
-        entry->best = entry_fastest(entry, entry->measure);
-        LIST_EACH (summary, entry->cases)
-            summary->entry = entry;
+    LIST_EACH (tunings, *variants) {
+        tunings->measure = common_measure(&tunings->cases);
+        tunings->best = variant_fastest(tunings, tunings->measure);
+        LIST_EACH (summary, tunings->cases)
+            summary->tunings = tunings;
     }
 }
 
-static void group_contests(Analysis *analysis) {
+static void group_by_problem(Analysis *analysis) {
     const Problem *previous = NULL;
-    LIST_EACH (entry, analysis->entries) {
-        const Problem *problem = entry->cases.items[0].spec->problem;
-        if (!analysis->contests.count || problem != previous)
-            list_push(&analysis->arena, &analysis->contests,
-                      (Contest){.problem = problem, .entries.items = entry});
-        analysis->contests.items[analysis->contests.count - 1].entries.count++;
+    LIST_EACH (tunings, analysis->variants) {
+        const Problem *problem = tunings->cases.items[0].sweep_case->problem;
+        if (!analysis->problems.count || problem != previous)
+            list_push(&analysis->arena, &analysis->problems,
+                      (ProblemSummary){.problem = problem, .variants.items = tunings});
+        analysis->problems.items[analysis->problems.count - 1].variants.count++;
         previous = problem;
     }
 }
@@ -164,14 +166,14 @@ void analysis_build(Analysis *analysis, const Dataset *dataset) {
     }
     analysis->measure = common_measure(&analysis->cases);
     add_speedups(analysis);
-    group_entries(analysis);
-    group_contests(analysis);
+    group_by_variant(analysis);
+    group_by_problem(analysis);
     scaling_analyse(analysis);
     limits_analyse(analysis);
 }
 
 void analysis_release(Analysis *analysis) {
-    free(analysis->entries.items);
+    free(analysis->variants.items);
     arena_release(&analysis->arena);
     *analysis = (Analysis){0};
 }

@@ -11,10 +11,10 @@ typedef enum { RATE_FLOPS, RATE_BYTES, RATE_COUNT } RateKind;
 
 /* One case. Unless its status is ok it has no figures: they are NAN or empty. */
 typedef struct Summary {
-    const Case *spec;
+    const Case *sweep_case;
     const CaseResult *result;
-    const struct Entry *entry; /* NULL for a limit */
-    size_t samples;            /* those that count */
+    const struct VariantSummary *tunings; /* NULL for a limit */
+    size_t samples;                       /* those that count */
     Distribution time[MEASURE_COUNT];
 
     const struct Summary *baseline; /* may be NULL, or not ok */
@@ -35,20 +35,20 @@ typedef LIST(Summary) Summaries;
 typedef LIST(const Summary *) SummaryRefs;
 
 /* One variant on one problem, at all its tunings. */
-typedef struct Entry {
+typedef struct VariantSummary {
     const Variant *variant;
     Summaries cases;
     Measure measure;     /* kernel time if every ok case has one */
     const Summary *best; /* the fastest by that measure; NULL if none is ok */
-} Entry;
+} VariantSummary;
 
-typedef LIST(Entry) Entries;
+typedef LIST(VariantSummary) VariantSummaries;
 
 /* All variants on one problem. */
 typedef struct {
     const Problem *problem;
-    Entries entries;
-} Contest;
+    VariantSummaries variants;
+} ProblemSummary;
 
 /* The ok cases of a variant that differ only on the scaling axis (and the axis that grows with
  * it), by rising count. */
@@ -62,8 +62,8 @@ typedef struct {
     const Dataset *dataset;
     const Sweep *sweep;
     Summaries cases, limits; /* parallel to the dataset's */
-    Entries entries;
-    LIST(Contest) contests;
+    VariantSummaries variants;
+    LIST(ProblemSummary) problems;
     LIST(Curve) curves; /* those with two points or more */
     size_t ok_cases;
     bool has_kernel_times; /* some case has one */
@@ -87,10 +87,10 @@ Estimate summaries_ratio(const Summary *a, const Summary *b, Measure measure);
 double sample_time(const Sample *sample, Measure measure);
 /* The median of one of Sweep.extra_metrics, or NAN. */
 double summary_extra_metric(const Summary *summary, size_t metric);
-/* The entry's fastest case by that measure. NULL if there is none, or no entry. */
-const Summary *entry_fastest(const Entry *entry, Measure measure);
+/* The variant's fastest case by that measure. NULL if there is none, or `tunings` is NULL. */
+const Summary *variant_fastest(const VariantSummary *tunings, Measure measure);
 /* NULL if the variant has no case on this problem. */
-const Entry *contest_entry(const Contest *contest, const Variant *variant);
+const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant);
 /* A digest of `values` on the axes whose bits are set in `axes`. */
 Hash values_key(Hash so_far, const Sweep *sweep, const AxisValue *const *values, uint32_t axes);
 

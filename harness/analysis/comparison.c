@@ -23,7 +23,8 @@ static bool has_other_answer(const Comparison *comparison, const Change *change)
     const Summary *before = change->before, *after = change->after;
     return summary_is_ok(before) && summary_is_ok(after) &&
            summaries_share_machine(before, after) &&
-           (!comparison->of_variants || before->spec->problem == after->spec->problem) &&
+           (!comparison->of_variants ||
+            before->sweep_case->problem == after->sweep_case->problem) &&
            answers_differ(before->result, after->result);
 }
 
@@ -108,13 +109,13 @@ Comparison compare_sweeps(const Analysis *before, const Analysis *after, double 
     Comparison comparison = {before->sweep, after->sweep, .threshold = threshold};
     HashIndex in_before = {0}, in_after = {0};
     LIST_EACH (summary, before->cases)
-        hash_index_set(&in_before, summary->spec->identity, summary);
+        hash_index_set(&in_before, summary->sweep_case->identity, summary);
     LIST_EACH (summary, after->cases) {
-        hash_index_set(&in_after, summary->spec->identity, summary);
-        add_pair(&comparison, hash_index_get(&in_before, summary->spec->identity), summary);
+        hash_index_set(&in_after, summary->sweep_case->identity, summary);
+        add_pair(&comparison, hash_index_get(&in_before, summary->sweep_case->identity), summary);
     }
     LIST_EACH (summary, before->cases)
-        if (!hash_index_get(&in_after, summary->spec->identity))
+        if (!hash_index_get(&in_after, summary->sweep_case->identity))
             add_pair(&comparison, summary, NULL);
     hash_index_release(&in_before);
     hash_index_release(&in_after);
@@ -127,9 +128,9 @@ static HashIndex index_cases(Arena *arena, const Analysis *analysis, const Varia
                              uint32_t axes) {
     HashIndex index = {0};
     LIST_EACH (summary, analysis->cases) {
-        if (summary->spec->variant != variant)
+        if (summary->sweep_case->variant != variant)
             continue;
-        Hash key = values_key(0, analysis->sweep, summary->spec->values, axes);
+        Hash key = values_key(0, analysis->sweep, summary->sweep_case->values, axes);
         SummaryRefs *cases = hash_index_get(&index, key);
         if (!cases) {
             cases = arena_new(arena, SummaryRefs);
@@ -148,11 +149,11 @@ Comparison compare_variants(const Analysis *analysis, const Variant *before, con
     HashIndex in_before = index_cases(&arena, analysis, before, shared);
     HashIndex in_after = index_cases(&arena, analysis, after, shared);
     LIST_EACH (summary, analysis->cases) {
-        Hash key = values_key(0, analysis->sweep, summary->spec->values, shared);
+        Hash key = values_key(0, analysis->sweep, summary->sweep_case->values, shared);
         const SummaryRefs *partners = hash_index_get(&in_before, key);
-        if (summary->spec->variant == before && !hash_index_get(&in_after, key))
+        if (summary->sweep_case->variant == before && !hash_index_get(&in_after, key))
             add_pair(&comparison, summary, NULL);
-        if (summary->spec->variant != after)
+        if (summary->sweep_case->variant != after)
             continue;
         if (!partners)
             add_pair(&comparison, NULL, summary);

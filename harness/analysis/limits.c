@@ -1,7 +1,7 @@
 #include "analysis/limits.h"
 
 RateKind limit_rate_kind(const Summary *limit) {
-    return limit->spec->variant->limit == LIMIT_FLOPS ? RATE_FLOPS : RATE_BYTES;
+    return limit->sweep_case->variant->limit == LIMIT_FLOPS ? RATE_FLOPS : RATE_BYTES;
 }
 
 /* Sample by sample, since the amount of work may differ between them. */
@@ -21,19 +21,19 @@ static Estimate median_rate(const Summary *summary, Field field) {
 static void add_rates(Summary *summary) {
     if (!summary_is_ok(summary))
         return;
-    if (!summary->spec->variant->skips_work)
+    if (!summary->sweep_case->variant->skips_work)
         summary->rate[RATE_FLOPS] = median_rate(summary, FIELD_FLOPS);
     summary->rate[RATE_BYTES] = median_rate(summary, FIELD_BYTES);
 }
 
 static double threads_of(const Sweep *sweep, const Summary *summary) {
-    const AxisValue *threads = case_value(sweep, summary->spec, AXIS_THREADS);
+    const AxisValue *threads = case_value(sweep, summary->sweep_case, AXIS_THREADS);
     return threads ? threads->number : 1;
 }
 
 static bool limit_applies(const Sweep *sweep, const Summary *limit, const Summary *summary) {
-    bool gpu = summary->spec->variant->gpu;
-    return limit->spec->variant->gpu == gpu && summaries_share_machine(limit, summary) &&
+    bool gpu = summary->sweep_case->variant->gpu;
+    return limit->sweep_case->variant->gpu == gpu && summaries_share_machine(limit, summary) &&
            (gpu || threads_of(sweep, limit) == threads_of(sweep, summary));
 }
 
@@ -45,7 +45,7 @@ static void add_share(const Analysis *analysis, Summary *summary) {
             continue;
         summary->limit[kind] = limit;
         /* Without a FLOP rate, the byte share would pass a compute-bound shortcut off as idle. */
-        if (!summary->spec->variant->skips_work && !(share <= summary->limit_share)) {
+        if (!summary->sweep_case->variant->skips_work && !(share <= summary->limit_share)) {
             summary->limit_share = share;
             summary->bound = kind;
         }

@@ -12,7 +12,7 @@ typedef LIST(Member) Members;
 
 double scaling_count(const Sweep *sweep, const Summary *summary) {
     const AxisValue *value =
-        sweep->scaling_axis < 0 ? NULL : summary->spec->values[sweep->scaling_axis];
+        sweep->scaling_axis < 0 ? NULL : summary->sweep_case->values[sweep->scaling_axis];
     return value && value->number > 0 ? value->number : NAN;
 }
 
@@ -29,7 +29,7 @@ const Summary *curve_peak(const Curve *curve) {
 }
 
 const Case *curve_start(const Curve *curve) {
-    return curve->points.items[0]->spec;
+    return curve->points.items[0]->sweep_case;
 }
 
 bool curve_is_faster(const Curve *a, const Curve *b) {
@@ -78,14 +78,14 @@ CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *
 
 /* In weak scaling a curve crosses problems, which need not be from one class of machine. */
 static Hash curve_key(const Sweep *sweep, const Summary *summary) {
-    const Case *spec = summary->spec;
+    const Case *sweep_case = summary->sweep_case;
     uint32_t axes = ~(1u << sweep->scaling_axis);
-    Hash key = hash_word(spec->variant->position, summary->result->machine->class_hash);
-    if (spec->ungrown) {
+    Hash key = hash_word(sweep_case->variant->position, summary->result->machine->class_hash);
+    if (sweep_case->ungrown) {
         axes &= ~(1u << sweep->grown_axis);
-        key = hash_string(key, spec->ungrown->text);
+        key = hash_string(key, sweep_case->ungrown->text);
     }
-    return values_key(key, sweep, spec->values, axes);
+    return values_key(key, sweep, sweep_case->values, axes);
 }
 
 static int by_curve_then_count(const void *a, const void *b) {
@@ -102,10 +102,11 @@ static int by_first_case(const void *a, const void *b) {
 }
 
 /* Sizes are whole numbers, so a grown problem is seldom an exact multiple of the first. */
-static double work_ratio(const Sweep *sweep, const Case *spec, const Case *first) {
-    if (!spec->ungrown)
+static double work_ratio(const Sweep *sweep, const Case *sweep_case, const Case *first) {
+    if (!sweep_case->ungrown)
         return 1;
-    return pow(spec->values[sweep->grown_axis]->number / first->values[sweep->grown_axis]->number,
+    return pow(sweep_case->values[sweep->grown_axis]->number /
+                   first->values[sweep->grown_axis]->number,
                sweep->growth_power);
 }
 
@@ -140,8 +141,9 @@ static void add_curve(Analysis *analysis, const Member *members, size_t count) {
             curve.measure = MEASURE_E2E;
     for (size_t i = 0; i < count; i++) {
         Summary *summary = members[i].summary;
-        summary->own_speedup = estimate_scaled(summaries_ratio(first, summary, curve.measure),
-                                               work_ratio(sweep, summary->spec, first->spec));
+        summary->own_speedup =
+            estimate_scaled(summaries_ratio(first, summary, curve.measure),
+                            work_ratio(sweep, summary->sweep_case, first->sweep_case));
         if (i == 0)
             summary->own_speedup.lo = summary->own_speedup.hi = NAN;
         if (members[0].count == 1)

@@ -26,15 +26,15 @@ bool axis_is_numeric(const Axis *axis) {
     return true;
 }
 
-static const Summary *any_good_case(const Contest *contest) {
-    LIST_EACH (entry, contest->entries)
-        if (entry->best)
-            return entry->best;
+static const Summary *any_good_case(const ProblemSummary *on_problem) {
+    LIST_EACH (tunings, on_problem->variants)
+        if (tunings->best)
+            return tunings->best;
     return NULL;
 }
 
 typedef struct {
-    const Contest *contest;
+    const ProblemSummary *on_problem;
     double place;
 } Placed;
 
@@ -42,40 +42,41 @@ static int by_place(const void *a, const void *b) {
     const Placed *left = a, *right = b;
     if (left->place != right->place)
         return left->place < right->place ? -1 : 1;
-    return (left->contest > right->contest) - (left->contest < right->contest);
+    return (left->on_problem > right->on_problem) - (left->on_problem < right->on_problem);
 }
 
-/* The contests that have a good result and a value on the axis, in the order of those values. */
-static size_t place_contests(Placed *placed, const Analysis *analysis, int axis) {
+/* The problems that have a good result and a value on the axis, in the order of those values. */
+static size_t place_problems(Placed *placed, const Analysis *analysis, int axis) {
     bool numeric = axis >= 0 && axis_is_numeric(&analysis->sweep->axes.items[axis]);
     size_t count = 0;
-    LIST_EACH (contest, analysis->contests) {
-        const AxisValue *value = axis < 0 ? NULL : contest->problem->values[axis];
-        if (!any_good_case(contest) || (axis >= 0 && !value))
+    LIST_EACH (on_problem, analysis->problems) {
+        const AxisValue *value = axis < 0 ? NULL : on_problem->problem->values[axis];
+        if (!any_good_case(on_problem) || (axis >= 0 && !value))
             continue;
         double place = !value ? 0 : numeric ? value->number : (double)value->position;
-        placed[count++] = (Placed){contest, place};
+        placed[count++] = (Placed){on_problem, place};
     }
     qsort(placed, count, sizeof *placed, by_place);
     return count;
 }
 
 Slices slices_along(Arena *arena, const Analysis *analysis, int axis) {
-    Placed *placed = memory_zeroed(analysis->contests.count, sizeof *placed);
-    size_t count = place_contests(placed, analysis, axis);
+    Placed *placed = memory_zeroed(analysis->problems.count, sizeof *placed);
+    size_t count = place_problems(placed, analysis, axis);
     Slices slices = {.items = arena_array(arena, count, sizeof(Slice))};
     HashIndex index = {0};
     for (size_t i = 0; i < count; i++) {
-        const Contest *contest = placed[i].contest;
-        Hash key = values_key(any_good_case(contest)->result->machine->class_hash, analysis->sweep,
-                              contest->problem->values, axis < 0 ? ~0u : ~(1u << axis));
+        const ProblemSummary *on_problem = placed[i].on_problem;
+        Hash key =
+            values_key(any_good_case(on_problem)->result->machine->class_hash, analysis->sweep,
+                       on_problem->problem->values, axis < 0 ? ~0u : ~(1u << axis));
         Slice *slice = hash_index_get(&index, key);
         if (!slice) {
             slice = &slices.items[slices.count++];
             slice->axis = axis;
             hash_index_set(&index, key, slice);
         }
-        list_push(arena, &slice->contests, contest);
+        list_push(arena, &slice->problems, on_problem);
     }
     hash_index_release(&index);
     free(placed);
@@ -88,23 +89,23 @@ bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b) {
 }
 
 /* 0 without a good result, 1 with one, 2 with a speedup of one case over another. */
-static int contest_interest(const Contest *contest) {
-    LIST_EACH (entry, contest->entries)
-        LIST_EACH (summary, entry->cases)
+static int problem_interest(const ProblemSummary *on_problem) {
+    LIST_EACH (tunings, on_problem->variants)
+        LIST_EACH (summary, tunings->cases)
             if (summary->baseline != summary && estimate_exists(summary->speedup[MEASURE_E2E]))
                 return 2;
-    return any_good_case(contest) != NULL;
+    return any_good_case(on_problem) != NULL;
 }
 
-const Contest *headline_contest(const Analysis *analysis) {
-    const Contest *best = NULL;
+const ProblemSummary *headline_problem(const Analysis *analysis) {
+    const ProblemSummary *best = NULL;
     int most = 0;
-    LIST_EACH (contest, analysis->contests) {
-        int interest = contest_interest(contest);
+    LIST_EACH (on_problem, analysis->problems) {
+        int interest = problem_interest(on_problem);
         if (interest > most ||
             (best && interest == most &&
-             problem_is_larger(analysis->sweep, contest->problem, best->problem))) {
-            best = contest;
+             problem_is_larger(analysis->sweep, on_problem->problem, best->problem))) {
+            best = on_problem;
             most = interest;
         }
     }
@@ -112,28 +113,28 @@ const Contest *headline_contest(const Analysis *analysis) {
 }
 
 static const Problem *last_problem(const Slice *slice) {
-    return slice->contests.items[slice->contests.count - 1]->problem;
+    return slice->problems.items[slice->problems.count - 1]->problem;
 }
 
 const Slice *headline_slice(const Sweep *sweep, const Slices *slices) {
     const Slice *best = NULL;
     LIST_EACH (slice, *slices)
-        if (!best || slice->contests.count > best->contests.count ||
-            (slice->contests.count == best->contests.count &&
+        if (!best || slice->problems.count > best->problems.count ||
+            (slice->problems.count == best->problems.count &&
              problem_is_larger(sweep, last_problem(slice), last_problem(best))))
             best = slice;
     return best;
 }
 
 Fit slice_growth(const Slice *slice, const Variant *variant, Measure measure) {
-    FitPoint *points = memory_zeroed(slice->contests.count, sizeof *points);
+    FitPoint *points = memory_zeroed(slice->problems.count, sizeof *points);
     size_t count = 0;
-    LIST_EACH (contest, slice->contests) {
-        const Summary *best = entry_fastest(contest_entry(*contest, variant), measure);
+    LIST_EACH (on_problem, slice->problems) {
+        const Summary *best = variant_fastest(problem_variant(*on_problem, variant), measure);
         /* In weak scaling the threads grow with the problem, which would pass for an exponent. */
-        if (!best || best->spec->ungrown || slice->axis < 0)
+        if (!best || best->sweep_case->ungrown || slice->axis < 0)
             continue;
-        FitPoint point = {(*contest)->problem->values[slice->axis]->number,
+        FitPoint point = {(*on_problem)->problem->values[slice->axis]->number,
                           best->time[measure].median.value};
         if (point.x > 0)
             points[count++] = point;
@@ -144,13 +145,13 @@ Fit slice_growth(const Slice *slice, const Variant *variant, Measure measure) {
     return fit;
 }
 
-const Summary *contest_fastest(const Contest *contest, Side side, bool skips_work,
+const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, bool skips_work,
                                Measure measure) {
     const Summary *best = NULL;
-    LIST_EACH (entry, contest->entries) {
-        const Summary *summary = entry_fastest(entry, measure);
-        if (!summary || entry->variant->skips_work != skips_work ||
-            (side != SIDE_ANY && entry->variant->gpu != (side == SIDE_GPU)))
+    LIST_EACH (tunings, on_problem->variants) {
+        const Summary *summary = variant_fastest(tunings, measure);
+        if (!summary || tunings->variant->skips_work != skips_work ||
+            (side != SIDE_ANY && tunings->variant->gpu != (side == SIDE_GPU)))
             continue;
         if (!best || summary->time[measure].median.value < best->time[measure].median.value)
             best = summary;
@@ -164,21 +165,21 @@ bool lead_is_clear(Estimate lead) {
 
 Crossover slice_crossover(Arena *arena, const Slice *slice, bool skips_work) {
     Crossover crossover = {0};
-    LIST_EACH (contest, slice->contests) {
-        Duel duel;
+    LIST_EACH (on_problem, slice->problems) {
+        CpuVersusGpu pair;
         for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
-            duel.cpu = contest_fastest(*contest, SIDE_CPU, skips_work, measure);
-            duel.gpu = contest_fastest(*contest, SIDE_GPU, skips_work, measure);
-            duel.lead[measure] = summaries_ratio(duel.cpu, duel.gpu, measure);
+            pair.cpu = problem_fastest(*on_problem, SIDE_CPU, skips_work, measure);
+            pair.gpu = problem_fastest(*on_problem, SIDE_GPU, skips_work, measure);
+            pair.lead[measure] = summaries_ratio(pair.cpu, pair.gpu, measure);
         }
-        if (estimate_exists(duel.lead[MEASURE_E2E]))
-            list_push(arena, &crossover.duels, duel);
+        if (estimate_exists(pair.lead[MEASURE_E2E]))
+            list_push(arena, &crossover.pairs, pair);
     }
-    LIST_EACH (duel, crossover.duels) {
-        bool won = lead_is_clear(duel->lead[MEASURE_E2E]);
+    LIST_EACH (pair, crossover.pairs) {
+        bool won = lead_is_clear(pair->lead[MEASURE_E2E]);
         crossover.wins += won;
         if (!won || !crossover.from)
-            crossover.from = won ? duel : NULL;
+            crossover.from = won ? pair : NULL;
     }
     return crossover;
 }

@@ -8,7 +8,7 @@
  * by rising value, or in the config's order if the values are not numbers. Never empty. */
 typedef struct {
     int axis; /* -1 if no axis varies; the slice is then one problem */
-    LIST(const Contest *) contests;
+    LIST(const ProblemSummary *) problems;
 } Slice;
 
 typedef LIST(Slice) Slices;
@@ -22,7 +22,7 @@ Slices slices_along(Arena *arena, const Analysis *analysis, int axis);
 bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b);
 /* The problem that a report leads with: the largest that has a speedup, failing that the largest
  * with a good result, else NULL. */
-const Contest *headline_contest(const Analysis *analysis);
+const ProblemSummary *headline_problem(const Analysis *analysis);
 /* The longest slice; among those, the one that ends in the largest problem. NULL if none. */
 const Slice *headline_slice(const Sweep *sweep, const Slices *slices);
 
@@ -33,18 +33,20 @@ Fit slice_growth(const Slice *slice, const Variant *variant, Measure measure);
 typedef enum { SIDE_ANY, SIDE_CPU, SIDE_GPU } Side;
 
 /* The fastest case of any variant on that side that does, or does not, skip work; or NULL. */
-const Summary *contest_fastest(const Contest *contest, Side side, bool skips_work, Measure measure);
+const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, bool skips_work,
+                               Measure measure);
 
 /* The best CPU case against the best GPU case on one problem. Above 1, the GPU is ahead. */
 typedef struct {
     const Summary *cpu, *gpu; /* the fastest end to end */
     Estimate lead[MEASURE_COUNT];
-} Duel;
+} CpuVersusGpu;
 
 typedef struct {
-    LIST(Duel) duels; /* for the slice's problems that have both sides */
-    size_t wins;      /* end to end */
-    const Duel *from; /* the GPU wins this and every later one; NULL if it does not win the last */
+    LIST(CpuVersusGpu) pairs; /* for the slice's problems that have both sides */
+    size_t wins;              /* end to end */
+    const CpuVersusGpu
+        *from; /* the GPU wins this and every later one; NULL if it does not win the last */
 } Crossover;
 
 /* A lead counts if its interval lies above 1 or, without one, if its value does. */

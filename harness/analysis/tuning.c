@@ -1,10 +1,10 @@
 #include "analysis/tuning.h"
 
-Tuning tuning_of(Arena *arena, const Entry *entry) {
+Tuning tuning_of(Arena *arena, const VariantSummary *tunings) {
     Tuning tuning = {0};
     double most = 0;
-    LIST_EACH (summary, entry->cases) {
-        Estimate ratio = summaries_ratio(summary, entry->best, entry->measure);
+    LIST_EACH (summary, tunings->cases) {
+        Estimate ratio = summaries_ratio(summary, tunings->best, tunings->measure);
         if (!estimate_exists(ratio))
             continue;
         tuning.tunings++;
@@ -12,7 +12,7 @@ Tuning tuning_of(Arena *arena, const Entry *entry) {
             most = ratio.value;
             tuning.worst = summary;
         }
-        if (summary == entry->best)
+        if (summary == tunings->best)
             continue;
         if (!estimate_has_interval(ratio))
             tuning.unjudged++;

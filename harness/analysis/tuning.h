@@ -11,6 +11,6 @@ typedef struct {
     size_t unjudged;      /* others that have too few samples for an interval */
 } Tuning;
 
-Tuning tuning_of(Arena *arena, const Entry *entry);
+Tuning tuning_of(Arena *arena, const VariantSummary *tunings);
 
 #endif

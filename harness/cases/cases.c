@@ -50,22 +50,24 @@ bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Proble
 
 const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant) {
     const Case *smallest = NULL;
-    LIST_EACH (spec, sweep->cases)
-        if (spec->variant == variant && (!smallest || problem_size(sweep, spec->problem) <
-                                                          problem_size(sweep, smallest->problem)))
-            smallest = spec;
+    LIST_EACH (sweep_case, sweep->cases)
+        if (sweep_case->variant == variant &&
+            (!smallest ||
+             problem_size(sweep, sweep_case->problem) < problem_size(sweep, smallest->problem)))
+            smallest = sweep_case;
     return smallest;
 }
 
-ShortText case_task(const Sweep *sweep, const Case *spec) {
+ShortText case_task(const Sweep *sweep, const Case *sweep_case) {
     /* Weak scaling divides times on different problems, so there the sweep is one task. */
     uint32_t mask = sweep->weak ? 0 : sweep->baseline->axes & axes_of_problem(sweep);
-    return hash_text(values_digest(sweep, spec->values, mask));
+    return hash_text(values_digest(sweep, sweep_case->values, mask));
 }
 
-double case_cpus(const Sweep *sweep, const Case *spec) {
-    const AxisValue *threads = case_value(sweep, spec, AXIS_THREADS);
-    const AxisValue *workers = sweep->scaling_axis < 0 ? NULL : spec->values[sweep->scaling_axis];
+double case_cpus(const Sweep *sweep, const Case *sweep_case) {
+    const AxisValue *threads = case_value(sweep, sweep_case, AXIS_THREADS);
+    const AxisValue *workers =
+        sweep->scaling_axis < 0 ? NULL : sweep_case->values[sweep->scaling_axis];
     return (threads ? threads->number : 1) *
-           (workers && workers != threads && !spec->variant->gpu ? workers->number : 1);
+           (workers && workers != threads && !sweep_case->variant->gpu ? workers->number : 1);
 }

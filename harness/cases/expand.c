@@ -132,11 +132,12 @@ static void add_case(Expansion *state, const Variant *variant, const AxisValue *
     if (!repeats || hash_index_get(&state->cases, identity))
         return;
     hash_index_set(&state->cases, identity, state);
-    Case spec = {.variant = variant, .ungrown = ungrown, .repeats = repeats, .identity = identity};
-    spec.excepted = exception != NULL;
-    spec.values = copy_values(sweep, values, variant->axes);
-    spec.problem = intern_problem(state, spec.values);
-    list_push(NULL, &sweep->cases, spec);
+    Case sweep_case = {
+        .variant = variant, .ungrown = ungrown, .repeats = repeats, .identity = identity};
+    sweep_case.excepted = exception != NULL;
+    sweep_case.values = copy_values(sweep, values, variant->axes);
+    sweep_case.problem = intern_problem(state, sweep_case.values);
+    list_push(NULL, &sweep->cases, sweep_case);
 }
 
 /* A resolution grows by rows alone, so that its pixels multiply exactly. */
@@ -276,9 +277,9 @@ static int compare_positions(const void *a, const void *b) {
 static void list_used_values(Expansion *state) {
     Sweep *sweep = state->sweep;
     bool *listed = memory_zeroed(state->values.count, sizeof *listed);
-    LIST_EACH (spec, sweep->cases) {
+    LIST_EACH (sweep_case, sweep->cases) {
         for (size_t axis = 0; axis < sweep->axes.count; axis++) {
-            const AxisValue *value = spec->values[axis];
+            const AxisValue *value = sweep_case->values[axis];
             if (value && !listed[value->position]) {
                 listed[value->position] = true;
                 list_push(&sweep->arena, &sweep->axes.items[axis].values, (AxisValue *)value);
@@ -309,11 +310,11 @@ static void put_in_order(Sweep *sweep) {
 static Hash baseline_tuning(const Sweep *sweep) {
     size_t from = (size_t)__builtin_popcount(axes_of_problem(sweep));
     const Case *first = NULL;
-    LIST_EACH (spec, sweep->cases)
-        if (spec->variant == sweep->baseline &&
-            (!first || compare_values(spec->values + from, first->values + from,
+    LIST_EACH (sweep_case, sweep->cases)
+        if (sweep_case->variant == sweep->baseline &&
+            (!first || compare_values(sweep_case->values + from, first->values + from,
                                       sweep->axes.count - from) < 0))
-            first = spec;
+            first = sweep_case;
     return first ? values_digest(sweep, first->values, axes_of_tuning(sweep)) : 0;
 }
 
@@ -323,13 +324,14 @@ static void link_baselines(Sweep *sweep) {
     uint32_t mask = sweep->baseline->axes & axes_of_problem(sweep);
     HashIndex by_problem = {0};
     Hash tuning = baseline_tuning(sweep);
-    LIST_EACH (spec, sweep->cases)
-        if (spec->variant == sweep->baseline &&
-            values_digest(sweep, spec->values, axes_of_tuning(sweep)) == tuning)
-            hash_index_set(&by_problem, values_digest(sweep, spec->values, mask), spec);
-    LIST_EACH (spec, sweep->cases)
-        if (!spec->variant->limit)
-            spec->baseline = hash_index_get(&by_problem, values_digest(sweep, spec->values, mask));
+    LIST_EACH (sweep_case, sweep->cases)
+        if (sweep_case->variant == sweep->baseline &&
+            values_digest(sweep, sweep_case->values, axes_of_tuning(sweep)) == tuning)
+            hash_index_set(&by_problem, values_digest(sweep, sweep_case->values, mask), sweep_case);
+    LIST_EACH (sweep_case, sweep->cases)
+        if (!sweep_case->variant->limit)
+            sweep_case->baseline =
+                hash_index_get(&by_problem, values_digest(sweep, sweep_case->values, mask));
     hash_index_release(&by_problem);
 }
 

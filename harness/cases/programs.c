@@ -15,7 +15,7 @@ static bool is_script(const char *word) {
     return false;
 }
 
-static void add_file(Arena *arena, Found *found, const char *path) {
+static void add_file(Arena *arena, WordFiles *found, const char *path) {
     Fingerprint file = {.path = path};
     Error error;
     stat(path, &file.status);
@@ -26,7 +26,7 @@ static void add_file(Arena *arena, Found *found, const char *path) {
     list_push(arena, &found->files, file);
 }
 
-static void find_program(Arena *arena, Found *found, const Variant *variant, const char *word) {
+static void find_program(Arena *arena, WordFiles *found, const Variant *variant, const char *word) {
     const char *path = path_join(arena, variant->home, word);
     if (!strchr(word, '/') && !path_is_executable(path)) {
         const char *folders = NULL;
@@ -47,7 +47,7 @@ static void find_program(Arena *arena, Found *found, const Variant *variant, con
         add_file(arena, found, path);
 }
 
-static void find_sources(Arena *arena, Found *found, const Variant *variant, const char *word) {
+static void find_sources(Arena *arena, WordFiles *found, const Variant *variant, const char *word) {
     /* The folder's own name is no pattern, even where {config_dir} put it there. */
     if (string_starts_with(word, variant->home) && word[strlen(variant->home)] == '/')
         word += strlen(variant->home) + 1;
@@ -59,7 +59,7 @@ static void find_sources(Arena *arena, Found *found, const Variant *variant, con
             arena_printf(arena, "no file matches the source %s in %s", word, variant->home);
 }
 
-static void find(Arena *arena, Found *found, const Variant *variant, const char *word,
+static void find(Arena *arena, WordFiles *found, const Variant *variant, const char *word,
                  WordRole role) {
     const char *path = path_join(arena, variant->home, word);
     if (role == WORD_PROGRAM)
@@ -73,22 +73,23 @@ static void find(Arena *arena, Found *found, const Variant *variant, const char 
         found->problem = arena_printf(arena, "cannot find the input file %s", path);
 }
 
-Found *programs_find(Programs *programs, const Variant *variant, const char *word, WordRole role) {
-    static Found plain_word;
+WordFiles *programs_find(Programs *programs, const Variant *variant, const char *word,
+                         WordRole role) {
+    static WordFiles plain_word;
     /* Most words are numbers and flags, of which a large sweep has too many to look up. */
     if (role == WORD_ARGUMENT && !strchr(word, '/') && !is_script(word))
         return &plain_word;
     Hash digest = hash_string(hash_word(variant->position, role), word);
-    Found *found = hash_index_get(&programs->by_word, digest);
+    WordFiles *found = hash_index_get(&programs->by_word, digest);
     if (!found) {
-        found = arena_new(&programs->arena, Found);
+        found = arena_new(&programs->arena, WordFiles);
         find(&programs->arena, found, variant, word, role);
         hash_index_set(&programs->by_word, digest, found);
     }
     return found;
 }
 
-const char *found_changed(Found *found) {
+const char *word_files_changed(WordFiles *found) {
     LIST_EACH (file, found->files) {
         struct stat now;
         Hash content;

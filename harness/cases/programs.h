@@ -26,7 +26,7 @@ typedef struct {
     bool on_path; /* found on the PATH: a tool of the machine's, not part of the user's work */
     Hash content;
     LIST(Fingerprint) files;
-} Found;
+} WordFiles;
 
 /* Zeroed, it is ready. */
 typedef struct {
@@ -35,10 +35,10 @@ typedef struct {
 } Programs;
 
 /* `word` has its placeholders filled. */
-Found *programs_find(Programs *programs, const Variant *variant, const char *word,
-                     WordRole role) NEVER_NULL;
+WordFiles *programs_find(Programs *programs, const Variant *variant, const char *word,
+                         WordRole role) NEVER_NULL;
 /* The path of a file whose bytes are no longer those that were hashed, or NULL. */
-const char *found_changed(Found *found);
+const char *word_files_changed(WordFiles *found);
 void programs_release(Programs *programs);
 
 #endif

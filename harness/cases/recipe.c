@@ -15,15 +15,15 @@ typedef struct {
     Text scratch;
 } Walk;
 
-static Walk walk_begin(CaseContext *context, const Variant *variant, const Case *spec, Arena *arena,
-                       Recipe *recipe) {
+static Walk walk_begin(CaseContext *context, const Variant *variant, const Case *sweep_case,
+                       Arena *arena, Recipe *recipe) {
     *recipe = (Recipe){.key.machine = context->machine};
     return (Walk){.context = context,
                   .variant = variant,
                   .arena = arena,
                   .recipe = recipe,
-                  .real = {context->sweep, spec, variant->home, "{build_dir}"},
-                  .portable = {context->sweep, spec, "{config_dir}", "{build_dir}"}};
+                  .real = {context->sweep, sweep_case, variant->home, "{build_dir}"},
+                  .portable = {context->sweep, sweep_case, "{config_dir}", "{build_dir}"}};
 }
 
 /* Valid until the next call. */
@@ -49,7 +49,7 @@ static const char *path_from_config(Walk *walk, const char *template) {
     return path;
 }
 
-static void take_found(Walk *walk, Found *found) {
+static void take_found(Walk *walk, WordFiles *found) {
     Hash *part = found->on_path ? &walk->recipe->key.tools : &walk->recipe->key.program;
     *part = hash_word(*part, found->content);
     list_push(walk->arena, &walk->recipe->reads, found);
@@ -59,8 +59,8 @@ static void take_found(Walk *walk, Found *found) {
 static void take_files_within(Walk *walk, const char *template, WordRole role) {
     for (const char *at = template; (at = strstr(at, "{config_dir}/")); at++) {
         const char *path = arena_copy(walk->arena, at, strcspn(at, " \t\n\"';|&<>(),:"));
-        Found *found = programs_find(&walk->context->programs, walk->variant,
-                                     expand(walk, path, &walk->real), role);
+        WordFiles *found = programs_find(&walk->context->programs, walk->variant,
+                                         expand(walk, path, &walk->real), role);
         if (found->path && !found->problem)
             take_found(walk, found);
     }
@@ -70,7 +70,7 @@ static void take_files_within(Walk *walk, const char *template, WordRole role) {
 static const char *take_word(Walk *walk, const char *template, WordRole role) {
     Recipe *recipe = walk->recipe;
     const char *word = arena_string(walk->arena, expand(walk, template, &walk->real));
-    Found *found = NULL;
+    WordFiles *found = NULL;
     if (!strstr(template, "{build_dir}"))
         found = programs_find(&walk->context->programs, walk->variant, word, role);
     if (found && found->problem && !recipe->problem)
@@ -209,9 +209,9 @@ static void take_build(Walk *walk) {
     take_declared_env(walk, FOR_BUILD, build);
 }
 
-void recipe_for_case(CaseContext *context, const Case *spec, Arena *arena, Recipe *recipe) {
-    const Variant *variant = spec->variant;
-    Walk walk = walk_begin(context, variant, spec, arena, recipe);
+void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena, Recipe *recipe) {
+    const Variant *variant = sweep_case->variant;
+    Walk walk = walk_begin(context, variant, sweep_case, arena, recipe);
     take_build(&walk);
     if (variant->build.count && context->builds_dir) {
         /* The build's folder is named for the build, which mentions it: so walk that part twice. */
@@ -249,18 +249,18 @@ CaseKey *case_keys(CaseContext *context, bool *runnable) {
     const Sweep *sweep = context->sweep;
     CaseKey *keys = memory_zeroed(sweep->cases.count, sizeof *keys);
     HashIndex last_twin = {0};
-    LIST_EACH (spec, sweep->cases) {
+    LIST_EACH (sweep_case, sweep->cases) {
         Arena arena = {0};
         Recipe recipe;
-        recipe_for_case(context, spec, &arena, &recipe);
-        CaseKey *key = &keys[spec->position];
+        recipe_for_case(context, sweep_case, &arena, &recipe);
+        CaseKey *key = &keys[sweep_case->position];
         const CaseKey *twin = hash_index_get(&last_twin, recipe.key.whole);
         *key = recipe.key;
         if (twin)
             key->whole = hash_string(twin->whole, "twin");
         hash_index_set(&last_twin, recipe.key.whole, key);
         if (runnable)
-            runnable[spec->position] = !recipe.problem;
+            runnable[sweep_case->position] = !recipe.problem;
         arena_release(&arena);
     }
     hash_index_release(&last_twin);

@@ -32,8 +32,8 @@ typedef struct {
     Step run, build;        /* no build has no argv */
     const char *stdin_path; /* absolute, or the name of one of run.files; NULL for none */
     const char *build_dir;
-    const char *problem; /* why it cannot start, or NULL */
-    LIST(Found *) reads; /* the files that are in the key */
+    const char *problem;     /* why it cannot start, or NULL */
+    LIST(WordFiles *) reads; /* the files that are in the key */
     CaseKey key;
 } Recipe;
 
@@ -45,7 +45,7 @@ typedef struct {
     const char *builds_dir; /* absolute; holds a folder for each distinct build */
 } CaseContext;
 
-void recipe_for_case(CaseContext *context, const Case *spec, Arena *arena, Recipe *recipe);
+void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena, Recipe *recipe);
 /* For a variant's `version` or `check` command, which mentions no axis. */
 void recipe_for_probe(CaseContext *context, const Variant *variant, const Strings *command,
                       Arena *arena, Recipe *recipe);

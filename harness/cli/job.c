@@ -43,24 +43,24 @@ bool job_read_config(Job *job, const Options *options, Error *error) {
 }
 
 bool job_expand(Job *job, Error *error) {
-    const Machine *machine = &job->rig.host.machine;
-    if (!rig_open(&job->rig, error) ||
+    const Machine *machine = &job->runner.host.machine;
+    if (!runner_open(&job->runner, error) ||
         !sweep_expand(&job->sweep, machine->cores, machine->cpus, error))
         return false;
     console_notices(&job->sweep.warnings);
     return true;
 }
 
-bool job_start_rig(Job *job, bool keep_builds, Error *error) {
+bool job_start_runner(Job *job, bool keep_builds, Error *error) {
     const char *builds =
         keep_builds ? path_join(&job->sweep.arena, job->results_folder, ".builds") : NULL;
-    return rig_start_launcher(&job->rig, error) &&
-           rig_take_sweep(&job->rig, &job->sweep, builds, error);
+    return runner_start_launcher(&job->runner, error) &&
+           runner_take_sweep(&job->runner, &job->sweep, builds, error);
 }
 
 bool job_plan(Job *job, const Options *options, Error *error) {
     PlanChoices choices = {options->only, options->task, options->fresh, options->retry_failed};
-    CaseKey *keys = case_keys(&job->rig.context, NULL);
+    CaseKey *keys = case_keys(&job->runner.context, NULL);
     bool ok = record_open(&job->record, job->results_folder, error) &&
               plan_build(&job->plan, &job->sweep, &job->record, keys, &choices, error);
     free(keys);
@@ -71,6 +71,6 @@ bool job_plan(Job *job, const Options *options, Error *error) {
 void job_release(Job *job) {
     plan_release(&job->plan);
     record_release(&job->record);
-    rig_release(&job->rig);
+    runner_release(&job->runner);
     sweep_release(&job->sweep);
 }

@@ -11,7 +11,7 @@
 typedef struct {
     Sweep sweep;
     const char *results_folder, *reports_folder;
-    Rig rig;
+    Runner runner;
     Record record;
     Plan plan;
 } Job;
@@ -22,7 +22,7 @@ bool job_read_config(Job *job, const Options *options, Error *error);
 bool job_expand(Job *job, Error *error);
 /* The first step that starts a process. Without `keep_builds` nothing is left in the results
  * folder. */
-bool job_start_rig(Job *job, bool keep_builds, Error *error);
+bool job_start_runner(Job *job, bool keep_builds, Error *error);
 /* Prints the record's notices. */
 bool job_plan(Job *job, const Options *options, Error *error);
 void job_release(Job *job);

@@ -6,13 +6,14 @@
 #include <string.h>
 
 /* `*obstacle` is NULL if the variant can run here. */
-static bool find_obstacle(Rig *rig, const Variant *variant, const char **obstacle, Error *error) {
-    const Found *program =
-        programs_find(&rig->context.programs, variant, variant->command.items[0], WORD_PROGRAM);
+static bool find_obstacle(Runner *runner, const Variant *variant, const char **obstacle,
+                          Error *error) {
+    const WordFiles *program =
+        programs_find(&runner->context.programs, variant, variant->command.items[0], WORD_PROGRAM);
     Probe probe = {.ok = !program->problem,
                    .reason = variant->if_missing ? variant->if_missing : program->problem};
     if (probe.ok && variant->check.count &&
-        !rig_probe(rig, variant, &variant->check, &probe, error))
+        !runner_probe(runner, variant, &variant->check, &probe, error))
         return false;
     *obstacle = probe.ok ? NULL : probe.reason;
     return true;
@@ -34,42 +35,42 @@ static void add_variant(Text *out, const Sweep *sweep, const Variant *variant,
         text_printf(out, "%28scannot run: %s\n", "", obstacle);
 }
 
-static bool add_workload(Text *out, Rig *rig, const NamedText *workload, const char *kernels,
+static bool add_workload(Text *out, Runner *runner, const NamedText *workload, const char *kernels,
                          Error *error) {
     Sweep sweep;
     ConfigOrigin origin = {.path = "list", .kernels_dir = kernels};
     bool ok = config_parse(&sweep, &origin, workload->value, strlen(workload->value), error);
-    programs_release(&rig->context.programs);
-    rig->context = (CaseContext){.sweep = &sweep};
+    programs_release(&runner->context.programs);
+    runner->context = (CaseContext){.sweep = &sweep};
     text_printf(out, "%sworkload %-13s runs here\n", out->length ? "\n" : "", workload->name);
     LIST_EACH (variant, sweep.variants) {
         const char *obstacle;
-        ok = ok && find_obstacle(rig, *variant, &obstacle, error);
+        ok = ok && find_obstacle(runner, *variant, &obstacle, error);
         if (ok)
             add_variant(out, &sweep, *variant, obstacle);
     }
-    rig->context.sweep = NULL;
+    runner->context.sweep = NULL;
     sweep_release(&sweep);
     return ok;
 }
 
 static int list(const Options *options) {
     (void)options;
-    Rig rig;
+    Runner runner;
     Error error;
     Text out = {0};
     NamedTexts workloads = {0};
-    bool ok = rig_open(&rig, &error) && rig_start_launcher(&rig, &error);
-    const char *kernels = kernels_folder(&rig.arena);
+    bool ok = runner_open(&runner, &error) && runner_start_launcher(&runner, &error);
+    const char *kernels = kernels_folder(&runner.arena);
     ok =
-        ok && catalogue_configs(&rig.arena, kernels, &workloads, &error) &&
+        ok && catalogue_configs(&runner.arena, kernels, &workloads, &error) &&
         (workloads.count ||
          error_machine(&error, "there are no built-in kernels in %s; `make` builds them", kernels));
     LIST_EACH (workload, workloads)
-        ok = ok && add_workload(&out, &rig, workload, kernels, &error);
+        ok = ok && add_workload(&out, &runner, workload, kernels, &error);
     int status = ok ? console_write(&out) : console_fail(&error);
     text_release(&out);
-    rig_release(&rig);
+    runner_release(&runner);
     return status;
 }
 

@@ -8,13 +8,13 @@ static void add_missing_files(Text *out, Job *job) {
     Strings problems = {0};
     const Variant *told = NULL;
     LIST_EACH (planned, job->plan.cases) {
-        const Variant *variant = planned->spec->variant;
+        const Variant *variant = planned->sweep_case->variant;
         if (!planned->selected || variant == told || variant->if_missing ||
-            planned->spec->problem != job->sweep.cases.items[0].problem)
+            planned->sweep_case->problem != job->sweep.cases.items[0].problem)
             continue;
         Recipe recipe;
         told = variant;
-        recipe_for_case(&job->rig.context, planned->spec, &arena, &recipe);
+        recipe_for_case(&job->runner.context, planned->sweep_case, &arena, &recipe);
         if (recipe.problem)
             strings_add_once(
                 &arena, &problems,
@@ -32,7 +32,7 @@ static int plan(const Options *options) {
     Error error;
     Text out = {0};
     bool ok = job_read_config(&job, options, &error) && job_expand(&job, &error) &&
-              job_start_rig(&job, false, &error) && job_plan(&job, options, &error);
+              job_start_runner(&job, false, &error) && job_plan(&job, options, &error);
     if (ok) {
         plan_add_counts(&out, &job.plan);
         plan_add_cases(&out, &job.plan, options->verbose ? ~0u : ~(1u << PLAN_STORED),

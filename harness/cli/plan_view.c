@@ -24,7 +24,7 @@ void plan_add_counts(Text *text, const Plan *plan) {
 
 static void add_case(Text *text, const Plan *plan, const PlannedCase *planned) {
     text_printf(text, "  %-9s ", state_names[planned->state]);
-    case_describe(text, plan->sweep, planned->spec);
+    case_describe(text, plan->sweep, planned->sweep_case);
     if (planned->why) {
         text_add(text, ": ");
         text_add_one_line(text, planned->why);
@@ -48,10 +48,10 @@ void plan_add_cases(Text *text, const Plan *plan, unsigned states, bool verbose)
 }
 
 void plan_add_outlook(Text *text, const Plan *plan) {
-    Outlook outlook = estimate_outlook(plan);
+    Outlook outlook = forecast_outlook(plan);
     size_t reread = 0;
     LIST_EACH (planned, plan->cases)
-        reread += planned->series->reread;
+        reread += planned->version->reread;
     if (reread)
         text_printf(text,
                     "%zu samples were read again from their output, with the present metrics.\n",

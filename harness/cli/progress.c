@@ -33,7 +33,7 @@ static void clear_bar(Progress *progress, Text *text) {
 static void add_counts(Progress *progress, Text *text) {
     double now = clock_seconds(CLOCK_BOOTTIME);
     if (now - progress->outlook_at_s > 1e-6 * (double)progress->plan->cases.count) {
-        progress->outlook = estimate_outlook(progress->plan);
+        progress->outlook = forecast_outlook(progress->plan);
         progress->outlook_at_s = now;
     }
     size_t done = progress->outlook.done - progress->done_before,
@@ -53,7 +53,7 @@ static void add_time_left(const Progress *progress, Text *text) {
     Outlook outlook = progress->outlook;
     if (progress->current && !progress->warming_up)
         outlook.seconds -= fmin(now - progress->started_at_s,
-                                estimate_at_least(progress->plan, progress->current));
+                                forecast_at_least(progress->plan, progress->current));
     if (outlook.seconds > progress->deadline_s - now)
         outlook = (Outlook){.seconds = progress->deadline_s - now};
     outlook.seconds = fmax(0, outlook.seconds);
@@ -78,7 +78,7 @@ static void draw_bar(void *observer) {
     add_counts(progress, &text);
     add_time_left(progress, &text);
     text_add(&text, progress->warming_up ? "  warming up " : "  ");
-    case_describe(&text, progress->plan->sweep, progress->current->spec);
+    case_describe(&text, progress->plan->sweep, progress->current->sweep_case);
     cut_to_columns(&text, 1, console_columns(STDERR_FILENO) - 1);
     text_add(&text, "\033[K");
     emit(&text);
@@ -117,15 +117,15 @@ static bool is_first_time(Progress *progress, Hash topic) {
 }
 
 /* Trouble is told once for a case, and once for all of a variant's cases that share it. */
-static bool is_news(Progress *progress, const Case *spec, const char *reason) {
-    return reason && is_first_time(progress, spec->identity) &&
-           is_first_time(progress, hash_string(spec->variant->position, reason));
+static bool is_news(Progress *progress, const Case *sweep_case, const char *reason) {
+    return reason && is_first_time(progress, sweep_case->identity) &&
+           is_first_time(progress, hash_string(sweep_case->variant->position, reason));
 }
 
 static void on_finished(void *observer, const PlannedCase *planned, const Sample *sample,
                         const char *wrong) {
     Progress *progress = observer;
-    bool news = is_news(progress, planned->spec, wrong ? wrong : sample->reason);
+    bool news = is_news(progress, planned->sweep_case, wrong ? wrong : sample->reason);
     bool logging = !progress->terminal && !progress->quiet;
     progress->current = NULL;
     if (!logging && (!news || (progress->quiet && sample->status == STATUS_SKIPPED)))
@@ -134,7 +134,7 @@ static void on_finished(void *observer, const PlannedCase *planned, const Sample
     clear_bar(progress, &text);
     if (logging)
         add_counts(progress, &text);
-    case_describe(&text, progress->plan->sweep, planned->spec);
+    case_describe(&text, progress->plan->sweep, planned->sweep_case);
     add_outcome(&text, sample, wrong);
     if (logging && progress->outlook.remaining) {
         text_add(&text, "; ");
@@ -157,17 +157,17 @@ void progress_begin(Progress *progress, Rounds *rounds, bool quiet) {
                            .deadline_s = rounds->deadline_s,
                            .quiet = quiet,
                            .terminal = console_is_terminal(STDERR_FILENO)};
-    progress->done_before = estimate_outlook(rounds->plan).done;
+    progress->done_before = forecast_outlook(rounds->plan).done;
 
     rounds->events = (RoundsEvents){progress, on_starting, on_finished, on_file_changed};
-    rounds->rig->launcher.tick = draw_bar;
-    rounds->rig->launcher.observer = progress;
+    rounds->runner->launcher.tick = draw_bar;
+    rounds->runner->launcher.observer = progress;
 }
 
 void progress_end(Progress *progress, Rounds *rounds) {
     Text text = {0};
     clear_bar(progress, &text);
     emit(&text);
-    rounds->rig->launcher.tick = NULL;
+    rounds->runner->launcher.tick = NULL;
     hash_index_release(&progress->said);
 }

@@ -43,7 +43,7 @@ static const char *slurm_job(Arena *arena) {
 }
 
 static void announce(const Job *job) {
-    Outlook outlook = estimate_outlook(&job->plan);
+    Outlook outlook = forecast_outlook(&job->plan);
     size_t failed = 0;
     LIST_EACH (planned, job->plan.cases)
         failed += planned->selected && planned->state == PLAN_FAILED;
@@ -55,7 +55,7 @@ static void announce(const Job *job) {
 
 static bool plan_has_bad_case(Plan *plan) {
     LIST_EACH (planned, plan->cases)
-        LIST_EACH (sample, planned->series->samples)
+        LIST_EACH (sample, planned->version->samples)
             if (planned->selected && !sample_is_discarded(sample) &&
                 (sample->status == STATUS_FAILED || sample->status == STATUS_TIMEOUT ||
                  plan_wrong_answer(plan, planned, sample, &plan->arena)))
@@ -65,17 +65,17 @@ static bool plan_has_bad_case(Plan *plan) {
 
 static bool carry_out(RunState *state, Job *job, Error *error) {
     const Options *options = &state->options;
-    Run run = {.machine = job->rig.host.machine,
+    Run run = {.machine = job->runner.host.machine,
                .seed = job->sweep.seed,
                .job = options->task ? slurm_job(&state->arena) : NULL};
     Writer writer;
     writer_begin(&writer, &job->record, &job->sweep, &run);
     LIST_EACH (planned, job->plan.cases)
         if (planned->selected || !options->task)
-            writer_bind(&writer, planned->spec, &planned->binding);
+            writer_bind(&writer, planned->sweep_case, &planned->binding);
     bool ok = writer_commit(&writer, error);
     if (ok) {
-        Rounds rounds = {.rig = &job->rig,
+        Rounds rounds = {.runner = &job->runner,
                          .plan = &job->plan,
                          .writer = &writer,
                          .deadline_s = state->deadline_s};
@@ -101,8 +101,8 @@ static bool measure(RunState *state, Error *error) {
     Job job;
     state->again = false;
     bool ok = job_read_config(&job, options, error) && job_expand(&job, error) &&
-              claim_folders(state, &job, error) && job_start_rig(&job, !options->task, error) &&
-              rig_add_provenance(&job.rig, error) && job_plan(&job, options, error) &&
+              claim_folders(state, &job, error) && job_start_runner(&job, !options->task, error) &&
+              runner_add_provenance(&job.runner, error) && job_plan(&job, options, error) &&
               carry_out(state, &job, error);
     job_release(&job);
     return ok;
@@ -111,7 +111,7 @@ static bool measure(RunState *state, Error *error) {
 static bool any_bad(const CaseResults *results, const Strings *only) {
     LIST_EACH (result, *results)
         if (result->status != STATUS_OK && result->status != STATUS_SKIPPED &&
-            (!only->count || strings_contain(only, result->spec->variant->name)))
+            (!only->count || strings_contain(only, result->sweep_case->variant->name)))
             return true;
     return false;
 }

@@ -23,7 +23,7 @@ static bool plan_where_it_runs(Job *job, const Options *options, const Queue *qu
     if (queue->running || queue->waiting || (last && last->number == (int)job->record.runs.count))
         return cluster_plan(&job->plan, &job->sweep, &job->record, &(PlanChoices){0}, error);
     record_release(&job->record);
-    return job_expand(job, error) && job_start_rig(job, false, error) &&
+    return job_expand(job, error) && job_start_runner(job, false, error) &&
            job_plan(job, options, error);
 }
 

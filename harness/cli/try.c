@@ -62,11 +62,11 @@ static bool add_verdict(Text *out, const Sweep *sweep, const Attempt *attempt,
             add_output(out, &attempt->entry.output);
         return sample->status == STATUS_SKIPPED;
     }
-    bool comparable = attempt != baseline && baseline->spec &&
-                      attempt->spec->baseline == baseline->spec &&
+    bool comparable = attempt != baseline && baseline->sweep_case &&
+                      attempt->sweep_case->baseline == baseline->sweep_case &&
                       baseline->entry.sample.status == STATUS_OK;
     Text why = {0};
-    Verified verdict = verify_sample(sweep, attempt->spec->variant, sample,
+    Verified verdict = verify_sample(sweep, attempt->sweep_case->variant, sample,
                                      comparable ? &baseline->entry.sample : NULL, &why);
     if (verdict == VERIFIED_WRONG)
         text_printf(out, "  wrong    %s\n", why.bytes);
@@ -90,14 +90,14 @@ static bool add_verdict(Text *out, const Sweep *sweep, const Attempt *attempt,
 static bool try_variant(Job *job, const Variant *variant, Attempt *attempt, const Attempt *baseline,
                         int *status, Error *error) {
     Text out = {0};
-    *attempt =
-        (Attempt){.spec = variant_smallest_case(&job->sweep, variant), .deadline_s = INFINITY};
-    if (!attempt->spec)
+    *attempt = (Attempt){.sweep_case = variant_smallest_case(&job->sweep, variant),
+                         .deadline_s = INFINITY};
+    if (!attempt->sweep_case)
         return true;
     attempt->trace = &out;
-    case_describe(&out, &job->sweep, attempt->spec);
+    case_describe(&out, &job->sweep, attempt->sweep_case);
     text_add_char(&out, '\n');
-    bool ok = sampler_take(&job->rig, attempt, error);
+    bool ok = sampler_take(&job->runner, attempt, error);
     if (ok && !add_verdict(&out, &job->sweep, attempt, baseline) && !*status)
         *status = EXIT_BAD_CASE;
     if (ok && console_write(&out) != 0)
@@ -118,7 +118,7 @@ static int try(const Options *options) {
     int status = 0;
     interrupt_catch();
     bool ok = job_read_config(&job, options, &error) && job_expand(&job, &error) &&
-              job_start_rig(&job, false, &error);
+              job_start_runner(&job, false, &error);
     if (ok && is_chosen(job.sweep.baseline, options))
         ok = try_variant(&job, job.sweep.baseline, &baseline, &baseline, &status, &error);
     LIST_EACH (variant, job.sweep.variants) {

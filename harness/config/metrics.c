@@ -98,7 +98,7 @@ static Field field_named(const char *name) {
     return FIELD_EXTRA;
 }
 
-static bool declare_extra(Reader *reader, const cJSON *item, Metric *metric) {
+static bool declare_extra(Reader *reader, const cJSON *item, MetricRule *metric) {
     Sweep *sweep = reader->sweep;
     bool taken = name_is_reserved(metric->name);
     LIST_EACH (axis, sweep->axes)
@@ -117,16 +117,16 @@ static bool declare_extra(Reader *reader, const cJSON *item, Metric *metric) {
                               MAX_EXTRA_METRICS);
 }
 
-static bool read_metric(Reader *reader, cJSON *item, Metric *metric) {
-    static const Setting table[] = {{"regex", read_pattern, offsetof(Metric, pattern)},
-                                    {"unit", read_unit, offsetof(Metric, per_second)},
-                                    {"from", read_text, offsetof(Metric, from)},
-                                    {"match", read_match, offsetof(Metric, match)},
-                                    {"scale", read_scale, offsetof(Metric, scale)},
+static bool read_metric(Reader *reader, cJSON *item, MetricRule *metric) {
+    static const Setting table[] = {{"regex", read_pattern, offsetof(MetricRule, pattern)},
+                                    {"unit", read_unit, offsetof(MetricRule, per_second)},
+                                    {"from", read_text, offsetof(MetricRule, from)},
+                                    {"match", read_match, offsetof(MetricRule, match)},
+                                    {"scale", read_scale, offsetof(MetricRule, scale)},
                                     {0}};
-    *metric = (Metric){.name = arena_string(&reader->sweep->arena, item->string),
-                       .from = "stdout",
-                       .per_second = 1};
+    *metric = (MetricRule){.name = arena_string(&reader->sweep->arena, item->string),
+                           .from = "stdout",
+                           .per_second = 1};
     metric->field = field_named(metric->name);
     if (!settings_read(reader, item, table, metric))
         return false;
@@ -149,17 +149,17 @@ bool read_metrics(Reader *reader, cJSON *item, void *field) {
                                "an object such as {\"kernel\": {\"regex\": \"took (.*) s\"}}");
     unsigned fields = 0;
     for (cJSON *member = item->child; member; member = member->next) {
-        Metric metric;
+        MetricRule metric;
         if (!read_metric(reader, member, &metric))
             return false;
         if (metric.field != FIELD_EXTRA && fields >> metric.field & 1)
             return reader_fail_at_key(reader, member, "%s is given twice",
                                       field_name(metric.field));
         fields |= 1u << metric.field;
-        list_push(&reader->sweep->arena, &variant->metrics, metric);
+        list_push(&reader->sweep->arena, &variant->metric_rules, metric);
     }
     /* Any name makes a column, so a misspelt "kernel" would otherwise pass without a word. */
-    LIST_EACH (metric, variant->metrics) {
+    LIST_EACH (metric, variant->metric_rules) {
         const cJSON *member = json_member(item, metric->name);
         if (!(fields >> FIELD_KERNEL & 1) && metric->field == FIELD_EXTRA &&
             json_member(member, "unit"))
@@ -171,7 +171,7 @@ bool read_metrics(Reader *reader, cJSON *item, void *field) {
 
 Hash metrics_digest(const Variant *variant) {
     Hash digest = 0;
-    LIST_EACH (metric, variant->metrics) {
+    LIST_EACH (metric, variant->metric_rules) {
         digest = hash_string(hash_string(digest, metric->name),
                              metric->pattern ? metric->pattern->text : NULL);
         digest = hash_string(hash_string(digest, metric->from), metric->scale);

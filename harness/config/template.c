@@ -108,11 +108,11 @@ void template_expand(Text *text, const char *template, const Scope *scope) {
         else if (axis < 0)
             text_add(text, part == PART_CONFIG_DIR ? scope->config_dir : scope->build_dir);
         else if (part == PART_WHOLE)
-            text_add(text, scope->spec->values[axis]->text);
+            text_add(text, scope->sweep_case->values[axis]->text);
         else
             text_printf(text, "%d",
-                        part == PART_X ? scope->spec->values[axis]->x
-                                       : scope->spec->values[axis]->y);
+                        part == PART_X ? scope->sweep_case->values[axis]->x
+                                       : scope->sweep_case->values[axis]->y);
     }
 }
 

@@ -15,7 +15,7 @@ bool template_check(const Sweep *sweep, const char *template, Mentions *mentions
 /* What the placeholders stand for. */
 typedef struct {
     const Sweep *sweep;
-    const Case *spec;
+    const Case *sweep_case;
     const char *config_dir, *build_dir;
 } Scope;
 

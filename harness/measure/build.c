@@ -9,9 +9,9 @@
 /* Written last, so that a build cut short is begun again. */
 static const char done_mark[] = ".built";
 
-bool build_is_needed(const Rig *rig, const Recipe *recipe) {
+bool build_is_needed(const Runner *runner, const Recipe *recipe) {
     if (!recipe->build_dir ||
-        hash_index_get(&rig->failed_builds, hash_string(0, recipe->build_dir)))
+        hash_index_get(&runner->failed_builds, hash_string(0, recipe->build_dir)))
         return false;
     Arena arena = {0};
     bool done = path_is_file(path_join(&arena, recipe->build_dir, done_mark));
@@ -39,19 +39,19 @@ static void flush_folder(Arena *arena, const char *folder) {
         path_flush(*path);
 }
 
-static bool run_build(Rig *rig, const Recipe *recipe, double timeout_s, BuildFailure *failure,
+static bool run_build(Runner *runner, const Recipe *recipe, double timeout_s, BuildFailure *failure,
                       Error *error) {
-    Arena *arena = &rig->arena;
+    Arena *arena = &runner->arena;
     if (!workspace_prepare(recipe->build_dir, &recipe->build.files, error)) {
         failure->reason = arena_printf(arena, "the build failed: %s", error->message);
         return error->kind == ERROR_USAGE;
     }
     Launch launch = {.step = &recipe->build, .folder = recipe->build_dir, .timeout_s = timeout_s};
     Reply reply;
-    if (!launcher_run(&rig->launcher, &launch, arena, &reply, &failure->output, error))
+    if (!launcher_run(&runner->launcher, &launch, arena, &reply, &failure->output, error))
         return false;
     Sample sample = ending_to_sample(&launch, &reply, &failure->output, arena);
-    load_count_child(&rig->load, &sample);
+    load_count_child(&runner->load, &sample);
     if (sample.status == STATUS_OK) {
         flush_folder(arena, recipe->build_dir);
         return file_replace(path_join(arena, recipe->build_dir, done_mark), &(Text){0}, error);
@@ -62,16 +62,16 @@ static bool run_build(Rig *rig, const Recipe *recipe, double timeout_s, BuildFai
     return true;
 }
 
-bool build_ensure(Rig *rig, const Recipe *recipe, double timeout_s, const BuildFailure **failure,
-                  Error *error) {
+bool build_ensure(Runner *runner, const Recipe *recipe, double timeout_s,
+                  const BuildFailure **failure, Error *error) {
     Hash id = hash_string(0, recipe->build_dir);
-    if (build_is_needed(rig, recipe)) {
-        BuildFailure *outcome = arena_new(&rig->arena, BuildFailure);
-        if (!run_build(rig, recipe, timeout_s, outcome, error))
+    if (build_is_needed(runner, recipe)) {
+        BuildFailure *outcome = arena_new(&runner->arena, BuildFailure);
+        if (!run_build(runner, recipe, timeout_s, outcome, error))
             return false;
         if (outcome->reason)
-            hash_index_set(&rig->failed_builds, id, outcome);
+            hash_index_set(&runner->failed_builds, id, outcome);
     }
-    *failure = hash_index_get(&rig->failed_builds, id);
+    *failure = hash_index_get(&runner->failed_builds, id);
     return true;
 }

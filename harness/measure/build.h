@@ -9,9 +9,9 @@ typedef struct {
     Output output;
 } BuildFailure;
 
-bool build_is_needed(const Rig *rig, const Recipe *recipe);
+bool build_is_needed(const Runner *runner, const Recipe *recipe);
 /* Builds unless that is done. `*failure` is NULL if the build is there to use. */
-bool build_ensure(Rig *rig, const Recipe *recipe, double timeout_s, const BuildFailure **failure,
-                  Error *error);
+bool build_ensure(Runner *runner, const Recipe *recipe, double timeout_s,
+                  const BuildFailure **failure, Error *error);
 
 #endif

@@ -12,18 +12,18 @@ typedef struct {
     LoadMeter load;
     HashIndex failed_builds;
     Arena arena;
-} Rig;
+} Runner;
 
-/* Probes the machine, and starts no process. Release the rig whether or not this succeeds. */
-bool rig_open(Rig *rig, Error *error);
-bool rig_start_launcher(Rig *rig, Error *error);
+/* Probes the machine, and starts no process. Release the runner whether or not this succeeds. */
+bool runner_open(Runner *runner, Error *error);
+bool runner_start_launcher(Runner *runner, Error *error);
 /* Asks the variants of an expanded sweep for their versions. Builds are kept in `builds_dir`; with
- * NULL they go when the rig does. */
-bool rig_take_sweep(Rig *rig, const Sweep *sweep, const char *builds_dir, Error *error);
+ * NULL they go when the runner does. */
+bool runner_take_sweep(Runner *runner, const Sweep *sweep, const char *builds_dir, Error *error);
 /* Adds the versions of the sweep's compilers, and the commit of the config's folder, to the
  * machine's facts. */
-bool rig_add_provenance(Rig *rig, Error *error);
-void rig_release(Rig *rig);
+bool runner_add_provenance(Runner *runner, Error *error);
+void runner_release(Runner *runner);
 
 typedef struct {
     bool ok;
@@ -32,7 +32,7 @@ typedef struct {
 } Probe;
 
 /* Runs a short command, such as a variant's `version` or `check`, in the variant's setting. */
-bool rig_probe(Rig *rig, const Variant *variant, const Strings *command, Probe *probe,
-               Error *error);
+bool runner_probe(Runner *runner, const Variant *variant, const Strings *command, Probe *probe,
+                  Error *error);
 
 #endif

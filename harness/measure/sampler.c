@@ -40,12 +40,12 @@ static double time_left(const Attempt *attempt) {
 static bool files_changed(Attempt *attempt, const Recipe *recipe) {
     LIST_EACH (found, recipe->reads)
         if (!attempt->changed_file)
-            attempt->changed_file = found_changed(*found);
+            attempt->changed_file = word_files_changed(*found);
     return attempt->changed_file != NULL;
 }
 
-static double cpus_wanted(const Sweep *sweep, const Case *spec, const Sample *sample) {
-    return fmax(case_cpus(sweep, spec), sample->fields[FIELD_THREADS]);
+static double cpus_wanted(const Sweep *sweep, const Case *sweep_case, const Sample *sample) {
+    return fmax(case_cpus(sweep, sweep_case), sample->fields[FIELD_THREADS]);
 }
 
 static unsigned gpu_flags(GpuState before, GpuState after, const Sample *sample) {
@@ -56,17 +56,17 @@ static unsigned gpu_flags(GpuState before, GpuState after, const Sample *sample)
            (unsigned)(before.shared || after.shared) << FLAG_GPU_SHARED;
 }
 
-static void add_cpu_flags(Rig *rig, const Case *spec, Sample *sample) {
-    double wanted = cpus_wanted(rig->context.sweep, spec, sample);
-    load_count_child(&rig->load, sample);
-    sample->flags |= (unsigned)(wanted > rig->host.machine.cpus) << FLAG_OVERSUBSCRIBED |
-                     (unsigned)load_disturbs(&rig->host, load_update(&rig->load), wanted)
+static void add_cpu_flags(Runner *runner, const Case *sweep_case, Sample *sample) {
+    double wanted = cpus_wanted(runner->context.sweep, sweep_case, sample);
+    load_count_child(&runner->load, sample);
+    sample->flags |= (unsigned)(wanted > runner->host.machine.cpus) << FLAG_OVERSUBSCRIBED |
+                     (unsigned)load_disturbs(&runner->host, load_update(&runner->load), wanted)
                          << FLAG_OTHER_LOAD;
 }
 
-static bool run_process(Rig *rig, Attempt *attempt, const Recipe *recipe, Error *error) {
-    const Sweep *sweep = rig->context.sweep;
-    const Variant *variant = attempt->spec->variant;
+static bool run_process(Runner *runner, Attempt *attempt, const Recipe *recipe, Error *error) {
+    const Sweep *sweep = runner->context.sweep;
+    const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
     Launch launch = {.step = &recipe->run,
                      .stdin_path = recipe->stdin_path,
@@ -77,36 +77,38 @@ static bool run_process(Rig *rig, Attempt *attempt, const Recipe *recipe, Error 
             fmin(launch.timeout_s, fmax(1e-3, attempt->cut_off_s - clock_seconds(CLOCK_BOOTTIME)));
     Reply reply;
     InputMarks inputs =
-        workspace_mark_inputs(rig->launcher.work, &recipe->run.files, &attempt->arena);
+        workspace_mark_inputs(runner->launcher.work, &recipe->run.files, &attempt->arena);
     trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
-    GpuState before = variant->gpu ? gpu_state(&rig->host.gpu) : (GpuState){0};
-    if (!launcher_run(&rig->launcher, &launch, &attempt->arena, &reply, &entry->output, error))
+    GpuState before = variant->gpu ? gpu_state(&runner->host.gpu) : (GpuState){0};
+    if (!launcher_run(&runner->launcher, &launch, &attempt->arena, &reply, &entry->output, error))
         return false;
     entry->sample = ending_to_sample(&launch, &reply, &entry->output, &attempt->arena);
     if (variant->gpu)
-        entry->sample.flags |= gpu_flags(before, gpu_state(&rig->host.gpu), &entry->sample);
+        entry->sample.flags |= gpu_flags(before, gpu_state(&runner->host.gpu), &entry->sample);
     attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->timeout_s;
     entry->timeout_s = reply.timed_out ? launch.timeout_s : NAN;
-    workspace_collect(rig->launcher.work, variant, &inputs, &attempt->arena, &entry->output);
+    workspace_collect(runner->launcher.work, variant, &inputs, &attempt->arena, &entry->output);
     entry->sample.flags |= (unsigned)entry->output.cut << FLAG_OUTPUT_CUT;
     if (entry->sample.status == STATUS_OK) {
-        reading_apply(sweep, attempt->spec, &entry->output, &attempt->arena, &entry->sample,
+        reading_apply(sweep, attempt->sweep_case, &entry->output, &attempt->arena, &entry->sample,
                       attempt->trace);
-        entry->preview_png = workspace_preview(rig->launcher.work, variant, &attempt->arena);
+        entry->preview_png = workspace_preview(runner->launcher.work, variant, &attempt->arena);
     }
-    add_cpu_flags(rig, attempt->spec, &entry->sample);
+    add_cpu_flags(runner, attempt->sweep_case, &entry->sample);
     /* A child that failed for want of room is the machine's failure, and must be tried again. */
     return entry->sample.status != STATUS_FAILED ||
-           folder_make_writable(rig->launcher.scratch, error);
+           folder_make_writable(runner->launcher.scratch, error);
 }
 
 /* `*ready` is false if the entry already says why the case cannot start. */
-static bool build(Rig *rig, Attempt *attempt, const Recipe *recipe, bool *ready, Error *error) {
+static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *ready,
+                  Error *error) {
     const BuildFailure *failure = NULL;
     if (recipe->build_dir) {
-        bool needed = build_is_needed(rig, recipe);
+        bool needed = build_is_needed(runner, recipe);
         trace_step(attempt->trace, "build", &recipe->build, NULL);
-        if (!build_ensure(rig, recipe, fmin(BUILD_TIMEOUT_S, time_left(attempt)), &failure, error))
+        if (!build_ensure(runner, recipe, fmin(BUILD_TIMEOUT_S, time_left(attempt)), &failure,
+                          error))
             return false;
         if (needed && files_changed(attempt, recipe))
             folder_remove(recipe->build_dir);
@@ -120,13 +122,13 @@ static bool build(Rig *rig, Attempt *attempt, const Recipe *recipe, bool *ready,
     return true;
 }
 
-bool sampler_take(Rig *rig, Attempt *attempt, Error *error) {
-    const Variant *variant = attempt->spec->variant;
+bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
+    const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
     *entry = (SampleEntry){
         .sample = sample_blank(), .reading_rules = variant->reading_rules, .timeout_s = NAN};
     Recipe recipe;
-    recipe_for_case(&rig->context, attempt->spec, &attempt->arena, &recipe);
+    recipe_for_case(&runner->context, attempt->sweep_case, &attempt->arena, &recipe);
     if (recipe.problem) {
         entry->sample = variant->if_missing
                             ? sample_not_started(STATUS_SKIPPED, variant->if_missing)
@@ -134,17 +136,17 @@ bool sampler_take(Rig *rig, Attempt *attempt, Error *error) {
         return true;
     }
     bool ready = false;
-    if (!files_changed(attempt, &recipe) && !build(rig, attempt, &recipe, &ready, error))
+    if (!files_changed(attempt, &recipe) && !build(runner, attempt, &recipe, &ready, error))
         return false;
     if (!ready)
         return true;
-    if (!workspace_prepare(rig->launcher.work, &recipe.run.files, error)) {
+    if (!workspace_prepare(runner->launcher.work, &recipe.run.files, error)) {
         entry->sample =
             sample_not_started(STATUS_FAILED, arena_string(&attempt->arena, error->message));
         return error->kind == ERROR_USAGE;
     }
-    bool ok = run_process(rig, attempt, &recipe, error);
-    workspace_clear(rig->launcher.work);
+    bool ok = run_process(runner, attempt, &recipe, error);
+    workspace_clear(runner->launcher.work);
     /* A script is read as it runs, so one edited meanwhile is of no version that we know. */
     files_changed(attempt, &recipe);
     return ok;

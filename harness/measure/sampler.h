@@ -6,7 +6,7 @@
 #include "record/format.h"
 
 typedef struct {
-    const Case *spec;
+    const Case *sweep_case;
     double deadline_s; /* on CLOCK_BOOTTIME, or INFINITY */
     double cut_off_s;  /* if not 0, an earlier deadline for the process, though not for its build */
     Text *trace;       /* if not NULL, gains the commands and the lines that matched */
@@ -18,6 +18,6 @@ typedef struct {
     const char *changed_file; /* a file in the case's key that is no longer what was hashed */
 } Attempt;
 
-bool sampler_take(Rig *rig, Attempt *attempt, Error *error);
+bool sampler_take(Runner *runner, Attempt *attempt, Error *error);
 
 #endif

@@ -165,7 +165,7 @@ static OutputFile collect(const char *pattern, Strings paths, bool as_text, Aren
 void workspace_collect(const char *folder, const Variant *variant, const InputMarks *inputs,
                        Arena *arena, Output *output) {
     Strings searched = {0}, named = {0};
-    LIST_EACH (metric, variant->metrics) {
+    LIST_EACH (metric, variant->metric_rules) {
         if (metric_reads_files(metric))
             strings_add_once(arena, &named, metric->from);
         if (metric->pattern)

@@ -46,18 +46,18 @@ bool variant_uses(const Variant *variant, int axis) {
     return axis >= 0 && variant->axes >> axis & 1;
 }
 
-const AxisValue *case_value(const Sweep *sweep, const Case *spec, AxisKind kind) {
+const AxisValue *case_value(const Sweep *sweep, const Case *sweep_case, AxisKind kind) {
     int axis = sweep_axis_of_kind(sweep, kind);
-    return axis < 0 ? NULL : spec->values[axis];
+    return axis < 0 ? NULL : sweep_case->values[axis];
 }
 
-void case_describe(Text *text, const Sweep *sweep, const Case *spec) {
-    text_add_one_line(text, spec->variant->name);
+void case_describe(Text *text, const Sweep *sweep, const Case *sweep_case) {
+    text_add_one_line(text, sweep_case->variant->name);
     for (size_t i = 0; i < sweep->axes.count; i++) {
-        if (!spec->values[i] || sweep->axes.items[i].values.count < 2)
+        if (!sweep_case->values[i] || sweep->axes.items[i].values.count < 2)
             continue;
         text_printf(text, " %s=", sweep->axes.items[i].name);
-        text_add_one_line(text, spec->values[i]->text);
+        text_add_one_line(text, sweep_case->values[i]->text);
     }
 }
 

@@ -79,7 +79,7 @@ typedef struct {
     MatchRule match;
     double per_second; /* 1000 for "ms" */
     const char *scale; /* a template that gives a number, or NULL */
-} Metric;
+} MetricRule;
 
 typedef struct {
     const char *name, *value;
@@ -129,7 +129,7 @@ typedef struct {
     Placement placement;
     AxisValues defaults[MAX_AXES]; /* for axes that the config does not give */
 
-    LIST(Metric) metrics;
+    LIST(MetricRule) metric_rules;
     Patterns expect, reject;
     Hash reading_rules; /* changes whenever metrics, expect or reject do */
 } Variant;
@@ -207,9 +207,9 @@ bool sweep_need_variant(const Sweep *sweep, const char *name, const Variant **va
                         Error *error);
 bool variant_uses(const Variant *variant, int axis);
 /* The case's value on the axis of this kind, or NULL. */
-const AxisValue *case_value(const Sweep *sweep, const Case *spec, AxisKind kind);
+const AxisValue *case_value(const Sweep *sweep, const Case *sweep_case, AxisKind kind);
 /* Appends "openmp resolution=1000x1000 threads=4", naming only axes with several values. */
-void case_describe(Text *text, const Sweep *sweep, const Case *spec);
+void case_describe(Text *text, const Sweep *sweep, const Case *sweep_case);
 void sweep_release(Sweep *sweep);
 
 #endif

@@ -8,7 +8,7 @@
 
 typedef struct {
     const Sweep *sweep;
-    const Case *spec;
+    const Case *sweep_case;
     const Output *output;
     Arena *arena;
     Sample *sample;
@@ -18,7 +18,7 @@ typedef struct {
     Error error;
 } Reading;
 
-bool metric_reads_files(const Metric *metric) {
+bool metric_reads_files(const MetricRule *metric) {
     return !string_equal(metric->from, "stdout") && !string_equal(metric->from, "stderr");
 }
 
@@ -30,7 +30,7 @@ static const OutputFile *find_file(const Output *output, const char *glob) {
 }
 
 bool output_suffices(const Output *output, const Variant *variant) {
-    LIST_EACH (metric, variant->metrics) {
+    LIST_EACH (metric, variant->metric_rules) {
         const OutputFile *file = find_file(output, metric->from);
         if (metric_reads_files(metric) && (!file || (metric->pattern && file->hash && !file->text)))
             return false;
@@ -95,7 +95,7 @@ static bool read_result_lines(Reading *reading) {
 }
 
 /* Cuts `reading->line` down to what group 1 caught, or gives NULL. */
-static const char *capture(Reading *reading, const Metric *metric) {
+static const char *capture(Reading *reading, const MetricRule *metric) {
     regmatch_t groups[2];
     if (regexec(&metric->pattern->compiled, reading->line.bytes, 2, groups, 0) != 0 ||
         groups[1].rm_so < 0)
@@ -105,10 +105,10 @@ static const char *capture(Reading *reading, const Metric *metric) {
     return reading->line.bytes + groups[1].rm_so;
 }
 
-static bool store_number(Reading *reading, const Metric *metric, double number) {
+static bool store_number(Reading *reading, const MetricRule *metric, double number) {
     double scale = 1;
     if (metric->scale) {
-        Scope scope = {reading->sweep, reading->spec, "", ""};
+        Scope scope = {reading->sweep, reading->sweep_case, "", ""};
         const char *text = template_string(reading->arena, metric->scale, &scope);
         if (!number_parse(text, &scale) || scale <= 0)
             return error_usage(&reading->error,
@@ -123,7 +123,8 @@ static bool store_number(Reading *reading, const Metric *metric, double number) 
     return true;
 }
 
-static bool search_metric(Reading *reading, const Metric *metric, const char *text, Text *chosen) {
+static bool search_metric(Reading *reading, const MetricRule *metric, const char *text,
+                          Text *chosen) {
     double total = 0, number;
     for (const char *cursor = text; next_line(reading, &cursor);) {
         const char *caught = capture(reading, metric);
@@ -155,7 +156,7 @@ static bool search_metric(Reading *reading, const Metric *metric, const char *te
     return store_number(reading, metric, total);
 }
 
-static bool read_metric(Reading *reading, const Metric *metric) {
+static bool read_metric(Reading *reading, const MetricRule *metric) {
     const char *text =
         string_equal(metric->from, "stderr") ? reading->output->err : reading->output->out;
     if (metric_reads_files(metric)) {
@@ -197,7 +198,7 @@ static bool appears(Reading *reading, const Pattern *pattern, const char *rule) 
 }
 
 static bool apply_patterns(Reading *reading) {
-    const Variant *variant = reading->spec->variant;
+    const Variant *variant = reading->sweep_case->variant;
     LIST_EACH (pattern, variant->reject)
         if (appears(reading, *pattern, "reject"))
             return error_usage(&reading->error, "the output has a rejected line: %.200s",
@@ -206,7 +207,7 @@ static bool apply_patterns(Reading *reading) {
         if (!appears(reading, *pattern, "expect"))
             return error_usage(&reading->error, "the output lacks the expected %s",
                                (*pattern)->text);
-    LIST_EACH (metric, variant->metrics)
+    LIST_EACH (metric, variant->metric_rules)
         if (!read_metric(reading, metric))
             return false;
     return true;
@@ -227,17 +228,17 @@ static bool derive(Reading *reading) {
     /* The allowance is for programs that round their time up to a clock tick. */
     if (fields[FIELD_KERNEL] > sample->wall_s + 0.01)
         sample->flags |= 1u << FLAG_OVER_WALL;
-    const AxisValue *asked = case_value(reading->sweep, reading->spec, AXIS_THREADS);
+    const AxisValue *asked = case_value(reading->sweep, reading->sweep_case, AXIS_THREADS);
     if (asked && fields[FIELD_THREADS] < asked->number)
         sample->flags |= 1u << FLAG_SMALL_TEAM;
-    return !reading->spec->variant->verify_by_value || !isnan(fields[FIELD_VALUE]) ||
+    return !reading->sweep_case->variant->verify_by_value || !isnan(fields[FIELD_VALUE]) ||
            error_usage(&reading->error, "it is to be verified by value, but reported none");
 }
 
-void reading_apply(const Sweep *sweep, const Case *spec, const Output *output, Arena *arena,
+void reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *output, Arena *arena,
                    Sample *sample, Text *trace) {
     Reading reading = {.sweep = sweep,
-                       .spec = spec,
+                       .sweep_case = sweep_case,
                        .output = output,
                        .arena = arena,
                        .sample = sample,

@@ -19,7 +19,7 @@ typedef struct {
     bool cut; /* the middle of some text is missing */
 } Output;
 
-bool metric_reads_files(const Metric *metric);
+bool metric_reads_files(const MetricRule *metric);
 /* Whether the output holds all that the variant's rules look at. */
 bool output_suffices(const Output *output, const Variant *variant);
 /* Everything in it under headings, for a person to read. */
@@ -27,7 +27,7 @@ void output_describe(Text *text, const Output *output);
 
 /* For a process that exited 0, given its `wall_s`. Sets the status, the reason and all that the
  * program reports. `trace`, if not NULL, gains a line for each line of output that was used. */
-void reading_apply(const Sweep *sweep, const Case *spec, const Output *output, Arena *arena,
+void reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *output, Arena *arena,
                    Sample *sample, Text *trace);
 
 #endif

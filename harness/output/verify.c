@@ -3,7 +3,7 @@
 #include <math.h>
 
 static bool hashes_output(const Variant *variant) {
-    LIST_EACH (metric, variant->metrics)
+    LIST_EACH (metric, variant->metric_rules)
         if (metric->field == FIELD_CHECKSUM && !metric->pattern)
             return true;
     return false;
@@ -43,7 +43,7 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
 
 bool answers_differ(const CaseResult *a, const CaseResult *b) {
     const Sample *first = samples_reference(&a->samples), *second = samples_reference(&b->samples);
-    const Variant *one = a->spec->variant, *other = b->spec->variant;
+    const Variant *one = a->sweep_case->variant, *other = b->sweep_case->variant;
     if (!first || !second)
         return false;
     if (first->checksum && second->checksum && !one->verify_by_value && !other->verify_by_value &&

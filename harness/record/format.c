@@ -77,13 +77,14 @@ bool parse_run(const cJSON *line, Arena *arena, Run *run) {
            run->machine.cpus && json_string(line, "id") && json_string(line, "config");
 }
 
-void format_binding(Text *line, const Binding *binding, const Sweep *sweep, const Case *spec) {
+void format_binding(Text *line, const Binding *binding, const Sweep *sweep,
+                    const Case *sweep_case) {
     cJSON *object = begin_line("case");
-    json_add_string(object, "variant", spec->variant->name);
+    json_add_string(object, "variant", sweep_case->variant->name);
     cJSON *values = cJSON_AddObjectToObject(object, "values");
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (spec->values[axis])
-            json_add_string(values, sweep->axes.items[axis].name, spec->values[axis]->text);
+        if (sweep_case->values[axis])
+            json_add_string(values, sweep->axes.items[axis].name, sweep_case->values[axis]->text);
     json_add_hash(object, "identity", binding->identity);
     for (size_t i = 0; i < COUNT_OF(key_parts); i++)
         json_add_hash(object, key_parts[i].name,

@@ -32,7 +32,7 @@ typedef struct {
 
 /* Each appends one line. */
 void format_run(Text *line, const Run *run, const char *id, const Sweep *sweep);
-void format_binding(Text *line, const Binding *binding, const Sweep *sweep, const Case *spec);
+void format_binding(Text *line, const Binding *binding, const Sweep *sweep, const Case *sweep_case);
 void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep);
 
 /* Each is false for a line that lacks what it must have. */

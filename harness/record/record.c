@@ -28,25 +28,25 @@ static void notice(Pass *pass, const char *what) {
                                pass->line_number, what));
 }
 
-const History *record_history(const Record *record, const Case *spec) {
-    return hash_index_get(&record->history_by_identity, spec->identity);
+const History *record_history(const Record *record, const Case *sweep_case) {
+    return hash_index_get(&record->history_by_identity, sweep_case->identity);
 }
 
-Series *record_series(Record *record, const CaseKey *key) {
-    Series *series = hash_index_get(&record->series_by_key, key->whole);
-    if (!series) {
-        series = arena_new(&record->arena, Series);
-        series->key = *key;
-        hash_index_set(&record->series_by_key, key->whole, series);
-        list_push(NULL, &record->series, series);
+CaseVersion *record_version(Record *record, const CaseKey *key) {
+    CaseVersion *version = hash_index_get(&record->versions_by_key, key->whole);
+    if (!version) {
+        version = arena_new(&record->arena, CaseVersion);
+        version->key = *key;
+        hash_index_set(&record->versions_by_key, key->whole, version);
+        list_push(NULL, &record->versions, version);
     }
-    return series;
+    return version;
 }
 
-void record_bind(Record *record, Hash identity, Series *series) {
+void record_bind(Record *record, Hash identity, CaseVersion *version) {
     History *history = arena_new(&record->arena, History);
-    *history =
-        (History){series, series->last_run, hash_index_get(&record->history_by_identity, identity)};
+    *history = (History){version, version->last_run,
+                         hash_index_get(&record->history_by_identity, identity)};
     hash_index_set(&record->history_by_identity, identity, history);
 }
 
@@ -86,50 +86,50 @@ static void take_binding(Pass *pass, const cJSON *line) {
         notice(pass, "a damaged line is ignored");
         return;
     }
-    Series *series = record_series(record, &binding.key);
-    series->last_run = pass->run->number;
-    record_bind(record, binding.identity, series);
+    CaseVersion *version = record_version(record, &binding.key);
+    version->last_run = pass->run->number;
+    record_bind(record, binding.identity, version);
     if (binding.fresh)
-        series->fresh_from = series->last_run;
+        version->fresh_from = version->last_run;
     if (binding.retry)
-        series->retry_from = series->last_run;
+        version->retry_from = version->last_run;
 }
 
-static void take_preview(Record *record, Series *series, const SampleEntry *entry) {
+static void take_preview(Record *record, CaseVersion *version, const SampleEntry *entry) {
     if (!entry->preview_id)
         return;
     Hash id = hash_string(0, entry->preview_id);
     const char *png = entry->preview_png;
     if (png && string_is_base64(png) && !hash_index_get(&record->previews, id))
         hash_index_set(&record->previews, id, arena_string(&record->arena, png));
-    if (series && !series->preview)
-        series->preview = hash_index_get(&record->previews, id);
+    if (version && !version->preview)
+        version->preview = hash_index_get(&record->previews, id);
 }
 
-/* Samples of a series mostly repeat one checksum or reason, which is then stored once. */
+/* Samples of a version mostly repeat one checksum or reason, which is then stored once. */
 static const char *keep_string(Record *record, const char *string, const char *previous) {
     return string_equal(string, previous) ? previous : arena_string(&record->arena, string);
 }
 
-static void keep_output(Record *record, Series *series, const SampleEntry *entry) {
+static void keep_output(Record *record, CaseVersion *version, const SampleEntry *entry) {
     bool bad = entry->sample.status != STATUS_OK;
     bool may_prove_wrong = sample_has_answer(&entry->sample);
-    if (series->output_is_bad || entry->sample.status == STATUS_SKIPPED ||
-        (!bad && (series->output || !may_prove_wrong)))
+    if (version->output_is_bad || entry->sample.status == STATUS_SKIPPED ||
+        (!bad && (version->output || !may_prove_wrong)))
         return;
     Text text = {0};
     output_describe(&text, &entry->output);
-    series->output = text_finish(&text, &record->arena);
-    series->output_is_bad = bad;
+    version->output = text_finish(&text, &record->arena);
+    version->output_is_bad = bad;
 }
 
-void record_add_sample(Record *record, Series *series, const SampleEntry *entry,
+void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *entry,
                        const Sweep *sweep) {
     Sample sample = entry->sample;
-    Samples *all = &series->samples;
+    Samples *all = &version->samples;
     if (all->count && all->items[all->count - 1].provisional &&
         all->items[--all->count].status != STATUS_SKIPPED)
-        series->output_is_bad = false, series->output = NULL;
+        version->output_is_bad = false, version->output = NULL;
     const Sample *previous = all->count ? &all->items[all->count - 1] : NULL;
     sample.checksum = keep_string(record, sample.checksum, previous ? previous->checksum : NULL);
     sample.reason = keep_string(record, sample.reason, previous ? previous->reason : NULL);
@@ -139,24 +139,24 @@ void record_add_sample(Record *record, Series *series, const SampleEntry *entry,
     }
     sample.order = record->sample_count++;
     sample.pilot = sample.pilot && sample.status == STATUS_OK;
-    list_push(NULL, sample.pilot ? &series->pilots : all, sample);
+    list_push(NULL, sample.pilot ? &version->pilots : all, sample);
     if (sample.status == STATUS_TIMEOUT && !sample_is_discarded(&sample))
-        series->timeout_s = entry->timeout_s;
+        version->timeout_s = entry->timeout_s;
     if (!sample_is_discarded(&sample))
-        keep_output(record, series, entry);
-    take_preview(record, series, entry);
+        keep_output(record, version, entry);
+    take_preview(record, version, entry);
 }
 
-void series_forget(Series *series, bool only_failures) {
+void version_forget(CaseVersion *version, bool only_failures) {
     size_t kept = 0;
-    LIST_EACH (sample, series->samples)
+    LIST_EACH (sample, version->samples)
         if (only_failures && sample->status == STATUS_OK)
-            series->samples.items[kept++] = *sample;
-    series->samples.count = kept;
-    series->pilots.count = only_failures ? series->pilots.count : 0;
-    series->timeout_s = 0;
-    series->output = NULL;
-    series->output_is_bad = false;
+            version->samples.items[kept++] = *sample;
+    version->samples.count = kept;
+    version->pilots.count = only_failures ? version->pilots.count : 0;
+    version->timeout_s = 0;
+    version->output = NULL;
+    version->output_is_bad = false;
 }
 
 static void take_sample(Pass *pass, const cJSON *line, Arena *scratch) {
@@ -167,22 +167,23 @@ static void take_sample(Pass *pass, const cJSON *line, Arena *scratch) {
         return;
     }
     take_preview(record, NULL, &entry);
-    Series *series = hash_index_get(&record->series_by_key, entry.key);
+    CaseVersion *version = hash_index_get(&record->versions_by_key, entry.key);
     int run = pass->run->number;
-    if (!series || !series->spec || run < series->fresh_from)
+    if (!version || !version->sweep_case || run < version->fresh_from)
         return;
     if (entry.sample.exit_code == 0 &&
-        entry.reading_rules != series->spec->variant->reading_rules) {
-        if (!output_suffices(&entry.output, series->spec->variant)) {
-            series->unreadable++;
+        entry.reading_rules != version->sweep_case->variant->reading_rules) {
+        if (!output_suffices(&entry.output, version->sweep_case->variant)) {
+            version->unreadable++;
             return;
         }
-        reading_apply(pass->sweep, series->spec, &entry.output, scratch, &entry.sample, NULL);
-        series->reread++;
+        reading_apply(pass->sweep, version->sweep_case, &entry.output, scratch, &entry.sample,
+                      NULL);
+        version->reread++;
     }
     entry.sample.run = pass->run;
-    if (entry.sample.status == STATUS_OK || run >= series->retry_from)
-        record_add_sample(record, series, &entry, pass->sweep);
+    if (entry.sample.status == STATUS_OK || run >= version->retry_from)
+        record_add_sample(record, version, &entry, pass->sweep);
 }
 
 static bool take_line(Pass *pass, const char *text, size_t length) {
@@ -249,11 +250,11 @@ bool record_load_samples(Record *record, const Sweep *sweep, Error *error) {
     /* A key can pass from one case to another, as when a variant is renamed: its newest case wins.
      */
     for (int older_too = 0; older_too <= 1; older_too++)
-        LIST_EACH (spec, sweep->cases)
-            for (const History *past = record_history(record, spec); past;
+        LIST_EACH (sweep_case, sweep->cases)
+            for (const History *past = record_history(record, sweep_case); past;
                  past = older_too ? past->older : NULL)
-                if (!past->series->spec)
-                    past->series->spec = spec;
+                if (!past->version->sweep_case)
+                    past->version->sweep_case = sweep_case;
     LIST_EACH (run, record->runs)
         if (!read_file(&(Pass){.record = record,
                                .sweep = sweep,
@@ -265,12 +266,12 @@ bool record_load_samples(Record *record, const Sweep *sweep, Error *error) {
 }
 
 void record_release(Record *record) {
-    LIST_EACH (series, record->series) {
-        free((*series)->samples.items);
-        free((*series)->pilots.items);
+    LIST_EACH (version, record->versions) {
+        free((*version)->samples.items);
+        free((*version)->pilots.items);
     }
-    free(record->series.items);
-    hash_index_release(&record->series_by_key);
+    free(record->versions.items);
+    hash_index_release(&record->versions_by_key);
     hash_index_release(&record->history_by_identity);
     hash_index_release(&record->previews);
     arena_release(&record->arena);

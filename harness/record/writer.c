@@ -43,12 +43,12 @@ void writer_begin(Writer *writer, Record *record, const Sweep *sweep, Run *run) 
     format_run(&writer->pending, run, hash_text(id).string, sweep);
 }
 
-void writer_bind(Writer *writer, const Case *spec, const Binding *binding) {
-    const History *history = record_history(writer->record, spec);
-    if (history && history->series->key.whole == binding->key.whole && !binding->fresh &&
+void writer_bind(Writer *writer, const Case *sweep_case, const Binding *binding) {
+    const History *history = record_history(writer->record, sweep_case);
+    if (history && history->version->key.whole == binding->key.whole && !binding->fresh &&
         !binding->retry)
         return;
-    format_binding(&writer->pending, binding, writer->sweep, spec);
+    format_binding(&writer->pending, binding, writer->sweep, sweep_case);
     writer->must_write = true;
 }
 
@@ -90,8 +90,8 @@ bool writer_commit(Writer *writer, Error *error) {
     return !writer->must_write || write_pending(writer, error);
 }
 
-bool writer_add_sample(Writer *writer, Series *series, SampleEntry *entry, Error *error) {
-    entry->key = series->key.whole;
+bool writer_add_sample(Writer *writer, CaseVersion *version, SampleEntry *entry, Error *error) {
+    entry->key = version->key.whole;
     entry->sample.run = writer->run;
     if (entry->preview_png) {
         Hash id = hash_string(0, entry->preview_png);
@@ -103,7 +103,7 @@ bool writer_add_sample(Writer *writer, Series *series, SampleEntry *entry, Error
     format_sample(&writer->pending, entry, writer->sweep);
     if (!write_pending(writer, error))
         return false;
-    record_add_sample(writer->record, series, entry, writer->sweep);
+    record_add_sample(writer->record, version, entry, writer->sweep);
     return true;
 }
 

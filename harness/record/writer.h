@@ -19,11 +19,11 @@ typedef struct {
 
 /* Touches no file: a run with nothing to say leaves none. `run` needs its machine, seed and job. */
 void writer_begin(Writer *writer, Record *record, const Sweep *sweep, Run *run);
-void writer_bind(Writer *writer, const Case *spec, const Binding *binding);
+void writer_bind(Writer *writer, const Case *sweep_case, const Binding *binding);
 /* Writes the header and bindings now, if they change what a report would show. */
 bool writer_commit(Writer *writer, Error *error);
-/* Writes the sample and adds it to the series. After a failure the writer must not be used. */
-bool writer_add_sample(Writer *writer, Series *series, SampleEntry *entry, Error *error);
+/* Writes the sample and adds it to the version. After a failure the writer must not be used. */
+bool writer_add_sample(Writer *writer, CaseVersion *version, SampleEntry *entry, Error *error);
 /* Puts on the disk what is not there yet. */
 bool writer_sync(Writer *writer, Error *error);
 void writer_release(Writer *writer);

@@ -27,14 +27,14 @@ const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const
     return text_finish(&name, arena);
 }
 
-const char *case_name(Arena *arena, const Sweep *sweep, const Case *spec, uint32_t axes) {
-    const char *values = values_name(arena, sweep, spec->values, axes);
-    return *values ? arena_printf(arena, "%s (%s)", spec->variant->name, values)
-                   : spec->variant->name;
+const char *case_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, uint32_t axes) {
+    const char *values = values_name(arena, sweep, sweep_case->values, axes);
+    return *values ? arena_printf(arena, "%s (%s)", sweep_case->variant->name, values)
+                   : sweep_case->variant->name;
 }
 
-const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *spec) {
-    return case_name(arena, sweep, spec, axes_of_tuning(sweep) & axes_worth_naming(sweep));
+const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case) {
+    return case_name(arena, sweep, sweep_case, axes_of_tuning(sweep) & axes_worth_naming(sweep));
 }
 
 const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem) {
@@ -51,11 +51,12 @@ const char *failure_path(Arena *arena, const CaseResult *result) {
         return NULL;
     char stem[LONGEST_FILE_STEM + 1] = "";
     size_t length = 0;
-    for (const char *at = result->spec->variant->name; *at && length < LONGEST_FILE_STEM; at++)
+    for (const char *at = result->sweep_case->variant->name; *at && length < LONGEST_FILE_STEM;
+         at++)
         if (isalnum((unsigned char)*at) || (length && *at == '-'))
             stem[length++] = *at;
     return arena_printf(arena, "failures/%s-%s.txt", length ? stem : "case",
-                        hash_text(result->spec->identity).string);
+                        hash_text(result->sweep_case->identity).string);
 }
 
 const char *plural(size_t count) {

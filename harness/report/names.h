@@ -15,9 +15,9 @@ uint32_t axes_worth_naming(const Sweep *sweep);
 const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
                         uint32_t axes);
 /* "openmp (threads=4)", with the case's values on the axes in the set. */
-const char *case_name(Arena *arena, const Sweep *sweep, const Case *spec, uint32_t axes);
+const char *case_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, uint32_t axes);
 /* Likewise with its tuning. */
-const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *spec);
+const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case);
 /* " at resolution=1000x1000", with the problem's axes that vary; empty if none does. */
 const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem);
 /* "kernel" or "end-to-end". */

@@ -13,7 +13,7 @@ typedef enum {
 } Verified;
 
 typedef struct CaseResult {
-    const Case *spec;
+    const Case *sweep_case;
     /* One bad sample makes the case bad. Only STATUS_OK, which has at least one sample that
      * counts, may get a speedup. A case not measured yet is STATUS_SKIPPED and `pending`. */
     Status status;

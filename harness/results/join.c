@@ -9,47 +9,49 @@ typedef struct {
     const Record *record;
     const PresentPrograms *present;
     const History **newest_by_problem; /* the newest binding with samples, which sets the class */
-    const Series **series_by_case;
+    const CaseVersion **versions_by_case;
     CaseResult **result_by_case;
     size_t unreadable;
 } Join;
 
-static bool has_samples(const History *past, const Case *spec) {
-    return past->series->spec == spec && past->series->samples.count;
+static bool has_samples(const History *past, const Case *sweep_case) {
+    return past->version->sweep_case == sweep_case && past->version->samples.count;
 }
 
 static void choose_classes(Join *join) {
-    LIST_EACH (spec, join->dataset->sweep->cases) {
-        const History **newest = &join->newest_by_problem[spec->problem->position];
-        for (const History *past = record_history(join->record, spec); past; past = past->older)
-            if (has_samples(past, spec) && (!*newest || past->run > (*newest)->run))
+    LIST_EACH (sweep_case, join->dataset->sweep->cases) {
+        const History **newest = &join->newest_by_problem[sweep_case->problem->position];
+        for (const History *past = record_history(join->record, sweep_case); past;
+             past = past->older)
+            if (has_samples(past, sweep_case) && (!*newest || past->run > (*newest)->run))
                 *newest = past;
     }
 }
 
-static bool is_present_version(const Join *join, const Case *spec, const Series *series) {
-    return !join->present || !join->present->runnable[spec->position] ||
-           keys_share_recipe(&join->present->keys[spec->position], &series->key);
+static bool is_present_version(const Join *join, const Case *sweep_case,
+                               const CaseVersion *version) {
+    return !join->present || !join->present->runnable[sweep_case->position] ||
+           keys_share_recipe(&join->present->keys[sweep_case->position], &version->key);
 }
 
 /* The present version if it has samples, else the last one that does. */
-static const Series *choose_series(Join *join, const Case *spec, bool *old) {
-    const History *leader = join->newest_by_problem[spec->problem->position];
-    const Series *present = NULL, *last_measured = NULL;
-    for (const History *past = record_history(join->record, spec); past; past = past->older) {
-        if (leader && past->series->key.machine != leader->series->key.machine)
+static const CaseVersion *choose_version(Join *join, const Case *sweep_case, bool *old) {
+    const History *leader = join->newest_by_problem[sweep_case->problem->position];
+    const CaseVersion *present = NULL, *last_measured = NULL;
+    for (const History *past = record_history(join->record, sweep_case); past; past = past->older) {
+        if (leader && past->version->key.machine != leader->version->key.machine)
             continue;
-        if (!present && is_present_version(join, spec, past->series))
-            present = past->series;
-        if (!last_measured && has_samples(past, spec))
-            last_measured = past->series;
+        if (!present && is_present_version(join, sweep_case, past->version))
+            present = past->version;
+        if (!last_measured && has_samples(past, sweep_case))
+            last_measured = past->version;
     }
     join->unreadable += present ? present->unreadable : 0;
-    *old = !(present && present->spec == spec && present->samples.count);
+    *old = !(present && present->sweep_case == sweep_case && present->samples.count);
     return *old ? last_measured : present;
 }
 
-static void settle_status(CaseResult *result, const Series *series) {
+static void settle_status(CaseResult *result, const CaseVersion *version) {
     const Sample *bad = NULL, *skipped = NULL;
     size_t good = 0;
     LIST_EACH (sample, result->samples) {
@@ -70,25 +72,28 @@ static void settle_status(CaseResult *result, const Series *series) {
     result->pending = false;
     result->status = decisive ? decisive->status : STATUS_OK;
     result->reason = decisive ? decisive->reason : NULL;
-    result->output = bad ? series->output : NULL;
+    result->output = bad ? version->output : NULL;
     result->machine = &result->samples.items[result->samples.count - 1].run->machine;
-    result->preview = series->preview;
+    result->preview = version->preview;
 }
 
-static void add_result(Join *join, const Case *spec) {
-    CaseResults *results = spec->variant->limit ? &join->dataset->limits : &join->dataset->cases;
+static void add_result(Join *join, const Case *sweep_case) {
+    CaseResults *results =
+        sweep_case->variant->limit ? &join->dataset->limits : &join->dataset->cases;
     CaseResult *result = &results->items[results->count++];
-    *result = (CaseResult){
-        .spec = spec, .status = STATUS_SKIPPED, .pending = true, .reason = "not measured yet"};
-    join->result_by_case[spec->position] = result;
+    *result = (CaseResult){.sweep_case = sweep_case,
+                           .status = STATUS_SKIPPED,
+                           .pending = true,
+                           .reason = "not measured yet"};
+    join->result_by_case[sweep_case->position] = result;
     bool old;
-    const Series *series = choose_series(join, spec, &old);
-    if (!series)
+    const CaseVersion *version = choose_version(join, sweep_case, &old);
+    if (!version)
         return;
-    join->series_by_case[spec->position] = series;
-    result->samples = series->samples;
+    join->versions_by_case[sweep_case->position] = version;
+    result->samples = version->samples;
     result->flags = (unsigned)old << FLAG_OLD_VERSION;
-    settle_status(result, series);
+    settle_status(result, version);
 }
 
 static void verify_case(Join *join, CaseResult *result, const Sample *reference) {
@@ -99,7 +104,7 @@ static void verify_case(Join *join, CaseResult *result, const Sample *reference)
             continue;
         Text why = {0};
         Verified verdict =
-            verify_sample(dataset->sweep, result->spec->variant, sample, reference, &why);
+            verify_sample(dataset->sweep, result->sweep_case->variant, sample, reference, &why);
         if (first || verdict == VERIFIED_WRONG ||
             (verdict == VERIFIED_UNCHECKED && result->verified != VERIFIED_WRONG))
             result->verified = verdict;
@@ -116,7 +121,7 @@ static void verify_case(Join *join, CaseResult *result, const Sample *reference)
         if (result->status == STATUS_OK) {
             result->status = STATUS_WRONG;
             result->reason = sample->reason;
-            result->output = join->series_by_case[result->spec->position]->output;
+            result->output = join->versions_by_case[result->sweep_case->position]->output;
         }
     }
 }
@@ -148,14 +153,14 @@ static bool from_other_runs(const CaseResult *result, double *shares) {
 
 static void hold_against_baselines(Join *join) {
     LIST_EACH (result, join->dataset->cases) {
-        const Case *spec = result->spec->baseline;
-        const CaseResult *baseline = spec ? join->result_by_case[spec->position] : NULL;
+        const Case *sweep_case = result->sweep_case->baseline;
+        const CaseResult *baseline = sweep_case ? join->result_by_case[sweep_case->position] : NULL;
         if (!baseline || (result->machine && baseline->machine &&
                           result->machine->class_hash != baseline->machine->class_hash))
             continue;
         result->baseline = baseline;
-        const Series *series = join->series_by_case[spec->position];
-        verify_case(join, result, series ? samples_reference(&series->samples) : NULL);
+        const CaseVersion *version = join->versions_by_case[sweep_case->position];
+        verify_case(join, result, version ? samples_reference(&version->samples) : NULL);
     }
     double *shares = memory_zeroed(join->record->runs.count + 1, sizeof *shares);
     LIST_EACH (result, join->dataset->cases) {
@@ -171,8 +176,8 @@ static void hold_against_baselines(Join *join) {
 static void list_runs(Join *join) {
     Dataset *dataset = join->dataset;
     bool *used = memory_zeroed(join->record->runs.count + 1, sizeof *used);
-    LIST_EACH (spec, dataset->sweep->cases)
-        LIST_EACH (sample, join->result_by_case[spec->position]->samples)
+    LIST_EACH (sweep_case, dataset->sweep->cases)
+        LIST_EACH (sample, join->result_by_case[sweep_case->position]->samples)
             used[sample->run->number] = true;
     LIST_EACH (run, join->record->runs)
         if (used[(*run)->number])
@@ -222,17 +227,17 @@ void dataset_join(Dataset *dataset, const Sweep *sweep, Record *record,
     Join join = {.dataset = dataset, .record = record, .present = present};
     join.newest_by_problem =
         arena_array(arena, sweep->problems.count, sizeof *join.newest_by_problem);
-    join.series_by_case = arena_array(arena, sweep->cases.count, sizeof *join.series_by_case);
+    join.versions_by_case = arena_array(arena, sweep->cases.count, sizeof *join.versions_by_case);
     join.result_by_case = arena_array(arena, sweep->cases.count, sizeof *join.result_by_case);
     size_t limits = 0;
-    LIST_EACH (spec, sweep->cases)
-        limits += spec->variant->limit != LIMIT_NONE;
+    LIST_EACH (sweep_case, sweep->cases)
+        limits += sweep_case->variant->limit != LIMIT_NONE;
     dataset->limits.items = arena_array(arena, limits, sizeof(CaseResult));
     dataset->cases.items = arena_array(arena, sweep->cases.count - limits, sizeof(CaseResult));
 
     choose_classes(&join);
-    LIST_EACH (spec, sweep->cases)
-        add_result(&join, spec);
+    LIST_EACH (sweep_case, sweep->cases)
+        add_result(&join, sweep_case);
     hold_against_baselines(&join);
     list_runs(&join);
     add_notices(&join);

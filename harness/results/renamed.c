@@ -1,28 +1,28 @@
 #include "results/renamed.h"
 
-/* Whether the case has been run as it is now. Those series go into `owned`, so that a new twin of
+/* Whether the case has been run as it is now. Those versions go into `owned`, so that a new twin of
  * the case cannot take them. */
-static bool claim_own_series(const Record *record, const Case *spec, const CaseKey *key,
-                             HashIndex *owned) {
+static bool claim_own_versions(const Record *record, const Case *sweep_case, const CaseKey *key,
+                               HashIndex *owned) {
     bool found = false;
-    for (const History *past = record_history(record, spec); past; past = past->older) {
-        if (keys_share_recipe(key, &past->series->key)) {
-            hash_index_set(owned, past->series->key.whole, past->series);
+    for (const History *past = record_history(record, sweep_case); past; past = past->older) {
+        if (keys_share_recipe(key, &past->version->key)) {
+            hash_index_set(owned, past->version->key.whole, past->version);
             found = true;
         }
     }
     return found;
 }
 
-/* By recipe, the series that was run last among those that no case owns. */
+/* By recipe, the version that was run last among those that no case owns. */
 static HashIndex index_unowned(const Record *record, const HashIndex *owned) {
     HashIndex unowned = {0};
-    LIST_EACH (series, record->series) {
-        Hash recipe = key_recipe_digest(&(*series)->key);
-        const Series *rival = hash_index_get(&unowned, recipe);
-        if (!hash_index_get(owned, (*series)->key.whole) &&
-            (!rival || rival->last_run < (*series)->last_run))
-            hash_index_set(&unowned, recipe, *series);
+    LIST_EACH (version, record->versions) {
+        Hash recipe = key_recipe_digest(&(*version)->key);
+        const CaseVersion *rival = hash_index_get(&unowned, recipe);
+        if (!hash_index_get(owned, (*version)->key.whole) &&
+            (!rival || rival->last_run < (*version)->last_run))
+            hash_index_set(&unowned, recipe, *version);
     }
     return unowned;
 }
@@ -30,17 +30,17 @@ static HashIndex index_unowned(const Record *record, const HashIndex *owned) {
 void record_follow_renames(Record *record, const Sweep *sweep, const PresentPrograms *present) {
     HashIndex owned = {0};
     LIST(const Case *) strangers = {0};
-    LIST_EACH (spec, sweep->cases)
-        if (present->runnable[spec->position] &&
-            !claim_own_series(record, spec, &present->keys[spec->position], &owned))
-            list_push(NULL, &strangers, spec);
+    LIST_EACH (sweep_case, sweep->cases)
+        if (present->runnable[sweep_case->position] &&
+            !claim_own_versions(record, sweep_case, &present->keys[sweep_case->position], &owned))
+            list_push(NULL, &strangers, sweep_case);
     HashIndex unowned = strangers.count ? index_unowned(record, &owned) : (HashIndex){0};
-    LIST_EACH (spec, strangers) {
-        Series *series =
-            hash_index_get(&unowned, key_recipe_digest(&present->keys[(*spec)->position]));
-        if (series && !series->spec) {
-            series->spec = *spec;
-            record_bind(record, (*spec)->identity, series);
+    LIST_EACH (sweep_case, strangers) {
+        CaseVersion *version =
+            hash_index_get(&unowned, key_recipe_digest(&present->keys[(*sweep_case)->position]));
+        if (version && !version->sweep_case) {
+            version->sweep_case = *sweep_case;
+            record_bind(record, (*sweep_case)->identity, version);
         }
     }
     free(strangers.items);

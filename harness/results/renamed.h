@@ -4,7 +4,7 @@
 
 #include "results/join.h"
 
-/* Gives a case the stored series that runs its present recipe under another name, as the next run
+/* Gives a case the stored version that runs its present recipe under another name, as the next run
  * would, but in memory only. Call it before `record_load_samples`. */
 void record_follow_renames(Record *record, const Sweep *sweep, const PresentPrograms *present);
 

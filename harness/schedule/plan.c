@@ -25,17 +25,17 @@ double repeats_for_precision(const Samples *pilots, double precision) {
 
 /* Output that cannot be read gives no spread, so such a case settles for its plain repeats. */
 bool plan_needs_pilot(const Plan *plan, const PlannedCase *planned) {
-    return plan->sweep->precision > 0 && !planned->spec->excepted &&
-           planned->series->pilots.count < PILOT_SAMPLES && !planned->misread;
+    return plan->sweep->precision > 0 && !planned->sweep_case->excepted &&
+           planned->version->pilots.count < PILOT_SAMPLES && !planned->misread;
 }
 
 static void choose_wanted(const Plan *plan, PlannedCase *planned) {
     const Sweep *sweep = plan->sweep;
-    planned->wanted = planned->spec->repeats;
-    if (sweep->precision > 0 && !planned->spec->excepted &&
-        planned->series->pilots.count >= PILOT_SAMPLES) {
+    planned->wanted = planned->sweep_case->repeats;
+    if (sweep->precision > 0 && !planned->sweep_case->excepted &&
+        planned->version->pilots.count >= PILOT_SAMPLES) {
         double needed = fmax(MIN_SAMPLES_FOR_INTERVAL,
-                             repeats_for_precision(&planned->series->pilots, sweep->precision));
+                             repeats_for_precision(&planned->version->pilots, sweep->precision));
         planned->wanted = (int)fmax(planned->wanted, fmin(sweep->max_repeats, needed));
     }
 }
@@ -44,7 +44,7 @@ int plan_remaining(const Plan *plan, const PlannedCase *planned) {
     if (!planned->selected || planned->blocked || planned->set_aside)
         return 0;
     int pilots =
-        plan_needs_pilot(plan, planned) ? PILOT_SAMPLES - (int)planned->series->pilots.count : 0;
+        plan_needs_pilot(plan, planned) ? PILOT_SAMPLES - (int)planned->version->pilots.count : 0;
     return pilots + (planned->wanted > planned->done ? planned->wanted - planned->done : 0);
 }
 
@@ -57,31 +57,32 @@ void plan_note_sample(Plan *plan, PlannedCase *planned, const Sample *sample) {
     else
         planned->blocked = true;
     planned->misread = planned->misread || sample->misread;
-    estimate_note_sample(plan, planned, sample);
+    forecast_note_sample(plan, planned, sample);
     choose_wanted(plan, planned);
 }
 
 const char *plan_wrong_answer(const Plan *plan, const PlannedCase *planned, const Sample *sample,
                               Arena *arena) {
-    const Case *baseline = planned->spec->baseline;
+    const Case *baseline = planned->sweep_case->baseline;
     if (!baseline || !sample_counts(sample))
         return NULL;
     Text why = {0};
     const Sample *reference =
-        samples_reference(&plan->cases.items[baseline->position].series->samples);
-    Verified verdict = verify_sample(plan->sweep, planned->spec->variant, sample, reference, &why);
+        samples_reference(&plan->cases.items[baseline->position].version->samples);
+    Verified verdict =
+        verify_sample(plan->sweep, planned->sweep_case->variant, sample, reference, &why);
     return verdict == VERIFIED_WRONG ? text_finish(&why, arena) : NULL;
 }
 
 static const char *first_wrong_answer(Plan *plan, const PlannedCase *planned) {
     const char *why = NULL;
-    LIST_EACH (sample, planned->series->samples)
+    LIST_EACH (sample, planned->version->samples)
         why = why ? why : plan_wrong_answer(plan, planned, sample, &plan->arena);
     return why;
 }
 
-static const Sample *first_failure(const Series *series) {
-    LIST_EACH (sample, series->samples)
+static const Sample *first_failure(const CaseVersion *version) {
+    LIST_EACH (sample, version->samples)
         if (sample->status != STATUS_OK && !sample->provisional && !sample_is_discarded(sample))
             return sample;
     return NULL;
@@ -102,33 +103,34 @@ static const char *what_changed(const CaseKey *then, const CaseKey *now) {
 }
 
 static void note_older_version(PlannedCase *planned, const Record *record) {
-    for (const History *past = record_history(record, planned->spec); past; past = past->older) {
-        const Samples *samples = &past->series->samples;
-        if (past->series == planned->series || !samples->count || samples->items[0].provisional)
+    for (const History *past = record_history(record, planned->sweep_case); past;
+         past = past->older) {
+        const Samples *samples = &past->version->samples;
+        if (past->version == planned->version || !samples->count || samples->items[0].provisional)
             continue;
         planned->state = PLAN_STALE;
-        planned->why = what_changed(&past->series->key, &planned->series->key);
+        planned->why = what_changed(&past->version->key, &planned->version->key);
         planned->earlier_wall_s = samples->items[0].wall_s;
         return;
     }
 }
 
 static void settle_state(Plan *plan, PlannedCase *planned, const Record *record) {
-    const Series *series = planned->series;
-    const Sample *failure = first_failure(series);
+    const CaseVersion *version = planned->version;
+    const Sample *failure = first_failure(version);
     const Sample *last =
-        series->samples.count ? &series->samples.items[series->samples.count - 1] : NULL;
+        version->samples.count ? &version->samples.items[version->samples.count - 1] : NULL;
     planned->why = failure ? failure->reason : first_wrong_answer(plan, planned);
     if (planned->why) {
         planned->state = PLAN_FAILED;
     } else if (last && last->provisional && planned->done < planned->wanted) {
         planned->state = last->status == STATUS_SKIPPED ? PLAN_SKIPPED : PLAN_UNSTARTED;
         planned->why = last->reason;
-    } else if (planned->done || series->pilots.count) {
+    } else if (planned->done || version->pilots.count) {
         planned->state = planned->done < planned->wanted || plan_needs_pilot(plan, planned)
                              ? PLAN_PARTIAL
                              : PLAN_STORED;
-    } else if (series->unreadable) {
+    } else if (version->unreadable) {
         planned->state = PLAN_STALE;
         planned->why =
             "its metrics have changed, and too little of its output was kept to read it again";
@@ -142,54 +144,54 @@ static void settle_state(Plan *plan, PlannedCase *planned, const Record *record)
  */
 static void choose_what_to_redo(Plan *plan, const PlanChoices *choices) {
     LIST_EACH (planned, plan->cases) {
-        const Series *series = planned->series;
+        const CaseVersion *version = planned->version;
         if (!planned->selected)
             continue;
         bool more_time =
-            series->timeout_s > 0 && planned->spec->variant->timeout_s > series->timeout_s;
+            version->timeout_s > 0 && planned->sweep_case->variant->timeout_s > version->timeout_s;
         planned->binding.fresh =
             choices->fresh || (choices->retry_failed && first_wrong_answer(plan, planned));
-        planned->binding.retry = more_time || (choices->retry_failed && first_failure(series));
+        planned->binding.retry = more_time || (choices->retry_failed && first_failure(version));
     }
     LIST_EACH (planned, plan->cases) {
-        if (planned->binding.fresh && planned->series->samples.count)
-            planned->earlier_wall_s = planned->series->samples.items[0].wall_s;
+        if (planned->binding.fresh && planned->version->samples.count)
+            planned->earlier_wall_s = planned->version->samples.items[0].wall_s;
         if (planned->binding.fresh || planned->binding.retry)
-            series_forget(planned->series, !planned->binding.fresh);
+            version_forget(planned->version, !planned->binding.fresh);
     }
 }
 
-static bool is_selected(const Sweep *sweep, const Case *spec, const PlanChoices *choices) {
-    return (!choices->only.count || strings_contain(&choices->only, spec->variant->name)) &&
-           (!choices->task || string_equal(choices->task, case_task(sweep, spec).string));
+static bool is_selected(const Sweep *sweep, const Case *sweep_case, const PlanChoices *choices) {
+    return (!choices->only.count || strings_contain(&choices->only, sweep_case->variant->name)) &&
+           (!choices->task || string_equal(choices->task, case_task(sweep, sweep_case).string));
 }
 
 bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *keys,
                 const PlanChoices *choices, Error *error) {
     *plan = (Plan){.sweep = sweep};
     plan->cases.items = arena_array(&plan->arena, sweep->cases.count, sizeof(PlannedCase));
-    LIST_EACH (spec, sweep->cases) {
-        const CaseKey *key = &keys[spec->position];
-        Series *series = record_series(record, key);
-        series->spec = spec;
+    LIST_EACH (sweep_case, sweep->cases) {
+        const CaseKey *key = &keys[sweep_case->position];
+        CaseVersion *version = record_version(record, key);
+        version->sweep_case = sweep_case;
         plan->cases.items[plan->cases.count++] =
-            (PlannedCase){.spec = spec,
-                          .series = series,
-                          .binding = {.identity = spec->identity, .key = *key},
-                          .selected = is_selected(sweep, spec, choices)};
+            (PlannedCase){.sweep_case = sweep_case,
+                          .version = version,
+                          .binding = {.identity = sweep_case->identity, .key = *key},
+                          .selected = is_selected(sweep, sweep_case, choices)};
     }
     if (!record_load_samples(record, sweep, error))
         return false;
     choose_what_to_redo(plan, choices);
-    estimate_begin(plan);
+    forecast_begin(plan);
     LIST_EACH (planned, plan->cases) {
         choose_wanted(plan, planned);
-        LIST_EACH (sample, planned->series->pilots)
+        LIST_EACH (sample, planned->version->pilots)
             plan_note_sample(plan, planned, sample);
-        LIST_EACH (sample, planned->series->samples)
+        LIST_EACH (sample, planned->version->samples)
             plan_note_sample(plan, planned, sample);
         settle_state(plan, planned, record);
-        planned->insisted_on = choices->retry_failed && planned->state == PLAN_SKIPPED;
+        planned->ignores_smaller_timeouts = choices->retry_failed && planned->state == PLAN_SKIPPED;
     }
     return true;
 }

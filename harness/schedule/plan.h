@@ -19,20 +19,20 @@ typedef enum {
 } PlanState;
 
 typedef struct {
-    const Case *spec;
-    Series *series;
+    const Case *sweep_case;
+    CaseVersion *version;
     Binding binding;
     bool selected;   /* by --only or --task */
     PlanState state; /* when the plan was made */
     const char *why; /* for stale, skipped and failed cases */
 
-    int done, wanted; /* samples, pilots aside */
-    bool blocked;     /* by a failure that would only repeat */
-    bool misread;     /* a sample ran well but failed the config's patterns */
-    bool insisted_on; /* it is tried even if a smaller problem times out */
-    bool set_aside;   /* for the rest of this run */
+    int done, wanted;              /* samples, pilots aside */
+    bool blocked;                  /* by a failure that would only repeat */
+    bool misread;                  /* a sample ran well but failed the config's patterns */
+    bool ignores_smaller_timeouts; /* it is tried even if a smaller problem times out */
+    bool set_aside;                /* for the rest of this run */
 
-    struct Kin *kin;                            /* the variant's other cases at the same tuning */
+    struct CaseGroup *same_tuning;              /* the variant's other cases at the same tuning */
     double timed_wall_s, timed_kernel_s, timed; /* sums over its samples, and their number */
     double earlier_wall_s;                      /* of another version of the case, or 0 */
 } PlannedCase;
@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     const Sweep *sweep;
     LIST(PlannedCase) cases; /* by position */
-    struct Kin *kin_by_variant;
+    struct CaseGroup *groups_by_variant;
     Arena arena;
 } Plan;
 
@@ -55,7 +55,7 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
                 const PlanChoices *choices, Error *error);
 void plan_release(Plan *plan);
 
-/* Accounts for a sample that has just been added to the case's series. */
+/* Accounts for a sample that has just been added to the case's version. */
 void plan_note_sample(Plan *plan, PlannedCase *planned, const Sample *sample);
 bool plan_needs_pilot(const Plan *plan, const PlannedCase *planned);
 /* Processes still to run for the case; a count that a pilot has yet to fix is at its least. */

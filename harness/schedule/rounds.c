@@ -25,21 +25,21 @@ typedef struct {
 typedef LIST(Turn) Turns;
 
 static bool fits(const Plan *plan, const PlannedCase *planned, double deadline_s) {
-    return clock_seconds(CLOCK_BOOTTIME) + estimate_at_least(plan, planned) < deadline_s;
+    return clock_seconds(CLOCK_BOOTTIME) + forecast_at_least(plan, planned) < deadline_s;
 }
 
 static void set_variant_aside(Rounds *rounds, const Variant *variant, const char *path) {
     LIST_EACH (planned, rounds->plan->cases)
-        if (planned->spec->variant == variant)
+        if (planned->sweep_case->variant == variant)
             planned->set_aside = true;
     rounds->files_changed = true;
     rounds->events.file_changed(rounds->events.observer, variant, path);
 }
 
 /* A skip for the same reason as last time is no news, and would grow the record on every run. */
-static bool repeats_last_outcome(const Series *series, const Sample *sample) {
+static bool repeats_last_outcome(const CaseVersion *version, const Sample *sample) {
     const Sample *last =
-        series->samples.count ? &series->samples.items[series->samples.count - 1] : NULL;
+        version->samples.count ? &version->samples.items[version->samples.count - 1] : NULL;
     return sample->provisional && last && last->provisional && last->status == sample->status &&
            string_equal(last->reason, sample->reason);
 }
@@ -47,9 +47,9 @@ static bool repeats_last_outcome(const Series *series, const Sample *sample) {
 static bool store(Rounds *rounds, PlannedCase *planned, SampleEntry *entry, Error *error) {
     Sample *sample = &entry->sample;
     sample->pilot = sample->status == STATUS_OK && plan_needs_pilot(rounds->plan, planned);
-    sample->round = (sample->pilot ? (int)planned->series->pilots.count : planned->done) + 1;
-    if (!repeats_last_outcome(planned->series, sample) &&
-        !writer_add_sample(rounds->writer, planned->series, entry, error))
+    sample->round = (sample->pilot ? (int)planned->version->pilots.count : planned->done) + 1;
+    if (!repeats_last_outcome(planned->version, sample) &&
+        !writer_add_sample(rounds->writer, planned->version, entry, error))
         return false;
     plan_note_sample(rounds->plan, planned, sample);
     planned->set_aside = sample->provisional;
@@ -64,7 +64,7 @@ static bool store_skip(Rounds *rounds, PlannedCase *planned, const PlannedCase *
                        Error *error) {
     Text reason = {0};
     text_add(&reason, "a smaller problem timed out: ");
-    case_describe(&reason, rounds->plan->sweep, smaller->spec);
+    case_describe(&reason, rounds->plan->sweep, smaller->sweep_case);
     SampleEntry entry = {.sample = sample_not_started(STATUS_SKIPPED, reason.bytes),
                          .timeout_s = NAN};
     bool ok = store(rounds, planned, &entry, error);
@@ -74,14 +74,14 @@ static bool store_skip(Rounds *rounds, PlannedCase *planned, const PlannedCase *
 
 static bool measure_once(Rounds *rounds, PlannedCase *planned, bool may_retake, bool *retake,
                          Error *error) {
-    Attempt attempt = {.spec = planned->spec, .deadline_s = rounds->deadline_s};
+    Attempt attempt = {.sweep_case = planned->sweep_case, .deadline_s = rounds->deadline_s};
     Sample *sample = &attempt.entry.sample;
     double started_s = clock_seconds(CLOCK_BOOTTIME) - rounds->began_s;
     rounds->events.starting(rounds->events.observer, planned, false);
-    bool ok = sampler_take(rounds->rig, &attempt, error);
+    bool ok = sampler_take(rounds->runner, &attempt, error);
     *retake = false;
     if (ok && attempt.changed_file) {
-        set_variant_aside(rounds, planned->spec->variant, attempt.changed_file);
+        set_variant_aside(rounds, planned->sweep_case->variant, attempt.changed_file);
     } else if (ok && attempt.out_of_time) {
         planned->set_aside = rounds->budget_spent = true;
     } else if (ok) {
@@ -96,7 +96,7 @@ static bool measure_once(Rounds *rounds, PlannedCase *planned, bool may_retake, 
 }
 
 static bool take_turn(Rounds *rounds, PlannedCase *planned, Error *error) {
-    const PlannedCase *smaller = estimate_smaller_timeout(rounds->plan, planned);
+    const PlannedCase *smaller = forecast_smaller_timeout(rounds->plan, planned);
     if (smaller)
         return store_skip(rounds, planned, smaller, error);
     bool retake = true;
@@ -113,8 +113,8 @@ static bool take_turn(Rounds *rounds, PlannedCase *planned, Error *error) {
 
 static bool has_work(const Plan *plan, const Variant *variant) {
     LIST_EACH (planned, plan->cases)
-        if (planned->spec->variant == variant && plan_remaining(plan, planned) &&
-            !estimate_smaller_timeout(plan, planned))
+        if (planned->sweep_case->variant == variant && plan_remaining(plan, planned) &&
+            !forecast_smaller_timeout(plan, planned))
             return true;
     return false;
 }
@@ -128,10 +128,11 @@ static bool warm_up(Rounds *rounds, const Variant *variant, Error *error) {
     bool ok = true, useful = !smallest->blocked;
     double cut_off_s = rounds->began_s + WARM_UP_SHARE * (rounds->deadline_s - rounds->began_s);
     for (int i = 0; i < variant->warmups && ok && useful && fits(plan, smallest, cut_off_s); i++) {
-        Attempt attempt = {
-            .spec = smallest->spec, .deadline_s = rounds->deadline_s, .cut_off_s = cut_off_s};
+        Attempt attempt = {.sweep_case = smallest->sweep_case,
+                           .deadline_s = rounds->deadline_s,
+                           .cut_off_s = cut_off_s};
         rounds->events.starting(rounds->events.observer, smallest, true);
-        ok = sampler_take(rounds->rig, &attempt, error);
+        ok = sampler_take(rounds->runner, &attempt, error);
         useful = attempt.entry.sample.exit_code == 0;
         arena_release(&attempt.arena);
     }
@@ -139,7 +140,7 @@ static bool warm_up(Rounds *rounds, const Variant *variant, Error *error) {
 }
 
 static int samples_taken(const PlannedCase *planned) {
-    return planned->done + (int)planned->series->pilots.count;
+    return planned->done + (int)planned->version->pilots.count;
 }
 
 static int compare_turns(const void *left, const void *right) {
@@ -176,9 +177,9 @@ bool rounds_run(Rounds *rounds, Error *error) {
     Turns waiting = {0}, round = {0};
     rounds->began_s = clock_seconds(CLOCK_BOOTTIME);
     LIST_EACH (planned, plan->cases)
-        list_push(
-            NULL, &waiting,
-            (Turn){.planned = planned, .size = problem_size(plan->sweep, planned->spec->problem)});
+        list_push(NULL, &waiting,
+                  (Turn){.planned = planned,
+                         .size = problem_size(plan->sweep, planned->sweep_case->problem)});
     bool ok = true;
     LIST_EACH (variant, plan->sweep->variants)
         ok = ok && warm_up(rounds, *variant, error);

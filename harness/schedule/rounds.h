@@ -17,7 +17,7 @@ typedef struct {
 } RoundsEvents;
 
 typedef struct {
-    Rig *rig;
+    Runner *runner;
     Plan *plan;
     Writer *writer;
     RoundsEvents events;

@@ -20,12 +20,12 @@ static void borrow_keys(const Sweep *sweep, const Record *record, CaseKey *keys)
     LIST_EACH (run, record->runs)
         if ((*run)->job)
             hash_index_set(&classes, (*run)->machine.class_hash, *run);
-    LIST_EACH (spec, sweep->cases) {
-        CaseKey *key = &keys[spec->position];
-        for (const History *past = record_history(record, spec); past; past = past->older) {
-            if (hash_index_get(&classes, past->series->key.machine) &&
-                keys_share_recipe(&past->series->key, key)) {
-                *key = past->series->key;
+    LIST_EACH (sweep_case, sweep->cases) {
+        CaseKey *key = &keys[sweep_case->position];
+        for (const History *past = record_history(record, sweep_case); past; past = past->older) {
+            if (hash_index_get(&classes, past->version->key.machine) &&
+                keys_share_recipe(&past->version->key, key)) {
+                *key = past->version->key;
                 break;
             }
         }
@@ -85,7 +85,7 @@ Tasks tasks_missing(Arena *arena, const Plan *plan, bool retry_skipped) {
 
         if ((!plan_remaining(plan, planned)) || (planned->state == PLAN_SKIPPED && !retry_skipped))
             continue;
-        ShortText id = case_task(sweep, planned->spec);
+        ShortText id = case_task(sweep, planned->sweep_case);
         Task *task = hash_index_get(&by_id, hash_string(0, id.string));
         if (!task) {
             /* The GPU is part of the machine's class, so a task without one could not be compared
@@ -96,7 +96,8 @@ Tasks tasks_missing(Arena *arena, const Plan *plan, bool retry_skipped) {
             list_push(arena, &found, task);
         }
         if (!whole_node && !settings->cpus)
-            task->cpus = (int)fmax(task->cpus, fmin(1e6, ceil(case_cpus(sweep, planned->spec))));
+            task->cpus =
+                (int)fmax(task->cpus, fmin(1e6, ceil(case_cpus(sweep, planned->sweep_case))));
     }
     hash_index_release(&by_id);
     Tasks tasks = {0};

@@ -26,10 +26,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Text text = {0};
     text_add_valid_utf8(&text, (const char *)data, size);
     Output output = {.out = text_finish(&text, &arena), .err = ""};
-    LIST_EACH (spec, sweep->cases) {
+    LIST_EACH (sweep_case, sweep->cases) {
         Sample sample = sample_blank();
         sample.wall_s = 1;
-        reading_apply(sweep, spec, &output, &arena, &sample, NULL);
+        reading_apply(sweep, sweep_case, &output, &arena, &sample, NULL);
         double kernel = sample.fields[FIELD_KERNEL];
         bool usable = sample.e2e_s > 0 && sample.e2e_s <= 1 &&
                       (isnan(kernel) || (kernel > 0 && isfinite(kernel)));

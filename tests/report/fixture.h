@@ -99,21 +99,21 @@ static inline const Problem *fixture_problem(Fixture *fixture, const AxisValue *
 /* `numbers` is AT(...) or NULL. A variant whose `limit` is set goes among the limits. */
 static inline CaseResult *fixture_case(Fixture *fixture, const char *name, const double *numbers) {
     Variant *variant = fixture_variant(fixture, name);
-    Case *spec = arena_new(&fixture->arena, Case);
-    spec->variant = variant;
-    spec->values = arena_array(&fixture->arena, MAX_AXES, sizeof *spec->values);
-    spec->identity = hash_string(0, name);
+    Case *sweep_case = arena_new(&fixture->arena, Case);
+    sweep_case->variant = variant;
+    sweep_case->values = arena_array(&fixture->arena, MAX_AXES, sizeof *sweep_case->values);
+    sweep_case->identity = hash_string(0, name);
     for (size_t i = 0; numbers && i < fixture->sweep.axes.count; i++) {
         if (numbers[i] == 0)
             continue;
-        spec->values[i] = fixture_value(fixture, &fixture->sweep.axes.items[i], numbers[i]);
-        spec->identity = hash_string(spec->identity, spec->values[i]->text);
+        sweep_case->values[i] = fixture_value(fixture, &fixture->sweep.axes.items[i], numbers[i]);
+        sweep_case->identity = hash_string(sweep_case->identity, sweep_case->values[i]->text);
         variant->axes |= 1u << i;
     }
-    spec->problem = fixture_problem(fixture, spec->values);
+    sweep_case->problem = fixture_problem(fixture, sweep_case->values);
     CaseResults *results = variant->limit ? &fixture->dataset.limits : &fixture->dataset.cases;
     list_push(&fixture->arena, results,
-              (CaseResult){.spec = spec, .machine = &fixture->run.machine});
+              (CaseResult){.sweep_case = sweep_case, .machine = &fixture->run.machine});
     return &results->items[results->count - 1];
 }
 
@@ -143,8 +143,8 @@ static inline CaseResult *fixture_timed(Fixture *fixture, const char *name, cons
 static inline const Analysis *fixture_analyse(Fixture *fixture) {
     LIST_EACH (result, fixture->dataset.cases)
         LIST_EACH (other, fixture->dataset.cases)
-            if (!result->baseline && other->spec->problem == result->spec->problem &&
-                other->spec->variant == fixture->sweep.baseline)
+            if (!result->baseline && other->sweep_case->problem == result->sweep_case->problem &&
+                other->sweep_case->variant == fixture->sweep.baseline)
                 result->baseline = other;
     analysis_build(&fixture->analysis, &fixture->dataset);
     return &fixture->analysis;

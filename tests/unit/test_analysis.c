@@ -105,8 +105,9 @@ static void weak_scaling_allows_for_rounded_sizes(void **state) {
     for (int threads = 1; threads <= 4; threads *= 2) {
         double n = round(10 * cbrt(threads));
         double seconds = n * n * n / gustafson_speedup(0.2, threads);
-        Case *spec = (Case *)fixture_timed(fixture, "omp", AT(n, threads), seconds, 1e9)->spec;
-        spec->ungrown = fixture->sweep.axes.items[0].values.items[0];
+        Case *sweep_case =
+            (Case *)fixture_timed(fixture, "omp", AT(n, threads), seconds, 1e9)->sweep_case;
+        sweep_case->ungrown = fixture->sweep.axes.items[0].values.items[0];
     }
     const Summary *four = &fixture_analyse(fixture)->cases.items[2];
     assert_near(four->own_speedup.value, 3.4, 1e-12);
@@ -133,8 +134,8 @@ static void ties_are_the_tunings_within_the_noise(void **state) {
     fixture_timed(fixture, "cuda", AT(128), 1, 9);
     fixture_sample(fixture, fixture_case(fixture, "cuda", AT(256)), 1.5, 9);
     const Analysis *analysis = fixture_analyse(fixture);
-    Tuning tuning = tuning_of(&fixture->arena, analysis->entries.items);
-    assert_ptr_equal(analysis->entries.items[0].best, &analysis->cases.items[2]);
+    Tuning tuning = tuning_of(&fixture->arena, analysis->variants.items);
+    assert_ptr_equal(analysis->variants.items[0].best, &analysis->cases.items[2]);
     assert_int_equal(tuning.ties.count, 1);
     assert_ptr_equal(tuning.ties.items[0], &analysis->cases.items[1]);
     assert_int_equal(tuning.unjudged, 1);

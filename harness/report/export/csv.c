@@ -87,14 +87,14 @@ static void add_header(Text *out, const Sweep *sweep, const char *columns) {
     text_release(&taken);
 }
 
-static void add_case(Text *out, const Sweep *sweep, const Case *spec) {
-    csv_add_text(out, spec->variant->name);
+static void add_case(Text *out, const Sweep *sweep, const Case *sweep_case) {
+    csv_add_text(out, sweep_case->variant->name);
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        csv_add_text(out, spec->values[axis] ? spec->values[axis]->text : NULL);
+        csv_add_text(out, sweep_case->values[axis] ? sweep_case->values[axis]->text : NULL);
 }
 
 typedef struct {
-    const Case *spec;
+    const Case *sweep_case;
     const Sample *sample;
 } CaseSample;
 
@@ -135,12 +135,12 @@ void csv_write_samples(Text *out, const Dataset *dataset) {
     for (size_t group = 0; group < COUNT_OF(groups); group++)
         LIST_EACH (result, *groups[group])
             LIST_EACH (sample, result->samples)
-                list_push(NULL, &rows, (CaseSample){result->spec, sample});
+                list_push(NULL, &rows, (CaseSample){result->sweep_case, sample});
     if (rows.count)
         qsort(rows.items, rows.count, sizeof *rows.items, by_order_taken);
     add_header(out, dataset->sweep, SAMPLE_COLUMNS);
     LIST_EACH (row, rows) {
-        add_case(out, dataset->sweep, row->spec);
+        add_case(out, dataset->sweep, row->sweep_case);
         add_sample(out, dataset->sweep, row->sample);
         csv_end_row(out);
     }
@@ -171,7 +171,7 @@ static void add_summary(Text *out, const Sweep *sweep, const Summary *summary) {
     for (RateKind kind = 0; kind < RATE_COUNT; kind++)
         csv_add_number(out, summary->rate[kind].value / 1e9);
     csv_add_number(out, summary->limit_share);
-    csv_add_text(out, summary->spec->variant->skips_work ? "true" : "false");
+    csv_add_text(out, summary->sweep_case->variant->skips_work ? "true" : "false");
     csv_add_text(out, summary->result->reason);
     for (size_t metric = 0; metric < sweep->extra_metrics.count; metric++)
         add_exact(out, summary_extra_metric(summary, metric));
@@ -180,7 +180,7 @@ static void add_summary(Text *out, const Sweep *sweep, const Summary *summary) {
 void csv_write_summary(Text *out, const Analysis *analysis) {
     add_header(out, analysis->sweep, SUMMARY_COLUMNS);
     LIST_EACH (summary, analysis->cases) {
-        add_case(out, analysis->sweep, summary->spec);
+        add_case(out, analysis->sweep, summary->sweep_case);
         add_summary(out, analysis->sweep, summary);
         csv_end_row(out);
     }

@@ -24,12 +24,12 @@ bool exporter_find(const char *format, Exporter **exporter, Error *error) {
 }
 
 /* With every axis, so that a case keeps its name when a config gains a value. */
-static const char *export_name(Arena *arena, const Sweep *sweep, const Case *spec) {
+static const char *export_name(Arena *arena, const Sweep *sweep, const Case *sweep_case) {
     Text name = {0};
-    text_add(&name, spec->variant->name);
+    text_add(&name, sweep_case->variant->name);
     for (size_t i = 0; i < sweep->axes.count; i++)
-        if (spec->values[i])
-            text_printf(&name, "/%s:%s", sweep->axes.items[i].name, spec->values[i]->text);
+        if (sweep_case->values[i])
+            text_printf(&name, "/%s:%s", sweep->axes.items[i].name, sweep_case->values[i]->text);
     return text_finish(&name, arena);
 }
 
@@ -71,7 +71,7 @@ void export_hyperfine(Text *out, const Analysis *analysis, Arena *arena, Strings
         if (!time->count)
             continue;
         cJSON *result = add_object(results);
-        json_add_string(result, "command", export_name(arena, sweep, summary->spec));
+        json_add_string(result, "command", export_name(arena, sweep, summary->sweep_case));
         json_add_number(result, "mean", distribution_mean(time));
         cJSON_AddItemToObject(result, "stddev", json_exact(distribution_deviation(time)));
         json_add_number(result, "median", time->median.value);
@@ -80,9 +80,9 @@ void export_hyperfine(Text *out, const Analysis *analysis, Arena *arena, Strings
         add_hyperfine_samples(result, summary);
         cJSON *parameters = cJSON_AddObjectToObject(result, "parameters");
         for (size_t i = 0; i < sweep->axes.count; i++)
-            if (summary->spec->values[i])
+            if (summary->sweep_case->values[i])
                 json_add_string(parameters, sweep->axes.items[i].name,
-                                summary->spec->values[i]->text);
+                                summary->sweep_case->values[i]->text);
     }
     finish(out, document);
 }
@@ -129,7 +129,8 @@ void export_gbench(Text *out, const Analysis *analysis, Arena *arena, Strings *n
     cJSON *rows = cJSON_AddArrayToObject(document, "benchmarks");
     LIST_EACH (summary, analysis->cases)
         if (summary_is_ok(summary))
-            add_gbench_rows(rows, export_name(arena, analysis->sweep, summary->spec), summary);
+            add_gbench_rows(rows, export_name(arena, analysis->sweep, summary->sweep_case),
+                            summary);
     finish(out, document);
 }
 
@@ -146,7 +147,7 @@ void export_github(Text *out, const Analysis *analysis, Arena *arena, Strings *n
         double lo = sure ? median.lo : time->sorted[0];
         double hi = sure ? median.hi : time->sorted[time->count - 1];
         cJSON *row = add_object(rows);
-        json_add_string(row, "name", export_name(arena, analysis->sweep, summary->spec));
+        json_add_string(row, "name", export_name(arena, analysis->sweep, summary->sweep_case));
         json_add_string(row, "unit", "s");
         json_add_number(row, "value", median.value);
         json_add_string(

@@ -42,12 +42,13 @@ typedef struct {
 
 typedef LIST(CallPath *) CallPaths;
 
-static const char *call_path_name(Arena *arena, const Sweep *sweep, const Case *spec,
+static const char *call_path_name(Arena *arena, const Sweep *sweep, const Case *sweep_case,
                                   uint32_t parameters) {
-    Case named = *spec;
+    Case named = *sweep_case;
     const AxisValue *values[MAX_AXES] = {0};
     for (size_t i = 0; i < sweep->axes.count; i++)
-        values[i] = spec->ungrown && (int)i == sweep->grown_axis ? spec->ungrown : spec->values[i];
+        values[i] = sweep_case->ungrown && (int)i == sweep->grown_axis ? sweep_case->ungrown
+                                                                       : sweep_case->values[i];
     named.values = values;
     return case_name(arena, sweep, &named, axes_that_vary(sweep) & ~parameters);
 }
@@ -58,15 +59,16 @@ static CallPaths call_paths_of(Arena *arena, const Analysis *analysis, uint32_t 
     LIST_EACH (summary, analysis->cases) {
         if (!summary_is_ok(summary))
             continue;
-        const char *name = call_path_name(arena, analysis->sweep, summary->spec, parameters);
+        const char *name = call_path_name(arena, analysis->sweep, summary->sweep_case, parameters);
         CallPath *path = hash_index_get(&by_name, hash_string(0, name));
         if (!path) {
             path = arena_new(arena, CallPath);
-            *path = (CallPath){.name = name, .axes = parameters & summary->spec->variant->axes};
+            *path =
+                (CallPath){.name = name, .axes = parameters & summary->sweep_case->variant->axes};
             hash_index_set(&by_name, hash_string(0, name), path);
             list_push(arena, &paths, path);
         }
-        const AxisValue *const *values = summary->spec->values;
+        const AxisValue *const *values = summary->sweep_case->values;
         hash_index_set(&path->by_point, values_key(0, analysis->sweep, values, path->axes),
                        summary);
         path->points = values_key(path->points, analysis->sweep, values, parameters);
@@ -81,8 +83,8 @@ static CallPaths call_paths_of(Arena *arena, const Analysis *analysis, uint32_t 
 static void point_of(const Sweep *sweep, const Summary *summary, const AxisValue **point) {
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const AxisValues *values = &sweep->axes.items[i].values;
-        point[i] = summary->spec->values[i] || !values->count ? summary->spec->values[i]
-                                                              : values->items[0];
+        point[i] = summary->sweep_case->values[i] || !values->count ? summary->sweep_case->values[i]
+                                                                    : values->items[0];
     }
 }
 
@@ -162,7 +164,7 @@ static size_t add_call_path(Text *out, const Analysis *analysis, const CallPath 
             add_lines(out, line, summary, MEASURE_KERNEL);
         add_lines(out, line, summary, MEASURE_E2E);
         cJSON_Delete(line);
-        hash_index_set(&written, summary->spec->identity, out);
+        hash_index_set(&written, summary->sweep_case->identity, out);
     }
     size_t count = written.count;
     hash_index_release(&written);

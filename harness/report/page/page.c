@@ -101,7 +101,7 @@ static void add_speedup(Page *page) {
                          "The charts could not be drawn. With gnuplot installed, run "
                          "sweepbench report again.");
     add_table(page, best_table, MOST_OPEN_HEADLINE_ROWS);
-    if (analysis->cases.count > analysis->entries.count)
+    if (analysis->cases.count > analysis->variants.count)
         add_table(page, every_case_table, 0);
     end_section(page, "speedup", "Speedup", NULL);
 }
@@ -149,24 +149,24 @@ static void add_analyses(Page *page) {
 }
 
 /* A wrong picture is the one worth seeing. */
-static const CaseResult *case_with_picture(const Entry *entry) {
+static const CaseResult *case_with_picture(const VariantSummary *tunings) {
     const CaseResult *chosen = NULL;
-    LIST_EACH (summary, entry->cases)
+    LIST_EACH (summary, tunings->cases)
         if (summary->result->preview && (!chosen || summary->result->status == STATUS_WRONG))
             chosen = summary->result;
     return chosen;
 }
 
-static const Contest *contest_with_most_pictures(const Analysis *analysis) {
-    const Contest *best = NULL;
+static const ProblemSummary *problem_with_most_pictures(const Analysis *analysis) {
+    const ProblemSummary *best = NULL;
     size_t most = 1;
-    LIST_EACH (contest, analysis->contests) {
+    LIST_EACH (on_problem, analysis->problems) {
         size_t pictures = 0;
-        LIST_EACH (entry, contest->entries)
-            pictures += case_with_picture(entry) != NULL;
+        LIST_EACH (tunings, on_problem->variants)
+            pictures += case_with_picture(tunings) != NULL;
         if (pictures >= most) {
             most = pictures;
-            best = contest;
+            best = on_problem;
         }
     }
     return best;
@@ -177,16 +177,16 @@ static void add_pictures(Page *page) {
                                          [VERIFIED_BY_CHECKSUM] = "same checksum",
                                          [VERIFIED_BY_VALUE] = "value agrees",
                                          [VERIFIED_WRONG] = "WRONG"};
-    const Contest *contest = contest_with_most_pictures(page->analysis);
-    if (!contest)
+    const ProblemSummary *on_problem = problem_with_most_pictures(page->analysis);
+    if (!on_problem)
         return;
     size_t shown = 0;
     text_add(&page->section, "<div class=\"pictures\">\n");
-    LIST_EACH (entry, contest->entries) {
-        const CaseResult *result = case_with_picture(entry);
+    LIST_EACH (tunings, on_problem->variants) {
+        const CaseResult *result = case_with_picture(tunings);
         if (!result || shown++ >= MOST_PICTURES)
             continue;
-        const char *name = entry->variant->name;
+        const char *name = tunings->variant->name;
         const char *check = result->baseline == result ? "baseline" : checks[result->verified];
         html_add_figure(&page->section, "image/png", result->preview, name,
                         arena_printf(&page->arena, "%s: %s", name, check));
@@ -194,7 +194,7 @@ static void add_pictures(Page *page) {
     text_add(&page->section, "</div>\n");
     end_section(page, "pictures", "Pictures",
                 arena_printf(&page->arena, "What each variant computed%s.",
-                             at_problem(&page->arena, page->analysis->sweep, contest->problem)));
+                             at_problem(&page->arena, page->analysis->sweep, on_problem->problem)));
 }
 
 static void add_method(Page *page) {

@@ -23,7 +23,7 @@ static Dots collect_dots(const Analysis *analysis) {
         LIST_EACH (sample, summary->result->samples) {
             double ratio = sample_time(sample, analysis->measure) / time->median.value;
             if (time->count > 1 && sample_counts(sample) && ratio > 0)
-                list_push(NULL, &dots, (Dot){sample, summary->spec->variant, ratio});
+                list_push(NULL, &dots, (Dot){sample, summary->sweep_case->variant, ratio});
         }
     }
     if (dots.count)

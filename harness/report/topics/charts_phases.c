@@ -27,15 +27,15 @@ static void add_stacks(Chart *chart, const Phases *bars, size_t count, bool as_s
 }
 
 void charts_add_phases(Arena *arena, Charts *charts, const Analysis *analysis) {
-    const Contest *contest = headline_contest(analysis);
-    if (!contest)
+    const ProblemSummary *on_problem = headline_problem(analysis);
+    if (!on_problem)
         return;
     Chart *chart = chart_new(arena, "phases", TOPIC_PHASES, "Where the time goes");
     Phases bars[MOST_BARS];
     size_t count = 0, left_out = 0;
     double least = INFINITY, most = 0;
-    LIST_EACH (entry, contest->entries) {
-        const Summary *best = entry_fastest(entry, MEASURE_E2E);
+    LIST_EACH (tunings, on_problem->variants) {
+        const Summary *best = variant_fastest(tunings, MEASURE_E2E);
         Phases phases;
         if (!best || !phases_of(best, &phases))
             continue;
@@ -43,7 +43,7 @@ void charts_add_phases(Arena *arena, Charts *charts, const Analysis *analysis) {
             left_out++;
             continue;
         }
-        chart_add_tick(chart, &chart->y.ticks, (double)count, entry->variant->name);
+        chart_add_tick(chart, &chart->y.ticks, (double)count, tunings->variant->name);
         chart_add_tick(chart, &chart->y.opposite, (double)count,
                        arena_string(arena, figure_seconds(best->time[MEASURE_E2E].median).value));
         bars[count++] = phases;
@@ -51,7 +51,7 @@ void charts_add_phases(Arena *arena, Charts *charts, const Analysis *analysis) {
         most = fmax(most, phases.total);
     }
     bool as_shares = most > WIDEST_COMMON_SCALE * least;
-    chart->subtitle = chart_problem_label(arena, analysis->sweep, contest->problem, -1);
+    chart->subtitle = chart_problem_label(arena, analysis->sweep, on_problem->problem, -1);
     chart->caption = "Each variant at its fastest tuning end to end, with that time on the right.";
     chart_note_left_out(chart, left_out);
     chart->y.scale = SCALE_CATEGORIES;

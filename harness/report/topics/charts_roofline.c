@@ -18,9 +18,9 @@ static double ridge_of(const Roof *roof) {
 }
 
 static const char *roof_label(Arena *arena, const Sweep *sweep, const Roof *roof) {
-    const AxisValue *threads = case_value(sweep, roof->flops->spec, AXIS_THREADS);
+    const AxisValue *threads = case_value(sweep, roof->flops->sweep_case, AXIS_THREADS);
     size_t count = threads ? (size_t)threads->number : 1;
-    return roof->flops->spec->variant->gpu
+    return roof->flops->sweep_case->variant->gpu
                ? "limit, GPU"
                : arena_printf(arena, "limit, %zu thread%s", count, plural(count));
 }
@@ -44,15 +44,15 @@ static void add_roofs(Chart *chart, const Sweep *sweep, const Roof *roofs, size_
 }
 
 void charts_add_roofline(Arena *arena, Charts *charts, const Analysis *analysis) {
-    const Contest *contest = headline_contest(analysis);
-    if (!contest)
+    const ProblemSummary *on_problem = headline_problem(analysis);
+    if (!on_problem)
         return;
     Chart *chart = chart_new(arena, "roofline", TOPIC_LIMITS, "Roofline");
     Roof roofs[MOST_ROOFS];
     size_t count = 0, left_out = 0;
     double least = INFINITY, most = 0;
-    LIST_EACH (entry, contest->entries) {
-        const Summary *best = entry->best;
+    LIST_EACH (tunings, on_problem->variants) {
+        const Summary *best = tunings->best;
         if (!best || !best->limit[RATE_FLOPS] || !best->limit[RATE_BYTES])
             continue;
         size_t roof = 0;
@@ -66,15 +66,15 @@ void charts_add_roofline(Arena *arena, Charts *charts, const Analysis *analysis)
         count += roof == count;
         double intensity = best->rate[RATE_FLOPS].value / best->rate[RATE_BYTES].value;
         const char *label =
-            case_name(arena, analysis->sweep, best->spec,
+            case_name(arena, analysis->sweep, best->sweep_case,
                       analysis->sweep->scaling_axis < 0 ? 0 : 1u << analysis->sweep->scaling_axis);
-        chart_add_point(chart, chart_add_variant(chart, label, MARK_POINTS, entry->variant),
+        chart_add_point(chart, chart_add_variant(chart, label, MARK_POINTS, tunings->variant),
                         intensity, estimate_scaled(best->rate[RATE_FLOPS], 1e-9));
         least = fmin(least, intensity);
         most = fmax(most, intensity);
     }
     add_roofs(chart, analysis->sweep, roofs, count, least, most);
-    chart->subtitle = chart_problem_label(arena, analysis->sweep, contest->problem, -1);
+    chart->subtitle = chart_problem_label(arena, analysis->sweep, on_problem->problem, -1);
     chart->caption = "Each variant at its best tuning. Under the slope of its limit a variant is "
                      "bound by memory, under the flat part by arithmetic.";
     chart_note_left_out(chart, left_out);

@@ -17,8 +17,8 @@ typedef struct {
 } View;
 
 static const Summary *best_case(const View *view, size_t problem, const Variant *variant) {
-    return entry_fastest(contest_entry(view->slice.contests.items[problem], variant),
-                         view->measure);
+    return variant_fastest(problem_variant(view->slice.problems.items[problem], variant),
+                           view->measure);
 }
 
 static View view_of(Arena *arena, Charts *charts, const Sweep *sweep, const Slice *slice,
@@ -26,7 +26,7 @@ static View view_of(Arena *arena, Charts *charts, const Sweep *sweep, const Slic
     View view = {arena, charts, sweep, *slice, .measure = measure};
     LIST_EACH (variant, sweep->variants) {
         bool has_data = false;
-        for (size_t i = 0; i < slice->contests.count && !has_data; i++)
+        for (size_t i = 0; i < slice->problems.count && !has_data; i++)
             has_data = best_case(&view, i, *variant) != NULL;
         if (has_data && view.variants.count < MOST_SERIES)
             list_push(arena, &view.variants, *variant);
@@ -39,9 +39,9 @@ static View view_of(Arena *arena, Charts *charts, const Sweep *sweep, const Slic
 /* At most `most` problems, evenly spread, with the first and the last. */
 static Slice thinned(Arena *arena, const Slice *slice, size_t most) {
     Slice few = {.axis = slice->axis};
-    size_t count = slice->contests.count;
+    size_t count = slice->problems.count;
     for (size_t i = 0; count > most && i < most; i++)
-        list_push(arena, &few.contests, slice->contests.items[i * (count - 1) / (most - 1)]);
+        list_push(arena, &few.problems, slice->problems.items[i * (count - 1) / (most - 1)]);
     return count > most ? few : *slice;
 }
 
@@ -52,12 +52,12 @@ static const char *value_label(Arena *arena, const Axis *axis, const AxisValue *
 }
 
 static double number_at(const Slice *slice, size_t index) {
-    return slice->contests.items[index]->problem->values[slice->axis]->number;
+    return slice->problems.items[index]->problem->values[slice->axis]->number;
 }
 
 /* Not words, zeros, or a few values of which two all but coincide, as 1023 and 1024 do. */
 static bool suits_log_scale(const Slice *slice) {
-    size_t count = slice->contests.count;
+    size_t count = slice->problems.count;
     double span = log(number_at(slice, count - 1) / number_at(slice, 0));
     double least_step = count > FEW_POINTS ? 0 : fmax(span, 1) / 100;
     for (size_t i = 1; i < count; i++)
@@ -73,20 +73,20 @@ static void set_problem_axis(Chart *chart, const View *view, bool as_categories)
     chart->x.label = chart_axis_label(axis);
     chart->x.scale = as_categories ? SCALE_CATEGORIES : SCALE_LOG;
 
-    for (size_t i = 0; i < view->slice.contests.count; i++) {
-        const AxisValue *value = view->slice.contests.items[i]->problem->values[view->slice.axis];
+    for (size_t i = 0; i < view->slice.problems.count; i++) {
+        const AxisValue *value = view->slice.problems.items[i]->problem->values[view->slice.axis];
         chart_add_tick(chart, &chart->x.ticks, as_categories ? (double)i : value->number,
                        value_label(view->arena, axis, value));
     }
 }
 
 static Chart *begin_chart(const View *view, const char *name, Topic topic, const char *what) {
-    bool several = view->slice.contests.count > 1;
+    bool several = view->slice.problems.count > 1;
     const char *by = several ? view->sweep->axes.items[view->slice.axis].name : "variant";
     Chart *chart =
         chart_new(view->arena, name, topic, arena_printf(view->arena, "%s by %s", what, by));
     chart->subtitle =
-        chart_problem_label(view->arena, view->sweep, view->slice.contests.items[0]->problem,
+        chart_problem_label(view->arena, view->sweep, view->slice.problems.items[0]->problem,
                             several ? view->slice.axis : -1);
     chart->caption =
         "Each variant at its best tuning. Whiskers are 95% intervals, where wide enough to see.";
@@ -139,7 +139,7 @@ static void add_lines(Chart *chart, const View *view, bool speedup) {
             any_exponent = true;
         }
         Series *series = chart_add_variant(chart, label, mark_of(view), *variant);
-        for (size_t i = 0; i < view->slice.contests.count; i++)
+        for (size_t i = 0; i < view->slice.problems.count; i++)
             chart_add_point(chart, series, chart->x.ticks.items[i].at,
                             figure_of(view, i, *variant, speedup));
     }
@@ -152,7 +152,7 @@ static void add_speedup(const View *view, const char *name) {
     Chart *chart =
         begin_chart(view, name, TOPIC_SPEEDUP,
                     view->measure == MEASURE_KERNEL ? "Kernel speedup" : "End-to-end speedup");
-    bool several = view->slice.contests.count > 1;
+    bool several = view->slice.problems.count > 1;
     (several ? &chart->y : &chart->x)->label =
         arena_printf(view->arena, "Speedup over %s (\u00D7)", baseline ? baseline->name : "");
     (several ? add_lines : add_rows)(chart, view, true);
@@ -161,7 +161,7 @@ static void add_speedup(const View *view, const char *name) {
 
 static void add_time(const View *view, const char *name) {
     Chart *chart = begin_chart(view, name, TOPIC_TIME, chart_time_label(view->measure));
-    bool several = view->slice.contests.count > 1;
+    bool several = view->slice.problems.count > 1;
     ChartAxis *time = several ? &chart->y : &chart->x;
     time->label = chart_time_label(view->measure);
     time->seconds = true;
@@ -182,7 +182,7 @@ static void add_bars(View view) {
         Series *series =
             chart_add_variant(chart, chart_variant_label(view.arena, variant), MARK_BARS, variant);
         series->thickness = 0.9 * width;
-        for (size_t i = 0; i < view.slice.contests.count; i++)
+        for (size_t i = 0; i < view.slice.problems.count; i++)
             chart_add_point(chart, series, (double)i - 0.4 + ((double)v + 0.5) * width,
                             figure_of(&view, i, variant, false));
     }
@@ -198,7 +198,7 @@ static void add_other_axes(Arena *arena, Charts *charts, const Analysis *analysi
             continue;
         Slices slices = slices_along(arena, analysis, i);
         const Slice *slice = headline_slice(sweep, &slices);
-        if (!slice || slice->contests.count < 2)
+        if (!slice || slice->problems.count < 2)
             continue;
         Slice shown = thinned(arena, slice, MOST_POINTS);
         View view = view_of(arena, charts, sweep, &shown, analysis->measure);
@@ -222,7 +222,7 @@ void charts_add_trends(Arena *arena, Charts *charts, const Analysis *analysis) {
     add_speedup(&second, by_kernel ? "speedup-e2e" : "speedup-kernel");
     add_time(&first, "time");
     add_time(&second, by_kernel ? "time-e2e" : "time-kernel");
-    if (slice.contests.count > 1)
+    if (slice.problems.count > 1)
         add_bars(first);
     add_other_axes(arena, charts, analysis);
 }

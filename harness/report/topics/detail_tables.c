@@ -18,12 +18,12 @@ static Table table_of_cases(Arena *arena, const char *title, const Sweep *sweep,
     return table;
 }
 
-static void add_case(Table *table, const Sweep *sweep, const Case *spec, uint32_t axes,
+static void add_case(Table *table, const Sweep *sweep, const Case *sweep_case, uint32_t axes,
                      bool starts_group) {
     table_add_row(table, ROW_PLAIN, starts_group);
-    table_add_axis_cells(table, sweep, spec->values, axes & axes_of_problem(sweep));
-    table_add_text(table, spec->variant->name);
-    table_add_axis_cells(table, sweep, spec->values, axes & axes_of_tuning(sweep));
+    table_add_axis_cells(table, sweep, sweep_case->values, axes & axes_of_problem(sweep));
+    table_add_text(table, sweep_case->variant->name);
+    table_add_axis_cells(table, sweep, sweep_case->values, axes & axes_of_tuning(sweep));
 }
 
 static void add_percent(Table *table, double fraction) {
@@ -56,7 +56,7 @@ Table scaling_fit_table(Arena *arena, const Analysis *analysis) {
         const Summary *peak = curve_peak(curve);
         add_case(&table, sweep, curve_start(curve), axes, false);
         table_add_figure(&table, figure_ratio(peak->own_speedup), peak->own_speedup.value);
-        table_add_axis_cells(&table, sweep, peak->spec->values, scaled);
+        table_add_axis_cells(&table, sweep, peak->sweep_case->values, scaled);
         add_percent(&table, curve->fit.parameter);
         add_fit_quality(&table, curve->fit);
     }
@@ -76,7 +76,7 @@ Table scaling_table(Arena *arena, const Analysis *analysis) {
         LIST_EACH (point, curve->points) {
             const Summary *summary = *point;
             Estimate time = summary->time[curve->measure].median;
-            add_case(&table, sweep, summary->spec, axes, point == curve->points.items);
+            add_case(&table, sweep, summary->sweep_case, axes, point == curve->points.items);
             table_add_figure(&table, figure_seconds(time), time.value);
             table_add_figure(&table, figure_ratio(summary->own_speedup),
                              summary->own_speedup.value);
@@ -100,7 +100,7 @@ static void add_growth(Table *table, const Analysis *analysis, const Slice *slic
         first = false;
         table_add_text(table, axis->kind == AXIS_RESOLUTION ? "pixels" : axis->name);
         table_add_text(table,
-                       values_name(table->arena, sweep, slice->contests.items[0]->problem->values,
+                       values_name(table->arena, sweep, slice->problems.items[0]->problem->values,
                                    axes_that_vary(sweep) & ~(1u << slice->axis)));
         table_add_text(table, (*variant)->name);
         table_add_number(table, exponent_text(fit.parameter).string, fit.parameter);
@@ -133,7 +133,7 @@ static const char *describe_ties(Arena *arena, const Sweep *sweep, const Tuning 
     Text ties = {0};
     for (size_t i = 0; i < tuning->ties.count && i < MOST_TIES_NAMED; i++)
         text_printf(&ties, "%s%s", i ? "; " : "",
-                    values_name(arena, sweep, tuning->ties.items[i]->spec->values,
+                    values_name(arena, sweep, tuning->ties.items[i]->sweep_case->values,
                                 axes_of_tuning(sweep) & axes_that_vary(sweep)));
     if (tuning->ties.count > MOST_TIES_NAMED)
         text_printf(&ties, "; and %zu more", tuning->ties.count - MOST_TIES_NAMED);
@@ -150,13 +150,13 @@ Table tuning_table(Arena *arena, const Analysis *analysis) {
     table_add_column(&table, "time", true);
     table_add_column(&table, "worst / best", true);
     table_add_column(&table, "cannot be told from it", false);
-    LIST_EACH (entry, analysis->entries) {
-        Tuning tuning = tuning_of(arena, entry);
+    LIST_EACH (tunings, analysis->variants) {
+        Tuning tuning = tuning_of(arena, tunings);
         if (tuning.tunings < 2)
             continue;
-        Estimate time = entry->best->time[entry->measure].median;
-        Estimate spread = summaries_ratio(tuning.worst, entry->best, entry->measure);
-        add_case(&table, sweep, entry->best->spec, axes_that_vary(sweep), false);
+        Estimate time = tunings->best->time[tunings->measure].median;
+        Estimate spread = summaries_ratio(tuning.worst, tunings->best, tunings->measure);
+        add_case(&table, sweep, tunings->best->sweep_case, axes_that_vary(sweep), false);
         table_add_figure(&table, figure_seconds(time), time.value);
         table_add_figure(&table, figure_ratio(spread), spread.value);
         table_add_text(&table, describe_ties(arena, sweep, &tuning));
@@ -176,12 +176,12 @@ Table phase_table(Arena *arena, const Analysis *analysis) {
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         table_add_column(&table, phase_name(phase), true);
     table_add_column(&table, "end-to-end", true);
-    LIST_EACH (entry, analysis->entries) {
-        const Summary *best = entry_fastest(entry, MEASURE_E2E);
+    LIST_EACH (tunings, analysis->variants) {
+        const Summary *best = variant_fastest(tunings, MEASURE_E2E);
         Phases phases;
         if (!best || !phases_of(best, &phases))
             continue;
-        add_case(&table, sweep, best->spec, axes_that_vary(sweep), false);
+        add_case(&table, sweep, best->sweep_case, axes_that_vary(sweep), false);
         for (Phase phase = 0; phase < PHASE_COUNT; phase++)
             add_seconds(&table, phases.seconds[phase]);
         add_seconds(&table, phases.total);
@@ -189,17 +189,17 @@ Table phase_table(Arena *arena, const Analysis *analysis) {
     return table;
 }
 
-static void add_duels(Table *table, const Sweep *sweep, const Crossover *crossover) {
-    LIST_EACH (duel, crossover->duels) {
-        table_add_row(table, duel == crossover->from ? ROW_STRONG : ROW_PLAIN,
-                      duel == crossover->duels.items);
-        table_add_axis_cells(table, sweep, duel->gpu->spec->values,
+static void add_pairs(Table *table, const Sweep *sweep, const Crossover *crossover) {
+    LIST_EACH (pair, crossover->pairs) {
+        table_add_row(table, pair == crossover->from ? ROW_STRONG : ROW_PLAIN,
+                      pair == crossover->pairs.items);
+        table_add_axis_cells(table, sweep, pair->gpu->sweep_case->values,
                              axes_of_problem(sweep) & axes_that_vary(sweep));
-        table_add_text(table, tuned_name(table->arena, sweep, duel->cpu->spec));
-        table_add_text(table, tuned_name(table->arena, sweep, duel->gpu->spec));
+        table_add_text(table, tuned_name(table->arena, sweep, pair->cpu->sweep_case));
+        table_add_text(table, tuned_name(table->arena, sweep, pair->gpu->sweep_case));
         for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-            table_add_figure(table, figure_ratio(duel->lead[measure]), duel->lead[measure].value);
-        table_add_text(table, duel->gpu->spec->variant->skips_work ? "skips work" : NULL);
+            table_add_figure(table, figure_ratio(pair->lead[measure]), pair->lead[measure].value);
+        table_add_text(table, pair->gpu->sweep_case->variant->skips_work ? "skips work" : NULL);
     }
 }
 
@@ -219,7 +219,7 @@ Table crossover_table(Arena *arena, const Analysis *analysis) {
     for (int skips_work = 0; skips_work <= 1; skips_work++) {
         LIST_EACH (slice, slices) {
             Crossover crossover = slice_crossover(arena, slice, skips_work);
-            add_duels(&table, sweep, &crossover);
+            add_pairs(&table, sweep, &crossover);
         }
     }
     return table;
@@ -237,7 +237,7 @@ Table limit_table(Arena *arena, const Analysis *analysis) {
     LIST_EACH (limit, analysis->limits) {
         if (!summary_is_ok(limit))
             continue;
-        add_case(&table, sweep, limit->spec, axes_of_tuning(sweep), false);
+        add_case(&table, sweep, limit->sweep_case, axes_of_tuning(sweep), false);
         for (RateKind kind = 0; kind < RATE_COUNT; kind++)
             add_rate(&table, kind == limit_rate_kind(limit) ? limit->rate[kind] : NO_ESTIMATE);
     }
@@ -255,7 +255,7 @@ Table rate_table(Arena *arena, const Analysis *analysis) {
         if (!estimate_exists(summary->rate[RATE_FLOPS]) &&
             !estimate_exists(summary->rate[RATE_BYTES]))
             continue;
-        add_case(&table, sweep, summary->spec, axes_worth_naming(sweep), false);
+        add_case(&table, sweep, summary->sweep_case, axes_worth_naming(sweep), false);
         for (RateKind kind = 0; kind < RATE_COUNT; kind++)
             add_rate(&table, summary->rate[kind]);
         add_percent(&table, summary->limit_share);

@@ -20,7 +20,7 @@ static void add_speedups(Text *text, Arena *arena, const Sweep *sweep, const Sum
         return;
     text_add(text, ", a speedup of ");
     text_add_ratio(text, summary->speedup[measure]);
-    text_printf(text, " over %s", tuned_name(arena, sweep, summary->baseline->spec));
+    text_printf(text, " over %s", tuned_name(arena, sweep, summary->baseline->sweep_case));
     if (measure == MEASURE_KERNEL && estimate_exists(summary->speedup[MEASURE_E2E])) {
         text_add(text, "; end to end, ");
         text_add_ratio(text, summary->speedup[MEASURE_E2E]);
@@ -30,18 +30,18 @@ static void add_speedups(Text *text, Arena *arena, const Sweep *sweep, const Sum
 }
 
 /* Returns the number of other variants that the winner was held against. */
-static size_t describe_rivals(Text *text, const Contest *contest, const Summary *winner,
+static size_t describe_rivals(Text *text, const ProblemSummary *on_problem, const Summary *winner,
                               Measure measure) {
     size_t rivals = 0, tied = 0, unjudged = 0;
-    LIST_EACH (entry, contest->entries) {
-        Estimate ratio = summaries_ratio(entry_fastest(entry, measure), winner, measure);
-        if (entry == winner->entry || entry->variant->skips_work || !estimate_exists(ratio))
+    LIST_EACH (tunings, on_problem->variants) {
+        Estimate ratio = summaries_ratio(variant_fastest(tunings, measure), winner, measure);
+        if (tunings == winner->tunings || tunings->variant->skips_work || !estimate_exists(ratio))
             continue;
         rivals++;
         unjudged += !estimate_has_interval(ratio);
         if (ratio.lo <= 1)
             text_printf(text, "%s%s", tied++ ? ", " : " It cannot be told from ",
-                        entry->variant->name);
+                        tunings->variant->name);
     }
     text_add(text, tied ? "." : "");
     if (unjudged)
@@ -50,16 +50,16 @@ static size_t describe_rivals(Text *text, const Contest *contest, const Summary 
 }
 
 static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysis,
-                        const Contest *contest) {
+                        const ProblemSummary *on_problem) {
     const Sweep *sweep = analysis->sweep;
     Measure measure = analysis->measure;
-    const Summary *winner = contest_fastest(contest, SIDE_ANY, false, measure);
-    const Summary *pruned = contest_fastest(contest, SIDE_ANY, true, measure);
-    const char *where = at_problem(arena, sweep, contest->problem);
+    const Summary *winner = problem_fastest(on_problem, SIDE_ANY, false, measure);
+    const Summary *pruned = problem_fastest(on_problem, SIDE_ANY, true, measure);
+    const char *where = at_problem(arena, sweep, on_problem->problem);
     Text text = {0}, rivals = {0};
     if (winner) {
-        const char *name = tuned_name(arena, sweep, winner->spec);
-        if (describe_rivals(&rivals, contest, winner, measure))
+        const char *name = tuned_name(arena, sweep, winner->sweep_case);
+        if (describe_rivals(&rivals, on_problem, winner, measure))
             text_printf(&text, "The fastest variant%s%s is %s%s: ", where,
                         pruned ? " that skips no work" : "",
                         winner->baseline == winner ? "the baseline, " : "", name);
@@ -70,8 +70,8 @@ static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysi
         list_push(arena, findings, text_finish(&text, arena));
     }
     if (pruned) {
-        text_printf(&text, "By skipping work, %s%s takes ", tuned_name(arena, sweep, pruned->spec),
-                    winner ? "" : where);
+        text_printf(&text, "By skipping work, %s%s takes ",
+                    tuned_name(arena, sweep, pruned->sweep_case), winner ? "" : where);
         add_speedups(&text, arena, sweep, pruned, measure);
         text_add_char(&text, '.');
         list_push(arena, findings, text_finish(&text, arena));
@@ -79,36 +79,36 @@ static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysi
 }
 
 static void add_other_winner(Arena *arena, Strings *findings, const Analysis *analysis,
-                             const Contest *contest) {
-    const Summary *winner = contest_fastest(contest, SIDE_ANY, false, analysis->measure);
-    const Summary *overall = contest_fastest(contest, SIDE_ANY, false, MEASURE_E2E);
-    if (!winner || !overall || winner->entry == overall->entry)
+                             const ProblemSummary *on_problem) {
+    const Summary *winner = problem_fastest(on_problem, SIDE_ANY, false, analysis->measure);
+    const Summary *overall = problem_fastest(on_problem, SIDE_ANY, false, MEASURE_E2E);
+    if (!winner || !overall || winner->tunings == overall->tunings)
         return;
     Estimate lead =
-        summaries_ratio(entry_fastest(winner->entry, MEASURE_E2E), overall, MEASURE_E2E);
+        summaries_ratio(variant_fastest(winner->tunings, MEASURE_E2E), overall, MEASURE_E2E);
     if (!(lead.lo > 1))
         return;
     Text text = {0};
     text_printf(&text, "End to end the order changes: %s takes %s and leads %s by ",
-                tuned_name(arena, analysis->sweep, overall->spec),
+                tuned_name(arena, analysis->sweep, overall->sweep_case),
                 figure_seconds(overall->time[MEASURE_E2E].median).value,
-                winner->spec->variant->name);
+                winner->sweep_case->variant->name);
     text_add_ratio(&text, lead);
     text_add_char(&text, '.');
     list_push(arena, findings, text_finish(&text, arena));
 }
 
 static void add_limit(Arena *arena, Strings *findings, const Analysis *analysis,
-                      const Contest *contest) {
+                      const ProblemSummary *on_problem) {
     Text text = {0};
     for (Side side = SIDE_CPU; side <= SIDE_GPU; side++) {
-        const Summary *best = contest_fastest(contest, side, false, analysis->measure);
+        const Summary *best = problem_fastest(on_problem, side, false, analysis->measure);
         if (!best || isnan(best->limit_share))
             continue;
         bool flops = best->bound == RATE_FLOPS;
         text_printf(&text, "%sOn the %s, %s runs at %s %s: %s of the measured %s.",
                     text.length ? " " : "", side == SIDE_GPU ? "GPU" : "CPU",
-                    tuned_name(arena, analysis->sweep, best->spec),
+                    tuned_name(arena, analysis->sweep, best->sweep_case),
                     figure_number(estimate_scaled(best->rate[best->bound], 1e-9)).value,
                     flops ? "GFLOP/s" : "GB/s", percent_text(best->limit_share).string,
                     flops ? "arithmetic limit" : "memory bandwidth");
@@ -121,13 +121,13 @@ static void add_limit(Arena *arena, Strings *findings, const Analysis *analysis,
 
 /* Thread counts have findings of their own, so this is about variants without them. */
 static void add_tuning(Arena *arena, Strings *findings, const Analysis *analysis,
-                       const Contest *contest) {
+                       const ProblemSummary *on_problem) {
     const Summary *worst = NULL;
     Estimate most = {NOTABLE_RATIO, NAN, NAN};
-    LIST_EACH (entry, contest->entries) {
-        const Summary *its_worst = tuning_of(arena, entry).worst;
-        Estimate ratio = summaries_ratio(its_worst, entry->best, entry->measure);
-        if (!variant_uses(entry->variant, analysis->sweep->scaling_axis) && ratio.lo > 1 &&
+    LIST_EACH (tunings, on_problem->variants) {
+        const Summary *its_worst = tuning_of(arena, tunings).worst;
+        Estimate ratio = summaries_ratio(its_worst, tunings->best, tunings->measure);
+        if (!variant_uses(tunings->variant, analysis->sweep->scaling_axis) && ratio.lo > 1 &&
             ratio.value > most.value) {
             most = ratio;
             worst = its_worst;
@@ -138,11 +138,11 @@ static void add_tuning(Arena *arena, Strings *findings, const Analysis *analysis
     const Sweep *sweep = analysis->sweep;
     uint32_t axes = axes_of_tuning(sweep) & axes_that_vary(sweep);
     Text text = {0};
-    text_printf(&text, "Tuning matters for %s: %s takes ", worst->spec->variant->name,
-                values_name(arena, sweep, worst->spec->values, axes));
+    text_printf(&text, "Tuning matters for %s: %s takes ", worst->sweep_case->variant->name,
+                values_name(arena, sweep, worst->sweep_case->values, axes));
     text_add_ratio(&text, most);
     text_printf(&text, " as long as %s.",
-                values_name(arena, sweep, worst->entry->best->spec->values, axes));
+                values_name(arena, sweep, worst->tunings->best->sweep_case->values, axes));
     list_push(arena, findings, text_finish(&text, arena));
 }
 
@@ -178,14 +178,14 @@ static void add_trouble(Arena *arena, Strings *findings, const Analysis *analysi
 
 Strings findings_of(Arena *arena, const Analysis *analysis) {
     Strings findings = {0};
-    const Contest *contest = headline_contest(analysis);
-    if (contest) {
-        add_fastest(arena, &findings, analysis, contest);
-        add_other_winner(arena, &findings, analysis, contest);
+    const ProblemSummary *on_problem = headline_problem(analysis);
+    if (on_problem) {
+        add_fastest(arena, &findings, analysis, on_problem);
+        add_other_winner(arena, &findings, analysis, on_problem);
         findings_add_gpu(arena, &findings, analysis);
         findings_add_scaling(arena, &findings, analysis);
-        add_limit(arena, &findings, analysis, contest);
-        add_tuning(arena, &findings, analysis, contest);
+        add_limit(arena, &findings, analysis, on_problem);
+        add_tuning(arena, &findings, analysis, on_problem);
     }
     add_trouble(arena, &findings, analysis);
     return findings;

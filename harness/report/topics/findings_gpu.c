@@ -7,9 +7,9 @@
 static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slice *slice,
                         const Crossover *crossover) {
     bool ordered = slice->axis >= 0 && axis_is_numeric(&sweep->axes.items[slice->axis]);
-    size_t count = crossover->duels.count;
+    size_t count = crossover->pairs.count;
     const char *others =
-        values_name(arena, sweep, crossover->duels.items[0].gpu->spec->problem->values,
+        values_name(arena, sweep, crossover->pairs.items[0].gpu->sweep_case->problem->values,
                     axes_that_vary(sweep) & ~(slice->axis < 0 ? 0 : 1u << slice->axis));
     if (*others)
         text_printf(text, "with %s, ", others);
@@ -22,7 +22,7 @@ static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slic
     else if (crossover->from && ordered)
         text_printf(
             text, "the GPU beats the best CPU variant from %s up",
-            values_name(arena, sweep, crossover->from->gpu->spec->values, 1u << slice->axis));
+            values_name(arena, sweep, crossover->from->gpu->sweep_case->values, 1u << slice->axis));
     else
         text_printf(text, "the GPU beats the best CPU variant on %zu of %zu problems",
                     crossover->wins, count);
@@ -43,18 +43,19 @@ static void add_largest_overhead(Text *text, const Summary *gpu) {
                     percent_text(phases.seconds[largest] / phases.total).string);
 }
 
-static void add_last_duel(Text *text, Arena *arena, const Sweep *sweep, const Duel *duel) {
+static void add_last_pair(Text *text, Arena *arena, const Sweep *sweep, const CpuVersusGpu *pair) {
     text_printf(text, ". Its speedup%s, %s over %s, is ",
-                at_problem(arena, sweep, duel->gpu->spec->problem), duel->gpu->spec->variant->name,
-                tuned_name(arena, sweep, duel->cpu->spec));
-    text_add_ratio(text, duel->lead[MEASURE_E2E]);
-    if (estimate_exists(duel->lead[MEASURE_KERNEL])) {
+                at_problem(arena, sweep, pair->gpu->sweep_case->problem),
+                pair->gpu->sweep_case->variant->name,
+                tuned_name(arena, sweep, pair->cpu->sweep_case));
+    text_add_ratio(text, pair->lead[MEASURE_E2E]);
+    if (estimate_exists(pair->lead[MEASURE_KERNEL])) {
         text_add(text, ", against ");
-        text_add_ratio(text, duel->lead[MEASURE_KERNEL]);
+        text_add_ratio(text, pair->lead[MEASURE_KERNEL]);
         text_add(text, " between the best kernel times");
     }
     text_add_char(text, '.');
-    add_largest_overhead(text, duel->gpu);
+    add_largest_overhead(text, pair->gpu);
 }
 
 void findings_add_gpu(Arena *arena, Strings *findings, const Analysis *analysis) {
@@ -64,12 +65,12 @@ void findings_add_gpu(Arena *arena, Strings *findings, const Analysis *analysis)
     if (!slice)
         return;
     Crossover crossover = slice_crossover(arena, slice, false);
-    if (!crossover.duels.count)
+    if (!crossover.pairs.count)
         return;
     Text text = {0};
-    bool some_skip = contest_fastest(slice->contests.items[0], SIDE_ANY, true, MEASURE_E2E);
+    bool some_skip = problem_fastest(slice->problems.items[0], SIDE_ANY, true, MEASURE_E2E);
     text_add(&text, some_skip ? "End to end, and skipping no work, " : "End to end, ");
     add_verdict(&text, arena, sweep, slice, &crossover);
-    add_last_duel(&text, arena, sweep, &crossover.duels.items[crossover.duels.count - 1]);
+    add_last_pair(&text, arena, sweep, &crossover.pairs.items[crossover.pairs.count - 1]);
     list_push(arena, findings, text_finish(&text, arena));
 }

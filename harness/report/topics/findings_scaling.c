@@ -16,7 +16,7 @@ static const Summary *last_with_room(const Curve *curve) {
 }
 
 static const char *count_name(Arena *arena, const Sweep *sweep, const Summary *point) {
-    return values_name(arena, sweep, point->spec->values, 1u << sweep->scaling_axis);
+    return values_name(arena, sweep, point->sweep_case->values, 1u << sweep->scaling_axis);
 }
 
 /* The interval of the Karp-Flatt fraction follows from that of the speedup. */
@@ -67,8 +67,8 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~(1u << sweep->scaling_axis);
     Text text = {0};
     text_printf(&text, "In %s scaling%s, %s has a %s of ", sweep->weak ? "weak" : "strong",
-                sweep->weak ? "" : at_problem(arena, sweep, last->spec->problem),
-                case_name(arena, sweep, last->spec, tuning),
+                sweep->weak ? "" : at_problem(arena, sweep, last->sweep_case->problem),
+                case_name(arena, sweep, last->sweep_case, tuning),
                 sweep->weak ? "scaled speedup" : "speedup");
     text_add_ratio(&text, last->own_speedup);
     text_printf(&text, " with %s: %s efficiency.", count_name(arena, sweep, last),

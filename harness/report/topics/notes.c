@@ -13,7 +13,7 @@ static Tally tally_cases(const Analysis *analysis) {
     Tally tally = {0};
     LIST_EACH (summary, analysis->cases) {
         tally.flags |= summary->result->flags;
-        tally.skip_work += summary->spec->variant->skips_work;
+        tally.skip_work += summary->sweep_case->variant->skips_work;
         if (!summary_is_ok(summary))
             continue;
         tally.few_samples += summary->samples < MIN_SAMPLES_FOR_INTERVAL ||
@@ -72,7 +72,7 @@ static const char *describe_group(Arena *arena, const Sweep *sweep, const Failur
     const char *path = failure_path(arena, result);
     Text note = {0};
     text_printf(&note, "%s: %s", status_name(result->status),
-                case_name(arena, sweep, result->spec, axes_that_vary(sweep)));
+                case_name(arena, sweep, result->sweep_case, axes_that_vary(sweep)));
     if (group->others)
         text_printf(&note, " and %zu more of its cases", group->others);
     if (result->reason)
@@ -90,7 +90,7 @@ void notes_add_failures(Arena *arena, Strings *notes, const Analysis *analysis) 
         LIST_EACH (result, *lists[list]) {
             if (result->status == STATUS_OK || result->pending)
                 continue;
-            Hash key = hash_string(hash_word(result->status, result->spec->variant->position),
+            Hash key = hash_string(hash_word(result->status, result->sweep_case->variant->position),
                                    result->reason);
             FailureGroup *group = hash_index_get(&index, key);
             if (group) {

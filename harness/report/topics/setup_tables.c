@@ -14,7 +14,8 @@ static void add_failures(Table *table, const Sweep *sweep, const CaseResults *re
         if (result->status == STATUS_OK)
             continue;
         table_add_row(table, result->status == STATUS_SKIPPED ? ROW_FAINT : ROW_BAD, false);
-        table_add_text(table, case_name(table->arena, sweep, result->spec, axes_that_vary(sweep)));
+        table_add_text(table,
+                       case_name(table->arena, sweep, result->sweep_case, axes_that_vary(sweep)));
         table_add_text(table, status_name(result->status));
         table_add_text(table, result->reason);
         table_add_text(table, failure_path(table->arena, result));
@@ -52,7 +53,7 @@ Table variant_table(Arena *arena, const Analysis *analysis) {
     table_add_column(&table, "samples", true);
     VariantTally *tallies = arena_array(arena, sweep->variants.count, sizeof *tallies);
     LIST_EACH (summary, analysis->cases) {
-        VariantTally *tally = &tallies[summary->spec->variant->position];
+        VariantTally *tally = &tallies[summary->sweep_case->variant->position];
         tally->cases++;
         tally->samples += summary->samples;
         tally->verified[summary->result->verified]++;

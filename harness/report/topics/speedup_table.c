@@ -31,8 +31,8 @@ static void add_columns(Builder *builder) {
 }
 
 static bool is_best_of_several(const Builder *builder, const Summary *summary) {
-    return builder->selection == SHOW_EVERY_CASE && summary->entry->cases.count > 1 &&
-           summary->entry->best == summary;
+    return builder->selection == SHOW_EVERY_CASE && summary->tunings->cases.count > 1 &&
+           summary->tunings->best == summary;
 }
 
 static void add_remark(Text *remarks, bool applies, const char *remark) {
@@ -47,7 +47,7 @@ static const char *remarks_on(const Builder *builder, const Summary *summary) {
                result->pending ? "not measured" : status_name(result->status));
     add_remark(&remarks, summary->baseline == summary, "baseline");
     add_remark(&remarks, is_best_of_several(builder, summary), "best");
-    add_remark(&remarks, summary->spec->variant->skips_work, "skips work");
+    add_remark(&remarks, summary->sweep_case->variant->skips_work, "skips work");
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         add_remark(&remarks, result->flags >> flag & 1, flag_name(flag));
     return text_finish(&remarks, builder->table.arena);
@@ -90,9 +90,9 @@ static void add_case(Builder *builder, const Summary *summary, bool starts_group
     Table *table = &builder->table;
     const Sweep *sweep = builder->analysis->sweep;
     table_add_row(table, tone_of(builder, summary), starts_group);
-    table_add_axis_cells(table, sweep, summary->spec->values, builder->problem_axes);
-    table_add_text(table, summary->spec->variant->name);
-    table_add_axis_cells(table, sweep, summary->spec->values, builder->tuning_axes);
+    table_add_axis_cells(table, sweep, summary->sweep_case->values, builder->problem_axes);
+    table_add_text(table, summary->sweep_case->variant->name);
+    table_add_axis_cells(table, sweep, summary->sweep_case->values, builder->tuning_axes);
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         add_times(table, summary, measure);
     add_weak_scaling(table, sweep, summary);
@@ -101,18 +101,18 @@ static void add_case(Builder *builder, const Summary *summary, bool starts_group
 }
 
 static bool is_selected(const Builder *builder, const Summary *summary) {
-    const Entry *entry = summary->entry;
+    const VariantSummary *tunings = summary->tunings;
     return builder->selection == SHOW_EVERY_CASE || summary->baseline == summary ||
-           summary == (entry->best ? entry->best : entry->cases.items);
+           summary == (tunings->best ? tunings->best : tunings->cases.items);
 }
 
 /* Variants that skip work come after those that do all of it. */
-static void add_contest(Builder *builder, const Contest *contest, bool grouped) {
+static void add_problem(Builder *builder, const ProblemSummary *on_problem, bool grouped) {
     for (int skips_work = 0; skips_work <= 1; skips_work++) {
-        LIST_EACH (entry, contest->entries) {
-            if (entry->variant->skips_work != skips_work)
+        LIST_EACH (tunings, on_problem->variants) {
+            if (tunings->variant->skips_work != skips_work)
                 continue;
-            LIST_EACH (summary, entry->cases) {
+            LIST_EACH (summary, tunings->cases) {
                 if (is_selected(builder, summary)) {
                     add_case(builder, summary, grouped);
                     grouped = false;
@@ -129,7 +129,7 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
     const AxisValue *fixed[MAX_AXES] = {0};
     LIST_EACH (summary, analysis->cases) {
         if (summary->baseline == summary) {
-            baseline = tuned_name(arena, sweep, summary->spec);
+            baseline = tuned_name(arena, sweep, summary->sweep_case);
             break;
         }
     }
@@ -162,8 +162,8 @@ Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection)
         selection == SHOW_EVERY_CASE ? "speedup of every case" : "each variant at its best tuning");
     builder.table.lead = speedup_table_lead(arena, analysis);
     add_columns(&builder);
-    LIST_EACH (contest, analysis->contests)
-        add_contest(&builder, contest, analysis->cases.count > analysis->contests.count);
+    LIST_EACH (on_problem, analysis->problems)
+        add_problem(&builder, on_problem, analysis->cases.count > analysis->problems.count);
     table_drop_empty_columns(&builder.table);
     return builder.table;
 }
@@ -190,7 +190,7 @@ void speedup_tables_write(Text *out, const Analysis *analysis, Format format) {
     bool document = format == FORMAT_MD || format == FORMAT_LATEX;
     Selection last = SHOW_EVERY_CASE;
     if (analysis->cases.count > ROWS_READ_AT_A_GLANCE &&
-        analysis->entries.count < analysis->cases.count) {
+        analysis->variants.count < analysis->cases.count) {
         write_table(out, analysis, format, document ? SHOW_BEST_TUNINGS : SHOW_EVERY_CASE, false);
         text_add_char(out, '\n');
         last = document ? SHOW_EVERY_CASE : SHOW_BEST_TUNINGS;

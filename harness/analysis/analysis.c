@@ -4,15 +4,15 @@
 #include "analysis/scaling.h"
 
 bool summary_is_ok(const Summary *summary) {
-    return summary && summary->time[MEASURE_E2E].count + summary->time[MEASURE_KERNEL].count > 0;
+    return summary && summary->values[METRIC_E2E].count + summary->values[METRIC_KERNEL].count > 0;
 }
 
-Measure summary_measure(const Summary *summary) {
-    return summary->time[MEASURE_KERNEL].count ? MEASURE_KERNEL : MEASURE_E2E;
+MetricId summary_measure(const Summary *summary) {
+    return summary->values[METRIC_KERNEL].count ? METRIC_KERNEL : METRIC_E2E;
 }
 
-Measure summaries_measure(const Summary *a, const Summary *b) {
-    return summary_measure(a) == MEASURE_KERNEL ? summary_measure(b) : MEASURE_E2E;
+MetricId summaries_measure(const Summary *a, const Summary *b) {
+    return summary_measure(a) == METRIC_KERNEL ? summary_measure(b) : METRIC_E2E;
 }
 
 bool summaries_share_machine(const Summary *a, const Summary *b) {
@@ -20,28 +20,15 @@ bool summaries_share_machine(const Summary *a, const Summary *b) {
     return first && second && first->class_hash == second->class_hash;
 }
 
-Estimate summaries_ratio(const Summary *a, const Summary *b, Measure measure) {
+Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure) {
     if (!a || !b || !summaries_share_machine(a, b))
         return NO_ESTIMATE;
-    return estimate_ratio(&a->time[measure], &b->time[measure]);
+    return estimate_ratio(&a->values[measure], &b->values[measure]);
 }
 
-double sample_time(const Sample *sample, Measure measure) {
-    double seconds = measure == MEASURE_KERNEL ? sample->fields[FIELD_KERNEL] : sample->e2e_s;
+double sample_time(const Sample *sample, MetricId measure) {
+    double seconds = sample->values[measure];
     return seconds > 0 && isfinite(seconds) ? seconds : NAN;
-}
-
-double summary_extra_metric(const Summary *summary, size_t metric) {
-    if (!summary_is_ok(summary))
-        return NAN;
-    double *values = memory_zeroed(summary->samples, sizeof *values);
-    size_t count = 0;
-    LIST_EACH (sample, summary->result->samples)
-        if (sample_counts(sample) && sample->extra && isfinite(sample->extra[metric]))
-            values[count++] = sample->extra[metric];
-    double median = distribution_of(values, count).median.value;
-    free(values);
-    return median;
 }
 
 const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant) {
@@ -58,22 +45,22 @@ Hash values_key(Hash so_far, const Sweep *sweep, const AxisValue *const *values,
     return so_far;
 }
 
-static Distribution times_of(Arena *arena, const Summary *summary, Measure measure) {
+static Distribution distribution_for(Arena *arena, const Summary *summary, MetricId metric) {
     if (summary->result->status != STATUS_OK)
         return distribution_of(NULL, 0);
     double *values = arena_array(arena, summary->samples, sizeof *values);
     size_t count = 0;
     LIST_EACH (sample, summary->result->samples)
-        if (sample_counts(sample) && !isnan(sample_time(sample, measure)))
-            values[count++] = sample_time(sample, measure);
-    /* The samples without a time need not be like the rest: a coarse clock drops the fast ones. */
+        if (sample_counts(sample) && isfinite(sample->values[metric]))
+            values[count++] = sample->values[metric];
+    /* The samples without a value need not be like the rest: a coarse clock drops the fast ones. */
     return distribution_of(values, count == summary->samples ? count : 0);
 }
 
-static Summary summarise(Arena *arena, const CaseResult *result) {
+static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *result) {
     Summary summary = {.sweep_case = result->sweep_case,
                        .result = result,
-                       .speedup = {NO_ESTIMATE, NO_ESTIMATE},
+
                        .own_speedup = NO_ESTIMATE,
                        .efficiency = NO_ESTIMATE,
                        .karp_flatt = NAN,
@@ -81,15 +68,21 @@ static Summary summarise(Arena *arena, const CaseResult *result) {
                        .limit_share = NAN};
     LIST_EACH (sample, result->samples)
         summary.samples += sample_counts(sample);
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        summary.time[measure] = times_of(arena, &summary, measure);
+    summary.values = arena_array(arena, sweep->metrics.count, sizeof *summary.values);
+    summary.speedup = arena_array(arena, sweep->metrics.count, sizeof *summary.speedup);
+    for (MetricId id = 0; id < sweep->metrics.count; id++) {
+        bool wanted = id >= BUILTIN_METRICS || sweep_has_measure(sweep, id);
+        summary.values[id] =
+            wanted ? distribution_for(arena, &summary, id) : distribution_of(NULL, 0);
+        summary.speedup[id] = NO_ESTIMATE;
+    }
     return summary;
 }
 
-static Summaries summarise_all(Arena *arena, const CaseResults *results) {
+static Summaries summarise_all(Arena *arena, const Sweep *sweep, const CaseResults *results) {
     Summaries summaries = {.items = arena_array(arena, results->count, sizeof(Summary))};
     LIST_EACH (result, *results)
-        summaries.items[summaries.count++] = summarise(arena, result);
+        summaries.items[summaries.count++] = summarise(arena, sweep, result);
     return summaries;
 }
 
@@ -98,28 +91,28 @@ static void add_speedups(Analysis *analysis) {
         const CaseResult *baseline = summary->result->baseline;
         if (baseline)
             summary->baseline = analysis->cases.items + (baseline - analysis->dataset->cases.items);
-        for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-            summary->speedup[measure] = summaries_ratio(summary->baseline, summary, measure);
+        LIST_EACH (measure, analysis->sweep->measures)
+            summary->speedup[*measure] = summaries_ratio(summary->baseline, summary, *measure);
     }
 }
 
-static Measure common_measure(const Summaries *summaries) {
+static MetricId common_measure(const Summaries *summaries) {
     bool any = false;
     LIST_EACH (summary, *summaries) {
-        if (summary_is_ok(summary) && summary_measure(summary) == MEASURE_E2E)
-            return MEASURE_E2E;
+        if (summary_is_ok(summary) && summary_measure(summary) == METRIC_E2E)
+            return METRIC_E2E;
         any = any || summary_is_ok(summary);
     }
-    return any ? MEASURE_KERNEL : MEASURE_E2E;
+    return any ? METRIC_KERNEL : METRIC_E2E;
 }
 
-const Summary *variant_fastest(const VariantSummary *tunings, Measure measure) {
+const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) {
     if (!tunings)
         return NULL;
     const Summary *best = NULL;
     LIST_EACH (summary, tunings->cases)
-        if (summary->time[measure].count &&
-            (!best || summary->time[measure].median.value < best->time[measure].median.value))
+        if (summary->values[measure].count &&
+            (!best || summary->values[measure].median.value < best->values[measure].median.value))
             best = summary;
     return best;
 }
@@ -158,11 +151,11 @@ static void group_by_problem(Analysis *analysis) {
 
 void analysis_build(Analysis *analysis, const Dataset *dataset) {
     *analysis = (Analysis){.dataset = dataset, .sweep = dataset->sweep};
-    analysis->cases = summarise_all(&analysis->arena, &dataset->cases);
-    analysis->limits = summarise_all(&analysis->arena, &dataset->limits);
+    analysis->cases = summarise_all(&analysis->arena, dataset->sweep, &dataset->cases);
+    analysis->limits = summarise_all(&analysis->arena, dataset->sweep, &dataset->limits);
     LIST_EACH (summary, analysis->cases) {
         analysis->ok_cases += summary_is_ok(summary);
-        analysis->has_kernel_times |= summary_measure(summary) == MEASURE_KERNEL;
+        analysis->has_kernel_times |= summary_measure(summary) == METRIC_KERNEL;
     }
     analysis->measure = common_measure(&analysis->cases);
     add_speedups(analysis);

@@ -6,7 +6,6 @@
 #include "analysis/fit.h"
 #include "results/dataset.h"
 
-typedef enum { MEASURE_KERNEL, MEASURE_E2E, MEASURE_COUNT } Measure;
 typedef enum { RATE_FLOPS, RATE_BYTES, RATE_COUNT } RateKind;
 
 /* One case. Unless its status is ok it has no figures: they are NAN or empty. */
@@ -15,10 +14,12 @@ typedef struct Summary {
     const CaseResult *result;
     const struct VariantSummary *tunings; /* NULL for a limit */
     size_t samples;                       /* those that count */
-    Distribution time[MEASURE_COUNT];
+    /* By MetricId. It is empty unless every sample has a value, and for the built-in metrics that
+     * are no measures. */
+    Distribution *values;
 
     const struct Summary *baseline; /* may be NULL, or not ok */
-    Estimate speedup[MEASURE_COUNT];
+    Estimate *speedup;              /* by MetricId */
 
     /* Against the first point of its Curve; in weak scaling, Gustafson's scaled speedup. */
     Estimate own_speedup;
@@ -38,7 +39,7 @@ typedef LIST(const Summary *) SummaryRefs;
 typedef struct VariantSummary {
     const Variant *variant;
     Summaries cases;
-    Measure measure;     /* kernel time if every ok case has one */
+    MetricId measure;    /* kernel time if every ok case has one */
     const Summary *best; /* the fastest by that measure; NULL if none is ok */
 } VariantSummary;
 
@@ -54,7 +55,7 @@ typedef struct {
  * it), by rising count. */
 typedef struct {
     SummaryRefs points;
-    Measure measure;
+    MetricId measure;
     Fit fit; /* Amdahl's law, or Gustafson's in weak scaling; needs a point with one thread */
 } Curve;
 
@@ -67,7 +68,7 @@ typedef struct {
     LIST(Curve) curves; /* those with two points or more */
     size_t ok_cases;
     bool has_kernel_times; /* some case has one */
-    Measure measure;       /* kernel time if every ok case has one */
+    MetricId measure;      /* kernel time if every ok case has one */
     Arena arena;
 } Analysis;
 
@@ -77,18 +78,17 @@ void analysis_release(Analysis *analysis);
 
 bool summary_is_ok(const Summary *summary);
 /* Kernel time if the case has one, else end-to-end time. */
-Measure summary_measure(const Summary *summary);
+MetricId summary_measure(const Summary *summary);
 /* Kernel time if both have one. */
-Measure summaries_measure(const Summary *a, const Summary *b);
+MetricId summaries_measure(const Summary *a, const Summary *b);
 bool summaries_share_machine(const Summary *a, const Summary *b);
 /* a's time over b's; none unless both are ok and from one class of machine. */
-Estimate summaries_ratio(const Summary *a, const Summary *b, Measure measure);
+Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure);
 /* NAN if the sample has no such time above zero. */
-double sample_time(const Sample *sample, Measure measure);
-/* The median of one of Sweep.extra_metrics, or NAN. */
-double summary_extra_metric(const Summary *summary, size_t metric);
+double sample_time(const Sample *sample, MetricId measure);
+
 /* The variant's fastest case by that measure. NULL if there is none, or `tunings` is NULL. */
-const Summary *variant_fastest(const VariantSummary *tunings, Measure measure);
+const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure);
 /* NULL if the variant has no case on this problem. */
 const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant);
 /* A digest of `values` on the axes whose bits are set in `axes`. */

@@ -47,8 +47,8 @@ static Verdict verdict_without_test(const Comparison *comparison, const Change *
 
 static Verdict verdict_of_test(const Comparison *comparison, const Change *change) {
     if (change->p > FALSE_ALARM_RATE) {
-        double least = rank_test_least_p(change->before->time[change->measure].count,
-                                         change->after->time[change->measure].count);
+        double least = rank_test_least_p(change->before->values[change->measure].count,
+                                         change->after->values[change->measure].count);
         return least * (double)comparison->tests > FALSE_ALARM_RATE ? VERDICT_NO_POWER
                                                                     : VERDICT_UNCHANGED;
     }
@@ -81,7 +81,7 @@ static double test_change(Comparison *comparison, RankTest *test, Change *change
         return NAN;
     comparison->tests++;
     comparison->across_runs += !comparison->of_variants || runs_key(before) != runs_key(after);
-    return rank_test_p(test, &before->time[change->measure], &after->time[change->measure]);
+    return rank_test_p(test, &before->values[change->measure], &after->values[change->measure]);
 }
 
 static void judge(Comparison *comparison) {

@@ -23,7 +23,7 @@ typedef enum {
 
 typedef struct {
     const Summary *before, *after; /* one is NULL if only the other side has the case */
-    Measure measure;               /* kernel time if both have one */
+    MetricId measure;              /* kernel time if both have one */
     Estimate ratio;                /* after over before: above 1 is slower */
     double p;                      /* adjusted for the number of tests; NAN if not tested */
     Verdict verdict;

@@ -5,11 +5,11 @@ RateKind limit_rate_kind(const Summary *limit) {
 }
 
 /* Sample by sample, since the amount of work may differ between them. */
-static Estimate median_rate(const Summary *summary, Field field) {
+static Estimate median_rate(const Summary *summary, MetricId metric) {
     double *rates = memory_zeroed(summary->samples, sizeof *rates);
     size_t count = 0;
     LIST_EACH (sample, summary->result->samples) {
-        double rate = sample->fields[field] / sample_time(sample, summary_measure(summary));
+        double rate = sample->values[metric] / sample_time(sample, summary_measure(summary));
         if (sample_counts(sample) && rate > 0 && isfinite(rate))
             rates[count++] = rate;
     }
@@ -22,8 +22,8 @@ static void add_rates(Summary *summary) {
     if (!summary_is_ok(summary))
         return;
     if (!summary->sweep_case->variant->skips_work)
-        summary->rate[RATE_FLOPS] = median_rate(summary, FIELD_FLOPS);
-    summary->rate[RATE_BYTES] = median_rate(summary, FIELD_BYTES);
+        summary->rate[RATE_FLOPS] = median_rate(summary, METRIC_FLOPS);
+    summary->rate[RATE_BYTES] = median_rate(summary, METRIC_BYTES);
 }
 
 static double threads_of(const Sweep *sweep, const Summary *summary) {

@@ -7,24 +7,24 @@ const char *phase_name(Phase phase) {
 }
 
 static void add_half_of_sample(Phases *phases, const Summary *summary, double e2e_s) {
-    static const Field fields[PHASE_COUNT] = {[PHASE_SETUP] = FIELD_SETUP,
-                                              [PHASE_COPY_IN] = FIELD_H2D,
-                                              [PHASE_KERNEL] = FIELD_KERNEL,
-                                              [PHASE_COPY_OUT] = FIELD_D2H,
-                                              [PHASE_WRITE] = FIELD_WRITE};
+    static const MetricId metrics[PHASE_COUNT] = {[PHASE_SETUP] = METRIC_SETUP,
+                                                  [PHASE_COPY_IN] = METRIC_H2D,
+                                                  [PHASE_KERNEL] = METRIC_KERNEL,
+                                                  [PHASE_COPY_OUT] = METRIC_D2H,
+                                                  [PHASE_WRITE] = METRIC_WRITE};
     LIST_EACH (sample, summary->result->samples) {
-        if (!sample_counts(sample) || sample->e2e_s != e2e_s)
+        if (!sample_counts(sample) || sample->values[METRIC_E2E] != e2e_s)
             continue;
         for (Phase phase = PHASE_SETUP; phase < PHASE_COUNT; phase++)
-            if (sample->fields[fields[phase]] > 0)
-                phases->seconds[phase] += sample->fields[fields[phase]] / 2;
+            if (sample->values[metrics[phase]] > 0)
+                phases->seconds[phase] += sample->values[metrics[phase]] / 2;
         return;
     }
 }
 
 bool phases_of(const Summary *summary, Phases *phases) {
-    const Distribution *e2e = &summary->time[MEASURE_E2E];
-    if (!e2e->count || summary_measure(summary) != MEASURE_KERNEL)
+    const Distribution *e2e = &summary->values[METRIC_E2E];
+    if (!e2e->count || summary_measure(summary) != METRIC_KERNEL)
         return false;
     *phases = (Phases){.total = e2e->median.value};
     add_half_of_sample(phases, summary, e2e->sorted[(e2e->count - 1) / 2]);

@@ -135,10 +135,10 @@ static Fit fit_curve(const Sweep *sweep, const Member *members, size_t count) {
 static void add_curve(Analysis *analysis, const Member *members, size_t count) {
     const Sweep *sweep = analysis->sweep;
     const Summary *first = members[0].summary;
-    Curve curve = {.measure = MEASURE_KERNEL};
+    Curve curve = {.measure = METRIC_KERNEL};
     for (size_t i = 0; i < count; i++)
-        if (summary_measure(members[i].summary) == MEASURE_E2E)
-            curve.measure = MEASURE_E2E;
+        if (summary_measure(members[i].summary) == METRIC_E2E)
+            curve.measure = METRIC_E2E;
     for (size_t i = 0; i < count; i++) {
         Summary *summary = members[i].summary;
         summary->own_speedup =

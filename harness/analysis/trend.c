@@ -92,7 +92,7 @@ bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b) {
 static int problem_interest(const ProblemSummary *on_problem) {
     LIST_EACH (tunings, on_problem->variants)
         LIST_EACH (summary, tunings->cases)
-            if (summary->baseline != summary && estimate_exists(summary->speedup[MEASURE_E2E]))
+            if (summary->baseline != summary && estimate_exists(summary->speedup[METRIC_E2E]))
                 return 2;
     return any_good_case(on_problem) != NULL;
 }
@@ -126,7 +126,7 @@ const Slice *headline_slice(const Sweep *sweep, const Slices *slices) {
     return best;
 }
 
-Fit slice_growth(const Slice *slice, const Variant *variant, Measure measure) {
+Fit slice_growth(const Slice *slice, const Variant *variant, MetricId measure) {
     FitPoint *points = memory_zeroed(slice->problems.count, sizeof *points);
     size_t count = 0;
     LIST_EACH (on_problem, slice->problems) {
@@ -135,7 +135,7 @@ Fit slice_growth(const Slice *slice, const Variant *variant, Measure measure) {
         if (!best || best->sweep_case->ungrown || slice->axis < 0)
             continue;
         FitPoint point = {(*on_problem)->problem->values[slice->axis]->number,
-                          best->time[measure].median.value};
+                          best->values[measure].median.value};
         if (point.x > 0)
             points[count++] = point;
     }
@@ -146,14 +146,14 @@ Fit slice_growth(const Slice *slice, const Variant *variant, Measure measure) {
 }
 
 const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, bool skips_work,
-                               Measure measure) {
+                               MetricId measure) {
     const Summary *best = NULL;
     LIST_EACH (tunings, on_problem->variants) {
         const Summary *summary = variant_fastest(tunings, measure);
         if (!summary || tunings->variant->skips_work != skips_work ||
             (side != SIDE_ANY && tunings->variant->gpu != (side == SIDE_GPU)))
             continue;
-        if (!best || summary->time[measure].median.value < best->time[measure].median.value)
+        if (!best || summary->values[measure].median.value < best->values[measure].median.value)
             best = summary;
     }
     return best;
@@ -163,20 +163,25 @@ bool lead_is_clear(Estimate lead) {
     return (estimate_has_interval(lead) ? lead.lo : lead.value) > 1;
 }
 
+static CpuVersusGpu compare_sides(const ProblemSummary *on_problem, bool skips_work) {
+    CpuVersusGpu pair = {.cpu = problem_fastest(on_problem, SIDE_CPU, skips_work, METRIC_E2E),
+                         .gpu = problem_fastest(on_problem, SIDE_GPU, skips_work, METRIC_E2E)};
+    pair.e2e_lead = summaries_ratio(pair.cpu, pair.gpu, METRIC_E2E);
+    pair.kernel_lead = summaries_ratio(
+        problem_fastest(on_problem, SIDE_CPU, skips_work, METRIC_KERNEL),
+        problem_fastest(on_problem, SIDE_GPU, skips_work, METRIC_KERNEL), METRIC_KERNEL);
+    return pair;
+}
+
 Crossover slice_crossover(Arena *arena, const Slice *slice, bool skips_work) {
     Crossover crossover = {0};
     LIST_EACH (on_problem, slice->problems) {
-        CpuVersusGpu pair;
-        for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
-            pair.cpu = problem_fastest(*on_problem, SIDE_CPU, skips_work, measure);
-            pair.gpu = problem_fastest(*on_problem, SIDE_GPU, skips_work, measure);
-            pair.lead[measure] = summaries_ratio(pair.cpu, pair.gpu, measure);
-        }
-        if (estimate_exists(pair.lead[MEASURE_E2E]))
+        CpuVersusGpu pair = compare_sides(*on_problem, skips_work);
+        if (estimate_exists(pair.e2e_lead))
             list_push(arena, &crossover.pairs, pair);
     }
     LIST_EACH (pair, crossover.pairs) {
-        bool won = lead_is_clear(pair->lead[MEASURE_E2E]);
+        bool won = lead_is_clear(pair->e2e_lead);
         crossover.wins += won;
         if (!won || !crossover.from)
             crossover.from = won ? pair : NULL;

@@ -28,18 +28,18 @@ const Slice *headline_slice(const Sweep *sweep, const Slices *slices);
 
 /* The power of the slice's axis that the variant's time, at its best tuning, follows. There is
  * none unless the values span a factor of 1.5. */
-Fit slice_growth(const Slice *slice, const Variant *variant, Measure measure);
+Fit slice_growth(const Slice *slice, const Variant *variant, MetricId measure);
 
 typedef enum { SIDE_ANY, SIDE_CPU, SIDE_GPU } Side;
 
 /* The fastest case of any variant on that side that does, or does not, skip work; or NULL. */
 const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, bool skips_work,
-                               Measure measure);
+                               MetricId measure);
 
 /* The best CPU case against the best GPU case on one problem. Above 1, the GPU is ahead. */
 typedef struct {
     const Summary *cpu, *gpu; /* the fastest end to end */
-    Estimate lead[MEASURE_COUNT];
+    Estimate kernel_lead, e2e_lead;
 } CpuVersusGpu;
 
 typedef struct {

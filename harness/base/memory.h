@@ -51,6 +51,12 @@ void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity,
 
 typedef LIST(const char *) Strings;
 
+typedef struct {
+    const char *name, *value;
+} NamedText;
+
+typedef LIST(NamedText) NamedTexts;
+
 /* Appends `string` unless an equal one is there. */
 void strings_add_once(Arena *arena, Strings *strings, const char *string);
 bool strings_contain(const Strings *strings, const char *string);

@@ -10,13 +10,11 @@
 enum { LINES_SHOWN_AT_EACH_END = 40 };
 
 static void add_values(Text *out, const Sweep *sweep, const Sample *sample) {
-    text_printf(out, "  read     wall_s=%.6g e2e_s=%.6g", sample->wall_s, sample->e2e_s);
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        if (!isnan(sample->fields[field]))
-            text_printf(out, " %s=%.15g", field_name(field), sample->fields[field]);
-    for (size_t i = 0; sample->extra && i < sweep->extra_metrics.count; i++)
-        if (!isnan(sample->extra[i]))
-            text_printf(out, " %s=%.15g", sweep->extra_metrics.items[i], sample->extra[i]);
+    text_printf(out, "  read     wall_s=%.6g e2e_s=%.6g", sample->values[METRIC_WALL],
+                sample->values[METRIC_E2E]);
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        if (sweep->metrics.items[id].source != SOURCE_LAUNCHER && !isnan(sample->values[id]))
+            text_printf(out, " %s=%.15g", sweep->metrics.items[id].name, sample->values[id]);
     if (sample->checksum) {
         text_add(out, " checksum=");
         text_add_one_line(out, sample->checksum);
@@ -78,7 +76,7 @@ static bool add_verdict(Text *out, const Sweep *sweep, const Attempt *attempt,
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (sample->flags >> flag & 1)
             text_printf(out, "  flag     %s: %s\n", flag_name(flag), flag_meaning(flag));
-    if (isnan(sample->fields[FIELD_KERNEL])) {
+    if (isnan(sample->values[METRIC_KERNEL])) {
         text_add(out,
                  "  note     no kernel time was read, so only end-to-end time will be reported\n");
         add_output(out, &attempt->entry.output);

@@ -327,7 +327,7 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
 
 bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, size_t length,
                   Error *error) {
-    *sweep = (Sweep){0};
+    *sweep = sweep_empty();
     Reader reader = {.sweep = sweep, .error = error};
     if (origin->kernels_dir) {
         sweep->path = arena_string(&sweep->arena, origin->path);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_PATTERN_BYTES = 1000, MAX_PATTERN_GROWTH = 10000, MAX_EXTRA_METRICS = 64 };
+enum { MAX_PATTERN_BYTES = 1000, MAX_PATTERN_GROWTH = 10000, MAX_OWN_METRICS = 64 };
 
 /* What glibc would misread, or take minutes and gigabytes over. NULL if there is nothing. */
 static const char *pattern_objection(const char *text) {
@@ -87,59 +87,63 @@ static bool read_scale(Reader *reader, cJSON *item, void *field) {
                            "a number above 0, or a placeholder such as \"{iterations}\"");
 }
 
-/* Times are "kernel" or "kernel_s", and so on. */
-static Field field_named(const char *name) {
-    for (Field field = 0; field <= FIELD_CHECKSUM; field++) {
-        const char *full = field_name(field);
-        if (string_equal(name, full) || (field_is_time(field) && strlen(name) + 2 == strlen(full) &&
-                                         string_starts_with(full, name)))
-            return field;
-    }
-    return FIELD_EXTRA;
+/* The metric of the result line that a rule of this name fills, or NO_METRIC. */
+static MetricId printed_metric_named(const char *name) {
+    for (MetricId id = 0; id < BUILTIN_METRICS; id++)
+        if (builtin_metrics[id].source == SOURCE_RESULT_LINE &&
+            (string_equal(name, builtin_metrics[id].name) ||
+             string_equal(name, builtin_metrics[id].stem)))
+            return id;
+    return NO_METRIC;
 }
 
-static bool declare_extra(Reader *reader, const cJSON *item, MetricRule *metric) {
+static bool declare_own_metric(Reader *reader, const cJSON *item, MetricRule *rule) {
     Sweep *sweep = reader->sweep;
-    bool taken = name_is_reserved(metric->name);
+    bool taken = name_is_reserved(rule->name);
     LIST_EACH (axis, sweep->axes)
-        taken = taken || string_equal(axis->name, metric->name);
+        taken = taken || string_equal(axis->name, rule->name);
     if (taken)
         return reader_fail_at_key(reader, item,
                                   "an axis or CSV column has this name; choose another");
-    if (!name_is_identifier(metric->name))
+    if (!name_is_identifier(rule->name))
         return reader_fail_at_key(reader, item,
                                   "expected a name of at most 64 letters, digits and _");
-    strings_add_once(&sweep->arena, &sweep->extra_metrics, metric->name);
-    while (!string_equal(sweep->extra_metrics.items[metric->extra], metric->name))
-        metric->extra++;
-    return sweep->extra_metrics.count <= MAX_EXTRA_METRICS ||
+    rule->metric = BUILTIN_METRICS;
+    while (rule->metric < sweep->metrics.count &&
+           !string_equal(sweep->metrics.items[rule->metric].name, rule->name))
+        rule->metric++;
+    if (rule->metric == sweep->metrics.count)
+        list_push(&sweep->arena, &sweep->metrics,
+                  (Metric){rule->name, rule->name, rule->name, "", SOURCE_PATTERN,
+                           .may_be_negative = true});
+    return sweep->metrics.count <= BUILTIN_METRICS + MAX_OWN_METRICS ||
            reader_fail_at_key(reader, item, "too many named metrics: the limit is %d",
-                              MAX_EXTRA_METRICS);
+                              MAX_OWN_METRICS);
 }
 
-static bool read_metric(Reader *reader, cJSON *item, MetricRule *metric) {
+static bool read_metric(Reader *reader, cJSON *item, MetricRule *rule) {
     static const Setting table[] = {{"regex", read_pattern, offsetof(MetricRule, pattern)},
                                     {"unit", read_unit, offsetof(MetricRule, per_second)},
                                     {"from", read_text, offsetof(MetricRule, from)},
                                     {"match", read_match, offsetof(MetricRule, match)},
                                     {"scale", read_scale, offsetof(MetricRule, scale)},
                                     {0}};
-    *metric = (MetricRule){.name = arena_string(&reader->sweep->arena, item->string),
-                           .from = "stdout",
-                           .per_second = 1};
-    metric->field = field_named(metric->name);
-    if (!settings_read(reader, item, table, metric))
+    *rule = (MetricRule){.name = arena_string(&reader->sweep->arena, item->string),
+                         .from = "stdout",
+                         .per_second = 1};
+    rule->metric = printed_metric_named(rule->name);
+    bool is_checksum = string_equal(rule->name, "checksum");
+    if (!settings_read(reader, item, table, rule))
         return false;
-    if (!metric->pattern && (metric->field != FIELD_CHECKSUM || !json_member(item, "from")))
+    if (!rule->pattern && (!is_checksum || !json_member(item, "from")))
         return reader_fail(reader, item, "a metric needs a \"regex\"%s",
-                           metric->field == FIELD_CHECKSUM ? ", or a file to hash in \"from\""
-                                                           : "");
-    if (metric->pattern && metric->pattern->compiled.re_nsub == 0)
+                           is_checksum ? ", or a file to hash in \"from\"" : "");
+    if (rule->pattern && rule->pattern->compiled.re_nsub == 0)
         return reader_fail(reader, json_member(item, "regex"),
                            "expected a group in ( ) around the number");
-    if (metric->field == FIELD_CHECKSUM && metric->match == MATCH_SUM)
+    if (is_checksum && rule->match == MATCH_SUM)
         return reader_fail(reader, json_member(item, "match"), "checksums cannot be summed");
-    return metric->field != FIELD_EXTRA || declare_extra(reader, item, metric);
+    return is_checksum || rule->metric != NO_METRIC || declare_own_metric(reader, item, rule);
 }
 
 bool read_metrics(Reader *reader, cJSON *item, void *field) {
@@ -147,21 +151,22 @@ bool read_metrics(Reader *reader, cJSON *item, void *field) {
     if (!cJSON_IsObject(item))
         return reader_expected(reader, item,
                                "an object such as {\"kernel\": {\"regex\": \"took (.*) s\"}}");
-    unsigned fields = 0;
+    bool has_kernel = false;
     for (cJSON *member = item->child; member; member = member->next) {
-        MetricRule metric;
-        if (!read_metric(reader, member, &metric))
+        MetricRule rule;
+        if (!read_metric(reader, member, &rule))
             return false;
-        if (metric.field != FIELD_EXTRA && fields >> metric.field & 1)
-            return reader_fail_at_key(reader, member, "%s is given twice",
-                                      field_name(metric.field));
-        fields |= 1u << metric.field;
-        list_push(&reader->sweep->arena, &variant->metric_rules, metric);
+        LIST_EACH (earlier, variant->metric_rules)
+            if (rule.metric != NO_METRIC && earlier->metric == rule.metric)
+                return reader_fail_at_key(reader, member, "%s is given twice",
+                                          reader->sweep->metrics.items[rule.metric].name);
+        has_kernel = has_kernel || rule.metric == METRIC_KERNEL;
+        list_push(&reader->sweep->arena, &variant->metric_rules, rule);
     }
     /* Any name makes a column, so a misspelt "kernel" would otherwise pass without a word. */
-    LIST_EACH (metric, variant->metric_rules) {
-        const cJSON *member = json_member(item, metric->name);
-        if (!(fields >> FIELD_KERNEL & 1) && metric->field == FIELD_EXTRA &&
+    LIST_EACH (rule, variant->metric_rules) {
+        const cJSON *member = json_member(item, rule->name);
+        if (!has_kernel && rule->metric >= BUILTIN_METRICS && rule->metric != NO_METRIC &&
             json_member(member, "unit"))
             reader_warn(reader, member,
                         "this only adds a CSV column; name it \"kernel\" to get speedups from it");
@@ -171,11 +176,11 @@ bool read_metrics(Reader *reader, cJSON *item, void *field) {
 
 Hash metrics_digest(const Variant *variant) {
     Hash digest = 0;
-    LIST_EACH (metric, variant->metric_rules) {
-        digest = hash_string(hash_string(digest, metric->name),
-                             metric->pattern ? metric->pattern->text : NULL);
-        digest = hash_string(hash_string(digest, metric->from), metric->scale);
-        digest = hash_word(hash_word(digest, metric->match), (uint64_t)metric->per_second);
+    LIST_EACH (rule, variant->metric_rules) {
+        digest = hash_string(hash_string(digest, rule->name),
+                             rule->pattern ? rule->pattern->text : NULL);
+        digest = hash_string(hash_string(digest, rule->from), rule->scale);
+        digest = hash_word(hash_word(digest, rule->match), (uint64_t)rule->per_second);
     }
     LIST_EACH (pattern, variant->expect)
         digest = hash_string(hash_string(digest, "expect"), (*pattern)->text);

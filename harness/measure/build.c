@@ -50,15 +50,15 @@ static bool run_build(Runner *runner, const Recipe *recipe, double timeout_s, Bu
     Reply reply;
     if (!launcher_run(&runner->launcher, &launch, arena, &reply, &failure->output, error))
         return false;
-    Sample sample = ending_to_sample(&launch, &reply, &failure->output, arena);
-    load_count_child(&runner->load, &sample);
-    if (sample.status == STATUS_OK) {
+    Ending ending = ending_of(&launch, &reply, &failure->output, arena);
+    load_count_child(&runner->load, &reply);
+    if (ending.status == STATUS_OK) {
         flush_folder(arena, recipe->build_dir);
         return file_replace(path_join(arena, recipe->build_dir, done_mark), &(Text){0}, error);
     }
     const char *message = reply.timed_out ? NULL : first_error_line(arena, failure->output.err);
     failure->reason =
-        arena_printf(arena, "the build failed: %s", message ? message : sample.reason);
+        arena_printf(arena, "the build failed: %s", message ? message : ending.reason);
     return true;
 }
 

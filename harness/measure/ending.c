@@ -10,8 +10,8 @@
 
 enum { EXIT_CANNOT_RUN_HERE = 77, LONGEST_QUOTE = 240 };
 
-Sample sample_not_started(Status status, const char *reason) {
-    Sample sample = sample_blank();
+Sample sample_not_started(Arena *arena, const Sweep *sweep, Status status, const char *reason) {
+    Sample sample = sample_blank(arena, sweep);
     sample.status = status;
     sample.reason = reason;
     sample.provisional = true;
@@ -51,38 +51,44 @@ static const char *why_killed(int signal, Arena *arena) {
     return arena_printf(arena, "killed by signal %d (%s)%s", signal, strsignal(signal), hint);
 }
 
-Sample ending_to_sample(const Launch *launch, const Reply *reply, const Output *output,
-                        Arena *arena) {
+Ending ending_of(const Launch *launch, const Reply *reply, const Output *output, Arena *arena) {
     if (reply->failed_stage)
-        return sample_not_started(STATUS_FAILED, why_not_started(launch, reply, arena));
-    Sample sample = sample_blank();
+        return (Ending){STATUS_FAILED, -1, why_not_started(launch, reply, arena), true};
+    if (reply->timed_out)
+        return (Ending){STATUS_TIMEOUT, -1,
+                        arena_printf(arena, "still running after the timeout of %s",
+                                     duration_text(launch->timeout_s).string),
+                        false};
     int status = reply->wait_status;
-    sample.wall_s = sample.e2e_s = (double)reply->wall_ns / 1e9;
-    sample.user_s = (double)reply->user_us / 1e6;
-    sample.sys_s = (double)reply->sys_us / 1e6;
-    sample.max_rss_kib = (double)reply->max_rss_kib;
-    sample.flags |= (unsigned)reply->stopped << FLAG_STOPPED;
-    sample.flags |= (unsigned)reply->suspended << FLAG_SUSPENDED;
-    if (reply->timed_out) {
-        sample.status = STATUS_TIMEOUT;
-        sample.reason = arena_printf(arena, "still running after the timeout of %s",
-                                     duration_text(launch->timeout_s).string);
-        return sample;
-    }
-    sample.exit_code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    if (sample.exit_code == 0)
-        return sample;
+    if (WIFSIGNALED(status))
+        return (Ending){STATUS_FAILED, 128 + WTERMSIG(status), why_killed(WTERMSIG(status), arena),
+                        false};
+    int code = WEXITSTATUS(status);
+    if (code == 0)
+        return (Ending){.status = STATUS_OK};
     const char *said = last_line(arena, output->err);
     const char *own_name = arena_printf(arena, "%s: ", path_last(launch->step->argv.items[0]));
     said += string_starts_with(said, own_name) ? strlen(own_name) : 0;
-    sample.provisional = sample.exit_code == EXIT_CANNOT_RUN_HERE;
-    sample.status = sample.provisional ? STATUS_SKIPPED : STATUS_FAILED;
-    if (sample.provisional)
-        sample.reason = *said ? said : "it cannot run on this machine";
-    else if (WIFSIGNALED(status))
-        sample.reason = why_killed(WTERMSIG(status), arena);
-    else
-        sample.reason =
-            arena_printf(arena, "exit status %d%s%s", sample.exit_code, *said ? ": " : "", said);
+    if (code == EXIT_CANNOT_RUN_HERE)
+        return (Ending){STATUS_SKIPPED, code, *said ? said : "it cannot run on this machine", true};
+    return (Ending){STATUS_FAILED, code,
+                    arena_printf(arena, "exit status %d%s%s", code, *said ? ": " : "", said),
+                    false};
+}
+
+Sample sample_of_process(Arena *arena, const Sweep *sweep, Ending ending, const Reply *reply) {
+    if (reply->failed_stage)
+        return sample_not_started(arena, sweep, ending.status, ending.reason);
+    Sample sample = sample_blank(arena, sweep);
+    sample.status = ending.status;
+    sample.exit_code = ending.exit_code;
+    sample.reason = ending.reason;
+    sample.provisional = ending.provisional;
+    sample.values[METRIC_WALL] = sample.values[METRIC_E2E] = (double)reply->wall_ns / 1e9;
+    sample.values[METRIC_USER_TIME] = (double)reply->user_us / 1e6;
+    sample.values[METRIC_SYSTEM_TIME] = (double)reply->sys_us / 1e6;
+    sample.values[METRIC_MAX_RSS] = (double)reply->max_rss_kib;
+    sample.flags |= (unsigned)reply->stopped << FLAG_STOPPED;
+    sample.flags |= (unsigned)reply->suspended << FLAG_SUSPENDED;
     return sample;
 }

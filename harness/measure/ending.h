@@ -1,13 +1,20 @@
-/* How a process ended, as a sample. */
+/* How a process ended, in words. */
 #ifndef MEASURE_ENDING_H
 #define MEASURE_ENDING_H
 
 #include "measure/launch.h"
 
-/* The status, reason, times and memory. STATUS_OK here means only that it exited 0. */
-Sample ending_to_sample(const Launch *launch, const Reply *reply, const Output *output,
-                        Arena *arena);
+typedef struct {
+    Status status;      /* STATUS_OK means only that it exited 0 */
+    int exit_code;      /* as in a Sample */
+    const char *reason; /* NULL when ok */
+    bool provisional;   /* it could not start, or said that it cannot run on this machine */
+} Ending;
+
+Ending ending_of(const Launch *launch, const Reply *reply, const Output *output, Arena *arena);
+/* The sample of a process, with all that the launcher measured and nothing read from its output. */
+Sample sample_of_process(Arena *arena, const Sweep *sweep, Ending ending, const Reply *reply);
 /* The sample of a case that got no process. */
-Sample sample_not_started(Status status, const char *reason);
+Sample sample_not_started(Arena *arena, const Sweep *sweep, Status status, const char *reason);
 
 #endif

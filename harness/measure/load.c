@@ -52,8 +52,8 @@ void load_begin(LoadMeter *meter, const Host *host, pid_t launcher) {
     meter->window_start = mark(meter);
 }
 
-void load_count_child(LoadMeter *meter, const Sample *sample) {
-    meter->children_s += fmax(0, sample->user_s + sample->sys_s);
+void load_count_child(LoadMeter *meter, const Reply *reply) {
+    meter->children_s += (double)(reply->user_us + reply->sys_us) / 1e6;
 }
 
 double load_update(LoadMeter *meter) {

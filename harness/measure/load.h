@@ -3,6 +3,7 @@
 #define MEASURE_LOAD_H
 
 #include "measure/host.h"
+#include "measure/launcher/protocol.h"
 
 #include <sys/types.h>
 
@@ -21,7 +22,7 @@ typedef struct {
 
 void load_begin(LoadMeter *meter, const Host *host, pid_t launcher);
 /* To be called for every child, or its CPU time is taken for someone else's. */
-void load_count_child(LoadMeter *meter, const Sample *sample);
+void load_count_child(LoadMeter *meter, const Reply *reply);
 /* The CPUs that others kept busy lately, on average. The kernel counts in ticks of 10 ms, so short
  * samples share a window of a quarter second; a longer one has a window to itself. */
 double load_update(LoadMeter *meter);

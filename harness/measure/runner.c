@@ -34,9 +34,9 @@ bool runner_probe(Runner *runner, const Variant *variant, const Strings *command
     if (!workspace_prepare(runner->launcher.work, &recipe.run.files, error) ||
         !launcher_run(&runner->launcher, &launch, &runner->arena, &reply, &output, error))
         return false;
-    Sample sample = ending_to_sample(&launch, &reply, &output, &runner->arena);
-    load_count_child(&runner->load, &sample);
-    *probe = (Probe){sample.status == STATUS_OK, output.out, sample.reason};
+    Ending ending = ending_of(&launch, &reply, &output, &runner->arena);
+    load_count_child(&runner->load, &reply);
+    *probe = (Probe){ending.status == STATUS_OK, output.out, ending.reason};
     return true;
 }
 

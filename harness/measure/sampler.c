@@ -45,20 +45,21 @@ static bool files_changed(Attempt *attempt, const Recipe *recipe) {
 }
 
 static double cpus_wanted(const Sweep *sweep, const Case *sweep_case, const Sample *sample) {
-    return fmax(case_cpus(sweep, sweep_case), sample->fields[FIELD_THREADS]);
+    return fmax(case_cpus(sweep, sweep_case), sample->values[METRIC_THREADS]);
 }
 
 static unsigned gpu_flags(GpuState before, GpuState after, const Sample *sample) {
     /* A card at its power limit for a moment has not slowed a long sample to speak of. */
     bool slowed = after.throttled_ns > before.throttled_ns &&
-                  (double)(after.throttled_ns - before.throttled_ns) / 1e9 > 0.01 * sample->wall_s;
+                  (double)(after.throttled_ns - before.throttled_ns) / 1e9 >
+                      0.01 * sample->values[METRIC_WALL];
     return (unsigned)(slowed || before.throttled || after.throttled) << FLAG_GPU_THROTTLED |
            (unsigned)(before.shared || after.shared) << FLAG_GPU_SHARED;
 }
 
 static void add_cpu_flags(Runner *runner, const Case *sweep_case, Sample *sample) {
     double wanted = cpus_wanted(runner->context.sweep, sweep_case, sample);
-    load_count_child(&runner->load, sample);
+
     sample->flags |= (unsigned)(wanted > runner->host.machine.cpus) << FLAG_OVERSUBSCRIBED |
                      (unsigned)load_disturbs(&runner->host, load_update(&runner->load), wanted)
                          << FLAG_OTHER_LOAD;
@@ -82,7 +83,9 @@ static bool run_process(Runner *runner, Attempt *attempt, const Recipe *recipe, 
     GpuState before = variant->gpu ? gpu_state(&runner->host.gpu) : (GpuState){0};
     if (!launcher_run(&runner->launcher, &launch, &attempt->arena, &reply, &entry->output, error))
         return false;
-    entry->sample = ending_to_sample(&launch, &reply, &entry->output, &attempt->arena);
+    Ending ending = ending_of(&launch, &reply, &entry->output, &attempt->arena);
+    entry->sample = sample_of_process(&attempt->arena, sweep, ending, &reply);
+    load_count_child(&runner->load, &reply);
     if (variant->gpu)
         entry->sample.flags |= gpu_flags(before, gpu_state(&runner->host.gpu), &entry->sample);
     attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->timeout_s;
@@ -100,6 +103,12 @@ static bool run_process(Runner *runner, Attempt *attempt, const Recipe *recipe, 
            folder_make_writable(runner->launcher.scratch, error);
 }
 
+static void note_not_started(const Runner *runner, Attempt *attempt, Status status,
+                             const char *reason) {
+    attempt->entry.sample =
+        sample_not_started(&attempt->arena, runner->context.sweep, status, reason);
+}
+
 /* `*ready` is false if the entry already says why the case cannot start. */
 static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *ready,
                   Error *error) {
@@ -114,7 +123,7 @@ static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *
             folder_remove(recipe->build_dir);
     }
     if (failure) {
-        attempt->entry.sample = sample_not_started(STATUS_FAILED, failure->reason);
+        note_not_started(runner, attempt, STATUS_FAILED, failure->reason);
         attempt->entry.output = failure->output;
     }
     attempt->out_of_time = time_left(attempt) <= 0;
@@ -125,14 +134,14 @@ static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *
 bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
-    *entry = (SampleEntry){
-        .sample = sample_blank(), .reading_rules = variant->reading_rules, .timeout_s = NAN};
+    *entry = (SampleEntry){.sample = sample_blank(&attempt->arena, runner->context.sweep),
+                           .reading_rules = variant->reading_rules,
+                           .timeout_s = NAN};
     Recipe recipe;
     recipe_for_case(&runner->context, attempt->sweep_case, &attempt->arena, &recipe);
     if (recipe.problem) {
-        entry->sample = variant->if_missing
-                            ? sample_not_started(STATUS_SKIPPED, variant->if_missing)
-                            : sample_not_started(STATUS_FAILED, recipe.problem);
+        note_not_started(runner, attempt, variant->if_missing ? STATUS_SKIPPED : STATUS_FAILED,
+                         variant->if_missing ? variant->if_missing : recipe.problem);
         return true;
     }
     bool ready = false;
@@ -141,8 +150,8 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     if (!ready)
         return true;
     if (!workspace_prepare(runner->launcher.work, &recipe.run.files, error)) {
-        entry->sample =
-            sample_not_started(STATUS_FAILED, arena_string(&attempt->arena, error->message));
+        note_not_started(runner, attempt, STATUS_FAILED,
+                         arena_string(&attempt->arena, error->message));
         return error->kind == ERROR_USAGE;
     }
     bool ok = run_process(runner, attempt, &recipe, error);

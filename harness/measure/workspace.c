@@ -165,11 +165,11 @@ static OutputFile collect(const char *pattern, Strings paths, bool as_text, Aren
 void workspace_collect(const char *folder, const Variant *variant, const InputMarks *inputs,
                        Arena *arena, Output *output) {
     Strings searched = {0}, named = {0};
-    LIST_EACH (metric, variant->metric_rules) {
-        if (metric_reads_files(metric))
-            strings_add_once(arena, &named, metric->from);
-        if (metric->pattern)
-            strings_add_once(arena, &searched, metric->from);
+    LIST_EACH (rule, variant->metric_rules) {
+        if (rule_reads_files(rule))
+            strings_add_once(arena, &named, rule->from);
+        if (rule->pattern)
+            strings_add_once(arena, &searched, rule->from);
     }
     LIST_EACH (pattern, named)
         list_push(arena, &output->files,

@@ -48,16 +48,11 @@ void flags_describe(Text *text, unsigned flags, const char *separator) {
     }
 }
 
-Sample sample_blank(void) {
-    Sample sample = {.exit_code = -1,
-                     .started_s = NAN,
-                     .wall_s = NAN,
-                     .e2e_s = NAN,
-                     .user_s = NAN,
-                     .sys_s = NAN,
-                     .max_rss_kib = NAN};
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        sample.fields[field] = NAN;
+Sample sample_blank(Arena *arena, const Sweep *sweep) {
+    Sample sample = {.exit_code = -1, .started_s = NAN};
+    sample.values = arena_array(arena, sweep->metrics.count, sizeof *sample.values);
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        sample.values[id] = NAN;
     return sample;
 }
 
@@ -70,7 +65,7 @@ bool sample_is_discarded(const Sample *sample) {
 }
 
 bool sample_has_answer(const Sample *sample) {
-    return sample->checksum || !isnan(sample->fields[FIELD_VALUE]);
+    return sample->checksum || !isnan(sample->values[METRIC_VALUE]);
 }
 
 const Sample *samples_reference(const Samples *samples) {

@@ -66,14 +66,12 @@ typedef struct {
     Status status;
     int exit_code; /* 128 + N after signal N; -1 if no process ended by itself */
     unsigned flags;
-    bool pilot;       /* taken only to choose the number of repeats */
-    bool provisional; /* nothing was measured (skipped, or it could not start): every run tries
-                         again */
-    bool misread;     /* it ran to its end, and only the config's patterns fail it */
-    double started_s; /* since its run began */
-    double wall_s, e2e_s, user_s, sys_s, max_rss_kib;
-    double fields[FIELD_COUNT];
-    const double *extra;  /* by Sweep.extra_metrics, or NULL */
+    bool pilot;           /* taken only to choose the number of repeats */
+    bool provisional;     /* nothing was measured (skipped, or it could not start): every run tries
+                             again */
+    bool misread;         /* it ran to its end, and only the config's patterns fail it */
+    double started_s;     /* since its run began */
+    double *values;       /* by MetricId */
     const char *checksum; /* or NULL */
     const char *reason;   /* why it is not ok, or NULL */
 } Sample;
@@ -81,7 +79,7 @@ typedef struct {
 typedef LIST(Sample) Samples;
 
 /* A sample with nothing known. */
-Sample sample_blank(void);
+Sample sample_blank(Arena *arena, const Sweep *sweep);
 /* Whether it goes into the statistics: ok, and neither a pilot nor discarded. */
 bool sample_counts(const Sample *sample);
 bool sample_is_discarded(const Sample *sample);

@@ -1,14 +1,12 @@
 #include "model/sweep.h"
 
-const char *field_name(Field field) {
-    static const char *const names[] = {"kernel_s", "setup_s",    "h2d_s",    "d2h_s",
-                                        "write_s",  "excluded_s", "value",    "flops",
-                                        "bytes",    "threads",    "checksum", "metric"};
-    return names[field];
-}
-
-bool field_is_time(Field field) {
-    return field <= FIELD_EXCLUDED;
+Sweep sweep_empty(void) {
+    Sweep sweep = {0};
+    for (MetricId id = 0; id < BUILTIN_METRICS; id++)
+        list_push(&sweep.arena, &sweep.metrics, builtin_metrics[id]);
+    list_push(&sweep.arena, &sweep.measures, METRIC_KERNEL);
+    list_push(&sweep.arena, &sweep.measures, METRIC_E2E);
+    return sweep;
 }
 
 int sweep_axis_of_kind(const Sweep *sweep, AxisKind kind) {
@@ -39,6 +37,13 @@ bool sweep_need_variant(const Sweep *sweep, const char *name, const Variant **va
                  text_string(&help));
     text_release(&help);
     free(names.items);
+    return false;
+}
+
+bool sweep_has_measure(const Sweep *sweep, MetricId metric) {
+    LIST_EACH (measure, sweep->measures)
+        if (*measure == metric)
+            return true;
     return false;
 }
 

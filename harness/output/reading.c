@@ -12,14 +12,14 @@ typedef struct {
     const Output *output;
     Arena *arena;
     Sample *sample;
-    double *extra;
+
     Text line;
     Text *trace;
     Error error;
 } Reading;
 
-bool metric_reads_files(const MetricRule *metric) {
-    return !string_equal(metric->from, "stdout") && !string_equal(metric->from, "stderr");
+bool rule_reads_files(const MetricRule *rule) {
+    return !string_equal(rule->from, "stdout") && !string_equal(rule->from, "stderr");
 }
 
 static const OutputFile *find_file(const Output *output, const char *glob) {
@@ -30,9 +30,9 @@ static const OutputFile *find_file(const Output *output, const char *glob) {
 }
 
 bool output_suffices(const Output *output, const Variant *variant) {
-    LIST_EACH (metric, variant->metric_rules) {
-        const OutputFile *file = find_file(output, metric->from);
-        if (metric_reads_files(metric) && (!file || (metric->pattern && file->hash && !file->text)))
+    LIST_EACH (rule, variant->metric_rules) {
+        const OutputFile *file = find_file(output, rule->from);
+        if (rule_reads_files(rule) && (!file || (rule->pattern && file->hash && !file->text)))
             return false;
     }
     return !output->cut;
@@ -65,10 +65,10 @@ static bool next_line(Reading *reading, const char **cursor) {
     return true;
 }
 
-static void trace_line(Reading *reading, const char *rule) {
+static void trace_line(Reading *reading, const char *purpose) {
     if (!reading->trace)
         return;
-    text_printf(reading->trace, "  matched  %s: ", rule);
+    text_printf(reading->trace, "  matched  %s: ", purpose);
     text_add_one_line(reading->trace, reading->line.bytes);
     text_add_char(reading->trace, '\n');
 }
@@ -95,93 +95,93 @@ static bool read_result_lines(Reading *reading) {
 }
 
 /* Cuts `reading->line` down to what group 1 caught, or gives NULL. */
-static const char *capture(Reading *reading, const MetricRule *metric) {
+static const char *capture(Reading *reading, const MetricRule *rule) {
     regmatch_t groups[2];
-    if (regexec(&metric->pattern->compiled, reading->line.bytes, 2, groups, 0) != 0 ||
+    if (regexec(&rule->pattern->compiled, reading->line.bytes, 2, groups, 0) != 0 ||
         groups[1].rm_so < 0)
         return NULL;
-    trace_line(reading, metric->name);
+    trace_line(reading, rule->name);
     text_truncate(&reading->line, (size_t)groups[1].rm_eo);
     return reading->line.bytes + groups[1].rm_so;
 }
 
-static bool store_number(Reading *reading, const MetricRule *metric, double number) {
+static bool store_number(Reading *reading, const MetricRule *rule, double number) {
     double scale = 1;
-    if (metric->scale) {
+    if (rule->scale) {
         Scope scope = {reading->sweep, reading->sweep_case, "", ""};
-        const char *text = template_string(reading->arena, metric->scale, &scope);
+        const char *text = template_string(reading->arena, rule->scale, &scope);
         if (!number_parse(text, &scale) || scale <= 0)
             return error_usage(&reading->error,
-                               "the scale of %s, \"%.60s\", is not a number above 0", metric->name,
+                               "the scale of %s, \"%.60s\", is not a number above 0", rule->name,
                                text);
     }
-    number = number * scale / metric->per_second;
+    number = number * scale / rule->per_second;
     if (!isfinite(number))
-        return error_usage(&reading->error, "%s is too large", metric->name);
-    *(metric->field == FIELD_EXTRA ? &reading->extra[metric->extra]
-                                   : &reading->sample->fields[metric->field]) = number;
+        return error_usage(&reading->error, "%s is too large", rule->name);
+    reading->sample->values[rule->metric] = number;
     return true;
 }
 
-static bool search_metric(Reading *reading, const MetricRule *metric, const char *text,
+static bool search_metric(Reading *reading, const MetricRule *rule, const char *text,
                           Text *chosen) {
     double total = 0, number;
     for (const char *cursor = text; next_line(reading, &cursor);) {
-        const char *caught = capture(reading, metric);
+        const char *caught = capture(reading, rule);
         if (!caught)
             continue;
         text_truncate(chosen, 0);
         text_add(chosen, caught);
-        if (metric->match == MATCH_FIRST)
+        if (rule->match == MATCH_FIRST)
             break;
-        if (metric->match == MATCH_SUM &&
-            !field_parse(metric->field, metric->name, caught, &number, &reading->error))
+        if (rule->match == MATCH_SUM && !metric_parse(&reading->sweep->metrics.items[rule->metric],
+                                                      rule->name, caught, &number, &reading->error))
             return false;
-        total += metric->match == MATCH_SUM ? number : 0;
+        total += rule->match == MATCH_SUM ? number : 0;
     }
     if (!chosen->bytes)
-        return error_usage(&reading->error, "%s: no line of %s matches %s", metric->name,
-                           metric->from, metric->pattern->text);
-    if (metric->field == FIELD_CHECKSUM) {
+        return error_usage(&reading->error, "%s: no line of %s matches %s", rule->name, rule->from,
+                           rule->pattern->text);
+    if (rule->metric == NO_METRIC) {
         reading->sample->checksum = arena_string(reading->arena, chosen->bytes);
         return (chosen->length && chosen->length <= MAX_CHECKSUM_BYTES) ||
                error_usage(&reading->error, "a checksum must have 1 to %d bytes",
                            MAX_CHECKSUM_BYTES);
     }
-    if (metric->match == MATCH_SUM && reading->sample->flags >> FLAG_OUTPUT_CUT & 1)
-        return error_usage(&reading->error, "%s: the output is too long to sum over", metric->name);
-    if (metric->match != MATCH_SUM &&
-        !field_parse(metric->field, metric->name, chosen->bytes, &total, &reading->error))
+    if (rule->match == MATCH_SUM && reading->sample->flags >> FLAG_OUTPUT_CUT & 1)
+        return error_usage(&reading->error, "%s: the output is too long to sum over", rule->name);
+    if (rule->match != MATCH_SUM &&
+        !metric_parse(&reading->sweep->metrics.items[rule->metric], rule->name, chosen->bytes,
+                      &total, &reading->error))
         return false;
-    return store_number(reading, metric, total);
+    return store_number(reading, rule, total);
 }
 
-static bool read_metric(Reading *reading, const MetricRule *metric) {
+static bool read_metric(Reading *reading, const MetricRule *rule) {
     const char *text =
-        string_equal(metric->from, "stderr") ? reading->output->err : reading->output->out;
-    if (metric_reads_files(metric)) {
-        const OutputFile *file = find_file(reading->output, metric->from);
+        string_equal(rule->from, "stderr") ? reading->output->err : reading->output->out;
+    if (rule_reads_files(rule)) {
+        const OutputFile *file = find_file(reading->output, rule->from);
         if (!file || !file->hash)
-            return error_usage(&reading->error, "%s: the program left no file %s", metric->name,
-                               metric->from);
-        if (!metric->pattern) {
+            return error_usage(&reading->error, "%s: the program left no file %s", rule->name,
+                               rule->from);
+        if (!rule->pattern) {
             reading->sample->checksum = arena_string(reading->arena, file->hash);
             return true;
         }
         text = file->text;
-    } else if (!metric->pattern) {
+    } else if (!rule->pattern) {
         reading->sample->checksum =
             arena_string(reading->arena, hash_text(hash_string(0, text)).string);
         return true;
     }
     Text chosen = {0};
-    bool ok = search_metric(reading, metric, text, &chosen);
+    bool ok = search_metric(reading, rule, text, &chosen);
     text_release(&chosen);
     return ok;
 }
 
 /* Leaves the line that matched in `reading->line`. */
-static bool appears(Reading *reading, const Pattern *pattern, const char *rule) {
+static bool appears(Reading *reading, const Pattern *pattern, const char *purpose) {
     const Output *output = reading->output;
     for (size_t i = 0; i < output->files.count + 2; i++) {
         const char *cursor = i == 0   ? output->out
@@ -189,7 +189,7 @@ static bool appears(Reading *reading, const Pattern *pattern, const char *rule) 
                                       : output->files.items[i - 2].text;
         while (next_line(reading, &cursor)) {
             if (regexec(&pattern->compiled, reading->line.bytes, 0, NULL, 0) == 0) {
-                trace_line(reading, rule);
+                trace_line(reading, purpose);
                 return true;
             }
         }
@@ -207,31 +207,32 @@ static bool apply_patterns(Reading *reading) {
         if (!appears(reading, *pattern, "expect"))
             return error_usage(&reading->error, "the output lacks the expected %s",
                                (*pattern)->text);
-    LIST_EACH (metric, variant->metric_rules)
-        if (!read_metric(reading, metric))
+    LIST_EACH (rule, variant->metric_rules)
+        if (!read_metric(reading, rule))
             return false;
     return true;
 }
 
 static bool derive(Reading *reading) {
     Sample *sample = reading->sample;
-    double *fields = sample->fields;
-    if (fields[FIELD_EXCLUDED] >= sample->wall_s)
+    double *values = sample->values;
+    if (values[METRIC_EXCLUDED] >= sample->values[METRIC_WALL])
         return error_usage(&reading->error, "excluded_s=%g, but the process ran for only %g s",
-                           fields[FIELD_EXCLUDED], sample->wall_s);
-    if (!isnan(fields[FIELD_EXCLUDED]))
-        sample->e2e_s = fmax(1, round((sample->wall_s - fields[FIELD_EXCLUDED]) * 1e9)) / 1e9;
-    if (fields[FIELD_KERNEL] == 0) {
-        fields[FIELD_KERNEL] = NAN;
+                           values[METRIC_EXCLUDED], sample->values[METRIC_WALL]);
+    if (!isnan(values[METRIC_EXCLUDED]))
+        sample->values[METRIC_E2E] =
+            fmax(1, round((sample->values[METRIC_WALL] - values[METRIC_EXCLUDED]) * 1e9)) / 1e9;
+    if (values[METRIC_KERNEL] == 0) {
+        values[METRIC_KERNEL] = NAN;
         sample->flags |= 1u << FLAG_ZERO_TIME;
     }
     /* The allowance is for programs that round their time up to a clock tick. */
-    if (fields[FIELD_KERNEL] > sample->wall_s + 0.01)
+    if (values[METRIC_KERNEL] > sample->values[METRIC_WALL] + 0.01)
         sample->flags |= 1u << FLAG_OVER_WALL;
     const AxisValue *asked = case_value(reading->sweep, reading->sweep_case, AXIS_THREADS);
-    if (asked && fields[FIELD_THREADS] < asked->number)
+    if (asked && values[METRIC_THREADS] < asked->number)
         sample->flags |= 1u << FLAG_SMALL_TEAM;
-    return !reading->sweep_case->variant->verify_by_value || !isnan(fields[FIELD_VALUE]) ||
+    return !reading->sweep_case->variant->verify_by_value || !isnan(values[METRIC_VALUE]) ||
            error_usage(&reading->error, "it is to be verified by value, but reported none");
 }
 
@@ -243,14 +244,10 @@ void reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
                        .arena = arena,
                        .sample = sample,
                        .trace = trace};
-    if (sweep->extra_metrics.count)
-        reading.extra = arena_array(arena, sweep->extra_metrics.count, sizeof *reading.extra);
-    for (size_t i = 0; i < sweep->extra_metrics.count; i++)
-        reading.extra[i] = NAN;
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        sample->fields[field] = NAN;
-    sample->extra = reading.extra;
-    sample->e2e_s = sample->wall_s;
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        if (sweep->metrics.items[id].source != SOURCE_LAUNCHER)
+            sample->values[id] = NAN;
+    sample->values[METRIC_E2E] = sample->values[METRIC_WALL];
     sample->checksum = sample->reason = NULL;
     sample->flags &= ~(1u << FLAG_ZERO_TIME | 1u << FLAG_OVER_WALL | 1u << FLAG_SMALL_TEAM);
 

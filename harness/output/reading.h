@@ -19,7 +19,7 @@ typedef struct {
     bool cut; /* the middle of some text is missing */
 } Output;
 
-bool metric_reads_files(const MetricRule *metric);
+bool rule_reads_files(const MetricRule *rule);
 /* Whether the output holds all that the variant's rules look at. */
 bool output_suffices(const Output *output, const Variant *variant);
 /* Everything in it under headings, for a person to read. */

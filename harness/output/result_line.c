@@ -5,6 +5,17 @@
 
 static const char prefix[] = "sweepbench:";
 
+/* The metric that "KEY=..." gives, or NO_METRIC. */
+static MetricId metric_of_pair(const char *pair) {
+    for (MetricId id = 0; id < BUILTIN_METRICS; id++) {
+        const Metric *metric = &builtin_metrics[id];
+        if (metric->source == SOURCE_RESULT_LINE && string_starts_with(pair, metric->name) &&
+            pair[strlen(metric->name)] == '=')
+            return id;
+    }
+    return NO_METRIC;
+}
+
 bool result_line_is(const char *line) {
     return string_starts_with(line + strspn(line, " \t"), prefix);
 }
@@ -12,20 +23,19 @@ bool result_line_is(const char *line) {
 const char *result_line_within(const char *line) {
     for (const char *at = line; (at = strstr(at, prefix)); at++) {
         const char *pair = at + strlen(prefix) + strspn(at + strlen(prefix), " \t");
-        for (Field field = 0; field <= FIELD_CHECKSUM; field++)
-            if (string_starts_with(pair, field_name(field)) &&
-                pair[strlen(field_name(field))] == '=')
-                return at;
+        if (metric_of_pair(pair) != NO_METRIC || string_starts_with(pair, "checksum="))
+            return at;
     }
     return NULL;
 }
 
-bool field_parse(Field field, const char *name, const char *text, double *number, Error *error) {
+bool metric_parse(const Metric *metric, const char *name, const char *text, double *number,
+                  Error *error) {
     double parsed;
     if (!number_parse(text, &parsed))
         return error_usage(error, "%s=%.60s is not a finite number%s", name, text,
                            strchr(text, ',') ? " (a decimal comma? print it in the C locale)" : "");
-    if (parsed < 0 && field != FIELD_VALUE && field != FIELD_EXTRA)
+    if (parsed < 0 && !metric->may_be_negative)
         return error_usage(error, "%s=%.60s is negative", name, text);
     *number = parsed;
     return true;
@@ -33,8 +43,8 @@ bool field_parse(Field field, const char *name, const char *text, double *number
 
 /* Of two answers only one would be checked, and the other might be the wrong one. */
 static bool read_value(const char *text, Sample *sample, Error *error) {
-    double *value = &sample->fields[FIELD_VALUE], earlier = *value;
-    return field_parse(FIELD_VALUE, field_name(FIELD_VALUE), text, value, error) &&
+    double *value = &sample->values[METRIC_VALUE], earlier = *value;
+    return metric_parse(&builtin_metrics[METRIC_VALUE], "value", text, value, error) &&
            (isnan(earlier) || earlier == *value ||
             error_usage(error, "value=%.60s follows value=%s; report one answer", text,
                         number_text(earlier).string));
@@ -44,13 +54,13 @@ static bool read_pair(char *pair, Arena *arena, Sample *sample, Error *error) {
     char *value = strchr(pair, '=');
     if (!value)
         return error_usage(error, "expected KEY=VALUE, found \"%.60s\"", pair);
+    MetricId id = metric_of_pair(pair);
     *value++ = '\0';
-    if (string_equal(pair, field_name(FIELD_VALUE)))
+    if (id == METRIC_VALUE)
         return read_value(value, sample, error);
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        if (string_equal(pair, field_name(field)))
-            return field_parse(field, pair, value, &sample->fields[field], error);
-    if (!string_equal(pair, field_name(FIELD_CHECKSUM)))
+    if (id != NO_METRIC)
+        return metric_parse(&builtin_metrics[id], pair, value, &sample->values[id], error);
+    if (!string_equal(pair, "checksum"))
         return true;
     if (!*value || strlen(value) > MAX_CHECKSUM_BYTES)
         return error_usage(error, "a checksum must have 1 to %d bytes", MAX_CHECKSUM_BYTES);

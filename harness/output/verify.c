@@ -3,8 +3,8 @@
 #include <math.h>
 
 static bool hashes_output(const Variant *variant) {
-    LIST_EACH (metric, variant->metric_rules)
-        if (metric->field == FIELD_CHECKSUM && !metric->pattern)
+    LIST_EACH (rule, variant->metric_rules)
+        if (rule->metric == NO_METRIC && !rule->pattern)
             return true;
     return false;
 }
@@ -26,7 +26,7 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
                           "so take both the same way");
         return VERIFIED_WRONG;
     }
-    double value = sample->fields[FIELD_VALUE], expected = reference->fields[FIELD_VALUE];
+    double value = sample->values[METRIC_VALUE], expected = reference->values[METRIC_VALUE];
     /* An approximate baseline is as far from an exact variant as the other way round. */
     double tolerance = sweep->baseline->verify_by_value
                            ? fmax(variant->tolerance, sweep->baseline->tolerance)
@@ -50,7 +50,7 @@ bool answers_differ(const CaseResult *a, const CaseResult *b) {
         !string_equal(first->checksum, second->checksum))
         return true;
     /* Each may be off by its own tolerance, in opposite directions. */
-    double value = first->fields[FIELD_VALUE];
-    return fabs(second->fields[FIELD_VALUE] - value) >
+    double value = first->values[METRIC_VALUE];
+    return fabs(second->values[METRIC_VALUE] - value) >
            (one->tolerance + other->tolerance) * fabs(value);
 }

@@ -12,11 +12,7 @@ static const struct {
                  {"tools", offsetof(CaseKey, tools)},
                  {"arguments", offsetof(CaseKey, arguments)},
                  {"environment", offsetof(CaseKey, environment)},
-                 {"class", offsetof(CaseKey, machine)}},
-  measures[] = {
-      {"started_s", offsetof(Sample, started_s)}, {"wall_s", offsetof(Sample, wall_s)},
-      {"e2e_s", offsetof(Sample, e2e_s)},         {"user_s", offsetof(Sample, user_s)},
-      {"sys_s", offsetof(Sample, sys_s)},         {"max_rss_kib", offsetof(Sample, max_rss_kib)}};
+                 {"class", offsetof(CaseKey, machine)}};
 
 static cJSON *begin_line(const char *type) {
     cJSON *object = cJSON_CreateObject();
@@ -142,6 +138,26 @@ static void parse_output(const cJSON *line, Arena *scratch, Output *output) {
                   (OutputFile){file->string, json_string(file, "text"), json_string(file, "hash")});
 }
 
+/* The user's metrics have an object of their own, so that their names cannot clash with ours. */
+static void add_values(cJSON *object, const Sweep *sweep, const Sample *sample) {
+    cJSON *own = NULL;
+    for (MetricId id = 0; id < sweep->metrics.count; id++) {
+        const Metric *metric = &sweep->metrics.items[id];
+        if (metric->source == SOURCE_PATTERN && !own)
+            own = cJSON_AddObjectToObject(object, "metrics");
+        json_add_number(metric->source == SOURCE_PATTERN ? own : object, metric->name,
+                        sample->values[id]);
+    }
+}
+
+static void parse_values(const cJSON *line, const Sweep *sweep, Sample *sample) {
+    for (MetricId id = 0; id < sweep->metrics.count; id++) {
+        const Metric *metric = &sweep->metrics.items[id];
+        sample->values[id] = json_number(
+            metric->source == SOURCE_PATTERN ? json_member(line, "metrics") : line, metric->name);
+    }
+}
+
 void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     const Sample *sample = &entry->sample;
     cJSON *object = begin_line("sample");
@@ -149,15 +165,9 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     json_add_number(object, "round", sample->round);
     json_add_string(object, "status", status_name(sample->status));
     json_add_number(object, "exit_code", sample->exit_code < 0 ? NAN : (double)sample->exit_code);
-    for (size_t i = 0; i < COUNT_OF(measures); i++)
-        json_add_number(object, measures[i].name,
-                        *(const double *)((const char *)sample + measures[i].offset));
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        json_add_number(object, field_name(field), sample->fields[field]);
+    json_add_number(object, "started_s", sample->started_s);
+    add_values(object, sweep, sample);
     json_add_string(object, "checksum", sample->checksum);
-    cJSON *metrics = sample->extra ? cJSON_AddObjectToObject(object, "metrics") : NULL;
-    for (size_t i = 0; sample->extra && i < sweep->extra_metrics.count; i++)
-        json_add_number(metrics, sweep->extra_metrics.items[i], sample->extra[i]);
     cJSON *flags = sample->flags ? cJSON_AddArrayToObject(object, "flags") : NULL;
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (sample->flags >> flag & 1)
@@ -183,33 +193,27 @@ static unsigned parse_flags(const cJSON *names) {
     return flags;
 }
 
-static bool is_plausible(const Sample *sample) {
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        if (field != FIELD_VALUE && sample->fields[field] < 0)
+static bool is_plausible(const Sweep *sweep, const Sample *sample) {
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        if (sample->values[id] < 0 && !sweep->metrics.items[id].may_be_negative)
             return false;
     if (sample->status == STATUS_OK || sample->exit_code == 0)
-        return sample->wall_s > 0 && sample->e2e_s > 0 && sample->fields[FIELD_KERNEL] != 0;
+        return sample->values[METRIC_WALL] > 0 && sample->values[METRIC_E2E] > 0 &&
+               sample->values[METRIC_KERNEL] != 0;
     return true;
 }
 
 bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleEntry *entry) {
-    *entry = (SampleEntry){.sample = sample_blank(), .timeout_s = json_number(line, "timeout_s")};
+    *entry = (SampleEntry){.sample = sample_blank(scratch, sweep),
+                           .timeout_s = json_number(line, "timeout_s")};
     Sample *sample = &entry->sample;
     const char *status = json_string(line, "status");
     while (sample->status < STATUS_COUNT && !string_equal(status, status_name(sample->status)))
         sample->status++;
     sample->round = whole_number(line, "round", 0);
     sample->exit_code = whole_number(line, "exit_code", -1);
-    for (size_t i = 0; i < COUNT_OF(measures); i++)
-        *(double *)((char *)sample + measures[i].offset) = json_number(line, measures[i].name);
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        sample->fields[field] = json_number(line, field_name(field));
-    if (sweep->extra_metrics.count) {
-        double *extra = arena_array(scratch, sweep->extra_metrics.count, sizeof *extra);
-        for (size_t i = 0; i < sweep->extra_metrics.count; i++)
-            extra[i] = json_number(json_member(line, "metrics"), sweep->extra_metrics.items[i]);
-        sample->extra = extra;
-    }
+    sample->started_s = json_number(line, "started_s");
+    parse_values(line, sweep, sample);
     sample->checksum = json_string(line, "checksum");
     sample->reason = json_string(line, "reason");
     sample->flags = parse_flags(json_member(line, "flags"));
@@ -221,5 +225,5 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     entry->preview_png = json_string(line, "preview_png");
     parse_output(line, scratch, &entry->output);
     return sample->status < STATUS_COUNT && hash_parse(json_string(line, "key"), &entry->key) &&
-           is_plausible(sample) && (sample->status == STATUS_OK || sample->reason);
+           is_plausible(sweep, sample) && (sample->status == STATUS_OK || sample->reason);
 }

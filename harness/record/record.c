@@ -133,10 +133,8 @@ void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *
     const Sample *previous = all->count ? &all->items[all->count - 1] : NULL;
     sample.checksum = keep_string(record, sample.checksum, previous ? previous->checksum : NULL);
     sample.reason = keep_string(record, sample.reason, previous ? previous->reason : NULL);
-    if (sample.extra) {
-        size_t bytes = sweep->extra_metrics.count * sizeof *sample.extra;
-        sample.extra = memcpy(arena_array(&record->arena, 1, bytes), sample.extra, bytes);
-    }
+    size_t bytes = sweep->metrics.count * sizeof *sample.values;
+    sample.values = memcpy(arena_array(&record->arena, 1, bytes), sample.values, bytes);
     sample.order = record->sample_count++;
     sample.pilot = sample.pilot && sample.status == STATUS_OK;
     list_push(NULL, sample.pilot ? &version->pilots : all, sample);

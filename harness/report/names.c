@@ -42,8 +42,8 @@ const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem)
     return *values ? arena_printf(arena, " at %s", values) : "";
 }
 
-const char *measure_name(Measure measure) {
-    return measure == MEASURE_KERNEL ? "kernel" : "end-to-end";
+const char *measure_name(MetricId measure) {
+    return measure == METRIC_KERNEL ? "kernel" : "end-to-end";
 }
 
 const char *failure_path(Arena *arena, const CaseResult *result) {

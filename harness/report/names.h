@@ -21,7 +21,7 @@ const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case)
 /* " at resolution=1000x1000", with the problem's axes that vary; empty if none does. */
 const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem);
 /* "kernel" or "end-to-end". */
-const char *measure_name(Measure measure);
+const char *measure_name(MetricId measure);
 /* Where a bad case's output is kept, within the report's folder; NULL if it has none. */
 const char *failure_path(Arena *arena, const CaseResult *result);
 const char *plural(size_t count);

@@ -41,10 +41,11 @@ void forecast_note_sample(Plan *plan, PlannedCase *planned, const Sample *sample
     if (sample->exit_code != 0)
         return;
     planned->timed++;
-    planned->timed_wall_s += sample->wall_s;
-    planned->timed_kernel_s += isnan(sample->fields[FIELD_KERNEL])
-                                   ? 0
-                                   : fmin(sample->fields[FIELD_KERNEL], sample->wall_s);
+    planned->timed_wall_s += sample->values[METRIC_WALL];
+    planned->timed_kernel_s +=
+        isnan(sample->values[METRIC_KERNEL])
+            ? 0
+            : fmin(sample->values[METRIC_KERNEL], sample->values[METRIC_WALL]);
     offer_as_largest(plan->sweep, planned->same_tuning, planned);
     offer_as_largest(plan->sweep, &plan->groups_by_variant[planned->sweep_case->variant->position],
                      planned);

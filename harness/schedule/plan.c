@@ -14,8 +14,8 @@ double repeats_for_precision(const Samples *pilots, double precision) {
     double sum = 0, squares = 0;
     for (size_t i = 0; i < PILOT_SAMPLES; i++) {
         const Sample *pilot = &pilots->items[i];
-        double time =
-            log(isnan(pilot->fields[FIELD_KERNEL]) ? pilot->e2e_s : pilot->fields[FIELD_KERNEL]);
+        double time = log(isnan(pilot->values[METRIC_KERNEL]) ? pilot->values[METRIC_E2E]
+                                                              : pilot->values[METRIC_KERNEL]);
         sum += time;
         squares += time * time;
     }
@@ -110,7 +110,7 @@ static void note_older_version(PlannedCase *planned, const Record *record) {
             continue;
         planned->state = PLAN_STALE;
         planned->why = what_changed(&past->version->key, &planned->version->key);
-        planned->earlier_wall_s = samples->items[0].wall_s;
+        planned->earlier_wall_s = samples->items[0].values[METRIC_WALL];
         return;
     }
 }
@@ -155,7 +155,7 @@ static void choose_what_to_redo(Plan *plan, const PlanChoices *choices) {
     }
     LIST_EACH (planned, plan->cases) {
         if (planned->binding.fresh && planned->version->samples.count)
-            planned->earlier_wall_s = planned->version->samples.items[0].wall_s;
+            planned->earlier_wall_s = planned->version->samples.items[0].values[METRIC_WALL];
         if (planned->binding.fresh || planned->binding.retry)
             version_forget(planned->version, !planned->binding.fresh);
     }

@@ -65,10 +65,12 @@ static bool store_skip(Rounds *rounds, PlannedCase *planned, const PlannedCase *
     Text reason = {0};
     text_add(&reason, "a smaller problem timed out: ");
     case_describe(&reason, rounds->plan->sweep, smaller->sweep_case);
-    SampleEntry entry = {.sample = sample_not_started(STATUS_SKIPPED, reason.bytes),
+    Arena arena = {0};
+    SampleEntry entry = {.sample = sample_not_started(&arena, rounds->plan->sweep, STATUS_SKIPPED,
+                                                      text_finish(&reason, &arena)),
                          .timeout_s = NAN};
     bool ok = store(rounds, planned, &entry, error);
-    text_release(&reason);
+    arena_release(&arena);
     return ok;
 }
 

@@ -43,7 +43,7 @@ static bool ask(Slurm *slurm, Strings words, const char *input, char **answer, E
                       error) ||
         !launcher_run(&slurm->launcher, &launch, arena, &reply, &output, error))
         return false;
-    Sample ending = ending_to_sample(&launch, &reply, &output, arena);
+    Ending ending = ending_of(&launch, &reply, &output, arena);
     *answer = arena_string(arena, output.out);
     size_t said = strlen(output.err) - string_ends_with(output.err, "\n");
     return ending.status == STATUS_OK ||

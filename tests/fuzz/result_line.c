@@ -27,11 +27,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     text_add_valid_utf8(&text, (const char *)data, size);
     Output output = {.out = text_finish(&text, &arena), .err = ""};
     LIST_EACH (sweep_case, sweep->cases) {
-        Sample sample = sample_blank();
-        sample.wall_s = 1;
+        Sample sample = sample_blank(&arena, sweep);
+        sample.values[METRIC_WALL] = 1;
         reading_apply(sweep, sweep_case, &output, &arena, &sample, NULL);
-        double kernel = sample.fields[FIELD_KERNEL];
-        bool usable = sample.e2e_s > 0 && sample.e2e_s <= 1 &&
+        double kernel = sample.values[METRIC_KERNEL];
+        bool usable = sample.values[METRIC_E2E] > 0 && sample.values[METRIC_E2E] <= 1 &&
                       (isnan(kernel) || (kernel > 0 && isfinite(kernel)));
         if (sample.status == STATUS_OK ? !usable : !sample.reason)
             abort();

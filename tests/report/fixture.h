@@ -36,7 +36,10 @@ typedef struct {
 
 static inline Fixture *fixture_new(void) {
     Fixture *fixture = memory_zeroed(1, sizeof *fixture);
-    fixture->sweep = (Sweep){.name = "test", .scaling_axis = -1, .growth_power = 1};
+    fixture->sweep = sweep_empty();
+    fixture->sweep.name = "test";
+    fixture->sweep.scaling_axis = -1;
+    fixture->sweep.growth_power = 1;
     fixture->dataset.sweep = &fixture->sweep;
     fixture->dataset.cases.items =
         arena_array(&fixture->arena, FIXTURE_MOST_CASES, sizeof(CaseResult));
@@ -48,6 +51,7 @@ static inline Fixture *fixture_new(void) {
 
 static inline void fixture_free(Fixture *fixture) {
     analysis_release(&fixture->analysis);
+    sweep_release(&fixture->sweep);
     arena_release(&fixture->arena);
     free(fixture);
 }
@@ -119,12 +123,12 @@ static inline CaseResult *fixture_case(Fixture *fixture, const char *name, const
 
 static inline Sample *fixture_sample(Fixture *fixture, CaseResult *result, double kernel_s,
                                      double e2e_s) {
-    Sample sample = sample_blank();
+    Sample sample = sample_blank(&fixture->arena, &fixture->sweep);
     sample.run = &fixture->run;
     sample.order = fixture->samples++;
     sample.exit_code = 0;
-    sample.fields[FIELD_KERNEL] = kernel_s;
-    sample.wall_s = sample.e2e_s = e2e_s;
+    sample.values[METRIC_KERNEL] = kernel_s;
+    sample.values[METRIC_WALL] = sample.values[METRIC_E2E] = e2e_s;
     list_push(&fixture->arena, &result->samples, sample);
     return &result->samples.items[result->samples.count - 1];
 }

@@ -37,13 +37,13 @@ static void only_good_cases_on_one_machine_get_a_speedup(void **state) {
     fixture_timed(fixture, "elsewhere", NULL, 1, 1)->machine = &OTHER_MACHINE;
     fixture_timed(fixture, "silent", NULL, NAN, 18);
     const Summary *cases = fixture_analyse(fixture)->cases.items;
-    assert_near(cases[1].speedup[MEASURE_KERNEL].value, 4, 1e-12);
-    assert_near(cases[1].speedup[MEASURE_E2E].value, 3, 1e-12);
+    assert_near(cases[1].speedup[METRIC_KERNEL].value, 4, 1e-12);
+    assert_near(cases[1].speedup[METRIC_E2E].value, 3, 1e-12);
     assert_int_equal(cases[1].samples, 10);
-    assert_false(estimate_exists(cases[2].speedup[MEASURE_E2E]));
-    assert_false(estimate_exists(cases[3].speedup[MEASURE_E2E]));
-    assert_false(estimate_exists(cases[4].speedup[MEASURE_KERNEL]));
-    assert_near(cases[4].speedup[MEASURE_E2E].value, 0.5, 1e-12);
+    assert_false(estimate_exists(cases[2].speedup[METRIC_E2E]));
+    assert_false(estimate_exists(cases[3].speedup[METRIC_E2E]));
+    assert_false(estimate_exists(cases[4].speedup[METRIC_KERNEL]));
+    assert_near(cases[4].speedup[METRIC_E2E].value, 0.5, 1e-12);
 }
 
 static double fitted_serial_fraction(Random *random, double truth) {
@@ -157,7 +157,7 @@ static void crossover_is_the_first_size_that_the_gpu_keeps(void **state) {
     add_cpu_and_gpu(fixture, 10);
     assert_true(is_found(fixture, "beats the best CPU variant from size=4 up"));
     Slices slices = slices_along(&fixture->arena, &fixture->analysis, 0);
-    assert_near(slice_growth(slices.items, fixture->sweep.baseline, MEASURE_KERNEL).parameter, 2,
+    assert_near(slice_growth(slices.items, fixture->sweep.baseline, METRIC_KERNEL).parameter, 2,
                 1e-12);
 }
 
@@ -184,8 +184,8 @@ static void findings_claim_no_more_than_the_data(void **state) {
 static void add_work(Fixture *fixture, const char *name, double threads, double flops,
                      double bytes) {
     Sample *sample = fixture_sample(fixture, fixture_case(fixture, name, AT(threads)), 2, 3);
-    sample->fields[FIELD_FLOPS] = flops;
-    sample->fields[FIELD_BYTES] = bytes;
+    sample->values[METRIC_FLOPS] = flops;
+    sample->values[METRIC_BYTES] = bytes;
 }
 
 static void each_case_is_held_to_its_own_limit(void **state) {
@@ -218,9 +218,9 @@ static void each_case_is_held_to_its_own_limit(void **state) {
 static void phases_add_up_to_the_median(void **state) {
     Fixture *fixture = *state;
     CaseResult *result = fixture_case(fixture, "gpu", NULL);
-    fixture_sample(fixture, result, 1, 100)->fields[FIELD_D2H] = 90;
-    fixture_sample(fixture, result, 1, 4)->fields[FIELD_D2H] = 2;
-    fixture_sample(fixture, result, 3, 6)->fields[FIELD_D2H] = 1;
+    fixture_sample(fixture, result, 1, 100)->values[METRIC_D2H] = 90;
+    fixture_sample(fixture, result, 1, 4)->values[METRIC_D2H] = 2;
+    fixture_sample(fixture, result, 3, 6)->values[METRIC_D2H] = 1;
     fixture_sample(fixture, result, 1, 2);
     fixture_timed(fixture, "wrong-unit", NULL, 1000, 1);
     const Summary *cases = fixture_analyse(fixture)->cases.items;

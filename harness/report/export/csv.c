@@ -81,8 +81,8 @@ static void add_header(Text *out, const Sweep *sweep, const char *columns) {
         text_printf(&taken, ",%s", axis->name);
     }
     text_printf(out, "%s,", columns);
-    LIST_EACH (name, sweep->extra_metrics)
-        add_heading(out, *name, text_string(&taken), "metric_");
+    for (MetricId id = BUILTIN_METRICS; id < sweep->metrics.count; id++)
+        add_heading(out, sweep->metrics.items[id].name, text_string(&taken), "metric_");
     csv_end_row(out);
     text_release(&taken);
 }
@@ -111,22 +111,17 @@ static const char SAMPLE_COLUMNS[] =
 static void add_sample(Text *out, const Sweep *sweep, const Sample *sample) {
     text_printf(out, "%d,%d,%s,", sample->run->number, sample->round, status_name(sample->status));
     csv_add_number(out, sample->exit_code < 0 ? NAN : (double)sample->exit_code);
-    csv_add_number(out, sample->wall_s);
-    csv_add_number(out, sample->e2e_s);
-    for (Field field = FIELD_KERNEL; field <= FIELD_WRITE; field++)
-        csv_add_number(out, sample->fields[field]);
-    csv_add_number(out, sample->user_s);
-    csv_add_number(out, sample->sys_s);
-    csv_add_number(out, sample->max_rss_kib);
+    for (MetricId id = METRIC_WALL; id <= METRIC_MAX_RSS; id++)
+        csv_add_number(out, sample->values[id]);
     csv_add_text(out, sample->checksum);
     add_flags(out, sample->flags);
-    csv_add_number(out, sample->fields[FIELD_EXCLUDED]);
-    for (Field field = FIELD_VALUE; field <= FIELD_THREADS; field++)
-        add_exact(out, sample->fields[field]);
+    csv_add_number(out, sample->values[METRIC_EXCLUDED]);
+    for (MetricId id = METRIC_VALUE; id <= METRIC_THREADS; id++)
+        add_exact(out, sample->values[id]);
     csv_add_number(out, sample->started_s);
     csv_add_text(out, sample->reason);
-    for (size_t metric = 0; metric < sweep->extra_metrics.count; metric++)
-        add_exact(out, sample->extra ? sample->extra[metric] : NAN);
+    for (MetricId id = BUILTIN_METRICS; id < sweep->metrics.count; id++)
+        add_exact(out, sample->values[id]);
 }
 
 void csv_write_samples(Text *out, const Dataset *dataset) {
@@ -159,10 +154,10 @@ static void add_summary(Text *out, const Sweep *sweep, const Summary *summary) {
                                            [VERIFIED_BY_VALUE] = "value",
                                            [VERIFIED_WRONG] = "wrong"};
     text_printf(out, "%s,%zu,", status_name(summary->result->status), summary->samples);
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        csv_add_estimate(out, summary->time[measure].median);
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        csv_add_estimate(out, summary->speedup[measure]);
+    LIST_EACH (measure, sweep->measures)
+        csv_add_estimate(out, summary->values[*measure].median);
+    LIST_EACH (measure, sweep->measures)
+        csv_add_estimate(out, summary->speedup[*measure]);
     csv_add_number(out, summary->efficiency.value);
     csv_add_number(out, summary->karp_flatt);
     csv_add_text(out, verified[summary->result->verified]);
@@ -173,8 +168,8 @@ static void add_summary(Text *out, const Sweep *sweep, const Summary *summary) {
     csv_add_number(out, summary->limit_share);
     csv_add_text(out, summary->sweep_case->variant->skips_work ? "true" : "false");
     csv_add_text(out, summary->result->reason);
-    for (size_t metric = 0; metric < sweep->extra_metrics.count; metric++)
-        add_exact(out, summary_extra_metric(summary, metric));
+    for (MetricId id = BUILTIN_METRICS; id < sweep->metrics.count; id++)
+        add_exact(out, summary->values[id].median.value);
 }
 
 void csv_write_summary(Text *out, const Analysis *analysis) {

@@ -48,14 +48,14 @@ static void add_hyperfine_samples(cJSON *result, const Summary *summary) {
     cJSON *times = cJSON_CreateArray(), *exit_codes = cJSON_CreateArray();
     double user = 0, system = 0;
     LIST_EACH (sample, summary->result->samples) {
-        if (!sample_counts(sample) || isnan(sample_time(sample, MEASURE_E2E)))
+        if (!sample_counts(sample) || isnan(sample_time(sample, METRIC_E2E)))
             continue;
-        cJSON_AddItemToArray(times, json_exact(sample->e2e_s));
+        cJSON_AddItemToArray(times, json_exact(sample->values[METRIC_E2E]));
         cJSON_AddItemToArray(exit_codes, json_exact(sample->exit_code));
-        user += sample->user_s;
-        system += sample->sys_s;
+        user += sample->values[METRIC_USER_TIME];
+        system += sample->values[METRIC_SYSTEM_TIME];
     }
-    double count = (double)summary->time[MEASURE_E2E].count;
+    double count = (double)summary->values[METRIC_E2E].count;
     cJSON_AddItemToObject(result, "user", json_exact(user / count));
     cJSON_AddItemToObject(result, "system", json_exact(system / count));
     cJSON_AddItemToObject(result, "times", times);
@@ -67,7 +67,7 @@ void export_hyperfine(Text *out, const Analysis *analysis, Arena *arena, Strings
     const Sweep *sweep = analysis->sweep;
     cJSON *document = cJSON_CreateObject(), *results = cJSON_AddArrayToObject(document, "results");
     LIST_EACH (summary, analysis->cases) {
-        const Distribution *time = &summary->time[MEASURE_E2E];
+        const Distribution *time = &summary->values[METRIC_E2E];
         if (!time->count)
             continue;
         cJSON *result = add_object(results);
@@ -101,17 +101,18 @@ static void add_gbench_context(cJSON *context, const Analysis *analysis) {
 }
 
 static void add_gbench_rows(cJSON *rows, const char *name, const Summary *summary) {
-    Measure measure = summary_measure(summary);
+    MetricId measure = summary_measure(summary);
     double repetition = 0;
     LIST_EACH (sample, summary->result->samples) {
-        double seconds = sample_time(sample, measure), cpu = sample->user_s + sample->sys_s;
+        double seconds = sample_time(sample, measure),
+               cpu = sample->values[METRIC_USER_TIME] + sample->values[METRIC_SYSTEM_TIME];
         if (!sample_counts(sample) || isnan(seconds))
             continue;
         cJSON *row = add_object(rows);
         json_add_string(row, "name", name);
         json_add_string(row, "run_name", name);
         json_add_string(row, "run_type", "iteration");
-        json_add_number(row, "repetitions", (double)summary->time[measure].count);
+        json_add_number(row, "repetitions", (double)summary->values[measure].count);
         json_add_number(row, "repetition_index", repetition++);
         json_add_number(row, "iterations", 1);
         json_add_number(row, "real_time", round(seconds * 1e12) / 1e3);
@@ -140,8 +141,8 @@ void export_github(Text *out, const Analysis *analysis, Arena *arena, Strings *n
     LIST_EACH (summary, analysis->cases) {
         if (!summary_is_ok(summary))
             continue;
-        Measure measure = summary_measure(summary);
-        const Distribution *time = &summary->time[measure];
+        MetricId measure = summary_measure(summary);
+        const Distribution *time = &summary->values[measure];
         Estimate median = time->median;
         bool sure = estimate_has_interval(median);
         double lo = sure ? median.lo : time->sorted[0];

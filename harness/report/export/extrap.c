@@ -72,7 +72,7 @@ static CallPaths call_paths_of(Arena *arena, const Analysis *analysis, uint32_t 
         hash_index_set(&path->by_point, values_key(0, analysis->sweep, values, path->axes),
                        summary);
         path->points = values_key(path->points, analysis->sweep, values, parameters);
-        path->lacks_kernel_time |= summary_measure(summary) != MEASURE_KERNEL;
+        path->lacks_kernel_time |= summary_measure(summary) != METRIC_KERNEL;
         list_push(arena, &path->cases, summary);
     }
     hash_index_release(&by_name);
@@ -139,8 +139,8 @@ static cJSON *parameters_of(const Sweep *sweep, const Summary *point_case, uint3
     return parameters;
 }
 
-static void add_lines(Text *out, cJSON *line, const Summary *summary, Measure measure) {
-    json_add_string(line, "metric", measure == MEASURE_KERNEL ? "kernel_s" : "e2e_s");
+static void add_lines(Text *out, cJSON *line, const Summary *summary, MetricId measure) {
+    json_add_string(line, "metric", measure == METRIC_KERNEL ? "kernel_s" : "e2e_s");
     LIST_EACH (sample, summary->result->samples) {
         if (!sample_counts(sample) || isnan(sample_time(sample, measure)))
             continue;
@@ -161,8 +161,8 @@ static size_t add_call_path(Text *out, const Analysis *analysis, const CallPath 
         cJSON_AddItemToObject(line, "params", parameters_of(analysis->sweep, *point, parameters));
         json_add_string(line, "callpath", path->name);
         if (!path->lacks_kernel_time)
-            add_lines(out, line, summary, MEASURE_KERNEL);
-        add_lines(out, line, summary, MEASURE_E2E);
+            add_lines(out, line, summary, METRIC_KERNEL);
+        add_lines(out, line, summary, METRIC_E2E);
         cJSON_Delete(line);
         hash_index_set(&written, summary->sweep_case->identity, out);
     }

@@ -27,8 +27,8 @@ const char *chart_axis_label(const Axis *axis) {
     return axis->kind == AXIS_USER ? axis->name : labels[axis->kind];
 }
 
-const char *chart_time_label(Measure measure) {
-    return measure == MEASURE_KERNEL ? "Kernel time" : "End-to-end time";
+const char *chart_time_label(MetricId measure) {
+    return measure == METRIC_KERNEL ? "Kernel time" : "End-to-end time";
 }
 
 const char *chart_variant_label(Arena *arena, const Variant *variant) {

@@ -19,7 +19,7 @@ static int by_order_taken(const void *a, const void *b) {
 static Dots collect_dots(const Analysis *analysis) {
     Dots dots = {0};
     LIST_EACH (summary, analysis->cases) {
-        const Distribution *time = &summary->time[analysis->measure];
+        const Distribution *time = &summary->values[analysis->measure];
         LIST_EACH (sample, summary->result->samples) {
             double ratio = sample_time(sample, analysis->measure) / time->median.value;
             if (time->count > 1 && sample_counts(sample) && ratio > 0)

@@ -35,7 +35,7 @@ void charts_add_phases(Arena *arena, Charts *charts, const Analysis *analysis) {
     size_t count = 0, left_out = 0;
     double least = INFINITY, most = 0;
     LIST_EACH (tunings, on_problem->variants) {
-        const Summary *best = variant_fastest(tunings, MEASURE_E2E);
+        const Summary *best = variant_fastest(tunings, METRIC_E2E);
         Phases phases;
         if (!best || !phases_of(best, &phases))
             continue;
@@ -45,7 +45,7 @@ void charts_add_phases(Arena *arena, Charts *charts, const Analysis *analysis) {
         }
         chart_add_tick(chart, &chart->y.ticks, (double)count, tunings->variant->name);
         chart_add_tick(chart, &chart->y.opposite, (double)count,
-                       arena_string(arena, figure_seconds(best->time[MEASURE_E2E].median).value));
+                       arena_string(arena, figure_seconds(best->values[METRIC_E2E].median).value));
         bars[count++] = phases;
         least = fmin(least, phases.total);
         most = fmax(most, phases.total);

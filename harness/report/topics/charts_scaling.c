@@ -81,7 +81,7 @@ static void add_fit(Chart *chart, const View *view, const Curve *curve, bool in_
 }
 
 static const char *measure_of_curves(const View *view) {
-    Measure measure = view->curves.items[0]->measure;
+    MetricId measure = view->curves.items[0]->measure;
     LIST_EACH (curve, view->curves)
         if ((*curve)->measure != measure)
             return "kernel or end-to-end";

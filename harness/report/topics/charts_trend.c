@@ -11,7 +11,7 @@ typedef struct {
     Charts *charts;
     const Sweep *sweep;
     Slice slice;
-    Measure measure;
+    MetricId measure;
     LIST(const Variant *) variants; /* those shown */
     size_t left_out;
 } View;
@@ -22,7 +22,7 @@ static const Summary *best_case(const View *view, size_t problem, const Variant 
 }
 
 static View view_of(Arena *arena, Charts *charts, const Sweep *sweep, const Slice *slice,
-                    Measure measure) {
+                    MetricId measure) {
     View view = {arena, charts, sweep, *slice, .measure = measure};
     LIST_EACH (variant, sweep->variants) {
         bool has_data = false;
@@ -98,7 +98,7 @@ static Estimate figure_of(const View *view, size_t problem, const Variant *varia
     const Summary *best = best_case(view, problem, variant);
     if (!best)
         return NO_ESTIMATE;
-    return speedup ? best->speedup[view->measure] : best->time[view->measure].median;
+    return speedup ? best->speedup[view->measure] : best->values[view->measure].median;
 }
 
 /* One problem has no trend: a bar for each variant. */
@@ -151,7 +151,7 @@ static void add_speedup(const View *view, const char *name) {
     const Variant *baseline = view->sweep->baseline;
     Chart *chart =
         begin_chart(view, name, TOPIC_SPEEDUP,
-                    view->measure == MEASURE_KERNEL ? "Kernel speedup" : "End-to-end speedup");
+                    view->measure == METRIC_KERNEL ? "Kernel speedup" : "End-to-end speedup");
     bool several = view->slice.problems.count > 1;
     (several ? &chart->y : &chart->x)->label =
         arena_printf(view->arena, "Speedup over %s (\u00D7)", baseline ? baseline->name : "");
@@ -214,10 +214,10 @@ void charts_add_trends(Arena *arena, Charts *charts, const Analysis *analysis) {
     if (!headline)
         return;
     Slice slice = thinned(arena, headline, MOST_POINTS);
-    bool by_kernel = analysis->measure == MEASURE_KERNEL;
+    bool by_kernel = analysis->measure == METRIC_KERNEL;
     View first = view_of(arena, charts, analysis->sweep, &slice, analysis->measure);
     View second =
-        view_of(arena, charts, analysis->sweep, &slice, by_kernel ? MEASURE_E2E : MEASURE_KERNEL);
+        view_of(arena, charts, analysis->sweep, &slice, by_kernel ? METRIC_E2E : METRIC_KERNEL);
     add_speedup(&first, "speedup");
     add_speedup(&second, by_kernel ? "speedup-e2e" : "speedup-kernel");
     add_time(&first, "time");

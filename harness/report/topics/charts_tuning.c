@@ -37,7 +37,7 @@ static void add_tunings(Chart *chart, const Analysis *analysis, const VariantSum
         if (position < MOST_VALUES &&
             values_key(0, sweep, summary->sweep_case->values, others) == best)
             chart_add_point(chart, series, (double)position,
-                            summary->time[analysis->measure].median);
+                            summary->values[analysis->measure].median);
     }
 }
 

@@ -52,7 +52,7 @@ static const char *change_name(Arena *arena, const Comparison *comparison, const
                         case_name(arena, before, change->before->sweep_case, its_own));
 }
 
-static Measure side_measure(const Change *change, const Summary *side) {
+static MetricId side_measure(const Change *change, const Summary *side) {
     return change->before && change->after && summary_is_ok(change->before) &&
                    summary_is_ok(change->after)
                ? change->measure
@@ -60,7 +60,7 @@ static Measure side_measure(const Change *change, const Summary *side) {
 }
 
 static Estimate side_time(const Change *change, const Summary *side) {
-    return side ? side->time[side_measure(change, side)].median : NO_ESTIMATE;
+    return side ? side->values[side_measure(change, side)].median : NO_ESTIMATE;
 }
 
 static void add_side(Table *table, const Change *change, const Summary *side) {

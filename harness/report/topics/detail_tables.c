@@ -75,7 +75,7 @@ Table scaling_table(Arena *arena, const Analysis *analysis) {
     LIST_EACH (curve, analysis->curves) {
         LIST_EACH (point, curve->points) {
             const Summary *summary = *point;
-            Estimate time = summary->time[curve->measure].median;
+            Estimate time = summary->values[curve->measure].median;
             add_case(&table, sweep, summary->sweep_case, axes, point == curve->points.items);
             table_add_figure(&table, figure_seconds(time), time.value);
             table_add_figure(&table, figure_ratio(summary->own_speedup),
@@ -154,7 +154,7 @@ Table tuning_table(Arena *arena, const Analysis *analysis) {
         Tuning tuning = tuning_of(arena, tunings);
         if (tuning.tunings < 2)
             continue;
-        Estimate time = tunings->best->time[tunings->measure].median;
+        Estimate time = tunings->best->values[tunings->measure].median;
         Estimate spread = summaries_ratio(tuning.worst, tunings->best, tunings->measure);
         add_case(&table, sweep, tunings->best->sweep_case, axes_that_vary(sweep), false);
         table_add_figure(&table, figure_seconds(time), time.value);
@@ -177,7 +177,7 @@ Table phase_table(Arena *arena, const Analysis *analysis) {
         table_add_column(&table, phase_name(phase), true);
     table_add_column(&table, "end-to-end", true);
     LIST_EACH (tunings, analysis->variants) {
-        const Summary *best = variant_fastest(tunings, MEASURE_E2E);
+        const Summary *best = variant_fastest(tunings, METRIC_E2E);
         Phases phases;
         if (!best || !phases_of(best, &phases))
             continue;
@@ -197,8 +197,8 @@ static void add_pairs(Table *table, const Sweep *sweep, const Crossover *crossov
                              axes_of_problem(sweep) & axes_that_vary(sweep));
         table_add_text(table, tuned_name(table->arena, sweep, pair->cpu->sweep_case));
         table_add_text(table, tuned_name(table->arena, sweep, pair->gpu->sweep_case));
-        for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-            table_add_figure(table, figure_ratio(pair->lead[measure]), pair->lead[measure].value);
+        table_add_figure(table, figure_ratio(pair->kernel_lead), pair->kernel_lead.value);
+        table_add_figure(table, figure_ratio(pair->e2e_lead), pair->e2e_lead.value);
         table_add_text(table, pair->gpu->sweep_case->variant->skips_work ? "skips work" : NULL);
     }
 }

@@ -13,17 +13,17 @@ void text_add_ratio(Text *text, Estimate ratio) {
 }
 
 static void add_speedups(Text *text, Arena *arena, const Sweep *sweep, const Summary *summary,
-                         Measure measure) {
-    text_printf(text, "%s of %s time", figure_seconds(summary->time[measure].median).value,
+                         MetricId measure) {
+    text_printf(text, "%s of %s time", figure_seconds(summary->values[measure].median).value,
                 measure_name(measure));
     if (summary->baseline == summary || !estimate_exists(summary->speedup[measure]))
         return;
     text_add(text, ", a speedup of ");
     text_add_ratio(text, summary->speedup[measure]);
     text_printf(text, " over %s", tuned_name(arena, sweep, summary->baseline->sweep_case));
-    if (measure == MEASURE_KERNEL && estimate_exists(summary->speedup[MEASURE_E2E])) {
+    if (measure == METRIC_KERNEL && estimate_exists(summary->speedup[METRIC_E2E])) {
         text_add(text, "; end to end, ");
-        text_add_ratio(text, summary->speedup[MEASURE_E2E]);
+        text_add_ratio(text, summary->speedup[METRIC_E2E]);
     }
     if (summary->result->flags >> FLAG_UNCHECKED & 1)
         text_add(text, "; but its answer could not be checked");
@@ -31,7 +31,7 @@ static void add_speedups(Text *text, Arena *arena, const Sweep *sweep, const Sum
 
 /* Returns the number of other variants that the winner was held against. */
 static size_t describe_rivals(Text *text, const ProblemSummary *on_problem, const Summary *winner,
-                              Measure measure) {
+                              MetricId measure) {
     size_t rivals = 0, tied = 0, unjudged = 0;
     LIST_EACH (tunings, on_problem->variants) {
         Estimate ratio = summaries_ratio(variant_fastest(tunings, measure), winner, measure);
@@ -52,7 +52,7 @@ static size_t describe_rivals(Text *text, const ProblemSummary *on_problem, cons
 static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysis,
                         const ProblemSummary *on_problem) {
     const Sweep *sweep = analysis->sweep;
-    Measure measure = analysis->measure;
+    MetricId measure = analysis->measure;
     const Summary *winner = problem_fastest(on_problem, SIDE_ANY, false, measure);
     const Summary *pruned = problem_fastest(on_problem, SIDE_ANY, true, measure);
     const char *where = at_problem(arena, sweep, on_problem->problem);
@@ -81,17 +81,17 @@ static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysi
 static void add_other_winner(Arena *arena, Strings *findings, const Analysis *analysis,
                              const ProblemSummary *on_problem) {
     const Summary *winner = problem_fastest(on_problem, SIDE_ANY, false, analysis->measure);
-    const Summary *overall = problem_fastest(on_problem, SIDE_ANY, false, MEASURE_E2E);
+    const Summary *overall = problem_fastest(on_problem, SIDE_ANY, false, METRIC_E2E);
     if (!winner || !overall || winner->tunings == overall->tunings)
         return;
     Estimate lead =
-        summaries_ratio(variant_fastest(winner->tunings, MEASURE_E2E), overall, MEASURE_E2E);
+        summaries_ratio(variant_fastest(winner->tunings, METRIC_E2E), overall, METRIC_E2E);
     if (!(lead.lo > 1))
         return;
     Text text = {0};
     text_printf(&text, "End to end the order changes: %s takes %s and leads %s by ",
                 tuned_name(arena, analysis->sweep, overall->sweep_case),
-                figure_seconds(overall->time[MEASURE_E2E].median).value,
+                figure_seconds(overall->values[METRIC_E2E].median).value,
                 winner->sweep_case->variant->name);
     text_add_ratio(&text, lead);
     text_add_char(&text, '.');

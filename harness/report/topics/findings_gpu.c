@@ -48,10 +48,10 @@ static void add_last_pair(Text *text, Arena *arena, const Sweep *sweep, const Cp
                 at_problem(arena, sweep, pair->gpu->sweep_case->problem),
                 pair->gpu->sweep_case->variant->name,
                 tuned_name(arena, sweep, pair->cpu->sweep_case));
-    text_add_ratio(text, pair->lead[MEASURE_E2E]);
-    if (estimate_exists(pair->lead[MEASURE_KERNEL])) {
+    text_add_ratio(text, pair->e2e_lead);
+    if (estimate_exists(pair->kernel_lead)) {
         text_add(text, ", against ");
-        text_add_ratio(text, pair->lead[MEASURE_KERNEL]);
+        text_add_ratio(text, pair->kernel_lead);
         text_add(text, " between the best kernel times");
     }
     text_add_char(text, '.');
@@ -68,7 +68,7 @@ void findings_add_gpu(Arena *arena, Strings *findings, const Analysis *analysis)
     if (!crossover.pairs.count)
         return;
     Text text = {0};
-    bool some_skip = problem_fastest(slice->problems.items[0], SIDE_ANY, true, MEASURE_E2E);
+    bool some_skip = problem_fastest(slice->problems.items[0], SIDE_ANY, true, METRIC_E2E);
     text_add(&text, some_skip ? "End to end, and skipping no work, " : "End to end, ");
     add_verdict(&text, arena, sweep, slice, &crossover);
     add_last_pair(&text, arena, sweep, &crossover.pairs.items[crossover.pairs.count - 1]);

@@ -53,8 +53,8 @@ static const char *remarks_on(const Builder *builder, const Summary *summary) {
     return text_finish(&remarks, builder->table.arena);
 }
 
-static void add_times(Table *table, const Summary *summary, Measure measure) {
-    Estimate time = summary->time[measure].median, speedup = summary->speedup[measure];
+static void add_times(Table *table, const Summary *summary, MetricId measure) {
+    Estimate time = summary->values[measure].median, speedup = summary->speedup[measure];
     table_add_number(table, figure_seconds(time).value, time.value);
     if (summary->baseline == summary)
         speedup.lo = speedup.hi = NAN;
@@ -93,8 +93,8 @@ static void add_case(Builder *builder, const Summary *summary, bool starts_group
     table_add_axis_cells(table, sweep, summary->sweep_case->values, builder->problem_axes);
     table_add_text(table, summary->sweep_case->variant->name);
     table_add_axis_cells(table, sweep, summary->sweep_case->values, builder->tuning_axes);
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        add_times(table, summary, measure);
+    LIST_EACH (measure, sweep->measures)
+        add_times(table, summary, *measure);
     add_weak_scaling(table, sweep, summary);
     add_rates(table, summary);
     table_add_text(table, remarks_on(builder, summary));

@@ -1,0 +1,60 @@
+/* A metric: a number that a sample can have. A sweep has one table of them, and every sample has
+ * one value for each row. Code that stores or shows values loops over the table. */
+#ifndef MODEL_METRIC_H
+#define MODEL_METRIC_H
+
+#include "base/memory.h"
+
+#include <stdint.h>
+
+/* A position in Sweep.metrics. */
+typedef size_t MetricId;
+#define NO_METRIC SIZE_MAX
+
+/* Every sweep's table begins with these. */
+enum {
+    METRIC_WALL,
+    METRIC_E2E,
+    METRIC_KERNEL,
+    METRIC_SETUP,
+    METRIC_H2D,
+    METRIC_D2H,
+    METRIC_WRITE,
+    METRIC_USER_TIME,
+    METRIC_SYSTEM_TIME,
+    METRIC_MAX_RSS,
+    METRIC_EXCLUDED,
+    METRIC_VALUE,
+    METRIC_FLOPS,
+    METRIC_BYTES,
+    METRIC_THREADS,
+    BUILTIN_METRICS
+};
+
+typedef enum {
+    SOURCE_LAUNCHER,    /* measured from outside the process */
+    SOURCE_RESULT_LINE, /* printed by the program, on the result line or where a pattern finds it */
+    SOURCE_PATTERN      /* named by the user, and found by a pattern */
+} MetricSource;
+
+typedef struct {
+    const char *name;  /* in the record, the result line and the CSV files: "kernel_s" */
+    const char *stem;  /* the name without its unit, as in "kernel_speedup" */
+    const char *label; /* within a sentence: "kernel", "end-to-end" */
+    const char *unit;  /* "s" for every time; "" for a count or a plain number */
+    MetricSource source;
+    bool higher_is_better;
+    bool may_be_negative;
+    bool is_phase; /* it is a part of the end-to-end time that no other phase overlaps */
+} Metric;
+
+typedef LIST(Metric) Metrics;
+typedef LIST(MetricId) MetricIds;
+
+extern const Metric builtin_metrics[BUILTIN_METRICS];
+
+/* The metric with this name or stem, or NO_METRIC. */
+MetricId metrics_find(const Metrics *metrics, const char *name);
+bool metric_is_time(const Metric *metric);
+
+#endif

@@ -1,0 +1,56 @@
+/* A variant: one way to solve the problem, as a command and all that it needs. */
+#ifndef MODEL_VARIANT_H
+#define MODEL_VARIANT_H
+
+#include "base/hash.h"
+#include "model/axis.h"
+#include "model/rules.h"
+
+typedef struct {
+    const char *find, *with; /* literal text, and the template that takes its place */
+} Replacement;
+
+/* A file written into the working folder, or the build folder, before a process starts. */
+typedef struct {
+    const char *name;
+    const char *text; /* a template for the content; NULL when it is a copy of `path` */
+    const char *path; /* a template, relative to the config */
+    LIST(Replacement) replacements;
+} InputFile;
+
+typedef LIST(InputFile) InputFiles;
+
+typedef enum { PLACE_SPREAD, PLACE_CLOSE, PLACE_NONE } Placement;
+
+/* What a variant that `"limits": true` adds measures. */
+typedef enum { LIMIT_NONE, LIMIT_FLOPS, LIMIT_BYTES } LimitKind;
+
+typedef struct {
+    const char *name, *description;
+    size_t position; /* in Sweep.variants */
+    uint32_t axes;   /* bit i is set if it uses Sweep.axes.items[i] */
+    bool gpu;
+    bool skips_work; /* reaches the answer by shortcuts, so it has no FLOP rate */
+    bool verify_by_value;
+    double tolerance;
+    LimitKind limit;
+    int repeats, warmups;
+    double timeout_s;
+
+    const char *home; /* what {config_dir} stands for: the config's folder, or the kernels' */
+    Strings command;  /* templates, with the launcher prefix in front */
+    size_t program;   /* the position in `command` of the first word after that prefix */
+    Strings build, sources, version, check;
+    NamedTexts env;
+    InputFiles files, build_files;
+    const char *stdin_path, *preview, *if_missing;
+    int64_t stack_bytes; /* 0 leaves the limit alone; -1 lifts it */
+    Placement placement;
+    AxisValues defaults[MAX_AXES]; /* for axes that the config does not give */
+
+    LIST(MetricRule) metric_rules;
+    Patterns expect, reject;
+    Hash reading_rules; /* changes whenever metrics, expect or reject do */
+} Variant;
+
+#endif

@@ -58,3 +58,32 @@ def mark_processes(project):
         return found
 
     return alive
+
+
+def kernel_times(project):
+    return [float(row["kernel_s"]) for row in project.summary()]
+
+
+def start_and_wait_for_a_hang(project, **popen):
+    """A sweep whose third process hangs, with a daemon beside it, until `go` exists."""
+    calls, go = project.folder / "calls.log", project.folder / "go"
+    hang = f'[ $(wc -l <"{calls}") -lt 3 ] || until [ -e "{go}" ]; do sleep 0.02; done'
+    project.configure(repeats=4, variants=[logging(project, "a", f"setsid sleep 600 & {hang}")])
+    process = project.start("run", **popen)
+    wait_until(lambda: calls.exists() and len(calls.read_text().split()) == 3, "the third sample")
+    return process
+
+
+def on_one_cpu():
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+
+def flags(project, variant):
+    return set(project.by_variant()[variant]["flags"].split())
+
+
+def kernel_times_by(project, *columns):
+    return {
+        tuple(row[column] for column in columns): float(row["kernel_s"])
+        for row in project.samples()
+    }

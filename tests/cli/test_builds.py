@@ -1,0 +1,78 @@
+"""A variant's `build`, and the cache of what it made."""
+
+import re
+
+import pytest
+from harness_helpers import (
+    kernel_times,
+    kernel_times_by,
+    take_calls,
+)
+
+TIMED_SOURCE = """#include <stdio.h>
+int main(void) { int tile = 16; printf("took %d ms\\n", FACTOR * tile); }
+"""
+
+
+@pytest.fixture
+def built(project):
+    """A variant whose FACTOR is a macro and whose tile size is edited in a copy of its source."""
+    project.write("timed.c", TIMED_SOURCE)
+    project.write("build.sh", f'echo build >>"{project.folder}/calls.log"; cc "$@"\n')
+    variant = {
+        "name": "a",
+        "build_files": {"t.c": {"copy": "timed.c", "replace": {"tile = 16": "tile = {tile}"}}},
+        "build": ["sh", "build.sh", "-DFACTOR={factor}", "t.c", "-o", "{build_dir}/t"],
+        "sources": ["timed.*"],
+        "command": ["{build_dir}/t", "{threads}"],
+        "metrics": {"kernel": {"regex": "took (.*) ms", "unit": "ms"}},
+    }
+
+    def configure(factors, **changes):
+        tuning = {"factor": factors, "tile": 2}
+        project.configure(threads=[1, 2], tuning=tuning, variants=[{**variant, **changes}])
+
+    return configure
+
+
+def test_a_build_is_cached_for_the_values_it_mentions(project, built):
+    built([1, 3])
+    project.call("plan")
+    assert take_calls(project) == []
+    project.call("run")
+    assert len(take_calls(project)) == 2 and kernel_times(project) == [0.002, 0.006] * 2
+    project.call("run", "--set", "threads=3")
+    assert take_calls(project) == []
+    project.write("timed.c", TIMED_SOURCE.replace("FACTOR *", "FACTOR +"))
+    project.call("run")
+    assert len(take_calls(project)) == 2 and kernel_times(project) == [0.003, 0.005] * 2
+
+
+def test_a_failed_build_fails_only_its_cases_with_the_compilers_message(project, built):
+    built([1, "oops"])
+    assert re.search("the build failed: .*error.*oops", project.call("run", status=1).stdout)
+    assert [row["status"] for row in project.summary()] == ["ok", "failed"] * 2
+    assert len(take_calls(project)) == 2
+
+
+def test_text_to_replace_must_be_there(project, built):
+    built([1], build_files={"t.c": {"copy": "timed.c", "replace": {"tile = 99": "{tile}"}}})
+    assert "does not contain the text to replace" in project.call("run", status=1).stdout
+
+
+def test_a_build_that_the_command_does_not_use_is_refused(project):
+    variant = {"name": "a", "build": ["make", "-C", "{config_dir}", "N={n}"], "command": ["./a"]}
+    project.configure(axes={"n": [1, 2]}, variants=[variant])
+    assert "build: the command does not use what" in project.call("run", status=2).stderr
+
+
+def test_compiler_flags_in_env_give_each_value_its_own_build(project):
+    variant = {
+        "name": "a",
+        "env": {"CFLAGS": "{level}"},
+        "build": ["sh", "-c", 'echo "sweepbench: kernel_s=0.00$CFLAGS" >line'],
+        "command": ["cat", "{build_dir}/line"],
+    }
+    project.configure(tuning={"level": [1, 2]}, variants=[variant])
+    project.call("run")
+    assert kernel_times_by(project, "level") == {("1",): 0.001, ("2",): 0.002}

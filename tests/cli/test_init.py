@@ -1,0 +1,69 @@
+"""The first config: `init`, the examples and the guide."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+from harness_helpers import (
+    kernel_times,
+    record_lines,
+)
+from support import BUILD, REPO
+
+
+def test_init_writes_a_config_that_runs_and_never_overwrites(project):
+    project.call("init")
+    project.call("run", "--set", "resolutions=16", "--set", "repeats=1", "--only", "serial")
+    assert project.by_variant()["serial"]["status"] == "ok"
+    assert "exists already" in project.call("init", status=2).stderr
+
+
+def test_init_around_a_command(project):
+    project.write('my "prog"', '#!/bin/sh\ncat "$1"; echo "$2 $3 $OMP_NUM_THREADS"\n', True)
+    project.write("input.txt", "read\n")
+    project.call("init", "--", './my "prog"', "input.txt", "--n={n}", "{width}")
+    project.call("run", "--set", "repeats=1")
+    assert "read\n--n=200 500 2\n" in [line["stdout"] for line in record_lines(project, "sample")]
+
+
+@pytest.mark.parametrize(
+    ("example", "program", "output", "seconds"),
+    [
+        ("babelstream", "omp-stream", "Triad  9000.5  0.004  0.009  0.00625   \n", 0.00625),
+        ("babelstream", "omp-stream", "Triad,20,64,8,9000.5,0.004,0.009,6.25e-05\n", 6.25e-5),
+        (
+            "lulesh",
+            "lulesh2.0",
+            "Num threads: 1\nRun completed:\n   Final Origin Energy =  2.5e+05\n"
+            "Grind time (us/z/c)  =  1.5 (per dom)  (  0.8125 overall)\nFOM   =  12.5 (z/s)\n",
+            0.8125,
+        ),
+        (
+            "stream",
+            "stream.c",
+            "Number of Threads counted = 1\nTriad:   9000.5   0.0625   0.05   0.07\n"
+            "Solution Validates\n",
+            0.0625,
+        ),
+    ],
+)
+def test_the_example_configs_read_their_programs_layout(project, example, program, output, seconds):
+    in_c = f"#include <stdio.h>\nint main(void) {{ puts({json.dumps(output)}); }}"
+    project.write(program, in_c if program.endswith(".c") else f"#!/bin/sh\necho '{output}'", True)
+    shutil.copy(REPO / "configs" / "examples" / f"{example}.json", project.folder / "sweep.json")
+    project.call("run", "--set", "threads=1", "--set", "repeats=1")
+    assert kernel_times(project) == [seconds] * 2
+
+
+def test_the_guides_commands_lead_to_a_scaling_chart(project):
+    if not shutil.which("gnuplot") and not (BUILD / "deps/bin/gnuplot").exists():
+        pytest.skip("gnuplot is not installed")
+    guide = (REPO / "docs" / "first-sweep.md").read_text()
+    commands = "".join(re.findall(r"```sh\n(.*?)```", guide, re.S))
+    env = {**project.with_charts().env, "PATH": f"{BUILD}:{project.env['PATH']}"}
+    subprocess.run(["sh", "-ec", commands], cwd=project.folder, env=env, check=True)
+    for chart in re.findall(r"`(reports/\S+\.png)`", guide) or ["the guide names no chart"]:
+        assert (project.folder / chart).read_bytes().startswith(b"\x89PNG")
+    assert all(row["kernel_speedup"] and row["verified"] == "value" for row in project.summary())

@@ -1,0 +1,113 @@
+"""Values read by patterns from a program's output and files."""
+
+import pytest
+from harness_helpers import (
+    kernel_times,
+    logging,
+    take_calls,
+)
+from support import shell
+
+
+def printing(text, **settings):
+    return {"name": "a", "command": ["printf", "%s", text], **settings}
+
+
+@pytest.mark.parametrize(
+    ("text", "metric", "seconds"),
+    [
+        ("Execution time : 1.25 seconds\n", {"regex": "time : ([^ ]+)"}, 1.25),
+        ("0.031250", {"regex": "^([0-9.]+)$"}, 0.03125),
+        ("Avg time (s)   0.125000E-02\n", {"regex": r"\(s\) +([^ ]+)"}, 0.00125),
+        ("t= 0.125000D+01\r\n", {"regex": "t=(.*)$"}, 1.25),
+        ("t=250\n", {"regex": "t=(.*)", "unit": "us"}, 0.00025),
+        ("t=1\nt=2\nt=4\n", {"regex": "t=(.*)"}, 4),
+        ("t=1\nt=2\nt=4\n", {"regex": "t=(.*)", "match": "first"}, 1),
+        ("t=1\nt=2\nt=4\n", {"regex": "t=(.*)", "match": "sum", "unit": "ms"}, 0.007),
+        ("each 2 ms\n", {"regex": "each (.*) ms", "unit": "ms", "scale": "{iterations}"}, 0.1),
+    ],
+)
+def test_times_as_programs_print_them(project, text, metric, seconds):
+    project.configure(iterations=50, variants=[printing(text, metrics={"kernel": metric})])
+    project.call("run")
+    assert kernel_times(project) == [pytest.approx(seconds)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"metrics": {"kernel": {"regex": "absent (.*)"}}}, "kernel: no line of stdout matches"),
+        ({"metrics": {"kernel": {"regex": "time (.*)"}}}, "kernel=1,5 is not a finite number"),
+        ({"metrics": {"kernel": {"regex": "(.*)", "from": "*.log"}}}, "left no file *.log"),
+        ({"expect": ["Validates"]}, "lacks the expected Validates"),
+        ({"reject": ["^Fail"]}, "rejected line: Failed check"),
+    ],
+)
+def test_a_program_that_exits_0_can_still_fail(project, settings, reason):
+    project.configure(variants=[printing("time 1,5\nFailed check\n", **settings)])
+    assert reason in project.call("run", status=1).stdout
+
+
+def test_metrics_from_stderr_and_stamped_files_and_named_columns(project):
+    script = (
+        '[ -z "$(ls)" ] && echo rate=7.5 >&2; printf "Total=0.5\\nVALID" >"out-$(date +%N).txt"'
+    )
+    metrics = {
+        "kernel": {"regex": "Total=(.*)", "from": "out-*.txt"},
+        "gflops": {"regex": "rate=(.*)", "from": "stderr"},
+    }
+    project.configure(variants=[shell("a", script, metrics=metrics, expect="^VALID$")])
+    project.call("run")
+    assert [(row["kernel_s"], row["gflops"]) for row in project.samples()] == [("0.5", "7.5")] * 2
+
+
+def test_mending_a_regex_reads_the_stored_output_again(project):
+    def configure(regex, **settings):
+        metrics = {"kernel": {"regex": regex, "from": "log"}}
+        variant = logging(project, "a", "echo took 3 of 4 >log", metrics=metrics, **settings)
+        project.configure(repeats=3, variants=[variant])
+
+    configure("tok ([0-9])")
+    project.call("run", status=1)
+    assert len(take_calls(project)) == 3
+    configure("took ([0-9])")
+    project.call("report")
+    assert kernel_times(project) == [3]
+    configure("of ([0-9])")
+    project.call("run")
+    assert kernel_times(project) == [4] and project.summary()[0]["samples"] == "3"
+    configure("of ([0-9])", reject="took")
+    project.call("run", status=1)
+    assert take_calls(project) == []
+
+
+def test_output_that_was_cut_is_measured_again_rather_than_misread(project):
+    def configure(rule):
+        metrics = {"kernel": {"regex": "^([0-9]+)$", "match": rule}}
+        project.configure(keep_output="1K", variants=[shell("a", "seq 1000", metrics=metrics)])
+
+    configure("last")
+    project.call("run")
+    configure("sum")
+    assert "too little of its output was kept" in project.call("plan").stdout
+    project.call("run")
+    assert kernel_times(project) == [500500]
+
+
+def test_a_metric_is_not_read_from_an_input_that_the_program_left_alone(project):
+    settings = {
+        "files": {"old.log": "took 0.001\n"},
+        "metrics": {"kernel": {"regex": "took (.*)", "from": "*.log"}},
+    }
+    scripts = {
+        "beside": "echo took 0.004 >new.log",
+        "over": "echo took 0.002 >old.log",
+        "same": "echo took 0.001 >old.log",
+        "undated": "cp -p old.log date; echo took 0.003 >old.log; touch -r date old.log",
+        "idle": "true",
+    }
+    project.configure(variants=[{**shell(*pair), **settings} for pair in scripts.items()])
+    project.call("run", status=1)
+    rows = project.by_variant()
+    assert [row["kernel_s"] for row in rows.values()] == ["0.004", "0.002", "0.001", "0.003", ""]
+    assert "the program left no file *.log" in rows["idle"]["reason"]

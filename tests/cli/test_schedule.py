@@ -1,0 +1,94 @@
+"""The order and number of samples: rounds, warm-ups, budgets and precision."""
+
+from collections import Counter
+
+from harness_helpers import (
+    logging,
+    record_lines,
+    reporting,
+    take_calls,
+)
+from support import shell
+
+
+def test_rounds_are_seeded_shuffles_of_all_cases(project):
+    def order(seed):
+        variants = [logging(project, "v", "", "{k}")]
+        project.configure(tuning={"k": list(range(8))}, repeats=3, seed=seed, variants=variants)
+        project.call("run", "--fresh")
+        calls = take_calls(project)
+        return [calls[start : start + 8] for start in (0, 8, 16)]
+
+    first = order(1)
+    assert all(len(set(one_round)) == 8 for one_round in first)
+    assert first[0] != first[1] != first[2]
+    assert order(1) == first != order(2)
+
+
+def test_warmups_run_the_smallest_case_unrecorded_and_only_with_work(project):
+    project.configure(
+        axes={"n": [9, 3]}, warmups=2, repeats=1, variants=[logging(project, "v", "", "{n}")]
+    )
+    project.call("run")
+    assert take_calls(project) == ["v 3", "v 3", "v 3", "v 9"]
+    assert len(project.samples()) == 2
+    project.call("run")
+    assert take_calls(project) == []
+
+
+def test_a_budget_spreads_samples_over_all_cases(project):
+    variants = [shell("v", "sleep 0.02", "{k}")]
+    project.configure(tuning={"k": [1, 2, 3]}, repeats=100000, variants=variants)
+    assert "the budget is spent" in project.call("run", "--budget", "2s").stderr
+    counts = [int(row["samples"]) for row in project.summary()]
+    assert min(counts) >= 1 and max(counts) - min(counts) <= 2
+
+
+def test_a_budget_starts_no_sample_that_cannot_fit(project):
+    work = "sleep 0.05; echo sweepbench: kernel_s=0.05"
+    project.configure(sizes=[1, 1000000], variants=[logging(project, "v", work, "{size}")])
+    project.call("run", "--budget", "1h")
+    assert take_calls(project) == ["v 1"] * 2
+    assert "Time left: about 27h" in project.call("plan", "--set", "timeout=1d").stdout
+
+
+def test_a_sample_cut_off_by_the_budget_is_not_a_timeout(project):
+    project.configure(variants=[shell("a", "sleep 600")])
+    project.call("run", "--budget", "0.5")
+    assert record_lines(project, "sample") == []
+
+
+def test_precision_sets_each_count_from_a_discarded_pilot(project):
+    count = f'$(grep -c noisy "{project.folder}/calls.log")'
+    variants = [
+        logging(project, "steady", "echo sweepbench: kernel_s=0.001"),
+        logging(project, "noisy", f"echo sweepbench: kernel_s=0.00$((1 + {count} % 2))"),
+    ]
+    project.configure(precision="1%", max_repeats=20, variants=variants)
+    project.call("run")
+    calls = take_calls(project)
+    assert (calls.count("steady"), calls.count("noisy")) == (5 + 6, 5 + 20)
+    assert [row["samples"] for row in project.summary()] == ["6", "20"]
+    project.call("run")
+    assert take_calls(project) == []
+
+
+def test_a_warm_up_leaves_most_of_the_budget_to_samples(project):
+    mark = project.folder / "mark"
+    slow_at_first = f"[ -e '{mark}' ] || {{ touch '{mark}'; sleep 100; }}"
+    project.configure(variants=[shell("a", slow_at_first)], warmups=1)
+    project.call("run", "--budget", "8s")
+    assert [row["status"] for row in project.samples()] == ["ok", "ok"]
+
+
+def test_precision_leaves_exceptions_and_larger_repeats_alone(project):
+    project.configure(
+        variants=[reporting(name, "kernel_s=0.001", name) for name in ("a", "slow")],
+        precision="1%",
+        repeats=9,
+        max_repeats=7,
+        exceptions=[{"variants": "slow", "repeats": 1}],
+    )
+    project.call("run")
+    pilots = Counter(line.get("pilot", False) for line in record_lines(project, "sample"))
+    assert pilots == {True: 5, False: 9 + 1}

@@ -18,7 +18,7 @@ include packaging/test.mk
 
 # A missing library gets advice before the first compiler error. The kernels alone need fewer.
 CHECKED := $(if $(filter-out kernels,$(or $(MAKECMDGOALS),all)),BUILD_NEEDS,KERNEL_NEEDS)
-$(HARNESS_OBJECTS) $(BUILD)/obj/version.o $(KERNEL_OBJECTS): | $(BUILD)/obj/$(CHECKED).found
+$(HARNESS_OBJECTS) $(GENERATED_OBJECTS) $(KERNEL_OBJECTS): | $(BUILD)/obj/$(CHECKED).found
 $(BUILD)/obj/%.found: $(BUILD)/obj/harness.flags
 	@$(DEPS) check $($*)
 	@touch $@

@@ -1,6 +1,6 @@
 # The harness, its launcher and its unit tests. Neither program links OpenMP or CUDA.
 HARNESS_FLAGS = -std=c11 -D_GNU_SOURCE -Iharness $(CPPFLAGS) $(CFLAGS) $(WARNINGS)
-HARNESS_LIBS = -lcjson -lhwloc -lxxhash -lm -ldl
+HARNESS_LIBS = -lcjson -lhwloc -lutf8proc -lxxhash -lm -ldl
 
 harness_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 CLI_SOURCES := $(wildcard harness/cli/*.c)
@@ -8,6 +8,7 @@ LAUNCHER_SOURCES := $(wildcard harness/measure/launcher/*.c)
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) $(LAUNCHER_SOURCES),\
     $(wildcard harness/*/*.c harness/*/*/*.c))
 HARNESS_OBJECTS := $(call harness_objects,$(CLI_SOURCES) $(LAUNCHER_SOURCES) $(LIBRARY_SOURCES))
+GENERATED_OBJECTS := $(BUILD)/obj/version.o $(BUILD)/obj/page_files.o
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
 .PHONY: harness unit-tests harness-always
@@ -29,10 +30,19 @@ $(HARNESS_OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/obj/harness.flags
 	@mkdir -p $(@D)
 	$(CC) $(HARNESS_FLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/version.o: $(BUILD)/obj/version.c $(BUILD)/obj/harness.flags
+# Each of the page's files becomes a string named after it: style.css gives style_css.
+$(BUILD)/obj/page_files.c: $(wildcard harness/report/page/*.css harness/report/page/*.js)
+	@mkdir -p $(@D)
+	@for file in $^; do \
+	    echo "const char $$(basename $$file | tr . _)[] = \"\""; \
+	    od -An -v -to1 $$file | sed 's/ /\\/g; s/.*/"&"/'; \
+	    echo ';'; \
+	done >$@
+
+$(GENERATED_OBJECTS): %.o: %.c $(BUILD)/obj/harness.flags
 	$(CC) $(HARNESS_FLAGS) -c $< -o $@
 
-$(BUILD)/obj/libharness.a: $(call harness_objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/version.o
+$(BUILD)/obj/libharness.a: $(call harness_objects,$(LIBRARY_SOURCES)) $(GENERATED_OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^
 
 $(BUILD)/sweepbench: $(call harness_objects,$(CLI_SOURCES)) $(BUILD)/obj/libharness.a

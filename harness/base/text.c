@@ -65,62 +65,6 @@ char *text_finish(Text *text, Arena *arena) {
     return string;
 }
 
-size_t utf8_length(const char *bytes, size_t available) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *in = (const unsigned char *)bytes;
-    if (available == 0)
-        return 0;
-    if (in[0] < 0x80)
-        return 1;
-    size_t length = in[0] >= 0xF8   ? 0
-                    : in[0] >= 0xF0 ? 4
-                    : in[0] >= 0xE0 ? 3
-                    : in[0] >= 0xC0 ? 2
-                                    : 0;
-    if (length == 0 || length > available)
-        return 0;
-    uint32_t code = in[0] & (0x7Fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((in[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (in[i] & 0x3Fu);
-    }
-    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code < smallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
-}
-
-void text_add_code_point(Text *text, uint32_t code) {
-    static const unsigned char lead[] = {0, 0xC0, 0xE0, 0xF0};
-    int following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    text_add_char(text, (char)(lead[following] | code >> 6 * following));
-    while (following--)
-        text_add_char(text, (char)(0x80 | (code >> 6 * following & 0x3F)));
-}
-
-void text_add_valid_utf8(Text *text, const char *bytes, size_t length) {
-    size_t clean_from = 0;
-    for (size_t at = 0; at < length;) {
-        size_t step = bytes[at] ? utf8_length(bytes + at, length - at) : 0;
-        if (step) {
-            at += step;
-            continue;
-        }
-        text_add_bytes(text, bytes + clean_from, at - clean_from);
-        text_add_code_point(text, 0xFFFD);
-        clean_from = ++at;
-    }
-    if (length)
-        text_add_bytes(text, bytes + clean_from, length - clean_from);
-}
-
-void text_add_one_line(Text *text, const char *string) {
-    size_t start = text->length;
-    text_add_valid_utf8(text, string, strlen(string));
-    for (size_t at = start; at < text->length; at++)
-        if (iscntrl((unsigned char)text->bytes[at]))
-            text->bytes[at] = ' ';
-}
-
 void text_add_shell_word(Text *text, const char *word) {
     bool plain = *word != '\0';
     for (const char *at = word; *at; at++)

@@ -7,6 +7,7 @@ declare -A PACKAGES=(
     [compiler]='gcc libc6-dev|gcc|c-compiler binutils'
     [cjson]='libcjson-dev|cjson-devel|'
     [hwloc]='libhwloc-dev|hwloc-devel|libhwloc'
+    [utf8proc]='libutf8proc-dev|utf8proc-devel|libutf8proc'
     [xxhash]='libxxhash-dev|xxhash-devel|xxhash'
     [png]='libpng-dev|libpng-devel|libpng'
     [cmocka]='libcmocka-dev|libcmocka-devel|cmocka'
@@ -22,6 +23,7 @@ declare -A COLUMN=([apt]=1 [dnf]=2 [conda]=3)
 declare -A LIBRARIES=(
     [cjson]='cjson/cJSON.h cJSON_ParseWithLengthOpts'
     [hwloc]='hwloc.h hwloc_topology_init'
+    [utf8proc]='utf8proc.h utf8proc_charwidth'
     [xxhash]='xxhash.h XXH3_64bits'
     [png]='png.h png_create_write_struct'
     [cmocka]='cmocka.h _cmocka_run_group_tests'

@@ -7,73 +7,19 @@
 
 enum { MOST_ROWS = 2000, LONGEST_PINNED_CELL = 20, LONGEST_UNBROKEN_CELL = 44 };
 
-static const char STYLE[] =
-    "*{box-sizing:border-box}\n"
-    "body{margin:0 auto;max-width:76rem;padding:1rem clamp(.6rem,3vw,2rem) 3rem;color:#1c1c1c;"
-    "background:#fff;font:1rem/1.5 system-ui,sans-serif;overflow-wrap:anywhere}\n"
-    "h1{margin:.5rem 0 0;font-size:1.8rem}\n"
-    "h2{margin:2.4rem 0 .6rem;font-size:1.25rem;border-bottom:1px solid #ccc}\n"
-    "p,ul{max-width:52rem;margin:.6rem 0}\n"
-    "ul{padding-left:1.2rem}\n"
-    "header p,figcaption,.notes,small{color:#595959}\n"
-    "nav{display:flex;flex-wrap:wrap;gap:.2rem 1rem}\n"
-    "a,summary{color:#0062a0}\n"
-    ".findings li{margin:.45rem 0}\n"
-    ".notes,figcaption{font-size:.85rem}\n"
-    "details{margin:.9rem 0}\n"
-    "summary{cursor:pointer;font-weight:600}small{font-weight:400;white-space:nowrap}\n"
-    ".scroll{overflow-x:auto;margin:.4rem 0}\n"
-    "table{border-collapse:collapse;font-size:.875rem;font-variant-numeric:tabular-nums;"
-    "border-block:1.5px solid #444;overflow-wrap:normal}\n"
-    "th,td{padding:.18rem .55rem;text-align:right;white-space:nowrap;vertical-align:baseline}\n"
-    "th{border-bottom:1px solid #444;white-space:normal;vertical-align:bottom}\n"
-    "th button{all:unset;cursor:pointer}\n"
-    "th button:focus-visible{outline:2px solid #0062a0}\n"
-    "th[aria-sort=ascending] button::after{content:\"\\a0\\25B2\"}\n"
-    "th[aria-sort=descending] button::after{content:\"\\a0\\25BC\"}\n"
-    ".t,.v,.long{text-align:left}\n"
-    ".long{white-space:normal;min-width:16rem;overflow-wrap:anywhere}\n"
-    ".v{position:sticky;left:0;background:#fff}\n"
-    ".pairs td{white-space:normal;min-width:7rem;overflow-wrap:anywhere}\n"
-    "@media(min-width:64rem){td.t:last-child{white-space:normal}}\n"
-    "@media(max-width:40rem){table{font-size:.78rem}th,td{padding:.15rem .3rem}}\n"
-    "tbody tr:hover td{background:#f1f5f9}\n"
-    "table:not(.sorted) .group{border-top:1px solid #ccc}\n"
-    ".strong{font-weight:600}.faint{color:#6b6b6b}.bad{color:#b3261e}\n"
-    "figure{margin:0}img{display:block;width:100%;height:auto}\n"
-    ".charts{display:grid;gap:1.5rem 2rem;margin:1rem 0;"
-    "grid-template-columns:repeat(auto-fill,minmax(min(100%,28rem),1fr))}\n"
-    ".charts figure{max-width:44rem}\n"
-    ".pictures{display:grid;gap:.8rem;grid-template-columns:repeat(auto-fill,minmax(9.5rem,1fr))}\n"
-    "@media print{nav{display:none}figure{break-inside:avoid}.scroll{overflow:visible}}\n";
-
-/* Cells with a number sort by it and come first; empty cells stay last in either direction. */
-static const char SCRIPT[] =
-    "for (const th of document.querySelectorAll('th')) th.onclick = () => {\n"
-    "  const table = th.closest('table'), body = table.tBodies[0];\n"
-    "  const sign = th.getAttribute('aria-sort') === 'ascending' ? -1 : 1;\n"
-    "  const rank = cell => !cell.textContent ? 2 : cell.dataset.v ? 0 : 1;\n"
-    "  const rows = [...body.rows].sort((first, second) => {\n"
-    "    const a = first.cells[th.cellIndex], b = second.cells[th.cellIndex];\n"
-    "    return rank(a) - rank(b) || sign * (rank(a) === 0 ? a.dataset.v - b.dataset.v\n"
-    "      : a.textContent.localeCompare(b.textContent, 'en', {numeric: true}));\n"
-    "  });\n"
-    "  for (const other of th.parentNode.cells) other.removeAttribute('aria-sort');\n"
-    "  th.setAttribute('aria-sort', sign > 0 ? 'ascending' : 'descending');\n"
-    "  table.classList.add('sorted');\n"
-    "  body.append(...rows);\n"
-    "};\n";
+/* The build makes these from style.css and sort.js. */
+extern const char style_css[], sort_js[];
 
 void html_begin(Text *out, const char *title) {
     text_add(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                   "<link rel=\"icon\" href=\"data:,\">\n");
     html_add_element(out, "title", title);
-    text_printf(out, "<style>\n%s</style>\n</head>\n<body>\n", STYLE);
+    text_printf(out, "<style>\n%s</style>\n</head>\n<body>\n", style_css);
 }
 
 void html_end(Text *out) {
-    text_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", SCRIPT);
+    text_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", sort_js);
 }
 
 void html_add_text(Text *out, const char *text) {

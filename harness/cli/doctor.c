@@ -69,7 +69,8 @@ static void check_topology(Checkup *checkup) {
 static void check_load(Checkup *checkup) {
     Host *host = checkup->host;
     LoadMeter meter;
-    load_begin(&meter, host, getpid());
+    Launcher idle = {.pid = getpid()};
+    load_begin(&meter, host, &idle);
     poll(NULL, 0, LOAD_WATCH_MS);
     double busy = load_update(&meter);
     if (load_disturbs(host, busy, host->machine.cpus))

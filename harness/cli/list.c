@@ -10,8 +10,8 @@ static bool find_obstacle(Runner *runner, const Variant *variant, const char **o
                           Error *error) {
     const WordFiles *program =
         programs_find(&runner->context.programs, variant, variant->command.items[0], WORD_PROGRAM);
-    Probe probe = {.ok = !program->problem,
-                   .reason = variant->if_missing ? variant->if_missing : program->problem};
+    HelperResult probe = {.ok = !program->problem,
+                          .reason = variant->if_missing ? variant->if_missing : program->problem};
     if (probe.ok && variant->check.count &&
         !runner_probe(runner, variant, &variant->check, &probe, error))
         return false;

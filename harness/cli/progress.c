@@ -161,7 +161,7 @@ void progress_begin(Progress *progress, Rounds *rounds, bool quiet) {
 
     rounds->events = (RoundsEvents){progress, on_starting, on_finished, on_file_changed};
     rounds->runner->launcher.tick = draw_bar;
-    rounds->runner->launcher.observer = progress;
+    rounds->runner->launcher.tick_context = progress;
 }
 
 void progress_end(Progress *progress, Rounds *rounds) {

@@ -89,6 +89,7 @@ static bool try_variant(Job *job, const Variant *variant, Attempt *attempt, cons
                         int *status, Error *error) {
     Text out = {0};
     *attempt = (Attempt){.sweep_case = variant_smallest_case(&job->sweep, variant),
+                         .role = ROLE_TIMED,
                          .deadline_s = INFINITY};
     if (!attempt->sweep_case)
         return true;

@@ -1,12 +1,12 @@
 #include "measure/build.h"
 
 #include "base/files.h"
-#include "measure/ending.h"
+
 #include "measure/workspace.h"
 
 #include <string.h>
 
-/* Written last, so that a build cut short is begun again. */
+/* This file is written last, so that a build cut short is begun again. */
 static const char done_mark[] = ".built";
 
 bool build_is_needed(const Runner *runner, const Recipe *recipe) {
@@ -39,37 +39,34 @@ static void flush_folder(Arena *arena, const char *folder) {
         path_flush(*path);
 }
 
-static bool run_build(Runner *runner, const Recipe *recipe, double timeout_s, BuildFailure *failure,
+static bool run_build(Runner *runner, const Recipe *recipe, double timeout_s, HelperResult *result,
                       Error *error) {
     Arena *arena = &runner->arena;
     if (!workspace_prepare(recipe->build_dir, &recipe->build.files, error)) {
-        failure->reason = arena_printf(arena, "the build failed: %s", error->message);
+        result->reason = arena_printf(arena, "the build failed: %s", error->message);
         return error->kind == ERROR_USAGE;
     }
     Launch launch = {.step = &recipe->build, .folder = recipe->build_dir, .timeout_s = timeout_s};
-    Reply reply;
-    if (!launcher_run(&runner->launcher, &launch, arena, &reply, &failure->output, error))
+    if (!helper_run(&runner->launcher, &launch, arena, result, error))
         return false;
-    Ending ending = ending_of(&launch, &reply, &failure->output, arena);
-    load_count_child(&runner->load, &reply);
-    if (ending.status == STATUS_OK) {
+    if (result->ok) {
         flush_folder(arena, recipe->build_dir);
         return file_replace(path_join(arena, recipe->build_dir, done_mark), &(Text){0}, error);
     }
-    const char *message = reply.timed_out ? NULL : first_error_line(arena, failure->output.err);
-    failure->reason =
-        arena_printf(arena, "the build failed: %s", message ? message : ending.reason);
+    const char *message = result->timed_out ? NULL : first_error_line(arena, result->output.err);
+    result->reason =
+        arena_printf(arena, "the build failed: %s", message ? message : result->reason);
     return true;
 }
 
 bool build_ensure(Runner *runner, const Recipe *recipe, double timeout_s,
-                  const BuildFailure **failure, Error *error) {
+                  const HelperResult **failure, Error *error) {
     Hash id = hash_string(0, recipe->build_dir);
     if (build_is_needed(runner, recipe)) {
-        BuildFailure *outcome = arena_new(&runner->arena, BuildFailure);
+        HelperResult *outcome = arena_new(&runner->arena, HelperResult);
         if (!run_build(runner, recipe, timeout_s, outcome, error))
             return false;
-        if (outcome->reason)
+        if (!outcome->ok)
             hash_index_set(&runner->failed_builds, id, outcome);
     }
     *failure = hash_index_get(&runner->failed_builds, id);

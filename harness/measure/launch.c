@@ -35,7 +35,8 @@ int interrupt_signal(void) {
     return caught_signal;
 }
 
-/* So that placing one descriptor in the launcher cannot overwrite another. */
+/* Moves a descriptor above those that the launcher gets, so that placing one of them cannot
+ * overwrite another. */
 static int move_up(int fd) {
     int moved = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, ABOVE_LAUNCHER_FDS);
     if (fd >= 0)
@@ -168,7 +169,7 @@ static bool await_reply(Launcher *launcher, Reply *reply) {
         if (poll(&(struct pollfd){launcher->socket, POLLIN, 0}, 1, TICK_MS) > 0)
             return fd_read_all(launcher->socket, reply, sizeof *reply);
         if (launcher->tick)
-            launcher->tick(launcher->observer);
+            launcher->tick(launcher->tick_context);
     }
     return false;
 }
@@ -192,6 +193,7 @@ bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply 
         return error_machine(error, "interrupted");
     if (!ok)
         return error_machine(error, "the launcher process was killed");
+    launcher->children_cpu_s += (double)(reply->user_us + reply->sys_us) / 1e6;
     *output = (Output){0};
     output->out = read_capture(launcher->captures[0], reply->output_bytes[0], arena, &output->cut);
     output->err = read_capture(launcher->captures[1], reply->output_bytes[1], arena, &output->cut);

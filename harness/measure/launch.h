@@ -11,11 +11,12 @@
 typedef struct {
     pid_t pid; /* 0 until started, and after it has been stopped */
     int socket, captures[2];
-    const char *scratch; /* a private folder that goes when the launcher does */
-    const char *work;    /* the working folder inside it */
-    /* Called about five times a second while a child runs. It may be NULL. */
-    void (*tick)(void *observer);
-    void *observer;
+    const char *scratch;   /* a private folder that goes when the launcher does */
+    const char *work;      /* the working folder inside it */
+    double children_cpu_s; /* the CPU time of all the processes that it has run */
+    /* If set, this is called about five times a second while a child runs. */
+    void (*tick)(void *context);
+    void *tick_context;
     Arena arena;
 } Launcher;
 
@@ -29,7 +30,7 @@ typedef struct {
 
 /* From here on SIGINT, SIGTERM and SIGHUP (unless under nohup) only ask the harness to stop. */
 void interrupt_catch(void);
-/* The signal that did, or 0. */
+/* The signal that asked the harness to stop, or 0. */
 int interrupt_signal(void);
 
 /* Whether NAME=VALUE is a setting of OpenMP's, which children do not inherit. */

@@ -41,19 +41,16 @@ static double busy_seconds(const Host *host) {
 }
 
 static LoadMark mark(const LoadMeter *meter) {
-    double ours = meter->children_s + clock_seconds(CLOCK_PROCESS_CPUTIME_ID) +
+    double ours = meter->launcher->children_cpu_s + clock_seconds(CLOCK_PROCESS_CPUTIME_ID) +
                   clock_seconds(meter->launcher_clock);
     return (LoadMark){clock_seconds(CLOCK_MONOTONIC), busy_seconds(meter->host) - ours};
 }
 
-void load_begin(LoadMeter *meter, const Host *host, pid_t launcher) {
-    *meter = (LoadMeter){.host = host, .launcher_clock = CLOCK_PROCESS_CPUTIME_ID};
-    clock_getcpuclockid(launcher, &meter->launcher_clock);
+void load_begin(LoadMeter *meter, const Host *host, const Launcher *launcher) {
+    *meter =
+        (LoadMeter){.host = host, .launcher = launcher, .launcher_clock = CLOCK_PROCESS_CPUTIME_ID};
+    clock_getcpuclockid(launcher->pid, &meter->launcher_clock);
     meter->window_start = mark(meter);
-}
-
-void load_count_child(LoadMeter *meter, const Reply *reply) {
-    meter->children_s += (double)(reply->user_us + reply->sys_us) / 1e6;
 }
 
 double load_update(LoadMeter *meter) {

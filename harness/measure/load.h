@@ -1,11 +1,10 @@
-/* How much of the usable CPUs others take: their busy time, less our own. */
+/* Measures how much of the usable CPUs other people's work takes: the time that those CPUs were
+ * busy, less the CPU time of the harness, the launcher and its children. */
 #ifndef MEASURE_LOAD_H
 #define MEASURE_LOAD_H
 
 #include "measure/host.h"
-#include "measure/launcher/protocol.h"
-
-#include <sys/types.h>
+#include "measure/launch.h"
 
 typedef struct {
     double at_s;
@@ -14,15 +13,13 @@ typedef struct {
 
 typedef struct {
     const Host *host;
+    const Launcher *launcher;
     clockid_t launcher_clock;
-    double children_s;
     LoadMark window_start;
     double foreign_cpus; /* over the last window that closed */
 } LoadMeter;
 
-void load_begin(LoadMeter *meter, const Host *host, pid_t launcher);
-/* To be called for every child, or its CPU time is taken for someone else's. */
-void load_count_child(LoadMeter *meter, const Reply *reply);
+void load_begin(LoadMeter *meter, const Host *host, const Launcher *launcher);
 /* The CPUs that others kept busy lately, on average. The kernel counts in ticks of 10 ms, so short
  * samples share a window of a quarter second; a longer one has a window to itself. */
 double load_update(LoadMeter *meter);

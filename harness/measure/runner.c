@@ -1,7 +1,7 @@
 #include "measure/runner.h"
 
 #include "base/files.h"
-#include "measure/ending.h"
+
 #include "measure/workspace.h"
 
 #include <string.h>
@@ -16,28 +16,23 @@ bool runner_open(Runner *runner, Error *error) {
 bool runner_start_launcher(Runner *runner, Error *error) {
     if (!launcher_start(&runner->launcher, error))
         return false;
-    load_begin(&runner->load, &runner->host, runner->launcher.pid);
+    load_begin(&runner->load, &runner->host, &runner->launcher);
     return true;
 }
 
-bool runner_probe(Runner *runner, const Variant *variant, const Strings *command, Probe *probe,
-                  Error *error) {
+bool runner_probe(Runner *runner, const Variant *variant, const Strings *command,
+                  HelperResult *result, Error *error) {
     Recipe recipe;
     recipe_for_probe(&runner->context, variant, command, &runner->arena, &recipe);
-    *probe =
-        (Probe){.out = "", .reason = variant->if_missing ? variant->if_missing : recipe.problem};
-    if (recipe.problem)
+    if (recipe.problem) {
+        *result =
+            (HelperResult){.reason = variant->if_missing ? variant->if_missing : recipe.problem,
+                           .output = {.out = "", .err = ""}};
         return true;
+    }
     Launch launch = {.step = &recipe.run, .timeout_s = PROBE_TIMEOUT_S};
-    Reply reply;
-    Output output;
-    if (!workspace_prepare(runner->launcher.work, &recipe.run.files, error) ||
-        !launcher_run(&runner->launcher, &launch, &runner->arena, &reply, &output, error))
-        return false;
-    Ending ending = ending_of(&launch, &reply, &output, &runner->arena);
-    load_count_child(&runner->load, &reply);
-    *probe = (Probe){ending.status == STATUS_OK, output.out, ending.reason};
-    return true;
+    return workspace_prepare(runner->launcher.work, &recipe.run.files, error) &&
+           helper_run(&runner->launcher, &launch, &runner->arena, result, error);
 }
 
 static const char *first_line(Arena *arena, const char *text) {
@@ -55,30 +50,30 @@ bool runner_take_sweep(Runner *runner, const Sweep *sweep, const char *builds_di
                    : path_join(&runner->arena, runner->launcher.scratch, "builds");
     LIST_EACH (each, sweep->variants) {
         const Variant *variant = *each;
-        Probe probe;
+        HelperResult probe;
         if (!variant->version.count)
             continue;
         if (!runner_probe(runner, variant, &variant->version, &probe, error))
             return false;
-        versions[variant->position] = hash_string(0, probe.out);
+        versions[variant->position] = hash_string(0, probe.output.out);
         host_add_fact(&runner->host, arena_printf(&runner->arena, "version of %s", variant->name),
-                      first_line(&runner->arena, probe.out));
+                      first_line(&runner->arena, probe.output.out));
     }
     return true;
 }
 
 static bool add_probed_fact(Runner *runner, const Variant *variant, const char *name,
                             const Strings *command, Error *error) {
-    Probe probe;
+    HelperResult probe;
     if (host_fact(&runner->host, name))
         return true;
     if (!runner_probe(runner, variant, command, &probe, error))
         return false;
     /* nvcc gives its release on a later line. */
-    const char *release = strstr(probe.out, "Cuda compilation tools");
+    const char *release = strstr(probe.output.out, "Cuda compilation tools");
     if (probe.ok)
         host_add_fact(&runner->host, name,
-                      first_line(&runner->arena, release ? release : probe.out));
+                      first_line(&runner->arena, release ? release : probe.output.out));
     return true;
 }
 

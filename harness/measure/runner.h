@@ -1,8 +1,8 @@
-/* All that is needed to start a sweep's processes on this machine. */
+/* The runner holds all that is needed to start a sweep's processes on this machine. */
 #ifndef MEASURE_RUNNER_H
 #define MEASURE_RUNNER_H
 
-#include "measure/launch.h"
+#include "measure/helper.h"
 #include "measure/load.h"
 
 typedef struct {
@@ -25,14 +25,8 @@ bool runner_take_sweep(Runner *runner, const Sweep *sweep, const char *builds_di
 bool runner_add_provenance(Runner *runner, Error *error);
 void runner_release(Runner *runner);
 
-typedef struct {
-    bool ok;
-    const char *out;    /* its stdout */
-    const char *reason; /* if not ok */
-} Probe;
-
 /* Runs a short command, such as a variant's `version` or `check`, in the variant's setting. */
-bool runner_probe(Runner *runner, const Variant *variant, const Strings *command, Probe *probe,
-                  Error *error);
+bool runner_probe(Runner *runner, const Variant *variant, const Strings *command,
+                  HelperResult *result, Error *error);
 
 #endif

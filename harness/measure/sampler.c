@@ -2,9 +2,10 @@
 
 #include "base/clock.h"
 #include "base/files.h"
-#include "cases/cases.h"
+
 #include "measure/build.h"
 #include "measure/ending.h"
+#include "measure/observers/table.h"
 #include "measure/workspace.h"
 
 #include <math.h>
@@ -44,60 +45,61 @@ static bool files_changed(Attempt *attempt, const Recipe *recipe) {
     return attempt->changed_file != NULL;
 }
 
-static double cpus_wanted(const Sweep *sweep, const Case *sweep_case, const Sample *sample) {
-    return fmax(case_cpus(sweep, sweep_case), sample->values[METRIC_THREADS]);
+static double process_timeout(const Attempt *attempt) {
+    double timeout_s = fmin(attempt->sweep_case->variant->timeout_s, time_left(attempt));
+    if (attempt->cut_off_s > 0)
+        return fmin(timeout_s, fmax(1e-3, attempt->cut_off_s - clock_seconds(CLOCK_BOOTTIME)));
+    return timeout_s;
 }
 
-static unsigned gpu_flags(GpuState before, GpuState after, const Sample *sample) {
-    /* A card at its power limit for a moment has not slowed a long sample to speak of. */
-    bool slowed = after.throttled_ns > before.throttled_ns &&
-                  (double)(after.throttled_ns - before.throttled_ns) / 1e9 >
-                      0.01 * sample->values[METRIC_WALL];
-    return (unsigned)(slowed || before.throttled || after.throttled) << FLAG_GPU_THROTTLED |
-           (unsigned)(before.shared || after.shared) << FLAG_GPU_SHARED;
-}
-
-static void add_cpu_flags(Runner *runner, const Case *sweep_case, Sample *sample) {
-    double wanted = cpus_wanted(runner->context.sweep, sweep_case, sample);
-
-    sample->flags |= (unsigned)(wanted > runner->host.machine.cpus) << FLAG_OVERSUBSCRIBED |
-                     (unsigned)load_disturbs(&runner->host, load_update(&runner->load), wanted)
-                         << FLAG_OTHER_LOAD;
-}
-
-static bool run_process(Runner *runner, Attempt *attempt, const Recipe *recipe, Error *error) {
-    const Sweep *sweep = runner->context.sweep;
+/* Adds to the entry what the process printed and the files that it left. */
+static void read_results(Runner *runner, Attempt *attempt, const InputMarks *inputs) {
     const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
+    workspace_collect(runner->launcher.work, variant, inputs, &attempt->arena, &entry->output);
+    entry->sample.flags |= (unsigned)entry->output.cut << FLAG_OUTPUT_CUT;
+    if (entry->sample.status != STATUS_OK)
+        return;
+    reading_apply(runner->context.sweep, attempt->sweep_case, &entry->output, &attempt->arena,
+                  &entry->sample, attempt->trace);
+    entry->preview_png = workspace_preview(runner->launcher.work, variant, &attempt->arena);
+}
+
+static Observation observation_of(Runner *runner, Attempt *attempt, Step *step) {
+    return (Observation){.sweep = runner->context.sweep,
+                         .sweep_case = attempt->sweep_case,
+                         .role = attempt->role,
+                         .host = &runner->host,
+                         .load = &runner->load,
+                         .scratch = runner->launcher.scratch,
+                         .arena = &attempt->arena,
+                         .step = step,
+                         .entry = &attempt->entry};
+}
+
+static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, Error *error) {
+    const Variant *variant = attempt->sweep_case->variant;
+    SampleEntry *entry = &attempt->entry;
+    InputMarks inputs =
+        workspace_mark_inputs(runner->launcher.work, &recipe->run.files, &attempt->arena);
+    Observation observation = observation_of(runner, attempt, &recipe->run);
+    ActiveObservers observers = observers_before(&observation);
+    trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
+
     Launch launch = {.step = &recipe->run,
                      .stdin_path = recipe->stdin_path,
                      .stack_bytes = variant->stack_bytes,
-                     .timeout_s = fmin(variant->timeout_s, time_left(attempt))};
-    if (attempt->cut_off_s > 0)
-        launch.timeout_s =
-            fmin(launch.timeout_s, fmax(1e-3, attempt->cut_off_s - clock_seconds(CLOCK_BOOTTIME)));
+                     .timeout_s = process_timeout(attempt)};
     Reply reply;
-    InputMarks inputs =
-        workspace_mark_inputs(runner->launcher.work, &recipe->run.files, &attempt->arena);
-    trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
-    GpuState before = variant->gpu ? gpu_state(&runner->host.gpu) : (GpuState){0};
     if (!launcher_run(&runner->launcher, &launch, &attempt->arena, &reply, &entry->output, error))
         return false;
     Ending ending = ending_of(&launch, &reply, &entry->output, &attempt->arena);
-    entry->sample = sample_of_process(&attempt->arena, sweep, ending, &reply);
-    load_count_child(&runner->load, &reply);
-    if (variant->gpu)
-        entry->sample.flags |= gpu_flags(before, gpu_state(&runner->host.gpu), &entry->sample);
+    entry->sample = sample_of_process(&attempt->arena, runner->context.sweep, ending, &reply);
     attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->timeout_s;
     entry->timeout_s = reply.timed_out ? launch.timeout_s : NAN;
-    workspace_collect(runner->launcher.work, variant, &inputs, &attempt->arena, &entry->output);
-    entry->sample.flags |= (unsigned)entry->output.cut << FLAG_OUTPUT_CUT;
-    if (entry->sample.status == STATUS_OK) {
-        reading_apply(sweep, attempt->sweep_case, &entry->output, &attempt->arena, &entry->sample,
-                      attempt->trace);
-        entry->preview_png = workspace_preview(runner->launcher.work, variant, &attempt->arena);
-    }
-    add_cpu_flags(runner, attempt->sweep_case, &entry->sample);
+
+    read_results(runner, attempt, &inputs);
+    observers_after(&observation, &observers);
     /* A child that failed for want of room is the machine's failure, and must be tried again. */
     return entry->sample.status != STATUS_FAILED ||
            folder_make_writable(runner->launcher.scratch, error);
@@ -112,7 +114,7 @@ static void note_not_started(const Runner *runner, Attempt *attempt, Status stat
 /* `*ready` is false if the entry already says why the case cannot start. */
 static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *ready,
                   Error *error) {
-    const BuildFailure *failure = NULL;
+    const HelperResult *failure = NULL;
     if (recipe->build_dir) {
         bool needed = build_is_needed(runner, recipe);
         trace_step(attempt->trace, "build", &recipe->build, NULL);

@@ -1,12 +1,16 @@
-/* Takes one sample of one case. A failed child is a sample, not an error. */
+/* Takes one sample of one case: builds the case if need be, prepares its working folder, runs its
+ * process between the observers' hooks, and reads the output. A child that fails is a sample, not
+ * an error. */
 #ifndef MEASURE_SAMPLER_H
 #define MEASURE_SAMPLER_H
 
 #include "measure/runner.h"
 #include "record/format.h"
 
+/* The caller fills in the first group of members, and sampler_take the second. */
 typedef struct {
     const Case *sweep_case;
+    SampleRole role;
     double deadline_s; /* on CLOCK_BOOTTIME, or INFINITY */
     double cut_off_s;  /* if not 0, an earlier deadline for the process, though not for its build */
     Text *trace;       /* if not NULL, gains the commands and the lines that matched */

@@ -15,6 +15,18 @@ typedef enum {
 
 const char *status_name(Status status);
 
+/* What a sample is taken for.  */
+typedef enum {
+    ROLE_TIMED,    /* it goes into the statistics */
+    ROLE_PILOT,    /* it only serves to choose the number of repeats */
+    ROLE_OBSERVED, /* it runs under observers that would bend its times */
+    ROLE_CONTROL,  /* it repeats a stored case, to show how the machine's speed has shifted */
+    ROLE_SEARCH,   /* `tune` took it to choose between tunings */
+    ROLE_FINAL,    /* `tune` took it afresh, of its winner or of the baseline */
+    ROLE_WARM_UP,  /* it is not stored */
+    ROLE_COUNT
+} SampleRole;
+
 /* Reasons to trust a figure less. A set of them is a bit mask: 1u << flag. */
 typedef enum {
     FLAG_OVERSUBSCRIBED,

@@ -1,7 +1,7 @@
 #include "slurm/queue.h"
 
 #include "base/files.h"
-#include "measure/ending.h"
+#include "measure/helper.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -37,18 +37,17 @@ static bool ask(Slurm *slurm, Strings words, const char *input, char **answer, E
                      .folder = path_absolute(arena, "."),
                      .timeout_s = COMMAND_TIMEOUT_S};
     launch.stdin_path = path_join(arena, slurm->launcher.scratch, "input");
-    Reply reply;
-    Output output;
+    HelperResult result;
     if (!file_replace(launch.stdin_path, &(Text){.bytes = (char *)input, .length = strlen(input)},
                       error) ||
-        !launcher_run(&slurm->launcher, &launch, arena, &reply, &output, error))
+        !helper_run(&slurm->launcher, &launch, arena, &result, error))
         return false;
-    Ending ending = ending_of(&launch, &reply, &output, arena);
-    *answer = arena_string(arena, output.out);
-    size_t said = strlen(output.err) - string_ends_with(output.err, "\n");
-    return ending.status == STATUS_OK ||
+    *answer = arena_string(arena, result.output.out);
+    const char *complaint = result.output.err;
+    size_t length = strlen(complaint) - string_ends_with(complaint, "\n");
+    return result.ok ||
            error_machine(error, "%s refused:\n%s", name,
-                         said ? arena_copy(arena, output.err, said) : ending.reason);
+                         length ? arena_copy(arena, complaint, length) : result.reason);
 }
 
 /* Job ids are unique in a cluster, so a job is this sweep's exactly if the folder has its list. */

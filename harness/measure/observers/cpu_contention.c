@@ -1,0 +1,18 @@
+/* Flags a sample whose threads had to share CPUs, with one another or with other people's work. */
+#include "cases/cases.h"
+#include "measure/observers/observer.h"
+
+#include <math.h>
+
+static void flag_contention(const Observation *observation, void *state) {
+    (void)state;
+    Sample *sample = &observation->entry->sample;
+    double wanted = fmax(case_cpus(observation->sweep, observation->sweep_case),
+                         sample->values[METRIC_THREADS]);
+    if (wanted > observation->host->machine.cpus)
+        sample->flags |= 1u << FLAG_OVERSUBSCRIBED;
+    if (load_disturbs(observation->host, load_update(observation->load), wanted))
+        sample->flags |= 1u << FLAG_OTHER_LOAD;
+}
+
+const Observer cpu_contention_observer = {.after = flag_contention};

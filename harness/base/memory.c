@@ -4,6 +4,21 @@
 #include <stdio.h>
 #include <string.h>
 
+/* AddressSanitizer knows an arena only as a few large blocks. To let it see the allocations in
+ * them, a block starts out poisoned, each allocation is unpoisoned to the byte, and a red zone is
+ * left before each. gcc and clang announce the sanitizer in different ways. */
+#ifndef __has_feature
+#define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+enum { RED_ZONE_BYTES = 32 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { RED_ZONE_BYTES = 0 };
+#endif
+
 enum { BLOCK_BYTES = 64 * 1024, ALIGNMENT = 8 };
 
 typedef struct ArenaBlock {
@@ -35,16 +50,19 @@ void *arena_array(Arena *arena, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > (size_t)-1 / 2)
         out_of_memory();
-    bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    size_t taken = RED_ZONE_BYTES + (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     ArenaBlock *block = arena->newest;
-    if (!block || block->size - block->used < bytes) {
-        size_t room = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+    if (!block || block->size - block->used < taken) {
+        size_t room = taken > BLOCK_BYTES ? taken : BLOCK_BYTES;
         block = memory_resize(NULL, 1, sizeof *block + room);
         *block = (ArenaBlock){.older = arena->newest, .size = room};
+        ASAN_POISON_MEMORY_REGION(block->bytes, room);
         arena->newest = block;
     }
-    block->used += bytes;
-    return memset(block->bytes + block->used - bytes, 0, bytes);
+    char *start = block->bytes + block->used + RED_ZONE_BYTES;
+    block->used += taken;
+    ASAN_UNPOISON_MEMORY_REGION(start, bytes);
+    return memset(start, 0, bytes);
 }
 
 char *arena_copy(Arena *arena, const char *bytes, size_t length) {

@@ -13,8 +13,9 @@ def test_the_examples_table_is_regenerated_from_its_record(project):
     assert table == (REPORT / "speedup.md").read_text(encoding="utf-8")
 
 
-def test_every_case_of_the_example_has_the_baselines_image():
-    rows = [row for row in read_csv(REPORT / "summary.csv") if row["resolution"]]
+def test_every_case_of_the_example_has_the_baselines_image(project):
+    summary = project.write("summary.csv", project.call("table", RECORD, "--format", "csv").stdout)
+    rows = [row for row in read_csv(summary) if row["resolution"]]
     assert len(rows) == 72
     assert {(row["status"], row["verified"]) for row in rows} == {("ok", "checksum")}
 

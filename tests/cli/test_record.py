@@ -98,12 +98,13 @@ def test_a_full_quota_stops_the_run_and_it_resumes(project):
 
 def test_a_full_disk_stops_the_run_and_it_resumes(project):
     private = ["unshare", "--map-root-user", "--mount"]
-    mount = "mkdir -p results && mount -t tmpfs -o size=16k none results"
+    mount = "mkdir -p results && mount -t tmpfs -o size=4m none results"
     if subprocess.run([*private, "sh", "-c", mount], cwd=project.folder).returncode:
         pytest.skip("mounting a small file system is not allowed here")
     project.configure(repeats=200, variants=[shell("a", "true")])
-    script = f"""{mount}; "$0" run --quiet; echo "first $?" >&2
-        mount -o remount,size=4m results && "$0" run --quiet && cp results/sweep/samples.csv ."""
+    script = f"""{mount}; head -c 4080k /dev/zero >results/ballast
+        "$0" run --quiet; echo "first $?" >&2
+        rm results/ballast && "$0" run --quiet && cp results/sweep/samples.csv ."""
     done = subprocess.run(
         [*private, "sh", "-c", script, SWEEPBENCH],
         cwd=project.folder, env=project.env, capture_output=True, text=True, check=True,

@@ -53,8 +53,9 @@ def test_a_budget_starts_no_sample_that_cannot_fit(project):
 
 
 def test_a_sample_cut_off_by_the_budget_is_not_a_timeout(project):
-    project.configure(variants=[shell("a", "sleep 600")])
-    project.call("run", "--budget", "0.5")
+    project.configure(variants=[logging(project, "a", "sleep 600")])
+    assert "the budget is spent" in project.call("run", "--budget", "2s").stderr
+    assert take_calls(project) == ["a"]
     assert record_lines(project, "sample") == []
 
 

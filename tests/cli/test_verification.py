@@ -110,4 +110,4 @@ def test_quiet_tells_of_each_wrong_case_once(project):
     variants = [reporting("a", "checksum=a", "{n}"), reporting("b", "checksum=$1", "{n}")]
     project.configure(axes={"n": [1, 2]}, variants=variants, repeats=8)
     messages = project.call("run", "--quiet", status=1).stderr
-    assert 0 < messages.count("checksum 1 differs") + messages.count("checksum 2 differs") <= 2
+    assert [messages.count(f"checksum {n} differs") for n in (1, 2)] == [1, 1], messages

@@ -13,7 +13,7 @@ test-slurm:
 	@test "$$(id -u)" = 0 || { echo 'make test-slurm needs root, to start Slurm.' >&2; exit 1; }
 	@$(DEPS) get $(BUILD_NEEDS) gnuplot slurm
 	@$(MAKE) $(QUIET_PARALLEL) all
-	@SWEEPBENCH_TEST_SLURM=1 $(PYTEST) $(or $(TESTS),tests/slurm)
+	@SWEEPBENCH_TEST_SLURM=1 TEST_JOBS=1 $(PYTEST) $(or $(TESTS),tests/slurm)
 
 test-aarch64:
 	@$(DEPS) get aarch64

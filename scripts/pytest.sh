@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: scripts/pytest.sh [PYTEST ARGUMENT]...
 # Tests $BUILD under the first Python that has the tests' packages, or else gets them.
+# Files run side by side on up to eight CPUs, unless some are named. TEST_JOBS=1 turns that off.
 set -euo pipefail
 BUILD=${BUILD:-build}
 
@@ -21,4 +22,8 @@ export SWEEPBENCH_BUILD
 # Some tests call gnuplot themselves, and some call make, which must not take itself for a sub-make.
 PATH+=:$SWEEPBENCH_BUILD/deps/bin
 unset MAKEFLAGS MFLAGS MAKELEVEL
+jobs=${TEST_JOBS:-$(($(nproc) < 8 ? $(nproc) : 8))}
+if ((jobs > 1)) && [[ $* != *.py* ]] && "$python" -c 'import xdist' 2>/dev/null; then
+    set -- --numprocesses="$jobs" --dist=loadfile "$@"
+fi
 exec "$python" -m pytest -q "$@"

@@ -1,4 +1,7 @@
-"""Fixtures for every test, and the closing line that counts the results."""
+"""Fixtures for every test, the rule for skips, and the closing line that counts the results."""
+
+import os
+import re
 
 import pytest
 from support import Project
@@ -7,6 +10,27 @@ from support import Project
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+def fail_unless_allowed_to_skip(report):
+    """Where SWEEPBENCH_ALLOWED_SKIPS is set, a skip whose reason it does not match is a failure."""
+    allowed = os.environ.get("SWEEPBENCH_ALLOWED_SKIPS")
+    if allowed is None or not report.skipped or hasattr(report, "wasxfail"):
+        return
+    reason = report.longrepr[2]
+    if not any(re.search(pattern, reason) for pattern in allowed.splitlines() if pattern):
+        report.outcome = "failed"
+        report.longrepr = f"This test has to run here. {reason}"
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    fail_unless_allowed_to_skip((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report():
+    fail_unless_allowed_to_skip((yield).get_result())
 
 
 def pytest_unconfigure(config):

@@ -17,7 +17,7 @@ typedef struct {
 
 static bool open_side(Sides *sides, size_t side, const Options *options, Error *error) {
     sides->names[side] = options_operand(options, side);
-    if (!source_open(&sides->sources[side], sides->names[side], options, error))
+    if (!operand_open(&sides->sources[side], options, side, error))
         return false;
     analysis_build(&sides->analyses[side], &sides->sources[side].dataset);
     return true;

@@ -24,10 +24,8 @@ static int export(const Options *options) {
     Exporter *exporter;
     if (!exporter_find(options->format, &exporter, &error))
         return console_fail(&error);
-    const char *path = options_operand(options, 0);
-    int status = source_open(&source, path, options, &error)
-                     ? print_export(&source.dataset, exporter)
-                     : console_fail(&error);
+    int status = operand_open(&source, options, 0, &error) ? print_export(&source.dataset, exporter)
+                                                           : console_fail(&error);
     source_release(&source);
     return status;
 }

@@ -3,37 +3,14 @@
 #include "base/files.h"
 #include "cases/expand.h"
 #include "cli/console.h"
-#include "config/config.h"
-
-#include <unistd.h>
-
-const char *kernels_folder(Arena *arena) {
-    return path_join(arena, path_of_installation(arena), "kernels");
-}
-
-bool load_config(Sweep *sweep, const char *path, const Options *options, Error *error) {
-    if (!path && access(DEFAULT_CONFIG, F_OK) != 0)
-        return error_usage(error, "there is no " DEFAULT_CONFIG
-                                  " here; name a config, or write one with `sweepbench init`");
-    Arena arena = {0};
-    ConfigOrigin origin = {path ? path : DEFAULT_CONFIG, kernels_folder(&arena), options->set};
-    bool ok = config_load(sweep, &origin, error);
-    arena_release(&arena);
-    return ok;
-}
-
-const char *sweep_folder(Sweep *sweep, const Options *options, const char *kind) {
-    return path_join(&sweep->arena,
-                     path_join(&sweep->arena, options->dir ? options->dir : ".", kind),
-                     sweep->name);
-}
 
 bool job_read_config(Job *job, const Options *options, Error *error) {
     *job = (Job){0};
-    if (!load_config(&job->sweep, options_operand(options, 0), options, error))
+    Location location = {options_operand(options, 0), options->dir, options->set};
+    if (!location_load_config(&location, &job->sweep, error))
         return false;
-    job->results_folder = sweep_folder(&job->sweep, options, "results");
-    job->reports_folder = sweep_folder(&job->sweep, options, "reports");
+    job->results_folder = location_folder(&location, &job->sweep, "results");
+    job->reports_folder = location_folder(&location, &job->sweep, "reports");
     LIST_EACH (name, options->only) {
         const Variant *variant;
         if (!sweep_need_variant(&job->sweep, *name, &variant, error))

@@ -4,9 +4,8 @@
 
 #include "cli/command.h"
 #include "measure/runner.h"
+#include "results/location.h"
 #include "schedule/plan.h"
-
-#define DEFAULT_CONFIG "sweep.json"
 
 typedef struct {
     Sweep sweep;
@@ -26,11 +25,5 @@ bool job_start_runner(Job *job, bool keep_builds, Error *error);
 /* Prints the record's notices. */
 bool job_plan(Job *job, const Options *options, Error *error);
 void job_release(Job *job);
-
-/* `path` NULL means DEFAULT_CONFIG. */
-bool load_config(Sweep *sweep, const char *path, const Options *options, Error *error);
-/* DIR/KIND/NAME, in the sweep's arena, where KIND is "results" or "reports". */
-const char *sweep_folder(Sweep *sweep, const Options *options, const char *kind);
-const char *kernels_folder(Arena *arena);
 
 #endif

@@ -36,9 +36,8 @@ int source_report(const Source *source, const Options *options) {
 static int report(const Options *options) {
     Source source = {0};
     Error error;
-    const char *path = options_operand(options, 0);
-    int status = source_open(&source, path, options, &error) ? source_report(&source, options)
-                                                             : console_fail(&error);
+    int status = operand_open(&source, options, 0, &error) ? source_report(&source, options)
+                                                           : console_fail(&error);
     source_release(&source);
     return status;
 }

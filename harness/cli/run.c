@@ -118,13 +118,12 @@ static bool any_bad(const CaseResults *results, const Strings *only) {
 
 /* From the record on disk, by the code behind `report`: so a regenerated table is this one. */
 static int report(const RunState *state) {
-    Options options = state->options;
-    options.set = (Strings){0}; /* they are in the stored config */
+    const Options options = state->options;
+    Location location = {.path = state->results_folder, .dir = options.dir};
     Source source;
     Error error;
-    int status = source_open_results(&source, state->results_folder, &options, &error)
-                     ? source_report(&source, &options)
-                     : console_fail(&error);
+    int status = source_open(&source, &location, &error) ? source_report(&source, &options)
+                                                         : console_fail(&error);
     if (status == 0 && (any_bad(&source.dataset.cases, &options.only) ||
                         any_bad(&source.dataset.limits, &options.only)))
         status = EXIT_BAD_CASE;

@@ -21,9 +21,8 @@ static int table(const Options *options) {
     Format format;
     if (!format_parse(options->format, console_has_colour(STDOUT_FILENO), &format, &error))
         return console_fail(&error);
-    const char *path = options_operand(options, 0);
-    int status = source_open(&source, path, options, &error) ? print_table(&source.dataset, format)
-                                                             : console_fail(&error);
+    int status = operand_open(&source, options, 0, &error) ? print_table(&source.dataset, format)
+                                                           : console_fail(&error);
     source_release(&source);
     return status;
 }

@@ -1,0 +1,22 @@
+/* Where a sweep's config, results and reports are. */
+#ifndef RESULTS_LOCATION_H
+#define RESULTS_LOCATION_H
+
+#include "model/sweep.h"
+
+#define DEFAULT_CONFIG "sweep.json"
+
+typedef struct {
+    const char *path;  /* the config; NULL means DEFAULT_CONFIG */
+    const char *dir;   /* the parent of results/ and reports/; NULL means the working folder */
+    Strings overrides; /* the KEY=VALUE of each --set */
+} Location;
+
+/* Release the sweep whether or not this succeeds. */
+bool location_load_config(const Location *location, Sweep *sweep, Error *error);
+/* Gives DIR/KIND/NAME in the sweep's arena, where KIND is "results" or "reports". */
+const char *location_folder(const Location *location, Sweep *sweep, const char *kind);
+/* The folder of the built-in kernels and their catalogues. */
+const char *kernels_folder(Arena *arena);
+
+#endif

@@ -27,7 +27,7 @@ static void add_rates(Summary *summary) {
 }
 
 static double threads_of(const Sweep *sweep, const Summary *summary) {
-    const AxisValue *threads = case_value(sweep, summary->sweep_case, AXIS_THREADS);
+    const AxisValue *threads = case_threads(sweep, summary->sweep_case);
     return threads ? threads->number : 1;
 }
 

@@ -114,7 +114,7 @@ static double work_ratio(const Sweep *sweep, const Case *sweep_case, const Case 
  * fit that can do without them. */
 static double most_to_fit(const Sweep *sweep, const Member *members, size_t count) {
     double cores = members[0].summary->result->machine->cores;
-    bool threads = sweep->axes.items[sweep->scaling_axis].kind == AXIS_THREADS;
+    bool threads = sweep->axes.items[sweep->scaling_axis].role == AXIS_IS_THREADS;
     return threads && count > 2 && members[2].count <= cores ? cores : INFINITY;
 }
 

@@ -11,7 +11,7 @@ int main_axis(const Sweep *sweep) {
         const Axis *axis = &sweep->axes.items[i];
         if (axis->tuning || axis->values.count < 2)
             continue;
-        if (axis->kind == AXIS_RESOLUTION || axis->kind == AXIS_SIZE)
+        if (axis->role == AXIS_IS_SIZE)
             return i;
         if (longest < 0 || axis->values.count > sweep->axes.items[longest].values.count)
             longest = i;

@@ -50,7 +50,7 @@ bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Proble
 
 const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant) {
     const Case *smallest = NULL;
-    LIST_EACH (sweep_case, sweep->cases)
+    SWEEP_EACH_CASE (sweep_case, sweep)
         if (sweep_case->variant == variant &&
             (!smallest ||
              problem_size(sweep, sweep_case->problem) < problem_size(sweep, smallest->problem)))
@@ -65,7 +65,7 @@ ShortText case_task(const Sweep *sweep, const Case *sweep_case) {
 }
 
 double case_cpus(const Sweep *sweep, const Case *sweep_case) {
-    const AxisValue *threads = case_value(sweep, sweep_case, AXIS_THREADS);
+    const AxisValue *threads = case_threads(sweep, sweep_case);
     const AxisValue *workers =
         sweep->scaling_axis < 0 ? NULL : sweep_case->values[sweep->scaling_axis];
     return (threads ? threads->number : 1) *

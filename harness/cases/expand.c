@@ -41,7 +41,7 @@ static AxisValues resolve(Expansion *state, size_t axis, const AxisValues *given
     HashIndex seen = {0};
     for (size_t i = first ? 0 : 1; i <= given->count; i++) {
         AxisValue value = i ? *given->items[i - 1] : *first;
-        if (state->sweep->axes.items[axis].kind == AXIS_THREADS && value.y) {
+        if (state->sweep->axes.items[axis].role == AXIS_IS_THREADS && value.y) {
             int bound = value.y == THREADS_CORES ? state->cores : state->cpus;
             if (value.number > bound)
                 continue;
@@ -78,7 +78,7 @@ static AxisValues values_for(Expansion *state, const Variant *variant, size_t ax
     const Axis *declared = &state->sweep->axes.items[axis];
     const AxisValues *given = declared->given.count ? &declared->given : &variant->defaults[axis];
     if (variant->limit &&
-        declared->kind == AXIS_THREADS) { /* serial variants need the limit of one */
+        declared->role == AXIS_IS_THREADS) { /* serial variants need the limit of one */
         AxisValue one = axis_number(&state->sweep->arena, 1);
         return resolve(state, axis, given, &one);
     }
@@ -144,12 +144,12 @@ static void add_case(Expansion *state, const Variant *variant, const AxisValue *
 static const AxisValue *grow(Expansion *state, const AxisValue *value, double workers) {
     Sweep *sweep = state->sweep;
     const Axis *axis = &sweep->axes.items[sweep->grown_axis];
-    bool rows = axis->kind == AXIS_RESOLUTION;
+    bool rows = axis->type == AXIS_PAIR;
     double start = rows ? value->y : value->number;
     double grown = start * pow(workers, 1 / sweep->growth_power);
     if (start == floor(start))
         grown = fmax(1, round(grown));
-    if (grown > (rows || axis->kind == AXIS_ITERATIONS ? INT_MAX : 9e15)) {
+    if (grown > (axis->most ? axis->most : 9e15)) {
         error_format(state->error, ERROR_USAGE, "%s: %s: %s is too large to grow %g times",
                      sweep->path ? sweep->path : sweep->name, axis->key, value->text, workers);
         return NULL;
@@ -277,7 +277,7 @@ static int compare_positions(const void *a, const void *b) {
 static void list_used_values(Expansion *state) {
     Sweep *sweep = state->sweep;
     bool *listed = memory_zeroed(state->values.count, sizeof *listed);
-    LIST_EACH (sweep_case, sweep->cases) {
+    SWEEP_EACH_CASE (sweep_case, sweep) {
         for (size_t axis = 0; axis < sweep->axes.count; axis++) {
             const AxisValue *value = sweep_case->values[axis];
             if (value && !listed[value->position]) {
@@ -310,7 +310,7 @@ static void put_in_order(Sweep *sweep) {
 static Hash baseline_tuning(const Sweep *sweep) {
     size_t from = (size_t)__builtin_popcount(axes_of_problem(sweep));
     const Case *first = NULL;
-    LIST_EACH (sweep_case, sweep->cases)
+    SWEEP_EACH_CASE (sweep_case, sweep)
         if (sweep_case->variant == sweep->baseline &&
             (!first || compare_values(sweep_case->values + from, first->values + from,
                                       sweep->axes.count - from) < 0))
@@ -324,11 +324,11 @@ static void link_baselines(Sweep *sweep) {
     uint32_t mask = sweep->baseline->axes & axes_of_problem(sweep);
     HashIndex by_problem = {0};
     Hash tuning = baseline_tuning(sweep);
-    LIST_EACH (sweep_case, sweep->cases)
+    SWEEP_EACH_CASE (sweep_case, sweep)
         if (sweep_case->variant == sweep->baseline &&
             values_digest(sweep, sweep_case->values, axes_of_tuning(sweep)) == tuning)
             hash_index_set(&by_problem, values_digest(sweep, sweep_case->values, mask), sweep_case);
-    LIST_EACH (sweep_case, sweep->cases)
+    SWEEP_EACH_CASE (sweep_case, sweep)
         if (!sweep_case->variant->limit)
             sweep_case->baseline =
                 hash_index_get(&by_problem, values_digest(sweep, sweep_case->values, mask));

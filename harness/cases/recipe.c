@@ -171,7 +171,7 @@ static void take_declared_env(Walk *walk, EnvUse use, Step *step) {
  * OpenMP, and all its children, to one CPU. */
 static void take_openmp_env(Walk *walk, Step *step) {
     const Variant *variant = walk->variant;
-    if (!variant_uses(variant, sweep_axis_of_kind(walk->context->sweep, AXIS_THREADS)))
+    if (!variant_uses(variant, sweep_threads_axis(walk->context->sweep)))
         return;
     if (!declares(variant, "OMP_NUM_THREADS"))
         take_variable(walk, "OMP_NUM_THREADS", "{threads}", step);
@@ -249,7 +249,7 @@ CaseKey *case_keys(CaseContext *context, bool *runnable) {
     const Sweep *sweep = context->sweep;
     CaseKey *keys = memory_zeroed(sweep->cases.count, sizeof *keys);
     HashIndex last_twin = {0};
-    LIST_EACH (sweep_case, sweep->cases) {
+    SWEEP_EACH_CASE (sweep_case, sweep) {
         Arena arena = {0};
         Recipe recipe;
         recipe_for_case(context, sweep_case, &arena, &recipe);

@@ -7,21 +7,28 @@
 #include <string.h>
 
 enum { MAX_THREADS = 65536 };
-static const double LARGEST_EXACT = 9007199254740992.0;
+enum { BUILTIN_AXES = 8 };
 
-static const Axis builtin_axes[AXIS_USER] = {
-    {.name = "resolution", .key = "resolutions", .kind = AXIS_RESOLUTION},
-    {.name = "iterations", .key = "iterations", .kind = AXIS_ITERATIONS},
-    {.name = "region", .key = "regions", .kind = AXIS_REGION},
-    {.name = "size", .key = "sizes", .kind = AXIS_SIZE},
-    {.name = "threads", .key = "threads", .kind = AXIS_THREADS, .tuning = true},
-    {.name = "schedule", .key = "schedules", .kind = AXIS_SCHEDULE, .tuning = true},
-    {.name = "block_size", .key = "block_sizes", .kind = AXIS_BLOCK_SIZE, .tuning = true},
-    {.name = "grid_size", .key = "grid_sizes", .kind = AXIS_GRID_SIZE, .tuning = true},
+static const Axis builtin_axes[BUILTIN_AXES] = {
+    {"resolution", "resolutions", AXIS_PAIR, AXIS_IS_SIZE, .declared = true,
+     .label = "Resolution (pixels)", .quantity = "pixels", .most = INT_MAX,
+     .sides = {"width", "height"}, .square = true},
+    {"iterations", "iterations", AXIS_COUNT, .declared = true, .label = "Iterations",
+     .most = INT_MAX},
+    {"region", "regions", AXIS_BOX, .declared = true, .label = "Region", .quiet = true},
+    {"size", "sizes", AXIS_COUNT, AXIS_IS_SIZE, .declared = true, .label = "Size (elements)",
+     .most = 0x1p53},
+    {"threads", "threads", AXIS_COUNT, AXIS_IS_THREADS, .tuning = true, .declared = true,
+     .label = "Threads", .most = MAX_THREADS},
+    {"schedule", "schedules", AXIS_CHOICE, .tuning = true, .declared = true, .label = "Schedule"},
+    {"block_size", "block_sizes", AXIS_PAIR, .tuning = true, .declared = true,
+     .label = "Block size (threads)", .sides = {"block_x", "block_y"}},
+    {"grid_size", "grid_sizes", AXIS_PAIR, .tuning = true, .declared = true,
+     .label = "Grid size (blocks)", .sides = {"grid_x", "grid_y"}},
 };
 
 const char *axis_builtin_key(const char *name) {
-    for (const Axis *axis = builtin_axes; axis < builtin_axes + AXIS_USER; axis++)
+    for (const Axis *axis = builtin_axes; axis < builtin_axes + BUILTIN_AXES; axis++)
         if (string_equal(name, axis->name) || string_equal(name, axis->key))
             return axis->key;
     return NULL;
@@ -116,11 +123,9 @@ static int machine_bound(const cJSON *item) {
                                        : 0;
 }
 
-static bool read_counted(Reader *reader, const cJSON *item, AxisKind kind, AxisValue *value) {
-    double number, most = kind == AXIS_THREADS ? MAX_THREADS
-                          : kind == AXIS_SIZE  ? LARGEST_EXACT
-                                               : INT_MAX;
-    if (kind == AXIS_THREADS && machine_bound(item)) {
+static bool read_counted(Reader *reader, const cJSON *item, const Axis *axis, AxisValue *value) {
+    double number, most = axis->most;
+    if (axis->role == AXIS_IS_THREADS && machine_bound(item)) {
         *value = (AxisValue){.text = "", .number = NAN, .y = machine_bound(item)};
         return true;
     }
@@ -128,36 +133,34 @@ static bool read_counted(Reader *reader, const cJSON *item, AxisKind kind, AxisV
         *value = axis_number(&reader->sweep->arena, number);
         return true;
     }
-    return reader_expected(reader, item,
-                           arena_printf(&reader->sweep->arena, "a whole number from 1 to %.0f%s",
-                                        most,
-                                        kind == AXIS_THREADS ? ", \"cores\" or \"max\"" : ""));
+    return reader_expected(
+        reader, item,
+        arena_printf(&reader->sweep->arena, "a whole number from 1 to %.0f%s", most,
+                     axis->role == AXIS_IS_THREADS ? ", \"cores\" or \"max\"" : ""));
 }
 
-static bool read_value(Reader *reader, const cJSON *item, AxisKind kind, AxisValue *value) {
+static bool read_value(Reader *reader, const cJSON *item, const Axis *axis, AxisValue *value) {
     static const char *const schedules[] = {"static", "dynamic", "guided", NULL};
     int choice;
     *value = (AxisValue){.number = NAN};
-    switch (kind) {
-    case AXIS_RESOLUTION:
-    case AXIS_BLOCK_SIZE:
-    case AXIS_GRID_SIZE:
-        return read_pair(reader, item, kind == AXIS_RESOLUTION, value);
-    case AXIS_REGION:
+    switch (axis->type) {
+    case AXIS_PAIR:
+        return read_pair(reader, item, axis->square, value);
+    case AXIS_BOX:
         return read_region(reader, item, value);
-    case AXIS_SCHEDULE:
+    case AXIS_CHOICE:
         if (!read_choice(reader, item, schedules, &choice))
             return false;
         value->text = schedules[choice];
         return true;
-    case AXIS_USER:
+    case AXIS_ANY:
         value->text = scalar_text(reader, item);
         if (!scalar_number(item, &value->number))
             value->number = NAN;
         return value->text ? check_digits_kept(reader, item)
                            : reader_expected(reader, item, "a number or text");
     default:
-        return read_counted(reader, item, kind, value);
+        return read_counted(reader, item, axis, value);
     }
 }
 
@@ -168,10 +171,11 @@ static bool claim_values(Reader *reader, const cJSON *item, double count) {
     return true;
 }
 
-static AxisValue *add_value(Reader *reader, const cJSON *item, AxisKind kind, AxisValues *values) {
+static AxisValue *add_value(Reader *reader, const cJSON *item, const Axis *axis,
+                            AxisValues *values) {
     AxisValue *value = arena_new(&reader->sweep->arena, AxisValue);
     list_push(&reader->sweep->arena, values, value);
-    return read_value(reader, item, kind, value) ? value : NULL;
+    return read_value(reader, item, axis, value) ? value : NULL;
 }
 
 typedef struct {
@@ -206,8 +210,8 @@ static bool read_range(Reader *reader, cJSON *item, bool open_ended, Range *rang
     return true;
 }
 
-static bool add_range(Reader *reader, cJSON *item, AxisKind kind, AxisValues *values) {
-    int bound = kind == AXIS_THREADS ? machine_bound(json_member(item, "to")) : 0;
+static bool add_range(Reader *reader, cJSON *item, const Axis *axis, AxisValues *values) {
+    int bound = axis->role == AXIS_IS_THREADS ? machine_bound(json_member(item, "to")) : 0;
     Range range;
     if (!read_range(reader, item, bound, &range))
         return false;
@@ -226,23 +230,23 @@ static bool add_range(Reader *reader, cJSON *item, AxisKind kind, AxisValues *va
             snprintf(rounded, sizeof rounded, "%.12g", number.valuedouble);
             number.valuedouble = strtod(rounded, NULL);
         }
-        AxisValue *value = add_value(reader, &number, kind, values);
+        AxisValue *value = add_value(reader, &number, axis, values);
         if (!value)
             return false;
         value->y = bound ? bound : value->y;
     }
-    return !bound || add_value(reader, json_member(item, "to"), kind, values);
+    return !bound || add_value(reader, json_member(item, "to"), axis, values);
 }
 
-static bool read_values(Reader *reader, cJSON *item, AxisKind kind, AxisValues *values) {
+static bool read_values(Reader *reader, cJSON *item, const Axis *axis, AxisValues *values) {
     if (cJSON_IsArray(item) && !item->child)
         return reader_expected(reader, item, "at least one value");
-    if (kind == AXIS_REGION && !cJSON_IsArray(item->child))
-        return add_value(reader, item, kind, values);
+    if (axis->type == AXIS_BOX && !cJSON_IsArray(item->child))
+        return add_value(reader, item, axis, values);
     EACH_OF_ONE_OR_MANY (member, item) {
         bool ok = cJSON_IsObject(member)
-                      ? add_range(reader, member, kind, values)
-                      : claim_values(reader, member, 1) && add_value(reader, member, kind, values);
+                      ? add_range(reader, member, axis, values)
+                      : claim_values(reader, member, 1) && add_value(reader, member, axis, values);
         if (!ok)
             return false;
     }
@@ -257,8 +261,8 @@ static bool declare_user_axes(Reader *reader, const cJSON *object, bool tuning) 
         const char *name = arena_string(&sweep->arena, item->string);
         size_t user_axes = 0;
         LIST_EACH (axis, sweep->axes) {
-            user_axes += axis->kind == AXIS_USER;
-            if (axis->kind == AXIS_USER && string_equal(axis->name, name))
+            user_axes += !axis->declared;
+            if (!axis->declared && string_equal(axis->name, name))
                 return reader_fail_at_key(reader, item,
                                           "this axis is under both \"axes\" and \"tuning\"");
         }
@@ -273,17 +277,16 @@ static bool declare_user_axes(Reader *reader, const cJSON *object, bool tuning) 
         if (!name_is_identifier(name))
             return reader_fail_at_key(reader, item,
                                       "expected a name of at most 64 letters, digits and _");
-        if (user_axes == MAX_AXES - AXIS_USER)
+        if (user_axes == MAX_AXES - BUILTIN_AXES)
             return reader_fail_at_key(reader, item, "too many axes: the limit is %d",
-                                      MAX_AXES - AXIS_USER);
-        list_push(&sweep->arena, &sweep->axes,
-                  (Axis){.name = name, .key = name, .kind = AXIS_USER, .tuning = tuning});
+                                      MAX_AXES - BUILTIN_AXES);
+        list_push(&sweep->arena, &sweep->axes, (Axis){.name = name, .key = name, .tuning = tuning});
     }
     return true;
 }
 
 cJSON *axis_item(const cJSON *config, const Axis *axis) {
-    if (axis->kind == AXIS_USER)
+    if (!axis->declared)
         config = json_member(config, axis->tuning ? "tuning" : "axes");
     return json_member(config, axis->key);
 }
@@ -291,7 +294,7 @@ cJSON *axis_item(const cJSON *config, const Axis *axis) {
 bool axes_read(Reader *reader, cJSON *config) {
     Sweep *sweep = reader->sweep;
     for (int tuning = 0; tuning <= 1; tuning++) {
-        for (const Axis *axis = builtin_axes; axis < builtin_axes + AXIS_USER; axis++)
+        for (const Axis *axis = builtin_axes; axis < builtin_axes + BUILTIN_AXES; axis++)
             if (axis->tuning == tuning)
                 list_push(&sweep->arena, &sweep->axes, *axis);
         if (!declare_user_axes(reader, json_member(config, tuning ? "tuning" : "axes"), tuning))
@@ -299,7 +302,7 @@ bool axes_read(Reader *reader, cJSON *config) {
     }
     LIST_EACH (axis, sweep->axes) {
         cJSON *item = axis_item(config, axis);
-        if (item && !read_values(reader, item, axis->kind, &axis->given))
+        if (item && !read_values(reader, item, axis, &axis->given))
             return false;
     }
     return true;
@@ -337,7 +340,7 @@ bool axes_read_by_key(Reader *reader, cJSON *object, const char *const *other_ke
         int axis = find_axis(reader->sweep, item->string, &known);
         if (axis < 0)
             return reader_unknown(reader, item, "key or unused axis", item->string, &known);
-        if (!read_values(reader, item, reader->sweep->axes.items[axis].kind, &lists[axis]))
+        if (!read_values(reader, item, &reader->sweep->axes.items[axis], &lists[axis]))
             return false;
     }
     return true;

@@ -217,8 +217,8 @@ static bool read_exception(Reader *reader, cJSON *item) {
 }
 
 static bool is_numeric(const Axis *axis) {
-    if (axis->kind != AXIS_USER)
-        return axis->kind != AXIS_REGION && axis->kind != AXIS_SCHEDULE;
+    if (axis->type != AXIS_ANY)
+        return axis->type != AXIS_BOX && axis->type != AXIS_CHOICE;
     LIST_EACH (value, axis->given)
         if (!((*value)->number > 0))
             return false;
@@ -230,7 +230,7 @@ static int natural_grown_axis(const Sweep *sweep) {
     int found = -1, candidates = 0;
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
-        if (axis->kind == AXIS_RESOLUTION || axis->kind == AXIS_SIZE)
+        if (axis->role == AXIS_IS_SIZE)
             return (int)i;
         if (!axis->tuning && is_numeric(axis)) {
             found = (int)i;
@@ -271,7 +271,7 @@ static bool read_scaling(Reader *reader, cJSON *config) {
     const cJSON *scaling = json_member(config, "scaling"),
                 *axis = json_member(config, "scaling_axis");
     int kind = 0;
-    sweep->scaling_axis = sweep_axis_of_kind(sweep, AXIS_THREADS);
+    sweep->scaling_axis = sweep_threads_axis(sweep);
     sweep->grown_axis = -1;
     sweep->growth_power = 1;
     if ((scaling && !read_choice(reader, scaling, kinds, &kind)) ||

@@ -4,17 +4,6 @@
 
 typedef enum { PART_WHOLE, PART_X, PART_Y, PART_CONFIG_DIR, PART_BUILD_DIR } Part;
 
-static const struct {
-    const char *name;
-    Part part;
-    AxisKind kind; /* for PART_X and PART_Y */
-} derived[] = {
-    {"width", PART_X, AXIS_RESOLUTION},         {"height", PART_Y, AXIS_RESOLUTION},
-    {"block_x", PART_X, AXIS_BLOCK_SIZE},       {"block_y", PART_Y, AXIS_BLOCK_SIZE},
-    {"grid_x", PART_X, AXIS_GRID_SIZE},         {"grid_y", PART_Y, AXIS_GRID_SIZE},
-    {"config_dir", PART_CONFIG_DIR, AXIS_USER}, {"build_dir", PART_BUILD_DIR, AXIS_USER},
-};
-
 typedef struct {
     const char *text; /* literal text, or a placeholder's name */
     size_t length;
@@ -51,14 +40,16 @@ static bool look_up(const Sweep *sweep, Piece piece, int *axis, Part *part) {
     for (*axis = 0; *axis < (int)sweep->axes.count; ++*axis)
         if (is_named(piece, sweep->axes.items[*axis].name))
             return true;
-    for (size_t i = 0; i < COUNT_OF(derived); i++) {
-        if (is_named(piece, derived[i].name)) {
-            *part = derived[i].part;
-            *axis = *part <= PART_Y ? sweep_axis_of_kind(sweep, derived[i].kind) : -1;
-            return true;
+    for (*axis = 0; *axis < (int)sweep->axes.count; ++*axis)
+        for (int side = 0; side < 2; side++) {
+            const char *name = sweep->axes.items[*axis].sides[side];
+            *part = side ? PART_Y : PART_X;
+            if (name && is_named(piece, name))
+                return true;
         }
-    }
-    return false;
+    *axis = -1;
+    *part = is_named(piece, "config_dir") ? PART_CONFIG_DIR : PART_BUILD_DIR;
+    return *part == PART_CONFIG_DIR || is_named(piece, "build_dir");
 }
 
 static void describe_unknown(const Sweep *sweep, Piece piece, Error *error) {
@@ -67,8 +58,11 @@ static void describe_unknown(const Sweep *sweep, Piece piece, Error *error) {
     Text help = {0};
     LIST_EACH (axis, sweep->axes)
         list_push(&arena, &names, axis->name);
-    for (size_t i = 0; i < COUNT_OF(derived); i++)
-        list_push(&arena, &names, derived[i].name);
+    LIST_EACH (axis, sweep->axes)
+        for (int side = 0; side < 2 && axis->sides[side]; side++)
+            list_push(&arena, &names, axis->sides[side]);
+    list_push(&arena, &names, "config_dir");
+    list_push(&arena, &names, "build_dir");
     const char *name = arena_copy(&arena, piece.text, piece.length);
     text_add_suggestion(&help, name, &names);
     error_format(error, ERROR_USAGE,

@@ -1,29 +1,35 @@
-/* An axis: a parameter that a sweep varies. */
+/* An axis: a parameter that a sweep varies. The harness knows none by name. It goes by each one's
+ * type and role, which a catalogue or the config declares. */
 #ifndef MODEL_AXIS_H
 #define MODEL_AXIS_H
 
 #include "base/memory.h"
 
+#include <stdint.h>
+
+/* A set of axes is a uint32_t, in which bit i stands for Sweep.axes.items[i]. */
 enum { MAX_AXES = 32 };
 
-/* The built-in axes, and one kind for every axis of the user's. */
 typedef enum {
-    AXIS_RESOLUTION,
-    AXIS_ITERATIONS,
-    AXIS_REGION,
-    AXIS_SIZE,
-    AXIS_THREADS,
-    AXIS_SCHEDULE,
-    AXIS_BLOCK_SIZE,
-    AXIS_GRID_SIZE,
-    AXIS_USER
-} AxisKind;
+    AXIS_ANY,    /* numbers or text, as under "axes" and "tuning" */
+    AXIS_COUNT,  /* whole numbers from 1 */
+    AXIS_NUMBER, /* finite numbers */
+    AXIS_PAIR,   /* two counts, such as 16x8 */
+    AXIS_CHOICE, /* one of a few words */
+    AXIS_BOX     /* xmin, xmax, ymin and ymax */
+} AxisType;
 
-/* Once cases are expanded, equal values of an axis are one object: compare pointers. */
+typedef enum {
+    AXIS_PLAIN,
+    AXIS_IS_SIZE,   /* the work is proportional to its number */
+    AXIS_IS_THREADS /* it counts the threads of a process; only `threads` has this role */
+} AxisRole;
+
+/* In cases, equal values of an axis are one object, so pointers can be compared. */
 typedef struct {
     const char *text; /* canonical: "1000x1000", "8", "dynamic", "-2.5,1,-1.25,1.25" */
-    double number;    /* x * y for a pair (pixels, threads in a block); NAN for words and regions */
-    int x, y;         /* the sides of a resolution, block or grid */
+    double number;    /* x * y for a pair; NAN for words and boxes */
+    int x, y;         /* the sides of a pair */
     size_t position;  /* in Axis.values */
 } AxisValue;
 
@@ -32,10 +38,35 @@ typedef LIST(AxisValue *) AxisValues;
 typedef struct {
     const char *name; /* the placeholder and the CSV column: "resolution" */
     const char *key;  /* as a config spells it: "resolutions" */
-    AxisKind kind;
-    bool tuning;       /* says how to compute; otherwise it is a problem axis and says what */
+    AxisType type;
+    AxisRole role;
+    bool tuning;   /* says how to compute; otherwise it is a problem axis and says what */
+    bool declared; /* its key is at the config's top level, not under "axes" or "tuning" */
+
+    const char *label;    /* for a chart: "Resolution (pixels)"; NULL if the name serves */
+    const char *quantity; /* what its number counts: "pixels"; NULL if the name serves */
+    bool quiet;           /* charts name its value only if it has several */
+
+    double most;          /* the largest count */
+    const char *sides[2]; /* the placeholders for a pair's x and y, or NULL */
+    bool square;          /* one number n stands for the pair n x n, and not n x 1 */
+    Strings choices;
+    bool chunked; /* a choice can be followed by a comma and a count */
+
+    /* A derived axis is worked out from the axes in this set, so it is neither swept nor a part of
+     * a case's identity or problem. The set is empty for any other axis. */
+    uint32_t derived_from;
+
     AxisValues given;  /* as the config has them, "cores" and "max" unresolved; may be empty */
     AxisValues values; /* what the cases use, in the config's order */
 } Axis;
+
+static inline const char *axis_label(const Axis *axis) {
+    return axis->label ? axis->label : axis->name;
+}
+
+static inline const char *axis_quantity(const Axis *axis) {
+    return axis->quantity ? axis->quantity : axis->name;
+}
 
 #endif

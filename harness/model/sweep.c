@@ -9,9 +9,9 @@ Sweep sweep_empty(void) {
     return sweep;
 }
 
-int sweep_axis_of_kind(const Sweep *sweep, AxisKind kind) {
+int sweep_threads_axis(const Sweep *sweep) {
     for (size_t i = 0; i < sweep->axes.count; i++)
-        if (sweep->axes.items[i].kind == kind)
+        if (sweep->axes.items[i].role == AXIS_IS_THREADS)
             return (int)i;
     return -1;
 }
@@ -51,8 +51,8 @@ bool variant_uses(const Variant *variant, int axis) {
     return axis >= 0 && variant->axes >> axis & 1;
 }
 
-const AxisValue *case_value(const Sweep *sweep, const Case *sweep_case, AxisKind kind) {
-    int axis = sweep_axis_of_kind(sweep, kind);
+const AxisValue *case_threads(const Sweep *sweep, const Case *sweep_case) {
+    int axis = sweep_threads_axis(sweep);
     return axis < 0 ? NULL : sweep_case->values[axis];
 }
 

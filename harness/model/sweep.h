@@ -49,10 +49,12 @@ typedef struct {
     LIST(Case) cases;
 } Sweep;
 
+#define SWEEP_EACH_CASE(item, sweep) LIST_EACH (item, (sweep)->cases)
+
 /* A sweep with nothing in it but the built-in metrics. */
 Sweep sweep_empty(void);
-/* The position of the first axis of this kind, or -1. */
-int sweep_axis_of_kind(const Sweep *sweep, AxisKind kind);
+/* The position of the axis that counts threads, or -1. */
+int sweep_threads_axis(const Sweep *sweep);
 /* NULL if there is none. */
 const Variant *sweep_find_variant(const Sweep *sweep, const char *name);
 /* Like sweep_find_variant, with a usage error that suggests a name. */
@@ -60,8 +62,8 @@ bool sweep_need_variant(const Sweep *sweep, const char *name, const Variant **va
                         Error *error);
 bool sweep_has_measure(const Sweep *sweep, MetricId metric);
 bool variant_uses(const Variant *variant, int axis);
-/* The case's value on the axis of this kind, or NULL. */
-const AxisValue *case_value(const Sweep *sweep, const Case *sweep_case, AxisKind kind);
+/* The case's thread count, or NULL if its variant takes none. */
+const AxisValue *case_threads(const Sweep *sweep, const Case *sweep_case);
 /* Appends "openmp resolution=1000x1000 threads=4", naming only axes with several values. */
 void case_describe(Text *text, const Sweep *sweep, const Case *sweep_case);
 void sweep_release(Sweep *sweep);

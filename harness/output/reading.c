@@ -229,7 +229,7 @@ static bool derive(Reading *reading) {
     /* The allowance is for programs that round their time up to a clock tick. */
     if (values[METRIC_KERNEL] > sample->values[METRIC_WALL] + 0.01)
         sample->flags |= 1u << FLAG_OVER_WALL;
-    const AxisValue *asked = case_value(reading->sweep, reading->sweep_case, AXIS_THREADS);
+    const AxisValue *asked = case_threads(reading->sweep, reading->sweep_case);
     if (asked && values[METRIC_THREADS] < asked->number)
         sample->flags |= 1u << FLAG_SMALL_TEAM;
     return !reading->sweep_case->variant->verify_by_value || !isnan(values[METRIC_VALUE]) ||

@@ -248,7 +248,7 @@ bool record_load_samples(Record *record, const Sweep *sweep, Error *error) {
     /* A key can pass from one case to another, as when a variant is renamed: its newest case wins.
      */
     for (int older_too = 0; older_too <= 1; older_too++)
-        LIST_EACH (sweep_case, sweep->cases)
+        SWEEP_EACH_CASE (sweep_case, sweep)
             for (const History *past = record_history(record, sweep_case); past;
                  past = older_too ? past->older : NULL)
                 if (!past->version->sweep_case)

@@ -64,11 +64,10 @@ double forecast_at_least(const Plan *plan, const PlannedCase *planned) {
     if (!known ||
         !problem_strictly_exceeds(sweep, planned->sweep_case->problem, known->sweep_case->problem))
         return 0;
-    /* Work surely goes with pixels and elements. Of iterations and users' axes it need not. */
+    /* The work surely grows with the problem's size. With other axes it need not. */
     double growth = 1;
     for (size_t axis = 0; axis < sweep->axes.count; axis++) {
-        AxisKind kind = sweep->axes.items[axis].kind;
-        if ((kind == AXIS_RESOLUTION || kind == AXIS_SIZE) && planned->sweep_case->values[axis])
+        if (sweep->axes.items[axis].role == AXIS_IS_SIZE && planned->sweep_case->values[axis])
             growth *=
                 planned->sweep_case->values[axis]->number / known->sweep_case->values[axis]->number;
     }

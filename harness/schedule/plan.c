@@ -170,7 +170,7 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
                 const PlanChoices *choices, Error *error) {
     *plan = (Plan){.sweep = sweep};
     plan->cases.items = arena_array(&plan->arena, sweep->cases.count, sizeof(PlannedCase));
-    LIST_EACH (sweep_case, sweep->cases) {
+    SWEEP_EACH_CASE (sweep_case, sweep) {
         const CaseKey *key = &keys[sweep_case->position];
         CaseVersion *version = record_version(record, key);
         version->sweep_case = sweep_case;

@@ -20,7 +20,7 @@ static void borrow_keys(const Sweep *sweep, const Record *record, CaseKey *keys)
     LIST_EACH (run, record->runs)
         if ((*run)->job)
             hash_index_set(&classes, (*run)->machine.class_hash, *run);
-    LIST_EACH (sweep_case, sweep->cases) {
+    SWEEP_EACH_CASE (sweep_case, sweep) {
         CaseKey *key = &keys[sweep_case->position];
         for (const History *past = record_history(record, sweep_case); past; past = past->older) {
             if (hash_index_get(&classes, past->version->key.machine) &&
@@ -54,7 +54,7 @@ bool cluster_plan(Plan *plan, Sweep *sweep, Record *record, const PlanChoices *c
 
 /* Whether some thread count is "cores" or "max", which only a whole node gives a meaning. */
 static bool wants_whole_node(const Sweep *sweep) {
-    int axis = sweep_axis_of_kind(sweep, AXIS_THREADS);
+    int axis = sweep_threads_axis(sweep);
     LIST_EACH (variant, sweep->variants) {
         if (!variant_uses(*variant, axis))
             continue;

@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Text text = {0};
     text_add_valid_utf8(&text, (const char *)data, size);
     Output output = {.out = text_finish(&text, &arena), .err = ""};
-    LIST_EACH (sweep_case, sweep->cases) {
+    SWEEP_EACH_CASE (sweep_case, sweep) {
         Sample sample = sample_blank(&arena, sweep);
         sample.values[METRIC_WALL] = 1;
         reading_apply(sweep, sweep_case, &output, &arena, &sample, NULL);

@@ -56,11 +56,15 @@ static inline void fixture_free(Fixture *fixture) {
     free(fixture);
 }
 
-static inline void fixture_axis(Fixture *fixture, const char *name, AxisKind kind, bool tuning) {
-    if (kind == AXIS_THREADS)
+static inline void fixture_axis(Fixture *fixture, const char *name, AxisRole role, bool tuning) {
+    if (role == AXIS_IS_THREADS)
         fixture->sweep.scaling_axis = (int)fixture->sweep.axes.count;
     list_push(&fixture->arena, &fixture->sweep.axes,
-              (Axis){.name = name, .key = name, .kind = kind, .tuning = tuning});
+              (Axis){.name = name,
+                     .key = name,
+                     .role = role,
+                     .declared = role != AXIS_PLAIN,
+                     .tuning = tuning});
 }
 
 /* The first variant is the baseline. */

@@ -48,7 +48,7 @@ static void only_good_cases_on_one_machine_get_a_speedup(void **state) {
 
 static double fitted_serial_fraction(Random *random, double truth) {
     Fixture *fixture = fixture_new();
-    fixture_axis(fixture, "threads", AXIS_THREADS, true);
+    fixture_axis(fixture, "threads", AXIS_IS_THREADS, true);
     for (int threads = 1; threads <= 64; threads *= 2) {
         CaseResult *result = fixture_case(fixture, "omp", AT(threads));
         double seconds = threads <= 16 ? truth + (1 - truth) / threads : 5;
@@ -73,7 +73,7 @@ static void serial_fraction_is_recovered_from_noisy_times(void **state) {
 
 static void oversubscribed_points_stay_out_of_the_fit(void **state) {
     Fixture *fixture = *state;
-    fixture_axis(fixture, "threads", AXIS_THREADS, true);
+    fixture_axis(fixture, "threads", AXIS_IS_THREADS, true);
     fixture_timed(fixture, "omp", AT(4), 0.325, 9);
     fixture_timed(fixture, "omp", AT(1), 1, 9);
     fixture_timed(fixture, "omp", AT(2), 0.55, 9);
@@ -87,7 +87,7 @@ static void oversubscribed_points_stay_out_of_the_fit(void **state) {
 
 static void growing_overhead_is_not_called_a_serial_part(void **state) {
     Fixture *fixture = *state;
-    fixture_axis(fixture, "threads", AXIS_THREADS, true);
+    fixture_axis(fixture, "threads", AXIS_IS_THREADS, true);
     for (int threads = 1; threads <= 16; threads *= 2)
         fixture_timed(fixture, "omp", AT(threads), 1.0 / threads + 0.03 * (threads - 1), 9);
     fixture_analyse(fixture);
@@ -98,8 +98,8 @@ static void growing_overhead_is_not_called_a_serial_part(void **state) {
 
 static void weak_scaling_allows_for_rounded_sizes(void **state) {
     Fixture *fixture = *state;
-    fixture_axis(fixture, "n", AXIS_USER, false);
-    fixture_axis(fixture, "threads", AXIS_THREADS, true);
+    fixture_axis(fixture, "n", AXIS_PLAIN, false);
+    fixture_axis(fixture, "threads", AXIS_IS_THREADS, true);
     fixture->sweep.weak = true;
     fixture->sweep.growth_power = 3;
     for (int threads = 1; threads <= 4; threads *= 2) {
@@ -117,7 +117,7 @@ static void weak_scaling_allows_for_rounded_sizes(void **state) {
 
 static void efficiency_needs_a_case_on_one_thread(void **state) {
     Fixture *fixture = *state;
-    fixture_axis(fixture, "threads", AXIS_THREADS, true);
+    fixture_axis(fixture, "threads", AXIS_IS_THREADS, true);
     fixture_timed(fixture, "omp", AT(2), 1, 9);
     fixture_timed(fixture, "omp", AT(4), 0.5, 9);
     const Analysis *analysis = fixture_analyse(fixture);
@@ -128,7 +128,7 @@ static void efficiency_needs_a_case_on_one_thread(void **state) {
 
 static void ties_are_the_tunings_within_the_noise(void **state) {
     Fixture *fixture = *state;
-    fixture_axis(fixture, "block_size", AXIS_BLOCK_SIZE, true);
+    fixture_axis(fixture, "block_size", AXIS_PLAIN, true);
     fixture_timed(fixture, "cuda", AT(32), 2, 9);
     fixture_timed(fixture, "cuda", AT(64), 1.001, 9);
     fixture_timed(fixture, "cuda", AT(128), 1, 9);
@@ -143,7 +143,7 @@ static void ties_are_the_tunings_within_the_noise(void **state) {
 }
 
 static void add_cpu_and_gpu(Fixture *fixture, double start_up) {
-    fixture_axis(fixture, "size", AXIS_SIZE, false);
+    fixture_axis(fixture, "size", AXIS_IS_SIZE, false);
     for (int size = 8; size >= 1; size /= 2) {
         fixture_timed(fixture, "cpu", AT(size), size * size, size * size);
         fixture_timed(fixture, "gpu", AT(size), 0.01 * size, 0.01 * size + start_up);
@@ -190,7 +190,7 @@ static void add_work(Fixture *fixture, const char *name, double threads, double 
 
 static void each_case_is_held_to_its_own_limit(void **state) {
     Fixture *fixture = *state;
-    fixture_axis(fixture, "threads", AXIS_THREADS, true);
+    fixture_axis(fixture, "threads", AXIS_IS_THREADS, true);
     add_work(fixture, "serial", 0, 50, 1);
     add_work(fixture, "omp", 4, 40, 15);
     add_work(fixture, "gpu", 0, 900, NAN);

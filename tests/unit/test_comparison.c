@@ -9,7 +9,7 @@ enum { CASES = 200, TRIALS = 300 };
 /* Two variants on 200 problems at 2% noise; on the first, "new" takes `factor` times as long. */
 static Fixture *noisy_pair(Random *random, int samples, double factor) {
     Fixture *fixture = fixture_new();
-    fixture_axis(fixture, "n", AXIS_USER, false);
+    fixture_axis(fixture, "n", AXIS_PLAIN, false);
     for (int n = 1; n <= CASES; n++) {
         for (int side = 0; side < 2; side++) {
             CaseResult *result = fixture_case(fixture, side ? "new" : "old", AT(n));

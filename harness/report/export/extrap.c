@@ -23,7 +23,7 @@ static uint32_t parameter_axes(const Sweep *sweep) {
     uint32_t numeric = 0;
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
-        bool shape = axis->kind == AXIS_BLOCK_SIZE || axis->kind == AXIS_GRID_SIZE;
+        bool shape = axis->type == AXIS_PAIR && axis->role != AXIS_IS_SIZE;
         bool grown = sweep->weak && (int)i == sweep->grown_axis;
         numeric |= (uint32_t)(!shape && !grown && is_numeric(axis)) << i;
     }
@@ -131,8 +131,7 @@ static cJSON *parameters_of(const Sweep *sweep, const Summary *point_case, uint3
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
         if (axes >> i & 1 && point[i])
-            json_add_number(parameters, axis->kind == AXIS_RESOLUTION ? "pixels" : axis->name,
-                            point[i]->number);
+            json_add_number(parameters, axis_quantity(axis), point[i]->number);
     }
     if (!axes)
         json_add_number(parameters, "p", 1);

@@ -13,20 +13,6 @@ Charts charts_of(Arena *arena, const Analysis *analysis) {
     return charts;
 }
 
-const char *chart_axis_label(const Axis *axis) {
-    static const char *const labels[AXIS_USER] = {
-        [AXIS_RESOLUTION] = "Resolution (pixels)",
-        [AXIS_ITERATIONS] = "Iterations",
-        [AXIS_REGION] = "Region",
-        [AXIS_SIZE] = "Size (elements)",
-        [AXIS_THREADS] = "Threads",
-        [AXIS_SCHEDULE] = "Schedule",
-        [AXIS_BLOCK_SIZE] = "Block size (threads)",
-        [AXIS_GRID_SIZE] = "Grid size (blocks)",
-    };
-    return axis->kind == AXIS_USER ? axis->name : labels[axis->kind];
-}
-
 const char *chart_time_label(MetricId measure) {
     return measure == METRIC_KERNEL ? "Kernel time" : "End-to-end time";
 }
@@ -38,8 +24,9 @@ const char *chart_variant_label(Arena *arena, const Variant *variant) {
 
 const char *chart_problem_label(Arena *arena, const Sweep *sweep, const Problem *problem,
                                 int except) {
-    int region = sweep_axis_of_kind(sweep, AXIS_REGION);
-    uint32_t axes = region < 0 ? ~0u : ~(1u << region) | axes_that_vary(sweep);
+    uint32_t axes = axes_that_vary(sweep);
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        axes |= (uint32_t)!sweep->axes.items[i].quiet << i;
     return values_name(arena, sweep, problem->values, except < 0 ? axes : axes & ~(1u << except));
 }
 

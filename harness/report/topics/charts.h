@@ -16,8 +16,6 @@ void charts_add_phases(Arena *arena, Charts *charts, const Analysis *analysis);
 void charts_add_roofline(Arena *arena, Charts *charts, const Analysis *analysis);
 void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analysis);
 
-/* Labels that the kinds share. */
-const char *chart_axis_label(const Axis *axis);
 const char *chart_time_label(MetricId measure);
 const char *chart_variant_label(Arena *arena, const Variant *variant);
 /* The problem's values, but for regions that do not vary and the axis `except` (-1 for none). */

@@ -18,7 +18,7 @@ static double ridge_of(const Roof *roof) {
 }
 
 static const char *roof_label(Arena *arena, const Sweep *sweep, const Roof *roof) {
-    const AxisValue *threads = case_value(sweep, roof->flops->sweep_case, AXIS_THREADS);
+    const AxisValue *threads = case_threads(sweep, roof->flops->sweep_case);
     size_t count = threads ? (size_t)threads->number : 1;
     return roof->flops->sweep_case->variant->gpu
                ? "limit, GPU"

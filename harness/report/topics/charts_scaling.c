@@ -44,7 +44,7 @@ static FitPoint set_count_axis(Chart *chart, const View *view) {
                            arena_printf(chart->arena, "%g", count_at(view, *curve, i)));
     qsort(ticks->items, ticks->count, sizeof *ticks->items, by_value);
     double least = ticks->items[0].at, most = ticks->items[ticks->count - 1].at;
-    chart->x.label = chart_axis_label(&view->sweep->axes.items[view->sweep->scaling_axis]);
+    chart->x.label = axis_label(&view->sweep->axes.items[view->sweep->scaling_axis]);
     chart->x.scale = most > WIDEST_LINEAR_RANGE * least ? SCALE_LOG : SCALE_TIGHT;
     mark_cores(chart, view->curves.items[0]->points.items[0]->result->machine, most);
     return (FitPoint){least, most};

@@ -46,7 +46,7 @@ static Slice thinned(Arena *arena, const Slice *slice, size_t most) {
 }
 
 static const char *value_label(Arena *arena, const Axis *axis, const AxisValue *value) {
-    if (axis->kind == AXIS_RESOLUTION && value->x == value->y)
+    if (axis->square && value->x == value->y)
         return arena_printf(arena, "%d\u00B2", value->x);
     return value->text;
 }
@@ -70,7 +70,7 @@ static bool suits_log_scale(const Slice *slice) {
 static void set_problem_axis(Chart *chart, const View *view, bool as_categories) {
     const Axis *axis = &view->sweep->axes.items[view->slice.axis];
     as_categories = as_categories || !suits_log_scale(&view->slice);
-    chart->x.label = chart_axis_label(axis);
+    chart->x.label = axis_label(axis);
     chart->x.scale = as_categories ? SCALE_CATEGORIES : SCALE_LOG;
 
     for (size_t i = 0; i < view->slice.problems.count; i++) {
@@ -203,8 +203,8 @@ static void add_other_axes(Arena *arena, Charts *charts, const Analysis *analysi
         Slice shown = thinned(arena, slice, MOST_POINTS);
         View view = view_of(arena, charts, sweep, &shown, analysis->measure);
         added++;
-        add_time(&view, axis->kind == AXIS_USER ? arena_printf(arena, "time-axis-%d", added)
-                                                : arena_printf(arena, "time-%s", axis->name));
+        add_time(&view, !axis->declared ? arena_printf(arena, "time-axis-%d", added)
+                                        : arena_printf(arena, "time-%s", axis->name));
     }
 }
 

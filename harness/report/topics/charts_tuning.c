@@ -45,14 +45,14 @@ static void add_chart(Arena *arena, Charts *charts, const Analysis *analysis, si
                       const ProblemSummary *on_problem) {
     const Axis *axis = &analysis->sweep->axes.items[position];
     const char *time = chart_time_label(analysis->measure);
-    const char *name = axis->kind == AXIS_USER ? arena_printf(arena, "time-tuning-%zu", position)
-                                               : arena_printf(arena, "time-%s", axis->name);
+    const char *name = !axis->declared ? arena_printf(arena, "time-tuning-%zu", position)
+                                       : arena_printf(arena, "time-%s", axis->name);
     Chart *chart =
         chart_new(arena, name, TOPIC_TUNING, arena_printf(arena, "%s by %s", time, axis->name));
     chart->subtitle = chart_problem_label(arena, analysis->sweep, on_problem->problem, -1);
     chart->caption = "Any other tuning is held at its best. Whiskers are 95% intervals, where wide "
                      "enough to see.";
-    chart->x = (ChartAxis){.label = chart_axis_label(axis), .scale = SCALE_CATEGORIES};
+    chart->x = (ChartAxis){.label = axis_label(axis), .scale = SCALE_CATEGORIES};
     chart->y = (ChartAxis){.label = time, .seconds = true};
     for (size_t i = 0; i < axis->values.count && i < MOST_VALUES; i++)
         chart_add_tick(chart, &chart->x.ticks, (double)i, axis->values.items[i]->text);

@@ -98,7 +98,7 @@ static void add_growth(Table *table, const Analysis *analysis, const Slice *slic
             continue;
         table_add_row(table, ROW_PLAIN, first);
         first = false;
-        table_add_text(table, axis->kind == AXIS_RESOLUTION ? "pixels" : axis->name);
+        table_add_text(table, axis_quantity(axis));
         table_add_text(table,
                        values_name(table->arena, sweep, slice->problems.items[0]->problem->values,
                                    axes_that_vary(sweep) & ~(1u << slice->axis)));

@@ -29,7 +29,7 @@ static bool overhead_grows(const Sweep *sweep, const Summary *early, const Summa
 /* The efficiency with a thread on each physical core; NAN unless `last` has more threads. */
 static double efficiency_on_cores(const Sweep *sweep, const Curve *curve, const Summary *last) {
     int cores = last->result->machine->cores;
-    if (sweep->axes.items[sweep->scaling_axis].kind != AXIS_THREADS || cores < 2)
+    if (sweep->axes.items[sweep->scaling_axis].role != AXIS_IS_THREADS || cores < 2)
         return NAN;
     LIST_EACH (point, curve->points)
         if (scaling_count(sweep, *point) == cores && scaling_count(sweep, last) > cores)

@@ -1,7 +1,7 @@
 #include "analysis/comparison.h"
 
 #include "analysis/significance.h"
-#include "output/verify.h"
+#include "results/answers.h"
 
 static const double FALSE_ALARM_RATE = 0.05;
 
@@ -25,7 +25,7 @@ static bool has_other_answer(const Comparison *comparison, const Change *change)
            summaries_share_machine(before, after) &&
            (!comparison->of_variants ||
             before->sweep_case->problem == after->sweep_case->problem) &&
-           answers_differ(before->result, after->result);
+           answers_differ(result_answer(before->result), result_answer(after->result));
 }
 
 static Verdict verdict_without_test(const Comparison *comparison, const Change *change) {

@@ -41,9 +41,9 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
     return isnan(value) || isnan(expected) ? VERIFIED_UNCHECKED : VERIFIED_BY_VALUE;
 }
 
-bool answers_differ(const CaseResult *a, const CaseResult *b) {
-    const Sample *first = samples_reference(&a->samples), *second = samples_reference(&b->samples);
-    const Variant *one = a->sweep_case->variant, *other = b->sweep_case->variant;
+bool answers_differ(Answer a, Answer b) {
+    const Sample *first = a.sample, *second = b.sample;
+    const Variant *one = a.variant, *other = b.variant;
     if (!first || !second)
         return false;
     if (first->checksum && second->checksum && !one->verify_by_value && !other->verify_by_value &&

@@ -3,14 +3,7 @@
 #ifndef RESULTS_DATASET_H
 #define RESULTS_DATASET_H
 
-#include "model/sample.h"
-
-typedef enum {
-    VERIFIED_UNCHECKED,
-    VERIFIED_BY_CHECKSUM,
-    VERIFIED_BY_VALUE,
-    VERIFIED_WRONG
-} Verified;
+#include "output/verify.h"
 
 typedef struct CaseResult {
     const Case *sweep_case;
@@ -33,12 +26,18 @@ typedef struct CaseResult {
 
 typedef LIST(CaseResult) CaseResults;
 
+/* What the record has and the dataset does not show. */
+typedef struct {
+    size_t unreadable_samples; /* too little of their output was kept for today's patterns */
+} LeftOut;
+
 typedef struct {
     const Sweep *sweep;
     CaseResults cases;      /* in the order of Sweep.cases, without the limits */
     CaseResults limits;     /* the cases of variants that measure a limit */
     LIST(const Run *) runs; /* those that gave a sample above, oldest first */
-    Strings notices;        /* what a reader of the report should know, a sentence each */
+    LeftOut left_out;
+    Strings notices; /* what a reader of the report should know, a sentence each */
     Arena arena;
 } Dataset;
 

@@ -1,21 +1,29 @@
+/* The record holds samples by key, and for each case the keys that it has had. The join decides
+ * which of those versions a report shows, and changes nothing in the record. It has four steps.
+ *
+ * 1. Each problem takes the class of machine that measured it last, so no ratio spans two classes.
+ * 2. Each case takes its current version on that class. If that has no samples, it takes the last
+ *    version that has some, and is flagged as old.
+ * 3. Each case is linked to its baseline, and its answers are checked.
+ * 4. Doubtful ratios are flagged, and the notices say what is missing or left out. */
 #include "results/join.h"
 
-#include "output/verify.h"
-
-#include <math.h>
+#include "results/answers.h"
+#include "results/notices.h"
+#include "results/ratio_flags.h"
 
 typedef struct {
     Dataset *dataset;
     const Record *record;
     const PresentPrograms *present;
-    const History **newest_by_problem; /* the newest binding with samples, which sets the class */
-    const CaseVersion **versions_by_case;
+    const History **newest_by_problem; /* the newest binding that has samples sets the class */
+    const CaseVersion **version_by_case;
     CaseResult **result_by_case;
-    size_t unreadable;
 } Join;
 
-static bool has_samples(const History *past, const Case *sweep_case) {
-    return past->version->sweep_case == sweep_case && past->version->samples.count;
+/* A key can pass to another case, as when a variant is renamed, and its samples go with it. */
+static bool has_samples_of(const CaseVersion *version, const Case *sweep_case) {
+    return version->sweep_case == sweep_case && version->samples.count;
 }
 
 static void choose_classes(Join *join) {
@@ -23,34 +31,35 @@ static void choose_classes(Join *join) {
         const History **newest = &join->newest_by_problem[sweep_case->problem->position];
         for (const History *past = record_history(join->record, sweep_case); past;
              past = past->older)
-            if (has_samples(past, sweep_case) && (!*newest || past->run > (*newest)->run))
+            if (has_samples_of(past->version, sweep_case) &&
+                (!*newest || past->run > (*newest)->run))
                 *newest = past;
     }
 }
 
-static bool is_present_version(const Join *join, const Case *sweep_case,
-                               const CaseVersion *version) {
+static bool may_be_current(const Join *join, const Case *sweep_case, const CaseVersion *version) {
     return !join->present || !join->present->runnable[sweep_case->position] ||
            keys_share_recipe(&join->present->keys[sweep_case->position], &version->key);
 }
 
-/* The present version if it has samples, else the last one that does. */
+/* Gives the current version if it has samples, or else the last one that does, or NULL. */
 static const CaseVersion *choose_version(Join *join, const Case *sweep_case, bool *old) {
     const History *leader = join->newest_by_problem[sweep_case->problem->position];
-    const CaseVersion *present = NULL, *last_measured = NULL;
+    const CaseVersion *current = NULL, *last_measured = NULL;
     for (const History *past = record_history(join->record, sweep_case); past; past = past->older) {
         if (leader && past->version->key.machine != leader->version->key.machine)
             continue;
-        if (!present && is_present_version(join, sweep_case, past->version))
-            present = past->version;
-        if (!last_measured && has_samples(past, sweep_case))
+        if (!current && may_be_current(join, sweep_case, past->version))
+            current = past->version;
+        if (!last_measured && has_samples_of(past->version, sweep_case))
             last_measured = past->version;
     }
-    join->unreadable += present ? present->unreadable : 0;
-    *old = !(present && present->sweep_case == sweep_case && present->samples.count);
-    return *old ? last_measured : present;
+    join->dataset->left_out.unreadable_samples += current ? current->unreadable : 0;
+    *old = !current || !has_samples_of(current, sweep_case);
+    return *old ? last_measured : current;
 }
 
+/* The first bad sample decides. Without one, a case is ok if any sample is, and else skipped. */
 static void settle_status(CaseResult *result, const CaseVersion *version) {
     const Sample *bad = NULL, *skipped = NULL;
     size_t good = 0;
@@ -90,65 +99,10 @@ static void add_result(Join *join, const Case *sweep_case) {
     const CaseVersion *version = choose_version(join, sweep_case, &old);
     if (!version)
         return;
-    join->versions_by_case[sweep_case->position] = version;
+    join->version_by_case[sweep_case->position] = version;
     result->samples = version->samples;
     result->flags = (unsigned)old << FLAG_OLD_VERSION;
     settle_status(result, version);
-}
-
-static void verify_case(Join *join, CaseResult *result, const Sample *reference) {
-    Dataset *dataset = join->dataset;
-    bool first = true;
-    LIST_EACH (sample, result->samples) {
-        if (!sample_counts(sample))
-            continue;
-        Text why = {0};
-        Verified verdict =
-            verify_sample(dataset->sweep, result->sweep_case->variant, sample, reference, &why);
-        if (first || verdict == VERIFIED_WRONG ||
-            (verdict == VERIFIED_UNCHECKED && result->verified != VERIFIED_WRONG))
-            result->verified = verdict;
-        first = false;
-        if (verdict == VERIFIED_UNCHECKED && reference &&
-            (sample_has_answer(sample) || sample_has_answer(reference)))
-            result->flags |= 1u << FLAG_UNCHECKED;
-        if (verdict != VERIFIED_WRONG)
-            continue;
-        sample->status = STATUS_WRONG;
-        sample->reason =
-            result->status == STATUS_WRONG ? result->reason : text_finish(&why, &dataset->arena);
-        text_release(&why);
-        if (result->status == STATUS_OK) {
-            result->status = STATUS_WRONG;
-            result->reason = sample->reason;
-            result->output = join->versions_by_case[result->sweep_case->position]->output;
-        }
-    }
-}
-
-/* Adds, for each run, the share of the case's samples that it took, times `sign`. */
-static void add_run_shares(const CaseResult *result, double sign, double *shares) {
-    double count = 0;
-    LIST_EACH (sample, result->samples)
-        count += sample_counts(sample);
-    LIST_EACH (sample, result->samples)
-        if (sample_counts(sample))
-            shares[sample->run->number] += sign / count;
-}
-
-/* A resumed sweep has both sides in both runs, and is fair. One is marked when half or more of a
- * side's samples have no counterpart from the same run. `shares` is zero before and after. */
-static bool from_other_runs(const CaseResult *result, double *shares) {
-    add_run_shares(result, 1, shares);
-    add_run_shares(result->baseline, -1, shares);
-    double unmatched = 0;
-    for (const CaseResult *side = result; side; side = side == result ? result->baseline : NULL) {
-        LIST_EACH (sample, side->samples) {
-            unmatched += fmax(0, shares[sample->run->number]);
-            shares[sample->run->number] = 0;
-        }
-    }
-    return unmatched > 0.499;
 }
 
 static void hold_against_baselines(Join *join) {
@@ -159,18 +113,10 @@ static void hold_against_baselines(Join *join) {
                           result->machine->class_hash != baseline->machine->class_hash))
             continue;
         result->baseline = baseline;
-        const CaseVersion *version = join->versions_by_case[sweep_case->position];
-        verify_case(join, result, version ? samples_reference(&version->samples) : NULL);
+        result_check_answers(join->dataset, result, samples_reference(&baseline->samples));
+        if (result->status == STATUS_WRONG)
+            result->output = join->version_by_case[result->sweep_case->position]->output;
     }
-    double *shares = memory_zeroed(join->record->runs.count + 1, sizeof *shares);
-    LIST_EACH (result, join->dataset->cases) {
-        const CaseResult *baseline = result->baseline;
-        if (!baseline || baseline == result || result->status != STATUS_OK ||
-            baseline->status != STATUS_OK)
-            continue;
-        result->flags |= (unsigned)from_other_runs(result, shares) << FLAG_OTHER_RUN;
-    }
-    free(shares);
 }
 
 static void list_runs(Join *join) {
@@ -185,62 +131,33 @@ static void list_runs(Join *join) {
     free(used);
 }
 
-static void add_notices(Join *join) {
-    Dataset *dataset = join->dataset;
-    Arena *arena = &dataset->arena;
-    size_t old = 0, pending = 0;
-    LIST_EACH (result, dataset->cases) {
-        old += result->flags >> FLAG_OLD_VERSION & 1;
-        pending += result->pending;
-    }
-    if (old)
-        list_push(arena, &dataset->notices,
-                  arena_printf(arena,
-                               "%zu of %zu cases show the last version that was measured; the "
-                               "program or its settings have changed since.",
-                               old, dataset->cases.count));
-    if (pending)
-        list_push(arena, &dataset->notices,
-                  arena_printf(arena, "%zu of %zu cases have not been measured yet.", pending,
-                               dataset->cases.count));
-    if (join->unreadable)
-        list_push(arena, &dataset->notices,
-                  arena_printf(arena,
-                               "%zu stored samples are left out: the metrics have changed, and too "
-                               "little of their output was kept to read it again.",
-                               join->unreadable));
-    LIST_EACH (run, dataset->runs) {
-        if ((*run)->machine.class_hash != dataset->runs.items[0]->machine.class_hash) {
-            list_push(
-                arena, &dataset->notices,
-                "The problems were measured on more than one class of machine. Each speedup stays "
-                "within one class, but times on different problems cannot be compared.");
-            break;
-        }
-    }
-}
-
-void dataset_join(Dataset *dataset, const Sweep *sweep, Record *record,
-                  const PresentPrograms *present) {
-    *dataset = (Dataset){.sweep = sweep};
-    Arena *arena = &dataset->arena;
-    Join join = {.dataset = dataset, .record = record, .present = present};
-    join.newest_by_problem =
-        arena_array(arena, sweep->problems.count, sizeof *join.newest_by_problem);
-    join.versions_by_case = arena_array(arena, sweep->cases.count, sizeof *join.versions_by_case);
-    join.result_by_case = arena_array(arena, sweep->cases.count, sizeof *join.result_by_case);
+/* Results point at one another, so the lists get their full size before any is filled. */
+static void make_room(Join *join) {
+    const Sweep *sweep = join->dataset->sweep;
+    Arena *arena = &join->dataset->arena;
+    join->newest_by_problem = arena_array(arena, sweep->problems.count, sizeof(History *));
+    join->version_by_case = arena_array(arena, sweep->cases.count, sizeof(CaseVersion *));
+    join->result_by_case = arena_array(arena, sweep->cases.count, sizeof(CaseResult *));
     size_t limits = 0;
     LIST_EACH (sweep_case, sweep->cases)
         limits += sweep_case->variant->limit != LIMIT_NONE;
-    dataset->limits.items = arena_array(arena, limits, sizeof(CaseResult));
-    dataset->cases.items = arena_array(arena, sweep->cases.count - limits, sizeof(CaseResult));
+    join->dataset->limits.items = arena_array(arena, limits, sizeof(CaseResult));
+    join->dataset->cases.items =
+        arena_array(arena, sweep->cases.count - limits, sizeof(CaseResult));
+}
 
+void dataset_join(Dataset *dataset, const Sweep *sweep, const Record *record,
+                  const PresentPrograms *present) {
+    *dataset = (Dataset){.sweep = sweep};
+    Join join = {.dataset = dataset, .record = record, .present = present};
+    make_room(&join);
     choose_classes(&join);
     LIST_EACH (sweep_case, sweep->cases)
         add_result(&join, sweep_case);
     hold_against_baselines(&join);
     list_runs(&join);
-    add_notices(&join);
+    dataset_flag_ratios(dataset);
+    dataset_add_notices(dataset);
 }
 
 void dataset_release(Dataset *dataset) {

@@ -1,4 +1,4 @@
-/* Sweep + record -> dataset: chooses which stored version of each case a report shows. */
+/* Joins a sweep's cases with the record, choosing which stored version of each a report shows. */
 #ifndef RESULTS_JOIN_H
 #define RESULTS_JOIN_H
 
@@ -11,8 +11,8 @@ typedef struct {
     const bool *runnable;
 } PresentPrograms;
 
-/* The dataset borrows from the sweep and the record, and marks wrong samples in the record. */
-void dataset_join(Dataset *dataset, const Sweep *sweep, Record *record,
+/* The dataset borrows from the sweep and the record, and changes neither. */
+void dataset_join(Dataset *dataset, const Sweep *sweep, const Record *record,
                   const PresentPrograms *present);
 
 #endif

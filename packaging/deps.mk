@@ -1,4 +1,4 @@
-# Points the compiler at what `make deps` fetched into the build folder, if it fetched anything.
+# Points the compiler at what `make deps` fetched into the build folder.
 ifeq ($(CC) $(wildcard $(BUILD)/toolchain/bin/cc),cc $(BUILD)/toolchain/bin/cc)
 CC := $(BUILD)/toolchain/bin/cc
 AR := $(BUILD)/toolchain/bin/ar
@@ -6,10 +6,10 @@ endif
 
 # rpath.flags has the programs look beside themselves, so that they can be moved. It asks for an
 # old-style RPATH, which unlike RUNPATH also serves the libraries' own dependencies.
-ifneq ($(wildcard $(BUILD)/deps/lib),)
+# The flags are given even when nothing was fetched. Otherwise fetching a library later, as
+# `make test` may, would change the kernels' bytes and make all their results stale.
 override CPPFLAGS += -isystem $(BUILD)/deps/include
 override LDFLAGS += -L$(BUILD)/deps/lib -Wl,-rpath-link,$(BUILD)/deps/lib @packaging/rpath.flags
-endif
 
 # $(call quote,TEXT) is TEXT as one shell word.
 quote = '$(subst ','\'',$(1))'

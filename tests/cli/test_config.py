@@ -211,7 +211,8 @@ def test_the_schema_and_the_manual_have_the_parsers_keys(project, part, config):
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_shipped_configs_pass_the_parser_and_the_schema(project, validator, path):
-    assert project.call("plan", path).stderr == ""
+    plan = project.call("plan", path)
+    assert plan.stderr == "" and re.search(r"Samples: 0 stored, [1-9]", plan.stdout)
     validator.validate(json.loads(re.sub(r"^\s*//.*", "", path.read_text(), flags=re.M)))
 
 

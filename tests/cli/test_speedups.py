@@ -49,4 +49,5 @@ def test_an_exception_does_not_move_the_baseline_to_another_tuning(project):
 def test_the_regenerated_table_is_the_live_one(project):
     project.configure(repeats=6, variants=[shell("a", "true"), shell("b", ":")])
     live = project.call("run").stdout
+    assert "1.00" in live
     assert live == project.call("table").stdout == project.call("report", "results/sweep").stdout

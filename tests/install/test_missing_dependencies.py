@@ -82,6 +82,18 @@ def test_a_missing_gnuplot_does_not_stop_the_set_up(make):
     assert "gnuplot-nox" in done.stderr
 
 
+def test_fetching_a_library_later_leaves_the_kernels_commands_as_they_were(make, tmp_path):
+    def commands():
+        done = make("--dry-run", "--always-make", f"BUILD={tmp_path}/fresh", "kernels")
+        return done.stdout
+
+    before = commands()
+    assert "-o " + str(tmp_path / "fresh/kernels/mandelbrot-serial") in before
+    for part in "lib", "include":
+        (tmp_path / "fresh/deps" / part).mkdir(parents=True)
+    assert commands() == before
+
+
 def test_an_unknown_route_is_refused(make):
     done = make("deps", "FETCH=brew")
     assert done.returncode != 0

@@ -31,8 +31,7 @@ static int plan(const Options *options) {
     Job job;
     Error error;
     Text out = {0};
-    bool ok = job_read_config(&job, options, &error) && job_expand(&job, &error) &&
-              job_start_runner(&job, false, &error) && job_plan(&job, options, &error);
+    bool ok = job_open(&job, job_request(options), &error) && job_plan(&job, &error);
     if (ok) {
         plan_add_counts(&out, &job.plan);
         plan_add_cases(&out, &job.plan, options->verbose ? ~0u : ~(1u << PLAN_STORED),

@@ -29,7 +29,8 @@ static void add_case(Text *text, const Plan *plan, const PlannedCase *planned) {
         text_add(text, ": ");
         text_add_one_line(text, planned->why);
     } else if (planned->state == PLAN_PARTIAL) {
-        text_printf(text, ": %d of %d samples", planned->done, planned->wanted);
+        text_printf(text, ": %d of %d samples", planned->quota.taken[ROLE_TIMED],
+                    planned->quota.wanted[ROLE_TIMED]);
     }
     text_add_char(text, '\n');
 }
@@ -48,7 +49,10 @@ void plan_add_cases(Text *text, const Plan *plan, unsigned states, bool verbose)
 }
 
 void plan_add_outlook(Text *text, const Plan *plan) {
-    Outlook outlook = forecast_outlook(plan);
+    Forecast forecast;
+    forecast_begin(&forecast, plan);
+    Outlook outlook = forecast_outlook(&forecast);
+    forecast_release(&forecast);
     size_t reread = 0;
     LIST_EACH (planned, plan->cases)
         reread += planned->version->reread;

@@ -32,8 +32,8 @@ static void clear_bar(Progress *progress, Text *text) {
 /* The outlook walks every case, so a large sweep's is renewed less often. */
 static void add_counts(Progress *progress, Text *text) {
     double now = clock_seconds(CLOCK_BOOTTIME);
-    if (now - progress->outlook_at_s > 1e-6 * (double)progress->plan->cases.count) {
-        progress->outlook = forecast_outlook(progress->plan);
+    if (now - progress->outlook_at_s > 1e-6 * (double)progress->schedule->plan->cases.count) {
+        progress->outlook = forecast_outlook(&progress->schedule->forecast);
         progress->outlook_at_s = now;
     }
     size_t done = progress->outlook.done - progress->done_before,
@@ -51,11 +51,12 @@ static void add_counts(Progress *progress, Text *text) {
 static void add_time_left(const Progress *progress, Text *text) {
     double now = clock_seconds(CLOCK_BOOTTIME);
     Outlook outlook = progress->outlook;
-    if (progress->current && !progress->warming_up)
-        outlook.seconds -= fmin(now - progress->started_at_s,
-                                forecast_at_least(progress->plan, progress->current));
-    if (outlook.seconds > progress->deadline_s - now)
-        outlook = (Outlook){.seconds = progress->deadline_s - now};
+    if (progress->current && progress->role != ROLE_WARM_UP)
+        outlook.seconds -=
+            fmin(now - progress->started_at_s,
+                 forecast_at_least(&progress->schedule->forecast, progress->current));
+    if (outlook.seconds > progress->schedule->deadline_s - now)
+        outlook = (Outlook){.seconds = progress->schedule->deadline_s - now};
     outlook.seconds = fmax(0, outlook.seconds);
     text_add(text, "left: ");
     outlook_add_time(text, &outlook);
@@ -67,8 +68,8 @@ static void cut_to_columns(Text *text, size_t from, int columns) {
     text_truncate(text, from);
 }
 
-static void draw_bar(void *observer) {
-    Progress *progress = observer;
+static void draw_bar(void *context) {
+    Progress *progress = context;
     double now = clock_seconds(CLOCK_BOOTTIME);
     if (!progress->terminal || progress->quiet || !progress->current ||
         (progress->bar_shown && now - progress->drawn_at_s < REDRAW_S))
@@ -77,8 +78,8 @@ static void draw_bar(void *observer) {
     text_add_char(&text, '\r');
     add_counts(progress, &text);
     add_time_left(progress, &text);
-    text_add(&text, progress->warming_up ? "  warming up " : "  ");
-    case_describe(&text, progress->plan->sweep, progress->current->sweep_case);
+    text_add(&text, progress->role == ROLE_WARM_UP ? "  warming up " : "  ");
+    case_describe(&text, progress->schedule->plan->sweep, progress->current);
     cut_to_columns(&text, 1, console_columns(STDERR_FILENO) - 1);
     text_add(&text, "\033[K");
     emit(&text);
@@ -86,10 +87,10 @@ static void draw_bar(void *observer) {
     progress->drawn_at_s = now;
 }
 
-static void on_starting(void *observer, const PlannedCase *planned, bool warm_up) {
-    Progress *progress = observer;
-    progress->current = planned;
-    progress->warming_up = warm_up;
+static void on_starting(void *context, const Case *sweep_case, SampleRole role) {
+    Progress *progress = context;
+    progress->current = sweep_case;
+    progress->role = role;
     progress->started_at_s = clock_seconds(CLOCK_BOOTTIME);
     draw_bar(progress);
 }
@@ -122,10 +123,10 @@ static bool is_news(Progress *progress, const Case *sweep_case, const char *reas
            is_first_time(progress, hash_string(sweep_case->variant->position, reason));
 }
 
-static void on_finished(void *observer, const PlannedCase *planned, const Sample *sample,
+static void on_finished(void *context, const Case *sweep_case, const Sample *sample,
                         const char *wrong) {
-    Progress *progress = observer;
-    bool news = is_news(progress, planned->sweep_case, wrong ? wrong : sample->reason);
+    Progress *progress = context;
+    bool news = is_news(progress, sweep_case, wrong ? wrong : sample->reason);
     bool logging = !progress->terminal && !progress->quiet;
     progress->current = NULL;
     if (!logging && (!news || (progress->quiet && sample->status == STATUS_SKIPPED)))
@@ -134,7 +135,7 @@ static void on_finished(void *observer, const PlannedCase *planned, const Sample
     clear_bar(progress, &text);
     if (logging)
         add_counts(progress, &text);
-    case_describe(&text, progress->plan->sweep, planned->sweep_case);
+    case_describe(&text, progress->schedule->plan->sweep, sweep_case);
     add_outcome(&text, sample, wrong);
     if (logging && progress->outlook.remaining) {
         text_add(&text, "; ");
@@ -144,30 +145,44 @@ static void on_finished(void *observer, const PlannedCase *planned, const Sample
     emit(&text);
 }
 
-static void on_file_changed(void *observer, const Variant *variant, const char *path) {
+static void on_file_changed(void *context, const Variant *variant, const char *path) {
     Text text = {0};
-    clear_bar(observer, &text);
+    clear_bar(context, &text);
     emit(&text);
     console_notice("%s changed during the run; the new version of %s is measured after the others",
                    path, variant->name);
 }
 
-void progress_begin(Progress *progress, Rounds *rounds, bool quiet) {
-    *progress = (Progress){.plan = rounds->plan,
-                           .deadline_s = rounds->deadline_s,
-                           .quiet = quiet,
-                           .terminal = console_is_terminal(STDERR_FILENO)};
-    progress->done_before = forecast_outlook(rounds->plan).done;
-
-    rounds->events = (RoundsEvents){progress, on_starting, on_finished, on_file_changed};
-    rounds->runner->launcher.tick = draw_bar;
-    rounds->runner->launcher.tick_context = progress;
+static void announce(const Plan *plan, const Outlook *outlook) {
+    size_t failed = 0;
+    LIST_EACH (planned, plan->cases)
+        failed += planned->selected && planned->state == PLAN_FAILED;
+    console_notice("%s: %zu cases; %zu samples stored, %zu to measure", plan->sweep->name,
+                   plan->cases.count, outlook->done, outlook->remaining);
+    if (failed)
+        console_notice("%zu cases went wrong earlier; --retry-failed measures them again", failed);
 }
 
-void progress_end(Progress *progress, Rounds *rounds) {
+void progress_begin(void *context, Schedule *schedule, Launcher *launcher) {
+    Progress *progress = context;
+    Outlook outlook = forecast_outlook(&schedule->forecast);
+    *progress = (Progress){.quiet = progress->quiet,
+                           .terminal = console_is_terminal(STDERR_FILENO),
+                           .schedule = schedule,
+                           .launcher = launcher,
+                           .done_before = outlook.done};
+    if (!progress->quiet)
+        announce(schedule->plan, &outlook);
+    schedule->events = (ScheduleEvents){progress, on_starting, on_finished, on_file_changed};
+    launcher->tick = draw_bar;
+    launcher->tick_context = progress;
+}
+
+void progress_end(void *context) {
+    Progress *progress = context;
     Text text = {0};
     clear_bar(progress, &text);
     emit(&text);
-    rounds->runner->launcher.tick = NULL;
+    progress->launcher->tick = NULL;
     hash_index_release(&progress->said);
 }

@@ -2,24 +2,24 @@
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
-#include "schedule/forecast.h"
-#include "schedule/rounds.h"
+#include "schedule/schedule.h"
 
+/* Set `quiet`, and leave the rest zero. */
 typedef struct {
-    const Plan *plan;
-    double deadline_s;
     bool quiet, terminal, bar_shown;
+    const Schedule *schedule;
+    Launcher *launcher;
     size_t done_before;
     Outlook outlook;
     double outlook_at_s, drawn_at_s, started_at_s;
-    const PlannedCase *current;
-    bool warming_up;
+    const Case *current; /* the case whose process is running, or NULL */
+    SampleRole role;
     HashIndex said; /* the troubles told so far */
 } Progress;
 
-/* Hooks the progress into the rounds and their launcher. */
-void progress_begin(Progress *progress, Rounds *rounds, bool quiet);
-void progress_end(Progress *progress, Rounds *rounds);
+/* These are the hooks of a RunRequest whose context is a Progress. */
+void progress_begin(void *context, Schedule *schedule, Launcher *launcher);
+void progress_end(void *context);
 
 /* "about 3m 20s", "at least 5 s" or "unknown", for the samples that remain. */
 void outlook_add_time(Text *text, const Outlook *outlook);

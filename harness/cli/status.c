@@ -16,15 +16,14 @@ static void add_activity(Text *out, const Job *job, const Queue *queue) {
 }
 
 /* A sweep that is on a cluster is judged by what its nodes measure, not by this machine. */
-static bool plan_where_it_runs(Job *job, const Options *options, const Queue *queue, Error *error) {
+static bool plan_where_it_runs(Job *job, const Queue *queue, Error *error) {
     if (!record_open(&job->record, job->results_folder, error))
         return false;
     const Run *last = cluster_last_run(&job->record);
     if (queue->running || queue->waiting || (last && last->number == (int)job->record.runs.count))
         return cluster_plan(&job->plan, &job->sweep, &job->record, &(PlanChoices){0}, error);
     record_release(&job->record);
-    return job_expand(job, error) && job_start_runner(job, false, error) &&
-           job_plan(job, options, error);
+    return job_expand(job, error) && job_start_runner(job, false, error) && job_plan(job, error);
 }
 
 static int status(const Options *options) {
@@ -33,12 +32,12 @@ static int status(const Options *options) {
     Queue queue = {0};
     Error error;
     Text out = {0};
-    bool ok = job_read_config(&job, options, &error);
+    bool ok = job_read_config(&job, job_request(options), &error);
     if (ok) {
         slurm_begin(&slurm, job.sweep.name, job.results_folder);
         if (!slurm_read_queue(&slurm, &queue, &error))
             console_notice("the queue cannot be shown: %s", error.message);
-        ok = plan_where_it_runs(&job, options, &queue, &error);
+        ok = plan_where_it_runs(&job, &queue, &error);
     }
     if (ok) {
         plan_add_counts(&out, &job.plan);

@@ -113,7 +113,7 @@ static int submit(const Options *options) {
     Error error;
     Submit state = {.options = options};
     int lock = -1;
-    bool ok = job_read_config(&job, options, &error);
+    bool ok = job_read_config(&job, job_request(options), &error);
     /* Held only while submitting: it keeps out a second `submit`, and a local run. */
     if (ok && !options->dry_run)
         ok = folder_make_writable(job.results_folder, &error) &&

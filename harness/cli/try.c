@@ -116,8 +116,7 @@ static int try(const Options *options) {
     Attempt baseline = {0};
     int status = 0;
     interrupt_catch();
-    bool ok = job_read_config(&job, options, &error) && job_expand(&job, &error) &&
-              job_start_runner(&job, false, &error);
+    bool ok = job_open(&job, job_request(options), &error);
     if (ok && is_chosen(job.sweep.baseline, options))
         ok = try_variant(&job, job.sweep.baseline, &baseline, &baseline, &status, &error);
     LIST_EACH (variant, job.sweep.variants) {

@@ -1,64 +1,22 @@
 #include "schedule/plan.h"
 
-#include "analysis/estimate.h"
 #include "cases/cases.h"
 #include "output/verify.h"
-#include "schedule/forecast.h"
 
-#include <math.h>
-
-/* Stein's two-stage rule: Student's t for the pilot's 4 degrees of freedom allows for how little
- * it knows of the spread, and a median scatters sqrt(pi / 2) times as much as a mean. */
-double repeats_for_precision(const Samples *pilots, double precision) {
-    static const double t_95 = 2.776, median_factor = 1.2533;
-    double sum = 0, squares = 0;
-    for (size_t i = 0; i < PILOT_SAMPLES; i++) {
-        const Sample *pilot = &pilots->items[i];
-        double time = log(isnan(pilot->values[METRIC_KERNEL]) ? pilot->values[METRIC_E2E]
-                                                              : pilot->values[METRIC_KERNEL]);
-        sum += time;
-        squares += time * time;
-    }
-    double variance = fmax(0, (squares - sum * sum / PILOT_SAMPLES) / (PILOT_SAMPLES - 1));
-    return ceil(variance * pow(t_95 * median_factor / precision, 2));
-}
-
-/* Output that cannot be read gives no spread, so such a case settles for its plain repeats. */
-bool plan_needs_pilot(const Plan *plan, const PlannedCase *planned) {
-    return plan->sweep->precision > 0 && !planned->sweep_case->excepted &&
-           planned->version->pilots.count < PILOT_SAMPLES && !planned->misread;
-}
-
-static void choose_wanted(const Plan *plan, PlannedCase *planned) {
-    const Sweep *sweep = plan->sweep;
-    planned->wanted = planned->sweep_case->repeats;
-    if (sweep->precision > 0 && !planned->sweep_case->excepted &&
-        planned->version->pilots.count >= PILOT_SAMPLES) {
-        double needed = fmax(MIN_SAMPLES_FOR_INTERVAL,
-                             repeats_for_precision(&planned->version->pilots, sweep->precision));
-        planned->wanted = (int)fmax(planned->wanted, fmin(sweep->max_repeats, needed));
-    }
-}
-
-int plan_remaining(const Plan *plan, const PlannedCase *planned) {
+int plan_remaining(const PlannedCase *planned) {
     if (!planned->selected || planned->blocked || planned->set_aside)
         return 0;
-    int pilots =
-        plan_needs_pilot(plan, planned) ? PILOT_SAMPLES - (int)planned->version->pilots.count : 0;
-    return pilots + (planned->wanted > planned->done ? planned->wanted - planned->done : 0);
+    return quota_remaining(&planned->quota);
 }
 
-void plan_note_sample(Plan *plan, PlannedCase *planned, const Sample *sample) {
-    if (sample->provisional || sample_is_discarded(sample))
+void plan_note_sample(const Plan *plan, PlannedCase *planned, const Sample *sample) {
+    if (sample->provisional || (sample_is_discarded(sample) && !sample->pilot))
         return;
     /* A pattern can be mended afterwards, so the samples that it fails are still worth taking. */
     if (sample->status == STATUS_OK || sample->misread)
-        planned->done += !sample->pilot;
+        quota_count(&planned->quota, plan->sweep, planned->sweep_case, sample);
     else
         planned->blocked = true;
-    planned->misread = planned->misread || sample->misread;
-    forecast_note_sample(plan, planned, sample);
-    choose_wanted(plan, planned);
 }
 
 const char *plan_wrong_answer(const Plan *plan, const PlannedCase *planned, const Sample *sample,
@@ -86,6 +44,12 @@ static const Sample *first_failure(const CaseVersion *version) {
         if (sample->status != STATUS_OK && !sample->provisional && !sample_is_discarded(sample))
             return sample;
     return NULL;
+}
+
+static bool could_not_start(const CaseVersion *version) {
+    const Samples *samples = &version->samples;
+    return samples->count && samples->items[samples->count - 1].provisional &&
+           samples->items[samples->count - 1].status != STATUS_SKIPPED;
 }
 
 static const char *what_changed(const CaseKey *then, const CaseKey *now) {
@@ -123,13 +87,11 @@ static void settle_state(Plan *plan, PlannedCase *planned, const Record *record)
     planned->why = failure ? failure->reason : first_wrong_answer(plan, planned);
     if (planned->why) {
         planned->state = PLAN_FAILED;
-    } else if (last && last->provisional && planned->done < planned->wanted) {
+    } else if (last && last->provisional && quota_remaining(&planned->quota)) {
         planned->state = last->status == STATUS_SKIPPED ? PLAN_SKIPPED : PLAN_UNSTARTED;
         planned->why = last->reason;
-    } else if (planned->done || version->pilots.count) {
-        planned->state = planned->done < planned->wanted || plan_needs_pilot(plan, planned)
-                             ? PLAN_PARTIAL
-                             : PLAN_STORED;
+    } else if (quota_taken(&planned->quota)) {
+        planned->state = quota_remaining(&planned->quota) ? PLAN_PARTIAL : PLAN_STORED;
     } else if (version->unreadable) {
         planned->state = PLAN_STALE;
         planned->why =
@@ -140,8 +102,8 @@ static void settle_state(Plan *plan, PlannedCase *planned, const Record *record)
     }
 }
 
-/* All are judged before any samples are dropped, since a wrong answer is judged by the baseline's.
- */
+/* Every case is judged before any samples are set aside, since a wrong answer is judged by the
+ * baseline's samples. */
 static void choose_what_to_redo(Plan *plan, const PlanChoices *choices) {
     LIST_EACH (planned, plan->cases) {
         const CaseVersion *version = planned->version;
@@ -183,9 +145,9 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
     if (!record_load_samples(record, sweep, error))
         return false;
     choose_what_to_redo(plan, choices);
-    forecast_begin(plan);
+
     LIST_EACH (planned, plan->cases) {
-        choose_wanted(plan, planned);
+        planned->quota = quota_begin(sweep, planned->sweep_case);
         LIST_EACH (sample, planned->version->pilots)
             plan_note_sample(plan, planned, sample);
         LIST_EACH (sample, planned->version->samples)
@@ -194,6 +156,15 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
         planned->ignores_smaller_timeouts = choices->retry_failed && planned->state == PLAN_SKIPPED;
     }
     return true;
+}
+
+bool plan_has_bad_case(Plan *plan) {
+    LIST_EACH (planned, plan->cases)
+        if (planned->selected &&
+            (planned->blocked || planned->quota.misread || first_wrong_answer(plan, planned) ||
+             could_not_start(planned->version)))
+            return true;
+    return false;
 }
 
 void plan_release(Plan *plan) {

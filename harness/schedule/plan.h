@@ -1,18 +1,19 @@
-/* Cases less those stored: what a run has to do, why, and how long that may take. */
+/* The plan is the sweep's cases less what the record has of them: what a run has to do, and why.
+ * Each case is looked up by its present key, and its stored samples are counted against its quota.
+ * A run counts its own samples in the same way, so the plan stays true while the run goes on. */
 #ifndef SCHEDULE_PLAN_H
 #define SCHEDULE_PLAN_H
 
 #include "record/record.h"
 
-/* The samples that "precision" takes, and discards, to choose a case's number of repeats. */
-enum { PILOT_SAMPLES = 5 };
+#include "schedule/quota.h"
 
 typedef enum {
     PLAN_STORED,  /* it has all its samples */
     PLAN_PARTIAL, /* it has some */
     PLAN_NEW,
     PLAN_STALE,     /* it was measured, but under another key */
-    PLAN_SKIPPED,   /* last time; it is tried again */
+    PLAN_SKIPPED,   /* it was skipped last time, and is tried again */
     PLAN_UNSTARTED, /* its build failed or its program was missing; it is tried again */
     PLAN_FAILED,    /* it failed, timed out or was wrong, and stays so without --retry-failed */
     PLAN_STATES
@@ -22,19 +23,15 @@ typedef struct {
     const Case *sweep_case;
     CaseVersion *version;
     Binding binding;
-    bool selected;   /* by --only or --task */
-    PlanState state; /* when the plan was made */
-    const char *why; /* for stale, skipped and failed cases */
-
-    int done, wanted;              /* samples, pilots aside */
-    bool blocked;                  /* by a failure that would only repeat */
-    bool misread;                  /* a sample ran well but failed the config's patterns */
+    bool selected;                 /* neither --only nor --task leaves it out */
+    PlanState state;               /* as it was when the plan was made */
+    const char *why;               /* it is stale, skipped or failed */
+    double earlier_wall_s;         /* what a sample of another version of the case took, or 0 */
     bool ignores_smaller_timeouts; /* it is tried even if a smaller problem times out */
-    bool set_aside;                /* for the rest of this run */
 
-    struct CaseGroup *same_tuning;              /* the variant's other cases at the same tuning */
-    double timed_wall_s, timed_kernel_s, timed; /* sums over its samples, and their number */
-    double earlier_wall_s;                      /* of another version of the case, or 0 */
+    Quota quota;
+    bool blocked;   /* it has a failure that would only repeat */
+    bool set_aside; /* this run takes no more samples of it */
 } PlannedCase;
 
 typedef struct {
@@ -46,7 +43,7 @@ typedef struct {
 typedef struct {
     const Sweep *sweep;
     LIST(PlannedCase) cases; /* by position */
-    struct CaseGroup *groups_by_variant;
+
     Arena arena;
 } Plan;
 
@@ -56,15 +53,14 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
 void plan_release(Plan *plan);
 
 /* Accounts for a sample that has just been added to the case's version. */
-void plan_note_sample(Plan *plan, PlannedCase *planned, const Sample *sample);
-bool plan_needs_pilot(const Plan *plan, const PlannedCase *planned);
-/* Processes still to run for the case; a count that a pilot has yet to fix is at its least. */
-int plan_remaining(const Plan *plan, const PlannedCase *planned);
+void plan_note_sample(const Plan *plan, PlannedCase *planned, const Sample *sample);
+/* The processes that this run has still to start for the case. */
+int plan_remaining(const PlannedCase *planned);
 /* Why the case's answer is wrong, in the arena, or NULL. */
 const char *plan_wrong_answer(const Plan *plan, const PlannedCase *planned, const Sample *sample,
                               Arena *arena);
 
-/* The number of samples whose median is within `precision` at 95%, judging by the pilots. */
-double repeats_for_precision(const Samples *pilots, double precision);
+/* Whether a selected case has failed, timed out or given a wrong answer. */
+bool plan_has_bad_case(Plan *plan);
 
 #endif

@@ -83,7 +83,7 @@ Tasks tasks_missing(Arena *arena, const Plan *plan, bool retry_skipped) {
         any_gpu = any_gpu || (*variant)->gpu;
     LIST_EACH (planned, plan->cases) {
 
-        if ((!plan_remaining(plan, planned)) || (planned->state == PLAN_SKIPPED && !retry_skipped))
+        if (!plan_remaining(planned) || (planned->state == PLAN_SKIPPED && !retry_skipped))
             continue;
         ShortText id = case_task(sweep, planned->sweep_case);
         Task *task = hash_index_get(&by_id, hash_string(0, id.string));

@@ -1,7 +1,7 @@
 #include "../report/fixture.h"
 #include "base/files.h"
 #include "measure/load.h"
-#include "schedule/plan.h"
+#include "schedule/quota.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -61,15 +61,11 @@ static void a_pilots_count_reaches_the_precision_95_times_in_100(void **state) {
     const double noise = 0.03, precision = 0.01;
     Random random = {5};
     int reached = 0;
-    Sweep sweep = sweep_empty();
     for (int trial = 0; trial < TRIALS; trial++) {
-        Sample pilots[PILOT_SAMPLES];
-        for (size_t i = 0; i < PILOT_SAMPLES; i++) {
-            pilots[i] = sample_blank(&sweep.arena, &sweep);
-            pilots[i].values[METRIC_E2E] = exp(noise * random_normal(&random));
-        }
-        int count = (int)repeats_for_precision(&(Samples){.items = pilots}, precision), below = 0,
-            above = 0;
+        double pilots[PILOT_SAMPLES];
+        for (size_t i = 0; i < PILOT_SAMPLES; i++)
+            pilots[i] = exp(noise * random_normal(&random));
+        int count = (int)repeats_for_precision(pilots, precision), below = 0, above = 0;
         for (int i = 0; i < count; i++) {
             double error = noise * random_normal(&random);
             below += error < -precision;
@@ -77,7 +73,6 @@ static void a_pilots_count_reaches_the_precision_95_times_in_100(void **state) {
         }
         reached += 2 * below <= count && 2 * above <= count;
     }
-    sweep_release(&sweep);
     assert_true(reached >= TRIALS * 93 / 100 && reached <= TRIALS * 98 / 100);
 }
 

@@ -1,0 +1,111 @@
+#include "schedule/job.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "cases/expand.h"
+
+static void show_notices(const Job *job, const Strings *notices) {
+    LIST_EACH (notice, *notices)
+        job->request.notice("%s", *notice);
+}
+
+bool job_read_config(Job *job, JobRequest request, Error *error) {
+    *job = (Job){.request = request, .writer.fd = -1};
+    if (!location_load_config(&request.location, &job->sweep, error))
+        return false;
+    job->results_folder = location_folder(&request.location, &job->sweep, "results");
+    job->reports_folder = location_folder(&request.location, &job->sweep, "reports");
+    LIST_EACH (name, request.choices.only) {
+        const Variant *variant;
+        if (!sweep_need_variant(&job->sweep, *name, &variant, error))
+            return error_usage(error, "--only: %s", error->message);
+    }
+    return true;
+}
+
+bool job_expand(Job *job, Error *error) {
+    const Machine *machine = &job->runner.host.machine;
+    if (!runner_open(&job->runner, error) ||
+        !sweep_expand(&job->sweep, machine->cores, machine->cpus, error))
+        return false;
+    show_notices(job, &job->sweep.warnings);
+    return true;
+}
+
+bool job_start_runner(Job *job, bool keep_builds, Error *error) {
+    const char *builds =
+        keep_builds ? path_join(&job->sweep.arena, job->results_folder, ".builds") : NULL;
+    return runner_start_launcher(&job->runner, error) &&
+           runner_take_sweep(&job->runner, &job->sweep, builds, error);
+}
+
+bool job_open(Job *job, JobRequest request, Error *error) {
+    return job_read_config(job, request, error) && job_expand(job, error) &&
+           job_start_runner(job, false, error);
+}
+
+bool job_plan(Job *job, Error *error) {
+    CaseKey *keys = case_keys(&job->runner.context, NULL);
+    bool ok = record_open(&job->record, job->results_folder, error) &&
+              plan_build(&job->plan, &job->sweep, &job->record, keys, &job->request.choices, error);
+    free(keys);
+    show_notices(job, &job->record.notices);
+    return ok;
+}
+
+bool job_claim_folders(const Job *job, int *lock, Error *error) {
+    if (!folder_make_writable(job->results_folder, error))
+        return false;
+    if (job->request.choices.task)
+        return true;
+    if (!lock_acquire(job->results_folder, lock, error))
+        return false;
+    if (*lock < 0)
+        job->request.notice(
+            "warning: %s has no file locks, so a second run there would not be refused",
+            job->results_folder);
+    return folder_make_writable(job->reports_folder, error);
+}
+
+static const char *slurm_job(Arena *arena) {
+    const char *array = getenv("SLURM_ARRAY_JOB_ID"), *index = getenv("SLURM_ARRAY_TASK_ID");
+    return array && index ? arena_printf(arena, "%s_%s", array, index) : getenv("SLURM_JOB_ID");
+}
+
+bool job_begin_run(Job *job, Error *error) {
+    const char *task = job->request.choices.task;
+    job->run = (Run){.machine = job->runner.host.machine,
+                     .seed = job->sweep.seed,
+                     .job = task ? slurm_job(&job->sweep.arena) : NULL};
+    writer_begin(&job->writer, &job->record, &job->sweep, &job->run);
+    LIST_EACH (planned, job->plan.cases)
+        if (planned->selected || !task)
+            writer_bind(&job->writer, planned->sweep_case, &planned->binding);
+    return writer_commit(&job->writer, error);
+}
+
+static double read_clock(void *job) {
+    (void)job;
+    return clock_seconds(CLOCK_BOOTTIME);
+}
+
+static bool take_sample(void *job, Attempt *attempt, Error *error) {
+    return sampler_take(&((Job *)job)->runner, attempt, error);
+}
+
+static bool store_sample(void *job, CaseVersion *version, SampleEntry *entry, Error *error) {
+    return writer_add_sample(&((Job *)job)->writer, version, entry, error);
+}
+
+Executor job_executor(Job *job) {
+    return (Executor){
+        .context = job, .now = read_clock, .take = take_sample, .store = store_sample};
+}
+
+void job_release(Job *job) {
+    writer_release(&job->writer);
+    plan_release(&job->plan);
+    record_release(&job->record);
+    runner_release(&job->runner);
+    sweep_release(&job->sweep);
+}

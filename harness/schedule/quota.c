@@ -1,0 +1,91 @@
+#include "schedule/quota.h"
+
+#include "analysis/estimate.h"
+
+#include <math.h>
+
+/* A rule sets or raises what a case wants, from its settings and the samples that it has. */
+typedef void QuotaRule(Quota *quota, const Sweep *sweep, const Case *sweep_case);
+
+static void want_fixed_repeats(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
+    (void)sweep;
+    quota->wanted[ROLE_TIMED] = sweep_case->repeats;
+}
+
+/* This is Stein's two-stage rule. Student's t for the pilots' 4 degrees of freedom allows for how
+ * little they know of the spread, and a median scatters sqrt(pi / 2) times as much as a mean. */
+double repeats_for_precision(const double pilot_times[PILOT_SAMPLES], double precision) {
+    static const double t_95 = 2.776, median_factor = 1.2533;
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < PILOT_SAMPLES; i++) {
+        double time = log(pilot_times[i]);
+        sum += time;
+        squares += time * time;
+    }
+    double variance = fmax(0, (squares - sum * sum / PILOT_SAMPLES) / (PILOT_SAMPLES - 1));
+    return ceil(variance * pow(t_95 * median_factor / precision, 2));
+}
+
+static void want_precision(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
+    if (sweep->precision <= 0 || sweep_case->excepted)
+        return;
+    if (quota->taken[ROLE_PILOT] < PILOT_SAMPLES) {
+        /* Output that cannot be read gives no spread, so such a case settles for its repeats. */
+        quota->wanted[ROLE_PILOT] = quota->misread ? 0 : PILOT_SAMPLES;
+        return;
+    }
+    double needed =
+        fmax(MIN_SAMPLES_FOR_INTERVAL, repeats_for_precision(quota->pilot_times, sweep->precision));
+    quota->wanted[ROLE_TIMED] =
+        (int)fmax(quota->wanted[ROLE_TIMED], fmin(sweep->max_repeats, needed));
+}
+
+static QuotaRule *const rules[] = {want_fixed_repeats, want_precision};
+
+static void apply_rules(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        rules[i](quota, sweep, sweep_case);
+}
+
+Quota quota_begin(const Sweep *sweep, const Case *sweep_case) {
+    Quota quota = {0};
+    apply_rules(&quota, sweep, sweep_case);
+    return quota;
+}
+
+void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const Sample *sample) {
+    SampleRole role = sample->pilot ? ROLE_PILOT : ROLE_TIMED;
+    if (role == ROLE_PILOT && quota->taken[role] < PILOT_SAMPLES) {
+        double kernel_s = sample->values[METRIC_KERNEL];
+        quota->pilot_times[quota->taken[role]] =
+            isnan(kernel_s) ? sample->values[METRIC_E2E] : kernel_s;
+    }
+    quota->taken[role]++;
+    quota->misread = quota->misread || sample->misread;
+    apply_rules(quota, sweep, sweep_case);
+}
+
+int quota_remaining(const Quota *quota) {
+    int remaining = 0;
+    for (SampleRole role = 0; role < ROLE_COUNT; role++)
+        if (quota->wanted[role] > quota->taken[role])
+            remaining += quota->wanted[role] - quota->taken[role];
+    return remaining;
+}
+
+int quota_taken(const Quota *quota) {
+    int taken = 0;
+    for (SampleRole role = 0; role < ROLE_COUNT; role++)
+        taken += quota->wanted[role] || role == ROLE_PILOT ? quota->taken[role] : 0;
+    return taken;
+}
+
+/* Pilots come first, since they decide how many timed samples follow. */
+SampleRole quota_next_role(const Quota *quota) {
+    if (quota->taken[ROLE_PILOT] < quota->wanted[ROLE_PILOT])
+        return ROLE_PILOT;
+    for (SampleRole role = 0; role < ROLE_COUNT; role++)
+        if (quota->taken[role] < quota->wanted[role])
+            return role;
+    return ROLE_TIMED;
+}

@@ -1,0 +1,31 @@
+/* When a case has enough samples. A table of rules in quota.c says how many the case wants in each
+ * role, and is asked again after every sample, since one sample can change what the next is for. */
+#ifndef SCHEDULE_QUOTA_H
+#define SCHEDULE_QUOTA_H
+
+#include "model/sample.h"
+
+/* The samples that "precision" takes, and discards, to choose a case's number of repeats. */
+enum { PILOT_SAMPLES = 5 };
+
+typedef struct {
+    int taken[ROLE_COUNT], wanted[ROLE_COUNT];
+    double pilot_times[PILOT_SAMPLES];
+    bool misread; /* some sample ran well, and failed only the config's patterns */
+} Quota;
+
+/* The quota of a case that has no samples. */
+Quota quota_begin(const Sweep *sweep, const Case *sweep_case);
+/* Counts a sample that is good, or that a mended pattern could make good. */
+void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const Sample *sample);
+/* The processes still to run. A count that the pilots have yet to fix is taken at its least. */
+int quota_remaining(const Quota *quota);
+/* The samples that it has, in the roles that it wants and as pilots. */
+int quota_taken(const Quota *quota);
+/* What the case's next sample is for. */
+SampleRole quota_next_role(const Quota *quota);
+
+/* The number of samples whose median is within `precision` at 95%, judging by the pilots. */
+double repeats_for_precision(const double pilot_times[PILOT_SAMPLES], double precision);
+
+#endif

@@ -1,0 +1,154 @@
+/* A machine for testing the schedule. Its clock moves only when a sample is taken, and a function
+ * of the test's says how long each takes. It keeps a real record, but starts no process. */
+#ifndef TESTS_MADE_UP_MACHINE_H
+#define TESTS_MADE_UP_MACHINE_H
+
+#include "base/files.h"
+#include "cases/expand.h"
+#include "config/config.h"
+#include "record/writer.h"
+#include "schedule/strategies.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+enum { MADE_UP_CPUS = 8 };
+
+typedef struct {
+    const Case *sweep_case;
+    SampleRole role;
+    double started_s;
+} Started;
+
+typedef struct MadeUpMachine {
+    /* Returns the seconds that the process takes. It may also set the sample's flags or status. */
+    double (*behave)(struct MadeUpMachine *machine, const Case *sweep_case, Sample *sample);
+    double now_s;
+    LIST(Started) started; /* in the last run */
+    char folder[32];
+    Sweep sweep;
+    Record record;
+    Plan plan;
+    Run run;
+    Writer writer;
+    Schedule schedule;
+} MadeUpMachine;
+
+static inline double made_up_now(void *context) {
+    return ((MadeUpMachine *)context)->now_s;
+}
+
+static inline bool made_up_take(void *context, Attempt *attempt, Error *error) {
+    (void)error;
+    MadeUpMachine *machine = context;
+    const Variant *variant = attempt->sweep_case->variant;
+    list_push(&machine->sweep.arena, &machine->started,
+              (Started){attempt->sweep_case, attempt->role, machine->now_s});
+    attempt->entry = (SampleEntry){.sample = sample_blank(&attempt->arena, &machine->sweep),
+                                   .output = {.out = "", .err = ""},
+                                   .reading_rules = variant->reading_rules,
+                                   .timeout_s = NAN};
+    Sample *sample = &attempt->entry.sample;
+    sample->exit_code = 0;
+    double seconds = machine->behave(machine, attempt->sweep_case, sample);
+    double end_s = attempt->cut_off_s > 0 ? attempt->cut_off_s : attempt->deadline_s;
+    double limit_s = fmin(variant->timeout_s, end_s - machine->now_s);
+    if (seconds > limit_s) {
+        seconds = attempt->entry.timeout_s = limit_s;
+        attempt->out_of_time = limit_s < variant->timeout_s;
+        sample->status = STATUS_TIMEOUT;
+        sample->exit_code = -1;
+        sample->reason = "timed out";
+    }
+    sample->values[METRIC_WALL] = sample->values[METRIC_E2E] = seconds;
+    machine->now_s += seconds;
+    return true;
+}
+
+static inline bool made_up_store(void *context, CaseVersion *version, SampleEntry *entry,
+                                 Error *error) {
+    return writer_add_sample(&((MadeUpMachine *)context)->writer, version, entry, error);
+}
+
+static inline void made_up_close(MadeUpMachine *machine) {
+    schedule_release(&machine->schedule);
+    plan_release(&machine->plan);
+    record_release(&machine->record);
+    sweep_release(&machine->sweep);
+    machine->started = (__typeof__(machine->started)){0};
+}
+
+/* Plans a run of the config. Its text may use single quotes, to spare the tests their escapes. */
+static inline void made_up_plan(MadeUpMachine *machine, const char *config, PlanChoices choices,
+                                double budget_s) {
+    made_up_close(machine);
+    if (!*machine->folder)
+        assert_non_null(mkdtemp(strcpy(machine->folder, "/tmp/sweepbench-test-XXXXXX")));
+    char *json = strdup(config);
+    for (char *quote = json; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    Sweep *sweep = &machine->sweep;
+    Error error;
+    ConfigOrigin origin = {.path = "sweep.json", .kernels_dir = machine->folder};
+    if (!config_parse(sweep, &origin, json, strlen(json), &error) ||
+        !sweep_expand(sweep, MADE_UP_CPUS, MADE_UP_CPUS, &error))
+        fail_msg("%s", error.message);
+    free(json);
+    CaseContext context = {.sweep = sweep, .machine = 1};
+    CaseKey *keys = case_keys(&context, NULL);
+    assert_true(record_open(&machine->record, machine->folder, &error) &&
+                plan_build(&machine->plan, sweep, &machine->record, keys, &choices, &error));
+    free(keys);
+    programs_release(&context.programs);
+    Executor executor = {
+        .context = machine, .now = made_up_now, .take = made_up_take, .store = made_up_store};
+    schedule_begin(&machine->schedule, &machine->plan, executor, machine->now_s + budget_s);
+}
+
+static inline void made_up_run(MadeUpMachine *machine, const char *config, PlanChoices choices,
+                               double budget_s) {
+    made_up_plan(machine, config, choices, budget_s);
+    machine->run =
+        (Run){.machine = {
+                  .cpu = "made up", .class_hash = 1, .cores = MADE_UP_CPUS, .cpus = MADE_UP_CPUS}};
+    writer_begin(&machine->writer, &machine->record, &machine->sweep, &machine->run);
+    LIST_EACH (planned, machine->plan.cases)
+        writer_bind(&machine->writer, planned->sweep_case, &planned->binding);
+    Error error;
+    if (!writer_commit(&machine->writer, &error) || !strategy_whole_run(&machine->schedule, &error))
+        fail_msg("%s", error.message);
+    writer_release(&machine->writer);
+}
+
+static inline void made_up_release(MadeUpMachine *machine) {
+    made_up_close(machine);
+    folder_remove(machine->folder);
+}
+
+static inline bool is_variant(const Case *sweep_case, const char *name) {
+    return string_equal(sweep_case->variant->name, name);
+}
+
+/* The case's number on the named axis, or 1 if it does not use the axis. */
+static inline double axis_number(const MadeUpMachine *machine, const Case *sweep_case,
+                                 const char *name) {
+    for (size_t axis = 0; axis < machine->sweep.axes.count; axis++)
+        if (sweep_case->values[axis] && string_equal(machine->sweep.axes.items[axis].name, name))
+            return sweep_case->values[axis]->number;
+    return 1;
+}
+
+/* The processes that the last run started for a variant (NULL means any) in a role. */
+static inline int count_started(const MadeUpMachine *machine, const char *variant,
+                                SampleRole role) {
+    int count = 0;
+    LIST_EACH (started, machine->started)
+        count += started->role == role && (!variant || is_variant(started->sweep_case, variant));
+    return count;
+}
+
+#endif

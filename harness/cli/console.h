@@ -6,7 +6,7 @@
 
 /* Prints the error and returns its exit status. */
 int console_fail(const Error *error);
-/* One line on stderr, after "sweepbench: ". */
+/* Prints one line on stderr, after "sweepbench: ". */
 void console_notice(const char *format, ...) PRINTF_LIKE(1);
 void console_notices(const Strings *notices);
 /* Writes to stdout. Returns 0, or 3 with a message if the data could not be written. A reader that
@@ -15,7 +15,7 @@ int console_write(const Text *text);
 /* Whether `fd` is a terminal, and whether it may also have colour. */
 bool console_is_terminal(int fd);
 bool console_has_colour(int fd);
-/* The terminal's width, or 80. */
+/* Returns the terminal's width, or 80 if it has none. */
 int console_columns(int fd);
 
 #endif

@@ -22,7 +22,7 @@ static void settle_inheritance(void) {
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGCHLD, SIG_DFL);
-    /* Both then show as failed writes. */
+    /* A closed pipe and a file that is too large then show as failed writes. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 }

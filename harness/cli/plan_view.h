@@ -4,11 +4,12 @@
 
 #include "schedule/plan.h"
 
-/* "NAME: 12 cases: 8 stored, 4 new, 0 stale" */
+/* Appends a line such as "NAME: 12 cases: 8 stored, 4 new, 0 stale". */
 void plan_add_counts(Text *text, const Plan *plan);
-/* The cases in the states of the bit mask, with why; at most 20 of each unless `verbose`. */
+/* Lists the cases whose state is in the bit mask, each with its reason. Unless `verbose`, it lists
+ * at most 20 of each state. */
 void plan_add_cases(Text *text, const Plan *plan, unsigned states, bool verbose);
-/* The samples done and to go, and the time that they may take. */
+/* Appends the samples done and to go, and the time that they may take. */
 void plan_add_outlook(Text *text, const Plan *plan);
 
 #endif

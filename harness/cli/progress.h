@@ -21,7 +21,7 @@ typedef struct {
 void progress_begin(void *context, Schedule *schedule, Launcher *launcher);
 void progress_end(void *context);
 
-/* "about 3m 20s", "at least 5 s" or "unknown", for the samples that remain. */
+/* Appends "about 3m 20s", "at least 5 s" or "unknown", for the samples that remain. */
 void outlook_add_time(Text *text, const Outlook *outlook);
 
 #endif

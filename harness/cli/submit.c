@@ -41,7 +41,7 @@ static void describe_submission(Submit *submit, const Sweep *sweep) {
         list_push(arena, &submission->run, "--retry-failed");
 }
 
-/* With no tasks it is the report job. */
+/* A batch with no tasks is the report job. */
 static bool send_batch(Submit *submit, const Batch *batch, const Task *tasks, size_t count,
                        const char **job, Error *error) {
     if (submit->options->dry_run) {
@@ -114,7 +114,7 @@ static int submit(const Options *options) {
     Submit state = {.options = options};
     int lock = -1;
     bool ok = job_read_config(&job, job_request(options), &error);
-    /* Held only while submitting: it keeps out a second `submit`, and a local run. */
+    /* The lock is held only while submitting. It keeps out a second `submit`, and a local run. */
     if (ok && !options->dry_run)
         ok = folder_make_writable(job.results_folder, &error) &&
              folder_make_writable(job.reports_folder, &error) &&

@@ -18,7 +18,7 @@ Sample sample_not_started(Arena *arena, const Sweep *sweep, Status status, const
     return sample;
 }
 
-/* The last line that is not blank, or "". */
+/* Returns the last line that is not blank, or "" if there is none. */
 static const char *last_line(Arena *arena, const char *text) {
     size_t end = strlen(text);
     while (end && isspace((unsigned char)text[end - 1]))

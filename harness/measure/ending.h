@@ -1,4 +1,4 @@
-/* How a process ended, in words. */
+/* Turns the launcher's reply into a status, and a reason that a person can read. */
 #ifndef MEASURE_ENDING_H
 #define MEASURE_ENDING_H
 
@@ -12,9 +12,10 @@ typedef struct {
 } Ending;
 
 Ending ending_of(const Launch *launch, const Reply *reply, const Output *output, Arena *arena);
-/* The sample of a process, with all that the launcher measured and nothing read from its output. */
+/* Makes the sample of a process, with all that the launcher measured and nothing read from its
+ * output. */
 Sample sample_of_process(Arena *arena, const Sweep *sweep, Ending ending, const Reply *reply);
-/* The sample of a case that got no process. */
+/* Makes the sample of a case that got no process. */
 Sample sample_not_started(Arena *arena, const Sweep *sweep, Status status, const char *reason);
 
 #endif

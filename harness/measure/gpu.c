@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The parts of NVML's stable ABI that we use, so that building needs no CUDA headers. */
+/* These are the parts of NVML's stable ABI that we use, so that building needs no CUDA headers. */
 enum { NVML_SUCCESS = 0, NVML_ERROR_INSUFFICIENT_SIZE = 7, POLICY_POWER = 0, POLICY_THERMAL = 1 };
-/* Power cap, hardware slowdown, software thermal, hardware thermal and power brake. */
+/* The bits are power cap, hardware slowdown, software thermal, hardware thermal and power brake. */
 static const unsigned long long SLOWING_REASONS = 0x4 | 0x8 | 0x20 | 0x40 | 0x80;
 
 typedef struct {
@@ -19,8 +19,8 @@ typedef struct {
     (dlsym((gpu)->library, name) ? ((int(*) types)dlsym((gpu)->library, name))(__VA_ARGS__)        \
                                  : -1) /* NOLINT(bugprone-macro-*) */
 
-/* The first entry of CUDA_VISIBLE_DEVICES. Where Slurm confines a job to its cards, NVML and CUDA
- * both number from 0 within them. */
+/* The card is the first entry of CUDA_VISIBLE_DEVICES. Where Slurm confines a job to its cards,
+ * NVML and CUDA both number from 0 within them. */
 static void choose_device(Gpu *gpu) {
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     char first[96];

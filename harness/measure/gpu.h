@@ -18,9 +18,9 @@ typedef struct {
 } GpuState;
 
 void gpu_open(Gpu *gpu);
-/* To be called while no child runs: any process on the card is then someone else's. */
+/* Call this while no child runs, so that any process on the card is someone else's. */
 GpuState gpu_state(const Gpu *gpu);
-/* True too where it cannot be told. */
+/* Whether the driver stays loaded between processes. It is also true where NVML cannot tell. */
 bool gpu_is_persistent(const Gpu *gpu);
 void gpu_close(Gpu *gpu);
 

@@ -16,12 +16,12 @@ typedef struct {
 
 bool host_probe(Host *host, Error *error);
 void host_add_fact(Host *host, const char *name, const char *value);
-/* NULL if it is not known. */
+/* Returns NULL if the fact is not known. */
 const char *host_fact(const Host *host, const char *name);
 void host_release(Host *host);
 
-/* The tightest limit on the way up from this process's cgroup (version 1 or 2). `root` is put
- * before /proc and /sys. */
+/* Returns the tightest CPU limit on the way up from this process's cgroup (version 1 or 2). `root`
+ * is put before /proc and /sys. */
 double cgroup_cpu_quota(const char *root);
 
 #endif

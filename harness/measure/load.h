@@ -20,8 +20,9 @@ typedef struct {
 } LoadMeter;
 
 void load_begin(LoadMeter *meter, const Host *host, const Launcher *launcher);
-/* The CPUs that others kept busy lately, on average. The kernel counts in ticks of 10 ms, so short
- * samples share a window of a quarter second; a longer one has a window to itself. */
+/* Returns the number of CPUs that others kept busy lately, on average. The kernel counts in ticks
+ * of 10 ms, so short samples share a window of a quarter second; a longer one has a window to
+ * itself. */
 double load_update(LoadMeter *meter);
 /* Whether that much load can disturb a process that wants `threads` CPUs. */
 bool load_disturbs(const Host *host, double foreign_cpus, double threads);

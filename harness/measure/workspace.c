@@ -21,7 +21,7 @@ static bool replace_all(Text *content, const Replacement *replacement, const cha
         text_add_bytes(&result, rest, (size_t)(hit - rest));
         text_add(&result, replacement->with);
     }
-    if (!result.bytes) /* every value of the axis would silently measure the same thing */
+    if (!result.bytes) /* Every value of the axis would silently measure the same thing. */
         return error_usage(error, "%s does not contain the text to replace: %s", path,
                            replacement->find);
     text_add_bytes(&result, rest, (size_t)(end - rest));
@@ -81,8 +81,9 @@ bool workspace_prepare(const char *folder, const InputFiles *files, Error *error
     return true;
 }
 
-/* Dates move in ticks, so a quick write could get the date that the file has. Setting it back by
- * the least step prevents that, and unlike an old date misleads no `make` or cache. */
+/* File dates move in ticks, so a quick write could leave a file with the date that it had. Setting
+ * the date back by the least step prevents that, and does not mislead `make` as an old date would.
+ */
 static bool date_back(const char *path, struct stat *status) {
     if (stat(path, status) != 0)
         return false;
@@ -125,7 +126,8 @@ static bool is_untouched_input(const char *path, const InputMarks *inputs) {
     return false;
 }
 
-/* A time or a hash taken from an input would be the same for any program. */
+/* Inputs that the process did not write to are left out, because a time or a hash taken from one
+ * would be the same for any program. */
 static Strings outputs_matching(const char *folder, const InputMarks *inputs, const char *pattern,
                                 Arena *arena) {
     Strings paths = folder_glob(arena, folder, pattern), outputs = {0};

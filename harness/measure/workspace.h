@@ -25,7 +25,8 @@ InputMarks workspace_mark_inputs(const char *folder, const InputFiles *files, Ar
 /* Adds the files that the variant's metrics name, less the inputs that it did not write to. */
 void workspace_collect(const char *folder, const Variant *variant, const InputMarks *inputs,
                        Arena *arena, Output *output);
-/* The variant's preview in base64, if it left a PNG of at most 64 KiB; else NULL. */
+/* Returns the variant's preview in base64 if it left a PNG of at most 64 KiB, and NULL otherwise.
+ */
 const char *workspace_preview(const char *folder, const Variant *variant, Arena *arena);
 
 #endif

@@ -20,14 +20,14 @@ typedef struct {
     HashIndex tasks;    /* by hash_string(0, id) */
 } Queue;
 
-/* Starts nothing yet. */
+/* Starts no process; the first question to Slurm does. */
 void slurm_begin(Slurm *slurm, const char *sweep_name, const char *results_folder);
 void slurm_release(Slurm *slurm);
 
-/* The sweep's jobs that are queued or running. Slurm is asked only if any were ever submitted.
- * Release `queue->tasks`. */
+/* Finds the sweep's jobs that are queued or running. Slurm is asked only if any were ever
+ * submitted. Release `queue->tasks`. */
 bool slurm_read_queue(Slurm *slurm, Queue *queue, Error *error);
-/* The most tasks that one array may have. */
+/* Returns the most tasks that one array may have. */
 size_t slurm_array_limit(Slurm *slurm);
 /* Submits the batch, and notes which tasks its array indices stand for. */
 bool slurm_submit(Slurm *slurm, const Batch *batch, const Task *tasks, size_t count,

@@ -34,8 +34,8 @@ static Batch begin_batch(Arena *arena, const Submission *submission, const char 
     return batch;
 }
 
-/* A login shell, since `module` is a function that the profile defines. With `set -e`,
- * a set-up line that fails ends the task instead of timing the wrong software. */
+/* The script runs in a login shell, since `module` is a function that the profile defines. With
+ * `set -e`, a set-up line that fails ends the task instead of timing the wrong software. */
 static void begin_script(Text *script, const SlurmSettings *settings) {
     text_add(script, settings->setup.count ? "#!/bin/bash -l\nset -e\n" : "#!/bin/bash\nset -e\n");
     LIST_EACH (line, settings->setup)

@@ -18,12 +18,13 @@ typedef struct {
     const char *script;
 } Batch;
 
-/* An array of `count` tasks with equal needs. It waits for the jobs in `after`, however they end.
+/* Makes an array of `count` tasks with equal needs. It waits for the jobs in `after`, however they
+ * end.
  */
 Batch batch_for_tasks(Arena *arena, const Submission *submission, const Task *tasks, size_t count,
                       const Strings *after);
 Batch batch_for_report(Arena *arena, const Submission *submission, const Strings *after);
-/* The script with its options as #SBATCH lines, for reading or for submitting by hand. */
+/* Appends the script with its options as #SBATCH lines, for reading or for submitting by hand. */
 void batch_describe(Text *text, const Batch *batch);
 
 #endif

@@ -29,8 +29,9 @@ static void borrow_keys(const Sweep *sweep, const Record *record, CaseKey *keys)
                 break;
             }
         }
-        if (!key->machine &&
-            cluster_last_run(record)) /* so that `why` does not blame the machine */
+        /* A case that no node has measured takes the cluster's class, so that the plan does not
+         * blame the machine for its being stale. */
+        if (!key->machine && cluster_last_run(record))
             key->machine = cluster_last_run(record)->machine.class_hash;
     }
     hash_index_release(&classes);

@@ -16,7 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Between SIGTERM and SIGKILL, so that mpirun and its like can end their remote processes. */
+/* This long passes between SIGTERM and SIGKILL, so that mpirun and its like can end their remote
+ * processes. */
 static const int64_t GRACE_NS = 500000000;
 /* The two clocks are read one after the other; a real suspend is far longer than this. */
 static const int64_t SHORTEST_SUSPEND_NS = 100000000;
@@ -47,7 +48,7 @@ static StartStage become_child(const Child *child, const int *sources) {
     return START_EXEC;
 }
 
-/* vfork, since fork would add the copying of page tables to every time measured. */
+/* This uses vfork, since fork would add the copying of page tables to every time measured. */
 static pid_t start(const Child *child, const int *sources, volatile Reply *reply) {
     // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
     pid_t pid = vfork();
@@ -64,8 +65,8 @@ static pid_t start(const Child *child, const int *sources, volatile Reply *reply
     return pid;
 }
 
-/* Output goes to a file, not a buffer: a child's peak memory starts at the launcher's. Returns
- * whether anything was read. */
+/* Output goes to a file and not to a buffer, because a child's peak memory starts at the
+ * launcher's. Returns whether anything was read. */
 static bool capture(struct pollfd *stream, int file, uint64_t *total) {
     static char chunk[65536];
     size_t room = CAPTURE_PART - *total % CAPTURE_PART;
@@ -104,7 +105,8 @@ static bool kill_own_children(void) {
     return killed;
 }
 
-/* As a subreaper we inherit every orphan, those that called setsid too, a generation at a time. */
+/* The launcher is a subreaper, so it inherits every orphan, even one that called setsid. Killing
+ * one hands over its children in turn. */
 static void end_descendants(pid_t group) {
     kill(-group, SIGKILL);
     for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;)

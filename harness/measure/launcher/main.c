@@ -70,9 +70,9 @@ int main(int argc, char **argv) {
         }
     }
     int signals = take_over_signals();
-    setsid(); /* out of reach of Ctrl-C, Ctrl-Z and a kill of the harness's group */
+    setsid(); /* Ctrl-C, Ctrl-Z and a kill of the harness's group cannot reach us now. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a core would go with the working folder */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* A core would go with the working folder. */
 
     Greeting greeting = {0};
     snprintf(greeting.scratch, sizeof greeting.scratch, "%s/sweepbench-XXXXXX", argv[1]);

@@ -6,7 +6,7 @@ harness_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 CLI_SOURCES := $(wildcard harness/cli/*.c)
 LAUNCHER_SOURCES := $(wildcard harness/measure/launcher/*.c)
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) $(LAUNCHER_SOURCES),\
-    $(wildcard harness/*/*.c harness/*/*/*.c))
+    $(wildcard harness/*/*.c harness/*/*/*.c harness/*/*/*/*.c))
 HARNESS_OBJECTS := $(call harness_objects,$(CLI_SOURCES) $(LAUNCHER_SOURCES) $(LIBRARY_SOURCES))
 GENERATED_OBJECTS := $(BUILD)/obj/version.o $(BUILD)/obj/page_files.o
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))

@@ -1,49 +1,14 @@
+/* An analysis is built in steps, each of which needs the one before:
+ *
+ * 1. Each case's samples become a distribution for every metric.
+ * 2. Each case is divided by its baseline.
+ * 3. The cases are grouped by variant and problem, and each group's best tuning is found.
+ * 4. Cases that differ only in their thread count become scaling curves (scaling.c).
+ * 5. Rates are held against the measured limits (limits.c). */
 #include "analysis/analysis.h"
 
 #include "analysis/limits.h"
 #include "analysis/scaling.h"
-
-bool summary_is_ok(const Summary *summary) {
-    return summary && summary->values[METRIC_E2E].count + summary->values[METRIC_KERNEL].count > 0;
-}
-
-MetricId summary_measure(const Summary *summary) {
-    return summary->values[METRIC_KERNEL].count ? METRIC_KERNEL : METRIC_E2E;
-}
-
-MetricId summaries_measure(const Summary *a, const Summary *b) {
-    return summary_measure(a) == METRIC_KERNEL ? summary_measure(b) : METRIC_E2E;
-}
-
-bool summaries_share_machine(const Summary *a, const Summary *b) {
-    const Machine *first = a->result->machine, *second = b->result->machine;
-    return first && second && first->class_hash == second->class_hash;
-}
-
-Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure) {
-    if (!a || !b || !summaries_share_machine(a, b))
-        return NO_ESTIMATE;
-    return estimate_ratio(&a->values[measure], &b->values[measure]);
-}
-
-double sample_time(const Sample *sample, MetricId measure) {
-    double seconds = sample->values[measure];
-    return seconds > 0 && isfinite(seconds) ? seconds : NAN;
-}
-
-const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant) {
-    LIST_EACH (tunings, on_problem->variants)
-        if (tunings->variant == variant)
-            return tunings;
-    return NULL;
-}
-
-Hash values_key(Hash so_far, const Sweep *sweep, const AxisValue *const *values, uint32_t axes) {
-    for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (axes >> axis & 1)
-            so_far = hash_word(so_far, values[axis] ? values[axis]->position + 1 : 0);
-    return so_far;
-}
 
 static Distribution distribution_for(Arena *arena, const Summary *summary, MetricId metric) {
     if (summary->result->status != STATUS_OK)
@@ -58,9 +23,9 @@ static Distribution distribution_for(Arena *arena, const Summary *summary, Metri
 }
 
 static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *result) {
-    Summary summary = {.sweep_case = result->sweep_case,
+    Summary summary = {.sweep = sweep,
+                       .sweep_case = result->sweep_case,
                        .result = result,
-
                        .own_speedup = NO_ESTIMATE,
                        .efficiency = NO_ESTIMATE,
                        .karp_flatt = NAN,
@@ -96,25 +61,17 @@ static void add_speedups(Analysis *analysis) {
     }
 }
 
-static MetricId common_measure(const Summaries *summaries) {
+/* With no ok case it is the last measure, which needs no help from the program. */
+static MetricId common_measure(const Sweep *sweep, const Summaries *summaries) {
+    MetricId measure = sweep->measures.items[0];
     bool any = false;
     LIST_EACH (summary, *summaries) {
-        if (summary_is_ok(summary) && summary_measure(summary) == METRIC_E2E)
-            return METRIC_E2E;
-        any = any || summary_is_ok(summary);
+        if (summary_is_ok(summary)) {
+            measure = summary_measure_from(summary, measure);
+            any = true;
+        }
     }
-    return any ? METRIC_KERNEL : METRIC_E2E;
-}
-
-const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) {
-    if (!tunings)
-        return NULL;
-    const Summary *best = NULL;
-    LIST_EACH (summary, tunings->cases)
-        if (summary->values[measure].count &&
-            (!best || summary->values[measure].median.value < best->values[measure].median.value))
-            best = summary;
-    return best;
+    return any ? measure : sweep->measures.items[sweep->measures.count - 1];
 }
 
 /* Cases come ordered by problem and then variant, so each group is a slice of the list. */
@@ -130,7 +87,7 @@ static void group_by_variant(Analysis *analysis) {
         variants->items[variants->count - 1].cases.count++;
     }
     LIST_EACH (tunings, *variants) {
-        tunings->measure = common_measure(&tunings->cases);
+        tunings->measure = common_measure(analysis->sweep, &tunings->cases);
         tunings->best = variant_fastest(tunings, tunings->measure);
         LIST_EACH (summary, tunings->cases)
             summary->tunings = tunings;
@@ -153,11 +110,9 @@ void analysis_build(Analysis *analysis, const Dataset *dataset) {
     *analysis = (Analysis){.dataset = dataset, .sweep = dataset->sweep};
     analysis->cases = summarise_all(&analysis->arena, dataset->sweep, &dataset->cases);
     analysis->limits = summarise_all(&analysis->arena, dataset->sweep, &dataset->limits);
-    LIST_EACH (summary, analysis->cases) {
+    LIST_EACH (summary, analysis->cases)
         analysis->ok_cases += summary_is_ok(summary);
-        analysis->has_kernel_times |= summary_measure(summary) == METRIC_KERNEL;
-    }
-    analysis->measure = common_measure(&analysis->cases);
+    analysis->measure = common_measure(analysis->sweep, &analysis->cases);
     add_speedups(analysis);
     group_by_variant(analysis);
     group_by_problem(analysis);

@@ -1,3 +1,6 @@
+/* A comparison first pairs the cases. Every pair with two good sides from one class of machine is
+ * then tested, the p-values are corrected for the number of tests, and each pair gets a verdict. A
+ * pair that could not be tested gets the reason as its verdict. */
 #include "analysis/comparison.h"
 
 #include "analysis/significance.h"
@@ -18,7 +21,7 @@ static bool is_stale(const Change *change) {
     return change->after->result->flags >> FLAG_OLD_VERSION & 1;
 }
 
-/* Of two variants, one may run several problems against the other's one. */
+/* When two variants are compared, a pair can span two problems, whose answers rightly differ. */
 static bool has_other_answer(const Comparison *comparison, const Change *change) {
     const Summary *before = change->before, *after = change->after;
     return summary_is_ok(before) && summary_is_ok(after) &&
@@ -123,7 +126,7 @@ Comparison compare_sweeps(const Analysis *before, const Analysis *after, double 
     return comparison;
 }
 
-/* From the values on `axes` to the variant's cases that have them. */
+/* The index leads from a combination of values on `axes` to the variant's cases that have it. */
 static HashIndex index_cases(Arena *arena, const Analysis *analysis, const Variant *variant,
                              uint32_t axes) {
     HashIndex index = {0};

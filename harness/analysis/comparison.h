@@ -23,8 +23,8 @@ typedef enum {
 
 typedef struct {
     const Summary *before, *after; /* one is NULL if only the other side has the case */
-    MetricId measure;              /* kernel time if both have one */
-    Estimate ratio;                /* after over before: above 1 is slower */
+    MetricId measure;              /* the first that both have */
+    Estimate ratio;                /* above 1 when the new side is the slower */
     double p;                      /* adjusted for the number of tests; NAN if not tested */
     Verdict verdict;
 } Change;

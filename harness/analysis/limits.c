@@ -4,12 +4,12 @@ RateKind limit_rate_kind(const Summary *limit) {
     return limit->sweep_case->variant->limit == LIMIT_FLOPS ? RATE_FLOPS : RATE_BYTES;
 }
 
-/* Sample by sample, since the amount of work may differ between them. */
+/* The rate is worked out sample by sample, since the amount of work may differ between them. */
 static Estimate median_rate(const Summary *summary, MetricId metric) {
     double *rates = memory_zeroed(summary->samples, sizeof *rates);
     size_t count = 0;
     LIST_EACH (sample, summary->result->samples) {
-        double rate = sample->values[metric] / sample_time(sample, summary_measure(summary));
+        double rate = sample->values[metric] / sample_time(sample, summary_timer(summary));
         if (sample_counts(sample) && rate > 0 && isfinite(rate))
             rates[count++] = rate;
     }
@@ -44,7 +44,8 @@ static void add_share(const Analysis *analysis, Summary *summary) {
         if (isnan(share) || !limit_applies(analysis->sweep, limit, summary))
             continue;
         summary->limit[kind] = limit;
-        /* Without a FLOP rate, the byte share would pass a compute-bound shortcut off as idle. */
+        /* A variant that skips work has no FLOP rate, and its byte share alone would make it look
+         * idle when it is bound by arithmetic. */
         if (!summary->sweep_case->variant->skips_work && !(share <= summary->limit_share)) {
             summary->limit_share = share;
             summary->bound = kind;

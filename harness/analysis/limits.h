@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_LIMITS_H
 #define ANALYSIS_LIMITS_H
 
-#include "analysis/analysis.h"
+#include "analysis/summary.h"
 
 /* Fills the rates of cases and limits, and each case's limits and share. */
 void limits_analyse(Analysis *analysis);

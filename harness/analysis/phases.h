@@ -2,26 +2,23 @@
 #ifndef ANALYSIS_PHASES_H
 #define ANALYSIS_PHASES_H
 
-#include "analysis/analysis.h"
-
-typedef enum {
-    PHASE_STARTUP, /* all that the program did not report: loading, exit and the like */
-    PHASE_SETUP,
-    PHASE_COPY_IN,
-    PHASE_KERNEL,
-    PHASE_COPY_OUT,
-    PHASE_WRITE,
-    PHASE_COUNT
-} Phase;
+#include "analysis/summary.h"
 
 typedef struct {
-    double seconds[PHASE_COUNT]; /* they add up to the total */
-    double total;                /* the median end-to-end time */
-} Phases;
+    /* NO_METRIC stands for start-up, which is all that the program did not report as a phase:
+     * loading, exit and the like. */
+    MetricId metric;
+    const char *label;
+    double seconds;
+} Phase;
 
-const char *phase_name(Phase phase);
-/* The phases of the median sample, or the mean of the middle two; medians of each phase would not
- * add up. False if the case has no kernel time, or reports more time than it took. */
-bool phases_of(const Summary *summary, Phases *phases);
+typedef LIST(Phase) Phases;
+
+/* Start-up and then every metric of the sweep that is a phase, each with no time. */
+Phases phases_of_sweep(Arena *arena, const Sweep *sweep);
+/* The same phases with the times of the case's median sample, or the mean of its middle two, so
+ * that they add up to the median end-to-end time; medians of each phase would not. The list is
+ * empty if the case reports no phase, or more time than it took. */
+Phases phases_of(Arena *arena, const Summary *summary);
 
 #endif

@@ -1,3 +1,7 @@
+/* Every ok case that has a count on the scaling axis gets a key, which it shares with the cases
+ * that differ from it only in that count. Sorted by key and then by count, the cases fall into
+ * runs, and each run is a curve. A curve's points are compared with its first point, not with the
+ * baseline. */
 #include "analysis/scaling.h"
 
 #include "analysis/trend.h"
@@ -6,9 +10,9 @@ typedef struct {
     Hash curve;
     double count;
     Summary *summary;
-} Member;
+} CurvePoint;
 
-typedef LIST(Member) Members;
+typedef LIST(CurvePoint) CurvePoints;
 
 double scaling_count(const Sweep *sweep, const Summary *summary) {
     const AxisValue *value =
@@ -89,7 +93,7 @@ static Hash curve_key(const Sweep *sweep, const Summary *summary) {
 }
 
 static int by_curve_then_count(const void *a, const void *b) {
-    const Member *left = a, *right = b;
+    const CurvePoint *left = a, *right = b;
     if (left->curve != right->curve)
         return left->curve < right->curve ? -1 : 1;
     return (left->count > right->count) - (left->count < right->count);
@@ -112,13 +116,13 @@ static double work_ratio(const Sweep *sweep, const Case *sweep_case, const Case 
 
 /* Threads that share a core are not the processors that the laws speak of, so they stay out of a
  * fit that can do without them. */
-static double most_to_fit(const Sweep *sweep, const Member *members, size_t count) {
+static double most_to_fit(const Sweep *sweep, const CurvePoint *members, size_t count) {
     double cores = members[0].summary->result->machine->cores;
     bool threads = sweep->axes.items[sweep->scaling_axis].role == AXIS_IS_THREADS;
     return threads && count > 2 && members[2].count <= cores ? cores : INFINITY;
 }
 
-static Fit fit_curve(const Sweep *sweep, const Member *members, size_t count) {
+static Fit fit_curve(const Sweep *sweep, const CurvePoint *members, size_t count) {
     double most = most_to_fit(sweep, members, count);
     FitPoint *points = memory_zeroed(count, sizeof *points);
     size_t used = 0;
@@ -132,13 +136,12 @@ static Fit fit_curve(const Sweep *sweep, const Member *members, size_t count) {
     return fit;
 }
 
-static void add_curve(Analysis *analysis, const Member *members, size_t count) {
+static void add_curve(Analysis *analysis, const CurvePoint *members, size_t count) {
     const Sweep *sweep = analysis->sweep;
     const Summary *first = members[0].summary;
-    Curve curve = {.measure = METRIC_KERNEL};
+    Curve curve = {.measure = sweep->measures.items[0]};
     for (size_t i = 0; i < count; i++)
-        if (summary_measure(members[i].summary) == METRIC_E2E)
-            curve.measure = METRIC_E2E;
+        curve.measure = summary_measure_from(members[i].summary, curve.measure);
     for (size_t i = 0; i < count; i++) {
         Summary *summary = members[i].summary;
         summary->own_speedup =
@@ -160,12 +163,12 @@ static void add_curve(Analysis *analysis, const Member *members, size_t count) {
 }
 
 void scaling_analyse(Analysis *analysis) {
-    Members members = {0};
+    CurvePoints members = {0};
     LIST_EACH (summary, analysis->cases) {
         double count = scaling_count(analysis->sweep, summary);
         if (summary_is_ok(summary) && !isnan(count))
             list_push(NULL, &members,
-                      (Member){curve_key(analysis->sweep, summary), count, summary});
+                      (CurvePoint){curve_key(analysis->sweep, summary), count, summary});
     }
     if (!members.count)
         return;

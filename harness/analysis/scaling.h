@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_SCALING_H
 #define ANALYSIS_SCALING_H
 
-#include "analysis/analysis.h"
+#include "analysis/summary.h"
 
 typedef LIST(const Curve *) CurveRefs;
 

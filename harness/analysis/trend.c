@@ -36,17 +36,17 @@ static const Summary *any_good_case(const ProblemSummary *on_problem) {
 typedef struct {
     const ProblemSummary *on_problem;
     double place;
-} Placed;
+} PlacedProblem;
 
 static int by_place(const void *a, const void *b) {
-    const Placed *left = a, *right = b;
+    const PlacedProblem *left = a, *right = b;
     if (left->place != right->place)
         return left->place < right->place ? -1 : 1;
     return (left->on_problem > right->on_problem) - (left->on_problem < right->on_problem);
 }
 
 /* The problems that have a good result and a value on the axis, in the order of those values. */
-static size_t place_problems(Placed *placed, const Analysis *analysis, int axis) {
+static size_t place_problems(PlacedProblem *placed, const Analysis *analysis, int axis) {
     bool numeric = axis >= 0 && axis_is_numeric(&analysis->sweep->axes.items[axis]);
     size_t count = 0;
     LIST_EACH (on_problem, analysis->problems) {
@@ -54,14 +54,14 @@ static size_t place_problems(Placed *placed, const Analysis *analysis, int axis)
         if (!any_good_case(on_problem) || (axis >= 0 && !value))
             continue;
         double place = !value ? 0 : numeric ? value->number : (double)value->position;
-        placed[count++] = (Placed){on_problem, place};
+        placed[count++] = (PlacedProblem){on_problem, place};
     }
     qsort(placed, count, sizeof *placed, by_place);
     return count;
 }
 
 Slices slices_along(Arena *arena, const Analysis *analysis, int axis) {
-    Placed *placed = memory_zeroed(analysis->problems.count, sizeof *placed);
+    PlacedProblem *placed = memory_zeroed(analysis->problems.count, sizeof *placed);
     size_t count = place_problems(placed, analysis, axis);
     Slices slices = {.items = arena_array(arena, count, sizeof(Slice))};
     HashIndex index = {0};
@@ -88,7 +88,8 @@ bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b) {
     return first != second ? first > second : a->position > b->position;
 }
 
-/* 0 without a good result, 1 with one, 2 with a speedup of one case over another. */
+/* A problem scores 0 without a good result, 1 with one, and 2 if some case has a speedup over
+ * another. */
 static int problem_interest(const ProblemSummary *on_problem) {
     LIST_EACH (tunings, on_problem->variants)
         LIST_EACH (summary, tunings->cases)
@@ -153,7 +154,7 @@ const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, bool
         if (!summary || tunings->variant->skips_work != skips_work ||
             (side != SIDE_ANY && tunings->variant->gpu != (side == SIDE_GPU)))
             continue;
-        if (!best || summary->values[measure].median.value < best->values[measure].median.value)
+        if (!best || summary_is_faster(summary, best, measure))
             best = summary;
     }
     return best;

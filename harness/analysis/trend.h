@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_TREND_H
 #define ANALYSIS_TREND_H
 
-#include "analysis/analysis.h"
+#include "analysis/summary.h"
 
 /* Problems with a good result that differ on one axis only and come from one class of machine:
  * by rising value, or in the config's order if the values are not numbers. Never empty. */
@@ -18,12 +18,14 @@ typedef LIST(Slice) Slices;
 int main_axis(const Sweep *sweep);
 bool axis_is_numeric(const Axis *axis);
 Slices slices_along(Arena *arena, const Analysis *analysis, int axis);
-/* Whether a is the larger by the product of its numbers; among equals, the later. */
+/* Whether problem `a` is the larger, by the product of its numbers. Of two equal ones, the later in
+ * the config counts as larger. */
 bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b);
 /* The problem that a report leads with: the largest that has a speedup, failing that the largest
  * with a good result, else NULL. */
 const ProblemSummary *headline_problem(const Analysis *analysis);
-/* The longest slice; among those, the one that ends in the largest problem. NULL if none. */
+/* The longest slice, or among equally long ones the one that ends in the largest problem. It is
+ * NULL if there are no slices. */
 const Slice *headline_slice(const Sweep *sweep, const Slices *slices);
 
 /* The power of the slice's axis that the variant's time, at its best tuning, follows. There is
@@ -45,8 +47,8 @@ typedef struct {
 typedef struct {
     LIST(CpuVersusGpu) pairs; /* for the slice's problems that have both sides */
     size_t wins;              /* end to end */
-    const CpuVersusGpu
-        *from; /* the GPU wins this and every later one; NULL if it does not win the last */
+    /* The GPU wins this pair and every later one. It is NULL if the GPU does not win the last. */
+    const CpuVersusGpu *from;
 } Crossover;
 
 /* A lead counts if its interval lies above 1 or, without one, if its value does. */

@@ -2,12 +2,12 @@
 #ifndef ANALYSIS_TUNING_H
 #define ANALYSIS_TUNING_H
 
-#include "analysis/analysis.h"
+#include "analysis/summary.h"
 
 typedef struct {
-    size_t tunings;       /* that are ok */
+    size_t tunings;       /* the number that are ok */
     const Summary *worst; /* NULL if none is */
-    SummaryRefs ties;     /* whose ratio to the best has an interval that includes 1 */
+    SummaryRefs ties;     /* those whose ratio to the best has an interval that includes 1 */
     size_t unjudged;      /* others that have too few samples for an interval */
 } Tuning;
 

@@ -1,35 +1,26 @@
 #include "report/report.h"
 #include "cli/console.h"
 #include "cli/source.h"
-#include "report/topics/speedup_table.h"
 
 #include <unistd.h>
 
-static int print_table(const Analysis *analysis) {
-    Text table = {0};
-    speedup_tables_write(&table, analysis,
-                         console_has_colour(STDOUT_FILENO) ? FORMAT_COLOURED_TEXT : FORMAT_TEXT);
-    int status = console_write(&table);
-    text_release(&table);
-    return status;
-}
-
 int source_report(const Source *source, const Options *options) {
-    ReportRequest request = {source->results_folder, source->reports_folder, options->pdf};
-    Analysis analysis;
+    ReportRequest request = {source->results_folder, source->reports_folder, options->pdf,
+                             console_has_colour(STDOUT_FILENO) ? FORMAT_COLOURED_TEXT
+                                                               : FORMAT_TEXT};
+    Text table = {0};
     Arena arena = {0};
     Strings notices = {0};
     Error error;
-    analysis_build(&analysis, &source->dataset);
-    bool written = report_write(&analysis, &request, &arena, &notices, &error);
-    int status = print_table(&analysis);
+    bool written = report_write(&source->dataset, &request, &table, &arena, &notices, &error);
+    int status = console_write(&table);
     console_notices(&notices);
     if (!written)
         status = console_fail(&error);
     else if (!options->quiet)
         console_notice("the report is in %s: open index.html", source->reports_folder);
     arena_release(&arena);
-    analysis_release(&analysis);
+    text_release(&table);
     return status;
 }
 

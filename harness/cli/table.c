@@ -1,17 +1,14 @@
 #include "cli/console.h"
 #include "cli/source.h"
-#include "report/topics/speedup_table.h"
+#include "report/report.h"
 
 #include <unistd.h>
 
 static int print_table(const Dataset *dataset, Format format) {
-    Analysis analysis;
     Text out = {0};
-    analysis_build(&analysis, dataset);
-    speedup_tables_write(&out, &analysis, format);
+    report_table(&out, dataset, format);
     int status = console_write(&out);
     text_release(&out);
-    analysis_release(&analysis);
     return status;
 }
 

@@ -15,9 +15,9 @@ typedef size_t MetricId;
 enum {
     METRIC_WALL,
     METRIC_E2E,
-    METRIC_KERNEL,
-    METRIC_SETUP,
+    METRIC_SETUP, /* The phases are in the order in which they happen. */
     METRIC_H2D,
+    METRIC_KERNEL,
     METRIC_D2H,
     METRIC_WRITE,
     METRIC_USER_TIME,

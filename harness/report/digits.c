@@ -1,6 +1,6 @@
 #include "report/digits.h"
 
-#include "base/memory.h"
+#include "base/text.h"
 
 #include <stdio.h>
 
@@ -26,7 +26,7 @@ static int justified_decimals(Estimate estimate) {
     return decimals < fewest ? fewest : decimals > most ? most : decimals;
 }
 
-/* By hand, because printf's %f was most of the time of a large table. */
+/* This is done by hand, because printf's %f would take most of the time of a large table. */
 static ShortText fixed_text(long long units, int decimals) {
     char reversed[32];
     int count = 0, length = 0;
@@ -90,6 +90,14 @@ Figure figure_seconds(Estimate seconds) {
 
 Figure figure_number(Estimate number) {
     return figure_with(number, justified_decimals(number), "");
+}
+
+Figure figure_quantity(Estimate quantity, const char *unit) {
+    if (string_equal(unit, "s"))
+        return figure_seconds(quantity);
+    char suffix[24];
+    snprintf(suffix, sizeof suffix, "%s%s", *unit ? " " : "", unit);
+    return figure_with(quantity, justified_decimals(quantity), suffix);
 }
 
 ShortText exponent_text(double exponent) {

@@ -15,6 +15,8 @@ typedef struct {
 Figure figure_ratio(Estimate ratio);
 Figure figure_seconds(Estimate seconds);
 Figure figure_number(Estimate number);
+/* A time in the unit that suits it, and anything else in `unit`, which may be empty. */
+Figure figure_quantity(Estimate quantity, const char *unit);
 
 /* "1.02" */
 ShortText exponent_text(double exponent);

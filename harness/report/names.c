@@ -42,8 +42,19 @@ const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem)
     return *values ? arena_printf(arena, " at %s", values) : "";
 }
 
-const char *measure_name(MetricId measure) {
-    return measure == METRIC_KERNEL ? "kernel" : "end-to-end";
+const char *measure_name(const Sweep *sweep, MetricId measure) {
+    return sweep->metrics.items[measure].label;
+}
+
+const char *measure_phrase(Arena *arena, const Sweep *sweep, MetricId measure) {
+    const Metric *metric = &sweep->metrics.items[measure];
+    return metric_is_time(metric) ? arena_printf(arena, "%s time", metric->label) : metric->label;
+}
+
+const char *capitalised(Arena *arena, const char *text) {
+    char *copy = arena_string(arena, text);
+    *copy = (char)toupper((unsigned char)*copy);
+    return copy;
 }
 
 const char *failure_path(Arena *arena, const CaseResult *result) {
@@ -61,6 +72,16 @@ const char *failure_path(Arena *arena, const CaseResult *result) {
 
 const char *plural(size_t count) {
     return count == 1 ? "" : "s";
+}
+
+Figure figure_median(const Summary *summary, MetricId metric) {
+    return figure_quantity(summary->values[metric].median,
+                           summary->sweep->metrics.items[metric].unit);
+}
+
+void text_add_ratio(Text *text, Estimate ratio) {
+    Figure figure = figure_ratio(ratio);
+    text_printf(text, "%s\u00D7%s%s", figure.value, *figure.interval ? " " : "", figure.interval);
 }
 
 void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes) {

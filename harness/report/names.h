@@ -8,7 +8,8 @@
 
 /* Sets of axes, as bit masks like Variant.axes. */
 uint32_t axes_that_vary(const Sweep *sweep);
-/* Those that vary and, so that a thread count is always stated, the scaling axis. */
+/* The axes that vary, and the scaling axis even if it does not, because a speedup means little
+ * without its thread count. */
 uint32_t axes_worth_naming(const Sweep *sweep);
 
 /* "resolution=1000x1000, threads=4" for the axes in the set that have a value; may be empty. */
@@ -16,15 +17,23 @@ const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const
                         uint32_t axes);
 /* "openmp (threads=4)", with the case's values on the axes in the set. */
 const char *case_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, uint32_t axes);
-/* Likewise with its tuning. */
+/* The same with the case's tuning axes that are worth naming. */
 const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case);
 /* " at resolution=1000x1000", with the problem's axes that vary; empty if none does. */
 const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem);
-/* "kernel" or "end-to-end". */
-const char *measure_name(MetricId measure);
+/* The measure as a heading: "kernel", "end-to-end", "triad". */
+const char *measure_name(const Sweep *sweep, MetricId measure);
+/* The measure within a sentence: "kernel time", "triad". */
+const char *measure_phrase(Arena *arena, const Sweep *sweep, MetricId measure);
+const char *capitalised(Arena *arena, const char *text);
 /* Where a bad case's output is kept, within the report's folder; NULL if it has none. */
 const char *failure_path(Arena *arena, const CaseResult *result);
 const char *plural(size_t count);
+
+/* The case's median of a metric, with its unit. */
+Figure figure_median(const Summary *summary, MetricId metric);
+/* Appends "15.08×", and then " [14.97, 15.20]" if the ratio has an interval. */
+void text_add_ratio(Text *text, Estimate ratio);
 
 /* A column, or a cell, for each axis in the set. */
 void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes);

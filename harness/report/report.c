@@ -1,12 +1,13 @@
 #include "report/report.h"
 
+#include "analysis/analysis.h"
 #include "base/files.h"
 #include "report/chart/gnuplot.h"
 #include "report/export/csv.h"
 #include "report/names.h"
 #include "report/page/page.h"
-#include "report/topics/charts.h"
-#include "report/topics/speedup_table.h"
+#include "report/topics/speedup/table.h"
+#include "report/topics/topics.h"
 
 /* The results may be a read-only copy, which is no reason to go without a report. */
 static void write_samples(const Dataset *dataset, const char *folder, Arena *arena,
@@ -58,20 +59,25 @@ static bool write_chart(ReportFolder *folder, const Chart *chart, Error *error) 
 
 static bool write_charts_and_page(ReportFolder *folder, const Analysis *analysis, bool pdf,
                                   Arena *arena, Strings *notices, Error *error) {
-    Charts charts = charts_of(arena, analysis);
+    Strings findings = topics_findings(arena, analysis);
+    Sections sections = topics_sections(arena, analysis);
+    Charts charts = {0};
+    LIST_EACH (section, sections)
+        LIST_EACH (chart, section->charts)
+            list_push(arena, &charts, *chart);
     LIST_EACH (chart, charts)
         if (!write_chart(folder, *chart, error))
             return false;
     gnuplot_draw(folder, &charts, pdf, arena, notices);
     Text page = {0};
-    page_write(&page, analysis, &charts, folder->path);
+    page_write(&page, analysis, &findings, &sections, folder->path);
     bool ok = report_folder_write(folder, "index.html", &page, error);
     text_release(&page);
     return ok;
 }
 
-bool report_write(const Analysis *analysis, const ReportRequest *request, Arena *arena,
-                  Strings *notices, Error *error) {
+static bool write_files(const Analysis *analysis, const ReportRequest *request, Arena *arena,
+                        Strings *notices, Error *error) {
     ReportFolder folder;
     write_samples(analysis->dataset, request->results_folder, arena, notices);
     bool ok = report_folder_open(&folder, request->reports_folder, error) &&
@@ -83,4 +89,21 @@ bool report_write(const Analysis *analysis, const ReportRequest *request, Arena 
               report_folder_finish(&folder, error);
     report_folder_close(&folder);
     return ok;
+}
+
+bool report_write(const Dataset *dataset, const ReportRequest *request, Text *table, Arena *arena,
+                  Strings *notices, Error *error) {
+    Analysis analysis;
+    analysis_build(&analysis, dataset);
+    bool ok = write_files(&analysis, request, arena, notices, error);
+    speedup_tables_write(table, &analysis, request->table_format);
+    analysis_release(&analysis);
+    return ok;
+}
+
+void report_table(Text *out, const Dataset *dataset, Format format) {
+    Analysis analysis;
+    analysis_build(&analysis, dataset);
+    speedup_tables_write(out, &analysis, format);
+    analysis_release(&analysis);
 }

@@ -1,17 +1,27 @@
-/* Writes a whole report. The same dataset always gives the same files. */
+/* From a dataset to a report. The same dataset always gives the same files.
+ *
+ * The dataset is analysed once. The topics (topics/) turn the analysis into findings and sections,
+ * whose tables and charts are plain values, and the writers (table/, chart/, page/ and export/)
+ * turn those into files. gnuplot draws the charts before the page is written, since the page holds
+ * them. */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "analysis/analysis.h"
+#include "report/table/table.h"
+#include "results/dataset.h"
 
 typedef struct {
     const char *results_folder, *reports_folder;
     bool pdf;
+    Format table_format;
 } ReportRequest;
 
-/* What did not stop the report (no gnuplot, a read-only results folder) is added to `notices`,
- * whose strings belong to `arena`. */
-bool report_write(const Analysis *analysis, const ReportRequest *request, Arena *arena,
+/* Writes every file, and appends the speedup table to `table` even if a file could not be written.
+ * Trouble that did not stop the report (no gnuplot, a read-only results folder) is added to
+ * `notices`, whose strings belong to `arena`. */
+bool report_write(const Dataset *dataset, const ReportRequest *request, Text *table, Arena *arena,
                   Strings *notices, Error *error);
+/* Appends the speedup table, and writes no file. */
+void report_table(Text *out, const Dataset *dataset, Format format);
 
 #endif

@@ -3,7 +3,7 @@
 #include "analysis/phases.h"
 #include "analysis/trend.h"
 #include "analysis/tuning.h"
-#include "report/topics/findings.h"
+#include "report/topics/topics.h"
 
 #include <stdio.h>
 
@@ -20,7 +20,7 @@ static int tear_down(void **state) {
 }
 
 static bool is_found(Fixture *fixture, const char *words) {
-    Strings findings = findings_of(&fixture->arena, &fixture->analysis);
+    Strings findings = topics_findings(&fixture->arena, &fixture->analysis);
     LIST_EACH (finding, findings)
         if (strstr(*finding, words))
             return true;
@@ -178,7 +178,7 @@ static void findings_claim_no_more_than_the_data(void **state) {
     assert_true(is_found(fixture, "that skips no work is twin"));
     assert_true(is_found(fixture, "cannot be told from base."));
     assert_true(is_found(fixture, "By skipping work, pruned"));
-    assert_int_equal(findings_of(&fixture->arena, &fixture->analysis).count, 2);
+    assert_int_equal(topics_findings(&fixture->arena, &fixture->analysis).count, 2);
 }
 
 static void add_work(Fixture *fixture, const char *name, double threads, double flops,
@@ -224,13 +224,16 @@ static void phases_add_up_to_the_median(void **state) {
     fixture_sample(fixture, result, 1, 2);
     fixture_timed(fixture, "wrong-unit", NULL, 1000, 1);
     const Summary *cases = fixture_analyse(fixture)->cases.items;
-    Phases phases;
-    assert_true(phases_of(&cases[0], &phases));
-    assert_near(phases.total, 5, 0);
-    assert_near(phases.seconds[PHASE_KERNEL], 2, 0);
-    assert_near(phases.seconds[PHASE_COPY_OUT], 1.5, 0);
-    assert_near(phases.seconds[PHASE_STARTUP], 1.5, 0);
-    assert_false(phases_of(&cases[1], &phases));
+    Arena arena = {0};
+    Phases phases = phases_of(&arena, &cases[0]);
+    const double seconds[] = {1.5, 0, 0, 2, 1.5, 0};
+    assert_int_equal(phases.count, COUNT_OF(seconds));
+    for (size_t i = 0; i < COUNT_OF(seconds); i++)
+        assert_near(phases.items[i].seconds, seconds[i], 0);
+    assert_string_equal(phases.items[0].label, "start-up");
+    assert_string_equal(phases.items[4].label, "copy out");
+    assert_int_equal(phases_of(&arena, &cases[1]).count, 0);
+    arena_release(&arena);
 }
 
 #define FIXTURE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

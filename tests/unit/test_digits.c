@@ -62,7 +62,7 @@ static void long_names_keep_both_ends(void **state) {
 
 static Chart *chart_through(Arena *arena, const double *y, size_t count) {
     Charts charts = {0};
-    Chart *chart = chart_new(arena, "test", TOPIC_TIME, "Test");
+    Chart *chart = chart_new(arena, "test", "Test");
     Series *series = chart_add_series(chart, "line", MARK_LINE, CHART_GREY);
     for (size_t i = 0; i < count; i++) {
         chart_add_plain_point(chart, series, (double)i + 1, y[i % 2]);

@@ -11,9 +11,9 @@ const char *variant_colour(const Variant *variant) {
     return colours[variant->position % MOST_SERIES];
 }
 
-Chart *chart_new(Arena *arena, const char *name, Topic topic, const char *title) {
+Chart *chart_new(Arena *arena, const char *name, const char *title) {
     Chart *chart = arena_new(arena, Chart);
-    *chart = (Chart){.arena = arena, .name = name, .topic = topic, .title = title};
+    *chart = (Chart){.arena = arena, .name = name, .title = title};
     return chart;
 }
 

@@ -63,21 +63,9 @@ typedef struct {
     bool log, slanted;
 } ChartAxis;
 
-/* The part of the page that a chart belongs to. */
-typedef enum {
-    TOPIC_SPEEDUP,
-    TOPIC_TIME,
-    TOPIC_SCALING,
-    TOPIC_TUNING,
-    TOPIC_PHASES,
-    TOPIC_LIMITS,
-    TOPIC_DRIFT
-} Topic;
-
 typedef struct {
-    Arena *arena;     /* owns or outlives everything here */
-    const char *name; /* the stem of its files: ours, never a user's text */
-    Topic topic;
+    Arena *arena;                           /* owns or outlives everything here */
+    const char *name;                       /* the stem of its files: ours, never a user's text */
     const char *title, *subtitle, *caption; /* the caption is for the page only */
     ChartAxis x, y;
     LIST(Series *) series;
@@ -88,7 +76,7 @@ typedef LIST(Chart *) Charts;
 
 extern const char CHART_GREY[];
 
-Chart *chart_new(Arena *arena, const char *name, Topic topic, const char *title);
+Chart *chart_new(Arena *arena, const char *name, const char *title);
 Series *chart_add_series(Chart *chart, const char *label, Mark mark, const char *colour);
 /* In the colour and symbol that the variant has in every chart. */
 Series *chart_add_variant(Chart *chart, const char *label, Mark mark, const Variant *variant);

@@ -1,8 +1,11 @@
 #include "report/export/csv.h"
 
+#include "report/columns.h"
+
 #include <string.h>
 
-/* Such as "-3" or the region "-2.5,1,-1.25,1.25", which begin like formulas and are none. */
+/* A number such as "-3", or a region such as "-2.5,1,-1.25,1.25", begins like a formula but is
+ * none. */
 static bool is_list_of_numbers(const char *text) {
     if (text[strspn(text, "0123456789+-.eE,")])
         return false;
@@ -111,8 +114,11 @@ static const char SAMPLE_COLUMNS[] =
 static void add_sample(Text *out, const Sweep *sweep, const Sample *sample) {
     text_printf(out, "%d,%d,%s,", sample->run->number, sample->round, status_name(sample->status));
     csv_add_number(out, sample->exit_code < 0 ? NAN : (double)sample->exit_code);
-    for (MetricId id = METRIC_WALL; id <= METRIC_MAX_RSS; id++)
-        csv_add_number(out, sample->values[id]);
+    static const MetricId measured[] = {
+        METRIC_WALL, METRIC_E2E,   METRIC_KERNEL,    METRIC_SETUP,       METRIC_H2D,
+        METRIC_D2H,  METRIC_WRITE, METRIC_USER_TIME, METRIC_SYSTEM_TIME, METRIC_MAX_RSS};
+    for (size_t i = 0; i < COUNT_OF(measured); i++)
+        csv_add_number(out, sample->values[measured[i]]);
     csv_add_text(out, sample->checksum);
     add_flags(out, sample->flags);
     csv_add_number(out, sample->values[METRIC_EXCLUDED]);
@@ -142,41 +148,23 @@ void csv_write_samples(Text *out, const Dataset *dataset) {
     free(rows.items);
 }
 
-static const char SUMMARY_COLUMNS[] =
-    "status,samples,kernel_s,kernel_s_lo,kernel_s_hi,e2e_s,e2e_s_lo,e2e_s_hi,"
-    "kernel_speedup,kernel_speedup_lo,kernel_speedup_hi,e2e_speedup,e2e_speedup_lo,e2e_speedup_hi,"
-    "efficiency,karp_flatt,verified,flags,scaling_speedup,gflop_per_s,gb_per_s,limit_share,"
-    "skips_work,reason";
-
-static void add_summary(Text *out, const Sweep *sweep, const Summary *summary) {
-    static const char *const verified[] = {[VERIFIED_UNCHECKED] = "unchecked",
-                                           [VERIFIED_BY_CHECKSUM] = "checksum",
-                                           [VERIFIED_BY_VALUE] = "value",
-                                           [VERIFIED_WRONG] = "wrong"};
-    text_printf(out, "%s,%zu,", status_name(summary->result->status), summary->samples);
-    LIST_EACH (measure, sweep->measures)
-        csv_add_estimate(out, summary->values[*measure].median);
-    LIST_EACH (measure, sweep->measures)
-        csv_add_estimate(out, summary->speedup[*measure]);
-    csv_add_number(out, summary->efficiency.value);
-    csv_add_number(out, summary->karp_flatt);
-    csv_add_text(out, verified[summary->result->verified]);
-    add_flags(out, summary->result->flags);
-    csv_add_number(out, estimate_exists(summary->efficiency) ? summary->own_speedup.value : NAN);
-    for (RateKind kind = 0; kind < RATE_COUNT; kind++)
-        csv_add_number(out, summary->rate[kind].value / 1e9);
-    csv_add_number(out, summary->limit_share);
-    csv_add_text(out, summary->sweep_case->variant->skips_work ? "true" : "false");
-    csv_add_text(out, summary->result->reason);
-    for (MetricId id = BUILTIN_METRICS; id < sweep->metrics.count; id++)
-        add_exact(out, summary->values[id].median.value);
+static void add_summary_cell(Text *out, const SummaryColumn *column, ColumnValue value) {
+    if (value.text)
+        csv_add_text(out, value.text);
+    else
+        (column->exact ? add_exact : csv_add_number)(out, value.number.value);
 }
 
 void csv_write_summary(Text *out, const Analysis *analysis) {
-    add_header(out, analysis->sweep, SUMMARY_COLUMNS);
+    Arena arena = {0};
+    SummaryColumns columns = summary_columns(&arena, analysis->sweep);
+    LIST_EACH (column, columns)
+        csv_add_text(out, column->name);
+    csv_end_row(out);
     LIST_EACH (summary, analysis->cases) {
-        add_case(out, analysis->sweep, summary->sweep_case);
-        add_summary(out, analysis->sweep, summary);
+        LIST_EACH (column, columns)
+            add_summary_cell(out, column, summary_column_value(&arena, column, summary));
         csv_end_row(out);
     }
+    arena_release(&arena);
 }

@@ -101,7 +101,7 @@ static void add_gbench_context(cJSON *context, const Analysis *analysis) {
 }
 
 static void add_gbench_rows(cJSON *rows, const char *name, const Summary *summary) {
-    MetricId measure = summary_measure(summary);
+    MetricId measure = summary_timer(summary);
     double repetition = 0;
     LIST_EACH (sample, summary->result->samples) {
         double seconds = sample_time(sample, measure),
@@ -119,7 +119,7 @@ static void add_gbench_rows(cJSON *rows, const char *name, const Summary *summar
         /* compare.py takes logarithms, and a short process can be charged no CPU time at all. */
         json_add_number(row, "cpu_time", fmax(round(cpu * 1e9), 1));
         json_add_string(row, "time_unit", "ns");
-        json_add_string(row, "label", measure_name(measure));
+        json_add_string(row, "label", measure_name(summary->sweep, measure));
     }
 }
 
@@ -149,15 +149,15 @@ void export_github(Text *out, const Analysis *analysis, Arena *arena, Strings *n
         double hi = sure ? median.hi : time->sorted[time->count - 1];
         cJSON *row = add_object(rows);
         json_add_string(row, "name", export_name(arena, analysis->sweep, summary->sweep_case));
-        json_add_string(row, "unit", "s");
+        json_add_string(row, "unit", analysis->sweep->metrics.items[measure].unit);
         json_add_number(row, "value", median.value);
         json_add_string(
             row, "range",
             arena_printf(arena, "\u00B1 %.3g", fmax(median.value - lo, hi - median.value)));
         json_add_string(row, "extra",
-                        arena_printf(arena, "median %s time of %zu sample%s; the range covers %s",
-                                     measure_name(measure), time->count, plural(time->count),
-                                     sure ? "its 95% interval" : "them all"));
+                        arena_printf(arena, "median %s of %zu sample%s; the range covers %s",
+                                     measure_phrase(arena, analysis->sweep, measure), time->count,
+                                     plural(time->count), sure ? "its 95% interval" : "them all"));
     }
     finish(out, rows);
 }

@@ -36,8 +36,7 @@ typedef struct {
     uint32_t axes; /* the parameters that its variant uses */
     SummaryRefs cases;
     HashIndex by_point;
-    Hash points;            /* a digest of them all */
-    bool lacks_kernel_time; /* at any of them */
+    Hash points; /* a digest of them all */
 } CallPath;
 
 typedef LIST(CallPath *) CallPaths;
@@ -72,7 +71,6 @@ static CallPaths call_paths_of(Arena *arena, const Analysis *analysis, uint32_t 
         hash_index_set(&path->by_point, values_key(0, analysis->sweep, values, path->axes),
                        summary);
         path->points = values_key(path->points, analysis->sweep, values, parameters);
-        path->lacks_kernel_time |= summary_measure(summary) != METRIC_KERNEL;
         list_push(arena, &path->cases, summary);
     }
     hash_index_release(&by_name);
@@ -139,7 +137,7 @@ static cJSON *parameters_of(const Sweep *sweep, const Summary *point_case, uint3
 }
 
 static void add_lines(Text *out, cJSON *line, const Summary *summary, MetricId measure) {
-    json_add_string(line, "metric", measure == METRIC_KERNEL ? "kernel_s" : "e2e_s");
+    json_add_string(line, "metric", summary->sweep->metrics.items[measure].name);
     LIST_EACH (sample, summary->result->samples) {
         if (!sample_counts(sample) || isnan(sample_time(sample, measure)))
             continue;
@@ -150,23 +148,37 @@ static void add_lines(Text *out, cJSON *line, const Summary *summary, MetricId m
     cJSON_DeleteItemFromObjectCaseSensitive(line, "metric");
 }
 
+/* The measures that the path has at every point. Free the list's items. */
+static MetricIds measures_of_all(const Sweep *sweep, const CallPath *path) {
+    MetricIds measures = {0};
+    LIST_EACH (measure, sweep->measures) {
+        bool everywhere = true;
+        LIST_EACH (summary, path->cases)
+            everywhere = everywhere && (*summary)->values[*measure].count;
+        if (everywhere)
+            list_push(NULL, &measures, *measure);
+    }
+    return measures;
+}
+
 /* Returns how many of the path's cases are in what was written. */
 static size_t add_call_path(Text *out, const Analysis *analysis, const CallPath *path,
                             const CallPath *model, uint32_t parameters) {
     HashIndex written = {0};
+    MetricIds measures = measures_of_all(analysis->sweep, path);
     LIST_EACH (point, model->cases) {
         const Summary *summary = case_at(analysis->sweep, path, *point);
         cJSON *line = cJSON_CreateObject();
         cJSON_AddItemToObject(line, "params", parameters_of(analysis->sweep, *point, parameters));
         json_add_string(line, "callpath", path->name);
-        if (!path->lacks_kernel_time)
-            add_lines(out, line, summary, METRIC_KERNEL);
-        add_lines(out, line, summary, METRIC_E2E);
+        LIST_EACH (measure, measures)
+            add_lines(out, line, summary, *measure);
         cJSON_Delete(line);
         hash_index_set(&written, summary->sweep_case->identity, out);
     }
     size_t count = written.count;
     hash_index_release(&written);
+    free(measures.items);
     return count;
 }
 

@@ -2,10 +2,10 @@
 #ifndef REPORT_PAGE_PAGE_H
 #define REPORT_PAGE_PAGE_H
 
-#include "analysis/analysis.h"
-#include "report/chart/chart.h"
+#include "report/section.h"
 
 /* The pictures of the charts that were drawn are read from `folder` and put into the page. */
-void page_write(Text *out, const Analysis *analysis, const Charts *charts, const char *folder);
+void page_write(Text *out, const Analysis *analysis, const Strings *findings,
+                const Sections *sections, const char *folder);
 
 #endif

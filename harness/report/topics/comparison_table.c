@@ -68,20 +68,21 @@ static void add_side(Table *table, const Change *change, const Summary *side) {
     if (side && !summary_is_ok(side))
         table_add_text(table, status_name(side->result->status));
     else
-        table_add_number(table, figure_seconds(time).value, time.value);
+        table_add_number(table, side ? figure_median(side, side_measure(change, side)).value : "",
+                         time.value);
 }
 
 static const char *flags_of(Arena *arena, const Change *change) {
     Text names = {0};
     unsigned flags = (change->before ? change->before->result->flags : 0) |
                      (change->after ? change->after->result->flags : 0);
-    /* That one is about the baseline, which plays no part here. */
+    /* The flag other-run is about the baseline, which plays no part here. */
     flags_describe(&names, flags & ~(1u << FLAG_OTHER_RUN), " ");
     return text_finish(&names, arena);
 }
 
 static const char *tested_measure(const Change *change) {
-    return isnan(change->p) ? NULL : measure_name(change->measure);
+    return isnan(change->p) ? NULL : measure_name(change->after->sweep, change->measure);
 }
 
 static void add_change(Table *table, const Comparison *comparison, const Change *change) {

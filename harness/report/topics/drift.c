@@ -1,5 +1,6 @@
-/* Every sample against its case's median, in the order taken. */
-#include "report/topics/charts.h"
+/* Whether the machine was steady: every sample against its case's median, in the order taken. */
+#include "report/chart/labels.h"
+#include "report/topics/topic.h"
 
 enum { FEW_DOTS = 100, MOST_DOTS = 4000 };
 
@@ -36,7 +37,7 @@ static void add_dot(Chart *chart, Series *const *by_variant, const Dots *dots, s
     chart_add_plain_point(chart, by_variant[dot->variant->position], (double)index + 1, dot->ratio);
 }
 
-/* Of a stretch too long to show whole: the fastest, the slowest, and two that are typical. */
+/* A stretch that is too long to show whole keeps its fastest, its slowest and two typical dots. */
 static void add_stretch(Chart *chart, Series *const *by_variant, const Dots *dots, size_t from,
                         size_t to) {
     size_t fastest = from, slowest = from;
@@ -63,9 +64,9 @@ static Series **add_variants(Chart *chart, const Sweep *sweep, Mark mark) {
     return by_variant;
 }
 
-void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analysis) {
+static void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analysis) {
     Dots dots = collect_dots(analysis);
-    Chart *chart = chart_new(arena, "drift", TOPIC_DRIFT, "Samples in the order taken");
+    Chart *chart = chart_new(arena, "drift", "Samples in the order taken");
     Series **by_variant =
         add_variants(chart, analysis->sweep, dots.count > FEW_DOTS ? MARK_DOTS : MARK_POINTS);
     size_t stretch = dots.count <= MOST_DOTS ? 1 : dots.count / (MOST_DOTS / 4) + 1;
@@ -85,8 +86,15 @@ void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analysis) {
             arena_printf(arena, "of every %zu: the fastest, the slowest and two more", stretch);
     chart->x.label = "Sample";
     chart->x.scale = SCALE_LINEAR;
-    chart->y.label = arena_printf(arena, "%s / case's median", chart_time_label(analysis->measure));
+    chart->y.label = arena_printf(arena, "%s / case's median",
+                                  chart_measure_label(arena, analysis->sweep, analysis->measure));
     chart->y.scale = SCALE_TIGHT;
     chart_finish(chart, charts);
     free(dots.items);
 }
+
+static void fill_section(Section *section, const Analysis *analysis) {
+    charts_add_drift(section->arena, &section->charts, analysis);
+}
+
+const Topic topic_drift = {"drift", "Drift", NULL, fill_section};

@@ -1,8 +1,9 @@
-/* Speedup and efficiency along the scaling axis. */
+#include "report/topics/scaling/charts.h"
+
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
+#include "report/chart/labels.h"
 #include "report/names.h"
-#include "report/topics/charts.h"
 
 enum { MOST_CURVES = 6, GUIDE_STEPS = 24, WIDEST_LINEAR_RANGE = 20 };
 
@@ -80,21 +81,23 @@ static void add_fit(Chart *chart, const View *view, const Curve *curve, bool in_
     }
 }
 
-static const char *measure_of_curves(const View *view) {
-    MetricId measure = view->curves.items[0]->measure;
+static const char *measure_of_curves(Arena *arena, const View *view) {
+    Strings phrases = {0};
     LIST_EACH (curve, view->curves)
-        if ((*curve)->measure != measure)
-            return "kernel or end-to-end";
-    return measure_name(measure);
+        strings_add_once(arena, &phrases, measure_phrase(arena, view->sweep, (*curve)->measure));
+    Text text = {0};
+    LIST_EACH (phrase, phrases)
+        text_printf(&text, "%s%s", text.length ? " or " : "", *phrase);
+    return text_finish(&text, arena);
 }
 
 static Chart *begin_chart(Arena *arena, const View *view, const char *name, const char *what) {
     const Case *start = curve_start(view->curves.items[0]);
     bool one_variant = view->label_axes & axes_of_problem(view->sweep);
-    Chart *chart = chart_new(arena, name, TOPIC_SCALING,
-                             arena_printf(arena, "%s scaling: %s on %s time",
-                                          view->sweep->weak ? "Weak" : "Strong", what,
-                                          measure_of_curves(view)));
+    Chart *chart =
+        chart_new(arena, name,
+                  arena_printf(arena, "%s scaling: %s on %s", view->sweep->weak ? "Weak" : "Strong",
+                               what, measure_of_curves(arena, view)));
     const char *problem = chart_problem_label(arena, view->sweep, start->problem, -1);
     chart->subtitle = one_variant                     ? start->variant->name
                       : view->sweep->weak && *problem ? arena_printf(arena, "from %s", problem)

@@ -1,8 +1,9 @@
-/* Speedup and time from one problem to the next, each variant at its best tuning. */
+#include "report/topics/trend_charts.h"
+
 #include "analysis/trend.h"
+#include "report/chart/labels.h"
 #include "report/digits.h"
 #include "report/names.h"
-#include "report/topics/charts.h"
 
 enum { MOST_OTHER_AXES = 2, MOST_BAR_GROUPS = 8, FEW_POINTS = 20, MOST_POINTS = 200 };
 
@@ -80,11 +81,10 @@ static void set_problem_axis(Chart *chart, const View *view, bool as_categories)
     }
 }
 
-static Chart *begin_chart(const View *view, const char *name, Topic topic, const char *what) {
+static Chart *begin_chart(const View *view, const char *name, const char *what) {
     bool several = view->slice.problems.count > 1;
     const char *by = several ? view->sweep->axes.items[view->slice.axis].name : "variant";
-    Chart *chart =
-        chart_new(view->arena, name, topic, arena_printf(view->arena, "%s by %s", what, by));
+    Chart *chart = chart_new(view->arena, name, arena_printf(view->arena, "%s by %s", what, by));
     chart->subtitle =
         chart_problem_label(view->arena, view->sweep, view->slice.problems.items[0]->problem,
                             several ? view->slice.axis : -1);
@@ -113,9 +113,13 @@ static void add_rows(Chart *chart, const View *view, bool speedup) {
         series->thickness = 0.65;
         chart_add_row(chart, series, y, NAN, figure);
         chart_add_tick(chart, &chart->y.ticks, y, chart_variant_label(view->arena, *variant));
-        chart_add_tick(chart, &chart->y.opposite, y,
-                       speedup ? arena_printf(view->arena, "%s\u00D7", figure_ratio(figure).value)
-                               : arena_string(view->arena, figure_seconds(figure).value));
+        chart_add_tick(
+            chart, &chart->y.opposite, y,
+            speedup ? arena_printf(view->arena, "%s\u00D7", figure_ratio(figure).value)
+                    : arena_string(
+                          view->arena,
+                          figure_quantity(figure, view->sweep->metrics.items[view->measure].unit)
+                              .value));
     }
 }
 
@@ -149,9 +153,10 @@ static void add_lines(Chart *chart, const View *view, bool speedup) {
 
 static void add_speedup(const View *view, const char *name) {
     const Variant *baseline = view->sweep->baseline;
-    Chart *chart =
-        begin_chart(view, name, TOPIC_SPEEDUP,
-                    view->measure == METRIC_KERNEL ? "Kernel speedup" : "End-to-end speedup");
+    Chart *chart = begin_chart(
+        view, name,
+        capitalised(view->arena, arena_printf(view->arena, "%s speedup",
+                                              measure_name(view->sweep, view->measure))));
     bool several = view->slice.problems.count > 1;
     (several ? &chart->y : &chart->x)->label =
         arena_printf(view->arena, "Speedup over %s (\u00D7)", baseline ? baseline->name : "");
@@ -160,11 +165,11 @@ static void add_speedup(const View *view, const char *name) {
 }
 
 static void add_time(const View *view, const char *name) {
-    Chart *chart = begin_chart(view, name, TOPIC_TIME, chart_time_label(view->measure));
+    Chart *chart =
+        begin_chart(view, name, chart_measure_label(view->arena, view->sweep, view->measure));
     bool several = view->slice.problems.count > 1;
     ChartAxis *time = several ? &chart->y : &chart->x;
-    time->label = chart_time_label(view->measure);
-    time->seconds = true;
+    *time = chart_measure_axis(view->arena, view->sweep, view->measure);
     (several ? add_lines : add_rows)(chart, view, false);
     if (chart->x.scale == SCALE_LOG)
         time->scale = SCALE_LOG;
@@ -173,8 +178,9 @@ static void add_time(const View *view, const char *name) {
 
 static void add_bars(View view) {
     view.slice = thinned(view.arena, &view.slice, MOST_BAR_GROUPS);
-    Chart *chart = begin_chart(&view, "time-bars", TOPIC_TIME, chart_time_label(view.measure));
-    chart->y = (ChartAxis){.label = chart_time_label(view.measure), .seconds = true};
+    Chart *chart =
+        begin_chart(&view, "time-bars", chart_measure_label(view.arena, view.sweep, view.measure));
+    chart->y = chart_measure_axis(view.arena, view.sweep, view.measure);
     set_problem_axis(chart, &view, true);
     double width = 0.8 / (double)view.variants.count;
     for (size_t v = 0; v < view.variants.count; v++) {
@@ -208,21 +214,36 @@ static void add_other_axes(Arena *arena, Charts *charts, const Analysis *analysi
     }
 }
 
-void charts_add_trends(Arena *arena, Charts *charts, const Analysis *analysis) {
-    Slices slices = slices_along(arena, analysis, main_axis(analysis->sweep));
-    const Slice *headline = headline_slice(analysis->sweep, &slices);
+typedef void ChartMaker(const View *view, const char *name);
+
+/* The chart of the measure that ranks the cases comes first, and has the plain name. Returns its
+ * view, which has no problems if there is no good result. */
+static View add_for_each_measure(Arena *arena, Charts *charts, const Analysis *analysis,
+                                 ChartMaker *add, const char *name) {
+    const Sweep *sweep = analysis->sweep;
+    Slices slices = slices_along(arena, analysis, main_axis(sweep));
+    const Slice *headline = headline_slice(sweep, &slices);
     if (!headline)
-        return;
+        return (View){0};
     Slice slice = thinned(arena, headline, MOST_POINTS);
-    bool by_kernel = analysis->measure == METRIC_KERNEL;
-    View first = view_of(arena, charts, analysis->sweep, &slice, analysis->measure);
-    View second =
-        view_of(arena, charts, analysis->sweep, &slice, by_kernel ? METRIC_E2E : METRIC_KERNEL);
-    add_speedup(&first, "speedup");
-    add_speedup(&second, by_kernel ? "speedup-e2e" : "speedup-kernel");
-    add_time(&first, "time");
-    add_time(&second, by_kernel ? "time-e2e" : "time-kernel");
-    if (slice.problems.count > 1)
+    View first = view_of(arena, charts, sweep, &slice, analysis->measure);
+    add(&first, name);
+    LIST_EACH (measure, sweep->measures) {
+        if (*measure == analysis->measure)
+            continue;
+        View view = view_of(arena, charts, sweep, &slice, *measure);
+        add(&view, arena_printf(arena, "%s-%s", name, sweep->metrics.items[*measure].stem));
+    }
+    return first;
+}
+
+void trend_charts_of_speedups(Arena *arena, Charts *charts, const Analysis *analysis) {
+    add_for_each_measure(arena, charts, analysis, add_speedup, "speedup");
+}
+
+void trend_charts_of_values(Arena *arena, Charts *charts, const Analysis *analysis) {
+    View first = add_for_each_measure(arena, charts, analysis, add_time, "time");
+    if (first.slice.problems.count > 1)
         add_bars(first);
     add_other_axes(arena, charts, analysis);
 }

@@ -1,4 +1,4 @@
-#include "report/topics/notes.h"
+#include "report/topics/speedup/notes.h"
 
 #include "report/names.h"
 
@@ -19,7 +19,7 @@ static Tally tally_cases(const Analysis *analysis) {
         tally.few_samples += summary->samples < MIN_SAMPLES_FOR_INTERVAL ||
                              (summary_is_ok(summary->baseline) &&
                               summary->baseline->samples < MIN_SAMPLES_FOR_INTERVAL);
-        tally.no_kernel_time += summary_measure(summary) == METRIC_E2E;
+        tally.no_kernel_time += summary_timer(summary) == METRIC_E2E;
         tally.no_baseline += !summary_is_ok(summary->baseline);
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
                            !(summary->result->flags >> FLAG_UNCHECKED & 1) &&

@@ -1,6 +1,6 @@
 /* The sentences under a speedup table. */
-#ifndef REPORT_TOPICS_NOTES_H
-#define REPORT_TOPICS_NOTES_H
+#ifndef REPORT_TOPICS_SPEEDUP_NOTES_H
+#define REPORT_TOPICS_SPEEDUP_NOTES_H
 
 #include "analysis/analysis.h"
 

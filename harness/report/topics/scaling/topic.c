@@ -1,7 +1,9 @@
 /* How far each variant scales, and what the data say about why it stops. */
+#include "report/topics/topic.h"
 #include "analysis/scaling.h"
 #include "report/names.h"
-#include "report/topics/findings.h"
+#include "report/table/cells.h"
+#include "report/topics/scaling/charts.h"
 
 enum { MOST_VARIANTS = 2, FEWEST_POINTS_FOR_A_LAW = 3 };
 static const double GOOD_EFFICIENCY = 0.9, NEAR_THE_LIMIT = 0.8, CLOSE_FIT = 0.1;
@@ -81,8 +83,72 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     list_push(arena, findings, text_finish(&text, arena));
 }
 
-void findings_add_scaling(Arena *arena, Strings *findings, const Analysis *analysis) {
+static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     CurveRefs curves = curves_leading(arena, analysis, scaling_headline(analysis));
     for (size_t i = 0; i < curves.count && i < MOST_VARIANTS; i++)
         add_curve(arena, findings, analysis->sweep, curves.items[i]);
 }
+
+static Table scaling_fit_table(Arena *arena, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    if (!analysis->curves.count)
+        return (Table){0};
+    uint32_t scaled = 1u << sweep->scaling_axis, axes = axes_that_vary(sweep) & ~scaled;
+    Table table =
+        table_of_cases(arena, sweep->weak ? "Gustafson fits" : "Amdahl fits", sweep, axes);
+    table_add_column(&table, "best speedup", true);
+    table_add_axis_columns(&table, sweep, scaled);
+    table_add_column(&table, "serial fraction", true);
+    table_add_column(&table, "points fitted", true);
+    table_add_column(&table, "largest misfit", true);
+    LIST_EACH (curve, analysis->curves) {
+        const Summary *peak = curve_peak(curve);
+        table_add_case(&table, sweep, curve_start(curve), axes, false);
+        table_add_figure(&table, figure_ratio(peak->own_speedup), peak->own_speedup.value);
+        table_add_axis_cells(&table, sweep, peak->sweep_case->values, scaled);
+        table_add_percent(&table, curve->fit.parameter);
+        table_add_fit_quality(&table, curve->fit);
+    }
+    return table;
+}
+
+static Table scaling_table(Arena *arena, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    uint32_t axes = axes_worth_naming(sweep);
+    Table table = table_of_cases(arena, "Scaling, point by point", sweep, axes);
+    table_add_column(&table, "time", true);
+    table_add_column(&table, sweep->weak ? "Gustafson speedup" : "speedup", true);
+    table_add_column(&table, sweep->weak ? "weak efficiency" : "efficiency", true);
+    table_add_column(&table, "Karp-Flatt", true);
+    table_add_column(&table, "notes", false);
+    LIST_EACH (curve, analysis->curves) {
+        LIST_EACH (point, curve->points) {
+            const Summary *summary = *point;
+
+            table_add_case(&table, sweep, summary->sweep_case, axes, point == curve->points.items);
+            table_add_figure(&table, figure_median(summary, curve->measure),
+                             summary->values[curve->measure].median.value);
+            table_add_figure(&table, figure_ratio(summary->own_speedup),
+                             summary->own_speedup.value);
+            table_add_percent(&table, summary->efficiency.value);
+            table_add_percent(&table, summary->karp_flatt);
+            table_add_text(&table, summary_is_oversubscribed(summary) ? "oversubscribed" : NULL);
+        }
+    }
+    return table;
+}
+
+static void fill_section(Section *section, const Analysis *analysis) {
+    bool weak = analysis->sweep->weak;
+    section->heading = weak ? "Weak scaling" : "Strong scaling";
+    section->introduction =
+        weak ? "The problem grows with the number of workers, so ideally the time stays "
+               "the same. Gustafson's speedup is the work done in a given time."
+             : "The problem stays the same while workers are added. A level Karp-Flatt "
+               "fraction is a fixed serial part; a rising one is growing overhead.";
+    charts_add_scaling(section->arena, &section->charts, analysis);
+    section_add_table(section, scaling_fit_table, OPEN_IF_SHORT);
+    section_add_table(section, scaling_table, OPEN_IF_SHORT);
+}
+
+const Topic topic_scaling = {"scaling", "Scaling", add_findings, fill_section};

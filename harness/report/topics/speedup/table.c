@@ -1,8 +1,8 @@
-#include "report/topics/speedup_table.h"
+#include "report/topics/speedup/table.h"
 
 #include "report/export/csv.h"
 #include "report/names.h"
-#include "report/topics/notes.h"
+#include "report/topics/speedup/notes.h"
 
 enum { ROWS_READ_AT_A_GLANCE = 40 };
 
@@ -11,17 +11,18 @@ typedef struct {
     const Analysis *analysis;
     Selection selection;
     uint32_t problem_axes, tuning_axes; /* those that get a column */
-} Builder;
+} TableBuilder;
 
-static void add_columns(Builder *builder) {
+static void add_columns(TableBuilder *builder) {
     Table *table = &builder->table;
     table_add_axis_columns(table, builder->analysis->sweep, builder->problem_axes);
     table_add_column(table, "variant", false);
     table_add_axis_columns(table, builder->analysis->sweep, builder->tuning_axes);
-    table_add_column(table, "kernel", true);
-    table_add_column(table, "kernel speedup", true);
-    table_add_column(table, "end-to-end", true);
-    table_add_column(table, "end-to-end speedup", true);
+    LIST_EACH (measure, builder->analysis->sweep->measures) {
+        const char *name = measure_name(builder->analysis->sweep, *measure);
+        table_add_column(table, name, true);
+        table_add_column(table, arena_printf(table->arena, "%s speedup", name), true);
+    }
     table_add_column(table, "scaled speedup", true);
     table_add_column(table, "weak efficiency", true);
     table_add_column(table, "GFLOP/s", true);
@@ -30,7 +31,7 @@ static void add_columns(Builder *builder) {
     table_add_column(table, "notes", false);
 }
 
-static bool is_best_of_several(const Builder *builder, const Summary *summary) {
+static bool is_best_of_several(const TableBuilder *builder, const Summary *summary) {
     return builder->selection == SHOW_EVERY_CASE && summary->tunings->cases.count > 1 &&
            summary->tunings->best == summary;
 }
@@ -40,7 +41,7 @@ static void add_remark(Text *remarks, bool applies, const char *remark) {
         text_printf(remarks, "%s%s", remarks->length ? ", " : "", remark);
 }
 
-static const char *remarks_on(const Builder *builder, const Summary *summary) {
+static const char *remarks_on(const TableBuilder *builder, const Summary *summary) {
     const CaseResult *result = summary->result;
     Text remarks = {0};
     add_remark(&remarks, result->status != STATUS_OK,
@@ -53,9 +54,10 @@ static const char *remarks_on(const Builder *builder, const Summary *summary) {
     return text_finish(&remarks, builder->table.arena);
 }
 
-static void add_times(Table *table, const Summary *summary, MetricId measure) {
-    Estimate time = summary->values[measure].median, speedup = summary->speedup[measure];
-    table_add_number(table, figure_seconds(time).value, time.value);
+static void add_measure(Table *table, const Summary *summary, MetricId measure) {
+    Estimate speedup = summary->speedup[measure];
+    table_add_number(table, figure_median(summary, measure).value,
+                     summary->values[measure].median.value);
     if (summary->baseline == summary)
         speedup.lo = speedup.hi = NAN;
     table_add_figure(table, figure_ratio(speedup), speedup.value);
@@ -80,13 +82,13 @@ static void add_rates(Table *table, const Summary *summary) {
     table_add_number(table, percent_text(summary->limit_share).string, summary->limit_share);
 }
 
-static RowTone tone_of(const Builder *builder, const Summary *summary) {
+static RowTone tone_of(const TableBuilder *builder, const Summary *summary) {
     if (summary->result->status != STATUS_OK)
         return summary->result->status == STATUS_SKIPPED ? ROW_FAINT : ROW_BAD;
     return is_best_of_several(builder, summary) ? ROW_STRONG : ROW_PLAIN;
 }
 
-static void add_case(Builder *builder, const Summary *summary, bool starts_group) {
+static void add_case(TableBuilder *builder, const Summary *summary, bool starts_group) {
     Table *table = &builder->table;
     const Sweep *sweep = builder->analysis->sweep;
     table_add_row(table, tone_of(builder, summary), starts_group);
@@ -94,20 +96,20 @@ static void add_case(Builder *builder, const Summary *summary, bool starts_group
     table_add_text(table, summary->sweep_case->variant->name);
     table_add_axis_cells(table, sweep, summary->sweep_case->values, builder->tuning_axes);
     LIST_EACH (measure, sweep->measures)
-        add_times(table, summary, *measure);
+        add_measure(table, summary, *measure);
     add_weak_scaling(table, sweep, summary);
     add_rates(table, summary);
     table_add_text(table, remarks_on(builder, summary));
 }
 
-static bool is_selected(const Builder *builder, const Summary *summary) {
+static bool is_selected(const TableBuilder *builder, const Summary *summary) {
     const VariantSummary *tunings = summary->tunings;
     return builder->selection == SHOW_EVERY_CASE || summary->baseline == summary ||
            summary == (tunings->best ? tunings->best : tunings->cases.items);
 }
 
 /* Variants that skip work come after those that do all of it. */
-static void add_problem(Builder *builder, const ProblemSummary *on_problem, bool grouped) {
+static void add_problem(TableBuilder *builder, const ProblemSummary *on_problem, bool grouped) {
     for (int skips_work = 0; skips_work <= 1; skips_work++) {
         LIST_EACH (tunings, on_problem->variants) {
             if (tunings->variant->skips_work != skips_work)
@@ -152,11 +154,11 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
 
 Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection) {
     const Sweep *sweep = analysis->sweep;
-    Builder builder = {.table.arena = arena,
-                       .analysis = analysis,
-                       .selection = selection,
-                       .problem_axes = axes_of_problem(sweep) & axes_worth_naming(sweep),
-                       .tuning_axes = axes_of_tuning(sweep) & axes_worth_naming(sweep)};
+    TableBuilder builder = {.table.arena = arena,
+                            .analysis = analysis,
+                            .selection = selection,
+                            .problem_axes = axes_of_problem(sweep) & axes_worth_naming(sweep),
+                            .tuning_axes = axes_of_tuning(sweep) & axes_worth_naming(sweep)};
     builder.table.title = arena_printf(
         arena, "%s: %s", sweep->name,
         selection == SHOW_EVERY_CASE ? "speedup of every case" : "each variant at its best tuning");

@@ -1,20 +1,18 @@
-#include "report/topics/charts.h"
+#include "report/chart/labels.h"
 
 #include "report/names.h"
 
-Charts charts_of(Arena *arena, const Analysis *analysis) {
-    Charts charts = {0};
-    charts_add_trends(arena, &charts, analysis);
-    charts_add_scaling(arena, &charts, analysis);
-    charts_add_tuning(arena, &charts, analysis);
-    charts_add_phases(arena, &charts, analysis);
-    charts_add_roofline(arena, &charts, analysis);
-    charts_add_drift(arena, &charts, analysis);
-    return charts;
+const char *chart_measure_label(Arena *arena, const Sweep *sweep, MetricId measure) {
+    return capitalised(arena, measure_phrase(arena, sweep, measure));
 }
 
-const char *chart_time_label(MetricId measure) {
-    return measure == METRIC_KERNEL ? "Kernel time" : "End-to-end time";
+ChartAxis chart_measure_axis(Arena *arena, const Sweep *sweep, MetricId measure) {
+    const Metric *metric = &sweep->metrics.items[measure];
+    ChartAxis axis = {chart_measure_label(arena, sweep, measure),
+                      .seconds = metric_is_time(metric)};
+    if (!axis.seconds && *metric->unit)
+        axis.label = arena_printf(arena, "%s (%s)", axis.label, metric->unit);
+    return axis;
 }
 
 const char *chart_variant_label(Arena *arena, const Variant *variant) {

@@ -1,0 +1,109 @@
+/* Everything that is worked out from a dataset, as plain values, and the questions that can be
+ * asked of them. There are three levels: a Summary is one case, a VariantSummary is all tunings of
+ * a variant on one problem, and a ProblemSummary is all variants on that problem.
+ *
+ * Cases are ranked by a measure, which is one of Sweep.measures. Those are listed by preference, so
+ * a set of cases is ranked by the first measure that all of them have: kernel time, say, or
+ * end-to-end time where a program prints none. "Fastest" means best by the measure, whether that is
+ * its lowest or its highest value. */
+#ifndef ANALYSIS_SUMMARY_H
+#define ANALYSIS_SUMMARY_H
+
+#include "analysis/estimate.h"
+#include "analysis/fit.h"
+#include "results/dataset.h"
+
+typedef enum { RATE_FLOPS, RATE_BYTES, RATE_COUNT } RateKind;
+
+/* One case. Unless its status is ok it has no figures: they are NAN or empty. */
+typedef struct Summary {
+    const Sweep *sweep;
+    const Case *sweep_case;
+    const CaseResult *result;
+    const struct VariantSummary *tunings; /* NULL for a limit */
+    size_t samples;                       /* those that count */
+    /* By MetricId. A distribution is empty unless every sample has a value. Of the built-in
+     * metrics, only the measures are filled in. */
+    Distribution *values;
+
+    const struct Summary *baseline; /* may be NULL, or not ok */
+    Estimate *speedup;              /* by MetricId */
+
+    /* The speedup over the first point of the case's Curve. In weak scaling it is Gustafson's
+     * scaled speedup. */
+    Estimate own_speedup;
+    Estimate efficiency; /* exists only if that point has one thread */
+    double karp_flatt;   /* likewise, and only in strong scaling */
+
+    Estimate rate[RATE_COUNT];               /* per second */
+    const struct Summary *limit[RATE_COUNT]; /* what the rates are held to, or NULL */
+    double limit_share;                      /* the larger of the two shares */
+    RateKind bound;                          /* the rate that has the larger share */
+} Summary;
+
+typedef LIST(Summary) Summaries;
+typedef LIST(const Summary *) SummaryRefs;
+
+/* One variant on one problem, at all its tunings. */
+typedef struct VariantSummary {
+    const Variant *variant;
+    Summaries cases;
+    MetricId measure;    /* the first that every ok case has */
+    const Summary *best; /* the fastest by that measure; NULL if none is ok */
+} VariantSummary;
+
+typedef LIST(VariantSummary) VariantSummaries;
+
+/* All variants on one problem. */
+typedef struct {
+    const Problem *problem;
+    VariantSummaries variants;
+} ProblemSummary;
+
+/* The ok cases of a variant that differ only on the scaling axis (and the axis that grows with
+ * it), by rising count. */
+typedef struct {
+    SummaryRefs points;
+    MetricId measure;
+    Fit fit; /* Amdahl's law, or Gustafson's in weak scaling; needs a point with one thread */
+} Curve;
+
+typedef struct {
+    const Dataset *dataset;
+    const Sweep *sweep;
+    Summaries cases, limits; /* parallel to the dataset's */
+    VariantSummaries variants;
+    LIST(ProblemSummary) problems;
+    LIST(Curve) curves; /* those with two points or more */
+    size_t ok_cases;
+    MetricId measure; /* the first that every ok case has */
+    Arena arena;
+} Analysis;
+
+bool summary_is_ok(const Summary *summary);
+/* The first of the sweep's measures that the case has, or the last if it has none. */
+MetricId summary_measure(const Summary *summary);
+/* The first measure that both cases have. */
+MetricId summaries_measure(const Summary *a, const Summary *b);
+/* The first measure, from `so_far` on, that the case has. Folded over a set of cases, it gives the
+ * measure by which they are ranked. */
+MetricId summary_measure_from(const Summary *summary, MetricId so_far);
+/* The time that rates are worked out from: kernel time if the case has one, else end-to-end. */
+MetricId summary_timer(const Summary *summary);
+bool summaries_share_machine(const Summary *a, const Summary *b);
+/* How many times better `b` is than `a`: a's time over b's, or b's rate over a's. There is no ratio
+ * unless both are ok and come from one class of machine. */
+Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure);
+/* Whether a's median is better than b's. Both must have the measure. */
+bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure);
+/* The sample's value of the measure, or NAN if it has none above zero. */
+double sample_time(const Sample *sample, MetricId measure);
+
+/* The variant's fastest case by that measure. NULL if there is none, or `tunings` is NULL. */
+const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure);
+/* NULL if the variant has no case on this problem. */
+const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant);
+/* A digest of `values` on the axes whose bits are set in `axes`. */
+Hash values_key(Hash so_far, const Sweep *sweep, const AxisValue *const *values, uint32_t axes);
+
+#endif

@@ -1,0 +1,236 @@
+#include "report/columns.h"
+
+#include "report/names.h"
+
+#include <stdio.h>
+
+static ColumnValue of_text(const char *text) {
+    return (ColumnValue){text, NO_ESTIMATE};
+}
+
+static ColumnValue of_estimate(Estimate estimate) {
+    return (ColumnValue){NULL, estimate};
+}
+
+static ColumnValue of_number(double number) {
+    return of_estimate((Estimate){number, NAN, NAN});
+}
+
+static ColumnValue get_variant(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)arena, (void)column;
+    return of_text(summary->sweep_case->variant->name);
+}
+
+static ColumnValue get_axis(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)arena;
+    const AxisValue *value = summary->sweep_case->values[column->subject];
+    return value ? (ColumnValue){value->text, {value->number, NAN, NAN}} : of_text(NULL);
+}
+
+static ColumnValue get_status(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)arena, (void)column;
+    return of_text(status_name(summary->result->status));
+}
+
+static ColumnValue get_samples(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)arena, (void)column;
+    return of_number((double)summary->samples);
+}
+
+static ColumnValue get_median(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)arena;
+    return of_estimate(summary->values[column->subject].median);
+}
+
+static ColumnValue get_speedup(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)arena;
+    return of_estimate(summary->speedup[column->subject]);
+}
+
+static ColumnValue get_efficiency(Arena *arena, const SummaryColumn *column,
+                                  const Summary *summary) {
+    (void)arena, (void)column;
+    return of_estimate(summary->efficiency);
+}
+
+static ColumnValue get_karp_flatt(Arena *arena, const SummaryColumn *column,
+                                  const Summary *summary) {
+    (void)arena, (void)column;
+    return of_number(summary->karp_flatt);
+}
+
+static ColumnValue get_verified(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)arena, (void)column;
+    static const char *const words[] = {[VERIFIED_UNCHECKED] = "unchecked",
+                                        [VERIFIED_BY_CHECKSUM] = "checksum",
+                                        [VERIFIED_BY_VALUE] = "value",
+                                        [VERIFIED_WRONG] = "wrong"};
+    return of_text(words[summary->result->verified]);
+}
+
+static ColumnValue get_flags(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)column;
+    Text names = {0};
+    flags_describe(&names, summary->result->flags, " ");
+    return of_text(text_finish(&names, arena));
+}
+
+static ColumnValue get_scaling_speedup(Arena *arena, const SummaryColumn *column,
+                                       const Summary *summary) {
+    (void)arena, (void)column;
+    return of_estimate(estimate_exists(summary->efficiency) ? summary->own_speedup : NO_ESTIMATE);
+}
+
+static ColumnValue get_rate(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)arena;
+    Estimate rate = summary->rate[column->subject];
+    return of_estimate((Estimate){rate.value / 1e9, rate.lo / 1e9, rate.hi / 1e9});
+}
+
+static ColumnValue get_limit_share(Arena *arena, const SummaryColumn *column,
+                                   const Summary *summary) {
+    (void)arena, (void)column;
+    return of_number(summary->limit_share);
+}
+
+static ColumnValue get_skips_work(Arena *arena, const SummaryColumn *column,
+                                  const Summary *summary) {
+    (void)arena, (void)column;
+    return of_text(summary->sweep_case->variant->skips_work ? "true" : "false");
+}
+
+static ColumnValue get_reason(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)arena, (void)column;
+    return of_text(summary->result->reason);
+}
+
+static const SummaryColumn before_timers[] = {
+    {"status", "status", COLUMN_TEXT, .get = get_status},
+    {"samples", "samples", COLUMN_COUNT, .get = get_samples},
+};
+
+static const MetricId timers[] = {METRIC_KERNEL, METRIC_E2E};
+
+static const SummaryColumn after_timers[] = {
+    {"efficiency", "efficiency", COLUMN_FRACTION, .get = get_efficiency},
+    {"karp_flatt", "Karp-Flatt fraction", COLUMN_FRACTION, get_karp_flatt, .lower_is_better = true},
+    {"verified", "verified", COLUMN_TEXT, .get = get_verified},
+    {"flags", "flags", COLUMN_TEXT, .get = get_flags},
+    {"scaling_speedup", "scaling speedup", COLUMN_RATIO, .get = get_scaling_speedup},
+    {"gflop_per_s", "arithmetic rate", COLUMN_QUANTITY, get_rate, "GFLOP/s", .subject = RATE_FLOPS},
+    {"gb_per_s", "memory rate", COLUMN_QUANTITY, get_rate, "GB/s", .subject = RATE_BYTES},
+    {"limit_share", "share of the limit", COLUMN_FRACTION, .get = get_limit_share},
+    {"skips_work", "skips work", COLUMN_TEXT, .get = get_skips_work},
+    {"reason", "reason", COLUMN_TEXT, .get = get_reason},
+};
+
+static SummaryColumn median_column(Arena *arena, const Sweep *sweep, MetricId id) {
+    const Metric *metric = &sweep->metrics.items[id];
+    return (SummaryColumn){metric->name,
+                           measure_phrase(arena, sweep, id),
+                           COLUMN_QUANTITY,
+                           get_median,
+                           metric->unit,
+                           id,
+                           .lower_is_better = !metric->higher_is_better};
+}
+
+static SummaryColumn speedup_column(Arena *arena, const Sweep *sweep, MetricId id) {
+    const Metric *metric = &sweep->metrics.items[id];
+    return (SummaryColumn){arena_printf(arena, "%s_speedup", metric->stem),
+                           arena_printf(arena, "%s speedup", metric->label), COLUMN_RATIO,
+                           get_speedup, .subject = id};
+}
+
+static void add_with_interval(Arena *arena, SummaryColumns *columns, SummaryColumn column) {
+    static const char *const suffixes[] = {[PART_VALUE] = "", [PART_LO] = "_lo", [PART_HI] = "_hi"};
+    const char *name = column.name;
+    for (column.part = PART_VALUE; column.part <= PART_HI; column.part++) {
+        column.name = arena_printf(arena, "%s%s", name, suffixes[column.part]);
+        list_push(arena, columns, column);
+    }
+}
+
+/* The columns that every sweep has between its axes and its own metrics. */
+static SummaryColumns fixed_columns(Arena *arena, const Sweep *sweep) {
+    SummaryColumns columns = {0};
+    for (size_t i = 0; i < COUNT_OF(before_timers); i++)
+        list_push(arena, &columns, before_timers[i]);
+    for (size_t i = 0; i < COUNT_OF(timers); i++)
+        add_with_interval(arena, &columns, median_column(arena, sweep, timers[i]));
+    for (size_t i = 0; i < COUNT_OF(timers); i++)
+        add_with_interval(arena, &columns, speedup_column(arena, sweep, timers[i]));
+    for (size_t i = 0; i < COUNT_OF(after_timers); i++)
+        list_push(arena, &columns, after_timers[i]);
+    return columns;
+}
+
+static const SummaryColumn *column_named(const SummaryColumns *columns, const char *name) {
+    LIST_EACH (column, *columns)
+        if (string_equal(column->name, name))
+            return column;
+    return NULL;
+}
+
+/* A user's name that is also that of a fixed column gets a prefix, so that none appears twice. */
+SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
+    SummaryColumns columns = {0}, fixed = fixed_columns(arena, sweep);
+    list_push(arena, &columns,
+              (SummaryColumn){"variant", "variant", COLUMN_TEXT, .get = get_variant});
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const char *name = sweep->axes.items[i].name;
+        SummaryColumn column = {name, name, COLUMN_AXIS, get_axis, .subject = i};
+        if (column_named(&columns, name) || column_named(&fixed, name))
+            column.name = arena_printf(arena, "axis_%s", name);
+        list_push(arena, &columns, column);
+    }
+    LIST_EACH (column, fixed)
+        list_push(arena, &columns, *column);
+    for (MetricId id = BUILTIN_METRICS; id < sweep->metrics.count; id++) {
+        SummaryColumn column = median_column(arena, sweep, id);
+        column.exact = true;
+        if (column_named(&columns, column.name))
+            column.name = arena_printf(arena, "metric_%s", column.name);
+        list_push(arena, &columns, column);
+    }
+    return columns;
+}
+
+bool summary_column_find(const SummaryColumns *columns, const char *name, const char *place,
+                         const SummaryColumn **column, Error *error) {
+    *column = column_named(columns, name);
+    if (*column)
+        return true;
+    Strings names = {0};
+    Text help = {0};
+    LIST_EACH (known, *columns)
+        if (known->part == PART_VALUE)
+            list_push(NULL, &names, known->name);
+    text_add_suggestion(&help, name, &names);
+    error_format(error, ERROR_USAGE, "%s: summary.csv has no column \"%s\"%s", place, name,
+                 text_string(&help));
+    text_release(&help);
+    free(names.items);
+    return false;
+}
+
+ColumnValue summary_column_value(Arena *arena, const SummaryColumn *column,
+                                 const Summary *summary) {
+    ColumnValue value = column->get(arena, column, summary);
+    if (column->part == PART_VALUE)
+        return value;
+    return of_number(column->part == PART_LO ? value.number.lo : value.number.hi);
+}
+
+Figure summary_column_figure(const SummaryColumn *column, Estimate number) {
+    if (column->kind == COLUMN_QUANTITY)
+        return figure_quantity(number, column->unit);
+    if (column->kind == COLUMN_RATIO)
+        return figure_ratio(number);
+    Figure figure = {"", ""};
+    if (estimate_exists(number))
+        snprintf(
+            figure.value, sizeof figure.value, "%s",
+            (column->kind == COLUMN_FRACTION ? percent_text : number_text)(number.value).string);
+    return figure;
+}

@@ -1,0 +1,54 @@
+/* The columns of summary.csv, as one table: each has a name, a way to get its value from a case and
+ * a way to show it. The CSV writer loops over the table, and whatever lets a user name a column (a
+ * figure, an option of `table`) looks the name up in it. */
+#ifndef REPORT_COLUMNS_H
+#define REPORT_COLUMNS_H
+
+#include "analysis/summary.h"
+#include "report/digits.h"
+
+typedef enum {
+    COLUMN_TEXT,
+    COLUMN_AXIS, /* text, which is also a number if the axis is numeric */
+    COLUMN_COUNT,
+    COLUMN_QUANTITY, /* a measured number with a unit */
+    COLUMN_RATIO,
+    COLUMN_FRACTION /* shown as a percentage */
+} ColumnKind;
+
+/* An estimate takes three columns, which share everything but their name and this. */
+typedef enum { PART_VALUE, PART_LO, PART_HI } EstimatePart;
+
+typedef struct {
+    const char *text; /* NULL unless the column holds text and the case has some */
+    Estimate number;  /* NO_ESTIMATE unless it holds numbers and the case has one */
+} ColumnValue;
+
+typedef struct SummaryColumn SummaryColumn;
+typedef ColumnValue ColumnGetter(Arena *arena, const SummaryColumn *column, const Summary *summary);
+
+struct SummaryColumn {
+    const char *name;  /* in summary.csv: "kernel_s_lo" */
+    const char *label; /* for people, without the unit: "kernel time" */
+    ColumnKind kind;
+    ColumnGetter *get;
+    const char *unit; /* of a quantity: "s" for every time, and "" for none */
+    size_t subject; /* the position of the axis, the metric or the kind of rate that `get` reads */
+    EstimatePart part;
+    bool lower_is_better;
+    bool exact; /* the CSV file has all of its digits */
+};
+
+typedef LIST(SummaryColumn) SummaryColumns;
+
+/* In the order of summary.csv. */
+SummaryColumns summary_columns(Arena *arena, const Sweep *sweep);
+/* An unknown name is a usage error that begins with `place` and suggests another. */
+bool summary_column_find(const SummaryColumns *columns, const char *name, const char *place,
+                         const SummaryColumn **column, Error *error);
+/* The value comes with its interval, if it has one. A column of one end gives that end alone. */
+ColumnValue summary_column_value(Arena *arena, const SummaryColumn *column, const Summary *summary);
+/* A number of this column, rounded for people and with its unit. */
+Figure summary_column_figure(const SummaryColumn *column, Estimate number);
+
+#endif

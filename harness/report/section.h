@@ -1,0 +1,45 @@
+/* One section of the report, as a plain value. A topic fills it, and the page shows its parts in
+ * the order in which they are listed here. A section with nothing but an introduction is left out.
+ */
+#ifndef REPORT_SECTION_H
+#define REPORT_SECTION_H
+
+#include "analysis/summary.h"
+#include "report/chart/chart.h"
+#include "report/table/table.h"
+
+/* A table that does not apply has no rows. Release it with table_release. */
+typedef Table TableMaker(Arena *arena, const Analysis *analysis);
+
+/* A table with more rows than this starts folded away. */
+typedef enum { OPEN_NEVER = 0, OPEN_IF_SHORT = 16, OPEN_UNLESS_HUGE = 100 } OpenRows;
+
+/* Tables are made one at a time as the page is written, since each can have a row for every case.
+ */
+typedef struct {
+    TableMaker *make;
+    OpenRows most_open_rows;
+} SectionTable;
+
+typedef struct {
+    const char *png_base64, *name, *caption;
+} Picture;
+
+typedef struct {
+    Arena *arena;   /* owns or outlives everything here */
+    const char *id; /* the anchor in the page */
+    const char *heading;
+    const char *introduction; /* may be NULL */
+    Strings paragraphs, bullets;
+    Charts charts;
+    LIST(Picture) pictures;
+    LIST(SectionTable) tables;
+} Section;
+
+typedef LIST(Section) Sections;
+
+static inline void section_add_table(Section *section, TableMaker *make, OpenRows most_open_rows) {
+    list_push(section->arena, &section->tables, (SectionTable){make, most_open_rows});
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* The cases that have no result, or one that is flagged. */
+#include "report/names.h"
+#include "report/table/cells.h"
+#include "report/topics/speedup/notes.h"
+#include "report/topics/topic.h"
+
+static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
+    static const char *const verbs[STATUS_COUNT] = {[STATUS_FAILED] = "failed",
+                                                    [STATUS_TIMEOUT] = "timed out",
+                                                    [STATUS_WRONG] = "gave a wrong answer",
+                                                    [STATUS_SKIPPED] = "did not run"};
+    size_t counts[STATUS_COUNT] = {0}, flagged = 0;
+    unsigned flags = 0;
+    LIST_EACH (summary, analysis->cases) {
+        counts[summary->result->status]++;
+        flagged += summary_is_ok(summary) && summary->result->flags;
+        flags |= summary_is_ok(summary) ? summary->result->flags : 0;
+    }
+    Text parts = {0};
+    for (Status status = STATUS_FAILED; status < STATUS_COUNT; status++)
+        if (counts[status])
+            text_printf(&parts, ", %zu %s", counts[status], verbs[status]);
+    if (flagged) {
+        text_printf(&parts, ", %zu %s flagged (", flagged, flagged == 1 ? "is" : "are");
+        flags_describe(&parts, flags, ", ");
+        text_add_char(&parts, ')');
+    }
+    if (parts.length)
+        list_push(arena, findings,
+                  arena_printf(arena, "%sOf %zu case%s%s.",
+                               analysis->ok_cases ? "" : "There is no good result. ",
+                               analysis->cases.count, plural(analysis->cases.count),
+                               text_string(&parts)));
+    text_release(&parts);
+}
+
+static void add_failures(Table *table, const Sweep *sweep, const CaseResults *results) {
+    LIST_EACH (result, *results) {
+        if (result->status == STATUS_OK)
+            continue;
+        table_add_row(table, result->status == STATUS_SKIPPED ? ROW_FAINT : ROW_BAD, false);
+        table_add_text(table,
+                       case_name(table->arena, sweep, result->sweep_case, axes_that_vary(sweep)));
+        table_add_text(table, status_name(result->status));
+        table_add_text(table, result->reason);
+        table_add_text(table, failure_path(table->arena, result));
+    }
+}
+
+static Table failure_table(Arena *arena, const Analysis *analysis) {
+    Table table = table_of_text(arena, "Every case without a result",
+                                (const char *[]){"case", "status", "reason", "output", NULL});
+    add_failures(&table, analysis->sweep, &analysis->dataset->cases);
+    add_failures(&table, analysis->sweep, &analysis->dataset->limits);
+    return table;
+}
+
+static void fill_section(Section *section, const Analysis *analysis) {
+    notes_add_failures(section->arena, &section->bullets, analysis);
+    section_add_table(section, failure_table, OPEN_NEVER);
+}
+
+const Topic topic_failures = {"failures", "Failed and skipped", add_findings, fill_section};

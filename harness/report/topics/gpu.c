@@ -1,0 +1,120 @@
+/* Whether the GPU pays once start-up and copies are counted. */
+#include "analysis/phases.h"
+#include "analysis/trend.h"
+#include "report/names.h"
+#include "report/topics/topic.h"
+
+static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slice *slice,
+                        const Crossover *crossover) {
+    bool ordered = slice->axis >= 0 && axis_is_numeric(&sweep->axes.items[slice->axis]);
+    size_t count = crossover->pairs.count;
+    const char *others =
+        values_name(arena, sweep, crossover->pairs.items[0].gpu->sweep_case->problem->values,
+                    axes_that_vary(sweep) & ~(slice->axis < 0 ? 0 : 1u << slice->axis));
+    if (*others)
+        text_printf(text, "with %s, ", others);
+    if (!crossover->wins)
+        text_printf(text, "the GPU never beats the best CPU variant%s",
+                    *others ? "" : " in this sweep");
+    else if (crossover->wins == count)
+        text_printf(text, "the GPU beats the best CPU variant%s",
+                    count > 1 ? " on every problem measured" : "");
+    else if (crossover->from && ordered)
+        text_printf(
+            text, "the GPU beats the best CPU variant from %s up",
+            values_name(arena, sweep, crossover->from->gpu->sweep_case->values, 1u << slice->axis));
+    else
+        text_printf(text, "the GPU beats the best CPU variant on %zu of %zu problems",
+                    crossover->wins, count);
+}
+
+static void add_largest_overhead(Text *text, Arena *arena, const Summary *gpu) {
+    Phases phases = phases_of(arena, gpu);
+    const Phase *largest = NULL, *kernel = NULL;
+    LIST_EACH (phase, phases) {
+        if (!largest || phase->seconds > largest->seconds)
+            largest = phase;
+        if (phase->metric == METRIC_KERNEL && phase->seconds > 0)
+            kernel = phase;
+    }
+    double total = gpu->values[METRIC_E2E].median.value;
+    if (kernel && largest != kernel)
+        text_printf(text, " The kernel is only %s of its time; %s is %s.",
+                    percent_text(kernel->seconds / total).string, largest->label,
+                    percent_text(largest->seconds / total).string);
+}
+
+static void add_last_pair(Text *text, Arena *arena, const Sweep *sweep, const CpuVersusGpu *pair) {
+    text_printf(text, ". Its speedup%s, %s over %s, is ",
+                at_problem(arena, sweep, pair->gpu->sweep_case->problem),
+                pair->gpu->sweep_case->variant->name,
+                tuned_name(arena, sweep, pair->cpu->sweep_case));
+    text_add_ratio(text, pair->e2e_lead);
+    if (estimate_exists(pair->kernel_lead)) {
+        text_add(text, ", against ");
+        text_add_ratio(text, pair->kernel_lead);
+        text_add(text, " between the best kernel times");
+    }
+    text_add_char(text, '.');
+    add_largest_overhead(text, arena, pair->gpu);
+}
+
+static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    Slices slices = slices_along(arena, analysis, main_axis(sweep));
+    const Slice *slice = headline_slice(sweep, &slices);
+    if (!slice)
+        return;
+    Crossover crossover = slice_crossover(arena, slice, false);
+    if (!crossover.pairs.count)
+        return;
+    Text text = {0};
+    bool some_skip = problem_fastest(slice->problems.items[0], SIDE_ANY, true, METRIC_E2E);
+    text_add(&text, some_skip ? "End to end, and skipping no work, " : "End to end, ");
+    add_verdict(&text, arena, sweep, slice, &crossover);
+    add_last_pair(&text, arena, sweep, &crossover.pairs.items[crossover.pairs.count - 1]);
+    list_push(arena, findings, text_finish(&text, arena));
+}
+
+static void add_pairs(Table *table, const Sweep *sweep, const Crossover *crossover) {
+    LIST_EACH (pair, crossover->pairs) {
+        table_add_row(table, pair == crossover->from ? ROW_STRONG : ROW_PLAIN,
+                      pair == crossover->pairs.items);
+        table_add_axis_cells(table, sweep, pair->gpu->sweep_case->values,
+                             axes_of_problem(sweep) & axes_that_vary(sweep));
+        table_add_text(table, tuned_name(table->arena, sweep, pair->cpu->sweep_case));
+        table_add_text(table, tuned_name(table->arena, sweep, pair->gpu->sweep_case));
+        table_add_figure(table, figure_ratio(pair->kernel_lead), pair->kernel_lead.value);
+        table_add_figure(table, figure_ratio(pair->e2e_lead), pair->e2e_lead.value);
+        table_add_text(table, pair->gpu->sweep_case->variant->skips_work ? "skips work" : NULL);
+    }
+}
+
+static Table crossover_table(Arena *arena, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    Table table = {.arena = arena, .title = "The GPU's speedup over the best CPU variant"};
+    table_add_axis_columns(&table, sweep, axes_of_problem(sweep) & axes_that_vary(sweep));
+    table_add_column(&table, "best CPU", false);
+    table_add_column(&table, "best GPU", false);
+    table_add_column(&table, "kernel", true);
+    table_add_column(&table, "end-to-end", true);
+    table_add_column(&table, "notes", false);
+    list_push(arena, &table.notes,
+              "The cases named are the fastest end to end; the kernel figure compares each side's "
+              "best kernel time. From a bold row on, the GPU stays ahead end to end.");
+    Slices slices = slices_along(arena, analysis, main_axis(sweep));
+    for (int skips_work = 0; skips_work <= 1; skips_work++) {
+        LIST_EACH (slice, slices) {
+            Crossover crossover = slice_crossover(arena, slice, skips_work);
+            add_pairs(&table, sweep, &crossover);
+        }
+    }
+    return table;
+}
+
+static void fill_section(Section *section, const Analysis *analysis) {
+    (void)analysis;
+    section_add_table(section, crossover_table, OPEN_IF_SHORT);
+}
+
+const Topic topic_gpu = {"gpu", "GPU against CPU", add_findings, fill_section};

@@ -1,0 +1,160 @@
+/* How near each variant comes to the machine's measured limits. */
+#include "analysis/limits.h"
+#include "analysis/trend.h"
+#include "report/chart/labels.h"
+#include "report/names.h"
+#include "report/table/cells.h"
+#include "report/topics/topic.h"
+
+enum { MOST_ROOFS = 4 };
+
+typedef struct {
+    const Summary *flops, *bytes;
+} Roof;
+
+static double roof_rate(const Summary *limit, RateKind kind) {
+    return limit->rate[kind].value / 1e9;
+}
+
+static double ridge_of(const Roof *roof) {
+    return roof_rate(roof->flops, RATE_FLOPS) / roof_rate(roof->bytes, RATE_BYTES);
+}
+
+static const char *roof_label(Arena *arena, const Sweep *sweep, const Roof *roof) {
+    const AxisValue *threads = case_threads(sweep, roof->flops->sweep_case);
+    size_t count = threads ? (size_t)threads->number : 1;
+    return roof->flops->sweep_case->variant->gpu
+               ? "limit, GPU"
+               : arena_printf(arena, "limit, %zu thread%s", count, plural(count));
+}
+
+static void add_roofs(Chart *chart, const Sweep *sweep, const Roof *roofs, size_t count,
+                      double least, double most) {
+    for (size_t i = 0; i < count; i++) {
+        least = fmin(least, ridge_of(&roofs[i]));
+        most = fmax(most, ridge_of(&roofs[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Roof *roof = &roofs[i];
+        Series *series =
+            chart_add_series(chart, roof_label(chart->arena, sweep, roof), MARK_GUIDE, "#444444");
+        series->dash = (Dash)(DASH_NONE + i);
+        chart_add_plain_point(chart, series, least / 3,
+                              least / 3 * roof_rate(roof->bytes, RATE_BYTES));
+        chart_add_plain_point(chart, series, ridge_of(roof), roof_rate(roof->flops, RATE_FLOPS));
+        chart_add_plain_point(chart, series, most * 3, roof_rate(roof->flops, RATE_FLOPS));
+    }
+}
+
+static void charts_add_roofline(Arena *arena, Charts *charts, const Analysis *analysis) {
+    const ProblemSummary *on_problem = headline_problem(analysis);
+    if (!on_problem)
+        return;
+    Chart *chart = chart_new(arena, "roofline", "Roofline");
+    Roof roofs[MOST_ROOFS];
+    size_t count = 0, left_out = 0;
+    double least = INFINITY, most = 0;
+    LIST_EACH (tunings, on_problem->variants) {
+        const Summary *best = tunings->best;
+        if (!best || !best->limit[RATE_FLOPS] || !best->limit[RATE_BYTES])
+            continue;
+        size_t roof = 0;
+        while (roof < count && roofs[roof].flops != best->limit[RATE_FLOPS])
+            roof++;
+        if (roof == MOST_ROOFS || chart->series.count == MOST_SERIES) {
+            left_out++;
+            continue;
+        }
+        roofs[roof] = (Roof){best->limit[RATE_FLOPS], best->limit[RATE_BYTES]};
+        count += roof == count;
+        double intensity = best->rate[RATE_FLOPS].value / best->rate[RATE_BYTES].value;
+        const char *label =
+            case_name(arena, analysis->sweep, best->sweep_case,
+                      analysis->sweep->scaling_axis < 0 ? 0 : 1u << analysis->sweep->scaling_axis);
+        chart_add_point(chart, chart_add_variant(chart, label, MARK_POINTS, tunings->variant),
+                        intensity, estimate_scaled(best->rate[RATE_FLOPS], 1e-9));
+        least = fmin(least, intensity);
+        most = fmax(most, intensity);
+    }
+    add_roofs(chart, analysis->sweep, roofs, count, least, most);
+    chart->subtitle = chart_problem_label(arena, analysis->sweep, on_problem->problem, -1);
+    chart->caption = "Each variant at its best tuning. Under the slope of its limit a variant is "
+                     "bound by memory, under the flat part by arithmetic.";
+    chart_note_left_out(chart, left_out);
+    chart->x = (ChartAxis){.label = "Arithmetic intensity (FLOP/byte)", .scale = SCALE_LOG};
+    chart->y = (ChartAxis){.label = "Rate (GFLOP/s)", .scale = SCALE_LOG};
+    chart_finish(chart, charts);
+}
+
+static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
+    const ProblemSummary *on_problem = headline_problem(analysis);
+    if (!on_problem)
+        return;
+    Text text = {0};
+    for (Side side = SIDE_CPU; side <= SIDE_GPU; side++) {
+        const Summary *best = problem_fastest(on_problem, side, false, analysis->measure);
+        if (!best || isnan(best->limit_share))
+            continue;
+        bool flops = best->bound == RATE_FLOPS;
+        text_printf(&text, "%sOn the %s, %s runs at %s %s: %s of the measured %s.",
+                    text.length ? " " : "", side == SIDE_GPU ? "GPU" : "CPU",
+                    tuned_name(arena, analysis->sweep, best->sweep_case),
+                    figure_number(estimate_scaled(best->rate[best->bound], 1e-9)).value,
+                    flops ? "GFLOP/s" : "GB/s", percent_text(best->limit_share).string,
+                    flops ? "arithmetic limit" : "memory bandwidth");
+        if (!flops && best->limit_share > NOTABLE_RATIO)
+            text_add(&text, " That suggests that its data stay in cache.");
+    }
+    if (text.length)
+        list_push(arena, findings, text_finish(&text, arena));
+}
+
+static void add_rate(Table *table, Estimate per_second) {
+    table_add_figure(table, figure_number(estimate_scaled(per_second, 1e-9)), per_second.value);
+}
+
+static Table limit_table(Arena *arena, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    Table table = table_of_cases(arena, "Measured limits", sweep, axes_of_tuning(sweep));
+    table_add_column(&table, "GFLOP/s", true);
+    table_add_column(&table, "GB/s", true);
+    LIST_EACH (limit, analysis->limits) {
+        if (!summary_is_ok(limit))
+            continue;
+        table_add_case(&table, sweep, limit->sweep_case, axes_of_tuning(sweep), false);
+        for (RateKind kind = 0; kind < RATE_COUNT; kind++)
+            add_rate(&table, kind == limit_rate_kind(limit) ? limit->rate[kind] : NO_ESTIMATE);
+    }
+    return table;
+}
+
+static Table rate_table(Arena *arena, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    Table table = table_of_cases(arena, "Rates of every case", sweep, axes_worth_naming(sweep));
+    table_add_column(&table, "GFLOP/s", true);
+    table_add_column(&table, "GB/s", true);
+    table_add_column(&table, "of limit", true);
+    table_add_column(&table, "nearer limit", false);
+    LIST_EACH (summary, analysis->cases) {
+        if (!estimate_exists(summary->rate[RATE_FLOPS]) &&
+            !estimate_exists(summary->rate[RATE_BYTES]))
+            continue;
+        table_add_case(&table, sweep, summary->sweep_case, axes_worth_naming(sweep), false);
+        for (RateKind kind = 0; kind < RATE_COUNT; kind++)
+            add_rate(&table, summary->rate[kind]);
+        table_add_percent(&table, summary->limit_share);
+        const char *bound = summary->bound == RATE_FLOPS ? "arithmetic" : "memory";
+        table_add_text(&table, isnan(summary->limit_share) ? NULL : bound);
+    }
+    return table;
+}
+
+static void fill_section(Section *section, const Analysis *analysis) {
+    if (!analysis->limits.count)
+        section->heading = "Rates";
+    charts_add_roofline(section->arena, &section->charts, analysis);
+    section_add_table(section, limit_table, OPEN_IF_SHORT);
+    section_add_table(section, rate_table, OPEN_NEVER);
+}
+
+const Topic topic_limits = {"limits", "Limits", add_findings, fill_section};

@@ -1,0 +1,35 @@
+/* A topic is one question that a report answers, such as how a program scales. Its findings, tables
+ * and charts are together in one file or folder here. To add one, define a Topic, declare it below
+ * and give it a row in topics.c.
+ *
+ * The number of charts is bounded, whatever the size of the sweep: they show the largest problems,
+ * and the tables have the rest. */
+#ifndef REPORT_TOPICS_TOPIC_H
+#define REPORT_TOPICS_TOPIC_H
+
+#include "report/section.h"
+
+typedef struct {
+    const char *id, *heading;
+    /* Adds the sentences, if any, that the data support. It may be NULL. */
+    void (*add_findings)(Arena *arena, Strings *findings, const Analysis *analysis);
+    void (*fill_section)(Section *section, const Analysis *analysis);
+} Topic;
+
+extern const Topic topic_speedup;
+extern const Topic topic_time;
+extern const Topic topic_gpu;
+extern const Topic topic_scaling;
+extern const Topic topic_phases;
+extern const Topic topic_limits;
+extern const Topic topic_tuning;
+extern const Topic topic_failures;
+extern const Topic topic_drift;
+extern const Topic topic_pictures;
+extern const Topic topic_machine;
+extern const Topic topic_method;
+
+/* A smaller factor than this is not worth a finding. */
+#define NOTABLE_RATIO 1.1
+
+#endif

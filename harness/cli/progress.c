@@ -100,7 +100,8 @@ static void add_outcome(Text *text, const Sample *sample, const char *wrong) {
         text_printf(text, ": %s: ", status_name(wrong ? STATUS_WRONG : sample->status));
         text_add_one_line(text, wrong ? wrong : sample->reason);
     } else {
-        text_printf(text, ": %s%.4g s", sample->pilot ? "pilot, " : "", sample->values[METRIC_E2E]);
+        text_printf(text, ": %s%.4g s", sample->role == ROLE_PILOT ? "pilot, " : "",
+                    sample->values[METRIC_E2E]);
         if (!isnan(sample->values[METRIC_KERNEL]))
             text_printf(text, ", kernel %.4g s", sample->values[METRIC_KERNEL]);
     }

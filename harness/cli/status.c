@@ -1,6 +1,7 @@
 #include "cli/console.h"
 #include "cli/job.h"
 #include "cli/plan_view.h"
+#include "record/reader.h"
 #include "record/writer.h"
 #include "slurm/queue.h"
 

@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "cli/console.h"
 #include "cli/job.h"
+#include "record/reader.h"
 #include "record/writer.h"
 #include "slurm/queue.h"
 

@@ -30,6 +30,14 @@ const char *status_name(Status status) {
     return names[status];
 }
 
+const char *role_name(SampleRole role) {
+    static const char *const names[ROLE_COUNT] = {
+        [ROLE_TIMED] = "timed",     [ROLE_PILOT] = "pilot",   [ROLE_OBSERVED] = "observed",
+        [ROLE_CONTROL] = "control", [ROLE_SEARCH] = "search", [ROLE_FINAL] = "final",
+        [ROLE_WARM_UP] = "warm-up"};
+    return names[role];
+}
+
 const char *flag_name(Flag flag) {
     return flag_texts[flag].name;
 }
@@ -57,7 +65,8 @@ Sample sample_blank(Arena *arena, const Sweep *sweep) {
 }
 
 bool sample_counts(const Sample *sample) {
-    return sample->status == STATUS_OK && !sample->pilot && !sample_is_discarded(sample);
+    return sample->status == STATUS_OK && sample->role == ROLE_TIMED &&
+           !sample_is_discarded(sample);
 }
 
 bool sample_is_discarded(const Sample *sample) {

@@ -27,6 +27,8 @@ typedef enum {
     ROLE_COUNT
 } SampleRole;
 
+const char *role_name(SampleRole role);
+
 /* Reasons to trust a figure less. A set of them is a bit mask: 1u << flag. */
 typedef enum {
     FLAG_OVERSUBSCRIBED,
@@ -78,7 +80,7 @@ typedef struct {
     Status status;
     int exit_code; /* 128 + N after signal N; -1 if no process ended by itself */
     unsigned flags;
-    bool pilot;           /* taken only to choose the number of repeats */
+    SampleRole role;
     bool provisional;     /* nothing was measured (skipped, or it could not start): every run tries
                              again */
     bool misread;         /* it ran to its end, and only the config's patterns fail it */
@@ -92,7 +94,7 @@ typedef LIST(Sample) Samples;
 
 /* A sample with nothing known. */
 Sample sample_blank(Arena *arena, const Sweep *sweep);
-/* Whether it goes into the statistics: ok, and neither a pilot nor discarded. */
+/* Whether it goes into the statistics: it is ok, timed and not discarded. */
 bool sample_counts(const Sample *sample);
 bool sample_is_discarded(const Sample *sample);
 /* Whether it reports a checksum or a value. */

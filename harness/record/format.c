@@ -30,6 +30,19 @@ static int whole_number(const cJSON *object, const char *key, int otherwise) {
     return number >= 0 && number < INT_MAX ? (int)number : otherwise;
 }
 
+static NamedTexts parse_texts(const cJSON *object, Arena *arena) {
+    NamedTexts texts = {0};
+    if (!cJSON_IsObject(object))
+        return texts;
+    texts.capacity = (size_t)cJSON_GetArraySize(object);
+    texts.items = arena_array(arena, texts.capacity, sizeof *texts.items);
+    for (const cJSON *member = object->child; member; member = member->next)
+        if (cJSON_IsString(member))
+            texts.items[texts.count++] = (NamedText){arena_string(arena, member->string),
+                                                     arena_string(arena, member->valuestring)};
+    return texts;
+}
+
 void format_run(Text *line, const Run *run, const char *id, const Sweep *sweep) {
     cJSON *object = begin_line("run");
     json_add_number(object, "format", RECORD_FORMAT);
@@ -63,11 +76,7 @@ bool parse_run(const cJSON *line, Arena *arena, Run *run) {
     run->machine.gpu = arena_string(arena, json_string(machine, "gpu"));
     run->machine.cores = whole_number(machine, "cores", 0);
     run->machine.cpus = whole_number(machine, "cpus", 0);
-    for (const cJSON *fact = cJSON_IsObject(facts) ? facts->child : NULL; fact; fact = fact->next)
-        if (cJSON_IsString(fact))
-            list_push(arena, &run->machine.facts,
-                      (NamedText){arena_string(arena, fact->string),
-                                  arena_string(arena, fact->valuestring)});
+    run->machine.facts = parse_texts(facts, arena);
     return hash_parse(json_string(machine, "class"), &run->machine.class_hash) && run->started &&
            run->version && run->commit && run->machine.cpu && run->machine.cores &&
            run->machine.cpus && json_string(line, "id") && json_string(line, "config");
@@ -97,6 +106,12 @@ bool parse_binding(const cJSON *line, Binding *binding) {
                         (Hash *)((char *)&binding->key + key_parts[i].offset)))
             return false;
     return hash_parse(json_string(line, "identity"), &binding->identity);
+}
+
+void parse_case_names(const cJSON *line, Arena *arena, const char **variant, NamedTexts *values) {
+    const char *name = json_string(line, "variant");
+    *variant = arena_string(arena, name ? name : "");
+    *values = parse_texts(json_member(line, "values"), arena);
 }
 
 /* Keeps the start and the end, where parameters and results are. Returns whether it cut. */
@@ -158,6 +173,25 @@ static void parse_values(const cJSON *line, const Sweep *sweep, Sample *sample) 
     }
 }
 
+/* Pilots are older than the other roles, and keep the member that they have always had. */
+static void add_role(cJSON *object, SampleRole role) {
+    if (role == ROLE_PILOT)
+        json_add_flag(object, "pilot", true);
+    else if (role != ROLE_TIMED)
+        json_add_string(object, "role", role_name(role));
+}
+
+/* Gives ROLE_COUNT for a role that is not known. */
+static SampleRole parse_role(const cJSON *line) {
+    const char *name = json_string(line, "role");
+    if (!name)
+        return json_flag(line, "pilot") ? ROLE_PILOT : ROLE_TIMED;
+    SampleRole role = 0;
+    while (role < ROLE_COUNT && !string_equal(name, role_name(role)))
+        role++;
+    return role;
+}
+
 void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     const Sample *sample = &entry->sample;
     cJSON *object = begin_line("sample");
@@ -172,7 +206,7 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (sample->flags >> flag & 1)
             cJSON_AddItemToArray(flags, cJSON_CreateString(flag_name(flag)));
-    json_add_flag(object, "pilot", sample->pilot);
+    add_role(object, sample->role);
     json_add_flag(object, "provisional", sample->provisional);
     json_add_flag(object, "misread", sample->misread);
     json_add_string(object, "reason", sample->reason);
@@ -217,13 +251,14 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     sample->checksum = json_string(line, "checksum");
     sample->reason = json_string(line, "reason");
     sample->flags = parse_flags(json_member(line, "flags"));
-    sample->pilot = json_flag(line, "pilot");
+    sample->role = parse_role(line);
     sample->provisional = json_flag(line, "provisional");
     sample->misread = json_flag(line, "misread");
     hash_parse(json_string(line, "rules"), &entry->reading_rules);
     entry->preview_id = json_string(line, "preview");
     entry->preview_png = json_string(line, "preview_png");
     parse_output(line, scratch, &entry->output);
-    return sample->status < STATUS_COUNT && hash_parse(json_string(line, "key"), &entry->key) &&
-           is_plausible(sweep, sample) && (sample->status == STATUS_OK || sample->reason);
+    return sample->status < STATUS_COUNT && sample->role < ROLE_COUNT &&
+           hash_parse(json_string(line, "key"), &entry->key) && is_plausible(sweep, sample) &&
+           (sample->status == STATUS_OK || sample->reason);
 }

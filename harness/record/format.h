@@ -38,6 +38,8 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep);
 /* Each is false for a line that lacks what it must have. */
 bool parse_run(const cJSON *line, Arena *arena, Run *run);
 bool parse_binding(const cJSON *line, Binding *binding);
+/* The names that a `case` line gives its case. The variant is "" if the line lacks it. */
+void parse_case_names(const cJSON *line, Arena *arena, const char **variant, NamedTexts *values);
 /* The entry's strings point into `line`, and its lists into `scratch`. */
 bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleEntry *entry);
 

@@ -1,15 +1,34 @@
-/* Reads a results folder: every *.jsonl file in it, in order of name, as one history. */
-#ifndef RECORD_RECORD_H
-#define RECORD_RECORD_H
+/* The record of a sweep, in memory: its runs, the keys that each case has had, and the samples
+ * taken under each key. On disk it is a folder of files that are only ever appended to.
+ *
+ * A record goes through these steps.
+ * 1. record_open reads the runs and the `case` lines. That gives every stored case its history.
+ * 2. The caller settles which cases it wants. It may name a version's case itself, as the plan
+ *    does for the present keys, or bind a case to a version, as following a rename does.
+ * 3. record_load_samples reads the samples of those cases. This comes second because the cases'
+ *    patterns are needed to read a sample again from its stored output.
+ * 4. A report joins the cases with the record, and only reads it. A run starts a Writer, which puts
+ *    each new sample on the disk and then adds it here.
+ *
+ * No sample is ever changed or removed. A case that is to be measured again is superseded, which
+ * starts a new list of samples and keeps the old one behind it. */
+#ifndef RECORD_H
+#define RECORD_H
 
 #include "record/format.h"
 
-/* The samples taken under one key that still count. */
-typedef struct {
+/* The samples taken under one key. */
+typedef struct CaseVersion {
     CaseKey key;
-    const Case *sweep_case; /* whose rules read them; they are loaded only if this is set */
+    const Case *sweep_case; /* its patterns read the samples, which are loaded only if it is set */
     int last_run, fresh_from, retry_from; /* run numbers */
-    Samples samples, pilots;
+    const struct CaseVersion *superseded; /* what the key had before it was begun again, or NULL */
+
+    /* The timed samples, oldest first. The last may be provisional: it then only holds the place
+     * of the next one. */
+    Samples samples;
+    Samples extras;     /* the samples of every other role, oldest first */
+    size_t lines;       /* the measured samples in the files, whether or not they were loaded */
     size_t unreadable;  /* left out, since their stored output is not enough for today's rules */
     size_t reread;      /* read again from their stored output under today's rules */
     double timeout_s;   /* the limit that a sample ran into, or 0 */
@@ -25,35 +44,41 @@ typedef struct History {
     const struct History *older;
 } History;
 
+/* A case as the `case` lines name it. The config may no longer have it. */
+typedef struct {
+    Hash identity;
+    const char *variant; /* NULL if the case has been bound in memory only */
+    NamedTexts values;   /* by the names of the axes */
+    History *history;
+} StoredCase;
+
 typedef struct {
     Arena arena;
     const char *folder;
-    LIST(Run *) runs;
-    const char *config; /* the newest run's Sweep.standalone */
-    HashIndex versions_by_key, history_by_identity, previews;
+    LIST(Run *) runs;         /* oldest first */
+    const char *config;       /* the newest run's Sweep.standalone */
+    LIST(StoredCase *) cases; /* in the order in which they first appear */
     LIST(CaseVersion *) versions;
+    HashIndex versions_by_key, cases_by_identity, previews;
     uint32_t sample_count;
     long last_file_number;
-    Strings notices; /* of lines that had to be passed over */
+    Strings notices; /* about lines that had to be passed over */
 } Record;
 
-/* Reads all but the samples. A folder that does not exist is an empty record. Release the record
- * whether or not this succeeds. */
-bool record_open(Record *record, const char *folder, Error *error);
-/* Reads the samples of every key that the sweep's cases have had, and of those versions whose
- * `sweep_case` the caller has set. */
-bool record_load_samples(Record *record, const Sweep *sweep, Error *error);
-void record_release(Record *record);
-
+/* NULL if the case has never been bound. */
 const History *record_history(const Record *record, const Case *sweep_case);
 /* Makes the version if the key is new. */
 CaseVersion *record_version(Record *record, const CaseKey *key) NEVER_NULL;
-/* Makes the version the newest in a case's history, in memory. */
-void record_bind(Record *record, Hash identity, CaseVersion *version);
-/* Adds a copy of the entry to the version, in memory. */
+/* Makes the version the newest in a case's history. */
+StoredCase *record_bind(Record *record, Hash identity, CaseVersion *version) NEVER_NULL;
+/* Begins the version again, with no samples or with only its good ones. */
+void record_supersede(Record *record, CaseVersion *version, bool keep_good);
+
+/* Adds a copy of the entry to the version. */
 void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *entry,
                        const Sweep *sweep);
-/* What a binding with `fresh`, or with `retry`, means for the samples already loaded. */
-void version_forget(CaseVersion *version, bool only_failures);
+/* Keeps the entry's picture, which later entries name only by its id. */
+void record_keep_preview(Record *record, const SampleEntry *entry);
+void record_release(Record *record);
 
 #endif

@@ -20,7 +20,8 @@ typedef struct CaseResult {
     /* What to divide by, as Case.baseline; it need not be ok. NULL if the sweep has none, or
      * none from this machine class. */
     const struct CaseResult *baseline;
-    Samples samples;     /* in the order taken, without pilots; see sample_counts() */
+    Samples samples;     /* the timed ones, in the order taken; see sample_counts() */
+    Samples extras;      /* those of every other role, which do not count towards its times */
     const char *preview; /* a PNG in base64, or NULL */
 } CaseResult;
 
@@ -28,6 +29,7 @@ typedef LIST(CaseResult) CaseResults;
 
 /* What the record has and the dataset does not show. */
 typedef struct {
+    size_t hidden_cases;       /* they have samples, and are not among the sweep's cases */
     size_t unreadable_samples; /* too little of their output was kept for today's patterns */
 } LeftOut;
 

@@ -23,7 +23,7 @@ typedef struct {
 
 /* A key can pass to another case, as when a variant is renamed, and its samples go with it. */
 static bool has_samples_of(const CaseVersion *version, const Case *sweep_case) {
-    return version->sweep_case == sweep_case && version->samples.count;
+    return version->sweep_case == sweep_case && (version->samples.count || version->extras.count);
 }
 
 static void choose_classes(Join *join) {
@@ -101,6 +101,7 @@ static void add_result(Join *join, const Case *sweep_case) {
         return;
     join->version_by_case[sweep_case->position] = version;
     result->samples = version->samples;
+    result->extras = version->extras;
     result->flags = (unsigned)old << FLAG_OLD_VERSION;
     settle_status(result, version);
 }
@@ -122,13 +123,25 @@ static void hold_against_baselines(Join *join) {
 static void list_runs(Join *join) {
     Dataset *dataset = join->dataset;
     bool *used = memory_zeroed(join->record->runs.count + 1, sizeof *used);
-    LIST_EACH (sweep_case, dataset->sweep->cases)
-        LIST_EACH (sample, join->result_by_case[sweep_case->position]->samples)
+    LIST_EACH (sweep_case, dataset->sweep->cases) {
+        const CaseResult *result = join->result_by_case[sweep_case->position];
+        LIST_EACH (sample, result->samples)
             used[sample->run->number] = true;
+        LIST_EACH (sample, result->extras)
+            used[sample->run->number] = true;
+    }
     LIST_EACH (run, join->record->runs)
         if (used[(*run)->number])
             list_push(&dataset->arena, &dataset->runs, *run);
     free(used);
+}
+
+/* No case claims the samples of a stored case that the sweep lacks, unless it was renamed. */
+static size_t count_hidden_cases(const Record *record) {
+    size_t hidden = 0;
+    LIST_EACH (stored, record->cases)
+        hidden += (*stored)->history->version->lines && !(*stored)->history->version->sweep_case;
+    return hidden;
 }
 
 /* Results point at one another, so the lists get their full size before any is filled. */
@@ -156,6 +169,7 @@ void dataset_join(Dataset *dataset, const Sweep *sweep, const Record *record,
         add_result(&join, sweep_case);
     hold_against_baselines(&join);
     list_runs(&join);
+    dataset->left_out.hidden_cases = count_hidden_cases(record);
     dataset_flag_ratios(dataset);
     dataset_add_notices(dataset);
 }

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "cases/expand.h"
 #include "config/config.h"
+#include "record/reader.h"
 #include "results/renamed.h"
 
 #include <string.h>

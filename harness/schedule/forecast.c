@@ -44,7 +44,7 @@ void forecast_begin(Forecast *forecast, const Plan *plan) {
     forecast->variants = arena_array(arena, plan->sweep->variants.count, sizeof(CaseGroup));
     group_by_tuning(forecast);
     LIST_EACH (planned, plan->cases) {
-        LIST_EACH (sample, planned->version->pilots)
+        LIST_EACH (sample, planned->version->extras)
             forecast_note_sample(forecast, planned->sweep_case, sample);
         LIST_EACH (sample, planned->version->samples)
             forecast_note_sample(forecast, planned->sweep_case, sample);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "cases/expand.h"
+#include "record/reader.h"
 
 static void show_notices(const Job *job, const Strings *notices) {
     LIST_EACH (notice, *notices)

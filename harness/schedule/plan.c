@@ -2,6 +2,7 @@
 
 #include "cases/cases.h"
 #include "output/verify.h"
+#include "record/reader.h"
 
 int plan_remaining(const PlannedCase *planned) {
     if (!planned->selected || planned->blocked || planned->set_aside)
@@ -10,7 +11,7 @@ int plan_remaining(const PlannedCase *planned) {
 }
 
 void plan_note_sample(const Plan *plan, PlannedCase *planned, const Sample *sample) {
-    if (sample->provisional || (sample_is_discarded(sample) && !sample->pilot))
+    if (sample->provisional || (sample_is_discarded(sample) && sample->role != ROLE_PILOT))
         return;
     /* A pattern can be mended afterwards, so the samples that it fails are still worth taking. */
     if (sample->status == STATUS_OK || sample->misread)
@@ -104,7 +105,7 @@ static void settle_state(Plan *plan, PlannedCase *planned, const Record *record)
 
 /* Every case is judged before any samples are set aside, since a wrong answer is judged by the
  * baseline's samples. */
-static void choose_what_to_redo(Plan *plan, const PlanChoices *choices) {
+static void choose_what_to_redo(Plan *plan, Record *record, const PlanChoices *choices) {
     LIST_EACH (planned, plan->cases) {
         const CaseVersion *version = planned->version;
         if (!planned->selected)
@@ -119,7 +120,7 @@ static void choose_what_to_redo(Plan *plan, const PlanChoices *choices) {
         if (planned->binding.fresh && planned->version->samples.count)
             planned->earlier_wall_s = planned->version->samples.items[0].values[METRIC_WALL];
         if (planned->binding.fresh || planned->binding.retry)
-            version_forget(planned->version, !planned->binding.fresh);
+            record_supersede(record, planned->version, !planned->binding.fresh);
     }
 }
 
@@ -144,11 +145,11 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
     }
     if (!record_load_samples(record, sweep, error))
         return false;
-    choose_what_to_redo(plan, choices);
+    choose_what_to_redo(plan, record, choices);
 
     LIST_EACH (planned, plan->cases) {
         planned->quota = quota_begin(sweep, planned->sweep_case);
-        LIST_EACH (sample, planned->version->pilots)
+        LIST_EACH (sample, planned->version->extras)
             plan_note_sample(plan, planned, sample);
         LIST_EACH (sample, planned->version->samples)
             plan_note_sample(plan, planned, sample);

@@ -54,7 +54,7 @@ Quota quota_begin(const Sweep *sweep, const Case *sweep_case) {
 }
 
 void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const Sample *sample) {
-    SampleRole role = sample->pilot ? ROLE_PILOT : ROLE_TIMED;
+    SampleRole role = sample->role;
     if (role == ROLE_PILOT && quota->taken[role] < PILOT_SAMPLES) {
         double kernel_s = sample->values[METRIC_KERNEL];
         quota->pilot_times[quota->taken[role]] =

@@ -67,7 +67,7 @@ static bool store(Schedule *schedule, PlannedCase *planned, SampleRole role, Sam
                   Error *error) {
     Sample *sample = &entry->sample;
     role = sample->status == STATUS_OK ? role : ROLE_TIMED;
-    sample->pilot = role == ROLE_PILOT;
+    sample->role = role;
     sample->round = planned->quota.taken[role] + 1;
     if (!repeats_last_outcome(planned->version, sample) &&
         !schedule->executor.store(schedule->executor.context, planned->version, entry, error))

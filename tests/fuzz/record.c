@@ -1,8 +1,8 @@
 /* Any bytes as a record file, through to the speedup table. */
-#include "record/record.h"
 #include "base/files.h"
 #include "cases/expand.h"
 #include "config/config.h"
+#include "record/reader.h"
 #include "report/topics/speedup_table.h"
 #include "results/join.h"
 

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "cases/expand.h"
 #include "config/config.h"
+#include "record/reader.h"
 #include "record/writer.h"
 #include "schedule/strategies.h"
 

@@ -1,9 +1,10 @@
 /* Any bytes as a record file, through to the speedup table. */
+#include "analysis/analysis.h"
 #include "base/files.h"
 #include "cases/expand.h"
 #include "config/config.h"
 #include "record/reader.h"
-#include "report/topics/speedup_table.h"
+#include "report/topics/speedup/table.h"
 #include "results/join.h"
 
 #include <string.h>

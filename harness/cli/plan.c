@@ -10,7 +10,7 @@ static void add_missing_files(Text *out, Job *job) {
     LIST_EACH (planned, job->plan.cases) {
         const Variant *variant = planned->sweep_case->variant;
         if (!planned->selected || variant == told || variant->if_missing ||
-            planned->sweep_case->problem != job->sweep.cases.items[0].problem)
+            planned->sweep_case->problem != job->sweep.cases.items[0]->problem)
             continue;
         Recipe recipe;
         told = variant;

@@ -4,16 +4,12 @@
 
 #include "config/settings.h"
 
-/* Until cases are expanded, a thread count may wait for the machine. It then has one of these in
- * `y`: with a NAN number it is that count, and otherwise it is dropped if it exceeds that count. */
-enum { THREADS_CORES = 1, THREADS_MAX = 2 };
-
 /* Declares every built-in axis and the user's, and reads the values that the config gives. */
 bool axes_read(Reader *reader, cJSON *config);
 /* Reads {"threads": [1, 2], "n": 300} into lists by axis position. `other_keys`, which end with
  * NULL, are passed over. */
 bool axes_read_by_key(Reader *reader, cJSON *object, const char *const *other_keys,
-                      AxisValues *lists);
+                      GivenValues *lists);
 /* Drops the axes that no variant uses, warning of those that the config gives. */
 void axes_drop_unused(Reader *reader, const cJSON *config);
 /* The item of the config that holds the axis's values, or NULL. */
@@ -25,8 +21,5 @@ const char *axis_builtin_key(const char *name);
 /* Whether the name is taken by a built-in placeholder or CSV column. */
 bool name_is_reserved(const char *name);
 bool name_is_identifier(const char *name);
-
-AxisValue axis_pair(Arena *arena, int x, int y);
-AxisValue axis_number(Arena *arena, double number);
 
 #endif

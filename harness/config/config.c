@@ -220,7 +220,7 @@ static bool is_numeric(const Axis *axis) {
     if (axis->type != AXIS_ANY)
         return axis->type != AXIS_BOX && axis->type != AXIS_CHOICE;
     LIST_EACH (value, axis->given)
-        if (!((*value)->number > 0))
+        if (!(value->value.number > 0))
             return false;
     return true;
 }

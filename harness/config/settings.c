@@ -122,6 +122,10 @@ bool read_flag(Reader *reader, cJSON *item, void *field) {
            reader_expected(reader, item, "true or false");
 }
 
+bool read_number(Reader *reader, cJSON *item, void *field) {
+    return scalar_number(item, field) || reader_expected(reader, item, "a number");
+}
+
 bool read_count(Reader *reader, cJSON *item, void *field) {
     return read_whole(reader, item, 1, MAX_REPEATS, field);
 }

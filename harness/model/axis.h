@@ -30,10 +30,23 @@ typedef struct {
     const char *text; /* canonical: "1000x1000", "8", "dynamic", "-2.5,1,-1.25,1.25" */
     double number;    /* x * y for a pair; NAN for words and boxes */
     int x, y;         /* the sides of a pair */
-    size_t position;  /* in Axis.values */
+    size_t order;     /* rises in the order in which the config names values */
+    size_t position;  /* in Axis.values, once a case has it */
 } AxisValue;
 
 typedef LIST(AxisValue *) AxisValues;
+
+/* What "cores" and "max" mean. They are not known until there is a machine to run on. */
+typedef enum { CPUS_NONE, CPUS_PHYSICAL, CPUS_LOGICAL } CpuCount;
+
+/* A value as a config gives it. */
+typedef struct {
+    AxisValue value;
+    CpuCount stands_for; /* if set, this count takes the place of `value` */
+    CpuCount at_most;    /* if set, the value is dropped where it exceeds this count */
+} GivenValue;
+
+typedef LIST(GivenValue) GivenValues;
 
 typedef struct {
     const char *name; /* the placeholder and the CSV column: "resolution" */
@@ -47,7 +60,7 @@ typedef struct {
     const char *quantity; /* what its number counts: "pixels"; NULL if the name serves */
     bool quiet;           /* charts name its value only if it has several */
 
-    double most;          /* the largest count */
+    double most;          /* the largest count, or the most that a value or a side can grow to */
     const char *sides[2]; /* the placeholders for a pair's x and y, or NULL */
     bool square;          /* one number n stands for the pair n x n, and not n x 1 */
     Strings choices;
@@ -57,9 +70,16 @@ typedef struct {
      * a case's identity or problem. The set is empty for any other axis. */
     uint32_t derived_from;
 
-    AxisValues given;  /* as the config has them, "cores" and "max" unresolved; may be empty */
+    GivenValues given; /* empty if the config leaves the axis to its variants' defaults */
     AxisValues values; /* what the cases use, in the config's order */
 } Axis;
+
+AxisValue axis_pair(Arena *arena, int x, int y);
+AxisValue axis_number(Arena *arena, double number);
+/* Reads a value in any of its spellings. Returns false if the axis cannot have it. */
+bool axis_parse(Arena *arena, const Axis *axis, const char *text, AxisValue *value);
+/* What axis_parse takes, in words that can follow "expected". */
+const char *axis_expectation(Arena *arena, const Axis *axis);
 
 static inline const char *axis_label(const Axis *axis) {
     return axis->label ? axis->label : axis->name;

@@ -1,12 +1,85 @@
 #include "model/sweep.h"
 
+#include <string.h>
+
 Sweep sweep_empty(void) {
-    Sweep sweep = {0};
+    Sweep sweep = {.scaling_axis = -1, .grown_axis = -1};
     for (MetricId id = 0; id < BUILTIN_METRICS; id++)
         list_push(&sweep.arena, &sweep.metrics, builtin_metrics[id]);
     list_push(&sweep.arena, &sweep.measures, METRIC_KERNEL);
     list_push(&sweep.arena, &sweep.measures, METRIC_E2E);
     return sweep;
+}
+
+const char *sweep_origin(const Sweep *sweep) {
+    return sweep->path ? sweep->path : sweep->name;
+}
+
+int sweep_find_axis(const Sweep *sweep, const char *name) {
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (string_equal(sweep->axes.items[i].name, name))
+            return (int)i;
+    return -1;
+}
+
+static uint32_t arranged_set(uint32_t axes, const int *positions, size_t count) {
+    uint32_t arranged = 0;
+    for (size_t i = 0; i < count; i++)
+        arranged |= (axes >> positions[i] & 1) << i;
+    return arranged;
+}
+
+static int arranged_position(int axis, const int *positions, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (positions[i] == axis)
+            return (int)i;
+    return -1;
+}
+
+static void arrange_lists(GivenValues lists[MAX_AXES], const int *positions, size_t count) {
+    GivenValues arranged[MAX_AXES] = {0};
+    for (size_t i = 0; i < count; i++)
+        arranged[i] = lists[positions[i]];
+    memcpy(lists, arranged, sizeof arranged);
+}
+
+void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count) {
+    const Axis *before = sweep->axes.items;
+    memset(&sweep->axes, 0, sizeof sweep->axes);
+    for (size_t i = 0; i < count; i++) {
+        Axis axis = before[positions[i]];
+        axis.derived_from = arranged_set(axis.derived_from, positions, count);
+        list_push(&sweep->arena, &sweep->axes, axis);
+    }
+    LIST_EACH (variant, sweep->variants) {
+        (*variant)->axes = arranged_set((*variant)->axes, positions, count);
+        arrange_lists((*variant)->defaults, positions, count);
+    }
+    LIST_EACH (exception, sweep->exceptions)
+        arrange_lists(exception->values, positions, count);
+    sweep->scaling_axis = arranged_position(sweep->scaling_axis, positions, count);
+    sweep->grown_axis = arranged_position(sweep->grown_axis, positions, count);
+}
+
+int sweep_add_problem_axis(Sweep *sweep, const char *name, const Strings *values) {
+    int last = (int)sweep->axes.count, place = 0, positions[MAX_AXES];
+    if (last == MAX_AXES || sweep_find_axis(sweep, name) >= 0)
+        return -1;
+    LIST_EACH (other, sweep->axes)
+        place += !other->tuning && !other->derived_from;
+    Axis axis = {.name = name, .key = name};
+    LIST_EACH (text, *values) {
+        GivenValue given = {0};
+        axis_parse(&sweep->arena, &axis, *text, &given.value);
+        list_push(&sweep->arena, &axis.given, given);
+    }
+    list_push(&sweep->arena, &sweep->axes, axis);
+    LIST_EACH (variant, sweep->variants)
+        (*variant)->axes |= 1u << last;
+    for (int i = 0; i <= last; i++)
+        positions[i] = i < place ? i : i == place ? last : i - 1;
+    sweep_arrange_axes(sweep, positions, sweep->axes.count);
+    return place;
 }
 
 int sweep_threads_axis(const Sweep *sweep) {
@@ -51,6 +124,11 @@ bool variant_uses(const Variant *variant, int axis) {
     return axis >= 0 && variant->axes >> axis & 1;
 }
 
+const GivenValues *variant_given(const Sweep *sweep, const Variant *variant, size_t axis) {
+    const GivenValues *given = &sweep->axes.items[axis].given;
+    return given->count ? given : &variant->defaults[axis];
+}
+
 const AxisValue *case_threads(const Sweep *sweep, const Case *sweep_case) {
     int axis = sweep_threads_axis(sweep);
     return axis < 0 ? NULL : sweep_case->values[axis];
@@ -70,6 +148,9 @@ void sweep_release(Sweep *sweep) {
     LIST_EACH (pattern, sweep->patterns)
         regfree(&(*pattern)->compiled);
     free(sweep->cases.items);
+    hash_index_release(&sweep->values_by_text);
+    hash_index_release(&sweep->problems_by_digest);
+    hash_index_release(&sweep->cases_by_identity);
     arena_release(&sweep->arena);
     *sweep = (Sweep){0};
 }

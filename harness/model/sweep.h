@@ -8,8 +8,8 @@ enum { MAX_CASES = 1000000, MAX_VARIANTS = 1000, MAX_REPEATS = 10000000 };
 
 /* Gives the cases that match another number of repeats; 0 leaves them out. */
 typedef struct {
-    Strings variants;            /* empty matches all */
-    AxisValues values[MAX_AXES]; /* likewise */
+    Strings variants;             /* empty matches all */
+    GivenValues values[MAX_AXES]; /* likewise */
     int repeats;
 } Exception;
 
@@ -44,15 +44,34 @@ typedef struct {
     const char *standalone; /* JSON that gives this sweep again without the kernels' catalogues */
     Patterns patterns;
 
-    /* Filled by sweep_expand. Cases are ordered by problem, then variant, then tuning. */
+    /* These are filled through cases/case_list.h. Once they are put in order, cases go by problem,
+     * then variant, then tuning. */
     LIST(Problem *) problems;
-    LIST(Case) cases;
+    LIST(Case *) cases;
+    HashIndex values_by_text, problems_by_digest, cases_by_identity;
 } Sweep;
 
-#define SWEEP_EACH_CASE(item, sweep) LIST_EACH (item, (sweep)->cases)
+/* NULL past the last case. */
+static inline Case *sweep_case_at(const Sweep *sweep, size_t position) {
+    return position < sweep->cases.count ? sweep->cases.items[position] : NULL;
+}
+
+#define SWEEP_EACH_CASE(item, sweep)                                                               \
+    for (Case * (item) = sweep_case_at(sweep, 0); (item);                                          \
+         (item) = sweep_case_at(sweep, (item)->position + 1))
 
 /* A sweep with nothing in it but the built-in metrics. */
 Sweep sweep_empty(void);
+/* How messages name the sweep: by its config's path, or else by its name. */
+const char *sweep_origin(const Sweep *sweep);
+/* The position of the axis with this name, or -1. */
+int sweep_find_axis(const Sweep *sweep, const char *name);
+/* Keeps only the `count` axes at these positions, in this order. It is for a sweep without cases
+ * and without an open space. */
+void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count);
+/* Adds a last problem axis that every variant uses, under the same conditions. Returns its
+ * position, or -1 if there is no room or the name is taken. */
+int sweep_add_problem_axis(Sweep *sweep, const char *name, const Strings *values);
 /* The position of the axis that counts threads, or -1. */
 int sweep_threads_axis(const Sweep *sweep);
 /* NULL if there is none. */
@@ -62,6 +81,8 @@ bool sweep_need_variant(const Sweep *sweep, const char *name, const Variant **va
                         Error *error);
 bool sweep_has_measure(const Sweep *sweep, MetricId metric);
 bool variant_uses(const Variant *variant, int axis);
+/* The values that the variant takes on an axis: the config's, or else its own defaults. */
+const GivenValues *variant_given(const Sweep *sweep, const Variant *variant, size_t axis);
 /* The case's thread count, or NULL if its variant takes none. */
 const AxisValue *case_threads(const Sweep *sweep, const Case *sweep_case);
 /* Appends "openmp resolution=1000x1000 threads=4", naming only axes with several values. */

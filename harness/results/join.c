@@ -27,7 +27,7 @@ static bool has_samples_of(const CaseVersion *version, const Case *sweep_case) {
 }
 
 static void choose_classes(Join *join) {
-    LIST_EACH (sweep_case, join->dataset->sweep->cases) {
+    SWEEP_EACH_CASE (sweep_case, join->dataset->sweep) {
         const History **newest = &join->newest_by_problem[sweep_case->problem->position];
         for (const History *past = record_history(join->record, sweep_case); past;
              past = past->older)
@@ -123,7 +123,7 @@ static void hold_against_baselines(Join *join) {
 static void list_runs(Join *join) {
     Dataset *dataset = join->dataset;
     bool *used = memory_zeroed(join->record->runs.count + 1, sizeof *used);
-    LIST_EACH (sweep_case, dataset->sweep->cases) {
+    SWEEP_EACH_CASE (sweep_case, dataset->sweep) {
         const CaseResult *result = join->result_by_case[sweep_case->position];
         LIST_EACH (sample, result->samples)
             used[sample->run->number] = true;
@@ -152,7 +152,7 @@ static void make_room(Join *join) {
     join->version_by_case = arena_array(arena, sweep->cases.count, sizeof(CaseVersion *));
     join->result_by_case = arena_array(arena, sweep->cases.count, sizeof(CaseResult *));
     size_t limits = 0;
-    LIST_EACH (sweep_case, sweep->cases)
+    SWEEP_EACH_CASE (sweep_case, sweep)
         limits += sweep_case->variant->limit != LIMIT_NONE;
     join->dataset->limits.items = arena_array(arena, limits, sizeof(CaseResult));
     join->dataset->cases.items =
@@ -165,7 +165,7 @@ void dataset_join(Dataset *dataset, const Sweep *sweep, const Record *record,
     Join join = {.dataset = dataset, .record = record, .present = present};
     make_room(&join);
     choose_classes(&join);
-    LIST_EACH (sweep_case, sweep->cases)
+    SWEEP_EACH_CASE (sweep_case, sweep)
         add_result(&join, sweep_case);
     hold_against_baselines(&join);
     list_runs(&join);

@@ -30,7 +30,7 @@ static HashIndex index_unowned(const Record *record, const HashIndex *owned) {
 void record_follow_renames(Record *record, const Sweep *sweep, const PresentPrograms *present) {
     HashIndex owned = {0};
     LIST(const Case *) strangers = {0};
-    LIST_EACH (sweep_case, sweep->cases)
+    SWEEP_EACH_CASE (sweep_case, sweep)
         if (present->runnable[sweep_case->position] &&
             !claim_own_versions(record, sweep_case, &present->keys[sweep_case->position], &owned))
             list_push(NULL, &strangers, sweep_case);

@@ -59,9 +59,8 @@ static bool wants_whole_node(const Sweep *sweep) {
     LIST_EACH (variant, sweep->variants) {
         if (!variant_uses(*variant, axis))
             continue;
-        const AxisValues *given = &sweep->axes.items[axis].given;
-        LIST_EACH (value, *(given->count ? given : &(*variant)->defaults[axis]))
-            if (isnan((*value)->number))
+        LIST_EACH (given, *variant_given(sweep, *variant, (size_t)axis))
+            if (given->stands_for)
                 return true;
     }
     return false;

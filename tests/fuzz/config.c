@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             !sweep_expand(&stored, 2, 4, &error) || stored.cases.count != sweep.cases.count)
             abort();
         for (size_t i = 0; i < sweep.cases.count; i++)
-            if (sweep.cases.items[i].identity != stored.cases.items[i].identity)
+            if (sweep.cases.items[i]->identity != stored.cases.items[i]->identity)
                 abort();
     }
     sweep_release(&stored);

@@ -135,8 +135,8 @@ static inline bool is_variant(const Case *sweep_case, const char *name) {
 }
 
 /* The case's number on the named axis, or 1 if it does not use the axis. */
-static inline double axis_number(const MadeUpMachine *machine, const Case *sweep_case,
-                                 const char *name) {
+static inline double number_on_axis(const MadeUpMachine *machine, const Case *sweep_case,
+                                    const char *name) {
     for (size_t axis = 0; axis < machine->sweep.axes.count; axis++)
         if (sweep_case->values[axis] && string_equal(machine->sweep.axes.items[axis].name, name))
             return sweep_case->values[axis]->number;

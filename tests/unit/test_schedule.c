@@ -12,7 +12,7 @@ static const PlanChoices plainly = {0};
 
 static double takes_n_seconds(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
     (void)sample;
-    return axis_number(machine, sweep_case, "n");
+    return number_on_axis(machine, sweep_case, "n");
 }
 
 static void each_round_has_every_case_once_and_the_first_goes_by_size(void **state) {
@@ -32,8 +32,8 @@ static void each_round_has_every_case_once_and_the_first_goes_by_size(void **sta
     }
     assert_true(moved > 0);
     for (size_t i = 1; i < 6; i++)
-        assert_true(axis_number(&machine, started[i - 1].sweep_case, "n") <=
-                    axis_number(&machine, started[i].sweep_case, "n"));
+        assert_true(number_on_axis(&machine, started[i - 1].sweep_case, "n") <=
+                    number_on_axis(&machine, started[i].sweep_case, "n"));
     made_up_release(&machine);
 }
 

@@ -1,0 +1,140 @@
+#include "cases/case_list.h"
+
+#include "cases/cases.h"
+
+AxisValue *sweep_intern_value(Sweep *sweep, size_t axis, AxisValue value) {
+    Hash digest = hash_string(axis + 1, value.text);
+    AxisValue *known = hash_index_get(&sweep->values_by_text, digest);
+    if (known)
+        return known;
+    known = arena_new(&sweep->arena, AxisValue);
+    *known = value;
+    known->order = sweep->values_by_text.count;
+    hash_index_set(&sweep->values_by_text, digest, known);
+    return known;
+}
+
+Case *sweep_find_case(const Sweep *sweep, Hash identity) {
+    return hash_index_get(&sweep->cases_by_identity, identity);
+}
+
+static const AxisValue **copy_values(Sweep *sweep, const AxisValue **values, uint32_t axes) {
+    const AxisValue **copy = arena_array(&sweep->arena, sweep->axes.count, sizeof *copy);
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        copy[axis] = axes >> axis & 1 ? values[axis] : NULL;
+    return copy;
+}
+
+static const Problem *intern_problem(Sweep *sweep, const AxisValue **values) {
+    uint32_t axes = axes_of_problem(sweep);
+    Hash digest = values_digest(sweep, values, axes);
+    Problem *problem = hash_index_get(&sweep->problems_by_digest, digest);
+    if (!problem) {
+        problem = arena_new(&sweep->arena, Problem);
+        *problem = (Problem){copy_values(sweep, values, axes), sweep->problems.count};
+        list_push(&sweep->arena, &sweep->problems, problem);
+        hash_index_set(&sweep->problems_by_digest, digest, problem);
+    }
+    return problem;
+}
+
+static void list_value(Sweep *sweep, AxisValues *listed, AxisValue *value) {
+    if (value->position < listed->count && listed->items[value->position] == value)
+        return;
+    value->position = listed->count;
+    list_push(&sweep->arena, listed, value);
+}
+
+Case *sweep_add_case(Sweep *sweep, const Case *draft) {
+    const Variant *variant = draft->variant;
+    Hash identity = hash_string(values_digest(sweep, draft->values, variant->axes), variant->name);
+    Case *added = sweep_find_case(sweep, identity);
+    if (added)
+        return added;
+    added = arena_new(&sweep->arena, Case);
+    *added = *draft;
+    added->identity = identity;
+    added->position = sweep->cases.count;
+    added->values = copy_values(sweep, draft->values, variant->axes);
+    added->problem = intern_problem(sweep, added->values);
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        if (added->values[axis])
+            list_value(sweep, &sweep->axes.items[axis].values, (AxisValue *)added->values[axis]);
+    list_push(NULL, &sweep->cases, added);
+    hash_index_set(&sweep->cases_by_identity, identity, added);
+    return added;
+}
+
+/* Compares on the given axes, from the first. A missing value sorts last. */
+static int compare_on(const Sweep *sweep, uint32_t axes, const AxisValue **a, const AxisValue **b) {
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        if (a[axis] != b[axis] && axes >> axis & 1)
+            return !b[axis] || (a[axis] && a[axis]->order < b[axis]->order) ? -1 : 1;
+    return 0;
+}
+
+static int compare_values(const void *a, const void *b) {
+    return (*(AxisValue *const *)a)->order < (*(AxisValue *const *)b)->order ? -1 : 1;
+}
+
+static int compare_problems(const void *a, const void *b, void *sweep) {
+    return compare_on(sweep, ~0u, (*(Problem *const *)a)->values, (*(Problem *const *)b)->values);
+}
+
+static int compare_cases(const void *left, const void *right, void *sweep) {
+    const Case *a = *(Case *const *)left, *b = *(Case *const *)right;
+    if (a->problem != b->problem)
+        return a->problem->position < b->problem->position ? -1 : 1;
+    if (a->variant != b->variant)
+        return a->variant->position < b->variant->position ? -1 : 1;
+    return compare_on(sweep, ~0u, a->values, b->values);
+}
+
+void sweep_order_cases(Sweep *sweep) {
+    if (!sweep->cases.count)
+        return;
+    LIST_EACH (axis, sweep->axes) {
+        if (axis->values.count)
+            qsort(axis->values.items, axis->values.count, sizeof(AxisValue *), compare_values);
+        for (size_t i = 0; i < axis->values.count; i++)
+            axis->values.items[i]->position = i;
+    }
+    qsort_r(sweep->problems.items, sweep->problems.count, sizeof(Problem *), compare_problems,
+            sweep);
+    for (size_t i = 0; i < sweep->problems.count; i++)
+        sweep->problems.items[i]->position = i;
+    qsort_r(sweep->cases.items, sweep->cases.count, sizeof(Case *), compare_cases, sweep);
+    for (size_t i = 0; i < sweep->cases.count; i++)
+        sweep->cases.items[i]->position = i;
+    sweep_link_baselines(sweep);
+}
+
+/* A case of the baseline with the earliest tuning that it has on any problem, or NULL. */
+static const Case *first_baseline_tuning(const Sweep *sweep, uint32_t tuning) {
+    const Case *first = NULL;
+    SWEEP_EACH_CASE (sweep_case, sweep)
+        if (sweep_case->variant == sweep->baseline &&
+            (!first || compare_on(sweep, tuning, sweep_case->values, first->values) < 0))
+            first = sweep_case;
+    return first;
+}
+
+/* A case that has more problem axes than the baseline is held against the baseline's coarser
+ * problem. A problem that lacks the baseline's first tuning has no baseline, because taking another
+ * tuning there would change what a speedup means. */
+void sweep_link_baselines(Sweep *sweep) {
+    uint32_t shared = sweep->baseline->axes & axes_of_problem(sweep),
+             tuning = axes_of_tuning(sweep);
+    const Case *first = first_baseline_tuning(sweep, tuning);
+    HashIndex by_problem = {0};
+    SWEEP_EACH_CASE (sweep_case, sweep)
+        if (first && sweep_case->variant == sweep->baseline &&
+            compare_on(sweep, tuning, sweep_case->values, first->values) == 0)
+            hash_index_set(&by_problem, values_digest(sweep, sweep_case->values, shared),
+                           sweep_case);
+    SWEEP_EACH_CASE (sweep_case, sweep)
+        if (!sweep_case->variant->limit)
+            sweep_case->baseline =
+                hash_index_get(&by_problem, values_digest(sweep, sweep_case->values, shared));
+    hash_index_release(&by_problem);
+}

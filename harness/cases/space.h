@@ -1,0 +1,65 @@
+/* The space of cases that a config describes, which can be far too large to list.
+ *
+ * Each variant has a grid: a list of values for every axis that it uses. A point picks one value
+ * from each list, and stands for a case unless the config leaves it out. Points cost nothing, so
+ * a caller can walk or draw as many as it likes, and add to the sweep only those that it measures.
+ *
+ * In weak scaling a grid lists the problems as they are for one worker, and a point's case has the
+ * grown problem. The baseline, and any variant that cannot scale, is needed on every grown problem
+ * too. It gets a "following" grid, in which the workers only choose the problem. */
+#ifndef CASES_SPACE_H
+#define CASES_SPACE_H
+
+#include "base/random.h"
+#include "model/sweep.h"
+
+typedef struct {
+    const Variant *variant;
+    AxisValues lists[MAX_AXES]; /* by axis position; empty for an axis that the grid lacks */
+    /* In a following grid, these axes only choose the problem. The case has `own` on them, which is
+     * NULL where the variant does not use the axis. The set is empty in any other grid. */
+    uint32_t followed;
+    const AxisValue *own[MAX_AXES];
+} Grid;
+
+typedef struct {
+    const Grid *grid;
+    size_t choice[MAX_AXES]; /* positions in the grid's lists; all 0 is the first point */
+} Point;
+
+typedef struct {
+    Sweep *sweep;
+    int cores, cpus;    /* what "cores" and "max" stand for */
+    LIST(Grid) grids;   /* in the variants' order, with a following grid after the ordinary one */
+    HashIndex excepted; /* has an entry for each exception and each value that it names */
+} Space;
+
+/* Adds no case to the sweep. Release the space whether or not this succeeds. The cases that were
+ * added through it belong to the sweep, and outlive it. */
+bool space_open(Space *space, Sweep *sweep, int cores, int cpus, Error *error);
+void space_release(Space *space);
+
+/* The values without repeats, with "cores" and "max" resolved, as the sweep's own objects. */
+AxisValues space_resolve(Space *space, size_t axis, const GivenValues *given);
+
+/* The number of combinations on these axes, counting those that the config leaves out. */
+double grid_size(const Grid *grid, uint32_t axes);
+/* Steps to the next combination on these axes, the last axis fastest. After the last combination it
+ * goes back to the first and returns false. */
+bool point_next(Point *point, uint32_t axes);
+/* Draws the choices on these axes evenly. */
+void point_draw(Point *point, uint32_t axes, Random *random);
+
+/* Sets whether the point stands for a case. It fails if the point's values cannot be worked out. */
+bool space_allows(Space *space, const Point *point, bool *allowed, Error *error);
+/* Adds the point's case as sweep_add_case does. `*added` is NULL if the point is not allowed. */
+bool space_add_case(Space *space, const Point *point, Case **added, Error *error);
+/* Finds the allowed point that stands for the case, of which only the variant and the values are
+ * read. Returns false if there is none: the config does not ask for that case. */
+bool space_locate(Space *space, const Case *sweep_case, Point *point);
+
+/* Adds the case that a record names, whether or not the config asks for it. Returns NULL if the
+ * sweep has no such variant, or if the texts are not one valid value for each axis that it uses. */
+Case *space_case_from_texts(Space *space, const char *variant, const NamedTexts *values);
+
+#endif

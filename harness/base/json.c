@@ -80,3 +80,10 @@ void json_print(Text *text, const cJSON *item, bool indented) {
     text_add_char(text, '\n');
     cJSON_free(printed);
 }
+
+void json_put(cJSON *object, const char *key, cJSON *item) {
+    if (json_member(object, key))
+        cJSON_ReplaceItemInObjectCaseSensitive(object, key, item);
+    else
+        cJSON_AddItemToObject(object, key, item);
+}

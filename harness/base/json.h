@@ -19,6 +19,8 @@ void json_add_string(cJSON *object, const char *key, const char *string);
 void json_add_number(cJSON *object, const char *key, double number);
 void json_add_flag(cJSON *object, const char *key, bool flag);
 void json_add_hash(cJSON *object, const char *key, Hash hash);
+/* Gives the object this member, in the place of one with the same key, or else last. */
+void json_put(cJSON *object, const char *key, cJSON *item);
 
 /* Parses all of a NUL-ended text into the arena, or gives NULL. The result is not for cJSON_Delete.
  */

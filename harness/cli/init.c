@@ -52,18 +52,27 @@ static Strings placeholders_in(Arena *arena, const Strings *command) {
     return names;
 }
 
+/* The position of the example that gives this placeholder its values, or -1. */
+static int example_for(const char *placeholder) {
+    for (size_t i = 0; i < COUNT_OF(builtin_examples); i++)
+        for (size_t j = 0; j < COUNT_OF(builtin_examples[i].placeholders); j++)
+            if (string_equal(placeholder, builtin_examples[i].placeholders[j]))
+                return (int)i;
+    return -1;
+}
+
 static void add_axes(Text *text, const Strings *names) {
     text_add(text, "  // The values are examples: put in your own.\n");
     for (size_t i = 0; i < COUNT_OF(builtin_examples); i++) {
         bool mentioned = false;
-        for (size_t j = 0; j < 3 && builtin_examples[i].placeholders[j]; j++)
-            mentioned = mentioned || strings_contain(names, builtin_examples[i].placeholders[j]);
+        LIST_EACH (name, *names)
+            mentioned = mentioned || example_for(*name) == (int)i;
         if (mentioned)
             text_printf(text, "  %s,\n", builtin_examples[i].line);
     }
     bool any = false;
     LIST_EACH (name, *names) {
-        if (!name_is_reserved(*name)) {
+        if (!name_is_reserved(*name) && !string_equal(*name, "threads") && example_for(*name) < 0) {
             text_printf(text, "%s\"%s\": [100, 200]", any ? ", " : "  \"axes\": {", *name);
             any = true;
         }

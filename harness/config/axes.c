@@ -3,43 +3,10 @@
 #include "config/values.h"
 
 #include <ctype.h>
-#include <limits.h>
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
-
-enum { MAX_THREADS = 65536 };
-enum { BUILTIN_AXES = 8 };
-
-static const Axis builtin_axes[BUILTIN_AXES] = {
-    {"resolution", "resolutions", AXIS_PAIR, AXIS_IS_SIZE, .declared = true,
-     .label = "Resolution (pixels)", .quantity = "pixels", .most = INT_MAX,
-     .sides = {"width", "height"}, .square = true},
-    {"iterations", "iterations", AXIS_COUNT, .declared = true, .label = "Iterations",
-     .most = INT_MAX},
-    {"region", "regions", AXIS_BOX, .declared = true, .label = "Region", .quiet = true},
-    {"size", "sizes", AXIS_COUNT, AXIS_IS_SIZE, .declared = true, .label = "Size (elements)",
-     .most = 0x1p53},
-    {"threads", "threads", AXIS_COUNT, AXIS_IS_THREADS, .tuning = true, .declared = true,
-     .label = "Threads", .most = MAX_THREADS},
-    {"schedule", "schedules", AXIS_CHOICE, .tuning = true, .declared = true, .label = "Schedule",
-     .choices = {(const char *[]){"static", "dynamic", "guided"}, 3, 3}, .chunked = true},
-    {"block_size", "block_sizes", AXIS_PAIR, .tuning = true, .declared = true,
-     .label = "Block size (threads)", .sides = {"block_x", "block_y"}},
-    {"grid_size", "grid_sizes", AXIS_PAIR, .tuning = true, .declared = true,
-     .label = "Grid size (blocks)", .sides = {"grid_x", "grid_y"}},
-};
-
-const char *axis_builtin_key(const char *name) {
-    for (const Axis *axis = builtin_axes; axis < builtin_axes + BUILTIN_AXES; axis++)
-        if (string_equal(name, axis->name) || string_equal(name, axis->key))
-            return axis->key;
-    return NULL;
-}
 
 bool name_is_reserved(const char *name) {
     static const char *const reserved[] = {
-        "width",       "height",     "block_x",   "block_y",  "grid_x",         "grid_y",
         "config_dir",  "build_dir",  "variant",   "variants", "repeats",        "run",
         "round",       "status",     "exit_code", "wall_s",   "e2e_s",          "kernel_s",
         "setup_s",     "h2d_s",      "d2h_s",     "write_s",  "user_s",         "sys_s",
@@ -51,7 +18,7 @@ bool name_is_reserved(const char *name) {
             (strchr(reserved[i], '_') && (string_equal(rest, "_lo") || string_equal(rest, "_hi"))))
             return true;
     }
-    return axis_builtin_key(name) != NULL;
+    return false;
 }
 
 bool name_is_identifier(const char *name) {
@@ -61,55 +28,100 @@ bool name_is_identifier(const char *name) {
     return length && length <= 64 && !name[length] && !isdigit((unsigned char)name[0]);
 }
 
-static bool declare_user_axes(Reader *reader, const cJSON *object, bool tuning) {
+bool check_new_name(Reader *reader, const cJSON *item, const char *name) {
+    if (name_is_reserved(name))
+        return reader_fail_at_key(reader, item,
+                                  "a placeholder or CSV column has this name; choose another");
+    return name_is_identifier(name) ||
+           reader_fail_at_key(reader, item, "expected a name of at most 64 letters, digits and _");
+}
+
+bool axis_has_name(const Axis *axis, const char *name) {
+    return string_equal(name, axis->name) || string_equal(name, axis->key) ||
+           string_equal(name, axis->sides[0]) || string_equal(name, axis->sides[1]);
+}
+
+bool axes_append(Reader *reader, const cJSON *item, const Axis *axis) {
     Sweep *sweep = reader->sweep;
+    if (sweep->axes.count == MAX_AXES)
+        return reader_fail_at_key(
+            reader, item, "too many axes: the limit is %d, with the 8 standard ones", MAX_AXES);
+    list_push(&sweep->arena, &sweep->axes, *axis);
+    return true;
+}
+
+/* A declared axis keeps its names if the config gives it values, or if a built-in variant has a
+ * default for it. `threads` always does, because the harness acts on it. */
+static bool is_claimed(const cJSON *config, const Axis *axis) {
+    if (axis->role == AXIS_IS_THREADS || json_member(config, axis->key))
+        return true;
+    cJSON *variants = json_member(config, "variants");
+    EACH_OF_ONE_OR_MANY (variant, variants)
+        if (json_member(variant, "use") && json_member(json_member(variant, "defaults"), axis->key))
+            return true;
+    return false;
+}
+
+static void remove_axis(Sweep *sweep, Axis *axis) {
+    sweep->axes.count--;
+    memmove(axis, axis + 1, (size_t)(sweep->axes.items + sweep->axes.count - axis) * sizeof *axis);
+}
+
+/* Frees the item's key for use as the name of a new axis, if a declared axis can give way. */
+static bool take_name(Reader *reader, const cJSON *config, const cJSON *item) {
+    LIST_EACH (axis, reader->sweep->axes) {
+        if (!axis_has_name(axis, item->string))
+            continue;
+        if (!axis->declared)
+            return reader_fail_at_key(reader, item,
+                                      "this axis is under both \"axes\" and \"tuning\"");
+        if (is_claimed(config, axis))
+            return reader_fail_at_key(
+                reader, item,
+                "a built-in axis that this sweep uses has this name: give \"%s\" at the top "
+                "level, or choose another name",
+                axis->key);
+        remove_axis(reader->sweep, axis);
+        break;
+    }
+    return check_new_name(reader, item, item->string);
+}
+
+static bool add_own_axes(Reader *reader, const cJSON *config, bool tuning) {
+    const cJSON *object = json_member(config, tuning ? "tuning" : "axes");
     if (object && !cJSON_IsObject(object))
         return reader_expected(reader, object, "an object such as {\"n\": [100, 200]}");
     for (const cJSON *item = object ? object->child : NULL; item; item = item->next) {
-        const char *name = arena_string(&sweep->arena, item->string);
-        size_t user_axes = 0;
-        LIST_EACH (axis, sweep->axes) {
-            user_axes += !axis->declared;
-            if (!axis->declared && string_equal(axis->name, name))
-                return reader_fail_at_key(reader, item,
-                                          "this axis is under both \"axes\" and \"tuning\"");
-        }
-        if (axis_builtin_key(name))
-            return reader_fail_at_key(
-                reader, item,
-                "this axis is built in: give \"%s\" at the top level, or choose another name",
-                axis_builtin_key(name));
-        if (name_is_reserved(name))
-            return reader_fail_at_key(reader, item,
-                                      "a placeholder or CSV column has this name; choose another");
-        if (!name_is_identifier(name))
-            return reader_fail_at_key(reader, item,
-                                      "expected a name of at most 64 letters, digits and _");
-        if (user_axes == MAX_AXES - BUILTIN_AXES)
-            return reader_fail_at_key(reader, item, "too many axes: the limit is %d",
-                                      MAX_AXES - BUILTIN_AXES);
-        list_push(&sweep->arena, &sweep->axes,
-                  (Axis){.name = name, .key = name, .most = 0x1p53, .tuning = tuning});
+        const char *name = arena_string(&reader->sweep->arena, item->string);
+        Axis axis = {.name = name, .key = name, .tuning = tuning, .most = 0x1p53};
+        if (!take_name(reader, config, item) || !axes_append(reader, item, &axis))
+            return false;
     }
     return true;
 }
 
-cJSON *axis_item(const cJSON *config, const Axis *axis) {
+static void put_problem_axes_first(Sweep *sweep) {
+    int positions[MAX_AXES];
+    size_t count = 0;
+    for (int tuning = 0; tuning <= 1; tuning++)
+        for (size_t i = 0; i < sweep->axes.count; i++)
+            if (sweep->axes.items[i].tuning == tuning)
+                positions[count++] = (int)i;
+    sweep_arrange_axes(sweep, positions, count);
+}
+
+/* The item of the config that holds the axis's values, or NULL. */
+static cJSON *axis_item(const cJSON *config, const Axis *axis) {
     if (!axis->declared)
         config = json_member(config, axis->tuning ? "tuning" : "axes");
     return json_member(config, axis->key);
 }
 
 bool axes_read(Reader *reader, cJSON *config) {
-    Sweep *sweep = reader->sweep;
-    for (int tuning = 0; tuning <= 1; tuning++) {
-        for (const Axis *axis = builtin_axes; axis < builtin_axes + BUILTIN_AXES; axis++)
-            if (axis->tuning == tuning)
-                list_push(&sweep->arena, &sweep->axes, *axis);
-        if (!declare_user_axes(reader, json_member(config, tuning ? "tuning" : "axes"), tuning))
-            return false;
-    }
-    LIST_EACH (axis, sweep->axes) {
+    if (!add_own_axes(reader, config, false) || !add_own_axes(reader, config, true))
+        return false;
+    put_problem_axes_first(reader->sweep);
+    LIST_EACH (axis, reader->sweep->axes) {
         cJSON *item = axis_item(config, axis);
         if (item && !values_read(reader, item, axis, &axis->given))
             return false;
@@ -117,7 +129,7 @@ bool axes_read(Reader *reader, cJSON *config) {
     return true;
 }
 
-/* On failure `known` has gained the names that would have done. */
+/* Returns -1 if there is no such axis, and `known` then has the keys of all of them. */
 static int find_axis(Sweep *sweep, const char *name, Strings *known) {
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];

@@ -1,25 +1,30 @@
-/* The built-in axes, and reading the values of any axis. */
+/* The axes of a config: the user's own beside the declared ones, and their values. */
 #ifndef CONFIG_AXES_H
 #define CONFIG_AXES_H
 
 #include "config/settings.h"
 
-/* Declares every built-in axis and the user's, and reads the values that the config gives. */
+/* Adds the user's own axes to the declared ones, and reads the values that the config gives.
+ * Built-in variants must have been resolved. */
 bool axes_read(Reader *reader, cJSON *config);
+/* Appends the axis, which `item` stands for in errors, if the sweep has room for it. */
+bool axes_append(Reader *reader, const cJSON *item, const Axis *axis);
+/* Drops the axes that no variant uses, and warns of those for which the config gives values. */
+void axes_drop_unused(Reader *reader, const cJSON *config);
+
 /* Reads {"threads": [1, 2], "n": 300} into lists by axis position. `other_keys`, which end with
  * NULL, are passed over. */
 bool axes_read_by_key(Reader *reader, cJSON *object, const char *const *other_keys,
                       GivenValues *lists);
-/* Drops the axes that no variant uses, warning of those that the config gives. */
-void axes_drop_unused(Reader *reader, const cJSON *config);
-/* The item of the config that holds the axis's values, or NULL. */
-cJSON *axis_item(const cJSON *config, const Axis *axis);
-/* Finds the axis that a string item names, by either of its names. */
+/* Finds the axis that a string item names, by its name or its key. */
 bool read_axis_name(Reader *reader, const cJSON *item, int *axis);
-/* "resolutions" for "resolution" and for "resolutions"; NULL if no built-in axis has that name. */
-const char *axis_builtin_key(const char *name);
-/* Whether the name is taken by a built-in placeholder or CSV column. */
+/* Whether `name` is the axis's name, its key or the name of one of its sides. */
+bool axis_has_name(const Axis *axis, const char *name);
+
+/* Whether a folder's placeholder, a key of an exception or a CSV column has this name. */
 bool name_is_reserved(const char *name);
 bool name_is_identifier(const char *name);
+/* Refuses, at the item's key, a name that cannot be a placeholder and a CSV column. */
+bool check_new_name(Reader *reader, const cJSON *item, const char *name);
 
 #endif

@@ -1,101 +1,114 @@
 #include "config/catalogue.h"
 
 #include "base/files.h"
+#include "config/document.h"
 #include "config/variant.h"
 
-/* A list with one item per file. Several files may add to one workload. */
-static cJSON *load_catalogues(Reader *reader, const char *kernels_dir) {
-    Arena *arena = &reader->sweep->arena;
+static const char *workload_of(const cJSON *catalogue) {
+    return json_string(catalogue, "workload");
+}
+
+static const cJSON *first_variant(const cJSON *catalogue) {
+    const cJSON *variants = json_member(catalogue, "variants");
+    return cJSON_IsArray(variants) ? variants->child : NULL;
+}
+
+static bool load_all(Reader *reader, const char *kernels_dir, Documents *all) {
     Strings names;
-    if (!folder_list(arena, kernels_dir, ".json", &names, reader->error))
-        return NULL;
-    cJSON *catalogues = cJSON_CreateArray();
+    if (!folder_list(&reader->arena, kernels_dir, ".json", &names, reader->error))
+        return false;
     LIST_EACH (name, names) {
-        const char *path = path_join(arena, kernels_dir, *name);
+        const char *path = path_join(&reader->arena, kernels_dir, *name);
         Text text = {0};
         cJSON *catalogue = file_read(path, MAX_CONFIG_BYTES, &text, reader->error)
                                ? document_parse(reader, path, text_string(&text), text.length)
                                : NULL;
         text_release(&text);
-        cJSON_AddItemToArray(catalogues, catalogue);
-        if (catalogue && !json_string(catalogue, "workload"))
-            reader_format(reader, catalogue, false, "a catalogue needs a \"workload\"");
-        if (!json_string(catalogue, "workload")) {
-            cJSON_Delete(catalogues);
-            return NULL;
-        }
+        if (!catalogue)
+            return false;
+        list_push(&reader->arena, all, catalogue);
+        if (!workload_of(catalogue))
+            return reader_fail(reader, catalogue, "a catalogue needs a \"workload\"");
     }
-    return catalogues;
+    return true;
 }
 
-static const cJSON *first_variant(const cJSON *catalogue) {
-    const cJSON *variants = json_member(catalogue, "variants");
-    return variants ? variants->child : NULL;
+static Documents with_workload(Reader *reader, const Documents *all, const char *workload) {
+    Documents chosen = {0};
+    LIST_EACH (catalogue, *all)
+        if (string_equal(workload_of(*catalogue), workload))
+            list_push(&reader->arena, &chosen, *catalogue);
+    return chosen;
+}
+
+bool catalogues_load(Reader *reader, const cJSON *config, const char *kernels_dir,
+                     Catalogues *catalogues) {
+    cJSON *item = json_member(config, "workload");
+    const char *workload = NULL;
+    if (!load_all(reader, kernels_dir, &catalogues->all) ||
+        (item && !read_text(reader, item, &workload)))
+        return false;
+    Strings known = {0};
+    LIST_EACH (catalogue, catalogues->all) {
+        strings_add_once(&reader->arena, &known, workload_of(*catalogue));
+        if (!item && json_flag(*catalogue, "default"))
+            workload = workload_of(*catalogue);
+    }
+    catalogues->of_workload = with_workload(reader, &catalogues->all, workload);
+    return !item || catalogues->of_workload.count ||
+           reader_unknown(reader, item, "workload", workload, &known);
+}
+
+void catalogues_release(Catalogues *catalogues) {
+    LIST_EACH (catalogue, catalogues->all)
+        cJSON_Delete(*catalogue);
+    *catalogues = (Catalogues){0};
 }
 
 /* Gives `object` a copy of each member of `source` that it lacks. */
-static void fill_in(cJSON *object, const cJSON *source) {
+static void fill_in(Reader *reader, cJSON *object, const cJSON *source) {
     for (const cJSON *member = cJSON_IsObject(source) ? source->child : NULL; member;
          member = member->next)
         if (!json_member(object, member->string))
-            cJSON_AddItemToObject(object, member->string, cJSON_Duplicate(member, true));
+            cJSON_AddItemToObject(object, member->string, reader_copy(reader, member));
 }
 
 /* Completes `object`, which holds the user's overrides, as the built-in variant `builtin`. */
-static void complete(cJSON *object, const cJSON *builtin, const cJSON *catalogues,
-                     const char *workload) {
-    fill_in(object, builtin);
+static void complete(Reader *reader, cJSON *object, const cJSON *builtin,
+                     const Documents *of_workload) {
+    fill_in(reader, object, builtin);
     if (!json_member(object, "use"))
-        cJSON_AddStringToObject(object, "use", json_string(builtin, "name"));
+        cJSON_AddItemToObject(object, "use", reader_copy(reader, json_member(builtin, "name")));
     cJSON *defaults = json_member(object, "defaults");
     if (!defaults)
-        defaults = cJSON_AddObjectToObject(object, "defaults");
+        defaults = reader_place_like(reader, cJSON_AddObjectToObject(object, "defaults"), object);
     if (!cJSON_IsObject(defaults))
         return;
-    fill_in(defaults, json_member(builtin, "defaults"));
-    for (const cJSON *catalogue = catalogues->child; catalogue; catalogue = catalogue->next)
-        if (string_equal(json_string(catalogue, "workload"), workload))
-            fill_in(defaults, json_member(catalogue, "defaults"));
+    fill_in(reader, defaults, json_member(builtin, "defaults"));
+    LIST_EACH (catalogue, *of_workload)
+        fill_in(reader, defaults, json_member(*catalogue, "defaults"));
 }
 
-static bool choose_workload(Reader *reader, const cJSON *config, const cJSON *catalogues,
-                            const char **workload) {
-    cJSON *item = json_member(config, "workload");
-    if (item && !read_text(reader, item, workload))
-        return false;
-    Strings known = {0};
-    for (const cJSON *catalogue = catalogues->child; catalogue; catalogue = catalogue->next) {
-        strings_add_once(&reader->sweep->arena, &known, json_string(catalogue, "workload"));
-        if (!item && json_flag(catalogue, "default"))
-            *workload = json_string(catalogue, "workload");
-    }
-    return !item || strings_contain(&known, *workload) ||
-           reader_unknown(reader, item, "workload", *workload, &known);
-}
-
-static bool resolve_variant(Reader *reader, cJSON *object, const cJSON *catalogues,
-                            const char *workload) {
+static bool resolve_variant(Reader *reader, cJSON *object, const Documents *of_workload) {
     cJSON *item = json_member(object, "use");
     const char *wanted;
     if (!item && !json_member(object, "command"))
         item = json_member(object, "name");
     if (!item)
         return true;
-    /* Keys first, or a misspelt "command" would be reported as an unknown variant. */
+    /* The keys come first, or a misspelt "command" would be reported as an unknown variant. */
     if (!variant_check_keys(reader, object) || !read_text(reader, item, &wanted))
         return false;
     Strings known = {0};
-    for (const cJSON *catalogue = catalogues->child; catalogue; catalogue = catalogue->next) {
-        if (!string_equal(json_string(catalogue, "workload"), workload))
-            continue;
-        for (const cJSON *builtin = first_variant(catalogue); builtin; builtin = builtin->next) {
+    LIST_EACH (catalogue, *of_workload) {
+        for (const cJSON *builtin = first_variant(*catalogue); builtin; builtin = builtin->next) {
             const char *name = json_string(builtin, "name");
             if (string_equal(name, wanted)) {
-                complete(object, builtin, catalogues, workload);
+                complete(reader, object, builtin, of_workload);
                 return true;
             }
             if (name)
-                list_push(&reader->sweep->arena, &known, name);
+                list_push(&reader->arena, &known, name);
         }
     }
     return reader_unknown(reader, item,
@@ -103,30 +116,28 @@ static bool resolve_variant(Reader *reader, cJSON *object, const cJSON *catalogu
                           wanted, &known);
 }
 
-static void add_limits(cJSON *variants, const cJSON *catalogues) {
-    for (const cJSON *catalogue = catalogues->child; catalogue; catalogue = catalogue->next) {
-        for (const cJSON *builtin = first_variant(catalogue); builtin; builtin = builtin->next) {
+static void add_limits(Reader *reader, cJSON *variants, const Documents *all) {
+    LIST_EACH (catalogue, *all) {
+        Documents of_workload = with_workload(reader, all, workload_of(*catalogue));
+        for (const cJSON *builtin = first_variant(*catalogue); builtin; builtin = builtin->next) {
             if (!json_member(builtin, "limit") || !json_string(builtin, "name"))
                 continue;
-            cJSON *object = cJSON_CreateObject();
-            object->valueint = builtin->valueint;
-            complete(object, builtin, catalogues, json_string(catalogue, "workload"));
+            cJSON *object = reader_place_like(reader, cJSON_CreateObject(), builtin);
+            complete(reader, object, builtin, &of_workload);
             cJSON_AddItemToArray(variants, object);
         }
     }
 }
 
 /* Makes "variants" a list of objects, whether it was one value or held bare names. */
-static cJSON *normalise_variants(cJSON *config) {
+static cJSON *normalise_variants(Reader *reader, cJSON *config) {
     cJSON *given = cJSON_DetachItemFromObjectCaseSensitive(config, "variants");
-    cJSON *variants = cJSON_AddArrayToObject(config, "variants");
-    variants->valueint = given->valueint;
+    cJSON *variants = reader_place_like(reader, cJSON_AddArrayToObject(config, "variants"), given);
     EACH_OF_ONE_OR_MANY (member, given) {
-        cJSON *object = cJSON_Duplicate(member, true);
+        cJSON *object = reader_copy(reader, member);
         if (cJSON_IsString(member)) {
             cJSON *name = object;
-            object = cJSON_CreateObject();
-            object->valueint = member->valueint;
+            object = reader_place_like(reader, cJSON_CreateObject(), member);
             cJSON_AddItemToObject(object, "name", name);
         }
         cJSON_AddItemToArray(variants, object);
@@ -135,50 +146,47 @@ static cJSON *normalise_variants(cJSON *config) {
     return variants;
 }
 
-bool catalogue_resolve(Reader *reader, cJSON *config, const char *kernels_dir) {
-    cJSON *catalogues = load_catalogues(reader, kernels_dir);
-    if (!catalogues)
-        return false;
-    cJSON *variants = normalise_variants(config), *limits_item = json_member(config, "limits");
-    const char *workload = NULL;
+bool catalogues_resolve(Reader *reader, cJSON *config, const Catalogues *catalogues) {
+    cJSON *variants = normalise_variants(reader, config), *item = json_member(config, "limits");
     bool limits = false;
-    bool ok = choose_workload(reader, config, catalogues, &workload) &&
-              (!limits_item || read_flag(reader, limits_item, &limits));
-    for (cJSON *object = variants->child; object && ok; object = object->next)
-        ok = resolve_variant(reader, object, catalogues, workload);
-    if (ok && limits)
-        add_limits(variants, catalogues);
-    cJSON_Delete(catalogues);
-    return ok;
+    if (item && !read_flag(reader, item, &limits))
+        return false;
+    for (cJSON *object = variants->child; object; object = object->next)
+        if (!resolve_variant(reader, object, &catalogues->of_workload))
+            return false;
+    if (limits)
+        add_limits(reader, variants, &catalogues->all);
+    return true;
+}
+
+static const char *config_of_workload(Arena *arena, const char *workload, const Documents *all) {
+    cJSON *config = cJSON_CreateObject();
+    json_add_string(config, "workload", workload);
+    cJSON *names = cJSON_AddArrayToObject(config, "variants");
+    LIST_EACH (catalogue, *all)
+        for (const cJSON *builtin = first_variant(*catalogue); builtin; builtin = builtin->next)
+            if (string_equal(workload_of(*catalogue), workload))
+                cJSON_AddItemToArray(names, cJSON_Duplicate(json_member(builtin, "name"), true));
+    Text text = {0};
+    json_print(&text, config, false);
+    cJSON_Delete(config);
+    return text_finish(&text, arena);
 }
 
 bool catalogue_configs(Arena *arena, const char *kernels_dir, NamedTexts *configs, Error *error) {
     Sweep scratch = {0};
     Reader reader = {.sweep = &scratch, .error = error};
-    cJSON *catalogues = load_catalogues(&reader, kernels_dir), *by_workload = cJSON_CreateObject();
-    for (const cJSON *catalogue = catalogues ? catalogues->child : NULL; catalogue;
-         catalogue = catalogue->next) {
-        const char *workload = json_string(catalogue, "workload");
-        cJSON *config = json_member(by_workload, workload);
-        if (!config) {
-            config = cJSON_AddObjectToObject(by_workload, workload);
-            json_add_string(config, "workload", workload);
-            cJSON_AddArrayToObject(config, "variants");
-        }
-        for (const cJSON *builtin = first_variant(catalogue); builtin; builtin = builtin->next)
-            cJSON_AddItemToArray(json_member(config, "variants"),
-                                 cJSON_Duplicate(json_member(builtin, "name"), true));
-    }
-    for (const cJSON *config = by_workload->child; config; config = config->next) {
-        Text text = {0};
-        json_print(&text, config, false);
+    Catalogues catalogues = {0};
+    bool ok = load_all(&reader, kernels_dir, &catalogues.all);
+    Strings workloads = {0};
+    for (size_t i = 0; ok && i < catalogues.all.count; i++)
+        strings_add_once(arena, &workloads,
+                         arena_string(arena, workload_of(catalogues.all.items[i])));
+    LIST_EACH (workload, workloads)
         list_push(arena, configs,
-                  (NamedText){arena_string(arena, config->string), text_finish(&text, arena)});
-    }
-    bool ok = catalogues != NULL;
-    cJSON_Delete(by_workload);
-    cJSON_Delete(catalogues);
-    free(reader.places.items);
+                  (NamedText){*workload, config_of_workload(arena, *workload, &catalogues.all)});
+    catalogues_release(&catalogues);
+    reader_release(&reader);
     sweep_release(&scratch);
     return ok;
 }

@@ -1,14 +1,28 @@
-/* The built-in variants: JSON files beside the kernels, in the config's own variant form. */
+/* Catalogues: JSON files beside the kernels. Each declares the axes of a workload, and lists its
+ * built-in variants in the form that users write. Several files may add to one workload. */
 #ifndef CONFIG_CATALOGUE_H
 #define CONFIG_CATALOGUE_H
 
-#include "config/document.h"
+#include "config/reader.h"
+
+typedef LIST(cJSON *) Documents;
+
+/* Zeroed, there are none, as for a stored config. */
+typedef struct {
+    Documents all;
+    Documents of_workload; /* those of the workload that the config chooses */
+} Catalogues;
+
+/* Release the catalogues whether or not this succeeds. */
+bool catalogues_load(Reader *reader, const cJSON *config, const char *kernels_dir,
+                     Catalogues *catalogues);
+void catalogues_release(Catalogues *catalogues);
 
 /* Replaces each built-in that the config names by its whole object, and adds the variants that
  * "limits" asks for. Each then has a "use" member, which tells it from the user's own. */
-bool catalogue_resolve(Reader *reader, cJSON *config, const char *kernels_dir);
+bool catalogues_resolve(Reader *reader, cJSON *config, const Catalogues *catalogues);
 
-/* For each workload, its name and the text of a config that has all its variants. */
+/* Lists, for each workload, its name and the text of a config that has all its variants. */
 bool catalogue_configs(Arena *arena, const char *kernels_dir, NamedTexts *configs, Error *error);
 
 #endif

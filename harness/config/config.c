@@ -2,8 +2,10 @@
 
 #include "base/files.h"
 #include "config/axes.h"
-#include "config/catalogue.h"
+#include "config/declarations.h"
+#include "config/document.h"
 #include "config/overrides.h"
+#include "config/scaling.h"
 #include "config/variant.h"
 
 #include <ctype.h>
@@ -93,14 +95,7 @@ static const Setting top_table[] = {
     {"workload", NULL, 0},
     {"variants", NULL, 0},
     {"baseline", NULL, 0},
-    {"resolutions", NULL, 0},
-    {"iterations", NULL, 0},
-    {"regions", NULL, 0},
-    {"sizes", NULL, 0},
-    {"threads", NULL, 0},
-    {"schedules", NULL, 0},
-    {"block_sizes", NULL, 0},
-    {"grid_sizes", NULL, 0},
+    {"declared_axes", NULL, 0},
     {"axes", NULL, 0},
     {"tuning", NULL, 0},
     {"exceptions", NULL, 0},
@@ -122,6 +117,23 @@ static const Setting top_table[] = {
     {0},
 };
 
+/* The top level has the keys of the table above, and one for each declared axis. */
+static bool read_top_keys(Reader *reader, cJSON *config, TopLevel *top) {
+    Setting *table = arena_array(&reader->arena, MAX_AXES + COUNT_OF(top_table), sizeof *table),
+            *next = table;
+    LIST_EACH (axis, reader->sweep->axes) {
+        for (const Setting *setting = top_table; setting->key; setting++)
+            if (string_equal(setting->key, axis->key))
+                return reader_fail_at_key(
+                    reader, json_member(json_member(config, "declared_axes"), axis->name),
+                    "a config has the key \"%s\" already; give this axis another \"key\"",
+                    axis->key);
+        next++->key = axis->key;
+    }
+    memcpy(next, top_table, sizeof top_table);
+    return settings_read(reader, config, table, top);
+}
+
 static const char *file_stem(Arena *arena, const char *path) {
     const char *name = path_last(path), *dot = strrchr(name, '.');
     Text stem = {0};
@@ -138,7 +150,7 @@ static bool read_top_level(Reader *reader, cJSON *config, const char *path,
         .seed = 1,
         .keep_output = 64 << 10,
         .slurm.gpus = -1};
-    if (!settings_read(reader, config, top_table, &top))
+    if (!read_top_keys(reader, config, &top))
         return false;
     if (!top.name) {
         top.name = file_stem(&sweep->arena, path);
@@ -166,6 +178,16 @@ static bool read_variant_name(Reader *reader, cJSON *item, const Variant **varia
            reader_fail(reader, item, "%s", reader->error->message);
 }
 
+/* A stored config has its built-in variants written out already. */
+static bool resolve_variants(Reader *reader, cJSON *config, const Catalogues *catalogues) {
+    const cJSON *variants = json_member(config, "variants");
+    if (cJSON_IsArray(variants) && !variants->child)
+        return reader_expected(reader, variants, "at least one variant");
+    if (reader->config_dir && cJSON_GetArraySize(variants) > MAX_VARIANTS)
+        return reader_fail(reader, variants, "too many variants: the limit is %d", MAX_VARIANTS);
+    return !variants || !reader->config_dir || catalogues_resolve(reader, config, catalogues);
+}
+
 static bool read_variants(Reader *reader, cJSON *config, const VariantDefaults *defaults,
                           const char *kernels_dir) {
     Sweep *sweep = reader->sweep;
@@ -174,13 +196,6 @@ static bool read_variants(Reader *reader, cJSON *config, const VariantDefaults *
         return reader_fail(
             reader, config,
             "expected a \"variants\" list; `sweepbench list` names the built-in ones");
-    if (cJSON_IsArray(variants) && !variants->child)
-        return reader_expected(reader, variants, "at least one variant");
-    if (cJSON_GetArraySize(variants) > MAX_VARIANTS)
-        return reader_fail(reader, variants, "too many variants: the limit is %d", MAX_VARIANTS);
-    if (kernels_dir && !catalogue_resolve(reader, config, kernels_dir))
-        return false;
-    variants = json_member(config, "variants");
     EACH_OF_ONE_OR_MANY (object, variants)
         if (!variant_read(reader, object, defaults,
                           json_member(object, "use") ? arena_string(&sweep->arena, kernels_dir)
@@ -216,77 +231,6 @@ static bool read_exception(Reader *reader, cJSON *item) {
     return true;
 }
 
-static bool is_numeric(const Axis *axis) {
-    if (axis->type != AXIS_ANY)
-        return axis->type != AXIS_BOX && axis->type != AXIS_CHOICE;
-    LIST_EACH (value, axis->given)
-        if (!(value->value.number > 0))
-            return false;
-    return true;
-}
-
-/* The resolution or size if there is one, else the only numeric problem axis, else -1. */
-static int natural_grown_axis(const Sweep *sweep) {
-    int found = -1, candidates = 0;
-    for (size_t i = 0; i < sweep->axes.count; i++) {
-        const Axis *axis = &sweep->axes.items[i];
-        if (axis->role == AXIS_IS_SIZE)
-            return (int)i;
-        if (!axis->tuning && is_numeric(axis)) {
-            found = (int)i;
-            candidates++;
-        }
-    }
-    return candidates == 1 ? found : -1;
-}
-
-static bool read_growth(Reader *reader, cJSON *config) {
-    static const Setting table[] = {{"axis", NULL, 0}, {"power", NULL, 0}, {0}};
-    Sweep *sweep = reader->sweep;
-    cJSON *grow = json_member(config, "grow"), *scaling = json_member(config, "scaling");
-    if (grow && !settings_read(reader, grow, table, sweep))
-        return false;
-    const cJSON *axis = json_member(grow, "axis"), *power = json_member(grow, "power");
-    sweep->grown_axis = natural_grown_axis(sweep);
-    if (axis && !read_axis_name(reader, axis, &sweep->grown_axis))
-        return false;
-    if (power && (!scalar_number(power, &sweep->growth_power) || sweep->growth_power < 0.5))
-        return reader_expected(reader, power,
-                               "a number from 0.5, such as 3 where the work goes with n cubed");
-    if (sweep->scaling_axis < 0)
-        return reader_fail(
-            reader, scaling,
-            "weak scaling needs a variant that uses {threads}, or a \"scaling_axis\"");
-    if (sweep->grown_axis < 0)
-        return reader_fail(reader, scaling,
-                           "say which axis grows, as in \"grow\": {\"axis\": \"n\"}");
-    const Axis *grown = &sweep->axes.items[sweep->grown_axis];
-    return (!grown->tuning && is_numeric(grown)) ||
-           reader_expected(reader, axis ? axis : scaling, "a problem axis of numbers above 0");
-}
-
-static bool read_scaling(Reader *reader, cJSON *config) {
-    static const char *const kinds[] = {"strong", "weak", NULL};
-    Sweep *sweep = reader->sweep;
-    const cJSON *scaling = json_member(config, "scaling"),
-                *axis = json_member(config, "scaling_axis");
-    int kind = 0;
-    sweep->scaling_axis = sweep_threads_axis(sweep);
-    sweep->grown_axis = -1;
-    sweep->growth_power = 1;
-    if ((scaling && !read_choice(reader, scaling, kinds, &kind)) ||
-        (axis && !read_axis_name(reader, axis, &sweep->scaling_axis)))
-        return false;
-    if (axis && !(sweep->axes.items[sweep->scaling_axis].tuning &&
-                  is_numeric(&sweep->axes.items[sweep->scaling_axis])))
-        return reader_expected(reader, axis, "an axis under \"tuning\" with numbers above 0");
-    sweep->weak = kind == 1;
-    if (!sweep->weak && json_member(config, "grow"))
-        reader_warn(reader, json_member(config, "grow"),
-                    "this has no effect without \"scaling\": \"weak\"");
-    return !sweep->weak || read_growth(reader, config);
-}
-
 /* cJSON prints some doubles a digit short, which would change a region. */
 static void make_numbers_exact(cJSON *item) {
     for (cJSON *child = item->child; child; child = child->next)
@@ -298,15 +242,26 @@ static void make_numbers_exact(cJSON *item) {
     }
 }
 
-static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origin) {
-    Sweep *sweep = reader->sweep;
+static bool declare_axes(Reader *reader, cJSON *config, const ConfigOrigin *origin,
+                         Catalogues *catalogues) {
+    return overrides_apply(reader, config, &origin->overrides, BEFORE_DECLARATIONS) &&
+           (!origin->kernels_dir ||
+            catalogues_load(reader, config, origin->kernels_dir, catalogues)) &&
+           declarations_read(reader, config, catalogues) &&
+           overrides_apply(reader, config, &origin->overrides, AFTER_DECLARATIONS);
+}
+
+/* The order matters. The workload declares axes, which add keys to the top level. Built-in
+ * variants claim some of their names, and the user's axes may take the rest. Variants then mention
+ * axes, and only the axes that they use are left for exceptions and scaling to name. */
+static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origin,
+                        Catalogues *catalogues) {
     if (!cJSON_IsObject(config))
         return reader_expected(reader, config, "an object in { }");
-    LIST_EACH (assignment, origin->overrides)
-        if (!override_apply(reader, config, *assignment))
-            return false;
     VariantDefaults defaults;
-    if (!read_top_level(reader, config, origin->path, &defaults) || !axes_read(reader, config) ||
+    if (!declare_axes(reader, config, origin, catalogues) ||
+        !read_top_level(reader, config, origin->path, &defaults) ||
+        !resolve_variants(reader, config, catalogues) || !axes_read(reader, config) ||
         !read_variants(reader, config, &defaults, origin->kernels_dir))
         return false;
     axes_drop_unused(reader, config);
@@ -314,15 +269,16 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
     EACH_OF_ONE_OR_MANY (exception, exceptions)
         if (!read_exception(reader, exception))
             return false;
-    if (!read_scaling(reader, config))
-        return false;
+    return scaling_read(reader, config);
+}
+
+static void make_standalone(Sweep *sweep, cJSON *config) {
     /* Set-up lines can hold secrets, and say nothing about the results. */
     cJSON_DeleteItemFromObjectCaseSensitive(config, "slurm");
     make_numbers_exact(config);
     Text standalone = {0};
     json_print(&standalone, config, false);
     sweep->standalone = text_finish(&standalone, &sweep->arena);
-    return true;
 }
 
 bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, size_t length,
@@ -334,9 +290,13 @@ bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, si
         reader.config_dir = path_absolute(&sweep->arena, path_parent(&sweep->arena, origin->path));
     }
     cJSON *config = document_parse(&reader, origin->path, text, length);
-    bool ok = config && read_config(&reader, config, origin);
+    Catalogues catalogues = {0};
+    bool ok = config && read_config(&reader, config, origin, &catalogues);
+    if (ok)
+        make_standalone(sweep, config);
+    catalogues_release(&catalogues);
     cJSON_Delete(config);
-    free(reader.places.items);
+    reader_release(&reader);
     return ok;
 }
 

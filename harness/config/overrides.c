@@ -1,48 +1,77 @@
 #include "config/overrides.h"
 
-#include "config/axes.h"
+#include "config/document.h"
 
+#include <ctype.h>
 #include <string.h>
 
-static cJSON *split_at_commas(Arena *arena, const char *text) {
-    if (!strchr(text, ','))
+/* The length of the first value in a list. A chunk stays with its word, as in "dynamic,4". */
+static size_t value_length(const char *text, bool chunked) {
+    size_t length = strcspn(text, ",");
+    if (chunked && text[length] && isdigit((unsigned char)text[length + 1]))
+        length += 1 + strcspn(text + length + 1, ",");
+    return length;
+}
+
+static cJSON *split_at_commas(Arena *arena, const char *text, bool chunked) {
+    if (!text[value_length(text, chunked)])
         return cJSON_CreateString(text);
     cJSON *list = cJSON_CreateArray();
     while (*text) {
         text += strspn(text, " ");
-        size_t length = strcspn(text, ",");
+        size_t length = value_length(text, chunked);
         cJSON_AddItemToArray(list, cJSON_CreateString(arena_copy(arena, text, length)));
         text += length + (text[length] == ',');
     }
     return list;
 }
 
-bool override_apply(Reader *reader, cJSON *config, const char *assignment) {
-    Arena *arena = &reader->sweep->arena;
+static void place_all(Reader *reader, const cJSON *item, Place place) {
+    reader_set_place(reader, item, place);
+    for (const cJSON *child = item->child; child; child = child->next)
+        place_all(reader, child, place);
+}
+
+/* The object that holds the user's own axis of this name, or NULL. */
+static cJSON *holder_of_own_axis(const cJSON *config, const char *name) {
+    cJSON *axes = json_member(config, "axes"), *tuning = json_member(config, "tuning");
+    return json_member(axes, name) ? axes : json_member(tuning, name) ? tuning : NULL;
+}
+
+static const Axis *declared_axis(const Sweep *sweep, const char *name) {
+    LIST_EACH (axis, sweep->axes)
+        if (string_equal(name, axis->name) || string_equal(name, axis->key))
+            return axis;
+    return NULL;
+}
+
+static bool apply(Reader *reader, cJSON *config, const char *assignment) {
     const char *equals = strchr(assignment, '=');
     if (!equals || equals == assignment)
         return error_usage(reader->error, "--set %s: expected KEY=VALUE, such as threads=1,2,4",
                            assignment);
-    const char *key = arena_copy(arena, assignment, (size_t)(equals - assignment)),
-               *text = equals + 1;
-    const char *origin = arena_printf(arena, "--set %.200s", assignment);
-    cJSON *value = *text == '[' || *text == '{' ? document_parse(reader, origin, text, strlen(text))
-                                                : split_at_commas(arena, text);
+    const char *key = arena_copy(&reader->arena, assignment, (size_t)(equals - assignment));
+    const char *text = equals + 1;
+    const char *origin = arena_printf(&reader->arena, "--set %.200s", assignment);
+    cJSON *holder = holder_of_own_axis(config, key);
+    const Axis *axis = holder ? NULL : declared_axis(reader->sweep, key);
+    cJSON *value = *text == '[' || *text == '{'
+                       ? document_parse(reader, origin, text, strlen(text))
+                       : split_at_commas(&reader->arena, text, axis && axis->chunked);
     if (!value)
         return false;
-    document_claim(reader, value, origin, key);
+    place_all(reader, value, (Place){.file = origin, .key = key});
+    json_put(holder ? holder : config, axis ? axis->key : key, value);
+    return true;
+}
 
-    cJSON *owner = config;
-    if (json_member(json_member(config, "axes"), key))
-        owner = json_member(config, "axes");
-    else if (json_member(json_member(config, "tuning"), key))
-        owner = json_member(config, "tuning");
-    else if (axis_builtin_key(key))
-        key = axis_builtin_key(key);
-    /* In place, so that the order of the user's axes, and with it of the columns, is kept. */
-    if (json_member(owner, key))
-        cJSON_ReplaceItemInObjectCaseSensitive(owner, key, value);
-    else
-        cJSON_AddItemToObject(owner, key, value);
+bool overrides_apply(Reader *reader, cJSON *config, const Strings *assignments,
+                     OverrideStage stage) {
+    LIST_EACH (assignment, *assignments) {
+        bool early = string_starts_with(*assignment, "workload=") ||
+                     string_starts_with(*assignment, "declared_axes=");
+        if (early == (stage == BEFORE_DECLARATIONS) && !apply(reader, config, *assignment))
+            return false;
+    }
     return true;
 }

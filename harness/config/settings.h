@@ -2,7 +2,7 @@
 #ifndef CONFIG_SETTINGS_H
 #define CONFIG_SETTINGS_H
 
-#include "config/document.h"
+#include "config/reader.h"
 
 typedef bool ReadSetting(Reader *reader, cJSON *item, void *field);
 

@@ -5,7 +5,8 @@
 #include <string.h>
 
 typedef struct {
-    Reader *reader;
+    Places *places;
+    Error *error;
     char *at, *end;
     Place here;
     char key[64]; /* the key being read, for messages */
@@ -14,9 +15,8 @@ typedef struct {
 static bool fail(const Scanner *scan, const char *message) {
     Text key = {0};
     text_add_one_line(&key, scan->key);
-    error_format(scan->reader->error, ERROR_USAGE, "%s:%d:%d: %s%s%s", scan->here.file,
-                 scan->here.line, scan->here.column, text_string(&key), *scan->key ? ": " : "",
-                 message);
+    error_format(scan->error, ERROR_USAGE, "%s:%d:%d: %s%s%s", scan->here.file, scan->here.line,
+                 scan->here.column, text_string(&key), *scan->key ? ": " : "", message);
     text_release(&key);
     return false;
 }
@@ -180,7 +180,7 @@ static bool scan_members(Scanner *scan, char closer, int depth) {
 
 static bool scan_value(Scanner *scan, int depth) {
     static const char *const words[] = {"true", "false", "null"};
-    list_push(NULL, &scan->reader->places, scan->here);
+    list_push(NULL, scan->places, scan->here);
     scan->here.key_line = 0;
     if (*scan->at == '{' || *scan->at == '[')
         return scan_members(scan, *scan->at == '{' ? '}' : ']', depth + 1);
@@ -197,8 +197,9 @@ static bool scan_value(Scanner *scan, int depth) {
     return fail_expecting(scan, "a value");
 }
 
-bool syntax_make_strict(Reader *reader, const char *file, Text *text) {
-    Scanner scan = {.reader = reader,
+bool syntax_make_strict(const char *file, Text *text, Places *places, Error *error) {
+    Scanner scan = {.places = places,
+                    .error = error,
                     .at = text->bytes,
                     .end = text->bytes + text->length,
                     .here = {.file = file, .line = 1, .column = 1}};

@@ -1,11 +1,14 @@
-/* The pass before cJSON, which knows no comments, reports no causes and keeps no positions. */
+/* A pass over the text before cJSON reads it, because cJSON knows no comments, reports no causes
+ * and keeps no positions. */
 #ifndef CONFIG_SYNTAX_H
 #define CONFIG_SYNTAX_H
 
-#include "config/document.h"
+#include "config/reader.h"
 
-/* Checks the text, blanks out comments and trailing commas in place, and appends to the reader the
- * place of every value in the order that the values begin. */
-bool syntax_make_strict(Reader *reader, const char *file, Text *text);
+typedef LIST(Place) Places;
+
+/* Checks the text, and blanks out its comments and trailing commas. Appends the place of every
+ * value, in the order in which the values begin, to a list whose items the caller frees. */
+bool syntax_make_strict(const char *file, Text *text, Places *places, Error *error);
 
 #endif

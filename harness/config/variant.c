@@ -74,7 +74,8 @@ static bool inline_template(Reader *reader, cJSON *object) {
     if (ok && strlen(text_string(&content)) != content.length)
         ok = reader_fail(reader, item, "%s is not text; use \"copy\" for it", name);
     if (ok) {
-        cJSON_AddStringToObject(object, "text", text_string(&content))->valueint = item->valueint;
+        reader_place_like(reader, cJSON_AddStringToObject(object, "text", text_string(&content)),
+                          item);
         cJSON_DeleteItemFromObjectCaseSensitive(object, "template");
     }
     text_release(&content);

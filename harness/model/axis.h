@@ -21,8 +21,9 @@ typedef enum {
 
 typedef enum {
     AXIS_PLAIN,
-    AXIS_IS_SIZE,   /* the work is proportional to its number */
-    AXIS_IS_THREADS /* it counts the threads of a process; only `threads` has this role */
+    AXIS_IS_SIZE,    /* the work is proportional to its number */
+    AXIS_IS_WORKERS, /* it counts workers, and is the scaling axis unless the config names one */
+    AXIS_IS_THREADS  /* it counts the threads of a process; only `threads` has this role */
 } AxisRole;
 
 /* In cases, equal values of an axis are one object, so pointers can be compared. */

@@ -91,6 +91,13 @@ REFUSED = [
     ('{"variants": [{"name": "serial", "expect": [^"\\\\d+"]}]}', "write [0-9]"),
     ('{"variants": [{"name": "serial", "metrics": {"kernel": {"regex": ^"t"}}}]}', "a group"),
     ('{"axes": {^"threads": [1]}}', 'give "threads" at the top level'),
+    ('{"sizes": 1, "axes": {^"size": [1]}}', 'give "sizes" at the top level'),
+    ('{"variants": "serial", "axes": {^"width": [1]}}', 'give "resolutions" at the top level'),
+    ('{"schedules": ^"dynamic,0"}', "a chunk size from 1"),
+    ('{"declared_axes": {^"seed": {}}}', 'has the key "seed" already'),
+    ('{"declared_axes": {^"width": {}}}', 'the axis "resolution" has the name "width" too'),
+    ('{"declared_axes": {^"a": {"type": "choice"}}}', '"choices" go together'),
+    ('{"declared_axes": {^"a": {"role": "size"}}}', 'the type "count" or "pair"'),
     ('{"axes": {^"status": [1]}}', "CSV column has this name"),
     ('{"axes": {"n": 1}, "tuning": {^"n": 1}}', "under both"),
     ('{"variants": "serial", "scaling": ^"weak"}', "needs a variant that uses {threads}"),
@@ -126,9 +133,10 @@ def test_a_bad_config_is_refused_with_its_place(project, marked, message):
     [
         (CLEAN.encode("utf-16-le"), "sweep.json:1:2: expected a key in double quotes, found a NUL"),
         ('{"description": "größe"}'.encode("latin-1"), "sweep.json:1:20: description: not valid"),
+        (b"\xff\xfe{\x00\x00\xd8}\x00", "sweep.json: cannot be read as UTF-16"),
         (b" " * (1 << 20) + b"{}", "larger than the limit of 1024 KiB"),
     ],
-    ids=["utf-16 without a bom", "latin-1", "too large"],
+    ids=["utf-16 without a bom", "latin-1", "half a utf-16 pair", "too large"],
 )
 def test_bytes_that_are_no_config(project, content, message):
     (project.folder / "sweep.json").write_bytes(content)
@@ -195,6 +203,7 @@ def validator():
         (SCHEMA, UNKNOWN),
         (SCHEMA["properties"]["slurm"], {"slurm": UNKNOWN}),
         (SCHEMA["properties"]["grow"], {"variants": "openmp", "scaling": "weak", "grow": UNKNOWN}),
+        (SCHEMA["$defs"]["declaration"], {"declared_axes": {"a": UNKNOWN}}),
         (SCHEMA["$defs"]["range"], {"threads": UNKNOWN}),
         (SCHEMA["$defs"]["variant"], in_variant(**UNKNOWN)),
         (SCHEMA["$defs"]["file"], in_variant(files={"a": UNKNOWN})),

@@ -1,0 +1,86 @@
+#include "config/scaling.h"
+
+#include "config/axes.h"
+
+static bool all_above_zero(const GivenValues *values) {
+    LIST_EACH (given, *values)
+        if (!given->stands_for && !(given->value.number > 0))
+            return false;
+    return true;
+}
+
+static bool is_numeric(const Sweep *sweep, const Axis *axis) {
+    LIST_EACH (variant, sweep->variants)
+        if (!all_above_zero(variant_given(sweep, *variant, (size_t)(axis - sweep->axes.items))))
+            return false;
+    return true;
+}
+
+static int natural_scaling_axis(const Sweep *sweep) {
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (sweep->axes.items[i].role == AXIS_IS_WORKERS)
+            return (int)i;
+    return sweep_threads_axis(sweep);
+}
+
+/* The problem's size grows, or else the only numeric problem axis. Returns -1 if there is none. */
+static int natural_grown_axis(const Sweep *sweep) {
+    int found = -1, candidates = 0;
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const Axis *axis = &sweep->axes.items[i];
+        if (axis->role == AXIS_IS_SIZE)
+            return (int)i;
+        if (!axis->tuning && is_numeric(sweep, axis)) {
+            found = (int)i;
+            candidates++;
+        }
+    }
+    return candidates == 1 ? found : -1;
+}
+
+static bool read_growth(Reader *reader, cJSON *config) {
+    static const Setting table[] = {{"axis", NULL, 0}, {"power", NULL, 0}, {0}};
+    Sweep *sweep = reader->sweep;
+    cJSON *grow = json_member(config, "grow"), *scaling = json_member(config, "scaling");
+    if (grow && !settings_read(reader, grow, table, sweep))
+        return false;
+    const cJSON *axis = json_member(grow, "axis"), *power = json_member(grow, "power");
+    sweep->grown_axis = natural_grown_axis(sweep);
+    if (axis && !read_axis_name(reader, axis, &sweep->grown_axis))
+        return false;
+    if (power && (!scalar_number(power, &sweep->growth_power) || sweep->growth_power < 0.5))
+        return reader_expected(reader, power,
+                               "a number from 0.5, such as 3 where the work goes with n cubed");
+    if (sweep->scaling_axis < 0)
+        return reader_fail(
+            reader, scaling,
+            "weak scaling needs a variant that uses {threads}, or a \"scaling_axis\"");
+    if (sweep->grown_axis < 0)
+        return reader_fail(reader, scaling,
+                           "say which axis grows, as in \"grow\": {\"axis\": \"n\"}");
+    const Axis *grown = &sweep->axes.items[sweep->grown_axis];
+    return (!grown->tuning && is_numeric(sweep, grown)) ||
+           reader_expected(reader, axis ? axis : scaling, "a problem axis of numbers above 0");
+}
+
+bool scaling_read(Reader *reader, cJSON *config) {
+    static const char *const kinds[] = {"strong", "weak", NULL};
+    Sweep *sweep = reader->sweep;
+    const cJSON *scaling = json_member(config, "scaling"),
+                *axis = json_member(config, "scaling_axis");
+    int kind = 0;
+    sweep->scaling_axis = natural_scaling_axis(sweep);
+    sweep->grown_axis = -1;
+    sweep->growth_power = 1;
+    if ((scaling && !read_choice(reader, scaling, kinds, &kind)) ||
+        (axis && !read_axis_name(reader, axis, &sweep->scaling_axis)))
+        return false;
+    if (axis && !(sweep->axes.items[sweep->scaling_axis].tuning &&
+                  is_numeric(sweep, &sweep->axes.items[sweep->scaling_axis])))
+        return reader_expected(reader, axis, "an axis under \"tuning\" with numbers above 0");
+    sweep->weak = kind == 1;
+    if (!sweep->weak && json_member(config, "grow"))
+        reader_warn(reader, json_member(config, "grow"),
+                    "this has no effect without \"scaling\": \"weak\"");
+    return !sweep->weak || read_growth(reader, config);
+}

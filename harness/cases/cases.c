@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* A sum, so that the order of the axes does not matter. */
+/* The parts are summed, so that the order of the axes does not matter. */
 Hash values_digest(const Sweep *sweep, const AxisValue **values, uint32_t mask) {
     Hash sum = 0;
     for (size_t axis = 0; axis < sweep->axes.count; axis++)

@@ -4,14 +4,14 @@
 
 #include "model/sweep.h"
 
-/* The problem axes, and all the others, as masks like Variant.axes. */
+/* These give the problem axes, and all the others, as sets. */
 uint32_t axes_of_problem(const Sweep *sweep);
 uint32_t axes_of_tuning(const Sweep *sweep);
-/* Of the values on the axes in `mask`, and those axes' names. Stored identities are made from it.
- */
+/* A digest of the values on the axes in `mask`, with those axes' names. Stored identities are made
+ * from it, so it must never change. */
 Hash values_digest(const Sweep *sweep, const AxisValue **values, uint32_t mask);
 
-/* The product of a problem's numeric values: a rough size, for ordering. */
+/* The product of a problem's numeric values, which is a rough size to order problems by. */
 double problem_size(const Sweep *sweep, const Problem *problem);
 /* Whether `a` is at least `b` on every numeric axis, the same on the rest, and not `b` itself. */
 bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Problem *b);

@@ -1,4 +1,4 @@
-/* Sweep -> cases. */
+/* Lists all the cases of a sweep. */
 #ifndef CASES_EXPAND_H
 #define CASES_EXPAND_H
 

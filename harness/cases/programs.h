@@ -28,13 +28,13 @@ typedef struct {
     LIST(Fingerprint) files;
 } WordFiles;
 
-/* Zeroed, it is ready. */
+/* Remembers what has been found. A zeroed one is ready for use. */
 typedef struct {
     Arena arena;
     HashIndex by_word;
 } Programs;
 
-/* `word` has its placeholders filled. */
+/* Finds the files behind a word whose placeholders have been filled. */
 WordFiles *programs_find(Programs *programs, const Variant *variant, const char *word,
                          WordRole role) NEVER_NULL;
 /* The path of a file whose bytes are no longer those that were hashed, or NULL. */

@@ -26,7 +26,7 @@ static Walk walk_begin(CaseContext *context, const Variant *variant, const Case 
                   .portable = {context->sweep, sweep_case, "{config_dir}", "{build_dir}"}};
 }
 
-/* Valid until the next call. */
+/* The result is valid until the next call. */
 static const char *expand(Walk *walk, const char *template, const Scope *scope) {
     text_truncate(&walk->scratch, 0);
     template_expand(&walk->scratch, template, scope);
@@ -133,7 +133,7 @@ static void take_command(Walk *walk, const Strings *command, size_t program, Wor
     }
 }
 
-/* A sum, so that the order of the variables does not matter. */
+/* The digests are summed, so that the order of the variables does not matter. */
 static void take_variable(Walk *walk, const char *name, const char *template, Step *step) {
     Hash digest = hash_string(0, name);
     const char *value = fill(walk, template, &digest);
@@ -214,7 +214,7 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
     Walk walk = walk_begin(context, variant, sweep_case, arena, recipe);
     take_build(&walk);
     if (variant->build.count && context->builds_dir) {
-        /* The build's folder is named for the build, which mentions it: so walk that part twice. */
+        /* The folder is named for the build's key, and the build mentions it. So walk it again. */
         walk.real.build_dir =
             path_join(arena, context->builds_dir, hash_text(key_digest(&recipe->key)).string);
         *recipe = (Recipe){.key.machine = context->machine, .build_dir = walk.real.build_dir};

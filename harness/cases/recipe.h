@@ -5,7 +5,7 @@
 
 #include "cases/programs.h"
 
-/* In parts, so that `plan` can say why a case is stale. No folder's path is in it. */
+/* A key is kept in parts, so that `plan` can say why a case is stale. It holds no folder's path. */
 typedef struct {
     Hash program;     /* the bytes of the program, its sources and its inputs */
     Hash tools;       /* the bytes of programs on the PATH, and what `version` prints */
@@ -18,7 +18,7 @@ typedef struct {
 /* Whether two keys agree in the parts that any machine can work out. Tools are not among them: a
  * login node's python is not the compute node's. */
 bool keys_share_recipe(const CaseKey *a, const CaseKey *b);
-/* Of those parts. */
+/* A digest of the parts that keys_share_recipe compares. */
 Hash key_recipe_digest(const CaseKey *key);
 
 /* A process to start. */
@@ -29,7 +29,7 @@ typedef struct {
 } Step;
 
 typedef struct {
-    Step run, build;        /* no build has no argv */
+    Step run, build;        /* without a build, its argv is empty */
     const char *stdin_path; /* absolute, or the name of one of run.files; NULL for none */
     const char *build_dir;
     const char *problem;     /* why it cannot start, or NULL */
@@ -46,7 +46,7 @@ typedef struct {
 } CaseContext;
 
 void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena, Recipe *recipe);
-/* For a variant's `version` or `check` command, which mentions no axis. */
+/* Makes the recipe for a variant's `version` or `check` command, which mentions no axis. */
 void recipe_for_probe(CaseContext *context, const Variant *variant, const Strings *command,
                       Arena *arena, Recipe *recipe);
 

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 
-/* A glob from `home`, in which a part that is two stars stands for folders to any depth. A folder
- * stands for all the files under it. The order is always the same. */
+/* The pattern is a glob from `home`, in which a part that is two stars stands for folders to any
+ * depth. A folder stands for all the files under it. The order is always the same. */
 Strings sources_matching(Arena *arena, const char *home, const char *pattern);
 
 #endif

@@ -1,4 +1,5 @@
-/* Config text -> validated sweep. Release the sweep whether or not these succeed. */
+/* Reads the text of a config into a validated sweep. Release the sweep whether or not these
+ * succeed. */
 #ifndef CONFIG_CONFIG_H
 #define CONFIG_CONFIG_H
 

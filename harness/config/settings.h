@@ -22,16 +22,17 @@ bool settings_read(Reader *reader, cJSON *object, const Setting *table, void *ta
     for (cJSON * (member) = cJSON_IsArray(item) ? (item)->child : (item); (member);                \
          (member) = (member) == (item) ? NULL : (member)->next)
 
-/* A string as it is, or a number or boolean as text. NULL for anything else. */
+/* Gives a string as it is, a number or boolean as text, and NULL for anything else. */
 const char *scalar_text(Reader *reader, const cJSON *item);
 /* Refuses a number too large for a double to keep every digit that was typed. */
 bool check_digits_kept(Reader *reader, const cJSON *item);
-/* These take "8" for 8. */
+/* These two take a number in quotes too. */
 bool scalar_number(const cJSON *item, double *number);
 bool read_whole(Reader *reader, const cJSON *item, int least, int most, int *number);
 /* The position of the item among `choices`, which end with NULL. */
 bool read_choice(Reader *reader, const cJSON *item, const char *const *choices, int *choice);
 
+/* The comment on each of these gives the type of its field. */
 ReadSetting read_text;       /* const char *, not empty */
 ReadSetting read_any_text;   /* const char * */
 ReadSetting read_texts;      /* Strings, from a list or one value */
@@ -41,7 +42,7 @@ ReadSetting read_count;      /* int, from 1 */
 ReadSetting read_count_or_0; /* int */
 ReadSetting read_duration;   /* double, in seconds */
 ReadSetting read_fraction;   /* double, from "1%" or 0.01 */
-/* Bytes, from a number or "64K", "8M", "1G". */
+/* Reads a number of bytes, which may be written as "64K", "8M" or "1G". */
 bool scalar_bytes(const cJSON *item, double *bytes);
 
 #endif

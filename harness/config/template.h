@@ -1,4 +1,5 @@
-/* Placeholders such as {threads}. One pass and no shell: a value is never read again. */
+/* Placeholders such as {threads}. They are filled in one pass and without a shell, so nothing in a
+ * value is interpreted. */
 #ifndef CONFIG_TEMPLATE_H
 #define CONFIG_TEMPLATE_H
 
@@ -19,7 +20,7 @@ typedef struct {
     const char *config_dir, *build_dir;
 } Scope;
 
-/* For templates that have passed template_check. */
+/* These take only templates that have passed template_check. */
 void template_expand(Text *text, const char *template, const Scope *scope);
 const char *template_string(Arena *arena, const char *template, const Scope *scope) NEVER_NULL;
 

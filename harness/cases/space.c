@@ -262,7 +262,8 @@ static bool parse_values(Sweep *sweep, const NamedTexts *texts, Case *draft) {
     return named == draft->variant->axes;
 }
 
-Case *space_case_from_texts(Space *space, const char *variant, const NamedTexts *values) {
+Case *space_case_from_texts(Space *space, const char *variant, const NamedTexts *values,
+                            bool only_asked) {
     Case draft = {.variant = sweep_find_variant(space->sweep, variant),
                   .values = (const AxisValue *[MAX_AXES]){0}};
     if (!draft.variant || !parse_values(space->sweep, values, &draft))
@@ -272,5 +273,7 @@ Case *space_case_from_texts(Space *space, const char *variant, const NamedTexts 
     Error ignored;
     if (space_locate(space, &draft, &point))
         draft_case(space, &point, &draft, &ignored);
+    else if (only_asked)
+        return NULL;
     return sweep_add_case(space->sweep, &draft);
 }

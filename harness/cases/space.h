@@ -58,8 +58,10 @@ bool space_add_case(Space *space, const Point *point, Case **added, Error *error
  * read. Returns false if there is none: the config does not ask for that case. */
 bool space_locate(Space *space, const Case *sweep_case, Point *point);
 
-/* Adds the case that a record names, whether or not the config asks for it. Returns NULL if the
- * sweep has no such variant, or if the texts are not one valid value for each axis that it uses. */
-Case *space_case_from_texts(Space *space, const char *variant, const NamedTexts *values);
+/* Adds the case that a record names. Returns NULL if the sweep has no such variant, if the texts
+ * are not one valid value for each axis that it uses, or, with `only_asked`, if the config does not
+ * ask for the case. */
+Case *space_case_from_texts(Space *space, const char *variant, const NamedTexts *values,
+                            bool only_asked);
 
 #endif

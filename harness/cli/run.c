@@ -17,11 +17,11 @@ static bool any_bad(const CaseResults *results, const Strings *only) {
 /* The table comes from the record on disk, by the code behind `report`, so a regenerated table is
  * the same. */
 static int report(const char *results_folder, const Options *options) {
-    Location location = {.path = results_folder, .dir = options->dir};
+    SourceRequest request = {.location = {.path = results_folder, .dir = options->dir}};
     Source source;
     Error error;
-    int status = source_open(&source, &location, &error) ? source_report(&source, options)
-                                                         : console_fail(&error);
+    int status = source_open(&source, &request, &error) ? source_report(&source, options)
+                                                        : console_fail(&error);
     if (status == 0 && (any_bad(&source.dataset.cases, &options->only) ||
                         any_bad(&source.dataset.limits, &options->only)))
         status = EXIT_BAD_CASE;

@@ -3,8 +3,9 @@
 #include "cli/console.h"
 
 bool operand_open(Source *source, const Options *options, size_t position, Error *error) {
-    Location location = {options_operand(options, position), options->dir, options->set};
-    bool ok = source_open(source, &location, error);
+    SourceRequest request = {
+        .location = {options_operand(options, position), options->dir, options->set}};
+    bool ok = source_open(source, &request, error);
     console_notices(&source->notices);
     return ok;
 }

@@ -1,5 +1,5 @@
-/* A sweep's cases joined with their stored samples and checked against the baseline: everything
- * that a report is derived from. */
+/* A dataset is a sweep's cases joined with their stored samples, with their answers checked. A
+ * report is derived from it alone. */
 #ifndef RESULTS_DATASET_H
 #define RESULTS_DATASET_H
 
@@ -15,10 +15,11 @@ typedef struct CaseResult {
     const char *output; /* what the first bad sample printed, or NULL */
     Verified verified;
     unsigned flags; /* those of the samples that count, and the case's own */
-    /* NULL when pending. Cases on one problem share a class; different problems may not. */
+    /* It is NULL while the case is pending. Cases on one problem share a class of machine, but
+     * different problems may not. */
     const Machine *machine;
-    /* What to divide by, as Case.baseline; it need not be ok. NULL if the sweep has none, or
-     * none from this machine class. */
+    /* The case that speedups are measured against, which need not be ok. It is NULL if the sweep
+     * has none, or none from this class of machine. */
     const struct CaseResult *baseline;
     Samples samples;     /* the timed ones, in the order taken; see sample_counts() */
     Samples extras;      /* those of every other role, which do not count towards its times */

@@ -1,7 +1,7 @@
 #include "results/renamed.h"
 
-/* Whether the case has been run as it is now. Those versions go into `owned`, so that a new twin of
- * the case cannot take them. */
+/* Returns whether the case has been run as it is now. Those versions go into `owned`, so that a new
+ * twin of the case cannot take them. */
 static bool claim_own_versions(const Record *record, const Case *sweep_case, const CaseKey *key,
                                HashIndex *owned) {
     bool found = false;
@@ -14,7 +14,7 @@ static bool claim_own_versions(const Record *record, const Case *sweep_case, con
     return found;
 }
 
-/* By recipe, the version that was run last among those that no case owns. */
+/* Indexes by recipe the versions that no case owns, keeping the one that was run last. */
 static HashIndex index_unowned(const Record *record, const HashIndex *owned) {
     HashIndex unowned = {0};
     LIST_EACH (version, record->versions) {
@@ -29,13 +29,13 @@ static HashIndex index_unowned(const Record *record, const HashIndex *owned) {
 
 void record_follow_renames(Record *record, const Sweep *sweep, const PresentPrograms *present) {
     HashIndex owned = {0};
-    LIST(const Case *) strangers = {0};
+    LIST(const Case *) unmatched = {0};
     SWEEP_EACH_CASE (sweep_case, sweep)
         if (present->runnable[sweep_case->position] &&
             !claim_own_versions(record, sweep_case, &present->keys[sweep_case->position], &owned))
-            list_push(NULL, &strangers, sweep_case);
-    HashIndex unowned = strangers.count ? index_unowned(record, &owned) : (HashIndex){0};
-    LIST_EACH (sweep_case, strangers) {
+            list_push(NULL, &unmatched, sweep_case);
+    HashIndex unowned = unmatched.count ? index_unowned(record, &owned) : (HashIndex){0};
+    LIST_EACH (sweep_case, unmatched) {
         CaseVersion *version =
             hash_index_get(&unowned, key_recipe_digest(&present->keys[(*sweep_case)->position]));
         if (version && !version->sweep_case) {
@@ -43,7 +43,7 @@ void record_follow_renames(Record *record, const Sweep *sweep, const PresentProg
             record_bind(record, (*sweep_case)->identity, version);
         }
     }
-    free(strangers.items);
+    free(unmatched.items);
     hash_index_release(&unowned);
     hash_index_release(&owned);
 }

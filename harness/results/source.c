@@ -1,10 +1,12 @@
 #include "results/source.h"
 
 #include "base/files.h"
+#include "cases/case_list.h"
 #include "cases/expand.h"
 #include "config/config.h"
 #include "record/reader.h"
 #include "results/renamed.h"
+#include "results/stored_cases.h"
 
 #include <string.h>
 
@@ -35,10 +37,26 @@ static bool open_folder(Source *source, const Location *location, Error *error) 
     return config_parse(&source->sweep, &origin, record->config, strlen(record->config), error);
 }
 
-/* "cores" and "max" are those of the machine that measured last, not of the one that reports. */
+static bool is_too_large_to_list(const Space *space) {
+    double total = 0;
+    LIST_EACH (grid, space->grids)
+        total += grid_size(grid, ~0u);
+    return total > MAX_CASES;
+}
+
+/* A report has a row for every case of the config, measured or not, unless there are too many to
+ * list. "cores" and "max" are those of the machine that measured last, not of this one. */
 static bool choose_cases(Source *source, Error *error) {
     const Machine *machine = &newest_run(&source->record)->machine;
-    return sweep_expand(&source->sweep, machine->cores, machine->cpus, error);
+    Space space;
+    bool ok = space_open(&space, &source->sweep, machine->cores, machine->cpus, error);
+    if (ok && is_too_large_to_list(&space)) {
+        space_add_stored_cases(&space, &source->record, true);
+        sweep_order_cases(&source->sweep);
+    }
+    space_release(&space);
+    return ok && (source->sweep.cases.count ||
+                  sweep_expand(&source->sweep, machine->cores, machine->cpus, error));
 }
 
 static bool load_and_join(Source *source, Error *error) {
@@ -62,7 +80,8 @@ static void add_notices(Source *source, const Strings *notices) {
         list_push(&source->sweep.arena, &source->notices, *notice);
 }
 
-bool source_open(Source *source, const Location *location, Error *error) {
+bool source_open(Source *source, const SourceRequest *request, Error *error) {
+    const Location *location = &request->location;
     *source = (Source){0};
     bool is_folder = location->path && path_is_folder(location->path);
     bool ok = (is_folder ? open_folder : open_config)(source, location, error) &&

@@ -6,6 +6,11 @@
 #include "results/dataset.h"
 #include "results/location.h"
 
+typedef struct {
+    /* Its path may also name a results folder, which is shown by the config of its newest run. */
+    Location location;
+} SourceRequest;
+
 /* The dataset points into the other members, so an open source must not be moved. */
 typedef struct {
     Dataset dataset;
@@ -16,10 +21,9 @@ typedef struct {
     Record record;
 } Source;
 
-/* The location's path may also name a results folder, which is then shown by the config of its
- * newest run. Having no results at all is a usage error. Whether or not this succeeds, the notices
+/* Having no results at all is a usage error. Whether or not this succeeds, the notices
  * are worth printing and the source must be released. */
-bool source_open(Source *source, const Location *location, Error *error);
+bool source_open(Source *source, const SourceRequest *request, Error *error);
 void source_release(Source *source);
 
 #endif

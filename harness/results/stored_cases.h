@@ -1,0 +1,13 @@
+/* Lists a sweep's cases from the record's `case` lines, so that its space need not be walked. */
+#ifndef STORED_CASES_H
+#define STORED_CASES_H
+
+#include "cases/space.h"
+#include "record/record.h"
+
+/* Adds the record's cases to the space's sweep, or with `only_asked` just those that its config
+ * asks for. A case whose variant or axes the config no longer has cannot be added. The caller puts
+ * the cases in order afterwards. */
+void space_add_stored_cases(Space *space, const Record *record, bool only_asked);
+
+#endif

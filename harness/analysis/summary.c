@@ -59,6 +59,13 @@ const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) 
     return best;
 }
 
+bool summary_is_better_tuning(const Summary *summary, const Summary *other) {
+    if (!other || summary == summary->tunings->best)
+        return true;
+    return other != other->tunings->best &&
+           summary_is_faster(summary, other, summaries_measure(summary, other));
+}
+
 const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant) {
     LIST_EACH (tunings, on_problem->variants)
         if (tunings->variant == variant)

@@ -101,6 +101,9 @@ double sample_time(const Sample *sample, MetricId measure);
 
 /* The variant's fastest case by that measure. NULL if there is none, or `tunings` is NULL. */
 const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure);
+/* Whether an ok case should stand for a set of its variant's tunings in place of `other`, which may
+ * be NULL. The variant's best tuning always does, so that all parts of a report agree. */
+bool summary_is_better_tuning(const Summary *summary, const Summary *other);
 /* NULL if the variant has no case on this problem. */
 const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant);
 /* A digest of `values` on the axes whose bits are set in `axes`. */

@@ -59,15 +59,15 @@ def test_every_chart_is_drawn_and_its_script_runs_by_hand(project):
     assert "gnuplot" not in project.call("run").stderr
     charts = stems(project.reports, "gp")
     assert charts == {
-        *("speedup", "speedup-e2e", "time", "time-e2e", "time-bars", "time-block_size"),
+        *("speedup", "speedup-e2e", "time", "time-e2e", "time-block_size"),
         *("scaling", "scaling-problems", "efficiency", "phases", "drift"),
     }
     assert stems(project.reports, "svg") == stems(project.reports, "png") == charts
     assert not stems(project.reports, "pdf")
     labels = svg_texts(project.reports / "scaling.svg")
-    room_for_two = "oversubscribed" not in project.summary()[2]["flags"]
-    assert {"mpi", "ideal"} <= labels and ("Amdahl fit" in labels) == room_for_two
-    assert "serial, k = 1.00" in svg_texts(project.reports / "time.svg")
+    room_for_three = "oversubscribed" not in project.summary()[3]["flags"]
+    assert {"mpi", "ideal"} <= labels and ("Amdahl fit" in labels) == room_for_three
+    assert {"serial", "mpi, ranks=8", "card"} <= svg_texts(project.reports / "time.svg")
 
     drawn = (project.reports / "speedup.svg").read_bytes()
     (project.reports / "speedup.svg").unlink()
@@ -77,11 +77,11 @@ def test_every_chart_is_drawn_and_its_script_runs_by_hand(project):
 
 
 @needs("gnuplot")
-def test_a_single_sample_is_drawn_and_pdf_comes_on_request(project):
-    project.with_charts().configure(variants=[constant("only", 1e-5)], repeats=1)
+def test_single_samples_are_drawn_and_pdf_comes_on_request(project):
+    project.with_charts().configure(variants=[constant("a", 2e-5), constant("b", 1e-5)], repeats=1)
     project.call("run")
     assert "gnuplot" not in project.call("report", "--pdf").stderr
-    assert stems(project.reports, "pdf") == stems(project.reports, "gp") >= {"speedup", "time"}
+    assert stems(project.reports, "pdf") == stems(project.reports, "gp") >= {"speedup"}
     project.call("report")
     assert not stems(project.reports, "pdf")
 
@@ -91,7 +91,7 @@ def test_awkward_names_stay_text_in_charts(project):
     configure_awkward(project.with_charts())
     assert "gnuplot" not in project.call("run", status=1).stderr
     assert svg_texts(project.reports / "speedup.svg") >= {*AWKWARD_NAMES, "=A1 50%d", '<b>`id`|"_'}
-    assert svg_texts(project.reports / "phases.svg") >= set(AWKWARD_NAMES)
+    assert "=A1 50%d: `touch pwned`" in svg_texts(project.reports / "phases.svg")
     assert not list(project.folder.rglob("pwned"))
 
 
@@ -102,7 +102,7 @@ def test_awkward_names_stay_text_in_charts(project):
 def test_a_failing_gnuplot_is_a_notice_and_leaves_no_broken_picture(project, script, reason):
     project.env["SWEEPBENCH_GNUPLOT"] = "./broken"
     project.write("broken", f"#!/bin/sh\n{script}\n", executable=True)
-    project.configure(variants=[constant("only", 1e-5)], repeats=1)
+    project.configure(variants=[constant("a", 2e-5), constant("b", 1e-5)], repeats=1)
     assert re.search(f"could not draw speedup.gp: .*{reason}", project.call("run").stderr)
     assert "could not be drawn" in (project.reports / "index.html").read_text()
     assert "<img" not in (project.reports / "index.html").read_text()
@@ -154,8 +154,8 @@ def test_a_report_that_cannot_be_written_is_an_error(project):
     assert "reports/sweep" in project.call("report", status=3).stderr
 
 
-def test_sizes_that_all_but_coincide_get_a_place_each_and_no_exponent(project):
+def test_sizes_that_all_but_coincide_get_a_place_each(project):
     project.configure(sizes=[1023, 1024, 1025], variants=[constant("only", 1e-5, "{size}")])
     project.call("run")
     script = (project.reports / "time.gp").read_text()
-    assert '("1023" 0, "1024" 1, "1025" 2)' in script and "k =" not in script
+    assert '("1023" 0, "1024" 1, "1025" 2)' in script

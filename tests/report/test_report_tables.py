@@ -72,7 +72,7 @@ def test_without_kernel_times_end_to_end_is_used(project):
     one, two = project.summary()
     assert (two["kernel_s"], two["kernel_speedup"]) == ("", "")
     assert float(two["efficiency"]) == pytest.approx(float(one["e2e_s"]) / float(two["e2e_s"]) / 2)
-    assert "End-to-end speedup" in (project.reports / "speedup.gp").read_text()
+    assert "speedup in end-to-end time" in (project.reports / "scaling.gp").read_text()
 
 
 def test_a_long_table_has_every_case_and_a_summary(project):

@@ -69,7 +69,7 @@ static Chart *chart_through(Arena *arena, const double *y, size_t count) {
         chart_add_tick(chart, &chart->x.ticks, (double)i + 1, arena_printf(arena, "%zu", i + 1));
     }
     chart_finish(chart, &charts);
-    assert_int_equal(charts.count, count > 0);
+    assert_int_equal(charts.count, count > 1);
     return chart;
 }
 
@@ -77,15 +77,15 @@ static void axes_fit_the_data(void **state) {
     (void)state;
     Arena arena = {0};
     chart_through(&arena, NULL, 0);
-    const Chart *point = chart_through(&arena, (double[]){3, 3}, 1);
+    chart_through(&arena, (double[]){3, 3}, 1);
+    const Chart *point = chart_through(&arena, (double[]){3, 3}, 2);
     assert_true(point->y.min < 3 && point->y.max > 3 && point->y.ticks.count >= 3);
     assert_false(chart_through(&arena, (double[]){1, 10}, 2)->y.log);
     assert_true(chart_through(&arena, (double[]){1, 1000}, 2)->y.log);
     assert_false(chart_through(&arena, (double[]){0, 1000}, 2)->y.log);
 
     const ChartAxis *crowded = &chart_through(&arena, (double[]){1, 2}, 300)->x;
-    assert_true(crowded->ticks.count >= 5 &&
-                crowded->ticks.count <= CHART_WIDTH / (4 * CHART_CHARACTER));
+    assert_true(crowded->ticks.count >= 5 && crowded->ticks.count <= 20);
     assert_string_equal(crowded->ticks.items[crowded->ticks.count - 1].label, "300");
     arena_release(&arena);
 }

@@ -1,12 +1,21 @@
-/* A chart as a plain value. All strings are plain text; gnuplot_script.c is its writer. */
+/* A chart as a plain value. All strings are plain text.
+ *
+ * A chart is made in three steps. chart_new gives an empty one. The maker labels its axes and adds
+ * series of points, in the data's own units. chart_finish (layout.c) then chooses units, ranges and
+ * ticks, places the bars and adds it to a list, which gnuplot_script.c later writes out.
+ *
+ *   Lines        Series of MARK_LINE.
+ *   Grouped bars A category for each group on x, and a series of MARK_BARS for each member.
+ *   Stacked bars The same with `stacked` set; each point is then the length of its own part.
+ *   Lying bars   The categories on y, and series of MARK_ROWS, filled with chart_add_row.
+ *   A heat map   Categories on both x and y, one series of MARK_CELLS, and a label on `colour`. */
 #ifndef REPORT_CHART_CHART_H
 #define REPORT_CHART_CHART_H
 
 #include "analysis/estimate.h"
+#include "model/figure.h"
 #include "model/sweep.h"
 
-/* In SVG pixels. */
-enum { CHART_WIDTH = 640, CHART_FONT = 13, CHART_CHARACTER = 8 };
 /* There are this many colours, and more lines than that cannot be told apart anyway. */
 enum { MOST_SERIES = 16 };
 
@@ -15,16 +24,19 @@ typedef enum {
     MARK_POINTS, /* symbols alone */
     MARK_DOTS,   /* small ones for many points, on a linear x axis */
     MARK_GUIDE,  /* a thin line: an ideal, a fit or a limit */
-    MARK_BARS,   /* upright, from the bottom of the chart */
-    MARK_ROWS    /* bars that lie from `from` to x; the interval is of x */
+    MARK_BARS,   /* upright bars, which become symbols if their axis is logarithmic */
+    MARK_ROWS,   /* the same lying down, so that x is the value */
+    MARK_CELLS   /* the cells of a heat map */
 } Mark;
 
 typedef enum { DASH_NONE = 1, DASH_LONG, DASH_DOTTED, DASH_MIXED } Dash;
 
 typedef struct {
-    double x, y;
-    double lo, hi; /* NAN without an interval */
-    double from;   /* for MARK_ROWS; NAN is the left edge */
+    double place; /* where it is along x, or along y for MARK_ROWS */
+    Estimate value;
+    double row;     /* of a cell */
+    double base;    /* where a bar begins; chart_finish fills it */
+    bool after_gap; /* no line joins it to the point before */
 } ChartPoint;
 
 typedef struct {
@@ -33,8 +45,10 @@ typedef struct {
     const char *colour; /* "#RRGGBB" */
     size_t symbol;      /* any number; neighbours differ */
     Dash dash;
-    double thickness; /* of bars, in the units of their axis */
     LIST(ChartPoint) points;
+    bool in_gap; /* the last point offered had no value */
+    /* chart_finish places a bar within its category with these. */
+    double offset, thickness;
 } Series;
 
 typedef struct {
@@ -46,29 +60,35 @@ typedef LIST(Tick) Ticks;
 
 typedef enum {
     SCALE_FROM_ZERO, /* logarithmic instead if the values span a wide range */
-    SCALE_TIGHT,     /* likewise */
+    SCALE_TIGHT,     /* the same, but it need not begin at zero */
     SCALE_LINEAR,    /* from zero, whatever the range */
     SCALE_LOG,
-    SCALE_CATEGORIES /* ticks at 0, 1, 2, ... */
+    SCALE_CATEGORIES /* see chart_add_category */
 } Scale;
 
 typedef struct {
     const char *label;
     Scale scale;
-    bool seconds;   /* chart_finish picks a unit, converts the values and adds it to the label */
-    Ticks ticks;    /* by rising value; if there are none, chart_finish picks round ones */
-    Ticks opposite; /* on the far side: above the chart each has a line, as a mark */
-    /* Filled by chart_finish, but for a linear `max` that is given. */
+    bool seconds;         /* chart_finish picks a unit, converts the values and names the unit */
+    bool lower_is_better; /* a heat map gives the best cells the brightest colour */
+    Ticks ticks;          /* by rising value; if there are none, chart_finish picks round ones */
+    Ticks opposite;       /* on the far side: above the chart each has a line, as a mark */
+    /* chart_finish fills these, except for a linear `max` that is given. */
     double min, max;
     bool log, slanted;
 } ChartAxis;
 
 typedef struct {
-    Arena *arena;                           /* owns or outlives everything here */
-    const char *name;                       /* the stem of its files: ours, never a user's text */
+    Arena *arena;     /* owns or outlives everything here */
+    const char *name; /* the stem of its files: letters, digits, - and _ only */
     const char *title, *subtitle, *caption; /* the caption is for the page only */
-    ChartAxis x, y;
+    FigureStyle style;                      /* chart_finish fills in what is zero */
+    bool for_print; /* it always gets a PDF, and its PNG has a printer's resolution */
+    bool stacked;
+    ChartAxis x, y, colour;
     LIST(Series *) series;
+    size_t key_columns; /* chart_finish fills this and the next */
+    bool cells_have_numbers;
     bool drawn; /* its pictures have been written */
 } Chart;
 
@@ -77,22 +97,30 @@ typedef LIST(Chart *) Charts;
 extern const char CHART_GREY[];
 
 Chart *chart_new(Arena *arena, const char *name, const char *title);
+/* With a NULL colour, the series gets a colour and a symbol that no other in the chart has. */
 Series *chart_add_series(Chart *chart, const char *label, Mark mark, const char *colour);
-/* In the colour and symbol that the variant has in every chart. */
+/* The series has the colour and symbol that the variant has in every chart, unless another series
+ * in the key already has them. */
 Series *chart_add_variant(Chart *chart, const char *label, Mark mark, const Variant *variant);
-/* Each adds nothing for a value that does not exist. */
+/* A value that does not exist adds no point, and leaves a gap in a line. */
 void chart_add_point(Chart *chart, Series *series, double x, Estimate y);
 void chart_add_plain_point(Chart *chart, Series *series, double x, double y);
-void chart_add_row(Chart *chart, Series *series, double y, double from, Estimate x);
+void chart_add_row(Chart *chart, Series *series, double y, Estimate x);
+void chart_add_cell(Chart *chart, Series *series, double x, double y, Estimate value);
 void chart_add_tick(Chart *chart, Ticks *ticks, double at, const char *label);
-/* Sets ranges, scales and ticks so that no labels overlap, and adds the chart to the list, unless
- * it has nothing but guides to show. */
-void chart_finish(Chart *chart, Charts *charts);
+/* Makes the axis one of categories, adds one, and returns its place: 0, 1, 2 and so on. */
+double chart_add_category(Chart *chart, ChartAxis *axis, const char *label);
+/* Lays the chart out and adds it to the list. A chart with fewer than two points of data says no
+ * more than a table does, so it is left out unless it is for print. Returns whether it was added.
+ */
+bool chart_finish(Chart *chart, Charts *charts);
 
+bool series_is_bars(const Series *series);
+/* The axis along which the series' values lie. */
+const ChartAxis *series_value_axis(const Chart *chart, const Series *series);
 /* How far along a finished axis a value lies, from 0 to 1. */
 double chart_fraction(const ChartAxis *axis, double at);
-/* The height of the plotting area. */
-int chart_plot_height(const Chart *chart);
-const char *variant_colour(const Variant *variant);
+/* Whether two finished charts have the same points, to within what the eye can tell. */
+bool charts_look_alike(const Chart *a, const Chart *b);
 
 #endif

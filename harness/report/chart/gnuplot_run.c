@@ -115,7 +115,8 @@ static Job *plan_jobs(Arena *arena, ReportFolder *folder, const Charts *charts, 
             const char *extension = formats[format].extension;
             const char *path = report_folder_claim(
                 folder, arena_printf(arena, "%s.%s", jobs[i].chart->name, extension));
-            jobs[i].pictures[format] = pdf || !string_equal(extension, "pdf") ? path : NULL;
+            bool wanted = pdf || jobs[i].chart->for_print || !string_equal(extension, "pdf");
+            jobs[i].pictures[format] = wanted ? path : NULL;
         }
     }
     return jobs;

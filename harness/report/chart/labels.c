@@ -1,5 +1,6 @@
 #include "report/chart/labels.h"
 
+#include "analysis/trend.h"
 #include "report/names.h"
 
 const char *chart_measure_label(Arena *arena, const Sweep *sweep, MetricId measure) {
@@ -20,18 +21,49 @@ const char *chart_variant_label(Arena *arena, const Variant *variant) {
                                : variant->name;
 }
 
+const char *chart_value_label(Arena *arena, const Axis *axis, const AxisValue *value) {
+    if (axis->square && value->x == value->y)
+        return arena_printf(arena, "%d\u00B2", value->x);
+    return value->text;
+}
+
+const char *chart_values_label(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
+                               uint32_t axes) {
+    Text label = {0};
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (axes >> i & 1 && values[i])
+            text_printf(&label, "%s%s", label.length ? ", " : "",
+                        chart_value_label(arena, &sweep->axes.items[i], values[i]));
+    return text_finish(&label, arena);
+}
+
 const char *chart_problem_label(Arena *arena, const Sweep *sweep, const Problem *problem,
-                                int except) {
+                                uint32_t except) {
     uint32_t axes = axes_that_vary(sweep);
     for (size_t i = 0; i < sweep->axes.count; i++)
         axes |= (uint32_t)!sweep->axes.items[i].quiet << i;
-    return values_name(arena, sweep, problem->values, except < 0 ? axes : axes & ~(1u << except));
+    return values_name(arena, sweep, problem->values, axes & ~except);
+}
+
+uint32_t axes_of_names(const Sweep *sweep) {
+    uint32_t axes = 0;
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        axes |= (uint32_t)!axis_is_numeric(&sweep->axes.items[i]) << i;
+    return axes & axes_of_problem(sweep) & axes_that_vary(sweep);
+}
+
+bool problems_are_peers(const Sweep *sweep, const Problem *a, const Problem *b) {
+    uint32_t others = axes_of_problem(sweep) & ~axes_of_names(sweep);
+    return values_key(0, sweep, a->values, others) == values_key(0, sweep, b->values, others);
+}
+
+void chart_add_note(Chart *chart, const char *note) {
+    bool has_subtitle = chart->subtitle && *chart->subtitle;
+    chart->subtitle = arena_printf(chart->arena, "%s%s(%s)", has_subtitle ? chart->subtitle : "",
+                                   has_subtitle ? " " : "", note);
 }
 
 void chart_note_left_out(Chart *chart, size_t left_out) {
-    bool has_subtitle = chart->subtitle && *chart->subtitle;
     if (left_out)
-        chart->subtitle =
-            arena_printf(chart->arena, "%s%s(%zu more not shown)",
-                         has_subtitle ? chart->subtitle : "", has_subtitle ? " " : "", left_out);
+        chart_add_note(chart, arena_printf(chart->arena, "%zu more not shown", left_out));
 }

@@ -10,9 +10,21 @@ const char *chart_measure_label(Arena *arena, const Sweep *sweep, MetricId measu
 /* An axis of the measure's values, with its label and unit. */
 ChartAxis chart_measure_axis(Arena *arena, const Sweep *sweep, MetricId measure);
 const char *chart_variant_label(Arena *arena, const Variant *variant);
-/* The problem's values, but for regions that do not vary and the axis `except` (-1 for none). */
+/* The value's text, or "1000²" for a square. */
+const char *chart_value_label(Arena *arena, const Axis *axis, const AxisValue *value);
+/* The values alone, joined by commas, on those of the axes that have one. */
+const char *chart_values_label(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
+                               uint32_t axes);
+/* The problem's values, without quiet axes that do not vary and those in the set `except`. */
 const char *chart_problem_label(Arena *arena, const Sweep *sweep, const Problem *problem,
-                                int except);
+                                uint32_t except);
+/* The problem axes that vary and hold names, such as a list of benchmarks. No value of one is the
+ * largest, so a chart of the largest problem has to show them all. */
+uint32_t axes_of_names(const Sweep *sweep);
+/* Whether two problems differ on no axis but those. */
+bool problems_are_peers(const Sweep *sweep, const Problem *a, const Problem *b);
+/* Adds the note to the subtitle, in brackets. */
+void chart_add_note(Chart *chart, const char *note);
 /* Adds to the subtitle that `left_out` lines or bars did not fit, if any did not. */
 void chart_note_left_out(Chart *chart, size_t left_out);
 

@@ -1,120 +1,125 @@
-/* Ranges, scales and ticks. Left to gnuplot, one point is an empty range and labels collide. */
+/* Lays a chart out. gnuplot places the title, the labels and the key, and sizes the margins to
+ * suit, so that a script can be edited by hand. It does not keep text from colliding, though. So
+ * the room that it will leave for the plot is estimated here, and ticks are thinned or slanted and
+ * titles are wrapped to fit that. Lengths are in points. */
 #include "report/characters.h"
 #include "report/chart/chart.h"
+#include "report/chart/scale.h"
 
-enum { WIDE_RANGE = 20, PLOT_WIDTH = CHART_WIDTH - 130, LONGEST_TICK = 18, LONGEST_ROW_NAME = 32 };
+#include <string.h>
+
+enum { DEFAULT_WIDTH = 480, DEFAULT_FONT_SIZE = 10, LONGEST_TICK = 18, LONGEST_NAME = 44 };
+/* The width of an average character and the height of a line, as multiples of the font's size. */
+static const double CHARACTER = 0.62, LINE = 1.5;
+static const double DEFAULT_PLOT_SHAPE = 0.46, SHARE_FOR_BARS = 0.8;
 
 typedef struct {
-    double least, most;
-    bool has_bars; /* which grow along this axis */
-} Extent;
+    Chart *chart;
+    double character, line;
+    double plot_width, plot_height;
+} Layout;
 
-static void extend(Extent *extent, double value) {
-    extent->least = fmin(extent->least, value);
-    extent->most = fmax(extent->most, value);
+static bool has_text(const char *text) {
+    return text && *text;
 }
 
-static Extent extent_of(const Chart *chart, bool along_x) {
-    Extent extent = {INFINITY, -INFINITY, false};
+static bool is_heat_map(const Chart *chart) {
+    return chart->series.items[0]->mark == MARK_CELLS;
+}
+
+/* Returns the number of points of data that are left. */
+static size_t drop_empty_series(Chart *chart) {
+    size_t kept = 0, points = 0;
     LIST_EACH (series, chart->series) {
-        Mark mark = (*series)->mark;
-        extent.has_bars |= mark == (along_x ? MARK_ROWS : MARK_BARS);
+        if ((*series)->points.count) {
+            points += (*series)->mark == MARK_GUIDE ? 0 : (*series)->points.count;
+            chart->series.items[kept++] = *series;
+        }
+    }
+    chart->series.count = kept;
+    return points;
+}
+
+/* Returns the end of the last bar at this place among the series before `end`, or NAN. */
+static double bar_before(const Chart *chart, Series *const *end, double place) {
+    while (end-- > chart->series.items)
+        LIST_EACH (point, (*end)->points)
+            if (series_is_bars(*end) && point->place == place)
+                return point->value.value;
+    return NAN;
+}
+
+static void stack_bars(Chart *chart) {
+    LIST_EACH (series, chart->series) {
         LIST_EACH (point, (*series)->points) {
-            extend(&extent, along_x ? point->x : point->y);
-            if (along_x == (mark == MARK_ROWS)) {
-                extend(&extent, point->lo);
-                extend(&extent, point->hi);
+            double base = bar_before(chart, series, point->place);
+            if (series_is_bars(*series) && !isnan(base)) {
+                point->base = base;
+                point->value = (Estimate){base + point->value.value, NAN, NAN};
             }
         }
     }
-    return extent;
 }
 
-static void convert_seconds(Chart *chart, ChartAxis *axis) {
-    bool along_x = axis == &chart->x;
-    double most = extent_of(chart, along_x).most;
-    double factor = most >= 1 ? 1 : most >= 1e-3 ? 1e3 : 1e6;
-    const char *unit = most >= 1 ? "s" : most >= 1e-3 ? "ms" : "\u00B5s";
-    axis->label = arena_printf(chart->arena, "%s (%s)", axis->label, unit);
+/* Bars that share a category stand side by side unless they are stacked. Returns how many do. */
+static size_t group_bars(Chart *chart) {
+    size_t count = 0, index = 0;
+    bool shared = false;
     LIST_EACH (series, chart->series) {
-        LIST_EACH (point, (*series)->points) {
-            *(along_x ? &point->x : &point->y) *= factor;
-            point->lo *= factor;
-            point->hi *= factor;
-            point->from *= factor;
-        }
+        if (!series_is_bars(*series))
+            continue;
+        count++;
+        LIST_EACH (point, (*series)->points)
+            shared = shared || !isnan(bar_before(chart, series, point->place));
     }
-}
-
-static void set_range(ChartAxis *axis, Extent extent) {
-    bool wide = axis->scale != SCALE_LINEAR && extent.most > WIDE_RANGE * extent.least;
-    axis->log =
-        axis->scale != SCALE_CATEGORIES && extent.least > 0 && (axis->scale == SCALE_LOG || wide);
-    if (axis->scale == SCALE_CATEGORIES) {
-        axis->min = -0.6;
-        axis->max = (double)axis->ticks.count - 0.4;
-    } else if (axis->log) {
-        double margin = fmax(pow(extent.most / extent.least, 0.06), 1.06);
-        axis->min =
-            extent.has_bars ? pow(10, floor(log10(extent.least / 1.5))) : extent.least / margin;
-        axis->max = extent.most * margin;
-    } else {
-        double least = axis->scale == SCALE_TIGHT ? extent.least : fmin(extent.least, 0);
-        double span = fmax(extent.most - least, 0.02 * fabs(least));
-        double margin = span > 0 ? 0.06 * span : 1;
-        axis->min = least == 0 && axis->scale != SCALE_TIGHT ? 0 : least - margin;
-        axis->max = axis->max > 0 ? axis->max : extent.most + margin;
+    bool grouped = shared && !chart->stacked;
+    LIST_EACH (series, chart->series) {
+        if (!series_is_bars(*series))
+            continue;
+        double slot = SHARE_FOR_BARS / (double)(grouped ? count : 1);
+        (*series)->thickness = 0.88 * slot;
+        (*series)->offset = grouped ? ((double)index++ + 0.5) * slot - SHARE_FOR_BARS / 2 : 0;
     }
+    return grouped ? count : 1;
 }
 
-static void add_number_tick(Chart *chart, ChartAxis *axis, double at) {
-    if (at >= axis->min && at <= axis->max)
-        chart_add_tick(chart, &axis->ticks, at, arena_printf(chart->arena, "%g", at));
+static double widest_label(const Layout *layout, const Ticks *ticks) {
+    double widest = 0;
+    LIST_EACH (tick, *ticks)
+        widest = fmax(widest, (double)text_columns(tick->label) * layout->character);
+    return widest;
 }
 
-static void add_round_ticks(Chart *chart, ChartAxis *axis) {
-    if (axis->log && axis->max > 5 * axis->min) {
-        bool few_decades = axis->max < 500 * axis->min;
-        for (int power = (int)floor(log10(axis->min)); power <= (int)log10(axis->max); power++) {
-            add_number_tick(chart, axis, pow(10, power));
-            if (few_decades) {
-                add_number_tick(chart, axis, 2 * pow(10, power));
-                add_number_tick(chart, axis, 5 * pow(10, power));
-            }
-        }
-        return;
-    }
-    double rough = (axis->max - axis->min) / 8, decade = pow(10, floor(log10(rough)));
-    double step = decade * (rough <= 2 * decade ? 2 : rough <= 5 * decade ? 5 : 10);
-    for (int i = 0; i <= 9; i++)
-        add_number_tick(chart, axis, (floor(axis->min / step) + i) * step);
+static void shorten_labels(Chart *chart, Ticks *ticks, size_t columns) {
+    LIST_EACH (tick, *ticks)
+        tick->label = text_shortened(chart->arena, tick->label, columns);
 }
 
-double chart_fraction(const ChartAxis *axis, double at) {
-    return axis->log ? log(at / axis->min) / log(axis->max / axis->min)
-                     : (at - axis->min) / (axis->max - axis->min);
+/* The width that an axis and its label take beside the plot. */
+static double side_width(const Layout *layout, const ChartAxis *axis) {
+    return widest_label(layout, &axis->ticks) + widest_label(layout, &axis->opposite) +
+           2 * layout->character + (has_text(axis->label) ? 1.3 * layout->line : 0);
 }
 
-static double room_for(const Tick *tick, bool side_by_side) {
-    return side_by_side ? (double)(text_columns(tick->label) + 1) * CHART_CHARACTER
-                        : 1.5 * CHART_FONT;
-}
-
-static bool collide(const ChartAxis *axis, const Tick *a, const Tick *b, double length,
-                    bool side_by_side) {
+static bool ticks_collide(const Layout *layout, const ChartAxis *axis, const Tick *a, const Tick *b,
+                          bool side_by_side) {
+    double length = axis == &layout->chart->x ? layout->plot_width : layout->plot_height;
     double distance = length * fabs(chart_fraction(axis, b->at) - chart_fraction(axis, a->at));
-    return distance < (room_for(a, side_by_side) + room_for(b, side_by_side)) / 2;
+    if (!side_by_side)
+        return distance < (axis->slanted ? 1.1 : 0.8) * layout->line;
+    return distance <
+           (double)(text_columns(a->label) + text_columns(b->label) + 1) * layout->character / 2;
 }
 
-/* Drops each tick that is off the axis or too near the one before; the last of the scale stays. */
-static void thin_out(const ChartAxis *axis, Ticks *ticks, double length, bool side_by_side) {
+/* Drops each tick that is off the axis or too near the one before. The last of the scale stays. */
+static void thin_out(const Layout *layout, const ChartAxis *axis, Ticks *ticks, bool side_by_side) {
     size_t kept = 0;
     for (size_t i = 0; i < ticks->count; i++) {
         const Tick *tick = &ticks->items[i], *last = &ticks->items[ticks->count - 1];
         if (tick->at < axis->min || tick->at > axis->max ||
-            (kept && collide(axis, &ticks->items[kept - 1], tick, length, side_by_side)) ||
+            (kept && ticks_collide(layout, axis, &ticks->items[kept - 1], tick, side_by_side)) ||
             (ticks == &axis->ticks && tick != last &&
-             collide(axis, tick, last, length, side_by_side)))
+             ticks_collide(layout, axis, tick, last, side_by_side)))
             continue;
         ticks->items[kept++] = *tick;
     }
@@ -122,49 +127,124 @@ static void thin_out(const ChartAxis *axis, Ticks *ticks, double length, bool si
 }
 
 /* Numbers between two labels can be guessed, but names and long sizes cannot. */
-static bool needs_slant(const ChartAxis *axis) {
+static bool needs_slant(const Layout *layout, const ChartAxis *axis) {
     for (size_t i = 1; i < axis->ticks.count; i++) {
         const Tick *tick = &axis->ticks.items[i];
         bool named = axis->scale == SCALE_CATEGORIES || text_columns(tick->label) > 7;
-        if (named && collide(axis, tick - 1, tick, PLOT_WIDTH, true))
+        if (named && ticks_collide(layout, axis, tick - 1, tick, true))
             return true;
     }
     return false;
 }
 
-static void lay_out(Chart *chart, ChartAxis *axis) {
-    bool along_x = axis == &chart->x;
-    if (axis->seconds)
-        convert_seconds(chart, axis);
-    set_range(axis, extent_of(chart, along_x));
-    if (!axis->ticks.count)
-        add_round_ticks(chart, axis);
-    LIST_EACH (tick, axis->ticks)
-        tick->label =
-            text_shortened(chart->arena, tick->label, along_x ? LONGEST_TICK : LONGEST_ROW_NAME);
-    if (along_x) {
-        double width = chart->y.scale == SCALE_CATEGORIES ? PLOT_WIDTH * 0.55 : PLOT_WIDTH;
-        axis->slanted = needs_slant(axis);
-        thin_out(axis, &axis->ticks, width, !axis->slanted);
-        thin_out(axis, &axis->opposite, width, true);
-    } else {
-        thin_out(axis, &axis->ticks, chart_plot_height(chart), false);
+/* Breaks the text at spaces into lines no wider than `width`, and adds their number to `lines`. */
+static const char *wrapped(const Layout *layout, const char *text, double width, size_t *lines) {
+    if (!has_text(text))
+        return NULL;
+    Arena *arena = layout->chart->arena;
+    size_t most = (size_t)fmax(12, width / (0.92 * layout->character)), used = 0;
+    Text out = {0};
+    text_add_one_line(&out, text_shortened(arena, text, 3 * most));
+    char *rest = text_finish(&out, arena);
+    for (char *word; (word = strsep(&rest, " "));) {
+        const char *shown = text_shortened(arena, word, most);
+        bool fits = out.length && used + 1 + text_columns(shown) <= most;
+        text_printf(&out, "%s%s", fits ? " " : out.length ? "\n" : "", shown);
+        used = (fits ? used + 1 : 0) + text_columns(shown);
+        *lines += !fits;
     }
+    return text_finish(&out, arena);
 }
 
-void chart_finish(Chart *chart, Charts *charts) {
-    size_t kept = 0;
-    bool has_data = false;
+/* Chooses the key's columns, and returns the number of rows that it takes outside the plot. */
+static size_t lay_out_key(const Layout *layout) {
+    Chart *chart = layout->chart;
+    size_t entries = 0, widest = 0;
+    size_t longest =
+        (size_t)fmin(LONGEST_NAME, fmax(8, layout->plot_width / layout->character - 4));
     LIST_EACH (series, chart->series) {
-        if ((*series)->points.count) {
-            has_data |= (*series)->mark != MARK_GUIDE;
-            chart->series.items[kept++] = *series;
-        }
+        if (!(*series)->label)
+            continue;
+        (*series)->label = text_shortened(chart->arena, (*series)->label, longest);
+        size_t columns = text_columns((*series)->label);
+        widest = columns > widest ? columns : widest;
+        entries++;
     }
-    chart->series.count = kept;
-    if (!has_data)
-        return;
-    lay_out(chart, &chart->x);
-    lay_out(chart, &chart->y);
+    if (!entries)
+        chart->style.key = KEY_NONE;
+    if (chart->style.key != KEY_BELOW && chart->style.key != KEY_ABOVE)
+        return 0;
+    size_t most = (size_t)fmax(1, layout->plot_width / ((double)(widest + 5) * layout->character));
+    size_t rows = (entries - 1) / most + 1;
+    chart->key_columns = (entries - 1) / rows + 1;
+    return rows;
+}
+
+/* Lays out all that is above and below the plot, and returns its height. */
+static double lay_out_top_and_bottom(const Layout *layout) {
+    Chart *chart = layout->chart;
+    ChartAxis *x = &chart->x;
+    shorten_labels(chart, &x->ticks, LONGEST_TICK);
+    x->slanted = needs_slant(layout, x);
+    thin_out(layout, x, &x->ticks, !x->slanted);
+    thin_out(layout, x, &x->opposite, true);
+    size_t lines = 2 + (x->opposite.count > 0) + lay_out_key(layout);
+    chart->title = wrapped(layout, chart->title, layout->plot_width, &lines);
+    chart->subtitle = wrapped(layout, chart->subtitle, layout->plot_width, &lines);
+    x->label = wrapped(layout, x->label, layout->plot_width, &lines);
+    return (double)(lines + (chart->title || chart->subtitle)) * layout->line +
+           (x->slanted ? 0.7 * widest_label(layout, &x->ticks) : 0);
+}
+
+static double natural_plot_height(const Layout *layout, size_t bars_in_group) {
+    const Chart *chart = layout->chart;
+    double usual = DEFAULT_PLOT_SHAPE * chart->style.width;
+    if (chart->y.scale != SCALE_CATEGORIES)
+        return usual;
+    double row = layout->line * fmax(1.45, 0.7 * (double)bars_in_group);
+    double rows = row * (double)chart->y.ticks.count;
+    return is_heat_map(chart) ? fmin(fmax(rows, 0.8 * usual), 2 * usual) : rows + layout->line;
+}
+
+static void lay_out(Chart *chart) {
+    FigureStyle *style = &chart->style;
+    Layout layout = {chart, CHARACTER * style->font_size, LINE * style->font_size, 0, 0};
+    bool heat_map = is_heat_map(chart);
+    size_t bars_in_group = group_bars(chart), unused = 0;
+    double height = style->height ? style->height : 0.7 * style->width;
+    int upright_ticks = (int)fmin(7, fmax(3, height / (2.4 * layout.line)));
+    scale_fit(chart, &chart->y, upright_ticks);
+    shorten_labels(chart, &chart->y.ticks, (size_t)(0.42 * style->width / layout.character));
+    layout.plot_width = style->width - side_width(&layout, &chart->y) - 2 * layout.character;
+    if (heat_map) {
+        scale_fit(chart, &chart->colour, upright_ticks);
+        layout.plot_width -= side_width(&layout, &chart->colour) + 2 * layout.character;
+    }
+    scale_fit(chart, &chart->x, (int)fmin(8, fmax(3, layout.plot_width / (8 * layout.character))));
+
+    double margins = lay_out_top_and_bottom(&layout);
+    layout.plot_height =
+        style->height ? style->height - margins : natural_plot_height(&layout, bars_in_group);
+    style->height = layout.plot_height + margins;
+    thin_out(&layout, &chart->y, &chart->y.ticks, false);
+    double upright = layout.plot_height + 2 * layout.line;
+    chart->y.label = wrapped(&layout, chart->y.label, upright, &unused);
+    chart->colour.label = wrapped(&layout, chart->colour.label, upright, &unused);
+    chart->cells_have_numbers =
+        heat_map && layout.plot_width / (chart->x.max - chart->x.min) > 3.7 * layout.character &&
+        layout.plot_height / (chart->y.max - chart->y.min) > 0.65 * layout.line;
+}
+
+bool chart_finish(Chart *chart, Charts *charts) {
+    if (drop_empty_series(chart) < (chart->for_print ? 1 : 2))
+        return false;
+    FigureStyle *style = &chart->style;
+    style->width = style->width ? style->width : DEFAULT_WIDTH;
+    style->font_size = style->font_size ? style->font_size : DEFAULT_FONT_SIZE;
+    style->font = style->font ? style->font : "sans-serif";
+    if (chart->stacked)
+        stack_bars(chart);
+    lay_out(chart);
     list_push(chart->arena, charts, chart);
+    return true;
 }

@@ -86,7 +86,7 @@ static void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analy
             arena_printf(arena, "of every %zu: the fastest, the slowest and two more", stretch);
     chart->x.label = "Sample";
     chart->x.scale = SCALE_LINEAR;
-    chart->y.label = arena_printf(arena, "%s / case's median",
+    chart->y.label = arena_printf(arena, "%s over its case's median",
                                   chart_measure_label(arena, analysis->sweep, analysis->measure));
     chart->y.scale = SCALE_TIGHT;
     chart_finish(chart, charts);

@@ -77,7 +77,7 @@ static void charts_add_roofline(Arena *arena, Charts *charts, const Analysis *an
         most = fmax(most, intensity);
     }
     add_roofs(chart, analysis->sweep, roofs, count, least, most);
-    chart->subtitle = chart_problem_label(arena, analysis->sweep, on_problem->problem, -1);
+    chart->subtitle = chart_problem_label(arena, analysis->sweep, on_problem->problem, 0);
     chart->caption = "Each variant at its best tuning. Under the slope of its limit a variant is "
                      "bound by memory, under the flat part by arithmetic.";
     chart_note_left_out(chart, left_out);

@@ -11,7 +11,7 @@ static void add_growth(Table *table, const Analysis *analysis, const Slice *slic
     bool first = true;
     LIST_EACH (variant, sweep->variants) {
         Fit fit = slice_growth(slice, *variant, analysis->measure);
-        if (isnan(fit.parameter))
+        if (isnan(fit.parameter) || fit.points < FEWEST_POINTS_TO_FIT)
             continue;
         table_add_row(table, ROW_PLAIN, first);
         first = false;

@@ -29,6 +29,9 @@ extern const Topic topic_pictures;
 extern const Topic topic_machine;
 extern const Topic topic_method;
 
+/* Any law passes through two points, so a fit is shown only if it has more. */
+enum { FEWEST_POINTS_TO_FIT = 3 };
+
 /* A smaller factor than this is not worth a finding. */
 #define NOTABLE_RATIO 1.1
 

@@ -2,42 +2,83 @@
 
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
-#include "report/digits.h"
 #include "report/names.h"
 
-enum { MOST_OTHER_AXES = 2, MOST_BAR_GROUPS = 8, FEW_POINTS = 20, MOST_POINTS = 200 };
+enum { MOST_OTHER_AXES = 2, MOST_BAR_GROUPS = 30, FEW_POINTS = 20, MOST_POINTS = 200 };
 
+/* What one chart shows. */
 typedef struct {
     Arena *arena;
-    Charts *charts;
     const Sweep *sweep;
     Slice slice;
     MetricId measure;
-    LIST(const Variant *) variants; /* those shown */
-    size_t left_out;
-} View;
+    bool speedup; /* rather than the measure's own values */
+} Trend;
 
-static const Summary *best_case(const View *view, size_t problem, const Variant *variant) {
-    return variant_fastest(problem_variant(view->slice.problems.items[problem], variant),
-                           view->measure);
+/* Every chart and table of a report shows the same tuning as a variant's best. */
+static const Summary *best_case(const Trend *trend, size_t problem, const Variant *variant) {
+    const VariantSummary *tunings = problem_variant(trend->slice.problems.items[problem], variant);
+    return tunings ? tunings->best : NULL;
 }
 
-static View view_of(Arena *arena, Charts *charts, const Sweep *sweep, const Slice *slice,
-                    MetricId measure) {
-    View view = {arena, charts, sweep, *slice, .measure = measure};
-    LIST_EACH (variant, sweep->variants) {
-        bool has_data = false;
-        for (size_t i = 0; i < slice->problems.count && !has_data; i++)
-            has_data = best_case(&view, i, *variant) != NULL;
-        if (has_data && view.variants.count < MOST_SERIES)
-            list_push(arena, &view.variants, *variant);
-        else
-            view.left_out += has_data;
+static Estimate estimate_at(const Trend *trend, size_t problem, const Variant *variant) {
+    const Summary *best = best_case(trend, problem, variant);
+    if (!best)
+        return NO_ESTIMATE;
+    return trend->speedup ? best->speedup[trend->measure] : best->values[trend->measure].median;
+}
+
+/* Returns a case of the variant that has something to show, or NULL. */
+static const Summary *any_case_shown(const Trend *trend, const Variant *variant) {
+    for (size_t i = 0; i < trend->slice.problems.count; i++)
+        if (estimate_exists(estimate_at(trend, i, variant)))
+            return best_case(trend, i, variant);
+    return NULL;
+}
+
+/* A speedup means little without its thread count, so the label gives that. */
+static const char *variant_label(const Trend *trend, const Variant *variant) {
+    const Sweep *sweep = trend->sweep;
+    const char *name =
+        arena_printf(trend->arena, "%s%s", variant->name, variant->skips_work ? "*" : "");
+    int axis = sweep->scaling_axis;
+    const AxisValue *count =
+        axis < 0 ? NULL : any_case_shown(trend, variant)->sweep_case->values[axis];
+    if (!count)
+        return name;
+    for (size_t i = 0; i < trend->slice.problems.count; i++) {
+        const Summary *best = best_case(trend, i, variant);
+        if (best && best->sweep_case->values[axis] != count)
+            return arena_printf(trend->arena, "%s, %s %s", name, sweep->weak ? "growing" : "best",
+                                sweep->axes.items[axis].name);
     }
-    return view;
+    return arena_printf(trend->arena, "%s, %s=%s", name, sweep->axes.items[axis].name, count->text);
 }
 
-/* At most `most` problems, evenly spread, with the first and the last. */
+/* Names what the cases were divided into. It is NULL if every case shown is its own baseline. */
+static const char *baseline_label(const Trend *trend) {
+    Strings names = {0};
+    bool compared = false;
+    LIST_EACH (variant, trend->sweep->variants) {
+        for (size_t i = 0; i < trend->slice.problems.count; i++) {
+            if (!estimate_exists(estimate_at(trend, i, *variant)))
+                continue;
+            const Summary *best = best_case(trend, i, *variant);
+            compared = compared || best->baseline != best;
+            if (names.count < 2)
+                strings_add_once(
+                    trend->arena, &names,
+                    tuned_name(trend->arena, trend->sweep, best->baseline->sweep_case));
+        }
+    }
+    if (!compared)
+        return NULL;
+    return names.count == 1 ? names.items[0]
+                            : arena_printf(trend->arena, "%s at matching settings",
+                                           trend->sweep->baseline->name);
+}
+
+/* Keeps at most `most` problems, evenly spread, with the first and the last. */
 static Slice thinned(Arena *arena, const Slice *slice, size_t most) {
     Slice few = {.axis = slice->axis};
     size_t count = slice->problems.count;
@@ -46,17 +87,12 @@ static Slice thinned(Arena *arena, const Slice *slice, size_t most) {
     return count > most ? few : *slice;
 }
 
-static const char *value_label(Arena *arena, const Axis *axis, const AxisValue *value) {
-    if (axis->square && value->x == value->y)
-        return arena_printf(arena, "%d\u00B2", value->x);
-    return value->text;
-}
-
 static double number_at(const Slice *slice, size_t index) {
     return slice->problems.items[index]->problem->values[slice->axis]->number;
 }
 
-/* Not words, zeros, or a few values of which two all but coincide, as 1023 and 1024 do. */
+/* Zeros do not suit it, and nor do a few values of which two all but coincide, as 1023 and 1024 do.
+ */
 static bool suits_log_scale(const Slice *slice) {
     size_t count = slice->problems.count;
     double span = log(number_at(slice, count - 1) / number_at(slice, 0));
@@ -68,131 +104,132 @@ static bool suits_log_scale(const Slice *slice) {
     return true;
 }
 
-static void set_problem_axis(Chart *chart, const View *view, bool as_categories) {
-    const Axis *axis = &view->sweep->axes.items[view->slice.axis];
-    as_categories = as_categories || !suits_log_scale(&view->slice);
-    chart->x.label = axis_label(axis);
-    chart->x.scale = as_categories ? SCALE_CATEGORIES : SCALE_LOG;
-
-    for (size_t i = 0; i < view->slice.problems.count; i++) {
-        const AxisValue *value = view->slice.problems.items[i]->problem->values[view->slice.axis];
-        chart_add_tick(chart, &chart->x.ticks, as_categories ? (double)i : value->number,
-                       value_label(view->arena, axis, value));
+static void set_problem_axis(Chart *chart, const Trend *trend) {
+    const Axis *axis = &trend->sweep->axes.items[trend->slice.axis];
+    bool as_numbers = axis_is_numeric(axis) && suits_log_scale(&trend->slice);
+    chart->x = (ChartAxis){axis_label(axis), .scale = as_numbers ? SCALE_LOG : SCALE_CATEGORIES};
+    for (size_t i = 0; i < trend->slice.problems.count; i++) {
+        const AxisValue *value = trend->slice.problems.items[i]->problem->values[trend->slice.axis];
+        chart_add_tick(chart, &chart->x.ticks, as_numbers ? value->number : (double)i,
+                       chart_value_label(trend->arena, axis, value));
     }
 }
 
-static Chart *begin_chart(const View *view, const char *name, const char *what) {
-    bool several = view->slice.problems.count > 1;
-    const char *by = several ? view->sweep->axes.items[view->slice.axis].name : "variant";
-    Chart *chart = chart_new(view->arena, name, arena_printf(view->arena, "%s by %s", what, by));
-    chart->subtitle =
-        chart_problem_label(view->arena, view->sweep, view->slice.problems.items[0]->problem,
-                            several ? view->slice.axis : -1);
-    chart->caption =
-        "Each variant at its best tuning. Whiskers are 95% intervals, where wide enough to see.";
-    chart_note_left_out(chart, view->left_out);
-    return chart;
-}
-
-static Estimate figure_of(const View *view, size_t problem, const Variant *variant, bool speedup) {
-    const Summary *best = best_case(view, problem, variant);
-    if (!best)
-        return NO_ESTIMATE;
-    return speedup ? best->speedup[view->measure] : best->values[view->measure].median;
-}
-
-/* One problem has no trend: a bar for each variant. */
-static void add_rows(Chart *chart, const View *view, bool speedup) {
-    chart->y.scale = SCALE_CATEGORIES;
-    LIST_EACH (variant, view->variants) {
-        Estimate figure = figure_of(view, 0, *variant, speedup);
-        if (!estimate_exists(figure))
-            continue;
-        double y = (double)chart->y.ticks.count;
-        Series *series = chart_add_variant(chart, NULL, MARK_ROWS, *variant);
-        series->thickness = 0.65;
-        chart_add_row(chart, series, y, NAN, figure);
-        chart_add_tick(chart, &chart->y.ticks, y, chart_variant_label(view->arena, *variant));
-        chart_add_tick(
-            chart, &chart->y.opposite, y,
-            speedup ? arena_printf(view->arena, "%s\u00D7", figure_ratio(figure).value)
-                    : arena_string(
-                          view->arena,
-                          figure_quantity(figure, view->sweep->metrics.items[view->measure].unit)
-                              .value));
-    }
-}
-
-/* Problems grown from different sizes lie mixed along the axis, and a line would zigzag. */
-static Mark mark_of(const View *view) {
-    const Sweep *sweep = view->sweep;
-    bool mixed = sweep->weak && view->slice.axis == sweep->grown_axis &&
-                 sweep->axes.items[sweep->grown_axis].given.count > 1;
+/* A line would suggest values between two names. It would also zigzag over problems grown from
+ * different sizes, which lie mixed along the axis. */
+static Mark mark_of(const Trend *trend) {
+    const Sweep *sweep = trend->sweep;
+    const Axis *axis = &sweep->axes.items[trend->slice.axis];
+    if (!axis_is_numeric(axis))
+        return trend->slice.problems.count > MOST_BAR_GROUPS ? MARK_POINTS : MARK_BARS;
+    bool mixed = sweep->weak && trend->slice.axis == sweep->grown_axis && axis->given.count > 1;
     return mixed ? MARK_POINTS : MARK_LINE;
 }
 
-static void add_lines(Chart *chart, const View *view, bool speedup) {
-    bool any_exponent = false;
-    set_problem_axis(chart, view, false);
-    LIST_EACH (variant, view->variants) {
-        const char *label = chart_variant_label(view->arena, *variant);
-        double exponent = slice_growth(&view->slice, *variant, view->measure).parameter;
-        if (!speedup && !isnan(exponent)) {
-            label = arena_printf(view->arena, "%s, k = %s", (*variant)->name,
-                                 exponent_text(exponent).string);
-            any_exponent = true;
-        }
-        Series *series = chart_add_variant(chart, label, mark_of(view), *variant);
-        for (size_t i = 0; i < view->slice.problems.count; i++)
-            chart_add_point(chart, series, chart->x.ticks.items[i].at,
-                            figure_of(view, i, *variant, speedup));
+static void add_series(Chart *chart, const Trend *trend, const Variant *variant) {
+    Series *series =
+        chart_add_variant(chart, variant_label(trend, variant), mark_of(trend), variant);
+    for (size_t i = 0; i < trend->slice.problems.count; i++)
+        chart_add_point(chart, series, chart->x.ticks.items[i].at, estimate_at(trend, i, variant));
+}
+
+/* One problem has no trend, so each variant gets a bar, with its figures beside it. */
+static void add_row(Chart *chart, const Trend *trend, const Variant *variant) {
+    Estimate estimate = estimate_at(trend, 0, variant);
+    Figure median = figure_median(best_case(trend, 0, variant), trend->measure);
+    double y = chart_add_category(chart, &chart->y, variant_label(trend, variant));
+    chart_add_row(chart, chart_add_variant(chart, NULL, MARK_ROWS, variant), y, estimate);
+    chart_add_tick(chart, &chart->y.opposite, y,
+                   trend->speedup ? arena_printf(trend->arena, "%s\u00D7 (%s)",
+                                                 figure_ratio(estimate).value, median.value)
+                                  : arena_string(trend->arena, median.value));
+}
+
+static void add_variants(Chart *chart, const Trend *trend) {
+    size_t left_out = 0;
+    bool some_skip_work = false;
+    LIST_EACH (variant, trend->sweep->variants) {
+        if (!any_case_shown(trend, *variant))
+            continue;
+        some_skip_work = some_skip_work || (*variant)->skips_work;
+        if (chart->series.count == MOST_SERIES)
+            left_out++;
+        else
+            (trend->slice.problems.count > 1 ? add_series : add_row)(chart, trend, *variant);
     }
-    if (any_exponent)
-        chart->caption = arena_printf(view->arena, "%s k is the fitted exponent.", chart->caption);
+    if (some_skip_work)
+        chart_add_note(chart, "* skips work");
+    chart_note_left_out(chart, left_out);
 }
 
-static void add_speedup(const View *view, const char *name) {
-    const Variant *baseline = view->sweep->baseline;
-    Chart *chart = begin_chart(
-        view, name,
-        capitalised(view->arena, arena_printf(view->arena, "%s speedup",
-                                              measure_name(view->sweep, view->measure))));
-    bool several = view->slice.problems.count > 1;
-    (several ? &chart->y : &chart->x)->label =
-        arena_printf(view->arena, "Speedup over %s (\u00D7)", baseline ? baseline->name : "");
-    (several ? add_lines : add_rows)(chart, view, true);
-    chart_finish(chart, view->charts);
-}
-
-static void add_time(const View *view, const char *name) {
+static Chart *begin_chart(const Trend *trend, const char *name) {
+    Arena *arena = trend->arena;
+    const Sweep *sweep = trend->sweep;
+    bool several = trend->slice.problems.count > 1;
+    const char *what = trend->speedup
+                           ? arena_printf(arena, "%s speedup", measure_name(sweep, trend->measure))
+                           : measure_phrase(arena, sweep, trend->measure);
+    const char *by = several ? sweep->axes.items[trend->slice.axis].name : "variant";
     Chart *chart =
-        begin_chart(view, name, chart_measure_label(view->arena, view->sweep, view->measure));
-    bool several = view->slice.problems.count > 1;
-    ChartAxis *time = several ? &chart->y : &chart->x;
-    *time = chart_measure_axis(view->arena, view->sweep, view->measure);
-    (several ? add_lines : add_rows)(chart, view, false);
-    if (chart->x.scale == SCALE_LOG)
-        time->scale = SCALE_LOG;
-    chart_finish(chart, view->charts);
+        chart_new(arena, name, capitalised(arena, arena_printf(arena, "%s by %s", what, by)));
+    chart->subtitle = chart_problem_label(arena, sweep, trend->slice.problems.items[0]->problem,
+                                          several ? 1u << trend->slice.axis : 0);
+    chart->caption =
+        "Each variant at its best tuning. Whiskers are 95% intervals, where wide enough to see.";
+    if (several)
+        set_problem_axis(chart, trend);
+    return chart;
 }
 
-static void add_bars(View view) {
-    view.slice = thinned(view.arena, &view.slice, MOST_BAR_GROUPS);
-    Chart *chart =
-        begin_chart(&view, "time-bars", chart_measure_label(view.arena, view.sweep, view.measure));
-    chart->y = chart_measure_axis(view.arena, view.sweep, view.measure);
-    set_problem_axis(chart, &view, true);
-    double width = 0.8 / (double)view.variants.count;
-    for (size_t v = 0; v < view.variants.count; v++) {
-        const Variant *variant = view.variants.items[v];
-        Series *series =
-            chart_add_variant(chart, chart_variant_label(view.arena, variant), MARK_BARS, variant);
-        series->thickness = 0.9 * width;
-        for (size_t i = 0; i < view.slice.problems.count; i++)
-            chart_add_point(chart, series, (double)i - 0.4 + ((double)v + 0.5) * width,
-                            figure_of(&view, i, variant, false));
+/* Returns the chart, or NULL if there is too little to show. */
+static Chart *add_chart(Charts *charts, const Trend *trend, const char *name) {
+    Chart *chart = begin_chart(trend, name);
+    ChartAxis *values = trend->slice.problems.count > 1 ? &chart->y : &chart->x;
+    if (trend->speedup) {
+        const char *baseline = baseline_label(trend);
+        if (!baseline)
+            return NULL;
+        values->label = arena_printf(trend->arena, "Speedup over %s", baseline);
+    } else {
+        *values = chart_measure_axis(trend->arena, trend->sweep, trend->measure);
+        if (values->seconds && chart->x.scale == SCALE_LOG)
+            values->scale = SCALE_LOG;
     }
-    chart_finish(chart, view.charts);
+    add_variants(chart, trend);
+    return chart_finish(chart, charts) ? chart : NULL;
+}
+
+/* The trend along an axis, by the measure that ranks the cases. It has no problems if none of them
+ * has a good result. */
+static Trend trend_along(Arena *arena, const Analysis *analysis, int axis) {
+    Slices slices = slices_along(arena, analysis, axis);
+    const Slice *slice = headline_slice(analysis->sweep, &slices);
+    return (Trend){arena, analysis->sweep, slice ? thinned(arena, slice, MOST_POINTS) : (Slice){0},
+                   .measure = analysis->measure};
+}
+
+/* The chart of the measure that ranks the cases has the plain name. Another measure gets a chart
+ * unless it would be the same picture, as it is when a program is all kernel. */
+static void add_for_each_measure(Charts *charts, Trend trend, const char *name) {
+    MetricId first_measure = trend.measure;
+    const Chart *first = add_chart(charts, &trend, name);
+    LIST_EACH (measure, trend.sweep->measures) {
+        if (*measure == first_measure)
+            continue;
+        trend.measure = *measure;
+        const char *stem = trend.sweep->metrics.items[*measure].stem;
+        const Chart *other =
+            add_chart(charts, &trend, arena_printf(trend.arena, "%s-%s", name, stem));
+        if (first && other && charts_look_alike(first, other))
+            charts->count--;
+    }
+}
+
+void trend_charts_of_speedups(Arena *arena, Charts *charts, const Analysis *analysis) {
+    Trend trend = trend_along(arena, analysis, main_axis(analysis->sweep));
+    trend.speedup = true;
+    if (trend.slice.problems.count)
+        add_for_each_measure(charts, trend, "speedup");
 }
 
 static void add_other_axes(Arena *arena, Charts *charts, const Analysis *analysis) {
@@ -200,50 +237,24 @@ static void add_other_axes(Arena *arena, Charts *charts, const Analysis *analysi
     int added = 0;
     for (int i = 0; i < (int)sweep->axes.count && added < MOST_OTHER_AXES; i++) {
         const Axis *axis = &sweep->axes.items[i];
-        if (axis->tuning || axis->values.count < 2 || i == main_axis(sweep))
+        if (!((axes_of_problem(sweep) & axes_that_vary(sweep)) >> i & 1) || i == main_axis(sweep))
             continue;
-        Slices slices = slices_along(arena, analysis, i);
-        const Slice *slice = headline_slice(sweep, &slices);
-        if (!slice || slice->problems.count < 2)
+        Trend trend = trend_along(arena, analysis, i);
+        if (trend.slice.problems.count < 2)
             continue;
-        Slice shown = thinned(arena, slice, MOST_POINTS);
-        View view = view_of(arena, charts, sweep, &shown, analysis->measure);
         added++;
-        add_time(&view, !axis->declared ? arena_printf(arena, "time-axis-%d", added)
-                                        : arena_printf(arena, "time-%s", axis->name));
+        add_chart(charts, &trend,
+                  axis->declared ? arena_printf(arena, "time-%s", axis->name)
+                                 : arena_printf(arena, "time-axis-%d", added));
     }
-}
-
-typedef void ChartMaker(const View *view, const char *name);
-
-/* The chart of the measure that ranks the cases comes first, and has the plain name. Returns its
- * view, which has no problems if there is no good result. */
-static View add_for_each_measure(Arena *arena, Charts *charts, const Analysis *analysis,
-                                 ChartMaker *add, const char *name) {
-    const Sweep *sweep = analysis->sweep;
-    Slices slices = slices_along(arena, analysis, main_axis(sweep));
-    const Slice *headline = headline_slice(sweep, &slices);
-    if (!headline)
-        return (View){0};
-    Slice slice = thinned(arena, headline, MOST_POINTS);
-    View first = view_of(arena, charts, sweep, &slice, analysis->measure);
-    add(&first, name);
-    LIST_EACH (measure, sweep->measures) {
-        if (*measure == analysis->measure)
-            continue;
-        View view = view_of(arena, charts, sweep, &slice, *measure);
-        add(&view, arena_printf(arena, "%s-%s", name, sweep->metrics.items[*measure].stem));
-    }
-    return first;
-}
-
-void trend_charts_of_speedups(Arena *arena, Charts *charts, const Analysis *analysis) {
-    add_for_each_measure(arena, charts, analysis, add_speedup, "speedup");
 }
 
 void trend_charts_of_values(Arena *arena, Charts *charts, const Analysis *analysis) {
-    View first = add_for_each_measure(arena, charts, analysis, add_time, "time");
-    if (first.slice.problems.count > 1)
-        add_bars(first);
+    Trend trend = trend_along(arena, analysis, main_axis(analysis->sweep)), speedups = trend;
+    speedups.speedup = true;
+    /* On one problem, the bars of the speedup chart already have the values beside them. */
+    if (trend.slice.problems.count > 1 ||
+        (trend.slice.problems.count && !baseline_label(&speedups)))
+        add_for_each_measure(charts, trend, "time");
     add_other_axes(arena, charts, analysis);
 }

@@ -4,17 +4,24 @@
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
 #include "report/names.h"
+#include "report/topics/topic.h"
 
-enum { MOST_CURVES = 6, GUIDE_STEPS = 24, WIDEST_LINEAR_RANGE = 20 };
+enum { MOST_CURVES = 6, MOST_VARIANTS = 4, GUIDE_STEPS = 24, WIDEST_LINEAR_RANGE = 20 };
 
 typedef struct {
     const Sweep *sweep;
     CurveRefs curves;
     uint32_t label_axes; /* those that tell the curves apart */
     size_t left_out;
-} View;
+    const char *name_suffix; /* of the charts' files */
+} ScalingView;
 
-static double count_at(const View *view, const Curve *curve, size_t point) {
+/* Such a view has one variant, and a curve for each problem. */
+static bool compares_problems(const ScalingView *view) {
+    return view->label_axes & axes_of_problem(view->sweep);
+}
+
+static double count_at(const ScalingView *view, const Curve *curve, size_t point) {
     return scaling_count(view->sweep, curve->points.items[point]);
 }
 
@@ -36,8 +43,8 @@ static void mark_cores(Chart *chart, const Machine *machine, double most) {
                                       chart->caption, machine->cores);
 }
 
-/* Returns the least and the most on the axis. */
-static FitPoint set_count_axis(Chart *chart, const View *view) {
+/* Returns the least and the greatest count on the axis. */
+static FitPoint set_count_axis(Chart *chart, const ScalingView *view) {
     Ticks *ticks = &chart->x.ticks;
     LIST_EACH (curve, view->curves)
         for (size_t i = 0; i < (*curve)->points.count; i++)
@@ -51,37 +58,7 @@ static FitPoint set_count_axis(Chart *chart, const View *view) {
     return (FitPoint){least, most};
 }
 
-static Series *add_curve(Chart *chart, const View *view, size_t index) {
-    const Case *start = curve_start(view->curves.items[index]);
-    Series *series =
-        chart_add_variant(chart, case_name(chart->arena, view->sweep, start, view->label_axes),
-                          MARK_LINE, start->variant);
-    size_t earlier = 0;
-    for (size_t i = 0; i < index; i++)
-        earlier += curve_start(view->curves.items[i])->variant == start->variant;
-    series->symbol += earlier;
-    if (earlier)
-        series->dash = (Dash)(DASH_NONE + (series->dash - DASH_NONE + earlier) % DASH_MIXED);
-    if (view->label_axes & axes_of_problem(view->sweep))
-        series->label = values_name(chart->arena, view->sweep, start->values, view->label_axes);
-    return series;
-}
-
-static void add_fit(Chart *chart, const View *view, const Curve *curve, bool in_key) {
-    double most = count_at(view, curve, curve->points.count - 1);
-    const char *law = view->sweep->weak ? "Gustafson fit" : "Amdahl fit";
-    Series *series =
-        chart_add_variant(chart, in_key ? law : NULL, MARK_GUIDE, curve_start(curve)->variant);
-    series->dash = DASH_DOTTED;
-    for (int step = 0; step <= GUIDE_STEPS; step++) {
-        double count = pow(most, (double)step / GUIDE_STEPS);
-        chart_add_plain_point(
-            chart, series, count,
-            (view->sweep->weak ? gustafson_speedup : amdahl_speedup)(curve->fit.parameter, count));
-    }
-}
-
-static const char *measure_of_curves(Arena *arena, const View *view) {
+static const char *measure_of_curves(Arena *arena, const ScalingView *view) {
     Strings phrases = {0};
     LIST_EACH (curve, view->curves)
         strings_add_once(arena, &phrases, measure_phrase(arena, view->sweep, (*curve)->measure));
@@ -91,76 +68,144 @@ static const char *measure_of_curves(Arena *arena, const View *view) {
     return text_finish(&text, arena);
 }
 
-static Chart *begin_chart(Arena *arena, const View *view, const char *name, const char *what) {
-    const Case *start = curve_start(view->curves.items[0]);
-    bool one_variant = view->label_axes & axes_of_problem(view->sweep);
-    Chart *chart =
-        chart_new(arena, name,
-                  arena_printf(arena, "%s scaling: %s on %s", view->sweep->weak ? "Weak" : "Strong",
-                               what, measure_of_curves(arena, view)));
-    const char *problem = chart_problem_label(arena, view->sweep, start->problem, -1);
-    chart->subtitle = one_variant                     ? start->variant->name
-                      : view->sweep->weak && *problem ? arena_printf(arena, "from %s", problem)
-                                                      : problem;
-    chart->caption = "Each line is against its own first point. Whiskers are 95% intervals, where "
-                     "wide enough to see.";
-    chart_note_left_out(chart, view->left_out);
-    return chart;
-}
-
 static Series *add_ideal(Chart *chart) {
     Series *ideal = chart_add_series(chart, "ideal", MARK_GUIDE, CHART_GREY);
     ideal->dash = DASH_LONG;
     return ideal;
 }
 
-static void add_speedup(Arena *arena, Charts *charts, const View *view, const char *name) {
-    bool weak = view->sweep->weak, fits = !(view->label_axes & axes_of_problem(view->sweep));
-    Chart *chart = begin_chart(arena, view, name, weak ? "scaled speedup" : "speedup");
-    FitPoint range = set_count_axis(chart, view);
-    chart->y.label = weak ? "Scaled speedup (\u00D7)" : "Speedup (\u00D7)";
-    chart->y.scale = chart->x.scale == SCALE_LOG ? SCALE_LOG : SCALE_LINEAR;
+static Series *add_curve(Chart *chart, const ScalingView *view, const Curve *curve) {
+    const Case *start = curve_start(curve);
+    if (compares_problems(view))
+        return chart_add_series(
+            chart, chart_values_label(chart->arena, view->sweep, start->values, view->label_axes),
+            MARK_LINE, NULL);
+    return chart_add_variant(chart, case_name(chart->arena, view->sweep, start, view->label_axes),
+                             MARK_LINE, start->variant);
+}
+
+/* The fit has the colour of its curve. The first one stands for all of them in the key. */
+static void add_fit(Chart *chart, const ScalingView *view, const Curve *curve, const char *colour) {
+    double most = count_at(view, curve, curve->points.count - 1);
+    Series *series = chart_add_series(chart, NULL, MARK_GUIDE, colour);
+    series->dash = DASH_DOTTED;
+    for (int step = 0; step <= GUIDE_STEPS; step++) {
+        double count = pow(most, (double)step / GUIDE_STEPS);
+        chart_add_plain_point(
+            chart, series, count,
+            (view->sweep->weak ? gustafson_speedup : amdahl_speedup)(curve->fit.parameter, count));
+    }
+}
+
+static void add_fits(Chart *chart, const ScalingView *view) {
+    size_t before = chart->series.count;
     for (size_t i = 0; i < view->curves.count; i++) {
-        Series *series = add_curve(chart, view, i);
-        LIST_EACH (point, view->curves.items[i]->points)
+        const Curve *curve = view->curves.items[i];
+        if (!isnan(curve->fit.parameter) && curve->fit.points >= FEWEST_POINTS_TO_FIT)
+            add_fit(chart, view, curve, chart->series.items[i]->colour);
+    }
+    if (chart->series.count == before)
+        return;
+    chart->series.items[before]->label = view->sweep->weak ? "Gustafson fit" : "Amdahl fit";
+    chart->caption = arena_printf(
+        chart->arena, "%s Fits are dotted and ignore oversubscribed points.", chart->caption);
+}
+
+static const char *subtitle_of(Arena *arena, const ScalingView *view) {
+    const Sweep *sweep = view->sweep;
+    const Case *start = curve_start(view->curves.items[0]);
+    const char *problem = chart_problem_label(arena, sweep, start->problem, view->label_axes);
+    if (sweep->weak && *problem)
+        problem = arena_printf(arena, "from %s", problem);
+    if (!compares_problems(view))
+        return problem;
+    return arena_printf(arena, "%s%s%s", start->variant->name, *problem ? ", " : "", problem);
+}
+
+static Chart *begin_chart(Arena *arena, const ScalingView *view, const char *name,
+                          const char *what) {
+    Chart *chart =
+        chart_new(arena, arena_printf(arena, "%s%s", name, view->name_suffix),
+                  arena_printf(arena, "%s scaling: %s%s", view->sweep->weak ? "Weak" : "Strong",
+                               what, measure_of_curves(arena, view)));
+    chart->subtitle = subtitle_of(arena, view);
+    chart->caption = "Each line is against its own first point. Whiskers are 95% intervals, where "
+                     "wide enough to see.";
+    chart_note_left_out(chart, view->left_out);
+    return chart;
+}
+
+static void add_speedup(Arena *arena, Charts *charts, const ScalingView *view) {
+    bool weak = view->sweep->weak;
+    Chart *chart = begin_chart(arena, view, "scaling", weak ? "scaled speedup in " : "speedup in ");
+    FitPoint range = set_count_axis(chart, view);
+    chart->y.label = weak ? "Scaled speedup" : "Speedup";
+    chart->y.scale = chart->x.scale == SCALE_LOG ? SCALE_LOG : SCALE_LINEAR;
+    LIST_EACH (curve, view->curves) {
+        Series *series = add_curve(chart, view, *curve);
+        LIST_EACH (point, (*curve)->points)
             chart_add_point(chart, series, scaling_count(view->sweep, *point),
                             (*point)->own_speedup);
     }
     Series *ideal = add_ideal(chart);
     chart_add_plain_point(chart, ideal, range.x, 1);
     chart_add_plain_point(chart, ideal, range.y, range.y / range.x);
-    size_t fitted = 0;
-    LIST_EACH (curve, view->curves)
-        if (fits && !isnan((*curve)->fit.parameter))
-            add_fit(chart, view, *curve, fitted++ == 0);
-    if (fitted)
-        chart->caption = arena_printf(arena, "%s Fits are dotted and ignore oversubscribed points.",
-                                      chart->caption);
+    if (!compares_problems(view))
+        add_fits(chart, view);
     chart_finish(chart, charts);
 }
 
-static void add_efficiency(Arena *arena, Charts *charts, const View *view) {
-    Chart *chart = begin_chart(arena, view, "efficiency", "efficiency");
+/* With two points to a curve, this would only repeat the one speedup that each has. */
+static void add_efficiency(Arena *arena, Charts *charts, const ScalingView *view) {
+    Chart *chart = begin_chart(arena, view, "efficiency", "efficiency in ");
     FitPoint range = set_count_axis(chart, view);
     chart->y = (ChartAxis){.label = "Efficiency (%)", .scale = SCALE_LINEAR};
-    for (size_t i = 0; i < view->curves.count; i++) {
-        Series *series = add_curve(chart, view, i);
-        LIST_EACH (point, view->curves.items[i]->points)
+    bool has_shape = false;
+    LIST_EACH (curve, view->curves) {
+        Series *series = add_curve(chart, view, *curve);
+        LIST_EACH (point, (*curve)->points)
             chart_add_point(chart, series, scaling_count(view->sweep, *point),
                             estimate_scaled((*point)->efficiency, 100));
+        has_shape = has_shape || series->points.count > 2;
     }
     Series *ideal = add_ideal(chart);
     chart_add_plain_point(chart, ideal, range.x, 100);
     chart_add_plain_point(chart, ideal, range.y, 100);
+    if (has_shape)
+        chart_finish(chart, charts);
+}
+
+/* A rate such as MB/s is wanted in its own unit, which a speedup hides. */
+static void add_values(Arena *arena, Charts *charts, const ScalingView *view) {
+    MetricId measure = view->curves.items[0]->measure;
+    if (metric_is_time(&view->sweep->metrics.items[measure]))
+        return;
+    Chart *chart = begin_chart(arena, view, "scaling-values", "");
+    chart->caption = "Whiskers are 95% intervals, where wide enough to see.";
+    set_count_axis(chart, view);
+    chart->y = chart_measure_axis(arena, view->sweep, measure);
+    LIST_EACH (curve, view->curves) {
+        Series *series = add_curve(chart, view, *curve);
+        LIST_EACH (point, (*curve)->points)
+            chart_add_point(chart, series, scaling_count(view->sweep, *point),
+                            (*point)->values[measure].median);
+    }
     chart_finish(chart, charts);
 }
 
+static void add_charts(Arena *arena, Charts *charts, const ScalingView *view) {
+    add_speedup(arena, charts, view);
+    add_efficiency(arena, charts, view);
+    add_values(arena, charts, view);
+}
+
 /* Every curve on the problem if they are few, else each variant's fastest. */
-static View view_of_problem(Arena *arena, const Analysis *analysis, const Problem *problem) {
+static ScalingView view_of_problem(Arena *arena, const Analysis *analysis, const Problem *problem) {
     const Sweep *sweep = analysis->sweep;
-    View view = {.sweep = sweep,
-                 .label_axes =
-                     axes_of_tuning(sweep) & axes_that_vary(sweep) & ~(1u << sweep->scaling_axis)};
+    ScalingView view = {.sweep = sweep,
+                        .name_suffix = "",
+                        .label_axes = axes_of_tuning(sweep) & axes_that_vary(sweep) &
+                                      ~(1u << sweep->scaling_axis)};
     LIST_EACH (curve, analysis->curves)
         if (curve_start(curve)->problem == problem)
             list_push(arena, &view.curves, curve);
@@ -174,10 +219,12 @@ static View view_of_problem(Arena *arena, const Analysis *analysis, const Proble
 }
 
 /* The curves that are tuned as `model` is, on every problem, or on as many as fit. */
-static View view_of_variant(Arena *arena, const Analysis *analysis, const Case *model) {
+static ScalingView view_of_variant(Arena *arena, const Analysis *analysis, const Case *model) {
     const Sweep *sweep = analysis->sweep;
     uint32_t tuning = axes_of_tuning(sweep) & ~(1u << sweep->scaling_axis);
-    View view = {.sweep = sweep, .label_axes = axes_of_problem(sweep) & axes_that_vary(sweep)};
+    ScalingView view = {.sweep = sweep,
+                        .label_axes = axes_of_problem(sweep) & axes_that_vary(sweep),
+                        .name_suffix = "-problems"};
     LIST_EACH (curve, analysis->curves)
         if (curve_start(curve)->variant == model->variant &&
             values_key(0, sweep, curve_start(curve)->values, tuning) ==
@@ -193,7 +240,7 @@ static View view_of_variant(Arena *arena, const Analysis *analysis, const Case *
     return view;
 }
 
-/* Among the variants that skip no work. */
+/* Variants that skip work are passed over. */
 static const Curve *fastest_full_curve(Arena *arena, const Analysis *analysis,
                                        const Problem *problem) {
     CurveRefs leading = curves_leading(arena, analysis, problem);
@@ -205,19 +252,57 @@ static const Curve *fastest_full_curve(Arena *arena, const Analysis *analysis,
     return fastest;
 }
 
+/* The variant's leading curve on each benchmark: each peer of the problem. */
+static ScalingView view_of_peers(Arena *arena, const Analysis *analysis, const Problem *problem,
+                                 const Variant *variant) {
+    ScalingView view = {.sweep = analysis->sweep, .label_axes = axes_of_names(analysis->sweep)};
+    LIST_EACH (peer, analysis->problems) {
+        if (!problems_are_peers(view.sweep, peer->problem, problem))
+            continue;
+        CurveRefs leading = curves_leading(arena, analysis, peer->problem);
+        LIST_EACH (curve, leading) {
+            if (curve_start(*curve)->variant != variant)
+                continue;
+            if (view.curves.count < MOST_SERIES)
+                list_push(arena, &view.curves, *curve);
+            else
+                view.left_out++;
+        }
+    }
+    return view;
+}
+
+/* No benchmark can stand for the others, so each variant gets charts with a curve for every one. */
+static void add_benchmarks(Arena *arena, Charts *charts, const Analysis *analysis,
+                           const Problem *problem) {
+    int shown = 0;
+    LIST_EACH (variant, analysis->sweep->variants) {
+        ScalingView view = view_of_peers(arena, analysis, problem, *variant);
+        if (!view.curves.count)
+            continue;
+        view.name_suffix = shown++ ? arena_printf(arena, "-%d", shown) : "";
+        add_charts(arena, charts, &view);
+        if (shown == MOST_VARIANTS)
+            return;
+    }
+}
+
 void charts_add_scaling(Arena *arena, Charts *charts, const Analysis *analysis) {
     const Problem *problem = scaling_headline(analysis);
     if (!problem)
         return;
-    View view = view_of_problem(arena, analysis, problem);
+    if (axes_of_names(analysis->sweep)) {
+        add_benchmarks(arena, charts, analysis, problem);
+        return;
+    }
+    ScalingView view = view_of_problem(arena, analysis, problem);
     if (!view.curves.count)
         return;
-    add_speedup(arena, charts, &view, "scaling");
-    add_efficiency(arena, charts, &view);
+    add_charts(arena, charts, &view);
     const Curve *fastest = fastest_full_curve(arena, analysis, problem);
     if (!fastest)
         return;
     view = view_of_variant(arena, analysis, curve_start(fastest));
     if (view.curves.count > 1)
-        add_speedup(arena, charts, &view, "scaling-problems");
+        add_speedup(arena, charts, &view);
 }

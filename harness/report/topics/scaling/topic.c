@@ -5,7 +5,7 @@
 #include "report/table/cells.h"
 #include "report/topics/scaling/charts.h"
 
-enum { MOST_VARIANTS = 2, FEWEST_POINTS_FOR_A_LAW = 3 };
+enum { MOST_VARIANTS = 2 };
 static const double GOOD_EFFICIENCY = 0.9, NEAR_THE_LIMIT = 0.8, CLOSE_FIT = 0.1;
 
 /* The last point with no more threads than the machine has CPUs for. */
@@ -50,7 +50,7 @@ static void add_cause(Text *text, const Sweep *sweep, const Curve *curve, const 
     else if (on_cores >= GOOD_EFFICIENCY)
         text_printf(text, " It keeps %s on the %d physical cores; further threads share those.",
                     percent_text(on_cores).string, last->result->machine->cores);
-    else if (fit.points >= FEWEST_POINTS_FOR_A_LAW && fit.misfit <= CLOSE_FIT && fit.parameter > 0)
+    else if (fit.points >= FEWEST_POINTS_TO_FIT && fit.misfit <= CLOSE_FIT && fit.parameter > 0)
         text_printf(text, " Its %s%zu points fit %s law with a serial fraction of %s.",
                     fit.points < curve->points.count ? "first " : "", fit.points,
                     sweep->weak ? "Gustafson's" : "Amdahl's", percent_text(fit.parameter).string);
@@ -106,7 +106,8 @@ static Table scaling_fit_table(Arena *arena, const Analysis *analysis) {
         table_add_case(&table, sweep, curve_start(curve), axes, false);
         table_add_figure(&table, figure_ratio(peak->own_speedup), peak->own_speedup.value);
         table_add_axis_cells(&table, sweep, peak->sweep_case->values, scaled);
-        table_add_percent(&table, curve->fit.parameter);
+        table_add_percent(&table,
+                          curve->fit.points < FEWEST_POINTS_TO_FIT ? NAN : curve->fit.parameter);
         table_add_fit_quality(&table, curve->fit);
     }
     return table;

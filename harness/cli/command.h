@@ -12,7 +12,7 @@ typedef struct {
     Strings command; /* the words after --, for a command that takes one */
     const char *dir, *budget, *format, *threshold, *variants, *task;
     Strings only, set;
-    bool fresh, retry_failed, quiet, dry_run, pdf, verbose;
+    bool fresh, retry_failed, retry_flagged, probe, quiet, dry_run, pdf, verbose;
 } Options;
 
 /* NULL if there are not that many. */
@@ -27,7 +27,7 @@ typedef struct {
     bool takes_command;
     const char *summary;                /* one line, for the list of commands */
     const char *details;                /* the rest of its --help, in lines of at most 80 columns */
-    const char *options[10];            /* long names from the table in options.c */
+    const char *options[16];            /* long names from the table in options.c */
     int (*run)(const Options *options); /* returns the exit status */
 } Command;
 

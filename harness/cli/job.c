@@ -9,7 +9,8 @@ JobRequest job_request(const Options *options) {
                         .choices = {.only = options->only,
                                     .task = options->task,
                                     .fresh = options->fresh,
-                                    .retry_failed = options->retry_failed},
+                                    .retry_failed = options->retry_failed,
+                                    .retry_flagged = options->retry_flagged},
                         .notice = console_notice};
 }
 

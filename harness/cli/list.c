@@ -5,20 +5,6 @@
 
 #include <string.h>
 
-/* `*obstacle` is NULL if the variant can run here. */
-static bool find_obstacle(Runner *runner, const Variant *variant, const char **obstacle,
-                          Error *error) {
-    const WordFiles *program =
-        programs_find(&runner->context.programs, variant, variant->command.items[0], WORD_PROGRAM);
-    HelperResult probe = {.ok = !program->problem,
-                          .reason = variant->if_missing ? variant->if_missing : program->problem};
-    if (probe.ok && variant->check.count &&
-        !runner_probe(runner, variant, &variant->check, &probe, error))
-        return false;
-    *obstacle = probe.ok ? NULL : probe.reason;
-    return true;
-}
-
 static void add_variant(Text *out, const Sweep *sweep, const Variant *variant,
                         const char *obstacle) {
     text_printf(out, "  %-20s %-4s %s\n", variant->name, obstacle ? "no" : "yes",
@@ -45,7 +31,7 @@ static bool add_workload(Text *out, Runner *runner, const NamedText *workload, c
     text_printf(out, "%sworkload %-13s runs here\n", out->length ? "\n" : "", workload->name);
     LIST_EACH (variant, sweep.variants) {
         const char *obstacle;
-        ok = ok && find_obstacle(runner, *variant, &obstacle, error);
+        ok = ok && runner_find_obstacle(runner, *variant, &obstacle, error);
         if (ok)
             add_variant(out, &sweep, *variant, obstacle);
     }

@@ -1,6 +1,12 @@
+#include "base/clock.h"
 #include "cli/console.h"
+#include "cli/forecast_view.h"
 #include "cli/job.h"
 #include "cli/plan_view.h"
+#include "schedule/probe.h"
+#include "schedule/run.h"
+
+#include <unistd.h>
 
 /* A program that is not there is better heard of now than in the morning. */
 static void add_missing_files(Text *out, Job *job) {
@@ -27,20 +33,52 @@ static void add_missing_files(Text *out, Job *job) {
     arena_release(&arena);
 }
 
+static void add_plan(Text *out, Job *job, const Forecast *forecast, const Probe *probe,
+                     const Options *options) {
+    plan_add_counts(out, &job->plan);
+    /* After a probe the costliest cases say more than the first twenty new ones would. */
+    unsigned unlisted = 1u << PLAN_STORED | (options->probe ? 1u << PLAN_NEW : 0);
+    plan_add_cases(out, &job->plan, options->verbose ? ~0u : ~unlisted, options->verbose);
+    if (!options->probe)
+        add_missing_files(out, job);
+    LIST_EACH (trouble, probe->troubles)
+        text_printf(out, "%s\n", *trouble);
+    if (probe->processes)
+        text_printf(out, "Probe: %zu sample%s in %s, not stored\n", probe->processes,
+                    probe->processes == 1 ? "" : "s", duration_text(probe->seconds).string);
+    plan_add_disturbed(out, &job->plan);
+    forecast_add_outlook(out, forecast);
+    if (options->probe || options->budget)
+        forecast_add_costliest(out, forecast);
+}
+
 static int plan(const Options *options) {
-    Job job;
+    double probe_ends_s = clock_seconds(CLOCK_BOOTTIME) + PROBE_SECONDS, budget_s;
     Error error;
+    if (!budget_option(options, &budget_s, &error))
+        return console_fail(&error);
+    Job job;
+    Schedule schedule = {0};
+    Probe probe = {0};
     Text out = {0};
     bool ok = job_open(&job, job_request(options), &error) && job_plan(&job, &error);
-    if (ok) {
-        plan_add_counts(&out, &job.plan);
-        plan_add_cases(&out, &job.plan, options->verbose ? ~0u : ~(1u << PLAN_STORED),
-                       options->verbose);
-        add_missing_files(&out, &job);
-        plan_add_outlook(&out, &job.plan);
+    if (ok)
+        schedule_begin(&schedule, &job.plan, job_executor(&job), probe_ends_s);
+    if (ok && options->probe) {
+        if (console_is_terminal(STDERR_FILENO))
+            console_notice("timing small cases, for a minute at most");
+        ok = probe_run(&probe, &schedule, &error);
     }
+    if (ok)
+        add_plan(&out, &job, &schedule.forecast, &probe, options);
+    if (ok && options->budget)
+        forecast_add_reach(&out, &schedule.forecast,
+                           arena_printf(&probe.arena, "A budget of %s", options->budget),
+                           budget_for_measuring(budget_s), options->verbose);
     int status = ok ? console_write(&out) : console_fail(&error);
     text_release(&out);
+    arena_release(&probe.arena);
+    schedule_release(&schedule);
     job_release(&job);
     return status;
 }
@@ -51,7 +89,10 @@ const Command command_plan = {
     .max_operands = 1,
     .summary = "Show what `run` would measure, why, and how long it may take",
     .details = "Lists the cases that are new, partly measured, stale, skipped or failed. It\n"
-               "measures, builds and stores nothing. CONFIG defaults to sweep.json.\n",
-    .options = {"dir", "fresh", "retry-failed", "only", "set", "verbose"},
+               "stores nothing, and only with --probe does it build or run any case. With\n"
+               "--budget it says what a run of that length would reach. CONFIG defaults to\n"
+               "sweep.json.\n",
+    .options = {"dir", "probe", "budget", "fresh", "retry-failed", "retry-flagged", "only", "set",
+                "verbose"},
     .run = plan,
 };

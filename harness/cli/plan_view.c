@@ -1,7 +1,5 @@
 #include "cli/plan_view.h"
 
-#include "cli/progress.h"
-
 enum { MOST_LISTED = 20 };
 
 static const char *const state_names[PLAN_STATES] = {
@@ -10,15 +8,20 @@ static const char *const state_names[PLAN_STATES] = {
     [PLAN_FAILED] = "failed"};
 
 void plan_add_counts(Text *text, const Plan *plan) {
-    size_t counts[PLAN_STATES] = {0}, total = 0;
+    size_t counts[PLAN_STATES] = {0}, total = 0, limits = 0;
+    /* As in the report, the cases that measure the machine's limits are counted apart. */
     LIST_EACH (planned, plan->cases) {
-        counts[planned->state] += planned->selected;
-        total += planned->selected;
+        bool is_limit = planned->sweep_case->variant->limit != LIMIT_NONE;
+        counts[planned->state] += planned->selected && !is_limit;
+        total += planned->selected && !is_limit;
+        limits += planned->selected && is_limit;
     }
     text_printf(text, "%s: %zu case%s", plan->sweep->name, total, total == 1 ? "" : "s");
     for (PlanState state = 0; state < PLAN_STATES; state++)
         if (counts[state] || state == PLAN_STORED || state == PLAN_NEW || state == PLAN_STALE)
             text_printf(text, "%s %zu %s", state ? "," : ":", counts[state], state_names[state]);
+    if (limits)
+        text_printf(text, "; %zu more for the machine's limits", limits);
     text_add_char(text, '\n');
 }
 
@@ -29,14 +32,59 @@ static void add_case(Text *text, const Plan *plan, const PlannedCase *planned) {
         text_add(text, ": ");
         text_add_one_line(text, planned->why);
     } else if (planned->state == PLAN_PARTIAL) {
-        text_printf(text, ": %d of %d samples", planned->quota.taken[ROLE_TIMED],
+        text_printf(text, ": %d of %d samples", planned->quota.taken[ROLE_TIMED] + planned->retakes,
                     planned->quota.wanted[ROLE_TIMED]);
+        if (planned->retakes)
+            text_printf(text, ", %d to be taken again", planned->retakes);
     }
     text_add_char(text, '\n');
 }
 
+typedef struct {
+    const PlannedCase *first;
+    size_t cases;
+} SkippedGroup;
+
+static void add_skipped_groups(Text *text, const Plan *plan) {
+    Arena arena = {0};
+    HashIndex by_reason = {0};
+    LIST(SkippedGroup *) groups = {0};
+    LIST_EACH (planned, plan->cases) {
+        if (!planned->selected || planned->state != PLAN_SKIPPED)
+            continue;
+        Hash reason = hash_string(planned->sweep_case->variant->position, planned->why);
+        SkippedGroup *group = hash_index_get(&by_reason, reason);
+        if (!group) {
+            group = arena_new(&arena, SkippedGroup);
+            group->first = planned;
+            hash_index_set(&by_reason, reason, group);
+            list_push(&arena, &groups, group);
+        }
+        group->cases++;
+    }
+    for (size_t i = 0; i < groups.count && i < MOST_LISTED; i++) {
+        const PlannedCase *first = groups.items[i]->first;
+        if (groups.items[i]->cases == 1) {
+            add_case(text, plan, first);
+            continue;
+        }
+        text_printf(text, "  %-9s %s, %zu cases: ", state_names[PLAN_SKIPPED],
+                    first->sweep_case->variant->name, groups.items[i]->cases);
+        text_add_one_line(text, first->why);
+        text_add_char(text, '\n');
+    }
+    if (groups.count > MOST_LISTED)
+        text_add(text, "  and more skipped; --verbose lists them\n");
+    hash_index_release(&by_reason);
+    arena_release(&arena);
+}
+
 void plan_add_cases(Text *text, const Plan *plan, unsigned states, bool verbose) {
     for (PlanState state = 0; state < PLAN_STATES; state++) {
+        if (state == PLAN_SKIPPED && states >> state & 1 && !verbose) {
+            add_skipped_groups(text, plan);
+            continue;
+        }
         size_t count = 0;
         LIST_EACH (planned, plan->cases)
             if (states >> state & 1 && planned->selected && planned->state == state &&
@@ -48,29 +96,17 @@ void plan_add_cases(Text *text, const Plan *plan, unsigned states, bool verbose)
     }
 }
 
-void plan_add_outlook(Text *text, const Plan *plan) {
-    Forecast forecast;
-    forecast_begin(&forecast, plan);
-    Outlook outlook = forecast_outlook(&forecast);
-    forecast_release(&forecast);
-    size_t reread = 0;
-    LIST_EACH (planned, plan->cases)
-        reread += planned->version->reread;
-    if (reread)
-        text_printf(text,
-                    "%zu samples were read again from their output, with the present metrics.\n",
-                    reread);
-    text_printf(text, "Samples: %zu stored, %zu to measure", outlook.done, outlook.remaining);
-    text_add(text, outlook.remaining && plan->sweep->precision > 0
-                       ? " (more if the pilots are noisy)\n"
-                       : "\n");
-    if (!outlook.remaining)
-        return;
-    text_add(text, "Time left: ");
-    outlook_add_time(text, &outlook);
-    if (outlook.unknown)
-        text_add(
-            text,
-            "; a variant can be estimated once it has a sample, which `run --budget 1m` gives");
-    text_add_char(text, '\n');
+void plan_add_disturbed(Text *text, const Plan *plan) {
+    size_t cases = 0, samples = 0;
+    LIST_EACH (planned, plan->cases) {
+        size_t before = samples;
+        LIST_EACH (sample, planned->version->samples)
+            samples += planned->selected && !planned->retakes && !planned->blocked &&
+                       sample_is_disturbed(sample);
+        cases += samples > before;
+    }
+    if (cases)
+        text_printf(
+            text, "Disturbed: %zu sample%s of %zu case%s; `run --retry-flagged` takes them again\n",
+            samples, samples == 1 ? "" : "s", cases, cases == 1 ? "" : "s");
 }

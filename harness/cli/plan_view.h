@@ -7,9 +7,9 @@
 /* Appends a line such as "NAME: 12 cases: 8 stored, 4 new, 0 stale". */
 void plan_add_counts(Text *text, const Plan *plan);
 /* Lists the cases whose state is in the bit mask, each with its reason. Unless `verbose`, it lists
- * at most 20 of each state. */
+ * at most 20 of each state, and a variant's cases that were skipped for one reason share a line. */
 void plan_add_cases(Text *text, const Plan *plan, unsigned states, bool verbose);
-/* Appends the samples done and to go, and the time that they may take. */
-void plan_add_outlook(Text *text, const Plan *plan);
+/* Says how many cases have samples that --retry-flagged would replace, if any have. */
+void plan_add_disturbed(Text *text, const Plan *plan);
 
 #endif

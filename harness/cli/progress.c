@@ -14,7 +14,7 @@ void outlook_add_time(Text *text, const Outlook *outlook) {
     if (outlook->unknown && outlook->unknown == outlook->remaining)
         text_add(text, "unknown");
     else
-        text_printf(text, "%s %s", outlook->unknown ? "at least" : "about",
+        text_printf(text, "%s %s", outlook->unknown || outlook->errs_low ? "at least" : "about",
                     duration_text(ceil(outlook->seconds)).string);
 }
 
@@ -51,7 +51,8 @@ static void add_counts(Progress *progress, Text *text) {
 static void add_time_left(const Progress *progress, Text *text) {
     double now = clock_seconds(CLOCK_BOOTTIME);
     Outlook outlook = progress->outlook;
-    if (progress->current && progress->role != ROLE_WARM_UP)
+    if (progress->current && !progress->waiting && progress->role != ROLE_WARM_UP &&
+        progress->role != ROLE_CONTROL)
         outlook.seconds -=
             fmin(now - progress->started_at_s,
                  forecast_at_least(&progress->schedule->forecast, progress->current));
@@ -78,7 +79,10 @@ static void draw_bar(void *context) {
     text_add_char(&text, '\r');
     add_counts(progress, &text);
     add_time_left(progress, &text);
-    text_add(&text, progress->role == ROLE_WARM_UP ? "  warming up " : "  ");
+    text_add(&text, progress->waiting                ? "  waiting for quiet: "
+                    : progress->role == ROLE_WARM_UP ? "  warming up "
+                    : progress->role == ROLE_CONTROL ? "  control "
+                                                     : "  ");
     case_describe(&text, progress->schedule->plan->sweep, progress->current);
     cut_to_columns(&text, 1, console_columns(STDERR_FILENO) - 1);
     text_add(&text, "\033[K");
@@ -91,6 +95,7 @@ static void on_starting(void *context, const Case *sweep_case, SampleRole role) 
     Progress *progress = context;
     progress->current = sweep_case;
     progress->role = role;
+    progress->waiting = false;
     progress->started_at_s = clock_seconds(CLOCK_BOOTTIME);
     draw_bar(progress);
 }
@@ -100,8 +105,8 @@ static void add_outcome(Text *text, const Sample *sample, const char *wrong) {
         text_printf(text, ": %s: ", status_name(wrong ? STATUS_WRONG : sample->status));
         text_add_one_line(text, wrong ? wrong : sample->reason);
     } else {
-        text_printf(text, ": %s%.4g s", sample->role == ROLE_PILOT ? "pilot, " : "",
-                    sample->values[METRIC_E2E]);
+        text_printf(text, ": %s%s%.4g s", sample->role == ROLE_TIMED ? "" : role_name(sample->role),
+                    sample->role == ROLE_TIMED ? "" : ", ", sample->values[METRIC_E2E]);
         if (!isnan(sample->values[METRIC_KERNEL]))
             text_printf(text, ", kernel %.4g s", sample->values[METRIC_KERNEL]);
     }
@@ -130,7 +135,7 @@ static void on_finished(void *context, const Case *sweep_case, const Sample *sam
     bool news = is_news(progress, sweep_case, wrong ? wrong : sample->reason);
     bool logging = !progress->terminal && !progress->quiet;
     progress->current = NULL;
-    if (!logging && (!news || (progress->quiet && sample->status == STATUS_SKIPPED)))
+    if (sample->status == STATUS_SKIPPED ? !news || progress->quiet : !news && !logging)
         return;
     Text text = {0};
     clear_bar(progress, &text);
@@ -146,20 +151,46 @@ static void on_finished(void *context, const Case *sweep_case, const Sample *sam
     emit(&text);
 }
 
-static void on_file_changed(void *context, const Variant *variant, const char *path) {
+static void make_room_for_notice(Progress *progress) {
     Text text = {0};
-    clear_bar(context, &text);
+    clear_bar(progress, &text);
     emit(&text);
+}
+
+static void on_waiting(void *context, const Case *sweep_case, double until_s) {
+    Progress *progress = context;
+    progress->current = sweep_case;
+    progress->waiting = true;
+    if (!progress->quiet && !progress->terminal)
+        console_notice("the machine is busy; waiting up to %s for it to be quiet",
+                       duration_text(until_s - clock_seconds(CLOCK_BOOTTIME)).string);
+}
+
+static void on_variant_skipped(void *context, const Variant *variant, size_t cases,
+                               const char *reason) {
+    Progress *progress = context;
+    progress->current = NULL;
+    if (progress->quiet || !cases)
+        return;
+    make_room_for_notice(progress);
+    console_notice("%s cannot run here (%zu case%s skipped): %s", variant->name, cases,
+                   cases == 1 ? "" : "s", reason);
+}
+
+static void on_file_changed(void *context, const Variant *variant, const char *path) {
+    make_room_for_notice(context);
     console_notice("%s changed during the run; the new version of %s is measured after the others",
                    path, variant->name);
 }
 
 static void announce(const Plan *plan, const Outlook *outlook) {
-    size_t failed = 0;
-    LIST_EACH (planned, plan->cases)
+    size_t failed = 0, cases = 0;
+    LIST_EACH (planned, plan->cases) {
         failed += planned->selected && planned->state == PLAN_FAILED;
-    console_notice("%s: %zu cases; %zu samples stored, %zu to measure", plan->sweep->name,
-                   plan->cases.count, outlook->done, outlook->remaining);
+        cases += !planned->sweep_case->variant->limit;
+    }
+    console_notice("%s: %zu cases; %zu samples stored, %zu to measure", plan->sweep->name, cases,
+                   outlook->done, outlook->remaining);
     if (failed)
         console_notice("%zu cases went wrong earlier; --retry-failed measures them again", failed);
 }
@@ -174,16 +205,19 @@ void progress_begin(void *context, Schedule *schedule, Launcher *launcher) {
                            .done_before = outlook.done};
     if (!progress->quiet)
         announce(schedule->plan, &outlook);
-    schedule->events = (ScheduleEvents){progress, on_starting, on_finished, on_file_changed};
+    schedule->events = (ScheduleEvents){.context = progress,
+                                        .starting = on_starting,
+                                        .finished = on_finished,
+                                        .waiting = on_waiting,
+                                        .variant_skipped = on_variant_skipped,
+                                        .file_changed = on_file_changed};
     launcher->tick = draw_bar;
     launcher->tick_context = progress;
 }
 
 void progress_end(void *context) {
     Progress *progress = context;
-    Text text = {0};
-    clear_bar(progress, &text);
-    emit(&text);
+    make_room_for_notice(progress);
     progress->launcher->tick = NULL;
     hash_index_release(&progress->said);
 }

@@ -14,6 +14,7 @@ typedef struct {
     double outlook_at_s, drawn_at_s, started_at_s;
     const Case *current; /* the case whose process is running, or NULL */
     SampleRole role;
+    bool waiting;   /* the current case is held back until the machine is quiet */
     HashIndex said; /* the troubles told so far */
 } Progress;
 

@@ -1,18 +1,43 @@
+#include "base/clock.h"
 #include "cli/console.h"
+#include "cli/forecast_view.h"
 #include "cli/job.h"
 #include "cli/plan_view.h"
 #include "record/reader.h"
-#include "record/writer.h"
+
 #include "slurm/queue.h"
 
-static void add_activity(Text *out, const Job *job, const Queue *queue) {
+#include <math.h>
+
+static void add_step(Text *out, const Activity *activity) {
+    double now_s = clock_seconds(CLOCK_REALTIME);
+    if (!activity->step) {
+        text_add(out, "Running now.\n");
+        return;
+    }
+    text_add(out, "Running now: ");
+    text_add_one_line(out, activity->step);
+    text_printf(out, ", for %s\n", duration_text(fmax(0, now_s - activity->step_began_s)).string);
+    struct tm local;
+    char when[32];
+    if (activity->deadline_s < 1e11 &&
+        localtime_r(&(time_t){(time_t)activity->deadline_s}, &local) &&
+        strftime(when, sizeof when, "%a %H:%M", &local))
+        text_printf(out, "Deadline: %s, in %s\n", when,
+                    duration_text(fmax(0, activity->deadline_s - now_s)).string);
+}
+
+/* `activity` is NULL unless the sweep is running on this machine. */
+static void add_activity(Text *out, const Activity *activity, const Queue *queue) {
     if (queue->running || queue->waiting || queue->report_waiting) {
         text_printf(out, "Slurm: %zu tasks running, %zu waiting", queue->running, queue->waiting);
         if (queue->reason)
             text_printf(out, " (%s)", queue->reason);
         text_add(out, queue->report_waiting ? "; the report job is queued\n" : "\n");
+    } else if (activity) {
+        add_step(out, activity);
     } else {
-        text_add(out, lock_is_held(job->results_folder) ? "Running now.\n" : "Not running.\n");
+        text_add(out, "Not running.\n");
     }
 }
 
@@ -27,13 +52,42 @@ static bool plan_where_it_runs(Job *job, const Queue *queue, Error *error) {
     return job_expand(job, error) && job_start_runner(job, false, error) && job_plan(job, error);
 }
 
+/* A run that is under way is judged by its own --set and --only, unless the user gives others. */
+static bool adopt_options(Job *job, const Activity *activity, Error *error) {
+    JobRequest request = job->request;
+    if (request.location.overrides.count || (!activity->overrides.count && !activity->only.count))
+        return true;
+    request.location.overrides = activity->overrides;
+    request.choices.only = activity->only;
+    job_release(job);
+    return job_read_config(job, request, error);
+}
+
+static void add_progress(Text *out, const Plan *plan, const Activity *activity, bool verbose) {
+    Forecast forecast;
+    forecast_begin(&forecast, plan);
+    forecast_add_outlook(out, &forecast);
+    double left_s = activity->deadline_s - clock_seconds(CLOCK_REALTIME);
+    if (left_s > 0 && !forecast_outlook(&forecast).unknown)
+        forecast_add_reach(out, &forecast, "The time until the deadline", left_s, verbose);
+    forecast_release(&forecast);
+    plan_add_disturbed(out, plan);
+    plan_add_cases(out, plan,
+                   verbose ? ~0u : 1u << PLAN_FAILED | 1u << PLAN_UNSTARTED | 1u << PLAN_SKIPPED,
+                   verbose);
+}
+
 static int status(const Options *options) {
     Job job;
     Slurm slurm = {0};
     Queue queue = {0};
     Error error;
     Text out = {0};
+    Arena arena = {0};
+    Activity activity;
     bool ok = job_read_config(&job, job_request(options), &error);
+    bool running = ok && activity_read(job.results_folder, &arena, &activity);
+    ok = ok && (!running || adopt_options(&job, &activity, &error));
     if (ok) {
         slurm_begin(&slurm, job.sweep.name, job.results_folder);
         if (!slurm_read_queue(&slurm, &queue, &error))
@@ -42,18 +96,15 @@ static int status(const Options *options) {
     }
     if (ok) {
         plan_add_counts(&out, &job.plan);
-        add_activity(&out, &job, &queue);
-        plan_add_outlook(&out, &job.plan);
-        plan_add_cases(
-            &out, &job.plan,
-            options->verbose ? ~0u : 1u << PLAN_FAILED | 1u << PLAN_UNSTARTED | 1u << PLAN_SKIPPED,
-            options->verbose);
+        add_activity(&out, running ? &activity : NULL, &queue);
+        add_progress(&out, &job.plan, &activity, options->verbose);
     }
     int exit_status = ok ? console_write(&out) : console_fail(&error);
     text_release(&out);
     hash_index_release(&queue.tasks);
     slurm_release(&slurm);
     job_release(&job);
+    arena_release(&arena);
     return exit_status;
 }
 
@@ -62,8 +113,9 @@ const Command command_status = {
     .operands = "[CONFIG]",
     .max_operands = 1,
     .summary = "Show a sweep's progress, failures and time left",
-    .details = "It works while the sweep runs, here or on Slurm, and after it has stopped. Give\n"
-               "the same --set options as the run. CONFIG defaults to sweep.json.\n",
+    .details = "It works while the sweep runs, here or on Slurm, and after it has stopped. While\n"
+               "it runs here, it shows the case in hand and the deadline; otherwise, give it the\n"
+               "same --set options as the run. CONFIG defaults to sweep.json.\n",
     .options = {"dir", "set", "verbose"},
     .run = status,
 };

@@ -19,7 +19,8 @@ enum { MAX_NAME_BYTES = 200, MAX_KEPT_OUTPUT = 8 << 20, MAX_EXCEPTIONS = 100 };
 typedef struct {
     VariantDefaults variant;
     const char *name, *description;
-    double precision;
+    double precision, wait_for_quiet_s;
+    bool controls;
     int max_repeats, seed;
     size_t keep_output;
     SlurmSettings slurm;
@@ -111,6 +112,8 @@ static const Setting top_table[] = {
     {"write_output", read_flag, offsetof(TopLevel, variant.write_output)},
     {"precision", read_precision, offsetof(TopLevel, precision)},
     {"max_repeats", read_count, offsetof(TopLevel, max_repeats)},
+    {"controls", read_flag, offsetof(TopLevel, controls)},
+    {"wait_for_quiet", read_duration, offsetof(TopLevel, wait_for_quiet_s)},
     {"seed", read_seed, offsetof(TopLevel, seed)},
     {"keep_output", read_keep_output, offsetof(TopLevel, keep_output)},
     {"slurm", read_slurm, offsetof(TopLevel, slurm)},
@@ -147,6 +150,7 @@ static bool read_top_level(Reader *reader, cJSON *config, const char *path,
     TopLevel top = {
         .variant.common = {.repeats = 10, .warmups = 1, .timeout_s = 3600, .tolerance = 1e-9},
         .max_repeats = 100,
+        .controls = true,
         .seed = 1,
         .keep_output = 64 << 10,
         .slurm.gpus = -1};
@@ -163,6 +167,8 @@ static bool read_top_level(Reader *reader, cJSON *config, const char *path,
     sweep->description = top.description;
     sweep->precision = top.precision;
     sweep->max_repeats = top.max_repeats;
+    sweep->controls = top.controls;
+    sweep->wait_for_quiet_s = top.wait_for_quiet_s;
     sweep->seed = (uint64_t)top.seed;
     sweep->keep_output = top.keep_output;
     sweep->slurm = top.slurm;

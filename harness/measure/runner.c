@@ -1,6 +1,7 @@
 #include "measure/runner.h"
 
 #include "base/files.h"
+#include "cases/cases.h"
 
 #include "measure/workspace.h"
 
@@ -33,6 +34,31 @@ bool runner_probe(Runner *runner, const Variant *variant, const Strings *command
     Launch launch = {.step = &recipe.run, .timeout_s = PROBE_TIMEOUT_S};
     return workspace_prepare(runner->launcher.work, &recipe.run.files, error) &&
            helper_run(&runner->launcher, &launch, &runner->arena, result, error);
+}
+
+bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **obstacle,
+                          Error *error) {
+    const char *program = variant->command.items[0];
+    /* A program whose name has a placeholder may be there for some cases and not for others. */
+    *obstacle =
+        strchr(program, '{')
+            ? NULL
+            : programs_find(&runner->context.programs, variant, program, WORD_PROGRAM)->problem;
+    if (*obstacle && variant->if_missing)
+        *obstacle = variant->if_missing;
+    if (*obstacle || !variant->check.count)
+        return true;
+    HelperResult check;
+    if (!runner_probe(runner, variant, &variant->check, &check, error))
+        return false;
+    *obstacle = check.ok ? NULL : check.reason;
+    return true;
+}
+
+bool runner_is_busy(Runner *runner, const Case *sweep_case) {
+    return load_disturbs(&runner->host, load_update(&runner->load),
+                         case_cpus(runner->context.sweep, sweep_case)) ||
+           (sweep_case->variant->gpu && gpu_state(&runner->host.gpu).shared);
 }
 
 static const char *first_line(Arena *arena, const char *text) {

@@ -25,6 +25,12 @@ bool runner_take_sweep(Runner *runner, const Sweep *sweep, const char *builds_di
 bool runner_add_provenance(Runner *runner, Error *error);
 void runner_release(Runner *runner);
 
+/* Finds what keeps the whole variant from running on this machine: its program is missing, or its
+ * `check` fails. `*obstacle` is NULL if nothing does. */
+bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **obstacle,
+                          Error *error);
+/* Whether other people's work, as last seen, would disturb a sample of the case. */
+bool runner_is_busy(Runner *runner, const Case *sweep_case);
 /* Runs a short command, such as a variant's `version` or `check`, in the variant's setting. */
 bool runner_probe(Runner *runner, const Variant *variant, const Strings *command,
                   HelperResult *result, Error *error);

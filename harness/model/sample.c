@@ -73,6 +73,34 @@ bool sample_is_discarded(const Sample *sample) {
     return sample->flags >> FLAG_DISCARDED & 1;
 }
 
+static const unsigned PAUSE_FLAGS = 1u << FLAG_STOPPED | 1u << FLAG_SUSPENDED;
+
+bool sample_was_paused(const Sample *sample) {
+    return sample->flags & PAUSE_FLAGS;
+}
+
+bool flags_show_disturbance(unsigned flags) {
+    return flags &
+           (PAUSE_FLAGS | 1u << FLAG_OTHER_LOAD | 1u << FLAG_GPU_THROTTLED | 1u << FLAG_GPU_SHARED);
+}
+
+/* The samples of one run stand together in the list. */
+const Run *samples_main_run(const Samples *samples) {
+    const Run *main_run = NULL, *run = NULL;
+    size_t most = 0, count = 0;
+    LIST_EACH (sample, *samples) {
+        if (!sample_counts(sample))
+            continue;
+        count = sample->run == run ? count + 1 : 1;
+        run = sample->run;
+        if (count >= most) {
+            most = count;
+            main_run = run;
+        }
+    }
+    return main_run;
+}
+
 bool sample_has_answer(const Sample *sample) {
     return sample->checksum || !isnan(sample->values[METRIC_VALUE]);
 }

@@ -97,6 +97,12 @@ Sample sample_blank(Arena *arena, const Sweep *sweep);
 /* Whether it goes into the statistics: it is ok, timed and not discarded. */
 bool sample_counts(const Sample *sample);
 bool sample_is_discarded(const Sample *sample);
+/* Whether its process was stopped, or the machine slept, while it ran. */
+bool sample_was_paused(const Sample *sample);
+/* Whether a set of flags tells of a disturbance that another try might escape, such as load. */
+bool flags_show_disturbance(unsigned flags);
+/* Returns the run that took most of the samples that count, the later of two equals; or NULL. */
+const Run *samples_main_run(const Samples *samples);
 /* Whether it reports a checksum or a value. */
 bool sample_has_answer(const Sample *sample);
 /* The first sample that counts, which is what other answers are held against; or NULL. */

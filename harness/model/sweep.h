@@ -36,6 +36,8 @@ typedef struct {
     double growth_power; /* the work is proportional to its value to this power */
     double precision;    /* 0, or the wanted half-width of a median's interval as a fraction */
     int max_repeats;
+    bool controls;           /* a run that adds to stored results takes control samples */
+    double wait_for_quiet_s; /* the longest that a sample is held back; 0 for not at all */
     uint64_t seed;
     size_t keep_output; /* bytes of each stream kept in the record */
     LIST(Exception) exceptions;

@@ -2,8 +2,12 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+
 #include "cases/expand.h"
 #include "record/reader.h"
+
+#include <math.h>
+#include <poll.h>
 
 static void show_notices(const Job *job, const Strings *notices) {
     LIST_EACH (notice, *notices)
@@ -61,6 +65,8 @@ bool job_claim_folders(const Job *job, int *lock, Error *error) {
         return true;
     if (!lock_acquire(job->results_folder, lock, error))
         return false;
+    /* A run that was killed has left its last step in the lock file. */
+    activity_end(*lock);
     if (*lock < 0)
         job->request.notice(
             "warning: %s has no file locks, so a second run there would not be refused",
@@ -90,17 +96,51 @@ static double read_clock(void *job) {
     return clock_seconds(CLOCK_BOOTTIME);
 }
 
-static bool take_sample(void *job, Attempt *attempt, Error *error) {
-    return sampler_take(&((Job *)job)->runner, attempt, error);
+static bool take_sample(void *context, Attempt *attempt, Error *error) {
+    Job *job = context;
+    const char *doing = attempt->role == ROLE_WARM_UP   ? "warming up"
+                        : attempt->role == ROLE_CONTROL ? "taking a control sample of"
+                                                        : "measuring";
+    activity_note(&job->activity, doing, &job->sweep, attempt->sweep_case);
+    job->waiting = false;
+    return sampler_take(&job->runner, attempt, error);
 }
 
 static bool store_sample(void *job, CaseVersion *version, SampleEntry *entry, Error *error) {
     return writer_add_sample(&((Job *)job)->writer, version, entry, error);
 }
 
+static bool find_obstacle(void *job, const Variant *variant, const char **obstacle, Error *error) {
+    return runner_find_obstacle(&((Job *)job)->runner, variant, obstacle, error);
+}
+
+static bool is_busy(void *context, const Case *sweep_case) {
+    Job *job = context;
+    bool busy = runner_is_busy(&job->runner, sweep_case);
+    if (busy && !job->waiting)
+        activity_note(&job->activity, "waiting for a quiet machine to measure", &job->sweep,
+                      sweep_case);
+    job->waiting = busy;
+    return busy;
+}
+
+static bool sleep_for(void *context, double seconds, Error *error) {
+    const Launcher *launcher = &((Job *)context)->runner.launcher;
+    if (launcher->tick)
+        launcher->tick(launcher->tick_context);
+    if (!interrupt_signal())
+        poll(NULL, 0, (int)ceil(seconds * 1e3));
+    return !interrupt_signal() || error_machine(error, "interrupted");
+}
+
 Executor job_executor(Job *job) {
-    return (Executor){
-        .context = job, .now = read_clock, .take = take_sample, .store = store_sample};
+    return (Executor){.context = job,
+                      .now = read_clock,
+                      .take = take_sample,
+                      .store = store_sample,
+                      .find_obstacle = find_obstacle,
+                      .is_busy = is_busy,
+                      .sleep = sleep_for};
 }
 
 void job_release(Job *job) {

@@ -13,6 +13,7 @@
 
 #include "record/writer.h"
 #include "results/location.h"
+#include "schedule/activity.h"
 #include "schedule/executor.h"
 #include "schedule/plan.h"
 
@@ -33,6 +34,8 @@ typedef struct {
     Plan plan;
     Run run;
     Writer writer;
+    ActivityLog activity; /* the executor notes its steps there, if the caller has begun it */
+    bool waiting;         /* the last step that it noted was a wait */
 } Job;
 
 bool job_read_config(Job *job, JobRequest request, Error *error);

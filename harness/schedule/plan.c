@@ -10,6 +10,10 @@ int plan_remaining(const PlannedCase *planned) {
     return quota_remaining(&planned->quota);
 }
 
+bool sample_is_disturbed(const Sample *sample) {
+    return sample_counts(sample) && flags_show_disturbance(sample->flags);
+}
+
 void plan_note_sample(const Plan *plan, PlannedCase *planned, const Sample *sample) {
     if (sample->provisional || (sample_is_discarded(sample) && sample->role != ROLE_PILOT))
         return;
@@ -91,7 +95,7 @@ static void settle_state(Plan *plan, PlannedCase *planned, const Record *record)
     } else if (last && last->provisional && quota_remaining(&planned->quota)) {
         planned->state = last->status == STATUS_SKIPPED ? PLAN_SKIPPED : PLAN_UNSTARTED;
         planned->why = last->reason;
-    } else if (quota_taken(&planned->quota)) {
+    } else if (quota_taken(&planned->quota) || planned->retakes) {
         planned->state = quota_remaining(&planned->quota) ? PLAN_PARTIAL : PLAN_STORED;
     } else if (version->unreadable) {
         planned->state = PLAN_STALE;
@@ -151,8 +155,14 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
         planned->quota = quota_begin(sweep, planned->sweep_case);
         LIST_EACH (sample, planned->version->extras)
             plan_note_sample(plan, planned, sample);
-        LIST_EACH (sample, planned->version->samples)
-            plan_note_sample(plan, planned, sample);
+        LIST_EACH (sample, planned->version->samples) {
+            if (choices->retry_flagged && planned->selected && sample_is_disturbed(sample))
+                planned->retakes++;
+            else
+                plan_note_sample(plan, planned, sample);
+        }
+        if (planned->retakes)
+            quota_insist(&planned->quota, planned->retakes);
         settle_state(plan, planned, record);
         planned->ignores_smaller_timeouts = choices->retry_failed && planned->state == PLAN_SKIPPED;
     }

@@ -30,14 +30,18 @@ typedef struct {
     bool ignores_smaller_timeouts; /* it is tried even if a smaller problem times out */
 
     Quota quota;
-    bool blocked;   /* it has a failure that would only repeat */
-    bool set_aside; /* this run takes no more samples of it */
+    bool blocked;     /* it has a failure that would only repeat */
+    bool set_aside;   /* this run takes no more samples of it */
+    bool out_of_time; /* that is because the next would not fit in the budget */
+    int retakes; /* its disturbed samples that are still to be replaced, and so are not counted */
 } PlannedCase;
+
+typedef LIST(PlannedCase *) PlannedCases;
 
 typedef struct {
     Strings only;     /* variant names; empty for all */
     const char *task; /* a case_task(), or NULL for all */
-    bool fresh, retry_failed;
+    bool fresh, retry_failed, retry_flagged;
 } PlanChoices;
 
 typedef struct {
@@ -60,6 +64,8 @@ int plan_remaining(const PlannedCase *planned);
 const char *plan_wrong_answer(const Plan *plan, const PlannedCase *planned, const Sample *sample,
                               Arena *arena);
 
+/* Whether the sample counts, though load or throttling disturbed it. */
+bool sample_is_disturbed(const Sample *sample);
 /* Whether a selected case has failed, timed out or given a wrong answer. */
 bool plan_has_bad_case(Plan *plan);
 

@@ -9,7 +9,7 @@ typedef void QuotaRule(Quota *quota, const Sweep *sweep, const Case *sweep_case)
 
 static void want_fixed_repeats(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
     (void)sweep;
-    quota->wanted[ROLE_TIMED] = sweep_case->repeats;
+    quota->wanted[ROLE_TIMED] = (int)fmax(sweep_case->repeats, quota->least_timed);
 }
 
 /* This is Stein's two-stage rule. Student's t for the pilots' 4 degrees of freedom allows for how
@@ -63,6 +63,11 @@ void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const
     quota->taken[role]++;
     quota->misread = quota->misread || sample->misread;
     apply_rules(quota, sweep, sweep_case);
+}
+
+void quota_insist(Quota *quota, int more) {
+    quota->least_timed = quota->taken[ROLE_TIMED] + more;
+    quota->wanted[ROLE_TIMED] = (int)fmax(quota->wanted[ROLE_TIMED], quota->least_timed);
 }
 
 int quota_remaining(const Quota *quota) {

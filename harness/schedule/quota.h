@@ -10,6 +10,7 @@ enum { PILOT_SAMPLES = 5 };
 
 typedef struct {
     int taken[ROLE_COUNT], wanted[ROLE_COUNT];
+    int least_timed; /* it wants this many timed samples, whatever the config says */
     double pilot_times[PILOT_SAMPLES];
     bool misread; /* some sample ran well, and failed only the config's patterns */
 } Quota;
@@ -18,6 +19,8 @@ typedef struct {
 Quota quota_begin(const Sweep *sweep, const Case *sweep_case);
 /* Counts a sample that is good, or that a mended pattern could make good. */
 void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const Sample *sample);
+/* Makes the case want at least this many timed samples more than it has. */
+void quota_insist(Quota *quota, int more);
 /* The processes still to run. A count that the pilots have yet to fix is taken at its least. */
 int quota_remaining(const Quota *quota);
 /* The samples that it has, in the roles that it wants and as pilots. */

@@ -25,12 +25,15 @@ static bool measure(Pass *pass, Job *job, Error *error) {
     const RunRequest *request = &pass->request;
     RunOutcome *outcome = pass->outcome;
     outcome->results_folder = arena_string(&outcome->arena, job->results_folder);
+    job->activity = activity_begin(outcome->lock, pass->deadline_s - clock_seconds(CLOCK_BOOTTIME),
+                                   &request->job.location.overrides, &request->job.choices.only);
     Schedule schedule;
     schedule_begin(&schedule, &job->plan, job_executor(job), pass->deadline_s);
     request->began(request->context, &schedule, &job->runner.launcher);
     bool ok = strategy_whole_run(&schedule, error);
     ok = writer_sync(&job->writer, error) && ok;
     request->ended(request->context);
+    activity_note(&job->activity, "writing the report", NULL, NULL);
     if (ok && schedule.budget_spent)
         request->job.notice("the budget is spent; `sweepbench run` measures the rest");
     pass->again = schedule.files_changed;
@@ -69,7 +72,9 @@ bool run_sweep(const RunRequest *request, RunOutcome *outcome, Error *error) {
 }
 
 void run_outcome_release(RunOutcome *outcome) {
-    if (outcome->lock >= 0)
+    if (outcome->lock >= 0) {
+        activity_end(outcome->lock);
         close(outcome->lock);
+    }
     arena_release(&outcome->arena);
 }

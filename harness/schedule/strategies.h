@@ -6,6 +6,8 @@
 
 /* Runs the smallest case of each variant that has work to do, and stores nothing. */
 Strategy strategy_warm_up;
+/* With a budget, measures first what yields a speedup with an interval. */
+Strategy strategy_intervals_first;
 /* Measures in rounds, each a seeded shuffle of the cases that still want a sample, so that drift
  * falls on all cases alike. */
 Strategy strategy_rounds;

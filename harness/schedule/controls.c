@@ -1,0 +1,153 @@
+#include "schedule/controls.h"
+
+#include "cases/cases.h"
+
+#include <math.h>
+
+/* Controls have at most a quarter of the time, which is a third of what the other samples take. */
+static const double CONTROL_TIME_PER_OTHER = 1.0 / 3;
+
+enum {
+    LEAST_REPEATS = 4,  /* a case with fewer does not earn one control of its own length */
+    ENOUGH_CONTROLS = 4 /* with this many affordable, likeness matters more than number */
+};
+
+static bool is_stored(const PlannedCase *planned) {
+    return planned->state == PLAN_STORED && !planned->quota.misread;
+}
+
+/* Returns the run of a stored case, if the other case is about to get half or more of its samples
+ * from a different one. Otherwise it returns NULL. */
+static const Run *run_to_link(const PlannedCase *stored, const PlannedCase *adding) {
+    const Quota *quota = &adding->quota;
+    int wanted = (int)fmax(quota->wanted[ROLE_TIMED], quota->wanted[ROLE_PILOT]);
+    if (!is_stored(stored) || !plan_remaining(adding) || adding->state == PLAN_SKIPPED ||
+        wanted < LEAST_REPEATS || quota->taken[ROLE_TIMED] >= wanted)
+        return NULL;
+    const Run *run = samples_main_run(&stored->version->samples);
+    int shared = 0;
+    LIST_EACH (sample, adding->version->samples)
+        shared += sample->run == run && sample_counts(sample);
+    return 2 * (shared - adding->retakes) <= wanted ? run : NULL;
+}
+
+static void need_link(Controls *controls, const Case *example, const Variant *against,
+                      const Run *earlier, int wanted) {
+    LIST_EACH (link, controls->links)
+        if (link->example->variant == example->variant && link->earlier == earlier)
+            return;
+    list_push(&controls->arena, &controls->links,
+              (ControlLink){
+                  .example = example, .against = against, .earlier = earlier, .wanted = wanted});
+}
+
+void controls_begin(Controls *controls, const Plan *plan) {
+    *controls = (Controls){0};
+    if (!plan->sweep->controls)
+        return;
+    LIST_EACH (planned, plan->cases) {
+        controls->expected_samples += plan_remaining(planned);
+        /* Weak scaling divides every case by one on the first problem. */
+        const Case *against =
+            plan->sweep->weak ? plan->cases.items[0].sweep_case : planned->sweep_case->baseline;
+        if (!against)
+            continue;
+        const PlannedCase *other = &plan->cases.items[against->position];
+        const Run *earlier = run_to_link(other, planned);
+        if (!earlier)
+            earlier = run_to_link(planned, other);
+        if (earlier)
+            need_link(
+                controls, planned->sweep_case, against->variant, earlier,
+                (int)fmax(planned->quota.wanted[ROLE_TIMED], other->quota.wanted[ROLE_TIMED]));
+    }
+}
+
+void controls_release(Controls *controls) {
+    arena_release(&controls->arena);
+}
+
+void controls_note(Controls *controls, const Case *sweep_case, SampleRole role, double wall_s,
+                   bool good) {
+    wall_s = isnan(wall_s) ? 0 : wall_s;
+    if (role != ROLE_CONTROL) {
+        controls->other_s += wall_s;
+        controls->other_samples += role != ROLE_WARM_UP;
+        return;
+    }
+    controls->control_s += wall_s;
+    LIST_EACH (link, controls->links) {
+        if (!link->control || link->control->sweep_case != sweep_case)
+            continue;
+        link->taken = good ? link->taken + 1 : link->wanted;
+        link->cost_s = (link->cost_s + wall_s) / 2;
+    }
+}
+
+/* What makes one stored case a better control than another, the weightiest first. */
+typedef struct {
+    double merits[4];
+} Suitability;
+
+static Suitability suitability(const Controls *controls, const ControlLink *link,
+                               const Sweep *sweep, const Case *candidate, double cost_s) {
+    return (Suitability){{fmin(ENOUGH_CONTROLS, floor(controls->share_s / cost_s)),
+                          candidate->variant == link->example->variant,
+                          -fabs(log(case_cpus(sweep, candidate) / case_cpus(sweep, link->example))),
+                          cost_s /* A longer sample is less a measure of start-up. */}};
+}
+
+static bool is_more_suitable(const Suitability *a, const Suitability *b) {
+    for (size_t i = 0; i < COUNT_OF(a->merits); i++)
+        if (a->merits[i] != b->merits[i])
+            return a->merits[i] > b->merits[i];
+    return false;
+}
+
+static void choose_control(const Controls *controls, ControlLink *link, const Forecast *forecast) {
+    Suitability best = {{-1}};
+    LIST_EACH (planned, forecast->plan->cases) {
+        const Case *candidate = planned->sweep_case;
+        if ((candidate->variant != link->example->variant && candidate->variant != link->against) ||
+            !is_stored(planned) || !planned->selected || planned->set_aside)
+            continue;
+        double cost_s = forecast_guess(forecast, candidate);
+        Suitability its = suitability(controls, link, forecast->plan->sweep, candidate, cost_s);
+        if (cost_s <= controls->share_s * (double)controls->links.count &&
+            is_more_suitable(&its, &best) &&
+            samples_main_run(&planned->version->samples) == link->earlier) {
+            best = its;
+            link->control = planned;
+            link->cost_s = cost_s;
+        }
+    }
+}
+
+/* What the run will take becomes clearer as it goes, so a link that has no sample yet chooses again
+ * each time that the number of samples has doubled. */
+static void choose_controls(Controls *controls, const Forecast *forecast, double seconds_left) {
+    double run_s = controls->other_s + fmin(forecast_outlook(forecast).seconds, seconds_left);
+    controls->share_s = run_s * CONTROL_TIME_PER_OTHER / (double)controls->links.count;
+    controls->choose_again_at = 2 * controls->other_samples;
+    LIST_EACH (link, controls->links)
+        if (!link->taken)
+            choose_control(controls, link, forecast);
+}
+
+PlannedCase *controls_next(Controls *controls, const Forecast *forecast, double seconds_left) {
+    if (!controls->links.count || controls->other_s == 0)
+        return NULL;
+    if (controls->other_samples >= controls->choose_again_at)
+        choose_controls(controls, forecast, seconds_left);
+    double credit_s = controls->other_s * CONTROL_TIME_PER_OTHER - controls->control_s;
+    double progress = fmin(1, fmax(controls->other_samples / controls->expected_samples,
+                                   controls->other_s / (controls->other_s + seconds_left)));
+    /* The link with the fewest samples is saved up for, unless it is beyond its share. */
+    const ControlLink *next = NULL;
+    LIST_EACH (link, controls->links)
+        if (link->control && !link->control->set_aside && link->taken < progress * link->wanted &&
+            link->cost_s <= fmax(credit_s, controls->share_s) &&
+            (!next || link->taken < next->taken))
+            next = link;
+    return next && next->cost_s <= credit_s ? next->control : NULL;
+}

@@ -1,0 +1,136 @@
+/* Spends a budget first on what yields a speedup with an interval, which is six samples of a case
+ * and six of its baseline. It takes the problems one at a time, the smallest first. Where a problem
+ * does not fit as a whole, it takes the cheapest of its cases that do. */
+#include "analysis/estimate.h"
+#include "cases/cases.h"
+#include "schedule/rounds.h"
+#include "schedule/strategies.h"
+
+#include <math.h>
+
+/* A baseline and the cases that are divided by it. */
+typedef struct {
+    PlannedCases cases;
+    double size;
+} Comparison;
+
+typedef LIST(Comparison *) Comparisons;
+
+typedef struct {
+    PlannedCase *planned;
+    double cost_s;
+} Candidate;
+
+static int samples_to_interval(const PlannedCase *planned) {
+    const Quota *quota = &planned->quota;
+    int pilots = (int)fmax(0, quota->wanted[ROLE_PILOT] - quota->taken[ROLE_PILOT]);
+    double timed = pilots ? MIN_SAMPLES_FOR_INTERVAL
+                          : fmin(MIN_SAMPLES_FOR_INTERVAL, quota->wanted[ROLE_TIMED]);
+    return plan_remaining(planned) ? pilots + (int)fmax(0, timed - quota->taken[ROLE_TIMED]) : 0;
+}
+
+/* A case whose time is unknown costs nothing, so that it gets the turn that will tell. */
+static double cost_to_interval(const Schedule *schedule, const PlannedCase *planned) {
+    double guess = forecast_guess(&schedule->forecast, planned->sweep_case);
+    return isnan(guess) ? 0 : guess * samples_to_interval(planned);
+}
+
+static bool is_baseline(const PlannedCase *planned) {
+    return planned->sweep_case->baseline == planned->sweep_case;
+}
+
+/* A baseline comes last, because by itself it yields no speedup. */
+static int compare_candidates(const void *left, const void *right) {
+    const Candidate *a = left, *b = right;
+    if (is_baseline(a->planned) != is_baseline(b->planned))
+        return is_baseline(a->planned) ? 1 : -1;
+    if (a->cost_s != b->cost_s)
+        return a->cost_s < b->cost_s ? -1 : 1;
+    return a->planned < b->planned ? -1 : 1;
+}
+
+/* Chooses the cases that can reach an interval in the time left, each together with its baseline.
+ * `chosen` is by case position, and is false before and after. */
+static PlannedCases choose_what_fits(Schedule *schedule, const Comparison *comparison,
+                                     bool *chosen) {
+    LIST(Candidate) candidates = {0};
+    LIST_EACH (planned, comparison->cases)
+        if (samples_to_interval(*planned))
+            list_push(NULL, &candidates,
+                      (Candidate){*planned, cost_to_interval(schedule, *planned)});
+    if (candidates.count)
+        qsort(candidates.items, candidates.count, sizeof(Candidate), compare_candidates);
+
+    PlannedCases fitting = {0};
+    double left_s = schedule->deadline_s - schedule_now(schedule);
+    LIST_EACH (candidate, candidates) {
+        const Case *own = candidate->planned->sweep_case, *base = own->baseline;
+        PlannedCase *baseline = base ? &schedule->plan->cases.items[base->position] : NULL;
+        bool with_baseline =
+            base && base != own && !chosen[base->position] && samples_to_interval(baseline);
+        double cost_s =
+            candidate->cost_s + (with_baseline ? cost_to_interval(schedule, baseline) : 0);
+        if (chosen[own->position] || cost_s > left_s)
+            continue;
+        left_s -= cost_s;
+        list_push(NULL, &fitting, candidate->planned);
+        if (with_baseline) {
+            list_push(NULL, &fitting, baseline);
+            chosen[base->position] = true;
+        }
+    }
+    LIST_EACH (planned, fitting)
+        chosen[(*planned)->sweep_case->position] = false;
+    free(candidates.items);
+    return fitting;
+}
+
+static int compare_sizes(const void *left, const void *right) {
+    const Comparison *a = *(Comparison *const *)left, *b = *(Comparison *const *)right;
+    if (a->size != b->size)
+        return a->size < b->size ? -1 : 1;
+    return a->cases.items[0] < b->cases.items[0] ? -1 : 1;
+}
+
+static Comparisons list_comparisons(Arena *arena, const Plan *plan) {
+    Comparisons comparisons = {0};
+    HashIndex by_task = {0};
+    LIST_EACH (planned, plan->cases) {
+        /* A limit has no speedup, so it waits for the plain rounds. */
+        if (!plan_remaining(planned) || planned->sweep_case->variant->limit)
+            continue;
+        Hash task = hash_string(0, case_task(plan->sweep, planned->sweep_case).string);
+        Comparison *comparison = hash_index_get(&by_task, task);
+        if (!comparison) {
+            comparison = arena_new(arena, Comparison);
+            comparison->size = problem_size(plan->sweep, planned->sweep_case->problem);
+            hash_index_set(&by_task, task, comparison);
+            list_push(arena, &comparisons, comparison);
+        }
+        list_push(arena, &comparison->cases, planned);
+    }
+    hash_index_release(&by_task);
+    if (comparisons.count)
+        qsort(comparisons.items, comparisons.count, sizeof(Comparison *), compare_sizes);
+    return comparisons;
+}
+
+bool strategy_intervals_first(Schedule *schedule, Error *error) {
+    if (!isfinite(schedule->deadline_s))
+        return true;
+    Arena arena = {0};
+    Comparisons comparisons = list_comparisons(&arena, schedule->plan);
+    bool *chosen = arena_array(&arena, schedule->plan->cases.count, sizeof *chosen);
+    bool ok = true;
+    LIST_EACH (comparison, comparisons) {
+        /* Every round makes the forecast better, so the choice is made again after each. */
+        for (bool more = true; ok && more;) {
+            PlannedCases fitting = choose_what_fits(schedule, *comparison, chosen);
+            more = fitting.count > 0;
+            ok = round_run(schedule, &fitting, error);
+            free(fitting.items);
+        }
+    }
+    arena_release(&arena);
+    return ok;
+}

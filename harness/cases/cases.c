@@ -63,11 +63,3 @@ ShortText case_task(const Sweep *sweep, const Case *sweep_case) {
     uint32_t mask = sweep->weak ? 0 : sweep->baseline->axes & axes_of_problem(sweep);
     return hash_text(values_digest(sweep, sweep_case->values, mask));
 }
-
-double case_cpus(const Sweep *sweep, const Case *sweep_case) {
-    const AxisValue *threads = case_threads(sweep, sweep_case);
-    const AxisValue *workers =
-        sweep->scaling_axis < 0 ? NULL : sweep_case->values[sweep->scaling_axis];
-    return (threads ? threads->number : 1) *
-           (workers && workers != threads && !sweep_case->variant->gpu ? workers->number : 1);
-}

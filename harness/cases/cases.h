@@ -20,7 +20,5 @@ const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant);
 /* Names the cases that must share a machine: a baseline and all that is held against it. It does
  * not depend on the machine or on the config's other values. */
 ShortText case_task(const Sweep *sweep, const Case *sweep_case);
-/* The CPUs that a case asks for: its threads, times its value on a scaling axis of the user's. */
-double case_cpus(const Sweep *sweep, const Case *sweep_case);
 
 #endif

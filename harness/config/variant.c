@@ -136,6 +136,16 @@ bool read_placement(Reader *reader, cJSON *item, void *field) {
     return ok;
 }
 
+static bool read_ranks(Reader *reader, cJSON *item, void *field) {
+    int count;
+    if (cJSON_IsString(item) && strchr(item->valuestring, '{'))
+        return read_text(reader, item, field);
+    if (!read_count(reader, item, &count))
+        return false;
+    *(const char **)field = arena_printf(&reader->sweep->arena, "%d", count);
+    return true;
+}
+
 static bool read_either(Reader *reader, cJSON *item, const char *no, const char *yes, bool *flag) {
     const char *const choices[] = {no, yes, NULL};
     int choice = 0;
@@ -188,6 +198,7 @@ static const Setting variant_table[] = {
     {"warmups", read_count_or_0, AT(warmups)},
     {"timeout", read_duration, AT(timeout_s)},
     {"placement", read_placement, AT(placement)},
+    {"ranks", read_ranks, AT(ranks)},
     {"device", read_device, AT(gpu)},
     {"skips_work", read_flag, AT(skips_work)},
     {"limit", read_limit, AT(limit)},
@@ -227,9 +238,9 @@ static bool note_mentions(Reader *reader, const cJSON *item, Variant *variant, M
 }
 
 static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant) {
-    static const char *const with_axes[] = {"launcher", "command", "output_args",
-                                            "env",      "build",   "build_files",
-                                            "sources",  "files",   "stdin"};
+    static const char *const with_axes[] = {"launcher", "command",     "output_args", "env",
+                                            "build",    "build_files", "sources",     "files",
+                                            "stdin",    "ranks"};
     static const char *const without_axes[] = {"version", "check"};
     Mentions mentions = {0};
     for (size_t i = 0; i < COUNT_OF(with_axes); i++)

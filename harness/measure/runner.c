@@ -1,8 +1,8 @@
 #include "measure/runner.h"
 
 #include "base/files.h"
-#include "cases/cases.h"
 
+#include "cases/resources.h"
 #include "measure/workspace.h"
 
 #include <string.h>
@@ -57,7 +57,7 @@ bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **o
 
 bool runner_is_busy(Runner *runner, const Case *sweep_case) {
     return load_disturbs(&runner->host, load_update(&runner->load),
-                         case_cpus(runner->context.sweep, sweep_case)) ||
+                         case_resources(runner->context.sweep, sweep_case).cpus) ||
            (sweep_case->variant->gpu && gpu_state(&runner->host.gpu).shared);
 }
 

@@ -46,6 +46,7 @@ typedef struct {
     const char *stdin_path, *preview, *if_missing;
     int64_t stack_bytes; /* 0 leaves the limit alone; -1 lifts it */
     Placement placement;
+    const char *ranks;              /* a template for the number of processes, or NULL */
     GivenValues defaults[MAX_AXES]; /* for axes that the config does not give */
 
     LIST(MetricRule) metric_rules;

@@ -1,6 +1,7 @@
 #include "schedule/controls.h"
 
 #include "cases/cases.h"
+#include "cases/resources.h"
 
 #include <math.h>
 
@@ -93,7 +94,8 @@ static Suitability suitability(const Controls *controls, const ControlLink *link
                                const Sweep *sweep, const Case *candidate, double cost_s) {
     return (Suitability){{fmin(ENOUGH_CONTROLS, floor(controls->share_s / cost_s)),
                           candidate->variant == link->example->variant,
-                          -fabs(log(case_cpus(sweep, candidate) / case_cpus(sweep, link->example))),
+                          -fabs(log((double)case_resources(sweep, candidate).cpus /
+                                    case_resources(sweep, link->example).cpus)),
                           cost_s /* A longer sample is less a measure of start-up. */}};
 }
 

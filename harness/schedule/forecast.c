@@ -5,6 +5,7 @@
 #include "schedule/forecast.h"
 
 #include "cases/cases.h"
+#include "cases/resources.h"
 #include "schedule/growth.h"
 
 #include <math.h>
@@ -155,7 +156,7 @@ double forecast_guess_size(const Forecast *forecast, const Case *like, double si
     if (!known)
         return NAN;
     /* More CPUs are taken to shorten a sample as a smaller problem would. */
-    size *= case_cpus(sweep, known) / case_cpus(sweep, like);
+    size *= (double)case_resources(sweep, known).cpus / case_resources(sweep, like).cpus;
     return fmin(like->variant->timeout_s,
                 growth_predict(&times_of(forecast, known)->family->growth, size));
 }

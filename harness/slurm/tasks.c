@@ -2,6 +2,7 @@
 
 #include "cases/cases.h"
 #include "cases/expand.h"
+#include "cases/resources.h"
 
 #include <math.h>
 #include <string.h>
@@ -96,8 +97,8 @@ Tasks tasks_missing(Arena *arena, const Plan *plan, bool retry_skipped) {
             list_push(arena, &found, task);
         }
         if (!whole_node && !settings->cpus)
-            task->cpus =
-                (int)fmax(task->cpus, fmin(1e6, ceil(case_cpus(sweep, planned->sweep_case))));
+            task->cpus = (int)fmax(
+                task->cpus, fmin(1e6, ceil(case_resources(sweep, planned->sweep_case).cpus)));
     }
     hash_index_release(&by_id);
     Tasks tasks = {0};

@@ -1,5 +1,5 @@
 /* Flags a sample whose threads had to share CPUs, with one another or with other people's work. */
-#include "cases/cases.h"
+#include "cases/resources.h"
 #include "measure/observers/observer.h"
 
 #include <math.h>
@@ -7,7 +7,7 @@
 static void flag_contention(const Observation *observation, void *state) {
     (void)state;
     Sample *sample = &observation->entry->sample;
-    double wanted = fmax(case_cpus(observation->sweep, observation->sweep_case),
+    double wanted = fmax(case_resources(observation->sweep, observation->sweep_case).cpus,
                          sample->values[METRIC_THREADS]);
     if (wanted > observation->host->machine.cpus)
         sample->flags |= 1u << FLAG_OVERSUBSCRIBED;

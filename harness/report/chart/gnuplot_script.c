@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { SCREEN_DPI = 120, PRINT_DPI = 300 };
+enum { SCREEN_DPI = 144, PRINT_DPI = 300 };
 
 /* In double quotes a backtick runs a command and @ expands a macro. The SVG terminal passes "&#"
  * through as markup, and "\U+" is read as a character even after an escaped backslash, so an

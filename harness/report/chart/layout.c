@@ -8,10 +8,10 @@
 
 #include <string.h>
 
-enum { DEFAULT_WIDTH = 480, DEFAULT_FONT_SIZE = 10, LONGEST_TICK = 18, LONGEST_NAME = 44 };
+enum { DEFAULT_WIDTH = 420, DEFAULT_FONT_SIZE = 10, LONGEST_TICK = 18, LONGEST_NAME = 44 };
 /* The width of an average character and the height of a line, as multiples of the font's size. */
 static const double CHARACTER = 0.62, LINE = 1.5;
-static const double DEFAULT_PLOT_SHAPE = 0.46, SHARE_FOR_BARS = 0.8;
+static const double DEFAULT_PLOT_SHAPE = 0.5, SHARE_FOR_BARS = 0.8;
 
 typedef struct {
     Chart *chart;

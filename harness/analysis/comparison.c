@@ -4,7 +4,7 @@
 #include "analysis/comparison.h"
 
 #include "analysis/significance.h"
-#include "results/answers.h"
+#include "results/case_result.h"
 
 static const double FALSE_ALARM_RATE = 0.05;
 
@@ -17,8 +17,11 @@ static bool is_bad(const Summary *summary) {
     return summary->result->status != STATUS_OK && summary->result->status != STATUS_SKIPPED;
 }
 
-static bool is_stale(const Change *change) {
-    return change->after->result->flags >> FLAG_OLD_VERSION & 1;
+/* The old side of two sweeps is meant to be old, but two variants are both judged as they are now.
+ */
+static bool is_stale(const Comparison *comparison, const Change *change) {
+    return change->after->result->stale ||
+           (comparison->of_variants && change->before->result->stale);
 }
 
 /* When two variants are compared, a pair can span two problems, whose answers rightly differ. */
@@ -34,7 +37,7 @@ static bool has_other_answer(const Comparison *comparison, const Change *change)
 static Verdict verdict_without_test(const Comparison *comparison, const Change *change) {
     if (!change->before || !change->after)
         return change->before ? VERDICT_ONLY_OLD : VERDICT_ONLY_NEW;
-    if (is_stale(change))
+    if (is_stale(comparison, change))
         return VERDICT_STALE;
     if (has_other_answer(comparison, change))
         return VERDICT_OTHER_ANSWER;
@@ -77,7 +80,7 @@ static double test_change(Comparison *comparison, RankTest *test, Change *change
     if (!before || !after)
         return NAN;
     change->measure = summaries_measure(before, after);
-    if (is_stale(change) || has_other_answer(comparison, change))
+    if (is_stale(comparison, change) || has_other_answer(comparison, change))
         return NAN;
     change->ratio = summaries_ratio(after, before, change->measure);
     if (!estimate_exists(change->ratio))

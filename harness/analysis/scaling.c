@@ -80,11 +80,13 @@ CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *
     return curves;
 }
 
-/* In weak scaling a curve crosses problems, which need not be from one class of machine. */
+/* In weak scaling a curve crosses problems, which need not be from one class of machine. No
+ * curve joins a stale case with a current one. */
 static Hash curve_key(const Sweep *sweep, const Summary *summary) {
     const Case *sweep_case = summary->sweep_case;
     uint32_t axes = ~(1u << sweep->scaling_axis);
     Hash key = hash_word(sweep_case->variant->position, summary->result->machine->class_hash);
+    key = hash_word(key, summary->result->stale);
     if (sweep_case->ungrown) {
         axes &= ~(1u << sweep->grown_axis);
         key = hash_string(key, sweep_case->ungrown->text);

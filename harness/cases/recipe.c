@@ -209,14 +209,25 @@ static void take_build(Walk *walk) {
     take_declared_env(walk, FOR_BUILD, build);
 }
 
+/* A new `version`, like --fresh, tells of a change in something that the build may have read. */
+static ShortText build_name(const CaseContext *context, const Variant *variant,
+                            const CaseKey *key) {
+    Hash name = key_digest(key);
+    const Hash *const changes[] = {context->versions, context->rebuilds};
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        if (changes[i] && changes[i][variant->position])
+            name = hash_word(name, changes[i][variant->position]);
+    return hash_text(name);
+}
+
 void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena, Recipe *recipe) {
     const Variant *variant = sweep_case->variant;
     Walk walk = walk_begin(context, variant, sweep_case, arena, recipe);
     take_build(&walk);
     if (variant->build.count && context->builds_dir) {
         /* The folder is named for the build's key, and the build mentions it. So walk it again. */
-        walk.real.build_dir =
-            path_join(arena, context->builds_dir, hash_text(key_digest(&recipe->key)).string);
+        walk.real.build_dir = path_join(arena, context->builds_dir,
+                                        build_name(context, variant, &recipe->key).string);
         *recipe = (Recipe){.key.machine = context->machine, .build_dir = walk.real.build_dir};
         take_build(&walk);
     }

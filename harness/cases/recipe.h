@@ -42,6 +42,7 @@ typedef struct {
     Programs programs;
     Hash machine;
     const Hash *versions;   /* by variant position, or NULL */
+    const Hash *rebuilds;   /* by variant position, or NULL; another value asks for another build */
     const char *builds_dir; /* absolute; holds a folder for each distinct build */
 } CaseContext;
 

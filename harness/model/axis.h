@@ -23,7 +23,8 @@ typedef enum {
     AXIS_PLAIN,
     AXIS_IS_SIZE,    /* the work is proportional to its number */
     AXIS_IS_WORKERS, /* it counts workers, and is the scaling axis unless the config names one */
-    AXIS_IS_THREADS  /* it counts the threads of a process; only `threads` has this role */
+    AXIS_IS_THREADS, /* it counts the threads of a process; only `threads` has this role */
+    AXIS_IS_MACHINE  /* it names the machine, in a report that shows several side by side */
 } AxisRole;
 
 /* In cases, equal values of an axis are one object, so pointers can be compared. */

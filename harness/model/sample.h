@@ -64,6 +64,8 @@ typedef struct {
 
 typedef struct {
     int number;          /* from 1, in the record's order */
+    const char *id;      /* random, and the same in every copy */
+    double time;         /* seconds since 1970; it orders the runs, as record_next_time says */
     const char *file;    /* its name within the results folder */
     const char *started; /* "2026-01-31T22:00:00Z" */
     const char *version, *commit;
@@ -72,10 +74,17 @@ typedef struct {
     Machine machine;
 } Run;
 
+/* Where a line of the record is. */
+typedef struct {
+    const char *path;
+    int64_t offset;
+} LinePlace;
+
 /* Times are seconds. Whatever is unknown is NAN, never 0. */
 typedef struct {
     const Run *run;
-    uint32_t order; /* among all samples of the record, as they were taken */
+    LinePlace place; /* its path is NULL unless the sample was read from a file */
+    uint32_t order;  /* among all samples of the record, as they were taken */
     int round;
     Status status;
     int exit_code; /* 128 + N after signal N; -1 if no process ended by itself */

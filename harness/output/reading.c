@@ -2,6 +2,7 @@
 
 #include "config/template.h"
 #include "output/result_line.h"
+#include "output/verify.h"
 
 #include <math.h>
 #include <string.h>
@@ -232,8 +233,7 @@ static bool derive(Reading *reading) {
     const AxisValue *asked = case_threads(reading->sweep, reading->sweep_case);
     if (asked && values[METRIC_THREADS] < asked->number)
         sample->flags |= 1u << FLAG_SMALL_TEAM;
-    return !reading->sweep_case->variant->verify_by_value || !isnan(values[METRIC_VALUE]) ||
-           error_usage(&reading->error, "it is to be verified by value, but reported none");
+    return true;
 }
 
 void reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *output, Arena *arena,
@@ -259,5 +259,6 @@ void reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
         text_add_one_line(&reason, reading.error.message);
         sample->reason = text_finish(&reason, arena);
     }
+    verify_demand_answer(sweep_case->variant, sample);
     text_release(&reading.line);
 }

@@ -2,6 +2,15 @@
 
 #include <math.h>
 
+const char *verified_name(Verified verified) {
+    static const char *const names[] = {[VERIFIED_UNCHECKED] = "unchecked",
+                                        [VERIFIED_BY_CHECKSUM] = "checksum",
+                                        [VERIFIED_BY_VALUE] = "value",
+                                        [VERIFIED_BY_PROGRAM] = "expect",
+                                        [VERIFIED_WRONG] = "wrong"};
+    return names[verified];
+}
+
 static bool hashes_output(const Variant *variant) {
     LIST_EACH (rule, variant->metric_rules)
         if (rule->metric == NO_METRIC && !rule->pattern)
@@ -41,16 +50,50 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
     return isnan(value) || isnan(expected) ? VERIFIED_UNCHECKED : VERIFIED_BY_VALUE;
 }
 
+static double value_of(Answer answer) {
+    return answer.sample->values[METRIC_VALUE];
+}
+
+Verified answers_compared_by(Answer a, Answer b) {
+    if (!a.sample || !b.sample)
+        return VERIFIED_UNCHECKED;
+    if (a.sample->checksum && b.sample->checksum && !a.variant->verify_by_value &&
+        !b.variant->verify_by_value)
+        return VERIFIED_BY_CHECKSUM;
+    return isnan(value_of(a)) || isnan(value_of(b)) ? VERIFIED_UNCHECKED : VERIFIED_BY_VALUE;
+}
+
+static bool checksums_differ(Answer a, Answer b) {
+    return answers_compared_by(a, b) == VERIFIED_BY_CHECKSUM &&
+           !string_equal(a.sample->checksum, b.sample->checksum);
+}
+
+double answer_margin(Answer answer) {
+    return answer.variant->tolerance * fabs(value_of(answer));
+}
+
+/* Each value may be off by its own tolerance, in opposite directions. */
 bool answers_differ(Answer a, Answer b) {
-    const Sample *first = a.sample, *second = b.sample;
-    const Variant *one = a.variant, *other = b.variant;
-    if (!first || !second)
-        return false;
-    if (first->checksum && second->checksum && !one->verify_by_value && !other->verify_by_value &&
-        !string_equal(first->checksum, second->checksum))
-        return true;
-    /* Each may be off by its own tolerance, in opposite directions. */
-    double value = first->values[METRIC_VALUE];
-    return fabs(second->values[METRIC_VALUE] - value) >
-           (one->tolerance + other->tolerance) * fabs(value);
+    return a.sample && b.sample &&
+           (checksums_differ(a, b) ||
+            fabs(value_of(a) - value_of(b)) > answer_margin(a) + answer_margin(b));
+}
+
+void answers_describe(Text *why, Answer answer, const char *whose, Answer other) {
+    bool by_checksum = checksums_differ(answer, other);
+    ShortText value = number_text(value_of(answer)), other_value = number_text(value_of(other));
+    text_add(why, by_checksum ? "checksum " : "value ");
+    text_add_one_line(why, by_checksum ? answer.sample->checksum : value.string);
+    text_add(why, " differs from ");
+    text_add_one_line(why, whose);
+    text_add_char(why, ' ');
+    text_add_one_line(why, by_checksum ? other.sample->checksum : other_value.string);
+}
+
+void verify_demand_answer(const Variant *variant, Sample *sample) {
+    if (sample->status != STATUS_OK || !variant->verify_by_value ||
+        !isnan(sample->values[METRIC_VALUE]))
+        return;
+    sample->status = STATUS_FAILED;
+    sample->reason = "it is to be verified by value, but reported none";
 }

@@ -8,8 +8,12 @@ typedef enum {
     VERIFIED_UNCHECKED,
     VERIFIED_BY_CHECKSUM,
     VERIFIED_BY_VALUE,
+    VERIFIED_BY_PROGRAM, /* the program checks itself, and `expect` has seen that pass */
     VERIFIED_WRONG
 } Verified;
+
+/* One word, as summary.csv has it. */
+const char *verified_name(Verified verified);
 
 /* A sample, with the variant whose rules say how its answer is compared. */
 typedef struct {
@@ -24,5 +28,14 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
 
 /* Whether two answers to one problem differ, when neither is known to be the right one. */
 bool answers_differ(Answer a, Answer b);
+/* How they can be compared: by checksum, by value, or not at all. */
+Verified answers_compared_by(Answer a, Answer b);
+/* For two that differ, appends "checksum A differs from WHOSE B", or the like for values. */
+void answers_describe(Text *why, Answer answer, const char *whose, Answer other);
+/* The value that stands for an answer can be off by this much either way. */
+double answer_margin(Answer answer);
+
+/* Fails a good sample that lacks the answer by which its variant is to be verified. */
+void verify_demand_answer(const Variant *variant, Sample *sample);
 
 #endif

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 static const struct {
     const char *name;
@@ -43,11 +44,44 @@ static NamedTexts parse_texts(const cJSON *object, Arena *arena) {
     return texts;
 }
 
-void format_run(Text *line, const Run *run, const char *id, const Sweep *sweep) {
+/* Gives NAN for a text that is not a time in UTC. */
+static double seconds_since_1970(const char *started) {
+    struct tm utc = {0};
+    return started && strptime(started, "%Y-%m-%dT%H:%M:%SZ", &utc) ? (double)timegm(&utc) : NAN;
+}
+
+static void add_fresh_marks(cJSON *object, const Run *run, const FreshMarks *marks) {
+    cJSON *list = NULL;
+    LIST_EACH (mark, *marks) {
+        if (mark->machine != run->machine.class_hash)
+            continue;
+        list = list ? list : cJSON_AddArrayToObject(object, "fresh");
+        cJSON *item = cJSON_CreateObject();
+        json_add_string(item, "variant", mark->variant);
+        json_add_number(item, "time", mark->time);
+        cJSON_AddItemToArray(list, item);
+    }
+}
+
+FreshMarks parse_fresh_marks(const cJSON *line, const Run *run, Arena *arena) {
+    FreshMarks marks = {0};
+    const cJSON *list = json_member(line, "fresh");
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
+        if (json_number(item, "time") > 0)
+            list_push(arena, &marks,
+                      (FreshMark){.machine = run->machine.class_hash,
+                                  .variant = arena_string(arena, json_string(item, "variant")),
+                                  .time = fmin(json_number(item, "time"), run->time)});
+    return marks;
+}
+
+void format_run(Text *line, const Run *run, const FreshMarks *marks, const Sweep *sweep) {
     cJSON *object = begin_line("run");
     json_add_number(object, "format", RECORD_FORMAT);
-    json_add_string(object, "id", id);
+    json_add_string(object, "id", run->id);
     json_add_string(object, "started", run->started);
+    json_add_number(object, "later_s", run->time - seconds_since_1970(run->started));
+    add_fresh_marks(object, run, marks);
     json_add_string(object, "version", run->version);
     json_add_string(object, "commit", run->commit);
     json_add_string(object, "job", run->job);
@@ -68,6 +102,8 @@ void format_run(Text *line, const Run *run, const char *id, const Sweep *sweep) 
 bool parse_run(const cJSON *line, Arena *arena, Run *run) {
     const cJSON *machine = json_member(line, "machine"), *facts = json_member(machine, "facts");
     run->started = arena_string(arena, json_string(line, "started"));
+    run->time = seconds_since_1970(run->started) + fmax(0, json_number(line, "later_s"));
+    run->id = arena_string(arena, json_string(line, "id"));
     run->version = arena_string(arena, json_string(line, "version"));
     run->commit = arena_string(arena, json_string(line, "commit"));
     run->job = arena_string(arena, json_string(line, "job"));
@@ -77,9 +113,9 @@ bool parse_run(const cJSON *line, Arena *arena, Run *run) {
     run->machine.cores = whole_number(machine, "cores", 0);
     run->machine.cpus = whole_number(machine, "cpus", 0);
     run->machine.facts = parse_texts(facts, arena);
-    return hash_parse(json_string(machine, "class"), &run->machine.class_hash) && run->started &&
-           run->version && run->commit && run->machine.cpu && run->machine.cores &&
-           run->machine.cpus && json_string(line, "id") && json_string(line, "config");
+    return hash_parse(json_string(machine, "class"), &run->machine.class_hash) &&
+           isfinite(run->time) && run->version && run->commit && run->machine.cpu &&
+           run->machine.cores && run->machine.cpus && run->id && json_string(line, "config");
 }
 
 void format_binding(Text *line, const Binding *binding, const Sweep *sweep,
@@ -144,7 +180,7 @@ static void add_output(cJSON *object, const Output *output, size_t cap) {
     json_add_flag(object, "cut", cut);
 }
 
-static void parse_output(const cJSON *line, Arena *scratch, Output *output) {
+void parse_output(const cJSON *line, Arena *scratch, Output *output) {
     const cJSON *files = json_member(line, "files");
     const char *out = json_string(line, "stdout"), *err = json_string(line, "stderr");
     *output = (Output){.out = out ? out : "", .err = err ? err : "", .cut = json_flag(line, "cut")};
@@ -257,7 +293,7 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     hash_parse(json_string(line, "rules"), &entry->reading_rules);
     entry->preview_id = json_string(line, "preview");
     entry->preview_png = json_string(line, "preview_png");
-    parse_output(line, scratch, &entry->output);
+
     return sample->status < STATUS_COUNT && sample->role < ROLE_COUNT &&
            hash_parse(json_string(line, "key"), &entry->key) && is_plausible(sweep, sample) &&
            (sample->status == STATUS_OK || sample->reason);

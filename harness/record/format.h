@@ -8,7 +8,8 @@
 
 enum { RECORD_FORMAT = 1 };
 
-/* How sample lines begin, which lets a reader pass over them without parsing. */
+/* How lines begin, which lets a reader tell them apart without parsing. */
+#define RUN_LINE_START "{\"type\":\"run\""
 #define SAMPLE_LINE_START "{\"type\":\"sample\""
 
 /* "From this run on, the case with this identity is measured under this key." */
@@ -18,6 +19,15 @@ typedef struct {
     bool fresh; /* the key's earlier samples no longer count */
     bool retry; /* its earlier failures no longer count */
 } Binding;
+
+/* "What this class of machine measured of this variant before this time is superseded." */
+typedef struct {
+    Hash machine;
+    const char *variant; /* NULL stands for all */
+    double time;         /* as Run.time */
+} FreshMark;
+
+typedef LIST(FreshMark) FreshMarks;
 
 /* A sample, and what is stored with it. */
 typedef struct {
@@ -32,16 +42,19 @@ typedef struct {
 } SampleEntry;
 
 /* Each appends one line. */
-void format_run(Text *line, const Run *run, const char *id, const Sweep *sweep);
+void format_run(Text *line, const Run *run, const FreshMarks *marks, const Sweep *sweep);
 void format_binding(Text *line, const Binding *binding, const Sweep *sweep, const Case *sweep_case);
 void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep);
 
 /* Each is false for a line that lacks what it must have. */
 bool parse_run(const cJSON *line, Arena *arena, Run *run);
+FreshMarks parse_fresh_marks(const cJSON *line, const Run *run, Arena *arena);
 bool parse_binding(const cJSON *line, Binding *binding);
 /* The names that a `case` line gives its case. The variant is "" if the line lacks it. */
 void parse_case_names(const cJSON *line, Arena *arena, const char **variant, NamedTexts *values);
-/* The entry's strings point into `line`, and its lists into `scratch`. */
+/* The results point into `line` and `scratch`. A sample's output is parsed apart from the rest of
+ * its entry, since it is seldom needed. */
 bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleEntry *entry);
+void parse_output(const cJSON *line, Arena *scratch, Output *output);
 
 #endif

@@ -7,8 +7,9 @@
 /* Reads all but the samples. A folder that does not exist is an empty record. Release the record
  * whether or not this succeeds. */
 bool record_open(Record *record, const char *folder, Error *error);
-/* Reads the samples of every key that the sweep's cases have had, and of those versions whose
- * `sweep_case` the caller has set. */
-bool record_load_samples(Record *record, const Sweep *sweep, Error *error);
+/* Likewise, but with a `machine` it takes only the runs of that class. Each run has the number that
+ * it has in the whole folder, plus `runs_before`. */
+bool record_open_part(Record *record, const char *folder, const Machine *machine, int runs_before,
+                      Error *error);
 
 #endif

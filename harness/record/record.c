@@ -1,6 +1,19 @@
 #include "record/record.h"
 
+#include "base/clock.h"
+
+#include <math.h>
 #include <string.h>
+
+double record_next_time(const Record *record) {
+    static const double step_s = 1e-3;
+    double time = clock_seconds(CLOCK_REALTIME);
+    if (record->runs.count)
+        time = fmax(time, record->runs.items[record->runs.count - 1]->time + step_s);
+    LIST_EACH (mark, record->fresh_marks)
+        time = fmax(time, mark->time + step_s);
+    return time;
+}
 
 const History *record_history(const Record *record, const Case *sweep_case) {
     const StoredCase *stored = hash_index_get(&record->cases_by_identity, sweep_case->identity);
@@ -26,10 +39,20 @@ StoredCase *record_bind(Record *record, Hash identity, CaseVersion *version) {
         hash_index_set(&record->cases_by_identity, identity, stored);
         list_push(NULL, &record->cases, stored);
     }
+    if (stored->history && stored->history->version == version) {
+        stored->history->run = version->last_run;
+        return stored;
+    }
     History *history = arena_new(&record->arena, History);
     *history = (History){version, version->last_run, stored->history};
     stored->history = history;
     return stored;
+}
+
+void record_alias(Record *record, Hash identity, const Case *alias) {
+    StoredCase *stored = hash_index_get(&record->cases_by_identity, identity);
+    if (stored)
+        hash_index_set(&record->cases_by_identity, alias->identity, stored);
 }
 
 static Samples good_samples(const Samples *samples) {
@@ -47,6 +70,7 @@ void record_supersede(Record *record, CaseVersion *version, bool keep_good) {
     *version = (CaseVersion){.key = past->key,
                              .sweep_case = past->sweep_case,
                              .last_run = past->last_run,
+                             .last_run_was_job = past->last_run_was_job,
                              .superseded = past};
     if (keep_good) {
         version->samples = good_samples(&past->samples);
@@ -70,36 +94,16 @@ static const char *keep_string(Record *record, const char *string, const char *p
     return string_equal(string, previous) ? previous : arena_string(&record->arena, string);
 }
 
-static void keep_output(Record *record, CaseVersion *version, const SampleEntry *entry) {
-    bool bad = entry->sample.status != STATUS_OK;
-    bool may_prove_wrong = sample_has_answer(&entry->sample);
-    if (version->output_is_bad || entry->sample.status == STATUS_SKIPPED ||
-        (!bad && (version->output || !may_prove_wrong)))
-        return;
-    Text text = {0};
-    output_describe(&text, &entry->output);
-    version->output = text_finish(&text, &record->arena);
-    version->output_is_bad = bad;
-}
-
-static void vacate_provisional(CaseVersion *version) {
-    Samples *timed = &version->samples;
-    if (!timed->count || !timed->items[timed->count - 1].provisional)
-        return;
-    if (timed->items[--timed->count].status != STATUS_SKIPPED) {
-        version->output = NULL;
-        version->output_is_bad = false;
-    }
-}
-
 void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *entry,
                        const Sweep *sweep) {
     Sample sample = entry->sample;
     /* A pilot that fails, as it can when it is read again, is the case's failure. */
     if (sample.role == ROLE_PILOT && sample.status != STATUS_OK)
         sample.role = ROLE_TIMED;
-    vacate_provisional(version);
-    Samples *list = sample.role == ROLE_TIMED ? &version->samples : &version->extras;
+    Samples *timed = &version->samples;
+    if (timed->count && timed->items[timed->count - 1].provisional)
+        timed->count--;
+    Samples *list = sample.role == ROLE_TIMED ? timed : &version->extras;
     const Sample *previous = list->count ? &list->items[list->count - 1] : NULL;
     sample.checksum = keep_string(record, sample.checksum, previous ? previous->checksum : NULL);
     sample.reason = keep_string(record, sample.reason, previous ? previous->reason : NULL);
@@ -110,8 +114,7 @@ void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *
 
     if (sample.status == STATUS_TIMEOUT && !sample_is_discarded(&sample))
         version->timeout_s = entry->timeout_s;
-    if (!sample_is_discarded(&sample))
-        keep_output(record, version, entry);
+
     record_keep_preview(record, entry);
     if (entry->preview_id && !version->preview)
         version->preview = hash_index_get(&record->previews, hash_string(0, entry->preview_id));

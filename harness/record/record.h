@@ -21,19 +21,21 @@
 typedef struct CaseVersion {
     CaseKey key;
     const Case *sweep_case; /* its patterns read the samples, which are loaded only if it is set */
-    int last_run, fresh_from, retry_from; /* run numbers */
-    const struct CaseVersion *superseded; /* what the key had before it was begun again, or NULL */
+    /* These are run numbers. Samples from before `first_run` are in `superseded`, and failures from
+     * before `retry_from` are not loaded. */
+    int first_run, last_run, retry_from;
+    bool last_run_was_job;
+    struct CaseVersion *superseded; /* what the key had before it was begun again, or NULL */
 
     /* The timed samples, oldest first. The last may be provisional: it then only holds the place
      * of the next one. */
     Samples samples;
-    Samples extras;     /* the samples of every other role, oldest first */
-    size_t lines;       /* the measured samples in the files, whether or not they were loaded */
-    size_t unreadable;  /* left out, since their stored output is not enough for today's rules */
-    size_t reread;      /* read again from their stored output under today's rules */
-    double timeout_s;   /* the limit that a sample ran into, or 0 */
-    const char *output; /* of the first bad sample; else of the first sample */
-    bool output_is_bad;
+    Samples extras;    /* the samples of every other role, oldest first */
+    size_t lines;      /* the measured samples in the files, whether or not they were loaded */
+    size_t unreadable; /* left out, since their stored output is not enough for today's rules */
+    size_t reread;     /* read again from their stored output under today's rules */
+    double timeout_s;  /* the limit that a sample ran into, or 0 */
+
     const char *preview;
 } CaseVersion;
 
@@ -52,18 +54,37 @@ typedef struct {
     History *history;
 } StoredCase;
 
+/* One run's lines in one file. */
+typedef struct {
+    LinePlace start;
+    size_t first_line, lines;
+} RunCopy;
+
+typedef LIST(RunCopy) RunCopies;
+
 typedef struct {
     Arena arena;
     const char *folder;
     LIST(Run *) runs;         /* oldest first */
+    LIST(RunCopies) copies;   /* where the lines of each of those are */
+    FreshMarks fresh_marks;   /* those that no newer one covers */
     const char *config;       /* the newest run's Sweep.standalone */
     LIST(StoredCase *) cases; /* in the order in which they first appear */
     LIST(CaseVersion *) versions;
     HashIndex versions_by_key, cases_by_identity, previews;
     uint32_t sample_count;
+    int last_run_number;
     long last_file_number;
     Strings notices; /* about lines that had to be passed over */
 } Record;
+
+static inline int record_next_run_number(const Record *record) {
+    return record->last_run_number + 1;
+}
+
+/* The time that orders a run which begins now. It is after all the record's runs and marks, even
+ * if this machine's clock is behind the one that made those. */
+double record_next_time(const Record *record);
 
 /* NULL if the case has never been bound. */
 const History *record_history(const Record *record, const Case *sweep_case);
@@ -71,6 +92,8 @@ const History *record_history(const Record *record, const Case *sweep_case);
 CaseVersion *record_version(Record *record, const CaseKey *key) NEVER_NULL;
 /* Makes the version the newest in a case's history. */
 StoredCase *record_bind(Record *record, Hash identity, CaseVersion *version) NEVER_NULL;
+/* Lets a case of another sweep stand for the one with this identity, if the record has that. */
+void record_alias(Record *record, Hash identity, const Case *alias);
 /* Begins the version again, with no samples or with only its good ones. */
 void record_supersede(Record *record, CaseVersion *version, bool keep_good);
 

@@ -31,25 +31,26 @@ void writer_begin(Writer *writer, Record *record, const Sweep *sweep, Run *run) 
     if (getrandom(&id, sizeof id, GRND_NONBLOCK) < 0)
         id = hash_string(id, run->job);
 
-    run->number = (int)record->runs.count + 1;
+    run->number = record_next_run_number(record);
+    run->id = arena_string(&record->arena, hash_text(id).string);
+    run->time = record_next_time(record);
     run->started = arena_string(&record->arena, started);
     run->version = sweepbench_version;
     run->commit = sweepbench_commit;
-    /* The number comes first, so that the order of the files does not rest on anyone's clock. */
+
     run->file = arena_printf(&record->arena, "%04ld-%s-%.8s.jsonl", record->last_file_number + 1,
-                             stamp, hash_text(id).string);
+                             stamp, run->id);
     /* A task always says which class of node it was on, since `submit` cannot see that. */
     writer->must_write = run->job || header_is_news(record, sweep, &run->machine);
-    format_run(&writer->pending, run, hash_text(id).string, sweep);
+    format_run(&writer->pending, run, &record->fresh_marks, sweep);
 }
 
 void writer_bind(Writer *writer, const Case *sweep_case, const Binding *binding) {
     const History *history = record_history(writer->record, sweep_case);
-    if (history && history->version->key.whole == binding->key.whole && !binding->fresh &&
-        !binding->retry)
-        return;
     format_binding(&writer->pending, binding, writer->sweep, sweep_case);
-    writer->must_write = true;
+    if (!history || history->version->key.whole != binding->key.whole || binding->fresh ||
+        binding->retry)
+        writer->must_write = true;
 }
 
 static bool make_file(Writer *writer, Error *error) {

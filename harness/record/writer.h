@@ -19,6 +19,7 @@ typedef struct {
 
 /* Touches no file: a run with nothing to say leaves none. `run` needs its machine, seed and job. */
 void writer_begin(Writer *writer, Record *record, const Sweep *sweep, Run *run);
+/* A binding that is no news is written too, if anything is, so that the file can be read alone. */
 void writer_bind(Writer *writer, const Case *sweep_case, const Binding *binding);
 /* Writes the header and bindings now, if they change what a report would show. */
 bool writer_commit(Writer *writer, Error *error);

@@ -61,11 +61,7 @@ static ColumnValue get_karp_flatt(Arena *arena, const SummaryColumn *column,
 
 static ColumnValue get_verified(Arena *arena, const SummaryColumn *column, const Summary *summary) {
     (void)arena, (void)column;
-    static const char *const words[] = {[VERIFIED_UNCHECKED] = "unchecked",
-                                        [VERIFIED_BY_CHECKSUM] = "checksum",
-                                        [VERIFIED_BY_VALUE] = "value",
-                                        [VERIFIED_WRONG] = "wrong"};
-    return of_text(words[summary->result->verified]);
+    return of_text(verified_name(summary->result->verified));
 }
 
 static ColumnValue get_flags(Arena *arena, const SummaryColumn *column, const Summary *summary) {

@@ -58,7 +58,7 @@ const char *capitalised(Arena *arena, const char *text) {
 }
 
 const char *failure_path(Arena *arena, const CaseResult *result) {
-    if (result->status == STATUS_OK || !result->output)
+    if (!result->bad_sample)
         return NULL;
     char stem[LONGEST_FILE_STEM + 1] = "";
     size_t length = 0;

@@ -2,6 +2,7 @@
 
 #include "analysis/analysis.h"
 #include "base/files.h"
+#include "record/samples.h"
 #include "report/chart/gnuplot.h"
 #include "report/export/csv.h"
 #include "report/names.h"
@@ -37,7 +38,7 @@ static bool write_failures(ReportFolder *folder, const CaseResults *results, Err
         if (!ok || !name)
             continue;
         text_truncate(&output, 0);
-        text_add(&output, result->output);
+        stored_output_describe(&output, result->bad_sample);
         ok = report_folder_write(folder, name, &output, error);
     }
     text_release(&output);

@@ -11,8 +11,9 @@ typedef struct CaseResult {
      * counts, may get a speedup. A case not measured yet is STATUS_SKIPPED and `pending`. */
     Status status;
     bool pending;
-    const char *reason; /* one line; NULL when ok */
-    const char *output; /* what the first bad sample printed, or NULL */
+    bool stale; /* its samples are of an old version. Its flags also say so if its baseline's are */
+    const char *reason;       /* one line; NULL when ok */
+    const Sample *bad_sample; /* the one that the reason is about, or NULL */
     Verified verified;
     unsigned flags; /* those of the samples that count, and the case's own */
     /* It is NULL while the case is pending. Cases on one problem share a class of machine, but
@@ -30,8 +31,9 @@ typedef LIST(CaseResult) CaseResults;
 
 /* What the record has and the dataset does not show. */
 typedef struct {
-    size_t hidden_cases;       /* they have samples, and are not among the sweep's cases */
-    size_t unreadable_samples; /* too little of their output was kept for today's patterns */
+    size_t stale_cases;             /* when only current ones were asked for */
+    size_t cases_of_other_machines; /* their problem is shown from a class that measured it later */
+    size_t unreadable_samples;      /* too little of their output was kept for today's patterns */
 } LeftOut;
 
 typedef struct {

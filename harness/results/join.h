@@ -1,18 +1,18 @@
 /* Joins a sweep's cases with the record, choosing which stored version of each a report shows. */
-#ifndef RESULTS_JOIN_H
-#define RESULTS_JOIN_H
+#ifndef JOIN_H
+#define JOIN_H
 
-#include "record/record.h"
+#include "results/current.h"
 #include "results/dataset.h"
 
-/* The programs as they are now, by case position. Without them the record alone decides. */
 typedef struct {
-    const CaseKey *keys;
-    const bool *runnable;
-} PresentPrograms;
+    /* There is one, or one for each machine when they are side by side. Only one knows a case. */
+    LIST(const Record *) records;
+    const PresentPrograms *present; /* may be NULL */
+    bool current_only;              /* a case is pending rather than shown in an old version */
+} JoinInput;
 
-/* The dataset borrows from the sweep and the record, and changes neither. */
-void dataset_join(Dataset *dataset, const Sweep *sweep, const Record *record,
-                  const PresentPrograms *present);
+/* The dataset borrows from the sweep and the records, and changes neither. */
+void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input);
 
 #endif

@@ -1,12 +1,14 @@
 #include "results/notices.h"
 
+#include "results/machine_name.h"
+
 #define add_notice(dataset, ...)                                                                   \
     list_push(&(dataset)->arena, &(dataset)->notices, arena_printf(&(dataset)->arena, __VA_ARGS__))
 
 static void note_missing_samples(Dataset *dataset) {
     size_t old = 0, pending = 0;
     LIST_EACH (result, dataset->cases) {
-        old += result->flags >> FLAG_OLD_VERSION & 1;
+        old += result->stale && !result->pending;
         pending += result->pending;
     }
     if (old)
@@ -33,7 +35,12 @@ static bool spans_classes(const Dataset *dataset) {
 
 void dataset_add_notices(Dataset *dataset) {
     note_missing_samples(dataset);
-    if (spans_classes(dataset))
+    if (dataset->left_out.cases_of_other_machines)
+        add_notice(dataset,
+                   "%zu cases also have samples from another class of machine, which are not "
+                   "shown; `--machines all` shows the machines side by side.",
+                   dataset->left_out.cases_of_other_machines);
+    if (sweep_machine_axis(dataset->sweep) < 0 && spans_classes(dataset))
         add_notice(dataset,
                    "The problems were measured on more than one class of machine. Each speedup "
                    "stays within one class, but times on different problems cannot be compared.");

@@ -43,6 +43,8 @@ void dataset_flag_ratios(Dataset *dataset) {
         if (!baseline || baseline == result || result->status != STATUS_OK ||
             baseline->status != STATUS_OK)
             continue;
+        if (baseline->stale)
+            result->flags |= 1u << FLAG_OLD_VERSION;
         if (is_from_other_runs(result, shares))
             result->flags |= 1u << FLAG_OTHER_RUN;
     }

@@ -2,11 +2,11 @@
 
 /* Returns whether the case has been run as it is now. Those versions go into `owned`, so that a new
  * twin of the case cannot take them. */
-static bool claim_own_versions(const Record *record, const Case *sweep_case, const CaseKey *key,
-                               HashIndex *owned) {
+static bool claim_own_versions(const Record *record, const Case *sweep_case,
+                               const PresentPrograms *present, HashIndex *owned) {
     bool found = false;
     for (const History *past = record_history(record, sweep_case); past; past = past->older) {
-        if (keys_share_recipe(key, &past->version->key)) {
+        if (version_is_current(present, sweep_case, past->version)) {
             hash_index_set(owned, past->version->key.whole, past->version);
             found = true;
         }
@@ -32,13 +32,13 @@ void record_follow_renames(Record *record, const Sweep *sweep, const PresentProg
     LIST(const Case *) unmatched = {0};
     SWEEP_EACH_CASE (sweep_case, sweep)
         if (present->runnable[sweep_case->position] &&
-            !claim_own_versions(record, sweep_case, &present->keys[sweep_case->position], &owned))
+            !claim_own_versions(record, sweep_case, present, &owned))
             list_push(NULL, &unmatched, sweep_case);
     HashIndex unowned = unmatched.count ? index_unowned(record, &owned) : (HashIndex){0};
     LIST_EACH (sweep_case, unmatched) {
         CaseVersion *version =
             hash_index_get(&unowned, key_recipe_digest(&present->keys[(*sweep_case)->position]));
-        if (version && !version->sweep_case) {
+        if (version && !version->sweep_case && version_is_current(present, *sweep_case, version)) {
             version->sweep_case = *sweep_case;
             record_bind(record, (*sweep_case)->identity, version);
         }

@@ -2,7 +2,7 @@
 #ifndef RESULTS_RENAMED_H
 #define RESULTS_RENAMED_H
 
-#include "results/join.h"
+#include "results/current.h"
 
 /* Gives a case the stored version that runs its present recipe under another name, as the next run
  * would, but in memory only. Call it before `record_load_samples`. */

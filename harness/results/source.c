@@ -1,102 +1,101 @@
 #include "results/source.h"
 
-#include "base/files.h"
-#include "cases/case_list.h"
-#include "cases/expand.h"
-#include "config/config.h"
-#include "record/reader.h"
-#include "results/renamed.h"
+#include "record/samples.h"
+#include "results/join.h"
+#include "results/side_by_side.h"
 #include "results/stored_cases.h"
 
-#include <string.h>
-
-static const Run *newest_run(const Record *record) {
-    return record->runs.items[record->runs.count - 1];
-}
-
-static bool open_record(Source *source, const char *folder, Error *error) {
-    if (!record_open(&source->record, folder, error))
-        return false;
-    source->results_folder = source->record.folder;
-    return source->record.runs.count ||
-           error_usage(error, "%s holds no results; `sweepbench run` measures them", folder);
-}
-
-static bool open_config(Source *source, const Location *location, Error *error) {
-    return location_load_config(location, &source->sweep, error) &&
-           open_record(source, location_folder(location, &source->sweep, "results"), error);
-}
-
-static bool open_folder(Source *source, const Location *location, Error *error) {
-    Record *record = &source->record;
-    if (!open_record(source, location->path, error))
-        return false;
-    ConfigOrigin origin = {.overrides = location->overrides};
-    origin.path = arena_printf(&record->arena, "the config in %s/%s", record->folder,
-                               newest_run(record)->file);
-    return config_parse(&source->sweep, &origin, record->config, strlen(record->config), error);
-}
-
-static bool is_too_large_to_list(const Space *space) {
-    double total = 0;
-    LIST_EACH (grid, space->grids)
-        total += grid_size(grid, ~0u);
-    return total > MAX_CASES;
-}
-
-/* A report has a row for every case of the config, measured or not, unless there are too many to
- * list. "cores" and "max" are those of the machine that measured last, not of this one. */
-static bool choose_cases(Source *source, Error *error) {
-    const Machine *machine = &newest_run(&source->record)->machine;
-    Space space;
-    bool ok = space_open(&space, &source->sweep, machine->cores, machine->cpus, error);
-    if (ok && is_too_large_to_list(&space)) {
-        space_add_stored_cases(&space, &source->record, true);
-        sweep_order_cases(&source->sweep);
-    }
-    space_release(&space);
-    return ok && (source->sweep.cases.count ||
-                  sweep_expand(&source->sweep, machine->cores, machine->cpus, error));
-}
-
-static bool load_and_join(Source *source, Error *error) {
-    Sweep *sweep = &source->sweep;
-    CaseContext context = {.sweep = sweep};
-    bool *runnable = arena_array(&sweep->arena, sweep->cases.count, sizeof *runnable);
-    CaseKey *keys = sweep->path ? case_keys(&context, runnable) : NULL;
-    const PresentPrograms *present = keys ? &(PresentPrograms){keys, runnable} : NULL;
-    if (present)
-        record_follow_renames(&source->record, sweep, present);
-    bool ok = record_load_samples(&source->record, sweep, error);
-    if (ok)
-        dataset_join(&source->dataset, sweep, &source->record, present);
-    free(keys);
-    programs_release(&context.programs);
-    return ok;
+static Site *new_site(Source *source) {
+    Site *site = arena_new(&source->arena, Site);
+    list_push(&source->arena, &source->sites, site);
+    return site;
 }
 
 static void add_notices(Source *source, const Strings *notices) {
     LIST_EACH (notice, *notices)
-        list_push(&source->sweep.arena, &source->notices, *notice);
+        strings_add_once(&source->arena, &source->notices, *notice);
+}
+
+static bool open_one(Source *source, const SourceRequest *request, Error *error) {
+    Site *site = new_site(source);
+    if (!site_read(site, &request->location, NULL, 0, error) ||
+        !site_find_cases(site, request->stored_too, request->probe, error) ||
+        !record_load_samples(&site->record, &site->sweep, error))
+        return false;
+    JoinInput input = {.present = site->has_config ? &site->present : NULL,
+                       .current_only = request->current_only};
+    list_push(&source->arena, &input.records, &site->record);
+    dataset_join(&source->dataset, &site->sweep, &input);
+    note_hidden_cases(&site->sweep, &site->record, &source->arena, &source->notices);
+    return true;
+}
+
+static bool is_first_of_its_class(const Record *record, Run *const *run) {
+    for (Run *const *earlier = record->runs.items; earlier < run; earlier++)
+        if ((*earlier)->machine.class_hash == (*run)->machine.class_hash)
+            return false;
+    return true;
+}
+
+/* Reads the whole folder to learn its classes of machine, and then opens a site for each. */
+static bool add_sides(Source *source, const SourceRequest *request, NamedText given,
+                      int *runs_before, Sides *sides, Error *error) {
+    Location location = request->location;
+    location.path = given.value;
+    Site *whole = new_site(source);
+    if (!site_read(whole, &location, NULL, 0, error))
+        return false;
+    LIST_EACH (run, whole->record.runs) {
+        if (!is_first_of_its_class(&whole->record, run))
+            continue;
+        Side side = {
+            .site = new_site(source), .machine = &(*run)->machine, .given_name = given.name};
+        if (!site_read(side.site, &location, side.machine, *runs_before, error) ||
+            !site_find_cases(side.site, request->stored_too, request->probe, error))
+            return false;
+        list_push(&source->arena, sides, side);
+    }
+    *runs_before += whole->record.last_run_number;
+    return true;
+}
+
+/* The first site is the first folder as a whole. Its sweep has no cases yet, and takes them all. */
+static bool open_side_by_side(Source *source, const SourceRequest *request, Error *error) {
+    Sides sides = {0};
+    int runs_before = 0;
+    LIST_EACH (given, request->side_by_side)
+        if (!add_sides(source, request, *given, &runs_before, &sides, error))
+            return false;
+    Sweep *sweep = &source->sites.items[0]->sweep;
+    JoinInput input = {.current_only = request->current_only};
+    Strings left_out = {0};
+    if (!sides_gather(sweep, &sides, &input, &left_out, error))
+        return false;
+    add_notices(source, &left_out);
+    dataset_join(&source->dataset, sweep, &input);
+    return true;
 }
 
 bool source_open(Source *source, const SourceRequest *request, Error *error) {
-    const Location *location = &request->location;
     *source = (Source){0};
-    bool is_folder = location->path && path_is_folder(location->path);
-    bool ok = (is_folder ? open_folder : open_config)(source, location, error) &&
-              choose_cases(source, error) && load_and_join(source, error);
-    if (ok)
-        source->reports_folder = location_folder(location, &source->sweep, "reports");
-    if (!is_folder)
-        add_notices(source, &source->sweep.warnings);
-    add_notices(source, &source->record.notices);
-    return ok;
+    bool ok = (request->side_by_side.count ? open_side_by_side : open_one)(source, request, error);
+    LIST_EACH (site, source->sites) {
+        if ((*site)->has_config)
+            add_notices(source, &(*site)->sweep.warnings);
+        add_notices(source, &(*site)->record.notices);
+    }
+    if (!ok)
+        return false;
+    Site *first = source->sites.items[0];
+    source->results_folder = request->side_by_side.count > 1 ? NULL : first->record.folder;
+    source->reports_folder = location_folder(&request->location, &first->sweep, "reports");
+    return true;
 }
 
 void source_release(Source *source) {
     dataset_release(&source->dataset);
-    record_release(&source->record);
-    sweep_release(&source->sweep);
+    LIST_EACH (site, source->sites)
+        site_release(*site);
+    arena_release(&source->arena);
     *source = (Source){0};
 }

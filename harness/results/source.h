@@ -1,28 +1,32 @@
 /* Opens what the reading commands call a SOURCE, which is a config or a results folder. */
-#ifndef RESULTS_SOURCE_H
-#define RESULTS_SOURCE_H
+#ifndef SOURCE_H
+#define SOURCE_H
 
-#include "record/record.h"
 #include "results/dataset.h"
-#include "results/location.h"
+#include "results/site.h"
 
 typedef struct {
     /* Its path may also name a results folder, which is shown by the config of its newest run. */
     Location location;
+    /* These are shown side by side if there are any, in place of the location's path. Each is a
+     * path, or NULL for the default config. It may have a name for its machine. */
+    NamedTexts side_by_side;
+    bool stored_too;     /* the cases that the config no longer asks for are shown too */
+    bool current_only;   /* stale cases are left out rather than flagged */
+    ProgramProbe *probe; /* needed if any path is a config */
 } SourceRequest;
 
-/* The dataset points into the other members, so an open source must not be moved. */
 typedef struct {
     Dataset dataset;
-    const char *results_folder; /* where samples.csv goes; it may be read-only */
+    const char *results_folder; /* where samples.csv goes; NULL if there are several folders */
     const char *reports_folder; /* DIR/reports/NAME, which may not exist yet */
-    Strings notices;            /* the config's warnings, and the lines that could not be read */
-    Sweep sweep;
-    Record record;
+    Strings notices; /* the config's warnings, and what the records have that is not shown */
+    LIST(Site *) sites;
+    Arena arena;
 } Source;
 
-/* Having no results at all is a usage error. Whether or not this succeeds, the notices
- * are worth printing and the source must be released. */
+/* Having no results at all is a usage error. Whether or not this succeeds, the notices are worth
+ * printing and the source must be released. */
 bool source_open(Source *source, const SourceRequest *request, Error *error);
 void source_release(Source *source);
 

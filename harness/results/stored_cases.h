@@ -10,4 +10,8 @@
  * the cases in order afterwards. */
 void space_add_stored_cases(Space *space, const Record *record, bool only_asked);
 
+/* Once the samples are loaded, adds notices of the cases that have some and that the sweep lacks,
+ * and of how to see them. */
+void note_hidden_cases(const Sweep *sweep, const Record *record, Arena *arena, Strings *notices);
+
 #endif

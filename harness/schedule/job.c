@@ -5,6 +5,7 @@
 
 #include "cases/expand.h"
 #include "record/reader.h"
+#include "schedule/fresh_start.h"
 
 #include <math.h>
 #include <poll.h>
@@ -51,8 +52,11 @@ bool job_open(Job *job, JobRequest request, Error *error) {
 
 bool job_plan(Job *job, Error *error) {
     CaseKey *keys = case_keys(&job->runner.context, NULL);
-    bool ok = record_open(&job->record, job->results_folder, error) &&
-              plan_build(&job->plan, &job->sweep, &job->record, keys, &job->request.choices, error);
+    bool ok = record_open(&job->record, job->results_folder, error);
+    if (ok)
+        fresh_start(&job->record, &job->request.choices, &job->runner.context);
+    ok =
+        ok && plan_build(&job->plan, &job->sweep, &job->record, keys, &job->request.choices, error);
     free(keys);
     show_notices(job, &job->record.notices);
     return ok;

@@ -1,8 +1,9 @@
 #include "schedule/plan.h"
 
 #include "cases/cases.h"
-#include "output/verify.h"
-#include "record/reader.h"
+#include "record/fresh.h"
+#include "record/samples.h"
+#include "results/answers.h"
 
 int plan_remaining(const PlannedCase *planned) {
     if (!planned->selected || planned->blocked || planned->set_aside)
@@ -26,22 +27,24 @@ void plan_note_sample(const Plan *plan, PlannedCase *planned, const Sample *samp
 
 const char *plan_wrong_answer(const Plan *plan, const PlannedCase *planned, const Sample *sample,
                               Arena *arena) {
-    const Case *baseline = planned->sweep_case->baseline;
-    if (!baseline || !sample_counts(sample))
+    const Case *sweep_case = planned->sweep_case, *baseline = sweep_case->baseline;
+    if (sample->status != STATUS_OK || !sample_has_answer(sample) || sweep_case->variant->limit)
         return NULL;
+    References references =
+        answer_references(plan->sweep, sweep_case, planned->version,
+                          baseline ? plan->cases.items[baseline->position].version : NULL);
     Text why = {0};
-    const Sample *reference =
-        samples_reference(&plan->cases.items[baseline->position].version->samples);
-    Verified verdict =
-        verify_sample(plan->sweep, planned->sweep_case->variant, sample, reference, &why);
+    Verified verdict = answer_check(plan->sweep, sweep_case, sample, references, &why);
     return verdict == VERIFIED_WRONG ? text_finish(&why, arena) : NULL;
 }
 
-static const char *first_wrong_answer(Plan *plan, const PlannedCase *planned) {
-    const char *why = NULL;
-    LIST_EACH (sample, planned->version->samples)
-        why = why ? why : plan_wrong_answer(plan, planned, sample, &plan->arena);
-    return why;
+/* Judges the answers of all cases as a report would. The result goes by position. */
+static const AnswerVerdict *judge_answers(Plan *plan) {
+    const CaseVersion **versions =
+        arena_array(&plan->arena, plan->cases.count, sizeof(CaseVersion *));
+    LIST_EACH (planned, plan->cases)
+        versions[planned->sweep_case->position] = planned->version;
+    return answers_judge(plan->sweep, versions, NULL, &plan->arena);
 }
 
 static const Sample *first_failure(const CaseVersion *version) {
@@ -68,28 +71,34 @@ static const char *what_changed(const CaseKey *then, const CaseKey *now) {
         return "its environment or placement has changed";
     if (then->tools != now->tools)
         return "its interpreter, compiler or libraries have changed";
+    if (then->whole == now->whole)
+        return "it was measured before a run with --fresh";
     return "a variant that runs the same thing was added or removed";
 }
 
 static void note_older_version(PlannedCase *planned, const Record *record) {
     for (const History *past = record_history(record, planned->sweep_case); past;
          past = past->older) {
-        const Samples *samples = &past->version->samples;
-        if (past->version == planned->version || !samples->count || samples->items[0].provisional)
+        const CaseVersion *older = past->version;
+        if (older == planned->version)
+            older = planned->binding.fresh || planned->binding.retry ? NULL : older->superseded;
+        while (older && !older->samples.count)
+            older = older->superseded;
+        if (!older || older->samples.items[0].provisional)
             continue;
         planned->state = PLAN_STALE;
-        planned->why = what_changed(&past->version->key, &planned->version->key);
-        planned->earlier_wall_s = samples->items[0].values[METRIC_WALL];
+        planned->why = what_changed(&older->key, &planned->version->key);
+        planned->earlier_wall_s = older->samples.items[0].values[METRIC_WALL];
         return;
     }
 }
 
-static void settle_state(Plan *plan, PlannedCase *planned, const Record *record) {
+static void settle_state(PlannedCase *planned, const Record *record, const AnswerVerdict *verdict) {
     const CaseVersion *version = planned->version;
     const Sample *failure = first_failure(version);
     const Sample *last =
         version->samples.count ? &version->samples.items[version->samples.count - 1] : NULL;
-    planned->why = failure ? failure->reason : first_wrong_answer(plan, planned);
+    planned->why = failure ? failure->reason : verdict->why;
     if (planned->why) {
         planned->state = PLAN_FAILED;
     } else if (last && last->provisional && quota_remaining(&planned->quota)) {
@@ -110,6 +119,7 @@ static void settle_state(Plan *plan, PlannedCase *planned, const Record *record)
 /* Every case is judged before any samples are set aside, since a wrong answer is judged by the
  * baseline's samples. */
 static void choose_what_to_redo(Plan *plan, Record *record, const PlanChoices *choices) {
+    const AnswerVerdict *verdicts = choices->retry_failed ? judge_answers(plan) : NULL;
     LIST_EACH (planned, plan->cases) {
         const CaseVersion *version = planned->version;
         if (!planned->selected)
@@ -117,14 +127,17 @@ static void choose_what_to_redo(Plan *plan, Record *record, const PlanChoices *c
         bool more_time =
             version->timeout_s > 0 && planned->sweep_case->variant->timeout_s > version->timeout_s;
         planned->binding.fresh =
-            choices->fresh || (choices->retry_failed && first_wrong_answer(plan, planned));
+            choices->fresh || (verdicts && verdicts[planned->sweep_case->position].wrong);
         planned->binding.retry = more_time || (choices->retry_failed && first_failure(version));
     }
     LIST_EACH (planned, plan->cases) {
-        if (planned->binding.fresh && planned->version->samples.count)
-            planned->earlier_wall_s = planned->version->samples.items[0].values[METRIC_WALL];
-        if (planned->binding.fresh || planned->binding.retry)
-            record_supersede(record, planned->version, !planned->binding.fresh);
+        if (planned->binding.fresh)
+            record_restart_version(record, planned->version);
+        else if (planned->binding.retry)
+            record_supersede(record, planned->version, true);
+        const CaseVersion *before = planned->version->superseded;
+        if (planned->binding.fresh && before->samples.count)
+            planned->earlier_wall_s = before->samples.items[0].values[METRIC_WALL];
     }
 }
 
@@ -150,6 +163,7 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
     if (!record_load_samples(record, sweep, error))
         return false;
     choose_what_to_redo(plan, record, choices);
+    const AnswerVerdict *verdicts = judge_answers(plan);
 
     LIST_EACH (planned, plan->cases) {
         planned->quota = quota_begin(sweep, planned->sweep_case);
@@ -163,17 +177,18 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
         }
         if (planned->retakes)
             quota_insist(&planned->quota, planned->retakes);
-        settle_state(plan, planned, record);
+        settle_state(planned, record, &verdicts[planned->sweep_case->position]);
         planned->ignores_smaller_timeouts = choices->retry_failed && planned->state == PLAN_SKIPPED;
     }
     return true;
 }
 
 bool plan_has_bad_case(Plan *plan) {
+    const AnswerVerdict *verdicts = judge_answers(plan);
     LIST_EACH (planned, plan->cases)
         if (planned->selected &&
-            (planned->blocked || planned->quota.misread || first_wrong_answer(plan, planned) ||
-             could_not_start(planned->version)))
+            (planned->blocked || planned->quota.misread ||
+             verdicts[planned->sweep_case->position].wrong || could_not_start(planned->version)))
             return true;
     return false;
 }

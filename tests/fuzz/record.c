@@ -4,6 +4,7 @@
 #include "cases/expand.h"
 #include "config/config.h"
 #include "record/reader.h"
+#include "record/samples.h"
 #include "report/topics/speedup/table.h"
 #include "results/join.h"
 
@@ -32,7 +33,8 @@ static void tabulate(const Sweep *sweep, Record *record) {
     Dataset dataset;
     Analysis analysis;
     Text table = {0};
-    dataset_join(&dataset, sweep, record, NULL);
+    dataset_join(&dataset, sweep,
+                 &(JoinInput){.records = {.items = (const Record *[]){record}, .count = 1}});
     analysis_build(&analysis, &dataset);
     speedup_tables_write(&table, &analysis, FORMAT_TEXT);
     text_release(&table);

@@ -27,7 +27,7 @@ typedef struct {
 
 static void begin_run(Story *story, Hash machine_class) {
     story->run = arena_new(&story->record.arena, Run);
-    *story->run = (Run){.number = (int)story->record.runs.count + 1,
+    *story->run = (Run){.number = ++story->record.last_run_number,
                         .machine = {.cpu = "Made-up CPU", .class_hash = machine_class}};
     list_push(&story->record.arena, &story->record.runs, story->run);
 }
@@ -93,7 +93,9 @@ static CaseVersion *measure(Story *story, size_t position, Hash program, double 
 
 static const CaseResult *join(Story *story, const PresentPrograms *present) {
     dataset_release(&story->dataset);
-    dataset_join(&story->dataset, &story->sweep, &story->record, present);
+    dataset_join(&story->dataset, &story->sweep,
+                 &(JoinInput){.records = {.items = (const Record *[]){&story->record}, .count = 1},
+                              .present = present});
     return story->dataset.cases.items;
 }
 

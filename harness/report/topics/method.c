@@ -10,6 +10,7 @@ static const char *describe_checks(Arena *arena, const VariantTally *tally) {
     static const char *const words[] = {[VERIFIED_UNCHECKED] = "unchecked",
                                         [VERIFIED_BY_CHECKSUM] = "by checksum",
                                         [VERIFIED_BY_VALUE] = "by value",
+                                        [VERIFIED_BY_PROGRAM] = "by the program's own check",
                                         [VERIFIED_WRONG] = "wrong"};
     Text text = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++)

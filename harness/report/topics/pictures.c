@@ -32,6 +32,7 @@ static void fill_section(Section *section, const Analysis *analysis) {
     static const char *const checks[] = {[VERIFIED_UNCHECKED] = "not checked",
                                          [VERIFIED_BY_CHECKSUM] = "same checksum",
                                          [VERIFIED_BY_VALUE] = "value agrees",
+                                         [VERIFIED_BY_PROGRAM] = "passed its own check",
                                          [VERIFIED_WRONG] = "WRONG"};
     const ProblemSummary *on_problem = problem_with_most_pictures(analysis);
     if (!on_problem)

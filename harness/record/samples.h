@@ -1,0 +1,15 @@
+/* Reads the samples of an open record from its files. */
+#ifndef SAMPLES_H
+#define SAMPLES_H
+
+#include "record/record.h"
+
+/* Reads the samples of every key that the sweep's cases have had, and of those versions whose
+ * `sweep_case` the caller has set. */
+bool record_load_samples(Record *record, const Sweep *sweep, Error *error);
+
+/* Appends what a stored sample printed, for a person to read. Output is not kept in memory, so this
+ * reads the sample's line again. */
+void stored_output_describe(Text *text, const Sample *sample);
+
+#endif

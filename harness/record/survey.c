@@ -1,0 +1,152 @@
+#include "record/survey.h"
+
+#include "base/files.h"
+#include "record/lines.h"
+
+#include <string.h>
+
+typedef struct {
+    Survey *survey;
+    Record *record;
+    HashIndex runs_by_id;
+    const char *last_config;
+    Lines lines;
+    SurveyedRun *run; /* the one that the present line belongs to, or NULL */
+    Error *error;
+} Walk;
+
+static void notice(const Walk *walk, const char *what) {
+    record_notice(walk->record, walk->lines.place.path, walk->lines.number, what);
+}
+
+/* Most runs have the config of the one before, which is then kept once. */
+static const char *keep_config(Walk *walk, const char *config) {
+    if (!string_equal(walk->last_config, config))
+        walk->last_config = arena_string(&walk->record->arena, config);
+    return walk->last_config;
+}
+
+static SurveyedRun *find_or_add_run(Walk *walk, const cJSON *line, const Run *parsed) {
+    Arena *arena = &walk->record->arena;
+    Hash id = hash_string(0, parsed->id);
+    SurveyedRun *found = hash_index_get(&walk->runs_by_id, id);
+    if (found) {
+        notice(walk, "this is a copy of another run's lines; each sample counts once");
+        return found;
+    }
+    found = arena_new(&walk->survey->arena, SurveyedRun);
+    *found = (SurveyedRun){.run = arena_new(arena, Run),
+                           .config = keep_config(walk, json_string(line, "config")),
+                           .fresh_marks = parse_fresh_marks(line, parsed, arena)};
+    *found->run = *parsed;
+    hash_index_set(&walk->runs_by_id, id, found);
+    list_push(&walk->survey->arena, &walk->survey->runs, found);
+    return found;
+}
+
+static bool take_header(Walk *walk, const cJSON *line) {
+    Record *record = walk->record;
+    const Lines *lines = &walk->lines;
+    if (json_number(line, "format") > RECORD_FORMAT)
+        return error_usage(
+            walk->error, "%s: written in format %g by a newer sweepbench; this one reads up to %d",
+            lines->place.path, json_number(line, "format"), RECORD_FORMAT);
+    Run run = {0};
+    walk->run = NULL;
+    if (!string_equal(json_string(line, "type"), "run") || !parse_run(line, &record->arena, &run)) {
+        notice(walk, lines->number == 1
+                         ? "this file does not begin as a record does, and is ignored"
+                         : "a run's first line is damaged, and the run is ignored");
+        return true;
+    }
+    walk->run = find_or_add_run(walk, line, &run);
+    list_push(&record->arena, &walk->run->copies,
+              (RunCopy){.start = lines->place, .first_line = lines->number});
+    return true;
+}
+
+static void take_case_line(Walk *walk, const cJSON *line) {
+    CaseLine taken;
+    if (!string_equal(json_string(line, "type"), "case") || !parse_binding(line, &taken.binding)) {
+        notice(walk, "a damaged line is ignored");
+        return;
+    }
+    parse_case_names(line, &walk->survey->arena, &taken.variant, &taken.values);
+    list_push(NULL, &walk->run->case_lines, taken);
+}
+
+static bool take_line(Walk *walk) {
+    const Lines *lines = &walk->lines;
+    bool is_header = lines->number == 1 || string_starts_with(lines->text, RUN_LINE_START);
+    bool ok = true;
+    if (is_header || (walk->run && !string_starts_with(lines->text, SAMPLE_LINE_START))) {
+        Arena scratch = {0};
+        const cJSON *line = json_parse_into(&scratch, lines->text, lines->length);
+        if (is_header)
+            ok = take_header(walk, line);
+        else
+            take_case_line(walk, line);
+        arena_release(&scratch);
+    }
+    if (walk->run)
+        walk->run->copies.items[walk->run->copies.count - 1].lines++;
+    return ok;
+}
+
+static bool survey_file(Walk *walk, const char *name) {
+    Record *record = walk->record;
+    long number = strtol(name, NULL, 10);
+    if (number > record->last_file_number && number < 1000000000)
+        record->last_file_number = number;
+    LinePlace start = {.path = path_join(&record->arena, record->folder, name)};
+    walk->run = NULL;
+    bool ok = lines_open(&walk->lines, start, 1, walk->error);
+    while (ok && lines_next(&walk->lines))
+        ok = take_line(walk);
+    if (walk->lines.torn)
+        notice(walk, "the last line is incomplete (its run was cut off, or is writing it) and is "
+                     "ignored");
+    return lines_close(&walk->lines, walk->error) && ok;
+}
+
+static void put_longest_copy_first(SurveyedRun *surveyed) {
+    RunCopy *first = surveyed->copies.items;
+    LIST_EACH (copy, surveyed->copies) {
+        if (copy->lines > first->lines) {
+            RunCopy shorter = *first;
+            *first = *copy;
+            *copy = shorter;
+        }
+    }
+    surveyed->run->file = path_last(first->start.path);
+}
+
+/* Older files give their time in whole seconds, and their names begin with a running number. */
+static int compare_runs(const void *left, const void *right) {
+    const Run *a = (*(SurveyedRun *const *)left)->run, *b = (*(SurveyedRun *const *)right)->run;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    int by_name = strcmp(a->file, b->file);
+    return by_name ? by_name : strcmp(a->id, b->id);
+}
+
+bool survey_folder(Survey *survey, Record *record, Error *error) {
+    *survey = (Survey){0};
+    Walk walk = {.survey = survey, .record = record, .error = error};
+    Strings names;
+    bool ok = folder_list(&survey->arena, record->folder, ".jsonl", &names, error);
+    LIST_EACH (name, names)
+        ok = ok && survey_file(&walk, *name);
+    hash_index_release(&walk.runs_by_id);
+    LIST_EACH (surveyed, survey->runs)
+        put_longest_copy_first(*surveyed);
+    if (survey->runs.count)
+        qsort(survey->runs.items, survey->runs.count, sizeof(SurveyedRun *), compare_runs);
+    return ok;
+}
+
+void survey_release(Survey *survey) {
+    LIST_EACH (surveyed, survey->runs)
+        free((*surveyed)->case_lines.items);
+    arena_release(&survey->arena);
+}

@@ -1,0 +1,83 @@
+#include "results/case_result.h"
+
+static void settle(CaseResult *result, Status status, const char *reason, const Sample *sample) {
+    result->pending = false;
+    result->status = status;
+    result->reason = reason;
+    result->bad_sample = status == STATUS_OK || status == STATUS_SKIPPED ? NULL : sample;
+    result->machine = &sample->run->machine;
+    result->flags |= (unsigned)result->stale << FLAG_OLD_VERSION;
+}
+
+/* The first bad sample decides. Without one, a case is ok if any sample is, and else skipped. */
+static void settle_by_samples(CaseResult *result) {
+    const Sample *bad = NULL, *skipped = NULL;
+    size_t good = 0;
+    LIST_EACH (sample, result->samples) {
+        if (sample_is_discarded(sample)) {
+            result->flags |= 1u << FLAG_REMEASURED;
+        } else if (sample->status == STATUS_OK) {
+            result->flags |= sample->flags;
+            good++;
+        } else if (sample->status == STATUS_SKIPPED) {
+            skipped = sample;
+        } else if (!bad) {
+            bad = sample;
+        }
+    }
+    const Sample *decisive = bad ? bad : good ? NULL : skipped;
+    if (decisive)
+        settle(result, decisive->status, decisive->reason, decisive);
+    else if (good)
+        settle(result, STATUS_OK, NULL, &result->samples.items[result->samples.count - 1]);
+}
+
+CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool stale) {
+    CaseResult result = {.sweep_case = sweep_case,
+                         .status = STATUS_SKIPPED,
+                         .pending = true,
+                         .reason = "not measured yet"};
+    if (!version)
+        return result;
+    result.stale = stale;
+    result.samples = version->samples;
+    result.extras = version->extras;
+    result.preview = version->preview;
+    settle_by_samples(&result);
+    return result;
+}
+
+static Samples mark_wrong(const Samples *stored, const Sweep *sweep, const Case *sweep_case,
+                          const AnswerVerdict *verdict, Arena *arena) {
+    Samples marked = {0};
+    Text ignored = {0};
+    LIST_EACH (original, *stored) {
+        Sample sample = *original;
+        text_truncate(&ignored, 0);
+        if (sample.status == STATUS_OK &&
+            (verdict->disputed || answer_check(sweep, sweep_case, &sample, verdict->references,
+                                               &ignored) == VERIFIED_WRONG)) {
+            sample.status = STATUS_WRONG;
+            sample.reason = verdict->why;
+        }
+        list_push(arena, &marked, sample);
+    }
+    text_release(&ignored);
+    return marked;
+}
+
+void case_result_take_verdict(CaseResult *result, const Sweep *sweep, const AnswerVerdict *verdict,
+                              Arena *arena) {
+    result->verified = verdict->verified;
+    result->flags |= (unsigned)verdict->one_sided << FLAG_UNCHECKED;
+    if (!verdict->wrong)
+        return;
+    result->samples = mark_wrong(&result->samples, sweep, result->sweep_case, verdict, arena);
+    result->extras = mark_wrong(&result->extras, sweep, result->sweep_case, verdict, arena);
+    if (result->status == STATUS_OK || result->status == STATUS_SKIPPED)
+        settle(result, STATUS_WRONG, verdict->why, verdict->wrong);
+}
+
+Answer result_answer(const CaseResult *result) {
+    return (Answer){result->sweep_case->variant, samples_reference(&result->samples)};
+}

@@ -1,0 +1,16 @@
+/* Works out one case's status and flags from its samples. */
+#ifndef CASE_RESULT_H
+#define CASE_RESULT_H
+
+#include "results/answers.h"
+#include "results/dataset.h"
+
+/* With a NULL version the case is pending. */
+CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool stale);
+/* If any answer is wrong, the result gets a copy of its samples in which those are marked. */
+void case_result_take_verdict(CaseResult *result, const Sweep *sweep, const AnswerVerdict *verdict,
+                              Arena *arena);
+/* The answer that stands for a case when it is compared with another. */
+Answer result_answer(const CaseResult *result);
+
+#endif

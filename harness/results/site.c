@@ -1,0 +1,78 @@
+#include "results/site.h"
+
+#include "base/files.h"
+#include "cases/case_list.h"
+#include "cases/expand.h"
+#include "config/config.h"
+#include "record/reader.h"
+#include "results/renamed.h"
+#include "results/stored_cases.h"
+
+#include <string.h>
+
+static const Run *newest_run(const Record *record) {
+    return record->runs.items[record->runs.count - 1];
+}
+
+static bool parse_stored_config(Site *site, const Location *location, Error *error) {
+    Record *record = &site->record;
+    ConfigOrigin origin = {.overrides = location->overrides};
+    origin.path = arena_printf(&record->arena, "the config in %s/%s", record->folder,
+                               newest_run(record)->file);
+    return config_parse(&site->sweep, &origin, record->config, strlen(record->config), error);
+}
+
+bool site_read(Site *site, const Location *location, const Machine *machine, int runs_before,
+               Error *error) {
+    *site = (Site){.has_config = !location->path || !path_is_folder(location->path)};
+    if (site->has_config && !location_load_config(location, &site->sweep, error))
+        return false;
+    const char *folder =
+        site->has_config ? location_folder(location, &site->sweep, "results") : location->path;
+    if (!record_open_part(&site->record, folder, machine, runs_before, error))
+        return false;
+    if (!site->record.runs.count)
+        return error_usage(error, "%s holds no results; `sweepbench run` measures them", folder);
+    return site->has_config || parse_stored_config(site, location, error);
+}
+
+static bool is_too_large_to_list(const Space *space) {
+    double total = 0;
+    LIST_EACH (grid, space->grids)
+        total += grid_size(grid, ~0u);
+    return total > MAX_CASES;
+}
+
+/* A report has a row for every case of the config, measured or not, unless there are too many to
+ * list. "cores" and "max" are those of the machine that measured last, not of this one. */
+static bool list_cases(Site *site, bool stored_too, Error *error) {
+    Sweep *sweep = &site->sweep;
+    const Machine *machine = &newest_run(&site->record)->machine;
+    Space space;
+    bool ok = space_open(&space, sweep, machine->cores, machine->cpus, error);
+    if (ok && is_too_large_to_list(&space))
+        space_add_stored_cases(&space, &site->record, true);
+    ok = ok && (sweep->cases.count || sweep_expand(sweep, machine->cores, machine->cpus, error));
+    if (ok && stored_too)
+        space_add_stored_cases(&space, &site->record, false);
+    if (ok)
+        sweep_order_cases(sweep);
+    space_release(&space);
+    return ok;
+}
+
+bool site_find_cases(Site *site, bool stored_too, ProgramProbe *probe, Error *error) {
+    if (!list_cases(site, stored_too, error))
+        return false;
+    if (!site->has_config)
+        return true;
+    if (!probe(&site->sweep, &site->record, &site->present, error))
+        return false;
+    record_follow_renames(&site->record, &site->sweep, &site->present);
+    return true;
+}
+
+void site_release(Site *site) {
+    record_release(&site->record);
+    sweep_release(&site->sweep);
+}

@@ -8,6 +8,7 @@
 #include "analysis/analysis.h"
 
 #include "analysis/limits.h"
+#include "analysis/run_shift.h"
 #include "analysis/scaling.h"
 
 static Distribution distribution_for(Arena *arena, const Summary *summary, MetricId metric) {
@@ -56,9 +57,11 @@ static void add_speedups(Analysis *analysis) {
         const CaseResult *baseline = summary->result->baseline;
         if (baseline)
             summary->baseline = analysis->cases.items + (baseline - analysis->dataset->cases.items);
+    }
+    run_shifts_analyse(analysis);
+    LIST_EACH (summary, analysis->cases)
         LIST_EACH (measure, analysis->sweep->measures)
             summary->speedup[*measure] = summaries_ratio(summary->baseline, summary, *measure);
-    }
 }
 
 /* With no ok case it is the last measure, which needs no help from the program. */

@@ -31,17 +31,63 @@ bool summaries_share_machine(const Summary *a, const Summary *b) {
     return first && second && first->class_hash == second->class_hash;
 }
 
+static bool runs_are_linked(const Summary *a, const Summary *b) {
+    return a->reference_run && a->reference_run == b->reference_run;
+}
+
+/* The factor by which the machine made a's values greater than it would have in b's run. */
+static Shift shift_between(const Summary *a, const Summary *b, MetricId measure) {
+    if (a->main_run == b->main_run || !runs_are_linked(a, b))
+        return (Shift){0};
+    Shift first = a->shift ? a->shift[measure] : (Shift){0},
+          second = b->shift ? b->shift[measure] : (Shift){0};
+    return (Shift){first.log_factor - second.log_factor, hypot(first.margin, second.margin)};
+}
+
+static Estimate quotient(const Summary *a, const Summary *b, MetricId measure) {
+    Estimate plain = estimate_ratio(&a->values[measure], &b->values[measure]);
+    Shift shift = shift_between(a, b, measure);
+    if (shift.log_factor == 0 && shift.margin == 0)
+        return plain;
+    double value = plain.value * exp(-shift.log_factor);
+    return (Estimate){value, value * exp(-hypot(log(plain.value / plain.lo), shift.margin)),
+                      value * exp(hypot(log(plain.hi / plain.value), shift.margin))};
+}
+
 Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure) {
     if (!a || !b || !summaries_share_machine(a, b))
         return NO_ESTIMATE;
-    return a->sweep->metrics.items[measure].higher_is_better
-               ? estimate_ratio(&b->values[measure], &a->values[measure])
-               : estimate_ratio(&a->values[measure], &b->values[measure]);
+    return a->sweep->metrics.items[measure].higher_is_better ? quotient(b, a, measure)
+                                                             : quotient(a, b, measure);
 }
 
 bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure) {
-    double first = a->values[measure].median.value, second = b->values[measure].median.value;
+    double first = a->values[measure].median.value * exp(-shift_between(a, b, measure).log_factor);
+    double second = b->values[measure].median.value;
     return a->sweep->metrics.items[measure].higher_is_better ? first > second : first < second;
+}
+
+/* Load may pass, but a case with more threads than CPUs is at a disadvantage by design. */
+static int grounds_for_doubt(const Summary *summary) {
+    unsigned flags = summary->result->flags;
+    return flags >> FLAG_OVERSUBSCRIBED & 1 ? 2 : flags_show_disturbance(flags);
+}
+
+static bool is_plainly_slower(const Summary *slower, const Summary *faster, MetricId measure) {
+    /* A difference must be greater than these where no interval, or no control, can judge it. */
+    static const double noise_without_interval = 1.1, drift_without_controls = 2;
+    Estimate ratio = summaries_ratio(slower, faster, measure);
+    double least = estimate_has_interval(ratio) ? ratio.lo : ratio.value / noise_without_interval;
+    bool may_drift = slower->main_run != faster->main_run && !runs_are_linked(slower, faster);
+    return !(least <= (may_drift ? drift_without_controls : 1));
+}
+
+bool summary_should_displace(const Summary *other, const Summary *best, const Summary *fastest,
+                             MetricId measure) {
+    int doubt = grounds_for_doubt(other), best_doubt = grounds_for_doubt(best);
+    return (doubt < best_doubt ||
+            (doubt == best_doubt && summary_is_faster(other, best, measure))) &&
+           !is_plainly_slower(other, fastest, measure);
 }
 
 double sample_time(const Sample *sample, MetricId measure) {
@@ -55,6 +101,11 @@ const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) 
     const Summary *best = NULL;
     LIST_EACH (summary, tunings->cases)
         if (summary->values[measure].count && (!best || summary_is_faster(summary, best, measure)))
+            best = summary;
+    const Summary *fastest = best;
+    LIST_EACH (summary, tunings->cases)
+        if (summary->values[measure].count &&
+            summary_should_displace(summary, best, fastest, measure))
             best = summary;
     return best;
 }

@@ -15,6 +15,21 @@
 
 typedef enum { RATE_FLOPS, RATE_BYTES, RATE_COUNT } RateKind;
 
+/* A factor by which a metric's values moved between two runs, and its 95% margin. Both are
+ * logarithms, and the margin is NAN if it cannot be told. */
+typedef struct {
+    double log_factor, margin;
+} Shift;
+
+/* What control samples say of two runs. See run_shift.h. */
+typedef struct {
+    const Run *earlier, *later;
+    const Variant *variant; /* the controls' own; NULL means all variants on the device */
+    bool gpu;
+    size_t controls;
+    Shift *shift; /* by MetricId, for the measures */
+} RunLink;
+
 /* One case. Unless its status is ok it has no figures: they are NAN or empty. */
 typedef struct Summary {
     const Sweep *sweep;
@@ -28,6 +43,11 @@ typedef struct Summary {
 
     const struct Summary *baseline; /* may be NULL, or not ok */
     Estimate *speedup;              /* by MetricId */
+
+    const Run *main_run; /* the one that took most of its samples */
+    /* The main run of its baseline, if control samples link the case to that run; else NULL. */
+    const Run *reference_run;
+    Shift *shift; /* from that run to the case's own, by MetricId; NULL means none */
 
     /* The speedup over the first point of the case's Curve. In weak scaling it is Gustafson's
      * scaled speedup. */
@@ -75,6 +95,7 @@ typedef struct {
     VariantSummaries variants;
     LIST(ProblemSummary) problems;
     LIST(Curve) curves; /* those with two points or more */
+    LIST(const RunLink *) run_links;
     size_t ok_cases;
     MetricId measure; /* the first that every ok case has */
     Arena arena;
@@ -92,14 +113,20 @@ MetricId summary_measure_from(const Summary *summary, MetricId so_far);
 MetricId summary_timer(const Summary *summary);
 bool summaries_share_machine(const Summary *a, const Summary *b);
 /* How many times better `b` is than `a`: a's time over b's, or b's rate over a's. There is no ratio
- * unless both are ok and come from one class of machine. */
+ * unless both are ok and come from one class of machine. Between two runs it allows for
+ * the shift in the machine's speed, where control samples have measured that. */
 Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure);
 /* Whether a's median is better than b's. Both must have the measure. */
 bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure);
 /* The sample's value of the measure, or NAN if it has none above zero. */
 double sample_time(const Sample *sample, MetricId measure);
 
-/* The variant's fastest case by that measure. NULL if there is none, or `tunings` is NULL. */
+/* Whether `other` should be named best in place of `best`, given the fastest of their set. A case
+ * that was oversubscribed or disturbed gives way to a cleaner one that cannot be told from it. */
+bool summary_should_displace(const Summary *other, const Summary *best, const Summary *fastest,
+                             MetricId measure);
+/* The variant's fastest case by that measure, or the cleaner one that displaces it. NULL if there
+ * is none, or `tunings` is NULL. */
 const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure);
 /* Whether an ok case should stand for a set of its variant's tunings in place of `other`, which may
  * be NULL. The variant's best tuning always does, so that all parts of a report agree. */

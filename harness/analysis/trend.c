@@ -148,15 +148,22 @@ Fit slice_growth(const Slice *slice, const Variant *variant, MetricId measure) {
 
 const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, bool skips_work,
                                MetricId measure) {
-    const Summary *best = NULL;
+    SummaryRefs entrants = {0};
+    const Summary *fastest = NULL;
     LIST_EACH (tunings, on_problem->variants) {
         const Summary *summary = variant_fastest(tunings, measure);
         if (!summary || tunings->variant->skips_work != skips_work ||
             (side != SIDE_ANY && tunings->variant->gpu != (side == SIDE_GPU)))
             continue;
-        if (!best || summary_is_faster(summary, best, measure))
-            best = summary;
+        list_push(NULL, &entrants, summary);
+        if (!fastest || summary_is_faster(summary, fastest, measure))
+            fastest = summary;
     }
+    const Summary *best = fastest;
+    LIST_EACH (entrant, entrants)
+        if (summary_should_displace(*entrant, best, fastest, measure))
+            best = *entrant;
+    free(entrants.items);
     return best;
 }
 

@@ -8,6 +8,9 @@
 /* Controls have at most a quarter of the time, which is a third of what the other samples take. */
 static const double CONTROL_TIME_PER_OTHER = 1.0 / 3;
 
+/* A control may take longer than it is expected to, and must still keep to that share. */
+static const double COST_MARGIN = 1.15;
+
 enum {
     LEAST_REPEATS = 4,  /* a case with fewer does not earn one control of its own length */
     ENOUGH_CONTROLS = 4 /* with this many affordable, likeness matters more than number */
@@ -81,7 +84,7 @@ void controls_note(Controls *controls, const Case *sweep_case, SampleRole role, 
         if (!link->control || link->control->sweep_case != sweep_case)
             continue;
         link->taken = good ? link->taken + 1 : link->wanted;
-        link->cost_s = (link->cost_s + wall_s) / 2;
+        link->cost_s = (link->cost_s + COST_MARGIN * wall_s) / 2;
     }
 }
 
@@ -113,7 +116,7 @@ static void choose_control(const Controls *controls, ControlLink *link, const Fo
         if ((candidate->variant != link->example->variant && candidate->variant != link->against) ||
             !is_stored(planned) || !planned->selected || planned->set_aside)
             continue;
-        double cost_s = forecast_guess(forecast, candidate);
+        double cost_s = COST_MARGIN * forecast_guess(forecast, candidate);
         Suitability its = suitability(controls, link, forecast->plan->sweep, candidate, cost_s);
         if (cost_s <= controls->share_s * (double)controls->links.count &&
             is_more_suitable(&its, &best) &&

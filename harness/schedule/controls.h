@@ -17,7 +17,7 @@ typedef struct {
     const Run *earlier;
     int wanted, taken;
     PlannedCase *control; /* NULL while none can be afforded */
-    double cost_s;        /* of one sample of it */
+    double cost_s;        /* what one sample of it may take */
 } ControlLink;
 
 typedef struct {

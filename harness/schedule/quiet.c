@@ -5,6 +5,9 @@
 /* The load is known only once it has been watched for this long. */
 static const double LOOK_S = 0.3;
 
+/* The work that is left may take longer than the forecast says, the more so under load. */
+static const double FORECAST_MARGIN = 1.25;
+
 bool quiet_limit(QuietWait *wait, const Executor *executor, const Forecast *forecast,
                  const Case *sweep_case, double deadline_s, double *until_s, Error *error) {
     double longest_s = forecast->plan->sweep->wait_for_quiet_s;
@@ -23,7 +26,8 @@ bool quiet_limit(QuietWait *wait, const Executor *executor, const Forecast *fore
         return true;
     /* A flagged sample is better than none, so waiting gets only the time that a budget can spare.
      */
-    double limit_s = fmin(now_s + longest_s, deadline_s - forecast_outlook(forecast).seconds);
+    double limit_s =
+        fmin(now_s + longest_s, deadline_s - FORECAST_MARGIN * forecast_outlook(forecast).seconds);
     if (limit_s > now_s)
         *until_s = limit_s;
     else

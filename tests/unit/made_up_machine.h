@@ -29,8 +29,9 @@ typedef struct MadeUpMachine {
     /* Returns the seconds that the process takes. It may also set the sample's flags or status. */
     double (*behave)(struct MadeUpMachine *machine, const Case *sweep_case, Sample *sample);
     double now_s;
-    LIST(Started) started; /* in the last run */
-    char folder[32];
+    double busy_from_s, busy_until_s; /* when other people's work is running */
+    LIST(Started) started;            /* in the last run */
+    char folder[40];                  /* in memory, where syncing the record costs nothing */
     Sweep sweep;
     Record record;
     Plan plan;
@@ -75,6 +76,18 @@ static inline bool made_up_store(void *context, CaseVersion *version, SampleEntr
     return writer_add_sample(&((MadeUpMachine *)context)->writer, version, entry, error);
 }
 
+static inline bool made_up_is_busy(void *context, const Case *sweep_case) {
+    (void)sweep_case;
+    const MadeUpMachine *machine = context;
+    return machine->now_s >= machine->busy_from_s && machine->now_s < machine->busy_until_s;
+}
+
+static inline bool made_up_sleep(void *context, double seconds, Error *error) {
+    (void)error;
+    ((MadeUpMachine *)context)->now_s += seconds;
+    return true;
+}
+
 static inline void made_up_close(MadeUpMachine *machine) {
     schedule_release(&machine->schedule);
     plan_release(&machine->plan);
@@ -88,7 +101,7 @@ static inline void made_up_plan(MadeUpMachine *machine, const char *config, Plan
                                 double budget_s) {
     made_up_close(machine);
     if (!*machine->folder)
-        assert_non_null(mkdtemp(strcpy(machine->folder, "/tmp/sweepbench-test-XXXXXX")));
+        assert_non_null(mkdtemp(strcpy(machine->folder, "/dev/shm/sweepbench-test-XXXXXX")));
     char *json = strdup(config);
     for (char *quote = json; (quote = strchr(quote, '\''));)
         *quote = '"';
@@ -105,8 +118,12 @@ static inline void made_up_plan(MadeUpMachine *machine, const char *config, Plan
                 plan_build(&machine->plan, sweep, &machine->record, keys, &choices, &error));
     free(keys);
     programs_release(&context.programs);
-    Executor executor = {
-        .context = machine, .now = made_up_now, .take = made_up_take, .store = made_up_store};
+    Executor executor = {.context = machine,
+                         .now = made_up_now,
+                         .take = made_up_take,
+                         .store = made_up_store,
+                         .is_busy = made_up_is_busy,
+                         .sleep = made_up_sleep};
     schedule_begin(&machine->schedule, &machine->plan, executor, machine->now_s + budget_s);
 }
 

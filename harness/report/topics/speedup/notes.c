@@ -1,12 +1,13 @@
 #include "report/topics/speedup/notes.h"
 
+#include "report/digits.h"
 #include "report/names.h"
 
-enum { MOST_FAILURE_NOTES = 30 };
+enum { MOST_FAILURE_NOTES = 30, MOST_LINK_NOTES = 4 };
 
 typedef struct {
     unsigned flags;
-    size_t few_samples, no_kernel_time, no_baseline, unchecked, skip_work, held_to_limit;
+    size_t few_samples, no_kernel_time, no_baseline, unchecked, skip_work, held_to_limit, unlinked;
 } Tally;
 
 static Tally tally_cases(const Analysis *analysis) {
@@ -24,6 +25,7 @@ static Tally tally_cases(const Analysis *analysis) {
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
                            !(summary->result->flags >> FLAG_UNCHECKED & 1) &&
                            summary->baseline != summary && summary_is_ok(summary->baseline);
+        tally.unlinked += summary->result->flags >> FLAG_OTHER_RUN & 1 && !summary->reference_run;
         tally.held_to_limit += !isnan(summary->limit_share);
     }
     return tally;
@@ -36,6 +38,29 @@ static void add_counted(Arena *arena, Strings *notes, size_t count, const char *
                   arena_printf(arena, "%s for %zu case%s: %s.", what, count, plural(count), why));
 }
 
+static void add_run_links(Arena *arena, Strings *notes, const Analysis *analysis) {
+    const Metric *measure = &analysis->sweep->metrics.items[analysis->measure];
+    for (size_t i = 0; i < analysis->run_links.count && i < MOST_LINK_NOTES; i++) {
+        const RunLink *link = analysis->run_links.items[i];
+        Shift shift = link->shift[analysis->measure];
+        double log_speed = measure->higher_is_better ? shift.log_factor : -shift.log_factor;
+        Figure speed = figure_ratio((Estimate){exp(log_speed), exp(log_speed - shift.margin),
+                                               exp(log_speed + shift.margin)});
+        list_push(arena, notes,
+                  arena_printf(arena,
+                               "By %zu control sample%s, %s ran %s%s%s times as fast in run %d as "
+                               "in run %d. Speedups across the two runs allow for that.",
+                               link->controls, plural(link->controls),
+                               link->variant ? link->variant->name
+                               : link->gpu   ? "the GPU"
+                                             : "the CPU",
+                               speed.value, *speed.interval ? " " : "", speed.interval,
+                               link->later->number, link->earlier->number));
+    }
+    if (analysis->run_links.count > MOST_LINK_NOTES)
+        list_push(arena, notes, "Control samples link other runs and variants likewise.");
+}
+
 void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis) {
     Tally tally = tally_cases(analysis);
     LIST_EACH (notice, analysis->dataset->notices)
@@ -46,6 +71,9 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis) {
                 "not every sample reported one, so end-to-end time is used");
     add_counted(arena, notes, tally.no_baseline, "No speedup",
                 "the baseline has no good result on that problem and machine");
+    add_run_links(arena, notes, analysis);
+    add_counted(arena, notes, tally.unlinked, "Drift is in the speedup",
+                "no control sample links the case's run to its baseline's");
     add_counted(arena, notes, tally.unchecked, "Answer not checked",
                 "there is no checksum or value to hold against the baseline's");
     if (tally.skip_work)

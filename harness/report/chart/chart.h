@@ -69,6 +69,7 @@ typedef enum {
 typedef struct {
     const char *label;
     Scale scale;
+    double wide_range;    /* the ratio of values that counts as wide; 0 leaves it to the layout */
     bool seconds;         /* chart_finish picks a unit, converts the values and names the unit */
     bool lower_is_better; /* a heat map gives the best cells the brightest colour */
     Ticks ticks;          /* by rising value; if there are none, chart_finish picks round ones */

@@ -30,10 +30,15 @@ const char *chart_value_label(Arena *arena, const Axis *axis, const AxisValue *v
 const char *chart_values_label(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
                                uint32_t axes) {
     Text label = {0};
-    for (size_t i = 0; i < sweep->axes.count; i++)
-        if (axes >> i & 1 && values[i])
-            text_printf(&label, "%s%s", label.length ? ", " : "",
-                        chart_value_label(arena, &sweep->axes.items[i], values[i]));
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        if (!(axes >> i & 1) || !values[i])
+            continue;
+        const Axis *axis = &sweep->axes.items[i];
+        text_add(&label, label.length ? ", " : "");
+        if (axis->type != AXIS_PAIR && !isnan(values[i]->number))
+            text_printf(&label, "%s=", axis->name);
+        text_add(&label, chart_value_label(arena, axis, values[i]));
+    }
     return text_finish(&label, arena);
 }
 

@@ -12,7 +12,7 @@ ChartAxis chart_measure_axis(Arena *arena, const Sweep *sweep, MetricId measure)
 const char *chart_variant_label(Arena *arena, const Variant *variant);
 /* The value's text, or "1000²" for a square. */
 const char *chart_value_label(Arena *arena, const Axis *axis, const AxisValue *value);
-/* The values alone, joined by commas, on those of the axes that have one. */
+/* The values on those axes, joined by commas. Only a plain number needs its axis's name. */
 const char *chart_values_label(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
                                uint32_t axes);
 /* The problem's values, without quiet axes that do not vary and those in the set `except`. */

@@ -53,9 +53,10 @@ static bool wants_log(const Chart *chart, const ChartAxis *axis, Extent extent) 
     if (axis->scale == SCALE_CATEGORIES || axis->scale == SCALE_LINEAR || !(extent.least > 0) ||
         (extent.has_bars && chart->stacked))
         return false;
-    double wide = axis == &chart->colour ? WIDE_RANGE_OF_COLOURS
-                  : extent.has_bars      ? WIDE_RANGE_OF_BARS
-                                         : WIDE_RANGE;
+    double wide = axis->wide_range         ? axis->wide_range
+                  : axis == &chart->colour ? WIDE_RANGE_OF_COLOURS
+                  : extent.has_bars        ? WIDE_RANGE_OF_BARS
+                                           : WIDE_RANGE;
     return axis->scale == SCALE_LOG || extent.most > wide * extent.least;
 }
 

@@ -1,13 +1,14 @@
 /* Where the time goes: each variant's phases, stacked to its end-to-end time. */
 #include "analysis/phases.h"
 #include "analysis/trend.h"
+#include "report/characters.h"
 #include "report/chart/labels.h"
 #include "report/names.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 
 /* Past this ratio of totals, the short bars could not be read on a common scale. */
-enum { WIDEST_COMMON_SCALE = 15, MOST_BARS = 24 };
+enum { WIDEST_COMMON_SCALE = 15, MOST_BARS = 24, LONGEST_PROBLEM_NAME = 14 };
 
 typedef struct {
     Phases phases;
@@ -49,8 +50,9 @@ static void add_bar(Chart *chart, Bars *bars, const Summary *best, uint32_t name
         chart_values_label(chart->arena, best->sweep, best->sweep_case->values, named_axes);
     double y =
         chart_add_category(chart, &chart->y,
-                           arena_printf(chart->arena, "%s%s%s", problem, *problem ? ": " : "",
-                                        best->sweep_case->variant->name));
+                           arena_printf(chart->arena, "%s%s%s",
+                                        text_shortened(chart->arena, problem, LONGEST_PROBLEM_NAME),
+                                        *problem ? ": " : "", best->sweep_case->variant->name));
     chart_add_tick(chart, &chart->y.opposite, y,
                    arena_string(chart->arena, figure_median(best, METRIC_E2E).value));
     double total = best->values[METRIC_E2E].median.value;

@@ -5,6 +5,7 @@
 #include "report/names.h"
 
 enum { MOST_OTHER_AXES = 2, MOST_BAR_GROUPS = 30, FEW_POINTS = 20, MOST_POINTS = 200 };
+enum { NARROWEST_LOG_RANGE = 3 };
 
 /* What one chart shows. */
 typedef struct {
@@ -192,8 +193,9 @@ static Chart *add_chart(Charts *charts, const Trend *trend, const char *name) {
         values->label = arena_printf(trend->arena, "Speedup over %s", baseline);
     } else {
         *values = chart_measure_axis(trend->arena, trend->sweep, trend->measure);
-        if (values->seconds && chart->x.scale == SCALE_LOG)
-            values->scale = SCALE_LOG;
+        /* A power law is a straight line only if both axes are logarithmic. */
+        if (chart->x.scale == SCALE_LOG)
+            values->wide_range = NARROWEST_LOG_RANGE;
     }
     add_variants(chart, trend);
     return chart_finish(chart, charts) ? chart : NULL;

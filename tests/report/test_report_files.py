@@ -67,7 +67,7 @@ def test_every_chart_is_drawn_and_its_script_runs_by_hand(project):
     labels = svg_texts(project.reports / "scaling.svg")
     room_for_three = "oversubscribed" not in project.summary()[3]["flags"]
     assert {"mpi", "ideal"} <= labels and ("Amdahl fit" in labels) == room_for_three
-    assert {"serial", "mpi, ranks=8", "card"} <= svg_texts(project.reports / "time.svg")
+    assert {"serial", "mpi", "ranks=8", "card"} <= svg_texts(project.reports / "time.svg")
 
     drawn = (project.reports / "speedup.svg").read_bytes()
     (project.reports / "speedup.svg").unlink()

@@ -37,23 +37,40 @@ static const Summary *any_case_shown(const Trend *trend, const Variant *variant)
     return NULL;
 }
 
-/* A speedup means little without its thread count, so the label gives that. */
-static const char *variant_label(const Trend *trend, const Variant *variant) {
+/* The thread count, or its like, at which the variant is shown: "threads=16", or "best threads" if
+ * that differs between problems. It is NULL for a variant without the scaling axis. */
+static const char *count_label(const Trend *trend, const Variant *variant) {
     const Sweep *sweep = trend->sweep;
-    const char *name =
-        arena_printf(trend->arena, "%s%s", variant->name, variant->skips_work ? "*" : "");
     int axis = sweep->scaling_axis;
-    const AxisValue *count =
-        axis < 0 ? NULL : any_case_shown(trend, variant)->sweep_case->values[axis];
+    const Summary *shown = any_case_shown(trend, variant);
+    const AxisValue *count = axis < 0 || !shown ? NULL : shown->sweep_case->values[axis];
     if (!count)
-        return name;
+        return NULL;
     for (size_t i = 0; i < trend->slice.problems.count; i++) {
         const Summary *best = best_case(trend, i, variant);
         if (best && best->sweep_case->values[axis] != count)
-            return arena_printf(trend->arena, "%s, %s %s", name, sweep->weak ? "growing" : "best",
+            return arena_printf(trend->arena, "%s %s", sweep->weak ? "growing" : "best",
                                 sweep->axes.items[axis].name);
     }
-    return arena_printf(trend->arena, "%s, %s=%s", name, sweep->axes.items[axis].name, count->text);
+    return arena_printf(trend->arena, "%s=%s", sweep->axes.items[axis].name, count->text);
+}
+
+/* Returns the count that all variants with one share, or NULL. */
+static const char *shared_count(const Trend *trend) {
+    Strings counts = {0};
+    LIST_EACH (variant, trend->sweep->variants) {
+        const char *count = count_label(trend, *variant);
+        if (count)
+            strings_add_once(trend->arena, &counts, count);
+    }
+    return counts.count == 1 ? counts.items[0] : NULL;
+}
+
+/* A speedup means little without its thread count, so the label gives that unless the title has. */
+static const char *variant_label(const Trend *trend, const Variant *variant) {
+    const char *count = shared_count(trend) ? NULL : count_label(trend, variant);
+    return arena_printf(trend->arena, "%s%s%s%s", variant->name, variant->skips_work ? "*" : "",
+                        count ? ", " : "", count ? count : "");
 }
 
 /* Names what the cases were divided into. It is NULL if every case shown is its own baseline. */
@@ -175,6 +192,10 @@ static Chart *begin_chart(const Trend *trend, const char *name) {
         chart_new(arena, name, capitalised(arena, arena_printf(arena, "%s by %s", what, by)));
     chart->subtitle = chart_problem_label(arena, sweep, trend->slice.problems.items[0]->problem,
                                           several ? 1u << trend->slice.axis : 0);
+    const char *count = shared_count(trend);
+    if (count)
+        chart->subtitle =
+            arena_printf(arena, "%s%s%s", chart->subtitle, *chart->subtitle ? ", " : "", count);
     chart->caption =
         "Each variant at its best tuning. Whiskers are 95% intervals, where wide enough to see.";
     if (several)

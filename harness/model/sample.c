@@ -19,8 +19,7 @@ static const NamedText flag_texts[FLAG_COUNT] = {
                          "a stopped or suspended sample was discarded and taken again"},
     [FLAG_OLD_VERSION] = {"old-version",
                           "the program or its settings have changed since this was measured"},
-    [FLAG_OTHER_RUN] = {"other-run",
-                        "the baseline was measured in a different run, so drift is in the speedup"},
+    [FLAG_OTHER_RUN] = {"other-run", "the baseline was measured in a different run"},
     [FLAG_UNCHECKED] = {"unchecked", "only one of this case and its baseline reports the checksum "
                                      "or value, so the answer may be wrong"},
 };
@@ -82,6 +81,10 @@ bool sample_was_paused(const Sample *sample) {
 bool flags_show_disturbance(unsigned flags) {
     return flags &
            (PAUSE_FLAGS | 1u << FLAG_OTHER_LOAD | 1u << FLAG_GPU_THROTTLED | 1u << FLAG_GPU_SHARED);
+}
+
+bool sample_is_disturbed(const Sample *sample) {
+    return sample_counts(sample) && flags_show_disturbance(sample->flags);
 }
 
 /* The samples of one run stand together in the list. */

@@ -110,6 +110,8 @@ bool sample_is_discarded(const Sample *sample);
 bool sample_was_paused(const Sample *sample);
 /* Whether a set of flags tells of a disturbance that another try might escape, such as load. */
 bool flags_show_disturbance(unsigned flags);
+/* Whether it counts, and has such a flag. */
+bool sample_is_disturbed(const Sample *sample);
 /* Returns the run that took most of the samples that count, the later of two equals; or NULL. */
 const Run *samples_main_run(const Samples *samples);
 /* Whether it reports a checksum or a value. */

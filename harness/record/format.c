@@ -245,6 +245,7 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     add_role(object, sample->role);
     json_add_flag(object, "provisional", sample->provisional);
     json_add_flag(object, "misread", sample->misread);
+    json_add_flag(object, "retake", entry->is_retake);
     json_add_string(object, "reason", sample->reason);
     json_add_number(object, "timeout_s", entry->timeout_s);
     if (entry->reading_rules)
@@ -290,6 +291,7 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     sample->role = parse_role(line);
     sample->provisional = json_flag(line, "provisional");
     sample->misread = json_flag(line, "misread");
+    entry->is_retake = json_flag(line, "retake");
     hash_parse(json_string(line, "rules"), &entry->reading_rules);
     entry->preview_id = json_string(line, "preview");
     entry->preview_png = json_string(line, "preview_png");

@@ -94,6 +94,16 @@ static const char *keep_string(Record *record, const char *string, const char *p
     return string_equal(string, previous) ? previous : arena_string(&record->arena, string);
 }
 
+static void discard_oldest_disturbed(CaseVersion *version) {
+    while (version->retaken_before < version->samples.count) {
+        Sample *sample = &version->samples.items[version->retaken_before++];
+        if (sample_is_disturbed(sample)) {
+            sample->flags |= 1u << FLAG_DISCARDED;
+            return;
+        }
+    }
+}
+
 void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *entry,
                        const Sweep *sweep) {
     Sample sample = entry->sample;
@@ -103,6 +113,8 @@ void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *
     Samples *timed = &version->samples;
     if (timed->count && timed->items[timed->count - 1].provisional)
         timed->count--;
+    if (entry->is_retake && sample_counts(&sample))
+        discard_oldest_disturbed(version);
     Samples *list = sample.role == ROLE_TIMED ? timed : &version->extras;
     const Sample *previous = list->count ? &list->items[list->count - 1] : NULL;
     sample.checksum = keep_string(record, sample.checksum, previous ? previous->checksum : NULL);

@@ -10,8 +10,9 @@
  * 4. A report joins the cases with the record, and only reads it. A run starts a Writer, which puts
  *    each new sample on the disk and then adds it here.
  *
- * No sample is ever changed or removed. A case that is to be measured again is superseded, which
- * starts a new list of samples and keeps the old one behind it. */
+ * No sample is ever removed. A case that is to be measured again is superseded, which starts a
+ * new list of samples and keeps the old one behind it. The one change ever made to a sample is that
+ * a disturbed one is flagged as discarded when its retake is added. */
 #ifndef RECORD_H
 #define RECORD_H
 
@@ -30,11 +31,12 @@ typedef struct CaseVersion {
     /* The timed samples, oldest first. The last may be provisional: it then only holds the place
      * of the next one. */
     Samples samples;
-    Samples extras;    /* the samples of every other role, oldest first */
-    size_t lines;      /* the measured samples in the files, whether or not they were loaded */
-    size_t unreadable; /* left out, since their stored output is not enough for today's rules */
-    size_t reread;     /* read again from their stored output under today's rules */
-    double timeout_s;  /* the limit that a sample ran into, or 0 */
+    Samples extras;        /* the samples of every other role, oldest first */
+    size_t lines;          /* the measured samples in the files, whether or not they were loaded */
+    size_t unreadable;     /* left out, since their stored output is not enough for today's rules */
+    size_t reread;         /* read again from their stored output under today's rules */
+    size_t retaken_before; /* no timed sample before this position is left to be taken again */
+    double timeout_s;      /* the limit that a sample ran into, or 0 */
 
     const char *preview;
 } CaseVersion;

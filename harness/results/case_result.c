@@ -15,7 +15,7 @@ static void settle_by_samples(CaseResult *result) {
     size_t good = 0;
     LIST_EACH (sample, result->samples) {
         if (sample_is_discarded(sample)) {
-            result->flags |= 1u << FLAG_REMEASURED;
+            result->flags |= (unsigned)sample_was_paused(sample) << FLAG_REMEASURED;
         } else if (sample->status == STATUS_OK) {
             result->flags |= sample->flags;
             good++;

@@ -11,10 +11,6 @@ int plan_remaining(const PlannedCase *planned) {
     return quota_remaining(&planned->quota);
 }
 
-bool sample_is_disturbed(const Sample *sample) {
-    return sample_counts(sample) && flags_show_disturbance(sample->flags);
-}
-
 void plan_note_sample(const Plan *plan, PlannedCase *planned, const Sample *sample) {
     if (sample->provisional || (sample_is_discarded(sample) && sample->role != ROLE_PILOT))
         return;

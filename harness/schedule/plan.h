@@ -64,8 +64,6 @@ int plan_remaining(const PlannedCase *planned);
 const char *plan_wrong_answer(const Plan *plan, const PlannedCase *planned, const Sample *sample,
                               Arena *arena);
 
-/* Whether the sample counts, though load or throttling disturbed it. */
-bool sample_is_disturbed(const Sample *sample);
 /* Whether a selected case has failed, timed out or given a wrong answer. */
 bool plan_has_bad_case(Plan *plan);
 

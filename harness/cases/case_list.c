@@ -2,6 +2,8 @@
 
 #include "cases/cases.h"
 
+#include <math.h>
+
 AxisValue *sweep_intern_value(Sweep *sweep, size_t axis, AxisValue value) {
     Hash digest = hash_string(axis + 1, value.text);
     AxisValue *known = hash_index_get(&sweep->values_by_text, digest);
@@ -77,6 +79,14 @@ static int compare_values(const void *a, const void *b) {
     return (*(AxisValue *const *)a)->order < (*(AxisValue *const *)b)->order ? -1 : 1;
 }
 
+/* The config gives derived values no order, so numbers go from the smallest, before any text. */
+static int compare_derived(const void *a, const void *b) {
+    double first = (*(AxisValue *const *)a)->number, second = (*(AxisValue *const *)b)->number;
+    if (isnan(first) && isnan(second))
+        return compare_values(a, b);
+    return isnan(second) || first < second ? -1 : 1;
+}
+
 static int compare_problems(const void *a, const void *b, void *sweep) {
     return compare_on(sweep, ~0u, (*(Problem *const *)a)->values, (*(Problem *const *)b)->values);
 }
@@ -95,7 +105,8 @@ void sweep_order_cases(Sweep *sweep) {
         return;
     LIST_EACH (axis, sweep->axes) {
         if (axis->values.count)
-            qsort(axis->values.items, axis->values.count, sizeof(AxisValue *), compare_values);
+            qsort(axis->values.items, axis->values.count, sizeof(AxisValue *),
+                  axis->derived_from ? compare_derived : compare_values);
         for (size_t i = 0; i < axis->values.count; i++)
             axis->values.items[i]->position = i;
     }

@@ -6,20 +6,27 @@
 Hash values_digest(const Sweep *sweep, const AxisValue **values, uint32_t mask) {
     Hash sum = 0;
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (values[axis] && mask >> axis & 1)
+        if (values[axis] && mask >> axis & 1 && !sweep->axes.items[axis].derived_from)
             sum += hash_string(hash_string(0, sweep->axes.items[axis].name), values[axis]->text);
     return sum;
+}
+
+uint32_t axes_derived(const Sweep *sweep) {
+    uint32_t mask = 0;
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        mask |= (uint32_t)(sweep->axes.items[axis].derived_from != 0) << axis;
+    return mask;
 }
 
 uint32_t axes_of_problem(const Sweep *sweep) {
     uint32_t mask = 0;
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
         mask |= (uint32_t)!sweep->axes.items[axis].tuning << axis;
-    return mask;
+    return mask & ~axes_derived(sweep);
 }
 
 uint32_t axes_of_tuning(const Sweep *sweep) {
-    return ~axes_of_problem(sweep);
+    return ~axes_of_problem(sweep) & ~axes_derived(sweep);
 }
 
 double problem_size(const Sweep *sweep, const Problem *problem) {

@@ -4,7 +4,8 @@
 
 #include "model/sweep.h"
 
-/* These give the problem axes, and all the others, as sets. */
+/* Every axis is in exactly one of these three sets. */
+uint32_t axes_derived(const Sweep *sweep);
 uint32_t axes_of_problem(const Sweep *sweep);
 uint32_t axes_of_tuning(const Sweep *sweep);
 /* A digest of the values on the axes in `mask`, with those axes' names. Stored identities are made

@@ -2,7 +2,8 @@
 
 #include "cases/case_list.h"
 
-#include <math.h>
+#include "cases/cases.h"
+#include "cases/draft.h"
 
 static double cpu_count(const Space *space, CpuCount count) {
     return count == CPUS_PHYSICAL ? space->cores : space->cpus;
@@ -48,15 +49,21 @@ static AxisValues values_of(Space *space, const AxisValues *listed, const Varian
     return given == &declared->given ? listed[axis] : space_resolve(space, axis, given);
 }
 
-/* A variant that lacks the scaling axis follows the values of the first variant that has it. */
+/* A variant that scales keeps its first value on each axis behind the scaling axis. One that lacks
+ * such an axis follows the values of the first variant that has it. */
 static void make_following(Space *space, const AxisValues *listed, Grid *grid) {
-    size_t axis = (size_t)space->sweep->scaling_axis;
-    AxisValues *workers = &grid->lists[axis];
-    grid->followed = 1u << axis;
-    grid->own[axis] = workers->count ? workers->items[0] : NULL;
-    LIST_EACH (other, space->sweep->variants)
-        if (!workers->count && variant_uses(*other, (int)axis))
-            *workers = values_of(space, listed, *other, axis);
+    const Sweep *sweep = space->sweep;
+    grid->followed = axes_behind(sweep, sweep->scaling_axis) & ~space->derived;
+    if (!variant_uses(grid->variant, sweep->scaling_axis))
+        grid->followed &= ~grid->variant->axes;
+    for (uint32_t rest = grid->followed; rest; rest &= rest - 1) {
+        int axis = __builtin_ctz(rest);
+        AxisValues *workers = &grid->lists[axis];
+        grid->own[axis] = workers->count ? workers->items[0] : NULL;
+        LIST_EACH (other, sweep->variants)
+            if (!workers->count && variant_uses(*other, axis))
+                *workers = values_of(space, listed, *other, (size_t)axis);
+    }
 }
 
 static void add_grids(Space *space, const AxisValues *listed, const Variant *variant) {
@@ -65,18 +72,16 @@ static void add_grids(Space *space, const AxisValues *listed, const Variant *var
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
         if (variant_uses(variant, (int)axis))
             grid.lists[axis] = values_of(space, listed, variant, axis);
-    bool grows = variant_uses(variant, sweep->grown_axis);
     bool scales = variant_uses(variant, sweep->scaling_axis);
-    if (!grows || scales)
+    grid.grows = variant_uses(variant, sweep->grown_axis) &&
+                 !variant->fixed[sweep->grown_axis].count &&
+                 (scales || !sweep->skips_grown_baseline);
+    if (!grid.grows || scales)
         list_push(NULL, &space->grids, grid);
-    if (grows && (!scales || variant == sweep->baseline)) {
+    if (grid.grows && !sweep->skips_grown_baseline && (!scales || variant == sweep->baseline)) {
         make_following(space, listed, &grid);
         list_push(NULL, &space->grids, grid);
     }
-}
-
-static Hash exception_digest(size_t exception, const AxisValue *value) {
-    return hash_word(hash_word(0, exception), value->order);
 }
 
 static void index_exceptions(Space *space) {
@@ -84,15 +89,42 @@ static void index_exceptions(Space *space) {
     for (size_t i = 0; i < sweep->exceptions.count; i++) {
         for (size_t axis = 0; axis < sweep->axes.count; axis++) {
             AxisValues named = space_resolve(space, axis, &sweep->exceptions.items[i].values[axis]);
+            space->excepted_axes |= (uint32_t)(named.count > 0) << axis;
             LIST_EACH (value, named)
-                hash_index_set(&space->excepted, exception_digest(i, *value), *value);
+                hash_index_set(&space->excepted, exception_digest(sweep, i, axis, *value), *value);
         }
     }
 }
 
+static bool compile_conditions(Space *space, const Variant *owner, const Formulas *formulas,
+                               Error *error) {
+    LIST_EACH (formula, *formulas) {
+        Condition condition = {owner, formula,
+                               expression_compile(space->sweep, formula->text, error)};
+        if (!condition.expression)
+            return false;
+        list_push(NULL, &space->conditions, condition);
+    }
+    return true;
+}
+
+static bool compile_formulas(Space *space, Error *error) {
+    const Sweep *sweep = space->sweep;
+    for (uint32_t rest = space->derived; rest; rest &= rest - 1) {
+        int axis = __builtin_ctz(rest);
+        space->formulas[axis] =
+            expression_compile(sweep, sweep->axes.items[axis].formula.text, error);
+        if (!space->formulas[axis])
+            return false;
+    }
+    LIST_EACH (variant, sweep->variants)
+        if (!compile_conditions(space, *variant, &(*variant)->conditions, error))
+            return false;
+    return compile_conditions(space, NULL, &sweep->conditions, error);
+}
+
 bool space_open(Space *space, Sweep *sweep, int cores, int cpus, Error *error) {
-    (void)error;
-    *space = (Space){.sweep = sweep, .cores = cores, .cpus = cpus};
+    *space = (Space){.sweep = sweep, .cores = cores, .cpus = cpus, .derived = axes_derived(sweep)};
     /* The config's own values are resolved first, which puts them first in their axes' order. */
     AxisValues listed[MAX_AXES] = {0};
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
@@ -100,10 +132,15 @@ bool space_open(Space *space, Sweep *sweep, int cores, int cpus, Error *error) {
     index_exceptions(space);
     LIST_EACH (variant, sweep->variants)
         add_grids(space, listed, *variant);
-    return true;
+    return compile_formulas(space, error);
 }
 
 void space_release(Space *space) {
+    for (size_t axis = 0; axis < MAX_AXES; axis++)
+        expression_free(space->formulas[axis]);
+    LIST_EACH (condition, space->conditions)
+        expression_free(condition->expression);
+    free(space->conditions.items);
     free(space->grids.items);
     hash_index_release(&space->excepted);
     *space = (Space){0};
@@ -118,9 +155,9 @@ double grid_size(const Grid *grid, uint32_t axes) {
 }
 
 bool point_next(Point *point, uint32_t axes) {
-    for (size_t axis = MAX_AXES; axis-- > 0;) {
-        if (!(axes >> axis & 1))
-            continue;
+    while (axes) {
+        int axis = 31 - __builtin_clz(axes);
+        axes &= ~(1u << axis);
         if (++point->choice[axis] < point->grid->lists[axis].count)
             return true;
         point->choice[axis] = 0;
@@ -134,78 +171,18 @@ void point_draw(Point *point, uint32_t axes, Random *random) {
             point->choice[axis] = random_below(random, point->grid->lists[axis].count);
 }
 
-/* The last exception that matches, or NULL. */
-static const Exception *exception_for(const Space *space, const Variant *variant,
-                                      const AxisValue **values) {
-    const Sweep *sweep = space->sweep;
-    for (size_t i = sweep->exceptions.count; i-- > 0;) {
-        const Exception *exception = &sweep->exceptions.items[i];
-        bool matches =
-            !exception->variants.count || strings_contain(&exception->variants, variant->name);
-        for (size_t axis = 0; axis < sweep->axes.count && matches; axis++)
-            if (exception->values[axis].count)
-                matches = values[axis] &&
-                          hash_index_get(&space->excepted, exception_digest(i, values[axis]));
-        if (matches)
-            return exception;
-    }
-    return NULL;
-}
-
-/* A pair grows along y alone, so that its product grows exactly. */
-static bool grow(Sweep *sweep, const AxisValue **value, double workers, Error *error) {
-    const Axis *axis = &sweep->axes.items[sweep->grown_axis];
-    bool is_pair = axis->type == AXIS_PAIR;
-    double start = is_pair ? (*value)->y : (*value)->number;
-    double grown = start * pow(workers, 1 / sweep->growth_power);
-    if (start == floor(start))
-        grown = fmax(1, round(grown));
-    if (grown > axis->most)
-        return error_usage(error, "%s: %s: %s is too large to grow %g times", sweep_origin(sweep),
-                           axis->key, (*value)->text, workers);
-    *value = sweep_intern_value(sweep, (size_t)sweep->grown_axis,
-                                is_pair ? axis_pair(&sweep->arena, (*value)->x, (int)grown)
-                                        : axis_number(&sweep->arena, grown));
-    return true;
-}
-
-/* Works out the point's case in `draft`, whose values must have room for every axis. The draft has
- * no repeats if the config leaves the case out. */
-static bool draft_case(Space *space, const Point *point, Case *draft, Error *error) {
-    Sweep *sweep = space->sweep;
-    const Grid *grid = point->grid;
-    const AxisValue **values = draft->values;
-    for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        values[axis] =
-            grid->lists[axis].count ? grid->lists[axis].items[point->choice[axis]] : NULL;
-    const Exception *exception = exception_for(space, grid->variant, values);
-    *draft = (Case){.variant = grid->variant,
-                    .values = values,
-                    .repeats = exception ? exception->repeats : grid->variant->repeats,
-                    .excepted = exception != NULL};
-    if (variant_uses(grid->variant, sweep->grown_axis)) {
-        draft->ungrown = grid->followed ? NULL : values[sweep->grown_axis];
-        if (!grow(sweep, &values[sweep->grown_axis], values[sweep->scaling_axis]->number, error))
-            return false;
-    }
-    for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (grid->followed >> axis & 1)
-            values[axis] = grid->own[axis];
-    return true;
-}
-
 bool space_allows(Space *space, const Point *point, bool *allowed, Error *error) {
-    Case draft = {.values = (const AxisValue *[MAX_AXES]){0}};
-    bool ok = draft_case(space, point, &draft, error);
-    *allowed = ok && draft.repeats;
+    Draft draft;
+    bool ok = draft_of_point(space, point, &draft, error);
+    *allowed = ok && draft.sweep_case.repeats;
     return ok;
 }
 
 bool space_add_case(Space *space, const Point *point, Case **added, Error *error) {
-    Case draft = {.values = (const AxisValue *[MAX_AXES]){0}};
-    bool ok = draft_case(space, point, &draft, error);
-    *added = ok && draft.repeats ? sweep_add_case(space->sweep, &draft) : NULL;
-    return ok;
+    Draft draft;
+    *added = NULL;
+    return draft_of_point(space, point, &draft, error) &&
+           (!draft.sweep_case.repeats || draft_add(space, &draft, added, error));
 }
 
 static bool choose_value(const AxisValues *list, const AxisValue *value, size_t *choice) {
@@ -216,12 +193,12 @@ static bool choose_value(const AxisValues *list, const AxisValue *value, size_t 
 }
 
 static bool stands_for(Space *space, const Point *point, const Case *wanted) {
-    Case draft = {.values = (const AxisValue *[MAX_AXES]){0}};
+    Draft draft;
     Error ignored;
-    if (!draft_case(space, point, &draft, &ignored) || !draft.repeats)
+    if (!draft_of_point(space, point, &draft, &ignored) || !draft.sweep_case.repeats)
         return false;
     for (size_t axis = 0; axis < space->sweep->axes.count; axis++)
-        if (draft.values[axis] != wanted->values[axis])
+        if (!(space->derived >> axis & 1) && draft.values[axis] != wanted->values[axis])
             return false;
     return true;
 }
@@ -229,7 +206,7 @@ static bool stands_for(Space *space, const Point *point, const Case *wanted) {
 /* Most choices can be read from the case. Those that growth hides are tried in turn. */
 static bool locate_in_grid(Space *space, const Grid *grid, const Case *wanted, Point *point) {
     const Sweep *sweep = space->sweep;
-    uint32_t hidden = grid->followed | (sweep->grown_axis < 0 ? 0 : 1u << sweep->grown_axis);
+    uint32_t hidden = grid->followed | (grid->grows ? 1u << sweep->grown_axis : 0);
     *point = (Point){.grid = grid};
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
         if (grid->lists[axis].count && !(hidden >> axis & 1) &&
@@ -252,6 +229,8 @@ static bool parse_values(Sweep *sweep, const NamedTexts *texts, Case *draft) {
     uint32_t named = 0;
     LIST_EACH (text, *texts) {
         int axis = sweep_find_axis(sweep, text->name);
+        if (axis >= 0 && sweep->axes.items[axis].derived_from)
+            continue;
         AxisValue value;
         if (axis < 0 || !text->value ||
             !axis_parse(&sweep->arena, &sweep->axes.items[axis], text->value, &value))
@@ -259,21 +238,22 @@ static bool parse_values(Sweep *sweep, const NamedTexts *texts, Case *draft) {
         draft->values[axis] = sweep_intern_value(sweep, (size_t)axis, value);
         named |= 1u << axis;
     }
-    return named == draft->variant->axes;
+    return named == (draft->variant->axes & ~axes_derived(sweep));
 }
 
 Case *space_case_from_texts(Space *space, const char *variant, const NamedTexts *values,
                             bool only_asked) {
-    Case draft = {.variant = sweep_find_variant(space->sweep, variant),
-                  .values = (const AxisValue *[MAX_AXES]){0}};
-    if (!draft.variant || !parse_values(space->sweep, values, &draft))
-        return NULL;
-    draft.repeats = draft.variant->repeats;
+    Draft draft;
     Point point;
     Error ignored;
-    if (space_locate(space, &draft, &point))
-        draft_case(space, &point, &draft, &ignored);
-    else if (only_asked)
+    Case *added = NULL;
+    draft_begin(&draft, sweep_find_variant(space->sweep, variant));
+    if (!draft.sweep_case.variant || !parse_values(space->sweep, values, &draft.sweep_case))
         return NULL;
-    return sweep_add_case(space->sweep, &draft);
+    draft.sweep_case.repeats = draft.sweep_case.variant->repeats;
+    if (space_locate(space, &draft.sweep_case, &point))
+        space_add_case(space, &point, &added, &ignored);
+    else if (!only_asked)
+        draft_add(space, &draft, &added, &ignored);
+    return added;
 }

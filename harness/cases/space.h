@@ -11,11 +11,12 @@
 #define CASES_SPACE_H
 
 #include "base/random.h"
-#include "model/sweep.h"
+#include "config/expression.h"
 
 typedef struct {
     const Variant *variant;
     AxisValues lists[MAX_AXES]; /* by axis position; empty for an axis that the grid lacks */
+    bool grows;                 /* its problems grow with the workers */
     /* In a following grid, these axes only choose the problem. The case has `own` on them, which is
      * NULL where the variant does not use the axis. The set is empty in any other grid. */
     uint32_t followed;
@@ -28,10 +29,20 @@ typedef struct {
 } Point;
 
 typedef struct {
+    const Variant *owner; /* NULL for a condition at the top level */
+    const Formula *formula;
+    Expression *expression;
+} Condition;
+
+typedef struct {
     Sweep *sweep;
     int cores, cpus;    /* what "cores" and "max" stand for */
     LIST(Grid) grids;   /* in the variants' order, with a following grid after the ordinary one */
     HashIndex excepted; /* has an entry for each exception and each value that it names */
+    uint32_t excepted_axes;         /* the axes that exceptions name */
+    uint32_t derived;               /* the derived axes */
+    Expression *formulas[MAX_AXES]; /* of those */
+    LIST(Condition) conditions;
 } Space;
 
 /* Adds no case to the sweep. Release the space whether or not this succeeds. The cases that were

@@ -39,14 +39,65 @@ static void warn_of_other_problem(Sweep *sweep, const Variant *variant) {
              variant->name, name);
     else
         warn(sweep,
-             "variant \"%s\" does not mention {%s} and the baseline does, so it gets no speedup",
-             variant->name, name);
+             "variant \"%s\" does not mention {%s} and the baseline does, so it gets no speedup; "
+             "if it has a value built in, state that as \"fixed\": {\"%s\": ...}",
+             variant->name, name, name);
+}
+
+/* Whether the variant has a case with this value, not counting a baseline that follows growth. */
+static bool has_case_with(const Grid *grid, const Sweep *sweep, int axis, const AxisValue *value) {
+    SWEEP_EACH_CASE (sweep_case, sweep)
+        if (sweep_case->variant == grid->variant && (!grid->grows || sweep_case->ungrown) &&
+            (!value || sweep_case->values[axis] == value))
+            return true;
+    return false;
+}
+
+/* Weak scaling holds each worker count against the smallest. */
+static void warn_of_lost_reference(Sweep *sweep, const Grid *grid) {
+    for (uint32_t rest = axes_behind(sweep, sweep->scaling_axis); rest; rest &= rest - 1) {
+        int axis = __builtin_ctz(rest);
+        const AxisValue *fewest = NULL;
+        LIST_EACH (value, grid->lists[axis])
+            if (!fewest || (*value)->number < fewest->number)
+                fewest = *value;
+        if (fewest && !has_case_with(grid, sweep, axis, fewest) &&
+            has_case_with(grid, sweep, axis, NULL))
+            warn(sweep, "variant \"%s\" is left without %s=%s, the reference of its weak scaling%s",
+                 grid->variant->name, sweep->axes.items[axis].name, fewest->text,
+                 grid->grows
+                     ? "; to leave out only the grown problems, add \"baseline\": false to \"grow\""
+                     : "");
+    }
+}
+
+static void warn_of_idle_variant(Space *space, const Variant *variant) {
+    bool alone = true, any = false;
+    SWEEP_EACH_CASE (sweep_case, space->sweep)
+        if (sweep_case->variant == variant) {
+            any = true;
+            alone = alone && !sweep_case->baseline;
+        }
+    if (!any && space->conditions.count)
+        warn(space->sweep, "variant \"%s\" is left without a case", variant->name);
+    for (size_t axis = 0; any && alone && axis < space->sweep->axes.count; axis++)
+        if (variant->fixed[axis].count && axes_of_problem(space->sweep) >> axis & 1 &&
+            variant_uses(space->sweep->baseline, (int)axis))
+            warn(space->sweep,
+                 "variant \"%s\" gets no speedup; see that the baseline runs its fixed %s=%s",
+                 variant->name, space->sweep->axes.items[axis].name,
+                 variant->fixed[axis].items[0].value.text);
 }
 
 void space_warn(Space *space) {
     Sweep *sweep = space->sweep;
     for (size_t axis = 0; axis < sweep->axes.count && sweep->exceptions.count; axis++)
         warn_of_idle_exceptions(space, axis);
-    LIST_EACH (variant, sweep->variants)
+    LIST_EACH (variant, sweep->variants) {
         warn_of_other_problem(sweep, *variant);
+        warn_of_idle_variant(space, *variant);
+    }
+    LIST_EACH (grid, space->grids)
+        if (sweep->weak && !grid->followed && variant_uses(grid->variant, sweep->scaling_axis))
+            warn_of_lost_reference(sweep, grid);
 }

@@ -2,39 +2,7 @@
 
 #include "config/values.h"
 
-#include <ctype.h>
 #include <string.h>
-
-bool name_is_reserved(const char *name) {
-    static const char *const reserved[] = {
-        "config_dir",  "build_dir",  "variant",   "variants", "repeats",        "run",
-        "round",       "status",     "exit_code", "wall_s",   "e2e_s",          "kernel_s",
-        "setup_s",     "h2d_s",      "d2h_s",     "write_s",  "user_s",         "sys_s",
-        "max_rss_kib", "checksum",   "flags",     "samples",  "kernel_speedup", "e2e_speedup",
-        "efficiency",  "karp_flatt", "verified",  "reason"};
-    for (size_t i = 0; i < COUNT_OF(reserved); i++) {
-        const char *rest = string_starts_with(name, reserved[i]) ? name + strlen(reserved[i]) : "?";
-        if (!*rest ||
-            (strchr(reserved[i], '_') && (string_equal(rest, "_lo") || string_equal(rest, "_hi"))))
-            return true;
-    }
-    return false;
-}
-
-bool name_is_identifier(const char *name) {
-    size_t length = 0;
-    while (isalnum((unsigned char)name[length]) || name[length] == '_')
-        length++;
-    return length && length <= 64 && !name[length] && !isdigit((unsigned char)name[0]);
-}
-
-bool check_new_name(Reader *reader, const cJSON *item, const char *name) {
-    if (name_is_reserved(name))
-        return reader_fail_at_key(reader, item,
-                                  "a placeholder or CSV column has this name; choose another");
-    return name_is_identifier(name) ||
-           reader_fail_at_key(reader, item, "expected a name of at most 64 letters, digits and _");
-}
 
 bool axis_has_name(const Axis *axis, const char *name) {
     return string_equal(name, axis->name) || string_equal(name, axis->key) ||
@@ -68,13 +36,14 @@ static void remove_axis(Sweep *sweep, Axis *axis) {
 }
 
 /* Frees the item's key for use as the name of a new axis, if a declared axis can give way. */
-static bool take_name(Reader *reader, const cJSON *config, const cJSON *item) {
+static bool take_name(Reader *reader, const cJSON *config, const cJSON *item, bool derived) {
     LIST_EACH (axis, reader->sweep->axes) {
         if (!axis_has_name(axis, item->string))
             continue;
         if (!axis->declared)
-            return reader_fail_at_key(reader, item,
-                                      "this axis is under both \"axes\" and \"tuning\"");
+            return reader_fail_at_key(reader, item, "this axis is under both \"%s\" and \"%s\"",
+                                      axis->tuning ? "tuning" : "axes",
+                                      derived ? "derive" : "tuning");
         if (is_claimed(config, axis))
             return reader_fail_at_key(
                 reader, item,
@@ -87,16 +56,20 @@ static bool take_name(Reader *reader, const cJSON *config, const cJSON *item) {
     return check_new_name(reader, item, item->string);
 }
 
+bool axes_add_own(Reader *reader, const cJSON *config, const cJSON *item, Axis axis) {
+    axis.name = axis.key = arena_string(&reader->sweep->arena, item->string);
+    axis.most = 0x1p53;
+    return take_name(reader, config, item, axis.formula.text != NULL) &&
+           axes_append(reader, item, &axis);
+}
+
 static bool add_own_axes(Reader *reader, const cJSON *config, bool tuning) {
     const cJSON *object = json_member(config, tuning ? "tuning" : "axes");
     if (object && !cJSON_IsObject(object))
         return reader_expected(reader, object, "an object such as {\"n\": [100, 200]}");
-    for (const cJSON *item = object ? object->child : NULL; item; item = item->next) {
-        const char *name = arena_string(&reader->sweep->arena, item->string);
-        Axis axis = {.name = name, .key = name, .tuning = tuning, .most = 0x1p53};
-        if (!take_name(reader, config, item) || !axes_append(reader, item, &axis))
+    for (const cJSON *item = object ? object->child : NULL; item; item = item->next)
+        if (!axes_add_own(reader, config, item, (Axis){.tuning = tuning}))
             return false;
-    }
     return true;
 }
 

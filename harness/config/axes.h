@@ -2,6 +2,7 @@
 #ifndef CONFIG_AXES_H
 #define CONFIG_AXES_H
 
+#include "config/names.h"
 #include "config/settings.h"
 
 /* Adds the user's own axes to the declared ones, and reads the values that the config gives.
@@ -9,6 +10,9 @@
 bool axes_read(Reader *reader, cJSON *config);
 /* Appends the axis, which `item` stands for in errors, if the sweep has room for it. */
 bool axes_append(Reader *reader, const cJSON *item, const Axis *axis);
+/* Likewise for an axis of the user's, which is named by the item's key. A declared axis that has
+ * the name gives way if nothing claims it. */
+bool axes_add_own(Reader *reader, const cJSON *config, const cJSON *item, Axis axis);
 /* Drops the axes that no variant uses, and warns of those for which the config gives values. */
 void axes_drop_unused(Reader *reader, const cJSON *config);
 
@@ -20,11 +24,5 @@ bool axes_read_by_key(Reader *reader, cJSON *object, const char *const *other_ke
 bool read_axis_name(Reader *reader, const cJSON *item, int *axis);
 /* Whether `name` is the axis's name, its key or the name of one of its sides. */
 bool axis_has_name(const Axis *axis, const char *name);
-
-/* Whether a folder's placeholder, a key of an exception or a CSV column has this name. */
-bool name_is_reserved(const char *name);
-bool name_is_identifier(const char *name);
-/* Refuses, at the item's key, a name that cannot be a placeholder and a CSV column. */
-bool check_new_name(Reader *reader, const cJSON *item, const char *name);
 
 #endif

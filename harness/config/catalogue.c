@@ -65,18 +65,18 @@ void catalogues_release(Catalogues *catalogues) {
     *catalogues = (Catalogues){0};
 }
 
-/* Gives `object` a copy of each member of `source` that it lacks. */
-static void fill_in(Reader *reader, cJSON *object, const cJSON *source) {
-    for (const cJSON *member = cJSON_IsObject(source) ? source->child : NULL; member;
-         member = member->next)
-        if (!json_member(object, member->string))
-            cJSON_AddItemToObject(object, member->string, reader_copy(reader, member));
+const cJSON *catalogues_find(const Catalogues *catalogues, const char *name) {
+    LIST_EACH (catalogue, catalogues->of_workload)
+        for (const cJSON *builtin = first_variant(*catalogue); builtin; builtin = builtin->next)
+            if (string_equal(json_string(builtin, "name"), name))
+                return builtin;
+    return NULL;
 }
 
 /* Completes `object`, which holds the user's overrides, as the built-in variant `builtin`. */
 static void complete(Reader *reader, cJSON *object, const cJSON *builtin,
                      const Documents *of_workload) {
-    fill_in(reader, object, builtin);
+    reader_fill_in(reader, object, builtin);
     if (!json_member(object, "use"))
         cJSON_AddItemToObject(object, "use", reader_copy(reader, json_member(builtin, "name")));
     cJSON *defaults = json_member(object, "defaults");
@@ -84,12 +84,19 @@ static void complete(Reader *reader, cJSON *object, const cJSON *builtin,
         defaults = reader_place_like(reader, cJSON_AddObjectToObject(object, "defaults"), object);
     if (!cJSON_IsObject(defaults))
         return;
-    fill_in(reader, defaults, json_member(builtin, "defaults"));
+    reader_fill_in(reader, defaults, json_member(builtin, "defaults"));
     LIST_EACH (catalogue, *of_workload)
-        fill_in(reader, defaults, json_member(*catalogue, "defaults"));
+        reader_fill_in(reader, defaults, json_member(*catalogue, "defaults"));
 }
 
-static bool resolve_variant(Reader *reader, cJSON *object, const Documents *of_workload) {
+static void add_names(Reader *reader, const cJSON *first, Strings *names) {
+    for (const cJSON *variant = first; variant; variant = variant->next)
+        if (json_member(variant, "command") && json_string(variant, "name"))
+            strings_add_once(&reader->arena, names, json_string(variant, "name"));
+}
+
+static bool resolve_variant(Reader *reader, cJSON *object, const cJSON *variants,
+                            const Catalogues *catalogues) {
     cJSON *item = json_member(object, "use");
     const char *wanted;
     if (!item && !json_member(object, "command"))
@@ -99,20 +106,20 @@ static bool resolve_variant(Reader *reader, cJSON *object, const Documents *of_w
     /* The keys come first, or a misspelt "command" would be reported as an unknown variant. */
     if (!variant_check_keys(reader, object) || !read_text(reader, item, &wanted))
         return false;
-    Strings known = {0};
-    LIST_EACH (catalogue, *of_workload) {
-        for (const cJSON *builtin = first_variant(*catalogue); builtin; builtin = builtin->next) {
-            const char *name = json_string(builtin, "name");
-            if (string_equal(name, wanted)) {
-                complete(reader, object, builtin, of_workload);
-                return true;
-            }
-            if (name)
-                list_push(&reader->arena, &known, name);
-        }
+    const cJSON *builtin = catalogues_find(catalogues, wanted);
+    if (builtin) {
+        complete(reader, object, builtin, &catalogues->of_workload);
+        return true;
     }
+    Strings known = {0};
+    LIST_EACH (catalogue, catalogues->of_workload)
+        add_names(reader, first_variant(*catalogue), &known);
+    if (json_member(object, "use"))
+        add_names(reader, variants->child, &known);
     return reader_unknown(reader, item,
-                          object->child->next ? "variant without a \"command\":" : "variant",
+                          object->child->next && !json_member(object, "use")
+                              ? "variant without a \"command\":"
+                              : "variant",
                           wanted, &known);
 }
 
@@ -152,7 +159,7 @@ bool catalogues_resolve(Reader *reader, cJSON *config, const Catalogues *catalog
     if (item && !read_flag(reader, item, &limits))
         return false;
     for (cJSON *object = variants->child; object; object = object->next)
-        if (!resolve_variant(reader, object, &catalogues->of_workload))
+        if (!resolve_variant(reader, object, variants, catalogues))
             return false;
     if (limits)
         add_limits(reader, variants, &catalogues->all);

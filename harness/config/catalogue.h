@@ -18,6 +18,9 @@ bool catalogues_load(Reader *reader, const cJSON *config, const char *kernels_di
                      Catalogues *catalogues);
 void catalogues_release(Catalogues *catalogues);
 
+/* The workload's built-in variant of this name, or NULL. */
+const cJSON *catalogues_find(const Catalogues *catalogues, const char *name);
+
 /* Replaces each built-in that the config names by its whole object, and adds the variants that
  * "limits" asks for. Each then has a "use" member, which tells it from the user's own. */
 bool catalogues_resolve(Reader *reader, cJSON *config, const Catalogues *catalogues);

@@ -4,8 +4,10 @@
 #include "config/axes.h"
 #include "config/declarations.h"
 #include "config/document.h"
+#include "config/formulas.h"
 #include "config/overrides.h"
 #include "config/scaling.h"
+#include "config/shared.h"
 #include "config/variant.h"
 
 #include <ctype.h>
@@ -99,6 +101,9 @@ static const Setting top_table[] = {
     {"declared_axes", NULL, 0},
     {"axes", NULL, 0},
     {"tuning", NULL, 0},
+    {"derive", NULL, 0},
+    {"where", NULL, 0},
+    {"shared", NULL, 0},
     {"exceptions", NULL, 0},
     {"limits", NULL, 0},
     {"scaling", NULL, 0},
@@ -191,7 +196,9 @@ static bool resolve_variants(Reader *reader, cJSON *config, const Catalogues *ca
         return reader_expected(reader, variants, "at least one variant");
     if (reader->config_dir && cJSON_GetArraySize(variants) > MAX_VARIANTS)
         return reader_fail(reader, variants, "too many variants: the limit is %d", MAX_VARIANTS);
-    return !variants || !reader->config_dir || catalogues_resolve(reader, config, catalogues);
+    return !variants || !reader->config_dir ||
+           (shared_resolve(reader, config, catalogues) &&
+            catalogues_resolve(reader, config, catalogues));
 }
 
 static bool read_variants(Reader *reader, cJSON *config, const VariantDefaults *defaults,
@@ -210,6 +217,15 @@ static bool read_variants(Reader *reader, cJSON *config, const VariantDefaults *
     sweep->baseline = sweep->variants.items[0];
     cJSON *baseline = json_member(config, "baseline");
     return !baseline || read_variant_name(reader, baseline, &sweep->baseline);
+}
+
+static bool read_conditions(Reader *reader, const cJSON *config) {
+    Variant **variant = reader->sweep->variants.items;
+    cJSON *variants = json_member(config, "variants");
+    EACH_OF_ONE_OR_MANY (object, variants)
+        if (!conditions_read(reader, json_member(object, "where"), &(*variant++)->conditions))
+            return false;
+    return conditions_read(reader, json_member(config, "where"), &reader->sweep->conditions);
 }
 
 static bool read_exception(Reader *reader, cJSON *item) {
@@ -268,7 +284,9 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
     if (!declare_axes(reader, config, origin, catalogues) ||
         !read_top_level(reader, config, origin->path, &defaults) ||
         !resolve_variants(reader, config, catalogues) || !axes_read(reader, config) ||
-        !read_variants(reader, config, &defaults, origin->kernels_dir))
+        !derived_axes_read(reader, config) ||
+        !read_variants(reader, config, &defaults, origin->kernels_dir) ||
+        !read_conditions(reader, config))
         return false;
     axes_drop_unused(reader, config);
     cJSON *exceptions = json_member(config, "exceptions");

@@ -2,7 +2,10 @@
 
 #include "config/document.h"
 
+#include "config/settings.h"
+
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 /* The length of the first value in a list. A chunk stays with its word, as in "dynamic,4". */
@@ -45,6 +48,41 @@ static const Axis *declared_axis(const Sweep *sweep, const char *name) {
     return NULL;
 }
 
+/* Whether the text spells a number as JSON would, and a double keeps all its digits. */
+static bool spells_number(const char *text, double *number) {
+    const char *digits = text + (*text == '-');
+    return isdigit((unsigned char)digits[0]) &&
+           !(digits[0] == '0' && isdigit((unsigned char)digits[1])) && !strpbrk(text, "dD") &&
+           number_parse(text, number) && fabs(*number) < 0x1p53;
+}
+
+/* A word means what it would among the values that the config lists for the axis. It is the object
+ * of that name if there is one, and a number if the config lists nothing but numbers. */
+static cJSON *as_listed(Reader *reader, const cJSON *word, cJSON *listed) {
+    bool numbers = true;
+    EACH_OF_ONE_OR_MANY (entry, listed) {
+        const cJSON *name = json_member(entry, "name");
+        if (name && string_equal(scalar_text(reader, name), word->valuestring))
+            return reader_copy(reader, entry);
+        numbers = numbers && !name && !cJSON_IsString(entry);
+    }
+    double number;
+    return reader_place_like(reader,
+                             numbers && spells_number(word->valuestring, &number)
+                                 ? cJSON_CreateNumber(number)
+                                 : cJSON_CreateString(word->valuestring),
+                             word);
+}
+
+/* Takes the place of `words`, which is one word or a list of them. */
+static cJSON *all_as_listed(Reader *reader, cJSON *words, cJSON *listed) {
+    cJSON *values = reader_place_like(reader, cJSON_CreateArray(), words);
+    EACH_OF_ONE_OR_MANY (word, words)
+        cJSON_AddItemToArray(values, as_listed(reader, word, listed));
+    cJSON_Delete(words);
+    return values;
+}
+
 static bool apply(Reader *reader, cJSON *config, const char *assignment) {
     const char *equals = strchr(assignment, '=');
     if (!equals || equals == assignment)
@@ -55,12 +93,14 @@ static bool apply(Reader *reader, cJSON *config, const char *assignment) {
     const char *origin = arena_printf(&reader->arena, "--set %.200s", assignment);
     cJSON *holder = holder_of_own_axis(config, key);
     const Axis *axis = holder ? NULL : declared_axis(reader->sweep, key);
-    cJSON *value = *text == '[' || *text == '{'
-                       ? document_parse(reader, origin, text, strlen(text))
-                       : split_at_commas(&reader->arena, text, axis && axis->chunked);
+    bool is_json = *text == '[' || *text == '{';
+    cJSON *value = is_json ? document_parse(reader, origin, text, strlen(text))
+                           : split_at_commas(&reader->arena, text, axis && axis->chunked);
     if (!value)
         return false;
     place_all(reader, value, (Place){.file = origin, .key = key});
+    if (holder && !is_json)
+        value = all_as_listed(reader, value, json_member(holder, key));
     json_put(holder ? holder : config, axis ? axis->key : key, value);
     return true;
 }

@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { MAX_WARNINGS = 50 };
+
 void reader_release(Reader *reader) {
     hash_index_release(&reader->places);
     arena_release(&reader->arena);
@@ -33,6 +35,13 @@ cJSON *reader_copy(Reader *reader, const cJSON *item) {
     return copy;
 }
 
+void reader_fill_in(Reader *reader, cJSON *object, const cJSON *source) {
+    for (const cJSON *member = cJSON_IsObject(source) ? source->child : NULL; member;
+         member = member->next)
+        if (!json_member(object, member->string))
+            cJSON_AddItemToObject(object, member->string, reader_copy(reader, member));
+}
+
 static void add_placed(Text *text, const Place *place, bool at_key, const char *message) {
     at_key = at_key && place->key_line;
     text_add_one_line(text, place->file);
@@ -47,6 +56,12 @@ static void add_placed(Text *text, const Place *place, bool at_key, const char *
     }
     text_add(text, ": ");
     text_add_one_line(text, message);
+}
+
+const char *reader_place_text(Reader *reader, const cJSON *item) {
+    Text text = {0};
+    add_placed(&text, reader_place(reader, item), false, "");
+    return text_finish(&text, &reader->sweep->arena);
 }
 
 void reader_format(Reader *reader, const cJSON *item, bool at_key, const char *format, ...) {
@@ -87,6 +102,9 @@ void reader_warn(Reader *reader, const cJSON *item, const char *message) {
     Text text = {0};
     text_add(&text, "warning: ");
     add_placed(&text, reader_place(reader, item), true, message);
-    list_push(&reader->sweep->arena, &reader->sweep->warnings,
-              text_finish(&text, &reader->sweep->arena));
+    /* A config can have thousands of values with the same flaw. */
+    if (reader->sweep->warnings.count < MAX_WARNINGS)
+        strings_add_once(&reader->sweep->arena, &reader->sweep->warnings,
+                         arena_string(&reader->sweep->arena, text.bytes));
+    text_release(&text);
 }

@@ -35,6 +35,11 @@ cJSON *reader_place_like(Reader *reader, cJSON *item, const cJSON *model);
 /* A deep copy whose items have the places of the originals. */
 cJSON *reader_copy(Reader *reader, const cJSON *item) NEVER_NULL;
 
+/* Gives `object` a copy of each member of `source` that it lacks, if `source` is an object. */
+void reader_fill_in(Reader *reader, cJSON *object, const cJSON *source);
+/* The beginning of a message about the item, for a mistake that shows only later. */
+const char *reader_place_text(Reader *reader, const cJSON *item) NEVER_NULL;
+
 /* Each sets the error "FILE:LINE:COLUMN: KEY: message" and is false. */
 #define reader_fail(reader, item, ...) (reader_format(reader, item, false, __VA_ARGS__), false)
 #define reader_fail_at_key(reader, item, ...)                                                      \
@@ -51,7 +56,7 @@ void reader_format(Reader *reader, const cJSON *item, bool at_key, const char *f
 void reader_format_expected(Reader *reader, const cJSON *item, const char *what);
 void reader_format_unknown(Reader *reader, const cJSON *item, const char *what, const char *word,
                            const Strings *names);
-/* Adds a warning, placed at the item's key, to the sweep. */
+/* Adds a warning, placed at the item's key, to the sweep, unless it has that one already. */
 void reader_warn(Reader *reader, const cJSON *item, const char *message);
 
 #endif

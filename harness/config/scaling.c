@@ -16,6 +16,12 @@ static bool is_numeric(const Sweep *sweep, const Axis *axis) {
     return true;
 }
 
+/* A grown value would have none of the values that are linked to the listed one. */
+static bool can_grow(const Sweep *sweep, const Axis *axis) {
+    bool linked = axis->given.count && axis->given.items[0].value.linked;
+    return !axis->tuning && !axis->derived_from && !linked && is_numeric(sweep, axis);
+}
+
 static int natural_scaling_axis(const Sweep *sweep) {
     for (size_t i = 0; i < sweep->axes.count; i++)
         if (sweep->axes.items[i].role == AXIS_IS_WORKERS)
@@ -30,7 +36,7 @@ static int natural_grown_axis(const Sweep *sweep) {
         const Axis *axis = &sweep->axes.items[i];
         if (axis->role == AXIS_IS_SIZE)
             return (int)i;
-        if (!axis->tuning && is_numeric(sweep, axis)) {
+        if (can_grow(sweep, axis)) {
             found = (int)i;
             candidates++;
         }
@@ -38,12 +44,12 @@ static int natural_grown_axis(const Sweep *sweep) {
     return candidates == 1 ? found : -1;
 }
 
-static bool read_growth(Reader *reader, cJSON *config) {
-    static const Setting table[] = {{"axis", NULL, 0}, {"power", NULL, 0}, {0}};
+static bool is_per_worker(const cJSON *grow) {
+    return string_equal(cJSON_GetStringValue(grow), "none");
+}
+
+static bool choose_grown_axis(Reader *reader, const cJSON *grow, const cJSON *scaling) {
     Sweep *sweep = reader->sweep;
-    cJSON *grow = json_member(config, "grow"), *scaling = json_member(config, "scaling");
-    if (grow && !settings_read(reader, grow, table, sweep))
-        return false;
     const cJSON *axis = json_member(grow, "axis"), *power = json_member(grow, "power");
     sweep->grown_axis = natural_grown_axis(sweep);
     if (axis && !read_axis_name(reader, axis, &sweep->grown_axis))
@@ -51,16 +57,38 @@ static bool read_growth(Reader *reader, cJSON *config) {
     if (power && (!scalar_number(power, &sweep->growth_power) || sweep->growth_power < 0.5))
         return reader_expected(reader, power,
                                "a number from 0.5, such as 3 where the work goes with n cubed");
-    if (sweep->scaling_axis < 0)
-        return reader_fail(
-            reader, scaling,
-            "weak scaling needs a variant that uses {threads}, or a \"scaling_axis\"");
     if (sweep->grown_axis < 0)
         return reader_fail(reader, scaling,
-                           "say which axis grows, as in \"grow\": {\"axis\": \"n\"}");
+                           "say which axis grows, as in \"grow\": {\"axis\": \"n\"}, or \"grow\": "
+                           "\"none\" if the size is per worker");
     const Axis *grown = &sweep->axes.items[sweep->grown_axis];
-    return (!grown->tuning && is_numeric(sweep, grown)) ||
+    if (axes_behind(sweep, sweep->scaling_axis) >> sweep->grown_axis & 1)
+        return reader_fail(reader, scaling,
+                           "the scaling axis cannot be derived from the axis that grows");
+    return can_grow(sweep, grown) ||
            reader_expected(reader, axis ? axis : scaling, "a problem axis of numbers above 0");
+}
+
+static bool read_growth(Reader *reader, cJSON *config) {
+    static const Setting table[] = {
+        {"axis", NULL, 0}, {"power", NULL, 0}, {"baseline", NULL, 0}, {0}};
+    Sweep *sweep = reader->sweep;
+    cJSON *grow = json_member(config, "grow"), *scaling = json_member(config, "scaling");
+    if (sweep->scaling_axis < 0)
+        return reader_fail(
+            reader, scaling ? scaling : grow,
+            "weak scaling needs a variant that uses {threads}, or a \"scaling_axis\"");
+    if (is_per_worker(grow))
+        return true;
+    if (grow && !cJSON_IsObject(grow))
+        return reader_expected(reader, grow, "\"none\", or an object such as {\"axis\": \"n\"}");
+    bool baseline = true;
+    if ((grow && !settings_read(reader, grow, table, sweep)) ||
+        (json_member(grow, "baseline") &&
+         !read_flag(reader, json_member(grow, "baseline"), &baseline)))
+        return false;
+    sweep->skips_grown_baseline = !baseline;
+    return choose_grown_axis(reader, grow, scaling);
 }
 
 bool scaling_read(Reader *reader, cJSON *config) {
@@ -77,8 +105,10 @@ bool scaling_read(Reader *reader, cJSON *config) {
         return false;
     if (axis && !(sweep->axes.items[sweep->scaling_axis].tuning &&
                   is_numeric(sweep, &sweep->axes.items[sweep->scaling_axis])))
-        return reader_expected(reader, axis, "an axis under \"tuning\" with numbers above 0");
-    sweep->weak = kind == 1;
+        return reader_expected(
+            reader, axis,
+            "an axis under \"tuning\" with numbers above 0, or one derived from such");
+    sweep->weak = scaling ? kind == 1 : is_per_worker(json_member(config, "grow"));
     if (!sweep->weak && json_member(config, "grow"))
         reader_warn(reader, json_member(config, "grow"),
                     "this has no effect without \"scaling\": \"weak\"");

@@ -1,8 +1,7 @@
 #include "config/template.h"
 
+#include <math.h>
 #include <string.h>
-
-typedef enum { PART_WHOLE, PART_X, PART_Y, PART_CONFIG_DIR, PART_BUILD_DIR } Part;
 
 typedef struct {
     const char *text; /* literal text, or a placeholder's name */
@@ -34,33 +33,77 @@ static bool is_named(Piece piece, const char *name) {
     return strncmp(piece.text, name, piece.length) == 0 && !name[piece.length];
 }
 
-/* `axis` is -1 for the folders. */
-static bool look_up(const Sweep *sweep, Piece piece, int *axis, Part *part) {
-    *part = PART_WHOLE;
-    for (*axis = 0; *axis < (int)sweep->axes.count; ++*axis)
-        if (is_named(piece, sweep->axes.items[*axis].name))
+/* All the values of an axis have the same members, so the first speaks for them. */
+static LinkedValues members_of(const Axis *axis) {
+    const LinkedValues *linked = axis->given.count ? axis->given.items[0].value.linked : NULL;
+    return linked ? *linked : (LinkedValues){0};
+}
+
+static bool find_in_axis(const Axis *axis, Piece piece, Placeholder *found) {
+    found->part = PART_WHOLE;
+    if (is_named(piece, axis->name))
+        return true;
+    for (int side = 0; side < 2 && axis->sides[side]; side++) {
+        found->part = side ? PART_Y : PART_X;
+        if (is_named(piece, axis->sides[side]))
             return true;
-    for (*axis = 0; *axis < (int)sweep->axes.count; ++*axis)
-        for (int side = 0; side < 2; side++) {
-            const char *name = sweep->axes.items[*axis].sides[side];
-            *part = side ? PART_Y : PART_X;
-            if (name && is_named(piece, name))
-                return true;
-        }
-    *axis = -1;
-    *part = is_named(piece, "config_dir") ? PART_CONFIG_DIR : PART_BUILD_DIR;
-    return *part == PART_CONFIG_DIR || is_named(piece, "build_dir");
+    }
+    size_t stem = strlen(axis->name);
+    if (piece.length <= stem || piece.text[stem] != '.' ||
+        !string_starts_with(piece.text, axis->name))
+        return false;
+    LinkedValues members = members_of(axis);
+    found->part = PART_LINKED;
+    LIST_EACH (member, members) {
+        found->member = member->name;
+        if (is_named((Piece){.text = piece.text + stem + 1, .length = piece.length - stem - 1},
+                     member->name))
+            return true;
+    }
+    return false;
+}
+
+bool placeholder_find(const Sweep *sweep, const char *name, size_t length, Placeholder *found) {
+    Piece piece = {.text = name, .length = length};
+    for (found->axis = 0; found->axis < (int)sweep->axes.count; found->axis++)
+        if (find_in_axis(&sweep->axes.items[found->axis], piece, found))
+            return true;
+    *found = (Placeholder){
+        .axis = -1, .part = is_named(piece, "config_dir") ? PART_CONFIG_DIR : PART_BUILD_DIR};
+    return found->part == PART_CONFIG_DIR || is_named(piece, "build_dir");
+}
+
+Strings placeholder_names(Arena *arena, const Sweep *sweep) {
+    Strings names = {0};
+    LIST_EACH (axis, sweep->axes) {
+        list_push(arena, &names, axis->name);
+        for (int side = 0; side < 2 && axis->sides[side]; side++)
+            list_push(arena, &names, axis->sides[side]);
+        LinkedValues members = members_of(axis);
+        LIST_EACH (member, members)
+            list_push(arena, &names, arena_printf(arena, "%s.%s", axis->name, member->name));
+    }
+    return names;
+}
+
+Scalar placeholder_value(const Placeholder *placeholder, const Case *sweep_case) {
+    const AxisValue *value = sweep_case->values[placeholder->axis];
+    if (placeholder->part == PART_WHOLE)
+        return (Scalar){value->text, value->number};
+    if (placeholder->part != PART_LINKED)
+        return (Scalar){NULL, placeholder->part == PART_X ? value->x : value->y};
+    if (value->linked)
+        LIST_EACH (member, *value->linked)
+            if (string_equal(member->name, placeholder->member))
+                return member->value;
+    /* A stored case can have a value that the config no longer lists. */
+    return (Scalar){"", NAN};
 }
 
 static void describe_unknown(const Sweep *sweep, Piece piece, Error *error) {
     Arena arena = {0};
-    Strings names = {0};
+    Strings names = placeholder_names(&arena, sweep);
     Text help = {0};
-    LIST_EACH (axis, sweep->axes)
-        list_push(&arena, &names, axis->name);
-    LIST_EACH (axis, sweep->axes)
-        for (int side = 0; side < 2 && axis->sides[side]; side++)
-            list_push(&arena, &names, axis->sides[side]);
     list_push(&arena, &names, "config_dir");
     list_push(&arena, &names, "build_dir");
     const char *name = arena_copy(&arena, piece.text, piece.length);
@@ -74,39 +117,38 @@ static void describe_unknown(const Sweep *sweep, Piece piece, Error *error) {
 bool template_check(const Sweep *sweep, const char *template, Mentions *mentions, Error *error) {
     while (*template) {
         Piece piece = next_piece(&template);
-        int axis;
-        Part part;
+        Placeholder found;
         if (piece.kind == PIECE_STRAY_BRACE)
             return error_usage(error,
                                "unmatched %c at \"%.20s\" (write {{ and }} for literal braces)",
                                *piece.text, piece.text);
         if (piece.kind == PIECE_TEXT)
             continue;
-        if (!look_up(sweep, piece, &axis, &part)) {
+        if (!placeholder_find(sweep, piece.text, piece.length, &found)) {
             describe_unknown(sweep, piece, error);
             return false;
         }
-        mentions->axes |= axis >= 0 ? 1u << axis : 0;
-        mentions->build_dir = mentions->build_dir || part == PART_BUILD_DIR;
+        mentions->axes |= found.axis >= 0 ? 1u << found.axis : 0;
+        mentions->build_dir = mentions->build_dir || found.part == PART_BUILD_DIR;
     }
     return true;
+}
+
+static void add_scalar(Text *text, Scalar scalar) {
+    text_add(text, scalar.text ? scalar.text : number_text(scalar.number).string);
 }
 
 void template_expand(Text *text, const char *template, const Scope *scope) {
     while (*template) {
         Piece piece = next_piece(&template);
-        int axis;
-        Part part;
-        if (piece.kind != PIECE_PLACEHOLDER || !look_up(scope->sweep, piece, &axis, &part))
+        Placeholder found;
+        if (piece.kind != PIECE_PLACEHOLDER ||
+            !placeholder_find(scope->sweep, piece.text, piece.length, &found))
             text_add_bytes(text, piece.text, piece.length);
-        else if (axis < 0)
-            text_add(text, part == PART_CONFIG_DIR ? scope->config_dir : scope->build_dir);
-        else if (part == PART_WHOLE)
-            text_add(text, scope->sweep_case->values[axis]->text);
+        else if (found.axis < 0)
+            text_add(text, found.part == PART_CONFIG_DIR ? scope->config_dir : scope->build_dir);
         else
-            text_printf(text, "%d",
-                        part == PART_X ? scope->sweep_case->values[axis]->x
-                                       : scope->sweep_case->values[axis]->y);
+            add_scalar(text, placeholder_value(&found, scope->sweep_case));
     }
 }
 

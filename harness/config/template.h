@@ -5,6 +5,21 @@
 
 #include "model/sweep.h"
 
+typedef enum { PART_WHOLE, PART_X, PART_Y, PART_LINKED, PART_CONFIG_DIR, PART_BUILD_DIR } Part;
+
+/* What the name of a placeholder stands for. */
+typedef struct {
+    int axis; /* -1 for the folders */
+    Part part;
+    const char *member; /* the name of the linked value */
+} Placeholder;
+
+bool placeholder_find(const Sweep *sweep, const char *name, size_t length, Placeholder *found);
+/* The names of all placeholders but the folders. */
+Strings placeholder_names(Arena *arena, const Sweep *sweep);
+/* Takes a placeholder of an axis that the case has. */
+Scalar placeholder_value(const Placeholder *placeholder, const Case *sweep_case);
+
 typedef struct {
     uint32_t axes; /* as Variant.axes */
     bool build_dir;

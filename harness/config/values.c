@@ -1,5 +1,7 @@
 #include "config/values.h"
 
+#include "config/names.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -127,14 +129,74 @@ static bool add_range(Reader *reader, cJSON *item, const Axis *axis, GivenValues
     return !range.ends_at || add_value(reader, json_member(item, "to"), axis, values);
 }
 
+static bool read_member(Reader *reader, cJSON *item, LinkedValues *members) {
+    Arena *arena = &reader->sweep->arena;
+    LinkedValue member = {.name = arena_string(arena, item->string)};
+    if (!name_is_identifier(member.name))
+        return reader_fail_at_key(reader, item,
+                                  "expected a name of at most 64 letters, digits and _");
+    if (!read_any_text(reader, item, &member.value.text))
+        return false;
+    if (!number_parse(member.value.text, &member.value.number))
+        member.value.number = NAN;
+    list_push(arena, members, member);
+    return true;
+}
+
+/* The value is the object's "name", and all its members are linked to that. */
+static bool add_linked(Reader *reader, cJSON *item, const Axis *axis, GivenValues *values) {
+    LinkedValues *members = arena_new(&reader->sweep->arena, LinkedValues);
+    GivenValue given = {0};
+    if (!claim_room(reader, item, 1) ||
+        !read_value(reader, json_member(item, "name"), axis, &given.value))
+        return false;
+    for (cJSON *member = item->child; member; member = member->next)
+        if (!read_member(reader, member, members))
+            return false;
+    LIST_EACH (earlier, *values)
+        if (string_equal(earlier->value.text, given.value.text))
+            return reader_fail(reader, json_member(item, "name"), "two values are named \"%.80s\"",
+                               given.value.text);
+    given.value.linked = members;
+    list_push(&reader->sweep->arena, values, given);
+    return true;
+}
+
+/* A member of `model` that `item` lacks, or NULL. */
+static const char *lacking_member(const cJSON *item, const cJSON *model) {
+    for (const cJSON *member = json_member(model, "name") ? model->child : NULL; member;
+         member = member->next)
+        if (!json_member(item, member->string))
+            return member->string;
+    return NULL;
+}
+
+/* A placeholder such as {job.steps} has to mean something for every value of its axis. */
+static bool check_same_members(Reader *reader, const cJSON *item, const cJSON *first) {
+    const char *lacking = lacking_member(item, first);
+    if (!lacking) {
+        lacking = lacking_member(first, item);
+        item = first;
+    }
+    return !lacking || reader_fail(reader, item,
+                                   "this value lacks the \"%.80s\" that another one has", lacking);
+}
+
+static bool add_entry(Reader *reader, cJSON *item, const Axis *axis, GivenValues *values) {
+    if (!cJSON_IsObject(item))
+        return add_value(reader, item, axis, values);
+    return json_member(item, "name") ? add_linked(reader, item, axis, values)
+                                     : add_range(reader, item, axis, values);
+}
+
 bool values_read(Reader *reader, cJSON *item, const Axis *axis, GivenValues *values) {
     if (cJSON_IsArray(item) && !item->child)
         return reader_expected(reader, item, "at least one value");
     if (axis->type == AXIS_BOX && !cJSON_IsArray(item->child))
         return add_value(reader, item, axis, values);
     EACH_OF_ONE_OR_MANY (member, item)
-        if (!(cJSON_IsObject(member) ? add_range(reader, member, axis, values)
-                                     : add_value(reader, member, axis, values)))
+        if (!add_entry(reader, member, axis, values) ||
+            (member != item && !check_same_members(reader, member, item->child)))
             return false;
     return true;
 }

@@ -1,4 +1,5 @@
-/* Reads the values of an axis: one value, a range, or a list of either. */
+/* Reads the values of an axis: one value, a range, an object with linked values, or a list of
+ * those. */
 #ifndef CONFIG_VALUES_H
 #define CONFIG_VALUES_H
 

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "config/axes.h"
+#include "config/formulas.h"
 #include "config/metrics.h"
 #include "config/template.h"
 
@@ -171,7 +172,27 @@ static bool read_limit(Reader *reader, cJSON *item, void *field) {
 
 static bool read_defaults(Reader *reader, cJSON *item, void *field) {
     static const char *const no_other_keys[] = {NULL};
-    return axes_read_by_key(reader, item, no_other_keys, field);
+    if (!axes_read_by_key(reader, item, no_other_keys, field))
+        return false;
+    LIST_EACH (axis, reader->sweep->axes)
+        if (axis->derived_from && json_member(item, axis->name))
+            return reader_fail_at_key(reader, json_member(item, axis->name),
+                                      "this is derived, so give the axes behind it");
+    return true;
+}
+
+static bool read_fixed(Reader *reader, cJSON *item, void *field) {
+    const GivenValues *fixed = field;
+    if (!read_defaults(reader, item, field))
+        return false;
+    for (size_t i = 0; i < reader->sweep->axes.count; i++) {
+        const Axis *axis = &reader->sweep->axes.items[i];
+        if (fixed[i].count > 1)
+            return reader_fail(reader, item,
+                               "expected one value for %s, the one that the program has built in",
+                               axis->name);
+    }
+    return true;
 }
 
 #define AT(member) offsetof(Draft, variant.member)
@@ -204,6 +225,8 @@ static const Setting variant_table[] = {
     {"limit", read_limit, AT(limit)},
     {"preview", read_text, AT(preview)},
     {"defaults", read_defaults, AT(defaults)},
+    {"fixed", read_fixed, AT(fixed)},
+    {"where", NULL, 0},
     {"version", read_words, AT(version)},
     {"check", read_words, AT(check)},
     {"if_missing", read_text, AT(if_missing)},
@@ -228,9 +251,10 @@ static bool note_mentions(Reader *reader, const cJSON *item, Variant *variant, M
         return reader_fail(reader, item, "%s", reader->error->message);
     if (mentions->build_dir && !variant->build.count)
         return reader_fail(reader, item, "{build_dir} needs a \"build\" command");
+    uint32_t axes = axes_with_derived(sweep, mentions->axes);
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
-        if (mentions->axes >> i & 1 && !axis->given.count && !variant->defaults[i].count)
+        if (axes >> i & 1 && !axis->derived_from && !variant_given(sweep, variant, i)->count)
             return reader_fail(reader, item, "{%s} has no values: add \"%s\" to the config",
                                axis->name, axis->key);
     }
@@ -250,7 +274,9 @@ static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant
     for (const cJSON *metric = metrics ? metrics->child : NULL; metric; metric = metric->next)
         if (!note_mentions(reader, json_member(metric, "scale"), variant, &mentions))
             return false;
-    variant->axes = mentions.axes;
+    for (size_t i = 0; i < reader->sweep->axes.count; i++)
+        mentions.axes |= (uint32_t)variant->fixed[i].count << i;
+    variant->axes = axes_with_derived(reader->sweep, mentions.axes);
     for (size_t i = 0; i < COUNT_OF(without_axes); i++) {
         const cJSON *item = json_member(object, without_axes[i]);
         mentions = (Mentions){0};

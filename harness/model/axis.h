@@ -27,13 +27,36 @@ typedef enum {
     AXIS_IS_MACHINE  /* it names the machine, in a report that shows several side by side */
 } AxisRole;
 
+/* A number or a piece of text. At least one of the two is there. */
+typedef struct {
+    const char *text;
+    double number; /* NAN if it is not a number */
+} Scalar;
+
+/* Something that goes with a value, as {job.steps} does with {job}. */
+typedef struct {
+    const char *name;
+    Scalar value;
+} LinkedValue;
+
+typedef LIST(LinkedValue) LinkedValues;
+
+/* An expression, which cases/space.h compiles. */
+typedef struct {
+    const char *text;
+    const char *place; /* begins a message about it: "sweep.json:3:20: where: " */
+} Formula;
+
+typedef LIST(Formula) Formulas;
+
 /* In cases, equal values of an axis are one object, so pointers can be compared. */
 typedef struct {
-    const char *text; /* canonical: "1000x1000", "8", "dynamic", "-2.5,1,-1.25,1.25" */
-    double number;    /* x * y for a pair; NAN for words and boxes */
-    int x, y;         /* the sides of a pair */
-    size_t order;     /* rises in the order in which the config names values */
-    size_t position;  /* in Axis.values, once a case has it */
+    const char *text;           /* canonical: "1000x1000", "8", "dynamic", "-2.5,1,-1.25,1.25" */
+    double number;              /* x * y for a pair; NAN for words and boxes */
+    int x, y;                   /* the sides of a pair */
+    const LinkedValues *linked; /* NULL if there are none */
+    size_t order;               /* rises in the order in which the config names values */
+    size_t position;            /* in Axis.values, once a case has it */
 } AxisValue;
 
 typedef LIST(AxisValue *) AxisValues;
@@ -69,8 +92,10 @@ typedef struct {
     bool chunked; /* a choice can be followed by a comma and a count */
 
     /* A derived axis is worked out from the axes in this set, so it is neither swept nor a part of
-     * a case's identity or problem. The set is empty for any other axis. */
+     * a case's identity or problem. The set is empty for any other axis. A constant rests on
+     * itself. */
     uint32_t derived_from;
+    Formula formula; /* of a derived axis */
 
     GivenValues given; /* empty if the config leaves the axis to its variants' defaults */
     AxisValues values; /* what the cases use, in the config's order */

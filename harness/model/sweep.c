@@ -54,6 +54,7 @@ void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count) {
     LIST_EACH (variant, sweep->variants) {
         (*variant)->axes = arranged_set((*variant)->axes, positions, count);
         arrange_lists((*variant)->defaults, positions, count);
+        arrange_lists((*variant)->fixed, positions, count);
     }
     LIST_EACH (exception, sweep->exceptions)
         arrange_lists(exception->values, positions, count);
@@ -120,11 +121,19 @@ bool sweep_has_measure(const Sweep *sweep, MetricId metric) {
     return false;
 }
 
+uint32_t axes_behind(const Sweep *sweep, int axis) {
+    if (axis < 0)
+        return 0;
+    return sweep->axes.items[axis].derived_from ? sweep->axes.items[axis].derived_from : 1u << axis;
+}
+
 bool variant_uses(const Variant *variant, int axis) {
     return axis >= 0 && variant->axes >> axis & 1;
 }
 
 const GivenValues *variant_given(const Sweep *sweep, const Variant *variant, size_t axis) {
+    if (variant->fixed[axis].count)
+        return &variant->fixed[axis];
     const GivenValues *given = &sweep->axes.items[axis].given;
     return given->count ? given : &variant->defaults[axis];
 }
@@ -137,7 +146,8 @@ const AxisValue *case_threads(const Sweep *sweep, const Case *sweep_case) {
 void case_describe(Text *text, const Sweep *sweep, const Case *sweep_case) {
     text_add_one_line(text, sweep_case->variant->name);
     for (size_t i = 0; i < sweep->axes.count; i++) {
-        if (!sweep_case->values[i] || sweep->axes.items[i].values.count < 2)
+        if (!sweep_case->values[i] || sweep->axes.items[i].values.count < 2 ||
+            sweep->axes.items[i].derived_from)
             continue;
         text_printf(text, " %s=", sweep->axes.items[i].name);
         text_add_one_line(text, sweep_case->values[i]->text);

@@ -25,21 +25,23 @@ typedef struct {
     Arena arena;
     const char *name, *description; /* the description may be NULL */
     const char *path;               /* of the config; NULL for one read from a record */
-    LIST(Axis) axes;                /* those that some variant uses: problem axes, then tuning */
-    LIST(Variant *) variants;       /* in the config's order, then those that measure limits */
+    LIST(Axis) axes;          /* those that some variant uses: problem axes, tuning, derived */
+    LIST(Variant *) variants; /* in the config's order, then those that measure limits */
     const Variant *baseline;
-    Metrics metrics;     /* the built-in ones, then the user's */
-    MetricIds measures;  /* the metrics that tables show with intervals and speedups */
-    int scaling_axis;    /* the position of `threads`, or of the axis named instead; -1 if none */
-    bool weak;           /* the problem grows with the scaling axis */
-    int grown_axis;      /* the one that does */
-    double growth_power; /* the work is proportional to its value to this power */
-    double precision;    /* 0, or the wanted half-width of a median's interval as a fraction */
+    Metrics metrics;    /* the built-in ones, then the user's */
+    MetricIds measures; /* the metrics that tables show with intervals and speedups */
+    int scaling_axis;   /* the position of `threads`, or of the axis named instead; -1 if none */
+    bool weak;          /* the problem grows with the scaling axis */
+    int grown_axis;     /* the one that does; -1 if the problems are given per worker */
+    bool skips_grown_baseline; /* only variants that scale run the grown problems */
+    double growth_power;       /* the work is proportional to its value to this power */
+    double precision; /* 0, or the wanted half-width of a median's interval as a fraction */
     int max_repeats;
     bool controls;           /* a run that adds to stored results takes control samples */
     double wait_for_quiet_s; /* the longest that a sample is held back; 0 for not at all */
     uint64_t seed;
-    size_t keep_output; /* bytes of each stream kept in the record */
+    size_t keep_output;  /* bytes of each stream kept in the record */
+    Formulas conditions; /* the top-level "where" */
     LIST(Exception) exceptions;
     SlurmSettings slurm;
     Strings warnings;
@@ -82,8 +84,10 @@ const Variant *sweep_find_variant(const Sweep *sweep, const char *name);
 bool sweep_need_variant(const Sweep *sweep, const char *name, const Variant **variant,
                         Error *error);
 bool sweep_has_measure(const Sweep *sweep, MetricId metric);
+/* The axes that a derived axis rests on, or else the axis alone. The set is empty for -1. */
+uint32_t axes_behind(const Sweep *sweep, int axis);
 bool variant_uses(const Variant *variant, int axis);
-/* The values that the variant takes on an axis: the config's, or else its own defaults. */
+/* The values that the variant takes on an axis: its fixed one, the config's, or its defaults. */
 const GivenValues *variant_given(const Sweep *sweep, const Variant *variant, size_t axis);
 /* The case's thread count, or NULL if its variant takes none. */
 const AxisValue *case_threads(const Sweep *sweep, const Case *sweep_case);

@@ -48,6 +48,8 @@ typedef struct {
     Placement placement;
     const char *ranks;              /* a template for the number of processes, or NULL */
     GivenValues defaults[MAX_AXES]; /* for axes that the config does not give */
+    GivenValues fixed[MAX_AXES];    /* the one value that the program has built in, if it has */
+    Formulas conditions;            /* its own "where" */
 
     LIST(MetricRule) metric_rules;
     Patterns expect, reject;

@@ -1,5 +1,7 @@
 #include "report/names.h"
 
+#include "cases/cases.h"
+
 #include "analysis/trend.h"
 
 #include <ctype.h>
@@ -10,7 +12,7 @@ uint32_t axes_that_vary(const Sweep *sweep) {
     uint32_t axes = 0;
     for (size_t i = 0; i < sweep->axes.count; i++)
         axes |= (uint32_t)(sweep->axes.items[i].values.count > 1) << i;
-    return axes;
+    return axes & ~axes_derived(sweep);
 }
 
 uint32_t axes_worth_naming(const Sweep *sweep) {

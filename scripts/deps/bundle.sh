@@ -3,7 +3,7 @@
 # it can be installed and moved, and no other library, so it hides none of the system's.
 
 declare -A HEADERS=([cjson]='cjson' [hwloc]='hwloc*' [xxhash]='xxh*.h' [png]='png*.h'
-    [utf8proc]='utf8proc.h' [cmocka]='cmocka*.h')
+    [utf8proc]='utf8proc.h' [cmocka]='cmocka*.h' [lua]='l[au][au]*')
 
 can_bundle() { is_library "$1" || [[ $1 == gnuplot ]]; }
 
@@ -62,6 +62,7 @@ bundle_library() {
     for header in "$tree"/{usr/,}include/{*-linux-gnu*/,}${HEADERS[$need]}; do
         [[ ! -e $header ]] || cp -RL "$header" "$deps/include/" || return
     done
+    [[ $need != lua || ! -d $tree/usr/include/lua5.4 ]] || need=lua5.4 # as Debian names it
     file=$(find_library "$tree" "lib$need.so") || return
     soname=$(dynamic_entries "$file" SONAME)
     [[ -n $soname ]] || return

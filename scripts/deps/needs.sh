@@ -7,6 +7,7 @@ declare -A PACKAGES=(
     [compiler]='gcc libc6-dev|gcc|c-compiler binutils'
     [cjson]='libcjson-dev|cjson-devel|'
     [hwloc]='libhwloc-dev|hwloc-devel|libhwloc'
+    [lua]='liblua5.4-dev|lua-devel|lua'
     [utf8proc]='libutf8proc-dev|utf8proc-devel|libutf8proc'
     [xxhash]='libxxhash-dev|xxhash-devel|xxhash'
     [png]='libpng-dev|libpng-devel|libpng'
@@ -23,6 +24,7 @@ declare -A COLUMN=([apt]=1 [dnf]=2 [conda]=3)
 declare -A LIBRARIES=(
     [cjson]='cjson/cJSON.h cJSON_ParseWithLengthOpts'
     [hwloc]='hwloc.h hwloc_topology_init'
+    [lua]='lauxlib.h luaL_loadbufferx'
     [utf8proc]='utf8proc.h utf8proc_charwidth'
     [xxhash]='xxhash.h XXH3_64bits'
     [png]='png.h png_create_write_struct'
@@ -68,6 +70,7 @@ is_present() {
     case $1 in
     compiler) links omp.h omp_get_num_threads -fopenmp ;;
     png) links ${LIBRARIES[png]} ${PNG_LIBS:--lpng} ;;
+    lua) links lua5.4/${LIBRARIES[lua]} -llua5.4 || links ${LIBRARIES[lua]} -llua ;;
     gnuplot) have "${SWEEPBENCH_GNUPLOT:-gnuplot}" || [[ -x $BUILD/deps/bin/gnuplot ]] ;;
     slurm) PATH=$PATH:/usr/sbin hash slurmctld slurmd sbatch munged 2>/dev/null ;;
     aarch64) have qemu-aarch64 && CC=aarch64-linux-gnu-gcc is_present compiler ;;

@@ -144,7 +144,11 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
     const char *settings = values_name(arena, sweep, fixed, ~axes_worth_naming(sweep));
     if (*settings)
         list_push(arena, &lead, arena_printf(arena, "Fixed: %s.", settings));
-    if (sweep->weak && sweep->scaling_axis >= 0)
+    if (sweep->weak && sweep->grown_axis < 0)
+        list_push(arena, &lead,
+                  arena_printf(arena, "Weak scaling: the problem is for one of the %s.",
+                               sweep->axes.items[sweep->scaling_axis].name));
+    else if (sweep->weak)
         list_push(arena, &lead,
                   arena_printf(arena, "Weak scaling: %s grows with %s.",
                                sweep->axes.items[sweep->grown_axis].name,

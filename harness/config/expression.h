@@ -1,0 +1,30 @@
+/* Expressions over the values of a case, such as "ranks * threads <= 8". Lua evaluates them, after
+ * config/translation.h has made sure that they can do nothing but arithmetic.
+ *
+ * The names are the placeholders of the sweep's axes, and `variant`. Errors have the cause alone,
+ * because the caller knows the place. */
+#ifndef CONFIG_EXPRESSION_H
+#define CONFIG_EXPRESSION_H
+
+#include "model/sweep.h"
+
+typedef struct Expression Expression;
+
+/* Returns NULL on failure. The sweep's axes must not be rearranged while the expression lives. */
+Expression *expression_compile(const Sweep *sweep, const char *text, Error *error);
+void expression_free(Expression *expression);
+
+/* The set of axes that it names. */
+uint32_t expression_axes(const Expression *expression);
+bool expression_names_variant(const Expression *expression);
+
+/* Both of these read only the case's variant and values. */
+
+/* The result must be true or false. It holds for a case that lacks one of its axes. */
+bool expression_holds(Expression *expression, const Case *sweep_case, bool *holds, Error *error);
+/* The case must have all its axes. A number is given without its text, which is slow to write. Any
+ * other text lasts until the next call. */
+bool expression_value(Expression *expression, const Case *sweep_case, AxisValue *value,
+                      Error *error);
+
+#endif

@@ -1,0 +1,13 @@
+/* The names that users can give to axes and metrics. */
+#ifndef CONFIG_NAMES_H
+#define CONFIG_NAMES_H
+
+#include "config/reader.h"
+
+/* Whether a folder's placeholder, a key of an exception or a CSV column has this name. */
+bool name_is_reserved(const char *name);
+bool name_is_identifier(const char *name);
+/* Refuses, at the item's key, a name that cannot be a placeholder and a CSV column. */
+bool check_new_name(Reader *reader, const cJSON *item, const char *name);
+
+#endif

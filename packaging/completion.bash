@@ -13,6 +13,8 @@ _sweepbench_words() {
         echo hyperfine gbench github extrap
     elif [[ $previous == --format ]]; then
         echo text md csv latex
+    elif [[ $previous == --machines ]]; then
+        echo all
     elif [[ $current == -* ]]; then
         "$program" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(--[a-z-]*\).*/\1/p'
     fi

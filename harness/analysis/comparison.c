@@ -27,7 +27,9 @@ static bool is_stale(const Comparison *comparison, const Change *change) {
 /* When two variants are compared, a pair can span two problems, whose answers rightly differ. */
 static bool has_other_answer(const Comparison *comparison, const Change *change) {
     const Summary *before = change->before, *after = change->after;
-    return summary_is_ok(before) && summary_is_ok(after) &&
+    bool in_dispute = comparison->of_variants && before->result->status == STATUS_WRONG &&
+                      after->result->status == STATUS_WRONG;
+    return ((summary_is_ok(before) && summary_is_ok(after)) || in_dispute) &&
            summaries_share_machine(before, after) &&
            (!comparison->of_variants ||
             before->sweep_case->problem == after->sweep_case->problem) &&
@@ -111,8 +113,8 @@ static void judge(Comparison *comparison) {
     rank_test_release(&test);
 }
 
-Comparison compare_sweeps(const Analysis *before, const Analysis *after, double threshold) {
-    Comparison comparison = {before->sweep, after->sweep, .threshold = threshold};
+static Comparison pair_by_identity(const Analysis *before, const Analysis *after) {
+    Comparison comparison = {.before = before->sweep, .after = after->sweep};
     HashIndex in_before = {0}, in_after = {0};
     LIST_EACH (summary, before->cases)
         hash_index_set(&in_before, summary->sweep_case->identity, summary);
@@ -125,7 +127,39 @@ Comparison compare_sweeps(const Analysis *before, const Analysis *after, double 
             add_pair(&comparison, summary, NULL);
     hash_index_release(&in_before);
     hash_index_release(&in_after);
+    return comparison;
+}
+
+Comparison compare_sweeps(const Analysis *before, const Analysis *after, double threshold) {
+    Comparison comparison = pair_by_identity(before, after);
+    comparison.threshold = threshold;
     judge(&comparison);
+    return comparison;
+}
+
+/* Checksums may rightly differ between machines, and each side was held to its own baseline. */
+static Verdict take_ratio_only(const Comparison *comparison, Change *change) {
+    const Summary *before = change->before, *after = change->after;
+    if (!before || !after || is_stale(comparison, change))
+        return verdict_without_test(comparison, change);
+    if (!summary_is_ok(before) || !summary_is_ok(after))
+        return VERDICT_UNMEASURED;
+    change->measure = summaries_measure(before, after);
+    const Distribution *old = &before->values[change->measure],
+                       *new = &after->values[change->measure];
+    change->ratio = after->sweep->metrics.items[change->measure].higher_is_better
+                        ? estimate_ratio(old, new)
+                        : estimate_ratio(new, old);
+    return VERDICT_RATIO_ONLY;
+}
+
+Comparison compare_machines(const Analysis *before, const Analysis *after) {
+    Comparison comparison = pair_by_identity(before, after);
+    comparison.of_machines = true;
+    LIST_EACH (change, comparison.changes) {
+        change->verdict = take_ratio_only(&comparison, change);
+        comparison.verdicts[change->verdict]++;
+    }
     return comparison;
 }
 

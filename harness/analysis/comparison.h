@@ -16,6 +16,7 @@ typedef enum {
     VERDICT_MENDED,
     VERDICT_UNMEASURED, /* a side is skipped, or both are bad */
     VERDICT_OTHER_MACHINE,
+    VERDICT_RATIO_ONLY, /* machines are compared, and neither is a regression of the other */
     VERDICT_ONLY_OLD,
     VERDICT_ONLY_NEW,
     VERDICT_COUNT
@@ -31,7 +32,7 @@ typedef struct {
 
 typedef struct {
     const Sweep *before, *after;
-    bool of_variants;
+    bool of_variants, of_machines;
     double threshold;
     LIST(Change) changes;
     size_t verdicts[VERDICT_COUNT];
@@ -42,6 +43,8 @@ typedef struct {
 
 /* Cases pair up if they have the same variant name and values. `threshold` is a fraction. */
 Comparison compare_sweeps(const Analysis *before, const Analysis *after, double threshold);
+/* Pairs them likewise, and gives a ratio whatever their classes of machine, but tests none. */
+Comparison compare_machines(const Analysis *before, const Analysis *after);
 /* Cases pair up if they agree on every axis that both variants use. */
 Comparison compare_variants(const Analysis *analysis, const Variant *before, const Variant *after,
                             double threshold);

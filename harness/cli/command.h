@@ -10,9 +10,10 @@ enum { EXIT_BAD_CASE = 1 }; /* 2 and 3 are the ErrorKinds */
 typedef struct {
     Strings operands;
     Strings command; /* the words after --, for a command that takes one */
-    const char *dir, *budget, *format, *threshold, *variants, *task;
+    const char *dir, *budget, *format, *threshold, *variants, *task, *machines;
     Strings only, set;
     bool fresh, retry_failed, retry_flagged, probe, quiet, dry_run, pdf, verbose;
+    bool stored, across_machines;
 } Options;
 
 /* NULL if there are not that many. */

@@ -28,7 +28,9 @@ static bool pair_sweeps(Sides *sides, const Options *options, double threshold, 
         return error_usage(error, "compare needs OLD and NEW, or one SOURCE and --variants A,B");
     if (!open_side(sides, 0, options, error) || !open_side(sides, 1, options, error))
         return false;
-    sides->comparison = compare_sweeps(&sides->analyses[0], &sides->analyses[1], threshold);
+    const Analysis *before = &sides->analyses[0], *after = &sides->analyses[1];
+    sides->comparison = options->across_machines ? compare_machines(before, after)
+                                                 : compare_sweeps(before, after, threshold);
     return true;
 }
 
@@ -68,6 +70,9 @@ static bool pair_variants(Sides *sides, const Options *options, double threshold
 
 static bool pair_cases(Sides *sides, const Options *options, Error *error) {
     double threshold = DEFAULT_THRESHOLD;
+    if (options->across_machines && (options->variants || options->threshold))
+        return error_usage(error, "--across-machines gives no verdict on two SOURCEs, so it takes "
+                                  "neither --variants nor --threshold");
     if (options->threshold && !fraction_parse(options->threshold, &threshold))
         return error_usage(error, "--threshold: expected a percentage such as 5%%, not \"%s\"",
                            options->threshold);
@@ -114,6 +119,6 @@ const Command command_compare = {
                "has stopped working, gives another answer, or has changed since it was measured.\n"
                "Between two runs, drift can pass for change: prefer --variants, whose two sides\n"
                "were interleaved. Formats: text, md, csv, latex.\n",
-    .options = {"dir", "set", "variants", "threshold", "format"},
+    .options = {"dir", "set", "variants", "threshold", "across-machines", "format"},
     .run = compare,
 };

@@ -9,9 +9,15 @@ static int print_export(const Dataset *dataset, Exporter *exporter) {
     analysis_build(&analysis, dataset);
     exporter(&out, &analysis, &analysis.arena, &notices);
     console_notices(&notices);
-    if (analysis.ok_cases < analysis.cases.count)
+    size_t stale = dataset->left_out.stale_cases,
+           not_ok = analysis.cases.count - analysis.ok_cases - stale;
+    if (stale)
+        console_notice("left out %zu of %zu cases that are flagged old-version; `sweepbench run` "
+                       "measures them as they are now",
+                       stale, analysis.cases.count);
+    if (not_ok)
         console_notice("left out %zu of %zu cases that are not ok; `table` gives the reasons",
-                       analysis.cases.count - analysis.ok_cases, analysis.cases.count);
+                       not_ok, analysis.cases.count);
     int status = console_write(&out);
     text_release(&out);
     analysis_release(&analysis);
@@ -24,8 +30,9 @@ static int export(const Options *options) {
     Exporter *exporter;
     if (!exporter_find(options->format, &exporter, &error))
         return console_fail(&error);
-    int status = operand_open(&source, options, 0, &error) ? print_export(&source.dataset, exporter)
-                                                           : console_fail(&error);
+    int status = operands_open(&source, options, true, &error)
+                     ? print_export(&source.dataset, exporter)
+                     : console_fail(&error);
     source_release(&source);
     return status;
 }
@@ -41,6 +48,6 @@ const Command command_export = {
                "  github     for github-action-benchmark's customSmallerIsBetter\n"
                "  extrap     JSON Lines, for extrap --json\n"
                "SOURCE is a config (sweep.json by default) or a results folder.\n",
-    .options = {"dir", "set", "format"},
+    .options = {"dir", "set", "stored", "format"},
     .run = export,
 };

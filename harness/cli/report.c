@@ -27,20 +27,21 @@ int source_report(const Source *source, const Options *options) {
 static int report(const Options *options) {
     Source source = {0};
     Error error;
-    int status = operand_open(&source, options, 0, &error) ? source_report(&source, options)
-                                                           : console_fail(&error);
+    int status = operands_open(&source, options, false, &error) ? source_report(&source, options)
+                                                                : console_fail(&error);
     source_release(&source);
     return status;
 }
 
 const Command command_report = {
     .name = "report",
-    .operands = "[SOURCE]",
-    .max_operands = 1,
+    .operands = "[SOURCE...]",
+    .max_operands = MOST_SOURCES,
     .summary = "Write the report from stored results",
     .details = "Writes index.html, summary.csv, speedup.md and the charts to reports/NAME, and\n"
                "prints the speedup table. It measures nothing, and works beside a running sweep.\n"
-               "SOURCE is a config (sweep.json by default) or a results folder.\n",
-    .options = {"dir", "set", "pdf", "quiet"},
+               "SOURCE is a config (sweep.json by default) or a results folder. Several are\n"
+               "shown side by side as machines, and NAME=SOURCE gives one a name.\n",
+    .options = {"dir", "set", "machines", "stored", "pdf", "quiet"},
     .run = report,
 };

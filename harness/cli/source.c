@@ -3,11 +3,48 @@
 #include "cli/console.h"
 #include "schedule/present.h"
 
-bool operand_open(Source *source, const Options *options, size_t position, Error *error) {
-    SourceRequest request = {
+#include <string.h>
+#include <unistd.h>
+
+static SourceRequest request_for(const Options *options, size_t position) {
+    return (SourceRequest){
         .location = {options_operand(options, position), options->dir, options->set},
+        .stored_too = options->stored,
         .probe = probe_present_programs};
-    bool ok = source_open(source, &request, error);
+}
+
+static bool open_and_tell(Source *source, const SourceRequest *request, Error *error) {
+    bool ok = source_open(source, request, error);
     console_notices(&source->notices);
+    return ok;
+}
+
+bool operand_open(Source *source, const Options *options, size_t position, Error *error) {
+    SourceRequest request = request_for(options, position);
+    return open_and_tell(source, &request, error);
+}
+
+/* NAME=SOURCE names the machine, unless a file or folder is called just that. */
+static NamedText named_source(Arena *arena, const char *operand) {
+    const char *equals = strchr(operand, '=');
+    if (!equals || equals == operand || !equals[1] || access(operand, F_OK) == 0)
+        return (NamedText){NULL, operand};
+    return (NamedText){arena_copy(arena, operand, (size_t)(equals - operand)), equals + 1};
+}
+
+bool operands_open(Source *source, const Options *options, bool current_only, Error *error) {
+    *source = (Source){0};
+    if (options->machines && !string_equal(options->machines, "all"))
+        return error_usage(error, "--machines: expected \"all\", found \"%s\"", options->machines);
+    Arena arena = {0};
+    SourceRequest request = request_for(options, 0);
+    request.current_only = current_only;
+    if (options->machines || options->operands.count > 1)
+        LIST_EACH (operand, options->operands)
+            list_push(&arena, &request.side_by_side, named_source(&arena, *operand));
+    if (options->machines && !options->operands.count)
+        list_push(&arena, &request.side_by_side, (NamedText){0});
+    bool ok = open_and_tell(source, &request, error);
+    arena_release(&arena);
     return ok;
 }

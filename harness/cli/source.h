@@ -5,9 +5,16 @@
 #include "cli/command.h"
 #include "results/source.h"
 
-/* Opens the SOURCE that is the command's operand at `position`, and prints its notices. Release
- * the source whether or not this succeeds. */
+/* A chart has no more colours than this. */
+enum { MOST_SOURCES = 16 };
+
+/* These open a SOURCE and print its notices. Release the source whether or not they succeed. */
+
+/* The command's operand at `position`. */
 bool operand_open(Source *source, const Options *options, size_t position, Error *error);
+/* All its operands, side by side if there are several. With `current_only` stale cases are pending.
+ */
+bool operands_open(Source *source, const Options *options, bool current_only, Error *error);
 
 /* Writes the whole report, prints the speedup table on stdout and says where the files are.
  * Returns 0 or an error's exit status; bad cases do not change it. Defined in report.c. */

@@ -18,19 +18,21 @@ static int table(const Options *options) {
     Format format;
     if (!format_parse(options->format, console_has_colour(STDOUT_FILENO), &format, &error))
         return console_fail(&error);
-    int status = operand_open(&source, options, 0, &error) ? print_table(&source.dataset, format)
-                                                           : console_fail(&error);
+    int status = operands_open(&source, options, false, &error)
+                     ? print_table(&source.dataset, format)
+                     : console_fail(&error);
     source_release(&source);
     return status;
 }
 
 const Command command_table = {
     .name = "table",
-    .operands = "[SOURCE]",
-    .max_operands = 1,
+    .operands = "[SOURCE...]",
+    .max_operands = MOST_SOURCES,
     .summary = "Print the speedup table",
     .details = "Formats: text (the default), md, csv, and latex, which needs booktabs.\n"
-               "SOURCE is a config (sweep.json by default) or a results folder.\n",
-    .options = {"dir", "set", "format"},
+               "SOURCE is a config (sweep.json by default) or a results folder. Several are\n"
+               "shown side by side as machines, and NAME=SOURCE gives one a name.\n",
+    .options = {"dir", "set", "machines", "stored", "format"},
     .run = table,
 };

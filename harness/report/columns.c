@@ -1,6 +1,7 @@
 #include "report/columns.h"
 
 #include "report/names.h"
+#include "results/machine_name.h"
 
 #include <stdio.h>
 
@@ -100,6 +101,12 @@ static ColumnValue get_reason(Arena *arena, const SummaryColumn *column, const S
     return of_text(summary->result->reason);
 }
 
+static ColumnValue get_machine(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)column;
+    return of_text(
+        machine_column_text(arena, summary->sweep, summary->sweep_case, summary->result->machine));
+}
+
 static const SummaryColumn before_timers[] = {
     {"status", "status", COLUMN_TEXT, .get = get_status},
     {"samples", "samples", COLUMN_COUNT, .get = get_samples},
@@ -161,6 +168,14 @@ static SummaryColumns fixed_columns(Arena *arena, const Sweep *sweep) {
     return columns;
 }
 
+/* With machines side by side it is an axis, but it keeps its place after the older columns. */
+static SummaryColumn machine_column(const Sweep *sweep) {
+    int axis = sweep_machine_axis(sweep);
+    return (SummaryColumn){machine_column_name(sweep), "machine",
+                           axis < 0 ? COLUMN_TEXT : COLUMN_AXIS, get_machine,
+                           .subject = axis < 0 ? 0 : (size_t)axis};
+}
+
 static const SummaryColumn *column_named(const SummaryColumns *columns, const char *name) {
     LIST_EACH (column, *columns)
         if (string_equal(column->name, name))
@@ -174,6 +189,8 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
     list_push(arena, &columns,
               (SummaryColumn){"variant", "variant", COLUMN_TEXT, .get = get_variant});
     for (size_t i = 0; i < sweep->axes.count; i++) {
+        if (sweep->axes.items[i].role == AXIS_IS_MACHINE)
+            continue;
         const char *name = sweep->axes.items[i].name;
         SummaryColumn column = {name, name, COLUMN_AXIS, get_axis, .subject = i};
         if (column_named(&columns, name) || column_named(&fixed, name))
@@ -189,6 +206,7 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
             column.name = arena_printf(arena, "metric_%s", column.name);
         list_push(arena, &columns, column);
     }
+    list_push(arena, &columns, machine_column(sweep));
     return columns;
 }
 

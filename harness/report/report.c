@@ -7,16 +7,19 @@
 #include "report/export/csv.h"
 #include "report/names.h"
 #include "report/page/page.h"
+#include "report/subject.h"
 #include "report/topics/speedup/table.h"
 #include "report/topics/topics.h"
 
 /* The results may be a read-only copy, which is no reason to go without a report. */
-static void write_samples(const Dataset *dataset, const char *folder, Arena *arena,
-                          Strings *notices) {
+static void write_samples(ReportFolder *report, const Dataset *dataset, const char *results_folder,
+                          Arena *arena, Strings *notices) {
     Text csv = {0};
     Error error;
     csv_write_samples(&csv, dataset);
-    if (!file_replace(path_join(arena, folder, "samples.csv"), &csv, &error))
+    if (results_folder
+            ? !file_replace(path_join(arena, results_folder, "samples.csv"), &csv, &error)
+            : !report_folder_write(report, "samples.csv", &csv, &error))
         list_push(arena, notices, arena_printf(arena, "%s; going on without it", error.message));
     text_release(&csv);
 }
@@ -80,14 +83,15 @@ static bool write_charts_and_page(ReportFolder *folder, const Analysis *analysis
 static bool write_files(const Analysis *analysis, const ReportRequest *request, Arena *arena,
                         Strings *notices, Error *error) {
     ReportFolder folder;
-    write_samples(analysis->dataset, request->results_folder, arena, notices);
-    bool ok = report_folder_open(&folder, request->reports_folder, error) &&
-              write_table(&folder, "summary.csv", analysis, FORMAT_CSV, error) &&
-              write_table(&folder, "speedup.md", analysis, FORMAT_MD, error) &&
-              write_failures(&folder, &analysis->dataset->cases, error) &&
-              write_failures(&folder, &analysis->dataset->limits, error) &&
-              write_charts_and_page(&folder, analysis, request->pdf, arena, notices, error) &&
-              report_folder_finish(&folder, error);
+    bool ok = report_folder_open(&folder, request->reports_folder, error);
+    write_samples(&folder, analysis->dataset, request->results_folder, arena, notices);
+    ok = ok && report_note_subject(folder.path, analysis->dataset, arena, notices, error) &&
+         write_table(&folder, "summary.csv", analysis, FORMAT_CSV, error) &&
+         write_table(&folder, "speedup.md", analysis, FORMAT_MD, error) &&
+         write_failures(&folder, &analysis->dataset->cases, error) &&
+         write_failures(&folder, &analysis->dataset->limits, error) &&
+         write_charts_and_page(&folder, analysis, request->pdf, arena, notices, error) &&
+         report_folder_finish(&folder, error);
     report_folder_close(&folder);
     return ok;
 }

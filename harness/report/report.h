@@ -11,7 +11,8 @@
 #include "results/dataset.h"
 
 typedef struct {
-    const char *results_folder, *reports_folder;
+    const char *results_folder; /* samples.csv goes there, or with NULL into the report */
+    const char *reports_folder;
     bool pdf;
     Format table_format;
 } ReportRequest;

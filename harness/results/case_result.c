@@ -79,5 +79,7 @@ void case_result_take_verdict(CaseResult *result, const Sweep *sweep, const Answ
 }
 
 Answer result_answer(const CaseResult *result) {
-    return (Answer){result->sweep_case->variant, samples_reference(&result->samples)};
+    return (Answer){result->sweep_case->variant, result->status == STATUS_WRONG
+                                                     ? result->bad_sample
+                                                     : samples_reference(&result->samples)};
 }

@@ -41,6 +41,7 @@ typedef struct {
     CaseResults cases;      /* in the order of Sweep.cases, without the limits */
     CaseResults limits;     /* the cases of variants that measure a limit */
     LIST(const Run *) runs; /* those that gave a sample above, oldest first */
+    Strings run_ids;        /* of all the record's runs, whether or not they did */
     LeftOut left_out;
     Strings notices; /* what a reader of the report should know, a sentence each */
     Arena arena;

@@ -69,7 +69,7 @@ static void choose_version(Join *join, const Case *sweep_case) {
     bool stale = chosen != current && chosen, withheld = stale && join->input->current_only;
     join->versions[sweep_case->position] = withheld ? NULL : chosen;
     join->stale[sweep_case->position] = stale;
-    left_out->stale_cases += withheld;
+    left_out->stale_cases += withheld && !sweep_case->variant->limit;
     left_out->cases_of_other_machines += measured_elsewhere;
     left_out->unreadable_samples += current ? current->unreadable : 0;
 }
@@ -102,8 +102,11 @@ static void link_baselines(Join *join) {
 static void list_runs(Join *join) {
     Dataset *dataset = join->dataset;
     size_t numbers = 1;
-    LIST_EACH (record, join->input->records)
+    LIST_EACH (record, join->input->records) {
         numbers = (size_t)record_next_run_number(*record);
+        LIST_EACH (run, (*record)->runs)
+            list_push(&dataset->arena, &dataset->run_ids, (*run)->id);
+    }
     const Run **by_number = memory_zeroed(numbers, sizeof(Run *));
     SWEEP_EACH_CASE (sweep_case, dataset->sweep) {
         const CaseResult *result = join->results[sweep_case->position];

@@ -101,7 +101,7 @@ def test_compare_gives_no_ratio_for_another_answer(project):
 def test_compare_holds_two_variants_answers_against_each_other(project):
     lines = {"plain": "", "a": "value=1", "b": "value=1.5", "c": "value=1"}
     project.configure(variants=[reporting(name, line) for name, line in lines.items()])
-    project.call("run")
+    project.call("run", status=1)
     assert "1 different answer" in project.call("compare", "--variants", "a,b", status=1).stdout
     project.call("compare", "--variants", "a,c")
 

@@ -2,6 +2,8 @@
 
 #include "report/columns.h"
 
+#include "results/machine_name.h"
+
 #include <string.h>
 
 /* A number such as "-3", or a region such as "-2.5,1,-1.25,1.25", begins like a formula but is
@@ -80,12 +82,15 @@ static void add_header(Text *out, const Sweep *sweep, const char *columns) {
     text_printf(&taken, "variant,%s", columns);
     text_add(out, "variant,");
     LIST_EACH (axis, sweep->axes) {
+        if (axis->role == AXIS_IS_MACHINE)
+            continue;
         add_heading(out, axis->name, text_string(&taken), "axis_");
         text_printf(&taken, ",%s", axis->name);
     }
     text_printf(out, "%s,", columns);
     for (MetricId id = BUILTIN_METRICS; id < sweep->metrics.count; id++)
         add_heading(out, sweep->metrics.items[id].name, text_string(&taken), "metric_");
+    csv_add_text(out, machine_column_name(sweep));
     csv_end_row(out);
     text_release(&taken);
 }
@@ -93,12 +98,14 @@ static void add_header(Text *out, const Sweep *sweep, const char *columns) {
 static void add_case(Text *out, const Sweep *sweep, const Case *sweep_case) {
     csv_add_text(out, sweep_case->variant->name);
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        csv_add_text(out, sweep_case->values[axis] ? sweep_case->values[axis]->text : NULL);
+        if (sweep->axes.items[axis].role != AXIS_IS_MACHINE)
+            csv_add_text(out, sweep_case->values[axis] ? sweep_case->values[axis]->text : NULL);
 }
 
 typedef struct {
     const Case *sweep_case;
     const Sample *sample;
+    const char *machine;
 } CaseSample;
 
 static int by_order_taken(const void *a, const void *b) {
@@ -133,19 +140,26 @@ static void add_sample(Text *out, const Sweep *sweep, const Sample *sample) {
 void csv_write_samples(Text *out, const Dataset *dataset) {
     const CaseResults *groups[] = {&dataset->cases, &dataset->limits};
     LIST(CaseSample) rows = {0};
-    for (size_t group = 0; group < COUNT_OF(groups); group++)
-        LIST_EACH (result, *groups[group])
+    Arena arena = {0};
+    for (size_t group = 0; group < COUNT_OF(groups); group++) {
+        LIST_EACH (result, *groups[group]) {
+            const char *machine =
+                machine_column_text(&arena, dataset->sweep, result->sweep_case, result->machine);
             LIST_EACH (sample, result->samples)
-                list_push(NULL, &rows, (CaseSample){result->sweep_case, sample});
+                list_push(NULL, &rows, (CaseSample){result->sweep_case, sample, machine});
+        }
+    }
     if (rows.count)
         qsort(rows.items, rows.count, sizeof *rows.items, by_order_taken);
     add_header(out, dataset->sweep, SAMPLE_COLUMNS);
     LIST_EACH (row, rows) {
         add_case(out, dataset->sweep, row->sweep_case);
         add_sample(out, dataset->sweep, row->sample);
+        csv_add_text(out, row->machine);
         csv_end_row(out);
     }
     free(rows.items);
+    arena_release(&arena);
 }
 
 static void add_summary_cell(Text *out, const SummaryColumn *column, ColumnValue value) {

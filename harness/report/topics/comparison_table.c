@@ -20,6 +20,7 @@ static const struct {
     [VERDICT_MENDED] = {"mended", ROW_STRONG},
     [VERDICT_UNMEASURED] = {"not compared", ROW_FAINT},
     [VERDICT_OTHER_MACHINE] = {"different machines", ROW_FAINT},
+    [VERDICT_RATIO_ONLY] = {"not judged", ROW_PLAIN},
     [VERDICT_ONLY_OLD] = {"only in old", ROW_FAINT},
     [VERDICT_ONLY_NEW] = {"only in new", ROW_FAINT},
 };
@@ -82,7 +83,8 @@ static const char *flags_of(Arena *arena, const Change *change) {
 }
 
 static const char *tested_measure(const Change *change) {
-    return isnan(change->p) ? NULL : measure_name(change->after->sweep, change->measure);
+    return estimate_exists(change->ratio) ? measure_name(change->after->sweep, change->measure)
+                                          : NULL;
 }
 
 static void add_change(Table *table, const Comparison *comparison, const Change *change) {
@@ -137,8 +139,11 @@ static Table comparison_table(Arena *arena, const Comparison *comparison, const 
                                      {"new", true},      {"new / old", true}, {"p (Holm)", true},
                                      {"verdict", false}, {"flags", false}};
     Table table = {.arena = arena, .title = title};
-    list_push(arena, &table.lead,
-              arena_printf(arena,
+    list_push(
+        arena, &table.lead,
+        comparison->of_machines
+            ? "Medians, with the 95% interval of their ratio. Machines get no verdict."
+            : arena_printf(arena,
                            "Medians, with the 95%% interval of their ratio. A change needs p of at "
                            "most 0.05 and more than %g%%.",
                            100 * comparison->threshold));
@@ -147,7 +152,8 @@ static Table comparison_table(Arena *arena, const Comparison *comparison, const 
     LIST_EACH (change, comparison->changes)
         add_change(&table, comparison, change);
     table_drop_empty_columns(&table);
-    list_push(arena, &table.notes, tally(arena, comparison));
+    if (!comparison->of_machines)
+        list_push(arena, &table.notes, tally(arena, comparison));
     return table;
 }
 
@@ -187,7 +193,8 @@ Strings comparison_warnings(Arena *arena, const Comparison *comparison) {
     if (elsewhere)
         list_push(arena, &warnings,
                   arena_printf(arena,
-                               "no ratio for %zu case%s measured on different classes of machine",
+                               "no ratio for %zu case%s measured on different classes of machine; "
+                               "--across-machines gives one",
                                elsewhere, plural(elsewhere)));
     if (stale)
         list_push(arena, &warnings,
@@ -195,7 +202,8 @@ Strings comparison_warnings(Arena *arena, const Comparison *comparison) {
                                "the new side of %zu case%s has changed since it was measured; "
                                "`sweepbench run` measures it",
                                stale, plural(stale)));
-    if (!comparison->tests && !elsewhere && !stale && !comparison->verdicts[VERDICT_OTHER_ANSWER])
+    if (!comparison->tests && !elsewhere && !stale && !comparison->verdicts[VERDICT_OTHER_ANSWER] &&
+        !comparison->verdicts[VERDICT_RATIO_ONLY])
         list_push(arena, &warnings, "no case has a good result on both sides, so none was tested");
     return warnings;
 }

@@ -1,17 +1,22 @@
 #include "cli/job.h"
 
 #include "cli/console.h"
+#include "report/topics/figures/columns.h"
 
 #include <math.h>
 
+/* --set may well narrow a sweep past the axes of a figure, and a Slurm task must not stop for one.
+ */
 JobRequest job_request(const Options *options) {
+    bool whole_config = !options->set.count && !options->task;
     return (JobRequest){.location = {options_operand(options, 0), options->dir, options->set},
                         .choices = {.only = options->only,
                                     .task = options->task,
                                     .fresh = options->fresh,
                                     .retry_failed = options->retry_failed,
                                     .retry_flagged = options->retry_flagged},
-                        .notice = console_notice};
+                        .notice = console_notice,
+                        .check = whole_config ? figures_check : NULL};
 }
 
 bool budget_option(const Options *options, double *budget_s, Error *error) {

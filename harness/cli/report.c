@@ -1,6 +1,7 @@
 #include "report/report.h"
 #include "cli/console.h"
 #include "cli/source.h"
+#include "report/topics/figures/columns.h"
 
 #include <unistd.h>
 
@@ -29,6 +30,10 @@ static int report(const Options *options) {
     Error error;
     int status = operands_open(&source, options, false, &error) ? source_report(&source, options)
                                                                 : console_fail(&error);
+    /* The report has already said what is wrong with the figure, and has all the rest. */
+    if (!status && !options->set.count && source.dataset.sweep->path &&
+        !figures_check(source.dataset.sweep, &error))
+        status = ERROR_USAGE;
     source_release(&source);
     return status;
 }

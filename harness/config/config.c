@@ -4,6 +4,7 @@
 #include "config/axes.h"
 #include "config/declarations.h"
 #include "config/document.h"
+#include "config/figures.h"
 #include "config/formulas.h"
 #include "config/overrides.h"
 #include "config/scaling.h"
@@ -121,6 +122,7 @@ static const Setting top_table[] = {
     {"wait_for_quiet", read_duration, offsetof(TopLevel, wait_for_quiet_s)},
     {"seed", read_seed, offsetof(TopLevel, seed)},
     {"keep_output", read_keep_output, offsetof(TopLevel, keep_output)},
+    {"figures", NULL, 0},
     {"slurm", read_slurm, offsetof(TopLevel, slurm)},
     {0},
 };
@@ -293,7 +295,7 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
     EACH_OF_ONE_OR_MANY (exception, exceptions)
         if (!read_exception(reader, exception))
             return false;
-    return scaling_read(reader, config);
+    return scaling_read(reader, config) && figures_read(reader, config);
 }
 
 static void make_standalone(Sweep *sweep, cJSON *config) {

@@ -3,6 +3,8 @@
 #ifndef MODEL_FIGURE_H
 #define MODEL_FIGURE_H
 
+#include "base/memory.h"
+
 typedef enum {
     KEY_BELOW,
     KEY_ABOVE,
@@ -13,11 +15,37 @@ typedef enum {
     KEY_NONE
 } KeyPlace;
 
+/* By KeyPlace, and ending with NULL. Apart from "none", gnuplot has the same words. */
+extern const char *const key_place_names[];
+
 /* Lengths are in points, of which an inch has 72. Zero or NULL leaves the choice to the layout. */
 typedef struct {
     double width, height, font_size;
     const char *font;
     KeyPlace key;
 } FigureStyle;
+
+typedef enum { FIGURE_LINES, FIGURE_BARS, FIGURE_HEAT_MAP } FigureKind;
+typedef enum { FIGURE_AUTOMATIC, FIGURE_LINEAR, FIGURE_LOG } FigureScale;
+
+typedef struct {
+    const char *text;
+    const char *place; /* where the config has it, for an error: "sweep.json:12:20: y" */
+} PlacedText;
+
+typedef LIST(PlacedText) PlacedTexts;
+
+/* What the config leaves out is zero or NULL. */
+typedef struct {
+    const char *name;
+    FigureKind kind;
+    PlacedText x, value;
+    PlacedTexts y, series;
+    PlacedTexts where;
+    FigureStyle style;
+    const char *title, *x_label, *y_label, *value_label;
+    NamedTexts labels;
+    FigureScale x_scale, y_scale, value_scale;
+} FigureRequest;
 
 #endif

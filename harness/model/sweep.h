@@ -3,6 +3,7 @@
 #define MODEL_SWEEP_H
 
 #include "model/case.h"
+#include "model/figure.h"
 
 enum { MAX_CASES = 1000000, MAX_VARIANTS = 1000, MAX_REPEATS = 10000000 };
 
@@ -43,6 +44,7 @@ typedef struct {
     size_t keep_output;  /* bytes of each stream kept in the record */
     Formulas conditions; /* the top-level "where" */
     LIST(Exception) exceptions;
+    LIST(FigureRequest) figures;
     SlurmSettings slurm;
     Strings warnings;
     const char *standalone; /* JSON that gives this sweep again without the kernels' catalogues */

@@ -66,9 +66,12 @@ static bool write_charts_and_page(ReportFolder *folder, const Analysis *analysis
     Strings findings = topics_findings(arena, analysis);
     Sections sections = topics_sections(arena, analysis);
     Charts charts = {0};
-    LIST_EACH (section, sections)
+    LIST_EACH (section, sections) {
         LIST_EACH (chart, section->charts)
             list_push(arena, &charts, *chart);
+        LIST_EACH (notice, section->notices)
+            list_push(arena, notices, *notice);
+    }
     LIST_EACH (chart, charts)
         if (!write_chart(folder, *chart, error))
             return false;

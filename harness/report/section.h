@@ -31,6 +31,7 @@ typedef struct {
     const char *heading;
     const char *introduction; /* may be NULL */
     Strings paragraphs, bullets;
+    Strings notices; /* what went wrong in filling it; the command prints these too */
     Charts charts;
     LIST(Picture) pictures;
     LIST(SectionTable) tables;

@@ -26,7 +26,7 @@ bool job_read_config(Job *job, JobRequest request, Error *error) {
         if (!sweep_need_variant(&job->sweep, *name, &variant, error))
             return error_usage(error, "--only: %s", error->message);
     }
-    return true;
+    return !request.check || request.check(&job->sweep, error);
 }
 
 bool job_expand(Job *job, Error *error) {

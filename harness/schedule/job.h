@@ -23,6 +23,9 @@ typedef struct {
     PlanChoices choices;
     /* Shows the user a warning or a remark, as soon as there is one. */
     void (*notice)(const char *format, ...) PRINTF_LIKE(1);
+    /* Checks what only a later stage understands, before time is spent on measuring. May be NULL.
+     */
+    bool (*check)(const Sweep *sweep, Error *error);
 } JobRequest;
 
 typedef struct {

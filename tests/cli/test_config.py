@@ -204,6 +204,7 @@ def validator():
         (SCHEMA["properties"]["slurm"], {"slurm": UNKNOWN}),
         (SCHEMA["properties"]["grow"], {"variants": "openmp", "scaling": "weak", "grow": UNKNOWN}),
         (SCHEMA["$defs"]["declaration"], {"declared_axes": {"a": UNKNOWN}}),
+        (SCHEMA["$defs"]["figure"], {"variants": "serial", "figures": [UNKNOWN]}),
         (SCHEMA["$defs"]["range"], {"threads": UNKNOWN}),
         (SCHEMA["$defs"]["variant"], in_variant(**UNKNOWN)),
         (SCHEMA["$defs"]["file"], in_variant(files={"a": UNKNOWN})),

@@ -1,6 +1,7 @@
 """Variants that report chosen times, and whole sweeps made of them."""
 
 import shutil
+from xml.etree import ElementTree
 
 import pytest
 from support import shell
@@ -19,6 +20,21 @@ AWKWARD_NAMES = [
 def needs(*programs):
     missing = [program for program in programs if not shutil.which(program)]
     return pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")
+
+
+def svg_texts(path):
+    texts = ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")
+    return {"".join(text.itertext()).strip().replace("\u2060", "") for text in texts}
+
+
+def chart_data(path):
+    """The (place, value) pairs of each series in a chart's data file that has a label."""
+    blocks = [block.splitlines() for block in path.read_text().split("\n", 1)[1].split("\n\n\n")]
+    return {
+        lines[0][2:]: [tuple(map(float, line.split()[:2])) for line in lines[1:] if line]
+        for lines in blocks
+        if lines[0].startswith("#")
+    }
 
 
 def constant(name, seconds, *arguments, **settings):

@@ -3,11 +3,10 @@
 import re
 import shutil
 import subprocess
-from xml.etree import ElementTree
 
 import pytest
 from support import shell
-from sweeps import AWKWARD_NAMES, configure_awkward, configure_wide, constant, needs
+from sweeps import AWKWARD_NAMES, configure_awkward, configure_wide, constant, needs, svg_texts
 
 
 def contents(folder):
@@ -20,11 +19,6 @@ def contents(folder):
 
 def stems(folder, extension):
     return {path.stem for path in folder.glob(f"*.{extension}")}
-
-
-def svg_texts(path):
-    texts = ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")
-    return {"".join(text.itertext()).strip().replace("\u2060", "") for text in texts}
 
 
 def test_a_report_is_the_same_again_and_from_a_copy(project, tmp_path_factory):

@@ -71,6 +71,7 @@ typedef struct {
     Scale scale;
     double wide_range;    /* the ratio of values that counts as wide; 0 leaves it to the layout */
     bool seconds;         /* chart_finish picks a unit, converts the values and names the unit */
+    bool label_is_final;  /* seconds are converted to the unit that the label ends with, if any */
     bool lower_is_better; /* a heat map gives the best cells the brightest colour */
     Ticks ticks;          /* by rising value; if there are none, chart_finish picks round ones */
     Ticks opposite;       /* on the far side: above the chart each has a line, as a mark */
@@ -81,15 +82,18 @@ typedef struct {
 
 typedef struct {
     Arena *arena;     /* owns or outlives everything here */
-    const char *name; /* the stem of its files: letters, digits, - and _ only */
+    const char *name; /* the stem of its files: letters, digits, ".", "-" and "_" only */
     const char *title, *subtitle, *caption; /* the caption is for the page only */
     FigureStyle style;                      /* chart_finish fills in what is zero */
     bool for_print; /* it always gets a PDF, and its PNG has a printer's resolution */
     bool stacked;
     ChartAxis x, y, colour;
     LIST(Series *) series;
-    size_t key_columns; /* chart_finish fills this and the next */
+    /* chart_finish fills these. */
+    size_t key_columns;
     bool cells_have_numbers;
+    bool cramped; /* the text leaves too little room for the plot */
+
     bool drawn; /* its pictures have been written */
 } Chart;
 

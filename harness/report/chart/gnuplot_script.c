@@ -46,17 +46,11 @@ static void add_title(Text *out, const Chart *chart) {
 }
 
 static void add_key(Text *out, const Chart *chart) {
-    static const char *const places[] = {[KEY_BELOW] = "below",
-                                         [KEY_ABOVE] = "above",
-                                         [KEY_TOP_LEFT] = "top left",
-                                         [KEY_TOP_RIGHT] = "top right",
-                                         [KEY_BOTTOM_LEFT] = "bottom left",
-                                         [KEY_BOTTOM_RIGHT] = "bottom right"};
     if (chart->style.key == KEY_NONE) {
         text_add(out, "unset key\n");
         return;
     }
-    text_printf(out, "set key %s Left reverse samplen 1.5", places[chart->style.key]);
+    text_printf(out, "set key %s Left reverse samplen 1.5", key_place_names[chart->style.key]);
     if (chart->key_columns)
         text_printf(out, " maxcols %zu height 0.8", chart->key_columns);
     text_add_char(out, '\n');
@@ -76,7 +70,7 @@ static void add_ticks(Text *out, const char *axis, const char *style, const Tick
  * the plot. */
 static void add_axis(Text *out, const char *name, const ChartAxis *axis, bool reversed,
                      const char *nearer, const char *label_nearer) {
-    if (axis->label) {
+    if (axis->label && *axis->label) {
         text_printf(out, "set %slabel ", name);
         add_string(out, axis->label);
         text_printf(out, " offset %s\n", label_nearer);

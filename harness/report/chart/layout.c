@@ -226,6 +226,7 @@ static void lay_out(Chart *chart) {
     layout.plot_height =
         style->height ? style->height - margins : natural_plot_height(&layout, bars_in_group);
     style->height = layout.plot_height + margins;
+    chart->cramped = fmin(layout.plot_width, layout.plot_height) < 2.5 * layout.line;
     thin_out(&layout, &chart->y, &chart->y.ticks, false);
     double upright = layout.plot_height + 2 * layout.line;
     chart->y.label = wrapped(&layout, chart->y.label, upright, &unused);

@@ -32,7 +32,7 @@ static void add_chart(Text *out, Page *page, const Chart *chart) {
     bool svg = read_picture(page, chart, "svg", LARGEST_SVG, &base64);
     if (svg || read_picture(page, chart, "png", LARGEST_PICTURE, &base64))
         html_add_figure(out, svg ? "image/svg+xml" : "image/png", text_string(&base64),
-                        chart->title,
+                        chart->title ? chart->title : chart->name,
                         arena_printf(&page->arena, "%s (%s.svg)", chart->caption, chart->name));
     text_release(&base64);
 }
@@ -79,6 +79,7 @@ static void add_section(Page *page, const Section *section) {
     LIST_EACH (paragraph, section->paragraphs)
         html_add_element(&content, "p", *paragraph);
     html_add_list(&content, section->id, &section->bullets);
+    html_add_list(&content, "bad", &section->notices);
     add_charts(&content, page, &section->charts);
     add_pictures(&content, section);
     LIST_EACH (table, section->tables)

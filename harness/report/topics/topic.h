@@ -16,6 +16,7 @@ typedef struct {
     void (*fill_section)(Section *section, const Analysis *analysis);
 } Topic;
 
+extern const Topic topic_figures;
 extern const Topic topic_speedup;
 extern const Topic topic_time;
 extern const Topic topic_gpu;

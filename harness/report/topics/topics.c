@@ -4,6 +4,7 @@
 
 /* clang-format off */
 static const Topic *const topics[] = {
+    &topic_figures,
     &topic_speedup,
     &topic_time,
     &topic_gpu,
@@ -27,11 +28,29 @@ Strings topics_findings(Arena *arena, const Analysis *analysis) {
     return findings;
 }
 
+static bool name_is_taken(const Sections *sections, const Chart *chart) {
+    LIST_EACH (section, *sections)
+        LIST_EACH (earlier, section->charts)
+            if (string_equal((*earlier)->name, chart->name))
+                return true;
+    return false;
+}
+
+/* The config's figures come first, so one of them replaces the built-in chart that has its name. */
+static void drop_replaced_charts(Charts *charts, const Sections *earlier) {
+    size_t kept = 0;
+    LIST_EACH (chart, *charts)
+        if (!name_is_taken(earlier, *chart))
+            charts->items[kept++] = *chart;
+    charts->count = kept;
+}
+
 Sections topics_sections(Arena *arena, const Analysis *analysis) {
     Sections sections = {0};
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
         Section section = {arena, topics[i]->id, .heading = topics[i]->heading};
         topics[i]->fill_section(&section, analysis);
+        drop_replaced_charts(&section.charts, &sections);
         list_push(arena, &sections, section);
     }
     return sections;

@@ -1,0 +1,138 @@
+#include "report/topics/figures/columns.h"
+
+#include "config/expression.h"
+
+#include <string.h>
+
+static ColumnValue side_of_pair(Arena *arena, const SummaryColumn *column, const Summary *summary,
+                                bool second) {
+    const AxisValue *pair = summary->sweep_case->values[column->subject];
+    if (!pair)
+        return (ColumnValue){NULL, NO_ESTIMATE};
+    int side = second ? pair->y : pair->x;
+    return (ColumnValue){arena_printf(arena, "%d", side), {side, NAN, NAN}};
+}
+
+static ColumnValue get_first_side(Arena *arena, const SummaryColumn *column,
+                                  const Summary *summary) {
+    return side_of_pair(arena, column, summary, false);
+}
+
+static ColumnValue get_second_side(Arena *arena, const SummaryColumn *column,
+                                   const Summary *summary) {
+    return side_of_pair(arena, column, summary, true);
+}
+
+static SummaryColumns columns_with_sides(Arena *arena, const Sweep *sweep) {
+    SummaryColumns columns = summary_columns(arena, sweep);
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const char *const *sides = sweep->axes.items[i].sides;
+        for (size_t side = 0; side < 2 && sides[side]; side++)
+            list_push(arena, &columns,
+                      (SummaryColumn){sides[side], sides[side], COLUMN_COUNT,
+                                      side ? get_second_side : get_first_side, .subject = i});
+    }
+    return columns;
+}
+
+bool column_is_measured(const SummaryColumn *column) {
+    return column->kind == COLUMN_QUANTITY || column->kind == COLUMN_RATIO ||
+           column->kind == COLUMN_FRACTION;
+}
+
+static bool find_one(const FigureColumns *columns, PlacedText name, const SummaryColumn **column,
+                     Error *error) {
+    return summary_column_find(&columns->all, name.text, name.place, column, error);
+}
+
+static bool add_value(Arena *arena, FigureColumns *columns, PlacedText name, Error *error) {
+    const SummaryColumn *column;
+    if (!find_one(columns, name, &column, error))
+        return false;
+    if (column->kind == COLUMN_TEXT || column->kind == COLUMN_AXIS)
+        return error_usage(
+            error,
+            "%s: expected a column of results, such as kernel_s or e2e_speedup, found \"%s\"",
+            name.place, name.text);
+    const SummaryColumn *first = columns->values.count ? columns->values.items[0] : column;
+    if (first->kind != column->kind || !string_equal(first->unit, column->unit))
+        return error_usage(error,
+                           "%s: \"%s\" cannot share an axis with \"%s\", as their units differ",
+                           name.place, name.text, first->name);
+    list_push(arena, &columns->values, column);
+    return true;
+}
+
+static bool find_grouping(const FigureColumns *columns, PlacedText name,
+                          const SummaryColumn **column, Error *error) {
+    return find_one(columns, name, column, error) &&
+           (!column_is_measured(*column) ||
+            error_usage(error, "%s: expected \"variant\" or an axis, found the result \"%s\"",
+                        name.place, name.text));
+}
+
+/* A heat map's rows are `y`. If `y` is a result, as it is for lines, they are `series` instead, so
+ * that changing a figure's kind is enough. With no value named, the colour is left to the measure.
+ */
+static bool find_for_heat_map(Arena *arena, const FigureRequest *request, FigureColumns *columns,
+                              Error *error) {
+    PlacedText row = request->y.items[0], value = request->value;
+    if (!find_one(columns, row, &columns->row, error))
+        return false;
+    if (column_is_measured(columns->row) && request->series.count == 1 && !value.text) {
+        value = row;
+        row = request->series.items[0];
+    } else if (request->series.count) {
+        return error_usage(
+            error,
+            "%s: a heat map has no series; \"x\" and \"y\" are its axes, and \"value\" its colour",
+            request->series.items[0].place);
+    }
+    return find_grouping(columns, row, &columns->row, error) &&
+           (!value.text || add_value(arena, columns, value, error));
+}
+
+bool figure_columns_find(Arena *arena, const Sweep *sweep, const FigureRequest *request,
+                         FigureColumns *columns, Error *error) {
+    *columns = (FigureColumns){.all = columns_with_sides(arena, sweep)};
+    if (!(request->kind == FIGURE_LINES ? find_one : find_grouping)(columns, request->x,
+                                                                    &columns->x, error))
+        return false;
+    if (request->kind == FIGURE_HEAT_MAP)
+        return find_for_heat_map(arena, request, columns, error);
+    LIST_EACH (name, request->y)
+        if (!add_value(arena, columns, *name, error))
+            return false;
+    LIST_EACH (name, request->series) {
+        const SummaryColumn *column;
+        if (!find_grouping(columns, *name, &column, error))
+            return false;
+        list_push(arena, &columns->series, column);
+    }
+    return true;
+}
+
+/* `machine` is an axis only in a report of several machines, so it cannot be checked before one. */
+static bool check_condition(const Sweep *sweep, PlacedText condition, Error *error) {
+    if (strstr(condition.text, "machine"))
+        return true;
+    Error cause;
+    Expression *expression = expression_compile(sweep, condition.text, &cause);
+    if (!expression)
+        return error_usage(error, "%s: %s", condition.place, cause.message);
+    expression_free(expression);
+    return true;
+}
+
+bool figures_check(const Sweep *sweep, Error *error) {
+    Arena arena = {0};
+    FigureColumns columns;
+    bool ok = true;
+    LIST_EACH (request, sweep->figures) {
+        ok = ok && figure_columns_find(&arena, sweep, request, &columns, error);
+        LIST_EACH (condition, request->where)
+            ok = ok && check_condition(sweep, *condition, error);
+    }
+    arena_release(&arena);
+    return ok;
+}

@@ -1,0 +1,171 @@
+"""The config's "figures": which cases they show, how large they are, and what is refused."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+from support import REPO, Project
+from sweeps import chart_data, computed, needs, svg_texts
+
+FIG3 = {
+    **{"name": "fig3", "kind": "lines", "x": "p", "y": "kernel_speedup", "series": "variant"},
+    **{"where": "n == 40", "width": "3.3in", "height": "2.1in", "font_size": 9, "title": ""},
+    **{"x_label": "Threads", "labels": {"omp": "OpenMP"}},
+}
+
+
+def draw(project, *figures, command="report", status=0):
+    project.configure(
+        axes={"n": [10, 40]},
+        tuning={"p": [1, 2, 4], "chunk": [1, 8]},
+        variants=[
+            computed("serial", "a * 8e-6", "{n}"),
+            computed("omp", "a * 8e-6 / b * (c == 8 ? 1 : 2)", "{n}", "{p}", "{chunk}"),
+            computed("tbb", "a * 16e-6 / b", "{n}", "{p}"),
+        ],
+        repeats=1,
+        figures=figures,
+    )
+    return project.call(command, status=status)
+
+
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("figures"))
+    draw(project, command="run")
+    return project
+
+
+@pytest.fixture
+def study(project, measured):
+    shutil.copytree(measured.results, project.results)
+    return project
+
+
+def test_a_figure_shows_the_best_tuning_of_the_cases_it_chooses_and_measures_nothing(study):
+    assert "0 new, 0 stale" in draw(study, FIG3, command="plan").stdout
+    draw(study, FIG3)
+    assert chart_data(study.reports / "fig3.dat") == {
+        "OpenMP": [(1, 1), (2, 2), (4, 4)],
+        "tbb": [(1, 0.5), (2, 1), (4, 2)],
+    }
+    draw(study)
+    assert not list(study.reports.glob("fig3.*"))
+
+
+def test_unlike_cases_never_share_a_point(study):
+    draw(study, {"name": "f", "x": "p", "y": "kernel_s", "series": "chunk", "where": "p == 1"})
+    assert chart_data(study.reports / "f.dat") == {
+        "omp, chunk=1, n=10": [(1, 160)],
+        "omp, chunk=8, n=10": [(1, 80)],
+        "tbb, n=10": [(1, 160)],
+        "omp, chunk=1, n=40": [(1, 640)],
+        "omp, chunk=8, n=40": [(1, 320)],
+        "tbb, n=40": [(1, 640)],
+    }
+
+
+def test_a_list_of_columns_gives_a_series_each(study):
+    figure = {"name": "f", "kind": "bars", "x": "variant", "y": ["kernel_s", "e2e_s"]}
+    draw(study, {**figure, "where": "n == 10", "y_label": "Time"})
+    data = chart_data(study.reports / "f.dat")
+    assert list(data) == ["kernel time", "end-to-end time"]
+    assert data["kernel time"] == [(0, 8e-5), (1, 2e-5), (2, 4e-5)]
+
+
+@pytest.mark.parametrize(("label", "factor"), [("Time (ms)", 1e3), ("t in us", 1e6), ("T", 1)])
+def test_times_are_in_the_unit_that_their_label_names(study, label, factor):
+    draw(study, {"name": "f", "x": "n", "y": "kernel_s", "y_label": label})
+    assert chart_data(study.reports / "f.dat")["serial"][0][1] == pytest.approx(8e-5 * factor)
+    assert f'set ylabel "{label}"' in (study.reports / "f.gp").read_text()
+
+
+def test_a_figure_takes_the_place_of_the_chart_with_its_name(study):
+    draw(study, {**FIG3, "name": "speedup"})
+    assert "OpenMP" in chart_data(study.reports / "speedup.dat")
+    assert (study.reports / ".files").read_text().split().count("speedup.gp") == 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "notice"),
+    [
+        ({"where": "n == 41"}, "not drawn: no case with a good result"),
+        ({"kind": "heatmap", "series": "chunk", "where": []}, "it shows only n=40"),
+        ({"height": "1in", "font_size": 14}, "little room"),
+    ],
+)
+def test_what_a_figure_leaves_out_is_a_notice(study, changes, notice):
+    assert re.search(f"figure fig3: .*{notice}", draw(study, {**FIG3, **changes}).stderr)
+    assert notice in (study.reports / "index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"y": "kernel_sped"}, 'y: summary.csv has no column "kernel_sped"; did you mean'),
+        ({"y": "variant"}, "y: expected a column of results"),
+        ({"y": ["kernel_s", "kernel_speedup"]}, "units differ"),
+        ({"series": "e2e_s"}, 'series: expected "variant" or an axis'),
+        ({"kind": "pie"}, "kind: "),
+        ({"value": "kernel_s"}, "value: only a heat map"),
+        ({"name": "../fig3"}, "name: expected a name for its files"),
+        ({"width": 3.3}, 'width: expected a length from 1 to 20 inches, such as "3.3in"'),
+        ({"font": "Times,9"}, "font: expected one font's name"),
+        ({"where": "m == 1"}, "where: "),
+    ],
+)
+def test_a_mistake_is_named_with_its_place(study, changes, message):
+    for command in ("plan", "report"):
+        said = draw(study, {**FIG3, **changes}, command=command, status=2).stderr
+        assert re.search(r"sweep\.json:\d+:\d+: ", said) and message in said
+
+
+def test_narrowing_a_sweep_past_a_figures_axis_is_no_error(study):
+    draw(study, {"name": "f", "x": "chunk", "y": "kernel_s"})
+    narrowed = "variants=" + json.dumps([computed("serial", "a * 8e-6", "{n}")])
+    assert "figure f: not drawn" in study.call("report", "--set", narrowed).stderr
+
+
+def output_of(*command, cwd=None):
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=True).stdout
+
+
+@needs("gnuplot", "pdfinfo", "pdftohtml")
+def test_a_figure_has_the_size_font_and_labels_asked_for_and_can_be_restyled(study):
+    draw(study.with_charts(), FIG3)
+    pdf = study.reports / "fig3.pdf"
+    size = re.search(r"Page size: +(\S+) x (\S+)", output_of("pdfinfo", pdf))
+    assert [float(side) for side in size.groups()] == pytest.approx([3.3 * 72, 2.1 * 72], abs=1)
+    text = output_of("pdftohtml", "-xml", "-zoom", "1", "-stdout", pdf)
+    assert set(re.findall(r'<fontspec id="\d+" size="(\d+)"', text)) == {"9"}
+    assert {"OpenMP", "tbb", "Threads", "Kernel speedup"} <= svg_texts(study.reports / "fig3.svg")
+
+    for name in ("fig3", "speedup"):
+        script = (study.reports / f"{name}.gp").read_text()
+        assert "screen" not in script and "set label" not in script
+        script = re.sub("(?m)^output = .*", 'output = "mine"', script)
+        script = re.sub("(?m)^set key .*", "unset key", script)
+        study.write("reports/sweep/mine.gp", re.sub("(?m)^set xlabel .*", 'set xlabel "P"', script))
+        output_of("gnuplot", "-d", "mine.gp", cwd=study.reports)
+        texts = svg_texts(study.reports / "mine.svg")
+        assert "P" in texts and not [text for text in texts if "tbb" in text]
+
+
+@needs("gnuplot")
+def test_the_example_heat_map_has_every_block_that_fits(project):
+    example = (REPO / "configs/examples/block-shapes.json").read_text()
+    assert len(example.splitlines()) <= 40
+    project.write("sweep.json", example)
+    stand_in = '#!/bin/sh\necho "kernel time: 0.$((100000 + 1000 * $1 + 10 * $2)) ms"\n'
+    project.write("stencil", stand_in, executable=True)
+    project.with_charts().call("run", "--set", "repeats=1")
+
+    xs, ys = [4 << i for i in range(7)], [1 << i for i in range(6)]
+    rows = [line.split() for line in (project.reports / "blocks.dat").read_text().splitlines()[1:]]
+    cells = {(xs[int(row[0])], ys[int(row[4])]): float(row[1]) for row in rows}
+    wanted = {(x, y): 100 + x + y / 100 for x in xs for y in ys if x * y <= 1024}
+    assert cells == pytest.approx(wanted)
+    assert {"Kernel time (µs)", "356"} <= svg_texts(project.reports / "blocks.svg")
+    assert (project.reports / "blocks.pdf").exists() and (project.reports / "blocks.png").exists()

@@ -84,6 +84,8 @@ static bool is_plainly_slower(const Summary *slower, const Summary *faster, Metr
 
 bool summary_should_displace(const Summary *other, const Summary *best, const Summary *fastest,
                              MetricId measure) {
+    if (other->result->stale && !fastest->result->stale)
+        return false;
     int doubt = grounds_for_doubt(other), best_doubt = grounds_for_doubt(best);
     return (doubt < best_doubt ||
             (doubt == best_doubt && summary_is_faster(other, best, measure))) &&
@@ -95,12 +97,18 @@ double sample_time(const Sample *sample, MetricId measure) {
     return seconds > 0 && isfinite(seconds) ? seconds : NAN;
 }
 
+/* The time of an old version of the program says nothing against a tuning of the present one. */
+static bool is_ahead(const Summary *a, const Summary *b, MetricId measure) {
+    return a->result->stale != b->result->stale ? !a->result->stale
+                                                : summary_is_faster(a, b, measure);
+}
+
 const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) {
     if (!tunings)
         return NULL;
     const Summary *best = NULL;
     LIST_EACH (summary, tunings->cases)
-        if (summary->values[measure].count && (!best || summary_is_faster(summary, best, measure)))
+        if (summary->values[measure].count && (!best || is_ahead(summary, best, measure)))
             best = summary;
     const Summary *fastest = best;
     LIST_EACH (summary, tunings->cases)

@@ -52,13 +52,13 @@ static bool plan_where_it_runs(Job *job, const Queue *queue, Error *error) {
     return job_expand(job, error) && job_start_runner(job, false, error) && job_plan(job, error);
 }
 
-/* A run that is under way is judged by its own --set and --only, unless the user gives others. */
+/* A run that is under way is judged by its own options, unless the user gives a --set. */
 static bool adopt_options(Job *job, const Activity *activity, Error *error) {
     JobRequest request = job->request;
-    if (request.location.overrides.count || (!activity->overrides.count && !activity->only.count))
+    if (request.location.overrides.count)
         return true;
     request.location.overrides = activity->overrides;
-    request.choices.only = activity->only;
+    request.choices = activity->choices;
     job_release(job);
     return job_read_config(job, request, error);
 }

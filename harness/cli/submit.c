@@ -40,6 +40,8 @@ static void describe_submission(Submit *submit, const Sweep *sweep) {
         list_push(arena, &submission->run, arena_printf(arena, "--only=%s", *name));
     if (options->retry_failed)
         list_push(arena, &submission->run, "--retry-failed");
+    if (options->retry_flagged)
+        list_push(arena, &submission->run, "--retry-flagged");
 }
 
 /* A batch with no tasks is the report job. */
@@ -86,7 +88,7 @@ static bool send_tasks(Submit *submit, const Tasks *tasks, Error *error) {
 /* The queue is read before the record: a task that ends in between is then in one or the other. */
 static bool submit_missing(Submit *submit, Job *job, Error *error) {
     const Options *options = submit->options;
-    PlanChoices choices = {.only = options->only, .retry_failed = options->retry_failed};
+    PlanChoices choices = job->request.choices;
     if (!slurm_read_queue(&submit->slurm, &submit->queue, error) ||
         !record_open(&job->record, job->results_folder, error) ||
         !cluster_plan(&job->plan, &job->sweep, &job->record, &choices, error))
@@ -143,6 +145,6 @@ const Command command_submit = {
                "writes the report however the tasks end. Submit again to send what is still\n"
                "missing and not queued. The config's \"slurm\" block has the partition, time\n"
                "limit and so on. CONFIG defaults to sweep.json.\n",
-    .options = {"dir", "dry-run", "retry-failed", "only", "set"},
+    .options = {"dir", "dry-run", "retry-failed", "retry-flagged", "only", "set"},
     .run = submit,
 };

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "record/writer.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,12 +19,14 @@ static void add_strings(cJSON *object, const char *key, const Strings *strings) 
 }
 
 ActivityLog activity_begin(int lock, double seconds_left, const Strings *overrides,
-                           const Strings *only) {
+                           const PlanChoices *choices, int run) {
     cJSON *object = cJSON_CreateObject();
     if (isfinite(seconds_left))
         json_add_number(object, "deadline", clock_seconds(CLOCK_REALTIME) + seconds_left);
     add_strings(object, "set", overrides);
-    add_strings(object, "only", only);
+    add_strings(object, "only", &choices->only);
+    json_add_flag(object, "retry_flagged", choices->retry_flagged);
+    json_add_number(object, "run", run);
     Text line = {0};
     json_print(&line, object, false);
     cJSON_Delete(object);
@@ -76,7 +79,10 @@ bool activity_read(const char *results_folder, Arena *arena, Activity *activity)
     const cJSON *options = json_parse_into(arena, first, strlen(first));
     activity->deadline_s = json_number(options, "deadline");
     activity->overrides = read_strings(arena, json_member(options, "set"));
-    activity->only = read_strings(arena, json_member(options, "only"));
+    activity->choices =
+        (PlanChoices){.only = read_strings(arena, json_member(options, "only")),
+                      .retry_flagged = json_flag(options, "retry_flagged"),
+                      .running = (int)fmin(INT_MAX, fmax(0, json_number(options, "run")))};
     if (rest) {
         activity->step_began_s = strtod(second, &second);
         activity->step = second + (*second == ' ');

@@ -5,7 +5,7 @@
 #ifndef SCHEDULE_ACTIVITY_H
 #define SCHEDULE_ACTIVITY_H
 
-#include "model/sample.h"
+#include "schedule/plan.h"
 
 /* Zeroed, it writes nothing. A write that fails is passed over, since the run does not need it. */
 typedef struct {
@@ -13,9 +13,9 @@ typedef struct {
     size_t step_offset;
 } ActivityLog;
 
-/* `seconds_left` may be INFINITY. */
+/* `seconds_left` may be INFINITY. `run` is the run's number in the record. */
 ActivityLog activity_begin(int lock, double seconds_left, const Strings *overrides,
-                           const Strings *only);
+                           const PlanChoices *choices, int run);
 /* Notes a step such as "measuring", which the case's name follows. The case may be NULL. */
 void activity_note(const ActivityLog *log, const char *doing, const Sweep *sweep,
                    const Case *sweep_case);
@@ -25,8 +25,9 @@ void activity_end(int lock);
 /* Times are seconds since 1970. */
 typedef struct {
     double deadline_s; /* NAN if there is none */
-    Strings overrides, only;
-    const char *step; /* NULL if none has been noted */
+    Strings overrides;
+    PlanChoices choices; /* those that a plan needs to see what the run has still to do */
+    const char *step;    /* NULL if none has been noted */
     double step_began_s;
 } Activity;
 

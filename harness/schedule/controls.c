@@ -16,23 +16,36 @@ enum {
     ENOUGH_CONTROLS = 4 /* with this many affordable, likeness matters more than number */
 };
 
-static bool is_stored(const PlannedCase *planned) {
-    return planned->state == PLAN_STORED && !planned->quota.misread;
+static bool has_good_samples(const PlannedCase *planned) {
+    return (planned->state == PLAN_STORED || planned->state == PLAN_PARTIAL) && !planned->blocked &&
+           !planned->quota.misread;
 }
 
-/* Returns the run of a stored case, if the other case is about to get half or more of its samples
- * from a different one. Otherwise it returns NULL. */
+/* The timed samples that the case will have in the end, as far as that is known yet. */
+static int final_samples(const PlannedCase *planned) {
+    const Quota *quota = &planned->quota;
+    return (int)fmax(quota->taken[ROLE_TIMED],
+                     fmax(quota->wanted[ROLE_TIMED], quota->wanted[ROLE_PILOT]));
+}
+
+/* The share of those that will be from the given run. */
+static double share_from(const PlannedCase *planned, const Run *run) {
+    int count = 0;
+    LIST_EACH (sample, planned->version->samples)
+        count += sample->run == run && sample_counts(sample) &&
+                 !(planned->retakes && sample_is_disturbed(sample));
+    return (double)count / final_samples(planned);
+}
+
+/* Returns the stored case's run if the other case is about to be measured so much later that half
+ * or more of its samples will have no counterpart in that run. Otherwise it returns NULL. */
 static const Run *run_to_link(const PlannedCase *stored, const PlannedCase *adding) {
-    const Quota *quota = &adding->quota;
-    int wanted = (int)fmax(quota->wanted[ROLE_TIMED], quota->wanted[ROLE_PILOT]);
-    if (!is_stored(stored) || !plan_remaining(adding) || adding->state == PLAN_SKIPPED ||
-        wanted < LEAST_REPEATS || quota->taken[ROLE_TIMED] >= wanted)
+    if (!has_good_samples(stored) || !plan_remaining(adding) || adding->state == PLAN_SKIPPED ||
+        final_samples(adding) < LEAST_REPEATS ||
+        adding->quota.taken[ROLE_TIMED] == final_samples(adding))
         return NULL;
     const Run *run = samples_main_run(&stored->version->samples);
-    int shared = 0;
-    LIST_EACH (sample, adding->version->samples)
-        shared += sample->run == run && sample_counts(sample);
-    return 2 * (shared - adding->retakes) <= wanted ? run : NULL;
+    return share_from(stored, run) - share_from(adding, run) > 0.499 ? run : NULL;
 }
 
 static void need_link(Controls *controls, const Case *example, const Variant *against,
@@ -61,9 +74,8 @@ void controls_begin(Controls *controls, const Plan *plan) {
         if (!earlier)
             earlier = run_to_link(planned, other);
         if (earlier)
-            need_link(
-                controls, planned->sweep_case, against->variant, earlier,
-                (int)fmax(planned->quota.wanted[ROLE_TIMED], other->quota.wanted[ROLE_TIMED]));
+            need_link(controls, planned->sweep_case, against->variant, earlier,
+                      (int)fmax(final_samples(planned), final_samples(other)));
     }
 }
 
@@ -114,7 +126,7 @@ static void choose_control(const Controls *controls, ControlLink *link, const Fo
     LIST_EACH (planned, forecast->plan->cases) {
         const Case *candidate = planned->sweep_case;
         if ((candidate->variant != link->example->variant && candidate->variant != link->against) ||
-            !is_stored(planned) || !planned->selected || planned->set_aside)
+            !has_good_samples(planned) || !planned->selected || planned->set_aside)
             continue;
         double cost_s = COST_MARGIN * forecast_guess(forecast, candidate);
         Suitability its = suitability(controls, link, forecast->plan->sweep, candidate, cost_s);

@@ -21,6 +21,7 @@ typedef struct CaseGroup {
 typedef struct CaseTimes {
     CaseGroup *family, *same_tuning;
     TimedSize own;
+    bool timed_out;
 } CaseTimes;
 
 static CaseTimes *times_of(const Forecast *forecast, const Case *sweep_case) {
@@ -107,8 +108,10 @@ void forecast_note_sample(Forecast *forecast, const Case *sweep_case, const Samp
     CaseTimes *times = times_of(forecast, sweep_case);
     if (sample->provisional || sample_was_paused(sample))
         return;
-    if (sample->status == STATUS_TIMEOUT)
+    if (sample->status == STATUS_TIMEOUT) {
+        times->timed_out = true;
         list_push(&forecast->arena, &times->same_tuning->timed_out, sweep_case);
+    }
     if (sample->status != STATUS_OK && !sample->misread)
         return;
     TimedSize timed = timed_size_of(sample, times->own.size);
@@ -166,6 +169,8 @@ double forecast_guess(const Forecast *forecast, const Case *sweep_case) {
     double earlier_s = forecast->plan->cases.items[sweep_case->position].earlier_wall_s;
     if (own->samples > 0)
         return timed_size_scaled(own, 1);
+    if (times_of(forecast, sweep_case)->timed_out)
+        return sweep_case->variant->timeout_s;
     return earlier_s > 0 ? earlier_s : forecast_guess_size(forecast, sweep_case, own->size);
 }
 

@@ -166,7 +166,8 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
         LIST_EACH (sample, planned->version->extras)
             plan_note_sample(plan, planned, sample);
         LIST_EACH (sample, planned->version->samples) {
-            if (choices->retry_flagged && planned->selected && sample_is_disturbed(sample))
+            if (choices->retry_flagged && planned->selected && sample_is_disturbed(sample) &&
+                sample->run->number != choices->running)
                 planned->retakes++;
             else
                 plan_note_sample(plan, planned, sample);

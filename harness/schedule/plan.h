@@ -42,6 +42,7 @@ typedef struct {
     Strings only;     /* variant names; empty for all */
     const char *task; /* a case_task(), or NULL for all */
     bool fresh, retry_failed, retry_flagged;
+    int running; /* the number of a run under way, whose own samples are not taken again; or 0 */
 } PlanChoices;
 
 typedef struct {

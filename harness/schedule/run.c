@@ -25,8 +25,9 @@ static bool measure(Pass *pass, Job *job, Error *error) {
     const RunRequest *request = &pass->request;
     RunOutcome *outcome = pass->outcome;
     outcome->results_folder = arena_string(&outcome->arena, job->results_folder);
-    job->activity = activity_begin(outcome->lock, pass->deadline_s - clock_seconds(CLOCK_BOOTTIME),
-                                   &request->job.location.overrides, &request->job.choices.only);
+    job->activity =
+        activity_begin(outcome->lock, pass->deadline_s - clock_seconds(CLOCK_BOOTTIME),
+                       &request->job.location.overrides, &request->job.choices, job->run.number);
     Schedule schedule;
     schedule_begin(&schedule, &job->plan, job_executor(job), pass->deadline_s);
     request->began(request->context, &schedule, &job->runner.launcher);

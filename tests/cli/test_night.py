@@ -2,8 +2,9 @@
 
 import json
 import re
+import subprocess
 
-from harness_helpers import logging, record_lines, reporting, take_calls, wait_until
+from harness_helpers import logging, on_one_cpu, record_lines, reporting, take_calls, wait_until
 from support import shell
 
 
@@ -124,3 +125,19 @@ def test_retry_flagged_replaces_just_the_disturbed_samples(project):
     project.call("run", "--retry-flagged")
     assert take_calls(project) == []
     assert [(row["samples"], row["flags"]) for row in project.summary()] == [("5", "")]
+
+
+def test_a_run_that_waits_for_quiet_says_so_and_can_be_stopped(project):
+    project.configure(wait_for_quiet="10m", variants=[logging(project, "a")])
+    load = subprocess.Popen(["sh", "-c", "while :; do :; done"], preexec_fn=on_one_cpu)
+    process = project.start("run", preexec_fn=on_one_cpu)
+    try:
+        waiting = "Running now: waiting for a quiet machine to measure a"
+        wait_until(lambda: waiting in project.call("status").stdout, "the wait")
+    finally:
+        process.terminate()
+        process.communicate()
+        load.kill()
+        load.wait()
+    assert process.returncode == 128 + 15
+    assert take_calls(project) == []

@@ -145,6 +145,16 @@ static void a_baseline_that_is_measured_again_is_linked_too(void **state) {
     release(&server);
 }
 
+static void a_case_that_is_added_along_with_more_repeats_is_linked_too(void **state) {
+    (void)state;
+    Server server = server_of(&(Random){1}, 8, 0);
+    server.noise = 0;
+    run_at(&server, WITH_THREADS("1, 2", ""), 1);
+    run_at(&server, WITH_THREADS("1, 2, 3", ", 'repeats': 12"), 1.5);
+    assert_float_equal(analyse(&server)->speedup[METRIC_E2E].value, 3, 0.25);
+    release(&server);
+}
+
 static void a_flagged_case_from_a_quieter_hour_is_not_best_over_its_equal(void **state) {
     (void)state;
     const char *adding[] = {WITH_THREADS("1, 2, 4", ""),
@@ -176,6 +186,7 @@ int main(void) {
         cmocka_unit_test(with_no_shift_the_interval_is_at_most_twice_as_wide_as_one_runs),
         cmocka_unit_test(controls_leave_the_stored_figures_alone_and_link_two_later_runs),
         cmocka_unit_test(a_baseline_that_is_measured_again_is_linked_too),
+        cmocka_unit_test(a_case_that_is_added_along_with_more_repeats_is_linked_too),
         cmocka_unit_test(a_flagged_case_from_a_quieter_hour_is_not_best_over_its_equal),
         cmocka_unit_test(a_flagged_case_that_is_plainly_faster_is_still_best),
     };

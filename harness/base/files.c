@@ -5,9 +5,11 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 bool file_read(const char *path, size_t limit, Text *text, Error *error) {
@@ -77,11 +79,38 @@ static bool write_new_file(const char *path, const char *bytes, size_t length) {
     return !cause;
 }
 
-/* Unique among the processes of all hosts that share the folder. */
-static const char *temporary_in(Arena *arena, const char *folder) {
+static const char TEMPORARY_PREFIX[] = ".writing-";
+
+static const char *temporary_prefix_of_host(Arena *arena) {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
-    return arena_printf(arena, "%s/.writing-%s-%ld", folder, host, (long)getpid());
+    return arena_printf(arena, "%s%s-", TEMPORARY_PREFIX, host);
+}
+
+/* Unique among the processes of all hosts that share the folder. */
+static const char *temporary_in(Arena *arena, const char *folder) {
+    return arena_printf(arena, "%s/%s%ld", folder, temporary_prefix_of_host(arena), (long)getpid());
+}
+
+/* Another host's processes cannot be seen, but none takes a day to write a file. */
+static bool is_abandoned(const char *path, const char *own_prefix) {
+    enum { DAY_S = 86400 };
+    const char *name = path_last(path);
+    char *end = NULL;
+    long pid =
+        string_starts_with(name, own_prefix) ? strtol(name + strlen(own_prefix), &end, 10) : 0;
+    struct stat status;
+    return (pid > 0 && pid <= INT_MAX && !*end && kill((pid_t)pid, 0) != 0 && errno == ESRCH) ||
+           (lstat(path, &status) == 0 && time(NULL) - status.st_mtime > DAY_S);
+}
+
+void folder_remove_leftovers(const char *path) {
+    Arena arena = {0};
+    Strings paths = folder_glob(&arena, path, arena_printf(&arena, "%s*", TEMPORARY_PREFIX));
+    LIST_EACH (leftover, paths)
+        if (is_abandoned(*leftover, temporary_prefix_of_host(&arena)))
+            unlink(*leftover);
+    arena_release(&arena);
 }
 
 bool file_replace(const char *path, const Text *content, Error *error) {
@@ -112,6 +141,7 @@ bool folder_make(const char *path, Error *error) {
 bool folder_make_writable(const char *path, Error *error) {
     if (!folder_make(path, error))
         return false;
+    folder_remove_leftovers(path);
     Arena arena = {0};
     const char *probe = temporary_in(&arena, path);
     bool ok = write_new_file(probe, "\n", 1) || error_errno(error, "cannot write in %s", path);

@@ -18,6 +18,8 @@ bool fd_read_all(int fd, void *bytes, size_t length);
 bool folder_make(const char *path, Error *error);
 /* Likewise, and proves that a byte can be written there. */
 bool folder_make_writable(const char *path, Error *error);
+/* Removes the half-written files that a killed file_replace has left in a folder. */
+void folder_remove_leftovers(const char *path);
 /* Removes a folder and all in it, following no links. */
 void folder_remove(const char *path);
 /* The sorted names in a folder that end in `suffix`, hidden ones aside. No folder gives none. */

@@ -1,6 +1,7 @@
 #include "measure/launch.h"
 
 #include "base/files.h"
+#include "base/orphans.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -70,6 +71,8 @@ bool launcher_start(Launcher *launcher, Error *error) {
     int theirs = move_up(sockets[1]);
     for (int i = 0; i < 2; i++)
         launcher->captures[i] = move_up(memfd_create("output", MFD_CLOEXEC));
+    /* If the launcher is killed, what it was running comes to the harness. */
+    orphans_adopt();
     bool ok = spawn(launcher, theirs, temporary, error);
     close(theirs);
     if (!ok)
@@ -206,6 +209,7 @@ void launcher_stop(Launcher *launcher) {
         close(launcher->captures[0]);
         close(launcher->captures[1]);
         waitpid(launcher->pid, NULL, 0);
+        orphans_end();
     }
     if (launcher->scratch)
         folder_remove(launcher->scratch);

@@ -37,6 +37,8 @@ bool report_folder_open(ReportFolder *folder, const char *path, Error *error) {
     folder->lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder->lock >= 0)
         flock(folder->lock, LOCK_EX);
+    folder_remove_leftovers(path);
+    folder_remove_leftovers(path_join(&folder->arena, path, FAILURES));
     read_list(folder);
     return true;
 }

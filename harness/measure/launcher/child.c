@@ -1,8 +1,8 @@
 #include "measure/launcher/child.h"
 
 #include "base/clock.h"
+#include "base/orphans.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -81,37 +81,9 @@ static bool capture(struct pollfd *stream, int file, uint64_t *total) {
     return true;
 }
 
-static pid_t parent_of(const char *pid) {
-    char path[300], stat[512] = "";
-    snprintf(path, sizeof path, "/proc/%s/stat", pid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return -1;
-    const char *name_end = read(fd, stat, sizeof stat - 1) > 0 ? strrchr(stat, ')') : NULL;
-    close(fd);
-    return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : -1;
-}
-
-static bool kill_own_children(void) {
-    DIR *processes = opendir("/proc");
-    bool killed = false;
-    for (struct dirent *entry; processes && (entry = readdir(processes));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && parent_of(entry->d_name) == getpid() && kill(pid, SIGKILL) == 0)
-            killed = true;
-    }
-    if (processes)
-        closedir(processes);
-    return killed;
-}
-
-/* The launcher is a subreaper, so it inherits every orphan, even one that called setsid. Killing
- * one hands over its children in turn. */
 static void end_descendants(pid_t group) {
     kill(-group, SIGKILL);
-    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;)
-        if (reaped == 0 && (!kill_own_children() || waitpid(-1, NULL, 0) < 0))
-            return;
+    orphans_end();
 }
 
 /* Returns whether the child has ended. A SIGCONT of our own means that we were stopped. */

@@ -2,6 +2,7 @@
  * a child's peak memory starts at its parent's, and because someone must outlive a killed harness
  * to end the children. */
 #include "base/files.h"
+#include "base/orphans.h"
 #include "measure/launcher/child.h"
 
 #include <errno.h>
@@ -9,7 +10,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -71,7 +71,7 @@ int main(int argc, char **argv) {
     }
     int signals = take_over_signals();
     setsid(); /* Ctrl-C, Ctrl-Z and a kill of the harness's group cannot reach us now. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    orphans_adopt();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* A core would go with the working folder. */
 
     Greeting greeting = {0};

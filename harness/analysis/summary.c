@@ -1,5 +1,7 @@
 #include "analysis/summary.h"
 
+#include "results/machine_name.h"
+
 bool summary_is_ok(const Summary *summary) {
     return summary && summary->values[summary_measure(summary)].count > 0;
 }
@@ -26,7 +28,11 @@ MetricId summary_timer(const Summary *summary) {
     return summary->values[METRIC_KERNEL].count ? METRIC_KERNEL : METRIC_E2E;
 }
 
+/* Two machines of one class are still two when they are side by side. */
 bool summaries_share_machine(const Summary *a, const Summary *b) {
+    int axis = a->sweep == b->sweep ? sweep_machine_axis(a->sweep) : -1;
+    if (axis >= 0 && a->sweep_case->values[axis] != b->sweep_case->values[axis])
+        return false;
     const Machine *first = a->result->machine, *second = b->result->machine;
     return first && second && first->class_hash == second->class_hash;
 }

@@ -9,7 +9,8 @@ int main_axis(const Sweep *sweep) {
     int longest = -1;
     for (int i = 0; i < (int)sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
-        if (axis->tuning || axis->derived_from || axis->values.count < 2)
+        if (axis->tuning || axis->derived_from || axis->role == AXIS_IS_MACHINE ||
+            axis->values.count < 2)
             continue;
         if (axis->role == AXIS_IS_SIZE)
             return i;

@@ -8,7 +8,7 @@
 /* The ways to name a side, from the shortest to one that tells any two apart. */
 typedef enum { BY_MODEL, BY_BOTH_MODELS, BY_FOLDER, BY_FOLDER_AND_CLASS, NAMINGS } Naming;
 
-static const char *side_name(Sweep *sweep, const Side *side, Naming naming) {
+static const char *side_name(Sweep *sweep, const MachineSide *side, Naming naming) {
     Arena *arena = &sweep->arena;
     const char *folder = side->given_name ? side->given_name : side->site->record.folder;
     if (naming == BY_FOLDER || (naming == BY_MODEL && side->given_name))
@@ -21,7 +21,7 @@ static const char *side_name(Sweep *sweep, const Side *side, Naming naming) {
     return side->given_name ? arena_printf(arena, "%s (%s)", folder, model) : model;
 }
 
-static bool name_sides(Sweep *sweep, const Sides *sides, Strings *names, Error *error) {
+static bool name_sides(Sweep *sweep, const MachineSides *sides, Strings *names, Error *error) {
     for (Naming naming = 0; naming < NAMINGS; naming++) {
         *names = (Strings){0};
         LIST_EACH (side, *sides)
@@ -58,7 +58,8 @@ static Case *add_case(Space *space, const Sweep *own, const Case *own_case, cons
 }
 
 /* Returns the joint case for each of the side's own, by position. */
-static Case **add_cases(Space *space, const Side *side, const char *machine, Strings *notices) {
+static Case **add_cases(Space *space, const MachineSide *side, const char *machine,
+                        Strings *notices) {
     const Sweep *own = &side->site->sweep;
     Arena *arena = &space->sweep->arena;
     Case **joint = arena_array(arena, own->cases.count, sizeof(Case *));
@@ -94,8 +95,8 @@ static void hand_over(Site *site, Case *const *joint, PresentPrograms *present) 
             (*version)->sweep_case = joint[(*version)->sweep_case->position];
 }
 
-static bool load_samples(Sweep *sweep, const Sides *sides, Case **const *joint, JoinInput *input,
-                         Error *error) {
+static bool load_samples(Sweep *sweep, const MachineSides *sides, Case **const *joint,
+                         JoinInput *input, Error *error) {
     Arena *arena = &sweep->arena;
     PresentPrograms *present = arena_new(arena, PresentPrograms);
     present->keys = arena_array(arena, sweep->cases.count, sizeof *present->keys);
@@ -114,7 +115,7 @@ static bool load_samples(Sweep *sweep, const Sides *sides, Case **const *joint, 
     return true;
 }
 
-bool sides_gather(Sweep *sweep, const Sides *sides, JoinInput *input, Strings *notices,
+bool sides_gather(Sweep *sweep, const MachineSides *sides, JoinInput *input, Strings *notices,
                   Error *error) {
     Strings names;
     if (!name_sides(sweep, sides, &names, error) || !add_machine_axis(sweep, &names, error))

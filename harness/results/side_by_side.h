@@ -11,13 +11,13 @@ typedef struct {
     Site *site; /* its cases are listed, and its samples are not loaded yet */
     const Machine *machine;
     const char *given_name; /* or NULL */
-} Side;
+} MachineSide;
 
-typedef LIST(Side) Sides;
+typedef LIST(MachineSide) MachineSides;
 
 /* Gives the sweep, which has no cases yet, those of every side. Loads their samples by its
  * patterns, and sets the input's records and present programs. All is in the sweep's arena. */
-bool sides_gather(Sweep *sweep, const Sides *sides, JoinInput *input, Strings *notices,
+bool sides_gather(Sweep *sweep, const MachineSides *sides, JoinInput *input, Strings *notices,
                   Error *error);
 
 #endif

@@ -39,7 +39,7 @@ static bool is_first_of_its_class(const Record *record, Run *const *run) {
 
 /* Reads the whole folder to learn its classes of machine, and then opens a site for each. */
 static bool add_sides(Source *source, const SourceRequest *request, NamedText given,
-                      int *runs_before, Sides *sides, Error *error) {
+                      int *runs_before, MachineSides *sides, Error *error) {
     Location location = request->location;
     location.path = given.value;
     Site *whole = new_site(source);
@@ -48,7 +48,7 @@ static bool add_sides(Source *source, const SourceRequest *request, NamedText gi
     LIST_EACH (run, whole->record.runs) {
         if (!is_first_of_its_class(&whole->record, run))
             continue;
-        Side side = {
+        MachineSide side = {
             .site = new_site(source), .machine = &(*run)->machine, .given_name = given.name};
         if (!site_read(side.site, &location, side.machine, *runs_before, error) ||
             !site_find_cases(side.site, request->stored_too, request->probe, error))
@@ -61,7 +61,7 @@ static bool add_sides(Source *source, const SourceRequest *request, NamedText gi
 
 /* The first site is the first folder as a whole. Its sweep has no cases yet, and takes them all. */
 static bool open_side_by_side(Source *source, const SourceRequest *request, Error *error) {
-    Sides sides = {0};
+    MachineSides sides = {0};
     int runs_before = 0;
     LIST_EACH (given, request->side_by_side)
         if (!add_sides(source, request, *given, &runs_before, &sides, error))

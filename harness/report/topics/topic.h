@@ -17,6 +17,7 @@ typedef struct {
 } Topic;
 
 extern const Topic topic_figures;
+extern const Topic topic_side_by_side;
 extern const Topic topic_speedup;
 extern const Topic topic_time;
 extern const Topic topic_gpu;

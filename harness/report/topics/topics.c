@@ -5,6 +5,7 @@
 /* clang-format off */
 static const Topic *const topics[] = {
     &topic_figures,
+    &topic_side_by_side,
     &topic_speedup,
     &topic_time,
     &topic_gpu,

@@ -1,0 +1,229 @@
+/* How machines compare, when a report shows several side by side. Every speedup is over the
+ * baseline on the same machine. */
+#include "report/topics/topic.h"
+
+#include "analysis/scaling.h"
+#include "analysis/trend.h"
+#include "report/chart/labels.h"
+#include "report/names.h"
+#include "results/machine_name.h"
+
+enum { WIDEST_LINEAR_RANGE = 20 };
+
+/* One problem, on each machine that has it. */
+typedef struct {
+    Arena *arena;
+    const Analysis *analysis;
+    const Sweep *sweep;
+    int axis;
+    LIST(const ProblemSummary *) machines;
+} View;
+
+static View view_of(Arena *arena, const Analysis *analysis, const Problem *problem) {
+    const Sweep *sweep = analysis->sweep;
+    View view = {arena, analysis, sweep, .axis = sweep_machine_axis(sweep)};
+    if (view.axis < 0 || !problem)
+        return view;
+    uint32_t others = ~(1u << view.axis);
+    Hash wanted = values_key(0, sweep, problem->values, others);
+    LIST_EACH (on_problem, analysis->problems)
+        if (values_key(0, sweep, on_problem->problem->values, others) == wanted)
+            list_push(arena, &view.machines, on_problem);
+    return view;
+}
+
+static size_t machines_with_results(const View *view) {
+    size_t count = 0;
+    LIST_EACH (on_machine, view->machines)
+        count += problem_fastest(*on_machine, SIDE_ANY, false, view->analysis->measure) != NULL;
+    return count;
+}
+
+/* The largest of the problems that the most machines have measured. In weak scaling the curves
+ * begin on the problems that have not grown, so `with_curves` looks only at those. */
+static View headline_view(Arena *arena, const Analysis *analysis, bool with_curves) {
+    const Sweep *sweep = analysis->sweep;
+    int axis = sweep_machine_axis(sweep);
+    bool *has_curve = arena_array(arena, sweep->problems.count, sizeof *has_curve);
+    LIST_EACH (curve, analysis->curves)
+        has_curve[curve_start(curve)->problem->position] = true;
+    HashIndex counts = {0};
+    const Problem *best = NULL;
+    size_t most = 0;
+    LIST_EACH (on_problem, analysis->problems) {
+        const Problem *problem = on_problem->problem;
+        if (axis < 0 || (with_curves && !has_curve[problem->position]) ||
+            !problem_fastest(on_problem, SIDE_ANY, false, analysis->measure))
+            continue;
+        Hash key = values_key(0, sweep, problem->values, ~(1u << axis));
+        size_t *count = hash_index_get(&counts, key);
+        if (!count)
+            hash_index_set(&counts, key, count = arena_new(arena, size_t));
+        if (++*count > most || (*count == most && problem_is_larger(sweep, problem, best))) {
+            best = problem;
+            most = *count;
+        }
+    }
+    hash_index_release(&counts);
+    return view_of(arena, analysis, best);
+}
+
+static const char *machine_of(const View *view, const ProblemSummary *on_machine) {
+    return on_machine->problem->values[view->axis]->text;
+}
+
+static Chart *begin_chart(const View *view, const char *name, const char *title) {
+    const Sweep *sweep = view->sweep;
+    Chart *chart = chart_new(view->arena, name, title);
+    chart->subtitle =
+        chart_problem_label(view->arena, sweep, view->machines.items[0]->problem, 1u << view->axis);
+    chart->y.label = arena_printf(view->arena, "Speedup over %s", sweep->baseline->name);
+    chart->caption = arena_printf(view->arena,
+                                  "By %s. Each speedup is over the baseline on the same machine, "
+                                  "so the higher one need not be the faster.",
+                                  measure_phrase(view->arena, sweep, view->analysis->measure));
+    return chart;
+}
+
+static int by_place(const void *a, const void *b) {
+    double left = ((const Tick *)a)->at, right = ((const Tick *)b)->at;
+    return (left > right) - (left < right);
+}
+
+static void add_curve(Chart *chart, const View *view, const Curve *curve, const char *label) {
+    Series *series = chart_add_series(chart, label, MARK_LINE, NULL);
+    LIST_EACH (point, curve->points) {
+        double count = scaling_count(view->sweep, *point);
+        chart_add_point(chart, series, count, (*point)->speedup[view->analysis->measure]);
+        chart_add_tick(chart, &chart->x.ticks, count, arena_printf(view->arena, "%g", count));
+    }
+}
+
+/* Gives the variant's leading curve on that machine, or NULL. */
+static const Curve *curve_of(const View *view, const ProblemSummary *on_machine,
+                             const Variant *variant) {
+    CurveRefs curves = curves_leading(view->arena, view->analysis, on_machine->problem);
+    LIST_EACH (curve, curves)
+        if (curve_start(*curve)->variant == variant)
+            return *curve;
+    return NULL;
+}
+
+/* A line for each machine leaves room for one variant: the one that scales on the most machines,
+ * and of those the last in the config, which tends to be the most advanced. */
+static const Variant *variant_to_draw(const View *view) {
+    const Variant *chosen = NULL;
+    size_t most = 1;
+    LIST_EACH (variant, view->sweep->variants) {
+        size_t count = 0;
+        LIST_EACH (on_machine, view->machines)
+            count += curve_of(view, *on_machine, *variant) != NULL;
+        chosen = count >= most ? *variant : chosen;
+        most = count > most ? count : most;
+    }
+    return chosen;
+}
+
+static bool add_scaling_chart(Section *section, const Analysis *analysis) {
+    View view = headline_view(section->arena, analysis, true);
+    const Variant *variant = variant_to_draw(&view);
+    if (!variant)
+        return false;
+    Chart *chart = begin_chart(&view, "machines",
+                               arena_printf(view.arena, "%s on each machine", variant->name));
+    LIST_EACH (on_machine, view.machines) {
+        const Curve *curve = curve_of(&view, *on_machine, variant);
+        if (curve && chart->series.count < MOST_SERIES)
+            add_curve(chart, &view, curve, machine_of(&view, *on_machine));
+    }
+    Ticks *ticks = &chart->x.ticks;
+    qsort(ticks->items, ticks->count, sizeof *ticks->items, by_place);
+    chart->x.label = axis_label(&view.sweep->axes.items[view.sweep->scaling_axis]);
+    chart->x.scale = ticks->items[ticks->count - 1].at > WIDEST_LINEAR_RANGE * ticks->items[0].at
+                         ? SCALE_LOG
+                         : SCALE_TIGHT;
+    return chart_finish(chart, &section->charts);
+}
+
+static Estimate best_speedup(const View *view, const ProblemSummary *on_machine,
+                             const Variant *variant) {
+    const VariantSummary *tunings = problem_variant(on_machine, variant);
+    const Summary *best = tunings ? tunings->best : NULL;
+    return best && best->baseline != best ? best->speedup[view->analysis->measure] : NO_ESTIMATE;
+}
+
+typedef LIST(const Variant *) VariantRefs;
+
+static VariantRefs variants_with_speedups(const View *view) {
+    VariantRefs variants = {0};
+    LIST_EACH (variant, view->sweep->variants) {
+        bool any = false;
+        LIST_EACH (on_machine, view->machines)
+            any = any || estimate_exists(best_speedup(view, *on_machine, *variant));
+        if (any && variants.count < MOST_SERIES)
+            list_push(view->arena, &variants, *variant);
+    }
+    return variants;
+}
+
+static void add_bar_chart(Section *section, const View *view, const VariantRefs *variants,
+                          const char *name) {
+    Chart *chart = begin_chart(view, name, "Each variant at its best, on each machine");
+    LIST_EACH (variant, *variants)
+        chart_add_category(chart, &chart->x, chart_variant_label(view->arena, *variant));
+    for (size_t i = 0; i < view->machines.count && i < MOST_SERIES; i++) {
+        const ProblemSummary *on_machine = view->machines.items[i];
+        Series *series = chart_add_series(chart, machine_of(view, on_machine), MARK_BARS, NULL);
+        for (size_t place = 0; place < variants->count; place++)
+            chart_add_point(chart, series, (double)place,
+                            best_speedup(view, on_machine, variants->items[place]));
+    }
+    chart_finish(chart, &section->charts);
+}
+
+static void fill_section(Section *section, const Analysis *analysis) {
+    View view = headline_view(section->arena, analysis, false);
+    if (machines_with_results(&view) < 2)
+        return;
+    bool has_lines = add_scaling_chart(section, analysis);
+    VariantRefs variants = variants_with_speedups(&view);
+    if (variants.count > (has_lines ? 1 : 0))
+        add_bar_chart(section, &view, &variants, has_lines ? "machines-best" : "machines");
+}
+
+static void describe_machine(Text *text, const View *view, const ProblemSummary *on_machine,
+                             const Summary *best) {
+    MetricId measure = view->analysis->measure;
+    text_printf(text, "%s on %s, by %s", figure_median(best, measure).value,
+                machine_of(view, on_machine),
+                tuned_name(view->arena, view->sweep, best->sweep_case));
+    if (best->baseline != best && estimate_exists(best->speedup[measure])) {
+        text_add(text, " with a speedup of ");
+        text_add_ratio(text, best->speedup[measure]);
+    }
+}
+
+static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
+    View view = headline_view(arena, analysis, false);
+    if (machines_with_results(&view) < 2)
+        return;
+    const Sweep *sweep = view.sweep;
+    const char *where = values_name(arena, sweep, view.machines.items[0]->problem->values,
+                                    axes_that_vary(sweep) & ~(1u << view.axis));
+    Text text = {0};
+    text_printf(&text, "The best %s%s%s is", measure_phrase(arena, sweep, analysis->measure),
+                *where ? " at " : "", where);
+    const char *separator = " ";
+    LIST_EACH (on_machine, view.machines) {
+        const Summary *best = problem_fastest(*on_machine, SIDE_ANY, false, analysis->measure);
+        if (!best)
+            continue;
+        text_add(&text, separator);
+        describe_machine(&text, &view, *on_machine, best);
+        separator = "; ";
+    }
+    text_add_char(&text, '.');
+    list_push(arena, findings, text_finish(&text, arena));
+}
+
+const Topic topic_side_by_side = {"machines", "Machines side by side", add_findings, fill_section};

@@ -55,7 +55,7 @@ def listed(project, name, times):
     return shell(name, script, str(path), repeats=len(times))
 
 
-def configure_wide(project):
+def configure_wide(project, **more):
     """Something for every chart but the roofline. The times are far below a process's own."""
     project.configure(
         resolutions=[100, 200, "400x300"],
@@ -72,6 +72,7 @@ def configure_wide(project):
                 more="h2d_s=1e-5 d2h_s=2e-5",
             ),
         ],
+        **more,
     )
 
 

@@ -77,7 +77,13 @@ def evaluate(project, script, width=1280, page=None):
 @pytest.fixture(scope="module")
 def wide(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("wide")).with_charts()
-    configure_wide(project)
+    by_ranks = {"x": "ranks", "y": "kernel_speedup", "height": "2.4in", "font_size": 9}
+    figures = [
+        {"name": "lines", **by_ranks, "where": "width == 100", "labels": {"mpi": "Open MPI 4.1"}},
+        {"name": "bars", "kind": "bars", "x": "variant", "y": "kernel_s", "title": "Long " * 12},
+        {"name": "map", "kind": "heatmap", "x": "block_x", "y": "resolution"},
+    ]
+    configure_wide(project, figures=figures)
     project.call("run")
     return project
 

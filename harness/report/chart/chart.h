@@ -91,6 +91,7 @@ typedef struct {
     LIST(Series *) series;
     /* chart_finish fills these. */
     size_t key_columns;
+    double left_margin; /* in characters; 0 leaves it to gnuplot */
     bool cells_have_numbers;
     bool cramped; /* the text leaves too little room for the plot */
 

@@ -4,8 +4,10 @@
 #include "report/chart/gnuplot.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { SCREEN_DPI = 144, PRINT_DPI = 300 };
+static const char NEXT_PLOT[] = ", \\\n     ";
 
 /* In double quotes a backtick runs a command and @ expands a macro. The SVG terminal passes "&#"
  * through as markup, and "\U+" is read as a character even after an escaped backslash, so an
@@ -94,11 +96,13 @@ static void add_axis(Text *out, const char *name, const ChartAxis *axis, bool re
 
 /* The colours are five stops of viridis, which keeps its order when printed in grey. */
 static void add_colours(Text *out, const Chart *chart) {
-    add_axis(out, "cb", &chart->colour, false, "-0.5,0", "0,0");
+    add_axis(out, "cb", &chart->colour, false, "-0.5,0", "0.5,0");
     text_printf(out,
                 "set palette %s defined (0 \"#440154\", 1 \"#3B528B\", 2 \"#21918C\", "
                 "3 \"#5EC962\", 4 \"#FDE725\")\nset palette maxcolors 64\nset colorbox noborder\n",
                 chart->colour.lower_is_better ? "negative" : "positive");
+    text_add(out, "digits(v) = sprintf(abs(v) < 0.1 ? \"%.2g\" : abs(v) < 9.995 ? \"%.2f\" : "
+                  "abs(v) < 99.95 ? \"%.1f\" : \"%.0f\", v)\n");
 }
 
 static void add_frame(Text *out, const Chart *chart) {
@@ -106,6 +110,9 @@ static void add_frame(Text *out, const Chart *chart) {
     bool lying = !heat_map && chart->y.scale == SCALE_CATEGORIES;
     add_title(out, chart);
     add_key(out, chart);
+    if (chart->left_margin)
+        text_printf(out, "set lmargin %g\n%s", chart->left_margin,
+                    heat_map ? "" : "set rmargin 3\n");
     text_add(out, "set border 3 linecolor rgb \"#444444\"\nset tics textcolor rgb \"black\"\n");
     if (!heat_map)
         text_printf(out, "set grid %s back linetype 1 linewidth 0.6 linecolor rgb \"#DDDDDD\"\n",
@@ -114,7 +121,9 @@ static void add_frame(Text *out, const Chart *chart) {
         out,
         "set errorbars 0.5\nset pointintervalbox 0.01   # or whiskers blank out their symbols\n\n");
     add_axis(out, "x", &chart->x, false, "0,0.3", "0,0.5");
-    add_axis(out, "y", &chart->y, lying, "0.5,0", "0.5,0");
+    /* A second line of the label would run into the ticks. */
+    bool two_lines = chart->y.label && strchr(chart->y.label, '\n');
+    add_axis(out, "y", &chart->y, lying, "0.5,0", two_lines ? "-0.7,0" : "0.5,0");
     if (heat_map)
         add_colours(out, chart);
     LIST_EACH (mark, chart->x.opposite)
@@ -181,41 +190,48 @@ static bool whiskers_show(const Chart *chart, const Series *series) {
 }
 
 static void add_whiskers(Text *out, const Chart *chart, const Series *series, size_t index) {
-    text_printf(out, ", \\\n     data index %zu using ", index);
+    text_printf(out, "data index %zu using ", index);
     add_position(out, series);
     text_printf(out, ":3:4 with %cerrorbars ps 0 lc rgb \"%s\" notitle",
                 series->mark == MARK_ROWS ? 'x' : 'y',
-                draws_bars(chart, series) ? "#555555" : series->colour);
+                draws_bars(chart, series) ? "#888888" : series->colour);
 }
 
 /* A cell's number is white on the dark half of the colours. */
 static void add_cells(Text *out, const Chart *chart) {
     const ChartAxis *axis = &chart->colour;
-    text_add(out, "1:5:(0.5):(0.5):2 with boxxyerror fill solid noborder lc palette notitle");
-    if (chart->cells_have_numbers)
-        text_printf(out,
-                    ", \\\n     data index 0 using 1:5:(sprintf(abs($2) < 999.5 ? \"%%.3g\" : "
-                    "\"%%.0f\", $2)):"
-                    "($2 %c %.6g ? 0xFFFFFF : 0) \\\n"
-                    "         with labels font sprintf(\",%%g\", 0.8 * font_size) textcolor rgb "
-                    "variable notitle",
-                    axis->lower_is_better ? '>' : '<',
-                    axis->log ? sqrt(axis->min * axis->max) : (axis->min + axis->max) / 2);
+    text_add(out,
+             "data using 1:5:(0.5):(0.5):2 with boxxyerror fill solid noborder lc palette notitle");
+    if (!chart->cells_have_numbers)
+        return;
+    text_printf(out,
+                ", \\\n     data using 1:5:(digits($2)):($2 %c %.6g ? 0xFFFFFF : 0) with labels",
+                axis->lower_is_better ? '>' : '<',
+                axis->log ? sqrt(axis->min * axis->max) : (axis->min + axis->max) / 2);
+    text_add(out, " \\\n         font face(0.8 * font_size) textcolor rgb variable notitle");
 }
 
+/* Whiskers go over bars, but under symbols, in which they would leave a white dot. */
 static void add_series(Text *out, const Chart *chart, size_t index) {
     const Series *series = chart->series.items[index];
-    text_printf(out, "data index %zu using ", index);
     if (series->mark == MARK_CELLS) {
         add_cells(out, chart);
         return;
     }
+    bool whiskers = whiskers_show(chart, series), bars = draws_bars(chart, series);
+    if (whiskers && !bars) {
+        add_whiskers(out, chart, series, index);
+        text_add(out, NEXT_PLOT);
+    }
+    text_printf(out, "data index %zu using ", index);
     add_marks(out, chart, series);
     text_add(out, series->label ? " title " : " notitle");
     if (series->label)
         add_string(out, series->label);
-    if (whiskers_show(chart, series))
+    if (whiskers && bars) {
+        text_add(out, NEXT_PLOT);
         add_whiskers(out, chart, series, index);
+    }
 }
 
 static void add_settings(Text *out, const Chart *chart) {
@@ -238,18 +254,21 @@ static void add_settings(Text *out, const Chart *chart) {
 
 /* Each terminal has its own units for text, lines and symbols. These factors make all three give
  * the same picture, with text of the size asked for. */
-static const char SVG[] = "\nface = sprintf(\"%s,%g\", font, font_size)\n"
-                          "scale = font_size / 10.0\n"
-                          "set terminal svg size 96 * width, 96 * height noenhanced font "
-                          "sprintf(\"%s,%g\", font, font_size * 96 / 72.0) \\\n"
-                          "    linewidth scale background \"white\"\n"
-                          "set output output.\".svg\"\nset pointsize 0.75 * scale\n\n";
+static const char SVG[] =
+    "\nface(size) = sprintf(\"%s,%g\", font, size * point)\n"
+    "scale = font_size / 10.0\n"
+    "point = 96 / 72.0   # SVG's fonts are in pixels\n"
+    "set terminal svg size 96 * width, 96 * height noenhanced font face(font_size) \\\n"
+    "    linewidth scale background \"white\"\n"
+    "set output output.\".svg\"\nset pointsize 0.7 * scale\n\n";
 static const char PNG[] =
-    "set terminal pngcairo size dpi * width, dpi * height noenhanced font face \\\n"
+    "point = 1\n"
+    "set terminal pngcairo size dpi * width, dpi * height noenhanced font face(font_size) \\\n"
     "    fontscale dpi / 96.0 linewidth scale * dpi / 96.0 dashlength 0.6\n"
     "set output output.\".png\"\nset pointsize scale * dpi / 90.0\nreplot\n\n";
 static const char PDF[] =
-    "    set terminal pdfcairo size width, height noenhanced font face fontscale 0.75 linewidth "
+    "    set terminal pdfcairo size width, height noenhanced font face(font_size) fontscale 0.75 "
+    "linewidth "
     "1.5 * scale\n"
     "    set output output.\".pdf\"\n    set pointsize 0.72 * scale\n    replot\n";
 
@@ -258,7 +277,7 @@ void gnuplot_write_script(Text *out, const Chart *chart) {
     add_frame(out, chart);
     text_add(out, SVG);
     for (size_t i = 0; i < chart->series.count; i++) {
-        text_add(out, i ? ", \\\n     " : "plot ");
+        text_add(out, i ? NEXT_PLOT : "plot ");
         add_series(out, chart, i);
     }
     text_printf(out, "\n\n%s%sif (exists(\"pdf\")) {\n%s}\nunset output\n", PNG,

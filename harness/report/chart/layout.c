@@ -196,6 +196,20 @@ static double lay_out_top_and_bottom(const Layout *layout) {
            (x->slanted ? 0.7 * widest_label(layout, &x->ticks) : 0);
 }
 
+/* gnuplot makes room for slanted labels on the wrong side, so then the margin is given. */
+static double left_margin(const Layout *layout) {
+    const ChartAxis *x = &layout->chart->x;
+    if (!x->slanted)
+        return 0;
+    const char *label = layout->chart->y.label;
+    double margin =
+        side_width(layout, &layout->chart->y) + (label && strchr(label, '\n') ? layout->line : 0);
+    LIST_EACH (tick, x->ticks)
+        margin = fmax(margin, 0.75 * (double)text_columns(tick->label) * layout->character -
+                                  chart_fraction(x, tick->at) * layout->plot_width);
+    return ceil(margin / layout->character);
+}
+
 static double natural_plot_height(const Layout *layout, size_t bars_in_group) {
     const Chart *chart = layout->chart;
     double usual = DEFAULT_PLOT_SHAPE * chart->style.width;
@@ -204,6 +218,17 @@ static double natural_plot_height(const Layout *layout, size_t bars_in_group) {
     double row = layout->line * fmax(1.45, 0.7 * (double)bars_in_group);
     double rows = row * (double)chart->y.ticks.count;
     return is_heat_map(chart) ? fmin(fmax(rows, 0.8 * usual), 2 * usual) : rows + layout->line;
+}
+
+/* The script writes a cell's number with three digits or more, and a little smaller than other
+ * text. */
+static bool numbers_fit_cells(const Layout *layout) {
+    const Chart *chart = layout->chart;
+    double columns =
+        fmax(chart->colour.min < 0.1 ? 6 : 4, ceil(log10(fabs(chart->colour.max) + 1)));
+    return layout->plot_width / (chart->x.max - chart->x.min) >
+               0.85 * columns * layout->character &&
+           layout->plot_height / (chart->y.max - chart->y.min) > 0.65 * layout->line;
 }
 
 static void lay_out(Chart *chart) {
@@ -228,12 +253,11 @@ static void lay_out(Chart *chart) {
     style->height = layout.plot_height + margins;
     chart->cramped = fmin(layout.plot_width, layout.plot_height) < 2.5 * layout.line;
     thin_out(&layout, &chart->y, &chart->y.ticks, false);
-    double upright = layout.plot_height + 2 * layout.line;
+    double upright = layout.plot_height + layout.line;
     chart->y.label = wrapped(&layout, chart->y.label, upright, &unused);
     chart->colour.label = wrapped(&layout, chart->colour.label, upright, &unused);
-    chart->cells_have_numbers =
-        heat_map && layout.plot_width / (chart->x.max - chart->x.min) > 3.7 * layout.character &&
-        layout.plot_height / (chart->y.max - chart->y.min) > 0.65 * layout.line;
+    chart->left_margin = left_margin(&layout);
+    chart->cells_have_numbers = heat_map && numbers_fit_cells(&layout);
 }
 
 bool chart_finish(Chart *chart, Charts *charts) {

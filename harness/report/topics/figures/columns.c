@@ -65,10 +65,13 @@ static bool add_value(Arena *arena, FigureColumns *columns, PlacedText name, Err
 
 static bool find_grouping(const FigureColumns *columns, PlacedText name,
                           const SummaryColumn **column, Error *error) {
-    return find_one(columns, name, column, error) &&
-           (!column_is_measured(*column) ||
-            error_usage(error, "%s: expected \"variant\" or an axis, found the result \"%s\"",
-                        name.place, name.text));
+    const SummaryColumn *found;
+    if (!find_one(columns, name, &found, error))
+        return false;
+    *column = found;
+    return !column_is_measured(found) ||
+           error_usage(error, "%s: expected \"variant\" or an axis, found the result \"%s\"",
+                       name.place, name.text);
 }
 
 /* A heat map's rows are `y`. If `y` is a result, as it is for lines, they are `series` instead, so
@@ -77,9 +80,10 @@ static bool find_grouping(const FigureColumns *columns, PlacedText name,
 static bool find_for_heat_map(Arena *arena, const FigureRequest *request, FigureColumns *columns,
                               Error *error) {
     PlacedText row = request->y.items[0], value = request->value;
-    if (!find_one(columns, row, &columns->row, error))
+    const SummaryColumn *y;
+    if (!find_one(columns, row, &y, error))
         return false;
-    if (column_is_measured(columns->row) && request->series.count == 1 && !value.text) {
+    if (column_is_measured(y) && request->series.count == 1 && !value.text) {
         value = row;
         row = request->series.items[0];
     } else if (request->series.count) {

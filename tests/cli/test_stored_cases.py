@@ -19,3 +19,26 @@ def test_a_space_too_large_to_list_shows_the_stored_cases_that_it_holds(project)
     project.configure(tuning={"x": many, "y": many}, variants=variants)
     rows = [(row["x"], row["y"], row["samples"]) for row in table(project)]
     assert rows == [("3", "5", "2"), ("7", "5", "2")]
+
+
+def test_cases_that_the_config_hides_are_told_of_and_can_be_shown(project):
+    variants = [shell(name, "true", name, "{threads}") for name in "ab"]
+    project.configure(threads=[1, 2], variants=variants)
+    project.call("run")
+    assert project.call("table").stderr == ""
+    project.configure(threads=[1], variants=variants[:1])
+    messages = project.call("table").stderr
+    assert "has 1 more case than the config asks for; --stored shows it" in messages
+    assert "variants that the config lacks" in messages and messages.endswith(": b\n")
+    assert [row["threads"] for row in table(project)] == ["1"]
+    assert [(row["threads"], row["samples"]) for row in table(project, "--stored")] == [
+        ("1", "2"),
+        ("2", "2"),
+    ]
+
+
+def test_a_renamed_variant_hides_nothing(project):
+    project.configure(variants=[shell("old", "true")])
+    project.call("run")
+    project.configure(variants=[shell("new", "true")])
+    assert project.call("table").stderr == ""

@@ -1,0 +1,123 @@
+"""Builds, plans, tables, comparisons and exports agree on what is current."""
+
+import json
+import os
+import shutil
+
+import pytest
+from harness_helpers import flags, kernel_times_by, logging, reporting, take_calls
+
+
+def script(project, name, seconds):
+    text = f"#!/bin/sh\necho sweepbench: kernel_s={seconds:.9f}\n"
+    project.write(name, text, executable=True)
+
+
+@pytest.fixture
+def built(project):
+    """Variants whose builds copy in a time from a file that is in no key."""
+    build = ["sh", "-c", f"cp '{project.folder}/library' line"]
+    version = ["cat", "{config_dir}/VERSION"]
+    command = ["cat", "{build_dir}/line"]
+    project.configure(
+        axes={"n": [1, 2]},
+        variants=[
+            {"name": name, "build": [*build, name + "{n}"], "command": command, "version": version}
+            for name in "ab"
+        ],
+    )
+    project.write("VERSION", "1")
+    project.write("library", "sweepbench: kernel_s=0.000400000\n")
+    project.call("run")
+    project.write("library", "sweepbench: kernel_s=0.000100000\n")
+
+
+def test_a_new_version_is_built_again(project, built):
+    project.write("VERSION", "2")
+    project.call("run")
+    assert set(kernel_times_by(project, "variant", "n").values()) == {0.0001}
+
+
+def test_fresh_builds_again_even_when_a_later_run_finishes_it(project, built):
+    project.call("run", "--fresh", "--only", "b", "--set", "n=1")
+    project.call("run")
+    times = kernel_times_by(project, "variant", "n")
+    assert times == {("a", "1"): 4e-4, ("a", "2"): 4e-4, ("b", "1"): 1e-4, ("b", "2"): 1e-4}
+
+
+@pytest.mark.parametrize("change", ["program on the PATH", "version", "program"])
+def test_every_command_sees_the_same_change(project, change):
+    project.env["PATH"] = f"{project.folder}/bin{os.pathsep}{project.env['PATH']}"
+    script(project, "bin/solver", 0.0002)
+    script(project, "own", 0.0002)
+    project.write("VERSION", "1")
+    command = ["./own"] if change == "program" else ["solver"]
+    subject = {"name": "b", "command": command, "version": ["cat", "{config_dir}/VERSION"]}
+    project.configure(variants=[reporting("a", "kernel_s=0.000400000"), subject])
+    project.call("run")
+    shutil.copytree(project.results, project.folder / "old")
+    assert "old-version" not in project.call("table").stdout
+    if change == "version":
+        project.write("VERSION", "2")
+    else:
+        script(project, "own" if change == "program" else "bin/solver", 0.0004)
+
+    assert "1 stored, 0 new, 1 stale" in project.call("plan").stdout
+    assert "old-version" in project.call("table").stdout
+    assert "1 stale" in project.call("compare", "old", "sweep.json", status=1).stdout
+    assert "1 stale" in project.call("compare", "--variants", "b,a", status=1).stdout
+    exported = project.call("export", "--format", "hyperfine")
+    assert [result["command"] for result in json.loads(exported.stdout)["results"]] == ["a"]
+    assert "left out 1 of 2 cases that are flagged old-version" in exported.stderr
+
+
+def test_a_ratio_to_a_stale_baseline_is_flagged(project):
+    script(project, "base", 0.0008)
+    base = {"name": "base", "command": ["./base"]}
+    project.configure(variants=[base, reporting("fast", "kernel_s=0.000100000")])
+    project.call("run")
+    script(project, "base", 0.0001)
+    assert "1 of 2 cases show the last version" in project.call("report").stdout
+    assert "old-version" in flags(project, "fast")
+
+
+def test_no_scaling_figure_joins_two_versions(project):
+    script(project, "solver", 0.0008)
+    solver = {"name": "solver", "command": ["./solver", "{threads}"]}
+    project.configure(threads=[1, 2], variants=[reporting("base", "kernel_s=0.000800000"), solver])
+    project.call("run")
+    script(project, "solver", 0.0004)
+    project.call("run", "--set", "threads=2")
+    project.call("report")
+    _, one, two = project.summary()
+    assert "old-version" in one["flags"] and "old-version" not in two["flags"]
+    assert two["efficiency"] == ""
+
+
+def test_fresh_makes_stale_what_that_run_leaves_out(project):
+    variants = [logging(project, name, "", "{n}") for name in "ab"]
+    project.configure(axes={"n": [1, 2]}, variants=variants, repeats=1, controls=False)
+    project.call("run")
+    project.call("run", "--fresh", "--set", "n=1")
+    project.call("report")
+    assert ["old-version" in row["flags"] for row in project.summary()] == [0, 0, 1, 1]
+    plan = project.call("plan").stdout
+    assert "2 stored, 0 new, 2 stale" in plan and "before a run with --fresh" in plan
+    take_calls(project)
+    project.call("run")
+    assert sorted(take_calls(project)) == ["a 2", "b 2"]
+    assert {row["run"] for row in project.samples()} == {"2", "3"}
+
+
+@pytest.mark.parametrize("kept_lines", [1, 2, 4])
+def test_a_fresh_run_that_is_cut_short_mixes_nothing(project, kept_lines):
+    """A kill or a full disk leaves its header, some of its `case` lines, or a sample too."""
+    project.configure(variants=[reporting(name, "kernel_s=0.000100000") for name in "ab"])
+    project.call("run")
+    project.call("run", "--fresh")
+    newest = max(project.results.glob("*.jsonl"))
+    newest.write_text("".join(newest.read_text().splitlines(keepends=True)[:kept_lines]))
+    project.call("report")
+    assert "old-version" in flags(project, "b")
+    project.call("run")
+    assert len(project.samples()) == 4 and "1" not in {row["run"] for row in project.samples()}

@@ -1,0 +1,140 @@
+"""One sweep on several machines: side by side, merged into one folder, and compared."""
+
+import csv
+import json
+import shutil
+
+import pytest
+from support import REPO, read_csv
+from sweeps import chart_data, constant, needs, svg_texts
+
+# Its time is `serial` over a speedup that is `efficiency` of the threads beyond the first.
+SOLVER = """#!/bin/sh
+read serial efficiency <'{folder}/machine'
+exec awk -v s=$serial -v e=$efficiency -v t=${{2:-1}} \\
+  'BEGIN {{ printf "solve time: %.9f s\\n", s / (1 + e * (t - 1)) }}'
+"""
+LAPTOP, SERVER = "Core i7-1165G7", "EPYC 7763"
+
+
+def as_other_machine(folder, cpu, cores):
+    """Rewrites a record as if a machine of another class had made it."""
+    mask = sum(cpu.encode())
+
+    def other(digest):
+        return f"{int(digest, 16) ^ mask:016x}"
+
+    for path in folder.glob("*.jsonl"):
+        lines = [json.loads(line) for line in path.read_text().splitlines()]
+        for line in lines:
+            line.update({name: other(line[name]) for name in ("key", "class") if name in line})
+            line.pop("flags", None)
+        machine = lines[0]["machine"]
+        machine.update(
+            {"class": other(machine["class"]), "cpu": cpu, "cores": cores, "cpus": cores}
+        )
+        machine.pop("gpu", None)
+        path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+
+
+def measure(project, name, cpu, threads, behaviour):
+    project.write("machine", behaviour + "\n")
+    project.call("run", "--dir", "work", "--set", f"threads={threads}", "--set", "repeats=2")
+    (project.folder / "work/results/sweep").rename(project.folder / name)
+    as_other_machine(project.folder / name, cpu, int(threads.split(",")[-1]))
+
+
+@pytest.fixture
+def study(project):
+    """The example's sweep, in the results folders of two machines."""
+    shutil.copy(REPO / "configs/examples/two-machines.json", project.folder / "sweep.json")
+    project.write("solver", SOLVER.format(folder=project.folder), executable=True)
+    measure(project, "laptop", "Intel(R) Core(TM) i7-1165G7 CPU @ 2.80GHz", "1,2", "0.0004 0.5")
+    measure(project, "server", "AMD EPYC 7763 64-Core Processor", "1,2,4", "0.0008 1")
+
+
+def speedups(rows):
+    return {
+        (row["machine"], row["threads"]): round(float(row["kernel_speedup"]), 3)
+        for row in rows
+        if row["variant"] == "openmp"
+    }
+
+
+def expected(laptop, server):
+    return {(laptop, "1"): 1, (laptop, "2"): 1.5} | {(server, str(n)): n for n in (1, 2, 4)}
+
+
+def test_each_speedup_is_over_its_own_machines_baseline(project, study):
+    table = project.call("report", "laptop", "server").stdout
+    assert speedups(project.summary()) == expected(LAPTOP, SERVER)
+    assert "machine" in table and LAPTOP in table and SERVER in table
+    samples = read_csv(project.reports / "samples.csv")
+    assert [row["machine"] for row in samples] == [LAPTOP] * 6 + [SERVER] * 8
+    assert {(row["machine"], row["run"]) for row in samples} == {(LAPTOP, "1"), (SERVER, "2")}
+    lines = chart_data(project.reports / "machines.dat")
+    assert [place for place, _ in lines[SERVER]] == [1, 2, 4] and set(lines) == {LAPTOP, SERVER}
+
+    side_by_side = list(project.summary()[0]), list(samples[0])
+    project.call("report", "laptop")
+    alone = project.summary()[0], read_csv(project.folder / "laptop/samples.csv")[0]
+    assert [list(row) for row in alone] == list(side_by_side)
+    assert [row["machine"] for row in alone] == [LAPTOP, LAPTOP]
+
+
+@needs("gnuplot")
+def test_the_example_gives_one_chart_and_one_table(project, study):
+    shutil.copytree(project.folder / "laptop", project.results)
+    project.with_charts().call("report", "laptop=sweep.json", "server=server")
+    assert speedups(project.summary()) == expected("laptop", "server")
+    assert {"laptop", "server", "Threads"} <= svg_texts(project.reports / "two-machines.svg")
+    assert (project.reports / "two-machines.pdf").exists()
+
+
+def test_a_merged_folder_tells_of_its_other_machine_and_can_show_both(project, study):
+    for name in "laptop", "server":
+        shutil.copytree(project.folder / name, project.results, dirs_exist_ok=True)
+    table = project.call("report", "results/sweep").stdout
+    assert "3 cases also have samples from another class of machine" in table
+    assert {row["machine"] for row in project.summary()} == {SERVER}
+    for source in [], ["results/sweep"]:
+        assert "another class" not in project.call("report", "--machines=all", *source).stdout
+        assert speedups(project.summary()) == expected(LAPTOP, SERVER)
+        assert {row["machine"] for row in project.samples()} == {LAPTOP, SERVER}
+
+
+def test_a_report_says_when_it_replaces_anothers(project, study):
+    for source, replaces in ("laptop", False), ("laptop", False), ("server", True):
+        messages = project.call("report", source).stderr
+        assert (f"was of other results (from {LAPTOP})" in messages) == replaces
+
+
+def test_compare_gives_ratios_across_machines_and_no_verdict(project, study):
+    assert "--across-machines" in project.call("compare", "laptop", "server").stderr
+    done = project.call("compare", "laptop", "server", "--across-machines", "--format=csv")
+    rows = list(csv.DictReader(done.stdout.splitlines()))
+    assert [round(float(row["ratio"] or 0), 2) for row in rows] == [2, 2, 1.5, 0]
+    assert [row["verdict"] for row in rows] == ["not judged"] * 3 + ["only in new"]
+
+
+def test_two_folders_of_one_class_are_named_by_their_paths(project):
+    for name, seconds in ("a", 0.0002), ("b", 0.0001):
+        variants = [constant("base", "0.000400000"), constant("fast", f"{seconds:.9f}")]
+        project.configure(variants=variants + [constant("more", "0.000300000")] * (name == "b"))
+        project.call("run")
+        project.results.rename(project.folder / name)
+    assert 'the variant "more" of b is left out' in project.call("report", "a", "b").stderr
+    fast = [row for row in project.summary() if row["variant"] == "fast"]
+    assert [(row["machine"], row["kernel_speedup"]) for row in fast] == [("a", "2"), ("b", "4")]
+    assert set(chart_data(project.reports / "machines.dat")) == {"a", "b"}
+    assert "named twice" in project.call("table", "a", "a", status=2).stderr
+    assert 'expected "all"' in project.call("table", "a", "--machines=b", status=2).stderr
+
+
+def test_an_axis_of_the_users_keeps_the_name_machine(project):
+    project.configure(axes={"machine": ["turing"]}, variants=[constant("a", 0.0001, "{machine}")])
+    project.call("run")
+    for arguments in [], ["--machines=all"]:
+        project.call("report", *arguments)
+        for row in project.summary()[0], project.samples()[0]:
+            assert row["machine"] == "turing" and row["measured_on"]

@@ -1,5 +1,6 @@
 #include "common/memory.h"
 
+#include "common/cgroup.h"
 #include "kernel.h"
 
 #include <ctype.h>
@@ -35,8 +36,8 @@ static size_t read_number(const char *path) {
 
 static size_t usable_bytes(void) {
     size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    size_t container = read_number("/sys/fs/cgroup/memory.max");
-    return container > 0 && container < physical ? container : physical;
+    size_t allowed = cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup");
+    return allowed < physical ? allowed : physical;
 }
 
 void memory_require(size_t bytes, const char *what) {

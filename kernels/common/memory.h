@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* Exits with a message about `what` if `bytes` exceed this machine's or container's memory. */
+/* Exits with a message about `what` if `bytes` exceed this machine's memory, or what this
+ * container or job may use of it. */
 void memory_require(size_t bytes, const char *what);
 
 /* Zeroed, page-aligned memory, on huge pages where the system allows. Its pages are untouched,

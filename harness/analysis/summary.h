@@ -59,6 +59,9 @@ typedef struct Summary {
     const struct Summary *limit[RATE_COUNT]; /* what the rates are held to, or NULL */
     double limit_share;                      /* the larger of the two shares */
     RateKind bound;                          /* the rate that has the larger share */
+    /* Of a limit: the fastest case that shows it to be too low, or NULL. */
+    const struct Summary *exceeded_by;
+    bool limit_is_unreliable; /* the case has no share, because some case exceeded its limit */
 } Summary;
 
 typedef LIST(Summary) Summaries;

@@ -147,13 +147,13 @@ Fit slice_growth(const Slice *slice, const Variant *variant, MetricId measure) {
     return fit;
 }
 
-const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, bool skips_work,
+const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Approach approach,
                                MetricId measure) {
     SummaryRefs entrants = {0};
     const Summary *fastest = NULL;
     LIST_EACH (tunings, on_problem->variants) {
         const Summary *summary = variant_fastest(tunings, measure);
-        if (!summary || tunings->variant->skips_work != skips_work ||
+        if (!summary || variant_approach(tunings->variant) != approach ||
             (side != SIDE_ANY && tunings->variant->gpu != (side == SIDE_GPU)))
             continue;
         list_push(NULL, &entrants, summary);
@@ -172,20 +172,20 @@ bool lead_is_clear(Estimate lead) {
     return (estimate_has_interval(lead) ? lead.lo : lead.value) > 1;
 }
 
-static CpuVersusGpu compare_sides(const ProblemSummary *on_problem, bool skips_work) {
-    CpuVersusGpu pair = {.cpu = problem_fastest(on_problem, SIDE_CPU, skips_work, METRIC_E2E),
-                         .gpu = problem_fastest(on_problem, SIDE_GPU, skips_work, METRIC_E2E)};
+static CpuVersusGpu compare_sides(const ProblemSummary *on_problem, Approach approach) {
+    CpuVersusGpu pair = {.cpu = problem_fastest(on_problem, SIDE_CPU, approach, METRIC_E2E),
+                         .gpu = problem_fastest(on_problem, SIDE_GPU, approach, METRIC_E2E)};
     pair.e2e_lead = summaries_ratio(pair.cpu, pair.gpu, METRIC_E2E);
     pair.kernel_lead = summaries_ratio(
-        problem_fastest(on_problem, SIDE_CPU, skips_work, METRIC_KERNEL),
-        problem_fastest(on_problem, SIDE_GPU, skips_work, METRIC_KERNEL), METRIC_KERNEL);
+        problem_fastest(on_problem, SIDE_CPU, approach, METRIC_KERNEL),
+        problem_fastest(on_problem, SIDE_GPU, approach, METRIC_KERNEL), METRIC_KERNEL);
     return pair;
 }
 
-Crossover slice_crossover(Arena *arena, const Slice *slice, bool skips_work) {
+Crossover slice_crossover(Arena *arena, const Slice *slice, Approach approach) {
     Crossover crossover = {0};
     LIST_EACH (on_problem, slice->problems) {
-        CpuVersusGpu pair = compare_sides(*on_problem, skips_work);
+        CpuVersusGpu pair = compare_sides(*on_problem, approach);
         if (estimate_exists(pair.e2e_lead))
             list_push(arena, &crossover.pairs, pair);
     }

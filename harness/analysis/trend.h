@@ -3,6 +3,7 @@
 #define ANALYSIS_TREND_H
 
 #include "analysis/summary.h"
+#include "model/approach.h"
 
 /* Problems with a good result that differ on one axis only and come from one class of machine:
  * by rising value, or in the config's order if the values are not numbers. Never empty. */
@@ -34,8 +35,8 @@ Fit slice_growth(const Slice *slice, const Variant *variant, MetricId measure);
 
 typedef enum { SIDE_ANY, SIDE_CPU, SIDE_GPU } Side;
 
-/* The fastest case of any variant on that side that does, or does not, skip work; or NULL. */
-const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, bool skips_work,
+/* The fastest case of any variant on that side with that approach; or NULL. */
+const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Approach approach,
                                MetricId measure);
 
 /* The best CPU case against the best GPU case on one problem. Above 1, the GPU is ahead. */
@@ -53,6 +54,6 @@ typedef struct {
 
 /* A lead counts if its interval lies above 1 or, without one, if its value does. */
 bool lead_is_clear(Estimate lead);
-Crossover slice_crossover(Arena *arena, const Slice *slice, bool skips_work);
+Crossover slice_crossover(Arena *arena, const Slice *slice, Approach approach);
 
 #endif

@@ -222,6 +222,7 @@ static const Setting variant_table[] = {
     {"ranks", read_ranks, AT(ranks)},
     {"device", read_device, AT(gpu)},
     {"skips_work", read_flag, AT(skips_work)},
+    {"less_precise", read_flag, AT(less_precise)},
     {"limit", read_limit, AT(limit)},
     {"preview", read_text, AT(preview)},
     {"defaults", read_defaults, AT(defaults)},

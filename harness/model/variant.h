@@ -30,7 +30,8 @@ typedef struct {
     size_t position; /* in Sweep.variants */
     uint32_t axes;   /* bit i is set if it uses Sweep.axes.items[i] */
     bool gpu;
-    bool skips_work; /* reaches the answer by shortcuts, so it has no FLOP rate */
+    bool skips_work;   /* reaches the answer by shortcuts, so it has no FLOP rate */
+    bool less_precise; /* computes with fewer digits, so its answer is only near the baseline's */
     bool verify_by_value;
     double tolerance;
     LimitKind limit;

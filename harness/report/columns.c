@@ -1,5 +1,6 @@
 #include "report/columns.h"
 
+#include "analysis/answer_error.h"
 #include "report/names.h"
 #include "results/machine_name.h"
 
@@ -96,6 +97,18 @@ static ColumnValue get_skips_work(Arena *arena, const SummaryColumn *column,
     return of_text(summary->sweep_case->variant->skips_work ? "true" : "false");
 }
 
+static ColumnValue get_less_precise(Arena *arena, const SummaryColumn *column,
+                                    const Summary *summary) {
+    (void)arena, (void)column;
+    return of_text(summary->sweep_case->variant->less_precise ? "true" : "false");
+}
+
+static ColumnValue get_answer_error(Arena *arena, const SummaryColumn *column,
+                                    const Summary *summary) {
+    (void)arena, (void)column;
+    return of_number(summary_answer_error(summary));
+}
+
 static ColumnValue get_reason(Arena *arena, const SummaryColumn *column, const Summary *summary) {
     (void)arena, (void)column;
     return of_text(summary->result->reason);
@@ -125,6 +138,13 @@ static const SummaryColumn after_timers[] = {
     {"limit_share", "share of the limit", COLUMN_FRACTION, .get = get_limit_share},
     {"skips_work", "skips work", COLUMN_TEXT, .get = get_skips_work},
     {"reason", "reason", COLUMN_TEXT, .get = get_reason},
+};
+
+/* These follow the user's own columns, and give way to one of the same name. */
+static const SummaryColumn last_columns[] = {
+    {"less_precise", "less precise", COLUMN_TEXT, .get = get_less_precise},
+    {"answer_error", "error of the answer", COLUMN_FRACTION, get_answer_error,
+     .lower_is_better = true},
 };
 
 static SummaryColumn median_column(Arena *arena, const Sweep *sweep, MetricId id) {
@@ -207,6 +227,9 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
         list_push(arena, &columns, column);
     }
     list_push(arena, &columns, machine_column(sweep));
+    for (size_t i = 0; i < COUNT_OF(last_columns); i++)
+        if (!column_named(&columns, last_columns[i].name))
+            list_push(arena, &columns, last_columns[i]);
     return columns;
 }
 

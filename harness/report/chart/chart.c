@@ -1,5 +1,7 @@
 #include "report/chart/chart.h"
 
+#include "model/approach.h"
+
 #include "base/text.h"
 
 const char CHART_GREY[] = "#777777";
@@ -50,7 +52,7 @@ Series *chart_add_series(Chart *chart, const char *label, Mark mark, const char 
 
 Series *chart_add_variant(Chart *chart, const char *label, Mark mark, const Variant *variant) {
     Series *series = add_series(chart, label, mark, free_look(chart, variant->position));
-    series->dash = variant->skips_work ? DASH_LONG : DASH_NONE;
+    series->dash = variant_approach(variant) == APPROACH_FULL ? DASH_NONE : DASH_LONG;
     return series;
 }
 

@@ -17,8 +17,8 @@ ChartAxis chart_measure_axis(Arena *arena, const Sweep *sweep, MetricId measure)
 }
 
 const char *chart_variant_label(Arena *arena, const Variant *variant) {
-    return variant->skips_work ? arena_printf(arena, "%s (skips work)", variant->name)
-                               : variant->name;
+    const char *remark = approach_remark(variant_approach(variant));
+    return remark ? arena_printf(arena, "%s (%s)", variant->name, remark) : variant->name;
 }
 
 const char *chart_value_label(Arena *arena, const Axis *axis, const AxisValue *value) {

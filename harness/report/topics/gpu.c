@@ -65,12 +65,15 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     const Slice *slice = headline_slice(sweep, &slices);
     if (!slice)
         return;
-    Crossover crossover = slice_crossover(arena, slice, false);
+    Crossover crossover = slice_crossover(arena, slice, APPROACH_FULL);
     if (!crossover.pairs.count)
         return;
     Text text = {0};
-    bool some_skip = problem_fastest(slice->problems.items[0], SIDE_ANY, true, METRIC_E2E);
-    text_add(&text, some_skip ? "End to end, and skipping no work, " : "End to end, ");
+    const ProblemSummary *first = slice->problems.items[0];
+    bool some_skip = problem_fastest(first, SIDE_ANY, APPROACH_SKIPS_WORK, METRIC_E2E);
+    bool some_rough = problem_fastest(first, SIDE_ANY, APPROACH_LESS_PRECISE, METRIC_E2E);
+    text_printf(&text, "End to end, %s%s", some_rough ? "at full precision, " : "",
+                some_skip ? "and skipping no work, " : "");
     add_verdict(&text, arena, sweep, slice, &crossover);
     add_last_pair(&text, arena, sweep, &crossover.pairs.items[crossover.pairs.count - 1]);
     list_push(arena, findings, text_finish(&text, arena));
@@ -86,7 +89,7 @@ static void add_pairs(Table *table, const Sweep *sweep, const Crossover *crossov
         table_add_text(table, tuned_name(table->arena, sweep, pair->gpu->sweep_case));
         table_add_figure(table, figure_ratio(pair->kernel_lead), pair->kernel_lead.value);
         table_add_figure(table, figure_ratio(pair->e2e_lead), pair->e2e_lead.value);
-        table_add_text(table, pair->gpu->sweep_case->variant->skips_work ? "skips work" : NULL);
+        table_add_text(table, approach_remark(variant_approach(pair->gpu->sweep_case->variant)));
     }
 }
 
@@ -103,9 +106,9 @@ static Table crossover_table(Arena *arena, const Analysis *analysis) {
               "The cases named are the fastest end to end; the kernel figure compares each side's "
               "best kernel time. From a bold row on, the GPU stays ahead end to end.");
     Slices slices = slices_along(arena, analysis, main_axis(sweep));
-    for (int skips_work = 0; skips_work <= 1; skips_work++) {
+    for (Approach approach = 0; approach < APPROACH_COUNT; approach++) {
         LIST_EACH (slice, slices) {
-            Crossover crossover = slice_crossover(arena, slice, skips_work);
+            Crossover crossover = slice_crossover(arena, slice, approach);
             add_pairs(&table, sweep, &crossover);
         }
     }

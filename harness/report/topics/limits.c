@@ -86,13 +86,35 @@ static void charts_add_roofline(Arena *arena, Charts *charts, const Analysis *an
     chart_finish(chart, charts);
 }
 
+/* The first such limit stands for all; the table of limits marks each. */
+static void add_unreliable(Arena *arena, Strings *findings, const Analysis *analysis) {
+    LIST_EACH (limit, analysis->limits) {
+        if (!limit->exceeded_by)
+            continue;
+        RateKind kind = limit_rate_kind(limit);
+        const char *unit = kind == RATE_FLOPS ? "GFLOP/s" : "GB/s";
+        list_push(
+            arena, findings,
+            arena_printf(
+                arena,
+                "The limit that %s measured, %s %s, is unreliable: %s reaches %s. Measure it again "
+                "on a quiet machine, and check the count of work that the case reports.",
+                tuned_name(arena, analysis->sweep, limit->sweep_case),
+                figure_number(estimate_scaled(limit->rate[kind], 1e-9)).value, unit,
+                tuned_name(arena, analysis->sweep, limit->exceeded_by->sweep_case),
+                figure_number(estimate_scaled(limit->exceeded_by->rate[kind], 1e-9)).value));
+        return;
+    }
+}
+
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
+    add_unreliable(arena, findings, analysis);
     const ProblemSummary *on_problem = headline_problem(analysis);
     if (!on_problem)
         return;
     Text text = {0};
     for (Side side = SIDE_CPU; side <= SIDE_GPU; side++) {
-        const Summary *best = problem_fastest(on_problem, side, false, analysis->measure);
+        const Summary *best = problem_fastest(on_problem, side, APPROACH_FULL, analysis->measure);
         if (!best || isnan(best->limit_share))
             continue;
         bool flops = best->bound == RATE_FLOPS;
@@ -102,8 +124,9 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
                     figure_number(estimate_scaled(best->rate[best->bound], 1e-9)).value,
                     flops ? "GFLOP/s" : "GB/s", percent_text(best->limit_share).string,
                     flops ? "arithmetic limit" : "memory bandwidth");
-        if (!flops && best->limit_share > NOTABLE_RATIO)
-            text_add(&text, " That suggests that its data stay in cache.");
+        if (!flops && best->limit_share > WHOLE_LIMIT)
+            text_add(&text, " That suggests that its data stay in cache; if they cannot, the limit "
+                            "is unreliable.");
     }
     if (text.length)
         list_push(arena, findings, text_finish(&text, arena));
@@ -118,12 +141,14 @@ static Table limit_table(Arena *arena, const Analysis *analysis) {
     Table table = table_of_cases(arena, "Measured limits", sweep, axes_of_tuning(sweep));
     table_add_column(&table, "GFLOP/s", true);
     table_add_column(&table, "GB/s", true);
+    table_add_column(&table, "notes", false);
     LIST_EACH (limit, analysis->limits) {
         if (!summary_is_ok(limit))
             continue;
         table_add_case(&table, sweep, limit->sweep_case, axes_of_tuning(sweep), false);
         for (RateKind kind = 0; kind < RATE_COUNT; kind++)
             add_rate(&table, kind == limit_rate_kind(limit) ? limit->rate[kind] : NO_ESTIMATE);
+        table_add_text(&table, limit->exceeded_by ? "unreliable" : NULL);
     }
     return table;
 }

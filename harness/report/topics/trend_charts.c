@@ -66,11 +66,14 @@ static const char *shared_count(const Trend *trend) {
     return counts.count == 1 ? counts.items[0] : NULL;
 }
 
+static const char *const APPROACH_MARKS[APPROACH_COUNT] = {"", "*", "**"};
+
 /* A speedup means little without its thread count, so the label gives that unless the title has. */
 static const char *variant_label(const Trend *trend, const Variant *variant) {
     const char *count = shared_count(trend) ? NULL : count_label(trend, variant);
-    return arena_printf(trend->arena, "%s%s%s%s", variant->name, variant->skips_work ? "*" : "",
-                        count ? ", " : "", count ? count : "");
+    return arena_printf(trend->arena, "%s%s%s%s", variant->name,
+                        APPROACH_MARKS[variant_approach(variant)], count ? ", " : "",
+                        count ? count : "");
 }
 
 /* Names what the cases were divided into. It is NULL if every case shown is its own baseline. */
@@ -165,18 +168,20 @@ static void add_row(Chart *chart, const Trend *trend, const Variant *variant) {
 
 static void add_variants(Chart *chart, const Trend *trend) {
     size_t left_out = 0;
-    bool some_skip_work = false;
+    bool shown[APPROACH_COUNT] = {0};
     LIST_EACH (variant, trend->sweep->variants) {
         if (!any_case_shown(trend, *variant))
             continue;
-        some_skip_work = some_skip_work || (*variant)->skips_work;
+        shown[variant_approach(*variant)] = true;
         if (chart->series.count == MOST_SERIES)
             left_out++;
         else
             (trend->slice.problems.count > 1 ? add_series : add_row)(chart, trend, *variant);
     }
-    if (some_skip_work)
-        chart_add_note(chart, "* skips work");
+    for (Approach approach = APPROACH_SKIPS_WORK; approach < APPROACH_COUNT; approach++)
+        if (shown[approach])
+            chart_add_note(chart, arena_printf(trend->arena, "%s %s", APPROACH_MARKS[approach],
+                                               approach_remark(approach)));
     chart_note_left_out(chart, left_out);
 }
 

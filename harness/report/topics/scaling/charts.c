@@ -240,13 +240,13 @@ static ScalingView view_of_variant(Arena *arena, const Analysis *analysis, const
     return view;
 }
 
-/* Variants that skip work are passed over. */
+/* Variants that skip work or are less precise are passed over. */
 static const Curve *fastest_full_curve(Arena *arena, const Analysis *analysis,
                                        const Problem *problem) {
     CurveRefs leading = curves_leading(arena, analysis, problem);
     const Curve *fastest = NULL;
     LIST_EACH (curve, leading)
-        if (!curve_start(*curve)->variant->skips_work &&
+        if (variant_approach(curve_start(*curve)->variant) == APPROACH_FULL &&
             (!fastest || curve_is_faster(*curve, fastest)))
             fastest = *curve;
     return fastest;

@@ -1,5 +1,7 @@
 #include "report/topics/speedup/notes.h"
 
+#include "analysis/limits.h"
+#include "model/approach.h"
 #include "report/digits.h"
 #include "report/names.h"
 
@@ -7,6 +9,7 @@ enum { MOST_FAILURE_NOTES = 30, MOST_LINK_NOTES = 4 };
 
 typedef struct {
     unsigned flags;
+    size_t less_precise, unreliable_limit, above_bandwidth;
     size_t few_samples, no_kernel_time, no_baseline, unchecked, skip_work, held_to_limit, unlinked;
 } Tally;
 
@@ -14,7 +17,9 @@ static Tally tally_cases(const Analysis *analysis) {
     Tally tally = {0};
     LIST_EACH (summary, analysis->cases) {
         tally.flags |= summary->result->flags;
-        tally.skip_work += summary->sweep_case->variant->skips_work;
+        Approach approach = variant_approach(summary->sweep_case->variant);
+        tally.skip_work += approach == APPROACH_SKIPS_WORK;
+        tally.less_precise += approach == APPROACH_LESS_PRECISE;
         if (!summary_is_ok(summary))
             continue;
         tally.few_samples += summary->samples < MIN_SAMPLES_FOR_INTERVAL ||
@@ -27,6 +32,8 @@ static Tally tally_cases(const Analysis *analysis) {
                            summary->baseline != summary && summary_is_ok(summary->baseline);
         tally.unlinked += summary->result->flags >> FLAG_OTHER_RUN & 1 && !summary->reference_run;
         tally.held_to_limit += !isnan(summary->limit_share);
+        tally.unreliable_limit += summary->limit_is_unreliable;
+        tally.above_bandwidth += summary->limit_share > WHOLE_LIMIT;
     }
     return tally;
 }
@@ -61,6 +68,27 @@ static void add_run_links(Arena *arena, Strings *notes, const Analysis *analysis
         list_push(arena, notes, "Control samples link other runs and variants likewise.");
 }
 
+static void add_remark_meanings(Arena *arena, Strings *notes, const Tally *tally) {
+    if (tally->skip_work)
+        list_push(arena, notes,
+                  "skips work: gets the same answer by shortcuts, so its speedup is not the "
+                  "hardware's alone.");
+    if (tally->less_precise)
+        list_push(arena, notes,
+                  "less precise: computes with fewer digits, so its speedup is bought with "
+                  "accuracy. 'Off by' is how far its value is from the baseline's.");
+    if (tally->held_to_limit)
+        list_push(arena, notes,
+                  "of limit: the rate shown over the peak measured on as many threads, or on the "
+                  "GPU.");
+    add_counted(arena, notes, tally->above_bandwidth, "Above the memory bandwidth",
+                "the data stay in cache, or else the limit is unreliable");
+    if (tally->unreliable_limit)
+        list_push(arena, notes,
+                  "unreliable limit: a case ran faster than the measured peak, so no share of that "
+                  "peak is shown.");
+}
+
 void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis) {
     Tally tally = tally_cases(analysis);
     LIST_EACH (notice, analysis->dataset->notices)
@@ -76,14 +104,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis) {
                 "no control sample links the case's run to its baseline's");
     add_counted(arena, notes, tally.unchecked, "Answer not checked",
                 "there is no checksum or value to hold against the baseline's");
-    if (tally.skip_work)
-        list_push(arena, notes,
-                  "skips work: gets the same answer by shortcuts, so its speedup is not the "
-                  "hardware's alone.");
-    if (tally.held_to_limit)
-        list_push(arena, notes,
-                  "of limit: the rate shown over the peak measured on as many threads, or on the "
-                  "GPU.");
+    add_remark_meanings(arena, notes, &tally);
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (tally.flags >> flag & 1)
             list_push(arena, notes,

@@ -1,7 +1,9 @@
 #include "report/topics/speedup/table.h"
 
+#include "model/approach.h"
 #include "report/export/csv.h"
 #include "report/names.h"
+#include "report/precision.h"
 #include "report/topics/speedup/notes.h"
 
 enum { ROWS_READ_AT_A_GLANCE = 40 };
@@ -48,7 +50,11 @@ static const char *remarks_on(const TableBuilder *builder, const Summary *summar
                result->pending ? "not measured" : status_name(result->status));
     add_remark(&remarks, summary->baseline == summary, "baseline");
     add_remark(&remarks, is_best_of_several(builder, summary), "best");
-    add_remark(&remarks, summary->sweep_case->variant->skips_work, "skips work");
+    const char *approach = approach_remark(variant_approach(summary->sweep_case->variant));
+    const char *error = answer_error_phrase(builder->table.arena, summary);
+    add_remark(&remarks, approach, approach);
+    add_remark(&remarks, error, error);
+    add_remark(&remarks, summary->limit_is_unreliable, "unreliable limit");
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         add_remark(&remarks, result->flags >> flag & 1, flag_name(flag));
     return text_finish(&remarks, builder->table.arena);
@@ -108,11 +114,11 @@ static bool is_selected(const TableBuilder *builder, const Summary *summary) {
            summary == (tunings->best ? tunings->best : tunings->cases.items);
 }
 
-/* Variants that skip work come after those that do all of it. */
+/* Variants that skip work or are less precise come after the rest. */
 static void add_problem(TableBuilder *builder, const ProblemSummary *on_problem, bool grouped) {
-    for (int skips_work = 0; skips_work <= 1; skips_work++) {
+    for (Approach approach = 0; approach < APPROACH_COUNT; approach++) {
         LIST_EACH (tunings, on_problem->variants) {
-            if (tunings->variant->skips_work != skips_work)
+            if (variant_approach(tunings->variant) != approach)
                 continue;
             LIST_EACH (summary, tunings->cases) {
                 if (is_selected(builder, summary)) {

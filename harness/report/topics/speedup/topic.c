@@ -2,6 +2,7 @@
 #include "report/topics/topic.h"
 #include "analysis/trend.h"
 #include "report/names.h"
+#include "report/precision.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
 #include "report/topics/trend_charts.h"
@@ -29,7 +30,8 @@ static size_t describe_rivals(Text *text, const ProblemSummary *on_problem, cons
     size_t rivals = 0, tied = 0, unjudged = 0;
     LIST_EACH (tunings, on_problem->variants) {
         Estimate ratio = summaries_ratio(variant_fastest(tunings, measure), winner, measure);
-        if (tunings == winner->tunings || tunings->variant->skips_work || !estimate_exists(ratio))
+        if (tunings == winner->tunings || variant_approach(tunings->variant) != APPROACH_FULL ||
+            !estimate_exists(ratio))
             continue;
         rivals++;
         unjudged += !estimate_has_interval(ratio);
@@ -43,19 +45,33 @@ static size_t describe_rivals(Text *text, const ProblemSummary *on_problem, cons
     return rivals;
 }
 
+static void add_set_apart(Arena *arena, Strings *findings, const Analysis *analysis,
+                          const Summary *summary, const char *how, const char *where) {
+    Text text = {0};
+    text_printf(&text, "%s, %s%s takes ", how,
+                tuned_name(arena, analysis->sweep, summary->sweep_case), where);
+    add_speedups(&text, arena, analysis->sweep, summary, analysis->measure);
+    text_add_char(&text, '.');
+    const char *error = answer_error_phrase(arena, summary);
+    if (error)
+        text_printf(&text, " Its answer is %s.", error);
+    list_push(arena, findings, text_finish(&text, arena));
+}
+
 static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysis,
                         const ProblemSummary *on_problem) {
     const Sweep *sweep = analysis->sweep;
     MetricId measure = analysis->measure;
-    const Summary *winner = problem_fastest(on_problem, SIDE_ANY, false, measure);
-    const Summary *pruned = problem_fastest(on_problem, SIDE_ANY, true, measure);
+    const Summary *winner = problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, measure);
+    const Summary *pruned = problem_fastest(on_problem, SIDE_ANY, APPROACH_SKIPS_WORK, measure);
+    const Summary *rough = problem_fastest(on_problem, SIDE_ANY, APPROACH_LESS_PRECISE, measure);
     const char *where = at_problem(arena, sweep, on_problem->problem);
     Text text = {0}, rivals = {0};
     if (winner) {
         const char *name = tuned_name(arena, sweep, winner->sweep_case);
         if (describe_rivals(&rivals, on_problem, winner, measure))
-            text_printf(&text, "The fastest variant%s%s is %s%s: ", where,
-                        pruned ? " that skips no work" : "",
+            text_printf(&text, "The fastest variant%s%s%s is %s%s: ", where,
+                        rough ? " at full precision" : "", pruned ? " that skips no work" : "",
                         winner->baseline == winner ? "the baseline, " : "", name);
         else
             text_printf(&text, "%s%s takes ", name, where);
@@ -63,19 +79,16 @@ static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysi
         text_printf(&text, ".%s", text_finish(&rivals, arena));
         list_push(arena, findings, text_finish(&text, arena));
     }
-    if (pruned) {
-        text_printf(&text, "By skipping work, %s%s takes ",
-                    tuned_name(arena, sweep, pruned->sweep_case), winner ? "" : where);
-        add_speedups(&text, arena, sweep, pruned, measure);
-        text_add_char(&text, '.');
-        list_push(arena, findings, text_finish(&text, arena));
-    }
+    if (pruned)
+        add_set_apart(arena, findings, analysis, pruned, "By skipping work", winner ? "" : where);
+    if (rough)
+        add_set_apart(arena, findings, analysis, rough, "With less precision", winner ? "" : where);
 }
 
 static void add_other_winner(Arena *arena, Strings *findings, const Analysis *analysis,
                              const ProblemSummary *on_problem) {
-    const Summary *winner = problem_fastest(on_problem, SIDE_ANY, false, analysis->measure);
-    const Summary *overall = problem_fastest(on_problem, SIDE_ANY, false, METRIC_E2E);
+    const Summary *winner = problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, analysis->measure);
+    const Summary *overall = problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, METRIC_E2E);
     if (!winner || !overall || winner->tunings == overall->tunings)
         return;
     Estimate lead =

@@ -26,15 +26,17 @@ KERNEL_ISAS := portable $(if $(filter x86_64,$(KERNEL_TARGET)),avx2 avx512)
 KERNEL_ISA_FLAGS_avx2 := -mavx2 -mfma
 KERNEL_ISA_FLAGS_avx512 := -mavx512f -mfma
 
-# CUDA is left out when nvcc is missing, when NVCC is set to nothing, and in a cross build.
+# CUDA is left out when nvcc is missing or cannot compile, when NVCC is set to nothing, and in a
+# cross build. Goals that build no kernel do not wait for nvcc to be tried.
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME)/bin/nvcc /usr/local/cuda/bin/nvcc))
 KERNEL_NVCC := $(if $(filter $(shell uname -m),$(KERNEL_TARGET)),$(if $(NVCC),$(shell command -v $(NVCC))))
+KERNEL_NVCC := $(if $(filter-out harness clean help deps,$(or $(MAKECMDGOALS),all)),$(KERNEL_NVCC))
 
 ifneq ($(KERNEL_NVCC),)
 # CUDA_ARCH lists compute capabilities, such as "80 90". By default: the cards present, or else
 # the oldest from the V100 on that this nvcc knows, whose PTX the driver compiles for later ones.
+CUDA_KNOWN := $(patsubst sm_%,%,$(shell $(KERNEL_NVCC) --list-gpu-code | sort -V))
 ifeq ($(CUDA_ARCH),)
-CUDA_KNOWN := $(patsubst sm_%,%,$(shell $(KERNEL_NVCC) --list-gpu-code))
 CUDA_PRESENT := $(subst .,,$(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null))
 CUDA_WANTED := $(or $(filter $(CUDA_KNOWN),$(CUDA_PRESENT)),$(firstword $(filter $(CUDA_KNOWN),70 75 80 90)))
 else
@@ -45,13 +47,21 @@ CUDA_CODES := $(shell printf '%s\n' $(CUDA_WANTED) | sort -nu)
 CUDA_CODE_FLAGS := -std=c++17 -O3 --fmad=false \
     $(foreach code,$(CUDA_CODES),-gencode=arch=compute_$(code),code=sm_$(code)) \
     -gencode=arch=compute_$(lastword $(CUDA_CODES)),code=compute_$(lastword $(CUDA_CODES))
+CUDA_TRIAL := $(shell kernels/try-nvcc.sh $(KERNEL_OBJ)/nvcc.tried $(KERNEL_NVCC) $(CUDA_CODE_FLAGS) $(NVCCFLAGS))
+CUDA_CODE_FLAGS += $(filter-out works,$(CUDA_TRIAL))
+KERNEL_NVCC := $(if $(CUDA_TRIAL),$(KERNEL_NVCC))
+endif
+
+ifneq ($(KERNEL_NVCC),)
 CUDA_COMPILE = $(KERNEL_NVCC) -Ikernels $(CUDA_CODE_FLAGS) $(NVCCFLAGS) \
+    -DOLDEST_CUDA_ARCH=$(firstword $(CUDA_KNOWN)) \
     -Wno-deprecated-gpu-targets -Xcompiler=-fno-exceptions,-ffp-contract=off \
     -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers \
     $(if $(filter -Werror,$(WARNINGS)),-Xcudafe=--promote_warnings -Xcompiler=-Werror)
 # The C compiler links, so that its OpenMP and sanitizer runtimes are the ones used. nvcc knows
 # where its own runtime is.
-CUDA_LIBS := $(shell $(KERNEL_NVCC) --dryrun -c -x cu /dev/null 2>&1 | sed -n 's/^.. LIBRARIES=//p' | tr -d '"') \
+CUDA_LIBS := $(shell $(KERNEL_NVCC) $(CUDA_CODE_FLAGS) $(NVCCFLAGS) --dryrun -c -x cu /dev/null 2>&1 | \
+    sed -n 's/^.. LIBRARIES=//p' | tr -d '"') \
     -lcudart_static -lstdc++ -ldl -lrt
 endif
 

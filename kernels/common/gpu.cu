@@ -10,13 +10,18 @@ void gpu_check_status(cudaError_t status, const char *action) {
         kernel_fail(KERNEL_EXIT_FAILED, "%s: %s", action, cudaGetErrorString(status));
 }
 
+/* The card's compute capability, as CUDA_ARCH writes it. */
+static int gpu_arch(void) {
+    return 10 * gpu_attribute(cudaDevAttrComputeCapabilityMajor) +
+           gpu_attribute(cudaDevAttrComputeCapabilityMinor);
+}
+
 void gpu_check_launch(void) {
     cudaError_t status = cudaGetLastError();
     if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion)
         kernel_fail(KERNEL_EXIT_CANNOT_RUN,
-                    "not built for this GPU: run make on this machine, or with CUDA_ARCH=%d%d",
-                    gpu_attribute(cudaDevAttrComputeCapabilityMajor),
-                    gpu_attribute(cudaDevAttrComputeCapabilityMinor));
+                    "not built for this GPU: run make on this machine, or with CUDA_ARCH=%d",
+                    gpu_arch());
     gpu_check_status(status, "kernel launch");
 }
 
@@ -29,10 +34,20 @@ void gpu_require(void) {
         kernel_fail(KERNEL_EXIT_CANNOT_RUN, "no NVIDIA driver is installed");
     int devices = 0;
     cudaError_t status = cudaGetDeviceCount(&devices);
+    if (status == cudaErrorInsufficientDriver)
+        kernel_fail(KERNEL_EXIT_CANNOT_RUN,
+                    "the driver runs CUDA %d, and this was built with CUDA %d: update the driver, "
+                    "or run make with NVCC= naming the nvcc of CUDA %d",
+                    driver / 1000, CUDART_VERSION / 1000, driver / 1000);
     if (status != cudaSuccess)
         kernel_fail(KERNEL_EXIT_CANNOT_RUN, "no usable GPU: %s", cudaGetErrorString(status));
     if (devices == 0)
         kernel_fail(KERNEL_EXIT_CANNOT_RUN, "no GPU was found");
+    if (gpu_arch() < OLDEST_CUDA_ARCH)
+        kernel_fail(KERNEL_EXIT_CANNOT_RUN,
+                    "CUDA %d cannot build for this GPU (compute capability %d.%d): "
+                    "run make with NVCC= naming the nvcc of an older CUDA",
+                    CUDART_VERSION / 1000, gpu_arch() / 10, gpu_arch() % 10);
 }
 
 void gpu_start(void) {
@@ -45,6 +60,11 @@ int gpu_attribute(cudaDeviceAttr attribute) {
     int value = 0;
     CUDA_CHECK(cudaDeviceGetAttribute(&value, attribute, 0));
     return value;
+}
+
+size_t gpu_resident_threads(void) {
+    return (size_t)gpu_attribute(cudaDevAttrMultiProcessorCount) *
+           gpu_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
 }
 
 size_t gpu_beyond_cache(void) {

@@ -6,6 +6,8 @@
 
 #include <cuda_runtime.h>
 
+#define DEVICE static __device__ __forceinline__
+
 /* Exits with the call's text and CUDA's reason unless it succeeds. */
 #define CUDA_CHECK(call) gpu_check_status((call), #call)
 void gpu_check_status(cudaError_t status, const char *action);
@@ -13,14 +15,17 @@ void gpu_check_status(cudaError_t status, const char *action);
 /* Call after every launch: a refused launch is otherwise silent. */
 void gpu_check_launch(void);
 
-/* Exits with KERNEL_EXIT_CANNOT_RUN and the reason if there is no driver or no device. It
- * creates no context, so it is the cheap test behind --check. */
+/* Exits with KERNEL_EXIT_CANNOT_RUN and the reason if there is no driver or no device
+ * that this build can use. It creates no context, so it is the cheap test behind --check. */
 void gpu_require(void);
 
 /* gpu_require(), then creates the context. */
 void gpu_start(void);
 
 int gpu_attribute(cudaDeviceAttr attribute);
+
+/* The most threads that the GPU holds at once. */
+size_t gpu_resident_threads(void);
 
 /* A working set this large streams from the GPU's memory and not from its cache. */
 size_t gpu_beyond_cache(void);

@@ -1,5 +1,6 @@
 /* The plain loop on a grid of fixed size, whose threads stride over the image. */
 #include "mandelbrot/common/device.cuh"
+#include "mandelbrot/common/orbit.h"
 
 __global__ void mandelbrot_stride(struct image image) {
     size_t first_column = (size_t)blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,5 +1,6 @@
 /* The plain loop on the GPU, one thread a pixel. */
 #include "mandelbrot/common/device.cuh"
+#include "mandelbrot/common/orbit.h"
 
 __global__ void mandelbrot_plain(struct image image) {
     unsigned column = blockIdx.x * blockDim.x + threadIdx.x;

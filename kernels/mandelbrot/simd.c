@@ -1,9 +1,9 @@
-/* Threads and vectors, taking every step. The kernel is common/tile.isa.c. */
+/* Threads and vectors, taking every step. The kernel is common/tile_kernel.h. */
 #include "common/team.h"
 #include "mandelbrot/common/tiles.h"
 
 static void run(struct kernel_result *result) {
-    tiles_run(false, result);
+    tiles_run(ISA_SELECT(isa_chosen(), fill_tile), false, result);
 }
 
 const struct kernel_program kernel_program = {

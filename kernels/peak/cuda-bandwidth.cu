@@ -12,15 +12,15 @@ struct setup {
     unsigned blocks;
 };
 
-static __device__ __forceinline__ size_t thread_index(void) {
+DEVICE size_t thread_index(void) {
     return (size_t)blockIdx.x * THREADS + threadIdx.x;
 }
 
-static __device__ __forceinline__ float4 added(float4 a, float4 b) {
+DEVICE float4 added(float4 a, float4 b) {
     return make_float4(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);
 }
 
-static __device__ __forceinline__ float4 negated(float4 a) {
+DEVICE float4 negated(float4 a) {
     return make_float4(-a.x, -a.y, -a.z, -a.w);
 }
 

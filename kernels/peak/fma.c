@@ -1,4 +1,4 @@
-/* The CPU's FP64 limit: nothing but independent FMAs, on the vectors that `simd` uses. */
+/* The CPU's FP64 limit: nothing but independent instructions, on the vectors that `simd` uses. */
 #include "common/team.h"
 #include "peak/common/loops.h"
 
@@ -12,13 +12,12 @@ struct setup {
 };
 
 static struct trial time_chains(int pattern, const void *context) {
-    (void)pattern;
     const struct setup *setup = context;
     uint64_t flops = 0;
     double mark = kernel_clock();
 #pragma omp parallel for schedule(dynamic) reduction(+ : flops)
     for (int piece = 0; piece < setup->pieces; piece++)
-        flops += setup->run_chains(STEPS_PER_PIECE);
+        flops += setup->run_chains((enum mix)pattern, STEPS_PER_PIECE);
     return (struct trial){flops, kernel_lap(&mark)};
 }
 
@@ -26,13 +25,13 @@ static void run(struct kernel_result *result) {
     result->threads = team_start();
     struct setup setup = {ISA_SELECT(isa_chosen(), run_chains),
                           result->threads * PIECES_PER_THREAD};
-    struct trial best = best_trial(time_chains, 1, &setup);
+    struct trial best = best_trial(time_chains, MIX_COUNT, &setup);
     result->flops = best.work;
     result->kernel_s = best.seconds;
 }
 
 const struct kernel_program kernel_program = {
-    .summary = "The CPU's highest FP64 rate, counting an FMA as two flops.",
+    .summary = "The CPU's highest FP64 rate, counting an instruction as two flops.",
     .options = {THREAD_OPTIONS, ISA_OPTIONS},
     .run = run,
 };

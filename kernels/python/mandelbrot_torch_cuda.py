@@ -1,6 +1,7 @@
 """PyTorch on an NVIDIA GPU, in double precision."""
 
 import torch
+from libraries import driver_cuda
 from torch_steps import escape_counts
 from variant import CannotRun, Problem, Result
 
@@ -8,6 +9,12 @@ from variant import CannotRun, Problem, Result
 def check() -> None:
     if not torch.backends.cuda.is_built():
         raise CannotRun("this PyTorch was built without CUDA: install a CUDA build of torch")
+    driver, built = driver_cuda(), int((torch.version.cuda or "0").partition(".")[0])
+    if driver and driver < built:
+        raise CannotRun(
+            f"this PyTorch needs CUDA {built}, and the driver runs CUDA {driver}: "
+            f"install the torch for CUDA {driver} from pytorch.org, or update the driver"
+        )
     if not torch.cuda.is_available():
         raise CannotRun("PyTorch finds no NVIDIA GPU with a working driver")
 

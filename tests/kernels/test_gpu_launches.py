@@ -1,5 +1,6 @@
 """Launch shapes that the card refuses, and memory errors under compute-sanitizer."""
 
+import re
 import shutil
 
 import pytest
@@ -21,13 +22,15 @@ def test_a_shape_the_card_cannot_launch_is_named(words, message):
     assert message in process.stderr
 
 
-@pytest.mark.parametrize("tool", ["memcheck", "initcheck"])
+@pytest.mark.parametrize("tool", ["memcheck", "initcheck", "racecheck"])
 @pytest.mark.parametrize(
     "words",
     [
         "mandelbrot-cuda 101 33 300",
         "mandelbrot-cuda-stride 101 33 300 --grid 2x2",
         "mandelbrot-cuda-tuned 101 33 300",
+        "mandelbrot-cuda-tuned 401 301 70000",
+        "mandelbrot-cuda-float 401 301 70000",
         "mandelbrot-cuda-pruned 101 33 70000",
         "saxpy-cuda --size 1000003",
         "saxpy-cuda-tuned --size 1000003",
@@ -37,9 +40,10 @@ def test_clean_under_compute_sanitizer(words, tool):
     require(words.split()[0])
     if not shutil.which("compute-sanitizer"):
         pytest.skip("compute-sanitizer is not on the PATH")
-    process = run(*words.split(), prefix=["compute-sanitizer", "--tool", tool])
+    sanitizer = ["compute-sanitizer", "--error-exitcode", "9", "--tool", tool]
+    process = run(*words.split(), prefix=sanitizer)
     assert process.returncode == 0, process.stdout + process.stderr
-    assert "ERROR SUMMARY: 0 errors" in process.stdout
+    assert re.search(r"SUMMARY: .*\b0 errors", process.stdout)
 
 
 def test_a_file_that_cannot_be_mapped_is_written_or_refused_like_any_other(tmp_path):

@@ -1,19 +1,12 @@
 """Every Mandelbrot variant gives the image of `serial`, and `serial` that of the definition."""
 
-import cmath
 import functools
-import math
-import os
-import random
 from fractions import Fraction
 
 import pytest
 from kernel_programs import EMULATOR, ISAS, answer, image_arguments, require, result
+from mandelbrot_cases import BLOCKS, BOUNDARY, WHOLE, axis, random_cases
 from support import read_bin
-
-WHOLE = (-2.5, 1, -1.25, 1.25)
-BOUNDARY = (-0.7485, -0.7445, 0.098, 0.102)
-SEED = int(os.environ.get("SWEEPBENCH_TEST_SEED", "1"))
 
 CPU_VARIANTS = [
     *[("openmp", "--schedule", kind) for kind in ("static", "dynamic", "guided,4")],
@@ -22,7 +15,6 @@ CPU_VARIANTS = [
 GPU_VARIANTS = [("cuda",), ("cuda-stride",), ("cuda-tuned",), ("cuda-pruned",)]
 every_variant = pytest.mark.parametrize("variant", CPU_VARIANTS + GPU_VARIANTS, ids=" ".join)
 
-BLOCKS = ["16x16", "8x16", "32x8", "128", "1x1", "7x3", "32x32", "1x64", "1024"]
 GRIDS = ["32x16", "1x1", "5x3", "200"]
 
 
@@ -48,10 +40,6 @@ def reference_count(x, y, iterations):
             return count
         a, b = fma(a, a, fma(-b, b, x)), fma(2 * a, b, y)
     return iterations
-
-
-def axis(low, high, pixels):
-    return [low + (high - low) * i / (pixels - 1) for i in range(pixels)] if pixels > 1 else [low]
 
 
 @pytest.mark.parametrize(
@@ -116,46 +104,6 @@ def test_same_image_as_serial(variant, name):
     assert answer(*command(variant), *image_arguments(*case), *block) == serial_answer(case)
 
 
-def cardioid_edge(rng):
-    turn = cmath.exp(1j * rng.uniform(0, math.tau))
-    return turn / 2 - turn * turn / 4, 10 ** rng.uniform(-12, -1)
-
-
-def bulb_edge(rng):
-    return cmath.rect(0.25, rng.uniform(0, math.tau)) - 1, 10 ** rng.uniform(-12, -1)
-
-
-def tip(rng):
-    return complex(-2), 10 ** rng.uniform(-14, -1)
-
-
-def escape_circle(rng):
-    return cmath.rect(2, rng.uniform(0, math.tau)), 10 ** rng.uniform(-14, 1)
-
-
-def real_axis(rng):
-    return complex(rng.uniform(-2, 0.3)), 10 ** rng.uniform(-8, 0)
-
-
-def anywhere(rng):
-    return complex(rng.uniform(-1.6, 0.4), rng.uniform(-1, 1)), rng.uniform(0.05, 1.5)
-
-
-PLACES = [cardioid_edge, bulb_edge, tip, escape_circle, real_axis, anywhere]
-
-
-def random_cases(count):
-    rng = random.Random(SEED)
-    for index in range(count):
-        centre, radius = PLACES[index % len(PLACES)](rng)
-        x, y = centre.real, centre.imag
-        region = (x - radius, x + radius, y - radius, y + radius)
-        iterations = rng.choice([rng.randint(1, 40), rng.randint(41, 400), rng.randint(401, 3000)])
-        width = rng.randint(1, 300)
-        height = rng.randint(1, max(2, min(90, 1_000_000 // (width * iterations))))
-        yield width, height, iterations, region
-
-
 def tuning(variant, index):
     if variant not in GPU_VARIANTS:
         return ["--threads", 1 + index % 3]
@@ -170,6 +118,36 @@ def test_random_images_match_serial(variant):
     for index, case in enumerate(random_cases(18 if slow_to_start else 60)):
         arguments = [*image_arguments(*case), *tuning(variant, index)]
         assert answer(*program, *arguments) == serial_answer(case), arguments
+
+
+# Large enough for the GPU kernels to batch or queue their long orbits.
+LARGE_CASES = {
+    "whole set, with a row at y = 0": (3001, 3001, 1001),
+    "boundary zoom": (1700, 1700, 3000, BOUNDARY),
+    "more long orbits than the queue holds": (2100, 1000, 4000, (-0.25, 0, 0.65, 0.85)),
+    "the tip, where tests cannot be deferred": (3001, 701, 4000, (-2.001, -1.99, -1e-6, 1e-6)),
+    "32-bit counts": (401, 301, 70_000),
+    "taller than a grid": (5, 600_001, 3000, (-1.3, 0.3, -1, 1)),
+}
+
+
+@pytest.mark.parametrize("name", ["cuda-tuned", "cuda-pruned", "cuda-float"])
+@pytest.mark.parametrize("index", range(len(LARGE_CASES)), ids=list(LARGE_CASES))
+def test_long_orbits_on_the_gpu(name, index):
+    program = command([name])
+    arguments = image_arguments(*list(LARGE_CASES.values())[index])
+    expected = answer("mandelbrot-simd-float" if "float" in name else "mandelbrot-simd", *arguments)
+    for block in ("8x16", ["32", "16x16", "7x3", "32x32", "3x32", "1x64"][index]):
+        assert answer(*program, *arguments, "--block", block) == expected, block
+
+
+@pytest.mark.parametrize("name", ["cuda-tuned", "cuda-pruned"])
+def test_random_images_with_long_orbits_on_the_gpu(name):
+    program = command([name])
+    for index, (width, height, iterations, region) in enumerate(random_cases(6)):
+        arguments = image_arguments(1500 + width, 1500 + height, 4000 + iterations, region)
+        expected = answer("mandelbrot-simd", *arguments)
+        assert answer(*program, *arguments, "--block", BLOCKS[index % 4]) == expected, arguments
 
 
 @pytest.mark.parametrize("name", ["cuda-tuned", "cuda-pruned"])

@@ -101,6 +101,23 @@ def test_missing_library_says_what_to_install(name):
     assert "pip install" in done.stderr.splitlines()[-1]
 
 
+def test_advice_fits_a_driver_that_runs_only_cuda_12(tmp_path):
+    source = "int cuDriverGetVersion(int *version) { *version = 12040; return 0; }"
+    compile_driver = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", tmp_path / "libcuda.so.1"]
+    subprocess.run(compile_driver, input=source, text=True, check=True)
+    (tmp_path / "cupy.py").write_text("raise ImportError('no libcudart')")
+    (tmp_path / "numpy.py").write_text("")
+    (tmp_path / "torch.py").write_text(
+        "from unittest.mock import MagicMock\n"
+        "Tensor, backends, version = MagicMock(), MagicMock(), MagicMock(cuda='13.0')\n"
+    )
+    env = {"PYTHONPATH": str(tmp_path), "LD_LIBRARY_PATH": str(tmp_path)}
+    assert "pip install cupy-cuda12x" in drive("cupy", "--check", **env).stderr
+    done = drive("torch-cuda", "--check", **env)
+    assert done.returncode == 77
+    assert "install the torch for CUDA 12" in done.stderr
+
+
 def test_plain_variant_needs_no_library():
     assert without_libraries("python", "--check").returncode == 0
     assert result_of(without_libraries("python", "--resolution", "1"))["value"] == "1"

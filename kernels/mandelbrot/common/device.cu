@@ -5,7 +5,6 @@
 #include <pthread.h>
 
 #define TALLEST_GRID 65535
-#define MIN_WAVES 16
 
 dim3 device_grid(const struct image *image, dim3 block, int span) {
     size_t across = divide_up(image->width, (size_t)block.x * span);
@@ -14,10 +13,8 @@ dim3 device_grid(const struct image *image, dim3 block, int span) {
     return dim3((unsigned)across, (unsigned)divide_up(down, layers), (unsigned)layers);
 }
 
-int device_span(const struct image *image, int longest) {
-    size_t resident = (size_t)gpu_attribute(cudaDevAttrMultiProcessorCount) *
-                      gpu_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
-    size_t span = image_pixels(image) / (resident * MIN_WAVES);
+int device_span(const struct image *image, int longest, int waves) {
+    size_t span = image_pixels(image) / (gpu_resident_threads() * waves);
     return span < 1 ? 1 : span < (size_t)longest ? (int)span : longest;
 }
 
@@ -79,6 +76,8 @@ void device_run(const struct device_variant *variant, struct kernel_result *resu
     start_gpu_and_prepare(&to);
     struct image device = to.image;
     device.counts = gpu_allocate(image_bytes(&device), "the image");
+    if (variant->prepare)
+        variant->prepare(&device, block);
     load_kernel(variant, device, block);
     result->setup_s = kernel_lap(&mark);
 

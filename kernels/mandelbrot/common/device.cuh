@@ -3,7 +3,6 @@
 #define KERNELS_MANDELBROT_DEVICE_CUH
 
 #include "common/gpu.cuh"
-#include "mandelbrot/common/orbit.h"
 #include "mandelbrot/common/workload.h"
 
 struct device_variant {
@@ -11,6 +10,8 @@ struct device_variant {
     enum step_flops step_flops;
     /* Queues everything that fills `image`, whose counts are in device memory. */
     void (*launch)(struct image image, dim3 block);
+    /* Allocates and plans for `launch`, outside the timed region. May be NULL. */
+    void (*prepare)(const struct image *image, dim3 block);
 };
 
 /* A whole run of a CUDA variant. */
@@ -21,14 +22,14 @@ void device_run(const struct device_variant *variant, struct kernel_result *resu
 dim3 device_grid(const struct image *image, dim3 block, int span);
 
 /* How many pixels a thread should take, up to `longest`. Several spread the cost of starting a
- * block, but only an image that fills the GPU many times over can spare the blocks. */
-int device_span(const struct image *image, int longest);
+ * block, but enough blocks must be left to fill the GPU `waves` times over. */
+int device_span(const struct image *image, int longest, int waves);
 
-static __device__ __forceinline__ unsigned block_row(void) {
+DEVICE unsigned block_row(void) {
     return blockIdx.z * gridDim.y + blockIdx.y;
 }
 
-static __device__ __forceinline__ unsigned thread_row(void) {
+DEVICE unsigned thread_row(void) {
     return block_row() * blockDim.y + threadIdx.y;
 }
 

@@ -1,38 +1,72 @@
-/* Runs of untested steps on the GPU, for `cuda-tuned` and `cuda-pruned`. */
+/* Leaps: runs of steps on the GPU with a single escape test at their end. */
 #ifndef KERNELS_MANDELBROT_LEAP_CUH
 #define KERNELS_MANDELBROT_LEAP_CUH
 
+#include "common/gpu.cuh"
 #include "mandelbrot/common/orbit.h"
 
-/* From this |y| up, y absorbs any product with a zero or subnormal factor without trace. */
-#define SMALLEST_LEAPING_Y 1e-200
+/* The steps of a leap. Each kind says which rows it `suits`, and takes the `addend` of the row's
+ * y in place of y. This kind is the step of orbit_step(). */
+struct plain_step {
+    DEVICE bool suits(real) {
+        return true;
+    }
+    DEVICE real addend(real y) {
+        return y;
+    }
+    DEVICE void take(real &a, real &b, real x, real y) {
+        real partial = real_fma(-b, b, x);
+        b = real_fma(a + a, b, y);
+        a = real_fma(a, a, partial);
+    }
+};
 
-/* Adds one to the exponent, which keeps the doubling off the FP64 units. Exact for normal
- * numbers; zero and subnormals come out as some other number below 2^-1021. */
-static __device__ __forceinline__ double doubled(double value) {
-    unsigned high = (unsigned)__double2hiint(value) + (1U << 20);
-    return __hiloint2double((int)high, __double2loint(value));
+/* A step of three FP64 instructions. It doubles by adding one to the exponent, on the integer
+ * units. That is exact for normal numbers, and turns zero and the subnormals into some other
+ * number below 2^-1021. */
+struct exponent_step {
+    /* From this |y| up, y absorbs any product with so small a factor without trace. */
+    DEVICE bool suits(double y) {
+        return fabs(y) >= 1e-200;
+    }
+    DEVICE double addend(double y) {
+        return 0.5 * y;
+    }
+    DEVICE void take(double &a, double &b, double x, double half_y) {
+        double partial = fma(-b, b, x);
+        /* Doubling the result and not a factor, which is still needed, saves copying it. */
+        double half_b = fma(a, b, half_y);
+        unsigned high = (unsigned)__double2hiint(half_b) + (1U << 20);
+        b = __hiloint2double((int)high, __double2loint(half_b));
+        a = fma(a, a, partial);
+    }
+};
+
+/* Floats are limited by the issue of instructions, so moving one to other units gains nothing. */
+#ifdef SINGLE_PRECISION
+typedef plain_step fast_step;
+#else
+typedef exponent_step fast_step;
+#endif
+
+DEVICE bool orbit_can_defer(const struct orbit *orbit) {
+    return squared_modulus(orbit->x, orbit->y) <= DEFERRABLE_NORM;
 }
 
 /* Whether orbit_leap() gives the counts of orbit_step() for this c. */
-static __device__ __forceinline__ bool orbit_can_leap(const struct orbit *orbit) {
-    return squared_modulus(orbit->x, orbit->y) <= DEFERRABLE_NORM &&
-           fabs(orbit->y) >= SMALLEST_LEAPING_Y;
+DEVICE bool orbit_can_leap(const struct orbit *orbit) {
+    return orbit_can_defer(orbit) && fast_step::suits(orbit->y);
 }
 
-/* Takes STEPS steps of three FP64 instructions each and tests once. If the orbit escaped on the
- * way, leaves it where it was and returns false. */
-template <int STEPS> static __device__ __forceinline__ bool orbit_leap(struct orbit *orbit) {
-    double a = orbit->a;
-    double b = orbit->b;
-    double half_y = 0.5 * orbit->y;
+/* Takes STEPS steps and tests once. If the orbit escaped on the way, leaves it where it was and
+ * returns false. */
+template <int STEPS> DEVICE bool orbit_leap(struct orbit *orbit) {
+    real a = orbit->a;
+    real b = orbit->b;
+    real addend = fast_step::addend(orbit->y);
 #pragma unroll
-    for (int i = 0; i < STEPS; i++) {
-        double partial = fma(-b, b, orbit->x);
-        /* Doubling the result and not a factor, which is still needed, saves copying it. */
-        b = doubled(fma(a, b, half_y));
-        a = fma(a, a, partial);
-    }
+    for (int i = 0; i < STEPS; i++)
+        fast_step::take(a, b, orbit->x, addend);
     if (!(squared_modulus(a, b) <= ESCAPE_NORM))
         return false;
     orbit->a = a;
@@ -42,8 +76,7 @@ template <int STEPS> static __device__ __forceinline__ bool orbit_leap(struct or
 }
 
 /* Leaps for as long as that stays within `limit` steps in all. False if it stopped at an escape. */
-template <int STEPS>
-static __device__ __forceinline__ bool orbit_leap_until(struct orbit *orbit, int limit) {
+template <int STEPS> DEVICE bool orbit_leap_until(struct orbit *orbit, int limit) {
 #pragma unroll 1
     while (orbit->count <= limit - STEPS)
         if (!orbit_leap<STEPS>(orbit))
@@ -53,7 +86,7 @@ static __device__ __forceinline__ bool orbit_leap_until(struct orbit *orbit, int
 
 /* Starts the orbit with up to STEPS tested steps, in which most pixels escape. Returns whether it
  * is still bounded. The first step from zero gives c itself. */
-template <int STEPS> static __device__ __forceinline__ bool orbit_open(struct orbit *orbit) {
+template <int STEPS> DEVICE bool orbit_open(struct orbit *orbit) {
     orbit->a = orbit->x;
     orbit->b = orbit->y;
     orbit->count = 1;

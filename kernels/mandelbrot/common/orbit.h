@@ -1,37 +1,38 @@
 /* The arithmetic that defines the image, for C and CUDA alike.
  *
- * Every rounding is spelled out and the build forbids contraction, so all variants agree bit for
- * bit. docs/kernels.md shows why the shortcuts at the end cannot change a count. */
+ * Every rounding is spelled out and the build forbids contraction, so all variants of one
+ * precision agree bit for bit. docs/kernels.md shows why the shortcuts at the end cannot change a
+ * count. */
 #ifndef KERNELS_MANDELBROT_ORBIT_H
 #define KERNELS_MANDELBROT_ORBIT_H
 
+#include "common/real.h"
 #include "mandelbrot/common/image.h"
 
-#include <math.h>
-
 /* An orbit has escaped once |z|^2 exceeds this. */
-#define ESCAPE_NORM 4.0
+#define ESCAPE_NORM ((real)4)
 
 /* The orbit of c = x + iy, which stands at z = a + ib after `count` steps. */
 struct orbit {
-    double x, y, a, b;
+    real x, y, a, b;
     int count;
 };
 
+/* Coordinates are worked out in doubles, whatever the precision of the orbits. */
 HOST_AND_DEVICE double coordinate(double min, double max, int pixel, int pixels) {
     return pixels > 1 ? min + (max - min) * pixel / (pixels - 1) : min;
 }
 
-HOST_AND_DEVICE double column_x(const struct image *image, int column) {
-    return coordinate(image->region.xmin, image->region.xmax, column, image->width);
+HOST_AND_DEVICE real column_x(const struct image *image, int column) {
+    return (real)coordinate(image->region.xmin, image->region.xmax, column, image->width);
 }
 
-HOST_AND_DEVICE double row_y(const struct image *image, int row) {
-    return coordinate(image->region.ymin, image->region.ymax, row, image->height);
+HOST_AND_DEVICE real row_y(const struct image *image, int row) {
+    return (real)coordinate(image->region.ymin, image->region.ymax, row, image->height);
 }
 
-HOST_AND_DEVICE double squared_modulus(double real, double imaginary) {
-    return fma(real, real, imaginary * imaginary);
+HOST_AND_DEVICE real squared_modulus(real a, real b) {
+    return real_fma(a, a, b * b);
 }
 
 /* False also for the NaN that an escaped orbit ends in. */
@@ -40,9 +41,9 @@ HOST_AND_DEVICE bool orbit_is_bounded(const struct orbit *orbit) {
 }
 
 HOST_AND_DEVICE void orbit_step(struct orbit *orbit) {
-    double partial = fma(-orbit->b, orbit->b, orbit->x);
-    orbit->b = fma(orbit->a + orbit->a, orbit->b, orbit->y);
-    orbit->a = fma(orbit->a, orbit->a, partial);
+    real partial = real_fma(-orbit->b, orbit->b, orbit->x);
+    orbit->b = real_fma(orbit->a + orbit->a, orbit->b, orbit->y);
+    orbit->a = real_fma(orbit->a, orbit->a, partial);
     orbit->count++;
 }
 
@@ -53,7 +54,7 @@ HOST_AND_DEVICE void orbit_follow(struct orbit *orbit, int limit) {
 }
 
 /* The plain loop: the value of the pixel at x + iy. */
-HOST_AND_DEVICE int escape_count(double x, double y, int iterations) {
+HOST_AND_DEVICE int escape_count(real x, real y, int iterations) {
     struct orbit orbit = {x, y, 0, 0, 0};
     orbit_follow(&orbit, iterations);
     return orbit.count;
@@ -61,11 +62,11 @@ HOST_AND_DEVICE int escape_count(double x, double y, int iterations) {
 
 /* Up to this |c|^2 an escaped orbit grows by far more each step than rounding can take back, so
  * the escape test may be put off. Nearer to |c| = 2 every step has to be tested. */
-#define DEFERRABLE_NORM 3.99
+#define DEFERRABLE_NORM ((real)3.99)
 
 /* The cardioid and the period-2 bulb are shrunk by this much in their defining inequalities,
  * which is about a million times the rounding error of evaluating those. */
-#define INTERIOR_MARGIN 1e-9
+#define INTERIOR_MARGIN ((real)1e-9)
 
 /* The row whose y is exactly minus this row's, which has the same counts; or else `row`. */
 HOST_AND_DEVICE int mirror_row(const struct image *image, int row) {

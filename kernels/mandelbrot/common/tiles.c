@@ -27,9 +27,8 @@ static int choose_tile_height(const struct image *image, int threads) {
     return height;
 }
 
-static void fill_image(const struct image *image, enum isa isa, bool prune, int threads,
+static void fill_image(const struct image *image, fill_tile_fn *fill_tile, bool prune, int threads,
                        char *scratch) {
-    fill_tile_fn *fill_tile = ISA_SELECT(isa, fill_tile);
     int height = choose_tile_height(image, threads);
     size_t across = tiles_along(image->width, TILE_WIDTH);
     size_t tiles = across * tiles_along(image->height, height);
@@ -47,7 +46,7 @@ static void fill_image(const struct image *image, enum isa isa, bool prune, int 
     }
 }
 
-void tiles_run(bool prune, struct kernel_result *result) {
+void tiles_run(fill_tile_fn *fill_tile, bool prune, struct kernel_result *result) {
     double mark = kernel_clock();
     result->threads = team_start();
     struct image image = mandelbrot_allocate();
@@ -57,7 +56,7 @@ void tiles_run(bool prune, struct kernel_result *result) {
     team_touch(scratch, scratch_bytes);
     result->setup_s = kernel_lap(&mark);
 
-    fill_image(&image, isa_chosen(), prune, result->threads, scratch);
+    fill_image(&image, fill_tile, prune, result->threads, scratch);
     result->kernel_s = kernel_lap(&mark);
 
     memory_unmap(scratch, scratch_bytes);

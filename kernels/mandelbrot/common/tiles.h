@@ -1,4 +1,4 @@
-/* The vector kernel behind `simd` and `simd-pruned`: threads take tiles of the image in turn. */
+/* The vector kernel behind the `simd` variants: threads take tiles of the image in turn. */
 #ifndef KERNELS_MANDELBROT_TILES_H
 #define KERNELS_MANDELBROT_TILES_H
 
@@ -17,8 +17,9 @@ struct tile_scratch;
 typedef void fill_tile_fn(const struct image *image, struct window window, bool prune,
                           struct tile_scratch *scratch);
 ISA_DECLARE(fill_tile_fn, fill_tile);
+ISA_DECLARE(fill_tile_fn, fill_float_tile);
 
 /* A whole run of a tiled variant. */
-void tiles_run(bool prune, struct kernel_result *result);
+void tiles_run(fill_tile_fn *fill_tile, bool prune, struct kernel_result *result);
 
 #endif

@@ -11,7 +11,8 @@ static void keep(vec v) {
     (void)kept;
 }
 
-uint64_t ISA_NAME(run_chains)(int steps) {
+/* Every `adding`-th chain adds; the others, or all if it is 0, are FMAs. */
+static inline __attribute__((always_inline)) void step_chains(int steps, int adding) {
     /* Unknown to the compiler, which could otherwise work out the chains or merge their lanes. */
     volatile vec seed = vec_all(0.999999);
     vec factor = seed;
@@ -23,12 +24,21 @@ uint64_t ISA_NAME(run_chains)(int steps) {
     for (int taken = 0; taken < steps; taken++) {
         UNROLLED
         for (int chain = 0; chain < CHAINS; chain++)
-            chains[chain] = vec_fma(chains[chain], factor, factor);
+            chains[chain] = adding > 0 && chain % adding == 0
+                                ? chains[chain] + factor
+                                : vec_fma(chains[chain], factor, factor);
     }
 
     UNROLLED
     for (int chain = 0; chain < CHAINS; chain++)
         keep(chains[chain]);
+}
+
+uint64_t ISA_NAME(run_chains)(enum mix mix, int steps) {
+    if (mix == MIX_FMA_ONLY)
+        step_chains(steps, 0);
+    else
+        step_chains(steps, 4);
     return (uint64_t)steps * CHAINS * VEC_LANES * 2;
 }
 

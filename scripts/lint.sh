@@ -18,7 +18,7 @@ lint_format() { sources '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry
 
 lint_tidy() {
     local status=0 kernel=(-Ikernels -fopenmp -DISA_SUFFIX=portable)
-    sources '*.c' ':!kernels' | tidy -Iharness -Iinclude || status=1
+    sources '*.c' ':!kernels' | tidy -Iharness -Iinclude -Iprobes || status=1
     sources 'kernels/*.c' | tidy "${kernel[@]}" || status=1
     return $status
 }

@@ -11,18 +11,6 @@
 #include "analysis/run_shift.h"
 #include "analysis/scaling.h"
 
-static Distribution distribution_for(Arena *arena, const Summary *summary, MetricId metric) {
-    if (summary->result->status != STATUS_OK)
-        return distribution_of(NULL, 0);
-    double *values = arena_array(arena, summary->samples, sizeof *values);
-    size_t count = 0;
-    LIST_EACH (sample, summary->result->samples)
-        if (sample_counts(sample) && isfinite(sample->values[metric]))
-            values[count++] = sample->values[metric];
-    /* The samples without a value need not be like the rest: a coarse clock drops the fast ones. */
-    return distribution_of(values, count == summary->samples ? count : 0);
-}
-
 static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *result) {
     Summary summary = {.sweep = sweep,
                        .sweep_case = result->sweep_case,
@@ -39,7 +27,7 @@ static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *res
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         bool wanted = id >= BUILTIN_METRICS || sweep_has_measure(sweep, id);
         summary.values[id] =
-            wanted ? distribution_for(arena, &summary, id) : distribution_of(NULL, 0);
+            wanted ? metric_distribution(arena, &summary, id) : distribution_of(NULL, 0);
         summary.speedup[id] = NO_ESTIMATE;
     }
     return summary;

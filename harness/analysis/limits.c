@@ -3,6 +3,7 @@
 #include "analysis/limits.h"
 
 #include "model/approach.h"
+#include "results/metric_samples.h"
 
 RateKind limit_rate_kind(const Summary *limit) {
     return limit->sweep_case->variant->limit == LIMIT_FLOPS ? RATE_FLOPS : RATE_BYTES;
@@ -12,7 +13,7 @@ RateKind limit_rate_kind(const Summary *limit) {
  * NAN if the sample has none, or does not count. */
 static double sample_rate(const Summary *summary, const Sample *sample, MetricId metric) {
     double rate = sample->values[metric] / sample_time(sample, summary_timer(summary));
-    return sample_counts(sample) && rate > 0 && isfinite(rate) ? rate : NAN;
+    return rate > 0 && isfinite(rate) ? rate : NAN;
 }
 
 static bool has_clean_sample(const Summary *limit) {
@@ -33,15 +34,18 @@ static Estimate peak_rate(const Summary *limit, MetricId metric) {
 }
 
 static Estimate median_rate(const Summary *summary, MetricId metric) {
-    double *rates = memory_zeroed(summary->samples, sizeof *rates);
+    Arena arena = {0};
+    Samples samples =
+        samples_for_metric(&arena, summary->sweep, summary->result, summary_timer(summary));
+    double *rates = arena_array(&arena, samples.count, sizeof *rates);
     size_t count = 0;
-    LIST_EACH (sample, summary->result->samples) {
+    LIST_EACH (sample, samples) {
         double rate = sample_rate(summary, sample, metric);
         if (!isnan(rate))
             rates[count++] = rate;
     }
     Estimate median = distribution_of(rates, count).median;
-    free(rates);
+    arena_release(&arena);
     return median;
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/phases.h"
 
+#include "model/observed.h"
+
 Phases phases_of_sweep(Arena *arena, const Sweep *sweep) {
     Phases phases = {0};
     list_push(arena, &phases, (Phase){NO_METRIC, "start-up", 0});
@@ -30,8 +32,12 @@ Phases phases_of(Arena *arena, const Summary *summary) {
     add_half_of_sample(&phases, summary, e2e->sorted[(e2e->count - 1) / 2]);
     add_half_of_sample(&phases, summary, e2e->sorted[e2e->count / 2]);
     double rest = e2e->median.value;
-    LIST_EACH (phase, phases)
+    LIST_EACH (phase, phases) {
+        if (phase->metric != NO_METRIC &&
+            observer_giving(summary->sweep, summary->sweep_case->variant, phase->metric))
+            phase->seconds = fmax(0, summary_median(summary, phase->metric));
         rest -= phase->seconds;
+    }
     phases.items[0].seconds = fmax(rest, 0);
     return rest > -1e-9 && rest < e2e->median.value ? phases : (Phases){0};
 }

@@ -18,7 +18,8 @@ typedef LIST(Phase) Phases;
 Phases phases_of_sweep(Arena *arena, const Sweep *sweep);
 /* The same phases with the times of the case's median sample, or the mean of its middle two, so
  * that they add up to the median end-to-end time; medians of each phase would not. The list is
- * empty if the case reports no phase, or more time than it took. */
+ * empty if the case reports no phase, or more time than it took. A phase that an observer gives is
+ * the median of the observed samples. */
 Phases phases_of(Arena *arena, const Summary *summary);
 
 #endif

@@ -108,7 +108,7 @@ static int by_first_case(const void *a, const void *b) {
 }
 
 /* Sizes are whole numbers, so a grown problem is seldom an exact multiple of the first. */
-static double work_ratio(const Sweep *sweep, const Case *sweep_case, const Case *first) {
+double scaling_work_ratio(const Sweep *sweep, const Case *sweep_case, const Case *first) {
     if (!sweep_case->ungrown)
         return 1;
     return pow(sweep_case->values[sweep->grown_axis]->number /
@@ -148,7 +148,7 @@ static void add_curve(Analysis *analysis, const CurvePoint *members, size_t coun
         Summary *summary = members[i].summary;
         summary->own_speedup =
             estimate_scaled(summaries_ratio(first, summary, curve.measure),
-                            work_ratio(sweep, summary->sweep_case, first->sweep_case));
+                            scaling_work_ratio(sweep, summary->sweep_case, first->sweep_case));
         if (i == 0)
             summary->own_speedup.lo = summary->own_speedup.hi = NAN;
         if (members[0].count == 1)

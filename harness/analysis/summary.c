@@ -1,6 +1,7 @@
 #include "analysis/summary.h"
 
 #include "results/machine_name.h"
+#include "results/metric_samples.h"
 
 bool summary_is_ok(const Summary *summary) {
     return summary && summary->values[summary_measure(summary)].count > 0;
@@ -96,6 +97,30 @@ bool summary_should_displace(const Summary *other, const Summary *best, const Su
     return (doubt < best_doubt ||
             (doubt == best_doubt && summary_is_faster(other, best, measure))) &&
            !is_plainly_slower(other, fastest, measure);
+}
+
+Distribution metric_distribution(Arena *arena, const Summary *summary, MetricId metric) {
+    if (summary->result->status != STATUS_OK)
+        return distribution_of(NULL, 0);
+    Arena scratch = {0};
+    Samples samples = samples_for_metric(&scratch, summary->sweep, summary->result, metric);
+    double *values = arena_array(arena, samples.count, sizeof *values);
+    size_t count = 0;
+    LIST_EACH (sample, samples)
+        if (isfinite(sample->values[metric]))
+            values[count++] = sample->values[metric];
+    arena_release(&scratch);
+    /* The samples without a value need not be like the rest: a coarse clock drops the fast ones. */
+    return distribution_of(values, count == samples.count ? count : 0);
+}
+
+double summary_median(const Summary *summary, MetricId metric) {
+    if (summary->values[metric].count || summary->result->status != STATUS_OK)
+        return summary->values[metric].median.value;
+    Arena arena = {0};
+    double median = metric_distribution(&arena, summary, metric).median.value;
+    arena_release(&arena);
+    return median;
 }
 
 double sample_time(const Sample *sample, MetricId measure) {

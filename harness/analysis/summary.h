@@ -121,6 +121,11 @@ bool summaries_share_machine(const Summary *a, const Summary *b);
 Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure);
 /* Whether a's median is better than b's. Both must have the measure. */
 bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure);
+/* Works out the case's distribution of a metric, in the arena. */
+Distribution metric_distribution(Arena *arena, const Summary *summary, MetricId metric);
+/* The case's median of any metric, whether or not `values` has it. NAN unless the case is ok and
+ * all its samples have a value. */
+double summary_median(const Summary *summary, MetricId metric);
 /* The sample's value of the measure, or NAN if it has none above zero. */
 double sample_time(const Sample *sample, MetricId measure);
 

@@ -34,6 +34,10 @@ static void add_case(Text *text, const Plan *plan, const PlannedCase *planned) {
     } else if (planned->state == PLAN_PARTIAL) {
         text_printf(text, ": %d of %d samples", planned->quota.taken[ROLE_TIMED] + planned->retakes,
                     planned->quota.wanted[ROLE_TIMED]);
+        int observed = planned->quota.wanted[ROLE_OBSERVED] - planned->quota.taken[ROLE_OBSERVED] +
+                       planned->quota.wanted[ROLE_METERED] - planned->quota.taken[ROLE_METERED];
+        if (observed)
+            text_printf(text, ", and %d more to be observed", observed);
         if (planned->retakes)
             text_printf(text, ", %d to be taken again", planned->retakes);
     }

@@ -6,10 +6,12 @@
 #include "config/document.h"
 #include "config/figures.h"
 #include "config/formulas.h"
+#include "config/observe.h"
 #include "config/overrides.h"
 #include "config/scaling.h"
 #include "config/shared.h"
 #include "config/variant.h"
+#include "model/observed.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -115,6 +117,7 @@ static const Setting top_table[] = {
     {"timeout", read_duration, COMMON(timeout_s)},
     {"tolerance", read_fraction, COMMON(tolerance)},
     {"placement", read_placement, COMMON(placement)},
+    {"observe", read_observers, COMMON(observers)},
     {"write_output", read_flag, offsetof(TopLevel, variant.write_output)},
     {"precision", read_precision, offsetof(TopLevel, precision)},
     {"max_repeats", read_count, offsetof(TopLevel, max_repeats)},
@@ -290,6 +293,7 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
         !read_variants(reader, config, &defaults, origin->kernels_dir) ||
         !read_conditions(reader, config))
         return false;
+    sweep_add_observed_metrics(reader->sweep);
     axes_drop_unused(reader, config);
     cJSON *exceptions = json_member(config, "exceptions");
     EACH_OF_ONE_OR_MANY (exception, exceptions)

@@ -4,6 +4,7 @@
 #include "config/axes.h"
 #include "config/formulas.h"
 #include "config/metrics.h"
+#include "config/observe.h"
 #include "config/template.h"
 
 #include <string.h>
@@ -220,6 +221,8 @@ static const Setting variant_table[] = {
     {"timeout", read_duration, AT(timeout_s)},
     {"placement", read_placement, AT(placement)},
     {"ranks", read_ranks, AT(ranks)},
+    {"observe", read_observers, AT(observers)},
+    {"kernel_from", read_kernel_from, AT(kernel_from)},
     {"device", read_device, AT(gpu)},
     {"skips_work", read_flag, AT(skips_work)},
     {"less_precise", read_flag, AT(less_precise)},
@@ -334,6 +337,7 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
         return false;
     join_command(&sweep->arena, draft, defaults->write_output);
     variant->home = kernels_dir ? kernels_dir : reader->config_dir ? reader->config_dir : ".";
+    variant->observers = variant->limit ? 0 : variant->observers | variant->kernel_from;
     variant->position = sweep->variants.count;
     variant->reading_rules = metrics_digest(variant);
     list_push(&sweep->arena, &sweep->variants, variant);

@@ -88,6 +88,9 @@ Sample sample_of_process(Arena *arena, const Sweep *sweep, Ending ending, const 
     sample.values[METRIC_USER_TIME] = (double)reply->user_us / 1e6;
     sample.values[METRIC_SYSTEM_TIME] = (double)reply->sys_us / 1e6;
     sample.values[METRIC_MAX_RSS] = (double)reply->max_rss_kib;
+    sample.values[METRIC_CPU_TIME] = (double)(reply->user_us + reply->sys_us) / 1e6;
+    sample.values[METRIC_PAGE_FAULTS] = (double)reply->page_faults;
+    sample.values[METRIC_CONTEXT_SWITCHES] = (double)reply->context_switches;
     sample.flags |= (unsigned)reply->stopped << FLAG_STOPPED;
     sample.flags |= (unsigned)reply->suspended << FLAG_SUSPENDED;
     return sample;

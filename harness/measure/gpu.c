@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -79,6 +80,14 @@ bool gpu_is_persistent(const Gpu *gpu) {
     if (gpu->device)
         (void)NVML_CALL(gpu, "nvmlDeviceGetPersistenceMode", (void *, int *), gpu->device, &mode);
     return mode != 0;
+}
+
+double gpu_joules(const Gpu *gpu) {
+    unsigned long long millijoules = 0;
+    bool known = gpu->device && NVML_CALL(gpu, "nvmlDeviceGetTotalEnergyConsumption",
+                                          (void *, unsigned long long *), gpu->device,
+                                          &millijoules) == NVML_SUCCESS;
+    return known ? (double)millijoules / 1e3 : NAN;
 }
 
 void gpu_close(Gpu *gpu) {

@@ -22,6 +22,8 @@ void gpu_open(Gpu *gpu);
 GpuState gpu_state(const Gpu *gpu);
 /* Whether the driver stays loaded between processes. It is also true where NVML cannot tell. */
 bool gpu_is_persistent(const Gpu *gpu);
+/* A running total of the energy that the card has used, or NAN. */
+double gpu_joules(const Gpu *gpu);
 void gpu_close(Gpu *gpu);
 
 #endif

@@ -13,6 +13,11 @@ const Metric builtin_metrics[BUILTIN_METRICS] = {
     [METRIC_USER_TIME] = {"user_s", "user", "user CPU", "s", .source = SOURCE_LAUNCHER},
     [METRIC_SYSTEM_TIME] = {"sys_s", "sys", "system CPU", "s", .source = SOURCE_LAUNCHER},
     [METRIC_MAX_RSS] = {"max_rss_kib", "max_rss", "peak memory", "KiB", .source = SOURCE_LAUNCHER},
+    [METRIC_CPU_TIME] = {"cpu_s", "cpu", "CPU", "s", .source = SOURCE_LAUNCHER},
+    [METRIC_PAGE_FAULTS] = {"page_faults", "page_faults", "page faults", "",
+                            .source = SOURCE_LAUNCHER},
+    [METRIC_CONTEXT_SWITCHES] = {"context_switches", "context_switches", "context switches", "",
+                                 .source = SOURCE_LAUNCHER},
     [METRIC_EXCLUDED] = {"excluded_s", "excluded", "excluded", "s", .source = SOURCE_RESULT_LINE},
     [METRIC_VALUE] = {"value", "value", "value", "", SOURCE_RESULT_LINE, .may_be_negative = true},
     [METRIC_FLOPS] = {"flops", "flops", "operations", "", .source = SOURCE_RESULT_LINE},
@@ -31,4 +36,8 @@ MetricId metrics_find(const Metrics *metrics, const char *name) {
 
 bool metric_is_time(const Metric *metric) {
     return string_equal(metric->unit, "s");
+}
+
+bool metric_is_printed(const Metric *metric) {
+    return metric->source == SOURCE_RESULT_LINE || metric->source == SOURCE_PATTERN;
 }

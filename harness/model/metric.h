@@ -22,7 +22,10 @@ enum {
     METRIC_WRITE,
     METRIC_USER_TIME,
     METRIC_SYSTEM_TIME,
+    METRIC_CPU_TIME,
     METRIC_MAX_RSS,
+    METRIC_PAGE_FAULTS,
+    METRIC_CONTEXT_SWITCHES,
     METRIC_EXCLUDED,
     METRIC_VALUE,
     METRIC_FLOPS,
@@ -34,6 +37,7 @@ enum {
 typedef enum {
     SOURCE_LAUNCHER,    /* measured from outside the process */
     SOURCE_RESULT_LINE, /* printed by the program, on the result line or where a pattern finds it */
+    SOURCE_OBSERVER,    /* seen by an observer that the config turns on; see observed.h */
     SOURCE_PATTERN      /* named by the user, and found by a pattern */
 } MetricSource;
 
@@ -56,5 +60,7 @@ extern const Metric builtin_metrics[BUILTIN_METRICS];
 /* The metric with this name or stem, or NO_METRIC. */
 MetricId metrics_find(const Metrics *metrics, const char *name);
 bool metric_is_time(const Metric *metric);
+/* Whether it is read from the program's output. */
+bool metric_is_printed(const Metric *metric);
 
 #endif

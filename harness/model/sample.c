@@ -31,9 +31,9 @@ const char *status_name(Status status) {
 
 const char *role_name(SampleRole role) {
     static const char *const names[ROLE_COUNT] = {
-        [ROLE_TIMED] = "timed",     [ROLE_PILOT] = "pilot",   [ROLE_OBSERVED] = "observed",
-        [ROLE_CONTROL] = "control", [ROLE_SEARCH] = "search", [ROLE_FINAL] = "final",
-        [ROLE_WARM_UP] = "warm-up"};
+        [ROLE_TIMED] = "timed",     [ROLE_PILOT] = "pilot",     [ROLE_OBSERVED] = "observed",
+        [ROLE_METERED] = "metered", [ROLE_CONTROL] = "control", [ROLE_SEARCH] = "search",
+        [ROLE_FINAL] = "final",     [ROLE_WARM_UP] = "warm-up"};
     return names[role];
 }
 

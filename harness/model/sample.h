@@ -20,6 +20,7 @@ typedef enum {
     ROLE_TIMED,    /* it goes into the statistics */
     ROLE_PILOT,    /* it only serves to choose the number of repeats */
     ROLE_OBSERVED, /* it runs under observers that would bend its times */
+    ROLE_METERED,  /* it gives the energy that the case's stored samples lack */
     ROLE_CONTROL,  /* it repeats a stored case, to show how the machine's speed has shifted */
     ROLE_SEARCH,   /* `tune` took it to choose between tunings */
     ROLE_FINAL,    /* `tune` took it afresh, of its winner or of the baseline */
@@ -97,6 +98,7 @@ typedef struct {
     double *values;       /* by MetricId */
     const char *checksum; /* or NULL */
     const char *reason;   /* why it is not ok, or NULL */
+    const struct Observed *observed; /* NULL unless an observer of the config's took part */
 } Sample;
 
 typedef LIST(Sample) Samples;

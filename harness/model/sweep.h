@@ -29,11 +29,12 @@ typedef struct {
     LIST(Axis) axes;          /* those that some variant uses: problem axes, tuning, derived */
     LIST(Variant *) variants; /* in the config's order, then those that measure limits */
     const Variant *baseline;
-    Metrics metrics;    /* the built-in ones, then the user's */
-    MetricIds measures; /* the metrics that tables show with intervals and speedups */
-    int scaling_axis;   /* the position of `threads`, or of the axis named instead; -1 if none */
-    bool weak;          /* the problem grows with the scaling axis */
-    int grown_axis;     /* the one that does; -1 if the problems are given per worker */
+    Metrics metrics;         /* the built-in ones, then the user's, then the observers' */
+    MetricId first_observed; /* the first of the observers' metrics, or 0 if there are none */
+    MetricIds measures;      /* the metrics that tables show with intervals and speedups */
+    int scaling_axis; /* the position of `threads`, or of the axis named instead; -1 if none */
+    bool weak;        /* the problem grows with the scaling axis */
+    int grown_axis;   /* the one that does; -1 if the problems are given per worker */
     bool skips_grown_baseline; /* only variants that scale run the grown problems */
     double growth_power;       /* the work is proportional to its value to this power */
     double precision; /* 0, or the wanted half-width of a median's interval as a fraction */
@@ -56,6 +57,11 @@ typedef struct {
     LIST(Case *) cases;
     HashIndex values_by_text, problems_by_digest, cases_by_identity;
 } Sweep;
+
+/* The user's metrics are those from BUILTIN_METRICS up to this one. */
+static inline MetricId sweep_own_metrics_end(const Sweep *sweep) {
+    return sweep->first_observed ? sweep->first_observed : sweep->metrics.count;
+}
 
 /* NULL past the last case. */
 static inline Case *sweep_case_at(const Sweep *sweep, size_t position) {

@@ -55,6 +55,9 @@ typedef struct {
     LIST(MetricRule) metric_rules;
     Patterns expect, reject;
     Hash reading_rules; /* changes whenever metrics, expect or reject do */
+
+    unsigned observers;   /* a set of ObserverKind */
+    unsigned kernel_from; /* the set of the one among them that gives kernel time, or 0 */
 } Variant;
 
 #endif

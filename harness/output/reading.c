@@ -245,7 +245,7 @@ void reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
                        .sample = sample,
                        .trace = trace};
     for (MetricId id = 0; id < sweep->metrics.count; id++)
-        if (sweep->metrics.items[id].source != SOURCE_LAUNCHER)
+        if (metric_is_printed(&sweep->metrics.items[id]))
             sample->values[id] = NAN;
     sample->values[METRIC_E2E] = sample->values[METRIC_WALL];
     sample->checksum = sample->reason = NULL;

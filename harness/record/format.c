@@ -1,5 +1,7 @@
 #include "record/format.h"
 
+#include "record/observed.h"
+
 #include <limits.h>
 #include <math.h>
 #include <string.h>
@@ -196,17 +198,24 @@ static void add_values(cJSON *object, const Sweep *sweep, const Sample *sample) 
         const Metric *metric = &sweep->metrics.items[id];
         if (metric->source == SOURCE_PATTERN && !own)
             own = cJSON_AddObjectToObject(object, "metrics");
-        json_add_number(metric->source == SOURCE_PATTERN ? own : object, metric->name,
-                        sample->values[id]);
+        if (metric->source != SOURCE_OBSERVER)
+            json_add_number(metric->source == SOURCE_PATTERN ? own : object, metric->name,
+                            sample->values[id]);
     }
+    format_observed(object, sweep, sample);
 }
 
 static void parse_values(const cJSON *line, const Sweep *sweep, Sample *sample) {
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         const Metric *metric = &sweep->metrics.items[id];
-        sample->values[id] = json_number(
-            metric->source == SOURCE_PATTERN ? json_member(line, "metrics") : line, metric->name);
+        if (metric->source != SOURCE_OBSERVER)
+            sample->values[id] =
+                json_number(metric->source == SOURCE_PATTERN ? json_member(line, "metrics") : line,
+                            metric->name);
     }
+    /* Older records have only its two parts. */
+    sample->values[METRIC_CPU_TIME] =
+        sample->values[METRIC_USER_TIME] + sample->values[METRIC_SYSTEM_TIME];
 }
 
 /* Pilots are older than the other roles, and keep the member that they have always had. */
@@ -285,6 +294,7 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     sample->exit_code = whole_number(line, "exit_code", -1);
     sample->started_s = json_number(line, "started_s");
     parse_values(line, sweep, sample);
+    parse_observed(line, sweep, scratch, sample);
     sample->checksum = json_string(line, "checksum");
     sample->reason = json_string(line, "reason");
     sample->flags = parse_flags(json_member(line, "flags"));

@@ -1,6 +1,7 @@
 #include "record/record.h"
 
 #include "base/clock.h"
+#include "record/observed.h"
 
 #include <math.h>
 #include <string.h>
@@ -119,12 +120,14 @@ void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *
     const Sample *previous = list->count ? &list->items[list->count - 1] : NULL;
     sample.checksum = keep_string(record, sample.checksum, previous ? previous->checksum : NULL);
     sample.reason = keep_string(record, sample.reason, previous ? previous->reason : NULL);
+    sample.observed =
+        observed_copy(&record->arena, sample.observed, previous ? previous->observed : NULL);
     size_t bytes = sweep->metrics.count * sizeof *sample.values;
     sample.values = memcpy(arena_array(&record->arena, 1, bytes), sample.values, bytes);
     sample.order = record->sample_count++;
     list_push(NULL, list, sample);
 
-    if (sample.status == STATUS_TIMEOUT && !sample_is_discarded(&sample))
+    if (sample.status == STATUS_TIMEOUT && list == timed && !sample_is_discarded(&sample))
         version->timeout_s = entry->timeout_s;
 
     record_keep_preview(record, entry);

@@ -2,6 +2,7 @@
 
 #include "analysis/answer_error.h"
 #include "report/names.h"
+#include "report/observed_columns.h"
 #include "results/machine_name.h"
 
 #include <stdio.h>
@@ -219,7 +220,7 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
     }
     LIST_EACH (column, fixed)
         list_push(arena, &columns, *column);
-    for (MetricId id = BUILTIN_METRICS; id < sweep->metrics.count; id++) {
+    for (MetricId id = BUILTIN_METRICS; id < sweep_own_metrics_end(sweep); id++) {
         SummaryColumn column = median_column(arena, sweep, id);
         column.exact = true;
         if (column_named(&columns, column.name))
@@ -230,6 +231,12 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
     for (size_t i = 0; i < COUNT_OF(last_columns); i++)
         if (!column_named(&columns, last_columns[i].name))
             list_push(arena, &columns, last_columns[i]);
+    SummaryColumns observed = observed_columns(arena, sweep);
+    LIST_EACH (column, observed) {
+        if (column_named(&columns, column->name))
+            column->name = arena_printf(arena, "observed_%s", column->name);
+        list_push(arena, &columns, *column);
+    }
     return columns;
 }
 

@@ -15,7 +15,7 @@ void plan_note_sample(const Plan *plan, PlannedCase *planned, const Sample *samp
     if (sample->provisional || (sample_is_discarded(sample) && sample->role != ROLE_PILOT))
         return;
     /* A pattern can be mended afterwards, so the samples that it fails are still worth taking. */
-    if (sample->status == STATUS_OK || sample->misread)
+    if (sample->status == STATUS_OK || sample->misread || role_serves_observers(sample->role))
         quota_count(&planned->quota, plan->sweep, planned->sweep_case, sample);
     else
         planned->blocked = true;
@@ -164,7 +164,8 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
     LIST_EACH (planned, plan->cases) {
         planned->quota = quota_begin(sweep, planned->sweep_case);
         LIST_EACH (sample, planned->version->extras)
-            plan_note_sample(plan, planned, sample);
+            if (!choices->retry_failed || !planned->selected || !sample_was_in_vain(sweep, sample))
+                plan_note_sample(plan, planned, sample);
         LIST_EACH (sample, planned->version->samples) {
             if (choices->retry_flagged && planned->selected && sample_is_disturbed(sample) &&
                 sample->run->number != choices->running)

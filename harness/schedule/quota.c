@@ -40,7 +40,16 @@ static void want_precision(Quota *quota, const Sweep *sweep, const Case *sweep_c
         (int)fmax(quota->wanted[ROLE_TIMED], fmin(sweep->max_repeats, needed));
 }
 
-static QuotaRule *const rules[] = {want_fixed_repeats, want_precision};
+static void want_observed(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
+    for (SampleRole role = 0; role < ROLE_COUNT; role++)
+        if (role_serves_observers(role))
+            quota->wanted[role] =
+                quota->taken[role] +
+                observer_samples_lacking(&quota->observers, sweep, sweep_case->variant, role,
+                                         quota->taken[ROLE_TIMED], quota->wanted[ROLE_TIMED]);
+}
+
+static QuotaRule *const rules[] = {want_fixed_repeats, want_precision, want_observed};
 
 static void apply_rules(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
     for (size_t i = 0; i < COUNT_OF(rules); i++)
@@ -56,11 +65,12 @@ Quota quota_begin(const Sweep *sweep, const Case *sweep_case) {
 void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const Sample *sample) {
     SampleRole role = sample->role;
     if (role == ROLE_PILOT && quota->taken[role] < PILOT_SAMPLES) {
-        double kernel_s = sample->values[METRIC_KERNEL];
+        double kernel_s = sample->values[variant_metric(sweep, sweep_case->variant, METRIC_KERNEL)];
         quota->pilot_times[quota->taken[role]] =
             isnan(kernel_s) ? sample->values[METRIC_E2E] : kernel_s;
     }
     quota->taken[role]++;
+    observer_counts_add(&quota->observers, sweep, sample);
     quota->misread = quota->misread || sample->misread;
     apply_rules(quota, sweep, sweep_case);
 }
@@ -85,10 +95,27 @@ int quota_taken(const Quota *quota) {
     return taken;
 }
 
+int quota_turns(const Quota *quota) {
+    int turns = quota_taken(quota);
+    for (SampleRole role = 0; role < ROLE_COUNT; role++)
+        turns -= role_serves_observers(role) ? quota->taken[role] : 0;
+    return turns;
+}
+
+/* Samples for observers are spread among the timed ones, so that drift reaches both alike. */
+static bool is_behind_timed(const Quota *quota, SampleRole role) {
+    return quota->taken[role] < quota->wanted[role] &&
+           (double)quota->taken[role] * quota->wanted[ROLE_TIMED] <
+               (double)quota->taken[ROLE_TIMED] * quota->wanted[role];
+}
+
 /* Pilots come first, since they decide how many timed samples follow. */
 SampleRole quota_next_role(const Quota *quota) {
     if (quota->taken[ROLE_PILOT] < quota->wanted[ROLE_PILOT])
         return ROLE_PILOT;
+    for (SampleRole role = 0; role < ROLE_COUNT; role++)
+        if (role_serves_observers(role) && is_behind_timed(quota, role))
+            return role;
     for (SampleRole role = 0; role < ROLE_COUNT; role++)
         if (quota->taken[role] < quota->wanted[role])
             return role;

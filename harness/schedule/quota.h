@@ -3,7 +3,7 @@
 #ifndef SCHEDULE_QUOTA_H
 #define SCHEDULE_QUOTA_H
 
-#include "model/sample.h"
+#include "schedule/observer_quota.h"
 
 /* The samples that "precision" takes, and discards, to choose a case's number of repeats. */
 enum { PILOT_SAMPLES = 5 };
@@ -13,6 +13,7 @@ typedef struct {
     int least_timed; /* it wants this many timed samples, whatever the config says */
     double pilot_times[PILOT_SAMPLES];
     bool misread; /* some sample ran well, and failed only the config's patterns */
+    ObserverCounts observers;
 } Quota;
 
 /* The quota of a case that has no samples. */
@@ -25,6 +26,8 @@ void quota_insist(Quota *quota, int more);
 int quota_remaining(const Quota *quota);
 /* The samples that it has, in the roles that it wants and as pilots. */
 int quota_taken(const Quota *quota);
+/* The same without those taken for observers, which share a turn with the others. */
+int quota_turns(const Quota *quota);
 /* What the case's next sample is for. */
 SampleRole quota_next_role(const Quota *quota);
 

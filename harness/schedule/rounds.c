@@ -23,7 +23,7 @@ static int compare_turns(const void *left, const void *right) {
 }
 
 static int taken(const PlannedCase *planned) {
-    return quota_taken(&planned->quota);
+    return quota_turns(&planned->quota);
 }
 
 /* The very first round goes by size, shuffled within each size, so that a timeout is met on a small

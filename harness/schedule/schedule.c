@@ -59,12 +59,14 @@ static void announce_result(Schedule *schedule, const PlannedCase *planned, cons
 }
 
 /* A sample that is not good is stored as a timed one, whatever it was taken for, so that the report
- * shows the failure. */
+ * shows the failure. But one that ran and failed under an observer is not the case's failure. */
 static bool store(Schedule *schedule, PlannedCase *planned, SampleRole role, SampleEntry *entry,
                   Error *error) {
     const Executor *executor = &schedule->executor;
     Sample *sample = &entry->sample;
-    sample->role = sample->status == STATUS_OK ? role : ROLE_TIMED;
+    bool keeps_role =
+        sample->status == STATUS_OK || (role_serves_observers(role) && !sample->provisional);
+    sample->role = keeps_role ? role : ROLE_TIMED;
     sample->round = planned->quota.taken[sample->role] + 1;
     entry->is_retake = planned->retakes > 0 && sample_counts(sample);
     planned->retakes -= entry->is_retake;
@@ -200,10 +202,7 @@ static bool take_due_controls(Schedule *schedule, Error *error) {
     }
 }
 
-bool schedule_give_turn(Schedule *schedule, PlannedCase *planned, Error *error) {
-    const Case *smaller = forecast_smaller_timeout(&schedule->forecast, planned);
-    if (smaller)
-        return skip_after_timeout(schedule, planned, smaller, error);
+static bool take_next_sample(Schedule *schedule, PlannedCase *planned, Error *error) {
     bool discarded = true;
     for (int tries = 0; discarded && plan_remaining(planned); tries++) {
         if (!schedule_has_time(schedule, planned->sweep_case, schedule->deadline_s))
@@ -212,5 +211,19 @@ bool schedule_give_turn(Schedule *schedule, PlannedCase *planned, Error *error) 
                                tries < MOST_TRIES_AFTER_A_PAUSE, &discarded, error))
             return false;
     }
+    return true;
+}
+
+bool schedule_give_turn(Schedule *schedule, PlannedCase *planned, Error *error) {
+    const Case *smaller = forecast_smaller_timeout(&schedule->forecast, planned);
+    if (smaller)
+        return skip_after_timeout(schedule, planned, smaller, error);
+    bool is_observed = role_serves_observers(quota_next_role(&planned->quota));
+    if (!take_next_sample(schedule, planned, error))
+        return false;
+    /* An observed sample that is due shares the turn, so that the case keeps up with the others. */
+    if (!is_observed && role_serves_observers(quota_next_role(&planned->quota)) &&
+        !take_next_sample(schedule, planned, error))
+        return false;
     return take_due_controls(schedule, error);
 }

@@ -104,6 +104,8 @@ static bool take_signals(int signals, pid_t pid, int64_t began, Reply *reply) {
         reply->user_us = usage.ru_utime.tv_sec * 1000000 + usage.ru_utime.tv_usec;
         reply->sys_us = usage.ru_stime.tv_sec * 1000000 + usage.ru_stime.tv_usec;
         reply->max_rss_kib = usage.ru_maxrss;
+        reply->page_faults = usage.ru_minflt + usage.ru_majflt;
+        reply->context_switches = usage.ru_nvcsw + usage.ru_nivcsw;
     }
     struct signalfd_siginfo signal;
     while (read(signals, &signal, sizeof signal) > 0) {

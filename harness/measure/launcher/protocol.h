@@ -41,7 +41,7 @@ typedef struct {
     int error_number;
     int wait_status;
     bool timed_out, stopped, suspended;
-    int64_t wall_ns, user_us, sys_us, max_rss_kib;
+    int64_t wall_ns, user_us, sys_us, max_rss_kib, page_faults, context_switches;
     uint64_t output_bytes[2];
 } Reply;
 

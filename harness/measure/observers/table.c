@@ -1,10 +1,11 @@
 #include "measure/observers/table.h"
 
-extern const Observer cpu_contention_observer, gpu_contention_observer;
+extern const Observer cpu_contention_observer, gpu_contention_observer, openmp_observer,
+    gpu_activity_observer, energy_observer;
 
 static const Observer *const observers[] = {
-    &cpu_contention_observer,
-    &gpu_contention_observer,
+    &cpu_contention_observer, &gpu_contention_observer, &openmp_observer,
+    &gpu_activity_observer,   &energy_observer,
 };
 
 ActiveObservers observers_before(const Observation *observation) {

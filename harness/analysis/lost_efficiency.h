@@ -1,0 +1,50 @@
+/* Splits the efficiency that a parallel program loses into its causes.
+ *
+ * P threads for T seconds are P × T thread-seconds, and each of those goes one of four ways:
+ * outside any team, idle because a team-mate has more to do, otherwise held up, or working. Perfect
+ * scaling would keep all four as they are with the fewest threads. What each has grown by, as a
+ * share of P × T, is the efficiency that it costs. */
+#ifndef ANALYSIS_LOST_EFFICIENCY_H
+#define ANALYSIS_LOST_EFFICIENCY_H
+
+#include "analysis/summary.h"
+
+typedef enum { LOSS_SERIAL, LOSS_IMBALANCE, LOSS_WAITING, LOSS_SLOWER_WORK, LOSS_CAUSES } LossCause;
+
+/* One sample, in seconds summed over its threads. */
+typedef struct {
+    double available_s; /* P × T */
+    double in_teams_s, busy_s, imbalance_s;
+} ThreadSeconds;
+
+/* The shares are never negative. They add up to 1 - efficiency, or to 0 if that is above 1. */
+typedef struct {
+    double efficiency;
+    double lost[LOSS_CAUSES];
+} Losses;
+
+/* `work_ratio` is how many times more work `point` has than `first`: 1 in strong scaling. */
+Losses losses_between(ThreadSeconds first, ThreadSeconds point, double work_ratio);
+LossCause losses_largest(const Losses *losses);
+
+typedef struct {
+    const Summary *summary;
+    Losses losses;
+    double lock_share;         /* the part of the waiting that is for locks */
+    Estimate timed_efficiency; /* the same efficiency, from the samples that were not observed */
+} LossPoint;
+
+typedef struct {
+    /* Kernel time if the program prints one that spans its parallel regions, else end-to-end. */
+    MetricId timer;
+    LIST(LossPoint) points;
+} LossCurve;
+
+/* The points of the curve that the `openmp` observer followed, each from its median sample and held
+ * against the first of them. There are none unless there are two. */
+LossCurve curve_losses(Arena *arena, const Sweep *sweep, const Curve *curve);
+/* The point at which the curve's scaling is worth explaining: the last that has a CPU for each
+ * thread, or else the very last. NULL if neither loses much to one cause. */
+const LossPoint *losses_notable_point(const LossCurve *curve);
+
+#endif

@@ -1,0 +1,168 @@
+/* Why an OpenMP program stops scaling: the efficiency that it loses, split by cause. */
+#include "analysis/lost_efficiency.h"
+#include "analysis/scaling.h"
+#include "report/chart/labels.h"
+#include "report/names.h"
+#include "report/table/cells.h"
+#include "report/topics/topic.h"
+#include "results/metric_samples.h"
+
+enum { MOST_VARIANTS = 6 };
+
+static const struct {
+    const char *label, *in_a_sentence, *colour;
+} causes[LOSS_CAUSES] = {
+    [LOSS_SERIAL] = {"serial part", "its serial part", "#EE8866"},
+    [LOSS_IMBALANCE] = {"imbalance", "load imbalance", "#EEDD88"},
+    [LOSS_WAITING] = {"waiting", "waiting", "#FFAABB"},
+    [LOSS_SLOWER_WORK] = {"slower work", "the same work getting slower", "#99DDFF"},
+};
+
+static double observed_median(const Summary *summary, ObservedId id) {
+    return summary->values[observed_id(summary->sweep, id)].median.value;
+}
+
+static void add_remedy(Text *text, const LossPoint *point, LossCause cause) {
+    const Summary *summary = point->summary;
+    if (cause == LOSS_SERIAL)
+        text_add(text, "Threads stand idle outside its parallel regions. Make more of it parallel, "
+                       "set-up and output included, or give it a larger problem.");
+    else if (cause == LOSS_IMBALANCE)
+        text_printf(text,
+                    "The average thread has %s of the busiest one's work. schedule(dynamic), or "
+                    "smaller chunks, usually mends that.",
+                    percent_text(observed_median(summary, OBSERVED_LOAD_BALANCE)).string);
+    else if (cause == LOSS_SLOWER_WORK)
+        text_add(text, "Its threads are busy, but compete for memory bandwidth, cache lines or "
+                       "cores (SMT), or run at lower clocks. Moving less data, and keeping each "
+                       "thread's data apart, usually helps most.");
+    else if (point->lock_share >= 0.5)
+        text_add(text, "Its threads queue for locks or critical sections. A reduction, private "
+                       "copies or finer locks usually mend that.");
+    else
+        text_printf(
+            text,
+            "Its threads are held up by starting and joining its %.0f region%s, by barriers "
+            "or I/O, or by having no CPU. Fewer and larger regions, or a quieter machine, "
+            "usually mend that.",
+            observed_median(summary, OBSERVED_REGIONS),
+            observed_median(summary, OBSERVED_REGIONS) == 1 ? "" : "s");
+}
+
+static const char *curve_name(Arena *arena, const Sweep *sweep, const Summary *point) {
+    uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~(1u << sweep->scaling_axis);
+    return case_name(arena, sweep, point->sweep_case, tuning);
+}
+
+static const char *finding_for(Arena *arena, const LossCurve *curve, const LossPoint *point) {
+    const Summary *summary = point->summary;
+    const Sweep *sweep = summary->sweep;
+    LossCause cause = losses_largest(&point->losses);
+    Text text = {0};
+    text_printf(
+        &text,
+        "With %s%s, %s loses %s of its %s efficiency, and the largest cause is %s "
+        "(%s). ",
+        values_name(arena, sweep, summary->sweep_case->values, 1u << sweep->scaling_axis),
+        at_problem(arena, sweep, summary->sweep_case->problem), curve_name(arena, sweep, summary),
+        percent_text(1 - point->losses.efficiency).string, measure_name(sweep, curve->timer),
+        causes[cause].in_a_sentence, percent_text(point->losses.lost[cause]).string);
+    add_remedy(&text, point, cause);
+    return text_finish(&text, arena);
+}
+
+typedef LIST(LossCurve) LossCurves;
+
+/* Each observed variant's fastest curve on the largest problem. */
+static LossCurves leading_losses(Arena *arena, const Analysis *analysis) {
+    LossCurves all = {0};
+    if (!analysis->sweep->first_observed)
+        return all;
+    CurveRefs curves = curves_leading(arena, analysis, scaling_headline(analysis));
+    LIST_EACH (curve, curves) {
+        LossCurve losses = curve_losses(arena, analysis->sweep, *curve);
+        if (losses.points.count)
+            list_push(arena, &all, losses);
+    }
+    return all;
+}
+
+static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
+    LossCurves curves = leading_losses(arena, analysis);
+    size_t before = findings->count;
+    LIST_EACH (curve, curves) {
+        const LossPoint *point = losses_notable_point(curve);
+        if (point && findings->count - before < MOST_VARIANTS)
+            list_push(arena, findings, finding_for(arena, curve, point));
+    }
+}
+
+static void add_chart(Section *section, const Sweep *sweep, const LossCurve *curve) {
+    Arena *arena = section->arena;
+    const Summary *first = curve->points.items[0].summary;
+    size_t number = section->charts.count + 1;
+    Chart *chart = chart_new(
+        arena, number == 1 ? "lost-efficiency" : arena_printf(arena, "lost-efficiency-%zu", number),
+        arena_printf(arena, "Where %s loses efficiency", curve_name(arena, sweep, first)));
+    chart->subtitle =
+        sweep->weak ? NULL : chart_problem_label(arena, sweep, first->sweep_case->problem, 0);
+    chart->stacked = true;
+    chart->x.label = capitalised(arena, axis_label(&sweep->axes.items[sweep->scaling_axis]));
+    chart->y = (ChartAxis){.label = arena_printf(arena, "Share of the threads' %s time (%%)",
+                                                 measure_name(sweep, curve->timer)),
+                           .scale = SCALE_LINEAR,
+                           .max = 100};
+    Series *kept = chart_add_series(chart, "efficiency", MARK_BARS, "#4477AA"), *lost[LOSS_CAUSES];
+    for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
+        lost[cause] = chart_add_series(chart, causes[cause].label, MARK_BARS, causes[cause].colour);
+    LIST_EACH (point, curve->points) {
+        const AxisValue *count = point->summary->sweep_case->values[sweep->scaling_axis];
+        double at = chart_add_category(chart, &chart->x, count->text);
+        chart_add_plain_point(chart, kept, at, 100 * fmin(1, point->losses.efficiency));
+        for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
+            chart_add_plain_point(chart, lost[cause], at, 100 * point->losses.lost[cause]);
+    }
+    chart_finish(chart, &section->charts);
+}
+
+static void add_share(Table *table, double share) {
+    table_add_percent(table, round(share * 1000) / 1000);
+}
+
+static Table loss_table(Arena *arena, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    uint32_t axes = axes_worth_naming(sweep);
+    Table table = table_of_cases(arena, "Lost efficiency by cause", sweep, axes);
+    table_add_column(&table, "time", false);
+    table_add_column(&table, "efficiency", true);
+    for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
+        table_add_column(&table, causes[cause].label, true);
+    table_add_column(&table, "notes", false);
+    LIST_EACH (curve, analysis->curves) {
+        LossCurve losses = curve_losses(arena, sweep, curve);
+        LIST_EACH (point, losses.points) {
+            table_add_case(&table, sweep, point->summary->sweep_case, axes,
+                           point == losses.points.items);
+            table_add_text(&table, measure_name(sweep, losses.timer));
+            add_share(&table, point->losses.efficiency);
+            for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
+                add_share(&table, point->losses.lost[cause]);
+            table_add_text(&table,
+                           summary_is_oversubscribed(point->summary) ? "oversubscribed" : NULL);
+        }
+    }
+    return table;
+}
+
+static void fill_section(Section *section, const Analysis *analysis) {
+    section->introduction =
+        "Each case's median observed sample is held against that with the fewest threads, so the "
+        "efficiency here can differ a little from that of the timed samples.";
+    LossCurves curves = leading_losses(section->arena, analysis);
+    for (size_t i = 0; i < curves.count && i < MOST_VARIANTS; i++)
+        add_chart(section, analysis->sweep, &curves.items[i]);
+    section_add_table(section, loss_table, OPEN_IF_SHORT);
+}
+
+const Topic topic_lost_efficiency = {"lost-efficiency", "Lost efficiency", add_findings,
+                                     fill_section};

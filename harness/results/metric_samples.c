@@ -1,0 +1,86 @@
+#include "results/metric_samples.h"
+
+#include <string.h>
+
+/* A pilot or a control may have been watched too, but counts towards nothing. */
+static bool was_taken_for(const Sample *sample, ObserverKind kind) {
+    return sample_was_watched(sample, kind) && !sample_is_discarded(sample) &&
+           (sample_counts(sample) || role_serves_observers(sample->role));
+}
+
+static int by_order_taken(const void *a, const void *b) {
+    uint32_t left = ((const Sample *)a)->order, right = ((const Sample *)b)->order;
+    return (left > right) - (left < right);
+}
+
+static Samples samples_watched_by(Arena *arena, const CaseResult *result, ObserverKind kind) {
+    Samples watched = {0};
+    if (!(result->sweep_case->variant->observers >> kind & 1))
+        return watched;
+    const Samples *lists[] = {&result->samples, &result->extras};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        LIST_EACH (sample, *lists[i])
+            if (was_taken_for(sample, kind))
+                list_push(arena, &watched, *sample);
+    if (watched.count)
+        qsort(watched.items, watched.count, sizeof(Sample), by_order_taken);
+    return watched;
+}
+
+Samples samples_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
+                        ObserverKind kind) {
+    Samples watched = samples_watched_by(arena, result, kind), seen = {.items = watched.items};
+    LIST_EACH (sample, watched)
+        if (sample->status == STATUS_OK && sample_was_seen(sweep, sample, kind))
+            seen.items[seen.count++] = *sample;
+    return seen;
+}
+
+static Samples timed_samples(Arena *arena, const CaseResult *result) {
+    size_t counting = 0;
+    LIST_EACH (sample, result->samples)
+        counting += sample_counts(sample);
+    if (counting == result->samples.count)
+        return result->samples;
+    Samples timed = {0};
+    LIST_EACH (sample, result->samples)
+        if (sample_counts(sample))
+            list_push(arena, &timed, *sample);
+    return timed;
+}
+
+Samples samples_for_metric(Arena *arena, const Sweep *sweep, const CaseResult *result,
+                           MetricId metric) {
+    const Variant *variant = result->sweep_case->variant;
+    unsigned observer = observer_giving(sweep, variant, metric);
+    if (!observer)
+        return timed_samples(arena, result);
+    Samples seen = samples_seen_by(arena, sweep, result, (ObserverKind)__builtin_ctz(observer));
+    size_t bytes = sweep->metrics.count * sizeof(double);
+    MetricId stand_in = variant_metric(sweep, variant, metric);
+    for (size_t i = 0; stand_in != metric && i < seen.count; i++) {
+        double *values = memcpy(arena_array(arena, 1, bytes), seen.items[i].values, bytes);
+        values[metric] = values[stand_in];
+        seen.items[i].values = values;
+    }
+    return seen;
+}
+
+const char *observer_gap(Arena *arena, const Sweep *sweep, const CaseResult *result,
+                         ObserverKind kind) {
+    if (result->status != STATUS_OK || !(result->sweep_case->variant->observers >> kind & 1))
+        return NULL;
+    Samples seen = samples_seen_by(arena, sweep, result, kind);
+    LIST_EACH (sample, seen)
+        if (sample->observed->gaps[kind])
+            return sample->observed->gaps[kind];
+    if (seen.count)
+        return NULL;
+    Samples watched = samples_watched_by(arena, result, kind);
+    if (!watched.count)
+        return "it has no observed sample yet; `run` takes them";
+    const Sample *last = &watched.items[watched.count - 1];
+    if (last->status != STATUS_OK)
+        return arena_printf(arena, "its observed sample did not go well: %s", last->reason);
+    return last->observed->gaps[kind];
+}

@@ -1,0 +1,22 @@
+/* Which of a case's samples a metric is taken from. Most come from the timed samples, and an
+ * observer's come from the samples that it watched. */
+#ifndef RESULTS_METRIC_SAMPLES_H
+#define RESULTS_METRIC_SAMPLES_H
+
+#include "model/observed.h"
+#include "results/dataset.h"
+
+/* The good samples that count towards the metric, in the order taken. Where "kernel_from" has an
+ * observer's metric stand in for it, they are copies with that value in its place. The list is in
+ * the arena, or is the result's own. */
+Samples samples_for_metric(Arena *arena, const Sweep *sweep, const CaseResult *result,
+                           MetricId metric);
+/* The good samples to which the observer gave a value, in the order taken and as they are stored.
+ * There are none if the variant no longer has that observer. */
+Samples samples_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
+                        ObserverKind kind);
+/* Why some or all of the observer's values are missing from a case that is ok, or NULL. */
+const char *observer_gap(Arena *arena, const Sweep *sweep, const CaseResult *result,
+                         ObserverKind kind);
+
+#endif

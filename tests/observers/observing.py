@@ -1,0 +1,52 @@
+"""What the tests of the observers share."""
+
+import html
+import json
+import re
+import subprocess
+from pathlib import Path
+
+HERE = Path(__file__).parent
+OPENMP_COLUMNS = ["parallel_s", "load_balance", "omp_regions"]
+GPU_COLUMNS = ["gpu_kernel_s", "gpu_h2d_s", "gpu_d2h_s", "gpu_launches"]
+
+
+def compile_to(path, compiler, source, *flags):
+    subprocess.run([compiler, "-O2", HERE / source, *flags, "-o", path], check=True)
+    return str(path)
+
+
+def page(project):
+    return (project.reports / "index.html").read_text(encoding="utf-8")
+
+
+def plain(markup):
+    return html.unescape(re.sub(r"<[^>]*>", " ", markup))
+
+
+def findings(project):
+    section = re.search(r'id="findings".*?</section>', page(project), re.DOTALL)
+    return [plain(item) for item in re.findall(r"<li>(.*?)</li>", section[0])] if section else []
+
+
+def table_rows(project, title):
+    """The cells of each row in the body of the page's table with this title."""
+    table = re.search(re.escape(title) + r".*?<tbody>(.*?)</tbody>", page(project), re.DOTALL)
+    rows = re.findall(r"<tr.*?</tr>", table[1], re.DOTALL) if table else []
+    return [[plain(cell).strip() for cell in re.findall(r"<td.*?</td>", row)] for row in rows]
+
+
+def gaps(project):
+    """Why each variant could not be observed."""
+    return {row[0]: row[3] for row in table_rows(project, "What could not be observed")}
+
+
+def stored_samples(project):
+    lines = []
+    for path in sorted(project.results.glob("*.jsonl")):
+        lines += map(json.loads, path.read_text(encoding="utf-8").splitlines())
+    return [line for line in lines if line["type"] == "sample"]
+
+
+def roles(project):
+    return [sample.get("role", "timed") for sample in stored_samples(project)]

@@ -1,7 +1,7 @@
 #include "analysis/run_shift.h"
 
-/* How much more a median scatters than a mean, in variance. Of one or two values it is the mean. */
-static const double MEDIAN_VARIANCE = M_PI / 2;
+/* These are the variances of a median and of the mean of the middle half, over that of a mean. */
+static const double MEDIAN_VARIANCE = M_PI / 2, MIDDLE_HALF_VARIANCE = 1.25;
 /* This turns the median distance from the median into a 95% margin, for normal noise. */
 static const double MARGIN_PER_DEVIATION = 1.96 * 1.4826;
 
@@ -56,21 +56,28 @@ static void add_readings(Readings *readings, const Summary *summary, const RunLi
     free(stored.items);
 }
 
+static double mean_of_middle_half(const Distribution *distribution) {
+    size_t cut = (distribution->count + 1) / 4;
+    return distribution_mean(&(Distribution){.sorted = distribution->sorted + cut,
+                                             .count = distribution->count - 2 * cut});
+}
+
 /* Controls are few, so their noise is taken from the stored samples of the same cases, unless they
- * are plainly noisier than those. It reorders the readings. */
+ * show twice that variance themselves. It reorders the readings. */
 static Shift shift_of(Readings *readings) {
     size_t count = readings->logs.count;
     if (!count)
         return (Shift){0};
-    double middle = distribution_of(readings->logs.items, count).median.value;
+    Distribution logs = distribution_of(readings->logs.items, count);
+    double middle = mean_of_middle_half(&logs);
     LIST_EACH (reading, readings->logs)
         *reading = fabs(*reading - middle);
     double own = MARGIN_PER_DEVIATION * distribution_of(readings->logs.items, count).median.value;
     double k = (double)count, noise = readings->noise_squares / k;
-    if (count > 2 && own * own > noise)
+    if (count > 2 && own * own > 2 * noise)
         noise = own * own;
     return (Shift){middle, sqrt(readings->stored_squares / (k * k) +
-                                noise * (count > 2 ? MEDIAN_VARIANCE : 1) / k)};
+                                noise * (count > 2 ? MIDDLE_HALF_VARIANCE : 1) / k)};
 }
 
 static void measure_link(Linker *linker, RunLink *link) {

@@ -96,7 +96,8 @@ void controls_note(Controls *controls, const Case *sweep_case, SampleRole role, 
         if (!link->control || link->control->sweep_case != sweep_case)
             continue;
         link->taken = good ? link->taken + 1 : link->wanted;
-        link->cost_s = (link->cost_s + COST_MARGIN * wall_s) / 2;
+        /* The expected cost rises at once, and falls by halves. */
+        link->cost_s = fmax(COST_MARGIN * wall_s, (link->cost_s + COST_MARGIN * wall_s) / 2);
     }
 }
 

@@ -16,6 +16,7 @@ typedef struct CaseGroup {
     double largest_size;
     Growth growth;                /* of a family */
     LIST(const Case *) timed_out; /* of those with the same tuning */
+    bool was_skipped;             /* some case of a variant was, in an earlier run */
 } CaseGroup;
 
 typedef struct CaseTimes {
@@ -71,6 +72,8 @@ void forecast_begin(Forecast *forecast, const Plan *plan) {
             .family = find_group(arena, &families, case_family(sweep, sweep_case)),
             .same_tuning = find_group(arena, &tunings, tuning_digest(sweep, sweep_case)),
             .own.size = problem_size(sweep, sweep_case->problem)};
+        if (planned->state == PLAN_SKIPPED)
+            forecast->variants[sweep_case->variant->position].was_skipped = true;
         LIST_EACH (sample, planned->version->extras)
             forecast_note_sample(forecast, sweep_case, sample);
         LIST_EACH (sample, planned->version->samples)
@@ -175,8 +178,11 @@ double forecast_guess(const Forecast *forecast, const Case *sweep_case) {
 }
 
 int forecast_samples(const Forecast *forecast, const PlannedCase *planned) {
-    bool still_skipped =
-        planned->state == PLAN_SKIPPED && times_of(forecast, planned->sweep_case)->own.samples == 0;
+    const CaseGroup *variant = &forecast->variants[planned->sweep_case->variant->position];
+    /* A variant that has only ever been skipped is expected to skip its new cases too. */
+    bool still_skipped = (variant->was_skipped && !variant->largest) ||
+                         (planned->state == PLAN_SKIPPED &&
+                          times_of(forecast, planned->sweep_case)->own.samples == 0);
     return still_skipped || forecast_smaller_timeout(forecast, planned) ? 0
                                                                         : plan_remaining(planned);
 }

@@ -1,7 +1,6 @@
 /* `plan --probe`: times small cases, so that the forecast can tell what the whole sweep will take.
  *
- * Each family of cases (see forecast.h) has a ladder of sizes: a few shrunken copies of its
- * smallest case, then its own cases. The probe first climbs every ladder far enough for a rough
+ * The probe first climbs every ladder (see ladders.h) far enough for a rough
  * figure. It then shares out the rest of its time by what each family would cost the run, since an
  * error matters most where the cost is greatest, and climbs on as far as each share allows. */
 #ifndef SCHEDULE_PROBE_H

@@ -47,6 +47,7 @@ def test_a_variant_whose_check_fails_is_skipped_once(project):
     assert len(take_calls(project)) == 1
     assert log.count("no card") == 1 and "gpu cannot run here (4 cases skipped)" in log
     assert [row["status"] for row in project.summary()] == ["ok"] + ["skipped"] * 4
+    assert "0 to measure" in project.call("plan", "--set", "k=1,2,3,4,5").stdout
 
 
 def test_a_variant_that_refuses_only_some_cases_runs_the_others(project):

@@ -122,6 +122,23 @@ def tables(root: Path) -> None:
     report("a child's peak memory beside that record, over beside none", ratio, 1.1)
 
 
+def chatty_programs(root: Path) -> None:
+    """Output stays in the record's files, so a program that prints much costs no memory."""
+
+    def megabytes(lines: int) -> float:
+        script = f"seq {lines}; echo sweepbench: checksum=1"
+        variant = {"name": "v", "command": ["sh", "-c", script, "{n}"]}
+        folder = new_sweep(root, axes={"n": {"from": 1, "to": 1000}}, repeats=1, variants=[variant])
+        call(folder, "run")
+        return call(folder, "report")[1]
+
+    report(
+        "report's peak memory with 60 kB printed a case, over with none",
+        megabytes(12_000) / megabytes(0),
+        1.2,
+    )
+
+
 def plans(root: Path) -> None:
     def seconds(cases: int) -> float:
         variant = {"name": "v", "command": ["/bin/true", "--size", "{n}", "--threads", "{threads}"]}
@@ -138,6 +155,6 @@ if not shutil.which("hyperfine"):
     sys.exit("make bench needs hyperfine (apt, dnf and conda-forge have it under that name)")
 # Beside the build, so that the record is synced to a real disk and not to a tmpfs.
 with tempfile.TemporaryDirectory(dir=SWEEPBENCH.parent) as scratch:
-    for benchmark in (beside_hyperfine, plans, tables):
+    for benchmark in (beside_hyperfine, plans, tables, chatty_programs):
         benchmark(Path(scratch))
 sys.exit(f"missed: {'; '.join(missed)}" if missed else 0)

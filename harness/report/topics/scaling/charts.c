@@ -30,6 +30,15 @@ static int by_value(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+/* Gives NULL if the curves are from machines with different numbers of cores. */
+static const Machine *machine_of_curves(const ScalingView *view) {
+    const Machine *first = view->curves.items[0]->points.items[0]->result->machine;
+    LIST_EACH (curve, view->curves)
+        if ((*curve)->points.items[0]->result->machine->cores != first->cores)
+            return NULL;
+    return first;
+}
+
 static void mark_cores(Chart *chart, const Machine *machine, double most) {
     if (machine->cores > 0)
         chart_add_tick(chart, &chart->x.opposite, machine->cores,
@@ -54,7 +63,9 @@ static FitPoint set_count_axis(Chart *chart, const ScalingView *view) {
     double least = ticks->items[0].at, most = ticks->items[ticks->count - 1].at;
     chart->x.label = axis_label(&view->sweep->axes.items[view->sweep->scaling_axis]);
     chart->x.scale = most > WIDEST_LINEAR_RANGE * least ? SCALE_LOG : SCALE_TIGHT;
-    mark_cores(chart, view->curves.items[0]->points.items[0]->result->machine, most);
+    const Machine *machine = machine_of_curves(view);
+    if (machine)
+        mark_cores(chart, machine, most);
     return (FitPoint){least, most};
 }
 

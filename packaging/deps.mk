@@ -17,4 +17,4 @@ DEPS = $(foreach name,BUILD CC CPPFLAGS LDFLAGS PNG_LIBS,$(name)=$(call quote,$(
     scripts/deps.sh
 
 KERNEL_NEEDS := compiler xxhash png
-BUILD_NEEDS := $(KERNEL_NEEDS) cjson hwloc lua utf8proc
+BUILD_NEEDS := $(KERNEL_NEEDS) cjson hwloc lua pcre2-8 utf8proc

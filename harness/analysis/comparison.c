@@ -53,7 +53,18 @@ static Verdict verdict_without_test(const Comparison *comparison, const Change *
                : VERDICT_UNMEASURED;
 }
 
+/* Whether the printed digits leave open both no change and one beyond the threshold. */
+static bool rests_on_last_digit(const Comparison *comparison, const Change *change) {
+    Estimate open = estimate_ratio_within_steps(&change->after->values[change->measure],
+                                                &change->before->values[change->measure]);
+    double notable = 1 + comparison->threshold;
+    return open.lo < open.hi && open.lo <= 1 && open.hi >= 1 &&
+           (open.hi > notable || open.lo * notable < 1);
+}
+
 static Verdict verdict_of_test(const Comparison *comparison, const Change *change) {
+    if (rests_on_last_digit(comparison, change))
+        return VERDICT_TOO_COARSE;
     if (change->p > FALSE_ALARM_RATE) {
         double least = rank_test_least_p(change->before->values[change->measure].count,
                                          change->after->values[change->measure].count);

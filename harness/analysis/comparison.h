@@ -10,6 +10,7 @@ typedef enum {
     VERDICT_FASTER,
     VERDICT_SLOWER,       /* a regression */
     VERDICT_NO_POWER,     /* too few samples to have shown any */
+    VERDICT_TOO_COARSE,   /* the timers' last digits could make or hide the change */
     VERDICT_BROKEN,       /* was ok; now failed, timed out or wrong: a regression */
     VERDICT_OTHER_ANSWER, /* both are ok, but disagree: a regression */
     VERDICT_STALE,        /* the new side has changed since it was measured */

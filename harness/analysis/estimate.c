@@ -23,7 +23,7 @@ static size_t interval_rank(size_t count) {
 }
 
 Distribution distribution_of(double *values, size_t count) {
-    Distribution distribution = {values, count, NO_ESTIMATE};
+    Distribution distribution = {values, count, NO_ESTIMATE, 0};
     if (count == 0)
         return distribution;
     qsort(values, count, sizeof *values, compare_numbers);
@@ -34,6 +34,12 @@ Distribution distribution_of(double *values, size_t count) {
         distribution.median.hi = values[count - rank];
     }
     return distribution;
+}
+
+void distribution_set_step(Distribution *distribution, double step) {
+    distribution->step = step;
+    distribution->median.lo -= step / 2;
+    distribution->median.hi += step;
 }
 
 double distribution_mean(const Distribution *distribution) {
@@ -76,17 +82,28 @@ static Margins median_margins(const Distribution *distribution) {
                      (1 - weight) * log(high[0] / median) + weight * log(high[-1] / median)};
 }
 
+Estimate estimate_ratio_within_steps(const Distribution *numerator,
+                                     const Distribution *denominator) {
+    double top = numerator->median.value, bottom = denominator->median.value;
+    return (Estimate){top / bottom, (top - numerator->step / 2) / (bottom + denominator->step),
+                      (top + numerator->step) / (bottom - denominator->step / 2)};
+}
+
 Estimate estimate_ratio(const Distribution *numerator, const Distribution *denominator) {
     Estimate ratio = {numerator->median.value / denominator->median.value, NAN, NAN};
-    if (!isfinite(ratio.value) || ratio.value <= 0)
+    if (!isfinite(ratio.value) || ratio.value <= 0 || numerator->sorted[0] <= 0 ||
+        denominator->sorted[0] <= 0)
         return NO_ESTIMATE;
     if (!estimate_has_interval(numerator->median) || !estimate_has_interval(denominator->median))
         return ratio;
     if (numerator == denominator)
         return (Estimate){1, 1, 1};
     Margins top = median_margins(numerator), bottom = median_margins(denominator);
-    double lo = ratio.value * exp(-hypot(top.below, bottom.above));
-    double hi = ratio.value * exp(hypot(top.above, bottom.below));
+    /* More samples do not average a step away, so its range and the noise's are not combined as
+     * chances. */
+    Estimate printed = estimate_ratio_within_steps(numerator, denominator);
+    double lo = printed.lo * exp(-hypot(top.below, bottom.above));
+    double hi = printed.hi * exp(hypot(top.above, bottom.below));
     return lo > 0 && isfinite(hi) ? (Estimate){ratio.value, lo, hi} : ratio;
 }
 

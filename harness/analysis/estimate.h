@@ -21,10 +21,14 @@ typedef struct {
     const double *sorted;
     size_t count;
     Estimate median;
+    double step; /* what one in the last printed digit is worth; 0 for exact values */
 } Distribution;
 
 /* Sorts `values`, which must be finite and outlive the result. `count` may be 0. */
 Distribution distribution_of(double *values, size_t count);
+/* Widens the interval for values that were printed in steps. A printed value may have been rounded
+ * or cut off, so the true one lies from half a step below it to a whole step above. */
+void distribution_set_step(Distribution *distribution, double step);
 double distribution_mean(const Distribution *distribution);
 /* The sample standard deviation; NAN for fewer than two values. */
 double distribution_deviation(const Distribution *distribution);
@@ -32,6 +36,9 @@ double distribution_deviation(const Distribution *distribution);
 /* The ratio of the medians of independent, positive measurements. A distribution divided by
  * itself is exactly 1. */
 Estimate estimate_ratio(const Distribution *numerator, const Distribution *denominator);
+/* The same ratio, with the range that the printed steps alone leave open. */
+Estimate estimate_ratio_within_steps(const Distribution *numerator,
+                                     const Distribution *denominator);
 Estimate estimate_scaled(Estimate estimate, double positive_factor);
 
 static inline bool estimate_exists(Estimate estimate) {

@@ -111,7 +111,9 @@ Distribution metric_distribution(Arena *arena, const Summary *summary, MetricId 
             values[count++] = sample->values[metric];
     arena_release(&scratch);
     /* The samples without a value need not be like the rest: a coarse clock drops the fast ones. */
-    return distribution_of(values, count == samples.count ? count : 0);
+    Distribution distribution = distribution_of(values, count == samples.count ? count : 0);
+    distribution_set_step(&distribution, samples_step(&summary->result->samples, metric));
+    return distribution;
 }
 
 double summary_median(const Summary *summary, MetricId metric) {

@@ -33,6 +33,15 @@ bool file_read(const char *path, size_t limit, Text *text, Error *error) {
     return ok;
 }
 
+void fd_read_part(int fd, uint64_t offset, uint64_t length, Text *text) {
+    if (length == 0)
+        return;
+    char *bytes = memory_resize(NULL, length, 1);
+    ssize_t got = pread(fd, bytes, length, (off_t)offset);
+    text_add_bytes(text, bytes, got > 0 ? (size_t)got : 0);
+    free(bytes);
+}
+
 const char *file_first_line(Arena *arena, const char *path) {
     Text text = {0};
     Error ignored;

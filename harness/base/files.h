@@ -6,6 +6,8 @@
 
 /* Appends the file to `text`. One of more than `limit` bytes is a usage error. */
 bool file_read(const char *path, size_t limit, Text *text, Error *error);
+/* Appends as much of that part of an open file as can be read. */
+void fd_read_part(int fd, uint64_t offset, uint64_t length, Text *text);
 /* The first line of a small file such as those under /sys, or NULL. */
 const char *file_first_line(Arena *arena, const char *path);
 /* Writes beside `path` and renames, so that a reader sees the old file or the new, never part. */

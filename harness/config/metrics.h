@@ -1,12 +1,13 @@
-/* Reads a variant's rules for finding numbers and verdicts in its output. */
+/* Reads a variant's `metrics`: where its numbers are printed, and what the user's own ones mean. */
 #ifndef CONFIG_METRICS_H
 #define CONFIG_METRICS_H
 
 #include "config/settings.h"
 
-ReadSetting read_metrics;  /* takes the whole Variant */
-ReadSetting read_patterns; /* Patterns */
+ReadSetting read_metrics; /* takes the whole Variant */
 
-Hash metrics_digest(const Variant *variant);
+/* Sets the digests by which stored samples show whether they were read under the variant's rules.
+ */
+void variant_digest_rules(Variant *variant);
 
 #endif

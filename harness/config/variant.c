@@ -1,10 +1,12 @@
 #include "config/variant.h"
+#include "config/regexes.h"
 
 #include "base/files.h"
 #include "config/axes.h"
 #include "config/formulas.h"
 #include "config/metrics.h"
 #include "config/observe.h"
+#include "config/regexes.h"
 #include "config/template.h"
 
 #include <string.h>
@@ -212,8 +214,8 @@ static const Setting variant_table[] = {
     {"stdin", read_text, AT(stdin_path)},
     {"stack", read_stack, AT(stack_bytes)},
     {"metrics", read_metrics, 0},
-    {"expect", read_patterns, AT(expect)},
-    {"reject", read_patterns, AT(reject)},
+    {"expect", read_regexes, AT(expect)},
+    {"reject", read_regexes, AT(reject)},
     {"verify", read_verify, AT(verify_by_value)},
     {"tolerance", read_fraction, AT(tolerance)},
     {"repeats", read_count, AT(repeats)},
@@ -241,17 +243,10 @@ bool variant_check_keys(Reader *reader, const cJSON *object) {
     return settings_check_keys(reader, object, variant_table);
 }
 
-/* Checks every string under `item` as a template. */
-static bool note_mentions(Reader *reader, const cJSON *item, Variant *variant, Mentions *mentions) {
-    if (!item)
-        return true;
-    for (const cJSON *child = item->child; child; child = child->next)
-        if (!note_mentions(reader, child, variant, mentions))
-            return false;
-    if (!cJSON_IsString(item))
-        return true;
+static bool note_template(Reader *reader, const cJSON *item, const char *template, Variant *variant,
+                          Mentions *mentions) {
     Sweep *sweep = reader->sweep;
-    if (!template_check(sweep, item->valuestring, mentions, reader->error))
+    if (!template_check(sweep, template, mentions, reader->error))
         return reader_fail(reader, item, "%s", reader->error->message);
     if (mentions->build_dir && !variant->build.count)
         return reader_fail(reader, item, "{build_dir} needs a \"build\" command");
@@ -262,6 +257,27 @@ static bool note_mentions(Reader *reader, const cJSON *item, Variant *variant, M
             return reader_fail(reader, item, "{%s} has no values: add \"%s\" to the config",
                                axis->name, axis->key);
     }
+    return true;
+}
+
+/* Checks every string under `item` as a template. */
+static bool note_mentions(Reader *reader, const cJSON *item, Variant *variant, Mentions *mentions) {
+    for (const cJSON *child = item ? item->child : NULL; child; child = child->next)
+        if (!note_mentions(reader, child, variant, mentions))
+            return false;
+    return !item || !cJSON_IsString(item) ||
+           note_template(reader, item, item->valuestring, variant, mentions);
+}
+
+/* A regular expression has braces of its own, so only its placeholders are checked. */
+static bool note_regex_mentions(Reader *reader, cJSON *regexes, Variant *variant,
+                                Mentions *mentions) {
+    EACH_OF_ONE_OR_MANY (item, regexes)
+        if (cJSON_IsString(item) &&
+            !note_template(reader, item,
+                           regex_placeholders(&reader->sweep->arena, item->valuestring), variant,
+                           mentions))
+            return false;
     return true;
 }
 
@@ -276,8 +292,12 @@ static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant
             return false;
     const cJSON *metrics = json_member(object, "metrics");
     for (const cJSON *metric = metrics ? metrics->child : NULL; metric; metric = metric->next)
-        if (!note_mentions(reader, json_member(metric, "scale"), variant, &mentions))
+        if (!note_mentions(reader, json_member(metric, "scale"), variant, &mentions) ||
+            !note_regex_mentions(reader, json_member(metric, "regex"), variant, &mentions))
             return false;
+    if (!note_regex_mentions(reader, json_member(object, "expect"), variant, &mentions) ||
+        !note_regex_mentions(reader, json_member(object, "reject"), variant, &mentions))
+        return false;
     for (size_t i = 0; i < reader->sweep->axes.count; i++)
         mentions.axes |= (uint32_t)variant->fixed[i].count << i;
     variant->axes = axes_with_derived(reader->sweep, mentions.axes);
@@ -339,7 +359,7 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
     variant->home = kernels_dir ? kernels_dir : reader->config_dir ? reader->config_dir : ".";
     variant->observers = variant->limit ? 0 : variant->observers | variant->kernel_from;
     variant->position = sweep->variants.count;
-    variant->reading_rules = metrics_digest(variant);
+    variant_digest_rules(variant);
     list_push(&sweep->arena, &sweep->variants, variant);
     return true;
 }

@@ -5,7 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
+
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -85,6 +85,7 @@ bool launcher_start(Launcher *launcher, Error *error) {
         return error_errno(
             error, "cannot make a working folder in %s (set TMPDIR to choose another place)",
             temporary);
+    launcher->capture_part_bytes = greeting.capture_part_bytes;
     launcher->scratch = arena_string(&launcher->arena, greeting.scratch);
     launcher->work = path_join(&launcher->arena, launcher->scratch, "work");
     return true;
@@ -136,35 +137,29 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
     return ok;
 }
 
-static void add_file_part(Text *text, int fd, uint64_t offset, uint64_t length) {
-    if (length == 0)
-        return;
-    char *bytes = memory_resize(NULL, length, 1);
-    ssize_t got = pread(fd, bytes, length, (off_t)offset);
-    text_add_valid_utf8(text, bytes, got > 0 ? (size_t)got : 0);
-    free(bytes);
-}
-
-static const char *read_capture(int fd, uint64_t total, Arena *arena, bool *cut) {
-    const uint64_t part = CAPTURE_PART, ring_start = total % part;
-    Text text = {0};
+static const char *read_capture(const Launcher *launcher, int stream, const Reply *reply,
+                                Arena *arena, bool *cut) {
+    uint64_t part = launcher->capture_part_bytes, total = reply->output_bytes[stream];
+    int fd = launcher->captures[stream];
+    Text text = {0}, head = {0}, tail = {0};
     if (total <= 2 * part) {
-        add_file_part(&text, fd, 0, total);
-        return text_finish(&text, arena);
+        fd_read_part(fd, 0, total, &head);
+        text_add_valid_utf8(&text, text_string(&head), head.length);
+    } else {
+        *cut = true;
+        fd_read_part(fd, 0, part, &head);
+        fd_read_part(fd, part + total % part, part - total % part, &tail);
+        fd_read_part(fd, part, total % part, &tail);
+        text_add_both_ends(&text, &head, &tail, total - 2 * part);
     }
-    /* The lines at the cut are dropped, since half a number would read as another number. */
-    *cut = true;
-    Text tail = {0};
-    add_file_part(&text, fd, 0, part);
-    add_file_part(&tail, fd, part + ring_start, part - ring_start);
-    add_file_part(&tail, fd, part, ring_start);
-    const char *head_end = strrchr(text_string(&text), '\n'),
-               *tail_start = strchr(text_string(&tail), '\n');
-    text_truncate(&text, head_end ? (size_t)(head_end - text.bytes) : 0);
-    text_printf(&text, "\n[about %" PRIu64 " bytes left out]%s", total - 2 * part,
-                tail_start ? tail_start : "\n");
+    text_release(&head);
     text_release(&tail);
     return text_finish(&text, arena);
+}
+
+static const char *hash_if_other(Arena *arena, Hash of_bytes, const char *text) {
+    return of_bytes == hash_string(0, text) ? NULL
+                                            : arena_string(arena, hash_text(of_bytes).string);
 }
 
 static bool await_reply(Launcher *launcher, Reply *reply) {
@@ -198,8 +193,10 @@ bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply 
         return error_machine(error, "the launcher process was killed");
     launcher->children_cpu_s += (double)(reply->user_us + reply->sys_us) / 1e6;
     *output = (Output){0};
-    output->out = read_capture(launcher->captures[0], reply->output_bytes[0], arena, &output->cut);
-    output->err = read_capture(launcher->captures[1], reply->output_bytes[1], arena, &output->cut);
+    output->out = read_capture(launcher, 0, reply, arena, &output->cut);
+    output->err = read_capture(launcher, 1, reply, arena, &output->cut);
+    output->out_hash = hash_if_other(arena, reply->output_hashes[0], output->out);
+    output->err_hash = hash_if_other(arena, reply->output_hashes[1], output->err);
     return true;
 }
 

@@ -4,13 +4,14 @@
 
 #include "cases/recipe.h"
 #include "measure/launcher/protocol.h"
-#include "output/reading.h"
+#include "output/output.h"
 
 #include <sys/types.h>
 
 typedef struct {
     pid_t pid; /* 0 until started, and after it has been stopped */
     int socket, captures[2];
+    uint64_t capture_part_bytes;
     const char *scratch;   /* a private folder that goes when the launcher does */
     const char *work;      /* the working folder inside it */
     double children_cpu_s; /* the CPU time of all the processes that it has run */

@@ -7,6 +7,7 @@
 #include "measure/ending.h"
 #include "measure/observers/table.h"
 #include "measure/workspace.h"
+#include "output/reading.h"
 
 #include <math.h>
 #include <string.h>

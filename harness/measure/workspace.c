@@ -137,10 +137,35 @@ static Strings outputs_matching(const char *folder, const InputMarks *inputs, co
     return outputs;
 }
 
+/* Returns whether all of the file was added. Of a long one, the two ends are. */
+static bool add_file_text(Text *text, const char *path) {
+    const uint64_t part = MOST_KEPT_AT_EACH_END;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    off_t end = lseek(fd, 0, SEEK_END);
+    uint64_t size = end > 0 ? (uint64_t)end : 0;
+    bool whole = size <= 2 * part;
+    Text head = {0}, tail = {0};
+    fd_read_part(fd, 0, whole ? size : part, &head);
+    if (whole) {
+        text_add_valid_utf8(text, text_string(&head), head.length);
+    } else {
+        fd_read_part(fd, size - part, part, &tail);
+        text_add_both_ends(text, &head, &tail, size - 2 * part);
+    }
+    if (text->length && text->bytes[text->length - 1] != '\n')
+        text_add_char(text, '\n');
+    text_release(&head);
+    text_release(&tail);
+    close(fd);
+    return whole;
+}
+
 static OutputFile collect(const char *pattern, Strings paths, bool as_text, Arena *arena,
                           bool *cut) {
     OutputFile file = {.glob = pattern};
-    Text content = {0}, text = {0};
+    Text text = {0};
     Hash digest = 0, part;
     Error ignored;
     LIST_EACH (path, paths) {
@@ -148,19 +173,14 @@ static OutputFile collect(const char *pattern, Strings paths, bool as_text, Aren
             continue;
         digest = paths.count == 1 ? part : hash_word(digest, part);
         file.hash = arena_string(arena, hash_text(digest).string);
-        text_truncate(&content, 0);
-        if (as_text && (text.length > 2 * CAPTURE_PART ||
-                        !file_read(*path, 2 * CAPTURE_PART, &content, &ignored)))
+        /* The last file is always searched, since by default the last match counts. */
+        bool has_room =
+            text.length <= 2 * MOST_KEPT_AT_EACH_END || path == &paths.items[paths.count - 1];
+        if (as_text && !(has_room && add_file_text(&text, *path)))
             *cut = true;
-        else if (as_text)
-            text_add_valid_utf8(&text, text_string(&content), content.length);
-        if (text.length && text.bytes[text.length - 1] != '\n')
-            text_add_char(&text, '\n');
     }
     if (as_text && file.hash)
         file.text = text_finish(&text, arena);
-    text_release(&text);
-    text_release(&content);
     return file;
 }
 
@@ -170,7 +190,7 @@ void workspace_collect(const char *folder, const Variant *variant, const InputMa
     LIST_EACH (rule, variant->metric_rules) {
         if (rule_reads_files(rule))
             strings_add_once(arena, &named, rule->from);
-        if (rule->pattern)
+        if (rule->regex.text)
             strings_add_once(arena, &searched, rule->from);
     }
     LIST_EACH (pattern, named)

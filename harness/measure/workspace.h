@@ -2,7 +2,7 @@
 #ifndef MEASURE_WORKSPACE_H
 #define MEASURE_WORKSPACE_H
 
-#include "output/reading.h"
+#include "output/output.h"
 
 #include <sys/types.h>
 #include <time.h>

@@ -48,6 +48,7 @@ typedef struct {
     const char *unit;  /* "s" for every time; "" for a count or a plain number */
     MetricSource source;
     bool higher_is_better;
+    bool direction_given; /* the config says which way is better */
     bool may_be_negative;
     bool is_phase; /* it is a part of the end-to-end time that no other phase overlaps */
 } Metric;

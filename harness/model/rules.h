@@ -2,28 +2,31 @@
 #ifndef MODEL_RULES_H
 #define MODEL_RULES_H
 
+#include "base/pattern.h"
 #include "model/metric.h"
+#include "model/unit.h"
 
-#include <regex.h>
-
+/* A regular expression as a config gives it. */
 typedef struct {
     const char *text;
-    regex_t compiled;
-} Pattern;
+    const Pattern *compiled; /* NULL if it has placeholders, and is compiled for each case */
+} Regex;
 
-typedef LIST(Pattern *) Patterns;
+typedef LIST(Regex) Regexes;
 
-typedef enum { MATCH_LAST, MATCH_FIRST, MATCH_SUM } MatchRule;
+/* What counts when several lines match. */
+typedef enum { MATCH_LAST, MATCH_FIRST, MATCH_SUM, MATCH_MAX, MATCH_MIN, MATCH_MEAN } MatchRule;
 
 /* Where to find one metric, or the checksum. */
 typedef struct {
-    const char *name;       /* as the config spells it */
-    MetricId metric;        /* NO_METRIC for the checksum, which is text */
-    const Pattern *pattern; /* NULL when the checksum is the hash of the files in `from` */
-    const char *from;       /* "stdout", "stderr" or a glob */
+    const char *name; /* as the config spells it */
+    MetricId metric;  /* NO_METRIC for the checksum, which is text */
+    Regex regex;      /* it has no text when the checksum is the hash of all that is in `from` */
+    const char *from; /* "stdout", "stderr" or a glob */
     MatchRule match;
-    double per_second; /* 1000 for "ms" */
-    const char *scale; /* a template that gives a number, or NULL */
+    bool match_given;
+    const TimeUnit *unit; /* of a time that is printed without one; NULL if the number is no time */
+    const char *scale;    /* a template that gives a number, or NULL */
 } MetricRule;
 
 #endif

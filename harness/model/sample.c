@@ -1,6 +1,7 @@
 #include "model/sample.h"
 
 #include <math.h>
+#include <string.h>
 
 static const NamedText flag_texts[FLAG_COUNT] = {
     [FLAG_OVERSUBSCRIBED] = {"oversubscribed", "more threads than usable CPUs"},
@@ -14,6 +15,11 @@ static const NamedText flag_texts[FLAG_COUNT] = {
     [FLAG_OVER_WALL] = {"over-wall",
                         "the reported kernel time is longer than the process ran; check its unit"},
     [FLAG_OUTPUT_CUT] = {"output-cut", "the middle of a very long output was not searched"},
+    [FLAG_AMBIGUOUS_NUMBER] = {"ambiguous-number",
+                               "a printed number can be read in two ways, as 1,200 can; "
+                               "`sweepbench try` shows how it was read"},
+    [FLAG_COARSE_TIMER] = {"coarse-timer", "the time is printed with so few digits that the last "
+                                           "is over 1% of it; the interval allows for that"},
     [FLAG_DISCARDED] = {"discarded", "left out of the statistics and measured again"},
     [FLAG_REMEASURED] = {"remeasured",
                          "a stopped or suspended sample was discarded and taken again"},
@@ -66,6 +72,35 @@ Sample sample_blank(Arena *arena, const Sweep *sweep) {
 bool sample_counts(const Sample *sample) {
     return sample->status == STATUS_OK && sample->role == ROLE_TIMED &&
            !sample_is_discarded(sample);
+}
+
+/* A whole number is exact unless it is a time or a rate. */
+static bool is_rounded(const Metric *metric, double step) {
+    return metric_is_time(metric) ||
+           (metric->source == SOURCE_PATTERN && (step != 1 || strchr(metric->unit, '/')));
+}
+
+void sample_set_printed(Arena *arena, const Sweep *sweep, Sample *sample, MetricId metric,
+                        double value, double step) {
+    static const double NEGLIGIBLE_SHARE = 1e-4;
+    bool matters = step >= NEGLIGIBLE_SHARE * fabs(value) && isfinite(step) &&
+                   is_rounded(&sweep->metrics.items[metric], step);
+    sample->values[metric] = value;
+    if (matters && !sample->steps)
+        sample->steps = arena_array(arena, sweep->metrics.count, sizeof *sample->steps);
+    if (sample->steps)
+        sample->steps[metric] = matters ? step : 0;
+}
+
+double samples_step(const Samples *samples, MetricId metric) {
+    double finest = INFINITY;
+    LIST_EACH (sample, *samples) {
+        if (sample_counts(sample))
+            finest = fmin(finest, sample->steps ? sample->steps[metric] : 0);
+        if (finest == 0)
+            break;
+    }
+    return isfinite(finest) ? finest : 0;
 }
 
 bool sample_is_discarded(const Sample *sample) {

@@ -42,12 +42,14 @@ typedef enum {
     FLAG_ZERO_TIME,
     FLAG_OVER_WALL,
     FLAG_OUTPUT_CUT,
+    FLAG_AMBIGUOUS_NUMBER,
     FLAG_DISCARDED,
     /* The rest describe a case, never one sample. */
     FLAG_REMEASURED,
     FLAG_OLD_VERSION,
     FLAG_OTHER_RUN,
     FLAG_UNCHECKED,
+    FLAG_COARSE_TIMER,
     FLAG_COUNT
 } Flag;
 
@@ -91,13 +93,17 @@ typedef struct {
     int exit_code; /* 128 + N after signal N; -1 if no process ended by itself */
     unsigned flags;
     SampleRole role;
-    bool provisional;     /* nothing was measured (skipped, or it could not start): every run tries
-                             again */
-    bool misread;         /* it ran to its end, and only the config's patterns fail it */
-    double started_s;     /* since its run began */
-    double *values;       /* by MetricId */
-    const char *checksum; /* or NULL */
-    const char *reason;   /* why it is not ok, or NULL */
+    bool provisional; /* nothing was measured (skipped, or it could not start): every run tries
+                         again */
+    bool misread;     /* it ran to its end, and only the config's patterns fail it */
+    double started_s; /* since its run began */
+    double *values;   /* by MetricId */
+    /* By MetricId, what one in the last printed digit is worth; 0 where it is too little to matter.
+     * NULL if that holds for every metric. */
+    double *steps;
+    bool checksum_is_partial;        /* equal ones do not show that two answers are equal */
+    const char *checksum;            /* or NULL */
+    const char *reason;              /* why it is not ok, or NULL */
     const struct Observed *observed; /* NULL unless an observer of the config's took part */
 } Sample;
 
@@ -107,6 +113,12 @@ typedef LIST(Sample) Samples;
 Sample sample_blank(Arena *arena, const Sweep *sweep);
 /* Whether it goes into the statistics: it is ok, timed and not discarded. */
 bool sample_counts(const Sample *sample);
+/* Sets a value that the program printed, with the worth of its last digit. */
+void sample_set_printed(Arena *arena, const Sweep *sweep, Sample *sample, MetricId metric,
+                        double value, double step);
+/* The finest step among the samples that count: many formats drop trailing zeros, so one sample
+ * says little. */
+double samples_step(const Samples *samples, MetricId metric);
 bool sample_is_discarded(const Sample *sample);
 /* Whether its process was stopped, or the machine slept, while it ran. */
 bool sample_was_paused(const Sample *sample);

@@ -155,8 +155,6 @@ void case_describe(Text *text, const Sweep *sweep, const Case *sweep_case) {
 }
 
 void sweep_release(Sweep *sweep) {
-    LIST_EACH (pattern, sweep->patterns)
-        regfree(&(*pattern)->compiled);
     free(sweep->cases.items);
     hash_index_release(&sweep->values_by_text);
     hash_index_release(&sweep->problems_by_digest);

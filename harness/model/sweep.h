@@ -49,7 +49,6 @@ typedef struct {
     SlurmSettings slurm;
     Strings warnings;
     const char *standalone; /* JSON that gives this sweep again without the kernels' catalogues */
-    Patterns patterns;
 
     /* These are filled through cases/case_list.h. Once they are put in order, cases go by problem,
      * then variant, then tuning. */

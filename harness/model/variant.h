@@ -53,8 +53,9 @@ typedef struct {
     Formulas conditions;            /* its own "where" */
 
     LIST(MetricRule) metric_rules;
-    Patterns expect, reject;
-    Hash reading_rules; /* changes whenever metrics, expect or reject do */
+    Regexes expect, reject;
+    Hash first_release_rules; /* what the first release stored as the digest of the same rules */
+    Hash reading_rules;       /* changes whenever metrics, expect or reject do */
 
     unsigned observers;   /* a set of ObserverKind */
     unsigned kernel_from; /* the set of the one among them that gives kernel time, or 0 */

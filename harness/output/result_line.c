@@ -1,5 +1,7 @@
 #include "output/result_line.h"
 
+#include "output/printed_number.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -29,37 +31,34 @@ const char *result_line_within(const char *line) {
     return NULL;
 }
 
-bool metric_parse(const Metric *metric, const char *name, const char *text, double *number,
-                  Error *error) {
-    double parsed;
-    if (!number_parse(text, &parsed))
-        return error_usage(error, "%s=%.60s is not a finite number%s", name, text,
-                           strchr(text, ',') ? " (a decimal comma? print it in the C locale)" : "");
-    if (parsed < 0 && !metric->may_be_negative)
-        return error_usage(error, "%s=%.60s is negative", name, text);
-    *number = parsed;
+static bool read_number(const char *text, MetricId id, const Sweep *sweep, Arena *arena,
+                        Sample *sample, Error *error) {
+    const Metric *metric = &sweep->metrics.items[id];
+    NumberSite site = {text, {0, strlen(text)}, "", metric_is_time(metric), metric->may_be_negative,
+                       ""};
+    PrintedNumber number;
+    if (!printed_number_read(&site, &number, error))
+        return error_usage(error, "%s=%.60s %s", metric->name, text, error->message);
+    /* Of two answers only one would be checked, and the other might be the wrong one. */
+    double earlier = sample->values[id];
+    if (id == METRIC_VALUE && !isnan(earlier) && earlier != number.value)
+        return error_usage(error, "value=%.60s follows value=%s; report one answer", text,
+                           number_text(earlier).string);
+    const TimeUnit *unit = number.unit ? number.unit : &UNIT_SECOND;
+    sample_set_printed(arena, sweep, sample, id, time_unit_to_seconds(unit, number.value),
+                       time_unit_to_seconds(unit, number.step));
+    sample->flags |= (unsigned)number.ambiguous << FLAG_AMBIGUOUS_NUMBER;
     return true;
 }
 
-/* Of two answers only one would be checked, and the other might be the wrong one. */
-static bool read_value(const char *text, Sample *sample, Error *error) {
-    double *value = &sample->values[METRIC_VALUE], earlier = *value;
-    return metric_parse(&builtin_metrics[METRIC_VALUE], "value", text, value, error) &&
-           (isnan(earlier) || earlier == *value ||
-            error_usage(error, "value=%.60s follows value=%s; report one answer", text,
-                        number_text(earlier).string));
-}
-
-static bool read_pair(char *pair, Arena *arena, Sample *sample, Error *error) {
+static bool read_pair(char *pair, const Sweep *sweep, Arena *arena, Sample *sample, Error *error) {
     char *value = strchr(pair, '=');
     if (!value)
         return error_usage(error, "expected KEY=VALUE, found \"%.60s\"", pair);
     MetricId id = metric_of_pair(pair);
     *value++ = '\0';
-    if (id == METRIC_VALUE)
-        return read_value(value, sample, error);
     if (id != NO_METRIC)
-        return metric_parse(&builtin_metrics[id], pair, value, &sample->values[id], error);
+        return read_number(value, id, sweep, arena, sample, error);
     if (!string_equal(pair, "checksum"))
         return true;
     if (!*value || strlen(value) > MAX_CHECKSUM_BYTES)
@@ -71,14 +70,15 @@ static bool read_pair(char *pair, Arena *arena, Sample *sample, Error *error) {
     return true;
 }
 
-bool result_line_read(const char *line, Arena *arena, Sample *sample, Error *error) {
+bool result_line_read(const char *line, const Sweep *sweep, Arena *arena, Sample *sample,
+                      Error *error) {
     Text copy = {0};
     text_add(&copy, line + strspn(line, " \t") + strlen(prefix));
     bool ok = true;
     char *rest = NULL;
     for (char *pair = strtok_r(copy.bytes, " \t", &rest); pair && ok;
          pair = strtok_r(NULL, " \t", &rest))
-        ok = read_pair(pair, arena, sample, error);
+        ok = read_pair(pair, sweep, arena, sample, error);
     text_release(&copy);
     return ok || error_usage(error, "bad result line: %s", error->message);
 }

@@ -13,7 +13,7 @@ const char *verified_name(Verified verified) {
 
 static bool hashes_output(const Variant *variant) {
     LIST_EACH (rule, variant->metric_rules)
-        if (rule->metric == NO_METRIC && !rule->pattern)
+        if (rule->metric == NO_METRIC && !rule->regex.text)
             return true;
     return false;
 }
@@ -23,7 +23,8 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
     if (!reference)
         return VERIFIED_UNCHECKED;
     bool by_checksum = sample->checksum && reference->checksum && !variant->verify_by_value &&
-                       !sweep->baseline->verify_by_value;
+                       !sweep->baseline->verify_by_value &&
+                       sample->checksum_is_partial == reference->checksum_is_partial;
     if (by_checksum && !string_equal(sample->checksum, reference->checksum)) {
         text_add(why, "checksum ");
         text_add_one_line(why, sample->checksum);
@@ -45,7 +46,7 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
                     number_text(value).string, number_text(expected).string, tolerance);
         return VERIFIED_WRONG;
     }
-    if (by_checksum)
+    if (by_checksum && !sample->checksum_is_partial)
         return VERIFIED_BY_CHECKSUM;
     return isnan(value) || isnan(expected) ? VERIFIED_UNCHECKED : VERIFIED_BY_VALUE;
 }
@@ -58,7 +59,8 @@ Verified answers_compared_by(Answer a, Answer b) {
     if (!a.sample || !b.sample)
         return VERIFIED_UNCHECKED;
     if (a.sample->checksum && b.sample->checksum && !a.variant->verify_by_value &&
-        !b.variant->verify_by_value)
+        !b.variant->verify_by_value && !a.sample->checksum_is_partial &&
+        !b.sample->checksum_is_partial)
         return VERIFIED_BY_CHECKSUM;
     return isnan(value_of(a)) || isnan(value_of(b)) ? VERIFIED_UNCHECKED : VERIFIED_BY_VALUE;
 }

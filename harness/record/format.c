@@ -173,6 +173,8 @@ static void add_output(cJSON *object, const Output *output, size_t cap) {
         cut |= add_capped(object, "stdout", output->out, cap);
     if (output->err && *output->err)
         cut |= add_capped(object, "stderr", output->err, cap);
+    json_add_string(object, "stdout_hash", output->out_hash);
+    json_add_string(object, "stderr_hash", output->err_hash);
     cJSON *files = output->files.count ? cJSON_AddObjectToObject(object, "files") : NULL;
     LIST_EACH (file, output->files) {
         cJSON *entry = cJSON_AddObjectToObject(files, file->glob);
@@ -185,7 +187,11 @@ static void add_output(cJSON *object, const Output *output, size_t cap) {
 void parse_output(const cJSON *line, Arena *scratch, Output *output) {
     const cJSON *files = json_member(line, "files");
     const char *out = json_string(line, "stdout"), *err = json_string(line, "stderr");
-    *output = (Output){.out = out ? out : "", .err = err ? err : "", .cut = json_flag(line, "cut")};
+    *output = (Output){.out = out ? out : "",
+                       .err = err ? err : "",
+                       .out_hash = json_string(line, "stdout_hash"),
+                       .err_hash = json_string(line, "stderr_hash"),
+                       .cut = json_flag(line, "cut")};
     for (const cJSON *file = cJSON_IsObject(files) ? files->child : NULL; file; file = file->next)
         list_push(scratch, &output->files,
                   (OutputFile){file->string, json_string(file, "text"), json_string(file, "hash")});
@@ -218,6 +224,21 @@ static void parse_values(const cJSON *line, const Sweep *sweep, Sample *sample) 
         sample->values[METRIC_USER_TIME] + sample->values[METRIC_SYSTEM_TIME];
 }
 
+static void add_steps(cJSON *object, const Sweep *sweep, const Sample *sample) {
+    cJSON *steps = sample->steps ? cJSON_AddObjectToObject(object, "steps") : NULL;
+    for (MetricId id = 0; steps && id < sweep->metrics.count; id++)
+        if (sample->steps[id] > 0)
+            json_add_number(steps, sweep->metrics.items[id].name, sample->steps[id]);
+}
+
+static void parse_steps(const cJSON *line, const Sweep *sweep, Arena *scratch, Sample *sample) {
+    const cJSON *steps = json_member(line, "steps");
+    sample->steps =
+        steps ? arena_array(scratch, sweep->metrics.count, sizeof *sample->steps) : NULL;
+    for (MetricId id = 0; steps && id < sweep->metrics.count; id++)
+        sample->steps[id] = fmax(0, json_number(steps, sweep->metrics.items[id].name));
+}
+
 /* Pilots are older than the other roles, and keep the member that they have always had. */
 static void add_role(cJSON *object, SampleRole role) {
     if (role == ROLE_PILOT)
@@ -246,6 +267,7 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     json_add_number(object, "exit_code", sample->exit_code < 0 ? NAN : (double)sample->exit_code);
     json_add_number(object, "started_s", sample->started_s);
     add_values(object, sweep, sample);
+    add_steps(object, sweep, sample);
     json_add_string(object, "checksum", sample->checksum);
     cJSON *flags = sample->flags ? cJSON_AddArrayToObject(object, "flags") : NULL;
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
@@ -294,6 +316,7 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     sample->exit_code = whole_number(line, "exit_code", -1);
     sample->started_s = json_number(line, "started_s");
     parse_values(line, sweep, sample);
+    parse_steps(line, sweep, scratch, sample);
     parse_observed(line, sweep, scratch, sample);
     sample->checksum = json_string(line, "checksum");
     sample->reason = json_string(line, "reason");

@@ -124,6 +124,11 @@ void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *
         observed_copy(&record->arena, sample.observed, previous ? previous->observed : NULL);
     size_t bytes = sweep->metrics.count * sizeof *sample.values;
     sample.values = memcpy(arena_array(&record->arena, 1, bytes), sample.values, bytes);
+    if (sample.steps && previous && previous->steps &&
+        memcmp(sample.steps, previous->steps, bytes) == 0)
+        sample.steps = previous->steps;
+    else if (sample.steps)
+        sample.steps = memcpy(arena_array(&record->arena, 1, bytes), sample.steps, bytes);
     sample.order = record->sample_count++;
     list_push(NULL, list, sample);
 

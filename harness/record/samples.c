@@ -25,12 +25,16 @@ static bool judge_by_todays_rules(const Load *load, CaseVersion *version, const 
                                   SampleEntry *entry, Arena *scratch) {
     const Variant *variant = version->sweep_case->variant;
     if (needs_reading_again(entry, variant)) {
-        bool same_rules = entry->reading_rules == variant->reading_rules;
+        bool same_rules = entry->reading_rules == variant->reading_rules ||
+                          entry->reading_rules == variant->first_release_rules;
         parse_output(line, scratch, &entry->output);
-        if (!output_suffices(&entry->output, variant))
-            return same_rules;
-        reading_apply(load->sweep, version->sweep_case, &entry->output, scratch, &entry->sample,
-                      NULL);
+        if (output_suffices(&entry->output, variant))
+            reading_apply(load->sweep, version->sweep_case, &entry->output, scratch, &entry->sample,
+                          NULL);
+        else if (!same_rules)
+            return false;
+        entry->sample.checksum_is_partial =
+            reading_hashed_only_text(variant, &entry->output, &entry->sample);
         version->reread += !same_rules;
     }
     verify_demand_answer(variant, &entry->sample);

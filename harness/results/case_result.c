@@ -1,5 +1,7 @@
 #include "results/case_result.h"
 
+#include <math.h>
+
 static void settle(CaseResult *result, Status status, const char *reason, const Sample *sample) {
     result->pending = false;
     result->status = status;
@@ -30,6 +32,24 @@ static void settle_by_samples(CaseResult *result) {
         settle(result, decisive->status, decisive->reason, decisive);
     else if (good)
         settle(result, STATUS_OK, NULL, &result->samples.items[result->samples.count - 1]);
+}
+
+static bool has_coarse_timer(const Samples *samples, MetricId metric) {
+    static const double MOST_SHARE = 0.01;
+    double step = samples_step(samples, metric);
+    size_t counted = 0, coarse = 0;
+    for (size_t i = 0; step > 0 && i < samples->count; i++) {
+        counted += sample_counts(&samples->items[i]);
+        coarse += sample_counts(&samples->items[i]) &&
+                  step > MOST_SHARE * fabs(samples->items[i].values[metric]);
+    }
+    return 2 * coarse > counted;
+}
+
+void case_result_flag_timers(CaseResult *result, const Sweep *sweep) {
+    LIST_EACH (measure, sweep->measures)
+        result->flags |= (unsigned)has_coarse_timer(&result->samples, *measure)
+                         << FLAG_COARSE_TIMER;
 }
 
 CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool stale) {

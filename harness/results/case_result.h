@@ -13,4 +13,7 @@ void case_result_take_verdict(CaseResult *result, const Sweep *sweep, const Answ
 /* The answer that stands for a case when it is compared with another. */
 Answer result_answer(const CaseResult *result);
 
+/* Flags a case whose measures are printed with too few digits. */
+void case_result_flag_timers(CaseResult *result, const Sweep *sweep);
+
 #endif

@@ -84,6 +84,7 @@ static void add_results(Join *join) {
         CaseResults *list = sweep_case->variant->limit ? &dataset->limits : &dataset->cases;
         CaseResult *result = join->results[at] = &list->items[list->count++];
         *result = case_result(sweep_case, join->versions[at], join->stale[at]);
+        case_result_flag_timers(result, sweep);
         case_result_take_verdict(result, sweep, &verdicts[at], &dataset->arena);
     }
 }

@@ -3,7 +3,7 @@
 # it can be installed and moved, and no other library, so it hides none of the system's.
 
 declare -A HEADERS=([cjson]='cjson' [hwloc]='hwloc*' [xxhash]='xxh*.h' [png]='png*.h'
-    [utf8proc]='utf8proc.h' [cmocka]='cmocka*.h' [lua]='l[au][au]*')
+    [pcre2-8]='pcre2.h' [utf8proc]='utf8proc.h' [cmocka]='cmocka*.h' [lua]='l[au][au]*')
 
 can_bundle() { is_library "$1" || [[ $1 == gnuplot ]]; }
 

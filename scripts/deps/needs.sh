@@ -8,6 +8,7 @@ declare -A PACKAGES=(
     [cjson]='libcjson-dev|cjson-devel|'
     [hwloc]='libhwloc-dev|hwloc-devel|libhwloc'
     [lua]='liblua5.4-dev|lua-devel|lua'
+    [pcre2-8]='libpcre2-dev|pcre2-devel|pcre2'
     [utf8proc]='libutf8proc-dev|utf8proc-devel|libutf8proc'
     [xxhash]='libxxhash-dev|xxhash-devel|xxhash'
     [png]='libpng-dev|libpng-devel|libpng'
@@ -25,6 +26,7 @@ declare -A LIBRARIES=(
     [cjson]='cjson/cJSON.h cJSON_ParseWithLengthOpts'
     [hwloc]='hwloc.h hwloc_topology_init'
     [lua]='lauxlib.h luaL_loadbufferx'
+    [pcre2-8]='pcre2.h pcre2_compile_8'
     [utf8proc]='utf8proc.h utf8proc_charwidth'
     [xxhash]='xxhash.h XXH3_64bits'
     [png]='png.h png_create_write_struct'
@@ -57,6 +59,7 @@ links() {
     program=$(mktemp)
     # shellcheck disable=SC2086  # the flags are lists of words
     {
+        echo '#define PCRE2_CODE_UNIT_WIDTH 8' # pcre2.h refuses to be included without it
         printf '#include <%s>\n' setjmp.h stdarg.h stddef.h stdint.h "$1"
         printf 'int main(void) { void *volatile used = (void *)%s; return !used; }\n' "$2"
     } | compiler -isystem "$BUILD/deps/include" ${CPPFLAGS-} -x c - -L"$BUILD/deps/lib" \

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/orphans.h"
+#include "measure/launcher/capture.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,22 +66,6 @@ static pid_t start(const Child *child, const int *sources, volatile Reply *reply
     return pid;
 }
 
-/* Output goes to a file and not to a buffer, because a child's peak memory starts at the
- * launcher's. Returns whether anything was read. */
-static bool capture(struct pollfd *stream, int file, uint64_t *total) {
-    static char chunk[65536];
-    size_t room = CAPTURE_PART - *total % CAPTURE_PART;
-    ssize_t got = read(stream->fd, chunk, room < sizeof chunk ? room : sizeof chunk);
-    if (got == 0)
-        stream->fd = -1;
-    if (got <= 0)
-        return false;
-    off_t offset = (off_t)(*total % CAPTURE_PART) + (*total >= CAPTURE_PART ? CAPTURE_PART : 0);
-    if (pwrite(file, chunk, (size_t)got, offset) == got)
-        *total += (uint64_t)got;
-    return true;
-}
-
 static void end_descendants(pid_t group) {
     kill(-group, SIGKILL);
     orphans_end();
@@ -139,8 +124,7 @@ static bool supervise(pid_t pid, int64_t began, int64_t deadline, struct pollfd 
             return watched[WATCH_HARNESS].fd >= 0;
         for (int stream = 0; stream < 2; stream++)
             if (watched[stream].revents)
-                capture(&watched[stream], LAUNCHER_STDOUT_FILE + stream,
-                        &reply->output_bytes[stream]);
+                capture_read(stream, &watched[stream]);
         if (watched[WATCH_HARNESS].revents) {
             watched[WATCH_HARNESS].fd = -1;
             deadline = 0;
@@ -154,6 +138,7 @@ static int64_t time_suspended(void) {
 
 static bool run_with(const Child *child, const int *sources, struct pollfd *watched, Reply *reply) {
     take_signals(watched[WATCH_SIGNALS].fd, -1, 0, &(Reply){0});
+    capture_begin();
     int64_t suspended = time_suspended(), began = clock_ns(CLOCK_MONOTONIC);
     pid_t pid = start(child, sources, reply);
     if (pid < 0)
@@ -164,9 +149,9 @@ static bool run_with(const Child *child, const int *sources, struct pollfd *watc
     /* A pipe holds at most 1 MiB, which bounds this if a writer could not be killed. */
     for (int stream = 0; stream < 2; stream++)
         for (int reads = 0; reads < 32; reads++)
-            if (!capture(&watched[stream], LAUNCHER_STDOUT_FILE + stream,
-                         &reply->output_bytes[stream]))
+            if (!capture_read(stream, &watched[stream]))
                 break;
+    capture_finish(reply);
     return harness_lives;
 }
 

@@ -3,6 +3,7 @@
  * to end the children. */
 #include "base/files.h"
 #include "base/orphans.h"
+#include "measure/launcher/capture.h"
 #include "measure/launcher/child.h"
 
 #include <errno.h>
@@ -74,7 +75,7 @@ int main(int argc, char **argv) {
     orphans_adopt();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* A core would go with the working folder. */
 
-    Greeting greeting = {0};
+    Greeting greeting = {.capture_part_bytes = capture_part_bytes()};
     snprintf(greeting.scratch, sizeof greeting.scratch, "%s/sweepbench-XXXXXX", argv[1]);
     if (signals < 0 || !mkdtemp(greeting.scratch))
         greeting.error_number = errno;

@@ -10,12 +10,12 @@
 /* The launcher's descriptors: the socket, and a memory file for each captured stream. */
 enum { LAUNCHER_SOCKET = 3, LAUNCHER_STDOUT_FILE, LAUNCHER_STDERR_FILE };
 
-/* A capture file has the stream's first CAPTURE_PART bytes, then a ring of its last CAPTURE_PART.
- */
-enum { CAPTURE_PART = 4 << 20 };
+/* A capture file has two parts of equal size: the stream's first bytes, then a ring of its last. */
+enum { MOST_KEPT_AT_EACH_END = 4 << 20 };
 
 typedef struct {
-    int error_number;       /* not 0 if the folder could not be made */
+    int error_number; /* not 0 if the folder could not be made */
+    uint64_t capture_part_bytes;
     char scratch[PATH_MAX]; /* a private folder, which the launcher removes when it ends */
 } Greeting;
 
@@ -42,7 +42,7 @@ typedef struct {
     int wait_status;
     bool timed_out, stopped, suspended;
     int64_t wall_ns, user_us, sys_us, max_rss_kib, page_faults, context_switches;
-    uint64_t output_bytes[2];
+    uint64_t output_bytes[2], output_hashes[2]; /* of each whole stream */
 } Reply;
 
 #endif

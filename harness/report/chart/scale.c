@@ -34,45 +34,25 @@ static Extent extent_of(const Chart *chart, const ChartAxis *axis) {
     return extent;
 }
 
-typedef struct {
-    const char *name;
-    double per_second;
-} TimeUnit;
-
-static const TimeUnit time_units[] = {{"s", 1},
-                                      {"ms", 1e3},
-                                      {"\u00B5s", 1e6},
-                                      {"\u03BCs", 1e6},
-                                      {"us", 1e6},
-                                      {"ns", 1e9},
-                                      {"min", 1 / 60.0},
-                                      {"h", 1 / 3600.0},
-                                      {"milliseconds", 1e3},
-                                      {"microseconds", 1e6},
-                                      {"nanoseconds", 1e9},
-                                      {"minutes", 1 / 60.0},
-                                      {"hours", 1 / 3600.0}};
-
 /* The unit that is the label's last word, as in "Time (ms)" and "t / ms", or else seconds. */
 static const TimeUnit *unit_in_label(Arena *arena, const char *label) {
     const char *last = "";
     char *rest = arena_string(arena, label);
     for (const char *word; (word = strsep(&rest, " ()[]/,"));)
         last = *word ? word : last;
-    for (size_t i = 0; i < COUNT_OF(time_units); i++)
-        if (strcasecmp(last, time_units[i].name) == 0)
-            return &time_units[i];
-    return &time_units[0];
+    const TimeUnit *unit = time_unit_named(last, strlen(last));
+    return unit ? unit : &UNIT_SECOND;
 }
 
 static void convert_seconds(Chart *chart, ChartAxis *axis) {
     double most = extent_of(chart, axis).most;
-    const TimeUnit *unit = &time_units[most >= 1 ? 0 : most >= 1e-3 ? 1 : 2];
-    if (axis->label_is_final)
-        unit = unit_in_label(chart->arena, axis->label);
-    else
-        axis->label = arena_printf(chart->arena, "%s (%s)", axis->label, unit->name);
-    double factor = unit->per_second;
+    if (!axis->label_is_final)
+        axis->label = arena_printf(chart->arena, "%s (%s)", axis->label,
+                                   most >= 1      ? "s"
+                                   : most >= 1e-3 ? "ms"
+                                                  : "\u00B5s");
+    const TimeUnit *unit = unit_in_label(chart->arena, axis->label);
+    double factor = unit->per_second / unit->seconds;
     LIST_EACH (series, chart->series) {
         LIST_EACH (point, (*series)->points) {
             if (series_value_axis(chart, *series) == axis) {

@@ -14,6 +14,7 @@ static const struct {
     [VERDICT_FASTER] = {"faster", ROW_STRONG},
     [VERDICT_SLOWER] = {"slower", ROW_BAD},
     [VERDICT_NO_POWER] = {"too few samples", ROW_FAINT},
+    [VERDICT_TOO_COARSE] = {"timer too coarse", ROW_FAINT},
     [VERDICT_BROKEN] = {"broken", ROW_BAD},
     [VERDICT_OTHER_ANSWER] = {"different answer", ROW_BAD},
     [VERDICT_STALE] = {"stale", ROW_BAD},

@@ -1,0 +1,46 @@
+/* Regular expressions, by PCRE2, with a bound on the time and memory that a search can take. */
+#ifndef BASE_PATTERN_H
+#define BASE_PATTERN_H
+
+#include "base/memory.h"
+
+#include <stdint.h>
+
+typedef struct {
+    const char *text;
+    size_t groups;
+    bool spans_lines;   /* it mentions a line break, or white space of any kind */
+    bool takes_longest; /* it is plain POSIX, where the longest match wins and not the first */
+    struct pcre2_real_code_8 *by_character;
+    struct pcre2_real_code_8 *by_byte; /* plain POSIX patterns may also count bytes; else NULL */
+} Pattern;
+
+/* The pattern lives in the arena. The error has the cause alone; the caller knows the place. */
+bool pattern_compile(Pattern *pattern, Arena *arena, const char *text, Error *error);
+
+typedef struct {
+    size_t start, end;
+} Span;
+
+typedef struct {
+    Span whole, group; /* the group is the pattern's first */
+    bool has_group;
+} Match;
+
+/* Searches one text, perhaps in many pieces. Its allowance is counted in steps and not in seconds,
+ * so that a text reads the same on every machine. */
+typedef struct {
+    const Pattern *pattern;
+    struct pcre2_real_match_data_8 *data;
+    struct pcre2_real_match_context_8 *context;
+    int64_t steps_left;
+    size_t position;
+    bool gave_up; /* the allowance is spent, so "no match" means nothing */
+} Matcher;
+
+void matcher_begin(Matcher *matcher, const Pattern *pattern, size_t text_bytes);
+/* Finds the first match at or after `from`. The subject must be valid UTF-8. */
+bool matcher_find(Matcher *matcher, const char *subject, size_t length, size_t from, Match *match);
+void matcher_release(Matcher *matcher);
+
+#endif

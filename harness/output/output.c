@@ -1,0 +1,52 @@
+#include "output/output.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool rule_reads_files(const MetricRule *rule) {
+    return !string_equal(rule->from, "stdout") && !string_equal(rule->from, "stderr");
+}
+
+const OutputFile *output_file(const Output *output, const char *glob) {
+    LIST_EACH (file, output->files)
+        if (string_equal(file->glob, glob))
+            return file;
+    return NULL;
+}
+
+bool output_suffices(const Output *output, const Variant *variant) {
+    LIST_EACH (rule, variant->metric_rules) {
+        const OutputFile *file = output_file(output, rule->from);
+        if (rule_reads_files(rule) && (!file || (rule->regex.text && file->hash && !file->text)))
+            return false;
+    }
+    return !output->cut;
+}
+
+static void add_section(Text *text, const char *title, const char *content) {
+    if (content && *content)
+        text_printf(text, "--- %s ---\n%s%s", title, content,
+                    string_ends_with(content, "\n") ? "" : "\n");
+}
+
+void output_describe(Text *text, const Output *output) {
+    size_t before = text->length;
+    add_section(text, "stdout", output->out);
+    add_section(text, "stderr", output->err);
+    LIST_EACH (file, output->files)
+        add_section(text, file->glob, file->text);
+    if (text->length == before)
+        text_add(text, "(no output)\n");
+}
+
+void text_add_both_ends(Text *text, const Text *head, const Text *tail, uint64_t bytes_between) {
+    size_t head_end = head->length, tail_start = 0;
+    while (head_end && head->bytes[head_end - 1] != '\n' && head->bytes[head_end - 1] != '\r')
+        head_end--;
+    while (tail_start < tail->length && tail->bytes[tail_start] != '\n' &&
+           tail->bytes[tail_start] != '\r')
+        tail_start++;
+    text_add_valid_utf8(text, text_string(head), head_end);
+    text_printf(text, "[about %" PRIu64 " bytes left out]", bytes_between);
+    text_add_valid_utf8(text, text_string(tail) + tail_start, tail->length - tail_start);
+}

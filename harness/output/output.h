@@ -1,0 +1,35 @@
+/* What a process printed, and the files that it left. */
+#ifndef OUTPUT_OUTPUT_H
+#define OUTPUT_OUTPUT_H
+
+#include "model/sample.h"
+
+/* The files in the working folder that one glob matched, joined in order of name. */
+typedef struct {
+    const char *glob;
+    const char *text; /* NULL if they were only hashed */
+    const char *hash; /* NULL if nothing matched */
+} OutputFile;
+
+/* All text is valid UTF-8, so it may differ from the bytes that were written. Hashes are of the
+ * bytes, whole. */
+typedef struct {
+    const char *out, *err;
+    const char *out_hash,
+        *err_hash; /* NULL where the hash of the text is the same, or all we have */
+    LIST(OutputFile) files;
+    bool cut; /* the middle of some text is missing */
+} Output;
+
+bool rule_reads_files(const MetricRule *rule);
+const OutputFile *output_file(const Output *output, const char *glob);
+/* Whether the output holds all that the variant's rules look at. */
+bool output_suffices(const Output *output, const Variant *variant);
+/* Everything in it under headings, for a person to read. */
+void output_describe(Text *text, const Output *output);
+
+/* Appends the start and the end of a text that is too long to keep. The lines at the cut are
+ * dropped, since half a number would read as another number. */
+void text_add_both_ends(Text *text, const Text *head, const Text *tail, uint64_t bytes_between);
+
+#endif

@@ -1,0 +1,227 @@
+/* First the plain numeral under the first digit that was caught is found. Then the longer forms
+ * that could contain it are tried. One that can be nothing else, such as 1m0.5s, is read whole. One
+ * whose parts could be separate numbers, such as 4,200.5 or 3:10.25, is read whole if the pattern
+ * caught more than one part; otherwise the part that it caught is read, and marked as ambiguous. */
+#include "output/printed_number.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "output/numeral.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+/* How far before a digit the longer forms are looked for, and how far a plain numeral's start. */
+enum { FORM_REACH = 48, NUMERAL_REACH = 512 };
+
+typedef struct {
+    const NumberSite *site;
+    const char *start, *end; /* what was caught, without the blanks around it */
+    const char *digit;       /* the first in it */
+    Numeral numeral;
+    bool ambiguous;
+} Reading;
+
+static char before(const Reading *reading, const char *at, size_t distance) {
+    return (size_t)(at - reading->site->line) >= distance ? at[-(ptrdiff_t)distance] : '\0';
+}
+
+static bool is_digit(char character) {
+    return isdigit((unsigned char)character);
+}
+
+/* A point after a word, or after other points, is punctuation unless the pattern begins there. */
+static bool starts_numeral(const Reading *reading, const char *at) {
+    char previous = before(reading, at, 1);
+    if (*at != '.')
+        return is_digit(*at) && !is_digit(previous);
+    return is_digit(at[1]) && !is_digit(previous) &&
+           (at == reading->start || (previous != '.' && !isalpha((unsigned char)previous)));
+}
+
+static bool find_plain_numeral(Reading *reading) {
+    const char *at = reading->digit;
+    while (reading->digit - at < NUMERAL_REACH && before(reading, at, 1) &&
+           strchr("0123456789.eEdD+-", at[-1]))
+        at--;
+    while (at <= reading->digit) {
+        if (!starts_numeral(reading, at) || !scan_plain(at, &reading->numeral))
+            at++;
+        else if (reading->numeral.end <= reading->digit)
+            at = reading->numeral.end;
+        else
+            return true;
+    }
+    return false;
+}
+
+/* The form that begins furthest to the left and contains the digit. */
+static bool find_form(const Reading *reading, ScanNumeral *scan, Numeral *form) {
+    size_t reach = (size_t)(reading->digit - reading->site->line);
+    for (const char *at = reading->digit - (reach < FORM_REACH ? reach : FORM_REACH);
+         at <= reading->digit; at++) {
+        if (!starts_numeral(reading, at) || !scan(at, form) || form->end <= reading->digit)
+            continue;
+        char previous = before(reading, at, 1);
+        bool continues = (previous == '.' || previous == form->joint) && previous != ' ' &&
+                         is_digit(before(reading, at, 2));
+        if (!continues)
+            return true;
+    }
+    return false;
+}
+
+static bool pattern_has(const Reading *reading, const char *text) {
+    return strstr(reading->site->pattern, text) != NULL;
+}
+
+/* Whether the commas around the numeral surely separate the fields of a CSV line. */
+static bool is_csv_field(const Reading *reading, const Numeral *form) {
+    bool caught_exactly =
+        reading->start <= reading->numeral.start && reading->end >= reading->numeral.end;
+    bool pattern_splits =
+        pattern_has(reading, ",(") || pattern_has(reading, "),") || pattern_has(reading, "[^,]");
+    bool line_splits =
+        before(reading, form->start, 1) == ',' ||
+        (form->start == reading->site->line && *form->end == ',' && form->end[1] > ' ');
+    return form->joint == ',' && (line_splits || (pattern_splits && caught_exactly));
+}
+
+static bool caught_several_parts(const Reading *reading) {
+    for (const char *at = reading->numeral.end; at < reading->end; at++)
+        if (is_digit(*at))
+            return true;
+    return false;
+}
+
+/* 1,234 is a thousand in English and a little over one in German. */
+static bool may_be_decimal_comma(const Numeral *form) {
+    return form->joint == ',' && form->step == 1 && form->value < 1e6;
+}
+
+static void widen_to_form(Reading *reading) {
+    static ScanNumeral *const forms[] = {scan_hexadecimal, scan_duration, scan_clock, scan_grouped,
+                                         scan_decimal_comma};
+    Numeral form;
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        if (!find_form(reading, forms[i], &form) || (form.unit && !reading->site->is_time))
+            continue;
+        bool same_either_way = form.unit && form.value == reading->numeral.value;
+        if (!form.joint || same_either_way || caught_several_parts(reading)) {
+            reading->numeral = form;
+            reading->ambiguous = may_be_decimal_comma(&form);
+        } else {
+            reading->ambiguous = !is_csv_field(reading, &form);
+        }
+        return;
+    }
+}
+
+/* In 1.2.3, or where Fortran's columns run together, only the pattern says where a number ends. */
+static bool runs_into_another(const Reading *reading) {
+    const Numeral *numeral = &reading->numeral;
+    return (*numeral->end == '.' && is_digit(numeral->end[1])) ||
+           (before(reading, numeral->start, 1) == '.' &&
+            is_digit(before(reading, numeral->start, 2)));
+}
+
+static bool take_as_caught(Reading *reading) {
+    char copy[64] = "";
+    size_t length = (size_t)(reading->end - reading->start);
+    const char *start = reading->start + strspn(reading->start, "+-");
+    if (length >= sizeof copy || start >= reading->end)
+        return false;
+    memcpy(copy, start, (size_t)(reading->end - start));
+    if (!scan_plain(copy, &reading->numeral) || *reading->numeral.end)
+        return false;
+    reading->numeral.start = start;
+    reading->numeral.end = reading->end;
+    reading->ambiguous = true;
+    return true;
+}
+
+/* The length of the minus sign before the numeral, or 0. */
+static size_t minus_length(const Reading *reading) {
+    static const char typographic[] = "\u2212";
+    const char *start = reading->numeral.start;
+    size_t length = strlen(typographic);
+    if (before(reading, start, length) && string_starts_with(start - length, typographic))
+        return length;
+    return before(reading, start, 1) == '-';
+}
+
+/* A dash that the pattern left out may be a hyphen, part of a rule, or left out on purpose. */
+static bool is_negative(Reading *reading) {
+    size_t length = minus_length(reading);
+    if (!length || reading->start <= reading->numeral.start - length)
+        return length > 0;
+    if (pattern_has(reading, "-("))
+        return false;
+    char previous = before(reading, reading->numeral.start, length + 1);
+    bool may_be_hyphen = isalnum((unsigned char)previous) || previous == '-';
+    reading->ambiguous = reading->ambiguous || (may_be_hyphen && reading->site->may_be_negative);
+    return !may_be_hyphen;
+}
+
+static size_t prefix_length(const char *unit) {
+    return *unit && strchr("kKMGTP", *unit) && unit[1] ? 1 + (unit[1] == 'i') : 0;
+}
+
+/* Steps past the expected unit. The same unit with another prefix, GB/s for MB/s, is an error. */
+static bool check_other_unit(const NumberSite *site, const char **end, Error *error) {
+    const char *word = *end + strspn(*end, " \t");
+    size_t length = strcspn(word, " \t,;)"), printed = prefix_length(word),
+           wanted = prefix_length(site->unit);
+    length -= length && word[length - 1] == '.';
+    if (!*site->unit || length < printed || length - printed != strlen(site->unit + wanted) ||
+        strncasecmp(word + printed, site->unit + wanted, length - printed) != 0)
+        return true;
+    *end = word + length;
+    return (printed == wanted && strncasecmp(word, site->unit, wanted) == 0) ||
+           error_usage(error, "is printed in %.*s, but its unit is %s", (int)length, word,
+                       site->unit);
+}
+
+static bool holds_only(const char *from, const char *to, const char *allowed) {
+    return from >= to || strspn(from, allowed) >= (size_t)(to - from);
+}
+
+static bool begin_reading(Reading *reading, const NumberSite *site) {
+    *reading = (Reading){.site = site,
+                         .start = site->line + site->caught.start,
+                         .end = site->line + site->caught.end};
+    while (reading->start < reading->end && isspace((unsigned char)*reading->start))
+        reading->start++;
+    while (reading->start < reading->end && isspace((unsigned char)reading->end[-1]))
+        reading->end--;
+    for (reading->digit = reading->start; reading->digit < reading->end; reading->digit++)
+        if (is_digit(*reading->digit))
+            return true;
+    return false;
+}
+
+bool printed_number_read(const NumberSite *site, PrintedNumber *number, Error *error) {
+    Reading reading;
+    if (!begin_reading(&reading, site) || !find_plain_numeral(&reading))
+        return error_usage(error, "is not a finite number");
+    widen_to_form(&reading);
+    const Numeral *numeral = &reading.numeral;
+    if (runs_into_another(&reading) && !take_as_caught(&reading))
+        return error_usage(error, "is not a finite number");
+    *number = (PrintedNumber){is_negative(&reading) ? -numeral->value : numeral->value,
+                              numeral->step, numeral->unit, reading.ambiguous};
+    const char *end = numeral->end;
+    if (site->is_time && !number->unit)
+        number->unit = scan_time_unit(end, &end);
+    if (!site->is_time && !check_other_unit(site, &end, error))
+        return false;
+    if (!isfinite(number->value) ||
+        !holds_only(reading.start, numeral->start - minus_length(&reading), "+.") ||
+        !holds_only(end, reading.end, ".,; "))
+        return error_usage(error, "is not a finite number%s",
+                           numeral->joint == ',' ? " (a decimal comma? print it in the C locale)"
+                                                 : "");
+    return number->value >= 0 || site->may_be_negative || error_usage(error, "is negative");
+}

@@ -1,0 +1,244 @@
+#include "output/rules.h"
+
+#include "base/pattern_syntax.h"
+#include "config/template.h"
+#include "output/printed_number.h"
+#include "output/result_line.h"
+#include "output/search.h"
+
+#include <math.h>
+#include <string.h>
+
+void reading_trace(Reading *reading, const char *purpose, const char *line) {
+    if (!reading->trace)
+        return;
+    text_printf(reading->trace, "  matched  %s: ", purpose);
+    text_add_one_line(reading->trace, line);
+    text_add_char(reading->trace, '\n');
+}
+
+static const char *fill(const Reading *reading, const char *template) {
+    Scope scope = {.sweep = reading->sweep,
+                   .sweep_case = reading->sweep_case,
+                   .config_dir = "",
+                   .build_dir = ""};
+    return template_string(reading->arena, template, &scope);
+}
+
+/* A placeholder stands for its value as literal text. */
+static bool begin_search(Reading *reading, const Regex *regex, const char *text, Search *search) {
+    const Pattern *pattern = regex->compiled;
+    if (!pattern) {
+        Text filled = {0};
+        const char *rest = regex->text;
+        size_t length;
+        for (const char *at; (at = pattern_find_placeholder(rest, &length)); rest = at + length) {
+            text_add_bytes(&filled, rest, (size_t)(at - rest));
+            pattern_add_literal(&filled, fill(reading, arena_copy(reading->arena, at, length)));
+        }
+        text_add(&filled, rest);
+        Pattern *own = arena_new(reading->arena, Pattern);
+        if (!pattern_compile(own, reading->arena, text_finish(&filled, reading->arena),
+                             &reading->error))
+            return error_usage(&reading->error,
+                               "with this case's values, %s is not a usable regular expression: %s",
+                               regex->text, reading->error.message);
+        pattern = own;
+    }
+    search_begin(search, pattern, text);
+    return true;
+}
+
+/* A line that matched, kept while the search goes on. */
+typedef struct {
+    Text line;
+    Span caught;
+} FoundLine;
+
+/* The numbers of the lines that count, in the metric's unit. */
+typedef struct {
+    double sum, least, most, finest_step;
+    size_t count;
+} Tally;
+
+static bool read_scale(Reading *reading, const MetricRule *rule, double *scale) {
+    const char *text = rule->scale ? fill(reading, rule->scale) : "1";
+    return (number_parse(text, scale) && *scale > 0) ||
+           error_usage(&reading->error, "the scale of %s, \"%.60s\", is not a number above 0",
+                       rule->name, text);
+}
+
+/* The unit beside a number is believed over the config's. But a constant `scale` may be there to
+ * convert that very unit, so then the config holds, with a flag unless the two agree. */
+static const TimeUnit *choose_unit(const MetricRule *rule, double scale, PrintedNumber *number) {
+    if (!number->unit || number->unit == rule->unit)
+        return rule->unit ? rule->unit : &UNIT_SECOND;
+    if (!rule->scale || strchr(rule->scale, '{'))
+        return number->unit;
+    double agreement =
+        time_unit_to_seconds(rule->unit, scale) / time_unit_to_seconds(number->unit, 1);
+    number->ambiguous = number->ambiguous || fabs(agreement - 1) > 1e-9;
+    return rule->unit;
+}
+
+/* Shows the part of a long line that has the number. */
+static bool fail_at_line(Reading *reading, const MetricRule *rule, const FoundLine *found) {
+    enum { SHOWN_BEFORE = 80, MOST_CAUGHT = 60 };
+    const char *line = found->line.bytes;
+    size_t start = found->caught.start, length = found->caught.end - start;
+    return error_usage(&reading->error, "%s=%.*s %s, in the line: %.200s", rule->name,
+                       (int)(length < MOST_CAUGHT ? length : MOST_CAUGHT), line + start,
+                       reading->error.message,
+                       line + (start > SHOWN_BEFORE ? start - SHOWN_BEFORE : 0));
+}
+
+static bool add_to_tally(Reading *reading, const MetricRule *rule, const FoundLine *found,
+                         Tally *tally) {
+    const Metric *metric = &reading->sweep->metrics.items[rule->metric];
+    NumberSite site = {found->line.bytes,  found->caught,           rule->regex.text,
+                       rule->unit != NULL, metric->may_be_negative, metric->unit};
+    PrintedNumber number;
+    double scale;
+    if (rule->scale) /* It may convert from the unit that is printed. */
+        site.unit = "";
+    if (!read_scale(reading, rule, &scale))
+        return false;
+    if (!printed_number_read(&site, &number, &reading->error))
+        return fail_at_line(reading, rule, found);
+    const TimeUnit *unit = choose_unit(rule, scale, &number);
+    double value = time_unit_to_seconds(unit, number.value * scale);
+    tally->sum += value;
+    tally->least = fmin(tally->least, value);
+    tally->most = fmax(tally->most, value);
+    tally->finest_step = fmin(tally->finest_step, time_unit_to_seconds(unit, number.step * scale));
+    tally->count++;
+    reading->sample->flags |= (unsigned)number.ambiguous << FLAG_AMBIGUOUS_NUMBER;
+    return true;
+}
+
+static bool store_tally(Reading *reading, const MetricRule *rule, const Tally *tally) {
+    double count = (double)tally->count;
+    double value = rule->match == MATCH_MAX    ? tally->most
+                   : rule->match == MATCH_MIN  ? tally->least
+                   : rule->match == MATCH_MEAN ? tally->sum / count
+                                               : tally->sum;
+    if (!isfinite(value))
+        return error_usage(&reading->error, "%s is too large", rule->name);
+    sample_set_printed(reading->arena, reading->sweep, reading->sample, rule->metric, value,
+                       tally->finest_step * (rule->match == MATCH_SUM ? count : 1));
+    return true;
+}
+
+static bool store_checksum(Reading *reading, const FoundLine *found) {
+    size_t length = found->caught.end - found->caught.start;
+    reading->sample->checksum =
+        arena_copy(reading->arena, found->line.bytes + found->caught.start, length);
+    return (length && length <= MAX_CHECKSUM_BYTES) ||
+           error_usage(&reading->error, "a checksum must have 1 to %d bytes", MAX_CHECKSUM_BYTES);
+}
+
+static bool takes_every_line(const MetricRule *rule) {
+    return rule->match != MATCH_FIRST && rule->match != MATCH_LAST;
+}
+
+static void trace_several_lines(Reading *reading, const MetricRule *rule, size_t lines) {
+    if (reading->trace && lines > 1 && !rule->match_given && rule->metric != NO_METRIC)
+        text_printf(reading->trace,
+                    "  note     %s: %zu lines matched, and only the last counts; if each rank or "
+                    "thread prints one, add \"match\": \"max\"\n",
+                    rule->name, lines);
+}
+
+static bool use_matches(Reading *reading, const MetricRule *rule, Search *search,
+                        FoundLine *found) {
+    Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
+    while (!(rule->match == MATCH_FIRST && search->found) && search_next(search, true)) {
+        reading_trace(reading, rule->name, search->line.bytes);
+        text_truncate(&found->line, 0);
+        text_add(&found->line, search->line.bytes);
+        found->caught = search->caught;
+        if (takes_every_line(rule) && !add_to_tally(reading, rule, found, &tally))
+            return false;
+    }
+    if (!found->line.bytes)
+        return error_usage(&reading->error, "%s: no line of %s matches %s", rule->name, rule->from,
+                           search->matcher.pattern->text);
+    trace_several_lines(reading, rule, search->found);
+    if (rule->metric == NO_METRIC)
+        return store_checksum(reading, found);
+    if (takes_every_line(rule) && reading->sample->flags >> FLAG_OUTPUT_CUT & 1)
+        return error_usage(&reading->error, "%s: the output is too long to read every line",
+                           rule->name);
+    return (takes_every_line(rule) || add_to_tally(reading, rule, found, &tally)) &&
+           store_tally(reading, rule, &tally);
+}
+
+static bool apply_metric_rule(Reading *reading, const MetricRule *rule) {
+    const Output *output = reading->output;
+    bool from_stderr = string_equal(rule->from, "stderr");
+    const char *text = from_stderr ? output->err : output->out;
+    const char *hash = from_stderr ? output->err_hash : output->out_hash;
+    if (rule_reads_files(rule)) {
+        const OutputFile *file = output_file(output, rule->from);
+        if (!file || !file->hash)
+            return error_usage(&reading->error, "%s: the program left no file %s", rule->name,
+                               rule->from);
+        text = file->text;
+        hash = file->hash;
+    }
+    if (!rule->regex.text) {
+        reading->sample->checksum =
+            arena_string(reading->arena, hash ? hash : hash_text(hash_string(0, text)).string);
+        return true;
+    }
+    Search search;
+    FoundLine found = {0};
+    if (!begin_search(reading, &rule->regex, text, &search))
+        return false;
+    bool ok = use_matches(reading, rule, &search, &found);
+    text_release(&found.line);
+    return search_end(&search, &reading->error) && ok;
+}
+
+/* Sets `*line` to the first line that matches, in the streams or the files, or to NULL. */
+static bool find_line(Reading *reading, const Regex *regex, const char *purpose,
+                      const char **line) {
+    const Output *output = reading->output;
+    *line = NULL;
+    for (size_t i = 0; i < output->files.count + 2 && !*line; i++) {
+        const char *text = i == 0   ? output->out
+                           : i == 1 ? output->err
+                                    : output->files.items[i - 2].text;
+        Search search;
+        if (!begin_search(reading, regex, text, &search))
+            return false;
+        if (search_next(&search, false)) {
+            *line = arena_string(reading->arena, search.line.bytes);
+            reading_trace(reading, purpose, *line);
+        }
+        if (!search_end(&search, &reading->error))
+            return false;
+    }
+    return true;
+}
+
+bool rules_apply(Reading *reading) {
+    const Variant *variant = reading->sweep_case->variant;
+    const char *line;
+    LIST_EACH (regex, variant->reject) {
+        if (!find_line(reading, regex, "reject", &line))
+            return false;
+        if (line)
+            return error_usage(&reading->error, "the output has a rejected line: %.200s", line);
+    }
+    LIST_EACH (regex, variant->expect) {
+        if (!find_line(reading, regex, "expect", &line))
+            return false;
+        if (!line)
+            return error_usage(&reading->error, "the output lacks the expected %s", regex->text);
+    }
+    LIST_EACH (rule, variant->metric_rules)
+        if (!apply_metric_rule(reading, rule))
+            return false;
+    return true;
+}

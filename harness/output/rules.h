@@ -1,0 +1,23 @@
+/* Applies a variant's `metrics`, `expect` and `reject` to its output. */
+#ifndef OUTPUT_RULES_H
+#define OUTPUT_RULES_H
+
+#include "model/sample.h"
+#include "output/output.h"
+
+/* The reading of one sample. */
+typedef struct {
+    const Sweep *sweep;
+    const Case *sweep_case;
+    const Output *output;
+    Arena *arena;
+    Sample *sample;
+    Text *trace; /* may be NULL */
+    Error error;
+} Reading;
+
+bool rules_apply(Reading *reading);
+/* Adds to the trace that `line` was used for `purpose`. */
+void reading_trace(Reading *reading, const char *purpose, const char *line);
+
+#endif

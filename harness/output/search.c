@@ -1,0 +1,131 @@
+#include "output/search.h"
+
+#include <string.h>
+
+enum { ESCAPE = '\033' };
+
+static const char *skip_range(const char *at, char least, char most) {
+    while (*at >= least && *at <= most)
+        at++;
+    return at;
+}
+
+/* The forms of ECMA-48: colours and cursor moves, titles and links, and the short ones. */
+static size_t escape_length(const char *escape) {
+    const char *at = escape + 1;
+    if (*at == ']') {
+        at += strcspn(at, "\a\033\r\n");
+        return (size_t)(at - escape) + (*at == '\a');
+    }
+    at = skip_range(*at == '[' ? skip_range(at + 1, '0', '?') : at, ' ', '/');
+    return (size_t)(at - escape) + (*at >= '0' && *at <= '~');
+}
+
+void text_add_as_shown(Text *shown, const char *text, size_t length) {
+    text_add(shown, "");
+    for (size_t at = 0; at < length;) {
+        size_t plain = 0;
+        while (at + plain < length && text[at + plain] != ESCAPE && text[at + plain] != '\r')
+            plain++;
+        text_add_bytes(shown, text + at, plain);
+        at += plain;
+        if (at < length && text[at] == '\r' && text[at + 1] != '\n')
+            text_add_char(shown, '\n');
+        at += at < length && text[at] == ESCAPE ? escape_length(text + at) : 1;
+    }
+}
+
+void search_begin(Search *search, const Pattern *pattern, const char *text) {
+    *search = (Search){0};
+    text_add(&search->raw, "");
+    text_add_valid_utf8(&search->raw, text, text ? strlen(text) : 0);
+    text_add_as_shown(&search->shown, search->raw.bytes, search->raw.length);
+    matcher_begin(&search->matcher, pattern, search->raw.length);
+}
+
+static void show_line(Search *search, const char *line, size_t length) {
+    text_truncate(&search->line, 0);
+    text_add_as_shown(&search->line, line, length);
+}
+
+/* What a span within an escape sequence comes to is empty, so a colour is never read as a number.
+ */
+static void keep_match(Search *search, const char *line, size_t length, Span caught) {
+    show_line(search, line, caught.start);
+    search->caught.start = search->line.length;
+    show_line(search, line, caught.end);
+    search->caught.end = search->line.length;
+    show_line(search, line, length);
+}
+
+static bool next_in_lines(Search *search, const Text *text, bool need_group) {
+    while (search->next < text->length && !search->matcher.gave_up) {
+        const char *line = text->bytes + search->next;
+        size_t length = strcspn(line, "\r\n");
+        search->next += length + 1;
+        Match match;
+        if (matcher_find(&search->matcher, line, length, 0, &match) &&
+            (match.has_group || !need_group)) {
+            keep_match(search, line, length, match.has_group ? match.group : match.whole);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The match is shown by the line on which its group begins. The search goes on at the next line. */
+static bool next_in_whole(Search *search, bool need_group) {
+    const char *text = search->shown.bytes;
+    Match match;
+    while (search->next < search->shown.length &&
+           matcher_find(&search->matcher, text, search->shown.length, search->next, &match)) {
+        Span caught = match.has_group ? match.group : match.whole;
+        while (caught.start < caught.end && text[caught.start] == '\n')
+            caught.start++;
+        const char *newline = memrchr(text, '\n', caught.start);
+        size_t start = newline ? (size_t)(newline + 1 - text) : 0,
+               length = strcspn(text + start, "\n");
+        size_t resume = caught.start > search->next ? caught.start : search->next;
+        search->next = resume + strcspn(text + resume, "\n") + 1;
+        if (match.has_group || !need_group) {
+            keep_match(search, text + start, length,
+                       (Span){caught.start - start,
+                              caught.end - start < length ? caught.end - start : length});
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool next_in_view(Search *search, bool need_group) {
+    if (search->view == VIEW_LINES)
+        return next_in_lines(search, &search->shown, need_group);
+    if (search->view == VIEW_RAW_LINES)
+        return strchr(search->raw.bytes, ESCAPE) && next_in_lines(search, &search->raw, need_group);
+    return search->matcher.pattern->spans_lines && next_in_whole(search, need_group);
+}
+
+bool search_next(Search *search, bool need_group) {
+    while (search->view < VIEW_COUNT) {
+        if (next_in_view(search, need_group)) {
+            search->found++;
+            return true;
+        }
+        search->view = search->found ? VIEW_COUNT : search->view + 1;
+        search->next = 0;
+    }
+    return false;
+}
+
+bool search_end(Search *search, Error *error) {
+    bool ok = !search->matcher.gave_up ||
+              error_usage(error,
+                          "the pattern %.200s takes too long on this output; begin it with ^ or a "
+                          "fixed word, and avoid repeats within repeats",
+                          search->matcher.pattern->text);
+    matcher_release(&search->matcher);
+    text_release(&search->raw);
+    text_release(&search->shown);
+    text_release(&search->line);
+    return ok;
+}

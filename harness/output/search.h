@@ -1,0 +1,36 @@
+/* Finds a pattern's matches in what a program printed.
+ *
+ * The text is searched as a terminal would show it: line by line, without escape sequences. Only if
+ * that finds nothing is it searched with them, for patterns that spell out a colour, and then as a
+ * whole, for patterns that reach from a heading to the next line. */
+#ifndef OUTPUT_SEARCH_H
+#define OUTPUT_SEARCH_H
+
+#include "base/pattern.h"
+#include "base/text.h"
+
+/* Appends the text without escape sequences, and with every line ending in a newline. */
+void text_add_as_shown(Text *shown, const char *text, size_t length);
+
+typedef enum { VIEW_LINES, VIEW_RAW_LINES, VIEW_WHOLE, VIEW_COUNT } SearchView;
+
+typedef struct {
+    Matcher matcher;
+    Text raw, shown;
+    SearchView view;
+    size_t next; /* where the search goes on, in the view's text */
+    size_t found;
+
+    /* The last match: the line as shown, and where the pattern's first group is in it. */
+    Text line;
+    Span caught;
+} Search;
+
+/* A search must stay where it is until it is released. `text` may be NULL. */
+void search_begin(Search *search, const Pattern *pattern, const char *text);
+/* Finds the next line that matches. With `need_group`, a match without its first group is none. */
+bool search_next(Search *search, bool need_group);
+/* Fails if the search ended only because the pattern took too long. */
+bool search_end(Search *search, Error *error);
+
+#endif

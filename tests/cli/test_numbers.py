@@ -1,0 +1,220 @@
+"""Numbers as programs print them, and patterns as people write them."""
+
+import json
+import resource
+import shutil
+
+import pytest
+from support import REPO, shell
+
+# The stand-ins print times that they did not take, with few digits.
+IGNORED_FLAGS = {"over-wall", "other-load", "coarse-timer"}
+
+
+def printing(name, text, **settings):
+    literal = text.replace("{", "{{").replace("}", "}}")
+    return {"name": name, "command": ["printf", "%s", literal], **settings}
+
+
+def flags_of(row):
+    return set(row["flags"].split()) - IGNORED_FLAGS
+
+
+def read_all(project, rows, name="kernel", status=0):
+    """Sweeps a variant for each (text, rule), and returns their rows of summary.csv."""
+    variants = [
+        printing(f"v{i}", text, metrics={name: rule if isinstance(rule, dict) else {"regex": rule}})
+        for i, (text, rule, *_) in enumerate(rows)
+    ]
+    project.configure(repeats=1, variants=variants)
+    project.call("run", status=status)
+    return project.summary()
+
+
+def ms(regex, **more):
+    return {"regex": regex, "unit": "ms", **more}
+
+
+READ_WHOLE = [
+    ("Solver time = 120.5 ms", ms(r"Solver.*([0-9]+\.[0-9]+) ms"), 0.1205),
+    ("1.2e+06 us", {"regex": "([0-9.]+) us", "unit": "us"}, 1.2),
+    ("ms: 7e-05", ms("ms: ([0-9.]+)"), 7e-8),
+    ("took 1m0.5s", "([0-9.]+)s$", 60.5),
+    ("real\t0m1.234s", r"real\s+0m([0-9.]+)s", 1.234),
+    ("took 1.2s", ms("took ([0-9.]+)"), 1.2),
+    ("took 600ms", "took ([0-9.]+)", 0.6),
+    ("took 1.2s", "took (.*)", 1.2),
+    ("took 1m2.3s", "took (.*)", 62.3),
+    ("took 2 min 30 s", "took (.*)", 150),
+    ("took 0:00.10", "took (.*)", 0.1),
+    ("took 3 µs", "took (.*)", 3e-6),
+    ("took 3", {"regex": "took (.*)", "unit": "µs"}, 3e-6),
+    ("took 1.5", {"regex": "took (.*)", "unit": "min"}, 90),
+    ("took 1,234,567.80", ms("took (.*)"), 1234.5678),
+    ("took 0.12345-104", "took (.*)", 0.12345e-104),
+    ("time: \x1b[32m80.0\x1b[0m", "time:[^0-9]*([0-9.]+)", 80),
+    ("time: \x1b[32m80.0\x1b[0m", r"\[32m([0-9.]+)", 80),
+    ("Triad,10,200.5,8", "^Triad,[0-9]+,([0-9.]+)", 200.5),
+    ("4,200.5", ",([0-9.]+)$", 200.5),
+    ("4,0.25", "([0-9.]+)$", 0.25),
+    ("avg 0.5 min 0.4 max 0.7", "avg ([0-9.]+)", 0.5),
+    ("step-2.5 s", "step-([0-9.]+)", 2.5),
+    ("took 250 ms", {"regex": "took ([0-9]+)", "scale": 0.001}, 0.25),
+    ("." * 100_000 + "12.5 ms", ms("([0-9.]+) ms"), 0.0125),
+]
+
+AS_IN_PYTHON = [
+    ("t\t0.25", r"t\t([\d.]+)", 0.25),
+    ("t 0.25", r"t[\s]([\w.]+)", 0.25),
+    ("t 25 µs", r"(\d+) [µu]s", 25e-6),
+    ("TIME 0.25", r"(?i)(?:total )?time (?P<t>\S+)", 0.25),
+    ("t: a 0.25 b 0.5", r"t:.*?([\d.]+)", 0.25),
+    ("Time:\n0.25\n7", "Time:\n(.*)", 0.25),
+    ("Time:\r\n  0.25\r\n7", r"Time:\s+([^ ]+)", 0.25),
+    (
+        "2026-01-31 22:00:00 " + "ab" * 32 + " 0.25",
+        r"\d{4}-\d{2}-\d{2} \S+ [0-9a-f]{64} (.*)",
+        0.25,
+    ),
+    ("a " * 40 + "0.25", r"\b[a-z]*\b *" * 40 + "([0-9.]+)", 0.25),
+]
+
+EVERY_RANK = "t 1.0\nt 20.0\nt 3.0\n"
+SEVERAL_LINES = [
+    (EVERY_RANK, {"regex": "t (.*)", "match": match}, seconds)
+    for match, seconds in [("max", 20), ("min", 1), ("mean", 8), ("sum", 24), ("last", 3)]
+]
+
+
+@pytest.mark.parametrize("rows", [READ_WHOLE, AS_IN_PYTHON, SEVERAL_LINES], ids=len)
+def test_a_time_is_read_whole(project, rows):
+    for (text, _, seconds), row in zip(rows, read_all(project, rows), strict=True):
+        assert float(row["kernel_s"]) == pytest.approx(seconds, rel=1e-12, abs=0), text[-60:]
+        assert not flags_of(row), text[-60:]
+
+
+def test_a_sign_that_the_pattern_skips_is_read(project):
+    rows = [("energy = -3.25", "energy[^0-9]*([0-9.]+)"), ("energy = -3.25", "= -([0-9.]+)")]
+    assert [row["energy"] for row in read_all(project, rows, "energy")] == ["-3.25", "3.25"]
+
+
+def test_a_number_with_two_readings_is_flagged(project):
+    rows = [
+        ("1,200.0 ms", ms("([0-9.]+) ms")),
+        ("time 1,9 ms", ms("time ([0-9.]+)")),
+        ("time 1,200 ms", "time (.*)"),
+        ("1:02.50elapsed", "([0-9.]+)elapsed"),
+        ("took 250 ms", {"regex": "took ([0-9]+)", "scale": 0.1}),
+    ]
+    assert [flags_of(row) for row in read_all(project, rows)] == [{"ambiguous-number"}] * len(rows)
+
+
+def test_what_cannot_be_read_fails_and_shows_the_line(project):
+    rows = [
+        (
+            "time 1,9 ms",
+            "time (.*)",
+            "decimal comma? print it in the C locale), in the line: time 1,9 ms",
+        ),
+        ("time -0.5", "([0-9.]+)", "is negative, in the line: time -0.5"),
+        (
+            "time: \x1b[31mn/a",
+            "time:[^0-9]*([0-9.]+)",
+            "is not a finite number, in the line: time: n/a",
+        ),
+        ("time 0x1.8p+1", "([0-9.]+)", "is not a finite number"),
+        ("a" * 60 + "!1", "^(a+)+([0-9])$", "takes too long"),
+    ]
+    for (*_, reason), row in zip(rows, read_all(project, rows, status=1), strict=True):
+        assert row["status"] == "failed" and reason in row["reason"]
+
+
+def test_a_rate_printed_with_another_prefix_fails(project):
+    rule = {"regex": "rate ([0-9.]+)", "unit": "MB/s"}
+    right, wrong = read_all(project, [("rate 900 MB/s", rule), ("rate 1.2 GB/s", rule)], "rate", 1)
+    assert right["rate"] == "900"
+    assert "is printed in GB/s, but its unit is MB/s" in wrong["reason"]
+
+
+def test_a_rejected_word_is_found_through_its_colour(project):
+    project.configure(
+        variants=[printing("a", "check \x1b[31mFAILED\x1b[0m", reject="check FAILED$")]
+    )
+    assert "rejected line: check FAILED" in project.call("run", status=1).stdout
+
+
+def test_a_regex_can_name_the_case(project):
+    rule = {"regex": r"^{op}: (\S{1,9})"}
+    variant = printing("a", "a+b: 0.250000\naab: 0.500000\n", metrics={"kernel": rule})
+    project.configure(axes={"op": ["a+b", "aab"]}, variants=[variant])
+    project.call("run")
+    assert [row["kernel_s"] for row in project.summary()] == ["0.25", "0.5"]
+    rule["regex"] = "^{opp}: (.*)"
+    project.configure(axes={"op": ["a+b"]}, variants=[variant])
+    assert "unknown placeholder {opp}" in project.call("plan", status=2).stderr
+
+
+def test_try_points_out_that_several_lines_matched(project):
+    project.configure(variants=[printing("a", EVERY_RANK, metrics={"kernel": {"regex": "t (.*)"}})])
+    said = project.call("try").stdout
+    assert "3 lines matched" in said and '"match": "max"' in said
+
+
+def test_a_coarse_timer_widens_the_interval_and_decides_nothing(project):
+    rule = {"kernel": {"regex": "(.*)"}}
+    times = {"slow": "0.02", "fast": "0.01", "tenfold": "0.20"}
+    project.configure(
+        repeats=10, variants=[printing(name, text, metrics=rule) for name, text in times.items()]
+    )
+    project.call("run")
+    fast = project.by_variant()["fast"]
+    assert float(fast["kernel_speedup_lo"]) < 15.1 / 14.9 < float(fast["kernel_speedup_hi"])
+    assert (fast["kernel_s_lo"], fast["kernel_s_hi"]) == ("0.005", "0.02")
+    assert "coarse-timer" in fast["flags"]
+    assert "timer too coarse" in project.call("compare", "--variants", "fast,slow").stdout
+    assert "1 slower" in project.call("compare", "--variants", "fast,tenfold", status=1).stdout
+
+
+def test_the_last_line_is_read_under_a_file_size_limit(project):
+    script = "echo elapsed 0.000100; seq 300000; echo elapsed 0.000900; seq 50000"
+    project.configure(
+        repeats=1, variants=[shell("a", script, metrics={"kernel": {"regex": "elapsed (.*)"}})]
+    )
+    project.call(
+        "run", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20,) * 2)
+    )
+    (row,) = project.summary()
+    assert row["kernel_s"] == "0.0009" and "output-cut" in row["flags"]
+
+
+def test_the_end_of_a_very_long_log_is_read(project):
+    rule = {"regex": "^time (.*)", "from": "log"}
+    script = "(echo time 0.000500; seq 1300000; echo time 0.001000) >log"
+    project.configure(repeats=1, variants=[shell("a", script, metrics={"kernel": rule})])
+    project.call("run")
+    (row,) = project.summary()
+    assert row["kernel_s"] == "0.001" and "output-cut" in row["flags"]
+
+
+def test_a_checksum_of_a_stream_is_of_all_its_bytes(project):
+    rule = {"checksum": {"from": "stdout"}}
+    long = "head -c 5000000 /dev/zero; printf '{}'; head -c 5000000 /dev/zero"
+    scripts = {"good": r"\310\311", "same": r"\310\311", "black": r"\0\0", "white": r"\377\377"}
+    for form in ("printf '{}'", long):
+        variants = [shell(name, form.format(text), metrics=rule) for name, text in scripts.items()]
+        project.configure(repeats=1, variants=variants)
+        project.call("run", status=1)
+        assert [row["status"] for row in project.summary()] == ["ok", "ok", "wrong", "wrong"]
+
+
+def test_samples_of_the_first_release_are_read_again(project):
+    shutil.copytree(REPO / "tests/cli/format-1-misread", project.results)
+    project.call("report", str(project.results))
+    rows = project.by_variant()
+    assert rows["exponent"]["kernel_s"] == "1.2"
+    # Too little of this one's output was kept to read it again, so its stored number stands.
+    assert (rows["chatty"]["kernel_s"], rows["chatty"]["samples"]) == ("0.25", "1")
+    # Both images were stored as the same replacement characters, which proves nothing.
+    assert rows["black"]["verified"] == "unchecked"
+    stored = [json.loads(line) for line in (project.results / "record.jsonl").open()]
+    assert 6e-6 in [line.get("kernel_s") for line in stored]

@@ -10,7 +10,7 @@ _sweepbench_words() {
     # What follows -- is another program's command line.
     [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" -- "* ]] || return
     if [[ $previous == --format && ${COMP_WORDS[1]} == export ]]; then
-        echo hyperfine gbench github extrap
+        echo hyperfine gbench github extrap best header
     elif [[ $previous == --format ]]; then
         echo text md csv latex
     elif [[ $previous == --machines ]]; then

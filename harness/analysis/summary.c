@@ -136,10 +136,25 @@ static bool is_ahead(const Summary *a, const Summary *b, MetricId measure) {
                                                 : summary_is_faster(a, b, measure);
 }
 
+static const Summary *latest_winner(const VariantSummary *tunings, MetricId measure) {
+    const Summary *latest = NULL;
+    LIST_EACH (summary, tunings->cases) {
+        const Sample *won = summary->result->winning_sample;
+        if (won && summary->values[measure].count &&
+            (!latest || won->order > latest->result->winning_sample->order))
+            latest = summary;
+    }
+    return latest;
+}
+
 const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) {
     if (!tunings)
         return NULL;
-    const Summary *best = NULL;
+    /* Among many tunings with a sample or two, some will look faster than the winner of the race.
+     */
+    const Summary *best = latest_winner(tunings, measure);
+    if (best)
+        return best;
     LIST_EACH (summary, tunings->cases)
         if (summary->values[measure].count && (!best || is_ahead(summary, best, measure)))
             best = summary;

@@ -256,6 +256,10 @@ void recipe_for_probe(CaseContext *context, const Variant *variant, const String
     text_release(&walk.scratch);
 }
 
+Hash key_of_twin(Hash whole) {
+    return hash_string(whole, "twin");
+}
+
 CaseKey *case_keys(CaseContext *context, bool *runnable) {
     const Sweep *sweep = context->sweep;
     CaseKey *keys = memory_zeroed(sweep->cases.count, sizeof *keys);
@@ -268,7 +272,7 @@ CaseKey *case_keys(CaseContext *context, bool *runnable) {
         const CaseKey *twin = hash_index_get(&last_twin, recipe.key.whole);
         *key = recipe.key;
         if (twin)
-            key->whole = hash_string(twin->whole, "twin");
+            key->whole = key_of_twin(twin->whole);
         hash_index_set(&last_twin, recipe.key.whole, key);
         if (runnable)
             runnable[sweep_case->position] = !recipe.problem;

@@ -51,6 +51,8 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
 void recipe_for_probe(CaseContext *context, const Variant *variant, const Strings *command,
                       Arena *arena, Recipe *recipe);
 
+/* The whole key for the next case that runs exactly what the case with this one does. */
+Hash key_of_twin(Hash whole);
 /* The key of every case, by position; free the array. Cases that run exactly the same thing, as in
  * an A/A test, get different keys. `runnable`, if not NULL, gets whether each one's files exist. */
 CaseKey *case_keys(CaseContext *context, bool *runnable) NEVER_NULL;

@@ -10,7 +10,7 @@ enum { EXIT_BAD_CASE = 1 }; /* 2 and 3 are the ErrorKinds */
 typedef struct {
     Strings operands;
     Strings command; /* the words after --, for a command that takes one */
-    const char *dir, *budget, *format, *threshold, *variants, *task, *machines;
+    const char *dir, *budget, *cases, *format, *threshold, *variants, *task, *machines;
     Strings only, set;
     bool fresh, retry_failed, retry_flagged, probe, quiet, dry_run, pdf, verbose;
     bool stored, across_machines;
@@ -32,8 +32,8 @@ typedef struct {
     int (*run)(const Options *options); /* returns the exit status */
 } Command;
 
-extern const Command command_run, command_plan, command_try, command_status, command_report,
-    command_table, command_compare, command_export, command_submit, command_init, command_list,
-    command_doctor;
+extern const Command command_run, command_tune, command_plan, command_try, command_status,
+    command_report, command_table, command_compare, command_export, command_submit, command_init,
+    command_list, command_doctor;
 
 #endif

@@ -27,6 +27,17 @@ void console_notices(const Strings *notices) {
         console_notice("%s", *notice);
 }
 
+void console_status(const char *line) {
+    Text text = {0};
+    text_add_one_line(&text, line);
+    size_t end = 0;
+    for (int columns = console_columns(STDERR_FILENO) - 1; end < text.length && columns > 0;
+         columns--)
+        end += utf8_length(text.bytes + end, text.length - end);
+    fprintf(stderr, "\r%.*s\033[K", (int)end, text_string(&text));
+    text_release(&text);
+}
+
 int console_write(const Text *text) {
     if (fd_write_all(STDOUT_FILENO, text_string(text), text->length) || errno == EPIPE ||
         errno == EIO)

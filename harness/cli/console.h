@@ -9,6 +9,8 @@ int console_fail(const Error *error);
 /* Prints one line on stderr, after "sweepbench: ". */
 void console_notice(const char *format, ...) PRINTF_LIKE(1);
 void console_notices(const Strings *notices);
+/* Redraws the last line of the terminal on stderr, cut to its width. An empty line clears it. */
+void console_status(const char *line);
 /* Writes to stdout. Returns 0, or 3 with a message if the data could not be written. A reader that
  * has gone away is no error. */
 int console_write(const Text *text);

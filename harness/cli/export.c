@@ -15,7 +15,7 @@ static int print_export(const Dataset *dataset, Exporter *exporter) {
         console_notice("left out %zu of %zu cases that are flagged old-version; `sweepbench run` "
                        "measures them as they are now",
                        stale, analysis.cases.count);
-    if (not_ok)
+    if (not_ok && exporter != export_best && exporter != export_header)
         console_notice("left out %zu of %zu cases that are not ok; `table` gives the reasons",
                        not_ok, analysis.cases.count);
     int status = console_write(&out);
@@ -47,6 +47,8 @@ const Command command_export = {
                "  gbench     Google Benchmark's JSON, for its compare.py\n"
                "  github     for github-action-benchmark's customSmallerIsBetter\n"
                "  extrap     JSON Lines, for extrap --json\n"
+               "  best       JSON: each variant's best tuning on each problem\n"
+               "  header     the same as #define lines\n"
                "SOURCE is a config (sweep.json by default) or a results folder.\n",
     .options = {"dir", "set", "stored", "format"},
     .run = export,

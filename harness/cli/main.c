@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 static const Command *const commands[] = {
-    &command_init,   &command_try,    &command_plan,  &command_run,
-    &command_status, &command_report, &command_table, &command_compare,
-    &command_export, &command_submit, &command_list,  &command_doctor,
+    &command_init,   &command_try,    &command_plan,   &command_run,     &command_tune,
+    &command_status, &command_report, &command_table,  &command_compare, &command_export,
+    &command_submit, &command_list,   &command_doctor,
 };
 
 /* A closed stdout would otherwise be reused for the record, and get a table printed into it. */

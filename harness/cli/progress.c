@@ -63,12 +63,6 @@ static void add_time_left(const Progress *progress, Text *text) {
     outlook_add_time(text, &outlook);
 }
 
-static void cut_to_columns(Text *text, size_t from, int columns) {
-    for (; from < text->length && columns > 0; columns--)
-        from += (size_t)fmax(1, (double)utf8_length(text->bytes + from, text->length - from));
-    text_truncate(text, from);
-}
-
 static void draw_bar(void *context) {
     Progress *progress = context;
     double now = clock_seconds(CLOCK_BOOTTIME);
@@ -76,7 +70,6 @@ static void draw_bar(void *context) {
         (progress->bar_shown && now - progress->drawn_at_s < REDRAW_S))
         return;
     Text text = {0};
-    text_add_char(&text, '\r');
     add_counts(progress, &text);
     add_time_left(progress, &text);
     text_add(&text, progress->waiting                ? "  waiting for quiet: "
@@ -84,9 +77,8 @@ static void draw_bar(void *context) {
                     : progress->role == ROLE_CONTROL ? "  control "
                                                      : "  ");
     case_describe(&text, progress->schedule->plan->sweep, progress->current);
-    cut_to_columns(&text, 1, console_columns(STDERR_FILENO) - 1);
-    text_add(&text, "\033[K");
-    emit(&text);
+    console_status(text_string(&text));
+    text_release(&text);
     progress->bar_shown = true;
     progress->drawn_at_s = now;
 }

@@ -6,6 +6,10 @@
 #include <unistd.h>
 
 int source_report(const Source *source, const Options *options) {
+    return source_report_with(source, options, NULL);
+}
+
+int source_report_with(const Source *source, const Options *options, const Text *instead) {
     ReportRequest request = {source->results_folder, source->reports_folder, options->pdf,
                              console_has_colour(STDOUT_FILENO) ? FORMAT_COLOURED_TEXT
                                                                : FORMAT_TEXT};
@@ -14,7 +18,7 @@ int source_report(const Source *source, const Options *options) {
     Strings notices = {0};
     Error error;
     bool written = report_write(&source->dataset, &request, &table, &arena, &notices, &error);
-    int status = console_write(&table);
+    int status = console_write(instead ? instead : &table);
     console_notices(&notices);
     if (!written)
         status = console_fail(&error);

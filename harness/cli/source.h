@@ -19,5 +19,7 @@ bool operands_open(Source *source, const Options *options, bool current_only, Er
 /* Writes the whole report, prints the speedup table on stdout and says where the files are.
  * Returns 0 or an error's exit status; bad cases do not change it. Defined in report.c. */
 int source_report(const Source *source, const Options *options);
+/* The same, but prints `instead` in place of the table unless that is NULL. */
+int source_report_with(const Source *source, const Options *options, const Text *instead);
 
 #endif

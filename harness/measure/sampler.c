@@ -48,6 +48,8 @@ static bool files_changed(Attempt *attempt, const Recipe *recipe) {
 
 static double process_timeout(const Attempt *attempt) {
     double timeout_s = fmin(attempt->sweep_case->variant->timeout_s, time_left(attempt));
+    if (attempt->time_limit_s > 0)
+        timeout_s = fmin(timeout_s, attempt->time_limit_s);
     if (attempt->cut_off_s > 0)
         return fmin(timeout_s, fmax(1e-3, attempt->cut_off_s - clock_seconds(CLOCK_BOOTTIME)));
     return timeout_s;

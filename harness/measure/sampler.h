@@ -13,8 +13,9 @@ typedef struct {
     SampleRole role;
     double deadline_s; /* on CLOCK_BOOTTIME, or INFINITY */
     double cut_off_s;  /* if not 0, an earlier deadline for the process, though not for its build */
-    Text *trace;       /* if not NULL, gains the commands and the lines that matched */
-    Arena arena;       /* holds the entry's text; the caller releases it */
+    double time_limit_s; /* if not 0, the process is out of time when it has run this long */
+    Text *trace;         /* if not NULL, gains the commands and the lines that matched */
+    Arena arena;         /* holds the entry's text; the caller releases it */
 
     SampleEntry entry;
     /* With either of these the entry says nothing about the case, and must not be stored. */

@@ -25,6 +25,8 @@ static const NamedText flag_texts[FLAG_COUNT] = {
                          "a stopped or suspended sample was discarded and taken again"},
     [FLAG_OLD_VERSION] = {"old-version",
                           "the program or its settings have changed since this was measured"},
+    [FLAG_SEARCH_ONLY] =
+        {"search-only", "a search took these few samples, and a good time among many may be luck"},
     [FLAG_OTHER_RUN] = {"other-run", "the baseline was measured in a different run"},
     [FLAG_UNCHECKED] = {"unchecked", "only one of this case and its baseline reports the checksum "
                                      "or value, so the answer may be wrong"},
@@ -39,7 +41,8 @@ const char *role_name(SampleRole role) {
     static const char *const names[ROLE_COUNT] = {
         [ROLE_TIMED] = "timed",     [ROLE_PILOT] = "pilot",     [ROLE_OBSERVED] = "observed",
         [ROLE_METERED] = "metered", [ROLE_CONTROL] = "control", [ROLE_SEARCH] = "search",
-        [ROLE_FINAL] = "final",     [ROLE_WARM_UP] = "warm-up"};
+        [ROLE_RACE] = "race",       [ROLE_FINAL] = "final",     [ROLE_BASELINE] = "baseline",
+        [ROLE_WARM_UP] = "warm-up"};
     return names[role];
 }
 
@@ -70,7 +73,8 @@ Sample sample_blank(Arena *arena, const Sweep *sweep) {
 }
 
 bool sample_counts(const Sample *sample) {
-    return sample->status == STATUS_OK && sample->role == ROLE_TIMED &&
+    return sample->status == STATUS_OK &&
+           (sample->role == ROLE_TIMED || role_is_tunes(sample->role)) &&
            !sample_is_discarded(sample);
 }
 

@@ -22,13 +22,18 @@ typedef enum {
     ROLE_OBSERVED, /* it runs under observers that would bend its times */
     ROLE_METERED,  /* it gives the energy that the case's stored samples lack */
     ROLE_CONTROL,  /* it repeats a stored case, to show how the machine's speed has shifted */
-    ROLE_SEARCH,   /* `tune` took it to choose between tunings */
-    ROLE_FINAL,    /* `tune` took it afresh, of its winner or of the baseline */
+    ROLE_SEARCH,   /* `tune` took it to try a tuning */
+    ROLE_RACE,     /* `tune` took it to choose between the best tunings */
+    ROLE_FINAL,    /* `tune` took it afresh, of its winner */
+    ROLE_BASELINE, /* `tune` took it afresh, of the baseline */
     ROLE_WARM_UP,  /* it is not stored */
     ROLE_COUNT
 } SampleRole;
 
 const char *role_name(SampleRole role);
+static inline bool role_is_tunes(SampleRole role) {
+    return role >= ROLE_SEARCH && role <= ROLE_BASELINE;
+}
 
 /* Reasons to trust a figure less. A set of them is a bit mask: 1u << flag. */
 typedef enum {
@@ -50,6 +55,7 @@ typedef enum {
     FLAG_OTHER_RUN,
     FLAG_UNCHECKED,
     FLAG_COARSE_TIMER,
+    FLAG_SEARCH_ONLY,
     FLAG_COUNT
 } Flag;
 
@@ -74,6 +80,7 @@ typedef struct {
     const char *version, *commit;
     const char *job; /* "JOB_TASK" under Slurm, else NULL */
     uint64_t seed;
+    bool tuning; /* it is a call of `tune`, which binds only the cases that have samples */
     Machine machine;
 } Run;
 
@@ -111,7 +118,7 @@ typedef LIST(Sample) Samples;
 
 /* A sample with nothing known. */
 Sample sample_blank(Arena *arena, const Sweep *sweep);
-/* Whether it goes into the statistics: it is ok, timed and not discarded. */
+/* Whether it can go into the statistics: it is ok, timed or one of `tune`'s, and not discarded. */
 bool sample_counts(const Sample *sample);
 /* Sets a value that the program printed, with the worth of its last digit. */
 void sample_set_printed(Arena *arena, const Sweep *sweep, Sample *sample, MetricId metric,

@@ -108,8 +108,9 @@ static void discard_oldest_disturbed(CaseVersion *version) {
 void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *entry,
                        const Sweep *sweep) {
     Sample sample = entry->sample;
-    /* A pilot that fails, as it can when it is read again, is the case's failure. */
-    if (sample.role == ROLE_PILOT && sample.status != STATUS_OK)
+    /* A pilot or a sample of `tune` that fails, as it can when it is read again, is the case's
+     * failure. */
+    if ((sample.role == ROLE_PILOT || role_is_tunes(sample.role)) && sample.status != STATUS_OK)
         sample.role = ROLE_TIMED;
     Samples *timed = &version->samples;
     if (timed->count && timed->items[timed->count - 1].provisional)

@@ -41,6 +41,10 @@ typedef struct CaseVersion {
     const char *preview;
 } CaseVersion;
 
+static inline bool version_has_samples(const CaseVersion *version) {
+    return version->samples.count || version->extras.count;
+}
+
 /* The keys that a case has had, newest first. */
 typedef struct History {
     CaseVersion *version;

@@ -1,5 +1,7 @@
 #include "results/case_result.h"
 
+#include "results/tuned.h"
+
 #include <math.h>
 
 static void settle(CaseResult *result, Status status, const char *reason, const Sample *sample) {
@@ -52,7 +54,8 @@ void case_result_flag_timers(CaseResult *result, const Sweep *sweep) {
                          << FLAG_COARSE_TIMER;
 }
 
-CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool stale) {
+CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool stale,
+                       Arena *arena) {
     CaseResult result = {.sweep_case = sweep_case,
                          .status = STATUS_SKIPPED,
                          .pending = true,
@@ -60,8 +63,7 @@ CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool 
     if (!version)
         return result;
     result.stale = stale;
-    result.samples = version->samples;
-    result.extras = version->extras;
+    result_choose_samples(&result, version, arena);
     result.preview = version->preview;
     settle_by_samples(&result);
     return result;

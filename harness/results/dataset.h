@@ -22,9 +22,12 @@ typedef struct CaseResult {
     /* The case that speedups are measured against, which need not be ok. It is NULL if the sweep
      * has none, or none from this class of machine. */
     const struct CaseResult *baseline;
-    Samples samples;     /* the timed ones, in the order taken; see sample_counts() */
-    Samples extras;      /* those of every other role, which do not count towards its times */
+    Samples samples;     /* those that give its figures, in the order taken; see sample_counts() */
+    Samples extras;      /* all the others, which do not count towards its times */
     const char *preview; /* a PNG in base64, or NULL */
+    const struct CaseVersion *version; /* where its samples are from, or NULL */
+    /* If its figures are from the samples that `tune` took of it as a winner, the last of those. */
+    const Sample *winning_sample;
 } CaseResult;
 
 typedef LIST(CaseResult) CaseResults;

@@ -7,6 +7,7 @@
 #include "record/reader.h"
 #include "results/renamed.h"
 #include "results/stored_cases.h"
+#include "results/tuned.h"
 
 #include <string.h>
 
@@ -43,15 +44,20 @@ static bool is_too_large_to_list(const Space *space) {
     return total > MAX_CASES;
 }
 
-/* A report has a row for every case of the config, measured or not, unless there are too many to
- * list. "cores" and "max" are those of the machine that measured last, not of this one. */
+/* A report has a row for every case of the config, measured or not, unless `tune` has
+ * chosen among them or there are too many to list. "cores" and "max" are those of the machine that
+ * measured last, not of this one. */
 static bool list_cases(Site *site, bool stored_too, Error *error) {
     Sweep *sweep = &site->sweep;
     const Machine *machine = &newest_run(&site->record)->machine;
     Space space;
     bool ok = space_open(&space, sweep, machine->cores, machine->cpus, error);
-    if (ok && is_too_large_to_list(&space))
+    if (ok && newest_run(&site->record)->tuning)
+        space_add_tuned_cases(&space, &site->record, newest_run(&site->record));
+    else if (ok && is_too_large_to_list(&space))
         space_add_stored_cases(&space, &site->record, true);
+    if (sweep->cases.count)
+        site->untried = untried_notice(&space, &sweep->arena);
     ok = ok && (sweep->cases.count || sweep_expand(sweep, machine->cores, machine->cpus, error));
     if (ok && stored_too)
         space_add_stored_cases(&space, &site->record, false);

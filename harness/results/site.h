@@ -15,6 +15,7 @@ typedef struct {
     Record record;
     bool has_config;         /* the sweep is from a config, and not from the record's newest run */
     PresentPrograms present; /* only if it has */
+    const char *untried;     /* a notice of the cases that are not listed, or NULL */
 } Site;
 
 /* Reads the config and the record's runs. With a `machine` it takes only the runs of that class,

@@ -26,6 +26,8 @@ static bool open_one(Source *source, const SourceRequest *request, Error *error)
                        .current_only = request->current_only};
     list_push(&source->arena, &input.records, &site->record);
     dataset_join(&source->dataset, &site->sweep, &input);
+    if (site->untried)
+        list_push(&source->dataset.arena, &source->dataset.notices, site->untried);
     note_hidden_cases(&site->sweep, &site->record, &source->arena, &source->notices);
     return true;
 }

@@ -87,10 +87,12 @@ bool job_begin_run(Job *job, Error *error) {
     const char *task = job->request.choices.task;
     job->run = (Run){.machine = job->runner.host.machine,
                      .seed = job->sweep.seed,
+                     .tuning = job->request.tuning,
                      .job = task ? slurm_job(&job->sweep.arena) : NULL};
     writer_begin(&job->writer, &job->record, &job->sweep, &job->run);
     LIST_EACH (planned, job->plan.cases)
-        if (planned->selected || !task)
+        if (job->request.tuning ? version_has_samples(planned->version)
+                                : planned->selected || !task)
             writer_bind(&job->writer, planned->sweep_case, &planned->binding);
     return writer_commit(&job->writer, error);
 }

@@ -21,6 +21,7 @@
 typedef struct {
     Location location;
     PlanChoices choices;
+    bool tuning; /* the job is for `tune`, which binds a case only once it has a sample */
     /* Shows the user a warning or a remark, as soon as there is one. */
     void (*notice)(const char *format, ...) PRINTF_LIKE(1);
     /* Checks what only a later stage understands, before time is spent on measuring. May be NULL.

@@ -2,3 +2,11 @@
 .PHONY: bench
 bench: harness
 	python3 tests/bench/bench.py $(BUILD)/sweepbench
+
+# `make bench-tune` replays generated tuning spaces, or with SPACES=FOLDER the CSV tables there.
+.PHONY: bench-tune
+bench-tune: $(BUILD)/bench-tune
+	$(BUILD)/bench-tune $(SPACES)
+
+$(BUILD)/bench-tune: tests/bench/tune.c tests/unit/tuning_spaces.h $(BUILD)/obj/libharness.a
+	$(CC) $(HARNESS_FLAGS) $(LDFLAGS) $< $(BUILD)/obj/libharness.a $(HARNESS_LIBS) -o $@

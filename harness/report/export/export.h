@@ -10,6 +10,6 @@ typedef void Exporter(Text *out, const Analysis *analysis, Arena *arena, Strings
 /* Reads the value of --format. */
 bool exporter_find(const char *format, Exporter **exporter, Error *error);
 
-Exporter export_hyperfine, export_gbench, export_github, export_extrap;
+Exporter export_hyperfine, export_gbench, export_github, export_extrap, export_best, export_header;
 
 #endif

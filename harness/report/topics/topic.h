@@ -27,6 +27,7 @@ extern const Topic topic_phases;
 extern const Topic topic_observed;
 extern const Topic topic_usage;
 extern const Topic topic_limits;
+extern const Topic topic_search;
 extern const Topic topic_tuning;
 extern const Topic topic_failures;
 extern const Topic topic_drift;

@@ -6,6 +6,7 @@
 static const Topic *const topics[] = {
     &topic_figures,
     &topic_side_by_side,
+    &topic_search,
     &topic_speedup,
     &topic_time,
     &topic_gpu,

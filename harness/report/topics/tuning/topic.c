@@ -4,6 +4,7 @@
 #include "analysis/tuning.h"
 #include "report/names.h"
 #include "report/table/cells.h"
+#include "report/topics/search/outcome.h"
 #include "report/topics/tuning/charts.h"
 
 enum { MOST_TIES_NAMED = 12 };
@@ -60,7 +61,7 @@ static Table tuning_table(Arena *arena, const Analysis *analysis) {
     table_add_column(&table, "cannot be told from it", false);
     LIST_EACH (tunings, analysis->variants) {
         Tuning tuning = tuning_of(arena, tunings);
-        if (tuning.tunings < 2)
+        if (tuning.tunings < 2 || variant_was_searched(tunings))
             continue;
         Estimate time = tunings->best->values[tunings->measure].median;
         Estimate spread = summaries_ratio(tuning.worst, tunings->best, tunings->measure);

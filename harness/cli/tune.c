@@ -1,0 +1,73 @@
+#include "schedule/tune/tune.h"
+
+#include "cli/console.h"
+#include "cli/job.h"
+#include "cli/source.h"
+#include "cli/tune_progress.h"
+#include "report/topics/search/brief.h"
+
+#include <math.h>
+
+enum { DEFAULT_CASES = 100 };
+
+static bool cases_option(const Options *options, size_t *cases, Error *error) {
+    double number = options->budget ? MAX_CASES : DEFAULT_CASES;
+    if (options->cases && (!number_parse(options->cases, &number) || number < 1 ||
+                           number > MAX_CASES || number != floor(number)))
+        return error_usage(error, "--cases: expected a whole number from 1 to %d, found \"%s\"",
+                           MAX_CASES, options->cases);
+    *cases = (size_t)number;
+    return true;
+}
+
+/* As after a run, what is printed comes from the record on disk. */
+static int report(const char *results_folder, const Options *options) {
+    SourceRequest request = {.location = {.path = results_folder, .dir = options->dir}};
+    Source source;
+    Error error;
+    Text brief = {0};
+    int status = source_open(&source, &request, &error) ? 0 : console_fail(&error);
+    if (status == 0) {
+        bool all_well = search_brief_write(&brief, &source.dataset, &options->only);
+        LIST_EACH (notice, source.dataset.notices)
+            text_printf(&brief, "%s\n", *notice);
+        status = source_report_with(&source, options, &brief);
+        status = status || all_well ? status : EXIT_BAD_CASE;
+    }
+    text_release(&brief);
+    source_release(&source);
+    return status;
+}
+
+static int tune(const Options *options) {
+    TuneProgress progress = {.quiet = options->quiet};
+    TuneRequest request = {.job = job_request(options), .events = tune_progress_events(&progress)};
+    RunOutcome outcome;
+    Error error;
+    if (!budget_option(options, &request.budget_s, &error) ||
+        !cases_option(options, &request.max_trials, &error))
+        return console_fail(&error);
+    interrupt_catch();
+    bool ok = tune_sweep(&request, &outcome, &error);
+    int status = ok || interrupt_signal() ? 0 : console_fail(&error);
+    if (outcome.results_folder && !ok)
+        console_notice(
+            "stopped; what was measured is stored, and the same command%s goes on from here",
+            options->fresh ? " without --fresh" : "");
+    int verdict = outcome.results_folder ? report(outcome.results_folder, options) : 0;
+    run_outcome_release(&outcome);
+    return interrupt_signal() ? 128 + interrupt_signal() : status ? status : verdict;
+}
+
+const Command command_tune = {
+    .name = "tune",
+    .operands = "[CONFIG]",
+    .max_operands = 1,
+    .summary = "Search for each variant's best tuning, without trying them all",
+    .details = "Tries some of the tunings on each problem, races the best, and measures the\n"
+               "winner and the baseline afresh. Stored samples are its head start, and the same\n"
+               "command goes on after an interruption. It tries 100 tunings, or with --budget\n"
+               "alone as many as fit. CONFIG defaults to sweep.json.\n",
+    .options = {"dir", "cases", "budget", "fresh", "retry-failed", "only", "set", "pdf", "quiet"},
+    .run = tune,
+};

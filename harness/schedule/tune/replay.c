@@ -1,0 +1,93 @@
+#include "schedule/tune/replay.h"
+
+#include "analysis/estimate.h"
+#include "results/answers.h"
+
+double cost_value(const Costing *costing, double cost) {
+    return costing->sweep->metrics.items[costing->measure].higher_is_better ? -cost : cost;
+}
+
+/* It is INFINITY for a sample that failed, lacks the measure or has a wrong answer. */
+static double cost_of_sample(Costing *costing, const StoredTuning *stored, const Sample *sample,
+                             Text *why_wrong) {
+    const Sweep *sweep = costing->sweep;
+    const Case *sweep_case = stored->version->sweep_case;
+    if (sample->status != STATUS_OK)
+        return INFINITY;
+    References references = answer_references(sweep, sweep_case, stored->version, stored->baseline);
+    if (answer_check(sweep, sweep_case, sample, references, why_wrong) == VERIFIED_WRONG)
+        return INFINITY;
+    LIST_EACH (measure, sweep->measures)
+        if (costing->measure == NO_METRIC && isfinite(sample->values[*measure]))
+            costing->measure = *measure;
+    if (costing->measure == NO_METRIC || !isfinite(sample->values[costing->measure]))
+        return INFINITY;
+    return cost_value(costing, sample->values[costing->measure]);
+}
+
+typedef struct {
+    const StoredTuning *stored;
+    const Sample *sample;
+} Event;
+
+typedef LIST(Event) Events;
+
+static void add_events(Events *events, const StoredTuning *stored, const Samples *samples) {
+    LIST_EACH (sample, *samples)
+        if ((sample->role == ROLE_TIMED || role_is_tunes(sample->role)) &&
+            !sample_is_discarded(sample))
+            list_push(NULL, events, (Event){stored, sample});
+}
+
+static int compare_events(const void *a, const void *b) {
+    uint32_t left = ((const Event *)a)->sample->order, right = ((const Event *)b)->sample->order;
+    return (left > right) - (left < right);
+}
+
+/* The cost of a tuning whose first sample is good, and costs `first`. */
+static double trial_cost(const Costing *costing, const CaseVersion *version, double first) {
+    LIST(double) values = {0};
+    LIST_EACH (sample, version->samples)
+        if (sample_counts(sample) && isfinite(sample->values[costing->measure]))
+            list_push(NULL, &values, sample->values[costing->measure]);
+    double median = distribution_of(values.items, values.count).median.value;
+    free(values.items);
+    return isnan(median) ? first : cost_value(costing, median);
+}
+
+void tuner_take_sample(Tuner *tuner, Costing *costing, const StoredTuning *stored,
+                       const Sample *sample, Text *why_wrong) {
+    double cost = cost_of_sample(costing, stored, sample, why_wrong);
+    if (!tuner_find(tuner, stored->tuning))
+        tuner_add_sample(tuner, STAGE_SEARCH, stored->tuning,
+                         isinf(cost) ? cost : trial_cost(costing, stored->version, cost));
+    else if (sample->role == ROLE_RACE || isinf(cost))
+        tuner_add_sample(tuner, STAGE_RACE, stored->tuning, cost);
+    else if (sample->role == ROLE_FINAL)
+        tuner_add_sample(tuner, STAGE_FINAL, stored->tuning, cost);
+}
+
+void tuner_replay(Tuner *tuner, Costing *costing, const StoredTunings *tunings) {
+    Events events = {0};
+    LIST_EACH (stored, *tunings) {
+        add_events(&events, stored, &stored->version->samples);
+        add_events(&events, stored, &stored->version->extras);
+    }
+    if (events.count)
+        qsort(events.items, events.count, sizeof *events.items, compare_events);
+    Text ignored = {0};
+    LIST_EACH (event, events)
+        tuner_take_sample(tuner, costing, event->stored, event->sample, &ignored);
+    text_release(&ignored);
+    free(events.items);
+}
+
+SearchAxis search_axis_of(Arena *arena, const AxisValues *values) {
+    double *numbers = arena_array(arena, values->count, sizeof *numbers);
+    for (size_t i = 0; i < values->count; i++) {
+        numbers[i] = values->items[i]->number;
+        if (isnan(numbers[i]))
+            return (SearchAxis){values->count, NULL};
+    }
+    return (SearchAxis){values->count, numbers};
+}

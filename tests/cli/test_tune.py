@@ -1,0 +1,221 @@
+"""`tune`, and the exports of its winners."""
+
+import json
+import re
+import subprocess
+from collections import Counter
+
+import pytest
+from harness_helpers import logging, record_lines, take_calls, wait_until
+from support import shell
+
+AXES = {name: {"from": 1, "to": 6} for name in "abc"}
+# The best tuning is a=4, b=2, c=5, at 100 microseconds, and c matters least.
+MICROSECONDS = "$((100 + 90*($1-4)*($1-4) + 60*($2-2)*($2-2) + 8*($3-5)*($3-5)))"
+BEST = {"a": 4, "b": 2, "c": 5}
+
+
+def bowl(project, before="", time=MICROSECONDS, **settings):
+    script = f'sum=1; {before}\nprintf "sweepbench: kernel_s=0.%06d checksum=$sum\\n" {time}'
+    env = {"BUILT": "{build_dir}"} if "build" in settings else {}
+    return logging(project, "bowl", script, "{a}", "{b}", "{c}", env=env, **settings)
+
+
+def configure(project, before="", **config):
+    project.configure(
+        **{"repeats": 6, "tuning": AXES, "variants": [bowl(project, before)], **config}
+    )
+
+
+def best(project):
+    return json.loads(project.call("export", "--format", "best").stdout)
+
+
+def roles(project):
+    return Counter(line.get("role", "timed") for line in record_lines(project, "sample"))
+
+
+def test_the_best_tuning_is_found_and_told_in_a_few_lines(project):
+    configure(project)
+    done = project.call("tune", "--cases", "40")
+    assert len(set(take_calls(project))) == roles(project)["search"] == 40
+    assert "a=4, b=2, c=5" in done.stdout and "from 6 fresh samples" in done.stdout
+    assert "176 other tunings have not been tried" in done.stdout
+    assert re.search(r"matter most [ab] \d\d%, [ab] \d\d%, c \d%", done.stdout)
+    assert len(done.stdout.splitlines()) < 10 and len(done.stderr.splitlines()) < 25
+    figures = {"value": 0.0001, "lo": 0.0001, "hi": 0.0001, "samples": 6}
+    assert best(project) == [
+        {"variant": "bowl", "problem": {}, "tuning": BEST, **approximately(figures)}
+    ]
+    assert len(project.summary()) == 40
+
+    assert project.call("tune", "--cases", "40").stdout == done.stdout
+    assert take_calls(project) == []
+
+
+def approximately(figures):
+    return {name: pytest.approx(value, rel=0.02) for name, value in figures.items()}
+
+
+def test_only_fresh_samples_give_the_time_and_the_speedup(project):
+    # Every tuning is three times as fast the first time, as if by luck.
+    luck = f'n=$(grep -c "bowl $*" "{project.folder}/calls.log"); [ $n = 1 ] && f=1 || f=3'
+    variant = bowl(project, luck, time=f"$((f * {MICROSECONDS}))")
+    configure(project, variants=[variant])
+    project.call("tune", "--cases", "40")
+    (winner,) = best(project)
+    assert (winner["tuning"], winner["value"], winner["samples"]) == (BEST, 0.0003, 6)
+    rows = {(row["a"], row["b"], row["c"]): row for row in project.summary()}
+    assert float(rows["4", "2", "5"]["kernel_speedup"]) == pytest.approx(10.98)
+    fresh = [key for key, row in rows.items() if "search-only" not in row["flags"]]
+    assert fresh == [("1", "1", "1"), ("4", "2", "5")]
+    last = [line["role"] for line in record_lines(project, "sample")][-12:]
+    assert all(set(last[i : i + 2]) == {"final", "baseline"} for i in range(0, 12, 2))
+
+
+def test_failures_are_lessons_and_a_wrong_answer_never_wins(project):
+    traps = '[ "$1" = 6 ] && exit 9; [ "$*" = "4 2 5" ] && sum=2'
+    build = ["sh", "-c", "[ {b} != 6 ]"]
+    configure(project, variants=[bowl(project, traps, build=build)])
+    done = project.call("tune", "--cases", "60")
+    assert "failed, 1 wrong)" in done.stdout
+    assert best(project)[0]["tuning"] != BEST
+    calls = take_calls(project)
+    assert calls.count("bowl 4 2 5") == 1
+    project.call("tune", "--cases", "60")
+    assert take_calls(project) == []
+    project.call("tune", "--cases", "60", "--retry-failed")
+    assert take_calls(project).count("bowl 4 2 5") == 1
+
+
+def test_an_answer_that_goes_wrong_in_the_final_loses(project):
+    late = (
+        f'[ "$*" = "4 2 5" ] && [ $(grep -c "4 2 5" "{project.folder}/calls.log") = 13 ] && sum=2'
+    )
+    configure(project, late)
+    project.call("tune", "--cases", "40")
+    (winner,) = best(project)
+    assert (winner["value"], winner["samples"]) == (0.000108, 6)
+
+
+def test_a_far_slower_tuning_is_cut_short_and_left_for_run(project):
+    slow = f'[ $1 = 2 ] && [ ! -e "{project.folder}/quick" ] && sleep 100; true'
+    project.configure(tuning={"a": [1, 2]}, variants=[shell("s", slow, "{a}")])
+    assert "2 tunings tried (1 cut short)" in project.call("tune").stdout
+    project.write("quick", "")
+    project.call("run")
+    assert [row["status"] for row in project.summary()] == ["ok", "ok"]
+
+
+@pytest.mark.parametrize("killed_at", [15, 28])
+def test_a_killed_search_goes_on_with_the_same_choices(project, killed_at):
+    log, go = project.folder / "calls.log", project.write("go", "")
+    configure(project, f'[ $(wc -l <"{log}") -lt {killed_at} ] || [ -e "{go}" ] || sleep 100')
+    project.call("tune", "--cases", "25", "--dir", "whole")
+    unbroken = take_calls(project)
+    go.unlink()
+    process = project.start("tune", "--cases", "25")
+    wait_until(lambda: log.exists() and log.read_text().count("\n") == killed_at, "the hang")
+    process.kill()
+    process.communicate()
+    before = take_calls(project)[:-1]
+    project.write("go", "")
+    project.call("tune", "--cases", "25")
+    calls = before + take_calls(project)
+    assert calls[:-12] == unbroken[:-12] and sorted(calls) == sorted(unbroken)
+
+
+def test_the_seed_decides_the_search(project):
+    tried = []
+    for seed in (1, 2):
+        configure(project, seed=seed)
+        project.call("tune", "--cases", "5", "--fresh")
+        tried.append(take_calls(project)[:5])
+    assert tried[0][0] == tried[1][0] == "bowl 1 1 1" and tried[0] != tried[1]
+
+
+def test_stored_samples_are_a_head_start(project):
+    configure(project, repeats=1)
+    project.call("run", "--set", "a=1,4", "--set", "b=1,2", "--set", "c=1,5")
+    take_calls(project)
+    project.call("tune", "--cases", "10")
+    assert roles(project)["search"] == 2
+    assert best(project)[0]["tuning"] == BEST
+
+
+def test_a_billion_combinations_are_searched_under_where(project):
+    axes = {name: {"from": 1, "to": 1000} for name in "abc"}
+    variant = bowl(project, time="$(($1 + $2 + $3))")
+    configure(project, tuning=axes, where=["a % 2 == 0", "b > c"], variants=[variant], repeats=1)
+    done = project.call("tune", "--cases", "20")
+    assert "About 250000000 other tunings" in done.stdout
+    tried = {tuple(map(int, call.split()[1:])) for call in take_calls(project)}
+    assert len(tried) == 20 and all(a % 2 == 0 and b > c for a, b, c in tried)
+    assert len(project.call("table").stdout.splitlines()) < 50
+
+
+def test_a_budget_leaves_time_for_the_fresh_samples(project):
+    configure(
+        project, "sleep 0.02", tuning={name: {"from": 1, "to": 30} for name in "abc"}, repeats=2
+    )
+    done = project.call("tune", "--budget", "3s")
+    assert "the budget ended the search early" in done.stderr
+    assert roles(project)["final"] > 0
+
+
+def test_each_variant_and_problem_has_a_winner_and_a_header_that_compiles(project):
+    line = 'echo "sweepbench: kernel_s=0.000$((200 + 100*($1-$2)*($1-$2)))"'
+    variants = [
+        shell("plain", 'echo "sweepbench: kernel_s=0.000800"', "{n}"),
+        shell("tiled", line, "{n}", "{TILE}", "{NOTE}", "{TWICE}"),
+    ]
+    tuning = {"TILE": [1, 2, 3], "NOTE": 'a */ "b"\\'}
+    project.configure(
+        axes={"n": [2, 3]}, tuning=tuning, derive={"TWICE": "2 * TILE"}, variants=variants
+    )
+    project.call("tune")
+    winners = [
+        (row["variant"], row["problem"]["n"], row["tuning"].get("TILE")) for row in best(project)
+    ]
+    assert winners == [("plain", 2, None), ("tiled", 2, 2), ("plain", 3, None), ("tiled", 3, 3)]
+    assert "#define n_3_TILE 3\n" in project.call("export", "--format", "header").stdout
+
+    project.write("best.h", project.call("export", "--format", "header", "--set", "n=3").stdout)
+    project.write(
+        "use.c",
+        '#include "best.h"\n#include <stdio.h>\n'
+        'int main(void) { printf("%d %d %s", TILE, TWICE, NOTE); }',
+    )
+    subprocess.run(["cc", "use.c", "-o", "use"], cwd=project.folder, check=True)
+    assert subprocess.check_output([project.folder / "use"], text=True) == '3 6 a */ "b"\\'
+
+
+def test_the_page_has_the_progress_the_influences_and_a_map(project):
+    configure(project.with_charts())
+    project.call("tune", "--cases", "30")
+    page = (project.reports / "index.html").read_text()
+    for name in ("search-progress", "search-influence", "search-map"):
+        assert (project.reports / f"{name}.svg").stat().st_size
+    assert re.search("Kernel time by [ab] and [ab]", page)
+    assert "186 other tunings have not been tried" in page
+
+
+def test_nothing_that_works_is_a_bad_case_and_is_tried_again(project):
+    build = ["sh", "-c", f'[ -e "{project.folder}/mended" ]']
+    configure(project, variants=[bowl(project, build=build)])
+    assert "none works" in project.call("tune", "--cases", "3", status=1).stdout
+    project.write("mended", "")
+    assert "3 tunings tried\n" in project.call("tune", "--cases", "3").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "config", "message"),
+    [
+        (["--cases", "0"], {}, "--cases: expected a whole number"),
+        (["--cases", "2.5"], {}, "--cases: expected a whole number"),
+        ([], {"where": ["a > 6"]}, "leave no tuning to try"),
+    ],
+)
+def test_bad_requests_are_refused(project, arguments, config, message):
+    configure(project, **config)
+    assert message in project.call("tune", *arguments, status=2).stderr

@@ -17,11 +17,12 @@ mv "$docs/LICENSE" "$docs/copyright"
 gzip -9n "$tree/usr/share/man/man1/sweepbench.1"
 mkdir "$tree/DEBIAN"
 
-# Read from the programs, since the libraries' package names differ between releases.
+# Read from the programs, since the libraries' package names differ between releases. The gpu
+# probe is left out: its CUPTI belongs to the CUDA toolkit, and all else works without it.
 library_packages() (
     cd "$work"
     : >debian/control
-    find "$tree/usr/lib/sweepbench" -type f -executable ! -path '*/deps/bin/*' \
+    find "$tree/usr/lib/sweepbench" -type f -executable ! -path '*/deps/bin/*' ! -name gpu.so \
         -exec dpkg-shlibdeps -O --warnings=0 -l"$tree/usr/lib/sweepbench/deps/gnuplot/lib" {} + |
         sed 's/^shlibs:Depends=//'
 )

@@ -44,7 +44,10 @@ static bool runs_are_linked(const Summary *a, const Summary *b) {
 
 /* The factor by which the machine made a's values greater than it would have in b's run. */
 static Shift shift_between(const Summary *a, const Summary *b, MetricId measure) {
-    if (a->main_run == b->main_run || !runs_are_linked(a, b))
+    /* Control samples run under no probe, so they say nothing of a kernel time that one gives. */
+    bool is_probed = measure == METRIC_KERNEL &&
+                     (a->sweep_case->variant->kernel_from || b->sweep_case->variant->kernel_from);
+    if (a->main_run == b->main_run || !runs_are_linked(a, b) || is_probed)
         return (Shift){0};
     Shift first = a->shift ? a->shift[measure] : (Shift){0},
           second = b->shift ? b->shift[measure] : (Shift){0};

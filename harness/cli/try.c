@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/job.h"
 #include "measure/sampler.h"
+#include "model/observed.h"
 #include "output/verify.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ static void add_values(Text *out, const Sweep *sweep, const Sample *sample) {
     text_printf(out, "  read     wall_s=%.6g e2e_s=%.6g", sample->values[METRIC_WALL],
                 sample->values[METRIC_E2E]);
     for (MetricId id = 0; id < sweep->metrics.count; id++)
-        if (sweep->metrics.items[id].source != SOURCE_LAUNCHER && !isnan(sample->values[id]))
+        if (metric_is_printed(&sweep->metrics.items[id]) && !isnan(sample->values[id]))
             text_printf(out, " %s=%.15g", sweep->metrics.items[id].name, sample->values[id]);
     if (sample->checksum) {
         text_add(out, " checksum=");
@@ -76,12 +77,43 @@ static bool add_verdict(Text *out, const Sweep *sweep, const Attempt *attempt,
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (sample->flags >> flag & 1)
             text_printf(out, "  flag     %s: %s\n", flag_name(flag), flag_meaning(flag));
-    if (isnan(sample->values[METRIC_KERNEL])) {
+    if (isnan(sample->values[METRIC_KERNEL]) && !attempt->sweep_case->variant->kernel_from) {
         text_add(out,
                  "  note     no kernel time was read, so only end-to-end time will be reported\n");
         add_output(out, &attempt->entry.output);
     }
     return verdict != VERIFIED_WRONG;
+}
+
+static void add_observed(Text *out, const Sweep *sweep, const Sample *sample) {
+    for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++) {
+        if (!sample_was_watched(sample, kind))
+            continue;
+        text_printf(out, "  %-8s", observer_names[kind]);
+        for (ObservedId id = 0; id < OBSERVED_COLUMNS; id++) {
+            double value = sample->values[observed_id(sweep, id)];
+            if (observed_metrics[id].observer == kind && !isnan(value))
+                text_printf(out, " %s=%.*g", observed_metrics[id].metric.name,
+                            value == round(value) ? 15 : 6, value);
+        }
+        const char *gap =
+            sample->status == STATUS_OK ? sample->observed->gaps[kind] : sample->reason;
+        text_printf(out, "%s%s\n", gap ? " " : "", gap ? gap : "");
+    }
+}
+
+/* Shows what the observers see, which takes a second process if some of them load a probe. */
+static bool try_observers(Job *job, const Attempt *timed, Text *out, Error *error) {
+    add_observed(out, &job->sweep, &timed->entry.sample);
+    if (!observers_for_role(&job->sweep, timed->sweep_case->variant, ROLE_OBSERVED))
+        return true;
+    Attempt attempt = {
+        .sweep_case = timed->sweep_case, .role = ROLE_OBSERVED, .deadline_s = INFINITY};
+    bool ok = sampler_take(&job->runner, &attempt, error);
+    if (ok)
+        add_observed(out, &job->sweep, &attempt.entry.sample);
+    arena_release(&attempt.arena);
+    return ok;
 }
 
 /* `*status` keeps the worst exit status so far. */
@@ -99,6 +131,8 @@ static bool try_variant(Job *job, const Variant *variant, Attempt *attempt, cons
     bool ok = sampler_take(&job->runner, attempt, error);
     if (ok && !add_verdict(&out, &job->sweep, attempt, baseline) && !*status)
         *status = EXIT_BAD_CASE;
+    if (ok && attempt->entry.sample.status == STATUS_OK)
+        ok = try_observers(job, attempt, &out, error);
     if (ok && console_write(&out) != 0)
         *status = ERROR_MACHINE;
     attempt->trace = NULL;

@@ -1,7 +1,6 @@
 #include "results/case_result.h"
 
 #include "results/tuned.h"
-
 #include <math.h>
 
 static void settle(CaseResult *result, Status status, const char *reason, const Sample *sample) {
@@ -29,6 +28,11 @@ static void settle_by_samples(CaseResult *result) {
             bad = sample;
         }
     }
+    /* What disturbed the samples that give its kernel time is in its speedup too. */
+    LIST_EACH (sample, result->extras)
+        if (result->sweep_case->variant->kernel_from && sample->role == ROLE_OBSERVED &&
+            sample->status == STATUS_OK && !sample_is_discarded(sample))
+            result->flags |= sample->flags;
     const Sample *decisive = bad ? bad : good ? NULL : skipped;
     if (decisive)
         settle(result, decisive->status, decisive->reason, decisive);

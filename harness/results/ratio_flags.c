@@ -1,21 +1,19 @@
 #include "results/ratio_flags.h"
 
+#include "results/metric_samples.h"
+
 #include <math.h>
 
-/* Adds, for each run, the share of the case's samples that it took, times `sign`. */
-static void add_run_shares(const CaseResult *result, double sign, double *shares) {
-    double count = 0;
-    LIST_EACH (sample, result->samples)
-        count += sample_counts(sample);
-    LIST_EACH (sample, result->samples)
-        if (sample_counts(sample))
-            shares[sample->run->number] += sign / count;
+/* Adds, for each run, the share of the samples that it took, times `sign`. */
+static void add_run_shares(const Samples *samples, double sign, double *shares) {
+    LIST_EACH (sample, *samples)
+        shares[sample->run->number] += sign / (double)samples->count;
 }
 
-/* Adds up the positive shares of the runs that took the case's samples, and zeroes them all. */
-static double take_surplus(const CaseResult *result, double *shares) {
+/* Adds up the positive shares of the runs that took the samples, and zeroes them all. */
+static double take_surplus(const Samples *samples, double *shares) {
     double surplus = 0;
-    LIST_EACH (sample, result->samples) {
+    LIST_EACH (sample, *samples) {
         surplus += fmax(0, shares[sample->run->number]);
         shares[sample->run->number] = 0;
     }
@@ -25,12 +23,17 @@ static double take_surplus(const CaseResult *result, double *shares) {
 /* A resumed sweep has both sides of a ratio in both runs, and that is fair. A case is marked when
  * half or more of its samples have no counterpart from the same run in its baseline. `shares` is
  * indexed by run number, and is zero before and after. */
-static bool is_from_other_runs(const CaseResult *result, double *shares) {
-    add_run_shares(result, 1, shares);
-    add_run_shares(result->baseline, -1, shares);
-    double unmatched = take_surplus(result, shares);
-    take_surplus(result->baseline, shares);
-    return unmatched > 0.499;
+static bool is_from_other_runs(const Sweep *sweep, const CaseResult *result, MetricId measure,
+                               double *shares) {
+    Arena arena = {0};
+    Samples own = samples_for_metric(&arena, sweep, result, measure);
+    Samples baselines = samples_for_metric(&arena, sweep, result->baseline, measure);
+    add_run_shares(&own, 1, shares);
+    add_run_shares(&baselines, -1, shares);
+    double unmatched = take_surplus(&own, shares);
+    take_surplus(&baselines, shares);
+    arena_release(&arena);
+    return baselines.count && unmatched > 0.499;
 }
 
 void dataset_flag_ratios(Dataset *dataset) {
@@ -45,8 +48,9 @@ void dataset_flag_ratios(Dataset *dataset) {
             continue;
         if (baseline->stale)
             result->flags |= 1u << FLAG_OLD_VERSION;
-        if (is_from_other_runs(result, shares))
-            result->flags |= 1u << FLAG_OTHER_RUN;
+        LIST_EACH (measure, dataset->sweep->measures)
+            if (is_from_other_runs(dataset->sweep, result, *measure, shares))
+                result->flags |= 1u << FLAG_OTHER_RUN;
     }
     free(shares);
 }

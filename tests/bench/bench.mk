@@ -1,5 +1,5 @@
 # `make bench` measures the harness itself. It needs hyperfine, and about 1 GB of disk for a minute.
-.PHONY: bench
+.PHONY: bench bench-observers
 bench: harness
 	python3 tests/bench/bench.py $(BUILD)/sweepbench
 
@@ -10,3 +10,8 @@ bench-tune: $(BUILD)/bench-tune
 
 $(BUILD)/bench-tune: tests/bench/tune.c tests/unit/tuning_spaces.h $(BUILD)/obj/libharness.a
 	$(CC) $(HARNESS_FLAGS) $(LDFLAGS) $< $(BUILD)/obj/libharness.a $(HARNESS_LIBS) -o $@
+
+# `make bench-observers` holds the observers to programs whose faults are known. It needs a quiet
+# machine with four cores or more.
+bench-observers: harness
+	python3 tests/bench/observers.py $(BUILD)/sweepbench

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BATCHES = 101, REGIONS = 2000 };
+enum { BATCHES = 51, REGIONS = 2000 };
 
 static int ascending(const void *left, const void *right) {
     double a = *(const double *)left, b = *(const double *)right;

@@ -1,4 +1,4 @@
-// Usage: gpu_work copies|streams|graph|reset|unfinished|abrupt
+// Usage: gpu_work copies|streams|graph|reset|unfinished|abrupt|steady
 //
 // CUDA programs whose launches, bytes and kernel time are known.
 #include <cstdint>
@@ -65,6 +65,8 @@ int main(int argc, char **argv) {
         streams();
     else if (name == "graph")
         graph();
+    else if (name == "steady")
+        hold<10000><<<1024, 64>>>();
     else if (name != "unfinished")
         copies();
     if (cudaDeviceSynchronize() != cudaSuccess)

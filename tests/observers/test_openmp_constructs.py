@@ -41,7 +41,9 @@ TWO_THIRDS = pytest.approx(2 / 3, abs=0.03)
 
 
 def observe(project, *variants):
-    threaded = [{"env": TWO_THREADS, **variant} for variant in variants]
+    # The timed samples are of no interest here, so they do nothing.
+    launcher = ["sh", "-c", '[ -z "$SWEEPBENCH_PROBE_FOLDER" ] || exec "$@"', "sh"]
+    threaded = [{"env": TWO_THREADS, "launcher": launcher, **variant} for variant in variants]
     project.configure(variants=threaded, repeats=1, observe="openmp")
     project.call("run")
     return project.by_variant()
@@ -63,8 +65,11 @@ def program(compiler, tmp_path_factory):
 @pytest.fixture(scope="module")
 def observed(program, tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("sweep"))
-    units = {"metrics": {"units": {"regex": "units (.*)"}}}
-    variants = [{"name": name, "command": [program, name], **units} for name in UNEVEN]
+    # A variant fails if the probe keeps it from doing all of its work.
+    variants = [
+        shell(name, f'[ "$($1 {name})" = "units {units}" ]', program)
+        for name, (_, units) in UNEVEN.items()
+    ]
     variants += [{"name": name, "command": [program, name]} for name in OTHERS]
     return observe(project, *variants), gaps(project)
 
@@ -74,7 +79,7 @@ def test_load_balance_is_true(observed, construct):
     rows, reasons = observed
     row = rows[construct]
     assert float(row["load_balance"]) == TWO_THIRDS
-    assert (int(row["omp_regions"]), int(row["units"])) == UNEVEN[construct]
+    assert int(row["omp_regions"]) == UNEVEN[construct][0]
     assert float(row["parallel_s"]) >= 0.024
     assert construct not in reasons
 

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "report/names.h"
+#include "results/metric_samples.h"
 
 bool exporter_find(const char *format, Exporter **exporter, Error *error) {
     static const struct {
@@ -104,10 +105,12 @@ static void add_gbench_context(cJSON *context, const Analysis *analysis) {
 static void add_gbench_rows(cJSON *rows, const char *name, const Summary *summary) {
     MetricId measure = summary_timer(summary);
     double repetition = 0;
-    LIST_EACH (sample, summary->result->samples) {
+    Arena arena = {0};
+    Samples samples = samples_for_metric(&arena, summary->sweep, summary->result, measure);
+    LIST_EACH (sample, samples) {
         double seconds = sample_time(sample, measure),
                cpu = sample->values[METRIC_USER_TIME] + sample->values[METRIC_SYSTEM_TIME];
-        if (!sample_counts(sample) || isnan(seconds))
+        if (isnan(seconds))
             continue;
         cJSON *row = add_object(rows);
         json_add_string(row, "name", name);
@@ -122,6 +125,7 @@ static void add_gbench_rows(cJSON *rows, const char *name, const Summary *summar
         json_add_string(row, "time_unit", "ns");
         json_add_string(row, "label", measure_name(summary->sweep, measure));
     }
+    arena_release(&arena);
 }
 
 void export_gbench(Text *out, const Analysis *analysis, Arena *arena, Strings *notices) {

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "report/names.h"
+#include "results/metric_samples.h"
 
 static bool is_numeric(const Axis *axis) {
     HashIndex seen = {0};
@@ -138,14 +139,17 @@ static cJSON *parameters_of(const Sweep *sweep, const Summary *point_case, uint3
 
 static void add_lines(Text *out, cJSON *line, const Summary *summary, MetricId measure) {
     json_add_string(line, "metric", summary->sweep->metrics.items[measure].name);
-    LIST_EACH (sample, summary->result->samples) {
-        if (!sample_counts(sample) || isnan(sample_time(sample, measure)))
+    Arena arena = {0};
+    Samples samples = samples_for_metric(&arena, summary->sweep, summary->result, measure);
+    LIST_EACH (sample, samples) {
+        if (isnan(sample_time(sample, measure)))
             continue;
         json_add_number(line, "value", sample_time(sample, measure));
         json_print(out, line, false);
         cJSON_DeleteItemFromObjectCaseSensitive(line, "value");
     }
     cJSON_DeleteItemFromObjectCaseSensitive(line, "metric");
+    arena_release(&arena);
 }
 
 /* The measures that the path has at every point. Free the list's items. */

@@ -1,6 +1,7 @@
 /* Whether the machine was steady: every sample against its case's median, in the order taken. */
 #include "report/chart/labels.h"
 #include "report/topics/topic.h"
+#include "results/metric_samples.h"
 
 enum { FEW_DOTS = 100, MOST_DOTS = 4000 };
 
@@ -17,13 +18,15 @@ static int by_order_taken(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static Dots collect_dots(const Analysis *analysis) {
+static Dots collect_dots(Arena *arena, const Analysis *analysis) {
     Dots dots = {0};
     LIST_EACH (summary, analysis->cases) {
         const Distribution *time = &summary->values[analysis->measure];
-        LIST_EACH (sample, summary->result->samples) {
+        Samples samples =
+            samples_for_metric(arena, analysis->sweep, summary->result, analysis->measure);
+        LIST_EACH (sample, samples) {
             double ratio = sample_time(sample, analysis->measure) / time->median.value;
-            if (time->count > 1 && sample_counts(sample) && ratio > 0)
+            if (time->count > 1 && ratio > 0)
                 list_push(NULL, &dots, (Dot){sample, summary->sweep_case->variant, ratio});
         }
     }
@@ -65,7 +68,7 @@ static Series **add_variants(Chart *chart, const Sweep *sweep, Mark mark) {
 }
 
 static void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analysis) {
-    Dots dots = collect_dots(analysis);
+    Dots dots = collect_dots(arena, analysis);
     Chart *chart = chart_new(arena, "drift", "Samples in the order taken");
     Series **by_variant =
         add_variants(chart, analysis->sweep, dots.count > FEW_DOTS ? MARK_DOTS : MARK_POINTS);

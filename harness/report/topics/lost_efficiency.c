@@ -68,6 +68,8 @@ static const char *finding_for(Arena *arena, const LossCurve *curve, const LossP
         percent_text(1 - point->losses.efficiency).string, measure_name(sweep, curve->timer),
         causes[cause].in_a_sentence, percent_text(point->losses.lost[cause]).string);
     add_remedy(&text, point, cause);
+    if (summary->result->flags >> FLAG_OTHER_LOAD & 1 && cause != LOSS_IMBALANCE)
+        text_add(&text, " Other work on the machine may be part of the cause.");
     return text_finish(&text, arena);
 }
 

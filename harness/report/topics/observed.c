@@ -1,10 +1,9 @@
 /* What the observers saw, and why they could not see the rest. */
 #include "report/names.h"
 #include "report/table/cells.h"
+#include "report/topics/observer_gaps.h"
 #include "report/topics/topic.h"
 #include "results/metric_samples.h"
-
-enum { MOST_GAP_FINDINGS = 3 };
 
 static void add_median(Table *table, const Summary *summary, MetricId id) {
     Estimate median = summary->values[id].median;
@@ -94,86 +93,17 @@ static Table kernel_table(Arena *arena, const Analysis *analysis) {
     return table;
 }
 
-/* The cases of a variant that lack an observer's values for one reason. */
-typedef struct {
-    const Variant *variant;
-    ObserverKind observer;
-    const char *reason;
-    size_t cases;
-    bool costs_a_measure;
-} Gap;
-
-typedef LIST(Gap) Gaps;
-
-static bool lacks_measure_from(const Summary *summary, ObserverKind kind) {
-    LIST_EACH (measure, summary->sweep->measures)
-        if (observer_giving(summary->sweep, summary->sweep_case->variant, *measure) >> kind & 1 &&
-            !summary->values[*measure].count)
-            return true;
-    return false;
-}
-
-static void count_gap(Arena *arena, Gaps *gaps, Gap gap) {
-    LIST_EACH (known, *gaps) {
-        if (known->variant == gap.variant && known->observer == gap.observer &&
-            string_equal(known->reason, gap.reason)) {
-            known->cases++;
-            return;
-        }
-    }
-    list_push(arena, gaps, gap);
-}
-
-static Gaps gaps_of(Arena *arena, const Analysis *analysis) {
-    Gaps gaps = {0};
-    LIST_EACH (summary, analysis->cases) {
-        for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++) {
-            const char *reason = observer_gap(arena, analysis->sweep, summary->result, kind);
-            if (reason)
-                count_gap(arena, &gaps,
-                          (Gap){summary->sweep_case->variant, kind, reason, 1,
-                                lacks_measure_from(summary, kind)});
-        }
-    }
-    return gaps;
-}
-
-static Table gap_table(Arena *arena, const Analysis *analysis) {
-    static const char *const headings[] = {"variant", "observer", "cases", "why", NULL};
-    Table table = table_of_text(arena, "What could not be observed", headings);
-    Gaps gaps = gaps_of(arena, analysis);
-    LIST_EACH (gap, gaps) {
-        table_add_row(&table, ROW_PLAIN, false);
-        table_add_text(&table, gap->variant->name);
-        table_add_text(&table, observer_names[gap->observer]);
-        table_add_count(&table, gap->cases);
-        table_add_text(&table, gap->reason);
-    }
-    return table;
-}
-
-/* A gap that empties a column of the speedup table is worth a place at the top of the page. */
-static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
-    Gaps gaps = gaps_of(arena, analysis);
-    size_t before = findings->count;
-    LIST_EACH (gap, gaps)
-        if (gap->costs_a_measure && findings->count - before < MOST_GAP_FINDINGS)
-            list_push(arena, findings,
-                      arena_printf(arena, "The %s observer could not measure %zu case%s of %s: %s.",
-                                   observer_names[gap->observer], gap->cases, plural(gap->cases),
-                                   gap->variant->name, gap->reason));
-}
-
 static void fill_section(Section *section, const Analysis *analysis) {
     if (!analysis->sweep->first_observed)
         return;
     section->introduction = "OpenMP and the GPU are observed in samples of their own, which count "
                             "towards no end-to-end time.";
-    section_add_table(section, gap_table, OPEN_UNLESS_HUGE);
+    section_add_table(section, observer_gaps_table, OPEN_UNLESS_HUGE);
     section_add_table(section, openmp_table, OPEN_IF_SHORT);
     section_add_table(section, gpu_table, OPEN_IF_SHORT);
     section_add_table(section, kernel_table, OPEN_IF_SHORT);
     section_add_table(section, energy_table, OPEN_IF_SHORT);
 }
 
-const Topic topic_observed = {"observed", "What the observers saw", add_findings, fill_section};
+const Topic topic_observed = {"observed", "What the observers saw", observer_gaps_add_notes,
+                              fill_section};

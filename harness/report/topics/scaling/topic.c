@@ -1,5 +1,6 @@
 /* How far each variant scales, and what the data say about why it stops. */
 #include "report/topics/topic.h"
+#include "analysis/lost_efficiency.h"
 #include "analysis/scaling.h"
 #include "report/names.h"
 #include "report/table/cells.h"
@@ -78,7 +79,10 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     if (!sweep->weak && !summary_is_oversubscribed(peak) &&
         summaries_ratio(last, peak, curve->measure).lo > 1)
         text_printf(&text, " It is faster with %s.", count_name(arena, sweep, peak));
-    if (last->efficiency.value < GOOD_EFFICIENCY)
+    /* A cause that was observed has a finding of its own, which a guess must not contradict. */
+    LossCurve losses = curve_losses(arena, sweep, curve);
+    if (last->efficiency.value < GOOD_EFFICIENCY &&
+        (!losses_notable_point(&losses) || last->limit_share >= NEAR_THE_LIMIT))
         add_cause(&text, sweep, curve, last);
     list_push(arena, findings, text_finish(&text, arena));
 }

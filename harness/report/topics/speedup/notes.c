@@ -4,6 +4,7 @@
 #include "model/approach.h"
 #include "report/digits.h"
 #include "report/names.h"
+#include "report/topics/observer_gaps.h"
 
 enum { MOST_FAILURE_NOTES = 30, MOST_LINK_NOTES = 4 };
 
@@ -30,7 +31,8 @@ static Tally tally_cases(const Analysis *analysis) {
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
                            !(summary->result->flags >> FLAG_UNCHECKED & 1) &&
                            summary->baseline != summary && summary_is_ok(summary->baseline);
-        tally.unlinked += summary->result->flags >> FLAG_OTHER_RUN & 1 && !summary->reference_run;
+        tally.unlinked += summary->result->flags >> FLAG_OTHER_RUN & 1 &&
+                          (!summary->reference_run || summary->sweep_case->variant->kernel_from);
         tally.held_to_limit += !isnan(summary->limit_share);
         tally.unreliable_limit += summary->limit_is_unreliable;
         tally.above_bandwidth += summary->limit_share > WHOLE_LIMIT;
@@ -97,6 +99,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis) {
                 "a 95% interval needs 6, of the case and of its baseline");
     add_counted(arena, notes, tally.no_kernel_time, "No kernel time",
                 "not every sample reported one, so end-to-end time is used");
+    observer_gaps_add_notes(arena, notes, analysis);
     add_counted(arena, notes, tally.no_baseline, "No speedup",
                 "the baseline has no good result on that problem and machine");
     add_run_links(arena, notes, analysis);

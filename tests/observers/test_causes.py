@@ -1,0 +1,105 @@
+"""What the page says of poor scaling. The samples' figures are written into the record, since a
+loaded machine would blur real ones; tests/bench/observers.py has real programs."""
+
+import json
+
+import pytest
+from observing import findings, table_rows
+from support import shell
+
+# With 4 threads, of a program that takes 1 s with one: its time, and the thread-seconds in teams,
+# busy, idle from imbalance and locked out.
+PROGRAMS = {
+    "balanced": (0.255, 1.02, 1.0, 0.01, 0),
+    "half-serial": (0.625, 0.5, 0.5, 0, 0),
+    "lopsided": (0.5, 2.0, 1.0, 1.0, 0),
+    "lock-bound": (1.0, 4.0, 1.0, 0, 2.9),
+    "fine-grained": (0.5, 2.0, 1.0, 0, 0),
+    "bandwidth-bound": (0.75, 3.0, 3.0, 0, 0),
+}
+
+
+def rewrite_samples(project, change):
+    """Calls change(variant, threads, sample) on each stored sample, and makes the report anew."""
+    (path,) = project.results.glob("*.jsonl")
+    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    cases = {line["key"]: line for line in lines if line["type"] == "case"}
+    for line in lines:
+        if line["type"] == "run":
+            line["machine"] |= {"cores": 4, "cpus": 4}
+        if line["type"] == "sample":
+            line.pop("flags", None)
+            case = cases[line["key"]]
+            change(case["variant"], int(case["values"].get("threads", 1)), line)
+    path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+    project.call("report")
+
+
+def set_figures(variant, threads, sample):
+    alone = 0.5 if variant == "half-serial" else 1.0
+    seconds, *thread_seconds = PROGRAMS[variant] if threads == 4 else (1.0, alone, alone, 0, 0)
+    sample |= {"wall_s": seconds, "e2e_s": seconds, "user_s": threads * seconds, "sys_s": 0}
+    teams, busy, imbalance, _ = thread_seconds
+    names = ["omp_teams_s", "omp_busy_s", "omp_imbalance_s", "omp_locks_s"]
+    if "observed" in sample:
+        sample["observed"]["openmp"] = dict(zip(names, thread_seconds, strict=True)) | {
+            "parallel_s": teams / threads,
+            "load_balance": busy / (busy + imbalance),
+            "omp_regions": 5000,
+        }
+
+
+def sweep_of_all(project):
+    variants = [shell(name, f": {name}", "{threads}") for name in PROGRAMS]
+    project.configure(variants=variants, threads=[1, 4], repeats=1, observe="openmp")
+    project.call("run")
+
+
+def causes_named(project):
+    named = [finding for finding in findings(project) if "largest cause" in finding]
+    return {name: text for name in PROGRAMS for text in named if f" {name} loses" in text}
+
+
+def test_each_program_gets_its_own_cause_and_a_balanced_one_none(project):
+    sweep_of_all(project)
+    rewrite_samples(project.with_charts(), set_figures)
+    expected = {
+        "half-serial": ("serial part (60%)", "outside its parallel regions"),
+        "lopsided": ("load imbalance (50%)", "schedule(dynamic)"),
+        "lock-bound": ("waiting (75%)", "locks"),
+        "fine-grained": ("waiting (50%)", "5000 regions"),
+        "bandwidth-bound": ("getting slower (67%)", "memory bandwidth"),
+    }
+    named = causes_named(project)
+    assert named.keys() == expected.keys()
+    for name, phrases in expected.items():
+        assert all(phrase in named[name] for phrase in phrases), named[name]
+    for row in table_rows(project, "Lost efficiency by cause"):
+        assert sum(float(cell.rstrip("%")) for cell in row[3:8]) == pytest.approx(100, abs=1)
+    assert "imbalance" in (project.reports / "lost-efficiency.svg").read_text()
+
+
+def test_no_cause_is_named_unless_the_timed_samples_scale_badly_too(project):
+    def slow_only_when_observed(variant, threads, sample):
+        set_figures(variant if "observed" in sample else "balanced", threads, sample)
+
+    sweep_of_all(project)
+    rewrite_samples(project, slow_only_when_observed)
+    assert not causes_named(project)
+
+
+@pytest.mark.parametrize(
+    ("user_s", "sys_s", "expected"),
+    [
+        (3.9, 0.1, []),
+        (1.0, 3.0, ["System time is 75%"]),
+        (1.0, 0.0, ["CPUs are idle for 75%"]),
+    ],
+)
+def test_system_time_and_idle_cpus_are_findings(project, user_s, sys_s, expected):
+    project.configure(variants=[shell("v", ":", "{threads}")], threads=[4], repeats=1)
+    project.call("run")
+    times = {"wall_s": 1, "e2e_s": 1, "user_s": user_s, "sys_s": sys_s}
+    rewrite_samples(project, lambda variant, threads, sample: sample.update(times))
+    about_cpus = [text for text in findings(project) if "System time" in text or "idle" in text]
+    assert [text[: text.index("%") + 1] for text in about_cpus] == expected

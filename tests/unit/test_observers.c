@@ -1,0 +1,129 @@
+#include "analysis/lost_efficiency.h"
+#include "base/files.h"
+#include "base/random.h"
+#include "measure/observers/probe.h"
+#include "measure/observers/rapl.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define assert_near(actual, expected) assert_true(fabs((actual) - (expected)) < 1e-9)
+
+static double uniform(Random *random) {
+    return (double)(random_next(random) >> 11) / 0x1p53;
+}
+
+static ThreadSeconds any_sample(Random *random) {
+    ThreadSeconds sample = {.available_s = 0.1 + 10 * uniform(random)};
+    sample.in_teams_s = sample.available_s * 1.1 * uniform(random);
+    sample.busy_s = sample.in_teams_s * uniform(random);
+    sample.imbalance_s = (sample.in_teams_s - sample.busy_s) * uniform(random);
+    sample.available_s = fmax(sample.available_s, sample.in_teams_s);
+    return sample;
+}
+
+static void losses_are_never_negative_and_add_up(void **state) {
+    (void)state;
+    Random random = {1};
+    for (int trial = 0; trial < 10000; trial++) {
+        ThreadSeconds first = any_sample(&random), point = any_sample(&random);
+        Losses losses = losses_between(first, point, trial % 2 ? 1 : 4);
+        double sum = 0;
+        for (LossCause cause = 0; cause < LOSS_CAUSES; cause++) {
+            assert_true(losses.lost[cause] >= 0);
+            sum += losses.lost[cause];
+        }
+        assert_near(sum, fmax(0, 1 - losses.efficiency));
+    }
+}
+
+static void a_serial_part_costs_what_amdahl_says(void **state) {
+    (void)state;
+    double serial = 0.1, threads = 16, seconds = serial + (1 - serial) / threads;
+    Losses losses =
+        losses_between((ThreadSeconds){1, 1 - serial, 1 - serial, 0},
+                       (ThreadSeconds){threads * seconds, 1 - serial, 1 - serial, 0}, 1);
+    assert_near(losses.efficiency, 0.4);
+    assert_near(losses.lost[LOSS_SERIAL], 0.6);
+}
+
+static void work_that_grows_with_the_problem_is_no_loss(void **state) {
+    (void)state;
+    Losses losses =
+        losses_between((ThreadSeconds){1, 1, 1, 0}, (ThreadSeconds){4 * 1.25, 5, 4, 1}, 4);
+    assert_near(losses.efficiency, 0.8);
+    assert_near(losses.lost[LOSS_IMBALANCE], 0.2);
+    assert_near(losses.lost[LOSS_SLOWER_WORK], 0);
+}
+
+static void processes_in_turn_add_up_and_side_by_side_the_slowest_counts(void **state) {
+    (void)state;
+    ProcessTime in_turn[] = {{20, 30, 2}, {0, 10, 1}, {10, 20, 4}};
+    ProcessTime ranks[] = {{0, 10, 3}, {1, 11, 5}, {2, 9, 4}};
+    ProcessTime two_steps[] = {{0, 10, 3}, {1, 11, 5}, {12, 20, 2}, {13, 19, 1}};
+    assert_near(processes_time(in_turn, COUNT_OF(in_turn)), 7);
+    assert_near(processes_time(ranks, COUNT_OF(ranks)), 5);
+    assert_near(processes_time(two_steps, COUNT_OF(two_steps)), 7);
+}
+
+static void write_zone_file(Arena *arena, const char *zone, const char *name, const char *line) {
+    Error error;
+    Text text = {0};
+    text_printf(&text, "%s\n", line);
+    assert_true(folder_make(zone, &error));
+    assert_true(file_replace(path_join(arena, zone, name), &text, &error));
+    text_release(&text);
+}
+
+/* A NULL count leaves the counter unreadable. */
+static void write_zone(Arena *arena, const char *root, const char *number, const char *name,
+                       const char *microjoules) {
+    const char *zone = arena_printf(arena, "%s/intel-rapl:%s", root, number);
+    write_zone_file(arena, zone, "name", name);
+    write_zone_file(arena, zone, "max_energy_range_uj", "100000000000");
+    if (microjoules)
+        write_zone_file(arena, zone, "energy_uj", microjoules);
+}
+
+static void rapl_sums_sockets_across_a_wrap_or_says_why_not(void **state) {
+    (void)state;
+    Arena arena = {0};
+    char root[] = "/tmp/sweepbench-rapl-XXXXXX";
+    const char *gap;
+    assert_non_null(mkdtemp(root));
+    RaplCounters none = rapl_read(&arena, root);
+    assert_true(isnan(rapl_joules(&none, &none, 2, &gap)) && strstr(gap, "no RAPL"));
+
+    write_zone(&arena, root, "0", "package-0", NULL);
+    RaplCounters hidden = rapl_read(&arena, root);
+    assert_true(isnan(rapl_joules(&hidden, &hidden, 2, &gap)) && strstr(gap, "root"));
+
+    write_zone(&arena, root, "0", "package-0", "5000000");
+    write_zone(&arena, root, "0:0", "core", "0");
+    write_zone(&arena, root, "1", "package-1", "99990000000");
+    RaplCounters before = rapl_read(&arena, root);
+    write_zone(&arena, root, "0", "package-0", "105000000");
+    write_zone(&arena, root, "0:0", "core", "70000000");
+    write_zone(&arena, root, "1", "package-1", "40000000");
+    RaplCounters after = rapl_read(&arena, root);
+    assert_near(rapl_joules(&before, &after, 2, &gap), 150);
+    assert_null(gap);
+    assert_true(isnan(rapl_joules(&before, &after, 3600, &gap)) && strstr(gap, "wrapped"));
+    assert_true(isnan(rapl_joules(&after, &after, 2, &gap)) && strstr(gap, "stand still"));
+    folder_remove(root);
+    arena_release(&arena);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(losses_are_never_negative_and_add_up),
+        cmocka_unit_test(a_serial_part_costs_what_amdahl_says),
+        cmocka_unit_test(work_that_grows_with_the_problem_is_no_loss),
+        cmocka_unit_test(processes_in_turn_add_up_and_side_by_side_the_slowest_counts),
+        cmocka_unit_test(rapl_sums_sockets_across_a_wrap_or_says_why_not),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

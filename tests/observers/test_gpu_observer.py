@@ -1,4 +1,4 @@
-"""The `gpu` observer: its probe against a stand-in for CUPTI, and against a card if there is one."""
+"""The `gpu` observer, against a stand-in for CUPTI and against a card if there is one."""
 
 import shutil
 import subprocess

@@ -1,4 +1,4 @@
-"""The `openmp` observer on each way in which a program can start, wait and end, under both runtimes."""
+"""The `openmp` observer on each way to start, wait and end, under both runtimes."""
 
 import shutil
 import subprocess

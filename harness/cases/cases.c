@@ -64,9 +64,3 @@ const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant) {
             smallest = sweep_case;
     return smallest;
 }
-
-ShortText case_task(const Sweep *sweep, const Case *sweep_case) {
-    /* Weak scaling divides times on different problems, so there the sweep is one task. */
-    uint32_t mask = sweep->weak ? 0 : sweep->baseline->axes & axes_of_problem(sweep);
-    return hash_text(values_digest(sweep, sweep_case->values, mask));
-}

@@ -18,8 +18,5 @@ double problem_size(const Sweep *sweep, const Problem *problem);
 bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Problem *b);
 /* The variant's first case on its smallest problem, or NULL if it has no cases. */
 const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant);
-/* Names the cases that must share a machine: a baseline and all that is held against it. It does
- * not depend on the machine or on the config's other values. */
-ShortText case_task(const Sweep *sweep, const Case *sweep_case);
 
 #endif

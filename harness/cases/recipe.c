@@ -1,6 +1,7 @@
 #include "cases/recipe.h"
 
 #include "base/files.h"
+#include "cases/placement.h"
 #include "config/template.h"
 
 #include <string.h>
@@ -194,7 +195,8 @@ bool keys_share_recipe(const CaseKey *a, const CaseKey *b) {
 
 static Hash key_digest(const CaseKey *key) {
     Hash digest = hash_word(hash_word(key->program, key->tools), key->arguments);
-    return hash_word(hash_word(digest, key->environment), key->machine);
+    digest = hash_word(hash_word(digest, key->environment), key->machine);
+    return key->placed_anew ? hash_string(digest, "placed anew") : digest;
 }
 
 static void take_build(Walk *walk) {
@@ -235,6 +237,9 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
     take_command(&walk, &variant->command, variant->program, WORD_ARGUMENT, &recipe->run);
     take_declared_env(&walk, FOR_SAMPLE, &recipe->run);
     take_openmp_env(&walk, &recipe->run);
+    recipe->key.placed_anew =
+        context->topology && placement_apply(context->sweep, sweep_case, context->topology, arena,
+                                             &recipe->run.argv, &recipe->run.env);
     if (variant->stdin_path) {
         recipe->key.arguments = hash_string(recipe->key.arguments, "<");
         recipe->stdin_path = is_written(&recipe->run, variant->stdin_path)

@@ -4,6 +4,7 @@
 #define CASES_RECIPE_H
 
 #include "cases/programs.h"
+#include "model/topology.h"
 
 /* A key is kept in parts, so that `plan` can say why a case is stale. It holds no folder's path. */
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     Hash arguments;   /* the command, the build command, templated files and the stack limit */
     Hash environment; /* the declared variables and the OpenMP placement */
     Hash machine;     /* the class */
+    bool placed_anew; /* see placement_apply; the record has this only as a part of `whole` */
     Hash whole;
 } CaseKey;
 
@@ -41,7 +43,8 @@ typedef struct {
     const Sweep *sweep;
     Programs programs;
     Hash machine;
-    const Hash *versions;   /* by variant position, or NULL */
+    const Topology *topology; /* NULL where the machine that will run the cases is not at hand */
+    const Hash *versions;     /* by variant position, or NULL */
     const Hash *rebuilds;   /* by variant position, or NULL; another value asks for another build */
     const char *builds_dir; /* absolute; holds a folder for each distinct build */
 } CaseContext;

@@ -12,7 +12,7 @@ typedef struct {
     Strings command; /* the words after --, for a command that takes one */
     const char *dir, *budget, *cases, *format, *threshold, *variants, *task, *machines;
     Strings only, set;
-    bool fresh, retry_failed, retry_flagged, probe, quiet, dry_run, pdf, verbose;
+    bool fresh, retry_failed, retry_flagged, probe, quiet, dry_run, cpus, pdf, verbose;
     bool stored, across_machines;
 } Options;
 

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "measure/launch.h"
 #include "measure/load.h"
+#include "measure/own_cpus.h"
 
 #include <math.h>
 #include <poll.h>
@@ -23,14 +24,14 @@ static void warn(Checkup *checkup, const char *finding, const char *remedy) {
 }
 
 static void check_clock(Checkup *checkup) {
-    const char *governor = host_fact(checkup->host, "governor");
+    const char *governor = machine_fact(&checkup->host->machine, "governor");
     if (!string_equal(governor, "performance") && !string_equal(governor, "not exposed"))
         warn(checkup,
              arena_printf(&checkup->host->arena,
                           "The CPU governor is %s, so the clock follows the load.", governor),
              "As root: cpupower frequency-set -g performance. Without root, use problems that run "
              "for a second or more.");
-    if (string_equal(host_fact(checkup->host, "turbo"), "on"))
+    if (string_equal(machine_fact(&checkup->host->machine, "turbo"), "on"))
         warn(checkup,
              "Turbo is on: one thread gets a higher clock than many, which lowers efficiency.",
              "As root, write 1 to intel_pstate/no_turbo or 0 to cpufreq/boost under "
@@ -46,6 +47,13 @@ static void check_topology(Checkup *checkup) {
                           host->quota, host->cpu_ids.count),
              "Keep thread counts at or below \"max\", which respects the quota, or ask for a "
              "larger one.");
+    if (host->machine.fast_cores)
+        warn(checkup,
+             arena_printf(&host->arena,
+                          "Only %d of the %d cores are fast. The rest are efficiency cores, so "
+                          "scaling bends there.",
+                          host->machine.fast_cores, host->machine.cores),
+             "Threads take the fast cores first. Put their number in \"threads\" to see the bend.");
     if (host->machine.cpus > host->machine.cores)
         warn(checkup,
              arena_printf(&host->arena,
@@ -84,6 +92,11 @@ static void check_load(Checkup *checkup) {
 static void check_gpu(Checkup *checkup) {
     const Gpu *gpu = &checkup->host->gpu;
     GpuState state = gpu_state(gpu);
+    if (*gpu->fault)
+        warn(checkup,
+             arena_printf(&checkup->host->arena,
+                          "NVML fails: %s. The GPU can be neither named nor watched.", gpu->fault),
+             "nvidia-smi says more. After an upgrade of the driver, a reboot mends it.");
     if (state.shared)
         warn(checkup, "Another process is using the GPU.",
              "nvidia-smi shows whose. CUDA_VISIBLE_DEVICES chooses another card.");
@@ -110,8 +123,17 @@ static void check_environment(Checkup *checkup) {
              "Unset it, or move it into a variant's \"env\".");
 }
 
+static int print_own_cpus(void) {
+    Text line = {0};
+    Error error;
+    int status = own_cpus_describe(&line, &error) ? console_write(&line) : console_fail(&error);
+    text_release(&line);
+    return status;
+}
+
 static int doctor(const Options *options) {
-    (void)options;
+    if (options->cpus)
+        return print_own_cpus();
     Host host;
     Error error;
     if (!host_probe(&host, &error))
@@ -142,6 +164,8 @@ const Command command_doctor = {
     .operands = "",
     .summary = "Say what on this machine will disturb timings, and how to mend it",
     .details = "Looks at other load, the CPU's clock and topology, the cgroup's quota, the GPU\n"
-               "and the environment. It changes nothing, and exits 0 whatever it finds.\n",
+               "and the environment. It changes nothing, and exits 0 whatever it finds.\n"
+               "Under mpirun, srun or taskset, --cpus shows what each process is given.\n",
+    .options = {"cpus"},
     .run = doctor,
 };

@@ -36,6 +36,7 @@ static const Option table[] = {
      "also show stored cases that the config leaves out"},
     {"pdf", NULL, TAKES_NOTHING, AT(pdf), "draw the charts as PDF too"},
     {"dry-run", NULL, TAKES_NOTHING, AT(dry_run), "print the job scripts and submit nothing"},
+    {"cpus", NULL, TAKES_NOTHING, AT(cpus), "print only this process's host, CPUs and cores"},
     {"task", "ID", TAKES_ONE, AT(task), "measure one task of a `submit`; its jobs use this"},
     {"verbose", NULL, TAKES_NOTHING, AT(verbose), "list every case"},
     {"quiet", NULL, TAKES_NOTHING, AT(quiet), "print no progress"},

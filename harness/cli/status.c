@@ -47,7 +47,8 @@ static bool plan_where_it_runs(Job *job, const Queue *queue, Error *error) {
         return false;
     const Run *last = cluster_last_run(&job->record);
     if (queue->running || queue->waiting || (last && last->number == (int)job->record.runs.count))
-        return cluster_plan(&job->plan, &job->sweep, &job->record, &(PlanChoices){0}, error);
+        return cluster_plan(&job->plan, &job->sweep, &job->record, (NodeSize){0}, &(PlanChoices){0},
+                            error);
     record_release(&job->record);
     return job_expand(job, error) && job_start_runner(job, false, error) && job_plan(job, error);
 }
@@ -101,7 +102,6 @@ static int status(const Options *options) {
     }
     int exit_status = ok ? console_write(&out) : console_fail(&error);
     text_release(&out);
-    hash_index_release(&queue.tasks);
     slurm_release(&slurm);
     job_release(&job);
     arena_release(&arena);

@@ -1,11 +1,16 @@
 #include "base/files.h"
+#include "cases/mpi_launcher.h"
 #include "cli/console.h"
 #include "cli/job.h"
 #include "record/reader.h"
 #include "record/writer.h"
+#include "slurm/options.h"
 #include "slurm/queue.h"
 
 #include <unistd.h>
+
+/* Stands in for the size of a node where Slurm cannot be asked, as in a dry run elsewhere. */
+enum { ASSUMED_NODE_CORES = 32 };
 
 typedef struct {
     const Options *options;
@@ -72,7 +77,7 @@ static bool send_tasks(Submit *submit, const Tasks *tasks, Error *error) {
     for (size_t first = 0, count; first < tasks->count; first += count) {
         const Task *group = &tasks->items[first];
         for (count = 1; first + count < tasks->count && count < limit &&
-                        group[count].cpus == group->cpus && group[count].gpus == group->gpus;)
+                        allocations_compare(&group[count].allocation, &group->allocation) == 0;)
             count++;
         /* Slurm caps each array alone, so a cap on all of them means one array after another. */
         Batch batch = batch_for_tasks(arena, &submit->submission, group, count,
@@ -81,34 +86,72 @@ static bool send_tasks(Submit *submit, const Tasks *tasks, Error *error) {
             return false;
         list_push(arena, arrays, job);
     }
-    Batch report = batch_for_report(arena, &submit->submission, arrays);
-    return send_batch(submit, &report, NULL, 0, &job, error);
+    return true;
+}
+
+/* Some partitions take only jobs that ask for a GPU or state their memory, and refuse a small one.
+ */
+static bool send_report(Submit *submit, Error *error) {
+    const char *job;
+    for (int small = 1; small >= 0; small--) {
+        Batch batch = batch_for_report(&submit->slurm.arena, &submit->submission,
+                                       &submit->queue.arrays, small);
+        if (send_batch(submit, &batch, NULL, 0, &job, error))
+            return true;
+    }
+    console_notice("the report job was not accepted; submit again to send it, or run `sweepbench "
+                   "report` when the tasks have ended");
+    return false;
+}
+
+static NodeSize node_size(Submit *submit, const Sweep *sweep) {
+    int given = sweep->slurm.node_cores;
+    if (given)
+        return (NodeSize){given, given, given};
+    NodeSize size = slurm_node_size(&submit->slurm, &sweep->slurm);
+    if (size.cores || !sweep_has_ranks(sweep) || user_sizes_jobs(&sweep->slurm))
+        return size;
+    console_notice("warning: sinfo does not give the size of a node, so %d cores are assumed; set "
+                   "\"node_cores\" under \"slurm\"",
+                   ASSUMED_NODE_CORES);
+    return (NodeSize){.cores = ASSUMED_NODE_CORES, .cpus = ASSUMED_NODE_CORES};
+}
+
+static void warn_of_unknown_ranks(const Sweep *sweep) {
+    LIST_EACH (variant, sweep->variants)
+        if (variant_has_ranks(*variant) && !variant_ranks_template(*variant) &&
+            !user_sizes_jobs(&sweep->slurm))
+            console_notice("warning: the launcher of %s has no -n, so room for one rank is asked "
+                           "for; give the variant \"ranks\"",
+                           (*variant)->name);
 }
 
 /* The queue is read before the record: a task that ends in between is then in one or the other. */
 static bool submit_missing(Submit *submit, Job *job, Error *error) {
     const Options *options = submit->options;
     PlanChoices choices = job->request.choices;
+    NodeSize node = node_size(submit, &job->sweep);
     if (!slurm_read_queue(&submit->slurm, &submit->queue, error) ||
         !record_open(&job->record, job->results_folder, error) ||
-        !cluster_plan(&job->plan, &job->sweep, &job->record, &choices, error))
+        !cluster_plan(&job->plan, &job->sweep, &job->record, node, &choices, error))
         return false;
     console_notices(&job->sweep.warnings);
-    Tasks missing = tasks_missing(&submit->slurm.arena, &job->plan, options->retry_failed),
+    warn_of_unknown_ranks(&job->sweep);
+    Tasks missing = tasks_missing(&submit->slurm.arena, &job->plan, node, options->retry_failed),
           unqueued = {0};
     LIST_EACH (task, missing)
-        if (!hash_index_get(&submit->queue.tasks, hash_string(0, task->id.string)))
+        if (!queue_has_task(&submit->queue, task))
             list_push(&submit->slurm.arena, &unqueued, *task);
     if (missing.count > unqueued.count)
         console_notice("%zu tasks are still in the queue, and are not sent again",
                        missing.count - unqueued.count);
-    if (!unqueued.count) {
+    if (!unqueued.count && !slurm_report_is_due(&submit->slurm)) {
         console_notice("nothing to submit");
         return true;
     }
     describe_submission(submit, &job->sweep);
     return (options->dry_run || folder_make(submit->slurm.folder, error)) &&
-           send_tasks(submit, &unqueued, error);
+           send_tasks(submit, &unqueued, error) && send_report(submit, error);
 }
 
 static int submit(const Options *options) {
@@ -116,7 +159,8 @@ static int submit(const Options *options) {
     Error error;
     Submit state = {.options = options};
     int lock = -1;
-    bool ok = job_read_config(&job, job_request(options), &error);
+    bool ok = job_read_config(&job, job_request(options), &error) &&
+              users_options_check(&job.sweep.slurm, &error);
     /* The lock is held only while submitting. It keeps out a second `submit`, and a local run. */
     if (ok && !options->dry_run)
         ok = folder_make_writable(job.results_folder, &error) &&
@@ -130,7 +174,6 @@ static int submit(const Options *options) {
     if (lock >= 0)
         close(lock);
     text_release(&state.out);
-    hash_index_release(&state.queue.tasks);
     slurm_release(&state.slurm);
     job_release(&job);
     return ok ? status : console_fail(&error);

@@ -74,6 +74,7 @@ static bool read_slurm(Reader *reader, cJSON *item, void *field) {
         {"account", read_text, offsetof(SlurmSettings, account)},
         {"time", read_text, offsetof(SlurmSettings, time)},
         {"cpus", read_count, offsetof(SlurmSettings, cpus)},
+        {"node_cores", read_count, offsetof(SlurmSettings, node_cores)},
         {"gpus", read_count_or_0, offsetof(SlurmSettings, gpus)},
         {"gpu_type", read_text, offsetof(SlurmSettings, gpu_type)},
         {"exclusive", read_flag, offsetof(SlurmSettings, exclusive)},

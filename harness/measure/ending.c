@@ -1,14 +1,14 @@
 #include "measure/ending.h"
 
 #include "base/files.h"
+#include "measure/complaint.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
-enum { EXIT_CANNOT_RUN_HERE = 77, LONGEST_QUOTE = 240 };
+enum { EXIT_CANNOT_RUN_HERE = 77 };
 
 Sample sample_not_started(Arena *arena, const Sweep *sweep, Status status, const char *reason) {
     Sample sample = sample_blank(arena, sweep);
@@ -16,19 +16,6 @@ Sample sample_not_started(Arena *arena, const Sweep *sweep, Status status, const
     sample.reason = reason;
     sample.provisional = true;
     return sample;
-}
-
-/* Returns the last line that is not blank, or "" if there is none. */
-static const char *last_line(Arena *arena, const char *text) {
-    size_t end = strlen(text);
-    while (end && isspace((unsigned char)text[end - 1]))
-        end--;
-    const char *newline = memrchr(text, '\n', end), *start = newline ? newline + 1 : text;
-    size_t length = (size_t)(text + end - start);
-    Text line = {0};
-    text_add_one_line(&line,
-                      arena_copy(arena, start, length < LONGEST_QUOTE ? length : LONGEST_QUOTE));
-    return text_finish(&line, arena);
 }
 
 static const char *why_not_started(const Launch *launch, const Reply *reply, Arena *arena) {
@@ -66,7 +53,7 @@ Ending ending_of(const Launch *launch, const Reply *reply, const Output *output,
     int code = WEXITSTATUS(status);
     if (code == 0)
         return (Ending){.status = STATUS_OK};
-    const char *said = last_line(arena, output->err);
+    const char *said = complaint_of(arena, output->err);
     const char *own_name = arena_printf(arena, "%s: ", path_last(launch->step->argv.items[0]));
     said += string_starts_with(said, own_name) ? strlen(own_name) : 0;
     if (code == EXIT_CANNOT_RUN_HERE)

@@ -1,8 +1,10 @@
 #include "measure/host.h"
 
 #include "base/files.h"
+#include "cases/resources.h"
+#include "config/template.h"
+#include "measure/topology.h"
 
-#include <hwloc.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,13 +17,6 @@ void host_add_fact(Host *host, const char *name, const char *value) {
     if (value && *value)
         list_push(&host->arena, &host->machine.facts,
                   (NamedText){arena_string(&host->arena, name), arena_string(&host->arena, value)});
-}
-
-const char *host_fact(const Host *host, const char *name) {
-    LIST_EACH (fact, host->machine.facts)
-        if (string_equal(fact->name, name))
-            return fact->value;
-    return NULL;
 }
 
 static double quota_of(Arena *arena, const char *group) {
@@ -63,44 +58,59 @@ static const char *cpu_info(hwloc_topology_t topology, const char *name) {
     return value ? value : hwloc_obj_get_info_by_name(hwloc_get_root_obj(topology), name);
 }
 
-/* Virtual machines give many generations one model name, and Arm has none, so the numbers count. */
-static void identify_cpu(Host *host, hwloc_topology_t topology) {
-    static const NamedText numbers[] = {{"CPUFamilyNumber", "family"},
-                                        {"CPUModelNumber", "model"},
-                                        {"CPUImplementer", "implementer"},
-                                        {"CPUPart", "part"}};
+const char *cpuinfo_value(Arena *arena, const char *root, const char *name) {
+    Text text = {0};
+    Error ignored;
+    file_read(arena_printf(arena, "%s/proc/cpuinfo", root), 16 << 20, &text, &ignored);
+    const char *value = NULL;
+    char *rest = text.bytes;
+    for (const char *line; !value && (line = strsep(&rest, "\n"));)
+        if (string_starts_with(line, name) && strchr(" \t:", line[strlen(name)]))
+            value = arena_string(arena, line + strlen(name) + strspn(line + strlen(name), " \t:"));
+    text_release(&text);
+    return value;
+}
+
+/* Virtual machines give many generations one model name, and Arm has none, so the numbers count.
+ * Before 2.11.2, hwloc misses those of a 64-bit Arm; `cpuinfo_root` is NULL to go without them. */
+static const char *cpu_name(Arena *arena, hwloc_topology_t topology, const char *cpuinfo_root) {
+    static const struct {
+        const char *in_hwloc, *label, *in_cpuinfo;
+    } numbers[] = {{"CPUFamilyNumber", "family", NULL},
+                   {"CPUModelNumber", "model", NULL},
+                   {"CPUImplementer", "implementer", "CPU implementer"},
+                   {"CPUPart", "part", "CPU part"}};
     const char *model = cpu_info(topology, "CPUModel");
     Text name = {0};
     text_add_one_line(&name, model ? model : "unnamed CPU");
     bool any = false;
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        const char *value = cpu_info(topology, numbers[i].name);
+        const char *value = cpu_info(topology, numbers[i].in_hwloc);
+        if (!value && !model && cpuinfo_root && numbers[i].in_cpuinfo)
+            value = cpuinfo_value(arena, cpuinfo_root, numbers[i].in_cpuinfo);
         if (value)
-            text_printf(&name, "%s%s %s", any ? ", " : " (", numbers[i].value, value);
+            text_printf(&name, "%s%s %s", any ? ", " : " (", numbers[i].label, value);
         any = any || value;
     }
     text_add(&name, any ? ")" : "");
-    host->machine.cpu = text_finish(&name, &host->arena);
+    return text_finish(&name, arena);
 }
 
 static void count_cpus(Host *host, hwloc_topology_t topology) {
-    hwloc_bitmap_t usable = hwloc_bitmap_alloc();
-    if (hwloc_get_cpubind(topology, usable, HWLOC_CPUBIND_THREAD) != 0)
-        hwloc_bitmap_fill(usable);
-    hwloc_bitmap_and(usable, usable, hwloc_topology_get_allowed_cpuset(topology));
+    hwloc_bitmap_t usable = hardware_usable_cpus(topology);
     for (int id = hwloc_bitmap_first(usable); id >= 0; id = hwloc_bitmap_next(usable, id))
         list_push(&host->arena, &host->cpu_ids, (unsigned)id);
-    int cpus = (int)host->cpu_ids.count, cores = 0;
-    for (hwloc_obj_t core = NULL;
-         (core = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_CORE, core));)
-        cores += hwloc_bitmap_intersects(core->cpuset, usable);
+    host->topology = topology_read(topology, usable, &host->arena);
+    int cpus = (int)host->cpu_ids.count, cores = (int)host->topology.cores.count, fast_cores = 0;
+    LIST_EACH (core, host->topology.cores)
+        fast_cores += !core->slow;
     host->quota = cgroup_cpu_quota("");
     host->machine.cpus = (int)fmax(1, fmin(cpus, host->quota));
     host->machine.cores = (int)fmin(cores ? cores : cpus, host->machine.cpus);
+    host->machine.fast_cores = fast_cores < host->machine.cores ? fast_cores : 0;
     host->sockets = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE);
 
-    char list[512];
-    hwloc_bitmap_list_snprintf(list, sizeof list, usable);
+    const char *list = cpu_set_text(&host->arena, usable);
     hwloc_bitmap_free(usable);
     host_add_fact(host, "topology",
                   arena_printf(&host->arena, "sockets %d, NUMA nodes %d, cores %d, logical CPUs %d",
@@ -129,10 +139,13 @@ static void add_system_facts(Host *host) {
         arena_printf(arena, "%.1f GiB",
                      (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / (1 << 30)));
     struct utsname system;
-    if (uname(&system) == 0)
+    if (uname(&system) == 0) {
         host_add_fact(
             host, "kernel",
             arena_printf(arena, "%s %s %s", system.sysname, system.release, system.machine));
+        host_add_fact(host, FACT_HOST, system.nodename);
+    }
+    host_add_fact(host, "nodes of the job", getenv("SLURM_JOB_NODELIST"));
 }
 
 /* The kernels' build leaves its compilers and flags as "name: value" lines. */
@@ -150,32 +163,90 @@ static void add_toolchain_facts(Host *host) {
     }
 }
 
+static GpuChoice inherited_gpu_choice(void) {
+    return (GpuChoice){getenv("CUDA_VISIBLE_DEVICES"), getenv("CUDA_DEVICE_ORDER")};
+}
+
+static Hash class_of(const char *cpu, const Gpu *gpu) {
+    return hash_string(hash_string(0, cpu), gpu->device ? gpu->name : NULL);
+}
+
+static void identify(Host *host, hwloc_topology_t topology) {
+    Gpu opened;
+    gpu_open(&opened);
+    Gpu first = gpu_as_nvml_names_it(&opened, inherited_gpu_choice().visible_devices);
+    host->first_release_class = class_of(cpu_name(&host->arena, topology, NULL), &first);
+    host->gpu = gpu_choose(&opened, inherited_gpu_choice());
+    /* With HWLOC_FSROOT, hwloc reads a saved copy of another machine's /proc and /sys. */
+    const char *root = getenv("HWLOC_FSROOT");
+    host->machine.cpu = cpu_name(&host->arena, topology, root ? root : "");
+    host->machine.gpu = host->gpu.device ? arena_string(&host->arena, host->gpu.name) : NULL;
+    host->machine.class_hash = class_of(host->machine.cpu, &host->gpu);
+}
+
 bool host_probe(Host *host, Error *error) {
     *host = (Host){0};
     hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) != 0)
-        return error_errno(error, "hwloc cannot start");
-    bool ok = hwloc_topology_load(topology) == 0 ||
-              error_errno(error, "hwloc cannot read this machine's topology");
-    if (ok) {
-        identify_cpu(host, topology);
-        count_cpus(host, topology);
-    }
-    hwloc_topology_destroy(topology);
-    if (!ok)
+    if (!hardware_load(&topology, error))
         return false;
+    identify(host, topology);
+    count_cpus(host, topology);
+    hwloc_topology_destroy(topology);
     add_system_facts(host);
-    gpu_open(&host->gpu);
-    if (host->gpu.device) {
-        host->machine.gpu = arena_string(&host->arena, host->gpu.name);
-        host_add_fact(host, "GPU driver", host->gpu.driver);
-    }
+    host_add_fact(host, "GPU driver", host->gpu.driver);
+    host_add_fact(host, FACT_GPU_FAULT, host->gpu.fault);
     add_toolchain_facts(host);
-    host->machine.class_hash = hash_string(hash_string(0, host->machine.cpu), host->machine.gpu);
     return true;
 }
 
+const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case) {
+    const char *visible = variant_variable(sweep_case->variant, "CUDA_VISIBLE_DEVICES");
+    const char *order = variant_variable(sweep_case->variant, "CUDA_DEVICE_ORDER");
+    if (!visible && !order)
+        return &host->gpu;
+    Arena scratch = {0};
+    Scope scope = {.sweep = sweep, .sweep_case = sweep_case, .config_dir = "", .build_dir = ""};
+    GpuChoice choice = inherited_gpu_choice();
+    if (visible)
+        choice.visible_devices = template_string(&scratch, visible, &scope);
+    if (order)
+        choice.device_order = template_string(&scratch, order, &scope);
+    Hash key = hash_string(hash_string(0, choice.visible_devices), choice.device_order);
+    Gpu *card = hash_index_get(&host->chosen_gpus, key);
+    if (!card) {
+        card = arena_new(&host->arena, Gpu);
+        *card = gpu_choose(&host->gpu, choice);
+        hash_index_set(&host->chosen_gpus, key, card);
+    }
+    arena_release(&scratch);
+    return card;
+}
+
+void host_name_gpus(Host *host, const Sweep *sweep) {
+    Strings names = {0};
+    SWEEP_EACH_CASE (sweep_case, sweep) {
+        const Gpu *card = sweep_case->variant->gpu ? host_gpu_for(host, sweep, sweep_case) : NULL;
+        if (!card || !card->device)
+            continue;
+        strings_add_once(&host->arena, &names, card->name);
+        if (string_equal(card->name, host->gpu.name))
+            continue;
+        const char *fact = arena_printf(&host->arena, "GPU of %s", sweep_case->variant->name);
+        if (!machine_fact(&host->machine, fact))
+            host_add_fact(host, fact, card->name);
+    }
+    Text all = {0};
+    LIST_EACH (name, names)
+        text_printf(&all, "%s%s", all.length ? " and " : "", *name);
+    if (all.length && !string_equal(all.bytes, host->machine.gpu)) {
+        host_add_fact(host, FACT_DEFAULT_GPU, host->machine.gpu ? host->machine.gpu : NO_GPU);
+        host->machine.gpu = arena_string(&host->arena, all.bytes);
+    }
+    text_release(&all);
+}
+
 void host_release(Host *host) {
+    hash_index_release(&host->chosen_gpus);
     gpu_close(&host->gpu);
     arena_release(&host->arena);
     *host = (Host){0};

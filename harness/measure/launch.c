@@ -17,6 +17,9 @@
 #include <unistd.h>
 
 enum { TICK_MS = 200, ABOVE_LAUNCHER_FDS = 10 };
+/* The time between SIGTERM and SIGKILL. Open MPI waits a second twice before it removes its ranks'
+ * shared memory. */
+static const int64_t GRACE_NS = 500000000, GRACE_FOR_RANKS_NS = 10000000000;
 
 static volatile sig_atomic_t caught_signal;
 
@@ -62,7 +65,8 @@ static bool spawn(Launcher *launcher, int their_socket, const char *temporary, E
 }
 
 bool launcher_start(Launcher *launcher, Error *error) {
-    const char *temporary = getenv("TMPDIR");
+    const char *temporary = getenv("SWEEPBENCH_WORK_DIR");
+    temporary = temporary && *temporary ? temporary : getenv("TMPDIR");
     temporary = path_absolute(&launcher->arena, temporary && *temporary ? temporary : "/tmp");
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
@@ -82,9 +86,10 @@ bool launcher_start(Launcher *launcher, Error *error) {
         return error_machine(error, "the launcher ended as it started");
     errno = greeting.error_number;
     if (errno)
-        return error_errno(
-            error, "cannot make a working folder in %s (set TMPDIR to choose another place)",
-            temporary);
+        return error_errno(error,
+                           "cannot make a working folder in %s (set TMPDIR or SWEEPBENCH_WORK_DIR "
+                           "to choose another place)",
+                           temporary);
     launcher->capture_part_bytes = greeting.capture_part_bytes;
     launcher->scratch = arena_string(&launcher->arena, greeting.scratch);
     launcher->work = path_join(&launcher->arena, launcher->scratch, "work");
@@ -97,10 +102,13 @@ bool is_openmp_variable(const char *variable) {
 }
 
 /* Inherited OpenMP settings can shrink or pin a team unseen, so only declared ones get through. */
-static bool is_passed_on(const char *variable, const Strings *declared) {
+static bool is_passed_on(const char *variable, const Launch *launch) {
     if (is_openmp_variable(variable) || string_starts_with(variable, "PWD="))
         return false;
-    LIST_EACH (own, *declared)
+    for (const char *const *start = launch->withheld; start && *start; start++)
+        if (string_starts_with(variable, *start))
+            return false;
+    LIST_EACH (own, launch->step->env)
         if (strncmp(variable, *own, strcspn(*own, "=") + 1) == 0)
             return false;
     return true;
@@ -115,6 +123,7 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
     Request request = {.arguments = (uint32_t)step->argv.count,
                        .variables = (uint32_t)step->env.count,
                        .timeout_ns = (int64_t)(fmin(launch->timeout_s, 1e9) * 1e9),
+                       .grace_ns = launch->has_ranks ? GRACE_FOR_RANKS_NS : GRACE_NS,
                        .stack_bytes = launch->stack_bytes};
     Text message = {0};
     text_add_bytes(&message, (const char *)&request, sizeof request);
@@ -125,7 +134,7 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
     LIST_EACH (variable, step->env)
         add_string(&message, *variable);
     for (char **variable = environ; *variable; variable++) {
-        if (is_passed_on(*variable, &step->env)) {
+        if (is_passed_on(*variable, launch)) {
             add_string(&message, *variable);
             request.variables++;
         }
@@ -162,10 +171,12 @@ static const char *hash_if_other(Arena *arena, Hash of_bytes, const char *text) 
                                             : arena_string(arena, hash_text(of_bytes).string);
 }
 
-static bool await_reply(Launcher *launcher, Reply *reply) {
+static bool await_reply(Launcher *launcher, const Launch *launch, Reply *reply) {
     while (!caught_signal) {
         if (poll(&(struct pollfd){launcher->socket, POLLIN, 0}, 1, TICK_MS) > 0)
             return fd_read_all(launcher->socket, reply, sizeof *reply);
+        if (launch->watch)
+            launch->watch(launch->watch_context);
         if (launcher->tick)
             launcher->tick(launcher->tick_context);
     }
@@ -184,7 +195,8 @@ static void await_own_signal(const Reply *reply) {
 
 bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply *reply,
                   Output *output, Error *error) {
-    bool ok = !caught_signal && send_request(launcher, launch) && await_reply(launcher, reply);
+    bool ok =
+        !caught_signal && send_request(launcher, launch) && await_reply(launcher, launch, reply);
     if (ok)
         await_own_signal(reply);
     if (caught_signal)

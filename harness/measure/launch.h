@@ -27,6 +27,11 @@ typedef struct {
     const char *stdin_path; /* NULL means /dev/null */
     double timeout_s;
     int64_t stack_bytes;
+    bool has_ranks;              /* it gets longer to end them and to clean up when it is stopped */
+    const char *const *withheld; /* the starts of variables not to inherit, up to a NULL; or NULL */
+    /* If set, this is called as often as Launcher.tick. */
+    void (*watch)(void *context);
+    void *watch_context;
 } Launch;
 
 /* From here on SIGINT, SIGTERM and SIGHUP (unless under nohup) only ask the harness to stop. */

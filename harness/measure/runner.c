@@ -58,7 +58,8 @@ bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **o
 bool runner_is_busy(Runner *runner, const Case *sweep_case) {
     return load_disturbs(&runner->host, load_update(&runner->load),
                          case_resources(runner->context.sweep, sweep_case).cpus) ||
-           (sweep_case->variant->gpu && gpu_state(&runner->host.gpu).shared);
+           (sweep_case->variant->gpu &&
+            gpu_state(host_gpu_for(&runner->host, runner->context.sweep, sweep_case)).shared);
 }
 
 static const char *first_line(Arena *arena, const char *text) {
@@ -71,6 +72,7 @@ bool runner_take_sweep(Runner *runner, const Sweep *sweep, const char *builds_di
     Hash *versions = arena_array(&runner->arena, sweep->variants.count, sizeof *versions);
     runner->context =
         (CaseContext){.sweep = sweep, .machine = machine->class_hash, .versions = versions};
+    runner->context.topology = &runner->host.topology;
     runner->context.builds_dir =
         builds_dir ? path_absolute(&runner->arena, builds_dir)
                    : path_join(&runner->arena, runner->launcher.scratch, "builds");
@@ -91,7 +93,7 @@ bool runner_take_sweep(Runner *runner, const Sweep *sweep, const char *builds_di
 static bool add_probed_fact(Runner *runner, const Variant *variant, const char *name,
                             const Strings *command, Error *error) {
     HelperResult probe;
-    if (host_fact(&runner->host, name))
+    if (machine_fact(&runner->host.machine, name))
         return true;
     if (!runner_probe(runner, variant, command, &probe, error))
         return false;
@@ -139,7 +141,8 @@ bool runner_add_provenance(Runner *runner, Error *error) {
                         .count = 7};
     host_add_fact(
         &runner->host, "OpenMP placement",
-        "OMP_PLACES=cores and OMP_PROC_BIND as each variant's \"placement\" (spread by default)");
+        "a core for each thread, chosen by each variant's \"placement\" (spread by default)");
+    host_name_gpus(&runner->host, sweep);
     return add_probed_fact(runner, &at_config, "commit of the config's folder", &describe, error);
 }
 
@@ -147,6 +150,7 @@ void runner_release(Runner *runner) {
     launcher_stop(&runner->launcher);
     programs_release(&runner->context.programs);
     hash_index_release(&runner->failed_builds);
+    surveys_release(&runner->surveys);
     host_release(&runner->host);
     arena_release(&runner->arena);
 }

@@ -4,6 +4,7 @@
 
 #include "measure/helper.h"
 #include "measure/load.h"
+#include "measure/survey.h"
 
 typedef struct {
     Host host;
@@ -11,6 +12,9 @@ typedef struct {
     CaseContext context;
     LoadMeter load;
     HashIndex failed_builds;
+    Surveys surveys;
+    bool
+        has_no_gpu; /* it is a Slurm task that asked for none, so any card here is someone else's */
     Arena arena;
 } Runner;
 

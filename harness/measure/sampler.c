@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 
+#include "cases/mpi_launcher.h"
 #include "measure/build.h"
 #include "measure/ending.h"
 #include "measure/observers/table.h"
@@ -68,30 +69,59 @@ static void read_results(Runner *runner, Attempt *attempt, const InputMarks *inp
     entry->preview_png = workspace_preview(runner->launcher.work, variant, &attempt->arena);
 }
 
-static Observation observation_of(Runner *runner, Attempt *attempt, Step *step) {
-    return (Observation){.sweep = runner->context.sweep,
-                         .sweep_case = attempt->sweep_case,
-                         .role = attempt->role,
-                         .host = &runner->host,
-                         .load = &runner->load,
-                         .scratch = runner->launcher.scratch,
-                         .arena = &attempt->arena,
-                         .step = step,
-                         .entry = &attempt->entry};
+static Observation observation_of(Runner *runner, Attempt *attempt, Step *step,
+                                  const Survey *survey) {
+    return (Observation){
+        .sweep = runner->context.sweep,
+        .sweep_case = attempt->sweep_case,
+        .role = attempt->role,
+        .host = &runner->host,
+        .gpu = host_gpu_for(&runner->host, runner->context.sweep, attempt->sweep_case),
+        .survey = survey,
+        .load = &runner->load,
+        .scratch = runner->launcher.scratch,
+        .arena = &attempt->arena,
+        .step = step,
+        .entry = &attempt->entry};
 }
 
-static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, Error *error) {
+typedef struct {
+    const Observation *observation;
+    const ActiveObservers *observers;
+} Watching;
+
+static void watch_process(void *context) {
+    const Watching *watching = context;
+    observers_during(watching->observation, watching->observers);
+}
+
+static bool take_survey(Runner *runner, const Attempt *attempt, const Recipe *recipe,
+                        Survey *survey, Error *error) {
+    SurveyRequest request = {runner->context.sweep, attempt->sweep_case, recipe,
+                             process_timeout(attempt)};
+    if (!survey_case(&runner->surveys, &runner->launcher, &runner->host, request, survey, error))
+        return false;
+    for (size_t i = 0; attempt->trace && i < survey->lines.count; i++)
+        text_printf(attempt->trace, "  %-8s %s\n", i ? "" : "placed", survey->lines.items[i]);
+    return true;
+}
+
+static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
+                        Error *error) {
     const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
     InputMarks inputs =
         workspace_mark_inputs(runner->launcher.work, &recipe->run.files, &attempt->arena);
-    Observation observation = observation_of(runner, attempt, &recipe->run);
+    Observation observation = observation_of(runner, attempt, &recipe->run, survey);
     ActiveObservers observers = observers_before(&observation);
     trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
 
     Launch launch = {.step = &recipe->run,
                      .stdin_path = recipe->stdin_path,
                      .stack_bytes = variant->stack_bytes,
+                     .has_ranks = variant_has_ranks(variant),
+                     .watch = watch_process,
+                     .watch_context = &(Watching){&observation, &observers},
                      .timeout_s = process_timeout(attempt)};
     Reply reply;
     if (!launcher_run(&runner->launcher, &launch, &attempt->arena, &reply, &entry->output, error))
@@ -142,6 +172,11 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     *entry = (SampleEntry){.sample = sample_blank(&attempt->arena, runner->context.sweep),
                            .reading_rules = variant->reading_rules,
                            .timeout_s = NAN};
+    if (variant->gpu && runner->has_no_gpu) {
+        note_not_started(runner, attempt, STATUS_SKIPPED,
+                         "its job has no GPU, since \"gpus\" is 0");
+        return true;
+    }
     Recipe recipe;
     recipe_for_case(&runner->context, attempt->sweep_case, &attempt->arena, &recipe);
     if (recipe.problem) {
@@ -154,12 +189,15 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
         return false;
     if (!ready)
         return true;
+    Survey survey;
+    if (!take_survey(runner, attempt, &recipe, &survey, error))
+        return false;
     if (!workspace_prepare(runner->launcher.work, &recipe.run.files, error)) {
         note_not_started(runner, attempt, STATUS_FAILED,
                          arena_string(&attempt->arena, error->message));
         return error->kind == ERROR_USAGE;
     }
-    bool ok = run_process(runner, attempt, &recipe, error);
+    bool ok = run_process(runner, attempt, &recipe, &survey, error);
     workspace_clear(runner->launcher.work);
     /* A script is read as it runs, so one edited meanwhile is of no version that we know. */
     files_changed(attempt, &recipe);

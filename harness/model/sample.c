@@ -5,6 +5,9 @@
 
 static const NamedText flag_texts[FLAG_COUNT] = {
     [FLAG_OVERSUBSCRIBED] = {"oversubscribed", "more threads than usable CPUs"},
+    [FLAG_CONFINED] = {"confined",
+                       "its threads or ranks were kept to fewer cores than they asked for; widen "
+                       "or remove the binding in its launcher, script or env"},
     [FLAG_SMALL_TEAM] = {"small-team", "the program used fewer threads than it was asked to"},
     [FLAG_OTHER_LOAD] = {"other-load", "other work was running on the same CPUs"},
     [FLAG_STOPPED] = {"stopped", "the process was stopped for part of the time"},
@@ -62,6 +65,13 @@ void flags_describe(Text *text, unsigned flags, const char *separator) {
             before = separator;
         }
     }
+}
+
+const char *machine_fact(const Machine *machine, const char *name) {
+    LIST_EACH (fact, machine->facts)
+        if (string_equal(fact->name, name))
+            return fact->value;
+    return NULL;
 }
 
 Sample sample_blank(Arena *arena, const Sweep *sweep) {

@@ -38,6 +38,7 @@ static inline bool role_is_tunes(SampleRole role) {
 /* Reasons to trust a figure less. A set of them is a bit mask: 1u << flag. */
 typedef enum {
     FLAG_OVERSUBSCRIBED,
+    FLAG_CONFINED,
     FLAG_SMALL_TEAM,
     FLAG_OTHER_LOAD,
     FLAG_STOPPED,
@@ -68,8 +69,12 @@ typedef struct {
     const char *cpu, *gpu; /* the models, which make the class; `gpu` is NULL without one */
     Hash class_hash;       /* times from different classes are never divided by one another */
     int cores, cpus;       /* usable physical cores and logical CPUs */
+    int fast_cores;        /* how many of the cores are not efficiency cores; 0 if all are alike */
     NamedTexts facts;      /* everything else, ready to show: "governor", "performance" */
 } Machine;
+
+/* Returns NULL if the fact is not known. */
+const char *machine_fact(const Machine *machine, const char *name);
 
 typedef struct {
     int number;          /* from 1, in the record's order */

@@ -16,8 +16,8 @@ typedef struct {
 
 typedef struct {
     const char *partition, *account, *time, *gpu_type;
-    int gpus;                            /* -1 if not given */
-    int cpus, max_parallel, array_limit; /* 0 if not given */
+    int gpus;                                        /* -1 if not given */
+    int cpus, node_cores, max_parallel, array_limit; /* 0 if not given */
     bool exclusive;
     Strings setup, options;
 } SlurmSettings;

@@ -95,6 +95,8 @@ void format_run(Text *line, const Run *run, const FreshMarks *marks, const Sweep
     json_add_string(machine, "gpu", run->machine.gpu);
     json_add_number(machine, "cores", run->machine.cores);
     json_add_number(machine, "cpus", run->machine.cpus);
+    if (run->machine.fast_cores)
+        json_add_number(machine, "fast_cores", run->machine.fast_cores);
     cJSON *facts = cJSON_AddObjectToObject(machine, "facts");
     LIST_EACH (fact, run->machine.facts)
         json_add_string(facts, fact->name, fact->value);
@@ -116,6 +118,7 @@ bool parse_run(const cJSON *line, Arena *arena, Run *run) {
     run->machine.gpu = arena_string(arena, json_string(machine, "gpu"));
     run->machine.cores = whole_number(machine, "cores", 0);
     run->machine.cpus = whole_number(machine, "cpus", 0);
+    run->machine.fast_cores = whole_number(machine, "fast_cores", 0);
     run->machine.facts = parse_texts(facts, arena);
     return hash_parse(json_string(machine, "class"), &run->machine.class_hash) &&
            isfinite(run->time) && run->version && run->commit && run->machine.cpu &&

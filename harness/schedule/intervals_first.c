@@ -3,6 +3,7 @@
  * does not fit as a whole, it takes the cheapest of its cases that do. */
 #include "analysis/estimate.h"
 #include "cases/cases.h"
+#include "cases/task_id.h"
 #include "schedule/rounds.h"
 #include "schedule/strategies.h"
 
@@ -99,7 +100,7 @@ static Comparisons list_comparisons(Arena *arena, const Plan *plan) {
         /* A limit has no speedup, so it waits for the plain rounds. */
         if (!plan_remaining(planned) || planned->sweep_case->variant->limit)
             continue;
-        Hash task = hash_string(0, case_task(plan->sweep, planned->sweep_case).string);
+        Hash task = hash_string(0, case_task(plan->sweep, planned->sweep_case, 0).string);
         Comparison *comparison = hash_index_get(&by_task, task);
         if (!comparison) {
             comparison = arena_new(arena, Comparison);

@@ -4,6 +4,7 @@
 #include "base/files.h"
 
 #include "cases/expand.h"
+#include "measure/machine_class.h"
 #include "record/reader.h"
 #include "schedule/fresh_start.h"
 
@@ -41,6 +42,7 @@ bool job_expand(Job *job, Error *error) {
 bool job_start_runner(Job *job, bool keep_builds, Error *error) {
     const char *builds =
         keep_builds ? path_join(&job->sweep.arena, job->results_folder, ".builds") : NULL;
+    job->runner.has_no_gpu = job->request.choices.task && job->sweep.slurm.gpus == 0;
     return runner_start_launcher(&job->runner, error) &&
            runner_take_sweep(&job->runner, &job->sweep, builds, error);
 }
@@ -50,13 +52,23 @@ bool job_open(Job *job, JobRequest request, Error *error) {
            job_start_runner(job, false, error);
 }
 
+static void settle_class(Job *job) {
+    Host *host = &job->runner.host;
+    if (*host->gpu.fault)
+        job->request.notice(
+            "warning: NVML fails: %s. The GPU cannot be watched, and stored results are kept",
+            host->gpu.fault);
+    host_recall_class(host, &job->record);
+    job->runner.context.machine = host->machine.class_hash;
+}
+
 bool job_plan(Job *job, Error *error) {
+    if (!record_open(&job->record, job->results_folder, error))
+        return false;
+    settle_class(job);
     CaseKey *keys = case_keys(&job->runner.context, NULL);
-    bool ok = record_open(&job->record, job->results_folder, error);
-    if (ok)
-        fresh_start(&job->record, &job->request.choices, &job->runner.context);
-    ok =
-        ok && plan_build(&job->plan, &job->sweep, &job->record, keys, &job->request.choices, error);
+    fresh_start(&job->record, &job->request.choices, &job->runner.context);
+    bool ok = plan_build(&job->plan, &job->sweep, &job->record, keys, &job->request.choices, error);
     free(keys);
     show_notices(job, &job->record.notices);
     return ok;

@@ -1,6 +1,6 @@
 #include "schedule/plan.h"
 
-#include "cases/cases.h"
+#include "cases/task_id.h"
 #include "record/fresh.h"
 #include "record/samples.h"
 #include "results/answers.h"
@@ -69,6 +69,8 @@ static const char *what_changed(const CaseKey *then, const CaseKey *now) {
         return "its interpreter, compiler or libraries have changed";
     if (then->whole == now->whole)
         return "it was measured before a run with --fresh";
+    if (now->placed_anew)
+        return "its threads or ranks are now placed on other CPUs";
     return "a variant that runs the same thing was added or removed";
 }
 
@@ -139,7 +141,7 @@ static void choose_what_to_redo(Plan *plan, Record *record, const PlanChoices *c
 
 static bool is_selected(const Sweep *sweep, const Case *sweep_case, const PlanChoices *choices) {
     return (!choices->only.count || strings_contain(&choices->only, sweep_case->variant->name)) &&
-           (!choices->task || string_equal(choices->task, case_task(sweep, sweep_case).string));
+           (!choices->task || task_has_case(choices->task, sweep, sweep_case));
 }
 
 bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *keys,

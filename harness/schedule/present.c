@@ -1,5 +1,6 @@
 #include "schedule/present.h"
 
+#include "measure/machine_class.h"
 #include "measure/runner.h"
 
 #include <string.h>
@@ -24,11 +25,13 @@ static bool prepare_context(Runner *runner, const Sweep *sweep, const Record *re
                             Error *error) {
     if (!runner_open(runner, error))
         return false;
+    host_recall_class(&runner->host, record);
     const Machine *machine = &runner->host.machine;
     if (asks_for_versions(sweep) && measured_outside_slurm(record, machine))
         return runner_start_launcher(runner, error) &&
                runner_take_sweep(runner, sweep, NULL, error);
-    runner->context = (CaseContext){.sweep = sweep, .machine = machine->class_hash};
+    runner->context = (CaseContext){
+        .sweep = sweep, .machine = machine->class_hash, .topology = &runner->host.topology};
     return true;
 }
 

@@ -1,6 +1,14 @@
 #include "slurm/script.h"
 
+#include "slurm/options.h"
+
 #include <string.h>
+
+/* The user's options that are for measuring, and not for writing a report. */
+static const char SIZE_OPTIONS[] = "nodes ntasks* tasks-per-node nodelist nodefile switches "
+                                   "distribution contiguous spread-job";
+static const char RESOURCE_OPTIONS[] = "cpus-per-* mincpus exclusive gres* gpu* mem* tmp time* "
+                                       "licenses sockets-per-node cores-per-socket extra-node-info";
 
 #define add_option(arena, batch, ...)                                                              \
     list_push(arena, &(batch)->options, arena_printf(arena, __VA_ARGS__))
@@ -14,23 +22,17 @@ static const char *log_pattern(Arena *arena, const char *folder, const char *nam
     return text_finish(&path, arena);
 }
 
-static Batch begin_batch(Arena *arena, const Submission *submission, const char *log,
-                         const Strings *after) {
+static Batch begin_batch(Arena *arena, const Submission *submission, const char *log) {
     const SlurmSettings *settings = submission->settings;
-    Batch batch = {0};
+    static const char *const withheld[] = {"SBATCH_WAIT=", "SBATCH_ARRAY_INX=", NULL};
+    Batch batch = {.withheld = withheld};
     add_option(arena, &batch, "--job-name=%s", submission->name);
     add_option(arena, &batch, "--output=%s", log_pattern(arena, submission->folder, log));
     add_option(arena, &batch, "--open-mode=append"); /* a requeued task keeps its earlier log */
-    add_option(arena, &batch, "--nodes=1");
     if (settings->partition)
         add_option(arena, &batch, "--partition=%s", settings->partition);
     if (settings->account)
         add_option(arena, &batch, "--account=%s", settings->account);
-    Text jobs = {0};
-    LIST_EACH (job, *after)
-        text_printf(&jobs, ":%s", *job);
-    if (after->count)
-        add_option(arena, &batch, "--dependency=afterany%s", text_finish(&jobs, arena));
     return batch;
 }
 
@@ -50,30 +52,74 @@ static void add_command(Text *script, const Strings *command) {
     }
 }
 
-static void add_users_options(Arena *arena, Batch *batch, const SlurmSettings *settings) {
-    LIST_EACH (option, settings->options)
-        list_push(arena, &batch->options, *option);
+/* sbatch keeps only the last --dependency, so ours and the user's are joined. */
+static void add_dependency(Arena *arena, Batch *batch, const SlurmSettings *settings,
+                           const Strings *after) {
+    if (!after->count)
+        return;
+    Text jobs = {0};
+    LIST_EACH (job, *after)
+        text_printf(&jobs, ":%s", *job);
+    /* Alternatives, written with "?", cannot be joined. The jobs in `after` have waited for them.
+     */
+    const char *users = users_option(settings, "dependency");
+    if (users && *users && !strchr(users, '?'))
+        text_printf(&jobs, ",%s", users);
+    add_option(arena, batch, "--dependency=afterany%s", text_finish(&jobs, arena));
+}
+
+static void add_nodes(Arena *arena, Batch *batch, const SlurmSettings *settings,
+                      const Allocation *allocation) {
+    if (allocation->nodes)
+        add_option(arena, batch, "--nodes=%d", allocation->nodes);
+    if (allocation->ranks && allocation->nodes) {
+        add_option(arena, batch, "--ntasks=%d", allocation->nodes * allocation->ranks);
+        add_option(arena, batch, "--ntasks-per-node=%d", allocation->ranks);
+    } else if (allocation->ranks && !users_option(settings, "ntasks* tasks-per-node")) {
+        add_option(arena, batch, "--ntasks=%d", allocation->ranks);
+    }
+}
+
+/* To Slurm a CPU is a hardware thread, unless a job says that it uses one on each core. */
+static void add_resources(Arena *arena, Batch *batch, const SlurmSettings *settings,
+                          const Allocation *allocation) {
+    if (allocation->cpus_per_rank)
+        add_option(arena, batch, "--cpus-per-task=%d", allocation->cpus_per_rank);
+    if (allocation->cpus_per_rank && !settings->cpus &&
+        !users_option(settings, "hint threads-per-core ntasks-per-core extra-node-info"))
+        add_option(arena, batch, "--threads-per-core=1");
+    bool exclusive = settings->exclusive || !allocation->cpus_per_rank;
+    if (exclusive)
+        add_option(arena, batch, "--exclusive");
+    if ((exclusive || string_equal(users_option(settings, "exclusive"), "")) &&
+        !users_option(settings, "mem mem-per-*"))
+        add_option(arena, batch, "--mem=0");
+    if (allocation->gpus)
+        add_option(arena, batch, "--gres=gpu:%s%s%d", settings->gpu_type ? settings->gpu_type : "",
+                   settings->gpu_type ? ":" : "", allocation->gpus);
+    if (settings->time)
+        add_option(arena, batch, "--time=%s", settings->time);
 }
 
 Batch batch_for_tasks(Arena *arena, const Submission *submission, const Task *tasks, size_t count,
                       const Strings *after) {
     const SlurmSettings *settings = submission->settings;
-    Batch batch = begin_batch(arena, submission, "%A_%a.log", after);
+    Batch batch = begin_batch(arena, submission, "%A_%a.log");
     add_option(arena, &batch, "--array=0-%zu%s", count - 1,
                settings->max_parallel ? arena_printf(arena, "%%%d", settings->max_parallel) : "");
-    if (tasks->cpus)
-        add_option(arena, &batch, "--cpus-per-task=%d", tasks->cpus);
-    if (settings->exclusive || !tasks->cpus)
-        add_option(arena, &batch, "--exclusive");
-    if (tasks->gpus)
-        add_option(arena, &batch, "--gres=gpu:%s%s%d", settings->gpu_type ? settings->gpu_type : "",
-                   settings->gpu_type ? ":" : "", tasks->gpus);
-    if (settings->time)
-        add_option(arena, &batch, "--time=%s", settings->time);
-    add_users_options(arena, &batch, settings);
+    add_nodes(arena, &batch, settings, &tasks->allocation);
+    add_resources(arena, &batch, settings, &tasks->allocation);
+    LIST_EACH (option, settings->options)
+        list_push(arena, &batch.options, *option);
+    add_dependency(arena, &batch, settings, after);
 
     Text script = {0};
     begin_script(&script, settings);
+    if (tasks->allocation.nodes != 1) { /* every rank has to see the builds and the input files */
+        text_add(&script, "export SWEEPBENCH_WORK_DIR=${SWEEPBENCH_WORK_DIR:-");
+        text_add_shell_word(&script, submission->folder);
+        text_add(&script, "}\n");
+    }
     text_add(&script, "tasks=(");
     for (size_t i = 0; i < count; i++)
         text_printf(&script, "%s%s", i % 4 ? " " : "\n    ", tasks[i].id.string);
@@ -84,13 +130,26 @@ Batch batch_for_tasks(Arena *arena, const Submission *submission, const Task *ta
     return batch;
 }
 
-Batch batch_for_report(Arena *arena, const Submission *submission, const Strings *after) {
-    Batch batch = begin_batch(arena, submission, "report-%j.log", after);
-    add_option(arena, &batch, "--time=%s",
-               submission->settings->time ? submission->settings->time : "10");
-    add_users_options(arena, &batch, submission->settings);
+Batch batch_for_report(Arena *arena, const Submission *submission, const Strings *after,
+                       bool small) {
+    static const char *const withheld[] = {"SBATCH_WAIT=",
+                                           "SBATCH_ARRAY_INX=",
+                                           "SBATCH_EXCLUSIVE=",
+                                           "SBATCH_GRES",
+                                           "SBATCH_GPU",
+                                           "SBATCH_MEM",
+                                           NULL};
+    const SlurmSettings *settings = submission->settings;
+    Batch batch = begin_batch(arena, submission, "report-%j.log");
+    batch.withheld = small ? withheld : batch.withheld;
+    add_option(arena, &batch, "--nodes=1");
+    add_option(arena, &batch, "--time=%s", settings->time && !small ? settings->time : "10");
+    LIST_EACH (option, settings->options)
+        if (!option_is(*option, SIZE_OPTIONS) && !(small && option_is(*option, RESOURCE_OPTIONS)))
+            list_push(arena, &batch.options, *option);
+    add_dependency(arena, &batch, settings, after);
     Text script = {0};
-    begin_script(&script, submission->settings);
+    begin_script(&script, settings);
     add_command(&script, &submission->report);
     text_add_char(&script, '\n');
     batch.script = text_finish(&script, arena);

@@ -8,7 +8,7 @@
 /* What all jobs of one `submit` share. Paths are absolute. */
 typedef struct {
     const SlurmSettings *settings;
-    const char *name;    /* the jobs', by which the queue is searched */
+    const char *name;    /* the jobs' */
     const char *folder;  /* for logs and lists of tasks */
     Strings run, report; /* the commands, without --task */
 } Submission;
@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     Strings options; /* for sbatch */
     const char *script;
+    const char *const *withheld; /* the starts of variables that would act as further options */
 } Batch;
 
 /* Makes an array of `count` tasks with equal needs. It waits for the jobs in `after`, however they
@@ -23,7 +24,9 @@ typedef struct {
  */
 Batch batch_for_tasks(Arena *arena, const Submission *submission, const Task *tasks, size_t count,
                       const Strings *after);
-Batch batch_for_report(Arena *arena, const Submission *submission, const Strings *after);
+/* A `small` report job has none of the user's options that ask for time, memory or devices. */
+Batch batch_for_report(Arena *arena, const Submission *submission, const Strings *after,
+                       bool small);
 /* Appends the script with its options as #SBATCH lines, for reading or for submitting by hand. */
 void batch_describe(Text *text, const Batch *batch);
 

@@ -1,8 +1,10 @@
 #include "slurm/tasks.h"
 
-#include "cases/cases.h"
 #include "cases/expand.h"
+#include "cases/mpi_launcher.h"
 #include "cases/resources.h"
+#include "cases/task_id.h"
+#include "slurm/options.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,12 +40,29 @@ static void borrow_keys(const Sweep *sweep, const Record *record, CaseKey *keys)
     hash_index_release(&classes);
 }
 
-bool cluster_plan(Plan *plan, Sweep *sweep, Record *record, const PlanChoices *choices,
-                  Error *error) {
+bool sweep_has_ranks(const Sweep *sweep) {
+    LIST_EACH (variant, sweep->variants)
+        if (variant_has_ranks(*variant))
+            return true;
+    return false;
+}
+
+/* What "cores" and "max" will come to. The tasks of a sweep with ranks have allocations of many
+ * sizes, so its last run says little about the next. */
+static NodeSize expected_node(const Sweep *sweep, const Record *record, NodeSize node) {
     const Run *last = cluster_last_run(record);
-    int guess = sweep->slurm.cpus ? sweep->slurm.cpus : 1;
-    if (!sweep_expand(sweep, last ? last->machine.cores : guess, last ? last->machine.cpus : guess,
-                      error))
+    int given = sweep->slurm.cpus;
+    if (last && !(node.cores && sweep_has_ranks(sweep)))
+        return (NodeSize){.cores = last->machine.cores, .cpus = last->machine.cpus};
+    if (given || !node.cores)
+        return (NodeSize){.cores = given ? given : 1, .cpus = given ? given : 1};
+    return node;
+}
+
+bool cluster_plan(Plan *plan, Sweep *sweep, Record *record, NodeSize node,
+                  const PlanChoices *choices, Error *error) {
+    node = expected_node(sweep, record, node);
+    if (!sweep_expand(sweep, node.cores, node.cpus, error))
         return false;
     CaseContext context = {.sweep = sweep};
     CaseKey *keys = case_keys(&context, NULL);
@@ -67,43 +86,89 @@ static bool wants_whole_node(const Sweep *sweep) {
     return false;
 }
 
-static int compare_tasks(const void *left, const void *right) {
-    const Task *a = left, *b = right;
-    return a->cpus != b->cpus   ? a->cpus - b->cpus
-           : a->gpus != b->gpus ? a->gpus - b->gpus
-                                : strcmp(a->id.string, b->id.string);
+/* The most that any of a task's cases needs on one node. */
+typedef struct {
+    ShortText id;
+    int nodes, ranks, cpus_per_rank;
+    double cpus;
+} Demand;
+
+static void add_demand(Demand *demand, const Sweep *sweep, const Case *sweep_case) {
+    double ranks = ceil((double)case_resources(sweep, sweep_case).ranks / demand->nodes);
+    int cpus_per_rank = case_cpus_per_rank(sweep, sweep_case);
+    demand->ranks = (int)fmax(demand->ranks, ranks);
+    demand->cpus_per_rank = (int)fmax(demand->cpus_per_rank, cpus_per_rank);
+    demand->cpus = fmax(demand->cpus, ranks * cpus_per_rank);
 }
 
-Tasks tasks_missing(Arena *arena, const Plan *plan, bool retry_skipped) {
-    const Sweep *sweep = plan->sweep;
-    const SlurmSettings *settings = &sweep->slurm;
-    bool whole_node = !settings->cpus && wants_whole_node(sweep), any_gpu = false;
-    HashIndex by_id = {0};
-    LIST(Task *) found = {0};
+/* The GPU is part of the machine's class, so a task without one could not be compared with the
+ * rest of its problem: in a sweep that uses a GPU, every task has it. */
+static int gpus_wanted(const Sweep *sweep) {
+    bool any = false;
     LIST_EACH (variant, sweep->variants)
-        any_gpu = any_gpu || (*variant)->gpu;
-    LIST_EACH (planned, plan->cases) {
+        any = any || (*variant)->gpu;
+    return sweep->slurm.gpus >= 0 ? sweep->slurm.gpus : any;
+}
 
+/* One allocation has to serve 8 ranks of 1 thread and 1 rank of 8. So it has the most cores that
+ * any case needs, divided among at least as many of Slurm's tasks as any case has ranks. */
+static Allocation allocation_for(const Demand *demand, const Sweep *sweep, NodeSize node) {
+    int cpus = (int)fmin(demand->cpus, INT32_MAX);
+    Allocation allocation = {demand->nodes, demand->ranks, cpus / demand->ranks,
+                             gpus_wanted(sweep)};
+    bool needs_smt = node.most_cores && demand->cpus_per_rank > node.most_cores;
+    if (!sweep->slurm.cpus && (needs_smt || wants_whole_node(sweep))) {
+        allocation.cpus_per_rank = 0;
+    } else if (user_sizes_jobs(&sweep->slurm)) {
+        allocation.cpus_per_rank = demand->cpus_per_rank;
+    } else if (cpus % demand->ranks) {
+        allocation.ranks = cpus;
+        allocation.cpus_per_rank = 1;
+    }
+    if (!sweep_has_ranks(sweep))
+        allocation.ranks = 0;
+    else if (user_sizes_jobs(&sweep->slurm))
+        allocation.nodes = 0;
+    return allocation;
+}
+
+int allocations_compare(const Allocation *a, const Allocation *b) {
+    const int differences[] = {a->nodes - b->nodes, a->ranks - b->ranks,
+                               a->cpus_per_rank - b->cpus_per_rank, a->gpus - b->gpus};
+    for (size_t i = 0; i < COUNT_OF(differences); i++)
+        if (differences[i])
+            return differences[i];
+    return 0;
+}
+
+static int compare_tasks(const void *left, const void *right) {
+    const Task *a = left, *b = right;
+    int order = allocations_compare(&a->allocation, &b->allocation);
+    return order ? order : strcmp(a->id.string, b->id.string);
+}
+
+Tasks tasks_missing(Arena *arena, const Plan *plan, NodeSize node, bool retry_skipped) {
+    const Sweep *sweep = plan->sweep;
+    int node_cores = sweep_has_ranks(sweep) && !user_sizes_jobs(&sweep->slurm) ? node.cores : 0;
+    HashIndex by_id = {0};
+    LIST(Demand *) demands = {0};
+    LIST_EACH (planned, plan->cases) {
         if (!plan_remaining(planned) || (planned->state == PLAN_SKIPPED && !retry_skipped))
             continue;
-        ShortText id = case_task(sweep, planned->sweep_case);
-        Task *task = hash_index_get(&by_id, hash_string(0, id.string));
-        if (!task) {
-            /* The GPU is part of the machine's class, so a task without one could not be compared
-             * with the rest of its problem: in a sweep that uses a GPU, every task has it. */
-            task = arena_new(arena, Task);
-            *task = (Task){id, settings->cpus, settings->gpus >= 0 ? settings->gpus : any_gpu};
-            hash_index_set(&by_id, hash_string(0, id.string), task);
-            list_push(arena, &found, task);
+        ShortText id = case_task(sweep, planned->sweep_case, node_cores);
+        Demand *demand = hash_index_get(&by_id, hash_string(0, id.string));
+        if (!demand) {
+            demand = arena_new(arena, Demand);
+            *demand = (Demand){id, .nodes = case_nodes(sweep, planned->sweep_case, node_cores)};
+            hash_index_set(&by_id, hash_string(0, id.string), demand);
+            list_push(arena, &demands, demand);
         }
-        if (!whole_node && !settings->cpus)
-            task->cpus = (int)fmax(
-                task->cpus, fmin(1e6, ceil(case_resources(sweep, planned->sweep_case).cpus)));
+        add_demand(demand, sweep, planned->sweep_case);
     }
     hash_index_release(&by_id);
     Tasks tasks = {0};
-    LIST_EACH (task, found)
-        list_push(arena, &tasks, **task);
+    LIST_EACH (demand, demands)
+        list_push(arena, &tasks, (Task){(*demand)->id, allocation_for(*demand, sweep, node)});
     if (tasks.count)
         qsort(tasks.items, tasks.count, sizeof(Task), compare_tasks);
     return tasks;

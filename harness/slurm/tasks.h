@@ -4,22 +4,40 @@
 
 #include "schedule/plan.h"
 
+/* The nodes of a partition. What is not known is 0. */
+typedef struct {
+    int cores, cpus; /* of the node with the fewest cores */
+    int most_cores;
+} NodeSize;
+
+/* What a task asks Slurm for. */
+typedef struct {
+    int nodes;         /* 0 leaves that to the user's options, and `ranks` is then the total */
+    int ranks;         /* Slurm's tasks on each node; 0 in a sweep without ranks */
+    int cpus_per_rank; /* 0 for whole nodes */
+    int gpus;          /* on each node */
+} Allocation;
+
 typedef struct {
     ShortText id; /* a case_task() */
-    int cpus;     /* 0 for a whole node */
-    int gpus;
+    Allocation allocation;
 } Task;
 
 typedef LIST(Task) Tasks;
 
 /* Returns the newest run that was a Slurm task, or NULL. */
 const Run *cluster_last_run(const Record *record);
-/* Expands the sweep with the thread counts of that run's node, and plans it against what the
- * cluster's nodes have measured. Where none has, every case is new: the task then finds out. */
-bool cluster_plan(Plan *plan, Sweep *sweep, Record *record, const PlanChoices *choices,
-                  Error *error);
+/* Expands the sweep with the thread counts of that run's node, or else of `node`, and plans it
+ * against what the cluster's nodes have measured. Where none has, every case is new: the task then
+ * finds out. */
+bool cluster_plan(Plan *plan, Sweep *sweep, Record *record, NodeSize node,
+                  const PlanChoices *choices, Error *error);
 /* Returns the tasks with work left, ordered so that those with equal needs are together. Cases that
  * a node skipped count as work only with `retry_skipped`. */
-Tasks tasks_missing(Arena *arena, const Plan *plan, bool retry_skipped);
+Tasks tasks_missing(Arena *arena, const Plan *plan, NodeSize node, bool retry_skipped);
+/* Orders allocations, as strcmp does strings. */
+int allocations_compare(const Allocation *a, const Allocation *b);
+
+bool sweep_has_ranks(const Sweep *sweep);
 
 #endif

@@ -9,6 +9,7 @@ from support import shell
 
 def test_inherited_openmp_settings_are_replaced(project):
     project.env.update(OMP_THREAD_LIMIT="1", GOMP_CPU_AFFINITY="0", OMP_PROC_BIND="true")
+    project.env["HWLOC_SYNTHETIC"] = "core:4 pu:1"
     show = "echo $(env | grep OMP_ | sort)"
     project.configure(
         threads=3,
@@ -23,7 +24,7 @@ def test_inherited_openmp_settings_are_replaced(project):
     project.call("run")
     assert {line["stdout"].strip() for line in record_lines(project, "sample")} == {
         "",
-        "OMP_NUM_THREADS=3 OMP_PLACES=cores OMP_PROC_BIND=spread",
+        "OMP_NUM_THREADS=3 OMP_PLACES={0},{2},{3} OMP_PROC_BIND=spread",
         "OMP_NUM_THREADS=3 OMP_PLACES=threads OMP_PROC_BIND=close",
         "OMP_NUM_THREADS=3",
     }

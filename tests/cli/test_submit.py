@@ -1,26 +1,10 @@
 """The job scripts, as --dry-run prints them. tests/slurm has the tests with a real Slurm."""
 
 import re
-import shlex
-import subprocess
 
 from harness_helpers import logging, take_calls
+from slurm_stand_ins import dry_run, run_task, small_cluster  # noqa: F401
 from support import shell
-
-
-def dry_run(project, *arguments):
-    """Each job's sbatch options and script."""
-    scripts = re.split(
-        r"(?m)^(?=#!/bin/bash)", project.call("submit", "--dry-run", *arguments).stdout
-    )
-    return [
-        (shlex.split(" ".join(re.findall("(?m)^#SBATCH (.*)", text))), text) for text in scripts[1:]
-    ]
-
-
-def run_task(project, script, index):
-    env = {**project.env, "SLURM_ARRAY_JOB_ID": "7", "SLURM_ARRAY_TASK_ID": str(index)}
-    subprocess.run(["bash", "-c", script], cwd=project.folder, env=env, check=True)
 
 
 def test_tasks_ask_for_what_they_need_within_the_array_limit(project):

@@ -1,29 +1,10 @@
 """`submit` against a real Slurm. `make test-slurm` runs these."""
 
-import os
 import re
 from pathlib import Path
 
-import pytest
-from one_node import running_cluster
-from support import Project, shell
-
-pytestmark = pytest.mark.skipif(
-    os.environ.get("SWEEPBENCH_TEST_SLURM") != "1", reason="`make test-slurm` runs this, as root"
-)
-
-
-@pytest.fixture(scope="module")
-def cluster():
-    with running_cluster() as running:
-        yield running
-
-
-@pytest.fixture
-def project(cluster, tmp_path):
-    project = Project(tmp_path / "100% a folder")
-    project.env.update(cluster.env)
-    return project
+from support import SWEEPBENCH, shell
+from two_nodes import PORTS, runs_of
 
 
 def cases(project):
@@ -35,8 +16,8 @@ def test_the_daemons_listen_on_loopback_only(cluster):
     tables = Path("/proc/net").glob("tcp*")
     rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
     listening = [row[1].split(":") for row in rows if row[3] == "0A"]
-    ours = [address for address, port in listening if int(port, 16) in cluster.ports]
-    assert ours == ["0100007F"] * 2
+    ours = sorted(address for address, port in listening if int(port, 16) in PORTS)
+    assert ours == ["0100007F"] * 3
 
 
 def test_arrays_a_cancelled_task_and_a_resubmission_give_the_cases_of_a_local_run(cluster, project):
@@ -82,12 +63,12 @@ def test_arrays_a_cancelled_task_and_a_resubmission_give_the_cases_of_a_local_ru
 
 
 def test_max_is_resolved_on_the_node(cluster, project):
-    project.configure(threads="max", variants=[shell("a", "true", "{threads}")])
-    here = re.search(r'"max" is (\d+)', project.call("doctor").stdout).group(1)
-    one_cpu = {min(os.sched_getaffinity(0))}
-    project.call("submit", preexec_fn=lambda: os.sched_setaffinity(0, one_cpu))
+    # The size of a node is given wrongly, so that only the node can know it.
+    variants = [shell("a", "true", "{threads}")]
+    project.configure(threads="max", variants=variants, slurm={"node_cores": 3})
+    project.call("submit")
     cluster.drain()
-    assert [row["threads"] for row in project.summary()] == [here]
+    assert [row["threads"] for row in project.summary()] == ["8"]
 
 
 def test_a_printed_script_can_be_submitted_by_hand(cluster, project):
@@ -104,3 +85,40 @@ def test_a_refusal_is_passed_on(cluster, project):
     project.configure(variants=[shell("a", "true")], slurm={"partition": "absent"})
     assert "invalid partition specified: absent" in project.call("submit", status=3).stderr
     assert cluster.ask("squeue", "--noheader") == ""
+
+
+def test_threads_get_a_core_each_on_a_node_with_smt(cluster, project):
+    variant = shell("a", '"$1" doctor --cpus', str(SWEEPBENCH), "{threads}")
+    project.configure(threads=4, repeats=1, variants=[variant])
+    project.call("submit")
+    cluster.drain()
+    ((run, (sample,)),) = runs_of(project)
+    host, cores = re.match(r"(\w+): .* cores ([\d,-]+)", sample["stdout"]).groups()
+    assert cores == "0-3" and run["machine"]["facts"]["host"] == host
+
+
+def test_an_exclusive_task_has_all_the_memory_and_the_report_job_little(cluster, project):
+    slurm = {"exclusive": True, "options": ["--hold", "--nodes=2"]}
+    project.configure(variants=[shell("a", "true")], slurm=slurm)
+    project.call("submit")
+    jobs = cluster.ask("squeue", "--noheader", "--sort=i", "--format=%D %m").splitlines()
+    assert jobs == ["2 0", "1 10M"]
+
+
+def test_queued_tasks_are_seen_whatever_the_options_and_the_environment_say(cluster, project):
+    options = ["--hold", "--job-name=mine", "--partition=other"]
+    project.configure(
+        axes={"n": [1, 2]}, variants=[shell("a", ":", "{n}")], slurm={"options": options}
+    )
+    project.env.update(SQUEUE_PARTITION="main", SQUEUE_STATES="RUNNING", SQUEUE_NAMES="theirs")
+    project.env.update(SQUEUE_USERS="nobody", SQUEUE_FORMAT2="name", SBATCH_ARRAY_INX="0-1")
+    project.call("submit")
+    assert "2 tasks are still in the queue" in project.call("submit").stderr
+    assert "0 tasks running, 2 waiting" in project.call("status").stdout
+    assert len(cluster.ask("squeue", "--noheader", "--array").splitlines()) == 3
+
+
+def test_a_job_that_slurm_has_forgotten_is_not_in_the_queue(cluster, project):
+    project.configure(variants=[shell("a", "true")], slurm={"options": "--hold"})
+    project.write("results/sweep/slurm/999999.tasks", "0123456789abcdef\n")
+    assert "1 task" in project.call("submit").stdout

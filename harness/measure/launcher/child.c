@@ -17,9 +17,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* This long passes between SIGTERM and SIGKILL, so that mpirun and its like can end their remote
- * processes. */
-static const int64_t GRACE_NS = 500000000;
 /* The two clocks are read one after the other; a real suspend is far longer than this. */
 static const int64_t SHORTEST_SUSPEND_NS = 100000000;
 
@@ -102,8 +99,9 @@ static bool take_signals(int signals, pid_t pid, int64_t began, Reply *reply) {
 }
 
 /* Waits for the process, never for the end of its pipes, which a grandchild can hold open. */
-static bool supervise(pid_t pid, int64_t began, int64_t deadline, struct pollfd *watched,
+static bool supervise(const Child *child, pid_t pid, int64_t began, struct pollfd *watched,
                       Reply *reply) {
+    int64_t deadline = began + child->timeout_ns;
     bool warned = false;
     for (;;) {
         int64_t left = deadline - clock_ns(CLOCK_MONOTONIC);
@@ -113,7 +111,7 @@ static bool supervise(pid_t pid, int64_t began, int64_t deadline, struct pollfd 
             if (kill(-pid, signal) != 0 || warned) /* it may have left its group */
                 kill(pid, signal);
             warned = true;
-            deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_NS;
+            deadline = clock_ns(CLOCK_MONOTONIC) + child->grace_ns;
             continue;
         }
         if (ppoll(watched, WATCH_COUNT, &(struct timespec){left / 1000000000, left % 1000000000},
@@ -143,7 +141,7 @@ static bool run_with(const Child *child, const int *sources, struct pollfd *watc
     pid_t pid = start(child, sources, reply);
     if (pid < 0)
         return true;
-    bool harness_lives = supervise(pid, began, began + child->timeout_ns, watched, reply);
+    bool harness_lives = supervise(child, pid, began, watched, reply);
     reply->suspended = time_suspended() - suspended > SHORTEST_SUSPEND_NS;
     end_descendants(pid);
     /* A pipe holds at most 1 MiB, which bounds this if a writer could not be killed. */

@@ -49,6 +49,7 @@ static bool serve_one(int signals) {
         Child child = {.folder = paths[0],
                        .stdin_path = paths[1],
                        .timeout_ns = request.timeout_ns,
+                       .grace_ns = request.grace_ns,
                        .stack_bytes = request.stack_bytes};
         child.argv = take_strings(&cursor, request.arguments);
         child.envp = take_strings(&cursor, request.variables);

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t arguments, variables;
     uint64_t string_bytes;
     int64_t timeout_ns;
+    int64_t grace_ns;    /* between SIGTERM and SIGKILL */
     int64_t stack_bytes; /* 0 leaves the limit alone; -1 lifts it as far as is allowed */
 } Request;
 

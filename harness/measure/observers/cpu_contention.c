@@ -15,4 +15,9 @@ static void flag_contention(const Observation *observation, void *state) {
         sample->flags |= 1u << FLAG_OTHER_LOAD;
 }
 
-const Observer cpu_contention_observer = {.after = flag_contention};
+/* Ranks that the launcher cannot see would pass for other people's work, and may be on any node. */
+static bool runs_here(const Observation *observation) {
+    return !observation->survey->elsewhere;
+}
+
+const Observer cpu_contention_observer = {.applies = runs_here, .after = flag_contention};

@@ -19,7 +19,7 @@ static bool applies(const Observation *observation) {
 
 static void *read_meters(const Observation *observation) {
     Meters *meters = arena_new(observation->arena, Meters);
-    meters->gpu_joules = gpu_joules(&observation->host->gpu);
+    meters->gpu_joules = gpu_joules(observation->gpu);
     meters->sockets = rapl_read(observation->arena, POWERCAP_FOLDER);
     return meters;
 }

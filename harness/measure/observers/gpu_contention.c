@@ -10,7 +10,7 @@ static bool uses_gpu(const Observation *observation) {
 
 static void *read_card(const Observation *observation) {
     GpuState *state = arena_new(observation->arena, GpuState);
-    *state = gpu_state(&observation->host->gpu);
+    *state = gpu_state(observation->gpu);
     return state;
 }
 

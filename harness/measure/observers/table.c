@@ -1,11 +1,12 @@
 #include "measure/observers/table.h"
 
-extern const Observer cpu_contention_observer, gpu_contention_observer, openmp_observer,
-    gpu_activity_observer, energy_observer;
+extern const Observer confinement_observer, unseen_ranks_observer, cpu_contention_observer,
+    gpu_contention_observer, openmp_observer, gpu_activity_observer, energy_observer;
 
 static const Observer *const observers[] = {
-    &cpu_contention_observer, &gpu_contention_observer, &openmp_observer,
-    &gpu_activity_observer,   &energy_observer,
+    &unseen_ranks_observer,   &confinement_observer, &cpu_contention_observer,
+    &gpu_contention_observer, &openmp_observer,      &gpu_activity_observer,
+    &energy_observer,
 };
 
 ActiveObservers observers_before(const Observation *observation) {
@@ -18,6 +19,12 @@ ActiveObservers observers_before(const Observation *observation) {
         list_push(observation->arena, &active, (ActiveObserver){observer, state});
     }
     return active;
+}
+
+void observers_during(const Observation *observation, const ActiveObservers *active) {
+    LIST_EACH (each, *active)
+        if (each->observer->during)
+            each->observer->during(observation, each->state);
 }
 
 void observers_after(const Observation *observation, const ActiveObservers *active) {

@@ -40,6 +40,9 @@ static const Machine *machine_of_curves(const ScalingView *view) {
 }
 
 static void mark_cores(Chart *chart, const Machine *machine, double most) {
+    if (machine->fast_cores)
+        chart_add_tick(chart, &chart->x.opposite, machine->fast_cores,
+                       arena_printf(chart->arena, "%d fast", machine->fast_cores));
     if (machine->cores > 0)
         chart_add_tick(chart, &chart->x.opposite, machine->cores,
                        arena_printf(chart->arena, "%d core%s", machine->cores,

@@ -1,0 +1,234 @@
+#include "cases/placement.h"
+
+#include "base/files.h"
+#include "cases/mpi_launcher.h"
+#include "cases/resources.h"
+#include "cases/team_places.h"
+
+#include <string.h>
+
+typedef struct {
+    const Variant *variant;
+    const Topology *topology;
+    Resources wanted;
+    MpiLauncher launcher;
+    Arena *arena;
+    Strings *argv, *env;
+} Placing;
+
+static bool has_any(const char *text, const char *const *parts) {
+    for (; *parts; parts++)
+        if (strstr(text, *parts))
+            return true;
+    return false;
+}
+
+static bool some_word_has(const Strings *words, const char *const *parts) {
+    LIST_EACH (word, *words)
+        if (has_any(*word, parts))
+            return true;
+    return false;
+}
+
+/* Words are searched within, so that the script of `sh -c` counts too. */
+bool variant_sets_its_cpus(const Variant *variant) {
+    static const char *const setters[] = {"taskset", "hwloc-bind", "likwid-p", "cpuset",
+                                          "mpirun",  "mpiexec",    "srun ",    NULL};
+    static const char *const numactl[] = {"numactl", NULL};
+    static const char *const numactl_cpus[] = {"--cpu", "--physcpu", "-N", "-C", NULL};
+    const Strings *command = &variant->command;
+    return variant_has_ranks(variant) || some_word_has(command, setters) ||
+           (some_word_has(command, numactl) && some_word_has(command, numactl_cpus));
+}
+
+/* The variable as it was set on the user's behalf; NULL if it is not set, or is the user's own. */
+static const char **default_variable(const Placing *placing, const char *name) {
+    size_t length = strlen(name);
+    LIST_EACH (variable, *placing->env)
+        if (strncmp(*variable, name, length) == 0 && (*variable)[length] == '=')
+            return variant_variable(placing->variant, name) ? NULL : variable;
+    return NULL;
+}
+
+static void set_variable(const Placing *placing, const char *name, const char *value) {
+    list_push(placing->arena, placing->env, arena_printf(placing->arena, "%s=%s", name, value));
+}
+
+static bool place_team(const Placing *placing) {
+    const char **places = default_variable(placing, "OMP_PLACES");
+    Placement placement = placing->variant->placement;
+    int threads = placing->wanted.threads;
+    if (!places || placing->wanted.cpus > threads || variant_sets_its_cpus(placing->variant) ||
+        !strings_contain(placing->env, arena_printf(placing->arena, "OMP_NUM_THREADS=%d", threads)))
+        return false;
+    const int *team = team_on_cores(placing->arena, placing->topology, placement, threads);
+    if (!team)
+        return false;
+    Text text = {0};
+    text_add(&text, "OMP_PLACES=");
+    team_describe(&text, placing->topology, team);
+    *places = text_finish(&text, placing->arena);
+    return !team_matches_gomp(placing->arena, placing->topology, placement, threads, team);
+}
+
+/* Ranks that share their cores would all bind their threads to the same ones. */
+static bool unbind_threads(const Placing *placing) {
+    const char **bind = default_variable(placing, "OMP_PROC_BIND");
+    const char **places = default_variable(placing, "OMP_PLACES");
+    if (placing->wanted.ranks == 1 || !places)
+        return false;
+    Strings kept = {0};
+    LIST_EACH (variable, *placing->env)
+        if (variable != bind && variable != places)
+            list_push(placing->arena, &kept, *variable);
+    *placing->env = kept;
+    return true;
+}
+
+static int divide_up(int count, int parts) {
+    return (count + parts - 1) / parts;
+}
+
+static bool nodes_are_known(const Placing *placing) {
+    if (placing->launcher.kind == MPI_SRUN)
+        return placing->topology->nodes && placing->topology->tasks_per_node;
+    return placing->topology->nodes &&
+           !mpi_option(&placing->launcher, "H host hosts hostfile machinefile f");
+}
+
+/* The ranks go evenly on as few nodes as hold them. Returns 0 if they do not fit. */
+static int ranks_per_node(const Placing *placing) {
+    const Topology *topology = placing->topology;
+    int room = (int)topology->cores.count / placing->wanted.threads;
+    if (topology->nodes > 1 && topology->tasks_per_node && topology->tasks_per_node < room)
+        room = topology->tasks_per_node;
+    if (!nodes_are_known(placing) || !room)
+        return 0;
+    int nodes = divide_up(placing->wanted.ranks, room);
+    return nodes <= topology->nodes ? divide_up(placing->wanted.ranks, nodes) : 0;
+}
+
+/* Returns 0 unless each of several sockets can hold an equal share of a node's ranks. */
+static int ranks_per_socket(const Placing *placing, int per_node) {
+    const Core *cores = placing->topology->cores.items;
+    int count = (int)placing->topology->cores.count, sockets = 0, smallest = count;
+    for (int i = 1, first = 0; i <= count; i++) {
+        if (i < count && cores[i].socket == cores[first].socket)
+            continue;
+        sockets++;
+        smallest = i - first < smallest ? i - first : smallest;
+        first = i;
+    }
+    bool even = sockets > 1 && per_node % sockets == 0 &&
+                per_node / sockets * placing->wanted.threads <= smallest;
+    return even ? per_node / sockets : 0;
+}
+
+/* Left to itself, Open MPI binds one or two ranks to the first cores, and MPICH binds none. */
+static bool mpirun_binds_so_by_default(const Placing *placing) {
+    const char *program = placing->argv->items[placing->launcher.position];
+    return placing->wanted.cpus == 1 ||
+           (placing->wanted.ranks == 2 && placing->wanted.threads == 1 &&
+            !strstr(path_absolute(placing->arena, program), "hydra"));
+}
+
+/* Open MPI reads the first variable up to version 4, and the second from version 5. */
+static void set_open_mpi_binding(const Placing *placing, const char *binding) {
+    set_variable(placing, "OMPI_MCA_hwloc_base_binding_policy", binding);
+    set_variable(placing, "PRTE_MCA_hwloc_default_binding_policy", binding);
+}
+
+static void set_open_mpi_mapping(const Placing *placing, int per_node, int per_socket) {
+    int ranks = per_socket ? per_socket : per_node, threads = placing->wanted.threads;
+    set_variable(placing, "OMPI_MCA_rmaps_base_mapping_policy",
+                 arena_printf(placing->arena, "ppr:%d:%s:PE=%d", ranks,
+                              per_socket ? "socket" : "node", threads));
+    set_variable(placing, "PRTE_MCA_rmaps_default_mapping_policy",
+                 arena_printf(placing->arena, "ppr:%d:%s:PE=%d", ranks,
+                              per_socket ? "package" : "node", threads));
+}
+
+/* Variables serve every mpirun: each reads its own, whereas it would refuse another's options. */
+static bool place_with_mpirun(const Placing *placing) {
+    int threads = placing->wanted.threads, per_node = ranks_per_node(placing);
+    if (!per_node) {
+        if (threads > 1)
+            set_open_mpi_binding(placing, "none");
+        return (unbind_threads(placing) || threads > 1) && !mpirun_binds_so_by_default(placing);
+    }
+    int per_socket =
+        placing->variant->placement == PLACE_SPREAD ? ranks_per_socket(placing, per_node) : 0;
+    set_open_mpi_mapping(placing, per_node, per_socket);
+    set_open_mpi_binding(placing, "core");
+    set_variable(placing, "HYDRA_BINDING", arena_printf(placing->arena, "core:%d", threads));
+    return per_socket || !mpirun_binds_so_by_default(placing);
+}
+
+static void add_srun_option(const Placing *placing, const char *option) {
+    Strings *argv = placing->argv;
+    size_t at = placing->launcher.position + 1;
+    list_push(placing->arena, argv, option);
+    memmove((void *)&argv->items[at + 1], (void *)&argv->items[at],
+            (argv->count - 1 - at) * sizeof *argv->items);
+    argv->items[at] = option;
+}
+
+static bool place_with_srun(const Placing *placing) {
+    int per_node = ranks_per_node(placing);
+    if (!per_node && nodes_are_known(placing))
+        return unbind_threads(placing);
+    if (placing->variant->placement == PLACE_CLOSE &&
+        !mpi_option(&placing->launcher, "m distribution"))
+        add_srun_option(placing, "--distribution=block:block");
+    if (per_node && !mpi_option(&placing->launcher, "N nodes ntasks-per-node w nodelist")) {
+        add_srun_option(placing, arena_printf(placing->arena, "--ntasks-per-node=%d", per_node));
+        add_srun_option(placing, arena_printf(placing->arena, "--nodes=%d",
+                                              divide_up(placing->wanted.ranks, per_node)));
+    }
+    add_srun_option(placing, "--threads-per-core=1");
+    add_srun_option(placing,
+                    arena_printf(placing->arena, "--cpus-per-task=%d", placing->wanted.threads));
+    return placing->wanted.cpus > 1;
+}
+
+static bool user_places_ranks(const Placing *placing) {
+    static const char *const settings[] = {"rmaps_",    "binding_policy", "HYDRA_BINDING",
+                                           "I_MPI_PIN", "CPU_BIND",       "CPUS_PER_TASK",
+                                           NULL};
+    LIST_EACH (variable, placing->variant->env)
+        if (has_any(variable->name, settings))
+            return true;
+    const char *options =
+        placing->launcher.kind == MPI_SRUN
+            ? "c cpus-per-task cpu-bind cpu_bind hint threads-per-core ntasks-per-core B"
+            : "bind-to bind-to-core bind-to-socket map-by bynode byslot bycore N npernode pernode "
+              "npersocket ppn ppr cpus-per-proc cpus-per-rank cpu-set cpu-list rf rankfile "
+              "use-hwthread-cpus";
+    return mpi_option(&placing->launcher, options) ||
+           some_word_has(&placing->launcher.options, settings);
+}
+
+static bool place_ranks(const Placing *placing) {
+    const char *binding = mpi_option(&placing->launcher, "bind-to cpu-bind cpu_bind");
+    if (binding && string_starts_with(binding, "no"))
+        return unbind_threads(placing);
+    if (!placing->wanted.ranks_known || user_places_ranks(placing))
+        return false;
+    return placing->launcher.kind == MPI_SRUN ? place_with_srun(placing)
+                                              : place_with_mpirun(placing);
+}
+
+bool placement_apply(const Sweep *sweep, const Case *sweep_case, const Topology *topology,
+                     Arena *arena, Strings *argv, Strings *env) {
+    const Variant *variant = sweep_case->variant;
+    if (variant->placement == PLACE_NONE)
+        return false;
+    Placing placing = {.variant = variant,
+                       .topology = topology,
+                       .wanted = case_resources(sweep, sweep_case),
+                       .launcher = mpi_launcher_of(variant),
+                       .arena = arena,
+                       .argv = argv,
+                       .env = env};
+    return placing.launcher.kind == MPI_NO_LAUNCHER ? place_team(&placing) : place_ranks(&placing);
+}

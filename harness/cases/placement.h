@@ -1,0 +1,27 @@
+/* Puts a case's threads and ranks on this machine's cores.
+ *
+ * A recipe starts out with OMP_PLACES=cores, which means the same on any machine and is what its
+ * key holds. That leaves the choice of cores to the OpenMP runtime and to mpirun, whose defaults
+ * can put a whole team on one socket or one core. So once the topology is known:
+ *
+ * - a single process gets a list of places, one for each thread (team_places.h);
+ * - mpirun or srun is told to give each rank a core for each of its threads, and OMP_PLACES=cores
+ *   then works within those. Where that cannot be done, the ranks and threads are left unbound.
+ *
+ * Whatever the user has chosen, in "env" or in the launcher, stands. */
+#ifndef CASES_PLACEMENT_H
+#define CASES_PLACEMENT_H
+
+#include "model/sweep.h"
+#include "model/topology.h"
+
+/* Changes a case's command and its NAME=VALUE variables. Returns whether that puts its threads on
+ * other CPUs than the unchanged ones would, and so whether samples of the two must be kept apart.
+ */
+bool placement_apply(const Sweep *sweep, const Case *sweep_case, const Topology *topology,
+                     Arena *arena, Strings *argv, Strings *env);
+
+/* Whether the variant's command has a program, such as taskset or mpirun, that sets its CPUs. */
+bool variant_sets_its_cpus(const Variant *variant);
+
+#endif

@@ -1,0 +1,54 @@
+#include "measure/complaint.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LONGEST_QUOTE = 240, SHORTEST_RULE = 40 };
+
+static bool is_rule(const char *line) {
+    size_t dashes = strspn(line, "-");
+    return dashes >= SHORTEST_RULE && !line[dashes];
+}
+
+static char *trimmed(char *line) {
+    for (size_t end = strlen(line); end && isspace((unsigned char)line[end - 1]);)
+        line[--end] = '\0';
+    return line;
+}
+
+/* These only say that a rank failed, or that more notices were held back. */
+static bool tells_no_cause(const char *line) {
+    return string_starts_with(line, "Primary job ") || strstr(line, "help message") ||
+           strstr(line, "to see all help");
+}
+
+const char *complaint_of(Arena *arena, const char *errors) {
+    char *copy = memory_resize(NULL, strlen(errors) + 1, 1);
+    char *rest = memcpy(copy, errors, strlen(errors) + 1);
+    const char *last = NULL, *last_outside = NULL;
+    Text notice = {0};
+    bool inside = false, notice_done = false;
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        if (is_rule(trimmed(line))) {
+            inside = !inside;
+            notice_done = notice_done || (notice.length && !tells_no_cause(notice.bytes));
+            text_truncate(&notice, notice_done ? notice.length : 0);
+        } else if (*line) {
+            last = line;
+            last_outside = inside || tells_no_cause(line) ? last_outside : line;
+            if (inside && !notice_done)
+                text_printf(&notice, "%s%s", notice.length ? " " : "", line + strspn(line, " "));
+        }
+    }
+    /* A program's own rule, with none to close it, starts no notice. */
+    const char *best = inside          ? last
+                       : last_outside  ? last_outside
+                       : notice.length ? notice.bytes
+                                       : last;
+    Text line = {0};
+    if (best)
+        text_add_one_line(&line, arena_copy(arena, best, strnlen(best, LONGEST_QUOTE)));
+    text_release(&notice);
+    free(copy);
+    return text_finish(&line, arena);
+}

@@ -1,0 +1,122 @@
+/* Flags a sample whose threads or ranks were kept to fewer cores than they asked for.
+ *
+ * The survey knows what a launcher gives. Where there is none, a script or the program itself can
+ * still set CPUs, so the running threads are looked at: 0.2 s into the sample, and then at times
+ * that double until they are seen to have room. That keeps the cost to a long sample negligible. */
+#include "base/files.h"
+#include "cases/resources.h"
+#include "measure/observers/observer.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <sched.h>
+#include <string.h>
+
+enum { MOST_CPUS = 8192, DEEPEST_FAMILY = 16 };
+
+typedef struct {
+    int wanted; /* the threads that can each have a CPU here */
+    int ticks;
+    bool was_crowded, had_room; /* at some look that found several threads running */
+} Watch;
+
+typedef struct {
+    cpu_set_t parts[MOST_CPUS / CPU_SETSIZE];
+} CpuSet;
+
+/* The running threads of a family of processes, and the CPUs that its workers may use. A worker is
+ * a process that is running or has no children, so a shell or an mpirun that only waits is none. */
+typedef struct {
+    Arena arena;
+    int running;
+    CpuSet allowed;
+} Look;
+
+static void add_cpus(CpuSet *set, const CpuSet *more) {
+    CPU_OR_S(sizeof *set, set->parts, set->parts, more->parts);
+}
+
+static bool is_running(Arena *arena, const char *thread_folder) {
+    const char *stat = file_first_line(arena, path_join(arena, thread_folder, "stat"));
+    const char *name_end = stat ? strrchr(stat, ')') : NULL;
+    return name_end && string_starts_with(name_end, ") R");
+}
+
+static void look_at_family(Look *look, long process, int depth) {
+    Arena *arena = &look->arena;
+    const char *tasks = arena_printf(arena, "/proc/%ld/task", process);
+    DIR *threads = depth < DEEPEST_FAMILY ? opendir(tasks) : NULL;
+    CpuSet allowed = {0}, own;
+    int running = 0, child_count = 0;
+    for (struct dirent *entry; threads && (entry = readdir(threads));) {
+        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (thread <= 0 || sched_getaffinity(thread, sizeof own, own.parts) != 0)
+            continue;
+        add_cpus(&allowed, &own);
+        const char *folder = path_join(arena, tasks, entry->d_name);
+        running += is_running(arena, folder);
+        char *children =
+            arena_string(arena, file_first_line(arena, path_join(arena, folder, "children")));
+        for (long child; children && (child = strtol(children, &children, 10)) > 0; child_count++)
+            look_at_family(look, child, depth + 1);
+    }
+    if (threads)
+        closedir(threads);
+    if (depth > 0 && (running || !child_count)) { /* the first process is the launcher */
+        look->running += running;
+        add_cpus(&look->allowed, &allowed);
+    }
+}
+
+/* A CPU outside the harness's own mask counts as a core. */
+static int cores_allowed(const Look *look, const Topology *topology) {
+    int count = CPU_COUNT_S(sizeof look->allowed, look->allowed.parts);
+    LIST_EACH (core, topology->cores) {
+        int siblings = 0;
+        LIST_EACH (cpu, core->cpus)
+            siblings += CPU_ISSET_S(*cpu, sizeof look->allowed, look->allowed.parts) != 0;
+        count -= siblings > 1 ? siblings - 1 : 0;
+    }
+    return count;
+}
+
+static bool is_parallel(const Observation *observation) {
+    return case_resources(observation->sweep, observation->sweep_case).cpus > 1 ||
+           observation->survey->confined;
+}
+
+static void *begin_watch(const Observation *observation) {
+    Watch *watch = arena_new(observation->arena, Watch);
+    watch->wanted = (int)fmin(case_resources(observation->sweep, observation->sweep_case).cpus,
+                              observation->host->machine.cpus);
+    return watch;
+}
+
+static void take_look(const Observation *observation, void *state) {
+    Watch *watch = state;
+    watch->ticks++;
+    const Survey *survey = observation->survey;
+    if (watch->ticks & (watch->ticks - 1) || watch->had_room || survey->lines.count ||
+        survey->elsewhere)
+        return;
+    Look look = {0};
+    look_at_family(&look, observation->load->launcher->pid, 0);
+    int room = watch->wanted <= observation->host->machine.cores
+                   ? cores_allowed(&look, &observation->host->topology)
+                   : CPU_COUNT_S(sizeof look.allowed, look.allowed.parts);
+    watch->had_room |= look.running > 1 && room >= watch->wanted;
+    watch->was_crowded |= room < look.running && room < watch->wanted;
+    arena_release(&look.arena);
+}
+
+/* Having too few CPUs altogether is a different fault, with a flag of its own. */
+static void flag_confinement(const Observation *observation, void *state) {
+    const Watch *watch = state;
+    Sample *sample = &observation->entry->sample;
+    if ((observation->survey->confined || (watch->was_crowded && !watch->had_room)) &&
+        !(sample->flags >> FLAG_OVERSUBSCRIBED & 1))
+        sample->flags |= 1u << FLAG_CONFINED;
+}
+
+const Observer confinement_observer = {
+    .applies = is_parallel, .before = begin_watch, .during = take_look, .after = flag_confinement};

@@ -1,0 +1,35 @@
+/* Finds out which CPUs a case's launcher really gives to its ranks, by having it start
+ * `sweepbench doctor --cpus` in place of the program. That is done once for each distinct launcher
+ * command, outside any timing, and only for launchers that set CPUs. It sees ranks that are on
+ * other nodes or are children of Slurm's daemon, and programs that end too soon to be looked at. */
+#ifndef MEASURE_SURVEY_H
+#define MEASURE_SURVEY_H
+
+#include "measure/host.h"
+#include "measure/launch.h"
+
+typedef struct {
+    Strings lines;  /* one for each rank, in order of host and CPUs; none if nothing was learnt */
+    bool confined;  /* some ranks have fewer cores than threads, or bind to the same ones */
+    bool elsewhere; /* some ranks are not descendants of the launcher, which cannot measure them */
+} Survey;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    Arena arena;
+    HashIndex by_command;
+} Surveys;
+
+typedef struct {
+    const Sweep *sweep;
+    const Case *sweep_case;
+    const Recipe *recipe;
+    double timeout_s;
+} SurveyRequest;
+
+/* A launcher that fails gives an empty survey. Only an interrupt or a lost launcher is an error. */
+bool survey_case(Surveys *surveys, Launcher *launcher, const Host *host, SurveyRequest request,
+                 Survey *survey, Error *error);
+void surveys_release(Surveys *surveys);
+
+#endif

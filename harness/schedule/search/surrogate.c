@@ -23,6 +23,9 @@ typedef float Vector[CAPACITY];
 static const double WEIGHT_SPREAD = 1, NOISE_SPREAD = 1.5;
 static const double USUAL_NOISE = 0.02, LEAST_NOISE = 0.001, LARGEST_STEP = 0.3;
 static const double HANDICAP = 15;
+/* A failure says less of its neighbours than a time does: the best tuning often lies right beside
+ * one that overflows a limit. */
+static const float FAILURE_NOISE = 0.5f;
 
 struct Surrogate {
     Scoring scoring;
@@ -34,7 +37,7 @@ struct Surrogate {
     const size_t *tunings[CAPACITY];
     Trial ranked[CAPACITY]; /* the cost here is the expected score, negated */
     Vector *levels;         /* for each trait, its level in each trial */
-    Vector scores, coefficients;
+    Vector scores, extra_noise, coefficients;
     Vector correlations[CAPACITY], factor[CAPACITY], inverse_factor[CAPACITY];
     double mean, variance;
 };
@@ -119,12 +122,17 @@ static void take_trials(Surrogate *model, const Trial *trials, size_t count) {
             end++;
         for (size_t i = first; i < end; i++) { /* Equal costs share their middle rank. */
             model->tunings[i] = sorted[i]->tuning;
+            model->extra_noise[i] = isinf(sorted[i]->cost) ? FAILURE_NOISE : 0;
             model->scores[i] = model->scoring == SCORE_BY_COST
                                    ? -(float)sorted[i]->cost
                                    : -logf((float)(first + end) / 2 / (float)count);
         }
     }
     free(sorted);
+}
+
+static double noise_of(const Surrogate *model, size_t trial) {
+    return LEAST_NOISE + model->noise + model->extra_noise[trial];
 }
 
 static void factorise(Surrogate *model) {
@@ -138,7 +146,7 @@ static void factorise(Surrogate *model) {
         float *row = model->factor[i];
         correlate(model, model->tunings[i], i, model->correlations[i]);
         solve(model, model->correlations[i], i, row);
-        row[i] = (float)sqrt(fmax(0, 1 - dot(row, row, i)) + model->noise + LEAST_NOISE);
+        row[i] = (float)sqrt(fmax(0, 1 - dot(row, row, i)) + noise_of(model, i));
     }
 }
 
@@ -165,7 +173,7 @@ static void find_coefficients(Surrogate *model) {
 /* The trials are nearly in order already, so insertion is quick. */
 static void rank_by_expected_score(Surrogate *model) {
     for (size_t i = 0; i < model->count; i++) {
-        double score = model->scores[i] - (model->noise + LEAST_NOISE) * model->coefficients[i];
+        double score = model->scores[i] - noise_of(model, i) * model->coefficients[i];
         size_t place = i;
         for (; place > 0 && model->ranked[place - 1].cost > -score; place--)
             model->ranked[place] = model->ranked[place - 1];

@@ -75,7 +75,7 @@ static bool add_variant(Text *out, Arena *arena, const VariantSummary *tunings) 
     add_figures(out, arena, &outcome);
     add_doubts(out, best);
     if (has_choice && outcome.is_fresh)
-        add_line(out, "as good", outcome_ties(arena, &outcome, MOST_TIES_NAMED));
+        add_line(out, "ties", outcome_ties(arena, &outcome, MOST_TIES_NAMED));
     add_influences(out, arena, &outcome);
     return true;
 }

@@ -111,6 +111,7 @@ static void add_heat_map(Arena *arena, Charts *charts, const SearchOutcome *outc
     chart->caption = "Each cell is the best tuning tried with those two values. An empty cell was "
                      "not tried, or gave no result.";
     chart->colour = chart_measure_axis(arena, sweep, tunings->measure);
+    chart->colour.lower_is_better = !sweep->metrics.items[tunings->measure].higher_is_better;
     const size_t *columns = add_bands(chart, &chart->x, &sweep->axes.items[across]);
     const size_t *rows = add_bands(chart, &chart->y, &sweep->axes.items[up]);
     const Summary *cells[MOST_BANDS][MOST_BANDS] = {0};

@@ -7,7 +7,7 @@
 #include "report/topics/topic.h"
 #include "results/metric_samples.h"
 
-enum { MOST_VARIANTS = 6 };
+enum { MOST_VARIANTS = 6, MANY_REGIONS = 100 };
 
 static const struct {
     const char *label, *in_a_sentence, *colour;
@@ -39,14 +39,14 @@ static void add_remedy(Text *text, const LossPoint *point, LossCause cause) {
     else if (point->lock_share >= 0.5)
         text_add(text, "Its threads queue for locks or critical sections. A reduction, private "
                        "copies or finer locks usually mend that.");
+    else if (observed_median(summary, OBSERVED_REGIONS) >= MANY_REGIONS)
+        text_printf(text,
+                    "It starts and joins its threads for %.0f regions. Fewer and larger ones "
+                    "usually mend that.",
+                    observed_median(summary, OBSERVED_REGIONS));
     else
-        text_printf(
-            text,
-            "Its threads are held up by starting and joining its %.0f region%s, by barriers "
-            "or I/O, or by having no CPU. Fewer and larger regions, or a quieter machine, "
-            "usually mend that.",
-            observed_median(summary, OBSERVED_REGIONS),
-            observed_median(summary, OBSERVED_REGIONS) == 1 ? "" : "s");
+        text_add(text, "Its threads are held up by barriers or I/O, or for want of a CPU. Fewer "
+                       "barriers, a larger problem or a quieter machine usually mend that.");
 }
 
 static const char *curve_name(Arena *arena, const Sweep *sweep, const Summary *point) {
@@ -108,12 +108,11 @@ static void add_chart(Section *section, const Sweep *sweep, const LossCurve *cur
         arena_printf(arena, "Where %s loses efficiency", curve_name(arena, sweep, first)));
     chart->subtitle =
         sweep->weak ? NULL : chart_problem_label(arena, sweep, first->sweep_case->problem, 0);
+    chart->caption = arena_printf(arena, "What becomes of the threads' %s time.",
+                                  measure_name(sweep, curve->timer));
     chart->stacked = true;
     chart->x.label = capitalised(arena, axis_label(&sweep->axes.items[sweep->scaling_axis]));
-    chart->y = (ChartAxis){.label = arena_printf(arena, "Share of the threads' %s time (%%)",
-                                                 measure_name(sweep, curve->timer)),
-                           .scale = SCALE_LINEAR,
-                           .max = 100};
+    chart->y = (ChartAxis){.label = "Share of thread time (%)", .scale = SCALE_LINEAR, .max = 100};
     Series *kept = chart_add_series(chart, "efficiency", MARK_BARS, "#4477AA"), *lost[LOSS_CAUSES];
     for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
         lost[cause] = chart_add_series(chart, causes[cause].label, MARK_BARS, causes[cause].colour);
@@ -128,7 +127,7 @@ static void add_chart(Section *section, const Sweep *sweep, const LossCurve *cur
 }
 
 static void add_share(Table *table, double share) {
-    table_add_percent(table, round(share * 1000) / 1000);
+    table_add_number(table, arena_printf(table->arena, "%.0f%%", 100 * share), share);
 }
 
 static Table loss_table(Arena *arena, const Analysis *analysis) {

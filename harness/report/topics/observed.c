@@ -5,14 +5,15 @@
 #include "report/topics/topic.h"
 #include "results/metric_samples.h"
 
-static void add_median(Table *table, const Summary *summary, MetricId id) {
-    Estimate median = summary->values[id].median;
-    if (*summary->sweep->metrics.items[id].unit)
-        table_add_figure(table, figure_median(summary, id), median.value);
+static void add_median(Table *table, const Summary *summary, ObservedId id) {
+    MetricId metric = observed_id(summary->sweep, id);
+    double median = summary->values[metric].median.value;
+    if (*observed_metrics[id].metric.unit || isnan(median))
+        table_add_figure(table, figure_median(summary, metric), median);
     else
         table_add_number(
-            table, isnan(median.value) ? "" : number_text(round(median.value * 1e3) / 1e3).string,
-            median.value);
+            table, arena_printf(table->arena, "%.*f", id == OBSERVED_LOAD_BALANCE ? 3 : 0, median),
+            median);
 }
 
 static bool is_column_of(ObservedId id, ObserverKind kind) {
@@ -41,7 +42,7 @@ static Table table_for(Arena *arena, const Analysis *analysis, ObserverKind kind
                        summary == summary->tunings->cases.items);
         for (ObservedId id = 0; id < OBSERVED_METRICS; id++)
             if (is_column_of(id, kind))
-                add_median(&table, summary, observed_id(sweep, id));
+                add_median(&table, summary, id);
     }
     return table;
 }

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 static const char *skip_blanks(const char *text) {
     while (isspace((unsigned char)*text))
@@ -57,11 +58,53 @@ bool fraction_parse(const char *text, double *fraction) {
     return !*skip_blanks(rest + 1);
 }
 
+bool size_parse(const char *text, double *size) {
+    static const char prefixes[] = "KMGT";
+    const char *rest = read_number(text, size);
+    if (!rest || !*rest)
+        return rest != NULL;
+    const char *prefix = strchr(prefixes, toupper((unsigned char)*rest));
+    double power;
+    if (*rest == '^' && number_parse(rest + 1, &power))
+        *size = pow(*size, power);
+    else if (prefix &&
+             (!rest[1] || strcasecmp(rest + 1, "B") == 0 || strcasecmp(rest + 1, "iB") == 0))
+        *size *= pow(1024, (double)(prefix - prefixes + 1));
+    else
+        return false;
+    return isfinite(*size);
+}
+
+/* Reads [DAYS-]HOURS:MINUTES:SECONDS. "1:30" is refused, since it could be hours or minutes. */
+static bool clock_form_parse(const char *text, double *seconds) {
+    char separators[4] = "";
+    double parts[4];
+    size_t count = 0;
+    for (text = skip_blanks(text); count < COUNT_OF(parts) && isdigit((unsigned char)*text);
+         text++) {
+        char *end;
+        parts[count] = (double)strtol(text, &end, 10);
+        text = end;
+        separators[count++] = *text;
+        if (!*text)
+            break;
+    }
+    if (count < 3 || separators[count - 1] || strcmp(separators, &"-::"[4 - count]) != 0)
+        return false;
+    static const double units[] = {86400, 3600, 60, 1};
+    *seconds = 0;
+    for (size_t i = 0; i < count; i++)
+        *seconds += parts[i] * units[4 - count + i];
+    return *seconds > 0;
+}
+
 bool duration_parse(const char *text, double *seconds) {
     static const struct {
         const char *name;
         double seconds;
     } units[] = {{"ms", 1e-3}, {"min", 60}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+    if (strchr(text, ':'))
+        return clock_form_parse(text, seconds);
     if (number_parse(text, seconds))
         return *seconds > 0;
     for (*seconds = 0; *text;) {

@@ -17,7 +17,11 @@ bool number_parse(const char *text, double *number);
 ShortText number_text(double number);
 /* "5%" or "0.05". A bare number of 1 or more is refused, since it could mean either. */
 bool fraction_parse(const char *text, double *fraction);
-/* Seconds above zero, or a sum of parts with units: "90s", "10m", "1h30m", "2d", "500ms". */
+/* A number, a power such as "2^20", or a number with K, M, G or T, which are powers of 1024 and may
+ * be followed by B or iB. */
+bool size_parse(const char *text, double *size);
+/* Seconds above zero, a sum of parts with units ("90s", "1h30m", "2d", "500ms"), or a clock's form
+ * as Slurm takes it: "00:10:00", "1-12:00:00". */
 bool duration_parse(const char *text, double *seconds);
 /* Rounded for reading: "35 ms", "4.2 s", "3m 20s", "7h 05m". */
 ShortText duration_text(double seconds);

@@ -59,6 +59,18 @@ static void find_sources(Arena *arena, WordFiles *found, const Variant *variant,
             arena_printf(arena, "no file matches the source %s in %s", word, variant->home);
 }
 
+/* The names count too, since the program will find the files by them. */
+static void find_folder(Arena *arena, WordFiles *found, const char *folder) {
+    Strings names = folder_contents(arena, folder);
+    LIST_EACH (name, names) {
+        const char *path = path_join(arena, folder, *name);
+        found->content = hash_string(found->content, *name);
+        if (path_is_file(path))
+            add_file(arena, found, path);
+    }
+    found->path = folder;
+}
+
 static void find(Arena *arena, WordFiles *found, const Variant *variant, const char *word,
                  WordRole role) {
     const char *path = path_join(arena, variant->home, word);
@@ -66,10 +78,12 @@ static void find(Arena *arena, WordFiles *found, const Variant *variant, const c
         find_program(arena, found, variant, word);
     else if (role == WORD_SOURCES)
         find_sources(arena, found, variant, word);
+    else if (role == WORD_COPY && path_is_folder(path))
+        find_folder(arena, found, path);
     else if (path_is_file(path) &&
              (role != WORD_ARGUMENT || is_script(word) || path_is_executable(path)))
         add_file(arena, found, path);
-    else if (role == WORD_INPUT)
+    else if (role == WORD_INPUT || role == WORD_COPY)
         found->problem = arena_printf(arena, "cannot find the input file %s", path);
 }
 

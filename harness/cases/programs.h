@@ -11,6 +11,7 @@ typedef enum {
     WORD_ARGUMENT, /* a file only if it names a script or program, since others may be outputs */
     WORD_BUILD_ARGUMENT, /* any file that exists */
     WORD_INPUT,          /* a file that must exist */
+    WORD_COPY,           /* a file or a folder that must exist */
     WORD_SOURCES,        /* a glob that must match */
 } WordRole;
 

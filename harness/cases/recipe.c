@@ -14,6 +14,7 @@ typedef struct {
     Scope real;     /* for the process */
     Scope portable; /* for the key: the folders stay placeholders */
     Text scratch;
+    bool runs_in_build; /* the working folder is under {build_dir} */
 } Walk;
 
 static Walk walk_begin(CaseContext *context, const Variant *variant, const Case *sweep_case,
@@ -67,13 +68,29 @@ static void take_files_within(Walk *walk, const char *template, WordRole role) {
     }
 }
 
+/* With a working folder of the user's, a program or script is looked for there first. */
+static WordFiles *find_word(Walk *walk, const char *word, WordRole role) {
+    Programs *programs = &walk->context->programs;
+    bool is_path = role == WORD_PROGRAM && strchr(word, '/') && *word != '/';
+    if (walk->runs_in_build && is_path &&
+        !path_is_file(path_join(walk->arena, walk->variant->home, word)))
+        return NULL;
+    if (walk->recipe->cwd && !walk->runs_in_build && (is_path || role == WORD_ARGUMENT)) {
+        WordFiles *found = programs_find(programs, walk->variant,
+                                         path_join(walk->arena, walk->recipe->cwd, word), role);
+        if (found->path)
+            return found;
+    }
+    return programs_find(programs, walk->variant, word, role);
+}
+
 /* Returns the file's absolute path, or the filled word if it is no file of the user's. */
 static const char *take_word(Walk *walk, const char *template, WordRole role) {
     Recipe *recipe = walk->recipe;
     const char *word = arena_string(walk->arena, expand(walk, template, &walk->real));
     WordFiles *found = NULL;
     if (!strstr(template, "{build_dir}"))
-        found = programs_find(&walk->context->programs, walk->variant, word, role);
+        found = find_word(walk, word, role);
     if (found && found->problem && !recipe->problem)
         recipe->problem = found->problem;
     if (!found || !found->path) {
@@ -109,7 +126,7 @@ static void take_files(Walk *walk, const InputFiles *files, Step *step) {
         if (given->text)
             file.text = take_literal(walk, given->text);
         else
-            file.path = take_word(walk, given->path, WORD_INPUT);
+            file.path = take_word(walk, given->path, WORD_COPY);
         LIST_EACH (replacement, given->replacements) {
             *arguments = hash_string(*arguments, replacement->find);
             list_push(walk->arena, &file.replacements,
@@ -132,6 +149,50 @@ static void take_command(Walk *walk, const Strings *command, size_t program, Wor
             word = take_word(walk, template, role);
         list_push(walk->arena, &step->argv, word);
     }
+}
+
+static bool is_interpreter(const char *program) {
+    static const char *const names[] = {"sh",   "bash", "dash",  "zsh",     "perl",
+                                        "ruby", "node", "julia", "Rscript", "lua"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (string_equal(path_last(program), names[i]))
+            return true;
+    return string_starts_with(path_last(program), "python");
+}
+
+/* Such commands copy and remove files, so a bare name must not come to mean the user's original, as
+ * it would in ["rm", "job.py"]. Only an interpreter's script is looked for beside the config. */
+static void take_hook(Walk *walk, const char *name, const Strings *command, Step *step) {
+    if (!command->count)
+        return;
+    walk->recipe->key.arguments = hash_string(walk->recipe->key.arguments, name);
+    step->env = walk->recipe->run.env;
+    step->env.capacity = step->env.count;
+    for (size_t i = 0; i < command->count; i++) {
+        const char *template = command->items[i], *word;
+        bool is_script = i == 1 && is_interpreter(command->items[0]) &&
+                         !is_written(&walk->recipe->run, template);
+        if (i == 0)
+            word = take_word(walk, template, WORD_PROGRAM);
+        else if (is_script || strstr(template, "{config_dir}"))
+            word = take_word(walk, template, WORD_ARGUMENT);
+        else
+            word = take_literal(walk, template);
+        list_push(walk->arena, &step->argv, word);
+    }
+}
+
+static void take_cwd(Walk *walk) {
+    Recipe *recipe = walk->recipe;
+    const char *template = walk->variant->cwd;
+    if (!template)
+        return;
+    recipe->key.arguments = hash_string(recipe->key.arguments, "cwd");
+    recipe->cwd = path_join(walk->arena, walk->variant->home, take_literal(walk, template));
+    walk->runs_in_build = strstr(template, "{build_dir}") != NULL;
+    if (!walk->runs_in_build && !path_is_folder(recipe->cwd) && !recipe->problem)
+        recipe->problem =
+            arena_printf(walk->arena, "cannot find the working folder %s", recipe->cwd);
 }
 
 /* The digests are summed, so that the order of the variables does not matter. */
@@ -233,6 +294,7 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
         *recipe = (Recipe){.key.machine = context->machine, .build_dir = walk.real.build_dir};
         take_build(&walk);
     }
+    take_cwd(&walk);
     take_files(&walk, &variant->files, &recipe->run);
     take_command(&walk, &variant->command, variant->program, WORD_ARGUMENT, &recipe->run);
     take_declared_env(&walk, FOR_SAMPLE, &recipe->run);
@@ -240,6 +302,8 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
     recipe->key.placed_anew =
         context->topology && placement_apply(context->sweep, sweep_case, context->topology, arena,
                                              &recipe->run.argv, &recipe->run.env);
+    take_hook(&walk, "prepare", &variant->prepare, &recipe->prepare);
+    take_hook(&walk, "cleanup", &variant->cleanup, &recipe->cleanup);
     if (variant->stdin_path) {
         recipe->key.arguments = hash_string(recipe->key.arguments, "<");
         recipe->stdin_path = is_written(&recipe->run, variant->stdin_path)

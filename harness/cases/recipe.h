@@ -32,6 +32,8 @@ typedef struct {
 
 typedef struct {
     Step run, build;        /* without a build, its argv is empty */
+    Step prepare, cleanup;  /* likewise; they have the variables of `run` */
+    const char *cwd;        /* absolute; NULL for a new, empty folder */
     const char *stdin_path; /* absolute, or the name of one of run.files; NULL for none */
     const char *build_dir;
     const char *problem;     /* why it cannot start, or NULL */

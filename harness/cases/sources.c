@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 
+#include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -37,4 +38,29 @@ Strings sources_matching(Arena *arena, const char *home, const char *pattern) {
     LIST_EACH (folder, tops)
         add_at_any_depth(arena, *folder, rest, &paths);
     return paths;
+}
+
+static void add_contents(Arena *arena, const char *top, const char *prefix, Strings *names) {
+    const char *folder = path_join(arena, top, prefix);
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        const char *last = entries[i]->d_name, *name = arena_printf(arena, "%s%s", prefix, last);
+        const char *path = path_join(arena, top, name);
+        if (!string_equal(last, ".") && !string_equal(last, "..") &&
+            (path_is_file(path) || path_is_folder(path))) {
+            list_push(arena, names, name);
+            if (is_worth_entering(path))
+                add_contents(arena, top, arena_printf(arena, "%s/", name), names);
+        }
+        free(entries[i]);
+    }
+    if (count >= 0)
+        free(entries);
+}
+
+Strings folder_contents(Arena *arena, const char *folder) {
+    Strings names = {0};
+    add_contents(arena, folder, "", &names);
+    return names;
 }

@@ -229,8 +229,7 @@ static bool parse_values(Sweep *sweep, const NamedTexts *texts, Case *draft) {
     uint32_t named = 0;
     LIST_EACH (text, *texts) {
         int axis = sweep_find_axis(sweep, text->name);
-        if (axis >= 0 && sweep->axes.items[axis].derived_from)
-            continue;
+
         AxisValue value;
         if (axis < 0 || !text->value ||
             !axis_parse(&sweep->arena, &sweep->axes.items[axis], text->value, &value))

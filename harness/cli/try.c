@@ -47,7 +47,7 @@ static void add_output(Text *out, const Output *output) {
 static bool add_verdict(Text *out, const Sweep *sweep, const Attempt *attempt,
                         const Attempt *baseline) {
     const Sample *sample = &attempt->entry.sample;
-    if (sample->exit_code == 0)
+    if (exit_codes_include(&attempt->sweep_case->variant->exit_codes, sample->exit_code))
         add_values(out, sweep, sample);
     if (attempt->changed_file) {
         text_printf(out, "  failed   %s changed while it ran\n", attempt->changed_file);

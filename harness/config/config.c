@@ -62,7 +62,7 @@ static bool read_precision(Reader *reader, cJSON *item, void *field) {
 
 static bool read_keep_output(Reader *reader, cJSON *item, void *field) {
     double bytes;
-    if (!scalar_bytes(item, &bytes) || bytes < 1024 || bytes > MAX_KEPT_OUTPUT)
+    if (!scalar_size(item, &bytes) || bytes < 1024 || bytes > MAX_KEPT_OUTPUT)
         return reader_expected(reader, item, "a size from \"1K\" to the limit of \"8M\"");
     *(size_t *)field = (size_t)bytes;
     return true;

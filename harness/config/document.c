@@ -66,7 +66,7 @@ cJSON *document_parse(Reader *reader, const char *file, const char *bytes, size_
     bool ok =
         (add_as_utf8(&text, bytes, length) ||
          error_usage(reader->error, "%s: cannot be read as UTF-16; save it as UTF-8", file)) &&
-        syntax_make_strict(file, &text, &places, reader->error);
+        syntax_make_strict(reader, file, &text, &places);
     cJSON *root = ok ? parse_strict(reader, file, &text, places.items) : NULL;
     free(places.items);
     text_release(&text);

@@ -13,6 +13,7 @@ typedef struct {
     int line, column;         /* of the value, from 1; 0 if the text was not a file */
     int key_line, key_column; /* of its key; 0 if it has none */
     const char *key;          /* its own key, or that of the list it is in */
+    const char *typed; /* a number as it was typed, if its fraction ends in a zero that is lost */
 } Place;
 
 /* One reader serves a config and the catalogues and overrides that go into it. */

@@ -1,10 +1,8 @@
 #include "config/settings.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 bool settings_check_keys(Reader *reader, const cJSON *object, const Setting *table) {
     if (!cJSON_IsObject(object))
@@ -45,20 +43,8 @@ bool scalar_number(const cJSON *item, double *number) {
     return cJSON_IsNumber(item) && isfinite(*number);
 }
 
-bool scalar_bytes(const cJSON *item, double *bytes) {
-    static const char prefixes[] = "KMG";
-    if (scalar_number(item, bytes))
-        return true;
-    if (!cJSON_IsString(item))
-        return false;
-    char *unit;
-    *bytes = strtod(item->valuestring, &unit);
-    unit += strspn(unit, " ");
-    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
-    if (!prefix || (unit[1] && strcasecmp(unit + 1, "B") != 0 && strcasecmp(unit + 1, "iB") != 0))
-        return false;
-    *bytes *= pow(1024, (double)(prefix - prefixes + 1));
-    return isfinite(*bytes);
+bool scalar_size(const cJSON *item, double *bytes) {
+    return cJSON_IsString(item) ? size_parse(item->valuestring, bytes) : scalar_number(item, bytes);
 }
 
 bool read_whole(Reader *reader, const cJSON *item, int least, int most, int *number) {
@@ -87,6 +73,12 @@ bool read_choice(Reader *reader, const cJSON *item, const char *const *choices, 
 }
 
 bool check_digits_kept(Reader *reader, const cJSON *item) {
+    const char *typed = reader_place(reader, item)->typed;
+    if (typed)
+        reader_warn(reader, item,
+                    arena_printf(&reader->arena,
+                                 "%s is passed on as %s; put it in quotes to keep it as it is",
+                                 typed, number_text(item->valuedouble).string));
     return !cJSON_IsNumber(item) || fabs(item->valuedouble) < 0x1p53 ||
            reader_fail(reader, item, "a number this large would lose digits; put it in quotes");
 }
@@ -123,7 +115,7 @@ bool read_flag(Reader *reader, cJSON *item, void *field) {
 }
 
 bool read_number(Reader *reader, cJSON *item, void *field) {
-    return scalar_number(item, field) || reader_expected(reader, item, "a number");
+    return scalar_size(item, field) || reader_expected(reader, item, "a number");
 }
 
 bool read_count(Reader *reader, cJSON *item, void *field) {
@@ -137,8 +129,9 @@ bool read_count_or_0(Reader *reader, cJSON *item, void *field) {
 bool read_duration(Reader *reader, cJSON *item, void *field) {
     const char *text = scalar_text(reader, item);
     return (text && duration_parse(text, field)) ||
-           reader_expected(reader, item,
-                           "seconds above 0, or a time such as \"90s\", \"10m\" or \"8h\"");
+           reader_expected(
+               reader, item,
+               "seconds above 0, or a time such as \"90s\", \"10m\", \"8h\" or \"08:00:00\"");
 }
 
 bool read_fraction(Reader *reader, cJSON *item, void *field) {

@@ -24,7 +24,8 @@ bool settings_read(Reader *reader, cJSON *object, const Setting *table, void *ta
 
 /* Gives a string as it is, a number or boolean as text, and NULL for anything else. */
 const char *scalar_text(Reader *reader, const cJSON *item);
-/* Refuses a number too large for a double to keep every digit that was typed. */
+/* Refuses a number too large for a double to keep every digit that was typed, and warns of one
+ * that loses a final zero, as the version 3.10 does. */
 bool check_digits_kept(Reader *reader, const cJSON *item);
 /* These two take a number in quotes too. */
 bool scalar_number(const cJSON *item, double *number);
@@ -42,7 +43,7 @@ ReadSetting read_count;      /* int, from 1 */
 ReadSetting read_count_or_0; /* int */
 ReadSetting read_duration;   /* double, in seconds */
 ReadSetting read_fraction;   /* double, from "1%" or 0.01 */
-/* Reads a number of bytes, which may be written as "64K", "8M" or "1G". */
-bool scalar_bytes(const cJSON *item, double *bytes);
+/* Reads a number, which may be written as "64K" or "2^20". */
+bool scalar_size(const cJSON *item, double *bytes);
 
 #endif

@@ -5,8 +5,8 @@
 #include <string.h>
 
 typedef struct {
+    Reader *reader;
     Places *places;
-    Error *error;
     char *at, *end;
     Place here;
     char key[64]; /* the key being read, for messages */
@@ -15,8 +15,9 @@ typedef struct {
 static bool fail(const Scanner *scan, const char *message) {
     Text key = {0};
     text_add_one_line(&key, scan->key);
-    error_format(scan->error, ERROR_USAGE, "%s:%d:%d: %s%s%s", scan->here.file, scan->here.line,
-                 scan->here.column, text_string(&key), *scan->key ? ": " : "", message);
+    error_format(scan->reader->error, ERROR_USAGE, "%s:%d:%d: %s%s%s", scan->here.file,
+                 scan->here.line, scan->here.column, text_string(&key), *scan->key ? ": " : "",
+                 message);
     text_release(&key);
     return false;
 }
@@ -129,6 +130,16 @@ static bool scan_number(Scanner *scan) {
             "expected a plain number; text such as \"16x16\" or \"10m\" goes in double quotes");
     if (length > LONGEST_THAT_CJSON_READS)
         return fail(scan, "this number has too many digits");
+    const char *digits = scan->at + (*scan->at == '-');
+    if (digits[0] == '0' && isdigit((unsigned char)digits[1]))
+        return fail(scan, "a number cannot begin with 0; write 10,000 as 10000, and put text such "
+                          "as \"007\" in quotes");
+    /* People write 2.0 for 2 all the time, so that is not worth a warning. */
+    const char *point = memchr(scan->at, '.', length);
+    if (point && end[-1] == '0' && end - point > 2 &&
+        point + 1 + strspn(point + 1, "0123456789") == end)
+        scan->places->items[scan->places->count - 1].typed =
+            arena_copy(&scan->reader->arena, scan->at, length);
     advance(scan, length);
     return true;
 }
@@ -197,9 +208,9 @@ static bool scan_value(Scanner *scan, int depth) {
     return fail_expecting(scan, "a value");
 }
 
-bool syntax_make_strict(const char *file, Text *text, Places *places, Error *error) {
-    Scanner scan = {.places = places,
-                    .error = error,
+bool syntax_make_strict(Reader *reader, const char *file, Text *text, Places *places) {
+    Scanner scan = {.reader = reader,
+                    .places = places,
                     .at = text->bytes,
                     .end = text->bytes + text->length,
                     .here = {.file = file, .line = 1, .column = 1}};

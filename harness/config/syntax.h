@@ -9,6 +9,6 @@ typedef LIST(Place) Places;
 
 /* Checks the text, and blanks out its comments and trailing commas. Appends the place of every
  * value, in the order in which the values begin, to a list whose items the caller frees. */
-bool syntax_make_strict(const char *file, Text *text, Places *places, Error *error);
+bool syntax_make_strict(Reader *reader, const char *file, Text *text, Places *places);
 
 #endif

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { GOOD_DIGITS = 12 };
+
 /* The count of CPUs that the item names, if the axis takes one. */
 static CpuCount cpu_count_named(const Axis *axis, const cJSON *item) {
     const char *word = axis->role == AXIS_IS_THREADS ? cJSON_GetStringValue(item) : NULL;
@@ -94,14 +96,18 @@ static bool read_range(Reader *reader, cJSON *item, const Axis *axis, Range *ran
     return true;
 }
 
-/* Rounding gives 0.3 where the arithmetic gives 0.30000000000000004. */
+/* Rounding gives 0.3 where the arithmetic gives 0.30000000000000004. On the way up from a negative
+ * start the digits cancel, so it is the start that says how many of them are good. */
 static double range_value(const Range *range, int index) {
     double number = range->multiplies ? range->from * pow(range->times, index)
                                       : range->from + index * range->step;
     if (number == floor(number))
         return number;
+    double lost = fmax(0, floor(log10(fabs(range->from))) - floor(log10(fabs(number))));
+    if (lost >= GOOD_DIGITS)
+        return 0;
     char rounded[32];
-    snprintf(rounded, sizeof rounded, "%.12g", number);
+    snprintf(rounded, sizeof rounded, "%.*g", GOOD_DIGITS - (int)lost, number);
     return strtod(rounded, NULL);
 }
 

@@ -30,6 +30,42 @@ static bool read_words(Reader *reader, cJSON *item, void *field) {
     return true;
 }
 
+static bool is_shell_operator(const char *word) {
+    static const char *const operators[] = {"<",  ">", ">>", "2>", "2>&1",
+                                            "&>", "|", "||", "&&", "&"};
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (string_equal(word, operators[i]))
+            return true;
+    return false;
+}
+
+/* An operator may be meant as an argument, as it is for `expr`, so it is only a warning. */
+static bool read_command(Reader *reader, cJSON *item, void *field) {
+    if (!read_words(reader, item, field))
+        return false;
+    for (const cJSON *word = item->child; word; word = word->next)
+        if (is_shell_operator(cJSON_GetStringValue(word)))
+            reader_warn(reader, word,
+                        arena_printf(&reader->arena,
+                                     "there is no shell, so %s is passed as an argument; use "
+                                     "%s[\"sh\", \"-c\", \"...\"]",
+                                     word->valuestring,
+                                     *word->valuestring == '<' ? "\"stdin\", or " : ""));
+    return true;
+}
+
+static bool read_exit_codes(Reader *reader, cJSON *item, void *field) {
+    if (cJSON_IsArray(item) && !item->child)
+        return reader_expected(reader, item, "at least one exit status");
+    EACH_OF_ONE_OR_MANY (member, item) {
+        int code;
+        if (!read_whole(reader, member, 0, 255, &code))
+            return false;
+        list_push(&reader->sweep->arena, (ExitCodes *)field, code);
+    }
+    return true;
+}
+
 static bool read_env(Reader *reader, cJSON *item, void *field) {
     if (!cJSON_IsObject(item))
         return reader_expected(reader, item,
@@ -125,7 +161,7 @@ static bool read_input_files(Reader *reader, cJSON *item, void *field) {
 static bool read_stack(Reader *reader, cJSON *item, void *field) {
     double bytes = -1;
     if (!string_equal(cJSON_GetStringValue(item), "unlimited") &&
-        (!scalar_bytes(item, &bytes) || bytes < 65536 || bytes > 1e18))
+        (!scalar_size(item, &bytes) || bytes < 65536 || bytes > 1e18))
         return reader_expected(reader, item,
                                "\"unlimited\", or a size from \"64K\" up, such as \"512M\"");
     *(int64_t *)field = (int64_t)bytes;
@@ -204,10 +240,14 @@ static const Setting variant_table[] = {
     {"use", NULL, 0},
     {"description", read_any_text, AT(description)},
     {"launcher", read_words, offsetof(Draft, launcher)},
-    {"command", read_words, AT(command)},
+    {"command", read_command, AT(command)},
     {"output_args", read_words, offsetof(Draft, output_args)},
     {"env", read_env, AT(env)},
-    {"build", read_words, AT(build)},
+    {"prepare", read_command, AT(prepare)},
+    {"cleanup", read_command, AT(cleanup)},
+    {"cwd", read_text, AT(cwd)},
+    {"exit_codes", read_exit_codes, AT(exit_codes)},
+    {"build", read_command, AT(build)},
     {"build_files", read_input_files, AT(build_files)},
     {"sources", read_texts, AT(sources)},
     {"files", read_input_files, AT(files)},
@@ -282,9 +322,9 @@ static bool note_regex_mentions(Reader *reader, cJSON *regexes, Variant *variant
 }
 
 static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant) {
-    static const char *const with_axes[] = {"launcher", "command",     "output_args", "env",
-                                            "build",    "build_files", "sources",     "files",
-                                            "stdin",    "ranks"};
+    static const char *const with_axes[] = {
+        "launcher", "command", "output_args", "env",     "build", "build_files", "sources",
+        "files",    "stdin",   "prepare",     "cleanup", "cwd",   "ranks"};
     static const char *const without_axes[] = {"version", "check"};
     Mentions mentions = {0};
     for (size_t i = 0; i < COUNT_OF(with_axes); i++)
@@ -314,7 +354,7 @@ static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant
 
 /* Builds are cached, so one that writes elsewhere would leave all cases the program built last. */
 static bool check_build_is_used(Reader *reader, const cJSON *object, Variant *variant) {
-    static const char *const users[] = {"launcher", "command", "env", "files"};
+    static const char *const users[] = {"launcher", "command", "env", "files", "prepare", "cwd"};
     if (!variant->build.count)
         return true;
     Mentions mentions = {0};

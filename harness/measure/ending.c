@@ -33,7 +33,8 @@ static const char *why_not_started(const Launch *launch, const Reply *reply, Are
 static const char *why_killed(int signal, Arena *arena) {
     const char *hint = signal == SIGKILL ? "; it may have run out of memory"
                        : signal == SIGSEGV
-                           ? "; if it keeps large arrays on the stack, set \"stack\""
+                           ? "; if it keeps large arrays on the stack, set \"stack\", and for its "
+                             "threads OMP_STACKSIZE in \"env\""
                            : "";
     return arena_printf(arena, "killed by signal %d (%s)%s", signal, strsignal(signal), hint);
 }
@@ -47,12 +48,11 @@ Ending ending_of(const Launch *launch, const Reply *reply, const Output *output,
                                      duration_text(launch->timeout_s).string),
                         false};
     int status = reply->wait_status;
+    int code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    if (exit_codes_include(&launch->exit_codes, code))
+        return (Ending){.status = STATUS_OK, .exit_code = code};
     if (WIFSIGNALED(status))
-        return (Ending){STATUS_FAILED, 128 + WTERMSIG(status), why_killed(WTERMSIG(status), arena),
-                        false};
-    int code = WEXITSTATUS(status);
-    if (code == 0)
-        return (Ending){.status = STATUS_OK};
+        return (Ending){STATUS_FAILED, code, why_killed(WTERMSIG(status), arena), false};
     const char *said = complaint_of(arena, output->err);
     const char *own_name = arena_printf(arena, "%s: ", path_last(launch->step->argv.items[0]));
     said += string_starts_with(said, own_name) ? strlen(own_name) : 0;

@@ -27,6 +27,7 @@ typedef struct {
     const char *stdin_path; /* NULL means /dev/null */
     double timeout_s;
     int64_t stack_bytes;
+    ExitCodes exit_codes;
     bool has_ranks;              /* it gets longer to end them and to clean up when it is stopped */
     const char *const *withheld; /* the starts of variables not to inherit, up to a NULL; or NULL */
     /* If set, this is called as often as Launcher.tick. */

@@ -4,6 +4,7 @@
 #include "base/files.h"
 
 #include "cases/mpi_launcher.h"
+#include "measure/advice.h"
 #include "measure/build.h"
 #include "measure/ending.h"
 #include "measure/observers/table.h"
@@ -57,16 +58,17 @@ static double process_timeout(const Attempt *attempt) {
 }
 
 /* Adds to the entry what the process printed and the files that it left. */
-static void read_results(Runner *runner, Attempt *attempt, const InputMarks *inputs) {
+static void read_results(Runner *runner, Attempt *attempt, const char *folder,
+                         const InputMarks *inputs) {
     const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
-    workspace_collect(runner->launcher.work, variant, inputs, &attempt->arena, &entry->output);
+    workspace_collect(folder, variant, inputs, &attempt->arena, &entry->output);
     entry->sample.flags |= (unsigned)entry->output.cut << FLAG_OUTPUT_CUT;
     if (entry->sample.status != STATUS_OK)
         return;
     reading_apply(runner->context.sweep, attempt->sweep_case, &entry->output, &attempt->arena,
                   &entry->sample, attempt->trace);
-    entry->preview_png = workspace_preview(runner->launcher.work, variant, &attempt->arena);
+    entry->preview_png = workspace_preview(folder, variant, &attempt->arena);
 }
 
 static Observation observation_of(Runner *runner, Attempt *attempt, Step *step,
@@ -106,17 +108,23 @@ static bool take_survey(Runner *runner, const Attempt *attempt, const Recipe *re
     return true;
 }
 
+static const char *working_folder(const Runner *runner, const Recipe *recipe) {
+    return recipe->cwd ? recipe->cwd : runner->launcher.work;
+}
+
 static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
                         Error *error) {
     const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
-    InputMarks inputs =
-        workspace_mark_inputs(runner->launcher.work, &recipe->run.files, &attempt->arena);
+    const char *folder = working_folder(runner, recipe);
+    InputMarks inputs = workspace_mark_inputs(folder, variant, &attempt->arena);
     Observation observation = observation_of(runner, attempt, &recipe->run, survey);
     ActiveObservers observers = observers_before(&observation);
     trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
 
     Launch launch = {.step = &recipe->run,
+                     .folder = folder,
+                     .exit_codes = variant->exit_codes,
                      .stdin_path = recipe->stdin_path,
                      .stack_bytes = variant->stack_bytes,
                      .has_ranks = variant_has_ranks(variant),
@@ -127,11 +135,14 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
     if (!launcher_run(&runner->launcher, &launch, &attempt->arena, &reply, &entry->output, error))
         return false;
     Ending ending = ending_of(&launch, &reply, &entry->output, &attempt->arena);
+    if (ending.status == STATUS_FAILED)
+        ending.reason =
+            advise_on_failure(&attempt->arena, ending.reason, variant, &recipe->run, folder);
     entry->sample = sample_of_process(&attempt->arena, runner->context.sweep, ending, &reply);
     attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->timeout_s;
     entry->timeout_s = reply.timed_out ? launch.timeout_s : NAN;
 
-    read_results(runner, attempt, &inputs);
+    read_results(runner, attempt, folder, &inputs);
     observers_after(&observation, &observers);
     /* A child that failed for want of room is the machine's failure, and must be tried again. */
     return entry->sample.status != STATUS_FAILED ||
@@ -166,6 +177,60 @@ static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *
     return true;
 }
 
+/* Runs "prepare" or "cleanup", if the variant has it. If that fails, so does a sample that has not
+ * failed already: without its cleanup, it would disturb the next one. */
+static bool run_hook(Runner *runner, Attempt *attempt, const char *name, const Launch *launch,
+                     Error *error) {
+    if (!launch->step->argv.count)
+        return true;
+    HelperResult result;
+    trace_step(attempt->trace, name, &(Step){.argv = launch->step->argv}, NULL);
+    if (!helper_run(&runner->launcher, launch, &attempt->arena, &result, error))
+        return false;
+    if (!result.ok && attempt->entry.sample.status == STATUS_OK) {
+        note_not_started(runner, attempt, STATUS_FAILED,
+                         arena_printf(&attempt->arena, "\"%s\" failed: %s", name, result.reason));
+        attempt->entry.output = result.output;
+        attempt->out_of_time =
+            result.timed_out && launch->timeout_s < attempt->sweep_case->variant->timeout_s;
+    }
+    return true;
+}
+
+static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
+                           Error *error) {
+    Launch hook = {.step = &recipe->prepare,
+                   .folder = working_folder(runner, recipe),
+                   .timeout_s = process_timeout(attempt)};
+    if (!run_hook(runner, attempt, "prepare", &hook, error) ||
+        (attempt->entry.sample.status == STATUS_OK &&
+         !run_process(runner, attempt, recipe, survey, error)))
+        return false;
+    /* A budget that has run out is no reason to leave things lying about. */
+    hook.step = &recipe->cleanup;
+    hook.timeout_s = attempt->sweep_case->variant->timeout_s;
+    return run_hook(runner, attempt, "cleanup", &hook, error);
+}
+
+static bool run_in_folder(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
+                          Error *error) {
+    Strings added = {0};
+    bool ok = recipe->cwd
+                  ? workspace_add(recipe->cwd, &recipe->run.files, &attempt->arena, &added, error)
+                  : workspace_prepare(runner->launcher.work, &recipe->run.files, error);
+    if (ok) {
+        ok = run_with_hooks(runner, attempt, recipe, survey, error);
+    } else {
+        note_not_started(runner, attempt, STATUS_FAILED,
+                         arena_string(&attempt->arena, error->message));
+        ok = error->kind == ERROR_USAGE;
+    }
+    LIST_EACH (path, added)
+        folder_remove(*path);
+    workspace_clear(runner->launcher.work);
+    return ok;
+}
+
 bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
@@ -192,13 +257,7 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     Survey survey;
     if (!take_survey(runner, attempt, &recipe, &survey, error))
         return false;
-    if (!workspace_prepare(runner->launcher.work, &recipe.run.files, error)) {
-        note_not_started(runner, attempt, STATUS_FAILED,
-                         arena_string(&attempt->arena, error->message));
-        return error->kind == ERROR_USAGE;
-    }
-    bool ok = run_process(runner, attempt, &recipe, &survey, error);
-    workspace_clear(runner->launcher.work);
+    bool ok = run_in_folder(runner, attempt, &recipe, &survey, error);
     /* A script is read as it runs, so one edited meanwhile is of no version that we know. */
     files_changed(attempt, &recipe);
     return ok;

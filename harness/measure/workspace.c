@@ -1,6 +1,7 @@
 #include "measure/workspace.h"
 
 #include "base/files.h"
+#include "cases/sources.h"
 #include "measure/launcher/protocol.h"
 
 #include <dirent.h>
@@ -39,7 +40,7 @@ static bool input_content(const InputFile *file, Text *content, Error *error) {
     return ok;
 }
 
-static bool write_input(const char *folder, const InputFile *file, Error *error) {
+static bool write_file(const char *folder, const InputFile *file, Error *error) {
     Arena arena = {0};
     Text content = {0};
     const char *path = path_join(&arena, folder, file->name);
@@ -48,6 +49,24 @@ static bool write_input(const char *folder, const InputFile *file, Error *error)
     if (ok && file->path && path_is_executable(file->path))
         chmod(path, 0755);
     text_release(&content);
+    arena_release(&arena);
+    return ok;
+}
+
+static bool write_input(const char *folder, const InputFile *input, Error *error) {
+    if (!input->path || !path_is_folder(input->path))
+        return write_file(folder, input, error);
+    if (input->replacements.count)
+        return error_usage(error, "%s is a folder, and \"replace\" is for a file", input->path);
+    Arena arena = {0};
+    const char *copy = path_join(&arena, folder, input->name);
+    Strings names = folder_contents(&arena, input->path);
+    bool ok = folder_make(copy, error);
+    LIST_EACH (name, names) {
+        InputFile file = {.name = *name, .path = path_join(&arena, input->path, *name)};
+        ok = ok && (path_is_folder(file.path) ? folder_make(path_join(&arena, copy, *name), error)
+                                              : write_file(copy, &file, error));
+    }
     arena_release(&arena);
     return ok;
 }
@@ -81,53 +100,73 @@ bool workspace_prepare(const char *folder, const InputFiles *files, Error *error
     return true;
 }
 
+bool workspace_add(const char *folder, const InputFiles *files, Arena *arena, Strings *added,
+                   Error *error) {
+    struct stat status;
+    LIST_EACH (file, *files) {
+        const char *path = path_join(arena, folder, file->name);
+        if (lstat(path, &status) == 0)
+            return error_usage(error,
+                               "%s exists, and \"files\" overwrites nothing in a \"cwd\"; remove "
+                               "it, or choose another name",
+                               path);
+    }
+    LIST_EACH (file, *files) {
+        list_push(arena, added, path_join(arena, folder, file->name));
+        if (!write_input(folder, file, error))
+            return false;
+    }
+    return true;
+}
+
 /* File dates move in ticks, so a quick write could leave a file with the date that it had. Setting
  * the date back by the least step prevents that, and does not mislead `make` as an old date would.
  */
-static bool date_back(const char *path, struct stat *status) {
-    if (stat(path, status) != 0)
-        return false;
+static void date_back(const char *path, struct stat *status) {
     struct timespec date = status->st_mtim;
     date = date.tv_nsec ? (struct timespec){date.tv_sec, date.tv_nsec - 1}
                         : (struct timespec){date.tv_sec - 1, 999999999};
-    return utimensat(AT_FDCWD, path, (struct timespec[]){date, date}, 0) == 0 &&
-           stat(path, status) == 0;
+    if (utimensat(AT_FDCWD, path, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, date}, 0) == 0)
+        stat(path, status);
 }
 
-InputMarks workspace_mark_inputs(const char *folder, const InputFiles *files, Arena *arena) {
+InputMarks workspace_mark_inputs(const char *folder, const Variant *variant, Arena *arena) {
     InputMarks marks = {0};
-    struct stat status;
-    LIST_EACH (file, *files)
-        if (date_back(path_join(arena, folder, file->name), &status))
-            list_push(arena, &marks, ((InputMark){file, status.st_ino, status.st_mtim}));
+    Strings paths = {0};
+    LIST_EACH (rule, variant->metric_rules) {
+        Strings matching =
+            rule_reads_files(rule) ? folder_glob(arena, folder, rule->from) : (Strings){0};
+        LIST_EACH (path, matching)
+            strings_add_once(arena, &paths, *path);
+    }
+    LIST_EACH (path, paths) {
+        struct stat status;
+        Hash content;
+        Error ignored;
+        if (stat(*path, &status) != 0 || !hash_file(*path, &content, &ignored))
+            continue;
+        date_back(*path, &status);
+        list_push(arena, &marks, ((InputMark){status.st_ino, status.st_mtim, content}));
+    }
     return marks;
-}
-
-static bool has_content_of(const char *path, const InputFile *input) {
-    Text before = {0}, after = {0};
-    Error ignored;
-    bool same = input_content(input, &before, &ignored) &&
-                file_read(path, before.length, &after, &ignored) && before.length == after.length &&
-                memcmp(text_string(&before), text_string(&after), before.length) == 0;
-    text_release(&before);
-    text_release(&after);
-    return same;
 }
 
 /* The bytes are compared too, since a write through mmap need not move the date. */
 static bool is_untouched_input(const char *path, const InputMarks *inputs) {
     struct stat status;
+    Hash content;
+    Error ignored;
     if (!inputs->count || stat(path, &status) != 0)
         return false;
     LIST_EACH (input, *inputs)
         if (input->inode == status.st_ino && input->date.tv_sec == status.st_mtim.tv_sec &&
             input->date.tv_nsec == status.st_mtim.tv_nsec)
-            return has_content_of(path, input->file);
+            return hash_file(path, &content, &ignored) && content == input->content;
     return false;
 }
 
-/* Inputs that the process did not write to are left out, because a time or a hash taken from one
- * would be the same for any program. */
+/* Files that the process did not write to are left out. They are inputs, or were left by an earlier
+ * sample, and a time or a hash taken from one would be the same for any program. */
 static Strings outputs_matching(const char *folder, const InputMarks *inputs, const char *pattern,
                                 Arena *arena) {
     Strings paths = folder_glob(arena, folder, pattern), outputs = {0};

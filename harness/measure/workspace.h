@@ -7,11 +7,11 @@
 #include <sys/types.h>
 #include <time.h>
 
-/* An input as it was before the process started. */
+/* A file as it was before the process started. */
 typedef struct {
-    const InputFile *file;
     ino_t inode;
     struct timespec date;
+    Hash content;
 } InputMark;
 
 typedef LIST(InputMark) InputMarks;
@@ -21,8 +21,13 @@ void workspace_clear(const char *folder);
 /* Makes the folder hold these files and nothing else. An ERROR_USAGE is the case's fault, such as
  * text to replace that is not there; an ERROR_MACHINE is not. */
 bool workspace_prepare(const char *folder, const InputFiles *files, Error *error);
-InputMarks workspace_mark_inputs(const char *folder, const InputFiles *files, Arena *arena);
-/* Adds the files that the variant's metrics name, less the inputs that it did not write to. */
+/* Adds the files to a folder of the user's, where nothing may be in their way. `added` gets the
+ * paths to remove afterwards, even if this fails. */
+bool workspace_add(const char *folder, const InputFiles *files, Arena *arena, Strings *added,
+                   Error *error);
+/* Notes the files that the variant's metrics name and that are there already. */
+InputMarks workspace_mark_inputs(const char *folder, const Variant *variant, Arena *arena);
+/* Adds the files that the variant's metrics name, less the marked ones that it did not write to. */
 void workspace_collect(const char *folder, const Variant *variant, const InputMarks *inputs,
                        Arena *arena, Output *output);
 /* Returns the variant's preview in base64 if it left a PNG of at most 64 KiB, and NULL otherwise.

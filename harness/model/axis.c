@@ -16,8 +16,12 @@ AxisValue axis_number(Arena *arena, double number) {
     return (AxisValue){.text = arena_string(arena, number_text(number).string), .number = number};
 }
 
+static bool is_count(double number, double most) {
+    return number >= 1 && number <= most && number == floor(number);
+}
+
 static bool parse_count(const char *text, double most, double *count) {
-    return number_parse(text, count) && *count >= 1 && *count <= most && *count == floor(*count);
+    return number_parse(text, count) && is_count(*count, most);
 }
 
 static bool parse_pair(Arena *arena, const Axis *axis, const char *text, AxisValue *value) {
@@ -71,7 +75,7 @@ bool axis_parse(Arena *arena, const Axis *axis, const char *text, AxisValue *val
         return true;
     case AXIS_COUNT:
     case AXIS_NUMBER:
-        if (axis->type == AXIS_COUNT ? !parse_count(text, axis->most, &number)
+        if (axis->type == AXIS_COUNT ? !size_parse(text, &number) || !is_count(number, axis->most)
                                      : !number_parse(text, &number))
             return false;
         *value = axis_number(arena, number);

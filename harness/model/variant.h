@@ -20,6 +20,16 @@ typedef struct {
 
 typedef LIST(InputFile) InputFiles;
 
+/* The exit statuses that mean success. An empty list stands for 0 alone. */
+typedef LIST(int) ExitCodes;
+
+static inline bool exit_codes_include(const ExitCodes *codes, int code) {
+    LIST_EACH (listed, *codes)
+        if (*listed == code)
+            return true;
+    return !codes->count && code == 0;
+}
+
 typedef enum { PLACE_SPREAD, PLACE_CLOSE, PLACE_NONE } Placement;
 
 /* What a variant that `"limits": true` adds measures. */
@@ -42,6 +52,9 @@ typedef struct {
     Strings command;  /* templates, with the launcher prefix in front */
     size_t program;   /* the position in `command` of the first word after that prefix */
     Strings build, sources, version, check;
+    Strings prepare, cleanup; /* untimed commands before and after each sample */
+    const char *cwd;          /* a template for the working folder; NULL for a new, empty one */
+    ExitCodes exit_codes;
     NamedTexts env;
     InputFiles files, build_files;
     const char *stdin_path, *preview, *if_missing;

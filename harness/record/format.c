@@ -131,7 +131,7 @@ void format_binding(Text *line, const Binding *binding, const Sweep *sweep,
     json_add_string(object, "variant", sweep_case->variant->name);
     cJSON *values = cJSON_AddObjectToObject(object, "values");
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (sweep_case->values[axis])
+        if (sweep_case->values[axis] && !sweep->axes.items[axis].derived_from)
             json_add_string(values, sweep->axes.items[axis].name, sweep_case->values[axis]->text);
     json_add_hash(object, "identity", binding->identity);
     for (size_t i = 0; i < COUNT_OF(key_parts); i++)

@@ -15,8 +15,9 @@ typedef struct {
 
 /* A failure of a process that ended well was the reader's verdict, and need not be today's. */
 static bool needs_reading_again(const SampleEntry *entry, const Variant *variant) {
-    return entry->sample.exit_code == 0 && (entry->reading_rules != variant->reading_rules ||
-                                            entry->sample.status == STATUS_FAILED);
+    return exit_codes_include(&variant->exit_codes, entry->sample.exit_code) &&
+           (entry->reading_rules != variant->reading_rules ||
+            entry->sample.status == STATUS_FAILED);
 }
 
 /* Gives a stored sample the verdict that it would get if it were taken now. Returns false if that
@@ -24,6 +25,12 @@ static bool needs_reading_again(const SampleEntry *entry, const Variant *variant
 static bool judge_by_todays_rules(const Load *load, CaseVersion *version, const cJSON *line,
                                   SampleEntry *entry, Arena *scratch) {
     const Variant *variant = version->sweep_case->variant;
+    Sample *sample = &entry->sample;
+    if (sample->status == STATUS_OK && sample->exit_code >= 0 &&
+        !exit_codes_include(&variant->exit_codes, sample->exit_code)) {
+        sample->status = STATUS_FAILED;
+        sample->reason = arena_printf(scratch, "exit status %d", sample->exit_code);
+    }
     if (needs_reading_again(entry, variant)) {
         bool same_rules = entry->reading_rules == variant->reading_rules ||
                           entry->reading_rules == variant->first_release_rules;

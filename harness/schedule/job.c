@@ -4,6 +4,7 @@
 #include "base/files.h"
 
 #include "cases/expand.h"
+#include "measure/advice.h"
 #include "measure/machine_class.h"
 #include "record/reader.h"
 #include "schedule/fresh_start.h"
@@ -35,6 +36,7 @@ bool job_expand(Job *job, Error *error) {
     if (!runner_open(&job->runner, error) ||
         !sweep_expand(&job->sweep, machine->cores, machine->cpus, error))
         return false;
+    advise_on_environment(&job->sweep);
     show_notices(job, &job->sweep.warnings);
     return true;
 }

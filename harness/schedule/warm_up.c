@@ -25,7 +25,8 @@ static bool warm_up(Schedule *schedule, const Variant *variant, Error *error) {
                            .deadline_s = schedule->deadline_s,
                            .cut_off_s = cut_off_s};
         ok = schedule_attempt(schedule, &attempt, error);
-        useful = attempt.entry.sample.exit_code == 0;
+        useful = exit_codes_include(&attempt.sweep_case->variant->exit_codes,
+                                    attempt.entry.sample.exit_code);
         arena_release(&attempt.arena);
     }
     return ok;

@@ -28,9 +28,11 @@ static void durations_are_read_strictly(void **state) {
     static const struct {
         const char *text;
         double seconds; /* 0 if it is refused */
-    } cases[] = {{"90", 90},     {"1.5 h", 5400}, {"1h30m", 5400}, {"10min", 600}, {"250ms", 0.25},
-                 {"2d", 172800}, {"", 0},         {"0", 0},        {"-5s", 0},     {"1h30", 0},
-                 {"h", 0},       {"1,5h", 0},     {"8 hours", 0},  {"1:30", 0}};
+    } cases[] = {{"90", 90},      {"1.5 h", 5400}, {"1h30m", 5400},   {"10min", 600},
+                 {"250ms", 0.25}, {"2d", 172800},  {"", 0},           {"0", 0},
+                 {"-5s", 0},      {"1h30", 0},     {"h", 0},          {"1,5h", 0},
+                 {"8 hours", 0},  {"1:30", 0},     {"00:10:00", 600}, {"1-01:00:01", 90001},
+                 {"1-2:3", 0},    {"1:2:3:4", 0},  {"1:2:", 0},       {"0:0:0", 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double seconds;
         assert_true(duration_parse(cases[i].text, &seconds) ? seconds == cases[i].seconds

@@ -147,7 +147,7 @@ static bool follow(Space *space, const Grid *grid, Draft *draft, bool *holds, Er
 bool draft_of_point(Space *space, const Point *point, Draft *draft, Error *error) {
     const Sweep *sweep = space->sweep;
     const Grid *grid = point->grid;
-    const AxisValue *picked[MAX_AXES];
+    const AxisValue *picked[MAX_AXES] = {0};
     draft_begin(draft, grid->variant);
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
         picked[axis] = draft->values[axis] =

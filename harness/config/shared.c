@@ -61,6 +61,8 @@ static bool check_shared(Reader *reader, const cJSON *shared) {
 
 bool shared_resolve(Reader *reader, cJSON *config, const Catalogues *catalogues) {
     cJSON *variants = json_member(config, "variants"), *shared = json_member(config, "shared");
+    if (!variants)
+        return true;
     if (shared && !check_shared(reader, shared))
         return false;
     for (bool progress = true; progress;) {

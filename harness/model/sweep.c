@@ -63,7 +63,7 @@ void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count) {
 }
 
 int sweep_add_problem_axis(Sweep *sweep, const char *name, const Strings *values) {
-    int last = (int)sweep->axes.count, place = 0, positions[MAX_AXES];
+    int last = (int)sweep->axes.count, place = 0, positions[MAX_AXES] = {0};
     if (last == MAX_AXES || sweep_find_axis(sweep, name) >= 0)
         return -1;
     LIST_EACH (other, sweep->axes)

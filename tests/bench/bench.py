@@ -151,10 +151,24 @@ def plans(root: Path) -> None:
     report("  its time over that for 10,000", whole / tenth, 13)
 
 
+def filtering(root: Path) -> None:
+    """The condition names every axis, so each combination has to be looked at."""
+    hundred = {"from": 1, "to": 100}
+    variant = {"name": "v", "command": ["/bin/true", "{a}", "{b}", "{c}"]}
+    axes = {"a": hundred, "b": hundred, "c": hundred}
+    filtered = new_sweep(
+        root, tuning=axes, derive={"p": "a * b * c"}, where="p % 997 == 1", variants=[variant]
+    )
+    whole = new_sweep(root, tuning=axes, variants=[variant])
+    seconds = min(call(filtered, "plan")[0] for _ in range(5))
+    report("plan filtering 1,000,000 combinations to about 1,000, in s", seconds, 1)
+    report("  its time over that for planning them all", seconds / call(whole, "plan")[0], 0.3)
+
+
 if not shutil.which("hyperfine"):
     sys.exit("make bench needs hyperfine (apt, dnf and conda-forge have it under that name)")
 # Beside the build, so that the record is synced to a real disk and not to a tmpfs.
 with tempfile.TemporaryDirectory(dir=SWEEPBENCH.parent) as scratch:
-    for benchmark in (beside_hyperfine, plans, tables, chatty_programs):
+    for benchmark in (beside_hyperfine, plans, filtering, tables, chatty_programs):
         benchmark(Path(scratch))
 sys.exit(f"missed: {'; '.join(missed)}" if missed else 0)

@@ -16,9 +16,34 @@ const char *json_string(const cJSON *object, const char *key) {
     return cJSON_GetStringValue(json_member(object, key));
 }
 
-double json_number(const cJSON *object, const char *key) {
-    const cJSON *item = json_member(object, key);
+static size_t slot_of(const char *key) {
+    size_t first = (unsigned char)key[0], second = first ? (unsigned char)key[1] : 0,
+           third = second ? (unsigned char)key[2] : 0;
+    return (first * 37 + second * 11 + third) % COUNT_OF(((JsonIndex *)0)->slots);
+}
+
+void json_index(JsonIndex *index, const cJSON *object) {
+    memset(index, 0, sizeof *index);
+    for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member;
+         member = member->next) {
+        const cJSON **slot = &index->slots[slot_of(member->string)];
+        *slot = *slot ? *slot : member;
+    }
+}
+
+const cJSON *json_indexed(const JsonIndex *index, const char *key) {
+    const cJSON *member = index->slots[slot_of(key)];
+    while (member && (member->string[0] != key[0] || strcmp(member->string, key) != 0))
+        member = member->next;
+    return member;
+}
+
+double json_item_number(const cJSON *item) {
     return item && cJSON_IsNumber(item) && isfinite(item->valuedouble) ? item->valuedouble : NAN;
+}
+
+double json_number(const cJSON *object, const char *key) {
+    return json_item_number(json_member(object, key));
 }
 
 bool json_flag(const cJSON *object, const char *key) {

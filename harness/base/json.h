@@ -12,6 +12,17 @@ const char *json_string(const cJSON *object, const char *key);
 double json_number(const cJSON *object, const char *key);
 bool json_flag(const cJSON *object, const char *key);
 
+/* For an object that is asked for many members, most of which it lacks, as a sample's line is. Each
+ * slot has the first member whose name begins with certain letters. */
+typedef struct {
+    const cJSON *slots[128];
+} JsonIndex;
+
+void json_index(JsonIndex *index, const cJSON *object);
+const cJSON *json_indexed(const JsonIndex *index, const char *key);
+/* NAN unless the item is a finite number. */
+double json_item_number(const cJSON *item);
+
 /* A number with every digit kept, which cJSON's own printing does not promise. NAN is null. */
 cJSON *json_exact(double number);
 /* Each adds nothing for a NULL string, a NAN or false. Strings are made valid UTF-8. */

@@ -27,7 +27,7 @@ static const NamedText flag_texts[FLAG_COUNT] = {
     [FLAG_REMEASURED] = {"remeasured",
                          "a stopped or suspended sample was discarded and taken again"},
     [FLAG_OLD_VERSION] = {"old-version",
-                          "the program or its settings have changed since this was measured"},
+                          "the case or its baseline has changed since it was measured"},
     [FLAG_SEARCH_ONLY] =
         {"search-only", "a search took these few samples, and a good time among many may be luck"},
     [FLAG_OTHER_RUN] = {"other-run", "the baseline was measured in a different run"},

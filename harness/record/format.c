@@ -28,8 +28,19 @@ static void end_line(Text *line, cJSON *object) {
     cJSON_Delete(object);
 }
 
-static int whole_number(const cJSON *object, const char *key, int otherwise) {
-    double number = json_number(object, key);
+static const char *indexed_string(const JsonIndex *index, const char *key) {
+    return cJSON_GetStringValue(json_indexed(index, key));
+}
+
+static double indexed_number(const JsonIndex *index, const char *key) {
+    return json_item_number(json_indexed(index, key));
+}
+
+static bool indexed_flag(const JsonIndex *index, const char *key) {
+    return cJSON_IsTrue(json_indexed(index, key));
+}
+
+static int whole_number(double number, int otherwise) {
     return number >= 0 && number < INT_MAX ? (int)number : otherwise;
 }
 
@@ -116,9 +127,9 @@ bool parse_run(const cJSON *line, Arena *arena, Run *run) {
     run->seed = (uint64_t)fmin(fmax(0, json_number(line, "seed")), UINT32_MAX);
     run->machine.cpu = arena_string(arena, json_string(machine, "cpu"));
     run->machine.gpu = arena_string(arena, json_string(machine, "gpu"));
-    run->machine.cores = whole_number(machine, "cores", 0);
-    run->machine.cpus = whole_number(machine, "cpus", 0);
-    run->machine.fast_cores = whole_number(machine, "fast_cores", 0);
+    run->machine.cores = whole_number(json_number(machine, "cores"), 0);
+    run->machine.cpus = whole_number(json_number(machine, "cpus"), 0);
+    run->machine.fast_cores = whole_number(json_number(machine, "fast_cores"), 0);
     run->machine.facts = parse_texts(facts, arena);
     return hash_parse(json_string(machine, "class"), &run->machine.class_hash) &&
            isfinite(run->time) && run->version && run->commit && run->machine.cpu &&
@@ -209,22 +220,22 @@ static void add_values(cJSON *object, const Sweep *sweep, const Sample *sample) 
         const Metric *metric = &sweep->metrics.items[id];
         if (metric->source == SOURCE_PATTERN && !own)
             own = cJSON_AddObjectToObject(object, "metrics");
-        if (metric->source != SOURCE_OBSERVER)
+        if (metric->source != SOURCE_OBSERVER && id != METRIC_CPU_TIME)
             json_add_number(metric->source == SOURCE_PATTERN ? own : object, metric->name,
                             sample->values[id]);
     }
     format_observed(object, sweep, sample);
 }
 
-static void parse_values(const cJSON *line, const Sweep *sweep, Sample *sample) {
+static void parse_values(const JsonIndex *members, const Sweep *sweep, Sample *sample) {
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         const Metric *metric = &sweep->metrics.items[id];
         if (metric->source != SOURCE_OBSERVER)
-            sample->values[id] =
-                json_number(metric->source == SOURCE_PATTERN ? json_member(line, "metrics") : line,
-                            metric->name);
+            sample->values[id] = metric->source == SOURCE_PATTERN
+                                     ? json_number(json_indexed(members, "metrics"), metric->name)
+                                     : indexed_number(members, metric->name);
     }
-    /* Older records have only its two parts. */
+    /* The record has only its two parts. */
     sample->values[METRIC_CPU_TIME] =
         sample->values[METRIC_USER_TIME] + sample->values[METRIC_SYSTEM_TIME];
 }
@@ -253,10 +264,10 @@ static void add_role(cJSON *object, SampleRole role) {
 }
 
 /* Gives ROLE_COUNT for a role that is not known. */
-static SampleRole parse_role(const cJSON *line) {
-    const char *name = json_string(line, "role");
+static SampleRole parse_role(const JsonIndex *members) {
+    const char *name = indexed_string(members, "role");
     if (!name)
-        return json_flag(line, "pilot") ? ROLE_PILOT : ROLE_TIMED;
+        return indexed_flag(members, "pilot") ? ROLE_PILOT : ROLE_TIMED;
     SampleRole role = 0;
     while (role < ROLE_COUNT && !string_equal(name, role_name(role)))
         role++;
@@ -311,30 +322,32 @@ static bool is_plausible(const Sweep *sweep, const Sample *sample) {
 }
 
 bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleEntry *entry) {
+    JsonIndex index, *members = &index;
+    json_index(members, line);
     *entry = (SampleEntry){.sample = sample_blank(scratch, sweep),
-                           .timeout_s = json_number(line, "timeout_s")};
+                           .timeout_s = indexed_number(members, "timeout_s")};
     Sample *sample = &entry->sample;
-    const char *status = json_string(line, "status");
+    const char *status = indexed_string(members, "status");
     while (sample->status < STATUS_COUNT && !string_equal(status, status_name(sample->status)))
         sample->status++;
-    sample->round = whole_number(line, "round", 0);
-    sample->exit_code = whole_number(line, "exit_code", -1);
-    sample->started_s = json_number(line, "started_s");
-    parse_values(line, sweep, sample);
+    sample->round = whole_number(indexed_number(members, "round"), 0);
+    sample->exit_code = whole_number(indexed_number(members, "exit_code"), -1);
+    sample->started_s = indexed_number(members, "started_s");
+    parse_values(members, sweep, sample);
     parse_steps(line, sweep, scratch, sample);
     parse_observed(line, sweep, scratch, sample);
-    sample->checksum = json_string(line, "checksum");
-    sample->reason = json_string(line, "reason");
-    sample->flags = parse_flags(json_member(line, "flags"));
-    sample->role = parse_role(line);
-    sample->provisional = json_flag(line, "provisional");
-    sample->misread = json_flag(line, "misread");
-    entry->is_retake = json_flag(line, "retake");
-    hash_parse(json_string(line, "rules"), &entry->reading_rules);
-    entry->preview_id = json_string(line, "preview");
-    entry->preview_png = json_string(line, "preview_png");
+    sample->checksum = indexed_string(members, "checksum");
+    sample->reason = indexed_string(members, "reason");
+    sample->flags = parse_flags(json_indexed(members, "flags"));
+    sample->role = parse_role(members);
+    sample->provisional = indexed_flag(members, "provisional");
+    sample->misread = indexed_flag(members, "misread");
+    entry->is_retake = indexed_flag(members, "retake");
+    hash_parse(indexed_string(members, "rules"), &entry->reading_rules);
+    entry->preview_id = indexed_string(members, "preview");
+    entry->preview_png = indexed_string(members, "preview_png");
 
     return sample->status < STATUS_COUNT && sample->role < ROLE_COUNT &&
-           hash_parse(json_string(line, "key"), &entry->key) && is_plausible(sweep, sample) &&
+           hash_parse(indexed_string(members, "key"), &entry->key) && is_plausible(sweep, sample) &&
            (sample->status == STATUS_OK || sample->reason);
 }

@@ -205,7 +205,7 @@ static void describe_machine(Text *text, const View *view, const ProblemSummary 
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     View view = headline_view(arena, analysis, false);
-    if (machines_with_results(&view) < 2)
+    if (!view.machines.items || machines_with_results(&view) < 2)
         return;
     const Sweep *sweep = view.sweep;
     const char *where = values_name(arena, sweep, view.machines.items[0]->problem->values,

@@ -69,6 +69,15 @@ def test_a_timeout_in_a_clocks_form(project):
     assert "timeout of 1 s" in project.summary()[0]["reason"]
 
 
+@pytest.mark.parametrize(("unit", "seconds"), [("\u00b5s", 2e-6), ("min", 120)])
+def test_units_of_time(project, unit, seconds):
+    metrics = {"kernel": {"regex": "t=(.*)", "unit": unit}}
+    variant = {"name": "a", "command": ["echo", "t=2.000000"], "metrics": metrics}
+    project.configure(variants=[variant])
+    project.call("run")
+    assert float(project.samples()[0]["kernel_s"]) == pytest.approx(seconds)
+
+
 def test_a_file_beside_the_config_gets_advice(project):
     project.write("in.txt", "")
     project.configure(variants=[{"name": "a", "command": ["cat", "in.txt"]}])

@@ -2,6 +2,7 @@
 #include "cases/mpi_launcher.h"
 #include "cli/console.h"
 #include "cli/job.h"
+#include "measure/advice.h"
 #include "record/reader.h"
 #include "record/writer.h"
 #include "slurm/options.h"
@@ -135,6 +136,7 @@ static bool submit_missing(Submit *submit, Job *job, Error *error) {
         !record_open(&job->record, job->results_folder, error) ||
         !cluster_plan(&job->plan, &job->sweep, &job->record, node, &choices, error))
         return false;
+    advise_on_environment(&job->sweep);
     console_notices(&job->sweep.warnings);
     warn_of_unknown_ranks(&job->sweep);
     Tasks missing = tasks_missing(&submit->slurm.arena, &job->plan, node, options->retry_failed),

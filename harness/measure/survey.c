@@ -101,6 +101,7 @@ static bool run_survey(Arena *arena, Launcher *launcher, SurveyRequest request, 
     list_push(arena, &step.argv, "doctor");
     list_push(arena, &step.argv, "--cpus");
     Launch launch = {.step = &step,
+                     .folder = request.recipe->cwd,
                      .timeout_s = fmin(request.timeout_s, LONGEST_SURVEY_S),
                      .has_ranks = variant_has_ranks(request.sweep_case->variant)};
     HelperResult result = {0};

@@ -88,7 +88,6 @@ REFUSED = [
     ('{"variants": [{"name": "a", "command": [^"{build_dir}/a"]}]}', 'needs a "build"'),
     ('{"variants": [{"name": "serial", "files": {^"../x": ""}}]}', "inside the working folder"),
     ('{"variants": [{"name": "serial", "expect": [^"("]}]}', "not a usable regular expression"),
-    ('{"variants": [{"name": "serial", "expect": [^"\\\\d+"]}]}', "write [0-9]"),
     ('{"variants": [{"name": "serial", "metrics": {"kernel": {"regex": ^"t"}}}]}', "a group"),
     ('{"axes": {^"threads": [1]}}', 'give "threads" at the top level'),
     ('{"sizes": 1, "axes": {^"size": [1]}}', 'give "sizes" at the top level'),

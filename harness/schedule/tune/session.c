@@ -135,7 +135,8 @@ static bool warm_up(TuneSession *session, Target *target, const Case *sweep_case
                            .cut_off_s = cut_off_s,
                            .time_limit_s = limit_s};
         ok = attempt_once(session, target, &attempt, error);
-        useful = attempt.entry.sample.exit_code == 0;
+        useful = exit_codes_include(&attempt.sweep_case->variant->exit_codes,
+                                    attempt.entry.sample.exit_code);
         arena_release(&attempt.arena);
     }
     LIST_EACH (other, session->targets)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "cases/case_list.h"
+#include "measure/advice.h"
 #include "record/reader.h"
 #include "results/stored_cases.h"
 #include "schedule/tune/stages.h"
@@ -19,6 +20,7 @@ static bool list_targets(TuneSession *session, size_t max_trials, Error *error) 
     LIST_EACH (target, session->targets)
         (*target)->selected =
             !only->count || strings_contain(only, (*target)->first_case->variant->name);
+    advise_on_environment(&job->sweep);
     LIST_EACH (warning, job->sweep.warnings)
         job->request.notice("%s", *warning);
     return true;

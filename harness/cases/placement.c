@@ -138,19 +138,25 @@ static void set_open_mpi_binding(const Placing *placing, const char *binding) {
     set_variable(placing, "PRTE_MCA_hwloc_default_binding_policy", binding);
 }
 
+/* Version 5 takes no count of ranks beside PE in its variable, so it deals them out in turn. */
 static void set_open_mpi_mapping(const Placing *placing, int per_node, int per_socket) {
-    int ranks = per_socket ? per_socket : per_node, threads = placing->wanted.threads;
+    int threads = placing->wanted.threads;
+    const char *turns = per_node < placing->wanted.ranks ? "node" : per_socket ? "package" : "slot";
     set_variable(placing, "OMPI_MCA_rmaps_base_mapping_policy",
-                 arena_printf(placing->arena, "ppr:%d:%s:PE=%d", ranks,
+                 arena_printf(placing->arena, "ppr:%d:%s:PE=%d", per_socket ? per_socket : per_node,
                               per_socket ? "socket" : "node", threads));
     set_variable(placing, "PRTE_MCA_rmaps_default_mapping_policy",
-                 arena_printf(placing->arena, "ppr:%d:%s:PE=%d", ranks,
-                              per_socket ? "package" : "node", threads));
+                 arena_printf(placing->arena, "%s:PE=%d", turns, threads));
 }
 
 /* Variables serve every mpirun: each reads its own, whereas it would refuse another's options. */
 static bool place_with_mpirun(const Placing *placing) {
     int threads = placing->wanted.threads, per_node = ranks_per_node(placing);
+    if (placing->topology->narrowed) { /* mpirun would bind ranks to cores outside the mask */
+        set_open_mpi_binding(placing, "none");
+        unbind_threads(placing);
+        return true;
+    }
     if (!per_node) {
         if (threads > 1)
             set_open_mpi_binding(placing, "none");

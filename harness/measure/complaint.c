@@ -5,7 +5,11 @@
 
 enum { LONGEST_QUOTE = 240, SHORTEST_RULE = 40 };
 
+/* Open MPI 5 ends a notice with a NUL, which is captured as the replacement character. */
+static const char CAPTURED_NUL[] = "\uFFFD";
+
 static bool is_rule(const char *line) {
+    line += string_starts_with(line, CAPTURED_NUL) ? strlen(CAPTURED_NUL) : 0;
     size_t dashes = strspn(line, "-");
     return dashes >= SHORTEST_RULE && !line[dashes];
 }
@@ -33,7 +37,7 @@ const char *complaint_of(Arena *arena, const char *errors) {
             inside = !inside;
             notice_done = notice_done || (notice.length && !tells_no_cause(notice.bytes));
             text_truncate(&notice, notice_done ? notice.length : 0);
-        } else if (*line) {
+        } else if (*line && !string_equal(line, CAPTURED_NUL)) {
             last = line;
             last_outside = inside || tells_no_cause(line) ? last_outside : line;
             if (inside && !notice_done)

@@ -95,6 +95,8 @@ Topology topology_read(hwloc_topology_t hardware, hwloc_const_bitmap_t usable, A
                 list_push(arena, &core.cpus, (unsigned)cpu);
         if (core.cpus.count)
             list_push(arena, &topology.cores, core);
+        else
+            topology.narrowed = true;
     }
     read_job(&topology);
     return topology;

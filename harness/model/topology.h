@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     /* Neighbours in the hardware are neighbours here, whatever their CPUs' numbers. */
     LIST(Core) cores;
+    bool narrowed; /* only the affinity mask keeps the process off the other cores */
     /* In a Slurm job, the number of nodes that it has, each with cores like these. It is 0 if they
      * differ or this machine is not one of them, and 1 outside a job. */
     int nodes;

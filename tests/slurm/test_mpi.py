@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 from hardware import threads_shown
-from support import REPO, shell
+from support import REPO, SWEEPBENCH, shell
 from two_nodes import NODE, runs_of
 
 MPIRUN = ["mpirun", "-n", "{ranks}"]
@@ -121,3 +121,11 @@ def test_mpirun_has_time_to_remove_its_shared_memory_after_a_timeout(project, tm
     project.call("run", status=1)
     assert project.summary()[0]["status"] == "timeout"
     assert memory.stat().st_mtime > 0 and not list(memory.iterdir())
+
+
+def test_ranks_stay_within_the_mask_that_sweepbench_was_started_with(project):
+    variant = shell("a", "true", "{threads}", launcher=["mpirun", "-n", "2"])
+    project.configure(threads=1, variants=[variant])
+    command = ["taskset", "-c", "2,3", SWEEPBENCH, "try"]
+    shown = subprocess.check_output(command, cwd=project.folder, env=project.env, text=True)
+    assert re.findall(r"CPUs (\S+),", shown) == ["2-3"] * 2 and "confined" not in shown

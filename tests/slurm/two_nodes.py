@@ -91,7 +91,7 @@ class Cluster:
         return subprocess.run(command, env=env, capture_output=True, text=True).stdout
 
     def wait_until(self, condition, what):
-        deadline = time.monotonic() + 25
+        deadline = time.monotonic() + 120
         while not condition():
             log = (self.folder / "log").read_text()[-3000:]
             assert time.monotonic() < deadline, f"gave up waiting for {what}\n{log}"

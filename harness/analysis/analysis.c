@@ -48,11 +48,12 @@ static void add_speedups(Analysis *analysis) {
     }
     run_shifts_analyse(analysis);
     LIST_EACH (summary, analysis->cases)
-        LIST_EACH (measure, analysis->sweep->measures)
-            summary->speedup[*measure] = summaries_ratio(summary->baseline, summary, *measure);
+        for (MetricId id = 0; id < analysis->sweep->metrics.count; id++)
+            if (summary->values[id].count)
+                summary->speedup[id] = summaries_ratio(summary->baseline, summary, id);
 }
 
-/* With no ok case it is the last measure, which needs no help from the program. */
+/* With no ok case it is end-to-end time, which needs no help from the program. */
 static MetricId common_measure(const Sweep *sweep, const Summaries *summaries) {
     MetricId measure = sweep->measures.items[0];
     bool any = false;
@@ -62,7 +63,7 @@ static MetricId common_measure(const Sweep *sweep, const Summaries *summaries) {
             any = true;
         }
     }
-    return any ? measure : sweep->measures.items[sweep->measures.count - 1];
+    return any ? measure : METRIC_E2E;
 }
 
 /* Cases come ordered by problem and then variant, so each group is a slice of the list. */

@@ -13,6 +13,37 @@ static void add_pair(Comparison *comparison, const Summary *before, const Summar
               (Change){.before = before, .after = after, .ratio = NO_ESTIMATE, .p = NAN});
 }
 
+static const Distribution *values_before(const Change *change) {
+    return &change->before->values[change->measure_before];
+}
+
+static const Distribution *values_after(const Change *change) {
+    return &change->after->values[change->measure];
+}
+
+static void choose_measure(Change *change) {
+    const Metrics *old = &change->before->sweep->metrics;
+    change->measure = summary_measure(change->after);
+    const Metric *metric = &change->after->sweep->metrics.items[change->measure];
+    change->measure_before = metrics_find(old, metric->name);
+    if (change->measure_before == NO_METRIC || !values_before(change)->count ||
+        !string_equal(old->items[change->measure_before].unit, metric->unit))
+        change->measure = change->measure_before = METRIC_E2E;
+}
+
+static bool higher_is_better(const Change *change) {
+    return change->after->sweep->metrics.items[change->measure].higher_is_better;
+}
+
+/* Within one sweep, control samples may correct the ratio. */
+static Estimate new_over_old(const Comparison *comparison, const Change *change) {
+    if (!comparison->of_variants)
+        return estimate_ratio(values_after(change), values_before(change));
+    return higher_is_better(change)
+               ? summaries_ratio(change->before, change->after, change->measure)
+               : summaries_ratio(change->after, change->before, change->measure);
+}
+
 static bool is_bad(const Summary *summary) {
     return summary->result->status != STATUS_OK && summary->result->status != STATUS_SKIPPED;
 }
@@ -55,8 +86,7 @@ static Verdict verdict_without_test(const Comparison *comparison, const Change *
 
 /* Whether the printed digits leave open both no change and one beyond the threshold. */
 static bool rests_on_last_digit(const Comparison *comparison, const Change *change) {
-    Estimate open = estimate_ratio_within_steps(&change->after->values[change->measure],
-                                                &change->before->values[change->measure]);
+    Estimate open = estimate_ratio_within_steps(values_after(change), values_before(change));
     double notable = 1 + comparison->threshold;
     return open.lo < open.hi && open.lo <= 1 && open.hi >= 1 &&
            (open.hi > notable || open.lo * notable < 1);
@@ -66,14 +96,14 @@ static Verdict verdict_of_test(const Comparison *comparison, const Change *chang
     if (rests_on_last_digit(comparison, change))
         return VERDICT_TOO_COARSE;
     if (change->p > FALSE_ALARM_RATE) {
-        double least = rank_test_least_p(change->before->values[change->measure].count,
-                                         change->after->values[change->measure].count);
+        double least = rank_test_least_p(values_before(change)->count, values_after(change)->count);
         return least * (double)comparison->tests > FALSE_ALARM_RATE ? VERDICT_NO_POWER
                                                                     : VERDICT_UNCHANGED;
     }
-    if (change->ratio.value > 1 + comparison->threshold)
+    double slowdown = higher_is_better(change) ? 1 / change->ratio.value : change->ratio.value;
+    if (slowdown > 1 + comparison->threshold)
         return VERDICT_SLOWER;
-    return change->ratio.value * (1 + comparison->threshold) < 1 ? VERDICT_FASTER : VERDICT_SMALL;
+    return slowdown * (1 + comparison->threshold) < 1 ? VERDICT_FASTER : VERDICT_SMALL;
 }
 
 static Hash runs_key(const Summary *summary) {
@@ -92,15 +122,16 @@ static double test_change(Comparison *comparison, RankTest *test, Change *change
     const Summary *before = change->before, *after = change->after;
     if (!before || !after)
         return NAN;
-    change->measure = summaries_measure(before, after);
-    if (is_stale(comparison, change) || has_other_answer(comparison, change))
+    choose_measure(change);
+    if (is_stale(comparison, change) || has_other_answer(comparison, change) ||
+        !summaries_share_machine(before, after))
         return NAN;
-    change->ratio = summaries_ratio(after, before, change->measure);
+    change->ratio = new_over_old(comparison, change);
     if (!estimate_exists(change->ratio))
         return NAN;
     comparison->tests++;
     comparison->across_runs += !comparison->of_variants || runs_key(before) != runs_key(after);
-    return rank_test_p(test, &before->values[change->measure], &after->values[change->measure]);
+    return rank_test_p(test, values_before(change), values_after(change));
 }
 
 static void judge(Comparison *comparison) {
@@ -155,12 +186,8 @@ static Verdict take_ratio_only(const Comparison *comparison, Change *change) {
         return verdict_without_test(comparison, change);
     if (!summary_is_ok(before) || !summary_is_ok(after))
         return VERDICT_UNMEASURED;
-    change->measure = summaries_measure(before, after);
-    const Distribution *old = &before->values[change->measure],
-                       *new = &after->values[change->measure];
-    change->ratio = after->sweep->metrics.items[change->measure].higher_is_better
-                        ? estimate_ratio(old, new)
-                        : estimate_ratio(new, old);
+    choose_measure(change);
+    change->ratio = new_over_old(comparison, change);
     return VERDICT_RATIO_ONLY;
 }
 
@@ -216,6 +243,13 @@ Comparison compare_variants(const Analysis *analysis, const Variant *before, con
     arena_release(&arena);
     judge(&comparison);
     return comparison;
+}
+
+size_t comparison_unjudged(const Comparison *comparison) {
+    const size_t *verdicts = comparison->verdicts;
+    return comparison->changes.count - comparison_regressions(comparison) -
+           verdicts[VERDICT_UNCHANGED] - verdicts[VERDICT_SMALL] - verdicts[VERDICT_FASTER] -
+           verdicts[VERDICT_MENDED] - verdicts[VERDICT_RATIO_ONLY];
 }
 
 size_t comparison_regressions(const Comparison *comparison) {

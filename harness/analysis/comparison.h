@@ -25,9 +25,11 @@ typedef enum {
 
 typedef struct {
     const Summary *before, *after; /* one is NULL if only the other side has the case */
-    MetricId measure;              /* the first that both have */
-    Estimate ratio;                /* above 1 when the new side is the slower */
-    double p;                      /* adjusted for the number of tests; NAN if not tested */
+    /* The metric that is compared, as each side's sweep numbers it: the new side's measure if both
+     * have it, else end-to-end time. */
+    MetricId measure, measure_before;
+    Estimate ratio; /* new over old, whichever way is better */
+    double p;       /* adjusted for the number of tests; NAN if not tested */
     Verdict verdict;
 } Change;
 
@@ -49,6 +51,8 @@ Comparison compare_machines(const Analysis *before, const Analysis *after);
 /* Cases pair up if they agree on every axis that both variants use. */
 Comparison compare_variants(const Analysis *analysis, const Variant *before, const Variant *after,
                             double threshold);
+/* The cases that got no verdict either way. */
+size_t comparison_unjudged(const Comparison *comparison);
 size_t comparison_regressions(const Comparison *comparison);
 void comparison_release(Comparison *comparison);
 

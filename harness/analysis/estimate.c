@@ -71,15 +71,23 @@ typedef struct {
 /* How far the true median may lie from the sample's, in logarithms. Whole ranks would make a
  * ratio's interval cover 99%, so the rank is fractional: the share of a population that lies
  * below its sample median follows Beta((n+1)/2, (n+1)/2), whose quantile comes from Student's. */
-static Margins median_margins(const Distribution *distribution) {
-    double count = (double)distribution->count, t = student_quantile(count + 1);
-    double position = count * (1 - t / sqrt(count + 1 + t * t)) / 2 - 0.5;
+static double margin_position(const Distribution *distribution, double t) {
+    double count = (double)distribution->count;
+    return count * (1 - t / sqrt(count + 1 + t * t)) / 2 - 0.5;
+}
+
+static Margins margins_at(const Distribution *distribution, double position) {
     size_t rank = (size_t)position;
     double weight = position - (double)rank, median = distribution->median.value;
     const double *low = distribution->sorted + rank;
     const double *high = distribution->sorted + distribution->count - 1 - rank;
     return (Margins){(1 - weight) * log(median / low[0]) + weight * log(median / low[1]),
                      (1 - weight) * log(high[0] / median) + weight * log(high[-1] / median)};
+}
+
+static Margins median_margins(const Distribution *distribution) {
+    double t = student_quantile((double)distribution->count + 1);
+    return margins_at(distribution, margin_position(distribution, t));
 }
 
 Estimate estimate_ratio_within_steps(const Distribution *numerator,
@@ -105,6 +113,60 @@ Estimate estimate_ratio(const Distribution *numerator, const Distribution *denom
     double lo = printed.lo * exp(-hypot(top.below, bottom.above));
     double hi = printed.hi * exp(hypot(top.above, bottom.below));
     return lo > 0 && isfinite(hi) ? (Estimate){ratio.value, lo, hi} : ratio;
+}
+
+/* The variance of a sum of logarithms of medians, with Satterthwaite's sum for its degrees of
+ * freedom. */
+typedef struct {
+    double variance, squares_over_freedom;
+} Spread;
+
+/* Adding up 95% margins would cover 98% and more, since each already allows for knowing little of
+ * its own spread. So the standard error comes from ranks nearer the middle, which also keeps
+ * outliers out of it, and that allowance is made once, for the sum. */
+static void add_spread(Spread *spread, const Distribution *distribution) {
+    static const double STANDARD_ERRORS = 1.4;
+    double position = margin_position(distribution, STANDARD_ERRORS);
+    Margins margins = margins_at(distribution, position);
+    double variance = pow((margins.below + margins.above) / (2 * STANDARD_ERRORS), 2);
+    double freedom = 2 * ((double)distribution->count - 1 - 2 * position);
+    spread->variance += variance;
+    spread->squares_over_freedom += variance * variance / freedom;
+}
+
+/* What a reported ratio's interval has beyond the noise of its two terms: the printed steps, and
+ * any shift between runs. Neither need average out over a suite. */
+static Margins margins_beyond_noise(const RatioTerms *terms) {
+    Margins top = median_margins(terms->numerator), bottom = median_margins(terms->denominator);
+    Estimate ratio = terms->ratio;
+    return (Margins){fmax(0, log(ratio.value / ratio.lo) - hypot(top.below, bottom.above)),
+                     fmax(0, log(ratio.hi / ratio.value) - hypot(top.above, bottom.below))};
+}
+
+Estimate estimate_geometric_mean(const RatioTerms *ratios, size_t count) {
+    double sum = 0;
+    Spread spread = {0};
+    Margins beyond = {0};
+    bool has_interval = true;
+    for (const RatioTerms *terms = ratios; terms < ratios + count; terms++) {
+        sum += log(terms->ratio.value);
+        has_interval = has_interval && estimate_has_interval(terms->ratio);
+        if (!has_interval || terms->numerator == terms->denominator)
+            continue;
+        add_spread(&spread, terms->numerator);
+        add_spread(&spread, terms->denominator);
+        beyond.below += margins_beyond_noise(terms).below;
+        beyond.above += margins_beyond_noise(terms).above;
+    }
+    if (!count || !has_interval)
+        return count ? (Estimate){exp(sum / (double)count), NAN, NAN} : NO_ESTIMATE;
+    double noise =
+        spread.squares_over_freedom > 0
+            ? sqrt(spread.variance) *
+                  student_quantile(spread.variance * spread.variance / spread.squares_over_freedom)
+            : 0;
+    return (Estimate){exp(sum / (double)count), exp((sum - noise - beyond.below) / (double)count),
+                      exp((sum + noise + beyond.above) / (double)count)};
 }
 
 Estimate estimate_scaled(Estimate estimate, double positive_factor) {

@@ -39,6 +39,14 @@ Estimate estimate_ratio(const Distribution *numerator, const Distribution *denom
 /* The same ratio, with the range that the printed steps alone leave open. */
 Estimate estimate_ratio_within_steps(const Distribution *numerator,
                                      const Distribution *denominator);
+typedef struct {
+    const Distribution *numerator, *denominator;
+    Estimate ratio; /* as it is reported, which may allow for a shift between runs */
+} RatioTerms;
+
+/* The geometric mean of ratios whose terms were measured independently. It has an interval if every
+ * ratio has one. */
+Estimate estimate_geometric_mean(const RatioTerms *ratios, size_t count);
 Estimate estimate_scaled(Estimate estimate, double positive_factor);
 
 static inline bool estimate_exists(Estimate estimate) {

@@ -1,13 +1,17 @@
-/* Every ok case that has a count on the scaling axis gets a key, which it shares with the cases
- * that differ from it only in that count. Sorted by key and then by count, the cases fall into
- * runs, and each run is a curve. A curve's points are compared with its first point, not with the
- * baseline. */
+/* Cases that differ only in their number of workers form a family, whose members are compared with
+ * the one that has the fewest, not with the baseline. A family is usually one curve. Where the
+ * scaling axis is derived, as CPUs are from ranks and threads, it is a curve over ranks for each
+ * number of threads.
+ *
+ * Every ok case gets a key for its family and one for its curve. Sorted by those and then by count,
+ * the cases of a family, and within it those of a curve, lie together. */
 #include "analysis/scaling.h"
 
 #include "analysis/trend.h"
+#include "cases/cases.h"
 
 typedef struct {
-    Hash curve;
+    Hash family, curve;
     double count;
     Summary *summary;
 } CurvePoint;
@@ -36,6 +40,25 @@ const Case *curve_start(const Curve *curve) {
     return curve->points.items[0]->sweep_case;
 }
 
+double curve_growth(const Curve *curve, const Summary *point) {
+    return scaling_count(point->sweep, point) / scaling_count(point->sweep, curve->reference);
+}
+
+/* The swept axes that make up the count. */
+static uint32_t axes_behind_count(const Sweep *sweep) {
+    return axes_behind(sweep, sweep->scaling_axis) & axes_of_tuning(sweep);
+}
+
+uint32_t axes_along_curves(const Sweep *sweep) {
+    uint32_t behind = axes_behind_count(sweep), varying = 0;
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        varying |= (uint32_t)(sweep->axes.items[i].values.count > 1 &&
+                              sweep->axes.items[i].role != AXIS_IS_THREADS)
+                   << i;
+    uint32_t along = behind & varying ? 1u << __builtin_ctz(behind & varying) : behind;
+    return along | 1u << sweep->scaling_axis;
+}
+
 bool curve_is_faster(const Curve *a, const Curve *b) {
     const Summary *first = curve_peak(a), *second = curve_peak(b);
     return summaries_ratio(first, second, summaries_measure(first, second)).value < 1;
@@ -46,7 +69,7 @@ const Problem *scaling_headline(const Analysis *analysis) {
     size_t *variants = memory_zeroed(sweep->problems.count, sizeof *variants);
     HashIndex counted = {0};
     LIST_EACH (curve, analysis->curves) {
-        const Case *start = curve_start(curve);
+        const Case *start = curve->reference->sweep_case;
         Hash pair = hash_word(hash_word(0, start->problem->position), start->variant->position);
         variants[start->problem->position] += !hash_index_get(&counted, pair);
         hash_index_set(&counted, pair, variants);
@@ -69,7 +92,7 @@ const Problem *scaling_headline(const Analysis *analysis) {
 CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *problem) {
     CurveRefs curves = {0};
     LIST_EACH (curve, analysis->curves) {
-        if (curve_start(curve)->problem != problem)
+        if (curve->reference->sweep_case->problem != problem)
             continue;
         const Curve **last = curves.count ? &curves.items[curves.count - 1] : NULL;
         if (!last || curve_start(*last)->variant != curve_start(curve)->variant)
@@ -82,11 +105,10 @@ CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *
 
 /* In weak scaling a curve crosses problems, which need not be from one class of machine. No
  * curve joins a stale case with a current one. */
-static Hash curve_key(const Sweep *sweep, const Summary *summary) {
+static Hash key_without(const Sweep *sweep, const Summary *summary, uint32_t left_out) {
     const Case *sweep_case = summary->sweep_case;
-    uint32_t axes = ~(1u << sweep->scaling_axis);
+    uint32_t axes = (axes_of_problem(sweep) | axes_of_tuning(sweep)) & ~left_out;
     Hash key = hash_word(sweep_case->variant->position, summary->result->machine->class_hash);
-    key = hash_word(key, summary->result->stale);
     if (sweep_case->ungrown) {
         axes &= ~(1u << sweep->grown_axis);
         key = hash_string(key, sweep_case->ungrown->text);
@@ -96,6 +118,8 @@ static Hash curve_key(const Sweep *sweep, const Summary *summary) {
 
 static int by_curve_then_count(const void *a, const void *b) {
     const CurvePoint *left = a, *right = b;
+    if (left->family != right->family)
+        return left->family < right->family ? -1 : 1;
     if (left->curve != right->curve)
         return left->curve < right->curve ? -1 : 1;
     return (left->count > right->count) - (left->count < right->count);
@@ -109,6 +133,9 @@ static int by_first_case(const void *a, const void *b) {
 
 /* Sizes are whole numbers, so a grown problem is seldom an exact multiple of the first. */
 double scaling_work_ratio(const Sweep *sweep, const Case *sweep_case, const Case *first) {
+    if (sweep_sizes_per_worker(sweep))
+        return sweep_case->values[sweep->scaling_axis]->number /
+               first->values[sweep->scaling_axis]->number;
     if (!sweep_case->ungrown)
         return 1;
     return pow(sweep_case->values[sweep->grown_axis]->number /
@@ -116,69 +143,105 @@ double scaling_work_ratio(const Sweep *sweep, const Case *sweep_case, const Case
                sweep->growth_power);
 }
 
-/* Threads that share a core are not the processors that the laws speak of, so they stay out of a
- * fit that can do without them. */
-static double most_to_fit(const Sweep *sweep, const CurvePoint *members, size_t count) {
-    double cores = members[0].summary->result->machine->cores;
-    bool threads = sweep->axes.items[sweep->scaling_axis].role == AXIS_IS_THREADS;
-    return threads && count > 2 && members[2].count <= cores ? cores : INFINITY;
+/* A rate has the work in it already. */
+static double work_ratio(const Curve *curve, const Summary *point) {
+    return point->sweep->metrics.items[curve->measure].higher_is_better
+               ? 1
+               : scaling_work_ratio(point->sweep, point->sweep_case, curve->reference->sweep_case);
 }
 
-static Fit fit_curve(const Sweep *sweep, const CurvePoint *members, size_t count) {
-    double most = most_to_fit(sweep, members, count);
-    FitPoint *points = memory_zeroed(count, sizeof *points);
+/* Threads that share a core are not the processors that the laws speak of, so they stay out of a
+ * fit that can do without them. */
+static double most_to_fit(const Sweep *sweep, const Curve *curve) {
+    double cores = curve->reference->result->machine->cores;
+    bool threads = sweep->axes.items[sweep->scaling_axis].role == AXIS_IS_THREADS;
+    return threads && curve->points.count > 2 &&
+                   scaling_count(sweep, curve->points.items[2]) <= cores
+               ? cores
+               : INFINITY;
+}
+
+static Fit fit_curve(const Sweep *sweep, const Curve *curve) {
+    double most = most_to_fit(sweep, curve);
+    FitPoint *points = memory_zeroed(curve->points.count, sizeof *points);
     size_t used = 0;
-    for (size_t i = 0; i < count && members[i].count <= most; i++) {
-        const Summary *summary = members[i].summary;
-        if (estimate_exists(summary->efficiency) && !summary_is_oversubscribed(summary))
-            points[used++] = (FitPoint){members[i].count, summary->own_speedup.value};
-    }
+    LIST_EACH (point, curve->points)
+        if (scaling_count(sweep, *point) <= most && estimate_exists((*point)->efficiency) &&
+            !summary_is_oversubscribed(*point))
+            points[used++] = (FitPoint){curve_growth(curve, *point), (*point)->own_speedup.value};
     Fit fit = sweep->weak ? fit_gustafson(points, used) : fit_amdahl(points, used);
     free(points);
     return fit;
 }
 
-static void add_curve(Analysis *analysis, const CurvePoint *members, size_t count) {
-    const Sweep *sweep = analysis->sweep;
-    const Summary *first = members[0].summary;
+static void compare_with_reference(const Curve *curve, Summary *summary) {
+    double growth = curve_growth(curve, summary);
+    summary->scaling_measure = curve->measure;
+    summary->own_speedup = estimate_scaled(
+        summaries_ratio(curve->reference, summary, curve->measure), work_ratio(curve, summary));
+    if (summary == curve->reference)
+        summary->own_speedup.lo = summary->own_speedup.hi = NAN;
+    summary->efficiency = estimate_scaled(summary->own_speedup, 1 / growth);
+    if (!summary->sweep->weak)
+        summary->karp_flatt = karp_flatt(summary->own_speedup.value, growth);
+}
+
+/* A curve without points, with the family's measure and reference. Of several cases with the fewest
+ * workers the fastest is the reference, so that no efficiency is flattered. */
+static Curve curve_of_family(const Sweep *sweep, const CurvePoint *members, size_t count) {
     Curve curve = {.measure = sweep->measures.items[0]};
     for (size_t i = 0; i < count; i++)
         curve.measure = summary_measure_from(members[i].summary, curve.measure);
+    const CurvePoint *least = members;
+    for (const CurvePoint *member = members; member < members + count; member++)
+        if (member->count < least->count ||
+            (member->count == least->count &&
+             summary_is_faster(member->summary, least->summary, curve.measure)))
+            least = member;
+    curve.reference = least->summary;
+    return curve;
+}
+
+static void add_family(Analysis *analysis, const CurvePoint *members, size_t count) {
+    const Curve empty = curve_of_family(analysis->sweep, members, count);
+    bool grows = false;
+    for (size_t i = 0; i < count; i++)
+        grows = grows || members[i].count != members[0].count;
+    /* One count says nothing of scaling, though one worker is efficient by definition. */
+    if (!grows && members[0].count != 1)
+        return;
+    Curve curve = empty;
     for (size_t i = 0; i < count; i++) {
-        Summary *summary = members[i].summary;
-        summary->own_speedup =
-            estimate_scaled(summaries_ratio(first, summary, curve.measure),
-                            scaling_work_ratio(sweep, summary->sweep_case, first->sweep_case));
-        if (i == 0)
-            summary->own_speedup.lo = summary->own_speedup.hi = NAN;
-        if (members[0].count == 1)
-            summary->efficiency = estimate_scaled(summary->own_speedup, 1 / members[i].count);
-        if (members[0].count == 1 && !sweep->weak)
-            summary->karp_flatt = karp_flatt(summary->own_speedup.value, members[i].count);
-        if (count > 1)
-            list_push(&analysis->arena, &curve.points, summary);
-    }
-    if (count > 1) {
-        curve.fit = fit_curve(sweep, members, count);
-        list_push(&analysis->arena, &analysis->curves, curve);
+        compare_with_reference(&curve, members[i].summary);
+        list_push(&analysis->arena, &curve.points, members[i].summary);
+        if (grows && (i + 1 == count || members[i + 1].curve != members[i].curve)) {
+            curve.fit = fit_curve(analysis->sweep, &curve);
+            list_push(&analysis->arena, &analysis->curves, curve);
+            curve = empty;
+        }
     }
 }
 
 void scaling_analyse(Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    if (sweep->scaling_axis < 0)
+        return;
+    uint32_t behind = axes_behind_count(sweep), along = axes_along_curves(sweep);
     CurvePoints members = {0};
     LIST_EACH (summary, analysis->cases) {
-        double count = scaling_count(analysis->sweep, summary);
+        double count = scaling_count(sweep, summary);
         if (summary_is_ok(summary) && !isnan(count))
             list_push(NULL, &members,
-                      (CurvePoint){curve_key(analysis->sweep, summary), count, summary});
+                      (CurvePoint){key_without(sweep, summary, behind),
+                                   key_without(sweep, summary, along), count, summary});
     }
     if (!members.count)
         return;
     qsort(members.items, members.count, sizeof *members.items, by_curve_then_count);
     for (size_t start = 0, end = 0; start < members.count; start = end) {
-        while (end < members.count && members.items[end].curve == members.items[start].curve)
+        while (end < members.count && members.items[end].family == members.items[start].family)
             end++;
-        add_curve(analysis, members.items + start, end - start);
+        add_family(analysis, members.items + start, end - start);
     }
     free(members.items);
     if (analysis->curves.count)

@@ -21,6 +21,10 @@ const Problem *scaling_headline(const Analysis *analysis);
 bool curve_is_faster(const Curve *a, const Curve *b);
 /* The case with the fewest threads. */
 const Case *curve_start(const Curve *curve);
+/* The factor by which the point has more workers than the curve's reference. */
+double curve_growth(const Curve *curve, const Summary *point);
+/* The axes that change along a curve: the scaling axis and, if that is derived, one behind it. */
+uint32_t axes_along_curves(const Sweep *sweep);
 /* The point with the highest speedup. */
 const Summary *curve_peak(const Curve *curve);
 

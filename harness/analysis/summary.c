@@ -8,13 +8,7 @@ bool summary_is_ok(const Summary *summary) {
 }
 
 MetricId summary_measure_from(const Summary *summary, MetricId so_far) {
-    const MetricIds *measures = &summary->sweep->measures;
-    size_t at = 0;
-    while (at + 1 < measures->count && measures->items[at] != so_far)
-        at++;
-    while (at + 1 < measures->count && !summary->values[measures->items[at]].count)
-        at++;
-    return measures->items[at];
+    return summary->values[so_far].count ? so_far : METRIC_E2E;
 }
 
 MetricId summary_measure(const Summary *summary) {

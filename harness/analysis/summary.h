@@ -2,10 +2,9 @@
  * asked of them. There are three levels: a Summary is one case, a VariantSummary is all tunings of
  * a variant on one problem, and a ProblemSummary is all variants on that problem.
  *
- * Cases are ranked by a measure, which is one of Sweep.measures. Those are listed by preference, so
- * a set of cases is ranked by the first measure that all of them have: kernel time, say, or
- * end-to-end time where a program prints none. "Fastest" means best by the measure, whether that is
- * its lowest or its highest value. */
+ * Cases are ranked by the first of Sweep.measures, which is kernel time unless the config names
+ * another. A set of cases of which some lack it is ranked by end-to-end time. "Fastest" means best
+ * by the measure, whether that is its lowest or its highest value. */
 #ifndef ANALYSIS_SUMMARY_H
 #define ANALYSIS_SUMMARY_H
 
@@ -49,11 +48,12 @@ typedef struct Summary {
     const Run *reference_run;
     Shift *shift; /* from that run to the case's own, by MetricId; NULL means none */
 
-    /* The speedup over the first point of the case's Curve. In weak scaling it is Gustafson's
-     * scaled speedup. */
+    /* The speedup over the variant's own case with the fewest workers. In weak scaling it is
+     * Gustafson's scaled speedup. */
     Estimate own_speedup;
-    Estimate efficiency; /* exists only if that point has one thread */
-    double karp_flatt;   /* likewise, and only in strong scaling */
+    Estimate efficiency;      /* that speedup, over the factor by which the workers have grown */
+    double karp_flatt;        /* only in strong scaling */
+    MetricId scaling_measure; /* what those three come from */
 
     Estimate rate[RATE_COUNT];               /* per second */
     const struct Summary *limit[RATE_COUNT]; /* what the rates are held to, or NULL */
@@ -87,8 +87,12 @@ typedef struct {
  * it), by rising count. */
 typedef struct {
     SummaryRefs points;
+    /* The points are compared with this case. It is the first of them, unless the scaling axis is
+     * derived from several: every curve of ranks by threads starts from one rank of one thread. */
+    const Summary *reference;
     MetricId measure;
-    Fit fit; /* Amdahl's law, or Gustafson's in weak scaling; needs a point with one thread */
+    Fit fit; /* Amdahl's law, or Gustafson's in weak scaling, in multiples of the reference's count
+              */
 } Curve;
 
 typedef struct {
@@ -105,11 +109,11 @@ typedef struct {
 } Analysis;
 
 bool summary_is_ok(const Summary *summary);
-/* The first of the sweep's measures that the case has, or the last if it has none. */
+/* The sweep's measure if the case has it, else end-to-end time. */
 MetricId summary_measure(const Summary *summary);
-/* The first measure that both cases have. */
+/* The sweep's measure if both cases have it, else end-to-end time. */
 MetricId summaries_measure(const Summary *a, const Summary *b);
-/* The first measure, from `so_far` on, that the case has. Folded over a set of cases, it gives the
+/* `so_far` if the case has it, else end-to-end time. Folded over a set of cases, it gives the
  * measure by which they are ranked. */
 MetricId summary_measure_from(const Summary *summary, MetricId so_far);
 /* The time that rates are worked out from: kernel time if the case has one, else end-to-end. */

@@ -1,6 +1,9 @@
 #include "analysis/trend.h"
 
+#include "analysis/suite.h"
 #include "cases/cases.h"
+
+#include <string.h>
 
 /* Over a narrower range of sizes, a fitted exponent is mostly noise. */
 static const double NARROWEST_SPAN = 1.5;
@@ -86,7 +89,13 @@ Slices slices_along(Arena *arena, const Analysis *analysis, int axis) {
 
 bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b) {
     double first = problem_size(sweep, a), second = problem_size(sweep, b);
-    return first != second ? first > second : a->position > b->position;
+    if (first != second)
+        return first > second;
+    /* By name, so that the order in which a config lists its benchmarks changes no finding. */
+    int suite = suite_axis(sweep);
+    if (suite >= 0 && a->values[suite] && b->values[suite] && a->values[suite] != b->values[suite])
+        return strcmp(a->values[suite]->text, b->values[suite]->text) < 0;
+    return a->position > b->position;
 }
 
 /* A problem scores 0 without a good result, 1 with one, and 2 if some case has a speedup over

@@ -130,22 +130,61 @@ static const Case *first_baseline_tuning(const Sweep *sweep, uint32_t tuning) {
     return first;
 }
 
+/* The baseline's cases, by their problem and their values on the matched axes. */
+typedef struct {
+    const Case *first; /* it has the values that the other tuning axes are held at */
+    uint32_t matched;
+    HashIndex cases;
+} Baselines;
+
+/* A case that lacks a matched axis, as a serial variant lacks threads, takes the first value. */
+static Hash baseline_digest(const Sweep *sweep, const Baselines *baselines,
+                            const Case *sweep_case) {
+    uint32_t own = baselines->matched & sweep_case->variant->axes;
+    return values_digest(sweep, sweep_case->values,
+                         (sweep->baseline->axes & axes_of_problem(sweep)) | own) +
+           values_digest(sweep, baselines->first->values, baselines->matched & ~own);
+}
+
+static Baselines index_baselines(const Sweep *sweep, const Case *first, uint32_t matched) {
+    Baselines baselines = {first, matched & sweep->baseline->axes, {0}};
+    uint32_t held = axes_of_tuning(sweep) & ~matched;
+    SWEEP_EACH_CASE (sweep_case, sweep)
+        if (sweep_case->variant == sweep->baseline &&
+            compare_on(sweep, held, sweep_case->values, first->values) == 0)
+            hash_index_set(&baselines.cases, baseline_digest(sweep, &baselines, sweep_case),
+                           sweep_case);
+    return baselines;
+}
+
+static const Case *find_baseline(const Sweep *sweep, const Baselines *baselines,
+                                 const Case *sweep_case) {
+    if (!baselines->first || sweep_case->variant->limit)
+        return NULL;
+    const Case *baseline =
+        hash_index_get(&baselines->cases, baseline_digest(sweep, baselines, sweep_case));
+    return baseline && case_workers_in_problem(sweep, baseline) ==
+                           case_workers_in_problem(sweep, sweep_case)
+               ? baseline
+               : NULL;
+}
+
 /* A case that has more problem axes than the baseline is held against the baseline's coarser
  * problem. A problem that lacks the baseline's first tuning has no baseline, because taking another
  * tuning there would change what a speedup means. */
 void sweep_link_baselines(Sweep *sweep) {
-    uint32_t shared = sweep->baseline->axes & axes_of_problem(sweep),
-             tuning = axes_of_tuning(sweep);
-    const Case *first = first_baseline_tuning(sweep, tuning);
-    HashIndex by_problem = {0};
-    SWEEP_EACH_CASE (sweep_case, sweep)
-        if (first && sweep_case->variant == sweep->baseline &&
-            compare_on(sweep, tuning, sweep_case->values, first->values) == 0)
-            hash_index_set(&by_problem, values_digest(sweep, sweep_case->values, shared),
-                           sweep_case);
-    SWEEP_EACH_CASE (sweep_case, sweep)
-        if (!sweep_case->variant->limit)
-            sweep_case->baseline =
-                hash_index_get(&by_problem, values_digest(sweep, sweep_case->values, shared));
-    hash_index_release(&by_problem);
+    const Case *first = first_baseline_tuning(sweep, axes_of_tuning(sweep));
+    uint32_t workers = sweep_sizes_per_worker(sweep)
+                           ? axes_behind(sweep, sweep->scaling_axis) & axes_of_tuning(sweep)
+                           : 0;
+    Baselines for_ratios = index_baselines(sweep, first, workers | sweep->baseline_match);
+    Baselines for_answers =
+        sweep->baseline_match ? index_baselines(sweep, first, workers) : (Baselines){0};
+    SWEEP_EACH_CASE (sweep_case, sweep) {
+        sweep_case->baseline = find_baseline(sweep, &for_ratios, sweep_case);
+        const Case *unmatched = find_baseline(sweep, &for_answers, sweep_case);
+        sweep_case->answer_baseline = unmatched ? unmatched : sweep_case->baseline;
+    }
+    hash_index_release(&for_ratios.cases);
+    hash_index_release(&for_answers.cases);
 }

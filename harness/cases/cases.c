@@ -64,3 +64,13 @@ const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant) {
             smallest = sweep_case;
     return smallest;
 }
+
+bool sweep_sizes_per_worker(const Sweep *sweep) {
+    return sweep->weak && sweep->grown_axis < 0 && sweep->scaling_axis >= 0;
+}
+
+const AxisValue *case_workers_in_problem(const Sweep *sweep, const Case *sweep_case) {
+    const AxisValue *workers =
+        sweep_sizes_per_worker(sweep) ? sweep_case->values[sweep->scaling_axis] : NULL;
+    return workers && workers->number != 1 ? workers : NULL;
+}

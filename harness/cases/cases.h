@@ -19,4 +19,10 @@ bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Proble
 /* The variant's first case on its smallest problem, or NULL if it has no cases. */
 const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant);
 
+/* Whether the sweep is weak scaling in which the size given is already that of one worker. */
+bool sweep_sizes_per_worker(const Sweep *sweep);
+/* There each number of workers solves a problem of its own. This gives that number, or NULL if it
+ * is 1 or the sweep is of another kind. */
+const AxisValue *case_workers_in_problem(const Sweep *sweep, const Case *sweep_case);
+
 #endif

@@ -11,7 +11,10 @@ typedef struct {
     Strings operands;
     Strings command; /* the words after --, for a command that takes one */
     const char *dir, *budget, *cases, *format, *threshold, *variants, *task, *machines;
+    const char *measure;
     Strings only, set;
+    Strings overrides; /* what --set and --measure change in the config */
+    bool strict;
     bool fresh, retry_failed, retry_flagged, probe, quiet, dry_run, cpus, pdf, verbose;
     bool stored, across_machines;
 } Options;

@@ -80,15 +80,20 @@ static bool pair_cases(Sides *sides, const Options *options, Error *error) {
                              : pair_sweeps(sides, options, threshold, error);
 }
 
-static int print_comparison(Sides *sides, Format format) {
+static int print_comparison(Sides *sides, Format format, bool strict) {
     Text out = {0};
     comparison_write(&out, &sides->comparison, sides->names[0], sides->names[1], format);
     int status = console_write(&out);
     text_release(&out);
     Strings warnings = comparison_warnings(&sides->arena, &sides->comparison);
     console_notices(&warnings);
-    bool passed =
-        !comparison_regressions(&sides->comparison) && !sides->comparison.verdicts[VERDICT_STALE];
+    size_t unjudged = comparison_unjudged(&sides->comparison);
+    if (unjudged)
+        console_notice("%zu of %zu cases could not be judged%s", unjudged,
+                       sides->comparison.changes.count,
+                       strict ? "" : "; with --strict that would fail");
+    bool passed = !comparison_regressions(&sides->comparison) &&
+                  !sides->comparison.verdicts[VERDICT_STALE] && !(strict && unjudged);
     return !status && !passed ? EXIT_BAD_CASE : status;
 }
 
@@ -98,7 +103,7 @@ static int compare(const Options *options) {
     Format format;
     bool ok = format_parse(options->format, console_has_colour(STDOUT_FILENO), &format, &error) &&
               pair_cases(&sides, options, &error);
-    int status = ok ? print_comparison(&sides, format) : console_fail(&error);
+    int status = ok ? print_comparison(&sides, format, options->strict) : console_fail(&error);
     comparison_release(&sides.comparison);
     for (size_t side = 0; side < COUNT_OF(sides.sources); side++) {
         analysis_release(&sides.analyses[side]);
@@ -113,12 +118,13 @@ const Command command_compare = {
     .operands = "OLD NEW | [SOURCE] --variants OLD,NEW",
     .max_operands = 2,
     .summary = "Judge the change between two sweeps, or two variants",
-    .details = "Gives each case's ratio of times (kernel time, or end-to-end without one), its\n"
+    .details = "Gives each case's ratio of its measure (kernel time by default), its\n"
                "interval and a verdict. A change must pass a rank test, corrected for the number\n"
                "of cases, and exceed the threshold (5% by default). Exits 1 if a case is slower,\n"
                "has stopped working, gives another answer, or has changed since it was measured.\n"
                "Between two runs, drift can pass for change: prefer --variants, whose two sides\n"
                "were interleaved. Formats: text, md, csv, latex.\n",
-    .options = {"dir", "set", "variants", "threshold", "across-machines", "format"},
+    .options = {"dir", "set", "variants", "measure", "threshold", "strict", "across-machines",
+                "format"},
     .run = compare,
 };

@@ -50,6 +50,6 @@ const Command command_export = {
                "  best       JSON: each variant's best tuning on each problem\n"
                "  header     the same as #define lines\n"
                "SOURCE is a config (sweep.json by default) or a results folder.\n",
-    .options = {"dir", "set", "stored", "format"},
+    .options = {"dir", "set", "measure", "stored", "format"},
     .run = export,
 };

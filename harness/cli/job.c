@@ -9,7 +9,7 @@
  */
 JobRequest job_request(const Options *options) {
     bool whole_config = !options->set.count && !options->task;
-    return (JobRequest){.location = {options_operand(options, 0), options->dir, options->set},
+    return (JobRequest){.location = {options_operand(options, 0), options->dir, options->overrides},
                         .choices = {.only = options->only,
                                     .task = options->task,
                                     .fresh = options->fresh,

@@ -25,6 +25,8 @@ static const Option table[] = {
     {"probe", NULL, TAKES_NOTHING, AT(probe), "time small cases for up to a minute, to estimate"},
     {"only", "VARIANT", TAKES_MANY, AT(only), "only this variant; repeat it for several"},
     {"set", "KEY=VALUE", TAKES_MANY, AT(set), "override the config, as in --set threads=1,2,4"},
+    {"measure", "METRIC", TAKES_ONE, AT(measure), "rank and compare cases by this metric"},
+    {"strict", NULL, TAKES_NOTHING, AT(strict), "exit 1 also when a case could not be judged"},
     {"format", "FORMAT", TAKES_ONE, AT(format), "one of the formats above"},
     {"threshold", "PERCENT", TAKES_ONE, AT(threshold),
      "the smallest change that matters (default 5%)"},
@@ -106,6 +108,10 @@ bool options_parse(const Command *command, int argc, char **argv, Arena *arena, 
         else if (!store(option_of(command, (size_t)(code - FIRST_CODE)), arena, options, error))
             return false;
     }
+    LIST_EACH (assignment, options->set)
+        list_push(arena, &options->overrides, *assignment);
+    if (options->measure)
+        list_push(arena, &options->overrides, arena_printf(arena, "measure=%s", options->measure));
     for (; optind < argc; optind++)
         list_push(arena, command->takes_command ? &options->command : &options->operands,
                   argv[optind]);

@@ -51,6 +51,6 @@ const Command command_report = {
                "prints the speedup table. It measures nothing, and works beside a running sweep.\n"
                "SOURCE is a config (sweep.json by default) or a results folder. Several are\n"
                "shown side by side as machines, and NAME=SOURCE gives one a name.\n",
-    .options = {"dir", "set", "machines", "stored", "pdf", "quiet"},
+    .options = {"dir", "set", "measure", "machines", "stored", "pdf", "quiet"},
     .run = report,
 };

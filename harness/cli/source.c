@@ -8,7 +8,7 @@
 
 static SourceRequest request_for(const Options *options, size_t position) {
     return (SourceRequest){
-        .location = {options_operand(options, position), options->dir, options->set},
+        .location = {options_operand(options, position), options->dir, options->overrides},
         .stored_too = options->stored,
         .probe = probe_present_programs};
 }

@@ -33,6 +33,6 @@ const Command command_table = {
     .details = "Formats: text (the default), md, csv, and latex, which needs booktabs.\n"
                "SOURCE is a config (sweep.json by default) or a results folder. Several are\n"
                "shown side by side as machines, and NAME=SOURCE gives one a name.\n",
-    .options = {"dir", "set", "machines", "stored", "format"},
+    .options = {"dir", "set", "measure", "machines", "stored", "format"},
     .run = table,
 };

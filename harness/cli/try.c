@@ -62,7 +62,7 @@ static bool add_verdict(Text *out, const Sweep *sweep, const Attempt *attempt,
         return sample->status == STATUS_SKIPPED;
     }
     bool comparable = attempt != baseline && baseline->sweep_case &&
-                      attempt->sweep_case->baseline == baseline->sweep_case &&
+                      attempt->sweep_case->answer_baseline == baseline->sweep_case &&
                       baseline->entry.sample.status == STATUS_OK;
     Text why = {0};
     Verified verdict = verify_sample(sweep, attempt->sweep_case->variant, sample,

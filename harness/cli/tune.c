@@ -68,6 +68,7 @@ const Command command_tune = {
                "winner and the baseline afresh. Stored samples are its head start, and the same\n"
                "command goes on after an interruption. It tries 100 tunings, or with --budget\n"
                "alone as many as fit. CONFIG defaults to sweep.json.\n",
-    .options = {"dir", "cases", "budget", "fresh", "retry-failed", "only", "set", "pdf", "quiet"},
+    .options = {"dir", "cases", "budget", "fresh", "retry-failed", "only", "set", "measure", "pdf",
+                "quiet"},
     .run = tune,
 };

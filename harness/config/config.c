@@ -10,6 +10,7 @@
 #include "config/overrides.h"
 #include "config/scaling.h"
 #include "config/shared.h"
+#include "config/study.h"
 #include "config/variant.h"
 #include "model/observed.h"
 
@@ -102,6 +103,9 @@ static const Setting top_table[] = {
     {"workload", NULL, 0},
     {"variants", NULL, 0},
     {"baseline", NULL, 0},
+    {"baseline_match", NULL, 0},
+    {"measure", NULL, 0},
+    {"suite", NULL, 0},
     {"declared_axes", NULL, 0},
     {"axes", NULL, 0},
     {"tuning", NULL, 0},
@@ -300,7 +304,8 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
     EACH_OF_ONE_OR_MANY (exception, exceptions)
         if (!read_exception(reader, exception))
             return false;
-    return scaling_read(reader, config) && figures_read(reader, config);
+    return scaling_read(reader, config) && study_read(reader, config) &&
+           figures_read(reader, config);
 }
 
 static void make_standalone(Sweep *sweep, cJSON *config) {

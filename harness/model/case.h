@@ -14,9 +14,12 @@ typedef struct Case {
     const Variant *variant;
     const Problem *problem;
     const AxisValue **values; /* by axis position; NULL where the variant does not use the axis */
-    /* The baseline variant on this problem at the first value of each of its tuning axes. It is
-     * the case itself for that one, and NULL if the sweep has none. */
+    /* The baseline variant on this problem, at the case's own values on Sweep.baseline_match and at
+     * the first value of its other tuning axes. It may be the case itself, or NULL if there is
+     * none. */
     const struct Case *baseline;
+    /* The same with no axis matched, so that all answers to a problem are held against one. */
+    const struct Case *answer_baseline;
     /* In weak scaling, the value of Sweep.grown_axis before it grew. NULL in strong scaling and
      * for variants without the scaling axis, which run every grown problem. */
     const AxisValue *ungrown;

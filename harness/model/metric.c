@@ -41,3 +41,7 @@ bool metric_is_time(const Metric *metric) {
 bool metric_is_printed(const Metric *metric) {
     return metric->source == SOURCE_RESULT_LINE || metric->source == SOURCE_PATTERN;
 }
+
+bool metric_is_shown(const Metric *metric) {
+    return metric->source == SOURCE_PATTERN && (*metric->unit || metric->direction_given);
+}

@@ -61,6 +61,8 @@ extern const Metric builtin_metrics[BUILTIN_METRICS];
 /* The metric with this name or stem, or NO_METRIC. */
 MetricId metrics_find(const Metrics *metrics, const char *name);
 bool metric_is_time(const Metric *metric);
+/* Whether it is the user's and has a unit or a direction, which gives it a place in tables. */
+bool metric_is_shown(const Metric *metric);
 /* Whether it is read from the program's output. */
 bool metric_is_printed(const Metric *metric);
 

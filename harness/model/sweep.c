@@ -3,7 +3,7 @@
 #include <string.h>
 
 Sweep sweep_empty(void) {
-    Sweep sweep = {.scaling_axis = -1, .grown_axis = -1};
+    Sweep sweep = {.suite_axis = -1, .scaling_axis = -1, .grown_axis = -1};
     for (MetricId id = 0; id < BUILTIN_METRICS; id++)
         list_push(&sweep.arena, &sweep.metrics, builtin_metrics[id]);
     list_push(&sweep.arena, &sweep.measures, METRIC_KERNEL);
@@ -59,6 +59,8 @@ void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count) {
     LIST_EACH (exception, sweep->exceptions)
         arrange_lists(exception->values, positions, count);
     sweep->scaling_axis = arranged_position(sweep->scaling_axis, positions, count);
+    sweep->suite_axis = arranged_position(sweep->suite_axis, positions, count);
+    sweep->baseline_match = arranged_set(sweep->baseline_match, positions, count);
     sweep->grown_axis = arranged_position(sweep->grown_axis, positions, count);
 }
 

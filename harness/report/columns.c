@@ -142,7 +142,16 @@ static const SummaryColumn after_timers[] = {
 };
 
 /* These follow the user's own columns, and give way to one of the same name. */
+static ColumnValue get_efficiency_of(Arena *arena, const SummaryColumn *column,
+                                     const Summary *summary) {
+    (void)arena, (void)column;
+    return of_text(estimate_exists(summary->efficiency)
+                       ? summary->sweep->metrics.items[summary->scaling_measure].name
+                       : NULL);
+}
+
 static const SummaryColumn last_columns[] = {
+    {"efficiency_of", "efficiency of", COLUMN_TEXT, .get = get_efficiency_of},
     {"less_precise", "less precise", COLUMN_TEXT, .get = get_less_precise},
     {"answer_error", "error of the answer", COLUMN_FRACTION, get_answer_error,
      .lower_is_better = true},
@@ -204,6 +213,26 @@ static const SummaryColumn *column_named(const SummaryColumns *columns, const ch
     return NULL;
 }
 
+/* The intervals and speedups of the user's metrics, and of a measure that is not one of the timers.
+ * A column that is already there, such as a metric's median, is not repeated. */
+static void add_metric_estimates(Arena *arena, const Sweep *sweep, SummaryColumns *columns) {
+    SummaryColumns wanted = {0};
+    for (MetricId id = 0; id < sweep->metrics.count; id++) {
+        if (sweep->metrics.items[id].source != SOURCE_PATTERN && !sweep_has_measure(sweep, id))
+            continue;
+        SummaryColumn median = median_column(arena, sweep, id),
+                      speedup = speedup_column(arena, sweep, id);
+        /* Only the timers' speedups go by their stems. */
+        if (id != METRIC_KERNEL && id != METRIC_E2E)
+            speedup.name = arena_printf(arena, "%s_speedup", median.name);
+        add_with_interval(arena, &wanted, median);
+        add_with_interval(arena, &wanted, speedup);
+    }
+    LIST_EACH (column, wanted)
+        if (!column_named(columns, column->name))
+            list_push(arena, columns, *column);
+}
+
 /* A user's name that is also that of a fixed column gets a prefix, so that none appears twice. */
 SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
     SummaryColumns columns = {0}, fixed = fixed_columns(arena, sweep);
@@ -237,6 +266,7 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
             column->name = arena_printf(arena, "observed_%s", column->name);
         list_push(arena, &columns, *column);
     }
+    add_metric_estimates(arena, sweep, &columns);
     return columns;
 }
 
@@ -264,6 +294,10 @@ ColumnValue summary_column_value(Arena *arena, const SummaryColumn *column,
     if (column->part == PART_VALUE)
         return value;
     return of_number(column->part == PART_LO ? value.number.lo : value.number.hi);
+}
+
+bool summary_column_is_speedup(const SummaryColumn *column) {
+    return column->get == get_speedup && column->part == PART_VALUE;
 }
 
 Figure summary_column_figure(const SummaryColumn *column, Estimate number) {

@@ -48,6 +48,8 @@ bool summary_column_find(const SummaryColumns *columns, const char *name, const 
                          const SummaryColumn **column, Error *error);
 /* The value comes with its interval, if it has one. A column of one end gives that end alone. */
 ColumnValue summary_column_value(Arena *arena, const SummaryColumn *column, const Summary *summary);
+/* Whether the column holds the speedups of the metric `subject` over the baseline's. */
+bool summary_column_is_speedup(const SummaryColumn *column);
 /* A number of this column, rounded for people and with its unit. */
 Figure summary_column_figure(const SummaryColumn *column, Estimate number);
 

@@ -8,6 +8,7 @@
 #include "report/names.h"
 #include "report/page/page.h"
 #include "report/subject.h"
+#include "report/suite_table.h"
 #include "report/topics/speedup/table.h"
 #include "report/topics/topics.h"
 
@@ -30,6 +31,16 @@ static bool write_table(ReportFolder *folder, const char *name, const Analysis *
     speedup_tables_write(&table, analysis, format);
     bool ok = report_folder_write(folder, name, &table, error);
     text_release(&table);
+    return ok;
+}
+
+static bool write_suite(ReportFolder *folder, const Analysis *analysis, Error *error) {
+    if (analysis->sweep->suite_axis < 0)
+        return true;
+    Text csv = {0};
+    suite_write_csv(&csv, analysis);
+    bool ok = report_folder_write(folder, "suite.csv", &csv, error);
+    text_release(&csv);
     return ok;
 }
 
@@ -91,6 +102,7 @@ static bool write_files(const Analysis *analysis, const ReportRequest *request, 
     ok = ok && report_note_subject(folder.path, analysis->dataset, arena, notices, error) &&
          write_table(&folder, "summary.csv", analysis, FORMAT_CSV, error) &&
          write_table(&folder, "speedup.md", analysis, FORMAT_MD, error) &&
+         write_suite(&folder, analysis, error) &&
          write_failures(&folder, &analysis->dataset->cases, error) &&
          write_failures(&folder, &analysis->dataset->limits, error) &&
          write_charts_and_page(&folder, analysis, request->pdf, arena, notices, error) &&

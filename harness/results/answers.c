@@ -1,5 +1,7 @@
 #include "results/answers.h"
 
+#include "cases/cases.h"
+
 #include <math.h>
 
 static const Sample *earlier(const Sample *a, const Sample *b) {
@@ -22,18 +24,8 @@ static const Sample *reference_of(const CaseVersion *version) {
     return found;
 }
 
-/* Where the size is given per worker, each number of workers solves a problem of its own. */
-static const AxisValue *workers_in_problem(const Sweep *sweep, const Case *sweep_case) {
-    bool per_worker = sweep->weak && sweep->grown_axis < 0 && sweep->scaling_axis >= 0;
-    const AxisValue *workers = per_worker ? sweep_case->values[sweep->scaling_axis] : NULL;
-    return workers && workers->number != 1 ? workers : NULL;
-}
-
-References answer_references(const Sweep *sweep, const Case *sweep_case, const CaseVersion *own,
-                             const CaseVersion *baseline) {
-    bool comparable =
-        baseline && baseline->key.machine == own->key.machine &&
-        workers_in_problem(sweep, sweep_case) == workers_in_problem(sweep, baseline->sweep_case);
+References answer_references(const CaseVersion *own, const CaseVersion *baseline) {
+    bool comparable = baseline && baseline->key.machine == own->key.machine;
     return (References){comparable ? reference_of(baseline) : NULL, reference_of(own)};
 }
 
@@ -80,10 +72,9 @@ static void judge_case(const Judging *judging, const Case *sweep_case) {
     if (!version || sweep_case->variant->limit)
         return;
     AnswerVerdict *verdict = &judging->verdicts[sweep_case->position];
-    const Case *baseline = sweep_case->baseline;
+    const Case *baseline = sweep_case->answer_baseline;
     verdict->references =
-        answer_references(judging->sweep, sweep_case, version,
-                          baseline ? judging->versions[baseline->position] : NULL);
+        answer_references(version, baseline ? judging->versions[baseline->position] : NULL);
     bool any_unchecked = false;
     LIST_EACH (sample, version->samples)
         judge_sample(judging, sweep_case, sample, &any_unchecked);
@@ -177,7 +168,7 @@ static Peers *peers_of(const Judging *judging, HashIndex *groups, const Case *sw
     const AnswerVerdict *verdict = &judging->verdicts[position];
     if (verdict->wrong || !verdict->references.own || !sample_has_answer(verdict->references.own))
         return NULL;
-    const AxisValue *workers = workers_in_problem(judging->sweep, sweep_case);
+    const AxisValue *workers = case_workers_in_problem(judging->sweep, sweep_case);
     Hash group = hash_word(judging->versions[position]->key.machine, sweep_case->problem->position);
     group = hash_word(group, judging->stale && judging->stale[position]);
     group = hash_string(group, workers ? workers->text : NULL);

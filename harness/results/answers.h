@@ -33,8 +33,7 @@ AnswerVerdict *answers_judge(const Sweep *sweep, const CaseVersion *const *versi
                              const bool *stale, Arena *arena);
 
 /* `baseline` is the version of the case's baseline, or NULL. */
-References answer_references(const Sweep *sweep, const Case *sweep_case, const CaseVersion *own,
-                             const CaseVersion *baseline);
+References answer_references(const CaseVersion *own, const CaseVersion *baseline);
 /* Takes the first two steps for one sample. For a wrong answer `why` gains a line. */
 Verified answer_check(const Sweep *sweep, const Case *sweep_case, const Sample *sample,
                       References references, Text *why);

@@ -23,12 +23,11 @@ void plan_note_sample(const Plan *plan, PlannedCase *planned, const Sample *samp
 
 const char *plan_wrong_answer(const Plan *plan, const PlannedCase *planned, const Sample *sample,
                               Arena *arena) {
-    const Case *sweep_case = planned->sweep_case, *baseline = sweep_case->baseline;
+    const Case *sweep_case = planned->sweep_case, *baseline = sweep_case->answer_baseline;
     if (sample->status != STATUS_OK || !sample_has_answer(sample) || sweep_case->variant->limit)
         return NULL;
-    References references =
-        answer_references(plan->sweep, sweep_case, planned->version,
-                          baseline ? plan->cases.items[baseline->position].version : NULL);
+    References references = answer_references(
+        planned->version, baseline ? plan->cases.items[baseline->position].version : NULL);
     Text why = {0};
     Verified verdict = answer_check(plan->sweep, sweep_case, sample, references, &why);
     return verdict == VERIFIED_WRONG ? text_finish(&why, arena) : NULL;

@@ -123,6 +123,13 @@ static void add_gbench_rows(cJSON *rows, const char *name, const Summary *summar
         /* compare.py takes logarithms, and a short process can be charged no CPU time at all. */
         json_add_number(row, "cpu_time", fmax(round(cpu * 1e9), 1));
         json_add_string(row, "time_unit", "ns");
+        for (MetricId id = 0; id < summary->sweep->metrics.count; id++) {
+            const Metric *metric = &summary->sweep->metrics.items[id];
+            /* Google Benchmark calls these counters. */
+            if (metric->source == SOURCE_PATTERN && !json_member(row, metric->name) &&
+                !string_equal(metric->name, "label"))
+                json_add_number(row, metric->name, sample->values[id]);
+        }
         json_add_string(row, "label", measure_name(summary->sweep, measure));
     }
     arena_release(&arena);

@@ -152,16 +152,24 @@ static void add_lines(Text *out, cJSON *line, const Summary *summary, MetricId m
     arena_release(&arena);
 }
 
-/* The measures that the path has at every point. Free the list's items. */
+/* The measures, and the user's metrics with a unit, that the path has at every point. Free the
+ * list's items. */
 static MetricIds measures_of_all(const Sweep *sweep, const CallPath *path) {
     MetricIds measures = {0};
-    LIST_EACH (measure, sweep->measures) {
+    MetricIds wanted = {0};
+    LIST_EACH (measure, sweep->measures)
+        list_push(NULL, &wanted, *measure);
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        if (metric_is_shown(&sweep->metrics.items[id]) && !sweep_has_measure(sweep, id))
+            list_push(NULL, &wanted, id);
+    LIST_EACH (measure, wanted) {
         bool everywhere = true;
         LIST_EACH (summary, path->cases)
             everywhere = everywhere && (*summary)->values[*measure].count;
         if (everywhere)
             list_push(NULL, &measures, *measure);
     }
+    free(wanted.items);
     return measures;
 }
 

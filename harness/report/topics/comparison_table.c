@@ -57,7 +57,7 @@ static const char *change_name(Arena *arena, const Comparison *comparison, const
 static MetricId side_measure(const Change *change, const Summary *side) {
     return change->before && change->after && summary_is_ok(change->before) &&
                    summary_is_ok(change->after)
-               ? change->measure
+               ? (side == change->before ? change->measure_before : change->measure)
                : summary_measure(side);
 }
 

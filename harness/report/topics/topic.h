@@ -19,6 +19,8 @@ typedef struct {
 extern const Topic topic_figures;
 extern const Topic topic_side_by_side;
 extern const Topic topic_speedup;
+extern const Topic topic_suite;
+extern const Topic topic_metrics;
 extern const Topic topic_time;
 extern const Topic topic_gpu;
 extern const Topic topic_scaling;

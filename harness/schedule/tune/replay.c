@@ -14,7 +14,7 @@ static double cost_of_sample(Costing *costing, const StoredTuning *stored, const
     const Case *sweep_case = stored->version->sweep_case;
     if (sample->status != STATUS_OK)
         return INFINITY;
-    References references = answer_references(sweep, sweep_case, stored->version, stored->baseline);
+    References references = answer_references(stored->version, stored->baseline);
     if (answer_check(sweep, sweep_case, sample, references, why_wrong) == VERIFIED_WRONG)
         return INFINITY;
     LIST_EACH (measure, sweep->measures)

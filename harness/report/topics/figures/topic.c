@@ -1,6 +1,7 @@
 /* The figures that the config asks for. columns.c looks up what each one names, points.c sorts the
  * cases into series, and this file makes a chart of them. */
 #include "report/topics/topic.h"
+#include "analysis/suite.h"
 #include "report/chart/labels.h"
 #include "report/names.h"
 #include "report/topics/figures/points.h"
@@ -113,6 +114,32 @@ static int by_x(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+/* Bars of speedups over a suite end in their geometric mean. */
+static bool has_mean(const Drawing *drawing, const SummaryColumn *column) {
+    const SummaryColumn *x = drawing->columns.x;
+    return drawing->request->kind == FIGURE_BARS && summary_column_is_speedup(column) &&
+           x->kind == COLUMN_AXIS && (int)x->subject == drawing->sweep->suite_axis;
+}
+
+static void add_mean(Drawing *drawing, const FigureSeries *group, const SummaryColumn *column,
+                     Series *series) {
+    Chart *chart = drawing->chart;
+    size_t benchmarks = drawing->points.xs.count;
+    SummaryRefs cases = {0};
+    LIST_EACH (point, group->points)
+        list_push(chart->arena, &cases, (*point)->summary);
+    SuiteMean mean = suite_mean(chart->arena, &cases, column->subject);
+    if (chart->x.ticks.count == benchmarks)
+        chart_add_category(chart, &chart->x, figure_label(drawing->request, "geomean", "mean"));
+    /* Nothing in a printed figure could say that one mean is over fewer benchmarks than the rest.
+     */
+    if (mean.covered.count == benchmarks)
+        chart_add_point(chart, series, (double)benchmarks, mean.speedup);
+    else
+        add_notice(drawing, arena_printf(chart->arena, "%s lacks a benchmark, so it has no mean",
+                                         group->label));
+}
+
 static void add_series(Drawing *drawing, FigureSeries *group, const SummaryColumn *column) {
     Series *series = begin_series(drawing, group, column);
     bool categories = drawing->chart->x.scale == SCALE_CATEGORIES;
@@ -123,6 +150,8 @@ static void add_series(Drawing *drawing, FigureSeries *group, const SummaryColum
                               : result_of(drawing, drawing->columns.x, summary).value;
         chart_add_point(drawing->chart, series, x, result_of(drawing, column, summary));
     }
+    if (has_mean(drawing, column))
+        add_mean(drawing, group, column, series);
 }
 
 static void add_lines_or_bars(Drawing *drawing) {

@@ -100,14 +100,15 @@ static Series *add_curve(Chart *chart, const ScalingView *view, const Curve *cur
 
 /* The fit has the colour of its curve. The first one stands for all of them in the key. */
 static void add_fit(Chart *chart, const ScalingView *view, const Curve *curve, const char *colour) {
-    double most = count_at(view, curve, curve->points.count - 1);
+    double first = scaling_count(view->sweep, curve->reference);
+    double most = count_at(view, curve, curve->points.count - 1) / first;
     Series *series = chart_add_series(chart, NULL, MARK_GUIDE, colour);
     series->dash = DASH_DOTTED;
     for (int step = 0; step <= GUIDE_STEPS; step++) {
-        double count = pow(most, (double)step / GUIDE_STEPS);
+        double growth = pow(most, (double)step / GUIDE_STEPS);
         chart_add_plain_point(
-            chart, series, count,
-            (view->sweep->weak ? gustafson_speedup : amdahl_speedup)(curve->fit.parameter, count));
+            chart, series, first * growth,
+            (view->sweep->weak ? gustafson_speedup : amdahl_speedup)(curve->fit.parameter, growth));
     }
 }
 
@@ -143,8 +144,9 @@ static Chart *begin_chart(Arena *arena, const ScalingView *view, const char *nam
                   arena_printf(arena, "%s scaling: %s%s", view->sweep->weak ? "Weak" : "Strong",
                                what, measure_of_curves(arena, view)));
     chart->subtitle = subtitle_of(arena, view);
-    chart->caption = "Each line is against its own first point. Whiskers are 95% intervals, where "
-                     "wide enough to see.";
+    chart->caption =
+        "Each variant is against its own fewest workers. Whiskers are 95% intervals, where "
+        "wide enough to see.";
     chart_note_left_out(chart, view->left_out);
     return chart;
 }
@@ -219,9 +221,9 @@ static ScalingView view_of_problem(Arena *arena, const Analysis *analysis, const
     ScalingView view = {.sweep = sweep,
                         .name_suffix = "",
                         .label_axes = axes_of_tuning(sweep) & axes_that_vary(sweep) &
-                                      ~(1u << sweep->scaling_axis)};
+                                      ~axes_along_curves(sweep)};
     LIST_EACH (curve, analysis->curves)
-        if (curve_start(curve)->problem == problem)
+        if (curve->reference->sweep_case->problem == problem)
             list_push(arena, &view.curves, curve);
     size_t all = view.curves.count;
     if (all > MOST_CURVES)
@@ -235,7 +237,7 @@ static ScalingView view_of_problem(Arena *arena, const Analysis *analysis, const
 /* The curves that are tuned as `model` is, on every problem, or on as many as fit. */
 static ScalingView view_of_variant(Arena *arena, const Analysis *analysis, const Case *model) {
     const Sweep *sweep = analysis->sweep;
-    uint32_t tuning = axes_of_tuning(sweep) & ~(1u << sweep->scaling_axis);
+    uint32_t tuning = axes_of_tuning(sweep) & ~axes_along_curves(sweep);
     ScalingView view = {.sweep = sweep,
                         .label_axes = axes_of_problem(sweep) & axes_that_vary(sweep),
                         .name_suffix = "-problems"};

@@ -2,6 +2,7 @@
 #include "report/topics/topic.h"
 #include "analysis/lost_efficiency.h"
 #include "analysis/scaling.h"
+#include "analysis/suite.h"
 #include "report/names.h"
 #include "report/table/cells.h"
 #include "report/topics/scaling/charts.h"
@@ -23,9 +24,9 @@ static const char *count_name(Arena *arena, const Sweep *sweep, const Summary *p
 }
 
 /* The interval of the Karp-Flatt fraction follows from that of the speedup. */
-static bool overhead_grows(const Sweep *sweep, const Summary *early, const Summary *late) {
-    double highest_early = karp_flatt(early->own_speedup.lo, scaling_count(sweep, early));
-    double lowest_late = karp_flatt(late->own_speedup.hi, scaling_count(sweep, late));
+static bool overhead_grows(const Curve *curve, const Summary *early, const Summary *late) {
+    double highest_early = karp_flatt(early->own_speedup.lo, curve_growth(curve, early));
+    double lowest_late = karp_flatt(late->own_speedup.hi, curve_growth(curve, late));
     return lowest_late > 0 && lowest_late > 1.5 * highest_early;
 }
 
@@ -55,7 +56,8 @@ static void add_cause(Text *text, const Sweep *sweep, const Curve *curve, const 
         text_printf(text, " Its %s%zu points fit %s law with a serial fraction of %s.",
                     fit.points < curve->points.count ? "first " : "", fit.points,
                     sweep->weak ? "Gustafson's" : "Amdahl's", percent_text(fit.parameter).string);
-    else if (!sweep->weak && overhead_grows(sweep, curve->points.items[1], last))
+    else if (!sweep->weak && curve->points.count > 1 &&
+             overhead_grows(curve, curve->points.items[1], last))
         text_printf(text,
                     " Its Karp-Flatt fraction rises from %s to %s, which points to a growing "
                     "overhead rather than a fixed serial part.",
@@ -65,17 +67,19 @@ static void add_cause(Text *text, const Sweep *sweep, const Curve *curve, const 
 
 static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const Curve *curve) {
     const Summary *last = last_with_room(curve), *peak = curve_peak(curve);
-    if (!last || last == curve->points.items[0] || !estimate_exists(last->efficiency))
+    if (!last || last == curve->reference || !estimate_exists(last->efficiency))
         return;
-    uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~(1u << sweep->scaling_axis);
+    uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~axes_along_curves(sweep);
     Text text = {0};
     text_printf(&text, "In %s scaling%s, %s has a %s of ", sweep->weak ? "weak" : "strong",
                 sweep->weak ? "" : at_problem(arena, sweep, last->sweep_case->problem),
                 case_name(arena, sweep, last->sweep_case, tuning),
                 sweep->weak ? "scaled speedup" : "speedup");
     text_add_ratio(&text, last->own_speedup);
-    text_printf(&text, " with %s: %s efficiency.", count_name(arena, sweep, last),
-                percent_text(last->efficiency.value).string);
+    text_printf(&text, " with %s", count_name(arena, sweep, last));
+    if (scaling_count(sweep, curve->reference) != 1)
+        text_printf(&text, " over %s", count_name(arena, sweep, curve->reference));
+    text_printf(&text, ": %s efficiency.", percent_text(last->efficiency.value).string);
     if (!sweep->weak && !summary_is_oversubscribed(peak) &&
         summaries_ratio(last, peak, curve->measure).lo > 1)
         text_printf(&text, " It is faster with %s.", count_name(arena, sweep, peak));
@@ -88,6 +92,8 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
 }
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
+    if (suite_axis(analysis->sweep) >= 0)
+        return; /* The suite's findings are about every benchmark. */
     CurveRefs curves = curves_leading(arena, analysis, scaling_headline(analysis));
     for (size_t i = 0; i < curves.count && i < MOST_VARIANTS; i++)
         add_curve(arena, findings, analysis->sweep, curves.items[i]);
@@ -97,7 +103,8 @@ static Table scaling_fit_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     if (!analysis->curves.count)
         return (Table){0};
-    uint32_t scaled = 1u << sweep->scaling_axis, axes = axes_that_vary(sweep) & ~scaled;
+    uint32_t scaled = 1u << sweep->scaling_axis,
+             axes = axes_that_vary(sweep) & ~axes_along_curves(sweep);
     Table table =
         table_of_cases(arena, sweep->weak ? "Gustafson fits" : "Amdahl fits", sweep, axes);
     table_add_column(&table, "best speedup", true);
@@ -121,7 +128,7 @@ static Table scaling_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     uint32_t axes = axes_worth_naming(sweep);
     Table table = table_of_cases(arena, "Scaling, point by point", sweep, axes);
-    table_add_column(&table, "time", true);
+    table_add_column(&table, measure_name(sweep, analysis->measure), true);
     table_add_column(&table, sweep->weak ? "Gustafson speedup" : "speedup", true);
     table_add_column(&table, sweep->weak ? "weak efficiency" : "efficiency", true);
     table_add_column(&table, "Karp-Flatt", true);

@@ -4,6 +4,7 @@
 #include "report/export/csv.h"
 #include "report/names.h"
 #include "report/precision.h"
+#include "report/suite_table.h"
 #include "report/topics/speedup/notes.h"
 
 enum { ROWS_READ_AT_A_GLANCE = 40 };
@@ -13,6 +14,7 @@ typedef struct {
     const Analysis *analysis;
     Selection selection;
     uint32_t problem_axes, tuning_axes; /* those that get a column */
+    MetricIds other_metrics; /* the user's that are no measures, and get no speedup column */
 } TableBuilder;
 
 static void add_columns(TableBuilder *builder) {
@@ -25,6 +27,8 @@ static void add_columns(TableBuilder *builder) {
         table_add_column(table, name, true);
         table_add_column(table, arena_printf(table->arena, "%s speedup", name), true);
     }
+    LIST_EACH (id, builder->other_metrics)
+        table_add_column(table, measure_name(builder->analysis->sweep, *id), true);
     table_add_column(table, "scaled speedup", true);
     table_add_column(table, "weak efficiency", true);
     table_add_column(table, "GFLOP/s", true);
@@ -103,6 +107,9 @@ static void add_case(TableBuilder *builder, const Summary *summary, bool starts_
     table_add_axis_cells(table, sweep, summary->sweep_case->values, builder->tuning_axes);
     LIST_EACH (measure, sweep->measures)
         add_measure(table, summary, *measure);
+    LIST_EACH (id, builder->other_metrics)
+        table_add_number(table, figure_median(summary, *id).value,
+                         summary->values[*id].median.value);
     add_weak_scaling(table, sweep, summary);
     add_rates(table, summary);
     table_add_text(table, remarks_on(builder, summary));
@@ -130,6 +137,21 @@ static void add_problem(TableBuilder *builder, const ProblemSummary *on_problem,
     }
 }
 
+static const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline) {
+    Text name = {0};
+    text_add(&name,
+             case_name(arena, sweep, baseline,
+                       axes_of_tuning(sweep) & axes_worth_naming(sweep) & ~sweep->baseline_match));
+    const char *before = " at each case's own ";
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        if (sweep->baseline_match >> i & 1) {
+            text_printf(&name, "%s%s", before, sweep->axes.items[i].name);
+            before = " and ";
+        }
+    }
+    return text_finish(&name, arena);
+}
+
 Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     const char *baseline = sweep->baseline ? sweep->baseline->name : "none";
@@ -137,7 +159,7 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
     const AxisValue *fixed[MAX_AXES] = {0};
     LIST_EACH (summary, analysis->cases) {
         if (summary->baseline == summary) {
-            baseline = tuned_name(arena, sweep, summary->sweep_case);
+            baseline = baseline_name(arena, sweep, summary->sweep_case);
             break;
         }
     }
@@ -173,6 +195,9 @@ Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection)
         arena, "%s: %s", sweep->name,
         selection == SHOW_EVERY_CASE ? "speedup of every case" : "each variant at its best tuning");
     builder.table.lead = speedup_table_lead(arena, analysis);
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        if (metric_is_shown(&sweep->metrics.items[id]) && !sweep_has_measure(sweep, id))
+            list_push(arena, &builder.other_metrics, id);
     add_columns(&builder);
     LIST_EACH (on_problem, analysis->problems)
         add_problem(&builder, on_problem, analysis->cases.count > analysis->problems.count);
@@ -193,6 +218,17 @@ static void write_table(Text *out, const Analysis *analysis, Format format, Sele
     arena_release(&arena);
 }
 
+static void write_suite(Text *out, const Analysis *analysis, Format format) {
+    Arena arena = {0};
+    Table table = suite_table(&arena, analysis);
+    if (table.rows.count) {
+        text_add_char(out, '\n');
+        table_write(out, &table, format);
+    }
+    table_release(&table);
+    arena_release(&arena);
+}
+
 void speedup_tables_write(Text *out, const Analysis *analysis, Format format) {
     if (format == FORMAT_CSV) {
         csv_write_summary(out, analysis);
@@ -208,4 +244,6 @@ void speedup_tables_write(Text *out, const Analysis *analysis, Format format) {
         last = document ? SHOW_EVERY_CASE : SHOW_BEST_TUNINGS;
     }
     write_table(out, analysis, format, last, true);
+    if (analysis->sweep->suite_axis >= 0)
+        write_suite(out, analysis, format);
 }

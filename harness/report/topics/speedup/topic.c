@@ -1,5 +1,6 @@
 /* Which variant is the fastest, and by how much. */
 #include "report/topics/topic.h"
+#include "analysis/suite.h"
 #include "analysis/trend.h"
 #include "report/names.h"
 #include "report/precision.h"
@@ -106,7 +107,7 @@ static void add_other_winner(Arena *arena, Strings *findings, const Analysis *an
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     const ProblemSummary *on_problem = headline_problem(analysis);
-    if (!on_problem)
+    if (!on_problem || suite_axis(analysis->sweep) >= 0) /* No benchmark stands for a suite. */
         return;
     add_fastest(arena, findings, analysis, on_problem);
     add_other_winner(arena, findings, analysis, on_problem);

@@ -1,0 +1,10 @@
+/* Reads the keys that say how results are judged: `measure`, `suite` and `baseline_match`. */
+#ifndef CONFIG_STUDY_H
+#define CONFIG_STUDY_H
+
+#include "config/settings.h"
+
+/* The variants and their metrics must have been read, and unused axes dropped. */
+bool study_read(Reader *reader, cJSON *config);
+
+#endif

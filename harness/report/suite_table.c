@@ -1,0 +1,122 @@
+#include "report/suite_table.h"
+
+#include "report/export/csv.h"
+#include "report/names.h"
+#include "report/table/cells.h"
+
+const char *suite_left_out(Arena *arena, const Sweep *sweep, const SuiteMean *mean) {
+    int axis = suite_axis(sweep);
+    const AxisValues *benchmarks = &sweep->axes.items[axis].values;
+    bool *covered = arena_array(arena, benchmarks->count, sizeof *covered);
+    LIST_EACH (summary, mean->covered)
+        covered[(*summary)->sweep_case->values[axis]->position] = true;
+    Text names = {0};
+    for (size_t i = 0; i < benchmarks->count; i++)
+        if (!covered[i])
+            text_printf(&names, "%s%s", names.length ? ", " : "", benchmarks->items[i]->text);
+    return text_finish(&names, arena);
+}
+
+/* A value that is derived from the benchmark is not one value for the row. */
+static uint32_t axes_of_row(const Sweep *sweep) {
+    uint32_t suite = 1u << suite_axis(sweep), axes = 0;
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        axes |= (uint32_t) !(sweep->axes.items[i].derived_from & suite) << i;
+    return axes & ~suite;
+}
+
+static MetricIds csv_metrics(Arena *arena, const Sweep *sweep) {
+    MetricIds metrics = {0};
+    list_push(arena, &metrics, METRIC_KERNEL);
+    list_push(arena, &metrics, METRIC_E2E);
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        if (id != METRIC_KERNEL && id != METRIC_E2E &&
+            (sweep->metrics.items[id].source == SOURCE_PATTERN || sweep_has_measure(sweep, id)))
+            list_push(arena, &metrics, id);
+    return metrics;
+}
+
+static void add_csv_header(Text *out, Arena *arena, const Sweep *sweep, const MetricIds *metrics) {
+    csv_add_text(out, "variant");
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const char *name = sweep->axes.items[i].name;
+        bool taken = string_equal(name, "problems") || string_equal(name, "left_out");
+        if (axes_of_row(sweep) >> i & 1)
+            csv_add_text(out, taken ? arena_printf(arena, "axis_%s", name) : name);
+    }
+    csv_add_text(out, "problems");
+    LIST_EACH (id, *metrics) {
+        const char *stem = sweep->metrics.items[*id].stem;
+        text_printf(out, "%s_speedup,%s_speedup_lo,%s_speedup_hi,", stem, stem, stem);
+    }
+    csv_add_text(out, "left_out");
+    csv_end_row(out);
+}
+
+/* Means over different benchmarks cannot stand in one row, so the others follow the measure's. */
+static Estimate mean_beside(Arena *arena, const SuiteMean *leading, MetricId metric) {
+    SuiteMean mean = suite_mean(arena, &leading->covered, metric);
+    return mean.covered.count == leading->covered.count ? mean.speedup : NO_ESTIMATE;
+}
+
+void suite_write_csv(Text *out, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    Arena arena = {0};
+    MetricIds metrics = csv_metrics(&arena, sweep);
+    SuiteRows rows = suite_rows(&arena, analysis);
+    add_csv_header(out, &arena, sweep, &metrics);
+    LIST_EACH (row, rows) {
+        const Case *first = row->cases.items[0]->sweep_case;
+        SuiteMean mean = suite_mean(&arena, &row->cases, analysis->measure);
+        csv_add_text(out, first->variant->name);
+        for (size_t i = 0; i < sweep->axes.count; i++)
+            if (axes_of_row(sweep) >> i & 1)
+                csv_add_text(out, first->values[i] ? first->values[i]->text : NULL);
+        csv_add_number(out, (double)mean.covered.count);
+        LIST_EACH (id, metrics)
+            csv_add_estimate(out, mean_beside(&arena, &mean, *id));
+        csv_add_text(out, suite_left_out(&arena, sweep, &mean));
+        csv_end_row(out);
+    }
+    arena_release(&arena);
+}
+
+static bool is_all_baselines(const SuiteMean *mean) {
+    LIST_EACH (summary, mean->covered)
+        if ((*summary)->baseline != *summary)
+            return false;
+    return true;
+}
+
+Table suite_table(Arena *arena, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    SuiteRows rows = suite_rows(arena, analysis);
+    if (!rows.count)
+        return (Table){0};
+    uint32_t axes = axes_of_row(sweep) & axes_worth_naming(sweep);
+    const Axis *suite = &sweep->axes.items[suite_axis(sweep)];
+    Table table = table_of_cases(
+        arena, arena_printf(arena, "%s: geometric means over %s", sweep->name, suite->name), sweep,
+        axes);
+    table_add_column(&table, "benchmarks", true);
+    LIST_EACH (measure, sweep->measures)
+        table_add_column(&table, arena_printf(arena, "%s speedup", measure_name(sweep, *measure)),
+                         true);
+    table_add_column(&table, "left out", false);
+    LIST_EACH (row, rows) {
+        SuiteMean mean = suite_mean(arena, &row->cases, analysis->measure);
+        if (!mean.covered.count)
+            continue;
+        table_add_case(&table, sweep, row->cases.items[0]->sweep_case, axes, false);
+        table_add_count(&table, mean.covered.count);
+        LIST_EACH (measure, sweep->measures) {
+            Estimate speedup = mean_beside(arena, &mean, *measure);
+            if (is_all_baselines(&mean))
+                speedup.lo = speedup.hi = NAN;
+            table_add_figure(&table, figure_ratio(speedup), speedup.value);
+        }
+        table_add_text(&table, suite_left_out(arena, sweep, &mean));
+    }
+    table_drop_empty_columns(&table);
+    return table;
+}

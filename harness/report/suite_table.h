@@ -1,0 +1,14 @@
+/* A suite's geometric means, for suite.csv and for people. */
+#ifndef REPORT_SUITE_TABLE_H
+#define REPORT_SUITE_TABLE_H
+
+#include "analysis/suite.h"
+#include "report/table/table.h"
+
+/* Each has a row for every variant and tuning. */
+void suite_write_csv(Text *out, const Analysis *analysis);
+Table suite_table(Arena *arena, const Analysis *analysis);
+/* The benchmarks that a mean does not cover, with commas between; it may be empty. */
+const char *suite_left_out(Arena *arena, const Sweep *sweep, const SuiteMean *mean);
+
+#endif

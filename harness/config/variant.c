@@ -1,9 +1,9 @@
 #include "config/variant.h"
 #include "config/regexes.h"
 
-#include "base/files.h"
 #include "config/axes.h"
 #include "config/formulas.h"
+#include "config/input_files.h"
 #include "config/metrics.h"
 #include "config/observe.h"
 #include "config/regexes.h"
@@ -78,82 +78,6 @@ static bool read_env(Reader *reader, cJSON *item, void *field) {
         if (!read_any_text(reader, member, &variable.value))
             return false;
         list_push(&reader->sweep->arena, (NamedTexts *)field, variable);
-    }
-    return true;
-}
-
-static bool read_replacements(Reader *reader, cJSON *item, void *target) {
-    InputFile *file = target;
-    if (!cJSON_IsObject(item))
-        return reader_expected(reader, item, "an object of the text to find and what replaces it");
-    for (cJSON *member = item->child; member; member = member->next) {
-        Replacement replacement = {.find = arena_string(&reader->sweep->arena, member->string)};
-        if (!*replacement.find)
-            return reader_fail_at_key(reader, member, "the text to find is empty");
-        if (!read_any_text(reader, member, &replacement.with))
-            return false;
-        list_push(&reader->sweep->arena, &file->replacements, replacement);
-    }
-    return true;
-}
-
-/* Turns "template": PATH into "text": CONTENT, so that a stored sweep does not need the file. */
-static bool inline_template(Reader *reader, cJSON *object) {
-    cJSON *item = json_member(object, "template");
-    const char *name;
-    if (!item)
-        return true;
-    if (!read_text(reader, item, &name))
-        return false;
-    if (json_member(object, "text") || !reader->config_dir)
-        return reader_fail(reader, object, "expected one of \"text\", \"template\" and \"copy\"");
-    Text content = {0};
-    bool ok = file_read(path_join(&reader->sweep->arena, reader->config_dir, name),
-                        MAX_CONFIG_BYTES, &content, reader->error) ||
-              reader_fail(reader, item, "%s", reader->error->message);
-    if (ok && strlen(text_string(&content)) != content.length)
-        ok = reader_fail(reader, item, "%s is not text; use \"copy\" for it", name);
-    if (ok) {
-        reader_place_like(reader, cJSON_AddStringToObject(object, "text", text_string(&content)),
-                          item);
-        cJSON_DeleteItemFromObjectCaseSensitive(object, "template");
-    }
-    text_release(&content);
-    return ok;
-}
-
-static bool read_input_file(Reader *reader, cJSON *item, InputFile *file) {
-    static const Setting table[] = {{"text", read_any_text, offsetof(InputFile, text)},
-                                    {"template", NULL, 0},
-                                    {"copy", read_text, offsetof(InputFile, path)},
-                                    {"replace", read_replacements, 0},
-                                    {0}};
-    if (!cJSON_IsObject(item))
-        return read_any_text(reader, item, &file->text);
-    if (!inline_template(reader, item) || !settings_read(reader, item, table, file))
-        return false;
-    if (!file->text == !file->path)
-        return reader_fail(reader, item, "expected one of \"text\", \"template\" and \"copy\"");
-    return file->path || !file->replacements.count ||
-           reader_fail(reader, item, "\"replace\" goes with \"copy\"");
-}
-
-static bool stays_inside(const char *name) {
-    return *name && *name != '/' && !string_equal(name, "..") && !string_starts_with(name, "../") &&
-           !string_ends_with(name, "/..") && !strstr(name, "/../");
-}
-
-static bool read_input_files(Reader *reader, cJSON *item, void *field) {
-    if (!cJSON_IsObject(item))
-        return reader_expected(reader, item, "an object such as {\"input.txt\": \"n = {n}\"}");
-    for (cJSON *member = item->child; member; member = member->next) {
-        InputFile file = {.name = arena_string(&reader->sweep->arena, member->string)};
-        if (!stays_inside(file.name))
-            return reader_fail_at_key(reader, member,
-                                      "expected a file name inside the working folder");
-        if (!read_input_file(reader, member, &file))
-            return false;
-        list_push(&reader->sweep->arena, (InputFiles *)field, file);
     }
     return true;
 }

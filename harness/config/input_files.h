@@ -1,0 +1,9 @@
+/* Reads a variant's "files" and "build_files". */
+#ifndef CONFIG_INPUT_FILES_H
+#define CONFIG_INPUT_FILES_H
+
+#include "config/settings.h"
+
+ReadSetting read_input_files; /* InputFiles */
+
+#endif

@@ -15,7 +15,7 @@ declare -A PACKAGES=(
     [cmocka]='libcmocka-dev|libcmocka-devel|cmocka'
     [gnuplot]='gnuplot-nox fonts-dejavu-core|gnuplot|gnuplot fonts-conda-forge'
     [python]='python3-venv|python3|python pip'
-    [slurm]='slurm-wlm munge|slurm slurm-slurmctld slurm-slurmd munge|'
+    [slurm]='slurm-wlm munge libopenmpi-dev iproute2|slurm slurm-slurmctld slurm-slurmd munge openmpi-devel iproute|'
     [aarch64]='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user||'
     [dpkg]='dpkg-dev|dpkg-dev|'
 )
@@ -75,7 +75,7 @@ is_present() {
     png) links ${LIBRARIES[png]} ${PNG_LIBS:--lpng} ;;
     lua) links lua5.4/${LIBRARIES[lua]} -llua5.4 || links ${LIBRARIES[lua]} -llua ;;
     gnuplot) have "${SWEEPBENCH_GNUPLOT:-gnuplot}" || [[ -x $BUILD/deps/bin/gnuplot ]] ;;
-    slurm) PATH=$PATH:/usr/sbin hash slurmctld slurmd sbatch munged 2>/dev/null ;;
+    slurm) PATH=$PATH:/usr/sbin hash slurmctld slurmd sbatch munged mpicc mpirun ip 2>/dev/null ;;
     aarch64) have qemu-aarch64 && CC=aarch64-linux-gnu-gcc is_present compiler ;;
     dpkg) have dpkg-shlibdeps ;;
     *) links ${LIBRARIES[$1]} "-l$1" ;;

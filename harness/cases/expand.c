@@ -51,13 +51,13 @@ static bool leaves_any_out(const Space *space) {
 
 static bool add_cases(Space *space, Error *error) {
     const char *origin = sweep_origin(space->sweep);
-    double total = 0;
+    double total = space_size(space);
     size_t points = 0;
-    LIST_EACH (grid, space->grids)
-        total += grid_size(grid, ~0u);
     if (total > MAX_CASES && !leaves_any_out(space))
-        return error_usage(error, "%s: the axes multiply to %.15g cases; the limit is %d", origin,
-                           total, MAX_CASES);
+        return error_usage(
+            error,
+            "%s: the axes multiply to %.15g cases; the limit is %d, except for `sweepbench tune`",
+            origin, total, MAX_CASES);
     LIST_EACH (grid, space->grids)
         if (!add_grid(space, grid, &points, error))
             return false;

@@ -154,6 +154,13 @@ double grid_size(const Grid *grid, uint32_t axes) {
     return size;
 }
 
+double space_size(const Space *space) {
+    double total = 0;
+    LIST_EACH (grid, space->grids)
+        total += grid_size(grid, ~0u);
+    return total;
+}
+
 bool point_next(Point *point, uint32_t axes) {
     while (axes) {
         int axis = 31 - __builtin_clz(axes);

@@ -55,6 +55,8 @@ AxisValues space_resolve(Space *space, size_t axis, const GivenValues *given);
 
 /* The number of combinations on these axes, counting those that the config leaves out. */
 double grid_size(const Grid *grid, uint32_t axes);
+/* The number of points in all the grids, likewise. */
+double space_size(const Space *space);
 /* Steps to the next combination on these axes, the last axis fastest. After the last combination it
  * goes back to the first and returns false. */
 bool point_next(Point *point, uint32_t axes);

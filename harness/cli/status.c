@@ -4,6 +4,8 @@
 #include "cli/job.h"
 #include "cli/plan_view.h"
 #include "record/reader.h"
+#include "report/topics/search/brief.h"
+#include "results/source.h"
 
 #include "slurm/queue.h"
 
@@ -78,6 +80,28 @@ static void add_progress(Text *out, const Plan *plan, const Activity *activity, 
                    verbose);
 }
 
+static bool was_last_tuned(const char *results_folder) {
+    Record record;
+    Error ignored; /* The plan reads the record again, and tells of any trouble. */
+    bool tuned = record_open(&record, results_folder, &ignored) && record.runs.count &&
+                 record.runs.items[record.runs.count - 1]->tuning;
+    record_release(&record);
+    return tuned;
+}
+
+/* A search has no list of cases to count down, so its status is what it has found so far. */
+static bool add_search(Text *out, const char *results_folder, const Activity *activity,
+                       Error *error) {
+    SourceRequest request = {.location = {.path = results_folder}};
+    Source source;
+    bool ok = source_open(&source, &request, error);
+    add_activity(out, activity, &(Queue){0});
+    if (ok)
+        search_brief_write(out, &source.dataset, &(Strings){0});
+    source_release(&source);
+    return ok;
+}
+
 static int status(const Options *options) {
     Job job;
     Slurm slurm = {0};
@@ -89,13 +113,16 @@ static int status(const Options *options) {
     bool ok = job_read_config(&job, job_request(options), &error);
     bool running = ok && activity_read(job.results_folder, &arena, &activity);
     ok = ok && (!running || adopt_options(&job, &activity, &error));
-    if (ok) {
+    bool tuned = ok && was_last_tuned(job.results_folder);
+    if (tuned)
+        ok = add_search(&out, job.results_folder, running ? &activity : NULL, &error);
+    if (ok && !tuned) {
         slurm_begin(&slurm, job.sweep.name, job.results_folder);
         if (!slurm_read_queue(&slurm, &queue, &error))
             console_notice("the queue cannot be shown: %s", error.message);
         ok = plan_where_it_runs(&job, &queue, &error);
     }
-    if (ok) {
+    if (ok && !tuned) {
         plan_add_counts(&out, &job.plan);
         add_activity(&out, running ? &activity : NULL, &queue);
         add_progress(&out, &job.plan, &activity, options->verbose);

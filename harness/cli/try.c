@@ -4,6 +4,7 @@
 #include "measure/sampler.h"
 #include "model/observed.h"
 #include "output/verify.h"
+#include "schedule/tune/tune.h"
 
 #include <math.h>
 #include <string.h>
@@ -150,7 +151,7 @@ static int try(const Options *options) {
     Attempt baseline = {0};
     int status = 0;
     interrupt_catch();
-    bool ok = job_open(&job, job_request(options), &error);
+    bool ok = job_open_for_trying(&job, job_request(options), &error);
     if (ok && is_chosen(job.sweep.baseline, options))
         ok = try_variant(&job, job.sweep.baseline, &baseline, &baseline, &status, &error);
     LIST_EACH (variant, job.sweep.variants) {

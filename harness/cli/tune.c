@@ -29,8 +29,6 @@ static int report(const char *results_folder, const Options *options) {
     int status = source_open(&source, &request, &error) ? 0 : console_fail(&error);
     if (status == 0) {
         bool all_well = search_brief_write(&brief, &source.dataset, &options->only);
-        LIST_EACH (notice, source.dataset.notices)
-            text_printf(&brief, "%s\n", *notice);
         status = source_report_with(&source, options, &brief);
         status = status || all_well ? status : EXIT_BAD_CASE;
     }

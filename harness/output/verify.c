@@ -1,5 +1,7 @@
 #include "output/verify.h"
 
+#include "cases/cases.h"
+
 #include <math.h>
 
 const char *verified_name(Verified verified) {
@@ -29,7 +31,9 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
         text_add(why, "checksum ");
         text_add_one_line(why, sample->checksum);
         text_printf(why, " differs from %s ",
-                    variant == sweep->baseline ? "its own" : "the baseline's");
+                    variant == sweep->baseline && !(variant->axes & axes_of_tuning(sweep))
+                        ? "its own"
+                        : "the baseline's");
         text_add_one_line(why, reference->checksum);
         if (hashes_output(variant) != hashes_output(sweep->baseline))
             text_add(why, "; one is the hash of an output and the other is printed by the program, "

@@ -37,13 +37,6 @@ bool site_read(Site *site, const Location *location, const Machine *machine, int
     return site->has_config || parse_stored_config(site, location, error);
 }
 
-static bool is_too_large_to_list(const Space *space) {
-    double total = 0;
-    LIST_EACH (grid, space->grids)
-        total += grid_size(grid, ~0u);
-    return total > MAX_CASES;
-}
-
 /* A report has a row for every case of the config, measured or not, unless `tune` has
  * chosen among them or there are too many to list. "cores" and "max" are those of the machine that
  * measured last, not of this one. */
@@ -54,7 +47,7 @@ static bool list_cases(Site *site, bool stored_too, Error *error) {
     bool ok = space_open(&space, sweep, machine->cores, machine->cpus, error);
     if (ok && newest_run(&site->record)->tuning)
         space_add_tuned_cases(&space, &site->record, newest_run(&site->record));
-    else if (ok && is_too_large_to_list(&space))
+    else if (ok && space_size(&space) > MAX_CASES)
         space_add_stored_cases(&space, &site->record, true);
     if (sweep->cases.count)
         site->untried = untried_notice(&space, &sweep->arena);

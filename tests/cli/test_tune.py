@@ -152,6 +152,9 @@ def test_a_billion_combinations_are_searched_under_where(project):
     tried = {tuple(map(int, call.split()[1:])) for call in take_calls(project)}
     assert len(tried) == 20 and all(a % 2 == 0 and b > c for a, b, c in tried)
     assert len(project.call("table").stdout.splitlines()) < 50
+    assert project.call("status").stdout == "Not running.\n" + done.stdout
+    project.call("try")
+    assert take_calls(project) == ["bowl 2 2 1"]
 
 
 def test_a_budget_leaves_time_for_the_fresh_samples(project):
@@ -206,6 +209,19 @@ def test_nothing_that_works_is_a_bad_case_and_is_tried_again(project):
     assert "none works" in project.call("tune", "--cases", "3", status=1).stdout
     project.write("mended", "")
     assert "3 tunings tried\n" in project.call("tune", "--cases", "3").stdout
+
+
+def test_a_variant_that_cannot_run_here_is_soon_given_up(project):
+    configure(project, "echo no card >&2; exit 77")
+    assert "3 tunings tried (3 skipped)\n  none works  no card" in project.call("tune").stdout
+
+
+def test_a_rate_is_tuned_upwards(project):
+    metrics = {"rate": {"regex": r"kernel_s=0.(\d+)", "unit": "MB/s", "better": "higher"}}
+    configure(project, variants=[bowl(project, metrics=metrics)], measure="rate")
+    project.call("tune", "--cases", "30")
+    (winner,) = best(project)
+    assert (winner["tuning"], winner["value"]) == ({"a": 1, "b": 6, "c": 1}, 1998)
 
 
 @pytest.mark.parametrize(

@@ -41,16 +41,19 @@ bool target_has(const Target *target, const Case *sweep_case) {
            sweep_case->problem == target->first_case->problem;
 }
 
-/* Moves each axis in turn to its earliest allowed value. */
+/* Moves one axis at a time to its earliest allowed value, until none can move. */
 static bool move_to_front(Space *space, Point *point, uint32_t axes, Error *error) {
-    for (size_t axis = 0; axis < MAX_AXES; axis++) {
-        if (!(axes >> axis & 1))
-            continue;
-        bool allowed = false;
-        for (size_t choice = 0; !allowed; choice++) {
-            point->choice[axis] = choice;
-            if (!space_allows(space, point, &allowed, error))
-                return false;
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (size_t axis = 0; axis < MAX_AXES; axis++) {
+            size_t before = point->choice[axis];
+            bool allowed = !(axes >> axis & 1);
+            for (size_t choice = 0; !allowed; choice++) {
+                point->choice[axis] = choice;
+                if (!space_allows(space, point, &allowed, error))
+                    return false;
+            }
+            moved = moved || point->choice[axis] != before;
         }
     }
     return true;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "cases/case_list.h"
+#include "cases/expand.h"
 #include "measure/advice.h"
 #include "record/reader.h"
 #include "results/stored_cases.h"
@@ -99,4 +100,23 @@ bool tune_sweep(const TuneRequest *request, RunOutcome *outcome, Error *error) {
     if (outcome->results_folder && !path_is_folder(outcome->results_folder))
         outcome->results_folder = NULL;
     return ok;
+}
+
+bool job_open_for_trying(Job *job, JobRequest request, Error *error) {
+    const Machine *machine = &job->runner.host.machine;
+    Space space = {0};
+    Targets targets = {0};
+    bool ok = job_read_config(job, request, error) && runner_open(&job->runner, error) &&
+              space_open(&space, &job->sweep, machine->cores, machine->cpus, error) &&
+              (space_size(&space) > MAX_CASES && !job->sweep.weak
+                   ? targets_list(&targets, &space, 1, error)
+                   : sweep_expand(&job->sweep, machine->cores, machine->cpus, error));
+    targets_release(&targets);
+    space_release(&space);
+    if (!ok)
+        return false;
+    sweep_order_cases(&job->sweep);
+    LIST_EACH (warning, job->sweep.warnings)
+        request.notice("%s", *warning);
+    return job_start_runner(job, false, error);
 }

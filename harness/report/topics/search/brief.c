@@ -90,6 +90,8 @@ bool search_brief_write(Text *out, const Dataset *dataset, const Strings *only) 
             all_well = add_variant(out, &arena, tunings) && all_well;
         arena_release(&arena);
     }
+    LIST_EACH (notice, dataset->notices)
+        text_printf(out, "%s\n", *notice);
     analysis_release(&analysis);
     return all_well;
 }

@@ -105,7 +105,10 @@ static void list_trials(Arena *arena, SearchOutcome *outcome, const Replay *repl
                   (TriedTuning){summary, good ? cost_value(&replay->costing, trial->cost) : NAN});
         outcome->wrong += result->status == STATUS_WRONG;
         outcome->cut_short += cut;
-        outcome->failed += !good && !cut && result->status != STATUS_WRONG;
+        outcome->skipped += result->status == STATUS_SKIPPED && !cut;
+        outcome->failed +=
+            !good && result->status != STATUS_SKIPPED && result->status != STATUS_WRONG;
+        outcome->good += good;
         if (good && outcome->is_fresh && summary != best && tuner_is_tie(&replay->tuner, trial))
             list_push(arena, &outcome->ties, summary);
     }
@@ -122,8 +125,7 @@ static int compare_influences(const void *a, const void *b) {
 
 static void list_influences(Arena *arena, SearchOutcome *outcome, const Replay *replay) {
     size_t axes = replay->space.axis_count;
-    size_t good = outcome->tried.count - outcome->failed - outcome->wrong - outcome->cut_short;
-    if (axes < 2 || good < LEAST_TRIALS_PER_AXIS * axes)
+    if (axes < 2 || outcome->good < LEAST_TRIALS_PER_AXIS * axes)
         return;
     double shares[MAX_AXES];
     influence_of_axes(&replay->space, replay->tuner.trials.items, replay->tuner.trials.count,
@@ -149,8 +151,8 @@ SearchOutcome search_outcome(Arena *arena, const VariantSummary *tunings, bool w
 }
 
 const char *outcome_counts(Arena *arena, const SearchOutcome *outcome) {
-    const size_t counts[] = {outcome->failed, outcome->wrong, outcome->cut_short};
-    const char *const names[] = {"failed", "wrong", CUT_SHORT};
+    const size_t counts[] = {outcome->failed, outcome->wrong, outcome->cut_short, outcome->skipped};
+    const char *const names[] = {"failed", "wrong", CUT_SHORT, "skipped"};
     Text out = {0};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (counts[i])

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     const VariantSummary *tunings;
     LIST(TriedTuning) tried; /* in the order in which they were tried */
-    size_t failed, wrong, cut_short;
+    size_t good, failed, wrong, cut_short, skipped;
     bool is_fresh;    /* the best tuning won its race, and its figures are from fresh samples */
     SummaryRefs ties; /* the tunings that cannot be told from it, the best first */
     LIST(Influence) influences; /* of the axes that were varied, the greatest first; may be empty */

@@ -109,7 +109,8 @@ Distribution metric_distribution(Arena *arena, const Summary *summary, MetricId 
     arena_release(&scratch);
     /* The samples without a value need not be like the rest: a coarse clock drops the fast ones. */
     Distribution distribution = distribution_of(values, count == samples.count ? count : 0);
-    distribution_set_step(&distribution, samples_step(&summary->result->samples, metric));
+    if (!observer_giving(summary->sweep, summary->sweep_case->variant, metric))
+        distribution_set_step(&distribution, samples_step(&summary->result->samples, metric));
     return distribution;
 }
 

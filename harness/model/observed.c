@@ -87,6 +87,7 @@ unsigned observers_for_role(const Sweep *sweep, const Variant *variant, SampleRo
         return variant->observers & PROBING_OBSERVERS;
     case ROLE_PILOT:
     case ROLE_SEARCH:
+    case ROLE_RACE:
         /* These serve only to judge the first measure, so they run under whatever gives it. */
         return variant->observers & observer_giving(sweep, variant, sweep->measures.items[0]);
     case ROLE_WARM_UP:

@@ -1,5 +1,6 @@
 #include "results/case_result.h"
 
+#include "model/observed.h"
 #include "results/tuned.h"
 #include <math.h>
 
@@ -54,8 +55,9 @@ static bool has_coarse_timer(const Samples *samples, MetricId metric) {
 
 void case_result_flag_timers(CaseResult *result, const Sweep *sweep) {
     LIST_EACH (measure, sweep->measures)
-        result->flags |= (unsigned)has_coarse_timer(&result->samples, *measure)
-                         << FLAG_COARSE_TIMER;
+        if (!observer_giving(sweep, result->sweep_case->variant, *measure))
+            result->flags |= (unsigned)has_coarse_timer(&result->samples, *measure)
+                             << FLAG_COARSE_TIMER;
 }
 
 CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool stale,

@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-/* A pilot or a control may have been watched too, but counts towards nothing. */
-static bool was_taken_for(const Sample *sample, ObserverKind kind) {
-    return sample_was_watched(sample, kind) && !sample_is_discarded(sample) &&
-           (sample_counts(sample) || role_serves_observers(sample->role));
-}
-
 static int by_order_taken(const void *a, const void *b) {
     uint32_t left = ((const Sample *)a)->order, right = ((const Sample *)b)->order;
     return (left > right) - (left < right);
@@ -17,11 +11,14 @@ static Samples samples_watched_by(Arena *arena, const CaseResult *result, Observ
     Samples watched = {0};
     if (!(result->sweep_case->variant->observers >> kind & 1))
         return watched;
-    const Samples *lists[] = {&result->samples, &result->extras};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        LIST_EACH (sample, *lists[i])
-            if (was_taken_for(sample, kind))
-                list_push(arena, &watched, *sample);
+    LIST_EACH (sample, result->samples)
+        if (sample_was_watched(sample, kind) && sample_counts(sample))
+            list_push(arena, &watched, *sample);
+    /* A pilot, a control or a search's sample may have been watched too, but does not count. */
+    LIST_EACH (sample, result->extras)
+        if (sample_was_watched(sample, kind) && role_serves_observers(sample->role) &&
+            !sample_is_discarded(sample))
+            list_push(arena, &watched, *sample);
     if (watched.count)
         qsort(watched.items, watched.count, sizeof(Sample), by_order_taken);
     return watched;

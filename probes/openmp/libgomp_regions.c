@@ -5,6 +5,7 @@
 #include "openmp/runtime.h"
 #include "openmp/teams.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 typedef struct Region {
@@ -30,6 +31,20 @@ static void run_as_member(void *data) {
     thread_switch(THREAD_IDLE);
 }
 
+/* Every member reads the region, which costs it a cache miss if the leader has just written it. So
+ * the leader keeps its recent regions, and one that is started again is found unchanged. */
+static Region *kept_copy(Region *region) {
+    enum { KEPT = 8 };
+    static _Thread_local Region recent[KEPT];
+    if (!region->team) /* It is nested, and the region around it may be in that place. */
+        return region;
+    Region *kept = &recent[(uintptr_t)region->body / 16 % KEPT];
+    if (kept->body != region->body || kept->data != region->data || kept->team != region->team ||
+        kept->runtime != region->runtime)
+        *kept = *region;
+    return kept;
+}
+
 #define UNWRAP(...) __VA_ARGS__
 
 /* `parameters` and `arguments` are those that follow the body and its data. */
@@ -41,7 +56,7 @@ static void run_as_member(void *data) {
             return;                                                                                \
         }                                                                                          \
         Region region = {.body = body, .data = data, .runtime = runtime, .team = region_begin()};  \
-        REAL(runtime, name)(run_as_member, &region, UNWRAP arguments);                             \
+        REAL(runtime, name)(run_as_member, kept_copy(&region), UNWRAP arguments);                  \
         region_end();                                                                              \
     }
 

@@ -62,7 +62,7 @@ def causes_named(project):
 
 def test_each_program_gets_its_own_cause_and_a_balanced_one_none(project):
     sweep_of_all(project)
-    rewrite_samples(project.with_charts(), set_figures)
+    rewrite_samples(project, set_figures)
     expected = {
         "half-serial": ("serial part (60%)", "outside its parallel regions"),
         "lopsided": ("load imbalance (50%)", "schedule(dynamic)"),
@@ -76,7 +76,7 @@ def test_each_program_gets_its_own_cause_and_a_balanced_one_none(project):
         assert all(phrase in named[name] for phrase in phrases), named[name]
     for row in table_rows(project, "Lost efficiency by cause"):
         assert sum(float(cell.rstrip("%")) for cell in row[3:8]) == pytest.approx(100, abs=1)
-    assert "imbalance" in (project.reports / "lost-efficiency.svg").read_text()
+    assert "imbalance" in (project.reports / "lost-efficiency.gp").read_text()
 
 
 def test_no_cause_is_named_unless_the_timed_samples_scale_badly_too(project):

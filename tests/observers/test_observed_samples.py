@@ -30,7 +30,7 @@ def test_three_observed_samples_are_spread_among_the_timed_ones(project, program
 
 
 def test_end_to_end_time_never_comes_from_observed_samples(project, program):
-    variant = parallel(program, 'echo "sweepbench: kernel_s=7.000000"', kernel_from="openmp")
+    variant = parallel(program, 'echo "sweepbench: kernel_s=0.01"', kernel_from="openmp")
     project.configure(variants=[variant], repeats=7)
     project.call("run")
     samples = stored_samples(project)
@@ -42,6 +42,7 @@ def test_end_to_end_time_never_comes_from_observed_samples(project, program):
     seen = sorted(sample["observed"]["openmp"]["parallel_s"] for sample in observed)
     kernel = [float(row[column]) for column in ("kernel_s_lo", "kernel_s", "kernel_s_hi")]
     assert kernel == pytest.approx([seen[0], seen[3], seen[6]])
+    assert "coarse-timer" not in row["flags"]
     exported = json.loads(project.call("export", "--format", "gbench").stdout)["benchmarks"]
     times = [each["real_time"] for each in exported if each["run_type"] == "iteration"]
     assert [time / min(times) for time in sorted(times)] == pytest.approx(
@@ -55,6 +56,22 @@ def test_kernel_times_from_another_run_than_the_baselines_are_flagged(project, p
         project.configure(variants=[baseline, parallel(program, **settings)], repeats=1)
         project.call("run")
         assert ("other-run" in project.summary()[1]["flags"]) == flagged
+
+
+def test_tune_ranks_by_an_observers_kernel_time(project, program):
+    """The tuning with the shortest region prints the longest kernel time."""
+    script = 'echo "sweepbench: kernel_s=0.00000$((9 - $2))"; $1 balanced $((($2 - 1) * 20))'
+    variant = shell(
+        "v", script, program, "{level}", kernel_from="openmp", env={"OMP_NUM_THREADS": "1"}
+    )
+    project.configure(variants=[variant], tuning={"level": [2, 1]})
+    project.call("tune")
+    (best,) = json.loads(project.call("export", "--format", "best").stdout)
+    assert int(best["tuning"]["level"]) == 1
+    assert best["value"] > 0
+    fresh = [each for each in stored_samples(project) if each.get("role") in ("final", "baseline")]
+    assert not any("observed" in sample for sample in fresh)
+    assert roles(project).count("observed") == len(fresh) > 0
 
 
 def test_try_shows_what_each_observer_sees(project, program):
@@ -175,12 +192,13 @@ def burning(name, joules, seconds):
     return shell(name, f'head -c {joules} /dev/zero >>"$STAND_IN_METER"; sleep {seconds}')
 
 
-def test_energy_is_read_in_timed_samples(metered):
+def test_energy_is_read_in_timed_samples_and_can_be_the_measure(metered):
     variants = [burning("hungry", 300, 1), burning("frugal", 100, 1)]
-    metered.configure(variants=variants, repeats=1, observe="energy")
+    metered.configure(variants=variants, repeats=1, observe="energy", measure="gpu_j")
     metered.call("run")
     assert roles(metered) == ["timed", "timed"]
     assert [float(row["gpu_j"]) for row in metered.summary()] == [300, 100]
+    assert float(metered.summary()[1]["gpu_j_speedup"]) == 3
 
 
 def test_energy_for_a_stored_sweep_needs_long_enough_samples(metered):

@@ -112,7 +112,6 @@ static void rapl_sums_sockets_across_a_wrap_or_says_why_not(void **state) {
     assert_near(rapl_joules(&before, &after, 2, &gap), 150);
     assert_null(gap);
     assert_true(isnan(rapl_joules(&before, &after, 3600, &gap)) && strstr(gap, "wrapped"));
-    assert_true(isnan(rapl_joules(&after, &after, 2, &gap)) && strstr(gap, "stand still"));
     folder_remove(root);
     arena_release(&arena);
 }

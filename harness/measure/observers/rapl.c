@@ -38,10 +38,8 @@ double rapl_joules(const RaplCounters *before, const RaplCounters *after, double
         if (isnan(gained) || isnan(range))
             *gap = "RAPL's energy_uj cannot be read; since Linux 5.10, only root may by default";
         else if (seconds * MOST_WATTS > range)
-            *gap = "the sample was so long that RAPL's counter may have wrapped more than once";
+            *gap = "RAPL's counter may have wrapped more than once between two readings";
         joules += gained < 0 ? gained + range : gained;
     }
-    if (!*gap && joules <= 0)
-        *gap = "RAPL's counters stand still, as they do in many virtual machines";
     return *gap ? NAN : joules;
 }

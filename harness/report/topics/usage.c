@@ -31,12 +31,15 @@ static double idle_share(Usage usage) {
     return 1 - usage.cpu_s / (usage.cpus * usage.wall_s);
 }
 
+static bool has_observed(const Summary *summary, ObservedId id) {
+    MetricId metric = observed_id(summary->sweep, id);
+    return metric != NO_METRIC && summary->values[metric].count;
+}
+
 /* A GPU program is meant to leave its CPU waiting, and CUDA's start is mostly system time. */
 static bool can_be_judged(const Summary *summary) {
-    const Sweep *sweep = summary->sweep;
-    MetricId launches = observed_id(sweep, OBSERVED_GPU_LAUNCHES);
     return summary_is_ok(summary) && !summary->sweep_case->variant->gpu &&
-           (launches == NO_METRIC || !summary->values[launches].count) &&
+           !has_observed(summary, OBSERVED_GPU_LAUNCHES) &&
            summary_median(summary, METRIC_WALL) >= SHORTEST_TO_JUDGE_S;
 }
 
@@ -94,7 +97,8 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     const Summary *idle = worst_case(analysis, idle_share, NOTABLE_IDLE_SHARE);
     if (system)
         list_push(arena, findings, system_finding(arena, system));
-    if (idle)
+    /* On a curve that was observed, the split of lost efficiency tells more. */
+    if (idle && !(estimate_exists(idle->efficiency) && has_observed(idle, OBSERVED_LOAD_BALANCE)))
         list_push(arena, findings, idle_finding(arena, idle));
 }
 

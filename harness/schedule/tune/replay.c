@@ -1,10 +1,34 @@
 #include "schedule/tune/replay.h"
 
 #include "analysis/estimate.h"
+#include "model/observed.h"
 #include "results/answers.h"
 
 double cost_value(const Costing *costing, double cost) {
     return costing->sweep->metrics.items[costing->measure].higher_is_better ? -cost : cost;
+}
+
+/* The median of a metric over the samples of a list that were taken in a role, or NAN. */
+static double median_in_role(const Samples *samples, SampleRole role, MetricId metric) {
+    LIST(double) values = {0};
+    LIST_EACH (sample, *samples)
+        if (sample->role == role && sample->status == STATUS_OK && !sample_is_discarded(sample) &&
+            isfinite(sample->values[metric]))
+            list_push(NULL, &values, sample->values[metric]);
+    double median = distribution_of(values.items, values.count).median.value;
+    free(values.items);
+    return median;
+}
+
+/* A sample that ran under no probe has the value that the tuning's observed samples gave. */
+static double measured(const Sweep *sweep, const CaseVersion *version, const Sample *sample,
+                       MetricId measure) {
+    const Variant *variant = version->sweep_case->variant;
+    MetricId metric = variant_metric(sweep, variant, measure);
+    return isnan(sample->values[metric]) &&
+                   observer_giving(sweep, variant, measure) & PROBING_OBSERVERS
+               ? median_in_role(&version->extras, ROLE_OBSERVED, metric)
+               : sample->values[metric];
 }
 
 /* It is INFINITY for a sample that failed, lacks the measure or has a wrong answer. */
@@ -18,11 +42,13 @@ static double cost_of_sample(Costing *costing, const StoredTuning *stored, const
     if (answer_check(sweep, sweep_case, sample, references, why_wrong) == VERIFIED_WRONG)
         return INFINITY;
     LIST_EACH (measure, sweep->measures)
-        if (costing->measure == NO_METRIC && isfinite(sample->values[*measure]))
+        if (costing->measure == NO_METRIC &&
+            isfinite(measured(sweep, stored->version, sample, *measure)))
             costing->measure = *measure;
-    if (costing->measure == NO_METRIC || !isfinite(sample->values[costing->measure]))
-        return INFINITY;
-    return cost_value(costing, sample->values[costing->measure]);
+    double value = costing->measure == NO_METRIC
+                       ? NAN
+                       : measured(sweep, stored->version, sample, costing->measure);
+    return isfinite(value) ? cost_value(costing, value) : INFINITY;
 }
 
 typedef struct {
@@ -46,12 +72,9 @@ static int compare_events(const void *a, const void *b) {
 
 /* The cost of a tuning whose first sample is good, and costs `first`. */
 static double trial_cost(const Costing *costing, const CaseVersion *version, double first) {
-    LIST(double) values = {0};
-    LIST_EACH (sample, version->samples)
-        if (sample_counts(sample) && isfinite(sample->values[costing->measure]))
-            list_push(NULL, &values, sample->values[costing->measure]);
-    double median = distribution_of(values.items, values.count).median.value;
-    free(values.items);
+    MetricId metric =
+        variant_metric(costing->sweep, version->sweep_case->variant, costing->measure);
+    double median = median_in_role(&version->samples, ROLE_TIMED, metric);
     return isnan(median) ? first : cost_value(costing, median);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "measure/ending.h"
+#include "model/observed.h"
 #include "results/tuned.h"
 
 #include <math.h>
@@ -169,6 +170,22 @@ static void tell_tuner(TuneSession *session, Target *target, const size_t *tunin
     text_release(&why_wrong);
 }
 
+/* A fresh sample gives end-to-end time, so it runs under no probe. Where a probe gives a measure,
+ * an observed sample goes before each. One that fails is dropped, since it need not be the case's
+ * fault. */
+static bool observe(TuneSession *session, Target *target, const Case *sweep_case, size_t round,
+                    Error *error) {
+    if (!(observers_of_measures(&session->job.sweep, sweep_case->variant) & PROBING_OBSERVERS))
+        return true;
+    Attempt attempt = {
+        .sweep_case = sweep_case, .role = ROLE_OBSERVED, .deadline_s = session->deadline_s};
+    bool ok = attempt_once(session, target, &attempt, error);
+    if (ok && !session->budget_spent && attempt.entry.sample.status == STATUS_OK)
+        ok = store(session, &attempt, round, error);
+    arena_release(&attempt.arena);
+    return ok;
+}
+
 bool session_sample(TuneSession *session, Target *target, const size_t *tuning, SampleRole role,
                     size_t round, Error *error) {
     Case *sweep_case;
@@ -179,7 +196,10 @@ bool session_sample(TuneSession *session, Target *target, const size_t *tuning, 
         add_new_case(session, sweep_case);
     }
     double limit_s = role == ROLE_SEARCH ? time_limit(session, target, sweep_case) : 0;
-    bool ok = target->warm || warm_up(session, target, sweep_case, limit_s, error), again = ok;
+    bool ok = target->warm || warm_up(session, target, sweep_case, limit_s, error);
+    if (ok && (role == ROLE_FINAL || role == ROLE_BASELINE))
+        ok = observe(session, target, sweep_case, round, error);
+    bool again = ok;
     for (int retakes = 0; again; retakes++) {
         Attempt attempt = {.sweep_case = sweep_case,
                            .role = role,

@@ -150,10 +150,11 @@ static double work_ratio(const Curve *curve, const Summary *point) {
                : scaling_work_ratio(point->sweep, point->sweep_case, curve->reference->sweep_case);
 }
 
-/* Threads that share a core are not the processors that the laws speak of, so they stay out of a
- * fit that can do without them. */
+/* Threads on shared cores or efficiency cores are not the equal processors that the laws speak of,
+ * so they stay out of a fit that can do without them. */
 static double most_to_fit(const Sweep *sweep, const Curve *curve) {
-    double cores = curve->reference->result->machine->cores;
+    const Machine *machine = curve->reference->result->machine;
+    double cores = machine->fast_cores ? machine->fast_cores : machine->cores;
     bool threads = sweep->axes.items[sweep->scaling_axis].role == AXIS_IS_THREADS;
     return threads && curve->points.count > 2 &&
                    scaling_count(sweep, curve->points.items[2]) <= cores

@@ -225,8 +225,10 @@ const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case) 
 void host_name_gpus(Host *host, const Sweep *sweep) {
     Strings names = {0};
     SWEEP_EACH_CASE (sweep_case, sweep) {
-        const Gpu *card = sweep_case->variant->gpu ? host_gpu_for(host, sweep, sweep_case) : NULL;
-        if (!card || !card->device)
+        if (!sweep_case->variant->gpu)
+            continue;
+        const Gpu *card = host_gpu_for(host, sweep, sweep_case);
+        if (!card->device)
             continue;
         strings_add_once(&host->arena, &names, card->name);
         if (string_equal(card->name, host->gpu.name))

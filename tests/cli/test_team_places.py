@@ -171,8 +171,10 @@ def test_a_launcher_that_sets_cpus_is_given_no_list_of_them(project):
 def test_doctor_and_the_scaling_chart_show_where_the_fast_cores_end(project):
     use_machine(project, HYBRID)
     assert "Only 4 of the 8 cores are fast" in project.call("doctor").stdout
-    project.configure(threads=[1, 4, 8], variants=[shell("a", "true", "{threads}")])
+    bending = "printf 'sweepbench: kernel_s=0.%09d\\n' $((120000 / ($1 > 4 ? 5 : $1)))"
+    project.configure(threads=[1, 2, 4, 8], repeats=6, variants=[shell("a", bending, "{threads}")])
     project.call("run")
+    assert "100% on the 4 fast cores" in (project.reports / "index.html").read_text()
     assert "4 fast" in (project.reports / "scaling.gp").read_text()
 
 

@@ -30,12 +30,13 @@ static int by_value(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-/* Gives NULL if the curves are from machines with different numbers of cores. */
+/* Gives NULL if the points are from machines, or allocations, with different numbers of cores. */
 static const Machine *machine_of_curves(const ScalingView *view) {
     const Machine *first = view->curves.items[0]->points.items[0]->result->machine;
     LIST_EACH (curve, view->curves)
-        if ((*curve)->points.items[0]->result->machine->cores != first->cores)
-            return NULL;
+        LIST_EACH (point, (*curve)->points)
+            if ((*point)->result->machine->cores != first->cores)
+                return NULL;
     return first;
 }
 

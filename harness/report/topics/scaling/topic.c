@@ -30,9 +30,10 @@ static bool overhead_grows(const Curve *curve, const Summary *early, const Summa
     return lowest_late > 0 && lowest_late > 1.5 * highest_early;
 }
 
-/* The efficiency with a thread on each physical core; NAN unless `last` has more threads. */
+/* The efficiency with a thread on each of the best cores; NAN unless `last` has more threads. */
 static double efficiency_on_cores(const Sweep *sweep, const Curve *curve, const Summary *last) {
-    int cores = last->result->machine->cores;
+    const Machine *machine = last->result->machine;
+    int cores = machine->fast_cores ? machine->fast_cores : machine->cores;
     if (sweep->axes.items[sweep->scaling_axis].role != AXIS_IS_THREADS || cores < 2)
         return NAN;
     LIST_EACH (point, curve->points)
@@ -49,6 +50,9 @@ static void add_cause(Text *text, const Sweep *sweep, const Curve *curve, const 
                     last->bound == RATE_BYTES ? "moves data" : "computes",
                     percent_text(last->limit_share).string,
                     last->bound == RATE_BYTES ? "memory bandwidth" : "arithmetic limit");
+    else if (on_cores >= GOOD_EFFICIENCY && last->result->machine->fast_cores)
+        text_printf(text, " It keeps %s on the %d fast cores; further threads get slower ones.",
+                    percent_text(on_cores).string, last->result->machine->fast_cores);
     else if (on_cores >= GOOD_EFFICIENCY)
         text_printf(text, " It keeps %s on the %d physical cores; further threads share those.",
                     percent_text(on_cores).string, last->result->machine->cores);

@@ -79,6 +79,71 @@ static void speedup_intervals_cover_the_truth(void **state) {
     assert_true(least >= 0.93 && most <= 0.98);
 }
 
+enum { MOST_BENCHMARKS = 12, MOST_SAMPLES = 30 };
+
+/* Benchmark b is b + 1 times faster than its baseline, and its noise is `unequal` times that of the
+ * one before it. */
+static bool suite_covers(Random *random, double (*noise)(Random *), size_t benchmarks,
+                         size_t samples, double unequal) {
+    double values[MOST_BENCHMARKS][2][MOST_SAMPLES], log_truth = 0;
+    Distribution sides[MOST_BENCHMARKS][2];
+    RatioTerms ratios[MOST_BENCHMARKS];
+    for (size_t b = 0; b < benchmarks; b++) {
+        double speedup = (double)b + 1, power = pow(unequal, (double)b);
+        for (size_t side = 0; side < 2; side++) {
+            for (size_t i = 0; i < samples; i++)
+                values[b][side][i] = (side ? 1 : speedup) * pow(noise(random), power);
+            sides[b][side] = distribution_of(values[b][side], samples);
+        }
+        ratios[b] =
+            (RatioTerms){&sides[b][0], &sides[b][1], estimate_ratio(&sides[b][0], &sides[b][1])};
+        log_truth += log(speedup) / (double)benchmarks;
+    }
+    Estimate mean = estimate_geometric_mean(ratios, benchmarks);
+    return mean.lo <= exp(log_truth) && exp(log_truth) <= mean.hi;
+}
+
+static double suite_coverage(Random *random, double (*noise)(Random *), size_t benchmarks,
+                             size_t samples, double unequal) {
+    enum { TRIALS = 2000 };
+    int covered = 0;
+    for (int trial = 0; trial < TRIALS; trial++)
+        covered += suite_covers(random, noise, benchmarks, samples, unequal);
+    return (double)covered / TRIALS;
+}
+
+static void suite_intervals_cover_the_truth(void **state) {
+    (void)state;
+    double (*noises[])(Random *) = {noise_normal, noise_wide, noise_one_sided};
+    static const size_t counts[] = {6, 10, 30};
+    static const struct {
+        size_t benchmarks;
+        double unequal;
+    } suites[] = {{2, 1}, {6, 1}, {6, 0.5}, {6, 0.1}, {12, 1}};
+    double least = 1, most = 0;
+    Random random = {14};
+    for (size_t noise = 0; noise < COUNT_OF(noises); noise++) {
+        for (size_t suite = 0; suite < COUNT_OF(suites); suite++) {
+            for (size_t i = 0; i < COUNT_OF(counts); i++) {
+                double covered = suite_coverage(&random, noises[noise], suites[suite].benchmarks,
+                                                counts[i], suites[suite].unequal);
+                least = fmin(least, covered);
+                most = fmax(most, covered);
+            }
+        }
+    }
+    printf("a suite's coverage from %.1f%% to %.1f%%\n", 100 * least, 100 * most);
+    assert_true(least >= 0.93 && most <= 0.98);
+}
+
+/* Among many small sets of samples, some have outliers even at the ranks that give their spread. */
+static void outliers_make_a_suites_interval_cautious(void **state) {
+    (void)state;
+    double covered = suite_coverage(&(Random){14}, noise_with_outliers, MOST_BENCHMARKS, 10, 1);
+    printf("a suite's coverage with outliers %.1f%%\n", 100 * covered);
+    assert_true(covered >= 0.95);
+}
+
 static void laws_are_recovered_from_exact_points(void **state) {
     (void)state;
     FitPoint amdahl[] = {{1, 1}, {2, 1 / 0.55}, {10, 1 / 0.19}};
@@ -129,6 +194,8 @@ int main(void) {
         cmocka_unit_test(median_has_no_interval_below_six_samples),
         cmocka_unit_test(median_interval_survives_many_samples),
         cmocka_unit_test(speedup_intervals_cover_the_truth),
+        cmocka_unit_test(suite_intervals_cover_the_truth),
+        cmocka_unit_test(outliers_make_a_suites_interval_cautious),
         cmocka_unit_test(laws_are_recovered_from_exact_points),
         cmocka_unit_test(superlinear_speedup_has_no_negative_serial_fraction),
         cmocka_unit_test(rank_test_counts_orderings),

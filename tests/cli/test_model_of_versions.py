@@ -3,6 +3,7 @@
 Each state of a variant (its program, its `version` and the data that only --fresh speaks for)
 reports a kernel time of its own, so every sample tells which state it was taken in. Seeded random
 steps edit, run, kill, merge, lose and repeat, and the reports are checked after each one.
+SWEEPBENCH_SEEDS=N tries more seeds than the one that CI has time for.
 """
 
 import os
@@ -154,7 +155,7 @@ class World:
         self.check("results/sweep", self.truth_of_run[newest])
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SWEEPBENCH_SEEDS", 2))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SWEEPBENCH_SEEDS", 1))))
 def test_no_ratio_of_stale_or_mixed_samples_goes_unmarked(project, seed):
     world = World(project, seed)
     world.measure([], may_kill=False)

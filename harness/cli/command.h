@@ -12,11 +12,12 @@ typedef struct {
     Strings command; /* the words after --, for a command that takes one */
     const char *dir, *budget, *cases, *format, *threshold, *variants, *task, *machines;
     const char *measure;
-    Strings only, set;
+    const char *rows, *columns, *show;
+    Strings only, set, where;
     Strings overrides; /* what --set and --measure change in the config */
     bool strict;
     bool fresh, retry_failed, retry_flagged, probe, quiet, dry_run, cpus, pdf, verbose;
-    bool stored, across_machines;
+    bool all, best, bare, stored, across_machines;
 } Options;
 
 /* NULL if there are not that many. */

@@ -1,6 +1,7 @@
 #include "cli/console.h"
 
 #include "base/files.h"
+#include "report/characters.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -22,9 +23,30 @@ void console_notice(const char *format, ...) {
     fprintf(stderr, "sweepbench: %s\n", line);
 }
 
-void console_notices(const Strings *notices) {
+static Text wrapped_notices(const Strings *notices) {
+    Text text = {0};
     LIST_EACH (notice, *notices)
-        console_notice("%s", *notice);
+        text_add_wrapped(&text, *notice, (size_t)console_columns(STDERR_FILENO),
+                         "sweepbench: ", "  ");
+    return text;
+}
+
+void console_notices(const Strings *notices) {
+    if (!console_is_terminal(STDERR_FILENO)) {
+        LIST_EACH (notice, *notices)
+            console_notice("%s", *notice);
+        return;
+    }
+    Text text = wrapped_notices(notices);
+    fputs(text_string(&text), stderr);
+    text_release(&text);
+}
+
+size_t console_notice_lines(const Strings *notices) {
+    Text text = wrapped_notices(notices);
+    size_t lines = text_lines(&text);
+    text_release(&text);
+    return lines;
 }
 
 void console_status(const char *line) {
@@ -58,4 +80,9 @@ bool console_has_colour(int fd) {
 int console_columns(int fd) {
     struct winsize size;
     return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
+
+int console_lines(int fd) {
+    struct winsize size;
+    return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_row ? size.ws_row : 24;
 }

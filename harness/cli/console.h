@@ -8,7 +8,9 @@
 int console_fail(const Error *error);
 /* Prints one line on stderr, after "sweepbench: ". */
 void console_notice(const char *format, ...) PRINTF_LIKE(1);
+/* On a terminal these are broken between words, into as many lines as the next function says. */
 void console_notices(const Strings *notices);
+size_t console_notice_lines(const Strings *notices);
 /* Redraws the last line of the terminal on stderr, cut to its width. An empty line clears it. */
 void console_status(const char *line);
 /* Writes to stdout. Returns 0, or 3 with a message if the data could not be written. A reader that
@@ -17,7 +19,8 @@ int console_write(const Text *text);
 /* Whether `fd` is a terminal, and whether it may also have colour. */
 bool console_is_terminal(int fd);
 bool console_has_colour(int fd);
-/* Returns the terminal's width, or 80 if it has none. */
+/* The terminal's size, or 80 by 24 if it has none. */
 int console_columns(int fd);
+int console_lines(int fd);
 
 #endif

@@ -1,31 +1,32 @@
 #include "report/report.h"
+#include "analysis/analysis.h"
 #include "cli/console.h"
 #include "cli/source.h"
 #include "report/topics/figures/columns.h"
-
-#include <unistd.h>
 
 int source_report(const Source *source, const Options *options) {
     return source_report_with(source, options, NULL);
 }
 
 int source_report_with(const Source *source, const Options *options, const Text *instead) {
-    ReportRequest request = {source->results_folder, source->reports_folder, options->pdf,
-                             console_has_colour(STDOUT_FILENO) ? FORMAT_COLOURED_TEXT
-                                                               : FORMAT_TEXT};
-    Text table = {0};
+    ReportRequest request = {source->results_folder, source->reports_folder, options->pdf};
+    Analysis analysis;
     Arena arena = {0};
     Strings notices = {0};
     Error error;
-    bool written = report_write(&source->dataset, &request, &table, &arena, &notices, &error);
-    int status = console_write(instead ? instead : &table);
+    analysis_build(&analysis, &source->dataset);
+    bool written = report_write(&analysis, &request, &arena, &notices, &error);
+    if (written && !options->quiet)
+        list_push(
+            &arena, &notices,
+            arena_printf(&arena, "the report is in %s: open index.html", source->reports_folder));
+    int status =
+        instead ? console_write(instead) : source_print_table(source, &analysis, options, &notices);
     console_notices(&notices);
     if (!written)
         status = console_fail(&error);
-    else if (!options->quiet)
-        console_notice("the report is in %s: open index.html", source->reports_folder);
     arena_release(&arena);
-    text_release(&table);
+    analysis_release(&analysis);
     return status;
 }
 
@@ -51,6 +52,6 @@ const Command command_report = {
                "prints the speedup table. It measures nothing, and works beside a running sweep.\n"
                "SOURCE is a config (sweep.json by default) or a results folder. Several are\n"
                "shown side by side as machines, and NAME=SOURCE gives one a name.\n",
-    .options = {"dir", "set", "measure", "machines", "stored", "pdf", "quiet"},
+    .options = {"dir", "set", "measure", "machines", "stored", "all", "pdf", "quiet"},
     .run = report,
 };

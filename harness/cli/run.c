@@ -62,6 +62,6 @@ const Command command_run = {
                "or edit the same command measures only what is missing. CONFIG defaults to\n"
                "sweep.json.\n",
     .options = {"dir", "budget", "fresh", "retry-failed", "retry-flagged", "only", "set", "measure",
-                "pdf", "quiet", "task"},
+                "all", "pdf", "quiet", "task"},
     .run = run,
 };

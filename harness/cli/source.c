@@ -1,6 +1,7 @@
 #include "cli/source.h"
 
 #include "cli/console.h"
+#include "report/table_request.h"
 #include "schedule/present.h"
 
 #include <string.h>
@@ -47,4 +48,31 @@ bool operands_open(Source *source, const Options *options, bool current_only, Er
     bool ok = open_and_tell(source, &request, error);
     arena_release(&arena);
     return ok;
+}
+
+/* A line each is kept for the command as it was typed and for the next prompt. */
+static Screen free_screen(const Strings *before, const Strings *after) {
+    size_t taken = 2 + console_notice_lines(before) + console_notice_lines(after);
+    size_t lines = (size_t)console_lines(STDOUT_FILENO);
+    return (Screen){(size_t)console_columns(STDOUT_FILENO), lines > taken ? lines - taken : 0};
+}
+
+int source_print_table(const Source *source, const Analysis *analysis, const Options *options,
+                       const Strings *notices_to_come) {
+    TableRequest request = {.rows = options->rows,
+                            .columns = options->columns,
+                            .show = options->show,
+                            .where = options->where,
+                            .best = options->best,
+                            .bare = options->bare};
+    if (console_is_terminal(STDOUT_FILENO) && !options->all)
+        request.screen = free_screen(&source->notices, notices_to_come);
+    Text out = {0};
+    Error error;
+    bool ok =
+        format_parse(options->format, console_has_colour(STDOUT_FILENO), &request.format, &error) &&
+        table_request_write(&out, analysis, &request, &error);
+    int status = ok ? console_write(&out) : console_fail(&error);
+    text_release(&out);
+    return status;
 }

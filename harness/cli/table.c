@@ -1,14 +1,13 @@
+#include "report/table/table.h"
+#include "analysis/analysis.h"
 #include "cli/console.h"
 #include "cli/source.h"
-#include "report/report.h"
 
-#include <unistd.h>
-
-static int print_table(const Dataset *dataset, Format format) {
-    Text out = {0};
-    report_table(&out, dataset, format);
-    int status = console_write(&out);
-    text_release(&out);
+static int print_table(const Source *source, const Options *options) {
+    Analysis analysis;
+    analysis_build(&analysis, &source->dataset);
+    int status = source_print_table(source, &analysis, options, &(Strings){0});
+    analysis_release(&analysis);
     return status;
 }
 
@@ -16,11 +15,10 @@ static int table(const Options *options) {
     Source source = {0};
     Error error;
     Format format;
-    if (!format_parse(options->format, console_has_colour(STDOUT_FILENO), &format, &error))
+    if (!format_parse(options->format, false, &format, &error))
         return console_fail(&error);
-    int status = operands_open(&source, options, false, &error)
-                     ? print_table(&source.dataset, format)
-                     : console_fail(&error);
+    int status = operands_open(&source, options, false, &error) ? print_table(&source, options)
+                                                                : console_fail(&error);
     source_release(&source);
     return status;
 }
@@ -30,9 +28,13 @@ const Command command_table = {
     .operands = "[SOURCE...]",
     .max_operands = MOST_SOURCES,
     .summary = "Print the speedup table",
-    .details = "Formats: text (the default), md, csv, and latex, which needs booktabs.\n"
-               "SOURCE is a config (sweep.json by default) or a results folder. Several are\n"
-               "shown side by side as machines, and NAME=SOURCE gives one a name.\n",
-    .options = {"dir", "set", "measure", "machines", "stored", "format"},
+    .details = "On a terminal it prints a summary that fits; piped, or with --all, every case.\n"
+               "Formats: text (the default), md, csv, and latex, which needs booktabs.\n"
+               "NAMES are columns of summary.csv, with commas between, as in\n"
+               "--rows resolution --columns variant --show kernel_speedup --best.\n"
+               "SOURCE is a config (sweep.json by default), a results folder or its name. Several\n"
+               "are shown side by side as machines, and NAME=SOURCE gives one a name.\n",
+    .options = {"dir", "set", "measure", "machines", "stored", "format", "all", "rows", "columns",
+                "show", "where", "best", "bare"},
     .run = table,
 };

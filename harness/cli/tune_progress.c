@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "report/names.h"
+#include "report/spoken.h"
 
 #include <unistd.h>
 

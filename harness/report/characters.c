@@ -1,5 +1,6 @@
 #include "report/characters.h"
 
+#include <string.h>
 #include <utf8proc.h>
 
 uint32_t utf8_take(const char **text) {
@@ -45,4 +46,42 @@ const char *text_shortened(Arena *arena, const char *text, size_t columns) {
         }
     }
     return text_finish(&out, arena);
+}
+
+static size_t word_length(const char *text) {
+    size_t length = strcspn(text, " ");
+    if (!string_starts_with(text + length, " ["))
+        return length;
+    size_t end = length + 2 + strspn(text + length + 2, "0123456789.,- ");
+    return text[end] == ']' ? end + strcspn(text + end, " ") : length;
+}
+
+void text_add_wrapped(Text *out, const char *text, size_t width, const char *first,
+                      const char *indent) {
+    Arena arena = {0};
+    size_t used = text_columns(first);
+    text_add(out, first);
+    for (const char *at = text; *at; at += strspn(at, " ")) {
+        size_t length = word_length(at);
+        const char *word = arena_copy(&arena, at, length);
+        if (at > text && used + 1 + text_columns(word) > width) {
+            text_printf(out, "\n%s", indent);
+            used = text_columns(indent);
+        } else if (at > text) {
+            text_add_char(out, ' ');
+            used++;
+        }
+        text_add_one_line(out, word);
+        used += text_columns(word);
+        at += length;
+    }
+    text_add_char(out, '\n');
+    arena_release(&arena);
+}
+
+size_t text_lines(const Text *text) {
+    size_t lines = 0;
+    for (size_t i = 0; i < text->length; i++)
+        lines += text->bytes[i] == '\n';
+    return lines;
 }

@@ -13,4 +13,10 @@ size_t text_columns(const char *text);
 /* Cuts the middle out of a longer text, since names often differ only at one end. */
 const char *text_shortened(Arena *arena, const char *text, size_t columns);
 
+/* Appends whole lines of at most `width` columns, broken between words. The first begins with
+ * `first` and the others with `indent`. An interval stays with its figure. */
+void text_add_wrapped(Text *out, const char *text, size_t width, const char *first,
+                      const char *indent);
+size_t text_lines(const Text *text);
+
 #endif

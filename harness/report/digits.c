@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { FEWEST_DIGITS = 2, MOST_DIGITS = 4, MOST_DECIMALS = 12 };
+enum { FEWEST_DIGITS = 2, DIGITS_WITHOUT_INTERVAL = 3, MOST_DIGITS = 4, MOST_DECIMALS = 12 };
 
 static int magnitude(double number) {
     return number == 0 || !isfinite(number) ? 0 : (int)floor(log10(fabs(number)));
@@ -20,6 +20,8 @@ static int justified_decimals(Estimate estimate) {
     int fewest = decimals_for_digits(estimate.value, FEWEST_DIGITS);
     int most = decimals_for_digits(estimate.value, MOST_DIGITS);
     double half_width = (estimate.hi - estimate.lo) / 2;
+    if (!estimate_has_interval(estimate))
+        return decimals_for_digits(estimate.value, DIGITS_WITHOUT_INTERVAL);
     if (!(half_width > 0))
         return estimate.value < 10 ? most - 1 : most;
     int decimals = -magnitude(half_width / 3);
@@ -74,18 +76,29 @@ Figure figure_ratio(Estimate ratio) {
     int decimals = justified_decimals(ratio);
     if (ratio.value < 1)
         ratio.value = fmin(ratio.value, 1 - pow(10, -decimals));
-    while (ratio.lo > 1 && decimals < MOST_DECIMALS &&
+    while (ratio.lo > 1 && decimals < MOST_DIGITS - 1 &&
            ratio.value - 1 <= 0.5000001 * pow(10, -decimals))
         decimals++;
     return figure_with(ratio, decimals, "");
 }
 
-Figure figure_seconds(Estimate seconds) {
-    static const char *const units[] = {" s", " ms", " \u00B5s", " ns"};
+Unit unit_for_seconds(double seconds) {
+    static const Unit units[] = {{"s", 1}, {"ms", 1e3}, {"\u00B5s", 1e6}, {"ns", 1e9}};
     size_t unit = 0;
-    for (; seconds.value < 0.9995 && unit + 1 < COUNT_OF(units); unit++)
-        seconds = estimate_scaled(seconds, 1000);
-    return figure_with(seconds, justified_decimals(seconds), units[unit]);
+    while (seconds * units[unit].factor < 0.9995 && unit + 1 < COUNT_OF(units))
+        unit++;
+    return units[unit];
+}
+
+static Figure figure_in_unit(Estimate quantity, Unit unit) {
+    char suffix[24];
+    snprintf(suffix, sizeof suffix, "%s%s", *unit.name ? " " : "", unit.name);
+    quantity = estimate_scaled(quantity, unit.factor);
+    return figure_with(quantity, justified_decimals(quantity), suffix);
+}
+
+Figure figure_seconds(Estimate seconds) {
+    return figure_in_unit(seconds, unit_for_seconds(seconds.value));
 }
 
 Figure figure_number(Estimate number) {
@@ -93,11 +106,8 @@ Figure figure_number(Estimate number) {
 }
 
 Figure figure_quantity(Estimate quantity, const char *unit) {
-    if (string_equal(unit, "s"))
-        return figure_seconds(quantity);
-    char suffix[24];
-    snprintf(suffix, sizeof suffix, "%s%s", *unit ? " " : "", unit);
-    return figure_with(quantity, justified_decimals(quantity), suffix);
+    return string_equal(unit, "s") ? figure_seconds(quantity)
+                                   : figure_in_unit(quantity, (Unit){unit, 1});
 }
 
 ShortText exponent_text(double exponent) {

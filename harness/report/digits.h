@@ -1,4 +1,5 @@
-/* Figures written for people, with no more digits than their intervals justify. */
+/* Figures written for people, with no more digits than their intervals justify: four at most, and
+ * three without an interval. */
 #ifndef REPORT_DIGITS_H
 #define REPORT_DIGITS_H
 
@@ -11,7 +12,16 @@ typedef struct {
     char interval[96]; /* "[14.97, 15.20]", rounded outwards; empty if it has none */
 } Figure;
 
-/* A ratio below 1 never reads as 1, nor does one whose whole interval is above 1. */
+typedef struct {
+    const char *name;
+    double factor; /* from the unit in which values are kept */
+} Unit;
+
+/* The largest of s, ms, µs and ns in which the time is at least 1. */
+Unit unit_for_seconds(double seconds);
+
+/* A ratio below 1 never reads as 1. One whose whole interval is above 1 gets up to four digits to
+ * show that. */
 Figure figure_ratio(Estimate ratio);
 Figure figure_seconds(Estimate seconds);
 Figure figure_number(Estimate number);

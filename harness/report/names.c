@@ -39,9 +39,19 @@ const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case)
     return case_name(arena, sweep, sweep_case, axes_of_tuning(sweep) & axes_worth_naming(sweep));
 }
 
-const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem) {
-    const char *values = values_name(arena, sweep, problem->values, axes_that_vary(sweep));
-    return *values ? arena_printf(arena, " at %s", values) : "";
+const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline) {
+    Text name = {0};
+    text_add(&name,
+             case_name(arena, sweep, baseline,
+                       axes_of_tuning(sweep) & axes_worth_naming(sweep) & ~sweep->baseline_match));
+    const char *before = " at each case's own ";
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        if (sweep->baseline_match >> i & 1) {
+            text_printf(&name, "%s%s", before, sweep->axes.items[i].name);
+            before = " and ";
+        }
+    }
+    return text_finish(&name, arena);
 }
 
 const char *measure_name(const Sweep *sweep, MetricId measure) {
@@ -72,6 +82,10 @@ const char *failure_path(Arena *arena, const CaseResult *result) {
                         hash_text(result->sweep_case->identity).string);
 }
 
+const char *status_word(const CaseResult *result) {
+    return result->pending ? "not measured" : status_name(result->status);
+}
+
 const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
@@ -79,6 +93,11 @@ const char *plural(size_t count) {
 Figure figure_median(const Summary *summary, MetricId metric) {
     return figure_quantity(summary->values[metric].median,
                            summary->sweep->metrics.items[metric].unit);
+}
+
+void table_add_median(Table *table, const Summary *summary, MetricId metric) {
+    table_add_quantity(table, (Quantity){summary->values[metric].median,
+                                         .unit = summary->sweep->metrics.items[metric].unit});
 }
 
 void text_add_ratio(Text *text, Estimate ratio) {

@@ -19,8 +19,8 @@ const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const
 const char *case_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, uint32_t axes);
 /* The same with the case's tuning axes that are worth naming. */
 const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case);
-/* " at resolution=1000x1000", with the problem's axes that vary; empty if none does. */
-const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem);
+/* The same for a baseline, with the axes on which it is matched to each case. */
+const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline);
 /* The measure as a heading: "kernel", "end-to-end", "triad". */
 const char *measure_name(const Sweep *sweep, MetricId measure);
 /* The measure within a sentence: "kernel time", "triad". */
@@ -28,10 +28,13 @@ const char *measure_phrase(Arena *arena, const Sweep *sweep, MetricId measure);
 const char *capitalised(Arena *arena, const char *text);
 /* Where a bad case's output is kept, within the report's folder; NULL if it has none. */
 const char *failure_path(Arena *arena, const CaseResult *result);
+/* The name of the status, or "not measured". */
+const char *status_word(const CaseResult *result);
 const char *plural(size_t count);
 
 /* The case's median of a metric, with its unit. */
 Figure figure_median(const Summary *summary, MetricId metric);
+void table_add_median(Table *table, const Summary *summary, MetricId metric);
 /* Appends "15.08×", and then " [14.97, 15.20]" if the ratio has an interval. */
 void text_add_ratio(Text *text, Estimate ratio);
 

@@ -94,8 +94,8 @@ static bool write_charts_and_page(ReportFolder *folder, const Analysis *analysis
     return ok;
 }
 
-static bool write_files(const Analysis *analysis, const ReportRequest *request, Arena *arena,
-                        Strings *notices, Error *error) {
+bool report_write(const Analysis *analysis, const ReportRequest *request, Arena *arena,
+                  Strings *notices, Error *error) {
     ReportFolder folder;
     bool ok = report_folder_open(&folder, request->reports_folder, error);
     write_samples(&folder, analysis->dataset, request->results_folder, arena, notices);
@@ -109,21 +109,4 @@ static bool write_files(const Analysis *analysis, const ReportRequest *request, 
          report_folder_finish(&folder, error);
     report_folder_close(&folder);
     return ok;
-}
-
-bool report_write(const Dataset *dataset, const ReportRequest *request, Text *table, Arena *arena,
-                  Strings *notices, Error *error) {
-    Analysis analysis;
-    analysis_build(&analysis, dataset);
-    bool ok = write_files(&analysis, request, arena, notices, error);
-    speedup_tables_write(table, &analysis, request->table_format);
-    analysis_release(&analysis);
-    return ok;
-}
-
-void report_table(Text *out, const Dataset *dataset, Format format) {
-    Analysis analysis;
-    analysis_build(&analysis, dataset);
-    speedup_tables_write(out, &analysis, format);
-    analysis_release(&analysis);
 }

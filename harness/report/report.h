@@ -7,22 +7,18 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "report/table/table.h"
-#include "results/dataset.h"
+#include "analysis/summary.h"
 
 typedef struct {
     const char *results_folder; /* samples.csv goes there, or with NULL into the report */
     const char *reports_folder;
     bool pdf;
-    Format table_format;
+
 } ReportRequest;
 
-/* Writes every file, and appends the speedup table to `table` even if a file could not be written.
- * Trouble that did not stop the report (no gnuplot, a read-only results folder) is added to
- * `notices`, whose strings belong to `arena`. */
-bool report_write(const Dataset *dataset, const ReportRequest *request, Text *table, Arena *arena,
+/* Writes every file. Trouble that did not stop the report (no gnuplot, a read-only results folder)
+ * is added to `notices`, whose strings belong to `arena`. */
+bool report_write(const Analysis *analysis, const ReportRequest *request, Arena *arena,
                   Strings *notices, Error *error);
-/* Appends the speedup table, and writes no file. */
-void report_table(Text *out, const Dataset *dataset, Format format);
 
 #endif

@@ -10,6 +10,7 @@
 #include "results/tuned.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static const Run *newest_run(const Record *record) {
     return record->runs.items[record->runs.count - 1];
@@ -23,8 +24,20 @@ static bool parse_stored_config(Site *site, const Location *location, Error *err
     return config_parse(&site->sweep, &origin, record->config, strlen(record->config), error);
 }
 
-bool site_read(Site *site, const Location *location, const Machine *machine, int runs_before,
-               Error *error) {
+/* A sweep's name stands for its results, unless a folder or a config is called just that. A program
+ * often is, and is no config. */
+static const char *path_or_results(Arena *arena, const Location *location) {
+    const char *path = location->path;
+    if (!path || strchr(path, '/') || path_is_folder(path) ||
+        (access(path, F_OK) == 0 && access(path, X_OK) != 0))
+        return path;
+    const char *results =
+        path_join(arena, path_join(arena, location->dir ? location->dir : ".", "results"), path);
+    return path_is_folder(results) ? results : path;
+}
+
+static bool read_location(Site *site, const Location *location, const Machine *machine,
+                          int runs_before, Error *error) {
     *site = (Site){.has_config = !location->path || !path_is_folder(location->path)};
     if (site->has_config && !location_load_config(location, &site->sweep, error))
         return false;
@@ -35,6 +48,16 @@ bool site_read(Site *site, const Location *location, const Machine *machine, int
     if (!site->record.runs.count)
         return error_usage(error, "%s holds no results; `sweepbench run` measures them", folder);
     return site->has_config || parse_stored_config(site, location, error);
+}
+
+bool site_read(Site *site, const Location *location, const Machine *machine, int runs_before,
+               Error *error) {
+    Arena arena = {0};
+    Location found = *location;
+    found.path = path_or_results(&arena, location);
+    bool ok = read_location(site, &found, machine, runs_before, error);
+    arena_release(&arena);
+    return ok;
 }
 
 /* A report has a row for every case of the config, measured or not, unless `tune` has

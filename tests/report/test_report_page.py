@@ -24,6 +24,7 @@ return {
   title: page.title,
   overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
   images: all('img').map(image => image.naturalWidth),
+  matrix: all('#summary .scroll').map(box => box.scrollWidth - box.clientWidth),
   sections: all('section').map(section => section.id),
   findings: all('.findings li').map(item => item.textContent),
   cells: all('td').map(cell => cell.textContent),
@@ -91,11 +92,11 @@ def wide(tmp_path_factory):
 @pytest.mark.parametrize("width", [1280, 360])
 def test_the_page_is_whole_and_fits(wide, width):
     page = evaluate(wide, SURVEY, width)
-    assert page["overflow"] == 0
+    assert (page["overflow"], page["matrix"]) == (0, [0])
     assert page["outside"] == []
     assert len(page["images"]) == len(list(wide.reports.glob("*.gp"))) and all(page["images"])
-    assert page["sections"][0] == "findings" and "machine" in page["sections"]
-    assert "is card (block_size=8x8)" in page["findings"][0]
+    assert page["sections"][:2] == ["summary", "findings"] and "machine" in page["sections"]
+    assert "card with block size 8x8 is fastest" in page["findings"][0]
     assert "too few samples to say" in page["findings"][0]
 
 
@@ -118,6 +119,7 @@ def test_awkward_names_stay_text(project):
     project.call("run", status=1)
     page = evaluate(project, SURVEY, 360)
     assert (page["title"], page["markup"], page["overflow"]) == ("sweep: sweepbench report", 0, 0)
+    assert page["matrix"] == [0]
     assert set(page["cells"]) >= set(AWKWARD_NAMES)
     assert page["images"] and all(page["images"])
 

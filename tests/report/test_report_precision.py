@@ -22,8 +22,8 @@ def test_a_less_precise_variant_is_listed_last_and_does_not_win(project):
     rows = [line for line in project.call("table").stdout.splitlines() if " s " in line]
     assert "rough" in rows[2] and "less precise, off by 0.0054%" in rows[2]
     page = (project.reports / "index.html").read_text(encoding="utf-8")
-    assert "The fastest variant at full precision is fast" in page
-    assert "With less precision, rough takes" in page and "Its answer is off by 0.0054%." in page
+    assert "fast is fastest at full precision" in page
+    assert "With less precision, rough is" in page and "Its answer is off by 0.0054%." in page
     summary = project.by_variant()
     assert [summary[name]["less_precise"] for name in ("fast", "rough")] == ["false", "true"]
     assert float(summary["rough"]["answer_error"]) == pytest.approx(54e-6)

@@ -30,8 +30,9 @@ def test_a_known_speedup_and_a_slowdown_show_in_every_format(project):
     assert "Baseline: plain" in printed
     page = (project.reports / "index.html").read_text()
     page = "\n".join(line for line in page.splitlines() if line.startswith("<tr"))
+    page = page[page.rindex("<tr", 0, page.index("baseline")) :]
     for text in [printed, table(project, "md"), table(project, "latex"), page]:
-        assert row_of(text, "plain", "283.4 s", "1.00")
+        assert row_of(text, "plain", "283.4", "1.00")
         assert row_of(text, "quick", "15.08", "[15.08, 15.09]")
         assert row_of(text, "tardy", "0.500")
     rows = list(csv.DictReader(io.StringIO(table(project, "csv"))))
@@ -132,7 +133,8 @@ def test_awkward_names_stay_text_in_spreadsheets_and_markdown(project):
         assert {row["variant"] for row in rows} == expected
         assert not [cell for row in rows for cell in row.values() if cell.startswith("=")]
     markdown = table(project, "md")
-    rows = [re.split(r"(?<!\\)\|", line) for line in markdown.splitlines() if line[:1] == "|"]
+    every_case = markdown[markdown.index("speedup of every case") :]
+    rows = [re.split(r"(?<!\\)\|", line) for line in every_case.splitlines() if line[:1] == "|"]
     assert len({len(row) for row in rows}) == 1
     assert "<" not in markdown and not re.search(r"(?<!\\)[`*$]", markdown)
     names = {re.sub(r"\\(.)", r"\1", row[2].strip()) for row in rows}

@@ -91,7 +91,7 @@ static void growing_overhead_is_not_called_a_serial_part(void **state) {
     for (int threads = 1; threads <= 16; threads *= 2)
         fixture_timed(fixture, "omp", AT(threads), 1.0 / threads + 0.03 * (threads - 1), 9);
     fixture_analyse(fixture);
-    assert_true(is_found(fixture, "It is faster with threads="));
+    assert_true(is_found(fixture, "It is faster with "));
     assert_true(is_found(fixture, "growing overhead"));
     assert_false(is_found(fixture, "Amdahl"));
 }
@@ -140,7 +140,7 @@ static void ties_are_the_tunings_within_the_noise(void **state) {
     assert_int_equal(tuning.ties.count, 1);
     assert_ptr_equal(tuning.ties.items[0], &analysis->cases.items[1]);
     assert_int_equal(tuning.unjudged, 1);
-    assert_true(is_found(fixture, "block_size=32 takes 2.000\u00D7"));
+    assert_true(is_found(fixture, "block size 32 takes 2.000\u00D7"));
 }
 
 static void add_cpu_and_gpu(Fixture *fixture, double start_up) {
@@ -156,7 +156,7 @@ static void add_cpu_and_gpu(Fixture *fixture, double start_up) {
 static void crossover_is_the_first_size_that_the_gpu_keeps(void **state) {
     Fixture *fixture = *state;
     add_cpu_and_gpu(fixture, 10);
-    assert_true(is_found(fixture, "beats the best CPU variant from size=4 up"));
+    assert_true(is_found(fixture, "beats the best CPU variant from size 4 up"));
     Slices slices = slices_along(&fixture->arena, &fixture->analysis, 0);
     assert_near(slice_growth(slices.items, fixture->sweep.baseline, METRIC_KERNEL).parameter, 2,
                 1e-12);
@@ -165,7 +165,7 @@ static void crossover_is_the_first_size_that_the_gpu_keeps(void **state) {
 static void a_gpu_that_wins_only_on_kernel_time_never_pays(void **state) {
     Fixture *fixture = *state;
     add_cpu_and_gpu(fixture, 100);
-    assert_true(is_found(fixture, "The fastest variant at size=8 is gpu"));
+    assert_true(is_found(fixture, "At size 8, gpu is fastest"));
     assert_true(is_found(fixture, "the GPU never beats the best CPU variant"));
 }
 
@@ -176,7 +176,7 @@ static void findings_claim_no_more_than_the_data(void **state) {
     fixture_timed(fixture, "pruned", NULL, 0.1, 0.1);
     fixture_variant(fixture, "pruned")->skips_work = true;
     fixture_analyse(fixture);
-    assert_true(is_found(fixture, "that skips no work is twin"));
+    assert_true(is_found(fixture, "twin is fastest without skipping work"));
     assert_true(is_found(fixture, "cannot be told from base."));
     assert_true(is_found(fixture, "By skipping work, pruned"));
     assert_int_equal(topics_findings(&fixture->arena, &fixture->analysis).count, 2);

@@ -13,7 +13,7 @@ static void assert_figure(Figure figure, const char *value, const char *interval
 static void digits_follow_the_interval(void **state) {
     (void)state;
     double ratio = 283.402 / 18.7888;
-    assert_figure(figure_ratio((Estimate){ratio, NAN, NAN}), "15.08", "");
+    assert_figure(figure_ratio((Estimate){ratio, NAN, NAN}), "15.1", "");
     assert_figure(figure_ratio((Estimate){ratio, 15.021, 15.141}), "15.08", "[15.02, 15.15]");
     assert_figure(figure_ratio((Estimate){ratio, 14.31, 15.81}), "15.1", "[14.3, 15.9]");
     assert_figure(figure_ratio((Estimate){ratio, 11.2, 19.5}), "15", "[11, 20]");
@@ -22,8 +22,11 @@ static void digits_follow_the_interval(void **state) {
     assert_figure(figure_ratio((Estimate){2e20, NAN, NAN}), "2e+20", "");
     assert_string_equal(percent_text(-0.0042).string, "-0.42%");
     assert_string_equal(exponent_text(-0.001).string, "0.00");
-    assert_figure(figure_seconds((Estimate){0.03594, NAN, NAN}), "35.94 ms", "");
-    assert_figure(figure_seconds((Estimate){283.402, NAN, NAN}), "283.4 s", "");
+    assert_figure(figure_seconds((Estimate){0.03594, NAN, NAN}), "35.9 ms", "");
+    assert_figure(figure_seconds((Estimate){283.402, NAN, NAN}), "283 s", "");
+    assert_figure(figure_ratio((Estimate){1 + 5e-13, 1 + 1e-13, 1 + 9e-13}), "1.000",
+                  "[1.000, 1.000]");
+    assert_figure(figure_ratio((Estimate){1.004, 1.001, 1.2}), "1.004", "[1.001, 1.200]");
 }
 
 static void slower_never_reads_as_one_or_zero(void **state) {

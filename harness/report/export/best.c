@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "report/names.h"
+#include "report/spoken.h"
 
 #include <ctype.h>
 #include <string.h>

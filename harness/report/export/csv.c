@@ -1,7 +1,5 @@
 #include "report/export/csv.h"
 
-#include "report/columns.h"
-
 #include "results/machine_name.h"
 
 #include <string.h>
@@ -162,23 +160,33 @@ void csv_write_samples(Text *out, const Dataset *dataset) {
     arena_release(&arena);
 }
 
-static void add_summary_cell(Text *out, const SummaryColumn *column, ColumnValue value) {
+void csv_add_column(Text *out, Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    ColumnValue value =
+        summary ? summary_column_value(arena, column, summary) : (ColumnValue){NULL, NO_ESTIMATE};
     if (value.text)
         csv_add_text(out, value.text);
     else
         (column->exact ? add_exact : csv_add_number)(out, value.number.value);
 }
 
-void csv_write_summary(Text *out, const Analysis *analysis) {
+void csv_write_cases(Text *out, const Sweep *sweep, const SummaryRefs *cases) {
     Arena arena = {0};
-    SummaryColumns columns = summary_columns(&arena, analysis->sweep);
+    SummaryColumns columns = summary_columns(&arena, sweep);
     LIST_EACH (column, columns)
         csv_add_text(out, column->name);
     csv_end_row(out);
-    LIST_EACH (summary, analysis->cases) {
+    LIST_EACH (summary, *cases) {
         LIST_EACH (column, columns)
-            add_summary_cell(out, column, summary_column_value(&arena, column, summary));
+            csv_add_column(out, &arena, column, *summary);
         csv_end_row(out);
     }
     arena_release(&arena);
+}
+
+void csv_write_summary(Text *out, const Analysis *analysis) {
+    SummaryRefs cases = {0};
+    LIST_EACH (summary, analysis->cases)
+        list_push(NULL, &cases, summary);
+    csv_write_cases(out, analysis->sweep, &cases);
+    free(cases.items);
 }

@@ -67,6 +67,11 @@ static void add_cell(Text *out, const Column *column, const Cell *cell) {
     html_add_text(out, cell->text);
     if (cell->interval)
         text_printf(out, " <small>%s</small>", cell->interval);
+    if (cell->tail && *cell->tail) {
+        text_add(out, string_starts_with(cell->tail, " /") ? "<span class=second>" : "<span>");
+        html_add_text(out, cell->tail);
+        text_add(out, "</span>");
+    }
     text_add(out, "</td>");
 }
 
@@ -89,7 +94,9 @@ void html_add_table(Text *out, const Table *table, bool open) {
     text_printf(out, " <small>%zu row%s</small></summary>\n", table->rows.count,
                 plural(table->rows.count));
     text_printf(out, "<div class=\"scroll\"><table%s>\n<thead><tr>",
-                table->columns.count == 2 ? " class=pairs" : "");
+                table->is_matrix            ? " class=matrix"
+                : table->columns.count == 2 ? " class=pairs"
+                                            : "");
     LIST_EACH (column, table->columns) {
         text_printf(out, "<th%s><button>", class_of(column, column->heading));
         html_add_text(out, column->heading);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "report/names.h"
 #include "report/page/html.h"
+#include "report/topics/speedup/matrix.h"
 
 /* An SVG of thousands of dots is large and slow to show, so its PNG takes its place. */
 enum { LARGEST_SVG = 200 << 10, LARGEST_PICTURE = 64 << 20 };
@@ -123,6 +124,9 @@ void page_write(Text *out, const Analysis *analysis, const Strings *findings,
                 const Sections *sections, const char *folder) {
     const Sweep *sweep = analysis->sweep;
     Page page = {.analysis = analysis, .folder = folder};
+    Section summary = {&page.arena, "summary", .heading = "Summary"};
+    section_add_table(&summary, speedup_matrix_for_page, OPEN_UNLESS_HUGE);
+    add_section(&page, &summary);
     add_section(&page, &(Section){.id = "findings", .heading = "Findings", .bullets = *findings});
     LIST_EACH (section, *sections)
         add_section(&page, section);

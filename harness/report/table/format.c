@@ -15,7 +15,9 @@ bool format_parse(const char *name, bool colour, Format *format, Error *error) {
     return true;
 }
 
-void table_write(Text *out, const Table *table, Format format) {
+void table_write(Text *out, Table *table, Format format) {
+    if (format == FORMAT_LATEX)
+        table_share_units(table);
     if (format == FORMAT_MD)
         table_write_markdown(out, table);
     else if (format == FORMAT_LATEX)

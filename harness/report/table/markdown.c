@@ -45,13 +45,15 @@ static void add_row(Text *out, const Table *table, const Row *row) {
         add_text(out, cell->text);
         if (cell->interval)
             text_printf(out, " %s", cell->interval);
+        add_text(out, cell->tail ? cell->tail : "");
         text_add_char(out, ' ');
     }
     text_add(out, "|\n");
 }
 
 void table_write_markdown(Text *out, const Table *table) {
-    add_sentence(out, "## ", table->title, "\n\n");
+    if (table->title)
+        add_sentence(out, "## ", table->title, "\n\n");
     LIST_EACH (line, table->lead)
         add_sentence(out, "", *line, "\n\n");
     LIST_EACH (column, table->columns) {

@@ -10,23 +10,77 @@ void table_add_row(Table *table, RowTone tone, bool starts_group) {
 }
 
 void table_add_text(Table *table, const char *text) {
-    list_push(NULL, &table->cells, (Cell){text ? text : "", NULL, NAN});
+    list_push(NULL, &table->cells, (Cell){text ? text : "", .order = NAN});
 }
 
 void table_add_number(Table *table, const char *text, double order) {
     list_push(NULL, &table->cells,
-              (Cell){*text ? arena_string(table->arena, text) : "", NULL, order});
+              (Cell){*text ? arena_string(table->arena, text) : "", .order = order});
 }
 
 void table_add_figure(Table *table, Figure figure, double order) {
     table_add_number(table, figure.value, order);
     if (*figure.interval)
-        table->cells.items[table->cells.count - 1].interval =
-            arena_string(table->arena, figure.interval);
+        table_last_cell(table)->interval = arena_string(table->arena, figure.interval);
+}
+
+static void set_figure(Table *table, Cell *cell, Figure figure) {
+    bool bracketed = cell->quantity->shows_interval && *figure.interval;
+    cell->text = arena_string(table->arena, figure.value);
+    cell->interval = bracketed ? arena_string(table->arena, figure.interval) : NULL;
+}
+
+void table_add_quantity(Table *table, Quantity quantity) {
+    table_add_number(table, "", quantity.estimate.value);
+    if (!estimate_exists(quantity.estimate))
+        return;
+    Quantity *kept = arena_new(table->arena, Quantity);
+    *kept = quantity;
+    table_last_cell(table)->quantity = kept;
+    set_figure(table, table_last_cell(table), figure_quantity(quantity.estimate, quantity.unit));
+}
+
+Cell *table_last_cell(Table *table) {
+    return &table->cells.items[table->cells.count - 1];
 }
 
 const Cell *table_cell(const Table *table, const Row *row, size_t column) {
     return &table->cells.items[row->first_cell + column];
+}
+
+/* Times get the unit that suits the middle of their range. The name is NULL if the column has no
+ * quantities, or unlike ones. */
+static Unit unit_of_column(const Table *table, size_t column) {
+    const char *name = NULL;
+    double least = INFINITY, most = 0;
+    LIST_EACH (row, table->rows) {
+        const Quantity *quantity = table_cell(table, row, column)->quantity;
+        if (!quantity)
+            continue;
+        if (name && !string_equal(name, quantity->unit))
+            return (Unit){0};
+        name = quantity->unit;
+        least = quantity->estimate.value > 0 ? fmin(least, quantity->estimate.value) : least;
+        most = fmax(most, quantity->estimate.value);
+    }
+    return string_equal(name, "s") ? unit_for_seconds(sqrt(least * most)) : (Unit){name, 1};
+}
+
+void table_share_units(Table *table) {
+    for (size_t column = 0; column < table->columns.count; column++) {
+        Unit unit = unit_of_column(table, column);
+        if (!unit.name || !*unit.name)
+            continue;
+        const char **heading = &table->columns.items[column].heading;
+        *heading = arena_printf(table->arena, "%s (%s)", *heading, unit.name);
+        LIST_EACH (row, table->rows) {
+            Cell *cell = &table->cells.items[row->first_cell + column];
+            if (cell->quantity)
+                set_figure(table, cell,
+                           figure_number(estimate_scaled(cell->quantity->estimate, unit.factor)));
+            cell->quantity = NULL;
+        }
+    }
 }
 
 static bool column_is_empty(const Table *table, size_t column) {

@@ -6,10 +6,19 @@
 #include "base/text.h"
 #include "report/digits.h"
 
+/* A measured value, kept so that its column can be given one unit. */
 typedef struct {
-    const char *text;     /* never NULL */
-    const char *interval; /* follows the text, or NULL */
-    double order;         /* what the page sorts by; NAN to sort by the text */
+    Estimate estimate;
+    const char *unit; /* "s" for every time */
+    bool shows_interval;
+} Quantity;
+
+typedef struct {
+    const char *text;         /* never NULL */
+    const char *interval;     /* follows the text, or NULL */
+    double order;             /* what the page sorts by; NAN to sort by the text */
+    const char *tail;         /* follows both with no space, or NULL: a second figure, or marks */
+    const Quantity *quantity; /* may be NULL */
 } Cell;
 
 typedef struct {
@@ -28,11 +37,12 @@ typedef struct {
 /* Zeroed but for `arena`, it is empty. The arena owns or outlives all strings. */
 typedef struct {
     Arena *arena;
-    const char *title;
+    const char *title;   /* may be NULL */
     Strings lead, notes; /* sentences above and below */
     LIST(Column) columns;
     LIST(Row) rows;
     LIST(Cell) cells;
+    bool is_matrix; /* a narrow page stacks the parts of its cells rather than scroll */
 } Table;
 
 /* Add all columns first; then, for each row, one cell per column. */
@@ -41,7 +51,11 @@ void table_add_row(Table *table, RowTone tone, bool starts_group);
 void table_add_text(Table *table, const char *text);                 /* NULL is an empty cell */
 void table_add_number(Table *table, const char *text, double order); /* copies the text */
 void table_add_figure(Table *table, Figure figure, double order);
+void table_add_quantity(Table *table, Quantity quantity);
+Cell *table_last_cell(Table *table);
 const Cell *table_cell(const Table *table, const Row *row, size_t column);
+/* Gives the quantities of each column one unit, and moves it to the heading. */
+void table_share_units(Table *table);
 /* Removes the columns in which every cell is empty. */
 void table_drop_empty_columns(Table *table);
 void table_release(Table *table);
@@ -50,8 +64,11 @@ typedef enum { FORMAT_TEXT, FORMAT_COLOURED_TEXT, FORMAT_MD, FORMAT_CSV, FORMAT_
 
 /* Reads the value of --format; NULL is text. */
 bool format_parse(const char *name, bool colour, Format *format, Error *error);
-/* In any format but CSV, which holds exact numbers rather than rounded cells. */
-void table_write(Text *out, const Table *table, Format format);
+/* In any format but CSV, which holds exact numbers rather than rounded cells. For LaTeX it first
+ * shares the units. */
+void table_write(Text *out, Table *table, Format format);
+/* The terminal columns that the rows take as text. */
+size_t table_text_width(const Table *table);
 void table_write_text(Text *out, const Table *table, bool colour);
 void table_write_markdown(Text *out, const Table *table);
 /* Needs only \usepackage{booktabs}. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 typedef struct {
-    size_t text, interval, whole;
+    size_t text, after, whole;
 } Widths;
 
 static size_t larger(size_t a, size_t b) {
@@ -17,16 +17,21 @@ static void add_repeated(Text *out, char character, size_t count) {
         text_add_char(out, character);
 }
 
+/* The columns that follow the cell's text. */
+static size_t columns_after(const Cell *cell) {
+    return (cell->interval ? 1 + strlen(cell->interval) : 0) +
+           (cell->tail ? text_columns(cell->tail) : 0);
+}
+
 static Widths measure_column(const Table *table, size_t column) {
     Widths widths = {0};
     LIST_EACH (row, table->rows) {
         const Cell *cell = table_cell(table, row, column);
         widths.text = larger(widths.text, text_columns(cell->text));
-        if (cell->interval)
-            widths.interval = larger(widths.interval, 1 + strlen(cell->interval));
+        widths.after = larger(widths.after, columns_after(cell));
     }
     widths.whole =
-        larger(widths.text + widths.interval, text_columns(table->columns.items[column].heading));
+        larger(widths.text + widths.after, text_columns(table->columns.items[column].heading));
     return widths;
 }
 
@@ -67,12 +72,12 @@ static void add_row(Text *out, const Table *table, const Row *row, const Widths 
     text_add(out, colour ? tones[row->tone] : "");
     for (size_t i = 0; i < table->columns.count; i++) {
         const Cell *cell = table_cell(table, row, i);
-        add_aligned(out, cell->text, widths[i].whole - widths[i].interval,
+        add_aligned(out, cell->text, widths[i].whole - widths[i].after,
                     table->columns.items[i].numeric);
-        if (widths[i].interval) {
-            text_add_char(out, ' ');
-            add_aligned(out, cell->interval ? cell->interval : "", widths[i].interval - 1, false);
-        }
+        if (cell->interval)
+            text_printf(out, " %s", cell->interval);
+        text_add(out, cell->tail ? cell->tail : "");
+        add_repeated(out, ' ', widths[i].after - columns_after(cell));
         text_add(out, "  ");
     }
     end_line(out, colour && row->tone != ROW_PLAIN);
@@ -85,15 +90,24 @@ static void add_lines(Text *out, const Strings *lines) {
     }
 }
 
+size_t table_text_width(const Table *table) {
+    size_t width = 0;
+    for (size_t i = 0; i < table->columns.count; i++)
+        width += (i ? 2 : 0) + measure_column(table, i).whole;
+    return width;
+}
+
 void table_write_text(Text *out, const Table *table, bool colour) {
     Widths *widths = memory_zeroed(table->columns.count, sizeof *widths);
     for (size_t i = 0; i < table->columns.count; i++)
         widths[i] = measure_column(table, i);
-    text_add(out, colour ? "\033[1m" : "");
-    text_add_one_line(out, table->title);
-    end_line(out, colour);
-    add_lines(out, &table->lead);
-    text_add_char(out, '\n');
+    if (table->title) {
+        text_add(out, colour ? "\033[1m" : "");
+        text_add_one_line(out, table->title);
+        end_line(out, colour);
+        add_lines(out, &table->lead);
+        text_add_char(out, '\n');
+    }
     add_header(out, table, widths);
     LIST_EACH (row, table->rows)
         add_row(out, table, row, widths, colour);

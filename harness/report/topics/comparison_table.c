@@ -66,12 +66,12 @@ static Estimate side_time(const Change *change, const Summary *side) {
 }
 
 static void add_side(Table *table, const Change *change, const Summary *side) {
-    Estimate time = side_time(change, side);
     if (side && !summary_is_ok(side))
         table_add_text(table, status_name(side->result->status));
+    else if (side)
+        table_add_median(table, side, side_measure(change, side));
     else
-        table_add_number(table, side ? figure_median(side, side_measure(change, side)).value : "",
-                         time.value);
+        table_add_text(table, NULL);
 }
 
 static const char *flags_of(Arena *arena, const Change *change) {

@@ -56,7 +56,7 @@ static Table failure_table(Arena *arena, const Analysis *analysis) {
 }
 
 static void fill_section(Section *section, const Analysis *analysis) {
-    notes_add_failures(section->arena, &section->bullets, analysis);
+    notes_add_failures(section->arena, &section->bullets, analysis, NULL);
     section_add_table(section, failure_table, OPEN_NEVER);
 }
 

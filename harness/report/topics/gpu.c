@@ -2,6 +2,7 @@
 #include "analysis/phases.h"
 #include "analysis/trend.h"
 #include "report/names.h"
+#include "report/spoken.h"
 #include "report/topics/topic.h"
 
 static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slice *slice,
@@ -9,8 +10,8 @@ static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slic
     bool ordered = slice->axis >= 0 && axis_is_numeric(&sweep->axes.items[slice->axis]);
     size_t count = crossover->pairs.count;
     const char *others =
-        values_name(arena, sweep, crossover->pairs.items[0].gpu->sweep_case->problem->values,
-                    axes_that_vary(sweep) & ~(slice->axis < 0 ? 0 : 1u << slice->axis));
+        spoken_values(arena, sweep, crossover->pairs.items[0].gpu->sweep_case->problem->values,
+                      axes_that_vary(sweep) & ~(slice->axis < 0 ? 0 : 1u << slice->axis));
     if (*others)
         text_printf(text, "with %s, ", others);
     if (!crossover->wins)
@@ -20,9 +21,9 @@ static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slic
         text_printf(text, "the GPU beats the best CPU variant%s",
                     count > 1 ? " on every problem measured" : "");
     else if (crossover->from && ordered)
-        text_printf(
-            text, "the GPU beats the best CPU variant from %s up",
-            values_name(arena, sweep, crossover->from->gpu->sweep_case->values, 1u << slice->axis));
+        text_printf(text, "the GPU beats the best CPU variant from %s up",
+                    spoken_values(arena, sweep, crossover->from->gpu->sweep_case->values,
+                                  1u << slice->axis));
     else
         text_printf(text, "the GPU beats the best CPU variant on %zu of %zu problems",
                     crossover->wins, count);
@@ -44,19 +45,19 @@ static void add_largest_overhead(Text *text, Arena *arena, const Summary *gpu) {
                     percent_text(largest->seconds / total).string);
 }
 
-static void add_last_pair(Text *text, Arena *arena, const Sweep *sweep, const CpuVersusGpu *pair) {
-    text_printf(text, ". Its speedup%s, %s over %s, is ",
-                at_problem(arena, sweep, pair->gpu->sweep_case->problem),
-                pair->gpu->sweep_case->variant->name,
-                tuned_name(arena, sweep, pair->cpu->sweep_case));
-    text_add_ratio(text, pair->e2e_lead);
+static const char *pair_finding(Arena *arena, const Sweep *sweep, const CpuVersusGpu *pair) {
+    Text text = {0};
+    text_printf(&text, "%s%s is ", opening_at_problem(arena, sweep, pair->gpu->sweep_case->problem),
+                pair->gpu->sweep_case->variant->name);
+    text_add_comparison(&text, sweep, pair->e2e_lead, METRIC_E2E);
+    text_printf(&text, " %s, start to exit", spoken_tuned(arena, sweep, pair->cpu->sweep_case));
     if (estimate_exists(pair->kernel_lead)) {
-        text_add(text, ", against ");
-        text_add_ratio(text, pair->kernel_lead);
-        text_add(text, " between the best kernel times");
+        text_add(&text, "; between the best kernels it is ");
+        text_add_ratio(&text, pair->kernel_lead);
     }
-    text_add_char(text, '.');
-    add_largest_overhead(text, arena, pair->gpu);
+    text_add_char(&text, '.');
+    add_largest_overhead(&text, arena, pair->gpu);
+    return text_finish(&text, arena);
 }
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
@@ -72,10 +73,12 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     const ProblemSummary *first = slice->problems.items[0];
     bool some_skip = problem_fastest(first, SIDE_ANY, APPROACH_SKIPS_WORK, METRIC_E2E);
     bool some_rough = problem_fastest(first, SIDE_ANY, APPROACH_LESS_PRECISE, METRIC_E2E);
-    text_printf(&text, "End to end, %s%s", some_rough ? "at full precision, " : "",
+    text_printf(&text, "Start to exit, %s%s", some_rough ? "at full precision, " : "",
                 some_skip ? "and skipping no work, " : "");
     add_verdict(&text, arena, sweep, slice, &crossover);
-    add_last_pair(&text, arena, sweep, &crossover.pairs.items[crossover.pairs.count - 1]);
+    text_add_char(&text, '.');
+    list_push(arena, findings,
+              pair_finding(arena, sweep, &crossover.pairs.items[crossover.pairs.count - 1]));
     list_push(arena, findings, text_finish(&text, arena));
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
 #include "report/names.h"
+#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 
@@ -99,9 +100,9 @@ static void add_unreliable(Arena *arena, Strings *findings, const Analysis *anal
                 arena,
                 "The limit that %s measured, %s %s, is unreliable: %s reaches %s. Measure it again "
                 "on a quiet machine, and check the count of work that the case reports.",
-                tuned_name(arena, analysis->sweep, limit->sweep_case),
+                spoken_tuned(arena, analysis->sweep, limit->sweep_case),
                 figure_number(estimate_scaled(limit->rate[kind], 1e-9)).value, unit,
-                tuned_name(arena, analysis->sweep, limit->exceeded_by->sweep_case),
+                spoken_tuned(arena, analysis->sweep, limit->exceeded_by->sweep_case),
                 figure_number(estimate_scaled(limit->exceeded_by->rate[kind], 1e-9)).value));
         return;
     }
@@ -120,7 +121,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         bool flops = best->bound == RATE_FLOPS;
         text_printf(&text, "%sOn the %s, %s runs at %s %s: %s of the measured %s.",
                     text.length ? " " : "", side == SIDE_GPU ? "GPU" : "CPU",
-                    tuned_name(arena, analysis->sweep, best->sweep_case),
+                    spoken_tuned(arena, analysis->sweep, best->sweep_case),
                     figure_number(estimate_scaled(best->rate[best->bound], 1e-9)).value,
                     flops ? "GFLOP/s" : "GB/s", percent_text(best->limit_share).string,
                     flops ? "arithmetic limit" : "memory bandwidth");

@@ -3,6 +3,7 @@
 #include "analysis/scaling.h"
 #include "report/chart/labels.h"
 #include "report/names.h"
+#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 #include "results/metric_samples.h"
@@ -51,7 +52,7 @@ static void add_remedy(Text *text, const LossPoint *point, LossCause cause) {
 
 static const char *curve_name(Arena *arena, const Sweep *sweep, const Summary *point) {
     uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~(1u << sweep->scaling_axis);
-    return case_name(arena, sweep, point->sweep_case, tuning);
+    return spoken_case(arena, sweep, point->sweep_case, tuning);
 }
 
 static const char *finding_for(Arena *arena, const LossCurve *curve, const LossPoint *point) {
@@ -63,7 +64,7 @@ static const char *finding_for(Arena *arena, const LossCurve *curve, const LossP
         &text,
         "With %s%s, %s loses %s of its %s efficiency, and the largest cause is %s "
         "(%s). ",
-        values_name(arena, sweep, summary->sweep_case->values, 1u << sweep->scaling_axis),
+        spoken_values(arena, sweep, summary->sweep_case->values, 1u << sweep->scaling_axis),
         at_problem(arena, sweep, summary->sweep_case->problem), curve_name(arena, sweep, summary),
         percent_text(1 - point->losses.efficiency).string, measure_name(sweep, curve->timer),
         causes[cause].in_a_sentence, percent_text(point->losses.lost[cause]).string);

@@ -3,6 +3,7 @@
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
 #include "report/names.h"
+#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 
@@ -46,7 +47,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     if (found)
         list_push(arena, findings,
                   arena_printf(arena, "The other metrics of %s%s are: %s.",
-                               tuned_name(arena, sweep, best->sweep_case),
+                               spoken_tuned(arena, sweep, best->sweep_case),
                                at_problem(arena, sweep, on_problem->problem),
                                text_finish(&text, arena)));
 }

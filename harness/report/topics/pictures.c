@@ -1,5 +1,6 @@
 /* The images that the variants computed, side by side. */
 #include "report/names.h"
+#include "report/spoken.h"
 #include "report/topics/topic.h"
 
 enum { MOST_PICTURES = 24 };

@@ -3,6 +3,7 @@
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
 #include "report/names.h"
+#include "report/spoken.h"
 #include "report/suite_table.h"
 #include "report/topics/topic.h"
 
@@ -87,10 +88,13 @@ static void extremes_offer(Extremes *extremes, const Summary *summary, double va
     }
 }
 
+static uint32_t axes_of_leader(const Sweep *sweep) {
+    return (axes_of_problem(sweep) | axes_of_tuning(sweep)) & axes_worth_naming(sweep) &
+           ~(1u << suite_axis(sweep));
+}
+
 static const char *leader_name(Arena *arena, const Sweep *sweep, const Case *sweep_case) {
-    return case_name(arena, sweep, sweep_case,
-                     (axes_of_problem(sweep) | axes_of_tuning(sweep)) & axes_worth_naming(sweep) &
-                         ~(1u << suite_axis(sweep)));
+    return spoken_case(arena, sweep, sweep_case, axes_of_leader(sweep));
 }
 
 static const char *mean_finding(Arena *arena, const Analysis *analysis, const Leader *leader) {
@@ -110,7 +114,7 @@ static const char *mean_finding(Arena *arena, const Analysis *analysis, const Le
                 leader_name(arena, sweep, leader->example), measure_name(sweep, analysis->measure));
     text_add_ratio(&text, mean->speedup);
     text_printf(&text, " over %s",
-                tuned_name(arena, sweep, mean->covered.items[0]->baseline->sweep_case));
+                spoken_tuned(arena, sweep, mean->covered.items[0]->baseline->sweep_case));
     if (range.least != range.most)
         text_printf(
             &text, ", from %s\u00D7 on %s to %s\u00D7 on %s",
@@ -155,7 +159,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
 
 static void add_bars(Chart *chart, const Analysis *analysis, const Leader *leader, double mean_at) {
     const Sweep *sweep = analysis->sweep;
-    const char *label = leader_name(chart->arena, sweep, leader->example);
+    const char *label = case_name(chart->arena, sweep, leader->example, axes_of_leader(sweep));
     const char *left_out = suite_left_out(chart->arena, sweep, &leader->mean);
     Series *series = chart_add_variant(chart, label, MARK_BARS, leader->example->variant);
     LIST_EACH (summary, leader->mean.covered)

@@ -35,6 +35,20 @@ Strings topics_findings(Arena *arena, const Analysis *analysis) {
     return findings;
 }
 
+Strings topics_findings_of_results(Arena *arena, const Analysis *analysis) {
+    Strings firsts = {0}, others = {0};
+    for (size_t i = 0; i < COUNT_OF(topics); i++) {
+        Strings own = {0};
+        if (topics[i]->add_findings && topics[i] != &topic_failures)
+            topics[i]->add_findings(arena, &own, analysis);
+        LIST_EACH (finding, own)
+            list_push(arena, finding == own.items ? &firsts : &others, *finding);
+    }
+    LIST_EACH (finding, others)
+        list_push(arena, &firsts, *finding);
+    return firsts;
+}
+
 static bool name_is_taken(const Sections *sections, const Chart *chart) {
     LIST_EACH (section, *sections)
         LIST_EACH (earlier, section->charts)

@@ -2,6 +2,7 @@
 #include "cases/resources.h"
 #include "model/observed.h"
 #include "report/names.h"
+#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 
@@ -58,7 +59,7 @@ static const Summary *worst_case(const Analysis *analysis, double (*share)(Usage
 
 static const char *name_of(Arena *arena, const Summary *summary) {
     const Case *sweep_case = summary->sweep_case;
-    return arena_printf(arena, "%s%s", tuned_name(arena, summary->sweep, sweep_case),
+    return arena_printf(arena, "%s%s", spoken_tuned(arena, summary->sweep, sweep_case),
                         at_problem(arena, summary->sweep, sweep_case->problem));
 }
 

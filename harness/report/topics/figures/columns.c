@@ -4,42 +4,6 @@
 
 #include <string.h>
 
-static ColumnValue side_of_pair(Arena *arena, const SummaryColumn *column, const Summary *summary,
-                                bool second) {
-    const AxisValue *pair = summary->sweep_case->values[column->subject];
-    if (!pair)
-        return (ColumnValue){NULL, NO_ESTIMATE};
-    int side = second ? pair->y : pair->x;
-    return (ColumnValue){arena_printf(arena, "%d", side), {side, NAN, NAN}};
-}
-
-static ColumnValue get_first_side(Arena *arena, const SummaryColumn *column,
-                                  const Summary *summary) {
-    return side_of_pair(arena, column, summary, false);
-}
-
-static ColumnValue get_second_side(Arena *arena, const SummaryColumn *column,
-                                   const Summary *summary) {
-    return side_of_pair(arena, column, summary, true);
-}
-
-static SummaryColumns columns_with_sides(Arena *arena, const Sweep *sweep) {
-    SummaryColumns columns = summary_columns(arena, sweep);
-    for (size_t i = 0; i < sweep->axes.count; i++) {
-        const char *const *sides = sweep->axes.items[i].sides;
-        for (size_t side = 0; side < 2 && sides[side]; side++)
-            list_push(arena, &columns,
-                      (SummaryColumn){sides[side], sides[side], COLUMN_COUNT,
-                                      side ? get_second_side : get_first_side, .subject = i});
-    }
-    return columns;
-}
-
-bool column_is_measured(const SummaryColumn *column) {
-    return column->kind == COLUMN_QUANTITY || column->kind == COLUMN_RATIO ||
-           column->kind == COLUMN_FRACTION;
-}
-
 static bool find_one(const FigureColumns *columns, PlacedText name, const SummaryColumn **column,
                      Error *error) {
     return summary_column_find(&columns->all, name.text, name.place, column, error);
@@ -65,13 +29,7 @@ static bool add_value(Arena *arena, FigureColumns *columns, PlacedText name, Err
 
 static bool find_grouping(const FigureColumns *columns, PlacedText name,
                           const SummaryColumn **column, Error *error) {
-    const SummaryColumn *found;
-    if (!find_one(columns, name, &found, error))
-        return false;
-    *column = found;
-    return !column_is_measured(found) ||
-           error_usage(error, "%s: expected \"variant\" or an axis, found the result \"%s\"",
-                       name.place, name.text);
+    return grouping_column_find(&columns->all, name, column, error);
 }
 
 /* A heat map's rows are `y`. If `y` is a result, as it is for lines, they are `series` instead, so
@@ -98,7 +56,7 @@ static bool find_for_heat_map(Arena *arena, const FigureRequest *request, Figure
 
 bool figure_columns_find(Arena *arena, const Sweep *sweep, const FigureRequest *request,
                          FigureColumns *columns, Error *error) {
-    *columns = (FigureColumns){.all = columns_with_sides(arena, sweep)};
+    *columns = (FigureColumns){.all = selectable_columns(arena, sweep)};
     if (!(request->kind == FIGURE_LINES ? find_one : find_grouping)(columns, request->x,
                                                                     &columns->x, error))
         return false;

@@ -2,9 +2,7 @@
 #ifndef REPORT_TOPICS_FIGURES_COLUMNS_H
 #define REPORT_TOPICS_FIGURES_COLUMNS_H
 
-#include "report/columns.h"
-
-typedef LIST(const SummaryColumn *) ColumnRefs;
+#include "report/selection.h"
 
 typedef struct {
     SummaryColumns all; /* those of summary.csv, and the sides of pairs, such as block_x */
@@ -19,7 +17,5 @@ bool figure_columns_find(Arena *arena, const Sweep *sweep, const FigureRequest *
 /* Tries that, and the conditions, for each of the sweep's figures, so that a mistake is heard of
  * before a run. */
 bool figures_check(const Sweep *sweep, Error *error);
-/* Whether the column holds a result, rather than something that tells cases apart. */
-bool column_is_measured(const SummaryColumn *column);
 
 #endif

@@ -5,7 +5,6 @@
 #include "report/topics/figures/points.h"
 
 #include "analysis/trend.h"
-#include "config/expression.h"
 #include "report/chart/labels.h"
 #include "report/names.h"
 
@@ -25,50 +24,24 @@ const char *figure_label(const FigureRequest *request, const char *text, const c
     return otherwise;
 }
 
-/* NULL if the case has no value there. */
-static const char *text_in(const Sorter *sorter, const SummaryColumn *column,
-                           const Summary *summary) {
-    ColumnValue value = summary_column_value(sorter->arena, column, summary);
-    if (value.text || !estimate_exists(value.number))
-        return value.text;
-    return arena_string(sorter->arena, number_text(value.number.value).string);
-}
-
 /* In weak scaling, one line follows a problem as it grows, so it goes by the size that it began at.
  */
 static const char *series_text_in(const Sorter *sorter, const SummaryColumn *column,
                                   const Summary *summary) {
     const AxisValue *ungrown = summary->sweep_case->ungrown;
     bool grown = column->kind == COLUMN_AXIS && (int)column->subject == sorter->sweep->grown_axis;
-    return grown && ungrown ? ungrown->text : text_in(sorter, column, summary);
+    return grown && ungrown ? ungrown->text : column_text(sorter->arena, column, summary);
 }
 
 static bool can_be_drawn(const Sorter *sorter, const Summary *summary) {
     const FigureColumns *columns = sorter->columns;
-    if (!summary_is_ok(summary) || !text_in(sorter, columns->x, summary) ||
-        (columns->row && !text_in(sorter, columns->row, summary)))
+    if (!summary_is_ok(summary) || !column_text(sorter->arena, columns->x, summary) ||
+        (columns->row && !column_text(sorter->arena, columns->row, summary)))
         return false;
     LIST_EACH (column, columns->values)
         if (estimate_exists(summary_column_value(sorter->arena, *column, summary).number))
             return true;
     return false;
-}
-
-static bool keep_where(Sorter *sorter, PlacedText condition, Error *error) {
-    Error cause;
-    Expression *expression = expression_compile(sorter->sweep, condition.text, &cause);
-    bool ok = expression != NULL;
-    size_t kept = 0;
-    LIST_EACH (summary, sorter->cases) {
-        bool holds = false;
-        ok = ok && expression_holds(expression, (*summary)->sweep_case, &holds, &cause);
-        if (holds)
-            sorter->cases.items[kept++] = *summary;
-    }
-    sorter->cases.count = kept;
-    if (expression)
-        expression_free(expression);
-    return ok || error_usage(error, "%s: %s", condition.place, cause.message);
 }
 
 static Hash series_key(const Sorter *sorter, const Summary *summary) {
@@ -80,8 +53,9 @@ static Hash series_key(const Sorter *sorter, const Summary *summary) {
 
 static Hash point_key(const Sorter *sorter, const Summary *summary) {
     const FigureColumns *columns = sorter->columns;
-    Hash key = hash_string(series_key(sorter, summary), text_in(sorter, columns->x, summary));
-    return columns->row ? hash_string(key, text_in(sorter, columns->row, summary)) : key;
+    Hash key =
+        hash_string(series_key(sorter, summary), column_text(sorter->arena, columns->x, summary));
+    return columns->row ? hash_string(key, column_text(sorter->arena, columns->row, summary)) : key;
 }
 
 /* Whether two cases on one point, or with `anywhere` in one series, differ in this column. */
@@ -139,7 +113,7 @@ static const char *series_label(const Sorter *sorter, const Summary *summary) {
 /* Numbers go by their value. Words, and shapes such as 16x8, go by the order of the config. */
 static Position position_of(const Sorter *sorter, const SummaryColumn *column,
                             const Summary *summary, size_t seen) {
-    const char *text = text_in(sorter, column, summary), *label = text;
+    const char *text = column_text(sorter->arena, column, summary), *label = text;
     double number = summary_column_value(sorter->arena, column, summary).number.value,
            order = (double)seen;
     if (column->kind == COLUMN_AXIS) {
@@ -157,7 +131,8 @@ static Position position_of(const Sorter *sorter, const SummaryColumn *column,
 
 static const Position *add_position(const Sorter *sorter, Positions *positions, HashIndex *index,
                                     const SummaryColumn *column, const Summary *summary) {
-    Hash key = hash_string(hash_string(0, column->name), text_in(sorter, column, summary));
+    Hash key =
+        hash_string(hash_string(0, column->name), column_text(sorter->arena, column, summary));
     Position *position = hash_index_get(index, key);
     if (!position) {
         position = arena_new(sorter->arena, Position);
@@ -221,7 +196,7 @@ bool figure_points_collect(Arena *arena, const Analysis *analysis, const FigureR
         if (can_be_drawn(&sorter, summary))
             list_push(arena, &sorter.cases, summary);
     LIST_EACH (condition, request->where)
-        if (!keep_where(&sorter, *condition, error))
+        if (!cases_keep_where(&sorter.cases, sorter.sweep, *condition, error))
             return false;
     choose_splits(&sorter);
     *points =

@@ -4,6 +4,7 @@
 #include "analysis/scaling.h"
 #include "analysis/suite.h"
 #include "report/names.h"
+#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/scaling/charts.h"
 
@@ -20,7 +21,7 @@ static const Summary *last_with_room(const Curve *curve) {
 }
 
 static const char *count_name(Arena *arena, const Sweep *sweep, const Summary *point) {
-    return values_name(arena, sweep, point->sweep_case->values, 1u << sweep->scaling_axis);
+    return spoken_values(arena, sweep, point->sweep_case->values, 1u << sweep->scaling_axis);
 }
 
 /* The interval of the Karp-Flatt fraction follows from that of the speedup. */
@@ -77,7 +78,7 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     Text text = {0};
     text_printf(&text, "In %s scaling%s, %s has a %s of ", sweep->weak ? "weak" : "strong",
                 sweep->weak ? "" : at_problem(arena, sweep, last->sweep_case->problem),
-                case_name(arena, sweep, last->sweep_case, tuning),
+                spoken_case(arena, sweep, last->sweep_case, tuning),
                 sweep->weak ? "scaled speedup" : "speedup");
     text_add_ratio(&text, last->own_speedup);
     text_printf(&text, " with %s", count_name(arena, sweep, last));

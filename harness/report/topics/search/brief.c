@@ -2,6 +2,7 @@
 
 #include "analysis/analysis.h"
 #include "report/names.h"
+#include "report/spoken.h"
 #include "report/topics/search/outcome.h"
 
 enum { MOST_TIES_NAMED = 3, MOST_INFLUENCES_NAMED = 3 };

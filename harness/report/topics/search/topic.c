@@ -3,6 +3,7 @@
 
 #include "analysis/trend.h"
 #include "report/names.h"
+#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/search/charts.h"
 
@@ -22,7 +23,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         SearchOutcome outcome = search_outcome(arena, tunings, false);
         Text text = {0};
         text_printf(&text, "%s is the best of %s. ",
-                    tuned_name(arena, analysis->sweep, tunings->best->sweep_case),
+                    spoken_tuned(arena, analysis->sweep, tunings->best->sweep_case),
                     outcome_counts(arena, &outcome));
         if (!outcome.is_fresh)
             text_add(&text, "It has not won a race, so it may owe its place to luck.");

@@ -14,9 +14,15 @@ typedef struct {
     size_t few_samples, no_kernel_time, no_baseline, unchecked, skip_work, held_to_limit, unlinked;
 } Tally;
 
-static Tally tally_cases(const Analysis *analysis) {
+static bool is_chosen(const bool *chosen, const Case *sweep_case) {
+    return !chosen || chosen[sweep_case->position];
+}
+
+static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
     Tally tally = {0};
     LIST_EACH (summary, analysis->cases) {
+        if (!is_chosen(chosen, summary->sweep_case))
+            continue;
         tally.flags |= summary->result->flags;
         Approach approach = variant_approach(summary->sweep_case->variant);
         tally.skip_work += approach == APPROACH_SKIPS_WORK;
@@ -91,8 +97,8 @@ static void add_remark_meanings(Arena *arena, Strings *notes, const Tally *tally
                   "peak is shown.");
 }
 
-void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis) {
-    Tally tally = tally_cases(analysis);
+void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, const bool *chosen) {
+    Tally tally = tally_cases(analysis, chosen);
     LIST_EACH (notice, analysis->dataset->notices)
         list_push(arena, notes, *notice);
     add_counted(arena, notes, tally.few_samples, "Too few samples",
@@ -134,13 +140,15 @@ static const char *describe_group(Arena *arena, const Sweep *sweep, const Failur
     return text_finish(&note, arena);
 }
 
-void notes_add_failures(Arena *arena, Strings *notes, const Analysis *analysis) {
+void notes_add_failures(Arena *arena, Strings *notes, const Analysis *analysis,
+                        const bool *chosen) {
     const CaseResults *lists[] = {&analysis->dataset->cases, &analysis->dataset->limits};
     LIST(FailureGroup *) groups = {0};
     HashIndex index = {0};
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         LIST_EACH (result, *lists[list]) {
-            if (result->status == STATUS_OK || result->pending)
+            if (result->status == STATUS_OK || result->pending ||
+                !is_chosen(chosen, result->sweep_case))
                 continue;
             Hash key = hash_string(hash_word(result->status, result->sweep_case->variant->position),
                                    result->reason);

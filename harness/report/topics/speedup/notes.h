@@ -1,12 +1,13 @@
-/* The sentences under a speedup table. */
+/* The sentences under a speedup table. `chosen` says, by Case.position, which cases the table has;
+ * NULL means all. */
 #ifndef REPORT_TOPICS_SPEEDUP_NOTES_H
 #define REPORT_TOPICS_SPEEDUP_NOTES_H
 
 #include "analysis/analysis.h"
 
 /* The dataset's notices, why figures are missing, and what each flag in use means. */
-void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis);
+void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, const bool *chosen);
 /* Why cases are not ok, a sentence for each variant and reason, with the path of the output. */
-void notes_add_failures(Arena *arena, Strings *notes, const Analysis *analysis);
+void notes_add_failures(Arena *arena, Strings *notes, const Analysis *analysis, const bool *chosen);
 
 #endif

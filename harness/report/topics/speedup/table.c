@@ -5,6 +5,7 @@
 #include "report/names.h"
 #include "report/precision.h"
 #include "report/suite_table.h"
+#include "report/topics/speedup/matrix.h"
 #include "report/topics/speedup/notes.h"
 
 enum { ROWS_READ_AT_A_GLANCE = 40 };
@@ -13,6 +14,7 @@ typedef struct {
     Table table;
     const Analysis *analysis;
     Selection selection;
+    const bool *chosen;                 /* by Case.position; NULL means all */
     uint32_t problem_axes, tuning_axes; /* those that get a column */
     MetricIds other_metrics; /* the user's that are no measures, and get no speedup column */
 } TableBuilder;
@@ -50,8 +52,7 @@ static void add_remark(Text *remarks, bool applies, const char *remark) {
 static const char *remarks_on(const TableBuilder *builder, const Summary *summary) {
     const CaseResult *result = summary->result;
     Text remarks = {0};
-    add_remark(&remarks, result->status != STATUS_OK,
-               result->pending ? "not measured" : status_name(result->status));
+    add_remark(&remarks, result->status != STATUS_OK, status_word(result));
     add_remark(&remarks, summary->baseline == summary, "baseline");
     add_remark(&remarks, is_best_of_several(builder, summary), "best");
     const char *approach = approach_remark(variant_approach(summary->sweep_case->variant));
@@ -66,8 +67,7 @@ static const char *remarks_on(const TableBuilder *builder, const Summary *summar
 
 static void add_measure(Table *table, const Summary *summary, MetricId measure) {
     Estimate speedup = summary->speedup[measure];
-    table_add_number(table, figure_median(summary, measure).value,
-                     summary->values[measure].median.value);
+    table_add_median(table, summary, measure);
     if (summary->baseline == summary)
         speedup.lo = speedup.hi = NAN;
     table_add_figure(table, figure_ratio(speedup), speedup.value);
@@ -108,8 +108,7 @@ static void add_case(TableBuilder *builder, const Summary *summary, bool starts_
     LIST_EACH (measure, sweep->measures)
         add_measure(table, summary, *measure);
     LIST_EACH (id, builder->other_metrics)
-        table_add_number(table, figure_median(summary, *id).value,
-                         summary->values[*id].median.value);
+        table_add_median(table, summary, *id);
     add_weak_scaling(table, sweep, summary);
     add_rates(table, summary);
     table_add_text(table, remarks_on(builder, summary));
@@ -117,6 +116,8 @@ static void add_case(TableBuilder *builder, const Summary *summary, bool starts_
 
 static bool is_selected(const TableBuilder *builder, const Summary *summary) {
     const VariantSummary *tunings = summary->tunings;
+    if (builder->chosen)
+        return builder->chosen[summary->sweep_case->position];
     return builder->selection == SHOW_EVERY_CASE || summary->baseline == summary ||
            summary == (tunings->best ? tunings->best : tunings->cases.items);
 }
@@ -135,21 +136,6 @@ static void add_problem(TableBuilder *builder, const ProblemSummary *on_problem,
             }
         }
     }
-}
-
-static const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline) {
-    Text name = {0};
-    text_add(&name,
-             case_name(arena, sweep, baseline,
-                       axes_of_tuning(sweep) & axes_worth_naming(sweep) & ~sweep->baseline_match));
-    const char *before = " at each case's own ";
-    for (size_t i = 0; i < sweep->axes.count; i++) {
-        if (sweep->baseline_match >> i & 1) {
-            text_printf(&name, "%s%s", before, sweep->axes.items[i].name);
-            before = " and ";
-        }
-    }
-    return text_finish(&name, arena);
 }
 
 Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
@@ -184,11 +170,13 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
     return lead;
 }
 
-Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection) {
+static Table build(Arena *arena, const Analysis *analysis, Selection selection,
+                   const bool *chosen) {
     const Sweep *sweep = analysis->sweep;
     TableBuilder builder = {.table.arena = arena,
                             .analysis = analysis,
                             .selection = selection,
+                            .chosen = chosen,
                             .problem_axes = axes_of_problem(sweep) & axes_worth_naming(sweep),
                             .tuning_axes = axes_of_tuning(sweep) & axes_worth_naming(sweep)};
     builder.table.title = arena_printf(
@@ -205,13 +193,37 @@ Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection)
     return builder.table;
 }
 
+Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection) {
+    return build(arena, analysis, selection, NULL);
+}
+
+Table speedup_table_of(Arena *arena, const Analysis *analysis, const bool *chosen) {
+    Table table = build(arena, analysis, SHOW_EVERY_CASE, chosen);
+    table.title = arena_printf(arena, "%s: speedup", analysis->sweep->name);
+    return table;
+}
+
+/* With one problem and no tuning, it would only repeat the table that follows. */
+static void write_matrix(Text *out, const Analysis *analysis) {
+    if (analysis->problems.count == 1 && analysis->cases.count == analysis->variants.count)
+        return;
+    Arena arena = {0};
+    Table matrix = speedup_matrix_for_page(&arena, analysis);
+    if (matrix.rows.count) {
+        table_write_markdown(out, &matrix);
+        text_add_char(out, '\n');
+    }
+    table_release(&matrix);
+    arena_release(&arena);
+}
+
 static void write_table(Text *out, const Analysis *analysis, Format format, Selection selection,
                         bool with_notes) {
     Arena arena = {0};
     Table table = speedup_table(&arena, analysis, selection);
     if (with_notes) {
-        notes_add_legend(&arena, &table.notes, analysis);
-        notes_add_failures(&arena, &table.notes, analysis);
+        notes_add_legend(&arena, &table.notes, analysis, NULL);
+        notes_add_failures(&arena, &table.notes, analysis, NULL);
     }
     table_write(out, &table, format);
     table_release(&table);
@@ -234,6 +246,8 @@ void speedup_tables_write(Text *out, const Analysis *analysis, Format format) {
         csv_write_summary(out, analysis);
         return;
     }
+    if (format == FORMAT_MD)
+        write_matrix(out, analysis);
     /* A document is read from its top, and a terminal from its end. */
     bool document = format == FORMAT_MD || format == FORMAT_LATEX;
     Selection last = SHOW_EVERY_CASE;

@@ -9,10 +9,12 @@ typedef enum { SHOW_EVERY_CASE, SHOW_BEST_TUNINGS } Selection;
 
 /* The rows and the sentences above them. Release it with table_release. */
 Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection);
+/* The same with the cases that are `chosen`, by Case.position. */
+Table speedup_table_of(Arena *arena, const Analysis *analysis, const bool *chosen);
 /* Those sentences alone: the baseline, and the axes that have one value. */
 Strings speedup_table_lead(Arena *arena, const Analysis *analysis);
 /* The whole output of `table`: every case with the notes and, if that is long, a second table of
- * each variant at its best tuning. */
+ * each variant at its best tuning. In Markdown the matrix comes first. */
 void speedup_tables_write(Text *out, const Analysis *analysis, Format format);
 
 #endif

@@ -4,25 +4,44 @@
 #include "analysis/trend.h"
 #include "report/names.h"
 #include "report/precision.h"
+#include "report/spoken.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
 #include "report/topics/trend_charts.h"
 
-static void add_speedups(Text *text, Arena *arena, const Sweep *sweep, const Summary *summary,
-                         MetricId measure) {
-    text_printf(text, "%s of %s", figure_median(summary, measure).value,
-                measure_phrase(arena, sweep, measure));
-    if (summary->baseline == summary || !estimate_exists(summary->speedup[measure]))
-        return;
-    text_add(text, ", a speedup of ");
-    text_add_ratio(text, summary->speedup[measure]);
-    text_printf(text, " over %s", tuned_name(arena, sweep, summary->baseline->sweep_case));
+static bool has_speedup(const Summary *summary, MetricId measure) {
+    return summary->baseline != summary && estimate_exists(summary->speedup[measure]);
+}
+
+/* "15× faster than serial in the kernel (246 ms), and 14× start to exit" */
+static void add_speedups(Text *text, Arena *arena, const Summary *summary, MetricId measure) {
+    const Sweep *sweep = summary->sweep;
+    text_add_comparison(text, sweep, summary->speedup[measure], measure);
+    text_printf(text, " %s%s %s (%s)", spoken_tuned(arena, sweep, summary->baseline->sweep_case),
+                measure == METRIC_E2E ? "," : "", spoken_measure(arena, sweep, measure),
+                figure_median(summary, measure).value);
     if (measure != METRIC_E2E && estimate_exists(summary->speedup[METRIC_E2E])) {
-        text_add(text, "; end to end, ");
+        text_add(text, ", and ");
         text_add_ratio(text, summary->speedup[METRIC_E2E]);
+        text_add(text, " start to exit");
     }
     if (summary->result->flags >> FLAG_UNCHECKED & 1)
         text_add(text, "; but its answer could not be checked");
+}
+
+/* Goes on from the case's name, or after `colon` from a whole clause. */
+static void add_result(Text *text, Arena *arena, const Summary *summary, MetricId measure,
+                       bool colon) {
+    const Sweep *sweep = summary->sweep;
+    if (has_speedup(summary, measure)) {
+        text_add(text, colon ? ": " : " is ");
+        add_speedups(text, arena, summary, measure);
+    } else {
+        const char *verb = metric_is_time(&sweep->metrics.items[measure]) ? " takes" : " reaches";
+        text_printf(text, "%s %s %s", colon ? ":" : verb, figure_median(summary, measure).value,
+                    spoken_measure(arena, sweep, measure));
+    }
+    text_add_char(text, '.');
 }
 
 /* Returns the number of other variants that the winner was held against. */
@@ -49,10 +68,9 @@ static size_t describe_rivals(Text *text, const ProblemSummary *on_problem, cons
 static void add_set_apart(Arena *arena, Strings *findings, const Analysis *analysis,
                           const Summary *summary, const char *how, const char *where) {
     Text text = {0};
-    text_printf(&text, "%s, %s%s takes ", how,
-                tuned_name(arena, analysis->sweep, summary->sweep_case), where);
-    add_speedups(&text, arena, analysis->sweep, summary, analysis->measure);
-    text_add_char(&text, '.');
+    text_printf(&text, "%s, %s%s", how, spoken_tuned(arena, analysis->sweep, summary->sweep_case),
+                where);
+    add_result(&text, arena, summary, analysis->measure, false);
     const char *error = answer_error_phrase(arena, summary);
     if (error)
         text_printf(&text, " Its answer is %s.", error);
@@ -69,15 +87,15 @@ static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysi
     const char *where = at_problem(arena, sweep, on_problem->problem);
     Text text = {0}, rivals = {0};
     if (winner) {
-        const char *name = tuned_name(arena, sweep, winner->sweep_case);
-        if (describe_rivals(&rivals, on_problem, winner, measure))
-            text_printf(&text, "The fastest variant%s%s%s is %s%s: ", where,
-                        rough ? " at full precision" : "", pruned ? " that skips no work" : "",
-                        winner->baseline == winner ? "the baseline, " : "", name);
-        else
-            text_printf(&text, "%s%s takes ", name, where);
-        add_speedups(&text, arena, sweep, winner, measure);
-        text_printf(&text, ".%s", text_finish(&rivals, arena));
+        bool has_rivals = describe_rivals(&rivals, on_problem, winner, measure);
+        text_printf(&text, "%s%s", opening_at_problem(arena, sweep, on_problem->problem),
+                    spoken_tuned(arena, sweep, winner->sweep_case));
+        if (has_rivals)
+            text_printf(&text, "%s is %s%s%s", winner->baseline == winner ? ", the baseline," : "",
+                        metric_is_time(&sweep->metrics.items[measure]) ? "fastest" : "best",
+                        rough ? " at full precision" : "", pruned ? " without skipping work" : "");
+        add_result(&text, arena, winner, measure, has_rivals);
+        text_add(&text, text_finish(&rivals, arena));
         list_push(arena, findings, text_finish(&text, arena));
     }
     if (pruned)
@@ -97,11 +115,11 @@ static void add_other_winner(Arena *arena, Strings *findings, const Analysis *an
     if (!(lead.lo > 1))
         return;
     Text text = {0};
-    text_printf(&text, "End to end the order changes: %s takes %s and leads %s by ",
-                tuned_name(arena, analysis->sweep, overall->sweep_case),
-                figure_median(overall, METRIC_E2E).value, winner->sweep_case->variant->name);
-    text_add_ratio(&text, lead);
-    text_add_char(&text, '.');
+    text_printf(&text, "Start to exit the order changes: %s takes %s, and is ",
+                spoken_tuned(arena, analysis->sweep, overall->sweep_case),
+                figure_median(overall, METRIC_E2E).value);
+    text_add_comparison(&text, analysis->sweep, lead, METRIC_E2E);
+    text_printf(&text, " %s.", winner->sweep_case->variant->name);
     list_push(arena, findings, text_finish(&text, arena));
 }
 
@@ -116,7 +134,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
 static Table best_table(Arena *arena, const Analysis *analysis) {
     Table table = speedup_table(arena, analysis, SHOW_BEST_TUNINGS);
     table.title = "Each variant at its best tuning";
-    notes_add_legend(arena, &table.notes, analysis);
+    notes_add_legend(arena, &table.notes, analysis, NULL);
     return table;
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/trend.h"
 #include "analysis/tuning.h"
 #include "report/names.h"
+#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/search/outcome.h"
 #include "report/topics/tuning/charts.h"
@@ -31,10 +32,10 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     uint32_t axes = axes_of_tuning(sweep) & axes_that_vary(sweep);
     Text text = {0};
     text_printf(&text, "Tuning matters for %s: %s takes ", worst->sweep_case->variant->name,
-                values_name(arena, sweep, worst->sweep_case->values, axes));
+                spoken_values(arena, sweep, worst->sweep_case->values, axes));
     text_add_ratio(&text, most);
     text_printf(&text, " as long as %s.",
-                values_name(arena, sweep, worst->tunings->best->sweep_case->values, axes));
+                spoken_values(arena, sweep, worst->tunings->best->sweep_case->values, axes));
     list_push(arena, findings, text_finish(&text, arena));
 }
 

@@ -77,8 +77,11 @@ char *arena_string(Arena *arena, const char *string) {
 char *arena_printf(Arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char short_text[256]; /* Most strings fit, and are then formatted only once. */
+    size_t size = (size_t)vsnprintf(short_text, sizeof short_text, format, arguments) + 1;
     va_end(arguments);
+    if (size <= sizeof short_text)
+        return arena_copy(arena, short_text, size - 1);
     char *string = arena_array(arena, size, 1);
     va_start(arguments, format);
     vsnprintf(string, size, format, arguments);

@@ -58,11 +58,11 @@ static bool place_team(const Placing *placing) {
     const char **places = default_variable(placing, "OMP_PLACES");
     Placement placement = placing->variant->placement;
     int threads = placing->wanted.threads;
-    if (!places || placing->wanted.cpus > threads || variant_sets_its_cpus(placing->variant) ||
-        !strings_contain(placing->env, arena_printf(placing->arena, "OMP_NUM_THREADS=%d", threads)))
+    if (!places || placing->wanted.cpus > threads)
         return false;
     const int *team = team_on_cores(placing->arena, placing->topology, placement, threads);
-    if (!team)
+    if (!team || variant_sets_its_cpus(placing->variant) ||
+        !strings_contain(placing->env, arena_printf(placing->arena, "OMP_NUM_THREADS=%d", threads)))
         return false;
     Text text = {0};
     text_add(&text, "OMP_PLACES=");

@@ -35,9 +35,15 @@ static const char *expand(Walk *walk, const char *template, const Scope *scope) 
     return text_string(&walk->scratch);
 }
 
+/* The form for the key differs from `real` only where the template names a folder. */
+static const char *portable_form(Walk *walk, const char *template, const char *real) {
+    return strstr(template, "_dir}") ? expand(walk, template, &walk->portable) : real;
+}
+
 static const char *fill(Walk *walk, const char *template, Hash *part) {
-    *part = hash_string(*part, expand(walk, template, &walk->portable));
-    return arena_string(walk->arena, expand(walk, template, &walk->real));
+    const char *real = arena_string(walk->arena, expand(walk, template, &walk->real));
+    *part = hash_string(*part, portable_form(walk, template, real));
+    return real;
 }
 
 /* The folder is part of a file's name: equal scripts in two folders can start different programs.
@@ -95,7 +101,7 @@ static const char *take_word(Walk *walk, const char *template, WordRole role) {
         recipe->problem = found->problem;
     if (!found || !found->path) {
         recipe->key.arguments =
-            hash_string(recipe->key.arguments, expand(walk, template, &walk->portable));
+            hash_string(recipe->key.arguments, portable_form(walk, template, word));
         if (role == WORD_ARGUMENT || role == WORD_BUILD_ARGUMENT)
             take_files_within(walk, template, role);
         return word;
@@ -200,7 +206,11 @@ static void take_variable(Walk *walk, const char *name, const char *template, St
     Hash digest = hash_string(0, name);
     const char *value = fill(walk, template, &digest);
     walk->recipe->key.environment += digest;
-    list_push(walk->arena, &step->env, arena_printf(walk->arena, "%s=%s", name, value));
+    text_truncate(&walk->scratch, 0);
+    text_add(&walk->scratch, name);
+    text_add_char(&walk->scratch, '=');
+    text_add(&walk->scratch, value);
+    list_push(walk->arena, &step->env, arena_string(walk->arena, walk->scratch.bytes));
 }
 
 static bool declares(const Variant *variant, const char *name) {

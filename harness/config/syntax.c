@@ -130,10 +130,10 @@ static bool scan_number(Scanner *scan) {
             "expected a plain number; text such as \"16x16\" or \"10m\" goes in double quotes");
     if (length > LONGEST_THAT_CJSON_READS)
         return fail(scan, "this number has too many digits");
-    const char *digits = scan->at + (*scan->at == '-');
-    if (digits[0] == '0' && isdigit((unsigned char)digits[1]))
-        return fail(scan, "a number cannot begin with 0; write 10,000 as 10000, and put text such "
-                          "as \"007\" in quotes");
+
+    if (scan->here.column > 1 && scan->at[-1] == ',' && scan->at[0] == '0' &&
+        strspn(scan->at, "0123456789") == 3)
+        return fail(scan, "this looks like the end of a number with commas; write 10,000 as 10000");
     /* People write 2.0 for 2 all the time, so that is not worth a warning. */
     const char *point = memchr(scan->at, '.', length);
     if (point && end[-1] == '0' && end - point > 2 &&

@@ -36,7 +36,8 @@ def test_sizes_with_prefixes_and_powers(project):
 
 def test_a_thousands_comma_is_refused(project):
     project.write("sweep.json", '{"sizes": [10,000, 20,000]}')
-    assert "1:15: sizes: a number cannot begin with 0" in project.call("plan", status=2).stderr
+    assert "1:15: sizes: this looks like the end of" in project.call("plan", status=2).stderr
+    assert values_planned(project, "[007, 08,09]")[0] == "7 8 9"
 
 
 def test_a_lost_zero_is_a_warning(project):

@@ -109,6 +109,7 @@ static Hash key_without(const Sweep *sweep, const Summary *summary, uint32_t lef
     const Case *sweep_case = summary->sweep_case;
     uint32_t axes = (axes_of_problem(sweep) | axes_of_tuning(sweep)) & ~left_out;
     Hash key = hash_word(sweep_case->variant->position, summary->result->machine->class_hash);
+    key = hash_word(key, summary->result->stale);
     if (sweep_case->ungrown) {
         axes &= ~(1u << sweep->grown_axis);
         key = hash_string(key, sweep_case->ungrown->text);

@@ -1,6 +1,7 @@
 #include "config/study.h"
 
 #include "config/axes.h"
+#include "model/observed.h"
 
 /* These hold answers and amounts of work, which are not better one way or the other. */
 static bool can_rank(MetricId id) {
@@ -14,6 +15,14 @@ static bool read_measure(Reader *reader, cJSON *item) {
     if (!read_text(reader, item, &name))
         return false;
     MetricId measure = metrics_find(&sweep->metrics, name);
+    for (ObservedId id = 0; id < OBSERVED_COLUMNS; id++) {
+        ObserverKind kind = observed_metrics[id].observer;
+        if (string_equal(name, observed_metrics[id].metric.name) &&
+            (measure == NO_METRIC || measure == observed_id(sweep, id)) &&
+            !(sweep_observers(sweep) >> kind & 1))
+            return reader_fail(reader, item, "%s needs \"observe\": [\"%s\"]", name,
+                               observer_names[kind]);
+    }
     if (measure == NO_METRIC || !can_rank(measure)) {
         Strings names = {0};
         for (MetricId id = 0; id < sweep->metrics.count; id++)

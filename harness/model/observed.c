@@ -30,11 +30,15 @@ const ObservedMetric observed_metrics[OBSERVED_METRICS] = {
     [OBSERVED_LOCKED_OUT] = ROW(OPENMP, "omp_locks_s", "omp_locks", "lock", "s"),
 };
 
-void sweep_add_observed_metrics(Sweep *sweep) {
+unsigned sweep_observers(const Sweep *sweep) {
     unsigned observers = 0;
     LIST_EACH (variant, sweep->variants)
         observers |= (*variant)->observers;
-    if (!observers)
+    return observers;
+}
+
+void sweep_add_observed_metrics(Sweep *sweep) {
+    if (!sweep_observers(sweep))
         return;
     sweep->first_observed = sweep->metrics.count;
     for (ObservedId id = 0; id < OBSERVED_METRICS; id++) {

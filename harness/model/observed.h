@@ -58,6 +58,8 @@ typedef struct Observed {
     KernelTotals kernels;             /* those that took longest, by falling time */
 } Observed;
 
+/* The observers that any of its variants has. */
+unsigned sweep_observers(const Sweep *sweep);
 /* Appends the observers' metrics to the sweep's table if some variant has an observer. They are
  * left out otherwise, as every row costs memory in each sample and case. */
 void sweep_add_observed_metrics(Sweep *sweep);

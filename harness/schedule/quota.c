@@ -62,13 +62,20 @@ Quota quota_begin(const Sweep *sweep, const Case *sweep_case) {
     return quota;
 }
 
+/* The sample's value of the first of the sweep's measures that it has. */
+static double first_measure(const Sweep *sweep, const Case *sweep_case, const Sample *sample) {
+    LIST_EACH (measure, sweep->measures) {
+        double value = sample->values[variant_metric(sweep, sweep_case->variant, *measure)];
+        if (value > 0)
+            return value;
+    }
+    return NAN;
+}
+
 void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const Sample *sample) {
     SampleRole role = sample->role;
-    if (role == ROLE_PILOT && quota->taken[role] < PILOT_SAMPLES) {
-        double kernel_s = sample->values[variant_metric(sweep, sweep_case->variant, METRIC_KERNEL)];
-        quota->pilot_times[quota->taken[role]] =
-            isnan(kernel_s) ? sample->values[METRIC_E2E] : kernel_s;
-    }
+    if (role == ROLE_PILOT && quota->taken[role] < PILOT_SAMPLES)
+        quota->pilot_times[quota->taken[role]] = first_measure(sweep, sweep_case, sample);
     quota->taken[role]++;
     observer_counts_add(&quota->observers, sweep, sample);
     quota->misread = quota->misread || sample->misread;

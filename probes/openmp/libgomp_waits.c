@@ -6,6 +6,7 @@
 
 #include <stdarg.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define WAIT(name, state, parameters, arguments)                                                   \
     EXPORTED void name parameters {                                                                \
         const Runtime *runtime = CALLERS_RUNTIME();                                                \
@@ -13,6 +14,7 @@
         REAL(runtime, name) arguments;                                                             \
         thread_switch(before);                                                                     \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WAIT(GOMP_critical_start, THREAD_LOCKED_OUT, (void), ())
 WAIT(GOMP_critical_name_start, THREAD_LOCKED_OUT, (void **lock), (lock))

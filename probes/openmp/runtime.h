@@ -27,7 +27,7 @@
 /* clang-format on */
 
 typedef struct {
-#define MEMBER(name) void *name;
+#define MEMBER(name) void *name; /* NOLINT(bugprone-macro-parentheses) */
     RUNTIME_FUNCTIONS(MEMBER)
 #undef MEMBER
     /* LLVM's and Intel's runtimes also have libgomp's functions, but report through ompt.c. */

@@ -173,6 +173,7 @@ static void task_reduction(void) {
 }
 
 /* The first thread gets in first, and the second then waits for all of its long share. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EXCLUSIVE(enter, leave)                                                                    \
     PRAGMA(omp parallel) {                                                                         \
         int thread = omp_get_thread_num();                                                         \
@@ -185,6 +186,7 @@ static void task_reduction(void) {
         }                                                                                          \
         leave;                                                                                     \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void critical(void) {
     EXCLUSIVE(PRAGMA(omp critical), )

@@ -179,6 +179,11 @@ def test_a_wrong_observer_is_refused(project, setting, message):
     assert message in error
 
 
+def test_a_measure_whose_observer_is_off_says_so(project):
+    project.configure(variants=[{"name": "v", "command": ["true"]}], observe="gpu", measure="gpu_j")
+    assert 'gpu_j needs "observe": ["energy"]' in project.call("plan", status=2).stderr
+
+
 @pytest.fixture
 def metered(project):
     compile_to(project.folder / "libnvidia-ml.so.1", "cc", "stand_in_nvml.c", "-shared", "-fPIC")

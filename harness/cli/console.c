@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -14,36 +15,37 @@ int console_fail(const Error *error) {
     return (int)error->kind;
 }
 
+static void add_notice(Text *text, const char *notice) {
+    static const char prefix[] = "sweepbench: ";
+    size_t width = (size_t)console_columns(STDERR_FILENO);
+    if (console_is_terminal(STDERR_FILENO) && !strchr(notice, '\n') &&
+        strlen(prefix) + text_columns(notice) > width)
+        text_add_wrapped(text, notice, width, prefix, "  ");
+    else
+        text_printf(text, "%s%s\n", prefix, notice);
+}
+
 void console_notice(const char *format, ...) {
     char line[4096];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "sweepbench: %s\n", line);
-}
-
-static Text wrapped_notices(const Strings *notices) {
     Text text = {0};
-    LIST_EACH (notice, *notices)
-        text_add_wrapped(&text, *notice, (size_t)console_columns(STDERR_FILENO),
-                         "sweepbench: ", "  ");
-    return text;
-}
-
-void console_notices(const Strings *notices) {
-    if (!console_is_terminal(STDERR_FILENO)) {
-        LIST_EACH (notice, *notices)
-            console_notice("%s", *notice);
-        return;
-    }
-    Text text = wrapped_notices(notices);
+    add_notice(&text, line);
     fputs(text_string(&text), stderr);
     text_release(&text);
 }
 
+void console_notices(const Strings *notices) {
+    LIST_EACH (notice, *notices)
+        console_notice("%s", *notice);
+}
+
 size_t console_notice_lines(const Strings *notices) {
-    Text text = wrapped_notices(notices);
+    Text text = {0};
+    LIST_EACH (notice, *notices)
+        add_notice(&text, *notice);
     size_t lines = text_lines(&text);
     text_release(&text);
     return lines;

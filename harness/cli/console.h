@@ -6,10 +6,11 @@
 
 /* Prints the error and returns its exit status. */
 int console_fail(const Error *error);
-/* Prints one line on stderr, after "sweepbench: ". */
+/* Prints one line on stderr, after "sweepbench: ". On a terminal it is broken between words. */
 void console_notice(const char *format, ...) PRINTF_LIKE(1);
-/* On a terminal these are broken between words, into as many lines as the next function says. */
+
 void console_notices(const Strings *notices);
+/* The lines that they take there. */
 size_t console_notice_lines(const Strings *notices);
 /* Redraws the last line of the terminal on stderr, cut to its width. An empty line clears it. */
 void console_status(const char *line);

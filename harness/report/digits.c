@@ -79,6 +79,10 @@ Figure figure_ratio(Estimate ratio) {
     while (ratio.lo > 1 && decimals < MOST_DIGITS - 1 &&
            ratio.value - 1 <= 0.5000001 * pow(10, -decimals))
         decimals++;
+    /* The lower end is rounded down, but no ratio is 0. */
+    while (ratio.lo > 0 && ratio.lo < pow(10, -decimals) &&
+           decimals < decimals_for_digits(ratio.value, MOST_DIGITS))
+        decimals++;
     return figure_with(ratio, decimals, "");
 }
 

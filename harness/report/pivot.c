@@ -69,7 +69,7 @@ typedef LIST(Strip) Strips;
 typedef struct {
     Arena *arena;
     const Pivot *pivot;
-    const SummaryRefs *cases;
+    SummaryRefs cases;
     ColumnRefs row_keys;
     Strips rows, columns;
     HashIndex cells; /* gives an item of `cases` */
@@ -84,7 +84,7 @@ static Hash cell_key(const Layout *layout, const Summary *summary) {
 static bool index_cells(Layout *layout, const SummaryColumn *column) {
     hash_index_release(&layout->cells);
     layout->cells = (HashIndex){0};
-    LIST_EACH (summary, *layout->cases) {
+    LIST_EACH (summary, layout->cases) {
         Hash key = cell_key(layout, *summary);
         const Summary **first = hash_index_get(&layout->cells, key);
         if (!first)
@@ -112,9 +112,9 @@ static void choose_row_keys(Layout *layout) {
     add_row_keys(layout, axes_of_problem(sweep));
     /* Two variants never share a row unnamed, even if their axes keep them in different cells. */
     bool several = !pivot->rows.count && !pivot->columns.count;
-    LIST_EACH (summary, *layout->cases)
+    LIST_EACH (summary, layout->cases)
         several = several ||
-                  (*summary)->sweep_case->variant != layout->cases->items[0]->sweep_case->variant;
+                  (*summary)->sweep_case->variant != layout->cases.items[0]->sweep_case->variant;
     if (several && !has_column(&pivot->rows, variant) && !has_column(&pivot->columns, variant))
         list_push(layout->arena, &layout->row_keys, variant);
     add_row_keys(layout, axes_of_tuning(sweep));
@@ -146,7 +146,7 @@ static int by_order(const void *a, const void *b) {
 static Strips strips_of(const Layout *layout, const ColumnRefs *keys) {
     Strips strips = {0};
     HashIndex seen = {0};
-    LIST_EACH (summary, *layout->cases) {
+    LIST_EACH (summary, layout->cases) {
         Hash key = columns_key(layout->arena, 0, keys, *summary);
         if (hash_index_get(&seen, key))
             continue;
@@ -163,9 +163,22 @@ static Strips strips_of(const Layout *layout, const ColumnRefs *keys) {
     return strips;
 }
 
+/* A serial case has no efficiency, say, and would only add an empty row. */
+static bool has_something_to_show(Arena *arena, const Pivot *pivot, const Summary *summary) {
+    LIST_EACH (shown, pivot->shown)
+        if (!column_is_measured(*shown) || column_text(arena, *shown, summary))
+            return true;
+    return !summary_is_ok(summary);
+}
+
 /* Release its `cells`. */
 static Layout lay_out(Arena *arena, const Pivot *pivot, const SummaryRefs *cases) {
-    Layout layout = {arena, pivot, .cases = cases};
+    Layout layout = {arena, .pivot = pivot};
+    LIST_EACH (summary, *cases)
+        if (has_something_to_show(arena, pivot, *summary))
+            list_push(arena, &layout.cases, *summary);
+    if (!layout.cases.count)
+        layout.cases = *cases;
     choose_row_keys(&layout);
     layout.rows = strips_of(&layout, &layout.row_keys);
     layout.columns = strips_of(&layout, &pivot->columns);
@@ -223,6 +236,8 @@ static void add_cell(Table *table, const SummaryColumn *column, const Summary *s
     else
         table_add_figure(table, summary_column_figure(column, number), number.value);
     Marks marks = marks_of_case(summary);
+    if (estimate_has_interval(number))
+        marks.warnings &= ~(1u << WARN_FEW_SAMPLES);
     marks_merge(&marks, marks_of_variant(summary->sweep_case->variant));
     if (used && estimate_exists(number))
         table_last_cell(table)->tail = marks_use(table->arena, used, marks);

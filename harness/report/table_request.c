@@ -39,7 +39,11 @@ static void add_sentences(Table *table, const Analysis *analysis, const TableReq
         list_push(arena, &table->lead, arena_printf(arena, "Only cases where %s.", *condition));
     if (request->best)
         list_push(arena, &table->lead, "Each variant is at its best tuning.");
-    notes_add_legend(arena, &table->notes, analysis, chosen);
+    if (names_columns(request)) /* Such a table has marks and a legend of its own. */
+        LIST_EACH (notice, analysis->dataset->notices)
+            list_push(arena, &table->notes, *notice);
+    else
+        notes_add_legend(arena, &table->notes, analysis, chosen);
     notes_add_failures(arena, &table->notes, analysis, chosen);
 }
 

@@ -18,9 +18,11 @@ enum { FLOATS_PER_FLUSH = 12 };
 static const char MACROS[] =
     "% Needs the booktabs package. These lines fit the table to its column, or else to the page.\n"
     "\\par\\begingroup\n"
-    "\\def\\sbinline{\\def\\sbpair##1##2{##1&\\,##2}\\def\\sbtext##1{##1}}\n"
+    "\\def\\sbinline{\\def\\sbpair##1##2{##1&\\ ##2}\\def\\sbone##1##2{##1&##2}%\n"
+    "  \\def\\sbtext##1{##1}}\n"
     "\\def\\sblines#1#2#3{\\begin{tabular}[#1]{@{}#2@{}}#3\\end{tabular}}\n"
     "\\def\\sbstacked{\\def\\sbpair##1##2{\\multicolumn{2}{r}{\\sblines{t}{r}{##1\\\\##2}}}%\n"
+    "  \\def\\sbone##1##2{\\multicolumn{2}{r}{##1##2}}%\n"
     "  \\def\\sbtext##1{\\parbox[t]{8em}{\\raggedright##1\\strut}}}\n"
     "\\def\\sbset#1#2{\\setbox0=\\hbox{#1\\setlength{\\tabcolsep}{#2}\\sbtable}}\n"
     "\\def\\sbfit#1{\\sbset{\\footnotesize\\sbinline}{4pt}%\n"
@@ -123,14 +125,14 @@ static void add_header(Text *out, const Table *table, const bool *paired) {
 
 static void add_cell(Text *out, const Cell *cell, bool paired) {
     bool wraps = !paired && strchr(cell->text, ' ') && text_columns(cell->text) > LONGEST_UNWRAPPED;
-    text_add(out, cell->interval ? "\\sbpair{" : wraps ? "\\sbtext{" : "");
+    text_add(out, cell->interval ? "\\sbpair{" : paired ? "\\sbone{" : wraps ? "\\sbtext{" : "");
     add_text(out, cell->text);
     if (cell->interval)
         text_printf(out, "}{{%s}", cell->interval);
     else if (paired)
-        text_add(out, " & ");
+        text_add(out, "}{");
     add_text(out, cell->tail ? cell->tail : "");
-    text_add(out, cell->interval || wraps ? "}" : "");
+    text_add(out, paired || wraps ? "}" : "");
 }
 
 static void add_tabular(Text *out, const Table *table, const bool *paired, size_t first,

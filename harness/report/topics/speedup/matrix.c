@@ -258,8 +258,8 @@ static bool try_counts(Arena *arena, const SpeedupGrid *grid, const MatrixRoom *
     const Shape shapes[] = {{lines, places, .with_tunings = room->detailed},
                             {lines, places, .with_tunings = room->detailed, .tight = true},
                             {lines, places, .tight = false},
-                            {lines, places, .variants_across = true},
                             {lines, places, .tight = true},
+                            {lines, places, .variants_across = true},
                             {lines, places, .variants_across = true, .tight = true}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         bool across = shapes[i].variants_across;

@@ -1,0 +1,151 @@
+"""What `run`, `report` and `table` print on a terminal."""
+
+import fcntl
+import os
+import pty
+import re
+import struct
+import subprocess
+import termios
+import unicodedata
+
+import pytest
+from support import BUILD, REPO, SWEEPBENCH, shell
+from sweeps import computed, constant, listed
+
+SCREENS = [(80, 24), (120, 40)]
+
+
+def on_terminal(project, *arguments, size=(80, 24)):
+    """The lines that a command leaves on a terminal of that size, without their colours."""
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
+    environment = {**project.env, "TERM": "xterm"}
+    command = [SWEEPBENCH, *map(str, arguments)]
+    with subprocess.Popen(
+        command, cwd=project.folder, env=environment, stdout=theirs, stderr=theirs
+    ) as process:
+        os.close(theirs)
+        printed = b""
+        try:
+            while chunk := os.read(ours, 65536):
+                printed += chunk
+        except OSError:  # Linux reports the closing of the other end so.
+            pass
+    os.close(ours)
+    assert process.returncode in (0, 1), printed
+    return re.sub(r"\x1b\[[0-9;]*[a-zA-Z]", "", printed.decode()).replace("\r", "").splitlines()
+
+
+def screen(project, *arguments, size=(80, 24)):
+    """The same as one text, which must leave a line for the command and one for the prompt."""
+    lines = on_terminal(project, *arguments, size=size)
+    widths = [sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line) for line in lines]
+    assert max(widths) <= size[0] and len(lines) <= size[1] - 2, "\n".join(lines)
+    return "\n".join(lines)
+
+
+def row(text, name):
+    (line,) = [line for line in text.splitlines() if re.match(rf"{re.escape(name)}[†‡]?  ", line)]
+    return line
+
+
+def in_one_line(text):
+    return " ".join(text.split())
+
+
+@pytest.mark.parametrize("size", SCREENS)
+def test_the_example_fits_with_every_variant_and_its_warnings(project, size):
+    text = screen(project, "table", REPO / "results" / "example-h100", size=size)
+    for name in ["serial", "openmp", "simd", "cuda", "cuda-tuned", "simd-pruned", "cuda-pruned"]:
+        assert row(text, name)
+    assert re.search(r"18000 ?/ ?1810~\*", row(text, "cuda-tuned"))
+    assert "~ too few samples" in text and "other-load, other-run" in text
+    assert re.search(
+        r"At 12000², cuda-tuned is 4\.7× \[3\.7, 5\.2\] faster than simd on 16 threads, start to",
+        in_one_line(text),
+    )
+    assert 2 <= len(re.findall(r"^- ", text, re.M)) <= 3
+
+
+@pytest.mark.skipif(not (BUILD / "kernels" / "peak-fma").exists(), reason="kernels are not built")
+@pytest.mark.parametrize("name", ["quick", "overnight"])
+def test_the_shipped_sweeps_end_on_one_screen(project, name):
+    sizes = {"quick": "20,30,40", "overnight": "16,24,32,40,48"}[name]
+    settings = [f"resolutions={sizes}", "iterations=50", "threads=1,2", "repeats=1", "limits=false"]
+    run = ["run", REPO / "configs" / f"{name}.json", "--quiet"]
+    run += [word for setting in settings for word in ("--set", setting)]
+    project.call(*run)
+    for size in SCREENS:
+        text = screen(project, *run, size=size)
+        assert all(row(text, variant) for variant in ("serial", "openmp", "simd"))
+        assert all(f"{side}²" in text for side in sizes.split(","))
+        assert text.count("Skipped:") <= 2 and "…" not in text.split("Skipped:")[0]
+        assert row(screen(project, "report", name, size=size), "simd")
+
+
+def test_what_is_wrong_or_stale_stays_in_sight(project):
+    wrong = shell("liar", "echo sweepbench: kernel_s=0.000001 checksum=$1", "{p}", "{n}")
+    fine = [computed(f"v{i}", f"a * 1e-6 / {i + 1}", "{n}") for i in range(9)]
+    config = dict(axes={"n": [1, 2]}, tuning={"p": [1, 2]}, repeats=1)
+    project.configure(variants=[*fine, wrong], **config)
+    project.call("run", status=1)
+    fine[8] = computed("v8", "a * 2e-6", "{n}")
+    project.configure(variants=[*fine, wrong], **config)
+    text = screen(project, "table")
+    assert "Wrong: liar at n = 1 with p = 2, and 1 more of its cases" in in_one_line(text)
+    assert "!" in row(text, "v8") and "!" not in row(text, "v7") and "! stale" in text
+    small = screen(project, "table", size=(60, 16))
+    assert "Wrong: liar" in small and "No room for" in small and row(small, "v8")
+
+
+def test_one_problem_lists_its_tunings_with_intervals(project):
+    times = [f"0.000{digits:03}000" for digits in (100, 90, 110, 95, 105, 120)]
+    variants = [listed(project, "a", times), computed("omp", "1e-4 / a", "{p}", repeats=6)]
+    project.configure(tuning={"p": [1, 2, 4]}, variants=variants)
+    project.call("run")
+    text = screen(project, "table")
+    assert re.findall(r"^omp +p = (\d) .* µs\S* +([\d.]+) \[", text, re.M) == [
+        ("1", "1.02"),
+        ("2", "2.05"),
+        ("4", "4.1"),
+    ]
+
+
+def test_a_suite_gets_geometric_means_of_any_measure(project):
+    metrics = {"rate": {"regex": "rate (.*)", "unit": "MB/s", "better": "higher"}}
+    variants = [
+        shell("old", "echo rate 100.000", "{job}", metrics=metrics),
+        shell(
+            "new", "[ $1 = cg ] && echo rate 200.000 || echo rate 800.000", "{job}", metrics=metrics
+        ),
+    ]
+    project.configure(axes={"job": ["cg", "ft"]}, suite="job", measure="rate", variants=variants)
+    project.call("run")
+    text = screen(project, "table")
+    assert "geo. mean" in text and row(text, "old").count("100 MB/s") == 2
+    assert re.findall(r"([\d.]+) /", row(text, "new")) == ["2.00", "8.00", "4.00"]
+
+
+def test_weak_scaling_shows_efficiency_by_workers(project):
+    variant = computed("mpi", "1e-4 * (0.75 + b / 4)", "{size}", "{ranks}")
+    project.configure(
+        sizes=[100],
+        tuning={"ranks": [1, 2]},
+        scaling_axis="ranks",
+        scaling="weak",
+        variants=[variant],
+    )
+    project.call("run")
+    text = screen(project, "table")
+    assert re.search(r"1 rank +2 ranks", text) and re.search(r"/ 100%.* 125 µs / 80%", text)
+
+
+def test_all_and_a_pipe_give_every_case_and_no_name_is_cut(project):
+    names = [f"{'a-long-name-中-' * 3}{i}" for i in range(3)]
+    variants = [constant(name, f"0.00010{i}000", "{n}") for i, name in enumerate(names)]
+    project.configure(axes={"n": list(range(1, 9))}, variants=variants, repeats=1)
+    piped = project.call("run").stdout
+    assert on_terminal(project, "table", "--all") == piped.splitlines()
+    text = screen(project, "table")
+    assert all(row(text, name) for name in names) and "more problems" in text and "n=8" in text

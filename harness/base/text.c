@@ -113,7 +113,7 @@ bool string_ends_with(const char *string, const char *suffix) {
     return length >= wanted && strcmp(string + length - wanted, suffix) == 0;
 }
 
-enum { LONGEST_COMPARED = 64, MOST_NAMES_LISTED = 40 };
+enum { LONGEST_COMPARED = 64, MOST_NAMES_LISTED = 60 };
 
 /* Levenshtein distance, ignoring case. */
 static size_t edit_distance(const char *a, const char *b) {

@@ -39,7 +39,8 @@ def chart_data(path):
 
 def constant(name, seconds, *arguments, **settings):
     """A variant whose kernel time is always `seconds`."""
-    return shell(name, f"echo sweepbench: kernel_s={seconds} checksum=1", *arguments, **settings)
+    script = f"echo sweepbench: kernel_s={float(seconds):.9e} checksum=1"
+    return shell(name, script, *arguments, **settings)
 
 
 def computed(name, formula, *arguments, more="", **settings):
@@ -50,7 +51,7 @@ def computed(name, formula, *arguments, more="", **settings):
 
 def listed(project, name, times):
     """A variant that reports each of `times` once."""
-    path = project.write(f"{name}.times", "".join(f"{time}\n" for time in times))
+    path = project.write(f"{name}.times", "".join(f"{float(time):.9e}\n" for time in times))
     script = 'echo sweepbench: kernel_s=$(head -n 1 "$1") checksum=1; sed -i 1d "$1"'
     return shell(name, script, str(path), repeats=len(times))
 

@@ -108,6 +108,6 @@ def test_extrap_reads_a_sweep_with_holes(project, scaling):
 
 
 @pytest.mark.parametrize("arguments", [[], ["--format", "yaml"]])
-def test_the_format_must_be_one_of_the_four(measured, arguments):
+def test_the_format_must_be_a_known_one(measured, arguments):
     done = measured.call("export", *arguments, status=2)
-    assert "hyperfine, gbench, github or extrap" in done.stderr
+    assert "hyperfine, gbench, github, extrap, best or header" in done.stderr

@@ -77,7 +77,7 @@ def test_without_kernel_times_end_to_end_is_used(project):
 
 
 def test_a_long_table_has_every_case_and_a_summary(project):
-    variant = computed("omp", "1e-4 / a", "{p}")
+    variant = computed("omp", "0.7 ^ a * 10", "{p}")
     project.configure(tuning={"p": list(range(1, 46))}, variants=[variant], repeats=1)
     every_case, best = project.call("run").stdout.split("each variant at its best tuning")
     assert re.findall(r"^omp +(\d+)", every_case, re.M) == [str(p) for p in range(1, 46)]

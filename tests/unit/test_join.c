@@ -182,7 +182,7 @@ static void samples_of_other_roles_are_kept_apart_from_the_times(void **state) {
         add(*state, version, 99, (Sample){.role = role, .checksum = "right"});
     const CaseResult *result = &join(*state, NULL)[BASE_1];
     assert_int_equal(result->samples.count, 1);
-    assert_int_equal(result->extras.count, 3);
+    assert_int_equal(result->extras.count, ROLE_CONTROL - ROLE_PILOT + 1);
     LIST_EACH (sample, result->extras)
         assert_false(sample_counts(sample));
 }

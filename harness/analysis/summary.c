@@ -134,11 +134,16 @@ static bool is_ahead(const Summary *a, const Summary *b, MetricId measure) {
                                                 : summary_is_faster(a, b, measure);
 }
 
+bool summary_has_won(const Summary *summary) {
+    const Sample *won = summary ? summary->result->winning_sample : NULL;
+    return won && !sample_is_of_other_race(won, summary->sweep);
+}
+
 static const Summary *latest_winner(const VariantSummary *tunings, MetricId measure) {
     const Summary *latest = NULL;
     LIST_EACH (summary, tunings->cases) {
         const Sample *won = summary->result->winning_sample;
-        if (won && summary->values[measure].count &&
+        if (summary_has_won(summary) && summary->values[measure].count &&
             (!latest || won->order > latest->result->winning_sample->order))
             latest = summary;
     }

@@ -109,6 +109,8 @@ typedef struct {
 } Analysis;
 
 bool summary_is_ok(const Summary *summary);
+/* Whether its figures are from the fresh samples of a winner of `tune`, by the sweep's measure. */
+bool summary_has_won(const Summary *summary);
 /* The sweep's measure if the case has it, else end-to-end time. */
 MetricId summary_measure(const Summary *summary);
 /* The sweep's measure if both cases have it, else end-to-end time. */

@@ -84,7 +84,7 @@ static bool was_last_tuned(const char *results_folder) {
     Record record;
     Error ignored; /* The plan reads the record again, and tells of any trouble. */
     bool tuned = record_open(&record, results_folder, &ignored) && record.runs.count &&
-                 record.runs.items[record.runs.count - 1]->tuning;
+                 record.runs.items[record.runs.count - 1]->tuned_by;
     record_release(&record);
     return tuned;
 }

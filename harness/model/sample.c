@@ -117,6 +117,12 @@ double samples_step(const Samples *samples, MetricId metric) {
     return isfinite(finest) ? finest : 0;
 }
 
+bool sample_is_of_other_race(const Sample *sample, const Sweep *sweep) {
+    return (sample->role == ROLE_RACE || sample->role == ROLE_FINAL) && sample->run &&
+           !string_equal(sample->run->tuned_by,
+                         sweep->metrics.items[sweep->measures.items[0]].name);
+}
+
 bool sample_is_discarded(const Sample *sample) {
     return sample->flags >> FLAG_DISCARDED & 1;
 }

@@ -85,7 +85,9 @@ typedef struct {
     const char *version, *commit;
     const char *job; /* "JOB_TASK" under Slurm, else NULL */
     uint64_t seed;
-    bool tuning; /* it is a call of `tune`, which binds only the cases that have samples */
+    /* For a call of `tune`, the name of the measure that it preferred; else NULL. Such a run binds
+     * only the cases that have samples. */
+    const char *tuned_by;
     Machine machine;
 } Run;
 
@@ -131,6 +133,8 @@ void sample_set_printed(Arena *arena, const Sweep *sweep, Sample *sample, Metric
 /* The finest step among the samples that count: many formats drop trailing zeros, so one sample
  * says little. */
 double samples_step(const Samples *samples, MetricId metric);
+/* Whether `tune` took it to pick or to time a winner by another measure than the sweep's. */
+bool sample_is_of_other_race(const Sample *sample, const Sweep *sweep);
 bool sample_is_discarded(const Sample *sample);
 /* Whether its process was stopped, or the machine slept, while it ran. */
 bool sample_was_paused(const Sample *sample);

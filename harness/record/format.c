@@ -98,7 +98,7 @@ void format_run(Text *line, const Run *run, const FreshMarks *marks, const Sweep
     json_add_string(object, "version", run->version);
     json_add_string(object, "commit", run->commit);
     json_add_string(object, "job", run->job);
-    json_add_flag(object, "tuning", run->tuning);
+    json_add_string(object, "tuned_by", run->tuned_by);
     json_add_number(object, "seed", (double)run->seed);
     cJSON *machine = cJSON_AddObjectToObject(object, "machine");
     json_add_hash(machine, "class", run->machine.class_hash);
@@ -123,7 +123,7 @@ bool parse_run(const cJSON *line, Arena *arena, Run *run) {
     run->version = arena_string(arena, json_string(line, "version"));
     run->commit = arena_string(arena, json_string(line, "commit"));
     run->job = arena_string(arena, json_string(line, "job"));
-    run->tuning = json_flag(line, "tuning");
+    run->tuned_by = arena_string(arena, json_string(line, "tuned_by"));
     run->seed = (uint64_t)fmin(fmax(0, json_number(line, "seed")), UINT32_MAX);
     run->machine.cpu = arena_string(arena, json_string(machine, "cpu"));
     run->machine.gpu = arena_string(arena, json_string(machine, "gpu"));

@@ -68,7 +68,7 @@ static bool list_cases(Site *site, bool stored_too, Error *error) {
     const Machine *machine = &newest_run(&site->record)->machine;
     Space space;
     bool ok = space_open(&space, sweep, machine->cores, machine->cpus, error);
-    if (ok && newest_run(&site->record)->tuning)
+    if (ok && newest_run(&site->record)->tuned_by)
         space_add_tuned_cases(&space, &site->record, newest_run(&site->record));
     else if (ok && space_size(&space) > MAX_CASES)
         space_add_stored_cases(&space, &site->record, true);

@@ -101,7 +101,9 @@ bool job_begin_run(Job *job, Error *error) {
     const char *task = job->request.choices.task;
     job->run = (Run){.machine = job->runner.host.machine,
                      .seed = job->sweep.seed,
-                     .tuning = job->request.tuning,
+                     .tuned_by = job->request.tuning
+                                     ? job->sweep.metrics.items[job->sweep.measures.items[0]].name
+                                     : NULL,
                      .job = task ? slurm_job(&job->sweep.arena) : NULL};
     writer_begin(&job->writer, &job->record, &job->sweep, &job->run);
     LIST_EACH (planned, job->plan.cases)

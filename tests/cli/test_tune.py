@@ -27,8 +27,8 @@ def configure(project, before="", **config):
     )
 
 
-def best(project):
-    return json.loads(project.call("export", "--format", "best").stdout)
+def best(project, *options):
+    return json.loads(project.call("export", "--format", "best", *options).stdout)
 
 
 def roles(project):
@@ -217,11 +217,31 @@ def test_a_variant_that_cannot_run_here_is_soon_given_up(project):
 
 
 def test_a_rate_is_tuned_upwards(project):
-    metrics = {"rate": {"regex": r"kernel_s=0.(\d+)", "unit": "MB/s", "better": "higher"}}
+    metrics = {"rate": {"regex": r"kernel_s=(\S+)", "unit": "MB/s", "better": "higher"}}
     configure(project, variants=[bowl(project, metrics=metrics)], measure="rate")
     project.call("tune", "--cases", "30")
     (winner,) = best(project)
-    assert (winner["tuning"], winner["value"]) == ({"a": 1, "b": 6, "c": 1}, 1998)
+    assert (winner["tuning"], winner["value"]) == ({"a": 1, "b": 6, "c": 1}, 0.001998)
+
+
+def test_another_measure_has_a_race_of_its_own(project):
+    metrics = {"rate": {"regex": r"kernel_s=(\S+)", "unit": "MB/s", "better": "higher"}}
+    tuning = {"a": [4, 3], "b": 2, "c": [5, 4, 3]}
+    configure(project, tuning=tuning, variants=[bowl(project, metrics=metrics)])
+    project.call("tune")
+    assert best(project)[0]["tuning"] == BEST
+    assert "a=3, b=2, c=3" in project.call("tune", "--measure", "rate").stdout
+    (winner,) = best(project, "--measure", "rate")
+    assert (winner["value"], winner["samples"]) == (0.000222, 6)
+    assert best(project)[0]["tuning"] == BEST
+
+
+def test_a_winner_is_held_against_the_baseline_that_matches_it(project):
+    old = shell("old", 'echo "sweepbench: kernel_s=0.00${1}000 checksum=1"', "{a}")
+    configure(project, variants=[old, bowl(project)], baseline_match=["a"])
+    done = project.call("tune", "--cases", "40", "--only", "bowl")
+    assert re.search(r"speedup +40\.0.* over old \(a=4\)", done.stdout)
+    assert roles(project)["baseline"] == 6
 
 
 @pytest.mark.parametrize(

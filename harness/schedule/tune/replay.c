@@ -36,7 +36,7 @@ static double cost_of_sample(Costing *costing, const StoredTuning *stored, const
                              Text *why_wrong) {
     const Sweep *sweep = costing->sweep;
     const Case *sweep_case = stored->version->sweep_case;
-    if (sample->status != STATUS_OK)
+    if (sample->status != STATUS_OK || sample == stored->known_wrong)
         return INFINITY;
     References references = answer_references(stored->version, stored->baseline);
     if (answer_check(sweep, sweep_case, sample, references, why_wrong) == VERIFIED_WRONG)
@@ -81,6 +81,10 @@ static double trial_cost(const Costing *costing, const CaseVersion *version, dou
 void tuner_take_sample(Tuner *tuner, Costing *costing, const StoredTuning *stored,
                        const Sample *sample, Text *why_wrong) {
     double cost = cost_of_sample(costing, stored, sample, why_wrong);
+    /* Such a sample says nothing about which tuning is best, unless it rules its own out. */
+    if (isfinite(cost) &&
+        (sample->role == ROLE_BASELINE || sample_is_of_other_race(sample, costing->sweep)))
+        return;
     if (!tuner_find(tuner, stored->tuning))
         tuner_add_sample(tuner, STAGE_SEARCH, stored->tuning,
                          isinf(cost) ? cost : trial_cost(costing, stored->version, cost));

@@ -10,6 +10,7 @@ typedef struct {
     const size_t *tuning;
     const CaseVersion *version;
     const CaseVersion *baseline; /* whose answer it must give, or NULL */
+    const Sample *known_wrong;   /* one of its samples that has been judged already, or NULL */
 } StoredTuning;
 
 typedef LIST(StoredTuning) StoredTunings;

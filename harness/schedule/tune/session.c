@@ -27,7 +27,7 @@ Target *session_target_of(const TuneSession *session, const Case *sweep_case) {
 static StoredTuning stored_tuning(const TuneSession *session, const Case *sweep_case,
                                   const size_t *tuning) {
     return (StoredTuning){tuning, session_version(session, sweep_case),
-                          session_version(session, sweep_case->baseline)};
+                          session_version(session, sweep_case->answer_baseline), NULL};
 }
 
 void session_replay(TuneSession *session, Target *target) {
@@ -87,7 +87,7 @@ static bool slow_is_bad(const Costing *costing) {
 /* Gives 0 for no limit. A baseline is never cut short, since every answer is held against its. */
 static double time_limit(const TuneSession *session, Target *target, const Case *sweep_case) {
     double best_s = session_wall_s(session, target_favourite(target));
-    if (best_s == 0 || sweep_case == sweep_case->baseline || !slow_is_bad(&target->costing))
+    if (best_s == 0 || sweep_case == sweep_case->answer_baseline || !slow_is_bad(&target->costing))
         return 0;
     return fmax(CUT_FACTOR * best_s, best_s + CUT_MARGIN_S);
 }
@@ -186,15 +186,22 @@ static bool observe(TuneSession *session, Target *target, const Case *sweep_case
     return ok;
 }
 
+bool session_case(TuneSession *session, Target *target, const size_t *tuning, Case **sweep_case,
+                  Error *error) {
+    if (!target_case(target, tuning, sweep_case, error))
+        return false;
+    if (*sweep_case && (*sweep_case)->position == session->cases.count) {
+        (*sweep_case)->answer_baseline = target->first_case->answer_baseline;
+        add_new_case(session, *sweep_case);
+    }
+    return true;
+}
+
 bool session_sample(TuneSession *session, Target *target, const size_t *tuning, SampleRole role,
                     size_t round, Error *error) {
     Case *sweep_case;
-    if (!target_case(target, tuning, &sweep_case, error))
+    if (!session_case(session, target, tuning, &sweep_case, error))
         return false;
-    if (sweep_case->position == session->cases.count) {
-        sweep_case->baseline = target->first_case->baseline;
-        add_new_case(session, sweep_case);
-    }
     double limit_s = role == ROLE_SEARCH ? time_limit(session, target, sweep_case) : 0;
     bool ok = target->warm || warm_up(session, target, sweep_case, limit_s, error);
     if (ok && (role == ROLE_FINAL || role == ROLE_BASELINE))

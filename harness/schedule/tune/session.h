@@ -36,6 +36,10 @@ double session_wall_s(const TuneSession *session, const Case *sweep_case);
 /* The case of the target's best tuning so far, or NULL. */
 const Case *target_favourite(Target *target);
 
+/* Gives the tuning's case, which gets a key if it is new, or NULL if the config does not allow it.
+ */
+bool session_case(TuneSession *session, Target *target, const size_t *tuning, Case **sweep_case,
+                  Error *error);
 /* Takes and stores a sample, and tells the tuner of it. `round` counts from 1 in each batch of
  * fresh samples. If time runs out, nothing is stored and `budget_spent` is set. */
 bool session_sample(TuneSession *session, Target *target, const size_t *tuning, SampleRole role,

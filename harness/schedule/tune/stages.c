@@ -21,7 +21,7 @@ static bool try_once(TuneSession *session, const Case *sweep_case, Error *error)
 
 static bool sample_baselines(TuneSession *session, Error *error) {
     LIST_EACH (target, session->targets) {
-        const Case *baseline = (*target)->first_case->baseline;
+        const Case *baseline = (*target)->first_case->answer_baseline;
         if ((*target)->selected && baseline && !try_once(session, baseline, error))
             return false;
     }
@@ -46,7 +46,7 @@ static double final_seconds(const TuneSession *session) {
         if (target->selected && tuner->final_costs.count < tuner->final_samples)
             seconds += session_wall_s(session, target_favourite(target)) *
                        (double)(tuner->final_samples - tuner->final_costs.count);
-        if (first == first->baseline)
+        if (first == first->answer_baseline)
             seconds += session_wall_s(session, first) * first->repeats;
     }
     return seconds;
@@ -148,6 +148,24 @@ static void add_baseline(TuneSession *session, Finalists *finalists, const Case 
         found->taken = 0;
 }
 
+/* Under "baseline_match" a winner has a baseline of its own, which the search may not have met. */
+static bool add_matched_baseline(TuneSession *session, const Case *winner, Error *error) {
+    const Sweep *sweep = &session->job.sweep;
+    if (!winner || !winner->answer_baseline || !sweep->baseline_match)
+        return true;
+    const AxisValue *values[MAX_AXES] = {0};
+    Case matched = *winner->answer_baseline, *added;
+    for (size_t axis = 0; axis < sweep->axes.count; axis++) {
+        bool follows =
+            sweep->baseline_match >> axis & 1 && matched.values[axis] && winner->values[axis];
+        values[axis] = follows ? winner->values[axis] : matched.values[axis];
+    }
+    matched.values = values;
+    Target *target = session_target_of(session, &matched);
+    const size_t *tuning = target_tuning(target, &matched);
+    return !tuning || session_case(session, target, tuning, &added, error);
+}
+
 static Finalists list_finalists(TuneSession *session) {
     Finalists finalists = {0};
     sweep_link_baselines(&session->job.sweep);
@@ -179,14 +197,17 @@ static bool sample_baseline(TuneSession *session, Finalist *finalist, bool *took
     Target *target = finalist->target;
     const size_t *tuning = target_tuning(target, finalist->baseline);
     const Trial *trial = tuner_find(&target->tuner, tuning);
-    if (finalist->taken >= (size_t)finalist->baseline->repeats || !trial || isinf(trial->cost) ||
-        (trial == tuner_winner(&target->tuner) && target->selected))
+    if (finalist->taken >= (size_t)finalist->baseline->repeats || (trial && isinf(trial->cost)) ||
+        (trial && trial == tuner_winner(&target->tuner) && target->selected))
         return true;
     *took = true;
     return session_sample(session, target, tuning, ROLE_BASELINE, ++finalist->taken, error);
 }
 
 static bool measure_afresh(TuneSession *session, Error *error) {
+    LIST_EACH (target, session->targets)
+        if (!add_matched_baseline(session, target_favourite(*target), error))
+            return false;
     Finalists finalists = list_finalists(session);
     Random random = {session->job.sweep.seed};
     bool ok = true;

@@ -70,10 +70,11 @@ static void replay_samples(Arena *arena, Replay *replay, const VariantSummary *t
     LIST_EACH (summary, tunings->cases) {
         const CaseResult *result = summary->result;
         if (result->version)
-            list_push(arena, &stored,
-                      (StoredTuning){tuning_of_case(arena, replay, summary->sweep_case),
-                                     result->version,
-                                     result->baseline ? result->baseline->version : NULL});
+            list_push(
+                arena, &stored,
+                (StoredTuning){tuning_of_case(arena, replay, summary->sweep_case), result->version,
+                               .known_wrong =
+                                   result->status == STATUS_WRONG ? result->bad_sample : NULL});
     }
     tuner_replay(&replay->tuner, &replay->costing, &stored);
     replay->by_trial = arena_array(arena, replay->tuner.trials.count, sizeof(Summary *));
@@ -95,6 +96,9 @@ static int compare_ties(const void *a, const void *b) {
 
 static void list_trials(Arena *arena, SearchOutcome *outcome, const Replay *replay) {
     const Summary *best = outcome->tunings->best;
+    const Trial *winner = tuner_winner(&replay->tuner);
+    outcome->is_settled = outcome->is_fresh && winner &&
+                          replay->by_trial[winner - replay->tuner.trials.items] == best;
     LIST_EACH (trial, replay->tuner.trials) {
         const Summary *summary = replay->by_trial[trial - replay->tuner.trials.items];
         const CaseResult *result = summary->result;
@@ -109,7 +113,7 @@ static void list_trials(Arena *arena, SearchOutcome *outcome, const Replay *repl
         outcome->failed +=
             !good && result->status != STATUS_SKIPPED && result->status != STATUS_WRONG;
         outcome->good += good;
-        if (good && outcome->is_fresh && summary != best && tuner_is_tie(&replay->tuner, trial))
+        if (good && outcome->is_settled && summary != best && tuner_is_tie(&replay->tuner, trial))
             list_push(arena, &outcome->ties, summary);
     }
     if (outcome->ties.count)
@@ -139,8 +143,7 @@ static void list_influences(Arena *arena, SearchOutcome *outcome, const Replay *
 }
 
 SearchOutcome search_outcome(Arena *arena, const VariantSummary *tunings, bool with_influences) {
-    SearchOutcome outcome = {.tunings = tunings,
-                             .is_fresh = tunings->best && tunings->best->result->winning_sample};
+    SearchOutcome outcome = {.tunings = tunings, .is_fresh = summary_has_won(tunings->best)};
     Replay replay = {0};
     replay_samples(arena, &replay, tunings);
     list_trials(arena, &outcome, &replay);
@@ -163,6 +166,8 @@ const char *outcome_counts(Arena *arena, const SearchOutcome *outcome) {
 }
 
 const char *outcome_ties(Arena *arena, const SearchOutcome *outcome, size_t most) {
+    if (!outcome->is_settled)
+        return "not known until the race is run";
     const Summary *best = outcome->tunings->best;
     Text text = {0};
     for (size_t i = 0; i < outcome->ties.count && i < most; i++) {

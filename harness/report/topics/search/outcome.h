@@ -19,6 +19,7 @@ typedef struct {
     LIST(TriedTuning) tried; /* in the order in which they were tried */
     size_t good, failed, wrong, cut_short, skipped;
     bool is_fresh;    /* the best tuning won its race, and its figures are from fresh samples */
+    bool is_settled;  /* no tuning has been tried since that race */
     SummaryRefs ties; /* the tunings that cannot be told from it, the best first */
     LIST(Influence) influences; /* of the axes that were varied, the greatest first; may be empty */
 } SearchOutcome;

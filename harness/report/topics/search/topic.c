@@ -27,6 +27,8 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
                     outcome_counts(arena, &outcome));
         if (!outcome.is_fresh)
             text_add(&text, "It has not won a race, so it may owe its place to luck.");
+        else if (!outcome.is_settled)
+            text_add(&text, "Some have yet to race against it.");
         else if (outcome.ties.count)
             text_printf(&text, "%zu of the others cannot be told from it.", outcome.ties.count);
         else
@@ -53,8 +55,7 @@ static Table winners_table(Arena *arena, const Analysis *analysis) {
                          best->values[analysis->measure].median.value);
         table_add_figure(&table, figure_ratio(speedup), speedup.value);
         table_add_text(&table, outcome_counts(arena, &outcome));
-        table_add_text(&table, outcome.is_fresh ? outcome_ties(arena, &outcome, MOST_TIES_NAMED)
-                                                : "not raced");
+        table_add_text(&table, outcome_ties(arena, &outcome, MOST_TIES_NAMED));
     }
     return table;
 }

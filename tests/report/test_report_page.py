@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import BUILD, Project, shell
+from support import BUILD, REPO, Project, shell
 from sweeps import AWKWARD_NAMES, configure_awkward, configure_wide, needs
 
 BROWSER = next(filter(shutil.which, ["chromium", "chromium-browser", "google-chrome"]), "chromium")
@@ -98,6 +98,13 @@ def test_the_page_is_whole_and_fits(wide, width):
     assert page["sections"][:2] == ["summary", "findings"] and "machine" in page["sections"]
     assert "card with block size 8x8 is fastest" in page["findings"][0]
     assert "too few samples to say" in page["findings"][0]
+
+
+def test_the_widest_matrix_needs_no_scrolling_on_a_phone(project):
+    shutil.copytree(REPO / "results" / "example-h100", project.folder / "example")
+    project.call("report", "example")
+    page = (project.folder / "reports" / "example-h100" / "index.html").read_text()
+    assert evaluate(project, SURVEY, 360, page)["matrix"] == [0]
 
 
 def test_tables_sort_by_value_not_by_text(wide):

@@ -78,10 +78,11 @@ def test_the_shipped_sweeps_end_on_one_screen(project, name):
     project.call(*run)
     for size in SCREENS:
         text = screen(project, *run, size=size)
-        assert all(row(text, variant) for variant in ("serial", "openmp", "simd"))
-        assert all(f"{side}²" in text for side in sizes.split(","))
+        matrix = text[: text.index("\n- ")]
+        assert {"serial", "openmp", "simd"} <= set(matrix.split())
+        assert all(f"{side}²" in matrix for side in sizes.split(","))
         assert text.count("Skipped:") <= 2 and "…" not in text.split("Skipped:")[0]
-        assert row(screen(project, "report", name, size=size), "simd")
+        assert "speedup over serial" in screen(project, "report", name, size=size)
 
 
 def test_what_is_wrong_or_stale_stays_in_sight(project):

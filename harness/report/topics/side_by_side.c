@@ -199,7 +199,7 @@ static void describe_machine(Text *text, const View *view, const ProblemSummary 
                 machine_of(view, on_machine),
                 spoken_tuned(view->arena, view->sweep, best->sweep_case));
     if (best->baseline != best && estimate_exists(best->speedup[measure])) {
-        text_add(text, " with a speedup of ");
+        text_add(text, ", a speedup of ");
         text_add_ratio(text, best->speedup[measure]);
     }
 }

@@ -29,6 +29,9 @@ constexpr int QUEUE_BLOCKS_PER_MULTIPROCESSOR = 2;
 /* A warp stops to serve its idle lanes once it has this many. */
 constexpr int IDLE_LANES = 8;
 
+static_assert(LONG_LEAP % SHORT_LEAP == 0 && FEWEST_QUEUED_ITERATIONS > YOUTH_STEPS,
+              "short leaps bring an orbit to exactly YOUTH_STEPS");
+
 /* An orbit that has taken YOUTH_STEPS steps. */
 struct queued_orbit {
     double a, b;

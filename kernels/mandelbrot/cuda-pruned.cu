@@ -189,10 +189,13 @@ static struct {
 } plan;
 
 static void prepare(const struct image *image, dim3 block) {
-    plan.band = min(block.y * device_span(image, LONGEST_SPAN, SPAN_WAVES), (unsigned)TALLEST_BAND);
-    if (image->iterations < FEWEST_QUEUED_ITERATIONS)
+    int span = device_span(image, LONGEST_SPAN, SPAN_WAVES);
+    plan.band = min(block.y * span, (unsigned)TALLEST_BAND);
+    bool queued = image->iterations >= FEWEST_QUEUED_ITERATIONS;
+    if (queued || span > 1)
+        plan.at = coordinates_allocate(image);
+    if (!queued)
         return;
-    plan.at = coordinates_allocate(image);
     plan.queue_blocks =
         gpu_attribute(cudaDevAttrMultiProcessorCount) * QUEUE_BLOCKS_PER_MULTIPROCESSOR;
     size_t places = max(image_pixels(image) / PIXELS_PER_QUEUED, (size_t)FEWEST_QUEUE_PLACES);

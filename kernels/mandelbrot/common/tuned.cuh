@@ -131,7 +131,7 @@ static void tuned_prepare(const struct image *image, dim3 block) {
                    steps >= (double)FEWEST_BATCHED_STEPS * gpu_resident_threads();
     plan.segment = batched ? BATCH_ORBITS / 2 * device_span(image, 2, SEGMENT_WAVES) : 0;
     /* Floats are meant for GPUs on which a division in doubles is very slow. */
-    if (batched || sizeof(real) == sizeof(float))
+    if (batched || plan.span > 1 || sizeof(real) == sizeof(float))
         plan.at = coordinates_allocate(image);
 }
 

@@ -63,9 +63,22 @@ struct orbits {
 static const real LANE_NUMBERS[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 ALWAYS_INLINE void step(struct orbits *orbits) {
+#if VEC_BYTES >= 32
+    /* In this order each FMA overwrites an operand that is no longer needed. Compilers choose
+     * another, and add a copy or two to every four instructions. */
+#define PACKED BY_PRECISION("ps ", "pd ")
+    vec b = orbits->a + orbits->a;
+    __asm__("vfmadd213" PACKED "%[y], %[old_b], %[b]\n\t"
+            "vfnmadd213" PACKED "%[x], %[old_b], %[old_b]\n\t"
+            "vfmadd213" PACKED "%[old_b], %[a], %[a]"
+            : [a] "+&v"(orbits->a), [old_b] "+&v"(orbits->b), [b] "+&v"(b)
+            : [x] "v"(orbits->x), [y] "v"(orbits->y));
+    orbits->b = b;
+#else
     vec partial = vec_fma(-orbits->b, orbits->b, orbits->x);
     orbits->b = vec_fma(orbits->a + orbits->a, orbits->b, orbits->y);
     orbits->a = vec_fma(orbits->a, orbits->a, partial);
+#endif
 }
 
 ALWAYS_INLINE vec_mask norm_at_most(vec a, vec b, real limit) {

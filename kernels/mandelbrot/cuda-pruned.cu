@@ -127,9 +127,15 @@ DEVICE unsigned list_rows(const struct image *image, struct coordinates at, unsi
     return listed;
 }
 
+/* A short run has neither tables nor a queue, and gets a copy that does not ask for them. */
+template <bool SHORT_RUN>
 static __global__ void mandelbrot_pruned(struct image image, struct coordinates at,
                                          struct queue queue, unsigned band) {
     extern __shared__ struct listed_row rows[];
+    if (SHORT_RUN) {
+        at = {};
+        queue = {};
+    }
     unsigned listed = list_rows(&image, at, band, rows);
     unsigned column = blockIdx.x * blockDim.x + threadIdx.x;
     if (column >= image.width)
@@ -211,8 +217,9 @@ static void launch(struct image image, dim3 block) {
         CUDA_CHECK(cudaMemsetAsync(plan.queue.offered, 0, sizeof *plan.queue.offered));
     coordinates_fill(image, plan.at);
     dim3 grid = device_grid(&image, dim3(block.x, plan.band), 1);
-    mandelbrot_pruned<<<grid, block, plan.band * sizeof(struct listed_row)>>>(
-        image, plan.at, plan.queue, plan.band);
+    auto kernel = plan.at.x ? mandelbrot_pruned<false> : mandelbrot_pruned<true>;
+    kernel<<<grid, block, plan.band * sizeof(struct listed_row)>>>(image, plan.at, plan.queue,
+                                                                   plan.band);
     if (plan.queue.capacity > 0)
         mandelbrot_queued<<<plan.queue_blocks, QUEUE_THREADS>>>(image, plan.at, plan.queue);
 }

@@ -9,7 +9,7 @@ MPIRUN = '#!/bin/sh\nexport RANKS=$2\nshift 2\nexec "$@"\n'
 # Each benchmark's time under gcc on one thread, and clang's speedup there.
 NPB = {"bt": (80, 1.25), "cg": (30, 1), "ep": (20, 2), "ft": (16, 0.8), "mg": (4, 1.1), "sp": (60, 0.9)}
 
-LAMMPS = """-v x=$7 'BEGIN {
+LAMMPS = """-v x=$5 'BEGIN {
     ranks = ENVIRON["RANKS"]; threads = ENVIRON["OMP_NUM_THREADS"]
     step = x / (ranks * threads) * (1 + (threads - 1) / 100) + (ranks - 1) / 200
     printf "Performance: 1.0 tau/day, %.6f timesteps/s\\n", 100 / step }'"""

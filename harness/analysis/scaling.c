@@ -89,6 +89,13 @@ const Problem *scaling_headline(const Analysis *analysis) {
     return best;
 }
 
+/* With a derived count, a curve may have one point, which shows nothing of scaling. */
+static bool curve_leads(const Curve *a, const Curve *b) {
+    if ((a->points.count > 1) != (b->points.count > 1))
+        return a->points.count > 1;
+    return curve_is_faster(a, b);
+}
+
 CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *problem) {
     CurveRefs curves = {0};
     LIST_EACH (curve, analysis->curves) {
@@ -97,7 +104,7 @@ CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *
         const Curve **last = curves.count ? &curves.items[curves.count - 1] : NULL;
         if (!last || curve_start(*last)->variant != curve_start(curve)->variant)
             list_push(arena, &curves, curve);
-        else if (curve_is_faster(curve, *last))
+        else if (curve_leads(curve, *last))
             *last = curve;
     }
     return curves;

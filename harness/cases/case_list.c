@@ -169,17 +169,25 @@ static const Case *find_baseline(const Sweep *sweep, const Baselines *baselines,
                : NULL;
 }
 
+static uint32_t axes_that_add_work(const Sweep *sweep) {
+    return sweep_sizes_per_worker(sweep)
+               ? axes_behind(sweep, sweep->scaling_axis) & axes_of_tuning(sweep)
+               : 0;
+}
+
+uint32_t axes_matched_in_baseline(const Sweep *sweep) {
+    return axes_that_add_work(sweep) | sweep->baseline_match;
+}
+
 /* A case that has more problem axes than the baseline is held against the baseline's coarser
  * problem. A problem that lacks the baseline's first tuning has no baseline, because taking another
  * tuning there would change what a speedup means. */
 void sweep_link_baselines(Sweep *sweep) {
     const Case *first = first_baseline_tuning(sweep, axes_of_tuning(sweep));
-    uint32_t workers = sweep_sizes_per_worker(sweep)
-                           ? axes_behind(sweep, sweep->scaling_axis) & axes_of_tuning(sweep)
-                           : 0;
-    Baselines for_ratios = index_baselines(sweep, first, workers | sweep->baseline_match);
-    Baselines for_answers =
-        sweep->baseline_match ? index_baselines(sweep, first, workers) : (Baselines){0};
+    Baselines for_ratios = index_baselines(sweep, first, axes_matched_in_baseline(sweep));
+    Baselines for_answers = sweep->baseline_match
+                                ? index_baselines(sweep, first, axes_that_add_work(sweep))
+                                : (Baselines){0};
     SWEEP_EACH_CASE (sweep_case, sweep) {
         sweep_case->baseline = find_baseline(sweep, &for_ratios, sweep_case);
         const Case *unmatched = find_baseline(sweep, &for_answers, sweep_case);

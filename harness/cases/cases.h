@@ -24,5 +24,7 @@ bool sweep_sizes_per_worker(const Sweep *sweep);
 /* There each number of workers solves a problem of its own. This gives that number, or NULL if it
  * is 1 or the sweep is of another kind. */
 const AxisValue *case_workers_in_problem(const Sweep *sweep, const Case *sweep_case);
+/* The tuning axes on which a case's baseline has the case's own value. */
+uint32_t axes_matched_in_baseline(const Sweep *sweep);
 
 #endif

@@ -4,16 +4,26 @@
 #include "report/names.h"
 #include "report/table/cells.h"
 
+#include <string.h>
+
+static int alphabetically(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 const char *suite_left_out(Arena *arena, const Sweep *sweep, const SuiteMean *mean) {
     int axis = suite_axis(sweep);
     const AxisValues *benchmarks = &sweep->axes.items[axis].values;
     bool *covered = arena_array(arena, benchmarks->count, sizeof *covered);
     LIST_EACH (summary, mean->covered)
         covered[(*summary)->sweep_case->values[axis]->position] = true;
-    Text names = {0};
+    Strings left_out = {.items = arena_array(arena, benchmarks->count, sizeof *left_out.items)};
     for (size_t i = 0; i < benchmarks->count; i++)
         if (!covered[i])
-            text_printf(&names, "%s%s", names.length ? ", " : "", benchmarks->items[i]->text);
+            left_out.items[left_out.count++] = benchmarks->items[i]->text;
+    qsort(left_out.items, left_out.count, sizeof *left_out.items, alphabetically);
+    Text names = {0};
+    LIST_EACH (name, left_out)
+        text_printf(&names, "%s%s", names.length ? ", " : "", *name);
     return text_finish(&names, arena);
 }
 

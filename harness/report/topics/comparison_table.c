@@ -136,9 +136,12 @@ static void write_csv(Text *out, Arena *arena, const Comparison *comparison) {
 }
 
 static Table comparison_table(Arena *arena, const Comparison *comparison, const char *title) {
-    static const Column columns[] = {{"case", false},    {"time", false},     {"old", true},
-                                     {"new", true},      {"new / old", true}, {"p (Holm)", true},
-                                     {"verdict", false}, {"flags", false}};
+    const Sweep *sweep = comparison->after;
+    const char *kind =
+        metric_is_time(&sweep->metrics.items[sweep->measures.items[0]]) ? "time" : "measure";
+    const Column columns[] = {{"case", false},    {kind, false},       {"old", true},
+                              {"new", true},      {"new / old", true}, {"p (Holm)", true},
+                              {"verdict", false}, {"flags", false}};
     Table table = {.arena = arena, .title = title};
     list_push(
         arena, &table.lead,

@@ -130,9 +130,8 @@ static void add_mean(Drawing *drawing, const FigureSeries *group, const SummaryC
         list_push(chart->arena, &cases, (*point)->summary);
     SuiteMean mean = suite_mean(chart->arena, &cases, column->subject);
     if (chart->x.ticks.count == benchmarks)
-        chart_add_category(chart, &chart->x, figure_label(drawing->request, "geomean", "mean"));
-    /* Nothing in a printed figure could say that one mean is over fewer benchmarks than the rest.
-     */
+        chart_add_category(chart, &chart->x, figure_label(drawing->request, "geomean", "g. mean"));
+    /* A printed figure could not say that one mean is over fewer benchmarks than the rest. */
     if (mean.covered.count == benchmarks)
         chart_add_point(chart, series, (double)benchmarks, mean.speedup);
     else

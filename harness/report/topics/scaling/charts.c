@@ -16,6 +16,13 @@ typedef struct {
     const char *name_suffix; /* of the charts' files */
 } ScalingView;
 
+const char *scaling_kind(const Sweep *sweep) {
+    if (sweep->weak)
+        return "weak scaling";
+    return sweep->metrics.items[sweep->measures.items[0]].higher_is_better ? "scaling"
+                                                                           : "strong scaling";
+}
+
 /* Such a view has one variant, and a curve for each problem. */
 static bool compares_problems(const ScalingView *view) {
     return view->label_axes & axes_of_problem(view->sweep);
@@ -142,7 +149,7 @@ static Chart *begin_chart(Arena *arena, const ScalingView *view, const char *nam
                           const char *what) {
     Chart *chart =
         chart_new(arena, arena_printf(arena, "%s%s", name, view->name_suffix),
-                  arena_printf(arena, "%s scaling: %s%s", view->sweep->weak ? "Weak" : "Strong",
+                  arena_printf(arena, "%s: %s%s", capitalised(arena, scaling_kind(view->sweep)),
                                what, measure_of_curves(arena, view)));
     chart->subtitle = subtitle_of(arena, view);
     chart->caption =

@@ -76,7 +76,7 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
         return;
     uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~axes_along_curves(sweep);
     Text text = {0};
-    text_printf(&text, "In %s scaling%s, %s has a %s of ", sweep->weak ? "weak" : "strong",
+    text_printf(&text, "In %s%s, %s has a %s of ", scaling_kind(sweep),
                 sweep->weak ? "" : at_problem(arena, sweep, last->sweep_case->problem),
                 spoken_case(arena, sweep, last->sweep_case, tuning),
                 sweep->weak ? "scaled speedup" : "speedup");
@@ -157,11 +157,12 @@ static Table scaling_table(Arena *arena, const Analysis *analysis) {
 
 static void fill_section(Section *section, const Analysis *analysis) {
     bool weak = analysis->sweep->weak;
-    section->heading = weak ? "Weak scaling" : "Strong scaling";
+    section->heading = capitalised(section->arena, scaling_kind(analysis->sweep));
     section->introduction =
         weak ? "The problem grows with the number of workers, so ideally the time stays "
                "the same. Gustafson's speedup is the work done in a given time."
-             : "The problem stays the same while workers are added. A level Karp-Flatt "
+             : "The fits suppose that the problem stays the same while workers are added. A level "
+               "Karp-Flatt "
                "fraction is a fixed serial part; a rising one is growing overhead.";
     charts_add_scaling(section->arena, &section->charts, analysis);
     section_add_table(section, scaling_fit_table, OPEN_IF_SHORT);

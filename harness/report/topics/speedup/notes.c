@@ -11,7 +11,7 @@ enum { MOST_FAILURE_NOTES = 30, MOST_LINK_NOTES = 4 };
 typedef struct {
     unsigned flags;
     size_t less_precise, unreliable_limit, above_bandwidth;
-    size_t few_samples, no_kernel_time, no_baseline, unchecked, skip_work, held_to_limit, unlinked;
+    size_t few_samples, no_measure, no_baseline, unchecked, skip_work, held_to_limit, unlinked;
 } Tally;
 
 static bool is_chosen(const bool *chosen, const Case *sweep_case) {
@@ -32,7 +32,7 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         tally.few_samples += summary->samples < MIN_SAMPLES_FOR_INTERVAL ||
                              (summary_is_ok(summary->baseline) &&
                               summary->baseline->samples < MIN_SAMPLES_FOR_INTERVAL);
-        tally.no_kernel_time += summary_timer(summary) == METRIC_E2E;
+        tally.no_measure += !summary->values[analysis->sweep->measures.items[0]].count;
         tally.no_baseline += !summary_is_ok(summary->baseline);
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
                            !(summary->result->flags >> FLAG_UNCHECKED & 1) &&
@@ -98,13 +98,17 @@ static void add_remark_meanings(Arena *arena, Strings *notes, const Tally *tally
 }
 
 void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, const bool *chosen) {
+    const Sweep *sweep = analysis->sweep;
     Tally tally = tally_cases(analysis, chosen);
     LIST_EACH (notice, analysis->dataset->notices)
         list_push(arena, notes, *notice);
     add_counted(arena, notes, tally.few_samples, "Too few samples",
                 "a 95% interval needs 6, of the case and of its baseline");
-    add_counted(arena, notes, tally.no_kernel_time, "No kernel time",
-                "not every sample reported one, so end-to-end time is used");
+    add_counted(
+        arena, notes, tally.no_measure,
+        arena_printf(arena, "No %s", measure_phrase(arena, sweep, sweep->measures.items[0])),
+        arena_printf(arena, "not every sample reported one, so %s is used",
+                     measure_phrase(arena, sweep, analysis->measure)));
     observer_gaps_add_notes(arena, notes, analysis);
     add_counted(arena, notes, tally.no_baseline, "No speedup",
                 "the baseline has no good result on that problem and machine");

@@ -1,5 +1,6 @@
 #include "report/topics/speedup/table.h"
 
+#include "cases/cases.h"
 #include "model/approach.h"
 #include "report/export/csv.h"
 #include "report/names.h"
@@ -39,9 +40,10 @@ static void add_columns(TableBuilder *builder) {
     table_add_column(table, "notes", false);
 }
 
+/* Where each worker brings its own work, the fewest workers are no better for taking less time. */
 static bool is_best_of_several(const TableBuilder *builder, const Summary *summary) {
     return builder->selection == SHOW_EVERY_CASE && summary->tunings->cases.count > 1 &&
-           summary->tunings->best == summary;
+           !sweep_sizes_per_worker(summary->sweep) && summary->tunings->best == summary;
 }
 
 static void add_remark(Text *remarks, bool applies, const char *remark) {

@@ -40,13 +40,13 @@ const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case)
 }
 
 const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline) {
+    uint32_t matched = axes_matched_in_baseline(sweep) & sweep->baseline->axes;
     Text name = {0};
-    text_add(&name,
-             case_name(arena, sweep, baseline,
-                       axes_of_tuning(sweep) & axes_worth_naming(sweep) & ~sweep->baseline_match));
+    text_add(&name, case_name(arena, sweep, baseline,
+                              axes_of_tuning(sweep) & axes_worth_naming(sweep) & ~matched));
     const char *before = " at each case's own ";
     for (size_t i = 0; i < sweep->axes.count; i++) {
-        if (sweep->baseline_match >> i & 1) {
+        if (matched >> i & 1) {
             text_printf(&name, "%s%s", before, sweep->axes.items[i].name);
             before = " and ";
         }

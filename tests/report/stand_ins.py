@@ -33,7 +33,8 @@ int main(void) {
     const char *names[] = {"Copy:", "Scale:", "Add:", "Triad:"};
     double threads = atof(getenv("OMP_NUM_THREADS"));
     for (int i = 0; i < 4; i++)
-        printf("%-11s%12.1f  0.03  0.02  0.04\n", names[i], (60 + 6 * i) * 1e3 * threads / (threads + 5));
+        printf("%-11s%12.1f  0.03  0.02  0.04\n", names[i],
+               (60 + 6 * i) * 1e3 * threads / (threads + 5));
     puts("Solution Validates: avg error less than 1.000000e-13 on all three arrays");
 }
 """

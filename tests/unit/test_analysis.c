@@ -116,15 +116,15 @@ static void weak_scaling_allows_for_rounded_sizes(void **state) {
     assert_true(is_found(fixture, "Gustafson's law with a serial fraction of 20%"));
 }
 
-static void efficiency_needs_a_case_on_one_thread(void **state) {
+static void efficiency_starts_from_the_fewest_threads(void **state) {
     Fixture *fixture = *state;
     fixture_axis(fixture, "threads", AXIS_IS_THREADS, true);
     fixture_timed(fixture, "omp", AT(2), 1, 9);
     fixture_timed(fixture, "omp", AT(4), 0.5, 9);
     const Analysis *analysis = fixture_analyse(fixture);
     assert_near(analysis->cases.items[1].own_speedup.value, 2, 1e-12);
-    assert_false(estimate_exists(analysis->cases.items[1].efficiency));
-    assert_false(is_found(fixture, "scaling"));
+    assert_near(analysis->cases.items[1].efficiency.value, 1, 1e-12);
+    assert_true(is_found(fixture, "over 2 threads"));
 }
 
 static void ties_are_the_tunings_within_the_noise(void **state) {
@@ -246,7 +246,7 @@ int main(void) {
         FIXTURE_TEST(oversubscribed_points_stay_out_of_the_fit),
         FIXTURE_TEST(growing_overhead_is_not_called_a_serial_part),
         FIXTURE_TEST(weak_scaling_allows_for_rounded_sizes),
-        FIXTURE_TEST(efficiency_needs_a_case_on_one_thread),
+        FIXTURE_TEST(efficiency_starts_from_the_fewest_threads),
         FIXTURE_TEST(ties_are_the_tunings_within_the_noise),
         FIXTURE_TEST(crossover_is_the_first_size_that_the_gpu_keeps),
         FIXTURE_TEST(a_gpu_that_wins_only_on_kernel_time_never_pays),

@@ -1,0 +1,161 @@
+"""Metrics of the user's as the measure, as phases, and in efficiencies."""
+
+import csv
+import io
+import json
+
+import pytest
+from support import shell
+from sweeps import chart_data, computed, constant
+
+RATE = {"regex": "rate (\\S+)", "unit": "MB/s", "better": "higher"}
+ERROR = {"regex": "error (\\S+)", "unit": "ulp"}
+
+
+def rated(name, rate, *arguments, metrics=None):
+    """Its kernel time rises with its rate, so the two would rank cases in opposite orders."""
+    script = (
+        f"r=$(({rate})); echo rate $r.000; echo error 3.000; echo sweepbench: kernel_s=$r.000e-9"
+    )
+    return shell(name, script, *arguments, metrics=metrics or {"rate": RATE})
+
+
+def changes(project, *arguments, status):
+    done = project.call("compare", *arguments, "--format", "csv", status=status)
+    rows = csv.DictReader(io.StringIO(done.stdout))
+    return [(row["time"], float(row["old_s"]), float(row["ratio"]), row["verdict"]) for row in rows]
+
+
+def test_a_higher_rate_is_better_everywhere(project):
+    variants = [rated("old", "100 * $1", "{p}"), rated("new", "200 * $1", "{p}")]
+    project.configure(
+        tuning={"p": [1, 3]}, scaling_axis="p", measure="rate", variants=variants, repeats=6
+    )
+    lines = project.call("run").stdout.splitlines()
+    assert [line.split()[:4] for line in lines if " best" in line] == [
+        ["old", "3", "300.0", "MB/s"],
+        ["new", "3", "600.0", "MB/s"],
+    ]
+    rows = project.summary()
+    assert [float(row["rate_speedup"]) for row in rows] == [1, 3, 2, 6]
+    assert {(row["efficiency"], row["efficiency_of"]) for row in rows} == {("1", "rate")}
+    assert float(rows[3]["rate_speedup_lo"]) == pytest.approx(6, rel=1e-3)
+    assert chart_data(project.reports / "scaling-values.dat")["new"] == [(1, 200), (3, 600)]
+
+    slower = changes(project, "--variants", "new,old", status=1)
+    assert slower == [("rate", 200, 0.5, "slower"), ("rate", 600, 0.5, "slower")]
+    assert changes(project, "--variants", "old,new", status=0)[0][2:] == (2, "faster")
+    by_time = changes(project, "--variants", "old,new", "--measure", "kernel", status=1)
+    assert by_time[0][2:] == (2, "slower")
+
+    def export(form):
+        return project.call("export", "--format", form).stdout
+
+    assert [(row["value"], row["unit"]) for row in json.loads(export("github"))][3] == (600, "MB/s")
+    assert {row["rate"] for row in json.loads(export("gbench"))["benchmarks"]} == {
+        100,
+        200,
+        300,
+        600,
+    }
+    assert "rate" in {json.loads(line)["metric"] for line in export("extrap").splitlines()}
+    assert [(row["tuning"], row["value"]) for row in json.loads(export("best"))] == [
+        ({"p": 3}, 300),
+        ({"p": 3}, 600),
+    ]
+
+
+def test_sweeps_are_compared_by_the_name_of_the_measure(project):
+    for name, rate, metrics in (
+        ("old", 200, {"error": ERROR, "rate": RATE}),
+        ("new", 100, {"rate": RATE, "error": ERROR}),
+    ):
+        variants = [rated("a", rate, metrics=metrics)]
+        project.configure(name=name, measure="rate", variants=variants, repeats=4)
+        project.call("run")
+    sides = ("results/old", "results/new")
+    assert changes(project, *sides, status=1) == [("rate", 200, 0.5, "slower")]
+    assert changes(project, *sides, "--measure", "error", status=0) == [
+        ("error", 3, 1, "no change")
+    ]
+
+
+def test_the_table_says_when_a_case_lacks_the_measure(project):
+    untimed = shell("untimed", "echo rate 5.000", metrics={"rate": RATE})
+    project.configure(measure="rate", variants=[untimed])
+    assert "is used" not in project.call("run").stdout
+    project.configure(measure="rate", variants=[untimed, constant("other", 1e-4)])
+    table = project.call("run").stdout
+    assert "No rate for 1 case: not every sample reported one, so end-to-end time is used" in table
+
+
+def test_timers_stand_side_by_side_and_as_phases(project):
+    metrics = {
+        name: {"regex": f"{name} (\\S+)", "unit": "us", "phase": True} for name in ("halo", "solve")
+    }
+    variants = [
+        shell(name, f"echo halo {halo}.000; echo solve 40.000", metrics=metrics)
+        for name, halo in (("blocking", 30), ("overlapped", 10))
+    ]
+    project.configure(variants=variants)
+    project.call("run")
+    row = project.by_variant()["overlapped"]
+    assert (float(row["halo"]), float(row["halo_speedup"])) == pytest.approx((1e-5, 3))
+    for chart in ("metrics", "phases"):
+        series = chart_data(project.reports / f"{chart}.dat")
+        assert len(series["halo"]) == len(series["solve"]) == 2
+    halo = [value for _, value in chart_data(project.reports / "metrics.dat")["halo"]]
+    assert halo[0] == pytest.approx(3 * halo[1])
+
+
+def test_efficiency_starts_at_the_fewest_workers_and_names_its_measure(project):
+    timed = computed("timed", "1e-4 * (0.1 + 3.6 / a)", "{ranks}")
+    project.configure(
+        tuning={"ranks": [4, 8, 36]},
+        scaling_axis="ranks",
+        variants=[timed, shell("untimed", "true", "{ranks}")],
+    )
+    project.call("run")
+    rows = project.summary()
+    assert [row["efficiency_of"] for row in rows] == ["kernel_s"] * 3 + ["e2e_s"] * 3
+    assert [float(row["efficiency"]) for row in rows[:3]] == pytest.approx([1, 1 / 1.1, 5 / 9])
+    assert float(rows[2]["karp_flatt"]) == pytest.approx(0.1)
+
+
+def test_efficiency_against_total_cpus(project):
+    project.configure(
+        tuning={"ranks": [1, 2, 4], "team": [1, 2, 3, 4, 5, 6, 7, 8]},
+        derive={"cpus": "ranks * team"},
+        where="team == 1 or ranks == 4",
+        scaling_axis="cpus",
+        variants=[computed("hybrid", "1e-2 / a / sqrt(b)", "{ranks}", "{team}")],
+        repeats=1,
+    )
+    project.call("run")
+    efficiency = {row["cpus"]: float(row["efficiency"]) for row in project.summary()}
+    assert (efficiency["4"], efficiency["16"]) == pytest.approx((1, 0.5))
+    assert chart_data(project.reports / "scaling.dat")["hybrid (team=1)"] == [
+        (1, 1),
+        (2, 2),
+        (4, 4),
+    ]
+
+
+def test_strict_fails_a_comparison_that_judges_nothing(project):
+    hangs = shell("hangs", "sleep 60", timeout=0.05)
+    variants = [
+        constant("a", "0.000100"),
+        constant("b", "0.000900"),
+        hangs,
+        {**hangs, "name": "too"},
+    ]
+    project.configure(variants=variants, repeats=3)
+    project.call("run", status=1)
+    assert "1 broken" in project.call("compare", "--variants", "a,hangs", status=1).stdout
+    for pair in ("a,b", "hangs,too"):
+        assert (
+            "1 of 1 cases could not be judged" in project.call("compare", "--variants", pair).stderr
+        )
+        project.call("compare", "--variants", pair, "--strict", status=1)
+    project.call("run", "--set", "repeats=4", status=1)
+    project.call("compare", "--variants", "b,a", "--strict")

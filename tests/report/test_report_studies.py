@@ -1,0 +1,94 @@
+"""The studies of configs/examples, each on stand-ins for its programs."""
+
+import math
+
+import pytest
+import stand_ins
+from support import read_csv
+from sweeps import chart_data, needs
+
+ONCE = ("--set", "repeats=1", "--set", "warmups=0")
+
+
+def values(series):
+    return [value for _, value in series]
+
+
+def test_two_compilers_give_bars_and_their_geometric_mean(project):
+    stand_ins.set_up_npb(project)
+    project.call("run", *ONCE)
+    bars = chart_data(project.reports / "compilers.dat")
+    means = [row for row in read_csv(project.reports / "suite.csv") if row["variant"] == "clang"]
+    for threads, label, row in zip((1, 4, 16), ("1 thread", "4", "16"), means, strict=True):
+        speedups = [speedup * 0.99 ** (threads - 1) for _, speedup in stand_ins.NPB.values()]
+        mean = math.prod(speedups) ** (1 / 6)
+        assert values(bars[label]) == pytest.approx([*speedups, mean], rel=1e-4)
+        assert (row["threads"], row["problems"]) == (str(threads), "6")
+        assert float(row["kernel_speedup"]) == pytest.approx(mean, rel=1e-4)
+
+
+def test_lammps_gives_every_split_and_both_kinds_of_scaling(project):
+    stand_ins.set_up_lammps(project)
+    project.call("run", *ONCE)
+    counts = [1 << i for i in range(7)]
+    bars = (project.reports / "splits.dat").read_text().splitlines()[1:]
+    steps = [1 + (threads - 1) / 100 + (64 / threads - 1) / 200 for threads in counts]
+    assert [float(bar.split()[1]) for bar in bars] == pytest.approx(
+        [204.8 / step for step in steps], rel=1e-4
+    )
+    lines = chart_data(project.reports / "strong-and-weak.dat")
+    assert [ranks for ranks, _ in lines["strong"]] == counts
+    strong = [100 / (1 + ranks * (ranks - 1) / 200 / 64) for ranks in counts]
+    assert values(lines["strong"]) == pytest.approx(strong, rel=1e-4)
+    weak = [100 / (1 + (ranks - 1) / 200) for ranks in counts]
+    assert values(lines["weak"]) == pytest.approx(weak, rel=1e-4)
+    assert "trong scaling" not in (project.reports / "efficiency.gp").read_text()
+
+
+def test_lulesh_keeps_its_size_and_may_answer_otherwise_on_more_ranks(project):
+    stand_ins.set_up_lulesh(project)
+    table = project.call("run", *ONCE).stdout
+    rows = project.summary()
+    assert [(row["edge"], row["status"]) for row in rows] == [("30", "ok")] * 4
+    wanted = [1 / (1 + (ranks - 1) / 252) for ranks in (1, 8, 27, 64)]
+    assert [float(row["efficiency"]) for row in rows] == pytest.approx(wanted, rel=1e-4)
+    assert float(rows[-1]["scaling_speedup"]) == pytest.approx(64 * 0.8)
+    assert "at each case's own ranks" in table and "best" not in table
+
+
+def test_stream_gives_four_rates_from_one_run_a_sample(project):
+    stand_ins.set_up_stream(project)
+    project.call("run", *ONCE, "--set", "threads=1,5,15")
+    assert len(project.samples()) == 3
+    lines = chart_data(project.reports / "bandwidth.dat")
+    peaks = {"copy": 60e3, "scale": 66e3, "add": 72e3, "triad": 78e3}
+    assert lines == {
+        name: [(1, peak / 6), (5, peak / 2), (15, peak * 0.75)] for name, peak in peaks.items()
+    }
+
+
+@needs("git", "make")
+def test_the_gate_fails_a_slower_wrong_or_broken_revision(project):
+    def gate(run_status, status):
+        project.call("run", "--fresh", "--set", "n=1", "--set", "repeats=4", status=run_status)
+        compare = ("compare", "--variants", "base,change", "--strict", "--set", "n=1")
+        return project.call(*compare, status=status).stdout
+
+    stand_ins.use_example(project, "pull-request")
+    stand_ins.git(project, "init")
+    stand_ins.commit_solver(project, "0.000100000")
+    stand_ins.git(project, "update-ref", "refs/remotes/origin/main", "HEAD")
+    stand_ins.commit_solver(project, "0.000101000")
+    assert "1 within threshold" in gate(0, 0)
+    samples = project.samples()
+    assert all(
+        {a["variant"], b["variant"]} == {"base", "change"}
+        for a, b in zip(samples[::2], samples[1::2], strict=True)
+    )
+    stand_ins.commit_solver(project, "0.000120000")
+    assert "1 stale" in project.call("plan", "--set", "n=1").stdout
+    assert "1 slower" in gate(0, 1)
+    stand_ins.commit_solver(project, "0.000050000", answer=43)
+    assert "1 broken" in gate(1, 1)
+    stand_ins.commit_solver(project, "(")
+    assert "1 broken" in gate(1, 1)

@@ -1,0 +1,124 @@
+"""Suites of benchmarks, and a baseline at each case's own threads."""
+
+import html
+import re
+
+import pytest
+from support import read_csv, shell
+from sweeps import chart_data, computed
+
+# The time of `new` on one thread, and its serial fraction. `old` always takes 1.
+BENCHMARKS = [
+    {"name": "cg", "time": 0.5, "serial": 0.5},
+    {"name": "ep", "time": 0.125, "serial": 0},
+    {"name": "ft", "time": 2, "serial": 0.25},
+]
+BARS = {"name": "bars", "kind": "bars", "x": "bench", "y": "kernel_speedup"}
+
+
+def configure(project, benchmarks, **more):
+    new = ("a * (b + (1 - b) / c) * 1e-4", "{bench.time}", "{bench.serial}", "{p}")
+    project.configure(
+        axes={"bench": benchmarks},
+        tuning={"p": [1, 2]},
+        scaling_axis="p",
+        suite="bench",
+        variants=[computed("old", "1e-4", "{bench}"), computed("new", *new)],
+        **more,
+    )
+
+
+def findings(project):
+    page = (project.reports / "index.html").read_text()
+    first_list = re.search(r'id="findings".*?</ul>', page, re.S).group()
+    return [html.unescape(item) for item in re.findall(r"<li>(.*?)</li>", first_list, re.S)]
+
+
+def means(project):
+    return {(row["variant"], row["p"]): row for row in read_csv(project.reports / "suite.csv")}
+
+
+def test_findings_are_about_every_benchmark_in_any_order(project):
+    configure(project, BENCHMARKS, repeats=6)
+    project.call("run")
+    first, first_means = findings(project), means(project)
+    assert "all 3 benchmarks" in first[0] and re.search(r"0\.800× on ft to 16\.0+× on ep", first[0])
+    assert "67% on cg to 100% on ep" in first[1]
+    assert float(first_means["new", "1"]["kernel_speedup"]) == pytest.approx(2)
+    assert float(first_means["new", "1"]["e2e_speedup_lo"]) < float(
+        first_means["new", "1"]["e2e_speedup_hi"]
+    )
+    for order in ([2, 1, 0], [1, 2, 0]):
+        configure(project, [BENCHMARKS[i] for i in order], repeats=6)
+        project.call("report")
+        assert findings(project) == first
+        assert len(chart_data(project.reports / "scaling.dat").keys() & {"cg", "ep", "ft"}) == 3
+    assert not re.search(r"with lines", (project.reports / "speedup.gp").read_text())
+
+
+def test_a_mean_names_what_it_leaves_out(project):
+    line = "echo sweepbench: kernel_s=0.000025000 checksum=1"
+    project.configure(
+        axes={"bench": ["mg", "cg", "ft", "ep"]},
+        suite="bench",
+        figures=[BARS],
+        variants=[
+            computed("old", "1e-4", "{bench}"),
+            shell("new", f"case $1 in mg | ft) exit 1 ;; esac; {line}", "{bench}"),
+        ],
+    )
+    done = project.call("run", status=1)
+    old, new = read_csv(project.reports / "suite.csv")
+    assert (old["problems"], old["left_out"]) == ("4", "")
+    assert (new["problems"], new["left_out"], new["kernel_speedup"]) == ("2", "ft, mg", "4")
+    assert new["kernel_speedup_lo"] == ""
+    assert any("2 of the 4 benchmarks (without ft, mg)" in text for text in findings(project))
+    bars = chart_data(project.reports / "bars.dat")
+    assert (len(bars["old"]), len(bars["new"])) == (5, 2)
+    assert "new lacks a benchmark" in done.stderr
+
+
+def test_a_matched_baseline_has_the_cases_own_threads(project):
+    variants = [
+        computed("gcc", "1e-3 / a", "{threads}"),
+        computed("clang", "5e-4 / a", "{threads}"),
+        computed("serial", "2e-3"),
+    ]
+    project.configure(threads=[1, 8], baseline_match=["threads"], variants=variants)
+    table = project.call("run").stdout
+    assert "gcc at each case's own threads" in table
+    assert [float(row["kernel_speedup"]) for row in project.summary()] == [1, 1, 2, 2, 0.5]
+
+    project.configure(threads=[1, 8], variants=variants)
+    assert "gcc (threads=1)" in project.call("report").stdout
+    assert [float(row["kernel_speedup"]) for row in project.summary()] == [1, 8, 2, 16, 0.5]
+
+
+def test_a_matched_baseline_is_still_checked_against_its_first_case(project):
+    racy = "echo sweepbench: kernel_s=0.000100000 checksum=$(($1 == 8 ? 2 : 1))"
+    variants = [shell("gcc", racy, "{threads}"), computed("clang", "1e-4", "{threads}")]
+    project.configure(threads=[1, 8], baseline_match="threads", variants=variants)
+    project.call("run", status=1)
+    assert [(row["status"], row["kernel_speedup"]) for row in project.summary()] == [
+        ("ok", "1"),
+        ("wrong", ""),
+        ("ok", "1"),
+        ("ok", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"suite": "p"}, "a problem axis"),
+        ({"suite": "bnech"}, "bench"),
+        ({"baseline_match": ["bench"]}, "a tuning axis"),
+        ({"baseline_match": ["p"]}, 'the baseline, "old", does not use {p}'),
+        ({"measure": "kernal"}, 'did you mean "kernel"'),
+    ],
+)
+def test_a_mistaken_key_is_named_with_its_place(project, keys, message):
+    variants = [computed("old", "1", "{bench}"), computed("new", "1", "{bench}", "{p}")]
+    project.configure(axes={"bench": ["a", "b"]}, tuning={"p": [1, 2]}, variants=variants, **keys)
+    error = project.call("plan", status=2).stderr
+    assert message in error and re.search(r"sweep\.json:\d+:\d+", error)

@@ -69,6 +69,8 @@ static void on_wait(int kind, int scope, const ToolData *region) {
         thread_switch(THREAD_WORKING);
     else if (region && kind != SYNC_END_OF_REGION)
         barrier_passed();
+    else
+        region_about_to_end();
 }
 
 /* A task that is set aside remembers whether it was waiting, for when it is taken up again. */

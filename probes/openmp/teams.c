@@ -227,14 +227,18 @@ static void add_region(OpenmpFile *file, const Team *team, int64_t ended_ns) {
     file->header.last_ns = ended_ns;
 }
 
+void region_about_to_end(void) {
+    for (unsigned i = 1; self.led && i < self.led->size; i++)
+        __builtin_prefetch(&self.led->members[i]);
+}
+
 void region_end(void) {
     Team *team = self.led;
     if (--self.depth > 0 || !team) {
         thread_switch(THREAD_WORKING);
         return;
     }
-    for (unsigned i = 1; i < team->size; i++)
-        __builtin_prefetch(&team->members[i]);
+    region_about_to_end();
     thread_switch(THREAD_IDLE);
     self.led = NULL;
     self.slots = NULL;

@@ -18,6 +18,8 @@ typedef struct Team Team;
 /* Gives NULL for a nested region, which counts as the work of the thread that starts it. */
 Team *region_begin(void);
 void region_end(void);
+/* Once the last barrier is passed, this starts to fetch the members' figures from their caches. */
+void region_about_to_end(void);
 
 /* The calling thread starts working as member `index` of the `size` in the team. */
 void team_join(Team *team, unsigned index, unsigned size);

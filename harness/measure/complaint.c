@@ -36,7 +36,8 @@ const char *complaint_of(Arena *arena, const char *errors) {
         if (is_rule(trimmed(line))) {
             inside = !inside;
             notice_done = notice_done || (notice.length && !tells_no_cause(notice.bytes));
-            text_truncate(&notice, notice_done ? notice.length : 0);
+            if (inside && !notice_done)
+                text_truncate(&notice, 0);
         } else if (*line && !string_equal(line, CAPTURED_NUL)) {
             last = line;
             last_outside = inside || tells_no_cause(line) ? last_outside : line;

@@ -109,3 +109,20 @@ def test_retry_failed_tries_what_a_timeout_had_skipped(project):
     assert [row["status"] for row in project.summary()] == ["timeout", "skipped"]
     project.call("run", "--retry-failed", status=1)
     assert [row["status"] for row in project.summary()] == ["timeout", "ok"]
+
+
+def test_the_reason_is_the_programs_last_line_or_else_the_telling_notice_of_mpirun(project):
+    rule = "-" * 74
+    vague = f"{rule}\nPrimary job ended,\nbadly.\n{rule}\n"
+    telling = f"{rule}\nNo slots\n  are left.\n{rule}\n"
+    reasons = {
+        f"no input\n{vague}{telling}": "no input",
+        f"{vague}{telling}{vague}": "No slots are left.",
+        vague: "Primary job ended, badly.",
+        f"a table\n{rule}\nits last row\n": "its last row",
+    }
+    script = 'printf %s "$1" >&2; exit 1'
+    project.configure(variants=[shell(f"v{i}", script, text) for i, text in enumerate(reasons)])
+    project.call("run", status=1)
+    found = [row["reason"].removeprefix("exit status 1: ") for row in project.summary()]
+    assert found == list(reasons.values())

@@ -106,7 +106,7 @@ def test_the_reason_for_a_failure_is_mpiruns_message_or_the_programs(project):
     project.call("run", status=1)
     slots, loud, silent = (row["reason"] for row in project.summary())
     assert "not enough slots available" in slots and loud == "exit status 3: no input file"
-    assert "exited with non-zero status" in silent
+    assert re.match("exit status 3: (mpirun|Primary job) .* non-zero", silent)
 
 
 def test_mpirun_has_time_to_remove_its_shared_memory_after_a_timeout(project, tmp_path):

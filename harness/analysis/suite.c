@@ -3,8 +3,8 @@
 #include "cases/cases.h"
 
 static bool lists_words(const Axis *axis) {
-    if (axis->tuning || axis->derived_from || axis->declared || axis->type != AXIS_ANY ||
-        axis->values.count < 2)
+    if (axis->tuning || axis->derived_from || axis->declared || axis->role == AXIS_IS_MACHINE ||
+        axis->type != AXIS_ANY || axis->values.count < 2)
         return false;
     LIST_EACH (value, axis->values)
         if (!isnan((*value)->number))

@@ -65,9 +65,12 @@ static Figure figure_with(Estimate estimate, int decimals, const char *unit) {
         return figure;
     snprintf(figure.value, sizeof figure.value, "%s%s",
              rounded_text(estimate.value, decimals, round).string, unit);
+    /* The lower end is rounded down, but a positive one not to 0. */
+    int low_decimals =
+        estimate.lo > 0 ? (int)fmax(decimals, decimals_for_digits(estimate.lo, 1)) : decimals;
     if (estimate_has_interval(estimate))
         snprintf(figure.interval, sizeof figure.interval, "[%s, %s]",
-                 rounded_text(estimate.lo, decimals, floor).string,
+                 rounded_text(estimate.lo, low_decimals, floor).string,
                  rounded_text(estimate.hi, decimals, ceil).string);
     return figure;
 }
@@ -78,10 +81,6 @@ Figure figure_ratio(Estimate ratio) {
         ratio.value = fmin(ratio.value, 1 - pow(10, -decimals));
     while (ratio.lo > 1 && decimals < MOST_DIGITS - 1 &&
            ratio.value - 1 <= 0.5000001 * pow(10, -decimals))
-        decimals++;
-    /* The lower end is rounded down, but no ratio is 0. */
-    while (ratio.lo > 0 && ratio.lo < pow(10, -decimals) &&
-           decimals < decimals_for_digits(ratio.value, MOST_DIGITS))
         decimals++;
     return figure_with(ratio, decimals, "");
 }

@@ -150,3 +150,9 @@ def test_all_and_a_pipe_give_every_case_and_no_name_is_cut(project):
     assert on_terminal(project, "table", "--all") == piped.splitlines()
     text = screen(project, "table")
     assert all(row(text, name) for name in names) and "more problems" in text and "n=8" in text
+
+
+def test_machines_are_columns_and_no_suite(project):
+    example = REPO / "results" / "example-h100"
+    text = screen(project, "table", f"here={example}", f"there={example}")
+    assert re.search("12000², here +12000², there", text) and "benchmarks" not in text

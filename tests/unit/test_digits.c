@@ -32,7 +32,7 @@ static void digits_follow_the_interval(void **state) {
 static void slower_never_reads_as_one_or_zero(void **state) {
     (void)state;
     assert_figure(figure_ratio((Estimate){0.9996, 0.7, 1.4}), "0.99", "[0.70, 1.40]");
-    assert_figure(figure_ratio((Estimate){16, 0.52, 28}), "16.0", "[0.5, 28.0]");
+    assert_figure(figure_ratio((Estimate){16, 0.52, 28}), "16", "[0.5, 28]");
     assert_string_equal(figure_ratio((Estimate){0.99996, NAN, NAN}).value, "0.999");
     assert_string_equal(figure_ratio((Estimate){0.00042, NAN, NAN}).value, "0.000420");
 }

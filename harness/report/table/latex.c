@@ -158,10 +158,14 @@ static void add_paragraphs(Text *out, const Strings *lines) {
 }
 
 static void add_title(Text *out, const Table *table) {
-    text_add(out, "\\noindent\\textbf{");
+    text_add(out, "\\medskip\\noindent\\textbf{");
     add_text(out, table->title);
     text_add(out, "}\\endgraf\\nobreak\n");
-    add_paragraphs(out, &table->lead);
+    LIST_EACH (sentence, table->lead) {
+        add_text(out, *sentence);
+        text_add_char(out, '\n');
+    }
+    text_add(out, "\\endgraf");
 }
 
 void table_write_latex(Text *out, const Table *table) {

@@ -165,7 +165,8 @@ static Table matrix_in_shape(Arena *arena, const SpeedupGrid *grid, Shape shape)
     Builder builder = begin(arena, grid, shape);
     Table *table = &builder.table;
     const GridPlace *tuned = shape.with_tunings && !grid->weak ? tuned_place(&builder) : NULL;
-    const char *tuned_label = tuned ? arena_printf(arena, "tuning at %s", tuned->label) : NULL;
+    const char *tuned_label =
+        tuned && *tuned->label ? arena_printf(arena, "tuning at %s", tuned->label) : "tuning";
     table_add_column(table, shape.variants_across ? "problem" : "variant", false);
     if (shape.variants_across) {
         LIST_EACH (line, builder.lines)
@@ -179,7 +180,7 @@ static Table matrix_in_shape(Arena *arena, const SpeedupGrid *grid, Shape shape)
         return finish(&builder);
     }
     LIST_EACH (place, builder.places)
-        table_add_column(table, (*place)->label, true);
+        table_add_column(table, *(*place)->label ? (*place)->label : "speedup", true);
     if (tuned)
         table_add_column(table, tuned_label, false);
     LIST_EACH (line, builder.lines) {

@@ -4,6 +4,7 @@
 #include "cli/progress.h"
 #include "cli/source.h"
 
+#include "results/stored_cases.h"
 #include "schedule/run.h"
 
 static bool any_bad(const CaseResults *results, const Strings *only) {
@@ -14,13 +15,23 @@ static bool any_bad(const CaseResults *results, const Strings *only) {
     return false;
 }
 
+/* The source's other notices were printed as the run began. */
+static int report_opened(Source *source, const Options *options) {
+    const Site *site = source->sites.items[0];
+    source->notices.count = 0;
+    if (!options->quiet)
+        note_hidden_cases(&site->sweep, &site->record, &source->arena, &source->notices);
+    console_notices(&source->notices);
+    return source_report(source, options);
+}
+
 /* The table comes from the record on disk, by the code behind `report`, so a regenerated table is
  * the same. */
 static int report(const char *results_folder, const Options *options) {
     SourceRequest request = {.location = {.path = results_folder, .dir = options->dir}};
     Source source;
     Error error;
-    int status = source_open(&source, &request, &error) ? source_report(&source, options)
+    int status = source_open(&source, &request, &error) ? report_opened(&source, options)
                                                         : console_fail(&error);
     if (status == 0 && (any_bad(&source.dataset.cases, &options->only) ||
                         any_bad(&source.dataset.limits, &options->only)))

@@ -44,9 +44,9 @@ void note_hidden_cases(const Sweep *sweep, const Record *record, Arena *arena, S
     if (count)
         strings_add_once(
             arena, notices,
-            arena_printf(arena,
-                         "%s has %zu more case%s than the config asks for; --stored shows %s",
-                         record->folder, count, count == 1 ? "" : "s", count == 1 ? "it" : "them"));
+            arena_printf(
+                arena, "%s has %zu more case%s than the config asks for; `table --stored` shows %s",
+                record->folder, count, count == 1 ? "" : "s", count == 1 ? "it" : "them"));
     if (!dropped.count)
         return;
     Text notice = {0};

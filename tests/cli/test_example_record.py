@@ -24,7 +24,7 @@ def test_the_readmes_table_is_the_examples_at_its_largest_size(project):
     def cells(line):
         return [cell.strip(" `*") for cell in line.strip("|").split("|")]
 
-    headline = project.call("table", RECORD, "--format", "md").stdout.split("\n#")[0]
+    headline = project.call("table", RECORD, "--format", "md").stdout.split("\n#")[1]
     rows = [cells(line) for line in headline.splitlines() if line.startswith("|")]
     measured = {row[1]: row[4:8] for row in rows if row[0] == "12000x12000"}
     readme = (REPO / "README.md").read_text(encoding="utf-8")

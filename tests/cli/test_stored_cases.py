@@ -28,7 +28,8 @@ def test_cases_that_the_config_hides_are_told_of_and_can_be_shown(project):
     assert project.call("table").stderr == ""
     project.configure(threads=[1], variants=variants[:1])
     messages = project.call("table").stderr
-    assert "has 1 more case than the config asks for; --stored shows it" in messages
+    assert "has 1 more case than the config asks for; `table --stored` shows it" in messages
+    assert "has 1 more case" in project.call("run").stderr
     assert "variants that the config lacks" in messages and messages.endswith(": b\n")
     assert [row["threads"] for row in table(project)] == ["1"]
     assert [(row["threads"], row["samples"]) for row in table(project, "--stored")] == [

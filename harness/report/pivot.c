@@ -2,6 +2,7 @@
  * put several cases in one cell, whatever tells those apart is added to the rows. */
 #include "report/pivot.h"
 
+#include "analysis/suite.h"
 #include "analysis/trend.h"
 #include "report/export/csv.h"
 #include "report/marks.h"
@@ -243,6 +244,40 @@ static void add_cell(Table *table, const SummaryColumn *column, const Summary *s
         table_last_cell(table)->tail = marks_use(table->arena, used, marks);
 }
 
+static bool has_row_of_means(const Layout *layout) {
+    bool speedups = false;
+    LIST_EACH (shown, layout->pivot->shown)
+        speedups = speedups || summary_column_is_speedup(*shown);
+    return speedups && layout->rows.count > 1 && layout->row_keys.count == 1 &&
+           layout->row_keys.items[0]->kind == COLUMN_AXIS &&
+           (int)layout->row_keys.items[0]->subject == layout->pivot->analysis->sweep->suite_axis;
+}
+
+/* A mean over only some of the rows would pass for one over them all, so there is none. */
+static Estimate mean_of_column(const Layout *layout, const Strip *column, MetricId metric) {
+    SummaryRefs cases = {0};
+    LIST_EACH (row, layout->rows)
+        if (case_at(layout, row, column))
+            list_push(layout->arena, &cases, case_at(layout, row, column));
+    SuiteMean mean = suite_mean(layout->arena, &cases, metric);
+    if (mean.speedup.lo == 1 && mean.speedup.hi == 1)
+        mean.speedup.lo = mean.speedup.hi = NAN;
+    return mean.covered.count == layout->rows.count ? mean.speedup : NO_ESTIMATE;
+}
+
+static void add_row_of_means(Table *table, const Layout *layout) {
+    table_add_row(table, ROW_PLAIN, true);
+    table_add_text(table, "geo. mean");
+    LIST_EACH (column, layout->columns) {
+        LIST_EACH (shown, layout->pivot->shown) {
+            Estimate mean = summary_column_is_speedup(*shown)
+                                ? mean_of_column(layout, column, (*shown)->subject)
+                                : NO_ESTIMATE;
+            table_add_figure(table, figure_ratio(mean), mean.value);
+        }
+    }
+}
+
 static const char *title_of(Arena *arena, const Pivot *pivot) {
     Text title = {0};
     text_printf(&title, "%s: ", pivot->analysis->sweep->name);
@@ -270,6 +305,8 @@ Table pivot_table(Arena *arena, const Pivot *pivot, const SummaryRefs *cases, bo
             LIST_EACH (shown, pivot->shown)
                 add_cell(&table, *shown, case_at(&layout, row, column), marked ? &used : NULL);
     }
+    if (has_row_of_means(&layout))
+        add_row_of_means(&table, &layout);
     table_share_units(&table);
     if (used.warnings)
         list_push(arena, &table.notes, marks_legend(arena, used));

@@ -19,7 +19,9 @@ def test_two_compilers_give_bars_and_their_geometric_mean(project):
     project.call("run", *ONCE)
     bars = chart_data(project.reports / "compilers.dat")
     means = [row for row in read_csv(project.reports / "suite.csv") if row["variant"] == "clang"]
-    for threads, label, row in zip((1, 4, 16), ("1 thread", "4", "16"), means, strict=True):
+    for threads, label, row in zip(
+        (1, 4, 16), ("1 thread", "4 threads", "16 threads"), means, strict=True
+    ):
         speedups = [speedup * 0.99 ** (threads - 1) for _, speedup in stand_ins.NPB.values()]
         mean = math.prod(speedups) ** (1 / 6)
         assert values(bars[label]) == pytest.approx([*speedups, mean], rel=1e-4)

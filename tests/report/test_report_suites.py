@@ -77,6 +77,16 @@ def test_a_mean_names_what_it_leaves_out(project):
     assert (len(bars["old"]), len(bars["new"])) == (5, 2)
     assert "new lacks a benchmark" in done.stderr
 
+    def last_row(*where):
+        table = project.call("table", "--rows", "bench", "--columns", "variant", "--bare", *where)
+        return table.stdout.splitlines()[-1].split()
+
+    assert last_row() == ["geo.", "mean", "1.00"]
+    both = last_row(
+        "--where", "bench == 'cg' or bench == 'ep'", "--show", "kernel_speedup,kernel_s"
+    )
+    assert both == ["geo.", "mean", "1.00", "4.00"]
+
 
 def test_a_matched_baseline_has_the_cases_own_threads(project):
     variants = [

@@ -130,7 +130,7 @@ static void add_mean(Drawing *drawing, const FigureSeries *group, const SummaryC
         list_push(chart->arena, &cases, (*point)->summary);
     SuiteMean mean = suite_mean(chart->arena, &cases, column->subject);
     if (chart->x.ticks.count == benchmarks)
-        chart_add_category(chart, &chart->x, figure_label(drawing->request, "geomean", "g. mean"));
+        chart_add_category(chart, &chart->x, figure_label(drawing->request, "geomean", "gmean"));
     /* A printed figure could not say that one mean is over fewer benchmarks than the rest. */
     if (mean.covered.count == benchmarks)
         chart_add_point(chart, series, (double)benchmarks, mean.speedup);

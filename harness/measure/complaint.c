@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LONGEST_QUOTE = 240, SHORTEST_RULE = 40 };
 
@@ -26,7 +27,17 @@ static bool tells_no_cause(const char *line) {
            strstr(line, "to see all help");
 }
 
-const char *complaint_of(Arena *arena, const char *errors) {
+/* LAMMPS and many Fortran programs report their errors on stdout. */
+static const char *last_error_line(Arena *arena, const char *output) {
+    const char *found = NULL;
+    for (const char *line = output; *line; line += strspn(line, " \n")) {
+        found = strncasecmp(line, "error", strlen("error")) == 0 ? line : found;
+        line += strcspn(line, "\n");
+    }
+    return found ? arena_copy(arena, found, strcspn(found, "\n")) : NULL;
+}
+
+const char *complaint_of(Arena *arena, const char *output, const char *errors) {
     char *copy = memory_resize(NULL, strlen(errors) + 1, 1);
     char *rest = memcpy(copy, errors, strlen(errors) + 1);
     const char *last = NULL, *last_outside = NULL;
@@ -45,6 +56,7 @@ const char *complaint_of(Arena *arena, const char *errors) {
                 text_printf(&notice, "%s%s", notice.length ? " " : "", line + strspn(line, " "));
         }
     }
+    last_outside = last_outside ? last_outside : last_error_line(arena, output);
     /* A program's own rule, with none to close it, starts no notice. */
     const char *best = inside          ? last
                        : last_outside  ? last_outside

@@ -53,7 +53,7 @@ Ending ending_of(const Launch *launch, const Reply *reply, const Output *output,
         return (Ending){.status = STATUS_OK, .exit_code = code};
     if (WIFSIGNALED(status))
         return (Ending){STATUS_FAILED, code, why_killed(WTERMSIG(status), arena), false};
-    const char *said = complaint_of(arena, output->err);
+    const char *said = complaint_of(arena, output->out, output->err);
     const char *own_name = arena_printf(arena, "%s: ", path_last(launch->step->argv.items[0]));
     said += string_starts_with(said, own_name) ? strlen(own_name) : 0;
     if (code == EXIT_CANNOT_RUN_HERE)

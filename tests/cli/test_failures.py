@@ -126,3 +126,13 @@ def test_the_reason_is_the_programs_last_line_or_else_the_telling_notice_of_mpir
     project.call("run", status=1)
     found = [row["reason"].removeprefix("exit status 1: ") for row in project.summary()]
     assert found == list(reasons.values())
+
+
+def test_an_error_on_stdout_is_the_reason_if_stderr_has_none(project):
+    rule = "-" * 74
+    script = 'echo start; echo " ERROR: no such style"; echo bye; printf %s "$1" >&2; exit 1'
+    errors = ["", f"{rule}\nA rank exited.\n{rule}\n", "no input\n"]
+    project.configure(variants=[shell(f"v{i}", script, text) for i, text in enumerate(errors)])
+    project.call("run", status=1)
+    found = [row["reason"].removeprefix("exit status 1: ") for row in project.summary()]
+    assert found == ["ERROR: no such style", "ERROR: no such style", "no input"]

@@ -22,12 +22,10 @@ sub(/^Usage: /, "") {
 
 /^$/ { paragraph = 1; next }
 
-/^(Commands|Options):$/ { overview_section(substr($0, 1, length($0) - 1)); next }
+/^(Commands|Options|Exit status):$/ { overview_section(substr($0, 1, length($0) - 1)); next }
 
-sub(/^Exit status: /, "") { overview_section("exit status") }
-
-# An indented line is a term, perhaps with its VALUE, and then what it means.
-match($0, /^  [^ ]+( [A-Z][A-Z=,]*)? +/) {
+# An indented line is a term, perhaps with a value, and after a wider gap what it means.
+match($0, /^  [^ ]+( [^ ]+)?  +/) {
     term = substr($0, 3, RLENGTH - 2)
     meaning = substr($0, RLENGTH + 1)
     sub(/ +$/, "", term)

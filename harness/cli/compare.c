@@ -118,11 +118,11 @@ const Command command_compare = {
     .operands = "OLD NEW | [SOURCE] --variants OLD,NEW",
     .max_operands = 2,
     .summary = "Judge the change between two sweeps, or two variants",
-    .details = "Gives each case's ratio of its measure (kernel time by default), its\n"
-               "interval and a verdict. A change must pass a rank test, corrected for the number\n"
-               "of cases, and exceed the threshold (5% by default). Exits 1 if a case is slower,\n"
-               "has stopped working, gives another answer, or has changed since it was measured.\n"
-               "Between two runs, drift can pass for change: prefer --variants, whose two sides\n"
+    .details = "For each case it gives the ratio of the new time to the old, an interval and a\n"
+               "verdict. A change must pass a rank test, corrected for the number of cases, and\n"
+               "exceed the threshold. It exits 1 if a case is slower, has stopped working, gives\n"
+               "another answer, or has changed since it was measured. Between two runs, the\n"
+               "machine's drift can pass for a change, so prefer --variants, whose two sides\n"
                "were interleaved. Formats: text, md, csv, latex.\n",
     .options = {"dir", "set", "variants", "measure", "threshold", "strict", "across-machines",
                 "format"},

@@ -45,11 +45,11 @@ const Command command_export = {
     .details = "Formats:\n"
                "  hyperfine  as hyperfine --export-json writes; end-to-end times\n"
                "  gbench     Google Benchmark's JSON, for its compare.py\n"
-               "  github     for github-action-benchmark's customSmallerIsBetter\n"
+               "  github     the medians, for github-action-benchmark\n"
                "  extrap     JSON Lines, for extrap --json\n"
                "  best       JSON: each variant's best tuning on each problem\n"
                "  header     the same as #define lines\n"
-               "SOURCE is a config (sweep.json by default) or a results folder.\n",
+               "SOURCE is a config (sweep.json by default), a results folder or a sweep's name.\n",
     .options = {"dir", "set", "measure", "stored", "format"},
     .run = export,
 };

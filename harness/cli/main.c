@@ -29,15 +29,22 @@ static void settle_inheritance(void) {
 
 static void add_overview(Text *text) {
     text_add(text, "Usage: sweepbench COMMAND [OPTIONS]\n\n"
-                   "Measures how much faster the parallel version really is.\n\nCommands:\n");
+                   "Measures how much faster the parallel version really is. A config names\n"
+                   "programs (variants) and values to run them with (axes). Each combination is a\n"
+                   "case, and is timed in several processes (samples). To begin, use `init`.\n\n"
+                   "Commands:\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         text_printf(text, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     text_add(text,
              "\nOptions:\n"
-             "  --help     show this help; `sweepbench COMMAND --help` has a command's\n"
+             "  --help     show this help; `sweepbench COMMAND --help` describes a command\n"
              "  --version  show the version\n\n"
-             "Exit status: 0 fine; 1 a case failed, timed out or was wrong, or a regression;\n"
-             "2 bad usage or config; 3 the machine got in the way; 128+N after signal N.\n");
+             "Exit status:\n"
+             "  0          all is well\n"
+             "  1          a case failed, timed out or was wrong, or compare found a regression\n"
+             "  2          the command line or the config has a mistake\n"
+             "  3          the machine got in the way, as a full disk does\n"
+             "  128+N      signal N interrupted it\n");
 }
 
 static bool find_command(const char *name, Arena *arena, const Command **command, Error *error) {

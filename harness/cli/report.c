@@ -50,8 +50,8 @@ const Command command_report = {
     .summary = "Write the report from stored results",
     .details = "Writes index.html, summary.csv, speedup.md and the charts to reports/NAME, and\n"
                "prints the speedup table. It measures nothing, and works beside a running sweep.\n"
-               "SOURCE is a config (sweep.json by default) or a results folder. Several are\n"
-               "shown side by side as machines, and NAME=SOURCE gives one a name.\n",
+               "SOURCE is a config (sweep.json by default), a results folder or a sweep's name.\n"
+               "Several are shown side by side as machines, and NAME=SOURCE gives one a name.\n",
     .options = {"dir", "set", "measure", "machines", "stored", "all", "pdf", "quiet"},
     .run = report,
 };

@@ -28,12 +28,13 @@ const Command command_table = {
     .operands = "[SOURCE...]",
     .max_operands = MOST_SOURCES,
     .summary = "Print the speedup table",
-    .details = "On a terminal it prints a summary that fits; piped, or with --all, every case.\n"
-               "Formats: text (the default), md, csv, and latex, which needs booktabs.\n"
+    .details = "On a terminal it prints a summary that fits. When piped, or with --all, it\n"
+               "prints every case.\n"
+               "Formats: text (the default), md, csv, and latex, which needs booktabs.\n\n"
                "NAMES are columns of summary.csv, with commas between, as in\n"
-               "--rows resolution --columns variant --show kernel_speedup --best.\n"
-               "SOURCE is a config (sweep.json by default), a results folder or its name. Several\n"
-               "are shown side by side as machines, and NAME=SOURCE gives one a name.\n",
+               "--rows resolution --columns variant --show kernel_speedup --best.\n\n"
+               "SOURCE is a config (sweep.json by default), a results folder or a sweep's name.\n"
+               "Several are shown side by side as machines, and NAME=SOURCE gives one a name.\n",
     .options = {"dir", "set", "measure", "machines", "stored", "format", "all", "rows", "columns",
                 "show", "where", "best", "bare"},
     .run = table,

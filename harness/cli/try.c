@@ -171,8 +171,8 @@ const Command command_try = {
     .max_operands = 1,
     .summary = "Run each variant once and show what is read from it",
     .details = "Runs each variant's smallest case and shows the command, the lines that matched\n"
-               "and the values read; for a miss, the output that was searched. It stores\n"
-               "nothing. CONFIG defaults to sweep.json.\n",
+               "and the values read. If a pattern finds nothing, it shows the output that was\n"
+               "searched. It stores nothing. CONFIG defaults to sweep.json.\n",
     .options = {"dir", "only", "set"},
     .run = try,
 };

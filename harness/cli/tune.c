@@ -63,9 +63,9 @@ const Command command_tune = {
     .max_operands = 1,
     .summary = "Search for each variant's best tuning, without trying them all",
     .details = "Tries some of the tunings on each problem, races the best, and measures the\n"
-               "winner and the baseline afresh. Stored samples are its head start, and the same\n"
-               "command goes on after an interruption. It tries 100 tunings, or with --budget\n"
-               "alone as many as fit. CONFIG defaults to sweep.json.\n",
+               "winner and the baseline afresh. Stored cases count as tried, so the same command\n"
+               "goes on after an interruption. It tries 100 tunings, or as many as fit if only\n"
+               "--budget is given. CONFIG defaults to sweep.json.\n",
     .options = {"dir", "cases", "budget", "fresh", "retry-failed", "only", "set", "measure", "pdf",
                 "quiet"},
     .run = tune,

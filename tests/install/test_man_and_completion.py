@@ -25,7 +25,7 @@ def complete(*words):
 
 @pytest.fixture(scope="module")
 def helps():
-    commands = re.findall(r"^  (\w+) ", output(SWEEPBENCH, "--help"), re.MULTILINE)
+    commands = re.findall(r"^  ([a-z]+) ", output(SWEEPBENCH, "--help"), re.MULTILINE)
     assert {"run", "table", "doctor"} <= set(commands)
     return {command: output(SWEEPBENCH, command, "--help") for command in commands}
 
@@ -40,8 +40,9 @@ def test_the_man_page_renders_every_line_of_every_help(helps):
 
     page = " ".join(done.stdout.split())
     for line in "".join(helps.values()).splitlines():
-        words = line.removeprefix("Usage: ").removeprefix("Options:").replace("`", "").split()
+        words = re.sub(r"^(Usage:|Options:|Exit status:)|`", "", line).split()
         assert " ".join(words) in page
+    assert r"\&\-\-machines all\fR" in roff
 
 
 def test_commands_complete(helps):

@@ -30,7 +30,8 @@ def rewrite_samples(project, change):
         if line["type"] == "sample":
             line.pop("flags", None)
             case = cases[line["key"]]
-            change(case["variant"], int(case["values"].get("threads", 1)), line)
+            values = case["values"]
+            change(values.get("like", case["variant"]), int(values.get("threads", 1)), line)
     path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
     project.call("report")
 
@@ -77,6 +78,20 @@ def test_each_program_gets_its_own_cause_and_a_balanced_one_none(project):
     for row in table_rows(project, "Lost efficiency by cause"):
         assert sum(float(cell.rstrip("%")) for cell in row[3:8]) == pytest.approx(100, abs=1)
     assert "imbalance" in (project.reports / "lost-efficiency.gp").read_text()
+
+
+def test_a_tuning_that_loses_for_another_cause_is_named_beside_the_fastest(project):
+    variant = shell("v", ":", "{threads}", "{like}")
+    like = ["balanced", "lopsided", "bandwidth-bound"]
+    project.configure(
+        variants=[variant], threads=[1, 4], tuning={"like": like}, repeats=1, observe="openmp"
+    )
+    project.call("run")
+    rewrite_samples(project, set_figures)
+    (named,) = [finding for finding in findings(project) if "largest cause" in finding]
+    assert "bandwidth-bound" in named
+    assert "getting slower (67%)" in named
+    assert "bandwidth-bound" in (project.reports / "lost-efficiency-2.gp").read_text()
 
 
 def test_no_cause_is_named_unless_the_timed_samples_scale_badly_too(project):

@@ -8,7 +8,7 @@
 #include "report/topics/topic.h"
 #include "results/metric_samples.h"
 
-enum { MOST_VARIANTS = 6, MANY_REGIONS = 100 };
+enum { MOST_CURVES = 6, MANY_REGIONS = 100 };
 
 static const struct {
     const char *label, *in_a_sentence, *colour;
@@ -51,7 +51,7 @@ static void add_remedy(Text *text, const LossPoint *point, LossCause cause) {
 }
 
 static const char *curve_name(Arena *arena, const Sweep *sweep, const Summary *point) {
-    uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~(1u << sweep->scaling_axis);
+    uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~axes_along_curves(sweep);
     return spoken_case(arena, sweep, point->sweep_case, tuning);
 }
 
@@ -76,7 +76,29 @@ static const char *finding_for(Arena *arena, const LossCurve *curve, const LossP
 
 typedef LIST(LossCurve) LossCurves;
 
-/* Each observed variant's fastest curve on the largest problem. */
+/* The curve of the leader's variant and problem that loses most to a cause other than the leader's.
+ * It has no points if there is none. */
+static LossCurve differently_losing(Arena *arena, const Analysis *analysis, const Curve *leader,
+                                    const LossPoint *leaders) {
+    LossCurve worst = {0};
+    double least_efficiency = INFINITY;
+    LIST_EACH (curve, analysis->curves) {
+        if (curve_start(curve)->variant != curve_start(leader)->variant ||
+            curve->reference->sweep_case->problem != leader->reference->sweep_case->problem)
+            continue;
+        LossCurve losses = curve_losses(arena, analysis->sweep, curve);
+        const LossPoint *point = losses_notable_point(&losses);
+        if (!point || point->losses.efficiency >= least_efficiency ||
+            (leaders && losses_largest(&leaders->losses) == losses_largest(&point->losses)))
+            continue;
+        worst = losses;
+        least_efficiency = point->losses.efficiency;
+    }
+    return worst;
+}
+
+/* Each observed variant's fastest curve on the largest problem, and after it one that tells of
+ * another cause, as a static schedule does beside a dynamic one. */
 static LossCurves leading_losses(Arena *arena, const Analysis *analysis) {
     LossCurves all = {0};
     if (!analysis->sweep->first_observed)
@@ -84,8 +106,13 @@ static LossCurves leading_losses(Arena *arena, const Analysis *analysis) {
     CurveRefs curves = curves_leading(arena, analysis, scaling_headline(analysis));
     LIST_EACH (curve, curves) {
         LossCurve losses = curve_losses(arena, analysis->sweep, *curve);
-        if (losses.points.count)
-            list_push(arena, &all, losses);
+        if (!losses.points.count)
+            continue;
+        list_push(arena, &all, losses);
+        LossCurve other =
+            differently_losing(arena, analysis, *curve, losses_notable_point(&losses));
+        if (other.points.count)
+            list_push(arena, &all, other);
     }
     return all;
 }
@@ -95,7 +122,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     size_t before = findings->count;
     LIST_EACH (curve, curves) {
         const LossPoint *point = losses_notable_point(curve);
-        if (point && findings->count - before < MOST_VARIANTS)
+        if (point && findings->count - before < MOST_CURVES)
             list_push(arena, findings, finding_for(arena, curve, point));
     }
 }
@@ -161,7 +188,7 @@ static void fill_section(Section *section, const Analysis *analysis) {
         "Each case's median observed sample is held against that with the fewest threads, so the "
         "efficiency here can differ a little from that of the timed samples.";
     LossCurves curves = leading_losses(section->arena, analysis);
-    for (size_t i = 0; i < curves.count && i < MOST_VARIANTS; i++)
+    for (size_t i = 0; i < curves.count && i < MOST_CURVES; i++)
         add_chart(section, analysis->sweep, &curves.items[i]);
     section_add_table(section, loss_table, OPEN_IF_SHORT);
 }

@@ -1,46 +1,60 @@
 # Written by sweepbench. In this folder, `gnuplot drift.gp` draws SVG and PNG;
 # `gnuplot -e pdf=1 drift.gp` draws PDF too.
+# The next report replaces this file, so edit a copy, and give it another `output`.
 set encoding utf8
 data = "drift.dat"
-set terminal svg size 640,450 noenhanced font "sans-serif,13" background "white"
-set output "drift.svg"
-size = 0.7
+output = "drift"
+width = 5.833   # inches
+height = 4.792
+font_size = 10   # points
+dpi = 144
+font = "sans-serif"
 
-set lmargin at screen 0.1062
-set rmargin at screen 0.9563
-set tmargin at screen 0.8800
-set bmargin at screen 0.2356
+set title "Samples in the order taken"
+set key below Left reverse samplen 1.5 maxcols 3 height 0.8
 set border 3 linecolor rgb "#444444"
+set tics textcolor rgb "black"
 set grid noxtics ytics back linetype 1 linewidth 0.6 linecolor rgb "#DDDDDD"
-set label "Samples in the order taken" at screen 0.5000, screen 0.9644 center
-set label "Sample" at screen 0.5312, screen 0.1311 center
-set label "Kernel time / case's median" at screen 0.0234, screen 0.5578 center rotate by 90
+set errorbars 0.5
+set pointintervalbox 0.01   # or whiskers blank out their symbols
+
+set xlabel "Sample" offset 0,0.5
 set xrange [0:413.4]
 set x2range [0:413.4]
-set xtics nomirror out scale 0.5,0 ("0" 0, "100" 100, "200" 200, "300" 300, "400" 400)
-set x2tics nomirror scale 0 offset 0,-0.3 ("run 6" 144.5)
+set xtics nomirror out scale 0.5,0 offset 0,0.3 ("0" 0, "50" 50, "100" 100, "150" 150, "200" 200, "250" 250, "300" 300, "350" 350, "400" 400)
+set x2tics nomirror scale 0 offset 0,-0.4 ("run 6" 144.5)
+set ylabel "Kernel time over its case's median" offset 0.5,0
 set yrange [0.784661837795:1.32398157822]
-set ytics nomirror out scale 0.5,0 ("0.8" 0.8, "0.9" 0.9, "1" 1, "1.1" 1.1, "1.2" 1.2, "1.3" 1.3)
+set ytics nomirror out scale 0.5,0 offset 0.5,0 ("0.8" 0.8, "0.9" 0.9, "1" 1, "1.1" 1.1, "1.2" 1.2, "1.3" 1.3)
 set arrow from first 144.5, graph 0 to first 144.5, graph 1 nohead back lc rgb "#BBBBBB"
-set key Left reverse samplen 2.5
 
-plot data index 0 using ($1-1.13):2:(2.261):(0) with vectors nohead lw 3 lc rgb "#222222" title "serial" at screen 0.1313, screen 0.0756, \
-     data index 1 using ($1-1.13):2:(2.261):(0) with vectors nohead lw 3 lc rgb "#0072B2" title "openmp" at screen 0.3500, screen 0.0756, \
-     data index 2 using ($1-1.13):2:(2.261):(0) with vectors nohead lw 3 lc rgb "#E69F00" title "simd" at screen 0.5687, screen 0.0756, \
-     data index 3 using ($1-1.13):2:(2.261):(0) with vectors nohead lw 3 lc rgb "#009E73" title "simd-pruned" at screen 0.7875, screen 0.0756, \
-     data index 4 using ($1-1.13):2:(2.261):(0) with vectors nohead lw 3 lc rgb "#D55E00" title "cuda" at screen 0.1313, screen 0.0311, \
-     data index 5 using ($1-1.13):2:(2.261):(0) with vectors nohead lw 3 lc rgb "#56B4E9" title "cuda-tuned" at screen 0.3500, screen 0.0311, \
-     data index 6 using ($1-1.13):2:(2.261):(0) with vectors nohead lw 3 lc rgb "#CC79A7" title "cuda-pruned" at screen 0.5687, screen 0.0311
+face(size) = sprintf("%s,%g", font, size * point)
+scale = font_size / 10.0
+point = 96 / 72.0   # SVG's fonts are in pixels
+set terminal svg size 96 * width, 96 * height noenhanced font face(font_size) \
+    linewidth scale background "white"
+set output output.".svg"
+set pointsize 0.7 * scale
 
-set terminal pngcairo size 800,562 noenhanced font "sans-serif,12" linewidth 1.25
-set output "drift.png"
-size = 1.3
+plot data index 0 using ($1-1.28):2:(2.559):(0) with vectors nohead lw 3 lc rgb "#222222" title "serial", \
+     data index 1 using ($1-1.28):2:(2.559):(0) with vectors nohead lw 3 lc rgb "#0072B2" title "openmp", \
+     data index 2 using ($1-1.28):2:(2.559):(0) with vectors nohead lw 3 lc rgb "#E69F00" title "simd", \
+     data index 3 using ($1-1.28):2:(2.559):(0) with vectors nohead lw 3 lc rgb "#009E73" title "simd-pruned", \
+     data index 4 using ($1-1.28):2:(2.559):(0) with vectors nohead lw 3 lc rgb "#D55E00" title "cuda", \
+     data index 5 using ($1-1.28):2:(2.559):(0) with vectors nohead lw 3 lc rgb "#56B4E9" title "cuda-tuned", \
+     data index 6 using ($1-1.28):2:(2.559):(0) with vectors nohead lw 3 lc rgb "#CC79A7" title "cuda-pruned"
+
+point = 1
+set terminal pngcairo size dpi * width, dpi * height noenhanced font face(font_size) \
+    fontscale dpi / 96.0 linewidth scale * dpi / 96.0 dashlength 0.6
+set output output.".png"
+set pointsize scale * dpi / 90.0
 replot
 
 if (exists("pdf")) {
-    set terminal pdfcairo size 5.82in,4.09in noenhanced font "sans-serif,12"
-    set output "drift.pdf"
-    size = 0.6
+    set terminal pdfcairo size width, height noenhanced font face(font_size) fontscale 0.75 linewidth 1.5 * scale
+    set output output.".pdf"
+    set pointsize 0.72 * scale
     replot
 }
 unset output

@@ -1,47 +1,60 @@
 # Written by sweepbench. In this folder, `gnuplot efficiency.gp` draws SVG and PNG;
 # `gnuplot -e pdf=1 efficiency.gp` draws PDF too.
+# The next report replaces this file, so edit a copy, and give it another `output`.
 set encoding utf8
 data = "efficiency.dat"
-set terminal svg size 640,448 noenhanced font "sans-serif,13" background "white"
-set output "efficiency.svg"
-size = 0.7
+output = "efficiency"
+width = 5.833   # inches
+height = 4.792
+font_size = 10   # points
+dpi = 144
+font = "sans-serif"
 
-set lmargin at screen 0.1062
-set rmargin at screen 0.9563
-set tmargin at screen 0.8393
-set bmargin at screen 0.1920
+set title "Strong scaling: efficiency in kernel time\nresolution=1000x1000, iterations=5000"
+set key below Left reverse samplen 1.5 maxcols 2 height 0.8
 set border 3 linecolor rgb "#444444"
+set tics textcolor rgb "black"
 set grid noxtics ytics back linetype 1 linewidth 0.6 linecolor rgb "#DDDDDD"
-set label "Strong scaling: efficiency on kernel time" at screen 0.5000, screen 0.9643 center
-set label "resolution=1000x1000, iterations=5000" at screen 0.5000, screen 0.9241 center textcolor rgb "#666666"
-set label "Threads" at screen 0.5312, screen 0.0871 center
-set label "Efficiency (%)" at screen 0.0234, screen 0.5156 center rotate by 90
+set errorbars 0.5
+set pointintervalbox 0.01   # or whiskers blank out their symbols
+
+set xlabel "Threads" offset 0,0.5
 set xrange [0.1:16.9]
 set x2range [0.1:16.9]
-set xtics nomirror out scale 0.5,0 ("1" 1, "2" 2, "4" 4, "8" 8, "16" 16)
-set x2tics nomirror scale 0 offset 0,-0.3 ("16 cores" 16)
+set xtics nomirror out scale 0.5,0 offset 0,0.3 ("1" 1, "2" 2, "4" 4, "8" 8, "16" 16)
+set x2tics nomirror scale 0 offset 0,-0.4 ("16 cores" 16)
+set ylabel "Efficiency (%)" offset 0.5,0
 set yrange [0:108.542640066]
-set ytics nomirror out scale 0.5,0 ("0" 0, "20" 20, "40" 40, "60" 60, "80" 80, "100" 100)
+set ytics nomirror out scale 0.5,0 offset 0.5,0 ("0" 0, "20" 20, "40" 40, "60" 60, "80" 80, "100" 100)
 set arrow from first 16, graph 0 to first 16, graph 1 nohead back lc rgb "#BBBBBB"
-set key Left reverse samplen 2.5
 
-plot data index 0 using 1:2 with linespoints lw 1.6 dt 1 pt 5 ps size lc rgb "#0072B2" title "openmp" at screen 0.1313, screen 0.0312, \
-     data index 0 using ($4 > $3 ? $1 : NaN):3:(0):($4-$3) with vectors heads size screen 0.004,90 fixed lc rgb "#0072B2" notitle, \
-     data index 1 using 1:2 with linespoints lw 1.6 dt 1 pt 9 ps size lc rgb "#E69F00" title "simd" at screen 0.3500, screen 0.0312, \
-     data index 1 using ($4 > $3 ? $1 : NaN):3:(0):($4-$3) with vectors heads size screen 0.004,90 fixed lc rgb "#E69F00" notitle, \
-     data index 2 using 1:2 with linespoints lw 1.6 dt 2 pt 13 ps size lc rgb "#009E73" title "simd-pruned" at screen 0.5687, screen 0.0312, \
-     data index 2 using ($4 > $3 ? $1 : NaN):3:(0):($4-$3) with vectors heads size screen 0.004,90 fixed lc rgb "#009E73" notitle, \
-     data index 3 using 1:2 with lines lw 1.1 dt 2 lc rgb "#777777" title "ideal" at screen 0.7875, screen 0.0312
+face(size) = sprintf("%s,%g", font, size * point)
+scale = font_size / 10.0
+point = 96 / 72.0   # SVG's fonts are in pixels
+set terminal svg size 96 * width, 96 * height noenhanced font face(font_size) \
+    linewidth scale background "white"
+set output output.".svg"
+set pointsize 0.7 * scale
 
-set terminal pngcairo size 800,560 noenhanced font "sans-serif,12" linewidth 1.25
-set output "efficiency.png"
-size = 1.3
+plot data index 0 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#0072B2" notitle, \
+     data index 0 using 1:2 with linespoints lw 1.6 dt 1 pt 5 lc rgb "#0072B2" title "openmp", \
+     data index 1 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#E69F00" notitle, \
+     data index 1 using 1:2 with linespoints lw 1.6 dt 1 pt 9 lc rgb "#E69F00" title "simd", \
+     data index 2 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#009E73" notitle, \
+     data index 2 using 1:2 with linespoints lw 1.6 dt 2 pt 13 lc rgb "#009E73" title "simd-pruned", \
+     data index 3 using 1:2 with lines lw 1.1 dt 2 lc rgb "#777777" title "ideal"
+
+point = 1
+set terminal pngcairo size dpi * width, dpi * height noenhanced font face(font_size) \
+    fontscale dpi / 96.0 linewidth scale * dpi / 96.0 dashlength 0.6
+set output output.".png"
+set pointsize scale * dpi / 90.0
 replot
 
 if (exists("pdf")) {
-    set terminal pdfcairo size 5.82in,4.07in noenhanced font "sans-serif,12"
-    set output "efficiency.pdf"
-    size = 0.6
+    set terminal pdfcairo size width, height noenhanced font face(font_size) fontscale 0.75 linewidth 1.5 * scale
+    set output output.".pdf"
+    set pointsize 0.72 * scale
     replot
 }
 unset output

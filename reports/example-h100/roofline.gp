@@ -1,48 +1,61 @@
 # Written by sweepbench. In this folder, `gnuplot roofline.gp` draws SVG and PNG;
 # `gnuplot -e pdf=1 roofline.gp` draws PDF too.
+# The next report replaces this file, so edit a copy, and give it another `output`.
 set encoding utf8
 data = "roofline.dat"
-set terminal svg size 640,470 noenhanced font "sans-serif,13" background "white"
-set output "roofline.svg"
-size = 0.7
+output = "roofline"
+width = 5.833   # inches
+height = 5
+font_size = 10   # points
+dpi = 144
+font = "sans-serif"
 
-set lmargin at screen 0.1313
-set rmargin at screen 0.9563
-set tmargin at screen 0.8851
-set bmargin at screen 0.2681
+set title "Roofline\nresolution=12000x12000, iterations=5000"
+set key below Left reverse samplen 1.5 maxcols 2 height 0.8
 set border 3 linecolor rgb "#444444"
+set tics textcolor rgb "black"
 set grid noxtics ytics back linetype 1 linewidth 0.6 linecolor rgb "#DDDDDD"
-set label "Roofline" at screen 0.5000, screen 0.9660 center
-set label "resolution=12000x12000, iterations=5000" at screen 0.5000, screen 0.9277 center textcolor rgb "#666666"
-set label "Arithmetic intensity (FLOP/byte)" at screen 0.5437, screen 0.1681 center
-set label "Rate (GFLOP/s)" at screen 0.0234, screen 0.5766 center rotate by 90
-set xrange [0.713178857921:17893.813298]
+set errorbars 0.5
+set pointintervalbox 0.01   # or whiskers blank out their symbols
+
+set xlabel "Arithmetic intensity (FLOP/byte)" offset 0,0.5
+set xrange [0.693282938784:17922.49409]
 set logscale x
-set xtics nomirror out scale 0.5,0 ("1" 1, "10" 10, "100" 100, "1000" 1000, "10000" 10000)
-set yrange [1.02398157995:60116.3551133]
+set xtics nomirror out scale 0.5,0 offset 0,0.3 ("1" 1, "10" 10, "100" 100, "1000" 1000, "10000" 10000)
+set ylabel "Rate (GFLOP/s)" offset 0.5,0
+set yrange [1.02397579132:60122.359288]
 set logscale y
-set ytics nomirror out scale 0.5,0 ("10" 10, "100" 100, "1000" 1000, "10000" 10000)
-set key Left reverse samplen 2.5
+set ytics nomirror out scale 0.5,0 offset 0.5,0 ("10" 10, "100" 100, "1000" 1000, "10000" 10000)
 
-plot data index 0 using 1:2 with points pt 7 ps size*1.2 lc rgb "#222222" title "serial" at screen 0.0906, screen 0.1149, \
-     data index 1 using 1:2 with points pt 5 ps size*1.2 lc rgb "#0072B2" title "openmp (threads=16)" at screen 0.4094, screen 0.1149, \
-     data index 2 using 1:2 with points pt 9 ps size*1.2 lc rgb "#E69F00" title "simd (threads=16)" at screen 0.7281, screen 0.1149, \
-     data index 2 using ($4 > $3 ? $1 : NaN):3:(0):($4-$3) with vectors heads size screen 0.004,90 fixed lc rgb "#E69F00" notitle, \
-     data index 3 using 1:2 with points pt 11 ps size*1.2 lc rgb "#D55E00" title "cuda" at screen 0.0906, screen 0.0723, \
-     data index 4 using 1:2 with points pt 15 ps size*1.2 lc rgb "#56B4E9" title "cuda-tuned" at screen 0.4094, screen 0.0723, \
-     data index 5 using 1:2 with lines lw 1.1 dt 1 lc rgb "#444444" title "limit, 1 thread" at screen 0.7281, screen 0.0723, \
-     data index 6 using 1:2 with lines lw 1.1 dt 2 lc rgb "#444444" title "limit, 16 threads" at screen 0.0906, screen 0.0298, \
-     data index 7 using 1:2 with lines lw 1.1 dt 3 lc rgb "#444444" title "limit, GPU" at screen 0.4094, screen 0.0298
+face(size) = sprintf("%s,%g", font, size * point)
+scale = font_size / 10.0
+point = 96 / 72.0   # SVG's fonts are in pixels
+set terminal svg size 96 * width, 96 * height noenhanced font face(font_size) \
+    linewidth scale background "white"
+set output output.".svg"
+set pointsize 0.7 * scale
 
-set terminal pngcairo size 800,588 noenhanced font "sans-serif,12" linewidth 1.25
-set output "roofline.png"
-size = 1.3
+plot data index 0 using 1:2 with points pt 7 lc rgb "#222222" title "serial", \
+     data index 1 using 1:2 with points pt 5 lc rgb "#0072B2" title "openmp (threads=16)", \
+     data index 2 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#E69F00" notitle, \
+     data index 2 using 1:2 with points pt 9 lc rgb "#E69F00" title "simd (threads=16)", \
+     data index 3 using 1:2 with points pt 11 lc rgb "#D55E00" title "cuda", \
+     data index 4 using 1:2 with points pt 15 lc rgb "#56B4E9" title "cuda-tuned", \
+     data index 5 using 1:2 with lines lw 1.1 dt 1 lc rgb "#444444" title "limit, 1 thread", \
+     data index 6 using 1:2 with lines lw 1.1 dt 2 lc rgb "#444444" title "limit, 16 threads", \
+     data index 7 using 1:2 with lines lw 1.1 dt 3 lc rgb "#444444" title "limit, GPU"
+
+point = 1
+set terminal pngcairo size dpi * width, dpi * height noenhanced font face(font_size) \
+    fontscale dpi / 96.0 linewidth scale * dpi / 96.0 dashlength 0.6
+set output output.".png"
+set pointsize scale * dpi / 90.0
 replot
 
 if (exists("pdf")) {
-    set terminal pdfcairo size 5.82in,4.27in noenhanced font "sans-serif,12"
-    set output "roofline.pdf"
-    size = 0.6
+    set terminal pdfcairo size width, height noenhanced font face(font_size) fontscale 0.75 linewidth 1.5 * scale
+    set output output.".pdf"
+    set pointsize 0.72 * scale
     replot
 }
 unset output

@@ -1,47 +1,60 @@
 # Written by sweepbench. In this folder, `gnuplot scaling-problems.gp` draws SVG and PNG;
 # `gnuplot -e pdf=1 scaling-problems.gp` draws PDF too.
+# The next report replaces this file, so edit a copy, and give it another `output`.
 set encoding utf8
 data = "scaling-problems.dat"
-set terminal svg size 640,468 noenhanced font "sans-serif,13" background "white"
-set output "scaling-problems.svg"
-size = 0.7
+output = "scaling-problems"
+width = 5.833   # inches
+height = 4.583
+font_size = 10   # points
+dpi = 144
+font = "sans-serif"
 
-set lmargin at screen 0.0938
-set rmargin at screen 0.9563
-set tmargin at screen 0.8462
-set bmargin at screen 0.2265
+set title "Strong scaling: speedup in kernel time\nsimd, iterations=5000"
+set key below Left reverse samplen 1.5 maxcols 4 height 0.8
 set border 3 linecolor rgb "#444444"
+set tics textcolor rgb "black"
 set grid noxtics ytics back linetype 1 linewidth 0.6 linecolor rgb "#DDDDDD"
-set label "Strong scaling: speedup on kernel time" at screen 0.5000, screen 0.9658 center
-set label "simd" at screen 0.5000, screen 0.9274 center textcolor rgb "#666666"
-set label "Threads" at screen 0.5250, screen 0.1261 center
-set label "Speedup (×)" at screen 0.0234, screen 0.5363 center rotate by 90
+set errorbars 0.5
+set pointintervalbox 0.01   # or whiskers blank out their symbols
+
+set xlabel "Threads" offset 0,0.5
 set xrange [0.1:16.9]
 set x2range [0.1:16.9]
-set xtics nomirror out scale 0.5,0 ("1" 1, "2" 2, "4" 4, "8" 8, "16" 16)
-set x2tics nomirror scale 0 offset 0,-0.3 ("16 cores" 16)
+set xtics nomirror out scale 0.5,0 offset 0,0.3 ("1" 1, "2" 2, "4" 4, "8" 8, "16" 16)
+set x2tics nomirror scale 0 offset 0,-0.4 ("16 cores" 16)
+set ylabel "Speedup" offset 0.5,0
 set yrange [0:16.96]
-set ytics nomirror out scale 0.5,0 ("0" 0, "5" 5, "10" 10, "15" 15)
+set ytics nomirror out scale 0.5,0 offset 0.5,0 ("0" 0, "2" 2, "4" 4, "6" 6, "8" 8, "10" 10, "12" 12, "14" 14, "16" 16)
 set arrow from first 16, graph 0 to first 16, graph 1 nohead back lc rgb "#BBBBBB"
-set key Left reverse samplen 2.5
 
-plot data index 0 using 1:2 with linespoints lw 1.6 dt 1 pt 9 ps size lc rgb "#E69F00" title "resolution=1000x1000" at screen 0.2375, screen 0.0726, \
-     data index 0 using ($4 > $3 ? $1 : NaN):3:(0):($4-$3) with vectors heads size screen 0.004,90 fixed lc rgb "#E69F00" notitle, \
-     data index 1 using 1:2 with linespoints lw 1.6 dt 2 pt 13 ps size lc rgb "#E69F00" title "resolution=2000x2000" at screen 0.5687, screen 0.0726, \
-     data index 1 using ($4 > $3 ? $1 : NaN):3:(0):($4-$3) with vectors heads size screen 0.004,90 fixed lc rgb "#E69F00" notitle, \
-     data index 2 using 1:2 with linespoints lw 1.6 dt 3 pt 11 ps size lc rgb "#E69F00" title "resolution=4000x4000" at screen 0.2375, screen 0.0299, \
-     data index 2 using ($4 > $3 ? $1 : NaN):3:(0):($4-$3) with vectors heads size screen 0.004,90 fixed lc rgb "#E69F00" notitle, \
-     data index 3 using 1:2 with lines lw 1.1 dt 2 lc rgb "#777777" title "ideal" at screen 0.5687, screen 0.0299
+face(size) = sprintf("%s,%g", font, size * point)
+scale = font_size / 10.0
+point = 96 / 72.0   # SVG's fonts are in pixels
+set terminal svg size 96 * width, 96 * height noenhanced font face(font_size) \
+    linewidth scale background "white"
+set output output.".svg"
+set pointsize 0.7 * scale
 
-set terminal pngcairo size 800,585 noenhanced font "sans-serif,12" linewidth 1.25
-set output "scaling-problems.png"
-size = 1.3
+plot data index 0 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#0072B2" notitle, \
+     data index 0 using 1:2 with linespoints lw 1.6 dt 1 pt 5 lc rgb "#0072B2" title "1000²", \
+     data index 1 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#E69F00" notitle, \
+     data index 1 using 1:2 with linespoints lw 1.6 dt 1 pt 9 lc rgb "#E69F00" title "2000²", \
+     data index 2 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#009E73" notitle, \
+     data index 2 using 1:2 with linespoints lw 1.6 dt 1 pt 13 lc rgb "#009E73" title "4000²", \
+     data index 3 using 1:2 with lines lw 1.1 dt 2 lc rgb "#777777" title "ideal"
+
+point = 1
+set terminal pngcairo size dpi * width, dpi * height noenhanced font face(font_size) \
+    fontscale dpi / 96.0 linewidth scale * dpi / 96.0 dashlength 0.6
+set output output.".png"
+set pointsize scale * dpi / 90.0
 replot
 
 if (exists("pdf")) {
-    set terminal pdfcairo size 5.82in,4.25in noenhanced font "sans-serif,12"
-    set output "scaling-problems.pdf"
-    size = 0.6
+    set terminal pdfcairo size width, height noenhanced font face(font_size) fontscale 0.75 linewidth 1.5 * scale
+    set output output.".pdf"
+    set pointsize 0.72 * scale
     replot
 }
 unset output

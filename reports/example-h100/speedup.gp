@@ -1,47 +1,60 @@
 # Written by sweepbench. In this folder, `gnuplot speedup.gp` draws SVG and PNG;
 # `gnuplot -e pdf=1 speedup.gp` draws PDF too.
+# The next report replaces this file, so edit a copy, and give it another `output`.
 set encoding utf8
 data = "speedup.dat"
-set terminal svg size 640,490 noenhanced font "sans-serif,13" background "white"
-set output "speedup.svg"
-size = 0.7
+output = "speedup"
+width = 5.833   # inches
+height = 4.792
+font_size = 10   # points
+dpi = 144
+font = "sans-serif"
 
-set lmargin at screen 0.1437
-set rmargin at screen 0.9563
-set tmargin at screen 0.8898
-set bmargin at screen 0.2980
+set title "Kernel speedup by resolution\niterations=5000, threads=16 (* skips work)"
+set key below Left reverse samplen 1.5 maxcols 3 height 0.8
 set border 3 linecolor rgb "#444444"
+set tics textcolor rgb "black"
 set grid noxtics ytics back linetype 1 linewidth 0.6 linecolor rgb "#DDDDDD"
-set label "Kernel speedup by resolution" at screen 0.5000, screen 0.9673 center
-set label "iterations=5000" at screen 0.5000, screen 0.9306 center textcolor rgb "#666666"
-set label "Resolution (pixels)" at screen 0.5500, screen 0.2020 center
-set label "Speedup over serial (×)" at screen 0.0234, screen 0.5939 center rotate by 90
+set errorbars 0.5
+set pointintervalbox 0.01   # or whiskers blank out their symbols
+
+set xlabel "Resolution (pixels)" offset 0,0.5
 set xrange [742161.207987:194027926.076]
 set logscale x
-set xtics nomirror out scale 0.5,0 ("1000²" 1000000, "2000²" 4000000, "4000²" 16000000, "8000²" 64000000, "12000²" 144000000)
+set xtics nomirror out scale 0.5,0 offset 0,0.3 ("1000²" 1000000, "2000²" 4000000, "4000²" 16000000, "8000²" 64000000, "12000²" 144000000)
+set ylabel "Speedup over serial" offset 0.5,0
 set yrange [0.474662016278:521443.820621]
 set logscale y
-set ytics nomirror out scale 0.5,0 ("1" 1, "10" 10, "100" 100, "1000" 1000, "10000" 10000, "100000" 100000)
-set key Left reverse samplen 2.5
+set ytics nomirror out scale 0.5,0 offset 0.5,0 ("1" 1, "10" 10, "100" 100, "1000" 1000, "10000" 10000, "100000" 100000)
 
-plot data index 0 using 1:2 with linespoints lw 1.6 dt 1 pt 7 ps size lc rgb "#222222" title "serial" at screen 0.1875, screen 0.1510, \
-     data index 1 using 1:2 with linespoints lw 1.6 dt 1 pt 5 ps size lc rgb "#0072B2" title "openmp" at screen 0.5687, screen 0.1510, \
-     data index 2 using 1:2 with linespoints lw 1.6 dt 1 pt 9 ps size lc rgb "#E69F00" title "simd" at screen 0.1875, screen 0.1102, \
-     data index 3 using 1:2 with linespoints lw 1.6 dt 2 pt 13 ps size lc rgb "#009E73" title "simd-pruned (skips work)" at screen 0.5687, screen 0.1102, \
-     data index 3 using ($4 > $3 ? $1 : NaN):3:(0):($4-$3) with vectors heads size screen 0.004,90 fixed lc rgb "#009E73" notitle, \
-     data index 4 using 1:2 with linespoints lw 1.6 dt 1 pt 11 ps size lc rgb "#D55E00" title "cuda" at screen 0.1875, screen 0.0694, \
-     data index 5 using 1:2 with linespoints lw 1.6 dt 1 pt 15 ps size lc rgb "#56B4E9" title "cuda-tuned" at screen 0.5687, screen 0.0694, \
-     data index 6 using 1:2 with linespoints lw 1.6 dt 2 pt 6 ps size lc rgb "#CC79A7" title "cuda-pruned (skips work)" at screen 0.1875, screen 0.0286
+face(size) = sprintf("%s,%g", font, size * point)
+scale = font_size / 10.0
+point = 96 / 72.0   # SVG's fonts are in pixels
+set terminal svg size 96 * width, 96 * height noenhanced font face(font_size) \
+    linewidth scale background "white"
+set output output.".svg"
+set pointsize 0.7 * scale
 
-set terminal pngcairo size 800,612 noenhanced font "sans-serif,12" linewidth 1.25
-set output "speedup.png"
-size = 1.3
+plot data index 0 using 1:2 with linespoints lw 1.6 dt 1 pt 7 lc rgb "#222222" title "serial", \
+     data index 1 using 1:2 with linespoints lw 1.6 dt 1 pt 5 lc rgb "#0072B2" title "openmp", \
+     data index 2 using 1:2 with linespoints lw 1.6 dt 1 pt 9 lc rgb "#E69F00" title "simd", \
+     data index 3 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#009E73" notitle, \
+     data index 3 using 1:2 with linespoints lw 1.6 dt 2 pt 13 lc rgb "#009E73" title "simd-pruned*", \
+     data index 4 using 1:2 with linespoints lw 1.6 dt 1 pt 11 lc rgb "#D55E00" title "cuda", \
+     data index 5 using 1:2 with linespoints lw 1.6 dt 1 pt 15 lc rgb "#56B4E9" title "cuda-tuned", \
+     data index 6 using 1:2 with linespoints lw 1.6 dt 2 pt 6 lc rgb "#CC79A7" title "cuda-pruned*"
+
+point = 1
+set terminal pngcairo size dpi * width, dpi * height noenhanced font face(font_size) \
+    fontscale dpi / 96.0 linewidth scale * dpi / 96.0 dashlength 0.6
+set output output.".png"
+set pointsize scale * dpi / 90.0
 replot
 
 if (exists("pdf")) {
-    set terminal pdfcairo size 5.82in,4.45in noenhanced font "sans-serif,12"
-    set output "speedup.pdf"
-    size = 0.6
+    set terminal pdfcairo size width, height noenhanced font face(font_size) fontscale 0.75 linewidth 1.5 * scale
+    set output output.".pdf"
+    set pointsize 0.72 * scale
     replot
 }
 unset output

@@ -83,15 +83,17 @@ static Shift shift_of(Readings *readings) {
 static void measure_link(Linker *linker, RunLink *link) {
     Analysis *analysis = linker->analysis;
     link->shift = arena_array(&analysis->arena, analysis->sweep->metrics.count, sizeof(Shift));
-    LIST_EACH (measure, analysis->sweep->measures) {
+    for (MetricId id = 0; id < analysis->sweep->metrics.count; id++) {
+        if (id < BUILTIN_METRICS && !sweep_has_measure(analysis->sweep, id))
+            continue;
         Readings readings = {0};
         LIST_EACH (summary, linker->controlled) {
             const Variant *variant = (*summary)->sweep_case->variant;
             if (link->variant ? variant == link->variant : variant->gpu == link->gpu)
-                add_readings(&readings, *summary, link, *measure);
+                add_readings(&readings, *summary, link, id);
         }
         link->controls = (size_t)fmax((double)link->controls, (double)readings.logs.count);
-        link->shift[*measure] = shift_of(&readings);
+        link->shift[id] = shift_of(&readings);
         free(readings.logs.items);
     }
 }
@@ -151,9 +153,9 @@ static void place_case(Linker *linker, Summary *summary, const Summary *referenc
             summary->shift =
                 arena_array(&analysis->arena, analysis->sweep->metrics.count, sizeof(Shift));
         double weight = 1 / (double)summary->samples, sign = link->later == run ? 1 : -1;
-        LIST_EACH (measure, analysis->sweep->measures) {
-            summary->shift[*measure].log_factor += sign * weight * link->shift[*measure].log_factor;
-            summary->shift[*measure].margin += weight * link->shift[*measure].margin;
+        for (MetricId id = 0; id < analysis->sweep->metrics.count; id++) {
+            summary->shift[id].log_factor += sign * weight * link->shift[id].log_factor;
+            summary->shift[id].margin += weight * link->shift[id].margin;
         }
     }
     if (2 * linked > summary->samples || summary->main_run == reference->main_run)
@@ -167,6 +169,19 @@ static bool has_controls(const Summary *summary) {
     return false;
 }
 
+/* The case to whose run the others are brought. Weak scaling divides every case by one on the first
+ * problem. A matched baseline would not do, since efficiency reaches across the matched values. */
+static const Summary *reference_of(const Analysis *analysis, const Summary *summary) {
+    if (!analysis->sweep->weak) {
+        const Case *first = summary->sweep_case->answer_baseline;
+        return first ? &analysis->cases.items[first->position] : NULL;
+    }
+    LIST_EACH (first, analysis->cases)
+        if (summaries_share_machine(first, summary))
+            return first;
+    return NULL;
+}
+
 void run_shifts_analyse(Analysis *analysis) {
     Linker linker = {.analysis = analysis};
     LIST_EACH (summary, analysis->cases) {
@@ -177,10 +192,9 @@ void run_shifts_analyse(Analysis *analysis) {
             list_push(NULL, &linker.controlled, summary);
     }
     LIST_EACH (summary, analysis->cases) {
-        /* Weak scaling divides every case by one on the first problem. */
         const Summary *reference =
-            analysis->sweep->weak ? analysis->cases.items : summary->baseline;
-        if (linker.controlled.count && summary->main_run && reference && reference->main_run)
+            linker.controlled.count && summary->main_run ? reference_of(analysis, summary) : NULL;
+        if (reference && reference->main_run)
             place_case(&linker, summary, reference);
     }
     hash_index_release(&linker.links);

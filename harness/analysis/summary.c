@@ -82,7 +82,11 @@ static bool is_plainly_slower(const Summary *slower, const Summary *faster, Metr
     static const double noise_without_interval = 1.1, drift_without_controls = 2;
     Estimate ratio = summaries_ratio(slower, faster, measure);
     double least = estimate_has_interval(ratio) ? ratio.lo : ratio.value / noise_without_interval;
-    bool may_drift = slower->main_run != faster->main_run && !runs_are_linked(slower, faster);
+    /* Spare threads win a larger share of a loaded machine, which controls with fewer do not see.
+     */
+    bool controls_tell =
+        runs_are_linked(slower, faster) && !(faster->result->flags >> FLAG_OVERSUBSCRIBED & 1);
+    bool may_drift = slower->main_run != faster->main_run && !controls_tell;
     return !(least <= (may_drift ? drift_without_controls : 1));
 }
 

@@ -64,9 +64,9 @@ void controls_begin(Controls *controls, const Plan *plan) {
         return;
     LIST_EACH (planned, plan->cases) {
         controls->expected_samples += plan_remaining(planned);
-        /* Weak scaling divides every case by one on the first problem. */
-        const Case *against =
-            plan->sweep->weak ? plan->cases.items[0].sweep_case : planned->sweep_case->baseline;
+        /* This is the case to whose run analysis/run_shift.c brings the others. */
+        const Case *against = plan->sweep->weak ? plan->cases.items[0].sweep_case
+                                                : planned->sweep_case->answer_baseline;
         if (!against)
             continue;
         const PlannedCase *other = &plan->cases.items[against->position];

@@ -12,6 +12,8 @@
     "{'variants': [{'name': 'serial', 'command': ['/bin/sh', '{n}']},"                             \
     "              {'name': 'team', 'command': ['/bin/sh', '{n}', '{threads}']}],"                 \
     " 'axes': {'n': [1]}, 'threads': [" threads "]" settings "}"
+#define MATCHED ", 'baseline': 'team', 'baseline_match': 'threads'"
+#define RATED ", 'shared': {'metrics': {'rate': {'regex': '(.+)', 'better': 'higher'}}}"
 
 enum { TRIALS = 150 };
 
@@ -28,6 +30,8 @@ typedef struct {
 static double behave(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
     Server *server = (Server *)machine;
     double threads = number_on_axis(machine, sweep_case, "threads");
+    if (machine->sweep.metrics.count > BUILTIN_METRICS)
+        sample->values[BUILTIN_METRICS] = threads / server->slowness;
     sample->flags = threads > server->cores ? server->flags : 0;
     return server->slowness * exp(server->noise * random_normal(server->random)) /
            fmin(threads, server->cores);
@@ -155,6 +159,36 @@ static void a_case_that_is_added_along_with_more_repeats_is_linked_too(void **st
     release(&server);
 }
 
+static void efficiency_is_linked_where_the_baseline_is_matched(void **state) {
+    (void)state;
+    Server server = server_of(&(Random){1}, 8, 0);
+    server.noise = 0;
+    run_at(&server, WITH_THREADS("1, 2", MATCHED), 1);
+    run_at(&server, WITH_THREADS("1, 2, 3", MATCHED), 1.5);
+    assert_float_equal(analyse(&server)->efficiency.value, 1, 1e-6);
+    release(&server);
+}
+
+static void a_metric_that_is_not_the_measure_is_linked_too(void **state) {
+    (void)state;
+    Server server = server_of(&(Random){1}, 8, 0);
+    run_at(&server, WITH_THREADS("1, 2", RATED), 1);
+    run_at(&server, WITH_THREADS("1, 2, 3", RATED), 1.5);
+    assert_float_equal(analyse(&server)->speedup[BUILTIN_METRICS].value, 3, 1e-6);
+    release(&server);
+}
+
+static void controls_do_not_make_an_oversubscribed_case_best(void **state) {
+    (void)state;
+    Server server = server_of(&(Random){1}, 2, 1u << FLAG_OVERSUBSCRIBED);
+    run_at(&server, WITH_THREADS("1, 2", ""), 1);
+    server.cores = 2.6; /* as when three threads crowd out somebody else's one */
+    run_at(&server, WITH_THREADS("1, 2, 3", ""), 1);
+    const Summary *three = analyse(&server);
+    assert_ptr_equal(three->tunings->best, three - 1);
+    release(&server);
+}
+
 static void a_flagged_case_from_a_quieter_hour_is_not_best_over_its_equal(void **state) {
     (void)state;
     const char *adding[] = {WITH_THREADS("1, 2, 4", ""),
@@ -187,6 +221,9 @@ int main(void) {
         cmocka_unit_test(controls_leave_the_stored_figures_alone_and_link_two_later_runs),
         cmocka_unit_test(a_baseline_that_is_measured_again_is_linked_too),
         cmocka_unit_test(a_case_that_is_added_along_with_more_repeats_is_linked_too),
+        cmocka_unit_test(efficiency_is_linked_where_the_baseline_is_matched),
+        cmocka_unit_test(a_metric_that_is_not_the_measure_is_linked_too),
+        cmocka_unit_test(controls_do_not_make_an_oversubscribed_case_best),
         cmocka_unit_test(a_flagged_case_from_a_quieter_hour_is_not_best_over_its_equal),
         cmocka_unit_test(a_flagged_case_that_is_plainly_faster_is_still_best),
     };

@@ -119,7 +119,8 @@ bool options_parse(const Command *command, int argc, char **argv, Arena *arena, 
     LIST_EACH (assignment, options->set)
         list_push(arena, &options->overrides, *assignment);
     if (options->measure)
-        list_push(arena, &options->overrides, arena_printf(arena, "measure=%s", options->measure));
+        list_push(arena, &options->overrides,
+                  arena_printf(arena, "--measure=%s", options->measure));
     for (; optind < argc; optind++)
         list_push(arena, command->takes_command ? &options->command : &options->operands,
                   argv[optind]);

@@ -32,6 +32,8 @@ static Strings command_line(Arena *arena, const char *verb, const Sweep *sweep,
         list_push(arena, &words, fixed[i]);
     LIST_EACH (assignment, options->set)
         list_push(arena, &words, arena_printf(arena, "--set=%s", *assignment));
+    if (options->measure)
+        list_push(arena, &words, arena_printf(arena, "--measure=%s", options->measure));
     return words;
 }
 
@@ -190,6 +192,6 @@ const Command command_submit = {
                "writes the report however the tasks end. Submit again to send what is still\n"
                "missing and not queued. The config's \"slurm\" block has the partition, time\n"
                "limit and so on. CONFIG defaults to sweep.json.\n",
-    .options = {"dir", "dry-run", "retry-failed", "retry-flagged", "only", "set"},
+    .options = {"dir", "dry-run", "retry-failed", "retry-flagged", "only", "set", "measure"},
     .run = submit,
 };

@@ -88,11 +88,15 @@ static bool apply(Reader *reader, cJSON *config, const char *assignment) {
     if (!equals || equals == assignment)
         return error_usage(reader->error, "--set %s: expected KEY=VALUE, such as threads=1,2,4",
                            assignment);
-    const char *key = arena_copy(&reader->arena, assignment, (size_t)(equals - assignment));
+    bool is_option = string_starts_with(assignment, "--measure=");
+    const char *key = is_option
+                          ? "measure"
+                          : arena_copy(&reader->arena, assignment, (size_t)(equals - assignment));
     const char *text = equals + 1;
-    const char *origin = arena_printf(&reader->arena, "--set %.200s", assignment);
-    cJSON *holder = holder_of_own_axis(config, key);
-    const Axis *axis = holder ? NULL : declared_axis(reader->sweep, key);
+    const char *origin =
+        arena_printf(&reader->arena, "%s%.200s", is_option ? "" : "--set ", assignment);
+    cJSON *holder = is_option ? NULL : holder_of_own_axis(config, key);
+    const Axis *axis = holder || is_option ? NULL : declared_axis(reader->sweep, key);
     bool is_json = *text == '[' || *text == '{';
     cJSON *value = is_json ? document_parse(reader, origin, text, strlen(text))
                            : split_at_commas(&reader->arena, text, axis && axis->chunked);

@@ -1,5 +1,6 @@
 /* Applies --set KEY=VALUE to a config before it is read. KEY is a top-level key or an axis. VALUE
- * is one value, several with commas between them, or JSON that begins with [ or {. */
+ * is one value, several with commas between them, or JSON that begins with [ or {.
+ * --measure=NAME sets the top-level key even if the user has an axis called "measure". */
 #ifndef CONFIG_OVERRIDES_H
 #define CONFIG_OVERRIDES_H
 

@@ -159,3 +159,13 @@ def test_strict_fails_a_comparison_that_judges_nothing(project):
         project.call("compare", "--variants", pair, "--strict", status=1)
     project.call("run", "--set", "repeats=4", status=1)
     project.call("compare", "--variants", "b,a", "--strict")
+
+
+def test_the_measure_option_leaves_an_axis_of_that_name_alone(project):
+    variant = shell("a", "echo rate $1.000", "{measure}", metrics={"rate": RATE})
+    project.configure(axes={"measure": [3, 4]}, variants=[variant])
+    project.call("run", "--measure", "rate")
+    assert [(row["measure"], row["rate"]) for row in project.summary()] == [("3", "3"), ("4", "4")]
+    for command in ("plan", "status"):
+        assert "2 stored" in project.call(command, "--measure", "rate").stdout
+    assert "--measure=rat: " in project.call("plan", "--measure", "rat", status=2).stderr

@@ -255,3 +255,15 @@ def test_a_winner_is_held_against_the_baseline_that_matches_it(project):
 def test_bad_requests_are_refused(project, arguments, config, message):
     configure(project, **config)
     assert message in project.call("tune", *arguments, status=2).stderr
+
+
+def test_a_header_has_the_values_that_are_linked_to_the_winner(project):
+    shapes = [{"name": "wide", "x": 8, "note": "a"}, {"name": "tall", "x": 2, "note": "/*"}]
+    variant = shell("tiled", "echo sweepbench: kernel_s=0.000$1'00'", "{shape.x}")
+    project.configure(tuning={"shape": shapes}, variants=[variant])
+    project.call("tune")
+    assert project.call("export", "--format", "header").stdout.splitlines() == [
+        "#define shape tall",
+        "#define shape_x 2",
+        '#define shape_note "/*"',
+    ]

@@ -13,7 +13,8 @@ static void note_doubts(Arena *arena, Strings *notices, const VariantSummary *tu
     const char *name = arena_printf(arena, "%s%s", tunings->variant->name,
                                     at_problem(arena, first->sweep, first->sweep_case->problem));
     if (!tunings->best)
-        list_push(arena, notices, arena_printf(arena, "%s has no tuning that works", name));
+        list_push(arena, notices,
+                  arena_printf(arena, "%s has no tuning that is known to work", name));
     else if (tunings->best->result->flags >> FLAG_SEARCH_ONLY & 1)
         list_push(arena, notices,
                   arena_printf(arena,
@@ -79,7 +80,18 @@ static void add_define(Text *out, const char *prefix, const char *name, const ch
     text_release(&literal);
 }
 
-/* The tuning axes, and the values that are derived from any of them. */
+static void add_linked_defines(Text *out, const char *prefix, const Axis *axis,
+                               const LinkedValues *members) {
+    Arena arena = {0};
+    LIST_EACH (member, *members)
+        if (!string_equal(member->name, "name"))
+            add_define(out, prefix, arena_printf(&arena, "%s_%s", axis->name, member->name),
+                       member->value.text ? member->value.text
+                                          : number_text(member->value.number).string);
+    arena_release(&arena);
+}
+
+/* The tuning axes, and the values that are linked to or derived from any of them. */
 static void add_defines(Text *out, const Summary *best, const char *prefix) {
     uint32_t tuning = axes_of_tuning(best->sweep);
     for (size_t position = 0; position < best->sweep->axes.count; position++) {
@@ -93,6 +105,8 @@ static void add_defines(Text *out, const Summary *best, const char *prefix) {
         } else {
             add_define(out, prefix, axis->name, value->text);
         }
+        if (value->linked)
+            add_linked_defines(out, prefix, axis, value->linked);
     }
 }
 

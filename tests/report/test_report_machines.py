@@ -138,3 +138,14 @@ def test_an_axis_of_the_users_keeps_the_name_machine(project):
         project.call("report", *arguments)
         for row in project.summary()[0], project.samples()[0]:
             assert row["machine"] == "turing" and row["measured_on"]
+
+
+def test_plan_checks_a_figures_condition_that_names_the_machine(project):
+    def plan(where, status):
+        figure = {"name": "f", "kind": "bars", "x": "variant", "y": "kernel_s", "where": where}
+        project.configure(variants=[constant("a", 1e-4)], figures=[figure])
+        return project.call("plan", status=status).stderr
+
+    assert plan("machine == 'laptop'", 0) == ""
+    assert 'did you mean "machine"' in plan("machines == 'laptop'", 2)
+    assert "not a valid expression" in plan("machine == ", 2)

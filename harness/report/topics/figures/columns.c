@@ -1,8 +1,7 @@
 #include "report/topics/figures/columns.h"
 
 #include "config/expression.h"
-
-#include <string.h>
+#include "results/machine_name.h"
 
 static bool find_one(const FigureColumns *columns, PlacedText name, const SummaryColumn **column,
                      Error *error) {
@@ -74,10 +73,19 @@ bool figure_columns_find(Arena *arena, const Sweep *sweep, const FigureRequest *
     return true;
 }
 
-/* `machine` is an axis only in a report of several machines, so it cannot be checked before one. */
+/* A condition may name the machine, which becomes an axis only in a report of several. */
+static Sweep with_machine_axis(Arena *arena, const Sweep *sweep) {
+    Sweep wider = *sweep;
+    if (sweep_machine_axis(sweep) >= 0 || sweep->axes.count == MAX_AXES)
+        return wider;
+    wider.axes = (__typeof__(wider.axes)){0};
+    LIST_EACH (axis, sweep->axes)
+        list_push(arena, &wider.axes, *axis);
+    list_push(arena, &wider.axes, (Axis){.name = machine_column_name(sweep)});
+    return wider;
+}
+
 static bool check_condition(const Sweep *sweep, PlacedText condition, Error *error) {
-    if (strstr(condition.text, "machine"))
-        return true;
     Error cause;
     Expression *expression = expression_compile(sweep, condition.text, &cause);
     if (!expression)
@@ -89,11 +97,12 @@ static bool check_condition(const Sweep *sweep, PlacedText condition, Error *err
 bool figures_check(const Sweep *sweep, Error *error) {
     Arena arena = {0};
     FigureColumns columns;
+    Sweep wider = with_machine_axis(&arena, sweep);
     bool ok = true;
     LIST_EACH (request, sweep->figures) {
         ok = ok && figure_columns_find(&arena, sweep, request, &columns, error);
         LIST_EACH (condition, request->where)
-            ok = ok && check_condition(sweep, *condition, error);
+            ok = ok && check_condition(&wider, *condition, error);
     }
     arena_release(&arena);
     return ok;

@@ -71,8 +71,7 @@ const Problem *scaling_headline(const Analysis *analysis) {
     LIST_EACH (curve, analysis->curves) {
         const Case *start = curve->reference->sweep_case;
         Hash pair = hash_word(hash_word(0, start->problem->position), start->variant->position);
-        variants[start->problem->position] += !hash_index_get(&counted, pair);
-        hash_index_set(&counted, pair, variants);
+        variants[start->problem->position] += hash_index_add(&counted, pair);
     }
     const Problem *best = NULL;
     size_t most = 1;

@@ -73,7 +73,7 @@ Slices slices_along(Arena *arena, const Analysis *analysis, int axis) {
         const ProblemSummary *on_problem = placed[i].on_problem;
         Hash key =
             values_key(any_good_case(on_problem)->result->machine->class_hash, analysis->sweep,
-                       on_problem->problem->values, axis < 0 ? ~0u : ~(1u << axis));
+                       on_problem->problem->values, axis < 0 ? ALL_AXES : ~(1u << axis));
         Slice *slice = hash_index_get(&index, key);
         if (!slice) {
             slice = &slices.items[slices.count++];
@@ -177,7 +177,8 @@ const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Appr
     return best;
 }
 
-bool lead_is_clear(Estimate lead) {
+/* A lead counts if its interval lies above 1 or, without one, if its value does. */
+static bool lead_is_clear(Estimate lead) {
     return (estimate_has_interval(lead) ? lead.lo : lead.value) > 1;
 }
 

@@ -88,6 +88,14 @@ void hash_index_set(HashIndex *index, Hash key, void *value) {
     *entry = (HashEntry){key, value};
 }
 
+bool hash_index_add(HashIndex *index, Hash key) {
+    static char present;
+    if (hash_index_get(index, key))
+        return false;
+    hash_index_set(index, key, &present);
+    return true;
+}
+
 void hash_index_release(HashIndex *index) {
     free(index->entries);
     *index = (HashIndex){0};

@@ -25,6 +25,8 @@ typedef struct {
 
 void *hash_index_get(const HashIndex *index, Hash key);
 void hash_index_set(HashIndex *index, Hash key, void *value);
+/* For an index that serves as a set. Returns whether the key is new to it. */
+bool hash_index_add(HashIndex *index, Hash key);
 void hash_index_release(HashIndex *index);
 
 #endif

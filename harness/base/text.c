@@ -28,6 +28,12 @@ void text_add_char(Text *text, char character) {
     text_add_bytes(text, &character, 1);
 }
 
+void text_add_item(Text *text, const char *separator, const char *item) {
+    if (text->length)
+        text_add(text, separator);
+    text_add(text, item);
+}
+
 void text_printf(Text *text, const char *format, ...) {
     for (size_t needed = 64;;) {
         make_room(text, needed);
@@ -115,6 +121,21 @@ bool string_ends_with(const char *string, const char *suffix) {
 
 enum { LONGEST_COMPARED = 64, MOST_NAMES_LISTED = 60 };
 
+const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
+const char *strings_joined(Arena *arena, const Strings *strings, const char *separator) {
+    Text text = {0};
+    LIST_EACH (string, *strings)
+        text_add_item(&text, separator, *string);
+    return text_finish(&text, arena);
+}
+
+const char *comma_joined(Arena *arena, const char *first, const char *second) {
+    return arena_printf(arena, "%s%s%s", first, *first && *second ? ", " : "", second);
+}
+
 /* Levenshtein distance, ignoring case. */
 static size_t edit_distance(const char *a, const char *b) {
     size_t row[LONGEST_COMPARED + 1];
@@ -134,7 +155,7 @@ static size_t edit_distance(const char *a, const char *b) {
     return row[b_length];
 }
 
-void text_add_suggestion(Text *text, const char *word, const Strings *names) {
+const char *suggestion_for(Arena *arena, const char *word, const Strings *names) {
     const char *nearest = NULL;
     size_t length = strlen(word), best = length < 3 ? 2 : length / 3 + 2;
     LIST_EACH (name, *names) {
@@ -144,10 +165,10 @@ void text_add_suggestion(Text *text, const char *word, const Strings *names) {
             nearest = *name;
         }
     }
-    if (nearest) {
-        text_printf(text, "; did you mean \"%s\"?", nearest);
-        return;
-    }
+    if (nearest)
+        return arena_printf(arena, "; did you mean \"%s\"?", nearest);
+    Text text = {0};
     for (size_t i = 0; i < names->count && i < MOST_NAMES_LISTED; i++)
-        text_printf(text, "%s%s", i ? ", " : "; expected one of ", names->items[i]);
+        text_printf(&text, "%s%s", i ? ", " : "; expected one of ", names->items[i]);
+    return text_finish(&text, arena);
 }

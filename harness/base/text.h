@@ -15,6 +15,8 @@ typedef struct {
 void text_add_bytes(Text *text, const char *bytes, size_t length);
 void text_add(Text *text, const char *string);
 void text_add_char(Text *text, char character);
+/* Appends an item to a list, after the separator unless the text is empty so far. */
+void text_add_item(Text *text, const char *separator, const char *item);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
 const char *text_string(const Text *text) NEVER_NULL;
 /* Shortens the text to `length` bytes and keeps its storage. */
@@ -38,7 +40,13 @@ bool string_equal(const char *a, const char *b); /* NULL equals only NULL */
 bool string_is_base64(const char *string);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
-/* Appends the help for a wrong `word`: the nearest of `names` if one is close, else all of them. */
-void text_add_suggestion(Text *text, const char *word, const Strings *names);
+
+/* The "s" of a noun that follows this count. */
+const char *plural(size_t count);
+const char *strings_joined(Arena *arena, const Strings *strings, const char *separator) NEVER_NULL;
+/* "first, second", or just one of them if the other is empty. */
+const char *comma_joined(Arena *arena, const char *first, const char *second) NEVER_NULL;
+/* The help for a wrong `word`: the nearest of `names` if one is close, else all of them. */
+const char *suggestion_for(Arena *arena, const char *word, const Strings *names) NEVER_NULL;
 
 #endif

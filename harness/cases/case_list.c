@@ -16,7 +16,8 @@ AxisValue *sweep_intern_value(Sweep *sweep, size_t axis, AxisValue value) {
     return known;
 }
 
-Case *sweep_find_case(const Sweep *sweep, Hash identity) {
+/* NULL if the sweep does not have the case. */
+static Case *sweep_find_case(const Sweep *sweep, Hash identity) {
     return hash_index_get(&sweep->cases_by_identity, identity);
 }
 
@@ -88,7 +89,8 @@ static int compare_derived(const void *a, const void *b) {
 }
 
 static int compare_problems(const void *a, const void *b, void *sweep) {
-    return compare_on(sweep, ~0u, (*(Problem *const *)a)->values, (*(Problem *const *)b)->values);
+    return compare_on(sweep, ALL_AXES, (*(Problem *const *)a)->values,
+                      (*(Problem *const *)b)->values);
 }
 
 static int compare_cases(const void *left, const void *right, void *sweep) {
@@ -97,7 +99,7 @@ static int compare_cases(const void *left, const void *right, void *sweep) {
         return a->problem->position < b->problem->position ? -1 : 1;
     if (a->variant != b->variant)
         return a->variant->position < b->variant->position ? -1 : 1;
-    return compare_on(sweep, ~0u, a->values, b->values);
+    return compare_on(sweep, ALL_AXES, a->values, b->values);
 }
 
 void sweep_order_cases(Sweep *sweep) {

@@ -7,9 +7,6 @@
 /* The sweep's one object for this value of the axis. */
 AxisValue *sweep_intern_value(Sweep *sweep, size_t axis, AxisValue value);
 
-/* NULL if the sweep does not have the case. */
-Case *sweep_find_case(const Sweep *sweep, Hash identity);
-
 /* Appends a copy of `draft`, unless the sweep has that case already, and returns the sweep's own.
  * The draft needs its variant, its repeats and interned values. Its problem and its values join
  * their lists too, at the end. It has no baseline until sweep_link_baselines is called. */

@@ -10,7 +10,7 @@
 void draft_begin(Draft *draft, const Variant *variant) {
     memset(draft->values, 0, sizeof draft->values);
     draft->sweep_case = (Case){.variant = variant, .values = draft->values};
-    draft->decided_by = ~0u;
+    draft->decided_by = ALL_AXES;
 }
 
 static bool fail_at(const Formula *formula, Error *error) {

@@ -15,7 +15,7 @@ enum { MOST_POINTS = 20000000 };
 /* Steps to the next point that differs on the last of `decided_by` or on an axis before it. After a
  * condition has failed, that passes over all the later points for which it would fail as well. */
 static bool step_past(Point *point, uint32_t axes, uint32_t decided_by) {
-    uint32_t stepped = decided_by ? axes & ~0u >> __builtin_clz(decided_by) : 0;
+    uint32_t stepped = decided_by ? axes & ALL_AXES >> __builtin_clz(decided_by) : 0;
     for (uint32_t rest = axes & ~stepped; rest; rest &= rest - 1)
         point->choice[__builtin_ctz(rest)] = 0;
     return point_next(point, stepped);

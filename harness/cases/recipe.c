@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cases/placement.h"
+#include "cases/resources.h"
 #include "config/template.h"
 
 #include <string.h>
@@ -213,13 +214,6 @@ static void take_variable(Walk *walk, const char *name, const char *template, St
     list_push(walk->arena, &step->env, arena_string(walk->arena, walk->scratch.bytes));
 }
 
-static bool declares(const Variant *variant, const char *name) {
-    LIST_EACH (variable, variant->env)
-        if (string_equal(variable->name, name))
-            return true;
-    return false;
-}
-
 typedef enum { FOR_SAMPLE, FOR_BUILD, FOR_PROBE } EnvUse;
 
 static bool steers_compilers(const char *name) {
@@ -245,14 +239,14 @@ static void take_openmp_env(Walk *walk, Step *step) {
     const Variant *variant = walk->variant;
     if (!variant_uses(variant, sweep_threads_axis(walk->context->sweep)))
         return;
-    if (!declares(variant, "OMP_NUM_THREADS"))
+    if (!variant_variable(variant, "OMP_NUM_THREADS"))
         take_variable(walk, "OMP_NUM_THREADS", "{threads}", step);
-    if (variant->placement == PLACE_NONE || declares(variant, "OMP_PROC_BIND") ||
-        declares(variant, "GOMP_CPU_AFFINITY") || declares(variant, "KMP_AFFINITY"))
+    if (variant->placement == PLACE_NONE || variant_variable(variant, "OMP_PROC_BIND") ||
+        variant_variable(variant, "GOMP_CPU_AFFINITY") || variant_variable(variant, "KMP_AFFINITY"))
         return;
     take_variable(walk, "OMP_PROC_BIND", variant->placement == PLACE_CLOSE ? "close" : "spread",
                   step);
-    if (!declares(variant, "OMP_PLACES"))
+    if (!variant_variable(variant, "OMP_PLACES"))
         take_variable(walk, "OMP_PLACES", "cores", step);
 }
 

@@ -19,7 +19,8 @@ const char *variant_variable(const Variant *variant, const char *name) {
     return NULL;
 }
 
-int case_count_from(const Sweep *sweep, const Case *sweep_case, const char *template) {
+/* The whole number from 1 that a template gives for the case; 0 if it gives none, or is NULL. */
+static int case_count_from(const Sweep *sweep, const Case *sweep_case, const char *template) {
     if (!template)
         return 0;
     Text text = {0};

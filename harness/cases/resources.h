@@ -18,7 +18,5 @@ Resources case_resources(const Sweep *sweep, const Case *sweep_case);
 
 /* The template that the variant's "env" has for this variable, or NULL. */
 const char *variant_variable(const Variant *variant, const char *name);
-/* The whole number from 1 that a template gives for the case; 0 if it gives none, or is NULL. */
-int case_count_from(const Sweep *sweep, const Case *sweep_case, const char *template);
 
 #endif

@@ -21,9 +21,8 @@ AxisValues space_resolve(Space *space, size_t axis, const GivenValues *given) {
             entry->stands_for ? axis_number(arena, cpu_count(space, entry->stands_for))
                               : entry->value);
         Hash digest = hash_word(0, value->order);
-        if (!hash_index_get(&seen, digest))
+        if (hash_index_add(&seen, digest))
             list_push(arena, &resolved, value);
-        hash_index_set(&seen, digest, value);
     }
     hash_index_release(&seen);
     return resolved;
@@ -157,7 +156,7 @@ double grid_size(const Grid *grid, uint32_t axes) {
 double space_size(const Space *space) {
     double total = 0;
     LIST_EACH (grid, space->grids)
-        total += grid_size(grid, ~0u);
+        total += grid_size(grid, ALL_AXES);
     return total;
 }
 

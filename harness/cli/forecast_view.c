@@ -95,7 +95,7 @@ static void add_reached(Text *text, const Plan *plan, const Reach *reaches, Reac
     if (most && count > most)
         text_printf(&names, "      and %zu more; --verbose lists them\n", count - most);
     if (count)
-        text_printf(text, "  %zu case%s %s%s\n%s", count, count == 1 ? "" : "s", meanings[kind],
+        text_printf(text, "  %zu case%s %s%s\n%s", count, plural(count), meanings[kind],
                     most ? ":" : "", text_string(&names));
     text_release(&names);
 }

@@ -55,9 +55,8 @@ static bool find_command(const char *name, Arena *arena, const Command **command
             return true;
         list_push(arena, &names, commands[i]->name);
     }
-    Text help = {0};
-    text_add_suggestion(&help, name, &names);
-    return error_usage(error, "unknown command \"%s\"%s", name, text_finish(&help, arena));
+    return error_usage(error, "unknown command \"%s\"%s", name,
+                       suggestion_for(arena, name, &names));
 }
 
 static int dispatch(int argc, char **argv, Arena *arena, Text *out) {

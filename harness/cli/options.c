@@ -85,14 +85,12 @@ static bool refuse(const Command *command, int code, const char *word, Arena *ar
     if (option)
         return error_usage(error, "--%s takes no value", option->name);
     Strings names = {0};
-    Text help = {0};
     for (size_t i = 0; (option = option_of(command, i)); i++)
         list_push(arena, &names, arena_printf(arena, "--%s", option->name));
     word =
         optopt ? arena_printf(arena, "-%c", optopt) : arena_copy(arena, word, strcspn(word, "="));
-    text_add_suggestion(&help, word, &names);
     return error_usage(error, "%s has no option %s%s", command->name, word,
-                       text_finish(&help, arena));
+                       suggestion_for(arena, word, &names));
 }
 
 bool options_parse(const Command *command, int argc, char **argv, Arena *arena, Options *options,

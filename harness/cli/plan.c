@@ -45,7 +45,7 @@ static void add_plan(Text *out, Job *job, const Forecast *forecast, const Probe 
         text_printf(out, "%s\n", *trouble);
     if (probe->processes)
         text_printf(out, "Probe: %zu sample%s in %s, not stored\n", probe->processes,
-                    probe->processes == 1 ? "" : "s", duration_text(probe->seconds).string);
+                    plural(probe->processes), duration_text(probe->seconds).string);
     plan_add_disturbed(out, &job->plan);
     forecast_add_outlook(out, forecast);
     if (options->probe || options->budget)

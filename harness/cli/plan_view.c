@@ -16,7 +16,7 @@ void plan_add_counts(Text *text, const Plan *plan) {
         total += planned->selected && !is_limit;
         limits += planned->selected && is_limit;
     }
-    text_printf(text, "%s: %zu case%s", plan->sweep->name, total, total == 1 ? "" : "s");
+    text_printf(text, "%s: %zu case%s", plan->sweep->name, total, plural(total));
     for (PlanState state = 0; state < PLAN_STATES; state++)
         if (counts[state] || state == PLAN_STORED || state == PLAN_NEW || state == PLAN_STALE)
             text_printf(text, "%s %zu %s", state ? "," : ":", counts[state], state_names[state]);
@@ -112,5 +112,5 @@ void plan_add_disturbed(Text *text, const Plan *plan) {
     if (cases)
         text_printf(
             text, "Disturbed: %zu sample%s of %zu case%s; `run --retry-flagged` takes them again\n",
-            samples, samples == 1 ? "" : "s", cases, cases == 1 ? "" : "s");
+            samples, plural(samples), cases, plural(cases));
 }

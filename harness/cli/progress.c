@@ -109,16 +109,10 @@ static void add_outcome(Text *text, const Sample *sample, const char *wrong) {
     }
 }
 
-static bool is_first_time(Progress *progress, Hash topic) {
-    bool first = !hash_index_get(&progress->said, topic);
-    hash_index_set(&progress->said, topic, progress);
-    return first;
-}
-
 /* Trouble is told once for a case, and once for all of a variant's cases that share it. */
 static bool is_news(Progress *progress, const Case *sweep_case, const char *reason) {
-    return reason && is_first_time(progress, sweep_case->identity) &&
-           is_first_time(progress, hash_string(sweep_case->variant->position, reason));
+    return reason && hash_index_add(&progress->said, sweep_case->identity) &&
+           hash_index_add(&progress->said, hash_string(sweep_case->variant->position, reason));
 }
 
 static void on_finished(void *context, const Case *sweep_case, const Sample *sample,
@@ -166,7 +160,7 @@ static void on_variant_skipped(void *context, const Variant *variant, size_t cas
         return;
     make_room_for_notice(progress);
     console_notice("%s cannot run here (%zu case%s skipped): %s", variant->name, cases,
-                   cases == 1 ? "" : "s", reason);
+                   plural(cases), reason);
 }
 
 static void on_file_changed(void *context, const Variant *variant, const char *path) {

@@ -64,7 +64,7 @@ static bool send_batch(Submit *submit, const Batch *batch, const Task *tasks, si
     if (!slurm_submit(&submit->slurm, batch, tasks, count, job, error))
         return false;
     if (count)
-        text_printf(&submit->out, "job %s: %zu task%s\n", *job, count, count == 1 ? "" : "s");
+        text_printf(&submit->out, "job %s: %zu task%s\n", *job, count, plural(count));
     else
         text_printf(&submit->out, "job %s: the report\n", *job);
     return true;

@@ -6,12 +6,6 @@
 
 #include <unistd.h>
 
-static bool is_first_time(TuneProgress *progress, Hash topic) {
-    bool first = !hash_index_get(&progress->said, topic);
-    hash_index_set(&progress->said, topic, progress);
-    return first;
-}
-
 static void clear_line(TuneProgress *progress) {
     if (progress->line_shown)
         console_status("");
@@ -66,7 +60,7 @@ static void on_starting(void *context, const Target *target, const Case *sweep_c
                                                 axes_of_tuning(target->costing.sweep))));
         progress->line_shown = true;
     } else if ((role == ROLE_RACE || role == ROLE_FINAL) &&
-               is_first_time(progress, hash_word(target->first_case->identity, role))) {
+               hash_index_add(&progress->said, hash_word(target->first_case->identity, role))) {
         console_notice("%s", line);
     }
     arena_release(&arena);
@@ -75,7 +69,7 @@ static void on_starting(void *context, const Target *target, const Case *sweep_c
 /* Failures are expected in a search, so only the first of each kind is told. The report has all. */
 static void tell_trouble(TuneProgress *progress, const char *name, Status status,
                          const char *reason) {
-    if (!is_first_time(progress, hash_word(0, status)))
+    if (!hash_index_add(&progress->said, hash_word(0, status)))
         return;
     clear_line(progress);
     console_notice("%s: %s: %s", name, status_name(status), reason);

@@ -55,9 +55,9 @@ static bool declare_own_metric(Reader *reader, const cJSON *item, MetricRule *ru
     size_t own = 0;
     for (rule->metric = 0; rule->metric < sweep->metrics.count; rule->metric++) {
         const Metric *metric = &sweep->metrics.items[rule->metric];
-        if (metric->source == SOURCE_PATTERN && string_equal(metric->name, rule->name))
+        if (metric_is_user_defined(metric) && string_equal(metric->name, rule->name))
             return true;
-        own += metric->source == SOURCE_PATTERN;
+        own += metric_is_user_defined(metric);
     }
     list_push(
         &sweep->arena, &sweep->metrics,
@@ -74,7 +74,7 @@ static bool read_unit(Reader *reader, cJSON *item, MetricRule *rule) {
         return false;
     rule->unit = time_unit_named(name, strlen(name));
     if (rule->metric == NO_METRIC ||
-        reader->sweep->metrics.items[rule->metric].source != SOURCE_PATTERN)
+        !metric_is_user_defined(&reader->sweep->metrics.items[rule->metric]))
         return rule->unit ||
                reader_expected(reader, item,
                                "a unit of time: ns, us, \u00B5s, ms, s, min or h (only a metric "
@@ -96,7 +96,7 @@ static bool read_meaning(Reader *reader, cJSON *item, const MetricRule *rule) {
     if (!better && !phase)
         return true;
     Metric *metric = rule->metric == NO_METRIC ? NULL : &reader->sweep->metrics.items[rule->metric];
-    if (!metric || metric->source != SOURCE_PATTERN)
+    if (!metric || !metric_is_user_defined(metric))
         return reader_fail_at_key(reader, better ? better : phase,
                                   "this is only for a metric with a name of your own");
     int higher = metric->higher_is_better;

@@ -91,11 +91,10 @@ void reader_format_expected(Reader *reader, const cJSON *item, const char *what)
 
 void reader_format_unknown(Reader *reader, const cJSON *item, const char *what, const char *word,
                            const Strings *names) {
-    Text help = {0};
-    text_add_suggestion(&help, word, names);
+    Arena arena = {0};
     reader_format(reader, item, word == item->string, "unknown %s \"%.80s\"%s", what, word,
-                  text_string(&help));
-    text_release(&help);
+                  suggestion_for(&arena, word, names));
+    arena_release(&arena);
 }
 
 void reader_warn(Reader *reader, const cJSON *item, const char *message) {

@@ -47,7 +47,7 @@ static void warn_of_unranked_time(Reader *reader, const cJSON *object, const Var
             rule->metric == NO_METRIC ? NULL : &reader->sweep->metrics.items[rule->metric];
         if (rule->metric == METRIC_KERNEL)
             return;
-        if (!unranked && metric && metric->source == SOURCE_PATTERN && rule->unit &&
+        if (!unranked && metric && metric_is_user_defined(metric) && rule->unit &&
             !metric->is_phase && !metric->direction_given)
             unranked = rule;
     }

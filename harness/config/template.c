@@ -103,14 +103,12 @@ Scalar placeholder_value(const Placeholder *placeholder, const Case *sweep_case)
 static void describe_unknown(const Sweep *sweep, Piece piece, Error *error) {
     Arena arena = {0};
     Strings names = placeholder_names(&arena, sweep);
-    Text help = {0};
     list_push(&arena, &names, "config_dir");
     list_push(&arena, &names, "build_dir");
     const char *name = arena_copy(&arena, piece.text, piece.length);
-    text_add_suggestion(&help, name, &names);
     error_format(error, ERROR_USAGE,
                  "unknown placeholder {%.80s}%s (write {{ and }} for literal braces)", name,
-                 text_finish(&help, &arena));
+                 suggestion_for(&arena, name, &names));
     arena_release(&arena);
 }
 

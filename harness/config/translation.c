@@ -153,10 +153,8 @@ static bool choose_passing(Translator *state, size_t index, Parameter *parameter
 
 static bool fail_unknown(Translator *state, const char *what, const char *name,
                          const Strings *names) {
-    Text help = {0};
-    text_add_suggestion(&help, name, names);
     return error_usage(state->error, "unknown %s \"%.80s\"%s", what, name,
-                       text_finish(&help, state->arena));
+                       suggestion_for(state->arena, name, names));
 }
 
 static size_t add_parameter(Translator *state, Parameter parameter) {

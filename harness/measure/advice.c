@@ -1,6 +1,7 @@
 #include "measure/advice.h"
 
 #include "base/files.h"
+#include "cases/resources.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -13,9 +14,8 @@ static bool is_set_by_harness(const char *name) {
 
 static bool any_variant_declares(const Sweep *sweep, const char *name) {
     LIST_EACH (variant, sweep->variants)
-        LIST_EACH (variable, (*variant)->env)
-            if (string_equal(variable->name, name))
-                return true;
+        if (variant_variable(*variant, name))
+            return true;
     return false;
 }
 

@@ -58,7 +58,8 @@ static const char *cpu_info(hwloc_topology_t topology, const char *name) {
     return value ? value : hwloc_obj_get_info_by_name(hwloc_get_root_obj(topology), name);
 }
 
-const char *cpuinfo_value(Arena *arena, const char *root, const char *name) {
+/* The value of the first line of /proc/cpuinfo with this name, or NULL. */
+static const char *cpuinfo_value(Arena *arena, const char *root, const char *name) {
     Text text = {0};
     Error ignored;
     file_read(arena_printf(arena, "%s/proc/cpuinfo", root), 16 << 20, &text, &ignored);

@@ -37,7 +37,5 @@ void host_release(Host *host);
 /* Returns the tightest CPU limit on the way up from this process's cgroup (version 1 or 2). `root`
  * is put before /proc and /sys. */
 double cgroup_cpu_quota(const char *root);
-/* The value of the first line of /proc/cpuinfo with this name, or NULL. */
-const char *cpuinfo_value(Arena *arena, const char *root, const char *name);
 
 #endif

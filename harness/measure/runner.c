@@ -21,8 +21,9 @@ bool runner_start_launcher(Runner *runner, Error *error) {
     return true;
 }
 
-bool runner_probe(Runner *runner, const Variant *variant, const Strings *command,
-                  HelperResult *result, Error *error) {
+/* Runs a short command, such as a variant's `version` or `check`, in the variant's setting. */
+static bool runner_probe(Runner *runner, const Variant *variant, const Strings *command,
+                         HelperResult *result, Error *error) {
     Recipe recipe;
     recipe_for_probe(&runner->context, variant, command, &runner->arena, &recipe);
     if (recipe.problem) {

@@ -35,8 +35,5 @@ bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **o
                           Error *error);
 /* Whether other people's work, as last seen, would disturb a sample of the case. */
 bool runner_is_busy(Runner *runner, const Case *sweep_case);
-/* Runs a short command, such as a variant's `version` or `check`, in the variant's setting. */
-bool runner_probe(Runner *runner, const Variant *variant, const Strings *command,
-                  HelperResult *result, Error *error);
 
 #endif

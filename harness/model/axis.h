@@ -9,6 +9,7 @@
 
 /* A set of axes is a uint32_t, in which bit i stands for Sweep.axes.items[i]. */
 enum { MAX_AXES = 32 };
+#define ALL_AXES UINT32_MAX
 
 typedef enum {
     AXIS_ANY,    /* numbers or text, as under "axes" and "tuning" */

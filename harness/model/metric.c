@@ -39,9 +39,9 @@ bool metric_is_time(const Metric *metric) {
 }
 
 bool metric_is_printed(const Metric *metric) {
-    return metric->source == SOURCE_RESULT_LINE || metric->source == SOURCE_PATTERN;
+    return metric->source == SOURCE_RESULT_LINE || metric_is_user_defined(metric);
 }
 
 bool metric_is_shown(const Metric *metric) {
-    return metric->source == SOURCE_PATTERN && (*metric->unit || metric->direction_given);
+    return metric_is_user_defined(metric) && (*metric->unit || metric->direction_given);
 }

@@ -66,4 +66,8 @@ bool metric_is_shown(const Metric *metric);
 /* Whether it is read from the program's output. */
 bool metric_is_printed(const Metric *metric);
 
+static inline bool metric_is_user_defined(const Metric *metric) {
+    return metric->source == SOURCE_PATTERN;
+}
+
 #endif

@@ -91,7 +91,7 @@ bool sample_counts(const Sample *sample) {
 /* A whole number is exact unless it is a time or a rate. */
 static bool is_rounded(const Metric *metric, double step) {
     return metric_is_time(metric) ||
-           (metric->source == SOURCE_PATTERN && (step != 1 || strchr(metric->unit, '/')));
+           (metric_is_user_defined(metric) && (step != 1 || strchr(metric->unit, '/')));
 }
 
 void sample_set_printed(Arena *arena, const Sweep *sweep, Sample *sample, MetricId metric,

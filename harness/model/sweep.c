@@ -104,15 +104,13 @@ bool sweep_need_variant(const Sweep *sweep, const char *name, const Variant **va
     *variant = sweep_find_variant(sweep, name);
     if (*variant)
         return true;
+    Arena arena = {0};
     Strings names = {0};
-    Text help = {0};
     LIST_EACH (known, sweep->variants)
-        list_push(NULL, &names, (*known)->name);
-    text_add_suggestion(&help, name, &names);
+        list_push(&arena, &names, (*known)->name);
     error_format(error, ERROR_USAGE, "this sweep has no variant \"%s\"%s", name,
-                 text_string(&help));
-    text_release(&help);
-    free(names.items);
+                 suggestion_for(&arena, name, &names));
+    arena_release(&arena);
     return false;
 }
 

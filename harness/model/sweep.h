@@ -60,11 +60,6 @@ typedef struct {
     HashIndex values_by_text, problems_by_digest, cases_by_identity;
 } Sweep;
 
-/* The user's metrics are those from BUILTIN_METRICS up to this one. */
-static inline MetricId sweep_own_metrics_end(const Sweep *sweep) {
-    return sweep->first_observed ? sweep->first_observed : sweep->metrics.count;
-}
-
 /* NULL past the last case. */
 static inline Case *sweep_case_at(const Sweep *sweep, size_t position) {
     return position < sweep->cases.count ? sweep->cases.items[position] : NULL;

@@ -218,10 +218,10 @@ static void add_values(cJSON *object, const Sweep *sweep, const Sample *sample) 
     cJSON *own = NULL;
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         const Metric *metric = &sweep->metrics.items[id];
-        if (metric->source == SOURCE_PATTERN && !own)
+        if (metric_is_user_defined(metric) && !own)
             own = cJSON_AddObjectToObject(object, "metrics");
         if (metric->source != SOURCE_OBSERVER && id != METRIC_CPU_TIME)
-            json_add_number(metric->source == SOURCE_PATTERN ? own : object, metric->name,
+            json_add_number(metric_is_user_defined(metric) ? own : object, metric->name,
                             sample->values[id]);
     }
     format_observed(object, sweep, sample);
@@ -231,7 +231,7 @@ static void parse_values(const JsonIndex *members, const Sweep *sweep, Sample *s
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         const Metric *metric = &sweep->metrics.items[id];
         if (metric->source != SOURCE_OBSERVER)
-            sample->values[id] = metric->source == SOURCE_PATTERN
+            sample->values[id] = metric_is_user_defined(metric)
                                      ? json_number(json_indexed(members, "metrics"), metric->name)
                                      : indexed_number(members, metric->name);
     }

@@ -47,9 +47,8 @@ static FreshMarks distinct_marks(Survey *survey) {
         LIST_EACH (mark, (*surveyed)->fresh_marks) {
             Hash digest = hash_bytes(hash_string(mark->machine, mark->variant), &mark->time,
                                      sizeof mark->time);
-            if (!hash_index_get(&seen, digest))
+            if (hash_index_add(&seen, digest))
                 list_push(&survey->arena, &marks, *mark);
-            hash_index_set(&seen, digest, mark);
         }
     }
     hash_index_release(&seen);

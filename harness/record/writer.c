@@ -97,9 +97,8 @@ bool writer_add_sample(Writer *writer, CaseVersion *version, SampleEntry *entry,
     if (entry->preview_png) {
         Hash id = hash_string(0, entry->preview_png);
         entry->preview_id = arena_string(&writer->record->arena, hash_text(id).string);
-        if (hash_index_get(&writer->previews, id))
+        if (!hash_index_add(&writer->previews, id))
             entry->preview_png = NULL;
-        hash_index_set(&writer->previews, id, writer);
     }
     format_sample(&writer->pending, entry, writer->sweep);
     if (!write_pending(writer, error))

@@ -218,7 +218,7 @@ static const SummaryColumn *column_named(const SummaryColumns *columns, const ch
 static void add_metric_estimates(Arena *arena, const Sweep *sweep, SummaryColumns *columns) {
     SummaryColumns wanted = {0};
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
-        if (sweep->metrics.items[id].source != SOURCE_PATTERN && !sweep_has_measure(sweep, id))
+        if (!metric_is_user_defined(&sweep->metrics.items[id]) && !sweep_has_measure(sweep, id))
             continue;
         SummaryColumn median = median_column(arena, sweep, id),
                       speedup = speedup_column(arena, sweep, id);
@@ -249,7 +249,9 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
     }
     LIST_EACH (column, fixed)
         list_push(arena, &columns, *column);
-    for (MetricId id = BUILTIN_METRICS; id < sweep_own_metrics_end(sweep); id++) {
+    for (MetricId id = 0; id < sweep->metrics.count; id++) {
+        if (!metric_is_user_defined(&sweep->metrics.items[id]))
+            continue;
         SummaryColumn column = median_column(arena, sweep, id);
         column.exact = true;
         if (column_named(&columns, column.name))
@@ -275,16 +277,14 @@ bool summary_column_find(const SummaryColumns *columns, const char *name, const 
     *column = column_named(columns, name);
     if (*column)
         return true;
+    Arena arena = {0};
     Strings names = {0};
-    Text help = {0};
     LIST_EACH (known, *columns)
         if (known->part == PART_VALUE)
-            list_push(NULL, &names, known->name);
-    text_add_suggestion(&help, name, &names);
+            list_push(&arena, &names, known->name);
     error_format(error, ERROR_USAGE, "%s: summary.csv has no column \"%s\"%s", place, name,
-                 text_string(&help));
-    text_release(&help);
-    free(names.items);
+                 suggestion_for(&arena, name, &names));
+    arena_release(&arena);
     return false;
 }
 

@@ -86,10 +86,6 @@ const char *status_word(const CaseResult *result) {
     return result->pending ? "not measured" : status_name(result->status);
 }
 
-const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
-
 Figure figure_median(const Summary *summary, MetricId metric) {
     return figure_quantity(summary->values[metric].median,
                            summary->sweep->metrics.items[metric].unit);

@@ -30,7 +30,6 @@ const char *capitalised(Arena *arena, const char *text);
 const char *failure_path(Arena *arena, const CaseResult *result);
 /* The name of the status, or "not measured". */
 const char *status_word(const CaseResult *result);
-const char *plural(size_t count);
 
 /* The case's median of a metric, with its unit. */
 Figure figure_median(const Summary *summary, MetricId metric);

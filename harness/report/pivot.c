@@ -149,9 +149,8 @@ static Strips strips_of(const Layout *layout, const ColumnRefs *keys) {
     HashIndex seen = {0};
     LIST_EACH (summary, layout->cases) {
         Hash key = columns_key(layout->arena, 0, keys, *summary);
-        if (hash_index_get(&seen, key))
+        if (!hash_index_add(&seen, key))
             continue;
-        hash_index_set(&seen, key, summary);
         double *order = arena_array(layout->arena, keys->count + 1, sizeof *order);
         for (size_t i = 0; i < keys->count; i++)
             order[i] = order_in(layout, keys->items[i], *summary);

@@ -12,10 +12,7 @@ static const char *machines_of(Arena *arena, const Dataset *dataset) {
     Strings names = {0};
     LIST_EACH (run, dataset->runs)
         strings_add_once(arena, &names, machine_name(arena, &(*run)->machine, true));
-    Text text = {0};
-    LIST_EACH (name, names)
-        text_printf(&text, "%s%s", text.length ? ", " : "", *name);
-    return text_finish(&text, arena);
+    return strings_joined(arena, &names, ", ");
 }
 
 static bool is_same_subject(Arena *arena, const char *line, const Dataset *dataset,

@@ -21,10 +21,7 @@ const char *suite_left_out(Arena *arena, const Sweep *sweep, const SuiteMean *me
         if (!covered[i])
             left_out.items[left_out.count++] = benchmarks->items[i]->text;
     qsort(left_out.items, left_out.count, sizeof *left_out.items, alphabetically);
-    Text names = {0};
-    LIST_EACH (name, left_out)
-        text_printf(&names, "%s%s", names.length ? ", " : "", *name);
-    return text_finish(&names, arena);
+    return strings_joined(arena, &left_out, ", ");
 }
 
 /* A value that is derived from the benchmark is not one value for the row. */
@@ -41,7 +38,7 @@ static MetricIds csv_metrics(Arena *arena, const Sweep *sweep) {
     list_push(arena, &metrics, METRIC_E2E);
     for (MetricId id = 0; id < sweep->metrics.count; id++)
         if (id != METRIC_KERNEL && id != METRIC_E2E &&
-            (sweep->metrics.items[id].source == SOURCE_PATTERN || sweep_has_measure(sweep, id)))
+            (metric_is_user_defined(&sweep->metrics.items[id]) || sweep_has_measure(sweep, id)))
             list_push(arena, &metrics, id);
     return metrics;
 }

@@ -46,7 +46,7 @@ void note_hidden_cases(const Sweep *sweep, const Record *record, Arena *arena, S
             arena, notices,
             arena_printf(
                 arena, "%s has %zu more case%s than the config asks for; `table --stored` shows %s",
-                record->folder, count, count == 1 ? "" : "s", count == 1 ? "it" : "them"));
+                record->folder, count, plural(count), count == 1 ? "it" : "them"));
     if (!dropped.count)
         return;
     Text notice = {0};

@@ -60,7 +60,7 @@ void space_add_tuned_cases(Space *space, const Record *record, const Run *run) {
 }
 
 static double count_allowed(Space *space, const Grid *grid, bool *estimated) {
-    double size = grid_size(grid, ~0u), allowed = 0;
+    double size = grid_size(grid, ALL_AXES), allowed = 0;
     bool draws = size > MOST_POINTS_COUNTED;
     size_t points = draws ? POINTS_DRAWN : (size_t)size;
     Point point = {.grid = grid};
@@ -69,9 +69,9 @@ static double count_allowed(Space *space, const Grid *grid, bool *estimated) {
         bool is_allowed;
         Error ignored;
         if (draws)
-            point_draw(&point, ~0u, &random);
+            point_draw(&point, ALL_AXES, &random);
         else
-            point_next(&point, ~0u);
+            point_next(&point, ALL_AXES);
         allowed += space_allows(space, &point, &is_allowed, &ignored) && is_allowed;
     }
     *estimated = *estimated || (draws && allowed < POINTS_DRAWN);

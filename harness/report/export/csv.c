@@ -86,8 +86,9 @@ static void add_header(Text *out, const Sweep *sweep, const char *columns) {
         text_printf(&taken, ",%s", axis->name);
     }
     text_printf(out, "%s,", columns);
-    for (MetricId id = BUILTIN_METRICS; id < sweep_own_metrics_end(sweep); id++)
-        add_heading(out, sweep->metrics.items[id].name, text_string(&taken), "metric_");
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        if (metric_is_user_defined(&sweep->metrics.items[id]))
+            add_heading(out, sweep->metrics.items[id].name, text_string(&taken), "metric_");
     csv_add_text(out, machine_column_name(sweep));
     csv_end_row(out);
     text_release(&taken);
@@ -131,8 +132,9 @@ static void add_sample(Text *out, const Sweep *sweep, const Sample *sample) {
         add_exact(out, sample->values[id]);
     csv_add_number(out, sample->started_s);
     csv_add_text(out, sample->reason);
-    for (MetricId id = BUILTIN_METRICS; id < sweep_own_metrics_end(sweep); id++)
-        add_exact(out, sample->values[id]);
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        if (metric_is_user_defined(&sweep->metrics.items[id]))
+            add_exact(out, sample->values[id]);
 }
 
 void csv_write_samples(Text *out, const Dataset *dataset) {

@@ -126,7 +126,7 @@ static void add_gbench_rows(cJSON *rows, const char *name, const Summary *summar
         for (MetricId id = 0; id < summary->sweep->metrics.count; id++) {
             const Metric *metric = &summary->sweep->metrics.items[id];
             /* Google Benchmark calls these counters. */
-            if (metric->source == SOURCE_PATTERN && !json_member(row, metric->name) &&
+            if (metric_is_user_defined(metric) && !json_member(row, metric->name) &&
                 !string_equal(metric->name, "label"))
                 json_add_number(row, metric->name, sample->values[id]);
         }

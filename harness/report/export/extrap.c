@@ -11,8 +11,7 @@ static bool is_numeric(const Axis *axis) {
     bool numeric = true;
     LIST_EACH (value, axis->values) {
         Hash key = hash_bytes(0, &(*value)->number, sizeof(double));
-        numeric = numeric && !isnan((*value)->number) && !hash_index_get(&seen, key);
-        hash_index_set(&seen, key, *value);
+        numeric = numeric && !isnan((*value)->number) && hash_index_add(&seen, key);
     }
     hash_index_release(&seen);
     return numeric;
@@ -108,9 +107,8 @@ static const CallPath *choose_model(const Sweep *sweep, const CallPaths *paths) 
     size_t most = 0;
     HashIndex tried = {0};
     LIST_EACH (model, *paths) {
-        if (hash_index_get(&tried, (*model)->points))
+        if (!hash_index_add(&tried, (*model)->points))
             continue;
-        hash_index_set(&tried, (*model)->points, *model);
         size_t exported = 0;
         LIST_EACH (path, *paths)
             exported += covers(sweep, *path, *model) ? (*model)->cases.count : 0;

@@ -30,9 +30,8 @@ static Table machine_table(Arena *arena, const Analysis *analysis) {
     HashIndex shown = {0};
     for (size_t i = analysis->dataset->runs.count; i-- > 0;) {
         const Run *run = analysis->dataset->runs.items[i];
-        if (!hash_index_get(&shown, run->machine.class_hash))
+        if (hash_index_add(&shown, run->machine.class_hash))
             add_machine(&table, run);
-        hash_index_set(&shown, run->machine.class_hash, &table);
     }
     hash_index_release(&shown);
     return table;

@@ -66,8 +66,7 @@ static void add_lines(Chart *chart, const Curve *curve, const MetricIds *ids) {
     const Sweep *sweep = curve->points.items[0]->sweep;
     const Case *start = curve_start(curve);
     const char *problem = chart_problem_label(chart->arena, sweep, start->problem, 0);
-    chart->subtitle =
-        arena_printf(chart->arena, "%s%s%s", start->variant->name, *problem ? ", " : "", problem);
+    chart->subtitle = comma_joined(chart->arena, start->variant->name, problem);
     chart->x =
         (ChartAxis){axis_label(&sweep->axes.items[sweep->scaling_axis]), .scale = SCALE_TIGHT};
     LIST_EACH (point, curve->points)
@@ -136,7 +135,7 @@ static Table metrics_table(Arena *arena, const Analysis *analysis) {
         table_of_cases(arena, "Every metric, with its ratio to the baseline's", sweep, axes);
     MetricIds ids = {0};
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
-        if (sweep->metrics.items[id].source != SOURCE_PATTERN)
+        if (!metric_is_user_defined(&sweep->metrics.items[id]))
             continue;
         list_push(arena, &ids, id);
         table_add_column(&table, sweep->metrics.items[id].label, true);

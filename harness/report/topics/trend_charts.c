@@ -199,8 +199,7 @@ static Chart *begin_chart(const Trend *trend, const char *name) {
                                           several ? 1u << trend->slice.axis : 0);
     const char *count = shared_count(trend);
     if (count)
-        chart->subtitle =
-            arena_printf(arena, "%s%s%s", chart->subtitle, *chart->subtitle ? ", " : "", count);
+        chart->subtitle = comma_joined(arena, chart->subtitle, count);
     chart->caption =
         "Each variant at its best tuning. Whiskers are 95% intervals, where wide enough to see.";
     if (several)

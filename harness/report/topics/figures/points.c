@@ -105,7 +105,8 @@ static const char *series_label(const Sorter *sorter, const Summary *summary) {
                                  text);
         shown = figure_label(sorter->request, arena_printf(sorter->arena, "%s=%s", name, text),
                              figure_label(sorter->request, text, shown));
-        text_printf(&label, "%s%s", label.length && *shown ? ", " : "", shown);
+        if (*shown)
+            text_add_item(&label, ", ", shown);
     }
     return text_finish(&label, sorter->arena);
 }

@@ -94,9 +94,8 @@ static Series *begin_series(const Drawing *drawing, const FigureSeries *group,
     Chart *chart = drawing->chart;
     bool several = drawing->columns.values.count > 1;
     const char *label =
-        !several ? group->label
-                 : arena_printf(chart->arena, "%s%s%s", group->label, *group->label ? ", " : "",
-                                column_label(drawing, column));
+        several ? comma_joined(chart->arena, group->label, column_label(drawing, column))
+                : group->label;
     /* Nothing lies between two names or two results, so no line joins them. */
     bool ordered =
         !isnan(drawing->points.xs.items[0]->number) && !column_is_measured(drawing->columns.x);

@@ -142,7 +142,7 @@ static const char *subtitle_of(Arena *arena, const ScalingView *view) {
         problem = arena_printf(arena, "from %s", problem);
     if (!compares_problems(view))
         return problem;
-    return arena_printf(arena, "%s%s%s", start->variant->name, *problem ? ", " : "", problem);
+    return comma_joined(arena, start->variant->name, problem);
 }
 
 static Chart *begin_chart(Arena *arena, const ScalingView *view, const char *name,

@@ -12,8 +12,7 @@ static Chart *search_chart(Arena *arena, const SearchOutcome *outcome, const cha
     Chart *chart =
         chart_new(arena, number > 1 ? arena_printf(arena, "%s-%zu", name, number) : name, title);
     const char *problem = chart_problem_label(arena, best->sweep, best->sweep_case->problem, 0);
-    chart->subtitle = arena_printf(arena, "%s%s%s", outcome->tunings->variant->name,
-                                   *problem ? ", " : "", problem);
+    chart->subtitle = comma_joined(arena, outcome->tunings->variant->name, problem);
     return chart;
 }
 

@@ -178,14 +178,12 @@ static void add_problem_places(Arena *arena, SpeedupGrid *grid) {
         return;
     HashIndex seen = {0};
     LIST_EACH (on_problem, grid->analysis->problems) {
-        if (!was_tried(on_problem) || hash_index_get(&seen, beside_suite(sweep, on_problem)))
+        if (!was_tried(on_problem) || !hash_index_add(&seen, beside_suite(sweep, on_problem)))
             continue;
-        hash_index_set(&seen, beside_suite(sweep, on_problem), grid);
         const char *rest = chart_values_label(arena, sweep, on_problem->problem->values,
                                               axes_that_vary(sweep) & ~(1u << sweep->suite_axis));
         list_push(arena, &grid->places,
-                  (GridPlace){arena_printf(arena, "geo. mean%s%s", *rest ? ", " : "", rest),
-                              on_problem, .is_mean = true});
+                  (GridPlace){comma_joined(arena, "geo. mean", rest), on_problem, .is_mean = true});
     }
     hash_index_release(&seen);
 }
@@ -199,10 +197,9 @@ static void add_curves(Arena *arena, SpeedupGrid *grid) {
         const Case *start = curve->points.items[0]->sweep_case;
         const char *rest =
             chart_values_label(arena, sweep, start->values, axes_that_vary(sweep) & ~scaled);
-        list_push(
-            arena, &grid->lines,
-            (GridLine){arena_printf(arena, "%s%s%s", start->variant->name, *rest ? ", " : "", rest),
-                       start->variant, .curve = curve});
+        list_push(arena, &grid->lines,
+                  (GridLine){comma_joined(arena, start->variant->name, rest), start->variant,
+                             .curve = curve});
     }
     LIST_EACH (count, *counts) {
         const AxisValue *values[MAX_AXES] = {0};

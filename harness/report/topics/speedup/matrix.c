@@ -69,7 +69,7 @@ static void add_unshown_warnings(Builder *builder) {
     Text note = {0};
     flags_describe(&note, all.flags, ", ");
     if ((all.warnings & ~builder->used.warnings) >> WARN_FEW_SAMPLES & 1)
-        text_printf(&note, "%stoo few samples", note.length ? ", " : "");
+        text_add_item(&note, ", ", "too few samples");
     if (note.length)
         list_push(
             builder->table.arena, &builder->table.notes,

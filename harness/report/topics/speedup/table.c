@@ -48,7 +48,7 @@ static bool is_best_of_several(const TableBuilder *builder, const Summary *summa
 
 static void add_remark(Text *remarks, bool applies, const char *remark) {
     if (applies)
-        text_printf(remarks, "%s%s", remarks->length ? ", " : "", remark);
+        text_add_item(remarks, ", ", remark);
 }
 
 static const char *remarks_on(const TableBuilder *builder, const Summary *summary) {

@@ -137,6 +137,6 @@ const LossPoint *losses_notable_point(const LossCurve *curve) {
     }
     if (with_room && is_notable(with_room))
         return with_room;
-    /* That threads without a CPU wait for one is no news. */
+    /* Threads that outnumber the CPUs must wait, so such a point would explain nothing. */
     return last && is_notable(last) && losses_largest(&last->losses) != LOSS_WAITING ? last : NULL;
 }

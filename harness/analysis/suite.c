@@ -12,7 +12,7 @@ static bool lists_words(const Axis *axis) {
     return true;
 }
 
-int suite_axis(const Sweep *sweep) {
+int benchmark_axis(const Sweep *sweep) {
     for (int axis = 0; sweep->suite_axis < 0 && axis < (int)sweep->axes.count; axis++)
         if (lists_words(&sweep->axes.items[axis]))
             return axis;
@@ -21,7 +21,7 @@ int suite_axis(const Sweep *sweep) {
 
 SuiteRows suite_rows(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    int axis = suite_axis(sweep);
+    int axis = benchmark_axis(sweep);
     if (axis < 0)
         return (SuiteRows){0};
     SuiteRows rows = {.items = arena_array(arena, analysis->cases.count, sizeof(SuiteRow))};

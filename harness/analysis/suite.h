@@ -16,9 +16,10 @@ typedef struct {
     SummaryRefs covered; /* the cases that have a speedup, and so are in the mean */
 } SuiteMean;
 
-/* The axis that lists separate benchmarks: the one that the config names, or else the first problem
- * axis whose several values are the user's words. It is -1 if there is none. */
-int suite_axis(const Sweep *sweep);
+/* The axis that lists separate benchmarks, or -1. It is Sweep.suite_axis if the config names one,
+ * and otherwise the first problem axis whose several values are the user's words. Findings go by
+ * this axis, but tables get a geometric mean only if the config asks for a suite. */
+int benchmark_axis(const Sweep *sweep);
 /* There are none without such an axis. */
 SuiteRows suite_rows(Arena *arena, const Analysis *analysis);
 SuiteMean suite_mean(Arena *arena, const SummaryRefs *cases, MetricId measure);

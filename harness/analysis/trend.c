@@ -92,7 +92,7 @@ bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b) {
     if (first != second)
         return first > second;
     /* By name, so that the order in which a config lists its benchmarks changes no finding. */
-    int suite = suite_axis(sweep);
+    int suite = benchmark_axis(sweep);
     if (suite >= 0 && a->values[suite] && b->values[suite] && a->values[suite] != b->values[suite])
         return strcmp(a->values[suite]->text, b->values[suite]->text) < 0;
     return a->position > b->position;

@@ -1,3 +1,4 @@
+/* The time on one of the system's clocks. */
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 

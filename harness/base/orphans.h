@@ -1,6 +1,6 @@
 /* Ends the processes that a child has left behind, even those that called setsid. */
-#ifndef ORPHANS_H
-#define ORPHANS_H
+#ifndef BASE_ORPHANS_H
+#define BASE_ORPHANS_H
 
 /* From now on, every descendant that loses its parent becomes a child of this process. */
 void orphans_adopt(void);

@@ -1,7 +1,7 @@
 #include "cli/console.h"
 
 #include "base/files.h"
-#include "report/characters.h"
+#include "report/words/characters.h"
 
 #include <errno.h>
 #include <stdarg.h>

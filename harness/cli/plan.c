@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-/* A program that is not there is better heard of now than in the morning. */
+/* A missing program is reported now, so that it does not cost a night's run. */
 static void add_missing_files(Text *out, Job *job) {
     Arena arena = {0};
     Strings problems = {0};

@@ -1,8 +1,8 @@
 #include "cli/tune_progress.h"
 
 #include "cli/console.h"
-#include "report/names.h"
-#include "report/spoken.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 #include <unistd.h>
 

@@ -9,9 +9,9 @@ enum { MAX_CONDITIONS = 100 };
 typedef struct {
     uint32_t axes;
     bool variant;
-} Named;
+} NamesUsed;
 
-static bool read_formula(Reader *reader, cJSON *item, Formula *formula, Named *named) {
+static bool read_formula(Reader *reader, cJSON *item, Formula *formula, NamesUsed *named) {
     formula->text = scalar_text(reader, item);
     if (!formula->text)
         return reader_expected(reader, item, "an expression in quotes, such as \"n / threads\"");
@@ -19,14 +19,14 @@ static bool read_formula(Reader *reader, cJSON *item, Formula *formula, Named *n
     Expression *expression = expression_compile(reader->sweep, formula->text, reader->error);
     if (!expression)
         return reader_fail(reader, item, "%s", reader->error->message);
-    *named = (Named){expression_axes(expression), expression_names_variant(expression)};
+    *named = (NamesUsed){expression_axes(expression), expression_names_variant(expression)};
     expression_free(expression);
     return true;
 }
 
 bool read_condition(Reader *reader, cJSON *item, void *field) {
     Formula formula;
-    Named named;
+    NamesUsed named;
     bool ok = read_formula(reader, item, &formula, &named);
     *(const char **)field = formula.text;
     return ok;
@@ -44,7 +44,7 @@ bool conditions_read(Reader *reader, cJSON *item, Formulas *conditions) {
         return reader_fail(reader, item, "too many conditions: the limit is %d", MAX_CONDITIONS);
     EACH_OF_ONE_OR_MANY (member, item) {
         Formula formula;
-        Named named;
+        NamesUsed named;
         if (!read_formula(reader, member, &formula, &named))
             return false;
         if (any_variant_uses(reader->sweep, named.axes))
@@ -105,7 +105,7 @@ bool derived_axes_read(Reader *reader, const cJSON *config) {
     size_t first = sweep->axes.count - (size_t)cJSON_GetArraySize(derive), position = first;
     uint32_t axes_named[MAX_AXES] = {0};
     for (cJSON *item = derive->child; item; item = item->next, position++) {
-        Named named;
+        NamesUsed named;
         if (!read_formula(reader, item, &sweep->axes.items[position].formula, &named))
             return false;
         if (named.variant)

@@ -9,7 +9,7 @@ static bool all_above_zero(const GivenValues *values) {
     return true;
 }
 
-static bool is_numeric(const Sweep *sweep, const Axis *axis) {
+static bool has_only_positive_numbers(const Sweep *sweep, const Axis *axis) {
     LIST_EACH (variant, sweep->variants)
         if (!all_above_zero(variant_given(sweep, *variant, (size_t)(axis - sweep->axes.items))))
             return false;
@@ -19,7 +19,8 @@ static bool is_numeric(const Sweep *sweep, const Axis *axis) {
 /* A grown value would have none of the values that are linked to the listed one. */
 static bool can_grow(const Sweep *sweep, const Axis *axis) {
     bool linked = axis->given.count && axis->given.items[0].value.linked;
-    return !axis->tuning && !axis->derived_from && !linked && is_numeric(sweep, axis);
+    return !axis->tuning && !axis->derived_from && !linked &&
+           has_only_positive_numbers(sweep, axis);
 }
 
 static int natural_scaling_axis(const Sweep *sweep) {
@@ -104,7 +105,7 @@ bool scaling_read(Reader *reader, cJSON *config) {
         (axis && !read_axis_name(reader, axis, &sweep->scaling_axis)))
         return false;
     if (axis && !(sweep->axes.items[sweep->scaling_axis].tuning &&
-                  is_numeric(sweep, &sweep->axes.items[sweep->scaling_axis])))
+                  has_only_positive_numbers(sweep, &sweep->axes.items[sweep->scaling_axis])))
         return reader_expected(
             reader, axis,
             "an axis under \"tuning\" with numbers above 0, or one derived from such");

@@ -15,7 +15,7 @@
 typedef struct {
     Variant variant;
     Strings launcher, output_args;
-} Draft;
+} VariantParts;
 
 static bool read_words(Reader *reader, cJSON *item, void *field) {
     if (!cJSON_IsArray(item) || !item->child)
@@ -158,14 +158,14 @@ static bool read_fixed(Reader *reader, cJSON *item, void *field) {
     return true;
 }
 
-#define AT(member) offsetof(Draft, variant.member)
+#define AT(member) offsetof(VariantParts, variant.member)
 static const Setting variant_table[] = {
     {"name", read_text, AT(name)},
     {"use", NULL, 0},
     {"description", read_any_text, AT(description)},
-    {"launcher", read_words, offsetof(Draft, launcher)},
+    {"launcher", read_words, offsetof(VariantParts, launcher)},
     {"command", read_command, AT(command)},
-    {"output_args", read_words, offsetof(Draft, output_args)},
+    {"output_args", read_words, offsetof(VariantParts, output_args)},
     {"env", read_env, AT(env)},
     {"prepare", read_command, AT(prepare)},
     {"cleanup", read_command, AT(cleanup)},
@@ -291,24 +291,24 @@ static bool check_build_is_used(Reader *reader, const cJSON *object, Variant *va
                               "{build_dir}, and run it as \"{build_dir}/PROGRAM\"");
 }
 
-static void join_command(Arena *arena, Draft *draft, bool write_output) {
-    Strings command = draft->launcher;
-    draft->variant.program = command.count;
-    LIST_EACH (word, draft->variant.command)
+static void join_command(Arena *arena, VariantParts *parts, bool write_output) {
+    Strings command = parts->launcher;
+    parts->variant.program = command.count;
+    LIST_EACH (word, parts->variant.command)
         list_push(arena, &command, *word);
     if (write_output)
-        LIST_EACH (word, draft->output_args)
+        LIST_EACH (word, parts->output_args)
             list_push(arena, &command, *word);
-    draft->variant.command = command;
+    parts->variant.command = command;
 }
 
 bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults,
                   const char *kernels_dir) {
     Sweep *sweep = reader->sweep;
-    Draft *draft = arena_new(&sweep->arena, Draft);
-    Variant *variant = &draft->variant;
+    VariantParts *parts = arena_new(&sweep->arena, VariantParts);
+    Variant *variant = &parts->variant;
     *variant = defaults->common;
-    if (!settings_read(reader, object, variant_table, draft))
+    if (!settings_read(reader, object, variant_table, parts))
         return false;
     if (!variant->name || !variant->command.count)
         return reader_fail(reader, object, "a variant needs a \"name\" and a \"command\"");
@@ -319,7 +319,7 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
                                   "this needs a \"build\" command");
     if (!find_used_axes(reader, object, variant) || !check_build_is_used(reader, object, variant))
         return false;
-    join_command(&sweep->arena, draft, defaults->write_output);
+    join_command(&sweep->arena, parts, defaults->write_output);
     variant->home = kernels_dir ? kernels_dir : reader->config_dir ? reader->config_dir : ".";
     variant->observers = variant->limit ? 0 : variant->observers | variant->kernel_from;
     variant->position = sweep->variants.count;

@@ -238,14 +238,11 @@ void host_name_gpus(Host *host, const Sweep *sweep) {
         if (!machine_fact(&host->machine, fact))
             host_add_fact(host, fact, card->name);
     }
-    Text all = {0};
-    LIST_EACH (name, names)
-        text_printf(&all, "%s%s", all.length ? " and " : "", *name);
-    if (all.length && !string_equal(all.bytes, host->machine.gpu)) {
+    const char *all = strings_joined(&host->arena, &names, " and ");
+    if (*all && !string_equal(all, host->machine.gpu)) {
         host_add_fact(host, FACT_DEFAULT_GPU, host->machine.gpu ? host->machine.gpu : NO_GPU);
-        host->machine.gpu = arena_string(&host->arena, all.bytes);
+        host->machine.gpu = all;
     }
-    text_release(&all);
 }
 
 void host_release(Host *host) {

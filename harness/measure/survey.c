@@ -15,16 +15,16 @@ static const double LONGEST_SURVEY_S = 120;
 
 typedef LIST(OwnCpus) Ranks;
 
-/* What the ranks are held against. */
+/* What each rank needs, against which its CPUs are checked. */
 typedef struct {
     int threads;
     bool binds_threads; /* each rank's OpenMP runtime starts from the first of its cores */
     const Machine *machine;
-} Need;
+} RankNeeds;
 
 /* A rank competes with those that have no CPU but its own. Where a host has more threads than
  * cores, sharing cores is meant, and only sharing CPUs is a fault. */
-static bool is_confined(const OwnCpus *rank, const Ranks *ranks, Need need) {
+static bool is_confined(const OwnCpus *rank, const Ranks *ranks, RankNeeds need) {
     double on_host = 0, within_cores = 0, within_cpus = 0;
     LIST_EACH (other, *ranks) {
         if (!string_equal(other->host, rank->host))
@@ -51,7 +51,7 @@ static int by_version_order(const void *a, const void *b) {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static Survey read_survey(Arena *arena, char *output, Need need) {
+static Survey read_survey(Arena *arena, char *output, RankNeeds need) {
     Survey survey = {0};
     Ranks ranks = {0};
     for (char *line; (line = strsep(&output, "\n"));) {
@@ -126,7 +126,7 @@ bool survey_case(Surveys *surveys, Launcher *launcher, const Host *host, SurveyR
             const char *output;
             if (!run_survey(&surveys->arena, launcher, request, &output, error))
                 return false;
-            Need need = {wanted.threads, binds_threads(&request.recipe->run), &host->machine};
+            RankNeeds need = {wanted.threads, binds_threads(&request.recipe->run), &host->machine};
             known = arena_new(&surveys->arena, Survey);
             *known = read_survey(&surveys->arena, arena_string(&surveys->arena, output), need);
             hash_index_set(&surveys->by_command, key, known);

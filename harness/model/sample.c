@@ -84,7 +84,7 @@ Sample sample_blank(Arena *arena, const Sweep *sweep) {
 
 bool sample_counts(const Sample *sample) {
     return sample->status == STATUS_OK &&
-           (sample->role == ROLE_TIMED || role_is_tunes(sample->role)) &&
+           (sample->role == ROLE_TIMED || role_serves_tuning(sample->role)) &&
            !sample_is_discarded(sample);
 }
 

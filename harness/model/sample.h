@@ -15,7 +15,7 @@ typedef enum {
 
 const char *status_name(Status status);
 
-/* What a sample is taken for.  */
+/* What a sample is taken for. */
 typedef enum {
     ROLE_TIMED,    /* it goes into the statistics */
     ROLE_PILOT,    /* it only serves to choose the number of repeats */
@@ -31,7 +31,7 @@ typedef enum {
 } SampleRole;
 
 const char *role_name(SampleRole role);
-static inline bool role_is_tunes(SampleRole role) {
+static inline bool role_serves_tuning(SampleRole role) {
     return role >= ROLE_SEARCH && role <= ROLE_BASELINE;
 }
 

@@ -22,9 +22,9 @@ typedef struct {
     const char *digit;       /* the first in it */
     Numeral numeral;
     bool ambiguous;
-} Reading;
+} NumberReading;
 
-static char before(const Reading *reading, const char *at, size_t distance) {
+static char before(const NumberReading *reading, const char *at, size_t distance) {
     return (size_t)(at - reading->site->line) >= distance ? at[-(ptrdiff_t)distance] : '\0';
 }
 
@@ -33,7 +33,7 @@ static bool is_digit(char character) {
 }
 
 /* A point after a word, or after other points, is punctuation unless the pattern begins there. */
-static bool starts_numeral(const Reading *reading, const char *at) {
+static bool starts_numeral(const NumberReading *reading, const char *at) {
     char previous = before(reading, at, 1);
     if (*at != '.')
         return is_digit(*at) && !is_digit(previous);
@@ -41,7 +41,7 @@ static bool starts_numeral(const Reading *reading, const char *at) {
            (at == reading->start || (previous != '.' && !isalpha((unsigned char)previous)));
 }
 
-static bool find_plain_numeral(Reading *reading) {
+static bool find_plain_numeral(NumberReading *reading) {
     const char *at = reading->digit;
     while (reading->digit - at < NUMERAL_REACH && before(reading, at, 1) &&
            strchr("0123456789.eEdD+-", at[-1]))
@@ -58,7 +58,7 @@ static bool find_plain_numeral(Reading *reading) {
 }
 
 /* The form that begins furthest to the left and contains the digit. */
-static bool find_form(const Reading *reading, ScanNumeral *scan, Numeral *form) {
+static bool find_form(const NumberReading *reading, ScanNumeral *scan, Numeral *form) {
     size_t reach = (size_t)(reading->digit - reading->site->line);
     for (const char *at = reading->digit - (reach < FORM_REACH ? reach : FORM_REACH);
          at <= reading->digit; at++) {
@@ -73,12 +73,12 @@ static bool find_form(const Reading *reading, ScanNumeral *scan, Numeral *form) 
     return false;
 }
 
-static bool pattern_has(const Reading *reading, const char *text) {
+static bool pattern_has(const NumberReading *reading, const char *text) {
     return strstr(reading->site->pattern, text) != NULL;
 }
 
 /* Whether the commas around the numeral surely separate the fields of a CSV line. */
-static bool is_csv_field(const Reading *reading, const Numeral *form) {
+static bool is_csv_field(const NumberReading *reading, const Numeral *form) {
     bool caught_exactly =
         reading->start <= reading->numeral.start && reading->end >= reading->numeral.end;
     bool pattern_splits =
@@ -89,7 +89,7 @@ static bool is_csv_field(const Reading *reading, const Numeral *form) {
     return form->joint == ',' && (line_splits || (pattern_splits && caught_exactly));
 }
 
-static bool caught_several_parts(const Reading *reading) {
+static bool caught_several_parts(const NumberReading *reading) {
     for (const char *at = reading->numeral.end; at < reading->end; at++)
         if (is_digit(*at))
             return true;
@@ -101,7 +101,7 @@ static bool may_be_decimal_comma(const Numeral *form) {
     return form->joint == ',' && form->step == 1 && form->value < 1e6;
 }
 
-static void widen_to_form(Reading *reading) {
+static void widen_to_form(NumberReading *reading) {
     static ScanNumeral *const forms[] = {scan_hexadecimal, scan_duration, scan_clock, scan_grouped,
                                          scan_decimal_comma};
     Numeral form;
@@ -120,14 +120,14 @@ static void widen_to_form(Reading *reading) {
 }
 
 /* In 1.2.3, or where Fortran's columns run together, only the pattern says where a number ends. */
-static bool runs_into_another(const Reading *reading) {
+static bool runs_into_another(const NumberReading *reading) {
     const Numeral *numeral = &reading->numeral;
     return (*numeral->end == '.' && is_digit(numeral->end[1])) ||
            (before(reading, numeral->start, 1) == '.' &&
             is_digit(before(reading, numeral->start, 2)));
 }
 
-static bool take_as_caught(Reading *reading) {
+static bool take_as_caught(NumberReading *reading) {
     char copy[64] = "";
     size_t length = (size_t)(reading->end - reading->start);
     const char *start = reading->start + strspn(reading->start, "+-");
@@ -143,7 +143,7 @@ static bool take_as_caught(Reading *reading) {
 }
 
 /* The length of the minus sign before the numeral, or 0. */
-static size_t minus_length(const Reading *reading) {
+static size_t minus_length(const NumberReading *reading) {
     static const char typographic[] = "\u2212";
     const char *start = reading->numeral.start;
     size_t length = strlen(typographic);
@@ -153,7 +153,7 @@ static size_t minus_length(const Reading *reading) {
 }
 
 /* A dash that the pattern left out may be a hyphen, part of a rule, or left out on purpose. */
-static bool is_negative(Reading *reading) {
+static bool is_negative(NumberReading *reading) {
     size_t length = minus_length(reading);
     if (!length || reading->start <= reading->numeral.start - length)
         return length > 0;
@@ -188,10 +188,10 @@ static bool holds_only(const char *from, const char *to, const char *allowed) {
     return from >= to || strspn(from, allowed) >= (size_t)(to - from);
 }
 
-static bool begin_reading(Reading *reading, const NumberSite *site) {
-    *reading = (Reading){.site = site,
-                         .start = site->line + site->caught.start,
-                         .end = site->line + site->caught.end};
+static bool begin_reading(NumberReading *reading, const NumberSite *site) {
+    *reading = (NumberReading){.site = site,
+                               .start = site->line + site->caught.start,
+                               .end = site->line + site->caught.end};
     while (reading->start < reading->end && isspace((unsigned char)*reading->start))
         reading->start++;
     while (reading->start < reading->end && isspace((unsigned char)reading->end[-1]))
@@ -203,7 +203,7 @@ static bool begin_reading(Reading *reading, const NumberSite *site) {
 }
 
 bool printed_number_read(const NumberSite *site, PrintedNumber *number, Error *error) {
-    Reading reading;
+    NumberReading reading;
     if (!begin_reading(&reading, site) || !find_plain_numeral(&reading))
         return error_usage(error, "is not a finite number");
     widen_to_form(&reading);

@@ -48,7 +48,7 @@ static void show_line(Search *search, const char *line, size_t length) {
     text_add_as_shown(&search->line, line, length);
 }
 
-/* What a span within an escape sequence comes to is empty, so a colour is never read as a number.
+/* A span within an escape sequence gives no text, so a colour is never read as a number.
  */
 static void keep_match(Search *search, const char *line, size_t length, Span caught) {
     show_line(search, line, caught.start);

@@ -1,8 +1,8 @@
 /* What --fresh means to the record. It is for a change that no key shows, so it supersedes all that
  * a class of machine has measured of a variant, whatever the cases and versions of that run are.
  * Every later run repeats the mark, so that it holds even if the file that made it is lost. */
-#ifndef FRESH_H
-#define FRESH_H
+#ifndef RECORD_FRESH_H
+#define RECORD_FRESH_H
 
 #include "record/record.h"
 

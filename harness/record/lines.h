@@ -1,6 +1,6 @@
 /* Walks the whole lines of a file of the record, and tells of those that cannot be used. */
-#ifndef LINES_H
-#define LINES_H
+#ifndef RECORD_LINES_H
+#define RECORD_LINES_H
 
 #include "record/record.h"
 

@@ -1,7 +1,7 @@
 #include "record/reader.h"
 
 #include "record/fresh.h"
-#include "record/survey.h"
+#include "record/inventory.h"
 
 static void name_case(Record *record, StoredCase *stored, const CaseLine *line) {
     Arena *arena = &record->arena;
@@ -27,28 +27,28 @@ static void take_case_line(Record *record, const Run *run, const CaseLine *line)
 }
 
 /* A later run may be the only one that still tells of a mark, so each run looks at them all. */
-static void take_run(Record *record, const SurveyedRun *surveyed, const FreshMarks *marks) {
-    Run *run = surveyed->run;
+static void take_run(Record *record, const ListedRun *listed, const FreshMarks *marks) {
+    Run *run = listed->run;
     LIST_EACH (mark, *marks)
         if (mark->time <= run->time)
             record_mark_fresh(record, *mark);
-    LIST_EACH (line, surveyed->case_lines)
+    LIST_EACH (line, listed->case_lines)
         take_case_line(record, run, line);
     run->number = ++record->last_run_number;
-    record->config = surveyed->config;
+    record->config = listed->config;
     list_push(&record->arena, &record->runs, run);
-    list_push(&record->arena, &record->copies, surveyed->copies);
+    list_push(&record->arena, &record->copies, listed->copies);
 }
 
-static FreshMarks distinct_marks(Survey *survey) {
+static FreshMarks distinct_marks(Inventory *inventory) {
     FreshMarks marks = {0};
     HashIndex seen = {0};
-    LIST_EACH (surveyed, survey->runs) {
-        LIST_EACH (mark, (*surveyed)->fresh_marks) {
+    LIST_EACH (listed, inventory->runs) {
+        LIST_EACH (mark, (*listed)->fresh_marks) {
             Hash digest = hash_bytes(hash_string(mark->machine, mark->variant), &mark->time,
                                      sizeof mark->time);
             if (hash_index_add(&seen, digest))
-                list_push(&survey->arena, &marks, *mark);
+                list_push(&inventory->arena, &marks, *mark);
         }
     }
     hash_index_release(&seen);
@@ -59,16 +59,16 @@ bool record_open_part(Record *record, const char *folder, const Machine *machine
                       Error *error) {
     *record = (Record){.last_run_number = runs_before};
     record->folder = arena_string(&record->arena, folder);
-    Survey survey;
-    bool ok = survey_folder(&survey, record, error);
-    FreshMarks marks = distinct_marks(&survey);
-    LIST_EACH (surveyed, survey.runs) {
-        if (!machine || (*surveyed)->run->machine.class_hash == machine->class_hash)
-            take_run(record, *surveyed, &marks);
+    Inventory inventory;
+    bool ok = inventory_take(&inventory, record, error);
+    FreshMarks marks = distinct_marks(&inventory);
+    LIST_EACH (listed, inventory.runs) {
+        if (!machine || (*listed)->run->machine.class_hash == machine->class_hash)
+            take_run(record, *listed, &marks);
         else
             record->last_run_number++;
     }
-    survey_release(&survey);
+    inventory_release(&inventory);
     return ok;
 }
 

@@ -1,6 +1,6 @@
 /* Reads the files of a results folder into a Record. record.h tells the order of the steps. */
-#ifndef READER_H
-#define READER_H
+#ifndef RECORD_READER_H
+#define RECORD_READER_H
 
 #include "record/record.h"
 

@@ -110,7 +110,8 @@ void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *
     Sample sample = entry->sample;
     /* A pilot or a sample of `tune` that fails, as it can when it is read again, is the case's
      * failure. */
-    if ((sample.role == ROLE_PILOT || role_is_tunes(sample.role)) && sample.status != STATUS_OK)
+    if ((sample.role == ROLE_PILOT || role_serves_tuning(sample.role)) &&
+        sample.status != STATUS_OK)
         sample.role = ROLE_TIMED;
     Samples *timed = &version->samples;
     if (timed->count && timed->items[timed->count - 1].provisional)

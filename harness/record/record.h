@@ -13,8 +13,8 @@
  * No sample is ever removed. A case that is to be measured again is superseded, which starts a
  * new list of samples and keeps the old one behind it. The one change ever made to a sample is that
  * a disturbed one is flagged as discarded when its retake is added. */
-#ifndef RECORD_H
-#define RECORD_H
+#ifndef RECORD_RECORD_H
+#define RECORD_RECORD_H
 
 #include "record/format.h"
 

@@ -119,7 +119,7 @@ static bool load_run(Load *load, const RunCopies *copies, Error *error) {
     LIST_EACH (copy, *copies)
         ok = ok && load_copy(load, copy, error);
     hash_index_release(&load->seen);
-    /* The survey has told of a run that has several copies. */
+    /* A run with several copies got its notice when the inventory was taken. */
     tell_of_samples(load, copies->items, copies->count == 1 ? load->repeated : 0,
                     "are repeated; each counts once");
     tell_of_samples(load, copies->items, load->nameless,

@@ -1,6 +1,6 @@
 /* Reads the samples of an open record from its files. */
-#ifndef SAMPLES_H
-#define SAMPLES_H
+#ifndef RECORD_SAMPLES_H
+#define RECORD_SAMPLES_H
 
 #include "record/record.h"
 

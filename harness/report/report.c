@@ -5,12 +5,12 @@
 #include "record/samples.h"
 #include "report/chart/gnuplot.h"
 #include "report/export/csv.h"
-#include "report/names.h"
 #include "report/page/page.h"
 #include "report/subject.h"
 #include "report/suite_table.h"
 #include "report/topics/speedup/table.h"
 #include "report/topics/topics.h"
+#include "report/words/names.h"
 
 /* The results may be a read-only copy, which is no reason to go without a report. */
 static void write_samples(ReportFolder *report, const Dataset *dataset, const char *results_folder,

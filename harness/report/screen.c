@@ -3,10 +3,10 @@
  * go to a third finding. */
 #include "report/screen.h"
 
-#include "report/characters.h"
 #include "report/topics/speedup/matrix.h"
 #include "report/topics/speedup/troubles.h"
 #include "report/topics/topics.h"
+#include "report/words/characters.h"
 
 enum { FINDINGS_WITH_ROOM_KEPT = 2, MOST_FINDINGS = 3 };
 

@@ -1,6 +1,6 @@
 /* Two results folders of one sweep share a report folder, so a report remembers whose it is. */
-#ifndef SUBJECT_H
-#define SUBJECT_H
+#ifndef REPORT_SUBJECT_H
+#define REPORT_SUBJECT_H
 
 #include "results/dataset.h"
 

@@ -1,8 +1,8 @@
 #include "report/suite_table.h"
 
 #include "report/export/csv.h"
-#include "report/names.h"
 #include "report/table/cells.h"
+#include "report/words/names.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ static int alphabetically(const void *a, const void *b) {
 }
 
 const char *suite_left_out(Arena *arena, const Sweep *sweep, const SuiteMean *mean) {
-    int axis = suite_axis(sweep);
+    int axis = benchmark_axis(sweep);
     const AxisValues *benchmarks = &sweep->axes.items[axis].values;
     bool *covered = arena_array(arena, benchmarks->count, sizeof *covered);
     LIST_EACH (summary, mean->covered)
@@ -26,7 +26,7 @@ const char *suite_left_out(Arena *arena, const Sweep *sweep, const SuiteMean *me
 
 /* A value that is derived from the benchmark is not one value for the row. */
 static uint32_t axes_of_row(const Sweep *sweep) {
-    uint32_t suite = 1u << suite_axis(sweep), axes = 0;
+    uint32_t suite = 1u << benchmark_axis(sweep), axes = 0;
     for (size_t i = 0; i < sweep->axes.count; i++)
         axes |= (uint32_t) !(sweep->axes.items[i].derived_from & suite) << i;
     return axes & ~suite;
@@ -101,7 +101,7 @@ Table suite_table(Arena *arena, const Analysis *analysis) {
     if (!rows.count)
         return (Table){0};
     uint32_t axes = axes_of_row(sweep) & axes_worth_naming(sweep);
-    const Axis *suite = &sweep->axes.items[suite_axis(sweep)];
+    const Axis *suite = &sweep->axes.items[benchmark_axis(sweep)];
     Table table = table_of_cases(
         arena, arena_printf(arena, "%s: geometric means over %s", sweep->name, suite->name), sweep,
         axes);

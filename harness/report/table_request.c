@@ -1,7 +1,7 @@
 #include "report/table_request.h"
 
+#include "report/columns/pivot.h"
 #include "report/export/csv.h"
-#include "report/pivot.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
 

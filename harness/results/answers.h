@@ -6,8 +6,8 @@
  * 3. A case that the baseline could not vouch for is then held against the other cases on its
  *    problem. If they disagree, nothing says which is right, so it is in dispute and counts as
  *    wrong. A majority settles nothing, since cases that share code share its faults. */
-#ifndef ANSWERS_H
-#define ANSWERS_H
+#ifndef RESULTS_ANSWERS_H
+#define RESULTS_ANSWERS_H
 
 #include "output/verify.h"
 #include "record/record.h"

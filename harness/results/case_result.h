@@ -1,6 +1,6 @@
 /* Works out one case's status and flags from its samples. */
-#ifndef CASE_RESULT_H
-#define CASE_RESULT_H
+#ifndef RESULTS_CASE_RESULT_H
+#define RESULTS_CASE_RESULT_H
 
 #include "results/answers.h"
 #include "results/dataset.h"

@@ -1,7 +1,7 @@
 /* Says whether stored samples are of a case as it is now. Every command that reads a config asks
  * here, and compares the same parts of the key that `run` does, as far as this machine has them. */
-#ifndef CURRENT_H
-#define CURRENT_H
+#ifndef RESULTS_CURRENT_H
+#define RESULTS_CURRENT_H
 
 #include "record/record.h"
 

@@ -1,6 +1,6 @@
 /* Joins a sweep's cases with the record, choosing which stored version of each a report shows. */
-#ifndef JOIN_H
-#define JOIN_H
+#ifndef RESULTS_JOIN_H
+#define RESULTS_JOIN_H
 
 #include "results/current.h"
 #include "results/dataset.h"

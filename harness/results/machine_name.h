@@ -1,6 +1,6 @@
 /* What a report calls a machine. */
-#ifndef MACHINE_NAME_H
-#define MACHINE_NAME_H
+#ifndef RESULTS_MACHINE_NAME_H
+#define RESULTS_MACHINE_NAME_H
 
 #include "model/sample.h"
 

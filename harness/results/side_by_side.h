@@ -1,8 +1,8 @@
 /* Puts the cases of several machines into one sweep, in which the machine is one more problem axis.
  * All that holds for problems then holds for machines: each has its own baseline, best tuning and
  * scaling curves, and tables and figures can take it as a column or a series. */
-#ifndef SIDE_BY_SIDE_H
-#define SIDE_BY_SIDE_H
+#ifndef RESULTS_SIDE_BY_SIDE_H
+#define RESULTS_SIDE_BY_SIDE_H
 
 #include "results/join.h"
 #include "results/site.h"

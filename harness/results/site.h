@@ -1,7 +1,7 @@
 /* A site is one record together with the cases that a report asks of it. A plain report has one.
  * With machines side by side, each class of machine in each results folder is a site. */
-#ifndef SITE_H
-#define SITE_H
+#ifndef RESULTS_SITE_H
+#define RESULTS_SITE_H
 
 #include "results/current.h"
 #include "results/location.h"

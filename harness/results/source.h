@@ -1,6 +1,6 @@
 /* Opens what the reading commands call a SOURCE, which is a config or a results folder. */
-#ifndef SOURCE_H
-#define SOURCE_H
+#ifndef RESULTS_SOURCE_H
+#define RESULTS_SOURCE_H
 
 #include "results/dataset.h"
 #include "results/site.h"

@@ -1,6 +1,6 @@
 /* Lists a sweep's cases from the record's `case` lines, so that its space need not be walked. */
-#ifndef STORED_CASES_H
-#define STORED_CASES_H
+#ifndef RESULTS_STORED_CASES_H
+#define RESULTS_STORED_CASES_H
 
 #include "cases/space.h"
 #include "record/record.h"

@@ -41,8 +41,8 @@ void result_choose_samples(CaseResult *result, const CaseVersion *version, Arena
         return;
     result->samples = result->extras = (Samples){0};
     LIST_EACH (sample, version->extras) {
-        bool chosen =
-            batch.first ? sample >= batch.first && is_fresh(sample) : role_is_tunes(sample->role);
+        bool chosen = batch.first ? sample >= batch.first && is_fresh(sample)
+                                  : role_serves_tuning(sample->role);
         list_push(arena, chosen ? &result->samples : &result->extras, *sample);
     }
     LIST_EACH (sample, version->samples)

@@ -160,7 +160,7 @@ PlannedCase *controls_next(Controls *controls, const Forecast *forecast, double 
     double credit_s = controls->other_s * CONTROL_TIME_PER_OTHER - controls->control_s;
     double progress = fmin(1, fmax(controls->other_samples / controls->expected_samples,
                                    controls->other_s / (controls->other_s + seconds_left)));
-    /* The link with the fewest samples is saved up for, unless it is beyond its share. */
+    /* Time is saved up for the link with the fewest samples, unless that has had its share. */
     const ControlLink *next = NULL;
     LIST_EACH (link, controls->links)
         if (link->control && !link->control->set_aside && link->taken < progress * link->wanted &&

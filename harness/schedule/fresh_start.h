@@ -1,6 +1,6 @@
 /* Carries out --fresh, for the record and for the cached builds. */
-#ifndef FRESH_START_H
-#define FRESH_START_H
+#ifndef SCHEDULE_FRESH_START_H
+#define SCHEDULE_FRESH_START_H
 
 #include "record/record.h"
 #include "schedule/plan.h"

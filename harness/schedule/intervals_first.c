@@ -13,9 +13,9 @@
 typedef struct {
     PlannedCases cases;
     double size;
-} Comparison;
+} BaselineGroup;
 
-typedef LIST(Comparison *) Comparisons;
+typedef LIST(BaselineGroup *) BaselineGroups;
 
 typedef struct {
     PlannedCase *planned;
@@ -52,10 +52,9 @@ static int compare_candidates(const void *left, const void *right) {
 
 /* Chooses the cases that can reach an interval in the time left, each together with its baseline.
  * `chosen` is by case position, and is false before and after. */
-static PlannedCases choose_what_fits(Schedule *schedule, const Comparison *comparison,
-                                     bool *chosen) {
+static PlannedCases choose_what_fits(Schedule *schedule, const BaselineGroup *group, bool *chosen) {
     LIST(Candidate) candidates = {0};
-    LIST_EACH (planned, comparison->cases)
+    LIST_EACH (planned, group->cases)
         if (samples_to_interval(*planned))
             list_push(NULL, &candidates,
                       (Candidate){*planned, cost_to_interval(schedule, *planned)});
@@ -87,46 +86,46 @@ static PlannedCases choose_what_fits(Schedule *schedule, const Comparison *compa
 }
 
 static int compare_sizes(const void *left, const void *right) {
-    const Comparison *a = *(Comparison *const *)left, *b = *(Comparison *const *)right;
+    const BaselineGroup *a = *(BaselineGroup *const *)left, *b = *(BaselineGroup *const *)right;
     if (a->size != b->size)
         return a->size < b->size ? -1 : 1;
     return a->cases.items[0] < b->cases.items[0] ? -1 : 1;
 }
 
-static Comparisons list_comparisons(Arena *arena, const Plan *plan) {
-    Comparisons comparisons = {0};
+static BaselineGroups list_groups(Arena *arena, const Plan *plan) {
+    BaselineGroups groups = {0};
     HashIndex by_task = {0};
     LIST_EACH (planned, plan->cases) {
         /* A limit has no speedup, so it waits for the plain rounds. */
         if (!plan_remaining(planned) || planned->sweep_case->variant->limit)
             continue;
         Hash task = hash_string(0, case_task(plan->sweep, planned->sweep_case, 0).string);
-        Comparison *comparison = hash_index_get(&by_task, task);
-        if (!comparison) {
-            comparison = arena_new(arena, Comparison);
-            comparison->size = problem_size(plan->sweep, planned->sweep_case->problem);
-            hash_index_set(&by_task, task, comparison);
-            list_push(arena, &comparisons, comparison);
+        BaselineGroup *group = hash_index_get(&by_task, task);
+        if (!group) {
+            group = arena_new(arena, BaselineGroup);
+            group->size = problem_size(plan->sweep, planned->sweep_case->problem);
+            hash_index_set(&by_task, task, group);
+            list_push(arena, &groups, group);
         }
-        list_push(arena, &comparison->cases, planned);
+        list_push(arena, &group->cases, planned);
     }
     hash_index_release(&by_task);
-    if (comparisons.count)
-        qsort(comparisons.items, comparisons.count, sizeof(Comparison *), compare_sizes);
-    return comparisons;
+    if (groups.count)
+        qsort(groups.items, groups.count, sizeof(BaselineGroup *), compare_sizes);
+    return groups;
 }
 
 bool strategy_intervals_first(Schedule *schedule, Error *error) {
     if (!isfinite(schedule->deadline_s))
         return true;
     Arena arena = {0};
-    Comparisons comparisons = list_comparisons(&arena, schedule->plan);
+    BaselineGroups groups = list_groups(&arena, schedule->plan);
     bool *chosen = arena_array(&arena, schedule->plan->cases.count, sizeof *chosen);
     bool ok = true;
-    LIST_EACH (comparison, comparisons) {
+    LIST_EACH (group, groups) {
         /* Every round makes the forecast better, so the choice is made again after each. */
         for (bool more = true; ok && more;) {
-            PlannedCases fitting = choose_what_fits(schedule, *comparison, chosen);
+            PlannedCases fitting = choose_what_fits(schedule, *group, chosen);
             more = fitting.count > 0;
             ok = round_run(schedule, &fitting, error);
             free(fitting.items);

@@ -1,6 +1,6 @@
 /* Finds the keys that `run` would use now, so that a report can tell which samples are stale. */
-#ifndef PRESENT_H
-#define PRESENT_H
+#ifndef SCHEDULE_PRESENT_H
+#define SCHEDULE_PRESENT_H
 
 #include "results/site.h"
 

@@ -1,9 +1,9 @@
 /* Rounding for people, cells for spreadsheets, and the layout of axes. */
 #include "../report/fixture.h"
-#include "report/characters.h"
 #include "report/chart/chart.h"
-#include "report/digits.h"
 #include "report/export/csv.h"
+#include "report/words/characters.h"
+#include "report/words/digits.h"
 
 static void assert_figure(Figure figure, const char *value, const char *interval) {
     assert_string_equal(figure.value, value);

@@ -22,7 +22,7 @@ typedef struct {
     const char *pictures[COUNT_OF(formats)]; /* paths; NULL for one not wanted */
     pid_t pid;
     int messages;
-} Job;
+} GnuplotJob;
 
 static const char *find_gnuplot(Arena *arena) {
     const char *named = getenv("SWEEPBENCH_GNUPLOT");
@@ -54,7 +54,7 @@ static _Noreturn void become_gnuplot(const char *const *command, const char *fol
     _exit(127);
 }
 
-static void start_job(Job *job, const char *gnuplot, ReportFolder *folder, bool pdf) {
+static void start_job(GnuplotJob *job, const char *gnuplot, ReportFolder *folder, bool pdf) {
     const char *script = arena_printf(&folder->arena, "%s.gp", job->chart->name);
     /* -d leaves out the user's start-up file. */
     const char *plain[] = {gnuplot, "-d", script, NULL};
@@ -89,7 +89,7 @@ static const char *last_message(Arena *arena, int fd) {
 }
 
 /* Returns NULL, or why the chart was not drawn. */
-static const char *finish_job(Job *job, Arena *arena) {
+static const char *finish_job(GnuplotJob *job, Arena *arena) {
     while (job->pid > 0 && waitpid(job->pid, NULL, 0) < 0 && errno == EINTR)
         continue;
     bool whole = true;
@@ -107,8 +107,8 @@ static const char *finish_job(Job *job, Arena *arena) {
     return why;
 }
 
-static Job *plan_jobs(Arena *arena, ReportFolder *folder, const Charts *charts, bool pdf) {
-    Job *jobs = arena_array(arena, charts->count, sizeof *jobs);
+static GnuplotJob *plan_jobs(Arena *arena, ReportFolder *folder, const Charts *charts, bool pdf) {
+    GnuplotJob *jobs = arena_array(arena, charts->count, sizeof *jobs);
     for (size_t i = 0; i < charts->count; i++) {
         jobs[i].chart = charts->items[i];
         for (size_t format = 0; format < COUNT_OF(formats); format++) {
@@ -124,7 +124,7 @@ static Job *plan_jobs(Arena *arena, ReportFolder *folder, const Charts *charts, 
 
 void gnuplot_draw(ReportFolder *folder, const Charts *charts, bool pdf, Arena *arena,
                   Strings *notices) {
-    Job *jobs = plan_jobs(arena, folder, charts, pdf);
+    GnuplotJob *jobs = plan_jobs(arena, folder, charts, pdf);
     const char *gnuplot = find_gnuplot(arena), *failure = NULL;
     if (!gnuplot) {
         if (charts->count)

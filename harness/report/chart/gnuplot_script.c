@@ -1,7 +1,7 @@
 /* Writes a chart's script. People edit these, so a script sets its size and font once at the top,
  * and uses gnuplot's own title, labels and key. */
-#include "report/characters.h"
 #include "report/chart/gnuplot.h"
+#include "report/words/characters.h"
 
 #include <stdio.h>
 #include <string.h>

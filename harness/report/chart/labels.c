@@ -1,7 +1,7 @@
 #include "report/chart/labels.h"
 
 #include "analysis/trend.h"
-#include "report/names.h"
+#include "report/words/names.h"
 
 const char *chart_measure_label(Arena *arena, const Sweep *sweep, MetricId measure) {
     return capitalised(arena, measure_phrase(arena, sweep, measure));

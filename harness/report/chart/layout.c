@@ -2,9 +2,9 @@
  * suit, so that a script can be edited by hand. It does not keep text from colliding, though. So
  * the room that it will leave for the plot is estimated here, and ticks are thinned or slanted and
  * titles are wrapped to fit that. Lengths are in points. */
-#include "report/characters.h"
 #include "report/chart/chart.h"
 #include "report/chart/scale.h"
+#include "report/words/characters.h"
 
 #include <string.h>
 

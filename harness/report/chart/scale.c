@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* An axis turns logarithmic when its largest value is this many times its smallest. Bars hold out
- * for longer, since they have to become symbols, and colours for less long. */
+/* An axis turns logarithmic when its largest value is this many times its smallest. Bars need a
+ * larger ratio, since they then have to become symbols, and colours a smaller one. */
 enum { WIDE_RANGE = 20, WIDE_RANGE_OF_BARS = 50, WIDE_RANGE_OF_COLOURS = 8 };
 
 typedef struct {

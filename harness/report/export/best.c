@@ -2,8 +2,8 @@
 #include "report/export/export.h"
 
 #include "base/json.h"
-#include "report/names.h"
-#include "report/spoken.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define REPORT_EXPORT_CSV_H
 
 #include "analysis/analysis.h"
-#include "report/columns.h"
+#include "report/columns/columns.h"
 
 /* A row per sample, those of the limits included, in the order taken. */
 void csv_write_samples(Text *out, const Dataset *dataset);

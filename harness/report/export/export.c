@@ -2,7 +2,7 @@
 #include "report/export/export.h"
 
 #include "base/json.h"
-#include "report/names.h"
+#include "report/words/names.h"
 #include "results/metric_samples.h"
 
 bool exporter_find(const char *format, Exporter **exporter, Error *error) {

@@ -3,10 +3,10 @@
 #include "report/export/export.h"
 
 #include "base/json.h"
-#include "report/names.h"
+#include "report/words/names.h"
 #include "results/metric_samples.h"
 
-static bool is_numeric(const Axis *axis) {
+static bool has_distinct_numbers(const Axis *axis) {
     HashIndex seen = {0};
     bool numeric = true;
     LIST_EACH (value, axis->values) {
@@ -25,7 +25,7 @@ static uint32_t parameter_axes(const Sweep *sweep) {
         const Axis *axis = &sweep->axes.items[i];
         bool shape = axis->type == AXIS_PAIR && axis->role != AXIS_IS_SIZE;
         bool grown = sweep->weak && (int)i == sweep->grown_axis;
-        numeric |= (uint32_t)(!shape && !grown && is_numeric(axis)) << i;
+        numeric |= (uint32_t)(!shape && !grown && has_distinct_numbers(axis)) << i;
     }
     uint32_t varying = numeric & axes_that_vary(sweep);
     return varying ? varying : numeric & -numeric;

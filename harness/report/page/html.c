@@ -1,7 +1,7 @@
 #include "report/page/html.h"
 
-#include "report/characters.h"
-#include "report/names.h"
+#include "report/words/characters.h"
+#include "report/words/names.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "report/page/page.h"
 
 #include "base/files.h"
-#include "report/names.h"
 #include "report/page/html.h"
 #include "report/topics/speedup/matrix.h"
+#include "report/words/names.h"
 
 /* An SVG of thousands of dots is large and slow to show, so its PNG takes its place. */
 enum { LARGEST_SVG = 200 << 10, LARGEST_PICTURE = 64 << 20 };

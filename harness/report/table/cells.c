@@ -1,6 +1,6 @@
 #include "report/table/cells.h"
 
-#include "report/names.h"
+#include "report/words/names.h"
 
 Table table_of_cases(Arena *arena, const char *title, const Sweep *sweep, uint32_t axes) {
     Table table = {.arena = arena, .title = title};

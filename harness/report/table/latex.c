@@ -4,8 +4,8 @@
  * three settings: 8 pt, 7 pt, and 7 pt with intervals under their values and long text wrapped. If
  * none fits a column of a two-column page, it tries them again across both columns. A figure and
  * its interval have a column each, so that both line up. */
-#include "report/characters.h"
 #include "report/table/table.h"
+#include "report/words/characters.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Tables in GitHub's Markdown. */
-#include "report/characters.h"
 #include "report/table/table.h"
+#include "report/words/characters.h"
 
 #include <ctype.h>
 #include <string.h>

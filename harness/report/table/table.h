@@ -4,7 +4,7 @@
 #define REPORT_TABLE_TABLE_H
 
 #include "base/text.h"
-#include "report/digits.h"
+#include "report/words/digits.h"
 
 /* A measured value, kept so that its column can be given one unit. */
 typedef struct {

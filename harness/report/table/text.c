@@ -1,6 +1,6 @@
 /* Tables for a terminal. The layout never depends on the terminal, so output can be compared. */
-#include "report/characters.h"
 #include "report/table/table.h"
+#include "report/words/characters.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "report/topics/comparison_table.h"
 
 #include "report/export/csv.h"
-#include "report/names.h"
+#include "report/words/names.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* The cases that have no result, or one that is flagged. */
-#include "report/names.h"
 #include "report/table/cells.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     static const char *const verbs[STATUS_COUNT] = {[STATUS_FAILED] = "failed",

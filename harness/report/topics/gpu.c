@@ -1,9 +1,9 @@
 /* Whether the GPU pays once start-up and copies are counted. */
 #include "analysis/phases.h"
 #include "analysis/trend.h"
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slice *slice,
                         const Crossover *crossover) {

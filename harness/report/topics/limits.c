@@ -2,10 +2,10 @@
 #include "analysis/limits.h"
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 enum { MOST_ROOFS = 4 };
 

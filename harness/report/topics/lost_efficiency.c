@@ -2,10 +2,10 @@
 #include "analysis/lost_efficiency.h"
 #include "analysis/scaling.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 #include "results/metric_samples.h"
 
 enum { MOST_CURVES = 6, MANY_REGIONS = 100 };

@@ -1,7 +1,7 @@
 /* Where and when the samples were taken. */
-#include "report/names.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
 
 static void add_fact(Table *table, const char *name, const char *value, bool first) {
     table_add_row(table, ROW_PLAIN, first);

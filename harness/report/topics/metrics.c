@@ -2,10 +2,10 @@
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 enum { MOST_CHARTS = 4, MOST_FOUND = 4, MOST_BAR_GROUPS = 20 };
 
@@ -147,7 +147,7 @@ static Table metrics_table(Arena *arena, const Analysis *analysis) {
             continue;
         table_add_case(&table, sweep, summary->sweep_case, axes, false);
         LIST_EACH (id, ids) {
-            /* Of a bare number, nobody has said which way is better. */
+            /* A bare number gets no speedup, since the config does not say which way is better. */
             bool has_ratio =
                 metric_is_shown(&sweep->metrics.items[*id]) && summary->baseline != summary;
             Estimate speedup = has_ratio ? summary->speedup[*id] : NO_ESTIMATE;

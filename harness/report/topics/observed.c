@@ -1,8 +1,8 @@
 /* What the observers saw, and why they could not see the rest. */
-#include "report/names.h"
 #include "report/table/cells.h"
 #include "report/topics/observer_gaps.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
 #include "results/metric_samples.h"
 
 static void add_median(Table *table, const Summary *summary, ObservedId id) {

@@ -1,7 +1,7 @@
 #include "report/topics/observer_gaps.h"
 
-#include "report/names.h"
 #include "report/table/cells.h"
+#include "report/words/names.h"
 #include "results/metric_samples.h"
 
 enum { MOST_NOTES = 3 };

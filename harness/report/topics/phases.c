@@ -1,11 +1,11 @@
 /* Where the time goes: each variant's phases, stacked to its end-to-end time. */
 #include "analysis/phases.h"
 #include "analysis/trend.h"
-#include "report/characters.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
+#include "report/words/characters.h"
+#include "report/words/names.h"
 
 /* Past this ratio of totals, the short bars could not be read on a common scale. */
 enum { WIDEST_COMMON_SCALE = 15, MOST_BARS = 24, LONGEST_PROBLEM_NAME = 14 };

@@ -1,7 +1,7 @@
 /* The images that the variants computed, side by side. */
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 enum { MOST_PICTURES = 24 };
 

@@ -5,8 +5,8 @@
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
-#include "report/spoken.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 #include "results/machine_name.h"
 
 enum { WIDEST_LINEAR_RANGE = 20 };

@@ -2,10 +2,10 @@
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/suite_table.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 #include <string.h>
 
@@ -15,9 +15,9 @@ enum { MOST_VARIANTS_FOUND = 3, MOST_BAR_GROUPS = 30 };
 typedef struct {
     const Case *example; /* one of its cases */
     SuiteMean mean;
-} Leader;
+} LeadingRow;
 
-typedef LIST(Leader) Leaders;
+typedef LIST(LeadingRow) Leaders;
 
 /* The product of a case's numbers on these axes. */
 static double size_on(const Sweep *sweep, const Case *sweep_case, uint32_t axes) {
@@ -30,8 +30,9 @@ static double size_on(const Sweep *sweep, const Case *sweep_case, uint32_t axes)
 
 /* A row leads by covering more benchmarks, then by a larger problem, then by its mean. Where the
  * baseline is matched on threads, the largest count stands for them all, not the luckiest. */
-static bool leads(const Sweep *sweep, const Leader *a, const Leader *b) {
-    uint32_t sized = (axes_of_problem(sweep) | sweep->baseline_match) & ~(1u << suite_axis(sweep));
+static bool leads(const Sweep *sweep, const LeadingRow *a, const LeadingRow *b) {
+    uint32_t sized =
+        (axes_of_problem(sweep) | sweep->baseline_match) & ~(1u << benchmark_axis(sweep));
     double a_size = size_on(sweep, a->example, sized), b_size = size_on(sweep, b->example, sized);
     if (a->mean.covered.count != b->mean.covered.count)
         return a->mean.covered.count > b->mean.covered.count;
@@ -40,11 +41,12 @@ static bool leads(const Sweep *sweep, const Leader *a, const Leader *b) {
 
 static Leaders leaders_of(Arena *arena, const Analysis *analysis) {
     SuiteRows rows = suite_rows(arena, analysis);
-    Leader *by_variant = arena_array(arena, analysis->sweep->variants.count, sizeof *by_variant);
+    LeadingRow *by_variant =
+        arena_array(arena, analysis->sweep->variants.count, sizeof *by_variant);
     LIST_EACH (row, rows) {
-        Leader candidate = {row->cases.items[0]->sweep_case,
-                            suite_mean(arena, &row->cases, analysis->measure)};
-        Leader *leader = &by_variant[candidate.example->variant->position];
+        LeadingRow candidate = {row->cases.items[0]->sweep_case,
+                                suite_mean(arena, &row->cases, analysis->measure)};
+        LeadingRow *leader = &by_variant[candidate.example->variant->position];
         if (candidate.mean.covered.count &&
             (!leader->example || leads(analysis->sweep, &candidate, leader)))
             *leader = candidate;
@@ -56,13 +58,13 @@ static Leaders leaders_of(Arena *arena, const Analysis *analysis) {
     return leaders;
 }
 
-static bool is_baseline(const Leader *leader) {
+static bool is_baseline(const LeadingRow *leader) {
     const Summary *first = leader->mean.covered.items[0];
     return first->baseline == first;
 }
 
 static const char *benchmark_of(const Summary *summary) {
-    return summary->sweep_case->values[suite_axis(summary->sweep)]->text;
+    return summary->sweep_case->values[benchmark_axis(summary->sweep)]->text;
 }
 
 typedef struct {
@@ -90,17 +92,17 @@ static void extremes_offer(Extremes *extremes, const Summary *summary, double va
 
 static uint32_t axes_of_leader(const Sweep *sweep) {
     return (axes_of_problem(sweep) | axes_of_tuning(sweep)) & axes_worth_naming(sweep) &
-           ~(1u << suite_axis(sweep));
+           ~(1u << benchmark_axis(sweep));
 }
 
 static const char *leader_name(Arena *arena, const Sweep *sweep, const Case *sweep_case) {
     return spoken_case(arena, sweep, sweep_case, axes_of_leader(sweep));
 }
 
-static const char *mean_finding(Arena *arena, const Analysis *analysis, const Leader *leader) {
+static const char *mean_finding(Arena *arena, const Analysis *analysis, const LeadingRow *leader) {
     const Sweep *sweep = analysis->sweep;
     const SuiteMean *mean = &leader->mean;
-    size_t count = mean->covered.count, all = sweep->axes.items[suite_axis(sweep)].values.count;
+    size_t count = mean->covered.count, all = sweep->axes.items[benchmark_axis(sweep)].values.count;
     Extremes range = {0};
     LIST_EACH (summary, mean->covered)
         extremes_offer(&range, *summary, (*summary)->speedup[analysis->measure].value);
@@ -125,7 +127,7 @@ static const char *mean_finding(Arena *arena, const Analysis *analysis, const Le
 }
 
 static void add_scaling_finding(Arena *arena, Strings *findings, const Sweep *sweep,
-                                const Leader *leader) {
+                                const LeadingRow *leader) {
     Extremes range = {0};
     LIST_EACH (summary, leader->mean.covered)
         if (estimate_has_interval((*summary)->own_speedup) || (*summary)->efficiency.value != 1)
@@ -139,7 +141,7 @@ static void add_scaling_finding(Arena *arena, Strings *findings, const Sweep *sw
 }
 
 static int by_falling_mean(const void *a, const void *b) {
-    const Leader *left = a, *right = b;
+    const LeadingRow *left = a, *right = b;
     if (left->mean.speedup.value != right->mean.speedup.value)
         return left->mean.speedup.value > right->mean.speedup.value ? -1 : 1;
     return left->example->variant->position < right->example->variant->position ? -1 : 1;
@@ -157,14 +159,15 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     add_scaling_finding(arena, findings, analysis->sweep, leaders.items);
 }
 
-static void add_bars(Chart *chart, const Analysis *analysis, const Leader *leader, double mean_at) {
+static void add_bars(Chart *chart, const Analysis *analysis, const LeadingRow *leader,
+                     double mean_at) {
     const Sweep *sweep = analysis->sweep;
     const char *label = case_name(chart->arena, sweep, leader->example, axes_of_leader(sweep));
     const char *left_out = suite_left_out(chart->arena, sweep, &leader->mean);
     Series *series = chart_add_variant(chart, label, MARK_BARS, leader->example->variant);
     LIST_EACH (summary, leader->mean.covered)
         chart_add_point(chart, series,
-                        (double)(*summary)->sweep_case->values[suite_axis(sweep)]->position,
+                        (double)(*summary)->sweep_case->values[benchmark_axis(sweep)]->position,
                         (*summary)->speedup[analysis->measure]);
     chart_add_point(chart, series, mean_at, leader->mean.speedup);
     if (*left_out)
@@ -175,7 +178,7 @@ static void add_bars(Chart *chart, const Analysis *analysis, const Leader *leade
 static void add_chart(Section *section, const Analysis *analysis) {
     Arena *arena = section->arena;
     const Sweep *sweep = analysis->sweep;
-    const Axis *axis = &sweep->axes.items[suite_axis(sweep)];
+    const Axis *axis = &sweep->axes.items[benchmark_axis(sweep)];
     Leaders leaders = leaders_of(arena, analysis);
     const Summary *compared = NULL;
     LIST_EACH (leader, leaders)
@@ -200,7 +203,7 @@ static void add_chart(Section *section, const Analysis *analysis) {
 }
 
 static void fill_section(Section *section, const Analysis *analysis) {
-    if (suite_axis(analysis->sweep) < 0)
+    if (benchmark_axis(analysis->sweep) < 0)
         return;
     section->introduction = "A geometric mean gives every benchmark the same weight. Its interval "
                             "covers the noise in these benchmarks, not the choice of them.";

@@ -1,9 +1,9 @@
 /* How long each variant takes, and how that grows with the problem. */
 #include "analysis/trend.h"
-#include "report/names.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 #include "report/topics/trend_charts.h"
+#include "report/words/names.h"
 
 static void add_growth(Table *table, const Analysis *analysis, const Slice *slice) {
     const Sweep *sweep = analysis->sweep;

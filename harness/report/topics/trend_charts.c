@@ -2,7 +2,7 @@
 
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
+#include "report/words/names.h"
 
 enum { MOST_OTHER_AXES = 2, MOST_BAR_GROUPS = 30, FEW_POINTS = 20, MOST_POINTS = 200 };
 enum { NARROWEST_LOG_RANGE = 3 };
@@ -112,7 +112,8 @@ static double number_at(const Slice *slice, size_t index) {
     return slice->problems.items[index]->problem->values[slice->axis]->number;
 }
 
-/* Zeros do not suit it, and nor do a few values of which two all but coincide, as 1023 and 1024 do.
+/* A logarithmic axis cannot show zeros, and does not suit a few values of which two all but
+ * coincide, as 1023 and 1024 do.
  */
 static bool suits_log_scale(const Slice *slice) {
     size_t count = slice->problems.count;

@@ -1,10 +1,10 @@
 /* What the operating system counts for every process: CPU time, memory, faults and switches. */
 #include "cases/resources.h"
 #include "model/observed.h"
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 /* In a shorter process, the system's share is mostly that of starting it. */
 static const double SHORTEST_TO_JUDGE_S = 0.05;

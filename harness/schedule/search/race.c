@@ -84,7 +84,7 @@ static size_t survivors(size_t count) {
     return count > 3 ? (count + 1) / 2 : 2;
 }
 
-/* Replays the heats until one lacks a sample, and returns the leader that it is wanted of. */
+/* Replays the heats until one lacks a sample, and returns the leader that must give it. */
 static const Leader *replay(const Race *race, Field *field) {
     field->count = 0;
     for (const Leader *leader = race->leaders; leader < race->leaders + race->leader_count;

@@ -31,7 +31,7 @@ struct Search {
     size_t *candidate, *origin; /* room for two tunings */
 };
 
-/* The making of one choice. */
+/* The state of choosing the next tuning to try. */
 typedef struct {
     const SearchSpace *space;
     const Surrogate *model;

@@ -1,7 +1,7 @@
 /* What a search knows of a tuning space: its axes, and which combinations are allowed. Nothing
  * here lists the space, so its size costs neither time nor memory. */
-#ifndef SCHEDULE_SEARCH_SPACE_H
-#define SCHEDULE_SEARCH_SPACE_H
+#ifndef SCHEDULE_SEARCH_SEARCH_SPACE_H
+#define SCHEDULE_SEARCH_SEARCH_SPACE_H
 
 #include "base/hash.h"
 

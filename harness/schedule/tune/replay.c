@@ -60,7 +60,7 @@ typedef LIST(Event) Events;
 
 static void add_events(Events *events, const StoredTuning *stored, const Samples *samples) {
     LIST_EACH (sample, *samples)
-        if ((sample->role == ROLE_TIMED || role_is_tunes(sample->role)) &&
+        if ((sample->role == ROLE_TIMED || role_serves_tuning(sample->role)) &&
             !sample_is_discarded(sample))
             list_push(NULL, events, (Event){stored, sample});
 }

@@ -84,7 +84,8 @@ static bool slow_is_bad(const Costing *costing) {
     return metric->higher_is_better ? string_ends_with(metric->unit, "/s") : metric_is_time(metric);
 }
 
-/* Gives 0 for no limit. A baseline is never cut short, since every answer is held against its. */
+/* Gives 0 for no limit. A baseline is never cut short, since its answer is needed to check the
+ * others. */
 static double time_limit(const TuneSession *session, Target *target, const Case *sweep_case) {
     double best_s = session_wall_s(session, target_favourite(target));
     if (best_s == 0 || sweep_case == sweep_case->answer_baseline || !slow_is_bad(&target->costing))

@@ -56,10 +56,10 @@ static double final_seconds(const TuneSession *session) {
 typedef struct {
     double began_s;
     size_t targets_left; /* this one and those after it */
-} Share;
+} TimeShare;
 
 /* Whether the target has time to go on, if `needed_s` of its share is for what follows. */
-static bool has_time(const TuneSession *session, Share share, double needed_s, double least) {
+static bool has_time(const TuneSession *session, TimeShare share, double needed_s, double least) {
     if (isinf(session->deadline_s))
         return true;
     double left_s = session->deadline_s - share.began_s, targets = (double)share.targets_left;
@@ -68,7 +68,7 @@ static bool has_time(const TuneSession *session, Share share, double needed_s, d
     return clock_seconds(CLOCK_BOOTTIME) - share.began_s < fmax(usable_s, least * left_s / targets);
 }
 
-static bool search(TuneSession *session, Target *target, Share share, Error *error) {
+static bool search(TuneSession *session, Target *target, TimeShare share, Error *error) {
     Tuner *tuner = &target->tuner;
     double trial_s = 0; /* what the last one took, with its build */
     if (tuner->trials.count < tuner->max_trials && !try_once(session, target->first_case, error))
@@ -94,7 +94,7 @@ static bool search(TuneSession *session, Target *target, Share share, Error *err
     return true;
 }
 
-static bool race(TuneSession *session, Target *target, Share share, Error *error) {
+static bool race(TuneSession *session, Target *target, TimeShare share, Error *error) {
     tuner_end_search(&target->tuner);
     while (!session->budget_spent) {
         TunerStep step = tuner_next(&target->tuner);
@@ -109,7 +109,7 @@ static bool race(TuneSession *session, Target *target, Share share, Error *error
 }
 
 static bool search_and_race(TuneSession *session, Error *error) {
-    Share share = {0};
+    TimeShare share = {0};
     LIST_EACH (target, session->targets)
         share.targets_left += (*target)->selected;
     LIST_EACH (target, session->targets) {

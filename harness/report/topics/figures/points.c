@@ -6,7 +6,7 @@
 
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
+#include "report/words/names.h"
 
 typedef struct {
     Arena *arena;
@@ -161,9 +161,9 @@ static void sort_positions(Positions *positions) {
 
 typedef struct {
     HashIndex series, points, xs, rows;
-} Seen;
+} FigureIndexes;
 
-static void add_case(const Sorter *sorter, FigurePoints *points, Seen *seen,
+static void add_case(const Sorter *sorter, FigurePoints *points, FigureIndexes *seen,
                      const Summary *summary) {
     FigurePoint *point = hash_index_get(&seen->points, point_key(sorter, summary));
     if (point) {
@@ -203,7 +203,7 @@ bool figure_points_collect(Arena *arena, const Analysis *analysis, const FigureR
     *points =
         (FigurePoints){.one_series_a_variant = sorter.splits.count == 1 &&
                                                sorter.splits.items[0] == &columns->all.items[0]};
-    Seen seen = {0};
+    FigureIndexes seen = {0};
     LIST_EACH (summary, sorter.cases)
         add_case(&sorter, points, &seen, *summary);
     sort_positions(&points->xs);

@@ -3,8 +3,8 @@
 #include "report/topics/topic.h"
 #include "analysis/suite.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
 #include "report/topics/figures/points.h"
+#include "report/words/names.h"
 
 /* The defaults suit one column of a two-column paper. Lengths are in points. */
 static const double COLUMN_WIDTH = 3.3 * 72, PAPER_FONT_SIZE = 8;

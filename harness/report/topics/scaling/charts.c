@@ -3,8 +3,8 @@
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
 
 enum { MOST_CURVES = 6, MOST_VARIANTS = 4, GUIDE_STEPS = 24, WIDEST_LINEAR_RANGE = 20 };
 

@@ -3,10 +3,10 @@
 #include "analysis/lost_efficiency.h"
 #include "analysis/scaling.h"
 #include "analysis/suite.h"
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/scaling/charts.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 enum { MOST_VARIANTS = 2 };
 static const double GOOD_EFFICIENCY = 0.9, NEAR_THE_LIMIT = 0.8, CLOSE_FIT = 0.1;
@@ -97,7 +97,7 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
 }
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
-    if (suite_axis(analysis->sweep) >= 0)
+    if (benchmark_axis(analysis->sweep) >= 0)
         return; /* The suite's findings are about every benchmark. */
     CurveRefs curves = curves_leading(arena, analysis, scaling_headline(analysis));
     for (size_t i = 0; i < curves.count && i < MOST_VARIANTS; i++)

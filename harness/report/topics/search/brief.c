@@ -1,9 +1,9 @@
 #include "report/topics/search/brief.h"
 
 #include "analysis/analysis.h"
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/topics/search/outcome.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 enum { MOST_TIES_NAMED = 3, MOST_INFLUENCES_NAMED = 3 };
 

@@ -1,7 +1,7 @@
 #include "report/topics/search/charts.h"
 
 #include "report/chart/labels.h"
-#include "report/names.h"
+#include "report/words/names.h"
 
 /* A heat map's axis has at most this many bands, which join neighbouring values if need be. */
 enum { MOST_BANDS = 24 };

@@ -1,6 +1,6 @@
 #include "report/topics/search/outcome.h"
 
-#include "report/names.h"
+#include "report/words/names.h"
 #include "results/tuned.h"
 #include "schedule/search/influence.h"
 #include "schedule/tune/replay.h"
@@ -18,17 +18,17 @@ typedef struct {
     const Summary **by_trial;
 } Replay;
 
-static bool has_tunes_sample(const Samples *samples) {
+static bool has_tuning_sample(const Samples *samples) {
     LIST_EACH (sample, *samples)
-        if (role_is_tunes(sample->role))
+        if (role_serves_tuning(sample->role))
             return true;
     return false;
 }
 
 bool variant_was_searched(const VariantSummary *tunings) {
     LIST_EACH (summary, tunings->cases)
-        if (has_tunes_sample(&summary->result->samples) ||
-            has_tunes_sample(&summary->result->extras))
+        if (has_tuning_sample(&summary->result->samples) ||
+            has_tuning_sample(&summary->result->extras))
             return true;
     return false;
 }

@@ -2,10 +2,10 @@
 #include "report/topics/topic.h"
 
 #include "analysis/trend.h"
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/search/charts.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 enum { MOST_SEARCHES_CHARTED = 3, MOST_TIES_NAMED = 12 };
 

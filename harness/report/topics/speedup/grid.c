@@ -3,8 +3,8 @@
 #include "analysis/suite.h"
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
-#include "report/spoken.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 /* The best case, or failing that one that shows what went wrong. NULL if all were skipped. */
 static const Summary *standing_for(const VariantSummary *tunings) {

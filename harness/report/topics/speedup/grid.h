@@ -4,7 +4,7 @@
 #ifndef REPORT_TOPICS_SPEEDUP_GRID_H
 #define REPORT_TOPICS_SPEEDUP_GRID_H
 
-#include "report/marks.h"
+#include "report/words/marks.h"
 
 typedef struct {
     const char *label;

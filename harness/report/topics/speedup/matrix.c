@@ -4,9 +4,9 @@
  */
 #include "report/topics/speedup/matrix.h"
 
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/topics/speedup/grid.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 #include <string.h>
 
@@ -137,7 +137,7 @@ static void add_entry(Builder *builder, GridEntry entry) {
                      marks_use(table->arena, &builder->used, entry.marks));
 }
 
-static const char *tuning_of_case(Arena *arena, const Summary *summary) {
+static const char *spoken_tuning(Arena *arena, const Summary *summary) {
     if (!summary)
         return "";
     const Sweep *sweep = summary->sweep;
@@ -158,7 +158,7 @@ static void add_tuning(Builder *builder, const GridLine *line, const GridPlace *
     Arena *arena = builder->table.arena;
     table_add_text(
         &builder->table,
-        tuning_of_case(arena, speedup_grid_entry(arena, builder->grid, line, place).summary));
+        spoken_tuning(arena, speedup_grid_entry(arena, builder->grid, line, place).summary));
 }
 
 static Table matrix_in_shape(Arena *arena, const SpeedupGrid *grid, Shape shape) {
@@ -203,7 +203,7 @@ static void add_listed_case(Builder *builder, const Summary *summary, bool stron
     bool ok = summary_is_ok(summary);
     table_add_row(table, !ok ? ROW_BAD : strong ? ROW_STRONG : ROW_PLAIN, false);
     table_add_text(table, line_label(builder, &(GridLine){variant->name, .variant = variant}));
-    table_add_text(table, tuning_of_case(table->arena, summary));
+    table_add_text(table, spoken_tuning(table->arena, summary));
     table_add_number(
         table, ok ? figure_median(summary, analysis->measure).value : status_word(summary->result),
         summary_median(summary, analysis->measure));

@@ -2,9 +2,9 @@
 
 #include "analysis/limits.h"
 #include "model/approach.h"
-#include "report/digits.h"
-#include "report/names.h"
 #include "report/topics/observer_gaps.h"
+#include "report/words/digits.h"
+#include "report/words/names.h"
 
 enum { MOST_FAILURE_NOTES = 30, MOST_LINK_NOTES = 4 };
 

@@ -3,11 +3,11 @@
 #include "cases/cases.h"
 #include "model/approach.h"
 #include "report/export/csv.h"
-#include "report/names.h"
-#include "report/precision.h"
 #include "report/suite_table.h"
 #include "report/topics/speedup/matrix.h"
 #include "report/topics/speedup/notes.h"
+#include "report/words/answer_error.h"
+#include "report/words/names.h"
 
 enum { ROWS_READ_AT_A_GLANCE = 40 };
 

@@ -2,12 +2,12 @@
 #include "report/topics/topic.h"
 #include "analysis/suite.h"
 #include "analysis/trend.h"
-#include "report/names.h"
-#include "report/precision.h"
-#include "report/spoken.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
 #include "report/topics/trend_charts.h"
+#include "report/words/answer_error.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 static bool has_speedup(const Summary *summary, MetricId measure) {
     return summary->baseline != summary && estimate_exists(summary->speedup[measure]);
@@ -125,7 +125,7 @@ static void add_other_winner(Arena *arena, Strings *findings, const Analysis *an
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     const ProblemSummary *on_problem = headline_problem(analysis);
-    if (!on_problem || suite_axis(analysis->sweep) >= 0) /* No benchmark stands for a suite. */
+    if (!on_problem || benchmark_axis(analysis->sweep) >= 0) /* No benchmark stands for a suite. */
         return;
     add_fastest(arena, findings, analysis, on_problem);
     add_other_winner(arena, findings, analysis, on_problem);

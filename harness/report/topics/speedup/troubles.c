@@ -1,8 +1,8 @@
 #include "report/topics/speedup/troubles.h"
 
-#include "report/characters.h"
-#include "report/names.h"
-#include "report/spoken.h"
+#include "report/words/characters.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 enum { MOST_VARIANTS_NAMED = 5 };
 

@@ -5,7 +5,7 @@
 
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
-#include "report/names.h"
+#include "report/words/names.h"
 
 enum { MOST_AXES = 3, MOST_VALUES = 200 };
 

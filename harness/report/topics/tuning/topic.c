@@ -2,11 +2,11 @@
 #include "report/topics/topic.h"
 #include "analysis/trend.h"
 #include "analysis/tuning.h"
-#include "report/names.h"
-#include "report/spoken.h"
 #include "report/table/cells.h"
 #include "report/topics/search/outcome.h"
 #include "report/topics/tuning/charts.h"
+#include "report/words/names.h"
+#include "report/words/spoken.h"
 
 enum { MOST_TIES_NAMED = 12 };
 

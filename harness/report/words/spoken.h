@@ -1,6 +1,6 @@
 /* Cases and problems as a sentence names them. names.h has the forms for tables and charts. */
-#ifndef REPORT_SPOKEN_H
-#define REPORT_SPOKEN_H
+#ifndef REPORT_WORDS_SPOKEN_H
+#define REPORT_WORDS_SPOKEN_H
 
 #include "analysis/summary.h"
 

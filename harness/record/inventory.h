@@ -1,8 +1,8 @@
 /* Finds the runs in a results folder, however people have handled its files. A run is known by its
  * id and ordered by its time, so the names of the files mean nothing. It may be there several
  * times, whole or in part, and several runs may have been joined into one file. */
-#ifndef SURVEY_H
-#define SURVEY_H
+#ifndef RECORD_INVENTORY_H
+#define RECORD_INVENTORY_H
 
 #include "record/record.h"
 
@@ -18,16 +18,16 @@ typedef struct {
     FreshMarks fresh_marks;
     RunCopies copies; /* the longest first */
     LIST(CaseLine) case_lines;
-} SurveyedRun;
+} ListedRun;
 
 typedef struct {
-    LIST(SurveyedRun *) runs; /* oldest first */
-    Arena arena;              /* has the lists and the case lines; all else is the record's */
-} Survey;
+    LIST(ListedRun *) runs; /* oldest first */
+    Arena arena;            /* has the lists and the case lines; all else is the record's */
+} Inventory;
 
 /* Reads every line but the samples. The record gains only notices and its last file number.
- * Release the survey whether or not this succeeds. */
-bool survey_folder(Survey *survey, Record *record, Error *error);
-void survey_release(Survey *survey);
+ * Release the inventory whether or not this succeeds. */
+bool inventory_take(Inventory *inventory, Record *record, Error *error);
+void inventory_release(Inventory *inventory);
 
 #endif

@@ -1,6 +1,6 @@
 /* What reports call cases, problems and axes. Strings belong to the arena or outlive it. */
-#ifndef REPORT_NAMES_H
-#define REPORT_NAMES_H
+#ifndef REPORT_WORDS_NAMES_H
+#define REPORT_WORDS_NAMES_H
 
 #include "analysis/analysis.h"
 #include "cases/cases.h"

@@ -1,8 +1,8 @@
 /* A table whose rows, columns and contents the user names. */
-#ifndef REPORT_PIVOT_H
-#define REPORT_PIVOT_H
+#ifndef REPORT_COLUMNS_PIVOT_H
+#define REPORT_COLUMNS_PIVOT_H
 
-#include "report/selection.h"
+#include "report/columns/selection.h"
 #include "report/table/table.h"
 
 typedef struct {

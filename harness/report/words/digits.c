@@ -1,4 +1,4 @@
-#include "report/digits.h"
+#include "report/words/digits.h"
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "record/survey.h"
+#include "record/inventory.h"
 
 #include "base/files.h"
 #include "record/lines.h"
@@ -6,12 +6,12 @@
 #include <string.h>
 
 typedef struct {
-    Survey *survey;
+    Inventory *inventory;
     Record *record;
     HashIndex runs_by_id;
     const char *last_config;
     Lines lines;
-    SurveyedRun *run; /* the one that the present line belongs to, or NULL */
+    ListedRun *run; /* the one that the present line belongs to, or NULL */
     Error *error;
 } Walk;
 
@@ -26,21 +26,21 @@ static const char *keep_config(Walk *walk, const char *config) {
     return walk->last_config;
 }
 
-static SurveyedRun *find_or_add_run(Walk *walk, const cJSON *line, const Run *parsed) {
+static ListedRun *find_or_add_run(Walk *walk, const cJSON *line, const Run *parsed) {
     Arena *arena = &walk->record->arena;
     Hash id = hash_string(0, parsed->id);
-    SurveyedRun *found = hash_index_get(&walk->runs_by_id, id);
+    ListedRun *found = hash_index_get(&walk->runs_by_id, id);
     if (found) {
         notice(walk, "this is a copy of another run's lines; each sample counts once");
         return found;
     }
-    found = arena_new(&walk->survey->arena, SurveyedRun);
-    *found = (SurveyedRun){.run = arena_new(arena, Run),
-                           .config = keep_config(walk, json_string(line, "config")),
-                           .fresh_marks = parse_fresh_marks(line, parsed, arena)};
+    found = arena_new(&walk->inventory->arena, ListedRun);
+    *found = (ListedRun){.run = arena_new(arena, Run),
+                         .config = keep_config(walk, json_string(line, "config")),
+                         .fresh_marks = parse_fresh_marks(line, parsed, arena)};
     *found->run = *parsed;
     hash_index_set(&walk->runs_by_id, id, found);
-    list_push(&walk->survey->arena, &walk->survey->runs, found);
+    list_push(&walk->inventory->arena, &walk->inventory->runs, found);
     return found;
 }
 
@@ -71,7 +71,7 @@ static void take_case_line(Walk *walk, const cJSON *line) {
         notice(walk, "a damaged line is ignored");
         return;
     }
-    parse_case_names(line, &walk->survey->arena, &taken.variant, &taken.values);
+    parse_case_names(line, &walk->inventory->arena, &taken.variant, &taken.values);
     list_push(NULL, &walk->run->case_lines, taken);
 }
 
@@ -93,7 +93,7 @@ static bool take_line(Walk *walk) {
     return ok;
 }
 
-static bool survey_file(Walk *walk, const char *name) {
+static bool list_file(Walk *walk, const char *name) {
     Record *record = walk->record;
     long number = strtol(name, NULL, 10);
     if (number > record->last_file_number && number < 1000000000)
@@ -109,44 +109,44 @@ static bool survey_file(Walk *walk, const char *name) {
     return lines_close(&walk->lines, walk->error) && ok;
 }
 
-static void put_longest_copy_first(SurveyedRun *surveyed) {
-    RunCopy *first = surveyed->copies.items;
-    LIST_EACH (copy, surveyed->copies) {
+static void put_longest_copy_first(ListedRun *listed) {
+    RunCopy *first = listed->copies.items;
+    LIST_EACH (copy, listed->copies) {
         if (copy->lines > first->lines) {
             RunCopy shorter = *first;
             *first = *copy;
             *copy = shorter;
         }
     }
-    surveyed->run->file = path_last(first->start.path);
+    listed->run->file = path_last(first->start.path);
 }
 
 /* Older files give their time in whole seconds, and their names begin with a running number. */
 static int compare_runs(const void *left, const void *right) {
-    const Run *a = (*(SurveyedRun *const *)left)->run, *b = (*(SurveyedRun *const *)right)->run;
+    const Run *a = (*(ListedRun *const *)left)->run, *b = (*(ListedRun *const *)right)->run;
     if (a->time != b->time)
         return a->time < b->time ? -1 : 1;
     int by_name = strcmp(a->file, b->file);
     return by_name ? by_name : strcmp(a->id, b->id);
 }
 
-bool survey_folder(Survey *survey, Record *record, Error *error) {
-    *survey = (Survey){0};
-    Walk walk = {.survey = survey, .record = record, .error = error};
+bool inventory_take(Inventory *inventory, Record *record, Error *error) {
+    *inventory = (Inventory){0};
+    Walk walk = {.inventory = inventory, .record = record, .error = error};
     Strings names;
-    bool ok = folder_list(&survey->arena, record->folder, ".jsonl", &names, error);
+    bool ok = folder_list(&inventory->arena, record->folder, ".jsonl", &names, error);
     LIST_EACH (name, names)
-        ok = ok && survey_file(&walk, *name);
+        ok = ok && list_file(&walk, *name);
     hash_index_release(&walk.runs_by_id);
-    LIST_EACH (surveyed, survey->runs)
-        put_longest_copy_first(*surveyed);
-    if (survey->runs.count)
-        qsort(survey->runs.items, survey->runs.count, sizeof(SurveyedRun *), compare_runs);
+    LIST_EACH (listed, inventory->runs)
+        put_longest_copy_first(*listed);
+    if (inventory->runs.count)
+        qsort(inventory->runs.items, inventory->runs.count, sizeof(ListedRun *), compare_runs);
     return ok;
 }
 
-void survey_release(Survey *survey) {
-    LIST_EACH (surveyed, survey->runs)
-        free((*surveyed)->case_lines.items);
-    arena_release(&survey->arena);
+void inventory_release(Inventory *inventory) {
+    LIST_EACH (listed, inventory->runs)
+        free((*listed)->case_lines.items);
+    arena_release(&inventory->arena);
 }

@@ -1,7 +1,7 @@
 /* Figures written for people, with no more digits than their intervals justify: four at most, and
  * three without an interval. */
-#ifndef REPORT_DIGITS_H
-#define REPORT_DIGITS_H
+#ifndef REPORT_WORDS_DIGITS_H
+#define REPORT_WORDS_DIGITS_H
 
 #include "analysis/estimate.h"
 #include "base/number.h"

@@ -1,12 +1,12 @@
 /* A cell is one case, and never an average of unlike ones. Where the named rows and columns would
  * put several cases in one cell, whatever tells those apart is added to the rows. */
-#include "report/pivot.h"
+#include "report/columns/pivot.h"
 
 #include "analysis/suite.h"
 #include "analysis/trend.h"
 #include "report/export/csv.h"
-#include "report/marks.h"
-#include "report/names.h"
+#include "report/words/marks.h"
+#include "report/words/names.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "report/observed_columns.h"
+#include "report/columns/observed.h"
 
 #include "model/observed.h"
 

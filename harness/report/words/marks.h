@@ -1,6 +1,6 @@
 /* One-character warnings for tables that have no room for a column of notes. */
-#ifndef REPORT_MARKS_H
-#define REPORT_MARKS_H
+#ifndef REPORT_WORDS_MARKS_H
+#define REPORT_WORDS_MARKS_H
 
 #include "analysis/summary.h"
 

@@ -1,11 +1,11 @@
 /* The columns of summary.csv, as one table: each has a name, a way to get its value from a case and
  * a way to show it. The CSV writer loops over the table, and whatever lets a user name a column (a
  * figure, an option of `table`) looks the name up in it. */
-#ifndef REPORT_COLUMNS_H
-#define REPORT_COLUMNS_H
+#ifndef REPORT_COLUMNS_COLUMNS_H
+#define REPORT_COLUMNS_COLUMNS_H
 
 #include "analysis/summary.h"
-#include "report/digits.h"
+#include "report/words/digits.h"
 
 typedef enum {
     COLUMN_TEXT,

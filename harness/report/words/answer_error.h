@@ -1,6 +1,6 @@
 /* What reports say of a variant that is less precise than the baseline. */
-#ifndef REPORT_PRECISION_H
-#define REPORT_PRECISION_H
+#ifndef REPORT_WORDS_ANSWER_ERROR_H
+#define REPORT_WORDS_ANSWER_ERROR_H
 
 #include "analysis/summary.h"
 

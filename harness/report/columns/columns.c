@@ -1,8 +1,8 @@
-#include "report/columns.h"
+#include "report/columns/columns.h"
 
 #include "analysis/answer_error.h"
-#include "report/names.h"
-#include "report/observed_columns.h"
+#include "report/columns/observed.h"
+#include "report/words/names.h"
 #include "results/machine_name.h"
 
 #include <stdio.h>

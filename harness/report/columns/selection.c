@@ -1,4 +1,4 @@
-#include "report/selection.h"
+#include "report/columns/selection.h"
 
 #include "config/expression.h"
 

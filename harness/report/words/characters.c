@@ -1,4 +1,4 @@
-#include "report/characters.h"
+#include "report/words/characters.h"
 
 #include <string.h>
 #include <utf8proc.h>

@@ -1,4 +1,4 @@
-#include "report/marks.h"
+#include "report/words/marks.h"
 
 #include "model/approach.h"
 

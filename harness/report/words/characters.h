@@ -1,6 +1,6 @@
 /* Users' text, a character at a time. */
-#ifndef REPORT_CHARACTERS_H
-#define REPORT_CHARACTERS_H
+#ifndef REPORT_WORDS_CHARACTERS_H
+#define REPORT_WORDS_CHARACTERS_H
 
 #include "base/text.h"
 

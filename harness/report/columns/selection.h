@@ -1,8 +1,8 @@
 /* Picks cases and columns by what a user wrote, for the config's figures and for `table`. */
-#ifndef REPORT_SELECTION_H
-#define REPORT_SELECTION_H
+#ifndef REPORT_COLUMNS_SELECTION_H
+#define REPORT_COLUMNS_SELECTION_H
 
-#include "report/columns.h"
+#include "report/columns/columns.h"
 
 typedef LIST(const SummaryColumn *) ColumnRefs;
 

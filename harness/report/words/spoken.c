@@ -1,6 +1,6 @@
-#include "report/spoken.h"
+#include "report/words/spoken.h"
 
-#include "report/names.h"
+#include "report/words/names.h"
 
 #include <string.h>
 

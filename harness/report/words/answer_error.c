@@ -1,4 +1,4 @@
-#include "report/precision.h"
+#include "report/words/answer_error.h"
 
 #include "analysis/answer_error.h"
 

@@ -6,7 +6,7 @@
 #include "record/reader.h"
 #include "report/topics/search/brief.h"
 #include "results/source.h"
-
+#include "schedule/present.h"
 #include "slurm/queue.h"
 
 #include <math.h>
@@ -89,10 +89,12 @@ static bool was_last_tuned(const char *results_folder) {
     return tuned;
 }
 
-/* A search has no list of cases to count down, so its status is what it has found so far. */
-static bool add_search(Text *out, const char *results_folder, const Activity *activity,
-                       Error *error) {
-    SourceRequest request = {.location = {.path = results_folder}};
+/* A search has no list of cases to count down, so its status is what it has found so far. Once it
+ * has stopped, that is held against the present config and programs, as a table is. */
+static bool add_search(Text *out, const Job *job, const Activity *activity, Error *error) {
+    SourceRequest request = {.location = activity ? (Location){.path = job->results_folder}
+                                                  : job->request.location,
+                             .probe = probe_present_programs};
     Source source;
     bool ok = source_open(&source, &request, error);
     add_activity(out, activity, &(Queue){0});
@@ -115,7 +117,7 @@ static int status(const Options *options) {
     ok = ok && (!running || adopt_options(&job, &activity, &error));
     bool tuned = ok && was_last_tuned(job.results_folder);
     if (tuned)
-        ok = add_search(&out, job.results_folder, running ? &activity : NULL, &error);
+        ok = add_search(&out, &job, running ? &activity : NULL, &error);
     if (ok && !tuned) {
         slurm_begin(&slurm, job.sweep.name, job.results_folder);
         if (!slurm_read_queue(&slurm, &queue, &error))

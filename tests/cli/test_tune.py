@@ -267,3 +267,11 @@ def test_a_header_has_the_values_that_are_linked_to_the_winner(project):
         "#define shape_x 2",
         '#define shape_note "/*"',
     ]
+
+
+def test_status_flags_the_winner_of_a_program_that_has_changed(project):
+    configure(project)
+    project.call("tune", "--cases", "3")
+    assert "old-version" not in project.call("status").stdout
+    configure(project, before="true;")
+    assert "old-version" in project.call("status").stdout

@@ -104,17 +104,18 @@ def test_no_cause_is_named_unless_the_timed_samples_scale_badly_too(project):
 
 
 @pytest.mark.parametrize(
-    ("user_s", "sys_s", "expected"),
+    ("user_s", "sys_s", "flags", "expected"),
     [
-        (3.9, 0.1, []),
-        (1.0, 3.0, ["System time is 75%"]),
-        (1.0, 0.0, ["CPUs are idle for 75%"]),
+        (3.9, 0.1, [], []),
+        (1.0, 3.0, [], ["System time is 75%"]),
+        (1.0, 0.0, [], ["CPUs are idle for 75%"]),
+        (1.0, 0.0, ["other-load"], []),
     ],
 )
-def test_system_time_and_idle_cpus_are_findings(project, user_s, sys_s, expected):
+def test_system_time_and_idle_cpus_are_findings(project, user_s, sys_s, flags, expected):
     project.configure(variants=[shell("v", ":", "{threads}")], threads=[4], repeats=1)
     project.call("run")
-    times = {"wall_s": 1, "e2e_s": 1, "user_s": user_s, "sys_s": sys_s}
+    times = {"wall_s": 1, "e2e_s": 1, "user_s": user_s, "sys_s": sys_s, "flags": flags}
     rewrite_samples(project, lambda variant, threads, sample: sample.update(times))
     about_cpus = [text for text in findings(project) if "System time" in text or "idle" in text]
     assert [text[: text.index("%") + 1] for text in about_cpus] == expected

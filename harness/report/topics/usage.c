@@ -24,12 +24,18 @@ static Usage usage_of(const Summary *summary) {
 
 /* These two are shares of all the time that the case's CPUs had. */
 
-static double system_share(Usage usage) {
+static double system_share(const Summary *summary) {
+    Usage usage = usage_of(summary);
     return usage.system_s / fmax(usage.cpu_s, usage.cpus * usage.wall_s);
 }
 
 static double idle_share(Usage usage) {
     return 1 - usage.cpu_s / (usage.cpus * usage.wall_s);
+}
+
+/* Beside other load, the CPUs that a case did not get were taken, not idle. */
+static double unloaded_idle_share(const Summary *summary) {
+    return summary->result->flags >> FLAG_OTHER_LOAD & 1 ? NAN : idle_share(usage_of(summary));
 }
 
 static bool has_observed(const Summary *summary, ObservedId id) {
@@ -45,10 +51,11 @@ static bool can_be_judged(const Summary *summary) {
 }
 
 /* The case with the largest share, if that is at least `notable`. */
-static const Summary *worst_case(const Analysis *analysis, double (*share)(Usage), double notable) {
+static const Summary *worst_case(const Analysis *analysis, double (*share)(const Summary *),
+                                 double notable) {
     const Summary *worst = NULL;
     LIST_EACH (summary, analysis->cases) {
-        double own = can_be_judged(summary) ? share(usage_of(summary)) : NAN;
+        double own = can_be_judged(summary) ? share(summary) : NAN;
         if (own >= notable) {
             worst = summary;
             notable = own;
@@ -95,7 +102,7 @@ static const char *idle_finding(Arena *arena, const Summary *summary) {
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     const Summary *system = worst_case(analysis, system_share, NOTABLE_SYSTEM_SHARE);
-    const Summary *idle = worst_case(analysis, idle_share, NOTABLE_IDLE_SHARE);
+    const Summary *idle = worst_case(analysis, unloaded_idle_share, NOTABLE_IDLE_SHARE);
     if (system)
         list_push(arena, findings, system_finding(arena, system));
     /* On a curve that was observed, the split of lost efficiency tells more. */

@@ -24,6 +24,19 @@ const char *suite_left_out(Arena *arena, const Sweep *sweep, const SuiteMean *me
     return strings_joined(arena, &left_out, ", ");
 }
 
+unsigned suite_flags(const SuiteMean *mean) {
+    unsigned flags = 0;
+    LIST_EACH (summary, mean->covered)
+        flags |= (*summary)->result->flags;
+    return flags;
+}
+
+static const char *flags_text(Arena *arena, const SuiteMean *mean, const char *separator) {
+    Text names = {0};
+    flags_describe(&names, suite_flags(mean), separator);
+    return text_finish(&names, arena);
+}
+
 /* A value that is derived from the benchmark is not one value for the row. */
 static uint32_t axes_of_row(const Sweep *sweep) {
     uint32_t suite = 1u << benchmark_axis(sweep), axes = 0;
@@ -43,20 +56,27 @@ static MetricIds csv_metrics(Arena *arena, const Sweep *sweep) {
     return metrics;
 }
 
+/* An axis of the user's keeps its name, and a column of ours that has it too gets a prefix. */
+static void add_heading(Text *out, Arena *arena, const Sweep *sweep, const char *name) {
+    int axis = sweep_find_axis(sweep, name);
+    bool taken = axis >= 0 && axes_of_row(sweep) >> axis & 1;
+    csv_add_text(out, arena_printf(arena, "%s%s", taken ? "suite_" : "", name));
+}
+
 static void add_csv_header(Text *out, Arena *arena, const Sweep *sweep, const MetricIds *metrics) {
+    static const char *const parts[] = {"", "_lo", "_hi"};
     csv_add_text(out, "variant");
-    for (size_t i = 0; i < sweep->axes.count; i++) {
-        const char *name = sweep->axes.items[i].name;
-        bool taken = string_equal(name, "problems") || string_equal(name, "left_out");
+    for (size_t i = 0; i < sweep->axes.count; i++)
         if (axes_of_row(sweep) >> i & 1)
-            csv_add_text(out, taken ? arena_printf(arena, "axis_%s", name) : name);
-    }
-    csv_add_text(out, "problems");
-    LIST_EACH (id, *metrics) {
-        const char *stem = sweep->metrics.items[*id].stem;
-        text_printf(out, "%s_speedup,%s_speedup_lo,%s_speedup_hi,", stem, stem, stem);
-    }
-    csv_add_text(out, "left_out");
+            csv_add_text(out, sweep->axes.items[i].name);
+    add_heading(out, arena, sweep, "problems");
+    LIST_EACH (id, *metrics)
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            add_heading(
+                out, arena, sweep,
+                arena_printf(arena, "%s_speedup%s", sweep->metrics.items[*id].stem, parts[i]));
+    add_heading(out, arena, sweep, "left_out");
+    csv_add_text(out, "flags");
     csv_end_row(out);
 }
 
@@ -83,6 +103,7 @@ void suite_write_csv(Text *out, const Analysis *analysis) {
         LIST_EACH (id, metrics)
             csv_add_estimate(out, mean_beside(&arena, &mean, *id));
         csv_add_text(out, suite_left_out(&arena, sweep, &mean));
+        csv_add_text(out, flags_text(&arena, &mean, " "));
         csv_end_row(out);
     }
     arena_release(&arena);
@@ -110,6 +131,7 @@ Table suite_table(Arena *arena, const Analysis *analysis) {
         table_add_column(&table, arena_printf(arena, "%s speedup", measure_name(sweep, *measure)),
                          true);
     table_add_column(&table, "left out", false);
+    table_add_column(&table, "notes", false);
     LIST_EACH (row, rows) {
         SuiteMean mean = suite_mean(arena, &row->cases, analysis->measure);
         if (!mean.covered.count)
@@ -123,6 +145,7 @@ Table suite_table(Arena *arena, const Analysis *analysis) {
             table_add_figure(&table, figure_ratio(speedup), speedup.value);
         }
         table_add_text(&table, suite_left_out(arena, sweep, &mean));
+        table_add_text(&table, flags_text(arena, &mean, ", "));
     }
     table_drop_empty_columns(&table);
     return table;

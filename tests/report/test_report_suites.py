@@ -88,6 +88,26 @@ def test_a_mean_names_what_it_leaves_out(project):
     assert both == ["geo.", "mean", "1.00", "4.00"]
 
 
+def test_a_mean_of_stale_cases_is_marked_wherever_it_stands(project):
+    configure(project, BENCHMARKS)
+    project.call("run")
+    assert "old-version" not in means(project)["new", "2"]["flags"]
+    configure(project, [{**BENCHMARKS[0], "time": 0.25}, *BENCHMARKS[1:]])
+    assert "old-version" in project.call("report").stdout.splitlines()[-1]
+    assert "old-version" in means(project)["new", "2"]["flags"]
+    assert "old version" in findings(project)[0]
+    pivot = project.call("table", "--rows", "bench", "--columns", "variant", "--best").stdout
+    assert re.search(r"geo\. mean +[^ !]+ +\S*!", pivot)
+
+
+def test_an_axis_keeps_a_name_that_the_suite_has_a_column_for(project):
+    variant = computed("a", "1e-4", "{bench}", "{problems}")
+    project.configure(axes={"bench": ["x", "y"], "problems": 7}, suite="bench", variants=[variant])
+    project.call("run")
+    (row,) = read_csv(project.reports / "suite.csv")
+    assert (row["problems"], row["suite_problems"]) == ("7", "2")
+
+
 def test_a_matched_baseline_has_the_cases_own_threads(project):
     variants = [
         computed("gcc", "1e-3 / a", "{threads}"),

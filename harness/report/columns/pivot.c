@@ -217,6 +217,14 @@ static const char *label_of(Arena *arena, const SummaryColumn *column) {
     return arena_printf(arena, "%s%s", column->label, ends[column->part]);
 }
 
+static Marks marks_of_figure(const Summary *summary, Estimate number) {
+    Marks marks = marks_of_case(summary);
+    if (estimate_has_interval(number))
+        marks.warnings &= ~(1u << WARN_FEW_SAMPLES);
+    marks_merge(&marks, marks_of_variant(summary->sweep_case->variant));
+    return marks;
+}
+
 /* `used` collects the marks; with NULL there are none. */
 static void add_cell(Table *table, const SummaryColumn *column, const Summary *summary,
                      Marks *used) {
@@ -235,12 +243,9 @@ static void add_cell(Table *table, const SummaryColumn *column, const Summary *s
         table_add_quantity(table, (Quantity){number, column->unit, .shows_interval = true});
     else
         table_add_figure(table, summary_column_figure(column, number), number.value);
-    Marks marks = marks_of_case(summary);
-    if (estimate_has_interval(number))
-        marks.warnings &= ~(1u << WARN_FEW_SAMPLES);
-    marks_merge(&marks, marks_of_variant(summary->sweep_case->variant));
     if (used && estimate_exists(number))
-        table_last_cell(table)->tail = marks_use(table->arena, used, marks);
+        table_last_cell(table)->tail =
+            marks_use(table->arena, used, marks_of_figure(summary, number));
 }
 
 static bool has_row_of_means(const Layout *layout) {
@@ -253,7 +258,7 @@ static bool has_row_of_means(const Layout *layout) {
 }
 
 /* A mean over only some of the rows would pass for one over them all, so there is none. */
-static Estimate mean_of_column(const Layout *layout, const Strip *column, MetricId metric) {
+static SuiteMean mean_of_column(const Layout *layout, const Strip *column, MetricId metric) {
     SummaryRefs cases = {0};
     LIST_EACH (row, layout->rows)
         if (case_at(layout, row, column))
@@ -261,18 +266,23 @@ static Estimate mean_of_column(const Layout *layout, const Strip *column, Metric
     SuiteMean mean = suite_mean(layout->arena, &cases, metric);
     if (mean.speedup.lo == 1 && mean.speedup.hi == 1)
         mean.speedup.lo = mean.speedup.hi = NAN;
-    return mean.covered.count == layout->rows.count ? mean.speedup : NO_ESTIMATE;
+    return mean.covered.count == layout->rows.count ? mean : (SuiteMean){.speedup = NO_ESTIMATE};
 }
 
-static void add_row_of_means(Table *table, const Layout *layout) {
+static void add_row_of_means(Table *table, const Layout *layout, Marks *used) {
     table_add_row(table, ROW_PLAIN, true);
     table_add_text(table, "geo. mean");
     LIST_EACH (column, layout->columns) {
         LIST_EACH (shown, layout->pivot->shown) {
-            Estimate mean = summary_column_is_speedup(*shown)
-                                ? mean_of_column(layout, column, (*shown)->subject)
-                                : NO_ESTIMATE;
-            table_add_figure(table, figure_ratio(mean), mean.value);
+            SuiteMean mean = summary_column_is_speedup(*shown)
+                                 ? mean_of_column(layout, column, (*shown)->subject)
+                                 : (SuiteMean){.speedup = NO_ESTIMATE};
+            table_add_figure(table, figure_ratio(mean.speedup), mean.speedup.value);
+            Marks marks = {0};
+            LIST_EACH (summary, mean.covered)
+                marks_merge(&marks, marks_of_figure(*summary, mean.speedup));
+            if (used)
+                table_last_cell(table)->tail = marks_use(table->arena, used, marks);
         }
     }
 }
@@ -305,7 +315,7 @@ Table pivot_table(Arena *arena, const Pivot *pivot, const SummaryRefs *cases, bo
                 add_cell(&table, *shown, case_at(&layout, row, column), marked ? &used : NULL);
     }
     if (has_row_of_means(&layout))
-        add_row_of_means(&table, &layout);
+        add_row_of_means(&table, &layout, marked ? &used : NULL);
     table_share_units(&table);
     if (used.warnings)
         list_push(arena, &table.notes, marks_legend(arena, used));

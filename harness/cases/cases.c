@@ -55,6 +55,10 @@ bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Proble
     return larger;
 }
 
+bool variant_is_chosen(const Variant *variant, const Strings *only) {
+    return !only->count || strings_contain(only, variant->name);
+}
+
 const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant) {
     const Case *smallest = NULL;
     SWEEP_EACH_CASE (sweep_case, sweep)

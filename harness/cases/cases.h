@@ -16,6 +16,8 @@ Hash values_digest(const Sweep *sweep, const AxisValue **values, uint32_t mask);
 double problem_size(const Sweep *sweep, const Problem *problem);
 /* Whether `a` is at least `b` on every numeric axis, the same on the rest, and not `b` itself. */
 bool problem_strictly_exceeds(const Sweep *sweep, const Problem *a, const Problem *b);
+/* Whether the names given with --only include the variant. No names include all. */
+bool variant_is_chosen(const Variant *variant, const Strings *only);
 /* The variant's first case on its smallest problem, or NULL if it has no cases. */
 const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant);
 

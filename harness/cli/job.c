@@ -25,3 +25,16 @@ bool budget_option(const Options *options, double *budget_s, Error *error) {
            error_usage(error, "--budget: expected a time such as 90s, 45m or 8h, found \"%s\"",
                        options->budget);
 }
+
+int tell_of_stop(const Options *options, const RunOutcome *outcome, const Error *error) {
+    int status = interrupt_signal() ? 0 : console_fail(error);
+    if (outcome->results_folder)
+        console_notice(
+            "stopped; what was measured is stored, and the same command%s goes on from here",
+            options->fresh ? " without --fresh" : "");
+    return status;
+}
+
+int status_unless_interrupted(int status) {
+    return interrupt_signal() ? 128 + interrupt_signal() : status;
+}

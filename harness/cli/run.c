@@ -4,13 +4,14 @@
 #include "cli/progress.h"
 #include "cli/source.h"
 
+#include "cases/cases.h"
 #include "results/stored_cases.h"
 #include "schedule/run.h"
 
 static bool any_bad(const CaseResults *results, const Strings *only) {
     LIST_EACH (result, *results)
         if (result->status != STATUS_OK && result->status != STATUS_SKIPPED &&
-            (!only->count || strings_contain(only, result->sweep_case->variant->name)))
+            variant_is_chosen(result->sweep_case->variant, only))
             return true;
     return false;
 }
@@ -52,16 +53,12 @@ static int run(const Options *options) {
         return console_fail(&error);
     interrupt_catch();
     bool ok = run_sweep(&request, &outcome, &error);
-    int status = ok || interrupt_signal() ? 0 : console_fail(&error);
-    if (outcome.results_folder && !ok)
-        console_notice(
-            "stopped; what was measured is stored, and the same command%s goes on from here",
-            options->fresh ? " without --fresh" : "");
+    int status = ok ? 0 : tell_of_stop(options, &outcome, &error);
     int verdict = options->task            ? outcome.task_had_bad_case
                   : outcome.results_folder ? report(outcome.results_folder, options)
                                            : 0;
     run_outcome_release(&outcome);
-    return interrupt_signal() ? 128 + interrupt_signal() : status ? status : verdict;
+    return status_unless_interrupted(status ? status : verdict);
 }
 
 const Command command_run = {

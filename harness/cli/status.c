@@ -104,10 +104,25 @@ static bool add_search(Text *out, const Job *job, const Activity *activity, Erro
     return ok;
 }
 
-static int status(const Options *options) {
-    Job job;
+static bool add_sweep(Text *out, Job *job, const Activity *activity, bool running, bool verbose,
+                      Error *error) {
     Slurm slurm = {0};
     Queue queue = {0};
+    slurm_begin(&slurm, job->sweep.name, job->results_folder);
+    if (!slurm_read_queue(&slurm, &queue, error))
+        console_notice("the queue cannot be shown: %s", error->message);
+    bool ok = plan_where_it_runs(job, &queue, error);
+    if (ok) {
+        plan_add_counts(out, &job->plan);
+        add_activity(out, running ? activity : NULL, &queue);
+        add_progress(out, &job->plan, activity, verbose);
+    }
+    slurm_release(&slurm);
+    return ok;
+}
+
+static int status(const Options *options) {
+    Job job;
     Error error;
     Text out = {0};
     Arena arena = {0};
@@ -115,23 +130,12 @@ static int status(const Options *options) {
     bool ok = job_read_config(&job, job_request(options), &error);
     bool running = ok && activity_read(job.results_folder, &arena, &activity);
     ok = ok && (!running || adopt_options(&job, &activity, &error));
-    bool tuned = ok && was_last_tuned(job.results_folder);
-    if (tuned)
+    if (ok && was_last_tuned(job.results_folder))
         ok = add_search(&out, &job, running ? &activity : NULL, &error);
-    if (ok && !tuned) {
-        slurm_begin(&slurm, job.sweep.name, job.results_folder);
-        if (!slurm_read_queue(&slurm, &queue, &error))
-            console_notice("the queue cannot be shown: %s", error.message);
-        ok = plan_where_it_runs(&job, &queue, &error);
-    }
-    if (ok && !tuned) {
-        plan_add_counts(&out, &job.plan);
-        add_activity(&out, running ? &activity : NULL, &queue);
-        add_progress(&out, &job.plan, &activity, options->verbose);
-    }
+    else if (ok)
+        ok = add_sweep(&out, &job, &activity, running, options->verbose, &error);
     int exit_status = ok ? console_write(&out) : console_fail(&error);
     text_release(&out);
-    slurm_release(&slurm);
     job_release(&job);
     arena_release(&arena);
     return exit_status;

@@ -1,10 +1,8 @@
-#include "cases/cases.h"
+#include "schedule/try.h"
+
 #include "cli/console.h"
 #include "cli/job.h"
-#include "measure/sampler.h"
 #include "model/observed.h"
-#include "output/verify.h"
-#include "schedule/tune/tune.h"
 
 #include <math.h>
 #include <string.h>
@@ -45,10 +43,10 @@ static void add_output(Text *out, const Output *output) {
 }
 
 /* Returns whether the attempt went well or was skipped. */
-static bool add_verdict(Text *out, const Sweep *sweep, const Attempt *attempt,
-                        const Attempt *baseline) {
+static bool add_verdict(Text *out, const Sweep *sweep, const TriedVariant *tried) {
+    const Attempt *attempt = &tried->timed;
     const Sample *sample = &attempt->entry.sample;
-    if (exit_codes_include(&attempt->sweep_case->variant->exit_codes, sample->exit_code))
+    if (attempt_exited_well(attempt))
         add_values(out, sweep, sample);
     if (attempt->changed_file) {
         text_printf(out, "  failed   %s changed while it ran\n", attempt->changed_file);
@@ -62,19 +60,13 @@ static bool add_verdict(Text *out, const Sweep *sweep, const Attempt *attempt,
             add_output(out, &attempt->entry.output);
         return sample->status == STATUS_SKIPPED;
     }
-    bool comparable = attempt != baseline && baseline->sweep_case &&
-                      attempt->sweep_case->answer_baseline == baseline->sweep_case &&
-                      baseline->entry.sample.status == STATUS_OK;
-    Text why = {0};
-    Verified verdict = verify_sample(sweep, attempt->sweep_case->variant, sample,
-                                     comparable ? &baseline->entry.sample : NULL, &why);
+    Verified verdict = tried->verified;
     if (verdict == VERIFIED_WRONG)
-        text_printf(out, "  wrong    %s\n", why.bytes);
+        text_printf(out, "  wrong    %s\n", tried->why_wrong.bytes);
     else
         text_printf(out, "  ok%s\n",
                     verdict == VERIFIED_UNCHECKED ? ""
                                                   : "       its answer agrees with the baseline's");
-    text_release(&why);
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (sample->flags >> flag & 1)
             text_printf(out, "  flag     %s: %s\n", flag_name(flag), flag_meaning(flag));
@@ -103,66 +95,30 @@ static void add_observed(Text *out, const Sweep *sweep, const Sample *sample) {
     }
 }
 
-/* Shows what the observers see, which takes a second process if some of them load a probe. */
-static bool try_observers(Job *job, const Attempt *timed, Text *out, Error *error) {
-    add_observed(out, &job->sweep, &timed->entry.sample);
-    if (!observers_for_role(&job->sweep, timed->sweep_case->variant, ROLE_OBSERVED))
-        return true;
-    Attempt attempt = {
-        .sweep_case = timed->sweep_case, .role = ROLE_OBSERVED, .deadline_s = INFINITY};
-    bool ok = sampler_take(&job->runner, &attempt, error);
-    if (ok)
-        add_observed(out, &job->sweep, &attempt.entry.sample);
-    arena_release(&attempt.arena);
-    return ok;
-}
-
-/* `*status` keeps the worst exit status so far. */
-static bool try_variant(Job *job, const Variant *variant, Attempt *attempt, const Attempt *baseline,
-                        int *status, Error *error) {
+/* The context is the worst exit status so far. */
+static void show_tried(void *context, const Sweep *sweep, const TriedVariant *tried) {
+    int *status = context;
     Text out = {0};
-    *attempt = (Attempt){.sweep_case = variant_smallest_case(&job->sweep, variant),
-                         .role = ROLE_TIMED,
-                         .deadline_s = INFINITY};
-    if (!attempt->sweep_case)
-        return true;
-    attempt->trace = &out;
-    case_describe(&out, &job->sweep, attempt->sweep_case);
-    text_add_char(&out, '\n');
-    bool ok = sampler_take(&job->runner, attempt, error);
-    if (ok && !add_verdict(&out, &job->sweep, attempt, baseline) && !*status)
+    case_describe(&out, sweep, tried->timed.sweep_case);
+    text_printf(&out, "\n%s", text_string(&tried->trace));
+    if (!add_verdict(&out, sweep, tried) && !*status)
         *status = EXIT_BAD_CASE;
-    if (ok && attempt->entry.sample.status == STATUS_OK)
-        ok = try_observers(job, attempt, &out, error);
-    if (ok && console_write(&out) != 0)
+    if (tried->timed.entry.sample.status == STATUS_OK)
+        add_observed(&out, sweep, &tried->timed.entry.sample);
+    if (tried->observed.sweep_case)
+        add_observed(&out, sweep, &tried->observed.entry.sample);
+    if (console_write(&out) != 0)
         *status = ERROR_MACHINE;
-    attempt->trace = NULL;
     text_release(&out);
-    return ok;
-}
-
-static bool is_chosen(const Variant *variant, const Options *options) {
-    return !options->only.count || strings_contain(&options->only, variant->name);
 }
 
 static int try(const Options *options) {
-    Job job;
     Error error;
-    Attempt baseline = {0};
     int status = 0;
     interrupt_catch();
-    bool ok = job_open_for_trying(&job, job_request(options), &error);
-    if (ok && is_chosen(job.sweep.baseline, options))
-        ok = try_variant(&job, job.sweep.baseline, &baseline, &baseline, &status, &error);
-    LIST_EACH (variant, job.sweep.variants) {
-        Attempt attempt = {0};
-        if (ok && *variant != job.sweep.baseline && is_chosen(*variant, options))
-            ok = try_variant(&job, *variant, &attempt, &baseline, &status, &error);
-        arena_release(&attempt.arena);
-    }
-    arena_release(&baseline.arena);
-    job_release(&job);
-    return interrupt_signal() ? 128 + interrupt_signal() : ok ? status : console_fail(&error);
+    if (!try_sweep(job_request(options), show_tried, &status, &error) && !interrupt_signal())
+        status = console_fail(&error);
+    return status_unless_interrupted(status);
 }
 
 const Command command_try = {

@@ -47,14 +47,10 @@ static int tune(const Options *options) {
         return console_fail(&error);
     interrupt_catch();
     bool ok = tune_sweep(&request, &outcome, &error);
-    int status = ok || interrupt_signal() ? 0 : console_fail(&error);
-    if (outcome.results_folder && !ok)
-        console_notice(
-            "stopped; what was measured is stored, and the same command%s goes on from here",
-            options->fresh ? " without --fresh" : "");
+    int status = ok ? 0 : tell_of_stop(options, &outcome, &error);
     int verdict = outcome.results_folder ? report(outcome.results_folder, options) : 0;
     run_outcome_release(&outcome);
-    return interrupt_signal() ? 128 + interrupt_signal() : status ? status : verdict;
+    return status_unless_interrupted(status ? status : verdict);
 }
 
 const Command command_tune = {

@@ -5,9 +5,8 @@
 #include "base/text.h"
 
 /* The last line of stderr that is not blank, or else the last of stdout that begins with "error",
- * or
- * "". Open MPI's notices, between rows of dashes, count only if there is nothing else; and then the
- * first that tells a cause does. */
+ * or "". Open MPI's notices, between rows of dashes, count only if there is nothing else; and then
+ * the first that tells a cause does. */
 const char *complaint_of(Arena *arena, const char *output, const char *errors) NEVER_NULL;
 
 #endif

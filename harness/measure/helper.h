@@ -12,8 +12,8 @@ typedef struct {
     Output output;
 } HelperResult;
 
-/* Waits for the program to end. A program that fails is a
- * result; only an interrupt or a lost launcher is an error. The result's text is in the arena. */
+/* Waits for the program to end. A program that fails is a result; only an interrupt or a lost
+ * launcher is an error. The result's text is in the arena. */
 bool helper_run(Launcher *launcher, const Launch *launch, Arena *arena, HelperResult *result,
                 Error *error);
 

@@ -12,7 +12,7 @@
 #include <math.h>
 #include <poll.h>
 
-static void show_notices(const Job *job, const Strings *notices) {
+void job_show_notices(const Job *job, const Strings *notices) {
     LIST_EACH (notice, *notices)
         job->request.notice("%s", *notice);
 }
@@ -37,7 +37,7 @@ bool job_expand(Job *job, Error *error) {
         !sweep_expand(&job->sweep, machine->cores, machine->cpus, error))
         return false;
     advise_on_environment(&job->sweep);
-    show_notices(job, &job->sweep.warnings);
+    job_show_notices(job, &job->sweep.warnings);
     return true;
 }
 
@@ -72,7 +72,7 @@ bool job_plan(Job *job, Error *error) {
     fresh_start(&job->record, &job->request.choices, &job->runner.context);
     bool ok = plan_build(&job->plan, &job->sweep, &job->record, keys, &job->request.choices, error);
     free(keys);
-    show_notices(job, &job->record.notices);
+    job_show_notices(job, &job->record.notices);
     return ok;
 }
 

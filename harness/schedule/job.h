@@ -56,6 +56,7 @@ bool job_open(Job *job, JobRequest request, Error *error);
 /* Makes the sweep's folders, so that what could fail in the morning fails now, and locks out a
  * second run until `*lock` is closed. Slurm tasks share the folder, so they leave `*lock` alone. */
 bool job_claim_folders(const Job *job, int *lock, Error *error);
+void job_show_notices(const Job *job, const Strings *notices);
 /* Its clock is CLOCK_BOOTTIME. */
 Executor job_executor(Job *job);
 

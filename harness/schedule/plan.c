@@ -1,5 +1,6 @@
 #include "schedule/plan.h"
 
+#include "cases/cases.h"
 #include "cases/task_id.h"
 #include "record/fresh.h"
 #include "record/samples.h"
@@ -139,7 +140,7 @@ static void choose_what_to_redo(Plan *plan, Record *record, const PlanChoices *c
 }
 
 static bool is_selected(const Sweep *sweep, const Case *sweep_case, const PlanChoices *choices) {
-    return (!choices->only.count || strings_contain(&choices->only, sweep_case->variant->name)) &&
+    return variant_is_chosen(sweep_case->variant, &choices->only) &&
            (!choices->task || task_has_case(choices->task, sweep, sweep_case));
 }
 

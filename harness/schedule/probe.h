@@ -1,8 +1,8 @@
 /* `plan --probe`: times small cases, so that the forecast can tell what the whole sweep will take.
  *
- * The probe first climbs every ladder (see ladders.h) far enough for a rough
- * figure. It then shares out the rest of its time by what each family would cost the run, since an
- * error matters most where the cost is greatest, and climbs on as far as each share allows. */
+ * The probe first climbs every ladder (see ladders.h) far enough for a rough figure. It then shares
+ * out the rest of its time by what each family would cost the run, since an error matters most
+ * where the cost is greatest, and climbs on as far as each share allows. */
 #ifndef SCHEDULE_PROBE_H
 #define SCHEDULE_PROBE_H
 
@@ -18,8 +18,8 @@ typedef struct {
     Arena arena;
 } Probe;
 
-/* Teaches the schedule's forecast, until the schedule's deadline at the latest. It stores
- * nothing. Release the probe's arena whether or not this succeeds. */
+/* Teaches the schedule's forecast, until the schedule's deadline at the latest. It stores nothing.
+ * Release the probe's arena whether or not this succeeds. */
 bool probe_run(Probe *probe, Schedule *schedule, Error *error);
 
 #endif

@@ -24,10 +24,7 @@ double budget_for_measuring(double budget_s) {
 static bool measure(Pass *pass, Job *job, Error *error) {
     const RunRequest *request = &pass->request;
     RunOutcome *outcome = pass->outcome;
-    outcome->results_folder = arena_string(&outcome->arena, job->results_folder);
-    job->activity =
-        activity_begin(outcome->lock, pass->deadline_s - clock_seconds(CLOCK_BOOTTIME),
-                       &request->job.location.overrides, &request->job.choices, job->run.number);
+    run_outcome_begin(outcome, job, pass->deadline_s);
     Schedule schedule;
     schedule_begin(&schedule, &job->plan, job_executor(job), pass->deadline_s);
     request->began(request->context, &schedule, &job->runner.launcher);
@@ -67,9 +64,20 @@ bool run_sweep(const RunRequest *request, RunOutcome *outcome, Error *error) {
         const PlanChoices *choices = &request->job.choices;
         pass.request.job.choices = (PlanChoices){.only = choices->only, .task = choices->task};
     }
+    run_outcome_end(outcome);
+    return ok;
+}
+
+void run_outcome_begin(RunOutcome *outcome, Job *job, double deadline_s) {
+    outcome->results_folder = arena_string(&outcome->arena, job->results_folder);
+    job->activity =
+        activity_begin(outcome->lock, deadline_s - clock_seconds(CLOCK_BOOTTIME),
+                       &job->request.location.overrides, &job->request.choices, job->run.number);
+}
+
+void run_outcome_end(RunOutcome *outcome) {
     if (outcome->results_folder && !path_is_folder(outcome->results_folder))
         outcome->results_folder = NULL;
-    return ok;
 }
 
 void run_outcome_release(RunOutcome *outcome) {

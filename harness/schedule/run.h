@@ -25,6 +25,10 @@ typedef struct {
 
 /* Whether or not this succeeds, the outcome is filled in and must be released. */
 bool run_sweep(const RunRequest *request, RunOutcome *outcome, Error *error);
+/* Notes, for the report and for `status`, that the job begins to measure. */
+void run_outcome_begin(RunOutcome *outcome, Job *job, double deadline_s);
+/* Leaves nothing to report on if the results folder has gone. */
+void run_outcome_end(RunOutcome *outcome);
 void run_outcome_release(RunOutcome *outcome);
 
 /* The part of a budget that is for measuring. The rest is kept for writing the report. */

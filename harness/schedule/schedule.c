@@ -4,8 +4,12 @@
 
 #include <math.h>
 
-/* A program that stops itself every time must not keep the sweep going for ever. */
-enum { MOST_TRIES_AFTER_A_PAUSE = 2 };
+/* Warm-ups store nothing, so with a greater share they could use up every run's budget. */
+static const double WARM_UP_SHARE = 0.1;
+
+double warm_up_cut_off(double began_s, double deadline_s) {
+    return began_s + WARM_UP_SHARE * (deadline_s - began_s);
+}
 
 void schedule_begin(Schedule *schedule, Plan *plan, Executor executor, double deadline_s) {
     *schedule = (Schedule){.plan = plan, .executor = executor, .deadline_s = deadline_s};
@@ -129,9 +133,8 @@ static bool skip_variant_if_unable(Schedule *schedule, const Variant *variant, c
                                    Error *error) {
     const Executor *executor = &schedule->executor;
     Hash id = hash_word(0, variant->position);
-    if (!executor->find_obstacle || hash_index_get(&schedule->checked_variants, id))
+    if (!executor->find_obstacle || !hash_index_add(&schedule->checked_variants, id))
         return true;
-    hash_index_set(&schedule->checked_variants, id, schedule);
     const char *obstacle;
     return executor->find_obstacle(executor->context, variant, &obstacle, error) &&
            (!obstacle || skip_variant(schedule, variant, reason, error));

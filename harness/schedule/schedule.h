@@ -11,6 +11,12 @@
 #include "schedule/controls.h"
 #include "schedule/quiet.h"
 
+/* A program that stops itself every time must not keep a run or a search going for ever. */
+enum { MOST_TRIES_AFTER_A_PAUSE = 2 };
+
+/* The time after which a run or a search takes no more warm-ups. */
+double warm_up_cut_off(double began_s, double deadline_s);
+
 /* What the schedule tells whoever shows its progress. Each hook may be NULL. */
 typedef struct {
     void *context;

@@ -4,14 +4,13 @@
 #include "measure/ending.h"
 #include "model/observed.h"
 #include "results/tuned.h"
+#include "schedule/schedule.h"
 
 #include <math.h>
 
 /* A trial is cut short when it has run this many times as long as the best one, and this many
  * seconds longer too, so that a hiccup does not end a trial of milliseconds. */
 static const double CUT_FACTOR = 4, CUT_MARGIN_S = 1;
-/* A program that stops itself every time must not keep the search going for ever. */
-enum { MOST_RETAKES = 2 };
 
 const CaseVersion *session_version(const TuneSession *session, const Case *sweep_case) {
     return sweep_case ? session->cases.items[sweep_case->position].version : NULL;
@@ -125,8 +124,7 @@ static bool attempt_once(TuneSession *session, const Target *target, Attempt *at
 
 static bool warm_up(TuneSession *session, Target *target, const Case *sweep_case, double limit_s,
                     Error *error) {
-    /* As in a run, warm-ups get no more than a tenth of the budget. */
-    double cut_off_s = session->began_s + 0.1 * (session->deadline_s - session->began_s);
+    double cut_off_s = warm_up_cut_off(session->began_s, session->deadline_s);
     bool ok = true, useful = !target->warm;
     for (int i = 0; i < sweep_case->variant->warmups && ok && useful; i++) {
         if (clock_seconds(CLOCK_BOOTTIME) >= cut_off_s)
@@ -137,8 +135,7 @@ static bool warm_up(TuneSession *session, Target *target, const Case *sweep_case
                            .cut_off_s = cut_off_s,
                            .time_limit_s = limit_s};
         ok = attempt_once(session, target, &attempt, error);
-        useful = exit_codes_include(&attempt.sweep_case->variant->exit_codes,
-                                    attempt.entry.sample.exit_code);
+        useful = attempt_exited_well(&attempt);
         arena_release(&attempt.arena);
     }
     LIST_EACH (other, session->targets)
@@ -215,7 +212,8 @@ bool session_sample(TuneSession *session, Target *target, const size_t *tuning, 
                            .time_limit_s = limit_s};
         ok = attempt_once(session, target, &attempt, error);
         bool taken = ok && !session->budget_spent;
-        again = taken && retakes < MOST_RETAKES && sample_was_paused(&attempt.entry.sample);
+        again =
+            taken && retakes < MOST_TRIES_AFTER_A_PAUSE && sample_was_paused(&attempt.entry.sample);
         attempt.entry.sample.flags |= (unsigned)again << FLAG_DISCARDED;
         if (taken)
             ok = store(session, &attempt, round, error);

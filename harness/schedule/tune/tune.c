@@ -1,9 +1,8 @@
 #include "schedule/tune/tune.h"
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "cases/case_list.h"
-#include "cases/expand.h"
+#include "cases/cases.h"
 #include "measure/advice.h"
 #include "record/reader.h"
 #include "results/stored_cases.h"
@@ -19,11 +18,9 @@ static bool list_targets(TuneSession *session, size_t max_trials, Error *error) 
         !targets_list(&session->targets, &session->space, max_trials, error))
         return false;
     LIST_EACH (target, session->targets)
-        (*target)->selected =
-            !only->count || strings_contain(only, (*target)->first_case->variant->name);
+        (*target)->selected = variant_is_chosen((*target)->first_case->variant, only);
     advise_on_environment(&job->sweep);
-    LIST_EACH (warning, job->sweep.warnings)
-        job->request.notice("%s", *warning);
+    job_show_notices(job, &job->sweep.warnings);
     return true;
 }
 
@@ -62,10 +59,7 @@ static void set_failures_aside(TuneSession *session) {
 
 static bool measure(TuneSession *session, RunOutcome *outcome, Error *error) {
     Job *job = &session->job;
-    outcome->results_folder = arena_string(&outcome->arena, job->results_folder);
-    job->activity =
-        activity_begin(outcome->lock, session->deadline_s - clock_seconds(CLOCK_BOOTTIME),
-                       &job->request.location.overrides, &job->request.choices, job->run.number);
+    run_outcome_begin(outcome, job, session->deadline_s);
     LIST_EACH (planned, job->plan.cases)
         list_push(NULL, &session->cases, *planned);
     set_failures_aside(session);
@@ -97,26 +91,6 @@ bool tune_sweep(const TuneRequest *request, RunOutcome *outcome, Error *error) {
     targets_release(&session.targets);
     space_release(&session.space);
     job_release(job);
-    if (outcome->results_folder && !path_is_folder(outcome->results_folder))
-        outcome->results_folder = NULL;
+    run_outcome_end(outcome);
     return ok;
-}
-
-bool job_open_for_trying(Job *job, JobRequest request, Error *error) {
-    const Machine *machine = &job->runner.host.machine;
-    Space space = {0};
-    Targets targets = {0};
-    bool ok = job_read_config(job, request, error) && runner_open(&job->runner, error) &&
-              space_open(&space, &job->sweep, machine->cores, machine->cpus, error) &&
-              (space_size(&space) > MAX_CASES && !job->sweep.weak
-                   ? targets_list(&targets, &space, 1, error)
-                   : sweep_expand(&job->sweep, machine->cores, machine->cpus, error));
-    targets_release(&targets);
-    space_release(&space);
-    if (!ok)
-        return false;
-    sweep_order_cases(&job->sweep);
-    LIST_EACH (warning, job->sweep.warnings)
-        request.notice("%s", *warning);
-    return job_start_runner(job, false, error);
 }

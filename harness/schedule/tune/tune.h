@@ -20,8 +20,4 @@ typedef struct {
 /* Whether or not this succeeds, the outcome is filled in and must be released. */
 bool tune_sweep(const TuneRequest *request, RunOutcome *outcome, Error *error);
 
-/* Does what job_open does, but of a space that only `tune` can take on, it lists just the first
- * tuning of each variant on each problem. */
-bool job_open_for_trying(Job *job, JobRequest request, Error *error);
-
 #endif

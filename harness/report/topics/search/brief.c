@@ -1,6 +1,7 @@
 #include "report/topics/search/brief.h"
 
 #include "analysis/analysis.h"
+#include "cases/cases.h"
 #include "report/topics/search/outcome.h"
 #include "report/words/names.h"
 #include "report/words/spoken.h"
@@ -87,7 +88,7 @@ bool search_brief_write(Text *out, const Dataset *dataset, const Strings *only) 
     bool all_well = true;
     LIST_EACH (tunings, analysis.variants) {
         Arena arena = {0};
-        if (!only->count || strings_contain(only, tunings->variant->name))
+        if (variant_is_chosen(tunings->variant, only))
             all_well = add_variant(out, &arena, tunings) && all_well;
         arena_release(&arena);
     }

@@ -165,6 +165,8 @@ const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) 
     LIST_EACH (summary, tunings->cases)
         if (summary->values[measure].count && (!best || is_ahead(summary, best, measure)))
             best = summary;
+    if (!best)
+        return NULL;
     const Summary *fastest = best;
     LIST_EACH (summary, tunings->cases)
         if (summary->values[measure].count &&

@@ -25,7 +25,9 @@ typedef struct {
 } NumberReading;
 
 static char before(const NumberReading *reading, const char *at, size_t distance) {
-    return (size_t)(at - reading->site->line) >= distance ? at[-(ptrdiff_t)distance] : '\0';
+    if ((size_t)(at - reading->site->line) < distance)
+        return '\0';
+    return *(at - distance);
 }
 
 static bool is_digit(char character) {

@@ -71,8 +71,10 @@ static bool read_scale(Reading *reading, const MetricRule *rule, double *scale) 
 /* The unit beside a number is believed over the config's. But a constant `scale` may be there to
  * convert that very unit, so then the config holds, with a flag unless the two agree. */
 static const TimeUnit *choose_unit(const MetricRule *rule, double scale, PrintedNumber *number) {
+    if (!rule->unit)
+        return &UNIT_SECOND; /* It is no time, and this leaves the number as it is. */
     if (!number->unit || number->unit == rule->unit)
-        return rule->unit ? rule->unit : &UNIT_SECOND;
+        return rule->unit;
     if (!rule->scale || strchr(rule->scale, '{'))
         return number->unit;
     double agreement =

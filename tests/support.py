@@ -3,10 +3,13 @@
 import csv
 import json
 import os
+import shutil
 import struct
 import subprocess
 from array import array
 from pathlib import Path
+
+import pytest
 
 REPO = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SWEEPBENCH_BUILD", REPO / "build")).resolve()
@@ -42,6 +45,8 @@ class Project:
         self.env = {**os.environ, "SWEEPBENCH_GNUPLOT": "gnuplot-is-switched-off"}
 
     def with_charts(self):
+        if not shutil.which("gnuplot") and not (BUILD / "deps/bin/gnuplot").exists():
+            pytest.skip("gnuplot is not installed")
         del self.env["SWEEPBENCH_GNUPLOT"]
         return self
 

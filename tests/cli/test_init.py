@@ -58,8 +58,6 @@ def test_the_example_configs_read_their_programs_layout(project, example, progra
 
 
 def test_the_guides_commands_lead_to_a_scaling_chart(project):
-    if not shutil.which("gnuplot") and not (BUILD / "deps/bin/gnuplot").exists():
-        pytest.skip("gnuplot is not installed")
     guide = (REPO / "docs" / "first-sweep.md").read_text()
     commands = "".join(re.findall(r"```sh\n(.*?)```", guide, re.S))
     env = {**project.with_charts().env, "PATH": f"{BUILD}:{project.env['PATH']}"}

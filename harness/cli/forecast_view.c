@@ -69,9 +69,8 @@ void forecast_add_costliest(Text *text, const Forecast *forecast) {
         text_printf(text, "%s  %9s %3.0f%%  ", i ? "" : "Costliest cases:\n",
                     duration_text(top[i].cost_s).string, 100 * top[i].cost_s / total_s);
         case_describe(text, forecast->plan->sweep, sweep_case);
-        text_add(text, forecast_guess(forecast, sweep_case) >= sweep_case->variant->timeout_s
-                           ? " (likely to time out)\n"
-                           : "\n");
+        text_add(text,
+                 forecast_expects_timeout(forecast, sweep_case) ? " (likely to time out)\n" : "\n");
     }
 }
 

@@ -180,13 +180,15 @@ static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *
 /* Runs "prepare" or "cleanup", if the variant has it. If that fails, so does a sample that has not
  * failed already: without its cleanup, it would disturb the next one. */
 static bool run_hook(Runner *runner, Attempt *attempt, const char *name, const Launch *launch,
-                     Error *error) {
+                     double *spent_s, Error *error) {
     if (!launch->step->argv.count)
         return true;
     HelperResult result;
     trace_step(attempt->trace, name, &(Step){.argv = launch->step->argv}, NULL);
+    double began_s = clock_seconds(CLOCK_BOOTTIME);
     if (!helper_run(&runner->launcher, launch, &attempt->arena, &result, error))
         return false;
+    *spent_s += clock_seconds(CLOCK_BOOTTIME) - began_s;
     if (!result.ok && attempt->entry.sample.status == STATUS_OK) {
         note_not_started(runner, attempt, STATUS_FAILED,
                          arena_printf(&attempt->arena, "\"%s\" failed: %s", name, result.reason));
@@ -202,14 +204,17 @@ static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, con
     Launch hook = {.step = &recipe->prepare,
                    .folder = working_folder(runner, recipe),
                    .timeout_s = process_timeout(attempt)};
-    if (!run_hook(runner, attempt, "prepare", &hook, error) ||
+    double untimed_s = 0;
+    if (!run_hook(runner, attempt, "prepare", &hook, &untimed_s, error) ||
         (attempt->entry.sample.status == STATUS_OK &&
          !run_process(runner, attempt, recipe, survey, error)))
         return false;
     /* A budget that has run out is no reason to leave things lying about. */
     hook.step = &recipe->cleanup;
     hook.timeout_s = attempt->sweep_case->variant->timeout_s;
-    return run_hook(runner, attempt, "cleanup", &hook, error);
+    bool ok = run_hook(runner, attempt, "cleanup", &hook, &untimed_s, error);
+    attempt->entry.sample.untimed_s = round(untimed_s * 1e3) / 1e3;
+    return ok;
 }
 
 static bool run_in_folder(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,

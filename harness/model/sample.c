@@ -82,6 +82,10 @@ Sample sample_blank(Arena *arena, const Sweep *sweep) {
     return sample;
 }
 
+double sample_cost_s(const Sample *sample) {
+    return sample->values[METRIC_WALL] + sample->untimed_s;
+}
+
 bool sample_counts(const Sample *sample) {
     return sample->status == STATUS_OK &&
            (sample->role == ROLE_TIMED || role_serves_tuning(sample->role)) &&

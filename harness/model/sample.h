@@ -111,6 +111,7 @@ typedef struct {
                          again */
     bool misread;     /* it ran to its end, and only the config's patterns fail it */
     double started_s; /* since its run began */
+    double untimed_s; /* what "prepare" and "cleanup" took; 0 without them */
     double *values;   /* by MetricId */
     /* By MetricId, what one in the last printed digit is worth; 0 where it is too little to matter.
      * NULL if that holds for every metric. */
@@ -127,6 +128,8 @@ typedef LIST(Sample) Samples;
 Sample sample_blank(Arena *arena, const Sweep *sweep);
 /* Whether it can go into the statistics: it is ok, timed or one of `tune`'s, and not discarded. */
 bool sample_counts(const Sample *sample);
+/* What it cost the run: its process, and the untimed commands around that. */
+double sample_cost_s(const Sample *sample);
 /* Sets a value that the program printed, with the worth of its last digit. */
 void sample_set_printed(Arena *arena, const Sweep *sweep, Sample *sample, MetricId metric,
                         double value, double step);

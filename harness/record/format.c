@@ -282,6 +282,7 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     json_add_string(object, "status", status_name(sample->status));
     json_add_number(object, "exit_code", sample->exit_code < 0 ? NAN : (double)sample->exit_code);
     json_add_number(object, "started_s", sample->started_s);
+    json_add_number(object, "untimed_s", sample->untimed_s > 0 ? sample->untimed_s : NAN);
     add_values(object, sweep, sample);
     add_steps(object, sweep, sample);
     json_add_string(object, "checksum", sample->checksum);
@@ -333,6 +334,7 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     sample->round = whole_number(indexed_number(members, "round"), 0);
     sample->exit_code = whole_number(indexed_number(members, "exit_code"), -1);
     sample->started_s = indexed_number(members, "started_s");
+    sample->untimed_s = fmax(0, indexed_number(members, "untimed_s"));
     parse_values(members, sweep, sample);
     parse_steps(line, sweep, scratch, sample);
     parse_observed(line, sweep, scratch, sample);

@@ -90,7 +90,8 @@ void forecast_release(Forecast *forecast) {
 
 static TimedSize timed_size_of(const Sample *sample, double size) {
     double wall_s = sample->values[METRIC_WALL], kernel_s = sample->values[METRIC_KERNEL];
-    return (TimedSize){size, 1, wall_s, isnan(kernel_s) ? 0 : fmin(kernel_s, wall_s)};
+    return (TimedSize){size, 1, sample_cost_s(sample),
+                       isnan(kernel_s) ? 0 : fmin(kernel_s, wall_s)};
 }
 
 static void offer_as_largest(CaseGroup *group, const Case *sweep_case, double size) {
@@ -177,6 +178,13 @@ double forecast_guess(const Forecast *forecast, const Case *sweep_case) {
     return earlier_s > 0 ? earlier_s : forecast_guess_size(forecast, sweep_case, own->size);
 }
 
+/* A guess includes the untimed commands, so it can pass the timeout for a case that ends in time.
+ */
+bool forecast_expects_timeout(const Forecast *forecast, const Case *sweep_case) {
+    return times_of(forecast, sweep_case)->own.samples == 0 &&
+           forecast_guess(forecast, sweep_case) >= sweep_case->variant->timeout_s;
+}
+
 int forecast_samples(const Forecast *forecast, const PlannedCase *planned) {
     const CaseGroup *variant = &forecast->variants[planned->sweep_case->variant->position];
     /* A variant that has only ever been skipped is expected to skip its new cases too. */
@@ -193,7 +201,7 @@ double forecast_cost(const Forecast *forecast, const PlannedCase *planned) {
         return 0;
     double guess = forecast_guess(forecast, planned->sweep_case);
     /* A case stops at its first timeout. */
-    return guess >= planned->sweep_case->variant->timeout_s ? guess : guess * samples;
+    return forecast_expects_timeout(forecast, planned->sweep_case) ? guess : guess * samples;
 }
 
 Outlook forecast_outlook(const Forecast *forecast) {

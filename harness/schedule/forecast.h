@@ -27,6 +27,7 @@ Hash case_family(const Sweep *sweep, const Case *sweep_case);
 double forecast_at_least(const Forecast *forecast, const Case *sweep_case);
 /* The best guess at the seconds of one sample, or NAN. */
 double forecast_guess(const Forecast *forecast, const Case *sweep_case);
+bool forecast_expects_timeout(const Forecast *forecast, const Case *sweep_case);
 /* The best guess for a sample that is like the case's, but on a problem of another size. */
 double forecast_guess_size(const Forecast *forecast, const Case *like, double size);
 /* If the case has no samples, and one with the same tuning timed out on a strictly smaller problem,

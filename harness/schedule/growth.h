@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* The samples at one size. The times are sums. */
+/* The samples at one size. The times are sums, and `wall_s` has the untimed commands in it. */
 typedef struct {
     double size, samples, wall_s, kernel_s;
 } TimedSize;

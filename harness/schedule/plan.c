@@ -86,7 +86,7 @@ static void note_older_version(PlannedCase *planned, const Record *record) {
             continue;
         planned->state = PLAN_STALE;
         planned->why = what_changed(&older->key, &planned->version->key);
-        planned->earlier_wall_s = older->samples.items[0].values[METRIC_WALL];
+        planned->earlier_wall_s = sample_cost_s(older->samples.items);
         return;
     }
 }
@@ -135,7 +135,7 @@ static void choose_what_to_redo(Plan *plan, Record *record, const PlanChoices *c
             record_supersede(record, planned->version, true);
         const CaseVersion *before = planned->version->superseded;
         if (planned->binding.fresh && before->samples.count)
-            planned->earlier_wall_s = before->samples.items[0].values[METRIC_WALL];
+            planned->earlier_wall_s = sample_cost_s(before->samples.items);
     }
 }
 

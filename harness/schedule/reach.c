@@ -24,7 +24,8 @@ static bool pretend_to_take(void *context, Attempt *attempt, Error *error) {
     Sample *sample = &attempt->entry.sample;
     *sample = sample_blank(&attempt->arena, rehearsal->forecast->plan->sweep);
     attempt->out_of_time = seconds > left_s;
-    bool ends = !attempt->out_of_time && seconds < attempt->sweep_case->variant->timeout_s;
+    bool ends = !attempt->out_of_time &&
+                !forecast_expects_timeout(rehearsal->forecast, attempt->sweep_case);
     sample->status = ends ? STATUS_OK : STATUS_TIMEOUT;
     sample->exit_code = ends ? 0 : -1;
     sample->values[METRIC_WALL] = sample->values[METRIC_E2E] = fmin(seconds, left_s);

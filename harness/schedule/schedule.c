@@ -148,8 +148,8 @@ bool schedule_attempt(Schedule *schedule, Attempt *attempt, Error *error) {
         return false;
     Sample *sample = &attempt->entry.sample;
     sample->started_s = round(started_s * 1e3) / 1e3;
-    controls_note(&schedule->controls, attempt->sweep_case, attempt->role,
-                  sample->values[METRIC_WALL], sample->status == STATUS_OK);
+    controls_note(&schedule->controls, attempt->sweep_case, attempt->role, sample_cost_s(sample),
+                  sample->status == STATUS_OK);
     return sample->status != STATUS_SKIPPED ||
            skip_variant_if_unable(schedule, attempt->sweep_case->variant, sample->reason, error);
 }

@@ -1,7 +1,7 @@
 """prepare, cleanup, cwd, exit_codes and copied folders."""
 
 import pytest
-from harness_helpers import logging, take_calls
+from harness_helpers import logging, record_lines, take_calls
 from support import shell
 
 LOG = {"kernel": {"regex": "took (.*)", "unit": "ns", "from": "log"}}
@@ -33,6 +33,16 @@ def test_they_are_not_timed(project):
     project.call("run")
     _, prepared, cleaning, _ = map(float, (project.folder / "stamps").read_text().split())
     assert float(project.samples()[0]["wall_s"]) < cleaning - prepared
+
+
+def test_a_forecast_allows_for_them(project):
+    pause = ["sleep", "0.1"]
+    project.configure(repeats=1, variants=[shell("a", "true", prepare=pause, cleanup=pause)])
+    many = ["plan", "--set", "repeats=1000", "--budget", "150s"]
+    assert "is enough" not in project.call(*many, "--probe").stdout
+    project.call("run")
+    assert record_lines(project, "sample")[0]["untimed_s"] >= 0.2
+    assert "is enough" not in project.call(*many).stdout
 
 
 @pytest.mark.parametrize(("key", "calls"), [("prepare", []), ("cleanup", ["a"])])

@@ -43,11 +43,15 @@ void session_replay(TuneSession *session, Target *target) {
     free(tunings.items);
 }
 
-double session_wall_s(const TuneSession *session, const Case *sweep_case) {
+static const Sample *good_sample(const TuneSession *session, const Case *sweep_case) {
     const CaseVersion *version = session_version(session, sweep_case);
     const Sample *sample = version ? samples_reference(&version->extras) : NULL;
-    sample = sample || !version ? sample : samples_reference(&version->samples);
-    return sample ? sample->values[METRIC_WALL] : 0;
+    return sample || !version ? sample : samples_reference(&version->samples);
+}
+
+double session_cost_s(const TuneSession *session, const Case *sweep_case) {
+    const Sample *sample = good_sample(session, sweep_case);
+    return sample ? sample_cost_s(sample) : 0;
 }
 
 const Case *target_favourite(Target *target) {
@@ -86,9 +90,10 @@ static bool slow_is_bad(const Costing *costing) {
 /* Gives 0 for no limit. A baseline is never cut short, since its answer is needed to check the
  * others. */
 static double time_limit(const TuneSession *session, Target *target, const Case *sweep_case) {
-    double best_s = session_wall_s(session, target_favourite(target));
-    if (best_s == 0 || sweep_case == sweep_case->answer_baseline || !slow_is_bad(&target->costing))
+    const Sample *best = good_sample(session, target_favourite(target));
+    if (!best || sweep_case == sweep_case->answer_baseline || !slow_is_bad(&target->costing))
         return 0;
+    double best_s = best->values[METRIC_WALL];
     return fmax(CUT_FACTOR * best_s, best_s + CUT_MARGIN_S);
 }
 

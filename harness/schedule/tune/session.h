@@ -32,7 +32,7 @@ void session_replay(TuneSession *session, Target *target);
 Target *session_target_of(const TuneSession *session, const Case *sweep_case);
 const CaseVersion *session_version(const TuneSession *session, const Case *sweep_case);
 /* How long one sample of the case has taken, or 0 if it has no good one. */
-double session_wall_s(const TuneSession *session, const Case *sweep_case);
+double session_cost_s(const TuneSession *session, const Case *sweep_case);
 /* The case of the target's best tuning so far, or NULL. */
 const Case *target_favourite(Target *target);
 

@@ -44,10 +44,10 @@ static double final_seconds(const TuneSession *session) {
         const Case *first = target->first_case;
         const Tuner *tuner = &target->tuner;
         if (target->selected && tuner->final_costs.count < tuner->final_samples)
-            seconds += session_wall_s(session, target_favourite(target)) *
+            seconds += session_cost_s(session, target_favourite(target)) *
                        (double)(tuner->final_samples - tuner->final_costs.count);
         if (first == first->answer_baseline)
-            seconds += session_wall_s(session, first) * first->repeats;
+            seconds += session_cost_s(session, first) * first->repeats;
     }
     return seconds;
 }
@@ -81,7 +81,7 @@ static bool search(TuneSession *session, Target *target, TimeShare share, Error 
         if (target->broken || step.stage != STAGE_SEARCH)
             return !target->broken;
         double race_s =
-            session_wall_s(session, target_favourite(target)) * (double)tuner_race_length(tuner);
+            session_cost_s(session, target_favourite(target)) * (double)tuner_race_length(tuner);
         if (!has_time(session, share, trial_s + race_s, LEAST_FOR_SEARCH)) {
             session->search_was_shortened = true;
             break;

@@ -38,7 +38,7 @@ static bool add_stored_cases(TuneSession *session, Error *error) {
 static bool nothing_has_worked(const TuneSession *session, const Variant *variant) {
     LIST_EACH (planned, session->job.plan.cases)
         if (planned->sweep_case->variant == variant &&
-            session_wall_s(session, planned->sweep_case) > 0)
+            session_cost_s(session, planned->sweep_case) > 0)
             return false;
     return true;
 }

@@ -100,7 +100,7 @@ static bool has_pairs(const Table *table, size_t column) {
 /* A heading of several words has its last on a line of its own. */
 static void add_heading(Text *out, const Table *table, const Column *column, bool paired) {
     const char *space = strrchr(column->heading, ' ');
-    char alignment = paired ? 'c' : column->numeric ? 'r' : 'l';
+    int alignment = paired ? 'c' : column->numeric ? 'r' : 'l';
     text_add(out, paired ? "\\multicolumn{2}{c}{" : "");
     if (space) {
         text_printf(out, "\\sblines{b}{%c}{", alignment);

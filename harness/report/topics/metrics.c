@@ -108,7 +108,7 @@ static void add_chart(Section *section, const Analysis *analysis, const char *un
     const Curve *curve = leading_curve(arena, analysis);
     MetricIds ids = metrics_in_unit(arena, sweep, unit);
     bool times = string_equal(unit, "s");
-    if (!on_problem)
+    if (!on_problem || !ids.count)
         return;
     const char *name = section->charts.count
                            ? arena_printf(arena, "metrics-%zu", section->charts.count + 1)

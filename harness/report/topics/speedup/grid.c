@@ -23,7 +23,7 @@ static const Summary *case_on(const GridLine *line, const ProblemSummary *on_pro
 
 GridEntry grid_entry_of_case(const Analysis *analysis, const Summary *summary) {
     GridEntry entry = {summary, NO_ESTIMATE, .second = NO_ESTIMATE};
-    if (!summary_is_ok(summary))
+    if (!summary || !summary_is_ok(summary))
         return entry;
     entry.marks = marks_of_case(summary);
     if (summary->baseline == summary)

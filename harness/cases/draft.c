@@ -1,7 +1,6 @@
 #include "cases/draft.h"
 
 #include "cases/case_list.h"
-#include "cases/cases.h"
 
 #include <math.h>
 #include <stdio.h>

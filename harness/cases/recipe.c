@@ -321,7 +321,7 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
     text_release(&walk.scratch);
 }
 
-void recipe_for_probe(CaseContext *context, const Variant *variant, const Strings *command,
+void recipe_for_query(CaseContext *context, const Variant *variant, const Strings *command,
                       Arena *arena, Recipe *recipe) {
     Walk walk = walk_begin(context, variant, NULL, arena, recipe);
     take_command(&walk, command, 0, WORD_ARGUMENT, &recipe->run);

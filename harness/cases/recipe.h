@@ -53,7 +53,7 @@ typedef struct {
 
 void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena, Recipe *recipe);
 /* Makes the recipe for a variant's `version` or `check` command, which mentions no axis. */
-void recipe_for_probe(CaseContext *context, const Variant *variant, const Strings *command,
+void recipe_for_query(CaseContext *context, const Variant *variant, const Strings *command,
                       Arena *arena, Recipe *recipe);
 
 /* The whole key for the next case that runs exactly what the case with this one does. */

@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "measure/launch.h"
-#include "measure/load.h"
-#include "measure/own_cpus.h"
+#include "measure/machine/load.h"
+#include "measure/machine/own_cpus.h"
 
 #include <math.h>
 #include <poll.h>

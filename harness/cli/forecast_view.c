@@ -2,7 +2,7 @@
 
 #include "cases/cases.h"
 #include "cli/progress.h"
-#include "schedule/reach.h"
+#include "schedule/forecast/reach.h"
 
 #include <math.h>
 

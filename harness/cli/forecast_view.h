@@ -2,7 +2,7 @@
 #ifndef CLI_FORECAST_VIEW_H
 #define CLI_FORECAST_VIEW_H
 
-#include "schedule/forecast.h"
+#include "schedule/forecast/forecast.h"
 
 /* Appends the samples done and to go, and the time that they may take. */
 void forecast_add_outlook(Text *text, const Forecast *forecast);

@@ -1,9 +1,10 @@
 #include "base/files.h"
 #include "base/json.h"
+#include "cli/command.h"
 #include "cli/console.h"
-#include "cli/job.h"
-#include "config/axes.h"
 #include "config/config.h"
+#include "config/names.h"
+#include "results/location.h"
 
 #include <string.h>
 #include <unistd.h>

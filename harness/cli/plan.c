@@ -3,7 +3,7 @@
 #include "cli/forecast_view.h"
 #include "cli/job.h"
 #include "cli/plan_view.h"
-#include "schedule/probe.h"
+#include "schedule/forecast/probe.h"
 #include "schedule/run.h"
 
 #include <unistd.h>

@@ -11,7 +11,7 @@ static SourceRequest request_for(const Options *options, size_t position) {
     return (SourceRequest){
         .location = {options_operand(options, position), options->dir, options->overrides},
         .stored_too = options->stored,
-        .probe = probe_present_programs};
+        .find_programs = find_present_programs};
 }
 
 static bool open_and_tell(Source *source, const SourceRequest *request, Error *error) {

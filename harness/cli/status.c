@@ -94,7 +94,7 @@ static bool was_last_tuned(const char *results_folder) {
 static bool add_search(Text *out, const Job *job, const Activity *activity, Error *error) {
     SourceRequest request = {.location = activity ? (Location){.path = job->results_folder}
                                                   : job->request.location,
-                             .probe = probe_present_programs};
+                             .find_programs = find_present_programs};
     Source source;
     bool ok = source_open(&source, &request, error);
     add_activity(out, activity, &(Queue){0});

@@ -2,8 +2,8 @@
 #ifndef CONFIG_AXES_H
 #define CONFIG_AXES_H
 
+#include "config/json/settings.h"
 #include "config/names.h"
-#include "config/settings.h"
 
 /* Adds the user's own axes to the declared ones, and reads the values that the config gives.
  * Built-in variants must have been resolved. */

@@ -1,7 +1,7 @@
 #include "config/catalogue.h"
 
 #include "base/files.h"
-#include "config/document.h"
+#include "config/json/document.h"
 #include "config/variant.h"
 
 static const char *workload_of(const cJSON *catalogue) {

@@ -3,7 +3,7 @@
 #ifndef CONFIG_CATALOGUE_H
 #define CONFIG_CATALOGUE_H
 
-#include "config/reader.h"
+#include "config/json/reader.h"
 
 typedef LIST(cJSON *) Documents;
 

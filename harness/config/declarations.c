@@ -1,7 +1,7 @@
 #include "config/declarations.h"
 
 #include "config/axes.h"
-#include "config/document.h"
+#include "config/json/document.h"
 
 #include <limits.h>
 #include <math.h>

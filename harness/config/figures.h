@@ -2,7 +2,7 @@
 #ifndef CONFIG_FIGURES_H
 #define CONFIG_FIGURES_H
 
-#include "config/settings.h"
+#include "config/json/settings.h"
 
 bool figures_read(Reader *reader, cJSON *config);
 

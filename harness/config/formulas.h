@@ -2,7 +2,7 @@
 #ifndef CONFIG_FORMULAS_H
 #define CONFIG_FORMULAS_H
 
-#include "config/settings.h"
+#include "config/json/settings.h"
 
 /* Appends an axis for each entry of "derive", after the entries that it depends on. */
 bool derived_axes_read(Reader *reader, const cJSON *config);

@@ -2,7 +2,7 @@
 #ifndef CONFIG_INPUT_FILES_H
 #define CONFIG_INPUT_FILES_H
 
-#include "config/settings.h"
+#include "config/json/settings.h"
 
 ReadSetting read_input_files; /* InputFiles */
 

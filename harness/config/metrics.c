@@ -1,6 +1,6 @@
 #include "config/metrics.h"
 
-#include "config/axes.h"
+#include "config/names.h"
 #include "config/regexes.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CONFIG_METRICS_H
 #define CONFIG_METRICS_H
 
-#include "config/settings.h"
+#include "config/json/settings.h"
 
 ReadSetting read_metrics; /* takes the whole Variant */
 

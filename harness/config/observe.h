@@ -2,7 +2,7 @@
 #ifndef CONFIG_OBSERVE_H
 #define CONFIG_OBSERVE_H
 
-#include "config/settings.h"
+#include "config/json/settings.h"
 
 ReadSetting read_observers;   /* unsigned, from a list or one name */
 ReadSetting read_kernel_from; /* unsigned, with one member */

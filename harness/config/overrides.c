@@ -1,8 +1,8 @@
 #include "config/overrides.h"
 
-#include "config/document.h"
+#include "config/json/document.h"
 
-#include "config/settings.h"
+#include "config/json/settings.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef CONFIG_REGEXES_H
 #define CONFIG_REGEXES_H
 
-#include "config/settings.h"
+#include "config/json/settings.h"
 
 ReadSetting read_regexes;          /* Regexes */
 ReadSetting read_regex_with_group; /* Regex */

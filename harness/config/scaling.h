@@ -2,7 +2,7 @@
 #ifndef CONFIG_SCALING_H
 #define CONFIG_SCALING_H
 
-#include "config/settings.h"
+#include "config/json/settings.h"
 
 /* The variants must have been read, and unused axes dropped. */
 bool scaling_read(Reader *reader, cJSON *config);

@@ -2,7 +2,7 @@
 #ifndef CONFIG_STUDY_H
 #define CONFIG_STUDY_H
 
-#include "config/settings.h"
+#include "config/json/settings.h"
 
 /* The variants and their metrics must have been read, and unused axes dropped. */
 bool study_read(Reader *reader, cJSON *config);

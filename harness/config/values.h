@@ -3,7 +3,7 @@
 #ifndef CONFIG_VALUES_H
 #define CONFIG_VALUES_H
 
-#include "config/settings.h"
+#include "config/json/settings.h"
 
 /* Appends them to `values`. */
 bool values_read(Reader *reader, cJSON *item, const Axis *axis, GivenValues *values);

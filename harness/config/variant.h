@@ -2,7 +2,7 @@
 #ifndef CONFIG_VARIANT_H
 #define CONFIG_VARIANT_H
 
-#include "config/settings.h"
+#include "config/json/settings.h"
 
 /* What a variant takes from the top level of the config unless it says otherwise. */
 typedef struct {

@@ -53,7 +53,7 @@ const char *complaint_of(Arena *arena, const char *output, const char *errors) {
             last = line;
             last_outside = inside || tells_no_cause(line) ? last_outside : line;
             if (inside && !notice_done)
-                text_printf(&notice, "%s%s", notice.length ? " " : "", line + strspn(line, " "));
+                text_add_item(&notice, " ", line + strspn(line, " "));
         }
     }
     last_outside = last_outside ? last_outside : last_error_line(arena, output);

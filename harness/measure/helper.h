@@ -1,4 +1,4 @@
-/* Runs a helper program, such as a compiler, a version probe or squeue, and captures what it
+/* Runs a helper program, such as a compiler, a `version` command or squeue, and captures what it
  * prints. It goes through the launcher, so it has a timeout and cannot outlive the harness. */
 #ifndef MEASURE_HELPER_H
 #define MEASURE_HELPER_H

@@ -22,10 +22,10 @@ bool runner_start_launcher(Runner *runner, Error *error) {
 }
 
 /* Runs a short command, such as a variant's `version` or `check`, in the variant's setting. */
-static bool runner_probe(Runner *runner, const Variant *variant, const Strings *command,
-                         HelperResult *result, Error *error) {
+static bool run_query(Runner *runner, const Variant *variant, const Strings *command,
+                      HelperResult *result, Error *error) {
     Recipe recipe;
-    recipe_for_probe(&runner->context, variant, command, &runner->arena, &recipe);
+    recipe_for_query(&runner->context, variant, command, &runner->arena, &recipe);
     if (recipe.problem) {
         *result =
             (HelperResult){.reason = variant->if_missing ? variant->if_missing : recipe.problem,
@@ -50,7 +50,7 @@ bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **o
     if (*obstacle || !variant->check.count)
         return true;
     HelperResult check;
-    if (!runner_probe(runner, variant, &variant->check, &check, error))
+    if (!run_query(runner, variant, &variant->check, &check, error))
         return false;
     *obstacle = check.ok ? NULL : check.reason;
     return true;
@@ -79,30 +79,30 @@ bool runner_take_sweep(Runner *runner, const Sweep *sweep, const char *builds_di
                    : path_join(&runner->arena, runner->launcher.scratch, "builds");
     LIST_EACH (each, sweep->variants) {
         const Variant *variant = *each;
-        HelperResult probe;
+        HelperResult result;
         if (!variant->version.count)
             continue;
-        if (!runner_probe(runner, variant, &variant->version, &probe, error))
+        if (!run_query(runner, variant, &variant->version, &result, error))
             return false;
-        versions[variant->position] = hash_string(0, probe.output.out);
+        versions[variant->position] = hash_string(0, result.output.out);
         host_add_fact(&runner->host, arena_printf(&runner->arena, "version of %s", variant->name),
-                      first_line(&runner->arena, probe.output.out));
+                      first_line(&runner->arena, result.output.out));
     }
     return true;
 }
 
-static bool add_probed_fact(Runner *runner, const Variant *variant, const char *name,
-                            const Strings *command, Error *error) {
-    HelperResult probe;
+static bool add_queried_fact(Runner *runner, const Variant *variant, const char *name,
+                             const Strings *command, Error *error) {
+    HelperResult result;
     if (machine_fact(&runner->host.machine, name))
         return true;
-    if (!runner_probe(runner, variant, command, &probe, error))
+    if (!run_query(runner, variant, command, &result, error))
         return false;
     /* nvcc gives its release on a later line. */
-    const char *release = strstr(probe.output.out, "Cuda compilation tools");
-    if (probe.ok)
+    const char *release = strstr(result.output.out, "Cuda compilation tools");
+    if (result.ok)
         host_add_fact(&runner->host, name,
-                      first_line(&runner->arena, release ? release : probe.output.out));
+                      first_line(&runner->arena, release ? release : result.output.out));
     return true;
 }
 
@@ -128,7 +128,7 @@ bool runner_add_provenance(Runner *runner, Error *error) {
             continue;
         Strings command = {.items = (const char *[]){variant->build.items[0], "--version"},
                            .count = 2};
-        if (!add_probed_fact(
+        if (!add_queried_fact(
                 runner, variant,
                 arena_printf(&runner->arena, "compiler %s", path_last(command.items[0])), &command,
                 error))
@@ -144,7 +144,7 @@ bool runner_add_provenance(Runner *runner, Error *error) {
         &runner->host, "OpenMP placement",
         "a core for each thread, chosen by each variant's \"placement\" (spread by default)");
     host_name_gpus(&runner->host, sweep);
-    return add_probed_fact(runner, &at_config, "commit of the config's folder", &describe, error);
+    return add_queried_fact(runner, &at_config, "commit of the config's folder", &describe, error);
 }
 
 void runner_release(Runner *runner) {

@@ -3,7 +3,7 @@
 #define MEASURE_RUNNER_H
 
 #include "measure/helper.h"
-#include "measure/load.h"
+#include "measure/machine/load.h"
 #include "measure/survey.h"
 
 typedef struct {
@@ -13,8 +13,8 @@ typedef struct {
     LoadMeter load;
     HashIndex failed_builds;
     Surveys surveys;
-    bool
-        has_no_gpu; /* it is a Slurm task that asked for none, so any card here is someone else's */
+    /* It is a Slurm task that asked for no GPU, so any card here is someone else's. */
+    bool has_no_gpu;
     Arena arena;
 } Runner;
 

@@ -5,7 +5,7 @@
 #include "cases/placement.h"
 #include "cases/resources.h"
 #include "measure/helper.h"
-#include "measure/own_cpus.h"
+#include "measure/machine/own_cpus.h"
 #include "measure/workspace.h"
 
 #include <math.h>

@@ -5,8 +5,8 @@
 #ifndef MEASURE_SURVEY_H
 #define MEASURE_SURVEY_H
 
-#include "measure/host.h"
 #include "measure/launch.h"
+#include "measure/machine/host.h"
 
 typedef struct {
     Strings lines;  /* one for each rank, in order of host and CPUs; none if nothing was learnt */

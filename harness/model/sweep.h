@@ -32,12 +32,11 @@ typedef struct {
     Metrics metrics;         /* the built-in ones, then the user's, then the observers' */
     MetricId first_observed; /* the first of the observers' metrics, or 0 if there are none */
     MetricIds measures;      /* the metrics that tables show with intervals and speedups */
-    uint32_t
-        baseline_match; /* the tuning axes on which each case has a baseline of its own value */
-    int suite_axis;     /* the problem axis that the config calls a suite, or -1 */
-    int scaling_axis;   /* the position of `threads`, or of the axis named instead; -1 if none */
-    bool weak;          /* the problem grows with the scaling axis */
-    int grown_axis;     /* the one that does; -1 if the problems are given per worker */
+    uint32_t baseline_match; /* the tuning axes on which a case and its baseline agree */
+    int suite_axis;          /* the problem axis that the config calls a suite, or -1 */
+    int scaling_axis; /* the position of `threads`, or of the axis named instead; -1 if none */
+    bool weak;        /* the problem grows with the scaling axis */
+    int grown_axis;   /* the one that does; -1 if the problems are given per worker */
     bool skips_grown_baseline; /* only variants that scale run the grown problems */
     double growth_power;       /* the work is proportional to its value to this power */
     double precision; /* 0, or the wanted half-width of a median's interval as a fraction */

@@ -15,8 +15,8 @@ typedef struct {
  * bytes, whole. */
 typedef struct {
     const char *out, *err;
-    const char *out_hash,
-        *err_hash; /* NULL where the hash of the text is the same, or all we have */
+    /* NULL where the hash of the text is the same, or the text is all that was kept. */
+    const char *out_hash, *err_hash;
     LIST(OutputFile) files;
     bool cut; /* the middle of some text is missing */
 } Output;

@@ -4,7 +4,6 @@
  * caught more than one part; otherwise the part that it caught is read, and marked as ambiguous. */
 #include "output/printed_number.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "output/numeral.h"
 

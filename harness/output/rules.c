@@ -26,7 +26,8 @@ static const char *fill(const Reading *reading, const char *template) {
 }
 
 /* A placeholder stands for its value as literal text. */
-static bool begin_search(Reading *reading, const Regex *regex, const char *text, Search *search) {
+static bool begin_search(Reading *reading, const Regex *regex, const char *text,
+                         TextSearch *search) {
     const Pattern *pattern = regex->compiled;
     if (!pattern) {
         Text filled = {0};
@@ -151,7 +152,7 @@ static void trace_several_lines(Reading *reading, const MetricRule *rule, size_t
                     rule->name, lines);
 }
 
-static bool use_matches(Reading *reading, const MetricRule *rule, Search *search,
+static bool use_matches(Reading *reading, const MetricRule *rule, TextSearch *search,
                         FoundLine *found) {
     Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
     while (!(rule->match == MATCH_FIRST && search->found) && search_next(search, true)) {
@@ -193,7 +194,7 @@ static bool apply_metric_rule(Reading *reading, const MetricRule *rule) {
             arena_string(reading->arena, hash ? hash : hash_text(hash_string(0, text)).string);
         return true;
     }
-    Search search;
+    TextSearch search;
     FoundLine found = {0};
     if (!begin_search(reading, &rule->regex, text, &search))
         return false;
@@ -211,7 +212,7 @@ static bool find_line(Reading *reading, const Regex *regex, const char *purpose,
         const char *text = i == 0   ? output->out
                            : i == 1 ? output->err
                                     : output->files.items[i - 2].text;
-        Search search;
+        TextSearch search;
         if (!begin_search(reading, regex, text, &search))
             return false;
         if (search_next(&search, false)) {

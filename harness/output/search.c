@@ -35,22 +35,22 @@ void text_add_as_shown(Text *shown, const char *text, size_t length) {
     }
 }
 
-void search_begin(Search *search, const Pattern *pattern, const char *text) {
-    *search = (Search){0};
+void search_begin(TextSearch *search, const Pattern *pattern, const char *text) {
+    *search = (TextSearch){0};
     text_add(&search->raw, "");
     text_add_valid_utf8(&search->raw, text, text ? strlen(text) : 0);
     text_add_as_shown(&search->shown, search->raw.bytes, search->raw.length);
     matcher_begin(&search->matcher, pattern, search->raw.length);
 }
 
-static void show_line(Search *search, const char *line, size_t length) {
+static void show_line(TextSearch *search, const char *line, size_t length) {
     text_truncate(&search->line, 0);
     text_add_as_shown(&search->line, line, length);
 }
 
 /* A span within an escape sequence gives no text, so a colour is never read as a number.
  */
-static void keep_match(Search *search, const char *line, size_t length, Span caught) {
+static void keep_match(TextSearch *search, const char *line, size_t length, Span caught) {
     show_line(search, line, caught.start);
     search->caught.start = search->line.length;
     show_line(search, line, caught.end);
@@ -58,7 +58,7 @@ static void keep_match(Search *search, const char *line, size_t length, Span cau
     show_line(search, line, length);
 }
 
-static bool next_in_lines(Search *search, const Text *text, bool need_group) {
+static bool next_in_lines(TextSearch *search, const Text *text, bool need_group) {
     while (search->next < text->length && !search->matcher.gave_up) {
         const char *line = text->bytes + search->next;
         size_t length = strcspn(line, "\r\n");
@@ -74,7 +74,7 @@ static bool next_in_lines(Search *search, const Text *text, bool need_group) {
 }
 
 /* The match is shown by the line on which its group begins. The search goes on at the next line. */
-static bool next_in_whole(Search *search, bool need_group) {
+static bool next_in_whole(TextSearch *search, bool need_group) {
     const char *text = search->shown.bytes;
     Match match;
     while (search->next < search->shown.length &&
@@ -97,7 +97,7 @@ static bool next_in_whole(Search *search, bool need_group) {
     return false;
 }
 
-static bool next_in_view(Search *search, bool need_group) {
+static bool next_in_view(TextSearch *search, bool need_group) {
     if (search->view == VIEW_LINES)
         return next_in_lines(search, &search->shown, need_group);
     if (search->view == VIEW_RAW_LINES)
@@ -105,7 +105,7 @@ static bool next_in_view(Search *search, bool need_group) {
     return search->matcher.pattern->spans_lines && next_in_whole(search, need_group);
 }
 
-bool search_next(Search *search, bool need_group) {
+bool search_next(TextSearch *search, bool need_group) {
     while (search->view < VIEW_COUNT) {
         if (next_in_view(search, need_group)) {
             search->found++;
@@ -117,7 +117,7 @@ bool search_next(Search *search, bool need_group) {
     return false;
 }
 
-bool search_end(Search *search, Error *error) {
+bool search_end(TextSearch *search, Error *error) {
     bool ok = !search->matcher.gave_up ||
               error_usage(error,
                           "the pattern %.200s takes too long on this output; begin it with ^ or a "

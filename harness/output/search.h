@@ -24,13 +24,13 @@ typedef struct {
     /* The last match: the line as shown, and where the pattern's first group is in it. */
     Text line;
     Span caught;
-} Search;
+} TextSearch;
 
 /* A search must stay where it is until it is released. `text` may be NULL. */
-void search_begin(Search *search, const Pattern *pattern, const char *text);
+void search_begin(TextSearch *search, const Pattern *pattern, const char *text);
 /* Finds the next line that matches. With `need_group`, a match without its first group is none. */
-bool search_next(Search *search, bool need_group);
+bool search_next(TextSearch *search, bool need_group);
 /* Fails if the search ended only because the pattern took too long. */
-bool search_end(Search *search, Error *error);
+bool search_end(TextSearch *search, Error *error);
 
 #endif

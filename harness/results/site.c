@@ -83,12 +83,12 @@ static bool list_cases(Site *site, bool stored_too, Error *error) {
     return ok;
 }
 
-bool site_find_cases(Site *site, bool stored_too, ProgramProbe *probe, Error *error) {
+bool site_find_cases(Site *site, bool stored_too, FindPrograms *find_programs, Error *error) {
     if (!list_cases(site, stored_too, error))
         return false;
     if (!site->has_config)
         return true;
-    if (!probe(&site->sweep, &site->record, &site->present, error))
+    if (!find_programs(&site->sweep, &site->record, &site->present, error))
         return false;
     record_follow_renames(&site->record, &site->sweep, &site->present);
     return true;

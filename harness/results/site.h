@@ -7,7 +7,7 @@
 #include "results/location.h"
 
 /* Fills `present`, from the sweep's arena, by asking this machine what `run` would ask it. */
-typedef bool ProgramProbe(Sweep *sweep, const Record *record, PresentPrograms *present,
+typedef bool FindPrograms(Sweep *sweep, const Record *record, PresentPrograms *present,
                           Error *error);
 
 typedef struct {
@@ -24,7 +24,7 @@ bool site_read(Site *site, const Location *location, const Machine *machine, int
                Error *error);
 /* Lists the sweep's cases, and with `stored_too` also those that only the record has. Then finds
  * which stored versions are theirs now. */
-bool site_find_cases(Site *site, bool stored_too, ProgramProbe *probe, Error *error);
+bool site_find_cases(Site *site, bool stored_too, FindPrograms *find_programs, Error *error);
 void site_release(Site *site);
 
 #endif

@@ -19,7 +19,7 @@ static void add_notices(Source *source, const Strings *notices) {
 static bool open_one(Source *source, const SourceRequest *request, Error *error) {
     Site *site = new_site(source);
     if (!site_read(site, &request->location, NULL, 0, error) ||
-        !site_find_cases(site, request->stored_too, request->probe, error) ||
+        !site_find_cases(site, request->stored_too, request->find_programs, error) ||
         !record_load_samples(&site->record, &site->sweep, error))
         return false;
     JoinInput input = {.present = site->has_config ? &site->present : NULL,
@@ -53,7 +53,7 @@ static bool add_sides(Source *source, const SourceRequest *request, NamedText gi
         MachineSide side = {
             .site = new_site(source), .machine = &(*run)->machine, .given_name = given.name};
         if (!site_read(side.site, &location, side.machine, *runs_before, error) ||
-            !site_find_cases(side.site, request->stored_too, request->probe, error))
+            !site_find_cases(side.site, request->stored_too, request->find_programs, error))
             return false;
         list_push(&source->arena, sides, side);
     }

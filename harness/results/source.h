@@ -11,9 +11,9 @@ typedef struct {
     /* These are shown side by side if there are any, in place of the location's path. Each is a
      * path, or NULL for the default config. It may have a name for its machine. */
     NamedTexts side_by_side;
-    bool stored_too;     /* the cases that the config no longer asks for are shown too */
-    bool current_only;   /* stale cases are left out rather than flagged */
-    ProgramProbe *probe; /* needed if any path is a config */
+    bool stored_too;             /* the cases that the config no longer asks for are shown too */
+    bool current_only;           /* stale cases are left out rather than flagged */
+    FindPrograms *find_programs; /* needed if any path is a config */
 } SourceRequest;
 
 typedef struct {

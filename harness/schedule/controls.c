@@ -1,6 +1,5 @@
 #include "schedule/controls.h"
 
-#include "cases/cases.h"
 #include "cases/resources.h"
 
 #include <math.h>

@@ -9,7 +9,7 @@
 #ifndef SCHEDULE_CONTROLS_H
 #define SCHEDULE_CONTROLS_H
 
-#include "schedule/forecast.h"
+#include "schedule/forecast/forecast.h"
 
 typedef struct {
     const Case *example;    /* one of the cases that need the link */

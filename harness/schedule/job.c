@@ -5,7 +5,7 @@
 
 #include "cases/expand.h"
 #include "measure/advice.h"
-#include "measure/machine_class.h"
+#include "measure/machine/machine_class.h"
 #include "record/reader.h"
 #include "schedule/fresh_start.h"
 

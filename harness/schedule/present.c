@@ -1,6 +1,6 @@
 #include "schedule/present.h"
 
-#include "measure/machine_class.h"
+#include "measure/machine/machine_class.h"
 #include "measure/runner.h"
 
 #include <string.h>
@@ -35,8 +35,8 @@ static bool prepare_context(Runner *runner, const Sweep *sweep, const Record *re
     return true;
 }
 
-bool probe_present_programs(Sweep *sweep, const Record *record, PresentPrograms *present,
-                            Error *error) {
+bool find_present_programs(Sweep *sweep, const Record *record, PresentPrograms *present,
+                           Error *error) {
     Runner runner;
     bool ok = prepare_context(&runner, sweep, record, error);
     if (ok) {

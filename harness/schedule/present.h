@@ -5,6 +5,6 @@
 #include "results/site.h"
 
 /* It starts no process but the variants' `version` commands. */
-ProgramProbe probe_present_programs;
+FindPrograms find_present_programs;
 
 #endif

@@ -3,7 +3,7 @@
 #define SCHEDULE_QUIET_H
 
 #include "schedule/executor.h"
-#include "schedule/forecast.h"
+#include "schedule/forecast/forecast.h"
 
 /* Zeroed, it is ready. */
 typedef struct {

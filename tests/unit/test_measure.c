@@ -1,6 +1,6 @@
 #include "../report/fixture.h"
 #include "base/files.h"
-#include "measure/load.h"
+#include "measure/machine/load.h"
 #include "schedule/quota.h"
 
 #include <math.h>

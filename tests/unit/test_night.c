@@ -1,7 +1,7 @@
 /* Budgets, probes, waits and retakes, on a made-up machine. */
 #include "made_up_machine.h"
-#include "schedule/probe.h"
-#include "schedule/reach.h"
+#include "schedule/forecast/probe.h"
+#include "schedule/forecast/reach.h"
 
 #define SERIAL_AND_TEAM(settings)                                                                  \
     "{'variants': [{'name': 'serial', 'command': ['/bin/sh', '{size}']},"                          \

@@ -167,7 +167,7 @@ static const NamedText surroundings[] = {
 typedef enum { READ_RIGHT, READ_FLAGGED, READ_REFUSED, READ_KINDS } Outcome;
 
 static Outcome read_line(const Pattern *pattern, const char *line, double truth) {
-    Search search;
+    TextSearch search;
     Error error;
     PrintedNumber number;
     search_begin(&search, pattern, line);

@@ -4,7 +4,7 @@
  * 1. `applies` decides whether the observer takes part, from the case and the sample's role.
  * 2. `before` runs once the working folder is ready. It may add variables to the environment.
  * 3. The process runs to its end, with a call of `during` every 0.2 s, and its output is read into
- * the sample.
+ *    the sample.
  * 4. `after` runs while the working folder still stands. It may read files back, fill in metrics
  *    and raise flags.
  *
@@ -13,7 +13,7 @@
 #ifndef MEASURE_OBSERVERS_OBSERVER_H
 #define MEASURE_OBSERVERS_OBSERVER_H
 
-#include "measure/load.h"
+#include "measure/machine/load.h"
 #include "measure/survey.h"
 #include "record/format.h"
 

@@ -207,7 +207,7 @@ static const char *heading_of(const Layout *layout, const Strip *column, const c
             text_add(&heading, text);
     }
     if (!heading.length || layout->pivot->shown.count > 1)
-        text_printf(&heading, "%s%s", heading.length ? " " : "", what);
+        text_add_item(&heading, " ", what);
     return text_finish(&heading, layout->arena);
 }
 

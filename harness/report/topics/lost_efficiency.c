@@ -1,12 +1,12 @@
 /* Why an OpenMP program stops scaling: the efficiency that it loses, split by cause. */
 #include "analysis/lost_efficiency.h"
 #include "analysis/scaling.h"
+#include "model/observed.h"
 #include "report/chart/labels.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
 #include "report/words/spoken.h"
-#include "results/metric_samples.h"
 
 enum { MOST_CURVES = 6, MANY_REGIONS = 100 };
 

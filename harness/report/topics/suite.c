@@ -1,6 +1,4 @@
 /* What holds over all the benchmarks of a suite. Nothing here depends on their order. */
-#include "analysis/scaling.h"
-#include "analysis/trend.h"
 #include "report/chart/labels.h"
 #include "report/suite_table.h"
 #include "report/topics/topic.h"

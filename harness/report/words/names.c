@@ -1,8 +1,7 @@
 #include "report/words/names.h"
 
-#include "cases/cases.h"
-
 #include "analysis/trend.h"
+#include "cases/cases.h"
 
 #include <ctype.h>
 
@@ -17,6 +16,10 @@ uint32_t axes_that_vary(const Sweep *sweep) {
 
 uint32_t axes_worth_naming(const Sweep *sweep) {
     return axes_that_vary(sweep) | (sweep->scaling_axis < 0 ? 0 : 1u << sweep->scaling_axis);
+}
+
+uint32_t tuning_axes_worth_naming(const Sweep *sweep) {
+    return axes_of_tuning(sweep) & axes_worth_naming(sweep);
 }
 
 const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
@@ -36,14 +39,13 @@ const char *case_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, 
 }
 
 const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case) {
-    return case_name(arena, sweep, sweep_case, axes_of_tuning(sweep) & axes_worth_naming(sweep));
+    return case_name(arena, sweep, sweep_case, tuning_axes_worth_naming(sweep));
 }
 
 const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline) {
     uint32_t matched = axes_matched_in_baseline(sweep) & sweep->baseline->axes;
     Text name = {0};
-    text_add(&name, case_name(arena, sweep, baseline,
-                              axes_of_tuning(sweep) & axes_worth_naming(sweep) & ~matched));
+    text_add(&name, case_name(arena, sweep, baseline, tuning_axes_worth_naming(sweep) & ~matched));
     const char *before = " at each case's own ";
     for (size_t i = 0; i < sweep->axes.count; i++) {
         if (matched >> i & 1) {

@@ -11,6 +11,7 @@ uint32_t axes_that_vary(const Sweep *sweep);
 /* The axes that vary, and the scaling axis even if it does not, because a speedup means little
  * without its thread count. */
 uint32_t axes_worth_naming(const Sweep *sweep);
+uint32_t tuning_axes_worth_naming(const Sweep *sweep);
 
 /* "resolution=1000x1000, threads=4" for the axes in the set that have a value; may be empty. */
 const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const *values,

@@ -83,7 +83,7 @@ const char *spoken_case(Arena *arena, const Sweep *sweep, const Case *sweep_case
 }
 
 const char *spoken_tuned(Arena *arena, const Sweep *sweep, const Case *sweep_case) {
-    return spoken_case(arena, sweep, sweep_case, axes_of_tuning(sweep) & axes_worth_naming(sweep));
+    return spoken_case(arena, sweep, sweep_case, tuning_axes_worth_naming(sweep));
 }
 
 const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem) {

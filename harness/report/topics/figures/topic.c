@@ -2,7 +2,6 @@
  * cases into series, and this file makes a chart of them. */
 #include "report/topics/topic.h"
 #include "analysis/suite.h"
-#include "report/chart/labels.h"
 #include "report/topics/figures/points.h"
 #include "report/words/names.h"
 

@@ -1,7 +1,7 @@
 #include "report/topics/scaling/charts.h"
 
 #include "analysis/scaling.h"
-#include "analysis/trend.h"
+#include "model/approach.h"
 #include "report/chart/labels.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
@@ -86,7 +86,7 @@ static const char *measure_of_curves(Arena *arena, const ScalingView *view) {
         strings_add_once(arena, &phrases, measure_phrase(arena, view->sweep, (*curve)->measure));
     Text text = {0};
     LIST_EACH (phrase, phrases)
-        text_printf(&text, "%s%s", text.length ? " or " : "", *phrase);
+        text_add_item(&text, " or ", *phrase);
     return text_finish(&text, arena);
 }
 

@@ -1,7 +1,7 @@
 #include "report/topics/speedup/grid.h"
 
 #include "analysis/suite.h"
-#include "analysis/trend.h"
+#include "model/approach.h"
 #include "report/chart/labels.h"
 #include "report/words/names.h"
 #include "report/words/spoken.h"

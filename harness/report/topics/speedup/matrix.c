@@ -142,7 +142,7 @@ static const char *spoken_tuning(Arena *arena, const Summary *summary) {
         return "";
     const Sweep *sweep = summary->sweep;
     return spoken_values(arena, sweep, summary->sweep_case->values,
-                         axes_of_tuning(sweep) & axes_worth_naming(sweep));
+                         tuning_axes_worth_naming(sweep));
 }
 
 /* The best tuning can differ from problem to problem, so that of one is shown. */

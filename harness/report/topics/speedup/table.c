@@ -180,7 +180,7 @@ static Table build(Arena *arena, const Analysis *analysis, Selection selection,
                             .selection = selection,
                             .chosen = chosen,
                             .problem_axes = axes_of_problem(sweep) & axes_worth_naming(sweep),
-                            .tuning_axes = axes_of_tuning(sweep) & axes_worth_naming(sweep)};
+                            .tuning_axes = tuning_axes_worth_naming(sweep)};
     builder.table.title = arena_printf(
         arena, "%s: %s", sweep->name,
         selection == SHOW_EVERY_CASE ? "speedup of every case" : "each variant at its best tuning");

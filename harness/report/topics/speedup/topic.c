@@ -29,7 +29,8 @@ static void add_speedups(Text *text, Arena *arena, const Summary *summary, Metri
         text_add(text, "; but its answer could not be checked");
 }
 
-/* Goes on from the case's name, or after `colon` from a whole clause. */
+/* Ends a sentence with the case's result. The text so far ends in the case's name or, with `colon`,
+ * in a whole clause. */
 static void add_result(Text *text, Arena *arena, const Summary *summary, MetricId measure,
                        bool colon) {
     const Sweep *sweep = summary->sweep;
@@ -146,10 +147,7 @@ static Table every_case_table(Arena *arena, const Analysis *analysis) {
 
 static void fill_section(Section *section, const Analysis *analysis) {
     Strings lead = speedup_table_lead(section->arena, analysis);
-    Text paragraph = {0};
-    LIST_EACH (line, lead)
-        text_printf(&paragraph, "%s%s", paragraph.length ? " " : "", *line);
-    list_push(section->arena, &section->paragraphs, text_finish(&paragraph, section->arena));
+    list_push(section->arena, &section->paragraphs, strings_joined(section->arena, &lead, " "));
     trend_charts_of_speedups(section->arena, &section->charts, analysis);
     section_add_table(section, best_table, OPEN_UNLESS_HUGE);
     if (analysis->cases.count > analysis->variants.count)

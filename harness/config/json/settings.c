@@ -1,0 +1,141 @@
+#include "config/json/settings.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+bool settings_check_keys(Reader *reader, const cJSON *object, const Setting *table) {
+    if (!cJSON_IsObject(object))
+        return reader_expected(reader, object, "an object in { }");
+    Strings keys = {0};
+    for (const Setting *setting = table; setting->key; setting++)
+        list_push(&reader->sweep->arena, &keys, setting->key);
+    for (const cJSON *member = object->child; member; member = member->next)
+        if (!strings_contain(&keys, member->string))
+            return reader_unknown(reader, member, "key", member->string, &keys);
+    return true;
+}
+
+bool settings_read(Reader *reader, cJSON *object, const Setting *table, void *target) {
+    if (!settings_check_keys(reader, object, table))
+        return false;
+    for (const Setting *setting = table; setting->key; setting++) {
+        cJSON *member = json_member(object, setting->key);
+        if (member && setting->read &&
+            !setting->read(reader, member, (char *)target + setting->offset))
+            return false;
+    }
+    return true;
+}
+
+const char *scalar_text(Reader *reader, const cJSON *item) {
+    if (cJSON_IsString(item))
+        return arena_string(&reader->sweep->arena, item->valuestring);
+    if (cJSON_IsNumber(item) && isfinite(item->valuedouble))
+        return arena_string(&reader->sweep->arena, number_text(item->valuedouble).string);
+    return cJSON_IsTrue(item) ? "true" : cJSON_IsFalse(item) ? "false" : NULL;
+}
+
+bool scalar_number(const cJSON *item, double *number) {
+    if (cJSON_IsString(item))
+        return number_parse(item->valuestring, number);
+    *number = item->valuedouble;
+    return cJSON_IsNumber(item) && isfinite(*number);
+}
+
+bool scalar_size(const cJSON *item, double *bytes) {
+    return cJSON_IsString(item) ? size_parse(item->valuestring, bytes) : scalar_number(item, bytes);
+}
+
+bool read_whole(Reader *reader, const cJSON *item, int least, int most, int *number) {
+    double value;
+    if (!scalar_number(item, &value) || value != floor(value) || value < least || value > most) {
+        char what[64];
+        snprintf(what, sizeof what, "a whole number from %d to %d", least, most);
+        return reader_expected(reader, item, what);
+    }
+    *number = (int)value;
+    return true;
+}
+
+bool read_choice(Reader *reader, const cJSON *item, const char *const *choices, int *choice) {
+    const char *word = scalar_text(reader, item);
+    if (!word)
+        return reader_expected(
+            reader, item, arena_printf(&reader->sweep->arena, "a word such as \"%s\"", choices[0]));
+    Strings names = {0};
+    for (*choice = 0; choices[*choice]; ++*choice) {
+        if (string_equal(word, choices[*choice]))
+            return true;
+        list_push(&reader->sweep->arena, &names, choices[*choice]);
+    }
+    return reader_unknown(reader, item, "value", word, &names);
+}
+
+bool check_digits_kept(Reader *reader, const cJSON *item) {
+    const char *typed = reader_place(reader, item)->typed;
+    if (typed)
+        reader_warn(reader, item,
+                    arena_printf(&reader->arena,
+                                 "%s is passed on as %s; put it in quotes to keep it as it is",
+                                 typed, number_text(item->valuedouble).string));
+    return !cJSON_IsNumber(item) || fabs(item->valuedouble) < 0x1p53 ||
+           reader_fail(reader, item, "a number this large would lose digits; put it in quotes");
+}
+
+bool read_any_text(Reader *reader, cJSON *item, void *field) {
+    const char **text = field;
+    if (!check_digits_kept(reader, item))
+        return false;
+    *text = scalar_text(reader, item);
+    return *text || reader_expected(reader, item, "text");
+}
+
+bool read_text(Reader *reader, cJSON *item, void *field) {
+    const char **text = field;
+    *text = scalar_text(reader, item);
+    return (*text && **text) || reader_expected(reader, item, "text");
+}
+
+bool read_texts(Reader *reader, cJSON *item, void *field) {
+    EACH_OF_ONE_OR_MANY (member, item) {
+        const char *text;
+        if (!read_text(reader, member, &text))
+            return false;
+        list_push(&reader->sweep->arena, (Strings *)field, text);
+    }
+    return true;
+}
+
+bool read_flag(Reader *reader, cJSON *item, void *field) {
+    const char *word = scalar_text(reader, item);
+    *(bool *)field = string_equal(word, "true");
+    return *(bool *)field || string_equal(word, "false") ||
+           reader_expected(reader, item, "true or false");
+}
+
+bool read_number(Reader *reader, cJSON *item, void *field) {
+    return scalar_size(item, field) || reader_expected(reader, item, "a number");
+}
+
+bool read_count(Reader *reader, cJSON *item, void *field) {
+    return read_whole(reader, item, 1, MAX_REPEATS, field);
+}
+
+bool read_count_or_0(Reader *reader, cJSON *item, void *field) {
+    return read_whole(reader, item, 0, MAX_REPEATS, field);
+}
+
+bool read_duration(Reader *reader, cJSON *item, void *field) {
+    const char *text = scalar_text(reader, item);
+    return (text && duration_parse(text, field)) ||
+           reader_expected(
+               reader, item,
+               "seconds above 0, or a time such as \"90s\", \"10m\", \"8h\" or \"08:00:00\"");
+}
+
+bool read_fraction(Reader *reader, cJSON *item, void *field) {
+    const char *text = scalar_text(reader, item);
+    return (text && fraction_parse(text, field)) ||
+           reader_expected(reader, item, "a percentage such as \"1%\", or a fraction below 1");
+}

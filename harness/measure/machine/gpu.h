@@ -1,0 +1,41 @@
+/* The NVIDIA card that CUDA programs will use, seen through NVML, which is loaded if it is there.
+ */
+#ifndef MEASURE_MACHINE_GPU_H
+#define MEASURE_MACHINE_GPU_H
+
+#include "base/memory.h"
+
+#include <stdint.h>
+
+typedef struct {
+    void *library, *device; /* no device means no usable card */
+    char name[96], driver[80];
+    char fault[128]; /* NVML's words, if it is installed but does not work; else empty */
+} Gpu;
+
+typedef struct {
+    bool throttled, shared;
+    uint64_t throttled_ns; /* a running total */
+} GpuState;
+
+/* What decides a CUDA program's card: the values of two variables, or NULL for those not set. */
+typedef struct {
+    const char *visible_devices, *device_order;
+} GpuChoice;
+
+/* Loads NVML, and chooses no card yet. */
+void gpu_open(Gpu *gpu);
+/* The card that is CUDA's device 0. The result shares the library of `opened`, and is not closed.
+ */
+Gpu gpu_choose(const Gpu *opened, GpuChoice choice);
+/* The card that NVML itself knows by the first entry of CUDA_VISIBLE_DEVICES. */
+Gpu gpu_as_nvml_names_it(const Gpu *opened, const char *visible_devices);
+/* Call this while no child runs, so that any process on the card is someone else's. */
+GpuState gpu_state(const Gpu *gpu);
+/* Whether the driver stays loaded between processes. It is also true where NVML cannot tell. */
+bool gpu_is_persistent(const Gpu *gpu);
+/* A running total of the energy that the card has used, or NAN. */
+double gpu_joules(const Gpu *gpu);
+void gpu_close(Gpu *gpu);
+
+#endif

@@ -1,0 +1,41 @@
+/* The machine that this process runs on. */
+#ifndef MEASURE_MACHINE_HOST_H
+#define MEASURE_MACHINE_HOST_H
+
+#include "measure/machine/gpu.h"
+#include "model/sample.h"
+#include "model/topology.h"
+
+typedef struct {
+    Arena arena;
+    Machine machine;
+    CpuIds cpu_ids; /* the affinity mask */
+    Topology topology;
+    double quota; /* the CPUs' worth of time that the cgroup allows; INFINITY for any */
+    int sockets;
+    Gpu gpu; /* the card that a program gets unless its variant chooses another */
+    HashIndex chosen_gpus;
+    /* The class by the rule of release 0.1.0, which took the card from NVML's order and the CPU's
+     * numbers from hwloc alone. */
+    Hash first_release_class;
+} Host;
+
+/* The names of the facts that code reads back. */
+#define FACT_HOST "host"
+#define FACT_GPU_FAULT "NVML fault"
+#define FACT_DEFAULT_GPU "CUDA's default GPU" /* only where Machine.gpu is another */
+#define NO_GPU "none"
+
+bool host_probe(Host *host, Error *error);
+void host_add_fact(Host *host, const char *name, const char *value);
+/* The card that a case's program uses, given its variant's "env". */
+const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case);
+/* Makes Machine.gpu name the cards that the sweep's GPU variants use. The class stays as it is. */
+void host_name_gpus(Host *host, const Sweep *sweep);
+void host_release(Host *host);
+
+/* Returns the tightest CPU limit on the way up from this process's cgroup (version 1 or 2). `root`
+ * is put before /proc and /sys. */
+double cgroup_cpu_quota(const char *root);
+
+#endif

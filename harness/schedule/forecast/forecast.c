@@ -1,0 +1,218 @@
+/* A case that has samples is expected to take their mean. One that has none is judged by its
+ * family's growth with size. If no case of its family has been timed either, it borrows from the
+ * family that has reached the largest size: one with the same tuning, or else of the same variant.
+ */
+#include "schedule/forecast/forecast.h"
+
+#include "cases/cases.h"
+#include "cases/resources.h"
+#include "schedule/forecast/growth.h"
+
+#include <math.h>
+
+/* A family, the cases of one variant that have the same tuning, or all cases of one variant. */
+typedef struct CaseGroup {
+    const Case *largest; /* of those that were timed, themselves or at another size */
+    double largest_size;
+    Growth growth;                /* of a family */
+    LIST(const Case *) timed_out; /* of those with the same tuning */
+    bool was_skipped;             /* some case of a variant was, in an earlier run */
+} CaseGroup;
+
+typedef struct CaseTimes {
+    CaseGroup *family, *same_tuning;
+    TimedSize own;
+    bool timed_out;
+} CaseTimes;
+
+static CaseTimes *times_of(const Forecast *forecast, const Case *sweep_case) {
+    return &forecast->cases[sweep_case->position];
+}
+
+static Hash tuning_digest(const Sweep *sweep, const Case *sweep_case) {
+    Hash digest = hash_word(0, sweep_case->variant->position);
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        if (sweep->axes.items[axis].tuning && !sweep->axes.items[axis].derived_from &&
+            sweep_case->values[axis])
+            digest = hash_word(digest, sweep_case->values[axis]->position);
+    return digest;
+}
+
+/* Only a whole number above zero can be a size. Any other value, such as a benchmark's name or a
+ * tolerance, makes a family of its own. */
+Hash case_family(const Sweep *sweep, const Case *sweep_case) {
+    Hash digest = hash_word(tuning_digest(sweep, sweep_case), 0);
+    for (size_t axis = 0; axis < sweep->axes.count; axis++) {
+        const AxisValue *value = sweep_case->problem->values[axis];
+        if (value && !(value->number > 0 && value->number == floor(value->number)))
+            digest = hash_word(hash_word(digest, axis), value->position);
+    }
+    return digest;
+}
+
+static CaseGroup *find_group(Arena *arena, HashIndex *groups, Hash digest) {
+    CaseGroup *group = hash_index_get(groups, digest);
+    if (!group) {
+        group = arena_new(arena, CaseGroup);
+        hash_index_set(groups, digest, group);
+    }
+    return group;
+}
+
+void forecast_begin(Forecast *forecast, const Plan *plan) {
+    const Sweep *sweep = plan->sweep;
+    *forecast = (Forecast){.plan = plan};
+    Arena *arena = &forecast->arena;
+    forecast->cases = arena_array(arena, plan->cases.count, sizeof(CaseTimes));
+    forecast->variants = arena_array(arena, sweep->variants.count, sizeof(CaseGroup));
+    HashIndex families = {0}, tunings = {0};
+    LIST_EACH (planned, plan->cases) {
+        const Case *sweep_case = planned->sweep_case;
+        *times_of(forecast, sweep_case) = (CaseTimes){
+            .family = find_group(arena, &families, case_family(sweep, sweep_case)),
+            .same_tuning = find_group(arena, &tunings, tuning_digest(sweep, sweep_case)),
+            .own.size = problem_size(sweep, sweep_case->problem)};
+        if (planned->state == PLAN_SKIPPED)
+            forecast->variants[sweep_case->variant->position].was_skipped = true;
+        LIST_EACH (sample, planned->version->extras)
+            forecast_note_sample(forecast, sweep_case, sample);
+        LIST_EACH (sample, planned->version->samples)
+            forecast_note_sample(forecast, sweep_case, sample);
+    }
+    hash_index_release(&families);
+    hash_index_release(&tunings);
+}
+
+void forecast_release(Forecast *forecast) {
+    arena_release(&forecast->arena);
+    *forecast = (Forecast){0};
+}
+
+static TimedSize timed_size_of(const Sample *sample, double size) {
+    double wall_s = sample->values[METRIC_WALL], kernel_s = sample->values[METRIC_KERNEL];
+    return (TimedSize){size, 1, sample_cost_s(sample),
+                       isnan(kernel_s) ? 0 : fmin(kernel_s, wall_s)};
+}
+
+static void offer_as_largest(CaseGroup *group, const Case *sweep_case, double size) {
+    if (!group->largest || size > group->largest_size) {
+        group->largest = sweep_case;
+        group->largest_size = size;
+    }
+}
+
+void forecast_note_size(Forecast *forecast, const Case *like, double size, const Sample *sample) {
+    CaseTimes *times = times_of(forecast, like);
+    growth_add(&times->family->growth, timed_size_of(sample, size));
+    offer_as_largest(times->same_tuning, like, size);
+    offer_as_largest(&forecast->variants[like->variant->position], like, size);
+}
+
+void forecast_note_sample(Forecast *forecast, const Case *sweep_case, const Sample *sample) {
+    CaseTimes *times = times_of(forecast, sweep_case);
+    if (sample->provisional || sample_was_paused(sample))
+        return;
+    if (sample->status == STATUS_TIMEOUT) {
+        times->timed_out = true;
+        list_push(&forecast->arena, &times->same_tuning->timed_out, sweep_case);
+    }
+    if (sample->status != STATUS_OK && !sample->misread)
+        return;
+    TimedSize timed = timed_size_of(sample, times->own.size);
+    times->own.samples++;
+    times->own.wall_s += timed.wall_s;
+    times->own.kernel_s += timed.kernel_s;
+    forecast_note_size(forecast, sweep_case, timed.size, sample);
+}
+
+double forecast_at_least(const Forecast *forecast, const Case *sweep_case) {
+    const Sweep *sweep = forecast->plan->sweep;
+    const CaseTimes *times = times_of(forecast, sweep_case);
+    if (times->own.samples > 0)
+        return timed_size_scaled(&times->own, 1);
+    const Case *known = times->same_tuning->largest;
+    if (!known || times_of(forecast, known)->own.samples == 0 ||
+        !problem_strictly_exceeds(sweep, sweep_case->problem, known->problem))
+        return 0;
+    /* The work surely grows with the problem's size. With other axes it need not. */
+    double factor = 1;
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        if (sweep->axes.items[axis].role == AXIS_IS_SIZE && sweep_case->values[axis])
+            factor *= sweep_case->values[axis]->number / known->values[axis]->number;
+    return timed_size_scaled(&times_of(forecast, known)->own, factor);
+}
+
+const Case *forecast_smaller_timeout(const Forecast *forecast, const PlannedCase *planned) {
+    const CaseTimes *times = times_of(forecast, planned->sweep_case);
+    if (times->own.samples > 0 || planned->ignores_smaller_timeouts)
+        return NULL;
+    LIST_EACH (other, times->same_tuning->timed_out)
+        if (problem_strictly_exceeds(forecast->plan->sweep, planned->sweep_case->problem,
+                                     (*other)->problem))
+            return *other;
+    return NULL;
+}
+
+double forecast_guess_size(const Forecast *forecast, const Case *like, double size) {
+    const Sweep *sweep = forecast->plan->sweep;
+    const CaseTimes *times = times_of(forecast, like);
+    const Case *known =
+        growth_is_known(&times->family->growth) ? like : times->same_tuning->largest;
+    if (!known)
+        known = forecast->variants[like->variant->position].largest;
+    if (!known)
+        return NAN;
+    /* More CPUs are taken to shorten a sample as a smaller problem would. */
+    size *= (double)case_resources(sweep, known).cpus / case_resources(sweep, like).cpus;
+    return fmin(like->variant->timeout_s,
+                growth_predict(&times_of(forecast, known)->family->growth, size));
+}
+
+double forecast_guess(const Forecast *forecast, const Case *sweep_case) {
+    const TimedSize *own = &times_of(forecast, sweep_case)->own;
+    double earlier_s = forecast->plan->cases.items[sweep_case->position].earlier_wall_s;
+    if (own->samples > 0)
+        return timed_size_scaled(own, 1);
+    if (times_of(forecast, sweep_case)->timed_out)
+        return sweep_case->variant->timeout_s;
+    return earlier_s > 0 ? earlier_s : forecast_guess_size(forecast, sweep_case, own->size);
+}
+
+/* A guess includes the untimed commands, so it can pass the timeout for a case that ends in time.
+ */
+bool forecast_expects_timeout(const Forecast *forecast, const Case *sweep_case) {
+    return times_of(forecast, sweep_case)->own.samples == 0 &&
+           forecast_guess(forecast, sweep_case) >= sweep_case->variant->timeout_s;
+}
+
+int forecast_samples(const Forecast *forecast, const PlannedCase *planned) {
+    const CaseGroup *variant = &forecast->variants[planned->sweep_case->variant->position];
+    /* A variant that has only ever been skipped is expected to skip its new cases too. */
+    bool still_skipped = (variant->was_skipped && !variant->largest) ||
+                         (planned->state == PLAN_SKIPPED &&
+                          times_of(forecast, planned->sweep_case)->own.samples == 0);
+    return still_skipped || forecast_smaller_timeout(forecast, planned) ? 0
+                                                                        : plan_remaining(planned);
+}
+
+double forecast_cost(const Forecast *forecast, const PlannedCase *planned) {
+    int samples = forecast_samples(forecast, planned);
+    if (!samples)
+        return 0;
+    double guess = forecast_guess(forecast, planned->sweep_case);
+    /* A case stops at its first timeout. */
+    return forecast_expects_timeout(forecast, planned->sweep_case) ? guess : guess * samples;
+}
+
+Outlook forecast_outlook(const Forecast *forecast) {
+    Outlook outlook = {.errs_low = forecast->errs_low};
+    LIST_EACH (planned, forecast->plan->cases) {
+        size_t samples = (size_t)forecast_samples(forecast, planned);
+        double cost_s = forecast_cost(forecast, planned);
+        outlook.done += planned->selected ? (size_t)quota_taken(&planned->quota) : 0;
+        outlook.remaining += samples;
+        outlook.unknown += isnan(cost_s) ? samples : 0;
+        outlook.seconds += isnan(cost_s) ? 0 : cost_s;
+    }
+    return outlook;
+}

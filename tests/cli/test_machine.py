@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 from harness_helpers import (
@@ -11,13 +10,13 @@ from harness_helpers import (
     record_lines,
     take_calls,
 )
-from support import shell
+from support import REPO, shell
 
 
 @pytest.fixture(scope="module")
 def nvml_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("nvml")
-    source = Path(__file__).with_name("fake_nvml.c")
+    source = REPO / "tests" / "fake_nvml.c"
     subprocess.run(
         ["cc", "-shared", "-fPIC", source, "-o", folder / "libnvidia-ml.so.1"], check=True
     )

@@ -186,15 +186,15 @@ def test_a_measure_whose_observer_is_off_says_so(project):
 
 @pytest.fixture
 def metered(project):
-    compile_to(project.folder / "libnvidia-ml.so.1", "cc", "stand_in_nvml.c", "-shared", "-fPIC")
+    compile_to(project.folder / "libnvidia-ml.so.1", "cc", "../fake_nvml.c", "-shared", "-fPIC")
     project.env["LD_LIBRARY_PATH"] = f"{project.folder}:{project.env.get('LD_LIBRARY_PATH', '')}"
-    project.env["STAND_IN_METER"] = str(project.write("meter", "used before"))
+    project.env["FAKE_GPU_METER"] = str(project.write("meter", "used before"))
     project.env.pop("CUDA_VISIBLE_DEVICES", None)
     return project
 
 
 def burning(name, joules, seconds):
-    return shell(name, f'head -c {joules} /dev/zero >>"$STAND_IN_METER"; sleep {seconds}')
+    return shell(name, f'head -c {joules} /dev/zero >>"$FAKE_GPU_METER"; sleep {seconds}')
 
 
 def test_energy_is_read_in_timed_samples_and_can_be_the_measure(metered):

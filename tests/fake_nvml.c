@@ -37,3 +37,16 @@ int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, void 
     *count = getenv("FAKE_GPU_BUSY") != NULL;
     return *count ? INSUFFICIENT_SIZE : 0;
 }
+
+/* The counter is the length of a file, in joules, so a program adds to it by appending. */
+int nvmlDeviceGetTotalEnergyConsumption(void *device, unsigned long long *millijoules) {
+    (void)device;
+    const char *path = getenv("FAKE_GPU_METER");
+    FILE *meter = path ? fopen(path, "a") : NULL;
+    if (!meter)
+        return 3;
+    fseek(meter, 0, SEEK_END);
+    *millijoules = 1000ULL * (unsigned long long)ftell(meter);
+    fclose(meter);
+    return 0;
+}

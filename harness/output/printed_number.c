@@ -128,6 +128,13 @@ static bool runs_into_another(const NumberReading *reading) {
             is_digit(before(reading, numeral->start, 2)));
 }
 
+/* Where the pattern stops at the dash of 1.5-100, that may be a range and not Fortran's 1.5e-100.
+ */
+static bool stops_at_bare_exponent(const NumberReading *reading) {
+    return reading->end < reading->numeral.end && is_digit(reading->end[-1]) &&
+           (*reading->end == '-' || *reading->end == '+');
+}
+
 static bool take_as_caught(NumberReading *reading) {
     char copy[64] = "";
     size_t length = (size_t)(reading->end - reading->start);
@@ -209,7 +216,8 @@ bool printed_number_read(const NumberSite *site, PrintedNumber *number, Error *e
         return error_usage(error, "is not a finite number");
     widen_to_form(&reading);
     const Numeral *numeral = &reading.numeral;
-    if (runs_into_another(&reading) && !take_as_caught(&reading))
+    if ((runs_into_another(&reading) || stops_at_bare_exponent(&reading)) &&
+        !take_as_caught(&reading))
         return error_usage(error, "is not a finite number");
     *number = (PrintedNumber){is_negative(&reading) ? -numeral->value : numeral->value,
                               numeral->step, numeral->unit, reading.ambiguous};

@@ -103,6 +103,7 @@ def test_a_number_with_two_readings_is_flagged(project):
         ("1,200.0 ms", ms("([0-9.]+) ms")),
         ("time 1,9 ms", ms("time ([0-9.]+)")),
         ("time 1,200 ms", "time (.*)"),
+        ("time 1.5-100", "time ([0-9.]+)"),
         ("1:02.50elapsed", "([0-9.]+)elapsed"),
         ("took 250 ms", {"regex": "took ([0-9]+)", "scale": 0.1}),
     ]

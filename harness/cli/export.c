@@ -15,10 +15,16 @@ static int print_export(const Dataset *dataset, Exporter *exporter) {
         console_notice("left out %zu of %zu cases that are flagged old-version; `sweepbench run` "
                        "measures them as they are now",
                        stale, analysis.cases.count);
-    if (not_ok && exporter != export_best && exporter != export_header)
+    bool of_winners = exporter == export_best || exporter == export_header;
+    if (not_ok && !of_winners)
         console_notice("left out %zu of %zu cases that are not ok; `table` gives the reasons",
                        not_ok, analysis.cases.count);
     int status = console_write(&out);
+    /* A build that included an empty header would go on, untuned. */
+    if (of_winners && !analysis.ok_cases) {
+        console_notice("no case is current and ok, so there is no best tuning");
+        status = status ? status : 1;
+    }
     text_release(&out);
     analysis_release(&analysis);
     return status;

@@ -269,9 +269,10 @@ def test_a_header_has_the_values_that_are_linked_to_the_winner(project):
     ]
 
 
-def test_status_flags_the_winner_of_a_program_that_has_changed(project):
+def test_the_winner_of_a_program_that_has_changed_is_flagged_and_not_exported(project):
     configure(project)
     project.call("tune", "--cases", "3")
     assert "old-version" not in project.call("status").stdout
     configure(project, before="true;")
     assert "old-version" in project.call("status").stdout
+    assert "no best tuning" in project.call("export", "--format", "header", status=1).stderr

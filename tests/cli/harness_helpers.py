@@ -35,6 +35,18 @@ def record_lines(project, kind):
     return [line for line in lines if line["type"] == kind]
 
 
+def set_load_flags(project, disturbed):
+    """Rewrites the stored samples as if load had disturbed those in the given positions alone."""
+    position = 0
+    for path in sorted(project.results.glob("*.jsonl")):
+        lines = [json.loads(line) for line in path.read_text().splitlines()]
+        for line in lines:
+            if line["type"] == "sample":
+                line["flags"] = ["other-load"] if position in disturbed else []
+                position += 1
+        path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+
+
 def wait_until(condition, what):
     deadline = time.monotonic() + 60
     while not condition():

@@ -1,10 +1,17 @@
 """Planning and watching a long run: the probe, budgets, status, skips, controls and retakes."""
 
-import json
 import re
 import subprocess
 
-from harness_helpers import logging, on_one_cpu, record_lines, reporting, take_calls, wait_until
+from harness_helpers import (
+    logging,
+    on_one_cpu,
+    record_lines,
+    reporting,
+    set_load_flags,
+    take_calls,
+    wait_until,
+)
 from support import shell
 
 
@@ -98,18 +105,6 @@ def test_an_added_thread_count_is_corrected_by_control_samples(project):
     notes = " ".join(table.split())
     assert re.search(r"control samples?, team ran 0\.66\d* .*times as fast in run 2", notes)
     assert "Drift is in the speedup for 1 case" in notes
-
-
-def set_load_flags(project, disturbed):
-    """Rewrites the stored samples as if load had disturbed those in the given positions alone."""
-    position = 0
-    for path in sorted(project.results.glob("*.jsonl")):
-        lines = [json.loads(line) for line in path.read_text().splitlines()]
-        for line in lines:
-            if line["type"] == "sample":
-                line["flags"] = ["other-load"] if position in disturbed else []
-                position += 1
-        path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
 
 
 def test_retry_flagged_replaces_just_the_disturbed_samples(project):

@@ -6,7 +6,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from harness_helpers import logging, record_lines, take_calls, wait_until
+from harness_helpers import logging, record_lines, set_load_flags, take_calls, wait_until
 from support import shell
 
 AXES = {name: {"from": 1, "to": 6} for name in "abc"}
@@ -233,6 +233,7 @@ def test_another_measure_has_a_race_of_its_own(project):
     assert "a=3, b=2, c=3" in project.call("tune", "--measure", "rate").stdout
     (winner,) = best(project, "--measure", "rate")
     assert (winner["value"], winner["samples"]) == (0.000222, 6)
+    set_load_flags(project, set())  # A disturbed tuning would give way to a close, clean one.
     assert best(project)[0]["tuning"] == BEST
 
 

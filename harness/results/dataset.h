@@ -26,7 +26,7 @@ typedef struct CaseResult {
     Samples extras;      /* all the others, which do not count towards its times */
     const char *preview; /* a PNG in base64, or NULL */
     const struct CaseVersion *version; /* where its samples are from, or NULL */
-    /* If its figures are from the samples that `tune` took of it as a winner, the last of those. */
+    /* If its figures are from `tune` and it has won a race, its last sample as the winner. */
     const Sample *winning_sample;
 } CaseResult;
 

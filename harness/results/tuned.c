@@ -49,8 +49,10 @@ void result_choose_samples(CaseResult *result, const CaseVersion *version, Arena
         list_push(arena, sample->status == STATUS_OK ? &result->extras : &result->samples, *sample);
     if (!batch.last)
         result->flags |= 1u << FLAG_SEARCH_ONLY;
-    else if (batch.last->role == ROLE_FINAL)
-        result->winning_sample = batch.last;
+    /* A winner stays one when another race measures it again as the baseline. */
+    LIST_EACH (sample, version->extras)
+        if (is_fresh(sample) && sample->role == ROLE_FINAL)
+            result->winning_sample = sample;
 }
 
 void space_add_tuned_cases(Space *space, const Record *record, const Run *run) {

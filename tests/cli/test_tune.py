@@ -233,7 +233,10 @@ def test_another_measure_has_a_race_of_its_own(project):
     assert "a=3, b=2, c=3" in project.call("tune", "--measure", "rate").stdout
     (winner,) = best(project, "--measure", "rate")
     assert (winner["value"], winner["samples"]) == (0.000222, 6)
-    set_load_flags(project, set())  # A disturbed tuning would give way to a close, clean one.
+    # The first winner was the second race's baseline. Had it lost its title by that, load on those
+    # samples would make it give way to a close, clean tuning.
+    samples = enumerate(record_lines(project, "sample"))
+    set_load_flags(project, {i for i, sample in samples if sample.get("role") == "baseline"})
     assert best(project)[0]["tuning"] == BEST
 
 

@@ -80,7 +80,7 @@ void json_add_hash(cJSON *object, const char *key, Hash hash) {
 static Arena *parse_arena;
 
 static void *allocate_for_parse(size_t size) {
-    return arena_array(parse_arena, size, 1);
+    return arena_uncleared(parse_arena, size);
 }
 
 static void leave_to_arena(void *block) {

@@ -46,23 +46,32 @@ void *memory_resize(void *block, size_t count, size_t size) {
     return block;
 }
 
-void *arena_array(Arena *arena, size_t count, size_t size) {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > (size_t)-1 / 2)
+static __attribute__((noinline)) void add_block(Arena *arena, size_t least) {
+    size_t room = least > BLOCK_BYTES ? least : BLOCK_BYTES;
+    ArenaBlock *block = memory_resize(NULL, 1, sizeof *block + room);
+    *block = (ArenaBlock){.older = arena->newest, .size = room};
+    ASAN_POISON_MEMORY_REGION(block->bytes, room);
+    arena->newest = block;
+}
+
+void *arena_uncleared(Arena *arena, size_t bytes) {
+    if (bytes > (size_t)-1 / 2)
         out_of_memory();
     size_t taken = RED_ZONE_BYTES + (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!arena->newest || arena->newest->size - arena->newest->used < taken)
+        add_block(arena, taken);
     ArenaBlock *block = arena->newest;
-    if (!block || block->size - block->used < taken) {
-        size_t room = taken > BLOCK_BYTES ? taken : BLOCK_BYTES;
-        block = memory_resize(NULL, 1, sizeof *block + room);
-        *block = (ArenaBlock){.older = arena->newest, .size = room};
-        ASAN_POISON_MEMORY_REGION(block->bytes, room);
-        arena->newest = block;
-    }
     char *start = block->bytes + block->used + RED_ZONE_BYTES;
     block->used += taken;
     ASAN_UNPOISON_MEMORY_REGION(start, bytes);
-    return memset(start, 0, bytes);
+    return start;
+}
+
+void *arena_array(Arena *arena, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        out_of_memory();
+    return memset(arena_uncleared(arena, bytes), 0, bytes);
 }
 
 char *arena_copy(Arena *arena, const char *bytes, size_t length) {

@@ -20,6 +20,8 @@ typedef struct {
 
 /* Zeroed, and aligned for any of our types. */
 void *arena_array(Arena *arena, size_t count, size_t size) NEVER_NULL;
+/* The same without the zeroes, for a caller that writes every byte itself. */
+void *arena_uncleared(Arena *arena, size_t bytes) NEVER_NULL;
 #define arena_new(arena, type) ((type *)arena_array(arena, 1, sizeof(type)))
 /* Copies `length` bytes and adds a NUL. */
 char *arena_copy(Arena *arena, const char *bytes, size_t length) NEVER_NULL;

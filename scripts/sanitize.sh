@@ -5,11 +5,11 @@
 set -euo pipefail
 BUILD=${BUILD:-build}
 sanitized=$BUILD/sanitize
-flags='-O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all'
+flags='-O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 # Clang, because gcc's UBSan ignores log_path when linked beside ASan.
 make --no-print-directory --silent -j"$(nproc)" BUILD="$sanitized" CC=clang CFLAGS="$flags" \
-    WERROR= harness unit-tests
+    harness unit-tests
 rm -rf "$sanitized/kernels"
 cp -R "$BUILD/kernels" "$sanitized/"
 

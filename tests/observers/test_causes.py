@@ -119,3 +119,16 @@ def test_system_time_and_idle_cpus_are_findings(project, user_s, sys_s, flags, e
     rewrite_samples(project, lambda variant, threads, sample: sample.update(times))
     about_cpus = [text for text in findings(project) if "System time" in text or "idle" in text]
     assert [text[: text.index("%") + 1] for text in about_cpus] == expected
+
+
+@pytest.mark.parametrize("flags", [[], ["other-load"]])
+def test_an_efficiency_above_100_percent_says_if_its_samples_were_disturbed(project, flags):
+    def slow_alone(variant, threads, sample):
+        seconds = 1.3 if threads == 1 else 0.25
+        sample.update(wall_s=seconds, e2e_s=seconds, flags=flags if threads == 1 else [])
+
+    project.configure(variants=[shell("v", ":", "{threads}")], threads=[1, 4], repeats=6)
+    project.call("run")
+    rewrite_samples(project, slow_alone)
+    (finding,) = [text for text in findings(project) if "130% efficiency" in text]
+    assert ("were disturbed" in finding) == bool(flags)

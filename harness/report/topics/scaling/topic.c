@@ -93,6 +93,10 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     if (last->efficiency.value < GOOD_EFFICIENCY &&
         (!losses_notable_point(&losses) || last->limit_share >= NEAR_THE_LIMIT))
         add_cause(&text, sweep, curve, last);
+    bool is_remarkable = last->efficiency.value < GOOD_EFFICIENCY || last->efficiency.lo > 1;
+    if (is_remarkable &&
+        flags_show_disturbance(last->result->flags | curve->reference->result->flags))
+        text_add(&text, " These samples were disturbed, which may be the cause.");
     list_push(arena, findings, text_finish(&text, arena));
 }
 

@@ -90,6 +90,7 @@ def test_an_exported_openmp_setting_gets_a_warning_until_it_is_declared(project)
     project.env["OMP_STACKSIZE"] = "64M"
     variant = {"name": "a", "command": ["true"]}
     project.configure(variants=[variant])
-    assert re.search(r'OMP_STACKSIZE is exported.*"env"', project.call("run").stderr)
+    for command in ("try", "run"):
+        assert re.search(r'OMP_STACKSIZE is exported.*"env"', project.call(command).stderr)
     project.configure(variants=[variant | {"env": {"OMP_STACKSIZE": "64M"}}])
     assert "OMP_STACKSIZE" not in project.call("plan").stderr

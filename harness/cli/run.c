@@ -21,7 +21,7 @@ static int report_opened(Source *source, const Options *options) {
     const Site *site = source->sites.items[0];
     source->notices.count = 0;
     if (!options->quiet)
-        note_hidden_cases(&site->sweep, &site->record, &source->arena, &source->notices);
+        note_hidden_cases(&site->sweep, &site->record, false, &source->arena, &source->notices);
     console_notices(&source->notices);
     return source_report(source, options);
 }

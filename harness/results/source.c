@@ -28,7 +28,8 @@ static bool open_one(Source *source, const SourceRequest *request, Error *error)
     dataset_join(&source->dataset, &site->sweep, &input);
     if (site->untried)
         list_push(&source->dataset.arena, &source->dataset.notices, site->untried);
-    note_hidden_cases(&site->sweep, &site->record, &source->arena, &source->notices);
+    note_hidden_cases(&site->sweep, &site->record, request->stored_too, &source->arena,
+                      &source->notices);
     return true;
 }
 

@@ -28,7 +28,8 @@ static bool has_the_variants_axes(const Sweep *sweep, const Variant *variant,
     return (named & swept) == swept && !(named & ~variant->axes);
 }
 
-void note_hidden_cases(const Sweep *sweep, const Record *record, Arena *arena, Strings *notices) {
+void note_hidden_cases(const Sweep *sweep, const Record *record, bool stored_too, Arena *arena,
+                       Strings *notices) {
     size_t count = 0;
     Strings dropped = {0};
     LIST_EACH (each, record->cases) {
@@ -44,9 +45,10 @@ void note_hidden_cases(const Sweep *sweep, const Record *record, Arena *arena, S
     if (count)
         strings_add_once(
             arena, notices,
-            arena_printf(
-                arena, "%s has %zu more case%s than the config asks for; `table --stored` shows %s",
-                record->folder, count, plural(count), count == 1 ? "it" : "them"));
+            arena_printf(arena, "%s has %zu more case%s than the config asks for; %s shows %s",
+                         record->folder, count, plural(count),
+                         stored_too ? "only putting the values back" : "`table --stored`",
+                         count == 1 ? "it" : "them"));
     if (!dropped.count)
         return;
     Text notice = {0};

@@ -11,7 +11,9 @@
 void space_add_stored_cases(Space *space, const Record *record, bool only_asked);
 
 /* Once the samples are loaded, adds notices of the cases that have some and that the sweep lacks,
- * and of how to see them. */
-void note_hidden_cases(const Sweep *sweep, const Record *record, Arena *arena, Strings *notices);
+ * and of how to see them. With `stored_too` they are those that could not be added, as when a
+ * derived axis needs what was linked to a value that the config has dropped. */
+void note_hidden_cases(const Sweep *sweep, const Record *record, bool stored_too, Arena *arena,
+                       Strings *notices);
 
 #endif

@@ -38,6 +38,17 @@ def test_cases_that_the_config_hides_are_told_of_and_can_be_shown(project):
     ]
 
 
+def test_a_hidden_case_that_cannot_be_derived_asks_for_its_values(project):
+    jobs = [{"name": "cg", "steps": 1}, {"name": "ft", "steps": 2}]
+    rest = {"derive": {"twice": "job.steps * 2"}, "variants": [shell("a", "true", "{twice}")]}
+    project.configure(axes={"job": jobs}, **rest)
+    project.call("run")
+    project.configure(axes={"job": jobs[:1]}, **rest)
+    assert "only putting the values back shows it" in project.call("table", "--stored").stderr
+    project.configure(axes={"job": jobs}, **rest)
+    assert [(row["job"], row["samples"]) for row in table(project)] == [("cg", "2"), ("ft", "2")]
+
+
 def test_a_renamed_variant_hides_nothing(project):
     project.configure(variants=[shell("old", "true")])
     project.call("run")

@@ -139,8 +139,7 @@ static bool is_ahead(const Summary *a, const Summary *b, MetricId measure) {
 }
 
 bool summary_has_won(const Summary *summary) {
-    const Sample *won = summary ? summary->result->winning_sample : NULL;
-    return won && !sample_is_of_other_race(won, summary->sweep);
+    return summary && summary->result->winning_sample;
 }
 
 static const Summary *latest_winner(const VariantSummary *tunings, MetricId measure) {

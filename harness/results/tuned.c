@@ -30,7 +30,8 @@ static const Sample *last_that_counts(const Samples *samples) {
     return last;
 }
 
-void result_choose_samples(CaseResult *result, const CaseVersion *version, Arena *arena) {
+void result_choose_samples(CaseResult *result, const Sweep *sweep, const CaseVersion *version,
+                           Arena *arena) {
     FreshBatch batch = version_fresh_batch(version);
     const Sample *timed = last_that_counts(&version->samples);
     result->version = version;
@@ -49,9 +50,10 @@ void result_choose_samples(CaseResult *result, const CaseVersion *version, Arena
         list_push(arena, sample->status == STATUS_OK ? &result->extras : &result->samples, *sample);
     if (!batch.last)
         result->flags |= 1u << FLAG_SEARCH_ONLY;
-    /* A winner stays one when another race measures it again as the baseline. */
+    /* A winner stays one when a race by another measure takes it again, in whatever role. */
     LIST_EACH (sample, version->extras)
-        if (is_fresh(sample) && sample->role == ROLE_FINAL)
+        if (is_fresh(sample) && sample->role == ROLE_FINAL &&
+            !sample_is_of_other_race(sample, sweep))
             result->winning_sample = sample;
 }
 

@@ -21,7 +21,8 @@ FreshBatch version_fresh_batch(const CaseVersion *version);
 /* Divides the version's samples between the result's two lists. A fresh batch counts alone, unless
  * `run` has measured the case since. A case with neither has its figures from the search, and a
  * flag that says so. */
-void result_choose_samples(CaseResult *result, const CaseVersion *version, Arena *arena);
+void result_choose_samples(CaseResult *result, const Sweep *sweep, const CaseVersion *version,
+                           Arena *arena);
 
 /* Adds the cases that a call of `tune` has bound, if the config still asks for them. */
 void space_add_tuned_cases(Space *space, const Record *record, const Run *run);

@@ -240,6 +240,17 @@ def test_another_measure_has_a_race_of_its_own(project):
     assert best(project)[0]["tuning"] == BEST
 
 
+def test_a_tuning_can_be_the_winner_by_two_measures(project):
+    metrics = {"cost": {"regex": r"kernel_s=(\S+)", "unit": "J"}}
+    tuning = {"a": [4, 3], "b": 2, "c": [5, 4, 3]}
+    configure(project, tuning=tuning, variants=[bowl(project, metrics=metrics)])
+    project.call("tune")
+    project.call("tune", "--measure", "cost")
+    samples = enumerate(record_lines(project, "sample"))
+    set_load_flags(project, {i for i, sample in samples if sample.get("role") == "final"})
+    assert best(project)[0]["tuning"] == best(project, "--measure", "cost")[0]["tuning"] == BEST
+
+
 def test_a_winner_is_held_against_the_baseline_that_matches_it(project):
     old = shell("old", 'echo "sweepbench: kernel_s=0.00${1}000 checksum=1"', "{a}")
     configure(project, variants=[old, bowl(project)], baseline_match=["a"])

@@ -6,6 +6,7 @@
 #include "config/figures.h"
 #include "config/formulas.h"
 #include "config/json/document.h"
+#include "config/metrics.h"
 #include "config/observe.h"
 #include "config/overrides.h"
 #include "config/scaling.h"
@@ -224,6 +225,7 @@ static bool read_variants(Reader *reader, cJSON *config, const VariantDefaults *
                           json_member(object, "use") ? arena_string(&sweep->arena, kernels_dir)
                                                      : NULL))
             return false;
+    metrics_finish_rules(sweep);
     sweep->baseline = sweep->variants.items[0];
     cJSON *baseline = json_member(config, "baseline");
     return !baseline || read_variant_name(reader, baseline, &sweep->baseline);

@@ -161,7 +161,7 @@ bool read_metrics(Reader *reader, cJSON *item, void *field) {
     return true;
 }
 
-void variant_digest_rules(Variant *variant) {
+static void digest_rules(Variant *variant) {
     Hash digest = 0, added = READER_VERSION;
     LIST_EACH (rule, variant->metric_rules) {
         const TimeUnit *unit = rule->unit ? rule->unit : &UNIT_SECOND;
@@ -170,6 +170,7 @@ void variant_digest_rules(Variant *variant) {
         digest =
             hash_word(hash_word(digest, rule->match), (uint64_t)(unit->per_second / unit->seconds));
         added = hash_word(added, rule->unit ? (uint64_t)unit->seconds : 0);
+        added = rule->hashes_as_file ? hash_word(added, 1) : added;
     }
     LIST_EACH (regex, variant->expect)
         digest = hash_string(hash_string(digest, "expect"), regex->text);
@@ -177,4 +178,21 @@ void variant_digest_rules(Variant *variant) {
         digest = hash_string(hash_string(digest, "reject"), regex->text);
     variant->first_release_rules = digest;
     variant->reading_rules = hash_word(digest, added);
+}
+
+static bool some_variant_hashes_files(const Sweep *sweep) {
+    LIST_EACH (variant, sweep->variants)
+        LIST_EACH (rule, (*variant)->metric_rules)
+            if (!rule->regex.text && rule_reads_files(rule))
+                return true;
+    return false;
+}
+
+void metrics_finish_rules(Sweep *sweep) {
+    bool beside_files = some_variant_hashes_files(sweep);
+    LIST_EACH (variant, sweep->variants) {
+        LIST_EACH (rule, (*variant)->metric_rules)
+            rule->hashes_as_file = beside_files && !rule->regex.text && !rule_reads_files(rule);
+        digest_rules(*variant);
+    }
 }

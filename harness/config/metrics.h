@@ -6,8 +6,8 @@
 
 ReadSetting read_metrics; /* takes the whole Variant */
 
-/* Sets the digests by which stored samples show whether they were read under the variant's rules.
- */
-void variant_digest_rules(Variant *variant);
+/* Once all variants are read, makes their hashes comparable, and sets the digests by which stored
+ * samples show whether they were read under a variant's rules. */
+void metrics_finish_rules(Sweep *sweep);
 
 #endif

@@ -323,7 +323,6 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
     variant->home = kernels_dir ? kernels_dir : reader->config_dir ? reader->config_dir : ".";
     variant->observers = variant->limit ? 0 : variant->observers | variant->kernel_from;
     variant->position = sweep->variants.count;
-    variant_digest_rules(variant);
     list_push(&sweep->arena, &sweep->variants, variant);
     return true;
 }

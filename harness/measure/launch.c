@@ -167,8 +167,9 @@ static const char *read_capture(const Launcher *launcher, int stream, const Repl
 }
 
 static const char *hash_if_other(Arena *arena, Hash of_bytes, const char *text) {
-    return of_bytes == hash_string(0, text) ? NULL
-                                            : arena_string(arena, hash_text(of_bytes).string);
+    return of_bytes == hash_bytes(0, text, strlen(text))
+               ? NULL
+               : arena_string(arena, hash_text(of_bytes).string);
 }
 
 static bool await_reply(Launcher *launcher, const Launch *launch, Reply *reply) {

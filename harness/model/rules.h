@@ -27,6 +27,13 @@ typedef struct {
     bool match_given;
     const TimeUnit *unit; /* of a time that is printed without one; NULL if the number is no time */
     const char *scale;    /* a template that gives a number, or NULL */
+    /* The hash of a stream of text takes in a closing NUL, as it has in every stored record. This
+     * leaves that out, so that the hash can equal the one of another variant's file. */
+    bool hashes_as_file;
 } MetricRule;
+
+static inline bool rule_reads_files(const MetricRule *rule) {
+    return !string_equal(rule->from, "stdout") && !string_equal(rule->from, "stderr");
+}
 
 #endif

@@ -3,10 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-bool rule_reads_files(const MetricRule *rule) {
-    return !string_equal(rule->from, "stdout") && !string_equal(rule->from, "stderr");
-}
-
 const OutputFile *output_file(const Output *output, const char *glob) {
     LIST_EACH (file, output->files)
         if (string_equal(file->glob, glob))

@@ -21,7 +21,6 @@ typedef struct {
     bool cut; /* the middle of some text is missing */
 } Output;
 
-bool rule_reads_files(const MetricRule *rule);
 const OutputFile *output_file(const Output *output, const char *glob);
 /* Whether the output holds all that the variant's rules look at. */
 bool output_suffices(const Output *output, const Variant *variant);

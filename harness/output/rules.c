@@ -176,6 +176,11 @@ static bool use_matches(Reading *reading, const MetricRule *rule, TextSearch *se
            store_tally(reading, rule, &tally);
 }
 
+static ShortText hash_of_stream(const MetricRule *rule, const char *text) {
+    return hash_text(rule->hashes_as_file ? hash_bytes(0, text, strlen(text))
+                                          : hash_string(0, text));
+}
+
 static bool apply_metric_rule(Reading *reading, const MetricRule *rule) {
     const Output *output = reading->output;
     bool from_stderr = string_equal(rule->from, "stderr");
@@ -191,7 +196,7 @@ static bool apply_metric_rule(Reading *reading, const MetricRule *rule) {
     }
     if (!rule->regex.text) {
         reading->sample->checksum =
-            arena_string(reading->arena, hash ? hash : hash_text(hash_string(0, text)).string);
+            arena_string(reading->arena, hash ? hash : hash_of_stream(rule, text).string);
         return true;
     }
     TextSearch search;

@@ -61,6 +61,21 @@ def test_a_checksum_from_a_files_hash_or_from_output(project):
     assert [row["status"] for row in project.summary()] == ["ok", "ok", "wrong", "wrong"]
 
 
+@pytest.mark.parametrize("write", ["seq 9", r"printf 'a\0\377'", "seq 20000", "seq 1300000"])
+def test_the_same_bytes_agree_from_a_stream_and_from_a_file(project, write):
+    """The bytes are text, binary, too many to store and too many to capture."""
+    by_stream, by_file = ({"checksum": {"from": source}} for source in ("stdout", "out"))
+    variants = [shell("printed", write, metrics=by_stream)]
+    project.configure(repeats=1, variants=variants)
+    project.call("run")
+    variants.append(shell("filed", f"{write} >out", metrics=by_file))
+    variants.append(shell("differs", f"({write}; echo) >out", metrics=by_file))
+    project.configure(repeats=1, variants=variants)
+    project.call("run", status=1)
+    assert [row["status"] for row in project.summary()] == ["ok", "ok", "wrong"]
+    assert project.by_variant()["filed"]["verified"] == "checksum"
+
+
 @pytest.mark.parametrize("answer", ["", "value=3"])
 def test_a_case_without_the_baselines_kind_of_answer_is_flagged(project, answer):
     project.configure(

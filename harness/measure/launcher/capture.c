@@ -45,11 +45,8 @@ bool capture_read(int stream, struct pollfd *source) {
     return true;
 }
 
-/* With a closing NUL, plain text gets the digest that hash_string gives it, as in stored records.
- */
 void capture_finish(Reply *reply) {
     for (int stream = 0; stream < 2; stream++) {
-        XXH64_update(&streams[stream].hash, "", 1);
         reply->output_hashes[stream] = XXH64_digest(&streams[stream].hash);
         reply->output_bytes[stream] = streams[stream].bytes;
     }

@@ -26,15 +26,19 @@ void json_index(JsonIndex *index, const cJSON *object) {
     memset(index, 0, sizeof *index);
     for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member;
          member = member->next) {
-        const cJSON **slot = &index->slots[slot_of(member->string)];
-        *slot = *slot ? *slot : member;
+        size_t slot = slot_of(member->string);
+        if (index->slots[slot])
+            index->has_several[slot] = true;
+        else
+            index->slots[slot] = member;
     }
 }
 
 const cJSON *json_indexed(const JsonIndex *index, const char *key) {
-    const cJSON *member = index->slots[slot_of(key)];
-    while (member && (member->string[0] != key[0] || strcmp(member->string, key) != 0))
-        member = member->next;
+    size_t slot = slot_of(key);
+    const cJSON *member = index->slots[slot];
+    while (member && strcmp(member->string, key) != 0)
+        member = index->has_several[slot] ? member->next : NULL;
     return member;
 }
 

@@ -16,6 +16,7 @@ bool json_flag(const cJSON *object, const char *key);
  * slot has the first member whose name begins with certain letters. */
 typedef struct {
     const cJSON *slots[128];
+    bool has_several[128];
 } JsonIndex;
 
 void json_index(JsonIndex *index, const cJSON *object);

@@ -110,13 +110,13 @@ typedef struct {
     bool provisional; /* nothing was measured (skipped, or it could not start): every run tries
                          again */
     bool misread;     /* it ran to its end, and only the config's patterns fail it */
-    double started_s; /* since its run began */
-    double untimed_s; /* what "prepare" and "cleanup" took; 0 without them */
-    double *values;   /* by MetricId */
+    bool checksum_is_partial; /* equal ones do not show that two answers are equal */
+    double started_s;         /* since its run began */
+    double untimed_s;         /* what "prepare" and "cleanup" took; 0 without them */
+    double *values;           /* by MetricId */
     /* By MetricId, what one in the last printed digit is worth; 0 where it is too little to matter.
      * NULL if that holds for every metric. */
     double *steps;
-    bool checksum_is_partial;        /* equal ones do not show that two answers are equal */
     const char *checksum;            /* or NULL */
     const char *reason;              /* why it is not ok, or NULL */
     const struct Observed *observed; /* NULL unless an observer of the config's took part */

@@ -47,6 +47,8 @@ static const Spelling words[] = {{"hr", &HOUR},
                                  {"nanosecond", &NANOSECOND}};
 
 const TimeUnit *time_unit_named(const char *name, size_t length) {
+    if (!length)
+        return NULL;
     for (size_t i = 0; i < COUNT_OF(symbols); i++)
         if (strlen(symbols[i].name) == length && strncmp(name, symbols[i].name, length) == 0)
             return symbols[i].unit;

@@ -43,7 +43,10 @@ bool scan_plain(const char *at, Numeral *numeral) {
     long exponent = exponent_text ? strtol(exponent_text, &end, 10) : 0;
     *numeral = (Numeral){at, end, NAN, pow(10, (double)exponent - (double)decimals), NULL, 0};
     if (length <= MOST_DIGITS) {
-        snprintf(copy, sizeof copy, "%.*se%ld", (int)length, at, exponent);
+        memcpy(copy, at, length);
+        copy[length] = '\0';
+        if (exponent)
+            snprintf(copy + length, sizeof copy - length, "e%ld", exponent);
         numeral->value = strtod(copy, NULL);
     }
     return true;

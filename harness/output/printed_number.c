@@ -105,6 +105,9 @@ static bool may_be_decimal_comma(const Numeral *form) {
 static void widen_to_form(NumberReading *reading) {
     static ScanNumeral *const forms[] = {scan_hexadecimal, scan_duration, scan_clock, scan_grouped,
                                          scan_decimal_comma};
+    /* A numeral that is all there is, as a result line's values are, is part of no longer form. */
+    if (reading->numeral.start == reading->site->line && !*reading->numeral.end)
+        return;
     Numeral form;
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         if (!find_form(reading, forms[i], &form) || (form.unit && !reading->site->is_time))

@@ -247,8 +247,7 @@ static void add_steps(cJSON *object, const Sweep *sweep, const Sample *sample) {
             json_add_number(steps, sweep->metrics.items[id].name, sample->steps[id]);
 }
 
-static void parse_steps(const cJSON *line, const Sweep *sweep, Arena *scratch, Sample *sample) {
-    const cJSON *steps = json_member(line, "steps");
+static void parse_steps(const cJSON *steps, const Sweep *sweep, Arena *scratch, Sample *sample) {
     sample->steps =
         steps ? arena_array(scratch, sweep->metrics.count, sizeof *sample->steps) : NULL;
     for (MetricId id = 0; steps && id < sweep->metrics.count; id++)
@@ -336,7 +335,7 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     sample->started_s = indexed_number(members, "started_s");
     sample->untimed_s = fmax(0, indexed_number(members, "untimed_s"));
     parse_values(members, sweep, sample);
-    parse_steps(line, sweep, scratch, sample);
+    parse_steps(json_indexed(members, "steps"), sweep, scratch, sample);
     parse_observed(line, sweep, scratch, sample);
     sample->checksum = indexed_string(members, "checksum");
     sample->reason = indexed_string(members, "reason");

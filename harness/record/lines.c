@@ -1,5 +1,7 @@
 #include "record/lines.h"
 
+#include <errno.h>
+
 enum { MOST_NOTICES = 10 };
 
 bool lines_open(Lines *lines, LinePlace from, size_t number, Error *error) {
@@ -12,14 +14,16 @@ bool lines_next(Lines *lines) {
     lines->place.offset += (int64_t)lines->length;
     lines->number++;
     ssize_t length = getline(&lines->text, &lines->capacity, lines->file);
+    if (length < 0 && ferror(lines->file))
+        lines->read_errno = errno;
     lines->torn = length > 0 && lines->text[length - 1] != '\n';
     lines->length = length > 0 && !lines->torn ? (size_t)length : 0;
     return lines->length > 0;
 }
 
 bool lines_close(Lines *lines, Error *error) {
-    bool ok = !lines->file || !ferror(lines->file) ||
-              error_errno(error, "cannot read %s", lines->place.path);
+    errno = lines->read_errno;
+    bool ok = !errno || error_errno(error, "cannot read %s", lines->place.path);
     free(lines->text);
     if (lines->file)
         fclose(lines->file);

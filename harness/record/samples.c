@@ -2,15 +2,14 @@
 
 #include "output/verify.h"
 #include "record/lines.h"
+#include "record/sample_lines.h"
 
 /* The reading of one run's samples. */
 typedef struct {
     Record *record;
     const Sweep *sweep;
     const Run *run;
-    Lines lines;
-    HashIndex seen; /* the digests of its sample lines so far */
-    size_t repeated, nameless;
+    size_t nameless;
 } Load;
 
 /* A failure of a process that ended well was the reader's verdict, and need not be today's. */
@@ -57,12 +56,11 @@ static CaseVersion *version_of_run(CaseVersion *version, const Run *run) {
     return version;
 }
 
-static void take_sample(Load *load, const cJSON *line, Arena *scratch) {
+static void take_sample(Load *load, const SampleLine *line, Arena *scratch) {
     Record *record = load->record;
     SampleEntry entry;
-    if (!parse_sample(line, load->sweep, scratch, &entry)) {
-        record_notice(record, load->lines.place.path, load->lines.number,
-                      "a damaged line is ignored");
+    if (!parse_sample(line->json, load->sweep, scratch, &entry)) {
+        record_notice(record, line->place.path, line->number, "a damaged line is ignored");
         return;
     }
     record_keep_preview(record, &entry);
@@ -75,36 +73,17 @@ static void take_sample(Load *load, const cJSON *line, Arena *scratch) {
     if (!version->sweep_case)
         return;
     entry.sample.run = load->run;
-    entry.sample.place = load->lines.place;
-    if (!judge_by_todays_rules(load, version, line, &entry, scratch))
+    entry.sample.place = line->place;
+    if (!judge_by_todays_rules(load, version, line->json, &entry, scratch))
         version->unreadable++;
     else if (entry.sample.status == STATUS_OK || load->run->number >= version->retry_from)
         record_add_sample(record, version, &entry, load->sweep);
 }
 
-/* No two samples of a run have the same line, since it has their times to the nanosecond. */
-static bool is_repeated(Load *load) {
-    Hash digest = hash_bytes(0, load->lines.text, load->lines.length);
-    size_t before = load->seen.count;
-    hash_index_set(&load->seen, digest, load);
-    return load->seen.count == before;
-}
-
-static bool load_copy(Load *load, const RunCopy *copy, Error *error) {
-    Lines *lines = &load->lines;
-    bool ok = lines_open(lines, copy->start, copy->first_line, error);
-    for (size_t i = 0; ok && i < copy->lines && lines_next(lines); i++) {
-        if (!string_starts_with(lines->text, SAMPLE_LINE_START))
-            continue;
-        if (is_repeated(load)) {
-            load->repeated++;
-            continue;
-        }
-        Arena scratch = {0};
-        take_sample(load, json_parse_into(&scratch, lines->text, lines->length), &scratch);
-        arena_release(&scratch);
-    }
-    return lines_close(lines, error) && ok;
+static void take_line(void *load, const SampleLine *line) {
+    Arena scratch = {0};
+    take_sample(load, line, &scratch);
+    arena_release(&scratch);
 }
 
 static void tell_of_samples(const Load *load, const RunCopy *copy, size_t count, const char *what) {
@@ -115,12 +94,10 @@ static void tell_of_samples(const Load *load, const RunCopy *copy, size_t count,
 }
 
 static bool load_run(Load *load, const RunCopies *copies, Error *error) {
-    bool ok = true;
-    LIST_EACH (copy, *copies)
-        ok = ok && load_copy(load, copy, error);
-    hash_index_release(&load->seen);
+    size_t repeated;
+    bool ok = sample_lines_walk(copies, take_line, load, &repeated, error);
     /* A run with several copies got its notice when the inventory was taken. */
-    tell_of_samples(load, copies->items, copies->count == 1 ? load->repeated : 0,
+    tell_of_samples(load, copies->items, copies->count == 1 ? repeated : 0,
                     "are repeated; each counts once");
     tell_of_samples(load, copies->items, load->nameless,
                     "are left out, since no line names their case; is a file missing?");

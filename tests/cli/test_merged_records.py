@@ -48,6 +48,23 @@ def test_samples_whose_case_no_line_names_are_counted_in_a_notice(project):
     assert "2 of this run's samples are left out" in messages
 
 
+@pytest.mark.parametrize("count", [1500, 6000])
+def test_a_long_run_is_read_whole_and_in_order(project, count):
+    """Both take many batches, and the longer one is parsed by a second thread."""
+    project.configure(variants=[reporting("a", "kernel_s=0.000100000")], repeats=1)
+    project.call("run")
+    (path,) = files(project)
+    *head, sample = path.read_text().splitlines()
+    rounds = range(1, count + 1)
+    lines = head + [sample.replace('"round":1,', f'"round":{number},') for number in rounds]
+    lines[1200:1200] = [sample[:60], lines[5]]
+    path.write_text("\n".join(lines) + "\n")
+    messages = project.call("report", "results/sweep").stderr
+    assert f"{path.name}:1201: a damaged line" in messages
+    assert "1 of this run's samples are repeated" in messages
+    assert [int(row["round"]) for row in project.samples()] == list(rounds)
+
+
 def test_time_decides_between_the_runs_of_two_hosts(project):
     configure(project, 0.0001)
     project.call("run")

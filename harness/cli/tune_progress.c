@@ -18,10 +18,10 @@ static const char *target_name(Arena *arena, const Target *target) {
                         at_problem(arena, target->costing.sweep, first->problem));
 }
 
-static Figure figure_of_trial(const Target *target, const Trial *trial) {
+static Rounded rounded_trial(const Target *target, const Trial *trial) {
     const Costing *costing = &target->costing;
-    return figure_quantity((Estimate){cost_value(costing, trial->cost), NAN, NAN},
-                           costing->sweep->metrics.items[costing->measure].unit);
+    return rounded_quantity((Estimate){cost_value(costing, trial->cost), NAN, NAN},
+                            costing->sweep->metrics.items[costing->measure].unit);
 }
 
 static const char *count_text(Arena *arena, const Tuner *tuner, size_t number) {
@@ -54,7 +54,7 @@ static void on_starting(void *context, const Target *target, const Case *sweep_c
                                     doing(&arena, &target->tuner, role));
     if (console_is_terminal(STDERR_FILENO)) {
         if (best)
-            line = arena_printf(&arena, "%s, best %s", line, figure_of_trial(target, best).value);
+            line = arena_printf(&arena, "%s, best %s", line, rounded_trial(target, best).value);
         console_status(arena_printf(&arena, "%s; now %s", line,
                                     values_name(&arena, target->costing.sweep, sweep_case->values,
                                                 axes_of_tuning(target->costing.sweep))));
@@ -92,7 +92,7 @@ static void on_finished(void *context, const Target *target, const Case *sweep_c
     else if (sample->role == ROLE_SEARCH && !console_is_terminal(STDERR_FILENO) &&
              best == &tuner->trials.items[tuner->trials.count - 1])
         console_notice("%s %s: %s", count_text(&arena, tuner, tuner->trials.count), name,
-                       figure_of_trial(target, best).value);
+                       rounded_trial(target, best).value);
     arena_release(&arena);
 }
 

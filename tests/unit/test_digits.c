@@ -5,36 +5,36 @@
 #include "report/words/characters.h"
 #include "report/words/digits.h"
 
-static void assert_figure(Figure figure, const char *value, const char *interval) {
-    assert_string_equal(figure.value, value);
-    assert_string_equal(figure.interval, interval);
+static void assert_rounded(Rounded rounded, const char *value, const char *interval) {
+    assert_string_equal(rounded.value, value);
+    assert_string_equal(rounded.interval, interval);
 }
 
 static void digits_follow_the_interval(void **state) {
     (void)state;
     double ratio = 283.402 / 18.7888;
-    assert_figure(figure_ratio((Estimate){ratio, NAN, NAN}), "15.1", "");
-    assert_figure(figure_ratio((Estimate){ratio, 15.021, 15.141}), "15.08", "[15.02, 15.15]");
-    assert_figure(figure_ratio((Estimate){ratio, 14.31, 15.81}), "15.1", "[14.3, 15.9]");
-    assert_figure(figure_ratio((Estimate){ratio, 11.2, 19.5}), "15", "[11, 20]");
-    assert_figure(figure_ratio((Estimate){8361.7, 7900, 8810}), "8400", "[7900, 8900]");
-    assert_figure(figure_ratio(NO_ESTIMATE), "", "");
-    assert_figure(figure_ratio((Estimate){2e20, NAN, NAN}), "2e+20", "");
+    assert_rounded(rounded_ratio((Estimate){ratio, NAN, NAN}), "15.1", "");
+    assert_rounded(rounded_ratio((Estimate){ratio, 15.021, 15.141}), "15.08", "[15.02, 15.15]");
+    assert_rounded(rounded_ratio((Estimate){ratio, 14.31, 15.81}), "15.1", "[14.3, 15.9]");
+    assert_rounded(rounded_ratio((Estimate){ratio, 11.2, 19.5}), "15", "[11, 20]");
+    assert_rounded(rounded_ratio((Estimate){8361.7, 7900, 8810}), "8400", "[7900, 8900]");
+    assert_rounded(rounded_ratio(NO_ESTIMATE), "", "");
+    assert_rounded(rounded_ratio((Estimate){2e20, NAN, NAN}), "2e+20", "");
     assert_string_equal(percent_text(-0.0042).string, "-0.42%");
     assert_string_equal(exponent_text(-0.001).string, "0.00");
-    assert_figure(figure_seconds((Estimate){0.03594, NAN, NAN}), "35.9 ms", "");
-    assert_figure(figure_seconds((Estimate){283.402, NAN, NAN}), "283 s", "");
-    assert_figure(figure_ratio((Estimate){1 + 5e-13, 1 + 1e-13, 1 + 9e-13}), "1.000",
-                  "[1.000, 1.000]");
-    assert_figure(figure_ratio((Estimate){1.004, 1.001, 1.2}), "1.004", "[1.001, 1.200]");
+    assert_rounded(rounded_seconds((Estimate){0.03594, NAN, NAN}), "35.9 ms", "");
+    assert_rounded(rounded_seconds((Estimate){283.402, NAN, NAN}), "283 s", "");
+    assert_rounded(rounded_ratio((Estimate){1 + 5e-13, 1 + 1e-13, 1 + 9e-13}), "1.000",
+                   "[1.000, 1.000]");
+    assert_rounded(rounded_ratio((Estimate){1.004, 1.001, 1.2}), "1.004", "[1.001, 1.200]");
 }
 
 static void slower_never_reads_as_one_or_zero(void **state) {
     (void)state;
-    assert_figure(figure_ratio((Estimate){0.9996, 0.7, 1.4}), "0.99", "[0.70, 1.40]");
-    assert_figure(figure_ratio((Estimate){16, 0.52, 28}), "16", "[0.5, 28]");
-    assert_string_equal(figure_ratio((Estimate){0.99996, NAN, NAN}).value, "0.999");
-    assert_string_equal(figure_ratio((Estimate){0.00042, NAN, NAN}).value, "0.000420");
+    assert_rounded(rounded_ratio((Estimate){0.9996, 0.7, 1.4}), "0.99", "[0.70, 1.40]");
+    assert_rounded(rounded_ratio((Estimate){16, 0.52, 28}), "16", "[0.5, 28]");
+    assert_string_equal(rounded_ratio((Estimate){0.99996, NAN, NAN}).value, "0.999");
+    assert_string_equal(rounded_ratio((Estimate){0.00042, NAN, NAN}).value, "0.000420");
 }
 
 static void assert_cell(const char *text, const char *expected) {

@@ -300,15 +300,15 @@ bool summary_column_is_speedup(const SummaryColumn *column) {
     return column->get == get_speedup && column->part == PART_VALUE;
 }
 
-Figure summary_column_figure(const SummaryColumn *column, Estimate number) {
+Rounded summary_column_rounded(const SummaryColumn *column, Estimate number) {
     if (column->kind == COLUMN_QUANTITY)
-        return figure_quantity(number, column->unit);
+        return rounded_quantity(number, column->unit);
     if (column->kind == COLUMN_RATIO)
-        return figure_ratio(number);
-    Figure figure = {"", ""};
+        return rounded_ratio(number);
+    Rounded rounded = {"", ""};
     if (estimate_exists(number))
         snprintf(
-            figure.value, sizeof figure.value, "%s",
+            rounded.value, sizeof rounded.value, "%s",
             (column->kind == COLUMN_FRACTION ? percent_text : number_text)(number.value).string);
-    return figure;
+    return rounded;
 }

@@ -51,6 +51,6 @@ ColumnValue summary_column_value(Arena *arena, const SummaryColumn *column, cons
 /* Whether the column holds the speedups of the metric `subject` over the baseline's. */
 bool summary_column_is_speedup(const SummaryColumn *column);
 /* A number of this column, rounded for people and with its unit. */
-Figure summary_column_figure(const SummaryColumn *column, Estimate number);
+Rounded summary_column_rounded(const SummaryColumn *column, Estimate number);
 
 #endif

@@ -217,7 +217,7 @@ static const char *label_of(Arena *arena, const SummaryColumn *column) {
     return arena_printf(arena, "%s%s", column->label, ends[column->part]);
 }
 
-static Marks marks_of_figure(const Summary *summary, Estimate number) {
+static Marks marks_of_number(const Summary *summary, Estimate number) {
     Marks marks = marks_of_case(summary);
     if (estimate_has_interval(number))
         marks.warnings &= ~(1u << WARN_FEW_SAMPLES);
@@ -242,10 +242,10 @@ static void add_cell(Table *table, const SummaryColumn *column, const Summary *s
     if (column->kind == COLUMN_QUANTITY)
         table_add_quantity(table, (Quantity){number, column->unit, .shows_interval = true});
     else
-        table_add_figure(table, summary_column_figure(column, number), number.value);
+        table_add_rounded(table, summary_column_rounded(column, number), number.value);
     if (used && estimate_exists(number))
         table_last_cell(table)->tail =
-            marks_use(table->arena, used, marks_of_figure(summary, number));
+            marks_use(table->arena, used, marks_of_number(summary, number));
 }
 
 static bool has_row_of_means(const Layout *layout) {
@@ -277,10 +277,10 @@ static void add_row_of_means(Table *table, const Layout *layout, Marks *used) {
             SuiteMean mean = summary_column_is_speedup(*shown)
                                  ? mean_of_column(layout, column, (*shown)->subject)
                                  : (SuiteMean){.speedup = NO_ESTIMATE};
-            table_add_figure(table, figure_ratio(mean.speedup), mean.speedup.value);
+            table_add_rounded(table, rounded_ratio(mean.speedup), mean.speedup.value);
             Marks marks = {0};
             LIST_EACH (summary, mean.covered)
-                marks_merge(&marks, marks_of_figure(*summary, mean.speedup));
+                marks_merge(&marks, marks_of_number(*summary, mean.speedup));
             if (used)
                 table_last_cell(table)->tail = marks_use(table->arena, used, marks);
         }

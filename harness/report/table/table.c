@@ -18,16 +18,16 @@ void table_add_number(Table *table, const char *text, double order) {
               (Cell){*text ? arena_string(table->arena, text) : "", .order = order});
 }
 
-void table_add_figure(Table *table, Figure figure, double order) {
-    table_add_number(table, figure.value, order);
-    if (*figure.interval)
-        table_last_cell(table)->interval = arena_string(table->arena, figure.interval);
+void table_add_rounded(Table *table, Rounded rounded, double order) {
+    table_add_number(table, rounded.value, order);
+    if (*rounded.interval)
+        table_last_cell(table)->interval = arena_string(table->arena, rounded.interval);
 }
 
-static void set_figure(Table *table, Cell *cell, Figure figure) {
-    bool bracketed = cell->quantity->shows_interval && *figure.interval;
-    cell->text = arena_string(table->arena, figure.value);
-    cell->interval = bracketed ? arena_string(table->arena, figure.interval) : NULL;
+static void set_rounded(Table *table, Cell *cell, Rounded rounded) {
+    bool bracketed = cell->quantity->shows_interval && *rounded.interval;
+    cell->text = arena_string(table->arena, rounded.value);
+    cell->interval = bracketed ? arena_string(table->arena, rounded.interval) : NULL;
 }
 
 void table_add_quantity(Table *table, Quantity quantity) {
@@ -37,7 +37,7 @@ void table_add_quantity(Table *table, Quantity quantity) {
     Quantity *kept = arena_new(table->arena, Quantity);
     *kept = quantity;
     table_last_cell(table)->quantity = kept;
-    set_figure(table, table_last_cell(table), figure_quantity(quantity.estimate, quantity.unit));
+    set_rounded(table, table_last_cell(table), rounded_quantity(quantity.estimate, quantity.unit));
 }
 
 Cell *table_last_cell(Table *table) {
@@ -76,8 +76,8 @@ void table_share_units(Table *table) {
         LIST_EACH (row, table->rows) {
             Cell *cell = &table->cells.items[row->first_cell + column];
             if (cell->quantity)
-                set_figure(table, cell,
-                           figure_number(estimate_scaled(cell->quantity->estimate, unit.factor)));
+                set_rounded(table, cell,
+                            rounded_number(estimate_scaled(cell->quantity->estimate, unit.factor)));
             cell->quantity = NULL;
         }
     }

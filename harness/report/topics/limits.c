@@ -101,9 +101,9 @@ static void add_unreliable(Arena *arena, Strings *findings, const Analysis *anal
                 "The limit that %s measured, %s %s, is unreliable: %s reaches %s. Measure it again "
                 "on a quiet machine, and check the count of work that the case reports.",
                 spoken_tuned(arena, analysis->sweep, limit->sweep_case),
-                figure_number(estimate_scaled(limit->rate[kind], 1e-9)).value, unit,
+                rounded_number(estimate_scaled(limit->rate[kind], 1e-9)).value, unit,
                 spoken_tuned(arena, analysis->sweep, limit->exceeded_by->sweep_case),
-                figure_number(estimate_scaled(limit->exceeded_by->rate[kind], 1e-9)).value));
+                rounded_number(estimate_scaled(limit->exceeded_by->rate[kind], 1e-9)).value));
         return;
     }
 }
@@ -122,7 +122,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         text_printf(&text, "%sOn the %s, %s runs at %s %s: %s of the measured %s.",
                     text.length ? " " : "", side == SIDE_GPU ? "GPU" : "CPU",
                     spoken_tuned(arena, analysis->sweep, best->sweep_case),
-                    figure_number(estimate_scaled(best->rate[best->bound], 1e-9)).value,
+                    rounded_number(estimate_scaled(best->rate[best->bound], 1e-9)).value,
                     flops ? "GFLOP/s" : "GB/s", percent_text(best->limit_share).string,
                     flops ? "arithmetic limit" : "memory bandwidth");
         if (!flops && best->limit_share > WHOLE_LIMIT)
@@ -134,7 +134,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
 }
 
 static void add_rate(Table *table, Estimate per_second) {
-    table_add_figure(table, figure_number(estimate_scaled(per_second, 1e-9)), per_second.value);
+    table_add_rounded(table, rounded_number(estimate_scaled(per_second, 1e-9)), per_second.value);
 }
 
 static Table limit_table(Arena *arena, const Analysis *analysis) {

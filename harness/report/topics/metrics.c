@@ -43,7 +43,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         if (id != analysis->measure && metric_is_shown(&sweep->metrics.items[id]) &&
             best->values[id].count)
             text_printf(&text, "%s%s %s", found++ ? ", " : "", sweep->metrics.items[id].label,
-                        figure_median(best, id).value);
+                        rounded_median(best, id).value);
     if (found)
         list_push(arena, findings,
                   arena_printf(arena, "The other metrics of %s%s are: %s.",
@@ -151,9 +151,9 @@ static Table metrics_table(Arena *arena, const Analysis *analysis) {
             bool has_ratio =
                 metric_is_shown(&sweep->metrics.items[*id]) && summary->baseline != summary;
             Estimate speedup = has_ratio ? summary->speedup[*id] : NO_ESTIMATE;
-            table_add_figure(&table, figure_median(summary, *id),
-                             summary->values[*id].median.value);
-            table_add_figure(&table, figure_ratio(speedup), speedup.value);
+            table_add_rounded(&table, rounded_median(summary, *id),
+                              summary->values[*id].median.value);
+            table_add_rounded(&table, rounded_ratio(speedup), speedup.value);
         }
     }
     table_drop_empty_columns(&table);

@@ -9,7 +9,7 @@ static void add_median(Table *table, const Summary *summary, ObservedId id) {
     MetricId metric = observed_id(summary->sweep, id);
     double median = summary->values[metric].median.value;
     if (*observed_metrics[id].metric.unit || isnan(median))
-        table_add_figure(table, figure_median(summary, metric), median);
+        table_add_rounded(table, rounded_median(summary, metric), median);
     else
         table_add_number(
             table, arena_printf(table->arena, "%.*f", id == OBSERVED_LOAD_BALANCE ? 3 : 0, median),
@@ -87,8 +87,8 @@ static Table kernel_table(Arena *arena, const Analysis *analysis) {
             table_add_case(&table, sweep, tunings->best->sweep_case, axes, kernel == kernels.items);
             table_add_text(&table, kernel->name);
             table_add_number(&table, number_text(kernel->launches).string, kernel->launches);
-            table_add_figure(&table, figure_seconds((Estimate){kernel->seconds, NAN, NAN}),
-                             kernel->seconds);
+            table_add_rounded(&table, rounded_seconds((Estimate){kernel->seconds, NAN, NAN}),
+                              kernel->seconds);
         }
     }
     return table;

@@ -54,7 +54,7 @@ static void add_bar(Chart *chart, Bars *bars, const Summary *best, uint32_t name
                                         text_shortened(chart->arena, problem, LONGEST_PROBLEM_NAME),
                                         *problem ? ": " : "", best->sweep_case->variant->name));
     chart_add_tick(chart, &chart->y.opposite, y,
-                   arena_string(chart->arena, figure_median(best, METRIC_E2E).value));
+                   arena_string(chart->arena, rounded_median(best, METRIC_E2E).value));
     double total = best->values[METRIC_E2E].median.value;
     bars->items[bars->count++] = (Bar){phases, total};
     bars->least = fmin(bars->least, total);
@@ -87,7 +87,7 @@ static void add_chart(Arena *arena, Charts *charts, const Analysis *analysis) {
 
 static void add_seconds(Table *table, double seconds) {
     Estimate time = {seconds > 0 ? seconds : NAN, NAN, NAN};
-    table_add_number(table, figure_seconds(time).value, time.value);
+    table_add_number(table, rounded_seconds(time).value, time.value);
 }
 
 static Table phase_table(Arena *arena, const Analysis *analysis) {

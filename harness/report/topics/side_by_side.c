@@ -195,7 +195,7 @@ static void fill_section(Section *section, const Analysis *analysis) {
 static void describe_machine(Text *text, const View *view, const ProblemSummary *on_machine,
                              const Summary *best) {
     MetricId measure = view->analysis->measure;
-    text_printf(text, "%s on %s, by %s", figure_median(best, measure).value,
+    text_printf(text, "%s on %s, by %s", rounded_median(best, measure).value,
                 machine_of(view, on_machine),
                 spoken_tuned(view->arena, view->sweep, best->sweep_case));
     if (best->baseline != best && estimate_exists(best->speedup[measure])) {

@@ -118,8 +118,8 @@ static const char *mean_finding(Arena *arena, const Analysis *analysis, const Le
     if (range.least != range.most)
         text_printf(
             &text, ", from %s\u00D7 on %s to %s\u00D7 on %s",
-            figure_ratio(range.least->speedup[analysis->measure]).value, benchmark_of(range.least),
-            figure_ratio(range.most->speedup[analysis->measure]).value, benchmark_of(range.most));
+            rounded_ratio(range.least->speedup[analysis->measure]).value, benchmark_of(range.least),
+            rounded_ratio(range.most->speedup[analysis->measure]).value, benchmark_of(range.most));
     text_add_char(&text, '.');
     if (suite_flags(mean) >> FLAG_OLD_VERSION & 1)
         text_add(&text, " That rests on samples of an old version.");

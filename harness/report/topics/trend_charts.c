@@ -158,12 +158,12 @@ static void add_series(Chart *chart, const Trend *trend, const Variant *variant)
 /* One problem has no trend, so each variant gets a bar, with its figures beside it. */
 static void add_row(Chart *chart, const Trend *trend, const Variant *variant) {
     Estimate estimate = estimate_at(trend, 0, variant);
-    Figure median = figure_median(best_case(trend, 0, variant), trend->measure);
+    Rounded median = rounded_median(best_case(trend, 0, variant), trend->measure);
     double y = chart_add_category(chart, &chart->y, variant_label(trend, variant));
     chart_add_row(chart, chart_add_variant(chart, NULL, MARK_ROWS, variant), y, estimate);
     chart_add_tick(chart, &chart->y.opposite, y,
                    trend->speedup ? arena_printf(trend->arena, "%s\u00D7 (%s)",
-                                                 figure_ratio(estimate).value, median.value)
+                                                 rounded_ratio(estimate).value, median.value)
                                   : arena_string(trend->arena, median.value));
 }
 

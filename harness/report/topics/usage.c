@@ -129,7 +129,7 @@ static Table usage_table(Arena *arena, const Analysis *analysis) {
             continue;
         table_add_case(&table, sweep, summary->sweep_case, axes,
                        summary == summary->tunings->cases.items);
-        table_add_figure(&table, figure_seconds((Estimate){usage.cpu_s, NAN, NAN}), usage.cpu_s);
+        table_add_rounded(&table, rounded_seconds((Estimate){usage.cpu_s, NAN, NAN}), usage.cpu_s);
         table_add_percent(&table, usage.system_s / usage.cpu_s);
         add_decimal(&table, usage.cpu_s / usage.wall_s, 2);
         add_decimal(&table, summary_median(summary, METRIC_MAX_RSS) / 1024, 1);

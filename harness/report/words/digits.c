@@ -59,30 +59,30 @@ static ShortText rounded_text(double number, int decimals, double (*rounding)(do
     return fixed_text((long long)whole, decimals);
 }
 
-static Figure figure_with(Estimate estimate, int decimals, const char *unit) {
-    Figure figure = {"", ""};
+static Rounded rounded_with(Estimate estimate, int decimals, const char *unit) {
+    Rounded rounded = {"", ""};
     if (!estimate_exists(estimate))
-        return figure;
-    snprintf(figure.value, sizeof figure.value, "%s%s",
+        return rounded;
+    snprintf(rounded.value, sizeof rounded.value, "%s%s",
              rounded_text(estimate.value, decimals, round).string, unit);
     /* The lower end is rounded down, but a positive one not to 0. */
     int low_decimals =
         estimate.lo > 0 ? (int)fmax(decimals, decimals_for_digits(estimate.lo, 1)) : decimals;
     if (estimate_has_interval(estimate))
-        snprintf(figure.interval, sizeof figure.interval, "[%s, %s]",
+        snprintf(rounded.interval, sizeof rounded.interval, "[%s, %s]",
                  rounded_text(estimate.lo, low_decimals, floor).string,
                  rounded_text(estimate.hi, decimals, ceil).string);
-    return figure;
+    return rounded;
 }
 
-Figure figure_ratio(Estimate ratio) {
+Rounded rounded_ratio(Estimate ratio) {
     int decimals = justified_decimals(ratio);
     if (ratio.value < 1)
         ratio.value = fmin(ratio.value, 1 - pow(10, -decimals));
     while (ratio.lo > 1 && decimals < MOST_DIGITS - 1 &&
            ratio.value - 1 <= 0.5000001 * pow(10, -decimals))
         decimals++;
-    return figure_with(ratio, decimals, "");
+    return rounded_with(ratio, decimals, "");
 }
 
 Unit unit_for_seconds(double seconds) {
@@ -93,24 +93,24 @@ Unit unit_for_seconds(double seconds) {
     return units[unit];
 }
 
-static Figure figure_in_unit(Estimate quantity, Unit unit) {
+static Rounded rounded_in_unit(Estimate quantity, Unit unit) {
     char suffix[24];
     snprintf(suffix, sizeof suffix, "%s%s", *unit.name ? " " : "", unit.name);
     quantity = estimate_scaled(quantity, unit.factor);
-    return figure_with(quantity, justified_decimals(quantity), suffix);
+    return rounded_with(quantity, justified_decimals(quantity), suffix);
 }
 
-Figure figure_seconds(Estimate seconds) {
-    return figure_in_unit(seconds, unit_for_seconds(seconds.value));
+Rounded rounded_seconds(Estimate seconds) {
+    return rounded_in_unit(seconds, unit_for_seconds(seconds.value));
 }
 
-Figure figure_number(Estimate number) {
-    return figure_with(number, justified_decimals(number), "");
+Rounded rounded_number(Estimate number) {
+    return rounded_with(number, justified_decimals(number), "");
 }
 
-Figure figure_quantity(Estimate quantity, const char *unit) {
-    return string_equal(unit, "s") ? figure_seconds(quantity)
-                                   : figure_in_unit(quantity, (Unit){unit, 1});
+Rounded rounded_quantity(Estimate quantity, const char *unit) {
+    return string_equal(unit, "s") ? rounded_seconds(quantity)
+                                   : rounded_in_unit(quantity, (Unit){unit, 1});
 }
 
 ShortText exponent_text(double exponent) {

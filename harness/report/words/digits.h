@@ -1,4 +1,4 @@
-/* Figures written for people, with no more digits than their intervals justify: four at most, and
+/* Numbers written for people, with no more digits than their intervals justify: four at most, and
  * three without an interval. */
 #ifndef REPORT_WORDS_DIGITS_H
 #define REPORT_WORDS_DIGITS_H
@@ -10,7 +10,7 @@
 typedef struct {
     char value[48];    /* "15.08", "35.9 ms" */
     char interval[96]; /* "[14.97, 15.20]", rounded outwards; empty if it has none */
-} Figure;
+} Rounded;
 
 typedef struct {
     const char *name;
@@ -22,11 +22,11 @@ Unit unit_for_seconds(double seconds);
 
 /* A ratio below 1 never reads as 1. One whose whole interval is above 1 gets up to four digits to
  * show that. */
-Figure figure_ratio(Estimate ratio);
-Figure figure_seconds(Estimate seconds);
-Figure figure_number(Estimate number);
+Rounded rounded_ratio(Estimate ratio);
+Rounded rounded_seconds(Estimate seconds);
+Rounded rounded_number(Estimate number);
 /* A time in the unit that suits it, and anything else in `unit`, which may be empty. */
-Figure figure_quantity(Estimate quantity, const char *unit);
+Rounded rounded_quantity(Estimate quantity, const char *unit);
 
 /* "1.02" */
 ShortText exponent_text(double exponent);

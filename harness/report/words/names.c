@@ -88,9 +88,9 @@ const char *status_word(const CaseResult *result) {
     return result->pending ? "not measured" : status_name(result->status);
 }
 
-Figure figure_median(const Summary *summary, MetricId metric) {
-    return figure_quantity(summary->values[metric].median,
-                           summary->sweep->metrics.items[metric].unit);
+Rounded rounded_median(const Summary *summary, MetricId metric) {
+    return rounded_quantity(summary->values[metric].median,
+                            summary->sweep->metrics.items[metric].unit);
 }
 
 void table_add_median(Table *table, const Summary *summary, MetricId metric) {
@@ -99,8 +99,9 @@ void table_add_median(Table *table, const Summary *summary, MetricId metric) {
 }
 
 void text_add_ratio(Text *text, Estimate ratio) {
-    Figure figure = figure_ratio(ratio);
-    text_printf(text, "%s\u00D7%s%s", figure.value, *figure.interval ? " " : "", figure.interval);
+    Rounded rounded = rounded_ratio(ratio);
+    text_printf(text, "%s\u00D7%s%s", rounded.value, *rounded.interval ? " " : "",
+                rounded.interval);
 }
 
 void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes) {

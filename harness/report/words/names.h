@@ -33,7 +33,7 @@ const char *failure_path(Arena *arena, const CaseResult *result);
 const char *status_word(const CaseResult *result);
 
 /* The case's median of a metric, with its unit. */
-Figure figure_median(const Summary *summary, MetricId metric);
+Rounded rounded_median(const Summary *summary, MetricId metric);
 void table_add_median(Table *table, const Summary *summary, MetricId metric);
 /* Appends "15.08×", and then " [14.97, 15.20]" if the ratio has an interval. */
 void text_add_ratio(Text *text, Estimate ratio);

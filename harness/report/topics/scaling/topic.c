@@ -124,7 +124,7 @@ static Table scaling_fit_table(Arena *arena, const Analysis *analysis) {
     LIST_EACH (curve, analysis->curves) {
         const Summary *peak = curve_peak(curve);
         table_add_case(&table, sweep, curve_start(curve), axes, false);
-        table_add_figure(&table, figure_ratio(peak->own_speedup), peak->own_speedup.value);
+        table_add_rounded(&table, rounded_ratio(peak->own_speedup), peak->own_speedup.value);
         table_add_axis_cells(&table, sweep, peak->sweep_case->values, scaled);
         table_add_percent(&table,
                           curve->fit.points < FEWEST_POINTS_TO_FIT ? NAN : curve->fit.parameter);
@@ -147,10 +147,10 @@ static Table scaling_table(Arena *arena, const Analysis *analysis) {
             const Summary *summary = *point;
 
             table_add_case(&table, sweep, summary->sweep_case, axes, point == curve->points.items);
-            table_add_figure(&table, figure_median(summary, curve->measure),
-                             summary->values[curve->measure].median.value);
-            table_add_figure(&table, figure_ratio(summary->own_speedup),
-                             summary->own_speedup.value);
+            table_add_rounded(&table, rounded_median(summary, curve->measure),
+                              summary->values[curve->measure].median.value);
+            table_add_rounded(&table, rounded_ratio(summary->own_speedup),
+                              summary->own_speedup.value);
             table_add_percent(&table, summary->efficiency.value);
             table_add_percent(&table, summary->karp_flatt);
             table_add_text(&table, summary_is_oversubscribed(summary) ? "oversubscribed" : NULL);

@@ -14,9 +14,9 @@ static void add_line(Text *out, const char *label, const char *text) {
     text_add_char(out, '\n');
 }
 
-static const char *figure_text(Arena *arena, Figure figure, const char *after) {
-    return arena_printf(arena, "%s%s%s%s", figure.value, after, *figure.interval ? " " : "",
-                        figure.interval);
+static const char *rounded_text(Arena *arena, Rounded rounded, const char *after) {
+    return arena_printf(arena, "%s%s%s%s", rounded.value, after, *rounded.interval ? " " : "",
+                        rounded.interval);
 }
 
 static void add_figures(Text *out, Arena *arena, const SearchOutcome *outcome) {
@@ -24,7 +24,7 @@ static void add_figures(Text *out, Arena *arena, const SearchOutcome *outcome) {
     MetricId measure = outcome->tunings->measure;
     add_line(out, measure_name(best->sweep, measure),
              arena_printf(arena, "%s, from %zu %ssample%s%s",
-                          figure_text(arena, figure_median(best, measure), ""), best->samples,
+                          rounded_text(arena, rounded_median(best, measure), ""), best->samples,
                           outcome->is_fresh ? "fresh " : "", plural(best->samples),
                           outcome->is_fresh ? "" : "; it has not been raced, and may be lucky"));
     if (!best->baseline || best->baseline == best)
@@ -34,7 +34,7 @@ static void add_figures(Text *out, Arena *arena, const SearchOutcome *outcome) {
     add_line(out, "speedup",
              estimate_exists(speedup)
                  ? arena_printf(arena, "%s over %s",
-                                figure_text(arena, figure_ratio(speedup), "\u00D7"), baseline)
+                                rounded_text(arena, rounded_ratio(speedup), "\u00D7"), baseline)
                  : arena_printf(arena, "none, since %s has no result", baseline));
 }
 

@@ -107,7 +107,7 @@ static const char *line_label(Builder *builder, const GridLine *line) {
 static const char *ratio_text(Builder *builder, Estimate ratio) {
     Arena *arena = builder->table.arena;
     Marks doubt = {.warnings = ratio.lo <= 1 && ratio.hi >= 1 ? 1u << WARN_NO_DIFFERENCE : 0};
-    return arena_printf(arena, "%s%s", figure_ratio(ratio).value,
+    return arena_printf(arena, "%s%s", rounded_ratio(ratio).value,
                         marks_use(arena, &builder->used, doubt));
 }
 
@@ -121,7 +121,7 @@ static void add_entry(Builder *builder, GridEntry entry) {
         second = estimate_exists(entry.second) ? ratio_text(builder, entry.second) : "";
     } else if (summary_is_ok(summary)) {
         MetricId measure = builder->grid->analysis->measure;
-        Figure median = figure_median(summary, measure);
+        Rounded median = rounded_median(summary, measure);
         size_t digits = strcspn(median.value, " ");
         unit = arena_string(table->arena, median.value + digits);
         table_add_number(table, arena_copy(table->arena, median.value, digits), NAN);
@@ -205,11 +205,11 @@ static void add_listed_case(Builder *builder, const Summary *summary, bool stron
     table_add_text(table, line_label(builder, &(GridLine){variant->name, .variant = variant}));
     table_add_text(table, spoken_tuning(table->arena, summary));
     table_add_number(
-        table, ok ? figure_median(summary, analysis->measure).value : status_word(summary->result),
+        table, ok ? rounded_median(summary, analysis->measure).value : status_word(summary->result),
         summary_median(summary, analysis->measure));
     table_last_cell(table)->tail = marks_use(table->arena, &builder->used, entry.marks);
-    table_add_figure(table, figure_ratio(entry.first), entry.first.value);
-    table_add_figure(table, figure_ratio(entry.second), entry.second.value);
+    table_add_rounded(table, rounded_ratio(entry.first), entry.first.value);
+    table_add_rounded(table, rounded_ratio(entry.second), entry.second.value);
 }
 
 static Table list_of_one_problem(Arena *arena, const SpeedupGrid *grid, bool every_tuning) {

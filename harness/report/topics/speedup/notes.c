@@ -59,8 +59,8 @@ static void add_run_links(Arena *arena, Strings *notes, const Analysis *analysis
         const RunLink *link = analysis->run_links.items[i];
         Shift shift = link->shift[analysis->measure];
         double log_speed = measure->higher_is_better ? shift.log_factor : -shift.log_factor;
-        Figure speed = figure_ratio((Estimate){exp(log_speed), exp(log_speed - shift.margin),
-                                               exp(log_speed + shift.margin)});
+        Rounded speed = rounded_ratio((Estimate){exp(log_speed), exp(log_speed - shift.margin),
+                                                 exp(log_speed + shift.margin)});
         list_push(arena, notes,
                   arena_printf(arena,
                                "By %zu control sample%s, %s ran %s%s%s times as fast in run %d as "

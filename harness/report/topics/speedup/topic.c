@@ -19,7 +19,7 @@ static void add_speedups(Text *text, Arena *arena, const Summary *summary, Metri
     text_add_comparison(text, sweep, summary->speedup[measure], measure);
     text_printf(text, " %s%s %s (%s)", spoken_tuned(arena, sweep, summary->baseline->sweep_case),
                 measure == METRIC_E2E ? "," : "", spoken_measure(arena, sweep, measure),
-                figure_median(summary, measure).value);
+                rounded_median(summary, measure).value);
     if (measure != METRIC_E2E && estimate_exists(summary->speedup[METRIC_E2E])) {
         text_add(text, ", and ");
         text_add_ratio(text, summary->speedup[METRIC_E2E]);
@@ -39,7 +39,7 @@ static void add_result(Text *text, Arena *arena, const Summary *summary, MetricI
         add_speedups(text, arena, summary, measure);
     } else {
         const char *verb = metric_is_time(&sweep->metrics.items[measure]) ? " takes" : " reaches";
-        text_printf(text, "%s %s %s", colon ? ":" : verb, figure_median(summary, measure).value,
+        text_printf(text, "%s %s %s", colon ? ":" : verb, rounded_median(summary, measure).value,
                     spoken_measure(arena, sweep, measure));
     }
     text_add_char(text, '.');
@@ -118,7 +118,7 @@ static void add_other_winner(Arena *arena, Strings *findings, const Analysis *an
     Text text = {0};
     text_printf(&text, "Start to exit the order changes: %s takes %s, and is ",
                 spoken_tuned(arena, analysis->sweep, overall->sweep_case),
-                figure_median(overall, METRIC_E2E).value);
+                rounded_median(overall, METRIC_E2E).value);
     text_add_comparison(&text, analysis->sweep, lead, METRIC_E2E);
     text_printf(&text, " %s.", winner->sweep_case->variant->name);
     list_push(arena, findings, text_finish(&text, arena));

@@ -30,6 +30,9 @@ stage_data() {
     mkdir -p "$share"/{sweepbench,doc/sweepbench,man/man1}
     cp -R configs "$share/sweepbench/"
     cp -R README.md LICENSE docs "$share/doc/sweepbench/"
+    # The manual shows these pictures and links to these tables.
+    cp --parents reports/headline/{scaling.png,lost-efficiency-2.png} \
+        reports/{headline,example-h100}/speedup.md "$share/doc/sweepbench/"
     cp "$BUILD/sweepbench.1" "$share/man/man1/"
     install -D -m 644 include/sweepbench.h "$1/include/sweepbench.h"
     install -D -m 644 packaging/completion.bash "$share/bash-completion/completions/sweepbench"

@@ -6,6 +6,7 @@ import subprocess
 import tarfile
 
 import pytest
+from manual_pages import links
 from support import BUILD, REPO
 
 
@@ -53,6 +54,13 @@ def test_every_part_is_installed(prefix):
         "share/sweepbench/configs/sweep.schema.json",
     }
     assert list(prefix.glob("share/sweepbench/configs/examples/*.json"))
+
+
+def test_the_installed_manuals_links_lead_somewhere(prefix):
+    manual = prefix / "share/doc/sweepbench"
+    targets = {path for page in manual.rglob("*.md") for path, _ in links(page)}
+    assert manual / "reports/headline/scaling.png" in targets
+    assert [path for path in targets if not path.exists()] == []
 
 
 def test_a_moved_installation_runs_its_own_kernels(prefix, tmp_path):

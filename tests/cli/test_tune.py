@@ -107,6 +107,15 @@ def test_a_far_slower_tuning_is_cut_short_and_left_for_run(project):
     assert [row["status"] for row in project.summary()] == ["ok", "ok"]
 
 
+def test_a_full_run_takes_the_place_of_the_search_in_the_report(project):
+    configure(project, tuning={"a": [4, 3], "b": 2, "c": [5, 4, 3]})
+    project.call("tune")
+    assert "tunings tried" in (project.reports / "index.html").read_text()
+    project.call("run")
+    page = (project.reports / "index.html").read_text()
+    assert "tunings tried" not in page and "Best tuning" in page
+
+
 @pytest.mark.parametrize("killed_at", [15, 28])
 def test_a_killed_search_goes_on_with_the_same_choices(project, killed_at):
     log, go = project.folder / "calls.log", project.write("go", "")

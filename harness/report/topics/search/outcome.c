@@ -27,8 +27,7 @@ static bool has_tuning_sample(const Samples *samples) {
 
 bool variant_was_searched(const VariantSummary *tunings) {
     LIST_EACH (summary, tunings->cases)
-        if (has_tuning_sample(&summary->result->samples) ||
-            has_tuning_sample(&summary->result->extras))
+        if (has_tuning_sample(&summary->result->samples))
             return true;
     return false;
 }

@@ -24,7 +24,7 @@ typedef struct {
     LIST(Influence) influences; /* of the axes that were varied, the greatest first; may be empty */
 } SearchOutcome;
 
-/* Whether `tune` has sampled any of the variant's cases. */
+/* Whether any of the variant's cases has its figures from `tune`, and not from a later `run`. */
 bool variant_was_searched(const VariantSummary *tunings);
 /* The influences take a tenth of a second, so they are worked out only if asked for. */
 SearchOutcome search_outcome(Arena *arena, const VariantSummary *tunings, bool with_influences);

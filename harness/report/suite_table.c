@@ -74,7 +74,7 @@ static void add_csv_header(Text *out, Arena *arena, const Sweep *sweep, const Me
         for (size_t i = 0; i < COUNT_OF(parts); i++)
             add_heading(
                 out, arena, sweep,
-                arena_printf(arena, "%s_speedup%s", sweep->metrics.items[*id].stem, parts[i]));
+                arena_printf(arena, "%s%s", speedup_column_name(arena, sweep, *id), parts[i]));
     add_heading(out, arena, sweep, "left_out");
     csv_add_text(out, "flags");
     csv_end_row(out);

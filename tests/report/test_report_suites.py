@@ -108,6 +108,12 @@ def test_an_axis_keeps_a_name_that_the_suite_has_a_column_for(project):
     assert (row["problems"], row["suite_problems"]) == ("7", "2")
 
 
+def test_a_mean_has_the_name_of_its_column_in_the_summary(project):
+    configure(project, BENCHMARKS, measure="wall")
+    project.call("run")
+    assert means(project)["old", ""]["wall_s_speedup"] == project.summary()[0]["wall_s_speedup"]
+
+
 def test_a_matched_baseline_has_the_cases_own_threads(project):
     variants = [
         computed("gcc", "1e-3 / a", "{threads}"),

@@ -57,6 +57,14 @@ def test_best_keeps_a_tuning_axis_that_is_named(measured):
     assert [row[:2] for row in table[1:]] == [["1", "1"], ["2", "2"], ["4", "4"]]
 
 
+@pytest.mark.parametrize(
+    ("measure", "column"),
+    [("kernel", "kernel_speedup"), ("e2e", "e2e_speedup"), ("wall", "wall_s_speedup")],
+)
+def test_the_measures_speedup_is_shown_by_default(measured, measure, column):
+    assert cells(measured, "--measure", measure, "--rows", "n", "--best")[0][2] == column
+
+
 def test_where_and_best_alone_filter_the_usual_table(measured):
     header, *rows = cells(measured, "--where", "n == 100", "--best")
     assert header == list(measured.summary()[0])

@@ -168,9 +168,15 @@ static SummaryColumn median_column(Arena *arena, const Sweep *sweep, MetricId id
                            .lower_is_better = !metric->higher_is_better};
 }
 
+const char *speedup_column_name(Arena *arena, const Sweep *sweep, MetricId id) {
+    const Metric *metric = &sweep->metrics.items[id];
+    bool is_timer = id == METRIC_KERNEL || id == METRIC_E2E;
+    return arena_printf(arena, "%s_speedup", is_timer ? metric->stem : metric->name);
+}
+
 static SummaryColumn speedup_column(Arena *arena, const Sweep *sweep, MetricId id) {
     const Metric *metric = &sweep->metrics.items[id];
-    return (SummaryColumn){arena_printf(arena, "%s_speedup", metric->stem),
+    return (SummaryColumn){speedup_column_name(arena, sweep, id),
                            arena_printf(arena, "%s speedup", metric->label), COLUMN_RATIO,
                            get_speedup, .subject = id};
 }
@@ -220,13 +226,8 @@ static void add_metric_estimates(Arena *arena, const Sweep *sweep, SummaryColumn
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         if (!metric_is_user_defined(&sweep->metrics.items[id]) && !sweep_has_measure(sweep, id))
             continue;
-        SummaryColumn median = median_column(arena, sweep, id),
-                      speedup = speedup_column(arena, sweep, id);
-        /* Only the timers' speedups go by their stems. */
-        if (id != METRIC_KERNEL && id != METRIC_E2E)
-            speedup.name = arena_printf(arena, "%s_speedup", median.name);
-        add_with_interval(arena, &wanted, median);
-        add_with_interval(arena, &wanted, speedup);
+        add_with_interval(arena, &wanted, median_column(arena, sweep, id));
+        add_with_interval(arena, &wanted, speedup_column(arena, sweep, id));
     }
     LIST_EACH (column, wanted)
         if (!column_named(columns, column->name))

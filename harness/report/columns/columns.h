@@ -48,6 +48,8 @@ bool summary_column_find(const SummaryColumns *columns, const char *name, const 
                          const SummaryColumn **column, Error *error);
 /* The value comes with its interval, if it has one. A column of one end gives that end alone. */
 ColumnValue summary_column_value(Arena *arena, const SummaryColumn *column, const Summary *summary);
+/* "kernel_speedup" and "e2e_speedup", and any other metric's whole name, as in "cpu_s_speedup". */
+const char *speedup_column_name(Arena *arena, const Sweep *sweep, MetricId id);
 /* Whether the column holds the speedups of the metric `subject` over the baseline's. */
 bool summary_column_is_speedup(const SummaryColumn *column);
 /* A number of this column, rounded for people and with its unit. */

@@ -39,10 +39,10 @@ static bool find_listed(Arena *arena, Pivot *pivot, PlacedText names, ColumnRefs
 
 /* Under --columns a second figure would double the width, so only the measure's is shown. */
 static const char *speedup_names(Arena *arena, const Analysis *analysis, bool only_one) {
-    const Metric *metrics = analysis->sweep->metrics.items;
-    if (only_one || analysis->measure == METRIC_E2E)
-        return arena_printf(arena, "%s_speedup", metrics[analysis->measure].stem);
-    return arena_printf(arena, "%s_speedup,e2e_speedup", metrics[analysis->measure].stem);
+    const char *name = speedup_column_name(arena, analysis->sweep, analysis->measure);
+    return only_one || analysis->measure == METRIC_E2E
+               ? name
+               : arena_printf(arena, "%s,e2e_speedup", name);
 }
 
 bool pivot_open(Arena *arena, Pivot *pivot, const Analysis *analysis, const char *rows,

@@ -155,8 +155,9 @@ Estimate estimate_geometric_mean(const RatioTerms *ratios, size_t count) {
             continue;
         add_spread(&spread, terms->numerator);
         add_spread(&spread, terms->denominator);
-        beyond.below += margins_beyond_noise(terms).below;
-        beyond.above += margins_beyond_noise(terms).above;
+        Margins own = margins_beyond_noise(terms);
+        beyond.below += own.below;
+        beyond.above += own.above;
     }
     if (!count || !has_interval)
         return count ? (Estimate){exp(sum / (double)count), NAN, NAN} : NO_ESTIMATE;

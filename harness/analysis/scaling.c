@@ -44,11 +44,6 @@ double curve_growth(const Curve *curve, const Summary *point) {
     return scaling_count(point->sweep, point) / scaling_count(point->sweep, curve->reference);
 }
 
-/* The swept axes that make up the count. */
-static uint32_t axes_behind_count(const Sweep *sweep) {
-    return axes_behind(sweep, sweep->scaling_axis) & axes_of_tuning(sweep);
-}
-
 uint32_t axes_along_curves(const Sweep *sweep) {
     uint32_t behind = axes_behind_count(sweep), varying = 0;
     for (size_t i = 0; i < sweep->axes.count; i++)
@@ -160,8 +155,7 @@ static double work_ratio(const Curve *curve, const Summary *point) {
 /* Threads on shared cores or efficiency cores are not the equal processors that the laws speak of,
  * so they stay out of a fit that can do without them. */
 static double most_to_fit(const Sweep *sweep, const Curve *curve) {
-    const Machine *machine = curve->reference->result->machine;
-    double cores = machine->fast_cores ? machine->fast_cores : machine->cores;
+    double cores = machine_best_cores(curve->reference->result->machine);
     bool threads = sweep->axes.items[sweep->scaling_axis].role == AXIS_IS_THREADS;
     return threads && curve->points.count > 2 &&
                    scaling_count(sweep, curve->points.items[2]) <= cores

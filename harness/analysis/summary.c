@@ -138,6 +138,12 @@ static bool is_ahead(const Summary *a, const Summary *b, MetricId measure) {
                                                 : summary_is_faster(a, b, measure);
 }
 
+bool summary_has_few_samples(const Summary *summary) {
+    return summary->samples < MIN_SAMPLES_FOR_INTERVAL ||
+           (summary_is_ok(summary->baseline) &&
+            summary->baseline->samples < MIN_SAMPLES_FOR_INTERVAL);
+}
+
 bool summary_has_won(const Summary *summary) {
     return summary && summary->result->winning_sample;
 }

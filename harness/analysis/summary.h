@@ -109,6 +109,8 @@ typedef struct {
 } Analysis;
 
 bool summary_is_ok(const Summary *summary);
+/* Whether it, or its baseline if that is ok, has too few samples for an interval. */
+bool summary_has_few_samples(const Summary *summary);
 /* Whether its figures are from the fresh samples of a winner of `tune`, by the sweep's measure. */
 bool summary_has_won(const Summary *summary);
 /* The sweep's measure if the case has it, else end-to-end time. */

@@ -177,8 +177,7 @@ const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Appr
     return best;
 }
 
-/* A lead counts if its interval lies above 1 or, without one, if its value does. */
-static bool lead_is_clear(Estimate lead) {
+bool lead_is_clear(Estimate lead) {
     return (estimate_has_interval(lead) ? lead.lo : lead.value) > 1;
 }
 

@@ -52,6 +52,8 @@ typedef struct {
     const CpuVersusGpu *from;
 } Crossover;
 
+/* A lead counts if its interval lies above 1 or, without one, if its value does. */
+bool lead_is_clear(Estimate lead);
 Crossover slice_crossover(Arena *arena, const Slice *slice, Approach approach);
 
 #endif

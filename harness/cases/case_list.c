@@ -172,9 +172,7 @@ static const Case *find_baseline(const Sweep *sweep, const Baselines *baselines,
 }
 
 static uint32_t axes_that_add_work(const Sweep *sweep) {
-    return sweep_sizes_per_worker(sweep)
-               ? axes_behind(sweep, sweep->scaling_axis) & axes_of_tuning(sweep)
-               : 0;
+    return sweep_sizes_per_worker(sweep) ? axes_behind_count(sweep) : 0;
 }
 
 uint32_t axes_matched_in_baseline(const Sweep *sweep) {

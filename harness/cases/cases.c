@@ -29,12 +29,16 @@ uint32_t axes_of_tuning(const Sweep *sweep) {
     return ~axes_of_problem(sweep) & ~axes_derived(sweep);
 }
 
-double problem_size(const Sweep *sweep, const Problem *problem) {
-    double size = 1;
+double values_product(const Sweep *sweep, const AxisValue *const *values, uint32_t axes) {
+    double product = 1;
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (problem->values[axis] && problem->values[axis]->number > 0)
-            size *= problem->values[axis]->number;
-    return size;
+        if (axes >> axis & 1 && values[axis] && values[axis]->number > 0)
+            product *= values[axis]->number;
+    return product;
+}
+
+double problem_size(const Sweep *sweep, const Problem *problem) {
+    return values_product(sweep, problem->values, ALL_AXES);
 }
 
 /* A fraction, such as a tolerance or a time step, is no size: the smaller one may be more work. */
@@ -67,6 +71,10 @@ const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant) {
              problem_size(sweep, sweep_case->problem) < problem_size(sweep, smallest->problem)))
             smallest = sweep_case;
     return smallest;
+}
+
+uint32_t axes_behind_count(const Sweep *sweep) {
+    return axes_behind(sweep, sweep->scaling_axis) & axes_of_tuning(sweep);
 }
 
 bool sweep_sizes_per_worker(const Sweep *sweep) {

@@ -12,6 +12,8 @@ uint32_t axes_of_tuning(const Sweep *sweep);
  * from it, so it must never change. */
 Hash values_digest(const Sweep *sweep, const AxisValue **values, uint32_t mask);
 
+/* The product of the positive numbers on these axes. */
+double values_product(const Sweep *sweep, const AxisValue *const *values, uint32_t axes);
 /* The product of a problem's numeric values, which is a rough size to order problems by. */
 double problem_size(const Sweep *sweep, const Problem *problem);
 /* Whether `a` is at least `b` on every numeric axis, the same on the rest, and not `b` itself. */
@@ -21,6 +23,8 @@ bool variant_is_chosen(const Variant *variant, const Strings *only);
 /* The variant's first case on its smallest problem, or NULL if it has no cases. */
 const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant);
 
+/* The swept axes that make up the count on the scaling axis. */
+uint32_t axes_behind_count(const Sweep *sweep);
 /* Whether the sweep is weak scaling in which the size given is already that of one worker. */
 bool sweep_sizes_per_worker(const Sweep *sweep);
 /* There each number of workers solves a problem of its own. This gives that number, or NULL if it

@@ -183,7 +183,7 @@ static void digest_rules(Variant *variant) {
 static bool some_variant_hashes_files(const Sweep *sweep) {
     LIST_EACH (variant, sweep->variants)
         LIST_EACH (rule, (*variant)->metric_rules)
-            if (!rule->regex.text && rule_reads_files(rule))
+            if (rule_hashes(rule) && rule_reads_files(rule))
                 return true;
     return false;
 }
@@ -192,7 +192,7 @@ void metrics_finish_rules(Sweep *sweep) {
     bool beside_files = some_variant_hashes_files(sweep);
     LIST_EACH (variant, sweep->variants) {
         LIST_EACH (rule, (*variant)->metric_rules)
-            rule->hashes_as_file = beside_files && !rule->regex.text && !rule_reads_files(rule);
+            rule->hashes_as_file = beside_files && rule_hashes(rule) && !rule_reads_files(rule);
         digest_rules(*variant);
     }
 }

@@ -32,6 +32,11 @@ typedef struct {
     bool hashes_as_file;
 } MetricRule;
 
+/* Whether it takes the hash of all that is in `from` as the checksum. */
+static inline bool rule_hashes(const MetricRule *rule) {
+    return !rule->regex.text;
+}
+
 static inline bool rule_reads_files(const MetricRule *rule) {
     return !string_equal(rule->from, "stdout") && !string_equal(rule->from, "stderr");
 }

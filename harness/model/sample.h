@@ -73,6 +73,11 @@ typedef struct {
     NamedTexts facts;      /* everything else, ready to show: "governor", "performance" */
 } Machine;
 
+/* The cores that are as fast as any. */
+static inline int machine_best_cores(const Machine *machine) {
+    return machine->fast_cores ? machine->fast_cores : machine->cores;
+}
+
 /* Returns NULL if the fact is not known. */
 const char *machine_fact(const Machine *machine, const char *name);
 

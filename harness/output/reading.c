@@ -98,7 +98,7 @@ void reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
 
 bool reading_hashed_only_text(const Variant *variant, const Output *output, const Sample *sample) {
     LIST_EACH (rule, variant->metric_rules) {
-        if (rule->regex.text || rule_reads_files(rule))
+        if (!rule_hashes(rule) || rule_reads_files(rule))
             continue;
         bool from_stderr = string_equal(rule->from, "stderr");
         return !(from_stderr ? output->err_hash : output->out_hash) &&

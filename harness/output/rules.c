@@ -194,7 +194,7 @@ static bool apply_metric_rule(Reading *reading, const MetricRule *rule) {
         text = file->text;
         hash = file->hash;
     }
-    if (!rule->regex.text) {
+    if (rule_hashes(rule)) {
         reading->sample->checksum =
             arena_string(reading->arena, hash ? hash : hash_of_stream(rule, text).string);
         return true;

@@ -15,7 +15,7 @@ const char *verified_name(Verified verified) {
 
 static bool hashes_output(const Variant *variant) {
     LIST_EACH (rule, variant->metric_rules)
-        if (rule->metric == NO_METRIC && !rule->regex.text)
+        if (rule_hashes(rule))
             return true;
     return false;
 }

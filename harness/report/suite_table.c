@@ -142,7 +142,7 @@ Table suite_table(Arena *arena, const Analysis *analysis) {
             Estimate speedup = mean_beside(arena, &mean, *measure);
             if (is_all_baselines(&mean))
                 speedup.lo = speedup.hi = NAN;
-            table_add_rounded(&table, rounded_ratio(speedup), speedup.value);
+            table_add_ratio(&table, speedup);
         }
         table_add_text(&table, suite_left_out(arena, sweep, &mean));
         table_add_text(&table, flags_text(arena, &mean, ", "));

@@ -12,7 +12,7 @@
 #include <math.h>
 #include <poll.h>
 
-void job_show_notices(const Job *job, const Strings *notices) {
+static void show_notices(const Job *job, const Strings *notices) {
     LIST_EACH (notice, *notices)
         job->request.notice("%s", *notice);
 }
@@ -31,13 +31,17 @@ bool job_read_config(Job *job, JobRequest request, Error *error) {
     return !request.check || request.check(&job->sweep, error);
 }
 
+void job_show_warnings(Job *job) {
+    advise_on_environment(&job->sweep);
+    show_notices(job, &job->sweep.warnings);
+}
+
 bool job_expand(Job *job, Error *error) {
     const Machine *machine = &job->runner.host.machine;
     if (!runner_open(&job->runner, error) ||
         !sweep_expand(&job->sweep, machine->cores, machine->cpus, error))
         return false;
-    advise_on_environment(&job->sweep);
-    job_show_notices(job, &job->sweep.warnings);
+    job_show_warnings(job);
     return true;
 }
 
@@ -72,7 +76,7 @@ bool job_plan(Job *job, Error *error) {
     fresh_start(&job->record, &job->request.choices, &job->runner.context);
     bool ok = plan_build(&job->plan, &job->sweep, &job->record, keys, &job->request.choices, error);
     free(keys);
-    job_show_notices(job, &job->record.notices);
+    show_notices(job, &job->record.notices);
     return ok;
 }
 

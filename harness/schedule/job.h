@@ -56,7 +56,8 @@ bool job_open(Job *job, JobRequest request, Error *error);
 /* Makes the sweep's folders, so that what could fail in the morning fails now, and locks out a
  * second run until `*lock` is closed. Slurm tasks share the folder, so they leave `*lock` alone. */
 bool job_claim_folders(const Job *job, int *lock, Error *error);
-void job_show_notices(const Job *job, const Strings *notices);
+/* Once the cases are listed, tells of what looks mistaken in the config or the environment. */
+void job_show_warnings(Job *job);
 /* Its clock is CLOCK_BOOTTIME. */
 Executor job_executor(Job *job);
 

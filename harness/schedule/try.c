@@ -3,7 +3,6 @@
 #include "cases/case_list.h"
 #include "cases/cases.h"
 #include "cases/expand.h"
-#include "measure/advice.h"
 #include "model/observed.h"
 #include "schedule/tune/target.h"
 
@@ -25,8 +24,7 @@ static bool open_job(Job *job, JobRequest request, Error *error) {
     if (!ok)
         return false;
     sweep_order_cases(&job->sweep);
-    advise_on_environment(&job->sweep);
-    job_show_notices(job, &job->sweep.warnings);
+    job_show_warnings(job);
     return job_start_runner(job, false, error);
 }
 

@@ -84,7 +84,6 @@ static Hash cell_key(const Layout *layout, const Summary *summary) {
 /* Indexes the first case of each cell, and says whether another there differs in `column`. */
 static bool index_cells(Layout *layout, const SummaryColumn *column) {
     hash_index_release(&layout->cells);
-    layout->cells = (HashIndex){0};
     LIST_EACH (summary, layout->cases) {
         Hash key = cell_key(layout, *summary);
         const Summary **first = hash_index_get(&layout->cells, key);
@@ -277,7 +276,7 @@ static void add_row_of_means(Table *table, const Layout *layout, Marks *used) {
             SuiteMean mean = summary_column_is_speedup(*shown)
                                  ? mean_of_column(layout, column, (*shown)->subject)
                                  : (SuiteMean){.speedup = NO_ESTIMATE};
-            table_add_rounded(table, rounded_ratio(mean.speedup), mean.speedup.value);
+            table_add_ratio(table, mean.speedup);
             Marks marks = {0};
             LIST_EACH (summary, mean.covered)
                 marks_merge(&marks, marks_of_number(*summary, mean.speedup));

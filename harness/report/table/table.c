@@ -24,6 +24,10 @@ void table_add_rounded(Table *table, Rounded rounded, double order) {
         table_last_cell(table)->interval = arena_string(table->arena, rounded.interval);
 }
 
+void table_add_ratio(Table *table, Estimate ratio) {
+    table_add_rounded(table, rounded_ratio(ratio), ratio.value);
+}
+
 static void set_rounded(Table *table, Cell *cell, Rounded rounded) {
     bool bracketed = cell->quantity->shows_interval && *rounded.interval;
     cell->text = arena_string(table->arena, rounded.value);

@@ -51,6 +51,7 @@ void table_add_row(Table *table, RowTone tone, bool starts_group);
 void table_add_text(Table *table, const char *text);                 /* NULL is an empty cell */
 void table_add_number(Table *table, const char *text, double order); /* copies the text */
 void table_add_rounded(Table *table, Rounded rounded, double order);
+void table_add_ratio(Table *table, Estimate ratio);
 void table_add_quantity(Table *table, Quantity quantity);
 Cell *table_last_cell(Table *table);
 const Cell *table_cell(const Table *table, const Row *row, size_t column);

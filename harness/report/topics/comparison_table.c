@@ -97,7 +97,7 @@ static void add_change(Table *table, const Comparison *comparison, const Change 
     table_add_text(table, tested_measure(change));
     add_side(table, change, change->before);
     add_side(table, change, change->after);
-    table_add_rounded(table, rounded_ratio(change->ratio), change->ratio.value);
+    table_add_ratio(table, change->ratio);
     table_add_number(table, p, change->p);
     table_add_text(table, verdicts[change->verdict].name);
     table_add_text(table, flags_of(table->arena, change));

@@ -90,8 +90,8 @@ static void add_pairs(Table *table, const Sweep *sweep, const Crossover *crossov
                              axes_of_problem(sweep) & axes_that_vary(sweep));
         table_add_text(table, tuned_name(table->arena, sweep, pair->cpu->sweep_case));
         table_add_text(table, tuned_name(table->arena, sweep, pair->gpu->sweep_case));
-        table_add_rounded(table, rounded_ratio(pair->kernel_lead), pair->kernel_lead.value);
-        table_add_rounded(table, rounded_ratio(pair->e2e_lead), pair->e2e_lead.value);
+        table_add_ratio(table, pair->kernel_lead);
+        table_add_ratio(table, pair->e2e_lead);
         table_add_text(table, approach_remark(variant_approach(pair->gpu->sweep_case->variant)));
     }
 }

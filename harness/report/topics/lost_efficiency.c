@@ -51,7 +51,7 @@ static void add_remedy(Text *text, const LossPoint *point, LossCause cause) {
 }
 
 static const char *curve_name(Arena *arena, const Sweep *sweep, const Summary *point) {
-    uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~axes_along_curves(sweep);
+    uint32_t tuning = axes_naming_curves(sweep);
     return spoken_case(arena, sweep, point->sweep_case, tuning);
 }
 

@@ -153,7 +153,7 @@ static Table metrics_table(Arena *arena, const Analysis *analysis) {
             Estimate speedup = has_ratio ? summary->speedup[*id] : NO_ESTIMATE;
             table_add_rounded(&table, rounded_median(summary, *id),
                               summary->values[*id].median.value);
-            table_add_rounded(&table, rounded_ratio(speedup), speedup.value);
+            table_add_ratio(&table, speedup);
         }
     }
     table_drop_empty_columns(&table);

@@ -17,21 +17,13 @@ typedef struct {
 
 typedef LIST(LeadingRow) Leaders;
 
-/* The product of a case's numbers on these axes. */
-static double size_on(const Sweep *sweep, const Case *sweep_case, uint32_t axes) {
-    double size = 1;
-    for (size_t i = 0; i < sweep->axes.count; i++)
-        if (axes >> i & 1 && sweep_case->values[i] && sweep_case->values[i]->number > 0)
-            size *= sweep_case->values[i]->number;
-    return size;
-}
-
 /* A row leads by covering more benchmarks, then by a larger problem, then by its mean. Where the
  * baseline is matched on threads, the largest count stands for them all, not the luckiest. */
 static bool leads(const Sweep *sweep, const LeadingRow *a, const LeadingRow *b) {
     uint32_t sized =
         (axes_of_problem(sweep) | sweep->baseline_match) & ~(1u << benchmark_axis(sweep));
-    double a_size = size_on(sweep, a->example, sized), b_size = size_on(sweep, b->example, sized);
+    double a_size = values_product(sweep, a->example->values, sized),
+           b_size = values_product(sweep, b->example->values, sized);
     if (a->mean.covered.count != b->mean.covered.count)
         return a->mean.covered.count > b->mean.covered.count;
     return a_size != b_size ? a_size > b_size : a->mean.speedup.value > b->mean.speedup.value;

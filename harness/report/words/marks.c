@@ -14,9 +14,7 @@ static const NamedText meanings[WARN_COUNT] = {
 
 Marks marks_of_case(const Summary *summary) {
     unsigned stale = 1u << FLAG_OLD_VERSION, flags = summary->result->flags;
-    bool few =
-        summary->samples < MIN_SAMPLES_FOR_INTERVAL ||
-        (summary_is_ok(summary->baseline) && summary->baseline->samples < MIN_SAMPLES_FOR_INTERVAL);
+    bool few = summary_has_few_samples(summary);
     return (Marks){(few ? 1u << WARN_FEW_SAMPLES : 0) | (flags & stale ? 1u << WARN_STALE : 0) |
                        (flags & ~stale ? 1u << WARN_FLAGGED : 0),
                    flags & ~stale};

@@ -27,7 +27,7 @@ Marks marks_of_variant(const Variant *variant);
 void marks_merge(Marks *into, Marks marks);
 /* The symbols, which may be none. They are added to `used`, for the legend. */
 const char *marks_use(Arena *arena, Marks *used, Marks marks);
-/* "* flagged: other-load.  † skips work."; NULL if there are none. */
+/* "* flagged other-load; † skips work"; NULL if there are none. */
 const char *marks_legend(Arena *arena, Marks used);
 
 #endif

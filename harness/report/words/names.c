@@ -1,5 +1,6 @@
 #include "report/words/names.h"
 
+#include "analysis/scaling.h"
 #include "analysis/trend.h"
 #include "cases/cases.h"
 
@@ -16,6 +17,10 @@ uint32_t axes_that_vary(const Sweep *sweep) {
 
 uint32_t axes_worth_naming(const Sweep *sweep) {
     return axes_that_vary(sweep) | (sweep->scaling_axis < 0 ? 0 : 1u << sweep->scaling_axis);
+}
+
+uint32_t axes_naming_curves(const Sweep *sweep) {
+    return axes_of_tuning(sweep) & axes_that_vary(sweep) & ~axes_along_curves(sweep);
 }
 
 uint32_t tuning_axes_worth_naming(const Sweep *sweep) {

@@ -12,6 +12,8 @@ uint32_t axes_that_vary(const Sweep *sweep);
  * without its thread count. */
 uint32_t axes_worth_naming(const Sweep *sweep);
 uint32_t tuning_axes_worth_naming(const Sweep *sweep);
+/* The tuning axes that tell a variant's scaling curves apart. */
+uint32_t axes_naming_curves(const Sweep *sweep);
 
 /* "resolution=1000x1000, threads=4" for the axes in the set that have a value; may be empty. */
 const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const *values,

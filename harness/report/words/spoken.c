@@ -1,5 +1,6 @@
 #include "report/words/spoken.h"
 
+#include "analysis/trend.h"
 #include "report/words/names.h"
 
 #include <string.h>
@@ -97,9 +98,8 @@ const char *opening_at_problem(Arena *arena, const Sweep *sweep, const Problem *
 
 void text_add_comparison(Text *text, const Sweep *sweep, Estimate speedup, MetricId measure) {
     bool timed = metric_is_time(&sweep->metrics.items[measure]);
-    bool ahead = estimate_has_interval(speedup) ? speedup.lo > 1 : speedup.value > 1;
     text_add_ratio(text, speedup);
-    if (ahead)
+    if (lead_is_clear(speedup))
         text_add(text, timed ? " faster than" : " better than");
     else
         text_add(text, timed ? " as fast as" : " as good as");

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "cases/case_list.h"
 #include "cases/cases.h"
-#include "measure/advice.h"
 #include "record/reader.h"
 #include "results/stored_cases.h"
 #include "schedule/tune/stages.h"
@@ -19,8 +18,7 @@ static bool list_targets(TuneSession *session, size_t max_trials, Error *error) 
         return false;
     LIST_EACH (target, session->targets)
         (*target)->selected = variant_is_chosen((*target)->first_case->variant, only);
-    advise_on_environment(&job->sweep);
-    job_show_notices(job, &job->sweep.warnings);
+    job_show_warnings(job);
     return true;
 }
 

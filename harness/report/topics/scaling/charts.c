@@ -84,10 +84,7 @@ static const char *measure_of_curves(Arena *arena, const ScalingView *view) {
     Strings phrases = {0};
     LIST_EACH (curve, view->curves)
         strings_add_once(arena, &phrases, measure_phrase(arena, view->sweep, (*curve)->measure));
-    Text text = {0};
-    LIST_EACH (phrase, phrases)
-        text_add_item(&text, " or ", *phrase);
-    return text_finish(&text, arena);
+    return strings_joined(arena, &phrases, " or ");
 }
 
 static Series *add_ideal(Chart *chart) {
@@ -226,10 +223,7 @@ static void add_charts(Arena *arena, Charts *charts, const ScalingView *view) {
 /* Every curve on the problem if they are few, else each variant's fastest. */
 static ScalingView view_of_problem(Arena *arena, const Analysis *analysis, const Problem *problem) {
     const Sweep *sweep = analysis->sweep;
-    ScalingView view = {.sweep = sweep,
-                        .name_suffix = "",
-                        .label_axes = axes_of_tuning(sweep) & axes_that_vary(sweep) &
-                                      ~axes_along_curves(sweep)};
+    ScalingView view = {.sweep = sweep, .name_suffix = "", .label_axes = axes_naming_curves(sweep)};
     LIST_EACH (curve, analysis->curves)
         if (curve->reference->sweep_case->problem == problem)
             list_push(arena, &view.curves, curve);

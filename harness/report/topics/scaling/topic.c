@@ -33,8 +33,7 @@ static bool overhead_grows(const Curve *curve, const Summary *early, const Summa
 
 /* The efficiency with a thread on each of the best cores; NAN unless `last` has more threads. */
 static double efficiency_on_cores(const Sweep *sweep, const Curve *curve, const Summary *last) {
-    const Machine *machine = last->result->machine;
-    int cores = machine->fast_cores ? machine->fast_cores : machine->cores;
+    int cores = machine_best_cores(last->result->machine);
     if (sweep->axes.items[sweep->scaling_axis].role != AXIS_IS_THREADS || cores < 2)
         return NAN;
     LIST_EACH (point, curve->points)
@@ -74,7 +73,7 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     const Summary *last = last_with_room(curve), *peak = curve_peak(curve);
     if (!last || last == curve->reference || !estimate_exists(last->efficiency))
         return;
-    uint32_t tuning = axes_of_tuning(sweep) & axes_that_vary(sweep) & ~axes_along_curves(sweep);
+    uint32_t tuning = axes_naming_curves(sweep);
     Text text = {0};
     text_printf(&text, "In %s%s, %s has a %s of ", scaling_kind(sweep),
                 sweep->weak ? "" : at_problem(arena, sweep, last->sweep_case->problem),
@@ -124,7 +123,7 @@ static Table scaling_fit_table(Arena *arena, const Analysis *analysis) {
     LIST_EACH (curve, analysis->curves) {
         const Summary *peak = curve_peak(curve);
         table_add_case(&table, sweep, curve_start(curve), axes, false);
-        table_add_rounded(&table, rounded_ratio(peak->own_speedup), peak->own_speedup.value);
+        table_add_ratio(&table, peak->own_speedup);
         table_add_axis_cells(&table, sweep, peak->sweep_case->values, scaled);
         table_add_percent(&table,
                           curve->fit.points < FEWEST_POINTS_TO_FIT ? NAN : curve->fit.parameter);
@@ -149,8 +148,7 @@ static Table scaling_table(Arena *arena, const Analysis *analysis) {
             table_add_case(&table, sweep, summary->sweep_case, axes, point == curve->points.items);
             table_add_rounded(&table, rounded_median(summary, curve->measure),
                               summary->values[curve->measure].median.value);
-            table_add_rounded(&table, rounded_ratio(summary->own_speedup),
-                              summary->own_speedup.value);
+            table_add_ratio(&table, summary->own_speedup);
             table_add_percent(&table, summary->efficiency.value);
             table_add_percent(&table, summary->karp_flatt);
             table_add_text(&table, summary_is_oversubscribed(summary) ? "oversubscribed" : NULL);

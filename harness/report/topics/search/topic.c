@@ -53,7 +53,7 @@ static Table winners_table(Arena *arena, const Analysis *analysis) {
         table_add_case(&table, sweep, best->sweep_case, axes_that_vary(sweep), false);
         table_add_rounded(&table, rounded_median(best, analysis->measure),
                           best->values[analysis->measure].median.value);
-        table_add_rounded(&table, rounded_ratio(speedup), speedup.value);
+        table_add_ratio(&table, speedup);
         table_add_text(&table, outcome_counts(arena, &outcome));
         table_add_text(&table, outcome_ties(arena, &outcome, MOST_TIES_NAMED));
     }

@@ -1,6 +1,7 @@
 #include "report/topics/speedup/grid.h"
 
 #include "analysis/suite.h"
+#include "cases/cases.h"
 #include "model/approach.h"
 #include "report/chart/labels.h"
 #include "report/words/names.h"
@@ -98,11 +99,7 @@ static void give_ranks(Contender *contenders, size_t count) {
 static double place_score(const Sweep *sweep, const GridPlace *place) {
     if (place->workers)
         return place->workers->number;
-    double size = 1;
-    for (size_t i = 0; i < sweep->axes.count; i++) {
-        const AxisValue *value = place->on_problem->problem->values[i];
-        size *= value && value->number > 0 ? value->number : 1;
-    }
+    double size = problem_size(sweep, place->on_problem->problem);
     LIST_EACH (tunings, place->on_problem->variants)
         if (tunings->best)
             return place->is_mean ? size * 1e100 : size;

@@ -208,8 +208,8 @@ static void add_listed_case(Builder *builder, const Summary *summary, bool stron
         table, ok ? rounded_median(summary, analysis->measure).value : status_word(summary->result),
         summary_median(summary, analysis->measure));
     table_last_cell(table)->tail = marks_use(table->arena, &builder->used, entry.marks);
-    table_add_rounded(table, rounded_ratio(entry.first), entry.first.value);
-    table_add_rounded(table, rounded_ratio(entry.second), entry.second.value);
+    table_add_ratio(table, entry.first);
+    table_add_ratio(table, entry.second);
 }
 
 static Table list_of_one_problem(Arena *arena, const SpeedupGrid *grid, bool every_tuning) {

@@ -29,9 +29,7 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         tally.less_precise += approach == APPROACH_LESS_PRECISE;
         if (!summary_is_ok(summary))
             continue;
-        tally.few_samples += summary->samples < MIN_SAMPLES_FOR_INTERVAL ||
-                             (summary_is_ok(summary->baseline) &&
-                              summary->baseline->samples < MIN_SAMPLES_FOR_INTERVAL);
+        tally.few_samples += summary_has_few_samples(summary);
         tally.no_measure += !summary->values[analysis->sweep->measures.items[0]].count;
         tally.no_baseline += !summary_is_ok(summary->baseline);
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&

@@ -72,7 +72,7 @@ static void add_measure(Table *table, const Summary *summary, MetricId measure) 
     table_add_median(table, summary, measure);
     if (summary->baseline == summary)
         speedup.lo = speedup.hi = NAN;
-    table_add_rounded(table, rounded_ratio(speedup), speedup.value);
+    table_add_ratio(table, speedup);
 }
 
 /* In strong scaling the speedup columns already tell how a variant scales; in weak, they cannot. */
@@ -80,7 +80,7 @@ static void add_weak_scaling(Table *table, const Sweep *sweep, const Summary *su
     bool shown = sweep->weak && estimate_exists(summary->efficiency);
     Estimate scaled = shown ? summary->own_speedup : NO_ESTIMATE;
     double efficiency = shown ? summary->efficiency.value : NAN;
-    table_add_rounded(table, rounded_ratio(scaled), scaled.value);
+    table_add_ratio(table, scaled);
     table_add_number(table, percent_text(efficiency).string, efficiency);
 }
 

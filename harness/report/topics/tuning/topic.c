@@ -68,7 +68,7 @@ static Table tuning_table(Arena *arena, const Analysis *analysis) {
         Estimate spread = summaries_ratio(tuning.worst, tunings->best, tunings->measure);
         table_add_case(&table, sweep, tunings->best->sweep_case, axes_that_vary(sweep), false);
         table_add_rounded(&table, rounded_median(tunings->best, tunings->measure), time.value);
-        table_add_rounded(&table, rounded_ratio(spread), spread.value);
+        table_add_ratio(&table, spread);
         table_add_text(&table, describe_ties(arena, sweep, &tuning));
     }
     return table;

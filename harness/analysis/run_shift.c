@@ -172,7 +172,7 @@ static bool has_controls(const Summary *summary) {
 /* The case to whose run the others are brought. Weak scaling divides every case by one on the first
  * problem. A matched baseline would not do, since efficiency reaches across the matched values. */
 static const Summary *reference_of(const Analysis *analysis, const Summary *summary) {
-    if (!analysis->sweep->weak) {
+    if (!analysis->sweep->scaling.weak) {
         const Case *first = summary->sweep_case->answer_baseline;
         return first ? &analysis->cases.items[first->position] : NULL;
     }

@@ -20,12 +20,12 @@ typedef LIST(CurvePoint) CurvePoints;
 
 double scaling_count(const Sweep *sweep, const Summary *summary) {
     const AxisValue *value =
-        sweep->scaling_axis < 0 ? NULL : summary->sweep_case->values[sweep->scaling_axis];
+        sweep->scaling.axis < 0 ? NULL : summary->sweep_case->values[sweep->scaling.axis];
     return value && value->number > 0 ? value->number : NAN;
 }
 
 bool summary_is_oversubscribed(const Summary *summary) {
-    return summary->result->flags >> FLAG_OVERSUBSCRIBED & 1;
+    return set_has(summary->result->flags, FLAG_OVERSUBSCRIBED);
 }
 
 const Summary *curve_peak(const Curve *curve) {
@@ -51,7 +51,7 @@ uint32_t axes_along_curves(const Sweep *sweep) {
                               sweep->axes.items[i].role != AXIS_IS_THREADS)
                    << i;
     uint32_t along = behind & varying ? 1u << __builtin_ctz(behind & varying) : behind;
-    return along | 1u << sweep->scaling_axis;
+    return along | 1u << sweep->scaling.axis;
 }
 
 bool curve_is_faster(const Curve *a, const Curve *b) {
@@ -112,7 +112,7 @@ static Hash key_without(const Sweep *sweep, const Summary *summary, uint32_t lef
     Hash key = hash_word(sweep_case->variant->position, summary->result->machine->class_hash);
     key = hash_word(key, summary->result->stale);
     if (sweep_case->ungrown) {
-        axes &= ~(1u << sweep->grown_axis);
+        axes &= ~(1u << sweep->scaling.grown_axis);
         key = hash_string(key, sweep_case->ungrown->text);
     }
     return values_key(key, sweep, sweep_case->values, axes);
@@ -136,13 +136,13 @@ static int by_first_case(const void *a, const void *b) {
 /* Sizes are whole numbers, so a grown problem is seldom an exact multiple of the first. */
 double scaling_work_ratio(const Sweep *sweep, const Case *sweep_case, const Case *first) {
     if (sweep_sizes_per_worker(sweep))
-        return sweep_case->values[sweep->scaling_axis]->number /
-               first->values[sweep->scaling_axis]->number;
+        return sweep_case->values[sweep->scaling.axis]->number /
+               first->values[sweep->scaling.axis]->number;
     if (!sweep_case->ungrown)
         return 1;
-    return pow(sweep_case->values[sweep->grown_axis]->number /
-                   first->values[sweep->grown_axis]->number,
-               sweep->growth_power);
+    return pow(sweep_case->values[sweep->scaling.grown_axis]->number /
+                   first->values[sweep->scaling.grown_axis]->number,
+               sweep->scaling.growth_power);
 }
 
 /* A rate has the work in it already. */
@@ -156,7 +156,7 @@ static double work_ratio(const Curve *curve, const Summary *point) {
  * so they stay out of a fit that can do without them. */
 static double most_to_fit(const Sweep *sweep, const Curve *curve) {
     double cores = machine_best_cores(curve->reference->result->machine);
-    bool threads = sweep->axes.items[sweep->scaling_axis].role == AXIS_IS_THREADS;
+    bool threads = sweep->axes.items[sweep->scaling.axis].role == AXIS_IS_THREADS;
     return threads && curve->points.count > 2 &&
                    scaling_count(sweep, curve->points.items[2]) <= cores
                ? cores
@@ -171,7 +171,7 @@ static Fit fit_curve(const Sweep *sweep, const Curve *curve) {
         if (scaling_count(sweep, *point) <= most && estimate_exists((*point)->efficiency) &&
             !summary_is_oversubscribed(*point))
             points[used++] = (FitPoint){curve_growth(curve, *point), (*point)->own_speedup.value};
-    Fit fit = sweep->weak ? fit_gustafson(points, used) : fit_amdahl(points, used);
+    Fit fit = sweep->scaling.weak ? fit_gustafson(points, used) : fit_amdahl(points, used);
     free(points);
     return fit;
 }
@@ -184,7 +184,7 @@ static void compare_with_reference(const Curve *curve, Summary *summary) {
     if (summary == curve->reference)
         summary->own_speedup.lo = summary->own_speedup.hi = NAN;
     summary->efficiency = estimate_scaled(summary->own_speedup, 1 / growth);
-    if (!summary->sweep->weak)
+    if (!summary->sweep->scaling.weak)
         summary->karp_flatt = karp_flatt(summary->own_speedup.value, growth);
 }
 
@@ -226,7 +226,7 @@ static void add_family(Analysis *analysis, const CurvePoint *members, size_t cou
 
 void scaling_analyse(Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    if (sweep->scaling_axis < 0)
+    if (sweep->scaling.axis < 0)
         return;
     uint32_t behind = axes_behind_count(sweep), along = axes_along_curves(sweep);
     CurvePoints members = {0};

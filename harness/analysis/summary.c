@@ -74,7 +74,7 @@ bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure) {
 /* Load may pass, but a case with more threads than CPUs is at a disadvantage by design. */
 static int grounds_for_doubt(const Summary *summary) {
     unsigned flags = summary->result->flags;
-    return flags >> FLAG_OVERSUBSCRIBED & 1 ? 2 : flags_show_disturbance(flags);
+    return set_has(flags, FLAG_OVERSUBSCRIBED) ? 2 : flags_show_disturbance(flags);
 }
 
 static bool is_plainly_slower(const Summary *slower, const Summary *faster, MetricId measure) {
@@ -85,7 +85,7 @@ static bool is_plainly_slower(const Summary *slower, const Summary *faster, Metr
     /* Spare threads win a larger share of a loaded machine, which controls with fewer do not see.
      */
     bool controls_tell =
-        runs_are_linked(slower, faster) && !(faster->result->flags >> FLAG_OVERSUBSCRIBED & 1);
+        runs_are_linked(slower, faster) && !set_has(faster->result->flags, FLAG_OVERSUBSCRIBED);
     bool may_drift = slower->main_run != faster->main_run && !controls_tell;
     return !(least <= (may_drift ? drift_without_controls : 1));
 }
@@ -196,7 +196,7 @@ const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Va
 
 Hash values_key(Hash so_far, const Sweep *sweep, const AxisValue *const *values, uint32_t axes) {
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (axes >> axis & 1)
+        if (set_has(axes, axis))
             so_far = hash_word(so_far, values[axis] ? values[axis]->position + 1 : 0);
     return so_far;
 }

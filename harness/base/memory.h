@@ -5,10 +5,17 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <sys/param.h> /* MIN and MAX */
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define NEVER_NULL __attribute__((returns_nonnull))
+
+/* Small sets, such as those of axes or flags, are bit masks in which member i is 1u << i. */
+static inline bool set_has(uint32_t set, size_t member) {
+    return (set >> member) & 1u;
+}
 
 void *memory_zeroed(size_t count, size_t size) NEVER_NULL;
 void *memory_resize(void *block, size_t count, size_t size) NEVER_NULL;

@@ -24,7 +24,7 @@ static Case *sweep_find_case(const Sweep *sweep, Hash identity) {
 static const AxisValue **copy_values(Sweep *sweep, const AxisValue **values, uint32_t axes) {
     const AxisValue **copy = arena_array(&sweep->arena, sweep->axes.count, sizeof *copy);
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        copy[axis] = axes >> axis & 1 ? values[axis] : NULL;
+        copy[axis] = set_has(axes, axis) ? values[axis] : NULL;
     return copy;
 }
 
@@ -71,7 +71,7 @@ Case *sweep_add_case(Sweep *sweep, const Case *draft) {
 /* Compares on the given axes, from the first. A missing value sorts last. */
 static int compare_on(const Sweep *sweep, uint32_t axes, const AxisValue **a, const AxisValue **b) {
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (a[axis] != b[axis] && axes >> axis & 1)
+        if (a[axis] != b[axis] && set_has(axes, axis))
             return !b[axis] || (a[axis] && a[axis]->order < b[axis]->order) ? -1 : 1;
     return 0;
 }

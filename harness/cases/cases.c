@@ -6,7 +6,7 @@
 Hash values_digest(const Sweep *sweep, const AxisValue **values, uint32_t mask) {
     Hash sum = 0;
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (values[axis] && mask >> axis & 1 && !sweep->axes.items[axis].derived_from)
+        if (values[axis] && set_has(mask, axis) && !sweep->axes.items[axis].derived_from)
             sum += hash_string(hash_string(0, sweep->axes.items[axis].name), values[axis]->text);
     return sum;
 }
@@ -32,7 +32,7 @@ uint32_t axes_of_tuning(const Sweep *sweep) {
 double values_product(const Sweep *sweep, const AxisValue *const *values, uint32_t axes) {
     double product = 1;
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (axes >> axis & 1 && values[axis] && values[axis]->number > 0)
+        if (set_has(axes, axis) && values[axis] && values[axis]->number > 0)
             product *= values[axis]->number;
     return product;
 }
@@ -74,15 +74,15 @@ const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant) {
 }
 
 uint32_t axes_behind_count(const Sweep *sweep) {
-    return axes_behind(sweep, sweep->scaling_axis) & axes_of_tuning(sweep);
+    return axes_behind(sweep, sweep->scaling.axis) & axes_of_tuning(sweep);
 }
 
 bool sweep_sizes_per_worker(const Sweep *sweep) {
-    return sweep->weak && sweep->grown_axis < 0 && sweep->scaling_axis >= 0;
+    return sweep->scaling.weak && sweep->scaling.grown_axis < 0 && sweep->scaling.axis >= 0;
 }
 
 const AxisValue *case_workers_in_problem(const Sweep *sweep, const Case *sweep_case) {
     const AxisValue *workers =
-        sweep_sizes_per_worker(sweep) ? sweep_case->values[sweep->scaling_axis] : NULL;
+        sweep_sizes_per_worker(sweep) ? sweep_case->values[sweep->scaling.axis] : NULL;
     return workers && workers->number != 1 ? workers : NULL;
 }

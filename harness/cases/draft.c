@@ -47,8 +47,8 @@ static uint32_t choices_behind(const Sweep *sweep, uint32_t axes) {
     uint32_t choices = 0;
     for (; axes; axes &= axes - 1)
         choices |= axes_behind(sweep, __builtin_ctz(axes));
-    bool grown = sweep->grown_axis >= 0 && choices >> sweep->grown_axis & 1;
-    return grown ? choices | axes_behind(sweep, sweep->scaling_axis) : choices;
+    bool grown = sweep->scaling.grown_axis >= 0 && set_has(choices, sweep->scaling.grown_axis);
+    return grown ? choices | axes_behind(sweep, sweep->scaling.axis) : choices;
 }
 
 /* Tests those of the sweep's conditions that belong to `owner`, in order, until one does not hold.
@@ -71,19 +71,19 @@ static bool test(Space *space, const Variant *owner, Draft *draft, bool *holds, 
 /* A pair grows along y alone, so that its product grows exactly. */
 static bool grow(Space *space, Draft *draft, Error *error) {
     Sweep *sweep = space->sweep;
-    if (!derive(space, draft, 1u << sweep->scaling_axis, error))
+    if (!derive(space, draft, 1u << sweep->scaling.axis, error))
         return false;
-    const Axis *axis = &sweep->axes.items[sweep->grown_axis];
-    const AxisValue **value = &draft->values[sweep->grown_axis];
-    double workers = draft->values[sweep->scaling_axis]->number;
+    const Axis *axis = &sweep->axes.items[sweep->scaling.grown_axis];
+    const AxisValue **value = &draft->values[sweep->scaling.grown_axis];
+    double workers = draft->values[sweep->scaling.axis]->number;
     double start = axis->type == AXIS_PAIR ? (*value)->y : (*value)->number;
-    double grown = start * pow(workers, 1 / sweep->growth_power);
+    double grown = start * pow(workers, 1 / sweep->scaling.growth_power);
     if (!(grown <= axis->most))
         return error_usage(error, "%s: %s: %s is too large to grow %g times", sweep_origin(sweep),
                            axis->key, (*value)->text, workers);
     if (start == floor(start))
         grown = fmax(1, round(grown));
-    *value = sweep_intern_value(sweep, (size_t)sweep->grown_axis,
+    *value = sweep_intern_value(sweep, (size_t)sweep->scaling.grown_axis,
                                 axis->type == AXIS_PAIR
                                     ? axis_pair(&sweep->arena, (*value)->x, (int)grown)
                                     : axis_number(&sweep->arena, grown));
@@ -109,7 +109,7 @@ static bool matches(const Space *space, size_t index, const Draft *draft,
         return false;
     for (size_t axis = 0; axis < sweep->axes.count; axis++) {
         const AxisValue *candidates[] = {
-            picked[axis], (int)axis == sweep->grown_axis ? NULL : draft->values[axis]};
+            picked[axis], (int)axis == sweep->scaling.grown_axis ? NULL : draft->values[axis]};
         bool named = !exception->values[axis].count;
         for (size_t i = 0; i < COUNT_OF(candidates) && !named; i++)
             named = candidates[i] &&
@@ -136,7 +136,7 @@ static void choose_repeats(const Space *space, Draft *draft, const AxisValue *co
  * allow the case that is really run on it. */
 static bool follow(Space *space, const Grid *grid, Draft *draft, bool *holds, Error *error) {
     for (size_t axis = 0; axis < space->sweep->axes.count; axis++)
-        if (grid->followed >> axis & 1)
+        if (set_has(grid->followed, axis))
             draft->values[axis] = grid->own[axis];
     forget_derived(space, draft);
     draft->sweep_case.ungrown = NULL;
@@ -152,7 +152,7 @@ bool draft_of_point(Space *space, const Point *point, Draft *draft, Error *error
         picked[axis] = draft->values[axis] =
             grid->lists[axis].count ? grid->lists[axis].items[point->choice[axis]] : NULL;
     if (grid->grows) {
-        draft->sweep_case.ungrown = picked[sweep->grown_axis];
+        draft->sweep_case.ungrown = picked[sweep->scaling.grown_axis];
         if (!grow(space, draft, error))
             return false;
     }
@@ -184,12 +184,12 @@ bool draft_add(Space *space, Draft *draft, Case **added, Error *error) {
     if (!derive(space, draft, space->derived, error))
         return false;
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (space->derived >> axis & 1 && draft->values[axis])
+        if (set_has(space->derived, axis) && draft->values[axis])
             draft->values[axis] = intern_derived(sweep, axis, draft->derived[axis]);
-    const AxisValue *workers = sweep->scaling_axis < 0 ? NULL : draft->values[sweep->scaling_axis];
+    const AxisValue *workers = sweep->scaling.axis < 0 ? NULL : draft->values[sweep->scaling.axis];
     if (workers && !(workers->number > 0))
         return error_usage(error, "%s: scaling_axis: %s must be a number above 0, but is %.80s",
-                           sweep_origin(sweep), sweep->axes.items[sweep->scaling_axis].name,
+                           sweep_origin(sweep), sweep->axes.items[sweep->scaling.axis].name,
                            workers->text);
     *added = sweep_add_case(sweep, &draft->sweep_case);
     return true;

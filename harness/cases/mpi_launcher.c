@@ -25,12 +25,13 @@ static size_t guess_program(const Strings *command, size_t at) {
 }
 
 MpiLauncher mpi_launcher_of(const Variant *variant) {
-    const Strings *command = &variant->command;
-    for (size_t at = 0; at <= variant->program && at < command->count; at++) {
+    const Strings *command = &variant->process.command;
+    for (size_t at = 0; at <= variant->process.program && at < command->count; at++) {
         MpiLauncherKind kind = kind_of(command->items[at]);
         if (kind == MPI_NO_LAUNCHER)
             continue;
-        size_t end = at < variant->program ? variant->program : guess_program(command, at + 1);
+        size_t end = at < variant->process.program ? variant->process.program
+                                                   : guess_program(command, at + 1);
         return (MpiLauncher){kind, at, {.items = command->items + at + 1, .count = end - at - 1}};
     }
     return (MpiLauncher){0};
@@ -63,12 +64,12 @@ const char *mpi_option(const MpiLauncher *launcher, const char *names) {
 }
 
 const char *variant_ranks_template(const Variant *variant) {
-    if (variant->ranks)
-        return variant->ranks;
+    if (variant->process.ranks)
+        return variant->process.ranks;
     MpiLauncher launcher = mpi_launcher_of(variant);
     return mpi_option(&launcher, launcher.kind == MPI_SRUN ? "n ntasks" : "n np c");
 }
 
 bool variant_has_ranks(const Variant *variant) {
-    return variant->ranks || mpi_launcher_of(variant).kind != MPI_NO_LAUNCHER;
+    return variant->process.ranks || mpi_launcher_of(variant).kind != MPI_NO_LAUNCHER;
 }

@@ -36,7 +36,7 @@ bool variant_sets_its_cpus(const Variant *variant) {
                                           "mpirun",  "mpiexec",    "srun ",    NULL};
     static const char *const numactl[] = {"numactl", NULL};
     static const char *const numactl_cpus[] = {"--cpu", "--physcpu", "-N", "-C", NULL};
-    const Strings *command = &variant->command;
+    const Strings *command = &variant->process.command;
     return variant_has_ranks(variant) || some_word_has(command, setters) ||
            (some_word_has(command, numactl) && some_word_has(command, numactl_cpus));
 }
@@ -56,7 +56,7 @@ static void set_variable(const Placing *placing, const char *name, const char *v
 
 static bool place_team(const Placing *placing) {
     const char **places = default_variable(placing, "OMP_PLACES");
-    Placement placement = placing->variant->placement;
+    Placement placement = placing->variant->process.placement;
     int threads = placing->wanted.threads;
     if (!places || placing->wanted.cpus > threads)
         return false;
@@ -162,8 +162,9 @@ static bool place_with_mpirun(const Placing *placing) {
             set_open_mpi_binding(placing, "none");
         return (unbind_threads(placing) || threads > 1) && !mpirun_binds_so_by_default(placing);
     }
-    int per_socket =
-        placing->variant->placement == PLACE_SPREAD ? ranks_per_socket(placing, per_node) : 0;
+    int per_socket = placing->variant->process.placement == PLACE_SPREAD
+                         ? ranks_per_socket(placing, per_node)
+                         : 0;
     set_open_mpi_mapping(placing, per_node, per_socket);
     set_open_mpi_binding(placing, "core");
     set_variable(placing, "HYDRA_BINDING", arena_printf(placing->arena, "core:%d", threads));
@@ -183,7 +184,7 @@ static bool place_with_srun(const Placing *placing) {
     int per_node = ranks_per_node(placing);
     if (!per_node && nodes_are_known(placing))
         return unbind_threads(placing);
-    if (placing->variant->placement == PLACE_CLOSE &&
+    if (placing->variant->process.placement == PLACE_CLOSE &&
         !mpi_option(&placing->launcher, "m distribution"))
         add_srun_option(placing, "--distribution=block:block");
     if (per_node && !mpi_option(&placing->launcher, "N nodes ntasks-per-node w nodelist")) {
@@ -201,7 +202,7 @@ static bool user_places_ranks(const Placing *placing) {
     static const char *const settings[] = {"rmaps_",    "binding_policy", "HYDRA_BINDING",
                                            "I_MPI_PIN", "CPU_BIND",       "CPUS_PER_TASK",
                                            NULL};
-    LIST_EACH (variable, placing->variant->env)
+    LIST_EACH (variable, placing->variant->process.env)
         if (has_any(variable->name, settings))
             return true;
     const char *options =
@@ -227,7 +228,7 @@ static bool place_ranks(const Placing *placing) {
 bool placement_apply(const Sweep *sweep, const Case *sweep_case, const Topology *topology,
                      Arena *arena, Strings *argv, Strings *env) {
     const Variant *variant = sweep_case->variant;
-    if (variant->placement == PLACE_NONE)
+    if (variant->process.placement == PLACE_NONE)
         return false;
     Placing placing = {.variant = variant,
                        .topology = topology,

@@ -27,10 +27,10 @@ static void add_file(Arena *arena, WordFiles *found, const char *path) {
 }
 
 static void find_program(Arena *arena, WordFiles *found, const Variant *variant, const char *word) {
-    const char *path = path_join(arena, variant->home, word);
+    const char *path = path_join(arena, variant->process.home, word);
     if (!strchr(word, '/') && !path_is_executable(path)) {
         const char *folders = NULL;
-        LIST_EACH (variable, variant->env)
+        LIST_EACH (variable, variant->process.env)
             if (string_equal(variable->name, "PATH") && !strchr(variable->value, '{'))
                 folders = variable->value;
         found->on_path = true;
@@ -49,14 +49,15 @@ static void find_program(Arena *arena, WordFiles *found, const Variant *variant,
 
 static void find_sources(Arena *arena, WordFiles *found, const Variant *variant, const char *word) {
     /* The folder's own name is no pattern, even where {config_dir} put it there. */
-    if (string_starts_with(word, variant->home) && word[strlen(variant->home)] == '/')
-        word += strlen(variant->home) + 1;
-    Strings paths = sources_matching(arena, variant->home, word);
+    if (string_starts_with(word, variant->process.home) &&
+        word[strlen(variant->process.home)] == '/')
+        word += strlen(variant->process.home) + 1;
+    Strings paths = sources_matching(arena, variant->process.home, word);
     LIST_EACH (path, paths)
         add_file(arena, found, *path);
     if (!paths.count)
         found->problem =
-            arena_printf(arena, "no file matches the source %s in %s", word, variant->home);
+            arena_printf(arena, "no file matches the source %s in %s", word, variant->process.home);
 }
 
 /* The names count too, since the program will find the files by them. */
@@ -73,7 +74,7 @@ static void find_folder(Arena *arena, WordFiles *found, const char *folder) {
 
 static void find(Arena *arena, WordFiles *found, const Variant *variant, const char *word,
                  WordRole role) {
-    const char *path = path_join(arena, variant->home, word);
+    const char *path = path_join(arena, variant->process.home, word);
     if (role == WORD_PROGRAM)
         find_program(arena, found, variant, word);
     else if (role == WORD_SOURCES)

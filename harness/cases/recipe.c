@@ -25,7 +25,7 @@ static Walk walk_begin(CaseContext *context, const Variant *variant, const Case 
                   .variant = variant,
                   .arena = arena,
                   .recipe = recipe,
-                  .real = {context->sweep, sweep_case, variant->home, "{build_dir}"},
+                  .real = {context->sweep, sweep_case, variant->process.home, "{build_dir}"},
                   .portable = {context->sweep, sweep_case, "{config_dir}", "{build_dir}"}};
 }
 
@@ -80,7 +80,7 @@ static WordFiles *find_word(Walk *walk, const char *word, WordRole role) {
     Programs *programs = &walk->context->programs;
     bool is_path = role == WORD_PROGRAM && strchr(word, '/') && *word != '/';
     if (walk->runs_in_build && is_path &&
-        !path_is_file(path_join(walk->arena, walk->variant->home, word)))
+        !path_is_file(path_join(walk->arena, walk->variant->process.home, word)))
         return NULL;
     if (walk->recipe->cwd && !walk->runs_in_build && (is_path || role == WORD_ARGUMENT)) {
         WordFiles *found = programs_find(programs, walk->variant,
@@ -191,11 +191,11 @@ static void take_hook(Walk *walk, const char *name, const Strings *command, Step
 
 static void take_cwd(Walk *walk) {
     Recipe *recipe = walk->recipe;
-    const char *template = walk->variant->cwd;
+    const char *template = walk->variant->process.cwd;
     if (!template)
         return;
     recipe->key.arguments = hash_string(recipe->key.arguments, "cwd");
-    recipe->cwd = path_join(walk->arena, walk->variant->home, take_literal(walk, template));
+    recipe->cwd = path_join(walk->arena, walk->variant->process.home, take_literal(walk, template));
     walk->runs_in_build = strstr(template, "{build_dir}") != NULL;
     if (!walk->runs_in_build && !path_is_folder(recipe->cwd) && !recipe->problem)
         recipe->problem =
@@ -214,7 +214,7 @@ static void take_variable(Walk *walk, const char *name, const char *template, St
     list_push(walk->arena, &step->env, arena_string(walk->arena, walk->scratch.bytes));
 }
 
-typedef enum { FOR_SAMPLE, FOR_BUILD, FOR_PROBE } EnvUse;
+typedef enum { FOR_SAMPLE, FOR_BUILD, FOR_QUERY } EnvUse;
 
 static bool steers_compilers(const char *name) {
     return string_ends_with(name, "FLAGS") || string_equal(name, "CC") ||
@@ -223,10 +223,10 @@ static bool steers_compilers(const char *name) {
 
 /* A build is not given every variable that varies, or each thread count would have its own. */
 static void take_declared_env(Walk *walk, EnvUse use, Step *step) {
-    LIST_EACH (variable, walk->variant->env) {
+    LIST_EACH (variable, walk->variant->process.env) {
         Mentions mentions = {0};
         Error ignored;
-        if (use == FOR_PROBE || (use == FOR_BUILD && !steers_compilers(variable->name)))
+        if (use == FOR_QUERY || (use == FOR_BUILD && !steers_compilers(variable->name)))
             template_check(walk->context->sweep, variable->value, &mentions, &ignored);
         if (!mentions.axes && !mentions.build_dir)
             take_variable(walk, variable->name, variable->value, step);
@@ -241,11 +241,11 @@ static void take_openmp_env(Walk *walk, Step *step) {
         return;
     if (!variant_variable(variant, "OMP_NUM_THREADS"))
         take_variable(walk, "OMP_NUM_THREADS", "{threads}", step);
-    if (variant->placement == PLACE_NONE || variant_variable(variant, "OMP_PROC_BIND") ||
+    if (variant->process.placement == PLACE_NONE || variant_variable(variant, "OMP_PROC_BIND") ||
         variant_variable(variant, "GOMP_CPU_AFFINITY") || variant_variable(variant, "KMP_AFFINITY"))
         return;
-    take_variable(walk, "OMP_PROC_BIND", variant->placement == PLACE_CLOSE ? "close" : "spread",
-                  step);
+    take_variable(walk, "OMP_PROC_BIND",
+                  variant->process.placement == PLACE_CLOSE ? "close" : "spread", step);
     if (!variant_variable(variant, "OMP_PLACES"))
         take_variable(walk, "OMP_PLACES", "cores", step);
 }
@@ -267,12 +267,12 @@ static Hash key_digest(const CaseKey *key) {
 static void take_build(Walk *walk) {
     const Variant *variant = walk->variant;
     Step *build = &walk->recipe->build;
-    LIST_EACH (source, variant->sources)
+    LIST_EACH (source, variant->process.sources)
         take_word(walk, *source, WORD_SOURCES);
-    if (!variant->build.count)
+    if (!variant->process.build.count)
         return;
-    take_files(walk, &variant->build_files, build);
-    take_command(walk, &variant->build, 0, WORD_BUILD_ARGUMENT, build);
+    take_files(walk, &variant->process.build_files, build);
+    take_command(walk, &variant->process.build, 0, WORD_BUILD_ARGUMENT, build);
     take_declared_env(walk, FOR_BUILD, build);
 }
 
@@ -291,7 +291,7 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
     const Variant *variant = sweep_case->variant;
     Walk walk = walk_begin(context, variant, sweep_case, arena, recipe);
     take_build(&walk);
-    if (variant->build.count && context->builds_dir) {
+    if (variant->process.build.count && context->builds_dir) {
         /* The folder is named for the build's key, and the build mentions it. So walk it again. */
         walk.real.build_dir = path_join(arena, context->builds_dir,
                                         build_name(context, variant, &recipe->key).string);
@@ -299,22 +299,24 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
         take_build(&walk);
     }
     take_cwd(&walk);
-    take_files(&walk, &variant->files, &recipe->run);
-    take_command(&walk, &variant->command, variant->program, WORD_ARGUMENT, &recipe->run);
+    take_files(&walk, &variant->process.files, &recipe->run);
+    take_command(&walk, &variant->process.command, variant->process.program, WORD_ARGUMENT,
+                 &recipe->run);
     take_declared_env(&walk, FOR_SAMPLE, &recipe->run);
     take_openmp_env(&walk, &recipe->run);
     recipe->key.placed_anew =
         context->topology && placement_apply(context->sweep, sweep_case, context->topology, arena,
                                              &recipe->run.argv, &recipe->run.env);
-    take_hook(&walk, "prepare", &variant->prepare, &recipe->prepare);
-    take_hook(&walk, "cleanup", &variant->cleanup, &recipe->cleanup);
-    if (variant->stdin_path) {
+    take_hook(&walk, "prepare", &variant->process.prepare, &recipe->prepare);
+    take_hook(&walk, "cleanup", &variant->process.cleanup, &recipe->cleanup);
+    if (variant->process.stdin_path) {
         recipe->key.arguments = hash_string(recipe->key.arguments, "<");
-        recipe->stdin_path = is_written(&recipe->run, variant->stdin_path)
-                                 ? take_literal(&walk, variant->stdin_path)
-                                 : take_word(&walk, variant->stdin_path, WORD_INPUT);
+        recipe->stdin_path = is_written(&recipe->run, variant->process.stdin_path)
+                                 ? take_literal(&walk, variant->process.stdin_path)
+                                 : take_word(&walk, variant->process.stdin_path, WORD_INPUT);
     }
-    recipe->key.arguments = hash_word(recipe->key.arguments, (uint64_t)variant->stack_bytes);
+    recipe->key.arguments =
+        hash_word(recipe->key.arguments, (uint64_t)variant->process.stack_bytes);
     recipe->key.tools =
         hash_word(recipe->key.tools, context->versions ? context->versions[variant->position] : 0);
     recipe->key.whole = key_digest(&recipe->key);
@@ -325,7 +327,7 @@ void recipe_for_query(CaseContext *context, const Variant *variant, const String
                       Arena *arena, Recipe *recipe) {
     Walk walk = walk_begin(context, variant, NULL, arena, recipe);
     take_command(&walk, command, 0, WORD_ARGUMENT, &recipe->run);
-    take_declared_env(&walk, FOR_PROBE, &recipe->run);
+    take_declared_env(&walk, FOR_QUERY, &recipe->run);
     text_release(&walk.scratch);
 }
 

@@ -13,7 +13,7 @@ static int as_count(double number) {
 }
 
 const char *variant_variable(const Variant *variant, const char *name) {
-    LIST_EACH (variable, variant->env)
+    LIST_EACH (variable, variant->process.env)
         if (string_equal(variable->name, name))
             return variable->value;
     return NULL;
@@ -33,12 +33,12 @@ static int case_count_from(const Sweep *sweep, const Case *sweep_case, const cha
 }
 
 static double cpus_without_ranks(const Sweep *sweep, const Case *sweep_case, double threads) {
-    int axis = sweep->scaling_axis, threads_axis = sweep_threads_axis(sweep);
+    int axis = sweep->scaling.axis, threads_axis = sweep_threads_axis(sweep);
     if (axis < 0 || axis == threads_axis || !sweep_case->values[axis] || sweep_case->variant->gpu)
         return threads;
     double workers = sweep_case->values[axis]->number;
     bool includes_threads =
-        threads_axis >= 0 && sweep->axes.items[axis].derived_from >> threads_axis & 1;
+        threads_axis >= 0 && set_has(sweep->axes.items[axis].derived_from, threads_axis);
     /* A program that gives OMP_NUM_THREADS the scaling axis has no workers besides its threads. */
     return includes_threads || !case_threads(sweep, sweep_case) ? fmax(threads, workers)
                                                                 : threads * workers;

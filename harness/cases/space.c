@@ -52,8 +52,8 @@ static AxisValues values_of(Space *space, const AxisValues *listed, const Varian
  * such an axis follows the values of the first variant that has it. */
 static void make_following(Space *space, const AxisValues *listed, Grid *grid) {
     const Sweep *sweep = space->sweep;
-    grid->followed = axes_behind(sweep, sweep->scaling_axis) & ~space->derived;
-    if (!variant_uses(grid->variant, sweep->scaling_axis))
+    grid->followed = axes_behind(sweep, sweep->scaling.axis) & ~space->derived;
+    if (!variant_uses(grid->variant, sweep->scaling.axis))
         grid->followed &= ~grid->variant->axes;
     for (uint32_t rest = grid->followed; rest; rest &= rest - 1) {
         int axis = __builtin_ctz(rest);
@@ -71,13 +71,14 @@ static void add_grids(Space *space, const AxisValues *listed, const Variant *var
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
         if (variant_uses(variant, (int)axis))
             grid.lists[axis] = values_of(space, listed, variant, axis);
-    bool scales = variant_uses(variant, sweep->scaling_axis);
-    grid.grows = variant_uses(variant, sweep->grown_axis) &&
-                 !variant->fixed[sweep->grown_axis].count &&
-                 (scales || !sweep->skips_grown_baseline);
+    bool scales = variant_uses(variant, sweep->scaling.axis);
+    grid.grows = variant_uses(variant, sweep->scaling.grown_axis) &&
+                 !variant->space.fixed[sweep->scaling.grown_axis].count &&
+                 (scales || !sweep->scaling.skips_grown_baseline);
     if (!grid.grows || scales)
         list_push(NULL, &space->grids, grid);
-    if (grid.grows && !sweep->skips_grown_baseline && (!scales || variant == sweep->baseline)) {
+    if (grid.grows && !sweep->scaling.skips_grown_baseline &&
+        (!scales || variant == sweep->baseline)) {
         make_following(space, listed, &grid);
         list_push(NULL, &space->grids, grid);
     }
@@ -117,7 +118,7 @@ static bool compile_formulas(Space *space, Error *error) {
             return false;
     }
     LIST_EACH (variant, sweep->variants)
-        if (!compile_conditions(space, *variant, &(*variant)->conditions, error))
+        if (!compile_conditions(space, *variant, &(*variant)->space.conditions, error))
             return false;
     return compile_conditions(space, NULL, &sweep->conditions, error);
 }
@@ -148,7 +149,7 @@ void space_release(Space *space) {
 double grid_size(const Grid *grid, uint32_t axes) {
     double size = 1;
     for (size_t axis = 0; axis < MAX_AXES; axis++)
-        if (axes >> axis & 1 && grid->lists[axis].count)
+        if (set_has(axes, axis) && grid->lists[axis].count)
             size *= (double)grid->lists[axis].count;
     return size;
 }
@@ -173,7 +174,7 @@ bool point_next(Point *point, uint32_t axes) {
 
 void point_draw(Point *point, uint32_t axes, Random *random) {
     for (size_t axis = 0; axis < MAX_AXES; axis++)
-        if (axes >> axis & 1 && point->grid->lists[axis].count)
+        if (set_has(axes, axis) && point->grid->lists[axis].count)
             point->choice[axis] = random_below(random, point->grid->lists[axis].count);
 }
 
@@ -204,7 +205,7 @@ static bool stands_for(Space *space, const Point *point, const Case *wanted) {
     if (!draft_of_point(space, point, &draft, &ignored) || !draft.sweep_case.repeats)
         return false;
     for (size_t axis = 0; axis < space->sweep->axes.count; axis++)
-        if (!(space->derived >> axis & 1) && draft.values[axis] != wanted->values[axis])
+        if (!set_has(space->derived, axis) && draft.values[axis] != wanted->values[axis])
             return false;
     return true;
 }
@@ -212,10 +213,10 @@ static bool stands_for(Space *space, const Point *point, const Case *wanted) {
 /* Most choices can be read from the case. Those that growth hides are tried in turn. */
 static bool locate_in_grid(Space *space, const Grid *grid, const Case *wanted, Point *point) {
     const Sweep *sweep = space->sweep;
-    uint32_t hidden = grid->followed | (grid->grows ? 1u << sweep->grown_axis : 0);
+    uint32_t hidden = grid->followed | (grid->grows ? 1u << sweep->scaling.grown_axis : 0);
     *point = (Point){.grid = grid};
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (grid->lists[axis].count && !(hidden >> axis & 1) &&
+        if (grid->lists[axis].count && !set_has(hidden, axis) &&
             !choose_value(&grid->lists[axis], wanted->values[axis], &point->choice[axis]))
             return false;
     while (!stands_for(space, point, wanted))

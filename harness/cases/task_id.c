@@ -23,7 +23,7 @@ int case_nodes(const Sweep *sweep, const Case *sweep_case, int node_cores) {
 
 ShortText case_task(const Sweep *sweep, const Case *sweep_case, int node_cores) {
     /* Weak scaling divides times on different problems, so there the sweep counts as one. */
-    uint32_t mask = sweep->weak ? 0 : sweep->baseline->axes & axes_of_problem(sweep);
+    uint32_t mask = sweep->scaling.weak ? 0 : sweep->baseline->axes & axes_of_problem(sweep);
     ShortText id = hash_text(values_digest(sweep, sweep_case->values, mask));
     if (node_cores)
         snprintf(id.string + TASK_PROBLEM_LENGTH, sizeof id.string - TASK_PROBLEM_LENGTH, "-%dx%d",

@@ -55,7 +55,7 @@ static bool has_case_with(const Grid *grid, const Sweep *sweep, int axis, const 
 
 /* Weak scaling holds each worker count against the smallest. */
 static void warn_of_lost_reference(Sweep *sweep, const Grid *grid) {
-    for (uint32_t rest = axes_behind(sweep, sweep->scaling_axis); rest; rest &= rest - 1) {
+    for (uint32_t rest = axes_behind(sweep, sweep->scaling.axis); rest; rest &= rest - 1) {
         int axis = __builtin_ctz(rest);
         const AxisValue *fewest = NULL;
         LIST_EACH (value, grid->lists[axis])
@@ -81,12 +81,12 @@ static void warn_of_idle_variant(Space *space, const Variant *variant) {
     if (!any && space->conditions.count)
         warn(space->sweep, "variant \"%s\" is left without a case", variant->name);
     for (size_t axis = 0; any && alone && axis < space->sweep->axes.count; axis++)
-        if (variant->fixed[axis].count && axes_of_problem(space->sweep) >> axis & 1 &&
+        if (variant->space.fixed[axis].count && set_has(axes_of_problem(space->sweep), axis) &&
             variant_uses(space->sweep->baseline, (int)axis))
             warn(space->sweep,
                  "variant \"%s\" gets no speedup; see that the baseline runs its fixed %s=%s",
                  variant->name, space->sweep->axes.items[axis].name,
-                 variant->fixed[axis].items[0].value.text);
+                 variant->space.fixed[axis].items[0].value.text);
 }
 
 void space_warn(Space *space) {
@@ -98,6 +98,7 @@ void space_warn(Space *space) {
         warn_of_idle_variant(space, *variant);
     }
     LIST_EACH (grid, space->grids)
-        if (sweep->weak && !grid->followed && variant_uses(grid->variant, sweep->scaling_axis))
+        if (sweep->scaling.weak && !grid->followed &&
+            variant_uses(grid->variant, sweep->scaling.axis))
             warn_of_lost_reference(sweep, grid);
 }

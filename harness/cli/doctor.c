@@ -136,7 +136,7 @@ static int doctor(const Options *options) {
         return print_own_cpus();
     Host host;
     Error error;
-    if (!host_probe(&host, &error))
+    if (!host_inspect(&host, &error))
         return console_fail(&error);
     Checkup checkup = {.host = &host};
     const Machine *machine = &host.machine;

@@ -35,7 +35,7 @@ void forecast_add_outlook(Text *text, const Forecast *forecast) {
                     "%zu samples were read again from their output, with the present metrics.\n",
                     reread);
     text_printf(text, "Samples: %zu stored, %zu to measure", outlook.done, outlook.remaining);
-    text_add(text, outlook.remaining && plan->sweep->precision > 0
+    text_add(text, outlook.remaining && plan->sweep->sampling.precision > 0
                        ? " (more if the pilots are noisy)\n"
                        : "\n");
     if (!outlook.remaining)

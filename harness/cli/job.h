@@ -3,7 +3,7 @@
 #define CLI_JOB_H
 
 #include "cli/command.h"
-#include "schedule/run.h"
+#include "commands/run.h"
 
 /* The config is the first operand, and notices go to stderr. */
 JobRequest job_request(const Options *options);

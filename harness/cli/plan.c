@@ -3,8 +3,8 @@
 #include "cli/forecast_view.h"
 #include "cli/job.h"
 #include "cli/plan_view.h"
+#include "commands/run.h"
 #include "schedule/forecast/probe.h"
-#include "schedule/run.h"
 
 #include <unistd.h>
 
@@ -15,7 +15,7 @@ static void add_missing_files(Text *out, Job *job) {
     const Variant *told = NULL;
     LIST_EACH (planned, job->plan.cases) {
         const Variant *variant = planned->sweep_case->variant;
-        if (!planned->selected || variant == told || variant->if_missing ||
+        if (!planned->selected || variant == told || variant->process.if_missing ||
             planned->sweep_case->problem != job->sweep.cases.items[0]->problem)
             continue;
         Recipe recipe;

@@ -85,13 +85,13 @@ static void add_skipped_groups(Text *text, const Plan *plan) {
 
 void plan_add_cases(Text *text, const Plan *plan, unsigned states, bool verbose) {
     for (PlanState state = 0; state < PLAN_STATES; state++) {
-        if (state == PLAN_SKIPPED && states >> state & 1 && !verbose) {
+        if (state == PLAN_SKIPPED && set_has(states, state) && !verbose) {
             add_skipped_groups(text, plan);
             continue;
         }
         size_t count = 0;
         LIST_EACH (planned, plan->cases)
-            if (states >> state & 1 && planned->selected && planned->state == state &&
+            if (set_has(states, state) && planned->selected && planned->state == state &&
                 (++count <= MOST_LISTED || verbose))
                 add_case(text, plan, planned);
         if (count > MOST_LISTED && !verbose)

@@ -5,8 +5,8 @@
 #include "cli/source.h"
 
 #include "cases/cases.h"
+#include "commands/run.h"
 #include "results/stored_cases.h"
-#include "schedule/run.h"
 
 static bool any_bad(const CaseResults *results, const Strings *only) {
     LIST_EACH (result, *results)

@@ -1,8 +1,8 @@
 #include "cli/source.h"
 
 #include "cli/console.h"
+#include "job/present.h"
 #include "report/table_request.h"
-#include "schedule/present.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -3,10 +3,10 @@
 #include "cli/forecast_view.h"
 #include "cli/job.h"
 #include "cli/plan_view.h"
+#include "job/present.h"
 #include "record/reader.h"
 #include "report/topics/search/brief.h"
 #include "results/source.h"
-#include "schedule/present.h"
 #include "slurm/queue.h"
 
 #include <math.h>

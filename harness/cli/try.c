@@ -1,4 +1,4 @@
-#include "schedule/try.h"
+#include "commands/try.h"
 
 #include "cli/console.h"
 #include "cli/job.h"
@@ -68,7 +68,7 @@ static bool add_verdict(Text *out, const Sweep *sweep, const TriedVariant *tried
                     verdict == VERIFIED_UNCHECKED ? ""
                                                   : "       its answer agrees with the baseline's");
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
-        if (sample->flags >> flag & 1)
+        if (set_has(sample->flags, flag))
             text_printf(out, "  flag     %s: %s\n", flag_name(flag), flag_meaning(flag));
     if (isnan(sample->values[METRIC_KERNEL]) && !attempt->sweep_case->variant->kernel_from) {
         text_add(out,

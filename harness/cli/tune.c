@@ -1,4 +1,4 @@
-#include "schedule/tune/tune.h"
+#include "commands/tune.h"
 
 #include "cli/console.h"
 #include "cli/job.h"

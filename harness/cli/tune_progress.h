@@ -3,7 +3,7 @@
 #ifndef CLI_TUNE_PROGRESS_H
 #define CLI_TUNE_PROGRESS_H
 
-#include "schedule/tune/session.h"
+#include "commands/session.h"
 
 /* Set `quiet`, and leave the rest zero. */
 typedef struct {

@@ -149,7 +149,7 @@ void axes_drop_unused(Reader *reader, const cJSON *config) {
     size_t count = 0;
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
-        if (used >> i & 1)
+        if (set_has(used, i))
             kept[count++] = (int)i;
         else if (axis->given.count)
             reader_warn(reader, axis_item(config, axis),

@@ -120,9 +120,9 @@ static const Setting top_table[] = {
     {"grow", NULL, 0},
     {"repeats", read_count, COMMON(repeats)},
     {"warmups", read_count_or_0, COMMON(warmups)},
-    {"timeout", read_duration, COMMON(timeout_s)},
-    {"tolerance", read_fraction, COMMON(tolerance)},
-    {"placement", read_placement, COMMON(placement)},
+    {"timeout", read_duration, COMMON(process.timeout_s)},
+    {"tolerance", read_fraction, COMMON(output.tolerance)},
+    {"placement", read_placement, COMMON(process.placement)},
     {"observe", read_observers, COMMON(observers)},
     {"write_output", read_flag, offsetof(TopLevel, variant.write_output)},
     {"precision", read_precision, offsetof(TopLevel, precision)},
@@ -163,13 +163,15 @@ static const char *file_stem(Arena *arena, const char *path) {
 static bool read_top_level(Reader *reader, cJSON *config, const char *path,
                            VariantDefaults *defaults) {
     Sweep *sweep = reader->sweep;
-    TopLevel top = {
-        .variant.common = {.repeats = 10, .warmups = 1, .timeout_s = 3600, .tolerance = 1e-9},
-        .max_repeats = 100,
-        .controls = true,
-        .seed = 1,
-        .keep_output = 64 << 10,
-        .slurm.gpus = -1};
+    TopLevel top = {.variant.common = {.repeats = 10,
+                                       .warmups = 1,
+                                       .process.timeout_s = 3600,
+                                       .output.tolerance = 1e-9},
+                    .max_repeats = 100,
+                    .controls = true,
+                    .seed = 1,
+                    .keep_output = 64 << 10,
+                    .slurm.gpus = -1};
     if (!read_top_keys(reader, config, &top))
         return false;
     if (!top.name) {
@@ -181,12 +183,12 @@ static bool read_top_level(Reader *reader, cJSON *config, const char *path,
     }
     sweep->name = top.name;
     sweep->description = top.description;
-    sweep->precision = top.precision;
-    sweep->max_repeats = top.max_repeats;
-    sweep->controls = top.controls;
-    sweep->wait_for_quiet_s = top.wait_for_quiet_s;
-    sweep->seed = (uint64_t)top.seed;
-    sweep->keep_output = top.keep_output;
+    sweep->sampling.precision = top.precision;
+    sweep->sampling.max_repeats = top.max_repeats;
+    sweep->sampling.controls = top.controls;
+    sweep->sampling.wait_for_quiet_s = top.wait_for_quiet_s;
+    sweep->sampling.seed = (uint64_t)top.seed;
+    sweep->sampling.keep_output = top.keep_output;
     sweep->slurm = top.slurm;
     *defaults = top.variant;
     return true;
@@ -235,7 +237,7 @@ static bool read_conditions(Reader *reader, const cJSON *config) {
     Variant **variant = reader->sweep->variants.items;
     cJSON *variants = json_member(config, "variants");
     EACH_OF_ONE_OR_MANY (object, variants)
-        if (!conditions_read(reader, json_member(object, "where"), &(*variant++)->conditions))
+        if (!conditions_read(reader, json_member(object, "where"), &(*variant++)->space.conditions))
             return false;
     return conditions_read(reader, json_member(config, "where"), &reader->sweep->conditions);
 }

@@ -60,7 +60,7 @@ static void trace_sources(Sweep *sweep, size_t position, uint32_t named) {
     Axis *axis = &sweep->axes.items[position];
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *source = &sweep->axes.items[i];
-        if (named >> i & 1) {
+        if (set_has(named, i)) {
             axis->derived_from |= source->formula.text ? source->derived_from : 1u << i;
             axis->tuning = axis->tuning || source->tuning;
         }
@@ -77,7 +77,7 @@ static bool order_by_dependence(Reader *reader, const cJSON *derive, size_t firs
     uint32_t placed = 0;
     for (size_t count = 0; count < sweep->axes.count; count++) {
         size_t next = 0;
-        while (next < sweep->axes.count && (placed >> next & 1 || named[next] & ~placed))
+        while (next < sweep->axes.count && (set_has(placed, next) || named[next] & ~placed))
             next++;
         if (next == sweep->axes.count)
             return reader_fail(reader,
@@ -117,7 +117,7 @@ bool derived_axes_read(Reader *reader, const cJSON *config) {
 
 uint32_t axes_with_derived(const Sweep *sweep, uint32_t axes) {
     for (size_t i = 0; i < sweep->axes.count; i++)
-        if (axes >> i & 1)
+        if (set_has(axes, i))
             axes |= sweep->axes.items[i].derived_from;
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];

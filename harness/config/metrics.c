@@ -152,18 +152,18 @@ bool read_metrics(Reader *reader, cJSON *item, void *field) {
         MetricRule rule;
         if (!read_rule(reader, member, &rule))
             return false;
-        LIST_EACH (earlier, variant->metric_rules)
+        LIST_EACH (earlier, variant->output.metric_rules)
             if (rule.metric != NO_METRIC && earlier->metric == rule.metric)
                 return reader_fail_at_key(reader, member, "%s is given twice",
                                           reader->sweep->metrics.items[rule.metric].name);
-        list_push(&reader->sweep->arena, &variant->metric_rules, rule);
+        list_push(&reader->sweep->arena, &variant->output.metric_rules, rule);
     }
     return true;
 }
 
 static void digest_rules(Variant *variant) {
     Hash digest = 0, added = READER_VERSION;
-    LIST_EACH (rule, variant->metric_rules) {
+    LIST_EACH (rule, variant->output.metric_rules) {
         const TimeUnit *unit = rule->unit ? rule->unit : &UNIT_SECOND;
         digest = hash_string(hash_string(digest, rule->name), rule->regex.text);
         digest = hash_string(hash_string(digest, rule->from), rule->scale);
@@ -172,17 +172,17 @@ static void digest_rules(Variant *variant) {
         added = hash_word(added, rule->unit ? (uint64_t)unit->seconds : 0);
         added = rule->hashes_as_file ? hash_word(added, 1) : added;
     }
-    LIST_EACH (regex, variant->expect)
+    LIST_EACH (regex, variant->output.expect)
         digest = hash_string(hash_string(digest, "expect"), regex->text);
-    LIST_EACH (regex, variant->reject)
+    LIST_EACH (regex, variant->output.reject)
         digest = hash_string(hash_string(digest, "reject"), regex->text);
-    variant->first_release_rules = digest;
-    variant->reading_rules = hash_word(digest, added);
+    variant->output.first_release_rules = digest;
+    variant->output.reading_rules = hash_word(digest, added);
 }
 
 static bool some_variant_hashes_files(const Sweep *sweep) {
     LIST_EACH (variant, sweep->variants)
-        LIST_EACH (rule, (*variant)->metric_rules)
+        LIST_EACH (rule, (*variant)->output.metric_rules)
             if (rule_hashes(rule) && rule_reads_files(rule))
                 return true;
     return false;
@@ -191,7 +191,7 @@ static bool some_variant_hashes_files(const Sweep *sweep) {
 void metrics_finish_rules(Sweep *sweep) {
     bool beside_files = some_variant_hashes_files(sweep);
     LIST_EACH (variant, sweep->variants) {
-        LIST_EACH (rule, (*variant)->metric_rules)
+        LIST_EACH (rule, (*variant)->output.metric_rules)
             rule->hashes_as_file = beside_files && rule_hashes(rule) && !rule_reads_files(rule);
         digest_rules(*variant);
     }

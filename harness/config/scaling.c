@@ -52,18 +52,19 @@ static bool is_per_worker(const cJSON *grow) {
 static bool choose_grown_axis(Reader *reader, const cJSON *grow, const cJSON *scaling) {
     Sweep *sweep = reader->sweep;
     const cJSON *axis = json_member(grow, "axis"), *power = json_member(grow, "power");
-    sweep->grown_axis = natural_grown_axis(sweep);
-    if (axis && !read_axis_name(reader, axis, &sweep->grown_axis))
+    sweep->scaling.grown_axis = natural_grown_axis(sweep);
+    if (axis && !read_axis_name(reader, axis, &sweep->scaling.grown_axis))
         return false;
-    if (power && (!scalar_number(power, &sweep->growth_power) || sweep->growth_power < 0.5))
+    if (power &&
+        (!scalar_number(power, &sweep->scaling.growth_power) || sweep->scaling.growth_power < 0.5))
         return reader_expected(reader, power,
                                "a number from 0.5, such as 3 where the work goes with n cubed");
-    if (sweep->grown_axis < 0)
+    if (sweep->scaling.grown_axis < 0)
         return reader_fail(reader, scaling,
                            "say which axis grows, as in \"grow\": {\"axis\": \"n\"}, or \"grow\": "
                            "\"none\" if the size is per worker");
-    const Axis *grown = &sweep->axes.items[sweep->grown_axis];
-    if (axes_behind(sweep, sweep->scaling_axis) >> sweep->grown_axis & 1)
+    const Axis *grown = &sweep->axes.items[sweep->scaling.grown_axis];
+    if (set_has(axes_behind(sweep, sweep->scaling.axis), sweep->scaling.grown_axis))
         return reader_fail(reader, scaling,
                            "the scaling axis cannot be derived from the axis that grows");
     return can_grow(sweep, grown) ||
@@ -75,7 +76,7 @@ static bool read_growth(Reader *reader, cJSON *config) {
         {"axis", NULL, 0}, {"power", NULL, 0}, {"baseline", NULL, 0}, {0}};
     Sweep *sweep = reader->sweep;
     cJSON *grow = json_member(config, "grow"), *scaling = json_member(config, "scaling");
-    if (sweep->scaling_axis < 0)
+    if (sweep->scaling.axis < 0)
         return reader_fail(
             reader, scaling ? scaling : grow,
             "weak scaling needs a variant that uses {threads}, or a \"scaling_axis\"");
@@ -88,7 +89,7 @@ static bool read_growth(Reader *reader, cJSON *config) {
         (json_member(grow, "baseline") &&
          !read_flag(reader, json_member(grow, "baseline"), &baseline)))
         return false;
-    sweep->skips_grown_baseline = !baseline;
+    sweep->scaling.skips_grown_baseline = !baseline;
     return choose_grown_axis(reader, grow, scaling);
 }
 
@@ -98,20 +99,20 @@ bool scaling_read(Reader *reader, cJSON *config) {
     const cJSON *scaling = json_member(config, "scaling"),
                 *axis = json_member(config, "scaling_axis");
     int kind = 0;
-    sweep->scaling_axis = natural_scaling_axis(sweep);
-    sweep->grown_axis = -1;
-    sweep->growth_power = 1;
+    sweep->scaling.axis = natural_scaling_axis(sweep);
+    sweep->scaling.grown_axis = -1;
+    sweep->scaling.growth_power = 1;
     if ((scaling && !read_choice(reader, scaling, kinds, &kind)) ||
-        (axis && !read_axis_name(reader, axis, &sweep->scaling_axis)))
+        (axis && !read_axis_name(reader, axis, &sweep->scaling.axis)))
         return false;
-    if (axis && !(sweep->axes.items[sweep->scaling_axis].tuning &&
-                  has_only_positive_numbers(sweep, &sweep->axes.items[sweep->scaling_axis])))
+    if (axis && !(sweep->axes.items[sweep->scaling.axis].tuning &&
+                  has_only_positive_numbers(sweep, &sweep->axes.items[sweep->scaling.axis])))
         return reader_expected(
             reader, axis,
             "an axis under \"tuning\" with numbers above 0, or one derived from such");
-    sweep->weak = scaling ? kind == 1 : is_per_worker(json_member(config, "grow"));
-    if (!sweep->weak && json_member(config, "grow"))
+    sweep->scaling.weak = scaling ? kind == 1 : is_per_worker(json_member(config, "grow"));
+    if (!sweep->scaling.weak && json_member(config, "grow"))
         reader_warn(reader, json_member(config, "grow"),
                     "this has no effect without \"scaling\": \"weak\"");
-    return !sweep->weak || read_growth(reader, config);
+    return !sweep->scaling.weak || read_growth(reader, config);
 }

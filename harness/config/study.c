@@ -19,7 +19,7 @@ static bool read_measure(Reader *reader, cJSON *item) {
         ObserverKind kind = observed_metrics[id].observer;
         if (string_equal(name, observed_metrics[id].metric.name) &&
             (measure == NO_METRIC || measure == observed_id(sweep, id)) &&
-            !(sweep_observers(sweep) >> kind & 1))
+            !set_has(sweep_observers(sweep), kind))
             return reader_fail(reader, item, "%s needs \"observe\": [\"%s\"]", name,
                                observer_names[kind]);
     }
@@ -42,7 +42,7 @@ static bool read_measure(Reader *reader, cJSON *item) {
 /* Any name makes a metric, so a misspelt "kernel" would otherwise pass without a word. */
 static void warn_of_unranked_time(Reader *reader, const cJSON *object, const Variant *variant) {
     const MetricRule *unranked = NULL;
-    LIST_EACH (rule, variant->metric_rules) {
+    LIST_EACH (rule, variant->output.metric_rules) {
         const Metric *metric =
             rule->metric == NO_METRIC ? NULL : &reader->sweep->metrics.items[rule->metric];
         if (rule->metric == METRIC_KERNEL)

@@ -164,42 +164,42 @@ static const Setting variant_table[] = {
     {"use", NULL, 0},
     {"description", read_any_text, AT(description)},
     {"launcher", read_words, offsetof(VariantParts, launcher)},
-    {"command", read_command, AT(command)},
+    {"command", read_command, AT(process.command)},
     {"output_args", read_words, offsetof(VariantParts, output_args)},
-    {"env", read_env, AT(env)},
-    {"prepare", read_command, AT(prepare)},
-    {"cleanup", read_command, AT(cleanup)},
-    {"cwd", read_text, AT(cwd)},
-    {"exit_codes", read_exit_codes, AT(exit_codes)},
-    {"build", read_command, AT(build)},
-    {"build_files", read_input_files, AT(build_files)},
-    {"sources", read_texts, AT(sources)},
-    {"files", read_input_files, AT(files)},
-    {"stdin", read_text, AT(stdin_path)},
-    {"stack", read_stack, AT(stack_bytes)},
+    {"env", read_env, AT(process.env)},
+    {"prepare", read_command, AT(process.prepare)},
+    {"cleanup", read_command, AT(process.cleanup)},
+    {"cwd", read_text, AT(process.cwd)},
+    {"exit_codes", read_exit_codes, AT(output.exit_codes)},
+    {"build", read_command, AT(process.build)},
+    {"build_files", read_input_files, AT(process.build_files)},
+    {"sources", read_texts, AT(process.sources)},
+    {"files", read_input_files, AT(process.files)},
+    {"stdin", read_text, AT(process.stdin_path)},
+    {"stack", read_stack, AT(process.stack_bytes)},
     {"metrics", read_metrics, 0},
-    {"expect", read_regexes, AT(expect)},
-    {"reject", read_regexes, AT(reject)},
-    {"verify", read_verify, AT(verify_by_value)},
-    {"tolerance", read_fraction, AT(tolerance)},
+    {"expect", read_regexes, AT(output.expect)},
+    {"reject", read_regexes, AT(output.reject)},
+    {"verify", read_verify, AT(output.verify_by_value)},
+    {"tolerance", read_fraction, AT(output.tolerance)},
     {"repeats", read_count, AT(repeats)},
     {"warmups", read_count_or_0, AT(warmups)},
-    {"timeout", read_duration, AT(timeout_s)},
-    {"placement", read_placement, AT(placement)},
-    {"ranks", read_ranks, AT(ranks)},
+    {"timeout", read_duration, AT(process.timeout_s)},
+    {"placement", read_placement, AT(process.placement)},
+    {"ranks", read_ranks, AT(process.ranks)},
     {"observe", read_observers, AT(observers)},
     {"kernel_from", read_kernel_from, AT(kernel_from)},
     {"device", read_device, AT(gpu)},
     {"skips_work", read_flag, AT(skips_work)},
     {"less_precise", read_flag, AT(less_precise)},
     {"limit", read_limit, AT(limit)},
-    {"preview", read_text, AT(preview)},
-    {"defaults", read_defaults, AT(defaults)},
-    {"fixed", read_fixed, AT(fixed)},
+    {"preview", read_text, AT(process.preview)},
+    {"defaults", read_defaults, AT(space.defaults)},
+    {"fixed", read_fixed, AT(space.fixed)},
     {"where", NULL, 0},
-    {"version", read_words, AT(version)},
-    {"check", read_words, AT(check)},
-    {"if_missing", read_text, AT(if_missing)},
+    {"version", read_words, AT(process.version)},
+    {"check", read_words, AT(process.check)},
+    {"if_missing", read_text, AT(process.if_missing)},
     {0},
 };
 
@@ -212,12 +212,12 @@ static bool note_template(Reader *reader, const cJSON *item, const char *templat
     Sweep *sweep = reader->sweep;
     if (!template_check(sweep, template, mentions, reader->error))
         return reader_fail(reader, item, "%s", reader->error->message);
-    if (mentions->build_dir && !variant->build.count)
+    if (mentions->build_dir && !variant->process.build.count)
         return reader_fail(reader, item, "{build_dir} needs a \"build\" command");
     uint32_t axes = axes_with_derived(sweep, mentions->axes);
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
-        if (axes >> i & 1 && !axis->derived_from && !variant_given(sweep, variant, i)->count)
+        if (set_has(axes, i) && !axis->derived_from && !variant_given(sweep, variant, i)->count)
             return reader_fail(reader, item, "{%s} has no values: add \"%s\" to the config",
                                axis->name, axis->key);
     }
@@ -263,7 +263,7 @@ static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant
         !note_regex_mentions(reader, json_member(object, "reject"), variant, &mentions))
         return false;
     for (size_t i = 0; i < reader->sweep->axes.count; i++)
-        mentions.axes |= (uint32_t)variant->fixed[i].count << i;
+        mentions.axes |= (uint32_t)variant->space.fixed[i].count << i;
     variant->axes = axes_with_derived(reader->sweep, mentions.axes);
     for (size_t i = 0; i < COUNT_OF(without_axes); i++) {
         const cJSON *item = json_member(object, without_axes[i]);
@@ -279,7 +279,7 @@ static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant
 /* Builds are cached, so one that writes elsewhere would leave all cases the program built last. */
 static bool check_build_is_used(Reader *reader, const cJSON *object, Variant *variant) {
     static const char *const users[] = {"launcher", "command", "env", "files", "prepare", "cwd"};
-    if (!variant->build.count)
+    if (!variant->process.build.count)
         return true;
     Mentions mentions = {0};
     for (size_t i = 0; i < COUNT_OF(users); i++)
@@ -293,13 +293,13 @@ static bool check_build_is_used(Reader *reader, const cJSON *object, Variant *va
 
 static void join_command(Arena *arena, VariantParts *parts, bool write_output) {
     Strings command = parts->launcher;
-    parts->variant.program = command.count;
-    LIST_EACH (word, parts->variant.command)
+    parts->variant.process.program = command.count;
+    LIST_EACH (word, parts->variant.process.command)
         list_push(arena, &command, *word);
     if (write_output)
         LIST_EACH (word, parts->output_args)
             list_push(arena, &command, *word);
-    parts->variant.command = command;
+    parts->variant.process.command = command;
 }
 
 bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults,
@@ -310,17 +310,19 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
     *variant = defaults->common;
     if (!settings_read(reader, object, variant_table, parts))
         return false;
-    if (!variant->name || !variant->command.count)
+    if (!variant->name || !variant->process.command.count)
         return reader_fail(reader, object, "a variant needs a \"name\" and a \"command\"");
     if (sweep_find_variant(sweep, variant->name))
         return reader_fail(reader, object, "two variants are named \"%s\"", variant->name);
-    if (variant->build_files.count && !variant->build.count)
+    if (variant->process.build_files.count && !variant->process.build.count)
         return reader_fail_at_key(reader, json_member(object, "build_files"),
                                   "this needs a \"build\" command");
     if (!find_used_axes(reader, object, variant) || !check_build_is_used(reader, object, variant))
         return false;
     join_command(&sweep->arena, parts, defaults->write_output);
-    variant->home = kernels_dir ? kernels_dir : reader->config_dir ? reader->config_dir : ".";
+    variant->process.home = kernels_dir          ? kernels_dir
+                            : reader->config_dir ? reader->config_dir
+                                                 : ".";
     variant->observers = variant->limit ? 0 : variant->observers | variant->kernel_from;
     variant->position = sweep->variants.count;
     list_push(&sweep->arena, &sweep->variants, variant);

@@ -38,7 +38,7 @@ const char *advise_on_failure(Arena *arena, const char *reason, const Variant *v
     for (size_t i = 1; i < step->argv.count; i++) {
         const char *word = step->argv.items[i], *equals = strchr(word, '=');
         word = equals ? equals + 1 : word;
-        if (*word && access(path_join(arena, variant->home, word), F_OK) == 0 &&
+        if (*word && access(path_join(arena, variant->process.home, word), F_OK) == 0 &&
             access(path_join(arena, folder, word), F_OK) != 0)
             return arena_printf(arena,
                                 "%s; it does not start beside the config, so name %.200s as "

@@ -11,7 +11,7 @@ enum { PROBE_TIMEOUT_S = 120 };
 
 bool runner_open(Runner *runner, Error *error) {
     *runner = (Runner){0};
-    return host_probe(&runner->host, error);
+    return host_inspect(&runner->host, error);
 }
 
 bool runner_start_launcher(Runner *runner, Error *error) {
@@ -27,9 +27,9 @@ static bool run_query(Runner *runner, const Variant *variant, const Strings *com
     Recipe recipe;
     recipe_for_query(&runner->context, variant, command, &runner->arena, &recipe);
     if (recipe.problem) {
-        *result =
-            (HelperResult){.reason = variant->if_missing ? variant->if_missing : recipe.problem,
-                           .output = {.out = "", .err = ""}};
+        *result = (HelperResult){.reason = variant->process.if_missing ? variant->process.if_missing
+                                                                       : recipe.problem,
+                                 .output = {.out = "", .err = ""}};
         return true;
     }
     Launch launch = {.step = &recipe.run, .timeout_s = PROBE_TIMEOUT_S};
@@ -39,18 +39,18 @@ static bool run_query(Runner *runner, const Variant *variant, const Strings *com
 
 bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **obstacle,
                           Error *error) {
-    const char *program = variant->command.items[0];
+    const char *program = variant->process.command.items[0];
     /* A program whose name has a placeholder may be there for some cases and not for others. */
     *obstacle =
         strchr(program, '{')
             ? NULL
             : programs_find(&runner->context.programs, variant, program, WORD_PROGRAM)->problem;
-    if (*obstacle && variant->if_missing)
-        *obstacle = variant->if_missing;
-    if (*obstacle || !variant->check.count)
+    if (*obstacle && variant->process.if_missing)
+        *obstacle = variant->process.if_missing;
+    if (*obstacle || !variant->process.check.count)
         return true;
     HelperResult check;
-    if (!run_query(runner, variant, &variant->check, &check, error))
+    if (!run_query(runner, variant, &variant->process.check, &check, error))
         return false;
     *obstacle = check.ok ? NULL : check.reason;
     return true;
@@ -80,9 +80,9 @@ bool runner_take_sweep(Runner *runner, const Sweep *sweep, const char *builds_di
     LIST_EACH (each, sweep->variants) {
         const Variant *variant = *each;
         HelperResult result;
-        if (!variant->version.count)
+        if (!variant->process.version.count)
             continue;
-        if (!run_query(runner, variant, &variant->version, &result, error))
+        if (!run_query(runner, variant, &variant->process.version, &result, error))
             return false;
         versions[variant->position] = hash_string(0, result.output.out);
         host_add_fact(&runner->host, arena_printf(&runner->arena, "version of %s", variant->name),
@@ -124,9 +124,9 @@ bool runner_add_provenance(Runner *runner, Error *error) {
     const Sweep *sweep = runner->context.sweep;
     LIST_EACH (each, sweep->variants) {
         const Variant *variant = *each;
-        if (!variant->build.count || !is_compiler(variant->build.items[0]))
+        if (!variant->process.build.count || !is_compiler(variant->process.build.items[0]))
             continue;
-        Strings command = {.items = (const char *[]){variant->build.items[0], "--version"},
+        Strings command = {.items = (const char *[]){variant->process.build.items[0], "--version"},
                            .count = 2};
         if (!add_queried_fact(
                 runner, variant,
@@ -135,7 +135,7 @@ bool runner_add_provenance(Runner *runner, Error *error) {
             return false;
     }
     Variant at_config = {
-        .home = path_absolute(&runner->arena, path_parent(&runner->arena, sweep->path)),
+        .process.home = path_absolute(&runner->arena, path_parent(&runner->arena, sweep->path)),
         .position = sweep->variants.count};
     Strings describe = {.items = (const char *[]){"git", "-C", "{config_dir}", "describe",
                                                   "--always", "--dirty", "--abbrev=12"},

@@ -49,7 +49,7 @@ static bool files_changed(Attempt *attempt, const Recipe *recipe) {
 }
 
 static double process_timeout(const Attempt *attempt) {
-    double timeout_s = fmin(attempt->sweep_case->variant->timeout_s, time_left(attempt));
+    double timeout_s = fmin(attempt->sweep_case->variant->process.timeout_s, time_left(attempt));
     if (attempt->time_limit_s > 0)
         timeout_s = fmin(timeout_s, attempt->time_limit_s);
     if (attempt->cut_off_s > 0)
@@ -124,9 +124,9 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
 
     Launch launch = {.step = &recipe->run,
                      .folder = folder,
-                     .exit_codes = variant->exit_codes,
+                     .exit_codes = variant->output.exit_codes,
                      .stdin_path = recipe->stdin_path,
-                     .stack_bytes = variant->stack_bytes,
+                     .stack_bytes = variant->process.stack_bytes,
                      .has_ranks = variant_has_ranks(variant),
                      .watch = watch_process,
                      .watch_context = &(Watching){&observation, &observers},
@@ -139,7 +139,7 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
         ending.reason =
             advise_on_failure(&attempt->arena, ending.reason, variant, &recipe->run, folder);
     entry->sample = sample_of_process(&attempt->arena, runner->context.sweep, ending, &reply);
-    attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->timeout_s;
+    attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->process.timeout_s;
     entry->timeout_s = reply.timed_out ? launch.timeout_s : NAN;
 
     read_results(runner, attempt, folder, &inputs);
@@ -194,7 +194,7 @@ static bool run_hook(Runner *runner, Attempt *attempt, const char *name, const L
                          arena_printf(&attempt->arena, "\"%s\" failed: %s", name, result.reason));
         attempt->entry.output = result.output;
         attempt->out_of_time =
-            result.timed_out && launch->timeout_s < attempt->sweep_case->variant->timeout_s;
+            result.timed_out && launch->timeout_s < attempt->sweep_case->variant->process.timeout_s;
     }
     return true;
 }
@@ -211,7 +211,7 @@ static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, con
         return false;
     /* A budget that has run out is no reason to leave things lying about. */
     hook.step = &recipe->cleanup;
-    hook.timeout_s = attempt->sweep_case->variant->timeout_s;
+    hook.timeout_s = attempt->sweep_case->variant->process.timeout_s;
     bool ok = run_hook(runner, attempt, "cleanup", &hook, &untimed_s, error);
     attempt->entry.sample.untimed_s = round(untimed_s * 1e3) / 1e3;
     return ok;
@@ -240,7 +240,7 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
     *entry = (SampleEntry){.sample = sample_blank(&attempt->arena, runner->context.sweep),
-                           .reading_rules = variant->reading_rules,
+                           .reading_rules = variant->output.reading_rules,
                            .timeout_s = NAN};
     if (variant->gpu && runner->has_no_gpu) {
         note_not_started(runner, attempt, STATUS_SKIPPED,
@@ -250,8 +250,9 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     Recipe recipe;
     recipe_for_case(&runner->context, attempt->sweep_case, &attempt->arena, &recipe);
     if (recipe.problem) {
-        note_not_started(runner, attempt, variant->if_missing ? STATUS_SKIPPED : STATUS_FAILED,
-                         variant->if_missing ? variant->if_missing : recipe.problem);
+        note_not_started(
+            runner, attempt, variant->process.if_missing ? STATUS_SKIPPED : STATUS_FAILED,
+            variant->process.if_missing ? variant->process.if_missing : recipe.problem);
         return true;
     }
     bool ready = false;

@@ -27,7 +27,7 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error);
 
 /* Whether its process ended with a status that means success, whatever it printed. */
 static inline bool attempt_exited_well(const Attempt *attempt) {
-    return exit_codes_include(&attempt->sweep_case->variant->exit_codes,
+    return exit_codes_include(&attempt->sweep_case->variant->output.exit_codes,
                               attempt->entry.sample.exit_code);
 }
 

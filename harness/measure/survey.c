@@ -77,7 +77,8 @@ static Survey read_survey(Arena *arena, char *output, RankNeeds need) {
 /* The number of words before the program. Options may have been added among them. */
 static size_t launcher_length(SurveyRequest request) {
     const Variant *variant = request.sweep_case->variant;
-    return request.recipe->run.argv.count - (variant->command.count - variant->program);
+    return request.recipe->run.argv.count -
+           (variant->process.command.count - variant->process.program);
 }
 
 static Hash command_digest(SurveyRequest request, int threads) {
@@ -118,7 +119,7 @@ bool survey_case(Surveys *surveys, Launcher *launcher, const Host *host, SurveyR
     const Variant *variant = request.sweep_case->variant;
     Resources wanted = case_resources(request.sweep, request.sweep_case);
     *survey = (Survey){0};
-    if (variant->program && variant_sets_its_cpus(variant) &&
+    if (variant->process.program && variant_sets_its_cpus(variant) &&
         (wanted.cpus > 1 || variant_has_ranks(variant))) {
         Hash key = command_digest(request, wanted.threads);
         Survey *known = hash_index_get(&surveys->by_command, key);

@@ -133,7 +133,7 @@ static void date_back(const char *path, struct stat *status) {
 InputMarks workspace_mark_inputs(const char *folder, const Variant *variant, Arena *arena) {
     InputMarks marks = {0};
     Strings paths = {0};
-    LIST_EACH (rule, variant->metric_rules) {
+    LIST_EACH (rule, variant->output.metric_rules) {
         Strings matching =
             rule_reads_files(rule) ? folder_glob(arena, folder, rule->from) : (Strings){0};
         LIST_EACH (path, matching)
@@ -226,7 +226,7 @@ static OutputFile collect(const char *pattern, Strings paths, bool as_text, Aren
 void workspace_collect(const char *folder, const Variant *variant, const InputMarks *inputs,
                        Arena *arena, Output *output) {
     Strings searched = {0}, named = {0};
-    LIST_EACH (rule, variant->metric_rules) {
+    LIST_EACH (rule, variant->output.metric_rules) {
         if (rule_reads_files(rule))
             strings_add_once(arena, &named, rule->from);
         if (rule->regex.text)
@@ -239,9 +239,9 @@ void workspace_collect(const char *folder, const Variant *variant, const InputMa
 }
 
 const char *workspace_preview(const char *folder, const Variant *variant, Arena *arena) {
-    if (!variant->preview)
+    if (!variant->process.preview)
         return NULL;
-    const char *path = path_join(arena, folder, variant->preview);
+    const char *path = path_join(arena, folder, variant->process.preview);
     Text png = {0}, base64 = {0};
     Error ignored;
     if (path_is_file(path) && file_read(path, MAX_PREVIEW_BYTES, &png, &ignored) &&

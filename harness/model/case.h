@@ -20,8 +20,8 @@ typedef struct Case {
     const struct Case *baseline;
     /* The same with no axis matched, so that all answers to a problem are held against one. */
     const struct Case *answer_baseline;
-    /* In weak scaling, the value of Sweep.grown_axis before it grew. NULL in strong scaling and
-     * for variants without the scaling axis, which run every grown problem. */
+    /* In weak scaling, the value of Sweep.scaling.grown_axis before it grew. NULL in strong scaling
+     * and for variants without the scaling axis, which run every grown problem. */
     const AxisValue *ungrown;
     int repeats;
     bool excepted;   /* an exception set the repeats, so "precision" does not */

@@ -106,7 +106,7 @@ bool role_serves_observers(SampleRole role) {
 }
 
 bool sample_was_watched(const Sample *sample, ObserverKind kind) {
-    return sample->observed && sample->observed->observers >> kind & 1;
+    return sample->observed && set_has(sample->observed->observers, kind);
 }
 
 bool sample_was_seen(const Sweep *sweep, const Sample *sample, ObserverKind kind) {

@@ -60,7 +60,7 @@ const char *flag_meaning(Flag flag) {
 void flags_describe(Text *text, unsigned flags, const char *separator) {
     const char *before = "";
     for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
-        if (flags >> flag & 1) {
+        if (set_has(flags, flag)) {
             text_printf(text, "%s%s", before, flag_name(flag));
             before = separator;
         }
@@ -128,7 +128,7 @@ bool sample_is_of_other_race(const Sample *sample, const Sweep *sweep) {
 }
 
 bool sample_is_discarded(const Sample *sample) {
-    return sample->flags >> FLAG_DISCARDED & 1;
+    return set_has(sample->flags, FLAG_DISCARDED);
 }
 
 static const unsigned PAUSE_FLAGS = 1u << FLAG_STOPPED | 1u << FLAG_SUSPENDED;

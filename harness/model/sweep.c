@@ -3,7 +3,7 @@
 #include <string.h>
 
 Sweep sweep_empty(void) {
-    Sweep sweep = {.suite_axis = -1, .scaling_axis = -1, .grown_axis = -1};
+    Sweep sweep = {.suite_axis = -1, .scaling.axis = -1, .scaling.grown_axis = -1};
     for (MetricId id = 0; id < BUILTIN_METRICS; id++)
         list_push(&sweep.arena, &sweep.metrics, builtin_metrics[id]);
     list_push(&sweep.arena, &sweep.measures, METRIC_KERNEL);
@@ -53,15 +53,15 @@ void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count) {
     }
     LIST_EACH (variant, sweep->variants) {
         (*variant)->axes = arranged_set((*variant)->axes, positions, count);
-        arrange_lists((*variant)->defaults, positions, count);
-        arrange_lists((*variant)->fixed, positions, count);
+        arrange_lists((*variant)->space.defaults, positions, count);
+        arrange_lists((*variant)->space.fixed, positions, count);
     }
     LIST_EACH (exception, sweep->exceptions)
         arrange_lists(exception->values, positions, count);
-    sweep->scaling_axis = arranged_position(sweep->scaling_axis, positions, count);
+    sweep->scaling.axis = arranged_position(sweep->scaling.axis, positions, count);
     sweep->suite_axis = arranged_position(sweep->suite_axis, positions, count);
     sweep->baseline_match = arranged_set(sweep->baseline_match, positions, count);
-    sweep->grown_axis = arranged_position(sweep->grown_axis, positions, count);
+    sweep->scaling.grown_axis = arranged_position(sweep->scaling.grown_axis, positions, count);
 }
 
 int sweep_add_problem_axis(Sweep *sweep, const char *name, const Strings *values) {
@@ -128,14 +128,14 @@ uint32_t axes_behind(const Sweep *sweep, int axis) {
 }
 
 bool variant_uses(const Variant *variant, int axis) {
-    return axis >= 0 && variant->axes >> axis & 1;
+    return axis >= 0 && set_has(variant->axes, axis);
 }
 
 const GivenValues *variant_given(const Sweep *sweep, const Variant *variant, size_t axis) {
-    if (variant->fixed[axis].count)
-        return &variant->fixed[axis];
+    if (variant->space.fixed[axis].count)
+        return &variant->space.fixed[axis];
     const GivenValues *given = &sweep->axes.items[axis].given;
-    return given->count ? given : &variant->defaults[axis];
+    return given->count ? given : &variant->space.defaults[axis];
 }
 
 const AxisValue *case_threads(const Sweep *sweep, const Case *sweep_case) {

@@ -22,6 +22,25 @@ typedef struct {
     Strings setup, options;
 } SlurmSettings;
 
+/* How the problem and the workers go together. */
+typedef struct {
+    int axis;                  /* the position of `threads`, or of the axis named instead; or -1 */
+    bool weak;                 /* the problem grows with that axis */
+    int grown_axis;            /* the one that does; -1 if the problems are given per worker */
+    bool skips_grown_baseline; /* only variants that scale run the grown problems */
+    double growth_power;       /* the work is proportional to its value to this power */
+} SweepScaling;
+
+/* How a run takes and stores samples. */
+typedef struct {
+    double precision; /* 0, or the wanted half-width of a median's interval as a fraction */
+    int max_repeats;
+    bool controls;           /* a run that adds to stored results takes control samples */
+    double wait_for_quiet_s; /* the longest that a sample is held back; 0 for not at all */
+    uint64_t seed;
+    size_t keep_output; /* bytes of each stream kept in the record */
+} SweepSampling;
+
 typedef struct {
     Arena arena;
     const char *name, *description; /* the description may be NULL */
@@ -34,17 +53,8 @@ typedef struct {
     MetricIds measures;      /* the metrics that tables show with intervals and speedups */
     uint32_t baseline_match; /* the tuning axes on which a case and its baseline agree */
     int suite_axis;          /* the problem axis that the config calls a suite, or -1 */
-    int scaling_axis; /* the position of `threads`, or of the axis named instead; -1 if none */
-    bool weak;        /* the problem grows with the scaling axis */
-    int grown_axis;   /* the one that does; -1 if the problems are given per worker */
-    bool skips_grown_baseline; /* only variants that scale run the grown problems */
-    double growth_power;       /* the work is proportional to its value to this power */
-    double precision; /* 0, or the wanted half-width of a median's interval as a fraction */
-    int max_repeats;
-    bool controls;           /* a run that adds to stored results takes control samples */
-    double wait_for_quiet_s; /* the longest that a sample is held back; 0 for not at all */
-    uint64_t seed;
-    size_t keep_output;  /* bytes of each stream kept in the record */
+    SweepScaling scaling;
+    SweepSampling sampling;
     Formulas conditions; /* the top-level "where" */
     LIST(Exception) exceptions;
     LIST(FigureRequest) figures;

@@ -35,43 +35,56 @@ typedef enum { PLACE_SPREAD, PLACE_CLOSE, PLACE_NONE } Placement;
 /* What a variant that `"limits": true` adds measures. */
 typedef enum { LIMIT_NONE, LIMIT_FLOPS, LIMIT_BYTES } LimitKind;
 
+/* Which cases a variant has. cases/space.c reads this. */
 typedef struct {
-    const char *name, *description;
-    size_t position; /* in Sweep.variants */
-    uint32_t axes;   /* bit i is set if it uses Sweep.axes.items[i] */
-    bool gpu;
-    bool skips_work;   /* reaches the answer by shortcuts, so it has no FLOP rate */
-    bool less_precise; /* computes with fewer digits, so its answer is only near the baseline's */
-    bool verify_by_value;
-    double tolerance;
-    LimitKind limit;
-    int repeats, warmups;
-    double timeout_s;
+    GivenValues defaults[MAX_AXES]; /* for axes that the config does not give */
+    GivenValues fixed[MAX_AXES];    /* the one value that the program has built in, if it has */
+    Formulas conditions;            /* its own "where" */
+} VariantSpace;
 
+/* How its processes are started. cases/recipe.c fills these templates in for each case. */
+typedef struct {
     const char *home; /* what {config_dir} stands for: the config's folder, or the kernels' */
-    Strings command;  /* templates, with the launcher prefix in front */
+    Strings command;  /* with the launcher prefix in front */
     size_t program;   /* the position in `command` of the first word after that prefix */
     Strings build, sources, version, check;
     Strings prepare, cleanup; /* untimed commands before and after each sample */
-    const char *cwd;          /* a template for the working folder; NULL for a new, empty one */
-    ExitCodes exit_codes;
+    const char *cwd;          /* the working folder; NULL for a new, empty one */
     NamedTexts env;
     InputFiles files, build_files;
     const char *stdin_path, *preview, *if_missing;
     int64_t stack_bytes; /* 0 leaves the limit alone; -1 lifts it */
+    double timeout_s;
     Placement placement;
-    const char *ranks;              /* a template for the number of processes, or NULL */
-    GivenValues defaults[MAX_AXES]; /* for axes that the config does not give */
-    GivenValues fixed[MAX_AXES];    /* the one value that the program has built in, if it has */
-    Formulas conditions;            /* its own "where" */
+    const char *ranks; /* the number of processes, or NULL */
+} VariantProcess;
 
+/* How what its processes leave is read and checked. output/ reads this. */
+typedef struct {
+    ExitCodes exit_codes;
     LIST(MetricRule) metric_rules;
     Regexes expect, reject;
     Hash first_release_rules; /* what the first release stored as the digest of the same rules */
     Hash reading_rules;       /* changes whenever metrics, expect or reject do */
+    bool verify_by_value;
+    double tolerance;
+} VariantOutput;
 
+typedef struct {
+    const char *name, *description;
+    size_t position; /* in Sweep.variants */
+    uint32_t axes;   /* the set of the positions in Sweep.axes that it uses */
+    bool gpu;
+    bool skips_work;   /* reaches the answer by shortcuts, so it has no FLOP rate */
+    bool less_precise; /* computes with fewer digits, so its answer is only near the baseline's */
+    LimitKind limit;
+    int repeats, warmups;
     unsigned observers;   /* a set of ObserverKind */
     unsigned kernel_from; /* the set of the one among them that gives kernel time, or 0 */
+
+    VariantSpace space;
+    VariantProcess process;
+    VariantOutput output;
 } Variant;
 
 #endif

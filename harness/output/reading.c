@@ -97,12 +97,12 @@ void reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
 }
 
 bool reading_hashed_only_text(const Variant *variant, const Output *output, const Sample *sample) {
-    LIST_EACH (rule, variant->metric_rules) {
+    LIST_EACH (rule, variant->output.metric_rules) {
         if (!rule_hashes(rule) || rule_reads_files(rule))
             continue;
         bool from_stderr = string_equal(rule->from, "stderr");
         return !(from_stderr ? output->err_hash : output->out_hash) &&
-               (sample->flags >> FLAG_OUTPUT_CUT & 1 ||
+               (set_has(sample->flags, FLAG_OUTPUT_CUT) ||
                 strstr(from_stderr ? output->err : output->out, "\uFFFD"));
     }
     return false;

@@ -169,7 +169,7 @@ static bool use_matches(Reading *reading, const MetricRule *rule, TextSearch *se
     trace_several_lines(reading, rule, search->found);
     if (rule->metric == NO_METRIC)
         return store_checksum(reading, found);
-    if (takes_every_line(rule) && reading->sample->flags >> FLAG_OUTPUT_CUT & 1)
+    if (takes_every_line(rule) && set_has(reading->sample->flags, FLAG_OUTPUT_CUT))
         return error_usage(&reading->error, "%s: the output is too long to read every line",
                            rule->name);
     return (takes_every_line(rule) || add_to_tally(reading, rule, found, &tally)) &&
@@ -233,19 +233,19 @@ static bool find_line(Reading *reading, const Regex *regex, const char *purpose,
 bool rules_apply(Reading *reading) {
     const Variant *variant = reading->sweep_case->variant;
     const char *line;
-    LIST_EACH (regex, variant->reject) {
+    LIST_EACH (regex, variant->output.reject) {
         if (!find_line(reading, regex, "reject", &line))
             return false;
         if (line)
             return error_usage(&reading->error, "the output has a rejected line: %.200s", line);
     }
-    LIST_EACH (regex, variant->expect) {
+    LIST_EACH (regex, variant->output.expect) {
         if (!find_line(reading, regex, "expect", &line))
             return false;
         if (!line)
             return error_usage(&reading->error, "the output lacks the expected %s", regex->text);
     }
-    LIST_EACH (rule, variant->metric_rules)
+    LIST_EACH (rule, variant->output.metric_rules)
         if (!apply_metric_rule(reading, rule))
             return false;
     return true;

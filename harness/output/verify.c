@@ -14,7 +14,7 @@ const char *verified_name(Verified verified) {
 }
 
 static bool hashes_output(const Variant *variant) {
-    LIST_EACH (rule, variant->metric_rules)
+    LIST_EACH (rule, variant->output.metric_rules)
         if (rule_hashes(rule))
             return true;
     return false;
@@ -24,8 +24,9 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
                        const Sample *reference, Text *why) {
     if (!reference)
         return VERIFIED_UNCHECKED;
-    bool by_checksum = sample->checksum && reference->checksum && !variant->verify_by_value &&
-                       !sweep->baseline->verify_by_value &&
+    bool by_checksum = sample->checksum && reference->checksum &&
+                       !variant->output.verify_by_value &&
+                       !sweep->baseline->output.verify_by_value &&
                        sample->checksum_is_partial == reference->checksum_is_partial;
     if (by_checksum && !string_equal(sample->checksum, reference->checksum)) {
         text_add(why, "checksum ");
@@ -42,9 +43,9 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
     }
     double value = sample->values[METRIC_VALUE], expected = reference->values[METRIC_VALUE];
     /* An approximate baseline is as far from an exact variant as the other way round. */
-    double tolerance = sweep->baseline->verify_by_value
-                           ? fmax(variant->tolerance, sweep->baseline->tolerance)
-                           : variant->tolerance;
+    double tolerance = sweep->baseline->output.verify_by_value
+                           ? fmax(variant->output.tolerance, sweep->baseline->output.tolerance)
+                           : variant->output.tolerance;
     if (fabs(value - expected) > tolerance * fabs(expected)) {
         text_printf(why, "value %s differs from the baseline's %s by more than the tolerance of %g",
                     number_text(value).string, number_text(expected).string, tolerance);
@@ -62,8 +63,8 @@ static double value_of(Answer answer) {
 Verified answers_compared_by(Answer a, Answer b) {
     if (!a.sample || !b.sample)
         return VERIFIED_UNCHECKED;
-    if (a.sample->checksum && b.sample->checksum && !a.variant->verify_by_value &&
-        !b.variant->verify_by_value && !a.sample->checksum_is_partial &&
+    if (a.sample->checksum && b.sample->checksum && !a.variant->output.verify_by_value &&
+        !b.variant->output.verify_by_value && !a.sample->checksum_is_partial &&
         !b.sample->checksum_is_partial)
         return VERIFIED_BY_CHECKSUM;
     return isnan(value_of(a)) || isnan(value_of(b)) ? VERIFIED_UNCHECKED : VERIFIED_BY_VALUE;
@@ -75,7 +76,7 @@ static bool checksums_differ(Answer a, Answer b) {
 }
 
 double answer_margin(Answer answer) {
-    return answer.variant->tolerance * fabs(value_of(answer));
+    return answer.variant->output.tolerance * fabs(value_of(answer));
 }
 
 /* Each value may be off by its own tolerance, in opposite directions. */
@@ -97,7 +98,7 @@ void answers_describe(Text *why, Answer answer, const char *whose, Answer other)
 }
 
 void verify_demand_answer(const Variant *variant, Sample *sample) {
-    if (sample->status != STATUS_OK || !variant->verify_by_value ||
+    if (sample->status != STATUS_OK || !variant->output.verify_by_value ||
         !isnan(sample->values[METRIC_VALUE]))
         return;
     sample->status = STATUS_FAILED;

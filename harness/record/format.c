@@ -287,7 +287,7 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     json_add_string(object, "checksum", sample->checksum);
     cJSON *flags = sample->flags ? cJSON_AddArrayToObject(object, "flags") : NULL;
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
-        if (sample->flags >> flag & 1)
+        if (set_has(sample->flags, flag))
             cJSON_AddItemToArray(flags, cJSON_CreateString(flag_name(flag)));
     add_role(object, sample->role);
     json_add_flag(object, "provisional", sample->provisional);
@@ -299,7 +299,7 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
         json_add_hash(object, "rules", entry->reading_rules);
     json_add_string(object, "preview", entry->preview_id);
     json_add_string(object, "preview_png", entry->preview_png);
-    add_output(object, &entry->output, sweep->keep_output);
+    add_output(object, &entry->output, sweep->sampling.keep_output);
     end_line(line, object);
 }
 

@@ -14,8 +14,8 @@ typedef struct {
 
 /* A failure of a process that ended well was the reader's verdict, and need not be today's. */
 static bool needs_reading_again(const SampleEntry *entry, const Variant *variant) {
-    return exit_codes_include(&variant->exit_codes, entry->sample.exit_code) &&
-           (entry->reading_rules != variant->reading_rules ||
+    return exit_codes_include(&variant->output.exit_codes, entry->sample.exit_code) &&
+           (entry->reading_rules != variant->output.reading_rules ||
             entry->sample.status == STATUS_FAILED);
 }
 
@@ -26,13 +26,13 @@ static bool judge_by_todays_rules(const Load *load, CaseVersion *version, const 
     const Variant *variant = version->sweep_case->variant;
     Sample *sample = &entry->sample;
     if (sample->status == STATUS_OK && sample->exit_code >= 0 &&
-        !exit_codes_include(&variant->exit_codes, sample->exit_code)) {
+        !exit_codes_include(&variant->output.exit_codes, sample->exit_code)) {
         sample->status = STATUS_FAILED;
         sample->reason = arena_printf(scratch, "exit status %d", sample->exit_code);
     }
     if (needs_reading_again(entry, variant)) {
-        bool same_rules = entry->reading_rules == variant->reading_rules ||
-                          entry->reading_rules == variant->first_release_rules;
+        bool same_rules = entry->reading_rules == variant->output.reading_rules ||
+                          entry->reading_rules == variant->output.first_release_rules;
         parse_output(line, scratch, &entry->output);
         if (output_suffices(&entry->output, variant))
             reading_apply(load->sweep, version->sweep_case, &entry->output, scratch, &entry->sample,

@@ -59,7 +59,7 @@ static MetricIds csv_metrics(Arena *arena, const Sweep *sweep) {
 /* An axis of the user's keeps its name, and a column of ours that has it too gets a prefix. */
 static void add_heading(Text *out, Arena *arena, const Sweep *sweep, const char *name) {
     int axis = sweep_find_axis(sweep, name);
-    bool taken = axis >= 0 && axes_of_row(sweep) >> axis & 1;
+    bool taken = axis >= 0 && set_has(axes_of_row(sweep), axis);
     csv_add_text(out, arena_printf(arena, "%s%s", taken ? "suite_" : "", name));
 }
 
@@ -67,7 +67,7 @@ static void add_csv_header(Text *out, Arena *arena, const Sweep *sweep, const Me
     static const char *const parts[] = {"", "_lo", "_hi"};
     csv_add_text(out, "variant");
     for (size_t i = 0; i < sweep->axes.count; i++)
-        if (axes_of_row(sweep) >> i & 1)
+        if (set_has(axes_of_row(sweep), i))
             csv_add_text(out, sweep->axes.items[i].name);
     add_heading(out, arena, sweep, "problems");
     LIST_EACH (id, *metrics)
@@ -97,7 +97,7 @@ void suite_write_csv(Text *out, const Analysis *analysis) {
         SuiteMean mean = suite_mean(&arena, &row->cases, analysis->measure);
         csv_add_text(out, first->variant->name);
         for (size_t i = 0; i < sweep->axes.count; i++)
-            if (axes_of_row(sweep) >> i & 1)
+            if (set_has(axes_of_row(sweep), i))
                 csv_add_text(out, first->values[i] ? first->values[i]->text : NULL);
         csv_add_number(out, (double)mean.covered.count);
         LIST_EACH (id, metrics)

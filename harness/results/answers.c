@@ -203,7 +203,7 @@ AnswerVerdict *answers_judge(const Sweep *sweep, const CaseVersion *const *versi
     SWEEP_EACH_CASE (sweep_case, sweep) {
         AnswerVerdict *verdict = &verdicts[sweep_case->position];
         if (verdict->verified == VERIFIED_UNCHECKED && verdict->references.own &&
-            sweep_case->variant->expect.count)
+            sweep_case->variant->output.expect.count)
             verdict->verified = VERIFIED_BY_PROGRAM;
     }
     return verdicts;

@@ -9,7 +9,7 @@ static int by_order_taken(const void *a, const void *b) {
 
 static Samples samples_watched_by(Arena *arena, const CaseResult *result, ObserverKind kind) {
     Samples watched = {0};
-    if (!(result->sweep_case->variant->observers >> kind & 1))
+    if (!set_has(result->sweep_case->variant->observers, kind))
         return watched;
     LIST_EACH (sample, result->samples)
         if (sample_was_watched(sample, kind) && sample_counts(sample))
@@ -65,7 +65,7 @@ Samples samples_for_metric(Arena *arena, const Sweep *sweep, const CaseResult *r
 
 const char *observer_gap(Arena *arena, const Sweep *sweep, const CaseResult *result,
                          ObserverKind kind) {
-    if (result->status != STATUS_OK || !(result->sweep_case->variant->observers >> kind & 1))
+    if (result->status != STATUS_OK || !set_has(result->sweep_case->variant->observers, kind))
         return NULL;
     Samples seen = samples_seen_by(arena, sweep, result, kind);
     LIST_EACH (sample, seen)

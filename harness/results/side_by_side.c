@@ -52,8 +52,10 @@ static Case *add_case(Space *space, const Sweep *own, const Case *own_case, cons
                 (NamedText){own->axes.items[axis].name, own_case->values[axis]->text};
     Case *added = space_case_from_texts(space, own_case->variant->name, &values, false);
     /* A count such as "cores" is another on each machine, so the joint space may lack the case. */
-    if (added && !added->ungrown && own_case->ungrown && sweep->weak && sweep->grown_axis >= 0)
-        added->ungrown = sweep_intern_value(sweep, (size_t)sweep->grown_axis, *own_case->ungrown);
+    if (added && !added->ungrown && own_case->ungrown && sweep->scaling.weak &&
+        sweep->scaling.grown_axis >= 0)
+        added->ungrown =
+            sweep_intern_value(sweep, (size_t)sweep->scaling.grown_axis, *own_case->ungrown);
     return added;
 }
 

@@ -23,8 +23,8 @@ static bool has_good_samples(const PlannedCase *planned) {
 /* The timed samples that the case will have in the end, as far as that is known yet. */
 static int final_samples(const PlannedCase *planned) {
     const Quota *quota = &planned->quota;
-    return (int)fmax(quota->taken[ROLE_TIMED],
-                     fmax(quota->wanted[ROLE_TIMED], quota->wanted[ROLE_PILOT]));
+    return MAX(quota->taken[ROLE_TIMED],
+               fmax(quota->wanted[ROLE_TIMED], quota->wanted[ROLE_PILOT]));
 }
 
 /* The share of those that will be from the given run. */
@@ -59,13 +59,13 @@ static void need_link(Controls *controls, const Case *example, const Variant *ag
 
 void controls_begin(Controls *controls, const Plan *plan) {
     *controls = (Controls){0};
-    if (!plan->sweep->controls)
+    if (!plan->sweep->sampling.controls)
         return;
     LIST_EACH (planned, plan->cases) {
         controls->expected_samples += plan_remaining(planned);
         /* This is the case to whose run analysis/run_shift.c brings the others. */
-        const Case *against = plan->sweep->weak ? plan->cases.items[0].sweep_case
-                                                : planned->sweep_case->answer_baseline;
+        const Case *against = plan->sweep->scaling.weak ? plan->cases.items[0].sweep_case
+                                                        : planned->sweep_case->answer_baseline;
         if (!against)
             continue;
         const PlannedCase *other = &plan->cases.items[against->position];
@@ -74,7 +74,7 @@ void controls_begin(Controls *controls, const Plan *plan) {
             earlier = run_to_link(planned, other);
         if (earlier)
             need_link(controls, planned->sweep_case, against->variant, earlier,
-                      (int)fmax(final_samples(planned), final_samples(other)));
+                      MAX(final_samples(planned), final_samples(other)));
     }
 }
 

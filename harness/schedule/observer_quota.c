@@ -16,13 +16,13 @@ int observer_samples_lacking(const ObserverCounts *counts, const Sweep *sweep,
     int most = 0;
     for (ObserverKind kind = 0; observers && kind < OBSERVER_KINDS; kind++) {
         /* An observer that has looked and seen nothing would only do so again. */
-        if (!(observers >> kind & 1) || (counts->watched[kind] && !(counts->seeing >> kind & 1)))
+        if (!set_has(observers, kind) || (counts->watched[kind] && !set_has(counts->seeing, kind)))
             continue;
-        bool needs_all = observers_of_measures(sweep, variant) >> kind & 1;
+        bool needs_all = set_has(observers_of_measures(sweep, variant), kind);
         int lacking =
             needs_all || timed_wanted < FEW_OBSERVED_SAMPLES ? timed_wanted : FEW_OBSERVED_SAMPLES;
         lacking -= counts->watched[kind];
-        if (observers_for_role(sweep, variant, ROLE_TIMED) >> kind & 1 && timed < timed_wanted)
+        if (set_has(observers_for_role(sweep, variant, ROLE_TIMED), kind) && timed < timed_wanted)
             lacking -= timed_wanted - timed;
         most = lacking > most ? lacking : most;
     }

@@ -122,8 +122,8 @@ static void choose_what_to_redo(Plan *plan, Record *record, const PlanChoices *c
         const CaseVersion *version = planned->version;
         if (!planned->selected)
             continue;
-        bool more_time =
-            version->timeout_s > 0 && planned->sweep_case->variant->timeout_s > version->timeout_s;
+        bool more_time = version->timeout_s > 0 &&
+                         planned->sweep_case->variant->process.timeout_s > version->timeout_s;
         planned->binding.fresh =
             choices->fresh || (verdicts && verdicts[planned->sweep_case->position].wrong);
         planned->binding.retry = more_time || (choices->retry_failed && first_failure(version));

@@ -10,7 +10,7 @@ static const double FORECAST_MARGIN = 1.25;
 
 bool quiet_limit(QuietWait *wait, const Executor *executor, const Forecast *forecast,
                  const Case *sweep_case, double deadline_s, double *until_s, Error *error) {
-    double longest_s = forecast->plan->sweep->wait_for_quiet_s;
+    double longest_s = forecast->plan->sweep->sampling.wait_for_quiet_s;
     *until_s = 0;
     if (longest_s <= 0 || !executor->is_busy)
         return true;

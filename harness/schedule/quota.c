@@ -9,7 +9,7 @@ typedef void QuotaRule(Quota *quota, const Sweep *sweep, const Case *sweep_case)
 
 static void want_fixed_repeats(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
     (void)sweep;
-    quota->wanted[ROLE_TIMED] = (int)fmax(sweep_case->repeats, quota->least_timed);
+    quota->wanted[ROLE_TIMED] = MAX(sweep_case->repeats, quota->least_timed);
 }
 
 /* This is Stein's two-stage rule. Student's t for the pilots' 4 degrees of freedom allows for how
@@ -27,17 +27,17 @@ double repeats_for_precision(const double pilot_times[PILOT_SAMPLES], double pre
 }
 
 static void want_precision(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
-    if (sweep->precision <= 0 || sweep_case->excepted)
+    if (sweep->sampling.precision <= 0 || sweep_case->excepted)
         return;
     if (quota->taken[ROLE_PILOT] < PILOT_SAMPLES) {
         /* Output that cannot be read gives no spread, so such a case settles for its repeats. */
         quota->wanted[ROLE_PILOT] = quota->misread ? 0 : PILOT_SAMPLES;
         return;
     }
-    double needed =
-        fmax(MIN_SAMPLES_FOR_INTERVAL, repeats_for_precision(quota->pilot_times, sweep->precision));
+    double needed = fmax(MIN_SAMPLES_FOR_INTERVAL,
+                         repeats_for_precision(quota->pilot_times, sweep->sampling.precision));
     quota->wanted[ROLE_TIMED] =
-        (int)fmax(quota->wanted[ROLE_TIMED], fmin(sweep->max_repeats, needed));
+        (int)fmax(quota->wanted[ROLE_TIMED], fmin(sweep->sampling.max_repeats, needed));
 }
 
 static void want_observed(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
@@ -84,7 +84,7 @@ void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const
 
 void quota_insist(Quota *quota, int more) {
     quota->least_timed = quota->taken[ROLE_TIMED] + more;
-    quota->wanted[ROLE_TIMED] = (int)fmax(quota->wanted[ROLE_TIMED], quota->least_timed);
+    quota->wanted[ROLE_TIMED] = MAX(quota->wanted[ROLE_TIMED], quota->least_timed);
 }
 
 int quota_remaining(const Quota *quota) {

@@ -30,7 +30,7 @@ static int taken(const PlannedCase *planned) {
  * problem before a large one is begun. */
 static Turns draw_round(const Sweep *sweep, const PlannedCases *cases, int fewest) {
     Turns round = {0};
-    Random random = {hash_word(sweep->seed, (uint64_t)fewest)};
+    Random random = {hash_word(sweep->sampling.seed, (uint64_t)fewest)};
     LIST_EACH (planned, *cases)
         if (taken(*planned) == fewest)
             list_push(NULL, &round,

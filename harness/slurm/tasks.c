@@ -96,8 +96,8 @@ typedef struct {
 static void add_demand(Demand *demand, const Sweep *sweep, const Case *sweep_case) {
     double ranks = ceil((double)case_resources(sweep, sweep_case).ranks / demand->nodes);
     int cpus_per_rank = case_cpus_per_rank(sweep, sweep_case);
-    demand->ranks = (int)fmax(demand->ranks, ranks);
-    demand->cpus_per_rank = (int)fmax(demand->cpus_per_rank, cpus_per_rank);
+    demand->ranks = MAX(demand->ranks, ranks);
+    demand->cpus_per_rank = MAX(demand->cpus_per_rank, cpus_per_rank);
     demand->cpus = fmax(demand->cpus, ranks * cpus_per_rank);
 }
 

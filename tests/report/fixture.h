@@ -38,8 +38,8 @@ static inline Fixture *fixture_new(void) {
     Fixture *fixture = memory_zeroed(1, sizeof *fixture);
     fixture->sweep = sweep_empty();
     fixture->sweep.name = "test";
-    fixture->sweep.scaling_axis = -1;
-    fixture->sweep.growth_power = 1;
+    fixture->sweep.scaling.axis = -1;
+    fixture->sweep.scaling.growth_power = 1;
     fixture->dataset.sweep = &fixture->sweep;
     fixture->dataset.cases.items =
         arena_array(&fixture->arena, FIXTURE_MOST_CASES, sizeof(CaseResult));
@@ -58,7 +58,7 @@ static inline void fixture_free(Fixture *fixture) {
 
 static inline void fixture_axis(Fixture *fixture, const char *name, AxisRole role, bool tuning) {
     if (role == AXIS_IS_THREADS)
-        fixture->sweep.scaling_axis = (int)fixture->sweep.axes.count;
+        fixture->sweep.scaling.axis = (int)fixture->sweep.axes.count;
     list_push(&fixture->arena, &fixture->sweep.axes,
               (Axis){.name = name,
                      .key = name,

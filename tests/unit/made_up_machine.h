@@ -52,16 +52,16 @@ static inline bool made_up_take(void *context, Attempt *attempt, Error *error) {
               (Started){attempt->sweep_case, attempt->role, machine->now_s});
     attempt->entry = (SampleEntry){.sample = sample_blank(&attempt->arena, &machine->sweep),
                                    .output = {.out = "", .err = ""},
-                                   .reading_rules = variant->reading_rules,
+                                   .reading_rules = variant->output.reading_rules,
                                    .timeout_s = NAN};
     Sample *sample = &attempt->entry.sample;
     sample->exit_code = 0;
     double seconds = machine->behave(machine, attempt->sweep_case, sample);
     double end_s = attempt->cut_off_s > 0 ? attempt->cut_off_s : attempt->deadline_s;
-    double limit_s = fmin(variant->timeout_s, end_s - machine->now_s);
+    double limit_s = fmin(variant->process.timeout_s, end_s - machine->now_s);
     if (seconds > limit_s) {
         seconds = attempt->entry.timeout_s = limit_s;
-        attempt->out_of_time = limit_s < variant->timeout_s;
+        attempt->out_of_time = limit_s < variant->process.timeout_s;
         sample->status = STATUS_TIMEOUT;
         sample->exit_code = -1;
         sample->reason = "timed out";

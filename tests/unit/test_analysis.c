@@ -100,9 +100,9 @@ static void weak_scaling_allows_for_rounded_sizes(void **state) {
     Fixture *fixture = *state;
     fixture_axis(fixture, "n", AXIS_PLAIN, false);
     fixture_axis(fixture, "threads", AXIS_IS_THREADS, true);
-    fixture->sweep.weak = true;
-    fixture->sweep.grown_axis = 0;
-    fixture->sweep.growth_power = 3;
+    fixture->sweep.scaling.weak = true;
+    fixture->sweep.scaling.grown_axis = 0;
+    fixture->sweep.scaling.growth_power = 3;
     for (int threads = 1; threads <= 4; threads *= 2) {
         double n = round(10 * cbrt(threads));
         double seconds = n * n * n / gustafson_speedup(0.2, threads);

@@ -100,7 +100,7 @@ static const CaseResult *join(Story *story, const PresentPrograms *present) {
 }
 
 static bool has_flag(const CaseResult *result, Flag flag) {
-    return result->flags >> flag & 1;
+    return set_has(result->flags, flag);
 }
 
 static int first_time(const CaseResult *result) {

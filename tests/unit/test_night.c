@@ -106,7 +106,7 @@ static void a_budget_reaches_what_the_probe_said_it_would(void **state) {
                                                                        : REACH_NOTHING);
         kinds |= 1u << reaches[sweep_case->position];
     }
-    assert_true(kinds >> REACH_INTERVAL & 1 && kinds >> REACH_NOTHING & 1);
+    assert_true(set_has(kinds, REACH_INTERVAL) && set_has(kinds, REACH_NOTHING));
     free(reaches);
     made_up_release(&machine);
 }

@@ -1,7 +1,7 @@
 /* The search, the race and the final measurement, on generated spaces and with no process. */
 #include "../report/fixture.h"
-#include "schedule/search/influence.h"
-#include "schedule/search/surrogate.h"
+#include "search/influence.h"
+#include "search/surrogate.h"
 #include "tuning_spaces.h"
 
 static Arena memory;

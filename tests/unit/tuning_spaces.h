@@ -3,7 +3,7 @@
 #define TESTS_TUNING_SPACES_H
 
 #include "base/random.h"
-#include "schedule/search/tuner.h"
+#include "search/tuner.h"
 
 #include <math.h>
 

@@ -107,7 +107,7 @@ static void count_cpus(Host *host, hwloc_topology_t topology) {
         fast_cores += !core->slow;
     host->quota = cgroup_cpu_quota("");
     host->machine.cpus = (int)fmax(1, fmin(cpus, host->quota));
-    host->machine.cores = (int)fmin(cores ? cores : cpus, host->machine.cpus);
+    host->machine.cores = MIN(cores ? cores : cpus, host->machine.cpus);
     host->machine.fast_cores = fast_cores < host->machine.cores ? fast_cores : 0;
     host->sockets = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE);
 
@@ -185,7 +185,7 @@ static void identify(Host *host, hwloc_topology_t topology) {
     host->machine.class_hash = class_of(host->machine.cpu, &host->gpu);
 }
 
-bool host_probe(Host *host, Error *error) {
+bool host_inspect(Host *host, Error *error) {
     *host = (Host){0};
     hwloc_topology_t topology;
     if (!hardware_load(&topology, error))

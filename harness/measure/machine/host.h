@@ -26,7 +26,7 @@ typedef struct {
 #define FACT_DEFAULT_GPU "CUDA's default GPU" /* only where Machine.gpu is another */
 #define NO_GPU "none"
 
-bool host_probe(Host *host, Error *error);
+bool host_inspect(Host *host, Error *error);
 void host_add_fact(Host *host, const char *name, const char *value);
 /* The card that a case's program uses, given its variant's "env". */
 const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case);

@@ -114,7 +114,7 @@ static void flag_confinement(const Observation *observation, void *state) {
     const Watch *watch = state;
     Sample *sample = &observation->entry->sample;
     if ((observation->survey->confined || (watch->was_crowded && !watch->had_room)) &&
-        !(sample->flags >> FLAG_OVERSUBSCRIBED & 1))
+        !set_has(sample->flags, FLAG_OVERSUBSCRIBED))
         sample->flags |= 1u << FLAG_CONFINED;
 }
 

@@ -2,7 +2,7 @@
 
 bool watch_is_due(const Observation *observation, ObserverKind kind) {
     const Variant *variant = observation->sweep_case->variant;
-    return observers_for_role(observation->sweep, variant, observation->role) >> kind & 1;
+    return set_has(observers_for_role(observation->sweep, variant, observation->role), kind);
 }
 
 Observed *watch_note(const Observation *observation, ObserverKind kind) {

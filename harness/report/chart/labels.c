@@ -31,7 +31,7 @@ const char *chart_values_label(Arena *arena, const Sweep *sweep, const AxisValue
                                uint32_t axes) {
     Text label = {0};
     for (size_t i = 0; i < sweep->axes.count; i++) {
-        if (!(axes >> i & 1) || !values[i])
+        if (!set_has(axes, i) || !values[i])
             continue;
         const Axis *axis = &sweep->axes.items[i];
         text_add(&label, label.length ? ", " : "");

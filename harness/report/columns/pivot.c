@@ -98,7 +98,7 @@ static bool index_cells(Layout *layout, const SummaryColumn *column) {
 
 static void add_row_keys(Layout *layout, uint32_t axes) {
     LIST_EACH (column, layout->pivot->all)
-        if (column->kind == COLUMN_AXIS && axes >> column->subject & 1 &&
+        if (column->kind == COLUMN_AXIS && set_has(axes, column->subject) &&
             index_cells(layout, column))
             list_push(layout->arena, &layout->row_keys, column);
 }

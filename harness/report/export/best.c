@@ -15,7 +15,7 @@ static void note_doubts(Arena *arena, Strings *notices, const VariantSummary *tu
     if (!tunings->best)
         list_push(arena, notices,
                   arena_printf(arena, "%s has no tuning that is known to work", name));
-    else if (tunings->best->result->flags >> FLAG_SEARCH_ONLY & 1)
+    else if (set_has(tunings->best->result->flags, FLAG_SEARCH_ONLY))
         list_push(arena, notices,
                   arena_printf(arena,
                                "the best tuning of %s has not been raced, and may be lucky; "
@@ -27,7 +27,7 @@ static void add_values(cJSON *object, const Summary *summary, uint32_t axes) {
     for (size_t axis = 0; axis < summary->sweep->axes.count; axis++) {
         const AxisValue *value = summary->sweep_case->values[axis];
         const char *name = summary->sweep->axes.items[axis].name;
-        if (!value || !(axes >> axis & 1))
+        if (!value || !set_has(axes, axis))
             continue;
         if (isfinite(value->number) && string_equal(value->text, number_text(value->number).string))
             json_add_number(object, name, value->number);
@@ -127,7 +127,7 @@ static const char *prefix_of(Arena *arena, const Summary *best, const SummaryRef
         text_printf(&words, "%s%s_", isdigit((unsigned char)*own->variant->name) ? "v" : "",
                     own->variant->name);
     for (size_t axis = 0; axis < best->sweep->axes.count; axis++)
-        if ((differing & axes_of_problem(best->sweep)) >> axis & 1 && own->values[axis])
+        if (set_has(differing & axes_of_problem(best->sweep), axis) && own->values[axis])
             text_printf(&words, "%s_%s_", best->sweep->axes.items[axis].name,
                         own->values[axis]->text);
     add_identifier(&prefix, text_finish(&words, arena));

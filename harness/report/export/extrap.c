@@ -24,7 +24,7 @@ static uint32_t parameter_axes(const Sweep *sweep) {
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
         bool shape = axis->type == AXIS_PAIR && axis->role != AXIS_IS_SIZE;
-        bool grown = sweep->weak && (int)i == sweep->grown_axis;
+        bool grown = sweep->scaling.weak && (int)i == sweep->scaling.grown_axis;
         numeric |= (uint32_t)(!shape && !grown && has_distinct_numbers(axis)) << i;
     }
     uint32_t varying = numeric & axes_that_vary(sweep);
@@ -46,8 +46,9 @@ static const char *call_path_name(Arena *arena, const Sweep *sweep, const Case *
     Case named = *sweep_case;
     const AxisValue *values[MAX_AXES] = {0};
     for (size_t i = 0; i < sweep->axes.count; i++)
-        values[i] = sweep_case->ungrown && (int)i == sweep->grown_axis ? sweep_case->ungrown
-                                                                       : sweep_case->values[i];
+        values[i] = sweep_case->ungrown && (int)i == sweep->scaling.grown_axis
+                        ? sweep_case->ungrown
+                        : sweep_case->values[i];
     named.values = values;
     return case_name(arena, sweep, &named, axes_that_vary(sweep) & ~parameters);
 }
@@ -127,7 +128,7 @@ static cJSON *parameters_of(const Sweep *sweep, const Summary *point_case, uint3
     point_of(sweep, point_case, point);
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
-        if (axes >> i & 1 && point[i])
+        if (set_has(axes, i) && point[i])
             json_add_number(parameters, axis_quantity(axis), point[i]->number);
     }
     if (!axes)

@@ -71,7 +71,7 @@ static void charts_add_roofline(Arena *arena, Charts *charts, const Analysis *an
         double intensity = best->rate[RATE_FLOPS].value / best->rate[RATE_BYTES].value;
         const char *label =
             case_name(arena, analysis->sweep, best->sweep_case,
-                      analysis->sweep->scaling_axis < 0 ? 0 : 1u << analysis->sweep->scaling_axis);
+                      analysis->sweep->scaling.axis < 0 ? 0 : 1u << analysis->sweep->scaling.axis);
         chart_add_point(chart, chart_add_variant(chart, label, MARK_POINTS, tunings->variant),
                         intensity, estimate_scaled(best->rate[RATE_FLOPS], 1e-9));
         least = fmin(least, intensity);

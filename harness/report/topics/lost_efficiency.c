@@ -64,12 +64,12 @@ static const char *finding_for(Arena *arena, const LossCurve *curve, const LossP
         &text,
         "With %s%s, %s loses %s of its %s efficiency, and the largest cause is %s "
         "(%s). ",
-        spoken_values(arena, sweep, summary->sweep_case->values, 1u << sweep->scaling_axis),
+        spoken_values(arena, sweep, summary->sweep_case->values, 1u << sweep->scaling.axis),
         at_problem(arena, sweep, summary->sweep_case->problem), curve_name(arena, sweep, summary),
         percent_text(1 - point->losses.efficiency).string, measure_name(sweep, curve->timer),
         causes[cause].in_a_sentence, percent_text(point->losses.lost[cause]).string);
     add_remedy(&text, point, cause);
-    if (summary->result->flags >> FLAG_OTHER_LOAD & 1 && cause != LOSS_IMBALANCE)
+    if (set_has(summary->result->flags, FLAG_OTHER_LOAD) && cause != LOSS_IMBALANCE)
         text_add(&text, " Other work on the machine may be part of the cause.");
     return text_finish(&text, arena);
 }
@@ -134,18 +134,19 @@ static void add_chart(Section *section, const Sweep *sweep, const LossCurve *cur
     Chart *chart = chart_new(
         arena, number == 1 ? "lost-efficiency" : arena_printf(arena, "lost-efficiency-%zu", number),
         arena_printf(arena, "Where %s loses efficiency", curve_name(arena, sweep, first)));
-    chart->subtitle =
-        sweep->weak ? NULL : chart_problem_label(arena, sweep, first->sweep_case->problem, 0);
+    chart->subtitle = sweep->scaling.weak
+                          ? NULL
+                          : chart_problem_label(arena, sweep, first->sweep_case->problem, 0);
     chart->caption = arena_printf(arena, "What becomes of the threads' %s time.",
                                   measure_name(sweep, curve->timer));
     chart->stacked = true;
-    chart->x.label = capitalised(arena, axis_label(&sweep->axes.items[sweep->scaling_axis]));
+    chart->x.label = capitalised(arena, axis_label(&sweep->axes.items[sweep->scaling.axis]));
     chart->y = (ChartAxis){.label = "Share of thread time (%)", .scale = SCALE_LINEAR, .max = 100};
     Series *kept = chart_add_series(chart, "efficiency", MARK_BARS, "#4477AA"), *lost[LOSS_CAUSES];
     for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
         lost[cause] = chart_add_series(chart, causes[cause].label, MARK_BARS, causes[cause].colour);
     LIST_EACH (point, curve->points) {
-        const AxisValue *count = point->summary->sweep_case->values[sweep->scaling_axis];
+        const AxisValue *count = point->summary->sweep_case->values[sweep->scaling.axis];
         double at = chart_add_category(chart, &chart->x, count->text);
         chart_add_plain_point(chart, kept, at, 100 * fmin(1, point->losses.efficiency));
         for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)

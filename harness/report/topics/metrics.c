@@ -68,10 +68,10 @@ static void add_lines(Chart *chart, const Curve *curve, const MetricIds *ids) {
     const char *problem = chart_problem_label(chart->arena, sweep, start->problem, 0);
     chart->subtitle = comma_joined(chart->arena, start->variant->name, problem);
     chart->x =
-        (ChartAxis){axis_label(&sweep->axes.items[sweep->scaling_axis]), .scale = SCALE_TIGHT};
+        (ChartAxis){axis_label(&sweep->axes.items[sweep->scaling.axis]), .scale = SCALE_TIGHT};
     LIST_EACH (point, curve->points)
         chart_add_tick(chart, &chart->x.ticks, scaling_count(sweep, *point),
-                       (*point)->sweep_case->values[sweep->scaling_axis]->text);
+                       (*point)->sweep_case->values[sweep->scaling.axis]->text);
     LIST_EACH (id, *ids) {
         if (!curve->points.items[0]->values[*id].count || chart->series.count == MOST_SERIES)
             continue;

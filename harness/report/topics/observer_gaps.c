@@ -19,7 +19,8 @@ typedef LIST(Gap) Gaps;
 
 static bool lacks_measure_from(const Summary *summary, ObserverKind kind) {
     LIST_EACH (measure, summary->sweep->measures)
-        if (observer_giving(summary->sweep, summary->sweep_case->variant, *measure) >> kind & 1 &&
+        if (set_has(observer_giving(summary->sweep, summary->sweep_case->variant, *measure),
+                    kind) &&
             !summary->values[*measure].count)
             return true;
     return false;

@@ -139,7 +139,7 @@ static bool add_scaling_chart(Section *section, const Analysis *analysis) {
     }
     Ticks *ticks = &chart->x.ticks;
     qsort(ticks->items, ticks->count, sizeof *ticks->items, by_place);
-    chart->x.label = axis_label(&view.sweep->axes.items[view.sweep->scaling_axis]);
+    chart->x.label = axis_label(&view.sweep->axes.items[view.sweep->scaling.axis]);
     chart->x.scale = ticks->items[ticks->count - 1].at > WIDEST_LINEAR_RANGE * ticks->items[0].at
                          ? SCALE_LOG
                          : SCALE_TIGHT;

@@ -37,7 +37,7 @@ static Table growth_table(Arena *arena, const Analysis *analysis) {
     table_add_column(&table, "points fitted", true);
     table_add_column(&table, "largest misfit", true);
     for (int axis = 0; axis < (int)sweep->axes.count; axis++) {
-        if (!((axes_of_problem(sweep) & axes_that_vary(sweep)) >> axis & 1))
+        if (!set_has(axes_of_problem(sweep) & axes_that_vary(sweep), axis))
             continue;
         Slices slices = slices_along(arena, analysis, axis);
         LIST_EACH (slice, slices)

@@ -41,7 +41,7 @@ static const Summary *any_case_shown(const Trend *trend, const Variant *variant)
  * that differs between problems. It is NULL for a variant without the scaling axis. */
 static const char *count_label(const Trend *trend, const Variant *variant) {
     const Sweep *sweep = trend->sweep;
-    int axis = sweep->scaling_axis;
+    int axis = sweep->scaling.axis;
     const Summary *shown = any_case_shown(trend, variant);
     const AxisValue *count = axis < 0 || !shown ? NULL : shown->sweep_case->values[axis];
     if (!count)
@@ -49,7 +49,7 @@ static const char *count_label(const Trend *trend, const Variant *variant) {
     for (size_t i = 0; i < trend->slice.problems.count; i++) {
         const Summary *best = best_case(trend, i, variant);
         if (best && best->sweep_case->values[axis] != count)
-            return arena_printf(trend->arena, "%s %s", sweep->weak ? "growing" : "best",
+            return arena_printf(trend->arena, "%s %s", sweep->scaling.weak ? "growing" : "best",
                                 sweep->axes.items[axis].name);
     }
     return arena_printf(trend->arena, "%s=%s", sweep->axes.items[axis].name, count->text);
@@ -144,7 +144,8 @@ static Mark mark_of(const Trend *trend) {
     const Axis *axis = &sweep->axes.items[trend->slice.axis];
     if (!axis_is_numeric(axis))
         return trend->slice.problems.count > MOST_BAR_GROUPS ? MARK_POINTS : MARK_BARS;
-    bool mixed = sweep->weak && trend->slice.axis == sweep->grown_axis && axis->given.count > 1;
+    bool mixed = sweep->scaling.weak && trend->slice.axis == sweep->scaling.grown_axis &&
+                 axis->given.count > 1;
     return mixed ? MARK_POINTS : MARK_LINE;
 }
 
@@ -265,7 +266,7 @@ static void add_other_axes(Arena *arena, Charts *charts, const Analysis *analysi
     int added = 0;
     for (int i = 0; i < (int)sweep->axes.count && added < MOST_OTHER_AXES; i++) {
         const Axis *axis = &sweep->axes.items[i];
-        if (!((axes_of_problem(sweep) & axes_that_vary(sweep)) >> i & 1) || i == main_axis(sweep))
+        if (!set_has(axes_of_problem(sweep) & axes_that_vary(sweep), i) || i == main_axis(sweep))
             continue;
         Trend trend = trend_along(arena, analysis, i);
         if (trend.slice.problems.count < 2)

@@ -35,7 +35,7 @@ static double idle_share(Usage usage) {
 
 /* Beside other load, the CPUs that a case did not get were taken, not idle. */
 static double unloaded_idle_share(const Summary *summary) {
-    return summary->result->flags >> FLAG_OTHER_LOAD & 1 ? NAN : idle_share(usage_of(summary));
+    return set_has(summary->result->flags, FLAG_OTHER_LOAD) ? NAN : idle_share(usage_of(summary));
 }
 
 static bool has_observed(const Summary *summary, ObservedId id) {
@@ -95,7 +95,7 @@ static const char *idle_finding(Arena *arena, const Summary *summary) {
         arena, "CPUs are idle for %s of the time of %s, which keeps %.1f of its %d busy.%s",
         percent_text(idle_share(usage)).string, name_of(arena, summary), usage.cpu_s / usage.wall_s,
         usage.cpus,
-        summary->sweep_case->variant->observers >> OBSERVER_OPENMP & 1
+        set_has(summary->sweep_case->variant->observers, OBSERVER_OPENMP)
             ? ""
             : " If it uses OpenMP, \"observe\": [\"openmp\"] tells why.");
 }

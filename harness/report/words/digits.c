@@ -67,7 +67,7 @@ static Rounded rounded_with(Estimate estimate, int decimals, const char *unit) {
              rounded_text(estimate.value, decimals, round).string, unit);
     /* The lower end is rounded down, but a positive one not to 0. */
     int low_decimals =
-        estimate.lo > 0 ? (int)fmax(decimals, decimals_for_digits(estimate.lo, 1)) : decimals;
+        estimate.lo > 0 ? MAX(decimals, decimals_for_digits(estimate.lo, 1)) : decimals;
     if (estimate_has_interval(estimate))
         snprintf(rounded.interval, sizeof rounded.interval, "[%s, %s]",
                  rounded_text(estimate.lo, low_decimals, floor).string,

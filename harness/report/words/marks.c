@@ -36,14 +36,14 @@ const char *marks_use(Arena *arena, Marks *used, Marks marks) {
     marks_merge(used, marks);
     Text symbols = {0};
     for (Warning warning = 0; warning < WARN_COUNT; warning++)
-        text_add(&symbols, marks.warnings >> warning & 1 ? meanings[warning].name : "");
+        text_add(&symbols, set_has(marks.warnings, warning) ? meanings[warning].name : "");
     return text_finish(&symbols, arena);
 }
 
 const char *marks_legend(Arena *arena, Marks used) {
     Text legend = {0};
     for (Warning warning = 0; warning < WARN_COUNT; warning++) {
-        if (!(used.warnings >> warning & 1))
+        if (!set_has(used.warnings, warning))
             continue;
         text_printf(&legend, "%s%s %s", legend.length ? "; " : "", meanings[warning].name,
                     meanings[warning].value);

@@ -16,7 +16,7 @@ uint32_t axes_that_vary(const Sweep *sweep) {
 }
 
 uint32_t axes_worth_naming(const Sweep *sweep) {
-    return axes_that_vary(sweep) | (sweep->scaling_axis < 0 ? 0 : 1u << sweep->scaling_axis);
+    return axes_that_vary(sweep) | (sweep->scaling.axis < 0 ? 0 : 1u << sweep->scaling.axis);
 }
 
 uint32_t axes_naming_curves(const Sweep *sweep) {
@@ -31,7 +31,7 @@ const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const
                         uint32_t axes) {
     Text name = {0};
     for (size_t i = 0; i < sweep->axes.count; i++)
-        if (axes >> i & 1 && values[i])
+        if (set_has(axes, i) && values[i])
             text_printf(&name, "%s%s=%s", name.length ? ", " : "", sweep->axes.items[i].name,
                         values[i]->text);
     return text_finish(&name, arena);
@@ -53,7 +53,7 @@ const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline
     text_add(&name, case_name(arena, sweep, baseline, tuning_axes_worth_naming(sweep) & ~matched));
     const char *before = " at each case's own ";
     for (size_t i = 0; i < sweep->axes.count; i++) {
-        if (matched >> i & 1) {
+        if (set_has(matched, i)) {
             text_printf(&name, "%s%s", before, sweep->axes.items[i].name);
             before = " and ";
         }
@@ -111,7 +111,7 @@ void text_add_ratio(Text *text, Estimate ratio) {
 
 void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes) {
     for (size_t i = 0; i < sweep->axes.count; i++)
-        if (axes >> i & 1)
+        if (set_has(axes, i))
             table_add_column(table, sweep->axes.items[i].name,
                              axis_is_numeric(&sweep->axes.items[i]));
 }
@@ -119,7 +119,7 @@ void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes) {
 void table_add_axis_cells(Table *table, const Sweep *sweep, const AxisValue *const *values,
                           uint32_t axes) {
     for (size_t i = 0; i < sweep->axes.count; i++)
-        if (axes >> i & 1)
+        if (set_has(axes, i))
             table_add_number(table, values[i] ? values[i]->text : "",
                              values[i] ? values[i]->number : NAN);
 }

@@ -13,7 +13,7 @@ static bool counts_things(const Sweep *sweep, size_t position) {
     for (size_t i = 0; i < COUNT_OF(plurals); i++)
         if (string_equal(axis->name, plurals[i]))
             return true;
-    return (axis->type == AXIS_COUNT || (int)position == sweep->scaling_axis) &&
+    return (axis->type == AXIS_COUNT || (int)position == sweep->scaling.axis) &&
            string_ends_with(axis->name, "s");
 }
 
@@ -44,10 +44,10 @@ const char *spoken_values(Arena *arena, const Sweep *sweep, const AxisValue *con
                           uint32_t axes) {
     size_t left = 0;
     for (size_t i = 0; i < sweep->axes.count; i++)
-        left += axes >> i & 1 && values[i];
+        left += set_has(axes, i) && values[i];
     Text text = {0};
     for (size_t i = 0; i < sweep->axes.count; i++) {
-        if (!(axes >> i & 1) || !values[i])
+        if (!set_has(axes, i) || !values[i])
             continue;
         add_value(&text, sweep, i, values[i]);
         left--;
@@ -62,7 +62,7 @@ static uint32_t axes_run_on(const Sweep *sweep) {
     for (size_t i = 0; i < sweep->axes.count; i++) {
         AxisRole role = sweep->axes.items[i].role;
         bool workers = role == AXIS_IS_THREADS || role == AXIS_IS_WORKERS ||
-                       axes_behind(sweep, sweep->scaling_axis) >> i & 1;
+                       set_has(axes_behind(sweep, sweep->scaling.axis), i);
         axes |= (uint32_t)(role == AXIS_IS_MACHINE || (workers && counts_things(sweep, i))) << i;
     }
     return axes;

@@ -164,7 +164,7 @@ double forecast_guess_size(const Forecast *forecast, const Case *like, double si
         return NAN;
     /* More CPUs are taken to shorten a sample as a smaller problem would. */
     size *= (double)case_resources(sweep, known).cpus / case_resources(sweep, like).cpus;
-    return fmin(like->variant->timeout_s,
+    return fmin(like->variant->process.timeout_s,
                 growth_predict(&times_of(forecast, known)->family->growth, size));
 }
 
@@ -174,7 +174,7 @@ double forecast_guess(const Forecast *forecast, const Case *sweep_case) {
     if (own->samples > 0)
         return timed_size_scaled(own, 1);
     if (times_of(forecast, sweep_case)->timed_out)
-        return sweep_case->variant->timeout_s;
+        return sweep_case->variant->process.timeout_s;
     return earlier_s > 0 ? earlier_s : forecast_guess_size(forecast, sweep_case, own->size);
 }
 
@@ -182,7 +182,7 @@ double forecast_guess(const Forecast *forecast, const Case *sweep_case) {
  */
 bool forecast_expects_timeout(const Forecast *forecast, const Case *sweep_case) {
     return times_of(forecast, sweep_case)->own.samples == 0 &&
-           forecast_guess(forecast, sweep_case) >= sweep_case->variant->timeout_s;
+           forecast_guess(forecast, sweep_case) >= sweep_case->variant->process.timeout_s;
 }
 
 int forecast_samples(const Forecast *forecast, const PlannedCase *planned) {

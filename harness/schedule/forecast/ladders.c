@@ -15,10 +15,10 @@ static int shrinkable_axis(const Sweep *sweep, const Case *sweep_case) {
         const Axis *each = &sweep->axes.items[axis];
         if (found < 0 && each->role == AXIS_IS_SIZE && sweep_case->values[axis])
             found = (int)axis;
-        if (found >= 0 && each->derived_from >> found & 1)
+        if (found >= 0 && set_has(each->derived_from, found))
             return -1;
     }
-    return sweep_case->variant->build.count ? -1 : found;
+    return sweep_case->variant->process.build.count ? -1 : found;
 }
 
 /* Adds a copy of the case with 1 / divisor^2 of its size, unless that is too small to be a problem.

@@ -4,7 +4,7 @@
 #define SCHEDULE_TUNE_REPLAY_H
 
 #include "record/record.h"
-#include "schedule/search/tuner.h"
+#include "search/tuner.h"
 
 typedef struct {
     const size_t *tuning;

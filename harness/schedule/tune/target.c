@@ -47,7 +47,7 @@ static bool move_to_front(Space *space, Point *point, uint32_t axes, Error *erro
         moved = false;
         for (size_t axis = 0; axis < MAX_AXES; axis++) {
             size_t before = point->choice[axis];
-            bool allowed = !(axes >> axis & 1);
+            bool allowed = !set_has(axes, axis);
             for (size_t choice = 0; !allowed; choice++) {
                 point->choice[axis] = choice;
                 if (!space_allows(space, point, &allowed, error))
@@ -88,13 +88,13 @@ static Target *target_new(Space *space, const Point *first_point, const Case *fi
                        .search_space = {axes, 0, target_allows, target},
                        .tuner = {.arena = &sweep->arena,
                                  .space = &target->search_space,
-                                 .seed = hash_word(first_case->identity, sweep->seed),
+                                 .seed = hash_word(first_case->identity, sweep->sampling.seed),
                                  .max_trials = max_trials,
                                  .final_samples = (size_t)first_case->repeats},
                        .costing = {sweep, NO_METRIC}};
     for (size_t axis = 0; axis < sweep->axes.count; axis++) {
         const AxisValues *values = &first_point->grid->lists[axis];
-        if (!(axes_of_tuning(sweep) >> axis & 1) || values->count < 2)
+        if (!set_has(axes_of_tuning(sweep), axis) || values->count < 2)
             continue;
         target->axes[target->search_space.axis_count] = axis;
         axes[target->search_space.axis_count++] = search_axis_of(&sweep->arena, values);
@@ -127,7 +127,7 @@ static bool add_targets(Targets *targets, Space *space, const Grid *grid, size_t
 
 bool targets_list(Targets *targets, Space *space, size_t max_trials, Error *error) {
     const char *origin = sweep_origin(space->sweep);
-    if (space->sweep->weak)
+    if (space->sweep->scaling.weak)
         return error_usage(error,
                            "%s: scaling: tune compares tunings on one problem, and in weak scaling "
                            "the problem changes with the workers; use `run`, or strong scaling",

@@ -29,7 +29,8 @@ const char *figure_label(const FigureRequest *request, const char *text, const c
 static const char *series_text_in(const Sorter *sorter, const SummaryColumn *column,
                                   const Summary *summary) {
     const AxisValue *ungrown = summary->sweep_case->ungrown;
-    bool grown = column->kind == COLUMN_AXIS && (int)column->subject == sorter->sweep->grown_axis;
+    bool grown =
+        column->kind == COLUMN_AXIS && (int)column->subject == sorter->sweep->scaling.grown_axis;
     return grown && ungrown ? ungrown->text : column_text(sorter->arena, column, summary);
 }
 
@@ -87,7 +88,8 @@ static void choose_splits(Sorter *sorter) {
     LIST_EACH (column, columns->series)
         list_push(sorter->arena, &sorter->splits, *column);
     LIST_EACH (column, columns->all)
-        if (column->kind == COLUMN_AXIS && axes_of_problem(sorter->sweep) >> column->subject & 1 &&
+        if (column->kind == COLUMN_AXIS &&
+            set_has(axes_of_problem(sorter->sweep), column->subject) &&
             mixes_values(sorter, column, false))
             list_push(sorter->arena, &sorter->splits, column);
 }

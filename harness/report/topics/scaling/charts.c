@@ -17,7 +17,7 @@ typedef struct {
 } ScalingView;
 
 const char *scaling_kind(const Sweep *sweep) {
-    if (sweep->weak)
+    if (sweep->scaling.weak)
         return "weak scaling";
     return sweep->metrics.items[sweep->measures.items[0]].higher_is_better ? "scaling"
                                                                            : "strong scaling";
@@ -72,7 +72,7 @@ static FitPoint set_count_axis(Chart *chart, const ScalingView *view) {
                            arena_printf(chart->arena, "%g", count_at(view, *curve, i)));
     qsort(ticks->items, ticks->count, sizeof *ticks->items, by_value);
     double least = ticks->items[0].at, most = ticks->items[ticks->count - 1].at;
-    chart->x.label = axis_label(&view->sweep->axes.items[view->sweep->scaling_axis]);
+    chart->x.label = axis_label(&view->sweep->axes.items[view->sweep->scaling.axis]);
     chart->x.scale = most > WIDEST_LINEAR_RANGE * least ? SCALE_LOG : SCALE_TIGHT;
     const Machine *machine = machine_of_curves(view);
     if (machine)
@@ -111,9 +111,9 @@ static void add_fit(Chart *chart, const ScalingView *view, const Curve *curve, c
     series->dash = DASH_DOTTED;
     for (int step = 0; step <= GUIDE_STEPS; step++) {
         double growth = pow(most, (double)step / GUIDE_STEPS);
-        chart_add_plain_point(
-            chart, series, first * growth,
-            (view->sweep->weak ? gustafson_speedup : amdahl_speedup)(curve->fit.parameter, growth));
+        chart_add_plain_point(chart, series, first * growth,
+                              (view->sweep->scaling.weak ? gustafson_speedup : amdahl_speedup)(
+                                  curve->fit.parameter, growth));
     }
 }
 
@@ -126,7 +126,7 @@ static void add_fits(Chart *chart, const ScalingView *view) {
     }
     if (chart->series.count == before)
         return;
-    chart->series.items[before]->label = view->sweep->weak ? "Gustafson fit" : "Amdahl fit";
+    chart->series.items[before]->label = view->sweep->scaling.weak ? "Gustafson fit" : "Amdahl fit";
     chart->caption = arena_printf(
         chart->arena, "%s Fits are dotted and ignore oversubscribed points.", chart->caption);
 }
@@ -135,7 +135,7 @@ static const char *subtitle_of(Arena *arena, const ScalingView *view) {
     const Sweep *sweep = view->sweep;
     const Case *start = curve_start(view->curves.items[0]);
     const char *problem = chart_problem_label(arena, sweep, start->problem, view->label_axes);
-    if (sweep->weak && *problem)
+    if (sweep->scaling.weak && *problem)
         problem = arena_printf(arena, "from %s", problem);
     if (!compares_problems(view))
         return problem;
@@ -157,7 +157,7 @@ static Chart *begin_chart(Arena *arena, const ScalingView *view, const char *nam
 }
 
 static void add_speedup(Arena *arena, Charts *charts, const ScalingView *view) {
-    bool weak = view->sweep->weak;
+    bool weak = view->sweep->scaling.weak;
     Chart *chart = begin_chart(arena, view, "scaling", weak ? "scaled speedup in " : "speedup in ");
     FitPoint range = set_count_axis(chart, view);
     chart->y.label = weak ? "Scaled speedup" : "Speedup";

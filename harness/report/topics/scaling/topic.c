@@ -21,7 +21,7 @@ static const Summary *last_with_room(const Curve *curve) {
 }
 
 static const char *count_name(Arena *arena, const Sweep *sweep, const Summary *point) {
-    return spoken_values(arena, sweep, point->sweep_case->values, 1u << sweep->scaling_axis);
+    return spoken_values(arena, sweep, point->sweep_case->values, 1u << sweep->scaling.axis);
 }
 
 /* The interval of the Karp-Flatt fraction follows from that of the speedup. */
@@ -34,7 +34,7 @@ static bool overhead_grows(const Curve *curve, const Summary *early, const Summa
 /* The efficiency with a thread on each of the best cores; NAN unless `last` has more threads. */
 static double efficiency_on_cores(const Sweep *sweep, const Curve *curve, const Summary *last) {
     int cores = machine_best_cores(last->result->machine);
-    if (sweep->axes.items[sweep->scaling_axis].role != AXIS_IS_THREADS || cores < 2)
+    if (sweep->axes.items[sweep->scaling.axis].role != AXIS_IS_THREADS || cores < 2)
         return NAN;
     LIST_EACH (point, curve->points)
         if (scaling_count(sweep, *point) == cores && scaling_count(sweep, last) > cores)
@@ -59,8 +59,9 @@ static void add_cause(Text *text, const Sweep *sweep, const Curve *curve, const 
     else if (fit.points >= FEWEST_POINTS_TO_FIT && fit.misfit <= CLOSE_FIT && fit.parameter > 0)
         text_printf(text, " Its %s%zu points fit %s law with a serial fraction of %s.",
                     fit.points < curve->points.count ? "first " : "", fit.points,
-                    sweep->weak ? "Gustafson's" : "Amdahl's", percent_text(fit.parameter).string);
-    else if (!sweep->weak && curve->points.count > 1 &&
+                    sweep->scaling.weak ? "Gustafson's" : "Amdahl's",
+                    percent_text(fit.parameter).string);
+    else if (!sweep->scaling.weak && curve->points.count > 1 &&
              overhead_grows(curve, curve->points.items[1], last))
         text_printf(text,
                     " Its Karp-Flatt fraction rises from %s to %s, which points to a growing "
@@ -76,15 +77,15 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     uint32_t tuning = axes_naming_curves(sweep);
     Text text = {0};
     text_printf(&text, "In %s%s, %s has a %s of ", scaling_kind(sweep),
-                sweep->weak ? "" : at_problem(arena, sweep, last->sweep_case->problem),
+                sweep->scaling.weak ? "" : at_problem(arena, sweep, last->sweep_case->problem),
                 spoken_case(arena, sweep, last->sweep_case, tuning),
-                sweep->weak ? "scaled speedup" : "speedup");
+                sweep->scaling.weak ? "scaled speedup" : "speedup");
     text_add_ratio(&text, last->own_speedup);
     text_printf(&text, " with %s", count_name(arena, sweep, last));
     if (scaling_count(sweep, curve->reference) != 1)
         text_printf(&text, " over %s", count_name(arena, sweep, curve->reference));
     text_printf(&text, ": %s efficiency.", percent_text(last->efficiency.value).string);
-    if (!sweep->weak && !summary_is_oversubscribed(peak) &&
+    if (!sweep->scaling.weak && !summary_is_oversubscribed(peak) &&
         summaries_ratio(last, peak, curve->measure).lo > 1)
         text_printf(&text, " It is faster with %s.", count_name(arena, sweep, peak));
     /* A cause that was observed has a finding of its own, which a guess must not contradict. */
@@ -111,10 +112,10 @@ static Table scaling_fit_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     if (!analysis->curves.count)
         return (Table){0};
-    uint32_t scaled = 1u << sweep->scaling_axis,
+    uint32_t scaled = 1u << sweep->scaling.axis,
              axes = axes_that_vary(sweep) & ~axes_along_curves(sweep);
     Table table =
-        table_of_cases(arena, sweep->weak ? "Gustafson fits" : "Amdahl fits", sweep, axes);
+        table_of_cases(arena, sweep->scaling.weak ? "Gustafson fits" : "Amdahl fits", sweep, axes);
     table_add_column(&table, "best speedup", true);
     table_add_axis_columns(&table, sweep, scaled);
     table_add_column(&table, "serial fraction", true);
@@ -137,8 +138,8 @@ static Table scaling_table(Arena *arena, const Analysis *analysis) {
     uint32_t axes = axes_worth_naming(sweep);
     Table table = table_of_cases(arena, "Scaling, point by point", sweep, axes);
     table_add_column(&table, measure_name(sweep, analysis->measure), true);
-    table_add_column(&table, sweep->weak ? "Gustafson speedup" : "speedup", true);
-    table_add_column(&table, sweep->weak ? "weak efficiency" : "efficiency", true);
+    table_add_column(&table, sweep->scaling.weak ? "Gustafson speedup" : "speedup", true);
+    table_add_column(&table, sweep->scaling.weak ? "weak efficiency" : "efficiency", true);
     table_add_column(&table, "Karp-Flatt", true);
     table_add_column(&table, "notes", false);
     LIST_EACH (curve, analysis->curves) {
@@ -158,7 +159,7 @@ static Table scaling_table(Arena *arena, const Analysis *analysis) {
 }
 
 static void fill_section(Section *section, const Analysis *analysis) {
-    bool weak = analysis->sweep->weak;
+    bool weak = analysis->sweep->scaling.weak;
     section->heading = capitalised(section->arena, scaling_kind(analysis->sweep));
     section->introduction =
         weak ? "The problem grows with the number of workers, so ideally the time stays "

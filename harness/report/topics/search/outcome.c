@@ -2,8 +2,8 @@
 
 #include "report/words/names.h"
 #include "results/tuned.h"
-#include "schedule/search/influence.h"
 #include "schedule/tune/replay.h"
+#include "search/influence.h"
 
 /* With fewer good trials than this for each axis, the influences would be guesses. */
 enum { LEAST_TRIALS_PER_AXIS = 3 };
@@ -46,7 +46,7 @@ static void describe_space(Arena *arena, Replay *replay, const VariantSummary *t
         varied |= axes_that_differ(first->sweep, first->sweep_case, summary->sweep_case);
     replay->space.axes = replay->search_axes;
     for (size_t axis = 0; axis < first->sweep->axes.count; axis++) {
-        if (!(varied >> axis & 1))
+        if (!set_has(varied, axis))
             continue;
         replay->axes[replay->space.axis_count] = axis;
         replay->search_axes[replay->space.axis_count++] =

@@ -71,7 +71,7 @@ GridEntry speedup_grid_entry(Arena *arena, const SpeedupGrid *grid, const GridLi
     if (!grid->weak)
         return grid_entry_of_case(analysis, case_on(line, place->on_problem));
     LIST_EACH (point, line->curve->points)
-        if ((*point)->sweep_case->values[analysis->sweep->scaling_axis] == place->workers)
+        if ((*point)->sweep_case->values[analysis->sweep->scaling.axis] == place->workers)
             return (GridEntry){*point, NO_ESTIMATE, NO_ESTIMATE, marks_of_case(*point)};
     return grid_entry_of_case(analysis, NULL);
 }
@@ -188,8 +188,8 @@ static void add_problem_places(Arena *arena, SpeedupGrid *grid) {
 /* A curve is named by the problem that it starts from. */
 static void add_curves(Arena *arena, SpeedupGrid *grid) {
     const Sweep *sweep = grid->analysis->sweep;
-    uint32_t scaled = 1u << sweep->scaling_axis;
-    const AxisValues *counts = &sweep->axes.items[sweep->scaling_axis].values;
+    uint32_t scaled = 1u << sweep->scaling.axis;
+    const AxisValues *counts = &sweep->axes.items[sweep->scaling.axis].values;
     LIST_EACH (curve, grid->analysis->curves) {
         const Case *start = curve->points.items[0]->sweep_case;
         const char *rest =
@@ -200,14 +200,14 @@ static void add_curves(Arena *arena, SpeedupGrid *grid) {
     }
     LIST_EACH (count, *counts) {
         const AxisValue *values[MAX_AXES] = {0};
-        values[sweep->scaling_axis] = *count;
+        values[sweep->scaling.axis] = *count;
         list_push(arena, &grid->places,
                   (GridPlace){spoken_values(arena, sweep, values, scaled), .workers = *count});
     }
 }
 
 SpeedupGrid speedup_grid(Arena *arena, const Analysis *analysis) {
-    SpeedupGrid grid = {analysis, .weak = analysis->sweep->weak && analysis->curves.count};
+    SpeedupGrid grid = {analysis, .weak = analysis->sweep->scaling.weak && analysis->curves.count};
     if (grid.weak) {
         add_curves(arena, &grid);
     } else {

@@ -68,7 +68,7 @@ static void add_unshown_warnings(Builder *builder) {
     all.flags &= ~builder->used.flags;
     Text note = {0};
     flags_describe(&note, all.flags, ", ");
-    if ((all.warnings & ~builder->used.warnings) >> WARN_FEW_SAMPLES & 1)
+    if (set_has(all.warnings & ~builder->used.warnings, WARN_FEW_SAMPLES))
         text_add_item(&note, ", ", "too few samples");
     if (note.length)
         list_push(

@@ -33,9 +33,9 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         tally.no_measure += !summary->values[analysis->sweep->measures.items[0]].count;
         tally.no_baseline += !summary_is_ok(summary->baseline);
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
-                           !(summary->result->flags >> FLAG_UNCHECKED & 1) &&
+                           !set_has(summary->result->flags, FLAG_UNCHECKED) &&
                            summary->baseline != summary && summary_is_ok(summary->baseline);
-        tally.unlinked += summary->result->flags >> FLAG_OTHER_RUN & 1 &&
+        tally.unlinked += set_has(summary->result->flags, FLAG_OTHER_RUN) &&
                           (!summary->reference_run || summary->sweep_case->variant->kernel_from);
         tally.held_to_limit += !isnan(summary->limit_share);
         tally.unreliable_limit += summary->limit_is_unreliable;
@@ -117,7 +117,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
                 "there is no checksum or value to hold against the baseline's");
     add_remark_meanings(arena, notes, &tally);
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
-        if (tally.flags >> flag & 1)
+        if (set_has(tally.flags, flag))
             list_push(arena, notes,
                       arena_printf(arena, "%s: %s.", flag_name(flag), flag_meaning(flag)));
 }

@@ -63,7 +63,7 @@ static const char *remarks_on(const TableBuilder *builder, const Summary *summar
     add_remark(&remarks, error, error);
     add_remark(&remarks, summary->limit_is_unreliable, "unreliable limit");
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
-        add_remark(&remarks, result->flags >> flag & 1, flag_name(flag));
+        add_remark(&remarks, set_has(result->flags, flag), flag_name(flag));
     return text_finish(&remarks, builder->table.arena);
 }
 
@@ -77,7 +77,7 @@ static void add_measure(Table *table, const Summary *summary, MetricId measure) 
 
 /* In strong scaling the speedup columns already tell how a variant scales; in weak, they cannot. */
 static void add_weak_scaling(Table *table, const Sweep *sweep, const Summary *summary) {
-    bool shown = sweep->weak && estimate_exists(summary->efficiency);
+    bool shown = sweep->scaling.weak && estimate_exists(summary->efficiency);
     Estimate scaled = shown ? summary->own_speedup : NO_ESTIMATE;
     double efficiency = shown ? summary->efficiency.value : NAN;
     table_add_ratio(table, scaled);
@@ -160,15 +160,15 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
     const char *settings = values_name(arena, sweep, fixed, ~axes_worth_naming(sweep));
     if (*settings)
         list_push(arena, &lead, arena_printf(arena, "Fixed: %s.", settings));
-    if (sweep->weak && sweep->grown_axis < 0)
+    if (sweep->scaling.weak && sweep->scaling.grown_axis < 0)
         list_push(arena, &lead,
                   arena_printf(arena, "Weak scaling: the problem is for one of the %s.",
-                               sweep->axes.items[sweep->scaling_axis].name));
-    else if (sweep->weak)
+                               sweep->axes.items[sweep->scaling.axis].name));
+    else if (sweep->scaling.weak)
         list_push(arena, &lead,
                   arena_printf(arena, "Weak scaling: %s grows with %s.",
-                               sweep->axes.items[sweep->grown_axis].name,
-                               sweep->axes.items[sweep->scaling_axis].name));
+                               sweep->axes.items[sweep->scaling.grown_axis].name,
+                               sweep->axes.items[sweep->scaling.axis].name));
     return lead;
 }
 

@@ -25,7 +25,7 @@ static void add_speedups(Text *text, Arena *arena, const Summary *summary, Metri
         text_add_ratio(text, summary->speedup[METRIC_E2E]);
         text_add(text, " start to exit");
     }
-    if (summary->result->flags >> FLAG_UNCHECKED & 1)
+    if (set_has(summary->result->flags, FLAG_UNCHECKED))
         text_add(text, "; but its answer could not be checked");
 }
 

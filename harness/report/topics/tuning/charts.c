@@ -71,7 +71,7 @@ static void set_axis(Chart *chart, const TuningView *view, const Case *const *ca
     Text label = {0};
     text_add(&label, axis_label(axis));
     for (size_t i = 0; i < sweep->axes.count; i++)
-        if (tied >> i & 1)
+        if (set_has(tied, i))
             text_printf(&label, " \u00D7 %s", sweep->axes.items[i].name);
     chart->x.label = text_finish(&label, chart->arena);
     for (size_t value = 0; value < axis->values.count; value++) {
@@ -80,7 +80,7 @@ static void set_axis(Chart *chart, const TuningView *view, const Case *const *ca
             continue;
         text_add(&label, axis->values.items[value]->text);
         for (size_t i = 0; i < sweep->axes.count; i++)
-            if (tied >> i & 1)
+            if (set_has(tied, i))
                 text_printf(&label, "\u00D7%s", cases[value]->values[i]->text);
         places[value] = chart_add_category(chart, &chart->x, text_finish(&label, chart->arena));
     }
@@ -142,7 +142,7 @@ void charts_add_tuning(Arena *arena, Charts *charts, const Analysis *analysis) {
     uint32_t wanted = axes_of_tuning(sweep) & axes_that_vary(sweep);
     size_t most = charts->count + MOST_AXES;
     for (size_t i = 0; i < sweep->axes.count && charts->count < most; i++) {
-        if (!(wanted >> i & 1) || (int)i == sweep->scaling_axis)
+        if (!set_has(wanted, i) || (int)i == sweep->scaling.axis)
             continue;
         TuningView view = view_of(arena, analysis, i);
         if (view.lines.count)

@@ -20,7 +20,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     LIST_EACH (tunings, on_problem->variants) {
         const Summary *its_worst = tuning_of(arena, tunings).worst;
         Estimate ratio = summaries_ratio(its_worst, tunings->best, tunings->measure);
-        if (!variant_uses(tunings->variant, analysis->sweep->scaling_axis) && ratio.lo > 1 &&
+        if (!variant_uses(tunings->variant, analysis->sweep->scaling.axis) && ratio.lo > 1 &&
             ratio.value > most.value) {
             most = ratio;
             worst = its_worst;

@@ -1,0 +1,89 @@
+#include "commands/run.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "schedule/strategies.h"
+
+#include <math.h>
+#include <unistd.h>
+
+/* A program that is rebuilt during the night is planned again, but not without end. */
+enum { MOST_PASSES = 3 };
+
+typedef struct {
+    RunRequest request;
+    RunOutcome *outcome;
+    double deadline_s;
+    bool again;
+} Pass;
+
+double budget_for_measuring(double budget_s) {
+    return budget_s - fmin(0.05 * budget_s, 10);
+}
+
+static bool measure(Pass *pass, Job *job, Error *error) {
+    const RunRequest *request = &pass->request;
+    RunOutcome *outcome = pass->outcome;
+    run_outcome_begin(outcome, job, pass->deadline_s);
+    Schedule schedule;
+    schedule_begin(&schedule, &job->plan, job_executor(job), pass->deadline_s);
+    request->began(request->context, &schedule, &job->runner.launcher);
+    bool ok = strategy_whole_run(&schedule, error);
+    ok = writer_sync(&job->writer, error) && ok;
+    request->ended(request->context);
+    activity_note(&job->activity, "writing the report", NULL, NULL);
+    if (ok && schedule.budget_spent)
+        request->job.notice("the budget is spent; `sweepbench run` measures the rest");
+    pass->again = schedule.files_changed;
+    outcome->task_had_bad_case = request->job.choices.task && plan_has_bad_case(&job->plan);
+    schedule_release(&schedule);
+    return ok;
+}
+
+static bool make_pass(Pass *pass, bool first, Error *error) {
+    Job job;
+    bool ok = job_read_config(&job, pass->request.job, error) && job_expand(&job, error) &&
+              (!first || job_claim_folders(&job, &pass->outcome->lock, error)) &&
+              job_start_runner(&job, !job.request.choices.task, error) &&
+              runner_add_provenance(&job.runner, error) && job_plan(&job, error) &&
+              job_begin_run(&job, error) && measure(pass, &job, error);
+    job_release(&job);
+    return ok;
+}
+
+bool run_sweep(const RunRequest *request, RunOutcome *outcome, Error *error) {
+    *outcome = (RunOutcome){.lock = -1};
+    Pass pass = {.request = *request, .outcome = outcome, .again = true};
+    pass.deadline_s = clock_seconds(CLOCK_BOOTTIME) + budget_for_measuring(request->budget_s);
+    bool ok = true;
+    for (int number = 0; ok && pass.again; number++) {
+        ok = number < MOST_PASSES
+                 ? make_pass(&pass, number == 0, error)
+                 : error_machine(error, "a program keeps changing; run again when it is finished");
+        /* What the first pass has measured again must not be measured a third time. */
+        const PlanChoices *choices = &request->job.choices;
+        pass.request.job.choices = (PlanChoices){.only = choices->only, .task = choices->task};
+    }
+    run_outcome_end(outcome);
+    return ok;
+}
+
+void run_outcome_begin(RunOutcome *outcome, Job *job, double deadline_s) {
+    outcome->results_folder = arena_string(&outcome->arena, job->results_folder);
+    job->activity =
+        activity_begin(outcome->lock, deadline_s - clock_seconds(CLOCK_BOOTTIME),
+                       &job->request.location.overrides, &job->request.choices, job->run.number);
+}
+
+void run_outcome_end(RunOutcome *outcome) {
+    if (outcome->results_folder && !path_is_folder(outcome->results_folder))
+        outcome->results_folder = NULL;
+}
+
+void run_outcome_release(RunOutcome *outcome) {
+    if (outcome->lock >= 0) {
+        activity_end(outcome->lock);
+        close(outcome->lock);
+    }
+    arena_release(&outcome->arena);
+}

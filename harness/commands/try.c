@@ -1,0 +1,100 @@
+#include "commands/try.h"
+
+#include "cases/case_list.h"
+#include "cases/cases.h"
+#include "cases/expand.h"
+#include "model/observed.h"
+#include "schedule/tune/target.h"
+
+#include <math.h>
+
+/* Does what job_open does, but of a space that only `tune` can take on, it lists just the first
+ * tuning of each variant on each problem. */
+static bool open_job(Job *job, JobRequest request, Error *error) {
+    const Machine *machine = &job->runner.host.machine;
+    Space space = {0};
+    Targets targets = {0};
+    bool ok = job_read_config(job, request, error) && runner_open(&job->runner, error) &&
+              space_open(&space, &job->sweep, machine->cores, machine->cpus, error) &&
+              (space_size(&space) > MAX_CASES && !job->sweep.scaling.weak
+                   ? targets_list(&targets, &space, 1, error)
+                   : sweep_expand(&job->sweep, machine->cores, machine->cpus, error));
+    targets_release(&targets);
+    space_release(&space);
+    if (!ok)
+        return false;
+    sweep_order_cases(&job->sweep);
+    job_show_warnings(job);
+    return job_start_runner(job, false, error);
+}
+
+/* Gives NULL unless the baseline ran well on the case's problem. */
+static const Sample *reference_for(const Case *sweep_case, const Attempt *baseline) {
+    bool comparable = baseline->sweep_case && sweep_case != baseline->sweep_case &&
+                      sweep_case->answer_baseline == baseline->sweep_case &&
+                      baseline->entry.sample.status == STATUS_OK;
+    return comparable ? &baseline->entry.sample : NULL;
+}
+
+static bool try_case(Job *job, const Case *sweep_case, const Attempt *baseline, TriedVariant *tried,
+                     Error *error) {
+    const Sample *sample = &tried->timed.entry.sample;
+    tried->timed = (Attempt){.sweep_case = sweep_case,
+                             .role = ROLE_TIMED,
+                             .deadline_s = INFINITY,
+                             .trace = &tried->trace};
+    if (!sampler_take(&job->runner, &tried->timed, error))
+        return false;
+    if (sample->status != STATUS_OK)
+        return true;
+    if (!tried->timed.changed_file)
+        tried->verified = verify_sample(&job->sweep, sweep_case->variant, sample,
+                                        reference_for(sweep_case, baseline), &tried->why_wrong);
+    if (!observers_for_role(&job->sweep, sweep_case->variant, ROLE_OBSERVED))
+        return true;
+    tried->observed =
+        (Attempt){.sweep_case = sweep_case, .role = ROLE_OBSERVED, .deadline_s = INFINITY};
+    return sampler_take(&job->runner, &tried->observed, error);
+}
+
+static void tried_release(TriedVariant *tried) {
+    text_release(&tried->trace);
+    text_release(&tried->why_wrong);
+    arena_release(&tried->timed.arena);
+    arena_release(&tried->observed.arena);
+}
+
+typedef struct {
+    Job job;
+    TriedVariant baseline;
+    ShowTried *show;
+    void *context;
+} TrySession;
+
+static bool try_variant(TrySession *session, const Variant *variant, TriedVariant *tried,
+                        Error *error) {
+    Job *job = &session->job;
+    const Case *smallest = variant_smallest_case(&job->sweep, variant);
+    if (!smallest || !variant_is_chosen(variant, &job->request.choices.only))
+        return true;
+    if (!try_case(job, smallest, &session->baseline.timed, tried, error))
+        return false;
+    session->show(session->context, &job->sweep, tried);
+    return true;
+}
+
+bool try_sweep(JobRequest request, ShowTried *show, void *context, Error *error) {
+    TrySession session = {.show = show, .context = context};
+    const Sweep *sweep = &session.job.sweep;
+    bool ok = open_job(&session.job, request, error) &&
+              try_variant(&session, sweep->baseline, &session.baseline, error);
+    LIST_EACH (variant, sweep->variants) {
+        TriedVariant tried = {0};
+        if (ok && *variant != sweep->baseline)
+            ok = try_variant(&session, *variant, &tried, error);
+        tried_release(&tried);
+    }
+    tried_release(&session.baseline);
+    job_release(&session.job);
+    return ok;
+}

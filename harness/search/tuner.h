@@ -1,0 +1,64 @@
+/* The tuning of one variant on one problem, as a function of its samples: which tuning to measure
+ * next and why, and what has been found. It starts no process and reads no clock.
+ *
+ * 1. The search tries distinct tunings, with one sample each.
+ * 2. The best of them race.
+ * 3. The winner is measured afresh. The samples that made it the winner are biased in its favour,
+ *    so only these final ones are reported.
+ *
+ * Adding the stored samples in their order puts a new tuner where the old one was. A new tuning
+ * reopens the race. */
+#ifndef SEARCH_TUNER_H
+#define SEARCH_TUNER_H
+
+#include "search/race.h"
+#include "search/search.h"
+
+typedef enum { STAGE_SEARCH, STAGE_RACE, STAGE_FINAL, STAGE_DONE } TunerStage;
+
+typedef struct {
+    /* The caller sets these and zeroes the rest. */
+    Arena *arena;
+    const SearchSpace *space;
+    uint64_t seed;
+    size_t max_trials, final_samples;
+
+    LIST(Trial) trials;
+    HashIndex trial_numbers; /* from a tuning's hash to its index among the trials */
+    Search *search; /* it has an arena of its own, which is given back when the search ends */
+    Arena search_arena;
+    bool exhausted; /* the search found nothing more to try */
+    bool racing;
+    Race race;
+    LIST(double) final_costs;
+} Tuner;
+
+typedef struct {
+    TunerStage stage;
+    const size_t *tuning; /* when done, the winner, or NULL if no tuning worked */
+} TunerStep;
+
+TunerStep tuner_next(Tuner *tuner);
+/* A failure or a wrong answer costs INFINITY, and that tuning can then never win. A second search
+ * sample of a tuning is ignored. A final sample says that its tuning has won. */
+void tuner_add_sample(Tuner *tuner, TunerStage stage, const size_t *tuning, double cost);
+
+/* No more tunings will be tried. */
+void tuner_end_search(Tuner *tuner);
+/* Makes the favourite the winner, for when time runs short. */
+void tuner_end_race(Tuner *tuner);
+
+/* The trial of this tuning, or NULL. */
+const Trial *tuner_find(const Tuner *tuner, const size_t *tuning);
+/* The winner of a finished race, or NULL. */
+const Trial *tuner_winner(const Tuner *tuner);
+/* The winner or else the best so far; NULL if no tuning has worked. */
+const Trial *tuner_favourite(const Tuner *tuner);
+/* Whether the samples cannot tell this other trial from the winner. */
+bool tuner_is_tie(const Tuner *tuner, const Trial *trial);
+/* How many samples a race would take if the search ended now. */
+size_t tuner_race_length(const Tuner *tuner);
+
+void tuner_release(Tuner *tuner);
+
+#endif

@@ -29,7 +29,7 @@ stage_data() {
     local share=$1/share
     mkdir -p "$share"/{sweepbench,doc/sweepbench,man/man1}
     cp -R configs "$share/sweepbench/"
-    cp -R README.md LICENSE docs "$share/doc/sweepbench/"
+    cp -R README.md CHANGELOG.md LICENSE docs "$share/doc/sweepbench/"
     # The manual shows these pictures and links to these tables.
     cp --parents reports/headline/{scaling.png,lost-efficiency-2.png} \
         reports/{headline,example-h100}/speedup.md "$share/doc/sweepbench/"

@@ -124,10 +124,8 @@ static double read_clock(void *job) {
 
 static bool take_sample(void *context, Attempt *attempt, Error *error) {
     Job *job = context;
-    const char *doing = attempt->role == ROLE_WARM_UP   ? "warming up"
-                        : attempt->role == ROLE_CONTROL ? "taking a control sample of"
-                                                        : "measuring";
-    activity_note(&job->activity, doing, &job->sweep, attempt->sweep_case);
+    activity_note(&job->activity, role_traits[attempt->role].doing, &job->sweep,
+                  attempt->sweep_case);
     job->waiting = false;
     return sampler_take(&job->runner, attempt, error);
 }

@@ -40,14 +40,22 @@ const char *status_name(Status status) {
     return names[status];
 }
 
-const char *role_name(SampleRole role) {
-    static const char *const names[ROLE_COUNT] = {
-        [ROLE_TIMED] = "timed",     [ROLE_PILOT] = "pilot",     [ROLE_OBSERVED] = "observed",
-        [ROLE_METERED] = "metered", [ROLE_CONTROL] = "control", [ROLE_SEARCH] = "search",
-        [ROLE_RACE] = "race",       [ROLE_FINAL] = "final",     [ROLE_BASELINE] = "baseline",
-        [ROLE_WARM_UP] = "warm-up"};
-    return names[role];
-}
+const RoleTraits role_traits[ROLE_COUNT] = {
+    [ROLE_TIMED] = {"timed", "measuring", .counts = true, .fails_case = true},
+    [ROLE_PILOT] = {"pilot", "measuring", WATCH_THE_MEASURE, .fails_case = true},
+    [ROLE_OBSERVED] = {"observed", "measuring", WATCH_FROM_INSIDE, .for_observer = true},
+    [ROLE_METERED] = {"metered", "measuring", .for_observer = true},
+    [ROLE_CONTROL] = {"control", "taking a control sample of", .extra = true},
+    [ROLE_SEARCH] = {"search", "trying", WATCH_THE_MEASURE, .counts = true, .fails_case = true,
+                     .for_tuning = true},
+    [ROLE_RACE] = {"race", "racing", WATCH_THE_MEASURE, .counts = true, .fails_case = true,
+                   .for_tuning = true},
+    [ROLE_FINAL] = {"final", "measuring", .counts = true, .fails_case = true, .for_tuning = true,
+                    .fresh = true},
+    [ROLE_BASELINE] = {"baseline", "measuring", .counts = true, .fails_case = true,
+                       .for_tuning = true, .fresh = true},
+    [ROLE_WARM_UP] = {"warm-up", "warming up", WATCH_NOTHING, .extra = true},
+};
 
 const char *flag_name(Flag flag) {
     return flag_texts[flag].name;
@@ -87,8 +95,7 @@ double sample_cost_s(const Sample *sample) {
 }
 
 bool sample_counts(const Sample *sample) {
-    return sample->status == STATUS_OK &&
-           (sample->role == ROLE_TIMED || role_serves_tuning(sample->role)) &&
+    return sample->status == STATUS_OK && role_traits[sample->role].counts &&
            !sample_is_discarded(sample);
 }
 

@@ -30,9 +30,35 @@ typedef enum {
     ROLE_COUNT
 } SampleRole;
 
-const char *role_name(SampleRole role);
+/* Which of a variant's observers take part in a sample. */
+typedef enum {
+    WATCH_FROM_OUTSIDE, /* those that leave its times as they are */
+    WATCH_FROM_INSIDE,  /* those that load a library into the program */
+    WATCH_THE_MEASURE,  /* whichever gives the first measure, which is all that the sample is for */
+    WATCH_NOTHING
+} Watchers;
+
+/* What follows from a role. Code asks this table, and names a role only to take or find one. */
+typedef struct {
+    const char *name;  /* in the record */
+    const char *doing; /* what a run says of it, before the case's name */
+    Watchers watchers;
+    bool counts;       /* a good one can go into the statistics */
+    bool fails_case;   /* a bad one is the case's failure, and so is stored as a timed one */
+    bool for_observer; /* it is taken only for observers, and a bad one is stored as it is */
+    bool for_tuning;
+    bool fresh; /* `tune` took it after choosing, so the choice cannot flatter it */
+    bool extra; /* no case's quota wants it */
+} RoleTraits;
+
+extern const RoleTraits role_traits[ROLE_COUNT];
+
+static inline const char *role_name(SampleRole role) {
+    return role_traits[role].name;
+}
+
 static inline bool role_serves_tuning(SampleRole role) {
-    return role >= ROLE_SEARCH && role <= ROLE_BASELINE;
+    return role_traits[role].for_tuning;
 }
 
 /* Reasons to trust a figure less. A set of them is a bit mask: 1u << flag. */

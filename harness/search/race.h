@@ -4,7 +4,7 @@
 #ifndef SEARCH_RACE_H
 #define SEARCH_RACE_H
 
-#include "search/search_space.h"
+#include "analysis/surrogate/search_space.h"
 
 enum { RACE_MAX_LEADERS = 12, RACE_MAX_ROUNDS = 9 };
 

@@ -4,8 +4,8 @@
  * the space scanned, which is how a small space gets measured to its last tuning. */
 #include "search/search.h"
 
+#include "analysis/surrogate/surrogate.h"
 #include "base/random.h"
-#include "search/surrogate.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #ifndef SEARCH_SEARCH_H
 #define SEARCH_SEARCH_H
 
-#include "search/search_space.h"
+#include "analysis/surrogate/search_space.h"
 
 typedef struct Search Search;
 

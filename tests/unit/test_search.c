@@ -1,7 +1,7 @@
 /* The search, the race and the final measurement, on generated spaces and with no process. */
 #include "../report/fixture.h"
-#include "search/influence.h"
-#include "search/surrogate.h"
+#include "analysis/surrogate/influence.h"
+#include "analysis/surrogate/surrogate.h"
 #include "tuning_spaces.h"
 
 static Arena memory;

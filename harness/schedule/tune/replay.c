@@ -108,13 +108,3 @@ void tuner_replay(Tuner *tuner, Costing *costing, const StoredTunings *tunings) 
     text_release(&ignored);
     free(events.items);
 }
-
-SearchAxis search_axis_of(Arena *arena, const AxisValues *values) {
-    double *numbers = arena_array(arena, values->count, sizeof *numbers);
-    for (size_t i = 0; i < values->count; i++) {
-        numbers[i] = values->items[i]->number;
-        if (isnan(numbers[i]))
-            return (SearchAxis){values->count, NULL};
-    }
-    return (SearchAxis){values->count, numbers};
-}

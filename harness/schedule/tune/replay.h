@@ -32,7 +32,4 @@ void tuner_take_sample(Tuner *tuner, Costing *costing, const StoredTuning *store
 /* Does that for all the tunings' samples, in the order in which they were taken. */
 void tuner_replay(Tuner *tuner, Costing *costing, const StoredTunings *tunings);
 
-/* The search's view of a list of values. */
-SearchAxis search_axis_of(Arena *arena, const AxisValues *values);
-
 #endif

@@ -1,9 +1,9 @@
 #include "report/topics/search/outcome.h"
 
+#include "analysis/surrogate/influence.h"
 #include "report/words/names.h"
 #include "results/tuned.h"
 #include "schedule/tune/replay.h"
-#include "search/influence.h"
 
 /* With fewer good trials than this for each axis, the influences would be guesses. */
 enum { LEAST_TRIALS_PER_AXIS = 3 };

@@ -1,9 +1,9 @@
 /* A model that guesses from the tunings tried how good another is, and how unsure that guess is.
  * It predicts a score, which is higher for a better tuning. docs/tuning.md has the method. */
-#ifndef SEARCH_SURROGATE_H
-#define SEARCH_SURROGATE_H
+#ifndef ANALYSIS_SURROGATE_SURROGATE_H
+#define ANALYSIS_SURROGATE_SURROGATE_H
 
-#include "search/search_space.h"
+#include "analysis/surrogate/search_space.h"
 
 typedef struct Surrogate Surrogate;
 

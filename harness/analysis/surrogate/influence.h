@@ -1,8 +1,8 @@
 /* Which axes matter, judged from the tunings that were tried. */
-#ifndef SEARCH_INFLUENCE_H
-#define SEARCH_INFLUENCE_H
+#ifndef ANALYSIS_SURROGATE_INFLUENCE_H
+#define ANALYSIS_SURROGATE_INFLUENCE_H
 
-#include "search/search_space.h"
+#include "analysis/surrogate/search_space.h"
 
 /* Writes each axis's share of the influence. The shares add up to 1, or are all 0 if the trials
  * show no differences. Failures are left out. */

@@ -1,10 +1,10 @@
 /* A search does not try an axis's values evenly, so averages by value would credit one axis with
  * the effect of another. Instead the model is asked how a trial's score would move if one axis
  * alone changed. That also finds an axis that matters only together with another. */
-#include "search/influence.h"
+#include "analysis/surrogate/influence.h"
 
+#include "analysis/surrogate/surrogate.h"
 #include "base/random.h"
-#include "search/surrogate.h"
 
 #include <math.h>
 

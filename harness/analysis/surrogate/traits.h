@@ -1,10 +1,10 @@
 /* The ways in which two values of an axis can be alike: being the same, lying close together,
  * both being powers of two, and being multiples of the same power of two. The last two are there
  * because warps, vectors and cache lines make 64 behave more like 128 than like 80. */
-#ifndef SEARCH_TRAITS_H
-#define SEARCH_TRAITS_H
+#ifndef ANALYSIS_SURROGATE_TRAITS_H
+#define ANALYSIS_SURROGATE_TRAITS_H
 
-#include "search/search_space.h"
+#include "analysis/surrogate/search_space.h"
 
 /* Two values differ in a trait by the gap between their levels, or by 1 if that is less. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "search/traits.h"
+#include "analysis/surrogate/traits.h"
 
 #include <math.h>
 

@@ -1,6 +1,17 @@
-#include "search/search_space.h"
+#include "analysis/surrogate/search_space.h"
 
+#include <math.h>
 #include <string.h>
+
+SearchAxis search_axis_of(Arena *arena, const AxisValues *values) {
+    double *numbers = arena_array(arena, values->count, sizeof *numbers);
+    for (size_t i = 0; i < values->count; i++) {
+        numbers[i] = values->items[i]->number;
+        if (isnan(numbers[i]))
+            return (SearchAxis){values->count, NULL};
+    }
+    return (SearchAxis){values->count, numbers};
+}
 
 double search_space_size(const SearchSpace *space) {
     double product = 1;

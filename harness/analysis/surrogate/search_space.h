@@ -1,9 +1,10 @@
 /* What a search knows of a tuning space: its axes, and which combinations are allowed. Nothing
  * here lists the space, so its size costs neither time nor memory. */
-#ifndef SEARCH_SEARCH_SPACE_H
-#define SEARCH_SEARCH_SPACE_H
+#ifndef ANALYSIS_SURROGATE_SEARCH_SPACE_H
+#define ANALYSIS_SURROGATE_SEARCH_SPACE_H
 
 #include "base/hash.h"
+#include "model/axis.h"
 
 typedef struct {
     size_t size;
@@ -23,6 +24,9 @@ typedef struct {
     const size_t *tuning;
     double cost;
 } Trial;
+
+/* The search's view of a list of values. */
+SearchAxis search_axis_of(Arena *arena, const AxisValues *values);
 
 /* Counts the combinations that are not allowed too. */
 double search_space_size(const SearchSpace *space);

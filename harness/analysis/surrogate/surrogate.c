@@ -9,9 +9,9 @@
  * K is kept as its Cholesky factor L.
  *
  * Vectors are floats, padded with zeros to whole blocks, which the compiler turns into SIMD. */
-#include "search/surrogate.h"
+#include "analysis/surrogate/surrogate.h"
 
-#include "search/traits.h"
+#include "analysis/surrogate/traits.h"
 
 #include <math.h>
 #include <string.h>

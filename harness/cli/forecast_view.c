@@ -2,6 +2,7 @@
 
 #include "cases/cases.h"
 #include "cli/progress.h"
+#include "model/naming.h"
 #include "schedule/forecast/reach.h"
 
 #include <math.h>

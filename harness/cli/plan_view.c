@@ -1,5 +1,7 @@
 #include "cli/plan_view.h"
 
+#include "model/naming.h"
+
 enum { MOST_LISTED = 20 };
 
 static const char *const state_names[PLAN_STATES] = {

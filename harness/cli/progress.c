@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "cli/console.h"
+#include "model/naming.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/job.h"
+#include "model/naming.h"
 #include "model/observed.h"
 
 #include <math.h>

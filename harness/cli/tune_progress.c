@@ -2,7 +2,6 @@
 
 #include "cli/console.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 #include <unistd.h>
 
@@ -55,9 +54,10 @@ static void on_starting(void *context, const Target *target, const Case *sweep_c
     if (console_is_terminal(STDERR_FILENO)) {
         if (best)
             line = arena_printf(&arena, "%s, best %s", line, rounded_trial(target, best).value);
-        console_status(arena_printf(&arena, "%s; now %s", line,
-                                    values_name(&arena, target->costing.sweep, sweep_case->values,
-                                                axes_of_tuning(target->costing.sweep))));
+        console_status(
+            arena_printf(&arena, "%s; now %s", line,
+                         values_name(&arena, target->costing.sweep, sweep_case->values,
+                                     axes_of_tuning(target->costing.sweep), VOICE_LISTED)));
         progress->line_shown = true;
     } else if ((role == ROLE_RACE || role == ROLE_FINAL) &&
                hash_index_add(&progress->said, hash_word(target->first_case->identity, role))) {
@@ -84,8 +84,8 @@ static void on_finished(void *context, const Target *target, const Case *sweep_c
     if (progress->quiet)
         return;
     Arena arena = {0};
-    const char *name =
-        case_name(&arena, sweep, sweep_case, axes_of_tuning(sweep) | axes_that_vary(sweep));
+    const char *name = case_name(&arena, sweep, sweep_case,
+                                 axes_of_tuning(sweep) | axes_that_vary(sweep), VOICE_LISTED);
     if (why_wrong || (sample->status != STATUS_OK && sample->status != STATUS_SKIPPED))
         tell_trouble(progress, name, why_wrong ? STATUS_WRONG : sample->status,
                      why_wrong ? why_wrong : sample->reason);

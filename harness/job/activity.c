@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/json.h"
+#include "model/naming.h"
 #include "record/writer.h"
 
 #include <limits.h>

@@ -143,17 +143,6 @@ const AxisValue *case_threads(const Sweep *sweep, const Case *sweep_case) {
     return axis < 0 ? NULL : sweep_case->values[axis];
 }
 
-void case_describe(Text *text, const Sweep *sweep, const Case *sweep_case) {
-    text_add_one_line(text, sweep_case->variant->name);
-    for (size_t i = 0; i < sweep->axes.count; i++) {
-        if (!sweep_case->values[i] || sweep->axes.items[i].values.count < 2 ||
-            sweep->axes.items[i].derived_from)
-            continue;
-        text_printf(text, " %s=", sweep->axes.items[i].name);
-        text_add_one_line(text, sweep_case->values[i]->text);
-    }
-}
-
 void sweep_release(Sweep *sweep) {
     free(sweep->cases.items);
     hash_index_release(&sweep->values_by_text);

@@ -105,8 +105,6 @@ bool variant_uses(const Variant *variant, int axis);
 const GivenValues *variant_given(const Sweep *sweep, const Variant *variant, size_t axis);
 /* The case's thread count, or NULL if its variant takes none. */
 const AxisValue *case_threads(const Sweep *sweep, const Case *sweep_case);
-/* Appends "openmp resolution=1000x1000 threads=4", naming only axes with several values. */
-void case_describe(Text *text, const Sweep *sweep, const Case *sweep_case);
 void sweep_release(Sweep *sweep);
 
 #endif

@@ -1,6 +1,7 @@
 #include "results/answers.h"
 
 #include "cases/cases.h"
+#include "model/naming.h"
 
 #include <math.h>
 

@@ -1,6 +1,7 @@
 #include "schedule/schedule.h"
 
 #include "measure/ending.h"
+#include "model/naming.h"
 
 #include <math.h>
 

@@ -21,33 +21,12 @@ const char *chart_variant_label(Arena *arena, const Variant *variant) {
     return remark ? arena_printf(arena, "%s (%s)", variant->name, remark) : variant->name;
 }
 
-const char *chart_value_label(Arena *arena, const Axis *axis, const AxisValue *value) {
-    if (axis->square && value->x == value->y)
-        return arena_printf(arena, "%d\u00B2", value->x);
-    return value->text;
-}
-
-const char *chart_values_label(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
-                               uint32_t axes) {
-    Text label = {0};
-    for (size_t i = 0; i < sweep->axes.count; i++) {
-        if (!set_has(axes, i) || !values[i])
-            continue;
-        const Axis *axis = &sweep->axes.items[i];
-        text_add(&label, label.length ? ", " : "");
-        if (axis->type != AXIS_PAIR && !isnan(values[i]->number))
-            text_printf(&label, "%s=", axis->name);
-        text_add(&label, chart_value_label(arena, axis, values[i]));
-    }
-    return text_finish(&label, arena);
-}
-
 const char *chart_problem_label(Arena *arena, const Sweep *sweep, const Problem *problem,
                                 uint32_t except) {
     uint32_t axes = axes_that_vary(sweep);
     for (size_t i = 0; i < sweep->axes.count; i++)
         axes |= (uint32_t)!sweep->axes.items[i].quiet << i;
-    return values_name(arena, sweep, problem->values, axes & ~except);
+    return values_name(arena, sweep, problem->values, axes & ~except, VOICE_LISTED);
 }
 
 uint32_t axes_of_names(const Sweep *sweep) {

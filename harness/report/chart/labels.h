@@ -2,19 +2,14 @@
 #ifndef REPORT_CHART_LABELS_H
 #define REPORT_CHART_LABELS_H
 
-#include "analysis/summary.h"
 #include "report/chart/chart.h"
+#include "report/words/names.h"
 
 /* "Kernel time" */
 const char *chart_measure_label(Arena *arena, const Sweep *sweep, MetricId measure);
 /* An axis of the measure's values, with its label and unit. */
 ChartAxis chart_measure_axis(Arena *arena, const Sweep *sweep, MetricId measure);
 const char *chart_variant_label(Arena *arena, const Variant *variant);
-/* The value's text, or "1000²" for a square. */
-const char *chart_value_label(Arena *arena, const Axis *axis, const AxisValue *value);
-/* The values on those axes, joined by commas. Only a plain number needs its axis's name. */
-const char *chart_values_label(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
-                               uint32_t axes);
 /* The problem's values, without quiet axes that do not vary and those in the set `except`. */
 const char *chart_problem_label(Arena *arena, const Sweep *sweep, const Problem *problem,
                                 uint32_t except);

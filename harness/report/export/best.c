@@ -3,7 +3,6 @@
 
 #include "base/json.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -50,7 +50,7 @@ static const char *call_path_name(Arena *arena, const Sweep *sweep, const Case *
                         ? sweep_case->ungrown
                         : sweep_case->values[i];
     named.values = values;
-    return case_name(arena, sweep, &named, axes_that_vary(sweep) & ~parameters);
+    return case_name(arena, sweep, &named, axes_that_vary(sweep) & ~parameters, VOICE_LISTED);
 }
 
 static CallPaths call_paths_of(Arena *arena, const Analysis *analysis, uint32_t parameters) {

@@ -44,14 +44,17 @@ static uint32_t telling_axes(const Sweep *sweep, const Sweep *other) {
 static const char *change_name(Arena *arena, const Comparison *comparison, const Change *change) {
     const Sweep *before = comparison->before, *after = comparison->after;
     if (!change->after)
-        return case_name(arena, before, change->before->sweep_case, telling_axes(before, after));
+        return case_name(arena, before, change->before->sweep_case, telling_axes(before, after),
+                         VOICE_LISTED);
     const Case *sweep_case = change->after->sweep_case;
-    const char *name = case_name(arena, after, sweep_case, telling_axes(after, before));
+    const char *name =
+        case_name(arena, after, sweep_case, telling_axes(after, before), VOICE_LISTED);
     if (!comparison->of_variants || !change->before)
         return name;
     uint32_t its_own = axes_worth_naming(before) & ~sweep_case->variant->axes;
-    return arena_printf(arena, "%s against %s", name,
-                        case_name(arena, before, change->before->sweep_case, its_own));
+    return arena_printf(
+        arena, "%s against %s", name,
+        case_name(arena, before, change->before->sweep_case, its_own, VOICE_LISTED));
 }
 
 static MetricId side_measure(const Change *change, const Summary *side) {

@@ -39,8 +39,8 @@ static void add_failures(Table *table, const Sweep *sweep, const CaseResults *re
         if (result->status == STATUS_OK)
             continue;
         table_add_row(table, result->status == STATUS_SKIPPED ? ROW_FAINT : ROW_BAD, false);
-        table_add_text(table,
-                       case_name(table->arena, sweep, result->sweep_case, axes_that_vary(sweep)));
+        table_add_text(table, case_name(table->arena, sweep, result->sweep_case,
+                                        axes_that_vary(sweep), VOICE_LISTED));
         table_add_text(table, status_name(result->status));
         table_add_text(table, result->reason);
         table_add_text(table, failure_path(table->arena, result));

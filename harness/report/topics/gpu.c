@@ -3,15 +3,14 @@
 #include "analysis/trend.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slice *slice,
                         const Crossover *crossover) {
     bool ordered = slice->axis >= 0 && axis_is_numeric(&sweep->axes.items[slice->axis]);
     size_t count = crossover->pairs.count;
-    const char *others =
-        spoken_values(arena, sweep, crossover->pairs.items[0].gpu->sweep_case->problem->values,
-                      axes_that_vary(sweep) & ~(slice->axis < 0 ? 0 : 1u << slice->axis));
+    const char *others = values_name(
+        arena, sweep, crossover->pairs.items[0].gpu->sweep_case->problem->values,
+        axes_that_vary(sweep) & ~(slice->axis < 0 ? 0 : 1u << slice->axis), VOICE_SPOKEN);
     if (*others)
         text_printf(text, "with %s, ", others);
     if (!crossover->wins)
@@ -22,8 +21,8 @@ static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slic
                     count > 1 ? " on every problem measured" : "");
     else if (crossover->from && ordered)
         text_printf(text, "the GPU beats the best CPU variant from %s up",
-                    spoken_values(arena, sweep, crossover->from->gpu->sweep_case->values,
-                                  1u << slice->axis));
+                    values_name(arena, sweep, crossover->from->gpu->sweep_case->values,
+                                1u << slice->axis, VOICE_SPOKEN));
     else
         text_printf(text, "the GPU beats the best CPU variant on %zu of %zu problems",
                     crossover->wins, count);
@@ -50,7 +49,8 @@ static const char *pair_finding(Arena *arena, const Sweep *sweep, const CpuVersu
     text_printf(&text, "%s%s is ", opening_at_problem(arena, sweep, pair->gpu->sweep_case->problem),
                 pair->gpu->sweep_case->variant->name);
     text_add_comparison(&text, sweep, pair->e2e_lead, METRIC_E2E);
-    text_printf(&text, " %s, start to exit", spoken_tuned(arena, sweep, pair->cpu->sweep_case));
+    text_printf(&text, " %s, start to exit",
+                tuned_name(arena, sweep, pair->cpu->sweep_case, VOICE_SPOKEN));
     if (estimate_exists(pair->kernel_lead)) {
         text_add(&text, "; between the best kernels it is ");
         text_add_ratio(&text, pair->kernel_lead);
@@ -88,8 +88,8 @@ static void add_pairs(Table *table, const Sweep *sweep, const Crossover *crossov
                       pair == crossover->pairs.items);
         table_add_axis_cells(table, sweep, pair->gpu->sweep_case->values,
                              axes_of_problem(sweep) & axes_that_vary(sweep));
-        table_add_text(table, tuned_name(table->arena, sweep, pair->cpu->sweep_case));
-        table_add_text(table, tuned_name(table->arena, sweep, pair->gpu->sweep_case));
+        table_add_text(table, tuned_name(table->arena, sweep, pair->cpu->sweep_case, VOICE_LISTED));
+        table_add_text(table, tuned_name(table->arena, sweep, pair->gpu->sweep_case, VOICE_LISTED));
         table_add_ratio(table, pair->kernel_lead);
         table_add_ratio(table, pair->e2e_lead);
         table_add_text(table, approach_remark(variant_approach(pair->gpu->sweep_case->variant)));

@@ -5,7 +5,6 @@
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 enum { MOST_ROOFS = 4 };
 
@@ -71,7 +70,8 @@ static void charts_add_roofline(Arena *arena, Charts *charts, const Analysis *an
         double intensity = best->rate[RATE_FLOPS].value / best->rate[RATE_BYTES].value;
         const char *label =
             case_name(arena, analysis->sweep, best->sweep_case,
-                      analysis->sweep->scaling.axis < 0 ? 0 : 1u << analysis->sweep->scaling.axis);
+                      analysis->sweep->scaling.axis < 0 ? 0 : 1u << analysis->sweep->scaling.axis,
+                      VOICE_LISTED);
         chart_add_point(chart, chart_add_variant(chart, label, MARK_POINTS, tunings->variant),
                         intensity, estimate_scaled(best->rate[RATE_FLOPS], 1e-9));
         least = fmin(least, intensity);
@@ -100,9 +100,9 @@ static void add_unreliable(Arena *arena, Strings *findings, const Analysis *anal
                 arena,
                 "The limit that %s measured, %s %s, is unreliable: %s reaches %s. Measure it again "
                 "on a quiet machine, and check the count of work that the case reports.",
-                spoken_tuned(arena, analysis->sweep, limit->sweep_case),
+                tuned_name(arena, analysis->sweep, limit->sweep_case, VOICE_SPOKEN),
                 rounded_number(estimate_scaled(limit->rate[kind], 1e-9)).value, unit,
-                spoken_tuned(arena, analysis->sweep, limit->exceeded_by->sweep_case),
+                tuned_name(arena, analysis->sweep, limit->exceeded_by->sweep_case, VOICE_SPOKEN),
                 rounded_number(estimate_scaled(limit->exceeded_by->rate[kind], 1e-9)).value));
         return;
     }
@@ -121,7 +121,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         bool flops = best->bound == RATE_FLOPS;
         text_printf(&text, "%sOn the %s, %s runs at %s %s: %s of the measured %s.",
                     text.length ? " " : "", side == SIDE_GPU ? "GPU" : "CPU",
-                    spoken_tuned(arena, analysis->sweep, best->sweep_case),
+                    tuned_name(arena, analysis->sweep, best->sweep_case, VOICE_SPOKEN),
                     rounded_number(estimate_scaled(best->rate[best->bound], 1e-9)).value,
                     flops ? "GFLOP/s" : "GB/s", percent_text(best->limit_share).string,
                     flops ? "arithmetic limit" : "memory bandwidth");

@@ -6,7 +6,6 @@
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 enum { MOST_CURVES = 6, MANY_REGIONS = 100 };
 
@@ -52,7 +51,7 @@ static void add_remedy(Text *text, const LossPoint *point, LossCause cause) {
 
 static const char *curve_name(Arena *arena, const Sweep *sweep, const Summary *point) {
     uint32_t tuning = axes_naming_curves(sweep);
-    return spoken_case(arena, sweep, point->sweep_case, tuning);
+    return case_name(arena, sweep, point->sweep_case, tuning, VOICE_SPOKEN);
 }
 
 static const char *finding_for(Arena *arena, const LossCurve *curve, const LossPoint *point) {
@@ -64,7 +63,8 @@ static const char *finding_for(Arena *arena, const LossCurve *curve, const LossP
         &text,
         "With %s%s, %s loses %s of its %s efficiency, and the largest cause is %s "
         "(%s). ",
-        spoken_values(arena, sweep, summary->sweep_case->values, 1u << sweep->scaling.axis),
+        values_name(arena, sweep, summary->sweep_case->values, 1u << sweep->scaling.axis,
+                    VOICE_SPOKEN),
         at_problem(arena, sweep, summary->sweep_case->problem), curve_name(arena, sweep, summary),
         percent_text(1 - point->losses.efficiency).string, measure_name(sweep, curve->timer),
         causes[cause].in_a_sentence, percent_text(point->losses.lost[cause]).string);

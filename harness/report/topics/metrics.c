@@ -5,7 +5,6 @@
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 enum { MOST_CHARTS = 4, MOST_FOUND = 4, MOST_BAR_GROUPS = 20 };
 
@@ -47,7 +46,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     if (found)
         list_push(arena, findings,
                   arena_printf(arena, "The other metrics of %s%s are: %s.",
-                               spoken_tuned(arena, sweep, best->sweep_case),
+                               tuned_name(arena, sweep, best->sweep_case, VOICE_SPOKEN),
                                at_problem(arena, sweep, on_problem->problem),
                                text_finish(&text, arena)));
 }

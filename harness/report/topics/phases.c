@@ -47,7 +47,7 @@ static void add_bar(Chart *chart, Bars *bars, const Summary *best, uint32_t name
         return;
     }
     const char *problem =
-        chart_values_label(chart->arena, best->sweep, best->sweep_case->values, named_axes);
+        values_name(chart->arena, best->sweep, best->sweep_case->values, named_axes, VOICE_SHORT);
     double y =
         chart_add_category(chart, &chart->y,
                            arena_printf(chart->arena, "%s%s%s",

@@ -1,7 +1,6 @@
 /* The images that the variants computed, side by side. */
 #include "report/topics/topic.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 enum { MOST_PICTURES = 24 };
 

@@ -6,7 +6,6 @@
 #include "analysis/trend.h"
 #include "report/chart/labels.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 #include "results/machine_name.h"
 
 enum { WIDEST_LINEAR_RANGE = 20 };
@@ -197,7 +196,7 @@ static void describe_machine(Text *text, const View *view, const ProblemSummary 
     MetricId measure = view->analysis->measure;
     text_printf(text, "%s on %s, by %s", rounded_median(best, measure).value,
                 machine_of(view, on_machine),
-                spoken_tuned(view->arena, view->sweep, best->sweep_case));
+                tuned_name(view->arena, view->sweep, best->sweep_case, VOICE_SPOKEN));
     if (best->baseline != best && estimate_exists(best->speedup[measure])) {
         text_add(text, ", a speedup of ");
         text_add_ratio(text, best->speedup[measure]);
@@ -209,8 +208,8 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     if (!view.machines.items || machines_with_results(&view) < 2)
         return;
     const Sweep *sweep = view.sweep;
-    const char *where = spoken_values(arena, sweep, view.machines.items[0]->problem->values,
-                                      axes_that_vary(sweep) & ~(1u << view.axis));
+    const char *where = values_name(arena, sweep, view.machines.items[0]->problem->values,
+                                    axes_that_vary(sweep) & ~(1u << view.axis), VOICE_SPOKEN);
     Text text = {0};
     text_printf(&text, "The best %s%s%s is", measure_phrase(arena, sweep, analysis->measure),
                 *where ? " at " : "", where);

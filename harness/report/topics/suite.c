@@ -3,7 +3,6 @@
 #include "report/suite_table.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 #include <string.h>
 
@@ -86,7 +85,7 @@ static uint32_t axes_of_leader(const Sweep *sweep) {
 }
 
 static const char *leader_name(Arena *arena, const Sweep *sweep, const Case *sweep_case) {
-    return spoken_case(arena, sweep, sweep_case, axes_of_leader(sweep));
+    return case_name(arena, sweep, sweep_case, axes_of_leader(sweep), VOICE_SPOKEN);
 }
 
 static const char *mean_finding(Arena *arena, const Analysis *analysis, const LeadingRow *leader) {
@@ -105,8 +104,9 @@ static const char *mean_finding(Arena *arena, const Analysis *analysis, const Le
     text_printf(&text, "%s has a geometric mean %s speedup of ",
                 leader_name(arena, sweep, leader->example), measure_name(sweep, analysis->measure));
     text_add_ratio(&text, mean->speedup);
-    text_printf(&text, " over %s",
-                spoken_tuned(arena, sweep, mean->covered.items[0]->baseline->sweep_case));
+    text_printf(
+        &text, " over %s",
+        tuned_name(arena, sweep, mean->covered.items[0]->baseline->sweep_case, VOICE_SPOKEN));
     if (range.least != range.most)
         text_printf(
             &text, ", from %s\u00D7 on %s to %s\u00D7 on %s",
@@ -154,7 +154,8 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
 static void add_bars(Chart *chart, const Analysis *analysis, const LeadingRow *leader,
                      double mean_at) {
     const Sweep *sweep = analysis->sweep;
-    const char *label = case_name(chart->arena, sweep, leader->example, axes_of_leader(sweep));
+    const char *label =
+        case_name(chart->arena, sweep, leader->example, axes_of_leader(sweep), VOICE_LISTED);
     const char *left_out = suite_left_out(chart->arena, sweep, &leader->mean);
     Series *series = chart_add_variant(chart, label, MARK_BARS, leader->example->variant);
     LIST_EACH (summary, leader->mean.covered)
@@ -182,9 +183,10 @@ static void add_chart(Section *section, const Analysis *analysis) {
         capitalised(arena, arena_printf(arena, "%s speedup by %s",
                                         measure_name(sweep, analysis->measure), axis->name)));
     chart->caption = "Each variant has one tuning for all benchmarks. Whiskers are 95% intervals.";
-    chart->y = (ChartAxis){arena_printf(arena, "Speedup over %s",
-                                        tuned_name(arena, sweep, compared->baseline->sweep_case)),
-                           .scale = SCALE_FROM_ZERO};
+    chart->y = (ChartAxis){
+        arena_printf(arena, "Speedup over %s",
+                     tuned_name(arena, sweep, compared->baseline->sweep_case, VOICE_LISTED)),
+        .scale = SCALE_FROM_ZERO};
     LIST_EACH (value, axis->values)
         chart_add_category(chart, &chart->x, (*value)->text);
     double mean_at = chart_add_category(chart, &chart->x, "geo. mean");

@@ -18,7 +18,7 @@ static void add_growth(Table *table, const Analysis *analysis, const Slice *slic
         table_add_text(table, axis_quantity(axis));
         table_add_text(table,
                        values_name(table->arena, sweep, slice->problems.items[0]->problem->values,
-                                   axes_that_vary(sweep) & ~(1u << slice->axis)));
+                                   axes_that_vary(sweep) & ~(1u << slice->axis), VOICE_LISTED));
         table_add_text(table, (*variant)->name);
         table_add_number(table, exponent_text(fit.parameter).string, fit.parameter);
         table_add_fit_quality(table, fit);

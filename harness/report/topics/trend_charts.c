@@ -87,9 +87,9 @@ static const char *baseline_label(const Trend *trend) {
             const Summary *best = best_case(trend, i, *variant);
             compared = compared || best->baseline != best;
             if (names.count < 2)
-                strings_add_once(
-                    trend->arena, &names,
-                    tuned_name(trend->arena, trend->sweep, best->baseline->sweep_case));
+                strings_add_once(trend->arena, &names,
+                                 tuned_name(trend->arena, trend->sweep, best->baseline->sweep_case,
+                                            VOICE_LISTED));
         }
     }
     if (!compared)
@@ -133,7 +133,7 @@ static void set_problem_axis(Chart *chart, const Trend *trend) {
     for (size_t i = 0; i < trend->slice.problems.count; i++) {
         const AxisValue *value = trend->slice.problems.items[i]->problem->values[trend->slice.axis];
         chart_add_tick(chart, &chart->x.ticks, as_numbers ? value->number : (double)i,
-                       chart_value_label(trend->arena, axis, value));
+                       value_name(trend->arena, axis, value));
     }
 }
 

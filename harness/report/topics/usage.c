@@ -4,7 +4,6 @@
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 /* In a shorter process, the system's share is mostly that of starting it. */
 static const double SHORTEST_TO_JUDGE_S = 0.05;
@@ -66,7 +65,7 @@ static const Summary *worst_case(const Analysis *analysis, double (*share)(const
 
 static const char *name_of(Arena *arena, const Summary *summary) {
     const Case *sweep_case = summary->sweep_case;
-    return arena_printf(arena, "%s%s", spoken_tuned(arena, summary->sweep, sweep_case),
+    return arena_printf(arena, "%s%s", tuned_name(arena, summary->sweep, sweep_case, VOICE_SPOKEN),
                         at_problem(arena, summary->sweep, sweep_case->problem));
 }
 

@@ -1,5 +1,6 @@
 #include "report/words/names.h"
 
+#include "analysis/answer_error.h"
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
 #include "cases/cases.h"
@@ -7,13 +8,6 @@
 #include <ctype.h>
 
 enum { LONGEST_FILE_STEM = 40 };
-
-uint32_t axes_that_vary(const Sweep *sweep) {
-    uint32_t axes = 0;
-    for (size_t i = 0; i < sweep->axes.count; i++)
-        axes |= (uint32_t)(sweep->axes.items[i].values.count > 1) << i;
-    return axes & ~axes_derived(sweep);
-}
 
 uint32_t axes_worth_naming(const Sweep *sweep) {
     return axes_that_vary(sweep) | (sweep->scaling.axis < 0 ? 0 : 1u << sweep->scaling.axis);
@@ -27,30 +21,15 @@ uint32_t tuning_axes_worth_naming(const Sweep *sweep) {
     return axes_of_tuning(sweep) & axes_worth_naming(sweep);
 }
 
-const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
-                        uint32_t axes) {
-    Text name = {0};
-    for (size_t i = 0; i < sweep->axes.count; i++)
-        if (set_has(axes, i) && values[i])
-            text_printf(&name, "%s%s=%s", name.length ? ", " : "", sweep->axes.items[i].name,
-                        values[i]->text);
-    return text_finish(&name, arena);
-}
-
-const char *case_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, uint32_t axes) {
-    const char *values = values_name(arena, sweep, sweep_case->values, axes);
-    return *values ? arena_printf(arena, "%s (%s)", sweep_case->variant->name, values)
-                   : sweep_case->variant->name;
-}
-
-const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case) {
-    return case_name(arena, sweep, sweep_case, tuning_axes_worth_naming(sweep));
+const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, Voice voice) {
+    return case_name(arena, sweep, sweep_case, tuning_axes_worth_naming(sweep), voice);
 }
 
 const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline) {
     uint32_t matched = axes_matched_in_baseline(sweep) & sweep->baseline->axes;
     Text name = {0};
-    text_add(&name, case_name(arena, sweep, baseline, tuning_axes_worth_naming(sweep) & ~matched));
+    text_add(&name, case_name(arena, sweep, baseline, tuning_axes_worth_naming(sweep) & ~matched,
+                              VOICE_LISTED));
     const char *before = " at each case's own ";
     for (size_t i = 0; i < sweep->axes.count; i++) {
         if (set_has(matched, i)) {
@@ -107,6 +86,35 @@ void text_add_ratio(Text *text, Estimate ratio) {
     Rounded rounded = rounded_ratio(ratio);
     text_printf(text, "%s\u00D7%s%s", rounded.value, *rounded.interval ? " " : "",
                 rounded.interval);
+}
+
+const char *opening_at_problem(Arena *arena, const Sweep *sweep, const Problem *problem) {
+    const char *at = at_problem(arena, sweep, problem);
+    return *at ? arena_printf(arena, "%s, ", capitalised(arena, at + 1)) : "";
+}
+
+void text_add_comparison(Text *text, const Sweep *sweep, Estimate speedup, MetricId measure) {
+    bool timed = metric_is_time(&sweep->metrics.items[measure]);
+    text_add_ratio(text, speedup);
+    if (lead_is_clear(speedup))
+        text_add(text, timed ? " faster than" : " better than");
+    else
+        text_add(text, timed ? " as fast as" : " as good as");
+}
+
+const char *spoken_measure(Arena *arena, const Sweep *sweep, MetricId measure) {
+    if (measure == METRIC_KERNEL || measure == METRIC_E2E)
+        return measure == METRIC_KERNEL ? "in the kernel" : "start to exit";
+    return arena_printf(arena, "in %s", measure_phrase(arena, sweep, measure));
+}
+
+const char *answer_error_phrase(Arena *arena, const Summary *summary) {
+    double percent = 100 * summary_answer_error(summary);
+    if (!summary->sweep_case->variant->less_precise || !isfinite(percent))
+        return NULL;
+    /* Two significant digits, without an exponent. */
+    int decimals = percent > 0 ? (int)fmax(0, 1 - floor(log10(percent))) : 0;
+    return arena_printf(arena, "off by %.*f%%", decimals, percent);
 }
 
 void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes) {

@@ -1,13 +1,13 @@
-/* What reports call cases, problems and axes. Strings belong to the arena or outlive it. */
+/* The words that reports use for cases, measures and results, beyond those of model/naming.h.
+ * Strings belong to the arena or outlive it. */
 #ifndef REPORT_WORDS_NAMES_H
 #define REPORT_WORDS_NAMES_H
 
 #include "analysis/analysis.h"
 #include "cases/cases.h"
+#include "model/naming.h"
 #include "report/table/table.h"
 
-/* Sets of axes, as bit masks like Variant.axes. */
-uint32_t axes_that_vary(const Sweep *sweep);
 /* The axes that vary, and the scaling axis even if it does not, because a speedup means little
  * without its thread count. */
 uint32_t axes_worth_naming(const Sweep *sweep);
@@ -15,13 +15,8 @@ uint32_t tuning_axes_worth_naming(const Sweep *sweep);
 /* The tuning axes that tell a variant's scaling curves apart. */
 uint32_t axes_naming_curves(const Sweep *sweep);
 
-/* "resolution=1000x1000, threads=4" for the axes in the set that have a value; may be empty. */
-const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const *values,
-                        uint32_t axes);
-/* "openmp (threads=4)", with the case's values on the axes in the set. */
-const char *case_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, uint32_t axes);
-/* The same with the case's tuning axes that are worth naming. */
-const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case);
+/* The case's name with the tuning axes that are worth naming. */
+const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, Voice voice);
 /* The same for a baseline, with the axes on which it is matched to each case. */
 const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline);
 /* The measure as a heading: "kernel", "end-to-end", "triad". */
@@ -39,6 +34,14 @@ Rounded rounded_median(const Summary *summary, MetricId metric);
 void table_add_median(Table *table, const Summary *summary, MetricId metric);
 /* Appends "15.08×", and then " [14.97, 15.20]" if the ratio has an interval. */
 void text_add_ratio(Text *text, Estimate ratio);
+/* at_problem to open a sentence: "At 12000², ". */
+const char *opening_at_problem(Arena *arena, const Sweep *sweep, const Problem *problem);
+/* Appends "4.7× [3.7, 5.2] faster than", or what suits the ratio and the measure instead. */
+void text_add_comparison(Text *text, const Sweep *sweep, Estimate speedup, MetricId measure);
+/* "in the kernel", "start to exit" or "in triad". */
+const char *spoken_measure(Arena *arena, const Sweep *sweep, MetricId measure);
+/* "off by 0.0012%". It is NULL if the case is of full precision, or its error is not known. */
+const char *answer_error_phrase(Arena *arena, const Summary *summary);
 
 /* A column, or a cell, for each axis in the set. */
 void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes);

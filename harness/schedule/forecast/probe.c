@@ -1,5 +1,6 @@
 #include "schedule/forecast/probe.h"
 
+#include "model/naming.h"
 #include "schedule/forecast/ladders.h"
 
 #include <math.h>

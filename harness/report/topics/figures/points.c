@@ -125,7 +125,7 @@ static Position position_of(const Sorter *sorter, const SummaryColumn *column,
         bool shape = axis->type == AXIS_PAIR && axis->role != AXIS_IS_SIZE;
         number = shape || !axis_is_numeric(axis) ? NAN : number;
         order = (double)value->position;
-        label = axis->role == AXIS_IS_SIZE ? chart_value_label(sorter->arena, axis, value) : text;
+        label = axis->role == AXIS_IS_SIZE ? value_name(sorter->arena, axis, value) : text;
     }
     label = figure_label(sorter->request, arena_printf(sorter->arena, "%s=%s", column->name, text),
                          figure_label(sorter->request, text, label));

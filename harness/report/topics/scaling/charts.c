@@ -97,10 +97,12 @@ static Series *add_curve(Chart *chart, const ScalingView *view, const Curve *cur
     const Case *start = curve_start(curve);
     if (compares_problems(view))
         return chart_add_series(
-            chart, chart_values_label(chart->arena, view->sweep, start->values, view->label_axes),
+            chart,
+            values_name(chart->arena, view->sweep, start->values, view->label_axes, VOICE_SHORT),
             MARK_LINE, NULL);
-    return chart_add_variant(chart, case_name(chart->arena, view->sweep, start, view->label_axes),
-                             MARK_LINE, start->variant);
+    return chart_add_variant(
+        chart, case_name(chart->arena, view->sweep, start, view->label_axes, VOICE_LISTED),
+        MARK_LINE, start->variant);
 }
 
 /* The fit has the colour of its curve. The first one stands for all of them in the key. */

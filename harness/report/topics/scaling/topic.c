@@ -6,7 +6,6 @@
 #include "report/table/cells.h"
 #include "report/topics/scaling/charts.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 enum { MOST_VARIANTS = 2 };
 static const double GOOD_EFFICIENCY = 0.9, NEAR_THE_LIMIT = 0.8, CLOSE_FIT = 0.1;
@@ -21,7 +20,8 @@ static const Summary *last_with_room(const Curve *curve) {
 }
 
 static const char *count_name(Arena *arena, const Sweep *sweep, const Summary *point) {
-    return spoken_values(arena, sweep, point->sweep_case->values, 1u << sweep->scaling.axis);
+    return values_name(arena, sweep, point->sweep_case->values, 1u << sweep->scaling.axis,
+                       VOICE_SPOKEN);
 }
 
 /* The interval of the Karp-Flatt fraction follows from that of the speedup. */
@@ -78,7 +78,7 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     Text text = {0};
     text_printf(&text, "In %s%s, %s has a %s of ", scaling_kind(sweep),
                 sweep->scaling.weak ? "" : at_problem(arena, sweep, last->sweep_case->problem),
-                spoken_case(arena, sweep, last->sweep_case, tuning),
+                case_name(arena, sweep, last->sweep_case, tuning, VOICE_SPOKEN),
                 sweep->scaling.weak ? "scaled speedup" : "speedup");
     text_add_ratio(&text, last->own_speedup);
     text_printf(&text, " with %s", count_name(arena, sweep, last));

@@ -4,7 +4,6 @@
 #include "cases/cases.h"
 #include "report/topics/search/outcome.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 enum { MOST_TIES_NAMED = 3, MOST_INFLUENCES_NAMED = 3 };
 
@@ -30,7 +29,7 @@ static void add_figures(Text *out, Arena *arena, const SearchOutcome *outcome) {
     if (!best->baseline || best->baseline == best)
         return;
     Estimate speedup = best->speedup[summaries_measure(best, best->baseline)];
-    const char *baseline = tuned_name(arena, best->sweep, best->baseline->sweep_case);
+    const char *baseline = tuned_name(arena, best->sweep, best->baseline->sweep_case, VOICE_LISTED);
     add_line(out, "speedup",
              estimate_exists(speedup)
                  ? arena_printf(arena, "%s over %s",
@@ -71,7 +70,8 @@ static bool add_variant(Text *out, Arena *arena, const VariantSummary *tunings) 
         add_line(out, "none works", first->result->reason ? first->result->reason : "");
         return first->result->status == STATUS_SKIPPED;
     }
-    const char *tuning = values_name(arena, sweep, best->sweep_case->values, axes_of_tuning(sweep));
+    const char *tuning =
+        values_name(arena, sweep, best->sweep_case->values, axes_of_tuning(sweep), VOICE_LISTED);
     if (*tuning)
         add_line(out, "best", tuning);
     add_figures(out, arena, &outcome);

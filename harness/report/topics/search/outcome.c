@@ -173,7 +173,8 @@ const char *outcome_ties(Arena *arena, const SearchOutcome *outcome, size_t most
         const Case *tie = outcome->ties.items[i]->sweep_case;
         text_printf(&text, "%s%s", i ? "; " : "",
                     values_name(arena, best->sweep, tie->values,
-                                axes_that_differ(best->sweep, tie, best->sweep_case)));
+                                axes_that_differ(best->sweep, tie, best->sweep_case),
+                                VOICE_LISTED));
     }
     if (outcome->ties.count > most)
         text_printf(&text, "; and %zu more", outcome->ties.count - most);

@@ -5,7 +5,6 @@
 #include "report/table/cells.h"
 #include "report/topics/search/charts.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 enum { MOST_SEARCHES_CHARTED = 3, MOST_TIES_NAMED = 12 };
 
@@ -23,7 +22,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         SearchOutcome outcome = search_outcome(arena, tunings, false);
         Text text = {0};
         text_printf(&text, "%s is the best of %s. ",
-                    spoken_tuned(arena, analysis->sweep, tunings->best->sweep_case),
+                    tuned_name(arena, analysis->sweep, tunings->best->sweep_case, VOICE_SPOKEN),
                     outcome_counts(arena, &outcome));
         if (!outcome.is_fresh)
             text_add(&text, "It has not won a race, so it may owe its place to luck.");

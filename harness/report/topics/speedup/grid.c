@@ -5,7 +5,6 @@
 #include "model/approach.h"
 #include "report/chart/labels.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 /* The best case, or failing that one that shows what went wrong. NULL if all were skipped. */
 static const Summary *standing_for(const VariantSummary *tunings) {
@@ -168,8 +167,8 @@ static void add_problem_places(Arena *arena, SpeedupGrid *grid) {
     LIST_EACH (on_problem, grid->analysis->problems)
         if (was_tried(on_problem))
             list_push(arena, &grid->places,
-                      (GridPlace){chart_values_label(arena, sweep, on_problem->problem->values,
-                                                     axes_that_vary(sweep)),
+                      (GridPlace){values_name(arena, sweep, on_problem->problem->values,
+                                              axes_that_vary(sweep), VOICE_SHORT),
                                   .on_problem = on_problem});
     if (sweep->suite_axis < 0)
         return;
@@ -177,8 +176,9 @@ static void add_problem_places(Arena *arena, SpeedupGrid *grid) {
     LIST_EACH (on_problem, grid->analysis->problems) {
         if (!was_tried(on_problem) || !hash_index_add(&seen, beside_suite(sweep, on_problem)))
             continue;
-        const char *rest = chart_values_label(arena, sweep, on_problem->problem->values,
-                                              axes_that_vary(sweep) & ~(1u << sweep->suite_axis));
+        const char *rest =
+            values_name(arena, sweep, on_problem->problem->values,
+                        axes_that_vary(sweep) & ~(1u << sweep->suite_axis), VOICE_SHORT);
         list_push(arena, &grid->places,
                   (GridPlace){comma_joined(arena, "geo. mean", rest), on_problem, .is_mean = true});
     }
@@ -193,7 +193,7 @@ static void add_curves(Arena *arena, SpeedupGrid *grid) {
     LIST_EACH (curve, grid->analysis->curves) {
         const Case *start = curve->points.items[0]->sweep_case;
         const char *rest =
-            chart_values_label(arena, sweep, start->values, axes_that_vary(sweep) & ~scaled);
+            values_name(arena, sweep, start->values, axes_that_vary(sweep) & ~scaled, VOICE_SHORT);
         list_push(arena, &grid->lines,
                   (GridLine){comma_joined(arena, start->variant->name, rest), start->variant,
                              .curve = curve});
@@ -202,7 +202,8 @@ static void add_curves(Arena *arena, SpeedupGrid *grid) {
         const AxisValue *values[MAX_AXES] = {0};
         values[sweep->scaling.axis] = *count;
         list_push(arena, &grid->places,
-                  (GridPlace){spoken_values(arena, sweep, values, scaled), .workers = *count});
+                  (GridPlace){values_name(arena, sweep, values, scaled, VOICE_SPOKEN),
+                              .workers = *count});
     }
 }
 

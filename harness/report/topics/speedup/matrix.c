@@ -6,7 +6,6 @@
 
 #include "report/topics/speedup/grid.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 #include <string.h>
 
@@ -141,8 +140,8 @@ static const char *spoken_tuning(Arena *arena, const Summary *summary) {
     if (!summary)
         return "";
     const Sweep *sweep = summary->sweep;
-    return spoken_values(arena, sweep, summary->sweep_case->values,
-                         tuning_axes_worth_naming(sweep));
+    return values_name(arena, sweep, summary->sweep_case->values, tuning_axes_worth_naming(sweep),
+                       VOICE_SPOKEN);
 }
 
 /* The best tuning can differ from problem to problem, so that of one is shown. */

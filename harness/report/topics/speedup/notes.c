@@ -132,7 +132,7 @@ static const char *describe_group(Arena *arena, const Sweep *sweep, const Failur
     const char *path = failure_path(arena, result);
     Text note = {0};
     text_printf(&note, "%s: %s", status_name(result->status),
-                case_name(arena, sweep, result->sweep_case, axes_that_vary(sweep)));
+                case_name(arena, sweep, result->sweep_case, axes_that_vary(sweep), VOICE_LISTED));
     if (group->others)
         text_printf(&note, " and %zu more of its cases", group->others);
     if (result->reason)

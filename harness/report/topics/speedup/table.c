@@ -6,7 +6,6 @@
 #include "report/suite_table.h"
 #include "report/topics/speedup/matrix.h"
 #include "report/topics/speedup/notes.h"
-#include "report/words/answer_error.h"
 #include "report/words/names.h"
 
 enum { ROWS_READ_AT_A_GLANCE = 40 };
@@ -157,7 +156,8 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
     for (size_t i = 0; i < sweep->axes.count; i++)
         if (sweep->axes.items[i].values.count == 1)
             fixed[i] = sweep->axes.items[i].values.items[0];
-    const char *settings = values_name(arena, sweep, fixed, ~axes_worth_naming(sweep));
+    const char *settings =
+        values_name(arena, sweep, fixed, ~axes_worth_naming(sweep), VOICE_LISTED);
     if (*settings)
         list_push(arena, &lead, arena_printf(arena, "Fixed: %s.", settings));
     if (sweep->scaling.weak && sweep->scaling.grown_axis < 0)

@@ -5,9 +5,7 @@
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
 #include "report/topics/trend_charts.h"
-#include "report/words/answer_error.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 static bool has_speedup(const Summary *summary, MetricId measure) {
     return summary->baseline != summary && estimate_exists(summary->speedup[measure]);
@@ -17,7 +15,8 @@ static bool has_speedup(const Summary *summary, MetricId measure) {
 static void add_speedups(Text *text, Arena *arena, const Summary *summary, MetricId measure) {
     const Sweep *sweep = summary->sweep;
     text_add_comparison(text, sweep, summary->speedup[measure], measure);
-    text_printf(text, " %s%s %s (%s)", spoken_tuned(arena, sweep, summary->baseline->sweep_case),
+    text_printf(text, " %s%s %s (%s)",
+                tuned_name(arena, sweep, summary->baseline->sweep_case, VOICE_SPOKEN),
                 measure == METRIC_E2E ? "," : "", spoken_measure(arena, sweep, measure),
                 rounded_median(summary, measure).value);
     if (measure != METRIC_E2E && estimate_exists(summary->speedup[METRIC_E2E])) {
@@ -69,8 +68,8 @@ static size_t describe_rivals(Text *text, const ProblemSummary *on_problem, cons
 static void add_set_apart(Arena *arena, Strings *findings, const Analysis *analysis,
                           const Summary *summary, const char *how, const char *where) {
     Text text = {0};
-    text_printf(&text, "%s, %s%s", how, spoken_tuned(arena, analysis->sweep, summary->sweep_case),
-                where);
+    text_printf(&text, "%s, %s%s", how,
+                tuned_name(arena, analysis->sweep, summary->sweep_case, VOICE_SPOKEN), where);
     add_result(&text, arena, summary, analysis->measure, false);
     const char *error = answer_error_phrase(arena, summary);
     if (error)
@@ -90,7 +89,7 @@ static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysi
     if (winner) {
         bool has_rivals = describe_rivals(&rivals, on_problem, winner, measure);
         text_printf(&text, "%s%s", opening_at_problem(arena, sweep, on_problem->problem),
-                    spoken_tuned(arena, sweep, winner->sweep_case));
+                    tuned_name(arena, sweep, winner->sweep_case, VOICE_SPOKEN));
         if (has_rivals)
             text_printf(&text, "%s is %s%s%s", winner->baseline == winner ? ", the baseline," : "",
                         metric_is_time(&sweep->metrics.items[measure]) ? "fastest" : "best",
@@ -117,7 +116,7 @@ static void add_other_winner(Arena *arena, Strings *findings, const Analysis *an
         return;
     Text text = {0};
     text_printf(&text, "Start to exit the order changes: %s takes %s, and is ",
-                spoken_tuned(arena, analysis->sweep, overall->sweep_case),
+                tuned_name(arena, analysis->sweep, overall->sweep_case, VOICE_SPOKEN),
                 rounded_median(overall, METRIC_E2E).value);
     text_add_comparison(&text, analysis->sweep, lead, METRIC_E2E);
     text_printf(&text, " %s.", winner->sweep_case->variant->name);

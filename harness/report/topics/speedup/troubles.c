@@ -2,7 +2,6 @@
 
 #include "report/words/characters.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 enum { MOST_VARIANTS_NAMED = 5 };
 
@@ -54,7 +53,8 @@ static const char *describe(Arena *arena, const Sweep *sweep, const Group *group
                     group->variants.count > MOST_VARIANTS_NAMED ? " and others" : "", group->cases,
                     plural(group->cases));
     } else {
-        text_add(&text, spoken_case(arena, sweep, first->sweep_case, axes_that_vary(sweep)));
+        text_add(&text,
+                 case_name(arena, sweep, first->sweep_case, axes_that_vary(sweep), VOICE_SPOKEN));
         if (group->cases > 1)
             text_printf(&text, ", and %zu more of its cases", group->cases - 1);
     }

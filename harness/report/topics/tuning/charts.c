@@ -97,8 +97,8 @@ static void add_line(Chart *chart, const TuningView *view, const VariantSummary 
             *so_far = summary;
     }
     const char *label = chart_variant_label(chart->arena, tunings->variant);
-    const char *problem = chart_values_label(chart->arena, sweep, tunings->best->sweep_case->values,
-                                             axes_of_names(sweep));
+    const char *problem = values_name(chart->arena, sweep, tunings->best->sweep_case->values,
+                                      axes_of_names(sweep), VOICE_SHORT);
     Series *series = chart_add_variant(
         chart, *problem ? arena_printf(chart->arena, "%s: %s", problem, label) : label,
         axis_is_numeric(axis) ? MARK_LINE : MARK_BARS, tunings->variant);

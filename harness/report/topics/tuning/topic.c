@@ -6,7 +6,6 @@
 #include "report/topics/search/outcome.h"
 #include "report/topics/tuning/charts.h"
 #include "report/words/names.h"
-#include "report/words/spoken.h"
 
 enum { MOST_TIES_NAMED = 12 };
 
@@ -32,10 +31,11 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     uint32_t axes = axes_of_tuning(sweep) & axes_that_vary(sweep);
     Text text = {0};
     text_printf(&text, "Tuning matters for %s: %s takes ", worst->sweep_case->variant->name,
-                spoken_values(arena, sweep, worst->sweep_case->values, axes));
+                values_name(arena, sweep, worst->sweep_case->values, axes, VOICE_SPOKEN));
     text_add_ratio(&text, most);
-    text_printf(&text, " as long as %s.",
-                spoken_values(arena, sweep, worst->tunings->best->sweep_case->values, axes));
+    text_printf(
+        &text, " as long as %s.",
+        values_name(arena, sweep, worst->tunings->best->sweep_case->values, axes, VOICE_SPOKEN));
     list_push(arena, findings, text_finish(&text, arena));
 }
 
@@ -44,7 +44,7 @@ static const char *describe_ties(Arena *arena, const Sweep *sweep, const Tuning 
     for (size_t i = 0; i < tuning->ties.count && i < MOST_TIES_NAMED; i++)
         text_printf(&ties, "%s%s", i ? "; " : "",
                     values_name(arena, sweep, tuning->ties.items[i]->sweep_case->values,
-                                axes_of_tuning(sweep) & axes_that_vary(sweep)));
+                                axes_of_tuning(sweep) & axes_that_vary(sweep), VOICE_LISTED));
     if (tuning->ties.count > MOST_TIES_NAMED)
         text_printf(&ties, "; and %zu more", tuning->ties.count - MOST_TIES_NAMED);
     if (tuning->unjudged)

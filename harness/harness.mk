@@ -3,7 +3,7 @@ HARNESS_FLAGS = -std=c11 -D_GNU_SOURCE -Iharness -Iprobes $(CPPFLAGS) $(CFLAGS) 
 # Debian names Lua's header folder and its library by version. Others do not.
 LUA = $(shell $(CC) $(CPPFLAGS) -E -include lua5.4/lua.h -x c /dev/null >/dev/null 2>&1 && \
     echo lua5.4 || echo lua)
-HARNESS_LIBS = -lcjson -lhwloc -l$(LUA) -lpcre2-8 -lutf8proc -lxxhash -lm -ldl -pthread
+HARNESS_LIBS = -lcjson -lhwloc -l$(LUA) -lpcre2-8 -lutf8proc -lxxhash -lm -ldl
 
 harness_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 CLI_SOURCES := $(wildcard harness/cli/*.c)

@@ -54,35 +54,33 @@ static void set_variable(const Placing *placing, const char *name, const char *v
     list_push(placing->arena, placing->env, arena_printf(placing->arena, "%s=%s", name, value));
 }
 
-static bool place_team(const Placing *placing) {
+static void place_team(const Placing *placing) {
     const char **places = default_variable(placing, "OMP_PLACES");
     Placement placement = placing->variant->process.placement;
     int threads = placing->wanted.threads;
     if (!places || placing->wanted.cpus > threads)
-        return false;
+        return;
     const int *team = team_on_cores(placing->arena, placing->topology, placement, threads);
     if (!team || variant_sets_its_cpus(placing->variant) ||
         !strings_contain(placing->env, arena_printf(placing->arena, "OMP_NUM_THREADS=%d", threads)))
-        return false;
+        return;
     Text text = {0};
     text_add(&text, "OMP_PLACES=");
     team_describe(&text, placing->topology, team);
     *places = text_finish(&text, placing->arena);
-    return !team_matches_gomp(placing->arena, placing->topology, placement, threads, team);
 }
 
 /* Ranks that share their cores would all bind their threads to the same ones. */
-static bool unbind_threads(const Placing *placing) {
+static void unbind_threads(const Placing *placing) {
     const char **bind = default_variable(placing, "OMP_PROC_BIND");
     const char **places = default_variable(placing, "OMP_PLACES");
     if (placing->wanted.ranks == 1 || !places)
-        return false;
+        return;
     Strings kept = {0};
     LIST_EACH (variable, *placing->env)
         if (variable != bind && variable != places)
             list_push(placing->arena, &kept, *variable);
     *placing->env = kept;
-    return true;
 }
 
 static int divide_up(int count, int parts) {
@@ -124,14 +122,6 @@ static int ranks_per_socket(const Placing *placing, int per_node) {
     return even ? per_node / sockets : 0;
 }
 
-/* Left to itself, Open MPI binds one or two ranks to the first cores, and MPICH binds none. */
-static bool mpirun_binds_so_by_default(const Placing *placing) {
-    const char *program = placing->argv->items[placing->launcher.position];
-    return placing->wanted.cpus == 1 ||
-           (placing->wanted.ranks == 2 && placing->wanted.threads == 1 &&
-            !strstr(path_absolute(placing->arena, program), "hydra"));
-}
-
 /* Open MPI reads the first variable up to version 4, and the second from version 5. */
 static void set_open_mpi_binding(const Placing *placing, const char *binding) {
     set_variable(placing, "OMPI_MCA_hwloc_base_binding_policy", binding);
@@ -150,17 +140,18 @@ static void set_open_mpi_mapping(const Placing *placing, int per_node, int per_s
 }
 
 /* Variables serve every mpirun: each reads its own, whereas it would refuse another's options. */
-static bool place_with_mpirun(const Placing *placing) {
+static void place_with_mpirun(const Placing *placing) {
     int threads = placing->wanted.threads, per_node = ranks_per_node(placing);
     if (placing->topology->narrowed) { /* mpirun would bind ranks to cores outside the mask */
         set_open_mpi_binding(placing, "none");
         unbind_threads(placing);
-        return true;
+        return;
     }
     if (!per_node) {
         if (threads > 1)
             set_open_mpi_binding(placing, "none");
-        return (unbind_threads(placing) || threads > 1) && !mpirun_binds_so_by_default(placing);
+        unbind_threads(placing);
+        return;
     }
     int per_socket = placing->variant->process.placement == PLACE_SPREAD
                          ? ranks_per_socket(placing, per_node)
@@ -168,7 +159,6 @@ static bool place_with_mpirun(const Placing *placing) {
     set_open_mpi_mapping(placing, per_node, per_socket);
     set_open_mpi_binding(placing, "core");
     set_variable(placing, "HYDRA_BINDING", arena_printf(placing->arena, "core:%d", threads));
-    return per_socket || !mpirun_binds_so_by_default(placing);
 }
 
 static void add_srun_option(const Placing *placing, const char *option) {
@@ -180,10 +170,12 @@ static void add_srun_option(const Placing *placing, const char *option) {
     argv->items[at] = option;
 }
 
-static bool place_with_srun(const Placing *placing) {
+static void place_with_srun(const Placing *placing) {
     int per_node = ranks_per_node(placing);
-    if (!per_node && nodes_are_known(placing))
-        return unbind_threads(placing);
+    if (!per_node && nodes_are_known(placing)) {
+        unbind_threads(placing);
+        return;
+    }
     if (placing->variant->process.placement == PLACE_CLOSE &&
         !mpi_option(&placing->launcher, "m distribution"))
         add_srun_option(placing, "--distribution=block:block");
@@ -195,7 +187,6 @@ static bool place_with_srun(const Placing *placing) {
     add_srun_option(placing, "--threads-per-core=1");
     add_srun_option(placing,
                     arena_printf(placing->arena, "--cpus-per-task=%d", placing->wanted.threads));
-    return placing->wanted.cpus > 1;
 }
 
 static bool user_places_ranks(const Placing *placing) {
@@ -215,21 +206,19 @@ static bool user_places_ranks(const Placing *placing) {
            some_word_has(&placing->launcher.options, settings);
 }
 
-static bool place_ranks(const Placing *placing) {
+static void place_ranks(const Placing *placing) {
     const char *binding = mpi_option(&placing->launcher, "bind-to cpu-bind cpu_bind");
     if (binding && string_starts_with(binding, "no"))
-        return unbind_threads(placing);
-    if (!placing->wanted.ranks_known || user_places_ranks(placing))
-        return false;
-    return placing->launcher.kind == MPI_SRUN ? place_with_srun(placing)
-                                              : place_with_mpirun(placing);
+        unbind_threads(placing);
+    else if (placing->wanted.ranks_known && !user_places_ranks(placing))
+        (placing->launcher.kind == MPI_SRUN ? place_with_srun : place_with_mpirun)(placing);
 }
 
-bool placement_apply(const Sweep *sweep, const Case *sweep_case, const Topology *topology,
+void placement_apply(const Sweep *sweep, const Case *sweep_case, const Topology *topology,
                      Arena *arena, Strings *argv, Strings *env) {
     const Variant *variant = sweep_case->variant;
     if (variant->process.placement == PLACE_NONE)
-        return false;
+        return;
     Placing placing = {.variant = variant,
                        .topology = topology,
                        .wanted = case_resources(sweep, sweep_case),
@@ -237,5 +226,8 @@ bool placement_apply(const Sweep *sweep, const Case *sweep_case, const Topology 
                        .arena = arena,
                        .argv = argv,
                        .env = env};
-    return placing.launcher.kind == MPI_NO_LAUNCHER ? place_team(&placing) : place_ranks(&placing);
+    if (placing.launcher.kind == MPI_NO_LAUNCHER)
+        place_team(&placing);
+    else
+        place_ranks(&placing);
 }

@@ -15,10 +15,8 @@
 #include "model/sweep.h"
 #include "model/topology.h"
 
-/* Changes a case's command and its NAME=VALUE variables. Returns whether that puts its threads on
- * other CPUs than the unchanged ones would, and so whether samples of the two must be kept apart.
- */
-bool placement_apply(const Sweep *sweep, const Case *sweep_case, const Topology *topology,
+/* Changes a case's command and its NAME=VALUE variables. */
+void placement_apply(const Sweep *sweep, const Case *sweep_case, const Topology *topology,
                      Arena *arena, Strings *argv, Strings *env);
 
 /* Whether the variant's command has a program, such as taskset or mpirun, that sets its CPUs. */

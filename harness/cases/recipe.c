@@ -258,10 +258,9 @@ bool keys_share_recipe(const CaseKey *a, const CaseKey *b) {
     return key_recipe_digest(a) == key_recipe_digest(b);
 }
 
-static Hash key_digest(const CaseKey *key) {
+Hash key_digest(const CaseKey *key) {
     Hash digest = hash_word(hash_word(key->program, key->tools), key->arguments);
-    digest = hash_word(hash_word(digest, key->environment), key->machine);
-    return key->placed_anew ? hash_string(digest, "placed anew") : digest;
+    return hash_word(hash_word(digest, key->environment), key->machine);
 }
 
 static void take_build(Walk *walk) {
@@ -304,9 +303,9 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
                  &recipe->run);
     take_declared_env(&walk, FOR_SAMPLE, &recipe->run);
     take_openmp_env(&walk, &recipe->run);
-    recipe->key.placed_anew =
-        context->topology && placement_apply(context->sweep, sweep_case, context->topology, arena,
-                                             &recipe->run.argv, &recipe->run.env);
+    if (context->topology)
+        placement_apply(context->sweep, sweep_case, context->topology, arena, &recipe->run.argv,
+                        &recipe->run.env);
     take_hook(&walk, "prepare", &variant->process.prepare, &recipe->prepare);
     take_hook(&walk, "cleanup", &variant->process.cleanup, &recipe->cleanup);
     if (variant->process.stdin_path) {

@@ -13,7 +13,6 @@ typedef struct {
     Hash arguments;   /* the command, the build command, templated files and the stack limit */
     Hash environment; /* the declared variables and the OpenMP placement */
     Hash machine;     /* the class */
-    bool placed_anew; /* see placement_apply; the record has this only as a part of `whole` */
     Hash whole;
 } CaseKey;
 
@@ -22,6 +21,9 @@ typedef struct {
 bool keys_share_recipe(const CaseKey *a, const CaseKey *b);
 /* A digest of the parts that keys_share_recipe compares. */
 Hash key_recipe_digest(const CaseKey *key);
+
+/* The `whole` of a key with these parts. */
+Hash key_digest(const CaseKey *key);
 
 /* A process to start. */
 typedef struct {

@@ -77,4 +77,7 @@ bool space_locate(Space *space, const Case *sweep_case, Point *point);
 Case *space_case_from_texts(Space *space, const char *variant, const NamedTexts *values,
                             bool only_asked);
 
+/* Lists all of a sweep's cases and problems, once. "cores" and "max" become the counts given. */
+bool sweep_expand(Sweep *sweep, int cores, int cpus, Error *error);
+
 #endif

@@ -79,12 +79,9 @@ static size_t deal_lap(const Dealer *dealer, Placement placement, size_t lap, bo
     return threads;
 }
 
-static Dealer dealer_begin(Arena *arena, const Topology *topology) {
-    return (Dealer){arena, topology, arena_array(arena, topology->cores.count, sizeof(int)), false};
-}
-
 const int *team_on_cores(Arena *arena, const Topology *topology, Placement placement, int threads) {
-    Dealer dealer = dealer_begin(arena, topology);
+    Dealer dealer = {arena, topology, arena_array(arena, topology->cores.count, sizeof(int)),
+                     false};
     for (size_t lap = 0, left = (size_t)threads; left; lap++) {
         dealer.shares_cores = lap > 0;
         size_t placed = deal_lap(&dealer, placement, lap, false, left);
@@ -114,29 +111,4 @@ void team_describe(Text *text, const Topology *topology, const int *team) {
             }
         }
     }
-}
-
-static int by_first_cpu(const void *left, const void *right) {
-    unsigned a = (*(const Core *const *)left)->cpus.items[0];
-    unsigned b = (*(const Core *const *)right)->cpus.items[0];
-    return (a > b) - (a < b);
-}
-
-/* libgomp lists cores by their CPUs' numbers, and knows nothing of sockets or kinds of core. */
-bool team_matches_gomp(Arena *arena, const Topology *topology, Placement placement, int threads,
-                       const int *team) {
-    Dealer gomp = dealer_begin(arena, topology);
-    Cores cores = no_cores(&gomp);
-    LIST_EACH (core, topology->cores)
-        cores.items[cores.count++] = core;
-    qsort((void *)cores.items, cores.count, sizeof(void *), by_first_cpu);
-    size_t left = (size_t)threads;
-    for (; cores.count && left >= cores.count; left -= cores.count)
-        take_first(&gomp, cores, cores.count);
-    bool spaced = placement == PLACE_SPREAD && (size_t)threads < cores.count;
-    (spaced ? space_out : take_first)(&gomp, cores, left);
-    for (size_t i = 0; i < cores.count; i++)
-        if (gomp.team[i] != team[i])
-            return false;
-    return true;
 }

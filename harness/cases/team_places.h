@@ -15,8 +15,5 @@
 const int *team_on_cores(Arena *arena, const Topology *topology, Placement placement, int threads);
 /* Appends a value for OMP_PLACES with one place, a whole core, for each thread. */
 void team_describe(Text *text, const Topology *topology, const int *team);
-/* Whether OMP_PLACES=cores gives GCC's runtime the same team. */
-bool team_matches_gomp(Arena *arena, const Topology *topology, Placement placement, int threads,
-                       const int *team);
 
 #endif

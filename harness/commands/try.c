@@ -2,7 +2,7 @@
 
 #include "cases/case_list.h"
 #include "cases/cases.h"
-#include "cases/expand.h"
+#include "cases/space.h"
 #include "model/observed.h"
 #include "schedule/tune/target.h"
 

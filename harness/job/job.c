@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 
-#include "cases/expand.h"
+#include "cases/space.h"
 #include "job/fresh_start.h"
 #include "measure/advice.h"
 #include "measure/machine/machine_class.h"

@@ -254,15 +254,7 @@ static void parse_steps(const cJSON *steps, const Sweep *sweep, Arena *scratch, 
         sample->steps[id] = fmax(0, json_number(steps, sweep->metrics.items[id].name));
 }
 
-/* Pilots are older than the other roles, and keep the member that they have always had. */
-static void add_role(cJSON *object, SampleRole role) {
-    if (role == ROLE_PILOT)
-        json_add_flag(object, "pilot", true);
-    else if (role != ROLE_TIMED)
-        json_add_string(object, "role", role_name(role));
-}
-
-/* Gives ROLE_COUNT for a role that is not known. */
+/* Gives ROLE_COUNT for a role that is not known. Earlier releases gave pilots a flag instead. */
 static SampleRole parse_role(const JsonIndex *members) {
     const char *name = indexed_string(members, "role");
     if (!name)
@@ -289,7 +281,7 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (set_has(sample->flags, flag))
             cJSON_AddItemToArray(flags, cJSON_CreateString(flag_name(flag)));
-    add_role(object, sample->role);
+    json_add_string(object, "role", sample->role == ROLE_TIMED ? NULL : role_name(sample->role));
     json_add_flag(object, "provisional", sample->provisional);
     json_add_flag(object, "misread", sample->misread);
     json_add_flag(object, "retake", entry->is_retake);

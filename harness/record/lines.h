@@ -15,7 +15,7 @@ typedef struct {
 
     FILE *file;
     size_t capacity;
-    int read_errno; /* kept, since the thread that read need not be the one that closes */
+    int read_errno; /* of the read that failed, or 0 */
 } Lines;
 
 /* `number` is that of the line at `from`. Close the lines whether or not this succeeds. */

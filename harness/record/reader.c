@@ -1,5 +1,6 @@
 #include "record/reader.h"
 
+#include "record/earlier_keys.h"
 #include "record/fresh.h"
 #include "record/inventory.h"
 
@@ -61,6 +62,7 @@ bool record_open_part(Record *record, const char *folder, const Machine *machine
     record->folder = arena_string(&record->arena, folder);
     Inventory inventory;
     bool ok = inventory_take(&inventory, record, error);
+    keys_bring_forward(&inventory, record);
     FreshMarks marks = distinct_marks(&inventory);
     LIST_EACH (listed, inventory.runs) {
         if (!machine || (*listed)->run->machine.class_hash == machine->class_hash)

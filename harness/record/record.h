@@ -78,6 +78,7 @@ typedef struct {
     LIST(StoredCase *) cases; /* in the order in which they first appear */
     LIST(CaseVersion *) versions;
     HashIndex versions_by_key, cases_by_identity, previews;
+    HashIndex earlier_keys; /* see earlier_keys.h */
     uint32_t sample_count;
     int last_run_number;
     long last_file_number;

@@ -1,15 +1,16 @@
 #include "record/samples.h"
 
 #include "output/verify.h"
+#include "record/earlier_keys.h"
 #include "record/lines.h"
-#include "record/sample_lines.h"
 
 /* The reading of one run's samples. */
 typedef struct {
     Record *record;
     const Sweep *sweep;
     const Run *run;
-    size_t nameless;
+    HashIndex seen; /* the digests of its sample lines so far */
+    size_t nameless, repeated;
 } Load;
 
 /* A failure of a process that ended well was the reader's verdict, and need not be today's. */
@@ -56,14 +57,16 @@ static CaseVersion *version_of_run(CaseVersion *version, const Run *run) {
     return version;
 }
 
-static void take_sample(Load *load, const SampleLine *line, Arena *scratch) {
+static void take_sample(Load *load, const Lines *line, Arena *scratch) {
     Record *record = load->record;
+    const cJSON *json = json_parse_into(scratch, line->text, line->length);
     SampleEntry entry;
-    if (!parse_sample(line->json, load->sweep, scratch, &entry)) {
+    if (!parse_sample(json, load->sweep, scratch, &entry)) {
         record_notice(record, line->place.path, line->number, "a damaged line is ignored");
         return;
     }
     record_keep_preview(record, &entry);
+    entry.key = key_brought_forward(record, load->run, entry.key);
     CaseVersion *newest = hash_index_get(&record->versions_by_key, entry.key);
     load->nameless += !newest;
     if (!newest)
@@ -74,16 +77,27 @@ static void take_sample(Load *load, const SampleLine *line, Arena *scratch) {
         return;
     entry.sample.run = load->run;
     entry.sample.place = line->place;
-    if (!judge_by_todays_rules(load, version, line->json, &entry, scratch))
+    if (!judge_by_todays_rules(load, version, json, &entry, scratch))
         version->unreadable++;
     else if (entry.sample.status == STATUS_OK || load->run->number >= version->retry_from)
         record_add_sample(record, version, &entry, load->sweep);
 }
 
-static void take_line(void *load, const SampleLine *line) {
-    Arena scratch = {0};
-    take_sample(load, line, &scratch);
-    arena_release(&scratch);
+/* No two samples of a run have the same line, since it has their times to the nanosecond. */
+static bool load_copy(Load *load, const RunCopy *copy, Error *error) {
+    Lines lines;
+    bool ok = lines_open(&lines, copy->start, copy->first_line, error);
+    for (size_t left = copy->lines; ok && left && lines_next(&lines); left--) {
+        if (!string_starts_with(lines.text, SAMPLE_LINE_START))
+            continue;
+        Arena scratch = {0};
+        if (hash_index_add(&load->seen, hash_bytes(0, lines.text, lines.length)))
+            take_sample(load, &lines, &scratch);
+        else
+            load->repeated++;
+        arena_release(&scratch);
+    }
+    return lines_close(&lines, error) && ok;
 }
 
 static void tell_of_samples(const Load *load, const RunCopy *copy, size_t count, const char *what) {
@@ -94,10 +108,12 @@ static void tell_of_samples(const Load *load, const RunCopy *copy, size_t count,
 }
 
 static bool load_run(Load *load, const RunCopies *copies, Error *error) {
-    size_t repeated;
-    bool ok = sample_lines_walk(copies, take_line, load, &repeated, error);
+    bool ok = true;
+    LIST_EACH (copy, *copies)
+        ok = ok && load_copy(load, copy, error);
+    hash_index_release(&load->seen);
     /* A run with several copies got its notice when the inventory was taken. */
-    tell_of_samples(load, copies->items, copies->count == 1 ? repeated : 0,
+    tell_of_samples(load, copies->items, copies->count == 1 ? load->repeated : 0,
                     "are repeated; each counts once");
     tell_of_samples(load, copies->items, load->nameless,
                     "are left out, since no line names their case; is a file missing?");

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "cases/case_list.h"
-#include "cases/expand.h"
+#include "cases/space.h"
 #include "config/config.h"
 #include "record/reader.h"
 #include "results/renamed.h"

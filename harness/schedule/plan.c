@@ -69,9 +69,7 @@ static const char *what_changed(const CaseKey *then, const CaseKey *now) {
         return "its interpreter, compiler or libraries have changed";
     if (then->whole == now->whole)
         return "it was measured before a run with --fresh";
-    if (now->placed_anew)
-        return "its threads or ranks are now placed on other CPUs";
-    return "a variant that runs the same thing was added or removed";
+    return "a variant that runs the same thing was added or removed, or release 0.1.0 measured it";
 }
 
 static void note_older_version(PlannedCase *planned, const Record *record) {

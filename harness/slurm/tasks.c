@@ -1,8 +1,8 @@
 #include "slurm/tasks.h"
 
-#include "cases/expand.h"
 #include "cases/mpi_launcher.h"
 #include "cases/resources.h"
+#include "cases/space.h"
 #include "cases/task_id.h"
 #include "slurm/options.h"
 

@@ -8,15 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Scripts pass these flags to every program alike, so a program that lacks one ignores it with a
- * note. The list exists for those scripts; a new workload's flags do not belong in it. */
-static const char *const TOLERATED_FLAGS[] = {
-    "--resolution", "--iterations", "--region", "--output", "--preview", "--size",
-    "--threads",    "--schedule",   "--isa",    "--block",  "--grid",
-};
-
 enum {
-    TOLERATED_COUNT = sizeof TOLERATED_FLAGS / sizeof *TOLERATED_FLAGS,
     MOST_OPTIONS = 64,
     /* What getopt_long() returns for a flag. The codes lie beyond those of letters. */
     CODE_CHECK = UCHAR_MAX + 1,
@@ -88,33 +80,19 @@ static void set_defaults(const struct option_list *list) {
             set_option(list->entries[i], list->entries[i]->fallback);
 }
 
-static bool has_flag(const struct option_list *flags, const char *name) {
-    for (int i = 0; i < flags->length; i++)
-        if (strcmp(flags->entries[i]->name, name) == 0)
-            return true;
-    return false;
-}
-
 /* Fills the table for getopt_long(). The program's own flags come first, in their order. */
 static void list_known_flags(const struct option_list *flags, struct option *known) {
     int count = 0;
     for (; count < flags->length; count++)
         known[count] = (struct option){flags->entries[count]->name + 2, required_argument, NULL,
                                        CODE_FIRST_FLAG + count};
-    for (int i = 0; i < TOLERATED_COUNT; i++) {
-        if (has_flag(flags, TOLERATED_FLAGS[i]))
-            continue;
-        known[count] = (struct option){TOLERATED_FLAGS[i] + 2, required_argument, NULL,
-                                       CODE_FIRST_FLAG + count};
-        count++;
-    }
     known[count++] = (struct option){"check", no_argument, NULL, CODE_CHECK};
     known[count++] = (struct option){"help", no_argument, NULL, CODE_HELP};
     known[count] = (struct option){0};
 }
 
 static enum request read_flags(const struct syntax *syntax, int argc, char **argv) {
-    struct option known[MOST_OPTIONS + TOLERATED_COUNT + 3];
+    struct option known[MOST_OPTIONS + 3];
     list_known_flags(&syntax->flags, known);
 
     enum request request = REQUEST_RUN;
@@ -128,10 +106,8 @@ static enum request read_flags(const struct syntax *syntax, int argc, char **arg
             request = REQUEST_CHECK;
         else if (index < 0)
             parse_reject_option(code, argv);
-        else if (index < syntax->flags.length)
-            set_option(syntax->flags.entries[index], optarg);
         else
-            kernel_note("ignoring --%s, which this variant does not use", known[index].name);
+            set_option(syntax->flags.entries[index], optarg);
     }
     return request;
 }

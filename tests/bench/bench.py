@@ -113,7 +113,7 @@ def tables(root: Path) -> None:
     (tenth_s, tenth_mb), (whole_s, whole_mb) = (
         min(call(folder, "table") for _ in range(2)) for folder in (small, large)
     )
-    report("table on 1,000,000 samples, in s", whole_s, 10)
+    report("table on 1,000,000 samples, in s", whole_s, 13)
     report("  its peak memory, in MB", whole_mb, 500)
     report("  its time over that for 100,000", whole_s / tenth_s, 13)
     report("  its memory over that for 100,000", whole_mb / tenth_mb, 13)

@@ -1,6 +1,5 @@
 """Which of several cards is recorded and watched, and the machine's class when NVML fails."""
 
-import json
 import subprocess
 from pathlib import Path
 
@@ -94,18 +93,3 @@ def test_another_card_after_a_fault_is_still_another_class(project):
         project.call("run")
     project.env["CUDA_VISIBLE_DEVICES"] = "1"
     assert "another class of machine" in project.call("plan").stdout
-
-
-def test_results_that_the_first_release_filed_under_the_wrong_card_stay_current(project):
-    # That release went by the bus, and recorded no host.
-    project.env["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"
-    project.configure(variants=[shell("a", "true")])
-    project.call("run")
-    del project.env["CUDA_DEVICE_ORDER"]
-    assert "another class of machine" in project.call("plan").stdout
-    (path,) = project.results.glob("*.jsonl")
-    header, rest = path.read_text().split("\n", 1)
-    run = json.loads(header)
-    del run["machine"]["facts"]["host"]
-    path.write_text(f"{json.dumps(run)}\n{rest}")
-    assert "1 stored, 0 new, 0 stale" in project.call("plan").stdout

@@ -91,5 +91,5 @@ def test_precision_leaves_exceptions_and_larger_repeats_alone(project):
         exceptions=[{"variants": "slow", "repeats": 1}],
     )
     project.call("run")
-    pilots = Counter(line.get("pilot", False) for line in record_lines(project, "sample"))
+    pilots = Counter(line.get("role") == "pilot" for line in record_lines(project, "sample"))
     assert pilots == {True: 5, False: 9 + 1}

@@ -29,7 +29,15 @@ def test_a_format_1_record_gives_its_figures(stored):
     assert stored.by_variant()["broken"]["reason"] == "exit status 3"
 
 
-def test_a_format_1_record_is_resumed_rather_than_measured_again(stored):
+def test_what_0_1_0_measured_is_stale_since_its_threads_may_have_been_elsewhere(stored):
+    assert "0 stored, 0 new, 3 stale" in stored.call("plan").stdout
+
+
+def test_it_stays_current_where_0_2_0_kept_its_keys(stored):
+    header, *lines = (stored.results / "0001.jsonl").read_text().splitlines(keepends=True)
+    later = header.replace('"0.1.0"', '"0.2.0"').replace('"id":"', '"later_s":9,"id":"0')
+    cases = [line for line in lines if line.startswith('{"type":"case"')]
+    (stored.results / "0002.jsonl").write_text(later + "".join(cases))
     assert "2 stored, 0 new, 0 stale, 1 failed" in stored.call("plan").stdout
 
 
@@ -68,4 +76,6 @@ def test_every_key_of_0_2_0_is_still_current(released, name, cases):
 
 
 def test_a_search_of_0_2_0_keeps_its_winner(released):
-    assert released.call("export", "tuned.json", "--format", "header").stdout == "#define block 10\n"
+    assert (
+        released.call("export", "tuned.json", "--format", "header").stdout == "#define block 10\n"
+    )

@@ -124,35 +124,9 @@ def test_only_the_cpus_of_a_cpuset_with_holes_are_used(teams, compiler):
     assert all(count == len(core.cpus) for core, count in Counter(found[8]).items())
 
 
-@pytest.mark.parametrize(
-    ("machine", "placement", "moved"),
-    [
-        (server(1, 12), "spread", set()),
-        (server(2, 12), "close", set()),
-        (server(2, 12), "spread", {3, 5, 16, 30}),
-        (server(2, 12, interleaved=True), "spread", {2, 3, 4, 5, 12, 16}),
-    ],
-)
-def test_results_of_the_first_release_stay_current_unless_threads_move(
-    project, teams, machine, placement, moved
-):
-    sizes = [1, 2, 3, 4, 5, 12, 16, 24, 30, 48, 50]
-    # The first release set this variable, so declaring it gives that release's keys and CPUs.
-    before = teams("gcc", machine, sizes, env={"OMP_PLACES": "cores"}, placement=placement)
-    measured_again = teams("gcc", machine, sizes, placement=placement)
-    assert set(measured_again) == moved
-    shutil.rmtree(project.results)
-    now = teams("gcc", machine, sizes, placement=placement)
-    assert {size for size in sizes if Counter(now[size]) != Counter(before[size])} == moved
-
-
-def test_plan_says_that_threads_have_moved_and_try_shows_where_to(project):
+def test_try_shows_where_the_threads_go(project):
     use_machine(project, SERVERS["interleaved"])
-    released = shell("a", "true", "{threads}", env={"OMP_PLACES": "cores"})
-    project.configure(threads=2, variants=[released])
-    project.call("run")
     project.configure(threads=2, variants=[shell("a", "true", "{threads}")])
-    assert "now placed on other CPUs" in project.call("plan").stdout
     assert "OMP_PLACES='{0,24},{1,25}'" in project.call("try").stdout
 
 

@@ -1,7 +1,7 @@
 /* Any bytes as a config. One that is accepted must give the same cases again from its stored form.
  */
 #include "config/config.h"
-#include "cases/expand.h"
+#include "cases/space.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Any bytes as an expression. One that compiles must end, with a result or an error, for each case.
  */
 #include "config/expression.h"
-#include "cases/expand.h"
+#include "cases/space.h"
 #include "config/config.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Any bytes as a record file, through to the speedup table. */
 #include "analysis/analysis.h"
 #include "base/files.h"
-#include "cases/expand.h"
+#include "cases/space.h"
 #include "config/config.h"
 #include "record/reader.h"
 #include "record/samples.h"

@@ -1,5 +1,5 @@
 /* Any bytes as a program's output. A sample that is ok must have usable times. */
-#include "cases/expand.h"
+#include "cases/space.h"
 #include "config/config.h"
 #include "output/reading.h"
 

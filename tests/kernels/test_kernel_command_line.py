@@ -152,10 +152,10 @@ def test_bad_usage_names_the_argument(arguments, named, tmp_path):
         "saxpy-serial --check --resolution 4",
     ],
 )
-def test_an_option_of_another_variant_is_ignored_aloud(words):
+def test_an_option_of_another_variant_is_refused(words):
     process = run(*words.split())
-    assert process.returncode == 0
-    assert f"ignoring {words.split()[-2]}" in process.stderr
+    assert process.returncode == 2
+    assert words.split()[-2] in process.stderr
 
 
 def test_help_lists_only_the_variants_own_options():

@@ -4,7 +4,7 @@
 #define TESTS_MADE_UP_MACHINE_H
 
 #include "base/files.h"
-#include "cases/expand.h"
+#include "cases/space.h"
 #include "config/config.h"
 #include "record/reader.h"
 #include "record/writer.h"

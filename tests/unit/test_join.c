@@ -1,5 +1,5 @@
 /* The join of cases and stored samples, on records that are made up in memory. */
-#include "cases/expand.h"
+#include "cases/space.h"
 #include "config/config.h"
 #include "results/join.h"
 

@@ -116,9 +116,7 @@ static void first_entry(char entry[UUID_BYTES], const char *visible_devices) {
 }
 
 /* Where Slurm confines a job to its cards, NVML and CUDA both number from 0 within them. */
-Gpu gpu_as_nvml_names_it(const Gpu *opened, const char *visible_devices) {
-    char first[UUID_BYTES];
-    first_entry(first, visible_devices);
+static Gpu gpu_as_nvml_names_it(const Gpu *opened, const char *first) {
     if (!opened->library)
         return *opened;
     if (isdigit((unsigned char)*first))

@@ -28,8 +28,6 @@ void gpu_open(Gpu *gpu);
 /* The card that is CUDA's device 0. The result shares the library of `opened`, and is not closed.
  */
 Gpu gpu_choose(const Gpu *opened, GpuChoice choice);
-/* The card that NVML itself knows by the first entry of CUDA_VISIBLE_DEVICES. */
-Gpu gpu_as_nvml_names_it(const Gpu *opened, const char *visible_devices);
 /* Call this while no child runs, so that any process on the card is someone else's. */
 GpuState gpu_state(const Gpu *gpu);
 /* Whether the driver stays loaded between processes. It is also true where NVML cannot tell. */

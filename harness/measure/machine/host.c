@@ -73,7 +73,7 @@ static const char *cpuinfo_value(Arena *arena, const char *root, const char *nam
 }
 
 /* Virtual machines give many generations one model name, and Arm has none, so the numbers count.
- * Before 2.11.2, hwloc misses those of a 64-bit Arm; `cpuinfo_root` is NULL to go without them. */
+ * Before 2.11.2, hwloc misses those of a 64-bit Arm. */
 static const char *cpu_name(Arena *arena, hwloc_topology_t topology, const char *cpuinfo_root) {
     static const struct {
         const char *in_hwloc, *label, *in_cpuinfo;
@@ -87,7 +87,7 @@ static const char *cpu_name(Arena *arena, hwloc_topology_t topology, const char 
     bool any = false;
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         const char *value = cpu_info(topology, numbers[i].in_hwloc);
-        if (!value && !model && cpuinfo_root && numbers[i].in_cpuinfo)
+        if (!value && !model && numbers[i].in_cpuinfo)
             value = cpuinfo_value(arena, cpuinfo_root, numbers[i].in_cpuinfo);
         if (value)
             text_printf(&name, "%s%s %s", any ? ", " : " (", numbers[i].label, value);
@@ -175,8 +175,6 @@ static Hash class_of(const char *cpu, const Gpu *gpu) {
 static void identify(Host *host, hwloc_topology_t topology) {
     Gpu opened;
     gpu_open(&opened);
-    Gpu first = gpu_as_nvml_names_it(&opened, inherited_gpu_choice().visible_devices);
-    host->first_release_class = class_of(cpu_name(&host->arena, topology, NULL), &first);
     host->gpu = gpu_choose(&opened, inherited_gpu_choice());
     /* With HWLOC_FSROOT, hwloc reads a saved copy of another machine's /proc and /sys. */
     const char *root = getenv("HWLOC_FSROOT");

@@ -15,9 +15,6 @@ typedef struct {
     int sockets;
     Gpu gpu; /* the card that a program gets unless its variant chooses another */
     HashIndex chosen_gpus;
-    /* The class by the rule of release 0.1.0, which took the card from NVML's order and the CPU's
-     * numbers from hwloc alone. */
-    Hash first_release_class;
 } Host;
 
 /* The names of the facts that code reads back. */

@@ -11,9 +11,7 @@ static bool gpu_is_unknown(const Machine *machine) {
 
 static bool ran_on_this_kind(const Run *run, const Host *host) {
     const Machine *then = &run->machine, *now = &host->machine;
-    const char *name = machine_fact(then, FACT_HOST); /* the first release did not record it */
-    if (!name && then->class_hash == host->first_release_class)
-        return true;
+    const char *name = machine_fact(then, FACT_HOST);
     if (!string_equal(then->cpu, now->cpu))
         return false;
     /* A cluster's nodes often have the same CPU with and without a card. */

@@ -84,16 +84,9 @@ static Verdict verdict_without_test(const Comparison *comparison, const Change *
                : VERDICT_UNMEASURED;
 }
 
-/* Whether the printed digits leave open both no change and one beyond the threshold. */
-static bool rests_on_last_digit(const Comparison *comparison, const Change *change) {
-    Estimate open = estimate_ratio_within_steps(values_after(change), values_before(change));
-    double notable = 1 + comparison->threshold;
-    return open.lo < open.hi && open.lo <= 1 && open.hi >= 1 &&
-           (open.hi > notable || open.lo * notable < 1);
-}
-
 static Verdict verdict_of_test(const Comparison *comparison, const Change *change) {
-    if (rests_on_last_digit(comparison, change))
+    if (ratio_order(change->ratio) == ORDER_TIED && change->ratio.hi > 1 + comparison->threshold &&
+        set_has(change->after->result->flags, FLAG_COARSE_TIMER))
         return VERDICT_TOO_COARSE;
     if (change->p > FALSE_ALARM_RATE) {
         double least = rank_test_least_p(values_before(change)->count, values_after(change)->count);

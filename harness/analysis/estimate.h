@@ -1,4 +1,4 @@
-/* Medians and ratios of medians with their 95% intervals. docs/statistics.md has the method. */
+/* Medians with their 95% intervals. docs/statistics.md has the method. */
 #ifndef ANALYSIS_ESTIMATE_H
 #define ANALYSIS_ESTIMATE_H
 
@@ -16,12 +16,19 @@ typedef struct {
 
 #define NO_ESTIMATE ((Estimate){NAN, NAN, NAN})
 
+/* How far logarithms lie from their own set's mean, summed over sets that are alike in noise. */
+typedef struct {
+    double squares, freedom;
+} Scatter;
+
 /* Repeated measurements of one quantity. */
 typedef struct {
     const double *sorted;
     size_t count;
     Estimate median;
     double step; /* what one in the last printed digit is worth; 0 for exact values */
+    /* Where the samples are too few to show their own noise, a caller may lend them this. */
+    Scatter scatter;
 } Distribution;
 
 /* Sorts `values`, which must be finite and outlive the result. `count` may be 0. */
@@ -33,20 +40,9 @@ double distribution_mean(const Distribution *distribution);
 /* The sample standard deviation; NAN for fewer than two values. */
 double distribution_deviation(const Distribution *distribution);
 
-/* The ratio of the medians of independent, positive measurements. A distribution divided by
- * itself is exactly 1. */
-Estimate estimate_ratio(const Distribution *numerator, const Distribution *denominator);
-/* The same ratio, with the range that the printed steps alone leave open. */
-Estimate estimate_ratio_within_steps(const Distribution *numerator,
-                                     const Distribution *denominator);
-typedef struct {
-    const Distribution *numerator, *denominator;
-    Estimate ratio; /* as it is reported, which may allow for a shift between runs */
-} RatioTerms;
+/* Pools the distribution's scatter with what `scatter` has so far. */
+void scatter_add(Scatter *scatter, const Distribution *distribution);
 
-/* The geometric mean of ratios whose terms were measured independently. It has an interval if every
- * ratio has one. */
-Estimate estimate_geometric_mean(const RatioTerms *ratios, size_t count);
 Estimate estimate_scaled(Estimate estimate, double positive_factor);
 
 static inline bool estimate_exists(Estimate estimate) {

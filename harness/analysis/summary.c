@@ -45,24 +45,23 @@ static Shift shift_between(const Summary *a, const Summary *b, MetricId measure)
         return (Shift){0};
     Shift first = a->shift ? a->shift[measure] : (Shift){0},
           second = b->shift ? b->shift[measure] : (Shift){0};
-    return (Shift){first.log_factor - second.log_factor, hypot(first.margin, second.margin)};
+    return (Shift){.log_factor = first.log_factor - second.log_factor,
+                   .margin = hypot(first.margin, second.margin)};
 }
 
-static Estimate quotient(const Summary *a, const Summary *b, MetricId measure) {
-    Estimate plain = estimate_ratio(&a->values[measure], &b->values[measure]);
-    Shift shift = shift_between(a, b, measure);
-    if (shift.log_factor == 0 && shift.margin == 0)
-        return plain;
-    double value = plain.value * exp(-shift.log_factor);
-    return (Estimate){value, value * exp(-hypot(log(plain.value / plain.lo), shift.margin)),
-                      value * exp(hypot(log(plain.hi / plain.value), shift.margin))};
+Ratio summaries_compare(const Summary *a, const Summary *b, MetricId measure) {
+    if (!a || !b || !summaries_share_machine(a, b))
+        return NO_RATIO;
+    bool inverted = a->sweep->metrics.items[measure].higher_is_better;
+    const Summary *top = inverted ? b : a, *bottom = inverted ? a : b;
+    Ratio ratio = ratio_of(&top->values[measure], &bottom->values[measure],
+                           shift_between(top, bottom, measure));
+    ratio.flags = a->result->flags | b->result->flags;
+    return ratio;
 }
 
 Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure) {
-    if (!a || !b || !summaries_share_machine(a, b))
-        return NO_ESTIMATE;
-    return a->sweep->metrics.items[measure].higher_is_better ? quotient(b, a, measure)
-                                                             : quotient(a, b, measure);
+    return summaries_compare(a, b, measure).estimate;
 }
 
 bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure) {

@@ -8,17 +8,11 @@
 #ifndef ANALYSIS_SUMMARY_H
 #define ANALYSIS_SUMMARY_H
 
-#include "analysis/estimate.h"
 #include "analysis/fit.h"
+#include "analysis/ratio.h"
 #include "results/dataset.h"
 
 typedef enum { RATE_FLOPS, RATE_BYTES, RATE_COUNT } RateKind;
-
-/* A factor by which a metric's values moved between two runs, and its 95% margin. Both are
- * logarithms, and the margin is NAN if it cannot be told. */
-typedef struct {
-    double log_factor, margin;
-} Shift;
 
 /* What control samples say of two runs. See run_shift.h. */
 typedef struct {
@@ -126,6 +120,8 @@ bool summaries_share_machine(const Summary *a, const Summary *b);
 /* How many times better `b` is than `a`: a's time over b's, or b's rate over a's. There is no ratio
  * unless both are ok and come from one class of machine. Between two runs it allows for
  * the shift in the machine's speed, where control samples have measured that. */
+Ratio summaries_compare(const Summary *a, const Summary *b, MetricId measure);
+/* Its estimate alone. */
 Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure);
 /* Whether a's median is better than b's. Both must have the measure. */
 bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure);

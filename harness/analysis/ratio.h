@@ -1,0 +1,68 @@
+/* The one comparison of two sets of samples: the ratio of their medians, its 95% interval, and the
+ * test that is read off that interval. docs/statistics.md has the method. */
+#ifndef ANALYSIS_RATIO_H
+#define ANALYSIS_RATIO_H
+
+#include "analysis/estimate.h"
+
+/* How much greater the machine's state made the numerator's values than the denominator's. Zeroed,
+ * it says that both sides met the same machine. */
+typedef struct {
+    double log_factor;
+    double margin; /* at 95%, in logarithms; NAN if it cannot be told */
+} Shift;
+
+#define NO_SHIFT ((Shift){0})
+/* The sides are from different runs, and nothing measured the shift between those. */
+#define UNKNOWN_SHIFT ((Shift){.margin = INFINITY})
+
+/* Distances below and above a value, in logarithms. */
+typedef struct {
+    double below, above;
+} Margins;
+
+typedef struct {
+    Estimate estimate;
+    unsigned flags; /* the reasons to trust it less, where its sides are cases */
+    /* The part of the interval that is chance, which a stricter test widens, and its degrees of
+     * freedom. The rest is printed digits. */
+    Margins noise;
+    double freedom;
+} Ratio;
+
+#define NO_RATIO ((Ratio){.estimate = NO_ESTIMATE})
+
+/* There is no ratio unless all values are above zero. It has an interval if each side has
+ * MIN_SAMPLES_FOR_INTERVAL samples or a `scatter`. A distribution over itself is exactly 1. */
+Ratio ratio_of(const Distribution *numerator, const Distribution *denominator, Shift shift);
+
+typedef enum {
+    ORDER_UNKNOWN, /* there is no interval */
+    ORDER_TIED,    /* it holds 1 */
+    ORDER_BELOW,
+    ORDER_ABOVE,
+} Order;
+
+/* Where the interval lies against 1. Every tie and every lead is decided by this. */
+Order ratio_order(Estimate ratio);
+/* The two-sided p-value of a true ratio of 1: the level at which the interval reaches 1. So it is
+ * below 0.05 exactly when the interval leaves 1 out. NAN without an interval. */
+double ratio_p(const Ratio *ratio);
+/* The interval that misses the truth with this chance, in place of 0.05. */
+Estimate ratio_at_level(const Ratio *ratio, double chance);
+
+typedef struct {
+    const Distribution *numerator, *denominator;
+    Estimate ratio; /* as it is reported, which may allow for a shift between runs */
+} RatioTerms;
+
+/* The geometric mean of ratios whose terms were measured independently. It has an interval if every
+ * ratio has one. */
+Estimate estimate_geometric_mean(const RatioTerms *ratios, size_t count);
+
+static inline Estimate estimate_ratio(const Distribution *numerator,
+                                      const Distribution *denominator) {
+    return ratio_of(numerator, denominator, NO_SHIFT).estimate;
+}
+
+#endif

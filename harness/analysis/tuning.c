@@ -21,3 +21,10 @@ Tuning tuning_of(Arena *arena, const VariantSummary *tunings) {
     }
     return tuning;
 }
+
+uint32_t axes_that_differ(const Sweep *sweep, const Case *a, const Case *b) {
+    uint32_t axes = 0;
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        axes |= (uint32_t)(a->values[axis] != b->values[axis]) << axis;
+    return axes;
+}

@@ -12,5 +12,6 @@ typedef struct {
 } Tuning;
 
 Tuning tuning_of(Arena *arena, const VariantSummary *tunings);
+uint32_t axes_that_differ(const Sweep *sweep, const Case *a, const Case *b);
 
 #endif

@@ -4,11 +4,11 @@
 
 static int print_export(const Dataset *dataset, Exporter *exporter) {
     Analysis analysis;
-    Text out = {0};
-    Strings notices = {0};
+    Export export = {.write = console_write, .arena = &analysis.arena};
     analysis_build(&analysis, dataset);
-    exporter(&out, &analysis, &analysis.arena, &notices);
-    console_notices(&notices);
+    exporter(&export, &analysis);
+    int status = export_finish(&export);
+    console_notices(&export.notices);
     size_t stale = dataset->left_out.stale_cases,
            not_ok = analysis.cases.count - analysis.ok_cases - stale;
     if (stale)
@@ -19,13 +19,11 @@ static int print_export(const Dataset *dataset, Exporter *exporter) {
     if (not_ok && !of_winners)
         console_notice("left out %zu of %zu cases that are not ok; `table` gives the reasons",
                        not_ok, analysis.cases.count);
-    int status = console_write(&out);
     /* A build that included an empty header would go on, untuned. */
     if (of_winners && !analysis.ok_cases) {
         console_notice("no case is current and ok, so there is no best tuning");
         status = status ? status : 1;
     }
-    text_release(&out);
     analysis_release(&analysis);
     return status;
 }

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import Project, shell
+from support import SWEEPBENCH, Project, shell
 from sweeps import computed, constant
 
 COMPARE_PY = Path("/usr/share/benchmark/compare.py")
@@ -111,3 +111,22 @@ def test_extrap_reads_a_sweep_with_holes(project, scaling):
 def test_the_format_must_be_a_known_one(measured, arguments):
     done = measured.call("export", *arguments, status=2)
     assert "hyperfine, gbench, github, extrap, best or header" in done.stderr
+
+
+def test_an_export_of_many_writes_is_whole_and_a_failed_write_is_told_once(project):
+    project.configure(axes={"n": ["x" * 20_000]}, variants=[constant("work", 2, "{n}")], repeats=6)
+    project.call("run")
+    rows = json.loads(export(project, "gbench"))["benchmarks"]
+    assert [row["repetition_index"] for row in rows] == list(range(6))
+    with open("/dev/full", "w") as full:
+        command = [SWEEPBENCH, "export", "--format", "gbench"]
+        done = subprocess.run(command, cwd=project.folder, stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode and done.stderr.count(b"cannot write") == 1
+
+
+def test_problems_whose_names_give_one_identifier_get_defines_of_their_own(project):
+    names = ["a-b", "a_b_3", "a.b"]
+    variant = constant("work", 2, "{n}", "{T}")
+    project.configure(axes={"n": names}, tuning={"T": [1]}, variants=[variant], repeats=1)
+    project.call("run")
+    assert len(set(export(project, "header").splitlines())) == 3

@@ -1,21 +1,22 @@
 /* Each variant's best tuning on each problem, as JSON or as a C header. */
 #include "report/export/export.h"
 
-#include "base/json.h"
+#include "analysis/tuning.h"
 #include "report/words/names.h"
 
 #include <ctype.h>
 #include <string.h>
 
-static void note_doubts(Arena *arena, Strings *notices, const VariantSummary *tunings) {
+static void note_doubts(Export *export, const VariantSummary *tunings) {
+    Arena *arena = export->arena;
     const Summary *first = tunings->cases.items;
     const char *name = arena_printf(arena, "%s%s", tunings->variant->name,
                                     at_problem(arena, first->sweep, first->sweep_case->problem));
     if (!tunings->best)
-        list_push(arena, notices,
+        list_push(arena, &export->notices,
                   arena_printf(arena, "%s has no tuning that is known to work", name));
     else if (set_has(tunings->best->result->flags, FLAG_SEARCH_ONLY))
-        list_push(arena, notices,
+        list_push(arena, &export->notices,
                   arena_printf(arena,
                                "the best tuning of %s has not been raced, and may be lucky; "
                                "`sweepbench tune` finishes the search",
@@ -35,16 +36,15 @@ static void add_values(cJSON *object, const Summary *summary, uint32_t axes) {
     }
 }
 
-void export_best(Text *out, const Analysis *analysis, Arena *arena, Strings *notices) {
-    cJSON *rows = cJSON_CreateArray();
+void export_best(Export *export, const Analysis *analysis) {
+    text_add(&export->pending, "[");
     LIST_EACH (tunings, analysis->variants) {
         const Summary *best = tunings->best;
-        note_doubts(arena, notices, tunings);
+        note_doubts(export, tunings);
         if (!best)
             continue;
         Estimate median = best->values[tunings->measure].median;
         cJSON *row = cJSON_CreateObject();
-        cJSON_AddItemToArray(rows, row);
         json_add_string(row, "variant", tunings->variant->name);
         add_values(cJSON_AddObjectToObject(row, "problem"), best, axes_of_problem(analysis->sweep));
         add_values(cJSON_AddObjectToObject(row, "tuning"), best, axes_of_tuning(analysis->sweep));
@@ -52,9 +52,9 @@ void export_best(Text *out, const Analysis *analysis, Arena *arena, Strings *not
         json_put(row, "lo", json_exact(median.lo));
         json_put(row, "hi", json_exact(median.hi));
         json_add_number(row, "samples", (double)best->samples);
+        export_add_row(export, row);
     }
-    json_print(out, rows, true);
-    cJSON_Delete(rows);
+    text_add(&export->pending, "\n]\n");
 }
 
 static void add_identifier(Text *out, const char *text) {
@@ -109,45 +109,56 @@ static void add_defines(Text *out, const Summary *best, const char *prefix) {
     }
 }
 
-/* Names what sets this winner apart from the others: its variant, its problem, or both. */
-static const char *prefix_of(Arena *arena, const Summary *best, const SummaryRefs *winners,
-                             Strings *taken) {
-    const Case *own = best->sweep_case;
-    bool variants_differ = false;
-    uint32_t differing = 0;
-    LIST_EACH (other, *winners) {
-        variants_differ = variants_differ || (*other)->sweep_case->variant != own->variant;
-        for (size_t axis = 0; axis < best->sweep->axes.count; axis++)
-            differing |= (uint32_t)((*other)->sweep_case->values[axis] != own->values[axis])
-                         << axis;
+/* What sets the winners apart, and so goes into their prefixes. */
+typedef struct {
+    bool variants_differ;
+    uint32_t axes;
+    HashIndex taken;
+} Prefixes;
+
+static Prefixes prefixes_for(const SummaryRefs *winners) {
+    Prefixes prefixes = {0};
+    LIST_EACH (best, *winners) {
+        const Case *first = winners->items[0]->sweep_case, *own = (*best)->sweep_case;
+        prefixes.variants_differ = prefixes.variants_differ || own->variant != first->variant;
+        prefixes.axes |=
+            axes_that_differ((*best)->sweep, own, first) & axes_of_problem((*best)->sweep);
     }
+    return prefixes;
+}
+
+static const char *prefix_of(Arena *arena, const Summary *best, Prefixes *prefixes) {
+    const Case *own = best->sweep_case;
     Text words = {0}, prefix = {0};
-    if (variants_differ)
+    if (prefixes->variants_differ)
         text_printf(&words, "%s%s_", isdigit((unsigned char)*own->variant->name) ? "v" : "",
                     own->variant->name);
     for (size_t axis = 0; axis < best->sweep->axes.count; axis++)
-        if (set_has(differing & axes_of_problem(best->sweep), axis) && own->values[axis])
+        if (set_has(prefixes->axes, axis) && own->values[axis])
             text_printf(&words, "%s_%s_", best->sweep->axes.items[axis].name,
                         own->values[axis]->text);
     add_identifier(&prefix, text_finish(&words, arena));
-    if (strings_contain(taken, text_string(&prefix))) /* as for "a-b" and "a.b" */
-        text_printf(&prefix, "%zu_", taken->count + 1);
-    list_push(arena, taken, text_finish(&prefix, arena));
-    return taken->items[taken->count - 1];
+    /* Two names can give one identifier, as "a-b" and "a.b" do. */
+    while (!hash_index_add(&prefixes->taken, hash_string(0, text_string(&prefix))))
+        text_printf(&prefix, "%zu_", prefixes->taken.count + 1);
+    return text_finish(&prefix, arena);
 }
 
-void export_header(Text *out, const Analysis *analysis, Arena *arena, Strings *notices) {
+void export_header(Export *export, const Analysis *analysis) {
     SummaryRefs winners = {0};
     LIST_EACH (tunings, analysis->variants) {
         if (!(tunings->variant->axes & axes_of_tuning(analysis->sweep)))
             continue;
-        note_doubts(arena, notices, tunings);
+        note_doubts(export, tunings);
         if (tunings->best)
-            list_push(arena, &winners, tunings->best);
+            list_push(export->arena, &winners, tunings->best);
     }
     if (!winners.count)
-        list_push(arena, notices, "no variant has a tuning to define");
-    Strings prefixes = {0};
-    LIST_EACH (best, winners)
-        add_defines(out, *best, prefix_of(arena, *best, &winners, &prefixes));
+        list_push(export->arena, &export->notices, "no variant has a tuning to define");
+    Prefixes prefixes = prefixes_for(&winners);
+    LIST_EACH (best, winners) {
+        add_defines(&export->pending, *best, prefix_of(export->arena, *best, &prefixes));
+        export_flush(export);
+    }
+    hash_index_release(&prefixes.taken);
 }

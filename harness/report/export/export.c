@@ -1,7 +1,7 @@
-/* The formats that are one JSON document. */
+/* How an export is written, and the formats of other benchmarking tools that are one JSON document.
+ */
 #include "report/export/export.h"
 
-#include "base/json.h"
 #include "report/words/names.h"
 #include "results/metric_samples.h"
 
@@ -25,6 +25,31 @@ bool exporter_find(const char *format, Exporter **exporter, Error *error) {
         format);
 }
 
+static void write_pending(Export *export) {
+    export->status = export->status ? export->status : export->write(&export->pending);
+    text_truncate(&export->pending, 0);
+}
+
+void export_flush(Export *export) {
+    enum { BYTES_PER_WRITE = 1 << 16 };
+    if (export->pending.length >= BYTES_PER_WRITE)
+        write_pending(export);
+}
+
+int export_finish(Export *export) {
+    write_pending(export);
+    text_release(&export->pending);
+    return export->status;
+}
+
+void export_add_row(Export *export, cJSON *row) {
+    text_add(&export->pending, export->rows++ ? ",\n" : "\n");
+    json_print(&export->pending, row, true);
+    text_truncate(&export->pending, export->pending.length - 1);
+    cJSON_Delete(row);
+    export_flush(export);
+}
+
 /* With every axis, so that a case keeps its name when a config gains a value. */
 static const char *export_name(Arena *arena, const Sweep *sweep, const Case *sweep_case) {
     Text name = {0};
@@ -35,45 +60,38 @@ static const char *export_name(Arena *arena, const Sweep *sweep, const Case *swe
     return text_finish(&name, arena);
 }
 
-static cJSON *add_object(cJSON *array) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
-static void finish(Text *out, cJSON *document) {
-    json_print(out, document, true);
-    cJSON_Delete(document);
-}
-
+/* The arrays are made as text, which takes a tenth of the memory of cJSON's nodes. */
 static void add_hyperfine_samples(cJSON *result, const Summary *summary) {
-    cJSON *times = cJSON_CreateArray(), *exit_codes = cJSON_CreateArray();
+    Text times = {0}, exit_codes = {0};
+    Arena arena = {0};
     double user = 0, system = 0;
     LIST_EACH (sample, summary->result->samples) {
         if (!sample_counts(sample) || isnan(sample_time(sample, METRIC_E2E)))
             continue;
-        cJSON_AddItemToArray(times, json_exact(sample->values[METRIC_E2E]));
-        cJSON_AddItemToArray(exit_codes, json_exact(sample->exit_code));
+        text_add_item(&times, ", ", number_text(sample->values[METRIC_E2E]).string);
+        text_add_item(&exit_codes, ", ", number_text(sample->exit_code).string);
         user += sample->values[METRIC_USER_TIME];
         system += sample->values[METRIC_SYSTEM_TIME];
     }
     double count = (double)summary->values[METRIC_E2E].count;
     cJSON_AddItemToObject(result, "user", json_exact(user / count));
     cJSON_AddItemToObject(result, "system", json_exact(system / count));
-    cJSON_AddItemToObject(result, "times", times);
-    cJSON_AddItemToObject(result, "exit_codes", exit_codes);
+    cJSON_AddRawToObject(result, "times",
+                         arena_printf(&arena, "[%s]", text_finish(&times, &arena)));
+    cJSON_AddRawToObject(result, "exit_codes",
+                         arena_printf(&arena, "[%s]", text_finish(&exit_codes, &arena)));
+    arena_release(&arena);
 }
 
-void export_hyperfine(Text *out, const Analysis *analysis, Arena *arena, Strings *notices) {
-    (void)notices;
+void export_hyperfine(Export *export, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    cJSON *document = cJSON_CreateObject(), *results = cJSON_AddArrayToObject(document, "results");
+    text_add(&export->pending, "{\"results\": [");
     LIST_EACH (summary, analysis->cases) {
         const Distribution *time = &summary->values[METRIC_E2E];
         if (!time->count)
             continue;
-        cJSON *result = add_object(results);
-        json_add_string(result, "command", export_name(arena, sweep, summary->sweep_case));
+        cJSON *result = cJSON_CreateObject();
+        json_add_string(result, "command", export_name(export->arena, sweep, summary->sweep_case));
         json_add_number(result, "mean", distribution_mean(time));
         cJSON_AddItemToObject(result, "stddev", json_exact(distribution_deviation(time)));
         json_add_number(result, "median", time->median.value);
@@ -85,8 +103,9 @@ void export_hyperfine(Text *out, const Analysis *analysis, Arena *arena, Strings
             if (summary->sweep_case->values[i])
                 json_add_string(parameters, sweep->axes.items[i].name,
                                 summary->sweep_case->values[i]->text);
+        export_add_row(export, result);
     }
-    finish(out, document);
+    text_add(&export->pending, "\n]}\n");
 }
 
 static void add_gbench_context(cJSON *context, const Analysis *analysis) {
@@ -102,17 +121,18 @@ static void add_gbench_context(cJSON *context, const Analysis *analysis) {
     json_add_string(context, "sweepbench_version", run->version);
 }
 
-static void add_gbench_rows(cJSON *rows, const char *name, const Summary *summary) {
+static void add_gbench_rows(Export *export, const Summary *summary) {
     MetricId measure = summary_timer(summary);
     double repetition = 0;
     Arena arena = {0};
+    const char *name = export_name(&arena, summary->sweep, summary->sweep_case);
     Samples samples = samples_for_metric(&arena, summary->sweep, summary->result, measure);
     LIST_EACH (sample, samples) {
         double seconds = sample_time(sample, measure),
                cpu = sample->values[METRIC_USER_TIME] + sample->values[METRIC_SYSTEM_TIME];
         if (isnan(seconds))
             continue;
-        cJSON *row = add_object(rows);
+        cJSON *row = cJSON_CreateObject();
         json_add_string(row, "name", name);
         json_add_string(row, "run_name", name);
         json_add_string(row, "run_type", "iteration");
@@ -131,25 +151,27 @@ static void add_gbench_rows(cJSON *rows, const char *name, const Summary *summar
                 json_add_number(row, metric->name, sample->values[id]);
         }
         json_add_string(row, "label", measure_name(summary->sweep, measure));
+        export_add_row(export, row);
     }
     arena_release(&arena);
 }
 
-void export_gbench(Text *out, const Analysis *analysis, Arena *arena, Strings *notices) {
-    (void)notices;
-    cJSON *document = cJSON_CreateObject();
-    add_gbench_context(cJSON_AddObjectToObject(document, "context"), analysis);
-    cJSON *rows = cJSON_AddArrayToObject(document, "benchmarks");
+void export_gbench(Export *export, const Analysis *analysis) {
+    cJSON *context = cJSON_CreateObject();
+    add_gbench_context(context, analysis);
+    text_add(&export->pending, "{\"context\": ");
+    json_print(&export->pending, context, true);
+    cJSON_Delete(context);
+    text_add(&export->pending, ", \"benchmarks\": [");
     LIST_EACH (summary, analysis->cases)
         if (summary_is_ok(summary))
-            add_gbench_rows(rows, export_name(arena, analysis->sweep, summary->sweep_case),
-                            summary);
-    finish(out, document);
+            add_gbench_rows(export, summary);
+    text_add(&export->pending, "\n]}\n");
 }
 
-void export_github(Text *out, const Analysis *analysis, Arena *arena, Strings *notices) {
-    (void)notices;
-    cJSON *rows = cJSON_CreateArray();
+void export_github(Export *export, const Analysis *analysis) {
+    Arena *arena = export->arena;
+    text_add(&export->pending, "[");
     LIST_EACH (summary, analysis->cases) {
         if (!summary_is_ok(summary))
             continue;
@@ -159,7 +181,7 @@ void export_github(Text *out, const Analysis *analysis, Arena *arena, Strings *n
         bool sure = estimate_has_interval(median);
         double lo = sure ? median.lo : time->sorted[0];
         double hi = sure ? median.hi : time->sorted[time->count - 1];
-        cJSON *row = add_object(rows);
+        cJSON *row = cJSON_CreateObject();
         json_add_string(row, "name", export_name(arena, analysis->sweep, summary->sweep_case));
         json_add_string(row, "unit", analysis->sweep->metrics.items[measure].unit);
         json_add_number(row, "value", median.value);
@@ -170,6 +192,7 @@ void export_github(Text *out, const Analysis *analysis, Arena *arena, Strings *n
                         arena_printf(arena, "median %s of %zu sample%s; the range covers %s",
                                      measure_phrase(arena, analysis->sweep, measure), time->count,
                                      plural(time->count), sure ? "its 95% interval" : "them all"));
+        export_add_row(export, row);
     }
-    finish(out, rows);
+    text_add(&export->pending, "\n]\n");
 }

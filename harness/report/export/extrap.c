@@ -2,7 +2,6 @@
  * are part of the call path. It refuses a file unless every call path has the same points. */
 #include "report/export/export.h"
 
-#include "base/json.h"
 #include "report/words/names.h"
 #include "results/metric_samples.h"
 
@@ -36,7 +35,8 @@ typedef struct {
     uint32_t axes; /* the parameters that its variant uses */
     SummaryRefs cases;
     HashIndex by_point;
-    Hash points; /* a digest of them all */
+    Hash points;        /* a digest of them all */
+    size_t cases_alike; /* in the first path with these points: the cases of all such paths */
 } CallPath;
 
 typedef LIST(CallPath *) CallPaths;
@@ -102,14 +102,41 @@ static bool covers(const Sweep *sweep, const CallPath *path, const CallPath *mod
     return true;
 }
 
+static int by_cases_alike(const void *a, const void *b) {
+    const CallPath *left = *(CallPath *const *)a, *right = *(CallPath *const *)b;
+    if (left->cases_alike != right->cases_alike)
+        return left->cases_alike > right->cases_alike ? -1 : 1;
+    return left->cases.items[0] < right->cases.items[0] ? -1 : 1;
+}
+
+/* One call path for each set of points. Each will be held against every path, so of very many sets
+ * only the commonest are kept. */
+static CallPaths possible_models(Arena *arena, const CallPaths *paths) {
+    enum { MOST_MODELS = 100 };
+    CallPaths models = {0};
+    HashIndex by_points = {0};
+    LIST_EACH (path, *paths) {
+        CallPath *first = hash_index_get(&by_points, (*path)->points);
+        if (!first) {
+            hash_index_set(&by_points, (*path)->points, first = *path);
+            list_push(arena, &models, first);
+        }
+        first->cases_alike += (*path)->cases.count;
+    }
+    hash_index_release(&by_points);
+    if (models.count > MOST_MODELS) {
+        qsort(models.items, models.count, sizeof *models.items, by_cases_alike);
+        models.count = MOST_MODELS;
+    }
+    return models;
+}
+
 /* The call path whose points let most be exported. */
-static const CallPath *choose_model(const Sweep *sweep, const CallPaths *paths) {
+static const CallPath *choose_model(Arena *arena, const Sweep *sweep, const CallPaths *paths) {
     const CallPath *best = NULL;
     size_t most = 0;
-    HashIndex tried = {0};
-    LIST_EACH (model, *paths) {
-        if (!hash_index_add(&tried, (*model)->points))
-            continue;
+    CallPaths models = possible_models(arena, paths);
+    LIST_EACH (model, models) {
         size_t exported = 0;
         LIST_EACH (path, *paths)
             exported += covers(sweep, *path, *model) ? (*model)->cases.count : 0;
@@ -118,7 +145,6 @@ static const CallPath *choose_model(const Sweep *sweep, const CallPaths *paths) 
             best = *model;
         }
     }
-    hash_index_release(&tried);
     return best;
 }
 
@@ -136,7 +162,7 @@ static cJSON *parameters_of(const Sweep *sweep, const Summary *point_case, uint3
     return parameters;
 }
 
-static void add_lines(Text *out, cJSON *line, const Summary *summary, MetricId measure) {
+static void add_lines(Export *export, cJSON *line, const Summary *summary, MetricId measure) {
     json_add_string(line, "metric", summary->sweep->metrics.items[measure].name);
     Arena arena = {0};
     Samples samples = samples_for_metric(&arena, summary->sweep, summary->result, measure);
@@ -144,7 +170,8 @@ static void add_lines(Text *out, cJSON *line, const Summary *summary, MetricId m
         if (isnan(sample_time(sample, measure)))
             continue;
         json_add_number(line, "value", sample_time(sample, measure));
-        json_print(out, line, false);
+        json_print(&export->pending, line, false);
+        export_flush(export);
         cJSON_DeleteItemFromObjectCaseSensitive(line, "value");
     }
     cJSON_DeleteItemFromObjectCaseSensitive(line, "metric");
@@ -173,7 +200,7 @@ static MetricIds measures_of_all(const Sweep *sweep, const CallPath *path) {
 }
 
 /* Returns how many of the path's cases are in what was written. */
-static size_t add_call_path(Text *out, const Analysis *analysis, const CallPath *path,
+static size_t add_call_path(Export *export, const Analysis *analysis, const CallPath *path,
                             const CallPath *model, uint32_t parameters) {
     HashIndex written = {0};
     MetricIds measures = measures_of_all(analysis->sweep, path);
@@ -183,9 +210,9 @@ static size_t add_call_path(Text *out, const Analysis *analysis, const CallPath 
         cJSON_AddItemToObject(line, "params", parameters_of(analysis->sweep, *point, parameters));
         json_add_string(line, "callpath", path->name);
         LIST_EACH (measure, measures)
-            add_lines(out, line, summary, *measure);
+            add_lines(export, line, summary, *measure);
         cJSON_Delete(line);
-        hash_index_set(&written, summary->sweep_case->identity, out);
+        hash_index_add(&written, summary->sweep_case->identity);
     }
     size_t count = written.count;
     hash_index_release(&written);
@@ -193,23 +220,25 @@ static size_t add_call_path(Text *out, const Analysis *analysis, const CallPath 
     return count;
 }
 
-void export_extrap(Text *out, const Analysis *analysis, Arena *arena, Strings *notices) {
+void export_extrap(Export *export, const Analysis *analysis) {
+    Arena *arena = export->arena;
     const Sweep *sweep = analysis->sweep;
     uint32_t parameters = parameter_axes(sweep);
     CallPaths paths = call_paths_of(arena, analysis, parameters);
-    const CallPath *model = choose_model(sweep, &paths);
+    const CallPath *model = choose_model(arena, sweep, &paths);
     size_t left_out = analysis->ok_cases;
     LIST_EACH (path, paths)
         if (model && covers(sweep, *path, model))
-            left_out -= add_call_path(out, analysis, *path, model, parameters);
+            left_out -= add_call_path(export, analysis, *path, model, parameters);
     LIST_EACH (path, paths)
         hash_index_release(&(*path)->by_point);
     if (left_out)
-        list_push(arena, notices,
+        list_push(arena, &export->notices,
                   arena_printf(arena,
                                "left out %zu good case%s: Extra-P needs the same points for every "
                                "variant; --set narrows the sweep to those that all have",
                                left_out, plural(left_out)));
     if (!(parameters & axes_that_vary(sweep)))
-        list_push(arena, notices, "no numeric axis varies, so Extra-P has nothing to model");
+        list_push(arena, &export->notices,
+                  "no numeric axis varies, so Extra-P has nothing to model");
 }

@@ -1,6 +1,7 @@
 #include "report/topics/search/outcome.h"
 
 #include "analysis/surrogate/influence.h"
+#include "analysis/tuning.h"
 #include "report/words/names.h"
 #include "results/tuned.h"
 #include "schedule/tune/replay.h"
@@ -30,13 +31,6 @@ bool variant_was_searched(const VariantSummary *tunings) {
         if (has_tuning_sample(&summary->result->samples))
             return true;
     return false;
-}
-
-static uint32_t axes_that_differ(const Sweep *sweep, const Case *a, const Case *b) {
-    uint32_t axes = 0;
-    for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        axes |= (uint32_t)(a->values[axis] != b->values[axis]) << axis;
-    return axes & axes_of_tuning(sweep);
 }
 
 static void describe_space(Arena *arena, Replay *replay, const VariantSummary *tunings) {

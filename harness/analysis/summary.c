@@ -49,15 +49,22 @@ static Shift shift_between(const Summary *a, const Summary *b, MetricId measure)
                    .margin = hypot(first.margin, second.margin)};
 }
 
-Ratio summaries_compare(const Summary *a, const Summary *b, MetricId measure) {
+Ratio summaries_compare_with(const Summary *a, const Summary *b, MetricId measure,
+                             Scatter scatter) {
     if (!a || !b || !summaries_share_machine(a, b))
         return NO_RATIO;
     bool inverted = a->sweep->metrics.items[measure].higher_is_better;
     const Summary *top = inverted ? b : a, *bottom = inverted ? a : b;
-    Ratio ratio = ratio_of(&top->values[measure], &bottom->values[measure],
+    Distribution numerator = top->values[measure], denominator = bottom->values[measure];
+    numerator.scatter = denominator.scatter = scatter;
+    Ratio ratio = ratio_of(&numerator, a == b ? &numerator : &denominator,
                            shift_between(top, bottom, measure));
     ratio.flags = a->result->flags | b->result->flags;
     return ratio;
+}
+
+Ratio summaries_compare(const Summary *a, const Summary *b, MetricId measure) {
+    return summaries_compare_with(a, b, measure, (Scatter){0});
 }
 
 Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure) {

@@ -121,7 +121,9 @@ bool summaries_share_machine(const Summary *a, const Summary *b);
  * unless both are ok and come from one class of machine. Between two runs it allows for
  * the shift in the machine's speed, where control samples have measured that. */
 Ratio summaries_compare(const Summary *a, const Summary *b, MetricId measure);
-/* Its estimate alone. */
+/* The same, where a side with too few samples for an interval is lent this scatter. */
+Ratio summaries_compare_with(const Summary *a, const Summary *b, MetricId measure, Scatter scatter);
+/* The estimate alone. */
 Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure);
 /* Whether a's median is better than b's. Both must have the measure. */
 bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure);

@@ -2,6 +2,8 @@
 
 #include "cases/cases.h"
 
+#include <string.h>
+
 static bool lists_words(const Axis *axis) {
     if (axis->tuning || axis->derived_from || axis->declared || axis->role == AXIS_IS_MACHINE ||
         axis->type != AXIS_ANY || axis->values.count < 2)
@@ -44,6 +46,18 @@ SuiteRows suite_rows(Arena *arena, const Analysis *analysis) {
     return rows;
 }
 
+size_t suite_benchmarks_among(const SummaryRefs *cases) {
+    int axis = cases->count ? benchmark_axis(cases->items[0]->sweep) : -1;
+    HashIndex seen = {0};
+    size_t count = 0;
+    LIST_EACH (summary, *cases) {
+        const AxisValue *benchmark = axis < 0 ? NULL : (*summary)->sweep_case->values[axis];
+        count += benchmark && hash_index_add(&seen, hash_word(0, benchmark->position));
+    }
+    hash_index_release(&seen);
+    return count;
+}
+
 SuiteMean suite_mean(Arena *arena, const SummaryRefs *cases, MetricId measure) {
     SuiteMean mean = {0};
     RatioTerms *ratios = arena_array(arena, cases->count, sizeof *ratios);
@@ -57,7 +71,31 @@ SuiteMean suite_mean(Arena *arena, const SummaryRefs *cases, MetricId measure) {
         ratios[mean.covered.count] = (RatioTerms){
             inverted ? own : baseline, inverted ? baseline : own, summary->speedup[measure]};
         list_push(arena, &mean.covered, summary);
+        mean.flags |= summary->result->flags;
     }
     mean.speedup = estimate_geometric_mean(ratios, mean.covered.count);
     return mean;
+}
+
+Estimate suite_mean_beside(Arena *arena, const SuiteMean *mean, MetricId metric) {
+    SuiteMean other = suite_mean(arena, &mean->covered, metric);
+    return other.covered.count == mean->covered.count ? other.speedup : NO_ESTIMATE;
+}
+
+static int alphabetically(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *suite_left_out(Arena *arena, const Sweep *sweep, const SuiteMean *mean) {
+    int axis = benchmark_axis(sweep);
+    const AxisValues *benchmarks = &sweep->axes.items[axis].values;
+    bool *covered = arena_array(arena, benchmarks->count, sizeof *covered);
+    LIST_EACH (summary, mean->covered)
+        covered[(*summary)->sweep_case->values[axis]->position] = true;
+    Strings left_out = {.items = arena_array(arena, benchmarks->count, sizeof *left_out.items)};
+    for (size_t i = 0; i < benchmarks->count; i++)
+        if (!covered[i])
+            left_out.items[left_out.count++] = benchmarks->items[i]->text;
+    qsort(left_out.items, left_out.count, sizeof *left_out.items, alphabetically);
+    return strings_joined(arena, &left_out, ", ");
 }

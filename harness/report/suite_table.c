@@ -4,36 +4,9 @@
 #include "report/table/cells.h"
 #include "report/words/names.h"
 
-#include <string.h>
-
-static int alphabetically(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-const char *suite_left_out(Arena *arena, const Sweep *sweep, const SuiteMean *mean) {
-    int axis = benchmark_axis(sweep);
-    const AxisValues *benchmarks = &sweep->axes.items[axis].values;
-    bool *covered = arena_array(arena, benchmarks->count, sizeof *covered);
-    LIST_EACH (summary, mean->covered)
-        covered[(*summary)->sweep_case->values[axis]->position] = true;
-    Strings left_out = {.items = arena_array(arena, benchmarks->count, sizeof *left_out.items)};
-    for (size_t i = 0; i < benchmarks->count; i++)
-        if (!covered[i])
-            left_out.items[left_out.count++] = benchmarks->items[i]->text;
-    qsort(left_out.items, left_out.count, sizeof *left_out.items, alphabetically);
-    return strings_joined(arena, &left_out, ", ");
-}
-
-unsigned suite_flags(const SuiteMean *mean) {
-    unsigned flags = 0;
-    LIST_EACH (summary, mean->covered)
-        flags |= (*summary)->result->flags;
-    return flags;
-}
-
 static const char *flags_text(Arena *arena, const SuiteMean *mean, const char *separator) {
     Text names = {0};
-    flags_describe(&names, suite_flags(mean), separator);
+    flags_describe(&names, mean->flags, separator);
     return text_finish(&names, arena);
 }
 
@@ -80,12 +53,6 @@ static void add_csv_header(Text *out, Arena *arena, const Sweep *sweep, const Me
     csv_end_row(out);
 }
 
-/* Means over different benchmarks cannot stand in one row, so the others follow the measure's. */
-static Estimate mean_beside(Arena *arena, const SuiteMean *leading, MetricId metric) {
-    SuiteMean mean = suite_mean(arena, &leading->covered, metric);
-    return mean.covered.count == leading->covered.count ? mean.speedup : NO_ESTIMATE;
-}
-
 void suite_write_csv(Text *out, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     Arena arena = {0};
@@ -101,7 +68,7 @@ void suite_write_csv(Text *out, const Analysis *analysis) {
                 csv_add_text(out, first->values[i] ? first->values[i]->text : NULL);
         csv_add_number(out, (double)mean.covered.count);
         LIST_EACH (id, metrics)
-            csv_add_estimate(out, mean_beside(&arena, &mean, *id));
+            csv_add_estimate(out, suite_mean_beside(&arena, &mean, *id));
         csv_add_text(out, suite_left_out(&arena, sweep, &mean));
         csv_add_text(out, flags_text(&arena, &mean, " "));
         csv_end_row(out);
@@ -139,7 +106,7 @@ Table suite_table(Arena *arena, const Analysis *analysis) {
         table_add_case(&table, sweep, row->cases.items[0]->sweep_case, axes, false);
         table_add_count(&table, mean.covered.count);
         LIST_EACH (measure, sweep->measures) {
-            Estimate speedup = mean_beside(arena, &mean, *measure);
+            Estimate speedup = suite_mean_beside(arena, &mean, *measure);
             if (is_all_baselines(&mean))
                 speedup.lo = speedup.hi = NAN;
             table_add_ratio(&table, speedup);

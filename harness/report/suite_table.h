@@ -8,9 +8,5 @@
 /* Each has a row for every variant and tuning. */
 void suite_write_csv(Text *out, const Analysis *analysis);
 Table suite_table(Arena *arena, const Analysis *analysis);
-/* The benchmarks that a mean does not cover, with commas between; it may be empty. */
-const char *suite_left_out(Arena *arena, const Sweep *sweep, const SuiteMean *mean);
-/* The flags of all the cases that a mean covers. */
-unsigned suite_flags(const SuiteMean *mean);
 
 #endif

@@ -11,23 +11,18 @@ static bool names_columns(const TableRequest *request) {
 
 static bool choose_cases(Arena *arena, const Pivot *pivot, const TableRequest *request,
                          SummaryRefs *cases, Error *error) {
-    LIST_EACH (summary, pivot->analysis->cases)
-        list_push(arena, cases, summary);
-    LIST_EACH (condition, request->where) {
-        PlacedText placed = {.text = *condition, .place = "--where"};
-        if (!cases_keep_where(cases, pivot->analysis->sweep, placed, error))
-            return false;
-        if (!cases->count)
-            return error_usage(error, "--where: no case is left by \"%s\"", *condition);
-    }
+    PlacedTexts where = {0};
+    LIST_EACH (condition, request->where)
+        list_push(arena, &where, (PlacedText){.text = *condition, .place = "--where"});
+    if (!cases_where(arena, pivot->analysis, &where, cases, error))
+        return false;
+    if (!request->best)
+        return true;
     /* With --rows threads, the best tuning is wanted at each number of threads. */
-    ColumnRefs apart = {0};
-    LIST_EACH (column, pivot->rows)
-        list_push(arena, &apart, *column);
-    LIST_EACH (column, pivot->columns)
-        list_push(arena, &apart, *column);
-    if (request->best)
-        cases_keep_best(cases, &apart);
+    Grid grid = grid_of(arena, cases, (GridRequest){pivot->rows, .columns = pivot->columns});
+    cases->count = 0;
+    LIST_EACH (cell, grid.cells)
+        cases->items[cases->count++] = (*cell)->summary;
     return true;
 }
 

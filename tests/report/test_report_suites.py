@@ -88,6 +88,28 @@ def test_a_mean_names_what_it_leaves_out(project):
     assert both == ["geo.", "mean", "1.00", "4.00"]
 
 
+def test_no_output_drops_a_benchmark_that_every_variant_lacks(project):
+    project.with_charts()
+    script = "test $1 != mg && echo sweepbench: kernel_s=$2 checksum=1"
+    project.configure(
+        axes={"bench": ["cg", "mg", "ep"]},
+        suite="bench",
+        figures=[BARS, {**BARS, "name": "rest", "where": "bench != 'mg'"}],
+        variants=[
+            shell("old", script, "{bench}", "0.000100000"),
+            shell("new", script, "{bench}", "0.000025000"),
+        ],
+    )
+    assert "new lacks a benchmark (mg)" in project.call("run", status=1).stderr
+    assert len(chart_data(project.reports / "bars.dat")["new"]) == 2
+    assert len(chart_data(project.reports / "rest.dat")["new"]) == 3
+    page = (project.reports / "index.html").read_text()
+    assert "no mean of new, which lacks mg" in page and "The mean leaves out mg." in page
+    table = project.call("table", "--rows", "bench", "--columns", "variant").stdout
+    assert re.search(r"geo\. mean +1\.00~?\S*\^ +4\.00\S*\^", table)
+    assert "The mean of new leaves out mg." in table
+
+
 def test_a_mean_of_stale_cases_is_marked_wherever_it_stands(project):
     configure(project, BENCHMARKS)
     project.call("run")

@@ -1,6 +1,7 @@
 #include "report/columns/columns.h"
 
 #include "analysis/answer_error.h"
+#include "analysis/trend.h"
 #include "report/columns/observed.h"
 #include "report/words/names.h"
 #include "results/machine_name.h"
@@ -121,6 +122,8 @@ static ColumnValue get_machine(Arena *arena, const SummaryColumn *column, const 
         machine_column_text(arena, summary->sweep, summary->sweep_case, summary->result->machine));
 }
 
+const SummaryColumn VARIANT_COLUMN = {"variant", "variant", COLUMN_TEXT, .get = get_variant};
+
 static const SummaryColumn before_timers[] = {
     {"status", "status", COLUMN_TEXT, .get = get_status},
     {"samples", "samples", COLUMN_COUNT, .get = get_samples},
@@ -237,8 +240,7 @@ static void add_metric_estimates(Arena *arena, const Sweep *sweep, SummaryColumn
 /* A user's name that is also that of a fixed column gets a prefix, so that none appears twice. */
 SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
     SummaryColumns columns = {0}, fixed = fixed_columns(arena, sweep);
-    list_push(arena, &columns,
-              (SummaryColumn){"variant", "variant", COLUMN_TEXT, .get = get_variant});
+    list_push(arena, &columns, VARIANT_COLUMN);
     for (size_t i = 0; i < sweep->axes.count; i++) {
         if (sweep->axes.items[i].role == AXIS_IS_MACHINE)
             continue;
@@ -273,6 +275,53 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
     return columns;
 }
 
+static ColumnValue side_of_pair(Arena *arena, const SummaryColumn *column, const Summary *summary,
+                                bool second) {
+    const AxisValue *pair = summary->sweep_case->values[column->subject];
+    if (!pair)
+        return (ColumnValue){NULL, NO_ESTIMATE};
+    int side = second ? pair->y : pair->x;
+    return (ColumnValue){arena_printf(arena, "%d", side), {side, NAN, NAN}};
+}
+
+static ColumnValue get_first_side(Arena *arena, const SummaryColumn *column,
+                                  const Summary *summary) {
+    return side_of_pair(arena, column, summary, false);
+}
+
+static ColumnValue get_second_side(Arena *arena, const SummaryColumn *column,
+                                   const Summary *summary) {
+    return side_of_pair(arena, column, summary, true);
+}
+
+SummaryColumns selectable_columns(Arena *arena, const Sweep *sweep) {
+    SummaryColumns columns = summary_columns(arena, sweep);
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const char *const *sides = sweep->axes.items[i].sides;
+        for (size_t side = 0; side < 2 && sides[side]; side++)
+            list_push(arena, &columns,
+                      (SummaryColumn){sides[side], sides[side], COLUMN_COUNT,
+                                      side ? get_second_side : get_first_side, .subject = i});
+    }
+    return columns;
+}
+
+ColumnRefs columns_of_axes(Arena *arena, const Sweep *sweep, uint32_t axes) {
+    SummaryColumns all = summary_columns(arena, sweep);
+    ColumnRefs columns = {0};
+    LIST_EACH (column, all)
+        if (column->kind == COLUMN_AXIS && set_has(axes, column->subject))
+            list_push(arena, &columns, column);
+    return columns;
+}
+
+bool columns_contain(const ColumnRefs *columns, const SummaryColumn *column) {
+    LIST_EACH (other, *columns)
+        if (string_equal((*other)->name, column->name))
+            return true;
+    return false;
+}
+
 bool summary_column_find(const SummaryColumns *columns, const char *name, const char *place,
                          const SummaryColumn **column, Error *error) {
     *column = column_named(columns, name);
@@ -299,6 +348,38 @@ ColumnValue summary_column_value(Arena *arena, const SummaryColumn *column,
 
 bool summary_column_is_speedup(const SummaryColumn *column) {
     return column->get == get_speedup && column->part == PART_VALUE;
+}
+
+bool column_is_measured(const SummaryColumn *column) {
+    return column->kind == COLUMN_QUANTITY || column->kind == COLUMN_RATIO ||
+           column->kind == COLUMN_FRACTION;
+}
+
+bool grouping_column_find(const SummaryColumns *columns, PlacedText name,
+                          const SummaryColumn **column, Error *error) {
+    if (!summary_column_find(columns, name.text, name.place, column, error))
+        return false;
+    return !column_is_measured(*column) ||
+           error_usage(error, "%s: expected \"variant\" or an axis, found the result \"%s\"",
+                       name.place, name.text);
+}
+
+const char *column_text(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    ColumnValue value = summary_column_value(arena, column, summary);
+    if (value.text || !estimate_exists(value.number))
+        return value.text;
+    return arena_string(arena, number_text(value.number.value).string);
+}
+
+bool column_is_axis(const SummaryColumn *column, int axis) {
+    return column->kind == COLUMN_AXIS && (int)column->subject == axis;
+}
+
+bool column_is_numeric(const Sweep *sweep, const SummaryColumn *column) {
+    if (column->kind != COLUMN_AXIS)
+        return column->kind != COLUMN_TEXT;
+    const Axis *axis = &sweep->axes.items[column->subject];
+    return (axis->type != AXIS_PAIR || axis->role == AXIS_IS_SIZE) && axis_is_numeric(axis);
 }
 
 Rounded summary_column_rounded(const SummaryColumn *column, Estimate number) {

@@ -40,12 +40,30 @@ struct SummaryColumn {
 };
 
 typedef LIST(SummaryColumn) SummaryColumns;
+typedef LIST(const SummaryColumn *) ColumnRefs;
+
+extern const SummaryColumn VARIANT_COLUMN;
 
 /* In the order of summary.csv. */
 SummaryColumns summary_columns(Arena *arena, const Sweep *sweep);
+/* The same, and the sides of pairs, such as block_x. */
+SummaryColumns selectable_columns(Arena *arena, const Sweep *sweep);
+ColumnRefs columns_of_axes(Arena *arena, const Sweep *sweep, uint32_t axes);
+bool columns_contain(const ColumnRefs *columns, const SummaryColumn *column);
 /* An unknown name is a usage error that begins with `place` and suggests another. */
 bool summary_column_find(const SummaryColumns *columns, const char *name, const char *place,
                          const SummaryColumn **column, Error *error);
+/* The same for a column that must tell cases apart. */
+bool grouping_column_find(const SummaryColumns *columns, PlacedText name,
+                          const SummaryColumn **column, Error *error);
+
+/* Whether the column holds a result, rather than something that tells cases apart. */
+bool column_is_measured(const SummaryColumn *column);
+bool column_is_axis(const SummaryColumn *column, int axis);
+/* Whether its values have an order as numbers, which words and shapes such as 16x8 do not. */
+bool column_is_numeric(const Sweep *sweep, const SummaryColumn *column);
+/* The case's value as text, or NULL if it has none. */
+const char *column_text(Arena *arena, const SummaryColumn *column, const Summary *summary);
 /* The value comes with its interval, if it has one. A column of one end gives that end alone. */
 ColumnValue summary_column_value(Arena *arena, const SummaryColumn *column, const Summary *summary);
 /* "kernel_speedup" and "e2e_speedup", and any other metric's whole name, as in "cpu_s_speedup". */

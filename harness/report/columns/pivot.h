@@ -2,7 +2,7 @@
 #ifndef REPORT_COLUMNS_PIVOT_H
 #define REPORT_COLUMNS_PIVOT_H
 
-#include "report/columns/selection.h"
+#include "report/columns/grid.h"
 #include "report/table/table.h"
 
 typedef struct {

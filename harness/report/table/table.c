@@ -28,6 +28,10 @@ void table_add_ratio(Table *table, Estimate ratio) {
     table_add_rounded(table, rounded_ratio(ratio), ratio.value);
 }
 
+void table_add_speedup(Table *table, Estimate speedup) {
+    table_add_ratio(table, speedup.lo == 1 && speedup.hi == 1 ? (Estimate){1, NAN, NAN} : speedup);
+}
+
 static void set_rounded(Table *table, Cell *cell, Rounded rounded) {
     bool bracketed = cell->quantity->shows_interval && *rounded.interval;
     cell->text = arena_string(table->arena, rounded.value);

@@ -52,6 +52,8 @@ void table_add_text(Table *table, const char *text);                 /* NULL is 
 void table_add_number(Table *table, const char *text, double order); /* copies the text */
 void table_add_rounded(Table *table, Rounded rounded, double order);
 void table_add_ratio(Table *table, Estimate ratio);
+/* The same, but a baseline's speedup over itself shows no interval. */
+void table_add_speedup(Table *table, Estimate speedup);
 void table_add_quantity(Table *table, Quantity quantity);
 Cell *table_last_cell(Table *table);
 const Cell *table_cell(const Table *table, const Row *row, size_t column);

@@ -113,7 +113,7 @@ static const char *mean_finding(Arena *arena, const Analysis *analysis, const Le
             rounded_ratio(range.least->speedup[analysis->measure]).value, benchmark_of(range.least),
             rounded_ratio(range.most->speedup[analysis->measure]).value, benchmark_of(range.most));
     text_add_char(&text, '.');
-    if (set_has(suite_flags(mean), FLAG_OLD_VERSION))
+    if (set_has(mean->flags, FLAG_OLD_VERSION))
         text_add(&text, " That rests on samples of an old version.");
     return text_finish(&text, arena);
 }

@@ -20,6 +20,18 @@ Marks marks_of_case(const Summary *summary) {
                    flags & ~stale};
 }
 
+Marks marks_of_mean(const SuiteMean *mean) {
+    Marks marks = {0};
+    if (!mean->covered.count)
+        return marks;
+    LIST_EACH (summary, mean->covered)
+        marks_merge(&marks, marks_of_case(*summary));
+    const Sweep *sweep = mean->covered.items[0]->sweep;
+    if (mean->covered.count < sweep->axes.items[benchmark_axis(sweep)].values.count)
+        marks.warnings |= 1u << WARN_PART_OF_SUITE;
+    return marks;
+}
+
 Marks marks_of_variant(const Variant *variant) {
     static const unsigned warnings[APPROACH_COUNT] = {[APPROACH_SKIPS_WORK] = 1u << WARN_SKIPS_WORK,
                                                       [APPROACH_LESS_PRECISE] =

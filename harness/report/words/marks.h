@@ -2,7 +2,7 @@
 #ifndef REPORT_WORDS_MARKS_H
 #define REPORT_WORDS_MARKS_H
 
-#include "analysis/summary.h"
+#include "analysis/suite.h"
 
 typedef enum {
     WARN_NO_DIFFERENCE,
@@ -22,6 +22,8 @@ typedef struct {
 
 /* Those of an ok case's figures, which rest on its baseline's samples too. */
 Marks marks_of_case(const Summary *summary);
+/* Those of all its cases, and whether it leaves out a benchmark. */
+Marks marks_of_mean(const SuiteMean *mean);
 /* Those of a variant that is no rival to the baseline. */
 Marks marks_of_variant(const Variant *variant);
 void marks_merge(Marks *into, Marks marks);

@@ -2,7 +2,7 @@
 #ifndef REPORT_TOPICS_FIGURES_COLUMNS_H
 #define REPORT_TOPICS_FIGURES_COLUMNS_H
 
-#include "report/columns/selection.h"
+#include "report/columns/columns.h"
 
 typedef struct {
     SummaryColumns all; /* those of summary.csv, and the sides of pairs, such as block_x */

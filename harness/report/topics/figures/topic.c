@@ -1,8 +1,10 @@
-/* The figures that the config asks for. columns.c looks up what each one names, points.c sorts the
- * cases into series, and this file makes a chart of them. */
+/* The figures that the config asks for. columns.c looks up what each one names, a grid sorts the
+ * cases into a row for each series and a column for each place along x, and this file makes a chart
+ * of them. */
 #include "report/topics/topic.h"
 #include "analysis/suite.h"
-#include "report/topics/figures/points.h"
+#include "report/columns/grid.h"
+#include "report/topics/figures/columns.h"
 #include "report/words/names.h"
 
 /* The defaults suit one column of a two-column paper. Lengths are in points. */
@@ -13,7 +15,9 @@ typedef struct {
     const Sweep *sweep;
     const FigureRequest *request;
     FigureColumns columns;
-    FigurePoints points;
+    Grid grid;
+    size_t benchmarks; /* of the suite, that the figure's conditions leave */
+    Strings remarks;   /* for the caption */
     Chart *chart;
     unsigned flags; /* of the cases shown */
 } Drawing;
@@ -22,6 +26,51 @@ static void add_notice(const Drawing *drawing, const char *message) {
     Section *section = drawing->section;
     list_push(section->arena, &section->notices,
               arena_printf(section->arena, "figure %s: %s", drawing->request->name, message));
+}
+
+/* What the figure's "labels" call this text, or `otherwise`. */
+static const char *figure_label(const FigureRequest *request, const char *text,
+                                const char *otherwise) {
+    LIST_EACH (label, request->labels)
+        if (string_equal(label->name, text))
+            return label->value;
+    return otherwise;
+}
+
+static const char *value_label(const Drawing *drawing, const SummaryColumn *key, const char *text,
+                               const char *otherwise) {
+    const char *with_key = arena_printf(drawing->section->arena, "%s=%s", key->name, text);
+    return figure_label(drawing->request, with_key,
+                        figure_label(drawing->request, text, otherwise));
+}
+
+/* It is empty if the figure has one series. A bare number says nothing, so it gets its key's name.
+ */
+static const char *series_label(const Drawing *drawing, const GridLine *row) {
+    Arena *arena = drawing->section->arena;
+    Text label = {0};
+    LIST_EACH (key, drawing->grid.keys.rows) {
+        const char *text = grid_row_text(&drawing->grid, *key, row->example), *name = (*key)->name;
+        if (!text)
+            continue;
+        const char *shown = text;
+        if (estimate_exists(summary_column_value(arena, *key, row->example).number))
+            shown = arena_printf(arena, "%s=%s", figure_label(drawing->request, name, name), text);
+        shown = value_label(drawing, *key, text, shown);
+        if (*shown)
+            text_add_item(&label, ", ", shown);
+    }
+    return text_finish(&label, arena);
+}
+
+static const char *tick_label(const Drawing *drawing, const SummaryColumn *key,
+                              const Summary *summary) {
+    Arena *arena = drawing->section->arena;
+    const char *text = column_text(arena, key, summary), *shown = text;
+    const Axis *axis = key->kind == COLUMN_AXIS ? &drawing->sweep->axes.items[key->subject] : NULL;
+    if (axis && axis->role == AXIS_IS_SIZE)
+        shown = value_name(arena, axis, summary->sweep_case->values[key->subject]);
+    return value_label(drawing, key, text, shown);
 }
 
 static const char *column_label(const Drawing *drawing, const SummaryColumn *column) {
@@ -52,14 +101,16 @@ static Estimate result_of(Drawing *drawing, const SummaryColumn *column, const S
     return column->kind == COLUMN_FRACTION ? estimate_scaled(result, 100) : result;
 }
 
-static ChartAxis axis_of_positions(const Drawing *drawing, const SummaryColumn *column,
-                                   const Positions *positions, const char *given, bool as_numbers) {
+static ChartAxis axis_of_lines(const Drawing *drawing, const SummaryColumn *column,
+                               const GridLines *lines, const char *given, bool as_numbers) {
     const char *label = given ? given : column_label(drawing, column);
     ChartAxis axis = {label, .scale = as_numbers ? SCALE_TIGHT : SCALE_CATEGORIES};
-    LIST_EACH (position, *positions)
-        chart_add_tick(drawing->chart, &axis.ticks,
-                       as_numbers ? (*position)->number : (double)(*position)->index,
-                       (*position)->label);
+    LIST_EACH (line, *lines) {
+        const Summary *example = (*line)->example;
+        double number = summary_column_value(drawing->chart->arena, column, example).number.value;
+        chart_add_tick(drawing->chart, &axis.ticks, as_numbers ? number : (double)(*line)->index,
+                       tick_label(drawing, column, example));
+    }
     return axis;
 }
 
@@ -79,117 +130,131 @@ static void set_x_axis(Drawing *drawing) {
     const FigureRequest *request = drawing->request;
     const SummaryColumn *x = drawing->columns.x;
     ChartAxis *axis = &drawing->chart->x;
-    bool as_numbers = request->kind == FIGURE_LINES && !isnan(drawing->points.xs.items[0]->number);
+    bool as_numbers =
+        request->kind == FIGURE_LINES && column_is_numeric(drawing->sweep, drawing->columns.x);
     if (column_is_measured(x))
         *axis = result_axis(drawing, x, column_label(drawing, x), request->x_label);
     else
-        *axis = axis_of_positions(drawing, x, &drawing->points.xs, request->x_label, as_numbers);
+        *axis = axis_of_lines(drawing, x, &drawing->grid.columns, request->x_label, as_numbers);
     if (as_numbers)
         axis->scale = scale_of(request->x_scale, axis->scale);
 }
 
-static Series *begin_series(const Drawing *drawing, const FigureSeries *group,
+static Series *begin_series(const Drawing *drawing, const GridLine *row,
                             const SummaryColumn *column) {
     Chart *chart = drawing->chart;
     bool several = drawing->columns.values.count > 1;
-    const char *label =
-        several ? comma_joined(chart->arena, group->label, column_label(drawing, column))
-                : group->label;
+    const char *label = comma_joined(chart->arena, series_label(drawing, row),
+                                     several ? column_label(drawing, column) : "");
     /* Nothing lies between two names or two results, so no line joins them. */
-    bool ordered =
-        !isnan(drawing->points.xs.items[0]->number) && !column_is_measured(drawing->columns.x);
+    bool ordered = column_is_numeric(drawing->sweep, drawing->columns.x) &&
+                   !column_is_measured(drawing->columns.x);
     Mark mark = drawing->request->kind == FIGURE_BARS ? MARK_BARS
                 : ordered                             ? MARK_LINE
                                                       : MARK_POINTS;
-    if (drawing->points.one_series_a_variant && !several)
-        return chart_add_variant(chart, label, mark, group->variant);
+    const ColumnRefs *keys = &drawing->grid.keys.rows;
+    if (keys->count == 1 && columns_contain(keys, &VARIANT_COLUMN) && !several)
+        return chart_add_variant(chart, label, mark, row->example->sweep_case->variant);
     return chart_add_series(chart, *label ? label : NULL, mark, NULL);
-}
-
-static int by_x(const void *a, const void *b) {
-    size_t left = (*(FigurePoint *const *)a)->x->index,
-           right = (*(FigurePoint *const *)b)->x->index;
-    return (left > right) - (left < right);
 }
 
 /* Bars of speedups over a suite end in their geometric mean. */
 static bool has_mean(const Drawing *drawing, const SummaryColumn *column) {
-    const SummaryColumn *x = drawing->columns.x;
     return drawing->request->kind == FIGURE_BARS && summary_column_is_speedup(column) &&
-           x->kind == COLUMN_AXIS && (int)x->subject == drawing->sweep->suite_axis;
+           column_is_axis(drawing->columns.x, drawing->sweep->suite_axis);
 }
 
-static void add_mean(Drawing *drawing, const FigureSeries *group, const SummaryColumn *column,
+/* A printed figure cannot say that a mean lacks a benchmark that was asked for, so it has none. */
+static void add_mean(Drawing *drawing, const GridLine *row, const SummaryColumn *column,
                      Series *series) {
     Chart *chart = drawing->chart;
-    size_t benchmarks = drawing->points.xs.count;
-    SummaryRefs cases = {0};
-    LIST_EACH (point, group->points)
-        list_push(chart->arena, &cases, (*point)->summary);
+    SummaryRefs cases = grid_cases_of_row(&drawing->grid, row);
     SuiteMean mean = suite_mean(chart->arena, &cases, column->subject);
-    if (chart->x.ticks.count == benchmarks)
+    const char *left_out = suite_left_out(chart->arena, drawing->sweep, &mean),
+               *name = series->label ? series->label : row->example->sweep_case->variant->name;
+    if (mean.covered.count < drawing->benchmarks) {
+        add_notice(drawing, arena_printf(chart->arena,
+                                         "%s lacks a benchmark (%s), so it has no mean; a "
+                                         "\"where\" can leave benchmarks out",
+                                         name, left_out));
+        list_push(
+            chart->arena, &drawing->remarks,
+            arena_printf(chart->arena, "There is no mean of %s, which lacks %s.", name, left_out));
+        return;
+    }
+    if (chart->x.ticks.count == drawing->grid.columns.count)
         chart_add_category(chart, &chart->x, figure_label(drawing->request, "geomean", "gmean"));
-    /* A printed figure could not say that one mean is over fewer benchmarks than the rest. */
-    if (mean.covered.count == benchmarks)
-        chart_add_point(chart, series, (double)benchmarks, mean.speedup);
-    else
-        add_notice(drawing, arena_printf(chart->arena, "%s lacks a benchmark, so it has no mean",
-                                         group->label));
+    chart_add_point(chart, series, (double)drawing->grid.columns.count, mean.speedup);
+    if (*left_out)
+        strings_add_once(chart->arena, &drawing->remarks,
+                         arena_printf(chart->arena, "The mean leaves out %s.", left_out));
 }
 
-static void add_series(Drawing *drawing, FigureSeries *group, const SummaryColumn *column) {
-    Series *series = begin_series(drawing, group, column);
+static void add_series(Drawing *drawing, const GridLine *row, const SummaryColumn *column) {
+    Series *series = begin_series(drawing, row, column);
     bool categories = drawing->chart->x.scale == SCALE_CATEGORIES;
-    qsort(group->points.items, group->points.count, sizeof *group->points.items, by_x);
-    LIST_EACH (point, group->points) {
-        const Summary *summary = (*point)->summary;
-        double x = categories ? (double)(*point)->x->index
+    LIST_EACH (cell, row->cells) {
+        const Summary *summary = (*cell)->summary;
+        double x = categories ? (double)(*cell)->column->index
                               : result_of(drawing, drawing->columns.x, summary).value;
         chart_add_point(drawing->chart, series, x, result_of(drawing, column, summary));
     }
     if (has_mean(drawing, column))
-        add_mean(drawing, group, column, series);
+        add_mean(drawing, row, column, series);
 }
 
 static void add_lines_or_bars(Drawing *drawing) {
     const FigureRequest *request = drawing->request;
     Chart *chart = drawing->chart;
+    set_x_axis(drawing);
     chart->y = values_axis(drawing, request->y_label);
     chart->y.scale =
         scale_of(request->y_scale, request->kind == FIGURE_BARS ? SCALE_LINEAR : SCALE_FROM_ZERO);
-    size_t wanted = drawing->points.series.count * drawing->columns.values.count;
-    LIST_EACH (group, drawing->points.series)
+    size_t wanted = drawing->grid.rows.count * drawing->columns.values.count;
+    LIST_EACH (row, drawing->grid.rows)
         LIST_EACH (column, drawing->columns.values)
             if (chart->series.count < MOST_SERIES)
-                add_series(drawing, *group, *column);
+                add_series(drawing, *row, *column);
     if (wanted > MOST_SERIES)
         add_notice(drawing, arena_printf(chart->arena,
                                          "it shows %d of its %zu series; a \"where\" chooses which",
                                          MOST_SERIES, wanted));
 }
 
-/* Only one series fits in a heat map, so it shows the fullest. */
+/* Only one series fits in a heat map, so the fullest gets a grid of its own. */
+static void choose_heat_map(Drawing *drawing) {
+    Chart *chart = drawing->chart;
+    const GridLine *shown = drawing->grid.rows.items[0];
+    LIST_EACH (row, drawing->grid.rows)
+        if ((*row)->cells.count >= shown->cells.count)
+            shown = *row;
+    if (drawing->grid.rows.count > 1) {
+        chart->subtitle = series_label(drawing, shown);
+        add_notice(drawing,
+                   arena_printf(chart->arena, "it shows only %s; a \"where\" chooses another",
+                                chart->subtitle));
+    }
+    SummaryRefs cases = grid_cases_of_row(&drawing->grid, shown);
+    drawing->grid = grid_of(chart->arena, &cases,
+                            (GridRequest){.rows = {&drawing->columns.row, 1, 1},
+                                          .columns = {&drawing->columns.x, 1, 1}});
+    grid_sort_rows(&drawing->grid);
+    grid_sort_columns(&drawing->grid);
+}
+
 static void add_heat_map(Drawing *drawing) {
     const FigureRequest *request = drawing->request;
     Chart *chart = drawing->chart;
-    const FigureSeries *shown = drawing->points.series.items[0];
-    LIST_EACH (group, drawing->points.series)
-        if ((*group)->points.count >= shown->points.count)
-            shown = *group;
-    if (drawing->points.series.count > 1) {
-        chart->subtitle = shown->label;
-        add_notice(drawing,
-                   arena_printf(chart->arena, "it shows only %s; a \"where\" chooses another",
-                                shown->label));
-    }
-    chart->y = axis_of_positions(drawing, drawing->columns.row, &drawing->points.rows,
-                                 request->y_label, false);
+    choose_heat_map(drawing);
+    set_x_axis(drawing);
+    chart->y =
+        axis_of_lines(drawing, drawing->columns.row, &drawing->grid.rows, request->y_label, false);
     chart->colour = values_axis(drawing, request->value_label);
     chart->colour.scale = scale_of(request->value_scale, SCALE_TIGHT);
     Series *series = chart_add_series(chart, NULL, MARK_CELLS, NULL);
-    LIST_EACH (point, shown->points)
-        chart_add_cell(chart, series, (double)(*point)->x->index, (double)(*point)->row->index,
-                       result_of(drawing, drawing->columns.values.items[0], (*point)->summary));
+    LIST_EACH (cell, drawing->grid.cells)
+        chart_add_cell(chart, series, (double)(*cell)->column->index, (double)(*cell)->row->index,
+                       result_of(drawing, drawing->columns.values.items[0], (*cell)->summary));
 }
 
 /* The figure itself stays clean for print, so what a reader should know goes under it in the page.
@@ -199,8 +264,8 @@ static const char *caption_of(const Drawing *drawing) {
     text_add(&caption, drawing->request->kind == FIGURE_HEAT_MAP
                            ? "A blank cell has no result."
                            : "Whiskers are 95% intervals, where wide enough to see.");
-    if (drawing->points.chose_tunings)
-        text_add(&caption, " Each point is the best of its tunings.");
+    LIST_EACH (remark, drawing->remarks)
+        text_add_item(&caption, " ", *remark);
     if (drawing->flags) {
         text_add(&caption, " Some of its cases are flagged: ");
         flags_describe(&caption, drawing->flags, ", ");
@@ -217,16 +282,46 @@ static void default_to_measure(Arena *arena, FigureColumns *columns, const Analy
             list_push(arena, &columns->values, column);
 }
 
+static bool can_be_drawn(Arena *arena, const FigureColumns *columns, const Summary *summary) {
+    if (!summary_is_ok(summary) || !column_text(arena, columns->x, summary) ||
+        (columns->row && !column_text(arena, columns->row, summary)))
+        return false;
+    LIST_EACH (column, columns->values)
+        if (estimate_exists(summary_column_value(arena, *column, summary).number))
+            return true;
+    return false;
+}
+
+static bool fill_grid(Drawing *drawing, const Analysis *analysis, Error *error) {
+    Arena *arena = drawing->section->arena;
+    const FigureColumns *columns = &drawing->columns;
+    SummaryRefs chosen, drawn = {0};
+    if (!cases_where(arena, analysis, &drawing->request->where, &chosen, error))
+        return false;
+    LIST_EACH (summary, chosen)
+        if (can_be_drawn(arena, columns, *summary))
+            list_push(arena, &drawn, *summary);
+    GridRequest keys = {columns->series, .rows_are_series = true};
+    list_push(arena, &keys.columns, columns->x);
+    if (columns->row)
+        list_push(arena, &keys.columns, columns->row);
+    drawing->grid = grid_of(arena, &drawn, keys);
+    grid_sort_columns(&drawing->grid);
+    drawing->benchmarks = suite_benchmarks_among(&chosen);
+    if (drawing->grid.chose_tunings)
+        list_push(arena, &drawing->remarks, "Each point is the best of its tunings.");
+    return true;
+}
+
 static bool add_figure(Drawing *drawing, const Analysis *analysis, Error *error) {
     Arena *arena = drawing->section->arena;
     const FigureRequest *request = drawing->request;
     if (!figure_columns_find(arena, drawing->sweep, request, &drawing->columns, error))
         return false;
     default_to_measure(arena, &drawing->columns, analysis);
-    if (!figure_points_collect(arena, analysis, request, &drawing->columns, &drawing->points,
-                               error))
+    if (!fill_grid(drawing, analysis, error))
         return false;
-    if (!drawing->points.series.count)
+    if (!drawing->grid.rows.count)
         return error_usage(error, "no case with a good result has a value for its columns%s",
                            request->where.count ? " and meets its \"where\"" : "");
     Chart *chart = drawing->chart = chart_new(arena, request->name, request->title);
@@ -234,7 +329,6 @@ static bool add_figure(Drawing *drawing, const Analysis *analysis, Error *error)
     chart->style = request->style;
     chart->style.width = request->style.width ? request->style.width : COLUMN_WIDTH;
     chart->style.font_size = request->style.font_size ? request->style.font_size : PAPER_FONT_SIZE;
-    set_x_axis(drawing);
     (request->kind == FIGURE_HEAT_MAP ? add_heat_map : add_lines_or_bars)(drawing);
     chart->caption = caption_of(drawing);
     chart_finish(chart, &drawing->section->charts);

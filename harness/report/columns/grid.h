@@ -1,0 +1,59 @@
+/* Cases in rows and columns, for every table and figure that sets them side by side.
+ *
+ * A cell is one case, and never an average of unlike ones. The caller names the keys of the rows
+ * and the columns. Where those would put several variants in a row or several problems in a cell,
+ * the grid adds what tells them apart to the keys of the rows. The cases that still share a cell
+ * are tunings of one variant on one problem, and the best of them stands for the rest. */
+#ifndef REPORT_COLUMNS_GRID_H
+#define REPORT_COLUMNS_GRID_H
+
+#include "report/columns/columns.h"
+
+typedef struct {
+    ColumnRefs rows, columns; /* the keys; with none there is one row, or one column */
+    bool every_tuning;        /* tunings get rows too, so that no case is left out */
+    /* A row is a series of a figure. Its variant is its first key, and in weak scaling it follows a
+     * problem as that grows. */
+    bool rows_are_series;
+} GridRequest;
+
+typedef struct {
+    const struct GridLine *row, *column;
+    const Summary *summary; /* if none of the cell's cases is ok, one that shows why */
+} GridCell;
+
+/* A row or a column: the cases that agree on its keys. */
+typedef struct GridLine {
+    const Summary *example; /* the first of them */
+    size_t index;           /* among the rows, or among the columns */
+    LIST(GridCell *) cells; /* of a row, by their columns; it has none where it has no case */
+} GridLine;
+
+typedef LIST(GridLine *) GridLines;
+
+/* The arena owns all of it. Lines are in the order of their first cases until they are sorted. */
+typedef struct {
+    Arena *arena;
+    GridRequest keys; /* the request, with the keys that the grid has added */
+    GridLines rows, columns;
+    LIST(GridCell *) cells; /* in the order of their first cases */
+    bool chose_tunings;     /* some cell is the best of several cases */
+} Grid;
+
+/* The cases of the analysis for which all the conditions hold; `where` may be NULL. */
+bool cases_where(Arena *arena, const Analysis *analysis, const PlacedTexts *where,
+                 SummaryRefs *cases, Error *error);
+
+Grid grid_of(Arena *arena, const SummaryRefs *cases, GridRequest request);
+/* Numbers rise, and anything else is in the config's order. A case without the axis is first. */
+void grid_sort_rows(Grid *grid);
+void grid_sort_columns(Grid *grid);
+
+/* NULL if there is no such case. */
+const Summary *grid_case(const GridLine *row, const GridLine *column);
+SummaryRefs grid_cases_of_row(const Grid *grid, const GridLine *row);
+SummaryRefs grid_cases_of_column(const Grid *grid, const GridLine *column);
+/* What a case has for a key of the rows, or NULL. */
+const char *grid_row_text(const Grid *grid, const SummaryColumn *key, const Summary *summary);
+
+#endif

@@ -91,7 +91,7 @@ def test_a_figure_takes_the_place_of_the_chart_with_its_name(study):
 @pytest.mark.parametrize(
     ("changes", "notice"),
     [
-        ({"where": "n == 41"}, 'not drawn: .*no case is left by "n == 41"'),
+        ({"where": "n == 41"}, "where: no case is left by"),
         ({"kind": "heatmap", "series": "chunk", "where": []}, "it shows only n=40"),
         ({"height": "1in", "font_size": 14}, "little room"),
     ],

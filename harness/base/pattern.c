@@ -1,7 +1,8 @@
 #include "base/pattern.h"
 
-#include "base/pattern_syntax.h"
+#include "base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -16,6 +17,90 @@ enum {
     STEPS_FOR_ANY_TEXT = 50000000
 };
 
+/* The length of the escape, the set in [ ] or the one byte at `at`. */
+static size_t item_length(const char *at) {
+    if (*at == '\\')
+        return at[1] ? 2 : 1;
+    if (*at != '[')
+        return 1;
+    const char *end = at + 1 + (at[1] == '^');
+    end += *end == ']';
+    while (*end && *end != ']') {
+        const char *class_end = string_starts_with(end, "[:") ? strstr(end, ":]") : NULL;
+        if (class_end)
+            end = class_end + 2;
+        else
+            end += *end == '\\' && end[1] ? 2 : 1;
+    }
+    return (size_t)(end - at) + (*end == ']');
+}
+
+static bool mentions_line_break(const char *text) {
+    static const char *const mentions[] = {"\n", "\\n", "\\R", "\\s", "[:space:]", "(?s"};
+    for (size_t i = 0; i < COUNT_OF(mentions); i++)
+        if (strstr(text, mentions[i]))
+            return true;
+    return false;
+}
+
+const char *pattern_find_placeholder(const char *text, size_t *length) {
+    for (const char *at = text; *at; at += item_length(at)) {
+        if (*at == '\\' && at[1] && strchr("pPxkgNo", at[1]) && at[2] == '{') {
+            at += 2; /* These braces belong to the escape, as in \p{L}. */
+        } else if (*at == '{' && (isalpha((unsigned char)at[1]) || at[1] == '_') &&
+                   strchr(at, '}')) {
+            *length = strcspn(at, "}") + 1;
+            return at;
+        }
+    }
+    return NULL;
+}
+
+void pattern_add_literal(Text *pattern, const char *literal) {
+    for (; *literal; literal++) {
+        if (strchr("\\^$.|?*+()[]{}", *literal))
+            text_add_char(pattern, '\\');
+        text_add_char(pattern, *literal);
+    }
+}
+
+/* Whether a match may begin with something other than the pattern's first item. */
+static bool has_other_beginnings(const char *text) {
+    for (const char *at = text; *at; at += item_length(at))
+        if (*at == '|' || (*at == ')' && at[1] && strchr("?*{", at[1])) ||
+            (*at == '\\' && at[1] && strchr("123456789gk", at[1])))
+            return true;
+    return false;
+}
+
+/* A search for "[0-9.]+ ms" starts again at every one of a million progress dots. If it fails at
+ * the first of a run it fails at them all, so it may start only there, or where the search does. */
+static void add_start_guard(Text *out, const char *text) {
+    const char *item = text + strspn(text, "(");
+    bool is_set = *item == '[' || (*item == '\\' && item[1] && strchr("dDsSwW", item[1]));
+    size_t length = item_length(item);
+    if (is_set && (item[length] == '+' || item[length] == '*') && !has_other_beginnings(text))
+        text_printf(out, "(?:\\G|(?<!%.*s))", (int)length, item);
+}
+
+/* PCRE2 lacks grep's edges of a word, and only its later versions read {,3} as a repeat. */
+static const char *translate(Arena *arena, const char *text) {
+    Text out = {0};
+    add_start_guard(&out, text);
+    for (size_t length; *text; text += length) {
+        length = item_length(text);
+        if (string_starts_with(text, "\\<"))
+            text_add(&out, "\\b(?=\\w)");
+        else if (string_starts_with(text, "\\>"))
+            text_add(&out, "\\b(?<=\\w)");
+        else if (string_starts_with(text, "{,") && isdigit((unsigned char)text[2]))
+            text_add(&out, "{0");
+        else
+            text_add_bytes(&out, text, length);
+    }
+    return text_finish(&out, arena);
+}
+
 static void *allocate_in_arena(size_t size, void *arena) {
     return arena_array(arena, size, 1);
 }
@@ -25,41 +110,26 @@ static void leave_to_arena(void *block, void *arena) {
     (void)arena;
 }
 
-/* `as_posix` reads backslashes as POSIX does: within [ ], and before a letter of no meaning. */
-static pcre2_code *compile(Arena *arena, const char *text, uint32_t options, bool as_posix,
-                           int *code) {
-    pcre2_compile_context *context = pcre2_compile_context_create(
-        pcre2_general_context_create(allocate_in_arena, leave_to_arena, arena));
-    pcre2_set_newline(context, PCRE2_NEWLINE_LF);
-    pcre2_set_compile_extra_options(context, as_posix ? PCRE2_EXTRA_BAD_ESCAPE_IS_LITERAL : 0);
-    size_t offset;
-    return pcre2_compile((PCRE2_SPTR)pattern_translate(arena, text, as_posix),
-                         PCRE2_ZERO_TERMINATED,
-                         options | PCRE2_MULTILINE | PCRE2_AUTO_CALLOUT | PCRE2_NEVER_BACKSLASH_C,
-                         code, &offset, context);
-}
-
 bool pattern_compile(Pattern *pattern, Arena *arena, const char *text, Error *error) {
     if (strlen(text) > MOST_PATTERN_BYTES)
         return error_usage(error, "it is longer than the limit of %d bytes", MOST_PATTERN_BYTES);
-    *pattern = (Pattern){.text = text,
-                         .spans_lines = pattern_mentions_line_break(text),
-                         .takes_longest = pattern_is_plain_posix(text)};
-    int code, ignored;
-    pattern->by_character = compile(arena, text, PCRE2_UTF, false, &code);
-    bool as_posix = !pattern->by_character && pattern->takes_longest;
-    if (as_posix)
-        pattern->by_character = compile(arena, text, PCRE2_UTF, true, &ignored);
-    if (!pattern->by_character) {
+    pcre2_compile_context *context = pcre2_compile_context_create(
+        pcre2_general_context_create(allocate_in_arena, leave_to_arena, arena));
+    pcre2_set_newline(context, PCRE2_NEWLINE_LF);
+    int failure;
+    size_t offset;
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)translate(arena, text), PCRE2_ZERO_TERMINATED,
+                      PCRE2_UTF | PCRE2_MULTILINE | PCRE2_AUTO_CALLOUT | PCRE2_NEVER_BACKSLASH_C,
+                      &failure, &offset, context);
+    if (!code) {
         PCRE2_UCHAR message[200];
-        pcre2_get_error_message(code, message, sizeof message);
+        pcre2_get_error_message(failure, message, sizeof message);
         return error_usage(error, "%s", (const char *)message);
     }
-    if (pattern->takes_longest)
-        pattern->by_byte = compile(arena, text, 0, as_posix, &ignored);
     uint32_t groups = 0;
-    pcre2_pattern_info(pattern->by_character, PCRE2_INFO_CAPTURECOUNT, &groups);
-    pattern->groups = groups;
+    pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &groups);
+    *pattern = (Pattern){text, groups, mentions_line_break(text), code};
     return true;
 }
 
@@ -83,12 +153,13 @@ void matcher_begin(Matcher *matcher, const Pattern *pattern, size_t text_bytes) 
     pcre2_set_match_limit(matcher->context, UINT32_MAX);
 }
 
-static bool run(Matcher *matcher, const pcre2_code *code, const char *subject, Span within,
-                uint32_t options, Match *match) {
-    matcher->position = within.start;
-    int result = pcre2_match(code, (PCRE2_SPTR)subject, within.end, within.start,
-                             options | PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
-    matcher->gave_up = matcher->gave_up || result < PCRE2_ERROR_NOMATCH;
+bool matcher_find(Matcher *matcher, const char *subject, size_t length, size_t from, Match *match) {
+    if (matcher->gave_up)
+        return false;
+    matcher->position = from;
+    int result = pcre2_match(matcher->pattern->code, (PCRE2_SPTR)subject, length, from,
+                             PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
+    matcher->gave_up = result < PCRE2_ERROR_NOMATCH;
     if (result < 0)
         return false;
     const size_t *offsets = pcre2_get_ovector_pointer(matcher->data);
@@ -96,42 +167,6 @@ static bool run(Matcher *matcher, const pcre2_code *code, const char *subject, S
                      .group = {offsets[2], offsets[3]},
                      .has_group = result != 1 && offsets[2] != PCRE2_UNSET};
     return true;
-}
-
-/* PCRE2's other algorithm finds the longest match but no groups, so the usual one is then made to
- * end at the same place. */
-static void lengthen(Matcher *matcher, const pcre2_code *code, const char *subject, size_t length,
-                     Match *match) {
-    int workspace[1000];
-    if (pcre2_dfa_match(code, (PCRE2_SPTR)subject, length, match->whole.start,
-                        PCRE2_ANCHORED | PCRE2_NO_UTF_CHECK, matcher->data, matcher->context,
-                        workspace, COUNT_OF(workspace)) < 0)
-        return;
-    Span longest = {match->whole.start, pcre2_get_ovector_pointer(matcher->data)[1]};
-    if (longest.end > match->whole.end)
-        run(matcher, code, subject, longest,
-            PCRE2_ANCHORED | PCRE2_ENDANCHORED | (longest.end < length ? PCRE2_NOTEOL : 0), match);
-}
-
-static bool is_ascii(const char *text, size_t length) {
-    for (size_t i = 0; i < length; i++)
-        if (text[i] & 0x80)
-            return false;
-    return true;
-}
-
-bool matcher_find(Matcher *matcher, const char *subject, size_t length, size_t from, Match *match) {
-    const Pattern *pattern = matcher->pattern;
-    const pcre2_code *code = pattern->by_character;
-    bool found = !matcher->gave_up && run(matcher, code, subject, (Span){from, length}, 0, match);
-    if (!found && !matcher->gave_up && pattern->by_byte &&
-        !is_ascii(subject + from, length - from)) {
-        code = pattern->by_byte;
-        found = run(matcher, code, subject, (Span){from, length}, 0, match);
-    }
-    if (found && pattern->takes_longest && match->whole.end < length)
-        lengthen(matcher, code, subject, length, match);
-    return found && !matcher->gave_up;
 }
 
 void matcher_release(Matcher *matcher) {

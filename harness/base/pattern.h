@@ -2,21 +2,23 @@
 #ifndef BASE_PATTERN_H
 #define BASE_PATTERN_H
 
-#include "base/memory.h"
+#include "base/text.h"
 
 #include <stdint.h>
 
 typedef struct {
     const char *text;
     size_t groups;
-    bool spans_lines;   /* it mentions a line break, or white space of any kind */
-    bool takes_longest; /* it is plain POSIX, where the longest match wins and not the first */
-    struct pcre2_real_code_8 *by_character;
-    struct pcre2_real_code_8 *by_byte; /* plain POSIX patterns may also count bytes; else NULL */
+    bool spans_lines; /* it mentions a line break, or white space of any kind */
+    struct pcre2_real_code_8 *code;
 } Pattern;
 
 /* The pattern lives in the arena. The error has the cause alone; the caller knows the place. */
 bool pattern_compile(Pattern *pattern, Arena *arena, const char *text, Error *error);
+/* The first {name} that is neither escaped nor within [ ], with its length; or NULL. */
+const char *pattern_find_placeholder(const char *text, size_t *length);
+/* Appends a pattern that matches exactly `literal`. */
+void pattern_add_literal(Text *pattern, const char *literal);
 
 typedef struct {
     size_t start, end;

@@ -1,8 +1,213 @@
 #include "config/axes.h"
 
-#include "config/values.h"
+#include "config/json/settings.h"
+#include "config/names.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
+
+enum { GOOD_DIGITS = 12 };
+
+/* The count of CPUs that the item names, if the axis takes one. */
+static CpuCount cpu_count_named(const Axis *axis, const cJSON *item) {
+    const char *word = axis->role == AXIS_IS_THREADS ? cJSON_GetStringValue(item) : NULL;
+    return string_equal(word, "cores") ? CPUS_PHYSICAL
+           : string_equal(word, "max") ? CPUS_LOGICAL
+                                       : CPUS_NONE;
+}
+
+static bool read_box(Reader *reader, const cJSON *item, const Axis *axis, AxisValue *value) {
+    Arena *arena = &reader->sweep->arena;
+    if (!cJSON_IsArray(item) || cJSON_GetArraySize(item) != 4)
+        return reader_expected(reader, item, "[xmin, xmax, ymin, ymax]");
+    const char *text = "";
+    for (const cJSON *edge = item->child; edge; edge = edge->next) {
+        double number;
+        if (!scalar_number(edge, &number))
+            return reader_expected(reader, edge, "a number");
+        text =
+            arena_printf(arena, "%s%s%s", text, number_text(number).string, edge->next ? "," : "");
+    }
+    return axis_parse(arena, axis, text, value) ||
+           reader_fail(reader, item, "expected %s", axis_expectation(arena, axis));
+}
+
+static bool read_value(Reader *reader, const cJSON *item, const Axis *axis, AxisValue *value) {
+    Arena *arena = &reader->sweep->arena;
+    if (axis->type == AXIS_BOX)
+        return read_box(reader, item, axis, value);
+    const char *text = scalar_text(reader, item);
+    if (text && axis_parse(arena, axis, text, value))
+        return axis->type != AXIS_ANY || check_digits_kept(reader, item);
+    if (text && axis->type == AXIS_CHOICE) {
+        const char *word = arena_copy(arena, text, strcspn(text, axis->chunked ? "," : ""));
+        if (!strings_contain(&axis->choices, word))
+            return reader_unknown(reader, item, "value", word, &axis->choices);
+    }
+    return reader_expected(reader, item, axis_expectation(arena, axis));
+}
+
+static bool claim_room(Reader *reader, const cJSON *item, double count) {
+    if (count + (double)reader->axis_values > MAX_CASES + 1000.0)
+        return reader_fail(reader, item, "too many values: the limit is %d cases", MAX_CASES);
+    reader->axis_values += (size_t)count;
+    return true;
+}
+
+static bool add_value(Reader *reader, const cJSON *item, const Axis *axis, GivenValues *values) {
+    GivenValue given = {.value = {.text = "", .number = NAN},
+                        .stands_for = cpu_count_named(axis, item)};
+    if (!claim_room(reader, item, 1) ||
+        (!given.stands_for && !read_value(reader, item, axis, &given.value)))
+        return false;
+    list_push(&reader->sweep->arena, values, given);
+    return true;
+}
+
+typedef struct {
+    double from, to;
+    bool multiplies;
+    double step, times; /* only one of them applies */
+    CpuCount ends_at;   /* if this is set, `to` is the axis's largest count */
+} Range;
+
+static bool read_range(Reader *reader, cJSON *item, const Axis *axis, Range *range) {
+    static const Setting table[] = {{"from", read_number, offsetof(Range, from)},
+                                    {"to", NULL, 0},
+                                    {"step", read_number, offsetof(Range, step)},
+                                    {"times", read_number, offsetof(Range, times)},
+                                    {0}};
+    cJSON *to = json_member(item, "to"), *step = json_member(item, "step");
+    *range = (Range){.to = axis->most,
+                     .multiplies = json_member(item, "times") != NULL,
+                     .step = 1,
+                     .ends_at = cpu_count_named(axis, to)};
+    if (!settings_read(reader, item, table, range) ||
+        (to && !range->ends_at && !read_number(reader, to, &range->to)))
+        return false;
+    if (!json_member(item, "from") || !to || range->from > range->to)
+        return reader_fail(reader, item, "a range needs \"from\" and a \"to\" that is not smaller");
+    if (step && range->multiplies)
+        return reader_fail(reader, item, "a range takes \"step\" or \"times\", not both");
+    if (range->step <= 0)
+        return reader_expected(reader, step, "a number above 0");
+    if (range->multiplies && (range->times <= 1 || range->from <= 0))
+        return reader_fail(reader, item, "\"times\" must be above 1, and \"from\" above 0");
+    return true;
+}
+
+/* Rounding gives 0.3 where the arithmetic gives 0.30000000000000004. On the way up from a negative
+ * start the digits cancel, so it is the start that says how many of them are good. */
+static double range_value(const Range *range, int index) {
+    double number = range->multiplies ? range->from * pow(range->times, index)
+                                      : range->from + index * range->step;
+    if (number == floor(number))
+        return number;
+    double lost = fmax(0, floor(log10(fabs(range->from))) - floor(log10(fabs(number))));
+    if (lost >= GOOD_DIGITS)
+        return 0;
+    char rounded[32];
+    snprintf(rounded, sizeof rounded, "%.*g", GOOD_DIGITS - (int)lost, number);
+    return strtod(rounded, NULL);
+}
+
+static bool add_range(Reader *reader, cJSON *item, const Axis *axis, GivenValues *values) {
+    Arena *arena = &reader->sweep->arena;
+    Range range;
+    if (!read_range(reader, item, axis, &range))
+        return false;
+    double steps = range.multiplies ? log(range.to / range.from) / log(range.times)
+                                    : (range.to - range.from) / range.step;
+    double count = floor(steps + 1e-9) + 1;
+    if (!claim_room(reader, item, count))
+        return false;
+    for (int i = 0; i < (int)count; i++) {
+        double number = range_value(&range, i);
+        ShortText text = number_text(number);
+        GivenValue given = {.at_most = range.ends_at};
+        if (axis->type == AXIS_ANY && fabs(number) >= 0x1p53)
+            return reader_fail(reader, item, "a number this large would lose digits");
+        if (!axis_parse(arena, axis, text.string, &given.value))
+            return reader_fail(reader, item, "expected %s, found %s", axis_expectation(arena, axis),
+                               text.string);
+        list_push(arena, values, given);
+    }
+    return !range.ends_at || add_value(reader, json_member(item, "to"), axis, values);
+}
+
+static bool read_member(Reader *reader, cJSON *item, LinkedValues *members) {
+    Arena *arena = &reader->sweep->arena;
+    LinkedValue member = {.name = arena_string(arena, item->string)};
+    if (!name_is_identifier(member.name))
+        return reader_fail_at_key(reader, item,
+                                  "expected a name of at most 64 letters, digits and _");
+    if (!read_any_text(reader, item, &member.value.text))
+        return false;
+    if (!number_parse(member.value.text, &member.value.number))
+        member.value.number = NAN;
+    list_push(arena, members, member);
+    return true;
+}
+
+/* The value is the object's "name", and all its members are linked to that. */
+static bool add_linked(Reader *reader, cJSON *item, const Axis *axis, GivenValues *values) {
+    LinkedValues *members = arena_new(&reader->sweep->arena, LinkedValues);
+    GivenValue given = {0};
+    if (!claim_room(reader, item, 1) ||
+        !read_value(reader, json_member(item, "name"), axis, &given.value))
+        return false;
+    for (cJSON *member = item->child; member; member = member->next)
+        if (!read_member(reader, member, members))
+            return false;
+    LIST_EACH (earlier, *values)
+        if (string_equal(earlier->value.text, given.value.text))
+            return reader_fail(reader, json_member(item, "name"), "two values are named \"%.80s\"",
+                               given.value.text);
+    given.value.linked = members;
+    list_push(&reader->sweep->arena, values, given);
+    return true;
+}
+
+/* A member of `model` that `item` lacks, or NULL. */
+static const char *lacking_member(const cJSON *item, const cJSON *model) {
+    for (const cJSON *member = json_member(model, "name") ? model->child : NULL; member;
+         member = member->next)
+        if (!json_member(item, member->string))
+            return member->string;
+    return NULL;
+}
+
+/* A placeholder such as {job.steps} has to mean something for every value of its axis. */
+static bool check_same_members(Reader *reader, const cJSON *item, const cJSON *first) {
+    const char *lacking = lacking_member(item, first);
+    if (!lacking) {
+        lacking = lacking_member(first, item);
+        item = first;
+    }
+    return !lacking || reader_fail(reader, item,
+                                   "this value lacks the \"%.80s\" that another one has", lacking);
+}
+
+static bool add_entry(Reader *reader, cJSON *item, const Axis *axis, GivenValues *values) {
+    if (!cJSON_IsObject(item))
+        return add_value(reader, item, axis, values);
+    return json_member(item, "name") ? add_linked(reader, item, axis, values)
+                                     : add_range(reader, item, axis, values);
+}
+
+/* Appends one value, a range, an object with linked values, or a list of those. */
+static bool values_read(Reader *reader, cJSON *item, const Axis *axis, GivenValues *values) {
+    if (cJSON_IsArray(item) && !item->child)
+        return reader_expected(reader, item, "at least one value");
+    if (axis->type == AXIS_BOX && !cJSON_IsArray(item->child))
+        return add_value(reader, item, axis, values);
+    EACH_OF_ONE_OR_MANY (member, item)
+        if (!add_entry(reader, member, axis, values) ||
+            (member != item && !check_same_members(reader, member, item->child)))
+            return false;
+    return true;
+}
 
 bool axis_has_name(const Axis *axis, const char *name) {
     return string_equal(name, axis->name) || string_equal(name, axis->key) ||

@@ -3,7 +3,7 @@
 #ifndef CONFIG_CATALOGUE_H
 #define CONFIG_CATALOGUE_H
 
-#include "config/json/reader.h"
+#include "config/json/settings.h"
 
 typedef LIST(cJSON *) Documents;
 

@@ -2,7 +2,7 @@
 #ifndef CONFIG_NAMES_H
 #define CONFIG_NAMES_H
 
-#include "config/json/reader.h"
+#include "config/json/settings.h"
 
 /* Whether a folder's placeholder, a key of an exception or a CSV column has this name. */
 bool name_is_reserved(const char *name);

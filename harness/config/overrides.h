@@ -4,7 +4,7 @@
 #ifndef CONFIG_OVERRIDES_H
 #define CONFIG_OVERRIDES_H
 
-#include "config/json/reader.h"
+#include "config/json/settings.h"
 
 /* Some keys decide which axes are declared, and the others may name one of those axes. */
 typedef enum { BEFORE_DECLARATIONS, AFTER_DECLARATIONS } OverrideStage;

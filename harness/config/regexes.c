@@ -1,7 +1,5 @@
 #include "config/regexes.h"
 
-#include "base/pattern_syntax.h"
-
 /* Appends the placeholders to one text, and to the other the pattern with a letter for each. */
 static void separate(const char *text, Text *placeholders, Text *pattern) {
     size_t length;
@@ -28,9 +26,13 @@ static bool read_and_compile(Reader *reader, cJSON *item, Regex *regex, size_t l
     Pattern *pattern = arena_new(arena, Pattern);
     regex->compiled = placeholders.length ? NULL : pattern;
     text_release(&placeholders);
-    if (!pattern_compile(pattern, arena, text_finish(&text, arena), reader->error))
-        return reader_fail(reader, item, "not a usable regular expression: %s",
+    if (!pattern_compile(pattern, arena, text_finish(&text, arena), reader->error)) {
+        /* A record must open even if an earlier release read its patterns in another way. */
+        regex->compiled = NULL;
+        return !reader->config_dir ||
+               reader_fail(reader, item, "not a usable regular expression: %s",
                            reader->error->message);
+    }
     return pattern->groups >= least_groups ||
            reader_fail(reader, item, "expected a group in ( ) around the number");
 }

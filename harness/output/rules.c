@@ -1,9 +1,8 @@
 #include "output/rules.h"
 
-#include "base/pattern_syntax.h"
+#include "base/pattern.h"
 #include "config/template.h"
 #include "output/printed_number.h"
-#include "output/result_line.h"
 #include "output/search.h"
 
 #include <math.h>

@@ -5,6 +5,8 @@
 #include "model/sample.h"
 #include "output/output.h"
 
+enum { MAX_CHECKSUM_BYTES = 256 };
+
 /* The reading of one sample. */
 typedef struct {
     const Sweep *sweep;

@@ -2,7 +2,7 @@
 #ifndef CONFIG_JSON_DOCUMENT_H
 #define CONFIG_JSON_DOCUMENT_H
 
-#include "config/json/reader.h"
+#include "config/json/settings.h"
 
 /* Takes UTF-8, or UTF-16 with a BOM, and allows comments and trailing commas. Refuses duplicate
  * keys, and all that cJSON would misread in silence. Returns NULL on failure. */

@@ -1,8 +1,65 @@
-/* Reads a JSON object into a struct through a table of its keys. */
+/* Reads JSON objects into structs through tables of their keys, with errors that say where in the
+ * config the mistake is. */
 #ifndef CONFIG_JSON_SETTINGS_H
 #define CONFIG_JSON_SETTINGS_H
 
-#include "config/json/reader.h"
+#include "base/json.h"
+#include "model/sweep.h"
+
+enum { MAX_CONFIG_BYTES = 1 << 20, MAX_NESTING = 32 };
+
+/* Where a value was written. */
+typedef struct {
+    const char *file;
+    int line, column;         /* of the value, from 1; 0 if the text was not a file */
+    int key_line, key_column; /* of its key; 0 if it has none */
+    const char *key;          /* its own key, or that of the list it is in */
+    const char *typed; /* a number as it was typed, if its fraction ends in a zero that is lost */
+} Place;
+
+/* One reader serves a config and the catalogues and overrides that go into it. */
+typedef struct {
+    Sweep *sweep; /* its arena holds what is read */
+    Error *error;
+    const char *config_dir; /* NULL for a stored config */
+    size_t axis_values;     /* how many have been read so far */
+    HashIndex places;       /* from the address of a cJSON item to its Place */
+    Arena arena;            /* holds the places */
+} Reader;
+
+void reader_release(Reader *reader);
+
+/* An item that was made rather than read is placed at the config as a whole. */
+const Place *reader_place(const Reader *reader, const cJSON *item) NEVER_NULL;
+void reader_set_place(Reader *reader, const cJSON *item, Place place);
+/* Gives `item` the place of `model`, and returns it. */
+cJSON *reader_place_like(Reader *reader, cJSON *item, const cJSON *model);
+/* A deep copy whose items have the places of the originals. */
+cJSON *reader_copy(Reader *reader, const cJSON *item) NEVER_NULL;
+
+/* Gives `object` a copy of each member of `source` that it lacks, if `source` is an object. */
+void reader_fill_in(Reader *reader, cJSON *object, const cJSON *source);
+/* The beginning of a message about the item, for a mistake that shows only later. */
+const char *reader_place_text(Reader *reader, const cJSON *item) NEVER_NULL;
+
+/* Each sets the error "FILE:LINE:COLUMN: KEY: message" and is false. */
+#define reader_fail(reader, item, ...) (reader_format(reader, item, false, __VA_ARGS__), false)
+#define reader_fail_at_key(reader, item, ...)                                                      \
+    (reader_format(reader, item, true, __VA_ARGS__), false)
+/* The message is "expected WHAT, found VALUE". */
+#define reader_expected(reader, item, what) (reader_format_expected(reader, item, what), false)
+/* The message is "unknown WHAT "WORD"; did you mean ...", at the key if `word` is the item's key.
+ */
+#define reader_unknown(reader, item, what, word, names)                                            \
+    (reader_format_unknown(reader, item, what, word, names), false)
+
+void reader_format(Reader *reader, const cJSON *item, bool at_key, const char *format, ...)
+    PRINTF_LIKE(4);
+void reader_format_expected(Reader *reader, const cJSON *item, const char *what);
+void reader_format_unknown(Reader *reader, const cJSON *item, const char *what, const char *word,
+                           const Strings *names);
+/* Adds a warning, placed at the item's key, to the sweep, unless it has that one already. */
+void reader_warn(Reader *reader, const cJSON *item, const char *message);
 
 typedef bool ReadSetting(Reader *reader, cJSON *item, void *field);
 

@@ -8,7 +8,7 @@
 #include "analysis/analysis.h"
 
 #include "analysis/limits.h"
-#include "analysis/run_shift.h"
+#include "analysis/run_links.h"
 #include "analysis/scaling.h"
 
 static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *result) {
@@ -46,7 +46,7 @@ static void add_speedups(Analysis *analysis) {
         if (baseline)
             summary->baseline = analysis->cases.items + (baseline - analysis->dataset->cases.items);
     }
-    run_shifts_analyse(analysis);
+    run_links_analyse(analysis);
     LIST_EACH (summary, analysis->cases)
         for (MetricId id = 0; id < analysis->sweep->metrics.count; id++)
             if (summary->values[id].count)
@@ -113,6 +113,7 @@ void analysis_build(Analysis *analysis, const Dataset *dataset) {
 }
 
 void analysis_release(Analysis *analysis) {
+    run_links_release(analysis);
     free(analysis->variants.items);
     arena_release(&analysis->arena);
     *analysis = (Analysis){0};

@@ -1,5 +1,6 @@
 #include "analysis/summary.h"
 
+#include "analysis/run_links.h"
 #include "results/machine_name.h"
 #include "results/metric_samples.h"
 
@@ -32,33 +33,16 @@ bool summaries_share_machine(const Summary *a, const Summary *b) {
     return first && second && first->class_hash == second->class_hash;
 }
 
-static bool runs_are_linked(const Summary *a, const Summary *b) {
-    return a->reference_run && a->reference_run == b->reference_run;
-}
-
-/* The factor by which the machine made a's values greater than it would have in b's run. */
-static Shift shift_between(const Summary *a, const Summary *b, MetricId measure) {
-    /* Control samples run under no probe, so they say nothing of a kernel time that one gives. */
-    bool is_probed = measure == METRIC_KERNEL &&
-                     (a->sweep_case->variant->kernel_from || b->sweep_case->variant->kernel_from);
-    if (a->main_run == b->main_run || !runs_are_linked(a, b) || is_probed)
-        return (Shift){0};
-    Shift first = a->shift ? a->shift[measure] : (Shift){0},
-          second = b->shift ? b->shift[measure] : (Shift){0};
-    return (Shift){.log_factor = first.log_factor - second.log_factor,
-                   .margin = hypot(first.margin, second.margin)};
-}
-
 Ratio summaries_compare_with(const Summary *a, const Summary *b, MetricId measure,
                              Scatter scatter) {
     if (!a || !b || !summaries_share_machine(a, b))
         return NO_RATIO;
     bool inverted = a->sweep->metrics.items[measure].higher_is_better;
     const Summary *top = inverted ? b : a, *bottom = inverted ? a : b;
-    Distribution numerator = top->values[measure], denominator = bottom->values[measure];
+    Footing footing = summaries_footing(top, measure, bottom, measure);
+    Distribution numerator = *footing.a, denominator = *footing.b;
     numerator.scatter = denominator.scatter = scatter;
-    Ratio ratio = ratio_of(&numerator, a == b ? &numerator : &denominator,
-                           shift_between(top, bottom, measure));
+    Ratio ratio = ratio_of(&numerator, a == b ? &numerator : &denominator, footing.shift);
     ratio.flags = a->result->flags | b->result->flags;
     return ratio;
 }
@@ -72,8 +56,9 @@ Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure) {
 }
 
 bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure) {
-    double first = a->values[measure].median.value * exp(-shift_between(a, b, measure).log_factor);
-    double second = b->values[measure].median.value;
+    Footing footing = summaries_footing(a, measure, b, measure);
+    double first = footing.a->median.value * exp(-footing.shift.log_factor);
+    double second = footing.b->median.value;
     return a->sweep->metrics.items[measure].higher_is_better ? first > second : first < second;
 }
 
@@ -90,9 +75,10 @@ static bool is_plainly_slower(const Summary *slower, const Summary *faster, Metr
     double least = estimate_has_interval(ratio) ? ratio.lo : ratio.value / noise_without_interval;
     /* Spare threads win a larger share of a loaded machine, which controls with fewer do not see.
      */
-    bool controls_tell =
-        runs_are_linked(slower, faster) && !set_has(faster->result->flags, FLAG_OVERSUBSCRIBED);
-    bool may_drift = slower->main_run != faster->main_run && !controls_tell;
+    FootingKind footing = summaries_footing(slower, measure, faster, measure).kind;
+    bool may_drift =
+        footing == FOOTING_UNLINKED ||
+        (footing == FOOTING_LINKED && set_has(faster->result->flags, FLAG_OVERSUBSCRIBED));
     return !(least <= (may_drift ? drift_without_controls : 1));
 }
 

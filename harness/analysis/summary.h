@@ -9,12 +9,12 @@
 #define ANALYSIS_SUMMARY_H
 
 #include "analysis/fit.h"
-#include "analysis/ratio.h"
+#include "analysis/run_levels.h"
 #include "results/dataset.h"
 
 typedef enum { RATE_FLOPS, RATE_BYTES, RATE_COUNT } RateKind;
 
-/* What control samples say of two runs. See run_shift.h. */
+/* What control samples say of two runs. See run_levels.h. */
 typedef struct {
     const Run *earlier, *later;
     const Variant *variant; /* the controls' own; NULL means all variants on the device */
@@ -37,10 +37,8 @@ typedef struct Summary {
     const struct Summary *baseline; /* may be NULL, or not ok */
     Estimate *speedup;              /* by MetricId */
 
-    const Run *main_run; /* the one that took most of its samples */
-    /* The main run of its baseline, if control samples link the case to that run; else NULL. */
-    const Run *reference_run;
-    Shift *shift; /* from that run to the case's own, by MetricId; NULL means none */
+    const struct RunSpread **spreads; /* in which runs its values were taken; see run_links.h */
+    const Run *reference_run;         /* NULL if its ratio to its baseline is unlinked */
 
     /* The speedup over the variant's own case with the fewest workers. In weak scaling it is
      * Gustafson's scaled speedup. */
@@ -95,7 +93,8 @@ typedef struct {
     Summaries cases, limits; /* parallel to the dataset's */
     VariantSummaries variants;
     LIST(ProblemSummary) problems;
-    LIST(Curve) curves; /* those with two points or more */
+    LIST(Curve) curves;    /* those with two points or more */
+    RunLevels *run_levels; /* by MetricId */
     LIST(const RunLink *) run_links;
     size_t ok_cases;
     MetricId measure; /* the first that every ok case has */

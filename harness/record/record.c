@@ -21,6 +21,15 @@ const History *record_history(const Record *record, const Case *sweep_case) {
     return stored ? stored->history : NULL;
 }
 
+/* What a retry superseded has the same good samples, and only a fresh start sets `first_run`. */
+void record_list_loaded(const Record *record, Arena *arena, CaseVersions *versions) {
+    LIST_EACH (newest, record->versions)
+        for (const CaseVersion *version = *newest; version;
+             version = version->first_run ? version->superseded : NULL)
+            if (version->sweep_case && version_has_samples(version))
+                list_push(arena, versions, version);
+}
+
 CaseVersion *record_version(Record *record, const CaseKey *key) {
     CaseVersion *version = hash_index_get(&record->versions_by_key, key->whole);
     if (!version) {

@@ -41,6 +41,8 @@ typedef struct CaseVersion {
     const char *preview;
 } CaseVersion;
 
+typedef LIST(const CaseVersion *) CaseVersions;
+
 static inline bool version_has_samples(const CaseVersion *version) {
     return version->samples.count || version->extras.count;
 }
@@ -95,6 +97,8 @@ double record_next_time(const Record *record);
 
 /* NULL if the case has never been bound. */
 const History *record_history(const Record *record, const Case *sweep_case);
+/* Appends all versions whose samples are loaded, the superseded ones too. */
+void record_list_loaded(const Record *record, Arena *arena, CaseVersions *versions);
 /* Makes the version if the key is new. */
 CaseVersion *record_version(Record *record, const CaseKey *key) NEVER_NULL;
 /* Makes the version the newest in a case's history. */

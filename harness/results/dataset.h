@@ -4,6 +4,7 @@
 #define RESULTS_DATASET_H
 
 #include "output/verify.h"
+#include "record/record.h"
 
 typedef struct CaseResult {
     const Case *sweep_case;
@@ -46,6 +47,7 @@ typedef struct {
     CaseResults limits;     /* the cases of variants that measure a limit */
     LIST(const Run *) runs; /* those that gave a sample above, oldest first */
     Strings run_ids;        /* of all the record's runs, whether or not they did */
+    CaseVersions versions;  /* all that have samples, shown or not; they link the runs */
     LeftOut left_out;
     Strings notices; /* what a reader of the report should know, a sentence each */
     Arena arena;

@@ -106,6 +106,7 @@ static void list_runs(Join *join) {
     size_t numbers = 1;
     LIST_EACH (record, join->input->records) {
         numbers = (size_t)record_next_run_number(*record);
+        record_list_loaded(*record, &dataset->arena, &dataset->versions);
         LIST_EACH (run, (*record)->runs)
             list_push(&dataset->arena, &dataset->run_ids, (*run)->id);
     }

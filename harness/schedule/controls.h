@@ -1,6 +1,6 @@
 /* Control samples. A case that is added to stored results runs at another hour than its baseline
  * did, when the machine may be faster or slower. So the run repeats a few stored cases among its
- * new ones, and analysis/run_shift.h works out from them how far the machine's speed has shifted.
+ * new ones, and analysis/run_levels.h works out from them how far the machine's speed has shifted.
  *
  * Each variant that would be divided across two runs needs one link to the earlier run. The link's
  * control is a case stored by that run: cheap enough to repeat, and otherwise as like the added

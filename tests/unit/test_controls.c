@@ -106,7 +106,7 @@ static void the_interval_holds_the_truth_across_a_shift_of_a_fifth(void **state)
     printf("coverage %.3f with controls, which took at most %.3f of a run\n", with.coverage,
            with.control_share);
     assert_true(with.coverage >= 0.9 && with.control_share <= 0.25);
-    assert_true(without.coverage == 0 && without.control_share == 0);
+    assert_true(without.control_share == 0 && without.width > 2 * with.width);
 }
 
 static void with_no_shift_the_interval_is_at_most_twice_as_wide_as_one_runs(void **state) {

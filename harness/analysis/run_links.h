@@ -1,0 +1,34 @@
+/* Puts two cases on a common footing when their samples come from different runs.
+ *
+ * The machine's speed differs between runs, and differently for different variants. A ratio is
+ * sound when each side's level in one common run is known from that side's own variant, which
+ * run_levels.h works out. The times that a report shows stay as they were measured. */
+#ifndef ANALYSIS_RUN_LINKS_H
+#define ANALYSIS_RUN_LINKS_H
+
+#include "analysis/summary.h"
+
+typedef enum {
+    FOOTING_SAME_RUNS, /* the two were measured side by side, and need no correction */
+    FOOTING_LINKED,    /* they were not, and `shift` makes up for it */
+    FOOTING_UNLINKED   /* they were not, and their ratio includes an unknown drift */
+} FootingKind;
+
+/* What ratio_of needs. The margin of the shift is independent of the noise of `a` and `b`. Unless
+ * the kind is FOOTING_LINKED, those are the cases' own distributions, and the shift is NO_SHIFT or
+ * UNKNOWN_SHIFT. */
+typedef struct {
+    FootingKind kind;
+    const Distribution *a, *b; /* they last as long as their analyses */
+    Shift shift;
+} Footing;
+
+/* It is cheap, and swapping the sides only changes the sign of the shift. The two may be of
+ * different analyses, in which one metric can have two ids. */
+Footing summaries_footing(const Summary *a, MetricId a_metric, const Summary *b, MetricId b_metric);
+
+/* Fills in Analysis.run_levels and every summary's spreads. It needs only their values. */
+void run_links_analyse(Analysis *analysis);
+void run_links_release(Analysis *analysis);
+
+#endif

@@ -122,6 +122,32 @@ def tables(root: Path) -> None:
     report("a child's peak memory beside that record, over beside none", ratio, 1.1)
 
 
+def exports(root: Path) -> None:
+    """An export needs no more than reading the record does, and that grows in proportion."""
+    many_samples = large_record(root, 300_000)
+    table_mb = call(many_samples, "table")[1]
+    variant = {"name": "v", "command": ["/bin/true", "{n}", "{k}"]}
+    few, many = (
+        new_sweep(
+            root,
+            axes={"n": {"from": 1, "to": cases}},
+            tuning={"k": [1]},
+            repeats=1,
+            warmups=0,
+            variants=[variant],
+        )
+        for cases in (2_000, 20_000)
+    )
+    for folder in (few, many):
+        call(folder, "run")
+    for form in ("hyperfine", "gbench", "github", "extrap", "best", "header"):
+        command = ("export", "--format", form)
+        memory = call(many_samples, *command)[1] / table_mb
+        report(f"export as {form}: peak memory on 300,000 samples, over table's", memory, 1.1)
+        tenth, whole = (min(call(each, *command)[0] for _ in range(3)) for each in (few, many))
+        report("  its time for 20,000 cases over that for 2,000", whole / tenth, 15)
+
+
 def chatty_programs(root: Path) -> None:
     """Output stays in the record's files, so a program that prints much costs no memory."""
 
@@ -169,6 +195,6 @@ if not shutil.which("hyperfine"):
     sys.exit("make bench needs hyperfine (apt, dnf and conda-forge have it under that name)")
 # Beside the build, so that the record is synced to a real disk and not to a tmpfs.
 with tempfile.TemporaryDirectory(dir=SWEEPBENCH.parent) as scratch:
-    for benchmark in (beside_hyperfine, plans, filtering, tables, chatty_programs):
+    for benchmark in (beside_hyperfine, plans, filtering, tables, exports, chatty_programs):
         benchmark(Path(scratch))
 sys.exit(f"missed: {'; '.join(missed)}" if missed else 0)

@@ -5,26 +5,6 @@
 #include "report/words/names.h"
 #include "results/metric_samples.h"
 
-bool exporter_find(const char *format, Exporter **exporter, Error *error) {
-    static const struct {
-        const char *name;
-        Exporter *exporter;
-    } formats[] = {{"hyperfine", export_hyperfine}, {"gbench", export_gbench},
-                   {"github", export_github},       {"extrap", export_extrap},
-                   {"best", export_best},           {"header", export_header}};
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        *exporter = formats[i].exporter;
-        if (string_equal(format, formats[i].name))
-            return true;
-    }
-    if (!format)
-        return error_usage(
-            error, "export needs --format hyperfine, gbench, github, extrap, best or header");
-    return error_usage(
-        error, "--format: expected hyperfine, gbench, github, extrap, best or header, not \"%s\"",
-        format);
-}
-
 static void write_pending(Export *export) {
     export->status = export->status ? export->status : export->write(&export->pending);
     text_truncate(&export->pending, 0);

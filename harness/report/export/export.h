@@ -17,9 +17,6 @@ typedef struct {
 
 typedef void Exporter(Export *export, const Analysis *analysis);
 
-/* Reads the value of --format. */
-bool exporter_find(const char *format, Exporter **exporter, Error *error);
-
 Exporter export_hyperfine, export_gbench, export_github, export_extrap, export_best, export_header;
 
 /* Adds a row to the array that the caller has opened, and deletes the row. */

@@ -11,7 +11,7 @@ all: harness kernels
 include packaging/deps.mk
 include harness/harness.mk
 include kernels/kernels.mk
-include probes/probes.mk
+include tracers/tracers.mk
 include packaging/install.mk
 include packaging/test.mk
 -include tests/fuzz/fuzz.mk

@@ -1,5 +1,5 @@
 # The harness, its launcher and its unit tests. Neither program links OpenMP or CUDA.
-HARNESS_FLAGS = -std=c11 -D_GNU_SOURCE -Iharness -Iprobes $(CPPFLAGS) $(CFLAGS) $(WARNINGS)
+HARNESS_FLAGS = -std=c11 -D_GNU_SOURCE -Iharness -Itracers $(CPPFLAGS) $(CFLAGS) $(WARNINGS)
 # Debian names Lua's header folder and its library by version. Others do not.
 LUA = $(shell $(CC) $(CPPFLAGS) -E -include lua5.4/lua.h -x c /dev/null >/dev/null 2>&1 && \
     echo lua5.4 || echo lua)

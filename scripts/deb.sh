@@ -18,7 +18,7 @@ gzip -9n "$tree/usr/share/man/man1/sweepbench.1"
 mkdir "$tree/DEBIAN"
 
 # Read from the programs, since the libraries' package names differ between releases. The gpu
-# probe is left out: its CUPTI belongs to the CUDA toolkit, and all else works without it.
+# tracer is left out: its CUPTI belongs to the CUDA toolkit, and all else works without it.
 library_packages() (
     cd "$work"
     : >debian/control

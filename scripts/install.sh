@@ -11,11 +11,11 @@ fail() {
     exit 1
 }
 
-# The harness looks for the launcher, kernels, probes and what was fetched beside its own file.
+# The harness looks for the launcher, kernels, tracers and what was fetched beside its own file.
 stage_programs() {
     local home=$1/lib/sweepbench part
     mkdir -p "$home" "$1/bin"
-    cp -R "$BUILD"/{sweepbench,sweep-launcher,kernels,probes} "$home/"
+    cp -R "$BUILD"/{sweepbench,sweep-launcher,kernels,tracers} "$home/"
     ln -s ../lib/sweepbench/sweepbench "$1/bin/sweepbench"
     for part in bin lib gnuplot; do
         [[ -d $BUILD/deps/$part ]] || continue

@@ -51,12 +51,6 @@ typedef struct {
 
 typedef LIST(FollowedCase) FollowedCases;
 
-static int by_end_to_end_time(const void *a, const void *b) {
-    double left = ((const Sample *)a)->values[METRIC_E2E];
-    double right = ((const Sample *)b)->values[METRIC_E2E];
-    return (left > right) - (left < right);
-}
-
 static double observed(const FollowedCase *followed, ObservedId id) {
     return followed->values[observed_id(followed->summary->sweep, id)];
 }
@@ -64,13 +58,9 @@ static double observed(const FollowedCase *followed, ObservedId id) {
 static FollowedCases followed_cases(Arena *arena, const Sweep *sweep, const Curve *curve) {
     FollowedCases cases = {0};
     LIST_EACH (point, curve->points) {
-        Samples samples = samples_seen_by(arena, sweep, (*point)->result, OBSERVER_OPENMP);
-        if (!samples.count)
-            continue;
-        qsort(samples.items, samples.count, sizeof(Sample), by_end_to_end_time);
-        FollowedCase followed = {*point, samples.items[(samples.count - 1) / 2].values};
-        if (observed(&followed, OBSERVED_IN_TEAMS) > 0)
-            list_push(arena, &cases, followed);
+        const Sample *sample = median_seen_by(arena, sweep, (*point)->result, OBSERVER_OPENMP);
+        if (sample && sample->values[observed_id(sweep, OBSERVED_IN_TEAMS)] > 0)
+            list_push(arena, &cases, (FollowedCase){*point, sample->values});
     }
     return cases;
 }

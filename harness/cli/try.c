@@ -83,11 +83,11 @@ static void add_observed(Text *out, const Sweep *sweep, const Sample *sample) {
     for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++) {
         if (!sample_was_watched(sample, kind))
             continue;
-        text_printf(out, "  %-8s", observer_names[kind]);
-        for (ObservedId id = 0; id < OBSERVED_COLUMNS; id++) {
+        text_printf(out, "  %-8s", observer_table[kind].name);
+        OBSERVED_EACH (id) {
             double value = sample->values[observed_id(sweep, id)];
-            if (observed_metrics[id].observer == kind && !isnan(value))
-                text_printf(out, " %s=%.*g", observed_metrics[id].metric.name,
+            if (metric_is_shown_for(&builtin_metrics[id], kind) && !isnan(value))
+                text_printf(out, " %s=%.*g", builtin_metrics[id].name,
                             value == round(value) ? 15 : 6, value);
         }
         const char *gap =

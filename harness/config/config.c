@@ -7,7 +7,6 @@
 #include "config/formulas.h"
 #include "config/json/document.h"
 #include "config/metrics.h"
-#include "config/observe.h"
 #include "config/overrides.h"
 #include "config/scaling.h"
 #include "config/shared.h"

@@ -15,13 +15,13 @@ static bool read_measure(Reader *reader, cJSON *item) {
     if (!read_text(reader, item, &name))
         return false;
     MetricId measure = metrics_find(&sweep->metrics, name);
-    for (ObservedId id = 0; id < OBSERVED_COLUMNS; id++) {
-        ObserverKind kind = observed_metrics[id].observer;
-        if (string_equal(name, observed_metrics[id].metric.name) &&
+    OBSERVED_EACH (id) {
+        ObserverKind kind = builtin_metrics[id].observer;
+        if (string_equal(name, builtin_metrics[id].name) &&
             (measure == NO_METRIC || measure == observed_id(sweep, id)) &&
             !set_has(sweep_observers(sweep), kind))
             return reader_fail(reader, item, "%s needs \"observe\": [\"%s\"]", name,
-                               observer_names[kind]);
+                               observer_table[kind].name);
     }
     if (measure == NO_METRIC || !can_rank(measure)) {
         Strings names = {0};

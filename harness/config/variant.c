@@ -5,9 +5,9 @@
 #include "config/formulas.h"
 #include "config/input_files.h"
 #include "config/metrics.h"
-#include "config/observe.h"
 #include "config/regexes.h"
 #include "config/template.h"
+#include "model/observed.h"
 
 #include <string.h>
 
@@ -156,6 +156,40 @@ static bool read_fixed(Reader *reader, cJSON *item, void *field) {
                                axis->name);
     }
     return true;
+}
+
+/* Adds the observer that the item names, which must be among the `offered`, to a set. */
+static bool read_observer(Reader *reader, const cJSON *item, unsigned offered, unsigned *set) {
+    const char *names[OBSERVER_KINDS + 1] = {0};
+    ObserverKind kinds[OBSERVER_KINDS] = {0};
+    int count = 0, chosen = 0;
+    for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++) {
+        if (set_has(offered, kind)) {
+            names[count] = observer_table[kind].name;
+            kinds[count++] = kind;
+        }
+    }
+    if (!read_choice(reader, item, names, &chosen))
+        return false;
+    *set |= 1u << kinds[chosen];
+    return true;
+}
+
+bool read_observers(Reader *reader, cJSON *item, void *field) {
+    *(unsigned *)field = 0;
+    EACH_OF_ONE_OR_MANY (name, item)
+        if (!read_observer(reader, name, ~0u, field))
+            return false;
+    return true;
+}
+
+static bool read_kernel_from(Reader *reader, cJSON *item, void *field) {
+    unsigned timers = 0;
+    OBSERVED_EACH (id)
+        if (builtin_metrics[id].stands_for == METRIC_KERNEL)
+            timers |= 1u << builtin_metrics[id].observer;
+    *(unsigned *)field = 0;
+    return read_observer(reader, item, timers, field);
 }
 
 #define AT(member) offsetof(VariantParts, variant.member)

@@ -17,5 +17,6 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
 bool variant_check_keys(Reader *reader, const cJSON *object);
 
 ReadSetting read_placement; /* Placement */
+ReadSetting read_observers; /* unsigned, a set, from a list or one name */
 
 #endif

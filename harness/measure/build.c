@@ -1,7 +1,7 @@
-#include "measure/build.h"
+/* Runs a variant's `build` command for the runner. */
+#include "measure/runner.h"
 
 #include "base/files.h"
-
 #include "measure/workspace.h"
 
 #include <string.h>

@@ -18,4 +18,17 @@ Sample sample_of_process(Arena *arena, const Sweep *sweep, Ending ending, const 
 /* Makes the sample of a case that got no process. */
 Sample sample_not_started(Arena *arena, const Sweep *sweep, Status status, const char *reason);
 
+typedef struct {
+    bool ok; /* it exited with status 0 */
+    bool timed_out;
+    const char *reason; /* one line that says why it is not ok, or NULL */
+    Output output;
+} HelperResult;
+
+/* Runs a helper, such as a compiler, a `version` command or squeue, to its end. It goes through the
+ * launcher, so it has a timeout and cannot outlive the harness. A program that fails is a result;
+ * only an interrupt or a lost launcher is an error. The result's text is in the arena. */
+bool helper_run(Launcher *launcher, const Launch *launch, Arena *arena, HelperResult *result,
+                Error *error);
+
 #endif

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { PROBE_TIMEOUT_S = 120 };
+enum { QUERY_TIMEOUT_S = 120 };
 
 bool runner_open(Runner *runner, Error *error) {
     *runner = (Runner){0};
@@ -32,7 +32,7 @@ static bool run_query(Runner *runner, const Variant *variant, const Strings *com
                                  .output = {.out = "", .err = ""}};
         return true;
     }
-    Launch launch = {.step = &recipe.run, .timeout_s = PROBE_TIMEOUT_S};
+    Launch launch = {.step = &recipe.run, .timeout_s = QUERY_TIMEOUT_S};
     return workspace_prepare(runner->launcher.work, &recipe.run.files, error) &&
            helper_run(&runner->launcher, &launch, &runner->arena, result, error);
 }

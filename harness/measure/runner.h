@@ -2,7 +2,7 @@
 #ifndef MEASURE_RUNNER_H
 #define MEASURE_RUNNER_H
 
-#include "measure/helper.h"
+#include "measure/ending.h"
 #include "measure/machine/load.h"
 #include "measure/survey.h"
 
@@ -18,7 +18,7 @@ typedef struct {
     Arena arena;
 } Runner;
 
-/* Probes the machine, and starts no process. Release the runner whether or not this succeeds. */
+/* Inspects the machine, and starts no process. Release the runner whether or not this succeeds. */
 bool runner_open(Runner *runner, Error *error);
 bool runner_start_launcher(Runner *runner, Error *error);
 /* Asks the variants of an expanded sweep for their versions. Builds are kept in `builds_dir`; with
@@ -35,5 +35,12 @@ bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **o
                           Error *error);
 /* Whether other people's work, as last seen, would disturb a sample of the case. */
 bool runner_is_busy(Runner *runner, const Case *sweep_case);
+
+/* A variant's `build` is not timed, and each distinct build is made once. */
+bool build_is_needed(const Runner *runner, const Recipe *recipe);
+/* Builds unless the build exists, or has already failed in this run. `*failure` is NULL if the
+ * build is there to use. */
+bool build_ensure(Runner *runner, const Recipe *recipe, double timeout_s,
+                  const HelperResult **failure, Error *error);
 
 #endif

@@ -5,9 +5,8 @@
 
 #include "cases/mpi_launcher.h"
 #include "measure/advice.h"
-#include "measure/build.h"
 #include "measure/ending.h"
-#include "measure/observers/table.h"
+#include "measure/observers/observer.h"
 #include "measure/workspace.h"
 #include "output/reading.h"
 
@@ -87,14 +86,8 @@ static Observation observation_of(Runner *runner, Attempt *attempt, Step *step,
         .entry = &attempt->entry};
 }
 
-typedef struct {
-    const Observation *observation;
-    const ActiveObservers *observers;
-} Watching;
-
-static void watch_process(void *context) {
-    const Watching *watching = context;
-    observers_during(watching->observation, watching->observers);
+static void watch_process(void *observations) {
+    observers_during(observations);
 }
 
 static bool take_survey(Runner *runner, const Attempt *attempt, const Recipe *recipe,
@@ -118,8 +111,8 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
     SampleEntry *entry = &attempt->entry;
     const char *folder = working_folder(runner, recipe);
     InputMarks inputs = workspace_mark_inputs(folder, variant, &attempt->arena);
-    Observation observation = observation_of(runner, attempt, &recipe->run, survey);
-    ActiveObservers observers = observers_before(&observation);
+    Observations observations =
+        observers_before(observation_of(runner, attempt, &recipe->run, survey));
     trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
 
     Launch launch = {.step = &recipe->run,
@@ -129,7 +122,7 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
                      .stack_bytes = variant->process.stack_bytes,
                      .has_ranks = variant_has_ranks(variant),
                      .watch = watch_process,
-                     .watch_context = &(Watching){&observation, &observers},
+                     .watch_context = &observations,
                      .timeout_s = process_timeout(attempt)};
     Reply reply;
     if (!launcher_run(&runner->launcher, &launch, &attempt->arena, &reply, &entry->output, error))
@@ -143,7 +136,7 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
     entry->timeout_s = reply.timed_out ? launch.timeout_s : NAN;
 
     read_results(runner, attempt, folder, &inputs);
-    observers_after(&observation, &observers);
+    observers_after(&observations);
     /* A child that failed for want of room is the machine's failure, and must be tried again. */
     return entry->sample.status != STATUS_FAILED ||
            folder_make_writable(runner->launcher.scratch, error);

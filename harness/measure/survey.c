@@ -4,7 +4,7 @@
 #include "cases/mpi_launcher.h"
 #include "cases/placement.h"
 #include "cases/resources.h"
-#include "measure/helper.h"
+#include "measure/ending.h"
 #include "measure/machine/own_cpus.h"
 #include "measure/workspace.h"
 

@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 
-const Metric builtin_metrics[BUILTIN_METRICS] = {
+#define SEEN_BY(kind) .source = SOURCE_OBSERVER, .observer = OBSERVER_##kind
+
+const Metric builtin_metrics[OBSERVED_END] = {
     [METRIC_WALL] = {"wall_s", "wall", "wall", "s", .source = SOURCE_LAUNCHER},
     [METRIC_E2E] = {"e2e_s", "e2e", "end-to-end", "s", .source = SOURCE_LAUNCHER},
     [METRIC_KERNEL] = {"kernel_s", "kernel", "kernel", "s", SOURCE_RESULT_LINE, .is_phase = true},
@@ -23,6 +25,31 @@ const Metric builtin_metrics[BUILTIN_METRICS] = {
     [METRIC_FLOPS] = {"flops", "flops", "operations", "", .source = SOURCE_RESULT_LINE},
     [METRIC_BYTES] = {"bytes", "bytes", "bytes moved", "", .source = SOURCE_RESULT_LINE},
     [METRIC_THREADS] = {"threads", "threads", "threads used", "", .source = SOURCE_RESULT_LINE},
+
+    [OBSERVED_PARALLEL] = {"parallel_s", "parallel", "parallel", "s", SEEN_BY(OPENMP),
+                           .stands_for = METRIC_KERNEL},
+    [OBSERVED_LOAD_BALANCE] = {"load_balance", "load_balance", "load balance", "", SEEN_BY(OPENMP),
+                               .higher_is_better = true},
+    [OBSERVED_REGIONS] = {"omp_regions", "omp_regions", "regions", "", SEEN_BY(OPENMP)},
+    [OBSERVED_GPU_KERNEL] = {"gpu_kernel_s", "gpu_kernel", "GPU kernel", "s", SEEN_BY(GPU),
+                             .stands_for = METRIC_KERNEL},
+    [OBSERVED_GPU_H2D] = {"gpu_h2d_s", "gpu_h2d", "GPU copy-in", "s", SEEN_BY(GPU),
+                          .stands_for = METRIC_H2D},
+    [OBSERVED_GPU_D2H] = {"gpu_d2h_s", "gpu_d2h", "GPU copy-out", "s", SEEN_BY(GPU),
+                          .stands_for = METRIC_D2H},
+    [OBSERVED_GPU_LAUNCHES] = {"gpu_launches", "gpu_launches", "launches", "", SEEN_BY(GPU)},
+    [OBSERVED_GPU_ENERGY] = {"gpu_j", "gpu_j", "GPU energy", "J", SEEN_BY(ENERGY)},
+    [OBSERVED_CPU_ENERGY] = {"cpu_j", "cpu_j", "CPU energy", "J", SEEN_BY(ENERGY)},
+    [OBSERVED_H2D_BYTES] = {"gpu_h2d_bytes", "gpu_h2d_bytes", "bytes in", "", SEEN_BY(GPU)},
+    [OBSERVED_D2H_BYTES] = {"gpu_d2h_bytes", "gpu_d2h_bytes", "bytes out", "", SEEN_BY(GPU)},
+    /* These four are summed over threads. */
+    [OBSERVED_IN_TEAMS] = {"omp_teams_s", "omp_teams", "team", "s", SEEN_BY(OPENMP),
+                           .is_internal = true},
+    [OBSERVED_BUSY] = {"omp_busy_s", "omp_busy", "busy", "s", SEEN_BY(OPENMP), .is_internal = true},
+    [OBSERVED_IMBALANCE] = {"omp_imbalance_s", "omp_imbalance", "imbalance", "s", SEEN_BY(OPENMP),
+                            .is_internal = true},
+    [OBSERVED_LOCKED_OUT] = {"omp_locks_s", "omp_locks", "lock", "s", SEEN_BY(OPENMP),
+                             .is_internal = true},
 };
 
 /* From the end, so that a user's metric keeps a name that a built-in one also has. */

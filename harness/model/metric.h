@@ -34,6 +34,30 @@ enum {
     BUILTIN_METRICS
 };
 
+/* The observers' rows of builtin_metrics. A sweep has them only if it observes something, and
+ * observed_id says where. */
+typedef enum {
+    OBSERVED_PARALLEL = BUILTIN_METRICS,
+    OBSERVED_LOAD_BALANCE,
+    OBSERVED_REGIONS,
+    OBSERVED_GPU_KERNEL,
+    OBSERVED_GPU_H2D,
+    OBSERVED_GPU_D2H,
+    OBSERVED_GPU_LAUNCHES,
+    OBSERVED_GPU_ENERGY,
+    OBSERVED_CPU_ENERGY,
+    OBSERVED_H2D_BYTES,
+    OBSERVED_D2H_BYTES,
+    OBSERVED_IN_TEAMS,
+    OBSERVED_BUSY,
+    OBSERVED_IMBALANCE,
+    OBSERVED_LOCKED_OUT,
+    OBSERVED_END
+} ObservedId;
+
+/* A set of them, such as Variant.observers, is a bit mask. */
+typedef enum { OBSERVER_OPENMP, OBSERVER_GPU, OBSERVER_ENERGY, OBSERVER_KINDS } ObserverKind;
+
 typedef enum {
     SOURCE_LAUNCHER,    /* measured from outside the process */
     SOURCE_RESULT_LINE, /* printed by the program, on the result line or where a pattern finds it */
@@ -51,12 +75,17 @@ typedef struct {
     bool direction_given; /* the config says which way is better */
     bool may_be_negative;
     bool is_phase; /* it is a part of the end-to-end time that no other phase overlaps */
+
+    /* These are for SOURCE_OBSERVER. */
+    ObserverKind observer;
+    MetricId stands_for; /* the phase that it gives if "kernel_from" names its observer, or 0 */
+    bool is_internal;    /* it serves an analysis, and has no column in the summary */
 } Metric;
 
 typedef LIST(Metric) Metrics;
 typedef LIST(MetricId) MetricIds;
 
-extern const Metric builtin_metrics[BUILTIN_METRICS];
+extern const Metric builtin_metrics[OBSERVED_END];
 
 /* The metric with this name or stem, or NO_METRIC. */
 MetricId metrics_find(const Metrics *metrics, const char *name);
@@ -65,6 +94,12 @@ bool metric_is_time(const Metric *metric);
 bool metric_is_shown(const Metric *metric);
 /* Whether it is read from the program's output. */
 bool metric_is_printed(const Metric *metric);
+
+/* Whether it is one of the observer's, and has a column. */
+static inline bool metric_is_shown_for(const Metric *metric, ObserverKind observer) {
+    return metric->source == SOURCE_OBSERVER && metric->observer == observer &&
+           !metric->is_internal;
+}
 
 static inline bool metric_is_user_defined(const Metric *metric) {
     return metric->source == SOURCE_PATTERN;

@@ -1,63 +1,55 @@
-/* The observers that a config can turn on, their metrics, and what they add to a sample.
- *
- * `openmp` and `gpu` load a probe into the program, which bends its times, so they run in samples
- * of their own. `energy` reads meters from outside, so it runs in the timed samples. */
+/* The observers that a config can turn on, and what they add to a sample. The config, the record,
+ * the schedule and the report know an observer only by its descriptor and its metrics. */
 #ifndef MODEL_OBSERVED_H
 #define MODEL_OBSERVED_H
 
 #include "model/sample.h"
 
-/* A set of them, such as Variant.observers, is a bit mask: 1u << kind. */
-typedef enum { OBSERVER_OPENMP, OBSERVER_GPU, OBSERVER_ENERGY, OBSERVER_KINDS } ObserverKind;
+enum { ROW_NAMES = 3, ROW_NUMBERS = 6 };
 
-enum { PROBING_OBSERVERS = 1 << OBSERVER_OPENMP | 1 << OBSERVER_GPU };
+/* What an observer saw of one thing in a sample, such as a GPU kernel, a call or a source line. */
+typedef struct {
+    const char *names[ROW_NAMES]; /* together they say which; any but the first may be NULL */
+    double numbers[ROW_NUMBERS];
+} NamedRow;
 
-/* The names in a config, by kind; NULL follows the last. */
-extern const char *const observer_names[OBSERVER_KINDS + 1];
-
-typedef enum {
-    OBSERVED_PARALLEL,
-    OBSERVED_LOAD_BALANCE,
-    OBSERVED_REGIONS,
-    OBSERVED_GPU_KERNEL,
-    OBSERVED_GPU_H2D,
-    OBSERVED_GPU_D2H,
-    OBSERVED_GPU_LAUNCHES,
-    OBSERVED_GPU_ENERGY,
-    OBSERVED_CPU_ENERGY,
-    OBSERVED_H2D_BYTES,
-    OBSERVED_D2H_BYTES,
-    /* These are summed over threads, and are not columns of summary.csv. */
-    OBSERVED_IN_TEAMS,
-    OBSERVED_BUSY,
-    OBSERVED_IMBALANCE,
-    OBSERVED_LOCKED_OUT,
-    OBSERVED_METRICS,
-    OBSERVED_COLUMNS = OBSERVED_IN_TEAMS
-} ObservedId;
+typedef LIST(NamedRow) NamedRows;
 
 typedef struct {
-    ObserverKind observer;
-    Metric metric;
-} ObservedMetric;
+    const char *key;     /* in the record; NULL for a place that is not used */
+    const char *heading; /* in the page */
+    bool is_time;
+} RowField;
 
-extern const ObservedMetric observed_metrics[OBSERVED_METRICS];
-
-/* One GPU kernel's launches in a sample, and the sum of their times. */
 typedef struct {
-    const char *name;
-    double launches, seconds;
-} KernelTotal;
+    const char *key;          /* of the list in the record; NULL if the observer gives no rows */
+    const char *title, *note; /* of the page's table */
+    size_t most_kept;         /* those whose times add up to most */
+    RowField names[ROW_NAMES], numbers[ROW_NUMBERS];
+} RowsLayout;
 
-typedef LIST(KernelTotal) KernelTotals;
+typedef struct {
+    const char *name;  /* in the config and the record */
+    const char *title; /* of the page's table of its metrics */
+    /* It works inside the program, which bends its times, so it has samples of its own. */
+    bool is_inside;
+    RowsLayout rows;
+} Observer;
+
+extern const Observer observer_table[OBSERVER_KINDS];
+
+#define OBSERVED_EACH(id) for (ObservedId id = OBSERVED_PARALLEL; (id) < OBSERVED_END; (id)++)
 
 /* What observers add to a sample besides values. */
 typedef struct Observed {
     unsigned observers;               /* those that took part */
     const char *gaps[OBSERVER_KINDS]; /* why some of an observer's values are missing, or NULL */
-    KernelTotals kernels;             /* those that took longest, by falling time */
+    NamedRows rows[OBSERVER_KINDS];   /* by falling time */
 } Observed;
 
+/* The set of those that work inside the program. */
+unsigned observers_inside(void);
+#define PROBING_OBSERVERS observers_inside()
 /* The observers that any of its variants has. */
 unsigned sweep_observers(const Sweep *sweep);
 /* Appends the observers' metrics to the sweep's table if some variant has an observer. They are
@@ -80,7 +72,7 @@ unsigned observers_for_role(const Sweep *sweep, const Variant *variant, SampleRo
 bool role_serves_observers(SampleRole role);
 
 bool sample_was_watched(const Sample *sample, ObserverKind kind);
-/* Whether the observer gave the sample any value. */
+/* Whether the observer gave the sample any value or row. */
 bool sample_was_seen(const Sweep *sweep, const Sample *sample, ObserverKind kind);
 /* Whether it was taken for observers, and failed or was not seen by one of them. */
 bool sample_was_in_vain(const Sweep *sweep, const Sample *sample);

@@ -1,12 +1,13 @@
 #include "record/observed.h"
 
-static void add_kernels(cJSON *object, const KernelTotals *kernels) {
-    cJSON *list = kernels->count ? cJSON_AddArrayToObject(object, "kernels") : NULL;
-    LIST_EACH (kernel, *kernels) {
+static void add_rows(cJSON *object, const RowsLayout *layout, const NamedRows *rows) {
+    cJSON *list = rows->count ? cJSON_AddArrayToObject(object, layout->key) : NULL;
+    LIST_EACH (row, *rows) {
         cJSON *item = cJSON_CreateObject();
-        json_add_string(item, "name", kernel->name);
-        json_add_number(item, "launches", kernel->launches);
-        json_add_number(item, "s", kernel->seconds);
+        for (size_t i = 0; i < ROW_NAMES && layout->names[i].key; i++)
+            json_add_string(item, layout->names[i].key, row->names[i]);
+        for (size_t i = 0; i < ROW_NUMBERS && layout->numbers[i].key; i++)
+            json_add_number(item, layout->numbers[i].key, row->numbers[i]);
         cJSON_AddItemToArray(list, item);
     }
 }
@@ -16,26 +17,29 @@ void format_observed(cJSON *line, const Sweep *sweep, const Sample *sample) {
     for (ObserverKind kind = 0; all && kind < OBSERVER_KINDS; kind++) {
         if (!sample_was_watched(sample, kind))
             continue;
-        cJSON *object = cJSON_AddObjectToObject(all, observer_names[kind]);
-        for (ObservedId id = 0; id < OBSERVED_METRICS; id++)
-            if (observed_metrics[id].observer == kind)
-                json_add_number(object, observed_metrics[id].metric.name,
+        cJSON *object = cJSON_AddObjectToObject(all, observer_table[kind].name);
+        OBSERVED_EACH (id)
+            if (builtin_metrics[id].observer == kind)
+                json_add_number(object, builtin_metrics[id].name,
                                 sample->values[observed_id(sweep, id)]);
         json_add_string(object, "gap", sample->observed->gaps[kind]);
-        if (kind == OBSERVER_GPU)
-            add_kernels(object, &sample->observed->kernels);
+        add_rows(object, &observer_table[kind].rows, &sample->observed->rows[kind]);
     }
 }
 
-static KernelTotals parse_kernels(const cJSON *list, Arena *scratch) {
-    KernelTotals kernels = {0};
+static NamedRows parse_rows(const cJSON *object, const RowsLayout *layout, Arena *scratch) {
+    NamedRows rows = {0};
+    const cJSON *list = layout->key ? json_member(object, layout->key) : NULL;
     for (const cJSON *item = cJSON_IsArray(list) ? list->child : NULL; item; item = item->next) {
-        KernelTotal kernel = {json_string(item, "name"), json_number(item, "launches"),
-                              json_number(item, "s")};
-        if (kernel.name && kernel.launches > 0 && kernel.seconds >= 0)
-            list_push(scratch, &kernels, kernel);
+        NamedRow row = {0};
+        for (size_t i = 0; i < ROW_NAMES && layout->names[i].key; i++)
+            row.names[i] = json_string(item, layout->names[i].key);
+        for (size_t i = 0; i < ROW_NUMBERS && layout->numbers[i].key; i++)
+            row.numbers[i] = json_number(item, layout->numbers[i].key);
+        if (row.names[0])
+            list_push(scratch, &rows, row);
     }
-    return kernels;
+    return rows;
 }
 
 void parse_observed(const cJSON *line, const Sweep *sweep, Arena *scratch, Sample *sample) {
@@ -44,15 +48,14 @@ void parse_observed(const cJSON *line, const Sweep *sweep, Arena *scratch, Sampl
         return;
     Observed *observed = arena_new(scratch, Observed);
     for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++) {
-        const cJSON *object = json_member(all, observer_names[kind]);
+        const cJSON *object = json_member(all, observer_table[kind].name);
         observed->observers |= (unsigned)(object != NULL) << kind;
         observed->gaps[kind] = json_string(object, "gap");
-        for (ObservedId id = 0; id < OBSERVED_METRICS; id++)
-            if (observed_metrics[id].observer == kind)
+        observed->rows[kind] = parse_rows(object, &observer_table[kind].rows, scratch);
+        OBSERVED_EACH (id)
+            if (builtin_metrics[id].observer == kind)
                 sample->values[observed_id(sweep, id)] =
-                    json_number(object, observed_metrics[id].metric.name);
-        if (kind == OBSERVER_GPU)
-            observed->kernels = parse_kernels(json_member(object, "kernels"), scratch);
+                    json_number(object, builtin_metrics[id].name);
     }
     sample->observed = observed;
 }
@@ -62,13 +65,16 @@ const Observed *observed_copy(Arena *arena, const Observed *observed, const Obse
         return NULL;
     Observed *copy = arena_new(arena, Observed);
     copy->observers = observed->observers;
-    for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++)
+    for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++) {
         copy->gaps[kind] = previous && string_equal(previous->gaps[kind], observed->gaps[kind])
                                ? previous->gaps[kind]
                                : arena_string(arena, observed->gaps[kind]);
-    LIST_EACH (kernel, observed->kernels)
-        list_push(
-            arena, &copy->kernels,
-            (KernelTotal){arena_string(arena, kernel->name), kernel->launches, kernel->seconds});
+        LIST_EACH (row, observed->rows[kind]) {
+            NamedRow kept = *row;
+            for (size_t i = 0; i < ROW_NAMES; i++)
+                kept.names[i] = arena_string(arena, row->names[i]);
+            list_push(arena, &copy->rows[kind], kept);
+        }
+    }
     return copy;
 }

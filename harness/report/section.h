@@ -10,6 +10,8 @@
 
 /* A table that does not apply has no rows. Release it with table_release. */
 typedef Table TableMaker(Arena *arena, const Analysis *analysis);
+/* The same for a table that there is one of for each subject, such as an observer. */
+typedef Table SubjectTableMaker(Arena *arena, const Analysis *analysis, size_t subject);
 
 /* A table with more rows than this starts folded away. */
 typedef enum { OPEN_NEVER = 0, OPEN_IF_SHORT = 16, OPEN_UNLESS_HUGE = 100 } OpenRows;
@@ -19,6 +21,8 @@ typedef enum { OPEN_NEVER = 0, OPEN_IF_SHORT = 16, OPEN_UNLESS_HUGE = 100 } Open
 typedef struct {
     TableMaker *make;
     OpenRows most_open_rows;
+    SubjectTableMaker *make_of; /* in the place of `make` */
+    size_t subject;
 } SectionTable;
 
 typedef struct {
@@ -40,7 +44,14 @@ typedef struct {
 typedef LIST(Section) Sections;
 
 static inline void section_add_table(Section *section, TableMaker *make, OpenRows most_open_rows) {
-    list_push(section->arena, &section->tables, (SectionTable){make, most_open_rows});
+    list_push(section->arena, &section->tables,
+              (SectionTable){.make = make, .most_open_rows = most_open_rows});
+}
+
+static inline void section_add_table_of(Section *section, SubjectTableMaker *make, size_t subject,
+                                        OpenRows most_open_rows) {
+    list_push(section->arena, &section->tables,
+              (SectionTable){NULL, most_open_rows, make, subject});
 }
 
 #endif

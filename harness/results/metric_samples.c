@@ -16,7 +16,7 @@ static Samples samples_watched_by(Arena *arena, const CaseResult *result, Observ
             list_push(arena, &watched, *sample);
     /* A pilot, a control or a search's sample may have been watched too, but does not count. */
     LIST_EACH (sample, result->extras)
-        if (sample_was_watched(sample, kind) && role_serves_observers(sample->role) &&
+        if (sample_was_watched(sample, kind) && role_traits[sample->role].for_observer &&
             !sample_is_discarded(sample))
             list_push(arena, &watched, *sample);
     if (watched.count)
@@ -31,6 +31,21 @@ Samples samples_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *resu
         if (sample->status == STATUS_OK && sample_was_seen(sweep, sample, kind))
             seen.items[seen.count++] = *sample;
     return seen;
+}
+
+static int by_end_to_end_time(const void *a, const void *b) {
+    double left = ((const Sample *)a)->values[METRIC_E2E];
+    double right = ((const Sample *)b)->values[METRIC_E2E];
+    return (left > right) - (left < right);
+}
+
+const Sample *median_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
+                             ObserverKind kind) {
+    Samples seen = samples_seen_by(arena, sweep, result, kind);
+    if (!seen.count)
+        return NULL;
+    qsort(seen.items, seen.count, sizeof(Sample), by_end_to_end_time);
+    return &seen.items[(seen.count - 1) / 2];
 }
 
 static Samples timed_samples(Arena *arena, const CaseResult *result) {

@@ -15,6 +15,9 @@ Samples samples_for_metric(Arena *arena, const Sweep *sweep, const CaseResult *r
  * There are none if the variant no longer has that observer. */
 Samples samples_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
                         ObserverKind kind);
+/* The one of those whose end-to-end time is the median, or the lower of the middle two; or NULL. */
+const Sample *median_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
+                             ObserverKind kind);
 /* Why some or all of the observer's values are missing from a case that is ok, or NULL. */
 const char *observer_gap(Arena *arena, const Sweep *sweep, const CaseResult *result,
                          ObserverKind kind);

@@ -1,7 +1,7 @@
 #include "slurm/commands.h"
 
 #include "base/files.h"
-#include "measure/helper.h"
+#include "measure/ending.h"
 #include "slurm/options.h"
 
 #include <ctype.h>

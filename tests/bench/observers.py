@@ -61,10 +61,10 @@ def run_sweep(root: Path, **config: object) -> Path:
 def region_cost(root: Path, compiler: str) -> None:
     program = build(root, compiler, Path(__file__).with_name("region_cost.c"), "-fopenmp")
     plain = {**os.environ, "OMP_NUM_THREADS": "2", "OMP_PLACES": "cores", "OMP_PROC_BIND": "close"}
-    probe = str(SWEEPBENCH.parent / "probes/openmp.so")
-    probed = {**plain, "LD_PRELOAD": probe, "SWEEPBENCH_PROBE_FOLDER": str(root)}
+    tracer = str(SWEEPBENCH.parent / "tracers/openmp.so")
+    traced = {**plain, "LD_PRELOAD": tracer, "SWEEPBENCH_TRACER_FOLDER": str(root)}
     pairs = [
-        [float(subprocess.check_output(program, env=env)) for env in (plain, probed)]
+        [float(subprocess.check_output(program, env=env)) for env in (plain, traced)]
         for _ in range(7)
     ]
     cost = statistics.median(observed - alone for alone, observed in pairs)

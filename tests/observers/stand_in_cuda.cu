@@ -1,6 +1,6 @@
 // Usage: stand_in_cuda plain|unfinished|abrupt|busy|dropped|many
 //
-// Plays the CUDA driver and CUPTI for the real probe, so that it can be tested without a card. The
+// Plays the CUDA driver and CUPTI for the real tracer, so that it can be tested without a card. The
 // functions here come before the library's, since the program exports them.
 #include <cstdlib>
 #include <cstring>
@@ -14,7 +14,7 @@ namespace {
 
 constexpr uint64_t MILLISECOND = 1000000, EPOCH = 1000 * MILLISECOND;
 
-// A record is longer than any that the probe knows, as in a later CUPTI.
+// A record is longer than any that the tracer knows, as in a later CUPTI.
 union Record {
     CUpti_ActivityKernel4 kernel;
     CUpti_ActivityMemcpy copy;
@@ -108,9 +108,9 @@ int main(int argc, char **argv) {
     scene = argc > 1 ? argv[1] : "";
     usleep(50000); // The work that is made up below must fit into the process's time.
     const char *injection = getenv("CUDA_INJECTION64_PATH");
-    void *probe = injection ? dlopen(injection, RTLD_NOW) : nullptr;
-    if (probe)
-        reinterpret_cast<int (*)()>(dlsym(probe, "InitializeInjection"))();
+    void *tracer = injection ? dlopen(injection, RTLD_NOW) : nullptr;
+    if (tracer)
+        reinterpret_cast<int (*)()>(dlsym(tracer, "InitializeInjection"))();
     if (!request)
         return 0;
     if (scene != "many")

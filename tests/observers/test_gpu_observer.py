@@ -9,7 +9,7 @@ from observing import GPU_COLUMNS, compile_to, gaps, table_rows
 from support import BUILD, Project, shell
 
 pytestmark = pytest.mark.skipif(
-    not (BUILD / "probes" / "gpu.so").exists() or not shutil.which("nvcc"),
+    not (BUILD / "tracers" / "gpu.so").exists() or not shutil.which("nvcc"),
     reason="CUPTI is not installed",
 )
 
@@ -57,7 +57,7 @@ def test_ranks_add_their_launches_but_not_their_times(stood_in):
     assert numbers(stood_in.by_variant()["ranks"], *GPU_COLUMNS) == [0.010, 0.002, 0.003, 6]
 
 
-def test_more_launches_than_the_probe_keeps_are_all_counted(stood_in):
+def test_more_launches_than_the_tracer_keeps_are_all_counted(stood_in):
     assert numbers(stood_in.by_variant()["many"], "gpu_kernel_s", "gpu_launches") == [0.012, 1.2e6]
 
 

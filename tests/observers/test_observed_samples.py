@@ -10,7 +10,7 @@ from observing import GPU_COLUMNS, OPENMP_COLUMNS, compile_to, findings, gaps, r
 from support import BUILD, shell
 
 THREADS = {"OMP_NUM_THREADS": "{threads}"}
-IS_OBSERVED = '[ -n "$SWEEPBENCH_PROBE_FOLDER" ]'
+IS_OBSERVED = '[ -n "$SWEEPBENCH_TRACER_FOLDER" ]'
 
 
 @pytest.fixture(scope="module")
@@ -140,10 +140,10 @@ def test_mpi_ranks_are_all_observed(project, program):
     assert project.summary()[0]["omp_regions"] == "2"
 
 
-def test_a_copy_works_from_any_path_and_without_the_gpu_probe(project, program, monkeypatch):
+def test_a_copy_works_from_any_path_and_without_the_gpu_tracer(project, program, monkeypatch):
     home = project.folder / "my tools: new"
-    (home / "probes").mkdir(parents=True)
-    for name in ("sweepbench", "sweep-launcher", "probes/openmp.so"):
+    (home / "tracers").mkdir(parents=True)
+    for name in ("sweepbench", "sweep-launcher", "tracers/openmp.so"):
         shutil.copy(BUILD / name, home / name)
     for name in ("kernels", "deps"):
         (home / name).symlink_to(BUILD / name)

@@ -42,7 +42,7 @@ TWO_THIRDS = pytest.approx(2 / 3, abs=0.03)
 
 def observe(project, *variants):
     # The timed samples are of no interest here, so they do nothing.
-    launcher = ["sh", "-c", '[ -z "$SWEEPBENCH_PROBE_FOLDER" ] || exec "$@"', "sh"]
+    launcher = ["sh", "-c", '[ -z "$SWEEPBENCH_TRACER_FOLDER" ] || exec "$@"', "sh"]
     threaded = [{"env": TWO_THREADS, "launcher": launcher, **variant} for variant in variants]
     project.configure(variants=threaded, repeats=1, observe="openmp")
     project.call("run")
@@ -65,7 +65,7 @@ def program(compiler, tmp_path_factory):
 @pytest.fixture(scope="module")
 def observed(program, tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("sweep"))
-    # A variant fails if the probe keeps it from doing all of its work.
+    # A variant fails if the tracer keeps it from doing all of its work.
     variants = [
         shell(name, f'[ "$($1 {name})" = "units {units}" ]', program)
         for name, (_, units) in UNEVEN.items()
@@ -173,7 +173,7 @@ def test_every_process_of_a_sample_counts(project, program):
     assert "other nodes" in gaps(project)["two-nodes"]
 
 
-def test_the_probe_stands_in_for_every_way_into_a_region():
+def test_the_tracer_stands_in_for_every_way_into_a_region():
     def entries(library):
         symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
         names = {line.split()[-1].split("@")[0] for line in symbols.splitlines()}
@@ -181,4 +181,4 @@ def test_the_probe_stands_in_for_every_way_into_a_region():
 
     libgomp = subprocess.check_output(["gcc", "-print-file-name=libgomp.so.1"], text=True).strip()
     assert len(entries(libgomp)) >= 18
-    assert entries(libgomp) <= entries(BUILD / "probes" / "openmp.so")
+    assert entries(libgomp) <= entries(BUILD / "tracers" / "openmp.so")

@@ -1,8 +1,8 @@
 #include "analysis/lost_efficiency.h"
 #include "base/files.h"
 #include "base/random.h"
-#include "measure/observers/probe.h"
 #include "measure/observers/rapl.h"
+#include "measure/observers/tracer.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -8,7 +8,6 @@
 #include "measure/observers/observer.h"
 
 #include <dirent.h>
-#include <math.h>
 #include <sched.h>
 #include <string.h>
 
@@ -80,20 +79,16 @@ static int cores_allowed(const Look *look, const Topology *topology) {
     return count;
 }
 
-static bool is_parallel(const Observation *observation) {
-    return case_resources(observation->sweep, observation->sweep_case).cpus > 1 ||
-           observation->survey->confined;
+static const char *begin_watch(Observation *observation) {
+    Watch *watch = observation->state = arena_new(observation->arena, Watch);
+    watch->wanted = MIN(case_resources(observation->sweep, observation->sweep_case).cpus,
+                        observation->host->machine.cpus);
+    watch->had_room = watch->wanted <= 1;
+    return NULL;
 }
 
-static void *begin_watch(const Observation *observation) {
-    Watch *watch = arena_new(observation->arena, Watch);
-    watch->wanted = (int)fmin(case_resources(observation->sweep, observation->sweep_case).cpus,
-                              observation->host->machine.cpus);
-    return watch;
-}
-
-static void take_look(const Observation *observation, void *state) {
-    Watch *watch = state;
+static void take_look(Observation *observation) {
+    Watch *watch = observation->state;
     watch->ticks++;
     const Survey *survey = observation->survey;
     if (watch->ticks & (watch->ticks - 1) || watch->had_room || survey->lines.count ||
@@ -110,13 +105,13 @@ static void take_look(const Observation *observation, void *state) {
 }
 
 /* Having too few CPUs altogether is a different fault, with a flag of its own. */
-static void flag_confinement(const Observation *observation, void *state) {
-    const Watch *watch = state;
+static const char *flag_confinement(Observation *observation) {
+    const Watch *watch = observation->state;
     Sample *sample = &observation->entry->sample;
     if ((observation->survey->confined || (watch->was_crowded && !watch->had_room)) &&
         !set_has(sample->flags, FLAG_OVERSUBSCRIBED))
         sample->flags |= 1u << FLAG_CONFINED;
+    return NULL;
 }
 
-const Observer confinement_observer = {
-    .applies = is_parallel, .before = begin_watch, .during = take_look, .after = flag_confinement};
+const ObserverHooks confinement_hooks = {begin_watch, take_look, flag_confinement};

@@ -1,7 +1,7 @@
 /* The `energy` observer: reads the counters of the card and of the CPU's sockets. */
 #include "base/clock.h"
+#include "measure/observers/observer.h"
 #include "measure/observers/rapl.h"
-#include "measure/observers/watch.h"
 
 #include <math.h>
 
@@ -18,16 +18,12 @@ typedef struct {
     const char *cpu_gap;
 } Meters;
 
-static bool applies(const Observation *observation) {
-    return watch_is_due(observation, OBSERVER_ENERGY);
-}
-
-static void *start_meters(const Observation *observation) {
-    Meters *meters = arena_new(observation->arena, Meters);
+static const char *start_meters(Observation *observation) {
+    Meters *meters = observation->state = arena_new(observation->arena, Meters);
     meters->gpu_joules_before = gpu_joules(observation->gpu);
     meters->sockets = rapl_read(observation->arena, POWERCAP_FOLDER);
     meters->sockets_read_s = clock_seconds(CLOCK_MONOTONIC);
-    return meters;
+    return NULL;
 }
 
 static void add_cpu_joules(const Observation *observation, Meters *meters) {
@@ -41,20 +37,20 @@ static void add_cpu_joules(const Observation *observation, Meters *meters) {
     meters->sockets_read_s = now_s;
 }
 
-static void keep_up(const Observation *observation, void *state) {
-    Meters *meters = state;
+static void keep_up(Observation *observation) {
+    Meters *meters = observation->state;
     if (clock_seconds(CLOCK_MONOTONIC) - meters->sockets_read_s >= RAPL_PERIOD_S)
         add_cpu_joules(observation, meters);
 }
 
-/* Returns why some values are missing, or NULL. */
-static const char *set_values(const Observation *observation, Meters *meters) {
+static const char *collect(Observation *observation) {
+    Meters *meters = observation->state;
     if (!(observation->entry->sample.values[METRIC_WALL] >= SHORTEST_SAMPLE_S))
         return "a sample of less than a second is too short for the energy counters";
     add_cpu_joules(observation, meters);
     double cpu = meters->cpu_joules, gpu = gpu_joules(observation->gpu) - meters->gpu_joules_before;
-    watch_set(observation, OBSERVED_GPU_ENERGY, gpu > 0 ? gpu : NAN);
-    watch_set(observation, OBSERVED_CPU_ENERGY, cpu > 0 ? cpu : NAN);
+    observation_set(observation, OBSERVED_GPU_ENERGY, gpu > 0 ? gpu : NAN);
+    observation_set(observation, OBSERVED_CPU_ENERGY, cpu > 0 ? cpu : NAN);
     Text gap = {0};
     if (!(gpu > 0))
         text_add(&gap, "no gpu_j: NVML shows no card with an energy counter that moves");
@@ -64,10 +60,4 @@ static const char *set_values(const Observation *observation, Meters *meters) {
     return gap.length ? text_finish(&gap, observation->arena) : NULL;
 }
 
-static void collect(const Observation *observation, void *meters) {
-    watch_note(observation, OBSERVER_ENERGY)->gaps[OBSERVER_ENERGY] =
-        set_values(observation, meters);
-}
-
-const Observer energy_observer = {
-    .applies = applies, .before = start_meters, .during = keep_up, .after = collect};
+const ObserverHooks energy_hooks = {start_meters, keep_up, collect};

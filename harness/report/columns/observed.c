@@ -35,9 +35,10 @@ SummaryColumns observed_columns(Arena *arena, const Sweep *sweep) {
     for (size_t i = 0; i < COUNT_OF(counted); i++)
         list_push(arena, &columns,
                   column_for(arena, &builtin_metrics[counted[i]], counted[i], get_counted));
-    for (ObservedId id = 0; id < OBSERVED_COLUMNS; id++)
-        list_push(
-            arena, &columns,
-            column_for(arena, &observed_metrics[id].metric, observed_id(sweep, id), get_observed));
+    OBSERVED_EACH (id)
+        if (!builtin_metrics[id].is_internal)
+            list_push(
+                arena, &columns,
+                column_for(arena, &builtin_metrics[id], observed_id(sweep, id), get_observed));
     return columns;
 }

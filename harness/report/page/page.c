@@ -66,7 +66,8 @@ static void add_pictures(Text *out, const Section *section) {
 
 static void add_table(Text *out, const Analysis *analysis, const SectionTable *listed) {
     Arena arena = {0};
-    Table table = listed->make(&arena, analysis);
+    Table table = listed->make ? listed->make(&arena, analysis)
+                               : listed->make_of(&arena, analysis, listed->subject);
     table_drop_empty_columns(&table);
     if (table.rows.count)
         html_add_table(out, &table, table.rows.count <= (size_t)listed->most_open_rows);

@@ -1,94 +1,149 @@
 /* What the observers saw, and why they could not see the rest. */
 #include "report/table/cells.h"
-#include "report/topics/observer_gaps.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
 #include "results/metric_samples.h"
 
-static void add_median(Table *table, const Summary *summary, ObservedId id) {
-    MetricId metric = observed_id(summary->sweep, id);
-    double median = summary->values[metric].median.value;
-    if (*observed_metrics[id].metric.unit || isnan(median))
-        table_add_rounded(table, rounded_median(summary, metric), median);
-    else
-        table_add_number(
-            table, arena_printf(table->arena, "%.*f", id == OBSERVED_LOAD_BALANCE ? 3 : 0, median),
-            median);
-}
+enum { MOST_NOTES = 3 };
 
-static bool is_column_of(ObservedId id, ObserverKind kind) {
-    return id < OBSERVED_COLUMNS && observed_metrics[id].observer == kind;
-}
+/* The cases of a variant that lack an observer's values for one reason. */
+typedef struct {
+    const Variant *variant;
+    ObserverKind observer;
+    const char *reason;
+    size_t cases;
+    bool costs_a_measure;
+} Gap;
 
-static bool has_values_from(const Summary *summary, ObserverKind kind) {
-    for (ObservedId id = 0; id < OBSERVED_METRICS; id++)
-        if (is_column_of(id, kind) && summary->values[observed_id(summary->sweep, id)].count)
+typedef LIST(Gap) Gaps;
+
+static bool lacks_measure_from(const Summary *summary, ObserverKind kind) {
+    LIST_EACH (measure, summary->sweep->measures)
+        if (set_has(observer_giving(summary->sweep, summary->sweep_case->variant, *measure),
+                    kind) &&
+            !summary->values[*measure].count)
             return true;
     return false;
 }
 
-static Table table_for(Arena *arena, const Analysis *analysis, ObserverKind kind,
-                       const char *title) {
-    const Sweep *sweep = analysis->sweep;
-    uint32_t axes = axes_worth_naming(sweep);
-    Table table = table_of_cases(arena, title, sweep, axes);
-    for (ObservedId id = 0; id < OBSERVED_METRICS; id++)
-        if (is_column_of(id, kind))
-            table_add_column(&table, measure_phrase(arena, sweep, observed_id(sweep, id)), true);
+static void count_gap(Arena *arena, Gaps *gaps, Gap gap) {
+    LIST_EACH (known, *gaps) {
+        if (known->variant == gap.variant && known->observer == gap.observer &&
+            string_equal(known->reason, gap.reason)) {
+            known->cases++;
+            return;
+        }
+    }
+    list_push(arena, gaps, gap);
+}
+
+static Gaps gaps_of(Arena *arena, const Analysis *analysis) {
+    Gaps gaps = {0};
     LIST_EACH (summary, analysis->cases) {
-        if (!has_values_from(summary, kind))
-            continue;
-        table_add_case(&table, sweep, summary->sweep_case, axes,
-                       summary == summary->tunings->cases.items);
-        for (ObservedId id = 0; id < OBSERVED_METRICS; id++)
-            if (is_column_of(id, kind))
-                add_median(&table, summary, id);
+        for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++) {
+            const char *reason = observer_gap(arena, analysis->sweep, summary->result, kind);
+            if (reason)
+                count_gap(arena, &gaps,
+                          (Gap){summary->sweep_case->variant, kind, reason, 1,
+                                lacks_measure_from(summary, kind)});
+        }
+    }
+    return gaps;
+}
+
+static Table gaps_table(Arena *arena, const Analysis *analysis) {
+    static const char *const headings[] = {"variant", "observer", "cases", "why", NULL};
+    Table table = table_of_text(arena, "What could not be observed", headings);
+    Gaps gaps = gaps_of(arena, analysis);
+    LIST_EACH (gap, gaps) {
+        table_add_row(&table, ROW_PLAIN, false);
+        table_add_text(&table, gap->variant->name);
+        table_add_text(&table, observer_table[gap->observer].name);
+        table_add_count(&table, gap->cases);
+        table_add_text(&table, gap->reason);
     }
     return table;
 }
 
-static Table openmp_table(Arena *arena, const Analysis *analysis) {
-    return table_for(arena, analysis, OBSERVER_OPENMP, "OpenMP regions");
+/* A sentence for each of the first few gaps that leave a case without one of its measures. */
+static void add_findings(Arena *arena, Strings *notes, const Analysis *analysis) {
+    Gaps gaps = gaps_of(arena, analysis);
+    size_t before = notes->count;
+    LIST_EACH (gap, gaps)
+        if (gap->costs_a_measure && notes->count - before < MOST_NOTES)
+            list_push(arena, notes,
+                      arena_printf(arena, "The %s observer could not measure %zu case%s of %s: %s.",
+                                   observer_table[gap->observer].name, gap->cases,
+                                   plural(gap->cases), gap->variant->name, gap->reason));
 }
 
-static Table gpu_table(Arena *arena, const Analysis *analysis) {
-    return table_for(arena, analysis, OBSERVER_GPU, "GPU kernels and copies");
+/* A metric without a unit is a count, or else a fraction that is best at 1. */
+static void add_median(Table *table, const Summary *summary, MetricId id) {
+    const Metric *metric = &summary->sweep->metrics.items[id];
+    double median = summary->values[id].median.value;
+    if (*metric->unit || isnan(median))
+        table_add_rounded(table, rounded_median(summary, id), median);
+    else
+        table_add_number(
+            table, arena_printf(table->arena, "%.*f", metric->higher_is_better ? 3 : 0, median),
+            median);
 }
 
-static Table energy_table(Arena *arena, const Analysis *analysis) {
-    return table_for(arena, analysis, OBSERVER_ENERGY, "Energy");
-}
-
-/* The observed sample whose kernel time is the median, or the lower of the middle two; or NULL. */
-static const Sample *median_gpu_sample(Arena *arena, const Summary *summary) {
-    MetricId id = observed_id(summary->sweep, OBSERVED_GPU_KERNEL);
-    const Distribution *times = &summary->values[id];
-    Samples samples = samples_seen_by(arena, summary->sweep, summary->result, OBSERVER_GPU);
-    LIST_EACH (sample, samples)
-        if (times->count && sample->values[id] == times->sorted[(times->count - 1) / 2])
-            return sample;
-    return NULL;
-}
-
-static Table kernel_table(Arena *arena, const Analysis *analysis) {
+static Table metrics_table(Arena *arena, const Analysis *analysis, size_t kind) {
     const Sweep *sweep = analysis->sweep;
+    uint32_t axes = axes_worth_naming(sweep);
+    Table table = table_of_cases(arena, observer_table[kind].title, sweep, axes);
+    MetricIds shown = {0};
+    for (MetricId id = 0; id < sweep->metrics.count; id++) {
+        if (metric_is_shown_for(&sweep->metrics.items[id], kind)) {
+            list_push(arena, &shown, id);
+            table_add_column(&table, measure_phrase(arena, sweep, id), true);
+        }
+    }
+    LIST_EACH (summary, analysis->cases) {
+        size_t values = 0;
+        LIST_EACH (id, shown)
+            values += summary->values[*id].count;
+        if (!values)
+            continue;
+        table_add_case(&table, sweep, summary->sweep_case, axes,
+                       summary == summary->tunings->cases.items);
+        LIST_EACH (id, shown)
+            add_median(&table, summary, *id);
+    }
+    return table;
+}
+
+static void add_named_row(Table *table, const RowsLayout *layout, const NamedRow *row) {
+    for (size_t i = 0; i < ROW_NAMES && layout->names[i].key; i++)
+        table_add_text(table, row->names[i]);
+    for (size_t i = 0; i < ROW_NUMBERS && layout->numbers[i].key; i++) {
+        double number = row->numbers[i];
+        if (layout->numbers[i].is_time || isnan(number))
+            table_add_rounded(table, rounded_seconds((Estimate){number, NAN, NAN}), number);
+        else
+            table_add_number(table, number_text(number).string, number);
+    }
+}
+
+static Table rows_table(Arena *arena, const Analysis *analysis, size_t kind) {
+    const Sweep *sweep = analysis->sweep;
+    const RowsLayout *layout = &observer_table[kind].rows;
     uint32_t axes = axes_that_vary(sweep);
-    Table table = table_of_cases(arena, "The longest GPU kernels", sweep, axes);
-    table_add_column(&table, "kernel", false);
-    table_add_column(&table, "launches", true);
-    table_add_column(&table, "time", true);
+    Table table = table_of_cases(arena, layout->title, sweep, axes);
+    for (size_t i = 0; i < ROW_NAMES && layout->names[i].key; i++)
+        table_add_column(&table, layout->names[i].heading, false);
+    for (size_t i = 0; i < ROW_NUMBERS && layout->numbers[i].key; i++)
+        table_add_column(&table, layout->numbers[i].heading, true);
     list_push(arena, &table.notes,
-              "Each variant is shown at its best tuning. A time is the sum over launches, which on "
-              "several streams can be more than the GPU kernel time.");
+              arena_printf(arena, "Each variant is shown at its best tuning. %s", layout->note));
     LIST_EACH (tunings, analysis->variants) {
-        const Sample *sample = tunings->best ? median_gpu_sample(arena, tunings->best) : NULL;
-        KernelTotals kernels = sample ? sample->observed->kernels : (KernelTotals){0};
-        LIST_EACH (kernel, kernels) {
-            table_add_case(&table, sweep, tunings->best->sweep_case, axes, kernel == kernels.items);
-            table_add_text(&table, kernel->name);
-            table_add_number(&table, number_text(kernel->launches).string, kernel->launches);
-            table_add_rounded(&table, rounded_seconds((Estimate){kernel->seconds, NAN, NAN}),
-                              kernel->seconds);
+        const Summary *best = tunings->best;
+        const Sample *sample = best ? median_seen_by(arena, sweep, best->result, kind) : NULL;
+        NamedRows rows = sample ? sample->observed->rows[kind] : (NamedRows){0};
+        LIST_EACH (row, rows) {
+            table_add_case(&table, sweep, best->sweep_case, axes, row == rows.items);
+            add_named_row(&table, layout, row);
         }
     }
     return table;
@@ -97,14 +152,14 @@ static Table kernel_table(Arena *arena, const Analysis *analysis) {
 static void fill_section(Section *section, const Analysis *analysis) {
     if (!analysis->sweep->first_observed)
         return;
-    section->introduction = "OpenMP and the GPU are observed in samples of their own, which count "
-                            "towards no end-to-end time.";
-    section_add_table(section, observer_gaps_table, OPEN_UNLESS_HUGE);
-    section_add_table(section, openmp_table, OPEN_IF_SHORT);
-    section_add_table(section, gpu_table, OPEN_IF_SHORT);
-    section_add_table(section, kernel_table, OPEN_IF_SHORT);
-    section_add_table(section, energy_table, OPEN_IF_SHORT);
+    section->introduction = "An observer that works inside the program has samples of its own, "
+                            "which count towards no end-to-end time.";
+    section_add_table(section, gaps_table, OPEN_UNLESS_HUGE);
+    for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++) {
+        section_add_table_of(section, metrics_table, kind, OPEN_IF_SHORT);
+        if (observer_table[kind].rows.key)
+            section_add_table_of(section, rows_table, kind, OPEN_IF_SHORT);
+    }
 }
 
-const Topic topic_observed = {"observed", "What the observers saw", observer_gaps_add_notes,
-                              fill_section};
+const Topic topic_observed = {"observed", "What the observers saw", add_findings, fill_section};

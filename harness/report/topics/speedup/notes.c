@@ -2,7 +2,7 @@
 
 #include "analysis/limits.h"
 #include "model/approach.h"
-#include "report/topics/observer_gaps.h"
+#include "report/topics/topic.h"
 #include "report/words/digits.h"
 #include "report/words/names.h"
 
@@ -107,7 +107,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
         arena_printf(arena, "No %s", measure_phrase(arena, sweep, sweep->measures.items[0])),
         arena_printf(arena, "not every sample reported one, so %s is used",
                      measure_phrase(arena, sweep, analysis->measure)));
-    observer_gaps_add_notes(arena, notes, analysis);
+    topic_observed.add_findings(arena, notes, analysis);
     add_counted(arena, notes, tally.no_baseline, "No speedup",
                 "the baseline has no good result on that problem and machine");
     add_run_links(arena, notes, analysis);

@@ -1,0 +1,52 @@
+#include "tracer_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static long variable_number(const char *name) {
+    const char *value = getenv(name);
+    return value ? strtol(value, NULL, 10) : 0;
+}
+
+static bool has_remote_ranks(const char *all_ranks, const char *local_ranks) {
+    long local = variable_number(local_ranks);
+    return local > 0 && variable_number(all_ranks) > local;
+}
+
+/* As Open MPI, MPICH's family and srun tell it. */
+static bool job_has_other_nodes(void) {
+    return has_remote_ranks("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE") ||
+           has_remote_ranks("PMI_SIZE", "MPI_LOCALNRANKS") ||
+           variable_number("SLURM_STEP_NUM_NODES") > 1;
+}
+
+static void *map_new_file(const char *folder, const char *observer, size_t size) {
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/XXXXXX.%s", folder, observer) >= (int)sizeof path)
+        return NULL;
+    int fd = mkostemps(path, (int)strlen(observer) + 1, O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    /* The blocks are reserved first, since a store into a hole on a full disk raises SIGBUS. */
+    void *bytes = posix_fallocate(fd, 0, (off_t)size) == 0
+                      ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+                      : MAP_FAILED;
+    close(fd);
+    return bytes == MAP_FAILED ? NULL : bytes;
+}
+
+void *tracer_file_create(const char *observer, size_t size) {
+    int programs_errno = errno;
+    const char *folder = getenv(TRACER_FOLDER_VARIABLE);
+    TracerHeader *header = folder ? map_new_file(folder, observer, size) : NULL;
+    if (header)
+        header->other_nodes = job_has_other_nodes();
+    errno = programs_errno;
+    return header;
+}

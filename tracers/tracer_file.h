@@ -1,0 +1,70 @@
+/* The file that a tracer leaves for the harness.
+ *
+ * A tracer is a library that the harness has loaded into a measured program. Each process in which
+ * a tracer sees something makes one file, in the folder that the environment names. The file is
+ * mapped into the process and kept up to date there, so it outlasts _exit, exec and signals. The
+ * tracers and the harness are built together and run on one machine, so the file is a plain struct.
+ */
+#ifndef TRACERS_TRACER_FILE_H
+#define TRACERS_TRACER_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A tracer is built with its names hidden, so that none can collide with one of the program's. */
+#define EXPORTED __attribute__((visibility("default")))
+
+#define TRACER_FOLDER_VARIABLE "SWEEPBENCH_TRACER_FOLDER"
+
+/* How every file begins. Times are nanoseconds. */
+typedef struct {
+    int64_t first_ns, last_ns; /* when the activity began and ended, on a clock that all share */
+    uint8_t unfinished;        /* the process ended, or is still running, with figures untold */
+    uint8_t other_nodes;       /* it is a rank of a job that also runs on other machines */
+} TracerHeader;
+
+/* Only outermost regions count. A phase is the stretch of a region from one barrier to the next. */
+typedef struct {
+    TracerHeader header;
+    int64_t regions;
+    int64_t parallel_ns; /* during which some region was open */
+
+    /* Summed over threads. */
+    int64_t team_ns;      /* spent as a member of a team, whether busy or not */
+    int64_t busy_ns;      /* on a CPU, in the program's own code */
+    int64_t imbalance_ns; /* idle because another thread had more to do */
+    int64_t lock_ns;      /* waiting for a lock, or for a critical or ordered section */
+
+    /* Summed over phases. */
+    int64_t mean_busy_ns, most_busy_ns;
+
+    uint8_t threads_unseen; /* some threads were not followed, as in a nested team */
+} OpenmpFile;
+
+typedef enum { GPU_KERNELS, GPU_COPIES_IN, GPU_COPIES_OUT, GPU_ACTIVITIES } GpuActivity;
+
+enum { GPU_TOP_KERNELS = 16, GPU_NAME_SIZE = 200 };
+
+typedef struct {
+    int64_t launches, ns;
+    char name[GPU_NAME_SIZE];
+} GpuKernelTotal;
+
+typedef struct {
+    TracerHeader header;
+    struct {
+        int64_t count, bytes;
+        int64_t ns; /* during which at least one was under way */
+    } activities[GPU_ACTIVITIES];
+    int64_t untimed;                     /* those that had not ended when the process did */
+    int64_t lost;                        /* not 0 if CUPTI dropped records or kept them back */
+    char refusal[GPU_NAME_SIZE];         /* CUPTI's name for why it would not trace, or empty */
+    GpuKernelTotal top[GPU_TOP_KERNELS]; /* by falling time; the unused have no launches */
+} GpuFile;
+
+/* For the tracers: makes this process's file, of `size` zero bytes but for its header, and maps it.
+ * Gives NULL if that cannot be done. It leaves errno alone and no descriptor open. */
+void *tracer_file_create(const char *observer, size_t size);
+
+#endif

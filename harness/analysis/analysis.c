@@ -10,6 +10,7 @@
 #include "analysis/limits.h"
 #include "analysis/run_links.h"
 #include "analysis/scaling.h"
+#include "analysis/tuning.h"
 
 static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *result) {
     Summary summary = {.sweep = sweep,

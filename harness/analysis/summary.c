@@ -62,36 +62,6 @@ bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure) {
     return a->sweep->metrics.items[measure].higher_is_better ? first > second : first < second;
 }
 
-/* Load may pass, but a case with more threads than CPUs is at a disadvantage by design. */
-static int grounds_for_doubt(const Summary *summary) {
-    unsigned flags = summary->result->flags;
-    return set_has(flags, FLAG_OVERSUBSCRIBED) ? 2 : flags_show_disturbance(flags);
-}
-
-static bool is_plainly_slower(const Summary *slower, const Summary *faster, MetricId measure) {
-    /* A difference must be greater than these where no interval, or no control, can judge it. */
-    static const double noise_without_interval = 1.1, drift_without_controls = 2;
-    Estimate ratio = summaries_ratio(slower, faster, measure);
-    double least = estimate_has_interval(ratio) ? ratio.lo : ratio.value / noise_without_interval;
-    /* Spare threads win a larger share of a loaded machine, which controls with fewer do not see.
-     */
-    FootingKind footing = summaries_footing(slower, measure, faster, measure).kind;
-    bool may_drift =
-        footing == FOOTING_UNLINKED ||
-        (footing == FOOTING_LINKED && set_has(faster->result->flags, FLAG_OVERSUBSCRIBED));
-    return !(least <= (may_drift ? drift_without_controls : 1));
-}
-
-bool summary_should_displace(const Summary *other, const Summary *best, const Summary *fastest,
-                             MetricId measure) {
-    if (other->result->stale && !fastest->result->stale)
-        return false;
-    int doubt = grounds_for_doubt(other), best_doubt = grounds_for_doubt(best);
-    return (doubt < best_doubt ||
-            (doubt == best_doubt && summary_is_faster(other, best, measure))) &&
-           !is_plainly_slower(other, fastest, measure);
-}
-
 Distribution metric_distribution(Arena *arena, const Summary *summary, MetricId metric) {
     if (summary->result->status != STATUS_OK)
         return distribution_of(NULL, 0);
@@ -124,59 +94,10 @@ double sample_time(const Sample *sample, MetricId measure) {
     return seconds > 0 && isfinite(seconds) ? seconds : NAN;
 }
 
-/* The time of an old version of the program says nothing against a tuning of the present one. */
-static bool is_ahead(const Summary *a, const Summary *b, MetricId measure) {
-    return a->result->stale != b->result->stale ? !a->result->stale
-                                                : summary_is_faster(a, b, measure);
-}
-
 bool summary_has_few_samples(const Summary *summary) {
     return summary->samples < MIN_SAMPLES_FOR_INTERVAL ||
            (summary_is_ok(summary->baseline) &&
             summary->baseline->samples < MIN_SAMPLES_FOR_INTERVAL);
-}
-
-bool summary_has_won(const Summary *summary) {
-    return summary && summary->result->winning_sample;
-}
-
-static const Summary *latest_winner(const VariantSummary *tunings, MetricId measure) {
-    const Summary *latest = NULL;
-    LIST_EACH (summary, tunings->cases) {
-        const Sample *won = summary->result->winning_sample;
-        if (summary_has_won(summary) && summary->values[measure].count &&
-            (!latest || won->order > latest->result->winning_sample->order))
-            latest = summary;
-    }
-    return latest;
-}
-
-const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) {
-    if (!tunings)
-        return NULL;
-    /* Among many tunings with a sample or two, some will look faster than the winner of the race.
-     */
-    const Summary *best = latest_winner(tunings, measure);
-    if (best)
-        return best;
-    LIST_EACH (summary, tunings->cases)
-        if (summary->values[measure].count && (!best || is_ahead(summary, best, measure)))
-            best = summary;
-    if (!best)
-        return NULL;
-    const Summary *fastest = best;
-    LIST_EACH (summary, tunings->cases)
-        if (summary->values[measure].count &&
-            summary_should_displace(summary, best, fastest, measure))
-            best = summary;
-    return best;
-}
-
-bool summary_is_better_tuning(const Summary *summary, const Summary *other) {
-    if (!other || summary == summary->tunings->best)
-        return true;
-    return other != other->tunings->best &&
-           summary_is_faster(summary, other, summaries_measure(summary, other));
 }
 
 const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant) {

@@ -64,7 +64,7 @@ typedef struct VariantSummary {
     const Variant *variant;
     Summaries cases;
     MetricId measure;    /* the first that every ok case has */
-    const Summary *best; /* the fastest by that measure; NULL if none is ok */
+    const Summary *best; /* by that measure, as tuning.h says; NULL if none is ok */
 } VariantSummary;
 
 typedef LIST(VariantSummary) VariantSummaries;
@@ -104,8 +104,6 @@ typedef struct {
 bool summary_is_ok(const Summary *summary);
 /* Whether it, or its baseline if that is ok, has too few samples for an interval. */
 bool summary_has_few_samples(const Summary *summary);
-/* Whether its figures are from the fresh samples of a winner of `tune`, by the sweep's measure. */
-bool summary_has_won(const Summary *summary);
 /* The sweep's measure if the case has it, else end-to-end time. */
 MetricId summary_measure(const Summary *summary);
 /* The sweep's measure if both cases have it, else end-to-end time. */
@@ -134,12 +132,7 @@ double summary_median(const Summary *summary, MetricId metric);
 /* The sample's value of the measure, or NAN if it has none above zero. */
 double sample_time(const Sample *sample, MetricId measure);
 
-/* Whether `other` should be named best in place of `best`, given the fastest of their set. A case
- * that was oversubscribed or disturbed gives way to a cleaner one that cannot be told from it. */
-bool summary_should_displace(const Summary *other, const Summary *best, const Summary *fastest,
-                             MetricId measure);
-/* The variant's fastest case by that measure, or the cleaner one that displaces it. NULL if there
- * is none, or `tunings` is NULL. */
+/* The variant's best case by that measure. NULL if none is ok, or `tunings` is NULL. */
 const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure);
 /* Whether an ok case should stand for a set of its variant's tunings in place of `other`, which may
  * be NULL. The variant's best tuning always does, so that all parts of a report agree. */

@@ -1,6 +1,7 @@
 #include "analysis/trend.h"
 
 #include "analysis/suite.h"
+#include "analysis/tuning.h"
 #include "cases/cases.h"
 
 #include <string.h>
@@ -159,20 +160,14 @@ Fit slice_growth(const Slice *slice, const Variant *variant, MetricId measure) {
 const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Approach approach,
                                MetricId measure) {
     SummaryRefs entrants = {0};
-    const Summary *fastest = NULL;
     LIST_EACH (tunings, on_problem->variants) {
         const Summary *summary = variant_fastest(tunings, measure);
         if (!summary || variant_approach(tunings->variant) != approach ||
             (side != SIDE_ANY && tunings->variant->gpu != (side == SIDE_GPU)))
             continue;
         list_push(NULL, &entrants, summary);
-        if (!fastest || summary_is_faster(summary, fastest, measure))
-            fastest = summary;
     }
-    const Summary *best = fastest;
-    LIST_EACH (entrant, entrants)
-        if (summary_should_displace(*entrant, best, fastest, measure))
-            best = *entrant;
+    const Summary *best = fastest_clean_case(&entrants, measure);
     free(entrants.items);
     return best;
 }

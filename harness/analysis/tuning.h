@@ -1,14 +1,21 @@
-/* How much a variant's tuning matters on one problem. */
+/* The best tuning of a variant on one problem, and how the others stand against it. Nothing stores
+ * a winner: every table, finding and export gets it from here, out of the samples as they are. */
 #ifndef ANALYSIS_TUNING_H
 #define ANALYSIS_TUNING_H
 
 #include "analysis/summary.h"
 
+/* The fastest of the cases, or NULL if there are none. One that was oversubscribed or disturbed
+ * gives way to a cleaner one that no other is shown to beat. */
+const Summary *fastest_clean_case(const SummaryRefs *cases, MetricId measure);
+/* Whether its figures are from samples that `tune` took after it had chosen. */
+bool summary_is_fresh(const Summary *summary);
+
 typedef struct {
-    size_t tunings;       /* the number that are ok */
-    const Summary *worst; /* NULL if none is */
-    SummaryRefs ties;     /* those whose ratio to the best has an interval that includes 1 */
-    size_t unjudged;      /* others that have too few samples for an interval */
+    size_t tunings;       /* the number that can be compared with the best, itself included */
+    const Summary *worst; /* NULL if none can */
+    SummaryRefs ties; /* those that are not shown to be worse than the best, the fastest first */
+    size_t unjudged;  /* others that have too few samples for an interval */
 } Tuning;
 
 Tuning tuning_of(Arena *arena, const VariantSummary *tunings);

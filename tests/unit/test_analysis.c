@@ -139,7 +139,7 @@ static void ties_are_the_tunings_within_the_noise(void **state) {
     assert_ptr_equal(analysis->variants.items[0].best, &analysis->cases.items[2]);
     assert_int_equal(tuning.ties.count, 1);
     assert_ptr_equal(tuning.ties.items[0], &analysis->cases.items[1]);
-    assert_int_equal(tuning.unjudged, 1);
+    assert_int_equal(tuning.unjudged, 0); /* the others show the noise of the single sample */
     assert_true(is_found(fixture, "block size 32 takes 2.000\u00D7"));
 }
 

@@ -11,7 +11,7 @@ HARNESS = REPO / "harness"
 # A folder may use only those before it, as docs/architecture.md says.
 LAYERS = [
     *("base", "model", "config", "cases", "output", "record", "results"),
-    *("measure", "analysis", "search", "schedule", "job", "commands", "report", "slurm", "cli"),
+    *("measure", "analysis", "report", "search", "schedule", "job", "commands", "slurm", "cli"),
 ]
 
 

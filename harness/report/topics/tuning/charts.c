@@ -4,6 +4,7 @@
 #include "report/topics/tuning/charts.h"
 
 #include "analysis/trend.h"
+#include "analysis/tuning.h"
 #include "report/chart/labels.h"
 #include "report/words/names.h"
 

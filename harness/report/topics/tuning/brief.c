@@ -1,11 +1,42 @@
-#include "report/topics/search/brief.h"
+#include "report/topics/tuning/brief.h"
 
 #include "analysis/analysis.h"
+#include "analysis/tuning.h"
 #include "cases/cases.h"
-#include "report/topics/search/outcome.h"
 #include "report/words/names.h"
+#include "results/tuned.h"
 
 enum { MOST_TIES_NAMED = 3, MOST_INFLUENCES_NAMED = 3 };
+
+const char *tries_phrase(Arena *arena, const SearchStory *story) {
+    const size_t counts[] = {story->failed, story->wrong, story->cut_short, story->skipped};
+    const char *const names[] = {"failed", "wrong", CUT_SHORT, "skipped"};
+    Text out = {0};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        if (counts[i])
+            text_printf(&out, "%s%zu %s", out.length ? ", " : " (", counts[i], names[i]);
+    text_add(&out, out.length ? ")" : "");
+    return arena_printf(arena, "%zu tuning%s tried%s", story->tried.count,
+                        plural(story->tried.count), text_finish(&out, arena));
+}
+
+const char *ties_phrase(Arena *arena, const VariantSummary *tunings, size_t most) {
+    Tuning tuning = tuning_of(arena, tunings);
+    const Sweep *sweep = tunings->best->sweep;
+    Text text = {0};
+    for (size_t i = 0; i < tuning.ties.count && i < most; i++) {
+        const Case *tie = tuning.ties.items[i]->sweep_case;
+        uint32_t axes =
+            axes_that_differ(sweep, tie, tunings->best->sweep_case) & axes_of_tuning(sweep);
+        text_add_item(&text, "; ", values_name(arena, sweep, tie->values, axes, VOICE_LISTED));
+    }
+    if (tuning.ties.count > most)
+        text_printf(&text, "; and %zu more", tuning.ties.count - most);
+    if (tuning.unjudged)
+        text_add_item(&text, "; ",
+                      arena_printf(arena, "too few samples to judge %zu", tuning.unjudged));
+    return text.length ? text_finish(&text, arena) : "none";
+}
 
 static void add_line(Text *out, const char *label, const char *text) {
     text_printf(out, "  %-11s ", label);
@@ -18,14 +49,14 @@ static const char *rounded_text(Arena *arena, Rounded rounded, const char *after
                         rounded.interval);
 }
 
-static void add_figures(Text *out, Arena *arena, const SearchOutcome *outcome) {
-    const Summary *best = outcome->tunings->best;
-    MetricId measure = outcome->tunings->measure;
+static void add_figures(Text *out, Arena *arena, const Summary *best) {
+    MetricId measure = best->tunings->measure;
+    bool may_be_lucky = set_has(best->result->flags, FLAG_SEARCH_ONLY);
     add_line(out, measure_name(best->sweep, measure),
              arena_printf(arena, "%s, from %zu %ssample%s%s",
                           rounded_text(arena, rounded_median(best, measure), ""), best->samples,
-                          outcome->is_fresh ? "fresh " : "", plural(best->samples),
-                          outcome->is_fresh ? "" : "; it has not been raced, and may be lucky"));
+                          summary_is_fresh(best) ? "fresh " : "", plural(best->samples),
+                          may_be_lucky ? "; it has not been raced, and may be lucky" : ""));
     if (!best->baseline || best->baseline == best)
         return;
     Estimate speedup = best->speedup[summaries_measure(best, best->baseline)];
@@ -45,12 +76,13 @@ static void add_doubts(Text *out, const Summary *best) {
     text_release(&flags);
 }
 
-static void add_influences(Text *out, Arena *arena, const SearchOutcome *outcome) {
+static void add_influences(Text *out, Arena *arena, const SearchStory *story) {
+    Influences influences = search_influences(arena, story);
     Text text = {0};
-    for (size_t i = 0; i < outcome->influences.count && i < MOST_INFLUENCES_NAMED; i++) {
-        const Influence *influence = &outcome->influences.items[i];
+    for (size_t i = 0; i < influences.count && i < MOST_INFLUENCES_NAMED; i++) {
+        const Influence *influence = &influences.items[i];
         text_printf(&text, "%s%s %.0f%%", i ? ", " : "",
-                    outcome->tunings->best->sweep->axes.items[influence->axis].name,
+                    story->tunings->best->sweep->axes.items[influence->axis].name,
                     100 * influence->share);
     }
     if (text.length)
@@ -58,13 +90,12 @@ static void add_influences(Text *out, Arena *arena, const SearchOutcome *outcome
 }
 
 static bool add_variant(Text *out, Arena *arena, const VariantSummary *tunings) {
-    SearchOutcome outcome = search_outcome(arena, tunings, true);
+    SearchStory story = search_story(arena, tunings);
     const Summary *first = tunings->cases.items, *best = tunings->best;
     const Sweep *sweep = first->sweep;
-    bool has_choice = tunings->cases.count > 1;
     text_add_one_line(out, arena_printf(arena, "%s%s: %s", tunings->variant->name,
                                         at_problem(arena, sweep, first->sweep_case->problem),
-                                        outcome_counts(arena, &outcome)));
+                                        tries_phrase(arena, &story)));
     text_add_char(out, '\n');
     if (!best) {
         add_line(out, "none works", first->result->reason ? first->result->reason : "");
@@ -74,11 +105,11 @@ static bool add_variant(Text *out, Arena *arena, const VariantSummary *tunings) 
         values_name(arena, sweep, best->sweep_case->values, axes_of_tuning(sweep), VOICE_LISTED);
     if (*tuning)
         add_line(out, "best", tuning);
-    add_figures(out, arena, &outcome);
+    add_figures(out, arena, best);
     add_doubts(out, best);
-    if (has_choice && outcome.is_fresh)
-        add_line(out, "ties", outcome_ties(arena, &outcome, MOST_TIES_NAMED));
-    add_influences(out, arena, &outcome);
+    if (story.tried.count > 1)
+        add_line(out, "ties", ties_phrase(arena, tunings, MOST_TIES_NAMED));
+    add_influences(out, arena, &story);
     return true;
 }
 

@@ -1,31 +1,31 @@
-#include "report/topics/search/charts.h"
+#include "report/topics/tuning/search_charts.h"
 
+#include "analysis/tuning.h"
 #include "report/chart/labels.h"
 #include "report/words/names.h"
 
 /* A heat map's axis has at most this many bands, which join neighbouring values if need be. */
 enum { MOST_BANDS = 24 };
 
-static Chart *search_chart(Arena *arena, const SearchOutcome *outcome, const char *name,
-                           size_t number, const char *title) {
-    const Summary *best = outcome->tunings->best;
+static Chart *search_chart(Arena *arena, const SearchStory *story, const char *name, size_t number,
+                           const char *title) {
+    const Summary *best = story->tunings->best;
     Chart *chart =
         chart_new(arena, number > 1 ? arena_printf(arena, "%s-%zu", name, number) : name, title);
     const char *problem = chart_problem_label(arena, best->sweep, best->sweep_case->problem, 0);
-    chart->subtitle = comma_joined(arena, outcome->tunings->variant->name, problem);
+    chart->subtitle = comma_joined(arena, story->tunings->variant->name, problem);
     return chart;
 }
 
-static bool is_better(const SearchOutcome *outcome, double value, double so_far) {
-    const VariantSummary *tunings = outcome->tunings;
+static bool is_better(const SearchStory *story, double value, double so_far) {
+    const VariantSummary *tunings = story->tunings;
     bool higher = tunings->best->sweep->metrics.items[tunings->measure].higher_is_better;
     return !isnan(value) && (isnan(so_far) || (higher ? value > so_far : value < so_far));
 }
 
-static void add_progress(Arena *arena, Charts *charts, const SearchOutcome *outcome,
-                         size_t number) {
-    const VariantSummary *tunings = outcome->tunings;
-    Chart *chart = search_chart(arena, outcome, "search-progress", number, "Best so far");
+static void add_progress(Arena *arena, Charts *charts, const SearchStory *story, size_t number) {
+    const VariantSummary *tunings = story->tunings;
+    Chart *chart = search_chart(arena, story, "search-progress", number, "Best so far");
     chart->caption = "Each dot is what the search saw of one tuning, so the best are partly luck. "
                      "Tunings that failed or were cut short have no dot.";
     chart->x = (ChartAxis){.label = "Tunings tried", .scale = SCALE_LINEAR};
@@ -34,33 +34,33 @@ static void add_progress(Arena *arena, Charts *charts, const SearchOutcome *outc
     Series *steps = chart_add_series(chart, "best so far", MARK_GUIDE, NULL);
     steps->dash = DASH_NONE;
     double best = NAN, place = 0;
-    LIST_EACH (tried, outcome->tried) {
+    LIST_EACH (tried, story->tried) {
         chart_add_plain_point(chart, dots, ++place, tried->value);
-        if (!is_better(outcome, tried->value, best))
+        if (!is_better(story, tried->value, best))
             continue;
         if (!isnan(best))
             chart_add_plain_point(chart, steps, place, best);
         chart_add_plain_point(chart, steps, place, best = tried->value);
     }
     chart_add_plain_point(chart, steps, place, best);
-    if (outcome->is_fresh)
+    if (summary_is_fresh(tunings->best))
         chart_add_point(chart,
                         chart_add_series(chart, "winner, measured afresh", MARK_POINTS, NULL),
                         place, tunings->best->values[tunings->measure].median);
     chart_finish(chart, charts);
 }
 
-static void add_influences(Arena *arena, Charts *charts, const SearchOutcome *outcome,
-                           size_t number) {
-    const Sweep *sweep = outcome->tunings->best->sweep;
+static void add_influences(Arena *arena, Charts *charts, const SearchStory *story,
+                           const Influences *influences, size_t number) {
+    const Sweep *sweep = story->tunings->best->sweep;
     Chart *chart =
-        search_chart(arena, outcome, "search-influence", number, "Which parameters matter");
+        search_chart(arena, story, "search-influence", number, "Which parameters matter");
     chart->caption =
         "How much a change of that parameter alone moves the result, by a model fitted "
         "to the tunings tried. The shares add up to 100%.";
     chart->x = (ChartAxis){.label = "Share of the influence (%)", .scale = SCALE_LINEAR};
     Series *bars = chart_add_series(chart, NULL, MARK_ROWS, NULL);
-    LIST_EACH (influence, outcome->influences)
+    LIST_EACH (influence, *influences)
         chart_add_row(chart, bars,
                       chart_add_category(chart, &chart->y, sweep->axes.items[influence->axis].name),
                       (Estimate){100 * influence->share, NAN, NAN});
@@ -98,13 +98,13 @@ static const size_t *add_bands(Chart *chart, ChartAxis *chart_axis, const Axis *
     return bands;
 }
 
-static void add_heat_map(Arena *arena, Charts *charts, const SearchOutcome *outcome,
-                         size_t number) {
-    const VariantSummary *tunings = outcome->tunings;
+static void add_heat_map(Arena *arena, Charts *charts, const SearchStory *story,
+                         const Influences *influences, size_t number) {
+    const VariantSummary *tunings = story->tunings;
     const Sweep *sweep = tunings->best->sweep;
-    size_t across = outcome->influences.items[0].axis, up = outcome->influences.items[1].axis;
+    size_t across = influences->items[0].axis, up = influences->items[1].axis;
     Chart *chart = search_chart(
-        arena, outcome, "search-map", number,
+        arena, story, "search-map", number,
         arena_printf(arena, "%s by %s and %s", chart_measure_label(arena, sweep, tunings->measure),
                      sweep->axes.items[across].name, sweep->axes.items[up].name));
     chart->caption = "Each cell is the best tuning tried with those two values. An empty cell was "
@@ -130,10 +130,11 @@ static void add_heat_map(Arena *arena, Charts *charts, const SearchOutcome *outc
     chart_finish(chart, charts);
 }
 
-void charts_add_search(Arena *arena, Charts *charts, const SearchOutcome *outcome, size_t number) {
-    add_progress(arena, charts, outcome, number);
-    if (outcome->influences.count < 2)
+void charts_add_search(Arena *arena, Charts *charts, const SearchStory *story, size_t number) {
+    add_progress(arena, charts, story, number);
+    Influences influences = search_influences(arena, story);
+    if (influences.count < 2)
         return;
-    add_influences(arena, charts, outcome, number);
-    add_heat_map(arena, charts, outcome, number);
+    add_influences(arena, charts, story, &influences, number);
+    add_heat_map(arena, charts, story, &influences, number);
 }

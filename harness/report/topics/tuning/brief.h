@@ -1,0 +1,17 @@
+/* The few lines that `tune` prints for each variant and problem, and the phrases that the page
+ * shares with them. */
+#ifndef REPORT_TOPICS_TUNING_BRIEF_H
+#define REPORT_TOPICS_TUNING_BRIEF_H
+
+#include "analysis/search_story.h"
+
+/* `only` names the variants to show, or is empty for all. Returns whether each has a best tuning
+ * or cannot run on this machine. */
+bool search_brief_write(Text *out, const Dataset *dataset, const Strings *only);
+
+/* "40 tunings tried (2 failed, 1 cut short)" */
+const char *tries_phrase(Arena *arena, const SearchStory *story);
+/* Names the first `most` ties by how they differ from the best tuning, and counts the rest. */
+const char *ties_phrase(Arena *arena, const VariantSummary *tunings, size_t most);
+
+#endif

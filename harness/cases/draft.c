@@ -130,6 +130,8 @@ static void choose_repeats(const Space *space, Draft *draft, const AxisValue *co
         if (sweep_case->excepted)
             sweep_case->repeats = space->sweep->exceptions.items[i].repeats;
     }
+    if (!sweep_case->repeats && sweep_case->excepted)
+        draft->decided_by = choices_behind(space->sweep, space->excepted_axes);
 }
 
 /* The sweep's conditions have allowed the problem for the workers that chose it. They must also

@@ -14,7 +14,7 @@ typedef struct {
     Case sweep_case; /* it has no repeats if the config leaves it out */
     const AxisValue *values[MAX_AXES];
     AxisValue derived[MAX_AXES]; /* by axis position; these are not interned */
-    /* If a condition leaves the case out, it does so for every point with the same choices on these
+    /* If the config leaves the case out, it does so for every point with the same choices on these
      * axes. Otherwise the set has all axes. */
     uint32_t decided_by;
 } Draft;

@@ -185,6 +185,76 @@ bool space_allows(Space *space, const Point *point, bool *allowed, Error *error)
     return ok;
 }
 
+/* Moves one axis at a time to its earliest allowed value, until none can move. */
+static bool move_to_front(Space *space, Point *point, uint32_t axes, Error *error) {
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (size_t axis = 0; axis < MAX_AXES; axis++) {
+            size_t before = point->choice[axis];
+            bool allowed = !set_has(axes, axis);
+            for (size_t choice = 0; !allowed; choice++) {
+                point->choice[axis] = choice;
+                if (!space_allows(space, point, &allowed, error))
+                    return false;
+            }
+            moved = moved || point->choice[axis] != before;
+        }
+    }
+    return true;
+}
+
+typedef struct {
+    Space *space;
+    Point *point;
+    size_t steps_left;
+    bool found;
+} Walk;
+
+/* Tries the combinations on `axes` in order. If none is allowed, `*cause` has the other axes whose
+ * choices are to blame, so the caller need not vary an axis that is not among them. */
+static bool walk_in_order(Walk *walk, uint32_t axes, uint32_t *cause, Error *error) {
+    Point *point = walk->point;
+    if (!axes) {
+        Draft draft;
+        walk->steps_left--;
+        if (!draft_of_point(walk->space, point, &draft, error))
+            return false;
+        walk->found = draft.sweep_case.repeats;
+        *cause = draft.decided_by;
+        return true;
+    }
+    int axis = __builtin_ctz(axes);
+    uint32_t causes = 0;
+    point->choice[axis] = 0;
+    do {
+        if (!walk_in_order(walk, axes & (axes - 1), cause, error))
+            return false;
+        if (walk->found || !walk->steps_left || !set_has(*cause, axis))
+            return true;
+        causes |= *cause;
+    } while (point_next(point, 1u << axis));
+    *cause = causes & ~(1u << axis);
+    return true;
+}
+
+/* It walks as far as listing the cases could, so that both agree on the baseline, and then draws.
+ */
+bool space_find_first(Space *space, Point *point, uint32_t axes, bool *found, Error *error) {
+    Walk walk = {space, point, .steps_left = MAX_CASES};
+    uint32_t cause;
+    bool ok = walk_in_order(&walk, axes, &cause, error);
+    *found = walk.found;
+    if (!ok || *found || walk.steps_left)
+        return ok;
+    Random random = {0};
+    for (size_t draw = 0; draw < MAX_CASES && !*found; draw++) {
+        point_draw(point, axes, &random);
+        if (!space_allows(space, point, found, error))
+            return false;
+    }
+    return !*found || move_to_front(space, point, axes, error);
+}
+
 bool space_add_case(Space *space, const Point *point, Case **added, Error *error) {
     Draft draft;
     *added = NULL;

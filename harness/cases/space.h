@@ -65,6 +65,9 @@ void point_draw(Point *point, uint32_t axes, Random *random);
 
 /* Sets whether the point stands for a case. It fails if the point's values cannot be worked out. */
 bool space_allows(Space *space, const Point *point, bool *allowed, Error *error);
+/* Moves the point, on these axes, to the first combination that is allowed. Of a very large grid
+ * that allows very little, it may find a later one or none. */
+bool space_find_first(Space *space, Point *point, uint32_t axes, bool *found, Error *error);
 /* Adds the point's case as sweep_add_case does. `*added` is NULL if the point is not allowed. */
 bool space_add_case(Space *space, const Point *point, Case **added, Error *error);
 /* Finds the allowed point that stands for the case, of which only the variant and the values are

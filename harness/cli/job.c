@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include "cli/console.h"
+#include "cli/progress.h"
 #include "report/topics/figures/columns.h"
 
 #include <math.h>
@@ -26,7 +27,8 @@ bool budget_option(const Options *options, double *budget_s, Error *error) {
                        options->budget);
 }
 
-int tell_of_stop(const Options *options, const RunOutcome *outcome, const Error *error) {
+/* Says why measuring has failed, unless it was interrupted, and how to go on. */
+static int tell_of_stop(const Options *options, const RunOutcome *outcome, const Error *error) {
     int status = interrupt_signal() ? 0 : console_fail(error);
     if (outcome->results_folder)
         console_notice(
@@ -37,4 +39,22 @@ int tell_of_stop(const Options *options, const RunOutcome *outcome, const Error 
 
 int status_unless_interrupted(int status) {
     return interrupt_signal() ? 128 + interrupt_signal() : status;
+}
+
+int measure_and_report(const Options *options, JobRequest job, ReportResults *report) {
+    Progress progress = {.quiet = options->quiet};
+    RunRequest request = {
+        .job = job, .context = &progress, .began = progress_begin, .ended = progress_end};
+    RunOutcome outcome;
+    Error error;
+    if (!budget_option(options, &request.budget_s, &error))
+        return console_fail(&error);
+    interrupt_catch();
+    bool ok = run_sweep(&request, &outcome, &error);
+    int status = ok ? 0 : tell_of_stop(options, &outcome, &error);
+    int verdict = options->task            ? outcome.task_had_bad_case
+                  : outcome.results_folder ? report(outcome.results_folder, options)
+                                           : 0;
+    run_outcome_release(&outcome);
+    return status_unless_interrupted(status ? status : verdict);
 }

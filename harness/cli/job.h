@@ -10,10 +10,12 @@ JobRequest job_request(const Options *options);
 /* Without --budget, the budget is INFINITY. */
 bool budget_option(const Options *options, double *budget_s, Error *error);
 
-/* Says why measuring has failed, unless it was interrupted, and how to go on. Returns the error's
- * exit status, or 0 after an interrupt. */
-int tell_of_stop(const Options *options, const RunOutcome *outcome, const Error *error);
-/* After an interrupt it is 128 plus the signal's number, as a shell would report it. */
+/* Prints what the record in the folder shows, and returns the exit status. */
+typedef int ReportResults(const char *results_folder, const Options *options);
+
+/* Carries out `run` or `tune`, with its progress, and reports on whatever was measured. After an
+ * interrupt the status is 128 plus the signal's number, as a shell would give it. */
+int measure_and_report(const Options *options, JobRequest job, ReportResults *report);
 int status_unless_interrupted(int status);
 
 #endif

@@ -61,7 +61,8 @@ static int plan(const Options *options) {
     Schedule schedule = {0};
     Probe probe = {0};
     Text out = {0};
-    bool ok = job_open(&job, job_request(options), &error) && job_plan(&job, &error);
+    bool ok = job_read_config(&job, job_request(options), &error) &&
+              job_open(&job, JOB_TO_PLAN, NULL, &error);
     if (ok)
         schedule_begin(&schedule, &job.plan, job_executor(&job), probe_ends_s);
     if (ok && options->probe) {

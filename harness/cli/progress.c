@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "cli/console.h"
 #include "model/naming.h"
+#include "report/words/names.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -52,8 +53,7 @@ static void add_counts(Progress *progress, Text *text) {
 static void add_time_left(const Progress *progress, Text *text) {
     double now = clock_seconds(CLOCK_BOOTTIME);
     Outlook outlook = progress->outlook;
-    if (progress->current && !progress->waiting && progress->role != ROLE_WARM_UP &&
-        progress->role != ROLE_CONTROL)
+    if (progress->current && !progress->waiting && !role_traits[progress->role].extra)
         outlook.seconds -=
             fmin(now - progress->started_at_s,
                  forecast_at_least(&progress->schedule->forecast, progress->current));
@@ -64,6 +64,69 @@ static void add_time_left(const Progress *progress, Text *text) {
     outlook_add_time(text, &outlook);
 }
 
+/* NULL unless the case is part of a search. */
+static const Target *search_of(const Progress *progress, const Case *sweep_case) {
+    return target_of(&progress->job->targets, sweep_case);
+}
+
+static const char *trial_text(const Target *target, const Trial *trial, Arena *arena) {
+    const char *unit = target->space->sweep->metrics.items[target->measure].unit;
+    return arena_string(
+        arena, rounded_quantity((Estimate){target_value(target, trial), NAN, NAN}, unit).value);
+}
+
+static const char *count_text(Arena *arena, const Tuner *tuner, size_t number) {
+    double most = fmin((double)tuner->max_trials, search_space_size(tuner->space));
+    return arena_printf(arena, "[%zu/%.0f]", number, fmax(most, (double)number));
+}
+
+static const char *stage_text(Arena *arena, const Tuner *tuner, SampleRole role) {
+    switch (role) {
+    case ROLE_SEARCH:
+        return arena_printf(arena, "searching %s",
+                            count_text(arena, tuner, tuner->trials.count + 1));
+    case ROLE_RACE:
+        return arena_printf(arena, "racing the best %zu", tuner->race.leader_count);
+    case ROLE_FINAL:
+        return "measuring the winner afresh";
+    case ROLE_BASELINE:
+        return "measuring the baseline afresh";
+    default:
+        return role_traits[role].doing;
+    }
+}
+
+static const char *search_text(Arena *arena, const Progress *progress, const Target *target) {
+    const Case *first = target->first_case;
+    return arena_printf(arena, "%s%s: %s", first->variant->name,
+                        at_problem(arena, target->space->sweep, first->problem),
+                        progress->waiting ? "waiting for quiet"
+                                          : stage_text(arena, &target->tuner, progress->role));
+}
+
+static void add_search_line(const Progress *progress, const Target *target, Text *text) {
+    const Sweep *sweep = target->space->sweep;
+    const Trial *best = tuner_favourite(&target->tuner);
+    Arena arena = {0};
+    text_add(text, search_text(&arena, progress, target));
+    if (best)
+        text_printf(text, ", best %s", trial_text(target, best, &arena));
+    text_printf(
+        text, "; now %s",
+        values_name(&arena, sweep, progress->current->values, axes_of_tuning(sweep), VOICE_LISTED));
+    arena_release(&arena);
+}
+
+static void add_run_line(Progress *progress, Text *text) {
+    add_counts(progress, text);
+    add_time_left(progress, text);
+    text_add(text, "  ");
+    if (progress->waiting || role_traits[progress->role].extra)
+        text_printf(text, "%s ",
+                    progress->waiting ? "waiting for quiet:" : role_traits[progress->role].doing);
+    case_describe(text, progress->schedule->plan->sweep, progress->current);
+}
+
 static void draw_bar(void *context) {
     Progress *progress = context;
     double now = clock_seconds(CLOCK_BOOTTIME);
@@ -71,13 +134,11 @@ static void draw_bar(void *context) {
         (progress->bar_shown && now - progress->drawn_at_s < REDRAW_S))
         return;
     Text text = {0};
-    add_counts(progress, &text);
-    add_time_left(progress, &text);
-    text_add(&text, progress->waiting                ? "  waiting for quiet: "
-                    : progress->role == ROLE_WARM_UP ? "  warming up "
-                    : progress->role == ROLE_CONTROL ? "  control "
-                                                     : "  ");
-    case_describe(&text, progress->schedule->plan->sweep, progress->current);
+    const Target *target = search_of(progress, progress->current);
+    if (target)
+        add_search_line(progress, target, &text);
+    else
+        add_run_line(progress, &text);
     console_status(text_string(&text));
     text_release(&text);
     progress->bar_shown = true;
@@ -91,6 +152,14 @@ static void on_starting(void *context, const Case *sweep_case, SampleRole role) 
     progress->waiting = false;
     progress->started_at_s = clock_seconds(CLOCK_BOOTTIME);
     draw_bar(progress);
+    const Target *target = search_of(progress, sweep_case);
+    if (target && !progress->terminal && !progress->quiet &&
+        (role == ROLE_RACE || role == ROLE_FINAL) &&
+        hash_index_add(&progress->said, hash_word(target->first_case->identity, role))) {
+        Arena arena = {0};
+        console_notice("%s", search_text(&arena, progress, target));
+        arena_release(&arena);
+    }
 }
 
 static void add_outcome(Text *text, const Sample *sample, const char *wrong) {
@@ -116,12 +185,46 @@ static bool is_news(Progress *progress, const Case *sweep_case, const char *reas
            hash_index_add(&progress->said, hash_string(sweep_case->variant->position, reason));
 }
 
+static void make_room_for_notice(Progress *progress) {
+    Text text = {0};
+    clear_bar(progress, &text);
+    emit(&text);
+}
+
+/* Failures are expected in a search, so only the first of each kind is told. The report has all. */
+static void tell_of_trial(Progress *progress, const Target *target, const Case *sweep_case,
+                          const Sample *sample, const char *wrong) {
+    const Sweep *sweep = target->space->sweep;
+    const Tuner *tuner = &target->tuner;
+    const Trial *best = tuner_favourite(tuner);
+    Status status = wrong ? STATUS_WRONG : sample->status;
+    Arena arena = {0};
+    const char *name = case_name(&arena, sweep, sweep_case,
+                                 axes_of_tuning(sweep) | axes_that_vary(sweep), VOICE_LISTED);
+    if (status != STATUS_OK && status != STATUS_SKIPPED &&
+        hash_index_add(&progress->said, hash_word(0, status))) {
+        make_room_for_notice(progress);
+        console_notice("%s: %s: %s", name, status_name(status), wrong ? wrong : sample->reason);
+    } else if (sample->role == ROLE_SEARCH && !progress->terminal && best &&
+               best == &tuner->trials.items[tuner->trials.count - 1]) {
+        console_notice("%s %s: %s", count_text(&arena, tuner, tuner->trials.count), name,
+                       trial_text(target, best, &arena));
+    }
+    arena_release(&arena);
+}
+
 static void on_finished(void *context, const Case *sweep_case, const Sample *sample,
                         const char *wrong) {
     Progress *progress = context;
+    const Target *target = search_of(progress, sweep_case);
+    progress->current = NULL;
+    if (target) {
+        if (!progress->quiet && !sample_is_discarded(sample))
+            tell_of_trial(progress, target, sweep_case, sample, wrong);
+        return;
+    }
     bool news = is_news(progress, sweep_case, wrong ? wrong : sample->reason);
     bool logging = !progress->terminal && !progress->quiet;
-    progress->current = NULL;
     if (sample->status == STATUS_SKIPPED ? !news || progress->quiet : !news && !logging)
         return;
     Text text = {0};
@@ -135,12 +238,6 @@ static void on_finished(void *context, const Case *sweep_case, const Sample *sam
         add_time_left(progress, &text);
     }
     text_add_char(&text, '\n');
-    emit(&text);
-}
-
-static void make_room_for_notice(Progress *progress) {
-    Text text = {0};
-    clear_bar(progress, &text);
     emit(&text);
 }
 
@@ -182,15 +279,15 @@ static void announce(const Plan *plan, const Outlook *outlook) {
         console_notice("%zu cases went wrong earlier; --retry-failed measures them again", failed);
 }
 
-void progress_begin(void *context, Schedule *schedule, Launcher *launcher) {
+void progress_begin(void *context, Schedule *schedule, Job *job) {
     Progress *progress = context;
     Outlook outlook = forecast_outlook(&schedule->forecast);
     *progress = (Progress){.quiet = progress->quiet,
                            .terminal = console_is_terminal(STDERR_FILENO),
                            .schedule = schedule,
-                           .launcher = launcher,
+                           .job = job,
                            .done_before = outlook.done};
-    if (!progress->quiet)
+    if (!progress->quiet && !job->request.max_trials)
         announce(schedule->plan, &outlook);
     schedule->events = (ScheduleEvents){.context = progress,
                                         .starting = on_starting,
@@ -198,13 +295,13 @@ void progress_begin(void *context, Schedule *schedule, Launcher *launcher) {
                                         .waiting = on_waiting,
                                         .variant_skipped = on_variant_skipped,
                                         .file_changed = on_file_changed};
-    launcher->tick = draw_bar;
-    launcher->tick_context = progress;
+    job->runner.launcher.tick = draw_bar;
+    job->runner.launcher.tick_context = progress;
 }
 
 void progress_end(void *context) {
     Progress *progress = context;
     make_room_for_notice(progress);
-    progress->launcher->tick = NULL;
+    progress->job->runner.launcher.tick = NULL;
     hash_index_release(&progress->said);
 }

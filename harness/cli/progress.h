@@ -1,25 +1,26 @@
-/* A run's progress on stderr: a bar on a terminal, plain lines in a log. */
+/* The progress of `run` or `tune` on stderr: one line that is redrawn on a terminal, and plain
+ * lines in a log. A search logs only each new best, each new kind of trouble and each stage. */
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
-#include "schedule/schedule.h"
+#include "job/job.h"
 
 /* Set `quiet`, and leave the rest zero. */
 typedef struct {
     bool quiet, terminal, bar_shown;
     const Schedule *schedule;
-    Launcher *launcher;
+    Job *job;
     size_t done_before;
     Outlook outlook;
     double outlook_at_s, drawn_at_s, started_at_s;
     const Case *current; /* the case whose process is running, or NULL */
     SampleRole role;
     bool waiting;   /* the current case is held back until the machine is quiet */
-    HashIndex said; /* the troubles told so far */
+    HashIndex said; /* what has been told once, and is not told again */
 } Progress;
 
 /* These are the hooks of a RunRequest whose context is a Progress. */
-void progress_begin(void *context, Schedule *schedule, Launcher *launcher);
+void progress_begin(void *context, Schedule *schedule, Job *job);
 void progress_end(void *context);
 
 /* Appends "about 3m 20s", "at least 5 s" or "unknown", for the samples that remain. */

@@ -1,11 +1,9 @@
 
 #include "cli/console.h"
 #include "cli/job.h"
-#include "cli/progress.h"
 #include "cli/source.h"
 
 #include "cases/cases.h"
-#include "commands/run.h"
 #include "results/stored_cases.h"
 
 static bool any_bad(const CaseResults *results, const Strings *only) {
@@ -42,23 +40,7 @@ static int report(const char *results_folder, const Options *options) {
 }
 
 static int run(const Options *options) {
-    Progress progress = {.quiet = options->quiet};
-    RunRequest request = {.job = job_request(options),
-                          .context = &progress,
-                          .began = progress_begin,
-                          .ended = progress_end};
-    RunOutcome outcome;
-    Error error;
-    if (!budget_option(options, &request.budget_s, &error))
-        return console_fail(&error);
-    interrupt_catch();
-    bool ok = run_sweep(&request, &outcome, &error);
-    int status = ok ? 0 : tell_of_stop(options, &outcome, &error);
-    int verdict = options->task            ? outcome.task_had_bad_case
-                  : outcome.results_folder ? report(outcome.results_folder, options)
-                                           : 0;
-    run_outcome_release(&outcome);
-    return status_unless_interrupted(status ? status : verdict);
+    return measure_and_report(options, job_request(options), report);
 }
 
 const Command command_run = {

@@ -52,7 +52,7 @@ static bool plan_where_it_runs(Job *job, const Queue *queue, Error *error) {
         return cluster_plan(&job->plan, &job->sweep, &job->record, (NodeSize){0}, &(PlanChoices){0},
                             error);
     record_release(&job->record);
-    return job_expand(job, error) && job_start_runner(job, false, error) && job_plan(job, error);
+    return job_open(job, JOB_TO_PLAN, NULL, error);
 }
 
 /* A run that is under way is judged by its own options, unless the user gives a --set. */

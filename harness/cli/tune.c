@@ -1,9 +1,6 @@
-#include "commands/tune.h"
-
 #include "cli/console.h"
 #include "cli/job.h"
 #include "cli/source.h"
-#include "cli/tune_progress.h"
 #include "report/topics/search/brief.h"
 
 #include <math.h>
@@ -38,19 +35,11 @@ static int report(const char *results_folder, const Options *options) {
 }
 
 static int tune(const Options *options) {
-    TuneProgress progress = {.quiet = options->quiet};
-    TuneRequest request = {.job = job_request(options), .events = tune_progress_events(&progress)};
-    RunOutcome outcome;
+    JobRequest request = job_request(options);
     Error error;
-    if (!budget_option(options, &request.budget_s, &error) ||
-        !cases_option(options, &request.max_trials, &error))
-        return console_fail(&error);
-    interrupt_catch();
-    bool ok = tune_sweep(&request, &outcome, &error);
-    int status = ok ? 0 : tell_of_stop(options, &outcome, &error);
-    int verdict = outcome.results_folder ? report(outcome.results_folder, options) : 0;
-    run_outcome_release(&outcome);
-    return status_unless_interrupted(status ? status : verdict);
+    return cases_option(options, &request.max_trials, &error)
+               ? measure_and_report(options, request, report)
+               : console_fail(&error);
 }
 
 const Command command_tune = {

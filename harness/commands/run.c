@@ -24,29 +24,34 @@ double budget_for_measuring(double budget_s) {
 static bool measure(Pass *pass, Job *job, Error *error) {
     const RunRequest *request = &pass->request;
     RunOutcome *outcome = pass->outcome;
-    run_outcome_begin(outcome, job, pass->deadline_s);
+    const PlanChoices *choices = &request->job.choices;
+    bool tunes = request->job.max_trials;
+    outcome->results_folder = arena_string(&outcome->arena, job->results_folder);
+    job->activity = activity_begin(outcome->lock, pass->deadline_s - clock_seconds(CLOCK_BOOTTIME),
+                                   &request->job.location.overrides, choices, job->run.number);
     Schedule schedule;
     schedule_begin(&schedule, &job->plan, job_executor(job), pass->deadline_s);
-    request->began(request->context, &schedule, &job->runner.launcher);
-    bool ok = strategy_whole_run(&schedule, error);
+    request->began(request->context, &schedule, job);
+    bool ok = tunes ? strategy_tune(&schedule, &job->targets, choices, error)
+                    : strategy_whole_run(&schedule, error);
     ok = writer_sync(&job->writer, error) && ok;
     request->ended(request->context);
     activity_note(&job->activity, "writing the report", NULL, NULL);
     if (ok && schedule.budget_spent)
-        request->job.notice("the budget is spent; `sweepbench run` measures the rest");
+        request->job.notice(
+            tunes ? "the budget ended the search early; the same command goes on with it"
+                  : "the budget is spent; `sweepbench run` measures the rest");
     pass->again = schedule.files_changed;
-    outcome->task_had_bad_case = request->job.choices.task && plan_has_bad_case(&job->plan);
+    outcome->task_had_bad_case = choices->task && plan_has_bad_case(&job->plan);
     schedule_release(&schedule);
     return ok;
 }
 
 static bool make_pass(Pass *pass, bool first, Error *error) {
     Job job;
-    bool ok = job_read_config(&job, pass->request.job, error) && job_expand(&job, error) &&
-              (!first || job_claim_folders(&job, &pass->outcome->lock, error)) &&
-              job_start_runner(&job, !job.request.choices.task, error) &&
-              runner_add_provenance(&job.runner, error) && job_plan(&job, error) &&
-              job_begin_run(&job, error) && measure(pass, &job, error);
+    bool ok = job_read_config(&job, pass->request.job, error) &&
+              job_open(&job, JOB_TO_MEASURE, first ? &pass->outcome->lock : NULL, error) &&
+              measure(pass, &job, error);
     job_release(&job);
     return ok;
 }
@@ -64,20 +69,9 @@ bool run_sweep(const RunRequest *request, RunOutcome *outcome, Error *error) {
         const PlanChoices *choices = &request->job.choices;
         pass.request.job.choices = (PlanChoices){.only = choices->only, .task = choices->task};
     }
-    run_outcome_end(outcome);
-    return ok;
-}
-
-void run_outcome_begin(RunOutcome *outcome, Job *job, double deadline_s) {
-    outcome->results_folder = arena_string(&outcome->arena, job->results_folder);
-    job->activity =
-        activity_begin(outcome->lock, deadline_s - clock_seconds(CLOCK_BOOTTIME),
-                       &job->request.location.overrides, &job->request.choices, job->run.number);
-}
-
-void run_outcome_end(RunOutcome *outcome) {
     if (outcome->results_folder && !path_is_folder(outcome->results_folder))
         outcome->results_folder = NULL;
+    return ok;
 }
 
 void run_outcome_release(RunOutcome *outcome) {

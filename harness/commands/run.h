@@ -1,10 +1,9 @@
-/* The whole of `sweepbench run` up to the report: opens a job, measures what its plan lacks, and
+/* The whole of `run` or `tune` up to the report: opens a job, measures what its plan lacks, and
  * begins again if a program was rebuilt meanwhile. */
 #ifndef COMMANDS_RUN_H
 #define COMMANDS_RUN_H
 
 #include "job/job.h"
-#include "schedule/schedule.h"
 
 typedef struct {
     JobRequest job;
@@ -12,7 +11,7 @@ typedef struct {
 
     /* These are called around each pass of measuring, so that the caller can show its progress. */
     void *context;
-    void (*began)(void *context, Schedule *schedule, Launcher *launcher);
+    void (*began)(void *context, Schedule *schedule, Job *job);
     void (*ended)(void *context);
 } RunRequest;
 
@@ -25,10 +24,6 @@ typedef struct {
 
 /* Whether or not this succeeds, the outcome is filled in and must be released. */
 bool run_sweep(const RunRequest *request, RunOutcome *outcome, Error *error);
-/* Notes, for the report and for `status`, that the job begins to measure. */
-void run_outcome_begin(RunOutcome *outcome, Job *job, double deadline_s);
-/* Leaves nothing to report on if the results folder has gone. */
-void run_outcome_end(RunOutcome *outcome);
 void run_outcome_release(RunOutcome *outcome);
 
 /* The part of a budget that is for measuring. The rest is kept for writing the report. */

@@ -1,32 +1,9 @@
 #include "commands/try.h"
 
-#include "cases/case_list.h"
 #include "cases/cases.h"
-#include "cases/space.h"
 #include "model/observed.h"
-#include "schedule/tune/target.h"
 
 #include <math.h>
-
-/* Does what job_open does, but of a space that only `tune` can take on, it lists just the first
- * tuning of each variant on each problem. */
-static bool open_job(Job *job, JobRequest request, Error *error) {
-    const Machine *machine = &job->runner.host.machine;
-    Space space = {0};
-    Targets targets = {0};
-    bool ok = job_read_config(job, request, error) && runner_open(&job->runner, error) &&
-              space_open(&space, &job->sweep, machine->cores, machine->cpus, error) &&
-              (space_size(&space) > MAX_CASES && !job->sweep.scaling.weak
-                   ? targets_list(&targets, &space, 1, error)
-                   : sweep_expand(&job->sweep, machine->cores, machine->cpus, error));
-    targets_release(&targets);
-    space_release(&space);
-    if (!ok)
-        return false;
-    sweep_order_cases(&job->sweep);
-    job_show_warnings(job);
-    return job_start_runner(job, false, error);
-}
 
 /* Gives NULL unless the baseline ran well on the case's problem. */
 static const Sample *reference_for(const Case *sweep_case, const Attempt *baseline) {
@@ -86,7 +63,8 @@ static bool try_variant(TrySession *session, const Variant *variant, TriedVarian
 bool try_sweep(JobRequest request, ShowTried *show, void *context, Error *error) {
     TrySession session = {.show = show, .context = context};
     const Sweep *sweep = &session.job.sweep;
-    bool ok = open_job(&session.job, request, error) &&
+    bool ok = job_read_config(&session.job, request, error) &&
+              job_open(&session.job, JOB_TO_TRY, NULL, error) &&
               try_variant(&session, sweep->baseline, &session.baseline, error);
     LIST_EACH (variant, sweep->variants) {
         TriedVariant tried = {0};

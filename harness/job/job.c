@@ -3,11 +3,12 @@
 #include "base/clock.h"
 #include "base/files.h"
 
-#include "cases/space.h"
+#include "cases/case_list.h"
 #include "job/fresh_start.h"
 #include "measure/advice.h"
 #include "measure/machine/machine_class.h"
 #include "record/reader.h"
+#include "results/stored_cases.h"
 
 #include <math.h>
 #include <poll.h>
@@ -31,21 +32,28 @@ bool job_read_config(Job *job, JobRequest request, Error *error) {
     return !request.check || request.check(&job->sweep, error);
 }
 
-void job_show_warnings(Job *job) {
-    advise_on_environment(&job->sweep);
-    show_notices(job, &job->sweep.warnings);
-}
-
-bool job_expand(Job *job, Error *error) {
+/* Of a space that only `tune` can take on, `try` lists just each target's first tuning. */
+static bool list_cases(Job *job, JobUse use, Error *error) {
     const Machine *machine = &job->runner.host.machine;
+    Sweep *sweep = &job->sweep;
+    size_t trials = job->request.max_trials;
     if (!runner_open(&job->runner, error) ||
-        !sweep_expand(&job->sweep, machine->cores, machine->cpus, error))
+        ((trials || use == JOB_TO_TRY) &&
+         !space_open(&job->space, sweep, machine->cores, machine->cpus, error)))
         return false;
-    job_show_warnings(job);
+    bool searches = trials || (space_size(&job->space) > MAX_CASES && !sweep->scaling.weak);
+    if (searches
+            ? !targets_list(&job->targets, &job->space, trials, &job->request.choices.only, error)
+            : !sweep_expand(sweep, machine->cores, machine->cpus, error))
+        return false;
+    if (use == JOB_TO_TRY)
+        sweep_order_cases(sweep);
+    advise_on_environment(sweep);
+    show_notices(job, &sweep->warnings);
     return true;
 }
 
-bool job_start_runner(Job *job, bool keep_builds, Error *error) {
+static bool start_runner(Job *job, bool keep_builds, Error *error) {
     const char *builds =
         keep_builds ? path_join(&job->sweep.arena, job->results_folder, ".builds") : NULL;
     job->runner.has_no_gpu = job->request.choices.task && job->sweep.slurm.gpus == 0;
@@ -53,9 +61,15 @@ bool job_start_runner(Job *job, bool keep_builds, Error *error) {
            runner_take_sweep(&job->runner, &job->sweep, builds, error);
 }
 
-bool job_open(Job *job, JobRequest request, Error *error) {
-    return job_read_config(job, request, error) && job_expand(job, error) &&
-           job_start_runner(job, false, error);
+/* A search goes on from the cases that the record has. */
+static bool open_record(Job *job, Error *error) {
+    if (!record_open(&job->record, job->results_folder, error))
+        return false;
+    if (job->request.max_trials) {
+        space_add_stored_cases(&job->space, &job->record, true);
+        sweep_link_baselines(&job->sweep);
+    }
+    return true;
 }
 
 static void settle_class(Job *job) {
@@ -68,9 +82,7 @@ static void settle_class(Job *job) {
     job->runner.context.machine = host->machine.class_hash;
 }
 
-bool job_plan(Job *job, Error *error) {
-    if (!record_open(&job->record, job->results_folder, error))
-        return false;
+static bool make_plan(Job *job, Error *error) {
     settle_class(job);
     CaseKey *keys = case_keys(&job->runner.context, NULL);
     fresh_start(&job->record, &job->request.choices, &job->runner.context);
@@ -80,7 +92,7 @@ bool job_plan(Job *job, Error *error) {
     return ok;
 }
 
-bool job_claim_folders(const Job *job, int *lock, Error *error) {
+static bool claim_folders(const Job *job, int *lock, Error *error) {
     if (!folder_make_writable(job->results_folder, error))
         return false;
     if (job->request.choices.task)
@@ -101,20 +113,31 @@ static const char *slurm_job(Arena *arena) {
     return array && index ? arena_printf(arena, "%s_%s", array, index) : getenv("SLURM_JOB_ID");
 }
 
-bool job_begin_run(Job *job, Error *error) {
+/* `tune` binds a case only once it has a sample, or every tuning that it considered would get a
+ * row. */
+static bool begin_run(Job *job, Error *error) {
     const char *task = job->request.choices.task;
     job->run = (Run){.machine = job->runner.host.machine,
                      .seed = job->sweep.sampling.seed,
-                     .tuned_by = job->request.tuning
+                     .tuned_by = job->request.max_trials
                                      ? job->sweep.metrics.items[job->sweep.measures.items[0]].name
                                      : NULL,
                      .job = task ? slurm_job(&job->sweep.arena) : NULL};
     writer_begin(&job->writer, &job->record, &job->sweep, &job->run);
     LIST_EACH (planned, job->plan.cases)
-        if (job->request.tuning ? version_has_samples(planned->version)
-                                : planned->selected || !task)
+        if (job->request.max_trials ? version_has_samples(planned->version)
+                                    : planned->selected || !task)
             writer_bind(&job->writer, planned->sweep_case, &planned->binding);
     return writer_commit(&job->writer, error);
+}
+
+bool job_open(Job *job, JobUse use, int *lock, Error *error) {
+    bool plans = use >= JOB_TO_PLAN, measures = use == JOB_TO_MEASURE;
+    return list_cases(job, use, error) && (!lock || claim_folders(job, lock, error)) &&
+           (!plans || open_record(job, error)) &&
+           start_runner(job, measures && !job->request.choices.task, error) &&
+           (!measures || runner_add_provenance(&job->runner, error)) &&
+           (!plans || make_plan(job, error)) && (!measures || begin_run(job, error));
 }
 
 static double read_clock(void *job) {
@@ -130,8 +153,17 @@ static bool take_sample(void *context, Attempt *attempt, Error *error) {
     return sampler_take(&job->runner, attempt, error);
 }
 
-static bool store_sample(void *job, CaseVersion *version, SampleEntry *entry, Error *error) {
-    return writer_add_sample(&((Job *)job)->writer, version, entry, error);
+static bool store_sample(void *context, CaseVersion *version, SampleEntry *entry, Error *error) {
+    Job *job = context;
+    const Case *sweep_case = version->sweep_case;
+    if (job->request.max_trials && !version_has_samples(version))
+        writer_bind(&job->writer, sweep_case, &job->plan.cases.items[sweep_case->position].binding);
+    return writer_add_sample(&job->writer, version, entry, error);
+}
+
+static CaseVersion *version_of(void *context, const Case *sweep_case) {
+    Job *job = context;
+    return version_for_new_case(&job->record, &job->runner.context, sweep_case);
 }
 
 static bool find_obstacle(void *job, const Variant *variant, const char **obstacle, Error *error) {
@@ -162,6 +194,7 @@ Executor job_executor(Job *job) {
                       .now = read_clock,
                       .take = take_sample,
                       .store = store_sample,
+                      .version_of = version_of,
                       .find_obstacle = find_obstacle,
                       .is_busy = is_busy,
                       .sleep = sleep_for};
@@ -172,5 +205,7 @@ void job_release(Job *job) {
     plan_release(&job->plan);
     record_release(&job->record);
     runner_release(&job->runner);
+    targets_release(&job->targets);
+    space_release(&job->space);
     sweep_release(&job->sweep);
 }

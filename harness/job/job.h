@@ -1,27 +1,20 @@
-/* A job is a config opened on this machine. `run`, `plan`, `try`, `status` and `submit` all begin
- * with one, and each takes as many of these steps as it needs, in this order:
+/* A job is a config opened on this machine. `run`, `tune`, `plan`, `try`, `status` and `submit` all
+ * begin with job_read_config, and go on with job_open if they need the cases.
  *
- * 1. job_read_config reads the config, and names the sweep's folders.
- * 2. job_expand probes the machine, and lists the cases for it.
- * 3. job_start_runner starts the launcher, and asks the variants for their versions.
- * 4. job_plan reads the record, and works out what is missing.
- * 5. job_begin_run starts a run in the record. From then on job_executor can store samples.
- *
- * Release the job after any step, whether or not it succeeded. */
+ * Release the job after either, whether or not it succeeded. */
 #ifndef JOB_JOB_H
 #define JOB_JOB_H
 
 #include "job/activity.h"
 #include "record/writer.h"
 #include "results/location.h"
-#include "schedule/executor.h"
-#include "schedule/plan.h"
+#include "schedule/tune.h"
 
 /* What the command line asks for. */
 typedef struct {
     Location location;
     PlanChoices choices;
-    bool tuning; /* the job is for `tune`, which binds a case only once it has a sample */
+    size_t max_trials; /* for `tune`, the most tunings of each target; otherwise 0 */
     /* Shows the user a warning or a remark, as soon as there is one. */
     void (*notice)(const char *format, ...) PRINTF_LIKE(1);
     /* Checks what only a later stage understands, before time is spent on measuring. May be NULL.
@@ -33,6 +26,8 @@ typedef struct {
     JobRequest request;
     Sweep sweep;
     const char *results_folder, *reports_folder;
+    Space space;
+    Targets targets; /* if the cases are left for a search to list */
     Runner runner;
     Record record;
     Plan plan;
@@ -42,22 +37,21 @@ typedef struct {
     bool waiting;         /* the last step that it noted was a wait */
 } Job;
 
+/* How far a job is opened. Each takes the steps of those before it. */
+typedef enum {
+    JOB_TO_TRY,    /* looks at the machine, lists the cases and starts the launcher */
+    JOB_TO_PLAN,   /* reads the record, and works out what is missing */
+    JOB_TO_MEASURE /* begins a run in the record, so that job_executor can store samples */
+} JobUse;
+
+/* Reads the config, and names the sweep's folders. */
 bool job_read_config(Job *job, JobRequest request, Error *error);
-bool job_expand(Job *job, Error *error);
-/* Without `keep_builds` nothing is left in the results folder. */
-bool job_start_runner(Job *job, bool keep_builds, Error *error);
-bool job_plan(Job *job, Error *error);
-/* Binds the plan's cases to their keys, and writes that at once if it changes the report. */
-bool job_begin_run(Job *job, Error *error);
+/* Only JOB_TO_MEASURE leaves anything on the disk. Given a `lock`, it makes the sweep's folders, so
+ * that what could fail in the morning fails now, and keeps out a second run until `*lock` is
+ * closed. Slurm tasks share the folder, so they leave `*lock` alone. */
+bool job_open(Job *job, JobUse use, int *lock, Error *error);
 void job_release(Job *job);
 
-/* Takes the first three steps, for a command that stores nothing. */
-bool job_open(Job *job, JobRequest request, Error *error);
-/* Makes the sweep's folders, so that what could fail in the morning fails now, and locks out a
- * second run until `*lock` is closed. Slurm tasks share the folder, so they leave `*lock` alone. */
-bool job_claim_folders(const Job *job, int *lock, Error *error);
-/* Once the cases are listed, tells of what looks mistaken in the config or the environment. */
-void job_show_warnings(Job *job);
 /* Its clock is CLOCK_BOOTTIME. */
 Executor job_executor(Job *job);
 

@@ -131,9 +131,10 @@ typedef struct {
 /* Times are seconds. Whatever is unknown is NAN, never 0. */
 typedef struct {
     const Run *run;
-    LinePlace place; /* its path is NULL unless the sample was read from a file */
-    uint32_t order;  /* among all samples of the record, as they were taken */
-    int round;
+    LinePlace place;  /* its path is NULL unless the sample was read from a file */
+    uint32_t order;   /* among all samples of the record, as they were taken */
+    int round;        /* from 1 in each run; the samples of one round were taken side by side */
+    bool opens_batch; /* it is the first of a batch of fresh samples */
     Status status;
     int exit_code; /* 128 + N after signal N; -1 if no process ended by itself */
     unsigned flags;
@@ -148,8 +149,11 @@ typedef struct {
     /* By MetricId, what one in the last printed digit is worth; 0 where it is too little to matter.
      * NULL if that holds for every metric. */
     double *steps;
-    const char *checksum;            /* or NULL */
-    const char *reason;              /* why it is not ok, or NULL */
+    const char *checksum; /* or NULL */
+    const char
+        *former_checksum;    /* what 0.2.0 made of the same answer, where that differs; or NULL */
+    bool checksum_is_former; /* 0.2.0 made it, from output that cannot be read again */
+    const char *reason;      /* why it is not ok, or NULL */
     const struct Observed *observed; /* NULL unless an observer of the config's took part */
 } Sample;
 

@@ -282,6 +282,8 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
         if (set_has(sample->flags, flag))
             cJSON_AddItemToArray(flags, cJSON_CreateString(flag_name(flag)));
     json_add_string(object, "role", sample->role == ROLE_TIMED ? NULL : role_name(sample->role));
+    if (role_traits[sample->role].fresh)
+        cJSON_AddBoolToObject(object, "opens_batch", sample->opens_batch);
     json_add_flag(object, "provisional", sample->provisional);
     json_add_flag(object, "misread", sample->misread);
     json_add_flag(object, "retake", entry->is_retake);
@@ -333,6 +335,10 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     sample->reason = indexed_string(members, "reason");
     sample->flags = parse_flags(json_indexed(members, "flags"));
     sample->role = parse_role(members);
+    /* Release 0.2.0 counted rounds from 1 in each batch. */
+    sample->opens_batch = json_indexed(members, "opens_batch")
+                              ? indexed_flag(members, "opens_batch")
+                              : role_traits[sample->role].fresh && sample->round == 1;
     sample->provisional = indexed_flag(members, "provisional");
     sample->misread = indexed_flag(members, "misread");
     entry->is_retake = indexed_flag(members, "retake");

@@ -15,7 +15,7 @@ FreshBatch version_fresh_batch(const CaseVersion *version) {
     LIST_EACH (sample, version->extras) {
         if (!is_fresh(sample))
             continue;
-        if (sample->round == 1 || !batch.first)
+        if (sample->opens_batch || !batch.first)
             batch = (FreshBatch){.first = sample};
         batch.count++;
         batch.last = sample;

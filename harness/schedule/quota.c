@@ -42,7 +42,7 @@ static void want_precision(Quota *quota, const Sweep *sweep, const Case *sweep_c
 
 static void want_observed(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
     for (SampleRole role = 0; role < ROLE_COUNT; role++)
-        if (role_serves_observers(role))
+        if (role_traits[role].for_observer)
             quota->wanted[role] =
                 quota->taken[role] +
                 observer_samples_lacking(&quota->observers, sweep, sweep_case->variant, role,
@@ -79,7 +79,24 @@ void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const
     quota->taken[role]++;
     observer_counts_add(&quota->observers, sweep, sample);
     quota->misread = quota->misread || sample->misread;
-    apply_rules(quota, sweep, sweep_case);
+    if (sample->opens_batch)
+        quota->order.opens_batch = false;
+    /* Output that cannot be read is of no use to a strategy, which has to judge it now. */
+    if (!quota->ordered)
+        apply_rules(quota, sweep, sweep_case);
+    else if (sample->misread)
+        quota_order(quota, sweep, sweep_case, (SampleOrder){0});
+}
+
+/* Where the measure comes from a library in the program, each fresh sample needs an observed one
+ * beside it, since it runs without that library itself. */
+void quota_order(Quota *quota, const Sweep *sweep, const Case *sweep_case, SampleOrder order) {
+    const Variant *variant = sweep_case->variant;
+    *quota = (Quota){.ordered = true, .order = order, .misread = quota->misread};
+    quota->wanted[order.role] = order.samples;
+    if (role_traits[order.role].fresh &&
+        observers_of_measures(sweep, variant) & observers_for_role(sweep, variant, ROLE_OBSERVED))
+        quota->wanted[ROLE_OBSERVED] = order.samples;
 }
 
 void quota_insist(Quota *quota, int more) {
@@ -105,15 +122,24 @@ int quota_taken(const Quota *quota) {
 int quota_turns(const Quota *quota) {
     int turns = quota_taken(quota);
     for (SampleRole role = 0; role < ROLE_COUNT; role++)
-        turns -= role_serves_observers(role) ? quota->taken[role] : 0;
+        turns -= role_traits[role].for_observer ? quota->taken[role] : 0;
     return turns;
 }
 
-/* Samples for observers are spread among the timed ones, so that drift reaches both alike. */
-static bool is_behind_timed(const Quota *quota, SampleRole role) {
+int quota_turns_left(const Quota *quota) {
+    int all = quota_remaining(quota), turns = all;
+    for (SampleRole role = 0; role < ROLE_COUNT; role++)
+        if (role_traits[role].for_observer)
+            turns -= MAX(0, quota->wanted[role] - quota->taken[role]);
+    return turns ? turns : all;
+}
+
+/* Samples for observers are spread among the others, so that drift reaches both alike. */
+static bool is_behind(const Quota *quota, SampleRole role) {
+    SampleRole own = quota->order.role;
     return quota->taken[role] < quota->wanted[role] &&
-           (double)quota->taken[role] * quota->wanted[ROLE_TIMED] <
-               (double)quota->taken[ROLE_TIMED] * quota->wanted[role];
+           (double)quota->taken[role] * quota->wanted[own] <
+               (double)quota->taken[own] * quota->wanted[role];
 }
 
 /* Pilots come first, since they decide how many timed samples follow. */
@@ -121,7 +147,7 @@ SampleRole quota_next_role(const Quota *quota) {
     if (quota->taken[ROLE_PILOT] < quota->wanted[ROLE_PILOT])
         return ROLE_PILOT;
     for (SampleRole role = 0; role < ROLE_COUNT; role++)
-        if (role_serves_observers(role) && is_behind_timed(quota, role))
+        if (role_traits[role].for_observer && is_behind(quota, role))
             return role;
     for (SampleRole role = 0; role < ROLE_COUNT; role++)
         if (quota->taken[role] < quota->wanted[role])

@@ -1,5 +1,7 @@
-#include "schedule/rounds.h"
-
+/* The one shuffle. The run is a line from 0 to 1, which a case with n turns divides into n equal
+ * stretches. Each turn draws a lot in its own stretch, and the lowest lot goes next. With equal
+ * repeats that gives shuffled rounds; a case with a tenth of them has a turn in every ten rounds.
+ */
 #include "base/random.h"
 #include "cases/cases.h"
 #include "schedule/strategies.h"
@@ -7,87 +9,126 @@
 #include <limits.h>
 #include <math.h>
 
+/* Every case's very first sample comes before the rest, from small problems to large, so that a
+ * timeout is met on the smallest that shows it. Pilots follow, since they decide the repeats. */
+typedef enum { PHASE_FIRST, PHASE_PILOTS, PHASE_REST } Phase;
+
 typedef struct {
     PlannedCase *planned;
-    double size;
-    uint64_t lot;
-} Turn;
+    int taken; /* its turns when the lot was drawn; after another, the ticket is void */
+    Phase phase;
+    double size, lot;
+} Ticket;
 
-typedef LIST(Turn) Turns;
-
-static int compare_turns(const void *left, const void *right) {
-    const Turn *a = left, *b = right;
-    if (a->size != b->size)
-        return a->size < b->size ? -1 : 1;
-    return (a->lot > b->lot) - (a->lot < b->lot);
-}
+/* A binary heap, with the ticket that goes next at its front. */
+typedef LIST(Ticket) Tickets;
 
 static int taken(const PlannedCase *planned) {
     return quota_turns(&planned->quota);
 }
 
-/* The very first round goes by size, shuffled within each size, so that a timeout is met on a small
- * problem before a large one is begun. */
-static Turns draw_round(const Sweep *sweep, const PlannedCases *cases, int fewest) {
-    Turns round = {0};
-    Random random = {hash_word(sweep->sampling.seed, (uint64_t)fewest)};
-    LIST_EACH (planned, *cases)
-        if (taken(*planned) == fewest)
-            list_push(NULL, &round,
-                      (Turn){*planned,
-                             fewest ? 0 : problem_size(sweep, (*planned)->sweep_case->problem),
-                             random_next(&random)});
-    if (round.count)
-        qsort(round.items, round.count, sizeof(Turn), compare_turns);
-    return round;
+static Ticket draw_ticket(const Schedule *schedule, PlannedCase *planned) {
+    const Sweep *sweep = schedule->plan->sweep;
+    const Case *sweep_case = planned->sweep_case;
+    const Quota *quota = &planned->quota;
+    Random random = {hash_word(hash_word(sweep->sampling.seed, sweep_case->position),
+                               (uint64_t)quota_taken(quota))};
+    double chance = ldexp((double)(random_next(&random) >> 11), -53);
+    Ticket ticket = {planned, taken(planned), .phase = PHASE_REST};
+    int had = schedule->cases.items[sweep_case->position].turns;
+    if (!ticket.taken && !quota->ordered) {
+        ticket.phase = PHASE_FIRST;
+        ticket.size = problem_size(sweep, sweep_case->problem);
+        ticket.lot = chance;
+    } else if (quota_next_role(quota) == ROLE_PILOT) {
+        ticket.phase = PHASE_PILOTS;
+        ticket.lot = ticket.taken + chance;
+    } else {
+        ticket.lot = (had + chance) / (had + quota_turns_left(quota));
+    }
+    return ticket;
+}
+
+static bool goes_before(const Ticket *a, const Ticket *b) {
+    if (a->phase != b->phase)
+        return a->phase < b->phase;
+    return a->size != b->size ? a->size < b->size : a->lot < b->lot;
+}
+
+static void enter(Tickets *heap, const Schedule *schedule, PlannedCase *planned) {
+    if (!plan_remaining(planned))
+        return;
+    Ticket ticket = draw_ticket(schedule, planned);
+    size_t at = heap->count;
+    list_push(NULL, heap, ticket);
+    for (; at > 0 && goes_before(&ticket, &heap->items[(at - 1) / 2]); at = (at - 1) / 2)
+        heap->items[at] = heap->items[(at - 1) / 2];
+    heap->items[at] = ticket;
+}
+
+static Ticket take_front(Tickets *heap) {
+    Ticket *items = heap->items, front = items[0], last = items[--heap->count];
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
+        child += child + 1 < heap->count && goes_before(&items[child + 1], &items[child]);
+        if (!goes_before(&items[child], &last))
+            break;
+        items[at] = items[child];
+    }
+    items[at] = last;
+    return front;
+}
+
+/* Whether the baseline has no more turns than the case, in number and as a share of its own. */
+static bool is_not_ahead(const PlannedCase *baseline, const PlannedCase *planned) {
+    return taken(baseline) <= taken(planned) &&
+           (double)taken(baseline) * quota_turns_left(&planned->quota) <=
+               (double)taken(planned) * quota_turns_left(&baseline->quota);
 }
 
 /* A run with a budget may end at any turn, and a sample that the baseline cannot match gives no
- * speedup. So the baseline goes first, and a case stops where its baseline had to. */
-static bool give_turn_behind_baseline(Schedule *schedule, PlannedCase *planned, Error *error) {
+ * speedup. So there the baseline goes first, and a case stops where its baseline had to. */
+static bool give_turn(Schedule *schedule, PlannedCase *planned, Error *error) {
     const Case *baseline_case = planned->sweep_case->baseline;
-    PlannedCase *baseline =
-        baseline_case ? &schedule->plan->cases.items[baseline_case->position] : planned;
-    while (baseline != planned && plan_remaining(baseline) && taken(baseline) <= taken(planned))
-        if (!schedule_give_turn(schedule, baseline, error))
-            return false;
-    if (baseline->out_of_time && taken(baseline) <= taken(planned))
-        schedule_leave_for_lack_of_time(schedule, planned);
+    if (isfinite(schedule->deadline_s) && baseline_case && baseline_case != planned->sweep_case) {
+        PlannedCase *baseline = schedule_case(schedule, baseline_case);
+        while (plan_remaining(baseline) && is_not_ahead(baseline, planned))
+            if (!schedule_give_turn(schedule, baseline, error))
+                return false;
+        if (baseline->out_of_time && is_not_ahead(baseline, planned))
+            schedule_leave_for_lack_of_time(schedule, planned);
+    }
     return !plan_remaining(planned) || schedule_give_turn(schedule, planned, error);
 }
 
-bool round_run(Schedule *schedule, const PlannedCases *cases, Error *error) {
-    int fewest = INT_MAX;
-    LIST_EACH (planned, *cases)
-        fewest = taken(*planned) < fewest ? taken(*planned) : fewest;
-    Turns round = draw_round(schedule->plan->sweep, cases, fewest);
+/* Empties and frees the heap. With `again`, each case draws anew for as long as it wants turns. */
+static bool call_tickets(Schedule *schedule, Tickets *heap, bool again, Error *error) {
     bool ok = true;
-    LIST_EACH (turn, round) {
-        if (!ok || !plan_remaining(turn->planned) || taken(turn->planned) > fewest)
-            continue;
-        ok = isfinite(schedule->deadline_s)
-                 ? give_turn_behind_baseline(schedule, turn->planned, error)
-                 : schedule_give_turn(schedule, turn->planned, error);
+    while (ok && heap->count) {
+        Ticket ticket = take_front(heap);
+        if (plan_remaining(ticket.planned) && taken(ticket.planned) == ticket.taken)
+            ok = give_turn(schedule, ticket.planned, error);
+        if (again)
+            enter(heap, schedule, ticket.planned);
     }
-    free(round.items);
+    free(heap->items);
     return ok;
 }
 
-static void drop_finished(PlannedCases *cases) {
-    size_t kept = 0;
+bool strategy_one_round(Schedule *schedule, const PlannedCases *cases, Error *error) {
+    int fewest = INT_MAX;
     LIST_EACH (planned, *cases)
-        if (plan_remaining(*planned))
-            cases->items[kept++] = *planned;
-    cases->count = kept;
+        fewest = MIN(fewest, taken(*planned));
+    Tickets heap = {0};
+    LIST_EACH (planned, *cases)
+        if (taken(*planned) == fewest)
+            enter(&heap, schedule, *planned);
+    return call_tickets(schedule, &heap, false, error);
 }
 
 bool strategy_rounds(Schedule *schedule, Error *error) {
-    PlannedCases waiting = {0};
+    Tickets heap = {0};
     LIST_EACH (planned, schedule->plan->cases)
-        list_push(NULL, &waiting, planned);
-    bool ok = true;
-    for (drop_finished(&waiting); ok && waiting.count; drop_finished(&waiting))
-        ok = round_run(schedule, &waiting, error);
-    free(waiting.items);
-    return ok;
+        enter(&heap, schedule, planned);
+    return call_tickets(schedule, &heap, true, error);
 }

@@ -2,34 +2,72 @@
 
 #include "measure/ending.h"
 #include "model/naming.h"
+#include "results/tuned.h"
 
 #include <math.h>
 
 /* Warm-ups store nothing, so with a greater share they could use up every run's budget. */
 static const double WARM_UP_SHARE = 0.1;
 
-double warm_up_cut_off(double began_s, double deadline_s) {
-    return began_s + WARM_UP_SHARE * (deadline_s - began_s);
-}
+/* The load is known only once it has been watched for this long. */
+static const double LOOK_S = 0.3;
+/* A program that stops itself every time must not keep a run going for ever. */
+enum { MOST_TRIES_AFTER_A_PAUSE = 2 };
 
 void schedule_begin(Schedule *schedule, Plan *plan, Executor executor, double deadline_s) {
-    *schedule = (Schedule){.plan = plan, .executor = executor, .deadline_s = deadline_s};
+    *schedule =
+        (Schedule){.plan = plan, .executor = executor, .deadline_s = deadline_s, .round = 1};
     schedule->began_s = schedule_now(schedule);
+    while (schedule->cases.count < plan->cases.count)
+        list_push(NULL, &schedule->cases, (CaseTurns){0});
     forecast_begin(&schedule->forecast, plan);
-    controls_begin(&schedule->controls, plan);
+    schedule_choose_controls(schedule);
 }
 
 void schedule_release(Schedule *schedule) {
+    free(schedule->cases.items);
     hash_index_release(&schedule->checked_variants);
+    hash_index_release(&schedule->warm_variants);
     controls_release(&schedule->controls);
     forecast_release(&schedule->forecast);
+    *schedule = (Schedule){0};
+}
+
+void schedule_choose_controls(Schedule *schedule) {
+    controls_release(&schedule->controls);
+    controls_begin(&schedule->controls, schedule->plan);
+}
+
+void schedule_add_case(Schedule *schedule, const Case *sweep_case) {
+    Plan *plan = schedule->plan;
+    CaseVersion *version = schedule->executor.version_of(schedule->executor.context, sweep_case);
+    list_push(&plan->arena, &plan->cases,
+              (PlannedCase){.sweep_case = sweep_case,
+                            .version = version,
+                            .binding = {.identity = sweep_case->identity, .key = version->key},
+                            .state = PLAN_NEW});
+    list_push(NULL, &schedule->cases, (CaseTurns){0});
+    forecast_add_case(&schedule->forecast, schedule_case(schedule, sweep_case));
+    controls_release(&schedule->controls);
+    schedule->controls = (Controls){0};
+}
+
+static CaseTurns *turns_of(const Schedule *schedule, const PlannedCase *planned) {
+    return &schedule->cases.items[planned->sweep_case->position];
+}
+
+void schedule_order(Schedule *schedule, PlannedCase *planned, SampleOrder order) {
+    quota_order(&planned->quota, schedule->plan->sweep, planned->sweep_case, order);
+    planned->selected = planned->selected || order.samples > 0;
+    turns_of(schedule, planned)->turns = 0;
 }
 
 double schedule_now(const Schedule *schedule) {
     return schedule->executor.now(schedule->executor.context);
 }
 
-bool schedule_has_time(const Schedule *schedule, const Case *sweep_case, double deadline_s) {
+/* Whether a sample of the case may still end before `deadline_s`. */
+static bool has_time(const Schedule *schedule, const Case *sweep_case, double deadline_s) {
     return schedule_now(schedule) + forecast_at_least(&schedule->forecast, sweep_case) < deadline_s;
 }
 
@@ -63,6 +101,18 @@ static void announce_result(Schedule *schedule, const PlannedCase *planned, cons
     arena_release(&arena);
 }
 
+/* A round lasts until some case comes up again, so its samples are neighbours. Those that only
+ * accompany others, as controls and discarded samples do, join the round that is under way. */
+static int join_round(Schedule *schedule, const PlannedCase *planned, const Sample *sample) {
+    const RoleTraits *role = &role_traits[sample->role];
+    CaseTurns *turns = turns_of(schedule, planned);
+    if (!role->extra && !role->for_observer && !sample_is_discarded(sample)) {
+        schedule->round += turns->round == schedule->round;
+        turns->round = schedule->round;
+    }
+    return schedule->round;
+}
+
 /* A sample that is not good is stored as a timed one, whatever it was taken for, so that the report
  * shows the failure. But one that ran and failed under an observer is not the case's failure. */
 static bool store(Schedule *schedule, PlannedCase *planned, SampleRole role, SampleEntry *entry,
@@ -70,9 +120,10 @@ static bool store(Schedule *schedule, PlannedCase *planned, SampleRole role, Sam
     const Executor *executor = &schedule->executor;
     Sample *sample = &entry->sample;
     bool keeps_role =
-        sample->status == STATUS_OK || (role_serves_observers(role) && !sample->provisional);
+        sample->status == STATUS_OK || (role_traits[role].for_observer && !sample->provisional);
     sample->role = keeps_role ? role : ROLE_TIMED;
-    sample->round = planned->quota.taken[sample->role] + 1;
+    sample->round = join_round(schedule, planned, sample);
+    sample->opens_batch = planned->quota.order.opens_batch && role_traits[sample->role].fresh;
     entry->is_retake = planned->retakes > 0 && sample_counts(sample);
     planned->retakes -= entry->is_retake;
     if (executor->store && !repeats_last_outcome(planned->version, sample) &&
@@ -81,6 +132,8 @@ static bool store(Schedule *schedule, PlannedCase *planned, SampleRole role, Sam
     plan_note_sample(schedule->plan, planned, sample);
     forecast_note_sample(&schedule->forecast, planned->sweep_case, sample);
     planned->set_aside = planned->set_aside || sample->provisional;
+    if (schedule->heed)
+        schedule->heed(schedule->heed_context, planned, sample);
     return true;
 }
 
@@ -155,16 +208,83 @@ bool schedule_attempt(Schedule *schedule, Attempt *attempt, Error *error) {
            skip_variant_if_unable(schedule, attempt->sweep_case->variant, sample->reason, error);
 }
 
-static bool hold_back(Schedule *schedule, const Case *sweep_case, Error *error) {
-    double until_s;
-    if (!quiet_limit(&schedule->quiet, &schedule->executor, &schedule->forecast, sweep_case,
-                     schedule->deadline_s, &until_s, error))
-        return false;
-    if (until_s == 0)
-        return true;
+bool schedule_warm_up(Schedule *schedule, const PlannedCase *planned, Error *error) {
+    const Case *sweep_case = planned->sweep_case;
+    double cut_off_s =
+        schedule->began_s + WARM_UP_SHARE * (schedule->deadline_s - schedule->began_s);
+    bool ok = true;
+    bool useful = !planned->blocked && hash_index_add(&schedule->warm_variants,
+                                                      hash_word(0, sweep_case->variant->position));
+    for (int i = 0; i < sweep_case->variant->warmups && ok && useful &&
+                    has_time(schedule, sweep_case, cut_off_s);
+         i++) {
+        Attempt attempt = {.sweep_case = sweep_case,
+                           .role = ROLE_WARM_UP,
+                           .deadline_s = schedule->deadline_s,
+                           .cut_off_s = cut_off_s,
+                           .time_limit_s = planned->quota.order.time_limit_s};
+        ok = schedule_attempt(schedule, &attempt, error);
+        useful = attempt_exited_well(&attempt);
+        arena_release(&attempt.arena);
+    }
+    return ok;
+}
+
+/* Returns when the machine is quiet enough for the case, or at `until_s`. */
+static bool wait_until(Schedule *schedule, const Case *sweep_case, double until_s, Error *error) {
+    const Executor *executor = &schedule->executor;
     if (schedule->events.waiting)
         schedule->events.waiting(schedule->events.context, sweep_case, until_s);
-    return quiet_wait(&schedule->quiet, &schedule->executor, sweep_case, until_s, error);
+    double began_s = schedule_now(schedule), now_s = began_s;
+    for (; now_s < until_s; now_s = schedule_now(schedule)) {
+        if (!executor->sleep(executor->context, fmin(LOOK_S, until_s - now_s), error))
+            return false;
+        if (!executor->is_busy(executor->context, sweep_case))
+            return true;
+    }
+    /* On a machine that is never quiet, a full wait before every sample would lose the night. So
+     * the run now measures for as long as it has waited. */
+    schedule->waits_again_s = now_s + (now_s - began_s);
+    return true;
+}
+
+/* "wait_for_quiet" holds a sample back while other people's work would disturb it. A flagged sample
+ * is better than none, so waiting gets only the time that a budget can spare. */
+static bool wait_for_quiet(Schedule *schedule, const Case *sweep_case, Error *error) {
+    const Executor *executor = &schedule->executor;
+    double longest_s = schedule->plan->sweep->sampling.wait_for_quiet_s;
+    if (longest_s <= 0 || !executor->is_busy)
+        return true;
+    if (!schedule->knows_load && !executor->sleep(executor->context, LOOK_S, error))
+        return false;
+    schedule->knows_load = true;
+    if (!executor->is_busy(executor->context, sweep_case)) {
+        schedule->waits_again_s = 0;
+        return true;
+    }
+    double now_s = schedule_now(schedule);
+    if (now_s < schedule->waits_again_s)
+        return true;
+    double needed_s = forecast_outlook(&schedule->forecast).seconds + schedule->reserved_s;
+    double until_s = fmin(now_s + longest_s, schedule->deadline_s - FORECAST_MARGIN * needed_s);
+    if (until_s > now_s)
+        return wait_until(schedule, sweep_case, until_s, error);
+    schedule->waits_again_s = now_s + longest_s;
+    return true;
+}
+
+/* A process that passed its order's limit counts as skipped, so `run` still measures it in full. */
+static void note_cut_short(const Schedule *schedule, Attempt *attempt) {
+    if (!attempt->out_of_time || attempt->time_limit_s == 0 ||
+        schedule_now(schedule) >= schedule->deadline_s)
+        return;
+    double started_s = attempt->entry.sample.started_s;
+    const char *reason =
+        arena_printf(&attempt->arena, CUT_SHORT " after %s, as far slower than the best",
+                     duration_text(attempt->time_limit_s).string);
+    attempt->entry = skipped_entry(&attempt->arena, schedule, reason);
+    attempt->entry.sample.started_s = started_s;
+    attempt->out_of_time = false;
 }
 
 /* Takes one sample and stores it, if it says anything about the case. A control that is not good
@@ -172,11 +292,14 @@ static bool hold_back(Schedule *schedule, const Case *sweep_case, Error *error) 
  * `*discarded` tells whether the sample was paused, and was discarded as `may_discard` allowed. */
 static bool measure_once(Schedule *schedule, PlannedCase *planned, SampleRole role,
                          bool may_discard, bool *discarded, Error *error) {
-    Attempt attempt = {
-        .sweep_case = planned->sweep_case, .role = role, .deadline_s = schedule->deadline_s};
+    Attempt attempt = {.sweep_case = planned->sweep_case,
+                       .role = role,
+                       .deadline_s = schedule->deadline_s,
+                       .time_limit_s = planned->quota.order.time_limit_s};
     Sample *sample = &attempt.entry.sample;
-    bool ok = hold_back(schedule, planned->sweep_case, error) &&
+    bool ok = wait_for_quiet(schedule, planned->sweep_case, error) &&
               schedule_attempt(schedule, &attempt, error);
+    note_cut_short(schedule, &attempt);
     *discarded = false;
     if (ok && attempt.changed_file) {
         leave_changed_variant(schedule, planned->sweep_case->variant, attempt.changed_file);
@@ -198,7 +321,7 @@ static bool take_due_controls(Schedule *schedule, Error *error) {
     for (;;) {
         double left_s = fmax(0, schedule->deadline_s - schedule_now(schedule));
         PlannedCase *control = controls_next(&schedule->controls, &schedule->forecast, left_s);
-        if (!control || !schedule_has_time(schedule, control->sweep_case, schedule->deadline_s))
+        if (!control || !has_time(schedule, control->sweep_case, schedule->deadline_s))
             return true;
         bool discarded;
         if (!measure_once(schedule, control, ROLE_CONTROL, true, &discarded, error))
@@ -209,7 +332,7 @@ static bool take_due_controls(Schedule *schedule, Error *error) {
 static bool take_next_sample(Schedule *schedule, PlannedCase *planned, Error *error) {
     bool discarded = true;
     for (int tries = 0; discarded && plan_remaining(planned); tries++) {
-        if (!schedule_has_time(schedule, planned->sweep_case, schedule->deadline_s))
+        if (!has_time(schedule, planned->sweep_case, schedule->deadline_s))
             schedule_leave_for_lack_of_time(schedule, planned);
         else if (!measure_once(schedule, planned, quota_next_role(&planned->quota),
                                tries < MOST_TRIES_AFTER_A_PAUSE, &discarded, error))
@@ -222,11 +345,13 @@ bool schedule_give_turn(Schedule *schedule, PlannedCase *planned, Error *error) 
     const Case *smaller = forecast_smaller_timeout(&schedule->forecast, planned);
     if (smaller)
         return skip_after_timeout(schedule, planned, smaller, error);
-    bool is_observed = role_serves_observers(quota_next_role(&planned->quota));
+    SampleRole role = quota_next_role(&planned->quota);
+    turns_of(schedule, planned)->turns += role != ROLE_PILOT;
     if (!take_next_sample(schedule, planned, error))
         return false;
     /* An observed sample that is due shares the turn, so that the case keeps up with the others. */
-    if (!is_observed && role_serves_observers(quota_next_role(&planned->quota)) &&
+    if (!role_traits[role].for_observer &&
+        role_traits[quota_next_role(&planned->quota)].for_observer &&
         !take_next_sample(schedule, planned, error))
         return false;
     return take_due_controls(schedule, error);

@@ -1,6 +1,6 @@
-/* Carries out a plan. The work is split three ways:
+/* Carries out a plan. Every command that measures does it here, and the work is split three ways:
  *
- * - A strategy says which case is next, by giving it a turn.
+ * - A strategy says which case is next, by giving it a turn. It may add cases, and order samples.
  * - The case's quota says what its next sample is for, and when it has enough.
  * - A turn, which this file provides, waits for a quiet machine, keeps to the deadline, takes
  *   again a sample whose process was paused, stores the result, brings the plan and the forecast up
@@ -8,14 +8,31 @@
 #ifndef SCHEDULE_SCHEDULE_H
 #define SCHEDULE_SCHEDULE_H
 
+#include "measure/sampler.h"
 #include "schedule/controls.h"
-#include "schedule/quiet.h"
 
-/* A program that stops itself every time must not keep a run or a search going for ever. */
-enum { MOST_TRIES_AFTER_A_PAUSE = 2 };
+/* All that a strategy may do to the world. A job gives the real executor. Tests and rehearsals give
+ * one with a made-up clock, which starts no process. */
+typedef struct {
+    void *context;
+    /* Seconds on the clock that deadlines are given in. */
+    double (*now)(void *context);
+    /* Does what sampler_take does. */
+    bool (*take)(void *context, Attempt *attempt, Error *error);
 
-/* The time after which a run or a search takes no more warm-ups. */
-double warm_up_cut_off(double began_s, double deadline_s);
+    /* The rest may be NULL, for an executor that cannot do them. */
+    /* Puts the sample in the record, and adds it to the version. */
+    bool (*store)(void *context, CaseVersion *version, SampleEntry *entry, Error *error);
+    /* Gives a case that has just joined the sweep its key, and that key's version. */
+    CaseVersion *(*version_of)(void *context, const Case *sweep_case);
+    /* Does what runner_find_obstacle does. */
+    bool (*find_obstacle)(void *context, const Variant *variant, const char **obstacle,
+                          Error *error);
+    /* Whether other people's work would disturb a sample of the case now. */
+    bool (*is_busy)(void *context, const Case *sweep_case);
+    /* Lets the time pass, and fails only on an interrupt. It is set if `is_busy` is. */
+    bool (*sleep)(void *context, double seconds, Error *error);
+} Executor;
 
 /* What the schedule tells whoever shows its progress. Each hook may be NULL. */
 typedef struct {
@@ -32,17 +49,33 @@ typedef struct {
     void (*file_changed)(void *context, const Variant *variant, const char *path);
 } ScheduleEvents;
 
+/* What a case has had of this run. */
+typedef struct {
+    int turns; /* since the run began or its samples were ordered, those for pilots aside */
+    int round; /* of its last sample */
+} CaseTurns;
+
 typedef struct {
     Plan *plan;
     Forecast forecast;
     Controls controls;
-    QuietWait quiet;
-    HashIndex checked_variants; /* those that have been asked whether they can run here */
     Executor executor;
     ScheduleEvents events;
+    /* A strategy that chooses by results sets this, and hears of each sample before the events do.
+     */
+    void (*heed)(void *context, PlannedCase *planned, const Sample *sample);
+    void *heed_context;
+
     double began_s, deadline_s; /* on the executor's clock; the deadline may be INFINITY */
+    double reserved_s;          /* for samples that a strategy has yet to order */
     bool budget_spent;          /* some sample was left for lack of time */
     bool files_changed;         /* some variant was left because it changed under the run */
+
+    LIST(CaseTurns) cases; /* by position */
+    int round;
+    bool knows_load;      /* the machine has been watched for long enough to tell if it is busy */
+    double waits_again_s; /* a wait was in vain, and there is no other before this time */
+    HashIndex checked_variants, warm_variants;
 } Schedule;
 
 /* A strategy gives turns until it has no more to give. It fails on an interrupt, and when the
@@ -53,13 +86,26 @@ void schedule_begin(Schedule *schedule, Plan *plan, Executor executor, double de
 void schedule_release(Schedule *schedule);
 
 double schedule_now(const Schedule *schedule);
-/* Whether a sample of the case may still end before `deadline_s`. */
-bool schedule_has_time(const Schedule *schedule, const Case *sweep_case, double deadline_s);
+
+static inline PlannedCase *schedule_case(const Schedule *schedule, const Case *sweep_case) {
+    return &schedule->plan->cases.items[sweep_case->position];
+}
+
+/* Plans the case that has just joined the sweep. It wants no samples until some are ordered. The
+ * plan's cases move in memory, so the controls end until they are chosen again. */
+void schedule_add_case(Schedule *schedule, const Case *sweep_case);
+/* Makes the case want just these samples, even if --only leaves it out. */
+void schedule_order(Schedule *schedule, PlannedCase *planned, SampleOrder order);
+/* Chooses the controls for what the cases want now. */
+void schedule_choose_controls(Schedule *schedule);
+
+/* Runs the case as its variant's warm-up, unless the variant has had one. It stores nothing. */
+bool schedule_warm_up(Schedule *schedule, const PlannedCase *planned, Error *error);
+/* Takes and stores the case's next sample, or sets the case aside if that cannot be done. */
+bool schedule_give_turn(Schedule *schedule, PlannedCase *planned, Error *error);
+void schedule_leave_for_lack_of_time(Schedule *schedule, PlannedCase *planned);
 /* Announces the attempt and takes it, without storing it. If it shows that its variant cannot run
  * on this machine, all cases of that variant are skipped and set aside. */
 bool schedule_attempt(Schedule *schedule, Attempt *attempt, Error *error);
-void schedule_leave_for_lack_of_time(Schedule *schedule, PlannedCase *planned);
-/* Takes and stores the case's next sample, or sets the case aside if that cannot be done. */
-bool schedule_give_turn(Schedule *schedule, PlannedCase *planned, Error *error);
 
 #endif

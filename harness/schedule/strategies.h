@@ -1,17 +1,16 @@
-/* The strategies that `run` follows. Each has a file of its own. */
+/* The orders in which `run` gives turns. */
 #ifndef SCHEDULE_STRATEGIES_H
 #define SCHEDULE_STRATEGIES_H
 
 #include "schedule/schedule.h"
 
-/* Runs the smallest case of each variant that has work to do, and stores nothing. */
-Strategy strategy_warm_up;
-/* With a budget, measures first what yields a speedup with an interval. */
-Strategy strategy_intervals_first;
-/* Measures in rounds, each a seeded shuffle of the cases that still want a sample, so that drift
- * falls on all cases alike. */
+/* Takes all the samples that the cases want, in a seeded order that spreads each case's over the
+ * whole run, so that drift falls on all cases alike. */
 Strategy strategy_rounds;
-/* Follows the table of strategies that make up a run, one after another. */
+/* Gives one turn, in that order, to those of the cases that have had the fewest. */
+bool strategy_one_round(Schedule *schedule, const PlannedCases *cases, Error *error);
+
+/* Warms up, spends a budget first on what yields intervals, and then takes the rest in rounds. */
 Strategy strategy_whole_run;
 
 #endif

@@ -35,11 +35,6 @@ void race_add_sample(Race *race, size_t trial, double cost) {
     }
 }
 
-void race_declare(Race *race, size_t trial) {
-    for (size_t i = 0; i < race->leader_count; i++)
-        race->leaders[i].declared = race->leaders[i].trial == trial;
-}
-
 /* The mean of the first `count` costs without the worst, so that one disturbed sample is harmless.
  */
 static double standing(const Leader *leader, size_t count) {
@@ -89,13 +84,8 @@ static const Leader *replay(const Race *race, Field *field) {
     field->count = 0;
     for (const Leader *leader = race->leaders; leader < race->leaders + race->leader_count;
          leader++) {
-        if (leader->failed)
-            continue;
-        if (leader->declared) {
-            *field = (Field){{leader}, 1};
-            return NULL;
-        }
-        field->leaders[field->count++] = leader;
+        if (!leader->failed)
+            field->leaders[field->count++] = leader;
     }
     for (size_t heat = 0; heat < COUNT_OF(HEAT_ENDS) && field->count > 1; heat++) {
         const Leader *behind = first_behind(field, HEAT_ENDS[heat]);

@@ -13,7 +13,6 @@ typedef struct {
     double costs[1 + RACE_MAX_ROUNDS]; /* the search's, then one for each round */
     size_t cost_count;
     bool failed;
-    bool declared; /* it was made the winner before the race had run its course */
 } Leader;
 
 typedef struct {
@@ -25,9 +24,6 @@ typedef struct {
 Race race_begin(const Trial *trials, size_t count);
 /* A cost of INFINITY puts the trial out of the race for good. Other trials are ignored. */
 void race_add_sample(Race *race, size_t trial, double cost);
-
-/* Ends the race with this trial as its winner, if it is a leader. */
-void race_declare(Race *race, size_t trial);
 
 /* Returns the leader to sample next or, with `*over` set, the winner. NULL means that all failed.
  */

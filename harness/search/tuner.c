@@ -15,7 +15,6 @@ static void add_trial(Tuner *tuner, const size_t *tuning, double cost) {
     list_push(tuner->arena, &tuner->trials, (Trial){copy, cost});
     hash_index_set(&tuner->trial_numbers, tuning_hash(tuner->space, tuning), number);
     tuner->racing = false;
-    tuner->final_costs.count = 0;
 }
 
 /* If every leader has failed, the best of the other trials race in their place. */
@@ -32,20 +31,13 @@ void tuner_add_sample(Tuner *tuner, TunerStage stage, const size_t *tuning, doub
     if (stage == STAGE_SEARCH || !trial)
         return;
     keep_race_going(tuner);
-    const Trial *winner = tuner_winner(tuner);
     size_t number = (size_t)(trial - tuner->trials.items);
-    if (isinf(cost)) {
+    bool over;
+    const Leader *next = race_next(&tuner->race, &over);
+    if (isinf(cost))
         tuner->trials.items[number].cost = cost;
+    if (isinf(cost) || (!over && next->trial == number))
         race_add_sample(&tuner->race, number, cost);
-    } else if (stage == STAGE_RACE && !winner) {
-        race_add_sample(&tuner->race, number, cost);
-    } else if (stage == STAGE_FINAL) {
-        race_declare(&tuner->race, number);
-    }
-    if (tuner_winner(tuner) != winner)
-        tuner->final_costs.count = 0;
-    if (stage == STAGE_FINAL && tuner_winner(tuner) == trial)
-        list_push(tuner->arena, &tuner->final_costs, cost);
 }
 
 void tuner_end_search(Tuner *tuner) {
@@ -57,9 +49,7 @@ void tuner_end_search(Tuner *tuner) {
 void tuner_end_race(Tuner *tuner) {
     tuner_end_search(tuner);
     keep_race_going(tuner);
-    const Leader *favourite = race_favourite(&tuner->race);
-    if (favourite)
-        race_declare(&tuner->race, favourite->trial);
+    tuner->race_was_ended = true;
 }
 
 static const size_t *choose_new_tuning(Tuner *tuner) {
@@ -80,13 +70,10 @@ TunerStep tuner_next(Tuner *tuner) {
     keep_race_going(tuner);
     bool over;
     const Leader *leader = race_next(&tuner->race, &over);
-    if (!leader)
-        return (TunerStep){STAGE_DONE, NULL};
-    tuning = tuner->trials.items[leader->trial].tuning;
-    if (!over)
-        return (TunerStep){STAGE_RACE, tuning};
-    bool measured = tuner->final_costs.count >= tuner->final_samples;
-    return (TunerStep){measured ? STAGE_DONE : STAGE_FINAL, tuning};
+    if (!over && !tuner->race_was_ended)
+        return (TunerStep){STAGE_RACE, tuner->trials.items[leader->trial].tuning};
+    const Trial *winner = tuner_favourite(tuner);
+    return (TunerStep){STAGE_DONE, winner ? winner->tuning : NULL};
 }
 
 static const Leader *winning_leader(const Tuner *tuner) {
@@ -125,4 +112,8 @@ size_t tuner_race_length(const Tuner *tuner) {
 void tuner_release(Tuner *tuner) {
     arena_release(&tuner->search_arena);
     hash_index_release(&tuner->trial_numbers);
+    *tuner = (Tuner){.arena = tuner->arena,
+                     .space = tuner->space,
+                     .seed = tuner->seed,
+                     .max_trials = tuner->max_trials};
 }

@@ -3,25 +3,23 @@
  *
  * 1. The search tries distinct tunings, with one sample each.
  * 2. The best of them race.
- * 3. The winner is measured afresh. The samples that made it the winner are biased in its favour,
- *    so only these final ones are reported.
  *
- * Adding the stored samples in their order puts a new tuner where the old one was. A new tuning
- * reopens the race. */
+ * No winner is ever declared. Adding the stored samples in their order puts a new tuner where the
+ * old one was, and a new tuning reopens the race. */
 #ifndef SEARCH_TUNER_H
 #define SEARCH_TUNER_H
 
 #include "search/race.h"
 #include "search/search.h"
 
-typedef enum { STAGE_SEARCH, STAGE_RACE, STAGE_FINAL, STAGE_DONE } TunerStage;
+typedef enum { STAGE_SEARCH, STAGE_RACE, STAGE_DONE } TunerStage;
 
 typedef struct {
     /* The caller sets these and zeroes the rest. */
     Arena *arena;
     const SearchSpace *space;
     uint64_t seed;
-    size_t max_trials, final_samples;
+    size_t max_trials;
 
     LIST(Trial) trials;
     HashIndex trial_numbers; /* from a tuning's hash to its index among the trials */
@@ -29,8 +27,8 @@ typedef struct {
     Arena search_arena;
     bool exhausted; /* the search found nothing more to try */
     bool racing;
+    bool race_was_ended; /* for lack of time, so the favourite has won */
     Race race;
-    LIST(double) final_costs;
 } Tuner;
 
 typedef struct {
@@ -40,7 +38,8 @@ typedef struct {
 
 TunerStep tuner_next(Tuner *tuner);
 /* A failure or a wrong answer costs INFINITY, and that tuning can then never win. A second search
- * sample of a tuning is ignored. A final sample says that its tuning has won. */
+ * sample of a tuning is ignored. So is a good race sample that this race did not ask for: it is
+ * from a race between other tunings, and was not taken beside these leaders' samples. */
 void tuner_add_sample(Tuner *tuner, TunerStage stage, const size_t *tuning, double cost);
 
 /* No more tunings will be tried. */
@@ -59,6 +58,7 @@ bool tuner_is_tie(const Tuner *tuner, const Trial *trial);
 /* How many samples a race would take if the search ended now. */
 size_t tuner_race_length(const Tuner *tuner);
 
+/* Forgets every sample, and keeps what the caller has set. */
 void tuner_release(Tuner *tuner);
 
 #endif

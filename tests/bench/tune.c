@@ -14,7 +14,7 @@
 
 enum { MAX_COLUMNS = 64, GENERATED_SPACES = 10, DEFAULT_SEEDS = 20 };
 /* With the longest race, of 54 samples, these make 200. */
-enum { NOISY_TRIALS = 136, FINAL_SAMPLES = 10 };
+enum { NOISY_TRIALS = 136 };
 static const double NOISE = 0.1;
 
 typedef LIST(double) Numbers;
@@ -133,12 +133,11 @@ static void replay_with_noise(const KnownSpace *known, uint64_t seed, Scores *sc
                    .space = known->space,
                    .seed =
                        hash_string(seed, known->name), /* so that each space has its own noise */
-                   .max_trials = NOISY_TRIALS,
-                   .final_samples = FINAL_SAMPLES};
-    size_t samples = run_tuner(&tuner, known->cost, NOISE);
+                   .max_trials = NOISY_TRIALS};
+    size_t samples = run_tuner(&tuner, known->cost, NOISE) + FRESH_SAMPLES;
     const Trial *winner = tuner_winner(&tuner);
     double truth = winner ? known->cost(known->space->context, winner->tuning) : INFINITY;
-    Estimate reported = distribution_of(tuner.final_costs.items, tuner.final_costs.count).median;
+    Estimate reported = measure_winner(&tuner, known->cost, NOISE);
     list_push(&arena, &scores->samples, (double)samples);
     list_push(&arena, &scores->noisy, known->least_cost / truth);
     list_push(&arena, &scores->reported_over_true, reported.value / truth);

@@ -42,9 +42,8 @@ def test_fifty_kills_lose_and_double_nothing(project):
     assert 0 < len(stored) < 600
     project.call("run")
     rows = project.samples()
-    assert Counter((row["k"], row["round"]) for row in rows) == {
-        (str(k), str(number)): 1 for k in range(1, 5) for number in range(1, 151)
-    }
+    assert Counter(row["k"] for row in rows) == {str(k): 150 for k in range(1, 5)}
+    assert len({(row["run"], row["round"], row["k"]) for row in rows}) == 600
     assert len({line["stdout"] for line in record_lines(project, "sample")}) == 600
     assert {row["status"] for row in rows} == {"ok"}
     assert not alive() and os.listdir(project.env["TMPDIR"]) == ["keep"]
@@ -62,7 +61,12 @@ def test_a_signal_writes_the_report_so_far_and_the_run_resumes(project, number):
     assert not alive() and len(project.samples()) == 2
     (project.folder / "go").touch()
     project.call("run")
-    assert [row["round"] for row in project.samples()] == ["1", "2", "3", "4"]
+    assert [f"{row['run']}.{row['round']}" for row in project.samples()] == [
+        "1.1",
+        "1.2",
+        "2.1",
+        "2.2",
+    ]
 
 
 def test_a_child_killed_along_with_the_harness_is_no_failure(project):

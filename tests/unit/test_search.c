@@ -13,11 +13,7 @@ static int release_memory(void **state) {
 }
 
 static Tuner tuner_for(const SearchSpace *space, uint64_t seed, size_t max_trials) {
-    return (Tuner){.arena = &memory,
-                   .space = space,
-                   .seed = seed,
-                   .max_trials = max_trials,
-                   .final_samples = 10};
+    return (Tuner){.arena = &memory, .space = space, .seed = seed, .max_trials = max_trials};
 }
 
 static bool allows_all(void *context, const size_t *tuning) {
@@ -145,10 +141,10 @@ static void reported_time_is_unbiased_and_the_best_is_named(void **state) {
     double reported = 0, luckiest = 0, covered = 0, named = 0, regret = 0;
     for (uint64_t seed = 0; seed < RUNS; seed++) {
         Tuner tuner = tuner_for(&LADDER, seed, 20);
-        assert_true(run_tuner(&tuner, ladder_cost, 0.1) <= 20 + 54 + 10);
+        assert_true(run_tuner(&tuner, ladder_cost, 0.1) <= 20 + 54);
         const Trial *winner = tuner_winner(&tuner), *best = tuner_find(&tuner, &(size_t){0});
         double truth = ladder_cost(NULL, winner->tuning);
-        Estimate time = distribution_of(tuner.final_costs.items, tuner.final_costs.count).median;
+        Estimate time = measure_winner(&tuner, ladder_cost, 0.1);
         reported += time.value / truth / RUNS;
         luckiest += tuner.race.leaders[0].costs[0] / RUNS;
         covered += (time.lo <= truth && truth <= time.hi) / (double)RUNS;
@@ -176,18 +172,14 @@ static void clearly_slower_tunings_are_no_ties(void **state) {
 
 static void tunings_that_fail_late_cannot_win(void **state) {
     (void)state;
-    /* The first 13, which are more than all the leaders, fail in the race, and one in the final. */
+    /* The first 14, which are more than all the leaders, fail in the race or once they have won. */
     Tuner tuner = tuner_for(&LADDER, 1, 20);
-    for (TunerStep step; (step = tuner_next(&tuner)).stage != STAGE_DONE;) {
-        bool fails = (step.stage != STAGE_SEARCH && step.tuning[0] < 13) ||
-                     (tuner.final_costs.count == 4 && step.tuning[0] == 13);
+    for (TunerStep step; (step = tuner_next(&tuner)).stage != STAGE_DONE || step.tuning[0] < 14;) {
+        bool fails = step.stage != STAGE_SEARCH && step.tuning[0] < 14;
         tuner_add_sample(&tuner, step.stage, step.tuning,
                          fails ? INFINITY : ladder_cost(NULL, step.tuning));
     }
-    assert_int_equal(tuner_winner(&tuner)->tuning[0], 14);
-    assert_int_equal(tuner.final_costs.count, 10);
-    LIST_EACH (cost, tuner.final_costs)
-        assert_near(*cost, pow(1.03, 14), 1e-12);
+    assert_int_equal(tuner_favourite(&tuner)->tuning[0], 14);
     tuner_release(&tuner);
 }
 

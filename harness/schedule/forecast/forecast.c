@@ -6,9 +6,79 @@
 
 #include "cases/cases.h"
 #include "cases/resources.h"
-#include "schedule/forecast/growth.h"
 
 #include <math.h>
+
+/* The samples at one size. The times are sums, and `wall_s` has the untimed commands in it. */
+typedef struct {
+    double size, samples, wall_s, kernel_s;
+} TimedSize;
+
+/* How the time grows with the size. Until three sizes are timed, some of these are the same size.
+ */
+typedef struct {
+    TimedSize smallest, second_largest, largest;
+} Growth;
+
+/* Noise alone seldom makes a time seem to grow with a higher power of the size than this. */
+static const double LEAST_CLEAR_POWER = 1.4, GREATEST_POWER = 4;
+
+static bool growth_is_known(const Growth *growth) {
+    return growth->largest.samples > 0;
+}
+
+static void add_if_same_size(TimedSize *sum, TimedSize timed) {
+    if (sum->size != timed.size)
+        return;
+    sum->samples += timed.samples;
+    sum->wall_s += timed.wall_s;
+    sum->kernel_s += timed.kernel_s;
+}
+
+static void growth_add(Growth *growth, TimedSize timed) {
+    if (!growth_is_known(growth)) {
+        *growth = (Growth){timed, timed, timed};
+        return;
+    }
+    add_if_same_size(&growth->smallest, timed);
+    add_if_same_size(&growth->second_largest, timed);
+    add_if_same_size(&growth->largest, timed);
+    bool one_size = growth->smallest.size == growth->largest.size;
+    if (timed.size > growth->largest.size) {
+        growth->second_largest = growth->largest;
+        growth->largest = timed;
+    } else if (timed.size < growth->largest.size &&
+               (one_size || timed.size > growth->second_largest.size)) {
+        growth->second_largest = timed;
+    }
+    if (timed.size < growth->smallest.size)
+        growth->smallest = timed;
+}
+
+/* The mean time if the kernel had `factor` times the work, and all else took as long as it did. */
+static double timed_size_scaled(const TimedSize *timed, double factor) {
+    return (timed->wall_s + timed->kernel_s * (factor - 1)) / timed->samples;
+}
+
+static double mean_s(const TimedSize *timed) {
+    return timed->wall_s / timed->samples;
+}
+
+/* One size can only be scaled in proportion. Several give a straight line, which allows for
+ * start-up time, unless the two largest show that the work grows clearly faster than the size. */
+static double growth_predict(const Growth *growth, double size) {
+    const TimedSize *first = &growth->smallest, *second = &growth->second_largest,
+                    *last = &growth->largest;
+    double factor = size / last->size;
+    if (first->size == last->size)
+        return last->kernel_s > 0 ? timed_size_scaled(last, factor) : mean_s(last) * factor;
+    double power = log(mean_s(last) / mean_s(second)) / log(last->size / second->size);
+    if (power > LEAST_CLEAR_POWER)
+        return fmax(mean_s(last) * pow(factor, fmin(power, GREATEST_POWER)),
+                    mean_s(first) * fmin(1, size / first->size));
+    double slope = fmax(0, (mean_s(last) - mean_s(first)) / (last->size - first->size));
+    return fmax(mean_s(last) + slope * (size - last->size), mean_s(last) * fmin(1, factor));
+}
 
 /* A family, the cases of one variant that have the same tuning, or all cases of one variant. */
 typedef struct CaseGroup {
@@ -26,7 +96,7 @@ typedef struct CaseTimes {
 } CaseTimes;
 
 static CaseTimes *times_of(const Forecast *forecast, const Case *sweep_case) {
-    return &forecast->cases[sweep_case->position];
+    return &forecast->cases.items[sweep_case->position];
 }
 
 static Hash tuning_digest(const Sweep *sweep, const Case *sweep_case) {
@@ -59,31 +129,35 @@ static CaseGroup *find_group(Arena *arena, HashIndex *groups, Hash digest) {
     return group;
 }
 
-void forecast_begin(Forecast *forecast, const Plan *plan) {
-    const Sweep *sweep = plan->sweep;
-    *forecast = (Forecast){.plan = plan};
+void forecast_add_case(Forecast *forecast, const PlannedCase *planned) {
+    const Sweep *sweep = forecast->plan->sweep;
+    const Case *sweep_case = planned->sweep_case;
     Arena *arena = &forecast->arena;
-    forecast->cases = arena_array(arena, plan->cases.count, sizeof(CaseTimes));
-    forecast->variants = arena_array(arena, sweep->variants.count, sizeof(CaseGroup));
-    HashIndex families = {0}, tunings = {0};
-    LIST_EACH (planned, plan->cases) {
-        const Case *sweep_case = planned->sweep_case;
-        *times_of(forecast, sweep_case) = (CaseTimes){
-            .family = find_group(arena, &families, case_family(sweep, sweep_case)),
-            .same_tuning = find_group(arena, &tunings, tuning_digest(sweep, sweep_case)),
-            .own.size = problem_size(sweep, sweep_case->problem)};
-        if (planned->state == PLAN_SKIPPED)
-            forecast->variants[sweep_case->variant->position].was_skipped = true;
-        LIST_EACH (sample, planned->version->extras)
-            forecast_note_sample(forecast, sweep_case, sample);
-        LIST_EACH (sample, planned->version->samples)
-            forecast_note_sample(forecast, sweep_case, sample);
-    }
-    hash_index_release(&families);
-    hash_index_release(&tunings);
+    CaseTimes times = {
+        .family = find_group(arena, &forecast->families, case_family(sweep, sweep_case)),
+        .same_tuning = find_group(arena, &forecast->tunings, tuning_digest(sweep, sweep_case)),
+        .own.size = problem_size(sweep, sweep_case->problem)};
+    list_push(NULL, &forecast->cases, times);
+    if (planned->state == PLAN_SKIPPED)
+        forecast->variants[sweep_case->variant->position].was_skipped = true;
+    LIST_EACH (sample, planned->version->extras)
+        forecast_note_sample(forecast, sweep_case, sample);
+    LIST_EACH (sample, planned->version->samples)
+        forecast_note_sample(forecast, sweep_case, sample);
+}
+
+void forecast_begin(Forecast *forecast, const Plan *plan) {
+    *forecast = (Forecast){.plan = plan};
+    forecast->variants =
+        arena_array(&forecast->arena, plan->sweep->variants.count, sizeof(CaseGroup));
+    LIST_EACH (planned, plan->cases)
+        forecast_add_case(forecast, planned);
 }
 
 void forecast_release(Forecast *forecast) {
+    free(forecast->cases.items);
+    hash_index_release(&forecast->families);
+    hash_index_release(&forecast->tunings);
     arena_release(&forecast->arena);
     *forecast = (Forecast){0};
 }

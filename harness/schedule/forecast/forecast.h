@@ -4,9 +4,13 @@
 
 #include "schedule/plan.h"
 
+/* The work that is left may take longer than the forecast says, the more so under load. */
+static const double FORECAST_MARGIN = 1.25;
+
 typedef struct {
     const Plan *plan;
-    struct CaseTimes *cases;    /* by case position */
+    LIST(struct CaseTimes) cases; /* by case position */
+    HashIndex families, tunings;
     struct CaseGroup *variants; /* by variant position */
     bool probed;                /* `plan --probe` has taught it */
     bool errs_low;              /* it rests on a process that was ended before it had finished */
@@ -15,6 +19,8 @@ typedef struct {
 
 /* Learns from the samples that the plan's cases have so far. */
 void forecast_begin(Forecast *forecast, const Plan *plan);
+/* Takes in the case that has just joined the plan. */
+void forecast_add_case(Forecast *forecast, const PlannedCase *planned);
 void forecast_note_sample(Forecast *forecast, const Case *sweep_case, const Sample *sample);
 /* Learns from a sample that was like the case's, but on a problem of another size. */
 void forecast_note_size(Forecast *forecast, const Case *like, double size, const Sample *sample);

@@ -1,8 +1,10 @@
 /* `plan --probe`: times small cases, so that the forecast can tell what the whole sweep will take.
  *
- * The probe first climbs every ladder (see ladders.h) far enough for a rough figure. It then shares
- * out the rest of its time by what each family would cost the run, since an error matters most
- * where the cost is greatest, and climbs on as far as each share allows. */
+ * Each family of cases (see forecast.h) has a ladder, whose rungs are a few shrunken copies of its
+ * smallest case and then its own cases, by rising size. The probe first climbs every ladder far
+ * enough for a rough figure. It then shares out the rest of its time by what each family would cost
+ * the run, since an error matters most where the cost is greatest, and climbs on as far as each
+ * share allows. */
 #ifndef SCHEDULE_FORECAST_PROBE_H
 #define SCHEDULE_FORECAST_PROBE_H
 

@@ -1,13 +1,16 @@
-/* Spends a budget first on what yields a speedup with an interval, which is six samples of a case
- * and six of its baseline. It takes the problems one at a time, the smallest first. Where a problem
- * does not fit as a whole, it takes the cheapest of its cases that do. */
+/* The strategy of `run`. A budget is spent first on what yields a speedup with an interval, which
+ * is six samples of a case and six of its baseline. That takes the problems one at a time, the
+ * smallest first. Where a problem does not fit as a whole, it takes the cheapest of its cases that
+ * do. */
 #include "analysis/estimate.h"
 #include "cases/cases.h"
 #include "cases/task_id.h"
-#include "schedule/rounds.h"
 #include "schedule/strategies.h"
 
 #include <math.h>
+
+/* A budget of this many times the forecast is taken to be enough for everything. */
+static const double AMPLE = 2;
 
 /* A baseline and the cases that are divided by it. */
 typedef struct {
@@ -65,7 +68,7 @@ static PlannedCases choose_what_fits(Schedule *schedule, const BaselineGroup *gr
     double left_s = schedule->deadline_s - schedule_now(schedule);
     LIST_EACH (candidate, candidates) {
         const Case *own = candidate->planned->sweep_case, *base = own->baseline;
-        PlannedCase *baseline = base ? &schedule->plan->cases.items[base->position] : NULL;
+        PlannedCase *baseline = base ? schedule_case(schedule, base) : NULL;
         bool with_baseline =
             base && base != own && !chosen[base->position] && samples_to_interval(baseline);
         double cost_s =
@@ -115,22 +118,59 @@ static BaselineGroups list_groups(Arena *arena, const Plan *plan) {
     return groups;
 }
 
-bool strategy_intervals_first(Schedule *schedule, Error *error) {
-    if (!isfinite(schedule->deadline_s))
-        return true;
+static bool has_unequal_repeats(const PlannedCases *cases) {
+    LIST_EACH (planned, *cases)
+        if (plan_remaining(*planned) != plan_remaining(cases->items[0]))
+            return true;
+    return false;
+}
+
+static bool time_is_ample(const Schedule *schedule) {
+    Outlook outlook = forecast_outlook(&schedule->forecast);
+    return !outlook.unknown &&
+           schedule_now(schedule) + AMPLE * outlook.seconds < schedule->deadline_s;
+}
+
+/* A case with few repeats would get them all before its neighbour with many, and drift would part
+ * the two. So where repeats are unequal, this ends as soon as the budget proves ample. The outlook
+ * walks every case, so it is asked only each time that the number of such rounds has doubled. */
+static bool take_intervals_first(Schedule *schedule, Error *error) {
     Arena arena = {0};
     BaselineGroups groups = list_groups(&arena, schedule->plan);
     bool *chosen = arena_array(&arena, schedule->plan->cases.count, sizeof *chosen);
-    bool ok = true;
+    bool ok = true, ample = false;
+    size_t unequal_rounds = 0;
     LIST_EACH (group, groups) {
         /* Every round makes the forecast better, so the choice is made again after each. */
-        for (bool more = true; ok && more;) {
+        for (bool more = true; ok && more && !ample;) {
             PlannedCases fitting = choose_what_fits(schedule, *group, chosen);
             more = fitting.count > 0;
-            ok = round_run(schedule, &fitting, error);
+            ok = strategy_one_round(schedule, &fitting, error);
+            if (has_unequal_repeats(&fitting) && __builtin_popcountl(++unequal_rounds) == 1)
+                ample = time_is_ample(schedule);
             free(fitting.items);
         }
     }
     arena_release(&arena);
     return ok;
+}
+
+/* Each variant that has work to do warms up on its smallest case. */
+static bool warm_up(Schedule *schedule, const Variant *variant, Error *error) {
+    const Plan *plan = schedule->plan;
+    LIST_EACH (planned, plan->cases)
+        if (planned->sweep_case->variant == variant && plan_remaining(planned) &&
+            !forecast_smaller_timeout(&schedule->forecast, planned))
+            return schedule_warm_up(
+                schedule, schedule_case(schedule, variant_smallest_case(plan->sweep, variant)),
+                error);
+    return true;
+}
+
+bool strategy_whole_run(Schedule *schedule, Error *error) {
+    LIST_EACH (variant, schedule->plan->sweep->variants)
+        if ((*variant)->warmups && !warm_up(schedule, *variant, error))
+            return false;
+    return (isinf(schedule->deadline_s) || take_intervals_first(schedule, error)) &&
+           strategy_rounds(schedule, error);
 }

@@ -1,0 +1,383 @@
+#include "schedule/tune.h"
+
+#include "cases/case_list.h"
+#include "results/tuned.h"
+#include "schedule/strategies.h"
+
+#include <math.h>
+
+/* A variant that skips itself this often before anything has worked cannot run here. */
+enum { SKIPS_TO_GIVE_UP = 3 };
+/* The shares of its time that a target's search, and then its race, get however slow the program
+ * is. Without them the time kept for the fresh samples could leave none for finding a winner. */
+static const double LEAST_FOR_SEARCH = 0.5, LEAST_FOR_SEARCH_AND_RACE = 0.7;
+/* A trial is cut short when it has run this many times as long as the best one, and this many
+ * seconds longer too, so that a hiccup does not end a trial of milliseconds. */
+static const double CUT_FACTOR = 4, CUT_MARGIN_S = 1;
+
+typedef struct {
+    Schedule *schedule;
+    Targets *targets;
+    LIST(const Case *) retried; /* their stored failures are forgotten */
+    HashIndex adopted;          /* the cases that their targets know of */
+    bool ruled_out;             /* some tuning has been, since this was last cleared */
+} Tuning;
+
+static const Case *favourite(Target *target) {
+    return target_tried_case(target, tuner_favourite(&target->tuner));
+}
+
+/* What one sample of the case takes, or 0 if there is no case or no telling. */
+static double sample_s(const Tuning *tuning, const Case *sweep_case) {
+    return sweep_case ? fmax(0, forecast_guess(&tuning->schedule->forecast, sweep_case)) : 0;
+}
+
+static void reserve_fresh_time(Tuning *tuning, Target *target) {
+    const Case *first = target->first_case, *best = target->selected ? favourite(target) : NULL;
+    tuning->schedule->reserved_s -= target->fresh_s;
+    target->fresh_s = best ? sample_s(tuning, best) * best->repeats : 0;
+    if (first == first->answer_baseline && first != best)
+        target->fresh_s += sample_s(tuning, first) * first->repeats;
+    tuning->schedule->reserved_s += target->fresh_s;
+}
+
+static bool is_ruled_out(Target *target, const Case *sweep_case) {
+    const Trial *trial = target_trial(target, sweep_case);
+    return trial && isinf(trial->cost);
+}
+
+static void heed_sample(void *context, PlannedCase *planned, const Sample *sample) {
+    Tuning *tuning = context;
+    Target *target = target_of(tuning->targets, planned->sweep_case);
+    if (!target)
+        return;
+    target_add_sample(target, tuning->schedule->plan, planned->sweep_case, sample);
+    target->skips_in_a_row = sample->status == STATUS_SKIPPED ? target->skips_in_a_row + 1 : 0;
+    if (is_ruled_out(target, planned->sweep_case)) {
+        schedule_order(tuning->schedule, planned, (SampleOrder){0});
+        tuning->ruled_out = true;
+    }
+    if (!role_traits[sample->role].fresh)
+        reserve_fresh_time(tuning, target);
+}
+
+/* A build that failed for every tuning is more likely the machine's fault than theirs. `worked`
+ * says whether any case of the variant has a good sample. */
+static bool is_retried(const PlannedCase *planned, const PlanChoices *choices, bool worked) {
+    bool unstarted = planned->state == PLAN_SKIPPED || planned->state == PLAN_UNSTARTED;
+    bool redone = planned->binding.retry || (planned->binding.fresh && !choices->fresh);
+    return planned->selected && ((unstarted && (choices->retry_failed || !worked)) ||
+                                 (redone && !version_has_samples(planned->version)));
+}
+
+static void adopt(Tuning *tuning, Target *target, const Case *sweep_case) {
+    if (hash_index_add(&tuning->adopted, sweep_case->identity))
+        list_push(target->tuner.arena, &target->cases, sweep_case);
+}
+
+static void recall_stored_samples(Tuning *tuning, const PlanChoices *choices) {
+    Schedule *schedule = tuning->schedule;
+    bool *worked = memory_zeroed(schedule->plan->sweep->variants.count, sizeof *worked);
+    LIST_EACH (planned, schedule->plan->cases)
+        worked[planned->sweep_case->variant->position] |=
+            samples_reference(&planned->version->samples) ||
+            samples_reference(&planned->version->extras);
+    LIST_EACH (planned, schedule->plan->cases) {
+        const Case *sweep_case = planned->sweep_case;
+        Target *target = target_of(tuning->targets, sweep_case);
+        schedule_order(schedule, planned, (SampleOrder){0});
+        if (target && is_retried(planned, choices, worked[sweep_case->variant->position]))
+            list_push(NULL, &tuning->retried, sweep_case);
+        else if (target)
+            adopt(tuning, target, sweep_case);
+    }
+    free(worked);
+    schedule_choose_controls(schedule);
+    LIST_EACH (target, tuning->targets->all) {
+        target_replay(*target, schedule->plan);
+        reserve_fresh_time(tuning, *target);
+    }
+}
+
+/* Gives the tuning's case, which joins the plan if it is new. The config must allow the tuning. */
+static bool plan_tuning(Tuning *tuning, Target *target, const size_t *indices,
+                        PlannedCase **planned, Error *error) {
+    Case *sweep_case;
+    if (!target_case(target, indices, &sweep_case, error))
+        return false;
+    if (sweep_case->position == tuning->schedule->plan->cases.count) {
+        sweep_case->answer_baseline = target->first_case->answer_baseline;
+        schedule_add_case(tuning->schedule, sweep_case);
+    }
+    adopt(tuning, target, sweep_case);
+    *planned = schedule_case(tuning->schedule, sweep_case);
+    return true;
+}
+
+/* Gives 0 for no limit. A long run says that a tuning is bad only if the measure is a time or a
+ * rate, and nothing of a file's size. A baseline's answer is needed to check the others. */
+static double time_limit(const Tuning *tuning, Target *target, const Case *sweep_case) {
+    const Case *best = favourite(target);
+    if (!best || sweep_case == sweep_case->answer_baseline)
+        return 0;
+    const Metric *metric = &target->space->sweep->metrics.items[target->measure];
+    bool slow_is_bad =
+        metric->higher_is_better ? string_ends_with(metric->unit, "/s") : metric_is_time(metric);
+    double best_s = sample_s(tuning, best);
+    return slow_is_bad ? fmax(CUT_FACTOR * best_s, best_s + CUT_MARGIN_S) : 0;
+}
+
+/* Takes the step's sample. `*taken` is false if the tuner has learnt nothing, as when there was no
+ * time for it or its program has changed. */
+static bool take_step(Tuning *tuning, Target *target, TunerStep step, bool *taken, Error *error) {
+    Schedule *schedule = tuning->schedule;
+    PlannedCase *planned;
+    if (!plan_tuning(tuning, target, step.tuning, &planned, error))
+        return false;
+    SampleOrder order = {.role = step.stage == STAGE_RACE ? ROLE_RACE : ROLE_SEARCH, .samples = 1};
+    if (step.stage == STAGE_SEARCH)
+        order.time_limit_s = time_limit(tuning, target, planned->sweep_case);
+    schedule_order(schedule, planned, order);
+    bool ok = !plan_remaining(planned) ||
+              (schedule_warm_up(schedule, planned, error) &&
+               (!plan_remaining(planned) || schedule_give_turn(schedule, planned, error)));
+    *taken = !quota_remaining(&planned->quota);
+    schedule_order(schedule, planned, (SampleOrder){0});
+    return ok;
+}
+
+static bool try_once(Tuning *tuning, const Case *sweep_case, Error *error) {
+    Target *target = target_of(tuning->targets, sweep_case);
+    TunerStep step = {STAGE_SEARCH, target ? target_tuning(target, sweep_case) : NULL};
+    bool taken;
+    return !step.tuning || tuner_find(&target->tuner, step.tuning) ||
+           take_step(tuning, target, step, &taken, error);
+}
+
+static bool try_baselines_and_failures(Tuning *tuning, Error *error) {
+    LIST_EACH (target, tuning->targets->all) {
+        const Case *baseline = (*target)->first_case->answer_baseline;
+        if ((*target)->selected && baseline && !try_once(tuning, baseline, error))
+            return false;
+    }
+    LIST_EACH (sweep_case, tuning->retried)
+        if (!try_once(tuning, *sweep_case, error))
+            return false;
+    return true;
+}
+
+/* One target's part of the budget. */
+typedef struct {
+    double began_s;
+    size_t targets_left; /* this one and those after it */
+} TimeShare;
+
+/* Whether the target has time to go on, if `needed_s` of its share is for what follows. */
+static bool has_time(Schedule *schedule, TimeShare share, double needed_s, double least) {
+    double left_s = schedule->deadline_s - share.began_s, targets = (double)share.targets_left;
+    double usable_s =
+        (left_s - FORECAST_MARGIN * schedule->reserved_s) / targets - FORECAST_MARGIN * needed_s;
+    bool has = schedule_now(schedule) - share.began_s < fmax(usable_s, least * left_s / targets);
+    schedule->budget_spent = schedule->budget_spent || !has;
+    return has;
+}
+
+static bool search(Tuning *tuning, Target *target, TimeShare share, Error *error) {
+    Schedule *schedule = tuning->schedule;
+    Tuner *tuner = &target->tuner;
+    double trial_s = 0; /* what the last one took, with its build */
+    if (tuner->trials.count < tuner->max_trials && !try_once(tuning, target->first_case, error))
+        return false;
+    for (bool taken = true;
+         taken && (target->skips_in_a_row < SKIPS_TO_GIVE_UP || tuner_favourite(tuner));) {
+        TunerStep step = tuner_next(tuner);
+        if (target->broken) {
+            *error = target->error;
+            return false;
+        }
+        double race_s = sample_s(tuning, favourite(target)) * (double)tuner_race_length(tuner);
+        if (step.stage != STAGE_SEARCH ||
+            !has_time(schedule, share, trial_s + race_s, LEAST_FOR_SEARCH))
+            break;
+        double began_s = schedule_now(schedule);
+        if (!take_step(tuning, target, step, &taken, error))
+            return false;
+        trial_s = schedule_now(schedule) - began_s;
+    }
+    tuner_end_search(tuner);
+    return true;
+}
+
+static bool race(Tuning *tuning, Target *target, TimeShare share, Error *error) {
+    for (TunerStep step; (step = tuner_next(&target->tuner)).stage == STAGE_RACE;) {
+        bool taken = false;
+        if (has_time(tuning->schedule, share, 0, LEAST_FOR_SEARCH_AND_RACE) &&
+            !take_step(tuning, target, step, &taken, error))
+            return false;
+        if (!taken)
+            tuner_end_race(&target->tuner);
+    }
+    return true;
+}
+
+static bool search_and_race(Tuning *tuning, Error *error) {
+    TimeShare share = {0};
+    LIST_EACH (target, tuning->targets->all)
+        share.targets_left += (*target)->selected;
+    LIST_EACH (target, tuning->targets->all) {
+        if (!(*target)->selected)
+            continue;
+        share.began_s = schedule_now(tuning->schedule);
+        if (!search(tuning, *target, share, error) || !race(tuning, *target, share, error))
+            return false;
+        share.targets_left--;
+    }
+    return true;
+}
+
+/* A case that is measured afresh. Those whose answers have one baseline make a group, since a table
+ * divides and ranks them by one another. */
+typedef struct {
+    const Case *sweep_case;
+    SampleRole role;
+    Hash group;
+} Finalist;
+
+typedef struct {
+    LIST(Finalist) all;
+    HashIndex listed;
+} Finalists;
+
+static FreshBatch fresh_batch(const Tuning *tuning, const Case *sweep_case) {
+    return version_fresh_batch(schedule_case(tuning->schedule, sweep_case)->version);
+}
+
+static void add_finalist(Finalists *finalists, Finalist finalist) {
+    if (hash_index_add(&finalists->listed, finalist.sweep_case->identity))
+        list_push(NULL, &finalists->all, finalist);
+}
+
+/* A leader that has fresh samples from an earlier win is measured beside the winner, or the two
+ * would be ranked by samples from different days. */
+static void add_winner_and_rivals(const Tuning *tuning, Target *target, Finalists *finalists) {
+    const Tuner *tuner = &target->tuner;
+    const Case *winner = favourite(target), *first = target->first_case;
+    Hash group = (first->answer_baseline ? first->answer_baseline : first)->identity;
+    for (size_t i = 0; i < tuner->race.leader_count; i++) {
+        const Trial *trial = &tuner->trials.items[tuner->race.leaders[i].trial];
+        const Case *leader = target_tried_case(target, trial);
+        if (leader == winner || (isfinite(trial->cost) && leader != first->answer_baseline &&
+                                 fresh_batch(tuning, leader).count))
+            add_finalist(finalists, (Finalist){leader, ROLE_FINAL, group});
+    }
+}
+
+/* Under "baseline_match" a winner has a baseline of its own, which the search may not have met. */
+static bool plan_matched_baseline(Tuning *tuning, const Case *winner, Error *error) {
+    const Sweep *sweep = tuning->schedule->plan->sweep;
+    if (!winner->answer_baseline || !sweep->baseline_match)
+        return true;
+    const AxisValue *values[MAX_AXES] = {0};
+    Case matched = *winner->answer_baseline;
+    for (size_t axis = 0; axis < sweep->axes.count; axis++) {
+        bool follows =
+            set_has(sweep->baseline_match, axis) && matched.values[axis] && winner->values[axis];
+        values[axis] = follows ? winner->values[axis] : matched.values[axis];
+    }
+    matched.values = values;
+    Target *target = target_of(tuning->targets, &matched);
+    const size_t *indices = target_tuning(target, &matched);
+    PlannedCase *planned;
+    return !indices || plan_tuning(tuning, target, indices, &planned, error);
+}
+
+static bool list_finalists(Tuning *tuning, Finalists *finalists, Error *error) {
+    LIST_EACH (target, tuning->targets->all)
+        if ((*target)->selected)
+            add_winner_and_rivals(tuning, *target, finalists);
+    LIST_EACH (finalist, finalists->all)
+        if (!plan_matched_baseline(tuning, finalist->sweep_case, error))
+            return false;
+    sweep_link_baselines(tuning->targets->all.items[0]->space->sweep);
+    for (size_t i = 0, winners = finalists->all.count; i < winners; i++) {
+        Finalist winner = finalists->all.items[i];
+        const Case *baseline = winner.sweep_case->baseline;
+        if (baseline && !is_ruled_out(target_of(tuning->targets, baseline), baseline))
+            add_finalist(finalists, (Finalist){baseline, ROLE_BASELINE, winner.group});
+    }
+    return true;
+}
+
+/* A group goes on with its batches if all began in one run. Otherwise each of its cases begins a
+ * new one, so that a winner which joins later cannot shift the speedups of the others. */
+static void order_fresh_samples(Tuning *tuning, const Finalists *finalists) {
+    HashIndex runs = {0}, out_of_step = {0};
+    LIST_EACH (finalist, finalists->all) {
+        const Sample *first = fresh_batch(tuning, finalist->sweep_case).first;
+        const Run *others = hash_index_get(&runs, finalist->group);
+        if (!first || (others && others != first->run))
+            hash_index_add(&out_of_step, finalist->group);
+        else
+            hash_index_set(&runs, finalist->group, (Run *)first->run);
+    }
+    LIST_EACH (finalist, finalists->all) {
+        const Case *sweep_case = finalist->sweep_case;
+        bool anew = hash_index_get(&out_of_step, finalist->group);
+        int had = anew ? 0 : (int)fresh_batch(tuning, sweep_case).count;
+        schedule_order(
+            tuning->schedule, schedule_case(tuning->schedule, sweep_case),
+            (SampleOrder){finalist->role, MAX(0, sweep_case->repeats - had), .opens_batch = anew});
+    }
+    hash_index_release(&runs);
+    hash_index_release(&out_of_step);
+}
+
+static bool measure_afresh(Tuning *tuning, Error *error) {
+    Schedule *schedule = tuning->schedule;
+    Finalists finalists = {0};
+    bool ok = list_finalists(tuning, &finalists, error);
+    if (ok)
+        order_fresh_samples(tuning, &finalists);
+    LIST_EACH (target, tuning->targets->all)
+        (*target)->fresh_s = 0;
+    schedule->reserved_s = 0;
+    schedule_choose_controls(schedule);
+    LIST_EACH (finalist, finalists.all) {
+        const PlannedCase *planned = schedule_case(schedule, finalist->sweep_case);
+        ok = ok && (!plan_remaining(planned) || schedule_warm_up(schedule, planned, error));
+    }
+    free(finalists.all.items);
+    hash_index_release(&finalists.listed);
+    return ok && strategy_rounds(schedule, error);
+}
+
+bool strategy_tune(Schedule *schedule, Targets *targets, const PlanChoices *choices, Error *error) {
+    Tuning tuning = {.schedule = schedule, .targets = targets};
+    schedule->heed = heed_sample;
+    schedule->heed_context = &tuning;
+    recall_stored_samples(&tuning, choices);
+    bool ok = try_baselines_and_failures(&tuning, error);
+    /* A winner that fails among its fresh samples gives way to the next, which may have to race. */
+    do {
+        ok = ok && search_and_race(&tuning, error);
+        tuning.ruled_out = false;
+        ok = ok && measure_afresh(&tuning, error);
+    } while (ok && tuning.ruled_out);
+    schedule->heed = NULL;
+    free(tuning.retried.items);
+    hash_index_release(&tuning.adopted);
+    return ok;
+}
+
+/* Cases that run exactly the same thing get different keys, as case_keys gives them. */
+CaseVersion *version_for_new_case(Record *record, CaseContext *context, const Case *sweep_case) {
+    Arena arena = {0};
+    Recipe recipe;
+    recipe_for_case(context, sweep_case, &arena, &recipe);
+    CaseVersion *version;
+    while ((version = record_version(record, &recipe.key))->sweep_case)
+        recipe.key.whole = key_of_twin(recipe.key.whole);
+    version->sweep_case = sweep_case;
+    arena_release(&arena);
+    return version;
+}

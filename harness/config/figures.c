@@ -3,11 +3,13 @@
 #include "base/number.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 enum { MAX_FIGURES = 100, LONGEST_NAME = 100, SMALLEST_FONT = 4, LARGEST_FONT = 48 };
 /* In points. */
 enum { SHORTEST_SIDE = 72, LONGEST_SIDE = 20 * 72 };
+static const double LARGEST_END = 1e100;
 
 static const char *place_of(Reader *reader, const cJSON *item) {
     const Place *place = reader_place(reader, item);
@@ -37,8 +39,11 @@ static bool read_name(Reader *reader, cJSON *item, void *field) {
 }
 
 static bool read_kind(Reader *reader, cJSON *item, void *field) {
-    static const char *const words[] = {
-        [FIGURE_LINES] = "lines", [FIGURE_BARS] = "bars", [FIGURE_HEAT_MAP] = "heatmap", NULL};
+    static const char *const words[] = {[FIGURE_LINES] = "lines",
+                                        [FIGURE_BARS] = "bars",
+                                        [FIGURE_STACKED] = "stacked",
+                                        [FIGURE_HEAT_MAP] = "heatmap",
+                                        NULL};
     int choice = 0;
     bool ok = read_choice(reader, item, words, &choice);
     *(FigureKind *)field = (FigureKind)choice;
@@ -59,6 +64,22 @@ static bool read_scale(Reader *reader, cJSON *item, void *field) {
     bool ok = read_choice(reader, item, words, &choice);
     *(FigureScale *)field = (FigureScale)choice;
     return ok;
+}
+
+static bool read_end(const cJSON *item, bool *given, double *end) {
+    *given = !cJSON_IsNull(item);
+    return !*given || (scalar_number(item, end) && fabs(*end) < LARGEST_END);
+}
+
+static bool read_range(Reader *reader, cJSON *item, void *field) {
+    FigureRange *range = field;
+    bool ok = cJSON_IsArray(item) && cJSON_GetArraySize(item) == 2 &&
+              read_end(item->child, &range->has_least, &range->least) &&
+              read_end(item->child->next, &range->has_most, &range->most);
+    return (ok && !(range->has_least && range->has_most && range->least >= range->most)) ||
+           reader_expected(
+               reader, item,
+               "a lower and a higher end, such as [0, 16], or [0, null] to leave one open");
 }
 
 static bool read_placed_texts(Reader *reader, cJSON *item, void *field) {
@@ -144,11 +165,20 @@ static const Setting figure_table[] = {
     {"x_scale", read_scale, FIGURE(x_scale)},
     {"y_scale", read_scale, FIGURE(y_scale)},
     {"value_scale", read_scale, FIGURE(value_scale)},
+    {"x_range", read_range, FIGURE(x_range)},
+    {"y_range", read_range, FIGURE(y_range)},
+    {"ideal", read_flag, FIGURE(ideal)},
     {0},
 };
 
+static bool check_range(Reader *reader, cJSON *item, FigureRange range, FigureScale scale) {
+    bool above_zero = (!range.has_least || range.least > 0) && (!range.has_most || range.most > 0);
+    return scale != FIGURE_LOG || above_zero ||
+           reader_expected(reader, item, "ends above 0 for a logarithmic axis");
+}
+
 static bool read_figure(Reader *reader, cJSON *item) {
-    FigureRequest figure = {0};
+    FigureRequest figure = {.place = place_of(reader, item)};
     if (reader->sweep->figures.count == MAX_FIGURES)
         return reader_fail(reader, item, "too many figures: the limit is %d", MAX_FIGURES);
     if (!settings_read(reader, item, figure_table, &figure))
@@ -160,6 +190,12 @@ static bool read_figure(Reader *reader, cJSON *item) {
                            "only a heat map has a value; lines and bars show \"y\"");
     if (figure.kind == FIGURE_HEAT_MAP && figure.y.count > 1)
         return reader_expected(reader, json_member(item, "y"), "one column for a heat map");
+    if (figure.kind == FIGURE_STACKED && figure.y_scale == FIGURE_LOG)
+        return reader_fail(reader, json_member(item, "y_scale"),
+                           "the parts of a stack add up only on a linear axis");
+    if (!check_range(reader, json_member(item, "x_range"), figure.x_range, figure.x_scale) ||
+        !check_range(reader, json_member(item, "y_range"), figure.y_range, figure.y_scale))
+        return false;
     list_push(&reader->sweep->arena, &reader->sweep->figures, figure);
     return true;
 }

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import REPO, Project
+from support import REPO, Project, shell
 from sweeps import chart_data, computed, needs, svg_texts
 
 FIG3 = {
@@ -16,7 +16,7 @@ FIG3 = {
 }
 
 
-def draw(project, *figures, command="report", status=0):
+def draw(project, *figures, command="report", status=0, **settings):
     project.configure(
         axes={"n": [10, 40]},
         tuning={"p": [1, 2, 4], "chunk": [1, 8]},
@@ -27,6 +27,7 @@ def draw(project, *figures, command="report", status=0):
         ],
         repeats=1,
         figures=figures,
+        **settings,
     )
     return project.call(command, status=status)
 
@@ -75,11 +76,125 @@ def test_a_list_of_columns_gives_a_series_each(study):
     assert data["kernel time"] == [(0, 8e-5), (1, 2e-5), (2, 4e-5)]
 
 
-@pytest.mark.parametrize(("label", "factor"), [("Time (ms)", 1e3), ("t in us", 1e6), ("T", 1)])
+@pytest.mark.parametrize(
+    ("label", "factor"),
+    [
+        ("Time (ms)", 1e3),
+        ("t in us", 1e6),
+        ("T", 1),
+        ("Time (ms), lower is better", 1e3),
+        ("Time [µs/step]", 1e6),
+        ("Milliseconds to converge", 1e3),
+        ("Time in min for a day", 1 / 60),
+        ("Time (s) with steps of 5 ms", 1),
+        ("Time to cover 10 m", 1),
+        ("Time (min of 5 runs)", 1),
+        ("Second pass (h = 0.1)", 1),
+    ],
+)
 def test_times_are_in_the_unit_that_their_label_names(study, label, factor):
     draw(study, {"name": "f", "x": "n", "y": "kernel_s", "y_label": label})
-    assert chart_data(study.reports / "f.dat")["serial"][0][1] == pytest.approx(8e-5 * factor)
+    assert chart_data(study.reports / "f.dat")["serial"][0][1] == pytest.approx(8e-5 * factor, 1e-5)
     assert f'set ylabel "{label}"' in (study.reports / "f.gp").read_text()
+
+
+def ranges(project):
+    found = re.findall(r"set ([xy])range \[(.*):(.*)\]", (project.reports / "f.gp").read_text())
+    return {axis: (float(least), float(most)) for axis, least, most in found}
+
+
+@pytest.mark.parametrize(
+    ("changes", "y"),
+    [
+        ({"y_range": [0, 0.001]}, (0, 1000)),
+        ({"y_range": [0, 1], "y_label": "Time (ms)"}, (0, 1)),
+        ({"y_range": [1e-5, 1], "y_label": "Time", "y_scale": "log"}, (1e-5, 1)),
+        ({"y_range": [None, 120], "y": "efficiency"}, (0, 120)),
+    ],
+)
+def test_a_range_is_in_seconds_or_in_the_unit_of_the_label(study, changes, y):
+    figure = {"name": "f", "x": "p", "y": "kernel_s", "x_range": [0, 8], **changes}
+    said = draw(study, figure, scaling_axis="p")
+    assert ranges(study) == {"x": (0, 8), "y": pytest.approx(y)}
+    assert "figure f" not in said.stderr
+
+
+@needs("gnuplot")
+@pytest.mark.parametrize("y_range", [[100, None], [None, -1], [None, 0]])
+def test_an_open_range_beyond_all_values_is_still_drawn(study, y_range):
+    said = draw(study.with_charts(), {**FIG3, "name": "f", "y_range": y_range}).stderr
+    least, most = ranges(study)["y"]
+    assert least < most and "cut off 6 values" in said and (study.reports / "f.pdf").exists()
+
+
+def guides(project):
+    """The points of each ideal line, which are the last blocks of the data."""
+    data = (project.reports / "f.dat").read_text().split("# ideal\n")[1]
+    blocks = [block.splitlines() for block in data.split("\n\n\n")]
+    return [[tuple(map(float, line.split())) for line in block] for block in blocks]
+
+
+@pytest.mark.parametrize(
+    ("y", "lines"),
+    [
+        ("kernel_speedup", [lambda p: p]),
+        ("scaling_speedup", [lambda p: p]),
+        ("efficiency", [lambda p: 100]),
+        ("kernel_s", [lambda p: 320 / p, lambda p: 640 / p]),
+    ],
+)
+def test_the_ideal_is_that_of_one_worker_even_where_the_figure_begins_later(study, y, lines):
+    draw(
+        study,
+        {"name": "f", "x": "p", "y": y, "where": "n == 40 and p > 1", "ideal": True},
+        scaling_axis="p",
+    )
+    for points, line in zip(guides(study), lines, strict=True):
+        assert (points[0][0], points[-1][0]) == (2, 4)
+        assert [value for _, value in points] == pytest.approx([line(p) for p, _ in points], 1e-5)
+
+
+@pytest.mark.parametrize(
+    ("settings", "y", "ends"),
+    [
+        ({}, "kernel_speedup", [1, 4]),
+        ({"baseline_match": ["p"]}, "kernel_speedup", [1, 1]),
+        ({"scaling": "weak", "grow": {"axis": "n"}}, "kernel_s", [80, 80]),
+    ],
+)
+def test_the_ideal_follows_the_baseline_and_the_kind_of_scaling(project, settings, y, ends):
+    project.configure(
+        axes={"n": [8]},
+        tuning={"p": [2, 8]},
+        scaling_axis="p",
+        variants=[computed("a", "1e-5 * a / b * (b == 2 ? 1 : 3)", "{n}", "{p}")],
+        repeats=1,
+        figures=[{"name": "f", "x": "p", "y": y, "ideal": True}],
+        **settings,
+    )
+    project.call("run")
+    (line,) = guides(project)
+    assert [line[0], line[-1]] == [(2, ends[0]), (8, ends[1])]
+
+
+@pytest.mark.parametrize(
+    ("names", "ticks"),
+    [(["a"], '("1" 0, "4" 1)'), (["a", "b"], '("a: 1" 0, "a: 4" 1, "b: 1" 2, "b: 4" 3)')],
+)
+def test_stacked_bars_by_ranks_have_a_part_for_each_column(project, names, ticks):
+    script = 'echo "pair $((8 / $1)).000 comm $1.000"'
+    metrics = {name: {"regex": name + r" (\S+)", "unit": "s"} for name in ("pair", "comm")}
+    project.configure(
+        tuning={"ranks": [4, 1]},
+        variants=[shell(name, script, "{ranks}", metrics=metrics) for name in names],
+        repeats=1,
+        figures=[{"name": "f", "kind": "stacked", "x": "ranks", "y": ["pair", "comm"]}],
+    )
+    project.call("run")
+    tops = chart_data(project.reports / "f.dat")
+    assert [top for _, top in tops["pair time"]] == [8, 2] * len(names)
+    assert [top for _, top in tops["comm time"]] == [9, 6] * len(names)
+    assert ticks in (project.reports / "f.gp").read_text()
 
 
 def test_a_figure_takes_the_place_of_the_chart_with_its_name(study):
@@ -94,6 +209,7 @@ def test_a_figure_takes_the_place_of_the_chart_with_its_name(study):
         ({"where": "n == 41"}, "where: no case is left by"),
         ({"kind": "heatmap", "series": "chunk", "where": []}, "it shows only n=40"),
         ({"height": "1in", "font_size": 14}, "little room"),
+        ({"x_range": [1, 2]}, "its ranges cut off 2 values"),
     ],
 )
 def test_what_a_figure_leaves_out_is_a_notice(study, changes, notice):
@@ -114,11 +230,18 @@ def test_what_a_figure_leaves_out_is_a_notice(study, changes, notice):
         ({"width": 3.3}, 'width: expected a length from 1 to 20 inches, such as "3.3in"'),
         ({"font": "Times,9"}, "font: expected one font's name"),
         ({"where": "m == 1"}, "where: "),
+        ({"y_range": [4, 1]}, "y_range: expected a lower and a higher end"),
+        ({"y_range": 4}, "y_range: expected a lower and a higher end"),
+        ({"y_range": [0, 4], "y_scale": "log"}, "y_range: expected ends above 0"),
+        ({"x_range": [0, 4], "kind": "bars"}, '"x_range" is for lines along numbers'),
+        ({"kind": "stacked", "y_scale": "log"}, "only on a linear axis"),
+        ({"ideal": True, "x": "n"}, 'an ideal needs an "x" that counts workers'),
+        ({"ideal": True, "y": "karp_flatt"}, "only a speedup, efficiency, a time or a rate"),
     ],
 )
 def test_a_mistake_is_named_with_its_place(study, changes, message):
     for command in ("plan", "report"):
-        said = draw(study, {**FIG3, **changes}, command=command, status=2).stderr
+        said = draw(study, {**FIG3, **changes}, command=command, status=2, scaling_axis="p").stderr
         assert re.search(r"sweep\.json:\d+:\d+: ", said) and message in said
 
 

@@ -87,6 +87,17 @@ double chart_add_category(Chart *chart, ChartAxis *axis, const char *label) {
     return place;
 }
 
+void chart_add_note(Chart *chart, const char *note) {
+    bool has_subtitle = chart->subtitle && *chart->subtitle;
+    chart->subtitle = arena_printf(chart->arena, "%s%s(%s)", has_subtitle ? chart->subtitle : "",
+                                   has_subtitle ? " " : "", note);
+}
+
+void chart_note_left_out(Chart *chart, size_t left_out) {
+    if (left_out)
+        chart_add_note(chart, arena_printf(chart->arena, "%zu more not shown", left_out));
+}
+
 bool series_is_bars(const Series *series) {
     return series->mark == MARK_BARS || series->mark == MARK_ROWS;
 }

@@ -1,8 +1,9 @@
 /* A chart as a plain value. All strings are plain text.
  *
- * A chart is made in three steps. chart_new gives an empty one. The maker labels its axes and adds
- * series of points, in the data's own units. chart_finish (layout.c) then chooses units, ranges and
- * ticks, places the bars and adds it to a list, which gnuplot_script.c later writes out.
+ * Most charts are drawn from a figure (figure.h). Any other is made in three steps. chart_new gives
+ * an empty one. The maker labels its axes and adds series of points, in the data's own units.
+ * chart_finish (layout.c) then chooses units, ranges and ticks, places the bars and adds it to a
+ * list, which gnuplot_script.c later writes out.
  *
  *   Lines        Series of MARK_LINE.
  *   Grouped bars A category for each group on x, and a series of MARK_BARS for each member.
@@ -18,6 +19,8 @@
 
 /* There are this many colours, and more lines than that cannot be told apart anyway. */
 enum { MOST_SERIES = 16 };
+/* A curved guide is drawn as this many straight pieces. */
+enum { GUIDE_STEPS = 24 };
 
 typedef enum {
     MARK_LINE,   /* joined symbols with intervals */
@@ -71,11 +74,12 @@ typedef struct {
     Scale scale;
     double wide_range;    /* the ratio of values that counts as wide; 0 leaves it to the layout */
     bool seconds;         /* chart_finish picks a unit, converts the values and names the unit */
-    bool label_is_final;  /* seconds are converted to the unit that the label ends with, if any */
+    bool label_is_final;  /* seconds are converted to the unit that the label names, if any */
     bool lower_is_better; /* a heat map gives the best cells the brightest colour */
     Ticks ticks;          /* by rising value; if there are none, chart_finish picks round ones */
     Ticks opposite;       /* on the far side: above the chart each has a line, as a mark */
-    /* chart_finish fills these, except for a linear `max` that is given. */
+    FigureRange range;    /* in the unit that a final label names, or else in the data's */
+    /* chart_finish fills these. */
     double min, max;
     bool log, slanted;
 } ChartAxis;
@@ -116,6 +120,10 @@ void chart_add_cell(Chart *chart, Series *series, double x, double y, Estimate v
 void chart_add_tick(Chart *chart, Ticks *ticks, double at, const char *label);
 /* Makes the axis one of categories, adds one, and returns its place: 0, 1, 2 and so on. */
 double chart_add_category(Chart *chart, ChartAxis *axis, const char *label);
+/* Adds the note to the subtitle, in brackets. */
+void chart_add_note(Chart *chart, const char *note);
+/* Adds to the subtitle that `left_out` lines or bars did not fit, if any did not. */
+void chart_note_left_out(Chart *chart, size_t left_out);
 /* Lays the chart out and adds it to the list. A chart with fewer than two points of data says no
  * more than a table does, so it is left out unless it is for print. Returns whether it was added.
  */
@@ -124,6 +132,9 @@ bool chart_finish(Chart *chart, Charts *charts);
 bool series_is_bars(const Series *series);
 /* The axis along which the series' values lie. */
 const ChartAxis *series_value_axis(const Chart *chart, const Series *series);
+/* Fits the axis to the chart's points, converting those that are seconds, for chart_finish. An axis
+ * that has no ticks gets about `ticks` round ones. */
+void scale_fit(Chart *chart, ChartAxis *axis, int ticks);
 /* How far along a finished axis a value lies, from 0 to 1. */
 double chart_fraction(const ChartAxis *axis, double at);
 /* Whether two finished charts have the same points, to within what the eye can tell. */

@@ -40,14 +40,3 @@ bool problems_are_peers(const Sweep *sweep, const Problem *a, const Problem *b) 
     uint32_t others = axes_of_problem(sweep) & ~axes_of_names(sweep);
     return values_key(0, sweep, a->values, others) == values_key(0, sweep, b->values, others);
 }
-
-void chart_add_note(Chart *chart, const char *note) {
-    bool has_subtitle = chart->subtitle && *chart->subtitle;
-    chart->subtitle = arena_printf(chart->arena, "%s%s(%s)", has_subtitle ? chart->subtitle : "",
-                                   has_subtitle ? " " : "", note);
-}
-
-void chart_note_left_out(Chart *chart, size_t left_out) {
-    if (left_out)
-        chart_add_note(chart, arena_printf(chart->arena, "%zu more not shown", left_out));
-}

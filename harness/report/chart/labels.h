@@ -18,9 +18,5 @@ const char *chart_problem_label(Arena *arena, const Sweep *sweep, const Problem 
 uint32_t axes_of_names(const Sweep *sweep);
 /* Whether two problems differ on no axis but those. */
 bool problems_are_peers(const Sweep *sweep, const Problem *a, const Problem *b);
-/* Adds the note to the subtitle, in brackets. */
-void chart_add_note(Chart *chart, const char *note);
-/* Adds to the subtitle that `left_out` lines or bars did not fit, if any did not. */
-void chart_note_left_out(Chart *chart, size_t left_out);
 
 #endif

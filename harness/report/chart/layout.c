@@ -3,7 +3,6 @@
  * the room that it will leave for the plot is estimated here, and ticks are thinned or slanted and
  * titles are wrapped to fit that. Lengths are in points. */
 #include "report/chart/chart.h"
-#include "report/chart/scale.h"
 #include "report/words/characters.h"
 
 #include <string.h>

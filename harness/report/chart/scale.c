@@ -1,12 +1,16 @@
-#include "report/chart/scale.h"
+/* The unit, range and round ticks of an axis. Left to gnuplot, one point is an empty range. */
+#include "report/chart/chart.h"
 
 #include "base/text.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 /* An axis turns logarithmic when its largest value is this many times its smallest. Bars need a
  * larger ratio, since they then have to become symbols, and colours a smaller one. */
 enum { WIDE_RANGE = 20, WIDE_RANGE_OF_BARS = 50, WIDE_RANGE_OF_COLOURS = 8 };
+static const char WORD_BREAKS[] = " \n()[]/,;:.";
 
 typedef struct {
     double least, most;
@@ -34,14 +38,40 @@ static Extent extent_of(const Chart *chart, const ChartAxis *axis) {
     return extent;
 }
 
-/* The unit that is the label's last word, as in "Time (ms)" and "t / ms", or else seconds. */
-static const TimeUnit *unit_in_label(Arena *arena, const char *label) {
-    const char *last = "";
-    char *rest = arena_string(arena, label);
-    for (const char *word; (word = strsep(&rest, " ()[]/,"));)
-        last = *word ? word : last;
-    const TimeUnit *unit = time_unit_named(last, strlen(last));
-    return unit ? unit : &UNIT_SECOND;
+/* How surely a word of a label, which spells a unit, is the unit of the axis; 0 if it is not. */
+static int sureness(const char *label, const char *word, size_t length, const char *word_before) {
+    static const char ALSO_OTHER_WORDS[] = " h m min minute hour second ";
+    const char *after = word + length;
+    if (word > label && strchr("([", word[-1]) && *after && strchr(")]/,;", *after))
+        return 3;
+    bool after_number =
+        isdigit((unsigned char)*word_before) && word[-1] == ' ' && isdigit((unsigned char)word[-2]);
+    if (after_number || string_starts_with(word_before, "per "))
+        return 0;
+    if (string_starts_with(word_before, "in ") || !after[strspn(after, WORD_BREAKS)])
+        return 2;
+    char spaced[sizeof ALSO_OTHER_WORDS];
+    snprintf(spaced, sizeof spaced, " %.*s ", (int)length, word);
+    return !strcasestr(ALSO_OTHER_WORDS, spaced);
+}
+
+/* The unit in "Time (ms), lower is better", "t / ms" or "Time in ms for 1 h", or else seconds. */
+static const TimeUnit *unit_in_label(const char *label) {
+    const TimeUnit *surest = &UNIT_SECOND;
+    int most = 0;
+    const char *before = "";
+    for (const char *word = label; *(word += strspn(word, WORD_BREAKS));) {
+        size_t length = strcspn(word, WORD_BREAKS);
+        const TimeUnit *unit = time_unit_named(word, length);
+        int sure = unit ? sureness(label, word, length, before) : 0;
+        if (sure > most) {
+            surest = unit;
+            most = sure;
+        }
+        before = word;
+        word += length;
+    }
+    return surest;
 }
 
 static void convert_seconds(Chart *chart, ChartAxis *axis) {
@@ -51,8 +81,12 @@ static void convert_seconds(Chart *chart, ChartAxis *axis) {
                                    most >= 1      ? "s"
                                    : most >= 1e-3 ? "ms"
                                                   : "\u00B5s");
-    const TimeUnit *unit = unit_in_label(chart->arena, axis->label);
+    const TimeUnit *unit = unit_in_label(axis->label);
     double factor = unit->per_second / unit->seconds;
+    if (!axis->label_is_final) {
+        axis->range.least *= factor;
+        axis->range.most *= factor;
+    }
     LIST_EACH (series, chart->series) {
         LIST_EACH (point, (*series)->points) {
             if (series_value_axis(chart, *series) == axis) {
@@ -76,6 +110,15 @@ static bool wants_log(const Chart *chart, const ChartAxis *axis, Extent extent) 
     return axis->scale == SCALE_LOG || extent.most > wide * extent.least;
 }
 
+/* A given end takes the place of the data's, and takes the other with it if it lies beyond that. */
+static Extent within_range(Extent extent, FigureRange range) {
+    if (range.has_least)
+        extent = (Extent){range.least, fmax(extent.most, range.least), extent.has_bars};
+    if (range.has_most)
+        extent = (Extent){fmin(extent.least, range.most), range.most, extent.has_bars};
+    return extent;
+}
+
 static void set_range(const Chart *chart, ChartAxis *axis, Extent extent) {
     axis->log = wants_log(chart, axis, extent);
     if (axis->scale == SCALE_CATEGORIES) {
@@ -94,9 +137,12 @@ static void set_range(const Chart *chart, ChartAxis *axis, Extent extent) {
         double most = tight ? extent.most : fmax(extent.most, 0);
         double span = fmax(most - least, 0.02 * fabs(least));
         double margin = span > 0 ? 0.06 * span : 1;
-        axis->min = least == 0 && !tight ? 0 : least - margin;
-        axis->max = axis->max > 0 ? axis->max : most + margin;
+        bool from_zero = least == 0 && !tight && !(axis->range.has_most && most == 0);
+        axis->min = from_zero ? 0 : least - margin;
+        axis->max = most + margin;
     }
+    axis->min = axis->range.has_least ? axis->range.least : axis->min;
+    axis->max = axis->range.has_most ? axis->range.most : axis->max;
 }
 
 /* printf's "2e+06" is not fit for a paper, so it becomes "2×10⁶". */
@@ -149,7 +195,7 @@ static void add_linear_ticks(Chart *chart, ChartAxis *axis, int wanted) {
 void scale_fit(Chart *chart, ChartAxis *axis, int ticks) {
     if (axis->seconds)
         convert_seconds(chart, axis);
-    set_range(chart, axis, extent_of(chart, axis));
+    set_range(chart, axis, within_range(extent_of(chart, axis), axis->range));
     if (!axis->ticks.count)
         (axis->log && axis->max > 5 * axis->min ? add_log_ticks : add_linear_ticks)(chart, axis,
                                                                                     ticks);

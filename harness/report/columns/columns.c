@@ -160,7 +160,7 @@ static const SummaryColumn last_columns[] = {
      .lower_is_better = true},
 };
 
-static SummaryColumn median_column(Arena *arena, const Sweep *sweep, MetricId id) {
+SummaryColumn median_column(Arena *arena, const Sweep *sweep, MetricId id) {
     const Metric *metric = &sweep->metrics.items[id];
     return (SummaryColumn){metric->name,
                            measure_phrase(arena, sweep, id),
@@ -177,7 +177,7 @@ const char *speedup_column_name(Arena *arena, const Sweep *sweep, MetricId id) {
     return arena_printf(arena, "%s_speedup", is_timer ? metric->stem : metric->name);
 }
 
-static SummaryColumn speedup_column(Arena *arena, const Sweep *sweep, MetricId id) {
+SummaryColumn speedup_column(Arena *arena, const Sweep *sweep, MetricId id) {
     const Metric *metric = &sweep->metrics.items[id];
     return (SummaryColumn){speedup_column_name(arena, sweep, id),
                            arena_printf(arena, "%s speedup", metric->label), COLUMN_RATIO,
@@ -304,6 +304,11 @@ SummaryColumns selectable_columns(Arena *arena, const Sweep *sweep) {
                                       side ? get_second_side : get_first_side, .subject = i});
     }
     return columns;
+}
+
+SummaryColumn standard_column(Arena *arena, const Sweep *sweep, const char *name) {
+    SummaryColumns fixed = fixed_columns(arena, sweep);
+    return *column_named(&fixed, name);
 }
 
 ColumnRefs columns_of_axes(Arena *arena, const Sweep *sweep, uint32_t axes) {

@@ -48,6 +48,10 @@ extern const SummaryColumn VARIANT_COLUMN;
 SummaryColumns summary_columns(Arena *arena, const Sweep *sweep);
 /* The same, and the sides of pairs, such as block_x. */
 SummaryColumns selectable_columns(Arena *arena, const Sweep *sweep);
+SummaryColumn median_column(Arena *arena, const Sweep *sweep, MetricId id);
+SummaryColumn speedup_column(Arena *arena, const Sweep *sweep, MetricId id);
+/* One that every sweep has, such as "efficiency". */
+SummaryColumn standard_column(Arena *arena, const Sweep *sweep, const char *name);
 ColumnRefs columns_of_axes(Arena *arena, const Sweep *sweep, uint32_t axes);
 bool columns_contain(const ColumnRefs *columns, const SummaryColumn *column);
 /* An unknown name is a usage error that begins with `place` and suggests another. */

@@ -141,7 +141,9 @@ static void add_chart(Section *section, const Sweep *sweep, const LossCurve *cur
                                   measure_name(sweep, curve->timer));
     chart->stacked = true;
     chart->x.label = capitalised(arena, axis_label(&sweep->axes.items[sweep->scaling.axis]));
-    chart->y = (ChartAxis){.label = "Share of thread time (%)", .scale = SCALE_LINEAR, .max = 100};
+    chart->y = (ChartAxis){.label = "Share of thread time (%)",
+                           .scale = SCALE_LINEAR,
+                           .range = {.has_most = true, .most = 100}};
     Series *kept = chart_add_series(chart, "efficiency", MARK_BARS, "#4477AA"), *lost[LOSS_CAUSES];
     for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
         lost[cause] = chart_add_series(chart, causes[cause].label, MARK_BARS, causes[cause].colour);

@@ -1,6 +1,7 @@
 /* The user's own metrics side by side. Those with one unit share a chart. */
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
+#include "report/chart/figure.h"
 #include "report/chart/labels.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
@@ -8,16 +9,21 @@
 
 enum { MOST_CHARTS = 4, MOST_FOUND = 4, MOST_BAR_GROUPS = 20 };
 
-/* The metrics that the user has named, in the config's order. Kernel time stands with their times.
- */
-static MetricIds metrics_in_unit(Arena *arena, const Sweep *sweep, const char *unit) {
-    MetricIds ids = {0};
-    for (MetricId id = 0; id < sweep->metrics.count; id++) {
-        const Metric *metric = &sweep->metrics.items[id];
-        if ((metric_is_shown(metric) || id == METRIC_KERNEL) && string_equal(metric->unit, unit))
-            list_push(arena, &ids, id);
+/* The metrics that the user has named, in the config's order, if some case has them. Kernel time
+ * stands with their times. */
+static void add_metrics_in_unit(Figure *figure, const SummaryRefs *cases, const char *unit) {
+    for (MetricId id = 0; id < figure->sweep->metrics.count; id++) {
+        const Metric *metric = &figure->sweep->metrics.items[id];
+        bool measured = false;
+        LIST_EACH (summary, *cases)
+            measured = measured || (*summary)->values[id].count;
+        if (!measured || !(metric_is_shown(metric) || id == METRIC_KERNEL) ||
+            !string_equal(metric->unit, unit))
+            continue;
+        SummaryColumn column = median_column(figure->arena, figure->sweep, id);
+        column.label = metric->label;
+        figure_add_value(figure, column);
     }
-    return ids;
 }
 
 static Strings units_of_own_metrics(Arena *arena, const Sweep *sweep) {
@@ -28,14 +34,11 @@ static Strings units_of_own_metrics(Arena *arena, const Sweep *sweep) {
     return units;
 }
 
-static const Summary *best_overall(const ProblemSummary *on_problem, MetricId metric) {
-    return on_problem ? problem_fastest(on_problem, SIDE_ANY, false, metric) : NULL;
-}
-
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     const ProblemSummary *on_problem = headline_problem(analysis);
-    const Summary *best = best_overall(on_problem, analysis->measure);
+    const Summary *best =
+        on_problem ? problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, analysis->measure) : NULL;
     Text text = {0};
     size_t found = 0;
     for (MetricId id = 0; best && id < sweep->metrics.count && found < MOST_FOUND; id++)
@@ -61,70 +64,37 @@ static const Curve *leading_curve(Arena *arena, const Analysis *analysis) {
     return leading;
 }
 
-static void add_lines(Chart *chart, const Curve *curve, const MetricIds *ids) {
-    const Sweep *sweep = curve->points.items[0]->sweep;
-    const Case *start = curve_start(curve);
-    const char *problem = chart_problem_label(chart->arena, sweep, start->problem, 0);
-    chart->subtitle = comma_joined(chart->arena, start->variant->name, problem);
-    chart->x =
-        (ChartAxis){axis_label(&sweep->axes.items[sweep->scaling.axis]), .scale = SCALE_TIGHT};
-    LIST_EACH (point, curve->points)
-        chart_add_tick(chart, &chart->x.ticks, scaling_count(sweep, *point),
-                       (*point)->sweep_case->values[sweep->scaling.axis]->text);
-    LIST_EACH (id, *ids) {
-        if (!curve->points.items[0]->values[*id].count || chart->series.count == MOST_SERIES)
-            continue;
-        Series *series = chart_add_series(chart, sweep->metrics.items[*id].label, MARK_LINE, NULL);
-        LIST_EACH (point, curve->points)
-            chart_add_point(chart, series, scaling_count(sweep, *point),
-                            (*point)->values[*id].median);
-    }
-}
-
-static void add_bars(Chart *chart, const Sweep *sweep, const ProblemSummary *on_problem,
-                     const MetricIds *ids) {
-    SummaryRefs shown = {0};
-    LIST_EACH (tunings, on_problem->variants) {
-        if (!tunings->best || shown.count == MOST_BAR_GROUPS)
-            continue;
-        list_push(chart->arena, &shown, tunings->best);
-        chart_add_category(chart, &chart->x, tunings->variant->name);
-    }
-    chart->subtitle = chart_problem_label(chart->arena, sweep, on_problem->problem, 0);
-    LIST_EACH (id, *ids) {
-        if (!best_overall(on_problem, *id) || chart->series.count == MOST_SERIES)
-            continue;
-        Series *series = chart_add_series(chart, sweep->metrics.items[*id].label, MARK_BARS, NULL);
-        for (size_t i = 0; i < shown.count; i++)
-            chart_add_point(chart, series, (double)i, shown.items[i]->values[*id].median);
-    }
-}
-
+/* Lines along the leading curve if there is one, and otherwise bars for each variant's best. */
 static void add_chart(Section *section, const Analysis *analysis, const char *unit) {
     Arena *arena = section->arena;
     const Sweep *sweep = analysis->sweep;
     const ProblemSummary *on_problem = headline_problem(analysis);
-    const Curve *curve = leading_curve(arena, analysis);
-    MetricIds ids = metrics_in_unit(arena, sweep, unit);
-    bool times = string_equal(unit, "s");
-    if (!on_problem || !ids.count)
+    if (!on_problem)
         return;
-    const char *name = section->charts.count
-                           ? arena_printf(arena, "metrics-%zu", section->charts.count + 1)
-                           : "metrics";
-    Chart *chart = chart_new(arena, name,
-                             times   ? "Timers"
-                             : *unit ? arena_printf(arena, "Metrics in %s", unit)
-                                     : "Metrics");
-    chart->caption = "Whiskers are 95% intervals, where wide enough to see.";
-    chart->y = (ChartAxis){times ? "Time" : unit, .seconds = times};
-    if (curve)
-        add_lines(chart, curve, &ids);
-    else
-        add_bars(chart, sweep, on_problem, &ids);
+    const Curve *curve = leading_curve(arena, analysis);
+    FigureRequest request = {
+        section->charts.count ? arena_printf(arena, "metrics-%zu", section->charts.count + 1)
+                              : "metrics",
+        .kind = curve ? FIGURE_LINES : FIGURE_BARS, .x_label = curve ? NULL : "",
+        .title = string_equal(unit, "s") ? "Timers"
+                 : *unit                 ? arena_printf(arena, "Metrics in %s", unit)
+                                         : "Metrics"};
+    Figure figure = figure_along(arena, sweep, curve ? sweep->scaling.axis : -1, request);
+    SummaryRefs cases = curve ? curve->points : (SummaryRefs){0};
+    LIST_EACH (tunings, on_problem->variants)
+        if (!curve && tunings->best)
+            list_push(arena, &cases, tunings->best);
+    add_metrics_in_unit(&figure, &cases, unit);
     /* The measure alone has charts of its own. */
-    if (chart->series.count > 1 || ids.items[ids.count - 1] != analysis->measure)
-        chart_finish(chart, &section->charts);
+    if (figure.values.count == 1 && figure.values.items[0]->subject == analysis->measure)
+        return;
+    LIST_EACH (summary, cases)
+        figure_add_case(&figure, *summary);
+    const Case *first = cases.items[0]->sweep_case;
+    figure.subtitle = comma_joined(arena, curve ? first->variant->name : "",
+                                   chart_problem_label(arena, sweep, first->problem, 0));
+    figure.most_places = curve ? 0 : MOST_BAR_GROUPS;
+    chart_finish(figure_draw(&figure), &section->charts);
 }
 
 static Table metrics_table(Arena *arena, const Analysis *analysis) {

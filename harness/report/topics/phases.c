@@ -1,64 +1,39 @@
 /* Where the time goes: each variant's phases, stacked to its end-to-end time. */
 #include "analysis/phases.h"
 #include "analysis/trend.h"
+#include "report/chart/figure.h"
 #include "report/chart/labels.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/words/characters.h"
 #include "report/words/names.h"
 
 /* Past this ratio of totals, the short bars could not be read on a common scale. */
-enum { WIDEST_COMMON_SCALE = 15, MOST_BARS = 24, LONGEST_PROBLEM_NAME = 14 };
+enum { WIDEST_COMMON_SCALE = 15, MOST_BARS = 24 };
 
-typedef struct {
-    Phases phases;
-    double total;
-} Bar;
+/* This is Paul Tol's light scheme, so that no phase has a variant's colour. */
+static const char *const COLOURS[] = {"#CCCCCC", "#EEDD88", "#99DDFF", "#4477AA", "#44BB99",
+                                      "#EE8866", "#FFAABB", "#BBCC33", "#AAAA00"};
 
-typedef struct {
-    Bar items[MOST_BARS];
-    size_t count, left_out;
-    double least, most;
-} Bars;
-
-static void add_stacks(Chart *chart, const Bars *bars, bool as_shares) {
-    /* This is Paul Tol's light scheme, so that no phase has a variant's colour. */
-    static const char *const colours[] = {"#CCCCCC", "#EEDD88", "#99DDFF", "#4477AA", "#44BB99",
-                                          "#EE8866", "#FFAABB", "#BBCC33", "#AAAA00"};
-    const Phases *phases = &bars->items[0].phases;
-    for (size_t phase = 0; phase < phases->count; phase++) {
-        Series *series = chart_add_series(chart, phases->items[phase].label, MARK_ROWS,
-                                          colours[phase % COUNT_OF(colours)]);
-        for (size_t i = 0; i < bars->count; i++) {
-            const Bar *bar = &bars->items[i];
-            double length = bar->phases.items[phase].seconds * (as_shares ? 100 / bar->total : 1);
-            if (length > 0)
-                chart_add_row(chart, series, (double)i, (Estimate){length, NAN, NAN});
-        }
-    }
+/* The phase's seconds or, for a column of fractions, its share. */
+static ColumnValue get_phase(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    double seconds = phases_of(arena, summary).items[column->subject].seconds;
+    double whole = column->kind == COLUMN_FRACTION ? summary->values[METRIC_E2E].median.value : 1;
+    return (ColumnValue){NULL, {seconds / whole, NAN, NAN}};
 }
 
-static void add_bar(Chart *chart, Bars *bars, const Summary *best, uint32_t named_axes) {
-    Phases phases = phases_of(chart->arena, best);
-    if (!phases.count)
-        return;
-    if (bars->count == MOST_BARS) {
-        bars->left_out++;
-        return;
+/* Returns whether the totals are too far apart for a common scale. */
+static bool add_best_cases(Figure *figure, const Analysis *analysis, const Problem *headline) {
+    double least = INFINITY, most = 0;
+    LIST_EACH (tunings, analysis->variants) {
+        const Summary *best = tunings->best;
+        if (!best || !problems_are_peers(figure->sweep, best->sweep_case->problem, headline) ||
+            !phases_of(figure->arena, best).count)
+            continue;
+        list_push(figure->arena, &figure->cases, best);
+        least = fmin(least, best->values[METRIC_E2E].median.value);
+        most = fmax(most, best->values[METRIC_E2E].median.value);
     }
-    const char *problem =
-        values_name(chart->arena, best->sweep, best->sweep_case->values, named_axes, VOICE_SHORT);
-    double y =
-        chart_add_category(chart, &chart->y,
-                           arena_printf(chart->arena, "%s%s%s",
-                                        text_shortened(chart->arena, problem, LONGEST_PROBLEM_NAME),
-                                        *problem ? ": " : "", best->sweep_case->variant->name));
-    chart_add_tick(chart, &chart->y.opposite, y,
-                   arena_string(chart->arena, rounded_median(best, METRIC_E2E).value));
-    double total = best->values[METRIC_E2E].median.value;
-    bars->items[bars->count++] = (Bar){phases, total};
-    bars->least = fmin(bars->least, total);
-    bars->most = fmax(bars->most, total);
+    return most > WIDEST_COMMON_SCALE * least;
 }
 
 static void add_chart(Arena *arena, Charts *charts, const Analysis *analysis) {
@@ -66,22 +41,29 @@ static void add_chart(Arena *arena, Charts *charts, const Analysis *analysis) {
     const ProblemSummary *headline = headline_problem(analysis);
     if (!headline)
         return;
-    Chart *chart = chart_new(arena, "phases", "Where the time goes");
-    Bars bars = {.least = INFINITY};
-    LIST_EACH (on_problem, analysis->problems)
-        LIST_EACH (tunings, on_problem->variants)
-            if (tunings->best && problems_are_peers(sweep, on_problem->problem, headline->problem))
-                add_bar(chart, &bars, tunings->best, axes_of_names(sweep));
-    bool as_shares = bars.most > WIDEST_COMMON_SCALE * bars.least;
-    chart->subtitle = chart_problem_label(arena, sweep, headline->problem, axes_of_names(sweep));
-    chart->caption = "Each variant at its best tuning, with its end-to-end time on the right.";
-    chart_note_left_out(chart, bars.left_out);
-    chart->stacked = true;
-    chart->x = (ChartAxis){.label = as_shares ? "Share of end-to-end time (%)" : "End-to-end time",
-                           .scale = SCALE_LINEAR,
-                           .seconds = !as_shares,
-                           .max = as_shares ? 100 : 0};
-    add_stacks(chart, &bars, as_shares);
+    Figure figure = figure_along(arena, sweep, -1,
+                                 (FigureRequest){"phases", .kind = FIGURE_STACKED,
+                                                 .title = "Where the time goes", .x_label = ""});
+    figure_split(&figure, false, axes_of_names(sweep));
+    bool as_shares = add_best_cases(&figure, analysis, headline->problem);
+    Phases phases = phases_of_sweep(arena, sweep);
+    for (size_t i = 0; i < phases.count; i++)
+        figure_add_value(&figure, (SummaryColumn){"", phases.items[i].label,
+                                                  as_shares ? COLUMN_FRACTION : COLUMN_QUANTITY,
+                                                  get_phase, "s", .subject = i});
+    figure.lying = true;
+    figure.most_places = MOST_BARS;
+    figure.request.y_range = (FigureRange){.has_most = as_shares, .most = 100};
+    figure.subtitle = chart_problem_label(arena, sweep, headline->problem, axes_of_names(sweep));
+    figure.caption = "Each variant at its best tuning, with its end-to-end time on the right.";
+    Chart *chart = figure_draw(&figure);
+    chart->x.label = as_shares ? "Share of end-to-end time (%)" : "End-to-end time";
+    for (size_t i = 0; i < chart->series.count; i++)
+        chart->series.items[i]->colour = COLOURS[i % COUNT_OF(COLOURS)];
+    for (size_t i = 0; i < figure.places.count; i++)
+        chart_add_tick(
+            chart, &chart->y.opposite, (double)i,
+            arena_string(arena, rounded_median(figure.places.items[i], METRIC_E2E).value));
     chart_finish(chart, charts);
 }
 

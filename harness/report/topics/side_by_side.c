@@ -4,11 +4,10 @@
 
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
+#include "report/chart/figure.h"
 #include "report/chart/labels.h"
 #include "report/words/names.h"
 #include "results/machine_name.h"
-
-enum { WIDEST_LINEAR_RANGE = 20 };
 
 /* One problem, on each machine that has it. */
 typedef struct {
@@ -72,31 +71,20 @@ static const char *machine_of(const View *view, const ProblemSummary *on_machine
     return on_machine->problem->values[view->axis]->text;
 }
 
-static Chart *begin_chart(const View *view, const char *name, const char *title) {
+/* Speedups along the axis, or by variant for -1, with a series for each machine. */
+static Figure begin_figure(const View *view, int axis, FigureRequest request) {
     const Sweep *sweep = view->sweep;
-    Chart *chart = chart_new(view->arena, name, title);
-    chart->subtitle =
+    request.y_label = arena_printf(view->arena, "Speedup over %s", sweep->baseline->name);
+    Figure figure = figure_along(view->arena, sweep, axis, request);
+    figure_add_value(&figure, speedup_column(view->arena, sweep, view->analysis->measure));
+    figure_split(&figure, false, 1u << view->axis);
+    figure.subtitle =
         chart_problem_label(view->arena, sweep, view->machines.items[0]->problem, 1u << view->axis);
-    chart->y.label = arena_printf(view->arena, "Speedup over %s", sweep->baseline->name);
-    chart->caption = arena_printf(view->arena,
+    figure.caption = arena_printf(view->arena,
                                   "By %s. Each speedup is over the baseline on the same machine, "
                                   "so the higher one need not be the faster.",
                                   measure_phrase(view->arena, sweep, view->analysis->measure));
-    return chart;
-}
-
-static int by_place(const void *a, const void *b) {
-    double left = ((const Tick *)a)->at, right = ((const Tick *)b)->at;
-    return (left > right) - (left < right);
-}
-
-static void add_curve(Chart *chart, const View *view, const Curve *curve, const char *label) {
-    Series *series = chart_add_series(chart, label, MARK_LINE, NULL);
-    LIST_EACH (point, curve->points) {
-        double count = scaling_count(view->sweep, *point);
-        chart_add_point(chart, series, count, (*point)->speedup[view->analysis->measure]);
-        chart_add_tick(chart, &chart->x.ticks, count, arena_printf(view->arena, "%g", count));
-    }
+    return figure;
 }
 
 /* Gives the variant's leading curve on that machine, or NULL. */
@@ -129,56 +117,30 @@ static bool add_scaling_chart(Section *section, const Analysis *analysis) {
     const Variant *variant = variant_to_draw(&view);
     if (!variant)
         return false;
-    Chart *chart = begin_chart(&view, "machines",
-                               arena_printf(view.arena, "%s on each machine", variant->name));
+    const char *title = arena_printf(view.arena, "%s on each machine", variant->name);
+    Figure figure =
+        begin_figure(&view, view.sweep->scaling.axis, (FigureRequest){"machines", .title = title});
     LIST_EACH (on_machine, view.machines) {
         const Curve *curve = curve_of(&view, *on_machine, variant);
-        if (curve && chart->series.count < MOST_SERIES)
-            add_curve(chart, &view, curve, machine_of(&view, *on_machine));
+        for (size_t i = 0; curve && i < curve->points.count; i++)
+            figure_add_case(&figure, curve->points.items[i]);
     }
-    Ticks *ticks = &chart->x.ticks;
-    qsort(ticks->items, ticks->count, sizeof *ticks->items, by_place);
-    chart->x.label = axis_label(&view.sweep->axes.items[view.sweep->scaling.axis]);
-    chart->x.scale = ticks->items[ticks->count - 1].at > WIDEST_LINEAR_RANGE * ticks->items[0].at
-                         ? SCALE_LOG
-                         : SCALE_TIGHT;
-    return chart_finish(chart, &section->charts);
+    return chart_finish(figure_draw(&figure), &section->charts);
 }
 
-static Estimate best_speedup(const View *view, const ProblemSummary *on_machine,
-                             const Variant *variant) {
-    const VariantSummary *tunings = problem_variant(on_machine, variant);
-    const Summary *best = tunings ? tunings->best : NULL;
-    return best && best->baseline != best ? best->speedup[view->analysis->measure] : NO_ESTIMATE;
-}
-
-typedef LIST(const Variant *) VariantRefs;
-
-static VariantRefs variants_with_speedups(const View *view) {
-    VariantRefs variants = {0};
-    LIST_EACH (variant, view->sweep->variants) {
-        bool any = false;
-        LIST_EACH (on_machine, view->machines)
-            any = any || estimate_exists(best_speedup(view, *on_machine, *variant));
-        if (any && variants.count < MOST_SERIES)
-            list_push(view->arena, &variants, *variant);
-    }
-    return variants;
-}
-
-static void add_bar_chart(Section *section, const View *view, const VariantRefs *variants,
-                          const char *name) {
-    Chart *chart = begin_chart(view, name, "Each variant at its best, on each machine");
-    LIST_EACH (variant, *variants)
-        chart_add_category(chart, &chart->x, chart_variant_label(view->arena, *variant));
-    for (size_t i = 0; i < view->machines.count && i < MOST_SERIES; i++) {
-        const ProblemSummary *on_machine = view->machines.items[i];
-        Series *series = chart_add_series(chart, machine_of(view, on_machine), MARK_BARS, NULL);
-        for (size_t place = 0; place < variants->count; place++)
-            chart_add_point(chart, series, (double)place,
-                            best_speedup(view, on_machine, variants->items[place]));
-    }
-    chart_finish(chart, &section->charts);
+static Figure bars_of_best(const View *view, const char *name) {
+    Figure figure = begin_figure(
+        view, -1,
+        (FigureRequest){name, .kind = FIGURE_BARS,
+                        .title = "Each variant at its best, on each machine", .x_label = ""});
+    figure.most_places = MOST_SERIES;
+    LIST_EACH (variant, view->sweep->variants)
+        figure_rename_variant(&figure, *variant, chart_variant_label(view->arena, *variant));
+    LIST_EACH (on_machine, view->machines)
+        LIST_EACH (tunings, (*on_machine)->variants)
+            if (tunings->best && tunings->best->baseline != tunings->best)
+                figure_add_case(&figure, tunings->best);
+    return figure;
 }
 
 static void fill_section(Section *section, const Analysis *analysis) {
@@ -186,9 +148,10 @@ static void fill_section(Section *section, const Analysis *analysis) {
     if (machines_with_results(&view) < 2)
         return;
     bool has_lines = add_scaling_chart(section, analysis);
-    VariantRefs variants = variants_with_speedups(&view);
-    if (variants.count > (has_lines ? 1 : 0))
-        add_bar_chart(section, &view, &variants, has_lines ? "machines-best" : "machines");
+    Figure bars = bars_of_best(&view, has_lines ? "machines-best" : "machines");
+    Chart *chart = figure_draw(&bars);
+    if (bars.places.count > (has_lines ? 1 : 0))
+        chart_finish(chart, &section->charts);
 }
 
 static void describe_machine(Text *text, const View *view, const ProblemSummary *on_machine,

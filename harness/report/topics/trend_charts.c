@@ -1,11 +1,14 @@
+/* Each variant at its best tuning, from one problem to the next. */
 #include "report/topics/trend_charts.h"
 
 #include "analysis/trend.h"
+#include "report/chart/figure.h"
 #include "report/chart/labels.h"
-#include "report/words/names.h"
 
 enum { MOST_OTHER_AXES = 2, MOST_BAR_GROUPS = 30, FEW_POINTS = 20, MOST_POINTS = 200 };
 enum { NARROWEST_LOG_RANGE = 3 };
+
+static const char *const APPROACH_MARKS[APPROACH_COUNT] = {"", "*", "**"};
 
 /* What one chart shows. */
 typedef struct {
@@ -15,89 +18,6 @@ typedef struct {
     MetricId measure;
     bool speedup; /* rather than the measure's own values */
 } Trend;
-
-/* Every chart and table of a report shows the same tuning as a variant's best. */
-static const Summary *best_case(const Trend *trend, size_t problem, const Variant *variant) {
-    const VariantSummary *tunings = problem_variant(trend->slice.problems.items[problem], variant);
-    return tunings ? tunings->best : NULL;
-}
-
-static Estimate estimate_at(const Trend *trend, size_t problem, const Variant *variant) {
-    const Summary *best = best_case(trend, problem, variant);
-    if (!best)
-        return NO_ESTIMATE;
-    return trend->speedup ? best->speedup[trend->measure] : best->values[trend->measure].median;
-}
-
-/* Returns a case of the variant that has something to show, or NULL. */
-static const Summary *any_case_shown(const Trend *trend, const Variant *variant) {
-    for (size_t i = 0; i < trend->slice.problems.count; i++)
-        if (estimate_exists(estimate_at(trend, i, variant)))
-            return best_case(trend, i, variant);
-    return NULL;
-}
-
-/* The thread count, or its like, at which the variant is shown: "threads=16", or "best threads" if
- * that differs between problems. It is NULL for a variant without the scaling axis. */
-static const char *count_label(const Trend *trend, const Variant *variant) {
-    const Sweep *sweep = trend->sweep;
-    int axis = sweep->scaling.axis;
-    const Summary *shown = any_case_shown(trend, variant);
-    const AxisValue *count = axis < 0 || !shown ? NULL : shown->sweep_case->values[axis];
-    if (!count)
-        return NULL;
-    for (size_t i = 0; i < trend->slice.problems.count; i++) {
-        const Summary *best = best_case(trend, i, variant);
-        if (best && best->sweep_case->values[axis] != count)
-            return arena_printf(trend->arena, "%s %s", sweep->scaling.weak ? "growing" : "best",
-                                sweep->axes.items[axis].name);
-    }
-    return arena_printf(trend->arena, "%s=%s", sweep->axes.items[axis].name, count->text);
-}
-
-/* Returns the count that all variants with one share, or NULL. */
-static const char *shared_count(const Trend *trend) {
-    Strings counts = {0};
-    LIST_EACH (variant, trend->sweep->variants) {
-        const char *count = count_label(trend, *variant);
-        if (count)
-            strings_add_once(trend->arena, &counts, count);
-    }
-    return counts.count == 1 ? counts.items[0] : NULL;
-}
-
-static const char *const APPROACH_MARKS[APPROACH_COUNT] = {"", "*", "**"};
-
-/* A speedup means little without its thread count, so the label gives that unless the title has. */
-static const char *variant_label(const Trend *trend, const Variant *variant) {
-    const char *count = shared_count(trend) ? NULL : count_label(trend, variant);
-    return arena_printf(trend->arena, "%s%s%s%s", variant->name,
-                        APPROACH_MARKS[variant_approach(variant)], count ? ", " : "",
-                        count ? count : "");
-}
-
-/* Names what the cases were divided into. It is NULL if every case shown is its own baseline. */
-static const char *baseline_label(const Trend *trend) {
-    Strings names = {0};
-    bool compared = false;
-    LIST_EACH (variant, trend->sweep->variants) {
-        for (size_t i = 0; i < trend->slice.problems.count; i++) {
-            if (!estimate_exists(estimate_at(trend, i, *variant)))
-                continue;
-            const Summary *best = best_case(trend, i, *variant);
-            compared = compared || best->baseline != best;
-            if (names.count < 2)
-                strings_add_once(trend->arena, &names,
-                                 tuned_name(trend->arena, trend->sweep, best->baseline->sweep_case,
-                                            VOICE_LISTED));
-        }
-    }
-    if (!compared)
-        return NULL;
-    return names.count == 1 ? names.items[0]
-                            : arena_printf(trend->arena, "%s at matching settings",
-                                           trend->sweep->baseline->name);
-}
 
 /* Keeps at most `most` problems, evenly spread, with the first and the last. */
 static Slice thinned(Arena *arena, const Slice *slice, size_t most) {
@@ -126,105 +46,139 @@ static bool suits_log_scale(const Slice *slice) {
     return true;
 }
 
-static void set_problem_axis(Chart *chart, const Trend *trend) {
-    const Axis *axis = &trend->sweep->axes.items[trend->slice.axis];
-    bool as_numbers = axis_is_numeric(axis) && suits_log_scale(&trend->slice);
-    chart->x = (ChartAxis){axis_label(axis), .scale = as_numbers ? SCALE_LOG : SCALE_CATEGORIES};
-    for (size_t i = 0; i < trend->slice.problems.count; i++) {
-        const AxisValue *value = trend->slice.problems.items[i]->problem->values[trend->slice.axis];
-        chart_add_tick(chart, &chart->x.ticks, as_numbers ? value->number : (double)i,
-                       value_name(trend->arena, axis, value));
-    }
-}
-
 /* A line would suggest values between two names. It would also zigzag over problems grown from
  * different sizes, which lie mixed along the axis. */
-static Mark mark_of(const Trend *trend) {
-    const Sweep *sweep = trend->sweep;
-    const Axis *axis = &sweep->axes.items[trend->slice.axis];
+static FigureKind kind_along(const Sweep *sweep, const Slice *slice) {
+    const Axis *axis = &sweep->axes.items[slice->axis];
     if (!axis_is_numeric(axis))
-        return trend->slice.problems.count > MOST_BAR_GROUPS ? MARK_POINTS : MARK_BARS;
-    bool mixed = sweep->scaling.weak && trend->slice.axis == sweep->scaling.grown_axis &&
-                 axis->given.count > 1;
-    return mixed ? MARK_POINTS : MARK_LINE;
+        return slice->problems.count > MOST_BAR_GROUPS ? FIGURE_POINTS : FIGURE_BARS;
+    bool mixed =
+        sweep->scaling.weak && slice->axis == sweep->scaling.grown_axis && axis->given.count > 1;
+    return mixed ? FIGURE_POINTS : FIGURE_LINES;
 }
 
-static void add_series(Chart *chart, const Trend *trend, const Variant *variant) {
-    Series *series =
-        chart_add_variant(chart, variant_label(trend, variant), mark_of(trend), variant);
-    for (size_t i = 0; i < trend->slice.problems.count; i++)
-        chart_add_point(chart, series, chart->x.ticks.items[i].at, estimate_at(trend, i, variant));
-}
-
-/* One problem has no trend, so each variant gets a bar, with its figures beside it. */
-static void add_row(Chart *chart, const Trend *trend, const Variant *variant) {
-    Estimate estimate = estimate_at(trend, 0, variant);
-    Rounded median = rounded_median(best_case(trend, 0, variant), trend->measure);
-    double y = chart_add_category(chart, &chart->y, variant_label(trend, variant));
-    chart_add_row(chart, chart_add_variant(chart, NULL, MARK_ROWS, variant), y, estimate);
-    chart_add_tick(chart, &chart->y.opposite, y,
-                   trend->speedup ? arena_printf(trend->arena, "%s\u00D7 (%s)",
-                                                 rounded_ratio(estimate).value, median.value)
-                                  : arena_string(trend->arena, median.value));
-}
-
-static void add_variants(Chart *chart, const Trend *trend) {
-    size_t left_out = 0;
-    bool shown[APPROACH_COUNT] = {0};
-    LIST_EACH (variant, trend->sweep->variants) {
-        if (!any_case_shown(trend, *variant))
-            continue;
-        shown[variant_approach(*variant)] = true;
-        if (chart->series.count == MOST_SERIES)
-            left_out++;
-        else
-            (trend->slice.problems.count > 1 ? add_series : add_row)(chart, trend, *variant);
-    }
-    for (Approach approach = APPROACH_SKIPS_WORK; approach < APPROACH_COUNT; approach++)
-        if (shown[approach])
-            chart_add_note(chart, arena_printf(trend->arena, "%s %s", APPROACH_MARKS[approach],
-                                               approach_remark(approach)));
-    chart_note_left_out(chart, left_out);
-}
-
-static Chart *begin_chart(const Trend *trend, const char *name) {
+/* One problem has no trend, so each variant gets a bar. */
+static Figure begin_figure(const Trend *trend, const char *name) {
     Arena *arena = trend->arena;
     const Sweep *sweep = trend->sweep;
-    bool several = trend->slice.problems.count > 1;
-    const char *what = trend->speedup
-                           ? arena_printf(arena, "%s speedup", measure_name(sweep, trend->measure))
-                           : measure_phrase(arena, sweep, trend->measure);
-    const char *by = several ? sweep->axes.items[trend->slice.axis].name : "variant";
-    Chart *chart =
-        chart_new(arena, name, capitalised(arena, arena_printf(arena, "%s by %s", what, by)));
-    chart->subtitle = chart_problem_label(arena, sweep, trend->slice.problems.items[0]->problem,
-                                          several ? 1u << trend->slice.axis : 0);
-    const char *count = shared_count(trend);
-    if (count)
-        chart->subtitle = comma_joined(arena, chart->subtitle, count);
-    chart->caption =
-        "Each variant at its best tuning. Whiskers are 95% intervals, where wide enough to see.";
-    if (several)
-        set_problem_axis(chart, trend);
-    return chart;
+    int axis = trend->slice.problems.count > 1 ? trend->slice.axis : -1;
+    SummaryColumn value =
+        (trend->speedup ? speedup_column : median_column)(arena, sweep, trend->measure);
+    FigureRequest request = {name,
+                             .kind = axis < 0 ? FIGURE_BARS : kind_along(sweep, &trend->slice)};
+    request.title = arena_printf(arena, "%s by %s", capitalised(arena, value.label),
+                                 axis < 0 ? "variant" : sweep->axes.items[axis].name);
+    if (axis < 0) {
+        request.x_label = "";
+        request.style.key = KEY_NONE;
+    } else if (request.kind != FIGURE_BARS) {
+        request.x_scale = suits_log_scale(&trend->slice) ? FIGURE_LOG : FIGURE_EVEN;
+    }
+    Figure figure = figure_along(arena, sweep, axis, request);
+    figure_add_value(&figure, value);
+    figure_split(&figure, true, 0);
+    figure.lying = axis < 0;
+    figure.has_gaps = true;
+    figure.subtitle = chart_problem_label(arena, sweep, trend->slice.problems.items[0]->problem,
+                                          axis < 0 ? 0 : 1u << axis);
+    figure.caption = "Each variant at its best tuning.";
+    return figure;
+}
+
+/* A variant that the figure shows, and at which thread count or its like: "threads=16", or "best
+ * threads" if that differs between problems. It is NULL for one without the scaling axis. */
+typedef struct {
+    const Variant *variant;
+    const char *count;
+} Shown;
+
+typedef LIST(Shown) ShownList;
+
+static const char *count_label(Arena *arena, const Summary *const *cases, size_t count) {
+    const Sweep *sweep = cases[0]->sweep;
+    int axis = sweep->scaling.axis;
+    if (!variant_uses(cases[0]->sweep_case->variant, axis))
+        return NULL;
+    for (size_t i = 1; i < count; i++)
+        if (cases[i]->sweep_case->values[axis] != cases[0]->sweep_case->values[axis])
+            return arena_printf(arena, "%s %s", sweep->scaling.weak ? "growing" : "best",
+                                sweep->axes.items[axis].name);
+    return values_name(arena, sweep, cases[0]->sweep_case->values, 1u << axis, VOICE_LISTED);
+}
+
+static ShownList add_variants(Figure *figure, const Slice *slice) {
+    ShownList shown = {0};
+    LIST_EACH (variant, figure->sweep->variants) {
+        size_t before = figure->cases.count;
+        LIST_EACH (on_problem, slice->problems) {
+            const VariantSummary *tunings = problem_variant(*on_problem, *variant);
+            figure_add_case(figure, tunings ? tunings->best : NULL);
+        }
+        size_t added = figure->cases.count - before;
+        if (added && shown.count == MOST_SERIES) {
+            figure->cases.count = before;
+            figure->left_out++;
+        } else if (added) {
+            list_push(
+                figure->arena, &shown,
+                (Shown){*variant, count_label(figure->arena, &figure->cases.items[before], added)});
+        }
+    }
+    return shown;
+}
+
+/* A speedup means little without its thread count, so the subtitle or each label gives that. */
+static void label_variants(Figure *figure, const ShownList *shown) {
+    Arena *arena = figure->arena;
+    Strings counts = {0}, notes = {0};
+    LIST_EACH (each, *shown)
+        if (each->count)
+            strings_add_once(arena, &counts, each->count);
+    if (counts.count == 1)
+        figure->subtitle = comma_joined(arena, figure->subtitle, counts.items[0]);
+    LIST_EACH (each, *shown) {
+        Approach approach = variant_approach(each->variant);
+        const char *marked =
+            arena_printf(arena, "%s%s", each->variant->name, APPROACH_MARKS[approach]);
+        figure_rename_variant(
+            figure, each->variant,
+            counts.count > 1 && each->count ? comma_joined(arena, marked, each->count) : marked);
+        if (approach != APPROACH_FULL)
+            strings_add_once(arena, &notes,
+                             arena_printf(arena, "(%s %s)", APPROACH_MARKS[approach],
+                                          approach_remark(approach)));
+    }
+    LIST_EACH (note, notes)
+        figure->subtitle =
+            arena_printf(arena, "%s%s%s", figure->subtitle, *figure->subtitle ? " " : "", *note);
+}
+
+static void add_figures_beside_bars(const Figure *figure, const Trend *trend) {
+    Chart *chart = figure->chart;
+    for (size_t i = 0; i < figure->places.count; i++) {
+        const Summary *best = figure->places.items[i];
+        const char *text = arena_string(trend->arena, rounded_median(best, trend->measure).value);
+        if (trend->speedup)
+            text = arena_printf(trend->arena, "%s\u00D7 (%s)",
+                                rounded_ratio(best->speedup[trend->measure]).value, text);
+        chart_add_tick(chart, &chart->y.opposite, (double)i, text);
+    }
 }
 
 /* Returns the chart, or NULL if there is too little to show. */
 static Chart *add_chart(Charts *charts, const Trend *trend, const char *name) {
-    Chart *chart = begin_chart(trend, name);
-    ChartAxis *values = trend->slice.problems.count > 1 ? &chart->y : &chart->x;
-    if (trend->speedup) {
-        const char *baseline = baseline_label(trend);
-        if (!baseline)
-            return NULL;
-        values->label = arena_printf(trend->arena, "Speedup over %s", baseline);
-    } else {
-        *values = chart_measure_axis(trend->arena, trend->sweep, trend->measure);
-        /* A power law is a straight line only if both axes are logarithmic. */
-        if (chart->x.scale == SCALE_LOG)
-            values->wide_range = NARROWEST_LOG_RANGE;
-    }
-    add_variants(chart, trend);
+    Figure figure = begin_figure(trend, name);
+    ShownList shown = add_variants(&figure, &trend->slice);
+    label_variants(&figure, &shown);
+    if (trend->speedup &&
+        !(figure.request.y_label = speedup_axis_label(trend->arena, &figure.cases)))
+        return NULL;
+    Chart *chart = figure_draw(&figure);
+    if (figure.lying)
+        add_figures_beside_bars(&figure, trend);
+    /* A power law is a straight line only if both axes are logarithmic. */
+    if (!trend->speedup && chart->x.scale == SCALE_LOG)
+        chart->y.wide_range = NARROWEST_LOG_RANGE;
     return chart_finish(chart, charts) ? chart : NULL;
 }
 
@@ -278,12 +232,17 @@ static void add_other_axes(Arena *arena, Charts *charts, const Analysis *analysi
     }
 }
 
+static bool has_speedups(Trend trend) {
+    trend.speedup = true;
+    Figure figure = begin_figure(&trend, "");
+    add_variants(&figure, &trend.slice);
+    return speedup_axis_label(trend.arena, &figure.cases) != NULL;
+}
+
 void trend_charts_of_values(Arena *arena, Charts *charts, const Analysis *analysis) {
-    Trend trend = trend_along(arena, analysis, main_axis(analysis->sweep)), speedups = trend;
-    speedups.speedup = true;
+    Trend trend = trend_along(arena, analysis, main_axis(analysis->sweep));
     /* On one problem, the bars of the speedup chart already have the values beside them. */
-    if (trend.slice.problems.count > 1 ||
-        (trend.slice.problems.count && !baseline_label(&speedups)))
+    if (trend.slice.problems.count > 1 || (trend.slice.problems.count && !has_speedups(trend)))
         add_for_each_measure(charts, trend, "time");
     add_other_axes(arena, charts, analysis);
 }

@@ -40,6 +40,24 @@ const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline
     return text_finish(&name, arena);
 }
 
+const char *speedup_axis_label(Arena *arena, const SummaryRefs *cases) {
+    Strings names = {0};
+    bool compared = false;
+    LIST_EACH (summary, *cases) {
+        const Summary *baseline = (*summary)->baseline;
+        compared = compared || baseline != *summary;
+        if (names.count < 2)
+            strings_add_once(
+                arena, &names,
+                tuned_name(arena, baseline->sweep, baseline->sweep_case, VOICE_LISTED));
+    }
+    if (!compared)
+        return NULL;
+    return names.count == 1 ? arena_printf(arena, "Speedup over %s", names.items[0])
+                            : arena_printf(arena, "Speedup over %s at matching settings",
+                                           cases->items[0]->sweep->baseline->name);
+}
+
 const char *measure_name(const Sweep *sweep, MetricId measure) {
     return sweep->metrics.items[measure].label;
 }

@@ -19,6 +19,8 @@ uint32_t axes_naming_curves(const Sweep *sweep);
 const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, Voice voice);
 /* The same for a baseline, with the axes on which it is matched to each case. */
 const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline);
+/* "Speedup over serial", for cases that have speedups. It is NULL if each is its own baseline. */
+const char *speedup_axis_label(Arena *arena, const SummaryRefs *cases);
 /* The measure as a heading: "kernel", "end-to-end", "triad". */
 const char *measure_name(const Sweep *sweep, MetricId measure);
 /* The measure within a sentence: "kernel time", "triad". */

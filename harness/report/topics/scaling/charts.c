@@ -2,11 +2,12 @@
 
 #include "analysis/scaling.h"
 #include "model/approach.h"
+#include "report/chart/figure.h"
 #include "report/chart/labels.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
 
-enum { MOST_CURVES = 6, MOST_VARIANTS = 4, GUIDE_STEPS = 24, WIDEST_LINEAR_RANGE = 20 };
+enum { MOST_CURVES = 6, MOST_VARIANTS = 4, WIDEST_LINEAR_RANGE = 20 };
 
 typedef struct {
     const Sweep *sweep;
@@ -26,15 +27,6 @@ const char *scaling_kind(const Sweep *sweep) {
 /* Such a view has one variant, and a curve for each problem. */
 static bool compares_problems(const ScalingView *view) {
     return view->label_axes & axes_of_problem(view->sweep);
-}
-
-static double count_at(const ScalingView *view, const Curve *curve, size_t point) {
-    return scaling_count(view->sweep, curve->points.items[point]);
-}
-
-static int by_value(const void *a, const void *b) {
-    double left = ((const Tick *)a)->at, right = ((const Tick *)b)->at;
-    return (left > right) - (left < right);
 }
 
 /* Gives NULL if the points are from machines, or allocations, with different numbers of cores. */
@@ -63,23 +55,6 @@ static void mark_cores(Chart *chart, const Machine *machine, double most) {
                                       chart->caption, machine->cores);
 }
 
-/* Returns the least and the greatest count on the axis. */
-static FitPoint set_count_axis(Chart *chart, const ScalingView *view) {
-    Ticks *ticks = &chart->x.ticks;
-    LIST_EACH (curve, view->curves)
-        for (size_t i = 0; i < (*curve)->points.count; i++)
-            chart_add_tick(chart, ticks, count_at(view, *curve, i),
-                           arena_printf(chart->arena, "%g", count_at(view, *curve, i)));
-    qsort(ticks->items, ticks->count, sizeof *ticks->items, by_value);
-    double least = ticks->items[0].at, most = ticks->items[ticks->count - 1].at;
-    chart->x.label = axis_label(&view->sweep->axes.items[view->sweep->scaling.axis]);
-    chart->x.scale = most > WIDEST_LINEAR_RANGE * least ? SCALE_LOG : SCALE_TIGHT;
-    const Machine *machine = machine_of_curves(view);
-    if (machine)
-        mark_cores(chart, machine, most);
-    return (FitPoint){least, most};
-}
-
 static const char *measure_of_curves(Arena *arena, const ScalingView *view) {
     Strings phrases = {0};
     LIST_EACH (curve, view->curves)
@@ -87,28 +62,10 @@ static const char *measure_of_curves(Arena *arena, const ScalingView *view) {
     return strings_joined(arena, &phrases, " or ");
 }
 
-static Series *add_ideal(Chart *chart) {
-    Series *ideal = chart_add_series(chart, "ideal", MARK_GUIDE, CHART_GREY);
-    ideal->dash = DASH_LONG;
-    return ideal;
-}
-
-static Series *add_curve(Chart *chart, const ScalingView *view, const Curve *curve) {
-    const Case *start = curve_start(curve);
-    if (compares_problems(view))
-        return chart_add_series(
-            chart,
-            values_name(chart->arena, view->sweep, start->values, view->label_axes, VOICE_SHORT),
-            MARK_LINE, NULL);
-    return chart_add_variant(
-        chart, case_name(chart->arena, view->sweep, start, view->label_axes, VOICE_LISTED),
-        MARK_LINE, start->variant);
-}
-
 /* The fit has the colour of its curve. The first one stands for all of them in the key. */
 static void add_fit(Chart *chart, const ScalingView *view, const Curve *curve, const char *colour) {
     double first = scaling_count(view->sweep, curve->reference);
-    double most = count_at(view, curve, curve->points.count - 1) / first;
+    double most = scaling_count(view->sweep, curve->points.items[curve->points.count - 1]) / first;
     Series *series = chart_add_series(chart, NULL, MARK_GUIDE, colour);
     series->dash = DASH_DOTTED;
     for (int step = 0; step <= GUIDE_STEPS; step++) {
@@ -144,35 +101,39 @@ static const char *subtitle_of(Arena *arena, const ScalingView *view) {
     return comma_joined(arena, start->variant->name, problem);
 }
 
-static Chart *begin_chart(Arena *arena, const ScalingView *view, const char *name,
-                          const char *what) {
-    Chart *chart =
-        chart_new(arena, arena_printf(arena, "%s%s", name, view->name_suffix),
-                  arena_printf(arena, "%s: %s%s", capitalised(arena, scaling_kind(view->sweep)),
-                               what, measure_of_curves(arena, view)));
-    chart->subtitle = subtitle_of(arena, view);
-    chart->caption =
-        "Each variant is against its own fewest workers. Whiskers are 95% intervals, where "
-        "wide enough to see.";
-    chart_note_left_out(chart, view->left_out);
+/* The chart's first series are the view's curves. */
+static Chart *draw(Arena *arena, const ScalingView *view, FigureRequest request,
+                   SummaryColumn value) {
+    const Sweep *sweep = view->sweep;
+    request.name = arena_printf(arena, "%s%s", request.name, view->name_suffix);
+    request.title = arena_printf(arena, "%s: %s%s", capitalised(arena, scaling_kind(sweep)),
+                                 request.title, measure_of_curves(arena, view));
+    Figure figure = figure_along(arena, sweep, sweep->scaling.axis, request);
+    figure_add_value(&figure, value);
+    figure_split(&figure, !compares_problems(view), view->label_axes);
+    LIST_EACH (curve, view->curves)
+        LIST_EACH (point, (*curve)->points)
+            list_push(arena, &figure.cases, *point);
+    figure.subtitle = subtitle_of(arena, view);
+    figure.caption = request.ideal ? "Each variant is against its own fewest workers." : NULL;
+    figure.left_out = view->left_out;
+    Chart *chart = figure_draw(&figure);
+    const Machine *machine = machine_of_curves(view);
+    if (machine)
+        mark_cores(chart, machine, chart->x.ticks.items[chart->x.ticks.count - 1].at);
     return chart;
 }
 
 static void add_speedup(Arena *arena, Charts *charts, const ScalingView *view) {
     bool weak = view->sweep->scaling.weak;
-    Chart *chart = begin_chart(arena, view, "scaling", weak ? "scaled speedup in " : "speedup in ");
-    FitPoint range = set_count_axis(chart, view);
-    chart->y.label = weak ? "Scaled speedup" : "Speedup";
-    chart->y.scale = chart->x.scale == SCALE_LOG ? SCALE_LOG : SCALE_LINEAR;
-    LIST_EACH (curve, view->curves) {
-        Series *series = add_curve(chart, view, *curve);
-        LIST_EACH (point, (*curve)->points)
-            chart_add_point(chart, series, scaling_count(view->sweep, *point),
-                            (*point)->own_speedup);
-    }
-    Series *ideal = add_ideal(chart);
-    chart_add_plain_point(chart, ideal, range.x, 1);
-    chart_add_plain_point(chart, ideal, range.y, range.y / range.x);
+    FigureRequest request = {"scaling", .title = weak ? "scaled speedup in " : "speedup in ",
+                             .y_label = weak ? "Scaled speedup" : "Speedup", .ideal = true};
+    Chart *chart =
+        draw(arena, view, request, standard_column(arena, view->sweep, "scaling_speedup"));
+    /* The ideal is straight only if the two axes have one kind of scale. */
+    const Ticks *counts = &chart->x.ticks;
+    bool wide = counts->items[counts->count - 1].at > WIDEST_LINEAR_RANGE * counts->items[0].at;
+    chart->y.scale = wide ? SCALE_LOG : SCALE_LINEAR;
     if (!compares_problems(view))
         add_fits(chart, view);
     chart_finish(chart, charts);
@@ -180,40 +141,23 @@ static void add_speedup(Arena *arena, Charts *charts, const ScalingView *view) {
 
 /* With two points to a curve, this would only repeat the one speedup that each has. */
 static void add_efficiency(Arena *arena, Charts *charts, const ScalingView *view) {
-    Chart *chart = begin_chart(arena, view, "efficiency", "efficiency in ");
-    FitPoint range = set_count_axis(chart, view);
-    chart->y = (ChartAxis){.label = "Efficiency (%)", .scale = SCALE_LINEAR};
     bool has_shape = false;
-    LIST_EACH (curve, view->curves) {
-        Series *series = add_curve(chart, view, *curve);
-        LIST_EACH (point, (*curve)->points)
-            chart_add_point(chart, series, scaling_count(view->sweep, *point),
-                            estimate_scaled((*point)->efficiency, 100));
-        has_shape = has_shape || series->points.count > 2;
-    }
-    Series *ideal = add_ideal(chart);
-    chart_add_plain_point(chart, ideal, range.x, 100);
-    chart_add_plain_point(chart, ideal, range.y, 100);
+    LIST_EACH (curve, view->curves)
+        has_shape = has_shape || (*curve)->points.count > 2;
+    FigureRequest request = {"efficiency", .title = "efficiency in ", .y_scale = FIGURE_LINEAR,
+                             .ideal = true};
     if (has_shape)
-        chart_finish(chart, charts);
+        chart_finish(draw(arena, view, request, standard_column(arena, view->sweep, "efficiency")),
+                     charts);
 }
 
 /* A rate such as MB/s is wanted in its own unit, which a speedup hides. */
 static void add_values(Arena *arena, Charts *charts, const ScalingView *view) {
     MetricId measure = view->curves.items[0]->measure;
-    if (metric_is_time(&view->sweep->metrics.items[measure]))
-        return;
-    Chart *chart = begin_chart(arena, view, "scaling-values", "");
-    chart->caption = "Whiskers are 95% intervals, where wide enough to see.";
-    set_count_axis(chart, view);
-    chart->y = chart_measure_axis(arena, view->sweep, measure);
-    LIST_EACH (curve, view->curves) {
-        Series *series = add_curve(chart, view, *curve);
-        LIST_EACH (point, (*curve)->points)
-            chart_add_point(chart, series, scaling_count(view->sweep, *point),
-                            (*point)->values[measure].median);
-    }
-    chart_finish(chart, charts);
+    FigureRequest request = {"scaling-values", .title = ""};
+    if (!metric_is_time(&view->sweep->metrics.items[measure]))
+        chart_finish(draw(arena, view, request, median_column(arena, view->sweep, measure)),
+                     charts);
 }
 
 static void add_charts(Arena *arena, Charts *charts, const ScalingView *view) {

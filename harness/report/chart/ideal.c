@@ -1,0 +1,98 @@
+/* The lines of perfect scaling in a figure. Each is y = factor * x^power, where x counts workers.
+ * Series that have the same line share it. */
+#include "analysis/scaling.h"
+#include "cases/cases.h"
+#include "report/chart/figure.h"
+
+typedef struct {
+    double factor, power;
+    double from; /* the least x */
+} Ideal;
+
+static bool is_standard(const SummaryColumn *column, const char *name) {
+    return column->kind != COLUMN_QUANTITY && string_equal(column->name, name);
+}
+
+static bool has_ideal(const SummaryColumn *column) {
+    if (column->kind == COLUMN_QUANTITY)
+        return string_equal(column->unit, "s") || !column->lower_is_better;
+    return summary_column_is_speedup(column) || is_standard(column, "scaling_speedup") ||
+           is_standard(column, "efficiency");
+}
+
+const char *figure_ideal_obstacle(const Figure *figure) {
+    const SummaryColumn *x = figure->x;
+    int axis = figure->sweep->scaling.axis;
+    if (figure->request.kind != FIGURE_LINES)
+        return "only lines have an ideal";
+    if (!column_is_axis(x, axis) &&
+        !(x->kind == COLUMN_AXIS && set_has(axes_behind(figure->sweep, axis), x->subject)))
+        return "an ideal needs an \"x\" that counts workers: threads, or the axis that "
+               "\"scaling_axis\" names";
+    LIST_EACH (column, figure->values)
+        if (!has_ideal(*column))
+            return "only a speedup, efficiency, a time or a rate has an ideal";
+    return NULL;
+}
+
+/* A ratio's ideal is the factor by which the case has more workers than what it is held against.
+ * A time or a rate has the ideal that passes through its first point. */
+static Ideal ideal_of(const Figure *figure, const SummaryColumn *column, const Summary *first) {
+    const Sweep *sweep = figure->sweep;
+    double x = summary_column_value(figure->arena, figure->x, first).number.value;
+    double y = summary_column_value(figure->arena, column, first).number.value, power = 1;
+    if (is_standard(column, "efficiency")) {
+        y = 100;
+        power = 0;
+    } else if (is_standard(column, "scaling_speedup")) {
+        y /= first->efficiency.value;
+    } else if (summary_column_is_speedup(column)) {
+        /* A baseline without the scaling axis is one worker. */
+        double of_baseline = first->baseline ? scaling_count(sweep, first->baseline) : NAN;
+        y = scaling_count(sweep, first) / (isnan(of_baseline) ? 1 : of_baseline);
+        power = axes_matched_in_baseline(sweep) & sweep->baseline->axes &
+                        axes_behind(sweep, (int)figure->x->subject)
+                    ? 0
+                    : 1;
+    } else if (column->lower_is_better) {
+        power = sweep->scaling.weak ? 0 : -1;
+    }
+    return (Ideal){y / pow(x, power), power, x};
+}
+
+typedef LIST(Ideal) Ideals;
+
+static void add_once(Arena *arena, Ideals *ideals, Ideal ideal) {
+    LIST_EACH (other, *ideals) {
+        if (other->power == ideal.power && fabs(other->factor / ideal.factor - 1) < 1e-6) {
+            other->from = fmin(other->from, ideal.from);
+            return;
+        }
+    }
+    if (ideal.factor > 0 && ideal.from > 0)
+        list_push(arena, ideals, ideal);
+}
+
+void figure_draw_ideals(Figure *figure, const char *label) {
+    Chart *chart = figure->chart;
+    Ideals ideals = {0};
+    for (size_t i = 0; i < chart->series.count; i++) {
+        const GridLine *row = figure->grid.rows.items[i / figure->values.count];
+        const SummaryColumn *column = figure->values.items[i % figure->values.count];
+        /* A time or a rate that has one point has nothing to hold against an ideal. */
+        if (column->kind != COLUMN_QUANTITY || row->cells.count > 1)
+            add_once(figure->arena, &ideals,
+                     ideal_of(figure, column, row->cells.items[0]->summary));
+    }
+    double to = chart->x.ticks.items[chart->x.ticks.count - 1].at;
+    LIST_EACH (ideal, ideals) {
+        Series *series = chart_add_series(chart, ideal == ideals.items && *label ? label : NULL,
+                                          MARK_GUIDE, CHART_GREY);
+        series->dash = DASH_LONG;
+        int steps = ideal->power == 0 ? 1 : GUIDE_STEPS;
+        for (int step = 0; step <= steps; step++) {
+            double x = ideal->from * pow(to / ideal->from, (double)step / steps);
+            chart_add_plain_point(chart, series, x, ideal->factor * pow(x, ideal->power));
+        }
+    }
+}

@@ -47,7 +47,7 @@ SearchStory search_story(Arena *arena, const VariantSummary *tunings) {
     LIST_EACH (summary, tunings->cases) {
         const CaseResult *result = summary->result;
         const Sample *first = first_try(&result->extras, first_try(&result->samples, NULL));
-        if (!first)
+        if (!first || (result->stale && tunings->best && !tunings->best->result->stale))
             continue;
         double value = value_seen(summary, first);
         list_push(arena, &story.tried, (TriedTuning){summary, first->order, value});

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const VariantSummary *tunings;
-    LIST(TriedTuning) tried; /* in the order in which they were tried */
+    LIST(TriedTuning) tried; /* in their order, without the stale ones if the best is current */
     size_t good, failed, wrong, cut_short, skipped;
 } SearchStory;
 

@@ -114,11 +114,12 @@ static void add_heat_map(Arena *arena, Charts *charts, const SearchStory *story,
     const size_t *columns = add_bands(chart, &chart->x, &sweep->axes.items[across]);
     const size_t *rows = add_bands(chart, &chart->y, &sweep->axes.items[up]);
     const Summary *cells[MOST_BANDS][MOST_BANDS] = {0};
-    LIST_EACH (summary, tunings->cases) {
+    LIST_EACH (tried, story->tried) {
+        const Summary *summary = tried->summary;
         const AxisValue *const *values = summary->sweep_case->values;
         const Summary **cell =
             &cells[columns[values[across]->position]][rows[values[up]->position]];
-        if (summary_is_ok(summary) && summary_is_better_tuning(summary, *cell))
+        if (!isnan(tried->value) && summary_is_better_tuning(summary, *cell))
             *cell = summary;
     }
     Series *series = chart_add_series(chart, NULL, MARK_CELLS, NULL);

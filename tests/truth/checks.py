@@ -1,0 +1,280 @@
+"""What must hold of every output, whatever has been done to the sweep.
+
+summary.csv is held against the truth, and every other output against summary.csv.
+"""
+
+import json
+import math
+import re
+import statistics
+from collections import Counter, defaultdict
+
+from outputs import Figure, case_of, figure_of, findings_of, printed_in, rows_of, series_of
+from support import read_csv
+from world import AXES
+
+
+class Coverage:
+    """Counts the intervals that hold the truth, by the kind of figure."""
+
+    def __init__(self):
+        self.intervals, self.held = Counter(), Counter()
+        self.seen = set()
+
+    def count(self, kind, figure, truths):
+        """Where the drift differs between programs, the ratio in any of the runs is a true one."""
+        if figure.lo is None or figure.lo == figure.hi or (kind, figure) in self.seen:
+            return
+        self.seen.add((kind, figure))
+        self.intervals[kind] += 1
+        self.held[kind] += any(figure.lo <= truth <= figure.hi for truth in truths)
+        # However unlucky the noise, no interval misses by four times its own width.
+        miss = min(max(math.log(figure.lo / t), math.log(t / figure.hi)) for t in truths)
+        assert miss < 0.05 + 4 * math.log(figure.hi / figure.lo), (kind, figure, truths)
+
+
+class Report:
+    def __init__(self, world, coverage):
+        self.world, self.project, self.coverage = world, world.project, coverage
+        self.speedup = f"{world.measure}_speedup"
+        self.measure = "kernel_s" if world.measure == "kernel" else world.measure
+        self.means = []  # those of suite.csv, once it has been checked
+        self.ask("report", "--quiet")
+        self.rows = self.project.summary()
+        self.by_case = {case_of(row): row for row in self.rows}
+        self.ok = [row for row in self.rows if row["status"] == "ok"]
+        self.current = [row for row in self.ok if "old-version" not in row["flags"]]
+
+    def ask(self, command, *options, sources=("sweep.json",)):
+        process = self.project.start(command, *sources, *self.world.overrides, *options)
+        stdout, stderr = process.communicate()
+        assert process.returncode in (0, 1), stderr
+        return stdout
+
+    def exported(self, kind):
+        return json.loads(self.ask("export", "--format", kind) or "[]")
+
+    def problem_of(self, row):
+        return tuple(str(row[axis]) for axis in self.world.problem_axes)
+
+    def baseline_of(self, row):
+        bases = [
+            base
+            for base in self.rows
+            if base["variant"] == "base" and self.problem_of(base) == self.problem_of(row)
+        ]
+        matched = [base for base in bases if base["threads"] == row["threads"]]
+        return (matched if self.world.matched and row["threads"] else bases)[0]
+
+    def true_speedups(self, row):
+        return self.world.true_ratios(self.baseline_of(row), row)
+
+    def figures(self, *columns):
+        return [figure for row in self.rows for c in columns if (figure := figure_of(row, c))]
+
+    def check_samples(self):
+        """A current case has only samples of today's program, and its time is their median."""
+        samples = defaultdict(list)
+        for sample in self.project.samples():
+            samples[case_of(sample)].append(sample)
+        for row in self.current:
+            own = [sample for sample in samples[case_of(row)] if sample["status"] == "ok"]
+            edition = self.world.programs[row["variant"]].edition
+            assert {int(sample["edition"]) for sample in own} == {edition}, row
+            times = [float(sample["kernel_s"]) for sample in own if sample["kernel_s"]]
+            if len(times) == int(row["samples"]):
+                assert math.isclose(statistics.median(times), float(row["kernel_s"])), row
+
+    def check_speedups(self):
+        for row in self.current:
+            if figure := figure_of(row, self.speedup):
+                kind = "speedup across runs" if "other-run" in row["flags"] else "speedup"
+                self.coverage.count(kind, figure, self.true_speedups(row))
+
+    def true_efficiencies(self, row):
+        def size_for_one(case):
+            return int(case["n"]) / (int(case["threads"]) if self.world.study == "weak" else 1)
+
+        def curve(case):
+            return case["variant"], case.get("bench"), case.get("tile"), size_for_one(case)
+
+        on_curve = [case for case in self.ok if case["threads"] and curve(case) == curve(row)]
+        first = min(on_curve, key=lambda case: int(case["threads"]))
+        gain = int(row["n"]) / int(first["n"]) * int(first["threads"]) / int(row["threads"])
+        is_current = first in self.current
+        return [gain * ratio for ratio in self.world.true_ratios(first, row) if is_current]
+
+    def check_figures(self):
+        folder, speedups = self.project.reports, self.figures(self.speedup)
+        speedups += [Figure(figure.value) for figure in speedups if figure.lo == figure.hi]
+        for point in sum(series_of(folder / "speedups.dat"), []):
+            assert any(point.equals(figure, 1e-5) for figure in speedups), point
+        for percent in sum(series_of(folder / "efficiencies.dat"), []):
+            point = Figure(*(part and part / 100 for part in percent))
+            rows = [row for row in self.ok if row["efficiency"]]
+            rows = [r for r in rows if math.isclose(float(r["efficiency"]), point[0], rel_tol=1e-5)]
+            assert rows, point
+            is_known = len(rows) == 1 and rows[0]["efficiency_of"] == self.measure
+            if is_known and rows[0] in self.current and (truths := self.true_efficiencies(rows[0])):
+                self.coverage.count("efficiency", point, truths)
+        for bars in series_of(folder / "means.dat"):
+            means = [bar for bar in bars if not any(bar.equals(s, 1e-5) for s in speedups)]
+            if means:
+                assert means == bars[3:], "a mean that lacks a benchmark"
+                mean = statistics.geometric_mean(bar.value for bar in bars[:3])
+                assert math.isclose(means[0].value, mean, rel_tol=1e-4)
+
+    def check_suite(self):
+        for mean in read_csv(self.project.reports / "suite.csv"):
+            self.means += filter(None, (figure_of(mean, c) for c in mean if c.endswith("speedup")))
+            cases = [row for row in self.rows if case_of(row | {"bench": ""}) == case_of(mean)]
+            covered = [row for row in cases if row[self.speedup]]
+            assert int(mean["problems"]) == len(covered), mean
+            assert all(row["bench"] in mean["left_out"] for row in cases if row not in covered)
+            if figure := figure_of(mean, self.speedup):
+                values = [float(row[self.speedup]) for row in covered]
+                assert math.isclose(figure.value, statistics.geometric_mean(values)), mean
+                if all(row in self.current for row in covered):
+                    by_run = zip(*map(self.true_speedups, covered), strict=True)
+                    self.coverage.count("mean", figure, [*map(statistics.geometric_mean, by_run)])
+
+    def check_tables(self):
+        assert rows_of(self.ask("table", "--format", "csv")) == self.rows
+        columns = ",".join(self.speedup + end for end in ("", "_lo", "_hi"))
+        axes = ",".join(axis for axis in AXES if axis in self.rows[0])
+        pivot = self.ask("table", "--rows", f"variant,{axes}", "--show", columns, "--format", "csv")
+        for row in rows_of(pivot):
+            assert figure_of(row, self.speedup) == figure_of(
+                self.by_case[case_of(row)], self.speedup
+            )
+        known = self.figures("kernel_speedup", "e2e_speedup", "rate_speedup") + self.means
+        table = (self.project.reports / "speedup.md").read_text().partition("of every case")[2]
+        if self.world.study != "weak":
+            for printed in printed_in(table):
+                assert any(printed.shows(figure) for figure in known), printed
+        for finding in findings_of(self.project.reports / "index.html"):
+            for printed in printed_in(finding, after=r" (?:faster than|over) base\b"):
+                assert any(printed.shows(figure) for figure in known), finding
+
+    def winners(self):
+        best = self.exported("best")
+        rows = [{"variant": item["variant"], **item["problem"], **item["tuning"]} for item in best]
+        return [self.by_case[case_of(row)] for row in rows]
+
+    def check_winners(self):
+        winners = self.winners()
+        in_table = [*map(case_of, rows_of(self.ask("table", "--best", "--format", "csv")))]
+        for winner in winners:
+            assert winner["edition"] == str(self.world.programs[winner["variant"]].edition), winner
+            assert case_of(winner) in in_table, winner
+            rivals = [
+                row
+                for row in self.current
+                if (row["variant"], self.problem_of(row))
+                == (winner["variant"], self.problem_of(winner))
+                and row["kernel_s"]
+            ]
+            if not winner["kernel_s"]:
+                assert not rivals, winner
+                continue
+            # The factor leaves room for drift between two runs that nothing links.
+            for rival in rivals:
+                truth = self.world.true_ratios(winner, rival)[0]
+                shown = float(winner["kernel_s"]) / float(rival["kernel_s"])
+                assert min(truth, shown) < 1.9, (winner, rival)
+                ours, theirs = figure_of(winner, self.speedup), figure_of(rival, self.speedup)
+                if self.baseline_of(winner) is self.baseline_of(rival) and ours and theirs:
+                    assert not (ours.lo and theirs.lo and ours.hi * 1.001 < theirs.lo), rival
+
+    def check_exports(self):
+        def named(name):
+            variant, *values = name.split("/")
+            given = {"variant": variant} | dict(value.split(":") for value in values)
+            (row,) = (row for row in self.rows if given.items() <= row.items())
+            return row
+
+        for item in self.exported("github"):
+            row = named(item["name"])
+            assert math.isclose(item["value"], float(row[self.measure])), item
+        results = dict(self.exported("hyperfine")).get("results", [])
+        for item in results:
+            assert math.isclose(item["median"], float(named(item["command"])["e2e_s"])), item
+        assert {case_of(row) for row in self.current} <= {
+            case_of(named(item["command"])) for item in results
+        }
+
+    def changes(self, *options, **sources):
+        """The pairs that `compare` gives a ratio, as how many times better the new side is."""
+        for change in rows_of(self.ask("compare", *options, "--format", "csv", **sources)):
+            if not change["ratio"] or change["time"] != self.world.measure:
+                continue
+            variant = change["case"].split()[0]
+            given = {"variant": variant} | dict(re.findall(r"(\w+)=(\w+)", change["case"]))
+            rows = [row for row in self.current if given.items() <= row.items()]
+            ratio = figure_of(change, "ratio")
+            gain = ratio.inverse() if self.world.measure == "kernel" else ratio
+            check_verdict(change["verdict"], gain)
+            if len(rows) == 1:
+                yield rows[0], gain
+
+    def check_comparison_of_variants(self):
+        variants = {row["variant"] for row in self.rows}
+        for variant in sorted(variants - {"base"} if "base" in variants else ()):
+            programs = self.world.programs
+            is_by_baseline = "threads" not in programs["base"].axes or (
+                self.world.matched and "threads" in programs[variant].axes
+            )
+            for row, gain in self.changes("--variants", f"base,{variant}"):
+                if is_by_baseline:
+                    assert gain.equals(figure_of(row, self.speedup)), row
+
+    def check_comparison_with(self, folder, programs_then):
+        """The copy is of the same sweep at an earlier time. Its drift since is no change."""
+        then = rows_of(self.project.start("table", folder, "--format", "csv").communicate()[0])
+        then = {case_of(row): row for row in then}
+        for row, gain in self.changes(sources=(folder, "sweep.json")):
+            old, new = programs_then[row["variant"]], self.world.programs[row["variant"]]
+            if then.get(case_of(row), {}).get("edition") == str(old.edition):
+                self.coverage.count("change", gain, [old.seconds(row) / new.seconds(row)])
+
+    def check_side_by_side(self, folder):
+        """Beside another machine, each machine has the figures that it has alone."""
+        both = self.ask("table", "--format", "csv", sources=("here=sweep.json", f"there={folder}"))
+        for row in rows_of(both):
+            if row["machine"] == "here" and row["status"] == "ok":
+                alone = self.by_case[case_of(row)]
+                assert figure_of(row, self.speedup) == figure_of(alone, self.speedup), row
+
+    def check_summary_of_tune(self, summary):
+        winners = self.winners()
+        for block in re.split(r"\n(?=\S)", summary):
+            variant = re.match(r"\w*", block)[0]
+            own = [row for row in winners if row["variant"] == variant]
+            if best := re.search(r"^  best +(.*)", block, re.MULTILINE):
+                tuning = dict(re.findall(r"(\w+)=(\w+)", best[1]))
+                own = [row for row in own if tuning.items() <= row.items()]
+                assert own or any("old-version" in row["flags"] for row in self.rows), block
+            speedups = [figure for row in own if (figure := figure_of(row, self.speedup))]
+            for printed in printed_in(block, before="speedup +"):
+                assert not speedups or any(map(printed.shows, speedups)), block
+
+    def check_all(self):
+        self.check_samples()
+        self.check_speedups()
+        self.check_figures()
+        if self.world.study == "suite" and (self.project.reports / "suite.csv").exists():
+            self.check_suite()
+        self.check_tables()
+        self.check_winners()
+        self.check_exports()
+        self.check_comparison_of_variants()
+
+
+def check_verdict(verdict, gain):
+    """A verdict agrees with the interval beside it, at the default threshold of 5%."""
+    if verdict == "faster":
+        assert gain.lo > 1, (verdict, gain)
+    if verdict == "slower":
+        assert gain.hi < 1, (verdict, gain)
+    if verdict == "no change":
+        assert gain.lo and gain.lo >= 1 / 1.0501 and gain.hi <= 1.0501, (verdict, gain)

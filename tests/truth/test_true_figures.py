@@ -1,0 +1,55 @@
+"""Random sweeps of programs with known times go through random histories on a drifting machine.
+
+After each step, every output must give one figure and one verdict for a pair of cases, and over all
+the seeds the intervals must hold the truth. SWEEPBENCH_SEEDS=N tries more seeds than CI does.
+A new way to get a figure belongs here: world.py makes it happen, and checks.py reads it.
+"""
+
+import math
+import os
+
+import pytest
+from checks import Coverage, Report
+from world import World, build_stand_in
+
+SEEDS = int(os.environ.get("SWEEPBENCH_SEEDS", 6))
+
+
+@pytest.fixture(scope="module")
+def stand_in(tmp_path_factory):
+    return build_stand_in(tmp_path_factory.mktemp("stand-in"))
+
+
+@pytest.fixture(scope="module")
+def coverage():
+    return Coverage()
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_every_output_agrees_after_every_step(project, stand_in, coverage, seed):
+    world, programs_of_copy = World(project, stand_in, seed), None
+    for step in world.history():
+        summary_of_tune = step()
+        if not world.has_samples():
+            continue
+        report = Report(world, coverage)
+        report.check_all()
+        if summary_of_tune:
+            report.check_summary_of_tune(summary_of_tune)
+        if programs_of_copy:
+            report.check_comparison_with("copy", programs_of_copy)
+            report.check_side_by_side("copy")
+        elif world.chance.random() < 0.5:
+            world.copy_results("copy")
+            programs_of_copy = dict(world.programs)
+    assert len(report.current) == len(report.ok) > 0
+
+
+def test_the_intervals_hold_the_truth(coverage):
+    """The intervals of one seed share their baseline's luck, so few seeds say little."""
+    if not coverage.intervals:
+        pytest.skip("the seeds were not run")
+    for kind, count in coverage.intervals.items():
+        print(f"{kind}: {coverage.held[kind] / count:.1%} of {count} intervals hold the truth")
+    allowed_by_chance = max(0, 0.3 / math.sqrt(SEEDS) - 0.3 / math.sqrt(200))
+    assert coverage.held.total() / coverage.intervals.total() >= 0.94 - allowed_by_chance

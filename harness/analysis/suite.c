@@ -1,7 +1,5 @@
 #include "analysis/suite.h"
 
-#include "cases/cases.h"
-
 #include <string.h>
 
 static bool lists_words(const Axis *axis) {
@@ -19,31 +17,6 @@ int benchmark_axis(const Sweep *sweep) {
         if (lists_words(&sweep->axes.items[axis]))
             return axis;
     return sweep->suite_axis;
-}
-
-SuiteRows suite_rows(Arena *arena, const Analysis *analysis) {
-    const Sweep *sweep = analysis->sweep;
-    int axis = benchmark_axis(sweep);
-    if (axis < 0)
-        return (SuiteRows){0};
-    SuiteRows rows = {.items = arena_array(arena, analysis->cases.count, sizeof(SuiteRow))};
-    uint32_t others = (axes_of_problem(sweep) | axes_of_tuning(sweep)) & ~(1u << axis);
-    HashIndex by_values = {0};
-    LIST_EACH (summary, analysis->cases) {
-        const Case *sweep_case = summary->sweep_case;
-        if (!sweep_case->values[axis])
-            continue;
-        Hash key = values_key(hash_word(0, sweep_case->variant->position), sweep,
-                              sweep_case->values, others);
-        SuiteRow *row = hash_index_get(&by_values, key);
-        if (!row) {
-            row = &rows.items[rows.count++];
-            hash_index_set(&by_values, key, row);
-        }
-        list_push(arena, &row->cases, summary);
-    }
-    hash_index_release(&by_values);
-    return rows;
 }
 
 size_t suite_benchmarks_among(const SummaryRefs *cases) {

@@ -4,13 +4,6 @@
 
 #include "analysis/summary.h"
 
-/* One variant with one value on every axis but the suite's. */
-typedef struct {
-    SummaryRefs cases; /* one for each benchmark that it has, in the config's order */
-} SuiteRow;
-
-typedef LIST(SuiteRow) SuiteRows;
-
 typedef struct {
     Estimate speedup;
     SummaryRefs covered; /* the cases that have a speedup, and so are in the mean */
@@ -21,8 +14,6 @@ typedef struct {
  * and otherwise the first problem axis whose several values are the user's words. Findings go by
  * this axis, but tables get a geometric mean only if the config asks for a suite. */
 int benchmark_axis(const Sweep *sweep);
-/* There are none without such an axis. */
-SuiteRows suite_rows(Arena *arena, const Analysis *analysis);
 /* How many different benchmarks the cases are of. */
 size_t suite_benchmarks_among(const SummaryRefs *cases);
 /* `cases` has at most one for each benchmark. */

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "results/machine_name.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -9,6 +10,8 @@
 #include <unistd.h>
 
 static const char LIST_NAME[] = ".files";
+/* It has one line: the id of a run that the report showed, a space, and its machines. */
+static const char SUBJECT_NAME[] = ".subject";
 static const char FAILURES[] = "failures/";
 enum { LONGEST_LIST = 256 << 20 };
 
@@ -59,6 +62,43 @@ const char *report_folder_claim(ReportFolder *folder, const char *name) {
     const char *path = add_to_list(folder, name);
     unlink(path);
     return path;
+}
+
+static const char *machines_of(Arena *arena, const Dataset *dataset) {
+    Strings names = {0};
+    LIST_EACH (run, dataset->runs)
+        strings_add_once(arena, &names, machine_name(arena, &(*run)->machine, true));
+    return strings_joined(arena, &names, ", ");
+}
+
+static bool is_same_subject(Arena *arena, const char *line, const Dataset *dataset,
+                            const char *machines) {
+    const char *space = strchr(line, ' ');
+    return !space ||
+           (string_equal(space + 1, machines) &&
+            strings_contain(&dataset->run_ids, arena_copy(arena, line, (size_t)(space - line))));
+}
+
+bool report_folder_note_subject(const ReportFolder *folder, const Dataset *dataset, Arena *arena,
+                                Strings *notices, Error *error) {
+    if (!dataset->runs.count)
+        return true;
+    const char *path = path_join(arena, folder->path, SUBJECT_NAME),
+               *machines = machines_of(arena, dataset);
+    const char *before = file_first_line(arena, path);
+    Text text = {0};
+    if (before && !is_same_subject(arena, before, dataset, machines)) {
+        text_printf(&text, "this replaces the report in %s, which was of other results (from ",
+                    folder->path);
+        text_add_one_line(&text, strchr(before, ' ') + 1);
+        text_add(&text,
+                 "); --dir puts a report elsewhere, and `report A B` shows two side by side");
+        list_push(arena, notices, text_finish(&text, arena));
+    }
+    text_printf(&text, "%s %s\n", dataset->runs.items[dataset->runs.count - 1]->id, machines);
+    bool ok = file_replace(path, &text, error);
+    text_release(&text);
+    return ok;
 }
 
 bool report_folder_finish(ReportFolder *folder, Error *error) {

@@ -3,7 +3,7 @@
 #ifndef REPORT_FOLDER_H
 #define REPORT_FOLDER_H
 
-#include "base/text.h"
+#include "results/dataset.h"
 
 typedef struct {
     const char *path;
@@ -15,6 +15,10 @@ typedef struct {
 /* Makes the folder, and waits for any other report that is being written there. Close it whether
  * or not this succeeds. */
 bool report_folder_open(ReportFolder *folder, const char *path, Error *error);
+/* Two results folders of one sweep share a report folder, so it remembers whose report it holds.
+ * This adds a notice if that is about to give way to one of other results. */
+bool report_folder_note_subject(const ReportFolder *folder, const Dataset *dataset, Arena *arena,
+                                Strings *notices, Error *error);
 /* Replaces a file at one stroke. `name` may begin with "failures/". */
 bool report_folder_write(ReportFolder *folder, const char *name, const Text *content, Error *error);
 /* Counts a file that another program is to write as ours, removes the old one, gives its path. */

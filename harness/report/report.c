@@ -6,9 +6,8 @@
 #include "report/chart/gnuplot.h"
 #include "report/export/csv.h"
 #include "report/page/page.h"
-#include "report/subject.h"
-#include "report/suite_table.h"
 #include "report/topics/speedup/table.h"
+#include "report/topics/suite.h"
 #include "report/topics/topics.h"
 #include "report/words/names.h"
 
@@ -99,7 +98,7 @@ bool report_write(const Analysis *analysis, const ReportRequest *request, Arena 
     ReportFolder folder;
     bool ok = report_folder_open(&folder, request->reports_folder, error);
     write_samples(&folder, analysis->dataset, request->results_folder, arena, notices);
-    ok = ok && report_note_subject(folder.path, analysis->dataset, arena, notices, error) &&
+    ok = ok && report_folder_note_subject(&folder, analysis->dataset, arena, notices, error) &&
          write_table(&folder, "summary.csv", analysis, FORMAT_CSV, error) &&
          write_table(&folder, "speedup.md", analysis, FORMAT_MD, error) &&
          write_suite(&folder, analysis, error) &&

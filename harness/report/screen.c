@@ -4,7 +4,7 @@
 #include "report/screen.h"
 
 #include "report/topics/speedup/matrix.h"
-#include "report/topics/speedup/troubles.h"
+#include "report/topics/speedup/notes.h"
 #include "report/topics/topics.h"
 #include "report/words/characters.h"
 

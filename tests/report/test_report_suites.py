@@ -107,7 +107,7 @@ def test_no_output_drops_a_benchmark_that_every_variant_lacks(project):
     assert "no mean of new, which lacks mg" in page and "The mean leaves out mg." in page
     table = project.call("table", "--rows", "bench", "--columns", "variant").stdout
     assert re.search(r"geo\. mean +1\.00~?\S*\^ +4\.00\S*\^", table)
-    assert "The mean of new leaves out mg." in table
+    assert "The mean of old and of new leaves out mg." in table
 
 
 def test_a_mean_of_stale_cases_is_marked_wherever_it_stands(project):

@@ -62,7 +62,7 @@ def test_the_example_fits_with_every_variant_and_its_warnings(project, size):
     assert re.search(r"18000 ?/ ?1810~\*", row(text, "cuda-tuned"))
     assert "~ too few samples" in text and "other-load, other-run" in text
     assert re.search(
-        r"At 12000², cuda-tuned is 4\.7× \[3\.7, 5\.2\] faster than simd on 16 threads, start to",
+        r"At 12000², cuda-tuned is 4\.7× \[3\.3, 6\.3\] faster than simd on 16 threads, start to",
         in_one_line(text),
     )
     assert 2 <= len(re.findall(r"^- ", text, re.M)) <= 3
@@ -128,6 +128,31 @@ def test_a_suite_gets_geometric_means_of_any_measure(project):
     text = screen(project, "table")
     assert "geo. mean" in text and row(text, "old").count("100 MB/s") == 2
     assert re.findall(r"([\d.]+) /", row(text, "new")) == ["2.00", "8.00", "4.00"]
+
+
+def test_every_output_gives_one_mean_and_names_what_it_leaves_out(project):
+    script = "[ $1 != mg ] && echo $((100 + $$ % 50))e-$2 | sed 's/^/sweepbench: kernel_s=/'"
+    variants = [shell("old", script, "-{bench}", "6"), shell("new", script, "{bench}", "7")]
+    axes = {"bench": ["cg", "mg", "ep"]}
+    project.configure(axes=axes, suite="bench", repeats=6, variants=variants)
+    table = project.call("run", status=1).stdout
+    mean, interval = re.search(r"^new +2 +(\S+) (\[.*?\]).* mg", table, re.M).groups()
+    pivot = project.call("table", "--rows", "bench", "--columns", "variant").stdout
+    assert re.search(rf"geo\. mean .* {re.escape(f'{mean} {interval}')}\S*\^", pivot)
+    text = screen(project, "table", size=(120, 40))
+    assert re.search(rf"failed +\S+ / \S+ +{re.escape(mean)} / \S+\^", row(text, "new"))
+    assert (
+        f"(without mg), new has a geometric mean kernel speedup of {mean}× {interval}"
+        in in_one_line(text)
+    )
+    for output in (text, pivot, (project.reports / "speedup.md").read_text()):
+        assert "The mean of new leaves out mg." in output
+
+
+def test_an_answer_that_was_not_checked_is_said_to_be_so(project):
+    project.configure(variants=[shell("a", "true"), shell("b", ": other")])
+    project.call("run")
+    assert "Answer not checked for 1 case" in screen(project, "table")
 
 
 def test_weak_scaling_shows_efficiency_by_workers(project):

@@ -23,13 +23,18 @@ static bool keep_where(SummaryRefs *cases, const Sweep *sweep, PlacedText condit
            error_usage(error, "%s: no case is left by \"%s\"", condition.place, condition.text);
 }
 
+SummaryRefs cases_of(Arena *arena, const Analysis *analysis) {
+    SummaryRefs cases = {0};
+    LIST_EACH (summary, analysis->cases)
+        list_push(arena, &cases, summary);
+    return cases;
+}
+
 bool cases_where(Arena *arena, const Analysis *analysis, const PlacedTexts *where,
                  SummaryRefs *cases, Error *error) {
-    *cases = (SummaryRefs){0};
-    LIST_EACH (summary, analysis->cases)
-        list_push(arena, cases, summary);
-    for (size_t i = 0; where && i < where->count; i++)
-        if (!keep_where(cases, analysis->sweep, where->items[i], error))
+    *cases = cases_of(arena, analysis);
+    LIST_EACH (condition, *where)
+        if (!keep_where(cases, analysis->sweep, *condition, error))
             return false;
     return true;
 }
@@ -236,11 +241,19 @@ const Summary *grid_case(const GridLine *row, const GridLine *column) {
     return found ? (*found)->summary : NULL;
 }
 
-SummaryRefs grid_cases_of_row(const Grid *grid, const GridLine *row) {
+static SummaryRefs cases_in(Arena *arena, const GridCells *cells) {
     SummaryRefs cases = {0};
-    LIST_EACH (cell, row->cells)
-        list_push(grid->arena, &cases, (*cell)->summary);
+    LIST_EACH (cell, *cells)
+        list_push(arena, &cases, (*cell)->summary);
     return cases;
+}
+
+SummaryRefs grid_cases(const Grid *grid) {
+    return cases_in(grid->arena, &grid->cells);
+}
+
+SummaryRefs grid_cases_of_row(const Grid *grid, const GridLine *row) {
+    return cases_in(grid->arena, &row->cells);
 }
 
 SummaryRefs grid_cases_of_column(const Grid *grid, const GridLine *column) {

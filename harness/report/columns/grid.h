@@ -22,11 +22,13 @@ typedef struct {
     const Summary *summary; /* if none of the cell's cases is ok, one that shows why */
 } GridCell;
 
+typedef LIST(GridCell *) GridCells;
+
 /* A row or a column: the cases that agree on its keys. */
 typedef struct GridLine {
     const Summary *example; /* the first of them */
     size_t index;           /* among the rows, or among the columns */
-    LIST(GridCell *) cells; /* of a row, by their columns; it has none where it has no case */
+    GridCells cells;        /* of a row, by their columns; it has none where it has no case */
 } GridLine;
 
 typedef LIST(GridLine *) GridLines;
@@ -36,11 +38,12 @@ typedef struct {
     Arena *arena;
     GridRequest keys; /* the request, with the keys that the grid has added */
     GridLines rows, columns;
-    LIST(GridCell *) cells; /* in the order of their first cases */
-    bool chose_tunings;     /* some cell is the best of several cases */
+    GridCells cells;    /* in the order of their first cases */
+    bool chose_tunings; /* some cell is the best of several cases */
 } Grid;
 
-/* The cases of the analysis for which all the conditions hold; `where` may be NULL. */
+SummaryRefs cases_of(Arena *arena, const Analysis *analysis);
+/* Those for which all the conditions hold. One that leaves none is an error. */
 bool cases_where(Arena *arena, const Analysis *analysis, const PlacedTexts *where,
                  SummaryRefs *cases, Error *error);
 
@@ -53,6 +56,8 @@ void grid_sort_columns(Grid *grid);
 const Summary *grid_case(const GridLine *row, const GridLine *column);
 SummaryRefs grid_cases_of_row(const Grid *grid, const GridLine *row);
 SummaryRefs grid_cases_of_column(const Grid *grid, const GridLine *column);
+/* The case of every cell, in the order of the cells. */
+SummaryRefs grid_cases(const Grid *grid);
 /* What a case has for a key of the rows, or NULL. */
 const char *grid_row_text(const Grid *grid, const SummaryColumn *key, const Summary *summary);
 

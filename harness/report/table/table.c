@@ -52,10 +52,6 @@ Cell *table_last_cell(Table *table) {
     return &table->cells.items[table->cells.count - 1];
 }
 
-const Cell *table_cell(const Table *table, const Row *row, size_t column) {
-    return &table->cells.items[row->first_cell + column];
-}
-
 /* Times get the unit that suits the middle of their range. The name is NULL if the column has no
  * quantities, or unlike ones. */
 static Unit unit_of_column(const Table *table, size_t column) {
@@ -114,4 +110,29 @@ void table_release(Table *table) {
     free(table->rows.items);
     free(table->cells.items);
     *table = (Table){0};
+}
+
+bool format_parse(const char *name, bool colour, Format *format, Error *error) {
+    if (!name || string_equal(name, "text"))
+        *format = colour ? FORMAT_COLOURED_TEXT : FORMAT_TEXT;
+    else if (string_equal(name, "md") || string_equal(name, "markdown"))
+        *format = FORMAT_MD;
+    else if (string_equal(name, "csv"))
+        *format = FORMAT_CSV;
+    else if (string_equal(name, "latex"))
+        *format = FORMAT_LATEX;
+    else
+        return error_usage(error, "--format: expected text, md, csv or latex, not \"%s\"", name);
+    return true;
+}
+
+void table_write(Text *out, Table *table, Format format) {
+    if (format == FORMAT_LATEX)
+        table_share_units(table);
+    if (format == FORMAT_MD)
+        table_write_markdown(out, table);
+    else if (format == FORMAT_LATEX)
+        table_write_latex(out, table);
+    else
+        table_write_text(out, table, format == FORMAT_COLOURED_TEXT);
 }

@@ -56,12 +56,15 @@ void table_add_ratio(Table *table, Estimate ratio);
 void table_add_speedup(Table *table, Estimate speedup);
 void table_add_quantity(Table *table, Quantity quantity);
 Cell *table_last_cell(Table *table);
-const Cell *table_cell(const Table *table, const Row *row, size_t column);
 /* Gives the quantities of each column one unit, and moves it to the heading. */
 void table_share_units(Table *table);
 /* Removes the columns in which every cell is empty. */
 void table_drop_empty_columns(Table *table);
 void table_release(Table *table);
+
+static inline const Cell *table_cell(const Table *table, const Row *row, size_t column) {
+    return &table->cells.items[row->first_cell + column];
+}
 
 typedef enum { FORMAT_TEXT, FORMAT_COLOURED_TEXT, FORMAT_MD, FORMAT_CSV, FORMAT_LATEX } Format;
 

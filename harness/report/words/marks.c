@@ -1,6 +1,9 @@
 #include "report/words/marks.h"
 
 #include "model/approach.h"
+#include "report/words/characters.h"
+
+enum { LONGEST_OMISSION = 160 }; /* suite.csv has every name */
 
 static const NamedText meanings[WARN_COUNT] = {
     [WARN_NO_DIFFERENCE] = {"?", "may be no change"},
@@ -12,23 +15,33 @@ static const NamedText meanings[WARN_COUNT] = {
     [WARN_LESS_PRECISE] = {"\u2021", "less precise"},
 };
 
-Marks marks_of_case(const Summary *summary) {
+Marks marks_of_figure(const Summary *summary, Estimate figure) {
     unsigned stale = 1u << FLAG_OLD_VERSION, flags = summary->result->flags;
-    bool few = summary_has_few_samples(summary);
+    bool few = !estimate_has_interval(figure) && summary_has_few_samples(summary);
     return (Marks){(few ? 1u << WARN_FEW_SAMPLES : 0) | (flags & stale ? 1u << WARN_STALE : 0) |
                        (flags & ~stale ? 1u << WARN_FLAGGED : 0),
                    flags & ~stale};
 }
 
-Marks marks_of_mean(const SuiteMean *mean) {
+static Omission *omission_of(Legend *legend, const char *left_out) {
+    LIST_EACH (omission, legend->omissions)
+        if (string_equal(omission->left_out, left_out))
+            return omission;
+    list_push(legend->arena, &legend->omissions, (Omission){.left_out = left_out});
+    return &legend->omissions.items[legend->omissions.count - 1];
+}
+
+Marks marks_of_mean(Legend *legend, const SuiteMean *mean, const char *name) {
     Marks marks = {0};
     if (!mean->covered.count)
         return marks;
     LIST_EACH (summary, mean->covered)
-        marks_merge(&marks, marks_of_case(*summary));
-    const Sweep *sweep = mean->covered.items[0]->sweep;
-    if (mean->covered.count < sweep->axes.items[benchmark_axis(sweep)].values.count)
+        marks = marks_joined(marks, marks_of_figure(*summary, mean->speedup));
+    const char *left_out = suite_left_out(legend->arena, mean->covered.items[0]->sweep, mean);
+    if (*left_out) {
         marks.warnings |= 1u << WARN_PART_OF_SUITE;
+        strings_add_once(legend->arena, &omission_of(legend, left_out)->means, name);
+    }
     return marks;
 }
 
@@ -39,30 +52,36 @@ Marks marks_of_variant(const Variant *variant) {
     return (Marks){.warnings = warnings[variant_approach(variant)]};
 }
 
-void marks_merge(Marks *into, Marks marks) {
-    into->warnings |= marks.warnings;
-    into->flags |= marks.flags;
+Marks marks_joined(Marks a, Marks b) {
+    return (Marks){a.warnings | b.warnings, a.flags | b.flags};
 }
 
-const char *marks_use(Arena *arena, Marks *used, Marks marks) {
-    marks_merge(used, marks);
+const char *legend_mark(Legend *legend, Marks marks) {
+    legend->used = marks_joined(legend->used, marks);
     Text symbols = {0};
     for (Warning warning = 0; warning < WARN_COUNT; warning++)
         text_add(&symbols, set_has(marks.warnings, warning) ? meanings[warning].name : "");
-    return text_finish(&symbols, arena);
+    return text_finish(&symbols, legend->arena);
 }
 
-const char *marks_legend(Arena *arena, Marks used) {
-    Text legend = {0};
+void legend_add_notes(const Legend *legend, Strings *notes) {
+    Arena *arena = legend->arena;
+    Text line = {0};
     for (Warning warning = 0; warning < WARN_COUNT; warning++) {
-        if (!set_has(used.warnings, warning))
+        if (!set_has(legend->used.warnings, warning))
             continue;
-        text_printf(&legend, "%s%s %s", legend.length ? "; " : "", meanings[warning].name,
+        text_printf(&line, "%s%s %s", line.length ? "; " : "", meanings[warning].name,
                     meanings[warning].value);
         if (warning == WARN_FLAGGED) {
-            text_add_char(&legend, ' ');
-            flags_describe(&legend, used.flags, ", ");
+            text_add_char(&line, ' ');
+            flags_describe(&line, legend->used.flags, ", ");
         }
     }
-    return legend.length ? text_finish(&legend, arena) : NULL;
+    if (line.length)
+        list_push(arena, notes, text_finish(&line, arena));
+    LIST_EACH (omission, legend->omissions)
+        list_push(arena, notes,
+                  arena_printf(arena, "The mean of %s leaves out %s.",
+                               strings_joined(arena, &omission->means, " and of "),
+                               text_shortened(arena, omission->left_out, LONGEST_OMISSION)));
 }

@@ -20,16 +20,30 @@ typedef struct {
     unsigned flags;    /* those behind WARN_FLAGGED */
 } Marks;
 
-/* Those of an ok case's figures, which rest on its baseline's samples too. */
-Marks marks_of_case(const Summary *summary);
-/* Those of all its cases, and whether it leaves out a benchmark. */
-Marks marks_of_mean(const SuiteMean *mean);
+/* A mean that lacks benchmarks, or several that lack the same ones. */
+typedef struct {
+    const char *left_out;
+    Strings means; /* their names */
+} Omission;
+
+/* What a table has marked, for the notes under it. Zeroed but for `arena`, it is empty. */
+typedef struct {
+    Arena *arena;
+    Marks used;
+    LIST(Omission) omissions;
+} Legend;
+
+/* Those of one figure of an ok case, which may rest on its baseline's samples too. */
+Marks marks_of_figure(const Summary *summary, Estimate figure);
+/* Those of all the mean's cases. The legend will say what the mean, called `name`, leaves out. */
+Marks marks_of_mean(Legend *legend, const SuiteMean *mean, const char *name);
 /* Those of a variant that is no rival to the baseline. */
 Marks marks_of_variant(const Variant *variant);
-void marks_merge(Marks *into, Marks marks);
-/* The symbols, which may be none. They are added to `used`, for the legend. */
-const char *marks_use(Arena *arena, Marks *used, Marks marks);
-/* "* flagged other-load; † skips work"; NULL if there are none. */
-const char *marks_legend(Arena *arena, Marks used);
+Marks marks_joined(Marks a, Marks b);
+
+/* The symbols of the marks, which may be none. The legend will explain them. */
+const char *legend_mark(Legend *legend, Marks marks);
+/* "* flagged other-load; † skips work", and a sentence for each omission. */
+void legend_add_notes(const Legend *legend, Strings *notes);
 
 #endif

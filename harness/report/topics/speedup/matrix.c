@@ -1,298 +1,157 @@
-/* Shapes are tried from the fullest down until one fits. Keeping every variant counts for more than
- * keeping every problem, and that for more than the tunings. No name is ever shortened. A sweep of
- * one problem needs no second dimension, so it is a list, which has room for times and intervals.
- */
 #include "report/topics/speedup/matrix.h"
 
-#include "report/topics/speedup/grid.h"
+#include "model/approach.h"
 #include "report/words/names.h"
 
-#include <string.h>
+const Summary *matrix_case(const Matrix *matrix, const Heading *line, const Heading *place) {
+    if (matrix->weak) {
+        LIST_EACH (point, line->curve->points)
+            if ((*point)->sweep_case->values[matrix->analysis->sweep->scaling.axis] ==
+                place->workers)
+                return *point;
+        return NULL;
+    }
+    const Summary *summary = grid_case(line->of_grid.items[0], place->of_grid.items[0]);
+    return line->is_baseline && summary && summary->baseline ? summary->baseline : summary;
+}
 
-enum { COLUMNS_ON_A_PHONE = 5, ROWS_ON_A_PAGE = 30 };
+SuiteMean matrix_mean(const Matrix *matrix, const Heading *line, const Heading *place) {
+    SummaryRefs cases = {0};
+    LIST_EACH (column, place->of_grid)
+        if (!line->is_baseline && grid_case(line->of_grid.items[0], *column))
+            list_push(matrix->arena, &cases, grid_case(line->of_grid.items[0], *column));
+    return suite_mean(matrix->arena, &cases, matrix->analysis->measure);
+}
 
-typedef struct {
-    size_t lines, places; /* how many of each it keeps */
-    bool variants_across, with_tunings, tight;
-} Shape;
+static void add_variant(Matrix *matrix, const char *label, GridLine *row, bool is_baseline) {
+    Heading line = {label, row->example->sweep_case->variant, .is_baseline = is_baseline};
+    list_push(matrix->arena, &line.of_grid, row);
+    list_push(matrix->arena, &matrix->lines, line);
+}
 
-typedef struct {
-    Table table;
-    const SpeedupGrid *grid;
-    Shape shape;
-    LIST(const GridLine *) lines;
-    LIST(const GridPlace *) places;
-    Marks used;
-} Builder;
+/* A baseline that has other tunings gets a line for itself and one for the best of them. */
+static void add_variants(Matrix *matrix, const Grid *grid, const SummaryRefs *cases) {
+    bool *has_rival =
+        arena_array(matrix->arena, matrix->analysis->sweep->variants.count, sizeof *has_rival);
+    LIST_EACH (summary, *cases)
+        has_rival[(*summary)->sweep_case->variant->position] |= (*summary)->baseline != *summary;
+    LIST_EACH (row, grid->rows) {
+        const Variant *variant = (*row)->example->sweep_case->variant;
+        if (matrix->baseline && variant == matrix->baseline->sweep_case->variant)
+            add_variant(matrix, has_rival[variant->position] ? "baseline" : variant->name, *row,
+                        true);
+    }
+    for (Approach approach = 0; approach < APPROACH_COUNT; approach++) {
+        LIST_EACH (row, grid->rows) {
+            const Variant *variant = (*row)->example->sweep_case->variant;
+            if (has_rival[variant->position] && variant_approach(variant) == approach)
+                add_variant(matrix, variant->name, *row, false);
+        }
+    }
+}
 
-static const char *title_of(Arena *arena, const SpeedupGrid *grid, bool at_best) {
-    const Analysis *analysis = grid->analysis;
-    const Sweep *sweep = analysis->sweep;
-    const char *measure = measure_name(sweep, analysis->measure);
-    if (grid->weak)
-        return arena_printf(arena, "%s: %s / weak efficiency", sweep->name,
-                            measure_phrase(arena, sweep, analysis->measure));
-    if (!grid->lines.count)
-        return arena_printf(arena, "%s: nothing has been measured", sweep->name);
-    Text title = {0};
-    text_printf(&title, "%s: %s%s speedup", sweep->name, measure,
-                analysis->measure == METRIC_E2E ? "" : " / end-to-end");
+/* Adds a place for each set of the problems that agree on `axes`. Means rank first, then the larger
+ * problems, and last those without a good result. */
+static void add_problems(Matrix *matrix, const Grid *grid, uint32_t axes, bool is_mean) {
+    Arena *arena = matrix->arena;
+    const Sweep *sweep = matrix->analysis->sweep;
+    bool *has_result = arena_array(arena, grid->columns.count, sizeof *has_result);
+    LIST_EACH (cell, grid->cells)
+        has_result[(*cell)->column->index] |= summary_is_ok((*cell)->summary);
+    HashIndex places = {0};
+    LIST_EACH (column, grid->columns) {
+        const Problem *problem = (*column)->example->sweep_case->problem;
+        Hash key = values_key(0, sweep, problem->values, axes);
+        Heading *place = hash_index_get(&places, key);
+        if (!place) {
+            const char *label = values_name(arena, sweep, problem->values,
+                                            axes_that_vary(sweep) & axes, VOICE_SHORT);
+            place = &matrix->places.items[matrix->places.count++];
+            *place = (Heading){is_mean ? comma_joined(arena, "geo. mean", label) : label,
+                               .is_mean = is_mean, .score = -problem_size(sweep, problem)};
+            hash_index_set(&places, key, place);
+        }
+        list_push(arena, &place->of_grid, *column);
+        if (has_result[(*column)->index] && place->score < 0)
+            place->score *= is_mean ? -1e100 : -1;
+    }
+    hash_index_release(&places);
+}
+
+/* Variants and problems that were skipped altogether have no line or place. */
+static void add_variants_and_problems(Matrix *matrix) {
+    Arena *arena = matrix->arena;
+    const Sweep *sweep = matrix->analysis->sweep;
+    SummaryRefs tried = {0};
+    LIST_EACH (summary, matrix->analysis->cases)
+        if (summary->result->status != STATUS_SKIPPED)
+            list_push(arena, &tried, summary);
+    GridRequest keys = {.columns = columns_of_axes(arena, sweep, axes_of_problem(sweep))};
+    list_push(arena, &keys.rows, &VARIANT_COLUMN);
+    Grid grid = grid_of(arena, &tried, keys);
+    grid_sort_rows(&grid);
+    add_variants(matrix, &grid, &tried);
+    matrix->places.items = arena_array(arena, 2 * grid.columns.count, sizeof(Heading));
+    add_problems(matrix, &grid, ALL_AXES, false);
+    if (sweep->suite_axis >= 0)
+        add_problems(matrix, &grid, axes_of_problem(sweep) & ~(1u << sweep->suite_axis), true);
+}
+
+/* A curve is named by the problem that it starts from. */
+static void add_curves_and_workers(Matrix *matrix) {
+    Arena *arena = matrix->arena;
+    const Sweep *sweep = matrix->analysis->sweep;
+    uint32_t scaled = 1u << sweep->scaling.axis;
+    LIST_EACH (curve, matrix->analysis->curves) {
+        const Case *start = curve->points.items[0]->sweep_case;
+        const char *rest =
+            values_name(arena, sweep, start->values, axes_that_vary(sweep) & ~scaled, VOICE_SHORT);
+        list_push(arena, &matrix->lines,
+                  (Heading){comma_joined(arena, start->variant->name, rest), start->variant,
+                            .curve = curve});
+    }
+    LIST_EACH (count, sweep->axes.items[sweep->scaling.axis].values) {
+        const AxisValue *values[MAX_AXES] = {0};
+        values[sweep->scaling.axis] = *count;
+        list_push(arena, &matrix->places,
+                  (Heading){values_name(arena, sweep, values, scaled, VOICE_SPOKEN),
+                            .workers = *count, .score = (*count)->number});
+    }
+}
+
+static int by_falling_score(const void *a, const void *b) {
+    const Heading *left = *(Heading *const *)a, *right = *(Heading *const *)b;
+    if (left->score != right->score)
+        return left->score > right->score ? -1 : 1;
+    return (left > right) - (left < right);
+}
+
+static HeadingRefs ranked(Arena *arena, const Headings *headings) {
+    HeadingRefs sorted = {0};
+    LIST_EACH (heading, *headings)
+        list_push(arena, &sorted, heading);
+    if (sorted.count)
+        qsort(sorted.items, sorted.count, sizeof(Heading *), by_falling_score);
+    return sorted;
+}
+
+Matrix matrix_of(Arena *arena, const Analysis *analysis) {
+    Matrix matrix = {arena, analysis,
+                     .weak = analysis->sweep->scaling.weak && analysis->curves.count};
     LIST_EACH (summary, analysis->cases) {
-        if (summary->baseline == summary) {
-            text_printf(&title, " over %s", baseline_name(arena, sweep, summary->sweep_case));
-            break;
-        }
+        if (summary_is_ok(summary))
+            matrix.marks = marks_joined(
+                matrix.marks, marks_of_figure(summary, summary->speedup[analysis->measure]));
+        if (summary->baseline == summary && !matrix.baseline)
+            matrix.baseline = summary;
     }
-    text_add(&title,
-             at_best && analysis->cases.count > analysis->variants.count ? ", at best tuning" : "");
-    return text_finish(&title, arena);
-}
-
-static Builder begin(Arena *arena, const SpeedupGrid *grid, Shape shape) {
-    Builder builder = {{.arena = arena, .title = title_of(arena, grid, true), .is_matrix = true},
-                       grid,
-                       .shape = shape};
-    LIST_EACH (line, grid->lines)
-        if (line->rank < shape.lines)
-            list_push(arena, &builder.lines, line);
-    LIST_EACH (place, grid->places)
-        if (place->rank < shape.places)
-            list_push(arena, &builder.places, place);
-    return builder;
-}
-
-/* Flags and single samples among the cases that the matrix does not show must not go unseen. */
-static void add_unshown_warnings(Builder *builder) {
-    Marks all = builder->grid->marks;
-    all.flags &= ~builder->used.flags;
-    Text note = {0};
-    flags_describe(&note, all.flags, ", ");
-    if (set_has(all.warnings & ~builder->used.warnings, WARN_FEW_SAMPLES))
-        text_add_item(&note, ", ", "too few samples");
-    if (note.length)
-        list_push(
-            builder->table.arena, &builder->table.notes,
-            arena_printf(builder->table.arena, "Among the other cases: %s.", text_string(&note)));
-    text_release(&note);
-}
-
-static Table finish(Builder *builder) {
-    Table *table = &builder->table;
-    const SpeedupGrid *grid = builder->grid;
-    size_t lines = grid->lines.count - builder->lines.count,
-           places = grid->places.count - builder->places.count;
-    if (builder->used.warnings)
-        list_push(table->arena, &table->notes, marks_legend(table->arena, builder->used));
-    add_unshown_warnings(builder);
-    Text note = {0};
-    if (lines)
-        text_printf(&note, "%zu more %s%s", lines, grid->weak ? "curve" : "variant", plural(lines));
-    if (places)
-        text_printf(&note, "%s%zu more problem%s", lines ? " and " : "", places, plural(places));
-    if (note.length)
-        list_push(table->arena, &table->notes,
-                  arena_printf(table->arena, "No room for %s.", text_string(&note)));
-    text_release(&note);
-    return *table;
-}
-
-static const char *line_label(Builder *builder, const GridLine *line) {
-    Arena *arena = builder->table.arena;
-    return arena_printf(arena, "%s%s", line->label,
-                        marks_use(arena, &builder->used, marks_of_variant(line->variant)));
-}
-
-/* Without its interval a speedup must still show whether that takes in 1. */
-static const char *ratio_text(Builder *builder, Estimate ratio) {
-    Arena *arena = builder->table.arena;
-    Marks doubt = {.warnings = ratio.lo <= 1 && ratio.hi >= 1 ? 1u << WARN_NO_DIFFERENCE : 0};
-    return arena_printf(arena, "%s%s", rounded_ratio(ratio).value,
-                        marks_use(arena, &builder->used, doubt));
-}
-
-/* A case without a speedup shows what was measured. */
-static void add_entry(Builder *builder, GridEntry entry) {
-    Table *table = &builder->table;
-    const Summary *summary = entry.summary;
-    const char *unit = "", *second = "";
-    if (estimate_exists(entry.first)) {
-        table_add_number(table, ratio_text(builder, entry.first), entry.first.value);
-        second = estimate_exists(entry.second) ? ratio_text(builder, entry.second) : "";
-    } else if (summary_is_ok(summary)) {
-        MetricId measure = builder->grid->analysis->measure;
-        Rounded median = rounded_median(summary, measure);
-        size_t digits = strcspn(median.value, " ");
-        unit = arena_string(table->arena, median.value + digits);
-        table_add_number(table, arena_copy(table->arena, median.value, digits), NAN);
-        second = builder->grid->weak
-                     ? arena_string(table->arena, percent_text(summary->efficiency.value).string)
-                     : "";
-    } else {
-        table_add_text(table, summary ? status_word(summary->result) : NULL);
+    (matrix.weak ? add_curves_and_workers : add_variants_and_problems)(&matrix);
+    matrix.ranked_places = ranked(arena, &matrix.places);
+    /* The baseline ranks first, and then the variants that lead at the first place. */
+    LIST_EACH (line, matrix.lines) {
+        SuiteMean lead = matrix_mean(&matrix, line, matrix.ranked_places.items[0]);
+        line->score = line->is_baseline ? INFINITY : lead.covered.count ? lead.speedup.value : 0;
     }
-    const char *slash = builder->shape.tight ? "/" : " / ";
-    table_last_cell(table)->tail =
-        arena_printf(table->arena, "%s%s%s%s", unit, *second ? slash : "", second,
-                     marks_use(table->arena, &builder->used, entry.marks));
-}
-
-static const char *spoken_tuning(Arena *arena, const Summary *summary) {
-    if (!summary)
-        return "";
-    const Sweep *sweep = summary->sweep;
-    return values_name(arena, sweep, summary->sweep_case->values, tuning_axes_worth_naming(sweep),
-                       VOICE_SPOKEN);
-}
-
-/* The best tuning can differ from problem to problem, so that of one is shown. */
-static const GridPlace *tuned_place(const Builder *builder) {
-    const GridPlace *first = NULL;
-    LIST_EACH (place, builder->places)
-        if (!(*place)->is_mean && (!first || (*place)->rank < first->rank))
-            first = *place;
-    return first;
-}
-
-static void add_tuning(Builder *builder, const GridLine *line, const GridPlace *place) {
-    Arena *arena = builder->table.arena;
-    table_add_text(
-        &builder->table,
-        spoken_tuning(arena, speedup_grid_entry(arena, builder->grid, line, place).summary));
-}
-
-static Table matrix_in_shape(Arena *arena, const SpeedupGrid *grid, Shape shape) {
-    Builder builder = begin(arena, grid, shape);
-    Table *table = &builder.table;
-    const GridPlace *tuned = shape.with_tunings && !grid->weak ? tuned_place(&builder) : NULL;
-    const char *tuned_label =
-        tuned && *tuned->label ? arena_printf(arena, "tuning at %s", tuned->label) : "tuning";
-    table_add_column(table, shape.variants_across ? "problem" : "variant", false);
-    if (shape.variants_across) {
-        LIST_EACH (line, builder.lines)
-            table_add_column(table, line_label(&builder, *line), true);
-        LIST_EACH (place, builder.places) {
-            table_add_row(table, (*place)->is_mean ? ROW_STRONG : ROW_PLAIN, false);
-            table_add_text(table, (*place)->label);
-            LIST_EACH (line, builder.lines)
-                add_entry(&builder, speedup_grid_entry(arena, grid, *line, *place));
-        }
-        return finish(&builder);
-    }
-    LIST_EACH (place, builder.places)
-        table_add_column(table, *(*place)->label ? (*place)->label : "speedup", true);
-    if (tuned)
-        table_add_column(table, tuned_label, false);
-    LIST_EACH (line, builder.lines) {
-        table_add_row(table, ROW_PLAIN, false);
-        table_add_text(table, line_label(&builder, *line));
-        LIST_EACH (place, builder.places)
-            add_entry(&builder, speedup_grid_entry(arena, grid, *line, *place));
-        if (tuned)
-            add_tuning(&builder, *line, tuned);
-    }
-    table_drop_empty_columns(table);
-    return finish(&builder);
-}
-
-static void add_listed_case(Builder *builder, const Summary *summary, bool strong) {
-    Table *table = &builder->table;
-    const Analysis *analysis = builder->grid->analysis;
-    const Variant *variant = summary->sweep_case->variant;
-    GridEntry entry = grid_entry_of_case(analysis, summary);
-    bool ok = summary_is_ok(summary);
-    table_add_row(table, !ok ? ROW_BAD : strong ? ROW_STRONG : ROW_PLAIN, false);
-    table_add_text(table, line_label(builder, &(GridLine){variant->name, .variant = variant}));
-    table_add_text(table, spoken_tuning(table->arena, summary));
-    table_add_number(
-        table, ok ? rounded_median(summary, analysis->measure).value : status_word(summary->result),
-        summary_median(summary, analysis->measure));
-    table_last_cell(table)->tail = marks_use(table->arena, &builder->used, entry.marks);
-    table_add_ratio(table, entry.first);
-    table_add_ratio(table, entry.second);
-}
-
-static Table list_of_one_problem(Arena *arena, const SpeedupGrid *grid, bool every_tuning) {
-    Builder builder = begin(arena, grid, (Shape){grid->lines.count, .places = 1});
-    const Analysis *analysis = grid->analysis;
-    const GridPlace *place = grid->places.items;
-    Table *table = &builder.table;
-    table->title = title_of(arena, grid, !every_tuning);
-    if (*place->label)
-        table->title = arena_printf(arena, "%s (%s)", table->title, place->label);
-    table_add_column(table, "variant", false);
-    table_add_column(table, "tuning", false);
-    table_add_column(table, measure_name(analysis->sweep, analysis->measure), true);
-    table_add_column(table, "speedup", true);
-    table_add_column(table, "end-to-end speedup", true);
-    LIST_EACH (line, grid->lines) {
-        const Summary *best = speedup_grid_entry(arena, grid, line, place).summary;
-        if (!best)
-            continue;
-        LIST_EACH (summary, best->tunings->cases)
-            if ((every_tuning ? summary->result->status != STATUS_SKIPPED : summary == best) &&
-                (summary->baseline == summary) == line->is_baseline)
-                add_listed_case(&builder, summary,
-                                every_tuning && summary->tunings->cases.count > 1 &&
-                                    summary == summary->tunings->best);
-    }
-    table_drop_empty_columns(table);
-    return finish(&builder);
-}
-
-/* It releases a table that does not fit. */
-static bool keep_if_it_fits(Table *table, const MatrixRoom *room) {
-    bool fits =
-        table->rows.count <= room->most_rows && (!room->fits || room->fits(table, room->context));
-    if (!fits)
-        table_release(table);
-    return fits;
-}
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-/* Tries the ways to set so many lines and places. */
-static bool try_counts(Arena *arena, const SpeedupGrid *grid, const MatrixRoom *room, size_t lines,
-                       size_t places, Table *table) {
-    const Shape shapes[] = {{lines, places, .with_tunings = room->detailed},
-                            {lines, places, .with_tunings = room->detailed, .tight = true},
-                            {lines, places, .tight = false},
-                            {lines, places, .tight = true},
-                            {lines, places, .variants_across = true},
-                            {lines, places, .variants_across = true, .tight = true}};
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        bool across = shapes[i].variants_across;
-        if ((across ? lines : places) > room->most_columns ||
-            (across ? places : lines) > room->most_rows)
-            continue;
-        *table = matrix_in_shape(arena, grid, shapes[i]);
-        if (keep_if_it_fits(table, room))
-            return true;
-    }
-    return false;
-}
-
-Table speedup_matrix(Arena *arena, const Analysis *analysis, const MatrixRoom *room) {
-    SpeedupGrid grid = speedup_grid(arena, analysis);
-    Table table;
-    if (grid.places.count == 1 && !grid.weak) {
-        for (int every_tuning = room->detailed; every_tuning >= 0; every_tuning--) {
-            table = list_of_one_problem(arena, &grid, every_tuning);
-            if (keep_if_it_fits(&table, room))
-                return table;
-        }
-    }
-    size_t most = room->most_rows > room->most_columns ? room->most_rows : room->most_columns;
-    for (size_t lines = smaller(grid.lines.count, most); lines; lines--)
-        for (size_t places = smaller(grid.places.count, most); places; places--)
-            if (try_counts(arena, &grid, room, lines, places, &table))
-                return table;
-    return matrix_in_shape(arena, &grid, (Shape){2, 1, .tight = true});
-}
-
-Table speedup_matrix_for_page(Arena *arena, const Analysis *analysis) {
-    return speedup_matrix(
-        arena, analysis,
-        &(MatrixRoom){.most_rows = ROWS_ON_A_PAGE, .most_columns = COLUMNS_ON_A_PHONE});
+    matrix.ranked_lines = ranked(arena, &matrix.lines);
+    return matrix;
 }

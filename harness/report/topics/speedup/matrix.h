@@ -1,9 +1,45 @@
-/* The matrix of variants by problems that leads a terminal's summary, speedup.md and the page. */
+/* The matrix that leads a terminal's summary, speedup.md and the page. It has a line for each
+ * variant and a place for each problem. In weak scaling, where the problem grows with the workers,
+ * a line is a scaling curve and a place is a number of workers. */
 #ifndef REPORT_TOPICS_SPEEDUP_MATRIX_H
 #define REPORT_TOPICS_SPEEDUP_MATRIX_H
 
-#include "analysis/summary.h"
+#include "report/columns/grid.h"
 #include "report/table/table.h"
+#include "report/words/marks.h"
+
+/* A line or a place. */
+typedef struct {
+    const char *label;
+    const Variant *variant; /* of a line */
+    /* A line is one row of the grid. A place is one column, or for a mean one for each benchmark.
+     */
+    GridLines of_grid;
+    const Curve *curve;       /* instead, of a line in weak scaling */
+    const AxisValue *workers; /* instead, of a place in weak scaling */
+    bool is_baseline;         /* the line has what the baseline measured, rather than speedups */
+    bool is_mean;
+    double score; /* the lowest are left out first */
+} Heading;
+
+typedef LIST(Heading) Headings;
+typedef LIST(const Heading *) HeadingRefs;
+
+/* All that the matrix can show, before any of it is left out for lack of room. */
+typedef struct {
+    Arena *arena;
+    const Analysis *analysis;
+    bool weak;
+    const Summary *baseline; /* one of them, or NULL */
+    Marks marks;             /* those of all cases, at any tuning */
+    Headings lines, places;
+    HeadingRefs ranked_lines, ranked_places; /* the same, by falling score */
+} Matrix;
+
+Matrix matrix_of(Arena *arena, const Analysis *analysis);
+/* The case at a place that is no mean. It may be NULL, or not ok. */
+const Summary *matrix_case(const Matrix *matrix, const Heading *line, const Heading *place);
+SuiteMean matrix_mean(const Matrix *matrix, const Heading *line, const Heading *place);
 
 typedef struct {
     bool (*fits)(const Table *matrix, const void *context); /* NULL if the bounds are enough */

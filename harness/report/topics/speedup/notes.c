@@ -3,10 +3,10 @@
 #include "analysis/limits.h"
 #include "model/approach.h"
 #include "report/topics/topic.h"
-#include "report/words/digits.h"
+#include "report/words/characters.h"
 #include "report/words/names.h"
 
-enum { MOST_FAILURE_NOTES = 30, MOST_LINK_NOTES = 4 };
+enum { MOST_FAILURE_NOTES = 30, MOST_LINK_NOTES = 4, MOST_VARIANTS_NAMED = 5 };
 
 typedef struct {
     unsigned flags;
@@ -49,6 +49,11 @@ static void add_counted(Arena *arena, Strings *notes, size_t count, const char *
     if (count)
         list_push(arena, notes,
                   arena_printf(arena, "%s for %zu case%s: %s.", what, count, plural(count), why));
+}
+
+static void add_unchecked(Arena *arena, Strings *notes, size_t count) {
+    add_counted(arena, notes, count, "Answer not checked",
+                "there is no checksum or value to hold against the baseline's");
 }
 
 static void add_run_links(Arena *arena, Strings *notes, const Analysis *analysis) {
@@ -113,8 +118,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
     add_run_links(arena, notes, analysis);
     add_counted(arena, notes, tally.unlinked, "Drift is in the speedup",
                 "no control sample links the case's run to its baseline's");
-    add_counted(arena, notes, tally.unchecked, "Answer not checked",
-                "there is no checksum or value to hold against the baseline's");
+    add_unchecked(arena, notes, tally.unchecked);
     add_remark_meanings(arena, notes, &tally);
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (set_has(tally.flags, flag))
@@ -122,19 +126,54 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
                       arena_printf(arena, "%s: %s.", flag_name(flag), flag_meaning(flag)));
 }
 
+/* Cases without a result that one sentence tells of. */
 typedef struct {
     const CaseResult *first;
-    size_t others;
-} FailureGroup;
+    Strings variants;
+    size_t cases;
+} Group;
 
-static const char *describe_group(Arena *arena, const Sweep *sweep, const FailureGroup *group) {
+typedef LIST(Group *) Groups;
+
+/* A group has one status, variant and reason. If `brief`, skipped cases go by their reason alone.
+ * Bad ones then go by their variant alone, since a reason such as a checksum differs from case to
+ * case. */
+static Groups failure_groups(Arena *arena, const Dataset *dataset, const bool *chosen, bool brief) {
+    const CaseResults *lists[] = {&dataset->cases, &dataset->limits};
+    Groups groups = {0};
+    HashIndex index = {0};
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        LIST_EACH (result, *lists[list]) {
+            if (result->status == STATUS_OK || result->pending ||
+                !is_chosen(chosen, result->sweep_case))
+                continue;
+            const char *variant = result->sweep_case->variant->name;
+            bool skipped = result->status == STATUS_SKIPPED;
+            Hash key = hash_string(result->status, brief && skipped ? NULL : variant);
+            key = hash_string(key, brief && !skipped ? NULL : result->reason);
+            Group *group = hash_index_get(&index, key);
+            if (!group) {
+                group = arena_new(arena, Group);
+                group->first = result;
+                hash_index_set(&index, key, group);
+                list_push(arena, &groups, group);
+            }
+            strings_add_once(arena, &group->variants, variant);
+            group->cases++;
+        }
+    }
+    hash_index_release(&index);
+    return groups;
+}
+
+static const char *failure_note(Arena *arena, const Sweep *sweep, const Group *group) {
     const CaseResult *result = group->first;
     const char *path = failure_path(arena, result);
     Text note = {0};
     text_printf(&note, "%s: %s", status_name(result->status),
                 case_name(arena, sweep, result->sweep_case, axes_that_vary(sweep), VOICE_LISTED));
-    if (group->others)
-        text_printf(&note, " and %zu more of its cases", group->others);
+    if (group->cases > 1)
+        text_printf(&note, " and %zu more of its cases", group->cases - 1);
     if (result->reason)
         text_printf(&note, ": %s", result->reason);
     if (path)
@@ -144,30 +183,67 @@ static const char *describe_group(Arena *arena, const Sweep *sweep, const Failur
 
 void notes_add_failures(Arena *arena, Strings *notes, const Analysis *analysis,
                         const bool *chosen) {
-    const CaseResults *lists[] = {&analysis->dataset->cases, &analysis->dataset->limits};
-    LIST(FailureGroup *) groups = {0};
-    HashIndex index = {0};
-    for (size_t list = 0; list < COUNT_OF(lists); list++) {
-        LIST_EACH (result, *lists[list]) {
-            if (result->status == STATUS_OK || result->pending ||
-                !is_chosen(chosen, result->sweep_case))
-                continue;
-            Hash key = hash_string(hash_word(result->status, result->sweep_case->variant->position),
-                                   result->reason);
-            FailureGroup *group = hash_index_get(&index, key);
-            if (group) {
-                group->others++;
-                continue;
-            }
-            group = arena_new(arena, FailureGroup);
-            group->first = result;
-            hash_index_set(&index, key, group);
-            list_push(arena, &groups, group);
-        }
-    }
-    hash_index_release(&index);
+    Groups groups = failure_groups(arena, analysis->dataset, chosen, false);
     for (size_t i = 0; i < groups.count && i < MOST_FAILURE_NOTES; i++)
-        list_push(arena, notes, describe_group(arena, analysis->sweep, groups.items[i]));
+        list_push(arena, notes, failure_note(arena, analysis->sweep, groups.items[i]));
     if (groups.count > MOST_FAILURE_NOTES)
         list_push(arena, notes, "The reasons of the other cases are in summary.csv.");
+}
+
+static const char *failure_in_brief(Arena *arena, const Sweep *sweep, const Group *group,
+                                    size_t width) {
+    const CaseResult *first = group->first;
+    Text text = {0};
+    text_printf(&text, "%s: ", capitalised(arena, status_name(first->status)));
+    if (first->status == STATUS_SKIPPED) {
+        for (size_t i = 0; i < group->variants.count && i < MOST_VARIANTS_NAMED; i++)
+            text_printf(&text, "%s%s", i ? ", " : "", group->variants.items[i]);
+        text_printf(&text, "%s (%zu case%s)",
+                    group->variants.count > MOST_VARIANTS_NAMED ? " and others" : "", group->cases,
+                    plural(group->cases));
+    } else {
+        text_add(&text,
+                 case_name(arena, sweep, first->sweep_case, axes_that_vary(sweep), VOICE_SPOKEN));
+        if (group->cases > 1)
+            text_printf(&text, ", and %zu more of its cases", group->cases - 1);
+    }
+    if (first->reason)
+        text_printf(&text, ": %s", text_shortened(arena, first->reason, width));
+    return text_finish(&text, arena);
+}
+
+Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t width) {
+    static const Status by_gravity[] = {STATUS_WRONG, STATUS_FAILED, STATUS_TIMEOUT,
+                                        STATUS_SKIPPED};
+    Groups groups = failure_groups(arena, analysis->dataset, NULL, true);
+    Troubles troubles = {0};
+    Text rest = {0};
+    bool rest_is_bad = false;
+    for (size_t i = 0; i < COUNT_OF(by_gravity); i++) {
+        bool is_bad = by_gravity[i] != STATUS_SKIPPED;
+        size_t unnamed = 0;
+        LIST_EACH (group, groups) {
+            if ((*group)->first->status != by_gravity[i])
+                continue;
+            if (troubles.count < most)
+                list_push(
+                    arena, &troubles,
+                    (Trouble){failure_in_brief(arena, analysis->sweep, *group, width), is_bad});
+            else
+                unnamed += (*group)->cases;
+        }
+        if (unnamed)
+            text_printf(&rest, "%s%zu %s", rest.length ? ", " : "Other cases: ", unnamed,
+                        status_name(by_gravity[i]));
+        rest_is_bad = rest_is_bad || (unnamed && is_bad);
+    }
+    if (rest.length)
+        list_push(arena, &troubles, (Trouble){text_finish(&rest, arena), rest_is_bad});
+    Strings notices = {0};
+    LIST_EACH (notice, analysis->dataset->notices)
+        list_push(arena, &notices, *notice);
+    add_unchecked(arena, &notices, tally_cases(analysis, NULL).unchecked);
+    LIST_EACH (notice, notices)
+        list_push(arena, &troubles, (Trouble){*notice, false});
+    return troubles;
 }

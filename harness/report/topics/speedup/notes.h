@@ -10,4 +10,16 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
 /* Why cases are not ok, a sentence for each variant and reason, with the path of the output. */
 void notes_add_failures(Arena *arena, Strings *notes, const Analysis *analysis, const bool *chosen);
 
+typedef struct {
+    const char *text;
+    bool is_bad; /* it tells of cases that were wrong, failed or timed out */
+} Trouble;
+
+typedef LIST(Trouble) Troubles;
+
+/* What a terminal's summary must not hide: a line for each status and reason, the gravest first,
+ * then the dataset's notices and the answers that were not checked. Past `most` reasons the cases
+ * are only counted. A reason is shortened to about `width` columns. */
+Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t width);
+
 #endif

@@ -2,10 +2,11 @@
 
 #include "cases/cases.h"
 #include "model/approach.h"
+#include "report/columns/grid.h"
 #include "report/export/csv.h"
-#include "report/suite_table.h"
 #include "report/topics/speedup/matrix.h"
 #include "report/topics/speedup/notes.h"
+#include "report/topics/suite.h"
 #include "report/words/names.h"
 
 enum { ROWS_READ_AT_A_GLANCE = 40 };
@@ -13,7 +14,7 @@ enum { ROWS_READ_AT_A_GLANCE = 40 };
 typedef struct {
     Table table;
     const Analysis *analysis;
-    Selection selection;
+    bool names_best;                    /* a table of best tunings need not */
     const bool *chosen;                 /* by Case.position; NULL means all */
     uint32_t problem_axes, tuning_axes; /* those that get a column */
     MetricIds other_metrics; /* the user's that are no measures, and get no speedup column */
@@ -41,7 +42,7 @@ static void add_columns(TableBuilder *builder) {
 
 /* Where each worker brings its own work, the fewest workers are no better for taking less time. */
 static bool is_best_of_several(const TableBuilder *builder, const Summary *summary) {
-    return builder->selection == SHOW_EVERY_CASE && summary->tunings->cases.count > 1 &&
+    return builder->names_best && summary->tunings->cases.count > 1 &&
            !sweep_sizes_per_worker(summary->sweep) && summary->tunings->best == summary;
 }
 
@@ -64,14 +65,6 @@ static const char *remarks_on(const TableBuilder *builder, const Summary *summar
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         add_remark(&remarks, set_has(result->flags, flag), flag_name(flag));
     return text_finish(&remarks, builder->table.arena);
-}
-
-static void add_measure(Table *table, const Summary *summary, MetricId measure) {
-    Estimate speedup = summary->speedup[measure];
-    table_add_median(table, summary, measure);
-    if (summary->baseline == summary)
-        speedup.lo = speedup.hi = NAN;
-    table_add_ratio(table, speedup);
 }
 
 /* In strong scaling the speedup columns already tell how a variant scales; in weak, they cannot. */
@@ -106,21 +99,16 @@ static void add_case(TableBuilder *builder, const Summary *summary, bool starts_
     table_add_axis_cells(table, sweep, summary->sweep_case->values, builder->problem_axes);
     table_add_text(table, summary->sweep_case->variant->name);
     table_add_axis_cells(table, sweep, summary->sweep_case->values, builder->tuning_axes);
-    LIST_EACH (measure, sweep->measures)
-        add_measure(table, summary, *measure);
+    LIST_EACH (measure, sweep->measures) {
+        table_add_median(table, summary, *measure);
+        (summary->baseline == summary ? table_add_speedup
+                                      : table_add_ratio)(table, summary->speedup[*measure]);
+    }
     LIST_EACH (id, builder->other_metrics)
         table_add_median(table, summary, *id);
     add_weak_scaling(table, sweep, summary);
     add_rates(table, summary);
     table_add_text(table, remarks_on(builder, summary));
-}
-
-static bool is_selected(const TableBuilder *builder, const Summary *summary) {
-    const VariantSummary *tunings = summary->tunings;
-    if (builder->chosen)
-        return builder->chosen[summary->sweep_case->position];
-    return builder->selection == SHOW_EVERY_CASE || summary->baseline == summary ||
-           summary == (tunings->best ? tunings->best : tunings->cases.items);
 }
 
 /* Variants that skip work or are less precise come after the rest. */
@@ -130,7 +118,7 @@ static void add_problem(TableBuilder *builder, const ProblemSummary *on_problem,
             if (variant_approach(tunings->variant) != approach)
                 continue;
             LIST_EACH (summary, tunings->cases) {
-                if (is_selected(builder, summary)) {
+                if (!builder->chosen || builder->chosen[summary->sweep_case->position]) {
                     add_case(builder, summary, grouped);
                     grouped = false;
                 }
@@ -172,18 +160,41 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
     return lead;
 }
 
-static Table build(Arena *arena, const Analysis *analysis, Selection selection,
-                   const bool *chosen) {
+bool *cases_chosen(Arena *arena, const Analysis *analysis, const SummaryRefs *cases) {
+    bool *chosen = arena_array(arena, analysis->sweep->cases.count, sizeof *chosen);
+    LIST_EACH (summary, *cases)
+        chosen[(*summary)->sweep_case->position] = true;
+    return chosen;
+}
+
+/* The baselines, and each variant at its best tuning on each problem. */
+static const bool *best_cases(Arena *arena, const Analysis *analysis) {
+    Arena scratch = {0};
+    SummaryRefs all = cases_of(&scratch, analysis);
+    Grid grid = grid_of(&scratch, &all, (GridRequest){0});
+    SummaryRefs best = grid_cases(&grid);
+    bool *chosen = cases_chosen(arena, analysis, &best);
+    LIST_EACH (summary, analysis->cases)
+        chosen[summary->sweep_case->position] |= summary->baseline == summary;
+    arena_release(&scratch);
+    return chosen;
+}
+
+Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection,
+                    const bool *chosen) {
     const Sweep *sweep = analysis->sweep;
     TableBuilder builder = {.table.arena = arena,
                             .analysis = analysis,
-                            .selection = selection,
-                            .chosen = chosen,
+                            .names_best = selection != SHOW_BEST_TUNINGS,
+                            .chosen = selection == SHOW_BEST_TUNINGS ? best_cases(arena, analysis)
+                                                                     : chosen,
                             .problem_axes = axes_of_problem(sweep) & axes_worth_naming(sweep),
                             .tuning_axes = tuning_axes_worth_naming(sweep)};
-    builder.table.title = arena_printf(
-        arena, "%s: %s", sweep->name,
-        selection == SHOW_EVERY_CASE ? "speedup of every case" : "each variant at its best tuning");
+    builder.table.title =
+        arena_printf(arena, "%s: %s", sweep->name,
+                     selection == SHOW_BEST_TUNINGS ? "each variant at its best tuning"
+                     : chosen                       ? "speedup"
+                                                    : "speedup of every case");
     builder.table.lead = speedup_table_lead(arena, analysis);
     for (MetricId id = 0; id < sweep->metrics.count; id++)
         if (metric_is_shown(&sweep->metrics.items[id]) && !sweep_has_measure(sweep, id))
@@ -193,16 +204,6 @@ static Table build(Arena *arena, const Analysis *analysis, Selection selection,
         add_problem(&builder, on_problem, analysis->cases.count > analysis->problems.count);
     table_drop_empty_columns(&builder.table);
     return builder.table;
-}
-
-Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection) {
-    return build(arena, analysis, selection, NULL);
-}
-
-Table speedup_table_of(Arena *arena, const Analysis *analysis, const bool *chosen) {
-    Table table = build(arena, analysis, SHOW_EVERY_CASE, chosen);
-    table.title = arena_printf(arena, "%s: speedup", analysis->sweep->name);
-    return table;
 }
 
 /* With one problem and no tuning, it would only repeat the table that follows. */
@@ -222,7 +223,7 @@ static void write_matrix(Text *out, const Analysis *analysis) {
 static void write_table(Text *out, const Analysis *analysis, Format format, Selection selection,
                         bool with_notes) {
     Arena arena = {0};
-    Table table = speedup_table(&arena, analysis, selection);
+    Table table = speedup_table(&arena, analysis, selection, NULL);
     if (with_notes) {
         notes_add_legend(&arena, &table.notes, analysis, NULL);
         notes_add_failures(&arena, &table.notes, analysis, NULL);

@@ -7,10 +7,12 @@
 
 typedef enum { SHOW_EVERY_CASE, SHOW_BEST_TUNINGS } Selection;
 
-/* The rows and the sentences above them. Release it with table_release. */
-Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection);
-/* The same with the cases that are `chosen`, by Case.position. */
-Table speedup_table_of(Arena *arena, const Analysis *analysis, const bool *chosen);
+/* A set of cases, as a table and its notes take it: by Case.position. */
+bool *cases_chosen(Arena *arena, const Analysis *analysis, const SummaryRefs *cases);
+/* The rows and the sentences above them. SHOW_EVERY_CASE keeps to the `chosen`, unless that is
+ * NULL. Release it with table_release. */
+Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection,
+                    const bool *chosen);
 /* Those sentences alone: the baseline, and the axes that have one value. */
 Strings speedup_table_lead(Arena *arena, const Analysis *analysis);
 /* The whole output of `table`: every case with the notes and, if that is long, a second table of

@@ -132,14 +132,14 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
 }
 
 static Table best_table(Arena *arena, const Analysis *analysis) {
-    Table table = speedup_table(arena, analysis, SHOW_BEST_TUNINGS);
+    Table table = speedup_table(arena, analysis, SHOW_BEST_TUNINGS, NULL);
     table.title = "Each variant at its best tuning";
     notes_add_legend(arena, &table.notes, analysis, NULL);
     return table;
 }
 
 static Table every_case_table(Arena *arena, const Analysis *analysis) {
-    Table table = speedup_table(arena, analysis, SHOW_EVERY_CASE);
+    Table table = speedup_table(arena, analysis, SHOW_EVERY_CASE, NULL);
     table.title = "Every case";
     return table;
 }

@@ -1,6 +1,6 @@
 /* A suite's geometric means, for suite.csv and for people. */
-#ifndef REPORT_SUITE_TABLE_H
-#define REPORT_SUITE_TABLE_H
+#ifndef REPORT_TOPICS_SUITE_H
+#define REPORT_TOPICS_SUITE_H
 
 #include "analysis/suite.h"
 #include "report/table/table.h"

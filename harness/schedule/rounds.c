@@ -79,11 +79,15 @@ static Ticket take_front(Tickets *heap) {
     return front;
 }
 
-/* Whether the baseline has no more turns than the case, in number and as a share of its own. */
+/* Where the case's next stretch would end if all its turns were in this run. */
+static double stretch_end(const PlannedCase *planned) {
+    return (taken(planned) + 1.0) / (taken(planned) + quota_turns_left(&planned->quota));
+}
+
+/* A baseline with fewer repeats than the case is not hurried, or its samples would all be early. */
 static bool is_not_ahead(const PlannedCase *baseline, const PlannedCase *planned) {
-    return taken(baseline) <= taken(planned) &&
-           (double)taken(baseline) * quota_turns_left(&planned->quota) <=
-               (double)taken(planned) * quota_turns_left(&baseline->quota);
+    return !taken(baseline) ||
+           (taken(baseline) <= taken(planned) && stretch_end(baseline) <= stretch_end(planned));
 }
 
 /* A run with a budget may end at any turn, and a sample that the baseline cannot match gives no

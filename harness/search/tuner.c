@@ -2,6 +2,116 @@
 
 #include <math.h>
 
+/* The rounds that have been run when each heat ends. */
+static const size_t HEAT_ENDS[] = {2, 5, RACE_MAX_ROUNDS};
+/* A trial that costs this much more than the best is not worth the time of racing it. */
+static const double HOPELESS = 0.5;
+
+/* Picks the leaders. There are none if every trial failed. */
+static Race race_begin(const Trial *trials, size_t count) {
+    const Trial **sorted = memory_zeroed(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &trials[i];
+    qsort(sorted, count, sizeof *sorted, trial_compare);
+    Race race = {0};
+    for (size_t i = 0; i < count && i < RACE_MAX_LEADERS; i++) {
+        double cost = sorted[i]->cost, best = sorted[0]->cost;
+        if (isinf(cost) || cost - best > HOPELESS * fabs(best))
+            break;
+        race.leaders[race.leader_count++] =
+            (Leader){.trial = (size_t)(sorted[i] - trials), .costs = {cost}, .cost_count = 1};
+    }
+    free(sorted);
+    return race;
+}
+
+/* A cost of INFINITY puts the trial out of the race for good. */
+static void race_add_sample(Race *race, size_t trial, double cost) {
+    for (Leader *leader = race->leaders; leader < race->leaders + race->leader_count; leader++) {
+        if (leader->trial != trial)
+            continue;
+        if (isinf(cost))
+            leader->failed = true;
+        else if (leader->cost_count < COUNT_OF(leader->costs))
+            leader->costs[leader->cost_count++] = cost;
+    }
+}
+
+/* The mean of the first `count` costs without the worst, so that one disturbed sample is harmless.
+ */
+static double standing(const Leader *leader, size_t count) {
+    double sum = 0, worst = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        sum += leader->costs[i];
+        worst = fmax(worst, leader->costs[i]);
+    }
+    return count > 1 ? (sum - worst) / (double)(count - 1) : sum;
+}
+
+/* The leaders that are still racing, the best first. */
+typedef struct {
+    const Leader *leaders[RACE_MAX_LEADERS];
+    size_t count;
+} Field;
+
+static void sort_field(Field *field, size_t cost_count) {
+    for (size_t i = 1; i < field->count; i++) {
+        const Leader *leader = field->leaders[i];
+        double own = standing(leader, cost_count);
+        size_t place = i;
+        for (; place > 0 && standing(field->leaders[place - 1], cost_count) > own; place--)
+            field->leaders[place] = field->leaders[place - 1];
+        field->leaders[place] = leader;
+    }
+}
+
+/* The first leader that lacks a sample of the earliest round, up to `rounds`. Each round starts
+ * one place further on, so that no leader always follows the same other. */
+static const Leader *first_behind(const Field *field, size_t rounds) {
+    for (size_t round = 1; round <= rounds; round++)
+        for (size_t i = 0; i < field->count; i++) {
+            const Leader *leader = field->leaders[(i + round - 1) % field->count];
+            if (leader->cost_count <= round)
+                return leader;
+        }
+    return NULL;
+}
+
+static size_t survivors(size_t count) {
+    return count > 3 ? (count + 1) / 2 : 2;
+}
+
+/* Replays the heats until one lacks a sample, and returns the leader that must give it. */
+static const Leader *replay(const Race *race, Field *field) {
+    field->count = 0;
+    for (const Leader *leader = race->leaders; leader < race->leaders + race->leader_count;
+         leader++) {
+        if (!leader->failed)
+            field->leaders[field->count++] = leader;
+    }
+    for (size_t heat = 0; heat < COUNT_OF(HEAT_ENDS) && field->count > 1; heat++) {
+        const Leader *behind = first_behind(field, HEAT_ENDS[heat]);
+        if (behind)
+            return behind;
+        sort_field(field, 1 + HEAT_ENDS[heat]);
+        field->count = survivors(field->count);
+    }
+    return NULL;
+}
+
+/* The leader to sample next, or NULL if the race is over. */
+static const Leader *race_next(const Race *race) {
+    Field field;
+    return replay(race, &field);
+}
+
+/* The leader that is ahead among those that are still racing, or NULL if all failed. */
+static const Leader *race_favourite(const Race *race) {
+    Field field;
+    replay(race, &field);
+    return field.count ? field.leaders[0] : NULL;
+}
+
 const Trial *tuner_find(const Tuner *tuner, const size_t *tuning) {
     const size_t *number = hash_index_get(&tuner->trial_numbers, tuning_hash(tuner->space, tuning));
     return number ? &tuner->trials.items[*number] : NULL;
@@ -32,11 +142,10 @@ void tuner_add_sample(Tuner *tuner, TunerStage stage, const size_t *tuning, doub
         return;
     keep_race_going(tuner);
     size_t number = (size_t)(trial - tuner->trials.items);
-    bool over;
-    const Leader *next = race_next(&tuner->race, &over);
+    const Leader *next = race_next(&tuner->race);
     if (isinf(cost))
         tuner->trials.items[number].cost = cost;
-    if (isinf(cost) || (!over && next->trial == number))
+    if (isinf(cost) || (next && next->trial == number))
         race_add_sample(&tuner->race, number, cost);
 }
 
@@ -68,23 +177,11 @@ TunerStep tuner_next(Tuner *tuner) {
     if (tuning)
         return (TunerStep){STAGE_SEARCH, tuning};
     keep_race_going(tuner);
-    bool over;
-    const Leader *leader = race_next(&tuner->race, &over);
-    if (!over && !tuner->race_was_ended)
+    const Leader *leader = race_next(&tuner->race);
+    if (leader && !tuner->race_was_ended)
         return (TunerStep){STAGE_RACE, tuner->trials.items[leader->trial].tuning};
     const Trial *winner = tuner_favourite(tuner);
     return (TunerStep){STAGE_DONE, winner ? winner->tuning : NULL};
-}
-
-static const Leader *winning_leader(const Tuner *tuner) {
-    bool over = false;
-    const Leader *leader = tuner->racing ? race_next(&tuner->race, &over) : NULL;
-    return over ? leader : NULL;
-}
-
-const Trial *tuner_winner(const Tuner *tuner) {
-    const Leader *leader = winning_leader(tuner);
-    return leader ? &tuner->trials.items[leader->trial] : NULL;
 }
 
 const Trial *tuner_favourite(const Tuner *tuner) {
@@ -98,15 +195,15 @@ const Trial *tuner_favourite(const Tuner *tuner) {
     return best;
 }
 
-bool tuner_is_tie(const Tuner *tuner, const Trial *trial) {
-    const Leader *winner = winning_leader(tuner);
-    return winner &&
-           race_is_tie(&tuner->race, winner, (size_t)(trial - tuner->trials.items), trial->cost);
-}
-
 size_t tuner_race_length(const Tuner *tuner) {
-    Race race = race_begin(tuner->trials.items, tuner->trials.count);
-    return race_length(&race);
+    size_t samples = 0, rounds = 0,
+           count = race_begin(tuner->trials.items, tuner->trials.count).leader_count;
+    for (size_t heat = 0; heat < COUNT_OF(HEAT_ENDS) && count > 1; heat++) {
+        samples += count * (HEAT_ENDS[heat] - rounds);
+        rounds = HEAT_ENDS[heat];
+        count = survivors(count);
+    }
+    return samples;
 }
 
 void tuner_release(Tuner *tuner) {

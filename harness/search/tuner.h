@@ -2,15 +2,29 @@
  * next and why, and what has been found. It starts no process and reads no clock.
  *
  * 1. The search tries distinct tunings, with one sample each.
- * 2. The best of them race.
+ * 2. The best single sample is more often a lucky one than the best tuning's. So the leaders race
+ * in interleaved rounds, and the slower half drops out after each heat.
  *
  * No winner is ever declared. Adding the stored samples in their order puts a new tuner where the
  * old one was, and a new tuning reopens the race. */
 #ifndef SEARCH_TUNER_H
 #define SEARCH_TUNER_H
 
-#include "search/race.h"
 #include "search/search.h"
+
+enum { RACE_MAX_LEADERS = 12, RACE_MAX_ROUNDS = 9 };
+
+typedef struct {
+    size_t trial;                      /* its index among the trials */
+    double costs[1 + RACE_MAX_ROUNDS]; /* the search's, then one for each round */
+    size_t cost_count;
+    bool failed;
+} Leader;
+
+typedef struct {
+    Leader leaders[RACE_MAX_LEADERS];
+    size_t leader_count;
+} Race;
 
 typedef enum { STAGE_SEARCH, STAGE_RACE, STAGE_DONE } TunerStage;
 
@@ -49,12 +63,8 @@ void tuner_end_race(Tuner *tuner);
 
 /* The trial of this tuning, or NULL. */
 const Trial *tuner_find(const Tuner *tuner, const size_t *tuning);
-/* The winner of a finished race, or NULL. */
-const Trial *tuner_winner(const Tuner *tuner);
 /* The winner or else the best so far; NULL if no tuning has worked. */
 const Trial *tuner_favourite(const Tuner *tuner);
-/* Whether the samples cannot tell this other trial from the winner. */
-bool tuner_is_tie(const Tuner *tuner, const Trial *trial);
 /* How many samples a race would take if the search ended now. */
 size_t tuner_race_length(const Tuner *tuner);
 

@@ -14,7 +14,7 @@
 
 enum { MAX_COLUMNS = 64, GENERATED_SPACES = 10, DEFAULT_SEEDS = 20 };
 /* With the longest race, of 54 samples, these make 200. */
-enum { NOISY_TRIALS = 136 };
+enum { NOISY_TRIALS = 136, FRESH_SAMPLES = 10 };
 static const double NOISE = 0.1;
 
 typedef LIST(double) Numbers;
@@ -127,6 +127,17 @@ static void replay_exactly(const KnownSpace *known, uint64_t seed, Scores *score
     arena_release(&scratch);
 }
 
+/* The median of fresh samples of the winner, which the tuner does not see. */
+static Estimate measure_winner(const Tuner *tuner, CostFunction *cost, double noise) {
+    Random random = {hash_word(tuner->seed, FRESH_SAMPLES)};
+    const Trial *winner = tuner_favourite(tuner);
+    double truth = winner ? cost(tuner->space->context, winner->tuning) : INFINITY;
+    double costs[FRESH_SAMPLES];
+    for (size_t i = 0; i < FRESH_SAMPLES; i++)
+        costs[i] = truth * exp(noise * draw_normal(&random));
+    return distribution_of(costs, FRESH_SAMPLES).median;
+}
+
 static void replay_with_noise(const KnownSpace *known, uint64_t seed, Scores *scores) {
     Arena scratch = {0};
     Tuner tuner = {.arena = &scratch,
@@ -135,7 +146,7 @@ static void replay_with_noise(const KnownSpace *known, uint64_t seed, Scores *sc
                        hash_string(seed, known->name), /* so that each space has its own noise */
                    .max_trials = NOISY_TRIALS};
     size_t samples = run_tuner(&tuner, known->cost, NOISE) + FRESH_SAMPLES;
-    const Trial *winner = tuner_winner(&tuner);
+    const Trial *winner = tuner_favourite(&tuner);
     double truth = winner ? known->cost(known->space->context, winner->tuning) : INFINITY;
     Estimate reported = measure_winner(&tuner, known->cost, NOISE);
     list_push(&arena, &scores->samples, (double)samples);

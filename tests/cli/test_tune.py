@@ -300,3 +300,54 @@ def test_the_winner_of_a_program_that_has_changed_is_flagged_and_not_exported(pr
     configure(project, before="true;")
     assert "old-version" in project.call("status").stdout
     assert "no best tuning" in project.call("export", "--format", "header", status=1).stderr
+
+
+def microseconds(name="v", time="$1"):
+    return shell(name, f'echo "sweepbench: kernel_s=$(({time})).0000e-6"', "{T}")
+
+
+def test_a_search_of_a_subset_leaves_the_best_of_all_in_place(project):
+    project.configure(tuning={"T": [80, 14, 13, 10, 70]}, repeats=6, variants=[microseconds()])
+    project.call("tune")
+    assert "T=13" in project.call("tune", "--set", "T=80,14,13").stdout
+    assert "T=10" in project.call("tune").stdout
+    assert best(project)[0]["tuning"] == {"T": 10}
+
+
+@pytest.mark.parametrize("values", [[0, 80, 10, 40], [80, 0, 10, 40]])
+def test_a_tuning_that_prints_no_time_does_not_change_what_ranks_the_others(project, values):
+    # By end-to-end time 10 would be the worst.
+    variant = shell("v", '[ $1 = 10 ] && sleep 0.02; echo "sweepbench: kernel_s=$1.0e-6"', "{T}")
+    project.configure(tuning={"T": values}, repeats=6, variants=[variant])
+    project.call("tune")
+    finals = [line for line in record_lines(project, "sample") if line.get("role") == "final"]
+    assert [line["kernel_s"] for line in finals] == [pytest.approx(1e-5)] * 6
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"where": "n == 1"},
+        {"where": "n * h < 2"},
+        {"exceptions": [{"n": {"from": 2, "to": 2000}, "repeats": 0}]},
+    ],
+)
+def test_problems_that_are_left_out_cost_no_walk_through_their_tunings(project, rule):
+    # To walk them all would take an hour.
+    tuning = {name: {"from": 1, "to": 10} for name in "abcdefgh"}
+    variant = shell("v", "true", "{n}", *(f"{{{name}}}" for name in tuning))
+    project.configure(
+        axes={"n": {"from": 1, "to": 2000}}, tuning=tuning, repeats=1, variants=[variant], **rule
+    )
+    project.call("tune", "--cases", "1")
+    assert [(row["n"], row["h"]) for row in project.summary()] == [("1", "1")]
+
+
+def test_a_program_that_changes_during_a_search_is_searched_again(project):
+    source = project.write("source", "old")
+    change = f'[ $1 = 40 ] && echo new >"{source}"; echo "sweepbench: kernel_s=$1.0e-6"'
+    variant = shell("v", change, "{T}", sources=["source"])
+    project.configure(tuning={"T": [80, 40]}, repeats=2, variants=[variant])
+    assert "changed during the run" in project.call("tune").stderr
+    assert best(project)[0]["tuning"] == {"T": 40}
+    assert not any("old-version" in row["flags"] for row in project.summary())

@@ -30,7 +30,7 @@ static void search_beats_random_tries(void **state) {
         double least = landscape_least_cost(landscape), best = INFINITY;
         Tuner tuner = tuner_for(&landscape->space, seed, TRIES);
         run_tuner(&tuner, landscape_cost, 0);
-        searched += least / landscape_cost(landscape, tuner_winner(&tuner)->tuning) / SPACES;
+        searched += least / landscape_cost(landscape, tuner_favourite(&tuner)->tuning) / SPACES;
         tuner_release(&tuner);
         Random random = {seed};
         for (size_t tries = 0, tuning[5]; tries < TRIES;) {
@@ -135,38 +135,32 @@ static double ladder_cost(void *context, const size_t *tuning) {
     return pow(1.03, (double)tuning[0]);
 }
 
-static void reported_time_is_unbiased_and_the_best_is_named(void **state) {
+static void race_finds_what_single_samples_miss(void **state) {
     (void)state;
     enum { RUNS = 300 };
-    double reported = 0, luckiest = 0, covered = 0, named = 0, regret = 0;
+    double luckiest = 0, regret = 0;
     for (uint64_t seed = 0; seed < RUNS; seed++) {
         Tuner tuner = tuner_for(&LADDER, seed, 20);
         assert_true(run_tuner(&tuner, ladder_cost, 0.1) <= 20 + 54);
-        const Trial *winner = tuner_winner(&tuner), *best = tuner_find(&tuner, &(size_t){0});
-        double truth = ladder_cost(NULL, winner->tuning);
-        Estimate time = measure_winner(&tuner, ladder_cost, 0.1);
-        reported += time.value / truth / RUNS;
         luckiest += tuner.race.leaders[0].costs[0] / RUNS;
-        covered += (time.lo <= truth && truth <= time.hi) / (double)RUNS;
-        named += (winner == best || tuner_is_tie(&tuner, best)) / (double)RUNS;
-        regret += (truth - 1) / RUNS;
+        regret += (ladder_cost(NULL, tuner_favourite(&tuner)->tuning) - 1) / RUNS;
         tuner_release(&tuner);
         arena_release(&memory);
     }
-    assert_near(reported, 1, 0.01);
     assert_true(luckiest < 0.95); /* Trusting the best single sample would mislead. */
-    assert_true(covered >= 0.93);
-    assert_true(named >= 0.95);
     assert_true(regret < 0.025);
 }
 
-static void clearly_slower_tunings_are_no_ties(void **state) {
+/* The leaders of a race among fewer tunings met another day's machine. */
+static void samples_of_another_race_do_not_count(void **state) {
     (void)state;
     Tuner tuner = tuner_for(&LADDER, 1, 20);
-    run_tuner(&tuner, ladder_cost, 0.002);
-    assert_int_equal(tuner_winner(&tuner)->tuning[0], 0);
-    LIST_EACH (trial, tuner.trials)
-        assert_false(tuner_is_tie(&tuner, trial));
+    for (size_t rung = 0; rung < 20; rung++)
+        tuner_add_sample(&tuner, STAGE_SEARCH, &rung, ladder_cost(NULL, &rung));
+    for (int round = 0; round < RACE_MAX_ROUNDS; round++)
+        tuner_add_sample(&tuner, STAGE_RACE, &(size_t){5}, 0.5);
+    assert_int_equal(run_tuner(&tuner, ladder_cost, 0), 54);
+    assert_int_equal(tuner_favourite(&tuner)->tuning[0], 0);
     tuner_release(&tuner);
 }
 
@@ -192,7 +186,6 @@ static void nothing_wins_when_everything_fails(void **state) {
     (void)state;
     Tuner tuner = tuner_for(&LADDER, 1, 15);
     assert_int_equal(run_tuner(&tuner, always_fails, 0), 15);
-    assert_null(tuner_winner(&tuner));
     assert_null(tuner_favourite(&tuner));
     tuner_release(&tuner);
 }
@@ -224,8 +217,8 @@ int main(void) {
         cmocka_unit_test(rare_allowed_tunings_are_all_found),
         cmocka_unit_test(huge_space_is_searched_past_the_models_capacity),
         cmocka_unit_test(rebuilt_tuner_makes_the_same_choice_at_every_stage),
-        cmocka_unit_test(reported_time_is_unbiased_and_the_best_is_named),
-        cmocka_unit_test(clearly_slower_tunings_are_no_ties),
+        cmocka_unit_test(race_finds_what_single_samples_miss),
+        cmocka_unit_test(samples_of_another_race_do_not_count),
         cmocka_unit_test(tunings_that_fail_late_cannot_win),
         cmocka_unit_test(nothing_wins_when_everything_fails),
         cmocka_unit_test(influence_finds_the_axes_that_matter),

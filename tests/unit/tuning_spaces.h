@@ -2,7 +2,6 @@
 #ifndef TESTS_TUNING_SPACES_H
 #define TESTS_TUNING_SPACES_H
 
-#include "analysis/estimate.h"
 #include "base/random.h"
 #include "search/tuner.h"
 
@@ -17,8 +16,6 @@ static inline double draw_normal(Random *random) {
     return radius * cos(2 * M_PI * draw_uniform(random));
 }
 
-enum { FRESH_SAMPLES = 10 };
-
 typedef double CostFunction(void *context, const size_t *tuning);
 
 /* Takes every sample that the tuner asks for, with log-normal noise, and returns their number. */
@@ -31,17 +28,6 @@ static inline size_t run_tuner(Tuner *tuner, CostFunction *cost, double noise) {
         double truth = cost(tuner->space->context, step.tuning);
         tuner_add_sample(tuner, step.stage, step.tuning, truth * exp(noise * draw_normal(&random)));
     }
-}
-
-/* The median of fresh samples of the winner, which the tuner does not see. */
-static inline Estimate measure_winner(const Tuner *tuner, CostFunction *cost, double noise) {
-    Random random = {hash_word(tuner->seed, FRESH_SAMPLES)};
-    const Trial *winner = tuner_favourite(tuner);
-    double truth = winner ? cost(tuner->space->context, winner->tuning) : INFINITY;
-    double costs[FRESH_SAMPLES];
-    for (size_t i = 0; i < FRESH_SAMPLES; i++)
-        costs[i] = truth * exp(noise * draw_normal(&random));
-    return distribution_of(costs, FRESH_SAMPLES).median;
 }
 
 /* The least true cost among the first `count` trials. */

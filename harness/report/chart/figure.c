@@ -1,6 +1,7 @@
 #include "report/chart/figure.h"
 
 #include "analysis/suite.h"
+#include "model/approach.h"
 #include "report/words/names.h"
 
 Figure figure_along(Arena *arena, const Sweep *sweep, int axis, FigureRequest request) {
@@ -39,6 +40,15 @@ void figure_add_case(Figure *figure, const Summary *summary) {
 void figure_rename_variant(Figure *figure, const Variant *variant, const char *label) {
     list_push(figure->arena, &figure->request.labels,
               (NamedText){arena_printf(figure->arena, "variant=%s", variant->name), label});
+}
+
+void figure_remark_on_variants(Figure *figure) {
+    LIST_EACH (variant, figure->sweep->variants) {
+        const char *remark = approach_remark(variant_approach(*variant));
+        if (remark)
+            figure_rename_variant(figure, *variant,
+                                  arena_printf(figure->arena, "%s (%s)", (*variant)->name, remark));
+    }
 }
 
 /* What the figure's "labels" call this text, or `otherwise`. */

@@ -42,6 +42,8 @@ void figure_split(Figure *figure, bool by_variant, uint32_t axes);
 /* Adds the case if it is ok and has something to show. It may be NULL. */
 void figure_add_case(Figure *figure, const Summary *summary);
 void figure_rename_variant(Figure *figure, const Variant *variant, const char *label);
+/* Calls each variant that skips work or is less precise so. */
+void figure_remark_on_variants(Figure *figure);
 /* The chart has no series if the figure has no cases. */
 Chart *figure_draw(Figure *figure);
 

@@ -16,11 +16,6 @@ ChartAxis chart_measure_axis(Arena *arena, const Sweep *sweep, MetricId measure)
     return axis;
 }
 
-const char *chart_variant_label(Arena *arena, const Variant *variant) {
-    const char *remark = approach_remark(variant_approach(variant));
-    return remark ? arena_printf(arena, "%s (%s)", variant->name, remark) : variant->name;
-}
-
 const char *chart_problem_label(Arena *arena, const Sweep *sweep, const Problem *problem,
                                 uint32_t except) {
     uint32_t axes = axes_that_vary(sweep);

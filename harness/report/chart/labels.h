@@ -9,7 +9,6 @@
 const char *chart_measure_label(Arena *arena, const Sweep *sweep, MetricId measure);
 /* An axis of the measure's values, with its label and unit. */
 ChartAxis chart_measure_axis(Arena *arena, const Sweep *sweep, MetricId measure);
-const char *chart_variant_label(Arena *arena, const Variant *variant);
 /* The problem's values, without quiet axes that do not vary and those in the set `except`. */
 const char *chart_problem_label(Arena *arena, const Sweep *sweep, const Problem *problem,
                                 uint32_t except);

@@ -134,8 +134,7 @@ static Figure bars_of_best(const View *view, const char *name) {
         (FigureRequest){name, .kind = FIGURE_BARS,
                         .title = "Each variant at its best, on each machine", .x_label = ""});
     figure.most_places = MOST_SERIES;
-    LIST_EACH (variant, view->sweep->variants)
-        figure_rename_variant(&figure, *variant, chart_variant_label(view->arena, *variant));
+    figure_remark_on_variants(&figure);
     LIST_EACH (on_machine, view->machines)
         LIST_EACH (tunings, (*on_machine)->variants)
             if (tunings->best && tunings->best->baseline != tunings->best)

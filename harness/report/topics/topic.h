@@ -37,6 +37,9 @@ extern const Topic topic_pictures;
 extern const Topic topic_machine;
 extern const Topic topic_method;
 
+/* Charts that are made in another file than their topic's. */
+void charts_add_scaling(Arena *arena, Charts *charts, const Analysis *analysis);
+
 /* Any law passes through two points, so a fit is shown only if it has more. */
 enum { FEWEST_POINTS_TO_FIT = 3 };
 

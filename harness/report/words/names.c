@@ -67,6 +67,13 @@ const char *measure_phrase(Arena *arena, const Sweep *sweep, MetricId measure) {
     return metric_is_time(metric) ? arena_printf(arena, "%s time", metric->label) : metric->label;
 }
 
+const char *scaling_kind(const Sweep *sweep) {
+    if (sweep->scaling.weak)
+        return "weak scaling";
+    return sweep->metrics.items[sweep->measures.items[0]].higher_is_better ? "scaling"
+                                                                           : "strong scaling";
+}
+
 const char *capitalised(Arena *arena, const char *text) {
     char *copy = arena_string(arena, text);
     *copy = (char)toupper((unsigned char)*copy);

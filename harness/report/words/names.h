@@ -25,6 +25,8 @@ const char *speedup_axis_label(Arena *arena, const SummaryRefs *cases);
 const char *measure_name(const Sweep *sweep, MetricId measure);
 /* The measure within a sentence: "kernel time", "triad". */
 const char *measure_phrase(Arena *arena, const Sweep *sweep, MetricId measure);
+/* "weak scaling", "strong scaling" or, where a rate hides the size, "scaling". */
+const char *scaling_kind(const Sweep *sweep);
 const char *capitalised(Arena *arena, const char *text);
 /* Where a bad case's output is kept, within the report's folder; NULL if it has none. */
 const char *failure_path(Arena *arena, const CaseResult *result);

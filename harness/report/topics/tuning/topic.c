@@ -3,13 +3,19 @@
 #include "report/topics/topic.h"
 #include "analysis/trend.h"
 #include "analysis/tuning.h"
+#include "report/chart/figure.h"
+#include "report/chart/labels.h"
 #include "report/table/cells.h"
 #include "report/topics/tuning/brief.h"
-#include "report/topics/tuning/charts.h"
 #include "report/topics/tuning/search_charts.h"
 #include "report/words/names.h"
 
-enum { MOST_SEARCHES_CHARTED = 3, MOST_TIES_NAMED = 12 };
+enum {
+    MOST_SEARCHES_CHARTED = 3,
+    MOST_AXES_CHARTED = 3,
+    MOST_VALUES_CHARTED = 200,
+    MOST_TIES_NAMED = 12
+};
 
 static bool has_search(const VariantSummary *tunings) {
     return tunings->best && tunings->cases.count > 1 && variant_was_searched(tunings);
@@ -122,8 +128,102 @@ static void fill_search_section(Section *section, const Analysis *analysis) {
     }
 }
 
+static bool varies_on(const VariantSummary *tunings, size_t axis) {
+    LIST_EACH (summary, tunings->cases)
+        if (summary_is_ok(summary) && tunings->best &&
+            summary->sweep_case->values[axis] != tunings->best->sweep_case->values[axis])
+            return true;
+    return false;
+}
+
+/* The largest problem on which the axis varies, or NULL. */
+static const Problem *problem_to_chart(const Analysis *analysis, size_t axis) {
+    const Problem *largest = NULL;
+    LIST_EACH (on_problem, analysis->problems)
+        LIST_EACH (tunings, on_problem->variants)
+            if (varies_on(tunings, axis) &&
+                (!largest || problem_is_larger(analysis->sweep, on_problem->problem, largest)))
+                largest = on_problem->problem;
+    return largest;
+}
+
+/* The other tuning axes whose value follows from this one's, as threads do from ranks when their
+ * product is fixed. */
+static uint32_t tied_axes(const Figure *figure, size_t axis) {
+    const Sweep *sweep = figure->sweep;
+    const Case **firsts =
+        arena_array(figure->arena, sweep->axes.items[axis].values.count, sizeof *firsts);
+    uint32_t tied = axes_of_tuning(sweep) & ~(1u << axis), varying = 0;
+    LIST_EACH (summary, figure->cases) {
+        const AxisValue *const *values = (*summary)->sweep_case->values;
+        const Case **first = &firsts[values[axis]->position];
+        *first = *first ? *first : (*summary)->sweep_case;
+        for (size_t i = 0; i < sweep->axes.count; i++) {
+            tied &= ~((uint32_t)(!values[i] || values[i] != (*first)->values[i]) << i);
+            varying |= (uint32_t)(values[i] != figure->cases.items[0]->sweep_case->values[i]) << i;
+        }
+    }
+    return tied & varying;
+}
+
+static void name_tied_axis(const Figure *figure, size_t tied) {
+    ChartAxis *x = &figure->chart->x;
+    x->label =
+        arena_printf(figure->arena, "%s \u00D7 %s", x->label, figure->sweep->axes.items[tied].name);
+    for (size_t i = 0; i < figure->places.count; i++)
+        x->ticks.items[i].label =
+            arena_printf(figure->arena, "%s\u00D7%s", x->ticks.items[i].label,
+                         figure->places.items[i]->sweep_case->values[tied]->text);
+}
+
+/* Each point is the best case that has that value, whatever its other tuning, so a space that is
+ * measured only in part still gives every value one. Returns the other axes that it shows too. */
+static uint32_t add_chart(Section *section, const Analysis *analysis, size_t position,
+                          const Problem *problem) {
+    Arena *arena = section->arena;
+    const Sweep *sweep = analysis->sweep;
+    const Axis *axis = &sweep->axes.items[position];
+    SummaryColumn value = median_column(arena, sweep, analysis->measure);
+    FigureRequest request = {
+        axis->declared ? arena_printf(arena, "time-%s", axis->name)
+                       : arena_printf(arena, "time-tuning-%zu", position),
+        .kind = axis_is_numeric(axis) ? FIGURE_LINES : FIGURE_BARS, .x_scale = FIGURE_EVEN,
+        .title = arena_printf(arena, "%s by %s", capitalised(arena, value.label), axis->name)};
+    Figure figure = figure_along(arena, sweep, (int)position, request);
+    figure_add_value(&figure, value);
+    figure_split(&figure, true, axes_of_names(sweep));
+    figure_remark_on_variants(&figure);
+    LIST_EACH (tunings, analysis->variants)
+        if (varies_on(tunings, position) &&
+            problems_are_peers(sweep, tunings->best->sweep_case->problem, problem))
+            LIST_EACH (summary, tunings->cases)
+                figure_add_case(&figure, summary);
+    figure.subtitle = chart_problem_label(arena, sweep, problem, axes_of_names(sweep));
+    figure.has_gaps = true;
+    figure.most_places = MOST_VALUES_CHARTED;
+    Chart *chart = figure_draw(&figure);
+    uint32_t tied = tied_axes(&figure, position);
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (set_has(tied, i))
+            name_tied_axis(&figure, i);
+    chart_finish(chart, &section->charts);
+    return tied;
+}
+
+static void add_charts(Section *section, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    uint32_t wanted = axes_of_tuning(sweep) & axes_that_vary(sweep);
+    for (size_t i = 0; i < sweep->axes.count && section->charts.count < MOST_AXES_CHARTED; i++) {
+        const Problem *problem = set_has(wanted, i) && (int)i != sweep->scaling.axis
+                                     ? problem_to_chart(analysis, i)
+                                     : NULL;
+        if (problem)
+            wanted &= ~add_chart(section, analysis, i, problem);
+    }
+}
+
 static void fill_section(Section *section, const Analysis *analysis) {
-    charts_add_tuning(section->arena, &section->charts, analysis);
+    add_charts(section, analysis);
     if (!any_has_search(analysis))
         section_add_table(section, best_table, OPEN_IF_SHORT);
 }

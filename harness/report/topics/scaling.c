@@ -1,10 +1,9 @@
 /* How far each variant scales, and what the data say about why it stops. */
-#include "report/topics/topic.h"
-#include "analysis/lost_efficiency.h"
 #include "analysis/scaling.h"
+#include "analysis/lost_efficiency.h"
 #include "analysis/suite.h"
 #include "report/table/cells.h"
-#include "report/topics/scaling/charts.h"
+#include "report/topics/topic.h"
 #include "report/words/names.h"
 
 enum { MOST_VARIANTS = 2 };

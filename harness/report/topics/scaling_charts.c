@@ -1,5 +1,4 @@
-#include "report/topics/scaling/charts.h"
-
+/* Which scaling curves a report draws, and the fits and cores that it marks on them. */
 #include "analysis/scaling.h"
 #include "model/approach.h"
 #include "report/chart/figure.h"
@@ -16,13 +15,6 @@ typedef struct {
     size_t left_out;
     const char *name_suffix; /* of the charts' files */
 } ScalingView;
-
-const char *scaling_kind(const Sweep *sweep) {
-    if (sweep->scaling.weak)
-        return "weak scaling";
-    return sweep->metrics.items[sweep->measures.items[0]].higher_is_better ? "scaling"
-                                                                           : "strong scaling";
-}
 
 /* Such a view has one variant, and a curve for each problem. */
 static bool compares_problems(const ScalingView *view) {

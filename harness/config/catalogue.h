@@ -1,4 +1,7 @@
-/* Catalogues: JSON files beside the kernels. Each declares the axes of a workload, and lists its
+/* Writes out in full the variants that take keys from elsewhere: from a catalogue, from another
+ * variant by `use`, or from "shared".
+ *
+ * Catalogues are JSON files beside the kernels. Each declares the axes of a workload, and lists its
  * built-in variants in the form that users write. Several files may add to one workload. */
 #ifndef CONFIG_CATALOGUE_H
 #define CONFIG_CATALOGUE_H
@@ -27,5 +30,8 @@ bool catalogues_resolve(Reader *reader, cJSON *config, const Catalogues *catalog
 
 /* Lists, for each workload, its name and the text of a config that has all its variants. */
 bool catalogue_configs(Arena *arena, const char *kernels_dir, NamedTexts *configs, Error *error);
+
+/* Writes each of the user's variants out in full, and removes "shared" and their "use". */
+bool shared_resolve(Reader *reader, cJSON *config, const Catalogues *catalogues);
 
 #endif

@@ -3,6 +3,121 @@
 #include "config/axes.h"
 #include "model/observed.h"
 
+static bool all_above_zero(const GivenValues *values) {
+    LIST_EACH (given, *values)
+        if (!given->stands_for && !(given->value.number > 0))
+            return false;
+    return true;
+}
+
+static bool has_only_positive_numbers(const Sweep *sweep, const Axis *axis) {
+    LIST_EACH (variant, sweep->variants)
+        if (!all_above_zero(variant_given(sweep, *variant, (size_t)(axis - sweep->axes.items))))
+            return false;
+    return true;
+}
+
+/* A grown value would have none of the values that are linked to the listed one. */
+static bool can_grow(const Sweep *sweep, const Axis *axis) {
+    bool linked = axis->given.count && axis->given.items[0].value.linked;
+    return !axis->tuning && !axis->derived_from && !linked &&
+           has_only_positive_numbers(sweep, axis);
+}
+
+static int natural_scaling_axis(const Sweep *sweep) {
+    for (size_t i = 0; i < sweep->axes.count; i++)
+        if (sweep->axes.items[i].role == AXIS_IS_WORKERS)
+            return (int)i;
+    return sweep_threads_axis(sweep);
+}
+
+/* The problem's size grows, or else the only numeric problem axis. Returns -1 if there is none. */
+static int natural_grown_axis(const Sweep *sweep) {
+    int found = -1, candidates = 0;
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const Axis *axis = &sweep->axes.items[i];
+        if (axis->role == AXIS_IS_SIZE)
+            return (int)i;
+        if (can_grow(sweep, axis)) {
+            found = (int)i;
+            candidates++;
+        }
+    }
+    return candidates == 1 ? found : -1;
+}
+
+static bool is_per_worker(const cJSON *grow) {
+    return string_equal(cJSON_GetStringValue(grow), "none");
+}
+
+static bool choose_grown_axis(Reader *reader, const cJSON *grow, const cJSON *scaling) {
+    Sweep *sweep = reader->sweep;
+    const cJSON *axis = json_member(grow, "axis"), *power = json_member(grow, "power");
+    sweep->scaling.grown_axis = natural_grown_axis(sweep);
+    if (axis && !read_axis_name(reader, axis, &sweep->scaling.grown_axis))
+        return false;
+    if (power &&
+        (!scalar_number(power, &sweep->scaling.growth_power) || sweep->scaling.growth_power < 0.5))
+        return reader_expected(reader, power,
+                               "a number from 0.5, such as 3 where the work goes with n cubed");
+    if (sweep->scaling.grown_axis < 0)
+        return reader_fail(reader, scaling,
+                           "say which axis grows, as in \"grow\": {\"axis\": \"n\"}, or \"grow\": "
+                           "\"none\" if the size is per worker");
+    const Axis *grown = &sweep->axes.items[sweep->scaling.grown_axis];
+    if (set_has(axes_behind(sweep, sweep->scaling.axis), sweep->scaling.grown_axis))
+        return reader_fail(reader, scaling,
+                           "the scaling axis cannot be derived from the axis that grows");
+    return can_grow(sweep, grown) ||
+           reader_expected(reader, axis ? axis : scaling, "a problem axis of numbers above 0");
+}
+
+static bool read_growth(Reader *reader, cJSON *config) {
+    static const Setting table[] = {
+        {"axis", NULL, 0}, {"power", NULL, 0}, {"baseline", NULL, 0}, {0}};
+    Sweep *sweep = reader->sweep;
+    cJSON *grow = json_member(config, "grow"), *scaling = json_member(config, "scaling");
+    if (sweep->scaling.axis < 0)
+        return reader_fail(
+            reader, scaling ? scaling : grow,
+            "weak scaling needs a variant that uses {threads}, or a \"scaling_axis\"");
+    if (is_per_worker(grow))
+        return true;
+    if (grow && !cJSON_IsObject(grow))
+        return reader_expected(reader, grow, "\"none\", or an object such as {\"axis\": \"n\"}");
+    bool baseline = true;
+    if ((grow && !settings_read(reader, grow, table, sweep)) ||
+        (json_member(grow, "baseline") &&
+         !read_flag(reader, json_member(grow, "baseline"), &baseline)))
+        return false;
+    sweep->scaling.skips_grown_baseline = !baseline;
+    return choose_grown_axis(reader, grow, scaling);
+}
+
+bool scaling_read(Reader *reader, cJSON *config) {
+    static const char *const kinds[] = {"strong", "weak", NULL};
+    Sweep *sweep = reader->sweep;
+    const cJSON *scaling = json_member(config, "scaling"),
+                *axis = json_member(config, "scaling_axis");
+    int kind = 0;
+    sweep->scaling.axis = natural_scaling_axis(sweep);
+    sweep->scaling.grown_axis = -1;
+    sweep->scaling.growth_power = 1;
+    if ((scaling && !read_choice(reader, scaling, kinds, &kind)) ||
+        (axis && !read_axis_name(reader, axis, &sweep->scaling.axis)))
+        return false;
+    if (axis && !(sweep->axes.items[sweep->scaling.axis].tuning &&
+                  has_only_positive_numbers(sweep, &sweep->axes.items[sweep->scaling.axis])))
+        return reader_expected(
+            reader, axis,
+            "an axis under \"tuning\" with numbers above 0, or one derived from such");
+    sweep->scaling.weak = scaling ? kind == 1 : is_per_worker(json_member(config, "grow"));
+    if (!sweep->scaling.weak && json_member(config, "grow"))
+        reader_warn(reader, json_member(config, "grow"),
+                    "this has no effect without \"scaling\": \"weak\"");
+    return !sweep->scaling.weak || read_growth(reader, config);
+}
+
 /* These hold answers and amounts of work, which are not better one way or the other. */
 static bool can_rank(MetricId id) {
     return id != METRIC_VALUE && id != METRIC_FLOPS && id != METRIC_BYTES && id != METRIC_THREADS &&

@@ -1,11 +1,9 @@
 #include "config/variant.h"
-#include "config/regexes.h"
 
 #include "config/axes.h"
 #include "config/formulas.h"
 #include "config/input_files.h"
 #include "config/metrics.h"
-#include "config/regexes.h"
 #include "config/template.h"
 #include "model/observed.h"
 

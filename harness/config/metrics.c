@@ -59,7 +59,7 @@ enum { MAX_OWN_METRICS = 64, MAX_UNIT_BYTES = 16 };
 
 /* Raised whenever the same output and rules can give other numbers, so that stored samples are read
  * again. */
-enum { READER_VERSION = 2 };
+enum { READER_VERSION = 3 };
 
 static bool read_match(Reader *reader, cJSON *item, void *target) {
     static const char *const names[] = {"last", "first", "sum", "max", "min", "mean", NULL};
@@ -117,26 +117,26 @@ static bool declare_own_metric(Reader *reader, const cJSON *item, MetricRule *ru
                               MAX_OWN_METRICS);
 }
 
-/* Times are kept in seconds, so variants may print one metric in different units of time. */
+/* Variants may print one metric in different units. It is kept in the first, or in seconds. */
 static bool read_unit(Reader *reader, cJSON *item, MetricRule *rule) {
-    const char *name;
-    if (!read_text(reader, item, &name))
+    if (!read_text(reader, item, &rule->unit))
         return false;
-    rule->unit = time_unit_named(name, strlen(name));
     if (rule->metric == NO_METRIC ||
         !metric_is_user_defined(&reader->sweep->metrics.items[rule->metric]))
-        return rule->unit ||
+        return unit_is_time(rule->unit) ||
                reader_expected(reader, item,
                                "a unit of time: ns, us, \u00B5s, ms, s, min or h (only a metric "
                                "with a name of your own has other units)");
-    if (strlen(name) > MAX_UNIT_BYTES)
+    if (strlen(rule->unit) > MAX_UNIT_BYTES)
         return reader_expected(reader, item, "a unit of at most 16 bytes, such as \"MB/s\"");
     Metric *metric = &reader->sweep->metrics.items[rule->metric];
-    const char *earlier = metric->unit;
-    metric->unit = rule->unit ? "s" : name;
-    return !*earlier || string_equal(earlier, metric->unit) ||
+    if (!*metric->unit)
+        metric->unit = unit_is_time(rule->unit) ? "s" : rule->unit;
+    if (!metric->direction_given)
+        metric->higher_is_better = unit_is_rate(metric->unit);
+    return unit_factor(rule->unit, metric->unit, &(Factor){0}) ||
            reader_fail(reader, item, "another variant gives %s in %s; convert one with \"scale\"",
-                       rule->name, earlier);
+                       rule->name, metric->unit);
 }
 
 /* Variants share a metric, so one that says which way is better says it for all. */
@@ -160,7 +160,7 @@ static bool read_meaning(Reader *reader, cJSON *item, const MetricRule *rule) {
     metric->higher_is_better = higher;
     metric->direction_given = metric->direction_given || better;
     metric->is_phase = metric->is_phase || is_phase;
-    return !is_phase || rule->unit ||
+    return !is_phase || unit_is_time(rule->unit) ||
            reader_fail_at_key(reader, phase,
                               "a phase is a time, so it needs a \"unit\" such as \"s\"");
 }
@@ -175,10 +175,12 @@ static bool read_rule(Reader *reader, cJSON *item, MetricRule *rule) {
                                     {"scale", read_scale, offsetof(MetricRule, scale)},
                                     {0}};
     const char *name = arena_string(&reader->sweep->arena, item->string);
-    *rule = (MetricRule){.name = name, .metric = printed_metric_named(name), .from = "stdout"};
+    *rule = (MetricRule){.name = name,
+                         .metric = printed_metric_named(name),
+                         .from = "stdout",
+                         .unit = "",
+                         .to_stored = FACTOR_ONE};
     bool is_checksum = string_equal(name, "checksum");
-    if (rule->metric != NO_METRIC && metric_is_time(&builtin_metrics[rule->metric]))
-        rule->unit = &UNIT_SECOND;
     if (!settings_read(reader, item, table, rule))
         return false;
     if (!rule->regex.text && (!is_checksum || !json_member(item, "from")))
@@ -211,38 +213,58 @@ bool read_metrics(Reader *reader, cJSON *item, void *field) {
     return true;
 }
 
-static void digest_rules(Variant *variant) {
-    Hash digest = 0, added = READER_VERSION;
+/* A rule without a unit has that of its metric, which another variant may have given. */
+static void settle_unit(const Sweep *sweep, MetricRule *rule) {
+    const char *stored = rule->metric == METRIC_BYTES   ? "B"
+                         : rule->metric == METRIC_FLOPS ? "FLOP"
+                                                        : sweep->metrics.items[rule->metric].unit;
+    rule->unit_given = *rule->unit;
+    if (!rule->unit_given)
+        rule->unit = stored;
+    unit_factor(rule->unit, unit_is_time(rule->unit) ? "s" : stored, &rule->to_stored);
+}
+
+static Hash digest_rules(const Variant *variant) {
+    Hash digest = READER_VERSION;
     LIST_EACH (rule, variant->output.metric_rules) {
-        const TimeUnit *unit = rule->unit ? rule->unit : &UNIT_SECOND;
-        digest = hash_string(hash_string(digest, rule->name), rule->regex.text);
-        digest = hash_string(hash_string(digest, rule->from), rule->scale);
-        digest =
-            hash_word(hash_word(digest, rule->match), (uint64_t)(unit->per_second / unit->seconds));
-        added = hash_word(added, rule->unit ? (uint64_t)unit->seconds : 0);
-        added = rule->hashes_as_file ? hash_word(added, 1) : added;
+        const char *texts[] = {rule->name, rule->regex.text, rule->from, rule->scale, rule->unit};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            digest = hash_string(digest, texts[i]);
+        digest = hash_string(hash_word(digest, rule->match),
+                             number_text(factor_apply(rule->to_stored, 1)).string);
     }
     LIST_EACH (regex, variant->output.expect)
         digest = hash_string(hash_string(digest, "expect"), regex->text);
     LIST_EACH (regex, variant->output.reject)
         digest = hash_string(hash_string(digest, "reject"), regex->text);
-    variant->output.first_release_rules = digest;
-    variant->output.reading_rules = hash_word(digest, added);
+    return digest;
 }
 
-static bool some_variant_hashes_files(const Sweep *sweep) {
-    LIST_EACH (variant, sweep->variants)
-        LIST_EACH (rule, (*variant)->output.metric_rules)
-            if (rule_hashes(rule) && rule_reads_files(rule))
-                return true;
-    return false;
+static void add_placeholders(Text *all, Arena *arena, const char *regex) {
+    if (regex && *regex_placeholders(arena, regex))
+        text_add_item(all, " ", regex_placeholders(arena, regex));
+}
+
+static const char *list_placeholders(Arena *arena, const VariantOutput *output) {
+    Text all = {0};
+    LIST_EACH (rule, output->metric_rules) {
+        add_placeholders(&all, arena, rule->regex.text);
+        if (rule->scale && strchr(rule->scale, '{'))
+            text_add_item(&all, " ", rule->scale);
+    }
+    LIST_EACH (regex, output->expect)
+        add_placeholders(&all, arena, regex->text);
+    LIST_EACH (regex, output->reject)
+        add_placeholders(&all, arena, regex->text);
+    return all.bytes ? text_finish(&all, arena) : NULL;
 }
 
 void metrics_finish_rules(Sweep *sweep) {
-    bool beside_files = some_variant_hashes_files(sweep);
     LIST_EACH (variant, sweep->variants) {
         LIST_EACH (rule, (*variant)->output.metric_rules)
-            rule->hashes_as_file = beside_files && rule_hashes(rule) && !rule_reads_files(rule);
-        digest_rules(*variant);
+            if (rule->metric != NO_METRIC)
+                settle_unit(sweep, rule);
+        (*variant)->output.reading_rules = digest_rules(*variant);
+        (*variant)->output.placeholders = list_placeholders(&sweep->arena, &(*variant)->output);
     }
 }

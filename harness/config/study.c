@@ -162,7 +162,7 @@ static void warn_of_unranked_time(Reader *reader, const cJSON *object, const Var
             rule->metric == NO_METRIC ? NULL : &reader->sweep->metrics.items[rule->metric];
         if (rule->metric == METRIC_KERNEL)
             return;
-        if (!unranked && metric && metric_is_user_defined(metric) && rule->unit &&
+        if (!unranked && metric && metric_is_user_defined(metric) && metric_is_time(metric) &&
             !metric->is_phase && !metric->direction_given)
             unranked = rule;
     }

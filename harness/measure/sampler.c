@@ -232,9 +232,10 @@ static bool run_in_folder(Runner *runner, Attempt *attempt, Recipe *recipe, cons
 bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
-    *entry = (SampleEntry){.sample = sample_blank(&attempt->arena, runner->context.sweep),
-                           .reading_rules = variant->output.reading_rules,
-                           .timeout_s = NAN};
+    *entry =
+        (SampleEntry){.sample = sample_blank(&attempt->arena, runner->context.sweep),
+                      .reading_rules = reading_rules(runner->context.sweep, attempt->sweep_case),
+                      .timeout_s = NAN};
     if (variant->gpu && runner->has_no_gpu) {
         note_not_started(runner, attempt, STATUS_SKIPPED,
                          "its job has no GPU, since \"gpus\" is 0");

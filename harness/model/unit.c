@@ -1,60 +1,310 @@
 #include "model/unit.h"
 
-#include "base/memory.h"
+#include "base/text.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-const TimeUnit UNIT_SECOND = {1, 1};
-static const TimeUnit HOUR = {3600, 1}, MINUTE = {60, 1}, MILLISECOND = {1, 1e3},
-                      MICROSECOND = {1, 1e6}, NANOSECOND = {1, 1e9};
+typedef enum { COUNT, TIME, DATA, ENERGY, SHARE } Quantity;
 
 typedef struct {
-    const char *name;
-    const TimeUnit *unit;
-} Spelling;
+    /* Both are lists with a space after each. Case matters in a symbol, since "M" is a million and
+     * "m" a minute. A word can have capitals and a plural. */
+    const char *symbols, *words;
+    Quantity quantity;
+    Factor size;
+    bool per_second;
+} Base;
 
-/* Their case matters, since "M" is a million and "MS" could be anything. The two micro signs are
- * different characters. */
-static const Spelling symbols[] = {{"h", &HOUR},
-                                   {"m", &MINUTE},
-                                   {"s", &UNIT_SECOND},
-                                   {"ms", &MILLISECOND},
-                                   {"us", &MICROSECOND},
-                                   {"\u00B5s", &MICROSECOND},
-                                   {"\u03BCs", &MICROSECOND},
-                                   {"ns", &NANOSECOND}};
+static const Base bases[] = {
+    {"ns ", "nsec nano nanosec nanosecond ", TIME, {1, 1e9}, false},
+    /* The two micro signs are different characters. */
+    {"us \u00B5s \u03BCs ", "usec \u00B5sec micro microsec microsecond ", TIME, {1, 1e6}, false},
+    {"ms ", "msec milli millisec millisecond ", TIME, {1, 1e3}, false},
+    {"s ", "sec second ", TIME, {1, 1}, false},
+    {"m ", "min minute ", TIME, {60, 1}, false},
+    {"h ", "hr hour ", TIME, {3600, 1}, false},
+    {"", "day ", TIME, {86400, 1}, false},
+    {"B ", "byte ", DATA, {1, 1}, false},
+    {"Bps ", "", DATA, {1, 1}, true},
+    {"b ", "bit ", DATA, {1, 8}, false},
+    {"bps ", "", DATA, {1, 8}, true},
+    {"", "flop ", COUNT, {1, 1}, false},
+    {"", "op ", COUNT, {1, 1}, false},
+    {"UPS IPS ", "hz iops lups teps fps qps rps tps pps ", COUNT, {1, 1}, true},
+    {"J ", "joule ", ENERGY, {1, 1}, false},
+    {"W ", "watt ", ENERGY, {1, 1}, true},
+    {"% ", "percent pct ", SHARE, {1, 100}, false},
+};
 
-/* These can have capitals and a plural. */
-static const Spelling words[] = {{"hr", &HOUR},
-                                 {"hour", &HOUR},
-                                 {"min", &MINUTE},
-                                 {"minute", &MINUTE},
-                                 {"sec", &UNIT_SECOND},
-                                 {"second", &UNIT_SECOND},
-                                 {"msec", &MILLISECOND},
-                                 {"milli", &MILLISECOND},
-                                 {"millisec", &MILLISECOND},
-                                 {"millisecond", &MILLISECOND},
-                                 {"usec", &MICROSECOND},
-                                 {"\u00B5sec", &MICROSECOND},
-                                 {"micro", &MICROSECOND},
-                                 {"microsec", &MICROSECOND},
-                                 {"microsecond", &MICROSECOND},
-                                 {"nsec", &NANOSECOND},
-                                 {"nano", &NANOSECOND},
-                                 {"nanosec", &NANOSECOND},
-                                 {"nanosecond", &NANOSECOND}};
+typedef struct {
+    const char *symbols, *words;
+    Factor size;
+} Prefix;
+
+static const Prefix prefixes[] = {
+    {"Ki ki ", "kibi ", {0x1p10, 1}},
+    {"Mi ", "mebi ", {0x1p20, 1}},
+    {"Gi ", "gibi ", {0x1p30, 1}},
+    {"Ti ", "tebi ", {0x1p40, 1}},
+    {"k K ", "kilo thousand ", {1e3, 1}},
+    {"M ", "mega million ", {1e6, 1}},
+    {"G g ", "giga billion ", {1e9, 1}},
+    {"T ", "tera ", {1e12, 1}},
+    {"P ", "peta ", {1e15, 1}},
+    {"m ", "milli ", {1, 1e3}},
+    {"u \u00B5 \u03BC ", "micro ", {1, 1e6}},
+    {"n ", "nano ", {1, 1e9}},
+};
+
+enum { LONGEST_NAME = 63 };
+
+/* A unit's name, taken apart: PREFIX NOUN / TIME / OTHER. */
+typedef struct {
+    char text[LONGEST_NAME + 1]; /* the name, cut into its parts */
+    const char *noun;            /* "" if there is only a prefix, or "1" */
+    const Base *base;            /* NULL if the noun is not known; its prefix is then a guess */
+    Factor prefix;
+    bool is_rate;
+    Factor period;     /* the time that a rate is counted over */
+    const char *other; /* what else it is divided by, or "" */
+} Unit;
+
+static bool same_word(const char *a, size_t a_length, const char *b, size_t b_length) {
+    a_length -= a_length == b_length + 1 && tolower((unsigned char)a[b_length]) == 's';
+    return a_length == b_length && strncasecmp(a, b, a_length) == 0;
+}
+
+static bool is_listed(const char *name, size_t length, const char *symbols, const char *words) {
+    for (size_t size; (size = strcspn(symbols, " ")); symbols += size + 1)
+        if (size == length && strncmp(name, symbols, size) == 0)
+            return true;
+    for (size_t size; (size = strcspn(words, " ")); words += size + 1)
+        if (same_word(name, length, words, size))
+            return true;
+    return false;
+}
+
+static const Base *base_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(bases); i++)
+        if (is_listed(name, strlen(name), bases[i].symbols, bases[i].words))
+            return &bases[i];
+    return NULL;
+}
+
+static const Prefix *prefix_named(const char *name, size_t length) {
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (is_listed(name, length, prefixes[i].symbols, prefixes[i].words))
+            return &prefixes[i];
+    return NULL;
+}
+
+/* Without a known noun, only the common large prefixes are looked for: most words begin with one of
+ * the others by chance. */
+static bool may_lead_any_noun(const Prefix *prefix, const char *name, size_t length) {
+    return prefix->size.per == 1 && (length > 1 || strchr("kKMG", *name));
+}
+
+static void split_prefix(Unit *unit) {
+    const char *name = unit->text;
+    unit->noun = name + string_equal(name, "1");
+    unit->base = base_named(name);
+    for (size_t length = 1; !unit->base && length <= MIN(strlen(name), strlen("thousands"));
+         length++) {
+        const Prefix *prefix = prefix_named(name, length);
+        const Base *base = prefix ? base_named(name + length) : NULL;
+        if (!prefix || (base && (base->quantity == TIME || base->quantity == SHARE)))
+            continue;
+        bool alone = !name[length] && (unit->is_rate || (prefix->size.per == 1 && *name != 'g'));
+        bool guessed = unit->noun == name && may_lead_any_noun(prefix, name, length);
+        if (!base && !alone && !guessed)
+            continue;
+        /* There is no such thing as a millibyte: "mb" and "mflops" are written in lower case. */
+        bool is_mega = base && base->quantity != ENERGY && length == 1 && *name == 'm';
+        unit->prefix = is_mega ? (Factor){1e6, 1} : prefix->size;
+        unit->noun = name + length;
+        unit->base = base;
+    }
+}
+
+/* The length of the "/" or " per " at `text`, if a word follows it; else 0. */
+static size_t divider_length(const char *text) {
+    static const char *const dividers[] = {"/", " / ", " per ", "_per_"};
+    for (size_t i = 0; i < COUNT_OF(dividers); i++) {
+        size_t length = strlen(dividers[i]);
+        if (strncasecmp(text, dividers[i], length) == 0 &&
+            (isalpha((unsigned char)text[length]) || text[length] & 0x80))
+            return length;
+    }
+    return 0;
+}
+
+/* Ends the part that begins at `part`, and returns the next one, or "". */
+static char *cut_part(char *part) {
+    while (*part && !divider_length(part))
+        part++;
+    char *next = part + divider_length(part);
+    *part = '\0';
+    return next;
+}
+
+static void parse(const char *name, Unit *unit) {
+    *unit = (Unit){.prefix = FACTOR_ONE, .period = FACTOR_ONE, .other = ""};
+    snprintf(unit->text, sizeof unit->text, "%s", name);
+    for (char *part = cut_part(unit->text), *next; *part; part = next) {
+        next = cut_part(part);
+        const Base *base = base_named(part);
+        if (base && base->quantity == TIME && !unit->is_rate) {
+            unit->is_rate = true;
+            unit->period = base->size;
+        } else if (!*unit->other) {
+            unit->other = part;
+        }
+    }
+    split_prefix(unit);
+    unit->is_rate = unit->is_rate || (unit->base && unit->base->per_second);
+}
+
+static Quantity quantity_of(const Unit *unit) {
+    return unit->base ? unit->base->quantity : COUNT;
+}
+
+/* "GFLOPS" is a rate and "flops" may be a count, but programs print either for both. */
+static bool may_be_rate(const Unit *unit) {
+    return unit->is_rate || (unit->base && unit->base->quantity == COUNT &&
+                             tolower((unsigned char)unit->noun[strlen(unit->noun) - 1]) == 's');
+}
+
+static bool same_noun(const char *a, const char *b) {
+    return same_word(a, strlen(a), b, strlen(b)) || same_word(b, strlen(b), a, strlen(a));
+}
+
+static bool has_sure_prefix(const Unit *unit) {
+    return unit->base || !*unit->noun || unit->noun == unit->text;
+}
+
+/* Whether two counts can be converted. It takes back a prefix that the other name shows to be a
+ * wrong guess, as "Mkeys" does for the k of "keys". */
+static bool reconcile_counts(Unit *a, Unit *b) {
+    if (same_noun(a->noun, b->noun) || (a->base && a->base == b->base))
+        return true;
+    Unit *plain = same_noun(a->text, b->noun) ? a : same_noun(b->text, a->noun) ? b : NULL;
+    if (plain) {
+        plain->prefix = FACTOR_ONE;
+        return true;
+    }
+    bool same_prefix = a->prefix.times == b->prefix.times && a->prefix.per == b->prefix.per;
+    if (!*a->noun || !*b->noun)
+        return same_prefix || (has_sure_prefix(a) && has_sure_prefix(b));
+    /* One rate has many names, as "it/s" and "steps/s". */
+    return same_prefix && may_be_rate(a) && may_be_rate(b);
+}
+
+/* Many programs print "Mb" for megabytes, so a lone b is bits only beside another name for bits.
+ * In a name without capitals it is either. */
+static bool reconcile_data(Unit *a, Unit *b) {
+    Unit *lone = string_equal(a->noun, "b") ? a : string_equal(b->noun, "b") ? b : NULL;
+    if (lone && islower((unsigned char)*lone->text))
+        a->base = b->base = lone == a ? b->base : a->base;
+    return !lone || a->base->size.per == b->base->size.per;
+}
+
+/* A prefix alone counts what `to` does. Before a size in KiB it is binary, as `du -h` prints it. */
+static void take_noun(Unit *from, const Unit *to) {
+    if (!from->is_rate) {
+        from->is_rate = to->is_rate;
+        from->period = to->period;
+    }
+    if (quantity_of(to) == DATA || quantity_of(to) == ENERGY) {
+        from->base = to->base;
+        from->noun = to->noun;
+    }
+    const Prefix *binary = prefix_named((char[]){*from->text, 'i'}, 2);
+    if (binary && to->noun == to->text + 2 && to->text[1] == 'i')
+        from->prefix = binary->size;
+}
+
+static Factor size_of(const Unit *unit) {
+    Factor size = factor_product(unit->prefix, unit->base ? unit->base->size : FACTOR_ONE);
+    return factor_product(size, (Factor){unit->period.per, unit->period.times});
+}
+
+bool unit_factor(const char *from_name, const char *to_name, Factor *factor) {
+    *factor = FACTOR_ONE;
+    if (string_equal(from_name, to_name))
+        return true;
+    Unit from, to;
+    parse(from_name, &from);
+    parse(to_name, &to);
+    if (!*from_name || !*to_name)
+        return false;
+    if (!*from.noun)
+        take_noun(&from, &to);
+    bool others_differ = *from.other && *to.other && !same_noun(from.other, to.other) &&
+                         (unit_is_known(from.other) || unit_is_known(to.other));
+    if (quantity_of(&from) != quantity_of(&to) || others_differ ||
+        (from.is_rate && !may_be_rate(&to)) || (to.is_rate && !may_be_rate(&from)) ||
+        (quantity_of(&from) == COUNT && !reconcile_counts(&from, &to)) ||
+        (quantity_of(&from) == DATA && !reconcile_data(&from, &to)))
+        return false;
+    Factor size = size_of(&to);
+    *factor = factor_product(size_of(&from), (Factor){size.per, size.times});
+    return true;
+}
+
+bool unit_convert(const char *from, const char *to, double *number) {
+    Factor factor;
+    bool converts = unit_factor(from, to, &factor);
+    *number = factor_apply(factor, *number);
+    return converts;
+}
+
+bool unit_is_known(const char *name) {
+    Unit unit;
+    parse(name, &unit);
+    return unit.base || unit.is_rate || (!*unit.noun && unit.prefix.times > 1);
+}
+
+/* A metric in days is a simulated time, and stays in its own unit. */
+bool unit_is_time(const char *name) {
+    const Base *base = base_named(name);
+    return base && base->quantity == TIME && base->size.times <= 3600;
+}
+
+bool unit_is_rate(const char *name) {
+    Unit unit;
+    parse(name, &unit);
+    if (quantity_of(&unit) == TIME) /* "ns/day" is progress, and "hour/ns" is its cost. */
+        return unit.is_rate && factor_apply(size_of(&unit), 1) < 1;
+    /* Less power is better, and so is a smaller count of "ops". */
+    return quantity_of(&unit) != ENERGY && may_be_rate(&unit) &&
+           (unit.is_rate || !islower((unsigned char)*name) || unit.prefix.times > 1);
+}
+
+bool unit_is_prefix(const char *name) {
+    Unit unit;
+    parse(name, &unit);
+    return !*unit.noun && !unit.is_rate && unit.prefix.times > 1;
+}
+
+size_t unit_name_length(const char *text) {
+    const char *at = text + (*text == '%');
+    for (size_t length = 1; length && *text != '%'; at += length)
+        length = isalpha((unsigned char)*at) ? 1
+                 : string_starts_with(at, "\u00B5") || string_starts_with(at, "\u03BC")
+                     ? 2
+                     : divider_length(at);
+    return (size_t)(at - text);
+}
+
+const TimeUnit UNIT_SECOND = {1, 1};
 
 const TimeUnit *time_unit_named(const char *name, size_t length) {
-    if (!length)
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(symbols); i++)
-        if (strlen(symbols[i].name) == length && strncmp(name, symbols[i].name, length) == 0)
-            return symbols[i].unit;
-    length -= length && (name[length - 1] == 's' || name[length - 1] == 'S');
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strlen(words[i].name) == length && strncasecmp(name, words[i].name, length) == 0)
-            return words[i].unit;
+    static const TimeUnit units[] = {{1, 1e9}, {1, 1e6}, {1, 1e3}, {1, 1}, {60, 1}, {3600, 1}};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (is_listed(name, length, bases[i].symbols, bases[i].words))
+            return &units[i];
     return NULL;
 }

@@ -1,21 +1,46 @@
-/* Units of time, as configs name them and programs print them. */
+/* Units, as configs name them and programs print them: times, sizes, counts and their rates, with
+ * prefixes. A noun that is not known, as in "Mlookups/s", is taken to be something counted. */
 #ifndef MODEL_UNIT_H
 #define MODEL_UNIT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
-/* One unit is `seconds / per_second`. Both are whole, so that a conversion rounds only once. */
+/* The ratio `times / per`. It is kept as two whole numbers, so that a conversion rounds once. */
+typedef struct {
+    double times, per;
+} Factor;
+
+#define FACTOR_ONE ((Factor){1, 1})
+
+static inline Factor factor_product(Factor a, Factor b) {
+    return (Factor){a.times * b.times, a.per * b.per};
+}
+
+static inline double factor_apply(Factor factor, double number) {
+    return factor.times >= factor.per ? number * (factor.times / factor.per)
+                                      : number / (factor.per / factor.times);
+}
+
+/* What turns a number of `from` into a number of `to`. Both return false if the two measure
+ * different things; equal names always convert. A `from` that is only a prefix, as "k" and "G/s"
+ * are, counts what `to` does. */
+bool unit_factor(const char *from, const char *to, Factor *factor);
+bool unit_convert(const char *from, const char *to, double *number);
+
+/* Whether it is surely a unit, and not an ordinary word such as "threads". */
+bool unit_is_known(const char *name);
+bool unit_is_time(const char *name);   /* "ms", "µs" or "Minutes", but not "ms/step" */
+bool unit_is_rate(const char *name);   /* "MB/s", "GFLOPS" or "ns/day": more is better */
+bool unit_is_prefix(const char *name); /* "k", "Gi" or "million" */
+
+/* The length of the word that could be a unit at `text`, with all that it is divided by. */
+size_t unit_name_length(const char *text);
+
 typedef struct {
     double seconds, per_second;
 } TimeUnit;
-
 extern const TimeUnit UNIT_SECOND;
-
-/* The unit that these bytes spell, such as "ms", "µs", "sec" or "Minutes"; or NULL. */
 const TimeUnit *time_unit_named(const char *name, size_t length);
-
-static inline double time_unit_to_seconds(const TimeUnit *unit, double count) {
-    return count * unit->seconds / unit->per_second;
-}
 
 #endif

@@ -27,11 +27,10 @@ typedef struct {
     const char *from; /* "stdout", "stderr" or a glob */
     MatchRule match;
     bool match_given;
-    const TimeUnit *unit; /* of a time that is printed without one; NULL if the number is no time */
-    const char *scale;    /* a template that gives a number, or NULL */
-    /* The hash of a stream of text takes in a closing NUL, as it has in every stored record. This
-     * leaves that out, so that the hash can equal the one of another variant's file. */
-    bool hashes_as_file;
+    const char *unit; /* of a number that is printed without one, or "" */
+    bool unit_given;
+    Factor to_stored;  /* from that unit to the metric's */
+    const char *scale; /* a template that gives a number, or NULL */
 } MetricRule;
 
 /* Whether it takes the hash of all that is in `from` as the checksum. */
@@ -101,8 +100,8 @@ typedef struct {
     ExitCodes exit_codes;
     LIST(MetricRule) metric_rules;
     Regexes expect, reject;
-    Hash first_release_rules; /* what the first release stored as the digest of the same rules */
     Hash reading_rules;       /* changes whenever metrics, expect or reject do */
+    const char *placeholders; /* a template of all that they take from a case, or NULL */
     bool verify_by_value;
     double tolerance;
 } VariantOutput;

@@ -1,6 +1,7 @@
 #include "output/numeral.h"
 
 #include "base/text.h"
+#include "model/unit.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -41,7 +42,7 @@ bool scan_plain(const char *at, Numeral *numeral) {
     char *end = (char *)at + length, copy[MOST_DIGITS + 32];
     const char *exponent_text = find_exponent(end, whole_digits, decimals);
     long exponent = exponent_text ? strtol(exponent_text, &end, 10) : 0;
-    *numeral = (Numeral){at, end, NAN, pow(10, (double)exponent - (double)decimals), NULL, 0};
+    *numeral = (Numeral){at, end, NAN, pow(10, (double)exponent - (double)decimals), false, 0};
     if (length <= MOST_DIGITS) {
         memcpy(copy, at, length);
         copy[length] = '\0';
@@ -73,7 +74,7 @@ bool scan_grouped(const char *at, Numeral *numeral) {
     if (last == at || !scan_plain(last, numeral) || goes_on(numeral->end, joint))
         return false;
     snprintf(digits + length, sizeof digits - length, "%.*s", (int)(numeral->end - last), last);
-    *numeral = (Numeral){at, numeral->end, strtod(digits, NULL), numeral->step, NULL, joint};
+    *numeral = (Numeral){at, numeral->end, strtod(digits, NULL), numeral->step, false, joint};
     return true;
 }
 
@@ -84,7 +85,7 @@ bool scan_decimal_comma(const char *at, Numeral *numeral) {
     if (comma == at || *comma != ',' || !is_digit(comma[1]) ||
         goes_on(comma + 1 + count_digits(comma + 1), ',') || !scan_plain(comma + 1, numeral))
         return false;
-    *numeral = (Numeral){at, numeral->end, NAN, NAN, NULL, ','};
+    *numeral = (Numeral){at, numeral->end, NAN, NAN, false, ','};
     return true;
 }
 
@@ -93,7 +94,7 @@ bool scan_hexadecimal(const char *at, Numeral *numeral) {
         return false;
     char *end;
     (void)strtod(at, &end);
-    *numeral = (Numeral){at, end, NAN, NAN, NULL, 0};
+    *numeral = (Numeral){at, end, NAN, NAN, false, 0};
     return true;
 }
 
@@ -109,8 +110,7 @@ bool scan_clock(const char *at, Numeral *numeral) {
     }
     if (last == at || !scan_plain(last, numeral) || goes_on(numeral->end, ':'))
         return false;
-    *numeral = (Numeral){at,           numeral->end, 60 * minutes + numeral->value, numeral->step,
-                         &UNIT_SECOND, ':'};
+    *numeral = (Numeral){at, numeral->end, 60 * minutes + numeral->value, numeral->step, true, ':'};
     return true;
 }
 
@@ -118,11 +118,15 @@ static const char *skip_spaces(const char *at) {
     return at + strspn(at, " \t");
 }
 
-static const char *word_end(const char *at) {
-    while (isalpha((unsigned char)*at) || string_starts_with(at, "\u00B5") ||
-           string_starts_with(at, "\u03BC"))
-        at += *at & 0x80 ? 2 : 1;
-    return at;
+/* The seconds in the unit at `name`, or 0 if it is no time. `*end` is where its name ends. */
+static Factor seconds_in(const char *name, const char **end) {
+    char word[16];
+    size_t length = unit_name_length(name);
+    for (*end = name; *end < name + length && !strchr(" /_", **end);)
+        ++*end;
+    snprintf(word, sizeof word, "%.*s", (int)(*end - name), name);
+    Factor seconds;
+    return unit_is_time(word) && unit_factor(word, "s", &seconds) ? seconds : (Factor){0, 1};
 }
 
 /* Only hours and minutes lead, and only in whole numbers, so that "3 s 20 ms" stays two columns. */
@@ -132,16 +136,15 @@ bool scan_duration(const char *at, Numeral *numeral) {
     bool found = false;
     Numeral part;
     for (const char *next = at; scan_plain(next, &part);) {
-        const char *name = skip_spaces(part.end), *end = word_end(name);
-        const TimeUnit *unit = time_unit_named(name, (size_t)(end - name));
-        if (!unit || time_unit_to_seconds(unit, 1) >= larger)
+        const char *name = skip_spaces(part.end), *end;
+        Factor unit = seconds_in(name, &end);
+        if (!unit.times || factor_apply(unit, 1) >= larger)
             break;
-        seconds += time_unit_to_seconds(unit, part.value);
+        seconds += factor_apply(unit, part.value);
         found = next != at;
         if (found)
-            *numeral = (Numeral){at,           end,  seconds, time_unit_to_seconds(unit, part.step),
-                                 &UNIT_SECOND, joint};
-        larger = time_unit_to_seconds(unit, 1);
+            *numeral = (Numeral){at, end, seconds, factor_apply(unit, part.step), true, joint};
+        larger = factor_apply(unit, 1);
         next = skip_spaces(end);
         if (next != end && name != part.end)
             joint = ' ';
@@ -149,25 +152,4 @@ bool scan_duration(const char *at, Numeral *numeral) {
             break;
     }
     return found;
-}
-
-/* A word that stands apart may instead name what follows, as in "avg 0.5 min 0.4" and "0.5 h=2". */
-static bool names_next_value(const char *end, const TimeUnit *unit) {
-    const char *next = skip_spaces(end);
-    return *next == '=' || (unit->seconds > 1 && (*next == ':' || is_digit(*next)));
-}
-
-const TimeUnit *scan_time_unit(const char *at, const char **end) {
-    const char *name = skip_spaces(at);
-    bool apart = name != at, bracketed = *name == '(' || *name == '[';
-    name += bracketed;
-    const char *after = word_end(name);
-    const TimeUnit *unit = time_unit_named(name, (size_t)(after - name));
-    if (!unit || *after == '_' || is_digit(*after) || (apart && names_next_value(after, unit)))
-        return NULL;
-    /* "(min)" marks the least of several times more often than it means minutes. */
-    if (bracketed && unit->seconds > 1)
-        return NULL;
-    *end = after + (bracketed && (*after == ')' || *after == ']'));
-    return unit;
 }

@@ -3,15 +3,13 @@
 #ifndef OUTPUT_NUMERAL_H
 #define OUTPUT_NUMERAL_H
 
-#include "model/unit.h"
-
 #include <stdbool.h>
 
 typedef struct {
     const char *start, *end;
-    double value;         /* NAN if it is recognised, but cannot be read safely */
-    double step;          /* what one in its last digit is worth */
-    const TimeUnit *unit; /* the unit of both, if the form itself has one; else NULL */
+    double value;    /* NAN if it is recognised, but cannot be read safely */
+    double step;     /* what one in its last digit is worth */
+    bool in_seconds; /* the form itself is a time, and both are in seconds */
     /* The character that joins its parts, where that could also separate two numbers; else 0. */
     char joint;
 } Numeral;
@@ -24,9 +22,5 @@ ScanNumeral scan_decimal_comma; /* 1,9 and 1.234,5 */
 ScanNumeral scan_hexadecimal;   /* 0x1.8p+3 */
 ScanNumeral scan_clock;         /* 0:01.50 and 1:02:03 */
 ScanNumeral scan_duration;      /* 1m2.3s and 2 min 30 s */
-
-/* The unit of time after a number that ends at `at`, as in "3ms", "3 ms" and "3 (ms)", or NULL.
- * `*end` is then where the unit ends. */
-const TimeUnit *scan_time_unit(const char *at, const char **end);
 
 #endif

@@ -5,12 +5,11 @@
 #include "output/printed_number.h"
 
 #include "base/text.h"
-#include "output/numeral.h"
+#include "output/printed_unit.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 /* How far before a digit the longer forms are looked for, and how far a plain numeral's start. */
 enum { FORM_REACH = 48, NUMERAL_REACH = 512 };
@@ -97,8 +96,14 @@ static bool caught_several_parts(const NumberReading *reading) {
     return false;
 }
 
-/* 1,234 is a thousand in English and a little over one in German. */
-static bool may_be_decimal_comma(const Numeral *form) {
+/* 1,234 is a thousand in English and a little over one in German. A pattern says that it is the
+ * first by repeating the comma's group, or by asking for three digits after it. */
+static bool may_be_decimal_comma(const NumberReading *reading, const Numeral *form) {
+    static const char *const groupings[] = {",[0-9]+)*", ",\\d+)*",          ",[0-9]{3}",
+                                            ",\\d{3}",   ",[0-9][0-9][0-9]", ",\\d\\d\\d"};
+    for (size_t i = 0; i < COUNT_OF(groupings); i++)
+        if (pattern_has(reading, groupings[i]))
+            return false;
     return form->joint == ',' && form->step == 1 && form->value < 1e6;
 }
 
@@ -110,12 +115,12 @@ static void widen_to_form(NumberReading *reading) {
         return;
     Numeral form;
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        if (!find_form(reading, forms[i], &form) || (form.unit && !reading->site->is_time))
+        if (!find_form(reading, forms[i], &form) || (form.in_seconds && !reading->site->is_time))
             continue;
-        bool same_either_way = form.unit && form.value == reading->numeral.value;
+        bool same_either_way = form.in_seconds && form.value == reading->numeral.value;
         if (!form.joint || same_either_way || caught_several_parts(reading)) {
             reading->numeral = form;
-            reading->ambiguous = may_be_decimal_comma(&form);
+            reading->ambiguous = may_be_decimal_comma(reading, &form);
         } else {
             reading->ambiguous = !is_csv_field(reading, &form);
         }
@@ -176,25 +181,6 @@ static bool is_negative(NumberReading *reading) {
     return !may_be_hyphen;
 }
 
-static size_t prefix_length(const char *unit) {
-    return *unit && strchr("kKMGTP", *unit) && unit[1] ? 1 + (unit[1] == 'i') : 0;
-}
-
-/* Steps past the expected unit. The same unit with another prefix, GB/s for MB/s, is an error. */
-static bool check_other_unit(const NumberSite *site, const char **end, Error *error) {
-    const char *word = *end + strspn(*end, " \t");
-    size_t length = strcspn(word, " \t,;)"), printed = prefix_length(word),
-           wanted = prefix_length(site->unit);
-    length -= length && word[length - 1] == '.';
-    if (!*site->unit || length < printed || length - printed != strlen(site->unit + wanted) ||
-        strncasecmp(word + printed, site->unit + wanted, length - printed) != 0)
-        return true;
-    *end = word + length;
-    return (printed == wanted && strncasecmp(word, site->unit, wanted) == 0) ||
-           error_usage(error, "is printed in %.*s, but its unit is %s", (int)length, word,
-                       site->unit);
-}
-
 static bool holds_only(const char *from, const char *to, const char *allowed) {
     return from >= to || strspn(from, allowed) >= (size_t)(to - from);
 }
@@ -222,12 +208,10 @@ bool printed_number_read(const NumberSite *site, PrintedNumber *number, Error *e
     if ((runs_into_another(&reading) || stops_at_bare_exponent(&reading)) &&
         !take_as_caught(&reading))
         return error_usage(error, "is not a finite number");
-    *number = (PrintedNumber){is_negative(&reading) ? -numeral->value : numeral->value,
-                              numeral->step, numeral->unit, reading.ambiguous};
-    const char *end = numeral->end;
-    if (site->is_time && !number->unit)
-        number->unit = scan_time_unit(end, &end);
-    if (!site->is_time && !check_other_unit(site, &end, error))
+    double value = is_negative(&reading) ? -numeral->value : numeral->value;
+    *number = (PrintedNumber){value, numeral->step, FACTOR_ONE, reading.ambiguous};
+    const char *end;
+    if (!printed_unit_read(site, numeral, number, &end, error))
         return false;
     if (!isfinite(number->value) ||
         !holds_only(reading.start, numeral->start - minus_length(&reading), "+.") ||

@@ -4,23 +4,24 @@
 #define OUTPUT_PRINTED_NUMBER_H
 
 #include "base/pattern.h"
-#include "model/metric.h"
 #include "model/unit.h"
 
 typedef struct {
     const char *line; /* ends in a NUL */
     Span caught;
     const char *pattern; /* the text of the pattern, or "" */
-    bool is_time;        /* it may be printed as a clock or with a unit of time */
+    const char *unit;    /* what the config says that it is printed in, or "" */
+    bool is_time;        /* that is a unit of time, so it may be printed as a clock */
     bool may_be_negative;
-    const char *unit; /* of a number that is no time, such as "MB/s"; or "" */
+    double scale;           /* what the caller multiplies it by, or 0 if it has no scale */
+    bool scale_may_convert; /* that may be there to convert from the unit that is printed */
 } NumberSite;
 
 typedef struct {
     double value;
-    double step;          /* what one in its last digit is worth */
-    const TimeUnit *unit; /* printed with it, or NULL */
-    bool ambiguous;       /* the line can be read in another way too */
+    double step;    /* what one in its last digit is worth */
+    Factor factor;  /* turns both into the site's unit */
+    bool ambiguous; /* the line can be read in another way too */
 } PrintedNumber;
 
 /* The error says what is wrong with the number, as in "is not a finite number". */

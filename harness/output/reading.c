@@ -1,5 +1,6 @@
 #include "output/reading.h"
 
+#include "config/template.h"
 #include "model/sample.h"
 #include "output/printed_number.h"
 #include "output/rules.h"
@@ -40,19 +41,22 @@ static const char *result_line_within(const char *line) {
 static bool read_number(const char *text, MetricId id, const Sweep *sweep, Arena *arena,
                         Sample *sample, Error *error) {
     const Metric *metric = &sweep->metrics.items[id];
-    NumberSite site = {text, {0, strlen(text)}, "", metric_is_time(metric), metric->may_be_negative,
-                       ""};
+    NumberSite site = {.line = text,
+                       .caught = {0, strlen(text)},
+                       .pattern = "",
+                       .unit = metric->unit,
+                       .is_time = metric_is_time(metric),
+                       .may_be_negative = metric->may_be_negative};
     PrintedNumber number;
     if (!printed_number_read(&site, &number, error))
         return error_usage(error, "%s=%.60s %s", metric->name, text, error->message);
+    double value = factor_apply(number.factor, number.value);
     /* Of two answers only one would be checked, and the other might be the wrong one. */
     double earlier = sample->values[id];
-    if (id == METRIC_VALUE && !isnan(earlier) && earlier != number.value)
+    if (id == METRIC_VALUE && !isnan(earlier) && earlier != value)
         return error_usage(error, "value=%.60s follows value=%s; report one answer", text,
                            number_text(earlier).string);
-    const TimeUnit *unit = number.unit ? number.unit : &UNIT_SECOND;
-    sample_set_printed(arena, sweep, sample, id, time_unit_to_seconds(unit, number.value),
-                       time_unit_to_seconds(unit, number.step));
+    sample_set_printed(arena, sweep, sample, id, value, factor_apply(number.factor, number.step));
     sample->flags |= (unsigned)number.ambiguous << FLAG_AMBIGUOUS_NUMBER;
     return true;
 }
@@ -158,7 +162,7 @@ static void forget_what_was_read(const Sweep *sweep, Sample *sample) {
                        1u << FLAG_AMBIGUOUS_NUMBER);
 }
 
-void reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *output, Arena *arena,
+bool reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *output, Arena *arena,
                    Sample *sample, Text *trace) {
     Reading reading = {.sweep = sweep,
                        .sweep_case = sweep_case,
@@ -176,16 +180,16 @@ void reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
         sample->reason = text_finish(&reason, arena);
     }
     verify_demand_answer(sweep_case->variant, sample);
+    return !reading.found_nothing;
 }
 
-bool reading_hashed_only_text(const Variant *variant, const Output *output, const Sample *sample) {
-    LIST_EACH (rule, variant->output.metric_rules) {
-        if (!rule_hashes(rule) || rule_reads_files(rule))
-            continue;
-        bool from_stderr = string_equal(rule->from, "stderr");
-        return !(from_stderr ? output->err_hash : output->out_hash) &&
-               (set_has(sample->flags, FLAG_OUTPUT_CUT) ||
-                strstr(from_stderr ? output->err : output->out, "\uFFFD"));
-    }
-    return false;
+Hash reading_rules(const Sweep *sweep, const Case *sweep_case) {
+    const VariantOutput *rules = &sweep_case->variant->output;
+    if (!rules->placeholders)
+        return rules->reading_rules;
+    Text values = {0};
+    template_expand(&values, rules->placeholders, &(Scope){sweep, sweep_case, "", ""});
+    Hash digest = hash_string(rules->reading_rules, values.bytes);
+    text_release(&values);
+    return digest;
 }

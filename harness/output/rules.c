@@ -38,8 +38,9 @@ static bool begin_search(Reading *reading, const Regex *regex, const char *text,
         }
         text_add(&filled, rest);
         Pattern *own = arena_new(reading->arena, Pattern);
-        if (!pattern_compile(own, reading->arena, text_finish(&filled, reading->arena),
-                             &reading->error))
+        reading->found_nothing = !pattern_compile(
+            own, reading->arena, text_finish(&filled, reading->arena), &reading->error);
+        if (reading->found_nothing)
             return error_usage(&reading->error,
                                "with this case's values, %s is not a usable regular expression: %s",
                                regex->text, reading->error.message);
@@ -68,21 +69,6 @@ static bool read_scale(Reading *reading, const MetricRule *rule, double *scale) 
                        rule->name, text);
 }
 
-/* The unit beside a number is believed over the config's. But a constant `scale` may be there to
- * convert that very unit, so then the config holds, with a flag unless the two agree. */
-static const TimeUnit *choose_unit(const MetricRule *rule, double scale, PrintedNumber *number) {
-    if (!rule->unit)
-        return &UNIT_SECOND; /* It is no time, and this leaves the number as it is. */
-    if (!number->unit || number->unit == rule->unit)
-        return rule->unit;
-    if (!rule->scale || strchr(rule->scale, '{'))
-        return number->unit;
-    double agreement =
-        time_unit_to_seconds(rule->unit, scale) / time_unit_to_seconds(number->unit, 1);
-    number->ambiguous = number->ambiguous || fabs(agreement - 1) > 1e-9;
-    return rule->unit;
-}
-
 /* Shows the part of a long line that has the number. */
 static bool fail_at_line(Reading *reading, const MetricRule *rule, const FoundLine *found) {
     enum { SHOWN_BEFORE = 80, MOST_CAUGHT = 60 };
@@ -97,22 +83,27 @@ static bool fail_at_line(Reading *reading, const MetricRule *rule, const FoundLi
 static bool add_to_tally(Reading *reading, const MetricRule *rule, const FoundLine *found,
                          Tally *tally) {
     const Metric *metric = &reading->sweep->metrics.items[rule->metric];
-    NumberSite site = {found->line.bytes,  found->caught,           rule->regex.text,
-                       rule->unit != NULL, metric->may_be_negative, metric->unit};
-    PrintedNumber number;
     double scale;
-    if (rule->scale) /* It may convert from the unit that is printed. */
-        site.unit = "";
     if (!read_scale(reading, rule, &scale))
         return false;
+    NumberSite site = {.line = found->line.bytes,
+                       .caught = found->caught,
+                       .pattern = rule->regex.text,
+                       .unit = rule->unit,
+                       .is_time = unit_is_time(rule->unit),
+                       .may_be_negative = metric->may_be_negative,
+                       .scale = rule->scale ? scale : 0};
+    /* A time that is scaled by an axis is the time of one step, in whatever unit is printed. */
+    site.scale_may_convert = rule->scale && !(site.is_time && strchr(rule->scale, '{'));
+    PrintedNumber number;
     if (!printed_number_read(&site, &number, &reading->error))
         return fail_at_line(reading, rule, found);
-    const TimeUnit *unit = choose_unit(rule, scale, &number);
-    double value = time_unit_to_seconds(unit, number.value * scale);
+    Factor factor = factor_product(number.factor, rule->to_stored);
+    double value = factor_apply(factor, number.value * scale);
     tally->sum += value;
     tally->least = fmin(tally->least, value);
     tally->most = fmax(tally->most, value);
-    tally->finest_step = fmin(tally->finest_step, time_unit_to_seconds(unit, number.step * scale));
+    tally->finest_step = fmin(tally->finest_step, factor_apply(factor, number.step * scale));
     tally->count++;
     reading->sample->flags |= (unsigned)number.ambiguous << FLAG_AMBIGUOUS_NUMBER;
     return true;
@@ -162,6 +153,7 @@ static bool use_matches(Reading *reading, const MetricRule *rule, TextSearch *se
         if (takes_every_line(rule) && !add_to_tally(reading, rule, found, &tally))
             return false;
     }
+    reading->found_nothing = !found->line.bytes;
     if (!found->line.bytes)
         return error_usage(&reading->error, "%s: no line of %s matches %s", rule->name, rule->from,
                            search->matcher.pattern->text);
@@ -173,11 +165,6 @@ static bool use_matches(Reading *reading, const MetricRule *rule, TextSearch *se
                            rule->name);
     return (takes_every_line(rule) || add_to_tally(reading, rule, found, &tally)) &&
            store_tally(reading, rule, &tally);
-}
-
-static ShortText hash_of_stream(const MetricRule *rule, const char *text) {
-    return hash_text(rule->hashes_as_file ? hash_bytes(0, text, strlen(text))
-                                          : hash_string(0, text));
 }
 
 static bool apply_metric_rule(Reading *reading, const MetricRule *rule) {
@@ -194,8 +181,8 @@ static bool apply_metric_rule(Reading *reading, const MetricRule *rule) {
         hash = file->hash;
     }
     if (rule_hashes(rule)) {
-        reading->sample->checksum =
-            arena_string(reading->arena, hash ? hash : hash_of_stream(rule, text).string);
+        reading->sample->checksum = arena_string(
+            reading->arena, hash ? hash : hash_text(hash_bytes(0, text, strlen(text))).string);
         return true;
     }
     TextSearch search;
@@ -241,6 +228,7 @@ bool rules_apply(Reading *reading) {
     LIST_EACH (regex, variant->output.expect) {
         if (!find_line(reading, regex, "expect", &line))
             return false;
+        reading->found_nothing = !line;
         if (!line)
             return error_usage(&reading->error, "the output lacks the expected %s", regex->text);
     }

@@ -16,6 +16,7 @@ typedef struct {
     Sample *sample;
     Text *trace; /* may be NULL */
     Error error;
+    bool found_nothing; /* it failed because a pattern matches no line, or is not usable */
 } Reading;
 
 bool rules_apply(Reading *reading);

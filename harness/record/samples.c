@@ -4,6 +4,8 @@
 #include "record/earlier_keys.h"
 #include "record/lines.h"
 
+#include <string.h>
+
 /* The reading of one run's samples. */
 typedef struct {
     Record *record;
@@ -13,11 +15,75 @@ typedef struct {
     size_t nameless, repeated;
 } Load;
 
-/* A failure of a process that ended well was the reader's verdict, and need not be today's. */
-static bool needs_reading_again(const SampleEntry *entry, const Variant *variant) {
-    return exit_codes_include(&variant->output.exit_codes, entry->sample.exit_code) &&
-           (entry->reading_rules != variant->output.reading_rules ||
-            entry->sample.status == STATUS_FAILED);
+static bool hashes_stream(const MetricRule *rule) {
+    return rule_hashes(rule) && !rule_reads_files(rule);
+}
+
+static bool some_variant_hashes_files(const Sweep *sweep) {
+    LIST_EACH (variant, sweep->variants)
+        LIST_EACH (rule, (*variant)->output.metric_rules)
+            if (rule_hashes(rule) && rule_reads_files(rule))
+                return true;
+    return false;
+}
+
+/* Whether 0.1.0 or 0.2.0 stored this digest for the rules that the variant has. */
+static bool is_earlier_digest(const Sweep *sweep, const Variant *variant, Hash stored) {
+    Hash first = 0, added = 2;
+    LIST_EACH (rule, variant->output.metric_rules) {
+        bool is_time =
+            unit_is_time(rule->unit) && (rule->unit_given || rule->metric < BUILTIN_METRICS);
+        Factor seconds = is_time ? rule->to_stored : FACTOR_ONE;
+        first = hash_string(hash_string(first, rule->name), rule->regex.text);
+        first = hash_string(hash_string(first, rule->from), rule->scale);
+        first = hash_word(hash_word(first, rule->match), (uint64_t)(seconds.per / seconds.times));
+        added = hash_word(added, is_time ? (uint64_t)seconds.times : 0);
+        if (hashes_stream(rule) && some_variant_hashes_files(sweep))
+            added = hash_word(added, 1);
+    }
+    LIST_EACH (regex, variant->output.expect)
+        first = hash_string(hash_string(first, "expect"), regex->text);
+    LIST_EACH (regex, variant->output.reject)
+        first = hash_string(hash_string(first, "reject"), regex->text);
+    return stored == first || stored == hash_word(first, added);
+}
+
+/* Whether the checksum is the hash of a stream's text and not of its bytes, as in 0.1.0. There all
+ * bytes that are not UTF-8 look alike, and a long stream lacks its middle. */
+static bool hashed_only_text(const Variant *variant, const SampleEntry *entry) {
+    const Output *output = &entry->output;
+    LIST_EACH (rule, variant->output.metric_rules) {
+        bool from_stderr = string_equal(rule->from, "stderr");
+        if (hashes_stream(rule))
+            return !(from_stderr ? output->err_hash : output->out_hash) &&
+                   (set_has(entry->sample.flags, FLAG_OUTPUT_CUT) ||
+                    strstr(from_stderr ? output->err : output->out, "\uFFFD"));
+    }
+    return false;
+}
+
+/* What an earlier release read under the same rules stands if too little output was kept, or if a
+ * pattern finds nothing, since its patterns were POSIX's. Returns false if the rules have changed
+ * and the output that was kept does not suffice. */
+static bool read_again(const Load *load, CaseVersion *version, SampleEntry *entry, bool same_rules,
+                       Arena *scratch) {
+    const Sweep *sweep = load->sweep;
+    const Variant *variant = version->sweep_case->variant;
+    bool from_earlier_release =
+        !same_rules && is_earlier_digest(sweep, variant, entry->reading_rules);
+    bool suffices = output_suffices(&entry->output, variant);
+    if (!suffices && !same_rules && !from_earlier_release)
+        return false;
+    Sample again = entry->sample;
+    size_t bytes = sweep->metrics.count * sizeof *again.values;
+    again.values = memcpy(arena_uncleared(scratch, bytes), again.values, bytes);
+    bool found = suffices &&
+                 reading_apply(sweep, version->sweep_case, &entry->output, scratch, &again, NULL);
+    if (found || (suffices && !from_earlier_release))
+        entry->sample = again;
+    entry->sample.checksum_is_partial = hashed_only_text(variant, entry);
+    version->reread += !same_rules && !from_earlier_release;
+    return true;
 }
 
 /* Gives a stored sample the verdict that it would get if it were taken now. Returns false if that
@@ -26,25 +92,19 @@ static bool judge_by_todays_rules(const Load *load, CaseVersion *version, const 
                                   SampleEntry *entry, Arena *scratch) {
     const Variant *variant = version->sweep_case->variant;
     Sample *sample = &entry->sample;
-    if (sample->status == STATUS_OK && sample->exit_code >= 0 &&
-        !exit_codes_include(&variant->output.exit_codes, sample->exit_code)) {
+    bool ended_well = exit_codes_include(&variant->output.exit_codes, sample->exit_code);
+    if (sample->status == STATUS_OK && sample->exit_code >= 0 && !ended_well) {
         sample->status = STATUS_FAILED;
         sample->reason = arena_printf(scratch, "exit status %d", sample->exit_code);
     }
-    if (needs_reading_again(entry, variant)) {
-        bool same_rules = entry->reading_rules == variant->output.reading_rules ||
-                          entry->reading_rules == variant->output.first_release_rules;
+    bool same_rules = entry->reading_rules == reading_rules(load->sweep, version->sweep_case);
+    /* If a process that ended well has failed, that was the reader's verdict, which can change. */
+    if (ended_well && (!same_rules || sample->status == STATUS_FAILED)) {
         parse_output(line, scratch, &entry->output);
-        if (output_suffices(&entry->output, variant))
-            reading_apply(load->sweep, version->sweep_case, &entry->output, scratch, &entry->sample,
-                          NULL);
-        else if (!same_rules)
+        if (!read_again(load, version, entry, same_rules, scratch))
             return false;
-        entry->sample.checksum_is_partial =
-            reading_hashed_only_text(variant, &entry->output, &entry->sample);
-        version->reread += !same_rules;
     }
-    verify_demand_answer(variant, &entry->sample);
+    verify_demand_answer(variant, sample);
     return true;
 }
 

@@ -111,3 +111,14 @@ def test_a_metric_is_not_read_from_an_input_that_the_program_left_alone(project)
     rows = project.by_variant()
     assert [row["kernel_s"] for row in rows.values()] == ["0.004", "0.002", "0.001", "0.003", ""]
     assert "the program left no file *.log" in rows["idle"]["reason"]
+
+
+def test_an_edit_to_a_value_that_only_a_scale_uses_reads_the_output_again(project):
+    metrics = {"rate": {"regex": "steps/s (.*)", "scale": "{atoms}"}}
+    for atoms, repeats, rate in [("n^2", 2, 10000), ("4*n^3", 2, 400000), ("4*n^3", 4, 400000)]:
+        variants = [printing("steps/s 100.000", metrics=metrics)]
+        project.configure(
+            axes={"n": 10}, derive={"atoms": atoms}, repeats=repeats, variants=variants
+        )
+        project.call("run")
+        assert [float(row["rate"]) for row in project.samples()] == [rate] * repeats

@@ -131,11 +131,59 @@ def test_what_cannot_be_read_fails_and_shows_the_line(project):
         assert row["status"] == "failed" and reason in row["reason"]
 
 
-def test_a_rate_printed_with_another_prefix_fails(project):
-    rule = {"regex": "rate ([0-9.]+)", "unit": "MB/s"}
-    right, wrong = read_all(project, [("rate 900 MB/s", rule), ("rate 1.2 GB/s", rule)], "rate", 1)
-    assert right["rate"] == "900"
-    assert "is printed in GB/s, but its unit is MB/s" in wrong["reason"]
+IN_OTHER_UNITS = [
+    ("read: IOPS=19.0k, BW=74MiB/s", "IOPS=([0-9.]+)", {"unit": "IOPS"}, 19000),
+    ("items_per_second=1.25G/s", "=([0-9.]+)", {}, 1.25e9),
+    ("bytes_per_second=1.5Gi/s", "=(.*)", {"unit": "MiB/s"}, 1536),
+    ("BW=1.500GiB/s", "BW=([0-9.]+)", {"unit": "MiB/s"}, 1536),
+    ("clat (nsec): min=900, avg=50000.00", "avg=([0-9.]+)", {"unit": "us"}, 5e-5),
+    ("clat (nsec): min=900, max=1234.5k", "max=([0-9.]+)", {"unit": "us"}, 1.2345e-3),
+    ("Rate (MB/s): 8271.897 Avg time (s) 0.386852E-02", r": (\S+)", {"unit": "GB/s"}, 8.271897),
+    ("Rate (MB/s): 8271.897 Avg time (s) 0.386852E-02", r"(\S+)$", {"unit": "ms"}, 0.00386852),
+    ("FOM = 135.65645 (z/s)", r"= (\S+)", {"unit": "zones/s"}, 135.65645),
+    ("time 0.500 GFLOPS 12.5", r"time (\S+)", {"unit": "s"}, 0.5),
+    ("MB/s 900.0 GB/s 0.9", r"MB/s (\S+)", {"unit": "MB/s"}, 900),
+    ("Lookups/s: 445,123", r"([0-9]+(?:,[0-9]+)*)", {"unit": "1/s"}, 445123),
+    ("rate 12.5 GFLOPS", r"rate (\S+)", {"unit": "GF"}, 12.5),
+    ("rate 900.0 MB/s", r"rate (\S+)", {"unit": "GB/s", "scale": 0.001}, 0.9),
+    ("rate 900.0 MB/s", r"rate (\S+)", {}, 900),
+    ("ran 19.0k steps", r"ran ([0-9.]+)", {"unit": "s", "scale": 1e-6}, 0.019),
+]
+
+
+def test_a_number_is_converted_to_the_unit_of_its_metric(project):
+    variants = [
+        printing(f"v{i}", text, metrics={f"m{i}": {"regex": regex, **keys}})
+        for i, (text, regex, keys, _) in enumerate(IN_OTHER_UNITS)
+    ]
+    project.configure(repeats=1, variants=variants)
+    project.call("run")
+    for i, (row, (text, *_, value)) in enumerate(
+        zip(project.summary(), IN_OTHER_UNITS, strict=True)
+    ):
+        assert float(row[f"m{i}"] or "nan") == pytest.approx(value, rel=1e-6), text
+        assert not flags_of(row), text
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [("cv 2.320 % 2.1 %", "us"), ("cv 2 MB", "MB/s"), ("cv 2 Mb/s", "MB/s"), ("cv 2 s/it", "it/s"),
+     ("cv 2k", "s"), ("cv 2k", "Messages/s"), ("cv (MB/s): 2", "s"), ("cv 2 ns/kB", "ns/B")],
+)  # fmt: skip
+def test_a_unit_that_does_not_convert_fails_and_shows_the_line(project, text, unit):
+    (row,) = read_all(project, [(text, {"regex": "([0-9.]+)", "unit": unit})], "own", 1)
+    assert f"does not convert to {unit}, in the line: {text}" in row["reason"]
+
+
+def test_variants_may_print_one_rate_in_different_units_and_more_is_better(project):
+    rows = [
+        ("500.0", {"regex": "(.*)", "unit": "MB/s"}),
+        ("2.000", {"regex": "(.*)", "unit": "GB/s"}),
+    ]
+    _, faster = read_all(project, rows, "rate")
+    assert (faster["rate"], faster["rate_speedup"]) == ("2000", "4")
+    rows[0][1]["better"] = "lower"
+    assert read_all(project, rows, "rate")[1]["rate_speedup"] == "0.25"
 
 
 def test_a_rejected_word_is_found_through_its_colour(project):

@@ -1,0 +1,202 @@
+/* What stands beside a number is one of three things: a unit, which must convert; a label of the
+ * next value, as in "0.5 GFLOPS=12"; or an ordinary word. Where a unit may or may not be this
+ * number's, the config's unit holds, and the number is ambiguous if the two differ. */
+#include "output/printed_unit.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+typedef enum {
+    BOND_NONE,
+    BOND_DOUBTFUL, /* it may belong to something else */
+    BOND_LIKELY,   /* it is the number's unit if it converts */
+    BOND_SURE      /* it is the number's unit, and the sample fails unless it converts */
+} Bond;
+
+typedef struct {
+    char name[64];
+    const char *end; /* after its closing bracket */
+    bool bracketed;
+    Bond bond;
+} Word;
+
+static bool is_among(char character, const char *characters) {
+    return character && strchr(characters, character);
+}
+
+static const char *skip_spaces(const char *at) {
+    return at + strspn(at, " \t");
+}
+
+static bool converts(const NumberSite *site, const char *name) {
+    return unit_factor(name, site->unit, &(Factor){0});
+}
+
+/* A word, or all of "(word)", "[word]" or "(in word)". */
+static Word word_at(const char *at) {
+    Word word = {0};
+    const char *name = at;
+    if (is_among(*at, "(["))
+        name += string_starts_with(at + 1, "in ") ? strlen("(in ") : 1;
+    size_t length = unit_name_length(name);
+    snprintf(word.name, sizeof word.name, "%.*s", (int)MIN(length, sizeof word.name), name);
+    word.bracketed = name != at && is_among(name[length], ")]");
+    word.end = name + length + word.bracketed;
+    return word;
+}
+
+/* "min" marks the least of several values more often than it means minutes, and a letter is more
+ * often a name. */
+static bool is_also_label(const char *name) {
+    return (strncasecmp(name, "min", 3) == 0 && tolower((unsigned char)name[3]) != 'u') ||
+           (!name[1] && !is_among(*name, "s%"));
+}
+
+static bool is_unit(const NumberSite *site, const Word *word) {
+    return *word->name && !isdigit((unsigned char)*word->end) &&
+           (unit_is_known(word->name) || converts(site, word->name));
+}
+
+/* The bond of a word in a heading, which `before` precedes. */
+static Bond bond_as_heading(const Word *word, const char *line, const char *at, bool after_number) {
+    const char *name = word->name;
+    char before = at > line ? at[-1] : ' ';
+    if (at - line >= 3 && string_starts_with(at - 3, "in ") && (name[1] || *name == 's'))
+        return BOND_LIKELY;
+    if (is_also_label(name) || unit_is_prefix(name))
+        return BOND_NONE;
+    if (word->bracketed && string_equal(name, "s") && isalpha((unsigned char)before))
+        return BOND_DOUBTFUL; /* "Time(s)", but also "thread(s)" */
+    if (word->bracketed)
+        return !after_number ? BOND_SURE : is_among(*word->end, ":=") ? BOND_LIKELY : BOND_NONE;
+    if (after_number || (!name[1] && before != '_'))
+        return BOND_NONE;
+    /* On their own, "ms", "second" and "bytes" may be the names of what was measured. */
+    bool is_plain = strchr(name, '/') || strcasestr(name, "per") || is_among(*name, "kKMGT") ||
+                    (strcasestr(name, "sec") && strcasecmp(name, "second") != 0);
+    return before == '_' || is_plain ? BOND_LIKELY : BOND_DOUBTFUL;
+}
+
+/* A heading holds up to the first number. One in brackets also holds for a row of numbers, and for
+ * a list such as "(usec): min=1, avg=2"; further on it is doubtful, and another bracket ends it. */
+static Word find_heading(const NumberSite *site, const char *number) {
+    Word heading = {0};
+    bool after_number = false, passed_number = false, heads_list = false;
+    for (const char *at = site->line; at < number;) {
+        Word word = word_at(at);
+        if (isdigit((unsigned char)*at)) {
+            after_number = passed_number = true;
+            heading.bond = heading.bracketed ? MIN(heading.bond, BOND_LIKELY) : BOND_NONE;
+        }
+        if (word.end == at) {
+            after_number = after_number && !is_among(*at, ",;");
+            at++;
+            continue;
+        }
+        word.bond =
+            is_unit(site, &word) ? bond_as_heading(&word, site->line, at, after_number) : BOND_NONE;
+        if (is_among(*at, "([") || word.bond > (heading.bracketed ? heading.bond : BOND_NONE)) {
+            heading = word;
+            passed_number = false;
+            heads_list = *word.end == ':' && isalpha((unsigned char)*skip_spaces(word.end + 1));
+        } else {
+            heading.bond =
+                MIN(heading.bond, passed_number && !heads_list ? BOND_DOUBTFUL : BOND_LIKELY);
+        }
+        after_number = false;
+        at = word.end;
+    }
+    return heading;
+}
+
+static Word find_after(const NumberSite *site, const char *end, const Word *heading) {
+    const char *at = skip_spaces(end);
+    Word word = word_at(at);
+    if (!is_unit(site, &word) || *word.end == '_')
+        return word;
+    const char *next = skip_spaces(word.end);
+    bool is_prefix = unit_is_prefix(word.name), fits = converts(site, word.name);
+    bool leads_value = *next == ':' || isdigit((unsigned char)next[*next == '-' || *next == '.']);
+    bool has_own_label =
+        heading->bond >= BOND_LIKELY && !heading->bracketed && converts(site, heading->name);
+    if ((at == end && !is_among(*at, "([")) || *word.name == '%')
+        word.bond = BOND_SURE;
+    else if (*next == '=' ||
+             (is_among(*at, "([") && (is_also_label(word.name) || (!word.bracketed && !fits))))
+        word.bond = BOND_NONE;
+    else if (is_prefix && !*site->unit && !word.name[1] && is_among(*word.name, "KTP"))
+        word.bond = BOND_NONE; /* kelvin, tesla and poise */
+    else if (leads_value && is_prefix)
+        word.bond = *next == ':' || site->is_time ? BOND_NONE : BOND_DOUBTFUL;
+    else if (!leads_value || (fits && !is_also_label(word.name) && !has_own_label))
+        word.bond = BOND_SURE;
+    return word;
+}
+
+static bool is_one(Factor factor) {
+    return factor.times == factor.per;
+}
+
+/* A number without a unit of its own takes only the prefix, of "19.0k" or "1.2G/s". */
+static bool find_factor(const NumberSite *site, const char *name, Factor *factor) {
+    if (unit_factor(name, site->unit, factor))
+        return true;
+    bool only_prefix =
+        unit_is_prefix(name) || (is_among(*name, "kKMGT") && name[1 + (name[1] == 'i')] == '/');
+    return only_prefix && (!*site->unit || site->scale) &&
+           unit_factor(name, strchr(name, '/') ? "1/s" : "1", factor);
+}
+
+/* A unit of the config's that is not known may be another name for the printed one, and a scale
+ * may turn any unit into another. */
+static bool must_convert(const NumberSite *site, const Word *word) {
+    if (word->bond != BOND_SURE || !*site->unit)
+        return false;
+    if (site->scale)
+        return site->is_time && *word->name == '%';
+    return unit_is_known(site->unit) || unit_is_prefix(word->name);
+}
+
+bool printed_unit_read(const NumberSite *site, const Numeral *numeral, PrintedNumber *number,
+                       const char **end, Error *error) {
+    Word heading = find_heading(site, numeral->start);
+    Word unit = numeral->in_seconds ? (Word){"s", numeral->end, false, BOND_SURE}
+                                    : find_after(site, numeral->end, &heading);
+    Factor prefix = FACTOR_ONE, factor;
+    *end = unit.bond == BOND_SURE ? unit.end : numeral->end;
+    if (unit.bond == BOND_SURE && unit_is_prefix(unit.name)) {
+        Word next = find_after(site, unit.end, &heading);
+        if (next.bond == BOND_SURE || heading.bond == BOND_SURE ||
+            (heading.bond == BOND_LIKELY && converts(site, heading.name))) {
+            unit_factor(unit.name, "1", &prefix);
+            unit = next.bond == BOND_SURE ? next : heading;
+            *end = next.bond == BOND_SURE ? next.end : *end;
+        }
+    }
+    if (unit.bond == BOND_NONE)
+        unit = heading;
+    number->factor = prefix;
+    if (unit.bond == BOND_NONE)
+        return true;
+    if (!find_factor(site, unit.name, &factor))
+        return !must_convert(site, &unit) ||
+               error_usage(error, "is printed in %s, which does not convert to %s", unit.name,
+                           site->unit);
+    /* A scale that is the same for every case may be there to convert this very unit. */
+    bool scale_converts =
+        fabs(factor_apply(factor_product(prefix, factor), 1) - site->scale) < 1e-9 * site->scale;
+    bool scale_may_convert = site->scale_may_convert && !unit_is_prefix(unit.name);
+    if (site->scale_may_convert && scale_converts)
+        number->factor = FACTOR_ONE;
+    else if (unit.bond == BOND_DOUBTFUL)
+        number->ambiguous =
+            number->ambiguous || (!is_one(factor) && !strstr(site->pattern, unit.name));
+    else if (scale_may_convert)
+        number->ambiguous = number->ambiguous || !is_one(factor);
+    else
+        number->factor = factor_product(prefix, factor);
+    return true;
+}

@@ -16,6 +16,7 @@ static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *res
     Summary summary = {.sweep = sweep,
                        .sweep_case = result->sweep_case,
                        .result = result,
+                       .flags = result->flags,
                        .own_speedup = NO_ESTIMATE,
                        .efficiency = NO_ESTIMATE,
                        .karp_flatt = NAN,
@@ -41,30 +42,70 @@ static Summaries summarise_all(Arena *arena, const Sweep *sweep, const CaseResul
     return summaries;
 }
 
-static void add_speedups(Analysis *analysis) {
+/* A case that happened to be steady still ran on a machine that scattered the others. */
+static double mean_unrest(const Summaries *cases, MetricId metric) {
+    double sum = 0, count = 0;
+    LIST_EACH (summary, *cases) {
+        double unrest = distribution_unrest(&summary->values[metric]);
+        if (!isnan(unrest)) {
+            sum += unrest;
+            count++;
+        }
+    }
+    return count ? sum / count : 0;
+}
+
+/* Load only makes a program worse, and scatters its samples as it does so. The two constants are
+ * fitted to real timings by tests/bench/compare.c. */
+static void add_drift(Analysis *analysis, MetricId id) {
+    static const double LEAST_DRIFT = 0.05, DRIFT_PER_UNREST = 5;
+    const Metric *metric = &analysis->sweep->metrics.items[id];
+    double usual = mean_unrest(&analysis->cases, id);
+    LIST_EACH (summary, analysis->cases) {
+        Distribution *values = &summary->values[id];
+        double unrest = distribution_unrest(values);
+        double better = LEAST_DRIFT + DRIFT_PER_UNREST * fmax(unrest, usual);
+        if (unrest == 0 && !metric_is_time(metric))
+            values->drift = (Margins){0}; /* an exact count, such as of iterations */
+        else
+            values->drift = metric->higher_is_better ? (Margins){LEAST_DRIFT, better}
+                                                     : (Margins){better, LEAST_DRIFT};
+    }
+}
+
+static void add_speedups(Analysis *analysis, Summary *summary) {
+    for (MetricId id = 0; id < analysis->sweep->metrics.count; id++) {
+        Ratio speedup = summaries_compare(summary->baseline, summary, id);
+        summary->speedup[id] = speedup.estimate;
+        if (sweep_has_measure(analysis->sweep, id))
+            summary->flags |= speedup.flags & 1u << FLAG_OTHER_RUN;
+    }
+    if (summary_is_ok(summary) && summary_is_ok(summary->baseline) &&
+        summary->baseline->result->stale)
+        summary->flags |= 1u << FLAG_OLD_VERSION;
+}
+
+static void compare_with_baselines(Analysis *analysis) {
     LIST_EACH (summary, analysis->cases) {
         const CaseResult *baseline = summary->result->baseline;
         if (baseline)
             summary->baseline = analysis->cases.items + (baseline - analysis->dataset->cases.items);
     }
+    for (MetricId id = 0; id < analysis->sweep->metrics.count; id++)
+        add_drift(analysis, id);
     run_links_analyse(analysis);
     LIST_EACH (summary, analysis->cases)
-        for (MetricId id = 0; id < analysis->sweep->metrics.count; id++)
-            if (summary->values[id].count)
-                summary->speedup[id] = summaries_ratio(summary->baseline, summary, id);
+        add_speedups(analysis, summary);
 }
 
-/* With no ok case it is end-to-end time, which needs no help from the program. */
-static MetricId common_measure(const Sweep *sweep, const Summaries *summaries) {
-    MetricId measure = sweep->measures.items[0];
-    bool any = false;
-    LIST_EACH (summary, *summaries) {
-        if (summary_is_ok(summary)) {
-            measure = summary_measure_from(summary, measure);
-            any = true;
-        }
-    }
-    return any ? measure : METRIC_E2E;
+static MetricId measure_of_ok_cases(const Summaries *summaries) {
+    SummaryRefs ok = {0};
+    LIST_EACH (summary, *summaries)
+        if (summary_is_ok(summary))
+            list_push(NULL, &ok, summary);
+    MetricId measure = common_measure(ok.items, ok.count);
+    free(ok.items);
+    return measure;
 }
 
 /* Cases come ordered by problem and then variant, so each group is a slice of the list. */
@@ -80,7 +121,7 @@ static void group_by_variant(Analysis *analysis) {
         variants->items[variants->count - 1].cases.count++;
     }
     LIST_EACH (tunings, *variants) {
-        tunings->measure = common_measure(analysis->sweep, &tunings->cases);
+        tunings->measure = measure_of_ok_cases(&tunings->cases);
         tunings->best = variant_fastest(tunings, tunings->measure);
         LIST_EACH (summary, tunings->cases)
             summary->tunings = tunings;
@@ -105,8 +146,8 @@ void analysis_build(Analysis *analysis, const Dataset *dataset) {
     analysis->limits = summarise_all(&analysis->arena, dataset->sweep, &dataset->limits);
     LIST_EACH (summary, analysis->cases)
         analysis->ok_cases += summary_is_ok(summary);
-    analysis->measure = common_measure(analysis->sweep, &analysis->cases);
-    add_speedups(analysis);
+    analysis->measure = measure_of_ok_cases(&analysis->cases);
+    compare_with_baselines(analysis);
     group_by_variant(analysis);
     group_by_problem(analysis);
     scaling_analyse(analysis);

@@ -1,16 +1,17 @@
-/* A comparison first pairs the cases. Every pair with two good sides from one class of machine is
- * then tested, the p-values are corrected for the number of tests, and each pair gets a verdict. A
- * pair that could not be tested gets the reason as its verdict. */
+/* A comparison first pairs the cases. Every pair with two good sides from one class of machine then
+ * gets a ratio, the p-values are corrected for the number of tests, and each verdict is read off
+ * the ratio's interval. A pair that has no figures to compare gets the reason as its verdict. */
 #include "analysis/comparison.h"
 
-#include "analysis/significance.h"
+#include "model/unit.h"
 #include "results/case_result.h"
 
 static const double FALSE_ALARM_RATE = 0.05;
 
 static void add_pair(Comparison *comparison, const Summary *before, const Summary *after) {
-    list_push(NULL, &comparison->changes,
-              (Change){.before = before, .after = after, .ratio = NO_ESTIMATE, .p = NAN});
+    list_push(
+        NULL, &comparison->changes,
+        (Change){.before = before, .after = after, .unit_factor = 1, .ratio = NO_RATIO, .p = NAN});
 }
 
 static const Distribution *values_before(const Change *change) {
@@ -21,27 +22,44 @@ static const Distribution *values_after(const Change *change) {
     return &change->after->values[change->measure];
 }
 
-static void choose_measure(Change *change) {
-    const Metrics *old = &change->before->sweep->metrics;
-    change->measure = summary_measure(change->after);
-    const Metric *metric = &change->after->sweep->metrics.items[change->measure];
-    change->measure_before = metrics_find(old, metric->name);
-    if (change->measure_before == NO_METRIC || !values_before(change)->count ||
-        !string_equal(old->items[change->measure_before].unit, metric->unit))
-        change->measure = change->measure_before = METRIC_E2E;
-}
-
 static bool higher_is_better(const Change *change) {
     return change->after->sweep->metrics.items[change->measure].higher_is_better;
 }
 
-/* Within one sweep, control samples may correct the ratio. */
-static Estimate new_over_old(const Comparison *comparison, const Change *change) {
-    if (!comparison->of_variants)
-        return estimate_ratio(values_after(change), values_before(change));
-    return higher_is_better(change)
-               ? summaries_ratio(change->before, change->after, change->measure)
-               : summaries_ratio(change->after, change->before, change->measure);
+static void choose_measure(Change *change) {
+    const Metrics *old = &change->before->sweep->metrics;
+    change->measure = change->after->sweep->measures.items[0];
+    const Metric *metric = &change->after->sweep->metrics.items[change->measure];
+    change->measure_before = metrics_find(old, metric->name);
+    if (change->measure_before == NO_METRIC ||
+        !summary_reports(change->before, change->measure_before) ||
+        !summary_reports(change->after, change->measure) ||
+        (!values_before(change)->count && !values_after(change)->count))
+        change->measure = change->measure_before = METRIC_E2E;
+    else if (!string_equal(old->items[change->measure_before].unit, metric->unit))
+        change->unit_factor = NAN;
+}
+
+static size_t fewer_samples(const Change *change) {
+    size_t before = values_before(change)->count, after = values_after(change)->count;
+    return before < after ? before : after;
+}
+
+/* Returns false if the two sides have no figures that can be held against each other. */
+static bool take_ratio(Change *change) {
+    choose_measure(change);
+    change->has_figures = fewer_samples(change) && !isnan(change->unit_factor);
+    if (!change->has_figures)
+        return false;
+    Scatter scatter = {0};
+    if (fewer_samples(change) >= MIN_SAMPLES_FOR_VERDICT) {
+        scatter_add(&scatter, values_before(change));
+        scatter_add(&scatter, values_after(change));
+    }
+    change->ratio = summaries_quotient(change->after, change->measure, change->before,
+                                       change->measure_before, scatter);
+    change->ratio.estimate = estimate_scaled(change->ratio.estimate, 1 / change->unit_factor);
+    return true;
 }
 
 static bool is_bad(const Summary *summary) {
@@ -67,85 +85,118 @@ static bool has_other_answer(const Comparison *comparison, const Change *change)
            answers_differ(result_answer(before->result), result_answer(after->result));
 }
 
-static Verdict verdict_without_test(const Comparison *comparison, const Change *change) {
-    if (!change->before || !change->after)
-        return change->before ? VERDICT_ONLY_OLD : VERDICT_ONLY_NEW;
+/* The verdict as far as it can be told without a test. A pair that can be tested gets its ratio,
+ * and is inconclusive until it has been. */
+static Verdict first_verdict(const Comparison *comparison, Change *change) {
+    const Summary *before = change->before, *after = change->after;
+    change->ratio.flags = (before ? before->result->flags : 0) | (after ? after->result->flags : 0);
+    if (!before || !after)
+        return before ? VERDICT_ONLY_OLD : VERDICT_ONLY_NEW;
     if (is_stale(comparison, change))
         return VERDICT_STALE;
+    bool both_ok = summary_is_ok(before) && summary_is_ok(after);
+    /* Checksums may rightly differ between machines, and each side was held to its own baseline. */
+    if (comparison->of_machines)
+        return both_ok && take_ratio(change) ? VERDICT_RATIO_ONLY : VERDICT_UNMEASURED;
     if (has_other_answer(comparison, change))
         return VERDICT_OTHER_ANSWER;
-    if (summary_is_ok(change->before) && is_bad(change->after))
+    if (summary_is_ok(before) && is_bad(after))
         return VERDICT_BROKEN;
-    if (is_bad(change->before) && summary_is_ok(change->after))
+    if (is_bad(before) && summary_is_ok(after))
         return VERDICT_MENDED;
-    bool both_ok = summary_is_ok(change->before) && summary_is_ok(change->after);
-    return both_ok && !summaries_share_machine(change->before, change->after)
-               ? VERDICT_OTHER_MACHINE
-               : VERDICT_UNMEASURED;
+    if (both_ok && !summaries_share_machine(before, after))
+        return VERDICT_OTHER_MACHINE;
+    return both_ok && take_ratio(change) ? VERDICT_INCONCLUSIVE : VERDICT_UNMEASURED;
 }
 
-static Verdict verdict_of_test(const Comparison *comparison, const Change *change) {
-    if (ratio_order(change->ratio) == ORDER_TIED && change->ratio.hi > 1 + comparison->threshold &&
-        set_has(change->after->result->flags, FLAG_COARSE_TIMER))
-        return VERDICT_TOO_COARSE;
-    if (change->p > FALSE_ALARM_RATE) {
-        double least = rank_test_least_p(values_before(change)->count, values_after(change)->count);
-        return least * (double)comparison->tests > FALSE_ALARM_RATE ? VERDICT_NO_POWER
-                                                                    : VERDICT_UNCHANGED;
+static bool is_beyond_threshold(const Comparison *comparison, double ratio) {
+    return fmax(ratio, 1 / ratio) > 1 + comparison->threshold;
+}
+
+static Verdict verdict_of_interval(const Comparison *comparison, const Change *change) {
+    Estimate ratio = change->ratio.estimate;
+    Order order = ratio_order(ratio), worse = higher_is_better(change) ? ORDER_BELOW : ORDER_ABOVE;
+    if (order == ORDER_UNKNOWN)
+        return VERDICT_INCONCLUSIVE;
+    if (!is_beyond_threshold(comparison, ratio.lo) && !is_beyond_threshold(comparison, ratio.hi))
+        return order == ORDER_TIED ? VERDICT_UNCHANGED : VERDICT_SMALL;
+    if (order == ORDER_TIED)
+        return VERDICT_INCONCLUSIVE;
+    if (is_beyond_threshold(comparison, ratio.value))
+        return order == worse ? VERDICT_SLOWER : VERDICT_FASTER;
+    /* A small gain that may be larger is no regression, but a small loss that may be larger is
+     * open. */
+    return order == worse ? VERDICT_INCONCLUSIVE : VERDICT_SMALL;
+}
+
+/* The median's interval or, with too few samples for one, their whole range. */
+static Estimate likely_range(const Distribution *values) {
+    return estimate_has_interval(values->median)
+               ? values->median
+               : (Estimate){values->median.value, values->sorted[0],
+                            values->sorted[values->count - 1]};
+}
+
+/* A value of zero or less, as of a rate that has collapsed, leaves no ratio. The two medians then
+ * differ if their own intervals lie further apart than the threshold. */
+static Verdict verdict_without_ratio(const Comparison *comparison, const Change *change) {
+    Estimate old = estimate_scaled(likely_range(values_before(change)), change->unit_factor);
+    Estimate new = likely_range(values_after(change));
+    double least = comparison->threshold * fabs(old.value);
+    if (fewer_samples(change) < MIN_SAMPLES_FOR_VERDICT)
+        return VERDICT_INCONCLUSIVE;
+    if (fmax(new.lo - old.hi, old.lo - new.hi) > least)
+        return (new.value < old.value) == higher_is_better(change) ? VERDICT_SLOWER
+                                                                   : VERDICT_FASTER;
+    return fmax(new.hi - old.lo, old.hi - new.lo) <= least ? VERDICT_UNCHANGED
+                                                           : VERDICT_INCONCLUSIVE;
+}
+
+static int by_p_value(const void *a, const void *b) {
+    double left = (*(Change *const *)a)->p, right = (*(Change *const *)b)->p;
+    return (left > right) - (left < right);
+}
+
+/* Among many pairs, some intervals leave out 1 by luck. Holm's method goes through the p-values
+ * from the least, and confirms each at a level that depends on how many are left, until one fails.
+ * An interval that shows a change of any weight which it does not confirm is widened to that last
+ * level. */
+static void correct_for_many(const Comparison *comparison, Change **tested, size_t count) {
+    qsort(tested, count, sizeof *tested, by_p_value);
+    double adjusted = 0, level = 0;
+    for (size_t i = 0; i < count; i++) {
+        Change *change = tested[i];
+        if (adjusted < FALSE_ALARM_RATE)
+            level = FALSE_ALARM_RATE / (double)(count - i);
+        change->p = adjusted = fmax(adjusted, fmin(1, change->p * (double)(count - i)));
+        Estimate *ratio = &change->ratio.estimate;
+        change->widened = adjusted >= FALSE_ALARM_RATE && ratio_order(*ratio) != ORDER_TIED &&
+                          (is_beyond_threshold(comparison, ratio->lo) ||
+                           is_beyond_threshold(comparison, ratio->hi));
+        if (change->widened)
+            *ratio = ratio_at_level(&change->ratio, level);
     }
-    double slowdown = higher_is_better(change) ? 1 / change->ratio.value : change->ratio.value;
-    if (slowdown > 1 + comparison->threshold)
-        return VERDICT_SLOWER;
-    return slowdown * (1 + comparison->threshold) < 1 ? VERDICT_FASTER : VERDICT_SMALL;
-}
-
-static Hash runs_key(const Summary *summary) {
-    Hash key = 0;
-    const Run *previous = NULL;
-    LIST_EACH (sample, summary->result->samples) {
-        if (sample_counts(sample) && sample->run != previous) {
-            key = hash_word(key, (uint64_t)sample->run->number);
-            previous = sample->run;
-        }
-    }
-    return key;
-}
-
-static double test_change(Comparison *comparison, RankTest *test, Change *change) {
-    const Summary *before = change->before, *after = change->after;
-    if (!before || !after)
-        return NAN;
-    choose_measure(change);
-    if (is_stale(comparison, change) || has_other_answer(comparison, change) ||
-        !summaries_share_machine(before, after))
-        return NAN;
-    change->ratio = new_over_old(comparison, change);
-    if (!estimate_exists(change->ratio))
-        return NAN;
-    comparison->tests++;
-    comparison->across_runs += !comparison->of_variants || runs_key(before) != runs_key(after);
-    return rank_test_p(test, values_before(change), values_after(change));
 }
 
 static void judge(Comparison *comparison) {
-    RankTest test = {0};
-    double *p = memory_zeroed(comparison->changes.count, sizeof *p);
-    for (size_t i = 0; i < comparison->changes.count; i++)
-        p[i] = test_change(comparison, &test, &comparison->changes.items[i]);
-    holm_adjust(p, comparison->changes.count);
-    for (size_t i = 0; i < comparison->changes.count; i++) {
-        Change *change = &comparison->changes.items[i];
-        change->p = p[i];
-        change->verdict = isnan(p[i]) ? verdict_without_test(comparison, change)
-                                      : verdict_of_test(comparison, change);
+    Change **tested = memory_zeroed(comparison->changes.count, sizeof *tested);
+    size_t tests = 0;
+    LIST_EACH (change, comparison->changes) {
+        change->verdict = first_verdict(comparison, change);
+        if (change->verdict == VERDICT_INCONCLUSIVE)
+            change->p = ratio_p(&change->ratio);
+        if (!isnan(change->p))
+            tested[tests++] = change;
+    }
+    correct_for_many(comparison, tested, tests);
+    free(tested);
+    LIST_EACH (change, comparison->changes) {
+        if (change->verdict == VERDICT_INCONCLUSIVE)
+            change->verdict = estimate_exists(change->ratio.estimate)
+                                  ? verdict_of_interval(comparison, change)
+                                  : verdict_without_ratio(comparison, change);
         comparison->verdicts[change->verdict]++;
     }
-    size_t needed = 1;
-    while (rank_test_least_p(needed, needed) * (double)comparison->tests > FALSE_ALARM_RATE)
-        needed++;
-    comparison->samples_needed = needed;
-    free(p);
-    rank_test_release(&test);
 }
 
 static Comparison pair_by_identity(const Analysis *before, const Analysis *after) {
@@ -172,25 +223,10 @@ Comparison compare_sweeps(const Analysis *before, const Analysis *after, double 
     return comparison;
 }
 
-/* Checksums may rightly differ between machines, and each side was held to its own baseline. */
-static Verdict take_ratio_only(const Comparison *comparison, Change *change) {
-    const Summary *before = change->before, *after = change->after;
-    if (!before || !after || is_stale(comparison, change))
-        return verdict_without_test(comparison, change);
-    if (!summary_is_ok(before) || !summary_is_ok(after))
-        return VERDICT_UNMEASURED;
-    choose_measure(change);
-    change->ratio = new_over_old(comparison, change);
-    return VERDICT_RATIO_ONLY;
-}
-
 Comparison compare_machines(const Analysis *before, const Analysis *after) {
     Comparison comparison = pair_by_identity(before, after);
     comparison.of_machines = true;
-    LIST_EACH (change, comparison.changes) {
-        change->verdict = take_ratio_only(&comparison, change);
-        comparison.verdicts[change->verdict]++;
-    }
+    judge(&comparison);
     return comparison;
 }
 

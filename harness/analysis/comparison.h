@@ -4,18 +4,21 @@
 
 #include "analysis/analysis.h"
 
+/* From this many samples a side, a pair's own scatter gives it an interval. */
+enum { MIN_SAMPLES_FOR_VERDICT = 4 };
+
+/* The first five are read off the ratio's interval. */
 typedef enum {
-    VERDICT_UNCHANGED, /* no difference was shown */
-    VERDICT_SMALL,     /* one was, but it is within the threshold */
+    VERDICT_UNCHANGED, /* it holds 1, and nothing beyond the threshold */
+    VERDICT_SMALL,     /* it leaves out 1, but the change is within the threshold */
     VERDICT_FASTER,
     VERDICT_SLOWER,       /* a regression */
-    VERDICT_NO_POWER,     /* too few samples to have shown any */
-    VERDICT_TOO_COARSE,   /* the timers' last digits could make or hide the change */
+    VERDICT_INCONCLUSIVE, /* it leaves a change beyond the threshold open, or there is none */
     VERDICT_BROKEN,       /* was ok; now failed, timed out or wrong: a regression */
     VERDICT_OTHER_ANSWER, /* both are ok, but disagree: a regression */
     VERDICT_STALE,        /* the new side has changed since it was measured */
     VERDICT_MENDED,
-    VERDICT_UNMEASURED, /* a side is skipped, or both are bad */
+    VERDICT_UNMEASURED, /* a side is skipped or lacks its figure, or both are bad */
     VERDICT_OTHER_MACHINE,
     VERDICT_RATIO_ONLY, /* machines are compared, and neither is a regression of the other */
     VERDICT_ONLY_OLD,
@@ -25,11 +28,16 @@ typedef enum {
 
 typedef struct {
     const Summary *before, *after; /* one is NULL if only the other side has the case */
+    bool has_figures;              /* both have values of one metric, in units that convert */
     /* The metric that is compared, as each side's sweep numbers it: the new side's measure if both
      * have it, else end-to-end time. */
     MetricId measure, measure_before;
-    Estimate ratio; /* new over old, whichever way is better */
-    double p;       /* adjusted for the number of tests; NAN if not tested */
+    double unit_factor; /* brings the old side's values to the new side's unit; NAN if none does */
+    Ratio ratio;        /* new over old, whichever way is better */
+    double p;           /* adjusted for the number of tests; NAN if not tested */
+    /* The adjusted test did not confirm what the 95% interval showed, so the interval is that of
+     * the test's level, and holds 1. */
+    bool widened;
     Verdict verdict;
 } Change;
 
@@ -39,9 +47,6 @@ typedef struct {
     double threshold;
     LIST(Change) changes;
     size_t verdicts[VERDICT_COUNT];
-    size_t tests;
-    size_t across_runs;    /* tests whose two sides were not interleaved in one run */
-    size_t samples_needed; /* on each side, for a test to have any power */
 } Comparison;
 
 /* Cases pair up if they have the same variant name and values. `threshold` is a fraction. */

@@ -22,7 +22,8 @@ static size_t interval_rank(size_t count) {
 }
 
 Distribution distribution_of(double *values, size_t count) {
-    Distribution distribution = {.sorted = values, .count = count, .median = NO_ESTIMATE};
+    Distribution distribution = {
+        .sorted = values, .count = count, .median = NO_ESTIMATE, .drift = {NAN, NAN}};
     if (count == 0)
         return distribution;
     qsort(values, count, sizeof *values, compare_numbers);
@@ -53,6 +54,15 @@ double distribution_deviation(const Distribution *distribution) {
     for (size_t i = 0; i < distribution->count; i++)
         squares += (distribution->sorted[i] - mean) * (distribution->sorted[i] - mean);
     return distribution->count > 1 ? sqrt(squares / (double)(distribution->count - 1)) : NAN;
+}
+
+double distribution_unrest(const Distribution *distribution) {
+    if (distribution->count < 2 || distribution->sorted[0] <= 0)
+        return NAN;
+    double sum = 0;
+    for (size_t i = 0; i < distribution->count; i++)
+        sum += fabs(log(distribution->sorted[i] / distribution->median.value));
+    return sum / (double)distribution->count;
 }
 
 void scatter_add(Scatter *scatter, const Distribution *distribution) {

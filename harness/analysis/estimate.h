@@ -21,6 +21,11 @@ typedef struct {
     double squares, freedom;
 } Scatter;
 
+/* Distances below and above a value, in logarithms. */
+typedef struct {
+    double below, above;
+} Margins;
+
 /* Repeated measurements of one quantity. */
 typedef struct {
     const double *sorted;
@@ -29,6 +34,8 @@ typedef struct {
     double step; /* what one in the last printed digit is worth; 0 for exact values */
     /* Where the samples are too few to show their own noise, a caller may lend them this. */
     Scatter scatter;
+    /* How far the median might lie from this one in another run; NAN if that is not known. */
+    Margins drift;
 } Distribution;
 
 /* Sorts `values`, which must be finite and outlive the result. `count` may be 0. */
@@ -40,6 +47,9 @@ double distribution_mean(const Distribution *distribution);
 /* The sample standard deviation; NAN for fewer than two values. */
 double distribution_deviation(const Distribution *distribution);
 
+/* The mean distance of the values from their median, in logarithms; NAN unless there are two or
+ * more, all above zero. */
+double distribution_unrest(const Distribution *distribution);
 /* Pools the distribution's scatter with what `scatter` has so far. */
 void scatter_add(Scatter *scatter, const Distribution *distribution);
 

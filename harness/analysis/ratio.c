@@ -1,6 +1,6 @@
 /* A ratio's interval has two parts. Chance comes from each side's median and from the shift between
- * their runs; these add in quadrature, and follow Student's t. Printed digits add in full, since
- * more samples do not average them away. */
+ * their runs; these add in quadrature, and follow Student's t. Printed digits and unknown drift add
+ * in full, since more samples do not average them away. */
 #include "analysis/ratio.h"
 
 static const double NORMAL_QUANTILE = 1.959963984540054; /* at 97.5% */
@@ -79,22 +79,18 @@ static Noise median_noise(const Distribution *side) {
     return (Noise){{margin, margin}, scatter.freedom};
 }
 
-static Margins step_margins(const Distribution *numerator, const Distribution *denominator) {
-    double top = numerator->step / numerator->median.value;
-    double bottom = denominator->step / denominator->median.value;
-    return (Margins){log1p(bottom) - log1p(-top / 2), log1p(top) - log1p(-bottom / 2)};
-}
-
-static double drift_margin(const Distribution *numerator, const Distribution *denominator) {
-    (void)numerator, (void)denominator;
-    return log(1.3);
+/* What more samples cannot narrow: the printed digits, and drift that nothing measured. */
+static Margins fixed_margins(const Distribution *side, Shift shift) {
+    double step = side->step / side->median.value;
+    Margins drift = isinf(shift.margin) ? side->drift : (Margins){0};
+    return (Margins){drift.below - log1p(-step / 2), drift.above + log1p(step)};
 }
 
 Ratio ratio_of(const Distribution *numerator, const Distribution *denominator, Shift shift) {
     double value = numerator->median.value / denominator->median.value * exp(-shift.log_factor);
     if (!isfinite(value) || value <= 0 || numerator->sorted[0] <= 0 || denominator->sorted[0] <= 0)
         return NO_RATIO;
-    Ratio ratio = {.estimate = {value, NAN, NAN}};
+    Ratio ratio = {.estimate = {value, NAN, NAN}, .unlinked = isinf(shift.margin)};
     Noise top = median_noise(numerator), bottom = median_noise(denominator);
     if (isnan(top.freedom) || isnan(bottom.freedom))
         return ratio;
@@ -103,12 +99,13 @@ Ratio ratio_of(const Distribution *numerator, const Distribution *denominator, S
         ratio.estimate = (Estimate){1, 1, 1};
         return ratio;
     }
-    double drift = isinf(shift.margin) ? drift_margin(numerator, denominator) : shift.margin;
-    ratio.noise = (Margins){hypot(hypot(top.margins.below, bottom.margins.above), drift),
-                            hypot(hypot(top.margins.above, bottom.margins.below), drift)};
-    Margins steps = step_margins(numerator, denominator);
-    double lo = value * exp(-ratio.noise.below - steps.below);
-    double hi = value * exp(ratio.noise.above + steps.above);
+    double link = ratio.unlinked ? 0 : shift.margin;
+    ratio.noise = (Margins){hypot(hypot(top.margins.below, bottom.margins.above), link),
+                            hypot(hypot(top.margins.above, bottom.margins.below), link)};
+    Margins top_fixed = fixed_margins(numerator, shift),
+            bottom_fixed = fixed_margins(denominator, shift);
+    double lo = value * exp(-ratio.noise.below - top_fixed.below - bottom_fixed.above);
+    double hi = value * exp(ratio.noise.above + top_fixed.above + bottom_fixed.below);
     if (lo > 0 && isfinite(hi))
         ratio.estimate = (Estimate){value, lo, hi};
     return ratio;
@@ -124,7 +121,7 @@ double ratio_p(const Ratio *ratio) {
     Estimate estimate = ratio->estimate;
     if (!estimate_has_interval(estimate))
         return NAN;
-    /* How far the value lies from 1, less what the printed digits could account for. */
+    /* How far the value lies from 1, less what digits and drift could account for. */
     double noise = estimate.value > 1 ? ratio->noise.below : ratio->noise.above;
     double gap = noise + (estimate.value > 1 ? log(estimate.lo) : -log(estimate.hi));
     if (gap <= 0)

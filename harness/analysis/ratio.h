@@ -13,19 +13,16 @@ typedef struct {
 } Shift;
 
 #define NO_SHIFT ((Shift){0})
-/* The sides are from different runs, and nothing measured the shift between those. */
+/* The sides are from different runs, and nothing measured the shift between those. The interval
+ * then allows for each side's `drift`. */
 #define UNKNOWN_SHIFT ((Shift){.margin = INFINITY})
-
-/* Distances below and above a value, in logarithms. */
-typedef struct {
-    double below, above;
-} Margins;
 
 typedef struct {
     Estimate estimate;
     unsigned flags; /* the reasons to trust it less, where its sides are cases */
+    bool unlinked;  /* its interval allows for unknown drift */
     /* The part of the interval that is chance, which a stricter test widens, and its degrees of
-     * freedom. The rest is printed digits. */
+     * freedom. The rest is printed digits and unknown drift. */
     Margins noise;
     double freedom;
 } Ratio;

@@ -179,8 +179,9 @@ static Fit fit_curve(const Sweep *sweep, const Curve *curve) {
 static void compare_with_reference(const Curve *curve, Summary *summary) {
     double growth = curve_growth(curve, summary);
     summary->scaling_measure = curve->measure;
-    summary->own_speedup = estimate_scaled(
-        summaries_ratio(curve->reference, summary, curve->measure), work_ratio(curve, summary));
+    Ratio ratio = summaries_compare(curve->reference, summary, curve->measure);
+    summary->scaling_flags = ratio.flags;
+    summary->own_speedup = estimate_scaled(ratio.estimate, work_ratio(curve, summary));
     if (summary == curve->reference)
         summary->own_speedup.lo = summary->own_speedup.hi = NAN;
     summary->efficiency = estimate_scaled(summary->own_speedup, 1 / growth);
@@ -190,10 +191,12 @@ static void compare_with_reference(const Curve *curve, Summary *summary) {
 
 /* A curve without points, with the family's measure and reference. Of several cases with the fewest
  * workers the fastest is the reference, so that no efficiency is flattered. */
-static Curve curve_of_family(const Sweep *sweep, const CurvePoint *members, size_t count) {
-    Curve curve = {.measure = sweep->measures.items[0]};
+static Curve curve_of_family(const CurvePoint *members, size_t count) {
+    SummaryRefs cases = {0};
     for (size_t i = 0; i < count; i++)
-        curve.measure = summary_measure_from(members[i].summary, curve.measure);
+        list_push(NULL, &cases, members[i].summary);
+    Curve curve = {.measure = common_measure(cases.items, count)};
+    free(cases.items);
     const CurvePoint *least = members;
     for (const CurvePoint *member = members; member < members + count; member++)
         if (member->count < least->count ||
@@ -205,7 +208,7 @@ static Curve curve_of_family(const Sweep *sweep, const CurvePoint *members, size
 }
 
 static void add_family(Analysis *analysis, const CurvePoint *members, size_t count) {
-    const Curve empty = curve_of_family(analysis->sweep, members, count);
+    const Curve empty = curve_of_family(members, count);
     bool grows = false;
     for (size_t i = 0; i < count; i++)
         grows = grows || members[i].count != members[0].count;
@@ -232,7 +235,8 @@ void scaling_analyse(Analysis *analysis) {
     CurvePoints members = {0};
     LIST_EACH (summary, analysis->cases) {
         double count = scaling_count(sweep, summary);
-        if (summary_is_ok(summary) && !isnan(count))
+        if (summary->values[analysis->measure].count &&
+            summary->values[summary->tunings->measure].count && !isnan(count))
             list_push(NULL, &members,
                       (CurvePoint){key_without(sweep, summary, behind),
                                    key_without(sweep, summary, along), count, summary});

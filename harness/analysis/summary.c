@@ -8,16 +8,29 @@ bool summary_is_ok(const Summary *summary) {
     return summary && summary->values[summary_measure(summary)].count > 0;
 }
 
-MetricId summary_measure_from(const Summary *summary, MetricId so_far) {
-    return summary->values[so_far].count ? so_far : METRIC_E2E;
+bool summary_reports(const Summary *summary, MetricId metric) {
+    return summary->values[metric].count ||
+           (metric == METRIC_KERNEL && set_has(summary->result->flags, FLAG_ZERO_TIME));
+}
+
+MetricId common_measure(const Summary *const *cases, size_t count) {
+    MetricId measure = METRIC_E2E;
+    for (size_t i = 0; i < count; i++) {
+        MetricId wanted = cases[i]->sweep->measures.items[0];
+        if (!summary_reports(cases[i], wanted))
+            return METRIC_E2E;
+        if (cases[i]->values[wanted].count)
+            measure = wanted;
+    }
+    return measure;
 }
 
 MetricId summary_measure(const Summary *summary) {
-    return summary_measure_from(summary, summary->sweep->measures.items[0]);
+    return common_measure(&summary, 1);
 }
 
 MetricId summaries_measure(const Summary *a, const Summary *b) {
-    return summary_measure_from(b, summary_measure(a));
+    return common_measure((const Summary *[]){a, b}, 2);
 }
 
 MetricId summary_timer(const Summary *summary) {
@@ -33,18 +46,25 @@ bool summaries_share_machine(const Summary *a, const Summary *b) {
     return first && second && first->class_hash == second->class_hash;
 }
 
+Ratio summaries_quotient(const Summary *top, MetricId top_metric, const Summary *bottom,
+                         MetricId bottom_metric, Scatter scatter) {
+    Footing footing = summaries_footing(top, top_metric, bottom, bottom_metric);
+    Distribution numerator = *footing.a, denominator = *footing.b;
+    numerator.scatter = denominator.scatter = scatter;
+    Ratio ratio = ratio_of(&numerator, top == bottom ? &numerator : &denominator, footing.shift);
+    ratio.flags = top->result->flags | bottom->result->flags;
+    if (footing.kind != FOOTING_SAME_RUNS)
+        ratio.flags |= 1u << FLAG_OTHER_RUN;
+    return ratio;
+}
+
 Ratio summaries_compare_with(const Summary *a, const Summary *b, MetricId measure,
                              Scatter scatter) {
     if (!a || !b || !summaries_share_machine(a, b))
         return NO_RATIO;
-    bool inverted = a->sweep->metrics.items[measure].higher_is_better;
-    const Summary *top = inverted ? b : a, *bottom = inverted ? a : b;
-    Footing footing = summaries_footing(top, measure, bottom, measure);
-    Distribution numerator = *footing.a, denominator = *footing.b;
-    numerator.scatter = denominator.scatter = scatter;
-    Ratio ratio = ratio_of(&numerator, a == b ? &numerator : &denominator, footing.shift);
-    ratio.flags = a->result->flags | b->result->flags;
-    return ratio;
+    return a->sweep->metrics.items[measure].higher_is_better
+               ? summaries_quotient(b, measure, a, measure, scatter)
+               : summaries_quotient(a, measure, b, measure, scatter);
 }
 
 Ratio summaries_compare(const Summary *a, const Summary *b, MetricId measure) {
@@ -56,6 +76,8 @@ Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure) {
 }
 
 bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure) {
+    if (!a->values[measure].count || !b->values[measure].count)
+        return a->values[measure].count > 0;
     Footing footing = summaries_footing(a, measure, b, measure);
     double first = footing.a->median.value * exp(-footing.shift.log_factor);
     double second = footing.b->median.value;
@@ -87,6 +109,18 @@ double summary_median(const Summary *summary, MetricId metric) {
     double median = metric_distribution(&arena, summary, metric).median.value;
     arena_release(&arena);
     return median;
+}
+
+double summary_answer_error(const Summary *summary) {
+    if (summary->baseline == summary || !summary_is_ok(summary) ||
+        !summary_is_ok(summary->baseline))
+        return NAN;
+    double expected = samples_reference(&summary->baseline->result->samples)->values[METRIC_VALUE];
+    double largest = NAN;
+    LIST_EACH (sample, summary->result->samples)
+        if (sample_counts(sample))
+            largest = fmax(largest, fabs(sample->values[METRIC_VALUE] - expected));
+    return largest == 0 ? 0 : largest / fabs(expected);
 }
 
 double sample_time(const Sample *sample, MetricId measure) {

@@ -3,8 +3,9 @@
  * a variant on one problem, and a ProblemSummary is all variants on that problem.
  *
  * Cases are ranked by the first of Sweep.measures, which is kernel time unless the config names
- * another. A set of cases of which some lack it is ranked by end-to-end time. "Fastest" means best
- * by the measure, whether that is its lowest or its highest value. */
+ * another. A set of cases of which some do not report it is ranked by end-to-end time, but one that
+ * reports a time of 0 only loses its own figure. "Fastest" means best by the measure, whether that
+ * is its lowest or its highest value. */
 #ifndef ANALYSIS_SUMMARY_H
 #define ANALYSIS_SUMMARY_H
 
@@ -35,7 +36,10 @@ typedef struct Summary {
     Distribution *values;
 
     const struct Summary *baseline; /* may be NULL, or not ok */
-    Estimate *speedup;              /* by MetricId */
+    /* Those of its result, `other-run` if a speedup spans runs, and `old-version` if its baseline
+     * is stale. */
+    unsigned flags;
+    Estimate *speedup; /* by MetricId */
 
     const struct RunSpread **spreads; /* in which runs its values were taken; see run_links.h */
     const Run *reference_run;         /* NULL if its ratio to its baseline is unlinked */
@@ -46,6 +50,7 @@ typedef struct Summary {
     Estimate efficiency;      /* that speedup, over the factor by which the workers have grown */
     double karp_flatt;        /* only in strong scaling */
     MetricId scaling_measure; /* what those three come from */
+    unsigned scaling_flags;   /* those of their ratio */
 
     Estimate rate[RATE_COUNT];               /* per second */
     const struct Summary *limit[RATE_COUNT]; /* what the rates are held to, or NULL */
@@ -63,7 +68,7 @@ typedef LIST(const Summary *) SummaryRefs;
 typedef struct VariantSummary {
     const Variant *variant;
     Summaries cases;
-    MetricId measure;    /* the first that every ok case has */
+    MetricId measure;    /* the common measure of the ok cases */
     const Summary *best; /* by that measure, as tuning.h says; NULL if none is ok */
 } VariantSummary;
 
@@ -97,7 +102,7 @@ typedef struct {
     RunLevels *run_levels; /* by MetricId */
     LIST(const RunLink *) run_links;
     size_t ok_cases;
-    MetricId measure; /* the first that every ok case has */
+    MetricId measure; /* the common measure of the ok cases */
     Arena arena;
 } Analysis;
 
@@ -106,29 +111,37 @@ bool summary_is_ok(const Summary *summary);
 bool summary_has_few_samples(const Summary *summary);
 /* The sweep's measure if the case has it, else end-to-end time. */
 MetricId summary_measure(const Summary *summary);
-/* The sweep's measure if both cases have it, else end-to-end time. */
+/* The common measure of two cases. */
 MetricId summaries_measure(const Summary *a, const Summary *b);
-/* `so_far` if the case has it, else end-to-end time. Folded over a set of cases, it gives the
- * measure by which they are ranked. */
-MetricId summary_measure_from(const Summary *summary, MetricId so_far);
+/* The measure by which ok cases are ranked: the sweep's if all report it and one has a figure, else
+ * end-to-end time. */
+MetricId common_measure(const Summary *const *cases, size_t count);
+/* Whether the case has the metric, or lacks it only because it reported a time of 0. */
+bool summary_reports(const Summary *summary, MetricId metric);
 /* The time that rates are worked out from: kernel time if the case has one, else end-to-end. */
 MetricId summary_timer(const Summary *summary);
 bool summaries_share_machine(const Summary *a, const Summary *b);
+/* One case's median over another's, with the shift between their runs taken out or allowed for,
+ * and the flags of both. They may be of two analyses. A side with too few samples for an interval
+ * is lent the scatter. */
+Ratio summaries_quotient(const Summary *top, MetricId top_metric, const Summary *bottom,
+                         MetricId bottom_metric, Scatter scatter);
 /* How many times better `b` is than `a`: a's time over b's, or b's rate over a's. There is no ratio
- * unless both are ok and come from one class of machine. Between two runs it allows for
- * the shift in the machine's speed, where control samples have measured that. */
+ * unless both are ok and come from one class of machine. */
 Ratio summaries_compare(const Summary *a, const Summary *b, MetricId measure);
-/* The same, where a side with too few samples for an interval is lent this scatter. */
 Ratio summaries_compare_with(const Summary *a, const Summary *b, MetricId measure, Scatter scatter);
 /* The estimate alone. */
 Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure);
-/* Whether a's median is better than b's. Both must have the measure. */
+/* Whether a's median is better than b's. Any median is better than none. */
 bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure);
 /* Works out the case's distribution of a metric, in the arena. */
 Distribution metric_distribution(Arena *arena, const Summary *summary, MetricId metric);
 /* The case's median of any metric, whether or not `values` has it. NAN unless the case is ok and
  * all its samples have a value. */
 double summary_median(const Summary *summary, MetricId metric);
+/* The largest distance of a sample's `value` from the baseline's, as a fraction of the latter. It
+ * is NAN unless both cases are ok and report a value, and for the baseline itself. */
+double summary_answer_error(const Summary *summary);
 /* The sample's value of the measure, or NAN if it has none above zero. */
 double sample_time(const Sample *sample, MetricId measure);
 

@@ -118,12 +118,12 @@ const Command command_compare = {
     .operands = "OLD NEW | [SOURCE] --variants OLD,NEW",
     .max_operands = 2,
     .summary = "Judge the change between two sweeps, or two variants",
-    .details = "For each case it gives the ratio of the new time to the old, an interval and a\n"
-               "verdict. A change must pass a rank test, corrected for the number of cases, and\n"
-               "exceed the threshold. It exits 1 if a case is slower, has stopped working, gives\n"
-               "another answer, or has changed since it was measured. Between two runs, the\n"
-               "machine's drift can pass for a change, so prefer --variants, whose two sides\n"
-               "were interleaved. Formats: text, md, csv, latex.\n",
+    .details = "For each case it gives the ratio of the new time to the old, its interval, and a\n"
+               "verdict that is read off the interval. It exits 1 if a case is slower by more\n"
+               "than the threshold, has stopped working, gives another answer, or has changed\n"
+               "since it was measured; with --strict, also if one is inconclusive. Between two\n"
+               "runs the interval allows for the machine's drift, which hides small changes, so\n"
+               "prefer --variants, whose sides are interleaved. Formats: text, md, csv, latex.\n",
     .options = {"dir", "set", "variants", "measure", "threshold", "strict", "across-machines",
                 "format"},
     .run = compare,

@@ -8,8 +8,13 @@ bench: harness
 bench-tune: $(BUILD)/bench-tune
 	$(BUILD)/bench-tune $(SPACES)
 
-$(BUILD)/bench-tune: tests/bench/tune.c tests/unit/tuning_spaces.h $(BUILD)/obj/libharness.a
+$(BUILD)/bench-%: tests/bench/%.c $(wildcard tests/*/*.h) $(BUILD)/obj/libharness.a
 	$(CC) $(HARNESS_FLAGS) $(LDFLAGS) $< $(BUILD)/obj/libharness.a $(HARNESS_LIBS) -o $@
+
+# `make bench-compare TRACES=FOLDER` replays `compare` on real timings.
+.PHONY: bench-compare
+bench-compare: $(BUILD)/bench-compare
+	$(BUILD)/bench-compare $(TRACES)
 
 # `make bench-observers` holds the observers to programs whose faults are known. It needs a quiet
 # machine with four cores or more.

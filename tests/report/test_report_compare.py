@@ -2,7 +2,7 @@
 
 import csv
 import io
-import random
+import json
 
 import pytest
 from support import shell
@@ -26,21 +26,24 @@ def test_two_sweeps(project):
         "old",
         [same, *(constant(name, 1) for name in ("slow", "fast", "near", "dies", "gone"))],
     )
-    changed = [constant("slow", 1.1), constant("fast", 0.5), constant("near", 1.02)]
+    changed = [constant("slow", 1.5), constant("fast", 0.5), constant("near", 1.02)]
     new = measure(project, "new", [same, *changed, shell("dies", "exit 1"), constant("born", 1)], 1)
     done = project.call("compare", old, new, "--format", "csv", status=1)
     assert verdicts(done) == {
-        "same": "no change",
+        "same": "inconclusive",
         "slow": "slower",
         "fast": "faster",
-        "near": "within threshold",
+        "near": "inconclusive",
         "dies": "broken",
         "born": "only in new",
         "gone": "only in old",
     }
     assert "drift" in done.stderr and "--variants" in done.stderr
     text = project.call("compare", old, new, status=1).stdout
-    assert "1.10 [1.10, 1.10]" in text and "2 regressions in 7 cases" in text
+    assert "1.50 [1.35, 1.66]" in text and "2 regressions in 7 cases" in text
+    assert "inconclusive (separate runs)" in text
+    lenient = project.call("compare", old, new, "--format=csv", "--threshold=20%", status=1)
+    assert verdicts(lenient)["same"] == verdicts(lenient)["near"] == "no change"
 
 
 def test_two_variants_and_the_threshold(project):
@@ -59,24 +62,69 @@ def test_a_comparison_without_power_says_so(project):
     project.configure(variants=[constant("a", 1), constant("b", 9)], repeats=3)
     project.call("run")
     done = project.call("compare", "--variants", "a,b")
-    assert "too few samples" in done.stdout
+    assert "inconclusive (too few samples)" in done.stdout
+    project.call("compare", "--variants", "a,b", "--strict", status=1)
     assert "fewer than 4 samples" in done.stderr
 
 
-@pytest.mark.parametrize(
-    "counts, method", [((7, 12), "exact"), ((40, 40), "exact"), ((45, 41), "asymptotic")]
-)
-def test_p_values_agree_with_scipy(project, counts, method):
-    stats = pytest.importorskip("scipy.stats")
-    draw = random.Random(2)
-    a = [round(draw.gauss(1, 0.05), 8) for _ in range(counts[0])]
-    b = [round(draw.gauss(1.01, 0.05), 8) for _ in range(counts[1])]
-    project.configure(variants=[listed(project, "a", a), listed(project, "b", b)])
-    project.call("run")
-    done = project.call("compare", "--variants", "a,b", "--format", "csv", "--threshold", "50%")
+def only_row(project, *arguments, status):
+    done = project.call("compare", *arguments, "--format", "csv", status=status)
     (row,) = csv.DictReader(io.StringIO(done.stdout))
-    expected = stats.mannwhitneyu(a, b, method=method).pvalue
-    assert float(row["p_holm"]) == pytest.approx(expected, rel=1e-6)
+    return row
+
+
+def test_a_regression_that_noise_leaves_open_fails_a_strict_gate(project):
+    old = [1.0, 1.1, 2.3, 0.9, 2.1, 1.6, 2.4, 1.2]
+    project.configure(
+        variants=[listed(project, "a", old), listed(project, "b", [1.3 * t for t in old])]
+    )
+    project.call("run")
+    row = only_row(project, "--variants", "a,b", status=0)
+    assert row["verdict"] == "inconclusive"
+    assert float(row["ratio_lo"]) < 1 < 1.3 < float(row["ratio_hi"])
+    project.call("compare", "--variants", "a,b", "--strict", status=1)
+
+
+def test_a_regression_measured_on_a_faster_day_is_slower(project):
+    speed = project.folder / "speed"
+    variants = [
+        shell(name, f"echo sweepbench: kernel_s=$(({work} * $(cat {speed}))).0000e-9")
+        for name, work in (("a", 100), ("b", 125))
+    ]
+    for count, percent in (1, 100), (2, 80):
+        speed.write_text(str(percent))
+        project.configure(variants=variants[:count], repeats=20)
+        project.call("run")
+    row = only_row(project, "--variants", "a,b", status=1)
+    assert (float(row["ratio"]), row["verdict"]) == (pytest.approx(1.25), "slower")
+    assert "other-run" in row["flags"]
+
+
+def rated(name, rate, unit="MB/s"):
+    metric = {"regex": "rate (.*)", "unit": unit, "better": "higher"}
+    return shell(name, f"echo rate {rate:.4f}", metrics={"rate": metric})
+
+
+def test_a_rate_that_falls_to_zero_is_a_regression(project):
+    project.configure(measure="rate", variants=[rated("a", 100), rated("b", 0)], repeats=6)
+    project.call("run")
+    assert only_row(project, "--variants", "a,b", status=1)["verdict"] == "slower"
+    assert only_row(project, "--variants", "b,a", status=0)["verdict"] == "faster"
+
+
+def test_a_time_of_zero_costs_only_its_own_figure(project):
+    project.configure(
+        tuning={"p": [2, 1, 0]},
+        variants=[computed("a", "a", "{p}"), constant("b", 4), constant("idle", 0)],
+        repeats=6,
+    )
+    project.call("run")
+    best = json.loads(project.call("export", "--format", "best").stdout)
+    assert (best[0]["tuning"], best[0]["value"]) == ({"p": 1}, 1)
+    table = project.call("table").stdout
+    assert "end-to-end time is compared" not in table and "zero-time" in table
+    row = only_row(project, "--variants", "b,idle", "--strict", status=1)
+    assert (row["ratio"], row["verdict"]) == ("", "not compared")
 
 
 @pytest.mark.parametrize(

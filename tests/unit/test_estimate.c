@@ -1,6 +1,5 @@
-/* Intervals, fits and the rank test, on fixed data and in seeded simulations. */
+/* Intervals, their tests and fits, on fixed data and in seeded simulations. */
 #include "../report/fixture.h"
-#include "analysis/significance.h"
 
 #include <stdio.h>
 
@@ -165,28 +164,68 @@ static void superlinear_speedup_has_no_negative_serial_fraction(void **state) {
     assert_near(fit.misfit, 0.5, 1e-12);
 }
 
-static void rank_test_counts_orderings(void **state) {
-    (void)state;
-    RankTest test = {0};
-    Distribution low = distribution_of((double[]){1, 2, 3}, 3);
-    Distribution high = distribution_of((double[]){4, 5, 6}, 3);
-    Distribution touching = distribution_of((double[]){3, 5, 6}, 3);
-    assert_near(rank_test_p(&test, &low, &high), 2.0 / 20, 1e-15);
-    assert_near(rank_test_p(&test, &high, &low), 2.0 / 20, 1e-15);
-    assert_near(rank_test_p(&test, &low, &touching), 4.0 / 20, 1e-15);
-    assert_near(rank_test_p(&test, &low, &low), 1, 0);
-    rank_test_release(&test);
+static Distribution noisy_set(Random *random, double *values, size_t count, double median) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = median * noise_one_sided(random);
+    return distribution_of(values, count);
 }
 
-static void holm_steps_down(void **state) {
+static void the_test_agrees_with_the_interval_at_every_level(void **state) {
     (void)state;
-    double p[] = {0.04, NAN, 0.01, 0.03, 0.6};
-    holm_adjust(p, COUNT_OF(p));
-    assert_near(p[2], 0.04, 1e-15);
-    assert_near(p[3], 0.09, 1e-15);
-    assert_near(p[0], 0.09, 1e-15);
-    assert_near(p[4], 0.6, 1e-15);
-    assert_true(isnan(p[1]));
+    Random random = {5};
+    int shown = 0, tied = 0;
+    for (int trial = 0; trial < 5000; trial++) {
+        double a[30], b[30];
+        Distribution top = noisy_set(&random, a, 2 + random_below(&random, 28),
+                                     0.7 + 0.6 * random_uniform(&random));
+        Distribution bottom = noisy_set(&random, b, 2 + random_below(&random, 28), 1);
+        scatter_add(&top.scatter, &top);
+        scatter_add(&bottom.scatter, &bottom);
+        distribution_set_step(&top, trial % 2 ? 0.02 : 0);
+        top.drift = bottom.drift = (Margins){0.05, 0.01};
+        const Shift shifts[] = {NO_SHIFT, {0.1, 0.03}, UNKNOWN_SHIFT};
+        Ratio ratio = ratio_of(&top, &bottom, shifts[trial % 3]);
+        bool is_tie = ratio_order(ratio.estimate) == ORDER_TIED;
+        assert_int_equal(is_tie, ratio_p(&ratio) >= 0.05);
+        assert_int_equal(ratio_order(ratio_at_level(&ratio, 0.001)) == ORDER_TIED,
+                         ratio_p(&ratio) >= 0.001);
+        tied += is_tie;
+        shown += !is_tie;
+    }
+    assert_true(tied > 1000 && shown > 1000);
+}
+
+/* With 9 degrees of freedom, Student's t is 2.262 at 5% and 4.781 at 0.1%. */
+static void a_stricter_level_widens_as_students_t_does(void **state) {
+    (void)state;
+    Ratio ratio = {.estimate = {1, exp(-2.262), exp(2.262)}, .noise = {2.262, 2.262}, .freedom = 9};
+    assert_near(log(ratio_at_level(&ratio, 0.001).hi), 4.781, 0.05);
+}
+
+static void a_lent_scatter_gives_few_samples_a_true_interval(void **state) {
+    (void)state;
+    enum { TRIALS = 4000 };
+    Random random = {6};
+    for (size_t count = 2; count < MIN_SAMPLES_FOR_INTERVAL; count++) {
+        int covered = 0;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            double a[MIN_SAMPLES_FOR_INTERVAL], b[MIN_SAMPLES_FOR_INTERVAL];
+            Distribution top = noisy_set(&random, a, count, 1),
+                         bottom = noisy_set(&random, b, count, 1);
+            scatter_add(&top.scatter, &top);
+            scatter_add(&top.scatter, &bottom);
+            bottom.scatter = top.scatter;
+            covered += ratio_order(estimate_ratio(&top, &bottom)) == ORDER_TIED;
+        }
+        printf("coverage at %zu samples %.1f%%\n", count, 100.0 * covered / TRIALS);
+        assert_in_range(covered, TRIALS * 94 / 100, TRIALS * 99 / 100);
+    }
+}
+
+static void unknown_drift_without_an_allowance_gives_no_interval(void **state) {
+    (void)state;
+    Distribution low = distribution_of((double[]){1, 2, 3, 4, 5, 6}, 6), high = low;
+    assert_false(estimate_has_interval(ratio_of(&high, &low, UNKNOWN_SHIFT).estimate));
 }
 
 int main(void) {
@@ -198,8 +237,10 @@ int main(void) {
         cmocka_unit_test(outliers_make_a_suites_interval_cautious),
         cmocka_unit_test(laws_are_recovered_from_exact_points),
         cmocka_unit_test(superlinear_speedup_has_no_negative_serial_fraction),
-        cmocka_unit_test(rank_test_counts_orderings),
-        cmocka_unit_test(holm_steps_down),
+        cmocka_unit_test(the_test_agrees_with_the_interval_at_every_level),
+        cmocka_unit_test(a_stricter_level_widens_as_students_t_does),
+        cmocka_unit_test(a_lent_scatter_gives_few_samples_a_true_interval),
+        cmocka_unit_test(unknown_drift_without_an_allowance_gives_no_interval),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

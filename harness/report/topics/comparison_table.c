@@ -13,8 +13,7 @@ static const struct {
     [VERDICT_SMALL] = {"within threshold", ROW_PLAIN},
     [VERDICT_FASTER] = {"faster", ROW_STRONG},
     [VERDICT_SLOWER] = {"slower", ROW_BAD},
-    [VERDICT_NO_POWER] = {"too few samples", ROW_FAINT},
-    [VERDICT_TOO_COARSE] = {"timer too coarse", ROW_FAINT},
+    [VERDICT_INCONCLUSIVE] = {"inconclusive", ROW_FAINT},
     [VERDICT_BROKEN] = {"broken", ROW_BAD},
     [VERDICT_OTHER_ANSWER] = {"different answer", ROW_BAD},
     [VERDICT_STALE] = {"stale", ROW_BAD},
@@ -25,6 +24,68 @@ static const struct {
     [VERDICT_ONLY_OLD] = {"only in old", ROW_FAINT},
     [VERDICT_ONLY_NEW] = {"only in new", ROW_FAINT},
 };
+
+static bool is_unlinked(const Change *change) {
+    return change->ratio.unlinked && change->verdict != VERDICT_RATIO_ONLY;
+}
+
+static bool lacks_samples(const Change *change) {
+    return change->verdict == VERDICT_INCONCLUSIVE &&
+           (change->before->samples < MIN_SAMPLES_FOR_VERDICT ||
+            change->after->samples < MIN_SAMPLES_FOR_VERDICT);
+}
+
+static bool lacks_digits(const Change *change) {
+    return change->verdict == VERDICT_INCONCLUSIVE &&
+           set_has(change->ratio.flags, FLAG_COARSE_TIMER);
+}
+
+static bool was_widened(const Change *change) {
+    return change->widened;
+}
+
+static bool has_other_unit(const Change *change) {
+    return isnan(change->unit_factor);
+}
+
+static bool is_from_other_machine(const Change *change) {
+    return change->verdict == VERDICT_OTHER_MACHINE;
+}
+
+static bool is_stale(const Change *change) {
+    return change->verdict == VERDICT_STALE;
+}
+
+static const struct {
+    bool (*applies)(const Change *change);
+    const char *brief; /* beside an inconclusive verdict; the first that applies is shown */
+    const char *warning;
+} caveats[] = {
+    {lacks_samples, "too few samples",
+     "no change can be shown with fewer than 4 samples on each side; raise \"repeats\""},
+    {is_unlinked, "separate runs",
+     "the sides are from separate runs, so the interval allows for drift; to see a small change, "
+     "measure both in one run and use --variants OLD,NEW"},
+    {lacks_digits, "timer too coarse",
+     "the timer is coarse; print more digits, or use a larger problem"},
+    {was_widened, "many cases",
+     "among so many cases the change may be luck, so the interval is widened to the level of "
+     "Holm's "
+     "test"},
+    {has_other_unit, NULL, "the old unit of the measure does not convert to the new"},
+    {is_from_other_machine, NULL,
+     "no ratio between classes of machine; --across-machines gives one"},
+    {is_stale, NULL,
+     "the new side has changed since it was measured; `sweepbench run` measures it"},
+};
+
+static const char *verdict_with_cause(Arena *arena, const Change *change) {
+    const char *name = verdicts[change->verdict].name;
+    for (size_t i = 0; change->verdict == VERDICT_INCONCLUSIVE && i < COUNT_OF(caveats); i++)
+        if (caveats[i].brief && caveats[i].applies(change))
+            return arena_printf(arena, "%s (%s)", name, caveats[i].brief);
+    return name;
+}
 
 /* An axis with one value on each side must still be named if the two sides' values differ. */
 static uint32_t telling_axes(const Sweep *sweep, const Sweep *other) {
@@ -58,14 +119,15 @@ static const char *change_name(Arena *arena, const Comparison *comparison, const
 }
 
 static MetricId side_measure(const Change *change, const Summary *side) {
-    return change->before && change->after && summary_is_ok(change->before) &&
-                   summary_is_ok(change->after)
-               ? (side == change->before ? change->measure_before : change->measure)
-               : summary_measure(side);
+    if (!change->has_figures)
+        return summary_measure(side);
+    return side == change->before ? change->measure_before : change->measure;
 }
 
-static Estimate side_time(const Change *change, const Summary *side) {
-    return side ? side->values[side_measure(change, side)].median : NO_ESTIMATE;
+/* Both sides are in the new one's unit, if they were compared. */
+static double side_median(const Change *change, const Summary *side) {
+    double factor = side == change->before && change->has_figures ? change->unit_factor : 1;
+    return side ? factor * side->values[side_measure(change, side)].median.value : NAN;
 }
 
 static void add_side(Table *table, const Change *change, const Summary *side) {
@@ -79,16 +141,12 @@ static void add_side(Table *table, const Change *change, const Summary *side) {
 
 static const char *flags_of(Arena *arena, const Change *change) {
     Text names = {0};
-    unsigned flags = (change->before ? change->before->result->flags : 0) |
-                     (change->after ? change->after->result->flags : 0);
-    /* The flag other-run is about the baseline, which plays no part here. */
-    flags_describe(&names, flags & ~(1u << FLAG_OTHER_RUN), " ");
+    flags_describe(&names, change->ratio.flags, " ");
     return text_finish(&names, arena);
 }
 
 static const char *tested_measure(const Change *change) {
-    return estimate_exists(change->ratio) ? measure_name(change->after->sweep, change->measure)
-                                          : NULL;
+    return change->has_figures ? measure_name(change->after->sweep, change->measure) : NULL;
 }
 
 static void add_change(Table *table, const Comparison *comparison, const Change *change) {
@@ -100,9 +158,9 @@ static void add_change(Table *table, const Comparison *comparison, const Change 
     table_add_text(table, tested_measure(change));
     add_side(table, change, change->before);
     add_side(table, change, change->after);
-    table_add_ratio(table, change->ratio);
+    table_add_ratio(table, change->ratio.estimate);
     table_add_number(table, p, change->p);
-    table_add_text(table, verdicts[change->verdict].name);
+    table_add_text(table, verdict_with_cause(table->arena, change));
     table_add_text(table, flags_of(table->arena, change));
 }
 
@@ -128,9 +186,9 @@ static void write_csv(Text *out, Arena *arena, const Comparison *comparison) {
     LIST_EACH (change, comparison->changes) {
         csv_add_text(out, change_name(arena, comparison, change));
         csv_add_text(out, tested_measure(change));
-        csv_add_number(out, side_time(change, change->before).value);
-        csv_add_number(out, side_time(change, change->after).value);
-        csv_add_estimate(out, change->ratio);
+        csv_add_number(out, side_median(change, change->before));
+        csv_add_number(out, side_median(change, change->after));
+        csv_add_estimate(out, change->ratio.estimate);
         csv_add_number(out, change->p);
         csv_add_text(out, verdicts[change->verdict].name);
         csv_add_text(out, flags_of(arena, change));
@@ -180,37 +238,19 @@ void comparison_write(Text *out, const Comparison *comparison, const char *befor
 
 Strings comparison_warnings(Arena *arena, const Comparison *comparison) {
     Strings warnings = {0};
-    size_t powerless = comparison->verdicts[VERDICT_NO_POWER];
-    size_t stale = comparison->verdicts[VERDICT_STALE];
-    size_t elsewhere = comparison->verdicts[VERDICT_OTHER_MACHINE];
-    if (comparison->across_runs)
-        list_push(arena, &warnings,
-                  comparison->of_variants
-                      ? "the two variants were not always measured in the same run, so drift can "
-                        "pass for change; `run --fresh` interleaves them"
-                      : "the two sides are separate runs, so drift can pass for change; to "
-                        "interleave them, put both in one sweep and use --variants OLD,NEW");
-    if (powerless)
-        list_push(arena, &warnings,
-                  arena_printf(arena,
-                               "no power for %zu case%s: with %zu test%s, no change can be shown "
-                               "with fewer than %zu samples on each side; raise \"repeats\"",
-                               powerless, plural(powerless), comparison->tests,
-                               plural(comparison->tests), comparison->samples_needed));
-    if (elsewhere)
-        list_push(arena, &warnings,
-                  arena_printf(arena,
-                               "no ratio for %zu case%s measured on different classes of machine; "
-                               "--across-machines gives one",
-                               elsewhere, plural(elsewhere)));
-    if (stale)
-        list_push(arena, &warnings,
-                  arena_printf(arena,
-                               "the new side of %zu case%s has changed since it was measured; "
-                               "`sweepbench run` measures it",
-                               stale, plural(stale)));
-    if (!comparison->tests && !elsewhere && !stale && !comparison->verdicts[VERDICT_OTHER_ANSWER] &&
-        !comparison->verdicts[VERDICT_RATIO_ONLY])
+    for (size_t i = 0; i < COUNT_OF(caveats); i++) {
+        size_t count = 0;
+        LIST_EACH (change, comparison->changes)
+            count += caveats[i].applies(change);
+        if (count)
+            list_push(
+                arena, &warnings,
+                arena_printf(arena, "%zu case%s: %s", count, plural(count), caveats[i].warning));
+    }
+    bool any_pair = false;
+    LIST_EACH (change, comparison->changes)
+        any_pair |= summary_is_ok(change->before) && summary_is_ok(change->after);
+    if (!any_pair && !comparison->verdicts[VERDICT_OTHER_ANSWER])
         list_push(arena, &warnings, "no case has a good result on both sides, so none was tested");
     return warnings;
 }

@@ -130,21 +130,30 @@ static const Summary *take_leader(SummaryRefs *cases, MetricId measure) {
     return leader;
 }
 
-/* The time of an old version of the program says nothing against a tuning of the present one. */
-static SummaryRefs contenders(const VariantSummary *tunings, MetricId measure) {
+/* Keeps the cases that have the measure. The time of an old version of the program says nothing
+ * against a tuning of the present one. */
+static void keep_contenders(SummaryRefs *cases, MetricId measure) {
     bool any_is_current = false;
-    LIST_EACH (summary, tunings->cases)
+    LIST_EACH (summary, *cases)
         any_is_current =
-            any_is_current || (summary->values[measure].count && !summary->result->stale);
+            any_is_current || ((*summary)->values[measure].count && !(*summary)->result->stale);
+    size_t kept = 0;
+    LIST_EACH (summary, *cases)
+        if ((*summary)->values[measure].count && !(any_is_current && (*summary)->result->stale))
+            cases->items[kept++] = *summary;
+    cases->count = kept;
+}
+
+static SummaryRefs contenders(const VariantSummary *tunings, MetricId measure) {
     SummaryRefs cases = {0};
     LIST_EACH (summary, tunings->cases)
-        if (summary->values[measure].count && !(any_is_current && summary->result->stale))
-            list_push(NULL, &cases, summary);
+        list_push(NULL, &cases, summary);
+    keep_contenders(&cases, measure);
     return cases;
 }
 
-const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) {
-    SummaryRefs rivals = tunings ? contenders(tunings, measure) : (SummaryRefs){0};
+/* It overwrites the items of the list. */
+static const Summary *best_contender(SummaryRefs rivals, MetricId measure) {
     Yardstick yardstick = yardstick_of(&rivals, measure);
     const Summary *leader = NULL;
     while (rivals.count) {
@@ -156,8 +165,23 @@ const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) 
                 rivals.items[kept++] = *rival;
         rivals.count = kept;
     }
-    free(rivals.items);
     return leader;
+}
+
+const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) {
+    SummaryRefs rivals = tunings ? contenders(tunings, measure) : (SummaryRefs){0};
+    const Summary *best = best_contender(rivals, measure);
+    free(rivals.items);
+    return best;
+}
+
+const Summary *best_tuning_among(SummaryRefs cases) {
+    const VariantSummary *tunings = cases.items[0]->tunings;
+    LIST_EACH (summary, cases)
+        if (*summary == tunings->best)
+            return *summary;
+    keep_contenders(&cases, tunings->measure);
+    return best_contender(cases, tunings->measure);
 }
 
 bool summary_is_better_tuning(const Summary *summary, const Summary *other) {

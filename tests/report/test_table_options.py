@@ -50,6 +50,16 @@ def test_cases_that_would_share_a_cell_get_rows_of_their_own(measured):
     assert (len(table), table[-1]) == (5, ["omp", "4", "2.5e-05", "ok", "", "failed"])
 
 
+def test_the_best_of_some_tunings_is_chosen_as_the_best_of_all_is(project):
+    """An oversubscribed case that is not shown to be faster gives way to a clean one."""
+    omp = computed("omp", "1e-4 * a * (b > 1 ? 0.98 : 1)", "{q}", "{threads}")
+    project.configure(tuning={"q": [1, 2]}, threads=[1, 999], repeats=1, variants=[omp])
+    project.call("run")
+    for options, rows in [((), 1), (("--where", "q == 2"), 1), (("--rows", "q"), 2)]:
+        table = cells(project, "--best", "--show", "threads", *options)
+        assert [row[-1] for row in table[1:]] == ["1"] * rows
+
+
 def test_best_keeps_a_tuning_axis_that_is_named(measured):
     table = cells(
         measured, "--rows", "p", "--best", "--where", "n == 100", "--where", 'variant == "omp"'

@@ -1,5 +1,6 @@
 #include "report/columns/grid.h"
 
+#include "analysis/tuning.h"
 #include "cases/cases.h"
 #include "config/expression.h"
 
@@ -119,12 +120,25 @@ static void choose_row_keys(Grid *grid, const SummaryRefs *cases, const GridRequ
         split_by_axes(grid, cases, 1u << sweep->scaling.axis);
 }
 
-/* An ok case comes before a bad one, and that before one that was skipped. */
-static bool stands_better(const Summary *summary, const Summary *other) {
-    if (summary_is_ok(summary))
-        return !summary_is_ok(other) || summary_is_better_tuning(summary, other);
-    return other->result->status == STATUS_SKIPPED && summary->result->status != STATUS_SKIPPED;
+/* Where no tuning is best, an ok case comes before a bad one, and that before one that was skipped.
+ */
+static int standing(const Summary *summary) {
+    return summary_is_ok(summary) ? 2 : summary->result->status != STATUS_SKIPPED;
 }
+
+static const Summary *case_to_show(SummaryRefs tunings) {
+    const Summary *shown = tunings.items[0];
+    LIST_EACH (summary, tunings)
+        shown = standing(*summary) > standing(shown) ? *summary : shown;
+    const Summary *best = best_tuning_among(tunings);
+    return best ? best : shown;
+}
+
+/* `tunings` stays empty until a second case falls in the cell. */
+typedef struct {
+    GridCell cell;
+    SummaryRefs tunings;
+} OpenCell;
 
 static GridLine *line_for(Arena *arena, GridLines *lines, HashIndex *index, Hash hash,
                           const Summary *summary) {
@@ -154,23 +168,30 @@ Grid grid_of(Arena *arena, const SummaryRefs *cases, GridRequest request) {
     if (cases->count)
         choose_row_keys(&grid, cases, &request);
     HashIndex rows = {0}, columns = {0}, cells = {0};
+    LIST(OpenCell *) shared = {0};
     LIST_EACH (each, *cases) {
         const Summary *summary = *each;
         Hash row_key = row_hash(&grid, summary), column_key = column_hash(&grid, summary);
-        GridCell *cell = hash_index_get(&cells, hash_word(row_key, column_key));
-        if (cell) {
-            grid.chose_tunings = true;
-            cell->summary = stands_better(summary, cell->summary) ? summary : cell->summary;
+        OpenCell *open = hash_index_get(&cells, hash_word(row_key, column_key));
+        if (open) {
+            if (!open->tunings.count) {
+                list_push(arena, &open->tunings, open->cell.summary);
+                list_push(arena, &shared, open);
+            }
+            list_push(arena, &open->tunings, summary);
             continue;
         }
         GridLine *row = line_for(arena, &grid.rows, &rows, row_key, summary);
-        cell = arena_new(arena, GridCell);
-        *cell =
+        open = arena_new(arena, OpenCell);
+        open->cell =
             (GridCell){row, line_for(arena, &grid.columns, &columns, column_key, summary), summary};
-        hash_index_set(&cells, hash_word(row_key, column_key), cell);
-        list_push(arena, &row->cells, cell);
-        list_push(arena, &grid.cells, cell);
+        hash_index_set(&cells, hash_word(row_key, column_key), open);
+        list_push(arena, &row->cells, &open->cell);
+        list_push(arena, &grid.cells, &open->cell);
     }
+    LIST_EACH (open, shared)
+        (*open)->cell.summary = case_to_show((*open)->tunings);
+    grid.chose_tunings = shared.count > 0;
     hash_index_release(&rows);
     hash_index_release(&columns);
     hash_index_release(&cells);

@@ -11,6 +11,7 @@
 #include "analysis/run_links.h"
 #include "analysis/scaling.h"
 #include "analysis/tuning.h"
+#include "model/unit.h"
 
 static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *result) {
     Summary summary = {.sweep = sweep,
@@ -65,7 +66,7 @@ static void add_drift(Analysis *analysis, MetricId id) {
         Distribution *values = &summary->values[id];
         double unrest = distribution_unrest(values);
         double better = LEAST_DRIFT + DRIFT_PER_UNREST * fmax(unrest, usual);
-        if (unrest == 0 && !metric_is_time(metric))
+        if (unrest == 0 && !metric_is_time(metric) && !unit_is_rate(metric->unit))
             values->drift = (Margins){0}; /* an exact count, such as of iterations */
         else
             values->drift = metric->higher_is_better ? (Margins){LEAST_DRIFT, better}

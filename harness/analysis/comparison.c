@@ -36,7 +36,8 @@ static void choose_measure(Change *change) {
         !summary_reports(change->after, change->measure) ||
         (!values_before(change)->count && !values_after(change)->count))
         change->measure = change->measure_before = METRIC_E2E;
-    else if (!string_equal(old->items[change->measure_before].unit, metric->unit))
+    else if (!unit_convert(old->items[change->measure_before].unit, metric->unit,
+                           &change->unit_factor))
         change->unit_factor = NAN;
 }
 

@@ -44,7 +44,7 @@ SuiteMean suite_mean(Arena *arena, const SummaryRefs *cases, MetricId measure) {
         ratios[mean.covered.count] = (RatioTerms){
             inverted ? own : baseline, inverted ? baseline : own, summary->speedup[measure]};
         list_push(arena, &mean.covered, summary);
-        mean.flags |= summary->result->flags;
+        mean.flags |= summary->flags;
     }
     mean.speedup = estimate_geometric_mean(ratios, mean.covered.count);
     return mean;

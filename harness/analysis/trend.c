@@ -173,7 +173,7 @@ const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Appr
 }
 
 bool lead_is_clear(Estimate lead) {
-    return (estimate_has_interval(lead) ? lead.lo : lead.value) > 1;
+    return estimate_has_interval(lead) ? ratio_order(lead) == ORDER_ABOVE : lead.value > 1;
 }
 
 static CpuVersusGpu compare_sides(const ProblemSummary *on_problem, Approach approach) {

@@ -112,6 +112,29 @@ def test_a_rate_that_falls_to_zero_is_a_regression(project):
     assert only_row(project, "--variants", "b,a", status=0)["verdict"] == "faster"
 
 
+def test_another_unit_is_converted_or_not_judged(project):
+    for name, rate, unit in ("mega", 8000, "MB/s"), ("giga", 4, "GB/s"), ("laps", 4, "laps/s"):
+        project.configure(name=name, measure="rate", variants=[rated("a", rate, unit)], repeats=6)
+        project.call("run")
+    row = only_row(project, "results/mega", "results/giga", status=1)
+    assert [row[key] for key in ("time", "old_s", "ratio", "verdict")] == [
+        "rate",
+        "8",
+        "0.5",
+        "slower",
+    ]
+    row = only_row(project, "results/mega", "results/laps", "--strict", status=1)
+    assert (row["ratio"], row["verdict"]) == ("", "not compared")
+
+
+def test_equal_output_is_one_answer_whatever_else_the_sweep_hashes(project):
+    stream = shell("stream", "echo 42", metrics={"checksum": {"from": "stdout"}})
+    file = shell("file", "echo 42 >answer", metrics={"checksum": {"from": "answer"}})
+    sides = measure(project, "old", [stream]), measure(project, "new", [stream, file])
+    done = project.call("compare", *sides, "--format", "csv", "--threshold", "100000%")
+    assert verdicts(done)["stream"] != "different answer"
+
+
 def test_a_time_of_zero_costs_only_its_own_figure(project):
     project.configure(
         tuning={"p": [2, 1, 0]},

@@ -153,7 +153,7 @@ void export_github(Export *export, const Analysis *analysis) {
     Arena *arena = export->arena;
     text_add(&export->pending, "[");
     LIST_EACH (summary, analysis->cases) {
-        if (!summary_is_ok(summary))
+        if (!summary->values[analysis->measure].count)
             continue;
         MetricId measure = summary_measure(summary);
         const Distribution *time = &summary->values[measure];

@@ -13,8 +13,8 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     unsigned flags = 0;
     LIST_EACH (summary, analysis->cases) {
         counts[summary->result->status]++;
-        flagged += summary_is_ok(summary) && summary->result->flags;
-        flags |= summary_is_ok(summary) ? summary->result->flags : 0;
+        flagged += summary_is_ok(summary) && summary->flags;
+        flags |= summary_is_ok(summary) ? summary->flags : 0;
     }
     Text parts = {0};
     for (Status status = STATUS_FAILED; status < STATUS_COUNT; status++)

@@ -85,7 +85,7 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
         text_printf(&text, " over %s", count_name(arena, sweep, curve->reference));
     text_printf(&text, ": %s efficiency.", percent_text(last->efficiency.value).string);
     if (!sweep->scaling.weak && !summary_is_oversubscribed(peak) &&
-        summaries_ratio(last, peak, curve->measure).lo > 1)
+        ratio_order(summaries_ratio(last, peak, curve->measure)) == ORDER_ABOVE)
         text_printf(&text, " It is faster with %s.", count_name(arena, sweep, peak));
     /* A cause that was observed has a finding of its own, which a guess must not contradict. */
     LossCurve losses = curve_losses(arena, sweep, curve);
@@ -93,8 +93,7 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
         (!losses_notable_point(&losses) || last->limit_share >= NEAR_THE_LIMIT))
         add_cause(&text, sweep, curve, last);
     bool is_remarkable = last->efficiency.value < GOOD_EFFICIENCY || last->efficiency.lo > 1;
-    if (is_remarkable &&
-        flags_show_disturbance(last->result->flags | curve->reference->result->flags))
+    if (is_remarkable && flags_show_disturbance(last->scaling_flags))
         text_add(&text, " These samples were disturbed, which may be the cause.");
     list_push(arena, findings, text_finish(&text, arena));
 }

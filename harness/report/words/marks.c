@@ -16,7 +16,7 @@ static const NamedText meanings[WARN_COUNT] = {
 };
 
 Marks marks_of_figure(const Summary *summary, Estimate figure) {
-    unsigned stale = 1u << FLAG_OLD_VERSION, flags = summary->result->flags;
+    unsigned stale = 1u << FLAG_OLD_VERSION, flags = summary->flags;
     bool few = !estimate_has_interval(figure) && summary_has_few_samples(summary);
     return (Marks){(few ? 1u << WARN_FEW_SAMPLES : 0) | (flags & stale ? 1u << WARN_STALE : 0) |
                        (flags & ~stale ? 1u << WARN_FLAGGED : 0),

@@ -23,7 +23,7 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
     LIST_EACH (summary, analysis->cases) {
         if (!is_chosen(chosen, summary->sweep_case))
             continue;
-        tally.flags |= summary->result->flags;
+        tally.flags |= summary->flags;
         Approach approach = variant_approach(summary->sweep_case->variant);
         tally.skip_work += approach == APPROACH_SKIPS_WORK;
         tally.less_precise += approach == APPROACH_LESS_PRECISE;
@@ -33,9 +33,9 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         tally.no_measure += !summary->values[analysis->sweep->measures.items[0]].count;
         tally.no_baseline += !summary_is_ok(summary->baseline);
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
-                           !set_has(summary->result->flags, FLAG_UNCHECKED) &&
+                           !set_has(summary->flags, FLAG_UNCHECKED) &&
                            summary->baseline != summary && summary_is_ok(summary->baseline);
-        tally.unlinked += set_has(summary->result->flags, FLAG_OTHER_RUN) &&
+        tally.unlinked += set_has(summary->flags, FLAG_OTHER_RUN) &&
                           (!summary->reference_run || summary->sweep_case->variant->kernel_from);
         tally.held_to_limit += !isnan(summary->limit_share);
         tally.unreliable_limit += summary->limit_is_unreliable;

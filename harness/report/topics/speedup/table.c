@@ -63,7 +63,7 @@ static const char *remarks_on(const TableBuilder *builder, const Summary *summar
     add_remark(&remarks, error, error);
     add_remark(&remarks, summary->limit_is_unreliable, "unreliable limit");
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
-        add_remark(&remarks, set_has(result->flags, flag), flag_name(flag));
+        add_remark(&remarks, set_has(summary->flags, flag), flag_name(flag));
     return text_finish(&remarks, builder->table.arena);
 }
 

@@ -70,7 +70,7 @@ static void add_figures(Text *out, Arena *arena, const Summary *best) {
 
 static void add_doubts(Text *out, const Summary *best) {
     Text flags = {0};
-    flags_describe(&flags, best->result->flags, ", ");
+    flags_describe(&flags, best->flags, ", ");
     if (flags.length)
         add_line(out, "flags", flags.bytes);
     text_release(&flags);

@@ -5,7 +5,7 @@
 #include "cli/plan_view.h"
 #include "job/present.h"
 #include "record/reader.h"
-#include "report/topics/search/brief.h"
+#include "report/topics/tuning/brief.h"
 #include "results/source.h"
 #include "slurm/queue.h"
 

@@ -1,7 +1,7 @@
 #include "cli/console.h"
 #include "cli/job.h"
 #include "cli/source.h"
-#include "report/topics/search/brief.h"
+#include "report/topics/tuning/brief.h"
 
 #include <math.h>
 

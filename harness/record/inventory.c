@@ -75,6 +75,13 @@ static void take_case_line(Walk *walk, const cJSON *line) {
     list_push(NULL, &walk->run->case_lines, taken);
 }
 
+/* The key is a sample's second member, so the line need not be parsed. */
+static void note_sampled_key(Record *record, const char *line) {
+    static const char start[] = SAMPLE_LINE_START ",\"key\":\"";
+    if (string_starts_with(line, start))
+        hash_index_add(&record->sampled_keys, strtoull(line + sizeof start - 1, NULL, 16));
+}
+
 static bool take_line(Walk *walk) {
     const Lines *lines = &walk->lines;
     bool is_header = lines->number == 1 || string_starts_with(lines->text, RUN_LINE_START);
@@ -87,6 +94,8 @@ static bool take_line(Walk *walk) {
         else
             take_case_line(walk, line);
         arena_release(&scratch);
+    } else {
+        note_sampled_key(walk->record, lines->text);
     }
     if (walk->run)
         walk->run->copies.items[walk->run->copies.count - 1].lines++;

@@ -163,6 +163,7 @@ void record_release(Record *record) {
     hash_index_release(&record->versions_by_key);
     hash_index_release(&record->cases_by_identity);
     hash_index_release(&record->previews);
+    hash_index_release(&record->sampled_keys);
     hash_index_release(&record->earlier_keys);
     arena_release(&record->arena);
     *record = (Record){0};

@@ -80,6 +80,7 @@ typedef struct {
     LIST(StoredCase *) cases; /* in the order in which they first appear */
     LIST(CaseVersion *) versions;
     HashIndex versions_by_key, cases_by_identity, previews;
+    HashIndex sampled_keys; /* those that a sample's line has, known before any is loaded */
     HashIndex earlier_keys; /* see earlier_keys.h */
     uint32_t sample_count;
     int last_run_number;

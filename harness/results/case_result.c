@@ -69,7 +69,8 @@ CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVer
     if (!version)
         return result;
     result.stale = stale;
-    result_choose_samples(&result, sweep, version, arena);
+    (void)sweep;
+    result_choose_samples(&result, version, arena);
     result.preview = version->preview;
     settle_by_samples(&result);
     return result;

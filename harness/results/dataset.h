@@ -27,9 +27,6 @@ typedef struct CaseResult {
     Samples extras;      /* all the others, which do not count towards its times */
     const char *preview; /* a PNG in base64, or NULL */
     const struct CaseVersion *version; /* where its samples are from, or NULL */
-    /* If its figures are from `tune` and it has won a race by the sweep's measure, its last sample
-     * as the winner. */
-    const Sample *winning_sample;
 } CaseResult;
 
 typedef LIST(CaseResult) CaseResults;

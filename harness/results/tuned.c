@@ -6,8 +6,7 @@
 enum { MOST_POINTS_COUNTED = 200000, POINTS_DRAWN = 50000 };
 
 static bool is_fresh(const Sample *sample) {
-    return (sample->role == ROLE_FINAL || sample->role == ROLE_BASELINE) &&
-           !sample_is_discarded(sample);
+    return role_traits[sample->role].fresh && !sample_is_discarded(sample);
 }
 
 FreshBatch version_fresh_batch(const CaseVersion *version) {
@@ -30,8 +29,7 @@ static const Sample *last_that_counts(const Samples *samples) {
     return last;
 }
 
-void result_choose_samples(CaseResult *result, const Sweep *sweep, const CaseVersion *version,
-                           Arena *arena) {
+void result_choose_samples(CaseResult *result, const CaseVersion *version, Arena *arena) {
     FreshBatch batch = version_fresh_batch(version);
     const Sample *timed = last_that_counts(&version->samples);
     result->version = version;
@@ -50,17 +48,15 @@ void result_choose_samples(CaseResult *result, const Sweep *sweep, const CaseVer
         list_push(arena, sample->status == STATUS_OK ? &result->extras : &result->samples, *sample);
     if (!batch.last)
         result->flags |= 1u << FLAG_SEARCH_ONLY;
-    /* A winner stays one when a race by another measure takes it again, in whatever role. */
-    LIST_EACH (sample, version->extras)
-        if (is_fresh(sample) && sample->role == ROLE_FINAL &&
-            !sample_is_of_other_race(sample, sweep))
-            result->winning_sample = sample;
 }
 
 void space_add_tuned_cases(Space *space, const Record *record, const Run *run) {
-    LIST_EACH (stored, record->cases)
-        if ((*stored)->variant && (*stored)->history->version->last_run == run->number)
+    LIST_EACH (stored, record->cases) {
+        const CaseVersion *version = (*stored)->history->version;
+        bool was_measured = hash_index_get(&record->sampled_keys, version->key.whole);
+        if ((*stored)->variant && (was_measured || version->last_run == run->number))
             space_case_from_texts(space, (*stored)->variant, &(*stored)->values, true);
+    }
 }
 
 static double count_allowed(Space *space, const Grid *grid, bool *estimated) {

@@ -1,0 +1,100 @@
+"""The best tuning follows the current samples, and every output names the same one."""
+
+import json
+import re
+
+import pytest
+from support import shell
+
+
+def configure(project, times, **config):
+    """Tuning T prints the lines of its file in turn, as microseconds, and then repeats the last."""
+    for tuning, lines in times.items():
+        project.write(f"times{tuning}", "".join(f"{line:.4f}\n" for line in lines))
+        project.write(f"source{tuning}", "first")
+    script = 'echo "sweepbench: kernel_s=$(head -n 1 "$1")e-6"; sed -i "1{\\$!d}" "$1"'
+    variant = shell("v", script, f"{project.folder}/times{{T}}", sources=["source{T}"])
+    project.configure(
+        **{
+            "tuning": {"T": list(times)},
+            "repeats": 6,
+            "warmups": 0,
+            "variants": [variant],
+            **config,
+        }
+    )
+
+
+def named_best(project):
+    """The tuning that all outputs name, which must be one."""
+
+    def find(pattern, *command):
+        (name,) = set(re.findall(pattern, project.call(*command).stdout, re.M))
+        return int(name)
+
+    (exported,) = json.loads(project.call("export", "--format", "best").stdout)
+    project.call("report")
+    page = (project.reports / "index.html").read_text()
+    names = {
+        "best": exported["tuning"]["T"],
+        "header": find(r"^#define T (\d+)$", "export", "--format", "header"),
+        "table": find(r"^v? +(\d+) .*best", "table"),
+        "table --best": find(r"^v +(\d+) ", "table", "--best"),
+        "page": int(re.search(r"v with T = (\d+) is the best", page)[1]),
+    }
+    assert len(set(names.values())) == 1, names
+    return names["best"]
+
+
+def test_the_winner_of_a_subset_does_not_outlast_a_faster_tuning(project):
+    configure(project, {1: [80], 2: [40], 3: [30], 4: [10], 5: [70]})
+    project.call("tune")
+    assert "best        T=3" in project.call("tune", "--set", "T=1,2,3").stdout
+    assert named_best(project) == 4
+    assert "best        T=4" in project.call("tune").stdout
+
+
+def test_a_stale_winner_gives_way_to_the_best_current_tuning(project):
+    configure(project, {1: [80], 2: [40], 3: [10]})
+    project.call("tune")
+    project.write("source3", "second")
+    assert named_best(project) == 2
+    assert "may be lucky" in project.call("export", "--format", "header").stderr
+
+
+def test_a_faster_tuning_that_run_measured_beats_the_winner(project):
+    configure(project, {1: [80], 2: [40], 3: [30]})
+    project.call("tune", "--set", "T=1,2")
+    project.call("run", "--set", "T=3")
+    assert named_best(project) == 3
+
+
+@pytest.mark.parametrize(("single", "best"), [(88, 1), (30, 2)])
+def test_one_sample_beats_the_winner_only_beyond_the_noise(project, single, best):
+    configure(project, {1: [100, 90, 110, 95, 105, 98, 102], 2: [single], 3: [300]})
+    project.call("tune", "--set", "T=1,3")
+    # The race that would settle it never gets a sample.
+    project.call("tune")
+    newest = max(project.folder.glob("results/*/*.jsonl"))
+    lines = newest.read_text().splitlines(keepends=True)
+    last = next(i for i, line in enumerate(lines) if json.loads(line).get("role") == "search")
+    newest.write_text("".join(lines[: last + 1]))
+    assert named_best(project) == best
+
+
+def test_ties_are_the_tunings_that_the_race_could_not_tell_from_the_winner(project):
+    wobble = [0, 4, -4, 2, -2, 3, -3, 1, -1] * 2
+    levels = {1: 300, 2: 100, 3: 101, 4: 140}
+    configure(project, {T: [level + step for step in wobble] for T, level in levels.items()})
+    assert re.search(r"best +T=2\n(.*\n)*  ties +T=3\n", project.call("tune").stdout)
+
+
+def test_problems_that_were_tuned_one_at_a_time_all_keep_their_winners(project):
+    variant = shell(
+        "v", 'echo "sweepbench: kernel_s=$((1 + ($1-$2)*($1-$2))).000e-6"', "{n}", "{T}"
+    )
+    project.configure(axes={"n": [1, 2]}, tuning={"T": [1, 2]}, variants=[variant])
+    for n in (1, 2):
+        project.call("tune", "--set", f"n={n}")
+    header = project.call("export", "--format", "header").stdout
+    assert header.splitlines() == ["#define n_1_T 1", "#define n_2_T 2"]

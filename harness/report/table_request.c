@@ -78,7 +78,7 @@ static bool has_something_to_show(const Pivot *pivot, const Summary *summary) {
         if (!column_is_measured(*shown) ||
             estimate_exists(summary_column_value(pivot->arena, *shown, summary).number))
             return true;
-    return !summary_is_ok(summary);
+    return gap_word(summary, pivot->analysis->measure) != NULL;
 }
 
 static Grid lay_out(const Pivot *pivot) {
@@ -126,24 +126,24 @@ static void add_marks(Table *table, Legend *legend, const Summary *summary, Mark
 }
 
 /* Without a legend there are no marks. */
-static void add_cell(Table *table, Legend *legend, const SummaryColumn *column,
+static void add_cell(Table *table, Legend *legend, const Pivot *pivot, const SummaryColumn *column,
                      const Summary *summary) {
     if (!summary || !column_is_measured(column)) {
         table_add_text(table, summary ? column_text(table->arena, column, summary) : NULL);
         return;
     }
-    if (!summary_is_ok(summary)) {
-        table_add_text(table, status_word(summary->result));
+    Estimate number = summary_column_value(table->arena, column, summary).number;
+    if (!summary_is_ok(summary) || !estimate_exists(number)) {
+        table_add_text(table, gap_word(summary, pivot->analysis->measure));
         return;
     }
-    Estimate number = summary_column_value(table->arena, column, summary).number;
     if (column->kind == COLUMN_QUANTITY)
         table_add_quantity(table, (Quantity){number, column->unit, .shows_interval = true});
     else if (column->kind == COLUMN_RATIO)
         table_add_speedup(table, number);
     else
         table_add_number(table, percent_text(number.value).string, number.value);
-    if (legend && estimate_exists(number))
+    if (legend)
         add_marks(table, legend, summary, marks_of_figure(summary, number));
 }
 
@@ -198,7 +198,7 @@ static Table pivot_table(const Pivot *pivot) {
             table_add_text(&table, column_text(arena, *key, (*row)->example));
         LIST_EACH (column, grid.columns)
             LIST_EACH (shown, pivot->shown)
-                add_cell(&table, legend, *shown, grid_case(*row, *column));
+                add_cell(&table, legend, pivot, *shown, grid_case(*row, *column));
     }
     if (has_row_of_means(pivot, &grid))
         add_row_of_means(&table, legend, pivot, &grid);

@@ -149,6 +149,18 @@ def test_every_output_gives_one_mean_and_names_what_it_leaves_out(project):
         assert "The mean of new leaves out mg." in output
 
 
+def test_a_benchmark_that_prints_no_time_keeps_its_place(project):
+    script = "echo sweepbench: checksum=1 kernel_s=$([ $1 = mg ] && echo 0 || echo $2)"
+    times = {"old": "0.000100000", "new": "0.000050000"}
+    variants = [shell(name, script, "{bench}", time) for name, time in times.items()]
+    project.configure(axes={"bench": ["cg", "mg"]}, suite="bench", variants=variants)
+    project.call("run")
+    text = screen(project, "table")
+    assert "no value" in row(text, "new") and "leaves out mg" in text
+    pivot = project.call("table", "--rows", "bench", "--columns", "variant").stdout
+    assert re.search(r"mg +no value +no value", pivot) and "leaves out mg" in pivot
+
+
 def test_an_answer_that_was_not_checked_is_said_to_be_so(project):
     project.configure(variants=[shell("a", "true"), shell("b", ": other")])
     project.call("run")

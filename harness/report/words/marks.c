@@ -2,6 +2,7 @@
 
 #include "model/approach.h"
 #include "report/words/characters.h"
+#include "report/words/names.h"
 
 enum { LONGEST_OMISSION = 160 }; /* suite.csv has every name */
 
@@ -14,6 +15,12 @@ static const NamedText meanings[WARN_COUNT] = {
     [WARN_SKIPS_WORK] = {"\u2020", "skips work"},
     [WARN_LESS_PRECISE] = {"\u2021", "less precise"},
 };
+
+const char *gap_word(const Summary *summary, MetricId measure) {
+    if (!summary_is_ok(summary))
+        return status_word(summary->result);
+    return summary->values[measure].count ? NULL : "no value";
+}
 
 Marks marks_of_figure(const Summary *summary, Estimate figure) {
     unsigned stale = 1u << FLAG_OLD_VERSION, flags = summary->flags;

@@ -33,6 +33,9 @@ typedef struct {
     LIST(Omission) omissions;
 } Legend;
 
+/* What a cell says of a case that is not ok, or lacks the measure. NULL for any other case. */
+const char *gap_word(const Summary *summary, MetricId measure);
+
 /* Those of one figure of an ok case, which may rest on its baseline's samples too. */
 Marks marks_of_figure(const Summary *summary, Estimate figure);
 /* Those of all the mean's cases. The legend will say what the mean, called `name`, leaves out. */

@@ -147,12 +147,12 @@ static const char *ratio_text(Builder *builder, Estimate ratio) {
 static void add_entry(Builder *builder, Entry entry) {
     Table *table = &builder->table;
     const Summary *summary = entry.summary;
-    const char *unit = "", *second = "";
+    MetricId measure = builder->matrix->analysis->measure;
+    const char *unit = "", *second = "", *gap = summary ? gap_word(summary, measure) : "";
     if (estimate_exists(entry.first)) {
         table_add_number(table, ratio_text(builder, entry.first), entry.first.value);
         second = estimate_exists(entry.second) ? ratio_text(builder, entry.second) : "";
-    } else if (summary_is_ok(summary)) {
-        MetricId measure = builder->matrix->analysis->measure;
+    } else if (!gap) {
         Rounded median = rounded_median(summary, measure);
         size_t digits = strcspn(median.value, " ");
         unit = arena_string(table->arena, median.value + digits);
@@ -161,7 +161,7 @@ static void add_entry(Builder *builder, Entry entry) {
                      ? arena_string(table->arena, percent_text(summary->efficiency.value).string)
                      : "";
     } else {
-        table_add_text(table, summary ? status_word(summary->result) : NULL);
+        table_add_text(table, gap);
     }
     const char *slash = builder->shape.tight ? "/" : " / ";
     table_last_cell(table)->tail =
@@ -227,13 +227,16 @@ static void add_listed_case(Builder *builder, const Summary *summary, bool stron
     const Analysis *analysis = builder->matrix->analysis;
     const Variant *variant = summary->sweep_case->variant;
     Entry entry = entry_of_case(builder->matrix, summary);
-    bool ok = summary_is_ok(summary);
-    table_add_row(table, !ok ? ROW_BAD : strong ? ROW_STRONG : ROW_PLAIN, false);
+    const char *gap = gap_word(summary, analysis->measure);
+    table_add_row(table,
+                  !summary_is_ok(summary) ? ROW_BAD
+                  : strong                ? ROW_STRONG
+                                          : ROW_PLAIN,
+                  false);
     table_add_text(table, variant_label(builder, variant->name, variant));
     table_add_text(table, spoken_tuning(table->arena, summary));
-    table_add_number(
-        table, ok ? rounded_median(summary, analysis->measure).value : status_word(summary->result),
-        summary_median(summary, analysis->measure));
+    table_add_number(table, gap ? gap : rounded_median(summary, analysis->measure).value,
+                     summary_median(summary, analysis->measure));
     table_last_cell(table)->tail = legend_mark(&builder->legend, entry.marks);
     table_add_ratio(table, entry.first);
     table_add_ratio(table, entry.second);

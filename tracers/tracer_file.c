@@ -9,6 +9,27 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* No process starts and ends in less. */
+enum { SHORTEST_PAUSE_NS = 100000 };
+
+static void append(Activity *activity, Stretch next) {
+    Stretch *last = activity->count ? &activity->stretches[activity->count - 1] : NULL;
+    if (last && next.first_ns - last->last_ns < (int64_t)SHORTEST_PAUSE_NS << activity->coarseness)
+        *last = (Stretch){last->first_ns, next.last_ns, last->ns + next.ns};
+    else
+        activity->stretches[activity->count++] = next;
+}
+
+void activity_add(Activity *activity, int64_t start_ns, int64_t end_ns) {
+    while (activity->count == MOST_STRETCHES) {
+        activity->coarseness++;
+        activity->count = 0;
+        for (int i = 0; i < MOST_STRETCHES; i++)
+            append(activity, activity->stretches[i]);
+    }
+    append(activity, (Stretch){start_ns, end_ns, end_ns - start_ns});
+}
+
 static long variable_number(const char *name) {
     const char *value = getenv(name);
     return value ? strtol(value, NULL, 10) : 0;

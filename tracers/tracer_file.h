@@ -17,9 +17,30 @@
 
 #define TRACER_FOLDER_VARIABLE "SWEEPBENCH_TRACER_FOLDER"
 
-/* How every file begins. Times are nanoseconds. */
+/* The variable that has a variant's "gpu_range", a name on each line. */
+#define GPU_RANGE_VARIABLE "SWEEPBENCH_GPU_RANGE"
+
+/* Times are nanoseconds, on a clock that all processes share. */
 typedef struct {
-    int64_t first_ns, last_ns; /* when the activity began and ended, on a clock that all share */
+    int64_t first_ns, last_ns;
+    int64_t ns; /* how much of the time between them was active */
+} Stretch;
+
+enum { MOST_STRETCHES = 4096 };
+
+/* When a process was active in some way. Its longest pauses divide it into stretches, so that the
+ * harness can tell what other processes ran in them. Zeroed, it is empty. */
+typedef struct {
+    int64_t count;
+    int64_t coarseness; /* how often the shortest pause that divides has been doubled */
+    Stretch stretches[MOST_STRETCHES];
+} Activity;
+
+/* Adds an interval, which must not begin before the one before it ended. */
+void activity_add(Activity *activity, int64_t start_ns, int64_t end_ns);
+
+/* How every file begins. */
+typedef struct {
     uint8_t unfinished;        /* the process ended, or is still running, with figures untold */
     uint8_t other_nodes;       /* it is a rank of a job that also runs on other machines */
 } TracerHeader;
@@ -28,8 +49,7 @@ typedef struct {
 typedef struct {
     TracerHeader header;
     int64_t regions;
-    int64_t parallel_ns; /* during which some region was open */
-
+    
     /* Summed over threads. */
     int64_t team_ns;      /* spent as a member of a team, whether busy or not */
     int64_t busy_ns;      /* on a CPU, in the program's own code */
@@ -40,9 +60,11 @@ typedef struct {
     int64_t mean_busy_ns, most_busy_ns;
 
     uint8_t threads_unseen; /* some threads were not followed, as in a nested team */
+    uint8_t dismissed; /* the runtime stopped reporting before the process ended */
+    Activity parallel; /* when some region was open */
 } OpenmpFile;
 
-typedef enum { GPU_KERNELS, GPU_COPIES_IN, GPU_COPIES_OUT, GPU_ACTIVITIES } GpuActivity;
+typedef enum { GPU_KERNELS, GPU_COPIES_IN, GPU_COPIES_OUT, GPU_WORK_KINDS } GpuWork;
 
 enum { GPU_TOP_KERNELS = 16, GPU_NAME_SIZE = 200 };
 
@@ -55,8 +77,10 @@ typedef struct {
     TracerHeader header;
     struct {
         int64_t count, bytes;
-        int64_t ns; /* during which at least one was under way */
-    } activities[GPU_ACTIVITIES];
+        Activity under_way; /* when at least one was */
+    } work[GPU_WORK_KINDS];
+    uint8_t marked; /* the program marked its timed part, and the figures are of that alone */
+    uint8_t device_graphs; /* it made a graph that kernels can launch */
     int64_t untimed;                     /* those that had not ended when the process did */
     int64_t lost;                        /* not 0 if CUPTI dropped records or kept them back */
     char refusal[GPU_NAME_SIZE];         /* CUPTI's name for why it would not trace, or empty */

@@ -25,9 +25,10 @@ $(BUILD)/obj/tracers.flags: harness-always
 	@$(call write_if_changed,$(call quote,$(TRACER_LINK)))
 
 # It is always preloaded, so it can have the fastest kind of thread-local storage.
-$(TRACER_OUT)/openmp.so: $(call tracer_sources,openmp) $(BUILD)/obj/tracers.flags
+$(TRACER_OUT)/openmp.so: $(call tracer_sources,openmp) tracers/openmp/versions.map $(BUILD)/obj/tracers.flags
 	@mkdir -p $(@D)
-	$(TRACER_LINK) -ftls-model=initial-exec $(filter %.c,$^) -ldl -o $@
+	$(TRACER_LINK) -ftls-model=initial-exec -Wl,--version-script=$(filter %.map,$^) \
+	    $(filter %.c,$^) -ldl -o $@
 
 $(TRACER_OUT)/gpu.so: $(call tracer_sources,gpu) $(BUILD)/obj/tracers.flags
 	@mkdir -p $(@D)

@@ -6,13 +6,14 @@
 #include "config/metrics.h"
 #include "config/template.h"
 #include "model/observed.h"
+#include "tracer_file.h"
 
 #include <string.h>
 
 /* A variant, with the parts of its command that are joined after reading. */
 typedef struct {
     Variant variant;
-    Strings launcher, output_args;
+    Strings launcher, output_args, gpu_ranges;
 } VariantParts;
 
 static bool read_words(Reader *reader, cJSON *item, void *field) {
@@ -221,6 +222,7 @@ static const Setting variant_table[] = {
     {"ranks", read_ranks, AT(process.ranks)},
     {"observe", read_observers, AT(observers)},
     {"kernel_from", read_kernel_from, AT(kernel_from)},
+    {"gpu_range", read_texts, offsetof(VariantParts, gpu_ranges)},
     {"device", read_device, AT(gpu)},
     {"skips_work", read_flag, AT(skips_work)},
     {"less_precise", read_flag, AT(less_precise)},
@@ -334,6 +336,15 @@ static void join_command(Arena *arena, VariantParts *parts, bool write_output) {
     parts->variant.process.command = command;
 }
 
+/* The names go into the environment, and so into the key: other ranges give other figures. */
+static void pass_on_gpu_ranges(Arena *arena, VariantParts *parts) {
+    if (!parts->gpu_ranges.count)
+        return;
+    parts->variant.observers |= 1u << OBSERVER_GPU;
+    list_push(arena, &parts->variant.process.env,
+              (NamedText){GPU_RANGE_VARIABLE, strings_joined(arena, &parts->gpu_ranges, "\n")});
+}
+
 bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults,
                   const char *kernels_dir) {
     Sweep *sweep = reader->sweep;
@@ -349,6 +360,7 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
     if (variant->process.build_files.count && !variant->process.build.count)
         return reader_fail_at_key(reader, json_member(object, "build_files"),
                                   "this needs a \"build\" command");
+    pass_on_gpu_ranges(&sweep->arena, parts);
     if (!find_used_axes(reader, object, variant) || !check_build_is_used(reader, object, variant))
         return false;
     join_command(&sweep->arena, parts, defaults->write_output);

@@ -219,6 +219,18 @@ static void ordered(void) {
     }
 }
 
+/* The thread with less to do skips its ordered block, and waits for its turn all the same. */
+static void ordered_skipped(void) {
+#pragma omp parallel for ordered schedule(static, 1)
+    for (int i = 0; i < 2; i++) {
+        share(i);
+        if (i == 0) {
+#pragma omp ordered
+            work(0);
+        }
+    }
+}
+
 static void doacross(void) {
 #pragma omp parallel for ordered(2) schedule(static, 1)
     for (int i = 0; i < 2; i++)
@@ -285,6 +297,34 @@ static void forked(void) {
     wait(NULL);
 }
 
+/* The child's region is three times as long as each of the two around it. */
+static void child_between(void) {
+    for (int turn = 0; turn < 3; turn++) {
+        if (turn == 1 && fork() != 0) {
+            wait(NULL);
+            continue;
+        }
+#pragma omp parallel num_threads(1)
+        usleep(turn == 1 ? 150000 : 50000);
+        if (turn == 1)
+            _exit(0);
+    }
+}
+
+static void paused(omp_pause_resource_t kind) {
+    plain();
+    omp_pause_resource_all(kind);
+    plain();
+}
+
+static void soft_pause(void) {
+    paused(omp_pause_soft);
+}
+
+static void hard_pause(void) {
+    paused(omp_pause_hard);
+}
+
 static void exit_in_region(void) {
 #pragma omp parallel
 #pragma omp master
@@ -321,7 +361,7 @@ int run_construct(const char *name) {
                       ENTRY(locks),
                       ENTRY(failed_test_lock),
                       ENTRY(ordered),
-                      ENTRY(doacross),
+                      ENTRY(ordered_skipped), ENTRY(child_between), ENTRY(soft_pause), ENTRY(hard_pause), ENTRY(doacross),
                       ENTRY(nested_alone),
                       ENTRY(nested_teams),
                       ENTRY(own_spin_wait),

@@ -1,7 +1,9 @@
-// Usage: gpu_work copies|streams|graph|reset|unfinished|abrupt|steady
+// Usage: gpu_work copies|streams|graph|reset|unfinished|abrupt|steady|profiled|ranged|device-graph
 //
 // CUDA programs whose launches, bytes and kernel time are known.
 #include <cstdint>
+#include <cuda_profiler_api.h>
+#include <nvtx3/nvToolsExt.h>
 #include <string>
 #include <unistd.h>
 #include <vector>
@@ -59,12 +61,52 @@ static void graph() {
         cudaGraphLaunch(runnable, stream);
 }
 
+// 100 ms in 13 launches are marked. The warm-up is still running when the mark opens.
+template <typename Begin, typename End> static void marked(Begin begin, End end) {
+    copies();
+    hold<40><<<1, 1>>>();
+    begin();
+    copies();
+    graph();
+    end();
+    hold<40><<<1, 1>>>();
+}
+
+__global__ void launch_graph(cudaGraphExec_t child) {
+    cudaGraphLaunch(child, cudaStreamGraphTailLaunch);
+}
+
+template <typename Launch> static cudaGraphExec_t graph_for_device(cudaStream_t stream, Launch launch) {
+    cudaGraph_t captured;
+    cudaGraphExec_t runnable;
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    launch();
+    cudaStreamEndCapture(stream, &captured);
+    cudaGraphInstantiateWithFlags(&runnable, captured, cudaGraphInstantiateFlagDeviceLaunch);
+    cudaGraphUpload(runnable, stream);
+    return runnable;
+}
+
+// A kernel launches a graph of 40 ms.
+static void device_graph() {
+    cudaStream_t stream;
+    cudaStreamCreate(&stream);
+    auto child = graph_for_device(stream, [&] { hold<40><<<1, 1, 0, stream>>>(); });
+    cudaGraphLaunch(graph_for_device(stream, [&] { launch_graph<<<1, 1, 0, stream>>>(child); }), stream);
+}
+
 int main(int argc, char **argv) {
     std::string name = argc > 1 ? argv[1] : "";
     if (name == "streams")
         streams();
     else if (name == "graph")
         graph();
+    else if (name == "profiled")
+        marked(cudaProfilerStart, cudaProfilerStop);
+    else if (name == "ranged")
+        marked([] { nvtxRangePushA("timed"); }, nvtxRangePop);
+    else if (name == "device-graph")
+        device_graph();
     else if (name == "steady")
         hold<10000><<<1024, 64>>>();
     else if (name != "unfinished")

@@ -1,17 +1,20 @@
 """The `gpu` observer, against a stand-in for CUPTI and against a card if there is one."""
 
+import importlib.util
 import shutil
 import subprocess
 import sys
 
 import pytest
-from observing import GPU_COLUMNS, compile_to, gaps, table_rows
+from observing import GPU_COLUMNS, compile_to, findings, gaps, stored_samples, table_rows
 from support import BUILD, Project, shell
 
 pytestmark = pytest.mark.skipif(
     not (BUILD / "tracers" / "gpu.so").exists() or not shutil.which("nvcc"),
     reason="CUPTI is not installed",
 )
+
+CARD_FLAGS = ("-arch=native", "-ldl")
 
 
 def observe(project, *variants):
@@ -30,9 +33,16 @@ def stood_in(tmp_path_factory):
     flags = ("-O0", "-x", "c++", "-cudart=none", "-Xcompiler=-rdynamic", "-ldl")
     program = compile_to(project.folder / "stand-in", "nvcc", "stand_in_cuda.cu", *flags)
     scenes = ["plain", "unfinished", "abrupt", "busy", "dropped", "many"]
+    scenes += ["profiled", "stop-only", "device-graph"]
     observe(
         project,
         *[{"name": scene, "command": [program, scene]} for scene in scenes],
+        *[
+            {"name": scene, "command": [program, scene], "gpu_range": ["other", "timed"]}
+            for scene in ("pushed", "started", "domain")
+        ],
+        {"name": "misnamed", "command": [program, "pushed"], "gpu_range": "time"},
+        shell("helped", "$1 plain; $1 profiled", program),
         shell("ranks", "$1 plain & $1 plain & wait", program),
         {"name": "no-cuda", "command": ["true"]},
         {"name": "nsys", "command": [program], "env": {"CUDA_INJECTION64_PATH": "/no/tool.so"}},
@@ -57,8 +67,35 @@ def test_ranks_add_their_launches_but_not_their_times(stood_in):
     assert numbers(stood_in.by_variant()["ranks"], *GPU_COLUMNS) == [0.010, 0.002, 0.003, 6]
 
 
-def test_more_launches_than_the_tracer_keeps_are_all_counted(stood_in):
-    assert numbers(stood_in.by_variant()["many"], "gpu_kernel_s", "gpu_launches") == [0.012, 1.2e6]
+def test_a_record_that_comes_a_million_launches_late_is_counted(stood_in):
+    row = stood_in.by_variant()["many"]
+    assert numbers(row, "gpu_kernel_s", "gpu_launches") == [0.017, 1200001]
+
+
+@pytest.mark.parametrize("variant", ["profiled", "pushed", "started", "domain", "helped", "stop-only"])
+def test_only_the_marked_part_counts(stood_in, variant):
+    assert numbers(stood_in.by_variant()[variant], *GPU_COLUMNS) == [0.010, 0.002, 0.003, 3]
+    rows = table_rows(stood_in, "The longest GPU kernels")
+    assert [row[1] for row in rows if row[0] == variant] == ["f", "scale<float>"]
+
+
+def test_a_printed_kernel_time_far_from_the_gpus_gets_a_note(project, stood_in):
+    program = str(stood_in.folder / "stand-in")
+    printing = (("hasty", 0.002), ("honest", 0.011), ("slow-host", 0.04))
+    script = '$1 plain; echo "sweepbench: kernel_s=$2"'
+    observe(project, *[shell(name, script, program, str(seconds)) for name, seconds in printing])
+    hasty, slow = [note for note in findings(project) if "The GPU ran" in note]
+    assert "hasty" in hasty
+    assert "warm-up" in hasty
+    assert "slow-host" in slow
+    assert "something else" in slow
+
+
+def test_another_range_is_measured_anew(project):
+    for name, state in (("a", "1 new"), ("a", "1 stored"), ("b", "1 stale")):
+        project.configure(variants=[{"name": "v", "command": ["true"], "gpu_range": name}])
+        assert state in project.call("plan").stdout
+        project.call("run")
 
 
 @pytest.mark.parametrize(
@@ -68,6 +105,8 @@ def test_more_launches_than_the_tracer_keeps_are_all_counted(stood_in):
         ("abrupt", None, "_exit or a signal"),
         ("busy", None, "CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED"),
         ("dropped", None, "lost some of its records"),
+        ("device-graph", None, "launched on the device"),
+        ("misnamed", None, "no NVTX range"),
         ("no-cuda", None, "CUDA was not started"),
         ("nsys", None, "already names another tool"),
     ],
@@ -86,7 +125,7 @@ def card():
 
 
 def test_real_kernels_and_copies(card, project):
-    program = compile_to(project.folder / "work", "nvcc", "gpu_work.cu", "-arch=native")
+    program = compile_to(project.folder / "work", "nvcc", "gpu_work.cu", *CARD_FLAGS)
     scenes = ["copies", "reset", "graph", "streams", "unfinished", "abrupt"]
     rows = observe(project, *[{"name": scene, "command": [program, scene]} for scene in scenes])
     assert [rows[scene]["gpu_launches"] for scene in scenes] == ["3", "3", "10", "4", "1", ""]
@@ -97,14 +136,53 @@ def test_real_kernels_and_copies(card, project):
     assert rows["unfinished"]["kernel_s"] == rows["abrupt"]["kernel_s"] == ""
 
 
-def test_every_launch_of_pytorch_is_counted(card, project):
-    if subprocess.run([sys.executable, "-c", "import torch"], check=False).returncode:
-        pytest.skip("torch is not installed")
+def test_marked_parts_on_a_real_card(card, project):
+    program = compile_to(project.folder / "marks", "nvcc", "gpu_work.cu", *CARD_FLAGS)
+    rows = observe(
+        project,
+        {"name": "profiled", "command": [program, "profiled"]},
+        {"name": "ranged", "command": [program, "ranged"], "gpu_range": "timed"},
+        {"name": "device-graph", "command": [program, "device-graph"]},
+    )
+    for scene in ("profiled", "ranged"):
+        assert numbers(rows[scene], "gpu_launches", "gpu_h2d_bytes") == [13, 3000000]
+        assert float(rows[scene]["kernel_s"]) == pytest.approx(0.100, rel=0.05)
+    assert (rows["device-graph"]["status"], rows["device-graph"]["kernel_s"]) == ("ok", "")
+    assert "launched on the device" in gaps(project)["device-graph"]
+
+
+def python(module, script, **settings):
+    if not importlib.util.find_spec(module):
+        pytest.skip(f"{module} is not installed")
+    return {"name": module, "command": [sys.executable, "-c", script], **settings}
+
+
+def test_every_launch_in_a_range_of_pytorch_is_counted(card, project):
     loop = (
         "import torch\n"
-        "x = torch.empty(1000, device='cuda')\n"
-        "for _ in range(100000): x.add_(1)\n"
-        "torch.cuda.synchronize()"
+        "x = torch.zeros(1000, device='cuda')\n"
+        "for _ in range(500): x.add_(1)\n"
+        "with torch.cuda.nvtx.range('timed'):\n"
+        "    for _ in range(100000): x.add_(1)\n"
+        "print(x.sum().item())"
     )
-    rows = observe(project, {"name": "torch", "command": [sys.executable, "-c", loop]})
+    rows = observe(project, python("torch", loop, gpu_range="timed"))
     assert rows["torch"]["gpu_launches"] == "100000"
+
+
+def test_the_autotuning_and_warm_up_of_jax_are_left_out(card, project):
+    script = (
+        "import ctypes, time, jax\n"
+        "driver = ctypes.CDLL('libcuda.so.1')\n"
+        "x = jax.numpy.ones((8192, 8192))\n"
+        "square = jax.jit(lambda x: x @ x)\n"
+        "for _ in range(10): square(x).block_until_ready()\n"
+        "driver.cuProfilerStart()\n"
+        "began = time.perf_counter()\n"
+        "[square(x) for _ in range(10)][-1].block_until_ready()\n"
+        "print(f'sweepbench: kernel_s={time.perf_counter() - began}')\n"
+        "driver.cuProfilerStop()"
+    )
+    observe(project, python("jax", script))
+    (sample,) = [each for each in stored_samples(project) if "observed" in each]
+    assert 0.5 < sample["observed"]["gpu"]["gpu_kernel_s"] / sample["kernel_s"] <= 1

@@ -206,6 +206,19 @@ def test_energy_is_read_in_timed_samples_and_can_be_the_measure(metered):
     assert float(metered.summary()[1]["gpu_j_speedup"]) == 3
 
 
+def test_energy_is_that_of_every_card_that_is_listed_or_taken_up(metered):
+    metered.env |= {"FAKE_GPU_COUNT": "4", "FAKE_GPU_USER": str(metered.folder / "user")}
+    metered.write("user3", "another user's job")
+    burn = 'for card in "" 1 2 3; do head -c 1${card:-0} /dev/zero >>"$FAKE_GPU_METER$card"; done'
+    variants = [
+        shell("listed", f"{burn}; sleep 1", env={"CUDA_VISIBLE_DEVICES": "0,2"}),
+        shell("unlisted", f'{burn}; touch "$FAKE_GPU_USER"1; sleep 1.5'),
+    ]
+    metered.configure(variants=variants, repeats=1, observe="energy")
+    metered.call("run")
+    assert [float(row["gpu_j"]) for row in metered.summary()] == [10 + 12, 10 + 11]
+
+
 def test_energy_for_a_stored_sweep_needs_long_enough_samples(metered):
     variants = [burning("long", 300, 1), burning("short", 100, 0)]
     metered.configure(variants=variants, repeats=1)

@@ -1,5 +1,6 @@
 """The `openmp` observer on each way to start, wait and end, under both runtimes."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -29,12 +30,15 @@ UNEVEN = {
     "locks": (2, 8),
     "failed_test_lock": (1, 4),
     "ordered": (1, 4),
+    "ordered_skipped": (1, 4),
+    "soft_pause": (2, 8),
     "doacross": (1, 4),
     "nested_alone": (1, 4),
     "two_leaders": (2, 8),
     "forked": (2, 0),
 }
 OTHERS = ["even", "own_spin_wait", "nested_teams", "exit_in_region", "no_region"]
+OTHERS += ["child_between", "hard_pause"]
 # A thread that spins while it waits is the hard case, as its CPU clock runs on.
 TWO_THREADS = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "active"}
 TWO_THIRDS = pytest.approx(2 / 3, abs=0.03)
@@ -106,6 +110,73 @@ def test_what_was_not_seen_is_empty_with_its_reason(observed, construct, reason)
     assert reason in reasons[construct]
 
 
+def test_a_child_between_its_parents_regions_adds_to_them(observed):
+    row = observed[0]["child_between"]
+    assert row["omp_regions"] == "3"
+    assert float(row["parallel_s"]) >= 0.25
+
+
+def test_a_hard_pause_loses_no_region_in_silence(observed, compiler):
+    rows, reasons = observed
+    assert rows["hard_pause"]["omp_regions"] == {"gcc": "2", "clang": ""}[compiler]
+    assert ("omp_pause_hard" in reasons.get("hard_pause", "")) == (compiler == "clang")
+
+
+MAIN_WITH_LIBRARY = """
+#include <omp.h>
+int run_construct(const char *name);
+int main(void) {
+    omp_nest_lock_t lock;
+    omp_init_nest_lock(&lock);
+#pragma omp parallel
+    {
+        omp_set_nest_lock(&lock);
+        omp_unset_nest_lock(&lock);
+    }
+    return run_construct("locks") != 8 || run_construct("doacross") != 4;
+}
+"""
+
+
+@pytest.mark.skipif(not shutil.which("clang"), reason="clang is not installed")
+def test_a_program_and_its_library_keep_their_own_runtimes(project, compiler):
+    other = {"gcc": "clang", "clang": "gcc"}[compiler]
+    library = compile_to(project.folder / "lib.so", other, "constructs.c", "-fopenmp", "-shared", "-fPIC")
+    source = project.write("main.c", MAIN_WITH_LIBRARY)
+    program = compile_to(project.folder / "both", compiler, source, "-fopenmp", library)
+    row = observe(project, {"name": "both", "command": [program], "timeout": 60})["both"]
+    assert row["omp_regions"] == "4"
+
+
+OLD_DLSYM = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <string.h>
+/* Before glibc 2.36, RTLD_NEXT gave the oldest version. */
+void *dlsym(void *handle, const char *name) {
+    void *(*real)(void *, const char *) = dlvsym(RTLD_NEXT, "dlsym", "%s");
+    if (handle == RTLD_NEXT && strstr(name, "nest_lock"))
+        return dlvsym(handle, name, "OMP_1.0");
+    return real(handle, name);
+}
+"""
+
+
+def test_a_nest_lock_under_an_old_glibc(project):
+    libc = subprocess.check_output(["gcc", "-print-file-name=libc.so.6"], text=True).strip()
+    version = re.search(r" dlsym@@(\S+)", subprocess.check_output(["nm", "-D", libc], text=True))
+    if not version:
+        pytest.skip("this glibc is itself an old one, which every test of locks runs on")
+    source = project.write("old.c", OLD_DLSYM % version[1])
+    old = compile_to(project.folder / "old.so", "gcc", source, "-shared", "-fPIC")
+    source = project.write("main.c", MAIN_WITH_LIBRARY)
+    library = compile_to(project.folder / "lib.so", "gcc", "constructs.c", "-fopenmp", "-shared", "-fPIC")
+    program = compile_to(project.folder / "nested", "gcc", source, "-fopenmp", library)
+    variant = {"name": "old", "command": [program], "timeout": 20}
+    row = observe(project, {**variant, "env": {**TWO_THREADS, "LD_PRELOAD": old}})["old"]
+    assert row["omp_regions"] == "4"
+
+
 def python_loading(*libraries):
     """A variant that fails unless each library does all of its work when Python loads it."""
     script = (
@@ -173,12 +244,13 @@ def test_every_process_of_a_sample_counts(project, program):
     assert "other nodes" in gaps(project)["two-nodes"]
 
 
-def test_the_tracer_stands_in_for_every_way_into_a_region():
-    def entries(library):
+def test_the_tracer_stands_in_for_every_way_into_a_region_and_in_libgomps_versions():
+    def functions(library):
         symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
-        names = {line.split()[-1].split("@")[0] for line in symbols.splitlines()}
-        return {name for name in names if name.startswith("GOMP_parallel")}
+        return set(re.findall(r" T (GOMP_\S+)", symbols))
 
     libgomp = subprocess.check_output(["gcc", "-print-file-name=libgomp.so.1"], text=True).strip()
-    assert len(entries(libgomp)) >= 18
-    assert entries(libgomp) <= entries(BUILD / "tracers" / "openmp.so")
+    theirs, ours = functions(libgomp), functions(BUILD / "tracers" / "openmp.so")
+    entries = {name for name in theirs if name.startswith("GOMP_parallel")}
+    assert len(entries) >= 18
+    assert entries <= ours <= theirs

@@ -59,14 +59,38 @@ static void work_that_grows_with_the_problem_is_no_loss(void **state) {
     assert_near(losses.lost[LOSS_SLOWER_WORK], 0);
 }
 
+/* Each process's stretches end with one that has no time. */
+static double nanoseconds_together(const Stretch *stretches, size_t count) {
+    Arena arena = {0};
+    TracerFiles files = {0};
+    OpenmpFile *file = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!file) {
+            file = arena_new(&arena, OpenmpFile);
+            list_push(&arena, &files, &file->header);
+        }
+        if (stretches[i].ns)
+            file->parallel.stretches[file->parallel.count++] = stretches[i];
+        else
+            file = NULL;
+    }
+    double seconds = tracer_files_time(&files, offsetof(OpenmpFile, parallel));
+    arena_release(&arena);
+    return seconds * 1e9;
+}
+
 static void processes_in_turn_add_up_and_side_by_side_the_slowest_counts(void **state) {
     (void)state;
-    ProcessTime in_turn[] = {{20, 30, 2}, {0, 10, 1}, {10, 20, 4}};
-    ProcessTime ranks[] = {{0, 10, 3}, {1, 11, 5}, {2, 9, 4}};
-    ProcessTime two_steps[] = {{0, 10, 3}, {1, 11, 5}, {12, 20, 2}, {13, 19, 1}};
-    assert_near(processes_time(in_turn, COUNT_OF(in_turn)), 7);
-    assert_near(processes_time(ranks, COUNT_OF(ranks)), 5);
-    assert_near(processes_time(two_steps, COUNT_OF(two_steps)), 7);
+    Stretch in_turn[] = {{20, 30, 2}, {0}, {0, 10, 1}, {0}, {10, 20, 4}};
+    Stretch ranks[] = {{0, 10, 3}, {0}, {1, 11, 5}, {0}, {2, 9, 4}};
+    Stretch two_steps[] = {{0, 10, 3}, {0}, {1, 11, 5}, {0}, {12, 20, 2}, {0}, {13, 19, 1}};
+    Stretch ranks_that_pause[] = {{0, 4, 4}, {10, 11, 1}, {0}, {0, 1, 1}, {10, 15, 5}};
+    Stretch children_in_a_pause[] = {{0, 2, 2}, {10, 12, 2}, {0}, {3, 7, 4}, {0}, {4, 9, 5}};
+    assert_near(nanoseconds_together(in_turn, COUNT_OF(in_turn)), 7);
+    assert_near(nanoseconds_together(ranks, COUNT_OF(ranks)), 5);
+    assert_near(nanoseconds_together(two_steps, COUNT_OF(two_steps)), 7);
+    assert_near(nanoseconds_together(ranks_that_pause, COUNT_OF(ranks_that_pause)), 6);
+    assert_near(nanoseconds_together(children_in_a_pause, COUNT_OF(children_in_a_pause)), 9);
 }
 
 static void write_zone_file(Arena *arena, const char *zone, const char *name, const char *line) {

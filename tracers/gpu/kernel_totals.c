@@ -39,6 +39,11 @@ bool kernel_totals_add(const char *symbol, int64_t ns) {
     return true;
 }
 
+void kernel_totals_clear(void) {
+    tdestroy(kernels_by_symbol, free);
+    kernels_by_symbol = all_kernels = NULL;
+}
+
 /* Turns "void scale<float>(float*, int)" into "scale<float>". */
 static const char *without_types(char *declaration) {
     size_t end = strlen(declaration);

@@ -6,6 +6,7 @@
 
 /* False if there was no memory. */
 bool kernel_totals_add(const char *symbol, int64_t ns);
+void kernel_totals_clear(void);
 /* Fills an empty list with the kernels that took longest, under the names that their source has.
  * It loads the C++ library, which could displace the program's own, so it is for the exit only. */
 void kernel_totals_list_top(GpuKernelTotal top[GPU_TOP_KERNELS]);

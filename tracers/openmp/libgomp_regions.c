@@ -135,7 +135,7 @@ REGION_START(GOMP_parallel_loop_runtime_start, (unsigned threads, long start, lo
 EXPORTED void GOMP_parallel_end(void) {
     Region *region = started;
     if (!region) {
-        REAL(CALLERS_RUNTIME(), GOMP_parallel_end)();
+        REAL(runtime_of(CALLER), GOMP_parallel_end)();
         return;
     }
     thread_switch(THREAD_IDLE);

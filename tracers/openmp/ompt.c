@@ -1,6 +1,7 @@
 /* LLVM's and Intel's runtimes report to a tool through OMPT, and find the preloaded tracer by its
  * ompt_start_tool. GCC has no omp-tools.h, so what we use of that header is declared here, with the
  * values that the OpenMP 5 standard fixes. */
+#include "openmp/runtime.h"
 #include "openmp/teams.h"
 #include "tracer_file.h"
 
@@ -80,7 +81,7 @@ static void on_task_switch(ToolData *prior, int status, const ToolData *next) {
         prior->value = thread_switch(next->value ? THREAD_IDLE : THREAD_WORKING) == THREAD_IDLE;
 }
 
-/* Locks are left to libgomp_waits.c, since LLVM reports a failed omp_test_lock as a wait that
+/* Locks are left to waits.c, since LLVM reports a failed omp_test_lock as a wait that
  * never ends. */
 static bool is_section(int kind) {
     return kind >= MUTEX_CRITICAL && kind <= MUTEX_ORDERED;
@@ -117,8 +118,11 @@ static int initialize(Lookup *lookup, int device, ToolData *tool) {
     return set_callback != NULL;
 }
 
+/* A hard pause dismisses the tool as the exit does, and the next region does not bring it back. */
 static void finalize(ToolData *tool) {
     (void)tool;
+    if (thread_is_pausing)
+        note_dismissal();
 }
 
 EXPORTED Tool *ompt_start_tool(unsigned version, const char *runtime) {

@@ -23,7 +23,15 @@
     X(GOMP_taskwait) X(GOMP_taskwait_depend) X(GOMP_taskgroup_end)                                 \
     X(GOMP_critical_start) X(GOMP_critical_name_start) X(GOMP_atomic_start) X(GOMP_ordered_start)  \
     X(GOMP_doacross_wait) X(GOMP_doacross_ull_wait) X(__kmpc_doacross_wait)                        \
-    X(omp_set_lock) X(omp_set_nest_lock) X(omp_set_lock_) X(omp_set_nest_lock_)
+    X(omp_set_lock) X(omp_set_nest_lock) X(omp_set_lock_) X(omp_set_nest_lock_)                    \
+    X(GOMP_loop_ordered_static_next) X(GOMP_loop_ull_ordered_static_next)                          \
+    X(GOMP_loop_ordered_dynamic_next) X(GOMP_loop_ull_ordered_dynamic_next)                        \
+    X(GOMP_loop_ordered_guided_next) X(GOMP_loop_ull_ordered_guided_next)                          \
+    X(GOMP_loop_ordered_runtime_next) X(GOMP_loop_ull_ordered_runtime_next)                        \
+    X(__kmpc_dispatch_fini_4) X(__kmpc_dispatch_fini_4u)                                           \
+    X(__kmpc_dispatch_fini_8) X(__kmpc_dispatch_fini_8u)                                           \
+    X(omp_pause_resource) X(omp_pause_resource_)                                                   \
+    X(omp_pause_resource_all) X(omp_pause_resource_all_)
 /* clang-format on */
 
 typedef struct {
@@ -39,8 +47,12 @@ typedef struct {
 
 /* The runtime to which the program's code at this address is linked. */
 const Runtime *runtime_of(const void *code);
-/* The runtime of whoever called the present function. */
-#define CALLERS_RUNTIME() runtime_of(__builtin_return_address(0))
+/* The same for a call that only a runtime of LLVM's family can serve. */
+const Runtime *llvm_runtime_of(const void *code);
+#define CALLER __builtin_return_address(0)
+
+/* Whether this thread is in a call that pauses a runtime. */
+extern _Thread_local bool thread_is_pausing;
 
 /* The body of a region or of a task, which the compiler has made a function of. */
 typedef void Body(void *data);

@@ -34,7 +34,9 @@ struct Team {
     Team *next_unused;
     unsigned size;
     int64_t began_ns;
-    OpenmpFile totals; /* of the region's phases so far */
+    struct {
+        int64_t busy_ns, imbalance_ns, lock_ns, mean_busy_ns, most_busy_ns;
+    } totals; /* of the region's phases so far */
     Slots members[MOST_THREADS];
 };
 
@@ -94,6 +96,12 @@ static OpenmpFile *process_file(void) {
 void note_unseen_threads(void) {
     pthread_mutex_lock(&process.lock);
     process_file()->threads_unseen = true;
+    pthread_mutex_unlock(&process.lock);
+}
+
+void note_dismissal(void) {
+    pthread_mutex_lock(&process.lock);
+    process_file()->dismissed = true;
     pthread_mutex_unlock(&process.lock);
 }
 
@@ -205,12 +213,10 @@ Team *region_begin(void) {
     Team *team = self.led = take_team();
     file->header.unfinished = true;
     if (team) {
-        team->totals = (OpenmpFile){0};
+        team->totals = (__typeof__(team->totals)){0};
         team->began_ns = now_ns(CLOCK_MONOTONIC);
         if (process.open_regions++ == 0)
             process.opened_ns = team->began_ns;
-        if (!file->header.first_ns)
-            file->header.first_ns = team->began_ns;
     }
     pthread_mutex_unlock(&process.lock);
     return team;
@@ -224,7 +230,6 @@ static void add_region(OpenmpFile *file, const Team *team, int64_t ended_ns) {
     file->lock_ns += team->totals.lock_ns;
     file->mean_busy_ns += team->totals.mean_busy_ns;
     file->most_busy_ns += team->totals.most_busy_ns;
-    file->header.last_ns = ended_ns;
 }
 
 void region_about_to_end(void) {
@@ -249,7 +254,7 @@ void region_end(void) {
     add_up_phase(team, self.parity);
     add_region(file, team, now);
     if (--process.open_regions == 0) {
-        file->parallel_ns += now - process.opened_ns;
+        activity_add(&file->parallel, process.opened_ns, now);
         file->header.unfinished = false;
     }
     team->next_unused = process.unused_teams;

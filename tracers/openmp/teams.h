@@ -1,4 +1,4 @@
-/* Keeps the books on OpenMP's threads, from the events that libgomp.c and ompt.c report.
+/* Keeps the books on OpenMP's threads, from the events that the other files here report.
  *
  * The thread that starts a region calls region_begin and region_end. In between, every member of
  * the team calls team_join, then thread_switch whenever it starts or stops working, and
@@ -29,5 +29,7 @@ ThreadState thread_switch(ThreadState state);
 void barrier_passed(void);
 /* Says that some work is not in the books, so that the balance is not to be trusted. */
 void note_unseen_threads(void);
+/* Says that the runtime will report no further regions. */
+void note_dismissal(void);
 
 #endif

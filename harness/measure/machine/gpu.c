@@ -206,17 +206,20 @@ static uint64_t slowed_ns(const Gpu *gpu, unsigned field, int policy) {
     return result == NVML_SUCCESS ? time.violation_ns : 0;
 }
 
+/* Asked for a list with no room, NVML succeeds only if the list is empty. */
+bool gpu_has_processes(const Gpu *gpu) {
+    unsigned room = 0;
+    return NVML_CALL(gpu, "nvmlDeviceGetComputeRunningProcesses_v3", (void *, unsigned *, void *),
+                  gpu->device, &room, NULL) == NVML_ERROR_INSUFFICIENT_SIZE;
+}
+
 GpuState gpu_state(const Gpu *gpu) {
     if (!gpu->device)
         return (GpuState){0};
     GpuState state = {.throttled = is_slowed(gpu),
                       .throttled_ns = slowed_ns(gpu, FIELD_POWER_CAP_NS, POLICY_POWER) +
                                       slowed_ns(gpu, FIELD_THERMAL_NS, POLICY_THERMAL)};
-    /* Asked for a list with no room, NVML succeeds only if the list is empty. */
-    unsigned room = 0;
-    state.shared =
-        NVML_CALL(gpu, "nvmlDeviceGetComputeRunningProcesses_v3", (void *, unsigned *, void *),
-                  gpu->device, &room, NULL) == NVML_ERROR_INSUFFICIENT_SIZE;
+    state.shared = gpu_has_processes(gpu);
     return state;
 }
 

@@ -28,6 +28,7 @@ void gpu_open(Gpu *gpu);
 /* The card that is CUDA's device 0. The result shares the library of `opened`, and is not closed.
  */
 Gpu gpu_choose(const Gpu *opened, GpuChoice choice);
+bool gpu_has_processes(const Gpu *gpu);
 /* Call this while no child runs, so that any process on the card is someone else's. */
 GpuState gpu_state(const Gpu *gpu);
 /* Whether the driver stays loaded between processes. It is also true where NVML cannot tell. */

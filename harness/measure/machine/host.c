@@ -198,6 +198,17 @@ bool host_inspect(Host *host, Error *error) {
     return true;
 }
 
+const Gpu *host_card(Host *host, GpuChoice choice) {
+    Hash key = hash_string(hash_string(0, choice.visible_devices), choice.device_order);
+    Gpu *card = hash_index_get(&host->chosen_gpus, key);
+    if (!card) {
+        card = arena_new(&host->arena, Gpu);
+        *card = gpu_choose(&host->gpu, choice);
+        hash_index_set(&host->chosen_gpus, key, card);
+    }
+    return card;
+}
+
 const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case) {
     const char *visible = variant_variable(sweep_case->variant, "CUDA_VISIBLE_DEVICES");
     const char *order = variant_variable(sweep_case->variant, "CUDA_DEVICE_ORDER");
@@ -210,13 +221,7 @@ const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case) 
         choice.visible_devices = template_string(&scratch, visible, &scope);
     if (order)
         choice.device_order = template_string(&scratch, order, &scope);
-    Hash key = hash_string(hash_string(0, choice.visible_devices), choice.device_order);
-    Gpu *card = hash_index_get(&host->chosen_gpus, key);
-    if (!card) {
-        card = arena_new(&host->arena, Gpu);
-        *card = gpu_choose(&host->gpu, choice);
-        hash_index_set(&host->chosen_gpus, key, card);
-    }
+    const Gpu *card = host_card(host, choice);
     arena_release(&scratch);
     return card;
 }

@@ -25,6 +25,8 @@ typedef struct {
 
 bool host_inspect(Host *host, Error *error);
 void host_add_fact(Host *host, const char *name, const char *value);
+/* gpu_choose, asked once for each choice. */
+const Gpu *host_card(Host *host, GpuChoice choice);
 /* The card that a case's program uses, given its variant's "env". */
 const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case);
 /* Makes Machine.gpu name the cards that the sweep's GPU variants use. The class stays as it is. */

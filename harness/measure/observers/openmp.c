@@ -13,6 +13,7 @@ static OpenmpFile sum_of(const TracerFiles *files) {
         sum.mean_busy_ns += file->mean_busy_ns;
         sum.most_busy_ns += file->most_busy_ns;
         sum.threads_unseen |= file->threads_unseen;
+        sum.dismissed |= file->dismissed;
     }
     return sum;
 }
@@ -25,11 +26,13 @@ static const char *collect(Observation *observation) {
     const char *gap =
         tracer_files_gap(&files, NO_REGION, "a process ended in the middle of a parallel region");
     OpenmpFile sum = sum_of(&files);
+    if (sum.dismissed)
+        return "it pauses its runtime with omp_pause_hard, which reports no regions after that";
     if (gap || !sum.regions)
         return gap ? gap : NO_REGION;
     observation_set(observation, OBSERVED_REGIONS, (double)sum.regions);
     observation_set(observation, OBSERVED_PARALLEL,
-                    tracer_files_time(&files, offsetof(OpenmpFile, parallel_ns)));
+                    tracer_files_time(&files, offsetof(OpenmpFile, parallel)));
     if (sum.threads_unseen || !sum.most_busy_ns)
         return "its load balance is unknown, since some threads could not be followed, such as "
                "those of nested teams";

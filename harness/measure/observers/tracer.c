@@ -113,36 +113,68 @@ const char *tracer_files_gap(const TracerFiles *files, const char *if_none,
     return files->count ? NULL : if_none;
 }
 
+typedef LIST(Stretch) Stretches;
+
 static int by_end(const void *a, const void *b) {
-    int64_t left = ((const ProcessTime *)a)->last_ns, right = ((const ProcessTime *)b)->last_ns;
+    int64_t left = ((const Stretch *)a)->last_ns, right = ((const Stretch *)b)->last_ns;
     return (left > right) - (left < right);
 }
 
-/* This is the heaviest chain of processes in which each begins after the one before has ended. */
-double processes_time(ProcessTime *processes, size_t count) {
-    if (count)
-        qsort(processes, count, sizeof *processes, by_end);
-    /* The heaviest chain among the first i processes. */
-    double *heaviest = memory_zeroed(count + 1, sizeof *heaviest);
-    for (size_t i = 0; i < count; i++) {
-        size_t earlier = i;
-        while (earlier > 0 && processes[earlier - 1].last_ns > processes[i].first_ns)
-            earlier--;
-        heaviest[i + 1] = fmax(heaviest[i], heaviest[earlier] + processes[i].seconds);
-    }
-    double seconds = heaviest[count];
-    free(heaviest);
-    return seconds;
+static void sort_by_end(Stretches *stretches) {
+    if (stretches->count)
+        qsort(stretches->items, stretches->count, sizeof(Stretch), by_end);
 }
 
-double tracer_files_time(const TracerFiles *files, size_t offset) {
-    ProcessTime *processes = memory_zeroed(files->count + 1, sizeof *processes);
-    for (size_t i = 0; i < files->count; i++) {
-        const TracerHeader *file = files->items[i];
-        int64_t ns = *(const int64_t *)((const char *)file + offset);
-        processes[i] = (ProcessTime){file->first_ns, file->last_ns, (double)ns / 1e9};
+/* How many of the first `count` sorted stretches have ended by that time. */
+static size_t ended_by(const Stretch *sorted, size_t count, int64_t ns) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+        if (sorted[middle].last_ns <= ns)
+            low = middle + 1;
+        else
+            count = middle;
     }
-    double seconds = processes_time(processes, files->count);
-    free(processes);
+    return low;
+}
+
+static bool any_within(const Stretches *sorted, int64_t from_ns, int64_t to_ns) {
+    for (size_t i = ended_by(sorted->items, sorted->count, from_ns);
+         i < sorted->count && sorted->items[i].last_ns <= to_ns; i++)
+        if (sorted->items[i].first_ns >= from_ns)
+            return true;
+    return false;
+}
+
+/* Each process's activity, divided only at the pauses that hold all of one of the sorted `others`. */
+static Stretches divide(Arena *arena, const TracerFiles *files, size_t offset, const Stretches *others) {
+    Stretches parts = {0};
+    LIST_EACH (file, *files) {
+        const Activity *activity = (const Activity *)((const char *)*file + offset);
+        for (int64_t i = 0; i < MIN(activity->count, MOST_STRETCHES); i++) {
+            Stretch next = activity->stretches[i], *last = i ? &parts.items[parts.count - 1] : NULL;
+            if (last && !any_within(others, last->last_ns, next.first_ns))
+                *last = (Stretch){last->first_ns, next.last_ns, last->ns + next.ns};
+            else
+                list_push(arena, &parts, next);
+        }
+    }
+    sort_by_end(&parts);
+    return parts;
+}
+
+/* This is the heaviest chain of parts in which each begins after the one before has ended. */
+double tracer_files_time(const TracerFiles *files, size_t offset) {
+    Arena arena = {0};
+    Stretches processes = divide(&arena, files, offset, &(Stretches){0});
+    Stretches parts = divide(&arena, files, offset, &processes);
+    /* The heaviest chain among the first i parts. */
+    double *heaviest = arena_array(&arena, parts.count + 1, sizeof *heaviest);
+    for (size_t i = 0; i < parts.count; i++) {
+        size_t earlier = ended_by(parts.items, i, parts.items[i].first_ns);
+        heaviest[i + 1] = fmax(heaviest[i], heaviest[earlier] + (double)parts.items[i].ns);
+    }
+    double seconds = heaviest[parts.count] / 1e9;
+    arena_release(&arena);
     return seconds;
 }

@@ -29,16 +29,9 @@ const char *tracer_string(Arena *arena, const char *string, size_t size) NEVER_N
 const char *tracer_files_gap(const TracerFiles *files, const char *if_none,
                              const char *if_unfinished);
 
-/* The seconds that one process spent on something, between the first and last time that it did. */
-typedef struct {
-    int64_t first_ns, last_ns;
-    double seconds;
-} ProcessTime;
-
-/* The time that several processes spent on it together. Those that follow one another add up, and
- * of those that run side by side, as MPI ranks do, the slowest counts. It sorts the array. */
-double processes_time(ProcessTime *processes, size_t count);
-/* The same for the nanoseconds at `offset` in each file. */
+/* The seconds that the processes together spent on the Activity at `offset` in each file. Those that
+ * follow one another add up, and so does one that runs within another's pause. Of those that run
+ * side by side, as MPI ranks do, the slowest counts. */
 double tracer_files_time(const TracerFiles *files, size_t offset);
 
 #endif

@@ -66,7 +66,7 @@ static Table gaps_table(Arena *arena, const Analysis *analysis) {
 }
 
 /* A sentence for each of the first few gaps that leave a case without one of its measures. */
-static void add_findings(Arena *arena, Strings *notes, const Analysis *analysis) {
+static void add_gap_notes(Arena *arena, Strings *notes, const Analysis *analysis) {
     Gaps gaps = gaps_of(arena, analysis);
     size_t before = notes->count;
     LIST_EACH (gap, gaps)
@@ -75,6 +75,45 @@ static void add_findings(Arena *arena, Strings *notes, const Analysis *analysis)
                       arena_printf(arena, "The %s observer could not measure %zu case%s of %s: %s.",
                                    observer_table[gap->observer].name, gap->cases,
                                    plural(gap->cases), gap->variant->name, gap->reason));
+}
+
+/* Says so if the GPU's kernel time and the one that the program prints are far apart; else NULL. */
+static const char *disagreement(Arena *arena, const Summary *summary) {
+    static const double FAR_MORE = 1.25, FAR_LESS = 0.5;
+    const Sweep *sweep = summary->sweep;
+    const Sample *seen = median_seen_by(arena, sweep, summary->result, OBSERVER_GPU);
+    const Sample *timed = samples_reference(&summary->result->samples);
+    if (!seen || !timed)
+        return NULL;
+    double gpu_s = seen->values[observed_id(sweep, OBSERVED_GPU_KERNEL)];
+    /* Tracing can lengthen the printed time, so it must be far off with and without that. */
+    double traced_s = seen->values[METRIC_KERNEL], plain_s = timed->values[METRIC_KERNEL];
+    bool is_more = gpu_s > FAR_MORE * traced_s && gpu_s > FAR_MORE * plain_s;
+    if (!is_more && !(gpu_s < FAR_LESS * traced_s && gpu_s < FAR_LESS * plain_s))
+        return NULL;
+    return arena_printf(
+        arena, "The GPU ran the kernels of %s for %s, and the program prints a kernel time of %s. %s",
+        case_name(arena, sweep, summary->sweep_case, axes_that_vary(sweep), VOICE_SPOKEN),
+        duration_text(gpu_s).string, duration_text(plain_s).string,
+        is_more ? "Either its timer does not wait for the GPU, or gpu_kernel_s includes untimed "
+                  "work such as a warm-up, which cudaProfilerStart or \"gpu_range\" would leave out."
+                : "Most of the printed time goes to something else, such as launches, copies or the CPU.");
+}
+
+static void add_findings(Arena *arena, Strings *notes, const Analysis *analysis) {
+    add_gap_notes(arena, notes, analysis);
+    size_t before = notes->count;
+    bool *noted = arena_array(arena, analysis->sweep->variants.count, sizeof *noted);
+    LIST_EACH (tunings, analysis->variants) {
+        const Summary *best = tunings->best;
+        if (!best || noted[best->sweep_case->variant->position] || notes->count - before == MOST_NOTES)
+            continue;
+        const char *note = disagreement(arena, best);
+        if (note) {
+            list_push(arena, notes, note);
+            noted[best->sweep_case->variant->position] = true;
+        }
+    }
 }
 
 /* A metric without a unit is a count, or else a fraction that is best at 1. */

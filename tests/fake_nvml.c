@@ -5,12 +5,14 @@
 enum { MOST_CARDS = 4 };
 static char cards[MOST_CARDS];
 
-/* The first card's file is the one that the variable names, and the others' have their number too. */
+/* The first card's file is the one that the variable names, and the others' have their number too.
+ */
 static FILE *open_file_of(const char *device, const char *variable, const char *mode) {
     char path[4096];
     if (!getenv(variable))
         return NULL;
-    snprintf(path, sizeof path, device == cards ? "%s" : "%s%d", getenv(variable), (int)(device - cards));
+    snprintf(path, sizeof path, device == cards ? "%s" : "%s%d", getenv(variable),
+             (int)(device - cards));
     return fopen(path, mode);
 }
 

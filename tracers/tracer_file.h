@@ -41,15 +41,15 @@ void activity_add(Activity *activity, int64_t start_ns, int64_t end_ns);
 
 /* How every file begins. */
 typedef struct {
-    uint8_t unfinished;        /* the process ended, or is still running, with figures untold */
-    uint8_t other_nodes;       /* it is a rank of a job that also runs on other machines */
+    uint8_t unfinished;  /* the process ended, or is still running, with figures untold */
+    uint8_t other_nodes; /* it is a rank of a job that also runs on other machines */
 } TracerHeader;
 
 /* Only outermost regions count. A phase is the stretch of a region from one barrier to the next. */
 typedef struct {
     TracerHeader header;
     int64_t regions;
-    
+
     /* Summed over threads. */
     int64_t team_ns;      /* spent as a member of a team, whether busy or not */
     int64_t busy_ns;      /* on a CPU, in the program's own code */
@@ -60,8 +60,8 @@ typedef struct {
     int64_t mean_busy_ns, most_busy_ns;
 
     uint8_t threads_unseen; /* some threads were not followed, as in a nested team */
-    uint8_t dismissed; /* the runtime stopped reporting before the process ended */
-    Activity parallel; /* when some region was open */
+    uint8_t dismissed;      /* the runtime stopped reporting before the process ended */
+    Activity parallel;      /* when some region was open */
 } OpenmpFile;
 
 typedef enum { GPU_KERNELS, GPU_COPIES_IN, GPU_COPIES_OUT, GPU_WORK_KINDS } GpuWork;
@@ -80,7 +80,7 @@ typedef struct {
         Activity under_way; /* when at least one was */
     } work[GPU_WORK_KINDS];
     uint8_t marked; /* the program marked its timed part, and the figures are of that alone */
-    uint8_t device_graphs; /* it made a graph that kernels can launch */
+    uint8_t device_graphs;               /* it made a graph that kernels can launch */
     int64_t untimed;                     /* those that had not ended when the process did */
     int64_t lost;                        /* not 0 if CUPTI dropped records or kept them back */
     char refusal[GPU_NAME_SIZE];         /* CUPTI's name for why it would not trace, or empty */

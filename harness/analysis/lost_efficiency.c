@@ -7,6 +7,8 @@
 /* A program's timer may leave out a short region, such as one that starts the threads. */
 static const double SPANNED_SHARE = 0.9;
 static const double POOR_EFFICIENCY = 0.85, NOTABLE_LOSS = 0.1;
+/* Starting and joining a team takes no longer than this, even with threads that must be woken. */
+static const double SLOWEST_REGION_START_S = 1e-4;
 
 static double seconds_of(ThreadSeconds seconds, LossCause cause) {
     switch (cause) {
@@ -65,14 +67,40 @@ static FollowedCases followed_cases(Arena *arena, const Sweep *sweep, const Curv
     return cases;
 }
 
-/* A kernel time that is itself the time in regions would hide the serial part. */
-static MetricId choose_timer(const FollowedCases *cases) {
+static double seconds_by(const FollowedCase *followed, MetricId timer) {
+    const Summary *summary = followed->summary;
+    return followed->values[variant_metric(summary->sweep, summary->sweep_case->variant, timer)];
+}
+
+static bool is_elapsed_time(const Sweep *sweep, MetricId id) {
+    const Metric *metric = &sweep->metrics.items[id];
+    return id == METRIC_WALL || id == METRIC_E2E || id == observed_id(sweep, OBSERVED_PARALLEL) ||
+           (metric_is_time(metric) && metric_is_printed(metric) && !metric->higher_is_better);
+}
+
+/* The measure, or for one such as a rate a time that scales as it does; else NO_METRIC. */
+static MetricId choose_timer(const FollowedCases *cases, MetricId measure) {
+    static const MetricId times[] = {METRIC_KERNEL, METRIC_E2E};
+    static const double ALIKE = 0.05;
+    const Summary *first = cases->items[0].summary, *last = cases->items[cases->count - 1].summary;
+    if (is_elapsed_time(first->sweep, measure))
+        return measure;
+    double speedup = summaries_ratio(first, last, measure).value;
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        if (fabs(summaries_ratio(first, last, times[i]).value / speedup - 1) <= ALIKE)
+            return times[i];
+    return NO_METRIC;
+}
+
+/* The observer sums over all regions, so the time must have them all within it. */
+static const char *why_not_split(const FollowedCases *cases, MetricId timer) {
+    if (timer == NO_METRIC)
+        return "no time that was observed scales as that does";
     LIST_EACH (followed, *cases)
-        if (followed->summary->sweep_case->variant->kernel_from ||
-            !(followed->values[METRIC_KERNEL] >=
-              SPANNED_SHARE * observed(followed, OBSERVED_PARALLEL)))
-            return METRIC_E2E;
-    return METRIC_KERNEL;
+        if (!(seconds_by(followed, timer) >= SPANNED_SHARE * observed(followed, OBSERVED_PARALLEL)))
+            return "some of its parallel regions lie outside that time, as those of a set-up or a "
+                   "verifier do, and the observer cannot tell them from the rest";
+    return NULL;
 }
 
 static double cpus_of(const FollowedCase *followed) {
@@ -80,42 +108,64 @@ static double cpus_of(const FollowedCase *followed) {
 }
 
 static ThreadSeconds thread_seconds(const FollowedCase *followed, MetricId timer, double threads) {
-    return (ThreadSeconds){.available_s = threads * followed->values[timer],
+    return (ThreadSeconds){.available_s = threads * seconds_by(followed, timer),
                            .in_teams_s = observed(followed, OBSERVED_IN_TEAMS),
                            .busy_s = observed(followed, OBSERVED_BUSY),
                            .imbalance_s = observed(followed, OBSERVED_IMBALANCE)};
+}
+
+static double mean_team(const FollowedCase *followed) {
+    return observed(followed, OBSERVED_IN_TEAMS) / observed(followed, OBSERVED_PARALLEL);
+}
+
+static double wait_per_region_s(const FollowedCase *followed) {
+    double waiting_s = seconds_of(thread_seconds(followed, METRIC_E2E, 1), LOSS_WAITING);
+    return waiting_s / mean_team(followed) / observed(followed, OBSERVED_REGIONS);
 }
 
 static LossPoint point_against(const FollowedCase *first, const FollowedCase *followed,
                                MetricId timer) {
     const Summary *summary = followed->summary;
     /* The config need not know of all threads, as when each rank starts a fixed number. */
-    double mean_team = observed(first, OBSERVED_IN_TEAMS) / observed(first, OBSERVED_PARALLEL);
-    double first_threads = fmax(cpus_of(first), round(mean_team));
+    double first_threads = fmax(cpus_of(first), round(mean_team(first)));
     double growth = cpus_of(followed) / cpus_of(first);
     double work =
         scaling_work_ratio(summary->sweep, summary->sweep_case, first->summary->sweep_case);
     ThreadSeconds seconds = thread_seconds(followed, timer, first_threads * growth);
+    /* A lone thread has nobody to start or join, so what it waits for is something else. */
+    double wait_s = wait_per_region_s(followed);
+    bool waits_alone = first_threads == 1 && wait_per_region_s(first) > wait_s / 2;
     return (LossPoint){
         .summary = summary,
         .losses = losses_between(thread_seconds(first, timer, first_threads), seconds, work),
         .lock_share = observed(followed, OBSERVED_LOCKED_OUT) / seconds_of(seconds, LOSS_WAITING),
+        .waits_for_starts = wait_s <= SLOWEST_REGION_START_S && !waits_alone,
         .timed_efficiency =
             estimate_scaled(summaries_ratio(first->summary, summary, timer), work / growth)};
 }
 
 LossCurve curve_losses(Arena *arena, const Sweep *sweep, const Curve *curve) {
     FollowedCases cases = followed_cases(arena, sweep, curve);
-    LossCurve losses = {.timer = choose_timer(&cases)};
-    for (size_t i = 0; cases.count > 1 && i < cases.count; i++)
+    LossCurve losses = {.timer = curve->measure};
+    if (cases.count < 2)
+        return losses;
+    MetricId timer = choose_timer(&cases, curve->measure);
+    losses.gap = why_not_split(&cases, timer);
+    if (losses.gap)
+        return losses;
+    losses.timer = timer;
+    for (size_t i = 0; i < cases.count; i++)
         list_push(arena, &losses.points, point_against(cases.items, &cases.items[i], losses.timer));
     return losses;
 }
 
+bool efficiency_is_poor(Estimate efficiency) {
+    return (estimate_has_interval(efficiency) ? efficiency.hi : efficiency.value) < POOR_EFFICIENCY;
+}
+
 /* The observed samples are few, so the timed ones must bear out that efficiency is lost. */
 static bool is_notable(const LossPoint *point) {
-    Estimate timed = point->timed_efficiency;
-    return (estimate_has_interval(timed) ? timed.hi : timed.value) < POOR_EFFICIENCY &&
+    return efficiency_is_poor(point->timed_efficiency) &&
            point->losses.lost[losses_largest(&point->losses)] >= NOTABLE_LOSS;
 }
 

@@ -31,18 +31,21 @@ typedef struct {
     const Summary *summary;
     Losses losses;
     double lock_share;         /* the part of the waiting that is for locks */
+    bool waits_for_starts;     /* starting and joining its regions could account for the waiting */
     Estimate timed_efficiency; /* the same efficiency, from the samples that were not observed */
 } LossPoint;
 
 typedef struct {
-    /* Kernel time if the program prints one that spans its parallel regions, else end-to-end. */
-    MetricId timer;
+    MetricId timer;  /* the time that is ranked */
+    const char *gap; /* why the curve has no points although it was observed, or NULL */
     LIST(LossPoint) points;
 } LossCurve;
 
 /* The points of the curve that the `openmp` observer followed, each from its median sample and held
  * against the first of them. There are none unless there are two. */
 LossCurve curve_losses(Arena *arena, const Sweep *sweep, const Curve *curve);
+/* Whether it is surely low enough to want explaining. */
+bool efficiency_is_poor(Estimate efficiency);
 /* The point at which the curve's scaling is worth explaining: the last that has a CPU for each
  * thread, or else the very last. NULL if neither loses much to one cause. */
 const LossPoint *losses_notable_point(const LossCurve *curve);

@@ -77,9 +77,9 @@ typedef struct {
     bool is_phase; /* it is a part of the end-to-end time that no other phase overlaps */
 
     /* These are for SOURCE_OBSERVER. */
+    bool is_internal; /* it serves an analysis, and has no column in the summary */
     ObserverKind observer;
     MetricId stands_for; /* the phase that it gives if "kernel_from" names its observer, or 0 */
-    bool is_internal;    /* it serves an analysis, and has no column in the summary */
 } Metric;
 
 typedef LIST(Metric) Metrics;

@@ -40,13 +40,42 @@ static void want_precision(Quota *quota, const Sweep *sweep, const Case *sweep_c
         (int)fmax(quota->wanted[ROLE_TIMED], fmin(sweep->sampling.max_repeats, needed));
 }
 
+/* An observer that gives a measure needs as many samples as are timed, for its interval, and any
+ * other needs a few. One that has looked and seen nothing would only do so again. */
+static int lacking_for_observer(const Quota *quota, const Sweep *sweep, const Variant *variant,
+                                ObserverKind kind) {
+    enum { FEW_SAMPLES = 3 };
+    if (quota->watched[kind] && !set_has(quota->seeing, kind))
+        return 0;
+    int timed = quota->wanted[ROLE_TIMED];
+    int wanted =
+        set_has(observers_of_measures(sweep, variant), kind) ? timed : MIN(timed, FEW_SAMPLES);
+    int coming = observer_table[kind].is_inside ? 0 : MAX(0, timed - quota->taken[ROLE_TIMED]);
+    return wanted - quota->watched[kind] - coming;
+}
+
 static void want_observed(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
-    for (SampleRole role = 0; role < ROLE_COUNT; role++)
-        if (role_traits[role].for_observer)
-            quota->wanted[role] =
-                quota->taken[role] +
-                observer_samples_lacking(&quota->observers, sweep, sweep_case->variant, role,
-                                         quota->taken[ROLE_TIMED], quota->wanted[ROLE_TIMED]);
+    const Variant *variant = sweep_case->variant;
+    for (SampleRole role = 0; role < ROLE_COUNT; role++) {
+        if (!role_traits[role].for_observer)
+            continue;
+        unsigned observers = observers_for_role(sweep, variant, role);
+        int most = 0;
+        for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++)
+            if (set_has(observers, kind))
+                most = MAX(most, lacking_for_observer(quota, sweep, variant, kind));
+        quota->wanted[role] = quota->taken[role] + most;
+    }
+}
+
+static void count_for_observers(Quota *quota, const Sweep *sweep, const Sample *sample) {
+    if (sample->role != ROLE_TIMED && !role_traits[sample->role].for_observer)
+        return;
+    bool ran_well = sample->status == STATUS_OK || sample->misread;
+    for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++) {
+        quota->watched[kind] += sample_was_watched(sample, kind);
+        quota->seeing |= (unsigned)(ran_well && sample_was_seen(sweep, sample, kind)) << kind;
+    }
 }
 
 static QuotaRule *const rules[] = {want_fixed_repeats, want_precision, want_observed};
@@ -77,7 +106,7 @@ void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const
     if (role == ROLE_PILOT && quota->taken[role] < PILOT_SAMPLES)
         quota->pilot_times[quota->taken[role]] = first_measure(sweep, sweep_case, sample);
     quota->taken[role]++;
-    observer_counts_add(&quota->observers, sweep, sample);
+    count_for_observers(quota, sweep, sample);
     quota->misread = quota->misread || sample->misread;
     if (sample->opens_batch)
         quota->order.opens_batch = false;

@@ -3,7 +3,7 @@
 #ifndef SCHEDULE_QUOTA_H
 #define SCHEDULE_QUOTA_H
 
-#include "schedule/observer_quota.h"
+#include "model/observed.h"
 
 /* The samples that "precision" takes, and discards, to choose a case's number of repeats. */
 enum { PILOT_SAMPLES = 5 };
@@ -22,8 +22,9 @@ typedef struct {
     int taken[ROLE_COUNT], wanted[ROLE_COUNT];
     int least_timed; /* it wants this many timed samples, whatever the config says */
     double pilot_times[PILOT_SAMPLES];
-    bool misread; /* some sample ran well, and failed only the config's patterns */
-    ObserverCounts observers;
+    bool misread;                /* some sample ran well, and failed only the config's patterns */
+    int watched[OBSERVER_KINDS]; /* the samples that each observer took part in */
+    unsigned seeing;             /* the observers that have given some value */
 } Quota;
 
 /* The quota of a case that has no samples. */

@@ -76,7 +76,8 @@ __global__ void launch_graph(cudaGraphExec_t child) {
     cudaGraphLaunch(child, cudaStreamGraphTailLaunch);
 }
 
-template <typename Launch> static cudaGraphExec_t graph_for_device(cudaStream_t stream, Launch launch) {
+template <typename Launch>
+static cudaGraphExec_t graph_for_device(cudaStream_t stream, Launch launch) {
     cudaGraph_t captured;
     cudaGraphExec_t runnable;
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
@@ -92,7 +93,8 @@ static void device_graph() {
     cudaStream_t stream;
     cudaStreamCreate(&stream);
     auto child = graph_for_device(stream, [&] { hold<40><<<1, 1, 0, stream>>>(); });
-    cudaGraphLaunch(graph_for_device(stream, [&] { launch_graph<<<1, 1, 0, stream>>>(child); }), stream);
+    cudaGraphLaunch(graph_for_device(stream, [&] { launch_graph<<<1, 1, 0, stream>>>(child); }),
+                    stream);
 }
 
 int main(int argc, char **argv) {

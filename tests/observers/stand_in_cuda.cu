@@ -108,7 +108,8 @@ void stop_profiler() {
 
 void pushed_range() {
     nvtxRangePushA("timed, almost");
-    marked_work([] { nvtxRangePushA("timed"), nvtxRangePushW(L"inner"), nvtxRangePop(); }, nvtxRangePop);
+    marked_work([] { nvtxRangePushA("timed"), nvtxRangePushW(L"inner"), nvtxRangePop(); },
+                nvtxRangePop);
     launch("verify", 95 * MILLISECOND, 99 * MILLISECOND);
     nvtxRangePop();
 }

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from observing import GPU_COLUMNS, compile_to, findings, gaps, stored_samples, table_rows
-from support import BUILD, Project, shell
+from support import BUILD, REPO, Project, shell
 
 pytestmark = pytest.mark.skipif(
     not (BUILD / "tracers" / "gpu.so").exists() or not shutil.which("nvcc"),
@@ -72,7 +72,9 @@ def test_a_record_that_comes_a_million_launches_late_is_counted(stood_in):
     assert numbers(row, "gpu_kernel_s", "gpu_launches") == [0.017, 1200001]
 
 
-@pytest.mark.parametrize("variant", ["profiled", "pushed", "started", "domain", "helped", "stop-only"])
+@pytest.mark.parametrize(
+    "variant", ["profiled", "pushed", "started", "domain", "helped", "stop-only"]
+)
 def test_only_the_marked_part_counts(stood_in, variant):
     assert numbers(stood_in.by_variant()[variant], *GPU_COLUMNS) == [0.010, 0.002, 0.003, 3]
     rows = table_rows(stood_in, "The longest GPU kernels")
@@ -89,6 +91,12 @@ def test_a_printed_kernel_time_far_from_the_gpus_gets_a_note(project, stood_in):
     assert "warm-up" in hasty
     assert "slow-host" in slow
     assert "something else" in slow
+
+
+def test_a_full_timeline_keeps_its_total_and_refuses_what_comes_too_late(tmp_path):
+    tracers = REPO / "tracers"
+    flags = ("-D_GNU_SOURCE", "-I", tracers, tracers / "gpu/timeline.c", tracers / "tracer_file.c")
+    subprocess.run([compile_to(tmp_path / "timelines", "cc", "timelines.c", *flags)], check=True)
 
 
 def test_another_range_is_measured_anew(project):

@@ -141,7 +141,9 @@ int main(void) {
 @pytest.mark.skipif(not shutil.which("clang"), reason="clang is not installed")
 def test_a_program_and_its_library_keep_their_own_runtimes(project, compiler):
     other = {"gcc": "clang", "clang": "gcc"}[compiler]
-    library = compile_to(project.folder / "lib.so", other, "constructs.c", "-fopenmp", "-shared", "-fPIC")
+    library = compile_to(
+        project.folder / "lib.so", other, "constructs.c", "-fopenmp", "-shared", "-fPIC"
+    )
     source = project.write("main.c", MAIN_WITH_LIBRARY)
     program = compile_to(project.folder / "both", compiler, source, "-fopenmp", library)
     row = observe(project, {"name": "both", "command": [program], "timeout": 60})["both"]
@@ -170,7 +172,9 @@ def test_a_nest_lock_under_an_old_glibc(project):
     source = project.write("old.c", OLD_DLSYM % version[1])
     old = compile_to(project.folder / "old.so", "gcc", source, "-shared", "-fPIC")
     source = project.write("main.c", MAIN_WITH_LIBRARY)
-    library = compile_to(project.folder / "lib.so", "gcc", "constructs.c", "-fopenmp", "-shared", "-fPIC")
+    library = compile_to(
+        project.folder / "lib.so", "gcc", "constructs.c", "-fopenmp", "-shared", "-fPIC"
+    )
     program = compile_to(project.folder / "nested", "gcc", source, "-fopenmp", library)
     variant = {"name": "old", "command": [program], "timeout": 20}
     row = observe(project, {**variant, "env": {**TWO_THREADS, "LD_PRELOAD": old}})["old"]

@@ -24,18 +24,13 @@ def test_the_summary_has_the_same_observed_figures(released):
         assert [new[column] for column in columns] == [old[column] for column in columns]
 
 
-def test_the_page_has_the_same_kernels_causes_and_gaps(released):
+def test_the_page_has_the_same_kernels_and_gaps(released):
     assert table_rows(released, "The longest GPU kernels") == [
         ["card", "f", "1", "7.00 ms"],
         ["card", "scale<float>", "2", "6.00 ms"],
     ]
     assert table_rows(released, "OpenMP regions")[1] == ["lopsided", "2", "146 ms", "0.500", "1"]
-    assert table_rows(released, "Lost efficiency by cause")[1][3:] == [
-        "35%",
-        "6%",
-        "16%",
-        "43%",
-        "0%",
-    ]
+    # 0.2.0 split the end-to-end time, which is not the one that this sweep ranks.
+    assert table_rows(released, "Lost efficiency by cause")[1][2:5] == ["kernel", "36%", "0%"]
     assert "too short" in gaps(released)["lopsided"]
     assert "without waiting for the GPU" in gaps(released)["unfinished"]

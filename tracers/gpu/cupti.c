@@ -33,7 +33,8 @@ static void forget_work(void) {
     kernel_totals_clear();
     for (GpuWork kind = 0; kind < GPU_WORK_KINDS; kind++) {
         free(timelines[kind].pending);
-        timelines[kind] = (Timeline){.covered = &file->work[kind].under_way, .room = MOST_PENDING_INTERVALS};
+        timelines[kind] =
+            (Timeline){.covered = &file->work[kind].under_way, .room = MOST_PENDING_INTERVALS};
     }
 }
 
@@ -121,8 +122,8 @@ static void finish(void) {
     pthread_mutex_unlock(&lock);
 }
 
-/* CUPTI records no kernels of a graph that the card itself launches. It can record such a graph as a
- * whole, but only by giving up the kernels of every other graph. */
+/* CUPTI records no kernels of a graph that the card itself launches. It can record such a graph as
+ * a whole, but only by giving up the kernels of every other graph. */
 static bool makes_device_graph(CUpti_CallbackId id, const void *arguments) {
 #if CUDA_VERSION >= 12000
     const cuGraphInstantiateWithFlags_params *flagged = arguments;
@@ -143,12 +144,14 @@ static void CUPTIAPI on_call(void *state, CUpti_CallbackDomain domain, CUpti_Cal
     (void)state;
     const CUpti_CallbackData *call = data;
     bool is_driver = domain == CUPTI_CB_DOMAIN_DRIVER_API;
-    if ((!is_driver && domain != CUPTI_CB_DOMAIN_RUNTIME_API) || call->callbackSite != CUPTI_API_ENTER)
+    if ((!is_driver && domain != CUPTI_CB_DOMAIN_RUNTIME_API) ||
+        call->callbackSite != CUPTI_API_ENTER)
         return;
     marks_note_call(call->correlationId);
     if (!is_driver)
         return;
-    if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart || id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop)
+    if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart ||
+        id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop)
         marks_switch_profiler(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
     if (makes_device_graph(id, call->functionParams))
         file->device_graphs = true;

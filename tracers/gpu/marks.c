@@ -37,7 +37,8 @@ static void begin_part(void) {
     parts[part_count++] = (Part){latest_call, UINT32_MAX};
 }
 
-/* A part lasts while any thread has a mark open, since frameworks launch from threads of their own. */
+/* A part lasts while any thread has a mark open, since frameworks launch from threads of their own.
+ */
 void marks_change(int change) {
     pthread_mutex_lock(&lock);
     if (open_marks == 0 && change > 0)

@@ -1,6 +1,6 @@
-/* NVTX loads the library that NVTX_INJECTION64_PATH names, and lets it fill in a table of functions.
- * Ours open a mark for each range that the variant names. Not every toolkit has NVTX's headers, so
- * what we use of its stable interface is declared here. */
+/* NVTX loads the library that NVTX_INJECTION64_PATH names, and lets it fill in a table of
+ * functions. Ours open a mark for each range that the variant names. Not every toolkit has NVTX's
+ * headers, so what we use of its stable interface is declared here. */
 #include "gpu/marks.h"
 #include "tracer_file.h"
 
@@ -125,14 +125,14 @@ EXPORTED int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id)) {
         unsigned place;
         Function *function;
     } OURS[] = {
-        {MODULE_CORE, 4, (Function *)start_ex}, {MODULE_CORE, 5, (Function *)start_a},
-        {MODULE_CORE, 6, (Function *)start_w}, {MODULE_CORE, 7, (Function *)end},
-        {MODULE_CORE, 8, (Function *)push_ex}, {MODULE_CORE, 9, (Function *)push_a},
-        {MODULE_CORE, 10, (Function *)push_w}, {MODULE_CORE, 11, (Function *)pop},
-        {MODULE_DOMAINS, 2, (Function *)start_in}, {MODULE_DOMAINS, 3, (Function *)end_in},
-        {MODULE_DOMAINS, 4, (Function *)push_in}, {MODULE_DOMAINS, 5, (Function *)pop_in},
+        {MODULE_CORE, 4, (Function *)start_ex},       {MODULE_CORE, 5, (Function *)start_a},
+        {MODULE_CORE, 6, (Function *)start_w},        {MODULE_CORE, 7, (Function *)end},
+        {MODULE_CORE, 8, (Function *)push_ex},        {MODULE_CORE, 9, (Function *)push_a},
+        {MODULE_CORE, 10, (Function *)push_w},        {MODULE_CORE, 11, (Function *)pop},
+        {MODULE_DOMAINS, 2, (Function *)start_in},    {MODULE_DOMAINS, 3, (Function *)end_in},
+        {MODULE_DOMAINS, 4, (Function *)push_in},     {MODULE_DOMAINS, 5, (Function *)pop_in},
         {MODULE_DOMAINS, 10, (Function *)register_a}, {MODULE_DOMAINS, 11, (Function *)register_w},
-        {MODULE_DOMAINS, 12, (Function *)domain_a}, {MODULE_DOMAINS, 13, (Function *)domain_w},
+        {MODULE_DOMAINS, 12, (Function *)domain_a},   {MODULE_DOMAINS, 13, (Function *)domain_w},
     };
     const CallbackTable *callbacks = get_table(CALLBACK_TABLE);
     for (size_t i = 0; callbacks && i < sizeof OURS / sizeof *OURS; i++) {

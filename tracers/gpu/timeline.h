@@ -1,5 +1,6 @@
-/* Sorts intervals that may overlap, and may come in any order, into the time that they cover. Work on
- * several streams overlaps, so the sum of its durations can be more than the time that it took. */
+/* Sorts intervals that may overlap, and may come in any order, into the time that they cover. Work
+ * on several streams overlaps, so the sum of its durations can be more than the time that it took.
+ */
 #ifndef TRACERS_GPU_TIMELINE_H
 #define TRACERS_GPU_TIMELINE_H
 

@@ -1,7 +1,8 @@
-/* If a program is linked to runtimes, RTLD_NEXT finds the one that its calls reach. But Python loads
- * each extension privately, where RTLD_NEXT does not look, and two extensions may each bring their
- * own copy of libgomp. A region that starts in one copy and asks the other for its thread's number
- * computes the wrong answer. So the runtime is found for each calling library, as the loader would.
+/* If a program is linked to runtimes, RTLD_NEXT finds the one that its calls reach. But Python
+ * loads each extension privately, where RTLD_NEXT does not look, and two extensions may each bring
+ * their own copy of libgomp. A region that starts in one copy and asks the other for its thread's
+ * number computes the wrong answer. So the runtime is found for each calling library, as the loader
+ * would.
  */
 #include "openmp/runtime.h"
 
@@ -99,14 +100,15 @@ static void *landmark_for(const Family *family, Object caller) {
     return own;
 }
 
-/* The library that has the landmark is asked, because before glibc 2.36 RTLD_NEXT gives a function's
- * oldest version, whose nest lock is laid out otherwise. What it lacks, the loader would find in the
- * next runtime. A program with none can get here if it calls OpenMP wherever it finds it. */
+/* The library that has the landmark is asked, because before glibc 2.36 RTLD_NEXT gives a
+ * function's oldest version, whose nest lock is laid out otherwise. What it lacks, the loader would
+ * find in the next runtime. A program with none can get here if it calls OpenMP wherever it finds
+ * it. */
 static void runtime_load(Runtime *runtime, const void *landmark) {
     const char *path = landmark ? object_holding(landmark).path : "libgomp.so.1";
     void *handle = *path ? dlopen(path, RTLD_LAZY) : RTLD_NEXT;
-#define LOAD(name) \
-    if (!(runtime->name = dlsym(handle, #name))) \
+#define LOAD(name)                                                                                 \
+    if (!(runtime->name = dlsym(handle, #name)))                                                   \
         runtime->name = dlsym(RTLD_NEXT, #name);
     RUNTIME_FUNCTIONS(LOAD)
 #undef LOAD

@@ -1,5 +1,6 @@
 /* Stands in for the functions in which a thread can wait: libgomp's, and those of LLVM's runtime of
- * which OMPT says too little. A waiting thread often spins, so its CPU clock alone would take the wait for work. */
+ * which OMPT says too little. A waiting thread often spins, so its CPU clock alone would take the
+ * wait for work. */
 #include "openmp/runtime.h"
 #include "openmp/teams.h"
 #include "tracer_file.h"
@@ -7,25 +8,25 @@
 #include <stdarg.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses,bugprone-reserved-identifier) */
-#define WAIT_AS(function, runtime_finder, name, state, parameters, arguments) \
-    EXPORTED void function parameters { \
-        const Runtime *runtime = runtime_finder(CALLER); \
-        ThreadState before = thread_switch(state); \
-        ((void(*) parameters)runtime->name) arguments; \
-        thread_switch(before); \
+#define WAIT_AS(function, runtime_finder, name, state, parameters, arguments)                      \
+    EXPORTED void function parameters {                                                            \
+        const Runtime *runtime = runtime_finder(CALLER);                                           \
+        ThreadState before = thread_switch(state);                                                 \
+        ((void(*) parameters)runtime->name) arguments;                                             \
+        thread_switch(before);                                                                     \
     }
 #define WAIT(name, ...) WAIT_AS(name, runtime_of, name, __VA_ARGS__)
 #define LLVM_WAIT(name, ...) WAIT_AS(name, llvm_runtime_of, name, THREAD_LOCKED_OUT, __VA_ARGS__)
 
 /* Every runtime has the standard's functions, and a lock of one means nothing to another. So there
  * are two stand-ins, and the loader chooses by the version that the caller was linked to. */
-#define IN_BOTH_VERSIONS(name, gnu_version) \
-    __asm__(".symver gnu_" #name "," #name "@@" gnu_version "\n" \
+#define IN_BOTH_VERSIONS(name, gnu_version)                                                        \
+    __asm__(".symver gnu_" #name "," #name "@@" gnu_version "\n"                                   \
             ".symver llvm_" #name "," #name "@VERSION");
 
-#define LOCK(name) \
-    WAIT_AS(gnu_##name, runtime_of, name, THREAD_LOCKED_OUT, (void *lock), (lock)) \
-    WAIT_AS(llvm_##name, llvm_runtime_of, name, THREAD_LOCKED_OUT, (void *lock), (lock)) \
+#define LOCK(name)                                                                                 \
+    WAIT_AS(gnu_##name, runtime_of, name, THREAD_LOCKED_OUT, (void *lock), (lock))                 \
+    WAIT_AS(llvm_##name, llvm_runtime_of, name, THREAD_LOCKED_OUT, (void *lock), (lock))           \
     IN_BOTH_VERSIONS(name, "OMP_3.0")
 
 WAIT(GOMP_critical_start, THREAD_LOCKED_OUT, (void), ())
@@ -39,7 +40,8 @@ LOCK(omp_set_lock_)
 LOCK(omp_set_nest_lock)
 LOCK(omp_set_nest_lock_)
 
-LLVM_WAIT(__kmpc_doacross_wait, (void *place, int thread, const void *indices), (place, thread, indices))
+LLVM_WAIT(__kmpc_doacross_wait, (void *place, int thread, const void *indices),
+          (place, thread, indices))
 
 /* An iteration that skips its ordered block waits for its turn as it ends. */
 LLVM_WAIT(__kmpc_dispatch_fini_4, (void *place, int thread), (place, thread))
@@ -48,16 +50,16 @@ LLVM_WAIT(__kmpc_dispatch_fini_8, (void *place, int thread), (place, thread))
 LLVM_WAIT(__kmpc_dispatch_fini_8u, (void *place, int thread), (place, thread))
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-reserved-identifier) */
 
-#define NEXT_ORDERED(name) \
-    EXPORTED bool name(void *start, void *end) { \
-        const Runtime *runtime = runtime_of(CALLER); \
-        ThreadState before = thread_switch(THREAD_LOCKED_OUT); \
-        bool more = REAL(runtime, name)(start, end); \
-        thread_switch(before); \
-        return more; \
+#define NEXT_ORDERED(name)                                                                         \
+    EXPORTED bool name(void *start, void *end) {                                                   \
+        const Runtime *runtime = runtime_of(CALLER);                                               \
+        ThreadState before = thread_switch(THREAD_LOCKED_OUT);                                     \
+        bool more = REAL(runtime, name)(start, end);                                               \
+        thread_switch(before);                                                                     \
+        return more;                                                                               \
     }
-#define ORDERED_LOOP(schedule) \
-    NEXT_ORDERED(GOMP_loop_ordered_##schedule##_next) \
+#define ORDERED_LOOP(schedule)                                                                     \
+    NEXT_ORDERED(GOMP_loop_ordered_##schedule##_next)                                              \
     NEXT_ORDERED(GOMP_loop_ull_ordered_##schedule##_next)
 
 ORDERED_LOOP(static)
@@ -83,7 +85,7 @@ EXPORTED void *GOMP_single_copy_start(void) {
  * passed on than any nest has, and libgomp ignores the rest. */
 #define DOACROSS_WAIT(name, Index)                                                                 \
     EXPORTED void name(Index first, ...) {                                                         \
-        const Runtime *runtime = runtime_of(CALLER);                                                \
+        const Runtime *runtime = runtime_of(CALLER);                                               \
         Index at[15];                                                                              \
         va_list indices;                                                                           \
         va_start(indices, first);                                                                  \
@@ -110,13 +112,13 @@ static void leave_barrier(const Runtime *runtime, bool cancelled) {
 
 #define BARRIER(name)                                                                              \
     EXPORTED void name(void) {                                                                     \
-        const Runtime *runtime = runtime_of(CALLER);                                                \
+        const Runtime *runtime = runtime_of(CALLER);                                               \
         thread_switch(THREAD_IDLE);                                                                \
         REAL(runtime, name)();                                                                     \
         leave_barrier(runtime, false);                                                             \
     }                                                                                              \
     EXPORTED bool name##_cancel(void) {                                                            \
-        const Runtime *runtime = runtime_of(CALLER);                                                \
+        const Runtime *runtime = runtime_of(CALLER);                                               \
         thread_switch(THREAD_IDLE);                                                                \
         bool cancelled = REAL(runtime, name##_cancel)();                                           \
         leave_barrier(runtime, cancelled);                                                         \
@@ -135,13 +137,13 @@ static int pause_runtime(void *function, void *kind, void *device) {
     return result;
 }
 
-#define PAUSE(name) \
-    EXPORTED int gnu_##name(void *kind, void *device) { \
-        return pause_runtime(runtime_of(CALLER)->name, kind, device); \
-    } \
-    EXPORTED int llvm_##name(void *kind, void *device) { \
-        return pause_runtime(llvm_runtime_of(CALLER)->name, kind, device); \
-    } \
+#define PAUSE(name)                                                                                \
+    EXPORTED int gnu_##name(void *kind, void *device) {                                            \
+        return pause_runtime(runtime_of(CALLER)->name, kind, device);                              \
+    }                                                                                              \
+    EXPORTED int llvm_##name(void *kind, void *device) {                                           \
+        return pause_runtime(llvm_runtime_of(CALLER)->name, kind, device);                         \
+    }                                                                                              \
     IN_BOTH_VERSIONS(name, "OMP_5.0")
 
 PAUSE(omp_pause_resource)

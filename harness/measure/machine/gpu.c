@@ -210,7 +210,7 @@ static uint64_t slowed_ns(const Gpu *gpu, unsigned field, int policy) {
 bool gpu_has_processes(const Gpu *gpu) {
     unsigned room = 0;
     return NVML_CALL(gpu, "nvmlDeviceGetComputeRunningProcesses_v3", (void *, unsigned *, void *),
-                  gpu->device, &room, NULL) == NVML_ERROR_INSUFFICIENT_SIZE;
+                     gpu->device, &room, NULL) == NVML_ERROR_INSUFFICIENT_SIZE;
 }
 
 GpuState gpu_state(const Gpu *gpu) {

@@ -1,7 +1,7 @@
 /* The `energy` observer: reads the counters of the cards and of the CPU's sockets. */
 #include "base/clock.h"
-#include "measure/observers/tracer.h"
 #include "measure/observers/rapl.h"
+#include "measure/observers/tracer.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,12 +38,14 @@ static void add_cards(const Observation *observation, Meters *meters) {
     if (!observation->gpu->device)
         return;
     add_card(observation, meters, observation->gpu, true);
-    char *listed = arena_string(observation->arena, tracer_variable(observation, "CUDA_VISIBLE_DEVICES"));
+    char *listed =
+        arena_string(observation->arena, tracer_variable(observation, "CUDA_VISIBLE_DEVICES"));
     const char *order = tracer_variable(observation, "CUDA_DEVICE_ORDER");
     bool has_list = *listed;
     for (int index = 0; listed; index++) {
-        GpuChoice choice = has_list ? (GpuChoice){strsep(&listed, ","), order}
-                                    : (GpuChoice){arena_printf(observation->arena, "%d", index), "PCI_BUS_ID"};
+        GpuChoice choice =
+            has_list ? (GpuChoice){strsep(&listed, ","), order}
+                     : (GpuChoice){arena_printf(observation->arena, "%d", index), "PCI_BUS_ID"};
         const Gpu *card = host_card(observation->host, choice);
         if (!card->device)
             break;

@@ -1,7 +1,8 @@
 /* The `gpu` observer: has CUDA load tracers/gpu, and adds up what it saw in each process. */
 #include "measure/observers/tracer.h"
 
-static const char CUDA_VARIABLE[] = "CUDA_INJECTION64_PATH", NVTX_VARIABLE[] = "NVTX_INJECTION64_PATH";
+static const char CUDA_VARIABLE[] = "CUDA_INJECTION64_PATH",
+                  NVTX_VARIABLE[] = "NVTX_INJECTION64_PATH";
 
 static bool has_ranges(const Observation *observation) {
     return *tracer_variable(observation, GPU_RANGE_VARIABLE);
@@ -42,7 +43,8 @@ static const char *why_untraced(Arena *arena, const TracerFiles *files) {
         if (file->lost)
             return "CUPTI lost some of its records, or handed them over too late";
         if (file->device_graphs)
-            return "it makes a graph to be launched on the device, and CUPTI records no kernels of those";
+            return "it makes a graph to be launched on the device, and CUPTI records no kernels of "
+                   "those";
     }
     return tracer_files_gap(
         files, "CUDA was not started: the program does not use it, or CUPTI could not be loaded",
@@ -58,7 +60,8 @@ static TracerFiles marked_files(Arena *arena, const TracerFiles *files) {
     return marked;
 }
 
-static void set_time(const Observation *observation, const TracerFiles *files, ObservedId id, size_t offset) {
+static void set_time(const Observation *observation, const TracerFiles *files, ObservedId id,
+                     size_t offset) {
     observation_set(observation, id, tracer_files_time(files, offset));
 }
 
@@ -78,11 +81,15 @@ static const char *set_values(Observation *observation, const TracerFiles *files
     observation_set(observation, OBSERVED_D2H_BYTES, bytes_out);
     if (untimed)
         return "its times are unknown, since it exited without waiting for the GPU to finish";
-    set_time(observation, files, OBSERVED_GPU_H2D, offsetof(GpuFile, work[GPU_COPIES_IN].under_way));
-    set_time(observation, files, OBSERVED_GPU_D2H, offsetof(GpuFile, work[GPU_COPIES_OUT].under_way));
+    set_time(observation, files, OBSERVED_GPU_H2D,
+             offsetof(GpuFile, work[GPU_COPIES_IN].under_way));
+    set_time(observation, files, OBSERVED_GPU_D2H,
+             offsetof(GpuFile, work[GPU_COPIES_OUT].under_way));
     if (launches == 0)
-        return marked ? "it launched no kernel in the part that it marks" : "it started CUDA, but launched no kernel";
-    set_time(observation, files, OBSERVED_GPU_KERNEL, offsetof(GpuFile, work[GPU_KERNELS].under_way));
+        return marked ? "it launched no kernel in the part that it marks"
+                      : "it started CUDA, but launched no kernel";
+    set_time(observation, files, OBSERVED_GPU_KERNEL,
+             offsetof(GpuFile, work[GPU_KERNELS].under_way));
     add_kernels(observation, files);
     return NULL;
 }

@@ -146,8 +146,10 @@ static bool any_within(const Stretches *sorted, int64_t from_ns, int64_t to_ns) 
     return false;
 }
 
-/* Each process's activity, divided only at the pauses that hold all of one of the sorted `others`. */
-static Stretches divide(Arena *arena, const TracerFiles *files, size_t offset, const Stretches *others) {
+/* Each process's activity, divided only at the pauses that hold all of one of the sorted `others`.
+ */
+static Stretches divide(Arena *arena, const TracerFiles *files, size_t offset,
+                        const Stretches *others) {
     Stretches parts = {0};
     LIST_EACH (file, *files) {
         const Activity *activity = (const Activity *)((const char *)*file + offset);

@@ -29,9 +29,9 @@ const char *tracer_string(Arena *arena, const char *string, size_t size) NEVER_N
 const char *tracer_files_gap(const TracerFiles *files, const char *if_none,
                              const char *if_unfinished);
 
-/* The seconds that the processes together spent on the Activity at `offset` in each file. Those that
- * follow one another add up, and so does one that runs within another's pause. Of those that run
- * side by side, as MPI ranks do, the slowest counts. */
+/* The seconds that the processes together spent on the Activity at `offset` in each file. Those
+ * that follow one another add up, and so does one that runs within another's pause. Of those that
+ * run side by side, as MPI ranks do, the slowest counts. */
 double tracer_files_time(const TracerFiles *files, size_t offset);
 
 #endif

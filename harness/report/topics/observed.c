@@ -92,12 +92,15 @@ static const char *disagreement(Arena *arena, const Summary *summary) {
     if (!is_more && !(gpu_s < FAR_LESS * traced_s && gpu_s < FAR_LESS * plain_s))
         return NULL;
     return arena_printf(
-        arena, "The GPU ran the kernels of %s for %s, and the program prints a kernel time of %s. %s",
+        arena,
+        "The GPU ran the kernels of %s for %s, and the program prints a kernel time of %s. %s",
         case_name(arena, sweep, summary->sweep_case, axes_that_vary(sweep), VOICE_SPOKEN),
         duration_text(gpu_s).string, duration_text(plain_s).string,
-        is_more ? "Either its timer does not wait for the GPU, or gpu_kernel_s includes untimed "
-                  "work such as a warm-up, which cudaProfilerStart or \"gpu_range\" would leave out."
-                : "Most of the printed time goes to something else, such as launches, copies or the CPU.");
+        is_more
+            ? "Either its timer does not wait for the GPU, or gpu_kernel_s includes untimed "
+              "work such as a warm-up, which cudaProfilerStart or \"gpu_range\" would leave out."
+            : "Most of the printed time goes to something else, such as launches, copies or the "
+              "CPU.");
 }
 
 static void add_findings(Arena *arena, Strings *notes, const Analysis *analysis) {
@@ -106,7 +109,8 @@ static void add_findings(Arena *arena, Strings *notes, const Analysis *analysis)
     bool *noted = arena_array(arena, analysis->sweep->variants.count, sizeof *noted);
     LIST_EACH (tunings, analysis->variants) {
         const Summary *best = tunings->best;
-        if (!best || noted[best->sweep_case->variant->position] || notes->count - before == MOST_NOTES)
+        if (!best || noted[best->sweep_case->variant->position] ||
+            notes->count - before == MOST_NOTES)
             continue;
         const char *note = disagreement(arena, best);
         if (note) {

@@ -28,8 +28,8 @@ typedef struct {
 static int samples_to_interval(const PlannedCase *planned) {
     const Quota *quota = &planned->quota;
     int pilots = MAX(0, quota->wanted[ROLE_PILOT] - quota->taken[ROLE_PILOT]);
-    double timed = pilots ? MIN_SAMPLES_FOR_INTERVAL
-                          : fmin(MIN_SAMPLES_FOR_INTERVAL, quota->wanted[ROLE_TIMED]);
+    int timed = pilots ? MIN_SAMPLES_FOR_INTERVAL
+                       : MIN(MIN_SAMPLES_FOR_INTERVAL, quota->wanted[ROLE_TIMED]);
     return plan_remaining(planned) ? pilots + MAX(0, timed - quota->taken[ROLE_TIMED]) : 0;
 }
 

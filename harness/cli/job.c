@@ -2,7 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/progress.h"
-#include "report/topics/figures/columns.h"
+#include "report/topics/topic.h"
 
 #include <math.h>
 

@@ -8,7 +8,7 @@
 #include "report/page/page.h"
 #include "report/topics/speedup/table.h"
 #include "report/topics/suite.h"
-#include "report/topics/topics.h"
+#include "report/topics/topic.h"
 #include "report/words/names.h"
 
 /* The results may be a read-only copy, which is no reason to go without a report. */

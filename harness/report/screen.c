@@ -5,7 +5,7 @@
 
 #include "report/topics/speedup/matrix.h"
 #include "report/topics/speedup/notes.h"
-#include "report/topics/topics.h"
+#include "report/topics/topic.h"
 #include "report/words/characters.h"
 
 enum { FINDINGS_WITH_ROOM_KEPT = 2, MOST_FINDINGS = 3 };

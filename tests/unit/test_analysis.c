@@ -3,7 +3,7 @@
 #include "analysis/phases.h"
 #include "analysis/trend.h"
 #include "analysis/tuning.h"
-#include "report/topics/topics.h"
+#include "report/topics/topic.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* A limit is the best of its clean samples, and is withdrawn if a case exceeds it. */
 #include "../report/fixture.h"
-#include "report/topics/topics.h"
+#include "report/topics/topic.h"
 
 static void add_rate(Fixture *fixture, CaseResult *result, MetricId work, double giga,
                      unsigned flags) {

@@ -107,10 +107,10 @@ static Scale scale_of(FigureScale chosen, Scale automatic) {
     return chosen == FIGURE_LOG ? SCALE_LOG : chosen == FIGURE_LINEAR ? SCALE_LINEAR : automatic;
 }
 
-ChartAxis chart_axis_of(Arena *arena, const SummaryColumn *column) {
-    const char *unit = column->kind == COLUMN_FRACTION ? "%" : column->unit ? column->unit : "";
-    ChartAxis axis = {capitalised(arena, column->label), .seconds = string_equal(unit, "s"),
-                      .lower_is_better = column->lower_is_better};
+ChartAxis chart_axis_of(Arena *arena, SummaryColumn column) {
+    const char *unit = column.kind == COLUMN_FRACTION ? "%" : column.unit ? column.unit : "";
+    ChartAxis axis = {capitalised(arena, column.label), .seconds = string_equal(unit, "s"),
+                      .lower_is_better = column.lower_is_better};
     if (!axis.seconds && *unit)
         axis.label = arena_printf(arena, "%s (%s)", axis.label, unit);
     return axis;
@@ -125,7 +125,7 @@ static ChartAxis axis_of_results(const Figure *figure, const SummaryColumn *firs
                   : string_equal(first->unit, "s")                     ? "time"
                   : first->unit && string_ends_with(first->unit, "/s") ? "rate"
                                                                        : "value";
-    ChartAxis axis = chart_axis_of(figure->arena, &named);
+    ChartAxis axis = chart_axis_of(figure->arena, named);
     axis.label = given ? given : axis.label;
     axis.label_is_final = given != NULL;
     return axis;

@@ -48,7 +48,7 @@ void figure_remark_on_variants(Figure *figure);
 Chart *figure_draw(Figure *figure);
 
 /* An axis for the column's values, with its name and unit. */
-ChartAxis chart_axis_of(Arena *arena, const SummaryColumn *column);
+ChartAxis chart_axis_of(Arena *arena, SummaryColumn column);
 
 /* ideal.c has these. The first says why the figure's columns can have no ideal, or gives NULL. */
 const char *figure_ideal_obstacle(const Figure *figure);

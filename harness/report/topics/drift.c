@@ -1,5 +1,5 @@
 /* Whether the machine was steady: every sample against its case's median, in the order taken. */
-#include "report/chart/labels.h"
+#include "report/words/names.h"
 #include "report/topics/topic.h"
 #include "results/metric_samples.h"
 
@@ -90,7 +90,7 @@ static void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analy
     chart->x.label = "Sample";
     chart->x.scale = SCALE_LINEAR;
     chart->y.label = arena_printf(arena, "%s over its case's median",
-                                  chart_measure_label(arena, analysis->sweep, analysis->measure));
+                                  capitalised(arena, measure_phrase(arena, analysis->sweep, analysis->measure)));
     chart->y.scale = SCALE_TIGHT;
     chart_finish(chart, charts);
     free(dots.items);

@@ -2,7 +2,6 @@
 #include "analysis/suite.h"
 #include "config/expression.h"
 #include "report/chart/figure.h"
-#include "report/topics/figures/columns.h"
 #include "report/topics/topic.h"
 #include "results/machine_name.h"
 

@@ -1,7 +1,6 @@
 /* How near each variant comes to the machine's measured limits. */
 #include "analysis/limits.h"
 #include "analysis/trend.h"
-#include "report/chart/labels.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
@@ -78,7 +77,7 @@ static void charts_add_roofline(Arena *arena, Charts *charts, const Analysis *an
         most = fmax(most, intensity);
     }
     add_roofs(chart, analysis->sweep, roofs, count, least, most);
-    chart->subtitle = chart_problem_label(arena, analysis->sweep, on_problem->problem, 0);
+    chart->subtitle = problem_name(arena, analysis->sweep, on_problem->problem, 0);
     chart->caption = "Each variant at its best tuning. Under the slope of its limit a variant is "
                      "bound by memory, under the flat part by arithmetic.";
     chart_note_left_out(chart, left_out);

@@ -2,7 +2,6 @@
 #include "analysis/lost_efficiency.h"
 #include "analysis/scaling.h"
 #include "model/observed.h"
-#include "report/chart/labels.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
@@ -136,7 +135,7 @@ static void add_chart(Section *section, const Sweep *sweep, const LossCurve *cur
         arena_printf(arena, "Where %s loses efficiency", curve_name(arena, sweep, first)));
     chart->subtitle = sweep->scaling.weak
                           ? NULL
-                          : chart_problem_label(arena, sweep, first->sweep_case->problem, 0);
+                          : problem_name(arena, sweep, first->sweep_case->problem, 0);
     chart->caption = arena_printf(arena, "What becomes of the threads' %s time.",
                                   measure_name(sweep, curve->timer));
     chart->stacked = true;

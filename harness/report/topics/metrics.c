@@ -2,7 +2,6 @@
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
 #include "report/chart/figure.h"
-#include "report/chart/labels.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
@@ -92,7 +91,7 @@ static void add_chart(Section *section, const Analysis *analysis, const char *un
         figure_add_case(&figure, *summary);
     const Case *first = cases.items[0]->sweep_case;
     figure.subtitle = comma_joined(arena, curve ? first->variant->name : "",
-                                   chart_problem_label(arena, sweep, first->problem, 0));
+                                   problem_name(arena, sweep, first->problem, 0));
     figure.most_places = curve ? 0 : MOST_BAR_GROUPS;
     chart_finish(figure_draw(&figure), &section->charts);
 }

@@ -2,7 +2,6 @@
 #include "analysis/phases.h"
 #include "analysis/trend.h"
 #include "report/chart/figure.h"
-#include "report/chart/labels.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
@@ -54,7 +53,7 @@ static void add_chart(Arena *arena, Charts *charts, const Analysis *analysis) {
     figure.lying = true;
     figure.most_places = MOST_BARS;
     figure.request.y_range = (FigureRange){.has_most = as_shares, .most = 100};
-    figure.subtitle = chart_problem_label(arena, sweep, headline->problem, axes_of_names(sweep));
+    figure.subtitle = problem_name(arena, sweep, headline->problem, axes_of_names(sweep));
     figure.caption = "Each variant at its best tuning, with its end-to-end time on the right.";
     Chart *chart = figure_draw(&figure);
     chart->x.label = as_shares ? "Share of end-to-end time (%)" : "End-to-end time";

@@ -2,7 +2,6 @@
 #include "analysis/scaling.h"
 #include "model/approach.h"
 #include "report/chart/figure.h"
-#include "report/chart/labels.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
 
@@ -85,7 +84,7 @@ static void add_fits(Chart *chart, const ScalingView *view) {
 static const char *subtitle_of(Arena *arena, const ScalingView *view) {
     const Sweep *sweep = view->sweep;
     const Case *start = curve_start(view->curves.items[0]);
-    const char *problem = chart_problem_label(arena, sweep, start->problem, view->label_axes);
+    const char *problem = problem_name(arena, sweep, start->problem, view->label_axes);
     if (sweep->scaling.weak && *problem)
         problem = arena_printf(arena, "from %s", problem);
     if (!compares_problems(view))

@@ -5,7 +5,6 @@
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
 #include "report/chart/figure.h"
-#include "report/chart/labels.h"
 #include "report/words/names.h"
 #include "results/machine_name.h"
 
@@ -79,7 +78,7 @@ static Figure begin_figure(const View *view, int axis, FigureRequest request) {
     figure_add_value(&figure, speedup_column(view->arena, sweep, view->analysis->measure));
     figure_split(&figure, false, 1u << view->axis);
     figure.subtitle =
-        chart_problem_label(view->arena, sweep, view->machines.items[0]->problem, 1u << view->axis);
+        problem_name(view->arena, sweep, view->machines.items[0]->problem, 1u << view->axis);
     figure.caption = arena_printf(view->arena,
                                   "By %s. Each speedup is over the baseline on the same machine, "
                                   "so the higher one need not be the faster.",

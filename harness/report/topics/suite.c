@@ -1,7 +1,7 @@
 /* What holds over all the benchmarks of a suite. Nothing here depends on their order. */
 #include "report/topics/suite.h"
 
-#include "report/chart/labels.h"
+#include "report/chart/figure.h"
 #include "report/columns/grid.h"
 #include "report/export/csv.h"
 #include "report/table/cells.h"
@@ -276,49 +276,26 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     add_scaling_finding(arena, findings, analysis->sweep, leaders.items);
 }
 
-static void add_bars(Chart *chart, const Analysis *analysis, const SuiteRow *leader,
-                     double mean_at) {
-    const Sweep *sweep = analysis->sweep;
-    const char *label =
-        case_name(chart->arena, sweep, leader->example, axes_of_leader(sweep), VOICE_LISTED);
-    const char *left_out = suite_left_out(chart->arena, sweep, &leader->mean);
-    Series *series = chart_add_variant(chart, label, MARK_BARS, leader->example->variant);
-    LIST_EACH (summary, leader->mean.covered)
-        chart_add_point(chart, series,
-                        (double)(*summary)->sweep_case->values[benchmark_axis(sweep)]->position,
-                        (*summary)->speedup[analysis->measure]);
-    chart_add_point(chart, series, mean_at, leader->mean.speedup);
-    if (*left_out)
-        chart->caption = arena_printf(chart->arena, "%s The mean of %s leaves out %s.",
-                                      chart->caption, label, left_out);
-}
-
 static void add_chart(Section *section, const Analysis *analysis) {
     Arena *arena = section->arena;
     const Sweep *sweep = analysis->sweep;
     const Axis *axis = &sweep->axes.items[benchmark_axis(sweep)];
+    SummaryColumn value = speedup_column(arena, sweep, analysis->measure);
+    const char *title = arena_printf(arena, "%s by %s", capitalised(arena, value.label), axis->name);
+    Figure figure = figure_along(arena, sweep, benchmark_axis(sweep), (FigureRequest){"suite", .kind = FIGURE_BARS, .title = title, .x_label = ""});
+    figure_add_value(&figure, value);
+    figure_split(&figure, true, 0);
     SuiteRows leaders = leaders_of(arena, analysis);
-    const Summary *compared = NULL;
-    LIST_EACH (leader, leaders)
-        compared = is_baseline(leader) ? compared : leader->mean.covered.items[0];
-    if (!compared || axis->values.count > MOST_BAR_GROUPS)
-        return;
-    Chart *chart = chart_new(
-        arena, "suite",
-        capitalised(arena, arena_printf(arena, "%s speedup by %s",
-                                        measure_name(sweep, analysis->measure), axis->name)));
-    chart->caption = "Each variant has one tuning for all benchmarks. Whiskers are 95% intervals.";
-    chart->y = (ChartAxis){
-        arena_printf(arena, "Speedup over %s",
-                     tuned_name(arena, sweep, compared->baseline->sweep_case, VOICE_LISTED)),
-        .scale = SCALE_FROM_ZERO};
-    LIST_EACH (value, axis->values)
-        chart_add_category(chart, &chart->x, (*value)->text);
-    double mean_at = chart_add_category(chart, &chart->x, "geo. mean");
-    for (size_t i = 0; i < leaders.count && i < MOST_SERIES; i++)
-        add_bars(chart, analysis, &leaders.items[i], mean_at);
-    chart_note_left_out(chart, leaders.count - chart->series.count);
-    chart_finish(chart, &section->charts);
+    LIST_EACH (leader, leaders) {
+        figure_rename_variant(&figure, leader->example->variant, case_name(arena, sweep, leader->example, axes_of_leader(sweep), VOICE_LISTED));
+        LIST_EACH (summary, leader->mean.covered)
+            figure_add_case(&figure, *summary);
+    }
+    figure.caption = "Each variant has one tuning for all benchmarks.";
+    figure.fewest_in_mean = 1;
+    figure.request.y_label = speedup_axis_label(arena, &figure.cases);
+    if (figure.request.y_label && axis->values.count <= MOST_BAR_GROUPS)
+        chart_finish(figure_draw(&figure), &section->charts);
 }
 
 static void fill_section(Section *section, const Analysis *analysis) {

@@ -1,9 +1,251 @@
-/* How long each variant takes, and how that grows with the problem. */
+/* How long each variant takes at its best tuning, and how that grows with the problem. */
 #include "analysis/trend.h"
+#include "report/chart/figure.h"
 #include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/topics/trend_charts.h"
 #include "report/words/names.h"
+
+enum { MOST_OTHER_AXES = 2, MOST_BAR_GROUPS = 30, FEW_POINTS = 20, MOST_POINTS = 200 };
+enum { NARROWEST_LOG_RANGE = 3 };
+
+static const char *const APPROACH_MARKS[APPROACH_COUNT] = {"", "*", "**"};
+
+/* What one chart shows. */
+typedef struct {
+    Arena *arena;
+    const Sweep *sweep;
+    Slice slice;
+    MetricId measure;
+    bool speedup; /* rather than the measure's own values */
+} Trend;
+
+/* Keeps at most `most` problems, evenly spread, with the first and the last. */
+static Slice thinned(Arena *arena, const Slice *slice, size_t most) {
+    Slice few = {.axis = slice->axis};
+    size_t count = slice->problems.count;
+    for (size_t i = 0; count > most && i < most; i++)
+        list_push(arena, &few.problems, slice->problems.items[i * (count - 1) / (most - 1)]);
+    return count > most ? few : *slice;
+}
+
+static double number_at(const Slice *slice, size_t index) {
+    return slice->problems.items[index]->problem->values[slice->axis]->number;
+}
+
+/* A logarithmic axis cannot show zeros, and does not suit a few values of which two all but
+ * coincide, as 1023 and 1024 do.
+ */
+static bool suits_log_scale(const Slice *slice) {
+    size_t count = slice->problems.count;
+    double span = log(number_at(slice, count - 1) / number_at(slice, 0));
+    double least_step = count > FEW_POINTS ? 0 : fmax(span, 1) / 100;
+    for (size_t i = 1; i < count; i++)
+        if (!(number_at(slice, i - 1) > 0 &&
+              log(number_at(slice, i) / number_at(slice, i - 1)) > least_step))
+            return false;
+    return true;
+}
+
+/* A line would suggest values between two names. It would also zigzag over problems grown from
+ * different sizes, which lie mixed along the axis. */
+static FigureKind kind_along(const Sweep *sweep, const Slice *slice) {
+    const Axis *axis = &sweep->axes.items[slice->axis];
+    if (!axis_is_numeric(axis))
+        return slice->problems.count > MOST_BAR_GROUPS ? FIGURE_POINTS : FIGURE_BARS;
+    bool mixed =
+        sweep->scaling.weak && slice->axis == sweep->scaling.grown_axis && axis->given.count > 1;
+    return mixed ? FIGURE_POINTS : FIGURE_LINES;
+}
+
+/* One problem has no trend, so each variant gets a bar. */
+static Figure begin_figure(const Trend *trend, const char *name) {
+    Arena *arena = trend->arena;
+    const Sweep *sweep = trend->sweep;
+    int axis = trend->slice.problems.count > 1 ? trend->slice.axis : -1;
+    SummaryColumn value =
+        (trend->speedup ? speedup_column : median_column)(arena, sweep, trend->measure);
+    FigureRequest request = {name,
+                             .kind = axis < 0 ? FIGURE_BARS : kind_along(sweep, &trend->slice)};
+    request.title = arena_printf(arena, "%s by %s", capitalised(arena, value.label),
+                                 axis < 0 ? "variant" : sweep->axes.items[axis].name);
+    if (axis < 0) {
+        request.x_label = "";
+        request.style.key = KEY_NONE;
+    } else if (request.kind != FIGURE_BARS) {
+        request.x_scale = suits_log_scale(&trend->slice) ? FIGURE_LOG : FIGURE_EVEN;
+    }
+    Figure figure = figure_along(arena, sweep, axis, request);
+    figure_add_value(&figure, value);
+    figure_split(&figure, true, 0);
+    figure.lying = axis < 0;
+    figure.has_gaps = true;
+    figure.subtitle = problem_name(arena, sweep, trend->slice.problems.items[0]->problem,
+                                          axis < 0 ? 0 : 1u << axis);
+    figure.caption = "Each variant at its best tuning.";
+    return figure;
+}
+
+/* A variant that the figure shows, and at which thread count or its like: "threads=16", or "best
+ * threads" if that differs between problems. It is NULL for one without the scaling axis. */
+typedef struct {
+    const Variant *variant;
+    const char *count;
+} Shown;
+
+typedef LIST(Shown) ShownList;
+
+static const char *count_label(Arena *arena, const Summary *const *cases, size_t count) {
+    const Sweep *sweep = cases[0]->sweep;
+    int axis = sweep->scaling.axis;
+    if (!variant_uses(cases[0]->sweep_case->variant, axis))
+        return NULL;
+    for (size_t i = 1; i < count; i++)
+        if (cases[i]->sweep_case->values[axis] != cases[0]->sweep_case->values[axis])
+            return arena_printf(arena, "%s %s", sweep->scaling.weak ? "growing" : "best",
+                                sweep->axes.items[axis].name);
+    return values_name(arena, sweep, cases[0]->sweep_case->values, 1u << axis, VOICE_LISTED);
+}
+
+static ShownList add_variants(Figure *figure, const Slice *slice) {
+    ShownList shown = {0};
+    LIST_EACH (variant, figure->sweep->variants) {
+        size_t before = figure->cases.count;
+        LIST_EACH (on_problem, slice->problems) {
+            const VariantSummary *tunings = problem_variant(*on_problem, *variant);
+            figure_add_case(figure, tunings ? tunings->best : NULL);
+        }
+        size_t added = figure->cases.count - before;
+        if (added && shown.count == MOST_SERIES) {
+            figure->cases.count = before;
+            figure->left_out++;
+        } else if (added) {
+            list_push(
+                figure->arena, &shown,
+                (Shown){*variant, count_label(figure->arena, &figure->cases.items[before], added)});
+        }
+    }
+    return shown;
+}
+
+/* A speedup means little without its thread count, so the subtitle or each label gives that. */
+static void label_variants(Figure *figure, const ShownList *shown) {
+    Arena *arena = figure->arena;
+    Strings counts = {0}, notes = {0};
+    LIST_EACH (each, *shown)
+        if (each->count)
+            strings_add_once(arena, &counts, each->count);
+    if (counts.count == 1)
+        figure->subtitle = comma_joined(arena, figure->subtitle, counts.items[0]);
+    LIST_EACH (each, *shown) {
+        Approach approach = variant_approach(each->variant);
+        const char *marked =
+            arena_printf(arena, "%s%s", each->variant->name, APPROACH_MARKS[approach]);
+        figure_rename_variant(
+            figure, each->variant,
+            counts.count > 1 && each->count ? comma_joined(arena, marked, each->count) : marked);
+        if (approach != APPROACH_FULL)
+            strings_add_once(arena, &notes,
+                             arena_printf(arena, "(%s %s)", APPROACH_MARKS[approach],
+                                          approach_remark(approach)));
+    }
+    LIST_EACH (note, notes)
+        figure->subtitle =
+            arena_printf(arena, "%s%s%s", figure->subtitle, *figure->subtitle ? " " : "", *note);
+}
+
+static void add_figures_beside_bars(const Figure *figure, const Trend *trend) {
+    Chart *chart = figure->chart;
+    for (size_t i = 0; i < figure->places.count; i++) {
+        const Summary *best = figure->places.items[i];
+        const char *text = arena_string(trend->arena, rounded_median(best, trend->measure).value);
+        if (trend->speedup)
+            text = arena_printf(trend->arena, "%s\u00D7 (%s)",
+                                rounded_ratio(best->speedup[trend->measure]).value, text);
+        chart_add_tick(chart, &chart->y.opposite, (double)i, text);
+    }
+}
+
+/* Returns the chart, or NULL if there is too little to show. */
+static Chart *add_chart(Charts *charts, const Trend *trend, const char *name) {
+    Figure figure = begin_figure(trend, name);
+    ShownList shown = add_variants(&figure, &trend->slice);
+    label_variants(&figure, &shown);
+    if (trend->speedup &&
+        !(figure.request.y_label = speedup_axis_label(trend->arena, &figure.cases)))
+        return NULL;
+    Chart *chart = figure_draw(&figure);
+    if (figure.lying)
+        add_figures_beside_bars(&figure, trend);
+    /* A power law is a straight line only if both axes are logarithmic. */
+    if (!trend->speedup && chart->x.scale == SCALE_LOG)
+        chart->y.wide_range = NARROWEST_LOG_RANGE;
+    return chart_finish(chart, charts) ? chart : NULL;
+}
+
+/* The trend along an axis, by the measure that ranks the cases. It has no problems if none of them
+ * has a good result. */
+static Trend trend_along(Arena *arena, const Analysis *analysis, int axis) {
+    Slices slices = slices_along(arena, analysis, axis);
+    const Slice *slice = headline_slice(analysis->sweep, &slices);
+    return (Trend){arena, analysis->sweep, slice ? thinned(arena, slice, MOST_POINTS) : (Slice){0},
+                   .measure = analysis->measure};
+}
+
+/* The chart of the measure that ranks the cases has the plain name. Another measure gets a chart
+ * unless it would be the same picture, as it is when a program is all kernel. */
+static void add_for_each_measure(Charts *charts, Trend trend, const char *name) {
+    MetricId first_measure = trend.measure;
+    const Chart *first = add_chart(charts, &trend, name);
+    LIST_EACH (measure, trend.sweep->measures) {
+        if (*measure == first_measure)
+            continue;
+        trend.measure = *measure;
+        const char *stem = trend.sweep->metrics.items[*measure].stem;
+        const Chart *other =
+            add_chart(charts, &trend, arena_printf(trend.arena, "%s-%s", name, stem));
+        if (first && other && charts_look_alike(first, other))
+            charts->count--;
+    }
+}
+
+void charts_add_speedups(Arena *arena, Charts *charts, const Analysis *analysis) {
+    Trend trend = trend_along(arena, analysis, main_axis(analysis->sweep));
+    trend.speedup = true;
+    if (trend.slice.problems.count)
+        add_for_each_measure(charts, trend, "speedup");
+}
+
+static void add_other_axes(Arena *arena, Charts *charts, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    int added = 0;
+    for (int i = 0; i < (int)sweep->axes.count && added < MOST_OTHER_AXES; i++) {
+        const Axis *axis = &sweep->axes.items[i];
+        if (!set_has(axes_of_problem(sweep) & axes_that_vary(sweep), i) || i == main_axis(sweep))
+            continue;
+        Trend trend = trend_along(arena, analysis, i);
+        if (trend.slice.problems.count < 2)
+            continue;
+        added++;
+        add_chart(charts, &trend,
+                  axis->declared ? arena_printf(arena, "time-%s", axis->name)
+                                 : arena_printf(arena, "time-axis-%d", added));
+    }
+}
+
+static bool has_speedups(Trend trend) {
+    trend.speedup = true;
+    Figure figure = begin_figure(&trend, "");
+    add_variants(&figure, &trend.slice);
+    return speedup_axis_label(trend.arena, &figure.cases) != NULL;
+}
+
+static void add_charts(Arena *arena, Charts *charts, const Analysis *analysis) {
+    Trend trend = trend_along(arena, analysis, main_axis(analysis->sweep));
+    /* On one problem, the bars of the speedup chart already have the values beside them. */
+    if (trend.slice.problems.count > 1 || (trend.slice.problems.count && !has_speedups(trend)))
+        add_for_each_measure(charts, trend, "time");
+    add_other_axes(arena, charts, analysis);
+}
 
 static void add_growth(Table *table, const Analysis *analysis, const Slice *slice) {
     const Sweep *sweep = analysis->sweep;
@@ -47,7 +289,7 @@ static Table growth_table(Arena *arena, const Analysis *analysis) {
 }
 
 static void fill_section(Section *section, const Analysis *analysis) {
-    trend_charts_of_values(section->arena, &section->charts, analysis);
+    add_charts(section->arena, &section->charts, analysis);
     section_add_table(section, growth_table, OPEN_IF_SHORT);
 }
 

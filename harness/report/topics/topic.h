@@ -37,7 +37,17 @@ extern const Topic topic_pictures;
 extern const Topic topic_machine;
 extern const Topic topic_method;
 
+/* The few sentences that a report opens with, the most important first. */
+Strings topics_findings(Arena *arena, const Analysis *analysis);
+/* The same for a reader with room for few: each topic's first before any second, and no count of
+ * failures. */
+Strings topics_findings_of_results(Arena *arena, const Analysis *analysis);
+Sections topics_sections(Arena *arena, const Analysis *analysis);
+/* Checks what the config's figures name, so that a mistake is heard of before a run. */
+bool figures_check(const Sweep *sweep, Error *error);
+
 /* Charts that are made in another file than their topic's. */
+void charts_add_speedups(Arena *arena, Charts *charts, const Analysis *analysis);
 void charts_add_scaling(Arena *arena, Charts *charts, const Analysis *analysis);
 
 /* Any law passes through two points, so a fit is shown only if it has more. */

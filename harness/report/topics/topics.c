@@ -1,5 +1,4 @@
-#include "report/topics/topics.h"
-
+/* What all topics have to say, in the order of the report. */
 #include "report/topics/topic.h"
 
 /* clang-format off */

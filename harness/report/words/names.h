@@ -19,6 +19,14 @@ uint32_t axes_naming_curves(const Sweep *sweep);
 const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, Voice voice);
 /* The same for a baseline, with the axes on which it is matched to each case. */
 const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline);
+/* The problem's values, without quiet axes that do not vary and those in the set `except`. */
+const char *problem_name(Arena *arena, const Sweep *sweep, const Problem *problem,
+                                uint32_t except);
+/* The problem axes that vary and hold names, such as a list of benchmarks. No value of one is the
+ * largest, so a chart of the largest problem has to show them all. */
+uint32_t axes_of_names(const Sweep *sweep);
+/* Whether two problems differ on no axis but those. */
+bool problems_are_peers(const Sweep *sweep, const Problem *a, const Problem *b);
 /* "Speedup over serial", for cases that have speedups. It is NULL if each is its own baseline. */
 const char *speedup_axis_label(Arena *arena, const SummaryRefs *cases);
 /* The measure as a heading: "kernel", "end-to-end", "triad". */

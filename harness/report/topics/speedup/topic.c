@@ -4,7 +4,6 @@
 #include "analysis/trend.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
-#include "report/topics/trend_charts.h"
 #include "report/words/names.h"
 
 static bool has_speedup(const Summary *summary, MetricId measure) {
@@ -147,7 +146,7 @@ static Table every_case_table(Arena *arena, const Analysis *analysis) {
 static void fill_section(Section *section, const Analysis *analysis) {
     Strings lead = speedup_table_lead(section->arena, analysis);
     list_push(section->arena, &section->paragraphs, strings_joined(section->arena, &lead, " "));
-    trend_charts_of_speedups(section->arena, &section->charts, analysis);
+    charts_add_speedups(section->arena, &section->charts, analysis);
     section_add_table(section, best_table, OPEN_UNLESS_HUGE);
     if (analysis->cases.count > analysis->variants.count)
         section_add_table(section, every_case_table, OPEN_NEVER);

@@ -1,7 +1,7 @@
 #include "report/topics/tuning/search_charts.h"
 
 #include "analysis/tuning.h"
-#include "report/chart/labels.h"
+#include "report/chart/figure.h"
 #include "report/words/names.h"
 
 /* A heat map's axis has at most this many bands, which join neighbouring values if need be. */
@@ -12,7 +12,7 @@ static Chart *search_chart(Arena *arena, const SearchStory *story, const char *n
     const Summary *best = story->tunings->best;
     Chart *chart =
         chart_new(arena, number > 1 ? arena_printf(arena, "%s-%zu", name, number) : name, title);
-    const char *problem = chart_problem_label(arena, best->sweep, best->sweep_case->problem, 0);
+    const char *problem = problem_name(arena, best->sweep, best->sweep_case->problem, 0);
     chart->subtitle = comma_joined(arena, story->tunings->variant->name, problem);
     return chart;
 }
@@ -29,7 +29,7 @@ static void add_progress(Arena *arena, Charts *charts, const SearchStory *story,
     chart->caption = "Each dot is what the search saw of one tuning, so the best are partly luck. "
                      "Tunings that failed or were cut short have no dot.";
     chart->x = (ChartAxis){.label = "Tunings tried", .scale = SCALE_LINEAR};
-    chart->y = chart_measure_axis(arena, tunings->best->sweep, tunings->measure);
+    chart->y = chart_axis_of(arena, median_column(arena, tunings->best->sweep, tunings->measure));
     Series *dots = chart_add_series(chart, "a tuning", MARK_DOTS, CHART_GREY);
     Series *steps = chart_add_series(chart, "best so far", MARK_GUIDE, NULL);
     steps->dash = DASH_NONE;
@@ -102,15 +102,15 @@ static void add_heat_map(Arena *arena, Charts *charts, const SearchStory *story,
                          const Influences *influences, size_t number) {
     const VariantSummary *tunings = story->tunings;
     const Sweep *sweep = tunings->best->sweep;
+    SummaryColumn value = median_column(arena, sweep, tunings->measure);
     size_t across = influences->items[0].axis, up = influences->items[1].axis;
     Chart *chart = search_chart(
         arena, story, "search-map", number,
-        arena_printf(arena, "%s by %s and %s", chart_measure_label(arena, sweep, tunings->measure),
+        arena_printf(arena, "%s by %s and %s", capitalised(arena, value.label),
                      sweep->axes.items[across].name, sweep->axes.items[up].name));
     chart->caption = "Each cell is the best tuning tried with those two values. An empty cell was "
                      "not tried, or gave no result.";
-    chart->colour = chart_measure_axis(arena, sweep, tunings->measure);
-    chart->colour.lower_is_better = !sweep->metrics.items[tunings->measure].higher_is_better;
+    chart->colour = chart_axis_of(arena, value);
     const size_t *columns = add_bands(chart, &chart->x, &sweep->axes.items[across]);
     const size_t *rows = add_bands(chart, &chart->y, &sweep->axes.items[up]);
     const Summary *cells[MOST_BANDS][MOST_BANDS] = {0};

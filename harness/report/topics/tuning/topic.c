@@ -4,7 +4,6 @@
 #include "analysis/trend.h"
 #include "analysis/tuning.h"
 #include "report/chart/figure.h"
-#include "report/chart/labels.h"
 #include "report/table/cells.h"
 #include "report/topics/tuning/brief.h"
 #include "report/topics/tuning/search_charts.h"
@@ -198,7 +197,7 @@ static uint32_t add_chart(Section *section, const Analysis *analysis, size_t pos
             problems_are_peers(sweep, tunings->best->sweep_case->problem, problem))
             LIST_EACH (summary, tunings->cases)
                 figure_add_case(&figure, summary);
-    figure.subtitle = chart_problem_label(arena, sweep, problem, axes_of_names(sweep));
+    figure.subtitle = problem_name(arena, sweep, problem, axes_of_names(sweep));
     figure.has_gaps = true;
     figure.most_places = MOST_VALUES_CHARTED;
     Chart *chart = figure_draw(&figure);

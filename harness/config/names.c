@@ -33,3 +33,10 @@ bool check_new_name(Reader *reader, const cJSON *item, const char *name) {
     return name_is_identifier(name) ||
            reader_fail_at_key(reader, item, "expected a name of at most 64 letters, digits and _");
 }
+
+const char *name_claim(Arena *arena, Strings *claimed, const char *name, const char *prefix) {
+    while (strings_contain(claimed, name))
+        name = arena_printf(arena, "%s%s", prefix, name);
+    list_push(arena, claimed, name);
+    return name;
+}

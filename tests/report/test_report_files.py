@@ -1,5 +1,6 @@
 """The report's folder: its files, its charts, and what a second report does to them."""
 
+import csv
 import re
 import shutil
 import subprocess
@@ -153,3 +154,26 @@ def test_sizes_that_all_but_coincide_get_a_place_each(project):
     project.call("run")
     script = (project.reports / "time.gp").read_text()
     assert '("1023" 0, "1024" 1, "1025" 2)' in script
+
+
+def test_no_column_is_lost_or_named_twice_whatever_the_users_names(project):
+    axes = ["bytes", "axis_bytes", "limit_share", "less_precise", "rate_lo", "problems", "cpu_s"]
+    variant = shell(
+        "a",
+        "echo rate 7.000 sweepbench: kernel_s=0.000010000",
+        *(f"{{{axis}}}" for axis in ["bench", *axes]),
+        metrics={"rate": {"regex": r"rate (\S+)", "unit": "MB/s", "better": "higher"}},
+    )
+    values = {axis: [11 + i] for i, axis in enumerate(axes)}
+    project.configure(axes={"bench": ["x", "y"], **values}, suite="bench", variants=[variant])
+    project.call("run")
+    files = [project.results / "samples.csv", *project.reports.glob("*.csv")]
+    assert len(files) == 3
+    for path in files:
+        header, row = list(csv.reader(path.open()))[:2]
+        assert len(set(header)) == len(header) == len(row)
+        assert {str(value) for (value,) in values.values()} <= set(row)
+    row = project.summary()[0]
+    assert (row["axis_limit_share"], row["less_precise"], row["rate_lo"]) == ("13", "14", "15")
+    assert (row["standard_less_precise"], row["rate"]) == ("false", "7")
+    assert "standard_rate_lo" in row and float(row["observed_cpu_s"]) < 1

@@ -134,7 +134,7 @@ def test_efficiency_against_total_cpus(project):
     project.call("run")
     efficiency = {row["cpus"]: float(row["efficiency"]) for row in project.summary()}
     assert (efficiency["4"], efficiency["16"]) == pytest.approx((1, 0.5))
-    assert chart_data(project.reports / "scaling.dat")["hybrid (team=1)"] == [
+    assert chart_data(project.reports / "scaling.dat")["hybrid, team=1"] == [
         (1, 1),
         (2, 2),
         (4, 4),

@@ -2,6 +2,7 @@
 
 #include "analysis/answer_error.h"
 #include "analysis/trend.h"
+#include "config/names.h"
 #include "report/columns/observed.h"
 #include "report/words/names.h"
 #include "results/machine_name.h"
@@ -144,7 +145,6 @@ static const SummaryColumn after_timers[] = {
     {"reason", "reason", COLUMN_TEXT, .get = get_reason},
 };
 
-/* These follow the user's own columns, and give way to one of the same name. */
 static ColumnValue get_efficiency_of(Arena *arena, const SummaryColumn *column,
                                      const Summary *summary) {
     (void)arena, (void)column;
@@ -153,6 +153,7 @@ static ColumnValue get_efficiency_of(Arena *arena, const SummaryColumn *column,
                        : NULL);
 }
 
+/* These follow the user's own columns. */
 static const SummaryColumn last_columns[] = {
     {"efficiency_of", "efficiency of", COLUMN_TEXT, .get = get_efficiency_of},
     {"less_precise", "less precise", COLUMN_TEXT, .get = get_less_precise},
@@ -222,57 +223,64 @@ static const SummaryColumn *column_named(const SummaryColumns *columns, const ch
     return NULL;
 }
 
-/* The intervals and speedups of the user's metrics, and of a measure that is not one of the timers.
- * A column that is already there, such as a metric's median, is not repeated. */
-static void add_metric_estimates(Arena *arena, const Sweep *sweep, SummaryColumns *columns) {
-    SummaryColumns wanted = {0};
-    for (MetricId id = 0; id < sweep->metrics.count; id++) {
-        if (!metric_is_user_defined(&sweep->metrics.items[id]) && !sweep_has_measure(sweep, id))
-            continue;
-        add_with_interval(arena, &wanted, median_column(arena, sweep, id));
-        add_with_interval(arena, &wanted, speedup_column(arena, sweep, id));
-    }
-    LIST_EACH (column, wanted)
-        if (!column_named(columns, column->name))
-            list_push(arena, columns, *column);
+typedef struct {
+    Arena *arena;
+    SummaryColumns columns;
+    Strings claimed;
+} Header;
+
+static void add_column(Header *header, SummaryColumn column, const char *prefix) {
+    column.name = name_claim(header->arena, &header->claimed, column.name, prefix);
+    list_push(header->arena, &header->columns, column);
 }
 
-/* A user's name that is also that of a fixed column gets a prefix, so that none appears twice. */
-SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
-    SummaryColumns columns = {0}, fixed = fixed_columns(arena, sweep);
-    list_push(arena, &columns, VARIANT_COLUMN);
-    for (size_t i = 0; i < sweep->axes.count; i++) {
-        if (sweep->axes.items[i].role == AXIS_IS_MACHINE)
+static bool has_median(const SummaryColumns *columns, const Metric *metric) {
+    const SummaryColumn *column = column_named(columns, metric->name);
+    return metric_is_user_defined(metric) || (column && column->kind != COLUMN_AXIS);
+}
+
+/* The intervals and speedups of the user's metrics, and of a measure that is not one of the timers. */
+static void add_metric_estimates(Header *header, const Sweep *sweep) {
+    for (MetricId id = 0; id < sweep->metrics.count; id++) {
+        const Metric *metric = &sweep->metrics.items[id];
+        if (id == METRIC_KERNEL || id == METRIC_E2E || !(metric_is_user_defined(metric) || sweep_has_measure(sweep, id)))
             continue;
-        const char *name = sweep->axes.items[i].name;
-        SummaryColumn column = {name, name, COLUMN_AXIS, get_axis, .subject = i};
-        if (column_named(&columns, name) || column_named(&fixed, name))
-            column.name = arena_printf(arena, "axis_%s", name);
-        list_push(arena, &columns, column);
+        SummaryColumns wanted = {0};
+        add_with_interval(header->arena, &wanted, median_column(header->arena, sweep, id));
+        add_with_interval(header->arena, &wanted, speedup_column(header->arena, sweep, id));
+        for (size_t i = has_median(&header->columns, metric) ? 1 : 0; i < wanted.count; i++)
+            add_column(header, wanted.items[i], "standard_");
+    }
+}
+
+/* Columns claim their names from left to right, except that the fixed ones go before the axes. */
+SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
+    Header header = {.arena = arena};
+    SummaryColumns fixed = fixed_columns(arena, sweep);
+    LIST_EACH (column, fixed)
+        list_push(arena, &header.claimed, column->name);
+    add_column(&header, VARIANT_COLUMN, "standard_");
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const Axis *axis = &sweep->axes.items[i];
+        if (axis->role != AXIS_IS_MACHINE)
+            add_column(&header, (SummaryColumn){axis->name, axis->name, COLUMN_AXIS, get_axis, .subject = i}, "axis_");
     }
     LIST_EACH (column, fixed)
-        list_push(arena, &columns, *column);
+        list_push(arena, &header.columns, *column);
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
-        if (!metric_is_user_defined(&sweep->metrics.items[id]))
-            continue;
         SummaryColumn column = median_column(arena, sweep, id);
         column.exact = true;
-        if (column_named(&columns, column.name))
-            column.name = arena_printf(arena, "metric_%s", column.name);
-        list_push(arena, &columns, column);
+        if (metric_is_user_defined(&sweep->metrics.items[id]))
+            add_column(&header, column, "metric_");
     }
-    list_push(arena, &columns, machine_column(sweep));
+    add_column(&header, machine_column(sweep), "standard_");
     for (size_t i = 0; i < COUNT_OF(last_columns); i++)
-        if (!column_named(&columns, last_columns[i].name))
-            list_push(arena, &columns, last_columns[i]);
+        add_column(&header, last_columns[i], "standard_");
     SummaryColumns observed = observed_columns(arena, sweep);
-    LIST_EACH (column, observed) {
-        if (column_named(&columns, column->name))
-            column->name = arena_printf(arena, "observed_%s", column->name);
-        list_push(arena, &columns, *column);
-    }
-    add_metric_estimates(arena, sweep, &columns);
-    return columns;
+    LIST_EACH (column, observed)
+        add_column(&header, *column, "observed_");
+    add_metric_estimates(&header, sweep);
+    return header.columns;
 }
 
 static ColumnValue side_of_pair(Arena *arena, const SummaryColumn *column, const Summary *summary,

@@ -1,5 +1,6 @@
 #include "report/export/csv.h"
 
+#include "config/names.h"
 #include "results/machine_name.h"
 
 #include <string.h>
@@ -67,31 +68,23 @@ static void add_flags(Text *out, unsigned flags) {
     text_add_char(out, ',');
 }
 
-/* A user's name that is also one of our columns gets a prefix, so that none appears twice. */
-static void add_heading(Text *out, const char *name, const char *ours, const char *prefix) {
-    Arena arena = {0};
-    bool taken = strstr(arena_printf(&arena, ",%s,", ours), arena_printf(&arena, ",%s,", name));
-    csv_add_text(out, arena_printf(&arena, "%s%s", taken ? prefix : "", name));
-    arena_release(&arena);
-}
-
 static void add_header(Text *out, const Sweep *sweep, const char *columns) {
-    Text taken = {0};
-    text_printf(&taken, "variant,%s", columns);
+    Arena arena = {0};
+    Strings claimed = {0};
+    char *rest = arena_string(&arena, columns);
+    while (rest)
+        list_push(&arena, &claimed, strsep(&rest, ","));
     text_add(out, "variant,");
-    LIST_EACH (axis, sweep->axes) {
-        if (axis->role == AXIS_IS_MACHINE)
-            continue;
-        add_heading(out, axis->name, text_string(&taken), "axis_");
-        text_printf(&taken, ",%s", axis->name);
-    }
+    LIST_EACH (axis, sweep->axes)
+        if (axis->role != AXIS_IS_MACHINE)
+            csv_add_text(out, name_claim(&arena, &claimed, axis->name, "axis_"));
     text_printf(out, "%s,", columns);
-    for (MetricId id = 0; id < sweep->metrics.count; id++)
-        if (metric_is_user_defined(&sweep->metrics.items[id]))
-            add_heading(out, sweep->metrics.items[id].name, text_string(&taken), "metric_");
-    csv_add_text(out, machine_column_name(sweep));
+    LIST_EACH (metric, sweep->metrics)
+        if (metric_is_user_defined(metric))
+            csv_add_text(out, name_claim(&arena, &claimed, metric->name, "metric_"));
+    csv_add_text(out, name_claim(&arena, &claimed, machine_column_name(sweep), "standard_"));
     csv_end_row(out);
-    text_release(&taken);
+    arena_release(&arena);
 }
 
 static void add_case(Text *out, const Sweep *sweep, const Case *sweep_case) {

@@ -1,6 +1,7 @@
 /* What holds over all the benchmarks of a suite. Nothing here depends on their order. */
 #include "report/topics/suite.h"
 
+#include "config/names.h"
 #include "report/chart/figure.h"
 #include "report/columns/grid.h"
 #include "report/export/csv.h"
@@ -69,27 +70,21 @@ static MetricIds csv_metrics(Arena *arena, const Sweep *sweep) {
     return metrics;
 }
 
-/* An axis of the user's keeps its name, and a column of ours that has it too gets a prefix. */
-static void add_heading(Text *out, Arena *arena, const Sweep *sweep, const char *name) {
-    int axis = sweep_find_axis(sweep, name);
-    bool taken = axis >= 0 && set_has(axes_of_row(sweep), axis);
-    csv_add_text(out, arena_printf(arena, "%s%s", taken ? "suite_" : "", name));
-}
-
 static void add_csv_header(Text *out, Arena *arena, const Sweep *sweep, const MetricIds *metrics) {
     static const char *const parts[] = {"", "_lo", "_hi"};
-    csv_add_text(out, "variant");
+    Strings names = {0};
+    list_push(arena, &names, "variant");
     for (size_t i = 0; i < sweep->axes.count; i++)
         if (set_has(axes_of_row(sweep), i))
-            csv_add_text(out, sweep->axes.items[i].name);
-    add_heading(out, arena, sweep, "problems");
+            name_claim(arena, &names, sweep->axes.items[i].name, "axis_");
+    name_claim(arena, &names, "problems", "suite_");
     LIST_EACH (id, *metrics)
         for (size_t i = 0; i < COUNT_OF(parts); i++)
-            add_heading(
-                out, arena, sweep,
-                arena_printf(arena, "%s%s", speedup_column_name(arena, sweep, *id), parts[i]));
-    add_heading(out, arena, sweep, "left_out");
-    csv_add_text(out, "flags");
+            name_claim(arena, &names, arena_printf(arena, "%s%s", speedup_column_name(arena, sweep, *id), parts[i]), "suite_");
+    name_claim(arena, &names, "left_out", "suite_");
+    name_claim(arena, &names, "flags", "suite_");
+    LIST_EACH (name, names)
+        csv_add_text(out, *name);
     csv_end_row(out);
 }
 

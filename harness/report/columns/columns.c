@@ -239,11 +239,13 @@ static bool has_median(const SummaryColumns *columns, const Metric *metric) {
     return metric_is_user_defined(metric) || (column && column->kind != COLUMN_AXIS);
 }
 
-/* The intervals and speedups of the user's metrics, and of a measure that is not one of the timers. */
+/* The intervals and speedups of the user's metrics, and of a measure that is not one of the timers.
+ */
 static void add_metric_estimates(Header *header, const Sweep *sweep) {
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         const Metric *metric = &sweep->metrics.items[id];
-        if (id == METRIC_KERNEL || id == METRIC_E2E || !(metric_is_user_defined(metric) || sweep_has_measure(sweep, id)))
+        if (id == METRIC_KERNEL || id == METRIC_E2E ||
+            !(metric_is_user_defined(metric) || sweep_has_measure(sweep, id)))
             continue;
         SummaryColumns wanted = {0};
         add_with_interval(header->arena, &wanted, median_column(header->arena, sweep, id));
@@ -263,7 +265,9 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
         if (axis->role != AXIS_IS_MACHINE)
-            add_column(&header, (SummaryColumn){axis->name, axis->name, COLUMN_AXIS, get_axis, .subject = i}, "axis_");
+            add_column(&header,
+                       (SummaryColumn){axis->name, axis->name, COLUMN_AXIS, get_axis, .subject = i},
+                       "axis_");
     }
     LIST_EACH (column, fixed)
         list_push(arena, &header.columns, *column);

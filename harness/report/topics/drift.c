@@ -1,6 +1,6 @@
 /* Whether the machine was steady: every sample against its case's median, in the order taken. */
-#include "report/words/names.h"
 #include "report/topics/topic.h"
+#include "report/words/names.h"
 #include "results/metric_samples.h"
 
 enum { FEW_DOTS = 100, MOST_DOTS = 4000 };
@@ -89,8 +89,9 @@ static void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analy
             arena_printf(arena, "of every %zu: the fastest, the slowest and two more", stretch);
     chart->x.label = "Sample";
     chart->x.scale = SCALE_LINEAR;
-    chart->y.label = arena_printf(arena, "%s over its case's median",
-                                  capitalised(arena, measure_phrase(arena, analysis->sweep, analysis->measure)));
+    chart->y.label =
+        arena_printf(arena, "%s over its case's median",
+                     capitalised(arena, measure_phrase(arena, analysis->sweep, analysis->measure)));
     chart->y.scale = SCALE_TIGHT;
     chart_finish(chart, charts);
     free(dots.items);

@@ -133,9 +133,8 @@ static void add_chart(Section *section, const Sweep *sweep, const LossCurve *cur
     Chart *chart = chart_new(
         arena, number == 1 ? "lost-efficiency" : arena_printf(arena, "lost-efficiency-%zu", number),
         arena_printf(arena, "Where %s loses efficiency", curve_name(arena, sweep, first)));
-    chart->subtitle = sweep->scaling.weak
-                          ? NULL
-                          : problem_name(arena, sweep, first->sweep_case->problem, 0);
+    chart->subtitle =
+        sweep->scaling.weak ? NULL : problem_name(arena, sweep, first->sweep_case->problem, 0);
     chart->caption = arena_printf(arena, "What becomes of the threads' %s time.",
                                   measure_name(sweep, curve->timer));
     chart->stacked = true;

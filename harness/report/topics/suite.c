@@ -80,7 +80,10 @@ static void add_csv_header(Text *out, Arena *arena, const Sweep *sweep, const Me
     name_claim(arena, &names, "problems", "suite_");
     LIST_EACH (id, *metrics)
         for (size_t i = 0; i < COUNT_OF(parts); i++)
-            name_claim(arena, &names, arena_printf(arena, "%s%s", speedup_column_name(arena, sweep, *id), parts[i]), "suite_");
+            name_claim(
+                arena, &names,
+                arena_printf(arena, "%s%s", speedup_column_name(arena, sweep, *id), parts[i]),
+                "suite_");
     name_claim(arena, &names, "left_out", "suite_");
     name_claim(arena, &names, "flags", "suite_");
     LIST_EACH (name, names)
@@ -276,13 +279,18 @@ static void add_chart(Section *section, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     const Axis *axis = &sweep->axes.items[benchmark_axis(sweep)];
     SummaryColumn value = speedup_column(arena, sweep, analysis->measure);
-    const char *title = arena_printf(arena, "%s by %s", capitalised(arena, value.label), axis->name);
-    Figure figure = figure_along(arena, sweep, benchmark_axis(sweep), (FigureRequest){"suite", .kind = FIGURE_BARS, .title = title, .x_label = ""});
+    const char *title =
+        arena_printf(arena, "%s by %s", capitalised(arena, value.label), axis->name);
+    Figure figure =
+        figure_along(arena, sweep, benchmark_axis(sweep),
+                     (FigureRequest){"suite", .kind = FIGURE_BARS, .title = title, .x_label = ""});
     figure_add_value(&figure, value);
     figure_split(&figure, true, 0);
     SuiteRows leaders = leaders_of(arena, analysis);
     LIST_EACH (leader, leaders) {
-        figure_rename_variant(&figure, leader->example->variant, case_name(arena, sweep, leader->example, axes_of_leader(sweep), VOICE_LISTED));
+        figure_rename_variant(
+            &figure, leader->example->variant,
+            case_name(arena, sweep, leader->example, axes_of_leader(sweep), VOICE_LISTED));
         LIST_EACH (summary, leader->mean.covered)
             figure_add_case(&figure, *summary);
     }

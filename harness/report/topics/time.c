@@ -80,7 +80,7 @@ static Figure begin_figure(const Trend *trend, const char *name) {
     figure.lying = axis < 0;
     figure.has_gaps = true;
     figure.subtitle = problem_name(arena, sweep, trend->slice.problems.items[0]->problem,
-                                          axis < 0 ? 0 : 1u << axis);
+                                   axis < 0 ? 0 : 1u << axis);
     figure.caption = "Each variant at its best tuning.";
     return figure;
 }

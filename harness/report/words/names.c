@@ -59,7 +59,7 @@ const char *speedup_axis_label(Arena *arena, const SummaryRefs *cases) {
 }
 
 const char *problem_name(Arena *arena, const Sweep *sweep, const Problem *problem,
-                                uint32_t except) {
+                         uint32_t except) {
     uint32_t axes = axes_that_vary(sweep);
     for (size_t i = 0; i < sweep->axes.count; i++)
         axes |= (uint32_t)!sweep->axes.items[i].quiet << i;

@@ -20,8 +20,7 @@ const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case,
 /* The same for a baseline, with the axes on which it is matched to each case. */
 const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline);
 /* The problem's values, without quiet axes that do not vary and those in the set `except`. */
-const char *problem_name(Arena *arena, const Sweep *sweep, const Problem *problem,
-                                uint32_t except);
+const char *problem_name(Arena *arena, const Sweep *sweep, const Problem *problem, uint32_t except);
 /* The problem axes that vary and hold names, such as a list of benchmarks. No value of one is the
  * largest, so a chart of the largest problem has to show them all. */
 uint32_t axes_of_names(const Sweep *sweep);

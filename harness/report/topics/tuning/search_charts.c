@@ -104,10 +104,10 @@ static void add_heat_map(Arena *arena, Charts *charts, const SearchStory *story,
     const Sweep *sweep = tunings->best->sweep;
     SummaryColumn value = median_column(arena, sweep, tunings->measure);
     size_t across = influences->items[0].axis, up = influences->items[1].axis;
-    Chart *chart = search_chart(
-        arena, story, "search-map", number,
-        arena_printf(arena, "%s by %s and %s", capitalised(arena, value.label),
-                     sweep->axes.items[across].name, sweep->axes.items[up].name));
+    Chart *chart =
+        search_chart(arena, story, "search-map", number,
+                     arena_printf(arena, "%s by %s and %s", capitalised(arena, value.label),
+                                  sweep->axes.items[across].name, sweep->axes.items[up].name));
     chart->caption = "Each cell is the best tuning tried with those two values. An empty cell was "
                      "not tried, or gave no result.";
     chart->colour = chart_axis_of(arena, value);

@@ -155,12 +155,17 @@ static void add_readings(Builder *builder, const CaseVersion *version, const Sam
         before.count < MIN_SAMPLES_FOR_INTERVAL ? values_in(builder, samples, NULL) : before);
     double step = samples_step(&version->samples, builder->metric);
     const Variant *variant = version->sweep_case->variant;
+    bool lacked_cpus = false;
+    LIST_EACH (sample, *samples)
+        lacked_cpus |= set_has((*sample)->flags, FLAG_OVERSUBSCRIBED);
     Link *link = NULL;
     double count = 0;
     LIST_EACH (each, *samples) {
         const Sample *sample = *each;
         double value = sample->values[builder->metric];
-        if (sample->run == anchor || !has_logarithm(value))
+        /* What a case gains from more CPUs, or loses with fewer, is not the machine's speed. */
+        if (sample->run == anchor || !has_logarithm(value) ||
+            (lacked_cpus && sample->run->machine.cpus != anchor->machine.cpus))
             continue;
         if (!link || link->to->level.run != sample->run) {
             Node *from = node_of(builder->levels, variant, anchor);

@@ -153,7 +153,8 @@ static Footing footing_in(const RunSpread *a, const RunSpread *b, const Run *run
     return (Footing){FOOTING_LINKED,
                      a->at_home,
                      b->at_home,
-                     {second.log_factor - first.log_factor, hypot(first.margin, second.margin)}};
+                     {second.log_factor - first.log_factor, hypot(first.margin, second.margin)},
+                     run};
 }
 
 /* A link without a margin is better than none, and worse than any other. */
@@ -182,11 +183,11 @@ static Footing best_footing(const RunSpread *a, const RunSpread *b) {
 Footing summaries_footing(const Summary *a, MetricId a_metric, const Summary *b,
                           MetricId b_metric) {
     const RunSpread *first = a->spreads[a_metric], *second = b->spreads[b_metric];
-    Footing plain = {FOOTING_SAME_RUNS, &a->values[a_metric], &b->values[b_metric], NO_SHIFT};
+    Footing plain = {FOOTING_SAME_RUNS, &a->values[a_metric], &b->values[b_metric], NO_SHIFT, NULL};
     if (!first || !second || are_spread_alike(first, second, MIN(plain.a->count, plain.b->count)))
         return plain;
     Footing linked = best_footing(first, second);
     return linked.kind == FOOTING_LINKED
                ? linked
-               : (Footing){FOOTING_UNLINKED, plain.a, plain.b, UNKNOWN_SHIFT};
+               : (Footing){FOOTING_UNLINKED, plain.a, plain.b, UNKNOWN_SHIFT, NULL};
 }

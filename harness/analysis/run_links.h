@@ -21,6 +21,7 @@ typedef struct {
     FootingKind kind;
     const Distribution *a, *b; /* they last as long as their analyses */
     Shift shift;
+    const Run *run; /* if they are linked, the common run whose ratio this gives; else NULL */
 } Footing;
 
 /* It is cheap, and swapping the sides only changes the sign of the shift. The two may be of

@@ -48,23 +48,31 @@ static void list_value(Sweep *sweep, AxisValues *listed, AxisValue *value) {
     list_push(&sweep->arena, listed, value);
 }
 
-Case *sweep_add_case(Sweep *sweep, const Case *draft) {
+static Hash identity_of(const Sweep *sweep, const Case *draft) {
     const Variant *variant = draft->variant;
-    Hash identity = hash_string(values_digest(sweep, draft->values, variant->axes), variant->name);
-    Case *added = sweep_find_case(sweep, identity);
+    return hash_string(values_digest(sweep, draft->values, variant->axes), variant->name);
+}
+
+Case *sweep_copy_case(Sweep *sweep, const Case *draft) {
+    Case *copy = arena_new(&sweep->arena, Case);
+    *copy = *draft;
+    copy->identity = identity_of(sweep, draft);
+    copy->values = copy_values(sweep, draft->values, draft->variant->axes);
+    return copy;
+}
+
+Case *sweep_add_case(Sweep *sweep, const Case *draft) {
+    Case *added = sweep_find_case(sweep, identity_of(sweep, draft));
     if (added)
         return added;
-    added = arena_new(&sweep->arena, Case);
-    *added = *draft;
-    added->identity = identity;
+    added = sweep_copy_case(sweep, draft);
     added->position = sweep->cases.count;
-    added->values = copy_values(sweep, draft->values, variant->axes);
     added->problem = intern_problem(sweep, added->values);
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
         if (added->values[axis])
             list_value(sweep, &sweep->axes.items[axis].values, (AxisValue *)added->values[axis]);
     list_push(NULL, &sweep->cases, added);
-    hash_index_set(&sweep->cases_by_identity, identity, added);
+    hash_index_set(&sweep->cases_by_identity, added->identity, added);
     return added;
 }
 

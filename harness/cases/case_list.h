@@ -7,6 +7,8 @@
 /* The sweep's one object for this value of the axis. */
 AxisValue *sweep_intern_value(Sweep *sweep, size_t axis, AxisValue value);
 
+/* A copy of `draft` that lasts as long as the sweep, and is in none of its lists. */
+Case *sweep_copy_case(Sweep *sweep, const Case *draft) NEVER_NULL;
 /* Appends a copy of `draft`, unless the sweep has that case already, and returns the sweep's own.
  * The draft needs its variant, its repeats and interned values. Its problem and its values join
  * their lists too, at the end. It has no baseline until sweep_link_baselines is called. */

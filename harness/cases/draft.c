@@ -193,6 +193,7 @@ bool draft_add(Space *space, Draft *draft, Case **added, Error *error) {
         return error_usage(error, "%s: scaling_axis: %s must be a number above 0, but is %.80s",
                            sweep_origin(sweep), sweep->axes.items[sweep->scaling.axis].name,
                            workers->text);
-    *added = sweep_add_case(sweep, &draft->sweep_case);
+    *added = draft->sweep_case.unlisted ? sweep_copy_case(sweep, &draft->sweep_case)
+                                        : sweep_add_case(sweep, &draft->sweep_case);
     return true;
 }

@@ -22,7 +22,8 @@ typedef struct {
 /* Starts a draft of the variant that has no values yet. */
 void draft_begin(Draft *draft, const Variant *variant);
 bool draft_of_point(Space *space, const Point *point, Draft *draft, Error *error);
-/* Works out the derived values that the draft lacks, and adds its case to the sweep. */
+/* Works out the derived values that the draft lacks, and adds its case to the sweep, or only
+ * copies it if it is unlisted. */
 bool draft_add(Space *space, Draft *draft, Case **added, Error *error);
 
 /* The key in Space.excepted for a value that an exception names. */

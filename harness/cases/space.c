@@ -314,6 +314,10 @@ static bool parse_values(Sweep *sweep, const NamedTexts *texts, Case *draft) {
         draft->values[axis] = sweep_intern_value(sweep, (size_t)axis, value);
         named |= 1u << axis;
     }
+    /* With machines side by side, the sweep has an axis that no record names. */
+    for (size_t axis = 0; draft->unlisted && axis < sweep->axes.count; axis++)
+        if (sweep->axes.items[axis].role == AXIS_IS_MACHINE)
+            named |= 1u << axis;
     return named == (draft->variant->axes & ~axes_derived(sweep));
 }
 
@@ -332,4 +336,15 @@ Case *space_case_from_texts(Space *space, const char *variant, const NamedTexts 
     else if (!only_asked)
         draft_add(space, &draft, &added, &ignored);
     return added;
+}
+
+const Case *space_unlisted_case(Space *space, const char *variant, const NamedTexts *values) {
+    Draft draft;
+    Error ignored;
+    Case *copy = NULL;
+    draft_begin(&draft, sweep_find_variant(space->sweep, variant));
+    draft.sweep_case.unlisted = true;
+    if (draft.sweep_case.variant && parse_values(space->sweep, values, &draft.sweep_case))
+        draft_add(space, &draft, &copy, &ignored);
+    return copy;
 }

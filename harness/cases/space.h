@@ -79,6 +79,8 @@ bool space_locate(Space *space, const Case *sweep_case, Point *point);
  * ask for the case. */
 Case *space_case_from_texts(Space *space, const char *variant, const NamedTexts *values,
                             bool only_asked);
+/* Makes the case that a record names, for the same variants and texts, without adding it. */
+const Case *space_unlisted_case(Space *space, const char *variant, const NamedTexts *values);
 
 /* Lists all of a sweep's cases and problems, once. "cores" and "max" become the counts given. */
 bool sweep_expand(Sweep *sweep, int cores, int cpus, Error *error);

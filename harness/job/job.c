@@ -4,9 +4,9 @@
 #include "base/files.h"
 
 #include "cases/case_list.h"
-#include "job/fresh_start.h"
 #include "measure/advice.h"
 #include "measure/machine/machine_class.h"
+#include "record/fresh.h"
 #include "record/reader.h"
 #include "results/stored_cases.h"
 
@@ -84,9 +84,18 @@ static void settle_class(Job *job) {
 
 static bool make_plan(Job *job, Error *error) {
     settle_class(job);
-    CaseKey *keys = case_keys(&job->runner.context, NULL);
-    fresh_start(&job->record, &job->request.choices, &job->runner.context);
-    bool ok = plan_build(&job->plan, &job->sweep, &job->record, keys, &job->request.choices, error);
+    CaseContext *context = &job->runner.context;
+    PlanChoices choices = job->request.choices;
+    choices.cpus = job->runner.host.machine.cpus;
+    CaseKey *keys = case_keys(context, NULL);
+    /* A Slurm task speaks only for its own cases, and the plan begins those again one by one. */
+    if (choices.fresh && !choices.task)
+        record_start_fresh(&job->record, context, &choices.only,
+                           job->request.location.overrides.count > 0);
+    context->rebuilds = record_rebuilds(&job->record, context);
+    bool ok = plan_build(&job->plan, &job->sweep, &job->record, keys, &choices, error);
+    if (ok)
+        plan_list_stored(&job->plan, &job->record, context, &choices);
     free(keys);
     show_notices(job, &job->record.notices);
     return ok;

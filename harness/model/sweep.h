@@ -27,6 +27,7 @@ typedef struct Case {
     const AxisValue *ungrown;
     int repeats;
     bool excepted;   /* an exception set the repeats, so "precision" does not */
+    bool unlisted;   /* only the record has it, so it has no problem, baseline or position */
     Hash identity;   /* of the variant's name and the values: the same in every config and run */
     size_t position; /* in Sweep.cases */
 } Case;

@@ -72,8 +72,24 @@ static void add_fresh_marks(cJSON *object, const Run *run, const FreshMarks *mar
         cJSON *item = cJSON_CreateObject();
         json_add_string(item, "variant", mark->variant);
         json_add_number(item, "time", mark->time);
+        cJSON *cases = mark->narrowed ? cJSON_AddArrayToObject(item, "cases") : NULL;
+        LIST_EACH (identity, mark->cases)
+            cJSON_AddItemToArray(cases, cJSON_CreateString(hash_text(*identity).string));
         cJSON_AddItemToArray(list, item);
     }
+}
+
+static FreshMark parse_fresh_mark(const cJSON *item, const Run *run, Arena *arena) {
+    const cJSON *cases = json_member(item, "cases");
+    FreshMark mark = {.machine = run->machine.class_hash,
+                      .variant = arena_string(arena, json_string(item, "variant")),
+                      .time = fmin(json_number(item, "time"), run->time),
+                      .narrowed = cases != NULL};
+    Hash identity;
+    for (const cJSON *each = cases ? cases->child : NULL; each; each = each->next)
+        if (cJSON_IsString(each) && hash_parse(each->valuestring, &identity))
+            list_push(arena, &mark.cases, identity);
+    return mark;
 }
 
 FreshMarks parse_fresh_marks(const cJSON *line, const Run *run, Arena *arena) {
@@ -81,10 +97,7 @@ FreshMarks parse_fresh_marks(const cJSON *line, const Run *run, Arena *arena) {
     const cJSON *list = json_member(line, "fresh");
     for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
         if (json_number(item, "time") > 0)
-            list_push(arena, &marks,
-                      (FreshMark){.machine = run->machine.class_hash,
-                                  .variant = arena_string(arena, json_string(item, "variant")),
-                                  .time = fmin(json_number(item, "time"), run->time)});
+            list_push(arena, &marks, parse_fresh_mark(item, run, arena));
     return marks;
 }
 

@@ -25,6 +25,8 @@ typedef struct {
     Hash machine;
     const char *variant; /* NULL stands for all */
     double time;         /* as Run.time */
+    bool narrowed;       /* it covers only the cases with these identities */
+    LIST(Hash) cases;
 } FreshMark;
 
 typedef LIST(FreshMark) FreshMarks;

@@ -1,5 +1,6 @@
 #include "record/samples.h"
 
+#include "cases/space.h"
 #include "output/verify.h"
 #include "record/earlier_keys.h"
 #include "record/lines.h"
@@ -180,20 +181,39 @@ static bool load_run(Load *load, const RunCopies *copies, Error *error) {
     return ok;
 }
 
-static void claim_versions(Record *record, const Case *sweep_case, bool older_too) {
-    for (const History *past = record_history(record, sweep_case); past;
-         past = older_too ? past->older : NULL)
+static void claim_versions(const History *history, const Case *sweep_case, bool older_too) {
+    for (const History *past = history; past; past = older_too ? past->older : NULL)
         if (!past->version->sweep_case)
             past->version->sweep_case = sweep_case;
 }
 
+/* Stored cases that the sweep lacks still link its runs. Their values are given in full, so the
+ * space needs no count of cores. */
+static bool claim_the_rest(Record *record, Sweep *sweep, Error *error) {
+    Space space = {0};
+    bool ok = true;
+    LIST_EACH (each, record->cases) {
+        const StoredCase *stored = *each;
+        if (!ok || !stored->variant || stored->history->version->sweep_case)
+            continue;
+        ok = space.sweep || space_open(&space, sweep, 1, 1, error);
+        if (ok)
+            claim_versions(stored->history,
+                           space_unlisted_case(&space, stored->variant, &stored->values), true);
+    }
+    space_release(&space);
+    return ok;
+}
+
 /* A key can pass from one case to another, as when a variant is renamed. The case that has it now
  * must come before one that had it once. */
-bool record_load_samples(Record *record, const Sweep *sweep, Error *error) {
+bool record_load_samples(Record *record, Sweep *sweep, Error *error) {
     SWEEP_EACH_CASE (sweep_case, sweep)
-        claim_versions(record, sweep_case, false);
+        claim_versions(record_history(record, sweep_case), sweep_case, false);
     SWEEP_EACH_CASE (sweep_case, sweep)
-        claim_versions(record, sweep_case, true);
+        claim_versions(record_history(record, sweep_case), sweep_case, true);
+    if (!claim_the_rest(record, sweep, error))
+        return false;
     for (size_t i = 0; i < record->copies.count; i++) {
         Load load = {.record = record, .sweep = sweep, .run = record->runs.items[i]};
         if (!load_run(&load, &record->copies.items[i], error))

@@ -15,5 +15,8 @@ typedef struct {
  * the record's newest is taken to be. */
 bool version_is_current(const PresentPrograms *present, const Case *sweep_case,
                         const CaseVersion *version);
+/* Gives a case the stored version that runs its present recipe under another name, as the next run
+ * would, but in memory only. Call it before `record_load_samples`. */
+void record_follow_renames(Record *record, const Sweep *sweep, const PresentPrograms *present);
 
 #endif

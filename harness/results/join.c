@@ -9,7 +9,7 @@
 #include "results/join.h"
 
 #include "results/case_result.h"
-#include "results/notices.h"
+#include "results/machine_name.h"
 #include "results/ratio_flags.h"
 
 /* The arrays go by the positions of problems and of cases. */
@@ -124,6 +124,51 @@ static void list_runs(Join *join) {
     free(by_number);
 }
 
+#define add_notice(dataset, ...)                                                                   \
+    list_push(&(dataset)->arena, &(dataset)->notices, arena_printf(&(dataset)->arena, __VA_ARGS__))
+
+static void note_missing_samples(Dataset *dataset) {
+    size_t old = 0, pending = 0;
+    LIST_EACH (result, dataset->cases) {
+        old += result->stale && !result->pending;
+        pending += result->pending;
+    }
+    if (old)
+        add_notice(dataset,
+                   "%zu of %zu cases show the last version that was measured; the program or its "
+                   "settings have changed since.",
+                   old, dataset->cases.count);
+    if (pending)
+        add_notice(dataset, "%zu of %zu cases have not been measured yet.", pending,
+                   dataset->cases.count);
+    if (dataset->left_out.unreadable_samples)
+        add_notice(dataset,
+                   "%zu stored samples are left out: the metrics have changed, and too little of "
+                   "their output was kept to read it again.",
+                   dataset->left_out.unreadable_samples);
+}
+
+static bool spans_classes(const Dataset *dataset) {
+    LIST_EACH (run, dataset->runs)
+        if ((*run)->machine.class_hash != dataset->runs.items[0]->machine.class_hash)
+            return true;
+    return false;
+}
+
+/* Says what the dataset lacks or leaves out, so that a report hides nothing in silence. */
+static void add_notices(Dataset *dataset) {
+    note_missing_samples(dataset);
+    if (dataset->left_out.cases_of_other_machines)
+        add_notice(dataset,
+                   "%zu cases also have samples from another class of machine, which are not "
+                   "shown; `--machines all` shows the machines side by side.",
+                   dataset->left_out.cases_of_other_machines);
+    if (sweep_machine_axis(dataset->sweep) < 0 && spans_classes(dataset))
+        add_notice(dataset,
+                   "The problems were measured on more than one class of machine. Each speedup "
+                   "stays within one class, but times on different problems cannot be compared.");
+}
+
 /* Results point at one another, so the lists get their full size before any is filled. */
 static void make_room(Join *join) {
     const Sweep *sweep = join->dataset->sweep;
@@ -150,7 +195,7 @@ void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input) 
     link_baselines(&join);
     list_runs(&join);
     dataset_flag_ratios(dataset);
-    dataset_add_notices(dataset);
+    add_notices(dataset);
 }
 
 void dataset_release(Dataset *dataset) {

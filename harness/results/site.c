@@ -5,7 +5,6 @@
 #include "cases/space.h"
 #include "config/config.h"
 #include "record/reader.h"
-#include "results/renamed.h"
 #include "results/stored_cases.h"
 #include "results/tuned.h"
 

@@ -8,10 +8,12 @@ void space_add_stored_cases(Space *space, const Record *record, bool only_asked)
             space_case_from_texts(space, (*stored)->variant, &(*stored)->values, only_asked);
 }
 
-/* No case has claimed the samples of a hidden one. Those of a renamed one have been claimed. */
+/* No case of the sweep has claimed the samples of a hidden one. Those of a renamed one have been
+ * claimed. */
 static bool is_hidden(const StoredCase *stored) {
     const CaseVersion *version = stored->history->version;
-    return stored->variant && version->lines && !version->sweep_case;
+    return stored->variant && version->lines &&
+           (!version->sweep_case || version->sweep_case->unlisted);
 }
 
 /* A case from before an axis was added or removed is no case of this config, and cannot be shown.

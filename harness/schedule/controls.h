@@ -1,41 +1,41 @@
-/* Control samples. A case that is added to stored results runs at another hour than its baseline
- * did, when the machine may be faster or slower. So the run repeats a few stored cases among its
- * new ones, and analysis/run_levels.h works out from them how far the machine's speed has shifted.
+/* Control samples. A case that is added to stored results runs at another hour than they did, when
+ * the machine may be faster or slower. So the run repeats a few stored cases among its new ones,
+ * and analysis/run_levels.h works out from them how far each variant's level has moved.
  *
- * Each variant that would be divided across two runs needs one link to the earlier run. The link's
- * control is a case stored by that run: cheap enough to repeat, and otherwise as like the added
- * case as can be. Controls are spread evenly over the run, and are paid for out of the time that
- * other samples have taken, so that they never have more than their share. */
+ * Whatever a run measures must be linked to every stored case on its problem. If its own variant
+ * has a case that reaches the stored one's run, a control of that case links it. If not, as for a
+ * new or edited variant, the stored case's variant needs the control. The needs are found as the
+ * samples come, so any strategy gets its controls. A link takes one for each round, and pays for it
+ * out of the time that other samples have taken. */
 #ifndef SCHEDULE_CONTROLS_H
 #define SCHEDULE_CONTROLS_H
 
+#include "analysis/run_levels.h"
 #include "schedule/forecast/forecast.h"
 
 typedef struct {
-    const Case *example;    /* one of the cases that need the link */
-    const Variant *against; /* the variant that it is divided by */
-    const Run *earlier;
-    int wanted, taken;
-    PlannedCase *control; /* NULL while none can be afforded */
-    double cost_s;        /* what one sample of it may take */
-} ControlLink;
-
-typedef struct {
-    LIST(ControlLink) links;
-    double expected_samples, other_samples; /* in this run, controls aside */
-    double other_s, control_s;              /* what the samples so far have taken */
-    double choose_again_at;                 /* a number of other samples */
-    double share_s;                         /* what each link can expect to spend */
+    const Plan *plan;
+    RunLevels levels; /* as they were before this run */
+    HashIndex links_by_group, stored_by_problem, needs_by_problem, sampled_by_case;
+    HashIndex warm_variants;
+    LIST(struct ControlLink *) links; /* those that are needed so far */
+    struct ControlLink *due;          /* the one whose control is being taken */
+    double other_samples;             /* in this run, controls aside */
+    double other_s, control_s;        /* what the samples so far have taken */
+    double choose_again_at;           /* a number of other samples */
+    double run_s;                     /* what the other samples are expected to take in all */
     Arena arena;
 } Controls;
 
+/* It takes its controls from Plan.stored, so it has none unless plan_list_stored was called. */
 void controls_begin(Controls *controls, const Plan *plan);
 void controls_release(Controls *controls);
 
 /* Accounts for a process of any role. A control that was not `good` is not tried again. */
 void controls_note(Controls *controls, const Case *sweep_case, SampleRole role, double wall_s,
                    bool good);
-/* The stored case to repeat now, or NULL. `seconds_left` is what the run's deadline leaves. */
+/* The stored case to repeat now, or NULL. It is none of Plan.cases, and its case may be unlisted.
+ * `seconds_left` is what the run's deadline leaves. */
 PlannedCase *controls_next(Controls *controls, const Forecast *forecast, double seconds_left);
 
 #endif

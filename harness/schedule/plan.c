@@ -102,6 +102,9 @@ static void settle_state(PlannedCase *planned, const Record *record, const Answe
         planned->why = last->reason;
     } else if (quota_taken(&planned->quota) || planned->retakes) {
         planned->state = quota_remaining(&planned->quota) ? PLAN_PARTIAL : PLAN_STORED;
+    } else if (planned->has_more_cpus) {
+        planned->state = PLAN_STALE;
+        planned->why = "it had more threads than CPUs, and more CPUs are usable now";
     } else if (version->unreadable) {
         planned->state = PLAN_STALE;
         planned->why =
@@ -110,6 +113,15 @@ static void settle_state(PlannedCase *planned, const Record *record, const Answe
         planned->state = PLAN_NEW;
         note_older_version(planned, record);
     }
+}
+
+static bool lacked_cpus(const Samples *samples, const PlanChoices *choices) {
+    /* This machine's CPUs say nothing of those that the next Slurm task will get. */
+    LIST_EACH (sample, *samples)
+        if (sample_counts(sample) && set_has(sample->flags, FLAG_OVERSUBSCRIBED) &&
+            sample->run->machine.cpus < choices->cpus && (choices->task || !sample->run->job))
+            return true;
+    return false;
 }
 
 /* Every case is judged before any samples are set aside, since a wrong answer is judged by the
@@ -122,8 +134,10 @@ static void choose_what_to_redo(Plan *plan, Record *record, const PlanChoices *c
             continue;
         bool more_time = version->timeout_s > 0 &&
                          planned->sweep_case->variant->process.timeout_s > version->timeout_s;
-        planned->binding.fresh =
-            choices->fresh || (verdicts && verdicts[planned->sweep_case->position].wrong);
+        planned->has_more_cpus =
+            lacked_cpus(&version->samples, choices) || lacked_cpus(&version->extras, choices);
+        planned->binding.fresh = choices->fresh || planned->has_more_cpus ||
+                                 (verdicts && verdicts[planned->sweep_case->position].wrong);
         planned->binding.retry = more_time || (choices->retry_failed && first_failure(version));
     }
     LIST_EACH (planned, plan->cases) {
@@ -142,7 +156,7 @@ static bool is_selected(const Sweep *sweep, const Case *sweep_case, const PlanCh
            (!choices->task || task_has_case(choices->task, sweep, sweep_case));
 }
 
-bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *keys,
+bool plan_build(Plan *plan, Sweep *sweep, Record *record, const CaseKey *keys,
                 const PlanChoices *choices, Error *error) {
     *plan = (Plan){.sweep = sweep};
     plan->cases.items = arena_array(&plan->arena, sweep->cases.count, sizeof(PlannedCase));
@@ -179,6 +193,35 @@ bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *k
         planned->ignores_smaller_timeouts = choices->retry_failed && planned->state == PLAN_SKIPPED;
     }
     return true;
+}
+
+/* The keys of twins differ only as a whole, so the parts are compared. */
+static bool would_run_the_same(CaseContext *context, const CaseVersion *version) {
+    Arena arena = {0};
+    Recipe recipe;
+    recipe_for_case(context, version->sweep_case, &arena, &recipe);
+    arena_release(&arena);
+    return key_digest(&recipe.key) == key_digest(&version->key);
+}
+
+/* A Slurm task has the resources for its own cases only. */
+void plan_list_stored(Plan *plan, const Record *record, CaseContext *context,
+                      const PlanChoices *choices) {
+    if (!plan->sweep->sampling.controls)
+        return;
+    record_list_loaded(record, &plan->arena, &plan->versions);
+    LIST_EACH (planned, plan->cases)
+        if (version_has_samples(planned->version) && planned->state != PLAN_FAILED &&
+            (planned->selected || !choices->task))
+            list_push(&plan->arena, &plan->stored, *planned);
+    LIST_EACH (each, record->versions) {
+        CaseVersion *version = *each;
+        if (version->sweep_case && version->sweep_case->unlisted && !choices->task &&
+            version_has_samples(version) && !first_failure(version) &&
+            would_run_the_same(context, version))
+            list_push(&plan->arena, &plan->stored,
+                      (PlannedCase){.sweep_case = version->sweep_case, .version = version});
+    }
 }
 
 bool plan_has_bad_case(Plan *plan) {

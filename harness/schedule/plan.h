@@ -28,6 +28,7 @@ typedef struct {
     const char *why;               /* it is stale, skipped or failed */
     double earlier_wall_s;         /* what a sample of another version of the case took, or 0 */
     bool ignores_smaller_timeouts; /* it is tried even if a smaller problem times out */
+    bool has_more_cpus;            /* than when it was oversubscribed, so it is measured again */
 
     Quota quota;
     bool blocked;     /* it has a failure that would only repeat */
@@ -43,18 +44,25 @@ typedef struct {
     const char *task; /* a case_task(), or NULL for all */
     bool fresh, retry_failed, retry_flagged;
     int running; /* the number of a run under way, whose own samples are not taken again; or 0 */
+    int cpus;    /* those that this run can use, or 0 if that is not known */
 } PlanChoices;
 
 typedef struct {
     const Sweep *sweep;
     LIST(PlannedCase) cases; /* by position */
-
+    /* Copies of the cases that can serve as controls, whether or not the sweep has them, and all
+     * the versions that link the earlier runs. */
+    LIST(PlannedCase) stored;
+    CaseVersions versions;
     Arena arena;
 } Plan;
 
 /* Loads the record's samples. `keys` is by case position. Release the plan in any case. */
-bool plan_build(Plan *plan, const Sweep *sweep, Record *record, const CaseKey *keys,
+bool plan_build(Plan *plan, Sweep *sweep, Record *record, const CaseKey *keys,
                 const PlanChoices *choices, Error *error);
+/* Fills in `stored` and `versions`, unless the config turns controls off. */
+void plan_list_stored(Plan *plan, const Record *record, CaseContext *context,
+                      const PlanChoices *choices);
 void plan_release(Plan *plan);
 
 /* Accounts for a sample that has just been added to the case's version. */

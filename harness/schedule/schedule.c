@@ -21,7 +21,7 @@ void schedule_begin(Schedule *schedule, Plan *plan, Executor executor, double de
     while (schedule->cases.count < plan->cases.count)
         list_push(NULL, &schedule->cases, (CaseTurns){0});
     forecast_begin(&schedule->forecast, plan);
-    schedule_choose_controls(schedule);
+    controls_begin(&schedule->controls, plan);
 }
 
 void schedule_release(Schedule *schedule) {
@@ -31,11 +31,6 @@ void schedule_release(Schedule *schedule) {
     controls_release(&schedule->controls);
     forecast_release(&schedule->forecast);
     *schedule = (Schedule){0};
-}
-
-void schedule_choose_controls(Schedule *schedule) {
-    controls_release(&schedule->controls);
-    controls_begin(&schedule->controls, schedule->plan);
 }
 
 void schedule_add_case(Schedule *schedule, const Case *sweep_case) {
@@ -48,8 +43,6 @@ void schedule_add_case(Schedule *schedule, const Case *sweep_case) {
                             .state = PLAN_NEW});
     list_push(NULL, &schedule->cases, (CaseTurns){0});
     forecast_add_case(&schedule->forecast, schedule_case(schedule, sweep_case));
-    controls_release(&schedule->controls);
-    schedule->controls = (Controls){0};
 }
 
 static CaseTurns *turns_of(const Schedule *schedule, const PlannedCase *planned) {
@@ -68,7 +61,8 @@ double schedule_now(const Schedule *schedule) {
 
 /* Whether a sample of the case may still end before `deadline_s`. */
 static bool has_time(const Schedule *schedule, const Case *sweep_case, double deadline_s) {
-    return schedule_now(schedule) + forecast_at_least(&schedule->forecast, sweep_case) < deadline_s;
+    double least_s = sweep_case->unlisted ? 0 : forecast_at_least(&schedule->forecast, sweep_case);
+    return schedule_now(schedule) + least_s < deadline_s;
 }
 
 void schedule_leave_for_lack_of_time(Schedule *schedule, PlannedCase *planned) {
@@ -105,8 +99,8 @@ static void announce_result(Schedule *schedule, const PlannedCase *planned, cons
  * accompany others, as controls and discarded samples do, join the round that is under way. */
 static int join_round(Schedule *schedule, const PlannedCase *planned, const Sample *sample) {
     const RoleTraits *role = &role_traits[sample->role];
-    CaseTurns *turns = turns_of(schedule, planned);
     if (!role->extra && !role->for_observer && !sample_is_discarded(sample)) {
+        CaseTurns *turns = turns_of(schedule, planned);
         schedule->round += turns->round == schedule->round;
         turns->round = schedule->round;
     }
@@ -129,6 +123,9 @@ static bool store(Schedule *schedule, PlannedCase *planned, SampleRole role, Sam
     if (executor->store && !repeats_last_outcome(planned->version, sample) &&
         !executor->store(executor->context, planned->version, entry, error))
         return false;
+    /* A control's case is none of the plan's. */
+    if (role == ROLE_CONTROL)
+        return true;
     plan_note_sample(schedule->plan, planned, sample);
     forecast_note_sample(&schedule->forecast, planned->sweep_case, sample);
     planned->set_aside = planned->set_aside || sample->provisional;
@@ -319,12 +316,14 @@ static bool measure_once(Schedule *schedule, PlannedCase *planned, SampleRole ro
 
 static bool take_due_controls(Schedule *schedule, Error *error) {
     for (;;) {
-        double left_s = fmax(0, schedule->deadline_s - schedule_now(schedule));
-        PlannedCase *control = controls_next(&schedule->controls, &schedule->forecast, left_s);
-        if (!control || !has_time(schedule, control->sweep_case, schedule->deadline_s))
+        double left_s = schedule->deadline_s - schedule_now(schedule) - schedule->reserved_s;
+        PlannedCase *control =
+            controls_next(&schedule->controls, &schedule->forecast, fmax(0, left_s));
+        if (!control)
             return true;
         bool discarded;
-        if (!measure_once(schedule, control, ROLE_CONTROL, true, &discarded, error))
+        if (!schedule_warm_up(schedule, control, error) ||
+            !measure_once(schedule, control, ROLE_CONTROL, true, &discarded, error))
             return false;
     }
 }

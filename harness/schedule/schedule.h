@@ -92,12 +92,10 @@ static inline PlannedCase *schedule_case(const Schedule *schedule, const Case *s
 }
 
 /* Plans the case that has just joined the sweep. It wants no samples until some are ordered. The
- * plan's cases move in memory, so the controls end until they are chosen again. */
+ * plan's cases move in memory. */
 void schedule_add_case(Schedule *schedule, const Case *sweep_case);
 /* Makes the case want just these samples, even if --only leaves it out. */
 void schedule_order(Schedule *schedule, PlannedCase *planned, SampleOrder order);
-/* Chooses the controls for what the cases want now. */
-void schedule_choose_controls(Schedule *schedule);
 
 /* Runs the case as its variant's warm-up, unless the variant has had one. It stores nothing. */
 bool schedule_warm_up(Schedule *schedule, const PlannedCase *planned, Error *error);

@@ -92,7 +92,6 @@ static void recall_stored_samples(Tuning *tuning, const PlanChoices *choices) {
             adopt(tuning, target, sweep_case);
     }
     free(worked);
-    schedule_choose_controls(schedule);
     LIST_EACH (target, tuning->targets->all) {
         target_replay(*target, schedule->plan);
         reserve_fresh_time(tuning, *target);
@@ -341,7 +340,6 @@ static bool measure_afresh(Tuning *tuning, Error *error) {
     LIST_EACH (target, tuning->targets->all)
         (*target)->fresh_s = 0;
     schedule->reserved_s = 0;
-    schedule_choose_controls(schedule);
     LIST_EACH (finalist, finalists.all) {
         const PlannedCase *planned = schedule_case(schedule, finalist->sweep_case);
         ok = ok && (!plan_remaining(planned) || schedule_warm_up(schedule, planned, error));
@@ -375,7 +373,8 @@ CaseVersion *version_for_new_case(Record *record, CaseContext *context, const Ca
     Recipe recipe;
     recipe_for_case(context, sweep_case, &arena, &recipe);
     CaseVersion *version;
-    while ((version = record_version(record, &recipe.key))->sweep_case)
+    while ((version = record_version(record, &recipe.key))->sweep_case &&
+           !version->sweep_case->unlisted)
         recipe.key.whole = key_of_twin(recipe.key.whole);
     version->sweep_case = sweep_case;
     arena_release(&arena);

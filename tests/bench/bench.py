@@ -122,6 +122,36 @@ def tables(root: Path) -> None:
     report("a child's peak memory beside that record, over beside none", ratio, 1.1)
 
 
+def chain_of_runs(root: Path, runs: int) -> Path:
+    """Each run adds a case, and has controls of the one before, so the links form one chain."""
+    variant = {"name": "v", "command": ["/bin/true", "{k}"]}
+    folder = new_sweep(root, tuning={"k": {"from": 1, "to": runs}}, repeats=1, variants=[variant])
+    call(folder, "run")
+    (path,) = (folder / "results/sweep").glob("*.jsonl")
+    header, *lines = map(json.loads, path.read_text().splitlines())
+    samples = {line["key"]: line for line in lines if line["type"] == "sample"}
+    path.unlink()
+    chance = random.Random(1)
+    controls: list[dict[str, object]] = []
+    for number, case in enumerate(line for line in lines if line["type"] == "case"):
+        sample = samples[case["key"]]
+        run = [header | {"id": f"{number:016x}", "later_s": number}, case]
+        for turn, line in enumerate([sample] * 6 + controls):
+            run.append(line | {"round": turn + 1, "e2e_s": round(chance.uniform(0.9, 1.1), 9)})
+        text = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in run)
+        path.with_name(f"{number + 1:04}.jsonl").write_text(text)
+        controls = [sample | {"role": "control"}] * 3
+    return folder
+
+
+def linked_runs(root: Path) -> None:
+    few, many = (chain_of_runs(root, runs) for runs in (400, 4_000))
+    for command in ("table", "plan"):
+        tenth, whole = (min(call(each, command)[0] for _ in range(5)) for each in (few, many))
+        report(f"{command} on 4,000 runs that controls link, in s", whole, 1)
+        report("  its time over that for 400", whole / tenth, 13)
+
+
 def exports(root: Path) -> None:
     """An export needs no more than reading the record does, and that grows in proportion."""
     many_samples = large_record(root, 300_000)
@@ -191,10 +221,12 @@ def filtering(root: Path) -> None:
     report("  its time over that for planning them all", seconds / call(whole, "plan")[0], 0.3)
 
 
+BENCHMARKS = (beside_hyperfine, plans, filtering, tables, linked_runs, exports, chatty_programs)
+
 if not shutil.which("hyperfine"):
     sys.exit("make bench needs hyperfine (apt, dnf and conda-forge have it under that name)")
 # Beside the build, so that the record is synced to a real disk and not to a tmpfs.
 with tempfile.TemporaryDirectory(dir=SWEEPBENCH.parent) as scratch:
-    for benchmark in (beside_hyperfine, plans, filtering, tables, exports, chatty_programs):
+    for benchmark in BENCHMARKS:
         benchmark(Path(scratch))
 sys.exit(f"missed: {'; '.join(missed)}" if missed else 0)

@@ -40,9 +40,11 @@ def test_a_new_version_is_built_again(project, built):
 
 def test_fresh_builds_again_even_when_a_later_run_finishes_it(project, built):
     project.call("run", "--fresh", "--only", "b", "--set", "n=1")
+    newest = max(project.results.glob("*.jsonl"))
+    newest.write_text(newest.read_text().splitlines(keepends=True)[0])
     project.call("run")
     times = kernel_times_by(project, "variant", "n")
-    assert times == {("a", "1"): 4e-4, ("a", "2"): 4e-4, ("b", "1"): 1e-4, ("b", "2"): 1e-4}
+    assert times == {("a", "1"): 4e-4, ("a", "2"): 4e-4, ("b", "1"): 1e-4, ("b", "2"): 4e-4}
 
 
 @pytest.mark.parametrize("change", ["program on the PATH", "version", "program"])
@@ -94,11 +96,24 @@ def test_no_scaling_figure_joins_two_versions(project):
     assert two["efficiency"] == ""
 
 
-def test_fresh_makes_stale_what_that_run_leaves_out(project):
+def test_fresh_with_set_leaves_the_other_cases_current(project):
     variants = [logging(project, name, "", "{n}") for name in "ab"]
-    project.configure(axes={"n": [1, 2]}, variants=variants, repeats=1, controls=False)
+    project.configure(axes={"n": [1, 2]}, variants=variants, repeats=1)
     project.call("run")
+    take_calls(project)
     project.call("run", "--fresh", "--set", "n=1")
+    project.call("run")
+    assert sorted(take_calls(project)) == ["a 1", "b 1"]
+    assert [row["run"] for row in project.samples()] == ["1", "1", "2", "2"]
+    assert not any("old-version" in row["flags"] for row in project.summary())
+
+
+def test_fresh_makes_stale_what_the_config_has_dropped(project):
+    variants = [logging(project, name, "", "{n}") for name in "ab"]
+    for sizes, options in [([1, 2], []), ([1], ["--fresh"])]:
+        project.configure(axes={"n": sizes}, variants=variants, repeats=1)
+        project.call("run", *options)
+    project.configure(axes={"n": [1, 2]}, variants=variants, repeats=1)
     project.call("report")
     assert ["old-version" in row["flags"] for row in project.summary()] == [0, 0, 1, 1]
     plan = project.call("plan").stdout

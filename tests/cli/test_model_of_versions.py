@@ -96,7 +96,11 @@ class World:
         self.measure(self.some_options()[1])
 
     def fresh(self):
+        """With only some cases set, it speaks for no change in the data."""
         only, options = self.some_options()
+        if "--set=n=1" in options:
+            self.measure(["--fresh", *options])
+            return
         for name in [only] if only else VARIANTS:
             self.states[name]["data"] += 1
         self.install()

@@ -116,6 +116,7 @@ static inline void made_up_plan(MadeUpMachine *machine, const char *config, Plan
     CaseKey *keys = case_keys(&context, NULL);
     assert_true(record_open(&machine->record, machine->folder, &error) &&
                 plan_build(&machine->plan, sweep, &machine->record, keys, &choices, &error));
+    plan_list_stored(&machine->plan, &machine->record, &context, &choices);
     free(keys);
     programs_release(&context.programs);
     Executor executor = {.context = machine,

@@ -1,0 +1,139 @@
+"""Ratios across runs, on a machine that slows each variant by a factor of its own."""
+
+import os
+
+import pytest
+from harness_helpers import flags, logging, on_one_cpu, record_lines, take_calls
+
+# Its arguments are the variant's name, its work and its threads.
+PROGRAM = """#!/bin/sh
+read percent <"{folder}/$1.percent"
+echo "sweepbench: kernel_s=$(($2 * percent / ${{3:-1}})).00000e-9"
+"""
+
+
+def variant(name, work, *threads):
+    return {"name": name, "command": ["./program", name, str(work), *threads]}
+
+
+SERIAL, TEAM = variant("serial", 120), variant("team", 120, "{threads}")
+
+
+def measure(project, *options, command="run", **percents):
+    project.write("program", PROGRAM.format(folder=project.folder), executable=True)
+    for name, percent in percents.items():
+        project.write(f"{name}.percent", f"{percent}\n")
+    return project.call(command, *options)
+
+
+def rows(project, *options):
+    """The last row of each variant and thread count."""
+    project.call("report", *options)
+    return {(row["variant"], row.get("threads", "")): row for row in project.summary()}
+
+
+def assert_exactly(row, column, truth):
+    for end in ("", "_lo", "_hi"):
+        assert float(row[column + end]) == pytest.approx(truth), row
+
+
+def controls(project):
+    names = {line["key"]: line["variant"] for line in record_lines(project, "case")}
+    samples = record_lines(project, "sample")
+    return {names[line["key"]] for line in samples if line.get("role") == "control"}
+
+
+def test_a_case_added_with_set_is_linked_by_the_hidden_cases_of_its_variant(project):
+    project.configure(threads=[1, 2], repeats=6, variants=[SERIAL, TEAM])
+    measure(project, serial=100, team=100)
+    measure(project, "--set", "threads=3", serial=160, team=120)
+    assert controls(project) == {"team"}
+    assert_exactly(rows(project, "--set", "threads=3")["team", "3"], "kernel_speedup", 3)
+    whole = rows(project, "--set", "threads=1,2,3")["team", "3"]
+    assert_exactly(whole, "kernel_speedup", 3)
+    assert float(whole["efficiency"]) == pytest.approx(1)
+
+
+def test_links_are_kept_with_machines_side_by_side(project):
+    project.configure(threads=[1, 2], repeats=6, variants=[SERIAL, TEAM])
+    measure(project, serial=100, team=100)
+    measure(project, "--set", "threads=3", serial=160, team=120)
+    shown = rows(project, "--set", "threads=3", "--machines", "all")
+    assert_exactly(shown["team", "3"], "kernel_speedup", 3)
+
+
+def test_a_hidden_case_of_an_old_program_is_no_control(project):
+    project.configure(threads=[1, 2], repeats=6, variants=[SERIAL, TEAM])
+    measure(project, serial=100, team=100)
+    project.configure(threads=[3], repeats=6, variants=[SERIAL, variant("team", 60, "{threads}")])
+    measure(project, serial=150, team=150)
+    assert controls(project) == {"serial"}
+    assert_exactly(rows(project)["team", "3"], "kernel_speedup", 6)
+
+
+@pytest.mark.parametrize("options", [[], ["--only", "serial"]])
+def test_more_repeats_and_then_an_edit_of_the_baseline(project, options):
+    for repeats, work, percent in [(7, 120, 100), (12, 120, 130), (12, 180, 150)]:
+        project.configure(threads=[2], repeats=repeats, variants=[variant("serial", work), TEAM])
+        measure(project, *options * (work == 180), serial=percent, team=percent)
+    assert_exactly(rows(project)["team", "2"], "kernel_speedup", 3)
+
+
+def test_a_link_outlasts_a_fresh_start_of_its_control(project):
+    project.configure(threads=[1], repeats=6, variants=[SERIAL, TEAM])
+    measure(project, serial=100, team=100)
+    measure(project, "--set", "threads=2", team=150)
+    measure(project, "--fresh", "--only", "team", "--set", "threads=1", team=200)
+    shown = rows(project, "--set", "threads=1,2")
+    assert_exactly(shown["team", "1"], "kernel_speedup", 1)
+    assert_exactly(shown["team", "2"], "kernel_speedup", 2)
+
+
+def test_without_a_link_the_table_says_so_and_the_interval_allows_for_drift(project):
+    project.configure(threads=[1], repeats=6, variants=[SERIAL, TEAM], controls=False)
+    measure(project, serial=100, team=100)
+    said = measure(project, "--set", "threads=1,2", team=110).stdout
+    assert "no control sample links" in said
+    added = rows(project, "--set", "threads=1,2")["team", "2"]
+    assert float(added["kernel_speedup"]) == pytest.approx(2 / 1.1)
+    assert float(added["kernel_speedup_hi"]) > 2
+
+
+def test_a_new_problem_and_a_resumed_run_need_no_controls(project):
+    project.configure(
+        axes={"work": [120]},
+        threads=[2],
+        repeats=6,
+        variants=[variant("serial", "{work}"), variant("team", "{work}", "{threads}")],
+    )
+    measure(project, serial=100, team=100)
+    measure(project, "--set", "work=120,240")
+    measure(project, "--set", "work=120,240", "--set", "repeats=9")
+    assert controls(project) == set()
+
+
+@pytest.mark.parametrize("options", [[], ["--only", "later"]])
+def test_a_variant_that_joins_a_tuned_sweep_moves_no_speedup(project, options):
+    first, later = variant("first", "{work}"), variant("later", "{work}", "2")
+    project.configure(tuning={"work": [80, 40]}, repeats=6, variants=[first])
+    measure(project, command="tune", first=100)
+    project.configure(tuning={"work": [80, 40]}, repeats=6, variants=[first, later])
+    measure(project, *options, command="tune", first=150, later=150)
+    project.call("report")
+    winners = {row["variant"]: row for row in project.summary() if row["work"] == "40"}
+    assert_exactly(winners["first"], "kernel_speedup", 2)
+    assert_exactly(winners["later"], "kernel_speedup", 4)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_an_oversubscribed_case_is_measured_again_once_it_has_more_cpus(project):
+    project.configure(threads=[1, 2], repeats=2, variants=[logging(project, "a", "", "{threads}")])
+    for _ in range(2):
+        process = project.start("run", preexec_fn=on_one_cpu)
+        process.communicate()
+    assert "oversubscribed" in flags(project, "a")
+    assert sorted(take_calls(project)) == ["a 1", "a 1", "a 2", "a 2"]
+    assert "more CPUs are usable now" in project.call("plan").stdout
+    project.call("run")
+    assert take_calls(project) == ["a 2", "a 2"]
+    assert "oversubscribed" not in flags(project, "a")

@@ -107,11 +107,14 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
         list_push(arena, notes, *notice);
     add_counted(arena, notes, tally.few_samples, "Too few samples",
                 "a 95% interval needs 6, of the case and of its baseline");
-    add_counted(
-        arena, notes, tally.no_measure,
-        arena_printf(arena, "No %s", measure_phrase(arena, sweep, sweep->measures.items[0])),
-        arena_printf(arena, "not every sample reported one, so %s is used",
-                     measure_phrase(arena, sweep, analysis->measure)));
+    MetricId wanted = sweep->measures.items[0];
+    const char *outcome =
+        analysis->measure == wanted
+            ? "there is no speedup by it"
+            : arena_printf(arena, "%s is used", measure_phrase(arena, sweep, analysis->measure));
+    add_counted(arena, notes, tally.no_measure,
+                arena_printf(arena, "No %s", measure_phrase(arena, sweep, wanted)),
+                arena_printf(arena, "not every sample reported one, so %s", outcome));
     topic_observed.add_findings(arena, notes, analysis);
     add_counted(arena, notes, tally.no_baseline, "No speedup",
                 "the baseline has no good result on that problem and machine");

@@ -112,3 +112,19 @@ def test_no_two_lines_look_alike(project):
     looks = re.findall(r'linespoints .* pt (\d+) lc rgb "(#\w+)"', script(project, "scaling"))
     symbols, colours = zip(*looks, strict=True)
     assert len(set(symbols)) == len(set(colours)) == len(looks) == 6
+
+
+def test_no_line_joins_the_results_of_two_versions_of_a_program(project):
+    def configure(seconds, counts):
+        variant = computed("a", f"{seconds} / a", "{p}")
+        project.configure(tuning={"p": counts}, scaling_axis="p", variants=[variant], repeats=1)
+
+    configure("8e-5", [1, 2, 4, 8])
+    project.call("run")
+    configure("4e-5", [1, 2])
+    project.call("run")
+    configure("4e-5", [1, 2, 4, 8])
+    project.call("report")
+    blocks = (project.reports / "scaling.dat").read_text().split("# a\n")[1:]
+    lines = [re.findall(r"(?m)^(\d+) (\d+) ", block.split("#")[0]) for block in blocks]
+    assert lines == [[("1", "1"), ("2", "2")], [("4", "1"), ("8", "2")]]

@@ -92,6 +92,36 @@ static const char *subtitle_of(Arena *arena, const ScalingView *view) {
     return comma_joined(arena, start->variant->name, problem);
 }
 
+/* A key that tells curves apart. Their axes alone do not, since the stale cases of a variant and
+ * those from another class of machine are curves of their own. */
+typedef struct {
+    SummaryColumn column;
+    const char **by_case;
+} CurveKey;
+
+static ColumnValue get_curve(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)arena;
+    return (ColumnValue){((const CurveKey *)column)->by_case[summary->sweep_case->position],
+                         NO_ESTIMATE};
+}
+
+static void add_curves(Figure *figure, const CurveRefs *curves) {
+    Arena *arena = figure->arena;
+    CurveKey *key = arena_new(arena, CurveKey);
+    key->column = (SummaryColumn){"#", "", COLUMN_TEXT, .get = get_curve};
+    key->by_case = arena_array(arena, figure->sweep->cases.count, sizeof *key->by_case);
+    list_push(arena, &figure->series, &key->column);
+    for (size_t i = 0; i < curves->count; i++) {
+        const char *number = arena_printf(arena, "%zu", i);
+        list_push(arena, &figure->request.labels,
+                  (NamedText){arena_printf(arena, "#=%s", number), ""});
+        LIST_EACH (point, curves->items[i]->points) {
+            key->by_case[(*point)->sweep_case->position] = number;
+            list_push(arena, &figure->cases, *point);
+        }
+    }
+}
+
 /* The chart's first series are the view's curves. */
 static Chart *draw(Arena *arena, const ScalingView *view, FigureRequest request,
                    SummaryColumn value) {
@@ -102,9 +132,7 @@ static Chart *draw(Arena *arena, const ScalingView *view, FigureRequest request,
     Figure figure = figure_along(arena, sweep, sweep->scaling.axis, request);
     figure_add_value(&figure, value);
     figure_split(&figure, !compares_problems(view), view->label_axes);
-    LIST_EACH (curve, view->curves)
-        LIST_EACH (point, (*curve)->points)
-            list_push(arena, &figure.cases, *point);
+    add_curves(&figure, &view->curves);
     figure.subtitle = subtitle_of(arena, view);
     figure.caption = request.ideal ? "Each variant is against its own fewest workers." : NULL;
     figure.left_out = view->left_out;

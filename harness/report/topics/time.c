@@ -68,13 +68,14 @@ static Figure begin_figure(const Trend *trend, const char *name) {
                              .kind = axis < 0 ? FIGURE_BARS : kind_along(sweep, &trend->slice)};
     request.title = arena_printf(arena, "%s by %s", capitalised(arena, value.label),
                                  axis < 0 ? "variant" : sweep->axes.items[axis].name);
-    if (axis < 0) {
-        request.x_label = "";
-        request.style.key = KEY_NONE;
-    } else if (request.kind != FIGURE_BARS) {
-        request.x_scale = suits_log_scale(&trend->slice) ? FIGURE_LOG : FIGURE_EVEN;
-    }
     Figure figure = figure_along(arena, sweep, axis, request);
+    if (axis < 0) {
+        figure.request.x_label = "";
+        figure.request.style.key = KEY_NONE;
+    } else {
+        bool as_log = column_is_numeric(sweep, figure.x) && suits_log_scale(&trend->slice);
+        figure.request.x_scale = as_log ? FIGURE_LOG : FIGURE_EVEN;
+    }
     figure_add_value(&figure, value);
     figure_split(&figure, true, 0);
     figure.lying = axis < 0;

@@ -145,11 +145,6 @@ double summary_answer_error(const Summary *summary);
 /* The sample's value of the measure, or NAN if it has none above zero. */
 double sample_time(const Sample *sample, MetricId measure);
 
-/* The variant's best case by that measure. NULL if none is ok, or `tunings` is NULL. */
-const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure);
-/* Whether an ok case should stand for a set of its variant's tunings in place of `other`, which may
- * be NULL. The variant's best tuning always does, so that all parts of a report agree. */
-bool summary_is_better_tuning(const Summary *summary, const Summary *other);
 /* NULL if the variant has no case on this problem. */
 const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant);
 /* A digest of `values` on the axes whose bits are set in `axes`. */

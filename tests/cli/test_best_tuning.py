@@ -82,6 +82,13 @@ def test_one_sample_beats_the_winner_only_beyond_the_noise(project, single, best
     assert named_best(project) == best
 
 
+def test_a_time_of_zero_neither_wins_nor_changes_the_measure(project):
+    configure(project, {1: [80], 2: [0], 3: [10]})
+    project.call("tune")
+    (exported,) = json.loads(project.call("export", "--format", "best").stdout)
+    assert (named_best(project), exported["value"]) == (3, pytest.approx(1e-5))
+
+
 def test_ties_are_the_tunings_that_the_race_could_not_tell_from_the_winner(project):
     wobble = [0, 4, -4, 2, -2, 3, -3, 1, -1] * 2
     levels = {1: 300, 2: 100, 3: 101, 4: 140}

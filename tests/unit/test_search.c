@@ -1,6 +1,6 @@
 /* The search, the race and the final measurement, on generated spaces and with no process. */
 #include "../report/fixture.h"
-#include "analysis/surrogate/influence.h"
+#include "analysis/search_story.h"
 #include "analysis/surrogate/surrogate.h"
 #include "tuning_spaces.h"
 

@@ -2,6 +2,7 @@
 #include "report/topics/topic.h"
 #include "analysis/suite.h"
 #include "analysis/trend.h"
+#include "analysis/tuning.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
 #include "report/words/names.h"

@@ -1,7 +1,7 @@
 /* The lines are shared out by importance. What went wrong comes first, then room for two findings,
  * then the matrix, which leaves out problems and variants until it fits. Lines that are still free
  * go to a third finding. */
-#include "report/screen.h"
+#include "report/table_request.h"
 
 #include "report/topics/speedup/matrix.h"
 #include "report/topics/speedup/notes.h"

@@ -2,7 +2,12 @@
 #ifndef REPORT_TABLE_REQUEST_H
 #define REPORT_TABLE_REQUEST_H
 
-#include "report/screen.h"
+#include "analysis/summary.h"
+#include "report/table/table.h"
+
+typedef struct {
+    size_t width, height; /* the columns and lines that the summary may take */
+} Screen;
 
 /* Zeroed, it asks for every case as text. The members follow the options of `table`. */
 typedef struct {
@@ -16,5 +21,8 @@ typedef struct {
 /* It fails only over a name or a condition that the request has. */
 bool table_request_write(Text *out, const Analysis *analysis, const TableRequest *request,
                          Error *error);
+/* The summary with which a command ends on a terminal. On a screen too small for one variant on one
+ * problem and what went wrong, it takes more. */
+void screen_write(Text *out, const Analysis *analysis, Screen screen, bool colour);
 
 #endif

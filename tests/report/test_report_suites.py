@@ -110,6 +110,19 @@ def test_no_output_drops_a_benchmark_that_every_variant_lacks(project):
     assert "The mean of old and of new leaves out mg." in table
 
 
+def test_no_variant_leads_by_failing_a_benchmark(project):
+    line = "echo sweepbench: checksum=1 kernel_s=0.0000"
+    variants = [
+        shell("old", f"{line}80000", "{bench}"),
+        shell("part", f"test $1 = cg && {line}10000", "{bench}"),
+        shell("whole", f"{line}40000", "{bench}"),
+    ]
+    project.configure(axes={"bench": ["cg", "mg"]}, suite="bench", variants=variants)
+    project.call("run", status=1)
+    first, second = findings(project)[:2]
+    assert "all 2 benchmarks, whole" in first and "(without mg), part" in second
+
+
 def test_a_mean_of_stale_cases_is_marked_wherever_it_stands(project):
     configure(project, BENCHMARKS)
     project.call("run")

@@ -255,8 +255,11 @@ static void add_scaling_finding(Arena *arena, Strings *findings, const Sweep *sw
                                percent_text(range.most.figure.value).string, range.most.benchmark));
 }
 
+/* No variant may come first by failing the benchmarks on which it would have gained least. */
 static int by_falling_mean(const void *a, const void *b) {
     const SuiteRow *left = a, *right = b;
+    if (left->mean.covered.count != right->mean.covered.count)
+        return left->mean.covered.count > right->mean.covered.count ? -1 : 1;
     if (left->mean.speedup.value != right->mean.speedup.value)
         return left->mean.speedup.value > right->mean.speedup.value ? -1 : 1;
     return left->example->variant->position < right->example->variant->position ? -1 : 1;

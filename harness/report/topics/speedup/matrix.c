@@ -147,6 +147,8 @@ Matrix matrix_of(Arena *arena, const Analysis *analysis) {
     }
     (matrix.weak ? add_curves_and_workers : add_variants_and_problems)(&matrix);
     matrix.ranked_places = ranked(arena, &matrix.places);
+    if (!matrix.ranked_places.count)
+        return matrix;
     /* The baseline ranks first, and then the variants that lead at the first place. */
     LIST_EACH (line, matrix.lines) {
         SuiteMean lead = matrix_mean(&matrix, line, matrix.ranked_places.items[0]);

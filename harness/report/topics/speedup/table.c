@@ -4,6 +4,7 @@
 #include "model/approach.h"
 #include "report/columns/grid.h"
 #include "report/export/csv.h"
+#include "report/table/cells.h"
 #include "report/topics/speedup/matrix.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/suite.h"
@@ -14,17 +15,14 @@ enum { ROWS_READ_AT_A_GLANCE = 40 };
 typedef struct {
     Table table;
     const Analysis *analysis;
-    bool names_best;                    /* a table of best tunings need not */
-    const bool *chosen;                 /* by Case.position; NULL means all */
-    uint32_t problem_axes, tuning_axes; /* those that get a column */
+    bool names_best;         /* a table of best tunings need not */
+    const bool *chosen;      /* by Case.position; NULL means all */
+    uint32_t axes;           /* those that get a column */
     MetricIds other_metrics; /* the user's that are no measures, and get no speedup column */
 } TableBuilder;
 
 static void add_columns(TableBuilder *builder) {
     Table *table = &builder->table;
-    table_add_axis_columns(table, builder->analysis->sweep, builder->problem_axes);
-    table_add_column(table, "variant", false);
-    table_add_axis_columns(table, builder->analysis->sweep, builder->tuning_axes);
     LIST_EACH (measure, builder->analysis->sweep->measures) {
         const char *name = measure_name(builder->analysis->sweep, *measure);
         table_add_column(table, name, true);
@@ -70,10 +68,8 @@ static const char *remarks_on(const TableBuilder *builder, const Summary *summar
 /* In strong scaling the speedup columns already tell how a variant scales; in weak, they cannot. */
 static void add_weak_scaling(Table *table, const Sweep *sweep, const Summary *summary) {
     bool shown = sweep->scaling.weak && estimate_exists(summary->efficiency);
-    Estimate scaled = shown ? summary->own_speedup : NO_ESTIMATE;
-    double efficiency = shown ? summary->efficiency.value : NAN;
-    table_add_ratio(table, scaled);
-    table_add_number(table, percent_text(efficiency).string, efficiency);
+    table_add_ratio(table, shown ? summary->own_speedup : NO_ESTIMATE);
+    table_add_percent(table, shown ? summary->efficiency.value : NAN);
 }
 
 /* To keep the table narrow, a case shows only the rate by which it is nearer to a limit. */
@@ -83,7 +79,7 @@ static void add_rates(Table *table, const Summary *summary) {
         Estimate rate = shown ? estimate_scaled(summary->rate[kind], 1e-9) : NO_ESTIMATE;
         table_add_number(table, rounded_number(rate).value, rate.value);
     }
-    table_add_number(table, percent_text(summary->limit_share).string, summary->limit_share);
+    table_add_percent(table, summary->limit_share);
 }
 
 static RowTone tone_of(const TableBuilder *builder, const Summary *summary) {
@@ -95,10 +91,8 @@ static RowTone tone_of(const TableBuilder *builder, const Summary *summary) {
 static void add_case(TableBuilder *builder, const Summary *summary, bool starts_group) {
     Table *table = &builder->table;
     const Sweep *sweep = builder->analysis->sweep;
-    table_add_row(table, tone_of(builder, summary), starts_group);
-    table_add_axis_cells(table, sweep, summary->sweep_case->values, builder->problem_axes);
-    table_add_text(table, summary->sweep_case->variant->name);
-    table_add_axis_cells(table, sweep, summary->sweep_case->values, builder->tuning_axes);
+    table_add_case(table, sweep, summary->sweep_case, builder->axes, starts_group);
+    table->rows.items[table->rows.count - 1].tone = tone_of(builder, summary);
     LIST_EACH (measure, sweep->measures) {
         table_add_median(table, summary, *measure);
         (summary->baseline == summary ? table_add_speedup
@@ -183,18 +177,14 @@ static const bool *best_cases(Arena *arena, const Analysis *analysis) {
 Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection,
                     const bool *chosen) {
     const Sweep *sweep = analysis->sweep;
-    TableBuilder builder = {.table.arena = arena,
-                            .analysis = analysis,
-                            .names_best = selection != SHOW_BEST_TUNINGS,
-                            .chosen = selection == SHOW_BEST_TUNINGS ? best_cases(arena, analysis)
-                                                                     : chosen,
-                            .problem_axes = axes_of_problem(sweep) & axes_worth_naming(sweep),
-                            .tuning_axes = tuning_axes_worth_naming(sweep)};
-    builder.table.title =
-        arena_printf(arena, "%s: %s", sweep->name,
-                     selection == SHOW_BEST_TUNINGS ? "each variant at its best tuning"
-                     : chosen                       ? "speedup"
-                                                    : "speedup of every case");
+    bool only_best = selection == SHOW_BEST_TUNINGS;
+    const char *title = only_best ? "each variant at its best tuning"
+                        : chosen  ? "speedup"
+                                  : "speedup of every case";
+    uint32_t axes = axes_worth_naming(sweep);
+    TableBuilder builder = {
+        table_of_cases(arena, arena_printf(arena, "%s: %s", sweep->name, title), sweep, axes),
+        analysis, !only_best, only_best ? best_cases(arena, analysis) : chosen, .axes = axes};
     builder.table.lead = speedup_table_lead(arena, analysis);
     for (MetricId id = 0; id < sweep->metrics.count; id++)
         if (metric_is_shown(&sweep->metrics.items[id]) && !sweep_has_measure(sweep, id))
@@ -206,61 +196,45 @@ Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection,
     return builder.table;
 }
 
-/* With one problem and no tuning, it would only repeat the table that follows. */
-static void write_matrix(Text *out, const Analysis *analysis) {
-    if (analysis->problems.count == 1 && analysis->cases.count == analysis->variants.count)
-        return;
-    Arena arena = {0};
-    Table matrix = speedup_matrix_for_page(&arena, analysis);
-    if (matrix.rows.count) {
-        table_write_markdown(out, &matrix);
-        text_add_char(out, '\n');
-    }
-    table_release(&matrix);
-    arena_release(&arena);
-}
-
-static void write_table(Text *out, const Analysis *analysis, Format format, Selection selection,
-                        bool with_notes) {
-    Arena arena = {0};
-    Table table = speedup_table(&arena, analysis, selection, NULL);
-    if (with_notes) {
-        notes_add_legend(&arena, &table.notes, analysis, NULL);
-        notes_add_failures(&arena, &table.notes, analysis, NULL);
-    }
+/* It releases the table. Tables after the first are set off by an empty line. */
+static void write_next(Text *out, size_t start, Table table, Format format) {
+    text_add(out, out->length > start ? "\n" : "");
     table_write(out, &table, format);
     table_release(&table);
-    arena_release(&arena);
 }
 
-static void write_suite(Text *out, const Analysis *analysis, Format format) {
-    Arena arena = {0};
-    Table table = suite_table(&arena, analysis);
-    if (table.rows.count) {
-        text_add_char(out, '\n');
-        table_write(out, &table, format);
+static void write_for_people(Text *out, Arena *arena, const Analysis *analysis, Format format) {
+    size_t start = out->length;
+    bool has_tunings = analysis->variants.count < analysis->cases.count;
+    /* With one problem and no tuning, the matrix would only repeat the table that follows. */
+    if (format == FORMAT_MD && (analysis->problems.count != 1 || has_tunings)) {
+        Table matrix = speedup_matrix_for_page(arena, analysis);
+        if (matrix.rows.count)
+            write_next(out, start, matrix, format);
     }
-    table_release(&table);
-    arena_release(&arena);
+    /* A document is read from its top, and a terminal from its end. */
+    bool document = format == FORMAT_MD || format == FORMAT_LATEX;
+    bool two = has_tunings && analysis->cases.count > ROWS_READ_AT_A_GLANCE;
+    if (two)
+        write_next(
+            out, start,
+            speedup_table(arena, analysis, document ? SHOW_BEST_TUNINGS : SHOW_EVERY_CASE, NULL),
+            format);
+    Table last = speedup_table(arena, analysis,
+                               two && !document ? SHOW_BEST_TUNINGS : SHOW_EVERY_CASE, NULL);
+    notes_add_legend(arena, &last.notes, analysis, NULL);
+    notes_add_failures(arena, &last.notes, analysis, NULL);
+    write_next(out, start, last, format);
+    Table means = analysis->sweep->suite_axis < 0 ? (Table){0} : suite_table(arena, analysis);
+    if (means.rows.count)
+        write_next(out, start, means, format);
 }
 
 void speedup_tables_write(Text *out, const Analysis *analysis, Format format) {
-    if (format == FORMAT_CSV) {
+    Arena arena = {0};
+    if (format == FORMAT_CSV)
         csv_write_summary(out, analysis);
-        return;
-    }
-    if (format == FORMAT_MD)
-        write_matrix(out, analysis);
-    /* A document is read from its top, and a terminal from its end. */
-    bool document = format == FORMAT_MD || format == FORMAT_LATEX;
-    Selection last = SHOW_EVERY_CASE;
-    if (analysis->cases.count > ROWS_READ_AT_A_GLANCE &&
-        analysis->variants.count < analysis->cases.count) {
-        write_table(out, analysis, format, document ? SHOW_BEST_TUNINGS : SHOW_EVERY_CASE, false);
-        text_add_char(out, '\n');
-        last = document ? SHOW_EVERY_CASE : SHOW_BEST_TUNINGS;
-    }
-    write_table(out, analysis, format, last, true);
-    if (analysis->sweep->suite_axis >= 0)
-        write_suite(out, analysis, format);
+    else
+        write_for_people(out, &arena, analysis, format);
+    arena_release(&arena);
 }

@@ -233,11 +233,12 @@ static bool wait_until(Schedule *schedule, const Case *sweep_case, double until_
     if (schedule->events.waiting)
         schedule->events.waiting(schedule->events.context, sweep_case, until_s);
     double began_s = schedule_now(schedule), now_s = began_s;
-    for (; now_s < until_s; now_s = schedule_now(schedule)) {
+    while (now_s < until_s) {
         if (!executor->sleep(executor->context, fmin(LOOK_S, until_s - now_s), error))
             return false;
         if (!executor->is_busy(executor->context, sweep_case))
             return true;
+        now_s = schedule_now(schedule);
     }
     /* On a machine that is never quiet, a full wait before every sample would lose the night. So
      * the run now measures for as long as it has waited. */

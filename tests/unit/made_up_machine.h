@@ -4,11 +4,13 @@
 #define TESTS_MADE_UP_MACHINE_H
 
 #include "base/files.h"
-#include "cases/space.h"
+#include "cases/case_list.h"
 #include "config/config.h"
 #include "record/reader.h"
 #include "record/writer.h"
+#include "results/stored_cases.h"
 #include "schedule/strategies.h"
+#include "schedule/tune.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -28,11 +30,15 @@ typedef struct {
 typedef struct MadeUpMachine {
     /* Returns the seconds that the process takes. It may also set the sample's flags or status. */
     double (*behave)(struct MadeUpMachine *machine, const Case *sweep_case, Sample *sample);
+    size_t max_trials; /* if not 0, it tunes in place of running every case */
     double now_s;
     double busy_from_s, busy_until_s; /* when other people's work is running */
     LIST(Started) started;            /* in the last run */
     char folder[40];                  /* in memory, where syncing the record costs nothing */
     Sweep sweep;
+    Space space;
+    Targets targets;
+    CaseContext context;
     Record record;
     Plan plan;
     Run run;
@@ -73,7 +79,16 @@ static inline bool made_up_take(void *context, Attempt *attempt, Error *error) {
 
 static inline bool made_up_store(void *context, CaseVersion *version, SampleEntry *entry,
                                  Error *error) {
-    return writer_add_sample(&((MadeUpMachine *)context)->writer, version, entry, error);
+    MadeUpMachine *machine = context;
+    if (machine->max_trials && !version_has_samples(version))
+        writer_bind(&machine->writer, version->sweep_case,
+                    &schedule_case(&machine->schedule, version->sweep_case)->binding);
+    return writer_add_sample(&machine->writer, version, entry, error);
+}
+
+static inline CaseVersion *made_up_version_of(void *context, const Case *sweep_case) {
+    MadeUpMachine *machine = context;
+    return version_for_new_case(&machine->record, &machine->context, sweep_case);
 }
 
 static inline bool made_up_is_busy(void *context, const Case *sweep_case) {
@@ -92,8 +107,22 @@ static inline void made_up_close(MadeUpMachine *machine) {
     schedule_release(&machine->schedule);
     plan_release(&machine->plan);
     record_release(&machine->record);
+    programs_release(&machine->context.programs);
+    targets_release(&machine->targets);
+    space_release(&machine->space);
     sweep_release(&machine->sweep);
     machine->started = (__typeof__(machine->started)){0};
+}
+
+static inline bool made_up_list_cases(MadeUpMachine *machine, const Strings *only, Error *error) {
+    if (!machine->max_trials)
+        return sweep_expand(&machine->sweep, MADE_UP_CPUS, MADE_UP_CPUS, error);
+    if (!space_open(&machine->space, &machine->sweep, MADE_UP_CPUS, MADE_UP_CPUS, error) ||
+        !targets_list(&machine->targets, &machine->space, machine->max_trials, only, error))
+        return false;
+    space_add_stored_cases(&machine->space, &machine->record, true);
+    sweep_link_baselines(&machine->sweep);
+    return true;
 }
 
 /* Plans a run of the config. Its text may use single quotes, to spare the tests their escapes. */
@@ -109,20 +138,20 @@ static inline void made_up_plan(MadeUpMachine *machine, const char *config, Plan
     Error error;
     ConfigOrigin origin = {.path = "sweep.json", .kernels_dir = machine->folder};
     if (!config_parse(sweep, &origin, json, strlen(json), &error) ||
-        !sweep_expand(sweep, MADE_UP_CPUS, MADE_UP_CPUS, &error))
+        !record_open(&machine->record, machine->folder, &error) ||
+        !made_up_list_cases(machine, &choices.only, &error))
         fail_msg("%s", error.message);
     free(json);
-    CaseContext context = {.sweep = sweep, .machine = 1};
-    CaseKey *keys = case_keys(&context, NULL);
-    assert_true(record_open(&machine->record, machine->folder, &error) &&
-                plan_build(&machine->plan, sweep, &machine->record, keys, &choices, &error));
-    plan_list_stored(&machine->plan, &machine->record, &context, &choices);
+    machine->context = (CaseContext){.sweep = sweep, .machine = 1};
+    CaseKey *keys = case_keys(&machine->context, NULL);
+    assert_true(plan_build(&machine->plan, sweep, &machine->record, keys, &choices, &error));
+    plan_list_stored(&machine->plan, &machine->record, &machine->context, &choices);
     free(keys);
-    programs_release(&context.programs);
     Executor executor = {.context = machine,
                          .now = made_up_now,
                          .take = made_up_take,
                          .store = made_up_store,
+                         .version_of = made_up_version_of,
                          .is_busy = made_up_is_busy,
                          .sleep = made_up_sleep};
     schedule_begin(&machine->schedule, &machine->plan, executor, machine->now_s + budget_s);
@@ -134,11 +163,18 @@ static inline void made_up_run(MadeUpMachine *machine, const char *config, PlanC
     machine->run =
         (Run){.machine = {
                   .cpu = "made up", .class_hash = 1, .cores = MADE_UP_CPUS, .cpus = MADE_UP_CPUS}};
+    machine->run.tuned_by =
+        machine->max_trials ? machine->sweep.metrics.items[machine->sweep.measures.items[0]].name
+                            : NULL;
     writer_begin(&machine->writer, &machine->record, &machine->sweep, &machine->run);
     LIST_EACH (planned, machine->plan.cases)
-        writer_bind(&machine->writer, planned->sweep_case, &planned->binding);
+        if (!machine->max_trials || version_has_samples(planned->version))
+            writer_bind(&machine->writer, planned->sweep_case, &planned->binding);
     Error error;
-    if (!writer_commit(&machine->writer, &error) || !strategy_whole_run(&machine->schedule, &error))
+    if (!writer_commit(&machine->writer, &error) ||
+        !(machine->max_trials
+              ? strategy_tune(&machine->schedule, &machine->targets, &choices, &error)
+              : strategy_whole_run(&machine->schedule, &error)))
         fail_msg("%s", error.message);
     writer_release(&machine->writer);
 }

@@ -1,0 +1,151 @@
+/* The strategy of `tune` on a made-up machine, all the way through the record to the analysis. */
+#include "../report/fixture.h"
+#include "analysis/analysis.h"
+#include "analysis/tuning.h"
+#include "made_up_machine.h"
+#include "results/source.h"
+
+#define VARIANT(name) "{'name': '" name "', 'command': ['/bin/sh', '" name "', '{T}']}"
+#define TUNED(variants, settings)                                                                  \
+    "{'variants': [" variants "], 'tuning': {'T': {'from': 1, 'to': 20}}, " settings "}"
+
+typedef struct {
+    MadeUpMachine machine;
+    Random random;
+    double slowness, noise;
+    size_t stopped_at; /* the process, counted from 1, that is stopped for a while; or 0 */
+    Source source;
+    Analysis analysis;
+} Server;
+
+/* Each tuning is 3% faster than the one before, and `w` is twice as fast as `v`. */
+static double true_seconds(const Case *sweep_case) {
+    return pow(1.03, 20 - sweep_case->values[0]->number) / (is_variant(sweep_case, "w") ? 2 : 1);
+}
+
+static double behave(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
+    Server *server = (Server *)machine;
+    double seconds = true_seconds(sweep_case) * server->slowness *
+                     exp(server->noise * random_normal(&server->random));
+    if (machine->started.count == server->stopped_at) {
+        sample->flags = 1u << FLAG_STOPPED;
+        seconds += 2;
+    }
+    return seconds;
+}
+
+static Server server_of(uint64_t seed, double noise) {
+    return (Server){.machine = {.behave = behave, .max_trials = 20},
+                    .random = {seed},
+                    .slowness = 1,
+                    .noise = noise};
+}
+
+static void tune(Server *server, const char *config, double budget_s) {
+    made_up_run(&server->machine, config, (PlanChoices){0}, budget_s);
+}
+
+/* Returns the best tuning of the first variant. */
+static const Summary *analyse(Server *server) {
+    Error error;
+    if (!source_open(&server->source, &(SourceRequest){.location.path = server->machine.folder},
+                     &error))
+        fail_msg("%s", error.message);
+    analysis_build(&server->analysis, &server->source.dataset);
+    return server->analysis.variants.items[0].best;
+}
+
+static void release(Server *server) {
+    analysis_release(&server->analysis);
+    source_release(&server->source);
+    made_up_release(&server->machine);
+}
+
+static bool holds(Estimate estimate, double truth) {
+    return estimate.lo <= truth && truth <= estimate.hi;
+}
+
+static void reported_time_is_unbiased_and_the_best_is_named(void **state) {
+    (void)state;
+    enum { RUNS = 200 };
+    double reported = 0, covered = 0, named = 0;
+    for (uint64_t seed = 0; seed < RUNS; seed++) {
+        Server server = server_of(seed, 0.1);
+        tune(&server, TUNED(VARIANT("v"), "'repeats': 10"), INFINITY);
+        const Summary *winner = analyse(&server);
+        Estimate time = winner->values[METRIC_E2E].median;
+        reported += time.value / true_seconds(winner->sweep_case) / RUNS;
+        covered += holds(time, true_seconds(winner->sweep_case)) / (double)RUNS;
+        double least_s = true_seconds(winner->sweep_case);
+        Tuning tuning = tuning_of(&server.analysis.arena, winner->tunings);
+        LIST_EACH (tie, tuning.ties)
+            least_s = fmin(least_s, true_seconds((*tie)->sweep_case));
+        named += (least_s == 1) / (double)RUNS;
+        release(&server);
+    }
+    assert_true(fabs(reported - 1) < 0.01);
+    assert_true(covered >= 0.93);
+    assert_true(named >= 0.95);
+}
+
+static void a_variant_that_joins_on_a_slow_day_shifts_no_speedup(void **state) {
+    (void)state;
+    const char *both = TUNED(VARIANT("v") "," VARIANT("w"), "'repeats': 6");
+    for (int only_new = 0; only_new < 2; only_new++) {
+        Server server = server_of(1, 0.001);
+        tune(&server, TUNED(VARIANT("v"), "'repeats': 6"), INFINITY);
+        server.slowness = 1.5;
+        made_up_run(&server.machine, both,
+                    (PlanChoices){.only = {(const char *[]){"w"}, (size_t)only_new}}, INFINITY);
+        const Summary *old = analyse(&server), *new = server.analysis.variants.items[1].best;
+        assert_true(fabs(old->speedup[METRIC_E2E].value / pow(1.03, 19) - 1) < 0.01);
+        assert_true(fabs(new->speedup[METRIC_E2E].value / pow(1.03, 19) - 2) < 0.02);
+        tune(&server, both, INFINITY);
+        tune(&server, both, INFINITY);
+        assert_int_equal(server.machine.started.count, 0);
+        release(&server);
+    }
+}
+
+static void a_budget_keeps_time_for_fresh_samples_and_the_next_call_goes_on(void **state) {
+    (void)state;
+    const char *config = TUNED(VARIANT("v"), "'repeats': 3");
+    Server server = server_of(1, 0.001);
+    tune(&server, config, 40);
+    assert_true(server.machine.schedule.budget_spent && server.machine.now_s <= 40);
+    assert_int_equal(count_started(&server.machine, NULL, ROLE_FINAL), 3);
+    assert_int_equal(count_started(&server.machine, NULL, ROLE_BASELINE), 3);
+    int tried = count_started(&server.machine, NULL, ROLE_SEARCH);
+    assert_true(tried < 20);
+    tune(&server, config, INFINITY);
+    assert_int_equal(tried + count_started(&server.machine, NULL, ROLE_SEARCH), 20);
+    assert_true(true_seconds(analyse(&server)->sweep_case) == 1);
+    release(&server);
+}
+
+static void a_search_warms_up_waits_for_quiet_and_retakes_a_stopped_try(void **state) {
+    (void)state;
+    Server server = server_of(1, 0.001);
+    MadeUpMachine *machine = &server.machine;
+    machine->busy_from_s = 20;
+    machine->busy_until_s = 50;
+    server.stopped_at = 5;
+    tune(&server, TUNED(VARIANT("v"), "'warmups': 2, 'wait_for_quiet': '60s'"), INFINITY);
+    assert_int_equal(count_started(machine, NULL, ROLE_WARM_UP), 2);
+    assert_int_equal(count_started(machine, NULL, ROLE_SEARCH), 21);
+    assert_ptr_equal(machine->started.items[5].sweep_case, machine->started.items[4].sweep_case);
+    LIST_EACH (started, machine->started)
+        assert_false(started->started_s >= 20 && started->started_s < 50);
+    assert_true(machine->now_s > 50);
+    made_up_release(machine);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_variant_that_joins_on_a_slow_day_shifts_no_speedup),
+        cmocka_unit_test(reported_time_is_unbiased_and_the_best_is_named),
+        cmocka_unit_test(a_budget_keeps_time_for_fresh_samples_and_the_next_call_goes_on),
+        cmocka_unit_test(a_search_warms_up_waits_for_quiet_and_retakes_a_stopped_try),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

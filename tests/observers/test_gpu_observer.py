@@ -33,7 +33,7 @@ def stood_in(tmp_path_factory):
     flags = ("-O0", "-x", "c++", "-cudart=none", "-Xcompiler=-rdynamic", "-ldl")
     program = compile_to(project.folder / "stand-in", "nvcc", "stand_in_cuda.cu", *flags)
     scenes = ["plain", "unfinished", "abrupt", "busy", "dropped", "many"]
-    scenes += ["profiled", "stop-only", "device-graph"]
+    scenes += ["profiled", "stop-only", "device-graph", "no-calls"]
     observe(
         project,
         *[{"name": scene, "command": [program, scene]} for scene in scenes],
@@ -79,6 +79,11 @@ def test_only_the_marked_part_counts(stood_in, variant):
     assert numbers(stood_in.by_variant()[variant], *GPU_COLUMNS) == [0.010, 0.002, 0.003, 3]
     rows = table_rows(stood_in, "The longest GPU kernels")
     assert [row[1] for row in rows if row[0] == variant] == ["f", "scale<float>"]
+
+
+def test_figures_come_with_a_warning_where_marks_could_not_be_seen(stood_in):
+    assert stood_in.by_variant()["no-calls"]["gpu_launches"] == "3"
+    assert "went unnoticed" in gaps(stood_in)["no-calls"]
 
 
 def test_a_printed_kernel_time_far_from_the_gpus_gets_a_note(project, stood_in):
@@ -188,7 +193,7 @@ def test_the_autotuning_and_warm_up_of_jax_are_left_out(card, project):
         "driver.cuProfilerStart()\n"
         "began = time.perf_counter()\n"
         "[square(x) for _ in range(10)][-1].block_until_ready()\n"
-        "print(f'sweepbench: kernel_s={time.perf_counter() - began}')\n"
+        "print('sweepbench: kernel_s=' + str(time.perf_counter() - began))\n"
         "driver.cuProfilerStop()"
     )
     observe(project, python("jax", script))

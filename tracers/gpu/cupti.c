@@ -177,11 +177,11 @@ EXPORTED int InitializeInjection(void) {
     CUpti_SubscriberHandle subscriber = NULL;
     /* The plain kind of kernel record would make the kernels run one at a time. */
     if (succeeded(cuptiSubscribe(&subscriber, on_call, NULL)) &&
-        succeeded(cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API)) &&
-        succeeded(cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API)) &&
         succeeded(cuptiActivityRegisterCallbacks(lend_buffer, read_buffer)) &&
         succeeded(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)) &&
         succeeded(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY)))
         atexit(finish);
+    file->calls_unseen = *file->refusal || cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API) != CUPTI_SUCCESS ||
+                         cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API) != CUPTI_SUCCESS;
     return 1;
 }

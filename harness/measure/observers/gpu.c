@@ -68,13 +68,14 @@ static void set_time(const Observation *observation, const TracerFiles *files, O
 /* Returns why some values are missing, or NULL. */
 static const char *set_values(Observation *observation, const TracerFiles *files, bool marked) {
     double launches = 0, bytes_in = 0, bytes_out = 0;
-    bool untimed = false;
+    bool untimed = false, calls_unseen = false;
     LIST_EACH (header, *files) {
         const GpuFile *file = (const GpuFile *)*header;
         launches += (double)file->work[GPU_KERNELS].count;
         bytes_in += (double)file->work[GPU_COPIES_IN].bytes;
         bytes_out += (double)file->work[GPU_COPIES_OUT].bytes;
         untimed = untimed || file->untimed;
+        calls_unseen = calls_unseen || file->calls_unseen;
     }
     observation_set(observation, OBSERVED_GPU_LAUNCHES, launches);
     observation_set(observation, OBSERVED_H2D_BYTES, bytes_in);
@@ -91,7 +92,7 @@ static const char *set_values(Observation *observation, const TracerFiles *files
     set_time(observation, files, OBSERVED_GPU_KERNEL,
              offsetof(GpuFile, work[GPU_KERNELS].under_way));
     add_kernels(observation, files);
-    return NULL;
+    return calls_unseen ? "CUPTI would not tell of its calls, so marks and graphs for the device went unnoticed" : NULL;
 }
 
 static const char *collect(Observation *observation) {

@@ -80,11 +80,11 @@ typedef struct {
         Activity under_way; /* when at least one was */
     } work[GPU_WORK_KINDS];
     uint8_t marked; /* the program marked its timed part, and the figures are of that alone */
-    uint8_t device_graphs;               /* it made a graph that kernels can launch */
-    uint8_t calls_unseen; /* CUPTI would not tell of its calls, which those two depend on */
-    int64_t untimed;                     /* those that had not ended when the process did */
-    int64_t lost;                        /* not 0 if CUPTI dropped records or kept them back */
-    char refusal[GPU_NAME_SIZE];         /* CUPTI's name for why it would not trace, or empty */
+    uint8_t device_graphs;       /* it made a graph that kernels can launch */
+    uint8_t calls_unseen;        /* CUPTI would not tell of its calls, which those two depend on */
+    int64_t untimed;             /* those that had not ended when the process did */
+    int64_t lost;                /* not 0 if CUPTI dropped records or kept them back */
+    char refusal[GPU_NAME_SIZE]; /* CUPTI's name for why it would not trace, or empty */
     GpuKernelTotal top[GPU_TOP_KERNELS]; /* by falling time; the unused have no launches */
 } GpuFile;
 

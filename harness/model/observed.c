@@ -82,10 +82,6 @@ unsigned observers_for_role(const Sweep *sweep, const Variant *variant, SampleRo
     }
 }
 
-bool role_serves_observers(SampleRole role) {
-    return role_traits[role].for_observer;
-}
-
 bool sample_was_watched(const Sample *sample, ObserverKind kind) {
     return sample->observed && set_has(sample->observed->observers, kind);
 }

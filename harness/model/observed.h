@@ -66,9 +66,6 @@ unsigned observer_giving(const Sweep *sweep, const Variant *variant, MetricId me
 unsigned observers_of_measures(const Sweep *sweep, const Variant *variant);
 /* The observers that take part in a sample of this role. */
 unsigned observers_for_role(const Sweep *sweep, const Variant *variant, SampleRole role);
-/* Whether samples in this role are taken only for observers, so that a failure is not the case's.
- */
-bool role_serves_observers(SampleRole role);
 
 bool sample_was_watched(const Sample *sample, ObserverKind kind);
 /* Whether the observer gave the sample any value or row. */

@@ -16,7 +16,7 @@ void plan_note_sample(const Plan *plan, PlannedCase *planned, const Sample *samp
     if (sample->provisional || (sample_is_discarded(sample) && sample->role != ROLE_PILOT))
         return;
     /* A pattern can be mended afterwards, so the samples that it fails are still worth taking. */
-    if (sample->status == STATUS_OK || sample->misread || role_serves_observers(sample->role))
+    if (sample->status == STATUS_OK || sample->misread || role_traits[sample->role].for_observer)
         quota_count(&planned->quota, plan->sweep, planned->sweep_case, sample);
     else
         planned->blocked = true;

@@ -94,6 +94,71 @@ def test_a_tuning_that_loses_for_another_cause_is_named_beside_the_fastest(proje
     assert "bandwidth-bound" in (project.reports / "lost-efficiency-2.gp").read_text()
 
 
+def cause_of(project, change, **settings):
+    """The findings on why one program scales badly, with `change` applied to its samples."""
+    variant = shell("v", "echo rate 1", "{threads}", **settings.pop("variant", {}))
+    project.configure(variants=[variant], threads=[1, 4], repeats=1, observe="openmp", **settings)
+    project.call("run")
+    rewrite_samples(project, lambda _, threads, sample: change(threads, sample))
+    return [text for text in findings(project) if "largest cause" in text or "be seen" in text]
+
+
+@pytest.mark.parametrize(("regions", "busy_alone_s"), [(120, 1.0), (20000, 0.1)])
+def test_regions_are_not_blamed_for_waits_that_starting_them_cannot_explain(
+    project, regions, busy_alone_s
+):
+    """Each wait is either far too long, or there with one thread too."""
+
+    def sleeping(threads, sample):
+        set_figures("fine-grained", threads, sample)
+        figures = sample.get("observed", {}).get("openmp", {})
+        figures |= {"omp_regions": regions, "omp_busy_s": busy_alone_s}
+
+    (finding,) = cause_of(project, sleeping)
+    assert "waiting (50%)" in finding
+    assert "Fewer" not in finding
+    assert "cannot tell which" in finding
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, "kernel efficiency, and the largest cause is load imbalance (50%)"),
+        ({"variant": {"kernel_from": "openmp"}}, "largest cause is load imbalance (50%)"),
+        ({"measure": "e2e"}, "end-to-end efficiency, and the largest cause is its serial part"),
+    ],
+)
+def test_a_serial_verifier_is_a_cause_only_if_its_time_is_ranked(project, settings, expected):
+    def verified(threads, sample):
+        set_figures("lopsided", threads, sample)
+        seconds = sample["e2e_s"]
+        sample |= {"kernel_s": seconds, "e2e_s": seconds + 3, "wall_s": seconds + 3}
+
+    (finding,) = cause_of(project, verified, **settings)
+    assert expected in finding
+
+
+def test_regions_outside_the_ranked_time_leave_the_cause_unknown(project):
+    def verified_in_parallel(threads, sample):
+        set_figures("half-serial", threads, sample)
+        sample["kernel_s"] = 0.01
+
+    (finding,) = cause_of(project, verified_in_parallel)
+    assert "kernel efficiency could not be seen" in finding
+    assert not table_rows(project, "Lost efficiency by cause")
+
+
+@pytest.mark.parametrize(("gain", "expected"), [(2, "imbalance (50%)"), (1.2, "could not be seen")])
+def test_a_rate_is_explained_only_by_a_time_that_scales_as_it_does(project, gain, expected):
+    def rated(threads, sample):
+        set_figures("lopsided", threads, sample)
+        sample["metrics"] = {"rate": gain if threads == 4 else 1}
+
+    metrics = {"rate": {"regex": "rate (.*)", "unit": "GB/s", "better": "higher"}}
+    (finding,) = cause_of(project, rated, variant={"metrics": metrics}, measure="rate")
+    assert expected in finding
+
+
 def test_no_cause_is_named_unless_the_timed_samples_scale_badly_too(project):
     def slow_only_when_observed(variant, threads, sample):
         set_figures(variant if "observed" in sample else "balanced", threads, sample)

@@ -181,7 +181,9 @@ EXPORTED int InitializeInjection(void) {
         succeeded(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)) &&
         succeeded(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY)))
         atexit(finish);
-    file->calls_unseen = *file->refusal || cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API) != CUPTI_SUCCESS ||
-                         cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API) != CUPTI_SUCCESS;
+    file->calls_unseen =
+        *file->refusal ||
+        cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API) != CUPTI_SUCCESS ||
+        cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API) != CUPTI_SUCCESS;
     return 1;
 }

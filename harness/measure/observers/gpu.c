@@ -92,7 +92,9 @@ static const char *set_values(Observation *observation, const TracerFiles *files
     set_time(observation, files, OBSERVED_GPU_KERNEL,
              offsetof(GpuFile, work[GPU_KERNELS].under_way));
     add_kernels(observation, files);
-    return calls_unseen ? "CUPTI would not tell of its calls, so marks and graphs for the device went unnoticed" : NULL;
+    return calls_unseen ? "CUPTI would not tell of its calls, so marks and graphs for the device "
+                          "went unnoticed"
+                        : NULL;
 }
 
 static const char *collect(Observation *observation) {

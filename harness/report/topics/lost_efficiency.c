@@ -24,8 +24,9 @@ static double observed_median(const Summary *summary, ObservedId id) {
 static void add_remedy(Text *text, const LossPoint *point, LossCause cause) {
     const Summary *summary = point->summary;
     if (cause == LOSS_SERIAL)
-        text_add(text, "Threads stand idle outside its parallel regions. Make more of it parallel, "
-                       "set-up and output included, or give it a larger problem.");
+        text_add(text,
+                 "Threads stand idle outside its parallel regions. Make more of the timed part "
+                 "parallel, or give it a larger problem.");
     else if (cause == LOSS_IMBALANCE)
         text_printf(text,
                     "The average thread has %s of the busiest one's work. schedule(dynamic), or "
@@ -38,14 +39,16 @@ static void add_remedy(Text *text, const LossPoint *point, LossCause cause) {
     else if (point->lock_share >= 0.5)
         text_add(text, "Its threads queue for locks or critical sections. A reduction, private "
                        "copies or finer locks usually mend that.");
-    else if (observed_median(summary, OBSERVED_REGIONS) >= MANY_REGIONS)
+    else if (point->waits_for_starts && observed_median(summary, OBSERVED_REGIONS) >= MANY_REGIONS)
         text_printf(text,
                     "It starts and joins its threads for %.0f regions. Fewer and larger ones "
                     "usually mend that.",
                     observed_median(summary, OBSERVED_REGIONS));
     else
-        text_add(text, "Its threads are held up by barriers or I/O, or for want of a CPU. Fewer "
-                       "barriers, a larger problem or a quieter machine usually mend that.");
+        text_add(
+            text,
+            "Neither locks nor the starting of regions account for it. Its threads sleep, or wait "
+            "for I/O, for a CPU or at many barriers; the observer cannot tell which.");
 }
 
 static const char *curve_name(Arena *arena, const Sweep *sweep, const Summary *point) {
@@ -116,6 +119,23 @@ static LossCurves leading_losses(Arena *arena, const Analysis *analysis) {
     return all;
 }
 
+/* Says of each leading curve that scales badly, and whose loss cannot be split, why not. */
+static void add_gaps(Arena *arena, Strings *findings, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    CurveRefs curves = curves_leading(arena, analysis, scaling_headline(analysis));
+    size_t before = findings->count;
+    LIST_EACH (curve, curves) {
+        const Summary *last = (*curve)->points.items[(*curve)->points.count - 1];
+        LossCurve losses = curve_losses(arena, sweep, *curve);
+        if (losses.gap && efficiency_is_poor(last->efficiency) &&
+            findings->count - before < MOST_CURVES)
+            list_push(arena, findings,
+                      arena_printf(arena, "Why %s loses %s efficiency could not be seen: %s.",
+                                   curve_name(arena, sweep, last),
+                                   measure_name(sweep, losses.timer), losses.gap));
+    }
+}
+
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     LossCurves curves = leading_losses(arena, analysis);
     size_t before = findings->count;
@@ -124,6 +144,8 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         if (point && findings->count - before < MOST_CURVES)
             list_push(arena, findings, finding_for(arena, curve, point));
     }
+    if (analysis->sweep->first_observed)
+        add_gaps(arena, findings, analysis);
 }
 
 static void add_chart(Section *section, const Sweep *sweep, const LossCurve *curve) {

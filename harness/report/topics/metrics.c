@@ -85,7 +85,8 @@ static void add_chart(Section *section, const Analysis *analysis, const char *un
             list_push(arena, &cases, tunings->best);
     add_metrics_in_unit(&figure, &cases, unit);
     /* The measure alone has charts of its own. */
-    if (figure.values.count == 1 && figure.values.items[0]->subject == analysis->measure)
+    if (!cases.count ||
+        (figure.values.count == 1 && figure.values.items[0]->subject == analysis->measure))
         return;
     LIST_EACH (summary, cases)
         figure_add_case(&figure, *summary);

@@ -43,11 +43,17 @@ typedef struct {
 } Builder;
 
 static Hash level_key(const Variant *variant, const Run *run) {
-    return hash_string(hash_word(0, variant->position), run->id);
+    return hash_word(hash_word(0, variant->position), (uintptr_t)run);
 }
 
 const RunLevel *run_level(const RunLevels *levels, const Variant *variant, const Run *run) {
     return hash_index_get(&levels->by_run, level_key(variant, run));
+}
+
+const Run *run_levels_adopt(const RunLevels *levels, const RunLevels *from, const Run *run) {
+    const Run *own =
+        levels == from ? NULL : hash_index_get(&levels->runs_by_id, hash_string(0, run->id));
+    return own ? own : run;
 }
 
 static Node *node_of(RunLevels *levels, const Variant *variant, const Run *run) {
@@ -56,6 +62,7 @@ static Node *node_of(RunLevels *levels, const Variant *variant, const Run *run) 
         node = arena_new(&levels->arena, Node);
         *node = (Node){.level = {.variant = variant, .run = run}, .set = node};
         hash_index_set(&levels->by_run, level_key(variant, run), node);
+        hash_index_set(&levels->runs_by_id, hash_string(0, run->id), (Run *)run);
         list_push(&levels->arena, &levels->levels, &node->level);
     }
     return node;
@@ -305,6 +312,7 @@ void run_levels_build(RunLevels *levels, const Sweep *sweep, const CaseVersions 
 
 void run_levels_release(RunLevels *levels) {
     hash_index_release(&levels->by_run);
+    hash_index_release(&levels->runs_by_id);
     hash_index_release(&levels->meeting_runs);
     arena_release(&levels->arena);
     *levels = (RunLevels){0};
@@ -355,7 +363,8 @@ const Run *run_levels_meet(RunLevels *levels, const RunLevel *own, const RunLeve
         best = &none;
         double least = INFINITY;
         for (const RunLevel *level = own->group; level; level = level->next) {
-            const RunLevel *twin = run_level(others, other->variant, level->run);
+            const RunLevel *twin =
+                run_level(others, other->variant, run_levels_adopt(others, levels, level->run));
             double doubt =
                 twin && twin->group == other->group ? doubt_of(level) + doubt_of(twin) : NAN;
             if (doubt < least || (doubt == least && level->run->time < best->time)) {

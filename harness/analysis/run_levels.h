@@ -29,7 +29,7 @@ typedef struct RunLevel {
 
 typedef struct {
     LIST(RunLevel *) levels;
-    HashIndex by_run, meeting_runs;
+    HashIndex by_run, runs_by_id, meeting_runs;
     Arena arena;
 } RunLevels;
 
@@ -37,8 +37,9 @@ void run_levels_build(RunLevels *levels, const Sweep *sweep, const CaseVersions 
                       MetricId metric);
 void run_levels_release(RunLevels *levels);
 
-/* NULL if no link of the variant's reaches the run. The run may be of another copy of the record.
- */
+/* Gives a run that `from` knows as `levels` knows it, since two copies of a record can be open. */
+const Run *run_levels_adopt(const RunLevels *levels, const RunLevels *from, const Run *run);
+/* NULL if no link of the variant's reaches the run. */
 const RunLevel *run_level(const RunLevels *levels, const Variant *variant, const Run *run);
 /* Sets the factor by which the variant's values were greater in run `to` than in run `from`.
  * Returns false if the two are not linked. */

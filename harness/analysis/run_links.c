@@ -146,9 +146,11 @@ static bool shift_to(const RunSpread *spread, const Run *run, Shift *shift) {
     return true;
 }
 
+/* `run` is one of a's record. */
 static Footing footing_in(const RunSpread *a, const RunSpread *b, const Run *run) {
     Shift first, second;
-    if (!run || !shift_to(a, run, &first) || !shift_to(b, run, &second))
+    if (!run || !shift_to(a, run, &first) ||
+        !shift_to(b, run_levels_adopt(b->levels, a->levels, run), &second))
         return (Footing){.kind = FOOTING_UNLINKED};
     return (Footing){FOOTING_LINKED,
                      a->at_home,
@@ -174,8 +176,9 @@ static const Run *third_run(const RunSpread *a, const RunSpread *b) {
  * beside the stored ones. */
 static Footing best_footing(const RunSpread *a, const RunSpread *b) {
     bool a_is_older = a->home->time < b->home->time;
-    Footing earlier = footing_in(a, b, a_is_older ? a->home : b->home);
-    Footing later = footing_in(a, b, a_is_older ? b->home : a->home);
+    const Run *b_home = run_levels_adopt(a->levels, b->levels, b->home);
+    Footing earlier = footing_in(a, b, a_is_older ? a->home : b_home);
+    Footing later = footing_in(a, b, a_is_older ? b_home : a->home);
     Footing best = 2 * doubt_of(&later) < doubt_of(&earlier) ? later : earlier;
     return best.kind == FOOTING_LINKED ? best : footing_in(a, b, third_run(a, b));
 }

@@ -1,6 +1,7 @@
 """Ratios across runs, on a machine that slows each variant by a factor of its own."""
 
 import os
+import shutil
 
 import pytest
 from harness_helpers import flags, logging, on_one_cpu, record_lines, take_calls
@@ -60,6 +61,14 @@ def test_links_are_kept_with_machines_side_by_side(project):
     measure(project, "--set", "threads=3", serial=160, team=120)
     shown = rows(project, "--set", "threads=3", "--machines", "all")
     assert_exactly(shown["team", "3"], "kernel_speedup", 3)
+
+
+def test_two_copies_of_a_record_are_linked_in_a_comparison(project):
+    project.configure(threads=[2], repeats=6, variants=[SERIAL, TEAM])
+    measure(project, serial=100, team=100)
+    shutil.copytree(project.results, project.folder / "old")
+    measure(project, "--set", "repeats=20", serial=200, team=200)
+    assert "2 no change" in project.call("compare", "old", "sweep.json", "--strict").stdout
 
 
 def test_a_hidden_case_of_an_old_program_is_no_control(project):

@@ -1,7 +1,7 @@
 /* An analysis is built in steps, each of which needs the one before:
  *
  * 1. Each case's samples become a distribution for every metric.
- * 2. Each case is divided by its baseline.
+ * 2. Runs are linked (run_links.c), and each case is divided by its baseline.
  * 3. The cases are grouped by variant and problem, and each group's best tuning is found.
  * 4. Cases that differ only in their thread count become scaling curves (scaling.c).
  * 5. Rates are held against the measured limits (limits.c). */
@@ -43,35 +43,53 @@ static Summaries summarise_all(Arena *arena, const Sweep *sweep, const CaseResul
     return summaries;
 }
 
-/* A case that happened to be steady still ran on a machine that scattered the others. */
-static double mean_unrest(const Summaries *cases, MetricId metric) {
-    double sum = 0, count = 0;
-    LIST_EACH (summary, *cases) {
-        double unrest = distribution_unrest(&summary->values[metric]);
-        if (!isnan(unrest)) {
-            sum += unrest;
-            count++;
-        }
+typedef struct {
+    double sum, cases;
+} RunUnrest;
+
+/* Leads from a run to the unrest of the cases that were mainly measured in it. */
+static RunUnrest *unrest_of_run(Arena *arena, HashIndex *index, const Summary *summary) {
+    Hash key = hash_word(0, (uintptr_t)samples_main_run(&summary->result->samples));
+    RunUnrest *unrest = hash_index_get(index, key);
+    if (!unrest) {
+        unrest = arena_new(arena, RunUnrest);
+        hash_index_set(index, key, unrest);
     }
-    return count ? sum / count : 0;
+    return unrest;
 }
 
 /* Load only makes a program worse, and scatters its samples as it does so. The two constants are
  * fitted to real timings by tests/bench/compare.c. */
-static void add_drift(Analysis *analysis, MetricId id) {
+static Margins drift_of(const Metric *metric, double own_unrest, double unrest_of_others) {
     static const double LEAST_DRIFT = 0.05, DRIFT_PER_UNREST = 5;
-    const Metric *metric = &analysis->sweep->metrics.items[id];
-    double usual = mean_unrest(&analysis->cases, id);
+    if (own_unrest == 0 && !metric_is_time(metric) && !unit_is_rate(metric->unit))
+        return (Margins){0}; /* an exact count, such as of iterations */
+    double better = LEAST_DRIFT + DRIFT_PER_UNREST * fmax(own_unrest, unrest_of_others);
+    return metric->higher_is_better ? (Margins){LEAST_DRIFT, better} : (Margins){better, LEAST_DRIFT};
+}
+
+/* A case that happened to be steady still ran on a machine that scattered the others of its run. */
+static void add_drift(Analysis *analysis, MetricId id) {
+    Arena arena = {0};
+    HashIndex runs = {0};
+    LIST_EACH (summary, analysis->cases) {
+        double unrest = distribution_unrest(&summary->values[id]);
+        if (isnan(unrest))
+            continue;
+        RunUnrest *run = unrest_of_run(&arena, &runs, summary);
+        run->sum += unrest;
+        run->cases++;
+    }
     LIST_EACH (summary, analysis->cases) {
         Distribution *values = &summary->values[id];
-        double unrest = distribution_unrest(values);
-        double better = LEAST_DRIFT + DRIFT_PER_UNREST * fmax(unrest, usual);
-        if (unrest == 0 && !metric_is_time(metric) && !unit_is_rate(metric->unit))
-            values->drift = (Margins){0}; /* an exact count, such as of iterations */
-        else
-            values->drift = metric->higher_is_better ? (Margins){LEAST_DRIFT, better}
-                                                     : (Margins){better, LEAST_DRIFT};
+        if (!values->count)
+            continue;
+        const RunUnrest *run = unrest_of_run(&arena, &runs, summary);
+        values->drift = drift_of(&analysis->sweep->metrics.items[id], distribution_unrest(values),
+                                 run->sum / fmax(run->cases, 1));
     }
+    hash_index_release(&runs);
+    arena_release(&arena);
 }
 
 static void add_speedups(Analysis *analysis, Summary *summary) {

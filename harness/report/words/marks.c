@@ -22,12 +22,19 @@ const char *gap_word(const Summary *summary, MetricId measure) {
     return summary->values[measure].count ? NULL : "no value";
 }
 
-Marks marks_of_figure(const Summary *summary, Estimate figure) {
-    unsigned stale = 1u << FLAG_OLD_VERSION, flags = summary->flags;
-    bool few = !estimate_has_interval(figure) && summary_has_few_samples(summary);
+static Marks marks_of_flags(unsigned flags, bool few) {
+    unsigned stale = 1u << FLAG_OLD_VERSION;
     return (Marks){(few ? 1u << WARN_FEW_SAMPLES : 0) | (flags & stale ? 1u << WARN_STALE : 0) |
                        (flags & ~stale ? 1u << WARN_FLAGGED : 0),
                    flags & ~stale};
+}
+
+Marks marks_of_figure(const Summary *summary, Estimate figure) {
+    return marks_of_flags(summary->flags, !estimate_has_interval(figure) && summary_has_few_samples(summary));
+}
+
+Marks marks_of_efficiency(const Summary *summary) {
+    return marks_of_flags(summary->scaling_flags, false);
 }
 
 static Omission *omission_of(Legend *legend, const char *left_out) {

@@ -38,6 +38,8 @@ const char *gap_word(const Summary *summary, MetricId measure);
 
 /* Those of one figure of an ok case, which may rest on its baseline's samples too. */
 Marks marks_of_figure(const Summary *summary, Estimate figure);
+/* Those of its efficiency, which rests on the case with the fewest workers instead. */
+Marks marks_of_efficiency(const Summary *summary);
 /* Those of all the mean's cases. The legend will say what the mean, called `name`, leaves out. */
 Marks marks_of_mean(Legend *legend, const SuiteMean *mean, const char *name);
 /* Those of a variant that is no rival to the baseline. */

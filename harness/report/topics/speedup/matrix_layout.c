@@ -120,6 +120,8 @@ static Entry entry_of_case(const Matrix *matrix, const Summary *summary) {
     }
     entry.marks = marks_of_figure(
         summary, estimate_exists(entry.first) ? entry.first : summary->values[measure].median);
+    if (matrix->weak)
+        entry.marks = marks_joined(entry.marks, marks_of_efficiency(summary));
     return entry;
 }
 

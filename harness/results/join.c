@@ -10,7 +10,6 @@
 
 #include "results/case_result.h"
 #include "results/machine_name.h"
-#include "results/ratio_flags.h"
 
 /* The arrays go by the positions of problems and of cases. */
 typedef struct {
@@ -194,7 +193,6 @@ void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input) 
     add_results(&join);
     link_baselines(&join);
     list_runs(&join);
-    dataset_flag_ratios(dataset);
     add_notices(dataset);
 }
 

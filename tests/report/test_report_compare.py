@@ -100,6 +100,19 @@ def test_a_regression_measured_on_a_faster_day_is_slower(project):
     assert "other-run" in row["flags"]
 
 
+def test_an_efficiency_is_flagged_by_the_runs_of_its_own_two_cases(project):
+    variants = [constant("base", 8), computed("team", "8 / a", "{threads}")]
+    project.configure(variants=variants, threads=[1], repeats=6, controls=False)
+    project.call("run")
+    variants[0] = constant("base", 9)
+    project.configure(variants=variants, threads=[1, 2], repeats=6, controls=False)
+    project.call("run")
+    flags = {row["threads"]: row["flags"] for row in project.summary()}
+    assert "other-run" in flags["1"] and "other-run" not in flags["2"]
+    table = project.call("table", "--only", "threads=2", "--values", "efficiency").stdout
+    assert "other-run" in table
+
+
 def rated(name, rate, unit="MB/s"):
     metric = {"regex": "rate (.*)", "unit": unit, "better": "higher"}
     return shell(name, f"echo rate {rate:.4f}", metrics={"rate": metric})
@@ -145,9 +158,9 @@ def test_a_time_of_zero_costs_only_its_own_figure(project):
     best = json.loads(project.call("export", "--format", "best").stdout)
     assert (best[0]["tuning"], best[0]["value"]) == ({"p": 1}, 1)
     table = project.call("table").stdout
-    assert "end-to-end time is compared" not in table and "zero-time" in table
+    assert "No kernel time" not in table and "zero-time" in table
     row = only_row(project, "--variants", "b,idle", "--strict", status=1)
-    assert (row["ratio"], row["verdict"]) == ("", "not compared")
+    assert (row["new_s"], row["ratio"], row["verdict"]) == ("", "", "not compared")
 
 
 @pytest.mark.parametrize(

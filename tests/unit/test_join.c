@@ -166,16 +166,6 @@ static void a_problem_comes_from_one_class_of_machine(void **state) {
     assert_int_equal(results[FAST_2].machine->class_hash, 1);
 }
 
-static void a_baseline_from_another_run_is_flagged(void **state) {
-    measure(*state, BASE_1, 1, 8);
-    measure(*state, FAST_1, 1, 2);
-    begin_run(*state, 1);
-    measure(*state, OTHER_1, 1, 2);
-    const CaseResult *results = join(*state, NULL);
-    assert_false(has_flag(&results[FAST_1], FLAG_OTHER_RUN));
-    assert_true(has_flag(&results[OTHER_1], FLAG_OTHER_RUN));
-}
-
 static void samples_of_other_roles_are_kept_apart_from_the_times(void **state) {
     CaseVersion *version = measure(*state, BASE_1, 1, 8);
     for (SampleRole role = ROLE_PILOT; role <= ROLE_CONTROL; role++)
@@ -206,7 +196,6 @@ int main(void) {
         story_test(a_version_without_samples_shows_the_last_one_flagged),
         story_test(the_present_program_chooses_among_the_versions),
         story_test(a_problem_comes_from_one_class_of_machine),
-        story_test(a_baseline_from_another_run_is_flagged),
         story_test(samples_of_other_roles_are_kept_apart_from_the_times),
         story_test(superseding_a_version_keeps_its_samples_behind_it),
     };

@@ -173,7 +173,7 @@ static void set_values(const Figure *figure, Scale automatic) {
 
 static Estimate result_of(Figure *figure, const SummaryColumn *column, const Summary *summary) {
     Estimate result = summary_column_value(figure->arena, column, summary).number;
-    figure->flags |= summary->result->flags;
+    figure->flags |= column->of_scaling ? summary->scaling_flags : summary->flags;
     return column->kind == COLUMN_FRACTION ? estimate_scaled(result, 100) : result;
 }
 

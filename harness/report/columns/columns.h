@@ -36,6 +36,7 @@ struct SummaryColumn {
     size_t subject; /* the position of the axis, the metric or the kind of rate that `get` reads */
     EstimatePart part;
     bool lower_is_better;
+    bool of_scaling; /* it rests on the case with the fewest workers, not on the baseline */
     bool exact; /* the CSV file has all of its digits */
 };
 

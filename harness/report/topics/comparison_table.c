@@ -119,8 +119,9 @@ static const char *change_name(Arena *arena, const Comparison *comparison, const
 }
 
 static MetricId side_measure(const Change *change, const Summary *side) {
+    MetricId own = side->sweep->measures.items[0];
     if (!change->has_figures)
-        return summary_measure(side);
+        return summary_reports(side, own) ? own : METRIC_E2E;
     return side == change->before ? change->measure_before : change->measure;
 }
 
@@ -133,7 +134,7 @@ static double side_median(const Change *change, const Summary *side) {
 static void add_side(Table *table, const Change *change, const Summary *side) {
     if (side && !summary_is_ok(side))
         table_add_text(table, status_name(side->result->status));
-    else if (side)
+    else if (side && side->values[side_measure(change, side)].count)
         table_add_median(table, side, side_measure(change, side));
     else
         table_add_text(table, NULL);

@@ -33,7 +33,7 @@ static View view_of(Arena *arena, const Analysis *analysis, const Problem *probl
 static size_t machines_with_results(const View *view) {
     size_t count = 0;
     LIST_EACH (on_machine, view->machines)
-        count += problem_fastest(*on_machine, SIDE_ANY, false, view->analysis->measure) != NULL;
+        count += problem_fastest(*on_machine, SIDE_ANY, APPROACH_FULL, view->analysis->measure) != NULL;
     return count;
 }
 
@@ -51,7 +51,7 @@ static View headline_view(Arena *arena, const Analysis *analysis, bool with_curv
     LIST_EACH (on_problem, analysis->problems) {
         const Problem *problem = on_problem->problem;
         if (axis < 0 || (with_curves && !has_curve[problem->position]) ||
-            !problem_fastest(on_problem, SIDE_ANY, false, analysis->measure))
+            !problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, analysis->measure))
             continue;
         Hash key = values_key(0, sweep, problem->values, ~(1u << axis));
         size_t *count = hash_index_get(&counts, key);
@@ -176,7 +176,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
                 *where ? " at " : "", where);
     const char *separator = " ";
     LIST_EACH (on_machine, view.machines) {
-        const Summary *best = problem_fastest(*on_machine, SIDE_ANY, false, analysis->measure);
+        const Summary *best = problem_fastest(*on_machine, SIDE_ANY, APPROACH_FULL, analysis->measure);
         if (!best)
             continue;
         text_add(&text, separator);

@@ -34,7 +34,7 @@ Marks marks_of_figure(const Summary *summary, Estimate figure) {
 }
 
 Marks marks_of_efficiency(const Summary *summary) {
-    return marks_of_flags(summary->scaling_flags, false);
+    return marks_of_flags(summary->scaling_flags, summary->samples < MIN_SAMPLES_FOR_INTERVAL);
 }
 
 static Omission *omission_of(Legend *legend, const char *left_out) {

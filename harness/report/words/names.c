@@ -1,6 +1,5 @@
 #include "report/words/names.h"
 
-#include "analysis/answer_error.h"
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
 #include "cases/cases.h"

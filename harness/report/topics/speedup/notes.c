@@ -30,7 +30,8 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         if (!summary_is_ok(summary))
             continue;
         tally.few_samples += summary_has_few_samples(summary);
-        tally.no_measure += !summary->values[analysis->sweep->measures.items[0]].count;
+        MetricId wanted = analysis->sweep->measures.items[0];
+        tally.no_measure += analysis->measure != wanted && !summary->values[wanted].count;
         tally.no_baseline += !summary_is_ok(summary->baseline);
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
                            !set_has(summary->flags, FLAG_UNCHECKED) &&

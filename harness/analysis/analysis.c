@@ -65,7 +65,8 @@ static Margins drift_of(const Metric *metric, double own_unrest, double unrest_o
     if (own_unrest == 0 && !metric_is_time(metric) && !unit_is_rate(metric->unit))
         return (Margins){0}; /* an exact count, such as of iterations */
     double better = LEAST_DRIFT + DRIFT_PER_UNREST * fmax(own_unrest, unrest_of_others);
-    return metric->higher_is_better ? (Margins){LEAST_DRIFT, better} : (Margins){better, LEAST_DRIFT};
+    return metric->higher_is_better ? (Margins){LEAST_DRIFT, better}
+                                    : (Margins){better, LEAST_DRIFT};
 }
 
 /* A case that happened to be steady still ran on a machine that scattered the others of its run. */

@@ -57,6 +57,7 @@ typedef struct {
  * ratio has one. */
 Estimate estimate_geometric_mean(const RatioTerms *ratios, size_t count);
 
+/* The estimate alone, for two sides that met the same machine. */
 static inline Estimate estimate_ratio(const Distribution *numerator,
                                       const Distribution *denominator) {
     return ratio_of(numerator, denominator, NO_SHIFT).estimate;

@@ -144,7 +144,9 @@ static void add_cell(Table *table, Legend *legend, const Pivot *pivot, const Sum
     else
         table_add_number(table, percent_text(number.value).string, number.value);
     if (legend)
-        add_marks(table, legend, summary, column->of_scaling ? marks_of_efficiency(summary) : marks_of_figure(summary, number));
+        add_marks(table, legend, summary,
+                  column->of_scaling ? marks_of_efficiency(summary)
+                                     : marks_of_figure(summary, number));
 }
 
 static bool has_row_of_means(const Pivot *pivot, const Grid *grid) {

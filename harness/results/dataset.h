@@ -12,7 +12,7 @@ typedef struct CaseResult {
      * counts, may get a speedup. A case not measured yet is STATUS_SKIPPED and `pending`. */
     Status status;
     bool pending;
-    bool stale; /* its samples are of an old version */
+    bool stale;               /* its samples are of an old version */
     const char *reason;       /* one line; NULL when ok */
     const Sample *bad_sample; /* the one that the reason is about, or NULL */
     Verified verified;

@@ -109,7 +109,7 @@ def test_an_efficiency_is_flagged_by_the_runs_of_its_own_two_cases(project):
     project.call("run")
     flags = {row["threads"]: row["flags"] for row in project.summary()}
     assert "other-run" in flags["1"] and "other-run" not in flags["2"]
-    table = project.call("table", "--only", "threads=2", "--values", "efficiency").stdout
+    table = project.call("table", "--where", "threads == 2", "--show", "efficiency").stdout
     assert "other-run" in table
 
 

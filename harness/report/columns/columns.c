@@ -133,10 +133,12 @@ static const MetricId timers[] = {METRIC_KERNEL, METRIC_E2E};
 
 static const SummaryColumn after_timers[] = {
     {"efficiency", "efficiency", COLUMN_FRACTION, .get = get_efficiency, .of_scaling = true},
-    {"karp_flatt", "Karp-Flatt fraction", COLUMN_FRACTION, get_karp_flatt, .lower_is_better = true, .of_scaling = true},
+    {"karp_flatt", "Karp-Flatt fraction", COLUMN_FRACTION, get_karp_flatt, .lower_is_better = true,
+     .of_scaling = true},
     {"verified", "verified", COLUMN_TEXT, .get = get_verified},
     {"flags", "flags", COLUMN_TEXT, .get = get_flags},
-    {"scaling_speedup", "scaling speedup", COLUMN_RATIO, .get = get_scaling_speedup, .of_scaling = true},
+    {"scaling_speedup", "scaling speedup", COLUMN_RATIO, .get = get_scaling_speedup,
+     .of_scaling = true},
     {"gflop_per_s", "arithmetic rate", COLUMN_QUANTITY, get_rate, "GFLOP/s", .subject = RATE_FLOPS},
     {"gb_per_s", "memory rate", COLUMN_QUANTITY, get_rate, "GB/s", .subject = RATE_BYTES},
     {"limit_share", "share of the limit", COLUMN_FRACTION, .get = get_limit_share},

@@ -37,7 +37,7 @@ struct SummaryColumn {
     EstimatePart part;
     bool lower_is_better;
     bool of_scaling; /* it rests on the case with the fewest workers, not on the baseline */
-    bool exact; /* the CSV file has all of its digits */
+    bool exact;      /* the CSV file has all of its digits */
 };
 
 typedef LIST(SummaryColumn) SummaryColumns;

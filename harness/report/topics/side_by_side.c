@@ -33,7 +33,8 @@ static View view_of(Arena *arena, const Analysis *analysis, const Problem *probl
 static size_t machines_with_results(const View *view) {
     size_t count = 0;
     LIST_EACH (on_machine, view->machines)
-        count += problem_fastest(*on_machine, SIDE_ANY, APPROACH_FULL, view->analysis->measure) != NULL;
+        count +=
+            problem_fastest(*on_machine, SIDE_ANY, APPROACH_FULL, view->analysis->measure) != NULL;
     return count;
 }
 
@@ -176,7 +177,8 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
                 *where ? " at " : "", where);
     const char *separator = " ";
     LIST_EACH (on_machine, view.machines) {
-        const Summary *best = problem_fastest(*on_machine, SIDE_ANY, APPROACH_FULL, analysis->measure);
+        const Summary *best =
+            problem_fastest(*on_machine, SIDE_ANY, APPROACH_FULL, analysis->measure);
         if (!best)
             continue;
         text_add(&text, separator);

@@ -30,7 +30,8 @@ static Marks marks_of_flags(unsigned flags, bool few) {
 }
 
 Marks marks_of_figure(const Summary *summary, Estimate figure) {
-    return marks_of_flags(summary->flags, !estimate_has_interval(figure) && summary_has_few_samples(summary));
+    return marks_of_flags(summary->flags,
+                          !estimate_has_interval(figure) && summary_has_few_samples(summary));
 }
 
 Marks marks_of_efficiency(const Summary *summary) {

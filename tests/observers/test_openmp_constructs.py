@@ -124,13 +124,16 @@ def test_a_hard_pause_loses_no_region_in_silence(observed, compiler):
 
 MAIN_WITH_LIBRARY = """
 #include <omp.h>
+#include <unistd.h>
 int run_construct(const char *name);
 int main(void) {
     omp_nest_lock_t lock;
     omp_init_nest_lock(&lock);
 #pragma omp parallel
     {
+#pragma omp barrier
         omp_set_nest_lock(&lock);
+        usleep(100000);
         omp_unset_nest_lock(&lock);
     }
     return run_construct("locks") != 8 || run_construct("doacross") != 4;

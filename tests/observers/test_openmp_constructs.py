@@ -180,7 +180,9 @@ def test_a_nest_lock_under_an_old_glibc(project):
     )
     program = compile_to(project.folder / "nested", "gcc", source, "-fopenmp", library)
     variant = {"name": "old", "command": [program], "timeout": 20}
-    row = observe(project, {**variant, "env": {**TWO_THREADS, "LD_PRELOAD": old}})["old"]
+    # The wrong version never wakes a thread that sleeps, but one that spins would get through.
+    env = {**TWO_THREADS, "OMP_WAIT_POLICY": "passive", "LD_PRELOAD": old}
+    row = observe(project, {**variant, "env": env})["old"]
     assert row["omp_regions"] == "4"
 
 

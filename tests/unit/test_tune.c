@@ -97,6 +97,9 @@ static void a_variant_that_joins_on_a_slow_day_shifts_no_speedup(void **state) {
         server.slowness = 1.5;
         made_up_run(&server.machine, both,
                     (PlanChoices){.only = {(const char *[]){"w"}, (size_t)only_new}}, INFINITY);
+        /* The old winner is measured afresh, or else linked by controls. */
+        assert_int_equal(count_started(&server.machine, "v", ROLE_FINAL), only_new ? 0 : 6);
+        assert_int_equal(count_started(&server.machine, "v", ROLE_CONTROL) > 0, only_new);
         const Summary *old = analyse(&server), *new = server.analysis.variants.items[1].best;
         assert_true(fabs(old->speedup[METRIC_E2E].value / pow(1.03, 19) - 1) < 0.01);
         assert_true(fabs(new->speedup[METRIC_E2E].value / pow(1.03, 19) - 2) < 0.02);

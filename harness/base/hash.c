@@ -47,6 +47,15 @@ bool hash_file(const char *path, Hash *hash, Error *error) {
     return ok;
 }
 
+Hash hash_lines_in_any_order(Hash so_far, FILE *lines) {
+    char *line = NULL;
+    size_t room = 0;
+    for (ssize_t length; (length = getline(&line, &room, lines)) > 0;)
+        so_far += hash_bytes(0, line, (size_t)length - (line[length - 1] == '\n'));
+    free(line);
+    return so_far;
+}
+
 ShortText hash_text(Hash hash) {
     ShortText text;
     snprintf(text.string, sizeof text.string, "%016" PRIx64, hash);

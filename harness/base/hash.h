@@ -5,7 +5,11 @@
 #include "base/number.h"
 #include "base/text.h"
 
+#include <stdio.h>
+
 typedef uint64_t Hash;
+
+#define HASH_OF_NOTHING 0xef46db3751d8e999u /* what no bytes give */
 
 /* Each folds one more item into `so_far` (0 to begin). Order and item boundaries matter. */
 Hash hash_bytes(Hash so_far, const void *bytes, size_t length);
@@ -13,6 +17,8 @@ Hash hash_string(Hash so_far, const char *string); /* NULL differs from "" */
 Hash hash_word(Hash so_far, uint64_t word);
 
 bool hash_file(const char *path, Hash *hash, Error *error);
+/* Adds the lines to a digest in which their order does not count. It begins as HASH_OF_NOTHING. */
+Hash hash_lines_in_any_order(Hash so_far, FILE *lines);
 /* Sixteen hexadecimal digits, and back. */
 ShortText hash_text(Hash hash);
 bool hash_parse(const char *text, Hash *hash);

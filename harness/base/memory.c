@@ -98,7 +98,21 @@ char *arena_printf(Arena *arena, const char *format, ...) {
     return string;
 }
 
+typedef struct ArenaGuest {
+    struct ArenaGuest *older;
+    void *guest;
+    void (*release)(void *guest);
+} ArenaGuest;
+
+void arena_adopt(Arena *arena, void *guest, void (*release)(void *guest)) {
+    ArenaGuest *entry = arena_new(arena, ArenaGuest);
+    *entry = (ArenaGuest){arena->guests, guest, release};
+    arena->guests = entry;
+}
+
 void arena_release(Arena *arena) {
+    for (; arena->guests; arena->guests = arena->guests->older)
+        arena->guests->release(arena->guests->guest);
     while (arena->newest) {
         ArenaBlock *older = arena->newest->older;
         free(arena->newest);

@@ -23,6 +23,7 @@ void *memory_resize(void *block, size_t count, size_t size) NEVER_NULL;
 /* Owns many allocations that end together. A zeroed Arena is ready for use. */
 typedef struct {
     struct ArenaBlock *newest;
+    struct ArenaGuest *guests;
 } Arena;
 
 /* Zeroed, and aligned for any of our types. */
@@ -35,6 +36,8 @@ char *arena_copy(Arena *arena, const char *bytes, size_t length) NEVER_NULL;
 /* NULL gives NULL. */
 char *arena_string(Arena *arena, const char *string);
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2) NEVER_NULL;
+/* Makes the arena own something that was allocated elsewhere. */
+void arena_adopt(Arena *arena, void *guest, void (*release)(void *guest));
 void arena_release(Arena *arena);
 
 /* A growing array; zeroed, it is empty. Growing moves the items. */

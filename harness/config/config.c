@@ -120,6 +120,7 @@ static const Setting top_table[] = {
     {"warmups", read_count_or_0, COMMON(warmups)},
     {"timeout", read_duration, COMMON(process.timeout_s)},
     {"tolerance", read_fraction, COMMON(output.tolerance)},
+    {"absolute_tolerance", read_distance, COMMON(output.absolute_tolerance)},
     {"placement", read_placement, COMMON(process.placement)},
     {"observe", read_observers, COMMON(observers)},
     {"write_output", read_flag, offsetof(TopLevel, variant.write_output)},

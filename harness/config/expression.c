@@ -24,6 +24,10 @@ struct Expression {
     uint32_t axes;
     lua_State *lua; /* the function is at the bottom of its stack */
     bool running;
+    /* These are for a metric's formula. */
+    MetricIds metrics;
+    const char *placeholders;
+    const double *metric_values;
 };
 
 static void *allocate(void *context, void *block, size_t old_size, size_t size) {
@@ -113,20 +117,28 @@ static bool load(Expression *expression, Error *error) {
     return true;
 }
 
-Expression *expression_compile(const Sweep *sweep, const char *text, Error *error) {
+static bool names_axis(const Parameter *parameter) {
+    return !parameter->is_variant && parameter->metric == NO_METRIC;
+}
+
+static Expression *compile(const Sweep *sweep, const char *text, bool of_sample, Error *error) {
     Expression *expression = memory_zeroed(1, sizeof *expression);
     Strings names = {0};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         list_push(&expression->arena, &names, functions[i].name);
-    if (!translate(&expression->arena, sweep, text, &names, &expression->translation, error) ||
+    if (!translate(&expression->arena, sweep, text, of_sample, &names, &expression->translation, error) ||
         !load(expression, error)) {
         expression_free(expression);
         return NULL;
     }
     LIST_EACH (parameter, expression->translation.parameters)
-        if (!parameter->is_variant)
+        if (names_axis(parameter))
             expression->axes |= 1u << parameter->placeholder.axis;
     return expression;
+}
+
+Expression *expression_compile(const Sweep *sweep, const char *text, Error *error) {
+    return compile(sweep, text, false, error);
 }
 
 void expression_free(Expression *expression) {
@@ -149,7 +161,9 @@ bool expression_names_variant(const Expression *expression) {
     return false;
 }
 
-static Scalar argument_for(const Parameter *parameter, const Case *sweep_case) {
+static Scalar argument_for(const Expression *expression, const Parameter *parameter, const Case *sweep_case) {
+    if (parameter->metric != NO_METRIC)
+        return (Scalar){NULL, expression->metric_values[parameter->metric]};
     if (parameter->is_variant)
         return (Scalar){sweep_case->variant->name, NAN};
     return placeholder_value(&parameter->placeholder, sweep_case);
@@ -160,7 +174,7 @@ static bool fail_for(const Expression *expression, const Case *sweep_case, const
                      Error *error) {
     Text values = {0};
     LIST_EACH (parameter, expression->translation.parameters) {
-        Scalar argument = argument_for(parameter, sweep_case);
+        Scalar argument = argument_for(expression, parameter, sweep_case);
         text_printf(&values, "%s%s=", values.length ? " " : ", for ", parameter->name);
         text_add_one_line(&values,
                           argument.text ? argument.text : number_text(argument.number).string);
@@ -192,7 +206,7 @@ static bool evaluate(Expression *expression, const Case *sweep_case, Error *erro
     lua_settop(lua, 1);
     lua_pushvalue(lua, 1);
     LIST_EACH (parameter, expression->translation.parameters)
-        if (!push_argument(expression, parameter, argument_for(parameter, sweep_case)) &&
+        if (!push_argument(expression, parameter, argument_for(expression, parameter, sweep_case)) &&
             !cause.length)
             text_printf(&cause, "%s is neither true nor false, so compare it, as in %s != 0",
                         parameter->name, parameter->name);
@@ -241,4 +255,51 @@ bool expression_value(Expression *expression, const Case *sweep_case, AxisValue 
                     isfinite(value->number) ? "the result is so large that it would lose digits"
                                             : "the result is not a finite number",
                     error);
+}
+
+static void release_formula(void *formula) {
+    expression_free(formula);
+}
+
+Expression *formula_compile(Sweep *sweep, const char *text, Error *error) {
+    Expression *formula = compile(sweep, text, true, error);
+    if (!formula)
+        return NULL;
+    arena_adopt(&sweep->arena, formula, release_formula);
+    Text placeholders = {0};
+    LIST_EACH (parameter, formula->translation.parameters) {
+        if (names_axis(parameter))
+            text_printf(&placeholders, "{%s} ", parameter->name);
+        else if (!parameter->is_variant)
+            list_push(&formula->arena, &formula->metrics, parameter->metric);
+    }
+    formula->placeholders = text_finish(&placeholders, &formula->arena);
+    return formula;
+}
+
+MetricIds formula_metrics(const Expression *formula) {
+    return formula->metrics;
+}
+
+const char *formula_placeholders(const Expression *formula) {
+    return formula->placeholders;
+}
+
+bool formula_value(Expression *formula, const Sweep *sweep, const Case *sweep_case,
+                   const double *values, double *result, Error *error) {
+    *result = NAN;
+    LIST_EACH (id, formula->metrics)
+        if (isnan(values[*id]))
+            return true;
+    LIST_EACH (parameter, formula->translation.parameters)
+        if (names_axis(parameter))
+            placeholder_find(sweep, parameter->name, strlen(parameter->name), &parameter->placeholder);
+    formula->metric_values = values;
+    if (!evaluate(formula, sweep_case, error))
+        return false;
+    if (lua_type(formula->lua, -1) != LUA_TNUMBER)
+        return fail_for(formula, sweep_case, "the result is not a number", error);
+    double number = lua_tonumber(formula->lua, -1);
+    *result = isfinite(number) ? number : NAN;
+    return true;
 }

@@ -27,4 +27,14 @@ bool expression_holds(Expression *expression, const Case *sweep_case, bool *hold
 bool expression_value(Expression *expression, const Case *sweep_case, AxisValue *value,
                       Error *error);
 
+/* A metric's formula can also name the sweep's metrics. The sweep's arena owns it, and its axes may
+ * be rearranged. */
+Expression *formula_compile(Sweep *sweep, const char *text, Error *error);
+MetricIds formula_metrics(const Expression *formula);
+/* The values of a case that it names, as a template. */
+const char *formula_placeholders(const Expression *formula);
+/* `values` go by MetricId. The result is NAN if one that it names is, or if it divides by zero. */
+bool formula_value(Expression *formula, const Sweep *sweep, const Case *sweep_case,
+                   const double *values, double *result, Error *error);
+
 #endif

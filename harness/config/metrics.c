@@ -1,5 +1,6 @@
 #include "config/metrics.h"
 
+#include "config/expression.h"
 #include "config/names.h"
 
 #include <string.h>
@@ -80,6 +81,14 @@ static bool read_scale(Reader *reader, cJSON *item, void *field) {
                            "a number above 0, or a placeholder such as \"{iterations}\"");
 }
 
+static bool read_order(Reader *reader, cJSON *item, void *field) {
+    static const char *const orders[] = {"same", "any", NULL};
+    int choice = 0;
+    bool ok = read_choice(reader, item, orders, &choice);
+    *(bool *)field = choice == 1;
+    return ok;
+}
+
 /* The metric of the result line that a rule of this name fills, or NO_METRIC. */
 static MetricId printed_metric_named(const char *name) {
     for (MetricId id = 0; id < BUILTIN_METRICS; id++) {
@@ -139,20 +148,38 @@ static bool read_unit(Reader *reader, cJSON *item, MetricRule *rule) {
                        rule->name, metric->unit);
 }
 
+/* A phase names only one before it, so that none can lie within itself. */
+static bool read_within(Reader *reader, cJSON *item, MetricId id) {
+    Metric *metrics = reader->sweep->metrics.items;
+    const char *name;
+    if (!read_text(reader, item, &name))
+        return false;
+    MetricId outer = metrics_find(&reader->sweep->metrics, name);
+    if (outer >= id || !metrics[outer].is_phase)
+        return reader_expected(reader, item, "a phase such as \"kernel\", or an earlier one of your own");
+    if (metrics[id].within && metrics[id].within != outer)
+        return reader_fail(reader, item, "another variant says that it is within %s",
+                           metrics[metrics[id].within].stem);
+    metrics[id].within = outer;
+    return true;
+}
+
 /* Variants share a metric, so one that says which way is better says it for all. */
 static bool read_meaning(Reader *reader, cJSON *item, const MetricRule *rule) {
     static const char *const directions[] = {"lower", "higher", NULL};
     cJSON *better = json_member(item, "better"), *phase = json_member(item, "phase");
-    if (!better && !phase)
+    cJSON *within = json_member(item, "within");
+    if (!better && !phase && !within)
         return true;
     Metric *metric = rule->metric == NO_METRIC ? NULL : &reader->sweep->metrics.items[rule->metric];
     if (!metric || !metric_is_user_defined(metric))
-        return reader_fail_at_key(reader, better ? better : phase,
+        return reader_fail_at_key(reader, better ? better : phase ? phase : within,
                                   "this is only for a metric with a name of your own");
     int higher = metric->higher_is_better;
-    bool is_phase = false;
+    bool is_phase = within;
     if ((better && !read_choice(reader, better, directions, &higher)) ||
-        (phase && !read_flag(reader, phase, &is_phase)))
+        (phase && !read_flag(reader, phase, &is_phase)) ||
+        (within && !read_within(reader, within, rule->metric)))
         return false;
     if (better && metric->direction_given && higher != metric->higher_is_better)
         return reader_fail(reader, better, "another variant says that %s is better",
@@ -161,8 +188,28 @@ static bool read_meaning(Reader *reader, cJSON *item, const MetricRule *rule) {
     metric->direction_given = metric->direction_given || better;
     metric->is_phase = metric->is_phase || is_phase;
     return !is_phase || unit_is_time(rule->unit) ||
-           reader_fail_at_key(reader, phase,
+           reader_fail_at_key(reader, phase ? phase : within,
                               "a phase is a time, so it needs a \"unit\" such as \"s\"");
+}
+
+/* A formula takes the place of a pattern, and so of the keys that go with one. */
+static bool check_source(Reader *reader, const cJSON *item, const MetricRule *rule, bool is_checksum) {
+    static const char *const of_pattern[] = {"regex", "from", "match", "scale"};
+    const cJSON *formula = json_member(item, "formula"), *order = json_member(item, "order");
+    if (order && !is_checksum)
+        return reader_fail_at_key(reader, order, "this is only for the checksum");
+    if (formula && is_checksum)
+        return reader_fail_at_key(reader, formula, "a checksum is text, and has no formula");
+    for (size_t i = 0; formula && i < COUNT_OF(of_pattern); i++)
+        if (json_member(item, of_pattern[i]))
+            return reader_fail_at_key(reader, json_member(item, of_pattern[i]), "a metric with a \"formula\" does not take this");
+    if (!formula && !rule->regex.text && (!is_checksum || !json_member(item, "from")))
+        return reader_fail(reader, item, "a metric needs a \"regex\", or %s",
+                           is_checksum ? "a file to hash in \"from\"" : "a \"formula\"");
+    if (is_checksum && rule->match != MATCH_FIRST && rule->match != MATCH_LAST)
+        return reader_fail(reader, json_member(item, "match"),
+                           "checksums cannot be summed or ranked; use \"first\" or \"last\"");
+    return true;
 }
 
 static bool read_rule(Reader *reader, cJSON *item, MetricRule *rule) {
@@ -170,6 +217,9 @@ static bool read_rule(Reader *reader, cJSON *item, MetricRule *rule) {
                                     {"unit", NULL, 0},
                                     {"better", NULL, 0},
                                     {"phase", NULL, 0},
+{"within", NULL, 0},
+{"formula", NULL, 0},
+{"order", read_order, offsetof(MetricRule, any_order)},
                                     {"from", read_text, offsetof(MetricRule, from)},
                                     {"match", read_match, 0},
                                     {"scale", read_scale, offsetof(MetricRule, scale)},
@@ -181,22 +231,83 @@ static bool read_rule(Reader *reader, cJSON *item, MetricRule *rule) {
                          .unit = "",
                          .to_stored = FACTOR_ONE};
     bool is_checksum = string_equal(name, "checksum");
-    if (!settings_read(reader, item, table, rule))
+    if (!settings_read(reader, item, table, rule) || !check_source(reader, item, rule, is_checksum))
         return false;
-    if (!rule->regex.text && (!is_checksum || !json_member(item, "from")))
-        return reader_fail(reader, item, "a metric needs a \"regex\"%s",
-                           is_checksum ? ", or a file to hash in \"from\"" : "");
-    if (is_checksum && rule->match != MATCH_FIRST && rule->match != MATCH_LAST)
-        return reader_fail(reader, json_member(item, "match"),
-                           "checksums cannot be summed or ranked; use \"first\" or \"last\"");
+    rule->kept_as = rule->any_order && rule_hashes(rule)
+                        ? arena_printf(&reader->sweep->arena, "the lines of %s", rule->from) : rule->from;
     if (!is_checksum && rule->metric == NO_METRIC && !declare_own_metric(reader, item, rule))
         return false;
     cJSON *unit = json_member(item, "unit");
     return (!unit || read_unit(reader, unit, rule)) && read_meaning(reader, item, rule);
 }
 
+static bool is_given(const VariantOutput *output, MetricId id) {
+    LIST_EACH (rule, output->metric_rules)
+        if (rule->metric == id)
+            return true;
+    LIST_EACH (formula, output->formulas)
+        if (formula->metric == id)
+            return true;
+    return false;
+}
+
+static bool read_formula(Reader *reader, cJSON *item, const MetricRule *rule, VariantOutput *output) {
+    Sweep *sweep = reader->sweep;
+    MetricFormula formula = {rule->metric, .to_stored = FACTOR_ONE};
+    if (*rule->unit)
+        unit_factor(rule->unit, unit_is_time(rule->unit) ? "s" : sweep->metrics.items[rule->metric].unit, &formula.to_stored);
+    if (!read_text(reader, item, &formula.text))
+        return false;
+    list_push(&sweep->arena, &output->formulas, formula);
+    return true;
+}
+
+/* Whether it names one of the formulas from `first` on, which have no value before their turn. */
+static bool waits_for_formula(const VariantOutput *output, const MetricFormula *formula, size_t first) {
+    MetricIds named = formula_metrics(formula->expression);
+    LIST_EACH (id, named)
+        for (size_t i = first; i < output->formulas.count; i++)
+            if (output->formulas.items[i].metric == *id)
+                return true;
+    return false;
+}
+
+static const cJSON *formula_item(const Reader *reader, const cJSON *metrics, const MetricFormula *formula) {
+    const Metric *metric = &reader->sweep->metrics.items[formula->metric];
+    const cJSON *item = json_member(metrics, metric->name);
+    return json_member(item ? item : json_member(metrics, metric->stem), "formula");
+}
+
+/* A formula may name a metric that is written after it, so they are compiled when all are known. */
+static bool compile_formulas(Reader *reader, const cJSON *metrics, VariantOutput *output) {
+    LIST_EACH (formula, output->formulas) {
+        const cJSON *item = formula_item(reader, metrics, formula);
+        if (!(formula->expression = formula_compile(reader->sweep, formula->text, reader->error)))
+            return reader_fail(reader, item, "%s", reader->error->message);
+        MetricIds named = formula_metrics(formula->expression);
+        LIST_EACH (id, named) {
+            const Metric *metric = &reader->sweep->metrics.items[*id];
+            if (metric_is_user_defined(metric) && !is_given(output, *id))
+                return reader_fail(reader, item, "this variant has no metric %s", metric->name);
+        }
+    }
+    MetricFormula *formulas = output->formulas.items;
+    for (size_t placed = 0; placed < output->formulas.count; placed++) {
+        size_t next = placed;
+        while (next < output->formulas.count && waits_for_formula(output, &formulas[next], placed))
+            next++;
+        if (next == output->formulas.count)
+            return reader_fail(reader, formula_item(reader, metrics, &formulas[placed]),
+                               "this rests on formulas that go round in a circle");
+        MetricFormula ready = formulas[next];
+        formulas[next] = formulas[placed];
+        formulas[placed] = ready;
+    }
+    return true;
+}
+
 bool read_metrics(Reader *reader, cJSON *item, void *field) {
-    Variant *variant = field;
+    VariantOutput *output = &((Variant *)field)->output;
     if (!cJSON_IsObject(item))
         return reader_expected(reader, item,
                                "an object such as {\"kernel\": {\"regex\": \"took (.*) s\"}}");
@@ -204,13 +315,16 @@ bool read_metrics(Reader *reader, cJSON *item, void *field) {
         MetricRule rule;
         if (!read_rule(reader, member, &rule))
             return false;
-        LIST_EACH (earlier, variant->output.metric_rules)
-            if (rule.metric != NO_METRIC && earlier->metric == rule.metric)
-                return reader_fail_at_key(reader, member, "%s is given twice",
-                                          reader->sweep->metrics.items[rule.metric].name);
-        list_push(&reader->sweep->arena, &variant->output.metric_rules, rule);
+        if (rule.metric != NO_METRIC && is_given(output, rule.metric))
+            return reader_fail_at_key(reader, member, "%s is given twice",
+                                      reader->sweep->metrics.items[rule.metric].name);
+        cJSON *formula = json_member(member, "formula");
+        if (!formula)
+            list_push(&reader->sweep->arena, &output->metric_rules, rule);
+        else if (!read_formula(reader, formula, &rule, output))
+            return false;
     }
-    return true;
+    return compile_formulas(reader, item, output);
 }
 
 /* A rule without a unit has that of its metric, which another variant may have given. */
@@ -224,6 +338,15 @@ static void settle_unit(const Sweep *sweep, MetricRule *rule) {
     unit_factor(rule->unit, unit_is_time(rule->unit) ? "s" : stored, &rule->to_stored);
 }
 
+/* A formula of the user's own metric is worked out whenever a sample is loaded, and needs no output.
+ * One that stands for a key of the result line can decide whether the sample is good. */
+static bool has_deciding_formula(const VariantOutput *output) {
+    LIST_EACH (formula, output->formulas)
+        if (formula->metric < BUILTIN_METRICS)
+            return true;
+    return false;
+}
+
 static Hash digest_rules(const Variant *variant) {
     Hash digest = READER_VERSION;
     LIST_EACH (rule, variant->output.metric_rules) {
@@ -232,7 +355,13 @@ static Hash digest_rules(const Variant *variant) {
             digest = hash_string(digest, texts[i]);
         digest = hash_string(hash_word(digest, rule->match),
                              number_text(factor_apply(rule->to_stored, 1)).string);
+        if (rule->metric == NO_METRIC)
+            digest = hash_word(hash_word(digest, rule->match_given), rule->any_order);
     }
+    LIST_EACH (formula, variant->output.formulas)
+        if (has_deciding_formula(&variant->output))
+            digest = hash_bytes(hash_string(hash_word(digest, formula->metric), formula->text),
+                                &formula->to_stored, sizeof formula->to_stored);
     LIST_EACH (regex, variant->output.expect)
         digest = hash_string(hash_string(digest, "expect"), regex->text);
     LIST_EACH (regex, variant->output.reject)
@@ -252,6 +381,9 @@ static const char *list_placeholders(Arena *arena, const VariantOutput *output) 
         if (rule->scale && strchr(rule->scale, '{'))
             text_add_item(&all, " ", rule->scale);
     }
+    LIST_EACH (formula, output->formulas)
+        if (has_deciding_formula(output))
+            text_add_item(&all, " ", formula_placeholders(formula->expression));
     LIST_EACH (regex, output->expect)
         add_placeholders(&all, arena, regex->text);
     LIST_EACH (regex, output->reject)

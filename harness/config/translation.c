@@ -6,6 +6,7 @@
 typedef struct {
     Arena *arena;
     const Sweep *sweep;
+    bool of_sample;
     const Strings *functions;
     Translation *result;
     Strings lua; /* the tokens as Lua spells them */
@@ -140,7 +141,7 @@ static bool choose_passing(Translator *state, size_t index, Parameter *parameter
         (string_equal(near(state, index, 1), "and") && is_boundary(near(state, index, -1))))
         parameter->passing = PASS_TRUTH;
     int distance = compared_literal(state, index);
-    if (!distance || parameter->is_variant)
+    if (!distance || parameter->is_variant || parameter->metric != NO_METRIC)
         return true;
     const char **literal = &state->lua.items[index + (size_t)distance];
     const Axis *axis = &state->sweep->axes.items[parameter->placeholder.axis];
@@ -155,6 +156,14 @@ static bool fail_unknown(Translator *state, const char *what, const char *name,
                          const Strings *names) {
     return error_usage(state->error, "unknown %s \"%.80s\"%s", what, name,
                        suggestion_for(state->arena, name, names));
+}
+
+static bool fail_unknown_name(Translator *state, const char *name) {
+    Strings names = placeholder_names(state->arena, state->sweep);
+    LIST_EACH (metric, state->sweep->metrics)
+        if (state->of_sample)
+            list_push(state->arena, &names, metric->name);
+    return fail_unknown(state, "name", name, &names);
 }
 
 static size_t add_parameter(Translator *state, Parameter parameter) {
@@ -175,12 +184,13 @@ static bool translate_name(Translator *state, size_t index) {
     if (string_equal(near(state, index, 1), "("))
         return strings_contain(state->functions, name) ||
                fail_unknown(state, "function", name, state->functions);
-    Parameter parameter = {.name = name, .is_variant = string_equal(name, "variant")};
+    Parameter parameter = {.name = name, .is_variant = string_equal(name, "variant"), .metric = NO_METRIC};
     if (!parameter.is_variant &&
         (!placeholder_find(state->sweep, name, strlen(name), &parameter.placeholder) ||
          parameter.placeholder.axis < 0)) {
-        Strings names = placeholder_names(state->arena, state->sweep);
-        return fail_unknown(state, "name", name, &names);
+        parameter.metric = state->of_sample ? metrics_find(&state->sweep->metrics, name) : NO_METRIC;
+        if (parameter.metric == NO_METRIC)
+            return fail_unknown_name(state, name);
     }
     if (!choose_passing(state, index, &parameter))
         return false;
@@ -202,9 +212,9 @@ static const char *join_source(const Translator *state) {
     return text_finish(&source, state->arena);
 }
 
-bool translate(Arena *arena, const Sweep *sweep, const char *text, const Strings *functions,
+bool translate(Arena *arena, const Sweep *sweep, const char *text, bool of_sample, const Strings *functions,
                Translation *translation, Error *error) {
-    Translator state = {arena, sweep, functions, translation, .error = error};
+    Translator state = {arena, sweep, of_sample, functions, translation, .error = error};
     *translation = (Translation){0};
     if (strlen(text) > MAX_EXPRESSION_BYTES)
         return error_usage(error, "the expression is longer than the limit of %d bytes",

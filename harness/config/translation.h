@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
     const char *name;
     bool is_variant; /* it is the variant's name, and not a placeholder */
+    MetricId metric; /* the one that it names in place of a placeholder, or NO_METRIC */
     Placeholder placeholder;
     Passing passing;
 } Parameter;
@@ -33,8 +34,9 @@ typedef struct {
     bool joins_text; /* it has the operator .. */
 } Translation;
 
-/* `functions` names the chunk's arguments. The error has the cause alone. */
-bool translate(Arena *arena, const Sweep *sweep, const char *text, const Strings *functions,
+/* `functions` names the chunk's arguments. With `of_sample` it may name metrics too. The error has
+ * the cause alone. */
+bool translate(Arena *arena, const Sweep *sweep, const char *text, bool of_sample, const Strings *functions,
                Translation *translation, Error *error);
 
 #endif

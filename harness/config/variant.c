@@ -1,6 +1,7 @@
 #include "config/variant.h"
 
 #include "config/axes.h"
+#include "config/expression.h"
 #include "config/formulas.h"
 #include "config/input_files.h"
 #include "config/metrics.h"
@@ -215,6 +216,7 @@ static const Setting variant_table[] = {
     {"reject", read_regexes, AT(output.reject)},
     {"verify", read_verify, AT(output.verify_by_value)},
     {"tolerance", read_fraction, AT(output.tolerance)},
+    {"absolute_tolerance", read_distance, AT(output.absolute_tolerance)},
     {"repeats", read_count, AT(repeats)},
     {"warmups", read_count_or_0, AT(warmups)},
     {"timeout", read_duration, AT(process.timeout_s)},
@@ -292,6 +294,9 @@ static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant
     for (const cJSON *metric = metrics ? metrics->child : NULL; metric; metric = metric->next)
         if (!note_mentions(reader, json_member(metric, "scale"), variant, &mentions) ||
             !note_regex_mentions(reader, json_member(metric, "regex"), variant, &mentions))
+            return false;
+    LIST_EACH (formula, variant->output.formulas)
+        if (!note_template(reader, metrics, formula_placeholders(formula->expression), variant, &mentions))
             return false;
     if (!note_regex_mentions(reader, json_member(object, "expect"), variant, &mentions) ||
         !note_regex_mentions(reader, json_member(object, "reject"), variant, &mentions))

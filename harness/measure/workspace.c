@@ -206,12 +206,14 @@ static OutputFile collect(const char *pattern, Strings paths, bool as_text, Aren
     OutputFile file = {.glob = pattern};
     Text text = {0};
     Hash digest = 0, part;
+    bool all_empty = true;
     Error ignored;
     LIST_EACH (path, paths) {
         if (!hash_file(*path, &part, &ignored))
             continue;
         digest = paths.count == 1 ? part : hash_word(digest, part);
-        file.hash = arena_string(arena, hash_text(digest).string);
+        all_empty = all_empty && part == HASH_OF_NOTHING;
+        file.hash = arena_string(arena, hash_text(all_empty ? part : digest).string);
         /* The last file is always searched, since by default the last match counts. */
         bool has_room =
             text.length <= 2 * MOST_KEPT_AT_EACH_END || path == &paths.items[paths.count - 1];
@@ -223,11 +225,29 @@ static OutputFile collect(const char *pattern, Strings paths, bool as_text, Aren
     return file;
 }
 
+/* It does not count which file a line is in either, since each thread may write its own. */
+static OutputFile collect_lines(const char *name, Strings paths, Arena *arena) {
+    OutputFile file = {.glob = name};
+    Hash digest = HASH_OF_NOTHING;
+    LIST_EACH (path, paths) {
+        FILE *lines = path_is_file(*path) ? fopen(*path, "re") : NULL;
+        if (!lines)
+            continue;
+        digest = hash_lines_in_any_order(digest, lines);
+        fclose(lines);
+        file.hash = arena_string(arena, hash_text(digest).string);
+    }
+    return file;
+}
+
 void workspace_collect(const char *folder, const Variant *variant, const InputMarks *inputs,
                        Arena *arena, Output *output) {
     Strings searched = {0}, named = {0};
     LIST_EACH (rule, variant->output.metric_rules) {
-        if (rule_reads_files(rule))
+        if (rule_reads_files(rule) && rule_hashes(rule) && rule->any_order)
+            list_push(arena, &output->files,
+                      collect_lines(rule->kept_as, outputs_matching(folder, inputs, rule->from, arena), arena));
+        else if (rule_reads_files(rule))
             strings_add_once(arena, &named, rule->from);
         if (rule->regex.text)
             strings_add_once(arena, &searched, rule->from);

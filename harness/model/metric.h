@@ -62,7 +62,7 @@ typedef enum {
     SOURCE_LAUNCHER,    /* measured from outside the process */
     SOURCE_RESULT_LINE, /* printed by the program, on the result line or where a pattern finds it */
     SOURCE_OBSERVER,    /* seen by an observer that the config turns on; see observed.h */
-    SOURCE_PATTERN      /* named by the user, and found by a pattern */
+    SOURCE_PATTERN      /* named by the user, and given by a pattern or a formula */
 } MetricSource;
 
 typedef struct {
@@ -74,7 +74,8 @@ typedef struct {
     bool higher_is_better;
     bool direction_given; /* the config says which way is better */
     bool may_be_negative;
-    bool is_phase; /* it is a part of the end-to-end time that no other phase overlaps */
+    bool is_phase;   /* it is a part of the end-to-end time */
+    MetricId within; /* the earlier phase that it is a part of, or 0 if it overlaps none */
 
     /* These are for SOURCE_OBSERVER. */
     bool is_internal; /* it serves an analysis, and has no column in the summary */

@@ -298,13 +298,3 @@ size_t unit_name_length(const char *text) {
                      : divider_length(at);
     return (size_t)(at - text);
 }
-
-const TimeUnit UNIT_SECOND = {1, 1};
-
-const TimeUnit *time_unit_named(const char *name, size_t length) {
-    static const TimeUnit units[] = {{1, 1e9}, {1, 1e6}, {1, 1e3}, {1, 1}, {60, 1}, {3600, 1}};
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (is_listed(name, length, bases[i].symbols, bases[i].words))
-            return &units[i];
-    return NULL;
-}

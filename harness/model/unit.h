@@ -37,10 +37,4 @@ bool unit_is_prefix(const char *name); /* "k", "Gi" or "million" */
 /* The length of the word that could be a unit at `text`, with all that it is divided by. */
 size_t unit_name_length(const char *text);
 
-typedef struct {
-    double seconds, per_second;
-} TimeUnit;
-extern const TimeUnit UNIT_SECOND;
-const TimeUnit *time_unit_named(const char *name, size_t length);
-
 #endif

@@ -27,11 +27,21 @@ typedef struct {
     const char *from; /* "stdout", "stderr" or a glob */
     MatchRule match;
     bool match_given;
+    bool any_order; /* the order of a checksum's lines does not count */
+    const char *kept_as; /* the name of its files among a sample's output */
     const char *unit; /* of a number that is printed without one, or "" */
     bool unit_given;
     Factor to_stored;  /* from that unit to the metric's */
     const char *scale; /* a template that gives a number, or NULL */
 } MetricRule;
+
+/* A metric that is worked out from the sample's other metrics and the case's values. */
+typedef struct {
+    MetricId metric;
+    const char *text;
+    struct Expression *expression; /* the sweep's arena owns it */
+    Factor to_stored;              /* from the unit of its result to the metric's */
+} MetricFormula;
 
 /* Whether it takes the hash of all that is in `from` as the checksum. */
 static inline bool rule_hashes(const MetricRule *rule) {
@@ -99,11 +109,12 @@ typedef struct {
 typedef struct {
     ExitCodes exit_codes;
     LIST(MetricRule) metric_rules;
+    LIST(MetricFormula) formulas; /* each comes after those that it names */
     Regexes expect, reject;
     Hash reading_rules;       /* changes whenever metrics, expect or reject do */
     const char *placeholders; /* a template of all that they take from a case, or NULL */
     bool verify_by_value;
-    double tolerance;
+    double tolerance, absolute_tolerance; /* a value passes if it is within either */
 } VariantOutput;
 
 typedef struct {

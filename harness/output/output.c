@@ -12,7 +12,7 @@ const OutputFile *output_file(const Output *output, const char *glob) {
 
 bool output_suffices(const Output *output, const Variant *variant) {
     LIST_EACH (rule, variant->output.metric_rules) {
-        const OutputFile *file = output_file(output, rule->from);
+        const OutputFile *file = output_file(output, rule->kept_as);
         if (rule_reads_files(rule) && (!file || (rule->regex.text && file->hash && !file->text)))
             return false;
     }

@@ -1,5 +1,6 @@
 #include "output/reading.h"
 
+#include "config/expression.h"
 #include "config/template.h"
 #include "model/sample.h"
 #include "output/printed_number.h"
@@ -128,6 +129,51 @@ static bool read_result_lines(Reading *reading) {
     return true;
 }
 
+/* The last digits of what a formula names leave its result this much in doubt. */
+static double formula_step(Reading *reading, const MetricFormula *formula, double result) {
+    const Sample *sample = reading->sample;
+    MetricIds named = formula_metrics(formula->expression);
+    double step = 0;
+    LIST_EACH (id, named) {
+        double value = sample->values[*id], moved;
+        if (!sample->steps || !(sample->steps[*id] > 0))
+            continue;
+        sample->values[*id] += sample->steps[*id];
+        if (formula_value(formula->expression, reading->sweep, reading->sweep_case, sample->values, &moved, &reading->error))
+            step += fmax(0, fabs(moved - result));
+        sample->values[*id] = value;
+    }
+    return step;
+}
+
+static bool apply_formulas(Reading *reading, bool own_only) {
+    LIST_EACH (formula, reading->sweep_case->variant->output.formulas) {
+        const Metric *metric = &reading->sweep->metrics.items[formula->metric];
+        bool is_own = metric_is_user_defined(metric);
+        double result;
+        if (own_only && !is_own)
+            continue;
+        reading->sample->values[formula->metric] = NAN;
+        if (!formula_value(formula->expression, reading->sweep, reading->sweep_case, reading->sample->values, &result, &reading->error))
+            return error_usage(&reading->error, "%s: %s", metric->name, reading->error.message);
+        if (!is_own && (isnan(result) || (result < 0 && !metric->may_be_negative)))
+            return error_usage(&reading->error, "%s: %.200s %s", metric->name, formula->text,
+                               isnan(result) ? "has no value" : "is negative");
+        if (!isnan(result))
+            sample_set_printed(reading->arena, reading->sweep, reading->sample, formula->metric,
+                               factor_apply(formula->to_stored, result),
+                               factor_apply(formula->to_stored, formula_step(reading, formula, result)));
+        else if (reading->trace && own_only)
+            text_printf(reading->trace, "  note     %s has no value: its formula names a metric that has none here, or divides by zero\n", metric->name);
+    }
+    return true;
+}
+
+void reading_apply_formulas(const Sweep *sweep, const Case *sweep_case, Arena *arena, Sample *sample) {
+    if (sample->status == STATUS_OK && sweep_case->variant->output.formulas.count)
+        apply_formulas(&(Reading){.sweep = sweep, .sweep_case = sweep_case, .arena = arena, .sample = sample}, true);
+}
+
 /* Works out the end-to-end time, and flags numbers that cannot be right. */
 static bool derive(Reading *reading) {
     Sample *sample = reading->sample;
@@ -157,7 +203,7 @@ static void forget_what_was_read(const Sweep *sweep, Sample *sample) {
             sample->values[id] = NAN;
     sample->values[METRIC_E2E] = sample->values[METRIC_WALL];
     sample->steps = NULL;
-    sample->checksum = sample->reason = NULL;
+    sample->checksum = sample->former_checksum = sample->reason = NULL;
     sample->flags &= ~(1u << FLAG_ZERO_TIME | 1u << FLAG_OVER_WALL | 1u << FLAG_SMALL_TEAM |
                        1u << FLAG_AMBIGUOUS_NUMBER);
 }
@@ -172,8 +218,10 @@ bool reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
                        .trace = trace};
     forget_what_was_read(sweep, sample);
     bool line_ok = read_result_lines(&reading);
-    sample->misread = line_ok && !rules_apply(&reading);
-    sample->status = line_ok && !sample->misread && derive(&reading) ? STATUS_OK : STATUS_FAILED;
+    sample->misread = line_ok && !(rules_apply(&reading) && apply_formulas(&reading, false));
+    /* The formulas have a second turn, for those that name the end-to-end time. */
+    bool ok = line_ok && !sample->misread && derive(&reading) && apply_formulas(&reading, true);
+    sample->status = ok ? STATUS_OK : STATUS_FAILED;
     if (sample->status != STATUS_OK) {
         Text reason = {0};
         text_add_one_line(&reason, reading.error.message);

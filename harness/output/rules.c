@@ -122,12 +122,39 @@ static bool store_tally(Reading *reading, const MetricRule *rule, const Tally *t
     return true;
 }
 
-static bool store_checksum(Reading *reading, const FoundLine *found) {
+/* The checksums of the lines that count. */
+typedef struct {
+    Text joined; /* until it is too long to show */
+    Hash digest;
+    const char *first;
+    bool vary;
+} Checksums;
+
+static bool add_checksum(Reading *reading, const MetricRule *rule, const FoundLine *found, Checksums *all) {
     size_t length = found->caught.end - found->caught.start;
-    reading->sample->checksum =
-        arena_copy(reading->arena, found->line.bytes + found->caught.start, length);
-    return (length && length <= MAX_CHECKSUM_BYTES) ||
-           error_usage(&reading->error, "a checksum must have 1 to %d bytes", MAX_CHECKSUM_BYTES);
+    if (!length || length > MAX_CHECKSUM_BYTES)
+        return error_usage(&reading->error, "a checksum must have 1 to %d bytes", MAX_CHECKSUM_BYTES);
+    const char *checksum = arena_copy(reading->arena, found->line.bytes + found->caught.start, length);
+    all->first = all->first ? all->first : checksum;
+    all->vary = all->vary || !string_equal(checksum, all->first);
+    all->digest = rule->any_order ? all->digest + hash_string(0, checksum) : hash_string(all->digest, checksum);
+    if (all->joined.length <= MAX_CHECKSUM_BYTES)
+        text_add_item(&all->joined, " ", checksum);
+    reading->sample->checksum = checksum;
+    return true;
+}
+
+/* Lines that all agree are one checksum, since each rank may print it. */
+static bool store_checksums(Reading *reading, const MetricRule *rule, const Checksums *all) {
+    Sample *sample = reading->sample;
+    if (!all->vary)
+        return true;
+    if (set_has(sample->flags, FLAG_OUTPUT_CUT))
+        return error_usage(&reading->error, "checksum: the output is too long to read every line; choose one with \"match\"");
+    sample->former_checksum = sample->checksum;
+    bool can_show = !rule->any_order && all->joined.length <= MAX_CHECKSUM_BYTES;
+    sample->checksum = arena_string(reading->arena, can_show ? all->joined.bytes : hash_text(all->digest).string);
+    return true;
 }
 
 static bool takes_every_line(const MetricRule *rule) {
@@ -135,31 +162,49 @@ static bool takes_every_line(const MetricRule *rule) {
 }
 
 static void trace_several_lines(Reading *reading, const MetricRule *rule, size_t lines) {
-    if (reading->trace && lines > 1 && !rule->match_given && rule->metric != NO_METRIC)
+    if (reading->trace && lines > 1 && !rule->match_given)
         text_printf(reading->trace,
                     "  note     %s: %zu lines matched, and only the last counts; if each rank or "
                     "thread prints one, add \"match\": \"max\"\n",
                     rule->name, lines);
 }
 
-static bool use_matches(Reading *reading, const MetricRule *rule, TextSearch *search,
-                        FoundLine *found) {
+/* Keeps the next line that counts. With "first" there is only one. */
+static bool next_match(Reading *reading, const MetricRule *rule, TextSearch *search, FoundLine *found) {
+    if ((rule->match == MATCH_FIRST && search->found) || !search_next(search, true))
+        return false;
+    reading_trace(reading, rule->name, search->line.bytes);
+    text_truncate(&found->line, 0);
+    text_add(&found->line, search->line.bytes);
+    found->caught = search->caught;
+    return true;
+}
+
+static bool require_match(Reading *reading, const MetricRule *rule, const TextSearch *search) {
+    reading->found_nothing = !search->found;
+    return search->found || error_usage(&reading->error, "%s: no line of %s matches %s", rule->name, rule->from,
+                           search->matcher.pattern->text);
+}
+
+static bool read_checksums(Reading *reading, const MetricRule *rule, TextSearch *search, FoundLine *found) {
+    Checksums all = {0};
+    bool ok = true;
+    while (ok && next_match(reading, rule, search, found))
+        ok = rule->match_given || add_checksum(reading, rule, found, &all);
+    ok = ok && require_match(reading, rule, search) &&
+         (rule->match_given ? add_checksum(reading, rule, found, &all) : store_checksums(reading, rule, &all));
+    text_release(&all.joined);
+    return ok;
+}
+
+static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *search, FoundLine *found) {
     Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
-    while (!(rule->match == MATCH_FIRST && search->found) && search_next(search, true)) {
-        reading_trace(reading, rule->name, search->line.bytes);
-        text_truncate(&found->line, 0);
-        text_add(&found->line, search->line.bytes);
-        found->caught = search->caught;
+    while (next_match(reading, rule, search, found))
         if (takes_every_line(rule) && !add_to_tally(reading, rule, found, &tally))
             return false;
-    }
-    reading->found_nothing = !found->line.bytes;
-    if (!found->line.bytes)
-        return error_usage(&reading->error, "%s: no line of %s matches %s", rule->name, rule->from,
-                           search->matcher.pattern->text);
+    if (!require_match(reading, rule, search))
+        return false;
     trace_several_lines(reading, rule, search->found);
-    if (rule->metric == NO_METRIC)
-        return store_checksum(reading, found);
     if (takes_every_line(rule) && set_has(reading->sample->flags, FLAG_OUTPUT_CUT))
         return error_usage(&reading->error, "%s: the output is too long to read every line",
                            rule->name);
@@ -167,29 +212,50 @@ static bool use_matches(Reading *reading, const MetricRule *rule, TextSearch *se
            store_tally(reading, rule, &tally);
 }
 
+/* `hash` is that of the stream's bytes, if they are not its text. */
+static bool hash_stream(Reading *reading, const MetricRule *rule, const char *text, const char *hash) {
+    Sample *sample = reading->sample;
+    if (hash) {
+        sample->checksum = arena_string(reading->arena, hash);
+        return !rule->any_order ||
+               error_usage(&reading->error, "checksum: %s is too long, or is not text, so its lines cannot be taken in any order; write them to a file", rule->from);
+    }
+    Hash digest = hash_bytes(0, text, strlen(text));
+    if (rule->any_order && *text) {
+        FILE *lines = fmemopen((char *)text, strlen(text), "r");
+        if (!lines)
+            return error_errno(&reading->error, "cannot read %s", rule->from);
+        digest = hash_lines_in_any_order(HASH_OF_NOTHING, lines);
+        fclose(lines);
+    }
+    sample->checksum = arena_string(reading->arena, hash_text(digest).string);
+    if (!rule->any_order)
+        sample->former_checksum = arena_string(reading->arena, hash_text(hash_string(0, text)).string);
+    return true;
+}
+
 static bool apply_metric_rule(Reading *reading, const MetricRule *rule) {
     const Output *output = reading->output;
     bool from_stderr = string_equal(rule->from, "stderr");
     const char *text = from_stderr ? output->err : output->out;
-    const char *hash = from_stderr ? output->err_hash : output->out_hash;
     if (rule_reads_files(rule)) {
-        const OutputFile *file = output_file(output, rule->from);
+        const OutputFile *file = output_file(output, rule->kept_as);
         if (!file || !file->hash)
             return error_usage(&reading->error, "%s: the program left no file %s", rule->name,
                                rule->from);
+        if (rule_hashes(rule)) {
+            reading->sample->checksum = arena_string(reading->arena, file->hash);
+            return true;
+        }
         text = file->text;
-        hash = file->hash;
-    }
-    if (rule_hashes(rule)) {
-        reading->sample->checksum = arena_string(
-            reading->arena, hash ? hash : hash_text(hash_bytes(0, text, strlen(text))).string);
-        return true;
+    } else if (rule_hashes(rule)) {
+        return hash_stream(reading, rule, text, from_stderr ? output->err_hash : output->out_hash);
     }
     TextSearch search;
     FoundLine found = {0};
     if (!begin_search(reading, &rule->regex, text, &search))
         return false;
-    bool ok = use_matches(reading, rule, &search, &found);
+    bool ok = (rule->metric == NO_METRIC ? read_checksums : read_numbers)(reading, rule, &search, &found);
     text_release(&found.line);
     return search_end(&search, &reading->error) && ok;
 }

@@ -20,6 +20,21 @@ static bool hashes_output(const Variant *variant) {
     return false;
 }
 
+bool checksums_agree(const Sample *a, const Sample *b) {
+    return string_equal(a->checksum, b->checksum) ||
+           (a->checksum_is_former && string_equal(a->checksum, b->former_checksum)) ||
+           (b->checksum_is_former && string_equal(b->checksum, a->former_checksum));
+}
+
+bool checksum_is_evidence(const Sample *sample) {
+    Hash hash;
+    return !sample->checksum_is_partial && !(hash_parse(sample->checksum, &hash) && hash == HASH_OF_NOTHING);
+}
+
+static double margin(const VariantOutput *output, double value) {
+    return fmax(output->tolerance * fabs(value), output->absolute_tolerance);
+}
+
 Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample *sample,
                        const Sample *reference, Text *why) {
     if (!reference)
@@ -28,7 +43,7 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
                        !variant->output.verify_by_value &&
                        !sweep->baseline->output.verify_by_value &&
                        sample->checksum_is_partial == reference->checksum_is_partial;
-    if (by_checksum && !string_equal(sample->checksum, reference->checksum)) {
+    if (by_checksum && !checksums_agree(sample, reference)) {
         text_add(why, "checksum ");
         text_add_one_line(why, sample->checksum);
         text_printf(why, " differs from %s ",
@@ -43,15 +58,19 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
     }
     double value = sample->values[METRIC_VALUE], expected = reference->values[METRIC_VALUE];
     /* An approximate baseline is as far from an exact variant as the other way round. */
-    double tolerance = sweep->baseline->output.verify_by_value
-                           ? fmax(variant->output.tolerance, sweep->baseline->output.tolerance)
-                           : variant->output.tolerance;
-    if (fabs(value - expected) > tolerance * fabs(expected)) {
+    const VariantOutput *loosest = &variant->output, *of_baseline = &sweep->baseline->output;
+    if (of_baseline->verify_by_value && margin(of_baseline, expected) > margin(loosest, expected))
+        loosest = of_baseline;
+    if (fabs(value - expected) > margin(loosest, expected)) {
         text_printf(why, "value %s differs from the baseline's %s by more than the tolerance of %g",
-                    number_text(value).string, number_text(expected).string, tolerance);
+                    number_text(value).string, number_text(expected).string, loosest->tolerance);
+        if (loosest->absolute_tolerance > 0)
+            text_printf(why, " and the absolute_tolerance of %g", loosest->absolute_tolerance);
+        else if (expected == 0)
+            text_add(why, "; near zero, give an \"absolute_tolerance\"");
         return VERIFIED_WRONG;
     }
-    if (by_checksum && !sample->checksum_is_partial)
+    if (by_checksum && checksum_is_evidence(sample))
         return VERIFIED_BY_CHECKSUM;
     return isnan(value) || isnan(expected) ? VERIFIED_UNCHECKED : VERIFIED_BY_VALUE;
 }
@@ -72,11 +91,11 @@ Verified answers_compared_by(Answer a, Answer b) {
 
 static bool checksums_differ(Answer a, Answer b) {
     return answers_compared_by(a, b) == VERIFIED_BY_CHECKSUM &&
-           !string_equal(a.sample->checksum, b.sample->checksum);
+           !checksums_agree(a.sample, b.sample);
 }
 
 double answer_margin(Answer answer) {
-    return answer.variant->output.tolerance * fabs(value_of(answer));
+    return margin(&answer.variant->output, value_of(answer));
 }
 
 /* Each value may be off by its own tolerance, in opposite directions. */

@@ -26,6 +26,12 @@ typedef struct {
 Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample *sample,
                        const Sample *reference, Text *why);
 
+/* Both samples must have a checksum. */
+bool checksums_agree(const Sample *a, const Sample *b);
+/* Whether an equal checksum shows that an answer is right. That of no bytes does not: two programs
+ * that print nothing may both have done nothing. */
+bool checksum_is_evidence(const Sample *sample);
+
 /* Whether two answers to one problem differ, when neither is known to be the right one. */
 bool answers_differ(Answer a, Answer b);
 /* How they can be compared: by checksum, by value, or not at all. */

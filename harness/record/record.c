@@ -130,16 +130,21 @@ void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *
     Samples *list = sample.role == ROLE_TIMED ? timed : &version->extras;
     const Sample *previous = list->count ? &list->items[list->count - 1] : NULL;
     sample.checksum = keep_string(record, sample.checksum, previous ? previous->checksum : NULL);
+    sample.former_checksum = keep_string(record, sample.former_checksum, previous ? previous->former_checksum : NULL);
     sample.reason = keep_string(record, sample.reason, previous ? previous->reason : NULL);
     sample.observed =
         observed_copy(&record->arena, sample.observed, previous ? previous->observed : NULL);
     size_t bytes = sweep->metrics.count * sizeof *sample.values;
     sample.values = memcpy(arena_array(&record->arena, 1, bytes), sample.values, bytes);
+    Arena scratch = {0};
+    if (version->sweep_case)
+        reading_apply_formulas(sweep, version->sweep_case, &scratch, &sample);
     if (sample.steps && previous && previous->steps &&
         memcmp(sample.steps, previous->steps, bytes) == 0)
         sample.steps = previous->steps;
     else if (sample.steps)
         sample.steps = memcpy(arena_array(&record->arena, 1, bytes), sample.steps, bytes);
+    arena_release(&scratch);
     sample.order = record->sample_count++;
     list_push(NULL, list, sample);
 

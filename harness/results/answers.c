@@ -114,8 +114,7 @@ static void add_peer(const Judging *judging, Peers *peers, const Case *sweep_cas
         if (!peers->checksums++)
             kept[FIRST_CHECKSUM] = sweep_case;
         else if (!kept[OTHER_CHECKSUM] &&
-                 !string_equal(answer.sample->checksum,
-                               answer_of(judging, kept[FIRST_CHECKSUM]).sample->checksum))
+                 !checksums_agree(answer.sample, answer_of(judging, kept[FIRST_CHECKSUM]).sample))
             kept[OTHER_CHECKSUM] = sweep_case;
     }
     if (isnan(answer.sample->values[METRIC_VALUE]))
@@ -157,7 +156,7 @@ static void hold_against_peers(const Judging *judging, const Peers *peers, const
     /* Agreement among the rest does not show that they solve the problem that the baseline does. */
     if (verdict->one_sided)
         return;
-    if (offers_checksum(answer) && peers->checksums > 1)
+    if (offers_checksum(answer) && checksum_is_evidence(answer.sample) && peers->checksums > 1)
         verdict->verified = VERIFIED_BY_CHECKSUM;
     else if (!isnan(answer.sample->values[METRIC_VALUE]) && peers->values > 1)
         verdict->verified = VERIFIED_BY_VALUE;

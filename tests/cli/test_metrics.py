@@ -1,5 +1,7 @@
 """Values read by patterns from a program's output and files."""
 
+import re
+
 import pytest
 from harness_helpers import (
     kernel_times,
@@ -122,3 +124,79 @@ def test_an_edit_to_a_value_that_only_a_scale_uses_reads_the_output_again(projec
         )
         project.call("run")
         assert [float(row["rate"]) for row in project.samples()] == [rate] * repeats
+
+
+TIMERS = "total 0.200000\nhalo 0.050000\n"
+TIMER_RULES = {"kernel": {"regex": "total (.*)"}, "halo": {"regex": "halo (.*)", "unit": "s"}}
+
+
+def test_formulas_use_metrics_axes_and_each_other_and_need_no_output(project):
+    def configure(**formulas):
+        variant = logging(project, "a", f"seq 900; printf '{TIMERS}'", "{n}", metrics={**formulas, **TIMER_RULES})
+        project.configure(axes={"n": [10, 20]}, keep_output="1K", repeats=2, variants=[variant])
+
+    configure()
+    project.call("run")
+    take_calls(project)
+    configure(
+        percent={"formula": "100 * share", "unit": "%"},
+        share={"formula": "halo / kernel_s"},
+        rate={"formula": "n^2 / kernel", "unit": "cells/s"},
+        each={"formula": "1000 * kernel_s / n", "unit": "ms"},
+        none={"formula": "kernel_s / setup_s"},
+    )
+    project.call("run")
+    assert take_calls(project) == []
+    columns = ("percent", "share", "rate", "each", "none")
+    assert [[row[name] for name in columns] for row in project.summary()] == [
+        ["25", "0.25", "500", "0.02", ""],
+        ["25", "0.25", "2000", "0.01", ""],
+    ]
+
+
+def test_a_formula_can_give_the_kernel_time_and_passes_on_coarse_digits(project):
+    metrics = {
+        "kernel": {"formula": "(total - halo) * steps"},
+        "total": {"regex": "total (.*)", "unit": "s"},
+        "halo": TIMER_RULES["halo"],
+    }
+    project.configure(axes={"steps": [2, -1]}, variants=[printing("total 0.03\nhalo 0.01", metrics=metrics)])
+    project.call("run", status=1)
+    rows = {row["steps"]: row for row in project.summary()}
+    assert rows["2"]["kernel_s"] == "0.04" and "coarse-timer" in rows["2"]["flags"]
+    assert "is negative" in rows["-1"]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("metrics", "message"),
+    [
+        ({"x": {"formula": "kernl_s * 2"}}, 'unknown name "kernl_s"; did you mean "kernel_s"'),
+        ({"x": {"formula": "y"}, "y": {"formula": "x"}}, "go round in a circle"),
+        ({"x": {"formula": "1", "regex": "(.*)"}}, "does not take this"),
+        ({"x": {"formula": "threads"}}, "{threads} has no values"),
+        ({"checksum": {"formula": "1"}}, "has no formula"),
+        ({"x": {"regex": "(.*)", "order": "any"}}, "only for the checksum"),
+        ({"x": {"regex": "(.*)", "unit": "s", "within": "x"}}, "expected a phase"),
+        ({"x": {"regex": "(.*)", "within": "kernel"}}, "a phase is a time"),
+    ],
+)
+def test_a_metric_that_cannot_be_meant_is_refused(project, metrics, message):
+    project.configure(variants=[printing("", metrics=metrics)])
+    assert message in project.call("plan", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("spmv", "keys", "inside"),
+    [(0.02, {"within": "kernel"}, True), (0.03, {"phase": True}, True), (0.02, {"phase": True}, False)],
+)
+def test_timers_within_the_kernel_are_counted_once(project, spmv, keys, inside):
+    metrics = {name: {"regex": f"{name} (.*)", "unit": "s", **keys} for name in ("spmv", "ddot")}
+    script = f"sleep 0.1; echo sweepbench: kernel_s=0.04; echo spmv {spmv}; echo ddot 0.01"
+    project.configure(repeats=1, variants=[shell("a", script, metrics=metrics)])
+    project.call("run")
+    page = (project.reports / "index.html").read_text()
+    table = page[page.index("Phases of the median sample") :].split("</table>")[0]
+    start_up, kernel, *_, whole = map(float, re.findall(r"data-v=([0-9.e-]+)", table))
+    assert kernel == 0.04
+    assert start_up == pytest.approx(whole - (0.04 if inside else 0.07), abs=1e-3)
+    assert ("is counted once" in page) == inside

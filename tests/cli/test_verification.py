@@ -126,3 +126,76 @@ def test_quiet_tells_of_each_wrong_case_once(project):
     project.configure(axes={"n": [1, 2]}, variants=variants, repeats=8)
     messages = project.call("run", "--quiet", status=1).stderr
     assert [messages.count(f"checksum {n} differs") for n in (1, 2)] == [1, 1], messages
+
+
+def verdicts(project, scripts, rule, **settings):
+    variants = [shell(f"v{i}", script, metrics=rule) for i, script in enumerate(scripts)]
+    project.configure(repeats=1, variants=variants, **settings)
+    run = project.start("run")
+    run.communicate(timeout=120)
+    verified = [row["verified"] for row in project.summary()]
+    assert run.returncode == ("wrong" in verified)
+    return verified
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({}, ["checksum", "wrong", "wrong", "wrong"]),
+        ({"order": "any"}, ["checksum", "wrong", "checksum", "wrong"]),
+        ({"match": "last"}, ["checksum", "checksum", "wrong", "checksum"]),
+    ],
+)
+@pytest.mark.parametrize("lead", ["", "$(seq 200)"])
+def test_every_checksum_that_is_printed_counts(project, keys, expected, lead):
+    scripts = [f"printf 'sum %s\\n' {lead} {sums}" for sums in ("5a 7b", "00 7b", "7b 5a", "7b")]
+    assert verdicts(project, scripts, {"checksum": {"regex": "sum (.*)", **keys}}) == expected
+
+
+def test_a_checksum_that_every_rank_prints_is_one_answer(project):
+    scripts = [f"printf 'sum %s\\n' {sums}" for sums in ("a", "a a a", "a b a")]
+    rule = {"checksum": {"regex": "sum (.*)"}}
+    assert verdicts(project, scripts, rule) == ["checksum", "checksum", "wrong"]
+
+
+@pytest.mark.parametrize("order", ["same", "any"])
+@pytest.mark.parametrize(("source", "to"), [("stdout", ""), ("out*", ">out; : >out2")])
+def test_no_output_verifies_nothing(project, source, to, order):
+    rule = {"checksum": {"from": source, "order": order}}
+    assert verdicts(project, [f": {to}", f": : {to}"], rule) == ["unchecked", "unchecked"]
+    assert verdicts(project, [f"echo {to}", f": {to}"], rule) == ["checksum", "wrong"]
+
+
+def test_lines_in_another_order_can_be_the_same_answer(project):
+    in_files, printed = ({"checksum": {"from": at, "order": "any"}} for at in ("o*", "stdout"))
+    variants = [
+        shell("serial", "seq 5 >o", metrics=in_files),
+        shell("threads", r"seq 3 -1 1 >o1; printf '5\n4' >o2", metrics=in_files),
+        shell("printed", "seq 5 -1 1", metrics=printed),
+        shell("twice", "(seq 5; echo 1; echo 1) >o", metrics=in_files),
+        shell("binary", r"printf '\377'", metrics=printed),
+    ]
+    project.configure(repeats=1, variants=variants)
+    project.call("run", status=1)
+    assert [row["status"] for row in project.summary()] == ["ok", "ok", "ok", "wrong", "failed"]
+
+
+def test_a_value_passes_within_either_tolerance(project):
+    rule = {"value": {"regex": "(.*)"}}
+    near_zero = ["echo 0.0", "echo 2.2e-16", "echo -1e-11"]
+    assert verdicts(project, near_zero, rule) == ["value", "wrong", "wrong"]
+    both = {"absolute_tolerance": 1e-12, "tolerance": "1%"}
+    assert verdicts(project, near_zero, rule, **both) == ["value", "value", "wrong"]
+    large = ["echo 100", "echo 100.5", "echo 102"]
+    assert verdicts(project, large, rule, **both) == ["value", "value", "wrong"]
+
+
+def test_a_streams_checksum_does_not_depend_on_the_other_variants(project):
+    printed = shell("printed", "seq 20000", metrics={"checksum": {"from": "stdout"}})
+    filed = shell("filed", "seq 20000 >out", metrics={"checksum": {"from": "out"}})
+    project.configure(repeats=1, variants=[printed])
+    project.call("run")
+    project.configure(repeats=1, variants=[printed, filed])
+    assert "1 stored, 1 new" in project.call("plan").stdout
+    project.call("run")
+    assert len({row["checksum"] for row in project.samples()}) == 1

@@ -10,6 +10,8 @@ static const Sweep *the_sweep(void) {
         "{\"variants\": [{\"name\": \"plain\", \"command\": [\"a\"]},"
         " {\"name\": \"patterns\", \"command\": [\"a\"], \"reject\": \"^bad\", \"metrics\": {"
         "  \"kernel\": {\"regex\": \"^took (.*)\", \"match\": \"sum\", \"scale\": 1e9},"
+        "  \"rate\": {\"regex\": \"([0-9.]+)\", \"unit\": \"MiB/s\"},"
+        "  \"share\": {\"formula\": \"own / kernel_s\"},"
         "  \"own\": {\"regex\": \"^took ([^ ]*)\"}}}]}";
     static Sweep sweep;
     Error error;

@@ -224,6 +224,11 @@ bool read_number(Reader *reader, cJSON *item, void *field) {
     return scalar_size(item, field) || reader_expected(reader, item, "a number");
 }
 
+bool read_distance(Reader *reader, cJSON *item, void *field) {
+    return read_number(reader, item, field) &&
+           (*(double *)field >= 0 || reader_expected(reader, item, "a number from 0 up"));
+}
+
 bool read_count(Reader *reader, cJSON *item, void *field) {
     return read_whole(reader, item, 1, MAX_REPEATS, field);
 }

@@ -56,14 +56,14 @@ static int sureness(const char *label, const char *word, size_t length, const ch
 }
 
 /* The unit in "Time (ms), lower is better", "t / ms" or "Time in ms for 1 h", or else seconds. */
-static const TimeUnit *unit_in_label(const char *label) {
-    const TimeUnit *surest = &UNIT_SECOND;
+static const char *unit_in_label(Arena *arena, const char *label) {
+    const char *surest = "s";
     int most = 0;
     const char *before = "";
     for (const char *word = label; *(word += strspn(word, WORD_BREAKS));) {
         size_t length = strcspn(word, WORD_BREAKS);
-        const TimeUnit *unit = time_unit_named(word, length);
-        int sure = unit ? sureness(label, word, length, before) : 0;
+        const char *unit = arena_copy(arena, word, length);
+        int sure = unit_is_time(unit) ? sureness(label, word, length, before) : 0;
         if (sure > most) {
             surest = unit;
             most = sure;
@@ -81,8 +81,8 @@ static void convert_seconds(Chart *chart, ChartAxis *axis) {
                                    most >= 1      ? "s"
                                    : most >= 1e-3 ? "ms"
                                                   : "\u00B5s");
-    const TimeUnit *unit = unit_in_label(axis->label);
-    double factor = unit->per_second / unit->seconds;
+    double factor = 1;
+    unit_convert("s", unit_in_label(chart->arena, axis->label), &factor);
     if (!axis->label_is_final) {
         axis->range.least *= factor;
         axis->range.most *= factor;

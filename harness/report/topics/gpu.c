@@ -32,16 +32,16 @@ static void add_largest_overhead(Text *text, Arena *arena, const Summary *gpu) {
     Phases phases = phases_of(arena, gpu);
     const Phase *largest = NULL, *kernel = NULL;
     LIST_EACH (phase, phases) {
-        if (!largest || phase->seconds > largest->seconds)
+        if (!largest || phase->whole_seconds > largest->whole_seconds)
             largest = phase;
-        if (phase->metric == METRIC_KERNEL && phase->seconds > 0)
+        if (phase->metric == METRIC_KERNEL && phase->whole_seconds > 0)
             kernel = phase;
     }
     double total = gpu->values[METRIC_E2E].median.value;
     if (kernel && largest != kernel)
         text_printf(text, " The kernel is only %s of its time; %s is %s.",
-                    percent_text(kernel->seconds / total).string, largest->label,
-                    percent_text(largest->seconds / total).string);
+                    percent_text(kernel->whole_seconds / total).string, largest->label,
+                    percent_text(largest->whole_seconds / total).string);
 }
 
 static const char *pair_finding(Arena *arena, const Sweep *sweep, const CpuVersusGpu *pair) {

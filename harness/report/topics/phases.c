@@ -35,6 +35,16 @@ static bool add_best_cases(Figure *figure, const Analysis *analysis, const Probl
     return most > WIDEST_COMMON_SCALE * least;
 }
 
+static const char *label_in_chart(const Figure *figure, const Phases *phases, size_t position) {
+    LIST_EACH (best, figure->cases) {
+        Phases parts = phases_of(figure->arena, *best);
+        LIST_EACH (part, parts)
+            if (part->within == phases->items[position].metric && part->seconds > 0)
+                return arena_printf(figure->arena, "rest of %s", phases->items[position].label);
+    }
+    return phases->items[position].label;
+}
+
 static void add_chart(Arena *arena, Charts *charts, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     const ProblemSummary *headline = headline_problem(analysis);
@@ -47,7 +57,7 @@ static void add_chart(Arena *arena, Charts *charts, const Analysis *analysis) {
     bool as_shares = add_best_cases(&figure, analysis, headline->problem);
     Phases phases = phases_of_sweep(arena, sweep);
     for (size_t i = 0; i < phases.count; i++)
-        figure_add_value(&figure, (SummaryColumn){"", phases.items[i].label,
+        figure_add_value(&figure, (SummaryColumn){"", label_in_chart(&figure, &phases, i),
                                                   as_shares ? COLUMN_FRACTION : COLUMN_QUANTITY,
                                                   get_phase, "s", .subject = i});
     figure.lying = true;
@@ -71,6 +81,14 @@ static void add_seconds(Table *table, double seconds) {
     table_add_number(table, rounded_seconds(time).value, time.value);
 }
 
+static void note_overlap(Arena *arena, Table *table, const Sweep *sweep, const Phase *phase) {
+    if (phase->within && phase->seconds > 0)
+        strings_add_once(arena, &table->notes,
+                         arena_printf(arena, "%s %s %s, and is counted once.", phase->label,
+                                      sweep->metrics.items[phase->metric].within ? "is within" : "seems to overlap",
+                                      sweep->metrics.items[phase->within].label));
+}
+
 static Table phase_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     Table table =
@@ -85,8 +103,10 @@ static Table phase_table(Arena *arena, const Analysis *analysis) {
         if (!phases.count)
             continue;
         table_add_case(&table, sweep, best->sweep_case, axes_that_vary(sweep), false);
-        LIST_EACH (phase, phases)
-            add_seconds(&table, phase->seconds);
+        LIST_EACH (phase, phases) {
+            add_seconds(&table, phase->whole_seconds);
+            note_overlap(arena, &table, sweep, phase);
+        }
         add_seconds(&table, best->values[METRIC_E2E].median.value);
     }
     return table;

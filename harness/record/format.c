@@ -290,6 +290,7 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     add_values(object, sweep, sample);
     add_steps(object, sweep, sample);
     json_add_string(object, "checksum", sample->checksum);
+    json_add_string(object, "former_checksum", sample->former_checksum);
     cJSON *flags = sample->flags ? cJSON_AddArrayToObject(object, "flags") : NULL;
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (set_has(sample->flags, flag))
@@ -345,6 +346,7 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     parse_steps(json_indexed(members, "steps"), sweep, scratch, sample);
     parse_observed(line, sweep, scratch, sample);
     sample->checksum = indexed_string(members, "checksum");
+    sample->former_checksum = indexed_string(members, "former_checksum");
     sample->reason = indexed_string(members, "reason");
     sample->flags = parse_flags(json_indexed(members, "flags"));
     sample->role = parse_role(members);

@@ -31,7 +31,12 @@ static bool some_variant_hashes_files(const Sweep *sweep) {
 /* Whether 0.1.0 or 0.2.0 stored this digest for the rules that the variant has. */
 static bool is_earlier_digest(const Sweep *sweep, const Variant *variant, Hash stored) {
     Hash first = 0, added = 2;
+    LIST_EACH (formula, variant->output.formulas)
+        if (formula->metric < BUILTIN_METRICS)
+            return false;
     LIST_EACH (rule, variant->output.metric_rules) {
+        if (rule->any_order)
+            return false;
         bool is_time =
             unit_is_time(rule->unit) && (rule->unit_given || rule->metric < BUILTIN_METRICS);
         Factor seconds = is_time ? rule->to_stored : FACTOR_ONE;
@@ -82,6 +87,8 @@ static bool read_again(const Load *load, CaseVersion *version, SampleEntry *entr
                  reading_apply(sweep, version->sweep_case, &entry->output, scratch, &again, NULL);
     if (found || (suffices && !from_earlier_release))
         entry->sample = again;
+    else
+        entry->sample.checksum_is_former = from_earlier_release && entry->sample.checksum;
     entry->sample.checksum_is_partial = hashed_only_text(variant, entry);
     version->reread += !same_rules && !from_earlier_release;
     return true;

@@ -1,6 +1,10 @@
 """Values read by patterns from a program's output and files."""
 
+import json
+import os
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from harness_helpers import (
@@ -8,7 +12,7 @@ from harness_helpers import (
     logging,
     take_calls,
 )
-from support import shell
+from support import read_csv, shell
 
 
 def printing(text, **settings):
@@ -200,3 +204,37 @@ def test_timers_within_the_kernel_are_counted_once(project, spmv, keys, inside):
     assert kernel == 0.04
     assert start_up == pytest.approx(whole - (0.04 if inside else 0.07), abs=1e-3)
     assert ("is counted once" in page) == inside
+
+
+@pytest.fixture
+def read_by_0_2_0(project):
+    """The output of `stream` and `lines` was too long to keep. `posix` has patterns that only POSIX reads."""
+    source = Path(__file__).with_name("release-0.2.0-reading")
+    shutil.copytree(source, project.folder, dirs_exist_ok=True)
+    for path in project.folder.rglob("*"):
+        os.utime(path, (0, 0))
+    project.env.update(HWLOC_SYNTHETIC="pack:1 core:4 pu:1", CUDA_VISIBLE_DEVICES="")
+    return project
+
+
+@pytest.mark.parametrize("name", ["stream", "lines"])
+def test_checksums_of_0_2_0_verify_against_new_ones(read_by_0_2_0, name):
+    project = read_by_0_2_0
+    assert "1 stored, 0 new, 0 stale" in project.call("plan", f"{name}.json").stdout
+    project.call("run", f"{name}.json", "--set", "repeats=3")
+    config = json.loads((project.folder / f"{name}.json").read_text())
+    config["variants"] += [
+        {"name": "same", "command": ["./program.sh", "{answer}", "again"]},
+        {"name": "other", "command": ["./program.sh", "x{answer}"]},
+    ]
+    (project.folder / f"{name}.json").write_text(json.dumps(config))
+    project.call("run", f"{name}.json", status=1)
+    rows = read_csv(project.folder / "reports" / name / "summary.csv")
+    assert [row["verified"] for row in rows] == ["checksum", "checksum", "wrong"]
+
+
+def test_a_record_with_posix_patterns_keeps_its_figures(read_by_0_2_0):
+    read_by_0_2_0.call("report", "results/posix")
+    rows = read_csv(read_by_0_2_0.folder / "reports/posix/summary.csv")
+    assert [(row["status"], row["kernel_s"]) for row in rows] == [("ok", "0.25"), ("ok", "3.5e-06")]
+    assert "not a usable regular expression" in read_by_0_2_0.call("plan", "posix.json", status=2).stderr

@@ -1,0 +1,4 @@
+#!/bin/sh
+echo "sum 5a"
+seq 400
+echo "sum $1"

@@ -7,7 +7,8 @@ static void add_phases_within(Arena *arena, Phases *phases, const Sweep *sweep, 
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         const Metric *metric = &sweep->metrics.items[id];
         if (metric->is_phase && metric->within == outer) {
-            list_push(arena, phases, (Phase){.metric = id, .label = metric->label, .within = outer});
+            list_push(arena, phases,
+                      (Phase){.metric = id, .label = metric->label, .within = outer});
             add_phases_within(arena, phases, sweep, id);
         }
     }
@@ -56,7 +57,8 @@ static void take_observed_phases(Phases *phases, const Summary *summary) {
 }
 
 static bool is_loose(const Phase *phase) {
-    return phase->metric != NO_METRIC && phase->metric >= BUILTIN_METRICS && !phase->within && phase->seconds > 0;
+    return phase->metric != NO_METRIC && phase->metric >= BUILTIN_METRICS && !phase->within &&
+           phase->seconds > 0;
 }
 
 /* Timers that add up to the kernel's time, as HPCCG's do, would otherwise be counted twice. */
@@ -85,8 +87,8 @@ static void promote_parts(Phases *phases, const Phase *outer) {
             part->within = outer->within;
 }
 
-/* Parts can come to more than their phase, by rounding or as the slowest ranks' times. They are then
- * scaled to fit. */
+/* Parts can come to more than their phase, by rounding or as the slowest ranks' times. They are
+ * then scaled to fit. */
 static void take_out_parts(Phases *phases, Phase *outer) {
     double parts_s = 0;
     LIST_EACH (part, *phases)

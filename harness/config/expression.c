@@ -126,7 +126,8 @@ static Expression *compile(const Sweep *sweep, const char *text, bool of_sample,
     Strings names = {0};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         list_push(&expression->arena, &names, functions[i].name);
-    if (!translate(&expression->arena, sweep, text, of_sample, &names, &expression->translation, error) ||
+    if (!translate(&expression->arena, sweep, text, of_sample, &names, &expression->translation,
+                   error) ||
         !load(expression, error)) {
         expression_free(expression);
         return NULL;
@@ -161,7 +162,8 @@ bool expression_names_variant(const Expression *expression) {
     return false;
 }
 
-static Scalar argument_for(const Expression *expression, const Parameter *parameter, const Case *sweep_case) {
+static Scalar argument_for(const Expression *expression, const Parameter *parameter,
+                           const Case *sweep_case) {
     if (parameter->metric != NO_METRIC)
         return (Scalar){NULL, expression->metric_values[parameter->metric]};
     if (parameter->is_variant)
@@ -206,7 +208,8 @@ static bool evaluate(Expression *expression, const Case *sweep_case, Error *erro
     lua_settop(lua, 1);
     lua_pushvalue(lua, 1);
     LIST_EACH (parameter, expression->translation.parameters)
-        if (!push_argument(expression, parameter, argument_for(expression, parameter, sweep_case)) &&
+        if (!push_argument(expression, parameter,
+                           argument_for(expression, parameter, sweep_case)) &&
             !cause.length)
             text_printf(&cause, "%s is neither true nor false, so compare it, as in %s != 0",
                         parameter->name, parameter->name);
@@ -293,7 +296,8 @@ bool formula_value(Expression *formula, const Sweep *sweep, const Case *sweep_ca
             return true;
     LIST_EACH (parameter, formula->translation.parameters)
         if (names_axis(parameter))
-            placeholder_find(sweep, parameter->name, strlen(parameter->name), &parameter->placeholder);
+            placeholder_find(sweep, parameter->name, strlen(parameter->name),
+                             &parameter->placeholder);
     formula->metric_values = values;
     if (!evaluate(formula, sweep_case, error))
         return false;

@@ -156,7 +156,8 @@ static bool read_within(Reader *reader, cJSON *item, MetricId id) {
         return false;
     MetricId outer = metrics_find(&reader->sweep->metrics, name);
     if (outer >= id || !metrics[outer].is_phase)
-        return reader_expected(reader, item, "a phase such as \"kernel\", or an earlier one of your own");
+        return reader_expected(reader, item,
+                               "a phase such as \"kernel\", or an earlier one of your own");
     if (metrics[id].within && metrics[id].within != outer)
         return reader_fail(reader, item, "another variant says that it is within %s",
                            metrics[metrics[id].within].stem);
@@ -173,7 +174,10 @@ static bool read_meaning(Reader *reader, cJSON *item, const MetricRule *rule) {
         return true;
     Metric *metric = rule->metric == NO_METRIC ? NULL : &reader->sweep->metrics.items[rule->metric];
     if (!metric || !metric_is_user_defined(metric))
-        return reader_fail_at_key(reader, better ? better : phase ? phase : within,
+        return reader_fail_at_key(reader,
+                                  better  ? better
+                                  : phase ? phase
+                                          : within,
                                   "this is only for a metric with a name of your own");
     int higher = metric->higher_is_better;
     bool is_phase = within;
@@ -193,7 +197,8 @@ static bool read_meaning(Reader *reader, cJSON *item, const MetricRule *rule) {
 }
 
 /* A formula takes the place of a pattern, and so of the keys that go with one. */
-static bool check_source(Reader *reader, const cJSON *item, const MetricRule *rule, bool is_checksum) {
+static bool check_source(Reader *reader, const cJSON *item, const MetricRule *rule,
+                         bool is_checksum) {
     static const char *const of_pattern[] = {"regex", "from", "match", "scale"};
     const cJSON *formula = json_member(item, "formula"), *order = json_member(item, "order");
     if (order && !is_checksum)
@@ -202,7 +207,8 @@ static bool check_source(Reader *reader, const cJSON *item, const MetricRule *ru
         return reader_fail_at_key(reader, formula, "a checksum is text, and has no formula");
     for (size_t i = 0; formula && i < COUNT_OF(of_pattern); i++)
         if (json_member(item, of_pattern[i]))
-            return reader_fail_at_key(reader, json_member(item, of_pattern[i]), "a metric with a \"formula\" does not take this");
+            return reader_fail_at_key(reader, json_member(item, of_pattern[i]),
+                                      "a metric with a \"formula\" does not take this");
     if (!formula && !rule->regex.text && (!is_checksum || !json_member(item, "from")))
         return reader_fail(reader, item, "a metric needs a \"regex\", or %s",
                            is_checksum ? "a file to hash in \"from\"" : "a \"formula\"");
@@ -217,9 +223,9 @@ static bool read_rule(Reader *reader, cJSON *item, MetricRule *rule) {
                                     {"unit", NULL, 0},
                                     {"better", NULL, 0},
                                     {"phase", NULL, 0},
-{"within", NULL, 0},
-{"formula", NULL, 0},
-{"order", read_order, offsetof(MetricRule, any_order)},
+                                    {"within", NULL, 0},
+                                    {"formula", NULL, 0},
+                                    {"order", read_order, offsetof(MetricRule, any_order)},
                                     {"from", read_text, offsetof(MetricRule, from)},
                                     {"match", read_match, 0},
                                     {"scale", read_scale, offsetof(MetricRule, scale)},
@@ -234,7 +240,8 @@ static bool read_rule(Reader *reader, cJSON *item, MetricRule *rule) {
     if (!settings_read(reader, item, table, rule) || !check_source(reader, item, rule, is_checksum))
         return false;
     rule->kept_as = rule->any_order && rule_hashes(rule)
-                        ? arena_printf(&reader->sweep->arena, "the lines of %s", rule->from) : rule->from;
+                        ? arena_printf(&reader->sweep->arena, "the lines of %s", rule->from)
+                        : rule->from;
     if (!is_checksum && rule->metric == NO_METRIC && !declare_own_metric(reader, item, rule))
         return false;
     cJSON *unit = json_member(item, "unit");
@@ -251,11 +258,14 @@ static bool is_given(const VariantOutput *output, MetricId id) {
     return false;
 }
 
-static bool read_formula(Reader *reader, cJSON *item, const MetricRule *rule, VariantOutput *output) {
+static bool read_formula(Reader *reader, cJSON *item, const MetricRule *rule,
+                         VariantOutput *output) {
     Sweep *sweep = reader->sweep;
     MetricFormula formula = {rule->metric, .to_stored = FACTOR_ONE};
     if (*rule->unit)
-        unit_factor(rule->unit, unit_is_time(rule->unit) ? "s" : sweep->metrics.items[rule->metric].unit, &formula.to_stored);
+        unit_factor(rule->unit,
+                    unit_is_time(rule->unit) ? "s" : sweep->metrics.items[rule->metric].unit,
+                    &formula.to_stored);
     if (!read_text(reader, item, &formula.text))
         return false;
     list_push(&sweep->arena, &output->formulas, formula);
@@ -263,7 +273,8 @@ static bool read_formula(Reader *reader, cJSON *item, const MetricRule *rule, Va
 }
 
 /* Whether it names one of the formulas from `first` on, which have no value before their turn. */
-static bool waits_for_formula(const VariantOutput *output, const MetricFormula *formula, size_t first) {
+static bool waits_for_formula(const VariantOutput *output, const MetricFormula *formula,
+                              size_t first) {
     MetricIds named = formula_metrics(formula->expression);
     LIST_EACH (id, named)
         for (size_t i = first; i < output->formulas.count; i++)
@@ -272,7 +283,8 @@ static bool waits_for_formula(const VariantOutput *output, const MetricFormula *
     return false;
 }
 
-static const cJSON *formula_item(const Reader *reader, const cJSON *metrics, const MetricFormula *formula) {
+static const cJSON *formula_item(const Reader *reader, const cJSON *metrics,
+                                 const MetricFormula *formula) {
     const Metric *metric = &reader->sweep->metrics.items[formula->metric];
     const cJSON *item = json_member(metrics, metric->name);
     return json_member(item ? item : json_member(metrics, metric->stem), "formula");
@@ -338,8 +350,8 @@ static void settle_unit(const Sweep *sweep, MetricRule *rule) {
     unit_factor(rule->unit, unit_is_time(rule->unit) ? "s" : stored, &rule->to_stored);
 }
 
-/* A formula of the user's own metric is worked out whenever a sample is loaded, and needs no output.
- * One that stands for a key of the result line can decide whether the sample is good. */
+/* A formula of the user's own metric is worked out whenever a sample is loaded, and needs no
+ * output. One that stands for a key of the result line can decide whether the sample is good. */
 static bool has_deciding_formula(const VariantOutput *output) {
     LIST_EACH (formula, output->formulas)
         if (formula->metric < BUILTIN_METRICS)

@@ -184,11 +184,13 @@ static bool translate_name(Translator *state, size_t index) {
     if (string_equal(near(state, index, 1), "("))
         return strings_contain(state->functions, name) ||
                fail_unknown(state, "function", name, state->functions);
-    Parameter parameter = {.name = name, .is_variant = string_equal(name, "variant"), .metric = NO_METRIC};
+    Parameter parameter = {
+        .name = name, .is_variant = string_equal(name, "variant"), .metric = NO_METRIC};
     if (!parameter.is_variant &&
         (!placeholder_find(state->sweep, name, strlen(name), &parameter.placeholder) ||
          parameter.placeholder.axis < 0)) {
-        parameter.metric = state->of_sample ? metrics_find(&state->sweep->metrics, name) : NO_METRIC;
+        parameter.metric =
+            state->of_sample ? metrics_find(&state->sweep->metrics, name) : NO_METRIC;
         if (parameter.metric == NO_METRIC)
             return fail_unknown_name(state, name);
     }
@@ -212,8 +214,8 @@ static const char *join_source(const Translator *state) {
     return text_finish(&source, state->arena);
 }
 
-bool translate(Arena *arena, const Sweep *sweep, const char *text, bool of_sample, const Strings *functions,
-               Translation *translation, Error *error) {
+bool translate(Arena *arena, const Sweep *sweep, const char *text, bool of_sample,
+               const Strings *functions, Translation *translation, Error *error) {
     Translator state = {arena, sweep, of_sample, functions, translation, .error = error};
     *translation = (Translation){0};
     if (strlen(text) > MAX_EXPRESSION_BYTES)

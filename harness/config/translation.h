@@ -36,7 +36,7 @@ typedef struct {
 
 /* `functions` names the chunk's arguments. With `of_sample` it may name metrics too. The error has
  * the cause alone. */
-bool translate(Arena *arena, const Sweep *sweep, const char *text, bool of_sample, const Strings *functions,
-               Translation *translation, Error *error);
+bool translate(Arena *arena, const Sweep *sweep, const char *text, bool of_sample,
+               const Strings *functions, Translation *translation, Error *error);
 
 #endif

@@ -296,7 +296,8 @@ static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant
             !note_regex_mentions(reader, json_member(metric, "regex"), variant, &mentions))
             return false;
     LIST_EACH (formula, variant->output.formulas)
-        if (!note_template(reader, metrics, formula_placeholders(formula->expression), variant, &mentions))
+        if (!note_template(reader, metrics, formula_placeholders(formula->expression), variant,
+                           &mentions))
             return false;
     if (!note_regex_mentions(reader, json_member(object, "expect"), variant, &mentions) ||
         !note_regex_mentions(reader, json_member(object, "reject"), variant, &mentions))

@@ -246,7 +246,8 @@ void workspace_collect(const char *folder, const Variant *variant, const InputMa
     LIST_EACH (rule, variant->output.metric_rules) {
         if (rule_reads_files(rule) && rule_hashes(rule) && rule->any_order)
             list_push(arena, &output->files,
-                      collect_lines(rule->kept_as, outputs_matching(folder, inputs, rule->from, arena), arena));
+                      collect_lines(rule->kept_as,
+                                    outputs_matching(folder, inputs, rule->from, arena), arena));
         else if (rule_reads_files(rule))
             strings_add_once(arena, &named, rule->from);
         if (rule->regex.text)

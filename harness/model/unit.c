@@ -114,7 +114,7 @@ static void split_prefix(Unit *unit) {
     for (size_t length = 1; !unit->base && length <= MIN(strlen(name), strlen("thousands"));
          length++) {
         const Prefix *prefix = prefix_named(name, length);
-        const Base *base = prefix ? base_named(name + length) : NULL;
+        const Base *base = prefix ? base_named(name + length + (name[length] == ' ')) : NULL;
         if (!prefix || (base && (base->quantity == TIME || base->quantity == SHARE)))
             continue;
         bool alone = !name[length] && (unit->is_rate || (prefix->size.per == 1 && *name != 'g'));
@@ -124,7 +124,7 @@ static void split_prefix(Unit *unit) {
         /* There is no such thing as a millibyte: "mb" and "mflops" are written in lower case. */
         bool is_mega = base && base->quantity != ENERGY && length == 1 && *name == 'm';
         unit->prefix = is_mega ? (Factor){1e6, 1} : prefix->size;
-        unit->noun = name + length;
+        unit->noun = name + length + (name[length] == ' ');
         unit->base = base;
     }
 }
@@ -185,14 +185,27 @@ static bool has_sure_prefix(const Unit *unit) {
     return unit->base || !*unit->noun || unit->noun == unit->text;
 }
 
-/* Whether two counts can be converted. It takes back a prefix that the other name shows to be a
- * wrong guess, as "Mkeys" does for the k of "keys". */
+/* Sets the prefix that is left of `unit` without the noun that another name has. This mends a
+ * guess, as "Mkeys" does for the k of "keys", and "cells" for the T of "Tcells". */
+static bool take_prefix_before(Unit *unit, const char *noun) {
+    for (size_t length = 0; *noun && length <= 1 && unit->text[length]; length++) {
+        const Prefix *prefix = prefix_named(unit->text, length);
+        if (same_noun(unit->text + length, noun) &&
+            (!length || (prefix && prefix->size.per == 1))) {
+            unit->prefix = length ? prefix->size : FACTOR_ONE;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether two counts can be converted. */
 static bool reconcile_counts(Unit *a, Unit *b) {
-    if (same_noun(a->noun, b->noun) || (a->base && a->base == b->base))
+    if (same_noun(a->noun, b->noun) || (a->base && a->base == b->base) ||
+        take_prefix_before(a, b->noun) || take_prefix_before(b, a->noun))
         return true;
-    Unit *plain = same_noun(a->text, b->noun) ? a : same_noun(b->text, a->noun) ? b : NULL;
-    if (plain) {
-        plain->prefix = FACTOR_ONE;
+    if (same_noun(a->text, b->text)) { /* They differ only in capitals. */
+        a->prefix = b->prefix;
         return true;
     }
     bool same_prefix = a->prefix.times == b->prefix.times && a->prefix.per == b->prefix.per;
@@ -289,12 +302,19 @@ bool unit_is_prefix(const char *name) {
     return !*unit.noun && !unit.is_rate && unit.prefix.times > 1;
 }
 
+/* The length of the letter, the hyphen within a word or the divider at `at`, or 0. */
+static size_t name_part_length(const char *text, const char *at) {
+    if (string_starts_with(at, "\u00B5") || string_starts_with(at, "\u03BC"))
+        return 2;
+    bool is_hyphen = *at == '-' && at > text && isalpha((unsigned char)at[1]);
+    return isalpha((unsigned char)*at) || is_hyphen ? 1 : divider_length(at);
+}
+
 size_t unit_name_length(const char *text) {
-    const char *at = text + (*text == '%');
-    for (size_t length = 1; length && *text != '%'; at += length)
-        length = isalpha((unsigned char)*at) ? 1
-                 : string_starts_with(at, "\u00B5") || string_starts_with(at, "\u03BC")
-                     ? 2
-                     : divider_length(at);
+    if (*text == '%')
+        return 1;
+    const char *at = text;
+    for (size_t length; (length = name_part_length(text, at));)
+        at += length;
     return (size_t)(at - text);
 }

@@ -27,9 +27,9 @@ typedef struct {
     const char *from; /* "stdout", "stderr" or a glob */
     MatchRule match;
     bool match_given;
-    bool any_order; /* the order of a checksum's lines does not count */
+    bool any_order;      /* the order of a checksum's lines does not count */
     const char *kept_as; /* the name of its files among a sample's output */
-    const char *unit; /* of a number that is printed without one, or "" */
+    const char *unit;    /* of a number that is printed without one, or "" */
     bool unit_given;
     Factor to_stored;  /* from that unit to the metric's */
     const char *scale; /* a template that gives a number, or NULL */

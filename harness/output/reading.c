@@ -139,7 +139,8 @@ static double formula_step(Reading *reading, const MetricFormula *formula, doubl
         if (!sample->steps || !(sample->steps[*id] > 0))
             continue;
         sample->values[*id] += sample->steps[*id];
-        if (formula_value(formula->expression, reading->sweep, reading->sweep_case, sample->values, &moved, &reading->error))
+        if (formula_value(formula->expression, reading->sweep, reading->sweep_case, sample->values,
+                          &moved, &reading->error))
             step += fmax(0, fabs(moved - result));
         sample->values[*id] = value;
     }
@@ -154,24 +155,32 @@ static bool apply_formulas(Reading *reading, bool own_only) {
         if (own_only && !is_own)
             continue;
         reading->sample->values[formula->metric] = NAN;
-        if (!formula_value(formula->expression, reading->sweep, reading->sweep_case, reading->sample->values, &result, &reading->error))
+        if (!formula_value(formula->expression, reading->sweep, reading->sweep_case,
+                           reading->sample->values, &result, &reading->error))
             return error_usage(&reading->error, "%s: %s", metric->name, reading->error.message);
         if (!is_own && (isnan(result) || (result < 0 && !metric->may_be_negative)))
             return error_usage(&reading->error, "%s: %.200s %s", metric->name, formula->text,
                                isnan(result) ? "has no value" : "is negative");
         if (!isnan(result))
-            sample_set_printed(reading->arena, reading->sweep, reading->sample, formula->metric,
-                               factor_apply(formula->to_stored, result),
-                               factor_apply(formula->to_stored, formula_step(reading, formula, result)));
+            sample_set_printed(
+                reading->arena, reading->sweep, reading->sample, formula->metric,
+                factor_apply(formula->to_stored, result),
+                factor_apply(formula->to_stored, formula_step(reading, formula, result)));
         else if (reading->trace && own_only)
-            text_printf(reading->trace, "  note     %s has no value: its formula names a metric that has none here, or divides by zero\n", metric->name);
+            text_printf(reading->trace,
+                        "  note     %s has no value: its formula names a metric that has none "
+                        "here, or divides by zero\n",
+                        metric->name);
     }
     return true;
 }
 
-void reading_apply_formulas(const Sweep *sweep, const Case *sweep_case, Arena *arena, Sample *sample) {
+void reading_apply_formulas(const Sweep *sweep, const Case *sweep_case, Arena *arena,
+                            Sample *sample) {
     if (sample->status == STATUS_OK && sweep_case->variant->output.formulas.count)
-        apply_formulas(&(Reading){.sweep = sweep, .sweep_case = sweep_case, .arena = arena, .sample = sample}, true);
+        apply_formulas(
+            &(Reading){.sweep = sweep, .sweep_case = sweep_case, .arena = arena, .sample = sample},
+            true);
 }
 
 /* Works out the end-to-end time, and flags numbers that cannot be right. */

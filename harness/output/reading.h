@@ -13,7 +13,8 @@ bool reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
                    Sample *sample, Text *trace);
 /* Works out the user's own metrics that have a formula. It needs no output, so it serves a stored
  * sample, and one to which observers have added. */
-void reading_apply_formulas(const Sweep *sweep, const Case *sweep_case, Arena *arena, Sample *sample);
+void reading_apply_formulas(const Sweep *sweep, const Case *sweep_case, Arena *arena,
+                            Sample *sample);
 /* A digest that changes whenever the same output of the case could be read in another way. */
 Hash reading_rules(const Sweep *sweep, const Case *sweep_case);
 

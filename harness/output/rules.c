@@ -130,14 +130,18 @@ typedef struct {
     bool vary;
 } Checksums;
 
-static bool add_checksum(Reading *reading, const MetricRule *rule, const FoundLine *found, Checksums *all) {
+static bool add_checksum(Reading *reading, const MetricRule *rule, const FoundLine *found,
+                         Checksums *all) {
     size_t length = found->caught.end - found->caught.start;
     if (!length || length > MAX_CHECKSUM_BYTES)
-        return error_usage(&reading->error, "a checksum must have 1 to %d bytes", MAX_CHECKSUM_BYTES);
-    const char *checksum = arena_copy(reading->arena, found->line.bytes + found->caught.start, length);
+        return error_usage(&reading->error, "a checksum must have 1 to %d bytes",
+                           MAX_CHECKSUM_BYTES);
+    const char *checksum =
+        arena_copy(reading->arena, found->line.bytes + found->caught.start, length);
     all->first = all->first ? all->first : checksum;
     all->vary = all->vary || !string_equal(checksum, all->first);
-    all->digest = rule->any_order ? all->digest + hash_string(0, checksum) : hash_string(all->digest, checksum);
+    all->digest = rule->any_order ? all->digest + hash_string(0, checksum)
+                                  : hash_string(all->digest, checksum);
     if (all->joined.length <= MAX_CHECKSUM_BYTES)
         text_add_item(&all->joined, " ", checksum);
     reading->sample->checksum = checksum;
@@ -150,10 +154,13 @@ static bool store_checksums(Reading *reading, const MetricRule *rule, const Chec
     if (!all->vary)
         return true;
     if (set_has(sample->flags, FLAG_OUTPUT_CUT))
-        return error_usage(&reading->error, "checksum: the output is too long to read every line; choose one with \"match\"");
+        return error_usage(
+            &reading->error,
+            "checksum: the output is too long to read every line; choose one with \"match\"");
     sample->former_checksum = sample->checksum;
     bool can_show = !rule->any_order && all->joined.length <= MAX_CHECKSUM_BYTES;
-    sample->checksum = arena_string(reading->arena, can_show ? all->joined.bytes : hash_text(all->digest).string);
+    sample->checksum =
+        arena_string(reading->arena, can_show ? all->joined.bytes : hash_text(all->digest).string);
     return true;
 }
 
@@ -170,7 +177,8 @@ static void trace_several_lines(Reading *reading, const MetricRule *rule, size_t
 }
 
 /* Keeps the next line that counts. With "first" there is only one. */
-static bool next_match(Reading *reading, const MetricRule *rule, TextSearch *search, FoundLine *found) {
+static bool next_match(Reading *reading, const MetricRule *rule, TextSearch *search,
+                       FoundLine *found) {
     if ((rule->match == MATCH_FIRST && search->found) || !search_next(search, true))
         return false;
     reading_trace(reading, rule->name, search->line.bytes);
@@ -182,22 +190,25 @@ static bool next_match(Reading *reading, const MetricRule *rule, TextSearch *sea
 
 static bool require_match(Reading *reading, const MetricRule *rule, const TextSearch *search) {
     reading->found_nothing = !search->found;
-    return search->found || error_usage(&reading->error, "%s: no line of %s matches %s", rule->name, rule->from,
-                           search->matcher.pattern->text);
+    return search->found || error_usage(&reading->error, "%s: no line of %s matches %s", rule->name,
+                                        rule->from, search->matcher.pattern->text);
 }
 
-static bool read_checksums(Reading *reading, const MetricRule *rule, TextSearch *search, FoundLine *found) {
+static bool read_checksums(Reading *reading, const MetricRule *rule, TextSearch *search,
+                           FoundLine *found) {
     Checksums all = {0};
     bool ok = true;
     while (ok && next_match(reading, rule, search, found))
         ok = rule->match_given || add_checksum(reading, rule, found, &all);
     ok = ok && require_match(reading, rule, search) &&
-         (rule->match_given ? add_checksum(reading, rule, found, &all) : store_checksums(reading, rule, &all));
+         (rule->match_given ? add_checksum(reading, rule, found, &all)
+                            : store_checksums(reading, rule, &all));
     text_release(&all.joined);
     return ok;
 }
 
-static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *search, FoundLine *found) {
+static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *search,
+                         FoundLine *found) {
     Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
     while (next_match(reading, rule, search, found))
         if (takes_every_line(rule) && !add_to_tally(reading, rule, found, &tally))
@@ -213,12 +224,16 @@ static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *s
 }
 
 /* `hash` is that of the stream's bytes, if they are not its text. */
-static bool hash_stream(Reading *reading, const MetricRule *rule, const char *text, const char *hash) {
+static bool hash_stream(Reading *reading, const MetricRule *rule, const char *text,
+                        const char *hash) {
     Sample *sample = reading->sample;
     if (hash) {
         sample->checksum = arena_string(reading->arena, hash);
         return !rule->any_order ||
-               error_usage(&reading->error, "checksum: %s is too long, or is not text, so its lines cannot be taken in any order; write them to a file", rule->from);
+               error_usage(&reading->error,
+                           "checksum: %s is too long, or is not text, so its lines cannot be taken "
+                           "in any order; write them to a file",
+                           rule->from);
     }
     Hash digest = hash_bytes(0, text, strlen(text));
     if (rule->any_order && *text) {
@@ -230,7 +245,8 @@ static bool hash_stream(Reading *reading, const MetricRule *rule, const char *te
     }
     sample->checksum = arena_string(reading->arena, hash_text(digest).string);
     if (!rule->any_order)
-        sample->former_checksum = arena_string(reading->arena, hash_text(hash_string(0, text)).string);
+        sample->former_checksum =
+            arena_string(reading->arena, hash_text(hash_string(0, text)).string);
     return true;
 }
 
@@ -255,7 +271,8 @@ static bool apply_metric_rule(Reading *reading, const MetricRule *rule) {
     FoundLine found = {0};
     if (!begin_search(reading, &rule->regex, text, &search))
         return false;
-    bool ok = (rule->metric == NO_METRIC ? read_checksums : read_numbers)(reading, rule, &search, &found);
+    bool ok =
+        (rule->metric == NO_METRIC ? read_checksums : read_numbers)(reading, rule, &search, &found);
     text_release(&found.line);
     return search_end(&search, &reading->error) && ok;
 }

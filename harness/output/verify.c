@@ -28,7 +28,8 @@ bool checksums_agree(const Sample *a, const Sample *b) {
 
 bool checksum_is_evidence(const Sample *sample) {
     Hash hash;
-    return !sample->checksum_is_partial && !(hash_parse(sample->checksum, &hash) && hash == HASH_OF_NOTHING);
+    return !sample->checksum_is_partial &&
+           !(hash_parse(sample->checksum, &hash) && hash == HASH_OF_NOTHING);
 }
 
 static double margin(const VariantOutput *output, double value) {

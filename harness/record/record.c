@@ -130,7 +130,8 @@ void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *
     Samples *list = sample.role == ROLE_TIMED ? timed : &version->extras;
     const Sample *previous = list->count ? &list->items[list->count - 1] : NULL;
     sample.checksum = keep_string(record, sample.checksum, previous ? previous->checksum : NULL);
-    sample.former_checksum = keep_string(record, sample.former_checksum, previous ? previous->former_checksum : NULL);
+    sample.former_checksum =
+        keep_string(record, sample.former_checksum, previous ? previous->former_checksum : NULL);
     sample.reason = keep_string(record, sample.reason, previous ? previous->reason : NULL);
     sample.observed =
         observed_copy(&record->arena, sample.observed, previous ? previous->observed : NULL);

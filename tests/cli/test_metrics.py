@@ -136,7 +136,9 @@ TIMER_RULES = {"kernel": {"regex": "total (.*)"}, "halo": {"regex": "halo (.*)",
 
 def test_formulas_use_metrics_axes_and_each_other_and_need_no_output(project):
     def configure(**formulas):
-        variant = logging(project, "a", f"seq 900; printf '{TIMERS}'", "{n}", metrics={**formulas, **TIMER_RULES})
+        variant = logging(
+            project, "a", f"seq 900; printf '{TIMERS}'", "{n}", metrics={**formulas, **TIMER_RULES}
+        )
         project.configure(axes={"n": [10, 20]}, keep_output="1K", repeats=2, variants=[variant])
 
     configure()
@@ -164,7 +166,9 @@ def test_a_formula_can_give_the_kernel_time_and_passes_on_coarse_digits(project)
         "total": {"regex": "total (.*)", "unit": "s"},
         "halo": TIMER_RULES["halo"],
     }
-    project.configure(axes={"steps": [2, -1]}, variants=[printing("total 0.03\nhalo 0.01", metrics=metrics)])
+    project.configure(
+        axes={"steps": [2, -1]}, variants=[printing("total 0.03\nhalo 0.01", metrics=metrics)]
+    )
     project.call("run", status=1)
     rows = {row["steps"]: row for row in project.summary()}
     assert rows["2"]["kernel_s"] == "0.04" and "coarse-timer" in rows["2"]["flags"]
@@ -191,7 +195,11 @@ def test_a_metric_that_cannot_be_meant_is_refused(project, metrics, message):
 
 @pytest.mark.parametrize(
     ("spmv", "keys", "inside"),
-    [(0.02, {"within": "kernel"}, True), (0.03, {"phase": True}, True), (0.02, {"phase": True}, False)],
+    [
+        (0.02, {"within": "kernel"}, True),
+        (0.03, {"phase": True}, True),
+        (0.02, {"phase": True}, False),
+    ],
 )
 def test_timers_within_the_kernel_are_counted_once(project, spmv, keys, inside):
     metrics = {name: {"regex": f"{name} (.*)", "unit": "s", **keys} for name in ("spmv", "ddot")}
@@ -208,7 +216,7 @@ def test_timers_within_the_kernel_are_counted_once(project, spmv, keys, inside):
 
 @pytest.fixture
 def read_by_0_2_0(project):
-    """The output of `stream` and `lines` was too long to keep. `posix` has patterns that only POSIX reads."""
+    """`stream` and `lines` printed too much to keep, and `posix` has POSIX's own patterns."""
     source = Path(__file__).with_name("release-0.2.0-reading")
     shutil.copytree(source, project.folder, dirs_exist_ok=True)
     for path in project.folder.rglob("*"):
@@ -237,4 +245,7 @@ def test_a_record_with_posix_patterns_keeps_its_figures(read_by_0_2_0):
     read_by_0_2_0.call("report", "results/posix")
     rows = read_csv(read_by_0_2_0.folder / "reports/posix/summary.csv")
     assert [(row["status"], row["kernel_s"]) for row in rows] == [("ok", "0.25"), ("ok", "3.5e-06")]
-    assert "not a usable regular expression" in read_by_0_2_0.call("plan", "posix.json", status=2).stderr
+    assert (
+        "not a usable regular expression"
+        in read_by_0_2_0.call("plan", "posix.json", status=2).stderr
+    )

@@ -96,7 +96,7 @@ ReadSetting read_any_text;   /* const char * */
 ReadSetting read_texts;      /* Strings, from a list or one value */
 ReadSetting read_flag;       /* bool */
 ReadSetting read_number;     /* double */
-ReadSetting read_distance; /* double, from 0 */
+ReadSetting read_distance;   /* double, from 0 */
 ReadSetting read_count;      /* int, from 1 */
 ReadSetting read_count_or_0; /* int */
 ReadSetting read_duration;   /* double, in seconds */

@@ -85,7 +85,9 @@ static void note_overlap(Arena *arena, Table *table, const Sweep *sweep, const P
     if (phase->within && phase->seconds > 0)
         strings_add_once(arena, &table->notes,
                          arena_printf(arena, "%s %s %s, and is counted once.", phase->label,
-                                      sweep->metrics.items[phase->metric].within ? "is within" : "seems to overlap",
+                                      sweep->metrics.items[phase->metric].within
+                                          ? "is within"
+                                          : "seems to overlap",
                                       sweep->metrics.items[phase->within].label));
 }
 

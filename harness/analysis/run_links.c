@@ -72,26 +72,6 @@ static void spread_all(Analysis *analysis, Summaries *summaries, MetricId metric
     }
 }
 
-static void list_links(Analysis *analysis) {
-    MetricId id = analysis->measure;
-    const RunLevels *levels = &analysis->run_levels[id];
-    LIST_EACH (each, levels->levels) {
-        const RunLevel *level = *each;
-        if (!level->controls)
-            continue;
-        RunLink *link = arena_new(&analysis->arena, RunLink);
-        *link = (RunLink){level->parent->run, level->run,
-                          level->variant,     false,
-                          level->controls,    arena_array(&analysis->arena, id + 1, sizeof(Shift))};
-        run_levels_shift(levels, level->variant, link->earlier, link->later, &link->shift[id]);
-        list_push(&analysis->arena, &analysis->run_links, link);
-    }
-    LIST_EACH (summary, analysis->cases)
-        if (summary->baseline && summary->spreads[id] &&
-            summaries_footing(summary, id, summary->baseline, id).kind != FOOTING_UNLINKED)
-            summary->reference_run = summary->spreads[id]->home;
-}
-
 void run_links_analyse(Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     analysis->run_levels = arena_array(&analysis->arena, sweep->metrics.count, sizeof(RunLevels));
@@ -102,7 +82,6 @@ void run_links_analyse(Analysis *analysis) {
         spread_all(analysis, &analysis->cases, id);
         spread_all(analysis, &analysis->limits, id);
     }
-    list_links(analysis);
 }
 
 void run_links_release(Analysis *analysis) {

@@ -15,15 +15,6 @@
 
 typedef enum { RATE_FLOPS, RATE_BYTES, RATE_COUNT } RateKind;
 
-/* What control samples say of two runs. See run_levels.h. */
-typedef struct {
-    const Run *earlier, *later;
-    const Variant *variant; /* the controls' own; NULL means all variants on the device */
-    bool gpu;
-    size_t controls;
-    Shift *shift; /* by MetricId, for the measures */
-} RunLink;
-
 /* One case. Unless its status is ok it has no figures: they are NAN or empty. */
 typedef struct Summary {
     const Sweep *sweep;
@@ -42,7 +33,6 @@ typedef struct Summary {
     Estimate *speedup; /* by MetricId */
 
     const struct RunSpread **spreads; /* in which runs its values were taken; see run_links.h */
-    const Run *reference_run;         /* NULL if its ratio to its baseline is unlinked */
 
     /* The speedup over the variant's own case with the fewest workers. In weak scaling it is
      * Gustafson's scaled speedup. */
@@ -100,7 +90,6 @@ typedef struct {
     LIST(ProblemSummary) problems;
     LIST(Curve) curves;    /* those with two points or more */
     RunLevels *run_levels; /* by MetricId */
-    LIST(const RunLink *) run_links;
     size_t ok_cases;
     MetricId measure; /* the common measure of the ok cases */
     Arena arena;

@@ -60,8 +60,8 @@ void case_result_flag_timers(CaseResult *result, const Sweep *sweep) {
                              << FLAG_COARSE_TIMER;
 }
 
-CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVersion *version,
-                       bool stale, Arena *arena) {
+CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool stale,
+                       Arena *arena) {
     CaseResult result = {.sweep_case = sweep_case,
                          .status = STATUS_SKIPPED,
                          .pending = true,
@@ -69,7 +69,6 @@ CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVer
     if (!version)
         return result;
     result.stale = stale;
-    (void)sweep;
     result_choose_samples(&result, version, arena);
     result.preview = version->preview;
     settle_by_samples(&result);

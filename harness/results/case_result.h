@@ -6,8 +6,8 @@
 #include "results/dataset.h"
 
 /* With a NULL version the case is pending. */
-CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVersion *version,
-                       bool stale, Arena *arena);
+CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool stale,
+                       Arena *arena);
 /* If any answer is wrong, the result gets a copy of its samples in which those are marked. */
 void case_result_take_verdict(CaseResult *result, const Sweep *sweep, const AnswerVerdict *verdict,
                               Arena *arena);

@@ -82,8 +82,8 @@ static void add_results(Join *join) {
         size_t at = sweep_case->position;
         CaseResults *list = sweep_case->variant->limit ? &dataset->limits : &dataset->cases;
         CaseResult *result = join->results[at] = &list->items[list->count++];
-        *result = case_result(sweep, sweep_case, join->versions[at], join->stale[at],
-                              &join->dataset->arena);
+        *result =
+            case_result(sweep_case, join->versions[at], join->stale[at], &join->dataset->arena);
         case_result_flag_timers(result, sweep);
         case_result_take_verdict(result, sweep, &verdicts[at], &dataset->arena);
     }

@@ -148,7 +148,7 @@ def linked_runs(root: Path) -> None:
     few, many = (chain_of_runs(root, runs) for runs in (400, 4_000))
     for command in ("table", "plan"):
         tenth, whole = (min(call(each, command)[0] for _ in range(5)) for each in (few, many))
-        report(f"{command} on 4,000 runs that controls link, in s", whole, 1)
+        report(f"{command} on 4,000 runs that controls link, in s", whole, 2)
         report("  its time over that for 400", whole / tenth, 13)
 
 

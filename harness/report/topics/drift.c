@@ -1,9 +1,11 @@
-/* Whether the machine was steady: every sample against its case's median, in the order taken. */
+/* Whether the machine was steady: every sample against its case's median, in the order taken,
+ * and what the control samples say of each run. */
 #include "report/topics/topic.h"
+#include "report/words/digits.h"
 #include "report/words/names.h"
 #include "results/metric_samples.h"
 
-enum { FEW_DOTS = 100, MOST_DOTS = 4000 };
+enum { FEW_DOTS = 100, MOST_DOTS = 4000, MOST_LINK_NOTES = 4 };
 
 typedef struct {
     const Sample *sample;
@@ -82,8 +84,9 @@ static void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analy
                            arena_printf(arena, "run %d", dots.items[i].sample->run->number));
     for (size_t i = 1; dots.count < 10 && i <= dots.count; i++)
         chart_add_tick(chart, &chart->x.ticks, (double)i, arena_printf(arena, "%zu", i));
-    chart->caption = "A level band means a steady machine. A slope or a step is drift, which the "
-                     "intervals do not allow for.";
+    chart->caption =
+        "A level band means a steady machine. A slope or a step within a run is drift, "
+        "which the intervals do not allow for.";
     if (stretch > 1)
         chart->subtitle =
             arena_printf(arena, "of every %zu: the fastest, the slowest and two more", stretch);
@@ -95,6 +98,31 @@ static void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analy
     chart->y.scale = SCALE_TIGHT;
     chart_finish(chart, charts);
     free(dots.items);
+}
+
+static const char *describe_link(Arena *arena, const Analysis *analysis, const RunLevel *level) {
+    Shift shift;
+    run_levels_shift(&analysis->run_levels[analysis->measure], level->variant, level->parent->run,
+                     level->run, &shift);
+    bool is_rate = analysis->sweep->metrics.items[analysis->measure].higher_is_better;
+    double log_speed = is_rate ? shift.log_factor : -shift.log_factor;
+    Rounded speed = rounded_ratio(
+        (Estimate){exp(log_speed), exp(log_speed - shift.margin), exp(log_speed + shift.margin)});
+    return arena_printf(arena,
+                        "By %zu control sample%s, %s ran %s%s%s times as fast in run %d as in run "
+                        "%d. Speedups across the two runs allow for that.",
+                        level->controls, plural(level->controls), level->variant->name, speed.value,
+                        *speed.interval ? " " : "", speed.interval, level->run->number,
+                        level->parent->run->number);
+}
+
+void drift_add_notes(Arena *arena, Strings *notes, const Analysis *analysis) {
+    size_t links = 0;
+    LIST_EACH (level, analysis->run_levels[analysis->measure].levels)
+        if ((*level)->controls && ++links <= MOST_LINK_NOTES)
+            list_push(arena, notes, describe_link(arena, analysis, *level));
+    if (links > MOST_LINK_NOTES)
+        list_push(arena, notes, "Control samples link other runs and variants likewise.");
 }
 
 static void fill_section(Section *section, const Analysis *analysis) {

@@ -49,6 +49,8 @@ bool figures_check(const Sweep *sweep, Error *error);
 /* Charts that are made in another file than their topic's. */
 void charts_add_speedups(Arena *arena, Charts *charts, const Analysis *analysis);
 void charts_add_scaling(Arena *arena, Charts *charts, const Analysis *analysis);
+/* Says how far the control samples found each variant's speed to have moved. */
+void drift_add_notes(Arena *arena, Strings *notes, const Analysis *analysis);
 
 /* Any law passes through two points, so a fit is shown only if it has more. */
 enum { FEWEST_POINTS_TO_FIT = 3 };

@@ -1,12 +1,13 @@
 #include "report/topics/speedup/notes.h"
 
 #include "analysis/limits.h"
+#include "analysis/run_links.h"
 #include "model/approach.h"
 #include "report/topics/topic.h"
 #include "report/words/characters.h"
 #include "report/words/names.h"
 
-enum { MOST_FAILURE_NOTES = 30, MOST_LINK_NOTES = 4, MOST_VARIANTS_NAMED = 5 };
+enum { MOST_FAILURE_NOTES = 30, MOST_VARIANTS_NAMED = 5 };
 
 typedef struct {
     unsigned flags;
@@ -36,8 +37,10 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
                            !set_has(summary->flags, FLAG_UNCHECKED) &&
                            summary->baseline != summary && summary_is_ok(summary->baseline);
-        tally.unlinked += set_has(summary->flags, FLAG_OTHER_RUN) &&
-                          (!summary->reference_run || summary->sweep_case->variant->kernel_from);
+        MetricId id = analysis->measure;
+        tally.unlinked +=
+            summary->baseline &&
+            summaries_footing(summary, id, summary->baseline, id).kind == FOOTING_UNLINKED;
         tally.held_to_limit += !isnan(summary->limit_share);
         tally.unreliable_limit += summary->limit_is_unreliable;
         tally.above_bandwidth += summary->limit_share > WHOLE_LIMIT;
@@ -55,29 +58,6 @@ static void add_counted(Arena *arena, Strings *notes, size_t count, const char *
 static void add_unchecked(Arena *arena, Strings *notes, size_t count) {
     add_counted(arena, notes, count, "Answer not checked",
                 "there is no checksum or value to hold against the baseline's");
-}
-
-static void add_run_links(Arena *arena, Strings *notes, const Analysis *analysis) {
-    const Metric *measure = &analysis->sweep->metrics.items[analysis->measure];
-    for (size_t i = 0; i < analysis->run_links.count && i < MOST_LINK_NOTES; i++) {
-        const RunLink *link = analysis->run_links.items[i];
-        Shift shift = link->shift[analysis->measure];
-        double log_speed = measure->higher_is_better ? shift.log_factor : -shift.log_factor;
-        Rounded speed = rounded_ratio((Estimate){exp(log_speed), exp(log_speed - shift.margin),
-                                                 exp(log_speed + shift.margin)});
-        list_push(arena, notes,
-                  arena_printf(arena,
-                               "By %zu control sample%s, %s ran %s%s%s times as fast in run %d as "
-                               "in run %d. Speedups across the two runs allow for that.",
-                               link->controls, plural(link->controls),
-                               link->variant ? link->variant->name
-                               : link->gpu   ? "the GPU"
-                                             : "the CPU",
-                               speed.value, *speed.interval ? " " : "", speed.interval,
-                               link->later->number, link->earlier->number));
-    }
-    if (analysis->run_links.count > MOST_LINK_NOTES)
-        list_push(arena, notes, "Control samples link other runs and variants likewise.");
 }
 
 static void add_remark_meanings(Arena *arena, Strings *notes, const Tally *tally) {
@@ -119,7 +99,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
     topic_observed.add_findings(arena, notes, analysis);
     add_counted(arena, notes, tally.no_baseline, "No speedup",
                 "the baseline has no good result on that problem and machine");
-    add_run_links(arena, notes, analysis);
+    drift_add_notes(arena, notes, analysis);
     add_counted(arena, notes, tally.unlinked, "Drift is in the speedup",
                 "no control sample links the case's run to its baseline's");
     add_unchecked(arena, notes, tally.unchecked);

@@ -2,7 +2,6 @@
  * case that still exceeds it shows that it is no limit, and then no share of it is given. */
 #include "analysis/limits.h"
 
-#include "model/approach.h"
 #include "results/metric_samples.h"
 
 RateKind limit_rate_kind(const Summary *limit) {

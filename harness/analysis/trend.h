@@ -3,7 +3,6 @@
 #define ANALYSIS_TREND_H
 
 #include "analysis/summary.h"
-#include "model/approach.h"
 
 /* Problems with a good result that differ on one axis only and come from one class of machine:
  * by rising value, or in the config's order if the values are not numbers. Never empty. */

@@ -97,8 +97,8 @@ static bool read_range(Reader *reader, cJSON *item, const Axis *axis, Range *ran
     return true;
 }
 
-/* Rounding gives 0.3 where the arithmetic gives 0.30000000000000004. On the way up from a negative
- * start the digits cancel, so it is the start that says how many of them are good. */
+/* Rounds a range's value, so that it is 0.3 and not 0.30000000000000004. A sum that began below
+ * zero has lost digits, so the size of the start says how many are kept. */
 static double range_value(const Range *range, int index) {
     double number = range->multiplies ? range->from * pow(range->times, index)
                                       : range->from + index * range->step;

@@ -206,7 +206,7 @@ static void inherit(Reader *reader, cJSON *variant, const cJSON *source) {
     reader_fill_in(reader, variant, source);
 }
 
-/* A null has done its work once it has kept an inherited key out. */
+/* A null only keeps an inherited key out, so it is removed afterwards. */
 static void drop_nulls(cJSON *object, int depth) {
     for (cJSON *member = object->child, *next; member; member = next) {
         next = member->next;

@@ -266,7 +266,7 @@ static bool read_exception(Reader *reader, cJSON *item) {
     return true;
 }
 
-/* cJSON prints some doubles a digit short, which would change a region. */
+/* cJSON prints some doubles a digit short, which would change an axis's value. */
 static void make_numbers_exact(cJSON *item) {
     for (cJSON *child = item->child; child; child = child->next)
         make_numbers_exact(child);
@@ -312,7 +312,7 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
 }
 
 static void make_standalone(Sweep *sweep, cJSON *config) {
-    /* Set-up lines can hold secrets, and say nothing about the results. */
+    /* Slurm's settings are not stored: their set-up lines can hold secrets. */
     cJSON_DeleteItemFromObjectCaseSensitive(config, "slurm");
     make_numbers_exact(config);
     Text standalone = {0};

@@ -55,7 +55,7 @@ bool conditions_read(Reader *reader, cJSON *item, Formulas *conditions) {
     return true;
 }
 
-/* Notes what the derived axis rests on, given the axes that its expression names. */
+/* Sets the swept axes that a derived axis depends on, directly or through other derived ones. */
 static void trace_sources(Sweep *sweep, size_t position, uint32_t named) {
     Axis *axis = &sweep->axes.items[position];
     for (size_t i = 0; i < sweep->axes.count; i++) {
@@ -69,7 +69,7 @@ static void trace_sources(Sweep *sweep, size_t position, uint32_t named) {
         axis->derived_from = 1u << position;
 }
 
-/* Places, time and again, the first derived axis whose sources all have their places. */
+/* Sorts the axes so that each derived one comes after those that it names. */
 static bool order_by_dependence(Reader *reader, const cJSON *derive, size_t first,
                                 const uint32_t *named) {
     Sweep *sweep = reader->sweep;

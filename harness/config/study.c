@@ -17,7 +17,7 @@ static bool has_only_positive_numbers(const Sweep *sweep, const Axis *axis) {
     return true;
 }
 
-/* A grown value would have none of the values that are linked to the listed one. */
+/* An axis with linked values cannot grow, since a grown value would have none. */
 static bool can_grow(const Sweep *sweep, const Axis *axis) {
     bool linked = axis->given.count && axis->given.items[0].value.linked;
     return !axis->tuning && !axis->derived_from && !linked &&

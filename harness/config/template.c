@@ -33,7 +33,7 @@ static bool is_named(Piece piece, const char *name) {
     return strncmp(piece.text, name, piece.length) == 0 && !name[piece.length];
 }
 
-/* All the values of an axis have the same members, so the first speaks for them. */
+/* All the values of an axis have the same members, so it is enough to look at the first. */
 static LinkedValues members_of(const Axis *axis) {
     const LinkedValues *linked = axis->given.count ? axis->given.items[0].value.linked : NULL;
     return linked ? *linked : (LinkedValues){0};

@@ -39,7 +39,7 @@ static bool is_shell_operator(const char *word) {
     return false;
 }
 
-/* An operator may be meant as an argument, as it is for `expr`, so it is only a warning. */
+/* A shell's operator gets only a warning, since `expr` and the like take one as an argument. */
 static bool read_command(Reader *reader, cJSON *item, void *field) {
     if (!read_words(reader, item, field))
         return false;

@@ -3,60 +3,67 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 typedef enum { COUNT, TIME, DATA, ENERGY, SHARE } Quantity;
 
 typedef struct {
-    /* Both are lists with a space after each. Case matters in a symbol, since "M" is a million and
-     * "m" a minute. A word can have capitals and a plural. */
-    const char *symbols, *words;
+    /* Case matters in a symbol, since "M" is a million and "m" a minute. A word can have capitals
+     * and a plural. Each list ends with NULL. */
+    const char *symbols[4], *words[10];
     Quantity quantity;
     Factor size;
     bool per_second;
 } Base;
 
 static const Base bases[] = {
-    {"ns ", "nsec nano nanosec nanosecond ", TIME, {1, 1e9}, false},
+    {{"ns"}, {"nsec", "nano", "nanosec", "nanosecond"}, TIME, {1, 1e9}, false},
     /* The two micro signs are different characters. */
-    {"us \u00B5s \u03BCs ", "usec \u00B5sec micro microsec microsecond ", TIME, {1, 1e6}, false},
-    {"ms ", "msec milli millisec millisecond ", TIME, {1, 1e3}, false},
-    {"s ", "sec second ", TIME, {1, 1}, false},
-    {"m ", "min minute ", TIME, {60, 1}, false},
-    {"h ", "hr hour ", TIME, {3600, 1}, false},
-    {"", "day ", TIME, {86400, 1}, false},
-    {"B ", "byte ", DATA, {1, 1}, false},
-    {"Bps ", "", DATA, {1, 1}, true},
-    {"b ", "bit ", DATA, {1, 8}, false},
-    {"bps ", "", DATA, {1, 8}, true},
-    {"", "flop ", COUNT, {1, 1}, false},
-    {"", "op ", COUNT, {1, 1}, false},
-    {"UPS IPS ", "hz iops lups teps fps qps rps tps pps ", COUNT, {1, 1}, true},
-    {"J ", "joule ", ENERGY, {1, 1}, false},
-    {"W ", "watt ", ENERGY, {1, 1}, true},
-    {"% ", "percent pct ", SHARE, {1, 100}, false},
+    {{"us", "\u00B5s", "\u03BCs"},
+     {"usec", "\u00B5sec", "micro", "microsec", "microsecond"},
+     TIME,
+     {1, 1e6},
+     false},
+    {{"ms"}, {"msec", "milli", "millisec", "millisecond"}, TIME, {1, 1e3}, false},
+    {{"s"}, {"sec", "second"}, TIME, {1, 1}, false},
+    {{"m"}, {"min", "minute"}, TIME, {60, 1}, false},
+    {{"h"}, {"hr", "hour"}, TIME, {3600, 1}, false},
+    {{0}, {"day"}, TIME, {86400, 1}, false},
+    {{"B"}, {"byte"}, DATA, {1, 1}, false},
+    {{"Bps"}, {0}, DATA, {1, 1}, true},
+    {{"b"}, {"bit"}, DATA, {1, 8}, false},
+    {{"bps"}, {0}, DATA, {1, 8}, true},
+    {{0}, {"flop"}, COUNT, {1, 1}, false},
+    {{0}, {"op"}, COUNT, {1, 1}, false},
+    {{"UPS", "IPS"},
+     {"hz", "iops", "lups", "teps", "fps", "qps", "rps", "tps", "pps"},
+     COUNT,
+     {1, 1},
+     true},
+    {{"J"}, {"joule"}, ENERGY, {1, 1}, false},
+    {{"W"}, {"watt"}, ENERGY, {1, 1}, true},
+    {{"%"}, {"percent", "pct"}, SHARE, {1, 100}, false},
 };
 
 typedef struct {
-    const char *symbols, *words;
+    const char *symbols[4], *words[3];
     Factor size;
 } Prefix;
 
 static const Prefix prefixes[] = {
-    {"Ki ki ", "kibi ", {0x1p10, 1}},
-    {"Mi ", "mebi ", {0x1p20, 1}},
-    {"Gi ", "gibi ", {0x1p30, 1}},
-    {"Ti ", "tebi ", {0x1p40, 1}},
-    {"k K ", "kilo thousand ", {1e3, 1}},
-    {"M ", "mega million ", {1e6, 1}},
-    {"G g ", "giga billion ", {1e9, 1}},
-    {"T ", "tera ", {1e12, 1}},
-    {"P ", "peta ", {1e15, 1}},
-    {"m ", "milli ", {1, 1e3}},
-    {"u \u00B5 \u03BC ", "micro ", {1, 1e6}},
-    {"n ", "nano ", {1, 1e9}},
+    {{"Ki", "ki"}, {"kibi"}, {0x1p10, 1}},
+    {{"Mi"}, {"mebi"}, {0x1p20, 1}},
+    {{"Gi"}, {"gibi"}, {0x1p30, 1}},
+    {{"Ti"}, {"tebi"}, {0x1p40, 1}},
+    {{"k", "K"}, {"kilo", "thousand"}, {1e3, 1}},
+    {{"M"}, {"mega", "million"}, {1e6, 1}},
+    {{"G", "g"}, {"giga", "billion"}, {1e9, 1}},
+    {{"T"}, {"tera"}, {1e12, 1}},
+    {{"P"}, {"peta"}, {1e15, 1}},
+    {{"m"}, {"milli"}, {1, 1e3}},
+    {{"u", "\u00B5", "\u03BC"}, {"micro"}, {1, 1e6}},
+    {{"n"}, {"nano"}, {1, 1e9}},
 };
 
 enum { LONGEST_NAME = 63 };
@@ -77,19 +84,22 @@ static bool same_word(const char *a, size_t a_length, const char *b, size_t b_le
     return a_length == b_length && strncasecmp(a, b, a_length) == 0;
 }
 
-static bool is_listed(const char *name, size_t length, const char *symbols, const char *words) {
-    for (size_t size; (size = strcspn(symbols, " ")); symbols += size + 1)
-        if (size == length && strncmp(name, symbols, size) == 0)
+/* Every word of a line can come here, so first letters are compared before the rest. */
+static bool is_listed(const char *name, size_t length, const char *const *symbols,
+                      const char *const *words) {
+    for (; *symbols; symbols++)
+        if (**symbols == *name && strncmp(name, *symbols, length) == 0 && !(*symbols)[length])
             return true;
-    for (size_t size; (size = strcspn(words, " ")); words += size + 1)
-        if (same_word(name, length, words, size))
+    for (; *words; words++)
+        if ((**words | ' ') == (*name | ' ') && same_word(name, length, *words, strlen(*words)))
             return true;
     return false;
 }
 
 static const Base *base_named(const char *name) {
+    size_t length = strlen(name);
     for (size_t i = 0; i < COUNT_OF(bases); i++)
-        if (is_listed(name, strlen(name), bases[i].symbols, bases[i].words))
+        if (is_listed(name, length, bases[i].symbols, bases[i].words))
             return &bases[i];
     return NULL;
 }
@@ -133,6 +143,8 @@ static void split_prefix(Unit *unit) {
 static size_t divider_length(const char *text) {
     static const char *const dividers[] = {"/", " / ", " per ", "_per_"};
     for (size_t i = 0; i < COUNT_OF(dividers); i++) {
+        if (*text != *dividers[i])
+            continue;
         size_t length = strlen(dividers[i]);
         if (strncasecmp(text, dividers[i], length) == 0 &&
             (isalpha((unsigned char)text[length]) || text[length] & 0x80))
@@ -152,7 +164,7 @@ static char *cut_part(char *part) {
 
 static void parse(const char *name, Unit *unit) {
     *unit = (Unit){.prefix = FACTOR_ONE, .period = FACTOR_ONE, .other = ""};
-    snprintf(unit->text, sizeof unit->text, "%s", name);
+    memcpy(unit->text, name, strnlen(name, LONGEST_NAME));
     for (char *part = cut_part(unit->text), *next; *part; part = next) {
         next = cut_part(part);
         const Base *base = base_named(part);

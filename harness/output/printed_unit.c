@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -42,7 +41,7 @@ static Word word_at(const char *at) {
     if (is_among(*at, "(["))
         name += string_starts_with(at + 1, "in ") ? strlen("(in ") : 1;
     size_t length = unit_name_length(name);
-    snprintf(word.name, sizeof word.name, "%.*s", (int)MIN(length, sizeof word.name), name);
+    memcpy(word.name, name, MIN(length, sizeof word.name - 1));
     word.bracketed = name != at && is_among(name[length], ")]");
     word.end = name + length + word.bracketed;
     return word;
@@ -112,7 +111,14 @@ static Word find_heading(const NumberSite *site, const char *number) {
     return heading;
 }
 
-static Word find_after(const NumberSite *site, const char *end, const Word *heading) {
+/* In "MB/s 900 GB/s 0.9" each unit stands before its number. */
+static bool has_own_label(const NumberSite *site, const Numeral *numeral) {
+    Word heading = find_heading(site, numeral->start);
+    return heading.bond >= BOND_LIKELY && !heading.bracketed && converts(site, heading.name);
+}
+
+/* The word at `end`, which is that of the numeral or of its prefix. */
+static Word find_after(const NumberSite *site, const Numeral *numeral, const char *end) {
     const char *at = skip_spaces(end);
     Word word = word_at(at);
     if (!is_unit(site, &word) || *word.end == '_')
@@ -120,8 +126,6 @@ static Word find_after(const NumberSite *site, const char *end, const Word *head
     const char *next = skip_spaces(word.end);
     bool is_prefix = unit_is_prefix(word.name), fits = converts(site, word.name);
     bool leads_value = *next == ':' || isdigit((unsigned char)next[*next == '-' || *next == '.']);
-    bool has_own_label =
-        heading->bond >= BOND_LIKELY && !heading->bracketed && converts(site, heading->name);
     if ((at == end && !is_among(*at, "([")) || *word.name == '%')
         word.bond = BOND_SURE;
     else if (*next == '=' ||
@@ -131,7 +135,7 @@ static Word find_after(const NumberSite *site, const char *end, const Word *head
         word.bond = BOND_NONE; /* kelvin, tesla and poise */
     else if (leads_value && is_prefix)
         word.bond = *next == ':' || site->is_time ? BOND_NONE : BOND_DOUBTFUL;
-    else if (!leads_value || (fits && !is_also_label(word.name) && !has_own_label))
+    else if (!leads_value || (fits && !is_also_label(word.name) && !has_own_label(site, numeral)))
         word.bond = BOND_SURE;
     return word;
 }
@@ -160,43 +164,51 @@ static bool must_convert(const NumberSite *site, const Word *word) {
     return unit_is_known(site->unit) || unit_is_prefix(word->name);
 }
 
+/* A prefix that stands alone multiplies the unit after it, or else the heading's. If there is
+ * neither, it is returned as the unit. */
+static Word find_unit(const NumberSite *site, const Numeral *numeral, Factor *prefix,
+                      const char **end) {
+    Word after = numeral->in_seconds ? (Word){"s", numeral->end, false, BOND_SURE}
+                                     : find_after(site, numeral, numeral->end);
+    *end = after.bond == BOND_SURE ? after.end : numeral->end;
+    if (after.bond == BOND_NONE)
+        return find_heading(site, numeral->start);
+    if (after.bond != BOND_SURE || !unit_is_prefix(after.name))
+        return after;
+    Word unit = find_after(site, numeral, after.end);
+    if (unit.bond == BOND_SURE)
+        *end = unit.end;
+    else
+        unit = find_heading(site, numeral->start);
+    if (unit.bond != BOND_SURE && !(unit.bond == BOND_LIKELY && converts(site, unit.name)))
+        return after;
+    unit_factor(after.name, "1", prefix);
+    return unit;
+}
+
+/* Whoever wrote the unit into the pattern has seen it, and has chosen the config's all the same. */
+static bool pattern_spells(const NumberSite *site, const char *name) {
+    return strstr(site->pattern, string_equal(name, "s") ? "(s" : name) != NULL;
+}
+
 bool printed_unit_read(const NumberSite *site, const Numeral *numeral, PrintedNumber *number,
                        const char **end, Error *error) {
-    Word heading = find_heading(site, numeral->start);
-    Word unit = numeral->in_seconds ? (Word){"s", numeral->end, false, BOND_SURE}
-                                    : find_after(site, numeral->end, &heading);
-    Factor prefix = FACTOR_ONE, factor;
-    *end = unit.bond == BOND_SURE ? unit.end : numeral->end;
-    if (unit.bond == BOND_SURE && unit_is_prefix(unit.name)) {
-        Word next = find_after(site, unit.end, &heading);
-        if (next.bond == BOND_SURE || heading.bond == BOND_SURE ||
-            (heading.bond == BOND_LIKELY && converts(site, heading.name))) {
-            unit_factor(unit.name, "1", &prefix);
-            unit = next.bond == BOND_SURE ? next : heading;
-            *end = next.bond == BOND_SURE ? next.end : *end;
-        }
-    }
-    if (unit.bond == BOND_NONE)
-        unit = heading;
-    number->factor = prefix;
+    Factor factor;
+    Word unit = find_unit(site, numeral, &number->factor, end);
     if (unit.bond == BOND_NONE)
         return true;
     if (!find_factor(site, unit.name, &factor))
         return !must_convert(site, &unit) ||
                error_usage(error, "is printed in %s, which does not convert to %s", unit.name,
                            site->unit);
-    /* A scale that is the same for every case may be there to convert this very unit. */
-    bool scale_converts =
-        fabs(factor_apply(factor_product(prefix, factor), 1) - site->scale) < 1e-9 * site->scale;
-    bool scale_may_convert = site->scale_may_convert && !unit_is_prefix(unit.name);
-    if (site->scale_may_convert && scale_converts)
+    Factor whole = factor_product(number->factor, factor);
+    bool left_to_scale = site->scale_may_convert && !unit_is_prefix(unit.name);
+    if (site->scale_may_convert && fabs(factor_apply(whole, 1) / site->scale - 1) < 1e-9)
         number->factor = FACTOR_ONE;
-    else if (unit.bond == BOND_DOUBTFUL)
-        number->ambiguous =
-            number->ambiguous || (!is_one(factor) && !strstr(site->pattern, unit.name));
-    else if (scale_may_convert)
-        number->ambiguous = number->ambiguous || !is_one(factor);
-    else
-        number->factor = factor_product(prefix, factor);
+    else if (unit.bond != BOND_DOUBTFUL && !left_to_scale)
+        number->factor = whole;
+    else if (!is_one(factor) &&
+             ((left_to_scale && site->is_time) || !pattern_spells(site, unit.name)))
+        number->ambiguous = true;
     return true;
 }

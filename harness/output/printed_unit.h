@@ -6,8 +6,8 @@
 #include "output/numeral.h"
 #include "output/printed_number.h"
 
-/* Sets the number's factor, and may mark it as ambiguous. `*end` is where the numeral and its unit
- * end. It fails for a unit that does not convert to the site's. */
+/* Multiplies the number's factor, and may mark it as ambiguous. `*end` is where the numeral and its
+ * unit end. It fails for a unit that does not convert to the site's. */
 bool printed_unit_read(const NumberSite *site, const Numeral *numeral, PrintedNumber *number,
                        const char **end, Error *error);
 

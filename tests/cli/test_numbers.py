@@ -107,6 +107,9 @@ def test_a_number_with_two_readings_is_flagged(project):
         ("time 1.5-100", "time ([0-9.]+)"),
         ("1:02.50elapsed", "([0-9.]+)elapsed"),
         ("took 250 ms", {"regex": "took ([0-9]+)", "scale": 0.1}),
+        ("took 250 ms", {"regex": "took ([0-9]+) ms", "scale": 10}),
+        ("setup (ms): 12 solve: 3.5", "solve: (.*)"),
+        ("4 thread(s): 120.5", ms(": (.*)")),
     ]
     assert [flags_of(row) for row in read_all(project, rows)] == [{"ambiguous-number"}] * len(rows)
 

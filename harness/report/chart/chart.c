@@ -1,7 +1,5 @@
 #include "report/chart/chart.h"
 
-#include "model/approach.h"
-
 #include "base/text.h"
 
 const char CHART_GREY[] = "#777777";

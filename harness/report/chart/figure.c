@@ -1,7 +1,6 @@
 #include "report/chart/figure.h"
 
 #include "analysis/suite.h"
-#include "model/approach.h"
 #include "report/words/names.h"
 
 Figure figure_along(Arena *arena, const Sweep *sweep, int axis, FigureRequest request) {

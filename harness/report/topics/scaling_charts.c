@@ -1,6 +1,5 @@
 /* Which scaling curves a report draws, and the fits and cores that it marks on them. */
 #include "analysis/scaling.h"
-#include "model/approach.h"
 #include "report/chart/figure.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"

@@ -1,6 +1,5 @@
 #include "report/words/marks.h"
 
-#include "model/approach.h"
 #include "report/words/characters.h"
 #include "report/words/names.h"
 

@@ -1,6 +1,5 @@
 #include "report/topics/speedup/matrix.h"
 
-#include "model/approach.h"
 #include "report/words/names.h"
 
 const Summary *matrix_case(const Matrix *matrix, const Heading *line, const Heading *place) {

@@ -2,7 +2,6 @@
 
 #include "analysis/limits.h"
 #include "analysis/run_links.h"
-#include "model/approach.h"
 #include "report/topics/topic.h"
 #include "report/words/characters.h"
 #include "report/words/names.h"

@@ -1,7 +1,6 @@
 #include "report/topics/speedup/table.h"
 
 #include "cases/cases.h"
-#include "model/approach.h"
 #include "report/columns/grid.h"
 #include "report/export/csv.h"
 #include "report/table/cells.h"

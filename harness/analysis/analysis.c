@@ -61,7 +61,7 @@ static RunUnrest *unrest_of_run(Arena *arena, HashIndex *index, const Summary *s
 /* Load only makes a program worse, and scatters its samples as it does so. The two constants are
  * fitted to real timings by tests/bench/compare.c. */
 static Margins drift_of(const Metric *metric, double own_unrest, double unrest_of_others) {
-    static const double LEAST_DRIFT = 0.05, DRIFT_PER_UNREST = 5;
+    static const double LEAST_DRIFT = 0.12, DRIFT_PER_UNREST = 4;
     if (own_unrest == 0 && !metric_is_time(metric) && !unit_is_rate(metric->unit))
         return (Margins){0}; /* an exact count, such as of iterations */
     double better = LEAST_DRIFT + DRIFT_PER_UNREST * fmax(own_unrest, unrest_of_others);

@@ -40,9 +40,9 @@ def test_two_sweeps(project):
     }
     assert "drift" in done.stderr and "--variants" in done.stderr
     text = project.call("compare", old, new, status=1).stdout
-    assert "1.50 [1.35, 1.66]" in text and "2 regressions in 7 cases" in text
+    assert "1.5 [1.1, 2.0]" in text and "2 regressions in 7 cases" in text
     assert "inconclusive (separate runs)" in text
-    lenient = project.call("compare", old, new, "--format=csv", "--threshold=20%", status=1)
+    lenient = project.call("compare", old, new, "--format=csv", "--threshold=35%", status=1)
     assert verdicts(lenient)["same"] == verdicts(lenient)["near"] == "no change"
 
 

@@ -62,7 +62,7 @@ def test_the_example_fits_with_every_variant_and_its_warnings(project, size):
     assert re.search(r"18000 ?/ ?1810~\*", row(text, "cuda-tuned"))
     assert "~ too few samples" in text and "other-load, other-run" in text
     assert re.search(
-        r"At 12000², cuda-tuned is 4\.7× \[2\.3, 8\.6\] faster than simd on 16 threads, start to",
+        r"At 12000², cuda-tuned is 4\.7× \[2\.2, 9\.1\] faster than simd on 16 threads, start to",
         in_one_line(text),
     )
     assert 2 <= len(re.findall(r"^- ", text, re.M)) <= 3

@@ -21,7 +21,7 @@ void record_restart_version(Record *record, CaseVersion *version) {
 }
 
 static void restart_case(Record *record, const FreshMark *mark, const StoredCase *stored) {
-    for (const History *past = stored ? stored->history : NULL; past; past = past->older)
+    for (const History *past = stored->history; past; past = past->older)
         if (is_about(mark, past->version->key.machine, stored->variant))
             record_restart_version(record, past->version);
 }
@@ -37,18 +37,22 @@ void record_mark_fresh(Record *record, FreshMark mark) {
     record->fresh_marks.count = kept;
     list_push(&record->arena, &record->fresh_marks, mark);
 
-    LIST_EACH (identity, mark.cases)
-        restart_case(record, &mark, hash_index_get(&record->cases_by_identity, *identity));
+    LIST_EACH (identity, mark.cases) {
+        const StoredCase *stored = hash_index_get(&record->cases_by_identity, *identity);
+        if (stored)
+            restart_case(record, &mark, stored);
+    }
     for (size_t i = 0; !mark.narrowed && i < record->cases.count; i++)
         restart_case(record, &mark, record->cases.items[i]);
 }
 
 static void mark_variant(Record *record, const Sweep *sweep, FreshMark mark, bool narrowed) {
-    LIST_EACH (stored, record->cases) {
-        if (!narrowed || !is_about(&mark, mark.machine, (*stored)->variant))
+    for (size_t i = 0; narrowed && i < record->cases.count; i++) {
+        const StoredCase *stored = record->cases.items[i];
+        if (!is_about(&mark, mark.machine, stored->variant))
             continue;
-        if (hash_index_get(&sweep->cases_by_identity, (*stored)->identity))
-            list_push(&record->arena, &mark.cases, (*stored)->identity);
+        if (hash_index_get(&sweep->cases_by_identity, stored->identity))
+            list_push(&record->arena, &mark.cases, stored->identity);
         else
             mark.narrowed = true;
     }

@@ -211,7 +211,7 @@ void controls_note(Controls *controls, const Case *sweep_case, SampleRole role, 
     wall_s = isnan(wall_s) ? 0 : wall_s;
     hash_index_add(&controls->warm_variants, hash_word(0, sweep_case->variant->position));
     *(controls->due ? &controls->control_s : &controls->other_s) += wall_s;
-    if (role == ROLE_CONTROL) {
+    if (role == ROLE_CONTROL && controls->due) {
         note_control(controls, controls->due, wall_s, good);
         controls->due = NULL;
     } else if (role != ROLE_WARM_UP) {

@@ -160,8 +160,8 @@ static int by_p_value(const void *a, const void *b) {
 
 /* Among many pairs, some intervals leave out 1 by luck. Holm's method goes through the p-values
  * from the least, and confirms each at a level that depends on how many are left, until one fails.
- * An interval that shows a change of any weight which it does not confirm is widened to that last
- * level. */
+ * An interval that would say slower or faster, and which it does not confirm, is widened to that
+ * last level. */
 static void correct_for_many(const Comparison *comparison, Change **tested, size_t count) {
     qsort(tested, count, sizeof *tested, by_p_value);
     double adjusted = 0, level = 0;
@@ -172,8 +172,7 @@ static void correct_for_many(const Comparison *comparison, Change **tested, size
         change->p = adjusted = fmax(adjusted, fmin(1, change->p * (double)(count - i)));
         Estimate *ratio = &change->ratio.estimate;
         change->widened = adjusted >= FALSE_ALARM_RATE && ratio_order(*ratio) != ORDER_TIED &&
-                          (is_beyond_threshold(comparison, ratio->lo) ||
-                           is_beyond_threshold(comparison, ratio->hi));
+                          is_beyond_threshold(comparison, ratio->value);
         if (change->widened)
             *ratio = ratio_at_level(&change->ratio, level);
     }

@@ -71,8 +71,8 @@ static Margins drift_of(const Metric *metric, double own_unrest, double unrest_o
 
 /* A case that happened to be steady still ran on a machine that scattered the others of its run. */
 static void add_drift(Analysis *analysis, MetricId id) {
-    Arena arena = {0};
-    HashIndex runs = {0};
+    Arena arena SCOPED(arena_release) = {0};
+    HashIndex runs SCOPED(hash_index_release) = {0};
     LIST_EACH (summary, analysis->cases) {
         double unrest = distribution_unrest(&summary->values[id]);
         if (isnan(unrest))
@@ -89,8 +89,6 @@ static void add_drift(Analysis *analysis, MetricId id) {
         values->drift = drift_of(&analysis->sweep->metrics.items[id], distribution_unrest(values),
                                  run->sum / fmax(run->cases, 1));
     }
-    hash_index_release(&runs);
-    arena_release(&arena);
 }
 
 static void add_speedups(Analysis *analysis, Summary *summary) {

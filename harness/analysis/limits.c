@@ -33,7 +33,7 @@ static Estimate peak_rate(const Summary *limit, MetricId metric) {
 }
 
 static Estimate median_rate(const Summary *summary, MetricId metric) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Samples samples =
         samples_for_metric(&arena, summary->sweep, summary->result, summary_timer(summary));
     double *rates = arena_array(&arena, samples.count, sizeof *rates);
@@ -44,7 +44,6 @@ static Estimate median_rate(const Summary *summary, MetricId metric) {
             rates[count++] = rate;
     }
     Estimate median = distribution_of(rates, count).median;
-    arena_release(&arena);
     return median;
 }
 

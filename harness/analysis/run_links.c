@@ -39,7 +39,7 @@ static RunSpread spread_of(Analysis *analysis, const Summary *summary, MetricId 
     RunSpread spread = {.levels = &analysis->run_levels[metric],
                         .variant = summary->sweep_case->variant,
                         .at_home = values};
-    Arena scratch = {0};
+    Arena scratch SCOPED(arena_release) = {0};
     Samples samples = samples_for_metric(&scratch, summary->sweep, summary->result, metric);
     size_t most = 0;
     for (size_t from = 0, to = 0; from < samples.count; from = to) {
@@ -55,7 +55,6 @@ static RunSpread spread_of(Analysis *analysis, const Summary *summary, MetricId 
     }
     if (spread.runs.count > 1)
         spread.at_home = bring_home(&analysis->arena, &spread, &samples, metric, values->step);
-    arena_release(&scratch);
     return spread;
 }
 

@@ -62,7 +62,7 @@ bool curve_is_faster(const Curve *a, const Curve *b) {
 const Problem *scaling_headline(const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     size_t *variants = memory_zeroed(sweep->problems.count, sizeof *variants);
-    HashIndex counted = {0};
+    HashIndex counted SCOPED(hash_index_release) = {0};
     LIST_EACH (curve, analysis->curves) {
         const Case *start = curve->reference->sweep_case;
         Hash pair = hash_word(hash_word(0, start->problem->position), start->variant->position);
@@ -78,7 +78,6 @@ const Problem *scaling_headline(const Analysis *analysis) {
             most = count;
         }
     }
-    hash_index_release(&counted);
     free(variants);
     return best;
 }

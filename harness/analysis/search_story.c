@@ -107,7 +107,7 @@ static const Surrogate *model_of(Arena *arena, const SearchSpace *space, const T
 
 void influence_of_axes(const SearchSpace *space, const Trial *trials, size_t count,
                        double *shares) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     const Surrogate *model = model_of(&arena, space, trials, count);
     size_t *changed = arena_array(&arena, space->axis_count, sizeof *changed);
     double total = 0;
@@ -117,7 +117,6 @@ void influence_of_axes(const SearchSpace *space, const Trial *trials, size_t cou
     }
     for (size_t axis = 0; axis < space->axis_count; axis++)
         shares[axis] = total > 1e-9 ? shares[axis] / total : 0;
-    arena_release(&arena);
 }
 
 static int by_share(const void *a, const void *b) {

@@ -21,13 +21,12 @@ int benchmark_axis(const Sweep *sweep) {
 
 size_t suite_benchmarks_among(const SummaryRefs *cases) {
     int axis = cases->count ? benchmark_axis(cases->items[0]->sweep) : -1;
-    HashIndex seen = {0};
+    HashIndex seen SCOPED(hash_index_release) = {0};
     size_t count = 0;
     LIST_EACH (summary, *cases) {
         const AxisValue *benchmark = axis < 0 ? NULL : (*summary)->sweep_case->values[axis];
         count += benchmark && hash_index_add(&seen, hash_word(0, benchmark->position));
     }
-    hash_index_release(&seen);
     return count;
 }
 

@@ -87,14 +87,13 @@ bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure) {
 Distribution metric_distribution(Arena *arena, const Summary *summary, MetricId metric) {
     if (summary->result->status != STATUS_OK)
         return distribution_of(NULL, 0);
-    Arena scratch = {0};
+    Arena scratch SCOPED(arena_release) = {0};
     Samples samples = samples_for_metric(&scratch, summary->sweep, summary->result, metric);
     double *values = arena_array(arena, samples.count, sizeof *values);
     size_t count = 0;
     LIST_EACH (sample, samples)
         if (isfinite(sample->values[metric]))
             values[count++] = sample->values[metric];
-    arena_release(&scratch);
     /* The samples without a value need not be like the rest: a coarse clock drops the fast ones. */
     Distribution distribution = distribution_of(values, count == samples.count ? count : 0);
     if (!observer_giving(summary->sweep, summary->sweep_case->variant, metric))
@@ -105,10 +104,8 @@ Distribution metric_distribution(Arena *arena, const Summary *summary, MetricId 
 double summary_median(const Summary *summary, MetricId metric) {
     if (summary->values[metric].count || summary->result->status != STATUS_OK)
         return summary->values[metric].median.value;
-    Arena arena = {0};
-    double median = metric_distribution(&arena, summary, metric).median.value;
-    arena_release(&arena);
-    return median;
+    Arena arena SCOPED(arena_release) = {0};
+    return metric_distribution(&arena, summary, metric).median.value;
 }
 
 double summary_answer_error(const Summary *summary) {

@@ -69,7 +69,7 @@ Slices slices_along(Arena *arena, const Analysis *analysis, int axis) {
     PlacedProblem *placed = memory_zeroed(analysis->problems.count, sizeof *placed);
     size_t count = place_problems(placed, analysis, axis);
     Slices slices = {.items = arena_array(arena, count, sizeof(Slice))};
-    HashIndex index = {0};
+    HashIndex index SCOPED(hash_index_release) = {0};
     for (size_t i = 0; i < count; i++) {
         const ProblemSummary *on_problem = placed[i].on_problem;
         Hash key =
@@ -83,7 +83,6 @@ Slices slices_along(Arena *arena, const Analysis *analysis, int axis) {
         }
         list_push(arena, &slice->problems, on_problem);
     }
-    hash_index_release(&index);
     free(placed);
     return slices;
 }

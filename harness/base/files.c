@@ -43,12 +43,11 @@ void fd_read_part(int fd, uint64_t offset, uint64_t length, Text *text) {
 }
 
 const char *file_first_line(Arena *arena, const char *path) {
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     Error ignored;
     const char *line = NULL;
     if (file_read(path, 1 << 20, &text, &ignored))
         line = arena_copy(arena, text_string(&text), strcspn(text_string(&text), "\n"));
-    text_release(&text);
     return line;
 }
 
@@ -114,16 +113,15 @@ static bool is_abandoned(const char *path, const char *own_prefix) {
 }
 
 void folder_remove_leftovers(const char *path) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Strings paths = folder_glob(&arena, path, arena_printf(&arena, "%s*", TEMPORARY_PREFIX));
     LIST_EACH (leftover, paths)
         if (is_abandoned(*leftover, temporary_prefix_of_host(&arena)))
             unlink(*leftover);
-    arena_release(&arena);
 }
 
 bool file_replace(const char *path, const Text *content, Error *error) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     const char *temporary = temporary_in(&arena, path_parent(&arena, path));
     bool ok = write_new_file(temporary, text_string(content), content->length) &&
               rename(temporary, path) == 0;
@@ -131,17 +129,15 @@ bool file_replace(const char *path, const Text *content, Error *error) {
         error_format_errno(error, "cannot write %s", path);
         unlink(temporary);
     }
-    arena_release(&arena);
     return ok;
 }
 
 bool folder_make(const char *path, Error *error) {
     if (path_is_folder(path))
         return true;
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     const char *parent = path_parent(&arena, path);
     bool ok = string_equal(parent, path) || folder_make(parent, error);
-    arena_release(&arena);
     if (ok && mkdir(path, 0777) != 0 && !(errno == EEXIST && path_is_folder(path)))
         return error_errno(error, "cannot make the folder %s", path);
     return ok;
@@ -151,11 +147,10 @@ bool folder_make_writable(const char *path, Error *error) {
     if (!folder_make(path, error))
         return false;
     folder_remove_leftovers(path);
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     const char *probe = temporary_in(&arena, path);
     bool ok = write_new_file(probe, "\n", 1) || error_errno(error, "cannot write in %s", path);
     unlink(probe);
-    arena_release(&arena);
     return ok;
 }
 
@@ -201,7 +196,7 @@ bool folder_list(Arena *arena, const char *path, const char *suffix, Strings *na
 
 static Strings glob_for(Arena *arena, const char *folder, const char *pattern,
                         bool (*is_wanted)(const char *)) {
-    Text whole = {0};
+    Text whole SCOPED(text_release) = {0};
     for (const char *at = folder; *pattern != '/' && *at; at++)
         text_printf(&whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
     text_printf(&whole, "%s%s", *pattern == '/' ? "" : "/", pattern);
@@ -212,7 +207,6 @@ static Strings glob_for(Arena *arena, const char *folder, const char *pattern,
             if (is_wanted(matches.gl_pathv[i]))
                 list_push(arena, &paths, arena_string(arena, matches.gl_pathv[i]));
     globfree(&matches);
-    text_release(&whole);
     return paths;
 }
 

@@ -61,10 +61,9 @@ cJSON *json_exact(double number) {
 void json_add_string(cJSON *object, const char *key, const char *string) {
     if (!string)
         return;
-    Text valid = {0};
+    Text valid SCOPED(text_release) = {0};
     text_add_valid_utf8(&valid, string, strlen(string));
     cJSON_AddStringToObject(object, key, text_string(&valid));
-    text_release(&valid);
 }
 
 void json_add_number(cJSON *object, const char *key, double number) {

@@ -11,6 +11,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define NEVER_NULL __attribute__((returns_nonnull))
+/* For a local variable that is released however its block is left. */
+#define SCOPED(release) __attribute__((cleanup(release)))
 
 /* Small sets, such as those of axes or flags, are bit masks in which member i is 1u << i. */
 static inline bool set_has(uint32_t set, size_t member) {

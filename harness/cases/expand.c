@@ -13,7 +13,7 @@
 static void warn_of_idle_exceptions(Space *space, size_t axis) {
     Sweep *sweep = space->sweep;
     AxisValues listed = space_resolve(space, axis, &sweep->axes.items[axis].given);
-    HashIndex by_text = {0};
+    HashIndex by_text SCOPED(hash_index_release) = {0};
     LIST_EACH (value, listed)
         hash_index_set(&by_text, hash_string(0, (*value)->text), *value);
     LIST_EACH (exception, sweep->exceptions) {
@@ -26,7 +26,6 @@ static void warn_of_idle_exceptions(Space *space, size_t axis) {
                  exception - sweep->exceptions.items + 1, named.items[0]->text,
                  sweep->axes.items[axis].key);
     }
-    hash_index_release(&by_text);
 }
 
 static void warn_of_other_problem(Sweep *sweep, const Variant *variant) {

@@ -337,9 +337,9 @@ Hash key_of_twin(Hash whole) {
 CaseKey *case_keys(CaseContext *context, bool *runnable) {
     const Sweep *sweep = context->sweep;
     CaseKey *keys = memory_zeroed(sweep->cases.count, sizeof *keys);
-    HashIndex last_twin = {0};
+    HashIndex last_twin SCOPED(hash_index_release) = {0};
     SWEEP_EACH_CASE (sweep_case, sweep) {
-        Arena arena = {0};
+        Arena arena SCOPED(arena_release) = {0};
         Recipe recipe;
         recipe_for_case(context, sweep_case, &arena, &recipe);
         CaseKey *key = &keys[sweep_case->position];
@@ -350,8 +350,6 @@ CaseKey *case_keys(CaseContext *context, bool *runnable) {
         hash_index_set(&last_twin, recipe.key.whole, key);
         if (runnable)
             runnable[sweep_case->position] = !recipe.problem;
-        arena_release(&arena);
     }
-    hash_index_release(&last_twin);
     return keys;
 }

@@ -23,12 +23,11 @@ const char *variant_variable(const Variant *variant, const char *name) {
 static int case_count_from(const Sweep *sweep, const Case *sweep_case, const char *template) {
     if (!template)
         return 0;
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     Scope scope = {.sweep = sweep, .sweep_case = sweep_case, .config_dir = "", .build_dir = ""};
     template_expand(&text, template, &scope);
     double number;
     bool whole = number_parse(text_string(&text), &number) && number >= 1 && number == ceil(number);
-    text_release(&text);
     return whole ? as_count(number) : 0;
 }
 

@@ -12,7 +12,7 @@ static double cpu_count(const Space *space, CpuCount count) {
 AxisValues space_resolve(Space *space, size_t axis, const GivenValues *given) {
     Arena *arena = &space->sweep->arena;
     AxisValues resolved = {0};
-    HashIndex seen = {0};
+    HashIndex seen SCOPED(hash_index_release) = {0};
     LIST_EACH (entry, *given) {
         if (entry->at_most && entry->value.number > cpu_count(space, entry->at_most))
             continue;
@@ -24,7 +24,6 @@ AxisValues space_resolve(Space *space, size_t axis, const GivenValues *given) {
         if (hash_index_add(&seen, digest))
             list_push(arena, &resolved, value);
     }
-    hash_index_release(&seen);
     return resolved;
 }
 

@@ -31,10 +31,9 @@ void console_notice(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     add_notice(&text, line);
     fputs(text_string(&text), stderr);
-    text_release(&text);
 }
 
 void console_notices(const Strings *notices) {
@@ -43,23 +42,20 @@ void console_notices(const Strings *notices) {
 }
 
 size_t console_notice_lines(const Strings *notices) {
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     LIST_EACH (notice, *notices)
         add_notice(&text, *notice);
-    size_t lines = text_lines(&text);
-    text_release(&text);
-    return lines;
+    return text_lines(&text);
 }
 
 void console_status(const char *line) {
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     text_add_one_line(&text, line);
     size_t end = 0;
     for (int columns = console_columns(STDERR_FILENO) - 1; end < text.length && columns > 0;
          columns--)
         end += utf8_length(text.bytes + end, text.length - end);
     fprintf(stderr, "\r%.*s\033[K", (int)end, text_string(&text));
-    text_release(&text);
 }
 
 int console_write(const Text *text) {

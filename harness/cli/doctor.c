@@ -64,14 +64,13 @@ static void check_topology(Checkup *checkup) {
         warn(checkup, "There are several sockets, and memory is slower from the other ones.",
              "Touch data first on the thread that uses it, or run under numactl --cpunodebind=0 "
              "--membind=0.");
-    Text info = {0};
+    Text info SCOPED(text_release) = {0};
     Error ignored;
     if (file_read("/proc/cpuinfo", 16 << 20, &info, &ignored) &&
         strstr(text_string(&info), " hypervisor"))
         warn(checkup,
              "This is a virtual machine: its neighbours and its real topology cannot be seen.",
              "Use more repeats, and compare only variants measured in the same run.");
-    text_release(&info);
 }
 
 static void check_load(Checkup *checkup) {
@@ -124,11 +123,9 @@ static void check_environment(Checkup *checkup) {
 }
 
 static int print_own_cpus(void) {
-    Text line = {0};
+    Text line SCOPED(text_release) = {0};
     Error error;
-    int status = own_cpus_describe(&line, &error) ? console_write(&line) : console_fail(&error);
-    text_release(&line);
-    return status;
+    return own_cpus_describe(&line, &error) ? console_write(&line) : console_fail(&error);
 }
 
 static int doctor(const Options *options) {

@@ -82,7 +82,7 @@ static void add_reached(Text *text, const Plan *plan, const Reach *reaches, Reac
         [REACH_INTERVAL] = "would get enough samples for an interval",
         [REACH_FEW] = "would get too few samples for an interval",
         [REACH_NOTHING] = "would not be reached"};
-    Text names = {0};
+    Text names SCOPED(text_release) = {0};
     size_t count = 0;
     LIST_EACH (planned, plan->cases) {
         if (reaches[planned->sweep_case->position] != kind || planned->sweep_case->variant->limit ||
@@ -97,7 +97,6 @@ static void add_reached(Text *text, const Plan *plan, const Reach *reaches, Reac
     if (count)
         text_printf(text, "  %zu case%s %s%s\n%s", count, plural(count), meanings[kind],
                     most ? ":" : "", text_string(&names));
-    text_release(&names);
 }
 
 void forecast_add_reach(Text *text, const Forecast *forecast, const char *budget, double seconds,

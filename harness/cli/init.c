@@ -127,8 +127,8 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *command,
 }
 
 static int init(const Options *options) {
-    Arena arena = {0};
-    Text text = {0};
+    Arena arena SCOPED(arena_release) = {0};
+    Text text SCOPED(text_release) = {0};
     Sweep sweep = {0};
     Error error;
     ConfigOrigin origin = {.path = options->operands.count ? options->operands.items[0]
@@ -154,8 +154,6 @@ static int init(const Options *options) {
         console_notice("wrote %s; next: sweepbench %s%s", origin.path,
                        options->command.count ? "try" : "run", text_string(&text));
     sweep_release(&sweep);
-    text_release(&text);
-    arena_release(&arena);
     return ok ? 0 : console_fail(&error);
 }
 

@@ -44,7 +44,7 @@ static int list(const Options *options) {
     (void)options;
     Runner runner;
     Error error;
-    Text out = {0};
+    Text out SCOPED(text_release) = {0};
     NamedTexts workloads = {0};
     bool ok = runner_open(&runner, &error) && runner_start_launcher(&runner, &error);
     const char *kernels = kernels_folder(&runner.arena);
@@ -55,7 +55,6 @@ static int list(const Options *options) {
     LIST_EACH (workload, workloads)
         ok = ok && add_workload(&out, &runner, workload, kernels, &error);
     int status = ok ? console_write(&out) : console_fail(&error);
-    text_release(&out);
     runner_release(&runner);
     return status;
 }

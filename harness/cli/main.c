@@ -86,10 +86,7 @@ static int dispatch(int argc, char **argv, Arena *arena, Text *out) {
 
 int main(int argc, char **argv) {
     settle_inheritance();
-    Arena arena = {0};
-    Text out = {0};
-    int status = dispatch(argc, argv, &arena, &out);
-    text_release(&out);
-    arena_release(&arena);
-    return status;
+    Arena arena SCOPED(arena_release) = {0};
+    Text out SCOPED(text_release) = {0};
+    return dispatch(argc, argv, &arena, &out);
 }

@@ -10,7 +10,7 @@
 
 /* A missing program is reported now, so that it does not cost a night's run. */
 static void add_missing_files(Text *out, Job *job) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Strings problems = {0};
     const Variant *told = NULL;
     LIST_EACH (planned, job->plan.cases) {
@@ -30,7 +30,6 @@ static void add_missing_files(Text *out, Job *job) {
         text_add_one_line(out, *problem);
         text_add_char(out, '\n');
     }
-    arena_release(&arena);
 }
 
 static void add_plan(Text *out, Job *job, const Forecast *forecast, const Probe *probe,
@@ -60,7 +59,7 @@ static int plan(const Options *options) {
     Job job;
     Schedule schedule = {0};
     Probe probe = {0};
-    Text out = {0};
+    Text out SCOPED(text_release) = {0};
     bool ok = job_read_config(&job, job_request(options), &error) &&
               job_open(&job, JOB_TO_PLAN, NULL, &error);
     if (ok)
@@ -77,7 +76,6 @@ static int plan(const Options *options) {
                            arena_printf(&probe.arena, "A budget of %s", options->budget),
                            budget_for_measuring(budget_s), options->verbose);
     int status = ok ? console_write(&out) : console_fail(&error);
-    text_release(&out);
     arena_release(&probe.arena);
     schedule_release(&schedule);
     job_release(&job);

@@ -52,8 +52,8 @@ typedef struct {
 } SkippedGroup;
 
 static void add_skipped_groups(Text *text, const Plan *plan) {
-    Arena arena = {0};
-    HashIndex by_reason = {0};
+    Arena arena SCOPED(arena_release) = {0};
+    HashIndex by_reason SCOPED(hash_index_release) = {0};
     LIST(SkippedGroup *) groups = {0};
     LIST_EACH (planned, plan->cases) {
         if (!planned->selected || planned->state != PLAN_SKIPPED)
@@ -81,8 +81,6 @@ static void add_skipped_groups(Text *text, const Plan *plan) {
     }
     if (groups.count > MOST_LISTED)
         text_add(text, "  and more skipped; --verbose lists them\n");
-    hash_index_release(&by_reason);
-    arena_release(&arena);
 }
 
 void plan_add_cases(Text *text, const Plan *plan, unsigned states, bool verbose) {

@@ -107,14 +107,13 @@ static const char *search_text(Arena *arena, const Progress *progress, const Tar
 static void add_search_line(const Progress *progress, const Target *target, Text *text) {
     const Sweep *sweep = target->space->sweep;
     const Trial *best = tuner_favourite(&target->tuner);
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     text_add(text, search_text(&arena, progress, target));
     if (best)
         text_printf(text, ", best %s", trial_text(target, best, &arena));
     text_printf(
         text, "; now %s",
         values_name(&arena, sweep, progress->current->values, axes_of_tuning(sweep), VOICE_LISTED));
-    arena_release(&arena);
 }
 
 static void add_run_line(Progress *progress, Text *text) {
@@ -133,14 +132,13 @@ static void draw_bar(void *context) {
     if (!progress->terminal || progress->quiet || !progress->current ||
         (progress->bar_shown && now - progress->drawn_at_s < REDRAW_S))
         return;
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     const Target *target = search_of(progress, progress->current);
     if (target)
         add_search_line(progress, target, &text);
     else
         add_run_line(progress, &text);
     console_status(text_string(&text));
-    text_release(&text);
     progress->bar_shown = true;
     progress->drawn_at_s = now;
 }
@@ -156,9 +154,8 @@ static void on_starting(void *context, const Case *sweep_case, SampleRole role) 
     if (target && !progress->terminal && !progress->quiet &&
         (role == ROLE_RACE || role == ROLE_FINAL) &&
         hash_index_add(&progress->said, hash_word(target->first_case->identity, role))) {
-        Arena arena = {0};
+        Arena arena SCOPED(arena_release) = {0};
         console_notice("%s", search_text(&arena, progress, target));
-        arena_release(&arena);
     }
 }
 
@@ -198,7 +195,7 @@ static void tell_of_trial(Progress *progress, const Target *target, const Case *
     const Tuner *tuner = &target->tuner;
     const Trial *best = tuner_favourite(tuner);
     Status status = wrong ? STATUS_WRONG : sample->status;
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     const char *name = case_name(&arena, sweep, sweep_case,
                                  axes_of_tuning(sweep) | axes_that_vary(sweep), VOICE_LISTED);
     if (status != STATUS_OK && status != STATUS_SKIPPED &&
@@ -210,7 +207,6 @@ static void tell_of_trial(Progress *progress, const Target *target, const Case *
         console_notice("%s %s: %s", count_text(&arena, tuner, tuner->trials.count), name,
                        trial_text(target, best, &arena));
     }
-    arena_release(&arena);
 }
 
 static void on_finished(void *context, const Case *sweep_case, const Sample *sample,

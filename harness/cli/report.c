@@ -11,7 +11,7 @@ int source_report(const Source *source, const Options *options) {
 int source_report_with(const Source *source, const Options *options, const Text *instead) {
     ReportRequest request = {source->results_folder, source->reports_folder, options->pdf};
     Analysis analysis;
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Strings notices = {0};
     Error error;
     analysis_build(&analysis, &source->dataset);
@@ -25,7 +25,6 @@ int source_report_with(const Source *source, const Options *options, const Text 
     console_notices(&notices);
     if (!written)
         status = console_fail(&error);
-    arena_release(&arena);
     analysis_release(&analysis);
     return status;
 }

@@ -37,7 +37,7 @@ bool operands_open(Source *source, const Options *options, bool current_only, Er
     *source = (Source){0};
     if (options->machines && !string_equal(options->machines, "all"))
         return error_usage(error, "--machines: expected \"all\", found \"%s\"", options->machines);
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     SourceRequest request = request_for(options, 0);
     request.current_only = current_only;
     if (options->machines || options->operands.count > 1)
@@ -45,9 +45,7 @@ bool operands_open(Source *source, const Options *options, bool current_only, Er
             list_push(&arena, &request.side_by_side, named_source(&arena, *operand));
     if (options->machines && !options->operands.count)
         list_push(&arena, &request.side_by_side, (NamedText){0});
-    bool ok = open_and_tell(source, &request, error);
-    arena_release(&arena);
-    return ok;
+    return open_and_tell(source, &request, error);
 }
 
 /* A line each is kept for the command as it was typed and for the next prompt. */
@@ -67,12 +65,10 @@ int source_print_table(const Source *source, const Analysis *analysis, const Opt
                             .bare = options->bare};
     if (console_is_terminal(STDOUT_FILENO) && !options->all)
         request.screen = free_screen(&source->notices, notices_to_come);
-    Text out = {0};
+    Text out SCOPED(text_release) = {0};
     Error error;
     bool ok =
         format_parse(options->format, console_has_colour(STDOUT_FILENO), &request.format, &error) &&
         table_request_write(&out, analysis, &request, &error);
-    int status = ok ? console_write(&out) : console_fail(&error);
-    text_release(&out);
-    return status;
+    return ok ? console_write(&out) : console_fail(&error);
 }

@@ -124,8 +124,8 @@ static bool add_sweep(Text *out, Job *job, const Activity *activity, bool runnin
 static int status(const Options *options) {
     Job job;
     Error error;
-    Text out = {0};
-    Arena arena = {0};
+    Text out SCOPED(text_release) = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Activity activity;
     bool ok = job_read_config(&job, job_request(options), &error);
     bool running = ok && activity_read(job.results_folder, &arena, &activity);
@@ -135,9 +135,7 @@ static int status(const Options *options) {
     else if (ok)
         ok = add_sweep(&out, &job, &activity, running, options->verbose, &error);
     int exit_status = ok ? console_write(&out) : console_fail(&error);
-    text_release(&out);
     job_release(&job);
-    arena_release(&arena);
     return exit_status;
 }
 

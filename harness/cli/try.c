@@ -24,7 +24,7 @@ static void add_values(Text *out, const Sweep *sweep, const Sample *sample) {
 }
 
 static void add_output(Text *out, const Output *output) {
-    Text all = {0};
+    Text all SCOPED(text_release) = {0};
     output_describe(&all, output);
     size_t total = 0, number = 0;
     for (const char *at = all.bytes; (at = strchr(at, '\n')); at++)
@@ -40,7 +40,6 @@ static void add_output(Text *out, const Output *output) {
                         total - 2 * (size_t)LINES_SHOWN_AT_EACH_END);
         }
     }
-    text_release(&all);
 }
 
 /* Returns whether the attempt went well or was skipped. */
@@ -99,7 +98,7 @@ static void add_observed(Text *out, const Sweep *sweep, const Sample *sample) {
 /* The context is the worst exit status so far. */
 static void show_tried(void *context, const Sweep *sweep, const TriedVariant *tried) {
     int *status = context;
-    Text out = {0};
+    Text out SCOPED(text_release) = {0};
     case_describe(&out, sweep, tried->timed.sweep_case);
     text_printf(&out, "\n%s", text_string(&tried->trace));
     if (!add_verdict(&out, sweep, tried) && !*status)
@@ -110,7 +109,6 @@ static void show_tried(void *context, const Sweep *sweep, const TriedVariant *tr
         add_observed(&out, sweep, &tried->observed.entry.sample);
     if (console_write(&out) != 0)
         *status = ERROR_MACHINE;
-    text_release(&out);
 }
 
 static int try(const Options *options) {

@@ -22,14 +22,13 @@ static int report(const char *results_folder, const Options *options) {
     SourceRequest request = {.location = {.path = results_folder, .dir = options->dir}};
     Source source;
     Error error;
-    Text brief = {0};
+    Text brief SCOPED(text_release) = {0};
     int status = source_open(&source, &request, &error) ? 0 : console_fail(&error);
     if (status == 0) {
         bool all_well = search_brief_write(&brief, &source.dataset, &options->only);
         status = source_report_with(&source, options, &brief);
         status = status || all_well ? status : EXIT_BAD_CASE;
     }
-    text_release(&brief);
     source_release(&source);
     return status;
 }

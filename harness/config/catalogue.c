@@ -19,11 +19,10 @@ static bool load_all(Reader *reader, const char *kernels_dir, Documents *all) {
         return false;
     LIST_EACH (name, names) {
         const char *path = path_join(&reader->arena, kernels_dir, *name);
-        Text text = {0};
+        Text text SCOPED(text_release) = {0};
         cJSON *catalogue = file_read(path, MAX_CONFIG_BYTES, &text, reader->error)
                                ? document_parse(reader, path, text_string(&text), text.length)
                                : NULL;
-        text_release(&text);
         if (!catalogue)
             return false;
         list_push(&reader->arena, all, catalogue);

@@ -341,10 +341,9 @@ bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, si
 
 bool config_load(Sweep *sweep, const ConfigOrigin *origin, Error *error) {
     *sweep = (Sweep){0};
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     bool ok = file_read(origin->path, MAX_CONFIG_BYTES, &text, error) &&
               config_parse(sweep, origin, text_string(&text), text.length, error);
     error->kind = ERROR_USAGE;
-    text_release(&text);
     return ok;
 }

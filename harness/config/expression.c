@@ -174,7 +174,7 @@ static Scalar argument_for(const Expression *expression, const Parameter *parame
 /* Sets the error to the cause and the values for which it came about, and is false. */
 static bool fail_for(const Expression *expression, const Case *sweep_case, const char *cause,
                      Error *error) {
-    Text values = {0};
+    Text values SCOPED(text_release) = {0};
     LIST_EACH (parameter, expression->translation.parameters) {
         Scalar argument = argument_for(expression, parameter, sweep_case);
         text_printf(&values, "%s%s=", values.length ? " " : ", for ", parameter->name);
@@ -182,7 +182,6 @@ static bool fail_for(const Expression *expression, const Case *sweep_case, const
                           argument.text ? argument.text : number_text(argument.number).string);
     }
     error_format(error, ERROR_USAGE, "%s%s", cause, text_string(&values));
-    text_release(&values);
     return false;
 }
 
@@ -204,7 +203,7 @@ static bool push_argument(const Expression *expression, const Parameter *paramet
 /* Leaves the result on top of Lua's stack. */
 static bool evaluate(Expression *expression, const Case *sweep_case, Error *error) {
     lua_State *lua = expression->lua;
-    Text cause = {0};
+    Text cause SCOPED(text_release) = {0};
     lua_settop(lua, 1);
     lua_pushvalue(lua, 1);
     LIST_EACH (parameter, expression->translation.parameters)
@@ -220,7 +219,6 @@ static bool evaluate(Expression *expression, const Case *sweep_case, Error *erro
     if (!cause.length)
         return true;
     fail_for(expression, sweep_case, cause.bytes, error);
-    text_release(&cause);
     return false;
 }
 

@@ -29,7 +29,7 @@ static bool inline_template(Reader *reader, cJSON *object) {
         return false;
     if (json_member(object, "text") || !reader->config_dir)
         return reader_fail(reader, object, "expected one of \"text\", \"template\" and \"copy\"");
-    Text content = {0};
+    Text content SCOPED(text_release) = {0};
     bool ok = file_read(path_join(&reader->sweep->arena, reader->config_dir, name),
                         MAX_CONFIG_BYTES, &content, reader->error) ||
               reader_fail(reader, item, "%s", reader->error->message);
@@ -40,7 +40,6 @@ static bool inline_template(Reader *reader, cJSON *object) {
                           item);
         cJSON_DeleteItemFromObjectCaseSensitive(object, "template");
     }
-    text_release(&content);
     return ok;
 }
 

@@ -101,7 +101,7 @@ Scalar placeholder_value(const Placeholder *placeholder, const Case *sweep_case)
 }
 
 static void describe_unknown(const Sweep *sweep, Piece piece, Error *error) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Strings names = placeholder_names(&arena, sweep);
     list_push(&arena, &names, "config_dir");
     list_push(&arena, &names, "build_dir");
@@ -109,7 +109,6 @@ static void describe_unknown(const Sweep *sweep, Piece piece, Error *error) {
     error_format(error, ERROR_USAGE,
                  "unknown placeholder {%.80s}%s (write {{ and }} for literal braces)", name,
                  suggestion_for(&arena, name, &names));
-    arena_release(&arena);
 }
 
 bool template_check(const Sweep *sweep, const char *template, Mentions *mentions, Error *error) {

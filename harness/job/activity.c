@@ -28,13 +28,12 @@ ActivityLog activity_begin(int lock, double seconds_left, const Strings *overrid
     add_strings(object, "only", &choices->only);
     json_add_flag(object, "retry_flagged", choices->retry_flagged);
     json_add_number(object, "run", run);
-    Text line = {0};
+    Text line SCOPED(text_release) = {0};
     json_print(&line, object, false);
     cJSON_Delete(object);
     bool written =
         ftruncate(lock, 0) == 0 && pwrite(lock, line.bytes, line.length, 0) == (ssize_t)line.length;
     ActivityLog log = {.fd = lock, .step_offset = written ? line.length : 0};
-    text_release(&line);
     return log;
 }
 
@@ -42,7 +41,7 @@ void activity_note(const ActivityLog *log, const char *doing, const Sweep *sweep
                    const Case *sweep_case) {
     if (!log->step_offset)
         return;
-    Text line = {0};
+    Text line SCOPED(text_release) = {0};
     text_printf(&line, "%.3f %s", clock_seconds(CLOCK_REALTIME), doing);
     if (sweep_case) {
         text_add_char(&line, ' ');
@@ -51,7 +50,6 @@ void activity_note(const ActivityLog *log, const char *doing, const Sweep *sweep
     text_add_char(&line, '\n');
     ssize_t ignored = pwrite(log->fd, line.bytes, line.length, (off_t)log->step_offset);
     (void)ignored;
-    text_release(&line);
 }
 
 void activity_end(int lock) {

@@ -13,9 +13,8 @@ bool build_is_needed(const Runner *runner, const Recipe *recipe) {
     if (!recipe->build_dir ||
         hash_index_get(&runner->failed_builds, hash_string(0, recipe->build_dir)))
         return false;
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     bool done = path_is_file(path_join(&arena, recipe->build_dir, done_mark));
-    arena_release(&arena);
     return !done;
 }
 

@@ -80,7 +80,7 @@ static const char *complaint_of(Arena *arena, const char *output, const char *er
     char *copy = memory_resize(NULL, strlen(errors) + 1, 1);
     char *rest = memcpy(copy, errors, strlen(errors) + 1);
     const char *last = NULL, *last_outside = NULL;
-    Text notice = {0};
+    Text notice SCOPED(text_release) = {0};
     bool inside = false, notice_done = false;
     for (char *line; (line = strsep(&rest, "\n"));) {
         if (is_rule(trimmed(line))) {
@@ -104,7 +104,6 @@ static const char *complaint_of(Arena *arena, const char *output, const char *er
     Text line = {0};
     if (best)
         text_add_one_line(&line, arena_copy(arena, best, strnlen(best, LONGEST_QUOTE)));
-    text_release(&notice);
     free(copy);
     return text_finish(&line, arena);
 }

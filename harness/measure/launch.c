@@ -125,7 +125,7 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
                        .timeout_ns = (int64_t)(fmin(launch->timeout_s, 1e9) * 1e9),
                        .grace_ns = launch->has_ranks ? GRACE_FOR_RANKS_NS : GRACE_NS,
                        .stack_bytes = launch->stack_bytes};
-    Text message = {0};
+    Text message SCOPED(text_release) = {0};
     text_add_bytes(&message, (const char *)&request, sizeof request);
     add_string(&message, launch->folder ? launch->folder : launcher->work);
     add_string(&message, launch->stdin_path ? launch->stdin_path : "/dev/null");
@@ -141,9 +141,7 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
     }
     request.string_bytes = message.length - sizeof request;
     memcpy(message.bytes, &request, sizeof request);
-    bool ok = fd_write_all(launcher->socket, message.bytes, message.length);
-    text_release(&message);
-    return ok;
+    return fd_write_all(launcher->socket, message.bytes, message.length);
 }
 
 static const char *read_capture(const Launcher *launcher, int stream, const Reply *reply,

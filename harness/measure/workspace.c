@@ -41,15 +41,13 @@ static bool input_content(const InputFile *file, Text *content, Error *error) {
 }
 
 static bool write_file(const char *folder, const InputFile *file, Error *error) {
-    Arena arena = {0};
-    Text content = {0};
+    Arena arena SCOPED(arena_release) = {0};
+    Text content SCOPED(text_release) = {0};
     const char *path = path_join(&arena, folder, file->name);
     bool ok = input_content(file, &content, error) &&
               folder_make(path_parent(&arena, path), error) && file_replace(path, &content, error);
     if (ok && file->path && path_is_executable(file->path))
         chmod(path, 0755);
-    text_release(&content);
-    arena_release(&arena);
     return ok;
 }
 
@@ -58,7 +56,7 @@ static bool write_input(const char *folder, const InputFile *input, Error *error
         return write_file(folder, input, error);
     if (input->replacements.count)
         return error_usage(error, "%s is a folder, and \"replace\" is for a file", input->path);
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     const char *copy = path_join(&arena, folder, input->name);
     Strings names = folder_contents(&arena, input->path);
     bool ok = folder_make(copy, error);
@@ -67,7 +65,6 @@ static bool write_input(const char *folder, const InputFile *input, Error *error
         ok = ok && (path_is_folder(file.path) ? folder_make(path_join(&arena, copy, *name), error)
                                               : write_file(copy, &file, error));
     }
-    arena_release(&arena);
     return ok;
 }
 

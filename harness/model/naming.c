@@ -114,10 +114,9 @@ const char *case_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, 
 }
 
 void case_describe(Text *text, const Sweep *sweep, const Case *sweep_case) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     text_add_one_line(text,
                       case_name(&arena, sweep, sweep_case, axes_that_vary(sweep), VOICE_TYPED));
-    arena_release(&arena);
 }
 
 const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem) {

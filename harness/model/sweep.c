@@ -104,13 +104,12 @@ bool sweep_need_variant(const Sweep *sweep, const char *name, const Variant **va
     *variant = sweep_find_variant(sweep, name);
     if (*variant)
         return true;
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Strings names = {0};
     LIST_EACH (known, sweep->variants)
         list_push(&arena, &names, (*known)->name);
     error_format(error, ERROR_USAGE, "this sweep has no variant \"%s\"%s", name,
                  suggestion_for(&arena, name, &names));
-    arena_release(&arena);
     return false;
 }
 

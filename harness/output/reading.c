@@ -84,19 +84,18 @@ static bool read_pair(char *pair, const Sweep *sweep, Arena *arena, Sample *samp
 /* Keys that are not ours are passed over, so that programs can add their own. */
 static bool result_line_read(const char *line, const Sweep *sweep, Arena *arena, Sample *sample,
                              Error *error) {
-    Text copy = {0};
+    Text copy SCOPED(text_release) = {0};
     text_add(&copy, line + strspn(line, " \t") + strlen(prefix));
     bool ok = true;
     char *rest = NULL;
     for (char *pair = strtok_r(copy.bytes, " \t", &rest); pair && ok;
          pair = strtok_r(NULL, " \t", &rest))
         ok = read_pair(pair, sweep, arena, sample, error);
-    text_release(&copy);
     return ok || error_usage(error, "bad result line: %s", error->message);
 }
 
 static Strings lines_with_results(Reading *reading) {
-    Text shown = {0};
+    Text shown SCOPED(text_release) = {0};
     Strings whole = {0}, within = {0};
     text_add_as_shown(&shown, reading->output->out, strlen(reading->output->out));
     char *rest = shown.bytes;
@@ -107,7 +106,6 @@ static Strings lines_with_results(Reading *reading) {
             list_push(reading->arena, &within,
                       arena_string(reading->arena, result_line_within(line)));
     }
-    text_release(&shown);
     /* Beside a whole result line, one within other text is likelier the echo of a command. */
     return whole.count ? whole : within;
 }
@@ -244,9 +242,7 @@ Hash reading_rules(const Sweep *sweep, const Case *sweep_case) {
     const VariantOutput *rules = &sweep_case->variant->output;
     if (!rules->placeholders)
         return rules->reading_rules;
-    Text values = {0};
+    Text values SCOPED(text_release) = {0};
     template_expand(&values, rules->placeholders, &(Scope){sweep, sweep_case, "", ""});
-    Hash digest = hash_string(rules->reading_rules, values.bytes);
-    text_release(&values);
-    return digest;
+    return hash_string(rules->reading_rules, values.bytes);
 }

@@ -36,7 +36,7 @@ static Hash without_mark(const CaseKey *key) {
 }
 
 void keys_bring_forward(Inventory *inventory, Record *record) {
-    HashIndex vouched = {0};
+    HashIndex vouched SCOPED(hash_index_release) = {0};
     /* The newest come first, so that 0.2.0 has had its say when the runs of 0.1.0 are reached. */
     for (size_t i = inventory->runs.count; i-- > 0;) {
         const Run *run = inventory->runs.items[i]->run;
@@ -51,5 +51,4 @@ void keys_bring_forward(Inventory *inventory, Record *record) {
             }
         }
     }
-    hash_index_release(&vouched);
 }

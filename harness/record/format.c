@@ -188,11 +188,10 @@ static bool add_capped(cJSON *object, const char *key, const char *text, size_t 
         json_add_string(object, key, text);
         return false;
     }
-    Text kept = {0};
+    Text kept SCOPED(text_release) = {0};
     text_add_bytes(&kept, text, cap / 2);
     text_printf(&kept, "\n[%zu bytes left out]\n%s", length - cap / 2 * 2, text + length - cap / 2);
     json_add_string(object, key, kept.bytes);
-    text_release(&kept);
     return true;
 }
 

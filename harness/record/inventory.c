@@ -87,13 +87,12 @@ static bool take_line(Walk *walk) {
     bool is_header = lines->number == 1 || string_starts_with(lines->text, RUN_LINE_START);
     bool ok = true;
     if (is_header || (walk->run && !string_starts_with(lines->text, SAMPLE_LINE_START))) {
-        Arena scratch = {0};
+        Arena scratch SCOPED(arena_release) = {0};
         const cJSON *line = json_parse_into(&scratch, lines->text, lines->length);
         if (is_header)
             ok = take_header(walk, line);
         else
             take_case_line(walk, line);
-        arena_release(&scratch);
     } else {
         note_sampled_key(walk->record, lines->text);
     }

@@ -43,7 +43,7 @@ static void take_run(Record *record, const ListedRun *listed, const FreshMarks *
 
 static FreshMarks distinct_marks(Inventory *inventory) {
     FreshMarks marks = {0};
-    HashIndex seen = {0};
+    HashIndex seen SCOPED(hash_index_release) = {0};
     LIST_EACH (listed, inventory->runs) {
         LIST_EACH (mark, (*listed)->fresh_marks) {
             Hash digest = hash_bytes(hash_string(mark->machine, mark->variant), &mark->time,
@@ -52,7 +52,6 @@ static FreshMarks distinct_marks(Inventory *inventory) {
                 list_push(&inventory->arena, &marks, *mark);
         }
     }
-    hash_index_release(&seen);
     return marks;
 }
 

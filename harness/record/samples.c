@@ -158,12 +158,11 @@ static bool load_copy(Load *load, const RunCopy *copy, Error *error) {
     for (size_t left = copy->lines; ok && left && lines_next(&lines); left--) {
         if (!string_starts_with(lines.text, SAMPLE_LINE_START))
             continue;
-        Arena scratch = {0};
+        Arena scratch SCOPED(arena_release) = {0};
         if (hash_index_add(&load->seen, hash_bytes(0, lines.text, lines.length)))
             take_sample(load, &lines, &scratch);
         else
             load->repeated++;
-        arena_release(&scratch);
     }
     return lines_close(&lines, error) && ok;
 }
@@ -231,7 +230,7 @@ bool record_load_samples(Record *record, Sweep *sweep, Error *error) {
 
 void stored_output_describe(Text *text, const Sample *sample) {
     Lines lines = {0};
-    Arena scratch = {0};
+    Arena scratch SCOPED(arena_release) = {0};
     Error ignored;
     const cJSON *line = NULL;
     if (sample->place.path && lines_open(&lines, sample->place, 1, &ignored) && lines_next(&lines))
@@ -243,5 +242,4 @@ void stored_output_describe(Text *text, const Sample *sample) {
         output_describe(text, &output);
     else
         text_add(text, "(the record no longer has this sample)\n");
-    arena_release(&scratch);
 }

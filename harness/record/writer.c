@@ -116,10 +116,8 @@ void writer_release(Writer *writer) {
 }
 
 static int open_lock(const char *folder, int flags) {
-    Arena arena = {0};
-    int fd = open(path_join(&arena, folder, ".lock"), flags | O_CLOEXEC, 0666);
-    arena_release(&arena);
-    return fd;
+    Arena arena SCOPED(arena_release) = {0};
+    return open(path_join(&arena, folder, ".lock"), flags | O_CLOEXEC, 0666);
 }
 
 /* An fcntl lock dies with its process, is not inherited, and works over NFS. */

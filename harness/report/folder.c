@@ -86,7 +86,7 @@ bool report_folder_note_subject(const ReportFolder *folder, const Dataset *datas
     const char *path = path_join(arena, folder->path, SUBJECT_NAME),
                *machines = machines_of(arena, dataset);
     const char *before = file_first_line(arena, path);
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     if (before && !is_same_subject(arena, before, dataset, machines)) {
         text_printf(&text, "this replaces the report in %s, which was of other results (from ",
                     folder->path);
@@ -96,14 +96,12 @@ bool report_folder_note_subject(const ReportFolder *folder, const Dataset *datas
         list_push(arena, notices, text_finish(&text, arena));
     }
     text_printf(&text, "%s %s\n", dataset->runs.items[dataset->runs.count - 1]->id, machines);
-    bool ok = file_replace(path, &text, error);
-    text_release(&text);
-    return ok;
+    return file_replace(path, &text, error);
 }
 
 bool report_folder_finish(ReportFolder *folder, Error *error) {
-    HashIndex kept = {0};
-    Text list = {0};
+    HashIndex kept SCOPED(hash_index_release) = {0};
+    Text list SCOPED(text_release) = {0};
     LIST_EACH (name, folder->current) {
         hash_index_set(&kept, hash_string(0, *name), folder);
         text_printf(&list, "%s\n", *name);
@@ -112,10 +110,7 @@ bool report_folder_finish(ReportFolder *folder, Error *error) {
         if (!hash_index_get(&kept, hash_string(0, *name)))
             unlink(path_join(&folder->arena, folder->path, *name));
     rmdir(path_join(&folder->arena, folder->path, FAILURES));
-    bool ok = file_replace(path_join(&folder->arena, folder->path, LIST_NAME), &list, error);
-    text_release(&list);
-    hash_index_release(&kept);
-    return ok;
+    return file_replace(path_join(&folder->arena, folder->path, LIST_NAME), &list, error);
 }
 
 void report_folder_close(ReportFolder *folder) {

@@ -14,38 +14,33 @@
 /* The results may be a read-only copy, which is no reason to go without a report. */
 static void write_samples(ReportFolder *report, const Dataset *dataset, const char *results_folder,
                           Arena *arena, Strings *notices) {
-    Text csv = {0};
+    Text csv SCOPED(text_release) = {0};
     Error error;
     csv_write_samples(&csv, dataset);
     if (results_folder
             ? !file_replace(path_join(arena, results_folder, "samples.csv"), &csv, &error)
             : !report_folder_write(report, "samples.csv", &csv, &error))
         list_push(arena, notices, arena_printf(arena, "%s; going on without it", error.message));
-    text_release(&csv);
 }
 
 static bool write_table(ReportFolder *folder, const char *name, const Analysis *analysis,
                         Format format, Error *error) {
-    Text table = {0};
+    Text table SCOPED(text_release) = {0};
     speedup_tables_write(&table, analysis, format);
-    bool ok = report_folder_write(folder, name, &table, error);
-    text_release(&table);
-    return ok;
+    return report_folder_write(folder, name, &table, error);
 }
 
 static bool write_suite(ReportFolder *folder, const Analysis *analysis, Error *error) {
     if (analysis->sweep->suite_axis < 0)
         return true;
-    Text csv = {0};
+    Text csv SCOPED(text_release) = {0};
     suite_write_csv(&csv, analysis);
-    bool ok = report_folder_write(folder, "suite.csv", &csv, error);
-    text_release(&csv);
-    return ok;
+    return report_folder_write(folder, "suite.csv", &csv, error);
 }
 
 static bool write_failures(ReportFolder *folder, const CaseResults *results, Error *error) {
     bool ok = true;
-    Text output = {0};
+    Text output SCOPED(text_release) = {0};
     LIST_EACH (result, *results) {
         const char *name = failure_path(&folder->arena, result);
         if (!ok || !name)
@@ -54,7 +49,6 @@ static bool write_failures(ReportFolder *folder, const CaseResults *results, Err
         stored_output_describe(&output, result->bad_sample);
         ok = report_folder_write(folder, name, &output, error);
     }
-    text_release(&output);
     return ok;
 }
 
@@ -86,11 +80,9 @@ static bool write_charts_and_page(ReportFolder *folder, const Analysis *analysis
         if (!write_chart(folder, *chart, error))
             return false;
     gnuplot_draw(folder, &charts, pdf, arena, notices);
-    Text page = {0};
+    Text page SCOPED(text_release) = {0};
     page_write(&page, analysis, &findings, &sections, folder->path);
-    bool ok = report_folder_write(folder, "index.html", &page, error);
-    text_release(&page);
-    return ok;
+    return report_folder_write(folder, "index.html", &page, error);
 }
 
 bool report_write(const Analysis *analysis, const ReportRequest *request, Arena *arena,

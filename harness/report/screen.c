@@ -50,11 +50,9 @@ static void add_matrix(Text *out, const Table *matrix, size_t width, bool colour
 
 static bool fits_screen(const Table *matrix, const void *room) {
     const Screen *screen = room;
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     add_matrix(&text, matrix, screen->width, false);
-    bool fits = text_lines(&text) <= screen->height && table_text_width(matrix) <= screen->width;
-    text_release(&text);
-    return fits;
+    return text_lines(&text) <= screen->height && table_text_width(matrix) <= screen->width;
 }
 
 static size_t less(size_t lines, size_t taken) {
@@ -62,7 +60,7 @@ static size_t less(size_t lines, size_t taken) {
 }
 
 void screen_write(Text *out, const Analysis *analysis, Screen screen, bool colour) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Text summary = {0}, troubles = {0}, kept = {0};
     Strings findings = topics_findings_of_results(&arena, analysis);
     add_troubles(&troubles, &arena, analysis, screen, colour);
@@ -86,5 +84,4 @@ void screen_write(Text *out, const Analysis *analysis, Screen screen, bool colou
     text_release(&summary);
     text_release(&troubles);
     text_release(&kept);
-    arena_release(&arena);
 }

@@ -276,13 +276,12 @@ bool table_request_write(Text *out, const Analysis *analysis, const TableRequest
                          Error *error) {
     bool ok = true,
          text = request->format == FORMAT_TEXT || request->format == FORMAT_COLOURED_TEXT;
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     if (names_columns(request) || request->where.count || request->best || request->bare)
         ok = write_with_options(out, &(Pivot){&arena, analysis, .request = request}, error);
     else if (text && request->screen.width)
         screen_write(out, analysis, request->screen, request->format == FORMAT_COLOURED_TEXT);
     else
         speedup_tables_write(out, analysis, request->format);
-    arena_release(&arena);
     return ok;
 }

@@ -179,7 +179,7 @@ static Peers *peers_of(const Judging *judging, HashIndex *groups, const Case *sw
 }
 
 static void judge_among_peers(const Judging *judging) {
-    HashIndex groups = {0};
+    HashIndex groups SCOPED(hash_index_release) = {0};
     SWEEP_EACH_CASE (sweep_case, judging->sweep) {
         Peers *peers = peers_of(judging, &groups, sweep_case);
         if (peers)
@@ -190,7 +190,6 @@ static void judge_among_peers(const Judging *judging) {
         if (peers && judging->verdicts[sweep_case->position].verified == VERIFIED_UNCHECKED)
             hold_against_peers(judging, peers, sweep_case);
     }
-    hash_index_release(&groups);
 }
 
 AnswerVerdict *answers_judge(const Sweep *sweep, const CaseVersion *const *versions,

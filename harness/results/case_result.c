@@ -78,7 +78,7 @@ CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool 
 static Samples mark_wrong(const Samples *stored, const Sweep *sweep, const Case *sweep_case,
                           const AnswerVerdict *verdict, Arena *arena) {
     Samples marked = {0};
-    Text ignored = {0};
+    Text ignored SCOPED(text_release) = {0};
     LIST_EACH (original, *stored) {
         Sample sample = *original;
         text_truncate(&ignored, 0);
@@ -90,7 +90,6 @@ static Samples mark_wrong(const Samples *stored, const Sweep *sweep, const Case 
         }
         list_push(arena, &marked, sample);
     }
-    text_release(&ignored);
     return marked;
 }
 

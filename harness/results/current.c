@@ -39,7 +39,7 @@ static HashIndex index_unowned(const Record *record, const HashIndex *owned) {
 }
 
 void record_follow_renames(Record *record, const Sweep *sweep, const PresentPrograms *present) {
-    HashIndex owned = {0};
+    HashIndex owned SCOPED(hash_index_release) = {0};
     LIST(const Case *) unmatched = {0};
     SWEEP_EACH_CASE (sweep_case, sweep)
         if (present->runnable[sweep_case->position] &&
@@ -56,5 +56,4 @@ void record_follow_renames(Record *record, const Sweep *sweep, const PresentProg
     }
     free(unmatched.items);
     hash_index_release(&unowned);
-    hash_index_release(&owned);
 }

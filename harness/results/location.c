@@ -13,13 +13,11 @@ bool location_load_config(const Location *location, Sweep *sweep, Error *error) 
     if (!location->path && access(DEFAULT_CONFIG, F_OK) != 0)
         return error_usage(error, "there is no " DEFAULT_CONFIG
                                   " here; name a config, or write one with `sweepbench init`");
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     ConfigOrigin origin = {.path = location->path ? location->path : DEFAULT_CONFIG,
                            .kernels_dir = kernels_folder(&arena),
                            .overrides = location->overrides};
-    bool ok = config_load(sweep, &origin, error);
-    arena_release(&arena);
-    return ok;
+    return config_load(sweep, &origin, error);
 }
 
 const char *location_folder(const Location *location, Sweep *sweep, const char *kind) {

@@ -51,12 +51,10 @@ static bool read_location(Site *site, const Location *location, const Machine *m
 
 bool site_read(Site *site, const Location *location, const Machine *machine, int runs_before,
                Error *error) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Location found = *location;
     found.path = path_or_results(&arena, location);
-    bool ok = read_location(site, &found, machine, runs_before, error);
-    arena_release(&arena);
-    return ok;
+    return read_location(site, &found, machine, runs_before, error);
 }
 
 /* A report has a row for every case of the config, measured or not, unless `tune` has

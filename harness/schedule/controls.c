@@ -115,10 +115,9 @@ void controls_begin(Controls *controls, const Plan *plan) {
     if (!plan->stored.count)
         return;
     run_levels_build(&controls->levels, plan->sweep, &plan->versions, METRIC_E2E);
-    HashIndex seen = {0};
+    HashIndex seen SCOPED(hash_index_release) = {0};
     LIST_EACH (planned, plan->stored)
         add_stored(controls, planned, &seen);
-    hash_index_release(&seen);
 }
 
 void controls_release(Controls *controls) {
@@ -152,12 +151,11 @@ static const Needs *needs_of(Controls *controls, const Case *sweep_case) {
                             hash_word(problem, sweep_case->variant->position), sizeof *needs);
     if (needs->count)
         return needs;
-    HashIndex seen = {0};
+    HashIndex seen SCOPED(hash_index_release) = {0};
     add_needs(controls, needs, sweep_case->variant, problem, &seen);
     if (sweep_case->baseline && sweep_case->baseline->problem != sweep_case->problem)
         add_needs(controls, needs, sweep_case->variant, problem_key(sweep, sweep_case->baseline),
                   &seen);
-    hash_index_release(&seen);
     return needs;
 }
 

@@ -197,10 +197,9 @@ bool plan_build(Plan *plan, Sweep *sweep, Record *record, const CaseKey *keys,
 
 /* The keys of twins differ only as a whole, so the parts are compared. */
 static bool would_run_the_same(CaseContext *context, const CaseVersion *version) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Recipe recipe;
     recipe_for_case(context, version->sweep_case, &arena, &recipe);
-    arena_release(&arena);
     return key_digest(&recipe.key) == key_digest(&version->key);
 }
 

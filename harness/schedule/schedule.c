@@ -89,10 +89,9 @@ static bool repeats_last_outcome(const CaseVersion *version, const Sample *sampl
 static void announce_result(Schedule *schedule, const PlannedCase *planned, const Sample *sample) {
     if (!schedule->events.finished)
         return;
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     schedule->events.finished(schedule->events.context, planned->sweep_case, sample,
                               plan_wrong_answer(schedule->plan, planned, sample, &arena));
-    arena_release(&arena);
 }
 
 /* A round lasts until some case comes up again, so its samples are neighbours. Those that only
@@ -145,19 +144,18 @@ static bool skip_after_timeout(Schedule *schedule, PlannedCase *planned, const C
     Text reason = {0};
     text_add(&reason, "a smaller problem timed out: ");
     case_describe(&reason, schedule->plan->sweep, smaller);
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     SampleEntry entry = skipped_entry(&arena, schedule, text_finish(&reason, &arena));
     bool ok = store(schedule, planned, ROLE_TIMED, &entry, error);
     if (ok)
         announce_result(schedule, planned, &entry.sample);
-    arena_release(&arena);
     return ok;
 }
 
 static bool skip_variant(Schedule *schedule, const Variant *variant, const char *reason,
                          Error *error) {
     reason = arena_string(&schedule->plan->arena, reason);
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     SampleEntry entry = skipped_entry(&arena, schedule, reason);
     size_t cases = 0;
     bool ok = true;
@@ -172,7 +170,6 @@ static bool skip_variant(Schedule *schedule, const Variant *variant, const char 
         }
         planned->set_aside = true;
     }
-    arena_release(&arena);
     if (ok && schedule->events.variant_skipped)
         schedule->events.variant_skipped(schedule->events.context, variant, cases, reason);
     return ok;

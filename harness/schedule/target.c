@@ -184,10 +184,8 @@ static bool improve_measure(Target *target, const PlannedCase *planned, const Sa
 }
 
 static bool is_bad(const Plan *plan, const PlannedCase *planned, const Sample *sample) {
-    Arena arena = {0};
-    bool bad = sample->status != STATUS_OK || plan_wrong_answer(plan, planned, sample, &arena);
-    arena_release(&arena);
-    return bad;
+    Arena arena SCOPED(arena_release) = {0};
+    return sample->status != STATUS_OK || plan_wrong_answer(plan, planned, sample, &arena);
 }
 
 /* A bad sample rules its tuning out, whatever it was for. A fresh one that is good has no say in

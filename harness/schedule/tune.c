@@ -369,7 +369,7 @@ bool strategy_tune(Schedule *schedule, Targets *targets, const PlanChoices *choi
 
 /* Cases that run exactly the same thing get different keys, as case_keys gives them. */
 CaseVersion *version_for_new_case(Record *record, CaseContext *context, const Case *sweep_case) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Recipe recipe;
     recipe_for_case(context, sweep_case, &arena, &recipe);
     CaseVersion *version;
@@ -377,6 +377,5 @@ CaseVersion *version_for_new_case(Record *record, CaseContext *context, const Ca
            !version->sweep_case->unlisted)
         recipe.key.whole = key_of_twin(recipe.key.whole);
     version->sweep_case = sweep_case;
-    arena_release(&arena);
     return version;
 }

@@ -97,7 +97,7 @@ static int compare_sizes(const void *left, const void *right) {
 
 static BaselineGroups list_groups(Arena *arena, const Plan *plan) {
     BaselineGroups groups = {0};
-    HashIndex by_task = {0};
+    HashIndex by_task SCOPED(hash_index_release) = {0};
     LIST_EACH (planned, plan->cases) {
         /* A limit has no speedup, so it waits for the plain rounds. */
         if (!plan_remaining(planned) || planned->sweep_case->variant->limit)
@@ -112,7 +112,6 @@ static BaselineGroups list_groups(Arena *arena, const Plan *plan) {
         }
         list_push(arena, &group->cases, planned);
     }
-    hash_index_release(&by_task);
     if (groups.count)
         qsort(groups.items, groups.count, sizeof(BaselineGroup *), compare_sizes);
     return groups;
@@ -135,7 +134,7 @@ static bool time_is_ample(const Schedule *schedule) {
  * the two. So where repeats are unequal, this ends as soon as the budget proves ample. The outlook
  * walks every case, so it is asked only each time that the number of such rounds has doubled. */
 static bool take_intervals_first(Schedule *schedule, Error *error) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     BaselineGroups groups = list_groups(&arena, schedule->plan);
     bool *chosen = arena_array(&arena, schedule->plan->cases.count, sizeof *chosen);
     bool ok = true, ample = false;
@@ -151,7 +150,6 @@ static bool take_intervals_first(Schedule *schedule, Error *error) {
             free(fitting.items);
         }
     }
-    arena_release(&arena);
     return ok;
 }
 

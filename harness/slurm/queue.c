@@ -83,10 +83,9 @@ static bool read_cluster(Slurm *slurm, const Strings *list_names, const char *cl
     char *answer;
     if (!slurm_ask(slurm, words, "", filters, &answer, error))
         return false;
-    HashIndex lists = {0};
+    HashIndex lists SCOPED(hash_index_release) = {0};
     for (char *line; (line = strsep(&answer, "\n"));)
         take_queue_line(slurm, cluster, line, &lists, queue);
-    hash_index_release(&lists);
     return true;
 }
 
@@ -135,12 +134,11 @@ static const char *take_job_id(Slurm *slurm, char *answer) {
 }
 
 static bool note_job(Slurm *slurm, const char *job, const Task *tasks, size_t count, Error *error) {
-    Text list = {0};
+    Text list SCOPED(text_release) = {0};
     for (size_t i = 0; i < count; i++)
         text_printf(&list, "%s\n", tasks[i].id.string);
     bool ok =
         file_replace(list_path(slurm, job, slurm->cluster ? slurm->cluster : ""), &list, error);
-    text_release(&list);
     if (!count)
         unlink(report_due_path(slurm));
     return ok && (!count || file_replace(report_due_path(slurm), &(Text){0}, error));

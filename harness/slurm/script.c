@@ -160,12 +160,11 @@ void batch_describe(Text *text, const Batch *batch) {
     const char *body = strchr(batch->script, '\n') + 1;
     text_add_bytes(text, batch->script, (size_t)(body - batch->script));
     LIST_EACH (option, batch->options) {
-        Text quoted = {0};
+        Text quoted SCOPED(text_release) = {0};
         text_add_shell_word(&quoted, *option);
         text_add(text, "#SBATCH ");
         text_add_one_line(text, text_string(&quoted));
         text_add_char(text, '\n');
-        text_release(&quoted);
     }
     text_add(text, body);
 }

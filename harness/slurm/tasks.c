@@ -19,7 +19,7 @@ const Run *cluster_last_run(const Record *record) {
 /* The node's class and tools are not known here, so they come from the newest key that a node of
  * the cluster could have made for the same program, arguments and environment. */
 static void borrow_keys(const Sweep *sweep, const Record *record, CaseKey *keys) {
-    HashIndex classes = {0};
+    HashIndex classes SCOPED(hash_index_release) = {0};
     LIST_EACH (run, record->runs)
         if ((*run)->job)
             hash_index_set(&classes, (*run)->machine.class_hash, *run);
@@ -37,7 +37,6 @@ static void borrow_keys(const Sweep *sweep, const Record *record, CaseKey *keys)
         if (!key->machine && cluster_last_run(record))
             key->machine = cluster_last_run(record)->machine.class_hash;
     }
-    hash_index_release(&classes);
 }
 
 bool sweep_has_ranks(const Sweep *sweep) {

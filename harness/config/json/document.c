@@ -20,12 +20,11 @@ typedef struct {
 } Scanner;
 
 static bool fail(const Scanner *scan, const char *message) {
-    Text key = {0};
+    Text key SCOPED(text_release) = {0};
     text_add_one_line(&key, scan->key);
     error_format(scan->reader->error, ERROR_USAGE, "%s:%d:%d: %s%s%s", scan->here.file,
                  scan->here.line, scan->here.column, text_string(&key), *scan->key ? ": " : "",
                  message);
-    text_release(&key);
     return false;
 }
 
@@ -255,7 +254,7 @@ static bool attach_places(Reader *reader, cJSON *item, const char *key, const Pl
     Place place = *(*next)++;
     place.key = item->string ? arena_string(&reader->arena, item->string) : key;
     reader_set_place(reader, item, place);
-    HashIndex seen = {0};
+    HashIndex seen SCOPED(hash_index_release) = {0};
     bool ok = true;
     for (cJSON *child = item->child; child && ok; child = child->next) {
         ok = attach_places(reader, child, place.key, next);
@@ -268,7 +267,6 @@ static bool attach_places(Reader *reader, cJSON *item, const char *key, const Pl
                                     reader_place(reader, earlier)->key_line);
         hash_index_set(&seen, name, child);
     }
-    hash_index_release(&seen);
     return ok;
 }
 
@@ -284,7 +282,7 @@ static cJSON *parse_strict(Reader *reader, const char *file, const Text *text,
 }
 
 cJSON *document_parse(Reader *reader, const char *file, const char *bytes, size_t length) {
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     Places places = {0};
     text_add(&text, "");
     bool ok =
@@ -293,6 +291,5 @@ cJSON *document_parse(Reader *reader, const char *file, const char *bytes, size_
         syntax_make_strict(reader, file, &text, &places);
     cJSON *root = ok ? parse_strict(reader, file, &text, places.items) : NULL;
     free(places.items);
-    text_release(&text);
     return root;
 }

@@ -72,10 +72,9 @@ void reader_format(Reader *reader, const cJSON *item, bool at_key, const char *f
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     add_placed(&text, reader_place(reader, item), at_key, message);
     error_format(reader->error, ERROR_USAGE, "%s", text.bytes);
-    text_release(&text);
 }
 
 void reader_format_expected(Reader *reader, const cJSON *item, const char *what) {
@@ -93,21 +92,19 @@ void reader_format_expected(Reader *reader, const cJSON *item, const char *what)
 
 void reader_format_unknown(Reader *reader, const cJSON *item, const char *what, const char *word,
                            const Strings *names) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     reader_format(reader, item, word == item->string, "unknown %s \"%.80s\"%s", what, word,
                   suggestion_for(&arena, word, names));
-    arena_release(&arena);
 }
 
 void reader_warn(Reader *reader, const cJSON *item, const char *message) {
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     text_add(&text, "warning: ");
     add_placed(&text, reader_place(reader, item), true, message);
     /* A config can have thousands of values with the same flaw. */
     if (reader->sweep->warnings.count < MAX_WARNINGS)
         strings_add_once(&reader->sweep->arena, &reader->sweep->warnings,
                          arena_string(&reader->sweep->arena, text.bytes));
-    text_release(&text);
 }
 
 bool settings_check_keys(Reader *reader, const cJSON *object, const Setting *table) {

@@ -31,7 +31,7 @@ static double quota_of(Arena *arena, const char *group) {
 }
 
 double cgroup_cpu_quota(const char *root) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Text groups = {0};
     Error ignored;
     double quota = INFINITY;
@@ -48,7 +48,6 @@ double cgroup_cpu_quota(const char *root) {
                                                               controllers, line)));
         }
     }
-    arena_release(&arena);
     return quota;
 }
 
@@ -60,7 +59,7 @@ static const char *cpu_info(hwloc_topology_t topology, const char *name) {
 
 /* The value of the first line of /proc/cpuinfo with this name, or NULL. */
 static const char *cpuinfo_value(Arena *arena, const char *root, const char *name) {
-    Text text = {0};
+    Text text SCOPED(text_release) = {0};
     Error ignored;
     file_read(arena_printf(arena, "%s/proc/cpuinfo", root), 16 << 20, &text, &ignored);
     const char *value = NULL;
@@ -68,7 +67,6 @@ static const char *cpuinfo_value(Arena *arena, const char *root, const char *nam
     for (const char *line; !value && (line = strsep(&rest, "\n"));)
         if (string_starts_with(line, name) && strchr(" \t:", line[strlen(name)]))
             value = arena_string(arena, line + strlen(name) + strspn(line + strlen(name), " \t:"));
-    text_release(&text);
     return value;
 }
 
@@ -214,7 +212,7 @@ const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case) 
     const char *order = variant_variable(sweep_case->variant, "CUDA_DEVICE_ORDER");
     if (!visible && !order)
         return &host->gpu;
-    Arena scratch = {0};
+    Arena scratch SCOPED(arena_release) = {0};
     Scope scope = {.sweep = sweep, .sweep_case = sweep_case, .config_dir = "", .build_dir = ""};
     GpuChoice choice = inherited_gpu_choice();
     if (visible)
@@ -222,7 +220,6 @@ const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case) 
     if (order)
         choice.device_order = template_string(&scratch, order, &scope);
     const Gpu *card = host_card(host, choice);
-    arena_release(&scratch);
     return card;
 }
 

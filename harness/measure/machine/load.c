@@ -22,7 +22,7 @@ static double busy_ticks(char *columns) {
 }
 
 static double busy_seconds(const Host *host) {
-    Text stat = {0};
+    Text stat SCOPED(text_release) = {0};
     Error ignored;
     double ticks = file_read("/proc/stat", 16 << 20, &stat, &ignored) ? 0 : NAN;
     size_t next = 0;
@@ -36,7 +36,6 @@ static double busy_seconds(const Host *host) {
         if (next < host->cpu_ids.count && host->cpu_ids.items[next] == id)
             ticks += busy_ticks(line);
     }
-    text_release(&stat);
     return ticks / (double)sysconf(_SC_CLK_TCK);
 }
 

@@ -21,7 +21,8 @@ static bool ran_on_this_kind(const Run *run, const Host *host) {
 }
 
 void host_recall_class(Host *host, const Record *record) {
-    HashIndex others = {0}; /* the classes that a newer run has shown to be another machine's */
+    HashIndex others SCOPED(hash_index_release) = {
+        0}; /* the classes that a newer run has shown to be another machine's */
     for (size_t i = record->runs.count; i-- > 0;) {
         Run *run = record->runs.items[i];
         if (hash_index_get(&others, run->machine.class_hash))
@@ -35,5 +36,4 @@ void host_recall_class(Host *host, const Record *record) {
         if (!gpu_is_unknown(&run->machine))
             hash_index_set(&others, run->machine.class_hash, run);
     }
-    hash_index_release(&others);
 }

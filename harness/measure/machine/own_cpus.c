@@ -17,11 +17,10 @@ bool own_cpus_describe(Text *text, Error *error) {
             hwloc_bitmap_set(cores, (unsigned)hwloc_bitmap_first(core->complete_cpuset));
     struct utsname system = {0};
     uname(&system);
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     const char *step = getenv("SLURM_STEP_ID");
     text_printf(text, "%s%s%s%s%s%s%s\n", system.nodename, CPUS, cpu_set_text(&arena, cpus), CORES,
                 cpu_set_text(&arena, cores), step ? STEP : "", step ? step : "");
-    arena_release(&arena);
     hwloc_bitmap_free(cpus);
     hwloc_bitmap_free(cores);
     hwloc_topology_destroy(hardware);

@@ -89,14 +89,13 @@ TracerFiles tracer_take_files(const Observation *observation, size_t size) {
                                 arena_printf(arena, "*.%s", name_of(observation)));
     LIST_EACH (path, paths) {
         TracerHeader *file = arena_array(arena, 1, size);
-        Text bytes = {0};
+        Text bytes SCOPED(text_release) = {0};
         Error ignored;
         if (file_read(*path, size, &bytes, &ignored) && bytes.length == size)
             memcpy(file, bytes.bytes, size);
         else
             file->unfinished = true;
         list_push(arena, &files, file);
-        text_release(&bytes);
         unlink(*path);
     }
     return files;
@@ -167,7 +166,7 @@ static Stretches divide(Arena *arena, const TracerFiles *files, size_t offset,
 
 /* This is the heaviest chain of parts in which each begins after the one before has ended. */
 double tracer_files_time(const TracerFiles *files, size_t offset) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Stretches processes = divide(&arena, files, offset, &(Stretches){0});
     Stretches parts = divide(&arena, files, offset, &processes);
     /* The heaviest chain among the first i parts. */
@@ -176,7 +175,5 @@ double tracer_files_time(const TracerFiles *files, size_t offset) {
         size_t earlier = ended_by(parts.items, i, parts.items[i].first_ns);
         heaviest[i + 1] = fmax(heaviest[i], heaviest[earlier] + (double)parts.items[i].ns);
     }
-    double seconds = heaviest[parts.count] / 1e9;
-    arena_release(&arena);
-    return seconds;
+    return heaviest[parts.count] / 1e9;
 }

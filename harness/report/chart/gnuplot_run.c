@@ -66,12 +66,10 @@ static void start_job(GnuplotJob *job, const char *gnuplot, ReportFolder *folder
 }
 
 static bool picture_is_whole(const char *path, const char *ending) {
-    Text picture = {0};
+    Text picture SCOPED(text_release) = {0};
     Error ignored;
-    bool whole = file_read(path, LARGEST_PICTURE, &picture, &ignored) && picture.length > 32 &&
-                 memmem(picture.bytes + picture.length - 32, 32, ending, strlen(ending));
-    text_release(&picture);
-    return whole;
+    return file_read(path, LARGEST_PICTURE, &picture, &ignored) && picture.length > 32 &&
+           memmem(picture.bytes + picture.length - 32, 32, ending, strlen(ending));
 }
 
 static const char *last_message(Arena *arena, int fd) {

@@ -345,14 +345,13 @@ bool summary_column_find(const SummaryColumns *columns, const char *name, const 
     *column = column_named(columns, name);
     if (*column)
         return true;
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Strings names = {0};
     LIST_EACH (known, *columns)
         if (known->part == PART_VALUE)
             list_push(&arena, &names, known->name);
     error_format(error, ERROR_USAGE, "%s: summary.csv has no column \"%s\"%s", place, name,
                  suggestion_for(&arena, name, &names));
-    arena_release(&arena);
     return false;
 }
 

@@ -69,7 +69,7 @@ static bool is_key(const Grid *grid, const SummaryColumn *column) {
 
 static bool differs_within_a_cell(const Grid *grid, const SummaryRefs *cases,
                                   const SummaryColumn *column) {
-    HashIndex firsts = {0};
+    HashIndex firsts SCOPED(hash_index_release) = {0};
     bool differs = false;
     for (size_t i = 0; i < cases->count && !differs; i++) {
         const Summary *summary = cases->items[i];
@@ -81,7 +81,6 @@ static bool differs_within_a_cell(const Grid *grid, const SummaryRefs *cases,
         else
             hash_index_set(&firsts, cell, &cases->items[i]);
     }
-    hash_index_release(&firsts);
     return differs;
 }
 

@@ -68,7 +68,7 @@ static void add_define(Text *out, const char *prefix, const char *name, const ch
     static const char harmless[] = "_ +-.,:=<>()[]*&|!~%";
     text_printf(out, "#define %s", prefix);
     add_identifier(out, name);
-    Text literal = {0};
+    Text literal SCOPED(text_release) = {0};
     bool plain = true;
     for (const unsigned char *byte = (const unsigned char *)value; *byte; byte++) {
         bool safe = isalnum(*byte) || strchr(harmless, *byte);
@@ -76,18 +76,16 @@ static void add_define(Text *out, const char *prefix, const char *name, const ch
         text_printf(&literal, safe || *byte == '/' ? "%c" : "\\%03o", *byte);
     }
     text_printf(out, plain ? " %s\n" : " \"%s\"\n", text_string(&literal));
-    text_release(&literal);
 }
 
 static void add_linked_defines(Text *out, const char *prefix, const Axis *axis,
                                const LinkedValues *members) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     LIST_EACH (member, *members)
         if (!string_equal(member->name, "name"))
             add_define(out, prefix, arena_printf(&arena, "%s_%s", axis->name, member->name),
                        member->value.text ? member->value.text
                                           : number_text(member->value.number).string);
-    arena_release(&arena);
 }
 
 /* The tuning axes, and the values that are linked to or derived from any of them. */

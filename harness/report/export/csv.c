@@ -69,7 +69,7 @@ static void add_flags(Text *out, unsigned flags) {
 }
 
 static void add_header(Text *out, const Sweep *sweep, const char *columns) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Strings claimed = {0};
     char *rest = arena_string(&arena, columns);
     while (rest)
@@ -84,7 +84,6 @@ static void add_header(Text *out, const Sweep *sweep, const char *columns) {
             csv_add_text(out, name_claim(&arena, &claimed, metric->name, "metric_"));
     csv_add_text(out, name_claim(&arena, &claimed, machine_column_name(sweep), "standard_"));
     csv_end_row(out);
-    arena_release(&arena);
 }
 
 static void add_case(Text *out, const Sweep *sweep, const Case *sweep_case) {
@@ -133,7 +132,7 @@ static void add_sample(Text *out, const Sweep *sweep, const Sample *sample) {
 void csv_write_samples(Text *out, const Dataset *dataset) {
     const CaseResults *groups[] = {&dataset->cases, &dataset->limits};
     LIST(CaseSample) rows = {0};
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     for (size_t group = 0; group < COUNT_OF(groups); group++) {
         LIST_EACH (result, *groups[group]) {
             const char *machine =
@@ -152,7 +151,6 @@ void csv_write_samples(Text *out, const Dataset *dataset) {
         csv_end_row(out);
     }
     free(rows.items);
-    arena_release(&arena);
 }
 
 void csv_add_column(Text *out, Arena *arena, const SummaryColumn *column, const Summary *summary) {
@@ -165,7 +163,7 @@ void csv_add_column(Text *out, Arena *arena, const SummaryColumn *column, const 
 }
 
 void csv_write_cases(Text *out, const Sweep *sweep, const SummaryRefs *cases) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     SummaryColumns columns = summary_columns(&arena, sweep);
     LIST_EACH (column, columns)
         csv_add_text(out, column->name);
@@ -175,7 +173,6 @@ void csv_write_cases(Text *out, const Sweep *sweep, const SummaryRefs *cases) {
             csv_add_column(out, &arena, column, *summary);
         csv_end_row(out);
     }
-    arena_release(&arena);
 }
 
 void csv_write_summary(Text *out, const Analysis *analysis) {

@@ -43,7 +43,7 @@ static const char *export_name(Arena *arena, const Sweep *sweep, const Case *swe
 /* The arrays are made as text, which takes a tenth of the memory of cJSON's nodes. */
 static void add_hyperfine_samples(cJSON *result, const Summary *summary) {
     Text times = {0}, exit_codes = {0};
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     double user = 0, system = 0;
     LIST_EACH (sample, summary->result->samples) {
         if (!sample_counts(sample) || isnan(sample_time(sample, METRIC_E2E)))
@@ -60,7 +60,6 @@ static void add_hyperfine_samples(cJSON *result, const Summary *summary) {
                          arena_printf(&arena, "[%s]", text_finish(&times, &arena)));
     cJSON_AddRawToObject(result, "exit_codes",
                          arena_printf(&arena, "[%s]", text_finish(&exit_codes, &arena)));
-    arena_release(&arena);
 }
 
 void export_hyperfine(Export *export, const Analysis *analysis) {
@@ -104,7 +103,7 @@ static void add_gbench_context(cJSON *context, const Analysis *analysis) {
 static void add_gbench_rows(Export *export, const Summary *summary) {
     MetricId measure = summary_timer(summary);
     double repetition = 0;
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     const char *name = export_name(&arena, summary->sweep, summary->sweep_case);
     Samples samples = samples_for_metric(&arena, summary->sweep, summary->result, measure);
     LIST_EACH (sample, samples) {
@@ -133,7 +132,6 @@ static void add_gbench_rows(Export *export, const Summary *summary) {
         json_add_string(row, "label", measure_name(summary->sweep, measure));
         export_add_row(export, row);
     }
-    arena_release(&arena);
 }
 
 void export_gbench(Export *export, const Analysis *analysis) {

@@ -6,13 +6,12 @@
 #include "results/metric_samples.h"
 
 static bool has_distinct_numbers(const Axis *axis) {
-    HashIndex seen = {0};
+    HashIndex seen SCOPED(hash_index_release) = {0};
     bool numeric = true;
     LIST_EACH (value, axis->values) {
         Hash key = hash_bytes(0, &(*value)->number, sizeof(double));
         numeric = numeric && !isnan((*value)->number) && hash_index_add(&seen, key);
     }
-    hash_index_release(&seen);
     return numeric;
 }
 
@@ -55,7 +54,7 @@ static const char *call_path_name(Arena *arena, const Sweep *sweep, const Case *
 
 static CallPaths call_paths_of(Arena *arena, const Analysis *analysis, uint32_t parameters) {
     CallPaths paths = {0};
-    HashIndex by_name = {0};
+    HashIndex by_name SCOPED(hash_index_release) = {0};
     LIST_EACH (summary, analysis->cases) {
         if (!summary_is_ok(summary))
             continue;
@@ -74,7 +73,6 @@ static CallPaths call_paths_of(Arena *arena, const Analysis *analysis, uint32_t 
         path->points = values_key(path->points, analysis->sweep, values, parameters);
         list_push(arena, &path->cases, summary);
     }
-    hash_index_release(&by_name);
     return paths;
 }
 
@@ -114,7 +112,7 @@ static int by_cases_alike(const void *a, const void *b) {
 static CallPaths possible_models(Arena *arena, const CallPaths *paths) {
     enum { MOST_MODELS = 100 };
     CallPaths models = {0};
-    HashIndex by_points = {0};
+    HashIndex by_points SCOPED(hash_index_release) = {0};
     LIST_EACH (path, *paths) {
         CallPath *first = hash_index_get(&by_points, (*path)->points);
         if (!first) {
@@ -123,7 +121,6 @@ static CallPaths possible_models(Arena *arena, const CallPaths *paths) {
         }
         first->cases_alike += (*path)->cases.count;
     }
-    hash_index_release(&by_points);
     if (models.count > MOST_MODELS) {
         qsort(models.items, models.count, sizeof *models.items, by_cases_alike);
         models.count = MOST_MODELS;
@@ -164,7 +161,7 @@ static cJSON *parameters_of(const Sweep *sweep, const Summary *point_case, uint3
 
 static void add_lines(Export *export, cJSON *line, const Summary *summary, MetricId measure) {
     json_add_string(line, "metric", summary->sweep->metrics.items[measure].name);
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Samples samples = samples_for_metric(&arena, summary->sweep, summary->result, measure);
     LIST_EACH (sample, samples) {
         if (isnan(sample_time(sample, measure)))
@@ -175,7 +172,6 @@ static void add_lines(Export *export, cJSON *line, const Summary *summary, Metri
         cJSON_DeleteItemFromObjectCaseSensitive(line, "value");
     }
     cJSON_DeleteItemFromObjectCaseSensitive(line, "metric");
-    arena_release(&arena);
 }
 
 /* The measures, and the user's metrics with a unit, that the path has at every point. Free the
@@ -202,7 +198,7 @@ static MetricIds measures_of_all(const Sweep *sweep, const CallPath *path) {
 /* Returns how many of the path's cases are in what was written. */
 static size_t add_call_path(Export *export, const Analysis *analysis, const CallPath *path,
                             const CallPath *model, uint32_t parameters) {
-    HashIndex written = {0};
+    HashIndex written SCOPED(hash_index_release) = {0};
     MetricIds measures = measures_of_all(analysis->sweep, path);
     LIST_EACH (point, model->cases) {
         const Summary *summary = case_at(analysis->sweep, path, *point);
@@ -215,7 +211,6 @@ static size_t add_call_path(Export *export, const Analysis *analysis, const Call
         hash_index_add(&written, summary->sweep_case->identity);
     }
     size_t count = written.count;
-    hash_index_release(&written);
     free(measures.items);
     return count;
 }

@@ -128,27 +128,25 @@ typedef struct {
 static bool read_picture(Page *page, const Chart *chart, const char *extension, size_t limit,
                          Text *base64) {
     const char *name = arena_printf(&page->arena, "%s.%s", chart->name, extension);
-    Text picture = {0};
+    Text picture SCOPED(text_release) = {0};
     Error ignored;
     bool ok = file_read(path_join(&page->arena, page->folder, name), limit, &picture, &ignored);
     if (ok)
         text_add_base64(base64, text_string(&picture), picture.length);
-    text_release(&picture);
     return ok;
 }
 
 static void add_chart(Text *out, Page *page, const Chart *chart) {
-    Text base64 = {0};
+    Text base64 SCOPED(text_release) = {0};
     bool svg = read_picture(page, chart, "svg", LARGEST_SVG, &base64);
     if (svg || read_picture(page, chart, "png", LARGEST_PICTURE, &base64))
         html_add_figure(out, svg ? "image/svg+xml" : "image/png", text_string(&base64),
                         chart->title ? chart->title : chart->name,
                         arena_printf(&page->arena, "%s (%s.svg)", chart->caption, chart->name));
-    text_release(&base64);
 }
 
 static void add_charts(Text *out, Page *page, const Charts *charts) {
-    Text figures = {0};
+    Text figures SCOPED(text_release) = {0};
     LIST_EACH (chart, *charts) {
         if ((*chart)->drawn) {
             add_chart(&figures, page, *chart);
@@ -161,7 +159,6 @@ static void add_charts(Text *out, Page *page, const Charts *charts) {
     }
     if (figures.length)
         text_printf(out, "<div class=\"charts\">\n%s</div>\n", text_string(&figures));
-    text_release(&figures);
 }
 
 static void add_pictures(Text *out, const Section *section) {
@@ -174,19 +171,18 @@ static void add_pictures(Text *out, const Section *section) {
 }
 
 static void add_table(Text *out, const Analysis *analysis, const SectionTable *listed) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Table table = listed->make ? listed->make(&arena, analysis)
                                : listed->make_of(&arena, analysis, listed->subject);
     table_drop_empty_columns(&table);
     if (table.rows.count)
         html_add_table(out, &table, table.rows.count <= (size_t)listed->most_open_rows);
     table_release(&table);
-    arena_release(&arena);
 }
 
 /* A section with no content is left out, and so is its link. */
 static void add_section(Page *page, const Section *section) {
-    Text content = {0};
+    Text content SCOPED(text_release) = {0};
     LIST_EACH (paragraph, section->paragraphs)
         html_add_element(&content, "p", *paragraph);
     html_add_list(&content, section->id, &section->bullets);
@@ -205,7 +201,6 @@ static void add_section(Page *page, const Section *section) {
             html_add_element(&page->body, "p", section->introduction);
         text_printf(&page->body, "%s</section>\n", text_string(&content));
     }
-    text_release(&content);
 }
 
 static const char *overview(Arena *arena, const Analysis *analysis) {

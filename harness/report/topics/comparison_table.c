@@ -225,7 +225,7 @@ static Table comparison_table(Arena *arena, const Comparison *comparison, const 
 
 void comparison_write(Text *out, const Comparison *comparison, const char *before,
                       const char *after, Format format) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     if (format == FORMAT_CSV) {
         write_csv(out, &arena, comparison);
     } else {
@@ -234,7 +234,6 @@ void comparison_write(Text *out, const Comparison *comparison, const char *befor
         table_write(out, &table, format);
         table_release(&table);
     }
-    arena_release(&arena);
 }
 
 Strings comparison_warnings(Arena *arena, const Comparison *comparison) {

@@ -16,7 +16,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         flagged += summary_is_ok(summary) && summary->flags;
         flags |= summary_is_ok(summary) ? summary->flags : 0;
     }
-    Text parts = {0};
+    Text parts SCOPED(text_release) = {0};
     for (Status status = STATUS_FAILED; status < STATUS_COUNT; status++)
         if (counts[status])
             text_printf(&parts, ", %zu %s", counts[status], verbs[status]);
@@ -31,7 +31,6 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
                                analysis->ok_cases ? "" : "There is no good result. ",
                                analysis->cases.count, plural(analysis->cases.count),
                                text_string(&parts)));
-    text_release(&parts);
 }
 
 static void add_failures(Table *table, const Sweep *sweep, const CaseResults *results) {

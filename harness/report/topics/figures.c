@@ -120,7 +120,7 @@ static bool check_condition(const Sweep *sweep, PlacedText condition, Error *err
 }
 
 bool figures_check(const Sweep *sweep, Error *error) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     Figure figure;
     Sweep wider = with_machine_axis(&arena, sweep);
     bool ok = true;
@@ -129,7 +129,6 @@ bool figures_check(const Sweep *sweep, Error *error) {
         LIST_EACH (condition, request->where)
             ok = ok && check_condition(&wider, *condition, error);
     }
-    arena_release(&arena);
     return ok;
 }
 

@@ -27,13 +27,12 @@ static void add_machine(Table *table, const Run *run) {
 static Table machine_table(Arena *arena, const Analysis *analysis) {
     Table table =
         table_of_text(arena, "Hardware and software", (const char *[]){"fact", "value", NULL});
-    HashIndex shown = {0};
+    HashIndex shown SCOPED(hash_index_release) = {0};
     for (size_t i = analysis->dataset->runs.count; i-- > 0;) {
         const Run *run = analysis->dataset->runs.items[i];
         if (hash_index_add(&shown, run->machine.class_hash))
             add_machine(&table, run);
     }
-    hash_index_release(&shown);
     return table;
 }
 

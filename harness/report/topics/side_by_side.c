@@ -46,7 +46,7 @@ static View headline_view(Arena *arena, const Analysis *analysis, bool with_curv
     bool *has_curve = arena_array(arena, sweep->problems.count, sizeof *has_curve);
     LIST_EACH (curve, analysis->curves)
         has_curve[curve_start(curve)->problem->position] = true;
-    HashIndex counts = {0};
+    HashIndex counts SCOPED(hash_index_release) = {0};
     const Problem *best = NULL;
     size_t most = 0;
     LIST_EACH (on_problem, analysis->problems) {
@@ -63,7 +63,6 @@ static View headline_view(Arena *arena, const Analysis *analysis, bool with_curv
             most = *count;
         }
     }
-    hash_index_release(&counts);
     return view_of(arena, analysis, best);
 }
 

@@ -93,7 +93,7 @@ static void add_csv_header(Text *out, Arena *arena, const Sweep *sweep, const Me
 
 void suite_write_csv(Text *out, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     MetricIds metrics = csv_metrics(&arena, sweep);
     SuiteRows rows = suite_rows(&arena, analysis);
     add_csv_header(out, &arena, sweep, &metrics);
@@ -110,7 +110,6 @@ void suite_write_csv(Text *out, const Analysis *analysis) {
         csv_add_text(out, flags_text(&arena, &row->mean, " "));
         csv_end_row(out);
     }
-    arena_release(&arena);
 }
 
 Table suite_table(Arena *arena, const Analysis *analysis) {

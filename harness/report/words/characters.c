@@ -58,7 +58,7 @@ static size_t word_length(const char *text) {
 
 void text_add_wrapped(Text *out, const char *text, size_t width, const char *first,
                       const char *indent) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     size_t used = text_columns(first);
     text_add(out, first);
     for (const char *at = text; *at; at += strspn(at, " ")) {
@@ -76,7 +76,6 @@ void text_add_wrapped(Text *out, const char *text, size_t width, const char *fir
         at += length;
     }
     text_add_char(out, '\n');
-    arena_release(&arena);
 }
 
 size_t text_lines(const Text *text) {

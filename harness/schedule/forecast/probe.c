@@ -95,7 +95,7 @@ static int ladders_compare_places(const void *left, const void *right) {
 static Ladders ladders_list(Arena *arena, const Plan *plan) {
     const Sweep *sweep = plan->sweep;
     Ladders ladders = {0};
-    HashIndex by_family = {0};
+    HashIndex by_family SCOPED(hash_index_release) = {0};
     size_t *counts = arena_array(arena, sweep->variants.count, sizeof *counts);
     LIST_EACH (planned, plan->cases) {
         const Case *sweep_case = planned->sweep_case;
@@ -112,7 +112,6 @@ static Ladders ladders_list(Arena *arena, const Plan *plan) {
         list_push(arena, &ladder->rungs,
                   (Rung){sweep_case, .size = problem_size(sweep, sweep_case->problem)});
     }
-    hash_index_release(&by_family);
     LIST_EACH (ladder, ladders)
         finish_ladder(arena, *ladder, sweep);
     if (ladders.count)

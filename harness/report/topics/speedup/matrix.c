@@ -57,7 +57,7 @@ static void add_problems(Matrix *matrix, const Grid *grid, uint32_t axes, bool i
     bool *has_result = arena_array(arena, grid->columns.count, sizeof *has_result);
     LIST_EACH (cell, grid->cells)
         has_result[(*cell)->column->index] |= summary_is_ok((*cell)->summary);
-    HashIndex places = {0};
+    HashIndex places SCOPED(hash_index_release) = {0};
     LIST_EACH (column, grid->columns) {
         const Problem *problem = (*column)->example->sweep_case->problem;
         Hash key = values_key(0, sweep, problem->values, axes);
@@ -74,7 +74,6 @@ static void add_problems(Matrix *matrix, const Grid *grid, uint32_t axes, bool i
         if (has_result[(*column)->index] && place->score < 0)
             place->score *= is_mean ? -1e100 : -1;
     }
-    hash_index_release(&places);
 }
 
 /* Variants and problems that were skipped altogether have no line or place. */

@@ -124,7 +124,7 @@ typedef LIST(Group *) Groups;
 static Groups failure_groups(Arena *arena, const Dataset *dataset, const bool *chosen, bool brief) {
     const CaseResults *lists[] = {&dataset->cases, &dataset->limits};
     Groups groups = {0};
-    HashIndex index = {0};
+    HashIndex index SCOPED(hash_index_release) = {0};
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         LIST_EACH (result, *lists[list]) {
             if (result->status == STATUS_OK || result->pending ||
@@ -145,7 +145,6 @@ static Groups failure_groups(Arena *arena, const Dataset *dataset, const bool *c
             group->cases++;
         }
     }
-    hash_index_release(&index);
     return groups;
 }
 

@@ -162,14 +162,13 @@ bool *cases_chosen(Arena *arena, const Analysis *analysis, const SummaryRefs *ca
 
 /* The baselines, and each variant at its best tuning on each problem. */
 static const bool *best_cases(Arena *arena, const Analysis *analysis) {
-    Arena scratch = {0};
+    Arena scratch SCOPED(arena_release) = {0};
     SummaryRefs all = cases_of(&scratch, analysis);
     Grid grid = grid_of(&scratch, &all, (GridRequest){0});
     SummaryRefs best = grid_cases(&grid);
     bool *chosen = cases_chosen(arena, analysis, &best);
     LIST_EACH (summary, analysis->cases)
         chosen[summary->sweep_case->position] |= summary->baseline == summary;
-    arena_release(&scratch);
     return chosen;
 }
 
@@ -230,10 +229,9 @@ static void write_for_people(Text *out, Arena *arena, const Analysis *analysis, 
 }
 
 void speedup_tables_write(Text *out, const Analysis *analysis, Format format) {
-    Arena arena = {0};
+    Arena arena SCOPED(arena_release) = {0};
     if (format == FORMAT_CSV)
         csv_write_summary(out, analysis);
     else
         write_for_people(out, &arena, analysis, format);
-    arena_release(&arena);
 }

@@ -69,11 +69,10 @@ static void add_figures(Text *out, Arena *arena, const Summary *best) {
 }
 
 static void add_doubts(Text *out, const Summary *best) {
-    Text flags = {0};
+    Text flags SCOPED(text_release) = {0};
     flags_describe(&flags, best->flags, ", ");
     if (flags.length)
         add_line(out, "flags", flags.bytes);
-    text_release(&flags);
 }
 
 static void add_influences(Text *out, Arena *arena, const SearchStory *story) {
@@ -118,10 +117,9 @@ bool search_brief_write(Text *out, const Dataset *dataset, const Strings *only) 
     analysis_build(&analysis, dataset);
     bool all_well = true;
     LIST_EACH (tunings, analysis.variants) {
-        Arena arena = {0};
+        Arena arena SCOPED(arena_release) = {0};
         if (variant_is_chosen(tunings->variant, only))
             all_well = add_variant(out, &arena, tunings) && all_well;
-        arena_release(&arena);
     }
     LIST_EACH (notice, dataset->notices)
         text_printf(out, "%s\n", *notice);

@@ -46,20 +46,31 @@ static size_t fewer_samples(const Change *change) {
     return before < after ? before : after;
 }
 
+static Ratio new_over_old(const Change *change, Scatter scatter) {
+    Ratio ratio = summaries_quotient(change->after, change->measure, change->before,
+                                     change->measure_before, scatter);
+    ratio.estimate = estimate_scaled(ratio.estimate, 1 / change->unit_factor);
+    return ratio;
+}
+
+/* A pair whose samples are too few for a report's interval is still tested, on its own scatter. */
+static Ratio ratio_to_test(const Change *change) {
+    if (estimate_has_interval(change->ratio.estimate) ||
+        fewer_samples(change) < MIN_SAMPLES_FOR_VERDICT)
+        return change->ratio;
+    Scatter scatter = {0};
+    scatter_add(&scatter, values_before(change));
+    scatter_add(&scatter, values_after(change));
+    return new_over_old(change, scatter);
+}
+
 /* Returns false if the two sides have no figures that can be held against each other. */
 static bool take_ratio(Change *change) {
     choose_measure(change);
     change->has_figures = fewer_samples(change) && !isnan(change->unit_factor);
     if (!change->has_figures)
         return false;
-    Scatter scatter = {0};
-    if (fewer_samples(change) >= MIN_SAMPLES_FOR_VERDICT) {
-        scatter_add(&scatter, values_before(change));
-        scatter_add(&scatter, values_after(change));
-    }
-    change->ratio = summaries_quotient(change->after, change->measure, change->before,
-                                       change->measure_before, scatter);
-    change->ratio.estimate = estimate_scaled(change->ratio.estimate, 1 / change->unit_factor);
+    change->ratio = new_over_old(change, (Scatter){0});
     return true;
 }
 
@@ -114,8 +125,8 @@ static bool is_beyond_threshold(const Comparison *comparison, double ratio) {
     return fmax(ratio, 1 / ratio) > 1 + comparison->threshold;
 }
 
-static Verdict verdict_of_interval(const Comparison *comparison, const Change *change) {
-    Estimate ratio = change->ratio.estimate;
+static Verdict verdict_of_interval(const Comparison *comparison, Change *change) {
+    Estimate ratio = ratio_to_test(change).estimate;
     Order order = ratio_order(ratio), worse = higher_is_better(change) ? ORDER_BELOW : ORDER_ABOVE;
     if (order == ORDER_UNKNOWN)
         return VERDICT_INCONCLUSIVE;
@@ -123,8 +134,12 @@ static Verdict verdict_of_interval(const Comparison *comparison, const Change *c
         return order == ORDER_TIED ? VERDICT_UNCHANGED : VERDICT_SMALL;
     if (order == ORDER_TIED)
         return VERDICT_INCONCLUSIVE;
-    if (is_beyond_threshold(comparison, ratio.value))
-        return order == worse ? VERDICT_SLOWER : VERDICT_FASTER;
+    if (is_beyond_threshold(comparison, ratio.value)) {
+        change->widened = change->p >= FALSE_ALARM_RATE;
+        return change->widened  ? VERDICT_INCONCLUSIVE
+               : order == worse ? VERDICT_SLOWER
+                                : VERDICT_FASTER;
+    }
     /* A small gain that may be larger is no regression, but a small loss that may be larger is
      * open. */
     return order == worse ? VERDICT_INCONCLUSIVE : VERDICT_SMALL;
@@ -159,23 +174,12 @@ static int by_p_value(const void *a, const void *b) {
 }
 
 /* Among many pairs, some intervals leave out 1 by luck. Holm's method goes through the p-values
- * from the least, and confirms each at a level that depends on how many are left, until one fails.
- * An interval that would say slower or faster, and which it does not confirm, is widened to that
- * last level. */
-static void correct_for_many(const Comparison *comparison, Change **tested, size_t count) {
+ * from the least, and multiplies each by the number that are left. */
+static void correct_for_many(Change **tested, size_t count) {
     qsort(tested, count, sizeof *tested, by_p_value);
-    double adjusted = 0, level = 0;
-    for (size_t i = 0; i < count; i++) {
-        Change *change = tested[i];
-        if (adjusted < FALSE_ALARM_RATE)
-            level = FALSE_ALARM_RATE / (double)(count - i);
-        change->p = adjusted = fmax(adjusted, fmin(1, change->p * (double)(count - i)));
-        Estimate *ratio = &change->ratio.estimate;
-        change->widened = adjusted >= FALSE_ALARM_RATE && ratio_order(*ratio) != ORDER_TIED &&
-                          is_beyond_threshold(comparison, ratio->value);
-        if (change->widened)
-            *ratio = ratio_at_level(&change->ratio, level);
-    }
+    double adjusted = 0;
+    for (size_t i = 0; i < count; i++)
+        tested[i]->p = adjusted = fmax(adjusted, fmin(1, tested[i]->p * (double)(count - i)));
 }
 
 static void judge(Comparison *comparison) {
@@ -183,12 +187,14 @@ static void judge(Comparison *comparison) {
     size_t tests = 0;
     LIST_EACH (change, comparison->changes) {
         change->verdict = first_verdict(comparison, change);
-        if (change->verdict == VERDICT_INCONCLUSIVE)
-            change->p = ratio_p(&change->ratio);
+        if (change->verdict == VERDICT_INCONCLUSIVE) {
+            Ratio ratio = ratio_to_test(change);
+            change->p = ratio_p(&ratio);
+        }
         if (!isnan(change->p))
             tested[tests++] = change;
     }
-    correct_for_many(comparison, tested, tests);
+    correct_for_many(tested, tests);
     free(tested);
     LIST_EACH (change, comparison->changes) {
         if (change->verdict == VERDICT_INCONCLUSIVE)

@@ -4,7 +4,7 @@
 
 #include "analysis/analysis.h"
 
-/* From this many samples a side, a pair's own scatter gives it an interval. */
+/* From this many samples a side, a pair can be tested on its own scatter. */
 enum { MIN_SAMPLES_FOR_VERDICT = 4 };
 
 /* The first five are read off the ratio's interval. */
@@ -35,9 +35,7 @@ typedef struct {
     double unit_factor; /* brings the old side's values to the new side's unit; NAN if none does */
     Ratio ratio;        /* new over old, whichever way is better */
     double p;           /* adjusted for the number of tests; NAN if not tested */
-    /* The adjusted test did not confirm what the 95% interval showed, so the interval is that of
-     * the test's level, and holds 1. */
-    bool widened;
+    bool widened;       /* its interval says slower or faster, but the adjusted test does not */
     Verdict verdict;
 } Change;
 

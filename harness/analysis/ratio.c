@@ -49,16 +49,6 @@ static double student_from_normal(double z, double freedom) {
     return sqrt(freedom * expm1(pow(z / wallace_factor(freedom), 2) / freedom));
 }
 
-/* The normal deviate that is exceeded, either way, with this chance. */
-static double normal_beyond(double chance) {
-    double low = 0, high = 40;
-    while (high - low > 1e-12) {
-        double middle = (low + high) / 2;
-        *(erfc(middle / M_SQRT2) > chance ? &low : &high) = middle;
-    }
-    return high;
-}
-
 /* How far chance may have moved a median, and how well that is known. */
 typedef struct {
     Margins margins; /* NAN if the samples are too few */
@@ -128,14 +118,6 @@ double ratio_p(const Ratio *ratio) {
         return 1;
     double t = gap / noise * student_from_normal(NORMAL_QUANTILE, ratio->freedom);
     return erfc(normal_from_student(t, ratio->freedom) / M_SQRT2);
-}
-
-Estimate ratio_at_level(const Ratio *ratio, double chance) {
-    double growth = student_from_normal(normal_beyond(chance), ratio->freedom) /
-                    student_from_normal(NORMAL_QUANTILE, ratio->freedom);
-    Estimate estimate = ratio->estimate;
-    return (Estimate){estimate.value, estimate.lo * exp((1 - growth) * ratio->noise.below),
-                      estimate.hi * exp((growth - 1) * ratio->noise.above)};
 }
 
 /* The variance of a sum of logarithms of medians, with Satterthwaite's sum for its degrees of

@@ -21,7 +21,7 @@ typedef struct {
     Estimate estimate;
     unsigned flags; /* the reasons to trust it less, where its sides are cases */
     bool unlinked;  /* its interval allows for unknown drift */
-    /* The part of the interval that is chance, which a stricter test widens, and its degrees of
+    /* The part of the interval that is chance, and its degrees of
      * freedom. The rest is printed digits and unknown drift. */
     Margins noise;
     double freedom;
@@ -45,8 +45,6 @@ Order ratio_order(Estimate ratio);
 /* The two-sided p-value of a true ratio of 1: the level at which the interval reaches 1. So it is
  * below 0.05 exactly when the interval leaves 1 out. NAN without an interval. */
 double ratio_p(const Ratio *ratio);
-/* The interval that misses the truth with this chance, in place of 0.05. */
-Estimate ratio_at_level(const Ratio *ratio, double chance);
 
 typedef struct {
     const Distribution *numerator, *denominator;

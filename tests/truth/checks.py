@@ -272,9 +272,6 @@ class Report:
 
 def check_verdict(verdict, gain):
     """A verdict agrees with the interval beside it, at the default threshold of 5%."""
-    if verdict == "faster":
-        assert gain.lo > 1, (verdict, gain)
-    if verdict == "slower":
-        assert gain.hi < 1, (verdict, gain)
-    if verdict == "no change":
-        assert gain.lo and gain.lo >= 1 / 1.0501 and gain.hi <= 1.0501, (verdict, gain)
+    lo, hi = gain.lo or gain.value, gain.hi or gain.value
+    agrees = {"faster": lo > 1, "slower": hi < 1, "no change": lo >= 1 / 1.0501 and hi <= 1.0501}
+    assert agrees.get(verdict, True), (verdict, gain)

@@ -85,7 +85,8 @@ static void assert_verdict_fits_interval(const Change *change) {
         break;
     default:
         assert_int_equal(change->verdict, VERDICT_INCONCLUSIVE);
-        assert_true(!is_within && (holds_one || (ratio.value > 1 && ratio.value <= 1.05)));
+        assert_true(!is_within &&
+                    (holds_one || change->p >= 0.05 || (ratio.value > 1 && ratio.value <= 1.05)));
     }
 }
 
@@ -107,11 +108,14 @@ static void verdicts_agree_with_their_intervals(void **state) {
     Comparison comparison = compare_pair(fixture, 0.05);
     size_t widened = 0;
     LIST_EACH (change, comparison.changes) {
-        assert_verdict_fits_interval(change);
         widened += change->widened;
         Estimate speedup = change->after->speedup[METRIC_KERNEL];
-        if (!change->widened && estimate_has_interval(speedup))
+        assert_int_equal(estimate_has_interval(change->ratio.estimate),
+                         estimate_has_interval(speedup));
+        if (estimate_has_interval(speedup)) {
+            assert_verdict_fits_interval(change);
             assert_near(change->ratio.estimate.lo * speedup.hi, 1, 1e-12);
+        }
     }
     assert_true(widened > 0);
     for (Verdict verdict = VERDICT_UNCHANGED; verdict <= VERDICT_INCONCLUSIVE; verdict++)

@@ -187,8 +187,6 @@ static void the_test_agrees_with_the_interval_at_every_level(void **state) {
         Ratio ratio = ratio_of(&top, &bottom, shifts[trial % 3]);
         bool is_tie = ratio_order(ratio.estimate) == ORDER_TIED;
         assert_int_equal(is_tie, ratio_p(&ratio) >= 0.05);
-        assert_int_equal(ratio_order(ratio_at_level(&ratio, 0.001)) == ORDER_TIED,
-                         ratio_p(&ratio) >= 0.001);
         tied += is_tie;
         shown += !is_tie;
     }
@@ -196,10 +194,11 @@ static void the_test_agrees_with_the_interval_at_every_level(void **state) {
 }
 
 /* With 9 degrees of freedom, Student's t is 2.262 at 5% and 4.781 at 0.1%. */
-static void a_stricter_level_widens_as_students_t_does(void **state) {
+static void a_p_value_follows_students_t(void **state) {
     (void)state;
-    Ratio ratio = {.estimate = {1, exp(-2.262), exp(2.262)}, .noise = {2.262, 2.262}, .freedom = 9};
-    assert_near(log(ratio_at_level(&ratio, 0.001).hi), 4.781, 0.05);
+    Estimate estimate = {exp(4.781), exp(4.781 - 2.262), exp(4.781 + 2.262)};
+    assert_near(ratio_p(&(Ratio){.estimate = estimate, .noise = {2.262, 2.262}, .freedom = 9}),
+                0.001, 1e-4);
 }
 
 static void a_lent_scatter_gives_few_samples_a_true_interval(void **state) {
@@ -238,7 +237,7 @@ int main(void) {
         cmocka_unit_test(laws_are_recovered_from_exact_points),
         cmocka_unit_test(superlinear_speedup_has_no_negative_serial_fraction),
         cmocka_unit_test(the_test_agrees_with_the_interval_at_every_level),
-        cmocka_unit_test(a_stricter_level_widens_as_students_t_does),
+        cmocka_unit_test(a_p_value_follows_students_t),
         cmocka_unit_test(a_lent_scatter_gives_few_samples_a_true_interval),
         cmocka_unit_test(unknown_drift_without_an_allowance_gives_no_interval),
     };

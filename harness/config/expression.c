@@ -194,7 +194,7 @@ static bool push_argument(const Expression *expression, const Parameter *paramet
     else if (!isnan(argument.number))
         push_number(expression, argument.number);
     else if (string_equal(argument.text, "true") || string_equal(argument.text, "false"))
-        lua_pushboolean(lua, *argument.text == 't');
+        lua_pushboolean(lua, string_equal(argument.text, "true"));
     else
         lua_pushstring(lua, argument.text);
     return parameter->passing != PASS_TRUTH || lua_isboolean(lua, -1);

@@ -12,38 +12,38 @@ typedef struct {
     /* Case matters in a symbol, since "M" is a million and "m" a minute. A word can have capitals
      * and a plural. Each list ends with NULL. */
     const char *symbols[4], *words[10];
-    Quantity quantity;
     Factor size;
+    Quantity quantity;
     bool per_second;
 } Base;
 
 static const Base bases[] = {
-    {{"ns"}, {"nsec", "nano", "nanosec", "nanosecond"}, TIME, {1, 1e9}, false},
+    {{"ns"}, {"nsec", "nano", "nanosec", "nanosecond"}, {1, 1e9}, TIME, false},
     /* The two micro signs are different characters. */
     {{"us", "\u00B5s", "\u03BCs"},
      {"usec", "\u00B5sec", "micro", "microsec", "microsecond"},
-     TIME,
      {1, 1e6},
+     TIME,
      false},
-    {{"ms"}, {"msec", "milli", "millisec", "millisecond"}, TIME, {1, 1e3}, false},
-    {{"s"}, {"sec", "second"}, TIME, {1, 1}, false},
-    {{"m"}, {"min", "minute"}, TIME, {60, 1}, false},
-    {{"h"}, {"hr", "hour"}, TIME, {3600, 1}, false},
-    {{0}, {"day"}, TIME, {86400, 1}, false},
-    {{"B"}, {"byte"}, DATA, {1, 1}, false},
-    {{"Bps"}, {0}, DATA, {1, 1}, true},
-    {{"b"}, {"bit"}, DATA, {1, 8}, false},
-    {{"bps"}, {0}, DATA, {1, 8}, true},
-    {{0}, {"flop"}, COUNT, {1, 1}, false},
-    {{0}, {"op"}, COUNT, {1, 1}, false},
+    {{"ms"}, {"msec", "milli", "millisec", "millisecond"}, {1, 1e3}, TIME, false},
+    {{"s"}, {"sec", "second"}, {1, 1}, TIME, false},
+    {{"m"}, {"min", "minute"}, {60, 1}, TIME, false},
+    {{"h"}, {"hr", "hour"}, {3600, 1}, TIME, false},
+    {{0}, {"day"}, {86400, 1}, TIME, false},
+    {{"B"}, {"byte"}, {1, 1}, DATA, false},
+    {{"Bps"}, {0}, {1, 1}, DATA, true},
+    {{"b"}, {"bit"}, {1, 8}, DATA, false},
+    {{"bps"}, {0}, {1, 8}, DATA, true},
+    {{0}, {"flop"}, {1, 1}, COUNT, false},
+    {{0}, {"op"}, {1, 1}, COUNT, false},
     {{"UPS", "IPS"},
      {"hz", "iops", "lups", "teps", "fps", "qps", "rps", "tps", "pps"},
-     COUNT,
      {1, 1},
+     COUNT,
      true},
-    {{"J"}, {"joule"}, ENERGY, {1, 1}, false},
-    {{"W"}, {"watt"}, ENERGY, {1, 1}, true},
-    {{"%"}, {"percent", "pct"}, SHARE, {1, 100}, false},
+    {{"J"}, {"joule"}, {1, 1}, ENERGY, false},
+    {{"W"}, {"watt"}, {1, 1}, ENERGY, true},
+    {{"%"}, {"percent", "pct"}, {1, 100}, SHARE, false},
 };
 
 typedef struct {

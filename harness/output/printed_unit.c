@@ -59,15 +59,15 @@ static bool is_unit(const NumberSite *site, const Word *word) {
            (unit_is_known(word->name) || converts(site, word->name));
 }
 
-/* The bond of a word in a heading, which `before` precedes. */
+/* The bond of a unit that stands at `at`, somewhere before the number. */
 static Bond bond_as_heading(const Word *word, const char *line, const char *at, bool after_number) {
     const char *name = word->name;
-    char before = at > line ? at[-1] : ' ';
+    int before = at > line ? (unsigned char)at[-1] : ' ';
     if (at - line >= 3 && string_starts_with(at - 3, "in ") && (name[1] || *name == 's'))
         return BOND_LIKELY;
     if (is_also_label(name) || unit_is_prefix(name))
         return BOND_NONE;
-    if (word->bracketed && string_equal(name, "s") && isalpha((unsigned char)before))
+    if (word->bracketed && string_equal(name, "s") && isalpha(before))
         return BOND_DOUBTFUL; /* "Time(s)", but also "thread(s)" */
     if (word->bracketed)
         return !after_number ? BOND_SURE : is_among(*word->end, ":=") ? BOND_LIKELY : BOND_NONE;
@@ -117,26 +117,33 @@ static bool has_own_label(const NumberSite *site, const Numeral *numeral) {
     return heading.bond >= BOND_LIKELY && !heading.bracketed && converts(site, heading.name);
 }
 
-/* The word at `end`, which is that of the numeral or of its prefix. */
+/* The bond of a unit that stands at `at`, after the number and perhaps some spaces. */
+static Bond bond_after(const NumberSite *site, const Numeral *numeral, const Word *word,
+                       const char *at) {
+    const char *name = word->name, *next = skip_spaces(word->end);
+    bool in_brackets = is_among(*at, "(["), attached = !in_brackets && !is_among(at[-1], " \t");
+    /* With no unit to go by, these may be kelvin, threads or processors. */
+    if (!*site->unit && !name[1] && is_among(*name, attached ? "TP" : "KTP"))
+        return attached ? BOND_DOUBTFUL : BOND_NONE;
+    if (attached || *name == '%')
+        return BOND_SURE;
+    bool fits = converts(site, name);
+    if (*next == '=' || (in_brackets && (is_also_label(name) || (!word->bracketed && !fits))))
+        return BOND_NONE;
+    bool leads_value = *next == ':' || isdigit((unsigned char)next[*next == '-' || *next == '.']);
+    if (!leads_value)
+        return BOND_SURE;
+    if (unit_is_prefix(name))
+        return *next == ':' || site->is_time ? BOND_NONE : BOND_DOUBTFUL;
+    return fits && !is_also_label(name) && !has_own_label(site, numeral) ? BOND_SURE : BOND_NONE;
+}
+
+/* The word after `end`, which is that of the numeral or of its prefix. */
 static Word find_after(const NumberSite *site, const Numeral *numeral, const char *end) {
     const char *at = skip_spaces(end);
     Word word = word_at(at);
-    if (!is_unit(site, &word) || *word.end == '_')
-        return word;
-    const char *next = skip_spaces(word.end);
-    bool is_prefix = unit_is_prefix(word.name), fits = converts(site, word.name);
-    bool leads_value = *next == ':' || isdigit((unsigned char)next[*next == '-' || *next == '.']);
-    if ((at == end && !is_among(*at, "([")) || *word.name == '%')
-        word.bond = BOND_SURE;
-    else if (*next == '=' ||
-             (is_among(*at, "([") && (is_also_label(word.name) || (!word.bracketed && !fits))))
-        word.bond = BOND_NONE;
-    else if (is_prefix && !*site->unit && !word.name[1] && is_among(*word.name, "KTP"))
-        word.bond = BOND_NONE; /* kelvin, tesla and poise */
-    else if (leads_value && is_prefix)
-        word.bond = *next == ':' || site->is_time ? BOND_NONE : BOND_DOUBTFUL;
-    else if (!leads_value || (fits && !is_also_label(word.name) && !has_own_label(site, numeral)))
-        word.bond = BOND_SURE;
+    if (is_unit(site, &word) && *word.end != '_')
+        word.bond = bond_after(site, numeral, &word, at);
     return word;
 }
 

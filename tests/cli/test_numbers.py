@@ -146,6 +146,8 @@ IN_OTHER_UNITS = [
     ("100.0 steps/s, 950.5 katom-step/s", r"(\S+) .atom", {"unit": "M atom-steps/s"}, 0.9505),
     ("1.500 Tcells/s", r"(\S+)", {"unit": "Gcells/s"}, 1500),
     ("1.500 mcells/s", r"(\S+)", {"unit": "Mcells/s"}, 1.5),
+    ("at 300.0 K", r"at (\S+)", {}, 300),
+    ("ran 8C/16T", r"/(\d+)T", {}, 16),
     ("FOM = 135.65645 (z/s)", r"= (\S+)", {"unit": "zones/s"}, 135.65645),
     ("time 0.500 GFLOPS 12.5", r"time (\S+)", {"unit": "s"}, 0.5),
     ("MB/s 900.0 GB/s 0.9", r"MB/s (\S+)", {"unit": "MB/s"}, 900),

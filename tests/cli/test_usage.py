@@ -70,7 +70,7 @@ def test_bad_usage_runs_nothing(project, arguments, message):
 
 
 def test_version_and_list(project):
-    assert re.fullmatch(r"sweepbench \d+\.\d+\.\d+ .*\n", project.call("--version").stdout)
+    assert re.fullmatch(r"sweepbench \d+\.\d+\.\d+(~dev)? .*\n", project.call("--version").stdout)
     project.env["CUDA_VISIBLE_DEVICES"] = ""
     listing = project.call("list").stdout
     assert re.search(r"^  openmp +yes .*\n +axes: .*threads, schedules", listing, re.M)

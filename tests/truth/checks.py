@@ -153,6 +153,12 @@ class Report:
             for printed in printed_in(table):
                 assert any(printed.shows(figure) for figure in known), printed
         for finding in findings_of(self.project.reports / "index.html"):
+            # This one is about the variant's best tuning, which need not be the baseline.
+            if (
+                finding.startswith("Start to exit")
+                and "threads" in self.world.programs["base"].axes
+            ):
+                continue
             for printed in printed_in(finding, after=r" (?:faster than|over) base\b"):
                 assert any(printed.shows(figure) for figure in known), finding
 

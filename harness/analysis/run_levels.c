@@ -50,19 +50,12 @@ const RunLevel *run_level(const RunLevels *levels, const Variant *variant, const
     return hash_index_get(&levels->by_run, level_key(variant, run));
 }
 
-const Run *run_levels_adopt(const RunLevels *levels, const RunLevels *from, const Run *run) {
-    const Run *own =
-        levels == from ? NULL : hash_index_get(&levels->runs_by_id, hash_string(0, run->id));
-    return own ? own : run;
-}
-
 static Node *node_of(RunLevels *levels, const Variant *variant, const Run *run) {
     Node *node = hash_index_get(&levels->by_run, level_key(variant, run));
     if (!node) {
         node = arena_new(&levels->arena, Node);
         *node = (Node){.level = {.variant = variant, .run = run}, .set = node};
         hash_index_set(&levels->by_run, level_key(variant, run), node);
-        hash_index_set(&levels->runs_by_id, hash_string(0, run->id), (Run *)run);
         list_push(&levels->arena, &levels->levels, &node->level);
     }
     return node;
@@ -286,6 +279,28 @@ static void grow_tree(RunLevel *root) {
     }
 }
 
+double run_levels_of_machine(const RunLevels *levels, const Run *run) {
+    const Numbers *readings = hash_index_get(&levels->machine_levels, hash_word(0, (uintptr_t)run));
+    return readings ? distribution_mean(
+                          &(Distribution){.sorted = readings->items, .count = readings->count})
+                    : 0;
+}
+
+/* Each variant that is linked to an earlier run gives one reading of the machine's level. A shift
+ * that could be noise counts as none, so that on a steady machine a speedup stays the plain
+ * quotient of the medians. */
+static void read_machine_level(RunLevels *levels, const RunLevel *level) {
+    const Run *earlier = level->group->run;
+    double margin = level->without_margin ? INFINITY : sqrt(level->squares);
+    double shift = fabs(level->log_factor) > 2 * margin ? level->log_factor : 0;
+    Hash key = hash_word(0, (uintptr_t)level->run);
+    Numbers *readings = hash_index_get(&levels->machine_levels, key);
+    if (!readings)
+        hash_index_set(&levels->machine_levels, key, readings = arena_new(&levels->arena, Numbers));
+    double reading = run_levels_of_machine(levels, earlier) + shift;
+    list_push(&levels->arena, readings, reading);
+}
+
 void run_levels_build(RunLevels *levels, const Sweep *sweep, const CaseVersions *versions,
                       MetricId metric) {
     *levels = (RunLevels){0};
@@ -303,16 +318,19 @@ void run_levels_build(RunLevels *levels, const Sweep *sweep, const CaseVersions 
         keep_narrowest_links(&builder);
         qsort(levels->levels.items, levels->levels.count, sizeof(RunLevel *), earliest_first);
     }
-    LIST_EACH (level, levels->levels)
-        if (!(*level)->group)
+    LIST_EACH (level, levels->levels) {
+        if ((*level)->group)
+            read_machine_level(levels, *level);
+        else
             grow_tree(*level);
+    }
     hash_index_release(&builder.links_by_ends);
     arena_release(&builder.scratch);
 }
 
 void run_levels_release(RunLevels *levels) {
     hash_index_release(&levels->by_run);
-    hash_index_release(&levels->runs_by_id);
+    hash_index_release(&levels->machine_levels);
     hash_index_release(&levels->meeting_runs);
     arena_release(&levels->arena);
     *levels = (RunLevels){0};
@@ -354,8 +372,7 @@ static double doubt_of(const RunLevel *level) {
     return level->squares + (double)level->without_margin;
 }
 
-const Run *run_levels_meet(RunLevels *levels, const RunLevel *own, const RunLevels *others,
-                           const RunLevel *other) {
+const Run *run_levels_meet(RunLevels *levels, const RunLevel *own, const RunLevel *other) {
     static const Run none;
     Hash key = hash_word(hash_word(0, (uintptr_t)own->group), (uintptr_t)other->group);
     const Run *best = hash_index_get(&levels->meeting_runs, key);
@@ -363,8 +380,7 @@ const Run *run_levels_meet(RunLevels *levels, const RunLevel *own, const RunLeve
         best = &none;
         double least = INFINITY;
         for (const RunLevel *level = own->group; level; level = level->next) {
-            const RunLevel *twin =
-                run_level(others, other->variant, run_levels_adopt(others, levels, level->run));
+            const RunLevel *twin = run_level(levels, other->variant, level->run);
             double doubt =
                 twin && twin->group == other->group ? doubt_of(level) + doubt_of(twin) : NAN;
             if (doubt < least || (doubt == least && level->run->time < best->time)) {

@@ -29,7 +29,7 @@ typedef struct RunLevel {
 
 typedef struct {
     LIST(RunLevel *) levels;
-    HashIndex by_run, runs_by_id, meeting_runs;
+    HashIndex by_run, meeting_runs, machine_levels;
     Arena arena;
 } RunLevels;
 
@@ -37,8 +37,6 @@ void run_levels_build(RunLevels *levels, const Sweep *sweep, const CaseVersions 
                       MetricId metric);
 void run_levels_release(RunLevels *levels);
 
-/* Gives a run that `from` knows as `levels` knows it, since two copies of a record can be open. */
-const Run *run_levels_adopt(const RunLevels *levels, const RunLevels *from, const Run *run);
 /* NULL if no link of the variant's reaches the run. */
 const RunLevel *run_level(const RunLevels *levels, const Variant *variant, const Run *run);
 /* Sets the factor by which the variant's values were greater in run `to` than in run `from`.
@@ -46,8 +44,10 @@ const RunLevel *run_level(const RunLevels *levels, const Variant *variant, const
 bool run_levels_shift(const RunLevels *levels, const Variant *variant, const Run *from,
                       const Run *to, Shift *shift);
 /* The best known run that is in the groups of both levels, or NULL. */
-const Run *run_levels_meet(RunLevels *levels, const RunLevel *own, const RunLevels *others,
-                           const RunLevel *other);
+const Run *run_levels_meet(RunLevels *levels, const RunLevel *own, const RunLevel *other);
+/* The logarithm of how much greater all variants' values were in this run, where that is beyond
+ * doubt. It is rough, so it serves only where it is taken out of both sides of a ratio. */
+double run_levels_of_machine(const RunLevels *levels, const Run *run);
 
 /* The run against which a version's samples in other runs are held, or NULL if none can link. */
 const Run *version_anchor(const CaseVersion *version);

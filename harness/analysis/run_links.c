@@ -15,23 +15,35 @@ typedef struct RunSpread {
     const Run *home;     /* the one that took most of them */
     /* The values as they would have been in that run. NULL if some run is not linked to it. */
     const Distribution *at_home;
+    /* The values with only the machine's shifts taken out, which are the same for every case. */
+    const Distribution *levelled;
 } RunSpread;
 
-static const Distribution *bring_home(Arena *arena, const RunSpread *spread, const Samples *samples,
-                                      MetricId metric, double step) {
+static bool shift_home(const RunSpread *spread, const Run *run, Shift *shift) {
+    return run_levels_shift(spread->levels, spread->variant, run, spread->home, shift);
+}
+
+static bool shift_with_machine(const RunSpread *spread, const Run *run, Shift *shift) {
+    shift->log_factor = -run_levels_of_machine(spread->levels, run);
+    return true;
+}
+
+/* Gives NULL if some run has no shift. */
+static const Distribution *shifted(Arena *arena, const RunSpread *spread, const Samples *samples,
+                                   MetricId metric,
+                                   bool (*shift_of)(const RunSpread *, const Run *, Shift *)) {
     double *values = arena_array(arena, samples->count, sizeof *values);
     Shift shift = {0};
     for (size_t i = 0; i < samples->count; i++) {
         const Sample *sample = &samples->items[i];
-        if ((!i || sample->run != sample[-1].run) &&
-            !run_levels_shift(spread->levels, spread->variant, sample->run, spread->home, &shift))
+        if ((!i || sample->run != sample[-1].run) && !shift_of(spread, sample->run, &shift))
             return NULL;
         values[i] = sample->values[metric] * exp(shift.log_factor);
     }
-    Distribution *at_home = arena_new(arena, Distribution);
-    *at_home = distribution_of(values, samples->count);
-    distribution_set_step(at_home, step);
-    return at_home;
+    Distribution *result = arena_new(arena, Distribution);
+    *result = distribution_of(values, samples->count);
+    distribution_set_step(result, samples_step(samples, metric) * exp(shift.log_factor));
+    return result;
 }
 
 static RunSpread spread_of(Analysis *analysis, const Summary *summary, MetricId metric) {
@@ -53,8 +65,10 @@ static RunSpread spread_of(Analysis *analysis, const Summary *summary, MetricId 
             spread.home = run;
         }
     }
-    if (spread.runs.count > 1)
-        spread.at_home = bring_home(&analysis->arena, &spread, &samples, metric, values->step);
+    if (spread.runs.count > 1) {
+        spread.at_home = shifted(&analysis->arena, &spread, &samples, metric, shift_home);
+        spread.levelled = shifted(&analysis->arena, &spread, &samples, metric, shift_with_machine);
+    }
     return spread;
 }
 
@@ -124,11 +138,9 @@ static bool shift_to(const RunSpread *spread, const Run *run, Shift *shift) {
     return true;
 }
 
-/* `run` is one of a's record. */
 static Footing footing_in(const RunSpread *a, const RunSpread *b, const Run *run) {
     Shift first, second;
-    if (!run || !shift_to(a, run, &first) ||
-        !shift_to(b, run_levels_adopt(b->levels, a->levels, run), &second))
+    if (!run || !shift_to(a, run, &first) || !shift_to(b, run, &second))
         return (Footing){.kind = FOOTING_UNLINKED};
     return (Footing){FOOTING_LINKED,
                      a->at_home,
@@ -147,16 +159,15 @@ static double doubt_of(const Footing *footing) {
 static const Run *third_run(const RunSpread *a, const RunSpread *b) {
     const RunLevel *first = run_level(a->levels, a->variant, a->home);
     const RunLevel *second = run_level(b->levels, b->variant, b->home);
-    return first && second ? run_levels_meet(a->levels, first, b->levels, second) : NULL;
+    return first && second ? run_levels_meet(a->levels, first, second) : NULL;
 }
 
 /* The earlier home is preferred, so that a case which is added later is shown as it would have run
  * beside the stored ones. */
 static Footing best_footing(const RunSpread *a, const RunSpread *b) {
     bool a_is_older = a->home->time < b->home->time;
-    const Run *b_home = run_levels_adopt(a->levels, b->levels, b->home);
-    Footing earlier = footing_in(a, b, a_is_older ? a->home : b_home);
-    Footing later = footing_in(a, b, a_is_older ? b_home : a->home);
+    Footing earlier = footing_in(a, b, a_is_older ? a->home : b->home);
+    Footing later = footing_in(a, b, a_is_older ? b->home : a->home);
     Footing best = 2 * doubt_of(&later) < doubt_of(&earlier) ? later : earlier;
     return best.kind == FOOTING_LINKED ? best : footing_in(a, b, third_run(a, b));
 }
@@ -165,9 +176,17 @@ Footing summaries_footing(const Summary *a, MetricId a_metric, const Summary *b,
                           MetricId b_metric) {
     const RunSpread *first = a->spreads[a_metric], *second = b->spreads[b_metric];
     Footing plain = {FOOTING_SAME_RUNS, &a->values[a_metric], &b->values[b_metric], NO_SHIFT, NULL};
-    if (!first || !second || are_spread_alike(first, second, MIN(plain.a->count, plain.b->count)))
+    if (!first || !second)
         return plain;
-    Footing linked = best_footing(first, second);
+    /* Two records hold two editions of a variant. Its own samples would take the very change that
+     * is being looked for to be the machine's, so they link nothing. */
+    bool is_one_record = first->levels == second->levels;
+    if (are_spread_alike(first, second, MIN(plain.a->count, plain.b->count)))
+        return is_one_record && first->levelled && second->levelled
+                   ? (Footing){FOOTING_SAME_RUNS, first->levelled, second->levelled, NO_SHIFT, NULL}
+                   : plain;
+    Footing linked =
+        is_one_record ? best_footing(first, second) : (Footing){.kind = FOOTING_UNLINKED};
     return linked.kind == FOOTING_LINKED
                ? linked
                : (Footing){FOOTING_UNLINKED, plain.a, plain.b, UNKNOWN_SHIFT, NULL};

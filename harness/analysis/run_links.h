@@ -14,9 +14,8 @@ typedef enum {
     FOOTING_UNLINKED   /* they were not, and their ratio includes an unknown drift */
 } FootingKind;
 
-/* What ratio_of needs. The margin of the shift is independent of the noise of `a` and `b`. Unless
- * the kind is FOOTING_LINKED, those are the cases' own distributions, and the shift is NO_SHIFT or
- * UNKNOWN_SHIFT. */
+/* What ratio_of needs. The margin of the shift is independent of the noise of `a` and `b`. Those
+ * have any shift between a case's own runs taken out, so they serve only for their ratio. */
 typedef struct {
     FootingKind kind;
     const Distribution *a, *b; /* they last as long as their analyses */

@@ -63,12 +63,12 @@ def test_links_are_kept_with_machines_side_by_side(project):
     assert_exactly(shown["team", "3"], "kernel_speedup", 3)
 
 
-def test_two_copies_of_a_record_are_linked_in_a_comparison(project):
+def test_more_repeats_on_a_slower_day_are_no_regression_against_a_copy(project):
     project.configure(threads=[2], repeats=6, variants=[SERIAL, TEAM])
     measure(project, serial=100, team=100)
     shutil.copytree(project.results, project.folder / "old")
     measure(project, "--set", "repeats=20", serial=200, team=200)
-    assert "2 no change" in project.call("compare", "old", "sweep.json", "--strict").stdout
+    assert "2 inconclusive" in project.call("compare", "old", "sweep.json").stdout
 
 
 def test_a_hidden_case_of_an_old_program_is_no_control(project):
@@ -146,3 +146,19 @@ def test_an_oversubscribed_case_is_measured_again_once_it_has_more_cpus(project)
     project.call("run")
     assert take_calls(project) == ["a 2", "a 2"]
     assert "oversubscribed" not in flags(project, "a")
+
+
+def test_more_repeats_on_a_slower_day_keep_the_speedup_sharp(project):
+    project.configure(threads=2, repeats=6, variants=[SERIAL, TEAM])
+    measure(project, serial=100, team=100)
+    measure(project, "--set", "repeats=12", serial=140, team=140)
+    assert_exactly(rows(project)["team", "2"], "kernel_speedup", 2)
+
+
+def test_a_variants_own_controls_do_not_explain_away_its_change_between_folders(project):
+    project.configure(threads=[1, 2], repeats=6, variants=[TEAM])
+    measure(project, team=100)
+    shutil.copytree(project.results, project.folder / "old")
+    measure(project, "--fresh", "--set", "threads=2", team=200)
+    measure(project)
+    assert "1 slower" in project.call("compare", "old", "results/sweep", status=1).stdout

@@ -1,7 +1,5 @@
-#include "config/axes.h"
-
-#include "config/json/settings.h"
-#include "config/names.h"
+/* The axes of a config: the user's own beside the declared ones, and their values. */
+#include "config/parts.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -139,10 +137,8 @@ static bool add_range(Reader *reader, cJSON *item, const Axis *axis, GivenValues
 static bool read_member(Reader *reader, cJSON *item, LinkedValues *members) {
     Arena *arena = &reader->sweep->arena;
     LinkedValue member = {.name = arena_string(arena, item->string)};
-    if (!name_is_identifier(member.name))
-        return reader_fail_at_key(reader, item,
-                                  "expected a name of at most 64 letters, digits and _");
-    if (!read_any_text(reader, item, &member.value.text))
+    if (!check_identifier(reader, item, member.name) ||
+        !read_any_text(reader, item, &member.value.text))
         return false;
     if (!number_parse(member.value.text, &member.value.number))
         member.value.number = NAN;
@@ -235,11 +231,6 @@ static bool is_claimed(const cJSON *config, const Axis *axis) {
     return false;
 }
 
-static void remove_axis(Sweep *sweep, Axis *axis) {
-    sweep->axes.count--;
-    memmove(axis, axis + 1, (size_t)(sweep->axes.items + sweep->axes.count - axis) * sizeof *axis);
-}
-
 /* Frees the item's key for use as the name of a new axis, if a declared axis can give way. */
 static bool take_name(Reader *reader, const cJSON *config, const cJSON *item, bool derived) {
     LIST_EACH (axis, reader->sweep->axes) {
@@ -255,7 +246,8 @@ static bool take_name(Reader *reader, const cJSON *config, const cJSON *item, bo
                 "a built-in axis that this sweep uses has this name: give \"%s\" at the top "
                 "level, or choose another name",
                 axis->key);
-        remove_axis(reader->sweep, axis);
+        const Axis *last = &reader->sweep->axes.items[--reader->sweep->axes.count];
+        memmove(axis, axis + 1, (size_t)(last - axis) * sizeof *axis);
         break;
     }
     return check_new_name(reader, item, item->string);
@@ -307,8 +299,7 @@ bool axes_read(Reader *reader, cJSON *config) {
     return true;
 }
 
-/* Returns -1 if there is no such axis, and `known` then has the keys of all of them. */
-static int find_axis(Sweep *sweep, const char *name, Strings *known) {
+int axes_find(Sweep *sweep, const char *name, Strings *known) {
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
         if (string_equal(name, axis->key) || string_equal(name, axis->name))
@@ -322,7 +313,7 @@ bool read_axis_name(Reader *reader, const cJSON *item, int *axis) {
     if (!cJSON_IsString(item))
         return reader_expected(reader, item, "the name of an axis");
     Strings known = {0};
-    *axis = find_axis(reader->sweep, item->valuestring, &known);
+    *axis = axes_find(reader->sweep, item->valuestring, &known);
     return *axis >= 0 || reader_unknown(reader, item, "or unused axis", item->valuestring, &known);
 }
 
@@ -336,7 +327,7 @@ bool axes_read_by_key(Reader *reader, cJSON *object, const char *const *other_ke
             list_push(&reader->sweep->arena, &known, *key);
         if (strings_contain(&known, item->string))
             continue;
-        int axis = find_axis(reader->sweep, item->string, &known);
+        int axis = axes_find(reader->sweep, item->string, &known);
         if (axis < 0)
             return reader_unknown(reader, item, "key or unused axis", item->string, &known);
         if (!values_read(reader, item, &reader->sweep->axes.items[axis], &lists[axis]))

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "config/json/document.h"
-#include "config/variant.h"
+#include "config/parts.h"
 
 static const char *workload_of(const cJSON *catalogue) {
     return json_string(catalogue, "workload");
@@ -13,7 +13,7 @@ static const cJSON *first_variant(const cJSON *catalogue) {
     return cJSON_IsArray(variants) ? variants->child : NULL;
 }
 
-static bool load_all(Reader *reader, const char *kernels_dir, Documents *all) {
+static bool load_all(Reader *reader, const char *kernels_dir) {
     Strings names;
     if (!folder_list(&reader->arena, kernels_dir, ".json", &names, reader->error))
         return false;
@@ -25,47 +25,39 @@ static bool load_all(Reader *reader, const char *kernels_dir, Documents *all) {
                                : NULL;
         if (!catalogue)
             return false;
-        list_push(&reader->arena, all, catalogue);
+        list_push(&reader->arena, &reader->catalogues, catalogue);
         if (!workload_of(catalogue))
             return reader_fail(reader, catalogue, "a catalogue needs a \"workload\"");
     }
     return true;
 }
 
-static Documents with_workload(Reader *reader, const Documents *all, const char *workload) {
+static Documents with_workload(Reader *reader, const char *workload) {
     Documents chosen = {0};
-    LIST_EACH (catalogue, *all)
+    LIST_EACH (catalogue, reader->catalogues)
         if (string_equal(workload_of(*catalogue), workload))
             list_push(&reader->arena, &chosen, *catalogue);
     return chosen;
 }
 
-bool catalogues_load(Reader *reader, const cJSON *config, const char *kernels_dir,
-                     Catalogues *catalogues) {
+bool catalogues_load(Reader *reader, const cJSON *config, const char *kernels_dir) {
     cJSON *item = json_member(config, "workload");
     const char *workload = NULL;
-    if (!load_all(reader, kernels_dir, &catalogues->all) ||
-        (item && !read_text(reader, item, &workload)))
+    if (!load_all(reader, kernels_dir) || (item && !read_text(reader, item, &workload)))
         return false;
     Strings known = {0};
-    LIST_EACH (catalogue, catalogues->all) {
+    LIST_EACH (catalogue, reader->catalogues) {
         strings_add_once(&reader->arena, &known, workload_of(*catalogue));
         if (!item && json_flag(*catalogue, "default"))
             workload = workload_of(*catalogue);
     }
-    catalogues->of_workload = with_workload(reader, &catalogues->all, workload);
-    return !item || catalogues->of_workload.count ||
+    reader->of_workload = with_workload(reader, workload);
+    return !item || reader->of_workload.count ||
            reader_unknown(reader, item, "workload", workload, &known);
 }
 
-void catalogues_release(Catalogues *catalogues) {
-    LIST_EACH (catalogue, catalogues->all)
-        cJSON_Delete(*catalogue);
-    *catalogues = (Catalogues){0};
-}
-
-const cJSON *catalogues_find(const Catalogues *catalogues, const char *name) {
-    LIST_EACH (catalogue, catalogues->of_workload)
+static const cJSON *find_builtin(const Reader *reader, const char *name) {
+    LIST_EACH (catalogue, reader->of_workload)
         for (const cJSON *builtin = first_variant(*catalogue); builtin; builtin = builtin->next)
             if (string_equal(json_string(builtin, "name"), name))
                 return builtin;
@@ -94,8 +86,7 @@ static void add_names(Reader *reader, const cJSON *first, Strings *names) {
             strings_add_once(&reader->arena, names, json_string(variant, "name"));
 }
 
-static bool resolve_variant(Reader *reader, cJSON *object, const cJSON *variants,
-                            const Catalogues *catalogues) {
+static bool resolve_variant(Reader *reader, cJSON *object, const cJSON *variants) {
     cJSON *item = json_member(object, "use");
     const char *wanted;
     if (!item && !json_member(object, "command"))
@@ -105,13 +96,13 @@ static bool resolve_variant(Reader *reader, cJSON *object, const cJSON *variants
     /* The keys come first, or a misspelt "command" would be reported as an unknown variant. */
     if (!variant_check_keys(reader, object) || !read_text(reader, item, &wanted))
         return false;
-    const cJSON *builtin = catalogues_find(catalogues, wanted);
+    const cJSON *builtin = find_builtin(reader, wanted);
     if (builtin) {
-        complete(reader, object, builtin, &catalogues->of_workload);
+        complete(reader, object, builtin, &reader->of_workload);
         return true;
     }
     Strings known = {0};
-    LIST_EACH (catalogue, catalogues->of_workload)
+    LIST_EACH (catalogue, reader->of_workload)
         add_names(reader, first_variant(*catalogue), &known);
     if (json_member(object, "use"))
         add_names(reader, variants->child, &known);
@@ -122,9 +113,9 @@ static bool resolve_variant(Reader *reader, cJSON *object, const cJSON *variants
                           wanted, &known);
 }
 
-static void add_limits(Reader *reader, cJSON *variants, const Documents *all) {
-    LIST_EACH (catalogue, *all) {
-        Documents of_workload = with_workload(reader, all, workload_of(*catalogue));
+static void add_limits(Reader *reader, cJSON *variants) {
+    LIST_EACH (catalogue, reader->catalogues) {
+        Documents of_workload = with_workload(reader, workload_of(*catalogue));
         for (const cJSON *builtin = first_variant(*catalogue); builtin; builtin = builtin->next) {
             if (!json_member(builtin, "limit") || !json_string(builtin, "name"))
                 continue;
@@ -152,27 +143,27 @@ static cJSON *normalise_variants(Reader *reader, cJSON *config) {
     return variants;
 }
 
-bool catalogues_resolve(Reader *reader, cJSON *config, const Catalogues *catalogues) {
+bool catalogues_resolve(Reader *reader, cJSON *config) {
     cJSON *variants = normalise_variants(reader, config), *item = json_member(config, "limits");
     bool limits = false;
     if (item && !read_flag(reader, item, &limits))
         return false;
     for (cJSON *object = variants->child; object; object = object->next)
-        if (!resolve_variant(reader, object, variants, catalogues))
+        if (!resolve_variant(reader, object, variants))
             return false;
     if (limits)
-        add_limits(reader, variants, &catalogues->all);
+        add_limits(reader, variants);
     return true;
 }
 
-static const char *config_of_workload(Arena *arena, const char *workload, const Documents *all) {
+static const char *config_of_workload(Reader *reader, const char *workload, Arena *arena) {
     cJSON *config = cJSON_CreateObject();
     json_add_string(config, "workload", workload);
     cJSON *names = cJSON_AddArrayToObject(config, "variants");
-    LIST_EACH (catalogue, *all)
+    Documents of_workload = with_workload(reader, workload);
+    LIST_EACH (catalogue, of_workload)
         for (const cJSON *builtin = first_variant(*catalogue); builtin; builtin = builtin->next)
-            if (string_equal(workload_of(*catalogue), workload))
-                cJSON_AddItemToArray(names, cJSON_Duplicate(json_member(builtin, "name"), true));
+            cJSON_AddItemToArray(names, cJSON_Duplicate(json_member(builtin, "name"), true));
     Text text = {0};
     json_print(&text, config, false);
     cJSON_Delete(config);
@@ -180,21 +171,17 @@ static const char *config_of_workload(Arena *arena, const char *workload, const 
 }
 
 bool catalogue_configs(Arena *arena, const char *kernels_dir, NamedTexts *configs, Error *error) {
-    Sweep scratch = {0};
-    Reader reader = {.sweep = &scratch, .error = error};
-    Catalogues catalogues = {0};
-    bool ok = load_all(&reader, kernels_dir, &catalogues.all);
+    Sweep scratch SCOPED(sweep_release) = {0};
+    Reader reader SCOPED(reader_release) = {.sweep = &scratch, .error = error};
+    if (!load_all(&reader, kernels_dir))
+        return false;
     Strings workloads = {0};
-    for (size_t i = 0; ok && i < catalogues.all.count; i++)
-        strings_add_once(arena, &workloads,
-                         arena_string(arena, workload_of(catalogues.all.items[i])));
+    LIST_EACH (catalogue, reader.catalogues)
+        strings_add_once(arena, &workloads, arena_string(arena, workload_of(*catalogue)));
     LIST_EACH (workload, workloads)
         list_push(arena, configs,
-                  (NamedText){*workload, config_of_workload(arena, *workload, &catalogues.all)});
-    catalogues_release(&catalogues);
-    reader_release(&reader);
-    sweep_release(&scratch);
-    return ok;
+                  (NamedText){*workload, config_of_workload(&reader, *workload, arena)});
+    return true;
 }
 
 /* A key that holds an object, such as "env" or "metrics", is merged member by member. */
@@ -229,14 +216,13 @@ static const cJSON *own_variant_named(cJSON *variants, const cJSON *shared, cons
 }
 
 /* Returns whether the variant has become one of the user's own, which others can use in turn. */
-static bool resolve_use(Reader *reader, cJSON *variant, const cJSON *config,
-                        const Catalogues *catalogues) {
+static bool resolve_use(Reader *reader, cJSON *variant, const cJSON *config) {
     const char *name = json_string(variant, "use");
     const cJSON *used =
         own_variant_named(json_member(config, "variants"), json_member(config, "shared"), name);
     if (!used)
         return false;
-    if (catalogues_find(catalogues, name)) {
+    if (find_builtin(reader, name)) {
         reader_warn(reader, json_member(variant, "use"),
                     "this means the built-in variant; to use your own, give that another name");
         return false;
@@ -254,7 +240,7 @@ static bool check_shared(Reader *reader, const cJSON *shared) {
     return !own_key || reader_fail_at_key(reader, own_key, "variants cannot share this key");
 }
 
-bool shared_resolve(Reader *reader, cJSON *config, const Catalogues *catalogues) {
+bool shared_resolve(Reader *reader, cJSON *config) {
     cJSON *variants = json_member(config, "variants"), *shared = json_member(config, "shared");
     if (!variants)
         return true;
@@ -263,7 +249,7 @@ bool shared_resolve(Reader *reader, cJSON *config, const Catalogues *catalogues)
     for (bool progress = true; progress;) {
         progress = false;
         EACH_OF_ONE_OR_MANY (variant, variants)
-            progress = resolve_use(reader, variant, config, catalogues) || progress;
+            progress = resolve_use(reader, variant, config) || progress;
     }
     bool any = false;
     EACH_OF_ONE_OR_MANY (variant, variants) {

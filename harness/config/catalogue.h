@@ -8,30 +8,16 @@
 
 #include "config/json/settings.h"
 
-typedef LIST(cJSON *) Documents;
-
-/* Zeroed, there are none, as for a stored config. */
-typedef struct {
-    Documents all;
-    Documents of_workload; /* those of the workload that the config chooses */
-} Catalogues;
-
-/* Release the catalogues whether or not this succeeds. */
-bool catalogues_load(Reader *reader, const cJSON *config, const char *kernels_dir,
-                     Catalogues *catalogues);
-void catalogues_release(Catalogues *catalogues);
-
-/* The workload's built-in variant of this name, or NULL. */
-const cJSON *catalogues_find(const Catalogues *catalogues, const char *name);
+bool catalogues_load(Reader *reader, const cJSON *config, const char *kernels_dir);
 
 /* Replaces each built-in that the config names by its whole object, and adds the variants that
  * "limits" asks for. Each then has a "use" member, which tells it from the user's own. */
-bool catalogues_resolve(Reader *reader, cJSON *config, const Catalogues *catalogues);
+bool catalogues_resolve(Reader *reader, cJSON *config);
 
 /* Lists, for each workload, its name and the text of a config that has all its variants. */
 bool catalogue_configs(Arena *arena, const char *kernels_dir, NamedTexts *configs, Error *error);
 
 /* Writes each of the user's variants out in full, and removes "shared" and their "use". */
-bool shared_resolve(Reader *reader, cJSON *config, const Catalogues *catalogues);
+bool shared_resolve(Reader *reader, cJSON *config);
 
 #endif

@@ -1,16 +1,9 @@
 #include "config/config.h"
 
 #include "base/files.h"
-#include "config/axes.h"
 #include "config/catalogue.h"
-#include "config/declarations.h"
-#include "config/figures.h"
-#include "config/formulas.h"
 #include "config/json/document.h"
-#include "config/metrics.h"
-#include "config/overrides.h"
-#include "config/study.h"
-#include "config/variant.h"
+#include "config/parts.h"
 #include "model/observed.h"
 
 #include <ctype.h>
@@ -24,23 +17,15 @@ enum { MAX_NAME_BYTES = 200, MAX_KEPT_OUTPUT = 8 << 20, MAX_EXCEPTIONS = 100 };
 typedef struct {
     VariantDefaults variant;
     const char *name, *description;
-    double precision, wait_for_quiet_s;
-    bool controls;
-    int max_repeats, seed;
-    size_t keep_output;
+    SweepSampling sampling;
     SlurmSettings slurm;
 } TopLevel;
 
-static bool is_one_line(const char *text) {
-    for (; *text; text++)
-        if (iscntrl((unsigned char)*text))
-            return false;
-    return true;
-}
-
 static bool is_folder_name(const char *name) {
-    return *name && *name != '.' && !strchr(name, '/') && strlen(name) <= MAX_NAME_BYTES &&
-           is_one_line(name);
+    for (const char *at = name; *at; at++)
+        if (iscntrl((unsigned char)*at) || *at == '/')
+            return false;
+    return *name && *name != '.' && strlen(name) <= MAX_NAME_BYTES;
 }
 
 static bool read_name(Reader *reader, cJSON *item, void *field) {
@@ -124,12 +109,12 @@ static const Setting top_table[] = {
     {"placement", read_placement, COMMON(process.placement)},
     {"observe", read_observers, COMMON(observers)},
     {"write_output", read_flag, offsetof(TopLevel, variant.write_output)},
-    {"precision", read_precision, offsetof(TopLevel, precision)},
-    {"max_repeats", read_count, offsetof(TopLevel, max_repeats)},
-    {"controls", read_flag, offsetof(TopLevel, controls)},
-    {"wait_for_quiet", read_duration, offsetof(TopLevel, wait_for_quiet_s)},
-    {"seed", read_seed, offsetof(TopLevel, seed)},
-    {"keep_output", read_keep_output, offsetof(TopLevel, keep_output)},
+    {"precision", read_precision, offsetof(TopLevel, sampling.precision)},
+    {"max_repeats", read_count, offsetof(TopLevel, sampling.max_repeats)},
+    {"controls", read_flag, offsetof(TopLevel, sampling.controls)},
+    {"wait_for_quiet", read_duration, offsetof(TopLevel, sampling.wait_for_quiet_s)},
+    {"seed", read_seed, offsetof(TopLevel, sampling.seed)},
+    {"keep_output", read_keep_output, offsetof(TopLevel, sampling.keep_output)},
     {"figures", NULL, 0},
     {"slurm", read_slurm, offsetof(TopLevel, slurm)},
     {0},
@@ -162,15 +147,13 @@ static const char *file_stem(Arena *arena, const char *path) {
 static bool read_top_level(Reader *reader, cJSON *config, const char *path,
                            VariantDefaults *defaults) {
     Sweep *sweep = reader->sweep;
-    TopLevel top = {.variant.common = {.repeats = 10,
-                                       .warmups = 1,
-                                       .process.timeout_s = 3600,
-                                       .output.tolerance = 1e-9},
-                    .max_repeats = 100,
-                    .controls = true,
-                    .seed = 1,
-                    .keep_output = 64 << 10,
-                    .slurm.gpus = -1};
+    TopLevel top = {
+        .variant.common = {.repeats = 10,
+                           .warmups = 1,
+                           .process.timeout_s = 3600,
+                           .output.tolerance = 1e-9},
+        .sampling = {.max_repeats = 100, .controls = true, .seed = 1, .keep_output = 64 << 10},
+        .slurm.gpus = -1};
     if (!read_top_keys(reader, config, &top))
         return false;
     if (!top.name) {
@@ -182,12 +165,7 @@ static bool read_top_level(Reader *reader, cJSON *config, const char *path,
     }
     sweep->name = top.name;
     sweep->description = top.description;
-    sweep->sampling.precision = top.precision;
-    sweep->sampling.max_repeats = top.max_repeats;
-    sweep->sampling.controls = top.controls;
-    sweep->sampling.wait_for_quiet_s = top.wait_for_quiet_s;
-    sweep->sampling.seed = (uint64_t)top.seed;
-    sweep->sampling.keep_output = top.keep_output;
+    sweep->sampling = top.sampling;
     sweep->slurm = top.slurm;
     *defaults = top.variant;
     return true;
@@ -202,15 +180,14 @@ static bool read_variant_name(Reader *reader, cJSON *item, const Variant **varia
 }
 
 /* A stored config has its built-in variants written out already. */
-static bool resolve_variants(Reader *reader, cJSON *config, const Catalogues *catalogues) {
+static bool resolve_variants(Reader *reader, cJSON *config) {
     const cJSON *variants = json_member(config, "variants");
     if (cJSON_IsArray(variants) && !variants->child)
         return reader_expected(reader, variants, "at least one variant");
     if (reader->config_dir && cJSON_GetArraySize(variants) > MAX_VARIANTS)
         return reader_fail(reader, variants, "too many variants: the limit is %d", MAX_VARIANTS);
     return !variants || !reader->config_dir ||
-           (shared_resolve(reader, config, catalogues) &&
-            catalogues_resolve(reader, config, catalogues));
+           (shared_resolve(reader, config) && catalogues_resolve(reader, config));
 }
 
 static bool read_variants(Reader *reader, cJSON *config, const VariantDefaults *defaults,
@@ -277,26 +254,19 @@ static void make_numbers_exact(cJSON *item) {
     }
 }
 
-static bool declare_axes(Reader *reader, cJSON *config, const ConfigOrigin *origin,
-                         Catalogues *catalogues) {
-    return overrides_apply(reader, config, &origin->overrides, BEFORE_DECLARATIONS) &&
-           (!origin->kernels_dir ||
-            catalogues_load(reader, config, origin->kernels_dir, catalogues)) &&
-           declarations_read(reader, config, catalogues) &&
-           overrides_apply(reader, config, &origin->overrides, AFTER_DECLARATIONS);
-}
-
 /* The order matters. The workload declares axes, which add keys to the top level. Built-in
  * variants claim some of their names, and the user's axes may take the rest. Variants then mention
  * axes, and only the axes that they use are left for exceptions and scaling to name. */
-static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origin,
-                        Catalogues *catalogues) {
+static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origin) {
     if (!cJSON_IsObject(config))
         return reader_expected(reader, config, "an object in { }");
     VariantDefaults defaults;
-    if (!declare_axes(reader, config, origin, catalogues) ||
+    if (!overrides_apply(reader, config, &origin->overrides, BEFORE_DECLARATIONS) ||
+        (origin->kernels_dir && !catalogues_load(reader, config, origin->kernels_dir)) ||
+        !declarations_read(reader, config) ||
+        !overrides_apply(reader, config, &origin->overrides, AFTER_DECLARATIONS) ||
         !read_top_level(reader, config, origin->path, &defaults) ||
-        !resolve_variants(reader, config, catalogues) || !axes_read(reader, config) ||
+        !resolve_variants(reader, config) || !axes_read(reader, config) ||
         !derived_axes_read(reader, config) ||
         !read_variants(reader, config, &defaults, origin->kernels_dir) ||
         !read_conditions(reader, config))
@@ -307,8 +277,7 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
     EACH_OF_ONE_OR_MANY (exception, exceptions)
         if (!read_exception(reader, exception))
             return false;
-    return scaling_read(reader, config) && study_read(reader, config) &&
-           figures_read(reader, config);
+    return study_read(reader, config) && figures_read(reader, config);
 }
 
 static void make_standalone(Sweep *sweep, cJSON *config) {
@@ -323,19 +292,16 @@ static void make_standalone(Sweep *sweep, cJSON *config) {
 bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, size_t length,
                   Error *error) {
     *sweep = sweep_empty();
-    Reader reader = {.sweep = sweep, .error = error};
+    Reader reader SCOPED(reader_release) = {.sweep = sweep, .error = error};
     if (origin->kernels_dir) {
         sweep->path = arena_string(&sweep->arena, origin->path);
         reader.config_dir = path_absolute(&sweep->arena, path_parent(&sweep->arena, origin->path));
     }
     cJSON *config = document_parse(&reader, origin->path, text, length);
-    Catalogues catalogues = {0};
-    bool ok = config && read_config(&reader, config, origin, &catalogues);
+    bool ok = config && read_config(&reader, config, origin);
     if (ok)
         make_standalone(sweep, config);
-    catalogues_release(&catalogues);
     cJSON_Delete(config);
-    reader_release(&reader);
     return ok;
 }
 

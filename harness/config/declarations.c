@@ -1,6 +1,10 @@
-#include "config/declarations.h"
+/* Declared axes: those with a type, a role and a key at the top level of the config.
+ *
+ * Declarations come from three places, and a later one replaces an earlier one of the same name:
+ * the standard ones, the "declared_axes" of the workload's catalogues, and those of the config.
+ * The config is left with all of them, so that its stored form needs no catalogue. */
+#include "config/parts.h"
 
-#include "config/axes.h"
 #include "config/json/document.h"
 
 #include <limits.h>
@@ -36,10 +40,7 @@ static bool read_type(Reader *reader, cJSON *item, void *field) {
                                         [AXIS_CHOICE] = "choice",
                                         [AXIS_BOX] = "box",
                                         NULL};
-    int choice = 0;
-    bool ok = read_choice(reader, item, types, &choice);
-    *(AxisType *)field = (AxisType)choice;
-    return ok;
+    return read_choice(reader, item, types, field);
 }
 
 static bool read_role(Reader *reader, cJSON *item, void *field) {
@@ -48,10 +49,7 @@ static bool read_role(Reader *reader, cJSON *item, void *field) {
                                         [AXIS_IS_WORKERS] = "workers",
                                         [AXIS_IS_THREADS] = "threads",
                                         NULL};
-    int choice = 0;
-    bool ok = read_choice(reader, item, roles, &choice);
-    *(AxisRole *)field = (AxisRole)choice;
-    return ok;
+    return read_choice(reader, item, roles, field);
 }
 
 static bool read_most(Reader *reader, cJSON *item, void *field) {
@@ -140,11 +138,11 @@ static bool merge(Reader *reader, cJSON *merged, const cJSON *owner) {
     return true;
 }
 
-bool declarations_read(Reader *reader, cJSON *config, const Catalogues *catalogues) {
+bool declarations_read(Reader *reader, cJSON *config) {
     cJSON *merged =
         document_parse(reader, "the standard axes", standard_axes, strlen(standard_axes));
     bool ok = true;
-    LIST_EACH (catalogue, catalogues->of_workload)
+    LIST_EACH (catalogue, reader->of_workload)
         ok = ok && merge(reader, merged, *catalogue);
     ok = ok && merge(reader, merged, config);
     json_put(config, "declared_axes", merged);

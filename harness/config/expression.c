@@ -181,8 +181,7 @@ static bool fail_for(const Expression *expression, const Case *sweep_case, const
         text_add_one_line(&values,
                           argument.text ? argument.text : number_text(argument.number).string);
     }
-    error_format(error, ERROR_USAGE, "%s%s", cause, text_string(&values));
-    return false;
+    return error_usage(error, "%s%s", cause, text_string(&values));
 }
 
 /* Returns false if the parameter has to be a boolean and is not. */
@@ -216,10 +215,7 @@ static bool evaluate(Expression *expression, const Case *sweep_case, Error *erro
     if (!cause.length && lua_pcall(lua, lua_gettop(lua) - 2, 1, 0) != LUA_OK)
         add_lua_message(&cause, expression);
     expression->running = false;
-    if (!cause.length)
-        return true;
-    fail_for(expression, sweep_case, cause.bytes, error);
-    return false;
+    return !cause.length || fail_for(expression, sweep_case, cause.bytes, error);
 }
 
 bool expression_holds(Expression *expression, const Case *sweep_case, bool *holds, Error *error) {

@@ -1,4 +1,5 @@
-#include "config/figures.h"
+/* Reads a config's "figures". The report checks the columns and conditions in them. */
+#include "config/parts.h"
 
 #include "base/number.h"
 
@@ -44,26 +45,17 @@ static bool read_kind(Reader *reader, cJSON *item, void *field) {
                                         [FIGURE_STACKED] = "stacked",
                                         [FIGURE_HEAT_MAP] = "heatmap",
                                         NULL};
-    int choice = 0;
-    bool ok = read_choice(reader, item, words, &choice);
-    *(FigureKind *)field = (FigureKind)choice;
-    return ok;
+    return read_choice(reader, item, words, field);
 }
 
 static bool read_key(Reader *reader, cJSON *item, void *field) {
-    int choice = 0;
-    bool ok = read_choice(reader, item, key_place_names, &choice);
-    *(KeyPlace *)field = (KeyPlace)choice;
-    return ok;
+    return read_choice(reader, item, key_place_names, field);
 }
 
 static bool read_scale(Reader *reader, cJSON *item, void *field) {
     static const char *const words[] = {
         [FIGURE_AUTOMATIC] = "auto", [FIGURE_LINEAR] = "linear", [FIGURE_LOG] = "log", NULL};
-    int choice = 0;
-    bool ok = read_choice(reader, item, words, &choice);
-    *(FigureScale *)field = (FigureScale)choice;
-    return ok;
+    return read_choice(reader, item, words, field);
 }
 
 static bool read_end(const cJSON *item, bool *given, double *end) {
@@ -132,15 +124,7 @@ static bool read_font(Reader *reader, cJSON *item, void *field) {
 }
 
 static bool read_labels(Reader *reader, cJSON *item, void *field) {
-    if (!cJSON_IsObject(item))
-        return reader_expected(reader, item, "an object such as {\"omp\": \"OpenMP\"}");
-    for (cJSON *member = item->child; member; member = member->next) {
-        NamedText label = {.name = arena_string(&reader->sweep->arena, member->string)};
-        if (!read_any_text(reader, member, &label.value))
-            return false;
-        list_push(&reader->sweep->arena, (NamedTexts *)field, label);
-    }
-    return true;
+    return read_named_texts(reader, item, "an object such as {\"omp\": \"OpenMP\"}", field);
 }
 
 #define FIGURE(member) offsetof(FigureRequest, member)

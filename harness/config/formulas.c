@@ -1,6 +1,6 @@
-#include "config/formulas.h"
+/* Reads the keys that hold expressions: "derive" and "where". */
+#include "config/parts.h"
 
-#include "config/axes.h"
 #include "config/expression.h"
 
 enum { MAX_CONDITIONS = 100 };
@@ -22,14 +22,6 @@ static bool read_formula(Reader *reader, cJSON *item, Formula *formula, NamesUse
     *named = (NamesUsed){expression_axes(expression), expression_names_variant(expression)};
     expression_free(expression);
     return true;
-}
-
-bool read_condition(Reader *reader, cJSON *item, void *field) {
-    Formula formula;
-    NamesUsed named;
-    bool ok = read_formula(reader, item, &formula, &named);
-    *(const char **)field = formula.text;
-    return ok;
 }
 
 static bool any_variant_uses(const Sweep *sweep, uint32_t axes) {

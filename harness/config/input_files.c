@@ -1,21 +1,20 @@
-#include "config/input_files.h"
+/* Reads a variant's "files" and "build_files". */
+#include "config/parts.h"
 
 #include "base/files.h"
 
 #include <string.h>
 
 static bool read_replacements(Reader *reader, cJSON *item, void *target) {
-    InputFile *file = target;
-    if (!cJSON_IsObject(item))
-        return reader_expected(reader, item, "an object of the text to find and what replaces it");
-    for (cJSON *member = item->child; member; member = member->next) {
-        Replacement replacement = {.find = arena_string(&reader->sweep->arena, member->string)};
-        if (!*replacement.find)
-            return reader_fail_at_key(reader, member, "the text to find is empty");
-        if (!read_any_text(reader, member, &replacement.with))
-            return false;
-        list_push(&reader->sweep->arena, &file->replacements, replacement);
-    }
+    NamedTexts pairs = {0};
+    if (json_member(item, ""))
+        return reader_fail_at_key(reader, json_member(item, ""), "the text to find is empty");
+    if (!read_named_texts(reader, item, "an object of the text to find and what replaces it",
+                          &pairs))
+        return false;
+    LIST_EACH (pair, pairs)
+        list_push(&reader->sweep->arena, &((InputFile *)target)->replacements,
+                  (Replacement){pair->name, pair->value});
     return true;
 }
 
@@ -30,17 +29,14 @@ static bool inline_template(Reader *reader, cJSON *object) {
     if (json_member(object, "text") || !reader->config_dir)
         return reader_fail(reader, object, "expected one of \"text\", \"template\" and \"copy\"");
     Text content SCOPED(text_release) = {0};
-    bool ok = file_read(path_join(&reader->sweep->arena, reader->config_dir, name),
-                        MAX_CONFIG_BYTES, &content, reader->error) ||
-              reader_fail(reader, item, "%s", reader->error->message);
-    if (ok && strlen(text_string(&content)) != content.length)
-        ok = reader_fail(reader, item, "%s is not text; use \"copy\" for it", name);
-    if (ok) {
-        reader_place_like(reader, cJSON_AddStringToObject(object, "text", text_string(&content)),
-                          item);
-        cJSON_DeleteItemFromObjectCaseSensitive(object, "template");
-    }
-    return ok;
+    if (!file_read(path_join(&reader->arena, reader->config_dir, name), MAX_CONFIG_BYTES, &content,
+                   reader->error))
+        return reader_fail(reader, item, "%s", reader->error->message);
+    if (strlen(text_string(&content)) != content.length)
+        return reader_fail(reader, item, "%s is not text; use \"copy\" for it", name);
+    reader_place_like(reader, cJSON_AddStringToObject(object, "text", text_string(&content)), item);
+    cJSON_DeleteItemFromObjectCaseSensitive(object, "template");
+    return true;
 }
 
 static bool read_input_file(Reader *reader, cJSON *item, InputFile *file) {

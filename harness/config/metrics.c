@@ -1,36 +1,31 @@
-#include "config/metrics.h"
+/* Reads how a variant's output is to be read: its `metrics`, `expect` and `reject`. */
+#include "config/parts.h"
 
 #include "config/expression.h"
-#include "config/names.h"
 
 #include <string.h>
 
-/* Appends the placeholders to one text, and to the other the pattern with a letter for each. */
-static void separate(const char *text, Text *placeholders, Text *pattern) {
-    size_t length;
-    for (const char *at; (at = pattern_find_placeholder(text, &length)); text = at + length) {
-        text_add_bytes(placeholders, at, length);
-        text_printf(pattern, "%.*sx", (int)(at - text), text);
-    }
-    text_add(pattern, text);
-}
-
 const char *regex_placeholders(Arena *arena, const char *text) {
-    Text placeholders = {0}, pattern = {0};
-    separate(text, &placeholders, &pattern);
-    text_release(&pattern);
+    Text placeholders = {0};
+    size_t length;
+    for (const char *at; (at = pattern_find_placeholder(text, &length)); text = at + length)
+        text_add_bytes(&placeholders, at, length);
     return text_finish(&placeholders, arena);
 }
 
+/* To check a pattern before its values are known, a letter stands for each placeholder. */
 static bool read_and_compile(Reader *reader, cJSON *item, Regex *regex, size_t least_groups) {
     Arena *arena = &reader->sweep->arena;
     if (!read_text(reader, item, &regex->text))
         return false;
-    Text placeholders = {0}, text = {0};
-    separate(regex->text, &placeholders, &text);
+    Text text = {0};
+    const char *rest = regex->text;
+    size_t length;
+    for (const char *at; (at = pattern_find_placeholder(rest, &length)); rest = at + length)
+        text_printf(&text, "%.*sx", (int)(at - rest), rest);
+    text_add(&text, rest);
     Pattern *pattern = arena_new(arena, Pattern);
-    regex->compiled = placeholders.length ? NULL : pattern;
-    text_release(&placeholders);
+    regex->compiled = rest == regex->text ? pattern : NULL;
     if (!pattern_compile(pattern, arena, text_finish(&text, arena), reader->error)) {
         /* A record must open even if an earlier release read its patterns in another way. */
         regex->compiled = NULL;
@@ -62,14 +57,9 @@ enum { MAX_OWN_METRICS = 64, MAX_UNIT_BYTES = 16 };
  * again. */
 enum { READER_VERSION = 3 };
 
-static bool read_match(Reader *reader, cJSON *item, void *target) {
+static bool read_match(Reader *reader, cJSON *item, void *field) {
     static const char *const names[] = {"last", "first", "sum", "max", "min", "mean", NULL};
-    MetricRule *rule = target;
-    int choice = 0;
-    bool ok = read_choice(reader, item, names, &choice);
-    rule->match = (MatchRule)choice;
-    rule->match_given = true;
-    return ok;
+    return read_choice(reader, item, names, field);
 }
 
 static bool read_scale(Reader *reader, cJSON *item, void *field) {
@@ -82,11 +72,7 @@ static bool read_scale(Reader *reader, cJSON *item, void *field) {
 }
 
 static bool read_order(Reader *reader, cJSON *item, void *field) {
-    static const char *const orders[] = {"same", "any", NULL};
-    int choice = 0;
-    bool ok = read_choice(reader, item, orders, &choice);
-    *(bool *)field = choice == 1;
-    return ok;
+    return read_either(reader, item, "same", "any", field);
 }
 
 /* The metric of the result line that a rule of this name fills, or NO_METRIC. */
@@ -102,15 +88,11 @@ static MetricId printed_metric_named(const char *name) {
 
 static bool declare_own_metric(Reader *reader, const cJSON *item, MetricRule *rule) {
     Sweep *sweep = reader->sweep;
-    bool taken = name_is_reserved(rule->name);
-    LIST_EACH (axis, sweep->axes)
-        taken = taken || string_equal(axis->name, rule->name);
-    if (taken)
+    if (name_is_reserved(rule->name) || sweep_find_axis(sweep, rule->name) >= 0)
         return reader_fail_at_key(reader, item,
                                   "an axis or CSV column has this name; choose another");
-    if (!name_is_identifier(rule->name))
-        return reader_fail_at_key(reader, item,
-                                  "expected a name of at most 64 letters, digits and _");
+    if (!check_identifier(reader, item, rule->name))
+        return false;
     size_t own = 0;
     for (rule->metric = 0; rule->metric < sweep->metrics.count; rule->metric++) {
         const Metric *metric = &sweep->metrics.items[rule->metric];
@@ -126,19 +108,23 @@ static bool declare_own_metric(Reader *reader, const cJSON *item, MetricRule *ru
                               MAX_OWN_METRICS);
 }
 
+Metric *rule_own_metric(const Sweep *sweep, const MetricRule *rule) {
+    bool is_own = rule->metric != NO_METRIC && rule->metric >= BUILTIN_METRICS;
+    return is_own ? &sweep->metrics.items[rule->metric] : NULL;
+}
+
 /* Variants may print one metric in different units. It is kept in the first, or in seconds. */
 static bool read_unit(Reader *reader, cJSON *item, MetricRule *rule) {
     if (!read_text(reader, item, &rule->unit))
         return false;
-    if (rule->metric == NO_METRIC ||
-        !metric_is_user_defined(&reader->sweep->metrics.items[rule->metric]))
+    Metric *metric = rule_own_metric(reader->sweep, rule);
+    if (!metric)
         return unit_is_time(rule->unit) ||
                reader_expected(reader, item,
                                "a unit of time: ns, us, \u00B5s, ms, s, min or h (only a metric "
                                "with a name of your own has other units)");
     if (strlen(rule->unit) > MAX_UNIT_BYTES)
         return reader_expected(reader, item, "a unit of at most 16 bytes, such as \"MB/s\"");
-    Metric *metric = &reader->sweep->metrics.items[rule->metric];
     if (!*metric->unit)
         metric->unit = unit_is_time(rule->unit) ? "s" : rule->unit;
     if (!metric->direction_given)
@@ -169,15 +155,12 @@ static bool read_within(Reader *reader, cJSON *item, MetricId id) {
 static bool read_meaning(Reader *reader, cJSON *item, const MetricRule *rule) {
     static const char *const directions[] = {"lower", "higher", NULL};
     cJSON *better = json_member(item, "better"), *phase = json_member(item, "phase");
-    cJSON *within = json_member(item, "within");
-    if (!better && !phase && !within)
+    cJSON *within = json_member(item, "within"), *first = better ? better : phase ? phase : within;
+    if (!first)
         return true;
-    Metric *metric = rule->metric == NO_METRIC ? NULL : &reader->sweep->metrics.items[rule->metric];
-    if (!metric || !metric_is_user_defined(metric))
-        return reader_fail_at_key(reader,
-                                  better  ? better
-                                  : phase ? phase
-                                          : within,
+    Metric *metric = rule_own_metric(reader->sweep, rule);
+    if (!metric)
+        return reader_fail_at_key(reader, first,
                                   "this is only for a metric with a name of your own");
     int higher = metric->higher_is_better;
     bool is_phase = within;
@@ -227,13 +210,14 @@ static bool read_rule(Reader *reader, cJSON *item, MetricRule *rule) {
                                     {"formula", NULL, 0},
                                     {"order", read_order, offsetof(MetricRule, any_order)},
                                     {"from", read_text, offsetof(MetricRule, from)},
-                                    {"match", read_match, 0},
+                                    {"match", read_match, offsetof(MetricRule, match)},
                                     {"scale", read_scale, offsetof(MetricRule, scale)},
                                     {0}};
     const char *name = arena_string(&reader->sweep->arena, item->string);
     *rule = (MetricRule){.name = name,
                          .metric = printed_metric_named(name),
                          .from = "stdout",
+                         .match_given = json_member(item, "match") != NULL,
                          .unit = "",
                          .to_stored = FACTOR_ONE};
     bool is_checksum = string_equal(name, "checksum");

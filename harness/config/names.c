@@ -26,12 +26,16 @@ bool name_is_identifier(const char *name) {
     return length && length <= 64 && !name[length] && !isdigit((unsigned char)name[0]);
 }
 
+bool check_identifier(Reader *reader, const cJSON *item, const char *name) {
+    return name_is_identifier(name) ||
+           reader_fail_at_key(reader, item, "expected a name of at most 64 letters, digits and _");
+}
+
 bool check_new_name(Reader *reader, const cJSON *item, const char *name) {
     if (name_is_reserved(name))
         return reader_fail_at_key(reader, item,
                                   "a placeholder or CSV column has this name; choose another");
-    return name_is_identifier(name) ||
-           reader_fail_at_key(reader, item, "expected a name of at most 64 letters, digits and _");
+    return check_identifier(reader, item, name);
 }
 
 const char *name_claim(Arena *arena, Strings *claimed, const char *name, const char *prefix) {

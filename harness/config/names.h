@@ -7,6 +7,7 @@
 /* Whether a folder's placeholder, a key of an exception or a CSV column has this name. */
 bool name_is_reserved(const char *name);
 bool name_is_identifier(const char *name);
+bool check_identifier(Reader *reader, const cJSON *item, const char *name);
 /* Refuses, at the item's key, a name that cannot be a placeholder and a CSV column. */
 bool check_new_name(Reader *reader, const cJSON *item, const char *name);
 /* The one rule for a name that two columns of a file want: the first to claim it keeps it, and the

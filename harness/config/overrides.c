@@ -1,8 +1,9 @@
-#include "config/overrides.h"
+/* Applies --set KEY=VALUE to a config before it is read. KEY is a top-level key or an axis. VALUE
+ * is one value, several with commas between them, or JSON that begins with [ or {.
+ * --measure=NAME sets the top-level key even if the user has an axis called "measure". */
+#include "config/parts.h"
 
 #include "config/json/document.h"
-
-#include "config/json/settings.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -39,13 +40,6 @@ static void place_all(Reader *reader, const cJSON *item, Place place) {
 static cJSON *holder_of_own_axis(const cJSON *config, const char *name) {
     cJSON *axes = json_member(config, "axes"), *tuning = json_member(config, "tuning");
     return json_member(axes, name) ? axes : json_member(tuning, name) ? tuning : NULL;
-}
-
-static const Axis *declared_axis(const Sweep *sweep, const char *name) {
-    LIST_EACH (axis, sweep->axes)
-        if (string_equal(name, axis->name) || string_equal(name, axis->key))
-            return axis;
-    return NULL;
 }
 
 /* Whether the text spells a number as JSON would, and a double keeps all its digits. */
@@ -96,7 +90,8 @@ static bool apply(Reader *reader, cJSON *config, const char *assignment) {
     const char *origin =
         arena_printf(&reader->arena, "%s%.200s", is_option ? "" : "--set ", assignment);
     cJSON *holder = is_option ? NULL : holder_of_own_axis(config, key);
-    const Axis *axis = holder || is_option ? NULL : declared_axis(reader->sweep, key);
+    int declared = holder || is_option ? -1 : axes_find(reader->sweep, key, &(Strings){0});
+    const Axis *axis = declared < 0 ? NULL : &reader->sweep->axes.items[declared];
     bool is_json = *text == '[' || *text == '{';
     cJSON *value = is_json ? document_parse(reader, origin, text, strlen(text))
                            : split_at_commas(&reader->arena, text, axis && axis->chunked);

@@ -1,19 +1,14 @@
-#include "config/study.h"
+/* Reads the keys that say how results are judged: how problems grow with the workers, and
+ * `measure`, `suite` and `baseline_match`. */
+#include "config/parts.h"
 
-#include "config/axes.h"
 #include "model/observed.h"
-
-static bool all_above_zero(const GivenValues *values) {
-    LIST_EACH (given, *values)
-        if (!given->stands_for && !(given->value.number > 0))
-            return false;
-    return true;
-}
 
 static bool has_only_positive_numbers(const Sweep *sweep, const Axis *axis) {
     LIST_EACH (variant, sweep->variants)
-        if (!all_above_zero(variant_given(sweep, *variant, (size_t)(axis - sweep->axes.items))))
-            return false;
+        LIST_EACH (given, *variant_given(sweep, *variant, (size_t)(axis - sweep->axes.items)))
+            if (!given->stands_for && !(given->value.number > 0))
+                return false;
     return true;
 }
 
@@ -22,13 +17,6 @@ static bool can_grow(const Sweep *sweep, const Axis *axis) {
     bool linked = axis->given.count && axis->given.items[0].value.linked;
     return !axis->tuning && !axis->derived_from && !linked &&
            has_only_positive_numbers(sweep, axis);
-}
-
-static int natural_scaling_axis(const Sweep *sweep) {
-    for (size_t i = 0; i < sweep->axes.count; i++)
-        if (sweep->axes.items[i].role == AXIS_IS_WORKERS)
-            return (int)i;
-    return sweep_threads_axis(sweep);
 }
 
 /* The problem's size grows, or else the only numeric problem axis. Returns -1 if there is none. */
@@ -94,16 +82,15 @@ static bool read_growth(Reader *reader, cJSON *config) {
     return choose_grown_axis(reader, grow, scaling);
 }
 
-bool scaling_read(Reader *reader, cJSON *config) {
-    static const char *const kinds[] = {"strong", "weak", NULL};
+static bool read_scaling(Reader *reader, cJSON *config) {
     Sweep *sweep = reader->sweep;
     const cJSON *scaling = json_member(config, "scaling"),
                 *axis = json_member(config, "scaling_axis");
-    int kind = 0;
-    sweep->scaling.axis = natural_scaling_axis(sweep);
-    sweep->scaling.grown_axis = -1;
+    sweep->scaling.weak = is_per_worker(json_member(config, "grow"));
+    int workers = sweep_axis_with_role(sweep, AXIS_IS_WORKERS);
+    sweep->scaling.axis = workers >= 0 ? workers : sweep_threads_axis(sweep);
     sweep->scaling.growth_power = 1;
-    if ((scaling && !read_choice(reader, scaling, kinds, &kind)) ||
+    if ((scaling && !read_either(reader, scaling, "strong", "weak", &sweep->scaling.weak)) ||
         (axis && !read_axis_name(reader, axis, &sweep->scaling.axis)))
         return false;
     if (axis && !(sweep->axes.items[sweep->scaling.axis].tuning &&
@@ -111,7 +98,6 @@ bool scaling_read(Reader *reader, cJSON *config) {
         return reader_expected(
             reader, axis,
             "an axis under \"tuning\" with numbers above 0, or one derived from such");
-    sweep->scaling.weak = scaling ? kind == 1 : is_per_worker(json_member(config, "grow"));
     if (!sweep->scaling.weak && json_member(config, "grow"))
         reader_warn(reader, json_member(config, "grow"),
                     "this has no effect without \"scaling\": \"weak\"");
@@ -158,12 +144,11 @@ static bool read_measure(Reader *reader, cJSON *item) {
 static void warn_of_unranked_time(Reader *reader, const cJSON *object, const Variant *variant) {
     const MetricRule *unranked = NULL;
     LIST_EACH (rule, variant->output.metric_rules) {
-        const Metric *metric =
-            rule->metric == NO_METRIC ? NULL : &reader->sweep->metrics.items[rule->metric];
+        const Metric *metric = rule_own_metric(reader->sweep, rule);
         if (rule->metric == METRIC_KERNEL)
             return;
-        if (!unranked && metric && metric_is_user_defined(metric) && metric_is_time(metric) &&
-            !metric->is_phase && !metric->direction_given)
+        if (!unranked && metric && metric_is_time(metric) && !metric->is_phase &&
+            !metric->direction_given)
             unranked = rule;
     }
     const cJSON *item =
@@ -200,6 +185,8 @@ static bool read_baseline_match(Reader *reader, cJSON *item) {
 }
 
 bool study_read(Reader *reader, cJSON *config) {
+    if (!read_scaling(reader, config))
+        return false;
     cJSON *measure = json_member(config, "measure"), *suite = json_member(config, "suite");
     cJSON *match = json_member(config, "baseline_match"),
           *variants = json_member(config, "variants");

@@ -100,15 +100,14 @@ Scalar placeholder_value(const Placeholder *placeholder, const Case *sweep_case)
     return (Scalar){"", NAN};
 }
 
-static void describe_unknown(const Sweep *sweep, Piece piece, Error *error) {
+static bool fail_unknown(const Sweep *sweep, Piece piece, Error *error) {
     Arena arena SCOPED(arena_release) = {0};
     Strings names = placeholder_names(&arena, sweep);
     list_push(&arena, &names, "config_dir");
     list_push(&arena, &names, "build_dir");
     const char *name = arena_copy(&arena, piece.text, piece.length);
-    error_format(error, ERROR_USAGE,
-                 "unknown placeholder {%.80s}%s (write {{ and }} for literal braces)", name,
-                 suggestion_for(&arena, name, &names));
+    return error_usage(error, "unknown placeholder {%.80s}%s (write {{ and }} for literal braces)",
+                       name, suggestion_for(&arena, name, &names));
 }
 
 bool template_check(const Sweep *sweep, const char *template, Mentions *mentions, Error *error) {
@@ -121,10 +120,8 @@ bool template_check(const Sweep *sweep, const char *template, Mentions *mentions
                                *piece.text, piece.text);
         if (piece.kind == PIECE_TEXT)
             continue;
-        if (!placeholder_find(sweep, piece.text, piece.length, &found)) {
-            describe_unknown(sweep, piece, error);
-            return false;
-        }
+        if (!placeholder_find(sweep, piece.text, piece.length, &found))
+            return fail_unknown(sweep, piece, error);
         mentions->axes |= found.axis >= 0 ? 1u << found.axis : 0;
         mentions->build_dir = mentions->build_dir || found.part == PART_BUILD_DIR;
     }

@@ -1,10 +1,7 @@
-#include "config/variant.h"
+/* Reads one variant of a config. */
+#include "config/parts.h"
 
-#include "config/axes.h"
 #include "config/expression.h"
-#include "config/formulas.h"
-#include "config/input_files.h"
-#include "config/metrics.h"
 #include "config/template.h"
 #include "model/observed.h"
 #include "tracer_file.h"
@@ -67,18 +64,13 @@ static bool read_exit_codes(Reader *reader, cJSON *item, void *field) {
 }
 
 static bool read_env(Reader *reader, cJSON *item, void *field) {
-    if (!cJSON_IsObject(item))
-        return reader_expected(reader, item,
-                               "an object such as {\"OMP_NUM_THREADS\": \"{threads}\"}");
-    for (cJSON *member = item->child; member; member = member->next) {
-        NamedText variable = {.name = arena_string(&reader->sweep->arena, member->string)};
-        if (!*variable.name || strchr(variable.name, '='))
+    if (!read_named_texts(reader, item, "an object such as {\"OMP_NUM_THREADS\": \"{threads}\"}",
+                          field))
+        return false;
+    for (cJSON *member = item->child; member; member = member->next)
+        if (!*member->string || strchr(member->string, '='))
             return reader_fail_at_key(reader, member,
                                       "expected the name of an environment variable");
-        if (!read_any_text(reader, member, &variable.value))
-            return false;
-        list_push(&reader->sweep->arena, (NamedTexts *)field, variable);
-    }
     return true;
 }
 
@@ -94,10 +86,7 @@ static bool read_stack(Reader *reader, cJSON *item, void *field) {
 
 bool read_placement(Reader *reader, cJSON *item, void *field) {
     static const char *const choices[] = {"spread", "close", "none", NULL};
-    int choice = 0;
-    bool ok = read_choice(reader, item, choices, &choice);
-    *(Placement *)field = (Placement)choice;
-    return ok;
+    return read_choice(reader, item, choices, field);
 }
 
 static bool read_ranks(Reader *reader, cJSON *item, void *field) {
@@ -108,14 +97,6 @@ static bool read_ranks(Reader *reader, cJSON *item, void *field) {
         return false;
     *(const char **)field = arena_printf(&reader->sweep->arena, "%d", count);
     return true;
-}
-
-static bool read_either(Reader *reader, cJSON *item, const char *no, const char *yes, bool *flag) {
-    const char *const choices[] = {no, yes, NULL};
-    int choice = 0;
-    bool ok = read_choice(reader, item, choices, &choice);
-    *flag = choice == 1;
-    return ok;
 }
 
 static bool read_device(Reader *reader, cJSON *item, void *field) {
@@ -281,12 +262,18 @@ static bool note_regex_mentions(Reader *reader, cJSON *regexes, Variant *variant
     return true;
 }
 
-static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant) {
-    static const char *const with_axes[] = {
-        "launcher", "command", "output_args", "env",     "build", "build_files", "sources",
-        "files",    "stdin",   "prepare",     "cleanup", "cwd",   "ranks"};
+/* Also sets the axes that the variant uses. */
+static bool check_placeholders(Reader *reader, const cJSON *object, Variant *variant) {
+    static const char *const of_sample[] = {"launcher", "command", "env",
+                                            "files",    "prepare", "cwd"};
+    static const char *const with_axes[] = {"output_args", "build",   "build_files", "sources",
+                                            "stdin",       "cleanup", "ranks"};
     static const char *const without_axes[] = {"version", "check"};
     Mentions mentions = {0};
+    for (size_t i = 0; i < COUNT_OF(of_sample); i++)
+        if (!note_mentions(reader, json_member(object, of_sample[i]), variant, &mentions))
+            return false;
+    bool build_is_unused = variant->process.build.count && !mentions.build_dir;
     for (size_t i = 0; i < COUNT_OF(with_axes); i++)
         if (!note_mentions(reader, json_member(object, with_axes[i]), variant, &mentions))
             return false;
@@ -313,19 +300,8 @@ static bool find_used_axes(Reader *reader, const cJSON *object, Variant *variant
         if (mentions.axes || mentions.build_dir)
             return reader_fail(reader, item, "only {config_dir} can be used here");
     }
-    return true;
-}
-
-/* Builds are cached, so one that writes elsewhere would leave all cases the program built last. */
-static bool check_build_is_used(Reader *reader, const cJSON *object, Variant *variant) {
-    static const char *const users[] = {"launcher", "command", "env", "files", "prepare", "cwd"};
-    if (!variant->process.build.count)
-        return true;
-    Mentions mentions = {0};
-    for (size_t i = 0; i < COUNT_OF(users); i++)
-        if (!note_mentions(reader, json_member(object, users[i]), variant, &mentions))
-            return false;
-    return mentions.build_dir ||
+    /* Builds are cached, so one that writes elsewhere would leave all cases the last program. */
+    return !build_is_unused ||
            reader_fail_at_key(reader, json_member(object, "build"),
                               "the command does not use what this builds; leave the program in "
                               "{build_dir}, and run it as \"{build_dir}/PROGRAM\"");
@@ -367,7 +343,7 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
         return reader_fail_at_key(reader, json_member(object, "build_files"),
                                   "this needs a \"build\" command");
     pass_on_gpu_ranges(&sweep->arena, parts);
-    if (!find_used_axes(reader, object, variant) || !check_build_is_used(reader, object, variant))
+    if (!check_placeholders(reader, object, variant))
         return false;
     join_command(&sweep->arena, parts, defaults->write_output);
     variant->process.home = kernels_dir          ? kernels_dir

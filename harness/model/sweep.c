@@ -85,11 +85,15 @@ int sweep_add_problem_axis(Sweep *sweep, const char *name, const Strings *values
     return place;
 }
 
-int sweep_threads_axis(const Sweep *sweep) {
+int sweep_axis_with_role(const Sweep *sweep, AxisRole role) {
     for (size_t i = 0; i < sweep->axes.count; i++)
-        if (sweep->axes.items[i].role == AXIS_IS_THREADS)
+        if (sweep->axes.items[i].role == role)
             return (int)i;
     return -1;
+}
+
+int sweep_threads_axis(const Sweep *sweep) {
+    return sweep_axis_with_role(sweep, AXIS_IS_THREADS);
 }
 
 const Variant *sweep_find_variant(const Sweep *sweep, const char *name) {

@@ -64,8 +64,8 @@ typedef struct {
     int max_repeats;
     bool controls;           /* a run that adds to stored results takes control samples */
     double wait_for_quiet_s; /* the longest that a sample is held back; 0 for not at all */
-    uint64_t seed;
-    size_t keep_output; /* bytes of each stream kept in the record */
+    int seed;                /* not negative */
+    size_t keep_output;      /* bytes of each stream kept in the record */
 } SweepSampling;
 
 typedef struct {
@@ -117,7 +117,8 @@ void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count);
 /* Adds a last problem axis that every variant uses, under the same conditions. Returns its
  * position, or -1 if there is no room or the name is taken. */
 int sweep_add_problem_axis(Sweep *sweep, const char *name, const Strings *values);
-/* The position of the axis that counts threads, or -1. */
+/* The position of the first axis with that role, or -1. */
+int sweep_axis_with_role(const Sweep *sweep, AxisRole role);
 int sweep_threads_axis(const Sweep *sweep);
 /* NULL if there is none. */
 const Variant *sweep_find_variant(const Sweep *sweep, const char *name);

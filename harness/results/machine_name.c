@@ -42,10 +42,7 @@ bool sweep_uses_gpu(const Sweep *sweep) {
 }
 
 int sweep_machine_axis(const Sweep *sweep) {
-    for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (sweep->axes.items[axis].role == AXIS_IS_MACHINE)
-            return (int)axis;
-    return -1;
+    return sweep_axis_with_role(sweep, AXIS_IS_MACHINE);
 }
 
 const char *machine_column_name(const Sweep *sweep) {

@@ -9,11 +9,9 @@
 
 /* A pass over the text comes before cJSON, which knows no comments, reports no causes and keeps no
  * positions. */
-typedef LIST(Place) Places;
-
 typedef struct {
     Reader *reader;
-    Places *places;
+    LIST(Place) places; /* of every value, in the order in which they begin */
     char *at, *end;
     Place here;
     char key[64]; /* the key being read, for messages */
@@ -144,7 +142,7 @@ static bool scan_number(Scanner *scan) {
     const char *point = memchr(scan->at, '.', length);
     if (point && end[-1] == '0' && end - point > 2 &&
         point + 1 + strspn(point + 1, "0123456789") == end)
-        scan->places->items[scan->places->count - 1].typed =
+        scan->places.items[scan->places.count - 1].typed =
             arena_copy(&scan->reader->arena, scan->at, length);
     advance(scan, length);
     return true;
@@ -197,7 +195,7 @@ static bool scan_members(Scanner *scan, char closer, int depth) {
 
 static bool scan_value(Scanner *scan, int depth) {
     static const char *const words[] = {"true", "false", "null"};
-    list_push(NULL, scan->places, scan->here);
+    list_push(&scan->reader->arena, &scan->places, scan->here);
     scan->here.key_line = 0;
     if (*scan->at == '{' || *scan->at == '[')
         return scan_members(scan, *scan->at == '{' ? '}' : ']', depth + 1);
@@ -214,18 +212,12 @@ static bool scan_value(Scanner *scan, int depth) {
     return fail_expecting(scan, "a value");
 }
 
-/* Checks the text, and blanks out its comments and trailing commas. Appends the place of every
- * value, in the order in which the values begin, to a list whose items the caller frees. */
-static bool syntax_make_strict(Reader *reader, const char *file, Text *text, Places *places) {
-    Scanner scan = {.reader = reader,
-                    .places = places,
-                    .at = text->bytes,
-                    .end = text->bytes + text->length,
-                    .here = {.file = file, .line = 1, .column = 1}};
-    if (!skip_blanks(&scan) || !scan_value(&scan, 0) || !skip_blanks(&scan))
+/* Checks the text, and blanks out its comments and trailing commas. */
+static bool scan_document(Scanner *scan) {
+    if (!skip_blanks(scan) || !scan_value(scan, 0) || !skip_blanks(scan))
         return false;
-    scan.key[0] = '\0';
-    return scan.at == scan.end || fail(&scan, "expected the end of the file, found trailing text");
+    scan->key[0] = '\0';
+    return scan->at == scan->end || fail(scan, "expected the end of the file, found trailing text");
 }
 
 static bool add_utf16(Text *text, const char *bytes, size_t length) {
@@ -270,26 +262,26 @@ static bool attach_places(Reader *reader, cJSON *item, const char *key, const Pl
     return ok;
 }
 
-static cJSON *parse_strict(Reader *reader, const char *file, const Text *text,
-                           const Place *places) {
-    cJSON *root = cJSON_ParseWithLengthOpts(text->bytes, text->length + 1, NULL, true);
+cJSON *document_parse(Reader *reader, const char *file, const char *bytes, size_t length) {
+    Text text SCOPED(text_release) = {0};
+    text_add(&text, "");
+    if (!add_as_utf8(&text, bytes, length)) {
+        error_format(reader->error, ERROR_USAGE, "%s: cannot be read as UTF-16; save it as UTF-8",
+                     file);
+        return NULL;
+    }
+    Scanner scan = {.reader = reader,
+                    .at = text.bytes,
+                    .end = text.bytes + text.length,
+                    .here = {.file = file, .line = 1, .column = 1}};
+    if (!scan_document(&scan))
+        return NULL;
+    const Place *places = scan.places.items;
+    cJSON *root = cJSON_ParseWithLengthOpts(text.bytes, text.length + 1, NULL, true);
     if (!root)
         error_format(reader->error, ERROR_USAGE, "%s:1:1: not valid JSON", file);
     else if (attach_places(reader, root, NULL, &places))
         return root;
     cJSON_Delete(root);
     return NULL;
-}
-
-cJSON *document_parse(Reader *reader, const char *file, const char *bytes, size_t length) {
-    Text text SCOPED(text_release) = {0};
-    Places places = {0};
-    text_add(&text, "");
-    bool ok =
-        (add_as_utf8(&text, bytes, length) ||
-         error_usage(reader->error, "%s: cannot be read as UTF-16; save it as UTF-8", file)) &&
-        syntax_make_strict(reader, file, &text, &places);
-    cJSON *root = ok ? parse_strict(reader, file, &text, places.items) : NULL;
-    free(places.items);
-    return root;
 }

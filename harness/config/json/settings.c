@@ -8,6 +8,8 @@
 enum { MAX_WARNINGS = 50 };
 
 void reader_release(Reader *reader) {
+    LIST_EACH (catalogue, reader->catalogues)
+        cJSON_Delete(*catalogue);
     hash_index_release(&reader->places);
     arena_release(&reader->arena);
 }
@@ -161,7 +163,8 @@ bool read_whole(Reader *reader, const cJSON *item, int least, int most, int *num
     return true;
 }
 
-bool read_choice(Reader *reader, const cJSON *item, const char *const *choices, int *choice) {
+bool read_choice(Reader *reader, const cJSON *item, const char *const *choices, void *field) {
+    int *choice = field;
     const char *word = scalar_text(reader, item);
     if (!word)
         return reader_expected(
@@ -173,6 +176,26 @@ bool read_choice(Reader *reader, const cJSON *item, const char *const *choices, 
         list_push(&reader->sweep->arena, &names, choices[*choice]);
     }
     return reader_unknown(reader, item, "value", word, &names);
+}
+
+bool read_either(Reader *reader, const cJSON *item, const char *no, const char *yes, bool *flag) {
+    const char *const choices[] = {no, yes, NULL};
+    int choice = 0;
+    bool ok = read_choice(reader, item, choices, &choice);
+    *flag = choice == 1;
+    return ok;
+}
+
+bool read_named_texts(Reader *reader, const cJSON *item, const char *expected, NamedTexts *texts) {
+    if (!cJSON_IsObject(item))
+        return reader_expected(reader, item, expected);
+    for (cJSON *member = item->child; member; member = member->next) {
+        NamedText text = {.name = arena_string(&reader->sweep->arena, member->string)};
+        if (!read_any_text(reader, member, &text.value))
+            return false;
+        list_push(&reader->sweep->arena, texts, text);
+    }
+    return true;
 }
 
 bool check_digits_kept(Reader *reader, const cJSON *item) {

@@ -17,12 +17,16 @@ typedef struct {
     const char *typed; /* a number as it was typed, if its fraction ends in a zero that is lost */
 } Place;
 
+typedef LIST(cJSON *) Documents;
+
 /* One reader serves a config and the catalogues and overrides that go into it. */
 typedef struct {
     Sweep *sweep; /* its arena holds what is read */
     Error *error;
     const char *config_dir; /* NULL for a stored config */
     size_t axis_values;     /* how many have been read so far */
+    Documents catalogues;   /* there are none for a stored config */
+    Documents of_workload;  /* those of the workload that the config chooses */
     HashIndex places;       /* from the address of a cJSON item to its Place */
     Arena arena;            /* holds the places */
 } Reader;
@@ -87,8 +91,12 @@ bool check_digits_kept(Reader *reader, const cJSON *item);
 /* These two take a number in quotes too. */
 bool scalar_number(const cJSON *item, double *number);
 bool read_whole(Reader *reader, const cJSON *item, int least, int most, int *number);
-/* The position of the item among `choices`, which end with NULL. */
-bool read_choice(Reader *reader, const cJSON *item, const char *const *choices, int *choice);
+/* Sets an int or an enum to the item's position among `choices`, which end with NULL. */
+bool read_choice(Reader *reader, const cJSON *item, const char *const *choices, void *field);
+/* Sets a bool to whether the item is the second of two words. */
+bool read_either(Reader *reader, const cJSON *item, const char *no, const char *yes, bool *flag);
+/* Reads an object whose members are all text. `expected` describes it in an error. */
+bool read_named_texts(Reader *reader, const cJSON *item, const char *expected, NamedTexts *texts);
 
 /* The comment on each of these gives the type of its field. */
 ReadSetting read_text;       /* const char *, not empty */

@@ -184,16 +184,6 @@ const Summary *best_tuning_among(SummaryRefs cases) {
     return best_contender(cases, tunings->measure);
 }
 
-bool summary_is_better_tuning(const Summary *summary, const Summary *other) {
-    if (!other || summary == summary->tunings->best)
-        return true;
-    if (other == other->tunings->best)
-        return false;
-    if (summary->result->stale != other->result->stale)
-        return other->result->stale;
-    return summary_is_faster(summary, other, summaries_measure(summary, other));
-}
-
 static int by_speed(const void *a, const void *b) {
     const Summary *left = *(const Summary *const *)a, *right = *(const Summary *const *)b;
     MetricId measure = left->tunings->measure;

@@ -13,9 +13,6 @@ const Summary *fastest_clean_case(const SummaryRefs *cases, MetricId measure);
 /* The best of some tunings of one variant on one problem, by the rule that chooses the best of them
  * all; NULL if none has the measure. The list must not be empty, and its items are overwritten. */
 const Summary *best_tuning_among(SummaryRefs cases);
-/* Whether an ok case should stand for a set of its variant's tunings in place of `other`, which may
- * be NULL. The variant's best tuning always does, so that all parts of a report agree. */
-bool summary_is_better_tuning(const Summary *summary, const Summary *other);
 /* Whether its figures are from samples that `tune` took after it had chosen. */
 bool summary_is_fresh(const Summary *summary);
 

@@ -34,12 +34,13 @@ void text_add_item(Text *text, const char *separator, const char *item) {
     text_add(text, item);
 }
 
-void text_printf(Text *text, const char *format, ...) {
+__attribute__((format(printf, 2, 0))) static void text_vprintf(Text *text, const char *format,
+                                                               va_list given) {
     for (size_t needed = 64;;) {
         make_room(text, needed);
         size_t room = text->capacity - text->length;
         va_list arguments;
-        va_start(arguments, format);
+        va_copy(arguments, given);
         needed = (size_t)vsnprintf(text->bytes + text->length, room, format, arguments);
         va_end(arguments);
         if (needed < room) {
@@ -47,6 +48,22 @@ void text_printf(Text *text, const char *format, ...) {
             return;
         }
     }
+}
+
+void text_printf(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+void strings_printf(Arena *arena, Strings *strings, const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    list_push(arena, strings, text_finish(&text, arena));
 }
 
 const char *text_string(const Text *text) {

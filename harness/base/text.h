@@ -43,6 +43,7 @@ bool string_ends_with(const char *string, const char *suffix);
 
 /* The "s" of a noun that follows this count. */
 const char *plural(size_t count);
+void strings_printf(Arena *arena, Strings *strings, const char *format, ...) PRINTF_LIKE(3);
 const char *strings_joined(Arena *arena, const Strings *strings, const char *separator) NEVER_NULL;
 /* "first, second", or just one of them if the other is empty. */
 const char *comma_joined(Arena *arena, const char *first, const char *second) NEVER_NULL;

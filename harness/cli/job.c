@@ -2,7 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/progress.h"
-#include "report/topics/topic.h"
+#include "report/report.h"
 
 #include <math.h>
 

@@ -2,7 +2,6 @@
 #include "analysis/analysis.h"
 #include "cli/console.h"
 #include "cli/source.h"
-#include "report/topics/topic.h"
 
 int source_report(const Source *source, const Options *options) {
     return source_report_with(source, options, NULL);

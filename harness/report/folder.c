@@ -51,11 +51,12 @@ static const char *add_to_list(ReportFolder *folder, const char *name) {
     return path_join(&folder->arena, folder->path, name);
 }
 
-bool report_folder_write(ReportFolder *folder, const char *name, const Text *content,
-                         Error *error) {
+bool report_folder_write(ReportFolder *folder, const char *name, Text *content, Error *error) {
     const char *path = add_to_list(folder, name);
-    return folder_make(path_parent(&folder->arena, path), error) &&
-           file_replace(path, content, error);
+    bool ok =
+        folder_make(path_parent(&folder->arena, path), error) && file_replace(path, content, error);
+    text_release(content);
+    return ok;
 }
 
 const char *report_folder_claim(ReportFolder *folder, const char *name) {

@@ -19,8 +19,8 @@ bool report_folder_open(ReportFolder *folder, const char *path, Error *error);
  * This adds a notice if that is about to give way to one of other results. */
 bool report_folder_note_subject(const ReportFolder *folder, const Dataset *dataset, Arena *arena,
                                 Strings *notices, Error *error);
-/* Replaces a file at one stroke. `name` may begin with "failures/". */
-bool report_folder_write(ReportFolder *folder, const char *name, const Text *content, Error *error);
+/* Replaces a file at one stroke, and releases the content. `name` may begin with "failures/". */
+bool report_folder_write(ReportFolder *folder, const char *name, Text *content, Error *error);
 /* Counts a file that another program is to write as ours, removes the old one, gives its path. */
 const char *report_folder_claim(ReportFolder *folder, const char *name);
 /* Removes the earlier report's other files and stores the new list. */

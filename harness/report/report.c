@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "record/samples.h"
 #include "report/chart/gnuplot.h"
+#include "report/columns/grid.h"
 #include "report/export/csv.h"
 #include "report/page/page.h"
 #include "report/topics/speedup/table.h"
@@ -20,49 +21,48 @@ static void write_samples(ReportFolder *report, const Dataset *dataset, const ch
     if (results_folder
             ? !file_replace(path_join(arena, results_folder, "samples.csv"), &csv, &error)
             : !report_folder_write(report, "samples.csv", &csv, &error))
-        list_push(arena, notices, arena_printf(arena, "%s; going on without it", error.message));
+        strings_printf(arena, notices, "%s; going on without it", error.message);
 }
 
-static bool write_table(ReportFolder *folder, const char *name, const Analysis *analysis,
-                        Format format, Error *error) {
-    Text table SCOPED(text_release) = {0};
-    speedup_tables_write(&table, analysis, format);
-    return report_folder_write(folder, name, &table, error);
-}
-
-static bool write_suite(ReportFolder *folder, const Analysis *analysis, Error *error) {
-    if (analysis->sweep->suite_axis < 0)
-        return true;
-    Text csv SCOPED(text_release) = {0};
-    suite_write_csv(&csv, analysis);
-    return report_folder_write(folder, "suite.csv", &csv, error);
-}
-
-static bool write_failures(ReportFolder *folder, const CaseResults *results, Error *error) {
-    bool ok = true;
-    Text output SCOPED(text_release) = {0};
-    LIST_EACH (result, *results) {
-        const char *name = failure_path(&folder->arena, result);
-        if (!ok || !name)
-            continue;
-        text_truncate(&output, 0);
-        stored_output_describe(&output, result->bad_sample);
-        ok = report_folder_write(folder, name, &output, error);
+static bool write_tables(ReportFolder *folder, const Analysis *analysis, Error *error) {
+    Arena arena SCOPED(arena_release) = {0};
+    Text text = {0};
+    SummaryRefs cases = cases_of(&arena, analysis);
+    csv_write_cases(&text, analysis->sweep, &cases);
+    bool ok = report_folder_write(folder, "summary.csv", &text, error);
+    if (ok) {
+        speedup_tables_write(&text, &arena, analysis, FORMAT_MD);
+        ok = report_folder_write(folder, "speedup.md", &text, error);
+    }
+    if (ok && analysis->sweep->suite_axis >= 0) {
+        suite_write_csv(&text, &arena, analysis);
+        ok = report_folder_write(folder, "suite.csv", &text, error);
     }
     return ok;
 }
 
+static bool write_failures(ReportFolder *folder, const CaseResults *results, Error *error) {
+    LIST_EACH (result, *results) {
+        const char *name = failure_path(&folder->arena, result);
+        if (!name)
+            continue;
+        Text output = {0};
+        stored_output_describe(&output, result->bad_sample);
+        if (!report_folder_write(folder, name, &output, error))
+            return false;
+    }
+    return true;
+}
+
 static bool write_chart(ReportFolder *folder, const Chart *chart, Error *error) {
-    Text data = {0}, script = {0};
-    gnuplot_write_data(&data, chart);
-    gnuplot_write_script(&script, chart);
-    bool ok = report_folder_write(folder, arena_printf(chart->arena, "%s.dat", chart->name), &data,
-                                  error) &&
-              report_folder_write(folder, arena_printf(chart->arena, "%s.gp", chart->name), &script,
-                                  error);
-    text_release(&data);
-    text_release(&script);
-    return ok;
+    Text text = {0};
+    gnuplot_write_data(&text, chart);
+    if (!report_folder_write(folder, arena_printf(chart->arena, "%s.dat", chart->name), &text,
+                             error))
+        return false;
+    gnuplot_write_script(&text, chart);
+    return report_folder_write(folder, arena_printf(chart->arena, "%s.gp", chart->name), &text,
+                               error);
 }
 
 static bool write_charts_and_page(ReportFolder *folder, const Analysis *analysis, bool pdf,
@@ -91,9 +91,7 @@ bool report_write(const Analysis *analysis, const ReportRequest *request, Arena 
     bool ok = report_folder_open(&folder, request->reports_folder, error);
     write_samples(&folder, analysis->dataset, request->results_folder, arena, notices);
     ok = ok && report_folder_note_subject(&folder, analysis->dataset, arena, notices, error) &&
-         write_table(&folder, "summary.csv", analysis, FORMAT_CSV, error) &&
-         write_table(&folder, "speedup.md", analysis, FORMAT_MD, error) &&
-         write_suite(&folder, analysis, error) &&
+         write_tables(&folder, analysis, error) &&
          write_failures(&folder, &analysis->dataset->cases, error) &&
          write_failures(&folder, &analysis->dataset->limits, error) &&
          write_charts_and_page(&folder, analysis, request->pdf, arena, notices, error) &&

@@ -5,6 +5,7 @@
 
 #include "report/columns/grid.h"
 #include "report/export/csv.h"
+#include "report/table/cells.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
 #include "report/words/marks.h"
@@ -64,8 +65,8 @@ static bool choose_cases(Pivot *pivot, Error *error) {
         list_push(pivot->arena, &where, (PlacedText){.text = *condition, .place = "--where"});
     if (!cases_where(pivot->arena, pivot->analysis, &where, &pivot->cases, error))
         return false;
-    if (pivot->request
-            ->best) { /* With --rows threads, that is the best at each number of threads. */
+    /* With --rows threads, that is the best at each number of threads. */
+    if (pivot->request->best) {
         Grid grid = grid_of(pivot->arena, &pivot->cases, pivot->keys);
         pivot->cases = grid_cases(&grid);
     }
@@ -129,20 +130,20 @@ static void add_marks(Table *table, Legend *legend, const Summary *summary, Mark
 static void add_cell(Table *table, Legend *legend, const Pivot *pivot, const SummaryColumn *column,
                      const Summary *summary) {
     if (!summary || !column_is_measured(column)) {
-        table_add_text(table, summary ? column_text(table->arena, column, summary) : NULL);
+        table_add_text(table, NULL, summary ? column_text(table->arena, column, summary) : NULL);
         return;
     }
     Estimate number = summary_column_value(table->arena, column, summary).number;
     if (!summary_is_ok(summary) || !estimate_exists(number)) {
-        table_add_text(table, gap_word(summary, pivot->analysis->measure));
+        table_add_text(table, NULL, gap_word(summary, pivot->analysis->measure));
         return;
     }
     if (column->kind == COLUMN_QUANTITY)
-        table_add_quantity(table, (Quantity){number, column->unit, .shows_interval = true});
+        table_add_quantity(table, NULL, (Quantity){number, column->unit, .shows_interval = true});
     else if (column->kind == COLUMN_RATIO)
-        table_add_speedup(table, number);
+        table_add_ratio(table, NULL, number);
     else
-        table_add_number(table, percent_text(number.value).string, number.value);
+        table_add_percent(table, NULL, number.value);
     if (legend)
         add_marks(table, legend, summary,
                   column->of_scaling ? marks_of_efficiency(summary)
@@ -162,7 +163,7 @@ static bool has_row_of_means(const Pivot *pivot, const Grid *grid) {
 static void add_row_of_means(Table *table, Legend *legend, const Pivot *pivot, const Grid *grid) {
     size_t least = legend ? 1 : suite_benchmarks_among(&pivot->cases);
     table_add_row(table, ROW_PLAIN, true);
-    table_add_text(table, "geo. mean");
+    table_add_text(table, NULL, "geo. mean");
     const Column *heading = &table->columns.items[1];
     LIST_EACH (column, grid->columns) {
         SummaryRefs cases = grid_cases_of_column(grid, *column);
@@ -171,7 +172,7 @@ static void add_row_of_means(Table *table, Legend *legend, const Pivot *pivot, c
             SuiteMean mean = summary_column_is_speedup(*shown)
                                  ? suite_mean(table->arena, &cases, (*shown)->subject)
                                  : (SuiteMean){0};
-            table_add_speedup(table, mean.covered.count >= least ? mean.speedup : NO_ESTIMATE);
+            table_add_ratio(table, name, mean.covered.count >= least ? mean.speedup : NO_ESTIMATE);
             if (legend && mean.covered.count)
                 add_marks(table, legend, mean.covered.items[0], marks_of_mean(legend, &mean, name));
         }
@@ -189,15 +190,16 @@ static Table pivot_table(const Pivot *pivot) {
                                          strings_joined(arena, &labels, "; "))};
     Legend marked = {.arena = arena}, *legend = pivot->request->bare ? NULL : &marked;
     LIST_EACH (key, grid.keys.rows)
-        table_add_column(&table, (*key)->name, (*key)->kind != COLUMN_TEXT);
+        list_push(arena, &table.columns, (Column){(*key)->name, (*key)->kind != COLUMN_TEXT});
     LIST_EACH (column, grid.columns)
         LIST_EACH (shown, pivot->shown)
-            table_add_column(&table, heading_of(pivot, *column, label_of(arena, *shown), true),
-                             (*shown)->kind != COLUMN_TEXT);
+            list_push(arena, &table.columns,
+                      (Column){heading_of(pivot, *column, label_of(arena, *shown), true),
+                               (*shown)->kind != COLUMN_TEXT});
     LIST_EACH (row, grid.rows) {
         table_add_row(&table, ROW_PLAIN, false);
         LIST_EACH (key, grid.keys.rows)
-            table_add_text(&table, column_text(arena, *key, (*row)->example));
+            table_add_text(&table, NULL, column_text(arena, *key, (*row)->example));
         LIST_EACH (column, grid.columns)
             LIST_EACH (shown, pivot->shown)
                 add_cell(&table, legend, pivot, *shown, grid_case(*row, *column));
@@ -233,7 +235,7 @@ static void add_sentences(Table *table, const Analysis *analysis, const TableReq
     Arena *arena = table->arena;
     table->lead = speedup_table_lead(arena, analysis);
     LIST_EACH (condition, request->where)
-        list_push(arena, &table->lead, arena_printf(arena, "Only cases where %s.", *condition));
+        strings_printf(arena, &table->lead, "Only cases where %s.", *condition);
     if (request->best)
         list_push(arena, &table->lead, "Each variant is at its best tuning.");
     if (names_columns(request)) /* Such a table has marks and a legend of its own. */
@@ -277,11 +279,12 @@ bool table_request_write(Text *out, const Analysis *analysis, const TableRequest
     bool ok = true,
          text = request->format == FORMAT_TEXT || request->format == FORMAT_COLOURED_TEXT;
     Arena arena SCOPED(arena_release) = {0};
-    if (names_columns(request) || request->where.count || request->best || request->bare)
+    if (names_columns(request) || request->where.count || request->best || request->bare ||
+        request->format == FORMAT_CSV)
         ok = write_with_options(out, &(Pivot){&arena, analysis, .request = request}, error);
     else if (text && request->screen.width)
         screen_write(out, analysis, request->screen, request->format == FORMAT_COLOURED_TEXT);
     else
-        speedup_tables_write(out, analysis, request->format);
+        speedup_tables_write(out, &arena, analysis, request->format);
     return ok;
 }

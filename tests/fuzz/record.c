@@ -36,7 +36,7 @@ static void tabulate(const Sweep *sweep, Record *record) {
     dataset_join(&dataset, sweep,
                  &(JoinInput){.records = {.items = (const Record *[]){record}, .count = 1}});
     analysis_build(&analysis, &dataset);
-    speedup_tables_write(&table, &analysis, FORMAT_TEXT);
+    speedup_tables_write(&table, &analysis.arena, &analysis, FORMAT_TEXT);
     text_release(&table);
     analysis_release(&analysis);
     dataset_release(&dataset);

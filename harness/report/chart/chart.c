@@ -12,6 +12,10 @@ static const char *const palette[MOST_SERIES] = {
 
 static const double ALIKE_WITHIN = 0.01;
 
+const char *chart_name(Arena *arena, const char *stem, size_t number) {
+    return number > 1 ? arena_printf(arena, "%s-%zu", stem, number) : stem;
+}
+
 Chart *chart_new(Arena *arena, const char *name, const char *title) {
     Chart *chart = arena_new(arena, Chart);
     *chart = (Chart){.arena = arena, .name = name, .title = title, .caption = ""};
@@ -70,10 +74,6 @@ void chart_add_plain_point(Chart *chart, Series *series, double x, double y) {
     chart_add_point(chart, series, x, (Estimate){y, NAN, NAN});
 }
 
-void chart_add_row(Chart *chart, Series *series, double y, Estimate x) {
-    chart_add_point(chart, series, y, x);
-}
-
 void chart_add_tick(Chart *chart, Ticks *ticks, double at, const char *label) {
     list_push(chart->arena, ticks, (Tick){at, label});
 }
@@ -85,15 +85,11 @@ double chart_add_category(Chart *chart, ChartAxis *axis, const char *label) {
     return place;
 }
 
-void chart_add_note(Chart *chart, const char *note) {
-    bool has_subtitle = chart->subtitle && *chart->subtitle;
-    chart->subtitle = arena_printf(chart->arena, "%s%s(%s)", has_subtitle ? chart->subtitle : "",
-                                   has_subtitle ? " " : "", note);
-}
-
 void chart_note_left_out(Chart *chart, size_t left_out) {
+    const char *before = chart->subtitle ? chart->subtitle : "";
     if (left_out)
-        chart_add_note(chart, arena_printf(chart->arena, "%zu more not shown", left_out));
+        chart->subtitle = arena_printf(chart->arena, "%s%s(%zu more not shown)", before,
+                                       *before ? " " : "", left_out);
 }
 
 bool series_is_bars(const Series *series) {

@@ -8,7 +8,7 @@
  *   Lines        Series of MARK_LINE.
  *   Grouped bars A category for each group on x, and a series of MARK_BARS for each member.
  *   Stacked bars The same with `stacked` set; each point is then the length of its own part.
- *   Lying bars   The categories on y, and series of MARK_ROWS, filled with chart_add_row.
+ *   Lying bars   The categories on y, and series of MARK_ROWS, whose points have y first.
  *   A heat map   Categories on both x and y, one series of MARK_CELLS, and a label on `colour`. */
 #ifndef REPORT_CHART_CHART_H
 #define REPORT_CHART_CHART_H
@@ -106,6 +106,8 @@ typedef LIST(Chart *) Charts;
 
 extern const char CHART_GREY[];
 
+/* "metrics" for number 1, then "metrics-2" and so on. */
+const char *chart_name(Arena *arena, const char *stem, size_t number);
 Chart *chart_new(Arena *arena, const char *name, const char *title);
 /* With a NULL colour, the series gets a colour and a symbol that no other in the chart has. */
 Series *chart_add_series(Chart *chart, const char *label, Mark mark, const char *colour);
@@ -115,13 +117,10 @@ Series *chart_add_variant(Chart *chart, const char *label, Mark mark, const Vari
 /* A value that does not exist adds no point, and leaves a gap in a line. */
 void chart_add_point(Chart *chart, Series *series, double x, Estimate y);
 void chart_add_plain_point(Chart *chart, Series *series, double x, double y);
-void chart_add_row(Chart *chart, Series *series, double y, Estimate x);
 void chart_add_cell(Chart *chart, Series *series, double x, double y, Estimate value);
 void chart_add_tick(Chart *chart, Ticks *ticks, double at, const char *label);
 /* Makes the axis one of categories, adds one, and returns its place: 0, 1, 2 and so on. */
 double chart_add_category(Chart *chart, ChartAxis *axis, const char *label);
-/* Adds the note to the subtitle, in brackets. */
-void chart_add_note(Chart *chart, const char *note);
 /* Adds to the subtitle that `left_out` lines or bars did not fit, if any did not. */
 void chart_note_left_out(Chart *chart, size_t left_out);
 /* Lays the chart out and adds it to the list. A chart with fewer than two points of data says no

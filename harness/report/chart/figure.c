@@ -180,9 +180,8 @@ static void leave_out(Figure *figure, size_t wanted, size_t most, const char *wh
     if (wanted <= most)
         return;
     figure->left_out += wanted - most;
-    list_push(figure->arena, &figure->notices,
-              arena_printf(figure->arena, "it shows %zu of its %zu %s; a \"where\" chooses which",
-                           most, wanted, what));
+    strings_printf(figure->arena, &figure->notices,
+                   "it shows %zu of its %zu %s; a \"where\" chooses which", most, wanted, what);
 }
 
 /* Nothing lies between two names or two results, so no line joins them. */
@@ -215,13 +214,12 @@ static void add_mean(Figure *figure, const GridLine *row, const SummaryColumn *c
     const char *left_out = suite_left_out(arena, figure->sweep, &mean),
                *name = series->label ? series->label : row->example->sweep_case->variant->name;
     if (mean.covered.count < figure->fewest_in_mean) {
-        list_push(arena, &figure->notices,
-                  arena_printf(arena,
-                               "%s lacks a benchmark (%s), so it has no mean; a \"where\" can "
-                               "leave benchmarks out",
-                               name, left_out));
-        list_push(arena, &figure->remarks,
-                  arena_printf(arena, "There is no mean of %s, which lacks %s.", name, left_out));
+        strings_printf(arena, &figure->notices,
+                       "%s lacks a benchmark (%s), so it has no mean; a \"where\" can "
+                       "leave benchmarks out",
+                       name, left_out);
+        strings_printf(arena, &figure->remarks, "There is no mean of %s, which lacks %s.", name,
+                       left_out);
         return;
     }
     if (chart->x.ticks.count == figure->grid.columns.count)
@@ -312,9 +310,8 @@ static void choose_heat_map(Figure *figure) {
             shown = *row;
     if (figure->grid.rows.count > 1) {
         figure->chart->subtitle = series_label(figure, shown);
-        list_push(figure->arena, &figure->notices,
-                  arena_printf(figure->arena, "it shows only %s; a \"where\" chooses another",
-                               figure->chart->subtitle));
+        strings_printf(figure->arena, &figure->notices,
+                       "it shows only %s; a \"where\" chooses another", figure->chart->subtitle);
     }
     SummaryRefs cases = grid_cases_of_row(&figure->grid, shown);
     figure->grid =
@@ -350,11 +347,9 @@ static const char *caption_of(const Figure *figure) {
                           : "Whiskers are 95% intervals, where wide enough to see.");
     LIST_EACH (remark, figure->remarks)
         text_add_item(&caption, " ", *remark);
-    if (figure->flags) {
-        text_add_item(&caption, " ", "Some of its cases are flagged: ");
-        flags_describe(&caption, figure->flags, ", ");
-        text_add_char(&caption, '.');
-    }
+    if (figure->flags)
+        text_printf(&caption, "%sSome of its cases are flagged: %s.", caption.length ? " " : "",
+                    flags_phrase(figure->arena, figure->flags, ", "));
     return text_finish(&caption, figure->arena);
 }
 

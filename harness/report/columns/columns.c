@@ -2,11 +2,9 @@
 
 #include "analysis/trend.h"
 #include "config/names.h"
-#include "report/columns/observed.h"
+#include "model/observed.h"
 #include "report/words/names.h"
 #include "results/machine_name.h"
-
-#include <stdio.h>
 
 static ColumnValue of_text(const char *text) {
     return (ColumnValue){text, NO_ESTIMATE};
@@ -31,89 +29,20 @@ static ColumnValue get_axis(Arena *arena, const SummaryColumn *column, const Sum
     return value ? (ColumnValue){value->text, {value->number, NAN, NAN}} : of_text(NULL);
 }
 
-static ColumnValue get_status(Arena *arena, const SummaryColumn *column, const Summary *summary) {
-    (void)arena, (void)column;
-    return of_text(status_name(summary->result->status));
-}
-
-static ColumnValue get_samples(Arena *arena, const SummaryColumn *column, const Summary *summary) {
-    (void)arena, (void)column;
-    return of_number((double)summary->samples);
-}
-
 static ColumnValue get_median(Arena *arena, const SummaryColumn *column, const Summary *summary) {
     (void)arena;
-    return of_estimate(summary->values[column->subject].median);
+    MetricId id = column->subject;
+    return of_estimate(id == NO_METRIC ? NO_ESTIMATE : summary->values[id].median);
+}
+
+static ColumnValue get_counted(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    (void)arena;
+    return of_number(summary_median(summary, column->subject));
 }
 
 static ColumnValue get_speedup(Arena *arena, const SummaryColumn *column, const Summary *summary) {
     (void)arena;
     return of_estimate(summary->speedup[column->subject]);
-}
-
-static ColumnValue get_efficiency(Arena *arena, const SummaryColumn *column,
-                                  const Summary *summary) {
-    (void)arena, (void)column;
-    return of_estimate(summary->efficiency);
-}
-
-static ColumnValue get_karp_flatt(Arena *arena, const SummaryColumn *column,
-                                  const Summary *summary) {
-    (void)arena, (void)column;
-    return of_number(summary->karp_flatt);
-}
-
-static ColumnValue get_verified(Arena *arena, const SummaryColumn *column, const Summary *summary) {
-    (void)arena, (void)column;
-    return of_text(verified_name(summary->result->verified));
-}
-
-static ColumnValue get_flags(Arena *arena, const SummaryColumn *column, const Summary *summary) {
-    (void)column;
-    Text names = {0};
-    flags_describe(&names, summary->flags, " ");
-    return of_text(text_finish(&names, arena));
-}
-
-static ColumnValue get_scaling_speedup(Arena *arena, const SummaryColumn *column,
-                                       const Summary *summary) {
-    (void)arena, (void)column;
-    return of_estimate(estimate_exists(summary->efficiency) ? summary->own_speedup : NO_ESTIMATE);
-}
-
-static ColumnValue get_rate(Arena *arena, const SummaryColumn *column, const Summary *summary) {
-    (void)arena;
-    Estimate rate = summary->rate[column->subject];
-    return of_estimate((Estimate){rate.value / 1e9, rate.lo / 1e9, rate.hi / 1e9});
-}
-
-static ColumnValue get_limit_share(Arena *arena, const SummaryColumn *column,
-                                   const Summary *summary) {
-    (void)arena, (void)column;
-    return of_number(summary->limit_share);
-}
-
-static ColumnValue get_skips_work(Arena *arena, const SummaryColumn *column,
-                                  const Summary *summary) {
-    (void)arena, (void)column;
-    return of_text(summary->sweep_case->variant->skips_work ? "true" : "false");
-}
-
-static ColumnValue get_less_precise(Arena *arena, const SummaryColumn *column,
-                                    const Summary *summary) {
-    (void)arena, (void)column;
-    return of_text(summary->sweep_case->variant->less_precise ? "true" : "false");
-}
-
-static ColumnValue get_answer_error(Arena *arena, const SummaryColumn *column,
-                                    const Summary *summary) {
-    (void)arena, (void)column;
-    return of_number(summary_answer_error(summary));
-}
-
-static ColumnValue get_reason(Arena *arena, const SummaryColumn *column, const Summary *summary) {
-    (void)arena, (void)column;
-    return of_text(summary->result->reason);
 }
 
 static ColumnValue get_machine(Arena *arena, const SummaryColumn *column, const Summary *summary) {
@@ -124,43 +53,97 @@ static ColumnValue get_machine(Arena *arena, const SummaryColumn *column, const 
 
 const SummaryColumn VARIANT_COLUMN = {"variant", "variant", COLUMN_TEXT, .get = get_variant};
 
-static const SummaryColumn before_timers[] = {
-    {"status", "status", COLUMN_TEXT, .get = get_status},
-    {"samples", "samples", COLUMN_COUNT, .get = get_samples},
-};
-
 static const MetricId timers[] = {METRIC_KERNEL, METRIC_E2E};
 
-static const SummaryColumn after_timers[] = {
-    {"efficiency", "efficiency", COLUMN_FRACTION, .get = get_efficiency, .of_scaling = true},
-    {"karp_flatt", "Karp-Flatt fraction", COLUMN_FRACTION, get_karp_flatt, .lower_is_better = true,
-     .of_scaling = true},
-    {"verified", "verified", COLUMN_TEXT, .get = get_verified},
-    {"flags", "flags", COLUMN_TEXT, .get = get_flags},
-    {"scaling_speedup", "scaling speedup", COLUMN_RATIO, .get = get_scaling_speedup,
-     .of_scaling = true},
-    {"gflop_per_s", "arithmetic rate", COLUMN_QUANTITY, get_rate, "GFLOP/s", .subject = RATE_FLOPS},
-    {"gb_per_s", "memory rate", COLUMN_QUANTITY, get_rate, "GB/s", .subject = RATE_BYTES},
-    {"limit_share", "share of the limit", COLUMN_FRACTION, .get = get_limit_share},
-    {"skips_work", "skips work", COLUMN_TEXT, .get = get_skips_work},
-    {"reason", "reason", COLUMN_TEXT, .get = get_reason},
+/* The columns that every sweep has, in the order of summary.csv. */
+typedef enum {
+    FACT_STATUS,
+    FACT_SAMPLES,
+    FACT_EFFICIENCY,
+    FACT_KARP_FLATT,
+    FACT_VERIFIED,
+    FACT_FLAGS,
+    FACT_SCALING_SPEEDUP,
+    FACT_GFLOP_PER_S,
+    FACT_GB_PER_S,
+    FACT_LIMIT_SHARE,
+    FACT_SKIPS_WORK,
+    FACT_REASON,
+    FACT_EFFICIENCY_OF,
+    FACT_LESS_PRECISE,
+    FACT_ANSWER_ERROR
+} Fact;
+
+static const SummaryColumn facts[] = {
+    [FACT_STATUS] = {"status", "status", .kind = COLUMN_TEXT},
+    [FACT_SAMPLES] = {"samples", "samples", .kind = COLUMN_COUNT},
+    [FACT_EFFICIENCY] = {"efficiency", "efficiency", COLUMN_FRACTION, .of_scaling = true},
+    [FACT_KARP_FLATT] = {"karp_flatt", "Karp-Flatt fraction", COLUMN_FRACTION,
+                         .lower_is_better = true, .of_scaling = true},
+    [FACT_VERIFIED] = {"verified", "verified", .kind = COLUMN_TEXT},
+    [FACT_FLAGS] = {"flags", "flags", .kind = COLUMN_TEXT},
+    [FACT_SCALING_SPEEDUP] = {"scaling_speedup", "scaling speedup", COLUMN_RATIO,
+                              .of_scaling = true},
+    [FACT_GFLOP_PER_S] = {"gflop_per_s", "arithmetic rate", COLUMN_QUANTITY, .unit = "GFLOP/s"},
+    [FACT_GB_PER_S] = {"gb_per_s", "memory rate", COLUMN_QUANTITY, .unit = "GB/s"},
+    [FACT_LIMIT_SHARE] = {"limit_share", "share of the limit", .kind = COLUMN_FRACTION},
+    [FACT_SKIPS_WORK] = {"skips_work", "skips work", .kind = COLUMN_TEXT},
+    [FACT_REASON] = {"reason", "reason", .kind = COLUMN_TEXT},
+    [FACT_EFFICIENCY_OF] = {"efficiency_of", "efficiency of", .kind = COLUMN_TEXT},
+    [FACT_LESS_PRECISE] = {"less_precise", "less precise", .kind = COLUMN_TEXT},
+    [FACT_ANSWER_ERROR] = {"answer_error", "error of the answer", COLUMN_FRACTION,
+                           .lower_is_better = true},
 };
 
-static ColumnValue get_efficiency_of(Arena *arena, const SummaryColumn *column,
-                                     const Summary *summary) {
-    (void)arena, (void)column;
-    return of_text(estimate_exists(summary->efficiency)
-                       ? summary->sweep->metrics.items[summary->scaling_measure].name
-                       : NULL);
+static ColumnValue in_billions(Estimate rate) {
+    return of_estimate((Estimate){rate.value / 1e9, rate.lo / 1e9, rate.hi / 1e9});
 }
 
-/* These follow the user's own columns. */
-static const SummaryColumn last_columns[] = {
-    {"efficiency_of", "efficiency of", COLUMN_TEXT, .get = get_efficiency_of},
-    {"less_precise", "less precise", COLUMN_TEXT, .get = get_less_precise},
-    {"answer_error", "error of the answer", COLUMN_FRACTION, get_answer_error,
-     .lower_is_better = true},
-};
+static ColumnValue get_fact(Arena *arena, const SummaryColumn *column, const Summary *summary) {
+    const Variant *variant = summary->sweep_case->variant;
+    bool scales = estimate_exists(summary->efficiency);
+    switch ((Fact)column->subject) {
+    case FACT_STATUS:
+        return of_text(status_name(summary->result->status));
+    case FACT_SAMPLES:
+        return of_number((double)summary->samples);
+    case FACT_EFFICIENCY:
+        return of_estimate(summary->efficiency);
+    case FACT_KARP_FLATT:
+        return of_number(summary->karp_flatt);
+    case FACT_VERIFIED:
+        return of_text(verified_name(summary->result->verified));
+    case FACT_FLAGS:
+        return of_text(flags_phrase(arena, summary->flags, " "));
+    case FACT_SCALING_SPEEDUP:
+        return of_estimate(scales ? summary->own_speedup : NO_ESTIMATE);
+    case FACT_GFLOP_PER_S:
+        return in_billions(summary->rate[RATE_FLOPS]);
+    case FACT_GB_PER_S:
+        return in_billions(summary->rate[RATE_BYTES]);
+    case FACT_LIMIT_SHARE:
+        return of_number(summary->limit_share);
+    case FACT_SKIPS_WORK:
+        return of_text(variant->skips_work ? "true" : "false");
+    case FACT_REASON:
+        return of_text(summary->result->reason);
+    case FACT_EFFICIENCY_OF:
+        return of_text(scales ? summary->sweep->metrics.items[summary->scaling_measure].name
+                              : NULL);
+    case FACT_LESS_PRECISE:
+        return of_text(variant->less_precise ? "true" : "false");
+    case FACT_ANSWER_ERROR:
+        return of_number(summary_answer_error(summary));
+    }
+    return of_text(NULL);
+}
+
+static SummaryColumn fact_column(Fact fact) {
+    SummaryColumn column = facts[fact];
+    column.get = get_fact;
+    column.subject = fact;
+    return column;
+}
 
 SummaryColumn median_column(Arena *arena, const Sweep *sweep, MetricId id) {
     const Metric *metric = &sweep->metrics.items[id];
@@ -198,14 +181,14 @@ static void add_with_interval(Arena *arena, SummaryColumns *columns, SummaryColu
 /* The columns that every sweep has between its axes and its own metrics. */
 static SummaryColumns fixed_columns(Arena *arena, const Sweep *sweep) {
     SummaryColumns columns = {0};
-    for (size_t i = 0; i < COUNT_OF(before_timers); i++)
-        list_push(arena, &columns, before_timers[i]);
+    for (Fact fact = FACT_STATUS; fact <= FACT_SAMPLES; fact++)
+        list_push(arena, &columns, fact_column(fact));
     for (size_t i = 0; i < COUNT_OF(timers); i++)
         add_with_interval(arena, &columns, median_column(arena, sweep, timers[i]));
     for (size_t i = 0; i < COUNT_OF(timers); i++)
         add_with_interval(arena, &columns, speedup_column(arena, sweep, timers[i]));
-    for (size_t i = 0; i < COUNT_OF(after_timers); i++)
-        list_push(arena, &columns, after_timers[i]);
+    for (Fact fact = FACT_EFFICIENCY; fact <= FACT_REASON; fact++)
+        list_push(arena, &columns, fact_column(fact));
     return columns;
 }
 
@@ -235,13 +218,33 @@ static void add_column(Header *header, SummaryColumn column, const char *prefix)
     list_push(header->arena, &header->columns, column);
 }
 
-static bool has_median(const SummaryColumns *columns, const Metric *metric) {
-    const SummaryColumn *column = column_named(columns, metric->name);
-    return metric_is_user_defined(metric) || (column && column->kind != COLUMN_AXIS);
+static void add_observed_column(Header *header, const Metric *metric, MetricId id,
+                                ColumnGetter *get) {
+    bool is_count = !*metric->unit && !metric->higher_is_better;
+    SummaryColumn column = {
+        metric->name,
+        arena_printf(header->arena, "%s%s", metric->label, metric_is_time(metric) ? " time" : ""),
+        is_count ? COLUMN_COUNT : COLUMN_QUANTITY,
+        get,
+        metric->unit,
+        id,
+        .lower_is_better = !metric->higher_is_better,
+        .exact = is_count};
+    add_column(header, column, "observed_");
 }
 
-/* The intervals and speedups of the user's metrics, and of a measure that is not one of the timers.
- */
+/* What the system counts and what observers see, whether or not the sweep observes anything. */
+static void add_observed_columns(Header *header, const Sweep *sweep) {
+    static const MetricId counted[] = {METRIC_CPU_TIME, METRIC_MAX_RSS, METRIC_PAGE_FAULTS,
+                                       METRIC_CONTEXT_SWITCHES};
+    for (size_t i = 0; i < COUNT_OF(counted); i++)
+        add_observed_column(header, &builtin_metrics[counted[i]], counted[i], get_counted);
+    OBSERVED_EACH (id)
+        if (!builtin_metrics[id].is_internal)
+            add_observed_column(header, &builtin_metrics[id], observed_id(sweep, id), get_median);
+}
+
+/* The intervals and speedups of the user's metrics, and of a measure that is no timer. */
 static void add_metric_estimates(Header *header, const Sweep *sweep) {
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         const Metric *metric = &sweep->metrics.items[id];
@@ -251,7 +254,9 @@ static void add_metric_estimates(Header *header, const Sweep *sweep) {
         SummaryColumns wanted = {0};
         add_with_interval(header->arena, &wanted, median_column(header->arena, sweep, id));
         add_with_interval(header->arena, &wanted, speedup_column(header->arena, sweep, id));
-        for (size_t i = has_median(&header->columns, metric) ? 1 : 0; i < wanted.count; i++)
+        const SummaryColumn *same = column_named(&header->columns, metric->name);
+        bool has_median = metric_is_user_defined(metric) || (same && same->kind != COLUMN_AXIS);
+        for (size_t i = has_median ? 1 : 0; i < wanted.count; i++)
             add_column(header, wanted.items[i], "standard_");
     }
 }
@@ -279,32 +284,20 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
             add_column(&header, column, "metric_");
     }
     add_column(&header, machine_column(sweep), "standard_");
-    for (size_t i = 0; i < COUNT_OF(last_columns); i++)
-        add_column(&header, last_columns[i], "standard_");
-    SummaryColumns observed = observed_columns(arena, sweep);
-    LIST_EACH (column, observed)
-        add_column(&header, *column, "observed_");
+    for (Fact fact = FACT_EFFICIENCY_OF; fact < COUNT_OF(facts); fact++)
+        add_column(&header, fact_column(fact), "standard_");
+    add_observed_columns(&header, sweep);
     add_metric_estimates(&header, sweep);
     return header.columns;
 }
 
-static ColumnValue side_of_pair(Arena *arena, const SummaryColumn *column, const Summary *summary,
-                                bool second) {
+static ColumnValue get_side(Arena *arena, const SummaryColumn *column, const Summary *summary) {
     const AxisValue *pair = summary->sweep_case->values[column->subject];
     if (!pair)
-        return (ColumnValue){NULL, NO_ESTIMATE};
-    int side = second ? pair->y : pair->x;
+        return of_text(NULL);
+    const Axis *axis = &summary->sweep->axes.items[column->subject];
+    int side = string_equal(column->name, axis->sides[0]) ? pair->x : pair->y;
     return (ColumnValue){arena_printf(arena, "%d", side), {side, NAN, NAN}};
-}
-
-static ColumnValue get_first_side(Arena *arena, const SummaryColumn *column,
-                                  const Summary *summary) {
-    return side_of_pair(arena, column, summary, false);
-}
-
-static ColumnValue get_second_side(Arena *arena, const SummaryColumn *column,
-                                   const Summary *summary) {
-    return side_of_pair(arena, column, summary, true);
 }
 
 SummaryColumns selectable_columns(Arena *arena, const Sweep *sweep) {
@@ -312,9 +305,9 @@ SummaryColumns selectable_columns(Arena *arena, const Sweep *sweep) {
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const char *const *sides = sweep->axes.items[i].sides;
         for (size_t side = 0; side < 2 && sides[side]; side++)
-            list_push(arena, &columns,
-                      (SummaryColumn){sides[side], sides[side], COLUMN_COUNT,
-                                      side ? get_second_side : get_first_side, .subject = i});
+            list_push(
+                arena, &columns,
+                (SummaryColumn){sides[side], sides[side], COLUMN_COUNT, get_side, .subject = i});
     }
     return columns;
 }
@@ -397,17 +390,4 @@ bool column_is_numeric(const Sweep *sweep, const SummaryColumn *column) {
         return column->kind != COLUMN_TEXT;
     const Axis *axis = &sweep->axes.items[column->subject];
     return (axis->type != AXIS_PAIR || axis->role == AXIS_IS_SIZE) && axis_is_numeric(axis);
-}
-
-Rounded summary_column_rounded(const SummaryColumn *column, Estimate number) {
-    if (column->kind == COLUMN_QUANTITY)
-        return rounded_quantity(number, column->unit);
-    if (column->kind == COLUMN_RATIO)
-        return rounded_ratio(number);
-    Rounded rounded = {"", ""};
-    if (estimate_exists(number))
-        snprintf(
-            rounded.value, sizeof rounded.value, "%s",
-            (column->kind == COLUMN_FRACTION ? percent_text : number_text)(number.value).string);
-    return rounded;
 }

@@ -33,7 +33,7 @@ struct SummaryColumn {
     ColumnKind kind;
     ColumnGetter *get;
     const char *unit; /* of a quantity: "s" for every time, and "" for none */
-    size_t subject; /* the position of the axis, the metric or the kind of rate that `get` reads */
+    size_t subject;   /* the axis, the metric or the fact that `get` reads */
     EstimatePart part;
     bool lower_is_better;
     bool of_scaling; /* it rests on the case with the fewest workers, not on the baseline */
@@ -75,7 +75,5 @@ ColumnValue summary_column_value(Arena *arena, const SummaryColumn *column, cons
 const char *speedup_column_name(Arena *arena, const Sweep *sweep, MetricId id);
 /* Whether the column holds the speedups of the metric `subject` over the baseline's. */
 bool summary_column_is_speedup(const SummaryColumn *column);
-/* A number of this column, rounded for people and with its unit. */
-Rounded summary_column_rounded(const SummaryColumn *column, Estimate number);
 
 #endif

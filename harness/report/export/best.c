@@ -13,14 +13,12 @@ static void note_doubts(Export *export, const VariantSummary *tunings) {
     const char *name = arena_printf(arena, "%s%s", tunings->variant->name,
                                     at_problem(arena, first->sweep, first->sweep_case->problem));
     if (!tunings->best)
-        list_push(arena, &export->notices,
-                  arena_printf(arena, "%s has no tuning that is known to work", name));
+        strings_printf(arena, &export->notices, "%s has no tuning that is known to work", name);
     else if (set_has(tunings->best->result->flags, FLAG_SEARCH_ONLY))
-        list_push(arena, &export->notices,
-                  arena_printf(arena,
-                               "the best tuning of %s has not been raced, and may be lucky; "
-                               "`sweepbench tune` finishes the search",
-                               name));
+        strings_printf(arena, &export->notices,
+                       "the best tuning of %s has not been raced, and may be lucky; "
+                       "`sweepbench tune` finishes the search",
+                       name);
 }
 
 static void add_values(cJSON *object, const Summary *summary, uint32_t axes) {

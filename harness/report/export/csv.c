@@ -63,11 +63,6 @@ static void add_exact(Text *out, double number) {
     text_add_char(out, ',');
 }
 
-static void add_flags(Text *out, unsigned flags) {
-    flags_describe(out, flags, " ");
-    text_add_char(out, ',');
-}
-
 static void add_header(Text *out, const Sweep *sweep, const char *columns) {
     Arena arena SCOPED(arena_release) = {0};
     Strings claimed = {0};
@@ -118,7 +113,8 @@ static void add_sample(Text *out, const Sweep *sweep, const Sample *sample) {
     for (size_t i = 0; i < COUNT_OF(measured); i++)
         csv_add_number(out, sample->values[measured[i]]);
     csv_add_text(out, sample->checksum);
-    add_flags(out, sample->flags);
+    flags_describe(out, sample->flags, " ");
+    text_add_char(out, ',');
     csv_add_number(out, sample->values[METRIC_EXCLUDED]);
     for (MetricId id = METRIC_VALUE; id <= METRIC_THREADS; id++)
         add_exact(out, sample->values[id]);
@@ -173,12 +169,4 @@ void csv_write_cases(Text *out, const Sweep *sweep, const SummaryRefs *cases) {
             csv_add_column(out, &arena, column, *summary);
         csv_end_row(out);
     }
-}
-
-void csv_write_summary(Text *out, const Analysis *analysis) {
-    SummaryRefs cases = {0};
-    LIST_EACH (summary, analysis->cases)
-        list_push(NULL, &cases, summary);
-    csv_write_cases(out, analysis->sweep, &cases);
-    free(cases.items);
 }

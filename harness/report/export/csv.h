@@ -8,7 +8,6 @@
 /* A row per sample, those of the limits included, in the order taken. */
 void csv_write_samples(Text *out, const Dataset *dataset);
 /* A row per case. */
-void csv_write_summary(Text *out, const Analysis *analysis);
 void csv_write_cases(Text *out, const Sweep *sweep, const SummaryRefs *cases);
 
 /* Each appends a cell and a comma. NULL and NAN are empty cells. Text that a spreadsheet would

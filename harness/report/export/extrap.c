@@ -42,12 +42,12 @@ typedef LIST(CallPath *) CallPaths;
 
 static const char *call_path_name(Arena *arena, const Sweep *sweep, const Case *sweep_case,
                                   uint32_t parameters) {
-    Case named = *sweep_case;
     const AxisValue *values[MAX_AXES] = {0};
     for (size_t i = 0; i < sweep->axes.count; i++)
         values[i] = sweep_case->ungrown && (int)i == sweep->scaling.grown_axis
                         ? sweep_case->ungrown
                         : sweep_case->values[i];
+    Case named = *sweep_case;
     named.values = values;
     return case_name(arena, sweep, &named, axes_that_vary(sweep) & ~parameters, VOICE_LISTED);
 }
@@ -174,24 +174,21 @@ static void add_lines(Export *export, cJSON *line, const Summary *summary, Metri
     cJSON_DeleteItemFromObjectCaseSensitive(line, "metric");
 }
 
-/* The measures, and the user's metrics with a unit, that the path has at every point. Free the
- * list's items. */
-static MetricIds measures_of_all(const Sweep *sweep, const CallPath *path) {
-    MetricIds measures = {0};
-    MetricIds wanted = {0};
+/* The measures, and the user's metrics with a unit, that the path has at every point. */
+static MetricIds measures_of_all(Arena *arena, const Sweep *sweep, const CallPath *path) {
+    MetricIds measures = {0}, wanted = {0};
     LIST_EACH (measure, sweep->measures)
-        list_push(NULL, &wanted, *measure);
+        list_push(arena, &wanted, *measure);
     for (MetricId id = 0; id < sweep->metrics.count; id++)
         if (metric_is_shown(&sweep->metrics.items[id]) && !sweep_has_measure(sweep, id))
-            list_push(NULL, &wanted, id);
+            list_push(arena, &wanted, id);
     LIST_EACH (measure, wanted) {
         bool everywhere = true;
         LIST_EACH (summary, path->cases)
             everywhere = everywhere && (*summary)->values[*measure].count;
         if (everywhere)
-            list_push(NULL, &measures, *measure);
+            list_push(arena, &measures, *measure);
     }
-    free(wanted.items);
     return measures;
 }
 
@@ -199,7 +196,7 @@ static MetricIds measures_of_all(const Sweep *sweep, const CallPath *path) {
 static size_t add_call_path(Export *export, const Analysis *analysis, const CallPath *path,
                             const CallPath *model, uint32_t parameters) {
     HashIndex written SCOPED(hash_index_release) = {0};
-    MetricIds measures = measures_of_all(analysis->sweep, path);
+    MetricIds measures = measures_of_all(export->arena, analysis->sweep, path);
     LIST_EACH (point, model->cases) {
         const Summary *summary = case_at(analysis->sweep, path, *point);
         cJSON *line = cJSON_CreateObject();
@@ -211,7 +208,6 @@ static size_t add_call_path(Export *export, const Analysis *analysis, const Call
         hash_index_add(&written, summary->sweep_case->identity);
     }
     size_t count = written.count;
-    free(measures.items);
     return count;
 }
 
@@ -228,11 +224,10 @@ void export_extrap(Export *export, const Analysis *analysis) {
     LIST_EACH (path, paths)
         hash_index_release(&(*path)->by_point);
     if (left_out)
-        list_push(arena, &export->notices,
-                  arena_printf(arena,
-                               "left out %zu good case%s: Extra-P needs the same points for every "
-                               "variant; --set narrows the sweep to those that all have",
-                               left_out, plural(left_out)));
+        strings_printf(arena, &export->notices,
+                       "left out %zu good case%s: Extra-P needs the same points for every "
+                       "variant; --set narrows the sweep to those that all have",
+                       left_out, plural(left_out));
     if (!(parameters & axes_that_vary(sweep)))
         list_push(arena, &export->notices,
                   "no numeric axis varies, so Extra-P has nothing to model");

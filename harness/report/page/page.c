@@ -233,10 +233,6 @@ static void html_begin(Text *out, const char *title) {
     text_printf(out, "<style>\n%s</style>\n</head>\n<body>\n", style_css);
 }
 
-static void html_end(Text *out) {
-    text_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", sort_js);
-}
-
 void page_write(Text *out, const Analysis *analysis, const Strings *findings,
                 const Sections *sections, const char *folder) {
     const Sweep *sweep = analysis->sweep;
@@ -256,7 +252,7 @@ void page_write(Text *out, const Analysis *analysis, const Strings *findings,
     html_add_element(out, "p", overview(&page.arena, analysis));
     text_printf(out, "<nav>\n%s</nav>\n</header>\n<main>\n%s</main>\n", text_string(&page.links),
                 text_string(&page.body));
-    html_end(out);
+    text_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", sort_js);
     text_release(&page.body);
     text_release(&page.links);
     arena_release(&page.arena);

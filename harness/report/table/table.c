@@ -1,35 +1,32 @@
 #include "report/table/table.h"
 
-void table_add_column(Table *table, const char *heading, bool numeric) {
-    list_push(table->arena, &table->columns, (Column){heading, numeric});
-}
-
 void table_add_row(Table *table, RowTone tone, bool starts_group) {
     Row row = {table->cells.count, tone, starts_group && table->rows.count > 0};
     list_push(NULL, &table->rows, row);
 }
 
-void table_add_text(Table *table, const char *text) {
+void table_add_text(Table *table, const char *heading, const char *text) {
+    if (table->cells.count == table->columns.count && table->rows.count == 1)
+        list_push(table->arena, &table->columns, (Column){.heading = heading});
     list_push(NULL, &table->cells, (Cell){text ? text : "", .order = NAN});
 }
 
-void table_add_number(Table *table, const char *text, double order) {
-    list_push(NULL, &table->cells,
-              (Cell){*text ? arena_string(table->arena, text) : "", .order = order});
+void table_add_number(Table *table, const char *heading, const char *text, double order) {
+    size_t column = table->cells.count - table->rows.items[table->rows.count - 1].first_cell;
+    table_add_text(table, heading, *text ? arena_string(table->arena, text) : "");
+    table_last_cell(table)->order = order;
+    table->columns.items[column].numeric = true;
 }
 
-void table_add_rounded(Table *table, Rounded rounded, double order) {
-    table_add_number(table, rounded.value, order);
+void table_add_rounded(Table *table, const char *heading, Rounded rounded, double order) {
+    table_add_number(table, heading, rounded.value, order);
     if (*rounded.interval)
         table_last_cell(table)->interval = arena_string(table->arena, rounded.interval);
 }
 
-void table_add_ratio(Table *table, Estimate ratio) {
-    table_add_rounded(table, rounded_ratio(ratio), ratio.value);
-}
-
-void table_add_speedup(Table *table, Estimate speedup) {
-    table_add_ratio(table, speedup.lo == 1 && speedup.hi == 1 ? (Estimate){1, NAN, NAN} : speedup);
+void table_add_ratio(Table *table, const char *heading, Estimate ratio) {
+    Estimate shown = ratio.lo == 1 && ratio.hi == 1 ? (Estimate){1, NAN, NAN} : ratio;
+    table_add_rounded(table, heading, rounded_ratio(shown), ratio.value);
 }
 
 static void set_rounded(Table *table, Cell *cell, Rounded rounded) {
@@ -38,8 +35,8 @@ static void set_rounded(Table *table, Cell *cell, Rounded rounded) {
     cell->interval = bracketed ? arena_string(table->arena, rounded.interval) : NULL;
 }
 
-void table_add_quantity(Table *table, Quantity quantity) {
-    table_add_number(table, "", quantity.estimate.value);
+void table_add_quantity(Table *table, const char *heading, Quantity quantity) {
+    table_add_number(table, heading, "", quantity.estimate.value);
     if (!estimate_exists(quantity.estimate))
         return;
     Quantity *kept = arena_new(table->arena, Quantity);

@@ -45,16 +45,16 @@ typedef struct {
     bool is_matrix; /* a narrow page stacks the parts of its cells rather than scroll */
 } Table;
 
-/* Add all columns first; then, for each row, one cell per column. */
-void table_add_column(Table *table, const char *heading, bool numeric);
+/* Every row must get the same cells in the same order. Those of the first row make the columns,
+ * unless the table has them already. */
 void table_add_row(Table *table, RowTone tone, bool starts_group);
-void table_add_text(Table *table, const char *text);                 /* NULL is an empty cell */
-void table_add_number(Table *table, const char *text, double order); /* copies the text */
-void table_add_rounded(Table *table, Rounded rounded, double order);
-void table_add_ratio(Table *table, Estimate ratio);
-/* The same, but a baseline's speedup over itself shows no interval. */
-void table_add_speedup(Table *table, Estimate speedup);
-void table_add_quantity(Table *table, Quantity quantity);
+void table_add_text(Table *table, const char *heading, const char *text); /* NULL is empty */
+/* It copies the text, and aligns the column to the right. */
+void table_add_number(Table *table, const char *heading, const char *text, double order);
+void table_add_rounded(Table *table, const char *heading, Rounded rounded, double order);
+/* A ratio of exactly 1, as a baseline has to itself, shows no interval. */
+void table_add_ratio(Table *table, const char *heading, Estimate ratio);
+void table_add_quantity(Table *table, const char *heading, Quantity quantity);
 Cell *table_last_cell(Table *table);
 /* Gives the quantities of each column one unit, and moves it to the heading. */
 void table_share_units(Table *table);

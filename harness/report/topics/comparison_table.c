@@ -1,9 +1,8 @@
 #include "report/topics/comparison_table.h"
 
 #include "report/export/csv.h"
+#include "report/table/cells.h"
 #include "report/words/names.h"
-
-#include <stdio.h>
 
 static const struct {
     const char *name;
@@ -25,64 +24,54 @@ static const struct {
     [VERDICT_ONLY_NEW] = {"only in new", ROW_FAINT},
 };
 
-static bool is_unlinked(const Change *change) {
-    return change->ratio.unlinked && change->verdict != VERDICT_RATIO_ONLY;
-}
-
-static bool lacks_samples(const Change *change) {
-    return change->verdict == VERDICT_INCONCLUSIVE &&
-           (change->before->samples < MIN_SAMPLES_FOR_VERDICT ||
-            change->after->samples < MIN_SAMPLES_FOR_VERDICT);
-}
-
-static bool lacks_digits(const Change *change) {
-    return change->verdict == VERDICT_INCONCLUSIVE &&
-           set_has(change->ratio.flags, FLAG_COARSE_TIMER);
-}
-
-static bool was_widened(const Change *change) {
-    return change->widened;
-}
-
-static bool has_other_unit(const Change *change) {
-    return isnan(change->unit_factor);
-}
-
-static bool is_from_other_machine(const Change *change) {
-    return change->verdict == VERDICT_OTHER_MACHINE;
-}
-
-static bool is_stale(const Change *change) {
-    return change->verdict == VERDICT_STALE;
-}
+typedef enum {
+    FEW_SAMPLES,
+    UNLINKED,
+    FEW_DIGITS,
+    WIDENED,
+    OTHER_UNIT,
+    OTHER_MACHINE,
+    STALE
+} Caveat;
 
 static const struct {
-    bool (*applies)(const Change *change);
     const char *brief; /* beside an inconclusive verdict; the first that applies is shown */
     const char *warning;
 } caveats[] = {
-    {lacks_samples, "too few samples",
-     "no change can be shown with fewer than 4 samples on each side; raise \"repeats\""},
-    {is_unlinked, "separate runs",
-     "the sides are from separate runs, so the interval allows for drift; to see a small change, "
-     "measure both in one run and use --variants OLD,NEW"},
-    {lacks_digits, "timer too coarse",
-     "the timer is coarse; print more digits, or use a larger problem"},
-    {was_widened, "many cases",
-     "among so many cases the change may be luck, so the interval is widened to the level of "
-     "Holm's "
-     "test"},
-    {has_other_unit, NULL, "the old unit of the measure does not convert to the new"},
-    {is_from_other_machine, NULL,
-     "no ratio between classes of machine; --across-machines gives one"},
-    {is_stale, NULL,
-     "the new side has changed since it was measured; `sweepbench run` measures it"},
+    [FEW_SAMPLES] =
+        {"too few samples",
+         "no change can be shown with fewer than 4 samples on each side; raise \"repeats\""},
+    [UNLINKED] = {"separate runs", "the sides are from separate runs, so the interval allows for "
+                                   "drift; to see a small change, "
+                                   "measure both in one run and use --variants OLD,NEW"},
+    [FEW_DIGITS] = {"timer too coarse",
+                    "the timer is coarse; print more digits, or use a larger problem"},
+    [WIDENED] = {"many cases",
+                 "among so many cases the change may be luck; more samples will tell"},
+    [OTHER_UNIT] = {NULL, "the old unit of the measure does not convert to the new"},
+    [OTHER_MACHINE] = {NULL, "no ratio between classes of machine; --across-machines gives one"},
+    [STALE] = {NULL,
+               "the new side has changed since it was measured; `sweepbench run` measures it"},
 };
+
+static bool caveat_applies(Caveat caveat, const Change *change) {
+    bool open = change->verdict == VERDICT_INCONCLUSIVE;
+    const bool applies[] = {
+        [FEW_SAMPLES] =
+            open && MIN(change->before->samples, change->after->samples) < MIN_SAMPLES_FOR_VERDICT,
+        [UNLINKED] = change->ratio.unlinked && change->verdict != VERDICT_RATIO_ONLY,
+        [FEW_DIGITS] = open && set_has(change->ratio.flags, FLAG_COARSE_TIMER),
+        [WIDENED] = change->widened,
+        [OTHER_UNIT] = isnan(change->unit_factor),
+        [OTHER_MACHINE] = change->verdict == VERDICT_OTHER_MACHINE,
+        [STALE] = change->verdict == VERDICT_STALE};
+    return applies[caveat];
+}
 
 static const char *verdict_with_cause(Arena *arena, const Change *change) {
     const char *name = verdicts[change->verdict].name;
-    for (size_t i = 0; change->verdict == VERDICT_INCONCLUSIVE && i < COUNT_OF(caveats); i++)
-        if (caveats[i].brief && caveats[i].applies(change))
+    for (Caveat i = 0; change->verdict == VERDICT_INCONCLUSIVE && i < COUNT_OF(caveats); i++)
+        if (caveats[i].brief && caveat_applies(i, change))
             return arena_printf(arena, "%s (%s)", name, caveats[i].brief);
     return name;
 }
@@ -131,19 +120,13 @@ static double side_median(const Change *change, const Summary *side) {
     return side ? factor * side->values[side_measure(change, side)].median.value : NAN;
 }
 
-static void add_side(Table *table, const Change *change, const Summary *side) {
-    if (side && !summary_is_ok(side))
-        table_add_text(table, status_name(side->result->status));
-    else if (side && side->values[side_measure(change, side)].count)
-        table_add_median(table, side, side_measure(change, side));
+static void add_side(Table *table, const char *heading, const Change *change, const Summary *side) {
+    if (summary_is_ok(side) && side->values[side_measure(change, side)].count)
+        table_add_median(table, heading, side, side_measure(change, side));
     else
-        table_add_text(table, NULL);
-}
-
-static const char *flags_of(Arena *arena, const Change *change) {
-    Text names = {0};
-    flags_describe(&names, change->ratio.flags, " ");
-    return text_finish(&names, arena);
+        table_add_number(table, heading,
+                         side && !summary_is_ok(side) ? status_name(side->result->status) : "",
+                         NAN);
 }
 
 static const char *tested_measure(const Change *change) {
@@ -151,35 +134,31 @@ static const char *tested_measure(const Change *change) {
 }
 
 static void add_change(Table *table, const Comparison *comparison, const Change *change) {
-    char p[16] = "";
-    if (!isnan(change->p))
-        snprintf(p, sizeof p, "%.2g", change->p);
+    Arena *arena = table->arena;
+    const Sweep *sweep = comparison->after;
+    bool timed = metric_is_time(&sweep->metrics.items[sweep->measures.items[0]]);
+    const char *p = isnan(change->p) ? "" : arena_printf(arena, "%.2g", change->p);
     table_add_row(table, verdicts[change->verdict].tone, false);
-    table_add_text(table, change_name(table->arena, comparison, change));
-    table_add_text(table, tested_measure(change));
-    add_side(table, change, change->before);
-    add_side(table, change, change->after);
-    table_add_ratio(table, change->ratio.estimate);
-    table_add_number(table, p, change->p);
-    table_add_text(table, verdict_with_cause(table->arena, change));
-    table_add_text(table, flags_of(table->arena, change));
+    table_add_text(table, "case", change_name(arena, comparison, change));
+    table_add_text(table, timed ? "time" : "measure", tested_measure(change));
+    add_side(table, "old", change, change->before);
+    add_side(table, "new", change, change->after);
+    table_add_ratio(table, "new / old", change->ratio.estimate);
+    table_add_number(table, "p (Holm)", p, change->p);
+    table_add_text(table, "verdict", verdict_with_cause(arena, change));
+    table_add_text(table, "flags", flags_phrase(arena, change->ratio.flags, " "));
 }
 
 static const char *tally(Arena *arena, const Comparison *comparison) {
-    Text line = {0};
-    size_t regressions = comparison_regressions(comparison);
-    text_printf(&line, "%zu regression%s in %zu case%s", regressions, plural(regressions),
-                comparison->changes.count, plural(comparison->changes.count));
-    const char *separator = ":";
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-        if (comparison->verdicts[verdict]) {
-            text_printf(&line, "%s %zu %s", separator, comparison->verdicts[verdict],
-                        verdicts[verdict].name);
-            separator = ",";
-        }
-    }
-    text_add_char(&line, '.');
-    return text_finish(&line, arena);
+    size_t regressions = comparison_regressions(comparison), cases = comparison->changes.count;
+    Strings counts = {0};
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        if (comparison->verdicts[verdict])
+            strings_printf(arena, &counts, "%zu %s", comparison->verdicts[verdict],
+                           verdicts[verdict].name);
+    return arena_printf(arena, "%zu regression%s in %zu case%s%s%s.", regressions,
+                        plural(regressions), cases, plural(cases), counts.count ? ": " : "",
+                        strings_joined(arena, &counts, ", "));
 }
 
 static void write_csv(Text *out, Arena *arena, const Comparison *comparison) {
@@ -192,29 +171,17 @@ static void write_csv(Text *out, Arena *arena, const Comparison *comparison) {
         csv_add_estimate(out, change->ratio.estimate);
         csv_add_number(out, change->p);
         csv_add_text(out, verdicts[change->verdict].name);
-        csv_add_text(out, flags_of(arena, change));
+        csv_add_text(out, flags_phrase(arena, change->ratio.flags, " "));
         csv_end_row(out);
     }
 }
 
 static Table comparison_table(Arena *arena, const Comparison *comparison, const char *title) {
-    const Sweep *sweep = comparison->after;
-    const char *kind =
-        metric_is_time(&sweep->metrics.items[sweep->measures.items[0]]) ? "time" : "measure";
-    const Column columns[] = {{"case", false},    {kind, false},       {"old", true},
-                              {"new", true},      {"new / old", true}, {"p (Holm)", true},
-                              {"verdict", false}, {"flags", false}};
     Table table = {.arena = arena, .title = title};
-    list_push(
-        arena, &table.lead,
-        comparison->of_machines
-            ? "Medians, with the 95% interval of their ratio. Machines get no verdict."
-            : arena_printf(arena,
-                           "Medians, with the 95%% interval of their ratio. A change needs p of at "
-                           "most 0.05 and more than %g%%.",
-                           100 * comparison->threshold));
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        table_add_column(&table, columns[i].heading, columns[i].numeric);
+    const char *rule = arena_printf(arena, "A change needs p of at most 0.05 and more than %g%%.",
+                                    100 * comparison->threshold);
+    strings_printf(arena, &table.lead, "Medians, with the 95%% interval of their ratio. %s",
+                   comparison->of_machines ? "Machines get no verdict." : rule);
     LIST_EACH (change, comparison->changes)
         add_change(&table, comparison, change);
     table_drop_empty_columns(&table);
@@ -238,14 +205,13 @@ void comparison_write(Text *out, const Comparison *comparison, const char *befor
 
 Strings comparison_warnings(Arena *arena, const Comparison *comparison) {
     Strings warnings = {0};
-    for (size_t i = 0; i < COUNT_OF(caveats); i++) {
+    for (Caveat i = 0; i < COUNT_OF(caveats); i++) {
         size_t count = 0;
         LIST_EACH (change, comparison->changes)
-            count += caveats[i].applies(change);
+            count += caveat_applies(i, change);
         if (count)
-            list_push(
-                arena, &warnings,
-                arena_printf(arena, "%zu case%s: %s", count, plural(count), caveats[i].warning));
+            strings_printf(arena, &warnings, "%zu case%s: %s", count, plural(count),
+                           caveats[i].warning);
     }
     bool any_pair = false;
     LIST_EACH (change, comparison->changes)

@@ -2,7 +2,6 @@
  * and what the control samples say of each run. */
 #include "report/topics/topic.h"
 #include "report/words/digits.h"
-#include "report/words/names.h"
 #include "results/metric_samples.h"
 
 enum { FEW_DOTS = 100, MOST_DOTS = 4000, MOST_LINK_NOTES = 4 };
@@ -37,11 +36,6 @@ static Dots collect_dots(Arena *arena, const Analysis *analysis) {
     return dots;
 }
 
-static void add_dot(Chart *chart, Series *const *by_variant, const Dots *dots, size_t index) {
-    const Dot *dot = &dots->items[index];
-    chart_add_plain_point(chart, by_variant[dot->variant->position], (double)index + 1, dot->ratio);
-}
-
 /* A stretch that is too long to show whole keeps its fastest, its slowest and two typical dots. */
 static void add_stretch(Chart *chart, Series *const *by_variant, const Dots *dots, size_t from,
                         size_t to) {
@@ -52,7 +46,8 @@ static void add_stretch(Chart *chart, Series *const *by_variant, const Dots *dot
     }
     for (size_t i = from; i < to; i++)
         if (i == fastest || i == slowest || i == from || i == (from + to) / 2)
-            add_dot(chart, by_variant, dots, i);
+            chart_add_plain_point(chart, by_variant[dots->items[i].variant->position],
+                                  (double)i + 1, dots->items[i].ratio);
 }
 
 static Series **add_variants(Chart *chart, const Sweep *sweep, Mark mark) {
@@ -69,15 +64,15 @@ static Series **add_variants(Chart *chart, const Sweep *sweep, Mark mark) {
     return by_variant;
 }
 
-static void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analysis) {
+static void fill_section(Section *section, const Analysis *analysis) {
+    Arena *arena = section->arena;
     Dots dots = collect_dots(arena, analysis);
     Chart *chart = chart_new(arena, "drift", "Samples in the order taken");
     Series **by_variant =
         add_variants(chart, analysis->sweep, dots.count > FEW_DOTS ? MARK_DOTS : MARK_POINTS);
     size_t stretch = dots.count <= MOST_DOTS ? 1 : dots.count / (MOST_DOTS / 4) + 1;
     for (size_t from = 0; from < dots.count; from += stretch)
-        add_stretch(chart, by_variant, &dots, from,
-                    from + stretch < dots.count ? from + stretch : dots.count);
+        add_stretch(chart, by_variant, &dots, from, MIN(from + stretch, dots.count));
     for (size_t i = 1; i < dots.count; i++)
         if (dots.items[i].sample->run != dots.items[i - 1].sample->run)
             chart_add_tick(chart, &chart->x.opposite, (double)i + 0.5,
@@ -96,7 +91,7 @@ static void charts_add_drift(Arena *arena, Charts *charts, const Analysis *analy
         arena_printf(arena, "%s over its case's median",
                      capitalised(arena, measure_phrase(arena, analysis->sweep, analysis->measure)));
     chart->y.scale = SCALE_TIGHT;
-    chart_finish(chart, charts);
+    chart_finish(chart, &section->charts);
     free(dots.items);
 }
 
@@ -123,10 +118,6 @@ void drift_add_notes(Arena *arena, Strings *notes, const Analysis *analysis) {
             list_push(arena, notes, describe_link(arena, analysis, *level));
     if (links > MOST_LINK_NOTES)
         list_push(arena, notes, "Control samples link other runs and variants likewise.");
-}
-
-static void fill_section(Section *section, const Analysis *analysis) {
-    charts_add_drift(section->arena, &section->charts, analysis);
 }
 
 const Topic topic_drift = {"drift", "Drift", NULL, fill_section};

@@ -1,8 +1,6 @@
 /* The cases that have no result, or one that is flagged. */
-#include "report/table/cells.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     static const char *const verbs[STATUS_COUNT] = {[STATUS_FAILED] = "failed",
@@ -20,17 +18,13 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     for (Status status = STATUS_FAILED; status < STATUS_COUNT; status++)
         if (counts[status])
             text_printf(&parts, ", %zu %s", counts[status], verbs[status]);
-    if (flagged) {
-        text_printf(&parts, ", %zu %s flagged (", flagged, flagged == 1 ? "is" : "are");
-        flags_describe(&parts, flags, ", ");
-        text_add_char(&parts, ')');
-    }
+    if (flagged)
+        text_printf(&parts, ", %zu %s flagged (%s)", flagged, flagged == 1 ? "is" : "are",
+                    flags_phrase(arena, flags, ", "));
     if (parts.length)
-        list_push(arena, findings,
-                  arena_printf(arena, "%sOf %zu case%s%s.",
-                               analysis->ok_cases ? "" : "There is no good result. ",
-                               analysis->cases.count, plural(analysis->cases.count),
-                               text_string(&parts)));
+        strings_printf(arena, findings, "%sOf %zu case%s%s.",
+                       analysis->ok_cases ? "" : "There is no good result. ", analysis->cases.count,
+                       plural(analysis->cases.count), text_string(&parts));
 }
 
 static void add_failures(Table *table, const Sweep *sweep, const CaseResults *results) {
@@ -38,17 +32,17 @@ static void add_failures(Table *table, const Sweep *sweep, const CaseResults *re
         if (result->status == STATUS_OK)
             continue;
         table_add_row(table, result->status == STATUS_SKIPPED ? ROW_FAINT : ROW_BAD, false);
-        table_add_text(table, case_name(table->arena, sweep, result->sweep_case,
-                                        axes_that_vary(sweep), VOICE_LISTED));
-        table_add_text(table, status_name(result->status));
-        table_add_text(table, result->reason);
-        table_add_text(table, failure_path(table->arena, result));
+        table_add_text(table, "case",
+                       case_name(table->arena, sweep, result->sweep_case, axes_that_vary(sweep),
+                                 VOICE_LISTED));
+        table_add_text(table, "status", status_name(result->status));
+        table_add_text(table, "reason", result->reason);
+        table_add_text(table, "output", failure_path(table->arena, result));
     }
 }
 
 static Table failure_table(Arena *arena, const Analysis *analysis) {
-    Table table = table_of_text(arena, "Every case without a result",
-                                (const char *[]){"case", "status", "reason", "output", NULL});
+    Table table = {arena, .title = "Every case without a result"};
     add_failures(&table, analysis->sweep, &analysis->dataset->cases);
     add_failures(&table, analysis->sweep, &analysis->dataset->limits);
     return table;

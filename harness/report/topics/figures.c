@@ -1,7 +1,7 @@
 /* The figures that the config asks for: what each one names is looked up, checked and drawn. */
 #include "analysis/suite.h"
 #include "config/expression.h"
-#include "report/chart/figure.h"
+#include "report/report.h"
 #include "report/topics/topic.h"
 #include "results/machine_name.h"
 
@@ -159,8 +159,8 @@ static void notice_layout(Figure *figure) {
             cut += (*series)->mark != MARK_GUIDE &&
                    (is_off(&chart->x, point->place) || is_off(&chart->y, point->value.value));
     if (cut)
-        list_push(figure->arena, &figure->notices,
-                  arena_printf(figure->arena, "its ranges cut off %zu value%s", cut, plural(cut)));
+        strings_printf(figure->arena, &figure->notices, "its ranges cut off %zu value%s", cut,
+                       plural(cut));
     if (chart->cramped)
         list_push(figure->arena, &figure->notices,
                   "its text leaves little room for the plot; try a greater \"height\" or "
@@ -188,10 +188,9 @@ static void fill_section(Section *section, const Analysis *analysis) {
         Figure figure;
         Error error;
         if (!add_figure(section, analysis, request, &figure, &error))
-            list_push(arena, &figure.notices, arena_printf(arena, "not drawn: %s", error.message));
+            strings_printf(arena, &figure.notices, "not drawn: %s", error.message);
         LIST_EACH (notice, figure.notices)
-            list_push(arena, &section->notices,
-                      arena_printf(arena, "figure %s: %s", request->name, *notice));
+            strings_printf(arena, &section->notices, "figure %s: %s", request->name, *notice);
     }
 }
 

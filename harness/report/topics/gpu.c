@@ -2,7 +2,6 @@
 #include "analysis/phases.h"
 #include "analysis/trend.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slice *slice,
                         const Crossover *crossover) {
@@ -46,15 +45,14 @@ static void add_largest_overhead(Text *text, Arena *arena, const Summary *gpu) {
 
 static const char *pair_finding(Arena *arena, const Sweep *sweep, const CpuVersusGpu *pair) {
     Text text = {0};
-    text_printf(&text, "%s%s is ", opening_at_problem(arena, sweep, pair->gpu->sweep_case->problem),
-                pair->gpu->sweep_case->variant->name);
-    text_add_comparison(&text, sweep, pair->e2e_lead, METRIC_E2E);
-    text_printf(&text, " %s, start to exit",
-                tuned_name(arena, sweep, pair->cpu->sweep_case, VOICE_SPOKEN));
-    if (estimate_exists(pair->kernel_lead)) {
-        text_add(&text, "; between the best kernels it is ");
-        text_add_ratio(&text, pair->kernel_lead);
-    }
+    text_printf(&text, "%s%s is %s %s, start to exit",
+                opening_at_problem(arena, sweep, pair->gpu->sweep_case->problem),
+                pair->gpu->sweep_case->variant->name,
+                comparison_phrase(arena, sweep, pair->e2e_lead, METRIC_E2E),
+                tuned_name(arena, pair->cpu, VOICE_SPOKEN));
+    if (estimate_exists(pair->kernel_lead))
+        text_printf(&text, "; between the best kernels it is %s",
+                    ratio_phrase(arena, pair->kernel_lead));
     text_add_char(&text, '.');
     add_largest_overhead(&text, arena, pair->gpu);
     return text_finish(&text, arena);
@@ -86,25 +84,19 @@ static void add_pairs(Table *table, const Sweep *sweep, const Crossover *crossov
     LIST_EACH (pair, crossover->pairs) {
         table_add_row(table, pair == crossover->from ? ROW_STRONG : ROW_PLAIN,
                       pair == crossover->pairs.items);
-        table_add_axis_cells(table, sweep, pair->gpu->sweep_case->values,
-                             axes_of_problem(sweep) & axes_that_vary(sweep));
-        table_add_text(table, tuned_name(table->arena, sweep, pair->cpu->sweep_case, VOICE_LISTED));
-        table_add_text(table, tuned_name(table->arena, sweep, pair->gpu->sweep_case, VOICE_LISTED));
-        table_add_ratio(table, pair->kernel_lead);
-        table_add_ratio(table, pair->e2e_lead);
-        table_add_text(table, approach_remark(variant_approach(pair->gpu->sweep_case->variant)));
+        table_add_axes(table, pair->gpu, axes_of_problem(sweep) & axes_that_vary(sweep));
+        table_add_text(table, "best CPU", tuned_name(table->arena, pair->cpu, VOICE_LISTED));
+        table_add_text(table, "best GPU", tuned_name(table->arena, pair->gpu, VOICE_LISTED));
+        table_add_ratio(table, "kernel", pair->kernel_lead);
+        table_add_ratio(table, "end-to-end", pair->e2e_lead);
+        table_add_text(table, "notes",
+                       approach_remark(variant_approach(pair->gpu->sweep_case->variant)));
     }
 }
 
 static Table crossover_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     Table table = {.arena = arena, .title = "The GPU's speedup over the best CPU variant"};
-    table_add_axis_columns(&table, sweep, axes_of_problem(sweep) & axes_that_vary(sweep));
-    table_add_column(&table, "best CPU", false);
-    table_add_column(&table, "best GPU", false);
-    table_add_column(&table, "kernel", true);
-    table_add_column(&table, "end-to-end", true);
-    table_add_column(&table, "notes", false);
     list_push(arena, &table.notes,
               "The cases named are the fastest end to end; the kernel figure compares each side's "
               "best kernel time. From a bold row on, the GPU stays ahead end to end.");

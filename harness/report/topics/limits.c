@@ -1,9 +1,7 @@
 /* How near each variant comes to the machine's measured limits. */
 #include "analysis/limits.h"
 #include "analysis/trend.h"
-#include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 enum { MOST_ROOFS = 4 };
 
@@ -13,6 +11,10 @@ typedef struct {
 
 static double roof_rate(const Summary *limit, RateKind kind) {
     return limit->rate[kind].value / 1e9;
+}
+
+static Rounded in_billions(Estimate rate) {
+    return rounded_number(estimate_scaled(rate, 1e-9));
 }
 
 static double ridge_of(const Roof *roof) {
@@ -93,16 +95,13 @@ static void add_unreliable(Arena *arena, Strings *findings, const Analysis *anal
             continue;
         RateKind kind = limit_rate_kind(limit);
         const char *unit = kind == RATE_FLOPS ? "GFLOP/s" : "GB/s";
-        list_push(
+        strings_printf(
             arena, findings,
-            arena_printf(
-                arena,
-                "The limit that %s measured, %s %s, is unreliable: %s reaches %s. Measure it again "
-                "on a quiet machine, and check the count of work that the case reports.",
-                tuned_name(arena, analysis->sweep, limit->sweep_case, VOICE_SPOKEN),
-                rounded_number(estimate_scaled(limit->rate[kind], 1e-9)).value, unit,
-                tuned_name(arena, analysis->sweep, limit->exceeded_by->sweep_case, VOICE_SPOKEN),
-                rounded_number(estimate_scaled(limit->exceeded_by->rate[kind], 1e-9)).value));
+            "The limit that %s measured, %s %s, is unreliable: %s reaches %s. Measure it again "
+            "on a quiet machine, and check the count of work that the case reports.",
+            tuned_name(arena, limit, VOICE_SPOKEN), in_billions(limit->rate[kind]).value, unit,
+            tuned_name(arena, limit->exceeded_by, VOICE_SPOKEN),
+            in_billions(limit->exceeded_by->rate[kind]).value);
         return;
     }
 }
@@ -120,9 +119,9 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         bool flops = best->bound == RATE_FLOPS;
         text_printf(&text, "%sOn the %s, %s runs at %s %s: %s of the measured %s.",
                     text.length ? " " : "", side == SIDE_GPU ? "GPU" : "CPU",
-                    tuned_name(arena, analysis->sweep, best->sweep_case, VOICE_SPOKEN),
-                    rounded_number(estimate_scaled(best->rate[best->bound], 1e-9)).value,
-                    flops ? "GFLOP/s" : "GB/s", percent_text(best->limit_share).string,
+                    tuned_name(arena, best, VOICE_SPOKEN),
+                    in_billions(best->rate[best->bound]).value, flops ? "GFLOP/s" : "GB/s",
+                    percent_text(best->limit_share).string,
                     flops ? "arithmetic limit" : "memory bandwidth");
         if (!flops && best->limit_share > WHOLE_LIMIT)
             text_add(&text, " That suggests that its data stay in cache; if they cannot, the limit "
@@ -132,44 +131,36 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         list_push(arena, findings, text_finish(&text, arena));
 }
 
-static void add_rate(Table *table, Estimate per_second) {
-    table_add_rounded(table, rounded_number(estimate_scaled(per_second, 1e-9)), per_second.value);
+static void add_rates(Table *table, Estimate flops, Estimate bytes) {
+    table_add_rounded(table, "GFLOP/s", in_billions(flops), flops.value);
+    table_add_rounded(table, "GB/s", in_billions(bytes), bytes.value);
 }
 
 static Table limit_table(Arena *arena, const Analysis *analysis) {
-    const Sweep *sweep = analysis->sweep;
-    Table table = table_of_cases(arena, "Measured limits", sweep, axes_of_tuning(sweep));
-    table_add_column(&table, "GFLOP/s", true);
-    table_add_column(&table, "GB/s", true);
-    table_add_column(&table, "notes", false);
+    Table table = {arena, .title = "Measured limits"};
     LIST_EACH (limit, analysis->limits) {
         if (!summary_is_ok(limit))
             continue;
-        table_add_case(&table, sweep, limit->sweep_case, axes_of_tuning(sweep), false);
-        for (RateKind kind = 0; kind < RATE_COUNT; kind++)
-            add_rate(&table, kind == limit_rate_kind(limit) ? limit->rate[kind] : NO_ESTIMATE);
-        table_add_text(&table, limit->exceeded_by ? "unreliable" : NULL);
+        bool flops = limit_rate_kind(limit) == RATE_FLOPS;
+        table_add_case(&table, limit, axes_of_tuning(analysis->sweep), false);
+        add_rates(&table, flops ? limit->rate[RATE_FLOPS] : NO_ESTIMATE,
+                  flops ? NO_ESTIMATE : limit->rate[RATE_BYTES]);
+        table_add_text(&table, "notes", limit->exceeded_by ? "unreliable" : NULL);
     }
     return table;
 }
 
 static Table rate_table(Arena *arena, const Analysis *analysis) {
-    const Sweep *sweep = analysis->sweep;
-    Table table = table_of_cases(arena, "Rates of every case", sweep, axes_worth_naming(sweep));
-    table_add_column(&table, "GFLOP/s", true);
-    table_add_column(&table, "GB/s", true);
-    table_add_column(&table, "of limit", true);
-    table_add_column(&table, "nearer limit", false);
+    Table table = {arena, .title = "Rates of every case"};
     LIST_EACH (summary, analysis->cases) {
-        if (!estimate_exists(summary->rate[RATE_FLOPS]) &&
-            !estimate_exists(summary->rate[RATE_BYTES]))
+        Estimate flops = summary->rate[RATE_FLOPS], bytes = summary->rate[RATE_BYTES];
+        if (!estimate_exists(flops) && !estimate_exists(bytes))
             continue;
-        table_add_case(&table, sweep, summary->sweep_case, axes_worth_naming(sweep), false);
-        for (RateKind kind = 0; kind < RATE_COUNT; kind++)
-            add_rate(&table, summary->rate[kind]);
-        table_add_percent(&table, summary->limit_share);
+        table_add_case(&table, summary, axes_worth_naming(analysis->sweep), false);
+        add_rates(&table, flops, bytes);
+        table_add_percent(&table, "of limit", summary->limit_share);
         const char *bound = summary->bound == RATE_FLOPS ? "arithmetic" : "memory";
-        table_add_text(&table, isnan(summary->limit_share) ? NULL : bound);
+        table_add_text(&table, "nearer limit", isnan(summary->limit_share) ? NULL : bound);
     }
     return table;
 }

@@ -2,9 +2,7 @@
 #include "analysis/lost_efficiency.h"
 #include "analysis/scaling.h"
 #include "model/observed.h"
-#include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 enum { MOST_CURVES = 6, MANY_REGIONS = 100 };
 
@@ -51,25 +49,19 @@ static void add_remedy(Text *text, const LossPoint *point, LossCause cause) {
             "for I/O, for a CPU or at many barriers; the observer cannot tell which.");
 }
 
-static const char *curve_name(Arena *arena, const Sweep *sweep, const Summary *point) {
-    uint32_t tuning = axes_naming_curves(sweep);
-    return case_name(arena, sweep, point->sweep_case, tuning, VOICE_SPOKEN);
-}
-
 static const char *finding_for(Arena *arena, const LossCurve *curve, const LossPoint *point) {
     const Summary *summary = point->summary;
     const Sweep *sweep = summary->sweep;
     LossCause cause = losses_largest(&point->losses);
     Text text = {0};
-    text_printf(
-        &text,
-        "With %s%s, %s loses %s of its %s efficiency, and the largest cause is %s "
-        "(%s). ",
-        values_name(arena, sweep, summary->sweep_case->values, 1u << sweep->scaling.axis,
-                    VOICE_SPOKEN),
-        at_problem(arena, sweep, summary->sweep_case->problem), curve_name(arena, sweep, summary),
-        percent_text(1 - point->losses.efficiency).string, measure_name(sweep, curve->timer),
-        causes[cause].in_a_sentence, percent_text(point->losses.lost[cause]).string);
+    text_printf(&text,
+                "With %s%s, %s loses %s of its %s efficiency, and the largest cause is %s "
+                "(%s). ",
+                workers_name(arena, summary),
+                at_problem(arena, sweep, summary->sweep_case->problem), curve_name(arena, summary),
+                percent_text(1 - point->losses.efficiency).string,
+                measure_name(sweep, curve->timer), causes[cause].in_a_sentence,
+                percent_text(point->losses.lost[cause]).string);
     add_remedy(&text, point, cause);
     if (set_has(summary->result->flags, FLAG_OTHER_LOAD) && cause != LOSS_IMBALANCE)
         text_add(&text, " Other work on the machine may be part of the cause.");
@@ -129,10 +121,8 @@ static void add_gaps(Arena *arena, Strings *findings, const Analysis *analysis) 
         LossCurve losses = curve_losses(arena, sweep, *curve);
         if (losses.gap && efficiency_is_poor(last->efficiency) &&
             findings->count - before < MOST_CURVES)
-            list_push(arena, findings,
-                      arena_printf(arena, "Why %s loses %s efficiency could not be seen: %s.",
-                                   curve_name(arena, sweep, last),
-                                   measure_name(sweep, losses.timer), losses.gap));
+            strings_printf(arena, findings, "Why %s loses %s efficiency could not be seen: %s.",
+                           curve_name(arena, last), measure_name(sweep, losses.timer), losses.gap);
     }
 }
 
@@ -151,10 +141,9 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
 static void add_chart(Section *section, const Sweep *sweep, const LossCurve *curve) {
     Arena *arena = section->arena;
     const Summary *first = curve->points.items[0].summary;
-    size_t number = section->charts.count + 1;
-    Chart *chart = chart_new(
-        arena, number == 1 ? "lost-efficiency" : arena_printf(arena, "lost-efficiency-%zu", number),
-        arena_printf(arena, "Where %s loses efficiency", curve_name(arena, sweep, first)));
+    Chart *chart =
+        chart_new(arena, chart_name(arena, "lost-efficiency", section->charts.count + 1),
+                  arena_printf(arena, "Where %s loses efficiency", curve_name(arena, first)));
     chart->subtitle =
         sweep->scaling.weak ? NULL : problem_name(arena, sweep, first->sweep_case->problem, 0);
     chart->caption = arena_printf(arena, "What becomes of the threads' %s time.",
@@ -177,30 +166,24 @@ static void add_chart(Section *section, const Sweep *sweep, const LossCurve *cur
     chart_finish(chart, &section->charts);
 }
 
-static void add_share(Table *table, double share) {
-    table_add_number(table, arena_printf(table->arena, "%.0f%%", 100 * share), share);
+static void add_share(Table *table, const char *heading, double share) {
+    table_add_number(table, heading, arena_printf(table->arena, "%.0f%%", 100 * share), share);
 }
 
 static Table loss_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    uint32_t axes = axes_worth_naming(sweep);
-    Table table = table_of_cases(arena, "Lost efficiency by cause", sweep, axes);
-    table_add_column(&table, "time", false);
-    table_add_column(&table, "efficiency", true);
-    for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
-        table_add_column(&table, causes[cause].label, true);
-    table_add_column(&table, "notes", false);
+    Table table = {arena, .title = "Lost efficiency by cause"};
     LIST_EACH (curve, analysis->curves) {
         LossCurve losses = curve_losses(arena, sweep, curve);
         LIST_EACH (point, losses.points) {
-            table_add_case(&table, sweep, point->summary->sweep_case, axes,
-                           point == losses.points.items);
-            table_add_text(&table, measure_name(sweep, losses.timer));
-            add_share(&table, point->losses.efficiency);
+            const Summary *summary = point->summary;
+            table_add_case(&table, summary, axes_worth_naming(sweep), point == losses.points.items);
+            table_add_text(&table, "time", measure_name(sweep, losses.timer));
+            add_share(&table, "efficiency", point->losses.efficiency);
             for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
-                add_share(&table, point->losses.lost[cause]);
-            table_add_text(&table,
-                           summary_is_oversubscribed(point->summary) ? "oversubscribed" : NULL);
+                add_share(&table, causes[cause].label, point->losses.lost[cause]);
+            table_add_text(&table, "notes",
+                           summary_is_oversubscribed(summary) ? "oversubscribed" : NULL);
         }
     }
     return table;

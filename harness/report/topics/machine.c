@@ -1,12 +1,10 @@
 /* Where and when the samples were taken. */
-#include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 static void add_fact(Table *table, const char *name, const char *value, bool first) {
     table_add_row(table, ROW_PLAIN, first);
-    table_add_text(table, name);
-    table_add_text(table, value);
+    table_add_text(table, "fact", name);
+    table_add_text(table, "value", value);
 }
 
 static void add_machine(Table *table, const Run *run) {
@@ -25,8 +23,7 @@ static void add_machine(Table *table, const Run *run) {
 
 /* Each class of machine, as its latest run found it. */
 static Table machine_table(Arena *arena, const Analysis *analysis) {
-    Table table =
-        table_of_text(arena, "Hardware and software", (const char *[]){"fact", "value", NULL});
+    Table table = {arena, .title = "Hardware and software"};
     HashIndex shown SCOPED(hash_index_release) = {0};
     for (size_t i = analysis->dataset->runs.count; i-- > 0;) {
         const Run *run = analysis->dataset->runs.items[i];
@@ -37,19 +34,17 @@ static Table machine_table(Arena *arena, const Analysis *analysis) {
 }
 
 static Table run_table(Arena *arena, const Analysis *analysis) {
-    Table table = table_of_text(
-        arena, "Runs",
-        (const char *[]){"run", "started", "sweepbench", "commit", "job", "seed", "CPU", NULL});
+    Table table = {arena, .title = "Runs"};
     LIST_EACH (item, analysis->dataset->runs) {
         const Run *run = *item;
         table_add_row(&table, ROW_PLAIN, false);
-        table_add_number(&table, number_text(run->number).string, run->number);
-        table_add_text(&table, run->started);
-        table_add_text(&table, run->version);
-        table_add_text(&table, run->commit);
-        table_add_text(&table, run->job);
-        table_add_text(&table, arena_printf(arena, "%llu", (unsigned long long)run->seed));
-        table_add_text(&table, run->machine.cpu);
+        table_add_decimal(&table, "run", run->number, 0);
+        table_add_text(&table, "started", run->started);
+        table_add_text(&table, "sweepbench", run->version);
+        table_add_text(&table, "commit", run->commit);
+        table_add_text(&table, "job", run->job);
+        table_add_text(&table, "seed", arena_printf(arena, "%llu", (unsigned long long)run->seed));
+        table_add_text(&table, "CPU", run->machine.cpu);
     }
     return table;
 }

@@ -1,5 +1,4 @@
 /* What was run, and how the figures were worked out. */
-#include "report/table/cells.h"
 #include "report/topics/topic.h"
 
 typedef struct {
@@ -21,9 +20,7 @@ static const char *describe_checks(Arena *arena, const VariantTally *tally) {
 
 static Table variant_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    Table table = table_of_text(arena, "Variants",
-                                (const char *[]){"variant", "description", "verified", NULL});
-    table_add_column(&table, "samples", true);
+    Table table = {arena, .title = "Variants"};
     VariantTally *tallies = arena_array(arena, sweep->variants.count, sizeof *tallies);
     LIST_EACH (summary, analysis->cases) {
         VariantTally *tally = &tallies[summary->sweep_case->variant->position];
@@ -36,11 +33,10 @@ static Table variant_table(Arena *arena, const Analysis *analysis) {
         if (!tally->cases)
             continue;
         table_add_row(&table, ROW_PLAIN, false);
-        table_add_text(&table, (*variant)->name);
-        table_add_text(&table, (*variant)->description);
-        table_add_text(&table, describe_checks(arena, tally));
-        table_add_number(&table, number_text((double)tally->samples).string,
-                         (double)tally->samples);
+        table_add_text(&table, "variant", (*variant)->name);
+        table_add_text(&table, "description", (*variant)->description);
+        table_add_text(&table, "verified", describe_checks(arena, tally));
+        table_add_decimal(&table, "samples", (double)tally->samples, 0);
     }
     return table;
 }

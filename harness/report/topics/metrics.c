@@ -1,10 +1,7 @@
 /* The user's own metrics side by side. Those with one unit share a chart. */
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
-#include "report/chart/figure.h"
-#include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 enum { MOST_CHARTS = 4, MOST_FOUND = 4, MOST_BAR_GROUPS = 20 };
 
@@ -25,14 +22,6 @@ static void add_metrics_in_unit(Figure *figure, const SummaryRefs *cases, const 
     }
 }
 
-static Strings units_of_own_metrics(Arena *arena, const Sweep *sweep) {
-    Strings units = {0};
-    LIST_EACH (metric, sweep->metrics)
-        if (metric_is_shown(metric))
-            strings_add_once(arena, &units, metric->unit);
-    return units;
-}
-
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     const ProblemSummary *on_problem = headline_problem(analysis);
@@ -46,38 +35,25 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
             text_printf(&text, "%s%s %s", found++ ? ", " : "", sweep->metrics.items[id].label,
                         rounded_median(best, id).value);
     if (found)
-        list_push(arena, findings,
-                  arena_printf(arena, "The other metrics of %s%s are: %s.",
-                               tuned_name(arena, sweep, best->sweep_case, VOICE_SPOKEN),
-                               at_problem(arena, sweep, on_problem->problem),
-                               text_finish(&text, arena)));
+        strings_printf(arena, findings, "The other metrics of %s%s are: %s.",
+                       tuned_name(arena, best, VOICE_SPOKEN),
+                       at_problem(arena, sweep, on_problem->problem), text_finish(&text, arena));
 }
 
-/* The curve of the variant that is best on the headline problem, or NULL. */
-static const Curve *leading_curve(Arena *arena, const Analysis *analysis) {
-    CurveRefs curves = curves_leading(arena, analysis, scaling_headline(analysis));
-    const Curve *leading = NULL;
-    LIST_EACH (curve, curves)
-        if (!leading || curve_is_faster(*curve, leading))
-            leading = *curve;
-    return leading;
-}
-
-/* Lines along the leading curve if there is one, and otherwise bars for each variant's best. */
+/* Lines along the fastest curve if there is one, and otherwise bars for each variant's best. */
 static void add_chart(Section *section, const Analysis *analysis, const char *unit) {
     Arena *arena = section->arena;
     const Sweep *sweep = analysis->sweep;
     const ProblemSummary *on_problem = headline_problem(analysis);
     if (!on_problem)
         return;
-    const Curve *curve = leading_curve(arena, analysis);
-    FigureRequest request = {
-        section->charts.count ? arena_printf(arena, "metrics-%zu", section->charts.count + 1)
-                              : "metrics",
-        .kind = curve ? FIGURE_LINES : FIGURE_BARS, .x_label = curve ? NULL : "",
-        .title = string_equal(unit, "s") ? "Timers"
-                 : *unit                 ? arena_printf(arena, "Metrics in %s", unit)
-                                         : "Metrics"};
+    const Curve *curve = fastest_full_curve(arena, analysis, scaling_headline(analysis));
+    FigureRequest request = {chart_name(arena, "metrics", section->charts.count + 1),
+                             .kind = curve ? FIGURE_LINES : FIGURE_BARS,
+                             .x_label = curve ? NULL : "",
+                             .title = string_equal(unit, "s") ? "Timers"
+                                      : *unit ? arena_printf(arena, "Metrics in %s", unit)
+                                              : "Metrics"};
     Figure figure = figure_along(arena, sweep, curve ? sweep->scaling.axis : -1, request);
     SummaryRefs cases = curve ? curve->points : (SummaryRefs){0};
     LIST_EACH (tunings, on_problem->variants)
@@ -97,40 +73,38 @@ static void add_chart(Section *section, const Analysis *analysis, const char *un
     chart_finish(figure_draw(&figure), &section->charts);
 }
 
+static void add_metric(Table *table, const Summary *summary, MetricId id) {
+    const Metric *metric = &summary->sweep->metrics.items[id];
+    /* A bare number gets no speedup, since the config does not say which way is better. */
+    bool has_ratio = metric_is_shown(metric) && summary->baseline != summary;
+    table_add_rounded(table, metric->label, rounded_median(summary, id),
+                      summary->values[id].median.value);
+    table_add_ratio(table, arena_printf(table->arena, "%s speedup", metric->label),
+                    has_ratio ? summary->speedup[id] : NO_ESTIMATE);
+}
+
 static Table metrics_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    uint32_t axes = axes_worth_naming(sweep);
-    Table table =
-        table_of_cases(arena, "Every metric, with its ratio to the baseline's", sweep, axes);
+    Table table = {arena, .title = "Every metric, with its ratio to the baseline's"};
     MetricIds ids = {0};
-    for (MetricId id = 0; id < sweep->metrics.count; id++) {
-        if (!metric_is_user_defined(&sweep->metrics.items[id]))
-            continue;
-        list_push(arena, &ids, id);
-        table_add_column(&table, sweep->metrics.items[id].label, true);
-        table_add_column(&table, arena_printf(arena, "%s speedup", sweep->metrics.items[id].label),
-                         true);
-    }
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        if (metric_is_user_defined(&sweep->metrics.items[id]))
+            list_push(arena, &ids, id);
     LIST_EACH (summary, analysis->cases) {
         if (!ids.count || !summary_is_ok(summary))
             continue;
-        table_add_case(&table, sweep, summary->sweep_case, axes, false);
-        LIST_EACH (id, ids) {
-            /* A bare number gets no speedup, since the config does not say which way is better. */
-            bool has_ratio =
-                metric_is_shown(&sweep->metrics.items[*id]) && summary->baseline != summary;
-            Estimate speedup = has_ratio ? summary->speedup[*id] : NO_ESTIMATE;
-            table_add_rounded(&table, rounded_median(summary, *id),
-                              summary->values[*id].median.value);
-            table_add_ratio(&table, speedup);
-        }
+        table_add_case(&table, summary, axes_worth_naming(sweep), false);
+        LIST_EACH (id, ids)
+            add_metric(&table, summary, *id);
     }
-    table_drop_empty_columns(&table);
     return table;
 }
 
 static void fill_section(Section *section, const Analysis *analysis) {
-    Strings units = units_of_own_metrics(section->arena, analysis->sweep);
+    Strings units = {0};
+    LIST_EACH (metric, analysis->sweep->metrics)
+        if (metric_is_shown(metric))
+            strings_add_once(section->arena, &units, metric->unit);
     section->introduction = "A speedup above 1 is better, whichever way the metric goes.";
     for (size_t i = 0; i < units.count && i < MOST_CHARTS; i++)
         add_chart(section, analysis, units.items[i]);

@@ -1,7 +1,5 @@
 /* What the observers saw, and why they could not see the rest. */
-#include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 #include "results/metric_samples.h"
 
 enum { MOST_NOTES = 3 };
@@ -52,15 +50,14 @@ static Gaps gaps_of(Arena *arena, const Analysis *analysis) {
 }
 
 static Table gaps_table(Arena *arena, const Analysis *analysis) {
-    static const char *const headings[] = {"variant", "observer", "cases", "why", NULL};
-    Table table = table_of_text(arena, "What could not be observed", headings);
+    Table table = {arena, .title = "What could not be observed"};
     Gaps gaps = gaps_of(arena, analysis);
     LIST_EACH (gap, gaps) {
         table_add_row(&table, ROW_PLAIN, false);
-        table_add_text(&table, gap->variant->name);
-        table_add_text(&table, observer_table[gap->observer].name);
-        table_add_count(&table, gap->cases);
-        table_add_text(&table, gap->reason);
+        table_add_text(&table, "variant", gap->variant->name);
+        table_add_text(&table, "observer", observer_table[gap->observer].name);
+        table_add_decimal(&table, "cases", (double)gap->cases, 0);
+        table_add_text(&table, "why", gap->reason);
     }
     return table;
 }
@@ -71,10 +68,9 @@ static void add_gap_notes(Arena *arena, Strings *notes, const Analysis *analysis
     size_t before = notes->count;
     LIST_EACH (gap, gaps)
         if (gap->costs_a_measure && notes->count - before < MOST_NOTES)
-            list_push(arena, notes,
-                      arena_printf(arena, "The %s observer could not measure %zu case%s of %s: %s.",
-                                   observer_table[gap->observer].name, gap->cases,
-                                   plural(gap->cases), gap->variant->name, gap->reason));
+            strings_printf(arena, notes, "The %s observer could not measure %zu case%s of %s: %s.",
+                           observer_table[gap->observer].name, gap->cases, plural(gap->cases),
+                           gap->variant->name, gap->reason);
 }
 
 /* Says so if the GPU's kernel time and the one that the program prints are far apart; else NULL. */
@@ -123,33 +119,28 @@ static void add_findings(Arena *arena, Strings *notes, const Analysis *analysis)
 /* A metric without a unit is a count, or else a fraction that is best at 1. */
 static void add_median(Table *table, const Summary *summary, MetricId id) {
     const Metric *metric = &summary->sweep->metrics.items[id];
+    const char *heading = measure_phrase(table->arena, summary->sweep, id);
     double median = summary->values[id].median.value;
-    if (*metric->unit || isnan(median))
-        table_add_rounded(table, rounded_median(summary, id), median);
+    if (*metric->unit)
+        table_add_rounded(table, heading, rounded_median(summary, id), median);
     else
-        table_add_number(
-            table, arena_printf(table->arena, "%.*f", metric->higher_is_better ? 3 : 0, median),
-            median);
+        table_add_decimal(table, heading, median, metric->higher_is_better ? 3 : 0);
 }
 
 static Table metrics_table(Arena *arena, const Analysis *analysis, size_t kind) {
     const Sweep *sweep = analysis->sweep;
-    uint32_t axes = axes_worth_naming(sweep);
-    Table table = table_of_cases(arena, observer_table[kind].title, sweep, axes);
+    Table table = {arena, .title = observer_table[kind].title};
     MetricIds shown = {0};
-    for (MetricId id = 0; id < sweep->metrics.count; id++) {
-        if (metric_is_shown_for(&sweep->metrics.items[id], kind)) {
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        if (metric_is_shown_for(&sweep->metrics.items[id], kind))
             list_push(arena, &shown, id);
-            table_add_column(&table, measure_phrase(arena, sweep, id), true);
-        }
-    }
     LIST_EACH (summary, analysis->cases) {
         size_t values = 0;
         LIST_EACH (id, shown)
             values += summary->values[*id].count;
         if (!values)
             continue;
-        table_add_case(&table, sweep, summary->sweep_case, axes,
+        table_add_case(&table, summary, axes_worth_naming(sweep),
                        summary == summary->tunings->cases.items);
         LIST_EACH (id, shown)
             add_median(&table, summary, *id);
@@ -159,33 +150,28 @@ static Table metrics_table(Arena *arena, const Analysis *analysis, size_t kind) 
 
 static void add_named_row(Table *table, const RowsLayout *layout, const NamedRow *row) {
     for (size_t i = 0; i < ROW_NAMES && layout->names[i].key; i++)
-        table_add_text(table, row->names[i]);
+        table_add_text(table, layout->names[i].heading, row->names[i]);
     for (size_t i = 0; i < ROW_NUMBERS && layout->numbers[i].key; i++) {
         double number = row->numbers[i];
         if (layout->numbers[i].is_time || isnan(number))
-            table_add_rounded(table, rounded_seconds((Estimate){number, NAN, NAN}), number);
+            table_add_seconds(table, layout->numbers[i].heading, number);
         else
-            table_add_number(table, number_text(number).string, number);
+            table_add_number(table, layout->numbers[i].heading, number_text(number).string, number);
     }
 }
 
 static Table rows_table(Arena *arena, const Analysis *analysis, size_t kind) {
     const Sweep *sweep = analysis->sweep;
     const RowsLayout *layout = &observer_table[kind].rows;
-    uint32_t axes = axes_that_vary(sweep);
-    Table table = table_of_cases(arena, layout->title, sweep, axes);
-    for (size_t i = 0; i < ROW_NAMES && layout->names[i].key; i++)
-        table_add_column(&table, layout->names[i].heading, false);
-    for (size_t i = 0; i < ROW_NUMBERS && layout->numbers[i].key; i++)
-        table_add_column(&table, layout->numbers[i].heading, true);
-    list_push(arena, &table.notes,
-              arena_printf(arena, "Each variant is shown at its best tuning. %s", layout->note));
+    Table table = {arena, .title = layout->title};
+    strings_printf(arena, &table.notes, "Each variant is shown at its best tuning. %s",
+                   layout->note);
     LIST_EACH (tunings, analysis->variants) {
         const Summary *best = tunings->best;
         const Sample *sample = best ? median_seen_by(arena, sweep, best->result, kind) : NULL;
         NamedRows rows = sample ? sample->observed->rows[kind] : (NamedRows){0};
         LIST_EACH (row, rows) {
-            table_add_case(&table, sweep, best->sweep_case, axes, row == rows.items);
+            table_add_case(&table, best, axes_that_vary(sweep), row == rows.items);
             add_named_row(&table, layout, row);
         }
     }

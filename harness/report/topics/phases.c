@@ -1,10 +1,7 @@
 /* Where the time goes: each variant's phases, stacked to its end-to-end time. */
 #include "analysis/phases.h"
 #include "analysis/trend.h"
-#include "report/chart/figure.h"
-#include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 /* Past this ratio of totals, the short bars could not be read on a common scale. */
 enum { WIDEST_COMMON_SCALE = 15, MOST_BARS = 24 };
@@ -59,7 +56,7 @@ static void add_chart(Arena *arena, Charts *charts, const Analysis *analysis) {
     for (size_t i = 0; i < phases.count; i++)
         figure_add_value(&figure, (SummaryColumn){"", label_in_chart(&figure, &phases, i),
                                                   as_shares ? COLUMN_FRACTION : COLUMN_QUANTITY,
-                                                  get_phase, "s", .subject = i});
+                                                  .get = get_phase, .unit = "s", .subject = i});
     figure.lying = true;
     figure.most_places = MOST_BARS;
     figure.request.y_range = (FigureRange){.has_most = as_shares, .most = 100};
@@ -76,11 +73,6 @@ static void add_chart(Arena *arena, Charts *charts, const Analysis *analysis) {
     chart_finish(chart, charts);
 }
 
-static void add_seconds(Table *table, double seconds) {
-    Estimate time = {seconds > 0 ? seconds : NAN, NAN, NAN};
-    table_add_number(table, rounded_seconds(time).value, time.value);
-}
-
 static void note_overlap(Arena *arena, Table *table, const Sweep *sweep, const Phase *phase) {
     if (phase->within && phase->seconds > 0)
         strings_add_once(arena, &table->notes,
@@ -93,23 +85,19 @@ static void note_overlap(Arena *arena, Table *table, const Sweep *sweep, const P
 
 static Table phase_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    Table table =
-        table_of_cases(arena, "Phases of the median sample", sweep, axes_that_vary(sweep));
-    Phases columns = phases_of_sweep(arena, sweep);
-    LIST_EACH (phase, columns)
-        table_add_column(&table, phase->label, true);
-    table_add_column(&table, "end-to-end", true);
+    Table table = {arena, .title = "Phases of the median sample"};
     LIST_EACH (tunings, analysis->variants) {
         const Summary *best = tunings->best;
         Phases phases = best ? phases_of(arena, best) : (Phases){0};
         if (!phases.count)
             continue;
-        table_add_case(&table, sweep, best->sweep_case, axes_that_vary(sweep), false);
+        table_add_case(&table, best, axes_that_vary(sweep), false);
         LIST_EACH (phase, phases) {
-            add_seconds(&table, phase->whole_seconds);
+            table_add_seconds(&table, phase->label,
+                              phase->whole_seconds > 0 ? phase->whole_seconds : NAN);
             note_overlap(arena, &table, sweep, phase);
         }
-        add_seconds(&table, best->values[METRIC_E2E].median.value);
+        table_add_seconds(&table, "end-to-end", best->values[METRIC_E2E].median.value);
     }
     return table;
 }

@@ -1,6 +1,5 @@
 /* The images that the variants computed, side by side. */
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 enum { MOST_PICTURES = 24 };
 

@@ -2,9 +2,7 @@
 #include "analysis/scaling.h"
 #include "analysis/lost_efficiency.h"
 #include "analysis/suite.h"
-#include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 enum { MOST_VARIANTS = 2 };
 static const double GOOD_EFFICIENCY = 0.9, NEAR_THE_LIMIT = 0.8, CLOSE_FIT = 0.1;
@@ -16,11 +14,6 @@ static const Summary *last_with_room(const Curve *curve) {
         if (!summary_is_oversubscribed(*point))
             last = *point;
     return last;
-}
-
-static const char *count_name(Arena *arena, const Sweep *sweep, const Summary *point) {
-    return values_name(arena, sweep, point->sweep_case->values, 1u << sweep->scaling.axis,
-                       VOICE_SPOKEN);
 }
 
 /* The interval of the Karp-Flatt fraction follows from that of the speedup. */
@@ -73,20 +66,17 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     const Summary *last = last_with_room(curve), *peak = curve_peak(curve);
     if (!last || last == curve->reference || !estimate_exists(last->efficiency))
         return;
-    uint32_t tuning = axes_naming_curves(sweep);
     Text text = {0};
-    text_printf(&text, "In %s%s, %s has a %s of ", scaling_kind(sweep),
+    text_printf(&text, "In %s%s, %s has a %s of %s with %s", scaling_kind(sweep),
                 sweep->scaling.weak ? "" : at_problem(arena, sweep, last->sweep_case->problem),
-                case_name(arena, sweep, last->sweep_case, tuning, VOICE_SPOKEN),
-                sweep->scaling.weak ? "scaled speedup" : "speedup");
-    text_add_ratio(&text, last->own_speedup);
-    text_printf(&text, " with %s", count_name(arena, sweep, last));
+                curve_name(arena, last), sweep->scaling.weak ? "scaled speedup" : "speedup",
+                ratio_phrase(arena, last->own_speedup), workers_name(arena, last));
     if (scaling_count(sweep, curve->reference) != 1)
-        text_printf(&text, " over %s", count_name(arena, sweep, curve->reference));
+        text_printf(&text, " over %s", workers_name(arena, curve->reference));
     text_printf(&text, ": %s efficiency.", percent_text(last->efficiency.value).string);
     if (!sweep->scaling.weak && !summary_is_oversubscribed(peak) &&
         ratio_order(summaries_ratio(last, peak, curve->measure)) == ORDER_ABOVE)
-        text_printf(&text, " It is faster with %s.", count_name(arena, sweep, peak));
+        text_printf(&text, " It is faster with %s.", workers_name(arena, peak));
     /* A cause that was observed has a finding of its own, which a guess must not contradict. */
     LossCurve losses = curve_losses(arena, sweep, curve);
     if (last->efficiency.value < GOOD_EFFICIENCY &&
@@ -108,23 +98,14 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
 
 static Table scaling_fit_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    if (!analysis->curves.count)
-        return (Table){0};
-    uint32_t scaled = 1u << sweep->scaling.axis,
-             axes = axes_that_vary(sweep) & ~axes_along_curves(sweep);
-    Table table =
-        table_of_cases(arena, sweep->scaling.weak ? "Gustafson fits" : "Amdahl fits", sweep, axes);
-    table_add_column(&table, "best speedup", true);
-    table_add_axis_columns(&table, sweep, scaled);
-    table_add_column(&table, "serial fraction", true);
-    table_add_column(&table, "points fitted", true);
-    table_add_column(&table, "largest misfit", true);
+    Table table = {arena, .title = sweep->scaling.weak ? "Gustafson fits" : "Amdahl fits"};
     LIST_EACH (curve, analysis->curves) {
         const Summary *peak = curve_peak(curve);
-        table_add_case(&table, sweep, curve_start(curve), axes, false);
-        table_add_ratio(&table, peak->own_speedup);
-        table_add_axis_cells(&table, sweep, peak->sweep_case->values, scaled);
-        table_add_percent(&table,
+        uint32_t axes = axes_that_vary(sweep) & ~axes_along_curves(sweep);
+        table_add_case(&table, curve->points.items[0], axes, false);
+        table_add_ratio(&table, "best speedup", peak->own_speedup);
+        table_add_axes(&table, peak, 1u << sweep->scaling.axis);
+        table_add_percent(&table, "serial fraction",
                           curve->fit.points < FEWEST_POINTS_TO_FIT ? NAN : curve->fit.parameter);
         table_add_fit_quality(&table, curve->fit);
     }
@@ -133,24 +114,21 @@ static Table scaling_fit_table(Arena *arena, const Analysis *analysis) {
 
 static Table scaling_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    uint32_t axes = axes_worth_naming(sweep);
-    Table table = table_of_cases(arena, "Scaling, point by point", sweep, axes);
-    table_add_column(&table, measure_name(sweep, analysis->measure), true);
-    table_add_column(&table, sweep->scaling.weak ? "Gustafson speedup" : "speedup", true);
-    table_add_column(&table, sweep->scaling.weak ? "weak efficiency" : "efficiency", true);
-    table_add_column(&table, "Karp-Flatt", true);
-    table_add_column(&table, "notes", false);
+    bool weak = sweep->scaling.weak;
+    Table table = {arena, .title = "Scaling, point by point"};
     LIST_EACH (curve, analysis->curves) {
         LIST_EACH (point, curve->points) {
             const Summary *summary = *point;
-
-            table_add_case(&table, sweep, summary->sweep_case, axes, point == curve->points.items);
-            table_add_rounded(&table, rounded_median(summary, curve->measure),
+            table_add_case(&table, summary, axes_worth_naming(sweep), point == curve->points.items);
+            table_add_rounded(&table, measure_name(sweep, analysis->measure),
+                              rounded_median(summary, curve->measure),
                               summary->values[curve->measure].median.value);
-            table_add_ratio(&table, summary->own_speedup);
-            table_add_percent(&table, summary->efficiency.value);
-            table_add_percent(&table, summary->karp_flatt);
-            table_add_text(&table, summary_is_oversubscribed(summary) ? "oversubscribed" : NULL);
+            table_add_ratio(&table, weak ? "Gustafson speedup" : "speedup", summary->own_speedup);
+            table_add_percent(&table, weak ? "weak efficiency" : "efficiency",
+                              summary->efficiency.value);
+            table_add_percent(&table, "Karp-Flatt", summary->karp_flatt);
+            table_add_text(&table, "notes",
+                           summary_is_oversubscribed(summary) ? "oversubscribed" : NULL);
         }
     }
     return table;
@@ -163,8 +141,7 @@ static void fill_section(Section *section, const Analysis *analysis) {
         weak ? "The problem grows with the number of workers, so ideally the time stays "
                "the same. Gustafson's speedup is the work done in a given time."
              : "The fits suppose that the problem stays the same while workers are added. A level "
-               "Karp-Flatt "
-               "fraction is a fixed serial part; a rising one is growing overhead.";
+               "Karp-Flatt fraction is a fixed serial part; a rising one is growing overhead.";
     charts_add_scaling(section->arena, &section->charts, analysis);
     section_add_table(section, scaling_fit_table, OPEN_IF_SHORT);
     section_add_table(section, scaling_table, OPEN_IF_SHORT);

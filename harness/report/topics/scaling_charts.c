@@ -1,8 +1,6 @@
 /* Which scaling curves a report draws, and the fits and cores that it marks on them. */
 #include "analysis/scaling.h"
-#include "report/chart/figure.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 enum { MOST_CURVES = 6, MOST_VARIANTS = 4, WIDEST_LINEAR_RANGE = 20 };
 
@@ -194,8 +192,7 @@ static ScalingView view_of_problem(Arena *arena, const Analysis *analysis, const
     size_t all = view.curves.count;
     if (all > MOST_CURVES)
         view.curves = curves_leading(arena, analysis, problem);
-    if (view.curves.count > MOST_SERIES)
-        view.curves.count = MOST_SERIES;
+    view.curves.count = MIN(view.curves.count, MOST_SERIES);
     view.left_out = all - view.curves.count;
     return view;
 }
@@ -222,9 +219,16 @@ static ScalingView view_of_variant(Arena *arena, const Analysis *analysis, const
     return view;
 }
 
-/* Variants that skip work or are less precise are passed over. */
-static const Curve *fastest_full_curve(Arena *arena, const Analysis *analysis,
-                                       const Problem *problem) {
+const Curve *leading_curve_of(Arena *arena, const Analysis *analysis, const Problem *problem,
+                              const Variant *variant) {
+    CurveRefs curves = curves_leading(arena, analysis, problem);
+    LIST_EACH (curve, curves)
+        if (curve_start(*curve)->variant == variant)
+            return *curve;
+    return NULL;
+}
+
+const Curve *fastest_full_curve(Arena *arena, const Analysis *analysis, const Problem *problem) {
     CurveRefs leading = curves_leading(arena, analysis, problem);
     const Curve *fastest = NULL;
     LIST_EACH (curve, leading)
@@ -241,15 +245,11 @@ static ScalingView view_of_peers(Arena *arena, const Analysis *analysis, const P
     LIST_EACH (peer, analysis->problems) {
         if (!problems_are_peers(view.sweep, peer->problem, problem))
             continue;
-        CurveRefs leading = curves_leading(arena, analysis, peer->problem);
-        LIST_EACH (curve, leading) {
-            if (curve_start(*curve)->variant != variant)
-                continue;
-            if (view.curves.count < MOST_SERIES)
-                list_push(arena, &view.curves, *curve);
-            else
-                view.left_out++;
-        }
+        const Curve *curve = leading_curve_of(arena, analysis, peer->problem, variant);
+        if (curve && view.curves.count < MOST_SERIES)
+            list_push(arena, &view.curves, curve);
+        else if (curve)
+            view.left_out++;
     }
     return view;
 }

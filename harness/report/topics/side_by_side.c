@@ -4,11 +4,9 @@
 
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
-#include "report/chart/figure.h"
-#include "report/words/names.h"
 #include "results/machine_name.h"
 
-/* One problem, on each machine that has it. */
+/* One problem, on each machine that has a result for it. */
 typedef struct {
     Arena *arena;
     const Analysis *analysis;
@@ -17,57 +15,34 @@ typedef struct {
     LIST(const ProblemSummary *) machines;
 } View;
 
-static View view_of(Arena *arena, const Analysis *analysis, const Problem *problem) {
-    const Sweep *sweep = analysis->sweep;
-    View view = {arena, analysis, sweep, .axis = sweep_machine_axis(sweep)};
-    if (view.axis < 0 || !problem)
-        return view;
-    uint32_t others = ~(1u << view.axis);
-    Hash wanted = values_key(0, sweep, problem->values, others);
-    LIST_EACH (on_problem, analysis->problems)
-        if (values_key(0, sweep, on_problem->problem->values, others) == wanted)
-            list_push(arena, &view.machines, on_problem);
-    return view;
-}
-
-static size_t machines_with_results(const View *view) {
-    size_t count = 0;
-    LIST_EACH (on_machine, view->machines)
-        count +=
-            problem_fastest(*on_machine, SIDE_ANY, APPROACH_FULL, view->analysis->measure) != NULL;
-    return count;
-}
-
 /* The largest of the problems that the most machines have measured. In weak scaling the curves
  * begin on the problems that have not grown, so `with_curves` looks only at those. */
 static View headline_view(Arena *arena, const Analysis *analysis, bool with_curves) {
     const Sweep *sweep = analysis->sweep;
-    int axis = sweep_machine_axis(sweep);
+    View none = {arena, analysis, sweep, .axis = sweep_machine_axis(sweep)}, best = none;
     bool *has_curve = arena_array(arena, sweep->problems.count, sizeof *has_curve);
     LIST_EACH (curve, analysis->curves)
         has_curve[curve_start(curve)->problem->position] = true;
-    HashIndex counts SCOPED(hash_index_release) = {0};
-    const Problem *best = NULL;
-    size_t most = 0;
+    HashIndex views SCOPED(hash_index_release) = {0};
     LIST_EACH (on_problem, analysis->problems) {
         const Problem *problem = on_problem->problem;
-        if (axis < 0 || (with_curves && !has_curve[problem->position]) ||
+        if (none.axis < 0 || (with_curves && !has_curve[problem->position]) ||
             !problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, analysis->measure))
             continue;
-        Hash key = values_key(0, sweep, problem->values, ~(1u << axis));
-        size_t *count = hash_index_get(&counts, key);
-        if (!count)
-            hash_index_set(&counts, key, count = arena_new(arena, size_t));
-        if (++*count > most || (*count == most && problem_is_larger(sweep, problem, best))) {
-            best = problem;
-            most = *count;
+        Hash key = values_key(0, sweep, problem->values, ~(1u << none.axis));
+        View *view = hash_index_get(&views, key);
+        if (!view) {
+            view = arena_new(arena, View);
+            *view = none;
+            hash_index_set(&views, key, view);
         }
+        list_push(arena, &view->machines, on_problem);
+        if (view->machines.count > best.machines.count ||
+            (view->machines.count == best.machines.count &&
+             problem_is_larger(sweep, problem, best.machines.items[0]->problem)))
+            best = *view;
     }
-    return view_of(arena, analysis, best);
-}
-
-static const char *machine_of(const View *view, const ProblemSummary *on_machine) {
-    return on_machine->problem->values[view->axis]->text;
+    return best;
 }
 
 /* Speedups along the axis, or by variant for -1, with a series for each machine. */
@@ -86,16 +61,6 @@ static Figure begin_figure(const View *view, int axis, FigureRequest request) {
     return figure;
 }
 
-/* Gives the variant's leading curve on that machine, or NULL. */
-static const Curve *curve_of(const View *view, const ProblemSummary *on_machine,
-                             const Variant *variant) {
-    CurveRefs curves = curves_leading(view->arena, view->analysis, on_machine->problem);
-    LIST_EACH (curve, curves)
-        if (curve_start(*curve)->variant == variant)
-            return *curve;
-    return NULL;
-}
-
 /* A line for each machine leaves room for one variant: the one that scales on the most machines,
  * and of those the last in the config, which tends to be the most advanced. */
 static const Variant *variant_to_draw(const View *view) {
@@ -104,7 +69,8 @@ static const Variant *variant_to_draw(const View *view) {
     LIST_EACH (variant, view->sweep->variants) {
         size_t count = 0;
         LIST_EACH (on_machine, view->machines)
-            count += curve_of(view, *on_machine, *variant) != NULL;
+            count += leading_curve_of(view->arena, view->analysis, (*on_machine)->problem,
+                                      *variant) != NULL;
         chosen = count >= most ? *variant : chosen;
         most = count > most ? count : most;
     }
@@ -120,7 +86,8 @@ static bool add_scaling_chart(Section *section, const Analysis *analysis) {
     Figure figure =
         begin_figure(&view, view.sweep->scaling.axis, (FigureRequest){"machines", .title = title});
     LIST_EACH (on_machine, view.machines) {
-        const Curve *curve = curve_of(&view, *on_machine, variant);
+        const Curve *curve =
+            leading_curve_of(view.arena, analysis, (*on_machine)->problem, variant);
         for (size_t i = 0; curve && i < curve->points.count; i++)
             figure_add_case(&figure, curve->points.items[i]);
     }
@@ -143,7 +110,7 @@ static Figure bars_of_best(const View *view, const char *name) {
 
 static void fill_section(Section *section, const Analysis *analysis) {
     View view = headline_view(section->arena, analysis, false);
-    if (machines_with_results(&view) < 2)
+    if (view.machines.count < 2)
         return;
     bool has_lines = add_scaling_chart(section, analysis);
     Figure bars = bars_of_best(&view, has_lines ? "machines-best" : "machines");
@@ -152,40 +119,25 @@ static void fill_section(Section *section, const Analysis *analysis) {
         chart_finish(chart, &section->charts);
 }
 
-static void describe_machine(Text *text, const View *view, const ProblemSummary *on_machine,
-                             const Summary *best) {
-    MetricId measure = view->analysis->measure;
-    text_printf(text, "%s on %s, by %s", rounded_median(best, measure).value,
-                machine_of(view, on_machine),
-                tuned_name(view->arena, view->sweep, best->sweep_case, VOICE_SPOKEN));
-    if (best->baseline != best && estimate_exists(best->speedup[measure])) {
-        text_add(text, ", a speedup of ");
-        text_add_ratio(text, best->speedup[measure]);
-    }
-}
-
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     View view = headline_view(arena, analysis, false);
-    if (!view.machines.items || machines_with_results(&view) < 2)
+    if (view.machines.count < 2)
         return;
     const Sweep *sweep = view.sweep;
+    MetricId measure = analysis->measure;
     const char *where = values_name(arena, sweep, view.machines.items[0]->problem->values,
                                     axes_that_vary(sweep) & ~(1u << view.axis), VOICE_SPOKEN);
-    Text text = {0};
-    text_printf(&text, "The best %s%s%s is", measure_phrase(arena, sweep, analysis->measure),
-                *where ? " at " : "", where);
-    const char *separator = " ";
+    Text list = {0};
     LIST_EACH (on_machine, view.machines) {
-        const Summary *best =
-            problem_fastest(*on_machine, SIDE_ANY, APPROACH_FULL, analysis->measure);
-        if (!best)
-            continue;
-        text_add(&text, separator);
-        describe_machine(&text, &view, *on_machine, best);
-        separator = "; ";
+        const Summary *best = problem_fastest(*on_machine, SIDE_ANY, APPROACH_FULL, measure);
+        text_printf(&list, "%s%s on %s, by %s", list.length ? "; " : "",
+                    rounded_median(best, measure).value, best->sweep_case->values[view.axis]->text,
+                    tuned_name(arena, best, VOICE_SPOKEN));
+        if (best->baseline != best && estimate_exists(best->speedup[measure]))
+            text_printf(&list, ", a speedup of %s", ratio_phrase(arena, best->speedup[measure]));
     }
-    text_add_char(&text, '.');
-    list_push(arena, findings, text_finish(&text, arena));
+    strings_printf(arena, findings, "The best %s%s%s is %s.", measure_phrase(arena, sweep, measure),
+                   *where ? " at " : "", where, text_finish(&list, arena));
 }
 
 const Topic topic_side_by_side = {"machines", "Machines side by side", add_findings, fill_section};

@@ -2,12 +2,9 @@
 #include "report/topics/suite.h"
 
 #include "config/names.h"
-#include "report/chart/figure.h"
 #include "report/columns/grid.h"
 #include "report/export/csv.h"
-#include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 #include <string.h>
 
@@ -15,8 +12,8 @@ enum { MOST_VARIANTS_FOUND = 3, MOST_BAR_GROUPS = 30 };
 
 /* One variant with one value on every axis but the suite's. */
 typedef struct {
-    const Case *example; /* one of its cases */
-    SuiteMean mean;      /* by the sweep's measure */
+    const Summary *example; /* one of its cases */
+    SuiteMean mean;         /* by the sweep's measure */
 } SuiteRow;
 
 typedef LIST(SuiteRow) SuiteRows;
@@ -39,16 +36,9 @@ static SuiteRows suite_rows(Arena *arena, const Analysis *analysis) {
     LIST_EACH (row, grid.rows) {
         SummaryRefs benchmarks = grid_cases_of_row(&grid, *row);
         list_push(arena, &rows,
-                  (SuiteRow){(*row)->example->sweep_case,
-                             suite_mean(arena, &benchmarks, analysis->measure)});
+                  (SuiteRow){(*row)->example, suite_mean(arena, &benchmarks, analysis->measure)});
     }
     return rows;
-}
-
-static const char *flags_text(Arena *arena, const SuiteMean *mean, const char *separator) {
-    Text names = {0};
-    flags_describe(&names, mean->flags, separator);
-    return text_finish(&names, arena);
 }
 
 /* A value that is derived from the benchmark is not one value for the row. */
@@ -91,23 +81,22 @@ static void add_csv_header(Text *out, Arena *arena, const Sweep *sweep, const Me
     csv_end_row(out);
 }
 
-void suite_write_csv(Text *out, const Analysis *analysis) {
+void suite_write_csv(Text *out, Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    Arena arena SCOPED(arena_release) = {0};
-    MetricIds metrics = csv_metrics(&arena, sweep);
-    SuiteRows rows = suite_rows(&arena, analysis);
-    add_csv_header(out, &arena, sweep, &metrics);
+    MetricIds metrics = csv_metrics(arena, sweep);
+    SuiteRows rows = suite_rows(arena, analysis);
+    add_csv_header(out, arena, sweep, &metrics);
     LIST_EACH (row, rows) {
-        const Case *first = row->example;
+        const Case *first = row->example->sweep_case;
         csv_add_text(out, first->variant->name);
         for (size_t i = 0; i < sweep->axes.count; i++)
             if (set_has(axes_of_row(sweep), i))
                 csv_add_text(out, first->values[i] ? first->values[i]->text : NULL);
         csv_add_number(out, (double)row->mean.covered.count);
         LIST_EACH (id, metrics)
-            csv_add_estimate(out, suite_mean_beside(&arena, &row->mean, *id));
-        csv_add_text(out, suite_left_out(&arena, sweep, &row->mean));
-        csv_add_text(out, flags_text(&arena, &row->mean, " "));
+            csv_add_estimate(out, suite_mean_beside(arena, &row->mean, *id));
+        csv_add_text(out, suite_left_out(arena, sweep, &row->mean));
+        csv_add_text(out, flags_phrase(arena, row->mean.flags, " "));
         csv_end_row(out);
     }
 }
@@ -119,24 +108,19 @@ Table suite_table(Arena *arena, const Analysis *analysis) {
         return (Table){0};
     uint32_t axes = axes_of_row(sweep) & axes_worth_naming(sweep);
     const Axis *suite = &sweep->axes.items[benchmark_axis(sweep)];
-    Table table = table_of_cases(
-        arena, arena_printf(arena, "%s: geometric means over %s", sweep->name, suite->name), sweep,
-        axes);
-    table_add_column(&table, "benchmarks", true);
-    LIST_EACH (measure, sweep->measures)
-        table_add_column(&table, arena_printf(arena, "%s speedup", measure_name(sweep, *measure)),
-                         true);
-    table_add_column(&table, "left out", false);
-    table_add_column(&table, "notes", false);
+    Table table = {arena, .title = arena_printf(arena, "%s: geometric means over %s", sweep->name,
+                                                suite->name)};
     LIST_EACH (row, rows) {
         if (!row->mean.covered.count)
             continue;
-        table_add_case(&table, sweep, row->example, axes, false);
-        table_add_count(&table, row->mean.covered.count);
+        table_add_case(&table, row->example, axes, false);
+        table_add_decimal(&table, "benchmarks", (double)row->mean.covered.count, 0);
         LIST_EACH (measure, sweep->measures)
-            table_add_speedup(&table, suite_mean_beside(arena, &row->mean, *measure));
-        table_add_text(&table, suite_left_out(arena, sweep, &row->mean));
-        table_add_text(&table, flags_text(arena, &row->mean, ", "));
+            table_add_ratio(&table,
+                            arena_printf(arena, "%s speedup", measure_name(sweep, *measure)),
+                            suite_mean_beside(arena, &row->mean, *measure));
+        table_add_text(&table, "left out", suite_left_out(arena, sweep, &row->mean));
+        table_add_text(&table, "notes", flags_phrase(arena, row->mean.flags, ", "));
     }
     table_drop_empty_columns(&table);
     return table;
@@ -147,8 +131,8 @@ Table suite_table(Arena *arena, const Analysis *analysis) {
 static bool leads(const Sweep *sweep, const SuiteRow *a, const SuiteRow *b) {
     uint32_t sized =
         (axes_of_problem(sweep) | sweep->baseline_match) & ~(1u << benchmark_axis(sweep));
-    double a_size = values_product(sweep, a->example->values, sized),
-           b_size = values_product(sweep, b->example->values, sized);
+    double a_size = values_product(sweep, a->example->sweep_case->values, sized),
+           b_size = values_product(sweep, b->example->sweep_case->values, sized);
     if (a->mean.covered.count != b->mean.covered.count)
         return a->mean.covered.count > b->mean.covered.count;
     return a_size != b_size ? a_size > b_size : a->mean.speedup.value > b->mean.speedup.value;
@@ -159,7 +143,7 @@ static SuiteRows leaders_of(Arena *arena, const Analysis *analysis) {
     SuiteRows rows = suite_rows(arena, analysis);
     SuiteRow *by_variant = arena_array(arena, analysis->sweep->variants.count, sizeof *by_variant);
     LIST_EACH (row, rows) {
-        SuiteRow *leader = &by_variant[row->example->variant->position];
+        SuiteRow *leader = &by_variant[row->example->sweep_case->variant->position];
         if (row->mean.covered.count && (!leader->example || leads(analysis->sweep, row, leader)))
             *leader = *row;
     }
@@ -176,36 +160,28 @@ static bool is_baseline(const SuiteRow *leader) {
 }
 
 typedef struct {
-    const char *benchmark;
-    Estimate figure;
-} Extreme;
-
-typedef struct {
-    Extreme least, most;
+    const char *worst, *best; /* benchmarks */
+    Estimate least, most;
 } Extremes;
 
 /* Ties go to the first name in the alphabet. */
-static void extreme_offer(Extreme *extreme, Extreme offer, double sign) {
-    double lead = sign * (offer.figure.value - extreme->figure.value);
-    if (!extreme->benchmark || lead > 0 ||
-        (lead == 0 && strcmp(offer.benchmark, extreme->benchmark) < 0))
-        *extreme = offer;
-}
-
-static void extremes_offer(Extremes *extremes, const AxisValue *benchmark, Estimate figure) {
+static void extremes_offer(Extremes *range, const AxisValue *benchmark, Estimate figure) {
     if (!estimate_exists(figure))
         return;
-    extreme_offer(&extremes->least, (Extreme){benchmark->text, figure}, -1);
-    extreme_offer(&extremes->most, (Extreme){benchmark->text, figure}, 1);
+    const char *name = benchmark->text;
+    if (!range->worst || figure.value < range->least.value ||
+        (figure.value == range->least.value && strcmp(name, range->worst) < 0))
+        *range = (Extremes){name, range->best, figure, range->most};
+    if (!range->best || figure.value > range->most.value ||
+        (figure.value == range->most.value && strcmp(name, range->best) < 0))
+        *range = (Extremes){range->worst, name, range->least, figure};
 }
 
-static uint32_t axes_of_leader(const Sweep *sweep) {
-    return (axes_of_problem(sweep) | axes_of_tuning(sweep)) & axes_worth_naming(sweep) &
-           ~(1u << benchmark_axis(sweep));
-}
-
-static const char *leader_name(Arena *arena, const Sweep *sweep, const Case *sweep_case) {
-    return case_name(arena, sweep, sweep_case, axes_of_leader(sweep), VOICE_SPOKEN);
+static const char *leader_name(Arena *arena, const SuiteRow *leader, Voice voice) {
+    const Sweep *sweep = leader->example->sweep;
+    uint32_t axes = (axes_of_problem(sweep) | axes_of_tuning(sweep)) & axes_worth_naming(sweep) &
+                    ~(1u << benchmark_axis(sweep));
+    return case_name(arena, sweep, leader->example->sweep_case, axes, voice);
 }
 
 static const char *mean_finding(Arena *arena, const Analysis *analysis, const SuiteRow *leader) {
@@ -223,16 +199,14 @@ static const char *mean_finding(Arena *arena, const Analysis *analysis, const Su
     else
         text_printf(&text, "Over %zu of the %zu benchmarks (without %s), ", count, all,
                     suite_left_out(arena, sweep, mean));
-    text_printf(&text, "%s has a geometric mean %s speedup of ",
-                leader_name(arena, sweep, leader->example), measure_name(sweep, analysis->measure));
-    text_add_ratio(&text, mean->speedup);
-    text_printf(
-        &text, " over %s",
-        tuned_name(arena, sweep, mean->covered.items[0]->baseline->sweep_case, VOICE_SPOKEN));
-    if (range.least.benchmark != range.most.benchmark)
+    text_printf(&text, "%s has a geometric mean %s speedup of %s over %s",
+                leader_name(arena, leader, VOICE_SPOKEN), measure_name(sweep, analysis->measure),
+                ratio_phrase(arena, mean->speedup),
+                tuned_name(arena, mean->covered.items[0]->baseline, VOICE_SPOKEN));
+    if (range.worst != range.best)
         text_printf(&text, ", from %s\u00D7 on %s to %s\u00D7 on %s",
-                    rounded_ratio(range.least.figure).value, range.least.benchmark,
-                    rounded_ratio(range.most.figure).value, range.most.benchmark);
+                    rounded_ratio(range.least).value, range.worst, rounded_ratio(range.most).value,
+                    range.best);
     text_add_char(&text, '.');
     if (set_has(mean->flags, FLAG_OLD_VERSION))
         text_add(&text, " That rests on samples of an old version.");
@@ -246,12 +220,11 @@ static void add_scaling_finding(Arena *arena, Strings *findings, const Sweep *sw
     LIST_EACH (summary, leader->mean.covered)
         if (estimate_has_interval((*summary)->own_speedup) || (*summary)->efficiency.value != 1)
             extremes_offer(&range, (*summary)->sweep_case->values[axis], (*summary)->efficiency);
-    if (range.least.benchmark != range.most.benchmark)
-        list_push(arena, findings,
-                  arena_printf(arena, "The efficiency of %s runs from %s on %s to %s on %s.",
-                               leader_name(arena, sweep, leader->example),
-                               percent_text(range.least.figure.value).string, range.least.benchmark,
-                               percent_text(range.most.figure.value).string, range.most.benchmark));
+    if (range.worst != range.best)
+        strings_printf(arena, findings, "The efficiency of %s runs from %s on %s to %s on %s.",
+                       leader_name(arena, leader, VOICE_SPOKEN),
+                       percent_text(range.least.value).string, range.worst,
+                       percent_text(range.most.value).string, range.best);
 }
 
 /* No variant may come first by failing the benchmarks on which it would have gained least. */
@@ -261,7 +234,10 @@ static int by_falling_mean(const void *a, const void *b) {
         return left->mean.covered.count > right->mean.covered.count ? -1 : 1;
     if (left->mean.speedup.value != right->mean.speedup.value)
         return left->mean.speedup.value > right->mean.speedup.value ? -1 : 1;
-    return left->example->variant->position < right->example->variant->position ? -1 : 1;
+    return left->example->sweep_case->variant->position <
+                   right->example->sweep_case->variant->position
+               ? -1
+               : 1;
 }
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
@@ -290,9 +266,8 @@ static void add_chart(Section *section, const Analysis *analysis) {
     figure_split(&figure, true, 0);
     SuiteRows leaders = leaders_of(arena, analysis);
     LIST_EACH (leader, leaders) {
-        figure_rename_variant(
-            &figure, leader->example->variant,
-            case_name(arena, sweep, leader->example, axes_of_leader(sweep), VOICE_LISTED));
+        figure_rename_variant(&figure, leader->example->sweep_case->variant,
+                              leader_name(arena, leader, VOICE_LISTED));
         LIST_EACH (summary, leader->mean.covered)
             figure_add_case(&figure, *summary);
     }

@@ -6,7 +6,7 @@
 #include "report/table/table.h"
 
 /* Each has a row for every variant and tuning. */
-void suite_write_csv(Text *out, const Analysis *analysis);
+void suite_write_csv(Text *out, Arena *arena, const Analysis *analysis);
 Table suite_table(Arena *arena, const Analysis *analysis);
 
 #endif

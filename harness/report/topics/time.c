@@ -1,14 +1,10 @@
 /* How long each variant takes at its best tuning, and how that grows with the problem. */
 #include "analysis/trend.h"
-#include "report/chart/figure.h"
-#include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
+#include "report/words/marks.h"
 
 enum { MOST_OTHER_AXES = 2, MOST_BAR_GROUPS = 30, FEW_POINTS = 20, MOST_POINTS = 200 };
 enum { NARROWEST_LOG_RANGE = 3 };
-
-static const char *const APPROACH_MARKS[APPROACH_COUNT] = {"", "*", "**"};
 
 /* What one chart shows. */
 typedef struct {
@@ -33,8 +29,7 @@ static double number_at(const Slice *slice, size_t index) {
 }
 
 /* A logarithmic axis cannot show zeros, and does not suit a few values of which two all but
- * coincide, as 1023 and 1024 do.
- */
+ * coincide, as 1023 and 1024 do. */
 static bool suits_log_scale(const Slice *slice) {
     size_t count = slice->problems.count;
     double span = log(number_at(slice, count - 1) / number_at(slice, 0));
@@ -132,26 +127,22 @@ static ShownList add_variants(Figure *figure, const Slice *slice) {
 static void label_variants(Figure *figure, const ShownList *shown) {
     Arena *arena = figure->arena;
     Strings counts = {0}, notes = {0};
+    Legend legend = {.arena = arena};
     LIST_EACH (each, *shown)
         if (each->count)
             strings_add_once(arena, &counts, each->count);
     if (counts.count == 1)
         figure->subtitle = comma_joined(arena, figure->subtitle, counts.items[0]);
     LIST_EACH (each, *shown) {
-        Approach approach = variant_approach(each->variant);
-        const char *marked =
-            arena_printf(arena, "%s%s", each->variant->name, APPROACH_MARKS[approach]);
+        const char *marked = legend_name(&legend, each->variant->name, each->variant);
         figure_rename_variant(
             figure, each->variant,
             counts.count > 1 && each->count ? comma_joined(arena, marked, each->count) : marked);
-        if (approach != APPROACH_FULL)
-            strings_add_once(arena, &notes,
-                             arena_printf(arena, "(%s %s)", APPROACH_MARKS[approach],
-                                          approach_remark(approach)));
     }
+    legend_add_notes(&legend, &notes);
     LIST_EACH (note, notes)
         figure->subtitle =
-            arena_printf(arena, "%s%s%s", figure->subtitle, *figure->subtitle ? " " : "", *note);
+            arena_printf(arena, "%s%s(%s)", figure->subtitle, *figure->subtitle ? " " : "", *note);
 }
 
 static void add_figures_beside_bars(const Figure *figure, const Trend *trend) {
@@ -240,14 +231,6 @@ static bool has_speedups(Trend trend) {
     return speedup_axis_label(trend.arena, &figure.cases) != NULL;
 }
 
-static void add_charts(Arena *arena, Charts *charts, const Analysis *analysis) {
-    Trend trend = trend_along(arena, analysis, main_axis(analysis->sweep));
-    /* On one problem, the bars of the speedup chart already have the values beside them. */
-    if (trend.slice.problems.count > 1 || (trend.slice.problems.count && !has_speedups(trend)))
-        add_for_each_measure(charts, trend, "time");
-    add_other_axes(arena, charts, analysis);
-}
-
 static void add_growth(Table *table, const Analysis *analysis, const Slice *slice) {
     const Sweep *sweep = analysis->sweep;
     const Axis *axis = &sweep->axes.items[slice->axis];
@@ -258,12 +241,12 @@ static void add_growth(Table *table, const Analysis *analysis, const Slice *slic
             continue;
         table_add_row(table, ROW_PLAIN, first);
         first = false;
-        table_add_text(table, axis_quantity(axis));
-        table_add_text(table,
+        table_add_text(table, "against", axis_quantity(axis));
+        table_add_text(table, "with",
                        values_name(table->arena, sweep, slice->problems.items[0]->problem->values,
                                    axes_that_vary(sweep) & ~(1u << slice->axis), VOICE_LISTED));
-        table_add_text(table, (*variant)->name);
-        table_add_number(table, exponent_text(fit.parameter).string, fit.parameter);
+        table_add_text(table, "variant", (*variant)->name);
+        table_add_number(table, "exponent", exponent_text(fit.parameter).string, fit.parameter);
         table_add_fit_quality(table, fit);
     }
 }
@@ -273,12 +256,6 @@ static Table growth_table(Arena *arena, const Analysis *analysis) {
     Table table = {.arena = arena,
                    .title = arena_printf(arena, "Fitted exponents of %s",
                                          measure_phrase(arena, sweep, analysis->measure))};
-    table_add_column(&table, "against", false);
-    table_add_column(&table, "with", false);
-    table_add_column(&table, "variant", false);
-    table_add_column(&table, "exponent", true);
-    table_add_column(&table, "points fitted", true);
-    table_add_column(&table, "largest misfit", true);
     for (int axis = 0; axis < (int)sweep->axes.count; axis++) {
         if (!set_has(axes_of_problem(sweep) & axes_that_vary(sweep), axis))
             continue;
@@ -290,7 +267,11 @@ static Table growth_table(Arena *arena, const Analysis *analysis) {
 }
 
 static void fill_section(Section *section, const Analysis *analysis) {
-    add_charts(section->arena, &section->charts, analysis);
+    Trend trend = trend_along(section->arena, analysis, main_axis(analysis->sweep));
+    /* On one problem, the bars of the speedup chart already have the values beside them. */
+    if (trend.slice.problems.count > 1 || (trend.slice.problems.count && !has_speedups(trend)))
+        add_for_each_measure(&section->charts, trend, "time");
+    add_other_axes(section->arena, &section->charts, analysis);
     section_add_table(section, growth_table, OPEN_IF_SHORT);
 }
 

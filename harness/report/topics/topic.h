@@ -7,7 +7,11 @@
 #ifndef REPORT_TOPICS_TOPIC_H
 #define REPORT_TOPICS_TOPIC_H
 
+#include "analysis/search_story.h"
+#include "report/chart/figure.h"
 #include "report/section.h"
+#include "report/table/cells.h"
+#include "report/words/names.h"
 
 typedef struct {
     const char *id, *heading;
@@ -16,26 +20,10 @@ typedef struct {
     void (*fill_section)(Section *section, const Analysis *analysis);
 } Topic;
 
-extern const Topic topic_figures;
-extern const Topic topic_side_by_side;
-extern const Topic topic_speedup;
-extern const Topic topic_suite;
-extern const Topic topic_metrics;
-extern const Topic topic_time;
-extern const Topic topic_gpu;
-extern const Topic topic_scaling;
-extern const Topic topic_lost_efficiency;
-extern const Topic topic_phases;
-extern const Topic topic_observed;
-extern const Topic topic_usage;
-extern const Topic topic_limits;
-extern const Topic topic_search;
-extern const Topic topic_tuning;
-extern const Topic topic_failures;
-extern const Topic topic_drift;
-extern const Topic topic_pictures;
-extern const Topic topic_machine;
-extern const Topic topic_method;
+extern const Topic topic_figures, topic_side_by_side, topic_speedup, topic_suite, topic_metrics,
+    topic_time, topic_gpu, topic_scaling, topic_lost_efficiency, topic_phases, topic_observed,
+    topic_usage, topic_limits, topic_search, topic_tuning, topic_failures, topic_drift,
+    topic_pictures, topic_machine, topic_method;
 
 /* The few sentences that a report opens with, the most important first. */
 Strings topics_findings(Arena *arena, const Analysis *analysis);
@@ -43,14 +31,21 @@ Strings topics_findings(Arena *arena, const Analysis *analysis);
  * failures. */
 Strings topics_findings_of_results(Arena *arena, const Analysis *analysis);
 Sections topics_sections(Arena *arena, const Analysis *analysis);
-/* Checks what the config's figures name, so that a mistake is heard of before a run. */
-bool figures_check(const Sweep *sweep, Error *error);
 
 /* Charts that are made in another file than their topic's. */
 void charts_add_speedups(Arena *arena, Charts *charts, const Analysis *analysis);
 void charts_add_scaling(Arena *arena, Charts *charts, const Analysis *analysis);
 /* Says how far the control samples found each variant's speed to have moved. */
 void drift_add_notes(Arena *arena, Strings *notes, const Analysis *analysis);
+
+/* `number` tells the charts of several searches apart, and counts from 1. */
+void charts_add_search(Arena *arena, Charts *charts, const SearchStory *story, size_t number);
+
+/* The variant's fastest curve on the problem, and the fastest of any variant that neither skips
+ * work nor is less precise. Both may be NULL. */
+const Curve *leading_curve_of(Arena *arena, const Analysis *analysis, const Problem *problem,
+                              const Variant *variant);
+const Curve *fastest_full_curve(Arena *arena, const Analysis *analysis, const Problem *problem);
 
 /* Any law passes through two points, so a fit is shown only if it has more. */
 enum { FEWEST_POINTS_TO_FIT = 3 };

@@ -1,9 +1,7 @@
 /* What the operating system counts for every process: CPU time, memory, faults and switches. */
 #include "cases/resources.h"
 #include "model/observed.h"
-#include "report/table/cells.h"
 #include "report/topics/topic.h"
-#include "report/words/names.h"
 
 /* In a shorter process, the system's share is mostly that of starting it. */
 static const double SHORTEST_TO_JUDGE_S = 0.05;
@@ -64,9 +62,8 @@ static const Summary *worst_case(const Analysis *analysis, double (*share)(const
 }
 
 static const char *name_of(Arena *arena, const Summary *summary) {
-    const Case *sweep_case = summary->sweep_case;
-    return arena_printf(arena, "%s%s", tuned_name(arena, summary->sweep, sweep_case, VOICE_SPOKEN),
-                        at_problem(arena, summary->sweep, sweep_case->problem));
+    return arena_printf(arena, "%s%s", tuned_name(arena, summary, VOICE_SPOKEN),
+                        at_problem(arena, summary->sweep, summary->sweep_case->problem));
 }
 
 static const char *system_finding(Arena *arena, const Summary *summary) {
@@ -109,31 +106,22 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         list_push(arena, findings, idle_finding(arena, idle));
 }
 
-static void add_decimal(Table *table, double number, int decimals) {
-    table_add_number(
-        table, isnan(number) ? "" : arena_printf(table->arena, "%.*f", decimals, number), number);
-}
-
 static Table usage_table(Arena *arena, const Analysis *analysis) {
-    static const char *const headings[] = {"CPU time",          "system share", "CPUs busy",
-                                           "peak memory (MiB)", "page faults",  "context switches"};
-    const Sweep *sweep = analysis->sweep;
-    uint32_t axes = axes_worth_naming(sweep);
-    Table table = table_of_cases(arena, "CPU time and memory of each case", sweep, axes);
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        table_add_column(&table, headings[i], true);
+    Table table = {arena, .title = "CPU time and memory of each case"};
     LIST_EACH (summary, analysis->cases) {
         Usage usage = summary_is_ok(summary) ? usage_of(summary) : (Usage){.cpu_s = NAN};
         if (isnan(usage.cpu_s))
             continue;
-        table_add_case(&table, sweep, summary->sweep_case, axes,
+        table_add_case(&table, summary, axes_worth_naming(analysis->sweep),
                        summary == summary->tunings->cases.items);
-        table_add_rounded(&table, rounded_seconds((Estimate){usage.cpu_s, NAN, NAN}), usage.cpu_s);
-        table_add_percent(&table, usage.system_s / usage.cpu_s);
-        add_decimal(&table, usage.cpu_s / usage.wall_s, 2);
-        add_decimal(&table, summary_median(summary, METRIC_MAX_RSS) / 1024, 1);
-        add_decimal(&table, summary_median(summary, METRIC_PAGE_FAULTS), 0);
-        add_decimal(&table, summary_median(summary, METRIC_CONTEXT_SWITCHES), 0);
+        table_add_seconds(&table, "CPU time", usage.cpu_s);
+        table_add_percent(&table, "system share", usage.system_s / usage.cpu_s);
+        table_add_decimal(&table, "CPUs busy", usage.cpu_s / usage.wall_s, 2);
+        table_add_decimal(&table, "peak memory (MiB)",
+                          summary_median(summary, METRIC_MAX_RSS) / 1024, 1);
+        table_add_decimal(&table, "page faults", summary_median(summary, METRIC_PAGE_FAULTS), 0);
+        table_add_decimal(&table, "context switches",
+                          summary_median(summary, METRIC_CONTEXT_SWITCHES), 0);
     }
     return table;
 }

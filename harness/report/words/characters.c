@@ -3,15 +3,11 @@
 #include <string.h>
 #include <utf8proc.h>
 
-uint32_t utf8_take(const char **text) {
-    utf8proc_int32_t code;
-    utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)*text, -1, &code);
-    *text += length > 0 ? length : 1;
-    return length > 0 ? (uint32_t)code : 0xFFFD;
-}
-
 uint32_t utf8_take_printable(const char **text) {
-    uint32_t code = utf8_take(text);
+    utf8proc_int32_t decoded;
+    utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)*text, -1, &decoded);
+    *text += length > 0 ? length : 1;
+    uint32_t code = length > 0 ? (uint32_t)decoded : 0xFFFD;
     if (code < ' ' || (code >= 0x7F && code < 0xA0))
         return ' ';
     return code == 0xFFFE || code == 0xFFFF ? 0xFFFD : code;

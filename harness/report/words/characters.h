@@ -4,9 +4,8 @@
 
 #include "base/text.h"
 
-/* Returns the next character and steps past it. A broken byte is U+FFFD. */
-uint32_t utf8_take(const char **text);
-/* Likewise; control characters become spaces, and what XML forbids becomes U+FFFD. */
+/* Returns the next character and steps past it. A control character becomes a space, and a broken
+ * byte or what XML forbids becomes U+FFFD. */
 uint32_t utf8_take_printable(const char **text);
 /* How many terminal columns the text takes. */
 size_t text_columns(const char *text);

@@ -78,6 +78,11 @@ const char *legend_mark(Legend *legend, Marks marks) {
     return text_finish(&symbols, legend->arena);
 }
 
+const char *legend_name(Legend *legend, const char *name, const Variant *variant) {
+    const char *symbols = legend_mark(legend, marks_of_variant(variant));
+    return arena_printf(legend->arena, "%s%s", name, symbols);
+}
+
 void legend_add_notes(const Legend *legend, Strings *notes) {
     Arena *arena = legend->arena;
     Text line = {0};
@@ -86,16 +91,13 @@ void legend_add_notes(const Legend *legend, Strings *notes) {
             continue;
         text_printf(&line, "%s%s %s", line.length ? "; " : "", meanings[warning].name,
                     meanings[warning].value);
-        if (warning == WARN_FLAGGED) {
-            text_add_char(&line, ' ');
-            flags_describe(&line, legend->used.flags, ", ");
-        }
+        if (warning == WARN_FLAGGED)
+            text_printf(&line, " %s", flags_phrase(arena, legend->used.flags, ", "));
     }
     if (line.length)
         list_push(arena, notes, text_finish(&line, arena));
     LIST_EACH (omission, legend->omissions)
-        list_push(arena, notes,
-                  arena_printf(arena, "The mean of %s leaves out %s.",
-                               strings_joined(arena, &omission->means, " and of "),
-                               text_shortened(arena, omission->left_out, LONGEST_OMISSION)));
+        strings_printf(arena, notes, "The mean of %s leaves out %s.",
+                       strings_joined(arena, &omission->means, " and of "),
+                       text_shortened(arena, omission->left_out, LONGEST_OMISSION));
 }

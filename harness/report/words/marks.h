@@ -48,6 +48,8 @@ Marks marks_joined(Marks a, Marks b);
 
 /* The symbols of the marks, which may be none. The legend will explain them. */
 const char *legend_mark(Legend *legend, Marks marks);
+/* The name with the marks of its variant. */
+const char *legend_name(Legend *legend, const char *name, const Variant *variant);
 /* "* flagged other-load; † skips work", and a sentence for each omission. */
 void legend_add_notes(const Legend *legend, Strings *notes);
 

@@ -20,8 +20,19 @@ uint32_t tuning_axes_worth_naming(const Sweep *sweep) {
     return axes_of_tuning(sweep) & axes_worth_naming(sweep);
 }
 
-const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, Voice voice) {
-    return case_name(arena, sweep, sweep_case, tuning_axes_worth_naming(sweep), voice);
+const char *tuned_name(Arena *arena, const Summary *summary, Voice voice) {
+    const Sweep *sweep = summary->sweep;
+    return case_name(arena, sweep, summary->sweep_case, tuning_axes_worth_naming(sweep), voice);
+}
+
+const char *curve_name(Arena *arena, const Summary *point) {
+    const Sweep *sweep = point->sweep;
+    return case_name(arena, sweep, point->sweep_case, axes_naming_curves(sweep), VOICE_SPOKEN);
+}
+
+const char *workers_name(Arena *arena, const Summary *point) {
+    uint32_t scaled = 1u << point->sweep->scaling.axis;
+    return values_name(arena, point->sweep, point->sweep_case->values, scaled, VOICE_SPOKEN);
 }
 
 const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline) {
@@ -46,9 +57,7 @@ const char *speedup_axis_label(Arena *arena, const SummaryRefs *cases) {
         const Summary *baseline = (*summary)->baseline;
         compared = compared || baseline != *summary;
         if (names.count < 2)
-            strings_add_once(
-                arena, &names,
-                tuned_name(arena, baseline->sweep, baseline->sweep_case, VOICE_LISTED));
+            strings_add_once(arena, &names, tuned_name(arena, baseline, VOICE_LISTED));
     }
     if (!compared)
         return NULL;
@@ -121,15 +130,19 @@ Rounded rounded_median(const Summary *summary, MetricId metric) {
                             summary->sweep->metrics.items[metric].unit);
 }
 
-void table_add_median(Table *table, const Summary *summary, MetricId metric) {
-    table_add_quantity(table, (Quantity){summary->values[metric].median,
-                                         .unit = summary->sweep->metrics.items[metric].unit});
+const char *with_interval(Arena *arena, Rounded rounded, const char *sign) {
+    return arena_printf(arena, "%s%s%s%s", rounded.value, sign, *rounded.interval ? " " : "",
+                        rounded.interval);
 }
 
-void text_add_ratio(Text *text, Estimate ratio) {
-    Rounded rounded = rounded_ratio(ratio);
-    text_printf(text, "%s\u00D7%s%s", rounded.value, *rounded.interval ? " " : "",
-                rounded.interval);
+const char *ratio_phrase(Arena *arena, Estimate ratio) {
+    return with_interval(arena, rounded_ratio(ratio), "\u00D7");
+}
+
+const char *flags_phrase(Arena *arena, unsigned flags, const char *separator) {
+    Text names = {0};
+    flags_describe(&names, flags, separator);
+    return text_finish(&names, arena);
 }
 
 const char *opening_at_problem(Arena *arena, const Sweep *sweep, const Problem *problem) {
@@ -137,13 +150,13 @@ const char *opening_at_problem(Arena *arena, const Sweep *sweep, const Problem *
     return *at ? arena_printf(arena, "%s, ", capitalised(arena, at + 1)) : "";
 }
 
-void text_add_comparison(Text *text, const Sweep *sweep, Estimate speedup, MetricId measure) {
+const char *comparison_phrase(Arena *arena, const Sweep *sweep, Estimate speedup,
+                              MetricId measure) {
     bool timed = metric_is_time(&sweep->metrics.items[measure]);
-    text_add_ratio(text, speedup);
-    if (lead_is_clear(speedup))
-        text_add(text, timed ? " faster than" : " better than");
-    else
-        text_add(text, timed ? " as fast as" : " as good as");
+    const char *ahead = timed ? "faster than" : "better than";
+    const char *level = timed ? "as fast as" : "as good as";
+    return arena_printf(arena, "%s %s", ratio_phrase(arena, speedup),
+                        lead_is_clear(speedup) ? ahead : level);
 }
 
 const char *spoken_measure(Arena *arena, const Sweep *sweep, MetricId measure) {
@@ -159,19 +172,4 @@ const char *answer_error_phrase(Arena *arena, const Summary *summary) {
     /* Two significant digits, without an exponent. */
     int decimals = percent > 0 ? (int)fmax(0, 1 - floor(log10(percent))) : 0;
     return arena_printf(arena, "off by %.*f%%", decimals, percent);
-}
-
-void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes) {
-    for (size_t i = 0; i < sweep->axes.count; i++)
-        if (set_has(axes, i))
-            table_add_column(table, sweep->axes.items[i].name,
-                             axis_is_numeric(&sweep->axes.items[i]));
-}
-
-void table_add_axis_cells(Table *table, const Sweep *sweep, const AxisValue *const *values,
-                          uint32_t axes) {
-    for (size_t i = 0; i < sweep->axes.count; i++)
-        if (set_has(axes, i))
-            table_add_number(table, values[i] ? values[i]->text : "",
-                             values[i] ? values[i]->number : NAN);
 }

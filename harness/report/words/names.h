@@ -6,7 +6,7 @@
 #include "analysis/analysis.h"
 #include "cases/cases.h"
 #include "model/naming.h"
-#include "report/table/table.h"
+#include "report/words/digits.h"
 
 /* The axes that vary, and the scaling axis even if it does not, because a speedup means little
  * without its thread count. */
@@ -16,8 +16,11 @@ uint32_t tuning_axes_worth_naming(const Sweep *sweep);
 uint32_t axes_naming_curves(const Sweep *sweep);
 
 /* The case's name with the tuning axes that are worth naming. */
-const char *tuned_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, Voice voice);
-/* The same for a baseline, with the axes on which it is matched to each case. */
+const char *tuned_name(Arena *arena, const Summary *summary, Voice voice);
+/* A point of a scaling curve: its curve ("omp with schedule static"), and its "4 threads". */
+const char *curve_name(Arena *arena, const Summary *point);
+const char *workers_name(Arena *arena, const Summary *point);
+/* tuned_name for a baseline, with the axes on which it is matched to each case. */
 const char *baseline_name(Arena *arena, const Sweep *sweep, const Case *baseline);
 /* The problem's values, without quiet axes that do not vary and those in the set `except`. */
 const char *problem_name(Arena *arena, const Sweep *sweep, const Problem *problem, uint32_t except);
@@ -42,21 +45,18 @@ const char *status_word(const CaseResult *result);
 
 /* The case's median of a metric, with its unit. */
 Rounded rounded_median(const Summary *summary, MetricId metric);
-void table_add_median(Table *table, const Summary *summary, MetricId metric);
-/* Appends "15.08×", and then " [14.97, 15.20]" if the ratio has an interval. */
-void text_add_ratio(Text *text, Estimate ratio);
+/* The value, then `sign`, and then the interval if there is one. */
+const char *with_interval(Arena *arena, Rounded rounded, const char *sign);
+/* "15.08× [14.97, 15.20]" */
+const char *ratio_phrase(Arena *arena, Estimate ratio);
+const char *flags_phrase(Arena *arena, unsigned flags, const char *separator);
 /* at_problem to open a sentence: "At 12000², ". */
 const char *opening_at_problem(Arena *arena, const Sweep *sweep, const Problem *problem);
-/* Appends "4.7× [3.7, 5.2] faster than", or what suits the ratio and the measure instead. */
-void text_add_comparison(Text *text, const Sweep *sweep, Estimate speedup, MetricId measure);
+/* "4.7× [3.7, 5.2] faster than", or what suits the ratio and the measure instead. */
+const char *comparison_phrase(Arena *arena, const Sweep *sweep, Estimate speedup, MetricId measure);
 /* "in the kernel", "start to exit" or "in triad". */
 const char *spoken_measure(Arena *arena, const Sweep *sweep, MetricId measure);
 /* "off by 0.0012%". It is NULL if the case is of full precision, or its error is not known. */
 const char *answer_error_phrase(Arena *arena, const Summary *summary);
-
-/* A column, or a cell, for each axis in the set. */
-void table_add_axis_columns(Table *table, const Sweep *sweep, uint32_t axes);
-void table_add_axis_cells(Table *table, const Sweep *sweep, const AxisValue *const *values,
-                          uint32_t axes);
 
 #endif

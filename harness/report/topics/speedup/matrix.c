@@ -124,13 +124,17 @@ static int by_falling_score(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static HeadingRefs ranked(Arena *arena, const Headings *headings) {
-    HeadingRefs sorted = {0};
+/* Returns the highest, or NULL. */
+static const Heading *rank(Arena *arena, Headings *headings) {
+    LIST(Heading *) sorted = {0};
     LIST_EACH (heading, *headings)
         list_push(arena, &sorted, heading);
-    if (sorted.count)
-        qsort(sorted.items, sorted.count, sizeof(Heading *), by_falling_score);
-    return sorted;
+    if (!sorted.count)
+        return NULL;
+    qsort(sorted.items, sorted.count, sizeof(Heading *), by_falling_score);
+    for (size_t i = 0; i < sorted.count; i++)
+        sorted.items[i]->rank = i;
+    return sorted.items[0];
 }
 
 Matrix matrix_of(Arena *arena, const Analysis *analysis) {
@@ -144,14 +148,14 @@ Matrix matrix_of(Arena *arena, const Analysis *analysis) {
             matrix.baseline = summary;
     }
     (matrix.weak ? add_curves_and_workers : add_variants_and_problems)(&matrix);
-    matrix.ranked_places = ranked(arena, &matrix.places);
-    if (!matrix.ranked_places.count)
+    const Heading *first_place = rank(arena, &matrix.places);
+    if (!first_place)
         return matrix;
     /* The baseline ranks first, and then the variants that lead at the first place. */
     LIST_EACH (line, matrix.lines) {
-        SuiteMean lead = matrix_mean(&matrix, line, matrix.ranked_places.items[0]);
+        SuiteMean lead = matrix_mean(&matrix, line, first_place);
         line->score = line->is_baseline ? INFINITY : lead.covered.count ? lead.speedup.value : 0;
     }
-    matrix.ranked_lines = ranked(arena, &matrix.lines);
+    rank(arena, &matrix.lines);
     return matrix;
 }

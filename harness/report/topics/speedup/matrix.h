@@ -12,18 +12,17 @@
 typedef struct {
     const char *label;
     const Variant *variant; /* of a line */
-    /* A line is one row of the grid. A place is one column, or for a mean one for each benchmark.
-     */
+    /* A line is a row of the grid. A place is a column, or for a mean one for each benchmark. */
     GridLines of_grid;
     const Curve *curve;       /* instead, of a line in weak scaling */
     const AxisValue *workers; /* instead, of a place in weak scaling */
     bool is_baseline;         /* the line has what the baseline measured, rather than speedups */
     bool is_mean;
     double score; /* the lowest are left out first */
+    size_t rank;  /* by falling score, from 0 */
 } Heading;
 
 typedef LIST(Heading) Headings;
-typedef LIST(const Heading *) HeadingRefs;
 
 /* All that the matrix can show, before any of it is left out for lack of room. */
 typedef struct {
@@ -33,7 +32,6 @@ typedef struct {
     const Summary *baseline; /* one of them, or NULL */
     Marks marks;             /* those of all cases, at any tuning */
     Headings lines, places;
-    HeadingRefs ranked_lines, ranked_places; /* the same, by falling score */
 } Matrix;
 
 Matrix matrix_of(Arena *arena, const Analysis *analysis);

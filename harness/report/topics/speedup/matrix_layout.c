@@ -20,7 +20,7 @@ typedef struct {
     Table table;
     const Matrix *matrix;
     Shape shape;
-    HeadingRefs lines, places;
+    Headings lines, places; /* those that it keeps */
     Legend legend;
 } Builder;
 
@@ -43,18 +43,12 @@ static const char *title_of(const Matrix *matrix, bool at_best) {
     return text_finish(&title, arena);
 }
 
-static int by_address(const void *a, const void *b) {
-    const Heading *left = *(Heading *const *)a, *right = *(Heading *const *)b;
-    return (left > right) - (left < right);
-}
-
-/* The first so many, back in the matrix's order. */
-static HeadingRefs highest(Arena *arena, const HeadingRefs *ranked, size_t count) {
-    HeadingRefs kept = {0};
-    while (kept.count < MIN(count, ranked->count))
-        list_push(arena, &kept, ranked->items[kept.count]);
-    if (kept.count)
-        qsort(kept.items, kept.count, sizeof(Heading *), by_address);
+/* So many of the highest rank, in the matrix's order. */
+static Headings highest(Arena *arena, const Headings *all, size_t count) {
+    Headings kept = {0};
+    LIST_EACH (heading, *all)
+        if (heading->rank < count)
+            list_push(arena, &kept, *heading);
     return kept;
 }
 
@@ -63,29 +57,25 @@ static Builder begin(const Matrix *matrix, Shape shape) {
     return (Builder){{.arena = arena, .title = title_of(matrix, true), .is_matrix = true},
                      matrix,
                      shape,
-                     highest(arena, &matrix->ranked_lines, shape.lines),
-                     highest(arena, &matrix->ranked_places, shape.places),
+                     highest(arena, &matrix->lines, shape.lines),
+                     highest(arena, &matrix->places, shape.places),
                      {.arena = arena}};
-}
-
-static void add_note(Table *table, const char *opening, Text *note) {
-    if (note->length)
-        list_push(table->arena, &table->notes,
-                  arena_printf(table->arena, "%s %s.", opening, text_string(note)));
-    text_release(note);
 }
 
 /* What the matrix leaves out, and the warnings among those cases, must not go unseen. */
 static Table finish(Builder *builder) {
     Table *table = &builder->table;
     const Matrix *matrix = builder->matrix;
+    Arena *arena = matrix->arena;
     Marks used = builder->legend.used;
     legend_add_notes(&builder->legend, &table->notes);
     Text unshown = {0}, rest = {0};
     flags_describe(&unshown, matrix->marks.flags & ~used.flags, ", ");
     if (set_has(matrix->marks.warnings & ~used.warnings, WARN_FEW_SAMPLES))
         text_add_item(&unshown, ", ", "too few samples");
-    add_note(table, "Among the other cases:", &unshown);
+    if (unshown.length)
+        strings_printf(arena, &table->notes, "Among the other cases: %s.",
+                       text_finish(&unshown, arena));
     size_t lines = matrix->lines.count - builder->lines.count,
            places = matrix->places.count - builder->places.count;
     if (lines)
@@ -93,13 +83,9 @@ static Table finish(Builder *builder) {
                     plural(lines));
     if (places)
         text_printf(&rest, "%s%zu more problem%s", lines ? " and " : "", places, plural(places));
-    add_note(table, "No room for", &rest);
+    if (rest.length)
+        strings_printf(arena, &table->notes, "No room for %s.", text_finish(&rest, arena));
     return *table;
-}
-
-static const char *variant_label(Builder *builder, const char *label, const Variant *variant) {
-    return arena_printf(builder->table.arena, "%s%s", label,
-                        legend_mark(&builder->legend, marks_of_variant(variant)));
 }
 
 /* What a line has at a place. */
@@ -146,24 +132,24 @@ static const char *ratio_text(Builder *builder, Estimate ratio) {
 }
 
 /* A case without a speedup shows what was measured. */
-static void add_entry(Builder *builder, Entry entry) {
+static void add_entry(Builder *builder, const char *heading, Entry entry) {
     Table *table = &builder->table;
     const Summary *summary = entry.summary;
     MetricId measure = builder->matrix->analysis->measure;
     const char *unit = "", *second = "", *gap = summary ? gap_word(summary, measure) : "";
     if (estimate_exists(entry.first)) {
-        table_add_number(table, ratio_text(builder, entry.first), entry.first.value);
+        table_add_number(table, heading, ratio_text(builder, entry.first), entry.first.value);
         second = estimate_exists(entry.second) ? ratio_text(builder, entry.second) : "";
     } else if (!gap) {
         Rounded median = rounded_median(summary, measure);
         size_t digits = strcspn(median.value, " ");
         unit = arena_string(table->arena, median.value + digits);
-        table_add_number(table, arena_copy(table->arena, median.value, digits), NAN);
+        table_add_number(table, heading, arena_copy(table->arena, median.value, digits), NAN);
         second = builder->matrix->weak
                      ? arena_string(table->arena, percent_text(summary->efficiency.value).string)
                      : "";
     } else {
-        table_add_text(table, gap);
+        table_add_number(table, heading, gap, NAN);
     }
     const char *slash = builder->shape.tight ? "/" : " / ";
     table_last_cell(table)->tail =
@@ -181,44 +167,39 @@ static const char *spoken_tuning(Arena *arena, const Summary *summary) {
 
 /* The best tuning can differ from problem to problem, so that of one is shown. */
 static const Heading *tuned_place(const Builder *builder) {
-    const HeadingRefs *ranked = &builder->matrix->ranked_places;
-    for (size_t i = 0; i < builder->places.count; i++)
-        if (!ranked->items[i]->is_mean)
-            return ranked->items[i];
-    return NULL;
+    const Heading *tuned = NULL;
+    LIST_EACH (place, builder->places)
+        if (!place->is_mean && (!tuned || place->rank < tuned->rank))
+            tuned = place;
+    return tuned;
 }
 
 static Table matrix_in_shape(const Matrix *matrix, Shape shape) {
     Builder builder = begin(matrix, shape);
     Table *table = &builder.table;
+    if (shape.variants_across) {
+        LIST_EACH (place, builder.places) {
+            table_add_row(table, place->is_mean ? ROW_STRONG : ROW_PLAIN, false);
+            table_add_text(table, "problem", place->label);
+            LIST_EACH (line, builder.lines)
+                add_entry(&builder, legend_name(&builder.legend, line->label, line->variant),
+                          entry_at(&builder, line, place));
+        }
+        return finish(&builder);
+    }
     const Heading *tuned = shape.with_tunings && !matrix->weak ? tuned_place(&builder) : NULL;
     const char *tuned_label = tuned && *tuned->label
                                   ? arena_printf(matrix->arena, "tuning at %s", tuned->label)
                                   : "tuning";
-    table_add_column(table, shape.variants_across ? "problem" : "variant", false);
-    if (shape.variants_across) {
-        LIST_EACH (line, builder.lines)
-            table_add_column(table, variant_label(&builder, (*line)->label, (*line)->variant),
-                             true);
-        LIST_EACH (place, builder.places) {
-            table_add_row(table, (*place)->is_mean ? ROW_STRONG : ROW_PLAIN, false);
-            table_add_text(table, (*place)->label);
-            LIST_EACH (line, builder.lines)
-                add_entry(&builder, entry_at(&builder, *line, *place));
-        }
-        return finish(&builder);
-    }
-    LIST_EACH (place, builder.places)
-        table_add_column(table, *(*place)->label ? (*place)->label : "speedup", true);
-    if (tuned)
-        table_add_column(table, tuned_label, false);
     LIST_EACH (line, builder.lines) {
         table_add_row(table, ROW_PLAIN, false);
-        table_add_text(table, variant_label(&builder, (*line)->label, (*line)->variant));
+        table_add_text(table, "variant", legend_name(&builder.legend, line->label, line->variant));
         LIST_EACH (place, builder.places)
-            add_entry(&builder, entry_at(&builder, *line, *place));
+            add_entry(&builder, *place->label ? place->label : "speedup",
+                      entry_at(&builder, line, place));
         if (tuned)
-            table_add_text(table, spoken_tuning(matrix->arena, matrix_case(matrix, *line, tuned)));
+            table_add_text(table, tuned_label,
+                           spoken_tuning(matrix->arena, matrix_case(matrix, line, tuned)));
     }
     table_drop_empty_columns(table);
     return finish(&builder);
@@ -230,33 +211,25 @@ static void add_listed_case(Builder *builder, const Summary *summary, bool stron
     const Variant *variant = summary->sweep_case->variant;
     Entry entry = entry_of_case(builder->matrix, summary);
     const char *gap = gap_word(summary, analysis->measure);
-    table_add_row(table,
-                  !summary_is_ok(summary) ? ROW_BAD
-                  : strong                ? ROW_STRONG
-                                          : ROW_PLAIN,
-                  false);
-    table_add_text(table, variant_label(builder, variant->name, variant));
-    table_add_text(table, spoken_tuning(table->arena, summary));
-    table_add_number(table, gap ? gap : rounded_median(summary, analysis->measure).value,
+    RowTone tone = strong ? ROW_STRONG : ROW_PLAIN;
+    table_add_row(table, summary_is_ok(summary) ? tone : ROW_BAD, false);
+    table_add_text(table, "variant", legend_name(&builder->legend, variant->name, variant));
+    table_add_text(table, "tuning", spoken_tuning(table->arena, summary));
+    table_add_number(table, measure_name(analysis->sweep, analysis->measure),
+                     gap ? gap : rounded_median(summary, analysis->measure).value,
                      summary_median(summary, analysis->measure));
     table_last_cell(table)->tail = legend_mark(&builder->legend, entry.marks);
-    table_add_ratio(table, entry.first);
-    table_add_ratio(table, entry.second);
+    table_add_ratio(table, "speedup", entry.first);
+    table_add_ratio(table, "end-to-end speedup", entry.second);
 }
 
 static Table list_of_one_problem(const Matrix *matrix, bool every_tuning) {
     Builder builder = begin(matrix, (Shape){matrix->lines.count, .places = 1});
-    const Analysis *analysis = matrix->analysis;
     const Heading *place = matrix->places.items;
     Table *table = &builder.table;
     table->title = title_of(matrix, !every_tuning);
     if (*place->label)
         table->title = arena_printf(matrix->arena, "%s (%s)", table->title, place->label);
-    table_add_column(table, "variant", false);
-    table_add_column(table, "tuning", false);
-    table_add_column(table, measure_name(analysis->sweep, analysis->measure), true);
-    table_add_column(table, "speedup", true);
-    table_add_column(table, "end-to-end speedup", true);
     LIST_EACH (line, matrix->lines) {
         const Summary *best = matrix_case(matrix, line, place);
         if (!best)

@@ -4,7 +4,6 @@
 #include "analysis/run_links.h"
 #include "report/topics/topic.h"
 #include "report/words/characters.h"
-#include "report/words/names.h"
 
 enum { MOST_FAILURE_NOTES = 30, MOST_VARIANTS_NAMED = 5 };
 
@@ -50,8 +49,7 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
 static void add_counted(Arena *arena, Strings *notes, size_t count, const char *what,
                         const char *why) {
     if (count)
-        list_push(arena, notes,
-                  arena_printf(arena, "%s for %zu case%s: %s.", what, count, plural(count), why));
+        strings_printf(arena, notes, "%s for %zu case%s: %s.", what, count, plural(count), why);
 }
 
 static void add_unchecked(Arena *arena, Strings *notes, size_t count) {
@@ -105,8 +103,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
     add_remark_meanings(arena, notes, &tally);
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (set_has(tally.flags, flag))
-            list_push(arena, notes,
-                      arena_printf(arena, "%s: %s.", flag_name(flag), flag_meaning(flag)));
+            strings_printf(arena, notes, "%s: %s.", flag_name(flag), flag_meaning(flag));
 }
 
 /* Cases without a result that one sentence tells of. */

@@ -2,7 +2,6 @@
 
 #include "cases/cases.h"
 #include "report/columns/grid.h"
-#include "report/export/csv.h"
 #include "report/table/cells.h"
 #include "report/topics/speedup/matrix.h"
 #include "report/topics/speedup/notes.h"
@@ -13,29 +12,9 @@ enum { ROWS_READ_AT_A_GLANCE = 40 };
 
 typedef struct {
     Table table;
-    const Analysis *analysis;
-    bool names_best;         /* a table of best tunings need not */
-    const bool *chosen;      /* by Case.position; NULL means all */
-    uint32_t axes;           /* those that get a column */
-    MetricIds other_metrics; /* the user's that are no measures, and get no speedup column */
+    bool names_best;    /* a table of best tunings need not */
+    const bool *chosen; /* by Case.position; NULL means all */
 } TableBuilder;
-
-static void add_columns(TableBuilder *builder) {
-    Table *table = &builder->table;
-    LIST_EACH (measure, builder->analysis->sweep->measures) {
-        const char *name = measure_name(builder->analysis->sweep, *measure);
-        table_add_column(table, name, true);
-        table_add_column(table, arena_printf(table->arena, "%s speedup", name), true);
-    }
-    LIST_EACH (id, builder->other_metrics)
-        table_add_column(table, measure_name(builder->analysis->sweep, *id), true);
-    table_add_column(table, "scaled speedup", true);
-    table_add_column(table, "weak efficiency", true);
-    table_add_column(table, "GFLOP/s", true);
-    table_add_column(table, "GB/s", true);
-    table_add_column(table, "of limit", true);
-    table_add_column(table, "notes", false);
-}
 
 /* Where each worker brings its own work, the fewest workers are no better for taking less time. */
 static bool is_best_of_several(const TableBuilder *builder, const Summary *summary) {
@@ -67,8 +46,8 @@ static const char *remarks_on(const TableBuilder *builder, const Summary *summar
 /* In strong scaling the speedup columns already tell how a variant scales; in weak, they cannot. */
 static void add_weak_scaling(Table *table, const Sweep *sweep, const Summary *summary) {
     bool shown = sweep->scaling.weak && estimate_exists(summary->efficiency);
-    table_add_ratio(table, shown ? summary->own_speedup : NO_ESTIMATE);
-    table_add_percent(table, shown ? summary->efficiency.value : NAN);
+    table_add_ratio(table, "scaled speedup", shown ? summary->own_speedup : NO_ESTIMATE);
+    table_add_percent(table, "weak efficiency", shown ? summary->efficiency.value : NAN);
 }
 
 /* To keep the table narrow, a case shows only the rate by which it is nearer to a limit. */
@@ -76,9 +55,10 @@ static void add_rates(Table *table, const Summary *summary) {
     for (RateKind kind = 0; kind < RATE_COUNT; kind++) {
         bool shown = !isnan(summary->limit_share) && summary->bound == kind;
         Estimate rate = shown ? estimate_scaled(summary->rate[kind], 1e-9) : NO_ESTIMATE;
-        table_add_number(table, rounded_number(rate).value, rate.value);
+        table_add_number(table, kind == RATE_FLOPS ? "GFLOP/s" : "GB/s", rounded_number(rate).value,
+                         rate.value);
     }
-    table_add_percent(table, summary->limit_share);
+    table_add_percent(table, "of limit", summary->limit_share);
 }
 
 static RowTone tone_of(const TableBuilder *builder, const Summary *summary) {
@@ -89,19 +69,22 @@ static RowTone tone_of(const TableBuilder *builder, const Summary *summary) {
 
 static void add_case(TableBuilder *builder, const Summary *summary, bool starts_group) {
     Table *table = &builder->table;
-    const Sweep *sweep = builder->analysis->sweep;
-    table_add_case(table, sweep, summary->sweep_case, builder->axes, starts_group);
+    const Sweep *sweep = summary->sweep;
+    table_add_case(table, summary, axes_worth_naming(sweep), starts_group);
     table->rows.items[table->rows.count - 1].tone = tone_of(builder, summary);
     LIST_EACH (measure, sweep->measures) {
-        table_add_median(table, summary, *measure);
-        (summary->baseline == summary ? table_add_speedup
-                                      : table_add_ratio)(table, summary->speedup[*measure]);
+        const char *name = measure_name(sweep, *measure);
+        table_add_median(table, name, summary, *measure);
+        table_add_ratio(table, arena_printf(table->arena, "%s speedup", name),
+                        summary->speedup[*measure]);
     }
-    LIST_EACH (id, builder->other_metrics)
-        table_add_median(table, summary, *id);
+    /* The user's metrics that are no measures get no speedup. */
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        if (metric_is_shown(&sweep->metrics.items[id]) && !sweep_has_measure(sweep, id))
+            table_add_median(table, measure_name(sweep, id), summary, id);
     add_weak_scaling(table, sweep, summary);
     add_rates(table, summary);
-    table_add_text(table, remarks_on(builder, summary));
+    table_add_text(table, "notes", remarks_on(builder, summary));
 }
 
 /* Variants that skip work or are less precise come after the rest. */
@@ -131,25 +114,22 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
             break;
         }
     }
-    list_push(arena, &lead,
-              arena_printf(arena, "Baseline: %s. Times are medians; brackets hold 95%% intervals.",
-                           baseline));
+    strings_printf(arena, &lead, "Baseline: %s. Times are medians; brackets hold 95%% intervals.",
+                   baseline);
     for (size_t i = 0; i < sweep->axes.count; i++)
         if (sweep->axes.items[i].values.count == 1)
             fixed[i] = sweep->axes.items[i].values.items[0];
     const char *settings =
         values_name(arena, sweep, fixed, ~axes_worth_naming(sweep), VOICE_LISTED);
     if (*settings)
-        list_push(arena, &lead, arena_printf(arena, "Fixed: %s.", settings));
+        strings_printf(arena, &lead, "Fixed: %s.", settings);
     if (sweep->scaling.weak && sweep->scaling.grown_axis < 0)
-        list_push(arena, &lead,
-                  arena_printf(arena, "Weak scaling: the problem is for one of the %s.",
-                               sweep->axes.items[sweep->scaling.axis].name));
+        strings_printf(arena, &lead, "Weak scaling: the problem is for one of the %s.",
+                       sweep->axes.items[sweep->scaling.axis].name);
     else if (sweep->scaling.weak)
-        list_push(arena, &lead,
-                  arena_printf(arena, "Weak scaling: %s grows with %s.",
-                               sweep->axes.items[sweep->scaling.grown_axis].name,
-                               sweep->axes.items[sweep->scaling.axis].name));
+        strings_printf(arena, &lead, "Weak scaling: %s grows with %s.",
+                       sweep->axes.items[sweep->scaling.grown_axis].name,
+                       sweep->axes.items[sweep->scaling.axis].name);
     return lead;
 }
 
@@ -179,15 +159,9 @@ Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection,
     const char *title = only_best ? "each variant at its best tuning"
                         : chosen  ? "speedup"
                                   : "speedup of every case";
-    uint32_t axes = axes_worth_naming(sweep);
-    TableBuilder builder = {
-        table_of_cases(arena, arena_printf(arena, "%s: %s", sweep->name, title), sweep, axes),
-        analysis, !only_best, only_best ? best_cases(arena, analysis) : chosen, .axes = axes};
-    builder.table.lead = speedup_table_lead(arena, analysis);
-    for (MetricId id = 0; id < sweep->metrics.count; id++)
-        if (metric_is_shown(&sweep->metrics.items[id]) && !sweep_has_measure(sweep, id))
-            list_push(arena, &builder.other_metrics, id);
-    add_columns(&builder);
+    Table table = {arena, arena_printf(arena, "%s: %s", sweep->name, title),
+                   .lead = speedup_table_lead(arena, analysis)};
+    TableBuilder builder = {table, !only_best, only_best ? best_cases(arena, analysis) : chosen};
     LIST_EACH (on_problem, analysis->problems)
         add_problem(&builder, on_problem, analysis->cases.count > analysis->problems.count);
     table_drop_empty_columns(&builder.table);
@@ -201,7 +175,7 @@ static void write_next(Text *out, size_t start, Table table, Format format) {
     table_release(&table);
 }
 
-static void write_for_people(Text *out, Arena *arena, const Analysis *analysis, Format format) {
+void speedup_tables_write(Text *out, Arena *arena, const Analysis *analysis, Format format) {
     size_t start = out->length;
     bool has_tunings = analysis->variants.count < analysis->cases.count;
     /* With one problem and no tuning, the matrix would only repeat the table that follows. */
@@ -226,12 +200,4 @@ static void write_for_people(Text *out, Arena *arena, const Analysis *analysis, 
     Table means = analysis->sweep->suite_axis < 0 ? (Table){0} : suite_table(arena, analysis);
     if (means.rows.count)
         write_next(out, start, means, format);
-}
-
-void speedup_tables_write(Text *out, const Analysis *analysis, Format format) {
-    Arena arena SCOPED(arena_release) = {0};
-    if (format == FORMAT_CSV)
-        csv_write_summary(out, analysis);
-    else
-        write_for_people(out, &arena, analysis, format);
 }

@@ -15,8 +15,8 @@ Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection,
                     const bool *chosen);
 /* Those sentences alone: the baseline, and the axes that have one value. */
 Strings speedup_table_lead(Arena *arena, const Analysis *analysis);
-/* The whole output of `table`: every case with the notes and, if that is long, a second table of
+/* What `table` prints for people: every case with the notes and, if that is long, a second table of
  * each variant at its best tuning. In Markdown the matrix comes first. */
-void speedup_tables_write(Text *out, const Analysis *analysis, Format format);
+void speedup_tables_write(Text *out, Arena *arena, const Analysis *analysis, Format format);
 
 #endif

@@ -5,7 +5,6 @@
 #include "analysis/tuning.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
-#include "report/words/names.h"
 
 static bool has_speedup(const Summary *summary, MetricId measure) {
     return summary->baseline != summary && estimate_exists(summary->speedup[measure]);
@@ -14,16 +13,14 @@ static bool has_speedup(const Summary *summary, MetricId measure) {
 /* "15× faster than serial in the kernel (246 ms), and 14× start to exit" */
 static void add_speedups(Text *text, Arena *arena, const Summary *summary, MetricId measure) {
     const Sweep *sweep = summary->sweep;
-    text_add_comparison(text, sweep, summary->speedup[measure], measure);
-    text_printf(text, " %s%s %s (%s)",
-                tuned_name(arena, sweep, summary->baseline->sweep_case, VOICE_SPOKEN),
+    text_printf(text, "%s %s%s %s (%s)",
+                comparison_phrase(arena, sweep, summary->speedup[measure], measure),
+                tuned_name(arena, summary->baseline, VOICE_SPOKEN),
                 measure == METRIC_E2E ? "," : "", spoken_measure(arena, sweep, measure),
                 rounded_median(summary, measure).value);
-    if (measure != METRIC_E2E && estimate_exists(summary->speedup[METRIC_E2E])) {
-        text_add(text, ", and ");
-        text_add_ratio(text, summary->speedup[METRIC_E2E]);
-        text_add(text, " start to exit");
-    }
+    if (measure != METRIC_E2E && estimate_exists(summary->speedup[METRIC_E2E]))
+        text_printf(text, ", and %s start to exit",
+                    ratio_phrase(arena, summary->speedup[METRIC_E2E]));
     if (set_has(summary->result->flags, FLAG_UNCHECKED))
         text_add(text, "; but its answer could not be checked");
 }
@@ -55,7 +52,7 @@ static size_t describe_rivals(Text *text, const ProblemSummary *on_problem, cons
             continue;
         rivals++;
         unjudged += !estimate_has_interval(ratio);
-        if (ratio.lo <= 1)
+        if (ratio_order(ratio) == ORDER_TIED || ratio_order(ratio) == ORDER_BELOW)
             text_printf(text, "%s%s", tied++ ? ", " : " It cannot be told from ",
                         tunings->variant->name);
     }
@@ -68,8 +65,7 @@ static size_t describe_rivals(Text *text, const ProblemSummary *on_problem, cons
 static void add_set_apart(Arena *arena, Strings *findings, const Analysis *analysis,
                           const Summary *summary, const char *how, const char *where) {
     Text text = {0};
-    text_printf(&text, "%s, %s%s", how,
-                tuned_name(arena, analysis->sweep, summary->sweep_case, VOICE_SPOKEN), where);
+    text_printf(&text, "%s, %s%s", how, tuned_name(arena, summary, VOICE_SPOKEN), where);
     add_result(&text, arena, summary, analysis->measure, false);
     const char *error = answer_error_phrase(arena, summary);
     if (error)
@@ -89,7 +85,7 @@ static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysi
     if (winner) {
         bool has_rivals = describe_rivals(&rivals, on_problem, winner, measure);
         text_printf(&text, "%s%s", opening_at_problem(arena, sweep, on_problem->problem),
-                    tuned_name(arena, sweep, winner->sweep_case, VOICE_SPOKEN));
+                    tuned_name(arena, winner, VOICE_SPOKEN));
         if (has_rivals)
             text_printf(&text, "%s is %s%s%s", winner->baseline == winner ? ", the baseline," : "",
                         metric_is_time(&sweep->metrics.items[measure]) ? "fastest" : "best",
@@ -112,15 +108,12 @@ static void add_other_winner(Arena *arena, Strings *findings, const Analysis *an
         return;
     Estimate lead =
         summaries_ratio(variant_fastest(winner->tunings, METRIC_E2E), overall, METRIC_E2E);
-    if (!(lead.lo > 1))
-        return;
-    Text text = {0};
-    text_printf(&text, "Start to exit the order changes: %s takes %s, and is ",
-                tuned_name(arena, analysis->sweep, overall->sweep_case, VOICE_SPOKEN),
-                rounded_median(overall, METRIC_E2E).value);
-    text_add_comparison(&text, analysis->sweep, lead, METRIC_E2E);
-    text_printf(&text, " %s.", winner->sweep_case->variant->name);
-    list_push(arena, findings, text_finish(&text, arena));
+    if (ratio_order(lead) == ORDER_ABOVE)
+        strings_printf(
+            arena, findings, "Start to exit the order changes: %s takes %s, and is %s %s.",
+            tuned_name(arena, overall, VOICE_SPOKEN), rounded_median(overall, METRIC_E2E).value,
+            comparison_phrase(arena, analysis->sweep, lead, METRIC_E2E),
+            winner->sweep_case->variant->name);
 }
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {

@@ -44,35 +44,22 @@ static void add_line(Text *out, const char *label, const char *text) {
     text_add_char(out, '\n');
 }
 
-static const char *rounded_text(Arena *arena, Rounded rounded, const char *after) {
-    return arena_printf(arena, "%s%s%s%s", rounded.value, after, *rounded.interval ? " " : "",
-                        rounded.interval);
-}
-
 static void add_figures(Text *out, Arena *arena, const Summary *best) {
     MetricId measure = best->tunings->measure;
     bool may_be_lucky = set_has(best->result->flags, FLAG_SEARCH_ONLY);
     add_line(out, measure_name(best->sweep, measure),
              arena_printf(arena, "%s, from %zu %ssample%s%s",
-                          rounded_text(arena, rounded_median(best, measure), ""), best->samples,
+                          with_interval(arena, rounded_median(best, measure), ""), best->samples,
                           summary_is_fresh(best) ? "fresh " : "", plural(best->samples),
                           may_be_lucky ? "; it has not been raced, and may be lucky" : ""));
     if (!best->baseline || best->baseline == best)
         return;
     Estimate speedup = best->speedup[summaries_measure(best, best->baseline)];
-    const char *baseline = tuned_name(arena, best->sweep, best->baseline->sweep_case, VOICE_LISTED);
+    const char *baseline = tuned_name(arena, best->baseline, VOICE_LISTED);
     add_line(out, "speedup",
              estimate_exists(speedup)
-                 ? arena_printf(arena, "%s over %s",
-                                rounded_text(arena, rounded_ratio(speedup), "\u00D7"), baseline)
+                 ? arena_printf(arena, "%s over %s", ratio_phrase(arena, speedup), baseline)
                  : arena_printf(arena, "none, since %s has no result", baseline));
-}
-
-static void add_doubts(Text *out, const Summary *best) {
-    Text flags SCOPED(text_release) = {0};
-    flags_describe(&flags, best->flags, ", ");
-    if (flags.length)
-        add_line(out, "flags", flags.bytes);
 }
 
 static void add_influences(Text *out, Arena *arena, const SearchStory *story) {
@@ -105,7 +92,8 @@ static bool add_variant(Text *out, Arena *arena, const VariantSummary *tunings) 
     if (*tuning)
         add_line(out, "best", tuning);
     add_figures(out, arena, best);
-    add_doubts(out, best);
+    if (best->flags)
+        add_line(out, "flags", flags_phrase(arena, best->flags, ", "));
     if (story.tried.count > 1)
         add_line(out, "ties", ties_phrase(arena, tunings, MOST_TIES_NAMED));
     add_influences(out, arena, &story);

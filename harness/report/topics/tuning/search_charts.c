@@ -1,8 +1,7 @@
-#include "report/topics/tuning/search_charts.h"
-
+/* The charts of one search: its progress, which parameters matter, and a map of the two that matter
+ * most. */
 #include "analysis/tuning.h"
-#include "report/chart/figure.h"
-#include "report/words/names.h"
+#include "report/topics/topic.h"
 
 /* A heat map's axis has at most this many bands, which join neighbouring values if need be. */
 enum { MOST_BANDS = 24 };
@@ -10,8 +9,7 @@ enum { MOST_BANDS = 24 };
 static Chart *search_chart(Arena *arena, const SearchStory *story, const char *name, size_t number,
                            const char *title) {
     const Summary *best = story->tunings->best;
-    Chart *chart =
-        chart_new(arena, number > 1 ? arena_printf(arena, "%s-%zu", name, number) : name, title);
+    Chart *chart = chart_new(arena, chart_name(arena, name, number), title);
     const char *problem = problem_name(arena, best->sweep, best->sweep_case->problem, 0);
     chart->subtitle = comma_joined(arena, story->tunings->variant->name, problem);
     return chart;
@@ -61,9 +59,10 @@ static void add_influences(Arena *arena, Charts *charts, const SearchStory *stor
     chart->x = (ChartAxis){.label = "Share of the influence (%)", .scale = SCALE_LINEAR};
     Series *bars = chart_add_series(chart, NULL, MARK_ROWS, NULL);
     LIST_EACH (influence, *influences)
-        chart_add_row(chart, bars,
-                      chart_add_category(chart, &chart->y, sweep->axes.items[influence->axis].name),
-                      (Estimate){100 * influence->share, NAN, NAN});
+        chart_add_plain_point(
+            chart, bars,
+            chart_add_category(chart, &chart->y, sweep->axes.items[influence->axis].name),
+            100 * influence->share);
     chart_finish(chart, charts);
 }
 
@@ -87,7 +86,7 @@ static const size_t *add_bands(Chart *chart, ChartAxis *chart_axis, const Axis *
     size_t width = (sorted.count + MOST_BANDS - 1) / MOST_BANDS;
     chart_axis->label = axis_label(axis);
     for (size_t first = 0; first < sorted.count; first += width) {
-        size_t last = (first + width < sorted.count ? first + width : sorted.count) - 1;
+        size_t last = MIN(first + width, sorted.count) - 1;
         const char *label = sorted.items[first]->text;
         if (last > first)
             label = arena_printf(chart->arena, "%s\u2013%s", label, sorted.items[last]->text);
@@ -113,21 +112,24 @@ static void add_heat_map(Arena *arena, Charts *charts, const SearchStory *story,
     chart->colour = chart_axis_of(arena, value);
     const size_t *columns = add_bands(chart, &chart->x, &sweep->axes.items[across]);
     const size_t *rows = add_bands(chart, &chart->y, &sweep->axes.items[up]);
-    const Summary *cells[MOST_BANDS][MOST_BANDS] = {0};
+    SummaryRefs cells[MOST_BANDS][MOST_BANDS] = {0};
     LIST_EACH (tried, story->tried) {
         const Summary *summary = tried->summary;
         const AxisValue *const *values = summary->sweep_case->values;
-        const Summary **cell =
-            &cells[columns[values[across]->position]][rows[values[up]->position]];
-        if (!isnan(tried->value) && summary_is_better_tuning(summary, *cell))
-            *cell = summary;
+        SummaryRefs *cell = &cells[columns[values[across]->position]][rows[values[up]->position]];
+        if (!isnan(tried->value))
+            list_push(arena, cell, summary);
     }
     Series *series = chart_add_series(chart, NULL, MARK_CELLS, NULL);
-    for (size_t column = 0; column < MOST_BANDS; column++)
-        for (size_t row = 0; row < MOST_BANDS; row++)
-            if (cells[column][row])
+    for (size_t column = 0; column < MOST_BANDS; column++) {
+        for (size_t row = 0; row < MOST_BANDS; row++) {
+            const Summary *best =
+                cells[column][row].count ? best_tuning_among(cells[column][row]) : NULL;
+            if (best)
                 chart_add_cell(chart, series, (double)column, (double)row,
-                               cells[column][row]->values[tunings->measure].median);
+                               best->values[tunings->measure].median);
+        }
+    }
     chart_finish(chart, charts);
 }
 

@@ -3,11 +3,7 @@
 #include "report/topics/topic.h"
 #include "analysis/trend.h"
 #include "analysis/tuning.h"
-#include "report/chart/figure.h"
-#include "report/table/cells.h"
 #include "report/topics/tuning/brief.h"
-#include "report/topics/tuning/search_charts.h"
-#include "report/words/names.h"
 
 enum {
     MOST_SEARCHES_CHARTED = 3,
@@ -38,8 +34,7 @@ static void add_search_findings(Arena *arena, Strings *findings, const Analysis 
         Tuning tuning = tuning_of(arena, tunings);
         size_t open = tuning.ties.count + tuning.unjudged;
         Text text = {0};
-        text_printf(&text, "%s is the best of %s. ",
-                    tuned_name(arena, analysis->sweep, tunings->best->sweep_case, VOICE_SPOKEN),
+        text_printf(&text, "%s is the best of %s. ", tuned_name(arena, tunings->best, VOICE_SPOKEN),
                     tries_phrase(arena, &story));
         if (set_has(tunings->best->result->flags, FLAG_SEARCH_ONLY))
             text_add(&text, "It has not won a race, so it may owe its place to luck.");
@@ -61,8 +56,8 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     LIST_EACH (tunings, on_problem->variants) {
         const Summary *its_worst = tuning_of(arena, tunings).worst;
         Estimate ratio = summaries_ratio(its_worst, tunings->best, tunings->measure);
-        if (!variant_uses(tunings->variant, analysis->sweep->scaling.axis) && ratio.lo > 1 &&
-            ratio.value > most.value) {
+        if (!variant_uses(tunings->variant, analysis->sweep->scaling.axis) &&
+            ratio_order(ratio) == ORDER_ABOVE && ratio.value > most.value) {
             most = ratio;
             worst = its_worst;
         }
@@ -71,39 +66,34 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         return;
     const Sweep *sweep = analysis->sweep;
     uint32_t axes = axes_of_tuning(sweep) & axes_that_vary(sweep);
-    Text text = {0};
-    text_printf(&text, "Tuning matters for %s: %s takes ", worst->sweep_case->variant->name,
-                values_name(arena, sweep, worst->sweep_case->values, axes, VOICE_SPOKEN));
-    text_add_ratio(&text, most);
-    text_printf(
-        &text, " as long as %s.",
-        values_name(arena, sweep, worst->tunings->best->sweep_case->values, axes, VOICE_SPOKEN));
-    list_push(arena, findings, text_finish(&text, arena));
+    const Case *best = worst->tunings->best->sweep_case;
+    strings_printf(
+        arena, findings, "Tuning matters for %s: %s takes %s as long as %s.", best->variant->name,
+        values_name(arena, sweep, worst->sweep_case->values, axes, VOICE_SPOKEN),
+        ratio_phrase(arena, most), values_name(arena, sweep, best->values, axes, VOICE_SPOKEN));
 }
 
 static Table best_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     bool searched = any_has_search(analysis);
-    Table table = table_of_cases(arena, "Best tuning", sweep, axes_that_vary(sweep));
-    table_add_column(&table, "median", true);
-    table_add_column(&table, "speedup", true);
-    table_add_column(&table, searched ? "search" : "worst / best", !searched);
-    table_add_column(&table, "cannot be told from it", false);
+    Table table = {arena, .title = "Best tuning"};
     LIST_EACH (tunings, analysis->variants) {
         Tuning tuning = tuning_of(arena, tunings);
         if (tuning.tunings < 2 && !has_search(tunings))
             continue;
         const Summary *best = tunings->best;
-        table_add_case(&table, sweep, best->sweep_case, axes_that_vary(sweep), false);
-        table_add_median(&table, best, tunings->measure);
-        table_add_ratio(&table, best->speedup[tunings->measure]);
+        table_add_case(&table, best, axes_that_vary(sweep), false);
+        table_add_median(&table, "median", best, tunings->measure);
+        table_add_ratio(&table, "speedup", best->speedup[tunings->measure]);
         if (searched) {
             SearchStory story = search_story(arena, tunings);
-            table_add_text(&table, tries_phrase(arena, &story));
+            table_add_text(&table, "search", tries_phrase(arena, &story));
         } else {
-            table_add_ratio(&table, summaries_ratio(tuning.worst, best, tunings->measure));
+            table_add_ratio(&table, "worst / best",
+                            summaries_ratio(tuning.worst, best, tunings->measure));
         }
-        table_add_text(&table, ties_phrase(arena, tunings, MOST_TIES_NAMED));
+        table_add_text(&table, "cannot be told from it",
+                       ties_phrase(arena, tunings, MOST_TIES_NAMED));
     }
     return table;
 }

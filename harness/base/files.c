@@ -42,13 +42,17 @@ void fd_read_part(int fd, uint64_t offset, uint64_t length, Text *text) {
     free(bytes);
 }
 
-const char *file_first_line(Arena *arena, const char *path) {
-    Text text SCOPED(text_release) = {0};
+char *file_text(Arena *arena, const char *path) {
+    Text text = {0};
     Error ignored;
-    const char *line = NULL;
-    if (file_read(path, 1 << 20, &text, &ignored))
-        line = arena_copy(arena, text_string(&text), strcspn(text_string(&text), "\n"));
-    return line;
+    bool ok = file_read(path, 1 << 30, &text, &ignored);
+    char *string = text_finish(&text, arena);
+    return ok ? string : NULL;
+}
+
+char *file_first_line(Arena *arena, const char *path) {
+    char *text = file_text(arena, path);
+    return strsep(&text, "\n");
 }
 
 bool fd_write_all(int fd, const void *bytes, size_t length) {
@@ -154,6 +158,10 @@ bool folder_make_writable(const char *path, Error *error) {
     return ok;
 }
 
+static int is_child(const struct dirent *entry) {
+    return !string_matches(entry->d_name, ".|..");
+}
+
 /* A program may leave read-only folders, which their owner must open up before emptying them. */
 static void remove_at(int parent, const char *name) {
     if (unlinkat(parent, name, 0) == 0 || errno != EISDIR ||
@@ -166,7 +174,7 @@ static void remove_at(int parent, const char *name) {
     if (!folder)
         return;
     for (struct dirent *entry; (entry = readdir(folder));)
-        if (!string_equal(entry->d_name, ".") && !string_equal(entry->d_name, ".."))
+        if (is_child(entry))
             remove_at(fd, entry->d_name);
     closedir(folder);
     unlinkat(parent, name, AT_REMOVEDIR);
@@ -176,21 +184,27 @@ void folder_remove(const char *path) {
     remove_at(AT_FDCWD, path);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+Strings folder_names(Arena *arena, const char *path) {
+    Strings names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_child, alphasort), cause = count < 0 ? errno : 0;
+    for (int i = 0; i < count; i++) {
+        list_push(arena, &names, arena_string(arena, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    errno = cause;
+    return names;
 }
 
 bool folder_list(Arena *arena, const char *path, const char *suffix, Strings *names, Error *error) {
     *names = (Strings){0};
-    DIR *folder = opendir(path);
-    if (!folder)
-        return errno == ENOENT || errno == ENOTDIR || error_errno(error, "cannot read %s", path);
-    for (struct dirent *entry; (entry = readdir(folder));)
-        if (entry->d_name[0] != '.' && string_ends_with(entry->d_name, suffix))
-            list_push(arena, names, arena_string(arena, entry->d_name));
-    closedir(folder);
-    if (names->count)
-        qsort(names->items, names->count, sizeof *names->items, compare_names);
+    Strings all = folder_names(arena, path);
+    if (errno && errno != ENOENT && errno != ENOTDIR)
+        return error_errno(error, "cannot read %s", path);
+    LIST_EACH (name, all)
+        if (**name != '.' && string_ends_with(*name, suffix))
+            list_push(arena, names, *name);
     return true;
 }
 

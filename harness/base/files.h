@@ -8,8 +8,10 @@
 bool file_read(const char *path, size_t limit, Text *text, Error *error);
 /* Appends as much of that part of an open file as can be read. */
 void fd_read_part(int fd, uint64_t offset, uint64_t length, Text *text);
-/* The first line of a small file such as those under /sys, or NULL. */
-const char *file_first_line(Arena *arena, const char *path);
+/* All of a file such as those under /proc and /sys, or its first line. NULL if it cannot be read.
+ */
+char *file_text(Arena *arena, const char *path);
+char *file_first_line(Arena *arena, const char *path);
 /* Writes beside `path` and renames, so that a reader sees the old file or the new, never part. */
 bool file_replace(const char *path, const Text *content, Error *error);
 /* Both go on after short transfers and signals. On failure errno is set, to EPIPE at the end. */
@@ -24,7 +26,9 @@ bool folder_make_writable(const char *path, Error *error);
 void folder_remove_leftovers(const char *path);
 /* Removes a folder and all in it, following no links. */
 void folder_remove(const char *path);
-/* The sorted names in a folder that end in `suffix`, hidden ones aside. No folder gives none. */
+/* The sorted names in a folder. It sets errno, to 0 if the folder could be read. */
+Strings folder_names(Arena *arena, const char *path);
+/* Those that end in `suffix`, hidden ones aside. A folder that does not exist has none. */
 bool folder_list(Arena *arena, const char *path, const char *suffix, Strings *names, Error *error);
 /* The paths of the files that a glob matches, sorted. A relative one starts from `folder`. */
 Strings folder_glob(Arena *arena, const char *folder, const char *pattern);

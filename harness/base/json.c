@@ -16,38 +16,9 @@ const char *json_string(const cJSON *object, const char *key) {
     return cJSON_GetStringValue(json_member(object, key));
 }
 
-static size_t slot_of(const char *key) {
-    size_t first = (unsigned char)key[0], second = first ? (unsigned char)key[1] : 0,
-           third = second ? (unsigned char)key[2] : 0;
-    return (first * 37 + second * 11 + third) % COUNT_OF(((JsonIndex *)0)->slots);
-}
-
-void json_index(JsonIndex *index, const cJSON *object) {
-    memset(index, 0, sizeof *index);
-    for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member;
-         member = member->next) {
-        size_t slot = slot_of(member->string);
-        if (index->slots[slot])
-            index->has_several[slot] = true;
-        else
-            index->slots[slot] = member;
-    }
-}
-
-const cJSON *json_indexed(const JsonIndex *index, const char *key) {
-    size_t slot = slot_of(key);
-    const cJSON *member = index->slots[slot];
-    while (member && strcmp(member->string, key) != 0)
-        member = index->has_several[slot] ? member->next : NULL;
-    return member;
-}
-
-double json_item_number(const cJSON *item) {
-    return item && cJSON_IsNumber(item) && isfinite(item->valuedouble) ? item->valuedouble : NAN;
-}
-
 double json_number(const cJSON *object, const char *key) {
-    return json_item_number(json_member(object, key));
+    const cJSON *item = json_member(object, key);
+    return item && cJSON_IsNumber(item) && isfinite(item->valuedouble) ? item->valuedouble : NAN;
 }
 
 bool json_flag(const cJSON *object, const char *key) {

@@ -12,18 +12,6 @@ const char *json_string(const cJSON *object, const char *key);
 double json_number(const cJSON *object, const char *key);
 bool json_flag(const cJSON *object, const char *key);
 
-/* For an object that is asked for many members, most of which it lacks, as a sample's line is. Each
- * slot has the first member whose name begins with certain letters. */
-typedef struct {
-    const cJSON *slots[128];
-    bool has_several[128];
-} JsonIndex;
-
-void json_index(JsonIndex *index, const cJSON *object);
-const cJSON *json_indexed(const JsonIndex *index, const char *key);
-/* NAN unless the item is a finite number. */
-double json_item_number(const cJSON *item);
-
 /* A number with every digit kept, which cJSON's own printing does not promise. NAN is null. */
 cJSON *json_exact(double number);
 /* Each adds nothing for a NULL string, a NAN or false. Strings are made valid UTF-8. */
@@ -34,8 +22,7 @@ void json_add_hash(cJSON *object, const char *key, Hash hash);
 /* Gives the object this member, in the place of one with the same key, or else last. */
 void json_put(cJSON *object, const char *key, cJSON *item);
 
-/* Parses all of a NUL-ended text into the arena, or gives NULL. The result is not for cJSON_Delete.
- */
+/* Parses all of a NUL-ended text, or gives NULL. The arena owns the result. */
 const cJSON *json_parse_into(Arena *arena, const char *text, size_t length);
 
 /* Appends the JSON and a newline. */

@@ -64,6 +64,10 @@ void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity,
                      size_t size) NEVER_NULL;
 
 typedef LIST(const char *) Strings;
+/* A list that lasts to the end of the block. It can grow, but only in an arena. */
+#define STRINGS(...)                                                                               \
+    ((Strings){.items = (const char *[]){__VA_ARGS__},                                             \
+               .count = COUNT_OF(((const char *[]){__VA_ARGS__}))})
 
 typedef struct {
     const char *name, *value;

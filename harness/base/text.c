@@ -136,6 +136,29 @@ bool string_ends_with(const char *string, const char *suffix) {
     return length >= wanted && strcmp(string + length - wanted, suffix) == 0;
 }
 
+bool string_matches(const char *string, const char *choices) {
+    size_t size = strlen(string);
+    for (const char *end; *choices; choices = end + (*end == '|')) {
+        end = strchrnul(choices, '|');
+        bool open_start = *choices == '*', open_end = end[-1] == '*';
+        size_t length = (size_t)(end - choices) - open_start - open_end;
+        if (length > size)
+            continue;
+        size_t first = open_end ? 0 : size - length, last = open_start ? size - length : 0;
+        if (first <= last &&
+            memmem(string + first, last - first + length, choices + open_start, length))
+            return true;
+    }
+    return false;
+}
+
+const char **variable_in(const Strings *variables, const char *name) {
+    LIST_EACH (variable, *variables)
+        if (string_starts_with(*variable, name) && (*variable)[strlen(name)] == '=')
+            return variable;
+    return NULL;
+}
+
 enum { LONGEST_COMPARED = 64, MOST_NAMES_LISTED = 60 };
 
 const char *plural(size_t count) {

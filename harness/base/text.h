@@ -32,6 +32,9 @@ void text_add_code_point(Text *text, uint32_t code_point);
 void text_add_valid_utf8(Text *text, const char *bytes, size_t length);
 /* Likewise, and control characters become spaces, so the result is one harmless line. */
 void text_add_one_line(Text *text, const char *string);
+/* The same line in an arena, from at most `most` bytes of a string that need not end within them.
+ */
+const char *arena_one_line(Arena *arena, const char *string, size_t most) NEVER_NULL;
 /* Appends `word` so that a POSIX shell reads it back as one literal word. */
 void text_add_shell_word(Text *text, const char *word);
 void text_add_base64(Text *text, const char *bytes, size_t length);
@@ -40,6 +43,11 @@ bool string_equal(const char *a, const char *b); /* NULL equals only NULL */
 bool string_is_base64(const char *string);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
+/* Whether the string is one of the choices in "sh|python*|*FLAGS". A star at either end of a choice
+ * stands for any text. */
+bool string_matches(const char *string, const char *choices);
+/* The item of a list of NAME=VALUE that sets this variable, or NULL. */
+const char **variable_in(const Strings *variables, const char *name);
 
 /* The "s" of a noun that follows this count. */
 const char *plural(size_t count);

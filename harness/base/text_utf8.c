@@ -42,3 +42,9 @@ void text_add_one_line(Text *text, const char *string) {
         if (iscntrl((unsigned char)text->bytes[at]))
             text->bytes[at] = ' ';
 }
+
+const char *arena_one_line(Arena *arena, const char *string, size_t most) {
+    Text line = {0};
+    text_add_one_line(&line, arena_copy(arena, string, strnlen(string, most)));
+    return text_finish(&line, arena);
+}

@@ -16,11 +16,6 @@ AxisValue *sweep_intern_value(Sweep *sweep, size_t axis, AxisValue value) {
     return known;
 }
 
-/* NULL if the sweep does not have the case. */
-static Case *sweep_find_case(const Sweep *sweep, Hash identity) {
-    return hash_index_get(&sweep->cases_by_identity, identity);
-}
-
 static const AxisValue **copy_values(Sweep *sweep, const AxisValue **values, uint32_t axes) {
     const AxisValue **copy = arena_array(&sweep->arena, sweep->axes.count, sizeof *copy);
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
@@ -62,7 +57,7 @@ Case *sweep_copy_case(Sweep *sweep, const Case *draft) {
 }
 
 Case *sweep_add_case(Sweep *sweep, const Case *draft) {
-    Case *added = sweep_find_case(sweep, identity_of(sweep, draft));
+    Case *added = hash_index_get(&sweep->cases_by_identity, identity_of(sweep, draft));
     if (added)
         return added;
     added = sweep_copy_case(sweep, draft);

@@ -51,8 +51,7 @@ static uint32_t choices_behind(const Sweep *sweep, uint32_t axes) {
     return grown ? choices | axes_behind(sweep, sweep->scaling.axis) : choices;
 }
 
-/* Tests those of the sweep's conditions that belong to `owner`, in order, until one does not hold.
- */
+/* Tests the conditions that belong to `owner`, in order, until one does not hold. */
 static bool test(Space *space, const Variant *owner, Draft *draft, bool *holds, Error *error) {
     LIST_EACH (condition, space->conditions) {
         if (!*holds || condition->owner != owner)

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Debian adds the implementation to the name, as in mpirun.openmpi. */
@@ -9,10 +10,7 @@ static MpiLauncherKind kind_of(const char *word) {
     const char *name = path_last(word);
     if (string_equal(name, "srun"))
         return MPI_SRUN;
-    if (string_equal(name, "mpirun") || string_starts_with(name, "mpirun.") ||
-        string_equal(name, "mpiexec") || string_starts_with(name, "mpiexec."))
-        return MPI_MPIRUN;
-    return MPI_NO_LAUNCHER;
+    return string_matches(name, "mpirun|mpirun.*|mpiexec|mpiexec.*") ? MPI_MPIRUN : MPI_NO_LAUNCHER;
 }
 
 /* A launcher that is part of "command" is taken to end at the first path that is no host file. */
@@ -37,28 +35,19 @@ MpiLauncher mpi_launcher_of(const Variant *variant) {
     return (MpiLauncher){0};
 }
 
-/* What follows `name` in the option: nothing, "=VALUE" or, for one letter, a number at once. */
-static const char *after_name(const char *option, const char *name, size_t length) {
-    if (*option != '-')
-        return NULL;
-    option += strspn(option, "-");
-    if (strncmp(option, name, length) != 0)
-        return NULL;
-    return strchr(length == 1 ? "={0123456789" : "=", option[length]) ? option + length : NULL;
-}
-
+/* A value follows its option as the next word, after "=", or at once after a single letter. */
 const char *mpi_option(const MpiLauncher *launcher, const char *names) {
     const Strings *options = &launcher->options;
     for (size_t i = 0; i < options->count; i++) {
-        for (const char *name = names; *name; name += strspn(name, " ")) {
-            size_t length = strcspn(name, " ");
-            const char *rest = after_name(options->items[i], name, length);
-            if (rest && *rest)
-                return rest + (*rest == '=');
-            if (rest)
-                return i + 1 < options->count ? options->items[i + 1] : "";
-            name += length;
-        }
+        const char *word = options->items[i], *start = word + strspn(word, "-");
+        size_t length = *start && strchr("{0123456789", start[1]) ? 1 : strcspn(start, "=");
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)length, start);
+        if (start == word || !string_matches(name, names))
+            continue;
+        if (start[length])
+            return start + length + (start[length] == '=');
+        return i + 1 < options->count ? options->items[i + 1] : "";
     }
     return NULL;
 }
@@ -67,7 +56,7 @@ const char *variant_ranks_template(const Variant *variant) {
     if (variant->process.ranks)
         return variant->process.ranks;
     MpiLauncher launcher = mpi_launcher_of(variant);
-    return mpi_option(&launcher, launcher.kind == MPI_SRUN ? "n ntasks" : "n np c");
+    return mpi_option(&launcher, launcher.kind == MPI_SRUN ? "n|ntasks" : "n|np|c");
 }
 
 bool variant_has_ranks(const Variant *variant) {

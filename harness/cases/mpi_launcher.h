@@ -14,7 +14,7 @@ typedef struct {
 
 MpiLauncher mpi_launcher_of(const Variant *variant);
 
-/* The value of the first option that has one of the names, which are separated by spaces and
+/* The value of the first option that has one of the names, which are separated by bars and
  * written without dashes. It is "" for a last option, and NULL if there is no such option. */
 const char *mpi_option(const MpiLauncher *launcher, const char *names);
 

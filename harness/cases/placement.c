@@ -16,38 +16,26 @@ typedef struct {
     Strings *argv, *env;
 } Placing;
 
-static bool has_any(const char *text, const char *const *parts) {
-    for (; *parts; parts++)
-        if (strstr(text, *parts))
-            return true;
-    return false;
-}
-
-static bool some_word_has(const Strings *words, const char *const *parts) {
+static bool some_word_matches(const Strings *words, const char *choices) {
     LIST_EACH (word, *words)
-        if (has_any(*word, parts))
+        if (string_matches(*word, choices))
             return true;
     return false;
 }
 
 /* Words are searched within, so that the script of `sh -c` counts too. */
 bool variant_sets_its_cpus(const Variant *variant) {
-    static const char *const setters[] = {"taskset", "hwloc-bind", "likwid-p", "cpuset",
-                                          "mpirun",  "mpiexec",    "srun ",    NULL};
-    static const char *const numactl[] = {"numactl", NULL};
-    static const char *const numactl_cpus[] = {"--cpu", "--physcpu", "-N", "-C", NULL};
     const Strings *command = &variant->process.command;
-    return variant_has_ranks(variant) || some_word_has(command, setters) ||
-           (some_word_has(command, numactl) && some_word_has(command, numactl_cpus));
+    return variant_has_ranks(variant) ||
+           some_word_matches(
+               command, "*taskset*|*hwloc-bind*|*likwid-p*|*cpuset*|*mpirun*|*mpiexec*|*srun *") ||
+           (some_word_matches(command, "*numactl*") &&
+            some_word_matches(command, "*--cpu*|*--physcpu*|*-N*|*-C*"));
 }
 
 /* The variable as it was set on the user's behalf; NULL if it is not set, or is the user's own. */
 static const char **default_variable(const Placing *placing, const char *name) {
-    size_t length = strlen(name);
-    LIST_EACH (variable, *placing->env)
-        if (strncmp(*variable, name, length) == 0 && (*variable)[length] == '=')
-            return variant_variable(placing->variant, name) ? NULL : variable;
-    return NULL;
+    return variant_variable(placing->variant, name) ? NULL : variable_in(placing->env, name);
 }
 
 static void set_variable(const Placing *placing, const char *name, const char *value) {
@@ -91,7 +79,7 @@ static bool nodes_are_known(const Placing *placing) {
     if (placing->launcher.kind == MPI_SRUN)
         return placing->topology->nodes && placing->topology->tasks_per_node;
     return placing->topology->nodes &&
-           !mpi_option(&placing->launcher, "H host hosts hostfile machinefile f");
+           !mpi_option(&placing->launcher, "H|host|hosts|hostfile|machinefile|f");
 }
 
 /* The ranks go evenly on as few nodes as hold them. Returns 0 if they do not fit. */
@@ -142,13 +130,9 @@ static void set_open_mpi_mapping(const Placing *placing, int per_node, int per_s
 /* Variables serve every mpirun: each reads its own, whereas it would refuse another's options. */
 static void place_with_mpirun(const Placing *placing) {
     int threads = placing->wanted.threads, per_node = ranks_per_node(placing);
-    if (placing->topology->narrowed) { /* mpirun would bind ranks to cores outside the mask */
-        set_open_mpi_binding(placing, "none");
-        unbind_threads(placing);
-        return;
-    }
-    if (!per_node) {
-        if (threads > 1)
+    bool narrowed = placing->topology->narrowed; /* mpirun would bind to cores outside the mask */
+    if (narrowed || !per_node) {
+        if (narrowed || threads > 1)
             set_open_mpi_binding(placing, "none");
         unbind_threads(placing);
         return;
@@ -177,9 +161,9 @@ static void place_with_srun(const Placing *placing) {
         return;
     }
     if (placing->variant->process.placement == PLACE_CLOSE &&
-        !mpi_option(&placing->launcher, "m distribution"))
+        !mpi_option(&placing->launcher, "m|distribution"))
         add_srun_option(placing, "--distribution=block:block");
-    if (per_node && !mpi_option(&placing->launcher, "N nodes ntasks-per-node w nodelist")) {
+    if (per_node && !mpi_option(&placing->launcher, "N|nodes|ntasks-per-node|w|nodelist")) {
         add_srun_option(placing, arena_printf(placing->arena, "--ntasks-per-node=%d", per_node));
         add_srun_option(placing, arena_printf(placing->arena, "--nodes=%d",
                                               divide_up(placing->wanted.ranks, per_node)));
@@ -190,24 +174,23 @@ static void place_with_srun(const Placing *placing) {
 }
 
 static bool user_places_ranks(const Placing *placing) {
-    static const char *const settings[] = {"rmaps_",    "binding_policy", "HYDRA_BINDING",
-                                           "I_MPI_PIN", "CPU_BIND",       "CPUS_PER_TASK",
-                                           NULL};
+    const char *settings =
+        "*rmaps_*|*binding_policy*|*HYDRA_BINDING*|*I_MPI_PIN*|*CPU_BIND*|*CPUS_PER_TASK*";
     LIST_EACH (variable, placing->variant->process.env)
-        if (has_any(variable->name, settings))
+        if (string_matches(variable->name, settings))
             return true;
     const char *options =
         placing->launcher.kind == MPI_SRUN
-            ? "c cpus-per-task cpu-bind cpu_bind hint threads-per-core ntasks-per-core B"
-            : "bind-to bind-to-core bind-to-socket map-by bynode byslot bycore N npernode pernode "
-              "npersocket ppn ppr cpus-per-proc cpus-per-rank cpu-set cpu-list rf rankfile "
+            ? "c|cpus-per-task|cpu-bind|cpu_bind|hint|threads-per-core|ntasks-per-core|B"
+            : "bind-to|bind-to-core|bind-to-socket|map-by|bynode|byslot|bycore|N|npernode|pernode|"
+              "npersocket|ppn|ppr|cpus-per-proc|cpus-per-rank|cpu-set|cpu-list|rf|rankfile|"
               "use-hwthread-cpus";
     return mpi_option(&placing->launcher, options) ||
-           some_word_has(&placing->launcher.options, settings);
+           some_word_matches(&placing->launcher.options, settings);
 }
 
 static void place_ranks(const Placing *placing) {
-    const char *binding = mpi_option(&placing->launcher, "bind-to cpu-bind cpu_bind");
+    const char *binding = mpi_option(&placing->launcher, "bind-to|cpu-bind|cpu_bind");
     if (binding && string_starts_with(binding, "no"))
         unbind_threads(placing);
     else if (placing->wanted.ranks_known && !user_places_ranks(placing))

@@ -6,13 +6,8 @@
 #include <string.h>
 
 static bool is_script(const char *word) {
-    static const char *const endings[] = {".py", ".sh", ".bash", ".pl",  ".rb",  ".js", ".mjs",
-                                          ".jl", ".R",  ".lua",  ".jar", ".tcl", ".awk"};
     const char *dot = strrchr(word, '.');
-    for (size_t i = 0; dot && i < COUNT_OF(endings); i++)
-        if (string_equal(dot, endings[i]))
-            return true;
-    return false;
+    return dot && string_matches(dot + 1, "py|sh|bash|pl|rb|js|mjs|jl|R|lua|jar|tcl|awk");
 }
 
 static void add_file(Arena *arena, WordFiles *found, const char *path) {

@@ -47,8 +47,7 @@ static const char *fill(Walk *walk, const char *template, Hash *part) {
     return real;
 }
 
-/* The folder is part of a file's name: equal scripts in two folders can start different programs.
- */
+/* The folder is kept, since equal scripts in two folders can start different programs. */
 static const char *path_from_config(Walk *walk, const char *template) {
     const char *path = expand(walk, template, &walk->portable);
     if (string_starts_with(path, "{config_dir}/"))
@@ -159,12 +158,8 @@ static void take_command(Walk *walk, const Strings *command, size_t program, Wor
 }
 
 static bool is_interpreter(const char *program) {
-    static const char *const names[] = {"sh",   "bash", "dash",  "zsh",     "perl",
-                                        "ruby", "node", "julia", "Rscript", "lua"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (string_equal(path_last(program), names[i]))
-            return true;
-    return string_starts_with(path_last(program), "python");
+    return string_matches(path_last(program),
+                          "sh|bash|dash|zsh|perl|ruby|node|julia|Rscript|lua|python*");
 }
 
 /* Such commands copy and remove files, so a bare name must not come to mean the user's original, as
@@ -207,18 +202,13 @@ static void take_variable(Walk *walk, const char *name, const char *template, St
     Hash digest = hash_string(0, name);
     const char *value = fill(walk, template, &digest);
     walk->recipe->key.environment += digest;
-    text_truncate(&walk->scratch, 0);
-    text_add(&walk->scratch, name);
-    text_add_char(&walk->scratch, '=');
-    text_add(&walk->scratch, value);
-    list_push(walk->arena, &step->env, arena_string(walk->arena, walk->scratch.bytes));
+    list_push(walk->arena, &step->env, arena_printf(walk->arena, "%s=%s", name, value));
 }
 
 typedef enum { FOR_SAMPLE, FOR_BUILD, FOR_QUERY } EnvUse;
 
 static bool steers_compilers(const char *name) {
-    return string_ends_with(name, "FLAGS") || string_equal(name, "CC") ||
-           string_equal(name, "CXX") || string_equal(name, "FC");
+    return string_matches(name, "*FLAGS|CC|CXX|FC");
 }
 
 /* A build is not given every variable that varies, or each thread count would have its own. */

@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 
-#include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -10,7 +9,7 @@
 static bool is_worth_entering(const char *path) {
     struct stat status;
     return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
-           !string_equal(path_last(path), "results") && !string_equal(path_last(path), "reports");
+           !string_matches(path_last(path), "results|reports");
 }
 
 static void add_at_any_depth(Arena *arena, const char *folder, const char *pattern,
@@ -41,22 +40,15 @@ Strings sources_matching(Arena *arena, const char *home, const char *pattern) {
 }
 
 static void add_contents(Arena *arena, const char *top, const char *prefix, Strings *names) {
-    const char *folder = path_join(arena, top, prefix);
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, alphasort);
-    for (int i = 0; i < count; i++) {
-        const char *last = entries[i]->d_name, *name = arena_printf(arena, "%s%s", prefix, last);
-        const char *path = path_join(arena, top, name);
-        if (!string_equal(last, ".") && !string_equal(last, "..") &&
-            (path_is_file(path) || path_is_folder(path))) {
+    Strings entries = folder_names(arena, path_join(arena, top, prefix));
+    LIST_EACH (entry, entries) {
+        const char *name = arena_printf(arena, "%s%s", prefix, *entry),
+                   *path = path_join(arena, top, name);
+        if (path_is_file(path) || path_is_folder(path))
             list_push(arena, names, name);
-            if (is_worth_entering(path))
-                add_contents(arena, top, arena_printf(arena, "%s/", name), names);
-        }
-        free(entries[i]);
+        if (is_worth_entering(path))
+            add_contents(arena, top, arena_printf(arena, "%s/", name), names);
     }
-    if (count >= 0)
-        free(entries);
 }
 
 Strings folder_contents(Arena *arena, const char *folder) {

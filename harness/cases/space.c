@@ -236,8 +236,7 @@ static bool walk_in_order(Walk *walk, uint32_t axes, uint32_t *cause, Error *err
     return true;
 }
 
-/* It walks as far as listing the cases could, so that both agree on the baseline, and then draws.
- */
+/* Walks as far as `run` could list, so that both find the same baseline, and only then draws. */
 bool space_find_first(Space *space, Point *point, uint32_t axes, bool *found, Error *error) {
     Walk walk = {space, point, .steps_left = MAX_CASES};
     uint32_t cause;

@@ -64,10 +64,8 @@ static void check_topology(Checkup *checkup) {
         warn(checkup, "There are several sockets, and memory is slower from the other ones.",
              "Touch data first on the thread that uses it, or run under numactl --cpunodebind=0 "
              "--membind=0.");
-    Text info SCOPED(text_release) = {0};
-    Error ignored;
-    if (file_read("/proc/cpuinfo", 16 << 20, &info, &ignored) &&
-        strstr(text_string(&info), " hypervisor"))
+    const char *info = file_text(&host->arena, "/proc/cpuinfo");
+    if (info && strstr(info, " hypervisor"))
         warn(checkup,
              "This is a virtual machine: its neighbours and its real topology cannot be seen.",
              "Use more repeats, and compare only variants measured in the same run.");

@@ -2,63 +2,53 @@
 #include "cli/console.h"
 #include "cli/source.h"
 
-static bool exporter_find(const char *format, Exporter **exporter, Error *error) {
+static Exporter *exporter_named(const char *format) {
     static const struct {
         const char *name;
         Exporter *exporter;
     } formats[] = {{"hyperfine", export_hyperfine}, {"gbench", export_gbench},
                    {"github", export_github},       {"extrap", export_extrap},
                    {"best", export_best},           {"header", export_header}};
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        *exporter = formats[i].exporter;
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (string_equal(format, formats[i].name))
-            return true;
-    }
-    if (!format)
-        return error_usage(
-            error, "export needs --format hyperfine, gbench, github, extrap, best or header");
-    return error_usage(
-        error, "--format: expected hyperfine, gbench, github, extrap, best or header, not \"%s\"",
-        format);
+            return formats[i].exporter;
+    return NULL;
 }
 
-static int print_export(const Dataset *dataset, Exporter *exporter) {
-    Analysis analysis;
-    Export export = {.write = console_write, .arena = &analysis.arena};
-    analysis_build(&analysis, dataset);
-    exporter(&export, &analysis);
+static int print_export(const Source *source, const Analysis *analysis, const Options *options) {
+    Arena arena SCOPED(arena_release) = {0};
+    Export export = {.write = console_write, .arena = &arena};
+    Exporter *exporter = exporter_named(options->format);
+    exporter(&export, analysis);
     int status = export_finish(&export);
     console_notices(&export.notices);
-    size_t stale = dataset->left_out.stale_cases,
-           not_ok = analysis.cases.count - analysis.ok_cases - stale;
+    size_t stale = source->dataset.left_out.stale_cases,
+           not_ok = analysis->cases.count - analysis->ok_cases - stale;
     if (stale)
         console_notice("left out %zu of %zu cases that are flagged old-version; `sweepbench run` "
                        "measures them as they are now",
-                       stale, analysis.cases.count);
+                       stale, analysis->cases.count);
     bool of_winners = exporter == export_best || exporter == export_header;
     if (not_ok && !of_winners)
         console_notice("left out %zu of %zu cases that are not ok; `table` gives the reasons",
-                       not_ok, analysis.cases.count);
+                       not_ok, analysis->cases.count);
     /* A build that included an empty header would go on, untuned. */
-    if (of_winners && !analysis.ok_cases) {
+    if (of_winners && !analysis->ok_cases) {
         console_notice("no case is current and ok, so there is no best tuning");
         status = status ? status : 1;
     }
-    analysis_release(&analysis);
     return status;
 }
 
 static int export(const Options *options) {
-    Source source = {0};
-    Error error;
-    Exporter *exporter;
-    if (!exporter_find(options->format, &exporter, &error))
-        return console_fail(&error);
-    int status = operands_open(&source, options, true, &error)
-                     ? print_export(&source.dataset, exporter)
-                     : console_fail(&error);
-    source_release(&source);
-    return status;
+    static const char formats[] = "hyperfine, gbench, github, extrap, best or header";
+    if (exporter_named(options->format))
+        return sources_show(options, true, print_export);
+    if (options->format)
+        console_notice("--format: expected %s, not \"%s\"", formats, options->format);
+    else
+        console_notice("export needs --format %s", formats);
+    return ERROR_USAGE;
 }
 
 const Command command_export = {

@@ -3,11 +3,11 @@
 #include "cli/console.h"
 #include "cli/progress.h"
 #include "report/report.h"
+#include "results/stored_cases.h"
 
 #include <math.h>
 
-/* --set may well narrow a sweep past the axes of a figure, and a Slurm task must not stop for one.
- */
+/* Figures go unchecked with --set, which may leave out their axes, and in a Slurm task. */
 JobRequest job_request(const Options *options) {
     bool whole_config = !options->set.count && !options->task;
     return (JobRequest){.location = {options_operand(options, 0), options->dir, options->overrides},
@@ -41,7 +41,26 @@ int status_unless_interrupted(int status) {
     return interrupt_signal() ? 128 + interrupt_signal() : status;
 }
 
-int measure_and_report(const Options *options, JobRequest job, ReportResults *report) {
+/* What is shown comes from the record on disk, by the code behind `report`, so a regenerated table
+ * is the same. The source's notices were printed as the run began. */
+static int report_stored(const char *results_folder, const Options *options, bool tuned,
+                         ShowSource *report) {
+    SourceRequest request = {.location = {.path = results_folder, .dir = options->dir}};
+    Source source;
+    Error error;
+    bool ok = source_open(&source, &request, &error);
+    source.notices.count = 0;
+    if (ok && !options->quiet && !tuned) {
+        const Site *site = source.sites.items[0];
+        note_hidden_cases(&site->sweep, &site->record, false, &source.arena, &source.notices);
+        console_notices(&source.notices);
+    }
+    int status = ok ? source_show(&source, options, report) : console_fail(&error);
+    source_release(&source);
+    return status;
+}
+
+int measure_and_report(const Options *options, JobRequest job, ShowSource *report) {
     Progress progress = {.quiet = options->quiet};
     RunRequest request = {
         .job = job, .context = &progress, .began = progress_begin, .ended = progress_end};
@@ -52,9 +71,10 @@ int measure_and_report(const Options *options, JobRequest job, ReportResults *re
     interrupt_catch();
     bool ok = run_sweep(&request, &outcome, &error);
     int status = ok ? 0 : tell_of_stop(options, &outcome, &error);
-    int verdict = options->task            ? outcome.task_had_bad_case
-                  : outcome.results_folder ? report(outcome.results_folder, options)
-                                           : 0;
+    int verdict = options->task ? outcome.task_had_bad_case
+                  : outcome.results_folder
+                      ? report_stored(outcome.results_folder, options, job.max_trials > 0, report)
+                      : 0;
     run_outcome_release(&outcome);
     return status_unless_interrupted(status ? status : verdict);
 }

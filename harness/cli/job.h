@@ -2,7 +2,7 @@
 #ifndef CLI_JOB_H
 #define CLI_JOB_H
 
-#include "cli/command.h"
+#include "cli/source.h"
 #include "commands/run.h"
 
 /* The config is the first operand, and notices go to stderr. */
@@ -10,12 +10,9 @@ JobRequest job_request(const Options *options);
 /* Without --budget, the budget is INFINITY. */
 bool budget_option(const Options *options, double *budget_s, Error *error);
 
-/* Prints what the record in the folder shows, and returns the exit status. */
-typedef int ReportResults(const char *results_folder, const Options *options);
-
 /* Carries out `run` or `tune`, with its progress, and reports on whatever was measured. After an
  * interrupt the status is 128 plus the signal's number, as a shell would give it. */
-int measure_and_report(const Options *options, JobRequest job, ReportResults *report);
+int measure_and_report(const Options *options, JobRequest job, ShowSource *report);
 int status_unless_interrupted(int status);
 
 #endif

@@ -1,12 +1,12 @@
 #include "cli/progress.h"
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "cli/console.h"
 #include "model/naming.h"
 #include "report/words/names.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { BAR_CELLS = 20 };
@@ -20,14 +20,9 @@ void outlook_add_time(Text *text, const Outlook *outlook) {
                     duration_text(ceil(outlook->seconds)).string);
 }
 
-static void emit(Text *text) {
-    (void)fd_write_all(STDERR_FILENO, text_string(text), text->length);
-    text_release(text);
-}
-
-static void clear_bar(Progress *progress, Text *text) {
+static void clear_bar(Progress *progress) {
     if (progress->bar_shown)
-        text_add(text, "\r\033[K");
+        console_status("");
     progress->bar_shown = false;
 }
 
@@ -62,11 +57,6 @@ static void add_time_left(const Progress *progress, Text *text) {
     outlook.seconds = fmax(0, outlook.seconds);
     text_add(text, "left: ");
     outlook_add_time(text, &outlook);
-}
-
-/* NULL unless the case is part of a search. */
-static const Target *search_of(const Progress *progress, const Case *sweep_case) {
-    return target_of(&progress->job->targets, sweep_case);
 }
 
 static const char *trial_text(const Target *target, const Trial *trial, Arena *arena) {
@@ -133,7 +123,7 @@ static void draw_bar(void *context) {
         (progress->bar_shown && now - progress->drawn_at_s < REDRAW_S))
         return;
     Text text SCOPED(text_release) = {0};
-    const Target *target = search_of(progress, progress->current);
+    const Target *target = target_of(&progress->job->targets, progress->current);
     if (target)
         add_search_line(progress, target, &text);
     else
@@ -150,7 +140,7 @@ static void on_starting(void *context, const Case *sweep_case, SampleRole role) 
     progress->waiting = false;
     progress->started_at_s = clock_seconds(CLOCK_BOOTTIME);
     draw_bar(progress);
-    const Target *target = search_of(progress, sweep_case);
+    const Target *target = target_of(&progress->job->targets, sweep_case);
     if (target && !progress->terminal && !progress->quiet &&
         (role == ROLE_RACE || role == ROLE_FINAL) &&
         hash_index_add(&progress->said, hash_word(target->first_case->identity, role))) {
@@ -182,12 +172,6 @@ static bool is_news(Progress *progress, const Case *sweep_case, const char *reas
            hash_index_add(&progress->said, hash_string(sweep_case->variant->position, reason));
 }
 
-static void make_room_for_notice(Progress *progress) {
-    Text text = {0};
-    clear_bar(progress, &text);
-    emit(&text);
-}
-
 /* Failures are expected in a search, so only the first of each kind is told. The report has all. */
 static void tell_of_trial(Progress *progress, const Target *target, const Case *sweep_case,
                           const Sample *sample, const char *wrong) {
@@ -200,7 +184,7 @@ static void tell_of_trial(Progress *progress, const Target *target, const Case *
                                  axes_of_tuning(sweep) | axes_that_vary(sweep), VOICE_LISTED);
     if (status != STATUS_OK && status != STATUS_SKIPPED &&
         hash_index_add(&progress->said, hash_word(0, status))) {
-        make_room_for_notice(progress);
+        clear_bar(progress);
         console_notice("%s: %s: %s", name, status_name(status), wrong ? wrong : sample->reason);
     } else if (sample->role == ROLE_SEARCH && !progress->terminal && best &&
                best == &tuner->trials.items[tuner->trials.count - 1]) {
@@ -212,7 +196,7 @@ static void tell_of_trial(Progress *progress, const Target *target, const Case *
 static void on_finished(void *context, const Case *sweep_case, const Sample *sample,
                         const char *wrong) {
     Progress *progress = context;
-    const Target *target = search_of(progress, sweep_case);
+    const Target *target = target_of(&progress->job->targets, sweep_case);
     progress->current = NULL;
     if (target) {
         if (!progress->quiet && !sample_is_discarded(sample))
@@ -223,8 +207,8 @@ static void on_finished(void *context, const Case *sweep_case, const Sample *sam
     bool logging = !progress->terminal && !progress->quiet;
     if (sample->status == STATUS_SKIPPED ? !news || progress->quiet : !news && !logging)
         return;
-    Text text = {0};
-    clear_bar(progress, &text);
+    Text text SCOPED(text_release) = {0};
+    clear_bar(progress);
     if (logging)
         add_counts(progress, &text);
     case_describe(&text, progress->schedule->plan->sweep, sweep_case);
@@ -234,7 +218,7 @@ static void on_finished(void *context, const Case *sweep_case, const Sample *sam
         add_time_left(progress, &text);
     }
     text_add_char(&text, '\n');
-    emit(&text);
+    fputs(text.bytes, stderr);
 }
 
 static void on_waiting(void *context, const Case *sweep_case, double until_s) {
@@ -252,13 +236,13 @@ static void on_variant_skipped(void *context, const Variant *variant, size_t cas
     progress->current = NULL;
     if (progress->quiet || !cases)
         return;
-    make_room_for_notice(progress);
+    clear_bar(progress);
     console_notice("%s cannot run here (%zu case%s skipped): %s", variant->name, cases,
                    plural(cases), reason);
 }
 
 static void on_file_changed(void *context, const Variant *variant, const char *path) {
-    make_room_for_notice(context);
+    clear_bar(context);
     console_notice("%s changed during the run; the new version of %s is measured after the others",
                    path, variant->name);
 }
@@ -297,7 +281,7 @@ void progress_begin(void *context, Schedule *schedule, Job *job) {
 
 void progress_end(void *context) {
     Progress *progress = context;
-    make_room_for_notice(progress);
+    clear_bar(progress);
     progress->job->runner.launcher.tick = NULL;
     hash_index_release(&progress->said);
 }

@@ -1,10 +1,5 @@
-
-#include "cli/console.h"
-#include "cli/job.h"
-#include "cli/source.h"
-
 #include "cases/cases.h"
-#include "results/stored_cases.h"
+#include "cli/job.h"
 
 static bool any_bad(const CaseResults *results, const Strings *only) {
     LIST_EACH (result, *results)
@@ -14,29 +9,11 @@ static bool any_bad(const CaseResults *results, const Strings *only) {
     return false;
 }
 
-/* The source's other notices were printed as the run began. */
-static int report_opened(Source *source, const Options *options) {
-    const Site *site = source->sites.items[0];
-    source->notices.count = 0;
-    if (!options->quiet)
-        note_hidden_cases(&site->sweep, &site->record, false, &source->arena, &source->notices);
-    console_notices(&source->notices);
-    return source_report(source, options);
-}
-
-/* The table comes from the record on disk, by the code behind `report`, so a regenerated table is
- * the same. */
-static int report(const char *results_folder, const Options *options) {
-    SourceRequest request = {.location = {.path = results_folder, .dir = options->dir}};
-    Source source;
-    Error error;
-    int status = source_open(&source, &request, &error) ? report_opened(&source, options)
-                                                        : console_fail(&error);
-    if (status == 0 && (any_bad(&source.dataset.cases, &options->only) ||
-                        any_bad(&source.dataset.limits, &options->only)))
-        status = EXIT_BAD_CASE;
-    source_release(&source);
-    return status;
+static int report(const Source *source, const Analysis *analysis, const Options *options) {
+    int status = source_report(source, analysis, options, NULL);
+    bool bad = any_bad(&source->dataset.cases, &options->only) ||
+               any_bad(&source->dataset.limits, &options->only);
+    return !status && bad ? EXIT_BAD_CASE : status;
 }
 
 static int run(const Options *options) {

@@ -1,5 +1,6 @@
 #include "cli/source.h"
 
+#include "analysis/analysis.h"
 #include "cli/console.h"
 #include "job/present.h"
 #include "report/table_request.h"
@@ -33,7 +34,7 @@ static NamedText named_source(Arena *arena, const char *operand) {
     return (NamedText){arena_copy(arena, operand, (size_t)(equals - operand)), equals + 1};
 }
 
-bool operands_open(Source *source, const Options *options, bool current_only, Error *error) {
+static bool operands_open(Source *source, const Options *options, bool current_only, Error *error) {
     *source = (Source){0};
     if (options->machines && !string_equal(options->machines, "all"))
         return error_usage(error, "--machines: expected \"all\", found \"%s\"", options->machines);
@@ -46,6 +47,24 @@ bool operands_open(Source *source, const Options *options, bool current_only, Er
     if (options->machines && !options->operands.count)
         list_push(&arena, &request.side_by_side, (NamedText){0});
     return open_and_tell(source, &request, error);
+}
+
+int sources_show(const Options *options, bool current_only, ShowSource *show) {
+    Source source;
+    Error error;
+    int status = operands_open(&source, options, current_only, &error)
+                     ? source_show(&source, options, show)
+                     : console_fail(&error);
+    source_release(&source);
+    return status;
+}
+
+int source_show(const Source *source, const Options *options, ShowSource *show) {
+    Analysis analysis;
+    analysis_build(&analysis, &source->dataset);
+    int status = show(source, &analysis, options);
+    analysis_release(&analysis);
+    return status;
 }
 
 /* A line each is kept for the command as it was typed and for the next prompt. */

@@ -2,7 +2,6 @@
 #include "cases/mpi_launcher.h"
 #include "cli/console.h"
 #include "cli/job.h"
-#include "measure/advice.h"
 #include "record/reader.h"
 #include "record/writer.h"
 #include "slurm/options.h"
@@ -23,13 +22,13 @@ typedef struct {
 
 static Strings command_line(Arena *arena, const char *verb, const Sweep *sweep,
                             const Options *options) {
-    const char *fixed[] = {path_absolute(arena, "/proc/self/exe"), verb,
-                           path_join(arena, path_absolute(arena, path_parent(arena, sweep->path)),
-                                     path_last(sweep->path)),
-                           "--dir", path_absolute(arena, options->dir ? options->dir : ".")};
+    const char *folder = path_absolute(arena, path_parent(arena, sweep->path));
     Strings words = {0};
-    for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        list_push(arena, &words, fixed[i]);
+    list_push(arena, &words, path_absolute(arena, "/proc/self/exe"));
+    list_push(arena, &words, verb);
+    list_push(arena, &words, path_join(arena, folder, path_last(sweep->path)));
+    list_push(arena, &words, "--dir");
+    list_push(arena, &words, path_absolute(arena, options->dir ? options->dir : "."));
     LIST_EACH (assignment, options->set)
         list_push(arena, &words, arena_printf(arena, "--set=%s", *assignment));
     if (options->measure)
@@ -92,8 +91,7 @@ static bool send_tasks(Submit *submit, const Tasks *tasks, Error *error) {
     return true;
 }
 
-/* Some partitions take only jobs that ask for a GPU or state their memory, and refuse a small one.
- */
+/* Some partitions refuse a small job, which neither asks for a GPU nor states its memory. */
 static bool send_report(Submit *submit, Error *error) {
     const char *job;
     for (int small = 1; small >= 0; small--) {

@@ -1,26 +1,17 @@
 #include "report/table/table.h"
-#include "analysis/analysis.h"
 #include "cli/console.h"
 #include "cli/source.h"
 
-static int print_table(const Source *source, const Options *options) {
-    Analysis analysis;
-    analysis_build(&analysis, &source->dataset);
-    int status = source_print_table(source, &analysis, options, &(Strings){0});
-    analysis_release(&analysis);
-    return status;
+static int print_table(const Source *source, const Analysis *analysis, const Options *options) {
+    return source_print_table(source, analysis, options, &(Strings){0});
 }
 
 static int table(const Options *options) {
-    Source source = {0};
     Error error;
     Format format;
-    if (!format_parse(options->format, false, &format, &error))
-        return console_fail(&error);
-    int status = operands_open(&source, options, false, &error) ? print_table(&source, options)
-                                                                : console_fail(&error);
-    source_release(&source);
-    return status;
+    return format_parse(options->format, false, &format, &error)
+               ? sources_show(options, false, print_table)
+               : console_fail(&error);
 }
 
 const Command command_table = {

@@ -1,6 +1,5 @@
 #include "cli/console.h"
 #include "cli/job.h"
-#include "cli/source.h"
 #include "report/topics/tuning/brief.h"
 
 #include <math.h>
@@ -17,20 +16,11 @@ static bool cases_option(const Options *options, size_t *cases, Error *error) {
     return true;
 }
 
-/* As after a run, what is printed comes from the record on disk. */
-static int report(const char *results_folder, const Options *options) {
-    SourceRequest request = {.location = {.path = results_folder, .dir = options->dir}};
-    Source source;
-    Error error;
+static int report(const Source *source, const Analysis *analysis, const Options *options) {
     Text brief SCOPED(text_release) = {0};
-    int status = source_open(&source, &request, &error) ? 0 : console_fail(&error);
-    if (status == 0) {
-        bool all_well = search_brief_write(&brief, &source.dataset, &options->only);
-        status = source_report_with(&source, options, &brief);
-        status = status || all_well ? status : EXIT_BAD_CASE;
-    }
-    source_release(&source);
-    return status;
+    bool all_well = search_brief_write(&brief, &source->dataset, &options->only);
+    int status = source_report(source, analysis, options, &brief);
+    return !status && !all_well ? EXIT_BAD_CASE : status;
 }
 
 static int tune(const Options *options) {

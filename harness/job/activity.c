@@ -11,8 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_BYTES = 16 << 20 };
-
 static void add_strings(cJSON *object, const char *key, const Strings *strings) {
     cJSON *array = cJSON_AddArrayToObject(object, key);
     LIST_EACH (string, *strings)
@@ -69,13 +67,10 @@ bool activity_read(const char *results_folder, Arena *arena, Activity *activity)
     *activity = (Activity){.deadline_s = NAN};
     if (!lock_is_held(results_folder))
         return false;
-    Text text = {0};
-    Error ignored;
-    file_read(path_join(arena, results_folder, ".lock"), MOST_BYTES, &text, &ignored);
-    char *rest = text_finish(&text, arena);
+    char *rest = file_text(arena, path_join(arena, results_folder, ".lock"));
     const char *first = strsep(&rest, "\n");
     char *second = strsep(&rest, "\n");
-    const cJSON *options = json_parse_into(arena, first, strlen(first));
+    const cJSON *options = first ? json_parse_into(arena, first, strlen(first)) : NULL;
     activity->deadline_s = json_number(options, "deadline");
     activity->overrides = read_strings(arena, json_member(options, "set"));
     activity->choices =

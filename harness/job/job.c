@@ -4,7 +4,6 @@
 #include "base/files.h"
 
 #include "cases/case_list.h"
-#include "measure/advice.h"
 #include "measure/machine/machine_class.h"
 #include "record/fresh.h"
 #include "record/reader.h"
@@ -122,8 +121,7 @@ static const char *slurm_job(Arena *arena) {
     return array && index ? arena_printf(arena, "%s_%s", array, index) : getenv("SLURM_JOB_ID");
 }
 
-/* `tune` binds a case only once it has a sample, or every tuning that it considered would get a
- * row. */
+/* `tune` binds only cases with samples, or every tuning that it considered would get a row. */
 static bool begin_run(Job *job, Error *error) {
     const char *task = job->request.choices.task;
     job->run = (Run){.machine = job->runner.host.machine,

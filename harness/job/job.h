@@ -17,8 +17,7 @@ typedef struct {
     size_t max_trials; /* for `tune`, the most tunings of each target; otherwise 0 */
     /* Shows the user a warning or a remark, as soon as there is one. */
     void (*notice)(const char *format, ...) PRINTF_LIKE(1);
-    /* Checks what only a later stage understands, before time is spent on measuring. May be NULL.
-     */
+    /* Checks what only a later stage understands, before time is spent. May be NULL. */
     bool (*check)(const Sweep *sweep, Error *error);
 } JobRequest;
 

@@ -19,8 +19,7 @@ static bool measured_outside_slurm(const Record *record, const Machine *machine)
     return false;
 }
 
-/* The versions of this machine's tools say nothing about another's samples, so then none is asked.
- */
+/* Tools are asked for their versions only if this machine took some of the samples. */
 static bool prepare_context(Runner *runner, const Sweep *sweep, const Record *record,
                             Error *error) {
     if (!runner_open(runner, error))

@@ -9,15 +9,6 @@
 /* This file is written last, so that a build cut short is begun again. */
 static const char done_mark[] = ".built";
 
-bool build_is_needed(const Runner *runner, const Recipe *recipe) {
-    if (!recipe->build_dir ||
-        hash_index_get(&runner->failed_builds, hash_string(0, recipe->build_dir)))
-        return false;
-    Arena arena SCOPED(arena_release) = {0};
-    bool done = path_is_file(path_join(&arena, recipe->build_dir, done_mark));
-    return !done;
-}
-
 /* A compiler's last line is a caret or a count; its first error says more. */
 static const char *first_error_line(Arena *arena, const char *text) {
     const char *hit = strcasestr(text, "error");
@@ -25,10 +16,7 @@ static const char *first_error_line(Arena *arena, const char *text) {
         return NULL;
     while (hit > text && hit[-1] != '\n')
         hit--;
-    Text line = {0};
-    text_add_one_line(&line,
-                      arena_printf(arena, "%.400s", arena_copy(arena, hit, strcspn(hit, "\n"))));
-    return text_finish(&line, arena);
+    return arena_one_line(arena, hit, MIN(400, strcspn(hit, "\n")));
 }
 
 /* After a power cut the mark must not stand beside an empty program. */
@@ -59,15 +47,18 @@ static bool run_build(Runner *runner, const Recipe *recipe, double timeout_s, He
 }
 
 bool build_ensure(Runner *runner, const Recipe *recipe, double timeout_s,
-                  const HelperResult **failure, Error *error) {
+                  const HelperResult **tried, Error *error) {
     Hash id = hash_string(0, recipe->build_dir);
-    if (build_is_needed(runner, recipe)) {
-        HelperResult *outcome = arena_new(&runner->arena, HelperResult);
-        if (!run_build(runner, recipe, timeout_s, outcome, error))
-            return false;
-        if (!outcome->ok)
-            hash_index_set(&runner->failed_builds, id, outcome);
-    }
-    *failure = hash_index_get(&runner->failed_builds, id);
+    Arena arena SCOPED(arena_release) = {0};
+    bool done = path_is_file(path_join(&arena, recipe->build_dir, done_mark));
+    *tried = hash_index_get(&runner->failed_builds, id);
+    if (done || *tried)
+        return true;
+    HelperResult *outcome = arena_new(&runner->arena, HelperResult);
+    *tried = outcome;
+    if (!run_build(runner, recipe, timeout_s, outcome, error))
+        return false;
+    if (!outcome->ok)
+        hash_index_set(&runner->failed_builds, id, outcome);
     return true;
 }

@@ -59,8 +59,7 @@ static char *trimmed(char *line) {
 
 /* These only say that a rank failed, or that more notices were held back. */
 static bool tells_no_cause(const char *line) {
-    return string_starts_with(line, "Primary job ") || strstr(line, "help message") ||
-           strstr(line, "to see all help");
+    return string_matches(line, "Primary job *|*help message*|*to see all help*");
 }
 
 /* LAMMPS and many Fortran programs report their errors on stdout. */
@@ -77,8 +76,7 @@ static const char *last_error_line(Arena *arena, const char *output) {
  * or "". Open MPI's notices, between rows of dashes, count only if there is nothing else; and then
  * the first that tells a cause does. */
 static const char *complaint_of(Arena *arena, const char *output, const char *errors) {
-    char *copy = memory_resize(NULL, strlen(errors) + 1, 1);
-    char *rest = memcpy(copy, errors, strlen(errors) + 1);
+    char *rest = arena_string(arena, errors);
     const char *last = NULL, *last_outside = NULL;
     Text notice SCOPED(text_release) = {0};
     bool inside = false, notice_done = false;
@@ -101,45 +99,51 @@ static const char *complaint_of(Arena *arena, const char *output, const char *er
                        : last_outside  ? last_outside
                        : notice.length ? notice.bytes
                                        : last;
-    Text line = {0};
-    if (best)
-        text_add_one_line(&line, arena_copy(arena, best, strnlen(best, LONGEST_QUOTE)));
-    free(copy);
-    return text_finish(&line, arena);
+    return arena_one_line(arena, best ? best : "", LONGEST_QUOTE);
 }
 
-Ending ending_of(const Launch *launch, const Reply *reply, const Output *output, Arena *arena) {
-    if (reply->failed_stage)
-        return (Ending){STATUS_FAILED, -1, why_not_started(launch, reply, arena), true};
-    if (reply->timed_out)
-        return (Ending){STATUS_TIMEOUT, -1,
-                        arena_printf(arena, "still running after the timeout of %s",
-                                     duration_text(launch->timeout_s).string),
-                        false};
+/* The exit code is as in a Sample. */
+static int exit_code_of(const Reply *reply) {
     int status = reply->wait_status;
-    int code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    if (reply->failed_stage || reply->timed_out)
+        return -1;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/* NULL if the process ended well. */
+static const char *why_failed(const Launch *launch, const Reply *reply, const Output *output,
+                              Arena *arena) {
+    int code = exit_code_of(reply);
+    if (reply->failed_stage)
+        return why_not_started(launch, reply, arena);
+    if (reply->timed_out)
+        return arena_printf(arena, "still running after the timeout of %s",
+                            duration_text(launch->timeout_s).string);
     if (exit_codes_include(&launch->exit_codes, code))
-        return (Ending){.status = STATUS_OK, .exit_code = code};
-    if (WIFSIGNALED(status))
-        return (Ending){STATUS_FAILED, code, why_killed(WTERMSIG(status), arena), false};
+        return NULL;
+    if (WIFSIGNALED(reply->wait_status))
+        return why_killed(WTERMSIG(reply->wait_status), arena);
     const char *said = complaint_of(arena, output->out, output->err);
     const char *own_name = arena_printf(arena, "%s: ", path_last(launch->step->argv.items[0]));
     said += string_starts_with(said, own_name) ? strlen(own_name) : 0;
     if (code == EXIT_CANNOT_RUN_HERE)
-        return (Ending){STATUS_SKIPPED, code, *said ? said : "it cannot run on this machine", true};
-    return (Ending){STATUS_FAILED, code,
-                    arena_printf(arena, "exit status %d%s%s", code, *said ? ": " : "", said),
-                    false};
+        return *said ? said : "it cannot run on this machine";
+    return arena_printf(arena, "exit status %d%s%s", code, *said ? ": " : "", said);
 }
 
-Sample sample_of_process(Arena *arena, const Sweep *sweep, Ending ending, const Reply *reply) {
+Sample sample_of_process(Arena *arena, const Sweep *sweep, const Launch *launch, const Reply *reply,
+                         const Output *output) {
+    const char *reason = why_failed(launch, reply, output, arena);
     if (reply->failed_stage)
-        return sample_not_started(arena, sweep, ending.status, ending.reason);
+        return sample_not_started(arena, sweep, STATUS_FAILED, reason);
     Sample sample = sample_blank(arena, sweep);
-    sample.status = ending.status;
-    sample.exit_code = ending.exit_code;
-    sample.reason = ending.reason;
-    sample.provisional = ending.provisional;
+    sample.exit_code = exit_code_of(reply);
+    sample.reason = reason;
+    sample.provisional = reason && sample.exit_code == EXIT_CANNOT_RUN_HERE;
+    if (reason)
+        sample.status = reply->timed_out     ? STATUS_TIMEOUT
+                        : sample.provisional ? STATUS_SKIPPED
+                                             : STATUS_FAILED;
     sample.values[METRIC_WALL] = sample.values[METRIC_E2E] = (double)reply->wall_ns / 1e9;
     sample.values[METRIC_USER_TIME] = (double)reply->user_us / 1e6;
     sample.values[METRIC_SYSTEM_TIME] = (double)reply->sys_us / 1e6;
@@ -157,9 +161,8 @@ bool helper_run(Launcher *launcher, const Launch *launch, Arena *arena, HelperRe
     Reply reply;
     if (!launcher_run(launcher, launch, arena, &reply, &result->output, error))
         return false;
-    Ending ending = ending_of(launch, &reply, &result->output, arena);
-    result->ok = ending.status == STATUS_OK;
+    result->reason = why_failed(launch, &reply, &result->output, arena);
+    result->ok = !result->reason;
     result->timed_out = reply.timed_out;
-    result->reason = ending.reason;
     return true;
 }

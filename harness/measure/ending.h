@@ -4,17 +4,10 @@
 
 #include "measure/launch.h"
 
-typedef struct {
-    Status status;      /* STATUS_OK means only that it exited 0 */
-    int exit_code;      /* as in a Sample */
-    const char *reason; /* NULL when ok */
-    bool provisional;   /* it could not start, or said that it cannot run on this machine */
-} Ending;
-
-Ending ending_of(const Launch *launch, const Reply *reply, const Output *output, Arena *arena);
-/* Makes the sample of a process, with all that the launcher measured and nothing read from its
- * output. */
-Sample sample_of_process(Arena *arena, const Sweep *sweep, Ending ending, const Reply *reply);
+/* Makes the sample of a process, with all that the launcher measured and no metric read from its
+ * output. STATUS_OK means only that it exited well. */
+Sample sample_of_process(Arena *arena, const Sweep *sweep, const Launch *launch, const Reply *reply,
+                         const Output *output);
 /* Makes the sample of a case that got no process. */
 Sample sample_not_started(Arena *arena, const Sweep *sweep, Status status, const char *reason);
 

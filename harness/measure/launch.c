@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/orphans.h"
+#include "cases/resources.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -97,17 +98,40 @@ bool launcher_start(Launcher *launcher, Error *error) {
 }
 
 bool is_openmp_variable(const char *variable) {
-    return string_starts_with(variable, "OMP_") || string_starts_with(variable, "GOMP_") ||
-           string_starts_with(variable, "KMP_");
+    return string_matches(variable, "OMP_*|GOMP_*|KMP_*");
+}
+
+/* The harness chooses these itself, so exporting them is no loss. */
+static bool is_set_by_harness(const char *name) {
+    return string_matches(name, "OMP_NUM_THREADS|OMP_PROC_BIND|OMP_PLACES");
+}
+
+static bool any_variant_declares(const Sweep *sweep, const char *name) {
+    LIST_EACH (variant, sweep->variants)
+        if (variant_variable(*variant, name))
+            return true;
+    return false;
+}
+
+void advise_on_environment(Sweep *sweep) {
+    for (char **variable = environ; *variable; variable++) {
+        if (!is_openmp_variable(*variable))
+            continue;
+        const char *name = arena_copy(&sweep->arena, *variable, strcspn(*variable, "="));
+        if (!is_set_by_harness(name) && !any_variant_declares(sweep, name))
+            list_push(&sweep->arena, &sweep->warnings,
+                      arena_printf(&sweep->arena,
+                                   "warning: %s is exported here, but samples do not inherit it; "
+                                   "if a variant needs it, put it in that variant's \"env\"",
+                                   name));
+    }
 }
 
 /* Inherited OpenMP settings can shrink or pin a team unseen, so only declared ones get through. */
 static bool is_passed_on(const char *variable, const Launch *launch) {
-    if (is_openmp_variable(variable) || string_starts_with(variable, "PWD="))
+    if (is_openmp_variable(variable) || string_starts_with(variable, "PWD=") ||
+        (launch->withheld && string_matches(variable, launch->withheld)))
         return false;
-    for (const char *const *start = launch->withheld; start && *start; start++)
-        if (string_starts_with(variable, *start))
-            return false;
     LIST_EACH (own, launch->step->env)
         if (strncmp(variable, *own, strcspn(*own, "=") + 1) == 0)
             return false;

@@ -28,8 +28,8 @@ typedef struct {
     double timeout_s;
     int64_t stack_bytes;
     ExitCodes exit_codes;
-    bool has_ranks;              /* it gets longer to end them and to clean up when it is stopped */
-    const char *const *withheld; /* the starts of variables not to inherit, up to a NULL; or NULL */
+    bool has_ranks;       /* it gets longer to end them and to clean up when it is stopped */
+    const char *withheld; /* variables not to inherit, as for string_matches; or NULL */
     /* If set, this is called as often as Launcher.tick. */
     void (*watch)(void *context);
     void *watch_context;
@@ -42,6 +42,8 @@ int interrupt_signal(void);
 
 /* Whether NAME=VALUE is a setting of OpenMP's, which children do not inherit. */
 bool is_openmp_variable(const char *variable);
+/* Adds a warning for each such setting that is exported here and that no variant will get. */
+void advise_on_environment(Sweep *sweep);
 
 bool launcher_start(Launcher *launcher, Error *error);
 /* Runs one process to its end. An interrupt ends the process, and is then the only cause of

@@ -5,6 +5,7 @@
 #include "cases/resources.h"
 #include "measure/workspace.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { QUERY_TIMEOUT_S = 120 };
@@ -108,16 +109,11 @@ static bool add_queried_fact(Runner *runner, const Variant *variant, const char 
 
 /* Only compilers are asked for a version: a user's build script might take the flag for work. */
 static bool is_compiler(const char *program) {
-    static const char *const names[] = {
-        "cc",        "c++", "gcc",  "g++", "gfortran", "clang",  "flang",  "nvcc",  "nvc",
-        "nvfortran", "icx", "icpx", "ifx", "mpicc",    "mpicxx", "mpif90", "hipcc", "rustc"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *name = path_last(program);
-        if (string_starts_with(name, names[i]) && strchr("+-", name[strlen(names[i])]) &&
-            !strchr(program, '{'))
-            return true;
-    }
-    return false;
+    char name[16]; /* without a version, as in gcc-13 */
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(path_last(program), "-"), path_last(program));
+    return !strchr(program, '{') &&
+           string_matches(name, "cc|c++|gcc|g++|gfortran|clang|clang++|flang|nvcc|nvc|nvc++|"
+                                "nvfortran|icx|icpx|ifx|mpicc|mpicxx|mpif90|hipcc|rustc");
 }
 
 bool runner_add_provenance(Runner *runner, Error *error) {
@@ -126,8 +122,7 @@ bool runner_add_provenance(Runner *runner, Error *error) {
         const Variant *variant = *each;
         if (!variant->process.build.count || !is_compiler(variant->process.build.items[0]))
             continue;
-        Strings command = {.items = (const char *[]){variant->process.build.items[0], "--version"},
-                           .count = 2};
+        Strings command = STRINGS(variant->process.build.items[0], "--version");
         if (!add_queried_fact(
                 runner, variant,
                 arena_printf(&runner->arena, "compiler %s", path_last(command.items[0])), &command,
@@ -137,9 +132,8 @@ bool runner_add_provenance(Runner *runner, Error *error) {
     Variant at_config = {
         .process.home = path_absolute(&runner->arena, path_parent(&runner->arena, sweep->path)),
         .position = sweep->variants.count};
-    Strings describe = {.items = (const char *[]){"git", "-C", "{config_dir}", "describe",
-                                                  "--always", "--dirty", "--abbrev=12"},
-                        .count = 7};
+    Strings describe =
+        STRINGS("git", "-C", "{config_dir}", "describe", "--always", "--dirty", "--abbrev=12");
     host_add_fact(
         &runner->host, "OpenMP placement",
         "a core for each thread, chosen by each variant's \"placement\" (spread by default)");
@@ -151,7 +145,7 @@ void runner_release(Runner *runner) {
     launcher_stop(&runner->launcher);
     programs_release(&runner->context.programs);
     hash_index_release(&runner->failed_builds);
-    surveys_release(&runner->surveys);
+    hash_index_release(&runner->surveys);
     host_release(&runner->host);
     arena_release(&runner->arena);
 }

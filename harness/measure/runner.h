@@ -4,15 +4,13 @@
 
 #include "measure/ending.h"
 #include "measure/machine/load.h"
-#include "measure/survey.h"
 
 typedef struct {
     Host host;
     Launcher launcher;
     CaseContext context;
     LoadMeter load;
-    HashIndex failed_builds;
-    Surveys surveys;
+    HashIndex failed_builds, surveys;
     /* It is a Slurm task that asked for no GPU, so any card here is someone else's. */
     bool has_no_gpu;
     Arena arena;
@@ -36,11 +34,9 @@ bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **o
 /* Whether other people's work, as last seen, would disturb a sample of the case. */
 bool runner_is_busy(Runner *runner, const Case *sweep_case);
 
-/* A variant's `build` is not timed, and each distinct build is made once. */
-bool build_is_needed(const Runner *runner, const Recipe *recipe);
-/* Builds unless the build exists, or has already failed in this run. `*failure` is NULL if the
- * build is there to use. */
+/* Builds, untimed, unless the build exists or has already failed in this run. `*tried` is how the
+ * build went, or NULL if it was there already. */
 bool build_ensure(Runner *runner, const Recipe *recipe, double timeout_s,
-                  const HelperResult **failure, Error *error);
+                  const HelperResult **tried, Error *error);
 
 #endif

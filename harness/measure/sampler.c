@@ -4,7 +4,6 @@
 #include "base/files.h"
 
 #include "cases/mpi_launcher.h"
-#include "measure/advice.h"
 #include "measure/ending.h"
 #include "measure/observers/observer.h"
 #include "measure/workspace.h"
@@ -12,6 +11,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The sweep's timeout is set for its samples, which may be far shorter than a compiler's run. */
 static const double BUILD_TIMEOUT_S = 3600;
@@ -94,7 +94,7 @@ static bool take_survey(Runner *runner, const Attempt *attempt, const Recipe *re
                         Survey *survey, Error *error) {
     SurveyRequest request = {runner->context.sweep, attempt->sweep_case, recipe,
                              process_timeout(attempt)};
-    if (!survey_case(&runner->surveys, &runner->launcher, &runner->host, request, survey, error))
+    if (!survey_case(runner, request, survey, error))
         return false;
     for (size_t i = 0; attempt->trace && i < survey->lines.count; i++)
         text_printf(attempt->trace, "  %-8s %s\n", i ? "" : "placed", survey->lines.items[i]);
@@ -103,6 +103,23 @@ static bool take_survey(Runner *runner, const Attempt *attempt, const Recipe *re
 
 static const char *working_folder(const Runner *runner, const Recipe *recipe) {
     return recipe->cwd ? recipe->cwd : runner->launcher.work;
+}
+
+/* A command that works in the user's shell may name a file that is beside the config, and not in
+ * the folder where it ran. */
+static const char *advise_on_failure(Arena *arena, const char *reason, const Variant *variant,
+                                     const Step *step, const char *folder) {
+    for (size_t i = 1; i < step->argv.count; i++) {
+        const char *word = step->argv.items[i], *equals = strchr(word, '=');
+        word = equals ? equals + 1 : word;
+        if (*word && access(path_join(arena, variant->process.home, word), F_OK) == 0 &&
+            access(path_join(arena, folder, word), F_OK) != 0)
+            return arena_printf(arena,
+                                "%s; it does not start beside the config, so name %.200s as "
+                                "{config_dir}/%.200s, or set \"cwd\"",
+                                reason, word, word);
+    }
+    return reason;
 }
 
 static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
@@ -127,11 +144,11 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
     Reply reply;
     if (!launcher_run(&runner->launcher, &launch, &attempt->arena, &reply, &entry->output, error))
         return false;
-    Ending ending = ending_of(&launch, &reply, &entry->output, &attempt->arena);
-    if (ending.status == STATUS_FAILED)
-        ending.reason =
-            advise_on_failure(&attempt->arena, ending.reason, variant, &recipe->run, folder);
-    entry->sample = sample_of_process(&attempt->arena, runner->context.sweep, ending, &reply);
+    entry->sample =
+        sample_of_process(&attempt->arena, runner->context.sweep, &launch, &reply, &entry->output);
+    if (entry->sample.status == STATUS_FAILED)
+        entry->sample.reason =
+            advise_on_failure(&attempt->arena, entry->sample.reason, variant, &recipe->run, folder);
     attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->process.timeout_s;
     entry->timeout_s = reply.timed_out ? launch.timeout_s : NAN;
 
@@ -151,22 +168,21 @@ static void note_not_started(const Runner *runner, Attempt *attempt, Status stat
 /* `*ready` is false if the entry already says why the case cannot start. */
 static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *ready,
                   Error *error) {
-    const HelperResult *failure = NULL;
+    const HelperResult *tried = NULL;
     if (recipe->build_dir) {
-        bool needed = build_is_needed(runner, recipe);
         trace_step(attempt->trace, "build", &recipe->build, NULL);
-        if (!build_ensure(runner, recipe, fmin(BUILD_TIMEOUT_S, time_left(attempt)), &failure,
-                          error))
+        if (!build_ensure(runner, recipe, fmin(BUILD_TIMEOUT_S, time_left(attempt)), &tried, error))
             return false;
-        if (needed && files_changed(attempt, recipe))
+        if (tried && files_changed(attempt, recipe))
             folder_remove(recipe->build_dir);
     }
-    if (failure) {
-        note_not_started(runner, attempt, STATUS_FAILED, failure->reason);
-        attempt->entry.output = failure->output;
+    bool failed = tried && !tried->ok;
+    if (failed) {
+        note_not_started(runner, attempt, STATUS_FAILED, tried->reason);
+        attempt->entry.output = tried->output;
     }
     attempt->out_of_time = time_left(attempt) <= 0;
-    *ready = !failure && !attempt->out_of_time && !attempt->changed_file;
+    *ready = !failed && !attempt->out_of_time && !attempt->changed_file;
     return true;
 }
 

@@ -4,7 +4,6 @@
 #include "cases/mpi_launcher.h"
 #include "cases/placement.h"
 #include "cases/resources.h"
-#include "measure/ending.h"
 #include "measure/machine/own_cpus.h"
 #include "measure/workspace.h"
 
@@ -41,10 +40,8 @@ static bool is_confined(const OwnCpus *rank, const Ranks *ranks, RankNeeds need)
 }
 
 static bool binds_threads(const Step *step) {
-    LIST_EACH (variable, step->env)
-        if (string_starts_with(*variable, "OMP_PROC_BIND="))
-            return strcasecmp(*variable, "OMP_PROC_BIND=false") != 0;
-    return false;
+    const char **variable = variable_in(&step->env, "OMP_PROC_BIND");
+    return variable && strcasecmp(*variable, "OMP_PROC_BIND=false") != 0;
 }
 
 static int by_version_order(const void *a, const void *b) {
@@ -114,33 +111,28 @@ static bool run_survey(Arena *arena, Launcher *launcher, SurveyRequest request, 
     return ok;
 }
 
-bool survey_case(Surveys *surveys, Launcher *launcher, const Host *host, SurveyRequest request,
-                 Survey *survey, Error *error) {
+bool survey_case(Runner *runner, SurveyRequest request, Survey *survey, Error *error) {
     const Variant *variant = request.sweep_case->variant;
     Resources wanted = case_resources(request.sweep, request.sweep_case);
     *survey = (Survey){0};
     if (variant->process.program && variant_sets_its_cpus(variant) &&
         (wanted.cpus > 1 || variant_has_ranks(variant))) {
         Hash key = command_digest(request, wanted.threads);
-        Survey *known = hash_index_get(&surveys->by_command, key);
+        Survey *known = hash_index_get(&runner->surveys, key);
         if (!known) {
             const char *output;
-            if (!run_survey(&surveys->arena, launcher, request, &output, error))
+            if (!run_survey(&runner->arena, &runner->launcher, request, &output, error))
                 return false;
-            RankNeeds need = {wanted.threads, binds_threads(&request.recipe->run), &host->machine};
-            known = arena_new(&surveys->arena, Survey);
-            *known = read_survey(&surveys->arena, arena_string(&surveys->arena, output), need);
-            hash_index_set(&surveys->by_command, key, known);
+            RankNeeds need = {wanted.threads, binds_threads(&request.recipe->run),
+                              &runner->host.machine};
+            known = arena_new(&runner->arena, Survey);
+            *known = read_survey(&runner->arena, arena_string(&runner->arena, output), need);
+            hash_index_set(&runner->surveys, key, known);
         }
         *survey = *known;
     }
     if (!survey->lines.count)
         survey->elsewhere = mpi_launcher_of(variant).kind == MPI_SRUN ||
-                            (variant_has_ranks(variant) && host->topology.nodes != 1);
+                            (variant_has_ranks(variant) && runner->host.topology.nodes != 1);
     return true;
-}
-
-void surveys_release(Surveys *surveys) {
-    hash_index_release(&surveys->by_command);
-    arena_release(&surveys->arena);
 }

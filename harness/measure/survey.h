@@ -5,20 +5,13 @@
 #ifndef MEASURE_SURVEY_H
 #define MEASURE_SURVEY_H
 
-#include "measure/launch.h"
-#include "measure/machine/host.h"
+#include "measure/runner.h"
 
 typedef struct {
     Strings lines;  /* one for each rank, in order of host and CPUs; none if nothing was learnt */
     bool confined;  /* some ranks have fewer cores than threads, or bind to the same ones */
     bool elsewhere; /* some ranks are not descendants of the launcher, which cannot measure them */
 } Survey;
-
-/* Zeroed, it is empty. */
-typedef struct {
-    Arena arena;
-    HashIndex by_command;
-} Surveys;
 
 typedef struct {
     const Sweep *sweep;
@@ -28,8 +21,6 @@ typedef struct {
 } SurveyRequest;
 
 /* A launcher that fails gives an empty survey. Only an interrupt or a lost launcher is an error. */
-bool survey_case(Surveys *surveys, Launcher *launcher, const Host *host, SurveyRequest request,
-                 Survey *survey, Error *error);
-void surveys_release(Surveys *surveys);
+bool survey_case(Runner *runner, SurveyRequest request, Survey *survey, Error *error);
 
 #endif

@@ -4,7 +4,7 @@
 #include "cases/sources.h"
 #include "measure/launcher/protocol.h"
 
-#include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -69,14 +69,8 @@ static bool write_input(const char *folder, const InputFile *input, Error *error
 }
 
 static bool is_empty_folder(const char *path) {
-    DIR *folder = access(path, R_OK | W_OK | X_OK) == 0 ? opendir(path) : NULL;
-    if (!folder)
-        return false;
-    int entries = 0;
-    while (entries <= 2 && readdir(folder))
-        entries++;
-    closedir(folder);
-    return entries == 2; /* "." and ".." */
+    Arena arena SCOPED(arena_release) = {0};
+    return access(path, R_OK | W_OK | X_OK) == 0 && !folder_names(&arena, path).count && !errno;
 }
 
 /* Removing a folder and making it again can take longer than a short sample does. */
@@ -117,8 +111,7 @@ bool workspace_add(const char *folder, const InputFiles *files, Arena *arena, St
 }
 
 /* File dates move in ticks, so a quick write could leave a file with the date that it had. Setting
- * the date back by the least step prevents that, and does not mislead `make` as an old date would.
- */
+ * the date back by a nanosecond prevents that, and is too little to mislead `make`. */
 static void date_back(const char *path, struct stat *status) {
     struct timespec date = status->st_mtim;
     date = date.tv_nsec ? (struct timespec){date.tv_sec, date.tv_nsec - 1}

@@ -30,8 +30,7 @@ InputMarks workspace_mark_inputs(const char *folder, const Variant *variant, Are
 /* Adds the files that the variant's metrics name, less the marked ones that it did not write to. */
 void workspace_collect(const char *folder, const Variant *variant, const InputMarks *inputs,
                        Arena *arena, Output *output);
-/* Returns the variant's preview in base64 if it left a PNG of at most 64 KiB, and NULL otherwise.
- */
+/* The variant's preview in base64 if it left a PNG of at most 64 KiB, or else NULL. */
 const char *workspace_preview(const char *folder, const Variant *variant, Arena *arena);
 
 #endif

@@ -28,18 +28,6 @@ static void end_line(Text *line, cJSON *object) {
     cJSON_Delete(object);
 }
 
-static const char *indexed_string(const JsonIndex *index, const char *key) {
-    return cJSON_GetStringValue(json_indexed(index, key));
-}
-
-static double indexed_number(const JsonIndex *index, const char *key) {
-    return json_item_number(json_indexed(index, key));
-}
-
-static bool indexed_flag(const JsonIndex *index, const char *key) {
-    return cJSON_IsTrue(json_indexed(index, key));
-}
-
 static int whole_number(double number, int otherwise) {
     return number >= 0 && number < INT_MAX ? (int)number : otherwise;
 }
@@ -239,13 +227,13 @@ static void add_values(cJSON *object, const Sweep *sweep, const Sample *sample) 
     format_observed(object, sweep, sample);
 }
 
-static void parse_values(const JsonIndex *members, const Sweep *sweep, Sample *sample) {
+static void parse_values(const cJSON *line, const Sweep *sweep, Sample *sample) {
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         const Metric *metric = &sweep->metrics.items[id];
         if (metric->source != SOURCE_OBSERVER)
             sample->values[id] = metric_is_user_defined(metric)
-                                     ? json_number(json_indexed(members, "metrics"), metric->name)
-                                     : indexed_number(members, metric->name);
+                                     ? json_number(json_member(line, "metrics"), metric->name)
+                                     : json_number(line, metric->name);
     }
     /* The record has only its two parts. */
     sample->values[METRIC_CPU_TIME] =
@@ -267,10 +255,10 @@ static void parse_steps(const cJSON *steps, const Sweep *sweep, Arena *scratch, 
 }
 
 /* Gives ROLE_COUNT for a role that is not known. Earlier releases gave pilots a flag instead. */
-static SampleRole parse_role(const JsonIndex *members) {
-    const char *name = indexed_string(members, "role");
+static SampleRole parse_role(const cJSON *line) {
+    const char *name = json_string(line, "role");
     if (!name)
-        return indexed_flag(members, "pilot") ? ROLE_PILOT : ROLE_TIMED;
+        return json_flag(line, "pilot") ? ROLE_PILOT : ROLE_TIMED;
     SampleRole role = 0;
     while (role < ROLE_COUNT && !string_equal(name, role_name(role)))
         role++;
@@ -329,38 +317,36 @@ static bool is_plausible(const Sweep *sweep, const Sample *sample) {
 }
 
 bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleEntry *entry) {
-    JsonIndex index, *members = &index;
-    json_index(members, line);
     *entry = (SampleEntry){.sample = sample_blank(scratch, sweep),
-                           .timeout_s = indexed_number(members, "timeout_s")};
+                           .timeout_s = json_number(line, "timeout_s")};
     Sample *sample = &entry->sample;
-    const char *status = indexed_string(members, "status");
+    const char *status = json_string(line, "status");
     while (sample->status < STATUS_COUNT && !string_equal(status, status_name(sample->status)))
         sample->status++;
-    sample->round = whole_number(indexed_number(members, "round"), 0);
-    sample->exit_code = whole_number(indexed_number(members, "exit_code"), -1);
-    sample->started_s = indexed_number(members, "started_s");
-    sample->untimed_s = fmax(0, indexed_number(members, "untimed_s"));
-    parse_values(members, sweep, sample);
-    parse_steps(json_indexed(members, "steps"), sweep, scratch, sample);
+    sample->round = whole_number(json_number(line, "round"), 0);
+    sample->exit_code = whole_number(json_number(line, "exit_code"), -1);
+    sample->started_s = json_number(line, "started_s");
+    sample->untimed_s = fmax(0, json_number(line, "untimed_s"));
+    parse_values(line, sweep, sample);
+    parse_steps(json_member(line, "steps"), sweep, scratch, sample);
     parse_observed(line, sweep, scratch, sample);
-    sample->checksum = indexed_string(members, "checksum");
-    sample->former_checksum = indexed_string(members, "former_checksum");
-    sample->reason = indexed_string(members, "reason");
-    sample->flags = parse_flags(json_indexed(members, "flags"));
-    sample->role = parse_role(members);
+    sample->checksum = json_string(line, "checksum");
+    sample->former_checksum = json_string(line, "former_checksum");
+    sample->reason = json_string(line, "reason");
+    sample->flags = parse_flags(json_member(line, "flags"));
+    sample->role = parse_role(line);
     /* Release 0.2.0 counted rounds from 1 in each batch. */
-    sample->opens_batch = json_indexed(members, "opens_batch")
-                              ? indexed_flag(members, "opens_batch")
+    sample->opens_batch = json_member(line, "opens_batch")
+                              ? json_flag(line, "opens_batch")
                               : role_traits[sample->role].fresh && sample->round == 1;
-    sample->provisional = indexed_flag(members, "provisional");
-    sample->misread = indexed_flag(members, "misread");
-    entry->is_retake = indexed_flag(members, "retake");
-    hash_parse(indexed_string(members, "rules"), &entry->reading_rules);
-    entry->preview_id = indexed_string(members, "preview");
-    entry->preview_png = indexed_string(members, "preview_png");
+    sample->provisional = json_flag(line, "provisional");
+    sample->misread = json_flag(line, "misread");
+    entry->is_retake = json_flag(line, "retake");
+    hash_parse(json_string(line, "rules"), &entry->reading_rules);
+    entry->preview_id = json_string(line, "preview");
+    entry->preview_png = json_string(line, "preview_png");
 
     return sample->status < STATUS_COUNT && sample->role < ROLE_COUNT &&
-           hash_parse(indexed_string(members, "key"), &entry->key) && is_plausible(sweep, sample) &&
+           hash_parse(json_string(line, "key"), &entry->key) && is_plausible(sweep, sample) &&
            (sample->status == STATUS_OK || sample->reason);
 }

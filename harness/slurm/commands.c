@@ -24,8 +24,8 @@ void slurm_release(Slurm *slurm) {
     arena_release(&slurm->arena);
 }
 
-bool slurm_ask(Slurm *slurm, Strings words, const char *input, const char *const *withheld,
-               char **answer, Error *error) {
+bool slurm_ask(Slurm *slurm, Strings words, const char *input, const char *withheld, char **answer,
+               Error *error) {
     Arena *arena = &slurm->arena;
     const char *name = words.items[0];
     words.items[0] = path_search(arena, name, NULL);
@@ -52,11 +52,9 @@ bool slurm_ask(Slurm *slurm, Strings words, const char *input, const char *const
 }
 
 size_t slurm_array_limit(Slurm *slurm) {
-    const char *words[] = {"scontrol", "show", "config"};
     char *answer;
     Error ignored;
-    if (!slurm_ask(slurm, (Strings){.items = words, .count = COUNT_OF(words)}, "", NULL, &answer,
-                   &ignored))
+    if (!slurm_ask(slurm, STRINGS("scontrol", "show", "config"), "", NULL, &answer, &ignored))
         return DEFAULT_ARRAY_LIMIT;
     size_t limit = 0;
     const char *settings[] = {strstr(answer, "\nMaxArraySize"), strstr(answer, "max_array_tasks")};
@@ -88,12 +86,11 @@ static void take_node_line(char *line, bool default_only, NodeSize *size) {
 NodeSize slurm_node_size(Slurm *slurm, const SlurmSettings *settings) {
     Arena *arena = &slurm->arena;
     const char *partition = users_option(settings, "partition");
-    const char *clusters = users_option(settings, "clusters cluster");
+    const char *clusters = users_option(settings, "clusters|cluster");
     partition = partition ? partition : settings->partition;
     partition = partition ? partition : getenv("SBATCH_PARTITION");
     clusters = clusters ? clusters : getenv("SBATCH_CLUSTERS");
-    const char *fixed[] = {"sinfo", "--noheader", "--exact", "--all", "--format=%X %Y %c %P"};
-    Strings words = {.items = fixed, .count = COUNT_OF(fixed)};
+    Strings words = STRINGS("sinfo", "--noheader", "--exact", "--all", "--format=%X %Y %c %P");
     if (partition)
         list_push(arena, &words, arena_printf(arena, "--partition=%s", partition));
     if (clusters)
@@ -101,7 +98,7 @@ NodeSize slurm_node_size(Slurm *slurm, const SlurmSettings *settings) {
     NodeSize size = {0};
     char *answer;
     Error ignored;
-    if (slurm_ask(slurm, words, "", (const char *const[]){"SINFO_", NULL}, &answer, &ignored))
+    if (slurm_ask(slurm, words, "", "SINFO_*", &answer, &ignored))
         for (char *line; (line = strsep(&answer, "\n"));)
             take_node_line(line, !partition, &size);
     return size;

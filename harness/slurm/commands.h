@@ -17,10 +17,10 @@ typedef struct {
 void slurm_begin(Slurm *slurm, const char *sweep_name, const char *results_folder);
 void slurm_release(Slurm *slurm);
 
-/* Runs words[0] from the PATH, with `input` on its stdin and without the variables whose names
- * begin with one of `withheld`. A refusal is passed on in its own words. */
-bool slurm_ask(Slurm *slurm, Strings words, const char *input, const char *const *withheld,
-               char **answer, Error *error);
+/* Runs words[0] from the PATH, with `input` on its stdin and without the variables that
+ * `withheld` matches. A refusal is passed on in its own words. */
+bool slurm_ask(Slurm *slurm, Strings words, const char *input, const char *withheld, char **answer,
+               Error *error);
 
 /* Returns the most tasks that one array may have. */
 size_t slurm_array_limit(Slurm *slurm);

@@ -1,17 +1,13 @@
 #include "slurm/options.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool option_is(const char *option, const char *names) {
+    char name[64];
     option += strspn(option, "-");
-    for (const char *name = names; *name; name += strspn(name, " ")) {
-        size_t length = strcspn(name, " *");
-        if (strncmp(option, name, length) == 0 &&
-            (name[length] == '*' || length == strcspn(option, "=")))
-            return true;
-        name += strcspn(name, " ");
-    }
-    return false;
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(option, "="), option);
+    return string_matches(name, names);
 }
 
 const char *users_option(const SlurmSettings *settings, const char *names) {
@@ -25,13 +21,13 @@ const char *users_option(const SlurmSettings *settings, const char *names) {
 }
 
 bool user_sizes_jobs(const SlurmSettings *settings) {
-    return users_option(settings, "nodes ntasks ntasks-per-node tasks-per-node");
+    return users_option(settings, "nodes|ntasks|ntasks-per-node|tasks-per-node");
 }
 
 bool users_options_check(const SlurmSettings *settings, Error *error) {
     /* sbatch takes any unambiguous start of a name. */
     LIST_EACH (option, settings->options)
-        if (option_is(*option, "ar* wr* wait qu* te*"))
+        if (option_is(*option, "ar*|wr*|wait|qu*|te*"))
             return error_usage(
                 error,
                 "slurm: options: remove %s, with which `submit` could not tell what "

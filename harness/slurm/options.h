@@ -4,8 +4,7 @@
 
 #include "model/sweep.h"
 
-/* Whether "--NAME" or "--NAME=VALUE" has one of the names, which are separated by spaces. A name
- * that ends in a star stands for all that begin so. */
+/* Whether "--NAME" or "--NAME=VALUE" has one of the names, given as for string_matches. */
 bool option_is(const char *option, const char *names);
 /* The value of the user's last option with one of the names: "" if it has none, NULL if no such
  * option is there. */

@@ -23,12 +23,10 @@ static const char *cluster_of_list(Arena *arena, const char *name) {
 /* Returns NULL if the job is not this sweep's. */
 static const Strings *tasks_of_job(Slurm *slurm, const char *path, HashIndex *lists) {
     Strings *tasks = hash_index_get(lists, hash_string(0, path));
-    Text text = {0};
-    Error ignored;
-    if (tasks || !file_read(path, 1 << 30, &text, &ignored))
+    char *rest = tasks ? NULL : file_text(&slurm->arena, path);
+    if (!rest)
         return tasks;
     tasks = arena_new(&slurm->arena, Strings);
-    char *rest = text_finish(&text, &slurm->arena);
     for (const char *line; (line = strsep(&rest, "\n")) && *line;)
         list_push(&slurm->arena, tasks, line);
     hash_index_set(lists, hash_string(0, path), tasks);
@@ -56,8 +54,7 @@ static void take_queue_line(Slurm *slurm, const char *cluster, char *line, HashI
     list_push(&slurm->arena, &queue->tasks, tasks->items[position]);
 }
 
-/* squeue fails if it is asked for a single job that it has forgotten, so the first id comes twice.
- */
+/* squeue fails if asked for just one job that it has forgotten, so the first id comes twice. */
 static const char *jobs_option(Arena *arena, const Strings *list_names, const char *cluster) {
     Text ids = {0};
     LIST_EACH (name, *list_names) {
@@ -73,15 +70,13 @@ static const char *jobs_option(Arena *arena, const Strings *list_names, const ch
 
 static bool read_cluster(Slurm *slurm, const Strings *list_names, const char *cluster, Queue *queue,
                          Error *error) {
-    static const char *const filters[] = {"SQUEUE_", "SLURM_CLUSTERS=", NULL};
     Arena *arena = &slurm->arena;
-    const char *fixed[] = {"squeue", "--noheader", "--array", "--all", "--format=%F %K %T %r"};
-    Strings words = {.items = fixed, .count = COUNT_OF(fixed)};
+    Strings words = STRINGS("squeue", "--noheader", "--array", "--all", "--format=%F %K %T %r");
     list_push(arena, &words, jobs_option(arena, list_names, cluster));
     if (*cluster)
         list_push(arena, &words, arena_printf(arena, "--clusters=%s", cluster));
     char *answer;
-    if (!slurm_ask(slurm, words, "", filters, &answer, error))
+    if (!slurm_ask(slurm, words, "", "SQUEUE_*|SLURM_CLUSTERS=*", &answer, error))
         return false;
     HashIndex lists SCOPED(hash_index_release) = {0};
     for (char *line; (line = strsep(&answer, "\n"));)
@@ -147,13 +142,10 @@ static bool note_job(Slurm *slurm, const char *job, const Task *tasks, size_t co
 bool slurm_submit(Slurm *slurm, const Batch *batch, const Task *tasks, size_t count,
                   const char **job, Error *error) {
     Arena *arena = &slurm->arena;
-    Strings words = {0};
-    list_push(arena, &words, "sbatch");
-    list_push(arena, &words, "--parsable");
+    Strings words = STRINGS("sbatch", "--parsable");
     LIST_EACH (option, batch->options)
         list_push(arena, &words, *option);
-    /* Given several clusters, sbatch picks one for each job, but dependencies hold only within one.
-     */
+    /* Dependencies hold only within a cluster, so all jobs follow the first one there. */
     if (slurm->cluster)
         list_push(arena, &words, arena_printf(arena, "--clusters=%s", slurm->cluster));
     char *answer;

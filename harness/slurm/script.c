@@ -5,10 +5,10 @@
 #include <string.h>
 
 /* The user's options that are for measuring, and not for writing a report. */
-static const char SIZE_OPTIONS[] = "nodes ntasks* tasks-per-node nodelist nodefile switches "
-                                   "distribution contiguous spread-job";
-static const char RESOURCE_OPTIONS[] = "cpus-per-* mincpus exclusive gres* gpu* mem* tmp time* "
-                                       "licenses sockets-per-node cores-per-socket extra-node-info";
+static const char SIZE_OPTIONS[] = "nodes|ntasks*|tasks-per-node|nodelist|nodefile|switches|"
+                                   "distribution|contiguous|spread-job";
+static const char RESOURCE_OPTIONS[] = "cpus-per-*|mincpus|exclusive|gres*|gpu*|mem*|tmp|time*|"
+                                       "licenses|sockets-per-node|cores-per-socket|extra-node-info";
 
 #define add_option(arena, batch, ...)                                                              \
     list_push(arena, &(batch)->options, arena_printf(arena, __VA_ARGS__))
@@ -24,8 +24,7 @@ static const char *log_pattern(Arena *arena, const char *folder, const char *nam
 
 static Batch begin_batch(Arena *arena, const Submission *submission, const char *log) {
     const SlurmSettings *settings = submission->settings;
-    static const char *const withheld[] = {"SBATCH_WAIT=", "SBATCH_ARRAY_INX=", NULL};
-    Batch batch = {.withheld = withheld};
+    Batch batch = {.withheld = "SBATCH_WAIT=*|SBATCH_ARRAY_INX=*"};
     add_option(arena, &batch, "--job-name=%s", submission->name);
     add_option(arena, &batch, "--output=%s", log_pattern(arena, submission->folder, log));
     add_option(arena, &batch, "--open-mode=append"); /* a requeued task keeps its earlier log */
@@ -60,8 +59,7 @@ static void add_dependency(Arena *arena, Batch *batch, const SlurmSettings *sett
     Text jobs = {0};
     LIST_EACH (job, *after)
         text_printf(&jobs, ":%s", *job);
-    /* Alternatives, written with "?", cannot be joined. The jobs in `after` have waited for them.
-     */
+    /* Alternatives, written with "?", cannot be joined, but the jobs in `after` had them. */
     const char *users = users_option(settings, "dependency");
     if (users && *users && !strchr(users, '?'))
         text_printf(&jobs, ",%s", users);
@@ -75,7 +73,7 @@ static void add_nodes(Arena *arena, Batch *batch, const SlurmSettings *settings,
     if (allocation->ranks && allocation->nodes) {
         add_option(arena, batch, "--ntasks=%d", allocation->nodes * allocation->ranks);
         add_option(arena, batch, "--ntasks-per-node=%d", allocation->ranks);
-    } else if (allocation->ranks && !users_option(settings, "ntasks* tasks-per-node")) {
+    } else if (allocation->ranks && !users_option(settings, "ntasks*|tasks-per-node")) {
         add_option(arena, batch, "--ntasks=%d", allocation->ranks);
     }
 }
@@ -86,13 +84,13 @@ static void add_resources(Arena *arena, Batch *batch, const SlurmSettings *setti
     if (allocation->cpus_per_rank)
         add_option(arena, batch, "--cpus-per-task=%d", allocation->cpus_per_rank);
     if (allocation->cpus_per_rank && !settings->cpus &&
-        !users_option(settings, "hint threads-per-core ntasks-per-core extra-node-info"))
+        !users_option(settings, "hint|threads-per-core|ntasks-per-core|extra-node-info"))
         add_option(arena, batch, "--threads-per-core=1");
     bool exclusive = settings->exclusive || !allocation->cpus_per_rank;
     if (exclusive)
         add_option(arena, batch, "--exclusive");
     if ((exclusive || string_equal(users_option(settings, "exclusive"), "")) &&
-        !users_option(settings, "mem mem-per-*"))
+        !users_option(settings, "mem|mem-per-*"))
         add_option(arena, batch, "--mem=0");
     if (allocation->gpus)
         add_option(arena, batch, "--gres=gpu:%s%s%d", settings->gpu_type ? settings->gpu_type : "",
@@ -132,16 +130,11 @@ Batch batch_for_tasks(Arena *arena, const Submission *submission, const Task *ta
 
 Batch batch_for_report(Arena *arena, const Submission *submission, const Strings *after,
                        bool small) {
-    static const char *const withheld[] = {"SBATCH_WAIT=",
-                                           "SBATCH_ARRAY_INX=",
-                                           "SBATCH_EXCLUSIVE=",
-                                           "SBATCH_GRES",
-                                           "SBATCH_GPU",
-                                           "SBATCH_MEM",
-                                           NULL};
     const SlurmSettings *settings = submission->settings;
     Batch batch = begin_batch(arena, submission, "report-%j.log");
-    batch.withheld = small ? withheld : batch.withheld;
+    if (small)
+        batch.withheld = arena_printf(
+            arena, "%s|SBATCH_EXCLUSIVE=*|SBATCH_GRES*|SBATCH_GPU*|SBATCH_MEM*", batch.withheld);
     add_option(arena, &batch, "--nodes=1");
     add_option(arena, &batch, "--time=%s", settings->time && !small ? settings->time : "10");
     LIST_EACH (option, settings->options)

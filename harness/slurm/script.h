@@ -16,11 +16,10 @@ typedef struct {
 typedef struct {
     Strings options; /* for sbatch */
     const char *script;
-    const char *const *withheld; /* the starts of variables that would act as further options */
+    const char *withheld; /* as in a Launch: variables that would act as further options */
 } Batch;
 
-/* Makes an array of `count` tasks with equal needs. It waits for the jobs in `after`, however they
- * end.
+/* Makes an array of `count` tasks with equal needs, to start once the jobs in `after` have ended.
  */
 Batch batch_for_tasks(Arena *arena, const Submission *submission, const Task *tasks, size_t count,
                       const Strings *after);

@@ -39,7 +39,7 @@ static StartStage become_child(const Child *child, const int *sources) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (int fd = 0; fd < 3; fd++)
         dup2(sources[fd], fd);
-    if (!set_stack(child->stack_bytes))
+    if (!set_stack(child->request.stack_bytes))
         return START_STACK;
     sigprocmask(SIG_SETMASK, &none, NULL);
     execve(child->argv[0], child->argv, child->envp);
@@ -101,7 +101,7 @@ static bool take_signals(int signals, pid_t pid, int64_t began, Reply *reply) {
 /* Waits for the process, never for the end of its pipes, which a grandchild can hold open. */
 static bool supervise(const Child *child, pid_t pid, int64_t began, struct pollfd *watched,
                       Reply *reply) {
-    int64_t deadline = began + child->timeout_ns;
+    int64_t deadline = began + child->request.timeout_ns;
     bool warned = false;
     for (;;) {
         int64_t left = deadline - clock_ns(CLOCK_MONOTONIC);
@@ -111,7 +111,7 @@ static bool supervise(const Child *child, pid_t pid, int64_t began, struct pollf
             if (kill(-pid, signal) != 0 || warned) /* it may have left its group */
                 kill(pid, signal);
             warned = true;
-            deadline = clock_ns(CLOCK_MONOTONIC) + child->grace_ns;
+            deadline = clock_ns(CLOCK_MONOTONIC) + child->request.grace_ns;
             continue;
         }
         if (ppoll(watched, WATCH_COUNT, &(struct timespec){left / 1000000000, left % 1000000000},
@@ -166,8 +166,7 @@ bool child_run(const Child *child, int signals, Reply *reply) {
     if (reply->failed_stage) {
         reply->error_number = errno;
     } else {
-        /* Our own write ends stay open, so that the child's exit wakes us once and not three times.
-         */
+        /* The write ends stay open here, so that the child's exit wakes us only once. */
         fcntl(out[0], F_SETFL, O_NONBLOCK);
         fcntl(err[0], F_SETFL, O_NONBLOCK);
         struct pollfd watched[WATCH_COUNT] = {{out[0], POLLIN, 0},

@@ -7,7 +7,7 @@
 typedef struct {
     const char *folder, *stdin_path;
     char **argv, **envp;
-    int64_t timeout_ns, grace_ns, stack_bytes;
+    Request request;
 } Child;
 
 /* `signals` is a signalfd for SIGCHLD and SIGCONT. Returns false if the harness went away. */

@@ -29,8 +29,8 @@ static int take_over_signals(void) {
     return signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-static char **take_strings(char **cursor, size_t count) {
-    char **strings = memory_zeroed(count + 1, sizeof *strings);
+static char **take_strings(Arena *arena, char **cursor, size_t count) {
+    char **strings = arena_array(arena, count + 1, sizeof *strings);
     for (size_t i = 0; i < count; i++) {
         strings[i] = *cursor;
         *cursor += strlen(*cursor) + 1;
@@ -38,30 +38,20 @@ static char **take_strings(char **cursor, size_t count) {
     return strings;
 }
 
-static bool serve_one(int signals) {
-    Request request;
-    if (!fd_read_all(LAUNCHER_SOCKET, &request, sizeof request))
+static bool serve_one(Arena *arena, int signals) {
+    Child child;
+    if (!fd_read_all(LAUNCHER_SOCKET, &child.request, sizeof child.request))
         return false;
-    char *strings = memory_zeroed(request.string_bytes + 1, 1), *cursor = strings;
-    bool ok = fd_read_all(LAUNCHER_SOCKET, strings, request.string_bytes);
-    if (ok) {
-        char **paths = take_strings(&cursor, 2);
-        Child child = {.folder = paths[0],
-                       .stdin_path = paths[1],
-                       .timeout_ns = request.timeout_ns,
-                       .grace_ns = request.grace_ns,
-                       .stack_bytes = request.stack_bytes};
-        child.argv = take_strings(&cursor, request.arguments);
-        child.envp = take_strings(&cursor, request.variables);
-        Reply reply;
-        ok = child_run(&child, signals, &reply) && chdir("/") == 0 &&
-             fd_write_all(LAUNCHER_SOCKET, &reply, sizeof reply);
-        free(paths);
-        free(child.argv);
-        free(child.envp);
-    }
-    free(strings);
-    return ok;
+    char *strings = arena_array(arena, child.request.string_bytes + 1, 1);
+    if (!fd_read_all(LAUNCHER_SOCKET, strings, child.request.string_bytes))
+        return false;
+    child.folder = *take_strings(arena, &strings, 1);
+    child.stdin_path = *take_strings(arena, &strings, 1);
+    child.argv = take_strings(arena, &strings, child.request.arguments);
+    child.envp = take_strings(arena, &strings, child.request.variables);
+    Reply reply;
+    return child_run(&child, signals, &reply) && chdir("/") == 0 &&
+           fd_write_all(LAUNCHER_SOCKET, &reply, sizeof reply);
 }
 
 int main(int argc, char **argv) {
@@ -83,8 +73,8 @@ int main(int argc, char **argv) {
     bool serving = fd_write_all(LAUNCHER_SOCKET, &greeting, sizeof greeting);
     if (greeting.error_number)
         return ERROR_MACHINE;
-    while (serving)
-        serving = serve_one(signals);
+    for (Arena arena = {0}; serving; arena_release(&arena))
+        serving = serve_one(&arena, signals);
     folder_remove(greeting.scratch);
     return 0;
 }

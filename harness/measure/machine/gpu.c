@@ -113,21 +113,6 @@ static bool cards_differ(const Gpu *opened) {
     return false;
 }
 
-static void first_entry(char entry[UUID_BYTES], const char *visible_devices) {
-    const char *list = visible_devices ? visible_devices : "0";
-    snprintf(entry, UUID_BYTES, "%.*s", (int)strcspn(list, ","), list);
-}
-
-/* Where Slurm confines a job to its cards, NVML and CUDA both number from 0 within them. */
-static Gpu gpu_as_nvml_names_it(const Gpu *opened, const char *first) {
-    if (!opened->library)
-        return *opened;
-    if (isdigit((unsigned char)*first))
-        return card_at(opened, (unsigned)strtoul(first, NULL, 10));
-    return isalpha((unsigned char)*first) ? card_by(opened, "nvmlDeviceGetHandleByUUID", first)
-                                          : card_of(opened, -1, NULL);
-}
-
 enum { CUDA_SUCCESS = 0, DRIVER_TIMEOUT_S = 60 };
 
 static bool ask_driver(ShortText *id) {
@@ -167,17 +152,22 @@ static ShortText cuda_bus_id(const char *index) {
     return id;
 }
 
-/* Starting the CUDA driver can take seconds, so it is asked only where its order can differ. */
+/* Where Slurm confines a job to its cards, NVML and CUDA both number from 0 within them. */
 Gpu gpu_choose(const Gpu *opened, GpuChoice choice) {
+    if (!opened->library)
+        return *opened;
+    const char *list = choice.visible_devices ? choice.visible_devices : "0";
     char first[UUID_BYTES];
-    first_entry(first, choice.visible_devices);
-    Gpu card = gpu_as_nvml_names_it(opened, first);
-    if (!opened->library || *card.fault)
-        return card;
-    if (!card.device)
-        return isalpha((unsigned char)*first) ? card_with_uuid_start(opened, first) : card;
-    if (!isdigit((unsigned char)*first) || string_equal(choice.device_order, "PCI_BUS_ID") ||
-        !cards_differ(opened))
+    snprintf(first, sizeof first, "%.*s", (int)strcspn(list, ","), list);
+    if (isalpha((unsigned char)*first)) {
+        Gpu named = card_by(opened, "nvmlDeviceGetHandleByUUID", first);
+        return named.device || *named.fault ? named : card_with_uuid_start(opened, first);
+    }
+    if (!isdigit((unsigned char)*first))
+        return card_of(opened, -1, NULL);
+    Gpu card = card_at(opened, (unsigned)strtoul(first, NULL, 10));
+    /* Starting the CUDA driver can take seconds, so it is asked only where its order can differ. */
+    if (!card.device || string_equal(choice.device_order, "PCI_BUS_ID") || !cards_differ(opened))
         return card;
     ShortText bus_id = cuda_bus_id(first);
     return *bus_id.string ? card_by(opened, "nvmlDeviceGetHandleByPciBusId_v2", bus_id.string)

@@ -1,5 +1,4 @@
-/* The NVIDIA card that CUDA programs will use, seen through NVML, which is loaded if it is there.
- */
+/* The NVIDIA card that CUDA programs will use, seen through NVML if that is installed. */
 #ifndef MEASURE_MACHINE_GPU_H
 #define MEASURE_MACHINE_GPU_H
 
@@ -25,8 +24,7 @@ typedef struct {
 
 /* Loads NVML, and chooses no card yet. */
 void gpu_open(Gpu *gpu);
-/* The card that is CUDA's device 0. The result shares the library of `opened`, and is not closed.
- */
+/* The card that is CUDA's device 0. It shares the library of `opened`, so do not close it. */
 Gpu gpu_choose(const Gpu *opened, GpuChoice choice);
 bool gpu_has_processes(const Gpu *gpu);
 /* Call this while no child runs, so that any process on the card is someone else's. */

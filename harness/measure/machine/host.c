@@ -11,8 +11,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { SMALL_FILE = 1 << 20 };
-
 void host_add_fact(Host *host, const char *name, const char *value) {
     if (value && *value)
         list_push(&host->arena, &host->machine.facts,
@@ -32,11 +30,8 @@ static double quota_of(Arena *arena, const char *group) {
 
 double cgroup_cpu_quota(const char *root) {
     Arena arena SCOPED(arena_release) = {0};
-    Text groups = {0};
-    Error ignored;
     double quota = INFINITY;
-    file_read(arena_printf(&arena, "%s/proc/self/cgroup", root), SMALL_FILE, &groups, &ignored);
-    char *rest = text_finish(&groups, &arena);
+    char *rest = file_text(&arena, arena_printf(&arena, "%s/proc/self/cgroup", root));
     for (char *line; (line = strsep(&rest, "\n"));) { /* ID:CONTROLLERS:PATH */
         strsep(&line, ":");
         const char *controllers = strsep(&line, ":");
@@ -59,15 +54,11 @@ static const char *cpu_info(hwloc_topology_t topology, const char *name) {
 
 /* The value of the first line of /proc/cpuinfo with this name, or NULL. */
 static const char *cpuinfo_value(Arena *arena, const char *root, const char *name) {
-    Text text SCOPED(text_release) = {0};
-    Error ignored;
-    file_read(arena_printf(arena, "%s/proc/cpuinfo", root), 16 << 20, &text, &ignored);
-    const char *value = NULL;
-    char *rest = text.bytes;
-    for (const char *line; !value && (line = strsep(&rest, "\n"));)
+    char *rest = file_text(arena, arena_printf(arena, "%s/proc/cpuinfo", root));
+    for (const char *line; (line = strsep(&rest, "\n"));)
         if (string_starts_with(line, name) && strchr(" \t:", line[strlen(name)]))
-            value = arena_string(arena, line + strlen(name) + strspn(line + strlen(name), " \t:"));
-    return value;
+            return line + strlen(name) + strspn(line + strlen(name), " \t:");
+    return NULL;
 }
 
 /* Virtual machines give many generations one model name, and Arm has none, so the numbers count.
@@ -149,25 +140,19 @@ static void add_system_facts(Host *host) {
 
 /* The kernels' build leaves its compilers and flags as "name: value" lines. */
 static void add_toolchain_facts(Host *host) {
-    Text text = {0};
-    Error ignored;
-    file_read(path_join(&host->arena, path_of_installation(&host->arena), "kernels/toolchain.txt"),
-              SMALL_FILE, &text, &ignored);
-    char *rest = text_finish(&text, &host->arena);
+    Arena *arena = &host->arena;
+    char *rest =
+        file_text(arena, path_join(arena, path_of_installation(arena), "kernels/toolchain.txt"));
     for (char *line; (line = strsep(&rest, "\n"));) {
         const char *name = strsep(&line, ":");
         if (line)
-            host_add_fact(host, arena_printf(&host->arena, "built-in kernels' %s", name),
+            host_add_fact(host, arena_printf(arena, "built-in kernels' %s", name),
                           line + strspn(line, " "));
     }
 }
 
 static GpuChoice inherited_gpu_choice(void) {
     return (GpuChoice){getenv("CUDA_VISIBLE_DEVICES"), getenv("CUDA_DEVICE_ORDER")};
-}
-
-static Hash class_of(const char *cpu, const Gpu *gpu) {
-    return hash_string(hash_string(0, cpu), gpu->device ? gpu->name : NULL);
 }
 
 static void identify(Host *host, hwloc_topology_t topology) {
@@ -178,7 +163,7 @@ static void identify(Host *host, hwloc_topology_t topology) {
     const char *root = getenv("HWLOC_FSROOT");
     host->machine.cpu = cpu_name(&host->arena, topology, root ? root : "");
     host->machine.gpu = host->gpu.device ? arena_string(&host->arena, host->gpu.name) : NULL;
-    host->machine.class_hash = class_of(host->machine.cpu, &host->gpu);
+    host->machine.class_hash = hash_string(hash_string(0, host->machine.cpu), host->machine.gpu);
 }
 
 bool host_inspect(Host *host, Error *error) {

@@ -22,11 +22,10 @@ static double busy_ticks(char *columns) {
 }
 
 static double busy_seconds(const Host *host) {
-    Text stat SCOPED(text_release) = {0};
-    Error ignored;
-    double ticks = file_read("/proc/stat", 16 << 20, &stat, &ignored) ? 0 : NAN;
+    Arena arena SCOPED(arena_release) = {0};
+    char *rest = file_text(&arena, "/proc/stat");
+    double ticks = rest ? 0 : NAN;
     size_t next = 0;
-    char *rest = stat.bytes;
     for (char *line; (line = strsep(&rest, "\n")) && string_starts_with(line, "cpu");) {
         if (!isdigit((unsigned char)line[3]))
             continue;

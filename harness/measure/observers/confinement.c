@@ -7,7 +7,6 @@
 #include "cases/resources.h"
 #include "measure/observers/observer.h"
 
-#include <dirent.h>
 #include <sched.h>
 #include <string.h>
 
@@ -44,23 +43,19 @@ static bool is_running(Arena *arena, const char *thread_folder) {
 static void look_at_family(Look *look, long process, int depth) {
     Arena *arena = &look->arena;
     const char *tasks = arena_printf(arena, "/proc/%ld/task", process);
-    DIR *threads = depth < DEEPEST_FAMILY ? opendir(tasks) : NULL;
+    Strings threads = depth < DEEPEST_FAMILY ? folder_names(arena, tasks) : (Strings){0};
     CpuSet allowed = {0}, own;
     int running = 0, child_count = 0;
-    for (struct dirent *entry; threads && (entry = readdir(threads));) {
-        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (thread <= 0 || sched_getaffinity(thread, sizeof own, own.parts) != 0)
+    LIST_EACH (thread, threads) {
+        if (sched_getaffinity((pid_t)strtol(*thread, NULL, 10), sizeof own, own.parts) != 0)
             continue;
         add_cpus(&allowed, &own);
-        const char *folder = path_join(arena, tasks, entry->d_name);
+        const char *folder = path_join(arena, tasks, *thread);
         running += is_running(arena, folder);
-        char *children =
-            arena_string(arena, file_first_line(arena, path_join(arena, folder, "children")));
+        char *children = file_text(arena, path_join(arena, folder, "children"));
         for (long child; children && (child = strtol(children, &children, 10)) > 0; child_count++)
             look_at_family(look, child, depth + 1);
     }
-    if (threads)
-        closedir(threads);
     if (depth > 0 && (running || !child_count)) { /* the first process is the launcher */
         look->running += running;
         add_cpus(&look->allowed, &allowed);

@@ -28,7 +28,7 @@ static void add_kernels(Observation *observation, const TracerFiles *files) {
         const GpuKernelTotal *top = ((const GpuFile *)*header)->top;
         for (int i = 0; i < GPU_TOP_KERNELS && top[i].launches > 0; i++)
             list_push(observation->arena, &observation->rows,
-                      (NamedRow){{tracer_string(observation->arena, top[i].name, GPU_NAME_SIZE)},
+                      (NamedRow){{arena_one_line(observation->arena, top[i].name, GPU_NAME_SIZE)},
                                  {(double)top[i].launches, (double)top[i].ns / 1e9}});
     }
 }
@@ -39,7 +39,7 @@ static const char *why_untraced(Arena *arena, const TracerFiles *files) {
         if (*file->refusal)
             return arena_printf(arena,
                                 "CUPTI would not trace it, as when a profiler is running: %s",
-                                tracer_string(arena, file->refusal, GPU_NAME_SIZE));
+                                arena_one_line(arena, file->refusal, GPU_NAME_SIZE));
         if (file->lost)
             return "CUPTI lost some of its records, or handed them over too late";
         if (file->device_graphs)

@@ -30,22 +30,15 @@ const char *tracer_prepare_folder(const Observation *observation) {
     return folder_make_writable(tracer_folder(observation), &ignored) ? NULL : CANNOT_WRITE;
 }
 
-static const char **declared_variable(const Step *step, const char *name) {
-    LIST_EACH (variable, step->env)
-        if (string_starts_with(*variable, name) && (*variable)[strlen(name)] == '=')
-            return variable;
-    return NULL;
-}
-
 const char *tracer_variable(const Observation *observation, const char *name) {
-    const char **declared = declared_variable(observation->step, name);
+    const char **declared = variable_in(&observation->step->env, name);
     const char *value = declared ? *declared + strlen(name) + 1 : getenv(name);
     return value ? value : "";
 }
 
 void tracer_set_variable(const Observation *observation, const char *name, const char *value) {
     const char *variable = arena_printf(observation->arena, "%s=%s", name, value);
-    const char **declared = declared_variable(observation->step, name);
+    const char **declared = variable_in(&observation->step->env, name);
     if (declared)
         *declared = variable;
     else
@@ -74,12 +67,6 @@ const char *tracer_preload(Observation *observation) {
     /* A program built with GCC's AddressSanitizer would refuse to start behind another library. */
     append_to_variable(observation, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return NULL;
-}
-
-const char *tracer_string(Arena *arena, const char *string, size_t size) {
-    Text text = {0};
-    text_add_one_line(&text, arena_copy(arena, string, strnlen(string, size)));
-    return text_finish(&text, arena);
 }
 
 TracerFiles tracer_take_files(const Observation *observation, size_t size) {
@@ -119,11 +106,6 @@ static int by_end(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static void sort_by_end(Stretches *stretches) {
-    if (stretches->count)
-        qsort(stretches->items, stretches->count, sizeof(Stretch), by_end);
-}
-
 /* How many of the first `count` sorted stretches have ended by that time. */
 static size_t ended_by(const Stretch *sorted, size_t count, int64_t ns) {
     size_t low = 0;
@@ -145,8 +127,7 @@ static bool any_within(const Stretches *sorted, int64_t from_ns, int64_t to_ns) 
     return false;
 }
 
-/* Each process's activity, divided only at the pauses that hold all of one of the sorted `others`.
- */
+/* Splits each process's activity at the pauses within which one of the sorted `others` lies. */
 static Stretches divide(Arena *arena, const TracerFiles *files, size_t offset,
                         const Stretches *others) {
     Stretches parts = {0};
@@ -160,7 +141,8 @@ static Stretches divide(Arena *arena, const TracerFiles *files, size_t offset,
                 list_push(arena, &parts, next);
         }
     }
-    sort_by_end(&parts);
+    if (parts.count)
+        qsort(parts.items, parts.count, sizeof(Stretch), by_end);
     return parts;
 }
 

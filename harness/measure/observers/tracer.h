@@ -20,10 +20,9 @@ void tracer_set_variable(const Observation *observation, const char *name, const
 /* Each item is the start of a whole file. */
 typedef LIST(const TracerHeader *) TracerFiles;
 
-/* Reads and removes the observer's files, which have `size` bytes each. */
+/* Reads and removes the observer's files, which have `size` bytes each. The program can
+ * overwrite them, so their strings need not end. */
 TracerFiles tracer_take_files(const Observation *observation, size_t size);
-/* A string of such a file, on one line. The program can overwrite it, so it need not end. */
-const char *tracer_string(Arena *arena, const char *string, size_t size) NEVER_NULL;
 /* Why these files are not the whole of the sample, or NULL. `if_none` and `if_unfinished` are the
  * tracer's own words for two of the reasons. */
 const char *tracer_files_gap(const TracerFiles *files, const char *if_none,

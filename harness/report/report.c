@@ -1,14 +1,11 @@
 #include "report/report.h"
 
-#include "analysis/analysis.h"
 #include "base/files.h"
 #include "record/samples.h"
 #include "report/chart/gnuplot.h"
 #include "report/columns/grid.h"
 #include "report/export/csv.h"
-#include "report/page/page.h"
 #include "report/topics/speedup/table.h"
-#include "report/topics/suite.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
 

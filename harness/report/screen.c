@@ -61,7 +61,8 @@ static size_t less(size_t lines, size_t taken) {
 
 void screen_write(Text *out, const Analysis *analysis, Screen screen, bool colour) {
     Arena arena SCOPED(arena_release) = {0};
-    Text summary = {0}, troubles = {0}, kept = {0};
+    Text summary SCOPED(text_release) = {0}, troubles SCOPED(text_release) = {0};
+    Text kept SCOPED(text_release) = {0};
     Strings findings = topics_findings_of_results(&arena, analysis);
     add_troubles(&troubles, &arena, analysis, screen, colour);
     add_findings(&kept, &findings, FINDINGS_WITH_ROOM_KEPT,
@@ -70,7 +71,7 @@ void screen_write(Text *out, const Analysis *analysis, Screen screen, bool colou
     Screen above_hint = {screen.width, less(screen.height, 1)};
     Screen room = {screen.width,
                    less(above_hint.height, text_lines(&troubles) + text_lines(&kept))};
-    Table matrix = speedup_matrix(
+    Table matrix SCOPED(table_release) = speedup_matrix(
         &arena, analysis,
         &(MatrixRoom){fits_screen, &room, room.height, room.width / 5, .detailed = true});
     add_matrix(&summary, &matrix, screen.width, colour);
@@ -79,9 +80,4 @@ void screen_write(Text *out, const Analysis *analysis, Screen screen, bool colou
     text_add_wrapped(&summary, "--all prints every case, with its intervals and notes.",
                      screen.width, "", "");
     text_add(out, text_string(&summary));
-
-    table_release(&matrix);
-    text_release(&summary);
-    text_release(&troubles);
-    text_release(&kept);
 }

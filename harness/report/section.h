@@ -1,6 +1,5 @@
 /* One section of the report, as a plain value. A topic fills it, and the page shows its parts in
- * the order in which they are listed here. A section with nothing but an introduction is left out.
- */
+ * the order in which they are listed here. One with nothing but an introduction is left out. */
 #ifndef REPORT_SECTION_H
 #define REPORT_SECTION_H
 
@@ -16,8 +15,7 @@ typedef Table SubjectTableMaker(Arena *arena, const Analysis *analysis, size_t s
 /* A table with more rows than this starts folded away. */
 typedef enum { OPEN_NEVER = 0, OPEN_IF_SHORT = 16, OPEN_UNLESS_HUGE = 100 } OpenRows;
 
-/* Tables are made one at a time as the page is written, since each can have a row for every case.
- */
+/* Tables are made one at a time as the page is written, since each can be large. */
 typedef struct {
     TableMaker *make;
     OpenRows most_open_rows;
@@ -53,5 +51,9 @@ static inline void section_add_table_of(Section *section, SubjectTableMaker *mak
     list_push(section->arena, &section->tables,
               (SectionTable){NULL, most_open_rows, make, subject});
 }
+
+/* Writes index.html. The pictures of the charts that were drawn are read from `folder`. */
+void page_write(Text *out, const Analysis *analysis, const Strings *findings,
+                const Sections *sections, const char *folder);
 
 #endif

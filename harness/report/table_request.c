@@ -9,7 +9,6 @@
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
 #include "report/words/marks.h"
-#include "report/words/names.h"
 
 #include <string.h>
 
@@ -37,8 +36,7 @@ static bool find_listed(Pivot *pivot, const char *option, const char *names, Col
         if (as_key ? !grouping_column_find(&pivot->all, name, &column, error)
                    : !summary_column_find(&pivot->all, name.text, option, &column, error))
             return false;
-        if (as_key && (columns_contain(&pivot->keys.rows, column) ||
-                       columns_contain(&pivot->keys.columns, column)))
+        if (as_key && grid_has_key(&pivot->keys, column))
             return error_usage(error, "%s: \"%s\" is named twice", option, name.text);
         list_push(pivot->arena, found, column);
     }
@@ -258,33 +256,25 @@ static void write_for_people(Text *out, const Pivot *pivot) {
     } else {
         add_sentences(&table, pivot->analysis, request, chosen);
     }
-    table_write(out, &table, request->format);
-    table_release(&table);
-}
-
-static bool write_with_options(Text *out, Pivot *pivot, Error *error) {
-    if (!find_columns(pivot, error) || !choose_cases(pivot, error))
-        return false;
-    if (pivot->request->format != FORMAT_CSV)
-        write_for_people(out, pivot);
-    else if (names_columns(pivot->request))
-        write_pivot_csv(out, pivot);
-    else
-        csv_write_cases(out, pivot->analysis->sweep, &pivot->cases);
-    return true;
+    table_write(out, table, request->format);
 }
 
 bool table_request_write(Text *out, const Analysis *analysis, const TableRequest *request,
                          Error *error) {
-    bool ok = true,
-         text = request->format == FORMAT_TEXT || request->format == FORMAT_COLOURED_TEXT;
+    Format format = request->format;
     Arena arena SCOPED(arena_release) = {0};
-    if (names_columns(request) || request->where.count || request->best || request->bare ||
-        request->format == FORMAT_CSV)
-        ok = write_with_options(out, &(Pivot){&arena, analysis, .request = request}, error);
-    else if (text && request->screen.width)
-        screen_write(out, analysis, request->screen, request->format == FORMAT_COLOURED_TEXT);
+    Pivot pivot = {&arena, analysis, .request = request};
+    if ((names_columns(request) && !find_columns(&pivot, error)) || !choose_cases(&pivot, error))
+        return false;
+    if (format == FORMAT_CSV && names_columns(request))
+        write_pivot_csv(out, &pivot);
+    else if (format == FORMAT_CSV)
+        csv_write_cases(out, analysis->sweep, &pivot.cases);
+    else if (names_columns(request) || request->where.count || request->best || request->bare)
+        write_for_people(out, &pivot);
+    else if ((format == FORMAT_TEXT || format == FORMAT_COLOURED_TEXT) && request->screen.width)
+        screen_write(out, analysis, request->screen, format == FORMAT_COLOURED_TEXT);
     else
-        speedup_tables_write(out, &arena, analysis, request->format);
-    return ok;
+        speedup_tables_write(out, &arena, analysis, format);
+    return true;
 }

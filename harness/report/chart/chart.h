@@ -124,8 +124,7 @@ double chart_add_category(Chart *chart, ChartAxis *axis, const char *label);
 /* Adds to the subtitle that `left_out` lines or bars did not fit, if any did not. */
 void chart_note_left_out(Chart *chart, size_t left_out);
 /* Lays the chart out and adds it to the list. A chart with fewer than two points of data says no
- * more than a table does, so it is left out unless it is for print. Returns whether it was added.
- */
+ * more than a table does, so it is left out unless it is for print. Says whether it was added. */
 bool chart_finish(Chart *chart, Charts *charts);
 
 bool series_is_bars(const Series *series);

@@ -64,8 +64,7 @@ static const char *value_label(const Figure *figure, const SummaryColumn *key, c
                    renamed(figure, text, otherwise));
 }
 
-/* It is empty if the figure has one series. A bare number says nothing, so it gets its key's name.
- */
+/* It is empty if the figure has one series. A bare number gets its key's name. */
 static const char *series_label(const Figure *figure, const GridLine *row) {
     Arena *arena = figure->arena;
     const Summary *example = row->example;

@@ -268,8 +268,7 @@ static const char PNG[] =
     "set output output.\".png\"\nset pointsize scale * dpi / 90.0\nreplot\n\n";
 static const char PDF[] =
     "    set terminal pdfcairo size width, height noenhanced font face(font_size) fontscale 0.75 "
-    "linewidth "
-    "1.5 * scale\n"
+    "linewidth 1.5 * scale\n"
     "    set output output.\".pdf\"\n    set pointsize 0.72 * scale\n    replot\n";
 
 void gnuplot_write_script(Text *out, const Chart *chart) {

@@ -62,9 +62,8 @@ static Hash column_hash(const Grid *grid, const Summary *summary) {
     return hash;
 }
 
-static bool is_key(const Grid *grid, const SummaryColumn *column) {
-    return columns_contain(&grid->keys.rows, column) ||
-           columns_contain(&grid->keys.columns, column);
+bool grid_has_key(const GridRequest *keys, const SummaryColumn *column) {
+    return columns_contain(&keys->rows, column) || columns_contain(&keys->columns, column);
 }
 
 static bool differs_within_a_cell(const Grid *grid, const SummaryRefs *cases,
@@ -87,14 +86,13 @@ static bool differs_within_a_cell(const Grid *grid, const SummaryRefs *cases,
 static void split_by_axes(Grid *grid, const SummaryRefs *cases, uint32_t axes) {
     ColumnRefs columns = columns_of_axes(grid->arena, cases->items[0]->sweep, axes);
     LIST_EACH (column, columns)
-        if (!is_key(grid, *column) && differs_within_a_cell(grid, cases, *column))
+        if (!grid_has_key(&grid->keys, *column) && differs_within_a_cell(grid, cases, *column))
             list_push(grid->arena, &grid->keys.rows, *column);
 }
 
 /* Two variants never share a row unnamed, even if their axes keep them in different cells. */
 static bool lacks_variant_key(const GridRequest *request, const SummaryRefs *cases) {
-    if (columns_contain(&request->rows, &VARIANT_COLUMN) ||
-        columns_contain(&request->columns, &VARIANT_COLUMN))
+    if (grid_has_key(request, &VARIANT_COLUMN))
         return false;
     LIST_EACH (summary, *cases)
         if ((*summary)->sweep_case->variant != cases->items[0]->sweep_case->variant)
@@ -119,8 +117,7 @@ static void choose_row_keys(Grid *grid, const SummaryRefs *cases, const GridRequ
         split_by_axes(grid, cases, 1u << sweep->scaling.axis);
 }
 
-/* Where no tuning is best, an ok case comes before a bad one, and that before one that was skipped.
- */
+/* Where no tuning is best, an ok case comes before a bad one, and that before a skipped one. */
 static int standing(const Summary *summary) {
     return summary_is_ok(summary) ? 2 : summary->result->status != STATUS_SKIPPED;
 }
@@ -132,12 +129,6 @@ static const Summary *case_to_show(SummaryRefs tunings) {
     const Summary *best = best_tuning_among(tunings);
     return best ? best : shown;
 }
-
-/* `tunings` stays empty until a second case falls in the cell. */
-typedef struct {
-    GridCell cell;
-    SummaryRefs tunings;
-} OpenCell;
 
 static GridLine *line_for(Arena *arena, GridLines *lines, HashIndex *index, Hash hash,
                           const Summary *summary) {
@@ -166,34 +157,27 @@ Grid grid_of(Arena *arena, const SummaryRefs *cases, GridRequest request) {
     Grid grid = {arena, .keys = request};
     if (cases->count)
         choose_row_keys(&grid, cases, &request);
-    HashIndex rows = {0}, columns = {0}, cells = {0};
-    LIST(OpenCell *) shared = {0};
+    HashIndex rows SCOPED(hash_index_release) = {0}, columns SCOPED(hash_index_release) = {0};
+    HashIndex cells SCOPED(hash_index_release) = {0};
     LIST_EACH (each, *cases) {
         const Summary *summary = *each;
         Hash row_key = row_hash(&grid, summary), column_key = column_hash(&grid, summary);
-        OpenCell *open = hash_index_get(&cells, hash_word(row_key, column_key));
-        if (open) {
-            if (!open->tunings.count) {
-                list_push(arena, &open->tunings, open->cell.summary);
-                list_push(arena, &shared, open);
-            }
-            list_push(arena, &open->tunings, summary);
-            continue;
+        GridCell *cell = hash_index_get(&cells, hash_word(row_key, column_key));
+        if (!cell) {
+            GridLine *row = line_for(arena, &grid.rows, &rows, row_key, summary);
+            GridLine *column = line_for(arena, &grid.columns, &columns, column_key, summary);
+            cell = arena_new(arena, GridCell);
+            *cell = (GridCell){row, column, .summary = summary};
+            hash_index_set(&cells, hash_word(row_key, column_key), cell);
+            list_push(arena, &row->cells, cell);
+            list_push(arena, &grid.cells, cell);
         }
-        GridLine *row = line_for(arena, &grid.rows, &rows, row_key, summary);
-        open = arena_new(arena, OpenCell);
-        open->cell =
-            (GridCell){row, line_for(arena, &grid.columns, &columns, column_key, summary), summary};
-        hash_index_set(&cells, hash_word(row_key, column_key), open);
-        list_push(arena, &row->cells, &open->cell);
-        list_push(arena, &grid.cells, &open->cell);
+        list_push(arena, &cell->tunings, summary);
     }
-    LIST_EACH (open, shared)
-        (*open)->cell.summary = case_to_show((*open)->tunings);
-    grid.chose_tunings = shared.count > 0;
-    hash_index_release(&rows);
-    hash_index_release(&columns);
-    hash_index_release(&cells);
+    LIST_EACH (cell, grid.cells)
+        if ((*cell)->tunings.count > 1)
+            (*cell)->summary = case_to_show((*cell)->tunings);
+    grid.chose_tunings = grid.cells.count < cases->count;
     sort_cells(&grid);
     return grid;
 }

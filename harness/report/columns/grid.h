@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const struct GridLine *row, *column;
     const Summary *summary; /* if none of the cell's cases is ok, one that shows why */
+    SummaryRefs tunings;    /* all its cases, until grid_of has chosen among them */
 } GridCell;
 
 typedef LIST(GridCell *) GridCells;
@@ -47,6 +48,7 @@ SummaryRefs cases_of(Arena *arena, const Analysis *analysis);
 bool cases_where(Arena *arena, const Analysis *analysis, const PlacedTexts *where,
                  SummaryRefs *cases, Error *error);
 
+bool grid_has_key(const GridRequest *keys, const SummaryColumn *column);
 Grid grid_of(Arena *arena, const SummaryRefs *cases, GridRequest request);
 /* Numbers rise, and anything else is in the config's order. A case without the axis is first. */
 void grid_sort_rows(Grid *grid);

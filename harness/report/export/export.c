@@ -1,5 +1,4 @@
-/* How an export is written, and the formats of other benchmarking tools that are one JSON document.
- */
+/* How an export is written, and the formats of other tools that are one JSON document. */
 #include "report/export/export.h"
 
 #include "report/words/names.h"

@@ -15,8 +15,7 @@ static bool has_distinct_numbers(const Axis *axis) {
     return numeric;
 }
 
-/* A block's shape is a choice, not a quantity; a size that grows with the threads is no second one.
- */
+/* A block's shape is a choice, not a quantity; a size that grows with threads is no second one. */
 static uint32_t parameter_axes(const Sweep *sweep) {
     uint32_t numeric = 0;
     for (size_t i = 0; i < sweep->axes.count; i++) {

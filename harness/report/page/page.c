@@ -1,9 +1,9 @@
-#include "report/page/page.h"
+/* index.html: the whole report as one file. */
+#include "report/section.h"
 
 #include "base/files.h"
 #include "report/topics/speedup/matrix.h"
 #include "report/words/characters.h"
-#include "report/words/names.h"
 
 enum { MOST_ROWS = 2000, LONGEST_PINNED_CELL = 20, LONGEST_UNBROKEN_CELL = 44 };
 
@@ -172,12 +172,12 @@ static void add_pictures(Text *out, const Section *section) {
 
 static void add_table(Text *out, const Analysis *analysis, const SectionTable *listed) {
     Arena arena SCOPED(arena_release) = {0};
-    Table table = listed->make ? listed->make(&arena, analysis)
-                               : listed->make_of(&arena, analysis, listed->subject);
+    Table table SCOPED(table_release) = listed->make
+                                            ? listed->make(&arena, analysis)
+                                            : listed->make_of(&arena, analysis, listed->subject);
     table_drop_empty_columns(&table);
     if (table.rows.count)
         html_add_table(out, &table, table.rows.count <= (size_t)listed->most_open_rows);
-    table_release(&table);
 }
 
 /* A section with no content is left out, and so is its link. */

@@ -123,13 +123,14 @@ bool format_parse(const char *name, bool colour, Format *format, Error *error) {
     return true;
 }
 
-void table_write(Text *out, Table *table, Format format) {
-    if (format == FORMAT_LATEX)
-        table_share_units(table);
-    if (format == FORMAT_MD)
-        table_write_markdown(out, table);
-    else if (format == FORMAT_LATEX)
-        table_write_latex(out, table);
-    else
-        table_write_text(out, table, format == FORMAT_COLOURED_TEXT);
+void table_write(Text *out, Table table, Format format) {
+    if (format == FORMAT_LATEX) {
+        table_share_units(&table);
+        table_write_latex(out, &table);
+    } else if (format == FORMAT_MD) {
+        table_write_markdown(out, &table);
+    } else {
+        table_write_text(out, &table, format == FORMAT_COLOURED_TEXT);
+    }
+    table_release(&table);
 }

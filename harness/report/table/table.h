@@ -71,8 +71,8 @@ typedef enum { FORMAT_TEXT, FORMAT_COLOURED_TEXT, FORMAT_MD, FORMAT_CSV, FORMAT_
 /* Reads the value of --format; NULL is text. */
 bool format_parse(const char *name, bool colour, Format *format, Error *error);
 /* In any format but CSV, which holds exact numbers rather than rounded cells. For LaTeX it first
- * shares the units. */
-void table_write(Text *out, Table *table, Format format);
+ * shares the units. It releases the table. */
+void table_write(Text *out, Table table, Format format);
 /* The terminal columns that the rows take as text. */
 size_t table_text_width(const Table *table);
 void table_write_text(Text *out, const Table *table, bool colour);

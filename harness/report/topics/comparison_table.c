@@ -193,14 +193,11 @@ static Table comparison_table(Arena *arena, const Comparison *comparison, const 
 void comparison_write(Text *out, const Comparison *comparison, const char *before,
                       const char *after, Format format) {
     Arena arena SCOPED(arena_release) = {0};
-    if (format == FORMAT_CSV) {
+    const char *title = arena_printf(&arena, "Old: %s. New: %s.", before, after);
+    if (format == FORMAT_CSV)
         write_csv(out, &arena, comparison);
-    } else {
-        Table table = comparison_table(&arena, comparison,
-                                       arena_printf(&arena, "Old: %s. New: %s.", before, after));
-        table_write(out, &table, format);
-        table_release(&table);
-    }
+    else
+        table_write(out, comparison_table(&arena, comparison, title), format);
 }
 
 Strings comparison_warnings(Arena *arena, const Comparison *comparison) {

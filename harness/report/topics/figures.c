@@ -28,8 +28,7 @@ static bool add_value(Figure *figure, const SummaryColumns *all, PlacedText name
 }
 
 /* A heat map's rows are `y`. If `y` is a result, as it is for lines, they are `series` instead, so
- * that changing a figure's kind is enough. With no value named, the colour is left to the measure.
- */
+ * that changing a figure's kind is enough. With no value named, the colour is the measure. */
 static bool find_for_heat_map(Figure *figure, const SummaryColumns *all, Error *error) {
     const FigureRequest *request = &figure->request;
     PlacedText row = request->y.items[0], value = request->value;

@@ -155,31 +155,23 @@ static void add_speedup(Arena *arena, Charts *charts, const ScalingView *view) {
     chart_finish(chart, charts);
 }
 
-/* With two points to a curve, this would only repeat the one speedup that each has. */
-static void add_efficiency(Arena *arena, Charts *charts, const ScalingView *view) {
+static void add_charts(Arena *arena, Charts *charts, const ScalingView *view) {
+    const Sweep *sweep = view->sweep;
+    add_speedup(arena, charts, view);
+    /* With two points to a curve, efficiency would only repeat the one speedup that each has. */
     bool has_shape = false;
     LIST_EACH (curve, view->curves)
         has_shape = has_shape || (*curve)->points.count > 2;
-    FigureRequest request = {"efficiency", .title = "efficiency in ", .y_scale = FIGURE_LINEAR,
-                             .ideal = true};
+    FigureRequest efficiency = {"efficiency", .title = "efficiency in ", .y_scale = FIGURE_LINEAR,
+                                .ideal = true};
     if (has_shape)
-        chart_finish(draw(arena, view, request, standard_column(arena, view->sweep, "efficiency")),
+        chart_finish(draw(arena, view, efficiency, standard_column(arena, sweep, "efficiency")),
                      charts);
-}
-
-/* A rate such as MB/s is wanted in its own unit, which a speedup hides. */
-static void add_values(Arena *arena, Charts *charts, const ScalingView *view) {
+    /* A rate such as MB/s is wanted in its own unit, which a speedup hides. */
     MetricId measure = view->curves.items[0]->measure;
-    FigureRequest request = {"scaling-values", .title = ""};
-    if (!metric_is_time(&view->sweep->metrics.items[measure]))
-        chart_finish(draw(arena, view, request, median_column(arena, view->sweep, measure)),
-                     charts);
-}
-
-static void add_charts(Arena *arena, Charts *charts, const ScalingView *view) {
-    add_speedup(arena, charts, view);
-    add_efficiency(arena, charts, view);
-    add_values(arena, charts, view);
+    FigureRequest values = {"scaling-values", .title = ""};
+    if (!metric_is_time(&sweep->metrics.items[measure]))
+        chart_finish(draw(arena, view, values, median_column(arena, sweep, measure)), charts);
 }
 
 /* Every curve on the problem if they are few, else each variant's fastest. */

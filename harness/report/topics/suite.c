@@ -1,6 +1,5 @@
 /* What holds over all the benchmarks of a suite. Nothing here depends on their order. */
-#include "report/topics/suite.h"
-
+#include "analysis/suite.h"
 #include "config/names.h"
 #include "report/columns/grid.h"
 #include "report/export/csv.h"

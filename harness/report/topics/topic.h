@@ -32,6 +32,10 @@ Strings topics_findings(Arena *arena, const Analysis *analysis);
 Strings topics_findings_of_results(Arena *arena, const Analysis *analysis);
 Sections topics_sections(Arena *arena, const Analysis *analysis);
 
+/* A suite's geometric means, with a row for every variant and tuning. */
+void suite_write_csv(Text *out, Arena *arena, const Analysis *analysis);
+Table suite_table(Arena *arena, const Analysis *analysis);
+
 /* Charts that are made in another file than their topic's. */
 void charts_add_speedups(Arena *arena, Charts *charts, const Analysis *analysis);
 void charts_add_scaling(Arena *arena, Charts *charts, const Analysis *analysis);

@@ -48,29 +48,24 @@ Strings topics_findings_of_results(Arena *arena, const Analysis *analysis) {
     return firsts;
 }
 
-static bool name_is_taken(const Sections *sections, const Chart *chart) {
-    LIST_EACH (section, *sections)
-        LIST_EACH (earlier, section->charts)
-            if (string_equal((*earlier)->name, chart->name))
-                return true;
-    return false;
-}
-
 /* The config's figures come first, so one of them replaces the built-in chart that has its name. */
-static void drop_replaced_charts(Charts *charts, const Sections *earlier) {
+static void drop_replaced_charts(Arena *arena, Charts *charts, Strings *names) {
     size_t kept = 0;
     LIST_EACH (chart, *charts)
-        if (!name_is_taken(earlier, *chart))
+        if (!strings_contain(names, (*chart)->name))
             charts->items[kept++] = *chart;
     charts->count = kept;
+    LIST_EACH (chart, *charts)
+        list_push(arena, names, (*chart)->name);
 }
 
 Sections topics_sections(Arena *arena, const Analysis *analysis) {
     Sections sections = {0};
+    Strings chart_names = {0};
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
         Section section = {arena, topics[i]->id, .heading = topics[i]->heading};
         topics[i]->fill_section(&section, analysis);
-        drop_replaced_charts(&section.charts, &sections);
+        drop_replaced_charts(arena, &section.charts, &chart_names);
         list_push(arena, &sections, section);
     }
     return sections;

@@ -2,7 +2,6 @@
 
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
-#include "cases/cases.h"
 
 #include <ctype.h>
 

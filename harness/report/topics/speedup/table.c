@@ -2,11 +2,9 @@
 
 #include "cases/cases.h"
 #include "report/columns/grid.h"
-#include "report/table/cells.h"
 #include "report/topics/speedup/matrix.h"
 #include "report/topics/speedup/notes.h"
-#include "report/topics/suite.h"
-#include "report/words/names.h"
+#include "report/topics/topic.h"
 
 enum { ROWS_READ_AT_A_GLANCE = 40 };
 
@@ -168,11 +166,10 @@ Table speedup_table(Arena *arena, const Analysis *analysis, Selection selection,
     return builder.table;
 }
 
-/* It releases the table. Tables after the first are set off by an empty line. */
+/* Tables after the first are set off by an empty line. */
 static void write_next(Text *out, size_t start, Table table, Format format) {
     text_add(out, out->length > start ? "\n" : "");
-    table_write(out, &table, format);
-    table_release(&table);
+    table_write(out, table, format);
 }
 
 void speedup_tables_write(Text *out, Arena *arena, const Analysis *analysis, Format format) {

@@ -2,6 +2,7 @@
 
 #include "cases/cases.h"
 #include "cases/resources.h"
+#include "results/tuned.h"
 
 /* Controls have a quarter of the time, which is a third of what the other samples take. */
 static const double CONTROL_TIME_PER_OTHER = 1.0 / 3;
@@ -85,28 +86,44 @@ static void add_costs(Stored *stored, const Samples *samples) {
     }
 }
 
-/* `seen` keeps a problem's list to one case for each variant and run. */
-static void add_stored(Controls *controls, PlannedCase *planned, HashIndex *seen) {
-    const Case *sweep_case = planned->sweep_case;
+static bool is_tried_only(const CaseVersion *version) {
+    return !samples_reference(&version->samples) && !version_fresh_batch(version).count;
+}
+
+/* Makes the case a candidate for the control of its group. Gives NULL if it has nothing to link. */
+static Stored *add_candidate(Controls *controls, PlannedCase *planned) {
     const Run *anchor = version_anchor(planned->version);
     if (!anchor)
-        return;
-    ControlLink *link = entry_of(controls, &controls->links_by_group,
-                                 group_key(controls, sweep_case->variant, anchor), sizeof *link);
+        return NULL;
+    Hash group = group_key(controls, planned->sweep_case->variant, anchor);
+    ControlLink *link = entry_of(controls, &controls->links_by_group, group, sizeof *link);
     Stored *stored = arena_new(&controls->arena, Stored);
-    *stored = (Stored){.planned = planned, .anchor = anchor, .link = link};
+    *stored = (Stored){planned, anchor, .link = link};
     add_costs(stored, &planned->version->samples);
     add_costs(stored, &planned->version->extras);
     list_push(&controls->arena, &link->candidates, stored);
+    return stored;
+}
+
+/* `seen` keeps a problem's list to one case for each variant and run. */
+static void add_stored(Controls *controls, PlannedCase *planned, HashIndex *seen) {
+    const Case *sweep_case = planned->sweep_case;
+    /* A try may have been lucky, so it links nothing once its case has better samples. */
+    if (plan_remaining(planned) && is_tried_only(planned->version))
+        return;
+    Stored *stored = add_candidate(controls, planned);
+    if (!stored)
+        return;
     const Quota *quota = &planned->quota;
     if (plan_remaining(planned))
-        link->ordinary_planned += MAX(0, quota->wanted[ROLE_TIMED] - quota->taken[ROLE_TIMED]);
+        stored->link->ordinary_planned +=
+            MAX(0, quota->wanted[ROLE_TIMED] - quota->taken[ROLE_TIMED]);
     sampled_of(controls, sweep_case)->stored = stored;
 
     Hash problem = problem_key(controls->plan->sweep, sweep_case);
     StoredList *list = entry_of(controls, &controls->stored_by_problem, problem, sizeof *list);
-    if (hash_index_add(seen,
-                       hash_string(hash_word(problem, sweep_case->variant->position), anchor->id)))
+    Hash variant_on_problem = hash_word(problem, sweep_case->variant->position);
+    if (hash_index_add(seen, hash_string(variant_on_problem, stored->anchor->id)))
         list_push(&controls->arena, list, stored);
 }
 
@@ -204,7 +221,7 @@ static void note_control(Controls *controls, ControlLink *link, double wall_s, b
 
 void controls_note(Controls *controls, const Case *sweep_case, SampleRole role, double wall_s,
                    bool good) {
-    if (!controls->links_by_group.count)
+    if (!controls->plan->stored.count)
         return;
     wall_s = isnan(wall_s) ? 0 : wall_s;
     hash_index_add(&controls->warm_variants, hash_word(0, sweep_case->variant->position));
@@ -307,4 +324,88 @@ PlannedCase *controls_next(Controls *controls, const Forecast *forecast, double 
                                    allowance_s(next, controls->other_s);
     controls->due = is_paid_for ? next : NULL;
     return is_paid_for ? next->control->planned : NULL;
+}
+
+/* The run of the newest sample, which is this one if it has taken any. */
+static const Run *newest_run(const Plan *plan) {
+    const Sample *newest = NULL;
+    LIST_EACH (planned, plan->cases) {
+        const Samples *lists[] = {&planned->version->samples, &planned->version->extras};
+        for (size_t i = 0; i < COUNT_OF(lists); i++) {
+            const Sample *last = lists[i]->count ? &lists[i]->items[lists[i]->count - 1] : NULL;
+            newest = last && (!newest || last->order > newest->order) ? last : newest;
+        }
+    }
+    return newest ? newest->run : NULL;
+}
+
+/* The tunings of one variant on one problem. */
+typedef struct {
+    StoredList cases;
+    bool is_split; /* they are in more than one linked group */
+    bool is_selected;
+} Rivals;
+
+typedef LIST(Rivals *) RivalsList;
+
+/* Forgets the links, and lists the candidates again by the samples that they have now. */
+static RivalsList list_rivals(Controls *controls) {
+    const Plan *plan = controls->plan;
+    run_levels_release(&controls->levels);
+    run_levels_build(&controls->levels, plan->sweep, &plan->versions, METRIC_E2E);
+    hash_index_release(&controls->links_by_group);
+    controls->links.count = 0;
+    RivalsList all = {0};
+    HashIndex by_problem SCOPED(hash_index_release) = {0};
+    LIST_EACH (planned, plan->cases) {
+        const Case *sweep_case = planned->sweep_case;
+        if (planned->blocked || planned->set_aside || planned->state == PLAN_FAILED ||
+            sweep_case->variant->limit || sweep_case->repeats < LEAST_REPEATS)
+            continue;
+        PlannedCase *copy = arena_new(&controls->arena, PlannedCase);
+        *copy = (PlannedCase){.sweep_case = sweep_case, .version = planned->version};
+        Stored *stored = add_candidate(controls, copy);
+        if (!stored)
+            continue;
+        Hash key =
+            hash_word(hash_word(0, sweep_case->variant->position), (uintptr_t)sweep_case->problem);
+        Rivals *rivals = entry_of(controls, &by_problem, key, sizeof *rivals);
+        if (!rivals->cases.count)
+            list_push(&controls->arena, &all, rivals);
+        list_push(&controls->arena, &rivals->cases, stored);
+        rivals->is_split |= stored->link != rivals->cases.items[0]->link;
+        rivals->is_selected |= planned->selected;
+    }
+    return all;
+}
+
+static double cheapest_control_s(const Controls *controls, const ControlLink *link) {
+    double least_s = INFINITY;
+    LIST_EACH (stored, link->candidates)
+        least_s = fmin(least_s, next_cost_s(controls, *stored));
+    return least_s;
+}
+
+void controls_ask_for_missing(Controls *controls) {
+    if (!controls->plan->stored.count)
+        return;
+    const Run *this_run = controls->other_samples ? newest_run(controls->plan) : NULL;
+    RivalsList all = list_rivals(controls);
+    LIST_EACH (rivals, all) {
+        if (!(*rivals)->is_split || !(*rivals)->is_selected)
+            continue;
+        LIST_EACH (stored, (*rivals)->cases) {
+            const Case *sweep_case = (*stored)->planned->sweep_case;
+            const Variant *variant = sweep_case->variant;
+            if (!this_run || group_key(controls, variant, this_run) !=
+                                 group_key(controls, variant, (*stored)->anchor))
+                ask_for(controls, (*stored)->link, sweep_case, MIN_SAMPLES_FOR_INTERVAL);
+        }
+    }
+    /* A call with nothing else to measure has earned no time, so it is granted some. */
+    if (!this_run) {
+        controls->other_s = GRACE_S;
+        LIST_EACH (link, controls->links)
+            controls->other_s += FIRST_CONTROLS * cheapest_control_s(controls, *link);
+    }
 }

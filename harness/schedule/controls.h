@@ -37,5 +37,9 @@ void controls_note(Controls *controls, const Case *sweep_case, SampleRole role, 
 /* The stored case to repeat now, or NULL. It is none of Plan.cases, and its case may be unlisted.
  * `seconds_left` is what the run's deadline leaves. */
 PlannedCase *controls_next(Controls *controls, const Forecast *forecast, double seconds_left);
+/* For the end of a run. A kill, a budget or a search can leave the tunings of one variant on one
+ * problem in runs that nothing links, and then drift would choose the best. This asks for the
+ * controls that link those runs to this one. No other sample may follow. */
+void controls_ask_for_missing(Controls *controls);
 
 #endif

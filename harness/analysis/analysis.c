@@ -134,7 +134,7 @@ static void group_by_variant(Analysis *analysis) {
         if (summary == analysis->cases.items ||
             summary[-1].sweep_case->variant != sweep_case->variant ||
             summary[-1].sweep_case->problem != sweep_case->problem)
-            list_push(NULL, variants,
+            list_push(&analysis->arena, variants,
                       (VariantSummary){.variant = sweep_case->variant, .cases.items = summary});
         variants->items[variants->count - 1].cases.count++;
     }
@@ -173,8 +173,8 @@ void analysis_build(Analysis *analysis, const Dataset *dataset) {
 }
 
 void analysis_release(Analysis *analysis) {
-    run_links_release(analysis);
-    free(analysis->variants.items);
+    for (MetricId id = 0; analysis->run_levels && id < analysis->sweep->metrics.count; id++)
+        run_levels_release(&analysis->run_levels[id]);
     arena_release(&analysis->arena);
     *analysis = (Analysis){0};
 }

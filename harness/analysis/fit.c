@@ -1,21 +1,12 @@
 #include "analysis/fit.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 static bool spans_two_values(const FitPoint *points, size_t count) {
     for (size_t i = 1; i < count; i++)
         if (points[i].x != points[0].x)
             return true;
     return false;
-}
-
-static Fit fit_of_law(double (*law)(double, double), double fraction, const FitPoint *points,
-                      size_t count) {
-    Fit fit = {fmin(fmax(fraction, 0), 1), 0, count};
-    for (size_t i = 0; i < count; i++)
-        fit.misfit = fmax(fit.misfit, fabs(law(fit.parameter, points[i].x) / points[i].y - 1));
-    return fit;
 }
 
 double amdahl_speedup(double serial_fraction, double processors) {
@@ -31,28 +22,22 @@ double karp_flatt(double speedup, double processors) {
 }
 
 /* Both laws are linear in the fraction. Residuals are relative, as the noise of timings is. */
-Fit fit_amdahl(const FitPoint *points, size_t count) {
+Fit fit_serial_fraction(const FitPoint *points, size_t count, bool weak) {
     if (!spans_two_values(points, count))
         return (Fit){NAN, NAN, count};
     double products = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
-        double slope = (1 - 1 / points[i].x) * points[i].y;
-        products += slope * (1 - points[i].y / points[i].x);
+        double x = points[i].x, y = points[i].y;
+        double slope = weak ? (x - 1) / y : (1 - 1 / x) * y;
+        products += slope * (weak ? x / y - 1 : 1 - y / x);
         squares += slope * slope;
     }
-    return fit_of_law(amdahl_speedup, products / squares, points, count);
-}
-
-Fit fit_gustafson(const FitPoint *points, size_t count) {
-    if (!spans_two_values(points, count))
-        return (Fit){NAN, NAN, count};
-    double products = 0, squares = 0;
+    Fit fit = {fmin(fmax(products / squares, 0), 1), 0, count};
     for (size_t i = 0; i < count; i++) {
-        double slope = (points[i].x - 1) / points[i].y;
-        products += slope * (points[i].x / points[i].y - 1);
-        squares += slope * slope;
+        double fitted = (weak ? gustafson_speedup : amdahl_speedup)(fit.parameter, points[i].x);
+        fit.misfit = fmax(fit.misfit, fabs(fitted / points[i].y - 1));
     }
-    return fit_of_law(gustafson_speedup, products / squares, points, count);
+    return fit;
 }
 
 Fit fit_power_law(const FitPoint *points, size_t count) {

@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_FIT_H
 #define ANALYSIS_FIT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -15,11 +16,10 @@ typedef struct {
     size_t points;
 } Fit;
 
-/* Speedup y on x processors; the parameter is the serial fraction, from 0 to 1. */
-Fit fit_amdahl(const FitPoint *points, size_t count);
+/* Speedup y on x processors; the parameter is the serial fraction, from 0 to 1. The law is Amdahl's,
+ * or with `weak` Gustafson's, for the scaled speedup of a problem that grows with x. */
+Fit fit_serial_fraction(const FitPoint *points, size_t count, bool weak);
 double amdahl_speedup(double serial_fraction, double processors);
-/* Likewise for the scaled speedup of a problem that grows with x. */
-Fit fit_gustafson(const FitPoint *points, size_t count);
 double gustafson_speedup(double serial_fraction, double processors);
 /* The serial fraction that one speedup implies; negative if it is superlinear. */
 double karp_flatt(double speedup, double processors);

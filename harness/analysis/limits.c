@@ -43,8 +43,7 @@ static Estimate median_rate(const Summary *summary, MetricId metric) {
         if (!isnan(rate))
             rates[count++] = rate;
     }
-    Estimate median = distribution_of(rates, count).median;
-    return median;
+    return distribution_of(rates, count).median;
 }
 
 static void add_rates(Summary *summary, Estimate (*rate_of)(const Summary *, MetricId)) {

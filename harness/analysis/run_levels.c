@@ -102,7 +102,7 @@ static SampleRefs linking_samples(const CaseVersion *version) {
     return linking;
 }
 
-/* It is the run with the most samples that are no controls, and the earliest of equals. */
+/* The anchor is the run with the most samples that are no controls, and the earliest of equals. */
 static const Run *anchor_of(const SampleRefs *samples) {
     const Run *anchor = NULL, *run = NULL;
     size_t most = 0, count = 0;
@@ -128,7 +128,7 @@ static bool has_logarithm(double value) {
     return value > 0 && isfinite(value);
 }
 
-/* Of the samples in one run, or in all if that is NULL. */
+/* The metric's values in the samples of one run, or of all runs if `run` is NULL. */
 static Distribution values_in(Builder *builder, const SampleRefs *samples, const Run *run) {
     double *values = arena_array(&builder->scratch, samples->count, sizeof *values);
     size_t count = 0;
@@ -194,7 +194,7 @@ static double mean_of_middle_half(const Distribution *distribution) {
 }
 
 /* Readings are few, so their noise is taken from their cases, unless they show twice that variance
- * themselves. It spoils the readings. */
+ * themselves. The readings are overwritten. */
 static Shift shift_of(Link *link) {
     size_t count = link->readings.count;
     Distribution logs = distribution_of(link->readings.items, count);

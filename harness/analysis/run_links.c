@@ -97,11 +97,6 @@ void run_links_analyse(Analysis *analysis) {
     }
 }
 
-void run_links_release(Analysis *analysis) {
-    for (MetricId id = 0; analysis->run_levels && id < analysis->sweep->metrics.count; id++)
-        run_levels_release(&analysis->run_levels[id]);
-}
-
 /* The share of either case's samples that has a counterpart from the same run in the other. */
 static double share_in_common(const RunSpread *a, const RunSpread *b) {
     double common = 0;

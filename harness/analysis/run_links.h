@@ -29,6 +29,5 @@ Footing summaries_footing(const Summary *a, MetricId a_metric, const Summary *b,
 
 /* Fills in Analysis.run_levels and every summary's spreads. It needs only their values. */
 void run_links_analyse(Analysis *analysis);
-void run_links_release(Analysis *analysis);
 
 #endif

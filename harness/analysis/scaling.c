@@ -170,7 +170,7 @@ static Fit fit_curve(const Sweep *sweep, const Curve *curve) {
         if (scaling_count(sweep, *point) <= most && estimate_exists((*point)->efficiency) &&
             !summary_is_oversubscribed(*point))
             points[used++] = (FitPoint){curve_growth(curve, *point), (*point)->own_speedup.value};
-    Fit fit = sweep->scaling.weak ? fit_gustafson(points, used) : fit_amdahl(points, used);
+    Fit fit = fit_serial_fraction(points, used, sweep->scaling.weak);
     free(points);
     return fit;
 }

@@ -2,7 +2,7 @@
 #ifndef JOB_PRESENT_H
 #define JOB_PRESENT_H
 
-#include "results/site.h"
+#include "results/source.h"
 
 /* It starts no process but the variants' `version` commands. */
 FindPrograms find_present_programs;

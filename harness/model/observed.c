@@ -14,7 +14,7 @@ const Observer observer_table[OBSERVER_KINDS] = {
     [OBSERVER_ENERGY] = {"energy", "Energy"},
 };
 
-unsigned observers_inside(void) {
+static unsigned observers_inside(void) {
     unsigned inside = 0;
     for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++)
         inside |= (unsigned)observer_table[kind].is_inside << kind;

@@ -47,8 +47,6 @@ typedef struct Observed {
     NamedRows rows[OBSERVER_KINDS];   /* by falling time */
 } Observed;
 
-/* The set of those that work inside the program. */
-unsigned observers_inside(void);
 /* The observers that any of its variants has. */
 unsigned sweep_observers(const Sweep *sweep);
 /* Appends the observers' metrics to the sweep's table if some variant has an observer. They are

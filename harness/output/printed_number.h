@@ -27,4 +27,18 @@ typedef struct {
 /* The error says what is wrong with the number, as in "is not a finite number". */
 bool printed_number_read(const NumberSite *site, PrintedNumber *number, Error *error);
 
+typedef struct {
+    const char *start, *end;
+    double value;    /* NAN if it is recognised, but cannot be read safely */
+    double step;     /* what one in its last digit is worth */
+    bool in_seconds; /* the form itself is a time, and both are in seconds */
+    /* The character that joins its parts, where that could also separate two numbers; else 0. */
+    char joint;
+} Numeral;
+
+/* Finds the unit after a numeral, or else in a heading before it on its line. Multiplies the
+ * number's factor, and may mark it as ambiguous. `*end` is where the numeral and its unit end. It fails for a unit that does not convert to the site's. */
+bool printed_unit_read(const NumberSite *site, const Numeral *numeral, PrintedNumber *number,
+                       const char **end, Error *error);
+
 #endif

@@ -1,7 +1,7 @@
 /* What stands beside a number is one of three things: a unit, which must convert; a label of the
  * next value, as in "0.5 GFLOPS=12"; or an ordinary word. Where a unit may or may not be this
  * number's, the config's unit holds, and the number is ambiguous if the two differ. */
-#include "output/printed_unit.h"
+#include "output/printed_number.h"
 
 #include <ctype.h>
 #include <math.h>

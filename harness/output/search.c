@@ -48,8 +48,7 @@ static void show_line(TextSearch *search, const char *line, size_t length) {
     text_add_as_shown(&search->line, line, length);
 }
 
-/* A span within an escape sequence gives no text, so a colour is never read as a number.
- */
+/* A span within an escape sequence gives no text, so a colour is never read as a number. */
 static void keep_match(TextSearch *search, const char *line, size_t length, Span caught) {
     show_line(search, line, caught.start);
     search->caught.start = search->line.length;

@@ -53,26 +53,11 @@ static bool has_coarse_timer(const Samples *samples, MetricId metric) {
     return 2 * coarse > counted;
 }
 
-void case_result_flag_timers(CaseResult *result, const Sweep *sweep) {
+static void flag_timers(CaseResult *result, const Sweep *sweep) {
     LIST_EACH (measure, sweep->measures)
         if (!observer_giving(sweep, result->sweep_case->variant, *measure))
             result->flags |= (unsigned)has_coarse_timer(&result->samples, *measure)
                              << FLAG_COARSE_TIMER;
-}
-
-CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool stale,
-                       Arena *arena) {
-    CaseResult result = {.sweep_case = sweep_case,
-                         .status = STATUS_SKIPPED,
-                         .pending = true,
-                         .reason = "not measured yet"};
-    if (!version)
-        return result;
-    result.stale = stale;
-    result_choose_samples(&result, version, arena);
-    result.preview = version->preview;
-    settle_by_samples(&result);
-    return result;
 }
 
 static Samples mark_wrong(const Samples *stored, const Sweep *sweep, const Case *sweep_case,
@@ -93,16 +78,27 @@ static Samples mark_wrong(const Samples *stored, const Sweep *sweep, const Case 
     return marked;
 }
 
-void case_result_take_verdict(CaseResult *result, const Sweep *sweep, const AnswerVerdict *verdict,
-                              Arena *arena) {
-    result->verified = verdict->verified;
-    result->flags |= (unsigned)verdict->one_sided << FLAG_UNCHECKED;
+CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVersion *version, bool stale, const AnswerVerdict *verdict, Arena *arena) {
+    CaseResult result = {.sweep_case = sweep_case,
+                         .status = STATUS_SKIPPED,
+                         .pending = true,
+                         .reason = "not measured yet"};
+    if (!version)
+        return result;
+    result.stale = stale;
+    result.preview = version->preview;
+    result.verified = verdict->verified;
+    result.flags = (unsigned)verdict->one_sided << FLAG_UNCHECKED;
+    result_choose_samples(&result, version, arena);
+    settle_by_samples(&result);
+    flag_timers(&result, sweep);
     if (!verdict->wrong)
-        return;
-    result->samples = mark_wrong(&result->samples, sweep, result->sweep_case, verdict, arena);
-    result->extras = mark_wrong(&result->extras, sweep, result->sweep_case, verdict, arena);
-    if (result->status == STATUS_OK || result->status == STATUS_SKIPPED)
-        settle(result, STATUS_WRONG, verdict->why, verdict->wrong);
+        return result;
+    result.samples = mark_wrong(&result.samples, sweep, sweep_case, verdict, arena);
+    result.extras = mark_wrong(&result.extras, sweep, sweep_case, verdict, arena);
+    if (result.status == STATUS_OK || result.status == STATUS_SKIPPED)
+        settle(&result, STATUS_WRONG, verdict->why, verdict->wrong);
+    return result;
 }
 
 Answer result_answer(const CaseResult *result) {

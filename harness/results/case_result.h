@@ -5,16 +5,10 @@
 #include "results/answers.h"
 #include "results/dataset.h"
 
-/* With a NULL version the case is pending. */
-CaseResult case_result(const Case *sweep_case, const CaseVersion *version, bool stale,
-                       Arena *arena);
-/* If any answer is wrong, the result gets a copy of its samples in which those are marked. */
-void case_result_take_verdict(CaseResult *result, const Sweep *sweep, const AnswerVerdict *verdict,
-                              Arena *arena);
+/* With a NULL version the case is pending. If any answer is wrong, the result gets a copy of its
+ * samples in which those are marked. */
+CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVersion *version, bool stale, const AnswerVerdict *verdict, Arena *arena);
 /* The answer that stands for a case when it is compared with another. */
 Answer result_answer(const CaseResult *result);
-
-/* Flags a case whose measures are printed with too few digits. */
-void case_result_flag_timers(CaseResult *result, const Sweep *sweep);
 
 #endif

@@ -82,10 +82,7 @@ static void add_results(Join *join) {
         size_t at = sweep_case->position;
         CaseResults *list = sweep_case->variant->limit ? &dataset->limits : &dataset->cases;
         CaseResult *result = join->results[at] = &list->items[list->count++];
-        *result =
-            case_result(sweep_case, join->versions[at], join->stale[at], &join->dataset->arena);
-        case_result_flag_timers(result, sweep);
-        case_result_take_verdict(result, sweep, &verdicts[at], &dataset->arena);
+        *result = case_result(sweep, sweep_case, join->versions[at], join->stale[at], &verdicts[at], &dataset->arena);
     }
 }
 
@@ -126,7 +123,15 @@ static void list_runs(Join *join) {
 #define add_notice(dataset, ...)                                                                   \
     list_push(&(dataset)->arena, &(dataset)->notices, arena_printf(&(dataset)->arena, __VA_ARGS__))
 
-static void note_missing_samples(Dataset *dataset) {
+static bool spans_classes(const Dataset *dataset) {
+    LIST_EACH (run, dataset->runs)
+        if ((*run)->machine.class_hash != dataset->runs.items[0]->machine.class_hash)
+            return true;
+    return false;
+}
+
+/* Says what the dataset lacks or leaves out, so that a report hides nothing in silence. */
+static void add_notices(Dataset *dataset) {
     size_t old = 0, pending = 0;
     LIST_EACH (result, dataset->cases) {
         old += result->stale && !result->pending;
@@ -145,18 +150,6 @@ static void note_missing_samples(Dataset *dataset) {
                    "%zu stored samples are left out: the metrics have changed, and too little of "
                    "their output was kept to read it again.",
                    dataset->left_out.unreadable_samples);
-}
-
-static bool spans_classes(const Dataset *dataset) {
-    LIST_EACH (run, dataset->runs)
-        if ((*run)->machine.class_hash != dataset->runs.items[0]->machine.class_hash)
-            return true;
-    return false;
-}
-
-/* Says what the dataset lacks or leaves out, so that a report hides nothing in silence. */
-static void add_notices(Dataset *dataset) {
-    note_missing_samples(dataset);
     if (dataset->left_out.cases_of_other_machines)
         add_notice(dataset,
                    "%zu cases also have samples from another class of machine, which are not "

@@ -11,11 +11,8 @@
  * the arena, or is the result's own. */
 Samples samples_for_metric(Arena *arena, const Sweep *sweep, const CaseResult *result,
                            MetricId metric);
-/* The good samples to which the observer gave a value, in the order taken and as they are stored.
- * There are none if the variant no longer has that observer. */
-Samples samples_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
-                        ObserverKind kind);
-/* The one of those whose end-to-end time is the median, or the lower of the middle two; or NULL. */
+/* Of the good samples to which the observer gave a value, the one whose end-to-end time is the
+ * median, or the lower of the middle two; or NULL. */
 const Sample *median_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
                              ObserverKind kind);
 /* Why some or all of the observer's values are missing from a case that is ok, or NULL. */

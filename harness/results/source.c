@@ -1,9 +1,235 @@
 #include "results/source.h"
 
+#include "base/files.h"
+#include "cases/case_list.h"
+#include "cases/space.h"
+#include "config/config.h"
+#include "record/reader.h"
 #include "record/samples.h"
 #include "results/join.h"
-#include "results/side_by_side.h"
+#include "results/machine_name.h"
 #include "results/stored_cases.h"
+#include "results/tuned.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const Run *newest_run(const Record *record) {
+    return record->runs.items[record->runs.count - 1];
+}
+
+static bool parse_stored_config(Site *site, const Location *location, Error *error) {
+    Record *record = &site->record;
+    ConfigOrigin origin = {.overrides = location->overrides};
+    origin.path = arena_printf(&record->arena, "the config in %s/%s", record->folder,
+                               newest_run(record)->file);
+    return config_parse(&site->sweep, &origin, record->config, strlen(record->config), error);
+}
+
+/* A sweep's name stands for its results, unless a folder or a config is called just that. A program
+ * often is, and is no config. */
+static const char *path_or_results(Arena *arena, const Location *location) {
+    const char *path = location->path;
+    if (!path || strchr(path, '/') || path_is_folder(path) ||
+        (access(path, F_OK) == 0 && access(path, X_OK) != 0))
+        return path;
+    const char *results =
+        path_join(arena, path_join(arena, location->dir ? location->dir : ".", "results"), path);
+    return path_is_folder(results) ? results : path;
+}
+
+/* Reads the config and the record's runs. With a `machine` it takes only the runs of that class,
+ * and numbers them after `runs_before`. */
+static bool site_read(Site *site, Location location, const Machine *machine, int runs_before, Error *error) {
+    Arena arena SCOPED(arena_release) = {0};
+    location.path = path_or_results(&arena, &location);
+    site->has_config = !location.path || !path_is_folder(location.path);
+    if (site->has_config && !location_load_config(&location, &site->sweep, error))
+        return false;
+    const char *folder = site->has_config ? location_folder(&location, &site->sweep, "results") : location.path;
+    if (!record_open_part(&site->record, folder, machine, runs_before, error))
+        return false;
+    if (!site->record.runs.count)
+        return error_usage(error, "%s holds no results; `sweepbench run` measures them", folder);
+    return site->has_config || parse_stored_config(site, &location, error);
+}
+
+/* A report has a row for every case of the config, measured or not, unless `tune` has
+ * chosen among them or there are too many to list. "cores" and "max" are those of the machine that
+ * measured last, not of this one. */
+static bool list_cases(Site *site, bool stored_too, Error *error) {
+    Sweep *sweep = &site->sweep;
+    const Machine *machine = &newest_run(&site->record)->machine;
+    Space space;
+    bool ok = space_open(&space, sweep, machine->cores, machine->cpus, error);
+    if (ok && newest_run(&site->record)->tuned_by)
+        space_add_tuned_cases(&space, &site->record, newest_run(&site->record));
+    else if (ok && space_size(&space) > MAX_CASES)
+        space_add_stored_cases(&space, &site->record, true);
+    if (sweep->cases.count)
+        site->untried = untried_notice(&space, &sweep->arena);
+    ok = ok && (sweep->cases.count || sweep_expand(sweep, machine->cores, machine->cpus, error));
+    if (ok && stored_too)
+        space_add_stored_cases(&space, &site->record, false);
+    if (ok)
+        sweep_order_cases(sweep);
+    space_release(&space);
+    return ok;
+}
+
+/* Lists the sweep's cases, and finds which stored versions are theirs now. */
+static bool site_find_cases(Site *site, const SourceRequest *request, Error *error) {
+    if (!list_cases(site, request->stored_too, error))
+        return false;
+    if (!site->has_config)
+        return true;
+    if (!request->find_programs(&site->sweep, &site->record, &site->present, error))
+        return false;
+    record_follow_renames(&site->record, &site->sweep, &site->present);
+    return true;
+}
+
+/* Side by side, the cases of several machines go into one sweep, with the machine as one more problem axis. All that holds for problems then holds for machines: each has its own baseline, best tuning and
+ * scaling curves, and tables and figures can take it as a column or a series. */
+typedef struct {
+    Site *site; /* its cases are listed, and its samples are not loaded yet */
+    const Machine *machine;
+    const char *given_name; /* or NULL */
+} MachineSide;
+
+typedef LIST(MachineSide) MachineSides;
+
+/* The ways to name a side, from the shortest to one that tells any two apart. */
+typedef enum { BY_MODEL, BY_BOTH_MODELS, BY_FOLDER, BY_FOLDER_AND_CLASS, NAMINGS } Naming;
+
+static const char *side_name(Sweep *sweep, const MachineSide *side, Naming naming) {
+    Arena *arena = &sweep->arena;
+    const char *folder = side->given_name ? side->given_name : side->site->record.folder;
+    if (naming == BY_FOLDER || (naming == BY_MODEL && side->given_name))
+        return folder;
+    const char *model =
+        machine_name(arena, side->machine, naming != BY_MODEL || sweep_uses_gpu(sweep));
+    if (naming == BY_FOLDER_AND_CLASS)
+        return arena_printf(arena, "%s (%s, %.4s)", model, folder,
+                            hash_text(side->machine->class_hash).string);
+    return side->given_name ? arena_printf(arena, "%s (%s)", folder, model) : model;
+}
+
+static bool name_sides(Sweep *sweep, const MachineSides *sides, Strings *names, Error *error) {
+    for (Naming naming = 0; naming < NAMINGS; naming++) {
+        *names = (Strings){0};
+        LIST_EACH (side, *sides)
+            strings_add_once(&sweep->arena, names, side_name(sweep, side, naming));
+        if (names->count == sides->count)
+            return true;
+    }
+    return error_usage(error, "the same results are named twice");
+}
+
+static bool add_machine_axis(Sweep *sweep, const Strings *names, Error *error) {
+    int axis = sweep_add_problem_axis(sweep, machine_column_name(sweep), names);
+    if (axis < 0)
+        return error_usage(error, "%s: the sweep has no room for an axis that names the machine",
+                           sweep_origin(sweep));
+    sweep->axes.items[axis].role = AXIS_IS_MACHINE;
+    return true;
+}
+
+/* Gives NULL if the joint sweep has no such variant, or gives it other axes. */
+static Case *add_case(Space *space, const Sweep *own, const Case *own_case, const char *machine) {
+    Sweep *sweep = space->sweep;
+    NamedText texts[MAX_AXES + 1] = {{sweep->axes.items[sweep_machine_axis(sweep)].name, machine}};
+    NamedTexts values = {.items = texts, .count = 1};
+    for (size_t axis = 0; axis < own->axes.count; axis++)
+        if (own_case->values[axis] && !own->axes.items[axis].derived_from)
+            texts[values.count++] =
+                (NamedText){own->axes.items[axis].name, own_case->values[axis]->text};
+    Case *added = space_case_from_texts(space, own_case->variant->name, &values, false);
+    /* A count such as "cores" is another on each machine, so the joint space may lack the case. */
+    if (added && !added->ungrown && own_case->ungrown && sweep->scaling.weak &&
+        sweep->scaling.grown_axis >= 0)
+        added->ungrown =
+            sweep_intern_value(sweep, (size_t)sweep->scaling.grown_axis, *own_case->ungrown);
+    return added;
+}
+
+/* Returns the joint case for each of the side's own, by position. */
+static Case **add_cases(Space *space, const MachineSide *side, const char *machine,
+                        Strings *notices) {
+    const Sweep *own = &side->site->sweep;
+    Arena *arena = &space->sweep->arena;
+    Case **joint = arena_array(arena, own->cases.count, sizeof(Case *));
+    const Variant *told = NULL;
+    SWEEP_EACH_CASE (own_case, own) {
+        joint[own_case->position] = add_case(space, own, own_case, machine);
+        if (joint[own_case->position] || own_case->variant == told)
+            continue;
+        told = own_case->variant;
+        strings_add_once(arena, notices,
+                         arena_printf(arena,
+                                      "the variant \"%s\" of %s is left out: the first source has "
+                                      "none of that name with the same axes",
+                                      told->name, side->site->record.folder));
+    }
+    return joint;
+}
+
+/* Hands what the side's record and programs say of its own cases over to the joint ones. */
+static void hand_over(Site *site, Case *const *joint, PresentPrograms *present) {
+    SWEEP_EACH_CASE (own_case, &site->sweep) {
+        const Case *joint_case = joint[own_case->position];
+        if (!joint_case)
+            continue;
+        record_alias(&site->record, own_case->identity, joint_case);
+        if (site->has_config) {
+            present->keys[joint_case->position] = site->present.keys[own_case->position];
+            present->runnable[joint_case->position] = site->present.runnable[own_case->position];
+        }
+    }
+    LIST_EACH (version, site->record.versions)
+        if ((*version)->sweep_case)
+            (*version)->sweep_case = joint[(*version)->sweep_case->position];
+}
+
+static bool load_samples(Sweep *sweep, const MachineSides *sides, Case **const *joint,
+                         JoinInput *input, Error *error) {
+    Arena *arena = &sweep->arena;
+    PresentPrograms *present = arena_new(arena, PresentPrograms);
+    present->keys = arena_array(arena, sweep->cases.count, sizeof *present->keys);
+    present->runnable = arena_array(arena, sweep->cases.count, sizeof *present->runnable);
+    input->present = present;
+    uint32_t samples_before = 0;
+    LIST_EACH (side, *sides) {
+        Record *record = &side->site->record;
+        hand_over(side->site, joint[side - sides->items], present);
+        record->sample_count = samples_before;
+        if (!record_load_samples(record, sweep, error))
+            return false;
+        samples_before = record->sample_count;
+        list_push(arena, &input->records, record);
+    }
+    return true;
+}
+
+/* Gives the sweep, which has no cases yet, those of every side. Loads their samples by its
+ * patterns, and sets the input's records and present programs. All is in the sweep's arena. */
+static bool sides_gather(Sweep *sweep, const MachineSides *sides, JoinInput *input, Strings *notices,
+                  Error *error) {
+    Strings names;
+    if (!name_sides(sweep, sides, &names, error) || !add_machine_axis(sweep, &names, error))
+        return false;
+    Case ***joint = arena_array(&sweep->arena, sides->count, sizeof *joint);
+    const Machine *first = sides->items[0].machine;
+    Space space;
+    bool ok = space_open(&space, sweep, first->cores, first->cpus, error);
+    for (size_t i = 0; ok && i < sides->count; i++)
+        joint[i] = add_cases(&space, &sides->items[i], names.items[i], notices);
+    space_release(&space);
+    if (!ok)
+        return false;
+    sweep_order_cases(sweep);
+    return load_samples(sweep, sides, joint, input, error);
+}
 
 static Site *new_site(Source *source) {
     Site *site = arena_new(&source->arena, Site);
@@ -18,8 +244,8 @@ static void add_notices(Source *source, const Strings *notices) {
 
 static bool open_one(Source *source, const SourceRequest *request, Error *error) {
     Site *site = new_site(source);
-    if (!site_read(site, &request->location, NULL, 0, error) ||
-        !site_find_cases(site, request->stored_too, request->find_programs, error) ||
+    if (!site_read(site, request->location, NULL, 0, error) ||
+        !site_find_cases(site, request, error) ||
         !record_load_samples(&site->record, &site->sweep, error))
         return false;
     JoinInput input = {.present = site->has_config ? &site->present : NULL,
@@ -46,15 +272,15 @@ static bool add_sides(Source *source, const SourceRequest *request, NamedText gi
     Location location = request->location;
     location.path = given.value;
     Site *whole = new_site(source);
-    if (!site_read(whole, &location, NULL, 0, error))
+    if (!site_read(whole, location, NULL, 0, error))
         return false;
     LIST_EACH (run, whole->record.runs) {
         if (!is_first_of_its_class(&whole->record, run))
             continue;
         MachineSide side = {
             .site = new_site(source), .machine = &(*run)->machine, .given_name = given.name};
-        if (!site_read(side.site, &location, side.machine, *runs_before, error) ||
-            !site_find_cases(side.site, request->stored_too, request->find_programs, error))
+        if (!site_read(side.site, location, side.machine, *runs_before, error) ||
+            !site_find_cases(side.site, request, error))
             return false;
         list_push(&source->arena, sides, side);
     }
@@ -97,8 +323,10 @@ bool source_open(Source *source, const SourceRequest *request, Error *error) {
 
 void source_release(Source *source) {
     dataset_release(&source->dataset);
-    LIST_EACH (site, source->sites)
-        site_release(*site);
+    LIST_EACH (site, source->sites) {
+        record_release(&(*site)->record);
+        sweep_release(&(*site)->sweep);
+    }
     arena_release(&source->arena);
     *source = (Source){0};
 }

@@ -2,8 +2,23 @@
 #ifndef RESULTS_SOURCE_H
 #define RESULTS_SOURCE_H
 
+#include "results/current.h"
 #include "results/dataset.h"
-#include "results/site.h"
+#include "results/location.h"
+
+/* Fills `present`, from the sweep's arena, by asking this machine what `run` would ask it. */
+typedef bool FindPrograms(Sweep *sweep, const Record *record, PresentPrograms *present,
+                          Error *error);
+
+/* A site is one record together with the cases that a report asks of it. A plain report has one.
+ * With machines side by side, each class of machine in each results folder is a site. */
+typedef struct {
+    Sweep sweep;
+    Record record;
+    bool has_config;         /* the sweep is from a config, and not from the record's newest run */
+    PresentPrograms present; /* only if it has */
+    const char *untried;     /* a notice of the cases that are not listed, or NULL */
+} Site;
 
 typedef struct {
     /* Its path may also name a results folder, which is shown by the config of its newest run. */

@@ -8,16 +8,14 @@ void space_add_stored_cases(Space *space, const Record *record, bool only_asked)
             space_case_from_texts(space, (*stored)->variant, &(*stored)->values, only_asked);
 }
 
-/* No case of the sweep has claimed the samples of a hidden one. Those of a renamed one have been
- * claimed. */
+/* A stored case is hidden if no case of the sweep has its samples, even under another name. */
 static bool is_hidden(const StoredCase *stored) {
     const CaseVersion *version = stored->history->version;
     return stored->variant && version->lines &&
            (!version->sweep_case || version->sweep_case->unlisted);
 }
 
-/* A case from before an axis was added or removed is no case of this config, and cannot be shown.
- */
+/* A case from before an axis was added or removed cannot be shown under this config. */
 static bool has_the_variants_axes(const Sweep *sweep, const Variant *variant,
                                   const StoredCase *stored) {
     uint32_t swept = variant->axes & (axes_of_problem(sweep) | axes_of_tuning(sweep)), named = 0;

@@ -148,18 +148,18 @@ static void laws_are_recovered_from_exact_points(void **state) {
     FitPoint amdahl[] = {{1, 1}, {2, 1 / 0.55}, {10, 1 / 0.19}};
     FitPoint gustafson[] = {{1, 1}, {2, 1.8}, {11, 9}};
     FitPoint cubic[] = {{1, 5}, {2, 40}, {10, 5000}};
-    assert_near(fit_amdahl(amdahl, 3).parameter, 0.1, 1e-12);
-    assert_near(fit_amdahl(amdahl, 3).misfit, 0, 1e-12);
+    assert_near(fit_serial_fraction(amdahl, 3, false).parameter, 0.1, 1e-12);
+    assert_near(fit_serial_fraction(amdahl, 3, false).misfit, 0, 1e-12);
     assert_near(karp_flatt(1 / 0.19, 10), 0.1, 1e-12);
-    assert_near(fit_gustafson(gustafson, 3).parameter, 0.2, 1e-12);
+    assert_near(fit_serial_fraction(gustafson, 3, true).parameter, 0.2, 1e-12);
     assert_near(fit_power_law(cubic, 3).parameter, 3, 1e-12);
-    assert_true(isnan(fit_amdahl(amdahl, 1).parameter));
+    assert_true(isnan(fit_serial_fraction(amdahl, 1, false).parameter));
     assert_true(isnan(fit_power_law((FitPoint[]){{2, 1}, {2, 3}}, 2).parameter));
 }
 
 static void superlinear_speedup_has_no_negative_serial_fraction(void **state) {
     (void)state;
-    Fit fit = fit_amdahl((FitPoint[]){{1, 1}, {2, 2.5}, {4, 8}}, 3);
+    Fit fit = fit_serial_fraction((FitPoint[]){{1, 1}, {2, 2.5}, {4, 8}}, 3, false);
     assert_near(fit.parameter, 0, 0);
     assert_near(fit.misfit, 0.5, 1e-12);
 }

@@ -16,8 +16,8 @@ typedef struct {
     size_t points;
 } Fit;
 
-/* Speedup y on x processors; the parameter is the serial fraction, from 0 to 1. The law is Amdahl's,
- * or with `weak` Gustafson's, for the scaled speedup of a problem that grows with x. */
+/* Speedup y on x processors; the parameter is the serial fraction, from 0 to 1. The law is
+ * Amdahl's, or with `weak` Gustafson's, for the scaled speedup of a problem that grows with x. */
 Fit fit_serial_fraction(const FitPoint *points, size_t count, bool weak);
 double amdahl_speedup(double serial_fraction, double processors);
 double gustafson_speedup(double serial_fraction, double processors);

@@ -1,7 +1,6 @@
 #include "config/catalogue.h"
 
 #include "base/files.h"
-#include "config/json/document.h"
 #include "config/parts.h"
 
 static const char *workload_of(const cJSON *catalogue) {
@@ -143,19 +142,6 @@ static cJSON *normalise_variants(Reader *reader, cJSON *config) {
     return variants;
 }
 
-bool catalogues_resolve(Reader *reader, cJSON *config) {
-    cJSON *variants = normalise_variants(reader, config), *item = json_member(config, "limits");
-    bool limits = false;
-    if (item && !read_flag(reader, item, &limits))
-        return false;
-    for (cJSON *object = variants->child; object; object = object->next)
-        if (!resolve_variant(reader, object, variants))
-            return false;
-    if (limits)
-        add_limits(reader, variants);
-    return true;
-}
-
 static const char *config_of_workload(Reader *reader, const char *workload, Arena *arena) {
     cJSON *config = cJSON_CreateObject();
     json_add_string(config, "workload", workload);
@@ -233,17 +219,14 @@ static bool resolve_use(Reader *reader, cJSON *variant, const cJSON *config) {
 }
 
 static bool check_shared(Reader *reader, const cJSON *shared) {
-    if (!variant_check_keys(reader, shared))
-        return false;
-    const cJSON *own_key =
-        json_member(shared, "name") ? json_member(shared, "name") : json_member(shared, "use");
-    return !own_key || reader_fail_at_key(reader, own_key, "variants cannot share this key");
+    const cJSON *own_key = json_member(shared, json_member(shared, "name") ? "name" : "use");
+    return variant_check_keys(reader, shared) &&
+           (!own_key || reader_fail_at_key(reader, own_key, "variants cannot share this key"));
 }
 
-bool shared_resolve(Reader *reader, cJSON *config) {
+/* Writes each of the user's variants out in full, and removes "shared" and their "use". */
+static bool resolve_own_variants(Reader *reader, cJSON *config) {
     cJSON *variants = json_member(config, "variants"), *shared = json_member(config, "shared");
-    if (!variants)
-        return true;
     if (shared && !check_shared(reader, shared))
         return false;
     for (bool progress = true; progress;) {
@@ -263,5 +246,20 @@ bool shared_resolve(Reader *reader, cJSON *config) {
     if (shared && !any)
         reader_warn(reader, shared, "this is for variants of your own, and there are none");
     cJSON_DeleteItemFromObjectCaseSensitive(config, "shared");
+    return true;
+}
+
+bool catalogues_resolve(Reader *reader, cJSON *config) {
+    if (!resolve_own_variants(reader, config))
+        return false;
+    cJSON *variants = normalise_variants(reader, config), *item = json_member(config, "limits");
+    bool limits = false;
+    if (item && !read_flag(reader, item, &limits))
+        return false;
+    for (cJSON *object = variants->child; object; object = object->next)
+        if (!resolve_variant(reader, object, variants))
+            return false;
+    if (limits)
+        add_limits(reader, variants);
     return true;
 }

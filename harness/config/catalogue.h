@@ -10,14 +10,11 @@
 
 bool catalogues_load(Reader *reader, const cJSON *config, const char *kernels_dir);
 
-/* Replaces each built-in that the config names by its whole object, and adds the variants that
- * "limits" asks for. Each then has a "use" member, which tells it from the user's own. */
+/* Writes every variant out in full, and adds those that "limits" asks for. Each built-in one then
+ * has a "use" member, which tells it from the user's own. */
 bool catalogues_resolve(Reader *reader, cJSON *config);
 
 /* Lists, for each workload, its name and the text of a config that has all its variants. */
 bool catalogue_configs(Arena *arena, const char *kernels_dir, NamedTexts *configs, Error *error);
-
-/* Writes each of the user's variants out in full, and removes "shared" and their "use". */
-bool shared_resolve(Reader *reader, cJSON *config);
 
 #endif

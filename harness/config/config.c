@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "config/catalogue.h"
-#include "config/json/document.h"
 #include "config/parts.h"
 #include "model/observed.h"
 
@@ -171,14 +170,6 @@ static bool read_top_level(Reader *reader, cJSON *config, const char *path,
     return true;
 }
 
-static bool read_variant_name(Reader *reader, cJSON *item, const Variant **variant) {
-    const char *name;
-    if (!read_text(reader, item, &name))
-        return false;
-    return sweep_need_variant(reader->sweep, name, variant, reader->error) ||
-           reader_fail(reader, item, "%s", reader->error->message);
-}
-
 /* A stored config has its built-in variants written out already. */
 static bool resolve_variants(Reader *reader, cJSON *config) {
     const cJSON *variants = json_member(config, "variants");
@@ -186,8 +177,7 @@ static bool resolve_variants(Reader *reader, cJSON *config) {
         return reader_expected(reader, variants, "at least one variant");
     if (reader->config_dir && cJSON_GetArraySize(variants) > MAX_VARIANTS)
         return reader_fail(reader, variants, "too many variants: the limit is %d", MAX_VARIANTS);
-    return !variants || !reader->config_dir ||
-           (shared_resolve(reader, config) && catalogues_resolve(reader, config));
+    return !variants || !reader->config_dir || catalogues_resolve(reader, config);
 }
 
 static bool read_variants(Reader *reader, cJSON *config, const VariantDefaults *defaults,
@@ -204,9 +194,12 @@ static bool read_variants(Reader *reader, cJSON *config, const VariantDefaults *
                                                      : NULL))
             return false;
     metrics_finish_rules(sweep);
-    sweep->baseline = sweep->variants.items[0];
     cJSON *baseline = json_member(config, "baseline");
-    return !baseline || read_variant_name(reader, baseline, &sweep->baseline);
+    const char *name = sweep->variants.items[0]->name;
+    if (baseline && !read_text(reader, baseline, &name))
+        return false;
+    return sweep_need_variant(sweep, name, &sweep->baseline, reader->error) ||
+           reader_fail(reader, baseline, "%s", reader->error->message);
 }
 
 static bool read_conditions(Reader *reader, const cJSON *config) {

@@ -5,8 +5,6 @@
  * The config is left with all of them, so that its stored form needs no catalogue. */
 #include "config/parts.h"
 
-#include "config/json/document.h"
-
 #include <limits.h>
 #include <math.h>
 #include <string.h>

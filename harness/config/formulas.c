@@ -5,13 +5,9 @@
 
 enum { MAX_CONDITIONS = 100 };
 
-/* What an expression names. */
-typedef struct {
-    uint32_t axes;
-    bool variant;
-} NamesUsed;
-
-static bool read_formula(Reader *reader, cJSON *item, Formula *formula, NamesUsed *named) {
+/* Checks the expression, and sets the axes that it names. */
+static bool read_formula(Reader *reader, cJSON *item, bool is_derived, Formula *formula,
+                         uint32_t *axes) {
     formula->text = scalar_text(reader, item);
     if (!formula->text)
         return reader_expected(reader, item, "an expression in quotes, such as \"n / threads\"");
@@ -19,9 +15,10 @@ static bool read_formula(Reader *reader, cJSON *item, Formula *formula, NamesUse
     Expression *expression = expression_compile(reader->sweep, formula->text, reader->error);
     if (!expression)
         return reader_fail(reader, item, "%s", reader->error->message);
-    *named = (NamesUsed){expression_axes(expression), expression_names_variant(expression)};
+    *axes = expression_axes(expression);
+    bool varies = is_derived && expression_names_variant(expression);
     expression_free(expression);
-    return true;
+    return !varies || reader_fail(reader, item, "a derived value is the same for every variant");
 }
 
 static bool any_variant_uses(const Sweep *sweep, uint32_t axes) {
@@ -36,10 +33,10 @@ bool conditions_read(Reader *reader, cJSON *item, Formulas *conditions) {
         return reader_fail(reader, item, "too many conditions: the limit is %d", MAX_CONDITIONS);
     EACH_OF_ONE_OR_MANY (member, item) {
         Formula formula;
-        NamesUsed named;
-        if (!read_formula(reader, member, &formula, &named))
+        uint32_t named;
+        if (!read_formula(reader, member, false, &formula, &named))
             return false;
-        if (any_variant_uses(reader->sweep, named.axes))
+        if (any_variant_uses(reader->sweep, named))
             list_push(&reader->sweep->arena, conditions, formula);
         else
             reader_warn(reader, member, "no variant uses all of its axes, so it has no effect");
@@ -96,14 +93,10 @@ bool derived_axes_read(Reader *reader, const cJSON *config) {
             return false;
     size_t first = sweep->axes.count - (size_t)cJSON_GetArraySize(derive), position = first;
     uint32_t axes_named[MAX_AXES] = {0};
-    for (cJSON *item = derive->child; item; item = item->next, position++) {
-        NamesUsed named;
-        if (!read_formula(reader, item, &sweep->axes.items[position].formula, &named))
+    for (cJSON *item = derive->child; item; item = item->next, position++)
+        if (!read_formula(reader, item, true, &sweep->axes.items[position].formula,
+                          &axes_named[position]))
             return false;
-        if (named.variant)
-            return reader_fail(reader, item, "a derived value is the same for every variant");
-        axes_named[position] = named.axes;
-    }
     return order_by_dependence(reader, derive, first, axes_named);
 }
 

@@ -3,8 +3,6 @@
  * --measure=NAME sets the top-level key even if the user has an axis called "measure". */
 #include "config/parts.h"
 
-#include "config/json/document.h"
-
 #include <ctype.h>
 #include <math.h>
 #include <string.h>

@@ -21,17 +21,14 @@ static bool can_grow(const Sweep *sweep, const Axis *axis) {
 
 /* The problem's size grows, or else the only numeric problem axis. Returns -1 if there is none. */
 static int natural_grown_axis(const Sweep *sweep) {
-    int found = -1, candidates = 0;
+    int size = sweep_axis_with_role(sweep, AXIS_IS_SIZE), found = -1, candidates = 0;
     for (size_t i = 0; i < sweep->axes.count; i++) {
-        const Axis *axis = &sweep->axes.items[i];
-        if (axis->role == AXIS_IS_SIZE)
-            return (int)i;
-        if (can_grow(sweep, axis)) {
+        if (can_grow(sweep, &sweep->axes.items[i])) {
             found = (int)i;
             candidates++;
         }
     }
-    return candidates == 1 ? found : -1;
+    return size >= 0 ? size : candidates == 1 ? found : -1;
 }
 
 static bool is_per_worker(const cJSON *grow) {
@@ -62,7 +59,7 @@ static bool choose_grown_axis(Reader *reader, const cJSON *grow, const cJSON *sc
 
 static bool read_growth(Reader *reader, cJSON *config) {
     static const Setting table[] = {
-        {"axis", NULL, 0}, {"power", NULL, 0}, {"baseline", NULL, 0}, {0}};
+        {"axis", NULL, 0}, {"power", NULL, 0}, {"baseline", read_flag, 0}, {0}};
     Sweep *sweep = reader->sweep;
     cJSON *grow = json_member(config, "grow"), *scaling = json_member(config, "scaling");
     if (sweep->scaling.axis < 0)
@@ -74,9 +71,7 @@ static bool read_growth(Reader *reader, cJSON *config) {
     if (grow && !cJSON_IsObject(grow))
         return reader_expected(reader, grow, "\"none\", or an object such as {\"axis\": \"n\"}");
     bool baseline = true;
-    if ((grow && !settings_read(reader, grow, table, sweep)) ||
-        (json_member(grow, "baseline") &&
-         !read_flag(reader, json_member(grow, "baseline"), &baseline)))
+    if (grow && !settings_read(reader, grow, table, &baseline))
         return false;
     sweep->scaling.skips_grown_baseline = !baseline;
     return choose_grown_axis(reader, grow, scaling);

@@ -112,9 +112,8 @@ bool sweep_need_variant(const Sweep *sweep, const char *name, const Variant **va
     Strings names = {0};
     LIST_EACH (known, sweep->variants)
         list_push(&arena, &names, (*known)->name);
-    error_format(error, ERROR_USAGE, "this sweep has no variant \"%s\"%s", name,
-                 suggestion_for(&arena, name, &names));
-    return false;
+    return error_usage(error, "this sweep has no variant \"%s\"%s", name,
+                       suggestion_for(&arena, name, &names));
 }
 
 bool sweep_has_measure(const Sweep *sweep, MetricId metric) {

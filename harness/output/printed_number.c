@@ -141,7 +141,8 @@ static Factor seconds_in(const char *name, const char **end) {
     return unit_is_time(word) && unit_factor(word, "s", &seconds) ? seconds : (Factor){0, 1};
 }
 
-/* Reads 1m2.3s and 2 min 30 s. Only hours and minutes lead, and only in whole numbers, so that "3 s 20 ms" stays two columns. */
+/* Reads 1m2.3s and 2 min 30 s. Only hours and minutes lead, and only in whole numbers, so that "3 s
+ * 20 ms" stays two columns. */
 static bool scan_duration(const char *at, Numeral *numeral) {
     double seconds = 0, larger = INFINITY;
     char joint = 0;
@@ -211,8 +212,7 @@ static bool find_plain_numeral(NumberReading *reading) {
 /* The form that begins furthest to the left and contains the digit. */
 static bool find_form(const NumberReading *reading, ScanNumeral *scan, Numeral *form) {
     size_t reach = (size_t)(reading->digit - reading->site->line);
-    for (const char *at = reading->digit - (reach < FORM_REACH ? reach : FORM_REACH);
-         at <= reading->digit; at++) {
+    for (const char *at = reading->digit - MIN(reach, FORM_REACH); at <= reading->digit; at++) {
         if (!starts_numeral(reading, at) || !scan(at, form) || form->end <= reading->digit)
             continue;
         char previous = before(reading, at, 1);

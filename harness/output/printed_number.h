@@ -37,7 +37,8 @@ typedef struct {
 } Numeral;
 
 /* Finds the unit after a numeral, or else in a heading before it on its line. Multiplies the
- * number's factor, and may mark it as ambiguous. `*end` is where the numeral and its unit end. It fails for a unit that does not convert to the site's. */
+ * number's factor, and may mark it as ambiguous. `*end` is where the numeral and its unit end. It
+ * fails for a unit that does not convert to the site's. */
 bool printed_unit_read(const NumberSite *site, const Numeral *numeral, PrintedNumber *number,
                        const char **end, Error *error);
 

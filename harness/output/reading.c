@@ -25,10 +25,6 @@ static MetricId metric_of_pair(const char *pair) {
     return NO_METRIC;
 }
 
-static bool result_line_is(const char *line) {
-    return string_starts_with(line + strspn(line, " \t"), prefix);
-}
-
 /* Where one begins after other text, such as progress dots or an MPI rank's tag; or NULL. */
 static const char *result_line_within(const char *line) {
     for (const char *at = line; (at = strstr(at, prefix)); at++) {
@@ -100,7 +96,7 @@ static Strings lines_with_results(Reading *reading) {
     text_add_as_shown(&shown, reading->output->out, strlen(reading->output->out));
     char *rest = shown.bytes;
     for (const char *line; (line = strsep(&rest, "\n"));) {
-        if (result_line_is(line))
+        if (string_starts_with(line + strspn(line, " \t"), prefix))
             list_push(reading->arena, &whole, arena_string(reading->arena, line));
         else if (result_line_within(line))
             list_push(reading->arena, &within,
@@ -229,7 +225,7 @@ bool reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
     /* The formulas have a second turn, for those that name the end-to-end time. */
     bool ok = line_ok && !sample->misread && derive(&reading) && apply_formulas(&reading, true);
     sample->status = ok ? STATUS_OK : STATUS_FAILED;
-    if (sample->status != STATUS_OK) {
+    if (!ok) {
         Text reason = {0};
         text_add_one_line(&reason, reading.error.message);
         sample->reason = text_finish(&reason, arena);

@@ -17,10 +17,7 @@ void reading_trace(Reading *reading, const char *purpose, const char *line) {
 }
 
 static const char *fill(const Reading *reading, const char *template) {
-    Scope scope = {.sweep = reading->sweep,
-                   .sweep_case = reading->sweep_case,
-                   .config_dir = "",
-                   .build_dir = ""};
+    Scope scope = {reading->sweep, reading->sweep_case, .config_dir = "", .build_dir = ""};
     return template_string(reading->arena, template, &scope);
 }
 
@@ -75,8 +72,7 @@ static bool fail_at_line(Reading *reading, const MetricRule *rule, const FoundLi
     const char *line = found->line.bytes;
     size_t start = found->caught.start, length = found->caught.end - start;
     return error_usage(&reading->error, "%s=%.*s %s, in the line: %.200s", rule->name,
-                       (int)(length < MOST_CAUGHT ? length : MOST_CAUGHT), line + start,
-                       reading->error.message,
+                       (int)MIN(length, MOST_CAUGHT), line + start, reading->error.message,
                        line + (start > SHOWN_BEFORE ? start - SHOWN_BEFORE : 0));
 }
 

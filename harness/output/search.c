@@ -84,12 +84,11 @@ static bool next_in_whole(TextSearch *search, bool need_group) {
         const char *newline = memrchr(text, '\n', caught.start);
         size_t start = newline ? (size_t)(newline + 1 - text) : 0,
                length = strcspn(text + start, "\n");
-        size_t resume = caught.start > search->next ? caught.start : search->next;
+        size_t resume = MAX(caught.start, search->next);
         search->next = resume + strcspn(text + resume, "\n") + 1;
         if (match.has_group || !need_group) {
             keep_match(search, text + start, length,
-                       (Span){caught.start - start,
-                              caught.end - start < length ? caught.end - start : length});
+                       (Span){caught.start - start, MIN(caught.end - start, length)});
             return true;
         }
     }

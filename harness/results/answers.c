@@ -129,14 +129,13 @@ static void add_peer(const Judging *judging, Peers *peers, const Case *sweep_cas
 
 static void dispute(const Judging *judging, const Case *sweep_case, const Case *witness) {
     AnswerVerdict *verdict = &judging->verdicts[sweep_case->position];
-    Text whose = {0}, why = {0};
+    Text whose SCOPED(text_release) = {0}, why = {0};
     text_add(&whose, "that of ");
     case_describe(&whose, judging->sweep, witness);
     text_add_char(&whose, ',');
     answers_describe(&why, answer_of(judging, sweep_case), whose.bytes,
                      answer_of(judging, witness));
     text_add(&why, ", and the baseline has no answer to settle it");
-    text_release(&whose);
     verdict->verified = VERIFIED_WRONG;
     verdict->disputed = true;
     verdict->wrong = verdict->references.own;

@@ -2,7 +2,56 @@
 
 #include "model/observed.h"
 #include "results/tuned.h"
+
 #include <math.h>
+
+static bool is_fresh(const Sample *sample) {
+    return role_traits[sample->role].fresh && !sample_is_discarded(sample);
+}
+
+FreshBatch version_fresh_batch(const CaseVersion *version) {
+    FreshBatch batch = {0};
+    LIST_EACH (sample, version->extras) {
+        if (!is_fresh(sample))
+            continue;
+        if (sample->opens_batch || !batch.first)
+            batch = (FreshBatch){.first = sample};
+        batch.count++;
+        batch.last = sample;
+    }
+    return batch;
+}
+
+static const Sample *last_that_counts(const Samples *samples) {
+    const Sample *last = NULL;
+    LIST_EACH (sample, *samples)
+        last = sample_counts(sample) ? sample : last;
+    return last;
+}
+
+/* Divides the version's samples between the result's two lists. A fresh batch counts alone, unless
+ * `run` has measured the case since. A case with neither has its figures from the search, and a
+ * flag that says so. */
+static void choose_samples(CaseResult *result, const CaseVersion *version, Arena *arena) {
+    FreshBatch batch = version_fresh_batch(version);
+    const Sample *timed = last_that_counts(&version->samples);
+    result->version = version;
+    result->samples = version->samples;
+    result->extras = version->extras;
+    if (!last_that_counts(&version->extras) ||
+        (timed && (!batch.last || timed->order > batch.last->order)))
+        return;
+    result->samples = result->extras = (Samples){0};
+    LIST_EACH (sample, version->extras) {
+        bool chosen = batch.first ? sample >= batch.first && is_fresh(sample)
+                                  : role_serves_tuning(sample->role);
+        list_push(arena, chosen ? &result->samples : &result->extras, *sample);
+    }
+    LIST_EACH (sample, version->samples)
+        list_push(arena, sample->status == STATUS_OK ? &result->extras : &result->samples, *sample);
+    if (!batch.last)
+        result->flags |= 1u << FLAG_SEARCH_ONLY;
+}
 
 static void settle(CaseResult *result, Status status, const char *reason, const Sample *sample) {
     result->pending = false;
@@ -78,7 +127,8 @@ static Samples mark_wrong(const Samples *stored, const Sweep *sweep, const Case 
     return marked;
 }
 
-CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVersion *version, bool stale, const AnswerVerdict *verdict, Arena *arena) {
+CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVersion *version,
+                       bool stale, const AnswerVerdict *verdict, Arena *arena) {
     CaseResult result = {.sweep_case = sweep_case,
                          .status = STATUS_SKIPPED,
                          .pending = true,
@@ -89,7 +139,7 @@ CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVer
     result.preview = version->preview;
     result.verified = verdict->verified;
     result.flags = (unsigned)verdict->one_sided << FLAG_UNCHECKED;
-    result_choose_samples(&result, version, arena);
+    choose_samples(&result, version, arena);
     settle_by_samples(&result);
     flag_timers(&result, sweep);
     if (!verdict->wrong)

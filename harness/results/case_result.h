@@ -1,4 +1,4 @@
-/* Works out one case's status and flags from its samples. */
+/* Works out which samples give a case its figures, and its status and flags. */
 #ifndef RESULTS_CASE_RESULT_H
 #define RESULTS_CASE_RESULT_H
 
@@ -7,7 +7,8 @@
 
 /* With a NULL version the case is pending. If any answer is wrong, the result gets a copy of its
  * samples in which those are marked. */
-CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVersion *version, bool stale, const AnswerVerdict *verdict, Arena *arena);
+CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVersion *version,
+                       bool stale, const AnswerVerdict *verdict, Arena *arena);
 /* The answer that stands for a case when it is compared with another. */
 Answer result_answer(const CaseResult *result);
 

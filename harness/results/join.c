@@ -82,7 +82,8 @@ static void add_results(Join *join) {
         size_t at = sweep_case->position;
         CaseResults *list = sweep_case->variant->limit ? &dataset->limits : &dataset->cases;
         CaseResult *result = join->results[at] = &list->items[list->count++];
-        *result = case_result(sweep, sweep_case, join->versions[at], join->stale[at], &verdicts[at], &dataset->arena);
+        *result = case_result(sweep, sweep_case, join->versions[at], join->stale[at], &verdicts[at],
+                              &dataset->arena);
     }
 }
 

@@ -9,7 +9,6 @@
 #include "results/join.h"
 #include "results/machine_name.h"
 #include "results/stored_cases.h"
-#include "results/tuned.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -40,13 +39,15 @@ static const char *path_or_results(Arena *arena, const Location *location) {
 
 /* Reads the config and the record's runs. With a `machine` it takes only the runs of that class,
  * and numbers them after `runs_before`. */
-static bool site_read(Site *site, Location location, const Machine *machine, int runs_before, Error *error) {
+static bool site_read(Site *site, Location location, const Machine *machine, int runs_before,
+                      Error *error) {
     Arena arena SCOPED(arena_release) = {0};
     location.path = path_or_results(&arena, &location);
     site->has_config = !location.path || !path_is_folder(location.path);
     if (site->has_config && !location_load_config(&location, &site->sweep, error))
         return false;
-    const char *folder = site->has_config ? location_folder(&location, &site->sweep, "results") : location.path;
+    const char *folder =
+        site->has_config ? location_folder(&location, &site->sweep, "results") : location.path;
     if (!record_open_part(&site->record, folder, machine, runs_before, error))
         return false;
     if (!site->record.runs.count)
@@ -89,8 +90,9 @@ static bool site_find_cases(Site *site, const SourceRequest *request, Error *err
     return true;
 }
 
-/* Side by side, the cases of several machines go into one sweep, with the machine as one more problem axis. All that holds for problems then holds for machines: each has its own baseline, best tuning and
- * scaling curves, and tables and figures can take it as a column or a series. */
+/* Side by side, the cases of several machines go into one sweep, with the machine as one more
+ * problem axis. All that holds for problems then holds for machines: each has its own baseline,
+ * best tuning and scaling curves, and tables and figures can take it as a column or a series. */
 typedef struct {
     Site *site; /* its cases are listed, and its samples are not loaded yet */
     const Machine *machine;
@@ -213,8 +215,8 @@ static bool load_samples(Sweep *sweep, const MachineSides *sides, Case **const *
 
 /* Gives the sweep, which has no cases yet, those of every side. Loads their samples by its
  * patterns, and sets the input's records and present programs. All is in the sweep's arena. */
-static bool sides_gather(Sweep *sweep, const MachineSides *sides, JoinInput *input, Strings *notices,
-                  Error *error) {
+static bool sides_gather(Sweep *sweep, const MachineSides *sides, JoinInput *input,
+                         Strings *notices, Error *error) {
     Strings names;
     if (!name_sides(sweep, sides, &names, error) || !add_machine_axis(sweep, &names, error))
         return false;

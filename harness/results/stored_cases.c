@@ -2,10 +2,59 @@
 
 #include "cases/cases.h"
 
+#include <math.h>
+
+/* A larger grid's allowed cases are estimated from a number of random points. */
+enum { MOST_POINTS_COUNTED = 200000, POINTS_DRAWN = 50000 };
+
 void space_add_stored_cases(Space *space, const Record *record, bool only_asked) {
     LIST_EACH (stored, record->cases)
         if ((*stored)->variant)
             space_case_from_texts(space, (*stored)->variant, &(*stored)->values, only_asked);
+}
+
+void space_add_tuned_cases(Space *space, const Record *record, const Run *run) {
+    LIST_EACH (stored, record->cases) {
+        const CaseVersion *version = (*stored)->history->version;
+        bool was_measured = hash_index_get(&record->sampled_keys, version->key.whole);
+        if ((*stored)->variant && (was_measured || version->last_run == run->number))
+            space_case_from_texts(space, (*stored)->variant, &(*stored)->values, true);
+    }
+}
+
+static double count_allowed(Space *space, const Grid *grid, bool *estimated) {
+    double size = grid_size(grid, ALL_AXES), allowed = 0;
+    bool draws = size > MOST_POINTS_COUNTED;
+    size_t points = draws ? POINTS_DRAWN : (size_t)size;
+    Point point = {.grid = grid};
+    Random random = {0};
+    for (size_t i = 0; i < points; i++) {
+        bool is_allowed;
+        Error ignored;
+        if (draws)
+            point_draw(&point, ALL_AXES, &random);
+        else
+            point_next(&point, ALL_AXES);
+        allowed += space_allows(space, &point, &is_allowed, &ignored) && is_allowed;
+    }
+    *estimated = *estimated || (draws && allowed < POINTS_DRAWN);
+    return draws ? allowed / POINTS_DRAWN * size : allowed;
+}
+
+const char *untried_notice(Space *space, Arena *arena) {
+    double untried = 0;
+    bool estimated = false;
+    LIST_EACH (grid, space->grids)
+        untried += grid->variant->limit ? 0 : count_allowed(space, grid, &estimated);
+    untried -= (double)space->sweep->cases.count;
+    if (untried < 1)
+        return NULL;
+    if (estimated) {
+        double unit = pow(10, floor(log10(untried)) - 1);
+        untried = round(round(untried / unit) * unit);
+    }
+    return arena_printf(arena, "%s%s other tuning%s not been tried.", estimated ? "About " : "",
+                        number_text(untried).string, untried == 1 ? " has" : "s have");
 }
 
 /* A stored case is hidden if no case of the sweep has its samples, even under another name. */

@@ -10,6 +10,12 @@
  * the cases in order afterwards. */
 void space_add_stored_cases(Space *space, const Record *record, bool only_asked);
 
+/* Adds the cases that a call of `tune` has bound and all that were measured before, if the config
+ * asks for them. A call on a part of the space must not hide a better tuning outside it. */
+void space_add_tuned_cases(Space *space, const Record *record, const Run *run);
+/* Says how many of the config's cases the sweep does not list. Gives NULL if there are none. */
+const char *untried_notice(Space *space, Arena *arena);
+
 /* Once the samples are loaded, adds notices of the cases that have some and that the sweep lacks,
  * and of how to see them. With `stored_too` they are those that could not be added, as when a
  * derived axis needs what was linked to a value that the config has dropped. */

@@ -11,13 +11,12 @@
  * Vectors are floats, padded with zeros to whole blocks, which the compiler turns into SIMD. */
 #include "analysis/surrogate/surrogate.h"
 
-
 #include <math.h>
 #include <string.h>
 
-/* A trait is a way in which two values of an axis can be alike: being the same, lying close together,
- * both being powers of two, and being multiples of the same power of two. The last two are there
- * because warps, vectors and cache lines make 64 behave more like 128 than like 80.
+/* A trait is a way in which two values of an axis can be alike: being the same, lying close
+ * together, both being powers of two, and being multiples of the same power of two. The last two
+ * are there because warps, vectors and cache lines make 64 behave more like 128 than like 80.
  *
  * Two values differ in a trait by the gap between their levels, or by 1 if that is less. */
 typedef struct {

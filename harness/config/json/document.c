@@ -1,5 +1,4 @@
-#include "config/json/document.h"
-
+/* JSON as people save it, parsed so that every value remembers its place for error messages. */
 #include "config/json/settings.h"
 
 #include <ctype.h>

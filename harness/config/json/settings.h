@@ -33,6 +33,11 @@ typedef struct {
 
 void reader_release(Reader *reader);
 
+/* Parses JSON and keeps the place of every value. Takes UTF-8, or UTF-16 with a BOM, and allows
+ * comments and trailing commas. Refuses duplicate keys, and all that cJSON would misread in
+ * silence. Returns NULL on failure. */
+cJSON *document_parse(Reader *reader, const char *file, const char *bytes, size_t length);
+
 /* An item that was made rather than read is placed at the config as a whole. */
 const Place *reader_place(const Reader *reader, const cJSON *item) NEVER_NULL;
 void reader_set_place(Reader *reader, const cJSON *item, Place place);

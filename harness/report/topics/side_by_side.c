@@ -37,9 +37,9 @@ static View headline_view(Arena *arena, const Analysis *analysis, bool with_curv
             hash_index_set(&views, key, view);
         }
         list_push(arena, &view->machines, on_problem);
-        if (view->machines.count > best.machines.count ||
-            (view->machines.count == best.machines.count &&
-             problem_is_larger(sweep, problem, best.machines.items[0]->problem)))
+        size_t count = view->machines.count, most = best.machines.count;
+        if (!most || count > most ||
+            (count == most && problem_is_larger(sweep, problem, best.machines.items[0]->problem)))
             best = *view;
     }
     return best;

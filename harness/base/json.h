@@ -1,4 +1,4 @@
-/* Shorthand over cJSON for what we write ourselves. Configs are read by config/json/document.h. */
+/* Shorthand over cJSON for what we write ourselves. Configs are read by config/json/document.c. */
 #ifndef BASE_JSON_H
 #define BASE_JSON_H
 

@@ -19,15 +19,14 @@ static bool read_box(Reader *reader, const cJSON *item, const Axis *axis, AxisVa
     Arena *arena = &reader->sweep->arena;
     if (!cJSON_IsArray(item) || cJSON_GetArraySize(item) != 4)
         return reader_expected(reader, item, "[xmin, xmax, ymin, ymax]");
-    const char *text = "";
+    Strings edges = {0};
     for (const cJSON *edge = item->child; edge; edge = edge->next) {
         double number;
         if (!scalar_number(edge, &number))
             return reader_expected(reader, edge, "a number");
-        text =
-            arena_printf(arena, "%s%s%s", text, number_text(number).string, edge->next ? "," : "");
+        list_push(arena, &edges, axis_number(arena, number).text);
     }
-    return axis_parse(arena, axis, text, value) ||
+    return axis_parse(arena, axis, strings_joined(arena, &edges, ","), value) ||
            reader_fail(reader, item, "expected %s", axis_expectation(arena, axis));
 }
 
@@ -317,14 +316,11 @@ bool read_axis_name(Reader *reader, const cJSON *item, int *axis) {
     return *axis >= 0 || reader_unknown(reader, item, "or unused axis", item->valuestring, &known);
 }
 
-bool axes_read_by_key(Reader *reader, cJSON *object, const char *const *other_keys,
-                      GivenValues *lists) {
+bool axes_read_by_key(Reader *reader, cJSON *object, Strings other_keys, GivenValues *lists) {
     if (!cJSON_IsObject(object))
         return reader_expected(reader, object, "an object in { }");
     for (cJSON *item = object->child; item; item = item->next) {
-        Strings known = {0};
-        for (const char *const *key = other_keys; *key; key++)
-            list_push(&reader->sweep->arena, &known, *key);
+        Strings known = other_keys;
         if (strings_contain(&known, item->string))
             continue;
         int axis = axes_find(reader->sweep, item->string, &known);

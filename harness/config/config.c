@@ -212,12 +212,11 @@ static bool read_conditions(Reader *reader, const cJSON *config) {
 }
 
 static bool read_exception(Reader *reader, cJSON *item) {
-    static const char *const other_keys[] = {"variants", "repeats", NULL};
     Sweep *sweep = reader->sweep;
     Exception exception = {0};
     if (sweep->exceptions.count == MAX_EXCEPTIONS)
         return reader_fail(reader, item, "too many exceptions: the limit is %d", MAX_EXCEPTIONS);
-    if (!axes_read_by_key(reader, item, other_keys, exception.values))
+    if (!axes_read_by_key(reader, item, STRINGS("variants", "repeats"), exception.values))
         return false;
     cJSON *repeats = json_member(item, "repeats"), *variants = json_member(item, "variants");
     if (!repeats)

@@ -86,8 +86,8 @@ static void add_lua_message(Text *text, const Expression *expression) {
         message = rest + strlen(": ");
     }
     const char *end = message + strlen(message);
-    for (const char *const *tail = (const char *const[]){" near ", " (local ", " (to close", NULL};
-         *tail; tail++)
+    Strings tails = STRINGS(" near ", " (local ", " (to close");
+    LIST_EACH (tail, tails)
         if (strstr(message, *tail) && strstr(message, *tail) < end)
             end = strstr(message, *tail);
     text_add_bytes(text, message, (size_t)(end - message));

@@ -29,10 +29,8 @@ bool axes_add_own(Reader *reader, const cJSON *config, const cJSON *item, Axis a
 /* Drops the axes that no variant uses, and warns of those for which the config gives values. */
 void axes_drop_unused(Reader *reader, const cJSON *config);
 
-/* Reads {"threads": [1, 2], "n": 300} into lists by axis position. `other_keys`, which end with
- * NULL, are passed over. */
-bool axes_read_by_key(Reader *reader, cJSON *object, const char *const *other_keys,
-                      GivenValues *lists);
+/* Reads {"threads": [1, 2], "n": 300} into lists by axis position. `other_keys` are passed over. */
+bool axes_read_by_key(Reader *reader, cJSON *object, Strings other_keys, GivenValues *lists);
 /* Finds an axis by its name or key. If it returns -1, `known` has gained the keys of all axes. */
 int axes_find(Sweep *sweep, const char *name, Strings *known);
 /* Finds the axis that a string item names, by its name or its key. */

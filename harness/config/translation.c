@@ -13,13 +13,6 @@ typedef struct {
     Error *error;
 } Translator;
 
-static bool is_among(const char *token, const char *const *words) {
-    for (; *words; words++)
-        if (string_equal(token, *words))
-            return true;
-    return false;
-}
-
 static bool starts_name(const char *text) {
     return isalpha((unsigned char)*text) || *text == '_';
 }
@@ -107,14 +100,14 @@ static const char *near(const Translator *state, size_t index, int distance) {
 
 /* Whether an operand that has this token beside it is not a part of a longer one. */
 static bool is_boundary(const char *token) {
-    return is_among(token, (const char *const[]){"", "(", ")", ",", "and", "or", NULL});
+    return strings_contain(&STRINGS("", "(", ")", ",", "and", "or"), token);
 }
 
 /* The distance to the literal in NAME == LITERAL, either way round, or 0 if there is none. */
 static int compared_literal(const Translator *state, size_t index) {
     for (int side = -1; side <= 1; side += 2) {
         const char *literal = near(state, index, 2 * side);
-        if (is_among(near(state, index, side), (const char *const[]){"==", "~=", NULL}) &&
+        if (strings_contain(&STRINGS("==", "~="), near(state, index, side)) &&
             (starts_string(literal) || starts_number(literal)) &&
             is_boundary(near(state, index, -side)) && is_boundary(near(state, index, 3 * side)))
             return 2 * side;
@@ -179,7 +172,7 @@ static size_t add_parameter(Translator *state, Parameter parameter) {
 /* Every name that is no function becomes a parameter, so none of Lua's keywords gets through. */
 static bool translate_name(Translator *state, size_t index) {
     const char *name = state->lua.items[index];
-    if (is_among(name, (const char *const[]){"and", "or", "not", "true", "false", NULL}))
+    if (strings_contain(&STRINGS("and", "or", "not", "true", "false"), name))
         return true;
     if (string_equal(near(state, index, 1), "("))
         return strings_contain(state->functions, name) ||

@@ -27,21 +27,13 @@ static bool read_words(Reader *reader, cJSON *item, void *field) {
     return true;
 }
 
-static bool is_shell_operator(const char *word) {
-    static const char *const operators[] = {"<",  ">", ">>", "2>", "2>&1",
-                                            "&>", "|", "||", "&&", "&"};
-    for (size_t i = 0; i < COUNT_OF(operators); i++)
-        if (string_equal(word, operators[i]))
-            return true;
-    return false;
-}
-
 /* A shell's operator gets only a warning, since `expr` and the like take one as an argument. */
 static bool read_command(Reader *reader, cJSON *item, void *field) {
     if (!read_words(reader, item, field))
         return false;
+    Strings operators = STRINGS("<", ">", ">>", "2>", "2>&1", "&>", "|", "||", "&&", "&");
     for (const cJSON *word = item->child; word; word = word->next)
-        if (is_shell_operator(cJSON_GetStringValue(word)))
+        if (cJSON_IsString(word) && strings_contain(&operators, word->valuestring))
             reader_warn(reader, word,
                         arena_printf(&reader->arena,
                                      "there is no shell, so %s is passed as an argument; use "
@@ -115,8 +107,7 @@ static bool read_limit(Reader *reader, cJSON *item, void *field) {
 }
 
 static bool read_defaults(Reader *reader, cJSON *item, void *field) {
-    static const char *const no_other_keys[] = {NULL};
-    if (!axes_read_by_key(reader, item, no_other_keys, field))
+    if (!axes_read_by_key(reader, item, (Strings){0}, field))
         return false;
     LIST_EACH (axis, reader->sweep->axes)
         if (axis->derived_from && json_member(item, axis->name))

@@ -22,10 +22,8 @@ const char *value_name(Arena *arena, const Axis *axis, const AxisValue *value) {
  * tell: "radius" is no plural. */
 static bool counts_things(const Sweep *sweep, size_t position) {
     const Axis *axis = &sweep->axes.items[position];
-    static const char *const plurals[] = {"ranks", "nodes", "cpus", "gpus", "workers", "steps"};
-    for (size_t i = 0; i < COUNT_OF(plurals); i++)
-        if (string_equal(axis->name, plurals[i]))
-            return true;
+    if (strings_contain(&STRINGS("ranks", "nodes", "cpus", "gpus", "workers", "steps"), axis->name))
+        return true;
     return (axis->type == AXIS_COUNT || (int)position == sweep->scaling.axis) &&
            string_ends_with(axis->name, "s");
 }

@@ -4,7 +4,7 @@
 #define RESULTS_DATASET_H
 
 #include "output/verify.h"
-#include "record/record.h"
+#include "results/current.h"
 
 typedef struct CaseResult {
     const Case *sweep_case;
@@ -50,6 +50,15 @@ typedef struct {
     Arena arena;
 } Dataset;
 
+typedef struct {
+    /* There is one, or one for each machine when they are side by side. Only one knows a case. */
+    LIST(const Record *) records;
+    const PresentPrograms *present; /* may be NULL */
+    bool current_only;              /* a case is pending rather than shown in an old version */
+} JoinInput;
+
+/* The dataset borrows from the sweep and the records, and changes neither. */
+void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input);
 void dataset_release(Dataset *dataset);
 
 #endif

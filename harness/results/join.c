@@ -6,7 +6,7 @@
  *    version that has some, and is stale.
  * 3. The answers are judged, and each case gets its status and its baseline.
  * 4. Doubtful ratios are flagged, and the notices say what is missing or left out. */
-#include "results/join.h"
+#include "results/dataset.h"
 
 #include "results/case_result.h"
 #include "results/machine_name.h"

@@ -3,11 +3,8 @@
 #include <string.h>
 
 static bool says_nothing(const char *word) {
-    static const char *const words[] = {"Intel", "AMD", "NVIDIA", "CPU", "Processor"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (string_equal(word, words[i]))
-            return true;
-    return string_ends_with(word, "-Core");
+    return strings_contain(&STRINGS("Intel", "AMD", "NVIDIA", "CPU", "Processor"), word) ||
+           string_ends_with(word, "-Core");
 }
 
 /* A model that is nothing but such words keeps them. */

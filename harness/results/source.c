@@ -6,7 +6,7 @@
 #include "config/config.h"
 #include "record/reader.h"
 #include "record/samples.h"
-#include "results/join.h"
+#include "results/dataset.h"
 #include "results/machine_name.h"
 #include "results/stored_cases.h"
 
@@ -15,14 +15,6 @@
 
 static const Run *newest_run(const Record *record) {
     return record->runs.items[record->runs.count - 1];
-}
-
-static bool parse_stored_config(Site *site, const Location *location, Error *error) {
-    Record *record = &site->record;
-    ConfigOrigin origin = {.overrides = location->overrides};
-    origin.path = arena_printf(&record->arena, "the config in %s/%s", record->folder,
-                               newest_run(record)->file);
-    return config_parse(&site->sweep, &origin, record->config, strlen(record->config), error);
 }
 
 /* A sweep's name stands for its results, unless a folder or a config is called just that. A program
@@ -52,7 +44,13 @@ static bool site_read(Site *site, Location location, const Machine *machine, int
         return false;
     if (!site->record.runs.count)
         return error_usage(error, "%s holds no results; `sweepbench run` measures them", folder);
-    return site->has_config || parse_stored_config(site, &location, error);
+    if (site->has_config)
+        return true;
+    Record *record = &site->record;
+    ConfigOrigin origin = {.overrides = location.overrides};
+    origin.path = arena_printf(&record->arena, "the config in %s/%s", record->folder,
+                               newest_run(record)->file);
+    return config_parse(&site->sweep, &origin, record->config, strlen(record->config), error);
 }
 
 /* A report has a row for every case of the config, measured or not, unless `tune` has
@@ -126,15 +124,6 @@ static bool name_sides(Sweep *sweep, const MachineSides *sides, Strings *names, 
             return true;
     }
     return error_usage(error, "the same results are named twice");
-}
-
-static bool add_machine_axis(Sweep *sweep, const Strings *names, Error *error) {
-    int axis = sweep_add_problem_axis(sweep, machine_column_name(sweep), names);
-    if (axis < 0)
-        return error_usage(error, "%s: the sweep has no room for an axis that names the machine",
-                           sweep_origin(sweep));
-    sweep->axes.items[axis].role = AXIS_IS_MACHINE;
-    return true;
 }
 
 /* Gives NULL if the joint sweep has no such variant, or gives it other axes. */
@@ -218,8 +207,13 @@ static bool load_samples(Sweep *sweep, const MachineSides *sides, Case **const *
 static bool sides_gather(Sweep *sweep, const MachineSides *sides, JoinInput *input,
                          Strings *notices, Error *error) {
     Strings names;
-    if (!name_sides(sweep, sides, &names, error) || !add_machine_axis(sweep, &names, error))
+    if (!name_sides(sweep, sides, &names, error))
         return false;
+    int axis = sweep_add_problem_axis(sweep, machine_column_name(sweep), &names);
+    if (axis < 0)
+        return error_usage(error, "%s: the sweep has no room for an axis that names the machine",
+                           sweep_origin(sweep));
+    sweep->axes.items[axis].role = AXIS_IS_MACHINE;
     Case ***joint = arena_array(&sweep->arena, sides->count, sizeof *joint);
     const Machine *first = sides->items[0].machine;
     Space space;
@@ -299,10 +293,8 @@ static bool open_side_by_side(Source *source, const SourceRequest *request, Erro
             return false;
     Sweep *sweep = &source->sites.items[0]->sweep;
     JoinInput input = {.current_only = request->current_only};
-    Strings left_out = {0};
-    if (!sides_gather(sweep, &sides, &input, &left_out, error))
+    if (!sides_gather(sweep, &sides, &input, &source->notices, error))
         return false;
-    add_notices(source, &left_out);
     dataset_join(&source->dataset, sweep, &input);
     return true;
 }

@@ -6,7 +6,7 @@
 #include "record/reader.h"
 #include "record/samples.h"
 #include "report/topics/speedup/table.h"
-#include "results/join.h"
+#include "results/dataset.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The join of cases and stored samples, on records that are made up in memory. */
 #include "cases/space.h"
 #include "config/config.h"
-#include "results/join.h"
+#include "results/dataset.h"
 
 #include <math.h>
 #include <setjmp.h>

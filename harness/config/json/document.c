@@ -19,10 +19,8 @@ typedef struct {
 static bool fail(const Scanner *scan, const char *message) {
     Text key SCOPED(text_release) = {0};
     text_add_one_line(&key, scan->key);
-    error_format(scan->reader->error, ERROR_USAGE, "%s:%d:%d: %s%s%s", scan->here.file,
-                 scan->here.line, scan->here.column, text_string(&key), *scan->key ? ": " : "",
-                 message);
-    return false;
+    return error_usage(scan->reader->error, "%s:%d:%d: %s%s%s", scan->here.file, scan->here.line,
+                       scan->here.column, text_string(&key), *scan->key ? ": " : "", message);
 }
 
 static bool looking_at(const Scanner *scan, const char *text) {
@@ -60,9 +58,7 @@ static bool fail_expecting(const Scanner *scan, const char *what) {
         hint = "; comments begin with //";
     else if (isalpha((unsigned char)*scan->at))
         hint = "; words go in double quotes";
-    char message[200];
-    snprintf(message, sizeof message, "expected %s%s", what, hint);
-    return fail(scan, message);
+    return fail(scan, arena_printf(&scan->reader->arena, "expected %s%s", what, hint));
 }
 
 static bool skip_blanks(Scanner *scan) {
@@ -246,19 +242,15 @@ static bool attach_places(Reader *reader, cJSON *item, const char *key, const Pl
     place.key = item->string ? arena_string(&reader->arena, item->string) : key;
     reader_set_place(reader, item, place);
     HashIndex seen SCOPED(hash_index_release) = {0};
-    bool ok = true;
-    for (cJSON *child = item->child; child && ok; child = child->next) {
-        ok = attach_places(reader, child, place.key, next);
-        if (!ok || !child->string)
-            continue;
-        Hash name = hash_string(0, child->string);
-        const cJSON *earlier = hash_index_get(&seen, name);
-        if (earlier)
-            ok = reader_fail_at_key(reader, child, "duplicate key; it is also on line %d",
-                                    reader_place(reader, earlier)->key_line);
-        hash_index_set(&seen, name, child);
+    for (cJSON *child = item->child; child; child = child->next) {
+        if (!attach_places(reader, child, place.key, next))
+            return false;
+        if (child->string && !hash_index_add(&seen, hash_string(0, child->string)))
+            return reader_fail_at_key(
+                reader, child, "duplicate key; it is also on line %d",
+                reader_place(reader, json_member(item, child->string))->key_line);
     }
-    return ok;
+    return true;
 }
 
 cJSON *document_parse(Reader *reader, const char *file, const char *bytes, size_t length) {

@@ -94,9 +94,8 @@ void reader_format_expected(Reader *reader, const cJSON *item, const char *what)
 
 void reader_format_unknown(Reader *reader, const cJSON *item, const char *what, const char *word,
                            const Strings *names) {
-    Arena arena SCOPED(arena_release) = {0};
     reader_format(reader, item, word == item->string, "unknown %s \"%.80s\"%s", what, word,
-                  suggestion_for(&arena, word, names));
+                  suggestion_for(&reader->arena, word, names));
 }
 
 void reader_warn(Reader *reader, const cJSON *item, const char *message) {
@@ -154,11 +153,10 @@ bool scalar_size(const cJSON *item, double *bytes) {
 
 bool read_whole(Reader *reader, const cJSON *item, int least, int most, int *number) {
     double value;
-    if (!scalar_number(item, &value) || value != floor(value) || value < least || value > most) {
-        char what[64];
-        snprintf(what, sizeof what, "a whole number from %d to %d", least, most);
-        return reader_expected(reader, item, what);
-    }
+    if (!scalar_number(item, &value) || value != floor(value) || value < least || value > most)
+        return reader_expected(
+            reader, item,
+            arena_printf(&reader->arena, "a whole number from %d to %d", least, most));
     *number = (int)value;
     return true;
 }

@@ -77,24 +77,17 @@ bool size_parse(const char *text, double *size) {
 
 /* Reads [DAYS-]HOURS:MINUTES:SECONDS. "1:30" is refused, since it could be hours or minutes. */
 static bool clock_form_parse(const char *text, double *seconds) {
-    char separators[4] = "";
-    double parts[4];
-    size_t count = 0;
-    for (text = skip_blanks(text); count < COUNT_OF(parts) && isdigit((unsigned char)*text);
-         text++) {
-        char *end;
-        parts[count] = (double)strtol(text, &end, 10);
-        text = end;
-        separators[count++] = *text;
-        if (!*text)
-            break;
-    }
-    if (count < 3 || separators[count - 1] || strcmp(separators, &"-::"[4 - count]) != 0)
-        return false;
     static const double units[] = {86400, 3600, 60, 1};
+    static const char endings[] = "-::";
     *seconds = 0;
-    for (size_t i = 0; i < count; i++)
-        *seconds += parts[i] * units[4 - count + i];
+    text = skip_blanks(text);
+    for (size_t i = strchr(text, '-') ? 0 : 1; i < COUNT_OF(units); i++) {
+        char *end;
+        *seconds += (double)strtol(text, &end, 10) * units[i];
+        if (!isdigit((unsigned char)*text) || *end != endings[i])
+            return false;
+        text = end + 1;
+    }
     return *seconds > 0;
 }
 

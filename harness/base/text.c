@@ -152,6 +152,13 @@ bool string_matches(const char *string, const char *choices) {
     return false;
 }
 
+bool strings_match(const Strings *words, const char *choices) {
+    LIST_EACH (word, *words)
+        if (string_matches(*word, choices))
+            return true;
+    return false;
+}
+
 const char **variable_in(const Strings *variables, const char *name) {
     LIST_EACH (variable, *variables)
         if (string_starts_with(*variable, name) && (*variable)[strlen(name)] == '=')

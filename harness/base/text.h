@@ -46,6 +46,7 @@ bool string_ends_with(const char *string, const char *suffix);
 /* Whether the string is one of the choices in "sh|python*|*FLAGS". A star at either end of a choice
  * stands for any text. */
 bool string_matches(const char *string, const char *choices);
+bool strings_match(const Strings *words, const char *choices); /* whether any of them is */
 /* The item of a list of NAME=VALUE that sets this variable, or NULL. */
 const char **variable_in(const Strings *variables, const char *name);
 

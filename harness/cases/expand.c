@@ -6,8 +6,7 @@
 #include "cases/space.h"
 
 #define warn(sweep, ...)                                                                           \
-    list_push(&(sweep)->arena, &(sweep)->warnings,                                                 \
-              arena_printf(&(sweep)->arena, "warning: " __VA_ARGS__))
+    strings_printf(&(sweep)->arena, &(sweep)->warnings, "warning: " __VA_ARGS__)
 
 /* A misspelt value would quietly leave the slow cases in. */
 static void warn_of_idle_exceptions(Space *space, size_t axis) {
@@ -169,12 +168,11 @@ static bool add_cases(Space *space, Error *error) {
 }
 
 bool sweep_expand(Sweep *sweep, int cores, int cpus, Error *error) {
-    Space space;
+    Space space SCOPED(space_release);
     bool ok = space_open(&space, sweep, cores, cpus, error) && add_cases(&space, error);
     if (ok) {
         sweep_order_cases(sweep);
         space_warn(&space);
     }
-    space_release(&space);
     return ok;
 }

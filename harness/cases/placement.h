@@ -4,7 +4,7 @@
  * key holds. That leaves the choice of cores to the OpenMP runtime and to mpirun, whose defaults
  * can put a whole team on one socket or one core. So once the topology is known:
  *
- * - a single process gets a list of places, one for each thread (team_places.h);
+ * - a single process gets a list of places, one for each thread;
  * - mpirun or srun is told to give each rank a core for each of its threads, and OMP_PLACES=cores
  *   then works within those. Where that cannot be done, the ranks and threads are left unbound.
  *

@@ -42,4 +42,8 @@ WordFiles *programs_find(Programs *programs, const Variant *variant, const char 
 const char *word_files_changed(WordFiles *found);
 void programs_release(Programs *programs);
 
+/* The files and folders under a folder, as paths from it, with each folder before its contents.
+ * Links to folders, and folders named results or reports, are listed but not entered. */
+Strings folder_contents(Arena *arena, const char *folder);
+
 #endif

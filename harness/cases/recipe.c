@@ -202,7 +202,7 @@ static void take_variable(Walk *walk, const char *name, const char *template, St
     Hash digest = hash_string(0, name);
     const char *value = fill(walk, template, &digest);
     walk->recipe->key.environment += digest;
-    list_push(walk->arena, &step->env, arena_printf(walk->arena, "%s=%s", name, value));
+    strings_printf(walk->arena, &step->env, "%s=%s", name, value);
 }
 
 typedef enum { FOR_SAMPLE, FOR_BUILD, FOR_QUERY } EnvUse;

@@ -1,7 +1,6 @@
 #include "cases/space.h"
 
 #include "cases/case_list.h"
-
 #include "cases/cases.h"
 #include "cases/draft.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "base/memory.h"
+#include "base/text.h"
 
 enum { EXIT_BAD_CASE = 1 }; /* 2 and 3 are the ErrorKinds */
 
@@ -39,5 +39,10 @@ typedef struct {
 extern const Command command_run, command_tune, command_plan, command_try, command_status,
     command_report, command_table, command_compare, command_export, command_submit, command_init,
     command_list, command_doctor;
+
+/* `argv[0]` is the command's name. `*help` says whether --help was given. */
+bool options_parse(const Command *command, int argc, char **argv, Arena *arena, Options *options,
+                   bool *help, Error *error);
+void options_add_help(Text *text, const Command *command);
 
 #endif

@@ -3,9 +3,8 @@
 #include "cli/console.h"
 #include "measure/launch.h"
 #include "measure/machine/load.h"
-#include "measure/machine/own_cpus.h"
+#include "measure/machine/topology.h"
 
-#include <math.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>

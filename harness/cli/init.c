@@ -30,15 +30,15 @@ static const char starter[] =
     "}\n";
 
 static const struct {
-    const char *placeholders[3], *line;
+    const char *placeholders, *line;
 } builtin_examples[] = {
-    {{"resolution", "width", "height"}, "\"resolutions\": [500, 1000]"},
-    {{"iterations"}, "\"iterations\": [1000]"},
-    {{"region"}, "\"regions\": [[-2.5, 1, -1.25, 1.25]]"},
-    {{"size"}, "\"sizes\": [1000000, 4000000]"},
-    {{"schedule"}, "\"schedules\": [\"static\", \"dynamic\"]"},
-    {{"block_size", "block_x", "block_y"}, "\"block_sizes\": [\"16x16\", \"32x8\"]"},
-    {{"grid_size", "grid_x", "grid_y"}, "\"grid_sizes\": [\"32x16\"]"},
+    {"resolution|width|height", "\"resolutions\": [500, 1000]"},
+    {"iterations", "\"iterations\": [1000]"},
+    {"region", "\"regions\": [[-2.5, 1, -1.25, 1.25]]"},
+    {"size", "\"sizes\": [1000000, 4000000]"},
+    {"schedule", "\"schedules\": [\"static\", \"dynamic\"]"},
+    {"block_size|block_x|block_y", "\"block_sizes\": [\"16x16\", \"32x8\"]"},
+    {"grid_size|grid_x|grid_y", "\"grid_sizes\": [\"32x16\"]"},
 };
 
 static Strings placeholders_in(Arena *arena, const Strings *command) {
@@ -53,27 +53,18 @@ static Strings placeholders_in(Arena *arena, const Strings *command) {
     return names;
 }
 
-/* The position of the example that gives this placeholder its values, or -1. */
-static int example_for(const char *placeholder) {
-    for (size_t i = 0; i < COUNT_OF(builtin_examples); i++)
-        for (size_t j = 0; j < COUNT_OF(builtin_examples[i].placeholders); j++)
-            if (string_equal(placeholder, builtin_examples[i].placeholders[j]))
-                return (int)i;
-    return -1;
-}
-
 static void add_axes(Text *text, const Strings *names) {
     text_add(text, "  // The values are examples: put in your own.\n");
+    Text built_in SCOPED(text_release) = {0};
+    text_add(&built_in, "threads");
     for (size_t i = 0; i < COUNT_OF(builtin_examples); i++) {
-        bool mentioned = false;
-        LIST_EACH (name, *names)
-            mentioned = mentioned || example_for(*name) == (int)i;
-        if (mentioned)
+        text_add_item(&built_in, "|", builtin_examples[i].placeholders);
+        if (strings_match(names, builtin_examples[i].placeholders))
             text_printf(text, "  %s,\n", builtin_examples[i].line);
     }
     bool any = false;
     LIST_EACH (name, *names) {
-        if (!name_is_reserved(*name) && !string_equal(*name, "threads") && example_for(*name) < 0) {
+        if (!name_is_reserved(*name) && !string_matches(*name, built_in.bytes)) {
             text_printf(text, "%s\"%s\": [100, 200]", any ? ", " : "  \"axes\": {", *name);
             any = true;
         }
@@ -129,7 +120,7 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *command,
 static int init(const Options *options) {
     Arena arena SCOPED(arena_release) = {0};
     Text text SCOPED(text_release) = {0};
-    Sweep sweep = {0};
+    Sweep sweep SCOPED(sweep_release) = {0};
     Error error;
     ConfigOrigin origin = {.path = options->operands.count ? options->operands.items[0]
                                                            : DEFAULT_CONFIG,
@@ -153,7 +144,6 @@ static int init(const Options *options) {
     if (ok)
         console_notice("wrote %s; next: sweepbench %s%s", origin.path,
                        options->command.count ? "try" : "run", text_string(&text));
-    sweep_release(&sweep);
     return ok ? 0 : console_fail(&error);
 }
 

@@ -46,7 +46,7 @@ int status_unless_interrupted(int status) {
 static int report_stored(const char *results_folder, const Options *options, bool tuned,
                          ShowSource *report) {
     SourceRequest request = {.location = {.path = results_folder, .dir = options->dir}};
-    Source source;
+    Source source SCOPED(source_release);
     Error error;
     bool ok = source_open(&source, &request, &error);
     source.notices.count = 0;
@@ -55,9 +55,7 @@ static int report_stored(const char *results_folder, const Options *options, boo
         note_hidden_cases(&site->sweep, &site->record, false, &source.arena, &source.notices);
         console_notices(&source.notices);
     }
-    int status = ok ? source_show(&source, options, report) : console_fail(&error);
-    source_release(&source);
-    return status;
+    return ok ? source_show(&source, options, report) : console_fail(&error);
 }
 
 int measure_and_report(const Options *options, JobRequest job, ShowSource *report) {

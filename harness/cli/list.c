@@ -23,7 +23,7 @@ static void add_variant(Text *out, const Sweep *sweep, const Variant *variant,
 
 static bool add_workload(Text *out, Runner *runner, const NamedText *workload, const char *kernels,
                          Error *error) {
-    Sweep sweep;
+    Sweep sweep SCOPED(sweep_release);
     ConfigOrigin origin = {.path = "list", .kernels_dir = kernels};
     bool ok = config_parse(&sweep, &origin, workload->value, strlen(workload->value), error);
     programs_release(&runner->context.programs);
@@ -36,13 +36,12 @@ static bool add_workload(Text *out, Runner *runner, const NamedText *workload, c
             add_variant(out, &sweep, *variant, obstacle);
     }
     runner->context.sweep = NULL;
-    sweep_release(&sweep);
     return ok;
 }
 
 static int list(const Options *options) {
     (void)options;
-    Runner runner;
+    Runner runner SCOPED(runner_release);
     Error error;
     Text out SCOPED(text_release) = {0};
     NamedTexts workloads = {0};
@@ -54,9 +53,7 @@ static int list(const Options *options) {
          error_machine(&error, "there are no built-in kernels in %s; `make` builds them", kernels));
     LIST_EACH (workload, workloads)
         ok = ok && add_workload(&out, &runner, workload, kernels, &error);
-    int status = ok ? console_write(&out) : console_fail(&error);
-    runner_release(&runner);
-    return status;
+    return ok ? console_write(&out) : console_fail(&error);
 }
 
 const Command command_list = {

@@ -1,6 +1,6 @@
 #include "base/version.h"
+#include "cli/command.h"
 #include "cli/console.h"
-#include "cli/options.h"
 
 #include <fcntl.h>
 #include <signal.h>

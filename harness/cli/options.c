@@ -1,4 +1,4 @@
-#include "cli/options.h"
+#include "cli/command.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -86,7 +86,7 @@ static bool refuse(const Command *command, int code, const char *word, Arena *ar
         return error_usage(error, "--%s takes no value", option->name);
     Strings names = {0};
     for (size_t i = 0; (option = option_of(command, i)); i++)
-        list_push(arena, &names, arena_printf(arena, "--%s", option->name));
+        strings_printf(arena, &names, "--%s", option->name);
     word =
         optopt ? arena_printf(arena, "-%c", optopt) : arena_copy(arena, word, strcspn(word, "="));
     return error_usage(error, "%s has no option %s%s", command->name, word,
@@ -117,8 +117,7 @@ bool options_parse(const Command *command, int argc, char **argv, Arena *arena, 
     LIST_EACH (assignment, options->set)
         list_push(arena, &options->overrides, *assignment);
     if (options->measure)
-        list_push(arena, &options->overrides,
-                  arena_printf(arena, "--measure=%s", options->measure));
+        strings_printf(arena, &options->overrides, "--measure=%s", options->measure);
     for (; optind < argc; optind++)
         list_push(arena, command->takes_command ? &options->command : &options->operands,
                   argv[optind]);

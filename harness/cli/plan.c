@@ -1,6 +1,5 @@
 #include "base/clock.h"
 #include "cli/console.h"
-#include "cli/forecast_view.h"
 #include "cli/job.h"
 #include "cli/plan_view.h"
 #include "commands/run.h"
@@ -56,8 +55,8 @@ static int plan(const Options *options) {
     Error error;
     if (!budget_option(options, &budget_s, &error))
         return console_fail(&error);
-    Job job;
-    Schedule schedule = {0};
+    Job job SCOPED(job_release);
+    Schedule schedule SCOPED(schedule_release) = {0};
     Probe probe = {0};
     Text out SCOPED(text_release) = {0};
     bool ok = job_read_config(&job, job_request(options), &error) &&
@@ -77,8 +76,6 @@ static int plan(const Options *options) {
                            budget_for_measuring(budget_s), options->verbose);
     int status = ok ? console_write(&out) : console_fail(&error);
     arena_release(&probe.arena);
-    schedule_release(&schedule);
-    job_release(&job);
     return status;
 }
 

@@ -10,9 +10,8 @@ int source_report(const Source *source, const Analysis *analysis, const Options 
     Error error;
     bool written = report_write(analysis, &request, &arena, &notices, &error);
     if (written && !options->quiet)
-        list_push(
-            &arena, &notices,
-            arena_printf(&arena, "the report is in %s: open index.html", source->reports_folder));
+        strings_printf(&arena, &notices, "the report is in %s: open index.html",
+                       source->reports_folder);
     int status =
         instead ? console_write(instead) : source_print_table(source, analysis, options, &notices);
     console_notices(&notices);

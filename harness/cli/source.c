@@ -50,21 +50,17 @@ static bool operands_open(Source *source, const Options *options, bool current_o
 }
 
 int sources_show(const Options *options, bool current_only, ShowSource *show) {
-    Source source;
+    Source source SCOPED(source_release);
     Error error;
-    int status = operands_open(&source, options, current_only, &error)
-                     ? source_show(&source, options, show)
-                     : console_fail(&error);
-    source_release(&source);
-    return status;
+    return operands_open(&source, options, current_only, &error)
+               ? source_show(&source, options, show)
+               : console_fail(&error);
 }
 
 int source_show(const Source *source, const Options *options, ShowSource *show) {
-    Analysis analysis;
+    Analysis analysis SCOPED(analysis_release);
     analysis_build(&analysis, &source->dataset);
-    int status = show(source, &analysis, options);
-    analysis_release(&analysis);
-    return status;
+    return show(source, &analysis, options);
 }
 
 /* A line each is kept for the command as it was typed and for the next prompt. */

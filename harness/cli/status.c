@@ -1,6 +1,5 @@
 #include "base/clock.h"
 #include "cli/console.h"
-#include "cli/forecast_view.h"
 #include "cli/job.h"
 #include "cli/plan_view.h"
 #include "job/present.h"
@@ -67,13 +66,12 @@ static bool adopt_options(Job *job, const Activity *activity, Error *error) {
 }
 
 static void add_progress(Text *out, const Plan *plan, const Activity *activity, bool verbose) {
-    Forecast forecast;
+    Forecast forecast SCOPED(forecast_release);
     forecast_begin(&forecast, plan);
     forecast_add_outlook(out, &forecast);
     double left_s = activity->deadline_s - clock_seconds(CLOCK_REALTIME);
     if (left_s > 0 && !forecast_outlook(&forecast).unknown)
         forecast_add_reach(out, &forecast, "The time until the deadline", left_s, verbose);
-    forecast_release(&forecast);
     plan_add_disturbed(out, plan);
     plan_add_cases(out, plan,
                    verbose ? ~0u : 1u << PLAN_FAILED | 1u << PLAN_UNSTARTED | 1u << PLAN_SKIPPED,
@@ -81,12 +79,10 @@ static void add_progress(Text *out, const Plan *plan, const Activity *activity, 
 }
 
 static bool was_last_tuned(const char *results_folder) {
-    Record record;
+    Record record SCOPED(record_release);
     Error ignored; /* The plan reads the record again, and tells of any trouble. */
-    bool tuned = record_open(&record, results_folder, &ignored) && record.runs.count &&
-                 record.runs.items[record.runs.count - 1]->tuned_by;
-    record_release(&record);
-    return tuned;
+    return record_open(&record, results_folder, &ignored) && record.runs.count &&
+           record.runs.items[record.runs.count - 1]->tuned_by;
 }
 
 /* A search has no list of cases to count down, so its status is what it has found so far. Once it
@@ -95,18 +91,17 @@ static bool add_search(Text *out, const Job *job, const Activity *activity, Erro
     SourceRequest request = {.location = activity ? (Location){.path = job->results_folder}
                                                   : job->request.location,
                              .find_programs = find_present_programs};
-    Source source;
+    Source source SCOPED(source_release);
     bool ok = source_open(&source, &request, error);
     add_activity(out, activity, &(Queue){0});
     if (ok)
         search_brief_write(out, &source.dataset, &(Strings){0});
-    source_release(&source);
     return ok;
 }
 
 static bool add_sweep(Text *out, Job *job, const Activity *activity, bool running, bool verbose,
                       Error *error) {
-    Slurm slurm = {0};
+    Slurm slurm SCOPED(slurm_release) = {0};
     Queue queue = {0};
     slurm_begin(&slurm, job->sweep.name, job->results_folder);
     if (!slurm_read_queue(&slurm, &queue, error))
@@ -117,12 +112,11 @@ static bool add_sweep(Text *out, Job *job, const Activity *activity, bool runnin
         add_activity(out, running ? activity : NULL, &queue);
         add_progress(out, &job->plan, activity, verbose);
     }
-    slurm_release(&slurm);
     return ok;
 }
 
 static int status(const Options *options) {
-    Job job;
+    Job job SCOPED(job_release);
     Error error;
     Text out SCOPED(text_release) = {0};
     Arena arena SCOPED(arena_release) = {0};
@@ -134,9 +128,7 @@ static int status(const Options *options) {
         ok = add_search(&out, &job, running ? &activity : NULL, &error);
     else if (ok)
         ok = add_sweep(&out, &job, &activity, running, options->verbose, &error);
-    int exit_status = ok ? console_write(&out) : console_fail(&error);
-    job_release(&job);
-    return exit_status;
+    return ok ? console_write(&out) : console_fail(&error);
 }
 
 const Command command_status = {

@@ -1,5 +1,5 @@
 #include "base/files.h"
-#include "cases/mpi_launcher.h"
+#include "cases/resources.h"
 #include "cli/console.h"
 #include "cli/job.h"
 #include "record/reader.h"
@@ -30,9 +30,9 @@ static Strings command_line(Arena *arena, const char *verb, const Sweep *sweep,
     list_push(arena, &words, "--dir");
     list_push(arena, &words, path_absolute(arena, options->dir ? options->dir : "."));
     LIST_EACH (assignment, options->set)
-        list_push(arena, &words, arena_printf(arena, "--set=%s", *assignment));
+        strings_printf(arena, &words, "--set=%s", *assignment);
     if (options->measure)
-        list_push(arena, &words, arena_printf(arena, "--measure=%s", options->measure));
+        strings_printf(arena, &words, "--measure=%s", options->measure);
     return words;
 }
 
@@ -44,7 +44,7 @@ static void describe_submission(Submit *submit, const Sweep *sweep) {
                                command_line(arena, "run", sweep, options),
                                command_line(arena, "report", sweep, options)};
     LIST_EACH (name, options->only)
-        list_push(arena, &submission->run, arena_printf(arena, "--only=%s", *name));
+        strings_printf(arena, &submission->run, "--only=%s", *name);
     if (options->retry_failed)
         list_push(arena, &submission->run, "--retry-failed");
     if (options->retry_flagged)

@@ -2,9 +2,8 @@
 
 #include "base/clock.h"
 #include "base/files.h"
-
 #include "cases/case_list.h"
-#include "measure/machine/machine_class.h"
+#include "measure/machine/host.h"
 #include "record/fresh.h"
 #include "record/reader.h"
 #include "results/stored_cases.h"

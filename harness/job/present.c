@@ -1,6 +1,6 @@
 #include "job/present.h"
 
-#include "measure/machine/machine_class.h"
+#include "measure/machine/host.h"
 #include "measure/runner.h"
 
 #include <string.h>
@@ -36,7 +36,7 @@ static bool prepare_context(Runner *runner, const Sweep *sweep, const Record *re
 
 bool find_present_programs(Sweep *sweep, const Record *record, PresentPrograms *present,
                            Error *error) {
-    Runner runner;
+    Runner runner SCOPED(runner_release);
     bool ok = prepare_context(&runner, sweep, record, error);
     if (ok) {
         size_t count = sweep->cases.count;
@@ -46,6 +46,5 @@ bool find_present_programs(Sweep *sweep, const Record *record, PresentPrograms *
         memcpy(present->keys, keys, count * sizeof *keys);
         free(keys);
     }
-    runner_release(&runner);
     return ok;
 }

@@ -119,11 +119,10 @@ void advise_on_environment(Sweep *sweep) {
             continue;
         const char *name = arena_copy(&sweep->arena, *variable, strcspn(*variable, "="));
         if (!is_set_by_harness(name) && !any_variant_declares(sweep, name))
-            list_push(&sweep->arena, &sweep->warnings,
-                      arena_printf(&sweep->arena,
-                                   "warning: %s is exported here, but samples do not inherit it; "
-                                   "if a variant needs it, put it in that variant's \"env\"",
-                                   name));
+            strings_printf(&sweep->arena, &sweep->warnings,
+                           "warning: %s is exported here, but samples do not inherit it; "
+                           "if a variant needs it, put it in that variant's \"env\"",
+                           name);
     }
 }
 
@@ -170,21 +169,9 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
 
 static const char *read_capture(const Launcher *launcher, int stream, const Reply *reply,
                                 Arena *arena, bool *cut) {
-    uint64_t part = launcher->capture_part_bytes, total = reply->output_bytes[stream];
-    int fd = launcher->captures[stream];
-    Text text = {0}, head = {0}, tail = {0};
-    if (total <= 2 * part) {
-        fd_read_part(fd, 0, total, &head);
-        text_add_valid_utf8(&text, text_string(&head), head.length);
-    } else {
-        *cut = true;
-        fd_read_part(fd, 0, part, &head);
-        fd_read_part(fd, part + total % part, part - total % part, &tail);
-        fd_read_part(fd, part, total % part, &tail);
-        text_add_both_ends(&text, &head, &tail, total - 2 * part);
-    }
-    text_release(&head);
-    text_release(&tail);
+    Text text = {0};
+    *cut |= !text_add_both_ends(&text, launcher->captures[stream], reply->output_bytes[stream],
+                                launcher->capture_part_bytes, true);
     return text_finish(&text, arena);
 }
 

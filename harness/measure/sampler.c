@@ -2,8 +2,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
-
-#include "cases/mpi_launcher.h"
+#include "cases/resources.h"
 #include "measure/ending.h"
 #include "measure/observers/observer.h"
 #include "measure/workspace.h"

@@ -1,10 +1,9 @@
 #include "measure/survey.h"
 
 #include "base/files.h"
-#include "cases/mpi_launcher.h"
 #include "cases/placement.h"
 #include "cases/resources.h"
-#include "measure/machine/own_cpus.h"
+#include "measure/machine/topology.h"
 #include "measure/workspace.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "measure/workspace.h"
 
 #include "base/files.h"
-#include "cases/sources.h"
+#include "cases/programs.h"
 #include "measure/launcher/protocol.h"
 
 #include <errno.h>
@@ -168,25 +168,13 @@ static Strings outputs_matching(const char *folder, const InputMarks *inputs, co
 
 /* Returns whether all of the file was added. Of a long one, the two ends are. */
 static bool add_file_text(Text *text, const char *path) {
-    const uint64_t part = MOST_KEPT_AT_EACH_END;
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
     off_t end = lseek(fd, 0, SEEK_END);
-    uint64_t size = end > 0 ? (uint64_t)end : 0;
-    bool whole = size <= 2 * part;
-    Text head = {0}, tail = {0};
-    fd_read_part(fd, 0, whole ? size : part, &head);
-    if (whole) {
-        text_add_valid_utf8(text, text_string(&head), head.length);
-    } else {
-        fd_read_part(fd, size - part, part, &tail);
-        text_add_both_ends(text, &head, &tail, size - 2 * part);
-    }
+    bool whole = text_add_both_ends(text, fd, (uint64_t)MAX(end, 0), MOST_KEPT_AT_EACH_END, false);
     if (text->length && text->bytes[text->length - 1] != '\n')
         text_add_char(text, '\n');
-    text_release(&head);
-    text_release(&tail);
     close(fd);
     return whole;
 }

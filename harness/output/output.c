@@ -1,4 +1,5 @@
 #include "output/output.h"
+#include "base/files.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -35,14 +36,24 @@ void output_describe(Text *text, const Output *output) {
         text_add(text, "(no output)\n");
 }
 
-void text_add_both_ends(Text *text, const Text *head, const Text *tail, uint64_t bytes_between) {
-    size_t head_end = head->length, tail_start = 0;
-    while (head_end && head->bytes[head_end - 1] != '\n' && head->bytes[head_end - 1] != '\r')
+bool text_add_both_ends(Text *text, int fd, uint64_t size, uint64_t part, bool is_ring) {
+    Text head SCOPED(text_release) = {0}, tail SCOPED(text_release) = {0};
+    fd_read_part(fd, 0, size <= 2 * part ? size : part, &head);
+    if (size <= 2 * part) {
+        text_add_valid_utf8(text, text_string(&head), head.length);
+        return true;
+    }
+    uint64_t last_part = is_ring ? part : size - part, oldest = is_ring ? size % part : 0;
+    fd_read_part(fd, last_part + oldest, part - oldest, &tail);
+    fd_read_part(fd, last_part, oldest, &tail);
+    size_t head_end = head.length, tail_start = 0;
+    while (head_end && head.bytes[head_end - 1] != '\n' && head.bytes[head_end - 1] != '\r')
         head_end--;
-    while (tail_start < tail->length && tail->bytes[tail_start] != '\n' &&
-           tail->bytes[tail_start] != '\r')
+    while (tail_start < tail.length && tail.bytes[tail_start] != '\n' &&
+           tail.bytes[tail_start] != '\r')
         tail_start++;
-    text_add_valid_utf8(text, text_string(head), head_end);
-    text_printf(text, "[about %" PRIu64 " bytes left out]", bytes_between);
-    text_add_valid_utf8(text, text_string(tail) + tail_start, tail->length - tail_start);
+    text_add_valid_utf8(text, text_string(&head), head_end);
+    text_printf(text, "[about %" PRIu64 " bytes left out]", size - 2 * part);
+    text_add_valid_utf8(text, text_string(&tail) + tail_start, tail.length - tail_start);
+    return false;
 }

@@ -27,8 +27,9 @@ bool output_suffices(const Output *output, const Variant *variant);
 /* Everything in it under headings, for a person to read. */
 void output_describe(Text *text, const Output *output);
 
-/* Appends the start and the end of a text that is too long to keep. The lines at the cut are
- * dropped, since half a number would read as another number. */
-void text_add_both_ends(Text *text, const Text *head, const Text *tail, uint64_t bytes_between);
+/* Appends `size` bytes of an open file as valid UTF-8, and returns whether that was all of them. Of
+ * more than two parts it keeps the first and the last, which `is_ring` says is stored as a ring
+ * after the first. The lines at the cut are dropped, since half a number would read as another. */
+bool text_add_both_ends(Text *text, int fd, uint64_t size, uint64_t part, bool is_ring);
 
 #endif

@@ -1,7 +1,5 @@
 #include "record/format.h"
 
-#include "record/observed.h"
-
 #include <limits.h>
 #include <math.h>
 #include <string.h>

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "cases/recipe.h"
+#include "model/observed.h"
 #include "output/reading.h"
 
 enum { RECORD_FORMAT = 1 };
@@ -58,5 +59,12 @@ void parse_case_names(const cJSON *line, Arena *arena, const char **variant, Nam
  * its entry, since it is seldom needed. */
 bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleEntry *entry);
 void parse_output(const cJSON *line, Arena *scratch, Output *output);
+
+/* A sample's "observed" member has an object for each observer that took part. */
+void format_observed(cJSON *line, const Sweep *sweep, const Sample *sample);
+/* The result points into `line` and `scratch`. A sweep that observes nothing reads nothing. */
+void parse_observed(const cJSON *line, const Sweep *sweep, Arena *scratch, Sample *sample);
+/* A copy that shares what it can with `previous`. Either may be NULL. */
+const Observed *observed_copy(Arena *arena, const Observed *observed, const Observed *previous);
 
 #endif

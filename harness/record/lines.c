@@ -33,8 +33,7 @@ bool lines_close(Lines *lines, Error *error) {
 void record_notice(Record *record, const char *path, size_t number, const char *what) {
     Arena *arena = &record->arena;
     if (record->notices.count < MOST_NOTICES)
-        list_push(arena, &record->notices, arena_printf(arena, "%s:%zu: %s", path, number, what));
+        strings_printf(arena, &record->notices, "%s:%zu: %s", path, number, what);
     else if (record->notices.count == MOST_NOTICES)
-        list_push(arena, &record->notices,
-                  arena_printf(arena, "%s has more such lines", record->folder));
+        strings_printf(arena, &record->notices, "%s has more such lines", record->folder);
 }

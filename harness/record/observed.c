@@ -1,4 +1,4 @@
-#include "record/observed.h"
+#include "record/format.h"
 
 static void add_rows(cJSON *object, const RowsLayout *layout, const NamedRows *rows) {
     cJSON *list = rows->count ? cJSON_AddArrayToObject(object, layout->key) : NULL;

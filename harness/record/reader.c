@@ -59,7 +59,7 @@ bool record_open_part(Record *record, const char *folder, const Machine *machine
                       Error *error) {
     *record = (Record){.last_run_number = runs_before};
     record->folder = arena_string(&record->arena, folder);
-    Inventory inventory;
+    Inventory inventory SCOPED(inventory_release);
     bool ok = inventory_take(&inventory, record, error);
     keys_bring_forward(&inventory, record);
     FreshMarks marks = distinct_marks(&inventory);
@@ -69,7 +69,6 @@ bool record_open_part(Record *record, const char *folder, const Machine *machine
         else
             record->last_run_number++;
     }
-    inventory_release(&inventory);
     return ok;
 }
 

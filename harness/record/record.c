@@ -1,7 +1,7 @@
 #include "record/record.h"
 
 #include "base/clock.h"
-#include "record/observed.h"
+#include "record/format.h"
 
 #include <math.h>
 #include <string.h>

@@ -196,7 +196,7 @@ static void claim_versions(const History *history, const Case *sweep_case, bool 
 /* Stored cases that the sweep lacks still link its runs. Their values are given in full, so the
  * space needs no count of cores. */
 static bool claim_the_rest(Record *record, Sweep *sweep, Error *error) {
-    Space space = {0};
+    Space space SCOPED(space_release) = {0};
     bool ok = true;
     LIST_EACH (each, record->cases) {
         const StoredCase *stored = *each;
@@ -207,7 +207,6 @@ static bool claim_the_rest(Record *record, Sweep *sweep, Error *error) {
             claim_versions(stored->history,
                            space_unlisted_case(&space, stored->variant, &stored->values), true);
     }
-    space_release(&space);
     return ok;
 }
 

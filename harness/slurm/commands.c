@@ -92,9 +92,9 @@ NodeSize slurm_node_size(Slurm *slurm, const SlurmSettings *settings) {
     clusters = clusters ? clusters : getenv("SBATCH_CLUSTERS");
     Strings words = STRINGS("sinfo", "--noheader", "--exact", "--all", "--format=%X %Y %c %P");
     if (partition)
-        list_push(arena, &words, arena_printf(arena, "--partition=%s", partition));
+        strings_printf(arena, &words, "--partition=%s", partition);
     if (clusters)
-        list_push(arena, &words, arena_printf(arena, "--clusters=%s", clusters));
+        strings_printf(arena, &words, "--clusters=%s", clusters);
     NodeSize size = {0};
     char *answer;
     Error ignored;

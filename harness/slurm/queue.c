@@ -74,7 +74,7 @@ static bool read_cluster(Slurm *slurm, const Strings *list_names, const char *cl
     Strings words = STRINGS("squeue", "--noheader", "--array", "--all", "--format=%F %K %T %r");
     list_push(arena, &words, jobs_option(arena, list_names, cluster));
     if (*cluster)
-        list_push(arena, &words, arena_printf(arena, "--clusters=%s", cluster));
+        strings_printf(arena, &words, "--clusters=%s", cluster);
     char *answer;
     if (!slurm_ask(slurm, words, "", "SQUEUE_*|SLURM_CLUSTERS=*", &answer, error))
         return false;
@@ -147,7 +147,7 @@ bool slurm_submit(Slurm *slurm, const Batch *batch, const Task *tasks, size_t co
         list_push(arena, &words, *option);
     /* Dependencies hold only within a cluster, so all jobs follow the first one there. */
     if (slurm->cluster)
-        list_push(arena, &words, arena_printf(arena, "--clusters=%s", slurm->cluster));
+        strings_printf(arena, &words, "--clusters=%s", slurm->cluster);
     char *answer;
     if (!slurm_ask(slurm, words, batch->script, batch->withheld, &answer, error))
         return false;

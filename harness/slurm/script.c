@@ -10,9 +10,6 @@ static const char SIZE_OPTIONS[] = "nodes|ntasks*|tasks-per-node|nodelist|nodefi
 static const char RESOURCE_OPTIONS[] = "cpus-per-*|mincpus|exclusive|gres*|gpu*|mem*|tmp|time*|"
                                        "licenses|sockets-per-node|cores-per-socket|extra-node-info";
 
-#define add_option(arena, batch, ...)                                                              \
-    list_push(arena, &(batch)->options, arena_printf(arena, __VA_ARGS__))
-
 /* sbatch reads % in a log's path as a pattern, and a backslash turns all patterns off. */
 static const char *log_pattern(Arena *arena, const char *folder, const char *name) {
     Text path = {0};
@@ -25,13 +22,15 @@ static const char *log_pattern(Arena *arena, const char *folder, const char *nam
 static Batch begin_batch(Arena *arena, const Submission *submission, const char *log) {
     const SlurmSettings *settings = submission->settings;
     Batch batch = {.withheld = "SBATCH_WAIT=*|SBATCH_ARRAY_INX=*"};
-    add_option(arena, &batch, "--job-name=%s", submission->name);
-    add_option(arena, &batch, "--output=%s", log_pattern(arena, submission->folder, log));
-    add_option(arena, &batch, "--open-mode=append"); /* a requeued task keeps its earlier log */
+    strings_printf(arena, &batch.options, "--job-name=%s", submission->name);
+    strings_printf(arena, &batch.options, "--output=%s",
+                   log_pattern(arena, submission->folder, log));
+    strings_printf(arena, &batch.options,
+                   "--open-mode=append"); /* a requeued task keeps its earlier log */
     if (settings->partition)
-        add_option(arena, &batch, "--partition=%s", settings->partition);
+        strings_printf(arena, &batch.options, "--partition=%s", settings->partition);
     if (settings->account)
-        add_option(arena, &batch, "--account=%s", settings->account);
+        strings_printf(arena, &batch.options, "--account=%s", settings->account);
     return batch;
 }
 
@@ -63,18 +62,19 @@ static void add_dependency(Arena *arena, Batch *batch, const SlurmSettings *sett
     const char *users = users_option(settings, "dependency");
     if (users && *users && !strchr(users, '?'))
         text_printf(&jobs, ",%s", users);
-    add_option(arena, batch, "--dependency=afterany%s", text_finish(&jobs, arena));
+    strings_printf(arena, &batch->options, "--dependency=afterany%s", text_finish(&jobs, arena));
 }
 
 static void add_nodes(Arena *arena, Batch *batch, const SlurmSettings *settings,
                       const Allocation *allocation) {
     if (allocation->nodes)
-        add_option(arena, batch, "--nodes=%d", allocation->nodes);
+        strings_printf(arena, &batch->options, "--nodes=%d", allocation->nodes);
     if (allocation->ranks && allocation->nodes) {
-        add_option(arena, batch, "--ntasks=%d", allocation->nodes * allocation->ranks);
-        add_option(arena, batch, "--ntasks-per-node=%d", allocation->ranks);
+        strings_printf(arena, &batch->options, "--ntasks=%d",
+                       allocation->nodes * allocation->ranks);
+        strings_printf(arena, &batch->options, "--ntasks-per-node=%d", allocation->ranks);
     } else if (allocation->ranks && !users_option(settings, "ntasks*|tasks-per-node")) {
-        add_option(arena, batch, "--ntasks=%d", allocation->ranks);
+        strings_printf(arena, &batch->options, "--ntasks=%d", allocation->ranks);
     }
 }
 
@@ -82,29 +82,31 @@ static void add_nodes(Arena *arena, Batch *batch, const SlurmSettings *settings,
 static void add_resources(Arena *arena, Batch *batch, const SlurmSettings *settings,
                           const Allocation *allocation) {
     if (allocation->cpus_per_rank)
-        add_option(arena, batch, "--cpus-per-task=%d", allocation->cpus_per_rank);
+        strings_printf(arena, &batch->options, "--cpus-per-task=%d", allocation->cpus_per_rank);
     if (allocation->cpus_per_rank && !settings->cpus &&
         !users_option(settings, "hint|threads-per-core|ntasks-per-core|extra-node-info"))
-        add_option(arena, batch, "--threads-per-core=1");
+        strings_printf(arena, &batch->options, "--threads-per-core=1");
     bool exclusive = settings->exclusive || !allocation->cpus_per_rank;
     if (exclusive)
-        add_option(arena, batch, "--exclusive");
+        strings_printf(arena, &batch->options, "--exclusive");
     if ((exclusive || string_equal(users_option(settings, "exclusive"), "")) &&
         !users_option(settings, "mem|mem-per-*"))
-        add_option(arena, batch, "--mem=0");
+        strings_printf(arena, &batch->options, "--mem=0");
     if (allocation->gpus)
-        add_option(arena, batch, "--gres=gpu:%s%s%d", settings->gpu_type ? settings->gpu_type : "",
-                   settings->gpu_type ? ":" : "", allocation->gpus);
+        strings_printf(arena, &batch->options, "--gres=gpu:%s%s%d",
+                       settings->gpu_type ? settings->gpu_type : "", settings->gpu_type ? ":" : "",
+                       allocation->gpus);
     if (settings->time)
-        add_option(arena, batch, "--time=%s", settings->time);
+        strings_printf(arena, &batch->options, "--time=%s", settings->time);
 }
 
 Batch batch_for_tasks(Arena *arena, const Submission *submission, const Task *tasks, size_t count,
                       const Strings *after) {
     const SlurmSettings *settings = submission->settings;
     Batch batch = begin_batch(arena, submission, "%A_%a.log");
-    add_option(arena, &batch, "--array=0-%zu%s", count - 1,
-               settings->max_parallel ? arena_printf(arena, "%%%d", settings->max_parallel) : "");
+    strings_printf(arena, &batch.options, "--array=0-%zu%s", count - 1,
+                   settings->max_parallel ? arena_printf(arena, "%%%d", settings->max_parallel)
+                                          : "");
     add_nodes(arena, &batch, settings, &tasks->allocation);
     add_resources(arena, &batch, settings, &tasks->allocation);
     LIST_EACH (option, settings->options)
@@ -135,8 +137,9 @@ Batch batch_for_report(Arena *arena, const Submission *submission, const Strings
     if (small)
         batch.withheld = arena_printf(
             arena, "%s|SBATCH_EXCLUSIVE=*|SBATCH_GRES*|SBATCH_GPU*|SBATCH_MEM*", batch.withheld);
-    add_option(arena, &batch, "--nodes=1");
-    add_option(arena, &batch, "--time=%s", settings->time && !small ? settings->time : "10");
+    strings_printf(arena, &batch.options, "--nodes=1");
+    strings_printf(arena, &batch.options, "--time=%s",
+                   settings->time && !small ? settings->time : "10");
     LIST_EACH (option, settings->options)
         if (!option_is(*option, SIZE_OPTIONS) && !(small && option_is(*option, RESOURCE_OPTIONS)))
             list_push(arena, &batch.options, *option);

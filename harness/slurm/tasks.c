@@ -1,6 +1,5 @@
 #include "slurm/tasks.h"
 
-#include "cases/mpi_launcher.h"
 #include "cases/resources.h"
 #include "cases/space.h"
 #include "cases/task_id.h"

@@ -5,6 +5,7 @@
 #include "measure/machine/gpu.h"
 #include "model/sample.h"
 #include "model/topology.h"
+#include "record/record.h"
 
 typedef struct {
     Arena arena;
@@ -36,5 +37,11 @@ void host_release(Host *host);
 /* Returns the tightest CPU limit on the way up from this process's cgroup (version 1 or 2). `root`
  * is put before /proc and /sys. */
 double cgroup_cpu_quota(const char *root);
+
+/* A class is first a hash of the models of the CPU and the GPU. But the same machine does not
+ * always give the same names: NVML fails between a driver's upgrade and the reboot. A new class
+ * would have everything measured again, so the host takes that of the newest run on a machine like
+ * it. */
+void host_recall_class(Host *host, const Record *record);
 
 #endif

@@ -24,7 +24,7 @@ double karp_flatt(double speedup, double processors) {
 /* Both laws are linear in the fraction. Residuals are relative, as the noise of timings is. */
 Fit fit_serial_fraction(const FitPoint *points, size_t count, bool weak) {
     if (!spans_two_values(points, count))
-        return (Fit){NAN, NAN, count};
+        return (Fit){NAN, NAN, .points = count};
     double products = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
         double x = points[i].x, y = points[i].y;
@@ -32,7 +32,7 @@ Fit fit_serial_fraction(const FitPoint *points, size_t count, bool weak) {
         products += slope * (weak ? x / y - 1 : 1 - y / x);
         squares += slope * slope;
     }
-    Fit fit = {fmin(fmax(products / squares, 0), 1), 0, count};
+    Fit fit = {fmin(fmax(products / squares, 0), 1), .points = count};
     for (size_t i = 0; i < count; i++) {
         double fitted = (weak ? gustafson_speedup : amdahl_speedup)(fit.parameter, points[i].x);
         fit.misfit = fmax(fit.misfit, fabs(fitted / points[i].y - 1));
@@ -42,7 +42,7 @@ Fit fit_serial_fraction(const FitPoint *points, size_t count, bool weak) {
 
 Fit fit_power_law(const FitPoint *points, size_t count) {
     if (!spans_two_values(points, count))
-        return (Fit){NAN, NAN, count};
+        return (Fit){NAN, NAN, .points = count};
     double mean_x = 0, mean_y = 0, products = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
         mean_x += log(points[i].x) / (double)count;
@@ -53,7 +53,7 @@ Fit fit_power_law(const FitPoint *points, size_t count) {
         products += x * (log(points[i].y) - mean_y);
         squares += x * x;
     }
-    Fit fit = {products / squares, 0, count};
+    Fit fit = {products / squares, .points = count};
     for (size_t i = 0; i < count; i++) {
         double fitted = exp(mean_y + fit.parameter * (log(points[i].x) - mean_x));
         fit.misfit = fmax(fit.misfit, fabs(fitted / points[i].y - 1));

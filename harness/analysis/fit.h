@@ -9,11 +9,15 @@ typedef struct {
     double x, y; /* both above 0 */
 } FitPoint;
 
+/* Any law passes through two points, so a fit is shown only if it has more. */
+enum { FEWEST_POINTS_TO_FIT = 3 };
+
 /* `parameter` and `misfit` are NAN unless the points have two different values of x. */
 typedef struct {
     double parameter;
     double misfit; /* the largest distance of a point from the curve, as a fraction of the point */
     size_t points;
+    bool includes_drift; /* its points are from runs that nothing links */
 } Fit;
 
 /* Speedup y on x processors; the parameter is the serial fraction, from 0 to 1. The law is

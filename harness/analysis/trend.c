@@ -137,23 +137,43 @@ const Slice *headline_slice(const Sweep *sweep, const Slices *slices) {
     return best;
 }
 
-Fit slice_growth(const Slice *slice, const Variant *variant, MetricId measure) {
+/* Each point follows from the last by the ratio of two neighbouring problems. Unless `across_runs`,
+ * a step that includes an unknown drift is left out. */
+static Fit fit_steps(const Slice *slice, const Variant *variant, MetricId measure,
+                     bool across_runs) {
     FitPoint *points = memory_zeroed(slice->problems.count, sizeof *points);
     size_t count = 0;
+    const Summary *last = NULL;
     LIST_EACH (on_problem, slice->problems) {
         const Summary *best = variant_fastest(problem_variant(*on_problem, variant), measure);
+        double x = slice->axis < 0 ? 0 : (*on_problem)->problem->values[slice->axis]->number;
         /* In weak scaling the threads grow with the problem, which would pass for an exponent. */
-        if (!best || best->sweep_case->ungrown || slice->axis < 0)
+        if (!best || best->sweep_case->ungrown || !(x > 0))
             continue;
-        FitPoint point = {(*on_problem)->problem->values[slice->axis]->number,
-                          best->values[measure].median.value};
-        if (point.x > 0)
-            points[count++] = point;
+        Ratio step =
+            last ? summaries_quotient(best, measure, last, measure, (Scatter){0}) : NO_RATIO;
+        if (!last) {
+            points[count++] = (FitPoint){1, 1};
+        } else if (estimate_exists(step.estimate) && (across_runs || !step.unlinked)) {
+            double growth = x / last->sweep_case->problem->values[slice->axis]->number;
+            points[count] =
+                (FitPoint){points[count - 1].x * growth, points[count - 1].y * step.estimate.value};
+            count++;
+        }
+        last = best;
     }
-    bool wide_enough = count && points[count - 1].x >= NARROWEST_SPAN * points[0].x;
-    Fit fit = fit_power_law(points, wide_enough ? count : 0);
+    Fit fit = fit_power_law(points, count && points[count - 1].x >= NARROWEST_SPAN ? count : 0);
+    fit.includes_drift = across_runs;
     free(points);
     return fit;
+}
+
+Fit slice_growth(const Slice *slice, const Variant *variant, MetricId measure) {
+    Fit fit = fit_steps(slice, variant, measure, false);
+    if (!isnan(fit.parameter) && fit.points >= FEWEST_POINTS_TO_FIT)
+        return fit;
+    Fit across_runs = fit_steps(slice, variant, measure, true);
+    return across_runs.points > fit.points ? across_runs : fit;
 }
 
 const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Approach approach,

@@ -1,6 +1,7 @@
 """Ratios across runs, on a machine that slows each variant by a factor of its own."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -162,3 +163,12 @@ def test_a_variants_own_controls_do_not_explain_away_its_change_between_folders(
     measure(project, "--fresh", "--set", "threads=2", team=200)
     measure(project)
     assert "1 slower" in project.call("compare", "old", "results/sweep", status=1).stdout
+
+
+def test_sizes_added_on_a_slower_day_do_not_bend_the_exponent(project):
+    sized = {"name": "serial", "command": ["./program", "serial", "{n}"]}
+    project.configure(axes={"n": [10, 20]}, repeats=6, variants=[sized])
+    measure(project, serial=100)
+    measure(project, "--set", "n=10,20,40,80", serial=160)
+    table = (project.reports / "index.html").read_text().partition("Fitted exponents")[2]
+    assert re.search(r">(\d\.\d+)<", table)[1] == "1.00"

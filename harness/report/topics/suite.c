@@ -125,8 +125,9 @@ Table suite_table(Arena *arena, const Analysis *analysis) {
     return table;
 }
 
-/* A row leads by covering more benchmarks, then by a larger problem, then by its mean. Where the
- * baseline is matched on threads, the largest count stands for them all, not the luckiest. */
+/* A row leads by covering more benchmarks, then by having had its CPUs, then by a larger problem,
+ * then by its mean. Where the baseline is matched on threads, the largest count stands for them
+ * all, not the luckiest. */
 static bool leads(const Sweep *sweep, const SuiteRow *a, const SuiteRow *b) {
     uint32_t sized =
         (axes_of_problem(sweep) | sweep->baseline_match) & ~(1u << benchmark_axis(sweep));
@@ -134,6 +135,8 @@ static bool leads(const Sweep *sweep, const SuiteRow *a, const SuiteRow *b) {
            b_size = values_product(sweep, b->example->sweep_case->values, sized);
     if (a->mean.covered.count != b->mean.covered.count)
         return a->mean.covered.count > b->mean.covered.count;
+    if (set_has(a->mean.flags ^ b->mean.flags, FLAG_OVERSUBSCRIBED))
+        return set_has(b->mean.flags, FLAG_OVERSUBSCRIBED);
     return a_size != b_size ? a_size > b_size : a->mean.speedup.value > b->mean.speedup.value;
 }
 
@@ -271,7 +274,7 @@ static void add_chart(Section *section, const Analysis *analysis) {
             figure_add_case(&figure, *summary);
     }
     figure.caption = "Each variant has one tuning for all benchmarks.";
-    figure.fewest_in_mean = 1;
+    figure.fewest_in_mean = suite_benchmarks_among(&figure.cases);
     figure.request.y_label = speedup_axis_label(arena, &figure.cases);
     if (figure.request.y_label && axis->values.count <= MOST_BAR_GROUPS)
         chart_finish(figure_draw(&figure), &section->charts);

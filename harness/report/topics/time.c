@@ -248,6 +248,7 @@ static void add_growth(Table *table, const Analysis *analysis, const Slice *slic
         table_add_text(table, "variant", (*variant)->name);
         table_add_number(table, "exponent", exponent_text(fit.parameter).string, fit.parameter);
         table_add_fit_quality(table, fit);
+        table_add_text(table, "notes", fit.includes_drift ? flag_name(FLAG_OTHER_RUN) : "");
     }
 }
 
@@ -263,6 +264,7 @@ static Table growth_table(Arena *arena, const Analysis *analysis) {
         LIST_EACH (slice, slices)
             add_growth(&table, analysis, slice);
     }
+    table_drop_empty_columns(&table);
     return table;
 }
 

@@ -51,9 +51,6 @@ const Curve *leading_curve_of(Arena *arena, const Analysis *analysis, const Prob
                               const Variant *variant);
 const Curve *fastest_full_curve(Arena *arena, const Analysis *analysis, const Problem *problem);
 
-/* Any law passes through two points, so a fit is shown only if it has more. */
-enum { FEWEST_POINTS_TO_FIT = 3 };
-
 /* A smaller factor than this is not worth a finding. */
 #define NOTABLE_RATIO 1.1
 

@@ -1,6 +1,5 @@
 #include "cli/console.h"
 #include "cli/job.h"
-#include "config/catalogue.h"
 #include "config/config.h"
 
 #include <string.h>

@@ -184,23 +184,19 @@ static bool check_same_members(Reader *reader, const cJSON *item, const cJSON *f
                                    "this value lacks the \"%.80s\" that another one has", lacking);
 }
 
-static bool add_entry(Reader *reader, cJSON *item, const Axis *axis, GivenValues *values) {
-    if (!cJSON_IsObject(item))
-        return add_value(reader, item, axis, values);
-    return json_member(item, "name") ? add_linked(reader, item, axis, values)
-                                     : add_range(reader, item, axis, values);
-}
-
 /* Appends one value, a range, an object with linked values, or a list of those. */
 static bool values_read(Reader *reader, cJSON *item, const Axis *axis, GivenValues *values) {
     if (cJSON_IsArray(item) && !item->child)
         return reader_expected(reader, item, "at least one value");
     if (axis->type == AXIS_BOX && !cJSON_IsArray(item->child))
         return add_value(reader, item, axis, values);
-    EACH_OF_ONE_OR_MANY (member, item)
-        if (!add_entry(reader, member, axis, values) ||
-            (member != item && !check_same_members(reader, member, item->child)))
+    EACH_OF_ONE_OR_MANY (member, item) {
+        bool ok = !cJSON_IsObject(member)       ? add_value(reader, member, axis, values)
+                  : json_member(member, "name") ? add_linked(reader, member, axis, values)
+                                                : add_range(reader, member, axis, values);
+        if (!ok || (member != item && !check_same_members(reader, member, item->child)))
             return false;
+    }
     return true;
 }
 

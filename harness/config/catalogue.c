@@ -1,4 +1,9 @@
-#include "config/catalogue.h"
+/* Writes out in full the variants that take keys from elsewhere: from a catalogue, from another
+ * variant by `use`, or from "shared".
+ *
+ * Catalogues are JSON files beside the kernels. Each declares the axes of a workload, and lists its
+ * built-in variants in the form that users write. Several files may add to one workload. */
+#include "config/config.h"
 
 #include "base/files.h"
 #include "config/parts.h"
@@ -218,17 +223,14 @@ static bool resolve_use(Reader *reader, cJSON *variant, const cJSON *config) {
     return true;
 }
 
-static bool check_shared(Reader *reader, const cJSON *shared) {
-    const cJSON *own_key = json_member(shared, json_member(shared, "name") ? "name" : "use");
-    return variant_check_keys(reader, shared) &&
-           (!own_key || reader_fail_at_key(reader, own_key, "variants cannot share this key"));
-}
-
 /* Writes each of the user's variants out in full, and removes "shared" and their "use". */
 static bool resolve_own_variants(Reader *reader, cJSON *config) {
     cJSON *variants = json_member(config, "variants"), *shared = json_member(config, "shared");
-    if (shared && !check_shared(reader, shared))
+    if (shared && !variant_check_keys(reader, shared))
         return false;
+    const cJSON *own_key = json_member(shared, json_member(shared, "name") ? "name" : "use");
+    if (own_key)
+        return reader_fail_at_key(reader, own_key, "variants cannot share this key");
     for (bool progress = true; progress;) {
         progress = false;
         EACH_OF_ONE_OR_MANY (variant, variants)

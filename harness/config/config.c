@@ -1,7 +1,6 @@
 #include "config/config.h"
 
 #include "base/files.h"
-#include "config/catalogue.h"
 #include "config/parts.h"
 #include "model/observed.h"
 
@@ -272,15 +271,6 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
     return study_read(reader, config) && figures_read(reader, config);
 }
 
-static void make_standalone(Sweep *sweep, cJSON *config) {
-    /* Slurm's settings are not stored: their set-up lines can hold secrets. */
-    cJSON_DeleteItemFromObjectCaseSensitive(config, "slurm");
-    make_numbers_exact(config);
-    Text standalone = {0};
-    json_print(&standalone, config, false);
-    sweep->standalone = text_finish(&standalone, &sweep->arena);
-}
-
 bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, size_t length,
                   Error *error) {
     *sweep = sweep_empty();
@@ -291,8 +281,14 @@ bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, si
     }
     cJSON *config = document_parse(&reader, origin->path, text, length);
     bool ok = config && read_config(&reader, config, origin);
-    if (ok)
-        make_standalone(sweep, config);
+    if (ok) {
+        /* Slurm's settings are not stored: their set-up lines can hold secrets. */
+        cJSON_DeleteItemFromObjectCaseSensitive(config, "slurm");
+        make_numbers_exact(config);
+        Text standalone = {0};
+        json_print(&standalone, config, false);
+        sweep->standalone = text_finish(&standalone, &sweep->arena);
+    }
     cJSON_Delete(config);
     return ok;
 }

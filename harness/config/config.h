@@ -16,4 +16,7 @@ bool config_load(Sweep *sweep, const ConfigOrigin *origin, Error *error);
 bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, size_t length,
                   Error *error);
 
+/* Lists, for each workload, its name and the text of a config that has all its variants. */
+bool catalogue_configs(Arena *arena, const char *kernels_dir, NamedTexts *configs, Error *error);
+
 #endif

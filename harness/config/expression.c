@@ -68,9 +68,8 @@ static int call_function(lua_State *lua) {
         return luaL_error(lua, "%s takes one number", functions[which].name);
     if (functions[which].of_one)
         result = functions[which].of_one(result);
-    else
-        for (int i = 2; i <= count; i++)
-            result = functions[which].of_two(result, luaL_checknumber(lua, i));
+    for (int i = 2; i <= count; i++)
+        result = functions[which].of_two(result, luaL_checknumber(lua, i));
     push_number(expression, result);
     return 1;
 }

@@ -13,6 +13,13 @@ typedef enum { BEFORE_DECLARATIONS, AFTER_DECLARATIONS } OverrideStage;
 bool overrides_apply(Reader *reader, cJSON *config, const Strings *assignments,
                      OverrideStage stage);
 
+/* catalogue.c */
+bool catalogues_load(Reader *reader, const cJSON *config, const char *kernels_dir);
+
+/* Writes every variant out in full, and adds those that "limits" asks for. Each built-in one then
+ * has a "use" member, which tells it from the user's own. */
+bool catalogues_resolve(Reader *reader, cJSON *config);
+
 /* declarations.c */
 /* Appends the declared axes to the sweep, without values. */
 bool declarations_read(Reader *reader, cJSON *config);

@@ -38,13 +38,11 @@ static size_t word_length(const char *text) {
 }
 
 static size_t operator_length(const char *text) {
-    static const char *const pairs[] = {"==", "~=", "!=", "<=", ">=", "&&",
-                                        "||", "//", "..", "<<", ">>"};
     if (string_starts_with(text, "**") || string_starts_with(text, "..."))
         return 0;
-    for (size_t i = 0; i < COUNT_OF(pairs); i++)
-        if (string_starts_with(text, pairs[i]))
-            return 2;
+    if (strings_contain(&STRINGS("==", "~=", "!=", "<=", ">=", "&&", "||", "//", "..", "<<", ">>"),
+                        (char[]){text[0], text[1], '\0'}))
+        return 2;
     return strchr("+-*/%^<>(),!&|~#", *text) != NULL;
 }
 

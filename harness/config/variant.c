@@ -120,13 +120,11 @@ static bool read_fixed(Reader *reader, cJSON *item, void *field) {
     const GivenValues *fixed = field;
     if (!read_defaults(reader, item, field))
         return false;
-    for (size_t i = 0; i < reader->sweep->axes.count; i++) {
-        const Axis *axis = &reader->sweep->axes.items[i];
+    for (size_t i = 0; i < reader->sweep->axes.count; i++)
         if (fixed[i].count > 1)
             return reader_fail(reader, item,
                                "expected one value for %s, the one that the program has built in",
-                               axis->name);
-    }
+                               reader->sweep->axes.items[i].name);
     return true;
 }
 
@@ -309,15 +307,6 @@ static void join_command(Arena *arena, VariantParts *parts, bool write_output) {
     parts->variant.process.command = command;
 }
 
-/* The names go into the environment, and so into the key: other ranges give other figures. */
-static void pass_on_gpu_ranges(Arena *arena, VariantParts *parts) {
-    if (!parts->gpu_ranges.count)
-        return;
-    parts->variant.observers |= 1u << OBSERVER_GPU;
-    list_push(arena, &parts->variant.process.env,
-              (NamedText){GPU_RANGE_VARIABLE, strings_joined(arena, &parts->gpu_ranges, "\n")});
-}
-
 bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults,
                   const char *kernels_dir) {
     Sweep *sweep = reader->sweep;
@@ -333,7 +322,12 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
     if (variant->process.build_files.count && !variant->process.build.count)
         return reader_fail_at_key(reader, json_member(object, "build_files"),
                                   "this needs a \"build\" command");
-    pass_on_gpu_ranges(&sweep->arena, parts);
+    /* The names go into the environment, and so into the key: other ranges give other figures. */
+    if (parts->gpu_ranges.count) {
+        const char *names = strings_joined(&sweep->arena, &parts->gpu_ranges, "\n");
+        variant->observers |= 1u << OBSERVER_GPU;
+        list_push(&sweep->arena, &variant->process.env, (NamedText){GPU_RANGE_VARIABLE, names});
+    }
     if (!check_placeholders(reader, object, variant))
         return false;
     join_command(&sweep->arena, parts, defaults->write_output);

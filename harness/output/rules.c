@@ -164,14 +164,6 @@ static bool takes_every_line(const MetricRule *rule) {
     return rule->match != MATCH_FIRST && rule->match != MATCH_LAST;
 }
 
-static void trace_several_lines(Reading *reading, const MetricRule *rule, size_t lines) {
-    if (reading->trace && lines > 1 && !rule->match_given)
-        text_printf(reading->trace,
-                    "  note     %s: %zu lines matched, and only the last counts; if each rank or "
-                    "thread prints one, add \"match\": \"max\"\n",
-                    rule->name, lines);
-}
-
 /* Keeps the next line that counts. With "first" there is only one. */
 static bool next_match(Reading *reading, const MetricRule *rule, TextSearch *search,
                        FoundLine *found) {
@@ -211,7 +203,11 @@ static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *s
             return false;
     if (!require_match(reading, rule, search))
         return false;
-    trace_several_lines(reading, rule, search->found);
+    if (reading->trace && search->found > 1 && !rule->match_given)
+        text_printf(reading->trace,
+                    "  note     %s: %zu lines matched, and only the last counts; if each rank or "
+                    "thread prints one, add \"match\": \"max\"\n",
+                    rule->name, search->found);
     if (takes_every_line(rule) && set_has(reading->sample->flags, FLAG_OUTPUT_CUT))
         return error_usage(&reading->error, "%s: the output is too long to read every line",
                            rule->name);

@@ -2,19 +2,15 @@
 
 #include <string.h>
 
-static bool says_nothing(const char *word) {
-    return strings_contain(&STRINGS("Intel", "AMD", "NVIDIA", "CPU", "Processor"), word) ||
-           string_ends_with(word, "-Core");
-}
-
-/* A model that is nothing but such words keeps them. */
+/* A model that is nothing but filler words keeps them. */
 static const char *short_model(Arena *arena, const char *model) {
+    Strings filler = STRINGS("Intel", "AMD", "NVIDIA", "CPU", "Processor");
     Text kept = {0};
     char *rest = arena_copy(arena, model, strcspn(model, "@"));
     for (char *word; (word = strsep(&rest, " "));) {
         if (string_ends_with(word, "(R)") || string_ends_with(word, "(TM)"))
             *strrchr(word, '(') = '\0';
-        if (*word && !says_nothing(word)) {
+        if (*word && !strings_contain(&filler, word) && !string_ends_with(word, "-Core")) {
             text_add(&kept, kept.length ? " " : "");
             text_add_one_line(&kept, word);
         }

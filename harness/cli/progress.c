@@ -76,7 +76,7 @@ static const char *stage_text(Arena *arena, const Tuner *tuner, SampleRole role)
         return arena_printf(arena, "searching %s",
                             count_text(arena, tuner, tuner->trials.count + 1));
     case ROLE_RACE:
-        return arena_printf(arena, "racing the best %zu", tuner->race.leader_count);
+        return arena_printf(arena, "racing the best %zu", tuner->race.count);
     case ROLE_FINAL:
         return "measuring the winner afresh";
     case ROLE_BASELINE:

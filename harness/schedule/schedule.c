@@ -326,6 +326,11 @@ static bool take_due_controls(Schedule *schedule, Error *error) {
     }
 }
 
+bool schedule_link_runs(Schedule *schedule, Error *error) {
+    controls_ask_for_missing(&schedule->controls);
+    return take_due_controls(schedule, error);
+}
+
 static bool take_next_sample(Schedule *schedule, PlannedCase *planned, Error *error) {
     bool discarded = true;
     for (int tries = 0; discarded && plan_remaining(planned); tries++) {

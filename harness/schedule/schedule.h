@@ -101,6 +101,8 @@ void schedule_order(Schedule *schedule, PlannedCase *planned, SampleOrder order)
 bool schedule_warm_up(Schedule *schedule, const PlannedCase *planned, Error *error);
 /* Takes and stores the case's next sample, or sets the case aside if that cannot be done. */
 bool schedule_give_turn(Schedule *schedule, PlannedCase *planned, Error *error);
+/* Ends a strategy, with the controls that the choice of a best tuning still lacks. */
+bool schedule_link_runs(Schedule *schedule, Error *error);
 void schedule_leave_for_lack_of_time(Schedule *schedule, PlannedCase *planned);
 /* Announces the attempt and takes it, without storing it. If it shows that its variant cannot run
  * on this machine, all cases of that variant are skipped and set aside. */

@@ -144,12 +144,14 @@ double target_value(const Target *target, const Trial *trial) {
     return signed_for_cost(target, trial->cost);
 }
 
-/* The median of a metric over the good samples of a list that were taken in a role, or NAN. */
-static double median_in_role(const Samples *samples, SampleRole role, MetricId metric) {
+/* The median of a metric over the good samples of a list that were taken in a role, and in the run
+ * unless that is NULL; or NAN. */
+static double median_in_role(const Samples *samples, const Run *run, SampleRole role,
+                             MetricId metric) {
     LIST(double) values = {0};
     LIST_EACH (sample, *samples)
-        if (sample->role == role && sample->status == STATUS_OK && !sample_is_discarded(sample) &&
-            isfinite(sample->values[metric]))
+        if ((!run || sample->run == run) && sample->role == role && sample->status == STATUS_OK &&
+            !sample_is_discarded(sample) && isfinite(sample->values[metric]))
             list_push(NULL, &values, sample->values[metric]);
     double median = distribution_of(values.items, values.count).median.value;
     free(values.items);
@@ -157,15 +159,15 @@ static double median_in_role(const Samples *samples, SampleRole role, MetricId m
 }
 
 /* The value of a measure that stands for the sample. A case that `run` has measured counts at its
- * median, in the timed samples or else in those that observers took for it. */
+ * median in that run, of the timed samples or else of those that observers took for it. */
 static double value_of(const Sweep *sweep, const PlannedCase *planned, const Sample *sample,
                        MetricId measure) {
     MetricId metric = variant_metric(sweep, planned->sweep_case->variant, measure);
     if (sample->role != ROLE_TIMED)
         return sample->values[metric];
-    double median = median_in_role(&planned->version->samples, ROLE_TIMED, metric);
-    return isnan(median) ? median_in_role(&planned->version->extras, ROLE_OBSERVED, metric)
-                         : median;
+    const CaseVersion *version = planned->version;
+    double median = median_in_role(&version->samples, sample->run, ROLE_TIMED, metric);
+    return isnan(median) ? median_in_role(&version->extras, NULL, ROLE_OBSERVED, metric) : median;
 }
 
 /* Whether the sample has an earlier one of the sweep's measures than the target's, which then takes
@@ -234,8 +236,11 @@ void target_replay(Target *target, const Plan *plan) {
     if (events.count)
         qsort(events.items, events.count, sizeof *events.items, compare_events);
     tuner_release(&target->tuner);
-    LIST_EACH (event, events)
+    LIST_EACH (event, events) {
+        if (event > events.items && event->sample->run != event[-1].sample->run)
+            tuner_change_run(&target->tuner);
         tell_tuner(target, plan, event->planned, event->tuning, event->sample);
+    }
     free(events.items);
 }
 

@@ -94,6 +94,7 @@ static void recall_stored_samples(Tuning *tuning, const PlanChoices *choices) {
     free(worked);
     LIST_EACH (target, tuning->targets->all) {
         target_replay(*target, schedule->plan);
+        tuner_change_run(&(*target)->tuner);
         reserve_fresh_time(tuning, *target);
     }
 }
@@ -262,8 +263,8 @@ static void add_winner_and_rivals(const Tuning *tuning, Target *target, Finalist
     const Tuner *tuner = &target->tuner;
     const Case *winner = favourite(target), *first = target->first_case;
     Hash group = (first->answer_baseline ? first->answer_baseline : first)->identity;
-    for (size_t i = 0; i < tuner->race.leader_count; i++) {
-        const Trial *trial = &tuner->trials.items[tuner->race.leaders[i].trial];
+    LIST_EACH (entry, tuner->race) {
+        const Trial *trial = &tuner->trials.items[entry->trial];
         const Case *leader = target_tried_case(target, trial);
         if (leader == winner || (isfinite(trial->cost) && leader != first->answer_baseline &&
                                  fresh_batch(tuning, leader).count))
@@ -307,17 +308,29 @@ static bool list_finalists(Tuning *tuning, Finalists *finalists, Error *error) {
     return true;
 }
 
+/* The run in which the case's fresh batch began. NULL if it has none, or has raced since. */
+static const Run *run_of_batch(const Tuning *tuning, const Case *sweep_case) {
+    FreshBatch batch = fresh_batch(tuning, sweep_case);
+    if (!batch.first)
+        return NULL;
+    LIST_EACH (sample, schedule_case(tuning->schedule, sweep_case)->version->extras)
+        if (sample > batch.last && sample->role == ROLE_RACE &&
+            !sample_is_of_other_race(sample, tuning->schedule->plan->sweep))
+            return NULL;
+    return batch.first->run;
+}
+
 /* A group goes on with its batches if all began in one run. Otherwise each of its cases begins a
  * new one, so that a winner which joins later cannot shift the speedups of the others. */
 static void order_fresh_samples(Tuning *tuning, const Finalists *finalists) {
     HashIndex runs = {0}, out_of_step = {0};
     LIST_EACH (finalist, finalists->all) {
-        const Sample *first = fresh_batch(tuning, finalist->sweep_case).first;
+        const Run *own = run_of_batch(tuning, finalist->sweep_case);
         const Run *others = hash_index_get(&runs, finalist->group);
-        if (!first || (others && others != first->run))
+        if (!own || (others && others != own))
             hash_index_add(&out_of_step, finalist->group);
         else
-            hash_index_set(&runs, finalist->group, (Run *)first->run);
+            hash_index_set(&runs, finalist->group, (Run *)own);
     }
     LIST_EACH (finalist, finalists->all) {
         const Case *sweep_case = finalist->sweep_case;
@@ -361,6 +374,7 @@ bool strategy_tune(Schedule *schedule, Targets *targets, const PlanChoices *choi
         tuning.ruled_out = false;
         ok = ok && measure_afresh(&tuning, error);
     } while (ok && tuning.ruled_out);
+    ok = ok && schedule_link_runs(schedule, error);
     schedule->heed = NULL;
     free(tuning.retried.items);
     hash_index_release(&tuning.adopted);

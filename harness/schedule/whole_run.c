@@ -170,5 +170,5 @@ bool strategy_whole_run(Schedule *schedule, Error *error) {
         if ((*variant)->warmups && !warm_up(schedule, *variant, error))
             return false;
     return (isinf(schedule->deadline_s) || take_intervals_first(schedule, error)) &&
-           strategy_rounds(schedule, error);
+           strategy_rounds(schedule, error) && schedule_link_runs(schedule, error);
 }

@@ -2,114 +2,55 @@
 
 #include <math.h>
 
-/* The rounds that have been run when each heat ends. */
-static const size_t HEAT_ENDS[] = {2, 5, RACE_MAX_ROUNDS};
-/* A trial that costs this much more than the best is not worth the time of racing it. */
+/* The runs share the places in a race, but each has some however many they are. */
+enum { PLACES = 12, LEAST_PLACES_OF_A_RUN = 3 };
+/* A trial that costs this much more than the best of its run is not worth the time of racing it. */
 static const double HOPELESS = 0.5;
 
-/* Picks the leaders. There are none if every trial failed. */
-static Race race_begin(const Trial *trials, size_t count) {
+static size_t first_of_this_run(const Tuner *tuner) {
+    return tuner->run_ends.count ? tuner->run_ends.items[tuner->run_ends.count - 1] : 0;
+}
+
+/* Enters the best of the trials from `first` up to `end`, which are of one run. */
+static void enter_best_of_run(Race *race, const Tuner *tuner, size_t first, size_t end,
+                              size_t places) {
+    size_t count = end - first;
     const Trial **sorted = memory_zeroed(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
-        sorted[i] = &trials[i];
+        sorted[i] = &tuner->trials.items[first + i];
     qsort(sorted, count, sizeof *sorted, trial_compare);
-    Race race = {0};
-    for (size_t i = 0; i < count && i < RACE_MAX_LEADERS; i++) {
+    for (size_t i = 0; i < count && i < places; i++) {
         double cost = sorted[i]->cost, best = sorted[0]->cost;
         if (isinf(cost) || cost - best > HOPELESS * fabs(best))
             break;
-        race.leaders[race.leader_count++] =
-            (Leader){.trial = (size_t)(sorted[i] - trials), .costs = {cost}, .cost_count = 1};
+        list_push(NULL, race,
+                  (Leader){.trial = (size_t)(sorted[i] - tuner->trials.items),
+                           .costs = {cost},
+                           .cost_count = first >= first_of_this_run(tuner)});
     }
     free(sorted);
+}
+
+/* The machine's speed differs between runs, so a trial is ranked only among those of its own. The
+ * last race's winner stands for all that were tried before it won. The race is empty if every trial
+ * failed; the caller frees it. */
+static Race enter_leaders(const Tuner *tuner) {
+    Race race = {0};
+    size_t first = 0, runs = 1;
+    if (tuner->beaten && isfinite(tuner->trials.items[tuner->last_winner].cost)) {
+        list_push(NULL, &race, (Leader){.trial = tuner->last_winner});
+        first = tuner->beaten;
+    }
+    LIST_EACH (end, tuner->run_ends)
+        runs += *end > first && *end < tuner->trials.count;
+    size_t places = MAX(LEAST_PLACES_OF_A_RUN, (PLACES - race.count) / runs);
+    for (size_t run = 0; run <= tuner->run_ends.count; run++) {
+        size_t end = run < tuner->run_ends.count ? tuner->run_ends.items[run] : tuner->trials.count;
+        if (end > first)
+            enter_best_of_run(&race, tuner, first, end, places);
+        first = MAX(first, end);
+    }
     return race;
-}
-
-/* A cost of INFINITY puts the trial out of the race for good. */
-static void race_add_sample(Race *race, size_t trial, double cost) {
-    for (Leader *leader = race->leaders; leader < race->leaders + race->leader_count; leader++) {
-        if (leader->trial != trial)
-            continue;
-        if (isinf(cost))
-            leader->failed = true;
-        else if (leader->cost_count < COUNT_OF(leader->costs))
-            leader->costs[leader->cost_count++] = cost;
-    }
-}
-
-/* The mean of the first `count` costs without the worst, so that one disturbed sample is harmless.
- */
-static double standing(const Leader *leader, size_t count) {
-    double sum = 0, worst = -INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        sum += leader->costs[i];
-        worst = fmax(worst, leader->costs[i]);
-    }
-    return count > 1 ? (sum - worst) / (double)(count - 1) : sum;
-}
-
-/* The leaders that are still racing, the best first. */
-typedef struct {
-    const Leader *leaders[RACE_MAX_LEADERS];
-    size_t count;
-} Field;
-
-static void sort_field(Field *field, size_t cost_count) {
-    for (size_t i = 1; i < field->count; i++) {
-        const Leader *leader = field->leaders[i];
-        double own = standing(leader, cost_count);
-        size_t place = i;
-        for (; place > 0 && standing(field->leaders[place - 1], cost_count) > own; place--)
-            field->leaders[place] = field->leaders[place - 1];
-        field->leaders[place] = leader;
-    }
-}
-
-/* The first leader that lacks a sample of the earliest round, up to `rounds`. Each round starts
- * one place further on, so that no leader always follows the same other. */
-static const Leader *first_behind(const Field *field, size_t rounds) {
-    for (size_t round = 1; round <= rounds; round++)
-        for (size_t i = 0; i < field->count; i++) {
-            const Leader *leader = field->leaders[(i + round - 1) % field->count];
-            if (leader->cost_count <= round)
-                return leader;
-        }
-    return NULL;
-}
-
-static size_t survivors(size_t count) {
-    return count > 3 ? (count + 1) / 2 : 2;
-}
-
-/* Replays the heats until one lacks a sample, and returns the leader that must give it. */
-static const Leader *replay(const Race *race, Field *field) {
-    field->count = 0;
-    for (const Leader *leader = race->leaders; leader < race->leaders + race->leader_count;
-         leader++) {
-        if (!leader->failed)
-            field->leaders[field->count++] = leader;
-    }
-    for (size_t heat = 0; heat < COUNT_OF(HEAT_ENDS) && field->count > 1; heat++) {
-        const Leader *behind = first_behind(field, HEAT_ENDS[heat]);
-        if (behind)
-            return behind;
-        sort_field(field, 1 + HEAT_ENDS[heat]);
-        field->count = survivors(field->count);
-    }
-    return NULL;
-}
-
-/* The leader to sample next, or NULL if the race is over. */
-static const Leader *race_next(const Race *race) {
-    Field field;
-    return replay(race, &field);
-}
-
-/* The leader that is ahead among those that are still racing, or NULL if all failed. */
-static const Leader *race_favourite(const Race *race) {
-    Field field;
-    replay(race, &field);
-    return field.count ? field.leaders[0] : NULL;
 }
 
 const Trial *tuner_find(const Tuner *tuner, const size_t *tuning) {
@@ -118,6 +59,11 @@ const Trial *tuner_find(const Tuner *tuner, const size_t *tuning) {
 }
 
 static void add_trial(Tuner *tuner, const size_t *tuning, double cost) {
+    const Leader *favourite = tuner->racing ? race_favourite(&tuner->race) : NULL;
+    if (favourite && !race_next(&tuner->race)) {
+        tuner->last_winner = favourite->trial;
+        tuner->beaten = tuner->trials.count;
+    }
     size_t *copy = arena_array(tuner->arena, tuner->space->axis_count, sizeof *copy);
     size_t *number = arena_new(tuner->arena, size_t);
     tuning_copy(tuner->space, copy, tuning);
@@ -129,8 +75,10 @@ static void add_trial(Tuner *tuner, const size_t *tuning, double cost) {
 
 /* If every leader has failed, the best of the other trials race in their place. */
 static void keep_race_going(Tuner *tuner) {
-    if (!tuner->racing || !race_favourite(&tuner->race))
-        tuner->race = race_begin(tuner->trials.items, tuner->trials.count);
+    if (tuner->racing && race_favourite(&tuner->race))
+        return;
+    free(tuner->race.items);
+    tuner->race = enter_leaders(tuner);
     tuner->racing = true;
 }
 
@@ -142,11 +90,15 @@ void tuner_add_sample(Tuner *tuner, TunerStage stage, const size_t *tuning, doub
         return;
     keep_race_going(tuner);
     size_t number = (size_t)(trial - tuner->trials.items);
-    const Leader *next = race_next(&tuner->race);
     if (isinf(cost))
         tuner->trials.items[number].cost = cost;
-    if (isinf(cost) || (next && next->trial == number))
-        race_add_sample(&tuner->race, number, cost);
+    race_add_sample(&tuner->race, number, cost);
+}
+
+void tuner_change_run(Tuner *tuner) {
+    if (first_of_this_run(tuner) < tuner->trials.count)
+        list_push(tuner->arena, &tuner->run_ends, tuner->trials.count);
+    race_restart(&tuner->race);
 }
 
 void tuner_end_search(Tuner *tuner) {
@@ -196,19 +148,16 @@ const Trial *tuner_favourite(const Tuner *tuner) {
 }
 
 size_t tuner_race_length(const Tuner *tuner) {
-    size_t samples = 0, rounds = 0,
-           count = race_begin(tuner->trials.items, tuner->trials.count).leader_count;
-    for (size_t heat = 0; heat < COUNT_OF(HEAT_ENDS) && count > 1; heat++) {
-        samples += count * (HEAT_ENDS[heat] - rounds);
-        rounds = HEAT_ENDS[heat];
-        count = survivors(count);
-    }
+    Race race = enter_leaders(tuner);
+    size_t samples = race_longest(&race);
+    free(race.items);
     return samples;
 }
 
 void tuner_release(Tuner *tuner) {
     arena_release(&tuner->search_arena);
     hash_index_release(&tuner->trial_numbers);
+    free(tuner->race.items);
     *tuner = (Tuner){.arena = tuner->arena,
                      .space = tuner->space,
                      .seed = tuner->seed,

@@ -2,29 +2,15 @@
  * next and why, and what has been found. It starts no process and reads no clock.
  *
  * 1. The search tries distinct tunings, with one sample each.
- * 2. The best single sample is more often a lucky one than the best tuning's. So the leaders race
- * in interleaved rounds, and the slower half drops out after each heat.
+ * 2. The best single sample is more often a lucky one than the best tuning's. So the leaders race.
  *
  * No winner is ever declared. Adding the stored samples in their order puts a new tuner where the
  * old one was, and a new tuning reopens the race. */
 #ifndef SEARCH_TUNER_H
 #define SEARCH_TUNER_H
 
+#include "search/race.h"
 #include "search/search.h"
-
-enum { RACE_MAX_LEADERS = 12, RACE_MAX_ROUNDS = 9 };
-
-typedef struct {
-    size_t trial;                      /* its index among the trials */
-    double costs[1 + RACE_MAX_ROUNDS]; /* the search's, then one for each round */
-    size_t cost_count;
-    bool failed;
-} Leader;
-
-typedef struct {
-    Leader leaders[RACE_MAX_LEADERS];
-    size_t leader_count;
-} Race;
 
 typedef enum { STAGE_SEARCH, STAGE_RACE, STAGE_DONE } TunerStage;
 
@@ -37,12 +23,14 @@ typedef struct {
 
     LIST(Trial) trials;
     HashIndex trial_numbers; /* from a tuning's hash to its index among the trials */
+    LIST(size_t) run_ends;   /* the number of trials when each earlier run ended */
     Search *search; /* it has an arena of its own, which is given back when the search ends */
     Arena search_arena;
     bool exhausted; /* the search found nothing more to try */
     bool racing;
     bool race_was_ended; /* for lack of time, so the favourite has won */
     Race race;
+    size_t last_winner, beaten; /* of the last race that was finished, and the trials until then */
 } Tuner;
 
 typedef struct {
@@ -52,9 +40,10 @@ typedef struct {
 
 TunerStep tuner_next(Tuner *tuner);
 /* A failure or a wrong answer costs INFINITY, and that tuning can then never win. A second search
- * sample of a tuning is ignored. So is a good race sample that this race did not ask for: it is
- * from a race between other tunings, and was not taken beside these leaders' samples. */
+ * sample of a tuning is ignored. */
 void tuner_add_sample(Tuner *tuner, TunerStage stage, const size_t *tuning, double cost);
+/* The samples from here on are of another run, and are never ranked against the earlier ones. */
+void tuner_change_run(Tuner *tuner);
 
 /* No more tunings will be tried. */
 void tuner_end_search(Tuner *tuner);

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from harness_helpers import record_lines
 from support import shell
 
 
@@ -105,3 +106,54 @@ def test_problems_that_were_tuned_one_at_a_time_all_keep_their_winners(project):
         project.call("tune", "--set", f"n={n}")
     header = project.call("export", "--format", "header").stdout
     assert header.splitlines() == ["#define n_1_T 1", "#define n_2_T 2"]
+
+
+def drifting(project, values, slowness, **config):
+    """Tuning T takes 120 / T microseconds, times the machine's slowness."""
+    project.env["PERCENT"] = str(round(100 * slowness))
+    variant = shell("v", 'echo "sweepbench: kernel_s=$((12000 * PERCENT / $1)).00e-10"', "{T}")
+    project.configure(tuning={"T": values}, repeats=6, variants=[variant], **config)
+
+
+def samples_taken_by(project, *command):
+    before = len(record_lines(project, "sample"))
+    project.call(*command)
+    return len(record_lines(project, "sample")) - before
+
+
+def test_the_old_winner_is_raced_against_a_value_that_is_added_on_a_faster_day(project):
+    drifting(project, [2, 4, 6], 1.7)
+    project.call("tune")
+    drifting(project, [2, 4, 6, 5], 1)
+    assert "20.00 µs" in project.call("tune").stdout
+    assert named_best(project) == 6
+    assert samples_taken_by(project, "tune") == 0
+
+
+def test_a_value_that_is_added_on_a_slower_day_is_raced(project):
+    drifting(project, [1, 2, 3], 1)
+    project.call("run")
+    drifting(project, [1, 2, 3, 4], 2.2)
+    assert "from 6 fresh samples" in project.call("tune").stdout
+    assert named_best(project) == 4
+
+
+def test_a_run_links_the_tunings_that_a_search_had_only_tried(project):
+    drifting(project, [1, 2, 3], 1)
+    project.call("tune")
+    project.call("run", "--set", "T=3")
+    drifting(project, [1, 2, 3], 0.6)
+    project.call("run")
+    assert project.call("export", "--format", "header").stdout == "#define T 3\n"
+    assert samples_taken_by(project, "run") == 0
+
+
+def test_a_second_run_makes_the_links_that_the_first_lacked(project):
+    drifting(project, [3], 1)
+    project.call("run")
+    drifting(project, [3, 2], 0.5, controls=False)
+    project.call("run")
+    drifting(project, [3, 2], 0.8)
+    assert samples_taken_by(project, "run") > 0
+    assert project.call("export", "--format", "header").stdout == "#define T 3\n"
+    assert samples_taken_by(project, "run") == 0

@@ -89,13 +89,12 @@ def test_failures_are_lessons_and_a_wrong_answer_never_wins(project):
 
 
 def test_an_answer_that_goes_wrong_in_the_final_loses(project):
-    late = (
-        f'[ "$*" = "4 2 5" ] && [ $(grep -c "4 2 5" "{project.folder}/calls.log") = 13 ] && sum=2'
-    )
+    late = f'[ "$*" = "4 2 5" ] && [ $(grep -c "4 2 5" "{project.folder}/calls.log") = 5 ] && sum=2'
     configure(project, late)
     project.call("tune", "--cases", "40")
     (winner,) = best(project)
     assert (winner["value"], winner["samples"]) == (0.000108, 6)
+    assert roles(project)["final"] > 6
 
 
 def test_a_far_slower_tuning_is_cut_short_and_left_for_run(project):
@@ -131,7 +130,9 @@ def test_a_killed_search_goes_on_with_the_same_choices(project, killed_at):
     project.write("go", "")
     project.call("tune", "--cases", "25")
     calls = before + take_calls(project)
-    assert calls[:-12] == unbroken[:-12] and sorted(calls) == sorted(unbroken)
+    # The race begins again, since it holds no sample against one of another run.
+    assert calls[:25] == unbroken[:25] and set(calls[25:]) >= set(unbroken[25:])
+    assert roles(project)["search"] == 25 and sorted(calls[-12:]) == sorted(unbroken[-12:])
 
 
 def test_the_seed_decides_the_search(project):

@@ -183,12 +183,17 @@ class Report:
             if not winner["kernel_s"]:
                 assert not rivals, winner
                 continue
-            # The factor leaves room for drift between two runs that nothing links.
             for rival in rivals:
                 truth = self.world.true_ratios(winner, rival)[0]
                 shown = float(winner["kernel_s"]) / float(rival["kernel_s"])
+                if winner["variant"] in self.world.finished:
+                    assert math.log(truth) < 0.01 + 4 * self.world.noise, (winner, rival)
+                # A kill can leave two runs that nothing links.
                 assert min(truth, shown) < 1.9, (winner, rival)
                 ours, theirs = figure_of(winner, self.speedup), figure_of(rival, self.speedup)
+                # Where programs drift apart, a speedup is that of one run and not of another.
+                if self.world.own_drift and "other-run" in winner["flags"] + rival["flags"]:
+                    continue
                 if self.baseline_of(winner) is self.baseline_of(rival) and ours and theirs:
                     assert not (ours.lo and theirs.lo and ours.hi * 1.001 < theirs.lo), rival
 

@@ -12,6 +12,7 @@ TILES = (1, 2, 4, 8, 16)
 BENCHMARKS = ("cg", "ep", "ft")
 AXES = ("n", "bench", "threads", "tile")
 DRIFT = 0.08  # the standard deviation of the logarithm of the machine's slowness in a run
+GREAT_DRIFT = 0.5
 
 
 def build_stand_in(folder):
@@ -45,6 +46,8 @@ class World:
         # On some machines the load of the day slows one program more than another.
         self.own_drift = chance.choice([0, 0, DRIFT])
         self.noise = chance.choice([0.005, 0.02, 0.04])
+        self.drift = GREAT_DRIFT if seed % 3 == 2 else DRIFT
+        self.finished = []  # the variants that the last call has measured to the end
         self.slowness_in_runs = []
         self.editions = 0
         self.overrides = []  # the --set options of the last call that measured
@@ -130,7 +133,7 @@ class World:
     def measure_with(self, command, *options, may_kill=True):
         """Calls a command that measures, on a machine whose speed has changed since the last."""
         chance, project = self.chance, self.project
-        common = chance.gauss(0, DRIFT)
+        common = chance.gauss(0, self.drift)
         names = ("base", "team", "tiled", "late")
         slowness = {name: math.exp(common + chance.gauss(0, self.own_drift)) for name in names}
         self.slowness_in_runs.append(slowness)
@@ -143,6 +146,8 @@ class World:
         process = project.start(command, "--quiet", *options)
         stdout, stderr = process.communicate()
         assert process.returncode in ((0, 1, -9) if kill else (0, 1)), stderr
+        chosen = [options[-1]] if "--only" in options else names
+        self.finished = chosen if process.returncode >= 0 else []
         return stdout if process.returncode >= 0 else None
 
     def some_options(self):
@@ -175,10 +180,12 @@ class World:
         self.write_program(name, self.programs[name].axes)
 
     def edit_the_config(self):
-        config, edit = self.config, self.chance.choice(["threads", "repeats", "variant"])
+        config, edit = self.config, self.chance.choice(["threads", "tile", "repeats", "variant"])
         print("add", edit)
         if edit == "threads":
             config["threads"] = sorted({*config["threads"], self.chance.choice(THREADS)})
+        elif edit == "tile":
+            config["tuning"]["tile"] = list(TILES)
         elif edit == "repeats":
             config["repeats"] += self.chance.choice([2, 10])
         elif "late" not in self.programs:
@@ -186,7 +193,7 @@ class World:
         self.project.configure(**config)
 
     def history(self):
-        measuring = [self.run] * 3 + [self.tune, self.run_fresh]
+        measuring = [self.run] * 3 + [self.tune] * 2 + [self.run_fresh]
         yield self.chance.choice([self.run, self.run, self.tune])
         for _ in range(4):
             yield self.chance.choice([self.edit_a_program, self.edit_the_config])

@@ -142,7 +142,7 @@ static void race_finds_what_single_samples_miss(void **state) {
     for (uint64_t seed = 0; seed < RUNS; seed++) {
         Tuner tuner = tuner_for(&LADDER, seed, 20);
         assert_true(run_tuner(&tuner, ladder_cost, 0.1) <= 20 + 54);
-        luckiest += tuner.race.leaders[0].costs[0] / RUNS;
+        luckiest += tuner.race.items[0].costs[0] / RUNS;
         regret += (ladder_cost(NULL, tuner_favourite(&tuner)->tuning) - 1) / RUNS;
         tuner_release(&tuner);
         arena_release(&memory);
@@ -151,17 +151,44 @@ static void race_finds_what_single_samples_miss(void **state) {
     assert_true(regret < 0.025);
 }
 
-/* The leaders of a race among fewer tunings met another day's machine. */
-static void samples_of_another_race_do_not_count(void **state) {
+/* They met another day's machine. */
+static void race_samples_of_another_run_do_not_count(void **state) {
     (void)state;
     Tuner tuner = tuner_for(&LADDER, 1, 20);
     for (size_t rung = 0; rung < 20; rung++)
         tuner_add_sample(&tuner, STAGE_SEARCH, &rung, ladder_cost(NULL, &rung));
-    for (int round = 0; round < RACE_MAX_ROUNDS; round++)
+    for (int round = 0; round < RACE_MAX_SAMPLES; round++)
         tuner_add_sample(&tuner, STAGE_RACE, &(size_t){5}, 0.5);
-    assert_int_equal(run_tuner(&tuner, ladder_cost, 0), 54);
+    tuner_change_run(&tuner);
+    assert_int_equal(run_tuner(&tuner, ladder_cost, 0), 2 * 12);
     assert_int_equal(tuner_favourite(&tuner)->tuning[0], 0);
     tuner_release(&tuner);
+}
+
+static void the_best_of_every_run_is_raced_whatever_its_time(void **state) {
+    (void)state;
+    Tuner tuner = tuner_for(&LADDER, 1, 20);
+    for (size_t rung = 0; rung < 20; rung++) {
+        tuner_add_sample(&tuner, STAGE_SEARCH, &rung, ladder_cost(NULL, &rung) * (rung ? 1 : 10));
+        tuner_change_run(&tuner);
+    }
+    run_tuner(&tuner, ladder_cost, 0);
+    assert_int_equal(tuner_favourite(&tuner)->tuning[0], 0);
+    tuner_release(&tuner);
+}
+
+static double ladder_rate(void *context, const size_t *tuning) {
+    return -1 / ladder_cost(context, tuning);
+}
+
+static void a_race_ends_once_it_is_decided(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        Tuner tuner = tuner_for(&LADDER, seed, 20);
+        assert_true(run_tuner(&tuner, seed % 2 ? ladder_rate : ladder_cost, 0.005) <= 20 + 14);
+        assert_int_equal(tuner_favourite(&tuner)->tuning[0], 0);
+        tuner_release(&tuner);
+    }
 }
 
 static void tunings_that_fail_late_cannot_win(void **state) {
@@ -218,7 +245,9 @@ int main(void) {
         cmocka_unit_test(huge_space_is_searched_past_the_models_capacity),
         cmocka_unit_test(rebuilt_tuner_makes_the_same_choice_at_every_stage),
         cmocka_unit_test(race_finds_what_single_samples_miss),
-        cmocka_unit_test(samples_of_another_race_do_not_count),
+        cmocka_unit_test(race_samples_of_another_run_do_not_count),
+        cmocka_unit_test(the_best_of_every_run_is_raced_whatever_its_time),
+        cmocka_unit_test(a_race_ends_once_it_is_decided),
         cmocka_unit_test(tunings_that_fail_late_cannot_win),
         cmocka_unit_test(nothing_wins_when_everything_fails),
         cmocka_unit_test(influence_finds_the_axes_that_matter),

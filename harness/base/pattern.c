@@ -36,11 +36,7 @@ static size_t item_length(const char *at) {
 }
 
 static bool mentions_line_break(const char *text) {
-    static const char *const mentions[] = {"\n", "\\n", "\\R", "\\s", "[:space:]", "(?s"};
-    for (size_t i = 0; i < COUNT_OF(mentions); i++)
-        if (strstr(text, mentions[i]))
-            return true;
-    return false;
+    return string_matches(text, "*\n*|*\\n*|*\\R*|*\\s*|*[:space:]*|*(?s*");
 }
 
 const char *pattern_find_placeholder(const char *text, size_t *length) {

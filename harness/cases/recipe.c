@@ -12,9 +12,8 @@ typedef struct {
     const Variant *variant;
     Arena *arena;
     Recipe *recipe;
-    Scope real;     /* for the process */
-    Scope portable; /* for the key: the folders stay placeholders */
-    Text scratch;
+    Scope real;         /* for the process */
+    Scope portable;     /* for the key: the folders stay placeholders */
     bool runs_in_build; /* the working folder is under {build_dir} */
 } Walk;
 
@@ -29,27 +28,21 @@ static Walk walk_begin(CaseContext *context, const Variant *variant, const Case 
                   .portable = {context->sweep, sweep_case, "{config_dir}", "{build_dir}"}};
 }
 
-/* The result is valid until the next call. */
-static const char *expand(Walk *walk, const char *template, const Scope *scope) {
-    text_truncate(&walk->scratch, 0);
-    template_expand(&walk->scratch, template, scope);
-    return text_string(&walk->scratch);
-}
-
 /* The form for the key differs from `real` only where the template names a folder. */
 static const char *portable_form(Walk *walk, const char *template, const char *real) {
-    return strstr(template, "_dir}") ? expand(walk, template, &walk->portable) : real;
+    return strstr(template, "_dir}") ? template_string(walk->arena, template, &walk->portable)
+                                     : real;
 }
 
 static const char *fill(Walk *walk, const char *template, Hash *part) {
-    const char *real = arena_string(walk->arena, expand(walk, template, &walk->real));
+    const char *real = template_string(walk->arena, template, &walk->real);
     *part = hash_string(*part, portable_form(walk, template, real));
     return real;
 }
 
 /* The folder is kept, since equal scripts in two folders can start different programs. */
 static const char *path_from_config(Walk *walk, const char *template) {
-    const char *path = expand(walk, template, &walk->portable);
+    const char *path = template_string(walk->arena, template, &walk->portable);
     if (string_starts_with(path, "{config_dir}/"))
         path += strlen("{config_dir}/");
     while (string_starts_with(path, "./"))
@@ -68,7 +61,7 @@ static void take_files_within(Walk *walk, const char *template, WordRole role) {
     for (const char *at = template; (at = strstr(at, "{config_dir}/")); at++) {
         const char *path = arena_copy(walk->arena, at, strcspn(at, " \t\n\"';|&<>(),:"));
         WordFiles *found = programs_find(&walk->context->programs, walk->variant,
-                                         expand(walk, path, &walk->real), role);
+                                         template_string(walk->arena, path, &walk->real), role);
         if (found->path && !found->problem)
             take_found(walk, found);
     }
@@ -93,7 +86,7 @@ static WordFiles *find_word(Walk *walk, const char *word, WordRole role) {
 /* Returns the file's absolute path, or the filled word if it is no file of the user's. */
 static const char *take_word(Walk *walk, const char *template, WordRole role) {
     Recipe *recipe = walk->recipe;
-    const char *word = arena_string(walk->arena, expand(walk, template, &walk->real));
+    const char *word = template_string(walk->arena, template, &walk->real);
     WordFiles *found = NULL;
     if (!strstr(template, "{build_dir}"))
         found = find_word(walk, word, role);
@@ -309,7 +302,6 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
     recipe->key.tools =
         hash_word(recipe->key.tools, context->versions ? context->versions[variant->position] : 0);
     recipe->key.whole = key_digest(&recipe->key);
-    text_release(&walk.scratch);
 }
 
 void recipe_for_query(CaseContext *context, const Variant *variant, const Strings *command,
@@ -317,7 +309,6 @@ void recipe_for_query(CaseContext *context, const Variant *variant, const String
     Walk walk = walk_begin(context, variant, NULL, arena, recipe);
     take_command(&walk, command, 0, WORD_ARGUMENT, &recipe->run);
     take_declared_env(&walk, FOR_QUERY, &recipe->run);
-    text_release(&walk.scratch);
 }
 
 Hash key_of_twin(Hash whole) {

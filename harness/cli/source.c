@@ -2,7 +2,7 @@
 
 #include "analysis/analysis.h"
 #include "cli/console.h"
-#include "job/present.h"
+#include "job/job.h"
 #include "report/table_request.h"
 
 #include <string.h>

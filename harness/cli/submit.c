@@ -2,10 +2,10 @@
 #include "cases/resources.h"
 #include "cli/console.h"
 #include "cli/job.h"
-#include "record/reader.h"
+#include "record/record.h"
 #include "record/writer.h"
-#include "slurm/options.h"
 #include "slurm/queue.h"
+#include "slurm/tasks.h"
 
 #include <unistd.h>
 

@@ -8,6 +8,7 @@
 #include "job/activity.h"
 #include "record/writer.h"
 #include "results/location.h"
+#include "results/source.h"
 #include "schedule/tune.h"
 
 /* What the command line asks for. */
@@ -53,5 +54,9 @@ void job_release(Job *job);
 
 /* Its clock is CLOCK_BOOTTIME. */
 Executor job_executor(Job *job);
+
+/* Finds the keys that `run` would use now, so that a report can tell which samples are stale. It
+ * starts no process but the variants' `version` commands. */
+FindPrograms find_present_programs;
 
 #endif

@@ -31,21 +31,16 @@ static bool replace_all(Text *content, const Replacement *replacement, const cha
     return true;
 }
 
-static bool input_content(const InputFile *file, Text *content, Error *error) {
-    bool ok = file->text || file_read(file->path, MAX_COPIED_BYTES, content, error);
-    if (file->text)
-        text_add(content, file->text);
-    LIST_EACH (replacement, file->replacements)
-        ok = ok && replace_all(content, replacement, file->path, error);
-    return ok;
-}
-
 static bool write_file(const char *folder, const InputFile *file, Error *error) {
     Arena arena SCOPED(arena_release) = {0};
     Text content SCOPED(text_release) = {0};
     const char *path = path_join(&arena, folder, file->name);
-    bool ok = input_content(file, &content, error) &&
-              folder_make(path_parent(&arena, path), error) && file_replace(path, &content, error);
+    if (file->text)
+        text_add(&content, file->text);
+    bool ok = file->text || file_read(file->path, MAX_COPIED_BYTES, &content, error);
+    LIST_EACH (replacement, file->replacements)
+        ok = ok && replace_all(&content, replacement, file->path, error);
+    ok = ok && folder_make(path_parent(&arena, path), error) && file_replace(path, &content, error);
     if (ok && file->path && path_is_executable(file->path))
         chmod(path, 0755);
     return ok;

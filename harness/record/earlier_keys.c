@@ -1,7 +1,7 @@
 /* Release 0.2.0 put threads and ranks on other cores than 0.1.0 had, and added a mark to the key of
  * every case that moved. Today's keys have no mark, so it is taken off. That would make them equal
  * to keys of 0.1.0, so those are retired, unless 0.2.0 used them too and so vouches for them. */
-#include "record/earlier_keys.h"
+#include "record/inventory.h"
 
 static Hash lookup_key(const Run *run, Hash stored) {
     return hash_string(stored, run->version);

@@ -30,4 +30,10 @@ typedef struct {
 bool inventory_take(Inventory *inventory, Record *record, Error *error);
 void inventory_release(Inventory *inventory);
 
+/* Gives the case lines' keys the form that they have today, and notes each change in the record.
+ * Nothing else in the harness knows how earlier releases made their keys. */
+void keys_bring_forward(Inventory *inventory, Record *record);
+/* Today's form of a key that a line of this run has. */
+Hash key_brought_forward(const Record *record, const Run *run, Hash stored);
+
 #endif

@@ -1,6 +1,5 @@
-#include "record/reader.h"
+#include "record/record.h"
 
-#include "record/earlier_keys.h"
 #include "record/fresh.h"
 #include "record/inventory.h"
 

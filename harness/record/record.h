@@ -81,7 +81,7 @@ typedef struct {
     LIST(CaseVersion *) versions;
     HashIndex versions_by_key, cases_by_identity, previews;
     HashIndex sampled_keys; /* those that a sample's line has, known before any is loaded */
-    HashIndex earlier_keys; /* see earlier_keys.h */
+    HashIndex earlier_keys; /* see earlier_keys.c */
     uint32_t sample_count;
     int last_run_number;
     long last_file_number;
@@ -115,5 +115,13 @@ void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *
 /* Keeps the entry's picture, which later entries name only by its id. */
 void record_keep_preview(Record *record, const SampleEntry *entry);
 void record_release(Record *record);
+
+/* Reads all but the samples. A folder that does not exist is an empty record. Release the record
+ * whether or not this succeeds. */
+bool record_open(Record *record, const char *folder, Error *error);
+/* Likewise, but with a `machine` it takes only the runs of that class. Each run has the number that
+ * it has in the whole folder, plus `runs_before`. */
+bool record_open_part(Record *record, const char *folder, const Machine *machine, int runs_before,
+                      Error *error);
 
 #endif

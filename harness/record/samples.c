@@ -2,7 +2,7 @@
 
 #include "cases/space.h"
 #include "output/verify.h"
-#include "record/earlier_keys.h"
+#include "record/inventory.h"
 #include "record/lines.h"
 
 #include <string.h>

@@ -63,13 +63,9 @@ static bool make_file(Writer *writer, Error *error) {
     return true;
 }
 
-/* Writing to a deleted file succeeds, all night long. */
-static bool is_still_there(const Writer *writer) {
-    return access(writer->path, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR);
-}
-
 bool writer_sync(Writer *writer, Error *error) {
-    if (writer->fd >= 0 && !is_still_there(writer))
+    /* Writing to a deleted file succeeds, all night long. */
+    if (writer->fd >= 0 && access(writer->path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
         return error_machine(error, "%s was removed or moved during the run", writer->path);
     if (writer->fd >= 0 && fdatasync(writer->fd) != 0 && errno != EINVAL)
         return error_errno(error, "cannot write %s", writer->path);

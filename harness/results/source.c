@@ -4,7 +4,7 @@
 #include "cases/case_list.h"
 #include "cases/space.h"
 #include "config/config.h"
-#include "record/reader.h"
+#include "record/record.h"
 #include "record/samples.h"
 #include "results/dataset.h"
 #include "results/machine_name.h"

@@ -1,4 +1,4 @@
-/* Sends a sweep's jobs to Slurm, and finds them in its queue again.
+/* Asks Slurm about the cluster, sends it a sweep's jobs, and finds them in its queue again.
  *
  * For each job that sbatch accepts, the sweep's folder gets a list of the tasks that its array
  * indices stand for: JOB.tasks, or JOB@CLUSTER.tasks if it went to another cluster. The queue is
@@ -6,8 +6,25 @@
 #ifndef SLURM_QUEUE_H
 #define SLURM_QUEUE_H
 
-#include "slurm/commands.h"
+#include "measure/launch.h"
 #include "slurm/script.h"
+
+typedef struct {
+    Launcher launcher;
+    Arena arena;
+    const char *name;    /* of the sweep's jobs */
+    const char *folder;  /* results/NAME/slurm, absolute */
+    const char *cluster; /* where sbatch said that the last job went; NULL for the local one */
+} Slurm;
+
+/* Starts no process; the first question to Slurm does. */
+void slurm_begin(Slurm *slurm, const char *sweep_name, const char *results_folder);
+void slurm_release(Slurm *slurm);
+
+/* Returns the most tasks that one array may have. */
+size_t slurm_array_limit(Slurm *slurm);
+/* The size of the nodes in the partition that the jobs go to. It is zero if sinfo does not say. */
+NodeSize slurm_node_size(Slurm *slurm, const SlurmSettings *settings);
 
 typedef struct {
     size_t running, waiting; /* tasks */

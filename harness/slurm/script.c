@@ -1,6 +1,6 @@
 #include "slurm/script.h"
 
-#include "slurm/options.h"
+#include "slurm/tasks.h"
 
 #include <string.h>
 

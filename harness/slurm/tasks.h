@@ -1,4 +1,5 @@
-/* Splits what is missing into Slurm tasks, from a login node that cannot see the compute nodes. */
+/* Splits what is missing into Slurm tasks, from a login node that cannot see the compute nodes.
+ * The sbatch options that the user wrote have a say in their size. */
 #ifndef SLURM_TASKS_H
 #define SLURM_TASKS_H
 
@@ -39,5 +40,15 @@ Tasks tasks_missing(Arena *arena, const Plan *plan, NodeSize node, bool retry_sk
 int allocations_compare(const Allocation *a, const Allocation *b);
 
 bool sweep_has_ranks(const Sweep *sweep);
+
+/* Whether "--NAME" or "--NAME=VALUE" has one of the names, given as for string_matches. */
+bool option_is(const char *option, const char *names);
+/* The value of the user's last option with one of the names: "" if it has none, NULL if no such
+ * option is there. */
+const char *users_option(const SlurmSettings *settings, const char *names);
+/* Whether the user's options say how many nodes or tasks a job has. */
+bool user_sizes_jobs(const SlurmSettings *settings);
+/* Refuses options with which a queued job could not be traced to its tasks. */
+bool users_options_check(const SlurmSettings *settings, Error *error);
 
 #endif

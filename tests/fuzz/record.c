@@ -1,9 +1,9 @@
 /* Any bytes as a record file, through to the speedup table. */
+#include "record/record.h"
 #include "analysis/analysis.h"
 #include "base/files.h"
 #include "cases/space.h"
 #include "config/config.h"
-#include "record/reader.h"
 #include "record/samples.h"
 #include "report/topics/speedup/table.h"
 #include "results/dataset.h"

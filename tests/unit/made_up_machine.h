@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "cases/case_list.h"
 #include "config/config.h"
-#include "record/reader.h"
+#include "record/record.h"
 #include "record/writer.h"
 #include "results/stored_cases.h"
 #include "schedule/strategies.h"

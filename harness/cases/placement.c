@@ -1,6 +1,5 @@
 #include "cases/placement.h"
 
-#include "base/files.h"
 #include "cases/resources.h"
 
 #include <string.h>

@@ -6,7 +6,6 @@
 #include "config/parts.h"
 
 #include <limits.h>
-#include <math.h>
 #include <string.h>
 
 /* Any program of the user's can mention these, whatever the workload. Records from before configs

@@ -1,7 +1,6 @@
 #include "model/axis.h"
 
 #include "base/number.h"
-#include "base/text.h"
 
 #include <limits.h>
 #include <math.h>

@@ -2,7 +2,6 @@
 #include "base/files.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 const OutputFile *output_file(const Output *output, const char *glob) {
     LIST_EACH (file, output->files)

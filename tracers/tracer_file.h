@@ -5,8 +5,7 @@
  * mapped into the process and kept up to date there, so it outlasts _exit, exec and signals. The
  * tracers and the harness are built together and run on one machine, so the file is a plain struct.
  */
-#ifndef TRACERS_TRACER_FILE_H
-#define TRACERS_TRACER_FILE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -91,5 +90,3 @@ typedef struct {
 /* For the tracers: makes this process's file, of `size` zero bytes but for its header, and maps it.
  * Gives NULL if that cannot be done. It leaves errno alone and no descriptor open. */
 void *tracer_file_create(const char *observer, size_t size);
-
-#endif

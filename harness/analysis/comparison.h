@@ -1,6 +1,5 @@
 /* Pairs the cases of two sweeps, or of two variants in one, and judges each change. */
-#ifndef ANALYSIS_COMPARISON_H
-#define ANALYSIS_COMPARISON_H
+#pragma once
 
 #include "analysis/analysis.h"
 
@@ -58,5 +57,3 @@ Comparison compare_variants(const Analysis *analysis, const Variant *before, con
 size_t comparison_unjudged(const Comparison *comparison);
 size_t comparison_regressions(const Comparison *comparison);
 void comparison_release(Comparison *comparison);
-
-#endif

@@ -1,6 +1,5 @@
 /* Medians with their 95% intervals. docs/statistics.md has the method. */
-#ifndef ANALYSIS_ESTIMATE_H
-#define ANALYSIS_ESTIMATE_H
+#pragma once
 
 #include <math.h>
 #include <stdbool.h>
@@ -62,5 +61,3 @@ static inline bool estimate_exists(Estimate estimate) {
 static inline bool estimate_has_interval(Estimate estimate) {
     return !isnan(estimate.lo);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Least-squares fits of the laws that timings are held against. */
-#ifndef ANALYSIS_FIT_H
-#define ANALYSIS_FIT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,5 +28,3 @@ double gustafson_speedup(double serial_fraction, double processors);
 double karp_flatt(double speedup, double processors);
 /* y = c x^k; the parameter is k. */
 Fit fit_power_law(const FitPoint *points, size_t count);
-
-#endif

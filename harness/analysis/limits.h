@@ -1,6 +1,5 @@
 /* FLOP and byte rates, and their share of what the machine was measured to give. */
-#ifndef ANALYSIS_LIMITS_H
-#define ANALYSIS_LIMITS_H
+#pragma once
 
 #include "analysis/summary.h"
 
@@ -11,5 +10,3 @@
 void limits_analyse(Analysis *analysis);
 /* Which rate a case in Analysis.limits measures. */
 RateKind limit_rate_kind(const Summary *limit);
-
-#endif

@@ -4,8 +4,7 @@
  * outside any team, idle because a team-mate has more to do, otherwise held up, or working. Perfect
  * scaling would keep all four as they are with the fewest threads. What each has grown by, as a
  * share of P × T, is the efficiency that it costs. */
-#ifndef ANALYSIS_LOST_EFFICIENCY_H
-#define ANALYSIS_LOST_EFFICIENCY_H
+#pragma once
 
 #include "analysis/summary.h"
 
@@ -49,5 +48,3 @@ bool efficiency_is_poor(Estimate efficiency);
 /* The point at which the curve's scaling is worth explaining: the last that has a CPU for each
  * thread, or else the very last. NULL if neither loses much to one cause. */
 const LossPoint *losses_notable_point(const LossCurve *curve);
-
-#endif

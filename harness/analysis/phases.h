@@ -1,6 +1,5 @@
 /* Where a case's end-to-end time goes. */
-#ifndef ANALYSIS_PHASES_H
-#define ANALYSIS_PHASES_H
+#pragma once
 
 #include "analysis/summary.h"
 
@@ -24,5 +23,3 @@ Phases phases_of_sweep(Arena *arena, const Sweep *sweep);
  * the median of the observed samples. Phases of the user's own are taken to lie within the kernel,
  * even if the config does not say so, where they add up to it or fit nowhere else. */
 Phases phases_of(Arena *arena, const Summary *summary);
-
-#endif

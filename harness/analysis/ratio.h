@@ -1,7 +1,6 @@
 /* The one comparison of two sets of samples: the ratio of their medians, its 95% interval, and the
  * test that is read off that interval. docs/statistics.md has the method. */
-#ifndef ANALYSIS_RATIO_H
-#define ANALYSIS_RATIO_H
+#pragma once
 
 #include "analysis/estimate.h"
 
@@ -60,5 +59,3 @@ static inline Estimate estimate_ratio(const Distribution *numerator,
                                       const Distribution *denominator) {
     return ratio_of(numerator, denominator, NO_SHIFT).estimate;
 }
-
-#endif

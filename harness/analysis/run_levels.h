@@ -5,8 +5,7 @@
  * config still has the case. Such links chain, so a variant's runs fall into linked groups. Load
  * does not slow all programs alike, so no variant's samples say anything of another's level.
  * docs/statistics.md has the formulas. */
-#ifndef ANALYSIS_RUN_LEVELS_H
-#define ANALYSIS_RUN_LEVELS_H
+#pragma once
 
 #include "analysis/ratio.h"
 #include "record/record.h"
@@ -55,5 +54,3 @@ const Run *version_anchor(const CaseVersion *version);
 static inline bool runs_are_one(const Run *a, const Run *b) {
     return a == b || (a->id && string_equal(a->id, b->id));
 }
-
-#endif

@@ -3,8 +3,7 @@
  * The machine's speed differs between runs, and differently for different variants. A ratio is
  * sound when each side's level in one common run is known from that side's own variant, which
  * run_levels.h works out. The times that a report shows stay as they were measured. */
-#ifndef ANALYSIS_RUN_LINKS_H
-#define ANALYSIS_RUN_LINKS_H
+#pragma once
 
 #include "analysis/summary.h"
 
@@ -29,5 +28,3 @@ Footing summaries_footing(const Summary *a, MetricId a_metric, const Summary *b,
 
 /* Fills in Analysis.run_levels and every summary's spreads. It needs only their values. */
 void run_links_analyse(Analysis *analysis);
-
-#endif

@@ -1,6 +1,5 @@
 /* Strong and weak scaling along the sweep's scaling axis. */
-#ifndef ANALYSIS_SCALING_H
-#define ANALYSIS_SCALING_H
+#pragma once
 
 #include "analysis/summary.h"
 
@@ -27,5 +26,3 @@ double curve_growth(const Curve *curve, const Summary *point);
 uint32_t axes_along_curves(const Sweep *sweep);
 /* The point with the highest speedup. */
 const Summary *curve_peak(const Curve *curve);
-
-#endif

@@ -1,6 +1,5 @@
 /* How `tune` fared with one variant on one problem, as the samples tell it. */
-#ifndef ANALYSIS_SEARCH_STORY_H
-#define ANALYSIS_SEARCH_STORY_H
+#pragma once
 
 #include "analysis/summary.h"
 #include "analysis/surrogate/search_space.h"
@@ -34,5 +33,3 @@ Influences search_influences(Arena *arena, const SearchStory *story);
 /* Writes each axis's share of the influence. The shares add up to 1, or are all 0 if the trials
  * show no differences. Failures are left out. */
 void influence_of_axes(const SearchSpace *space, const Trial *trials, size_t count, double *shares);
-
-#endif

@@ -1,6 +1,5 @@
 /* Geometric means of speedups over the benchmarks of a suite. */
-#ifndef ANALYSIS_SUITE_H
-#define ANALYSIS_SUITE_H
+#pragma once
 
 #include "analysis/summary.h"
 
@@ -22,5 +21,3 @@ SuiteMean suite_mean(Arena *arena, const SummaryRefs *cases, MetricId measure);
 Estimate suite_mean_beside(Arena *arena, const SuiteMean *mean, MetricId metric);
 /* The benchmarks that the mean does not cover, with commas between; it may be empty. */
 const char *suite_left_out(Arena *arena, const Sweep *sweep, const SuiteMean *mean);
-
-#endif

@@ -6,8 +6,7 @@
  * another. A set of cases of which some do not report it is ranked by end-to-end time, but one that
  * reports a time of 0 only loses its own figure. "Fastest" means best by the measure, whether that
  * is its lowest or its highest value. */
-#ifndef ANALYSIS_SUMMARY_H
-#define ANALYSIS_SUMMARY_H
+#pragma once
 
 #include "analysis/fit.h"
 #include "analysis/run_levels.h"
@@ -138,5 +137,3 @@ double sample_time(const Sample *sample, MetricId measure);
 const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant);
 /* A digest of `values` on the axes whose bits are set in `axes`. */
 Hash values_key(Hash so_far, const Sweep *sweep, const AxisValue *const *values, uint32_t axes);
-
-#endif

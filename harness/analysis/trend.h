@@ -1,6 +1,5 @@
 /* How results change from one problem to the next. */
-#ifndef ANALYSIS_TREND_H
-#define ANALYSIS_TREND_H
+#pragma once
 
 #include "analysis/summary.h"
 
@@ -54,5 +53,3 @@ typedef struct {
 /* A lead counts if its interval lies above 1 or, without one, if its value does. */
 bool lead_is_clear(Estimate lead);
 Crossover slice_crossover(Arena *arena, const Slice *slice, Approach approach);
-
-#endif

@@ -1,7 +1,6 @@
 /* The best tuning of a variant on one problem, and how the others stand against it. Nothing stores
  * a winner: every table, finding and export gets it from here, out of the samples as they are. */
-#ifndef ANALYSIS_TUNING_H
-#define ANALYSIS_TUNING_H
+#pragma once
 
 #include "analysis/summary.h"
 
@@ -25,5 +24,3 @@ typedef struct {
 
 Tuning tuning_of(Arena *arena, const VariantSummary *tunings);
 uint32_t axes_that_differ(const Sweep *sweep, const Case *a, const Case *b);
-
-#endif

@@ -1,6 +1,5 @@
 /* The time on one of the system's clocks. */
-#ifndef BASE_CLOCK_H
-#define BASE_CLOCK_H
+#pragma once
 
 #include <stdint.h>
 #include <time.h>
@@ -14,5 +13,3 @@ static inline int64_t clock_ns(clockid_t clock) {
 static inline double clock_seconds(clockid_t clock) {
     return (double)clock_ns(clock) / 1e9;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* A function that can fail returns false and fills an Error that says where and why. */
-#ifndef BASE_ERROR_H
-#define BASE_ERROR_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -22,5 +21,3 @@ void error_format_errno(Error *error, const char *format, ...) PRINTF_LIKE(2);
 #define error_machine(error, ...) (error_format(error, ERROR_MACHINE, __VA_ARGS__), false)
 /* A machine error with ": " and the text of errno appended. */
 #define error_errno(error, ...) (error_format_errno(error, __VA_ARGS__), false)
-
-#endif

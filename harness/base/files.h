@@ -1,6 +1,5 @@
 /* Files and paths. */
-#ifndef BASE_FILES_H
-#define BASE_FILES_H
+#pragma once
 
 #include "base/text.h"
 
@@ -49,5 +48,3 @@ const char *path_absolute(Arena *arena, const char *path) NEVER_NULL;
 const char *path_search(Arena *arena, const char *program, const char *folders);
 /* The folder of the running executable, which also holds the launcher and kernels/. */
 const char *path_of_installation(Arena *arena) NEVER_NULL;
-
-#endif

@@ -1,6 +1,5 @@
 /* 64-bit xxHash digests, and an index from a digest to a pointer. */
-#ifndef BASE_HASH_H
-#define BASE_HASH_H
+#pragma once
 
 #include "base/number.h"
 #include "base/text.h"
@@ -34,5 +33,3 @@ void hash_index_set(HashIndex *index, Hash key, void *value);
 /* For an index that serves as a set. Returns whether the key is new to it. */
 bool hash_index_add(HashIndex *index, Hash key);
 void hash_index_release(HashIndex *index);
-
-#endif

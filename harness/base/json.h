@@ -1,6 +1,5 @@
 /* Shorthand over cJSON for what we write ourselves. Configs are read by config/json/document.c. */
-#ifndef BASE_JSON_H
-#define BASE_JSON_H
+#pragma once
 
 #include "base/hash.h"
 
@@ -27,5 +26,3 @@ const cJSON *json_parse_into(Arena *arena, const char *text, size_t length);
 
 /* Appends the JSON and a newline. */
 void json_print(Text *text, const cJSON *item, bool indented);
-
-#endif

@@ -1,6 +1,5 @@
 /* Allocation that never returns NULL (it ends the process with status 3), arenas and lists. */
-#ifndef BASE_MEMORY_H
-#define BASE_MEMORY_H
+#pragma once
 
 #include "base/error.h"
 
@@ -78,5 +77,3 @@ typedef LIST(NamedText) NamedTexts;
 /* Appends `string` unless an equal one is there. */
 void strings_add_once(Arena *arena, Strings *strings, const char *string);
 bool strings_contain(const Strings *strings, const char *string);
-
-#endif

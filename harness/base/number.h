@@ -1,7 +1,6 @@
 /* Strict reading, and exact or friendly writing, of numbers and durations. The harness never calls
  * setlocale, so the decimal separator is always a point. */
-#ifndef BASE_NUMBER_H
-#define BASE_NUMBER_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -25,5 +24,3 @@ bool size_parse(const char *text, double *size);
 bool duration_parse(const char *text, double *seconds);
 /* Rounded for reading: "35 ms", "4.2 s", "3m 20s", "7h 05m". */
 ShortText duration_text(double seconds);
-
-#endif

@@ -1,6 +1,5 @@
 /* Regular expressions, by PCRE2, with a bound on the time and memory that a search can take. */
-#ifndef BASE_PATTERN_H
-#define BASE_PATTERN_H
+#pragma once
 
 #include "base/text.h"
 
@@ -44,5 +43,3 @@ void matcher_begin(Matcher *matcher, const Pattern *pattern, size_t text_bytes);
 /* Finds the first match at or after `from`. The subject must be valid UTF-8. */
 bool matcher_find(Matcher *matcher, const char *subject, size_t length, size_t from, Match *match);
 void matcher_release(Matcher *matcher);
-
-#endif

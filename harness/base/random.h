@@ -1,6 +1,5 @@
 /* Seeded random numbers (SplitMix64) that are the same on every machine. */
-#ifndef BASE_RANDOM_H
-#define BASE_RANDOM_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -20,5 +19,3 @@ static inline uint64_t random_next(Random *random) {
 static inline size_t random_below(Random *random, size_t bound) {
     return (size_t)((random_next(random) >> 32) * bound >> 32);
 }
-
-#endif

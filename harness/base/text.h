@@ -1,6 +1,5 @@
 /* A growing string, and helpers for text that users wrote. */
-#ifndef BASE_TEXT_H
-#define BASE_TEXT_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -58,5 +57,3 @@ const char *strings_joined(Arena *arena, const Strings *strings, const char *sep
 const char *comma_joined(Arena *arena, const char *first, const char *second) NEVER_NULL;
 /* The help for a wrong `word`: the nearest of `names` if one is close, else all of them. */
 const char *suggestion_for(Arena *arena, const char *word, const Strings *names) NEVER_NULL;
-
-#endif

@@ -1,8 +1,5 @@
 /* Defined in a file that the Makefile generates. */
-#ifndef BASE_VERSION_H
-#define BASE_VERSION_H
+#pragma once
 
 extern const char sweepbench_version[];
 extern const char sweepbench_commit[];
-
-#endif

@@ -1,6 +1,5 @@
 /* A sweep's list of cases. Cases can be added at any time, and none ever moves in memory. */
-#ifndef CASES_CASE_LIST_H
-#define CASES_CASE_LIST_H
+#pragma once
 
 #include "model/sweep.h"
 
@@ -20,5 +19,3 @@ void sweep_order_cases(Sweep *sweep);
 
 /* Sets every case's baseline, and changes no position. */
 void sweep_link_baselines(Sweep *sweep);
-
-#endif

@@ -1,6 +1,5 @@
 /* Questions about the cases and problems of a sweep. */
-#ifndef CASES_CASES_H
-#define CASES_CASES_H
+#pragma once
 
 #include "model/sweep.h"
 
@@ -32,5 +31,3 @@ bool sweep_sizes_per_worker(const Sweep *sweep);
 const AxisValue *case_workers_in_problem(const Sweep *sweep, const Case *sweep_case);
 /* The tuning axes on which a case's baseline has the case's own value. */
 uint32_t axes_matched_in_baseline(const Sweep *sweep);
-
-#endif

@@ -4,8 +4,7 @@
  * exception, and work out the derived values. A derived value is worked out only when it is first
  * needed, so a condition can guard against a division by zero, and what is left out costs little.
  */
-#ifndef CASES_DRAFT_H
-#define CASES_DRAFT_H
+#pragma once
 
 #include "cases/space.h"
 
@@ -28,5 +27,3 @@ bool draft_add(Space *space, Draft *draft, Case **added, Error *error);
 
 /* The key in Space.excepted for a value that an exception names. */
 Hash exception_digest(const Sweep *sweep, size_t exception, size_t axis, const AxisValue *value);
-
-#endif

@@ -9,8 +9,7 @@
  *   then works within those. Where that cannot be done, the ranks and threads are left unbound.
  *
  * Whatever the user has chosen, in "env" or in the launcher, stands. */
-#ifndef CASES_PLACEMENT_H
-#define CASES_PLACEMENT_H
+#pragma once
 
 #include "model/sweep.h"
 #include "model/topology.h"
@@ -21,5 +20,3 @@ void placement_apply(const Sweep *sweep, const Case *sweep_case, const Topology 
 
 /* Whether the variant's command has a program, such as taskset or mpirun, that sets its CPUs. */
 bool variant_sets_its_cpus(const Variant *variant);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds and fingerprints the files that a case runs or reads. Each is read once. */
-#ifndef CASES_PROGRAMS_H
-#define CASES_PROGRAMS_H
+#pragma once
 
 #include "model/sweep.h"
 
@@ -45,5 +44,3 @@ void programs_release(Programs *programs);
 /* The files and folders under a folder, as paths from it, with each folder before its contents.
  * Links to folders, and folders named results or reports, are listed but not entered. */
 Strings folder_contents(Arena *arena, const char *folder);
-
-#endif

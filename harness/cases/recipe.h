@@ -1,7 +1,6 @@
 /* What exactly a case runs, and the key that follows from that. One walk gives both, so that
  * nothing can reach the process without reaching the key. */
-#ifndef CASES_RECIPE_H
-#define CASES_RECIPE_H
+#pragma once
 
 #include "cases/programs.h"
 #include "model/topology.h"
@@ -63,5 +62,3 @@ Hash key_of_twin(Hash whole);
 /* The key of every case, by position; free the array. Cases that run exactly the same thing, as in
  * an A/A test, get different keys. `runnable`, if not NULL, gets whether each one's files exist. */
 CaseKey *case_keys(CaseContext *context, bool *runnable) NEVER_NULL;
-
-#endif

@@ -1,6 +1,5 @@
 /* How many processes, threads and CPUs a case asks for, and what its MPI launcher is told. */
-#ifndef CASES_RESOURCES_H
-#define CASES_RESOURCES_H
+#pragma once
 
 #include "model/sweep.h"
 
@@ -38,5 +37,3 @@ const char *mpi_option(const MpiLauncher *launcher, const char *names);
 const char *variant_ranks_template(const Variant *variant);
 /* Whether it has an MPI launcher or "ranks". */
 bool variant_has_ranks(const Variant *variant);
-
-#endif

@@ -7,8 +7,7 @@
  * In weak scaling a grid lists the problems as they are for one worker, and a point's case has the
  * grown problem. The baseline, and any variant that cannot scale, is needed on every grown problem
  * too. It gets a "following" grid, in which the workers only choose the problem. */
-#ifndef CASES_SPACE_H
-#define CASES_SPACE_H
+#pragma once
 
 #include "base/random.h"
 #include "config/expression.h"
@@ -84,5 +83,3 @@ const Case *space_unlisted_case(Space *space, const char *variant, const NamedTe
 
 /* Lists all of a sweep's cases and problems, once. "cores" and "max" become the counts given. */
 bool sweep_expand(Sweep *sweep, int cores, int cpus, Error *error);
-
-#endif

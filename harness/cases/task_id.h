@@ -3,8 +3,7 @@
  *
  * An id begins with the hash of a problem. In a sweep with ranks it goes on with "-2x24", and the
  * task has only those of the problem's cases that need 2 nodes of 24 cores. */
-#ifndef CASES_TASK_ID_H
-#define CASES_TASK_ID_H
+#pragma once
 
 #include "model/sweep.h"
 
@@ -20,5 +19,3 @@ bool tasks_overlap(const char *a, const char *b);
 int case_cpus_per_rank(const Sweep *sweep, const Case *sweep_case);
 /* The fewest nodes that hold the case's ranks. It is 1 if `node_cores` is 0. */
 int case_nodes(const Sweep *sweep, const Case *sweep_case, int node_cores);
-
-#endif

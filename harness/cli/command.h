@@ -1,6 +1,5 @@
 /* What a command is, and what main gives it. */
-#ifndef CLI_COMMAND_H
-#define CLI_COMMAND_H
+#pragma once
 
 #include "base/text.h"
 
@@ -44,5 +43,3 @@ extern const Command command_run, command_tune, command_plan, command_try, comma
 bool options_parse(const Command *command, int argc, char **argv, Arena *arena, Options *options,
                    bool *help, Error *error);
 void options_add_help(Text *text, const Command *command);
-
-#endif

@@ -1,6 +1,5 @@
 /* Data goes to stdout and messages to stderr. */
-#ifndef CLI_CONSOLE_H
-#define CLI_CONSOLE_H
+#pragma once
 
 #include "base/text.h"
 
@@ -23,5 +22,3 @@ bool console_has_colour(int fd);
 /* The terminal's size, or 80 by 24 if it has none. */
 int console_columns(int fd);
 int console_lines(int fd);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the commands that open a job have in common: their options, and how they end. */
-#ifndef CLI_JOB_H
-#define CLI_JOB_H
+#pragma once
 
 #include "cli/source.h"
 #include "commands/run.h"
@@ -14,5 +13,3 @@ bool budget_option(const Options *options, double *budget_s, Error *error);
  * interrupt the status is 128 plus the signal's number, as a shell would give it. */
 int measure_and_report(const Options *options, JobRequest job, ShowSource *report);
 int status_unless_interrupted(int status);
-
-#endif

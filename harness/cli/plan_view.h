@@ -1,6 +1,5 @@
 /* A plan and its forecast in words, for `plan` and `status`. */
-#ifndef CLI_PLAN_VIEW_H
-#define CLI_PLAN_VIEW_H
+#pragma once
 
 #include "schedule/forecast/forecast.h"
 #include "schedule/plan.h"
@@ -21,5 +20,3 @@ void forecast_add_costliest(Text *text, const Forecast *forecast);
  * of 8h", and begins a sentence. */
 void forecast_add_reach(Text *text, const Forecast *forecast, const char *budget, double seconds,
                         bool verbose);
-
-#endif

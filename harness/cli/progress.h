@@ -1,7 +1,6 @@
 /* The progress of `run` or `tune` on stderr: one line that is redrawn on a terminal, and plain
  * lines in a log. A search logs only each new best, each new kind of trouble and each stage. */
-#ifndef CLI_PROGRESS_H
-#define CLI_PROGRESS_H
+#pragma once
 
 #include "job/job.h"
 
@@ -25,5 +24,3 @@ void progress_end(void *context);
 
 /* Appends "about 3m 20s", "at least 5 s" or "unknown", for the samples that remain. */
 void outlook_add_time(Text *text, const Outlook *outlook);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the commands that read results have in common. */
-#ifndef CLI_SOURCE_H
-#define CLI_SOURCE_H
+#pragma once
 
 #include "analysis/summary.h"
 #include "cli/command.h"
@@ -28,5 +27,3 @@ int source_print_table(const Source *source, const Analysis *analysis, const Opt
  * are. Returns 0 or an error's exit status; bad cases do not change it. Defined in report.c. */
 int source_report(const Source *source, const Analysis *analysis, const Options *options,
                   const Text *instead);
-
-#endif

@@ -1,7 +1,6 @@
 /* The whole of `run` or `tune` up to the report: opens a job, measures what its plan lacks, and
  * begins again if a program was rebuilt meanwhile. */
-#ifndef COMMANDS_RUN_H
-#define COMMANDS_RUN_H
+#pragma once
 
 #include "job/job.h"
 
@@ -28,5 +27,3 @@ void run_outcome_release(RunOutcome *outcome);
 
 /* The part of a budget that is for measuring. The rest is kept for writing the report. */
 double budget_for_measuring(double budget_s);
-
-#endif

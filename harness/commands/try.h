@@ -1,7 +1,6 @@
 /* The whole of `sweepbench try` but its printing. It runs each variant's smallest case once, the
  * baseline first, and stores nothing. */
-#ifndef COMMANDS_TRY_H
-#define COMMANDS_TRY_H
+#pragma once
 
 #include "job/job.h"
 #include "measure/sampler.h"
@@ -20,5 +19,3 @@ typedef void ShowTried(void *context, const Sweep *sweep, const TriedVariant *tr
 
 /* A variant that fails is shown like any other, and is no error. */
 bool try_sweep(JobRequest request, ShowTried *show, void *context, Error *error);
-
-#endif

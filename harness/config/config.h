@@ -1,7 +1,6 @@
 /* Reads the text of a config into a validated sweep. Release the sweep whether or not these
  * succeed. */
-#ifndef CONFIG_CONFIG_H
-#define CONFIG_CONFIG_H
+#pragma once
 
 #include "model/sweep.h"
 
@@ -18,5 +17,3 @@ bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, si
 
 /* Lists, for each workload, its name and the text of a config that has all its variants. */
 bool catalogue_configs(Arena *arena, const char *kernels_dir, NamedTexts *configs, Error *error);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * The names are the placeholders of the sweep's axes, and `variant`. Errors have the cause alone,
  * because the caller knows the place. */
-#ifndef CONFIG_EXPRESSION_H
-#define CONFIG_EXPRESSION_H
+#pragma once
 
 #include "model/sweep.h"
 
@@ -36,5 +35,3 @@ const char *formula_placeholders(const Expression *formula);
 /* `values` go by MetricId. The result is NAN if one that it names is, or if it divides by zero. */
 bool formula_value(Expression *formula, const Sweep *sweep, const Case *sweep_case,
                    const double *values, double *result, Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The names that users can give to axes and metrics. */
-#ifndef CONFIG_NAMES_H
-#define CONFIG_NAMES_H
+#pragma once
 
 #include "config/json/settings.h"
 
@@ -13,5 +12,3 @@ bool check_new_name(Reader *reader, const cJSON *item, const char *name);
 /* The one rule for a name that two columns of a file want: the first to claim it keeps it, and the
  * other gets a prefix that says what it is, such as "axis_". Adds the result to `claimed`. */
 const char *name_claim(Arena *arena, Strings *claimed, const char *name, const char *prefix);
-
-#endif

@@ -1,6 +1,5 @@
 /* The readers of a config's parts, which config.c calls in turn. */
-#ifndef CONFIG_PARTS_H
-#define CONFIG_PARTS_H
+#pragma once
 
 #include "config/json/settings.h"
 #include "config/names.h"
@@ -92,5 +91,3 @@ bool study_read(Reader *reader, cJSON *config);
 
 /* figures.c */
 bool figures_read(Reader *reader, cJSON *config);
-
-#endif

@@ -1,7 +1,6 @@
 /* Placeholders such as {threads}. They are filled in one pass and without a shell, so nothing in a
  * value is interpreted. */
-#ifndef CONFIG_TEMPLATE_H
-#define CONFIG_TEMPLATE_H
+#pragma once
 
 #include "model/sweep.h"
 
@@ -38,5 +37,3 @@ typedef struct {
 /* These take only templates that have passed template_check. */
 void template_expand(Text *text, const char *template, const Scope *scope);
 const char *template_string(Arena *arena, const char *template, const Scope *scope) NEVER_NULL;
-
-#endif

@@ -4,8 +4,7 @@
  * This is what makes expressions safe. Only names, literals, operators and calls of the arithmetic
  * functions get through, so there is no way to write a loop or a function, or to reach a global. It
  * also catches what Lua would take in silence: a misspelt name, and a number used as a truth. */
-#ifndef CONFIG_TRANSLATION_H
-#define CONFIG_TRANSLATION_H
+#pragma once
 
 #include "config/template.h"
 
@@ -38,5 +37,3 @@ typedef struct {
  * the cause alone. */
 bool translate(Arena *arena, const Sweep *sweep, const char *text, bool of_sample,
                const Strings *functions, Translation *translation, Error *error);
-
-#endif

@@ -2,8 +2,7 @@
  * holds open anyway, so it is believed only while the lock is held. The first line is JSON, with
  * the deadline and the options. The second is overwritten at each step: a time, a space and a
  * phrase. */
-#ifndef JOB_ACTIVITY_H
-#define JOB_ACTIVITY_H
+#pragma once
 
 #include "schedule/plan.h"
 
@@ -33,5 +32,3 @@ typedef struct {
 
 /* Returns whether the sweep in the folder is running. The activity's text is in the arena. */
 bool activity_read(const char *results_folder, Arena *arena, Activity *activity);
-
-#endif

@@ -2,8 +2,7 @@
  * begin with job_read_config, and go on with job_open if they need the cases.
  *
  * Release the job after either, whether or not it succeeded. */
-#ifndef JOB_JOB_H
-#define JOB_JOB_H
+#pragma once
 
 #include "job/activity.h"
 #include "record/writer.h"
@@ -58,5 +57,3 @@ Executor job_executor(Job *job);
 /* Finds the keys that `run` would use now, so that a report can tell which samples are stale. It
  * starts no process but the variants' `version` commands. */
 FindPrograms find_present_programs;
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns the launcher's reply into a status, and a reason that a person can read. */
-#ifndef MEASURE_ENDING_H
-#define MEASURE_ENDING_H
+#pragma once
 
 #include "measure/launch.h"
 
@@ -23,5 +22,3 @@ typedef struct {
  * only an interrupt or a lost launcher is an error. The result's text is in the arena. */
 bool helper_run(Launcher *launcher, const Launch *launch, Arena *arena, HelperResult *result,
                 Error *error);
-
-#endif

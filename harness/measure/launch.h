@@ -1,6 +1,5 @@
 /* The harness's side of the launcher, through which every process is started. */
-#ifndef MEASURE_LAUNCH_H
-#define MEASURE_LAUNCH_H
+#pragma once
 
 #include "cases/recipe.h"
 #include "measure/launcher/protocol.h"
@@ -52,5 +51,3 @@ bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply 
                   Output *output, Error *error);
 /* Returns once no child is left. */
 void launcher_stop(Launcher *launcher);
-
-#endif

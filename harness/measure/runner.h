@@ -1,6 +1,5 @@
 /* The runner holds all that is needed to start a sweep's processes on this machine. */
-#ifndef MEASURE_RUNNER_H
-#define MEASURE_RUNNER_H
+#pragma once
 
 #include "measure/ending.h"
 #include "measure/machine/load.h"
@@ -38,5 +37,3 @@ bool runner_is_busy(Runner *runner, const Case *sweep_case);
  * build went, or NULL if it was there already. */
 bool build_ensure(Runner *runner, const Recipe *recipe, double timeout_s,
                   const HelperResult **tried, Error *error);
-
-#endif

@@ -1,8 +1,7 @@
 /* Takes one sample of one case: builds the case if need be, prepares its working folder, runs its
  * process between the observers' hooks, and reads the output. A child that fails is a sample, not
  * an error. */
-#ifndef MEASURE_SAMPLER_H
-#define MEASURE_SAMPLER_H
+#pragma once
 
 #include "measure/runner.h"
 #include "record/format.h"
@@ -30,5 +29,3 @@ static inline bool attempt_exited_well(const Attempt *attempt) {
     return exit_codes_include(&attempt->sweep_case->variant->output.exit_codes,
                               attempt->entry.sample.exit_code);
 }
-
-#endif

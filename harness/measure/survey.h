@@ -2,8 +2,7 @@
  * `sweepbench doctor --cpus` in place of the program. That is done once for each distinct launcher
  * command, outside any timing, and only for launchers that set CPUs. It sees ranks that are on
  * other nodes or are children of Slurm's daemon, and programs that end too soon to be looked at. */
-#ifndef MEASURE_SURVEY_H
-#define MEASURE_SURVEY_H
+#pragma once
 
 #include "measure/runner.h"
 
@@ -22,5 +21,3 @@ typedef struct {
 
 /* A launcher that fails gives an empty survey. Only an interrupt or a lost launcher is an error. */
 bool survey_case(Runner *runner, SurveyRequest request, Survey *survey, Error *error);
-
-#endif

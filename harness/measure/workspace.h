@@ -1,6 +1,5 @@
 /* Puts files into a process's folder, and takes out what it left. */
-#ifndef MEASURE_WORKSPACE_H
-#define MEASURE_WORKSPACE_H
+#pragma once
 
 #include "output/output.h"
 
@@ -32,5 +31,3 @@ void workspace_collect(const char *folder, const Variant *variant, const InputMa
                        Arena *arena, Output *output);
 /* The variant's preview in base64 if it left a PNG of at most 64 KiB, or else NULL. */
 const char *workspace_preview(const char *folder, const Variant *variant, Arena *arena);
-
-#endif

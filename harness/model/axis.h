@@ -1,7 +1,6 @@
 /* An axis: a parameter that a sweep varies. The harness knows none by name. It goes by each one's
  * type and role, which a catalogue or the config declares. */
-#ifndef MODEL_AXIS_H
-#define MODEL_AXIS_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -116,5 +115,3 @@ static inline const char *axis_label(const Axis *axis) {
 static inline const char *axis_quantity(const Axis *axis) {
     return axis->quantity ? axis->quantity : axis->name;
 }
-
-#endif

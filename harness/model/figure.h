@@ -1,7 +1,6 @@
 /* A figure that a config, or the report itself, asks for. It names columns of summary.csv, which
  * the report looks up. It has no part in any case's key, so editing it measures nothing. */
-#ifndef MODEL_FIGURE_H
-#define MODEL_FIGURE_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -64,5 +63,3 @@ typedef struct {
     FigureRange x_range, y_range;
     bool ideal;
 } FigureRequest;
-
-#endif

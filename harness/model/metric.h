@@ -1,7 +1,6 @@
 /* A metric: a number that a sample can have. A sweep has one table of them, and every sample has
  * one value for each row. Code that stores or shows values loops over the table. */
-#ifndef MODEL_METRIC_H
-#define MODEL_METRIC_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -105,5 +104,3 @@ static inline bool metric_is_shown_for(const Metric *metric, ObserverKind observ
 static inline bool metric_is_user_defined(const Metric *metric) {
     return metric->source == SOURCE_PATTERN;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* What cases and values are called, wherever people read of them. Strings belong to the arena or
  * outlive it. */
-#ifndef MODEL_NAMING_H
-#define MODEL_NAMING_H
+#pragma once
 
 #include "model/sweep.h"
 
@@ -27,5 +26,3 @@ const char *case_name(Arena *arena, const Sweep *sweep, const Case *sweep_case, 
 void case_describe(Text *text, const Sweep *sweep, const Case *sweep_case);
 /* " at 12000² on node7", with the problem's axes that vary; empty if none does. */
 const char *at_problem(Arena *arena, const Sweep *sweep, const Problem *problem);
-
-#endif

@@ -1,7 +1,6 @@
 /* The observers that a config can turn on, and what they add to a sample. The config, the record,
  * the schedule and the report know an observer only by its descriptor and its metrics. */
-#ifndef MODEL_OBSERVED_H
-#define MODEL_OBSERVED_H
+#pragma once
 
 #include "model/sample.h"
 
@@ -70,5 +69,3 @@ bool sample_was_watched(const Sample *sample, ObserverKind kind);
 bool sample_was_seen(const Sweep *sweep, const Sample *sample, ObserverKind kind);
 /* Whether it was taken for observers, and failed or was not seen by one of them. */
 bool sample_was_in_vain(const Sweep *sweep, const Sample *sample);
-
-#endif

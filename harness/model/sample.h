@@ -1,6 +1,5 @@
 /* What one process gave, and the run and machine that it came from. */
-#ifndef MODEL_SAMPLE_H
-#define MODEL_SAMPLE_H
+#pragma once
 
 #include "model/sweep.h"
 
@@ -186,5 +185,3 @@ const Run *samples_main_run(const Samples *samples);
 bool sample_has_answer(const Sample *sample);
 /* The first sample that counts, which is what other answers are held against; or NULL. */
 const Sample *samples_reference(const Samples *samples);
-
-#endif

@@ -1,6 +1,5 @@
 /* A validated sweep and its cases: plain values, all owned by the sweep's arena. */
-#ifndef MODEL_SWEEP_H
-#define MODEL_SWEEP_H
+#pragma once
 
 #include "model/figure.h"
 #include "model/variant.h"
@@ -134,5 +133,3 @@ const GivenValues *variant_given(const Sweep *sweep, const Variant *variant, siz
 /* The case's thread count, or NULL if its variant takes none. */
 const AxisValue *case_threads(const Sweep *sweep, const Case *sweep_case);
 void sweep_release(Sweep *sweep);
-
-#endif

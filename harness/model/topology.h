@@ -1,6 +1,5 @@
 /* The cores that a sweep may use on one machine, as plain values. */
-#ifndef MODEL_TOPOLOGY_H
-#define MODEL_TOPOLOGY_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -21,5 +20,3 @@ typedef struct {
     int nodes;
     int tasks_per_node; /* what the job asked for; 0 outside a job */
 } Topology;
-
-#endif

@@ -1,7 +1,6 @@
 /* Units, as configs name them and programs print them: times, sizes, counts and their rates, with
  * prefixes. A noun that is not known, as in "Mlookups/s", is taken to be something counted. */
-#ifndef MODEL_UNIT_H
-#define MODEL_UNIT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -36,5 +35,3 @@ bool unit_is_prefix(const char *name); /* "k", "Gi" or "million" */
 
 /* The length of the word that could be a unit at `text`, with all that it is divided by. */
 size_t unit_name_length(const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* A variant: one way to solve the problem, as a command and all that it needs. */
-#ifndef MODEL_VARIANT_H
-#define MODEL_VARIANT_H
+#pragma once
 
 #include "base/hash.h"
 #include "base/pattern.h"
@@ -149,5 +148,3 @@ static inline const char *approach_remark(Approach approach) {
     static const char *const remarks[APPROACH_COUNT] = {NULL, "skips work", "less precise"};
     return remarks[approach];
 }
-
-#endif

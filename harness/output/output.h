@@ -1,6 +1,5 @@
 /* What a process printed, and the files that it left. */
-#ifndef OUTPUT_OUTPUT_H
-#define OUTPUT_OUTPUT_H
+#pragma once
 
 #include "model/sample.h"
 
@@ -31,5 +30,3 @@ void output_describe(Text *text, const Output *output);
  * more than two parts it keeps the first and the last, which `is_ring` says is stored as a ring
  * after the first. The lines at the cut are dropped, since half a number would read as another. */
 bool text_add_both_ends(Text *text, int fd, uint64_t size, uint64_t part, bool is_ring);
-
-#endif

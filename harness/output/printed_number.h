@@ -1,7 +1,6 @@
 /* Reads the number that a pattern has caught. A pattern only points at a number: it may have left
  * out the sign, the exponent, leading digits or the minutes, so the line around it is read too. */
-#ifndef OUTPUT_PRINTED_NUMBER_H
-#define OUTPUT_PRINTED_NUMBER_H
+#pragma once
 
 #include "base/pattern.h"
 #include "model/unit.h"
@@ -41,5 +40,3 @@ typedef struct {
  * fails for a unit that does not convert to the site's. */
 bool printed_unit_read(const NumberSite *site, const Numeral *numeral, PrintedNumber *number,
                        const char **end, Error *error);
-
-#endif

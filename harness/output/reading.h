@@ -1,7 +1,6 @@
 /* Turns a process's output into its sample's numbers and verdict. The same code reads a live
  * process and stored output, so a mended regex gives what measuring again would. */
-#ifndef OUTPUT_READING_H
-#define OUTPUT_READING_H
+#pragma once
 
 #include "model/sample.h"
 #include "output/output.h"
@@ -17,5 +16,3 @@ void reading_apply_formulas(const Sweep *sweep, const Case *sweep_case, Arena *a
                             Sample *sample);
 /* A digest that changes whenever the same output of the case could be read in another way. */
 Hash reading_rules(const Sweep *sweep, const Case *sweep_case);
-
-#endif

@@ -1,6 +1,5 @@
 /* Applies a variant's `metrics`, `expect` and `reject` to its output. */
-#ifndef OUTPUT_RULES_H
-#define OUTPUT_RULES_H
+#pragma once
 
 #include "model/sample.h"
 #include "output/output.h"
@@ -22,5 +21,3 @@ typedef struct {
 bool rules_apply(Reading *reading);
 /* Adds to the trace that `line` was used for `purpose`. */
 void reading_trace(Reading *reading, const char *purpose, const char *line);
-
-#endif

@@ -3,8 +3,7 @@
  * The text is searched as a terminal would show it: line by line, without escape sequences. Only if
  * that finds nothing is it searched with them, for patterns that spell out a colour, and then as a
  * whole, for patterns that reach from a heading to the next line. */
-#ifndef OUTPUT_SEARCH_H
-#define OUTPUT_SEARCH_H
+#pragma once
 
 #include "base/pattern.h"
 #include "base/text.h"
@@ -32,5 +31,3 @@ void search_begin(TextSearch *search, const Pattern *pattern, const char *text);
 bool search_next(TextSearch *search, bool need_group);
 /* Fails if the search ended only because the pattern took too long. */
 bool search_end(TextSearch *search, Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Holds one sample's answer, which is its checksum or its value, against another's. */
-#ifndef OUTPUT_VERIFY_H
-#define OUTPUT_VERIFY_H
+#pragma once
 
 #include "model/sample.h"
 
@@ -43,5 +42,3 @@ double answer_margin(Answer answer);
 
 /* Fails a good sample that lacks the answer by which its variant is to be verified. */
 void verify_demand_answer(const Variant *variant, Sample *sample);
-
-#endif

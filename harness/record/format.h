@@ -1,6 +1,5 @@
 /* The lines of the record, each written and read in one place. docs/files.md describes them. */
-#ifndef RECORD_FORMAT_H
-#define RECORD_FORMAT_H
+#pragma once
 
 #include "base/json.h"
 #include "cases/recipe.h"
@@ -66,5 +65,3 @@ void format_observed(cJSON *line, const Sweep *sweep, const Sample *sample);
 void parse_observed(const cJSON *line, const Sweep *sweep, Arena *scratch, Sample *sample);
 /* A copy that shares what it can with `previous`. Either may be NULL. */
 const Observed *observed_copy(Arena *arena, const Observed *observed, const Observed *previous);
-
-#endif

@@ -2,8 +2,7 @@
  * so it leaves a mark that supersedes all that a class of machine has measured of a variant, or of
  * some of its cases. Every later run repeats the mark, so that it holds even if the file that made
  * it is lost. Call these before the samples are loaded. */
-#ifndef RECORD_FRESH_H
-#define RECORD_FRESH_H
+#pragma once
 
 #include "record/record.h"
 
@@ -19,5 +18,3 @@ void record_restart_version(Record *record, CaseVersion *version);
 /* Gives CaseContext.rebuilds. A build's folder is named for its variant's newest mark, so that a
  * run which resumes a fresh one still builds again. */
 const Hash *record_rebuilds(Record *record, const CaseContext *context);
-
-#endif

@@ -1,8 +1,7 @@
 /* Finds the runs in a results folder, however people have handled its files. A run is known by its
  * id and ordered by its time, so the names of the files mean nothing. It may be there several
  * times, whole or in part, and several runs may have been joined into one file. */
-#ifndef RECORD_INVENTORY_H
-#define RECORD_INVENTORY_H
+#pragma once
 
 #include "record/record.h"
 
@@ -35,5 +34,3 @@ void inventory_release(Inventory *inventory);
 void keys_bring_forward(Inventory *inventory, Record *record);
 /* Today's form of a key that a line of this run has. */
 Hash key_brought_forward(const Record *record, const Run *run, Hash stored);
-
-#endif

@@ -1,6 +1,5 @@
 /* Walks the whole lines of a file of the record, and tells of those that cannot be used. */
-#ifndef RECORD_LINES_H
-#define RECORD_LINES_H
+#pragma once
 
 #include "record/record.h"
 
@@ -27,5 +26,3 @@ bool lines_close(Lines *lines, Error *error);
 
 /* Adds "PATH:NUMBER: WHAT" to the record's notices, unless it has a screenful already. */
 void record_notice(Record *record, const char *path, size_t number, const char *what);
-
-#endif

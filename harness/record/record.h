@@ -13,8 +13,7 @@
  * No sample is ever removed. A case that is to be measured again is superseded, which starts a
  * new list of samples and keeps the old one behind it. The one change ever made to a sample is that
  * a disturbed one is flagged as discarded when its retake is added. */
-#ifndef RECORD_RECORD_H
-#define RECORD_RECORD_H
+#pragma once
 
 #include "record/format.h"
 
@@ -123,5 +122,3 @@ bool record_open(Record *record, const char *folder, Error *error);
  * it has in the whole folder, plus `runs_before`. */
 bool record_open_part(Record *record, const char *folder, const Machine *machine, int runs_before,
                       Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads the samples of an open record from its files. */
-#ifndef RECORD_SAMPLES_H
-#define RECORD_SAMPLES_H
+#pragma once
 
 #include "record/record.h"
 
@@ -12,5 +11,3 @@ bool record_load_samples(Record *record, Sweep *sweep, Error *error);
 /* Appends what a stored sample printed, for a person to read. Output is not kept in memory, so this
  * reads the sample's line again. */
 void stored_output_describe(Text *text, const Sample *sample);
-
-#endif

@@ -1,7 +1,6 @@
 /* Appends to the record. Each writer has a file of its own, so none waits for another, and a line
  * is in that file before the next process starts. */
-#ifndef RECORD_WRITER_H
-#define RECORD_WRITER_H
+#pragma once
 
 #include "record/record.h"
 
@@ -34,5 +33,3 @@ void writer_release(Writer *writer);
 bool lock_acquire(const char *folder, int *fd, Error *error);
 /* Whether another process holds that lock. */
 bool lock_is_held(const char *folder);
-
-#endif

@@ -1,7 +1,6 @@
 /* A report's folder. It lists the files that it wrote, so that the next report can remove those
  * that no longer apply and leave the user's own alone. */
-#ifndef REPORT_FOLDER_H
-#define REPORT_FOLDER_H
+#pragma once
 
 #include "results/dataset.h"
 
@@ -26,5 +25,3 @@ const char *report_folder_claim(ReportFolder *folder, const char *name);
 /* Removes the earlier report's other files and stores the new list. */
 bool report_folder_finish(ReportFolder *folder, Error *error);
 void report_folder_close(ReportFolder *folder);
-
-#endif

@@ -4,8 +4,7 @@
  * whose tables and charts are plain values, and the writers (table/, chart/, page/ and export/)
  * turn those into files. gnuplot draws the charts before the page is written, since the page holds
  * them. */
-#ifndef REPORT_REPORT_H
-#define REPORT_REPORT_H
+#pragma once
 
 #include "analysis/summary.h"
 
@@ -22,5 +21,3 @@ bool report_write(const Analysis *analysis, const ReportRequest *request, Arena 
 
 /* Checks what the config's figures name, so that a mistake is heard of before a run. */
 bool figures_check(const Sweep *sweep, Error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* One section of the report, as a plain value. A topic fills it, and the page shows its parts in
  * the order in which they are listed here. One with nothing but an introduction is left out. */
-#ifndef REPORT_SECTION_H
-#define REPORT_SECTION_H
+#pragma once
 
 #include "analysis/summary.h"
 #include "report/chart/chart.h"
@@ -55,5 +54,3 @@ static inline void section_add_table_of(Section *section, SubjectTableMaker *mak
 /* Writes index.html. The pictures of the charts that were drawn are read from `folder`. */
 void page_write(Text *out, const Analysis *analysis, const Strings *findings,
                 const Sections *sections, const char *folder);
-
-#endif

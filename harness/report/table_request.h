@@ -1,6 +1,5 @@
 /* What `run`, `report` and `table` print. */
-#ifndef REPORT_TABLE_REQUEST_H
-#define REPORT_TABLE_REQUEST_H
+#pragma once
 
 #include "analysis/summary.h"
 #include "report/table/table.h"
@@ -24,5 +23,3 @@ bool table_request_write(Text *out, const Analysis *analysis, const TableRequest
 /* The summary with which a command ends on a terminal. On a screen too small for one variant on one
  * problem and what went wrong, it takes more. */
 void screen_write(Text *out, const Analysis *analysis, Screen screen, bool colour);
-
-#endif

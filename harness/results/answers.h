@@ -6,8 +6,7 @@
  * 3. A case that the baseline could not vouch for is then held against the other cases on its
  *    problem. If they disagree, nothing says which is right, so it is in dispute and counts as
  *    wrong. A majority settles nothing, since cases that share code share its faults. */
-#ifndef RESULTS_ANSWERS_H
-#define RESULTS_ANSWERS_H
+#pragma once
 
 #include "output/verify.h"
 #include "record/record.h"
@@ -37,5 +36,3 @@ References answer_references(const CaseVersion *own, const CaseVersion *baseline
 /* Takes the first two steps for one sample. For a wrong answer `why` gains a line. */
 Verified answer_check(const Sweep *sweep, const Case *sweep_case, const Sample *sample,
                       References references, Text *why);
-
-#endif

@@ -1,6 +1,5 @@
 /* Works out which samples give a case its figures, and its status and flags. */
-#ifndef RESULTS_CASE_RESULT_H
-#define RESULTS_CASE_RESULT_H
+#pragma once
 
 #include "results/answers.h"
 #include "results/dataset.h"
@@ -11,5 +10,3 @@ CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVer
                        bool stale, const AnswerVerdict *verdict, Arena *arena);
 /* The answer that stands for a case when it is compared with another. */
 Answer result_answer(const CaseResult *result);
-
-#endif

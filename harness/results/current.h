@@ -1,7 +1,6 @@
 /* Says whether stored samples are of a case as it is now. Every command that reads a config asks
  * here, and compares the same parts of the key that `run` does, as far as this machine has them. */
-#ifndef RESULTS_CURRENT_H
-#define RESULTS_CURRENT_H
+#pragma once
 
 #include "record/record.h"
 
@@ -18,5 +17,3 @@ bool version_is_current(const PresentPrograms *present, const Case *sweep_case,
 /* Gives a case the stored version that runs its present recipe under another name, as the next run
  * would, but in memory only. Call it before `record_load_samples`. */
 void record_follow_renames(Record *record, const Sweep *sweep, const PresentPrograms *present);
-
-#endif

@@ -1,7 +1,6 @@
 /* A dataset is a sweep's cases joined with their stored samples, with their answers checked. A
  * report is derived from it alone. */
-#ifndef RESULTS_DATASET_H
-#define RESULTS_DATASET_H
+#pragma once
 
 #include "output/verify.h"
 #include "results/current.h"
@@ -60,5 +59,3 @@ typedef struct {
 /* The dataset borrows from the sweep and the records, and changes neither. */
 void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input);
 void dataset_release(Dataset *dataset);
-
-#endif

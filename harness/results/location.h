@@ -1,6 +1,5 @@
 /* Where a sweep's config, results and reports are. */
-#ifndef RESULTS_LOCATION_H
-#define RESULTS_LOCATION_H
+#pragma once
 
 #include "model/sweep.h"
 
@@ -18,5 +17,3 @@ bool location_load_config(const Location *location, Sweep *sweep, Error *error);
 const char *location_folder(const Location *location, Sweep *sweep, const char *kind);
 /* The folder of the built-in kernels and their catalogues. */
 const char *kernels_folder(Arena *arena);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a report calls a machine. */
-#ifndef RESULTS_MACHINE_NAME_H
-#define RESULTS_MACHINE_NAME_H
+#pragma once
 
 #include "model/sample.h"
 
@@ -16,5 +15,3 @@ const char *machine_column_name(const Sweep *sweep);
 /* The column's text for a case that ran on `machine`, which is NULL if it has not run. */
 const char *machine_column_text(Arena *arena, const Sweep *sweep, const Case *sweep_case,
                                 const Machine *machine);
-
-#endif

@@ -1,7 +1,6 @@
 /* Which of a case's samples a metric is taken from. Most come from the timed samples, and an
  * observer's come from the samples that it watched. */
-#ifndef RESULTS_METRIC_SAMPLES_H
-#define RESULTS_METRIC_SAMPLES_H
+#pragma once
 
 #include "model/observed.h"
 #include "results/dataset.h"
@@ -18,5 +17,3 @@ const Sample *median_seen_by(Arena *arena, const Sweep *sweep, const CaseResult 
 /* Why some or all of the observer's values are missing from a case that is ok, or NULL. */
 const char *observer_gap(Arena *arena, const Sweep *sweep, const CaseResult *result,
                          ObserverKind kind);
-
-#endif

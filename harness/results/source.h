@@ -1,6 +1,5 @@
 /* Opens what the reading commands call a SOURCE, which is a config or a results folder. */
-#ifndef RESULTS_SOURCE_H
-#define RESULTS_SOURCE_H
+#pragma once
 
 #include "results/current.h"
 #include "results/dataset.h"
@@ -44,5 +43,3 @@ typedef struct {
  * printing and the source must be released. */
 bool source_open(Source *source, const SourceRequest *request, Error *error);
 void source_release(Source *source);
-
-#endif

@@ -1,6 +1,5 @@
 /* Lists a sweep's cases from the record's `case` lines, so that its space need not be walked. */
-#ifndef RESULTS_STORED_CASES_H
-#define RESULTS_STORED_CASES_H
+#pragma once
 
 #include "cases/space.h"
 #include "record/record.h"
@@ -21,5 +20,3 @@ const char *untried_notice(Space *space, Arena *arena);
  * derived axis needs what was linked to a value that the config has dropped. */
 void note_hidden_cases(const Sweep *sweep, const Record *record, bool stored_too, Arena *arena,
                        Strings *notices);
-
-#endif

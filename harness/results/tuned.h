@@ -1,6 +1,5 @@
 /* What `tune` leaves among a case's samples. case_result.c reads them. */
-#ifndef RESULTS_TUNED_H
-#define RESULTS_TUNED_H
+#pragma once
 
 #include "record/record.h"
 
@@ -14,5 +13,3 @@ typedef struct {
 } FreshBatch;
 
 FreshBatch version_fresh_batch(const CaseVersion *version);
-
-#endif

@@ -7,8 +7,7 @@
  * new or edited variant, the stored case's variant needs the control. The needs are found as the
  * samples come, so any strategy gets its controls. A link takes one for each round, and pays for it
  * out of the time that other samples have taken. */
-#ifndef SCHEDULE_CONTROLS_H
-#define SCHEDULE_CONTROLS_H
+#pragma once
 
 #include "analysis/run_levels.h"
 #include "schedule/forecast/forecast.h"
@@ -41,5 +40,3 @@ PlannedCase *controls_next(Controls *controls, const Forecast *forecast, double 
  * problem in runs that nothing links, and then drift would choose the best. This asks for the
  * controls that link those runs to this one. No other sample may follow. */
 void controls_ask_for_missing(Controls *controls);
-
-#endif

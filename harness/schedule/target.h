@@ -1,8 +1,7 @@
 /* A target is what one search is about: one variant on one problem. It joins a tuner, which knows
  * only indices and costs, to the config's space of cases and to their samples. Stored samples and
  * new ones reach the tuner in the same way, so `tune` goes on where it stopped. */
-#ifndef SCHEDULE_TARGET_H
-#define SCHEDULE_TARGET_H
+#pragma once
 
 #include "cases/space.h"
 #include "schedule/plan.h"
@@ -55,5 +54,3 @@ void target_replay(Target *target, const Plan *plan);
 /* Tells the tuner of a sample that the case has just been given. */
 void target_add_sample(Target *target, const Plan *plan, const Case *sweep_case,
                        const Sample *sample);
-
-#endif

@@ -4,8 +4,7 @@
  * 2. Each target in turn has its search and its race, within a share of the budget.
  * 3. The winners and their baselines are measured afresh, in shuffled rounds. The samples that made
  *    a winner are biased in its favour, so only these give its figures. */
-#ifndef SCHEDULE_TUNE_H
-#define SCHEDULE_TUNE_H
+#pragma once
 
 #include "schedule/schedule.h"
 #include "schedule/target.h"
@@ -16,5 +15,3 @@ bool strategy_tune(Schedule *schedule, Targets *targets, const PlanChoices *choi
 
 /* The version for a case that has just joined the sweep, which an executor's `version_of` gives. */
 CaseVersion *version_for_new_case(Record *record, CaseContext *context, const Case *sweep_case);
-
-#endif

@@ -2,8 +2,7 @@
  * leader drops out when it is shown to be no better than the one in front, and the slower half
  * drops out after each heat. The standings are a function of the samples, which are all of one run.
  */
-#ifndef SEARCH_RACE_H
-#define SEARCH_RACE_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -30,5 +29,3 @@ const Leader *race_next(const Race *race);
 const Leader *race_favourite(const Race *race);
 /* The samples that the race still needs if it is close to the end. */
 size_t race_longest(const Race *race);
-
-#endif

@@ -6,8 +6,7 @@
  *
  * No winner is ever declared. Adding the stored samples in their order puts a new tuner where the
  * old one was, and a new tuning reopens the race. */
-#ifndef SEARCH_TUNER_H
-#define SEARCH_TUNER_H
+#pragma once
 
 #include "search/race.h"
 #include "search/search.h"
@@ -59,5 +58,3 @@ size_t tuner_race_length(const Tuner *tuner);
 
 /* Forgets every sample, and keeps what the caller has set. */
 void tuner_release(Tuner *tuner);
-
-#endif

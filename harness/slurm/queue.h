@@ -3,8 +3,7 @@
  * For each job that sbatch accepts, the sweep's folder gets a list of the tasks that its array
  * indices stand for: JOB.tasks, or JOB@CLUSTER.tasks if it went to another cluster. The queue is
  * searched for those ids alone, since options can change a job's name, partition and all else. */
-#ifndef SLURM_QUEUE_H
-#define SLURM_QUEUE_H
+#pragma once
 
 #include "measure/launch.h"
 #include "slurm/script.h"
@@ -44,5 +43,3 @@ bool slurm_submit(Slurm *slurm, const Batch *batch, const Task *tasks, size_t co
                   const char **job, Error *error);
 /* Whether tasks were submitted that no report job has followed. */
 bool slurm_report_is_due(Slurm *slurm);
-
-#endif

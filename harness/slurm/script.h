@@ -1,7 +1,6 @@
 /* Job scripts and their sbatch options. Config text reaches sbatch as arguments and the script as
  * quoted words, so only the "setup" lines are ever shell. */
-#ifndef SLURM_SCRIPT_H
-#define SLURM_SCRIPT_H
+#pragma once
 
 #include "slurm/tasks.h"
 
@@ -28,5 +27,3 @@ Batch batch_for_report(Arena *arena, const Submission *submission, const Strings
                        bool small);
 /* Appends the script with its options as #SBATCH lines, for reading or for submitting by hand. */
 void batch_describe(Text *text, const Batch *batch);
-
-#endif

@@ -1,7 +1,6 @@
 /* Splits what is missing into Slurm tasks, from a login node that cannot see the compute nodes.
  * The sbatch options that the user wrote have a say in their size. */
-#ifndef SLURM_TASKS_H
-#define SLURM_TASKS_H
+#pragma once
 
 #include "schedule/plan.h"
 
@@ -50,5 +49,3 @@ const char *users_option(const SlurmSettings *settings, const char *names);
 bool user_sizes_jobs(const SlurmSettings *settings);
 /* Refuses options with which a queued job could not be traced to its tasks. */
 bool users_options_check(const SlurmSettings *settings, Error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* Reads a trace of real timings: a CSV file with a header line and a row for each sample or round,
  * in the order taken. */
-#ifndef TESTS_BENCH_TRACES_H
-#define TESTS_BENCH_TRACES_H
+#pragma once
 
 #include "base/files.h"
 #include "base/text.h"
@@ -59,5 +58,3 @@ static inline const double *trace_numbers(Arena *arena, const Trace *trace, cons
     fprintf(stderr, "a trace has no column \"%s\"\n", name);
     exit(2);
 }
-
-#endif

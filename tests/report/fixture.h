@@ -1,6 +1,5 @@
 /* Builds datasets in memory for the unit tests of analysis and reporting. */
-#ifndef TESTS_REPORT_FIXTURE_H
-#define TESTS_REPORT_FIXTURE_H
+#pragma once
 
 #include "analysis/analysis.h"
 #include "base/random.h"
@@ -166,5 +165,3 @@ static inline double random_normal(Random *random) {
     double radius = sqrt(-2 * log(random_uniform(random)));
     return radius * cos(2 * M_PI * random_uniform(random));
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A machine for testing the schedule. Its clock moves only when a sample is taken, and a function
  * of the test's says how long each takes. It keeps a real record, but starts no process. */
-#ifndef TESTS_MADE_UP_MACHINE_H
-#define TESTS_MADE_UP_MACHINE_H
+#pragma once
 
 #include "base/files.h"
 #include "cases/case_list.h"
@@ -205,5 +204,3 @@ static inline int count_started(const MadeUpMachine *machine, const char *varian
         count += started->role == role && (!variant || is_variant(started->sweep_case, variant));
     return count;
 }
-
-#endif

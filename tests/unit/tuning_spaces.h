@@ -1,6 +1,5 @@
 /* Made-up tuning spaces, and a tuner run against any cost function, for tests and benchmarks. */
-#ifndef TESTS_TUNING_SPACES_H
-#define TESTS_TUNING_SPACES_H
+#pragma once
 
 #include "base/random.h"
 #include "search/tuner.h"
@@ -103,5 +102,3 @@ static inline double landscape_least_cost(Landscape *landscape) {
     }
     return least;
 }
-
-#endif

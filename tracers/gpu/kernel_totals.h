@@ -1,6 +1,5 @@
 /* The process's launches and time by the kernel's name. The caller keeps threads apart. */
-#ifndef TRACERS_GPU_KERNEL_TOTALS_H
-#define TRACERS_GPU_KERNEL_TOTALS_H
+#pragma once
 
 #include "tracer_file.h"
 
@@ -10,5 +9,3 @@ void kernel_totals_clear(void);
 /* Fills an empty list with the kernels that took longest, under the names that their source has.
  * It loads the C++ library, which could displace the program's own, so it is for the exit only. */
 void kernel_totals_list_top(GpuKernelTotal top[GPU_TOP_KERNELS]);
-
-#endif

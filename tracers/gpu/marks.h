@@ -3,8 +3,7 @@
  *
  * The card works later than it is told to, so work belongs to the part in which it was launched.
  * CUPTI numbers the calls into CUDA, and gives each record the number of the call that made it. */
-#ifndef TRACERS_GPU_MARKS_H
-#define TRACERS_GPU_MARKS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,5 +18,3 @@ bool marks_exist(void);
 bool marks_include(uint32_t call);
 /* Whether there was no memory for some part. */
 bool marks_were_lost(void);
-
-#endif

@@ -1,8 +1,7 @@
 /* Sorts intervals that may overlap, and may come in any order, into the time that they cover. Work
  * on several streams overlaps, so the sum of its durations can be more than the time that it took.
  */
-#ifndef TRACERS_GPU_TIMELINE_H
-#define TRACERS_GPU_TIMELINE_H
+#pragma once
 
 #include "tracer_file.h"
 
@@ -22,5 +21,3 @@ typedef struct {
 /* False if there was no memory, or if the interval comes too late to be placed. */
 bool timeline_add(Timeline *timeline, Interval interval);
 void timeline_settle(Timeline *timeline);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds the OpenMP runtime that a call would have reached if the tracer had not been in the way. */
-#ifndef TRACERS_OPENMP_RUNTIME_H
-#define TRACERS_OPENMP_RUNTIME_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -60,5 +59,3 @@ typedef void Body(void *data);
 /* The tracer calls the program's code only through this. If that code ends by jumping into the
  * runtime, the return address is the tracer's, and runtime_of must know whose call it really is. */
 void body_run(Body *body, void *data);
-
-#endif

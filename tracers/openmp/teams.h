@@ -4,8 +4,7 @@
  * the team calls team_join, then thread_switch whenever it starts or stops working, and
  * barrier_passed after each barrier. Any of them may be called on a thread that is in no team.
  */
-#ifndef TRACERS_OPENMP_TEAMS_H
-#define TRACERS_OPENMP_TEAMS_H
+#pragma once
 
 /* Data that different threads write is kept this far apart, as CPUs fetch cache lines in pairs.
  * Lines that pass between cores are most of what observing a region costs. */
@@ -31,5 +30,3 @@ void barrier_passed(void);
 void note_unseen_threads(void);
 /* Says that the runtime will report no further regions. */
 void note_dismissal(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* What a search knows of a tuning space: its axes, and which combinations are allowed. Nothing
  * here lists the space, so its size costs neither time nor memory. */
-#ifndef ANALYSIS_SURROGATE_SEARCH_SPACE_H
-#define ANALYSIS_SURROGATE_SEARCH_SPACE_H
+#pragma once
 
 #include "base/hash.h"
 #include "model/axis.h"
@@ -37,5 +36,3 @@ void tuning_advance(const SearchSpace *space, size_t *tuning);
 
 /* For qsort over pointers into one array of trials: the cheapest first, then the earliest. */
 int trial_compare(const void *a, const void *b);
-
-#endif

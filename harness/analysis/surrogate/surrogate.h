@@ -1,7 +1,6 @@
 /* A model that guesses from the tunings tried how good another is, and how unsure that guess is.
  * It predicts a score, which is higher for a better tuning. docs/tuning.md has the method. */
-#ifndef ANALYSIS_SURROGATE_SURROGATE_H
-#define ANALYSIS_SURROGATE_SURROGATE_H
+#pragma once
 
 #include "analysis/surrogate/search_space.h"
 
@@ -27,5 +26,3 @@ double surrogate_score(const Surrogate *model, const size_t *tuning);
 /* By how much the tuning is expected to beat the best score. The work ends early, with a result of
  * at most `to_beat`, once it is clear that the gain is no more than that. */
 double surrogate_expected_gain(const Surrogate *model, const size_t *tuning, double to_beat);
-
-#endif

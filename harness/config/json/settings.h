@@ -1,7 +1,6 @@
 /* Reads JSON objects into structs through tables of their keys, with errors that say where in the
  * config the mistake is. */
-#ifndef CONFIG_JSON_SETTINGS_H
-#define CONFIG_JSON_SETTINGS_H
+#pragma once
 
 #include "base/json.h"
 #include "model/sweep.h"
@@ -116,5 +115,3 @@ ReadSetting read_duration;   /* double, in seconds */
 ReadSetting read_fraction;   /* double, from "1%" or 0.01 */
 /* Reads a number, which may be written as "64K" or "2^20". */
 bool scalar_size(const cJSON *item, double *bytes);
-
-#endif

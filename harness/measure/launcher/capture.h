@@ -1,7 +1,6 @@
 /* Keeps what a child prints. It goes to a memory file and not to a buffer, because a child's peak
  * memory starts at the launcher's. protocol.h has the layout of that file. */
-#ifndef MEASURE_LAUNCHER_CAPTURE_H
-#define MEASURE_LAUNCHER_CAPTURE_H
+#pragma once
 
 #include "measure/launcher/protocol.h"
 
@@ -15,5 +14,3 @@ void capture_begin(void);
 /* Returns whether anything was read from the pipe, and stops watching one that has ended. */
 bool capture_read(int stream, struct pollfd *source);
 void capture_finish(Reply *reply);
-
-#endif

@@ -1,6 +1,5 @@
 /* Starts, times and reaps one child, and leaves none of its descendants behind. */
-#ifndef MEASURE_LAUNCHER_CHILD_H
-#define MEASURE_LAUNCHER_CHILD_H
+#pragma once
 
 #include "measure/launcher/protocol.h"
 
@@ -12,5 +11,3 @@ typedef struct {
 
 /* `signals` is a signalfd for SIGCHLD and SIGCONT. Returns false if the harness went away. */
 bool child_run(const Child *child, int signals, Reply *reply);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the harness and its launcher say to each other over a socket. The launcher begins with a
  * Greeting, then answers each Request with a Reply until the socket closes. */
-#ifndef MEASURE_LAUNCHER_PROTOCOL_H
-#define MEASURE_LAUNCHER_PROTOCOL_H
+#pragma once
 
 #include <limits.h>
 #include <stdbool.h>
@@ -45,5 +44,3 @@ typedef struct {
     int64_t wall_ns, user_us, sys_us, max_rss_kib, page_faults, context_switches;
     uint64_t output_bytes[2], output_hashes[2]; /* of each whole stream */
 } Reply;
-
-#endif

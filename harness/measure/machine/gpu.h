@@ -1,6 +1,5 @@
 /* The NVIDIA card that CUDA programs will use, seen through NVML if that is installed. */
-#ifndef MEASURE_MACHINE_GPU_H
-#define MEASURE_MACHINE_GPU_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -34,5 +33,3 @@ bool gpu_is_persistent(const Gpu *gpu);
 /* A running total of the energy that the card has used, or NAN. */
 double gpu_joules(const Gpu *gpu);
 void gpu_close(Gpu *gpu);
-
-#endif

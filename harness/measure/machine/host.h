@@ -1,6 +1,5 @@
 /* The machine that this process runs on. */
-#ifndef MEASURE_MACHINE_HOST_H
-#define MEASURE_MACHINE_HOST_H
+#pragma once
 
 #include "measure/machine/gpu.h"
 #include "model/sample.h"
@@ -43,5 +42,3 @@ double cgroup_cpu_quota(const char *root);
  * would have everything measured again, so the host takes that of the newest run on a machine like
  * it. */
 void host_recall_class(Host *host, const Record *record);
-
-#endif

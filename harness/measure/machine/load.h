@@ -1,7 +1,6 @@
 /* Measures how much of the usable CPUs other people's work takes: the time that those CPUs were
  * busy, less the CPU time of the harness, the launcher and its children. */
-#ifndef MEASURE_MACHINE_LOAD_H
-#define MEASURE_MACHINE_LOAD_H
+#pragma once
 
 #include "measure/launch.h"
 #include "measure/machine/host.h"
@@ -26,5 +25,3 @@ void load_begin(LoadMeter *meter, const Host *host, const Launcher *launcher);
 double load_update(LoadMeter *meter);
 /* Whether that much load can disturb a process that wants `threads` CPUs. */
 bool load_disturbs(const Host *host, double foreign_cpus, double threads);
-
-#endif

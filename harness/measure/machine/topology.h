@@ -1,6 +1,5 @@
 /* Reads the cores that this process may use from hwloc, and the shape of its job from Slurm. */
-#ifndef MEASURE_MACHINE_TOPOLOGY_H
-#define MEASURE_MACHINE_TOPOLOGY_H
+#pragma once
 
 #include "base/text.h"
 #include "model/topology.h"
@@ -31,5 +30,3 @@ bool own_cpus_describe(Text *text, Error *error);
 /* Finds those words at the end of `line`, which it changes and points into. */
 bool own_cpus_parse(char *line, OwnCpus *own);
 void own_cpus_release(OwnCpus *own);
-
-#endif

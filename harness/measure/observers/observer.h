@@ -9,8 +9,7 @@
  *
  * Only `during` runs while the process is timed, so it has to be quick. No hook can fail: what was
  * not seen stays NAN. */
-#ifndef MEASURE_OBSERVERS_OBSERVER_H
-#define MEASURE_OBSERVERS_OBSERVER_H
+#pragma once
 
 #include "measure/machine/load.h"
 #include "measure/survey.h"
@@ -59,5 +58,3 @@ void observers_after(Observations *observations);
 static inline void observation_set(const Observation *observation, ObservedId id, double value) {
     observation->entry->sample.values[observed_id(observation->sweep, id)] = value;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The energy counters of the CPU's sockets (RAPL), as Linux shows them in its powercap folder. */
-#ifndef MEASURE_OBSERVERS_RAPL_H
-#define MEASURE_OBSERVERS_RAPL_H
+#pragma once
 
 #include "base/memory.h"
 
@@ -18,5 +17,3 @@ RaplCounters rapl_read(Arena *arena, const char *powercap_folder);
  * gives NAN and says why in `*gap`. */
 double rapl_joules(const RaplCounters *before, const RaplCounters *after, double seconds,
                    const char **gap);
-
-#endif

@@ -1,7 +1,6 @@
 /* The harness's side of a tracer: getting it into the processes of a sample, and reading the files
  * that they leave. tracers/tracer_file.h describes those. */
-#ifndef MEASURE_OBSERVERS_TRACER_H
-#define MEASURE_OBSERVERS_TRACER_H
+#pragma once
 
 #include "measure/observers/observer.h"
 #include "tracer_file.h"
@@ -32,5 +31,3 @@ const char *tracer_files_gap(const TracerFiles *files, const char *if_none,
  * that follow one another add up, and so does one that runs within another's pause. Of those that
  * run side by side, as MPI ranks do, the slowest counts. */
 double tracer_files_time(const TracerFiles *files, size_t offset);
-
-#endif

@@ -10,8 +10,7 @@
  *   Stacked bars The same with `stacked` set; each point is then the length of its own part.
  *   Lying bars   The categories on y, and series of MARK_ROWS, whose points have y first.
  *   A heat map   Categories on both x and y, one series of MARK_CELLS, and a label on `colour`. */
-#ifndef REPORT_CHART_CHART_H
-#define REPORT_CHART_CHART_H
+#pragma once
 
 #include "analysis/estimate.h"
 #include "model/figure.h"
@@ -137,5 +136,3 @@ void scale_fit(Chart *chart, ChartAxis *axis, int ticks);
 double chart_fraction(const ChartAxis *axis, double at);
 /* Whether two finished charts have the same points, to within what the eye can tell. */
 bool charts_look_alike(const Chart *a, const Chart *b);
-
-#endif

@@ -4,8 +4,7 @@
  * The maker names the columns and adds the cases. figure_draw sorts them into a grid, with a row
  * for each series and a column for each place along x, and gives a chart that is not yet laid out.
  * The maker can add to that, as a fit or a mark, before chart_finish. */
-#ifndef REPORT_CHART_FIGURE_H
-#define REPORT_CHART_FIGURE_H
+#pragma once
 
 #include "report/chart/chart.h"
 #include "report/columns/grid.h"
@@ -53,5 +52,3 @@ ChartAxis chart_axis_of(Arena *arena, SummaryColumn column);
 /* ideal.c has these. The first says why the figure's columns can have no ideal, or gives NULL. */
 const char *figure_ideal_obstacle(const Figure *figure);
 void figure_draw_ideals(Figure *figure, const char *label);
-
-#endif

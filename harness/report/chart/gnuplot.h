@@ -1,6 +1,5 @@
 /* Charts as gnuplot scripts, and the pictures that gnuplot draws from them. */
-#ifndef REPORT_CHART_GNUPLOT_H
-#define REPORT_CHART_GNUPLOT_H
+#pragma once
 
 #include "report/chart/chart.h"
 #include "report/folder.h"
@@ -15,5 +14,3 @@ void gnuplot_write_data(Text *out, const Chart *chart);
  * adds one notice, whose string belongs to `arena`, and leaves no old or partial picture. */
 void gnuplot_draw(ReportFolder *folder, const Charts *charts, bool pdf, Arena *arena,
                   Strings *notices);
-
-#endif

@@ -1,8 +1,7 @@
 /* The columns of summary.csv, as one table: each has a name, a way to get its value from a case and
  * a way to show it. The CSV writer loops over the table, and whatever lets a user name a column (a
  * figure, an option of `table`) looks the name up in it. */
-#ifndef REPORT_COLUMNS_COLUMNS_H
-#define REPORT_COLUMNS_COLUMNS_H
+#pragma once
 
 #include "analysis/summary.h"
 #include "report/words/digits.h"
@@ -75,5 +74,3 @@ ColumnValue summary_column_value(Arena *arena, const SummaryColumn *column, cons
 const char *speedup_column_name(Arena *arena, const Sweep *sweep, MetricId id);
 /* Whether the column holds the speedups of the metric `subject` over the baseline's. */
 bool summary_column_is_speedup(const SummaryColumn *column);
-
-#endif

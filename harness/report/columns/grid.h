@@ -4,8 +4,7 @@
  * and the columns. Where those would put several variants in a row or several problems in a cell,
  * the grid adds what tells them apart to the keys of the rows. The cases that still share a cell
  * are tunings of one variant on one problem, and the best of them stands for the rest. */
-#ifndef REPORT_COLUMNS_GRID_H
-#define REPORT_COLUMNS_GRID_H
+#pragma once
 
 #include "report/columns/columns.h"
 
@@ -62,5 +61,3 @@ SummaryRefs grid_cases_of_column(const Grid *grid, const GridLine *column);
 SummaryRefs grid_cases(const Grid *grid);
 /* What a case has for a key of the rows, or NULL. */
 const char *grid_row_text(const Grid *grid, const SummaryColumn *key, const Summary *summary);
-
-#endif

@@ -1,6 +1,5 @@
 /* The CSV files, in RFC 4180 form. docs/reports.md lists their columns. */
-#ifndef REPORT_EXPORT_CSV_H
-#define REPORT_EXPORT_CSV_H
+#pragma once
 
 #include "analysis/analysis.h"
 #include "report/columns/columns.h"
@@ -18,5 +17,3 @@ void csv_add_column(Text *out, Arena *arena, const SummaryColumn *column, const 
 void csv_add_estimate(Text *out, Estimate estimate); /* three cells: value, lo, hi */
 /* Turns the last comma into the end of the line. */
 void csv_end_row(Text *out);
-
-#endif

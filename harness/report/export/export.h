@@ -1,6 +1,5 @@
 /* Results in other tools' formats. Only cases that are ok are exported. */
-#ifndef REPORT_EXPORT_EXPORT_H
-#define REPORT_EXPORT_EXPORT_H
+#pragma once
 
 #include "analysis/analysis.h"
 #include "base/json.h"
@@ -25,5 +24,3 @@ void export_add_row(Export *export, cJSON *row);
 void export_flush(Export *export);
 /* Writes the rest, and returns the status. */
 int export_finish(Export *export);
-
-#endif

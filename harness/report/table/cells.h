@@ -1,6 +1,5 @@
 /* Columns and cells that the tables of several topics have in common. */
-#ifndef REPORT_TABLE_CELLS_H
-#define REPORT_TABLE_CELLS_H
+#pragma once
 
 #include "analysis/summary.h"
 #include "report/table/table.h"
@@ -15,5 +14,3 @@ void table_add_decimal(Table *table, const char *heading, double number, int dec
 void table_add_percent(Table *table, const char *heading, double fraction);
 /* Adds two cells: the number of points fitted, and the largest misfit. */
 void table_add_fit_quality(Table *table, Fit fit);
-
-#endif

@@ -1,7 +1,6 @@
 /* A table for people, as a plain value, and its writers. All strings are plain text: each writer
  * escapes them for its own format. */
-#ifndef REPORT_TABLE_TABLE_H
-#define REPORT_TABLE_TABLE_H
+#pragma once
 
 #include "base/text.h"
 #include "report/words/digits.h"
@@ -79,5 +78,3 @@ void table_write_text(Text *out, const Table *table, bool colour);
 void table_write_markdown(Text *out, const Table *table);
 /* Needs only \usepackage{booktabs}. */
 void table_write_latex(Text *out, const Table *table);
-
-#endif

@@ -1,6 +1,5 @@
 /* What `compare` prints. */
-#ifndef REPORT_TOPICS_COMPARISON_TABLE_H
-#define REPORT_TOPICS_COMPARISON_TABLE_H
+#pragma once
 
 #include "analysis/comparison.h"
 #include "report/table/table.h"
@@ -10,5 +9,3 @@ void comparison_write(Text *out, const Comparison *comparison, const char *befor
                       const char *after, Format format);
 /* Reasons to doubt the verdicts: drift between runs, too few samples, different machines. */
 Strings comparison_warnings(Arena *arena, const Comparison *comparison);
-
-#endif

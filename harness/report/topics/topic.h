@@ -4,8 +4,7 @@
  *
  * The number of charts is bounded, whatever the size of the sweep: they show the largest problems,
  * and the tables have the rest. */
-#ifndef REPORT_TOPICS_TOPIC_H
-#define REPORT_TOPICS_TOPIC_H
+#pragma once
 
 #include "analysis/search_story.h"
 #include "report/chart/figure.h"
@@ -53,5 +52,3 @@ const Curve *fastest_full_curve(Arena *arena, const Analysis *analysis, const Pr
 
 /* A smaller factor than this is not worth a finding. */
 #define NOTABLE_RATIO 1.1
-
-#endif

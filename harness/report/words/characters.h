@@ -1,6 +1,5 @@
 /* Users' text, a character at a time. */
-#ifndef REPORT_WORDS_CHARACTERS_H
-#define REPORT_WORDS_CHARACTERS_H
+#pragma once
 
 #include "base/text.h"
 
@@ -17,5 +16,3 @@ const char *text_shortened(Arena *arena, const char *text, size_t columns);
 void text_add_wrapped(Text *out, const char *text, size_t width, const char *first,
                       const char *indent);
 size_t text_lines(const Text *text);
-
-#endif

@@ -1,7 +1,6 @@
 /* Numbers written for people, with no more digits than their intervals justify: four at most, and
  * three without an interval. */
-#ifndef REPORT_WORDS_DIGITS_H
-#define REPORT_WORDS_DIGITS_H
+#pragma once
 
 #include "analysis/estimate.h"
 #include "base/number.h"
@@ -32,5 +31,3 @@ Rounded rounded_quantity(Estimate quantity, const char *unit);
 ShortText exponent_text(double exponent);
 /* "4.2%", "87%"; empty for NAN. */
 ShortText percent_text(double fraction);
-
-#endif

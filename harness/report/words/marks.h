@@ -1,6 +1,5 @@
 /* One-character warnings for tables that have no room for a column of notes. */
-#ifndef REPORT_WORDS_MARKS_H
-#define REPORT_WORDS_MARKS_H
+#pragma once
 
 #include "analysis/suite.h"
 
@@ -52,5 +51,3 @@ const char *legend_mark(Legend *legend, Marks marks);
 const char *legend_name(Legend *legend, const char *name, const Variant *variant);
 /* "* flagged other-load; † skips work", and a sentence for each omission. */
 void legend_add_notes(const Legend *legend, Strings *notes);
-
-#endif

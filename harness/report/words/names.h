@@ -1,7 +1,6 @@
 /* The words that reports use for cases, measures and results, beyond those of model/naming.h.
  * Strings belong to the arena or outlive it. */
-#ifndef REPORT_WORDS_NAMES_H
-#define REPORT_WORDS_NAMES_H
+#pragma once
 
 #include "analysis/analysis.h"
 #include "cases/cases.h"
@@ -58,5 +57,3 @@ const char *comparison_phrase(Arena *arena, const Sweep *sweep, Estimate speedup
 const char *spoken_measure(Arena *arena, const Sweep *sweep, MetricId measure);
 /* "off by 0.0012%". It is NULL if the case is of full precision, or its error is not known. */
 const char *answer_error_phrase(Arena *arena, const Summary *summary);
-
-#endif

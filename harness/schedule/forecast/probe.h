@@ -5,8 +5,7 @@
  * enough for a rough figure. It then shares out the rest of its time by what each family would cost
  * the run, since an error matters most where the cost is greatest, and climbs on as far as each
  * share allows. */
-#ifndef SCHEDULE_FORECAST_PROBE_H
-#define SCHEDULE_FORECAST_PROBE_H
+#pragma once
 
 #include "schedule/schedule.h"
 
@@ -23,5 +22,3 @@ typedef struct {
 /* Teaches the schedule's forecast, until the schedule's deadline at the latest. It stores nothing.
  * Release the probe's arena whether or not this succeeds. */
 bool probe_run(Probe *probe, Schedule *schedule, Error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* What a budget would reach. The run's own strategies are played out on a clock that moves by the
  * forecast, so the answer follows from the order that the run would really take. */
-#ifndef SCHEDULE_FORECAST_REACH_H
-#define SCHEDULE_FORECAST_REACH_H
+#pragma once
 
 #include "schedule/forecast/forecast.h"
 
@@ -17,5 +16,3 @@ typedef enum {
 /* Returns each case's reach, by position; free the array. The forecast must have a guess for every
  * sample that remains. */
 Reach *reach_within(const Forecast *forecast, double seconds) NEVER_NULL;
-
-#endif

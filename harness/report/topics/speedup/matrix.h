@@ -1,8 +1,7 @@
 /* The matrix that leads a terminal's summary, speedup.md and the page. It has a line for each
  * variant and a place for each problem. In weak scaling, where the problem grows with the workers,
  * a line is a scaling curve and a place is a number of workers. */
-#ifndef REPORT_TOPICS_SPEEDUP_MATRIX_H
-#define REPORT_TOPICS_SPEEDUP_MATRIX_H
+#pragma once
 
 #include "report/columns/grid.h"
 #include "report/table/table.h"
@@ -50,5 +49,3 @@ typedef struct {
 Table speedup_matrix(Arena *arena, const Analysis *analysis, const MatrixRoom *room);
 /* One that is narrow enough for a phone. */
 Table speedup_matrix_for_page(Arena *arena, const Analysis *analysis);
-
-#endif

@@ -1,7 +1,6 @@
 /* The sentences under a speedup table. `chosen` says, by Case.position, which cases the table has;
  * NULL means all. */
-#ifndef REPORT_TOPICS_SPEEDUP_NOTES_H
-#define REPORT_TOPICS_SPEEDUP_NOTES_H
+#pragma once
 
 #include "analysis/analysis.h"
 
@@ -21,5 +20,3 @@ typedef LIST(Trouble) Troubles;
  * then the dataset's notices and the answers that were not checked. Past `most` reasons the cases
  * are only counted. A reason is shortened to about `width` columns. */
 Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t width);
-
-#endif

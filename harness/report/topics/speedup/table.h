@@ -1,6 +1,5 @@
 /* The speedup table, which `run` and `table` print and speedup.md holds. */
-#ifndef REPORT_TOPICS_SPEEDUP_TABLE_H
-#define REPORT_TOPICS_SPEEDUP_TABLE_H
+#pragma once
 
 #include "analysis/analysis.h"
 #include "report/table/table.h"
@@ -18,5 +17,3 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis);
 /* What `table` prints for people: every case with the notes and, if that is long, a second table of
  * each variant at its best tuning. In Markdown the matrix comes first. */
 void speedup_tables_write(Text *out, Arena *arena, const Analysis *analysis, Format format);
-
-#endif

@@ -1,7 +1,6 @@
 /* The few lines that `tune` prints for each variant and problem, and the phrases that the page
  * shares with them. */
-#ifndef REPORT_TOPICS_TUNING_BRIEF_H
-#define REPORT_TOPICS_TUNING_BRIEF_H
+#pragma once
 
 #include "analysis/search_story.h"
 
@@ -13,5 +12,3 @@ bool search_brief_write(Text *out, const Dataset *dataset, const Strings *only);
 const char *tries_phrase(Arena *arena, const SearchStory *story);
 /* Names the first `most` ties by how they differ from the best tuning, and counts the rest. */
 const char *ties_phrase(Arena *arena, const VariantSummary *tunings, size_t most);
-
-#endif

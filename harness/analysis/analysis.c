@@ -8,10 +8,12 @@
 #include "analysis/analysis.h"
 
 #include "analysis/limits.h"
+#include "analysis/promise.h"
 #include "analysis/run_links.h"
 #include "analysis/scaling.h"
 #include "analysis/tuning.h"
 #include "model/unit.h"
+#include "results/metric_samples.h"
 
 static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *result) {
     Summary summary = {.sweep = sweep,
@@ -27,11 +29,15 @@ static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *res
         summary.samples += sample_counts(sample);
     summary.values = arena_array(arena, sweep->metrics.count, sizeof *summary.values);
     summary.speedup = arena_array(arena, sweep->metrics.count, sizeof *summary.speedup);
+    if (sweep->sampling.paired)
+        summary.samples_by_metric = arena_array(arena, sweep->metrics.count, sizeof(Samples));
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         bool wanted = id >= BUILTIN_METRICS || sweep_has_measure(sweep, id);
         summary.values[id] =
             wanted ? metric_distribution(arena, &summary, id) : distribution_of(NULL, 0);
         summary.speedup[id] = NO_ESTIMATE;
+        if (summary.samples_by_metric && summary.values[id].count)
+            summary.samples_by_metric[id] = samples_for_metric(arena, sweep, result, id);
     }
     return summary;
 }
@@ -96,24 +102,29 @@ static void add_speedups(Analysis *analysis, Summary *summary) {
         Ratio speedup = summaries_compare(summary->baseline, summary, id);
         summary->speedup[id] = speedup.estimate;
         if (sweep_has_measure(analysis->sweep, id))
-            summary->flags |= speedup.flags & 1u << FLAG_OTHER_RUN;
+            summary->flags |= speedup.flags & (1u << FLAG_OTHER_RUN | 1u << FLAG_BORROWED);
     }
     if (summary_is_ok(summary) && summary_is_ok(summary->baseline) &&
         summary->baseline->result->stale)
         summary->flags |= 1u << FLAG_OLD_VERSION;
 }
 
+static const Summary *summary_of(const Analysis *analysis, const CaseResult *result) {
+    return result ? analysis->cases.items + (result - analysis->dataset->cases.items) : NULL;
+}
+
 static void compare_with_baselines(Analysis *analysis) {
     LIST_EACH (summary, analysis->cases) {
-        const CaseResult *baseline = summary->result->baseline;
-        if (baseline)
-            summary->baseline = analysis->cases.items + (baseline - analysis->dataset->cases.items);
+        summary->baseline = summary_of(analysis, summary->result->baseline);
+        summary->counterpart = summary_of(analysis, summary->result->counterpart);
     }
+    promise_lend_scatter(analysis);
     for (MetricId id = 0; id < analysis->sweep->metrics.count; id++)
         add_drift(analysis, id);
     run_links_analyse(analysis);
     LIST_EACH (summary, analysis->cases)
         add_speedups(analysis, summary);
+    promise_flag_misses(analysis);
 }
 
 static MetricId measure_of_ok_cases(const Summaries *summaries) {
@@ -158,7 +169,7 @@ static void group_by_problem(Analysis *analysis) {
     }
 }
 
-void analysis_build(Analysis *analysis, const Dataset *dataset) {
+void analysis_build_speedups(Analysis *analysis, const Dataset *dataset) {
     *analysis = (Analysis){.dataset = dataset, .sweep = dataset->sweep};
     analysis->cases = summarise_all(&analysis->arena, dataset->sweep, &dataset->cases);
     analysis->limits = summarise_all(&analysis->arena, dataset->sweep, &dataset->limits);
@@ -166,6 +177,10 @@ void analysis_build(Analysis *analysis, const Dataset *dataset) {
         analysis->ok_cases += summary_is_ok(summary);
     analysis->measure = measure_of_ok_cases(&analysis->cases);
     compare_with_baselines(analysis);
+}
+
+void analysis_build(Analysis *analysis, const Dataset *dataset) {
+    analysis_build_speedups(analysis, dataset);
     group_by_variant(analysis);
     group_by_problem(analysis);
     scaling_analyse(analysis);

@@ -5,4 +5,6 @@
 
 /* The dataset must outlive the analysis. Takes time in proportion to the number of samples. */
 void analysis_build(Analysis *analysis, const Dataset *dataset);
+/* Only the steps that give the cases their speedups and flags. */
+void analysis_build_speedups(Analysis *analysis, const Dataset *dataset);
 void analysis_release(Analysis *analysis);

@@ -7,6 +7,8 @@
 
 /* With fewer, even the smallest and largest sample enclose the median under 95% of the time. */
 enum { MIN_SAMPLES_FOR_INTERVAL = 6 };
+/* With fewer, a case could not show that it scatters more than the one that lends it a scatter. */
+enum { MIN_SAMPLES_WITH_SCATTER = 3 };
 
 /* `value` is NAN when there is none; `lo` and `hi` are NAN when it has no interval. */
 typedef struct {
@@ -33,6 +35,7 @@ typedef struct {
     double step; /* what one in the last printed digit is worth; 0 for exact values */
     /* Where the samples are too few to show their own noise, a caller may lend them this. */
     Scatter scatter;
+    bool is_borrowed; /* its interval rests on a scatter that is partly a smaller problem's */
     /* How far the median might lie from this one in another run; NAN if that is not known. */
     Margins drift;
 } Distribution;
@@ -56,6 +59,11 @@ Estimate estimate_scaled(Estimate estimate, double positive_factor);
 
 static inline bool estimate_exists(Estimate estimate) {
     return !isnan(estimate.value);
+}
+
+/* As a share of the value. It is NAN without an interval. */
+static inline double estimate_half_width(Estimate estimate) {
+    return (estimate.hi - estimate.lo) / 2 / fabs(estimate.value);
 }
 
 static inline bool estimate_has_interval(Estimate estimate) {

@@ -49,24 +49,66 @@ static double student_from_normal(double z, double freedom) {
     return sqrt(freedom * expm1(pow(z / wallace_factor(freedom), 2) / freedom));
 }
 
+/* The median of one or two values is their mean; that of more has up to pi/2 of its variance. */
+static double variance_of_median(Scatter scatter, size_t count) {
+    return scatter.squares / scatter.freedom / (double)count * (count > 2 ? M_PI / 2 : 1);
+}
+
+double scatter_margin(Scatter scatter, size_t count) {
+    return sqrt(variance_of_median(scatter, count)) *
+           student_from_normal(NORMAL_QUANTILE, scatter.freedom);
+}
+
+void distribution_set_scatter(Distribution *distribution, Scatter scatter) {
+    distribution->scatter = scatter;
+    if (distribution->count >= MIN_SAMPLES_FOR_INTERVAL)
+        return;
+    double factor = exp(scatter_margin(scatter, distribution->count));
+    distribution->median.lo = distribution->median.value / factor;
+    distribution->median.hi = distribution->median.value * factor;
+    distribution_set_step(distribution, distribution->step);
+}
+
 /* How far chance may have moved a median, and how well that is known. */
 typedef struct {
     Margins margins; /* NAN if the samples are too few */
     double freedom;
+    Spread spread;
 } Noise;
+
+static Spread spread_of(double variance, double freedom) {
+    return (Spread){variance, variance * variance / freedom};
+}
+
+static Spread spreads_added(Spread a, Spread b) {
+    return (Spread){a.variance + b.variance, a.squares_over_freedom + b.squares_over_freedom};
+}
+
+/* Adding up 95% margins would cover 98% and more, since each already allows for knowing little of
+ * its own spread. So for a mean of ratios the standard error comes from ranks nearer the middle,
+ * which also keeps outliers out of it, and that allowance is made once, for the sum. */
+static Spread spread_by_ranks(const Distribution *distribution) {
+    static const double STANDARD_ERRORS = 1.4;
+    double position = margin_position(distribution, STANDARD_ERRORS);
+    Margins margins = margins_at(distribution, position);
+    return spread_of(pow((margins.below + margins.above) / (2 * STANDARD_ERRORS), 2),
+                     2 * ((double)distribution->count - 1 - 2 * position));
+}
 
 static Noise median_noise(const Distribution *side) {
     if (side->count >= MIN_SAMPLES_FOR_INTERVAL)
-        return (Noise){median_margins(side), (double)side->count - 1};
+        return (Noise){median_margins(side), (double)side->count - 1, spread_by_ranks(side)};
     Scatter scatter = side->scatter;
     if (scatter.freedom < 1)
-        return (Noise){{NAN, NAN}, NAN};
-    /* The median of one or two values is their mean; that of more has up to pi/2 of its variance.
-     */
-    double variance =
-        scatter.squares / scatter.freedom / (double)side->count * (side->count > 2 ? M_PI / 2 : 1);
-    double margin = sqrt(variance) * student_from_normal(NORMAL_QUANTILE, scatter.freedom);
-    return (Noise){{margin, margin}, scatter.freedom};
+        return (Noise){{NAN, NAN}, .freedom = NAN};
+    double margin = scatter_margin(scatter, side->count);
+    return (Noise){{margin, margin},
+                   scatter.freedom,
+                   spread_of(variance_of_median(scatter, side->count), scatter.freedom)};
+}
+
+Margins distribution_margins(const Distribution *side) {
+    return side->count && side->sorted[0] > 0 ? median_noise(side).margins : (Margins){NAN, NAN};
 }
 
 /* What more samples cannot narrow: the printed digits, and drift that nothing measured. */
@@ -76,28 +118,66 @@ static Margins fixed_margins(const Distribution *side, Shift shift) {
     return (Margins){drift.below - log1p(-step / 2), drift.above + log1p(step)};
 }
 
-Ratio ratio_of(const Distribution *numerator, const Distribution *denominator, Shift shift) {
-    double value = numerator->median.value / denominator->median.value * exp(-shift.log_factor);
-    if (!isfinite(value) || value <= 0 || numerator->sorted[0] <= 0 || denominator->sorted[0] <= 0)
-        return NO_RATIO;
+/* A ratio is at its lowest when the numerator is low and the denominator is high. */
+static Noise noise_of_quotient(Noise top, Noise bottom) {
+    return (Noise){{hypot(top.margins.below, bottom.margins.above),
+                    hypot(top.margins.above, bottom.margins.below)},
+                   isnan(top.freedom + bottom.freedom) ? NAN : fmin(top.freedom, bottom.freedom),
+                   spreads_added(top.spread, bottom.spread)};
+}
+
+static bool has_ratio(double value, const Distribution *numerator,
+                      const Distribution *denominator) {
+    return isfinite(value) && value > 0 && numerator->sorted[0] > 0 && denominator->sorted[0] > 0;
+}
+
+static Ratio ratio_around(double value, Noise own, const Distribution *numerator,
+                          const Distribution *denominator, Shift shift) {
     Ratio ratio = {.estimate = {value, NAN, NAN}, .unlinked = isinf(shift.margin)};
-    Noise top = median_noise(numerator), bottom = median_noise(denominator);
-    if (isnan(top.freedom) || isnan(bottom.freedom))
+    if (isnan(own.freedom))
         return ratio;
-    ratio.freedom = fmin(top.freedom, bottom.freedom);
+    ratio.freedom = own.freedom;
     if (numerator == denominator) {
         ratio.estimate = (Estimate){1, 1, 1};
         return ratio;
     }
     double link = ratio.unlinked ? 0 : shift.margin;
-    ratio.noise = (Margins){hypot(hypot(top.margins.below, bottom.margins.above), link),
-                            hypot(hypot(top.margins.above, bottom.margins.below), link)};
-    Margins top_fixed = fixed_margins(numerator, shift),
-            bottom_fixed = fixed_margins(denominator, shift);
-    double lo = value * exp(-ratio.noise.below - top_fixed.below - bottom_fixed.above);
-    double hi = value * exp(ratio.noise.above + top_fixed.above + bottom_fixed.below);
+    Margins top = fixed_margins(numerator, shift), bottom = fixed_margins(denominator, shift);
+    ratio.noise = (Margins){hypot(own.margins.below, link), hypot(own.margins.above, link)};
+    ratio.fixed = (Margins){top.below + bottom.above, top.above + bottom.below};
+    Margins whole = {ratio.noise.below + ratio.fixed.below, ratio.noise.above + ratio.fixed.above};
+    ratio.spread = own.spread;
+    ratio.beyond_samples =
+        (Margins){whole.below - own.margins.below, whole.above - own.margins.above};
+    double lo = value * exp(-whole.below), hi = value * exp(whole.above);
     if (lo > 0 && isfinite(hi))
         ratio.estimate = (Estimate){value, lo, hi};
+    return ratio;
+}
+
+Ratio ratio_of(const Distribution *numerator, const Distribution *denominator, Shift shift) {
+    double value = numerator->median.value / denominator->median.value * exp(-shift.log_factor);
+    if (!has_ratio(value, numerator, denominator))
+        return NO_RATIO;
+    Noise own = noise_of_quotient(median_noise(numerator), median_noise(denominator));
+    return ratio_around(value, own, numerator, denominator, shift);
+}
+
+/* The middle two meet in logarithms, so that swapping the sides gives just the inverse. Pairs that
+ * are too few for ranks are taken to scatter as if their two samples were far apart. */
+Ratio ratio_of_pairs(Distribution quotients, const Distribution *numerator,
+                     const Distribution *denominator) {
+    size_t count = quotients.count;
+    double value = sqrt(quotients.sorted[(count - 1) / 2] * quotients.sorted[count / 2]);
+    if (!has_ratio(value, numerator, denominator))
+        return NO_RATIO;
+    Scatter top = numerator->scatter, bottom = denominator->scatter;
+    double freedom = count < MIN_SAMPLES_WITH_SCATTER ? 0 : fmin(top.freedom, bottom.freedom);
+    quotients.median.value = value;
+    quotients.scatter =
+        (Scatter){freedom * (top.squares / top.freedom + bottom.squares / bottom.freedom), freedom};
+    Ratio ratio = ratio_around(value, median_noise(&quotients), numerator, denominator, NO_SHIFT);
+    ratio.pairs = count;
     return ratio;
 }
 
@@ -120,49 +200,18 @@ double ratio_p(const Ratio *ratio) {
     return erfc(normal_from_student(t, ratio->freedom) / M_SQRT2);
 }
 
-/* The variance of a sum of logarithms of medians, with Satterthwaite's sum for its degrees of
- * freedom. */
-typedef struct {
-    double variance, squares_over_freedom;
-} Spread;
-
-/* Adding up 95% margins would cover 98% and more, since each already allows for knowing little of
- * its own spread. So the standard error comes from ranks nearer the middle, which also keeps
- * outliers out of it, and that allowance is made once, for the sum. */
-static void add_spread(Spread *spread, const Distribution *distribution) {
-    static const double STANDARD_ERRORS = 1.4;
-    double position = margin_position(distribution, STANDARD_ERRORS);
-    Margins margins = margins_at(distribution, position);
-    double variance = pow((margins.below + margins.above) / (2 * STANDARD_ERRORS), 2);
-    double freedom = 2 * ((double)distribution->count - 1 - 2 * position);
-    spread->variance += variance;
-    spread->squares_over_freedom += variance * variance / freedom;
-}
-
-/* What a reported ratio's interval has beyond the noise of its two terms: the printed steps, and
- * any shift between runs. Neither need average out over a suite. */
-static Margins margins_beyond_noise(const RatioTerms *terms) {
-    Margins top = median_margins(terms->numerator), bottom = median_margins(terms->denominator);
-    Estimate ratio = terms->ratio;
-    return (Margins){fmax(0, log(ratio.value / ratio.lo) - hypot(top.below, bottom.above)),
-                     fmax(0, log(ratio.hi / ratio.value) - hypot(top.above, bottom.below))};
-}
-
-Estimate estimate_geometric_mean(const RatioTerms *ratios, size_t count) {
+/* Printed steps and shifts between runs need not average out over a suite, so they add in full. */
+Estimate estimate_geometric_mean(const Ratio *ratios, size_t count) {
     double sum = 0;
     Spread spread = {0};
     Margins beyond = {0};
     bool has_interval = true;
-    for (const RatioTerms *terms = ratios; terms < ratios + count; terms++) {
-        sum += log(terms->ratio.value);
-        has_interval = has_interval && estimate_has_interval(terms->ratio);
-        if (!has_interval || terms->numerator == terms->denominator)
-            continue;
-        add_spread(&spread, terms->numerator);
-        add_spread(&spread, terms->denominator);
-        Margins own = margins_beyond_noise(terms);
-        beyond.below += own.below;
-        beyond.above += own.above;
+    for (const Ratio *ratio = ratios; ratio < ratios + count; ratio++) {
+        sum += log(ratio->estimate.value);
+        has_interval = has_interval && estimate_has_interval(ratio->estimate);
+        spread = spreads_added(spread, ratio->spread);
+        beyond.below += ratio->beyond_samples.below;
+        beyond.above += ratio->beyond_samples.above;
     }
     if (!count || !has_interval)
         return count ? (Estimate){exp(sum / (double)count), NAN, NAN} : NO_ESTIMATE;

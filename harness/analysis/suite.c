@@ -32,16 +32,12 @@ size_t suite_benchmarks_among(const SummaryRefs *cases) {
 
 SuiteMean suite_mean(Arena *arena, const SummaryRefs *cases, MetricId measure) {
     SuiteMean mean = {0};
-    RatioTerms *ratios = arena_array(arena, cases->count, sizeof *ratios);
+    Ratio *ratios = arena_array(arena, cases->count, sizeof *ratios);
     LIST_EACH (each, *cases) {
         const Summary *summary = *each;
         if (!estimate_exists(summary->speedup[measure]))
             continue;
-        const Distribution *own = &summary->values[measure],
-                           *baseline = &summary->baseline->values[measure];
-        bool inverted = summary->sweep->metrics.items[measure].higher_is_better;
-        ratios[mean.covered.count] = (RatioTerms){
-            inverted ? own : baseline, inverted ? baseline : own, summary->speedup[measure]};
+        ratios[mean.covered.count] = summaries_compare(summary->baseline, summary, measure);
         list_push(arena, &mean.covered, summary);
         mean.flags |= summary->flags;
     }

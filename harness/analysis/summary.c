@@ -46,15 +46,52 @@ bool summaries_share_machine(const Summary *a, const Summary *b) {
     return first && second && first->class_hash == second->class_hash;
 }
 
+/* The ratio of each pair of the two cases, in the arena. There are none if the pairs are a small
+ * part of their samples and too few for an interval. */
+static Distribution paired_quotients(Arena *arena, const Summary *top, MetricId top_metric,
+                                     const Summary *bottom, MetricId bottom_metric) {
+    if (top == bottom || top->sweep != bottom->sweep || !top->samples_by_metric)
+        return distribution_of(NULL, 0);
+    const Samples *above = &top->samples_by_metric[top_metric],
+                  *below = &bottom->samples_by_metric[bottom_metric];
+    /* A baseline has the samples of all its partners together, so the shorter list is walked. */
+    const Samples *fewer = above->count <= below->count ? above : below;
+    double *quotients = arena_array(arena, fewer->count, sizeof *quotients);
+    size_t count = 0;
+    LIST_EACH (sample, *fewer) {
+        const Sample *partner = samples_partner(fewer == above ? below : above, sample);
+        if (partner)
+            quotients[count++] = (fewer == above ? sample : partner)->values[top_metric] /
+                                 (fewer == above ? partner : sample)->values[bottom_metric];
+    }
+    bool are_enough = count >= MIN_SAMPLES_WITH_SCATTER || 2 * count >= fewer->count;
+    bool are_positive = count && top->values[top_metric].sorted[0] > 0 &&
+                        bottom->values[bottom_metric].sorted[0] > 0;
+    return distribution_of(quotients, are_enough && are_positive ? count : 0);
+}
+
+static Distribution with_scatter(const Distribution *side, const Distribution *as_measured,
+                                 Scatter lent) {
+    Distribution copy = *side;
+    copy.scatter = as_measured->scatter.freedom > 0 ? as_measured->scatter : lent;
+    return copy;
+}
+
 Ratio summaries_quotient(const Summary *top, MetricId top_metric, const Summary *bottom,
                          MetricId bottom_metric, Scatter scatter) {
-    Footing footing = summaries_footing(top, top_metric, bottom, bottom_metric);
-    Distribution numerator = *footing.a, denominator = *footing.b;
-    numerator.scatter = denominator.scatter = scatter;
-    Ratio ratio = ratio_of(&numerator, top == bottom ? &numerator : &denominator, footing.shift);
+    Arena arena SCOPED(arena_release) = {0};
+    const Distribution *above = &top->values[top_metric], *below = &bottom->values[bottom_metric];
+    Distribution quotients = paired_quotients(&arena, top, top_metric, bottom, bottom_metric);
+    Footing footing = quotients.count ? (Footing){FOOTING_SAME_RUNS, above, below, NO_SHIFT, NULL}
+                                      : summaries_footing(top, top_metric, bottom, bottom_metric);
+    Distribution numerator = with_scatter(footing.a, above, scatter),
+                 denominator = with_scatter(footing.b, below, scatter);
+    Ratio ratio = quotients.count ? ratio_of_pairs(quotients, &numerator, &denominator)
+                                  : ratio_of(&numerator, top == bottom ? &numerator : &denominator,
+                                             footing.shift);
     ratio.flags = top->result->flags | bottom->result->flags;
-    if (footing.kind != FOOTING_SAME_RUNS)
-        ratio.flags |= 1u << FLAG_OTHER_RUN;
+    ratio.flags |= (unsigned)(footing.kind != FOOTING_SAME_RUNS) << FLAG_OTHER_RUN;
+    ratio.flags |= (unsigned)(above->is_borrowed || below->is_borrowed) << FLAG_BORROWED;
     return ratio;
 }
 
@@ -78,6 +115,9 @@ Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure) {
 bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure) {
     if (!a->values[measure].count || !b->values[measure].count)
         return a->values[measure].count > 0;
+    Ratio lead = a->samples_by_metric ? summaries_compare(b, a, measure) : NO_RATIO;
+    if (lead.pairs)
+        return lead.estimate.value > 1;
     Footing footing = summaries_footing(a, measure, b, measure);
     double first = footing.a->median.value * exp(-footing.shift.log_factor);
     double second = footing.b->median.value;
@@ -125,10 +165,14 @@ double sample_time(const Sample *sample, MetricId measure) {
     return seconds > 0 && isfinite(seconds) ? seconds : NAN;
 }
 
+static bool has_few_samples(const Summary *summary) {
+    return summary->samples < MIN_SAMPLES_FOR_INTERVAL &&
+           !estimate_has_interval(summary->values[summary_measure(summary)].median);
+}
+
 bool summary_has_few_samples(const Summary *summary) {
-    return summary->samples < MIN_SAMPLES_FOR_INTERVAL ||
-           (summary_is_ok(summary->baseline) &&
-            summary->baseline->samples < MIN_SAMPLES_FOR_INTERVAL);
+    return has_few_samples(summary) ||
+           (summary_is_ok(summary->baseline) && has_few_samples(summary->baseline));
 }
 
 const VariantSummary *problem_variant(const ProblemSummary *on_problem, const Variant *variant) {

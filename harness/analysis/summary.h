@@ -24,10 +24,14 @@ typedef struct Summary {
     /* By MetricId. A distribution is empty unless every sample has a value. Of the built-in
      * metrics, only the measures are filled in. */
     Distribution *values;
+    Samples *samples_by_metric; /* those behind `values`; NULL without "paired" */
 
-    const struct Summary *baseline; /* may be NULL, or not ok */
-    /* Those of its result, `other-run` if a speedup spans runs, and `old-version` if its baseline
-     * is stale. */
+    const struct Summary *baseline;    /* may be NULL, or not ok */
+    const struct Summary *counterpart; /* likewise; see Case.counterpart */
+    const struct Summary
+        *smaller; /* with "precision", its family's case on the next smaller problem */
+    /* Those of its result, those of promise.h, `other-run` if a speedup spans runs, and
+     * `old-version` if its baseline is stale. */
     unsigned flags;
     Estimate *speedup; /* by MetricId */
 
@@ -111,7 +115,8 @@ MetricId summary_timer(const Summary *summary);
 bool summaries_share_machine(const Summary *a, const Summary *b);
 /* One case's median over another's, with the shift between their runs taken out or allowed for,
  * and the flags of both. They may be of two analyses. A side with too few samples for an interval
- * is lent the scatter. */
+ * is lent the scatter, unless it has one. For cases that were paired, it is the median of the
+ * pairs' ratios. */
 Ratio summaries_quotient(const Summary *top, MetricId top_metric, const Summary *bottom,
                          MetricId bottom_metric, Scatter scatter);
 /* How many times better `b` is than `a`: a's time over b's, or b's rate over a's. There is no ratio

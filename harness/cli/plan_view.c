@@ -37,7 +37,7 @@ void forecast_add_outlook(Text *text, const Forecast *forecast) {
                     reread);
     text_printf(text, "Samples: %zu stored, %zu to measure", outlook.done, outlook.remaining);
     text_add(text, outlook.remaining && plan->sweep->sampling.precision > 0
-                       ? " (more if the pilots are noisy)\n"
+                       ? " (as the noise so far suggests)\n"
                        : "\n");
     if (!outlook.remaining)
         return;

@@ -108,6 +108,7 @@ static const Setting top_table[] = {
     {"observe", read_observers, COMMON(observers)},
     {"write_output", read_flag, offsetof(TopLevel, variant.write_output)},
     {"precision", read_precision, offsetof(TopLevel, sampling.precision)},
+    {"paired", read_flag, offsetof(TopLevel, sampling.paired)},
     {"max_repeats", read_count, offsetof(TopLevel, sampling.max_repeats)},
     {"controls", read_flag, offsetof(TopLevel, sampling.controls)},
     {"wait_for_quiet", read_duration, offsetof(TopLevel, sampling.wait_for_quiet_s)},
@@ -146,10 +147,7 @@ static bool read_top_level(Reader *reader, cJSON *config, const char *path,
                            VariantDefaults *defaults) {
     Sweep *sweep = reader->sweep;
     TopLevel top = {
-        .variant.common = {.repeats = 10,
-                           .warmups = 1,
-                           .process.timeout_s = 3600,
-                           .output.tolerance = 1e-9},
+        .variant.common = {.warmups = 1, .process.timeout_s = 3600, .output.tolerance = 1e-9},
         .sampling = {.max_repeats = 100, .controls = true, .seed = 1, .keep_output = 64 << 10},
         .slurm.gpus = -1};
     if (!read_top_keys(reader, config, &top))

@@ -307,6 +307,8 @@ static void join_command(Arena *arena, VariantParts *parts, bool write_output) {
     parts->variant.process.command = command;
 }
 
+enum { DEFAULT_REPEATS = 10 };
+
 bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults,
                   const char *kernels_dir) {
     Sweep *sweep = reader->sweep;
@@ -330,6 +332,8 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
     }
     if (!check_placeholders(reader, object, variant))
         return false;
+    variant->least_repeats = variant->repeats;
+    variant->repeats = variant->repeats ? variant->repeats : DEFAULT_REPEATS;
     join_command(&sweep->arena, parts, defaults->write_output);
     variant->process.home = kernels_dir          ? kernels_dir
                             : reader->config_dir ? reader->config_dir

@@ -30,6 +30,9 @@ static const NamedText flag_texts[FLAG_COUNT] = {
                           "the case or its baseline has changed since it was measured"},
     [FLAG_SEARCH_ONLY] =
         {"search-only", "a search took these few samples, and a good time among many may be luck"},
+    [FLAG_IMPRECISE] = {"imprecise", "its interval is wider than \"precision\" asks: the budget or "
+                                     "max_repeats ended, or more samples cannot narrow it"},
+    [FLAG_BORROWED] = {"borrowed", "its interval rests partly on the scatter of a smaller problem"},
     [FLAG_OTHER_RUN] = {"other-run", "the baseline was measured in a different run"},
     [FLAG_UNCHECKED] = {"unchecked", "only one of this case and its baseline reports the checksum "
                                      "or value, so the answer may be wrong"},
@@ -168,6 +171,31 @@ const Run *samples_main_run(const Samples *samples) {
         }
     }
     return main_run;
+}
+
+static bool is_in_pair(const Sample *sample) {
+    return sample->paired && !sample->provisional && !sample_is_discarded(sample);
+}
+
+static bool share_round(const Sample *a, const Sample *b) {
+    return a->run == b->run && a->round == b->round;
+}
+
+const Sample *samples_partner(const Samples *others, const Sample *sample) {
+    size_t at = 0;
+    for (size_t end = is_in_pair(sample) ? others->count : 0; at < end;) {
+        size_t middle = (at + end) / 2;
+        if (others->items[middle].order < sample->order &&
+            !share_round(&others->items[middle], sample))
+            at = middle + 1;
+        else
+            end = middle;
+    }
+    for (; is_in_pair(sample) && at < others->count && share_round(&others->items[at], sample);
+         at++)
+        if (is_in_pair(&others->items[at]))
+            return &others->items[at];
+    return NULL;
 }
 
 bool sample_has_answer(const Sample *sample) {

@@ -17,7 +17,7 @@ const char *status_name(Status status);
 /* What a sample is taken for. */
 typedef enum {
     ROLE_TIMED,    /* it goes into the statistics */
-    ROLE_PILOT,    /* it only serves to choose the number of repeats */
+    ROLE_PILOT,    /* earlier releases took it to choose the number of repeats */
     ROLE_OBSERVED, /* it runs under observers that would bend its times */
     ROLE_METERED,  /* it gives the energy that the case's stored samples lack */
     ROLE_CONTROL,  /* it repeats a stored case, to show how the machine's speed has shifted */
@@ -82,6 +82,8 @@ typedef enum {
     FLAG_UNCHECKED,
     FLAG_COARSE_TIMER,
     FLAG_SEARCH_ONLY,
+    FLAG_IMPRECISE,
+    FLAG_BORROWED,
     FLAG_COUNT
 } Flag;
 
@@ -133,6 +135,7 @@ typedef struct {
     LinePlace place;  /* its path is NULL unless the sample was read from a file */
     uint32_t order;   /* among all samples of the record, as they were taken */
     int round;        /* from 1 in each run; the samples of one round were taken side by side */
+    bool paired;      /* its round holds only a case and its partners, back to back */
     bool opens_batch; /* it is the first of a batch of fresh samples */
     Status status;
     int exit_code; /* 128 + N after signal N; -1 if no process ended by itself */
@@ -181,6 +184,9 @@ bool flags_show_disturbance(unsigned flags);
 bool sample_is_disturbed(const Sample *sample);
 /* Returns the run that took most of the samples that count, the later of two equals; or NULL. */
 const Run *samples_main_run(const Samples *samples);
+/* The one among `others`, which are in the order taken, that was paired with the sample; or NULL.
+ * A discarded sample has no partner, and is none. */
+const Sample *samples_partner(const Samples *others, const Sample *sample);
 /* Whether it reports a checksum or a value. */
 bool sample_has_answer(const Sample *sample);
 /* The first sample that counts, which is what other answers are held against; or NULL. */

@@ -21,6 +21,9 @@ typedef struct Case {
     const struct Case *baseline;
     /* The same with no axis matched, so that all answers to a problem are held against one. */
     const struct Case *answer_baseline;
+    /* Another version of the case, such as its first revision, with which "paired" pairs it as it
+     * does with its baseline; or NULL. */
+    const struct Case *counterpart;
     /* In weak scaling, the value of Sweep.scaling.grown_axis before it grew. NULL in strong scaling
      * and for variants without the scaling axis, which run every grown problem. */
     const AxisValue *ungrown;
@@ -59,7 +62,8 @@ typedef struct {
 
 /* How a run takes and stores samples. */
 typedef struct {
-    double precision; /* 0, or the wanted half-width of a median's interval as a fraction */
+    double precision; /* 0, or the wanted half-width of a speedup's interval as a fraction */
+    bool paired;
     int max_repeats;
     bool controls;           /* a run that adds to stored results takes control samples */
     double wait_for_quiet_s; /* the longest that a sample is held back; 0 for not at all */

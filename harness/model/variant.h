@@ -125,6 +125,7 @@ typedef struct {
     bool less_precise; /* computes with fewer digits, so its answer is only near the baseline's */
     LimitKind limit;
     int repeats, warmups;
+    int least_repeats;    /* the floor under "precision": the repeats, if the config gives them */
     unsigned observers;   /* a set of ObserverKind */
     unsigned kernel_from; /* the set of the one among them that gives kernel time, or 0 */
 

@@ -283,6 +283,7 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     json_add_string(object, "role", sample->role == ROLE_TIMED ? NULL : role_name(sample->role));
     if (role_traits[sample->role].fresh)
         cJSON_AddBoolToObject(object, "opens_batch", sample->opens_batch);
+    json_add_flag(object, "paired", sample->paired);
     json_add_flag(object, "provisional", sample->provisional);
     json_add_flag(object, "misread", sample->misread);
     json_add_flag(object, "retake", entry->is_retake);
@@ -337,6 +338,7 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     sample->opens_batch = json_member(line, "opens_batch")
                               ? json_flag(line, "opens_batch")
                               : role_traits[sample->role].fresh && sample->round == 1;
+    sample->paired = json_flag(line, "paired");
     sample->provisional = json_flag(line, "provisional");
     sample->misread = json_flag(line, "misread");
     entry->is_retake = json_flag(line, "retake");

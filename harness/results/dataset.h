@@ -22,6 +22,7 @@ typedef struct CaseResult {
     /* The case that speedups are measured against, which need not be ok. It is NULL if the sweep
      * has none, or none from this class of machine. */
     const struct CaseResult *baseline;
+    const struct CaseResult *counterpart; /* see Case.counterpart */
     Samples samples;     /* those that give its figures, in the order taken; see sample_counts() */
     Samples extras;      /* all the others, which do not count towards its times */
     const char *preview; /* a PNG in base64, or NULL */
@@ -58,4 +59,8 @@ typedef struct {
 
 /* The dataset borrows from the sweep and the records, and changes neither. */
 void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input);
+/* The same for the versions that a run is adding to, by case position. `all` link the runs. It has
+ * no list of runs, and no notices. */
+void dataset_of_versions(Dataset *dataset, const Sweep *sweep, const CaseVersion **versions,
+                         const CaseVersions *all);
 void dataset_release(Dataset *dataset);

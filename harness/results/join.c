@@ -94,6 +94,8 @@ static void link_baselines(Join *join) {
         if (baseline && (!result->machine || !baseline->machine ||
                          result->machine->class_hash == baseline->machine->class_hash))
             result->baseline = baseline;
+        const Case *counterpart = result->sweep_case->counterpart;
+        result->counterpart = counterpart ? join->results[counterpart->position] : NULL;
     }
 }
 
@@ -188,6 +190,16 @@ void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input) 
     link_baselines(&join);
     list_runs(&join);
     add_notices(dataset);
+}
+
+void dataset_of_versions(Dataset *dataset, const Sweep *sweep, const CaseVersion **versions,
+                         const CaseVersions *all) {
+    *dataset = (Dataset){.sweep = sweep, .versions = *all};
+    Join join = {.dataset = dataset};
+    make_room(&join);
+    join.versions = versions;
+    add_results(&join);
+    link_baselines(&join);
 }
 
 void dataset_release(Dataset *dataset) {

@@ -5,15 +5,10 @@
 #include "record/fresh.h"
 #include "record/samples.h"
 #include "results/answers.h"
-
-int plan_remaining(const PlannedCase *planned) {
-    if (!planned->selected || planned->blocked || planned->set_aside)
-        return 0;
-    return quota_remaining(&planned->quota);
-}
+#include "schedule/review.h"
 
 void plan_note_sample(const Plan *plan, PlannedCase *planned, const Sample *sample) {
-    if (sample->provisional || (sample_is_discarded(sample) && sample->role != ROLE_PILOT))
+    if (sample->provisional || sample_is_discarded(sample))
         return;
     /* A pattern can be mended afterwards, so the samples that it fails are still worth taking. */
     if (sample->status == STATUS_OK || sample->misread || role_traits[sample->role].for_observer)
@@ -192,6 +187,8 @@ bool plan_build(Plan *plan, Sweep *sweep, Record *record, const CaseKey *keys,
         settle_state(planned, record, &verdicts[planned->sweep_case->position]);
         planned->ignores_smaller_timeouts = choices->retry_failed && planned->state == PLAN_SKIPPED;
     }
+    record_list_loaded(record, &plan->arena, &plan->versions);
+    plan_first_review(plan);
     return true;
 }
 
@@ -208,7 +205,6 @@ void plan_list_stored(Plan *plan, const Record *record, CaseContext *context,
                       const PlanChoices *choices) {
     if (!plan->sweep->sampling.controls)
         return;
-    record_list_loaded(record, &plan->arena, &plan->versions);
     LIST_EACH (planned, plan->cases)
         if (version_has_samples(planned->version) && planned->state != PLAN_FAILED &&
             (planned->selected || !choices->task))

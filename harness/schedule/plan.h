@@ -1,8 +1,7 @@
 /* The plan is the sweep's cases less what the record has of them: what a run has to do, and why.
  * Each case is looked up by its present key, and its stored samples are counted against its quota.
  * A run counts its own samples in the same way, so the plan stays true while the run goes on. */
-#ifndef SCHEDULE_PLAN_H
-#define SCHEDULE_PLAN_H
+#pragma once
 
 #include "record/record.h"
 
@@ -31,9 +30,10 @@ typedef struct {
     bool has_more_cpus;            /* than when it was oversubscribed, so it is measured again */
 
     Quota quota;
-    bool blocked;     /* it has a failure that would only repeat */
-    bool set_aside;   /* this run takes no more samples of it */
-    bool out_of_time; /* that is because the next would not fit in the budget */
+    bool blocked;      /* it has a failure that would only repeat */
+    bool set_aside;    /* this run takes no more samples of it */
+    bool out_of_time;  /* that is because the next would not fit in the budget */
+    bool is_sharpened; /* this run has found it short of the precision, and aims a little past it */
     int retakes; /* its disturbed samples that are still to be replaced, and so are not counted */
 } PlannedCase;
 
@@ -50,30 +50,32 @@ typedef struct {
 typedef struct {
     const Sweep *sweep;
     LIST(PlannedCase) cases; /* by position */
-    /* Copies of the cases that can serve as controls, whether or not the sweep has them, and all
-     * the versions that link the earlier runs. */
+    /* Copies of the cases that can serve as controls, whether or not the sweep has them. */
     LIST(PlannedCase) stored;
-    CaseVersions versions;
+    CaseVersions versions; /* all that are loaded, which link the runs */
     Arena arena;
 } Plan;
 
 /* Loads the record's samples. `keys` is by case position. Release the plan in any case. */
 bool plan_build(Plan *plan, Sweep *sweep, Record *record, const CaseKey *keys,
                 const PlanChoices *choices, Error *error);
-/* Fills in `stored` and `versions`, unless the config turns controls off. */
+/* Fills in `stored`, unless the config turns controls off. */
 void plan_list_stored(Plan *plan, const Record *record, CaseContext *context,
                       const PlanChoices *choices);
 void plan_release(Plan *plan);
 
 /* Accounts for a sample that has just been added to the case's version. */
 void plan_note_sample(const Plan *plan, PlannedCase *planned, const Sample *sample);
+static inline bool plan_may_run(const PlannedCase *planned) {
+    return planned->selected && !planned->blocked && !planned->set_aside;
+}
 /* The processes that this run has still to start for the case. */
-int plan_remaining(const PlannedCase *planned);
+static inline int plan_remaining(const PlannedCase *planned) {
+    return plan_may_run(planned) ? quota_remaining(&planned->quota) : 0;
+}
 /* Why the case's answer is wrong, in the arena, or NULL. */
 const char *plan_wrong_answer(const Plan *plan, const PlannedCase *planned, const Sample *sample,
                               Arena *arena);
 
 /* Whether a selected case has failed, timed out or given a wrong answer. */
 bool plan_has_bad_case(Plan *plan);
-
-#endif

@@ -1,43 +1,19 @@
 #include "schedule/quota.h"
 
-#include "analysis/estimate.h"
+#include "analysis/promise.h"
 
-#include <math.h>
-
-/* A rule sets or raises what a case wants, from its settings and the samples that it has. */
-typedef void QuotaRule(Quota *quota, const Sweep *sweep, const Case *sweep_case);
-
-static void want_fixed_repeats(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
-    (void)sweep;
-    quota->wanted[ROLE_TIMED] = MAX(sweep_case->repeats, quota->least_timed);
+int quota_counted(const Quota *quota) {
+    return quota->has_partners ? quota->pairs : quota->taken[ROLE_TIMED];
 }
 
-/* This is Stein's two-stage rule. Student's t for the pilots' 4 degrees of freedom allows for how
- * little they know of the spread, and a median scatters sqrt(pi / 2) times as much as a mean. */
-double repeats_for_precision(const double pilot_times[PILOT_SAMPLES], double precision) {
-    static const double t_95 = 2.776, median_factor = 1.2533;
-    double sum = 0, squares = 0;
-    for (size_t i = 0; i < PILOT_SAMPLES; i++) {
-        double time = log(pilot_times[i]);
-        sum += time;
-        squares += time * time;
-    }
-    double variance = fmax(0, (squares - sum * sum / PILOT_SAMPLES) / (PILOT_SAMPLES - 1));
-    return ceil(variance * pow(t_95 * median_factor / precision, 2));
-}
-
-static void want_precision(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
-    if (sweep->sampling.precision <= 0 || sweep_case->excepted)
-        return;
-    if (quota->taken[ROLE_PILOT] < PILOT_SAMPLES) {
-        /* Output that cannot be read gives no spread, so such a case settles for its repeats. */
-        quota->wanted[ROLE_PILOT] = quota->misread ? 0 : PILOT_SAMPLES;
-        return;
-    }
-    double needed = fmax(MIN_SAMPLES_FOR_INTERVAL,
-                         repeats_for_precision(quota->pilot_times, sweep->sampling.precision));
-    quota->wanted[ROLE_TIMED] =
-        (int)fmax(quota->wanted[ROLE_TIMED], fmin(sweep->sampling.max_repeats, needed));
+static void want_timed(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
+    int repeats = case_is_promised(sweep, sweep_case)
+                      ? MAX(sweep_case->variant->least_repeats, quota->allotted)
+                      : sweep_case->repeats;
+    int taken = quota->taken[ROLE_TIMED];
+    int wanted = quota->has_partners ? taken + quota->owed + MAX(0, repeats - quota->pairs)
+                                     : MAX(repeats, quota->owed ? taken + quota->owed : 0);
+    quota->wanted[ROLE_TIMED] = MAX(wanted, quota->least_timed);
 }
 
 /* An observer that gives a measure needs as many samples as are timed, for its interval, and any
@@ -78,42 +54,28 @@ static void count_for_observers(Quota *quota, const Sweep *sweep, const Sample *
     }
 }
 
-static QuotaRule *const rules[] = {want_fixed_repeats, want_precision, want_observed};
-
-static void apply_rules(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
-        rules[i](quota, sweep, sweep_case);
+void quota_revise(Quota *quota, const Sweep *sweep, const Case *sweep_case) {
+    if (quota->ordered)
+        return;
+    want_timed(quota, sweep, sweep_case);
+    want_observed(quota, sweep, sweep_case);
 }
 
 Quota quota_begin(const Sweep *sweep, const Case *sweep_case) {
-    Quota quota = {0};
-    apply_rules(&quota, sweep, sweep_case);
+    Quota quota = {.allotted = 1};
+    quota_revise(&quota, sweep, sweep_case);
     return quota;
 }
 
-/* The sample's value of the first of the sweep's measures that it has. */
-static double first_measure(const Sweep *sweep, const Case *sweep_case, const Sample *sample) {
-    LIST_EACH (measure, sweep->measures) {
-        double value = sample->values[variant_metric(sweep, sweep_case->variant, *measure)];
-        if (value > 0)
-            return value;
-    }
-    return NAN;
-}
-
 void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const Sample *sample) {
-    SampleRole role = sample->role;
-    if (role == ROLE_PILOT && quota->taken[role] < PILOT_SAMPLES)
-        quota->pilot_times[quota->taken[role]] = first_measure(sweep, sweep_case, sample);
-    quota->taken[role]++;
+    quota->taken[sample->role]++;
     count_for_observers(quota, sweep, sample);
     quota->misread = quota->misread || sample->misread;
     if (sample->opens_batch)
         quota->order.opens_batch = false;
+    quota_revise(quota, sweep, sweep_case);
     /* Output that cannot be read is of no use to a strategy, which has to judge it now. */
-    if (!quota->ordered)
-        apply_rules(quota, sweep, sweep_case);
-    else if (sample->misread)
+    if (quota->ordered && sample->misread)
         quota_order(quota, sweep, sweep_case, (SampleOrder){0});
 }
 
@@ -144,7 +106,7 @@ int quota_remaining(const Quota *quota) {
 int quota_taken(const Quota *quota) {
     int taken = 0;
     for (SampleRole role = 0; role < ROLE_COUNT; role++)
-        taken += quota->wanted[role] || role == ROLE_PILOT ? quota->taken[role] : 0;
+        taken += quota->wanted[role] ? quota->taken[role] : 0;
     return taken;
 }
 
@@ -160,7 +122,7 @@ int quota_turns_left(const Quota *quota) {
     for (SampleRole role = 0; role < ROLE_COUNT; role++)
         if (role_traits[role].for_observer)
             turns -= MAX(0, quota->wanted[role] - quota->taken[role]);
-    return turns ? turns : all;
+    return turns ? MAX(0, turns - quota->owed) : all;
 }
 
 /* Samples for observers are spread among the others, so that drift reaches both alike. */
@@ -171,10 +133,7 @@ static bool is_behind(const Quota *quota, SampleRole role) {
                (double)quota->taken[own] * quota->wanted[role];
 }
 
-/* Pilots come first, since they decide how many timed samples follow. */
 SampleRole quota_next_role(const Quota *quota) {
-    if (quota->taken[ROLE_PILOT] < quota->wanted[ROLE_PILOT])
-        return ROLE_PILOT;
     for (SampleRole role = 0; role < ROLE_COUNT; role++)
         if (role_traits[role].for_observer && is_behind(quota, role))
             return role;

@@ -1,12 +1,9 @@
-/* When a case has enough samples. A table of rules in quota.c says how many the case wants in each
- * role, and is asked again after every sample, since one sample can change what the next is for. */
-#ifndef SCHEDULE_QUOTA_H
-#define SCHEDULE_QUOTA_H
+/* When a case has enough samples. The rules in quota.c say how many the case wants in each
+ * role, and are asked again after every sample, since one sample can change what the next is for.
+ */
+#pragma once
 
 #include "model/observed.h"
-
-/* The samples that "precision" takes, and discards, to choose a case's number of repeats. */
-enum { PILOT_SAMPLES = 5 };
 
 /* The samples that a strategy asks of a case, in place of those that the config would. */
 typedef struct {
@@ -21,8 +18,12 @@ typedef struct {
     SampleOrder order; /* its role is ROLE_TIMED until there is one */
     int taken[ROLE_COUNT], wanted[ROLE_COUNT];
     int least_timed; /* it wants this many timed samples, whatever the config says */
-    double pilot_times[PILOT_SAMPLES];
-    bool misread;                /* some sample ran well, and failed only the config's patterns */
+    int allotted;    /* the samples that "precision" asks of it, as last worked out */
+    /* With "paired", only the samples beside its partners' count towards its repeats. */
+    bool has_partners;
+    int pairs;
+    int owed;     /* the samples that it has yet to give, as the partner of other cases */
+    bool misread; /* some sample ran well, and failed only the config's patterns */
     int watched[OBSERVER_KINDS]; /* the samples that each observer took part in */
     unsigned seeing;             /* the observers that have given some value */
 } Quota;
@@ -35,18 +36,17 @@ void quota_count(Quota *quota, const Sweep *sweep, const Case *sweep_case, const
 void quota_insist(Quota *quota, int more);
 /* Replaces all that the case wants. An order for no samples leaves it wanting nothing. */
 void quota_order(Quota *quota, const Sweep *sweep, const Case *sweep_case, SampleOrder order);
-/* The processes still to run. A count that the pilots have yet to fix is taken at its least. */
+/* Asks the rules again, after a change to `allotted`, `pairs` or `owed`. */
+void quota_revise(Quota *quota, const Sweep *sweep, const Case *sweep_case);
+/* The timed samples that count towards its repeats. */
+int quota_counted(const Quota *quota);
+/* The processes still to run. */
 int quota_remaining(const Quota *quota);
-/* The samples that it has, in the roles that it wants and as pilots. */
+/* The samples that it has, in the roles that it wants. */
 int quota_taken(const Quota *quota);
 /* The same without those taken for observers, which share a turn with the others. */
 int quota_turns(const Quota *quota);
-/* The turns that it still needs. */
+/* The turns that it still needs. Samples that it owes are taken in the turns of others. */
 int quota_turns_left(const Quota *quota);
 /* What the case's next sample is for. */
 SampleRole quota_next_role(const Quota *quota);
-
-/* The number of samples whose median is within `precision` at 95%, judging by the pilots. */
-double repeats_for_precision(const double pilot_times[PILOT_SAMPLES], double precision);
-
-#endif

@@ -1,8 +1,10 @@
 #include "schedule/schedule.h"
 
+#include "base/random.h"
 #include "measure/ending.h"
 #include "model/naming.h"
 #include "results/tuned.h"
+#include "schedule/review.h"
 
 #include <math.h>
 
@@ -53,6 +55,11 @@ void schedule_order(Schedule *schedule, PlannedCase *planned, SampleOrder order)
     quota_order(&planned->quota, schedule->plan->sweep, planned->sweep_case, order);
     planned->selected = planned->selected || order.samples > 0;
     turns_of(schedule, planned)->turns = 0;
+}
+
+int schedule_turns_left(const Schedule *schedule, const PlannedCase *planned) {
+    int wanted = plan_may_run(planned) ? quota_turns_left(&planned->quota) : 0;
+    return MAX(0, wanted - turns_of(schedule, planned)->withheld);
 }
 
 double schedule_now(const Schedule *schedule) {
@@ -116,6 +123,7 @@ static bool store(Schedule *schedule, PlannedCase *planned, SampleRole role, Sam
         sample->status == STATUS_OK || (role_traits[role].for_observer && !sample->provisional);
     sample->role = keeps_role ? role : ROLE_TIMED;
     sample->round = join_round(schedule, planned, sample);
+    sample->paired = schedule->in_pair > 0;
     sample->opens_batch = planned->quota.order.opens_batch && role_traits[sample->role].fresh;
     entry->is_retake = planned->retakes > 0 && sample_counts(sample);
     planned->retakes -= entry->is_retake;
@@ -248,7 +256,7 @@ static bool wait_until(Schedule *schedule, const Case *sweep_case, double until_
 static bool wait_for_quiet(Schedule *schedule, const Case *sweep_case, Error *error) {
     const Executor *executor = &schedule->executor;
     double longest_s = schedule->plan->sweep->sampling.wait_for_quiet_s;
-    if (longest_s <= 0 || !executor->is_busy)
+    if (longest_s <= 0 || !executor->is_busy || schedule->in_pair > 1)
         return true;
     if (!schedule->knows_load && !executor->sleep(executor->context, LOOK_S, error))
         return false;
@@ -291,6 +299,8 @@ static bool measure_once(Schedule *schedule, PlannedCase *planned, SampleRole ro
                        .role = role,
                        .deadline_s = schedule->deadline_s,
                        .time_limit_s = planned->quota.order.time_limit_s};
+    if (role == ROLE_TIMED && !planned->quota.taken[role])
+        attempt.cut_off_s = turns_of(schedule, planned)->cut_off_s;
     Sample *sample = &attempt.entry.sample;
     bool ok = wait_for_quiet(schedule, planned->sweep_case, error) &&
               schedule_attempt(schedule, &attempt, error);
@@ -331,30 +341,78 @@ bool schedule_link_runs(Schedule *schedule, Error *error) {
     return take_due_controls(schedule, error);
 }
 
-static bool take_next_sample(Schedule *schedule, PlannedCase *planned, Error *error) {
+static bool take_sample(Schedule *schedule, PlannedCase *planned, SampleRole role, Error *error) {
+    const Case *smaller = forecast_smaller_timeout(&schedule->forecast, planned);
+    if (smaller)
+        return skip_after_timeout(schedule, planned, smaller, error);
     bool discarded = true;
-    for (int tries = 0; discarded && plan_remaining(planned); tries++) {
+    for (int tries = 0; discarded && plan_may_run(planned); tries++) {
         if (!has_time(schedule, planned->sweep_case, schedule->deadline_s))
             schedule_leave_for_lack_of_time(schedule, planned);
-        else if (!measure_once(schedule, planned, quota_next_role(&planned->quota),
-                               tries < MOST_TRIES_AFTER_A_PAUSE, &discarded, error))
+        else if (!measure_once(schedule, planned, role, tries < MOST_TRIES_AFTER_A_PAUSE,
+                               &discarded, error))
             return false;
     }
     return true;
 }
 
-bool schedule_give_turn(Schedule *schedule, PlannedCase *planned, Error *error) {
-    const Case *smaller = forecast_smaller_timeout(&schedule->forecast, planned);
-    if (smaller)
-        return skip_after_timeout(schedule, planned, smaller, error);
+/* An observed sample that is due shares the turn, so that the case keeps up with the others. */
+static bool take_due_observed(Schedule *schedule, PlannedCase *planned, Error *error) {
     SampleRole role = quota_next_role(&planned->quota);
-    turns_of(schedule, planned)->turns += role != ROLE_PILOT;
-    if (!take_next_sample(schedule, planned, error))
-        return false;
-    /* An observed sample that is due shares the turn, so that the case keeps up with the others. */
-    if (!role_traits[role].for_observer &&
-        role_traits[quota_next_role(&planned->quota)].for_observer &&
-        !take_next_sample(schedule, planned, error))
-        return false;
-    return take_due_controls(schedule, error);
+    return !role_traits[role].for_observer || !plan_may_run(planned) ||
+           take_sample(schedule, planned, role, error);
+}
+
+static bool take_alone(Schedule *schedule, PlannedCase *planned, Error *error) {
+    SampleRole role = quota_next_role(&planned->quota);
+    return take_sample(schedule, planned, role, error) &&
+           (role_traits[role].for_observer || take_due_observed(schedule, planned, error));
+}
+
+static bool pair_fits(const Schedule *schedule, PlannedCase *const *row, size_t count) {
+    double end_s = schedule_now(schedule);
+    for (size_t i = 0; i < count; i++)
+        end_s += row[i]->out_of_time ? INFINITY
+                                     : forecast_at_least(&schedule->forecast, row[i]->sweep_case);
+    return end_s < schedule->deadline_s;
+}
+
+/* The case stands between its partners, and a lot decides from which end the row is taken. */
+static bool take_pair(Schedule *schedule, PlannedCase *planned, Partners partners, Error *error) {
+    const Sweep *sweep = schedule->plan->sweep;
+    PlannedCase *row[] = {partners.items[0], planned, partners.items[1]};
+    size_t count = partners.count + 1;
+    if (!pair_fits(schedule, row, count)) {
+        schedule_leave_for_lack_of_time(schedule, planned);
+        return true;
+    }
+    Random random = {hash_word(sweep->sampling.seed, (uint64_t)++schedule->round)};
+    bool backwards = random_below(&random, 2), ok = true;
+    for (size_t i = 0; ok && i < count && plan_may_run(planned); i++) {
+        PlannedCase *next = row[backwards ? count - 1 - i : i];
+        int taken = next->quota.taken[ROLE_TIMED];
+        schedule->in_pair++;
+        ok = take_sample(schedule, next, ROLE_TIMED, error);
+        if (next == planned)
+            next->quota.pairs += next->quota.taken[ROLE_TIMED] - taken;
+        else
+            next->quota.owed = MAX(0, next->quota.owed - 1);
+        quota_revise(&next->quota, sweep, next->sweep_case);
+    }
+    for (size_t i = 0; ok && i < count; i++)
+        ok = take_due_observed(schedule, row[i], error);
+    schedule->in_pair = 0;
+    return ok;
+}
+
+bool schedule_give_turn(Schedule *schedule, PlannedCase *planned, Error *error) {
+    Partners partners = plan_partners(schedule->plan, planned);
+    Quota *quota = &planned->quota;
+    quota->has_partners = quota->has_partners && partners.count;
+    bool in_pair = quota->has_partners && quota->taken[ROLE_TIMED] < quota->wanted[ROLE_TIMED] &&
+                   !forecast_smaller_timeout(&schedule->forecast, planned);
+    turns_of(schedule, planned)->turns++;
+    return (in_pair ? take_pair(schedule, planned, partners, error)
+                    : take_alone(schedule, planned, error)) &&
+           take_due_controls(schedule, error);
 }

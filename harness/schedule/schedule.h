@@ -5,8 +5,7 @@
  * - A turn, which this file provides, waits for a quiet machine, keeps to the deadline, takes
  *   again a sample whose process was paused, stores the result, brings the plan and the forecast up
  *   to date, and then takes any control sample that is due. */
-#ifndef SCHEDULE_SCHEDULE_H
-#define SCHEDULE_SCHEDULE_H
+#pragma once
 
 #include "measure/sampler.h"
 #include "schedule/controls.h"
@@ -51,8 +50,11 @@ typedef struct {
 
 /* What a case has had of this run. */
 typedef struct {
-    int turns; /* since the run began or its samples were ordered, those for pilots aside */
-    int round; /* of its last sample */
+    double from;      /* where on the run's line its present turns began to be spread */
+    int turns;        /* since then */
+    int withheld;     /* the turns that it wants and the budget cannot afford */
+    double cut_off_s; /* if not 0, its first sample must end by then, to leave others their time */
+    int round;        /* of its last sample */
 } CaseTurns;
 
 typedef struct {
@@ -72,7 +74,9 @@ typedef struct {
     bool files_changed;         /* some variant was left because it changed under the run */
 
     LIST(CaseTurns) cases; /* by position */
+    double line;           /* how far the run has come, from 0 to 1; see rounds.c */
     int round;
+    int in_pair;          /* while a pair is taken, the place in it from 1; else 0 */
     bool knows_load;      /* the machine has been watched for long enough to tell if it is busy */
     double waits_again_s; /* a wait was in vain, and there is no other before this time */
     HashIndex checked_variants, warm_variants;
@@ -91,6 +95,9 @@ static inline PlannedCase *schedule_case(const Schedule *schedule, const Case *s
     return &schedule->plan->cases.items[sweep_case->position];
 }
 
+/* The turns that the case is still to have. */
+int schedule_turns_left(const Schedule *schedule, const PlannedCase *planned);
+
 /* Plans the case that has just joined the sweep. It wants no samples until some are ordered. The
  * plan's cases move in memory. */
 void schedule_add_case(Schedule *schedule, const Case *sweep_case);
@@ -99,7 +106,8 @@ void schedule_order(Schedule *schedule, PlannedCase *planned, SampleOrder order)
 
 /* Runs the case as its variant's warm-up, unless the variant has had one. It stores nothing. */
 bool schedule_warm_up(Schedule *schedule, const PlannedCase *planned, Error *error);
-/* Takes and stores the case's next sample, or sets the case aside if that cannot be done. */
+/* Takes and stores the case's next sample, or sets the case aside if that cannot be done. With
+ * "paired" it takes one of each partner's beside it, as a round of their own. */
 bool schedule_give_turn(Schedule *schedule, PlannedCase *planned, Error *error);
 /* Ends a strategy, with the controls that the choice of a best tuning still lacks. */
 bool schedule_link_runs(Schedule *schedule, Error *error);
@@ -107,5 +115,3 @@ void schedule_leave_for_lack_of_time(Schedule *schedule, PlannedCase *planned);
 /* Announces the attempt and takes it, without storing it. If it shows that its variant cannot run
  * on this machine, all cases of that variant are skipped and set aside. */
 bool schedule_attempt(Schedule *schedule, Attempt *attempt, Error *error);
-
-#endif

@@ -16,6 +16,12 @@ $(BUILD)/bench-%: tests/bench/%.c $(wildcard tests/*/*.h) $(BUILD)/obj/libharnes
 bench-compare: $(BUILD)/bench-compare
 	$(BUILD)/bench-compare $(TRACES)
 
+# `make bench-precision TRACES=FOLDER` rehearses "precision" and "paired" on real costs and noise.
+.PHONY: bench-precision
+bench-precision: $(BUILD)/bench-precision
+	$(BUILD)/bench-precision $(TRACES)
+$(BUILD)/bench-precision: private HARNESS_LIBS += -lcmocka
+
 # `make bench-observers` holds the observers to programs whose faults are known. It needs a quiet
 # machine with four cores or more.
 bench-observers: harness

@@ -15,7 +15,7 @@ def statuses(project):
     return [row["status"] for row in project.summary()[1:]]
 
 
-def test_a_wrong_pilot_makes_the_case_wrong(project):
+def test_one_wrong_sample_makes_the_case_wrong(project):
     calls = project.folder / "calls.log"
     answer = f'[ $(wc -l <"{calls}") = 2 ] && c=racy || c=right; echo sweepbench: checksum=$c'
     variants = [reporting("base", "checksum=right"), logging(project, "b", answer)]

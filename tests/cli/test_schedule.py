@@ -1,7 +1,5 @@
 """The order and number of samples: rounds, warm-ups, budgets and precision."""
 
-from collections import Counter
-
 from harness_helpers import (
     logging,
     record_lines,
@@ -59,17 +57,37 @@ def test_a_sample_cut_off_by_the_budget_is_not_a_timeout(project):
     assert record_lines(project, "sample") == []
 
 
-def test_precision_sets_each_count_from_a_discarded_pilot(project):
+def test_precision_goes_on_past_a_steady_start_and_flags_what_it_misses(project):
     count = f'$(grep -c noisy "{project.folder}/calls.log")'
+    digit = f"$(({count} < 6 ? 1 : 1 + {count} % 3))"
     variants = [
-        logging(project, "steady", "echo sweepbench: kernel_s=0.001"),
-        logging(project, "noisy", f"echo sweepbench: kernel_s=0.00$((1 + {count} % 2))"),
+        logging(project, "steady", "echo sweepbench: kernel_s=0.000100000"),
+        logging(project, "noisy", f"echo sweepbench: kernel_s=0.000{digit}00000"),
     ]
     project.configure(precision="1%", max_repeats=20, variants=variants)
+    project.call("run", "--set", "repeats=3")
+    rows = project.summary()
+    assert [row["samples"] for row in rows] == ["8", "20"]
+    assert ["imprecise" in row["flags"] for row in rows] == [False, True]
+    take_calls(project)
+    project.call("run", "--set", "repeats=3")
+    assert take_calls(project) == []
+    assert "1 stored, 1 partial" in project.call("plan", "--set", "max_repeats=30").stdout
+
+
+def test_paired_samples_are_neighbours_and_give_the_median_of_their_ratios(project):
+    # Each pair meets a slower machine than the one before.
+    load = f'$((($(wc -l <"{project.folder}/calls.log") + 1) / 2))'
+    variants = [
+        logging(project, name, f"echo sweepbench: kernel_s=$(({load} * {work})).0000e-6")
+        for name, work in (("old", 3), ("new", 2))
+    ]
+    project.configure(paired=True, repeats=8, variants=variants)
     project.call("run")
     calls = take_calls(project)
-    assert (calls.count("steady"), calls.count("noisy")) == (5 + 6, 5 + 20)
-    assert [row["samples"] for row in project.summary()] == ["6", "20"]
+    assert {tuple(calls[i : i + 2]) for i in range(0, 16, 2)} == {("old", "new"), ("new", "old")}
+    row = project.by_variant()["new"]
+    assert 1.499 < float(row["kernel_speedup_lo"]) <= float(row["kernel_speedup_hi"]) < 1.501
     project.call("run")
     assert take_calls(project) == []
 
@@ -91,5 +109,4 @@ def test_precision_leaves_exceptions_and_larger_repeats_alone(project):
         exceptions=[{"variants": "slow", "repeats": 1}],
     )
     project.call("run")
-    pilots = Counter(line.get("role") == "pilot" for line in record_lines(project, "sample"))
-    assert pilots == {True: 5, False: 9 + 1}
+    assert [row["samples"] for row in project.summary()] == ["9", "1"]

@@ -86,7 +86,7 @@ static bool suite_covers(Random *random, double (*noise)(Random *), size_t bench
                          size_t samples, double unequal) {
     double values[MOST_BENCHMARKS][2][MOST_SAMPLES], log_truth = 0;
     Distribution sides[MOST_BENCHMARKS][2];
-    RatioTerms ratios[MOST_BENCHMARKS];
+    Ratio ratios[MOST_BENCHMARKS];
     for (size_t b = 0; b < benchmarks; b++) {
         double speedup = (double)b + 1, power = pow(unequal, (double)b);
         for (size_t side = 0; side < 2; side++) {
@@ -94,8 +94,7 @@ static bool suite_covers(Random *random, double (*noise)(Random *), size_t bench
                 values[b][side][i] = (side ? 1 : speedup) * pow(noise(random), power);
             sides[b][side] = distribution_of(values[b][side], samples);
         }
-        ratios[b] =
-            (RatioTerms){&sides[b][0], &sides[b][1], estimate_ratio(&sides[b][0], &sides[b][1])};
+        ratios[b] = ratio_of(&sides[b][0], &sides[b][1], NO_SHIFT);
         log_truth += log(speedup) / (double)benchmarks;
     }
     Estimate mean = estimate_geometric_mean(ratios, benchmarks);

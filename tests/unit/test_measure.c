@@ -1,7 +1,5 @@
-#include "../report/fixture.h"
 #include "base/files.h"
 #include "measure/machine/load.h"
-#include "schedule/quota.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -55,32 +53,10 @@ static void load_disturbs_only_when_it_is_in_the_way_or_heavy(void **state) {
     assert_true(load_disturbs(&host, 6, 1));
 }
 
-static void a_pilots_count_reaches_the_precision_95_times_in_100(void **state) {
-    (void)state;
-    enum { TRIALS = 2000 };
-    const double noise = 0.03, precision = 0.01;
-    Random random = {5};
-    int reached = 0;
-    for (int trial = 0; trial < TRIALS; trial++) {
-        double pilots[PILOT_SAMPLES];
-        for (size_t i = 0; i < PILOT_SAMPLES; i++)
-            pilots[i] = exp(noise * random_normal(&random));
-        int count = (int)repeats_for_precision(pilots, precision), below = 0, above = 0;
-        for (int i = 0; i < count; i++) {
-            double error = noise * random_normal(&random);
-            below += error < -precision;
-            above += error > precision;
-        }
-        reached += 2 * below <= count && 2 * above <= count;
-    }
-    assert_true(reached >= TRIALS * 93 / 100 && reached <= TRIALS * 98 / 100);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tightest_quota_on_the_way_up_counts),
         cmocka_unit_test(load_disturbs_only_when_it_is_in_the_way_or_heavy),
-        cmocka_unit_test(a_pilots_count_reaches_the_precision_95_times_in_100),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

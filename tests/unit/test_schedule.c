@@ -54,23 +54,6 @@ static void a_run_keeps_to_its_budget_and_the_next_takes_only_the_rest(void **st
     made_up_release(&machine);
 }
 
-static double only_b_is_noisy(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
-    (void)sample;
-    Random random = {machine->started.count};
-    return is_variant(sweep_case, "b") ? 1 + 0.001 * (double)random_below(&random, 500) : 1;
-}
-
-static void pilots_give_a_noisy_case_more_samples_up_to_the_limit(void **state) {
-    (void)state;
-    MadeUpMachine machine = {.behave = only_b_is_noisy};
-    made_up_run(&machine, ONE_SIZE("'repeats': 2, 'precision': '1%', 'max_repeats': 40"), plainly,
-                INFINITY);
-    assert_int_equal(count_started(&machine, NULL, ROLE_PILOT), 2 * PILOT_SAMPLES);
-    assert_int_equal(count_started(&machine, "a", ROLE_TIMED), 6);
-    assert_int_equal(count_started(&machine, "b", ROLE_TIMED), 40);
-    made_up_release(&machine);
-}
-
 static void a_timeout_spares_the_larger_problems(void **state) {
     (void)state;
     MadeUpMachine machine = {.behave = takes_n_seconds};
@@ -151,7 +134,8 @@ static void few_and_many_repeats_meet_the_same_drift(void **state) {
     const struct {
         int a, b;
         double budget_s;
-    } runs[] = {{6, 60, INFINITY}, {60, 6, INFINITY}, {6, 60, 1000}, {60, 6, 1000}};
+    } runs[] = {{6, 60, INFINITY}, {60, 6, INFINITY}, {6, 60, 1000},
+                {60, 6, 1000},     {6, 60, 50},       {60, 6, 50}};
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         int covered = 0;
         double bias = 0;
@@ -196,7 +180,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_round_has_every_case_once_and_the_first_goes_by_size),
         cmocka_unit_test(a_run_keeps_to_its_budget_and_the_next_takes_only_the_rest),
-        cmocka_unit_test(pilots_give_a_noisy_case_more_samples_up_to_the_limit),
         cmocka_unit_test(few_and_many_repeats_meet_the_same_drift),
         cmocka_unit_test(a_round_holds_neighbours_and_begins_again_in_each_run),
         cmocka_unit_test(a_timeout_spares_the_larger_problems),

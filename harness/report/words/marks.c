@@ -34,7 +34,8 @@ Marks marks_of_figure(const Summary *summary, Estimate figure) {
 }
 
 Marks marks_of_efficiency(const Summary *summary) {
-    return marks_of_flags(summary->scaling_flags, summary->samples < MIN_SAMPLES_FOR_INTERVAL);
+    return marks_of_flags(summary->scaling_flags, summary->samples < MIN_SAMPLES_FOR_INTERVAL &&
+                                                      !estimate_has_interval(summary->efficiency));
 }
 
 static Omission *omission_of(Legend *legend, const char *left_out) {

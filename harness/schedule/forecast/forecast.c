@@ -5,6 +5,7 @@
 #include "schedule/forecast/forecast.h"
 
 #include "cases/cases.h"
+#include "cases/family.h"
 #include "cases/resources.h"
 
 #include <math.h>
@@ -87,37 +88,18 @@ typedef struct CaseGroup {
     Growth growth;                /* of a family */
     LIST(const Case *) timed_out; /* of those with the same tuning */
     bool was_skipped;             /* some case of a variant was, in an earlier run */
+    Jitter jitter;                /* of a variant */
 } CaseGroup;
 
 typedef struct CaseTimes {
     CaseGroup *family, *same_tuning;
     TimedSize own;
     bool timed_out;
+    double last_size, last_value; /* of its latest sample, which may be a shrunken copy's */
 } CaseTimes;
 
 static CaseTimes *times_of(const Forecast *forecast, const Case *sweep_case) {
     return &forecast->cases.items[sweep_case->position];
-}
-
-static Hash tuning_digest(const Sweep *sweep, const Case *sweep_case) {
-    Hash digest = hash_word(0, sweep_case->variant->position);
-    for (size_t axis = 0; axis < sweep->axes.count; axis++)
-        if (sweep->axes.items[axis].tuning && !sweep->axes.items[axis].derived_from &&
-            sweep_case->values[axis])
-            digest = hash_word(digest, sweep_case->values[axis]->position);
-    return digest;
-}
-
-/* Only a whole number above zero can be a size. Any other value, such as a benchmark's name or a
- * tolerance, makes a family of its own. */
-Hash case_family(const Sweep *sweep, const Case *sweep_case) {
-    Hash digest = hash_word(tuning_digest(sweep, sweep_case), 0);
-    for (size_t axis = 0; axis < sweep->axes.count; axis++) {
-        const AxisValue *value = sweep_case->problem->values[axis];
-        if (value && !(value->number > 0 && value->number == floor(value->number)))
-            digest = hash_word(hash_word(digest, axis), value->position);
-    }
-    return digest;
 }
 
 static CaseGroup *find_group(Arena *arena, HashIndex *groups, Hash digest) {
@@ -135,7 +117,7 @@ void forecast_add_case(Forecast *forecast, const PlannedCase *planned) {
     Arena *arena = &forecast->arena;
     CaseTimes times = {
         .family = find_group(arena, &forecast->families, case_family(sweep, sweep_case)),
-        .same_tuning = find_group(arena, &forecast->tunings, tuning_digest(sweep, sweep_case)),
+        .same_tuning = find_group(arena, &forecast->tunings, case_tuning_digest(sweep, sweep_case)),
         .own.size = problem_size(sweep, sweep_case->problem)};
     list_push(NULL, &forecast->cases, times);
     if (planned->state == PLAN_SKIPPED)
@@ -175,8 +157,51 @@ static void offer_as_largest(CaseGroup *group, const Case *sweep_case, double si
     }
 }
 
+/* The sample's value of the first of the sweep's measures that it has. */
+static double first_measure(const Sweep *sweep, const Case *sweep_case, const Sample *sample) {
+    LIST_EACH (measure, sweep->measures) {
+        double value = sample->values[variant_metric(sweep, sweep_case->variant, *measure)];
+        if (value > 0)
+            return value;
+    }
+    return NAN;
+}
+
+static void jitter_add(Jitter *jitter, double step, double weight) {
+    jitter->steps++;
+    jitter->weight += weight;
+    jitter->weighted_sum += weight * step;
+}
+
+/* Long samples weigh most, since their noise decides what a precision costs. */
+static void note_jitter(Forecast *forecast, const Case *like, double size, const Sample *sample) {
+    CaseTimes *times = times_of(forecast, like);
+    double value = first_measure(forecast->plan->sweep, like, sample);
+    double step = fabs(log(value / times->last_value)), weight = sample->values[METRIC_WALL];
+    if (size == times->last_size && isfinite(step) && weight > 0) {
+        jitter_add(&forecast->variants[like->variant->position].jitter, step, weight);
+        jitter_add(&forecast->jitter, step, weight);
+    }
+    times->last_size = size;
+    times->last_value = value;
+}
+
+/* A few steps say little, so a variant's own are mixed with those of the whole sweep. */
+double forecast_noise(const Forecast *forecast, const Case *sweep_case) {
+    static const double STEPS_OF_THE_SWEEP = 6, DEVIATION_PER_STEP = 0.886;
+    const Jitter *all = &forecast->jitter,
+                 *own = &forecast->variants[sweep_case->variant->position].jitter;
+    if (!all->steps)
+        return 0;
+    double sum = STEPS_OF_THE_SWEEP * all->weighted_sum / all->weight +
+                 (own->steps ? own->steps * own->weighted_sum / own->weight : 0);
+    return DEVIATION_PER_STEP * sum / (STEPS_OF_THE_SWEEP + own->steps);
+}
+
 void forecast_note_size(Forecast *forecast, const Case *like, double size, const Sample *sample) {
     CaseTimes *times = times_of(forecast, like);
+    if (sample->status == STATUS_OK && !role_traits[sample->role].for_observer)
+        note_jitter(forecast, like, size, sample);
     growth_add(&times->family->growth, timed_size_of(sample, size));
     offer_as_largest(times->same_tuning, like, size);
     offer_as_largest(&forecast->variants[like->variant->position], like, size);

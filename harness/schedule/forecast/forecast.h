@@ -1,17 +1,22 @@
 /* Forecasts how long a case's sample will take, from its own samples or those of related cases. */
-#ifndef SCHEDULE_FORECAST_FORECAST_H
-#define SCHEDULE_FORECAST_FORECAST_H
+#pragma once
 
 #include "schedule/plan.h"
 
 /* The work that is left may take longer than the forecast says, the more so under load. */
 static const double FORECAST_MARGIN = 1.25;
 
+/* How far the logarithm of a case's measure moves from one sample to the next. */
+typedef struct {
+    double steps, weight, weighted_sum;
+} Jitter;
+
 typedef struct {
     const Plan *plan;
     LIST(struct CaseTimes) cases; /* by case position */
     HashIndex families, tunings;
     struct CaseGroup *variants; /* by variant position */
+    Jitter jitter;              /* of all cases */
     bool probed;                /* `plan --probe` has taught it */
     bool errs_low;              /* it rests on a process that was ended before it had finished */
     Arena arena;
@@ -26,13 +31,12 @@ void forecast_note_sample(Forecast *forecast, const Case *sweep_case, const Samp
 void forecast_note_size(Forecast *forecast, const Case *like, double size, const Sample *sample);
 void forecast_release(Forecast *forecast);
 
-/* Names the case's family: the cases that differ from it only in the problem's size. */
-Hash case_family(const Sweep *sweep, const Case *sweep_case);
-
 /* The seconds that one sample is sure to need, or 0 if nothing is known. It errs low. */
 double forecast_at_least(const Forecast *forecast, const Case *sweep_case);
 /* The best guess at the seconds of one sample, or NAN. */
 double forecast_guess(const Forecast *forecast, const Case *sweep_case);
+/* The best guess at the standard deviation of the logarithm of its measure, or 0. */
+double forecast_noise(const Forecast *forecast, const Case *sweep_case);
 bool forecast_expects_timeout(const Forecast *forecast, const Case *sweep_case);
 /* The best guess for a sample that is like the case's, but on a problem of another size. */
 double forecast_guess_size(const Forecast *forecast, const Case *like, double size);
@@ -53,5 +57,3 @@ typedef struct {
 
 /* Sums over the selected cases. */
 Outlook forecast_outlook(const Forecast *forecast);
-
-#endif

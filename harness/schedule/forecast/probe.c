@@ -1,7 +1,9 @@
 #include "schedule/forecast/probe.h"
 
 #include "cases/cases.h"
+#include "cases/family.h"
 #include "model/naming.h"
+#include "schedule/review.h"
 
 #include <math.h>
 #include <string.h>
@@ -280,7 +282,9 @@ bool probe_run(Probe *probe, Schedule *schedule, Error *error) {
         if (!climb_roughly(probe, schedule, *ladder,
                            schedule_now(schedule) + rough_s / (double)ladders.count, error))
             return false;
+    plan_review(schedule->plan, &schedule->forecast);
     bool ok = refine(probe, schedule, &ladders, error);
+    plan_review(schedule->plan, &schedule->forecast);
     probe->seconds = schedule_now(schedule) - schedule->began_s;
     return ok;
 }

@@ -1,6 +1,6 @@
 #include "schedule/forecast/reach.h"
 
-#include "analysis/estimate.h"
+#include "analysis/promise.h"
 #include "schedule/strategies.h"
 
 #include <math.h>
@@ -33,12 +33,12 @@ static bool pretend_to_take(void *context, Attempt *attempt, Error *error) {
     return true;
 }
 
-static Reach reach_of(const PlannedCase *planned) {
-    int samples = planned->quota.taken[ROLE_TIMED];
-    return !quota_remaining(&planned->quota)     ? REACH_ALL
-           : samples >= MIN_SAMPLES_FOR_INTERVAL ? REACH_INTERVAL
-           : samples                             ? REACH_FEW
-                                                 : REACH_NOTHING;
+static Reach reach_of(const Sweep *sweep, const PlannedCase *planned) {
+    int samples = quota_counted(&planned->quota);
+    return !quota_remaining(&planned->quota)        ? REACH_ALL
+           : samples >= samples_for_interval(sweep) ? REACH_INTERVAL
+           : samples                                ? REACH_FEW
+                                                    : REACH_NOTHING;
 }
 
 Reach *reach_within(const Forecast *forecast, double seconds) {
@@ -59,7 +59,7 @@ Reach *reach_within(const Forecast *forecast, double seconds) {
     Reach *reaches = memory_zeroed(real->cases.count + 1, sizeof *reaches);
     for (size_t i = 0; i < real->cases.count; i++)
         if (forecast_samples(forecast, &real->cases.items[i]))
-            reaches[i] = reach_of(&copy.cases.items[i]);
+            reaches[i] = reach_of(real->sweep, &copy.cases.items[i]);
     schedule_release(&schedule);
     plan_release(&copy);
     return reaches;

@@ -1,78 +1,21 @@
 #include "config/expression.h"
 
+#include "config/operators.h"
 #include "config/translation.h"
 
-/* Debian keeps each version in a folder of its own. harness.mk makes the same choice. */
-#if __has_include(<lua5.4/lua.h>)
-#include <lua5.4/lauxlib.h>
-#include <lua5.4/lua.h>
-#else
-#include <lauxlib.h>
-#include <lua.h>
-#endif
-
-#include <math.h>
 #include <string.h>
-
-/* Without loops an expression takes a few hundred steps at most, so capping each block of memory
- * caps the total. */
-enum { LARGEST_BLOCK = 64 << 10, LONGEST_RESULT = 1000 };
 
 struct Expression {
     Arena arena;
     Translation translation;
     uint32_t axes;
     lua_State *lua; /* the function is at the bottom of its stack */
-    bool running;
+    Evaluation evaluation;
     /* These are for a metric's formula. */
     MetricIds metrics;
     const char *placeholders;
     const double *metric_values;
 };
-
-static void *allocate(void *context, void *block, size_t old_size, size_t size) {
-    (void)old_size;
-    if (!size) {
-        free(block);
-        return NULL;
-    }
-    const Expression *expression = context;
-    return expression->running && size > LARGEST_BLOCK ? NULL : memory_resize(block, size, 1);
-}
-
-/* Numbers are floats, because Lua's integers overflow in silence. But Lua writes the float 8 as
- * "8.0", so an expression that joins text gets integers. */
-static void push_number(const Expression *expression, double number) {
-    if (expression->translation.joins_text && number == floor(number) && fabs(number) < 0x1p53)
-        lua_pushinteger(expression->lua, (lua_Integer)number);
-    else
-        lua_pushnumber(expression->lua, number);
-}
-
-/* Each function takes either one number, or any number of them two at a time. */
-static const struct {
-    const char *name;
-    double (*of_one)(double), (*of_two)(double, double);
-} functions[] = {
-    {"min", NULL, fmin},    {"max", NULL, fmax},  {"round", round, NULL},
-    {"floor", floor, NULL}, {"ceil", ceil, NULL}, {"abs", fabs, NULL},
-    {"sqrt", sqrt, NULL},   {"cbrt", cbrt, NULL}, {"log2", log2, NULL},
-};
-
-static int call_function(lua_State *lua) {
-    const Expression *expression = lua_touserdata(lua, lua_upvalueindex(1));
-    size_t which = (size_t)lua_tointeger(lua, lua_upvalueindex(2));
-    int count = lua_gettop(lua);
-    double result = luaL_checknumber(lua, 1);
-    if (functions[which].of_one && count > 1)
-        return luaL_error(lua, "%s takes one number", functions[which].name);
-    if (functions[which].of_one)
-        result = functions[which].of_one(result);
-    for (int i = 2; i <= count; i++)
-        result = functions[which].of_two(result, luaL_checknumber(lua, i));
-    push_number(expression, result);
-    return 1;
-}
 
 /* Lua's message is "e:LINE: CAUSE", and may end with names that only the translation has. */
 static void add_lua_message(Text *text, const Expression *expression) {
@@ -94,11 +37,10 @@ static void add_lua_message(Text *text, const Expression *expression) {
         text_printf(text, *token ? " at \"%.40s\"" : " at the end%s", token);
 }
 
-static bool load(Expression *expression, Error *error) {
+static bool load(Expression *expression, size_t function_count, Error *error) {
     lua_State *lua = expression->lua = luaL_newstate();
     if (!lua)
         return error_machine(error, "out of memory");
-    lua_setallocf(lua, allocate, expression);
     const char *source = expression->translation.source;
     if (luaL_loadbufferx(lua, source, strlen(source), "=e", "t") != LUA_OK) {
         Text message = {0};
@@ -106,28 +48,25 @@ static bool load(Expression *expression, Error *error) {
         return error_usage(error, "not a valid expression: %s",
                            text_finish(&message, &expression->arena));
     }
-    lua_checkstack(lua, (int)(COUNT_OF(functions) + expression->translation.parameters.count) + 4);
-    for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        lua_pushlightuserdata(lua, expression);
-        lua_pushinteger(lua, (lua_Integer)i);
-        lua_pushcclosure(lua, call_function, 2);
-    }
-    lua_call(lua, COUNT_OF(functions), 1);
+    lua_checkstack(lua, (int)(function_count + expression->translation.parameters.count) + 8);
+    operators_open(lua, &expression->evaluation);
+    lua_call(lua, (int)function_count + 1, 1);
     return true;
 }
 
 static bool names_axis(const Parameter *parameter) {
-    return !parameter->is_variant && parameter->metric == NO_METRIC;
+    return parameter->kind == PARAMETER_AXIS;
 }
 
 static Expression *compile(const Sweep *sweep, const char *text, bool of_sample, Error *error) {
     Expression *expression = memory_zeroed(1, sizeof *expression);
-    Strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(functions); i++)
-        list_push(&expression->arena, &names, functions[i].name);
+    /* A config in a record has been run, and has to open even if it would be refused today. */
+    expression->evaluation =
+        (Evaluation){.is_lenient = !sweep->path, .is_infinite_allowed = of_sample};
+    Strings names = operators_function_names(&expression->arena);
     if (!translate(&expression->arena, sweep, text, of_sample, &names, &expression->translation,
                    error) ||
-        !load(expression, error)) {
+        !load(expression, names.count, error)) {
         expression_free(expression);
         return NULL;
     }
@@ -146,6 +85,7 @@ void expression_free(Expression *expression) {
         return;
     if (expression->lua)
         lua_close(expression->lua);
+    evaluation_restart(&expression->evaluation);
     arena_release(&expression->arena);
     free(expression);
 }
@@ -156,16 +96,18 @@ uint32_t expression_axes(const Expression *expression) {
 
 bool expression_names_variant(const Expression *expression) {
     LIST_EACH (parameter, expression->translation.parameters)
-        if (parameter->is_variant)
+        if (parameter->kind == PARAMETER_VARIANT)
             return true;
     return false;
 }
 
 static Scalar argument_for(const Expression *expression, const Parameter *parameter,
                            const Case *sweep_case) {
-    if (parameter->metric != NO_METRIC)
+    if (parameter->kind == PARAMETER_LITERAL)
+        return parameter->literal;
+    if (parameter->kind == PARAMETER_METRIC)
         return (Scalar){NULL, expression->metric_values[parameter->metric]};
-    if (parameter->is_variant)
+    if (parameter->kind == PARAMETER_VARIANT)
         return (Scalar){sweep_case->variant->name, NAN};
     return placeholder_value(&parameter->placeholder, sweep_case);
 }
@@ -175,6 +117,8 @@ static bool fail_for(const Expression *expression, const Case *sweep_case, const
                      Error *error) {
     Text values SCOPED(text_release) = {0};
     LIST_EACH (parameter, expression->translation.parameters) {
+        if (parameter->kind == PARAMETER_LITERAL)
+            continue;
         Scalar argument = argument_for(expression, parameter, sweep_case);
         text_printf(&values, "%s%s=", values.length ? " " : ", for ", parameter->name);
         text_add_one_line(&values,
@@ -183,38 +127,21 @@ static bool fail_for(const Expression *expression, const Case *sweep_case, const
     return error_usage(error, "%s%s", cause, text_string(&values));
 }
 
-/* Returns false if the parameter has to be a boolean and is not. */
-static bool push_argument(const Expression *expression, const Parameter *parameter,
-                          Scalar argument) {
-    lua_State *lua = expression->lua;
-    if (parameter->passing == PASS_TEXT || parameter->is_variant)
-        lua_pushstring(lua, argument.text ? argument.text : number_text(argument.number).string);
-    else if (!isnan(argument.number))
-        push_number(expression, argument.number);
-    else if (string_equal(argument.text, "true") || string_equal(argument.text, "false"))
-        lua_pushboolean(lua, string_equal(argument.text, "true"));
-    else
-        lua_pushstring(lua, argument.text);
-    return parameter->passing != PASS_TRUTH || lua_isboolean(lua, -1);
-}
-
 /* Leaves the result on top of Lua's stack. */
 static bool evaluate(Expression *expression, const Case *sweep_case, Error *error) {
     lua_State *lua = expression->lua;
-    Text cause SCOPED(text_release) = {0};
+    evaluation_restart(&expression->evaluation);
     lua_settop(lua, 1);
     lua_pushvalue(lua, 1);
-    LIST_EACH (parameter, expression->translation.parameters)
-        if (!push_argument(expression, parameter,
-                           argument_for(expression, parameter, sweep_case)) &&
-            !cause.length)
-            text_printf(&cause, "%s is neither true nor false, so compare it, as in %s != 0",
-                        parameter->name, parameter->name);
-    expression->running = true;
-    if (!cause.length && lua_pcall(lua, lua_gettop(lua) - 2, 1, 0) != LUA_OK)
-        add_lua_message(&cause, expression);
-    expression->running = false;
-    return !cause.length || fail_for(expression, sweep_case, cause.bytes, error);
+    LIST_EACH (parameter, expression->translation.parameters) {
+        Scalar argument = argument_for(expression, parameter, sweep_case);
+        operand_push(lua, (Operand){argument.text, argument.number, parameter->is_pair});
+    }
+    if (lua_pcall(lua, lua_gettop(lua) - 2, 1, 0) == LUA_OK)
+        return true;
+    Text cause SCOPED(text_release) = {0};
+    add_lua_message(&cause, expression);
+    return fail_for(expression, sweep_case, cause.bytes, error);
 }
 
 bool expression_holds(Expression *expression, const Case *sweep_case, bool *holds, Error *error) {
@@ -232,24 +159,12 @@ bool expression_holds(Expression *expression, const Case *sweep_case, bool *hold
 
 bool expression_value(Expression *expression, const Case *sweep_case, AxisValue *value,
                       Error *error) {
-    lua_State *lua = expression->lua;
     if (!evaluate(expression, sweep_case, error))
         return false;
-    *value = (AxisValue){.number = NAN};
-    if (lua_isboolean(lua, -1)) {
-        value->text = lua_toboolean(lua, -1) ? "true" : "false";
-        return true;
-    }
-    if (lua_type(lua, -1) == LUA_TSTRING) {
-        value->text = lua_tostring(lua, -1);
-        return strlen(value->text) <= LONGEST_RESULT ||
-               fail_for(expression, sweep_case, "the result is longer than 1000 bytes", error);
-    }
-    value->number = lua_tonumber(lua, -1);
-    return fabs(value->number) < 0x1p53 ||
-           fail_for(expression, sweep_case,
-                    isfinite(value->number) ? "the result is so large that it would lose digits"
-                                            : "the result is not a finite number",
+    Operand result = operand_at(expression->lua, -1);
+    *value = (AxisValue){result.text, .number = result.is_pair ? NAN : result.number};
+    return result.text || fabs(result.number) < 0x1p53 ||
+           fail_for(expression, sweep_case, "the result is so large that it would lose digits",
                     error);
 }
 
@@ -266,7 +181,7 @@ Expression *formula_compile(Sweep *sweep, const char *text, Error *error) {
     LIST_EACH (parameter, formula->translation.parameters) {
         if (names_axis(parameter))
             text_printf(&placeholders, "{%s} ", parameter->name);
-        else if (!parameter->is_variant)
+        else if (parameter->kind == PARAMETER_METRIC)
             list_push(&formula->arena, &formula->metrics, parameter->metric);
     }
     formula->placeholders = text_finish(&placeholders, &formula->arena);
@@ -294,9 +209,9 @@ bool formula_value(Expression *formula, const Sweep *sweep, const Case *sweep_ca
     formula->metric_values = values;
     if (!evaluate(formula, sweep_case, error))
         return false;
-    if (lua_type(formula->lua, -1) != LUA_TNUMBER)
+    Operand operand = operand_at(formula->lua, -1);
+    if (!operand_is_number(operand) || operand.is_pair)
         return fail_for(formula, sweep_case, "the result is not a number", error);
-    double number = lua_tonumber(formula->lua, -1);
-    *result = isfinite(number) ? number : NAN;
+    *result = isfinite(operand.number) ? operand.number : NAN;
     return true;
 }

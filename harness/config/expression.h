@@ -21,8 +21,8 @@ bool expression_names_variant(const Expression *expression);
 
 /* The result must be true or false. It holds for a case that lacks one of its axes. */
 bool expression_holds(Expression *expression, const Case *sweep_case, bool *holds, Error *error);
-/* The case must have all its axes. A number is given without its text, which is slow to write. Any
- * other text lasts until the next call. */
+/* The case must have all its axes. A number that was worked out is given without its text, which is
+ * slow to write. Any other text lasts until the next call. */
 bool expression_value(Expression *expression, const Case *sweep_case, AxisValue *value,
                       Error *error);
 

@@ -1,6 +1,7 @@
 #include "config/translation.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -25,7 +26,7 @@ static bool starts_string(const char *text) {
     return *text == '"' || *text == '\'';
 }
 
-/* A name can have a member, as job.steps does. Whether a number is well formed is left to Lua. */
+/* A name can have a member, as job.steps does. */
 static size_t word_length(const char *text) {
     bool number = starts_number(text);
     size_t length = 0;
@@ -101,6 +102,10 @@ static bool is_boundary(const char *token) {
     return strings_contain(&STRINGS("", "(", ")", ",", "and", "or"), token);
 }
 
+static bool is_comparison(const char *token) {
+    return strings_contain(&STRINGS("==", "~=", "<", "<=", ">", ">="), token);
+}
+
 /* The distance to the literal in NAME == LITERAL, either way round, or 0 if there is none. */
 static int compared_literal(const Translator *state, size_t index) {
     for (int side = -1; side <= 1; side += 2) {
@@ -113,34 +118,25 @@ static int compared_literal(const Translator *state, size_t index) {
     return 0;
 }
 
-/* A literal that an axis is compared with is read as a value of that axis. That is what makes
- * resolution == 1000 and version == "3.10" hold where they look as if they should. */
-static bool read_as_value(Translator *state, const Axis *axis, const char **literal) {
-    const char *text = starts_string(*literal)
-                           ? arena_copy(state->arena, *literal + 1, strlen(*literal) - 2)
-                           : *literal;
+static const char *unquoted(Translator *state, const char *literal) {
+    return arena_copy(state->arena, literal + 1, strlen(literal) - 2);
+}
+
+/* A literal that a declared axis is compared with is read as a value of that axis. That is what
+ * makes resolution == 1000 hold where it looks as if it should. */
+static bool read_compared_literal(Translator *state, size_t index, const Parameter *parameter) {
+    const Axis *axis = &state->sweep->axes.items[parameter->placeholder.axis];
+    int distance = compared_literal(state, index);
+    const char **literal = &state->lua.items[index + (size_t)distance];
+    if (!distance || parameter->placeholder.part != PART_WHOLE || axis->type == AXIS_ANY ||
+        !(starts_string(*literal) || parameter->is_pair))
+        return true;
+    const char *text = starts_string(*literal) ? unquoted(state, *literal) : *literal;
     AxisValue value;
     if (!axis_parse(state->arena, axis, text, &value))
         return error_usage(state->error, "%s is never %.80s", axis->name, *literal);
-    if (axis->type != AXIS_ANY)
-        *literal = arena_printf(state->arena, "'%s'", value.text);
+    *literal = arena_printf(state->arena, "'%s'", value.text);
     return true;
-}
-
-static bool choose_passing(Translator *state, size_t index, Parameter *parameter) {
-    if (string_equal(near(state, index, -1), "not") ||
-        (string_equal(near(state, index, 1), "and") && is_boundary(near(state, index, -1))))
-        parameter->passing = PASS_TRUTH;
-    int distance = compared_literal(state, index);
-    if (!distance || parameter->is_variant || parameter->metric != NO_METRIC)
-        return true;
-    const char **literal = &state->lua.items[index + (size_t)distance];
-    const Axis *axis = &state->sweep->axes.items[parameter->placeholder.axis];
-    bool whole = parameter->placeholder.part == PART_WHOLE;
-    if (axis->formula.text || (!starts_string(*literal) && !(whole && axis->type == AXIS_PAIR)))
-        return true;
-    parameter->passing = PASS_TEXT;
-    return !whole || read_as_value(state, axis, literal);
 }
 
 static bool fail_unknown(Translator *state, const char *what, const char *name,
@@ -157,14 +153,16 @@ static bool fail_unknown_name(Translator *state, const char *name) {
     return fail_unknown(state, "name", name, &names);
 }
 
-static size_t add_parameter(Translator *state, Parameter parameter) {
+static void make_parameter(Translator *state, size_t index, Parameter parameter) {
     Translation *result = state->result;
-    for (size_t i = 0; i < result->parameters.count; i++)
-        if (string_equal(result->parameters.items[i].name, parameter.name) &&
-            result->parameters.items[i].passing == parameter.passing)
-            return i;
-    list_push(state->arena, &result->parameters, parameter);
-    return result->parameters.count - 1;
+    size_t i = 0;
+    parameter.name = state->lua.items[index];
+    while (i < result->parameters.count &&
+           !string_equal(result->parameters.items[i].name, parameter.name))
+        i++;
+    if (i == result->parameters.count)
+        list_push(state->arena, &result->parameters, parameter);
+    state->lua.items[index] = arena_printf(state->arena, "v%zu", i);
 }
 
 /* Every name that is no function becomes a parameter, so none of Lua's keywords gets through. */
@@ -175,26 +173,100 @@ static bool translate_name(Translator *state, size_t index) {
     if (string_equal(near(state, index, 1), "("))
         return strings_contain(state->functions, name) ||
                fail_unknown(state, "function", name, state->functions);
-    Parameter parameter = {
-        .name = name, .is_variant = string_equal(name, "variant"), .metric = NO_METRIC};
-    if (!parameter.is_variant &&
-        (!placeholder_find(state->sweep, name, strlen(name), &parameter.placeholder) ||
-         parameter.placeholder.axis < 0)) {
-        parameter.metric =
-            state->of_sample ? metrics_find(&state->sweep->metrics, name) : NO_METRIC;
-        if (parameter.metric == NO_METRIC)
+    Parameter parameter = {PARAMETER_AXIS};
+    if (string_equal(name, "variant")) {
+        parameter.kind = PARAMETER_VARIANT;
+    } else if (placeholder_find(state->sweep, name, strlen(name), &parameter.placeholder) &&
+               parameter.placeholder.axis >= 0) {
+        parameter.is_pair = parameter.placeholder.part == PART_WHOLE &&
+                            state->sweep->axes.items[parameter.placeholder.axis].type == AXIS_PAIR;
+        if (!read_compared_literal(state, index, &parameter))
+            return false;
+    } else {
+        parameter.kind = PARAMETER_METRIC;
+        parameter.metric = metrics_find(&state->sweep->metrics, name);
+        if (!state->of_sample || parameter.metric == NO_METRIC)
             return fail_unknown_name(state, name);
     }
-    if (!choose_passing(state, index, &parameter))
-        return false;
-    state->lua.items[index] = arena_printf(state->arena, "v%zu", add_parameter(state, parameter));
+    make_parameter(state, index, parameter);
     return true;
+}
+
+static bool translate_literal(Translator *state, size_t index) {
+    const char *token = state->lua.items[index];
+    char *end = NULL;
+    Scalar literal = starts_string(token) ? (Scalar){unquoted(state, token), NAN}
+                                          : (Scalar){NULL, strtod(token, &end)};
+    make_parameter(state, index, (Parameter){PARAMETER_LITERAL, .literal = literal});
+    return !end || (!*end && isfinite(literal.number)) ||
+           error_usage(state->error, "%.80s is not a number; text needs quotes", token);
+}
+
+/* The first token of the operand that ends before this one. It reaches back to a boundary outside
+ * its own brackets, or with `of_comparison` to a comparison. */
+static size_t operand_start(const Translator *state, size_t index, bool of_comparison) {
+    for (int depth = 0;; index--) {
+        const char *token = near(state, index, -1);
+        if (!depth && *token != ')' &&
+            (is_boundary(token) || (of_comparison && is_comparison(token))))
+            return index;
+        depth += (*token == ')') - (*token == '(');
+    }
+}
+
+/* The last token of the operand of the `not` at this index. */
+static size_t negated_end(const Translator *state, size_t index) {
+    while (strings_contain(&STRINGS("not", "-", "~", "#"), near(state, index, 0)) ||
+           strings_contain(state->functions, near(state, index, 0)))
+        index++;
+    for (int depth = 0; index < state->lua.count; index++) {
+        depth += (*near(state, index, 0) == '(') - (*near(state, index, 0) == ')');
+        if (depth <= 0)
+            break;
+    }
+    return index;
+}
+
+/* In CONDITION and A or B, what stands before the `or` may be any value. */
+static bool is_choice(const Translator *state, size_t start, size_t end) {
+    for (size_t i = start; i <= end; i++)
+        if (string_equal(near(state, i, -1), "and"))
+            return true;
+    return false;
+}
+
+/* Lua takes any number for true, even 0, so each operand of logic is passed through a check. */
+static void check_truths(Translator *state) {
+    Strings checked = {0};
+    LIST_EACH (token, state->lua)
+        list_push(state->arena, &checked, *token);
+    for (size_t i = 0; i < state->lua.count; i++) {
+        const char *token = state->lua.items[i];
+        bool negates = string_equal(token, "not");
+        if (!negates && !string_equal(token, "and") && !string_equal(token, "or"))
+            continue;
+        size_t first = negates ? i + 1 : operand_start(state, i, false);
+        size_t last = negates ? negated_end(state, i) : i - 1;
+        if (first > last || last >= checked.count || (*token == 'o' && is_choice(state, first, i)))
+            continue;
+        checked.items[first] = arena_printf(state->arena, "truth(%s", checked.items[first]);
+        checked.items[last] = arena_printf(state->arena, "%s)", checked.items[last]);
+    }
+    state->lua = checked;
+}
+
+/* Lua would hold the truth of a == b against c. */
+static bool refuse_chain(Translator *state, size_t index) {
+    size_t start = operand_start(state, index, true);
+    return start == index || !is_comparison(near(state, start, -1)) || !state->sweep->path ||
+           error_usage(state->error, "comparisons cannot be chained; join them with \"and\"");
 }
 
 static const char *join_source(const Translator *state) {
     Text source = {0};
-    for (size_t i = 0; i < state->functions->count; i++)
-        text_printf(&source, "%s%s", i ? ", " : "local ", state->functions->items[i]);
+    text_add(&source, "local truth");
+    LIST_EACH (function, *state->functions)
+        text_printf(&source, ", %s", *function);
     text_add(&source, " = ... return function(");
     for (size_t i = 0; i < state->result->parameters.count; i++)
         text_printf(&source, "%sv%zu", i ? ", " : "", i);
@@ -217,7 +289,13 @@ bool translate(Arena *arena, const Sweep *sweep, const char *text, bool of_sampl
     for (size_t i = 0; i < state.lua.count; i++)
         if (starts_name(state.lua.items[i]) && !translate_name(&state, i))
             return false;
-    translation->joins_text = strings_contain(&state.lua, "..");
+    for (size_t i = 0; i < state.lua.count; i++) {
+        const char *token = state.lua.items[i];
+        if (((starts_string(token) || starts_number(token)) && !translate_literal(&state, i)) ||
+            (is_comparison(token) && !refuse_chain(&state, i)))
+            return false;
+    }
+    check_truths(&state);
     translation->source = join_source(&state);
     return true;
 }

@@ -1,39 +1,35 @@
-/* Turns an expression into the source of a Lua function, whose parameters are the values that the
- * expression names.
+/* Turns an expression into the source of a Lua function, whose parameters are the expression's
+ * names and literals.
  *
  * This is what makes expressions safe. Only names, literals, operators and calls of the arithmetic
  * functions get through, so there is no way to write a loop or a function, or to reach a global. It
- * also catches what Lua would take in silence: a misspelt name, and a number used as a truth. */
+ * also catches what Lua would take in silence: a misspelt name, a chain of comparisons, and a
+ * number used as a truth. */
 #pragma once
 
 #include "config/template.h"
 
 enum { MAX_EXPRESSION_BYTES = 1000 };
 
-typedef enum {
-    PASS_VALUE, /* as a number, a boolean or text, whichever it spells */
-    PASS_TEXT,  /* as text, because it is compared with text */
-    PASS_TRUTH  /* as a boolean, which it has to be */
-} Passing;
-
 typedef struct {
-    const char *name;
-    bool is_variant; /* it is the variant's name, and not a placeholder */
-    MetricId metric; /* the one that it names in place of a placeholder, or NO_METRIC */
+    enum { PARAMETER_AXIS, PARAMETER_VARIANT, PARAMETER_METRIC, PARAMETER_LITERAL } kind;
+    const char *name; /* as the expression spells it */
     Placeholder placeholder;
-    Passing passing;
+    bool is_pair;
+    MetricId metric;
+    Scalar literal;
 } Parameter;
 
 typedef struct {
-    /* A chunk that takes the arithmetic functions and returns the function. */
+    /* A chunk that takes the check on truths and the arithmetic functions, and returns the
+     * function. */
     const char *source;
     /* The expression's tokens. Token i is on line i + 1, so Lua's errors can be traced to it. */
     Strings tokens;
     LIST(Parameter) parameters;
-    bool joins_text; /* it has the operator .. */
 } Translation;
 
-/* `functions` names the chunk's arguments. With `of_sample` it may name metrics too. The error has
+/* `functions` names the arithmetic ones. With `of_sample` it may name metrics too. The error has
  * the cause alone. */
 bool translate(Arena *arena, const Sweep *sweep, const char *text, bool of_sample,
                const Strings *functions, Translation *translation, Error *error);

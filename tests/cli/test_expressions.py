@@ -43,6 +43,21 @@ VALUES = {
     "job == 'a != b && c'": "false",
     "end + 1": "8",
     "later + 1": "97",
+    "'python' .. version": "python3.10",
+    "n > 5 and version or 'none'": "3.10",
+    "'mesh-' .. padded .. '-' .. padded + 1": "mesh-007-8",
+    "(n / 2) .. 'x' .. 2 ^ 10 .. 'x' .. 0.1 * 3": "48x1024x0.3",
+    "resolution .. '/' .. flag .. -(n - n)": "8x4/false0",
+    "ceil(cbrt(27)) + floor(cbrt(3375)) + floor(1000 ^ (1 / 3)) + floor(0.29 * 100)": "57",
+    "cbrt(27) % 1 == 0 and 0.1 * 3 == 0.3 and 0.1 + 0.2 - 0.3 == 0 and 0.1 * 3 <= 0.3": "true",
+    "1 // 0.1 + 1 % 0.1 + -7 // 2 + -7 % 2": "7",
+    "big * big * big * big > 0 and n .. '' == '96'": "true",
+    "(1 << 40) * (1 << 40) / 2 ^ 79 + (1 << 64) / 2 ^ 64": "3",
+    "4000000000 * 4000000000 > 1e19": "true",
+    "(n & 32 | 1) ~ 3 + (n >> 5) + ~0": "36",
+    "(flag and 64) or 0": "0",
+    "not not flag == false and flag == 'false'": "true",
+    "'v9' < 'v10'": "true",
     "(big * big * big * big) / big ^ 4": "1",
 }
 
@@ -50,8 +65,9 @@ VALUES = {
 def test_what_expressions_come_to(project):
     derive = {f"d{i}": text for i, text in enumerate(VALUES)}
     axes = {"n": 96, "job": {"name": "cg", "steps": 15}, "version": "3.10", "flag": False}
-    axes |= {"end": 7, "big": 1 << 20}
-    for part in (dict(list(derive.items())[:11]), dict(list(derive.items())[11:])):
+    axes |= {"end": 7, "padded": "007", "big": 1 << 20}
+    for start in range(0, len(derive), 13):
+        part = dict(list(derive.items())[start : start + 13])
         variant = echo("{resolution}", *(f"{{{name}}}" for name in axes))
         project.configure(
             axes=axes, resolutions="8x4", derive=part | {"later": "n"}, variants=[variant]
@@ -77,7 +93,19 @@ def test_what_expressions_come_to(project):
         ("where", "n % 2", "neither true nor false, for n=1"),
         ("where", "n && threads > 1", "as in n != 0"),
         ("where", "not n == 1", "as in n != 0"),
-        ("where", "n < 'a'", "attempt to compare"),
+        ("where", "n < 'a'", "expected a number"),
+        ("where", "!(n % 2) || threads == 1", "neither true nor false"),
+        ("where", "n - 1 and threads == 1", "neither true nor false"),
+        ("where", "threads == 1 and min(n, 0) and true", "neither true nor false"),
+        ("where", "not floor(n / 2)", "neither true nor false"),
+        ("where", "n == threads == 1", "cannot be chained"),
+        ("where", "n % (n - 1) != 0", "not a finite number"),
+        ("where", "(n * 3000001) ^ 3 % 2 == 1", "lose digits"),
+        ("where", "resolution > 150", "use its sides"),
+        ("where", "resolution == 2 * 100", "use its sides"),
+        ("where", "n > 2x", "2x is not a number"),
+        ("derive", "n % 2 or 5", "neither true nor false"),
+        ("derive", "'n' .. (n * 3000000) * 3000000 * 3000000", "lose digits"),
         ("where", "schedule == 'dynamc'", "schedule is never 'dynamc'"),
         ("where", "(function() while true do end end)()", 'unknown function "function"'),
         ("where", "io.open('x', 'w')", 'unknown function "io.open"'),
@@ -85,7 +113,7 @@ def test_what_expressions_come_to(project):
         ("where", "_ENV", "unknown name"),
         ("where", "(" * 400 + "n" + ")" * 400, "not a valid expression"),
         ("where", "n" + " " * 1000, "limit of 1000 bytes"),
-        ("derive", "n / (2 - n)", "not a finite number, for n=2"),
+        ("derive", "n / (2 - n)", 'not a finite number at "/", for n=2'),
         ("derive", "2 ^ 60", "lose digits"),
         ("derive", "round(n, 2)", "round takes one number"),
         ("derive", "x + 1", "circle"),
@@ -94,7 +122,8 @@ def test_what_expressions_come_to(project):
     ids=lambda text: text[:30],
 )
 def test_a_mistake_is_named_with_its_place(project, key, text, message):
-    rest = {"axes": {"n": [1, 2]}, "threads": 1, "variants": [echo("{n}", "{threads}")]}
+    rest = {"axes": {"n": [1, 2]}, "threads": 1, "resolutions": 200}
+    rest["variants"] = [echo("{n}", "{threads}", "{resolution}")]
     entry = f'"where":\n  {json.dumps(text)}' if key == "where" else None
     entry = entry or f'"derive": {{"x":\n  {json.dumps(text)}}}'
     project.write("sweep.json", f"{{{entry},\n{json.dumps(rest)[1:]}")
@@ -106,7 +135,18 @@ def test_text_cannot_grow_without_bound(project):
     project.configure(
         axes={"s": "x" * 5000}, where=" .. ".join(["s"] * 100) + " == s", variants=[echo("{s}")]
     )
-    assert "not enough memory" in project.call("plan", status=2).stderr
+    assert "longer than 1000 bytes" in project.call("plan", status=2).stderr
+
+
+def test_a_record_opens_though_its_condition_would_be_refused(project):
+    where = "width > 1 and true"
+    project.configure(resolutions=[100, 200], where=where, variants=[echo("{resolution}")])
+    project.call("run")
+    for path in project.results.glob("*.jsonl"):
+        assert where in path.read_text()
+        path.write_text(path.read_text().replace(where, "resolution > 150 and 1 and true"))
+    table = project.call("table", project.results, "--format", "csv").stdout
+    assert "100x100" in table and "200x200" in table
 
 
 def test_conditions_keep_exactly_the_cases_that_meet_them(project):

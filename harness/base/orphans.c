@@ -1,7 +1,5 @@
 #include "base/orphans.h"
 
-#include "base/memory.h"
-
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -10,8 +8,6 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-typedef LIST(pid_t) Pids;
 
 static Pids earlier_children;
 
@@ -26,16 +22,23 @@ static pid_t parent_of(const char *pid) {
     return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : -1;
 }
 
-/* Mostly there are none, which the kernel can say without a walk through /proc. Free the items. */
-static Pids own_children(void) {
+static bool is_adopted(pid_t pid) {
+    LIST_EACH (earlier, earlier_children)
+        if (*earlier == pid)
+            return false;
+    return true;
+}
+
+/* Mostly there are none, which the kernel can say without a walk through /proc. */
+Pids orphans_list(Arena *arena) {
     Pids children = {0};
     siginfo_t any;
     DIR *processes =
         waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT) == 0 ? opendir("/proc") : NULL;
     for (struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && parent_of(entry->d_name) == getpid())
-            list_push(NULL, &children, pid);
+        if (pid > 0 && parent_of(entry->d_name) == getpid() && is_adopted(pid))
+            list_push(arena, &children, pid);
     }
     if (processes)
         closedir(processes);
@@ -45,23 +48,17 @@ static Pids own_children(void) {
 void orphans_adopt(void) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     free(earlier_children.items);
-    earlier_children = own_children();
-}
-
-static bool is_adopted(pid_t pid) {
-    LIST_EACH (earlier, earlier_children)
-        if (*earlier == pid)
-            return false;
-    return true;
+    earlier_children = (Pids){0};
+    earlier_children = orphans_list(NULL);
 }
 
 /* Killing a child hands over its own children in turn, so this goes on until none is left. */
 void orphans_end(void) {
     for (bool killed = true; killed;) {
-        Pids children = own_children();
+        Pids children = orphans_list(NULL);
         killed = false;
         LIST_EACH (pid, children)
-            if (is_adopted(*pid) && kill(*pid, SIGKILL) == 0 && waitpid(*pid, NULL, 0) > 0)
+            if (kill(*pid, SIGKILL) == 0 && waitpid(*pid, NULL, 0) > 0)
                 killed = true;
         free(children.items);
     }

@@ -29,6 +29,7 @@ typedef struct {
     Strings argv;
     Strings env;      /* NAME=VALUE, on top of the inherited environment */
     InputFiles files; /* with placeholders filled and paths absolute */
+    CpuIds cpus;      /* it is kept to these, if there are any */
 } Step;
 
 typedef struct {

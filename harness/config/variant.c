@@ -81,6 +81,11 @@ bool read_placement(Reader *reader, cJSON *item, void *field) {
     return read_choice(reader, item, choices, field);
 }
 
+static bool read_leftovers(Reader *reader, cJSON *item, void *field) {
+    static const char *const choices[] = {"fail", "kill", NULL};
+    return read_choice(reader, item, choices, field);
+}
+
 static bool read_ranks(Reader *reader, cJSON *item, void *field) {
     int count;
     if (cJSON_IsString(item) && strchr(item->valuestring, '{'))
@@ -181,6 +186,7 @@ static const Setting variant_table[] = {
     {"files", read_input_files, AT(process.files)},
     {"stdin", read_text, AT(process.stdin_path)},
     {"stack", read_stack, AT(process.stack_bytes)},
+    {"leftovers", read_leftovers, AT(process.leftovers)},
     {"metrics", read_metrics, 0},
     {"expect", read_regexes, AT(output.expect)},
     {"reject", read_regexes, AT(output.reject)},

@@ -110,6 +110,10 @@ static int exit_code_of(const Reply *reply) {
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+static bool left_work_running(const Launch *launch, const Reply *reply) {
+    return *reply->leftovers && exit_codes_include(&launch->exit_codes, exit_code_of(reply));
+}
+
 /* NULL if the process ended well. */
 static const char *why_failed(const Launch *launch, const Reply *reply, const Output *output,
                               Arena *arena) {
@@ -119,6 +123,11 @@ static const char *why_failed(const Launch *launch, const Reply *reply, const Ou
     if (reply->timed_out)
         return arena_printf(arena, "still running after the timeout of %s",
                             duration_text(launch->timeout_s).string);
+    if (left_work_running(launch, reply))
+        return arena_printf(arena,
+                            "it did not wait for %s; make it wait, or set \"leftovers\": \"kill\" "
+                            "if that is no part of its work",
+                            arena_one_line(arena, reply->leftovers, sizeof reply->leftovers));
     if (exit_codes_include(&launch->exit_codes, code))
         return NULL;
     if (WIFSIGNALED(reply->wait_status))
@@ -134,7 +143,7 @@ static const char *why_failed(const Launch *launch, const Reply *reply, const Ou
 Sample sample_of_process(Arena *arena, const Sweep *sweep, const Launch *launch, const Reply *reply,
                          const Output *output) {
     const char *reason = why_failed(launch, reply, output, arena);
-    if (reply->failed_stage)
+    if (reply->failed_stage || left_work_running(launch, reply))
         return sample_not_started(arena, sweep, STATUS_FAILED, reason);
     Sample sample = sample_blank(arena, sweep);
     sample.exit_code = exit_code_of(reply);

@@ -7,7 +7,8 @@
  * output. STATUS_OK means only that it exited well. */
 Sample sample_of_process(Arena *arena, const Sweep *sweep, const Launch *launch, const Reply *reply,
                          const Output *output);
-/* Makes the sample of a case that got no process. */
+/* Makes the sample of a case that got no process, or whose process timed nothing. Every run tries
+ * it again. */
 Sample sample_not_started(Arena *arena, const Sweep *sweep, Status status, const char *reason);
 
 typedef struct {

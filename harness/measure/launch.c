@@ -147,7 +147,11 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
                        .variables = (uint32_t)step->env.count,
                        .timeout_ns = (int64_t)(fmin(launch->timeout_s, 1e9) * 1e9),
                        .grace_ns = launch->has_ranks ? GRACE_FOR_RANKS_NS : GRACE_NS,
-                       .stack_bytes = launch->stack_bytes};
+                       .stack_bytes = launch->stack_bytes,
+                       .has_cpus = step->cpus.count > 0,
+                       .minds_leftovers = launch->minds_leftovers};
+    LIST_EACH (cpu, step->cpus)
+        CPU_SET_S(*cpu, sizeof request.cpus, request.cpus.parts);
     Text message SCOPED(text_release) = {0};
     text_add_bytes(&message, (const char *)&request, sizeof request);
     add_string(&message, launch->folder ? launch->folder : launcher->work);

@@ -28,6 +28,7 @@ typedef struct {
     int64_t stack_bytes;
     ExitCodes exit_codes;
     bool has_ranks;       /* it gets longer to end them and to clean up when it is stopped */
+    bool minds_leftovers; /* it fails if it leaves work running */
     const char *withheld; /* variables not to inherit, as for string_matches; or NULL */
     /* If set, this is called as often as Launcher.tick. */
     void (*watch)(void *context);

@@ -9,6 +9,11 @@ static const NamedText flag_texts[FLAG_COUNT] = {
                        "its threads or ranks were kept to fewer cores than they asked for; widen "
                        "or remove the binding in its launcher, script or env"},
     [FLAG_SMALL_TEAM] = {"small-team", "the program used fewer threads than it was asked to"},
+    [FLAG_LARGE_TEAM] = {"large-team", "the program used more threads or CPUs than it was given"},
+    [FLAG_FIRST_RUN_DIFFERS] = {"first-run-differs",
+                                "the first process took far longer than the rest, and left files "
+                                "that may have spared them the work"},
+    [FLAG_SAME_PROGRAM] = {"same-program", "builds with different settings gave the same bytes"},
     [FLAG_OTHER_LOAD] = {"other-load", "other work was running on the same CPUs"},
     [FLAG_STOPPED] = {"stopped", "the process was stopped for part of the time"},
     [FLAG_SUSPENDED] = {"suspended", "the machine slept during a sample"},

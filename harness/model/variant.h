@@ -77,6 +77,9 @@ static inline bool exit_codes_include(const ExitCodes *codes, int code) {
 
 typedef enum { PLACE_SPREAD, PLACE_CLOSE, PLACE_NONE } Placement;
 
+/* What follows when work outlives the command. */
+typedef enum { LEFTOVERS_FAIL, LEFTOVERS_KILL } Leftovers;
+
 /* What a variant that `"limits": true` adds measures. */
 typedef enum { LIMIT_NONE, LIMIT_FLOPS, LIMIT_BYTES } LimitKind;
 
@@ -100,6 +103,7 @@ typedef struct {
     const char *stdin_path, *preview, *if_missing;
     int64_t stack_bytes; /* 0 leaves the limit alone; -1 lifts it */
     double timeout_s;
+    Leftovers leftovers;
     Placement placement;
     const char *ranks; /* the number of processes, or NULL */
 } VariantProcess;

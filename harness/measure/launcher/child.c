@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/orphans.h"
 #include "measure/launcher/capture.h"
+#include "measure/launcher/leftovers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,6 +40,8 @@ static StartStage become_child(const Child *child, const int *sources) {
         dup2(sources[fd], fd);
     if (!set_stack(child->request.stack_bytes))
         return START_STACK;
+    if (child->request.has_cpus) /* it fails only for CPUs that have gone, and then any will do */
+        sched_setaffinity(0, sizeof child->request.cpus, child->request.cpus.parts);
     sigprocmask(SIG_SETMASK, &none, NULL);
     execve(child->argv[0], child->argv, child->envp);
     return START_EXEC;
@@ -128,6 +131,14 @@ static bool supervise(const Child *child, pid_t pid, int64_t began, struct pollf
     }
 }
 
+static void wait_for_leftovers(void *context, int64_t ns) {
+    struct pollfd *watched = context;
+    ppoll(watched, WATCH_HARNESS, &(struct timespec){0, ns}, NULL);
+    take_signals(watched[WATCH_SIGNALS].fd, -1, 0, &(Reply){0});
+    for (int stream = 0; stream < 2; stream++)
+        capture_read(stream, &watched[stream]);
+}
+
 static int64_t time_suspended(void) {
     return clock_ns(CLOCK_BOOTTIME) - clock_ns(CLOCK_MONOTONIC);
 }
@@ -141,6 +152,8 @@ static bool run_with(const Child *child, const int *sources, struct pollfd *watc
         return true;
     bool harness_lives = supervise(child, pid, began, watched, reply);
     reply->suspended = time_suspended() - suspended > SHORTEST_SUSPEND_NS;
+    if (child->request.minds_leftovers && !reply->timed_out)
+        leftovers_judge(reply, wait_for_leftovers, watched);
     end_descendants(pid);
     /* A pipe holds at most 1 MiB, which bounds this if a writer could not be killed. */
     for (int stream = 0; stream < 2; stream++)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <limits.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -18,6 +19,12 @@ typedef struct {
     char scratch[PATH_MAX]; /* a private folder, which the launcher removes when it ends */
 } Greeting;
 
+enum { MOST_CPU_IDS = 8192 };
+
+typedef struct {
+    cpu_set_t parts[MOST_CPU_IDS / CPU_SETSIZE];
+} CpuSet;
+
 /* Followed by NUL-ended strings: the folder, the file for stdin, the arguments, the environment. */
 typedef struct {
     uint32_t arguments, variables;
@@ -25,6 +32,8 @@ typedef struct {
     int64_t timeout_ns;
     int64_t grace_ns;    /* between SIGTERM and SIGKILL */
     int64_t stack_bytes; /* 0 leaves the limit alone; -1 lifts it as far as is allowed */
+    bool has_cpus, minds_leftovers;
+    CpuSet cpus; /* the affinity mask */
 } Request;
 
 typedef enum {
@@ -43,4 +52,5 @@ typedef struct {
     bool timed_out, stopped, suspended;
     int64_t wall_ns, user_us, sys_us, max_rss_kib, page_faults, context_switches;
     uint64_t output_bytes[2], output_hashes[2]; /* of each whole stream */
+    char leftovers[256]; /* the processes whose work outlived the child, or "" */
 } Reply;

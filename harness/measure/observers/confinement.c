@@ -10,17 +10,13 @@
 #include <sched.h>
 #include <string.h>
 
-enum { MOST_CPUS = 8192, DEEPEST_FAMILY = 16 };
+enum { DEEPEST_FAMILY = 16 };
 
 typedef struct {
     int wanted; /* the threads that can each have a CPU here */
     int ticks;
     bool was_crowded, had_room; /* at some look that found several threads running */
 } Watch;
-
-typedef struct {
-    cpu_set_t parts[MOST_CPUS / CPU_SETSIZE];
-} CpuSet;
 
 /* The running threads of a family of processes, and the CPUs that its workers may use. A worker is
  * a process that is running or has no children, so a shell or an mpirun that only waits is none. */

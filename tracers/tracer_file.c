@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +48,23 @@ static bool job_has_other_nodes(void) {
            variable_number("SLURM_STEP_NUM_NODES") > 1;
 }
 
-static void *map_new_file(const char *folder, const char *observer, size_t size) {
+/* What the environment said. A program may change that, and bash has a getenv of its own. */
+static char folder[PATH_MAX];
+static bool has_other_nodes;
+
+static void read_environment(void) {
+    const char *named = getenv(TRACER_FOLDER_VARIABLE);
+    snprintf(folder, sizeof folder, "%s", named ? named : "");
+    has_other_nodes = job_has_other_nodes();
+}
+
+bool tracer_file_prepare(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_environment);
+    return *folder != '\0';
+}
+
+static void *map_new_file(const char *observer, size_t size) {
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/XXXXXX.%s", folder, observer) >= (int)sizeof path)
         return NULL;
@@ -64,10 +81,9 @@ static void *map_new_file(const char *folder, const char *observer, size_t size)
 
 void *tracer_file_create(const char *observer, size_t size) {
     int programs_errno = errno;
-    const char *folder = getenv(TRACER_FOLDER_VARIABLE);
-    TracerHeader *header = folder ? map_new_file(folder, observer, size) : NULL;
+    TracerHeader *header = tracer_file_prepare() ? map_new_file(observer, size) : NULL;
     if (header)
-        header->other_nodes = job_has_other_nodes();
+        header->other_nodes = has_other_nodes;
     errno = programs_errno;
     return header;
 }

@@ -90,3 +90,6 @@ typedef struct {
 /* For the tracers: makes this process's file, of `size` zero bytes but for its header, and maps it.
  * Gives NULL if that cannot be done. It leaves errno alone and no descriptor open. */
 void *tracer_file_create(const char *observer, size_t size);
+/* Whether the environment names a folder for the files. After this, a signal handler can make one.
+ */
+bool tracer_file_prepare(void);

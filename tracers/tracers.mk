@@ -19,6 +19,7 @@ CUPTI_FLAGS := $(addprefix -isystem ,$(CUPTI_INCLUDE) $(wildcard $(CUDA_ROOT:%=%
 
 .PHONY: tracers
 harness: tracers
+tracers: $(TRACER_OUT)/profile.so
 tracers: $(TRACER_OUT)/openmp.so $(if $(and $(CUPTI_INCLUDE),$(CUPTI_LIB)),$(TRACER_OUT)/gpu.so)
 
 $(BUILD)/obj/tracers.flags: harness-always
@@ -29,6 +30,13 @@ $(TRACER_OUT)/openmp.so: $(call tracer_sources,openmp) tracers/openmp/versions.m
 	@mkdir -p $(@D)
 	$(TRACER_LINK) -ftls-model=initial-exec -Wl,--version-script=$(filter %.map,$^) \
 	    $(filter %.c,$^) -ldl -o $@
+
+# Its symbols are bound as it is loaded, since a signal handler must not enter the loader.
+$(TRACER_OUT)/profile.so: $(call tracer_sources,profile) $(wildcard tracers/openmp/runtime.[ch]) \
+    tracers/profile/versions.map $(BUILD)/obj/tracers.flags
+	@mkdir -p $(@D)
+	$(TRACER_LINK) -ftls-model=initial-exec -fno-lto -Wl,-z,now -Wl,--version-script=$(filter %.map,$^) \
+	    $(filter %.c,$^) -ldl -lrt -o $@
 
 $(TRACER_OUT)/gpu.so: $(call tracer_sources,gpu) $(BUILD)/obj/tracers.flags
 	@mkdir -p $(@D)

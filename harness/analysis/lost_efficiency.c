@@ -78,11 +78,9 @@ static bool is_elapsed_time(const Sweep *sweep, MetricId id) {
            (metric_is_time(metric) && metric_is_printed(metric) && !metric->higher_is_better);
 }
 
-/* The measure, or for one such as a rate a time that scales as it does; else NO_METRIC. */
-static MetricId choose_timer(const FollowedCases *cases, MetricId measure) {
+MetricId timer_scaling_as(const Summary *first, const Summary *last, MetricId measure) {
     static const MetricId times[] = {METRIC_KERNEL, METRIC_E2E};
     static const double ALIKE = 0.05;
-    const Summary *first = cases->items[0].summary, *last = cases->items[cases->count - 1].summary;
     if (is_elapsed_time(first->sweep, measure))
         return measure;
     double speedup = summaries_ratio(first, last, measure).value;
@@ -149,7 +147,8 @@ LossCurve curve_losses(Arena *arena, const Sweep *sweep, const Curve *curve) {
     LossCurve losses = {.timer = curve->measure};
     if (cases.count < 2)
         return losses;
-    MetricId timer = choose_timer(&cases, curve->measure);
+    MetricId timer = timer_scaling_as(cases.items[0].summary, cases.items[cases.count - 1].summary,
+                                      curve->measure);
     losses.gap = why_not_split(&cases, timer);
     if (losses.gap)
         return losses;

@@ -43,6 +43,8 @@ typedef struct {
 /* The points of the curve that the `openmp` observer followed, each from its median sample and held
  * against the first of them. There are none unless there are two. */
 LossCurve curve_losses(Arena *arena, const Sweep *sweep, const Curve *curve);
+/* The measure, or for one such as a rate a time that scales as it does; else NO_METRIC. */
+MetricId timer_scaling_as(const Summary *first, const Summary *last, MetricId measure);
 /* Whether it is surely low enough to want explaining. */
 bool efficiency_is_poor(Estimate efficiency);
 /* The point at which the curve's scaling is worth explaining: the last that has a CPU for each

@@ -89,6 +89,10 @@ static void add_observed(Text *out, const Sweep *sweep, const Sample *sample) {
                 text_printf(out, " %s=%.*g", builtin_metrics[id].name,
                             value == round(value) ? 15 : 6, value);
         }
+        const NamedRow *longest = sample->observed->rows[kind].items;
+        for (size_t i = 0; sample->observed->rows[kind].count && i < ROW_NAMES; i++)
+            if (longest->names[i])
+                text_printf(out, "%s %s", i ? "" : " longest:", longest->names[i]);
         const char *gap =
             sample->status == STATUS_OK ? sample->observed->gaps[kind] : sample->reason;
         text_printf(out, "%s%s\n", gap ? " " : "", gap ? gap : "");

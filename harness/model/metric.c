@@ -50,6 +50,10 @@ const Metric builtin_metrics[OBSERVED_END] = {
                             .is_internal = true},
     [OBSERVED_LOCKED_OUT] = {"omp_locks_s", "omp_locks", "lock", "s", SEEN_BY(OPENMP),
                              .is_internal = true},
+    [OBSERVED_SAMPLED_CPU] = {"sampled_cpu_s", "sampled_cpu", "sampled CPU", "s", SEEN_BY(PROFILE),
+                              .is_internal = true},
+    [OBSERVED_TIMED_PART] = {"timed_part_s", "timed_part", "timed part", "s", SEEN_BY(PROFILE),
+                             .is_internal = true},
 };
 
 /* From the end, so that a user's metric keeps a name that a built-in one also has. */

@@ -51,11 +51,19 @@ typedef enum {
     OBSERVED_BUSY,
     OBSERVED_IMBALANCE,
     OBSERVED_LOCKED_OUT,
+    OBSERVED_SAMPLED_CPU,
+    OBSERVED_TIMED_PART,
     OBSERVED_END
 } ObservedId;
 
 /* A set of them, such as Variant.observers, is a bit mask. */
-typedef enum { OBSERVER_OPENMP, OBSERVER_GPU, OBSERVER_ENERGY, OBSERVER_KINDS } ObserverKind;
+typedef enum {
+    OBSERVER_OPENMP,
+    OBSERVER_GPU,
+    OBSERVER_ENERGY,
+    OBSERVER_PROFILE,
+    OBSERVER_KINDS
+} ObserverKind;
 
 typedef enum {
     SOURCE_LAUNCHER,    /* measured from outside the process */

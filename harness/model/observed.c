@@ -1,6 +1,7 @@
 #include "model/observed.h"
 
 #include <math.h>
+#include <string.h>
 
 const Observer observer_table[OBSERVER_KINDS] = {
     [OBSERVER_OPENMP] = {"openmp", "OpenMP regions", .is_inside = true},
@@ -12,6 +13,18 @@ const Observer observer_table[OBSERVER_KINDS] = {
                                .numbers = {{"launches", "launches"},
                                            {"s", "time", .is_time = true}}}},
     [OBSERVER_ENERGY] = {"energy", "Energy"},
+    /* model/profile_rows.h says what these are. */
+    [OBSERVER_PROFILE] = {"profile", "Profile", .is_inside = true,
+                          .rows = {"lines", .most_kept = 200,
+                                   .names = {{"function"}, {"file"}, {"line"}},
+                                   .numbers = {{"serial_s", .is_time = true},
+                                               {"imbalance_s", .is_time = true},
+                                               {"waiting_s", .is_time = true},
+                                               {"work_s", .is_time = true},
+                                               {"timed_serial_s", .is_time = true},
+                                               {"timed_imbalance_s", .is_time = true},
+                                               {"timed_waiting_s", .is_time = true},
+                                               {"timed_work_s", .is_time = true}}}},
 };
 
 static unsigned observers_inside(void) {
@@ -100,4 +113,40 @@ bool sample_was_in_vain(const Sweep *sweep, const Sample *sample) {
     for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++)
         in_vain |= sample_was_watched(sample, kind) && !sample_was_seen(sweep, sample, kind);
     return in_vain && role_traits[sample->role].for_observer;
+}
+
+static int by_names(const void *a, const void *b) {
+    const NamedRow *left = a, *right = b;
+    int order = 0;
+    for (size_t i = 0; !order && i < ROW_NAMES; i++)
+        order =
+            strcmp(left->names[i] ? left->names[i] : "", right->names[i] ? right->names[i] : "");
+    return order;
+}
+
+static int by_falling_time(const void *a, const void *b, void *numbers) {
+    const NamedRow *left = a, *right = b;
+    double lead = 0;
+    for (size_t i = 0; i < ROW_NUMBERS; i++)
+        if (((const RowField *)numbers)[i].is_time && !isnan(left->numbers[i] + right->numbers[i]))
+            lead += left->numbers[i] - right->numbers[i];
+    return lead != 0 ? (lead < 0) - (lead > 0) : by_names(a, b);
+}
+
+NamedRows longest_rows(NamedRows rows, const RowsLayout *layout) {
+    if (!rows.count)
+        return rows;
+    qsort(rows.items, rows.count, sizeof *rows.items, by_names);
+    NamedRow *last = rows.items;
+    for (const NamedRow *row = last + 1; row < rows.items + rows.count; row++) {
+        if (by_names(last, row) != 0)
+            *++last = *row;
+        else
+            for (size_t i = 0; i < ROW_NUMBERS; i++)
+                last->numbers[i] += row->numbers[i];
+    }
+    rows.count = (size_t)(last - rows.items) + 1;
+    qsort_r(rows.items, rows.count, sizeof *rows.items, by_falling_time, (void *)layout->numbers);
+    rows.count = MIN(rows.count, layout->most_kept);
+    return rows;
 }

@@ -4,7 +4,7 @@
 
 #include "model/sample.h"
 
-enum { ROW_NAMES = 3, ROW_NUMBERS = 6 };
+enum { ROW_NAMES = 3, ROW_NUMBERS = 8 };
 
 /* What an observer saw of one thing in a sample, such as a GPU kernel, a call or a source line. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     const char *key;          /* of the list in the record; NULL if the observer gives no rows */
-    const char *title, *note; /* of the page's table */
+    const char *title, *note; /* of the page's table; NULL if a topic has its own */
     size_t most_kept;         /* those whose times add up to most */
     RowField names[ROW_NAMES], numbers[ROW_NUMBERS];
 } RowsLayout;
@@ -45,6 +45,9 @@ typedef struct Observed {
     const char *gaps[OBSERVER_KINDS]; /* why some of an observer's values are missing, or NULL */
     NamedRows rows[OBSERVER_KINDS];   /* by falling time */
 } Observed;
+
+/* Adds up the rows that have the same names, and keeps those that took longest. */
+NamedRows longest_rows(NamedRows rows, const RowsLayout *layout);
 
 /* The observers that any of its variants has. */
 unsigned sweep_observers(const Sweep *sweep);

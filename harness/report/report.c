@@ -1,10 +1,12 @@
 #include "report/report.h"
 
 #include "base/files.h"
+#include "model/observed.h"
 #include "record/samples.h"
 #include "report/chart/gnuplot.h"
 #include "report/columns/grid.h"
 #include "report/export/csv.h"
+#include "report/topics/causes.h"
 #include "report/topics/speedup/table.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
@@ -34,6 +36,10 @@ static bool write_tables(ReportFolder *folder, const Analysis *analysis, Error *
     if (ok && analysis->sweep->suite_axis >= 0) {
         suite_write_csv(&text, &arena, analysis);
         ok = report_folder_write(folder, "suite.csv", &text, error);
+    }
+    if (ok && set_has(sweep_observers(analysis->sweep), OBSERVER_PROFILE)) {
+        causes_write_csv(&text, &arena, analysis);
+        ok = report_folder_write(folder, "causes.csv", &text, error);
     }
     return ok;
 }

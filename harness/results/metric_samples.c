@@ -24,9 +24,8 @@ static Samples samples_watched_by(Arena *arena, const CaseResult *result, Observ
     return watched;
 }
 
-/* Those of them that are good, and to which the observer gave a value. */
-static Samples samples_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
-                               ObserverKind kind) {
+Samples samples_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
+                        ObserverKind kind) {
     Samples watched = samples_watched_by(arena, result, kind), seen = {.items = watched.items};
     LIST_EACH (sample, watched)
         if (sample->status == STATUS_OK && sample_was_seen(sweep, sample, kind))

@@ -10,8 +10,10 @@
  * the arena, or is the result's own. */
 Samples samples_for_metric(Arena *arena, const Sweep *sweep, const CaseResult *result,
                            MetricId metric);
-/* Of the good samples to which the observer gave a value, the one whose end-to-end time is the
- * median, or the lower of the middle two; or NULL. */
+/* The good samples to which the observer gave a value. */
+Samples samples_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
+                        ObserverKind kind);
+/* The one of those whose end-to-end time is the median, or the lower of the middle two; or NULL. */
 const Sample *median_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
                              ObserverKind kind);
 /* Why some or all of the observer's values are missing from a case that is ok, or NULL. */

@@ -1,5 +1,5 @@
 # `make bench` measures the harness itself. It needs hyperfine, and about 1 GB of disk for a minute.
-.PHONY: bench bench-observers
+.PHONY: bench bench-observers bench-profile
 bench: harness
 	python3 tests/bench/bench.py $(BUILD)/sweepbench
 
@@ -26,3 +26,7 @@ $(BUILD)/bench-precision: private HARNESS_LIBS += -lcmocka
 # machine with four cores or more.
 bench-observers: harness
 	python3 tests/bench/observers.py $(BUILD)/sweepbench
+
+# `make bench-profile` does the same for `profile`. It also needs TBB and rustc.
+bench-profile: harness
+	python3 tests/bench/profile.py $(BUILD)/sweepbench

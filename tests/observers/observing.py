@@ -50,3 +50,20 @@ def stored_samples(project):
 
 def roles(project):
     return [sample.get("role", "timed") for sample in stored_samples(project)]
+
+
+def rewrite_samples(project, change):
+    """Calls change(variant, threads, sample) on each stored sample, and makes the report anew."""
+    (path,) = project.results.glob("*.jsonl")
+    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    cases = {line["key"]: line for line in lines if line["type"] == "case"}
+    for line in lines:
+        if line["type"] == "run":
+            line["machine"] |= {"cores": 4, "cpus": 4}
+        if line["type"] == "sample":
+            line.pop("flags", None)
+            case = cases[line["key"]]
+            values = case["values"]
+            change(values.get("like", case["variant"]), int(values.get("threads", 1)), line)
+    path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+    project.call("report")

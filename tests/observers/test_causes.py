@@ -1,10 +1,8 @@
 """What the page says of poor scaling. The samples' figures are written into the record, since a
 loaded machine would blur real ones; tests/bench/observers.py has real programs."""
 
-import json
-
 import pytest
-from observing import findings, table_rows
+from observing import findings, rewrite_samples, table_rows
 from support import shell
 
 # With 4 threads, of a program that takes 1 s with one: its time, and the thread-seconds in teams,
@@ -17,23 +15,6 @@ PROGRAMS = {
     "fine-grained": (0.5, 2.0, 1.0, 0, 0),
     "bandwidth-bound": (0.75, 3.0, 3.0, 0, 0),
 }
-
-
-def rewrite_samples(project, change):
-    """Calls change(variant, threads, sample) on each stored sample, and makes the report anew."""
-    (path,) = project.results.glob("*.jsonl")
-    lines = [json.loads(line) for line in path.read_text().splitlines()]
-    cases = {line["key"]: line for line in lines if line["type"] == "case"}
-    for line in lines:
-        if line["type"] == "run":
-            line["machine"] |= {"cores": 4, "cpus": 4}
-        if line["type"] == "sample":
-            line.pop("flags", None)
-            case = cases[line["key"]]
-            values = case["values"]
-            change(values.get("like", case["variant"]), int(values.get("threads", 1)), line)
-    path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
-    project.call("report")
 
 
 def set_figures(variant, threads, sample):

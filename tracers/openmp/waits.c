@@ -3,7 +3,7 @@
  * wait for work. */
 #include "openmp/runtime.h"
 #include "openmp/teams.h"
-#include "tracer_file.h"
+#include "profile_file.h"
 
 #include <stdarg.h>
 
@@ -12,7 +12,11 @@
     EXPORTED void function parameters {                                                            \
         const Runtime *runtime = runtime_finder(CALLER);                                           \
         ThreadState before = thread_switch(state);                                                 \
+        bool is_profiled = state == THREAD_LOCKED_OUT && sweepbench_lock_wait_begin;               \
+        int64_t begun = is_profiled ? sweepbench_lock_wait_begin() : 0;                            \
         ((void(*) parameters)runtime->name) arguments;                                             \
+        if (is_profiled)                                                                           \
+            sweepbench_lock_wait_end(begun);                                                       \
         thread_switch(before);                                                                     \
     }
 #define WAIT(name, ...) WAIT_AS(name, runtime_of, name, __VA_ARGS__)

@@ -11,6 +11,7 @@
  * not seen stays NAN. */
 #pragma once
 
+#include "measure/launch.h"
 #include "measure/machine/load.h"
 #include "measure/survey.h"
 #include "model/observed.h"
@@ -34,6 +35,7 @@ struct Observation {
     const Gpu *gpu; /* the card that the case uses */
     const Survey *survey;
     LoadMeter *load;
+    Launcher *launcher;  /* for helpers, once the process has ended */
     const char *scratch; /* a private folder, apart from the process's working folder */
     Arena *arena;        /* lives as long as the entry */
     Step *step;          /* what is started; additions to it are not part of the case's key */

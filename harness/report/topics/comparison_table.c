@@ -2,6 +2,7 @@
 
 #include "report/export/csv.h"
 #include "report/table/cells.h"
+#include "report/topics/causes.h"
 #include "report/words/names.h"
 
 static const struct {
@@ -161,6 +162,22 @@ static const char *tally(Arena *arena, const Comparison *comparison) {
                         strings_joined(arena, &counts, ", "));
 }
 
+/* Names the functions that took the extra time, in the first few cases that became slower. */
+static void add_extra_times(Arena *arena, Strings *notes, const Comparison *comparison) {
+    enum { MOST_CASES = 5 };
+    size_t before = notes->count;
+    LIST_EACH (change, comparison->changes) {
+        if (change->verdict != VERDICT_SLOWER || notes->count - before == MOST_CASES)
+            continue;
+        Culprits lines = profile_extra_time(arena, change->before, change->measure_before,
+                                            change->after, change->measure);
+        if (lines.count)
+            strings_printf(arena, notes, "By the profiles, %s takes %s.",
+                           change_name(arena, comparison, change),
+                           extra_time_phrase(arena, &lines));
+    }
+}
+
 static void write_csv(Text *out, Arena *arena, const Comparison *comparison) {
     text_add(out, "case,time,old_s,new_s,ratio,ratio_lo,ratio_hi,p_holm,verdict,flags\r\n");
     LIST_EACH (change, comparison->changes) {
@@ -187,6 +204,7 @@ static Table comparison_table(Arena *arena, const Comparison *comparison, const 
     table_drop_empty_columns(&table);
     if (!comparison->of_machines)
         list_push(arena, &table.notes, tally(arena, comparison));
+    add_extra_times(arena, &table.notes, comparison);
     return table;
 }
 

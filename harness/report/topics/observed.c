@@ -186,7 +186,7 @@ static void fill_section(Section *section, const Analysis *analysis) {
     section_add_table(section, gaps_table, OPEN_UNLESS_HUGE);
     for (ObserverKind kind = 0; kind < OBSERVER_KINDS; kind++) {
         section_add_table_of(section, metrics_table, kind, OPEN_IF_SHORT);
-        if (observer_table[kind].rows.key)
+        if (observer_table[kind].rows.title)
             section_add_table_of(section, rows_table, kind, OPEN_IF_SHORT);
     }
 }

@@ -13,6 +13,7 @@ static const Topic *const topics[] = {
     &topic_gpu,
     &topic_scaling,
     &topic_lost_efficiency,
+    &topic_causes,
     &topic_phases,
     &topic_observed,
     &topic_usage,

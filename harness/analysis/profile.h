@@ -1,0 +1,39 @@
+/* Holds one case's profile against another's, to say which lines took the extra time.
+ *
+ * Along a scaling curve that is the lost efficiency: P threads for T seconds are P × T
+ * thread-seconds, and what a line's have grown by since the fewest threads, as a share of P × T, is
+ * the efficiency that it costs. */
+#pragma once
+
+#include "analysis/summary.h"
+#include "model/profile_rows.h"
+
+typedef struct {
+    const char *function, *file;
+    const char *line; /* NULL for a function's small lines together, or if none is known */
+    Spent spent;
+    double amount;
+} Culprit;
+
+/* The largest first. */
+typedef LIST(Culprit) Culprits;
+
+typedef struct {
+    const Summary *summary;
+    const char *gap; /* why its loss cannot be put on lines, or NULL */
+    /* Their amounts are fractions of efficiency. With `unplaced` they add up to no more than the
+     * timed samples lost. */
+    Culprits lines;
+    double unplaced; /* lost while no thread was seen to work or to wait */
+} LostLines;
+
+/* It has neither lines nor a gap unless the point is profiled, has a CPU for each thread, and
+ * scales poorly. */
+LostLines profile_lost_lines(Arena *arena, const Curve *curve, const Summary *point);
+/* The lines that made `after` take longer than `before`, which may be of another analysis. Their
+ * amounts are seconds of elapsed time. There are none unless both have a profile of that time. */
+Culprits profile_extra_time(Arena *arena, const Summary *before, MetricId measure_before,
+                            const Summary *after, MetricId measure_after);
+/* One for each function and way of spending, which has the sum of its lines and the largest's
+ * number. */
+Culprits culprits_by_function(Arena *arena, const Culprits *lines);

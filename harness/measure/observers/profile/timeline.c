@@ -1,0 +1,72 @@
+#include "measure/observers/profile/timeline.h"
+
+#include <math.h>
+
+/* Code that runs in company for less than this part of its time is serial. */
+static const double LEAST_COMPANY = 0.15;
+
+typedef struct {
+    int64_t ns;
+    int step; /* 1 as a visit begins, and -1 as it ends */
+    Account *account;
+} Edge;
+
+static int by_time(const void *a, const void *b) {
+    int64_t left = ((const Edge *)a)->ns, right = ((const Edge *)b)->ns;
+    return (left > right) - (left < right);
+}
+
+/* Who is charged for the idle CPUs. Those are fewer than none if more threads wait at locks than
+ * there are CPUs for, and then the locks get the excess back. */
+static Doing culprit(const int *threads, int idle) {
+    int with_work = threads[DOING_WORK] + threads[DOING_QUEUED];
+    if (threads[DOING_LOCK] > with_work || (threads[DOING_LOCK] && idle < 0))
+        return DOING_LOCK;
+    if (with_work)
+        return threads[DOING_WORK] ? DOING_WORK : DOING_QUEUED;
+    return threads[DOING_IDLE] ? DOING_IDLE : DOING_SLEEP;
+}
+
+/* The totals are what one thread would have been charged since the start, so a visit's charge is
+ * their difference between its two edges. */
+void timeline_charge(const Visits *visits, int cpus, int64_t from_ns, int64_t to_ns) {
+    Arena arena SCOPED(arena_release) = {0};
+    Edge *edges = arena_array(&arena, 2 * visits->count, sizeof *edges), *end = edges;
+    LIST_EACH (visit, *visits) {
+        if (visit->end_ns <= from_ns || visit->start_ns >= to_ns)
+            continue;
+        *end++ = (Edge){MAX(visit->start_ns, from_ns), 1, visit->account};
+        *end++ = (Edge){MIN(visit->end_ns, to_ns), -1, visit->account};
+    }
+    qsort(edges, (size_t)(end - edges), sizeof *edges, by_time);
+    int threads[DOING_KINDS] = {0};
+    double total_s = 0, in_company_s = 0, idle_s[DOING_KINDS] = {0};
+    for (const Edge *edge = edges; edge < end; edge++) {
+        double passed_s = edge > edges ? (double)(edge->ns - edge[-1].ns) / 1e9 : 0;
+        int with_work = threads[DOING_WORK] + threads[DOING_QUEUED];
+        int idle = cpus - MIN(with_work, cpus) - threads[DOING_LOCK];
+        Doing charged = culprit(threads, idle);
+        total_s += passed_s;
+        in_company_s += with_work > 1 ? passed_s : 0;
+        idle_s[charged] += threads[charged] > 0 ? passed_s * idle / threads[charged] : 0;
+
+        Account *account = edge->account;
+        account->own_s -= edge->step * total_s;
+        account->in_company_s -= edge->step * in_company_s;
+        account->idle_s -= edge->step * idle_s[account->meaning.doing];
+        threads[account->meaning.doing] += edge->step;
+    }
+}
+
+void account_settle(Account *account, double spent_s[SPENT_KINDS]) {
+    Doing doing = account->meaning.doing;
+    if (doing == DOING_WORK) {
+        bool is_serial = account->in_company_s < LEAST_COMPANY * account->own_s;
+        spent_s[SPENT_WORKING] += account->own_s;
+        spent_s[is_serial ? SPENT_SERIAL : SPENT_IMBALANCE] += fmax(0, account->idle_s);
+    } else if (doing != DOING_QUEUED) {
+        double own_s = doing == DOING_LOCK ? account->own_s : 0;
+        spent_s[SPENT_WAITING] += fmax(0, own_s + account->idle_s);
+    }
+    *account = (Account){.meaning = account->meaning};
+}

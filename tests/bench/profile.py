@@ -1,0 +1,102 @@
+"""Holds the `profile` observer to programs with planted faults. Exits 1 on a miss."""
+
+import csv
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+SWEEPBENCH = Path(sys.argv[1]).resolve()
+PROGRAMS = Path(__file__).resolve().parent.parent / "observers"
+BUILDS = {
+    "openmp": ["cc", "-O2", "-g", "-fopenmp", "planted.c"],
+    "pthreads": ["cc", "-O2", "-g", "-pthread", "planted.c"],
+    "tbb": ["c++", "-O2", "-g", "-xc++", "planted.c", "-ltbb"],
+    "rust": ["rustc", "-O", "-g", "--edition=2021", "planted.rs"],
+}
+# Each fault's cause, and its millions of steps. The last program has none.
+FAULTS = {
+    "serial": ("serial", 200),
+    "lock": ("waiting", 100),
+    "imbalance": ("imbalance", 250),
+    "false-sharing": ("more-work", 200),
+    "balanced": (None, 300),
+}
+MOST_ERROR, MOST_COST = 0.05, 0.05
+missed: list[str] = []
+
+
+def report(what: str, figure: str, met: bool) -> None:
+    print(f"{what:<24} {figure}{'' if met else '  MISSED'}", flush=True)
+    if not met:
+        missed.append(what)
+
+
+def rows_of(path: Path) -> list[dict[str, str]]:
+    with open(path, newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def planted_line(source: str, fault: str) -> str:
+    lines = (PROGRAMS / source).read_text().splitlines()
+    return str(next(i for i, line in enumerate(lines, 1) if line.endswith(f"/* {fault} */")))
+
+
+def judge(name: str, source: str, fault: str, folder: Path) -> None:
+    """The fault is all that is wrong, so its true share is the loss in the timed samples."""
+    cases = [row for row in rows_of(folder / "summary.csv") if row["variant"] == fault]
+    loss = 1 - float(cases[-1]["efficiency"])
+    causes = [row for row in rows_of(folder / "causes.csv") if row["variant"] == fault]
+    cause = FAULTS[fault][0]
+    if not cause or not causes:
+        report(f"{name} {fault}", f"{len(causes)} causes for {loss:.1%}", not cause and not causes)
+        return
+    first, planted = causes[0], (cause, source, planted_line(source, fault))
+    found, share = (first["cause"], Path(first["file"]).name, first["line"]), float(first["share"])
+    figure = "{} at {}:{}, ".format(*found) + f"{share:.1%} of a loss of {loss:.1%}"
+    report(f"{name} {fault}", figure, found == planted and abs(share - loss) <= MOST_ERROR)
+
+
+def cost(name: str, folder: Path) -> None:
+    """The program without a fault is the one whose CPU time does not depend on luck."""
+    records = (folder / "results/sweep").glob("*.jsonl")
+    lines = [json.loads(line) for path in records for line in path.read_text().splitlines()]
+    for case in lines:
+        if case["type"] != "case" or case["variant"] != "balanced":
+            continue
+        cpu_s: dict[bool, list[float]] = {False: [], True: []}
+        for line in lines:
+            if line["type"] == "sample" and line["key"] == case["key"]:
+                cpu_s["observed" in line].append(line["user_s"] + line["sys_s"])
+        more = statistics.median(cpu_s[True]) / statistics.median(cpu_s[False]) - 1
+        figure = f"{more:+.1%} CPU time with {case['values']['threads']} threads"
+        report(f"{name} cost", figure, more <= MOST_COST)
+
+
+def run(name: str, build: list[str], folder: Path) -> None:
+    program = str(folder / "planted")
+    if not shutil.which(build[0]) or subprocess.call([*build, "-o", program], cwd=PROGRAMS):
+        report(name, "could not be built", False)
+        return
+    variants = [
+        {"name": fault, "command": [program, fault, "{threads}", str(millions)]}
+        for fault, (_, millions) in FAULTS.items()
+    ]
+    config = {"variants": variants, "threads": [1, "cores"], "observe": "profile"}
+    (folder / "sweep.json").write_text(json.dumps(config | {"repeats": 3, "warmups": 0}))
+    subprocess.run([SWEEPBENCH, "run"], cwd=folder, capture_output=True, check=True)
+    source = next(word for word in build if word.startswith("planted."))
+    for fault in FAULTS:
+        judge(name, source, fault, folder / "reports/sweep")
+    cost(name, folder)
+
+
+print(f"{len(os.sched_getaffinity(0))} CPUs")
+for framework in sys.argv[2:] or BUILDS:
+    with tempfile.TemporaryDirectory() as scratch:
+        run(framework, BUILDS[framework], Path(scratch))
+sys.exit(f"missed: {'; '.join(missed)}" if missed else 0)

@@ -1,0 +1,118 @@
+"""What the report and `compare` make of profiles. As in test_causes.py, the figures are written
+into the record."""
+
+import pytest
+from observing import findings, rewrite_samples
+from support import read_csv, shell
+
+
+def line(function, number, **seconds):
+    spent = {"serial_s": 0, "imbalance_s": 0, "waiting_s": 0, "work_s": 0} | seconds
+    return {"function": function, "file": "/src/a.c", "line": str(number), **spent}
+
+
+ALONE = (1.0, [line("read", 5, work_s=0.2), line("solve", 20, work_s=0.8)])
+# With 4 threads: the time, and the rows.
+PROGRAMS = {
+    "scales": (0.26, [line("read", 5, work_s=0.2, serial_s=0.04), line("solve", 20, work_s=0.8)]),
+    "mixed": (
+        0.625,
+        [
+            line("read", 5, work_s=0.2, serial_s=0.6),
+            line("solve", 20, work_s=1.05, imbalance_s=0.15),
+            line("=cmd", 31, waiting_s=0.5),
+        ],
+    ),
+    "moved": (
+        0.4,
+        [line("read", 5, work_s=0.2, serial_s=0.6), line("solve", 21, work_s=0.4)]
+        + [line("inlined", 9, work_s=0.4)],
+    ),
+    "blocked": (0.5, ALONE[1]),
+}
+
+
+def set_figures(variant, threads, sample):
+    seconds, rows = PROGRAMS[variant] if threads == 4 else ALONE
+    sample |= {"wall_s": seconds, "e2e_s": seconds}
+    if "observed" in sample:
+        sample["observed"] = {"profile": {"sampled_cpu_s": 1, "lines": rows}}
+
+
+def sweep(project, change, script=":", **config):
+    """Only a case whose first observed sample saw something gets more, so each has one."""
+    variants = [shell(name, script, name, "{threads}") for name in PROGRAMS]
+    config = {"repeats": 1} | config
+    project.configure(variants=variants, threads=[1, 4], observe="profile", **config)
+    project.call("run")
+    rewrite_samples(project, change)
+
+
+def causes(project, variant):
+    rows = [row for row in read_csv(project.reports / "causes.csv") if row["variant"] == variant]
+    return [(row["cause"], row["function"], row["line"], float(row["share"])) for row in rows]
+
+
+def finding(project, variant):
+    return " ".join(text for text in findings(project) if f" {variant} loses" in text)
+
+
+def test_the_loss_is_put_on_lines_and_adds_up(project):
+    sweep(project.with_charts(), set_figures)
+    assert causes(project, "mixed") == [
+        ("serial", "read", "5", pytest.approx(0.24)),
+        ("waiting", "'=cmd", "31", pytest.approx(0.2)),
+        ("more-work", "solve", "20", pytest.approx(0.1)),
+        ("imbalance", "solve", "20", pytest.approx(0.06)),
+    ]
+    assert finding(project, "mixed").startswith(
+        "With 4 threads, mixed loses 60% of its end-to-end efficiency: 24% to serial code in read "
+        "(a.c:5), 20% to waiting in =cmd (a.c:31) and 10% to slower work in solve (a.c:20)."
+    )
+    assert causes(project, "moved") == [("serial", "read", "5", pytest.approx(0.375))]
+    assert not causes(project, "scales") and not finding(project, "scales")
+    assert not causes(project, "blocked")
+    assert "Where it loses 50% could not be seen" in finding(project, "blocked")
+    shares = [float(row["share"]) for row in read_csv(project.reports / "causes.csv")]
+    assert shares == sorted(shares, reverse=True)
+    assert "read (a.c:5)" in (project.reports / "causes.svg").read_text()
+
+
+def test_the_shares_never_exceed_the_loss_of_the_timed_samples(project):
+    def faster_when_timed(variant, threads, sample):
+        set_figures(variant, threads, sample)
+        if threads == 4 and "observed" not in sample:
+            sample |= {"wall_s": 0.4, "e2e_s": 0.4}
+
+    sweep(project, faster_when_timed)
+    assert sum(share for *_, share in causes(project, "mixed")) == pytest.approx(0.375)
+
+
+def test_only_the_ranked_part_counts(project):
+    def with_long_set_up(variant, threads, sample):
+        set_figures(variant, threads, sample)
+        sample |= {"kernel_s": sample["wall_s"], "wall_s": sample["wall_s"] + 5}
+        sample["e2e_s"] = sample["wall_s"]
+        if "observed" in sample and variant != "moved":
+            profile = sample["observed"]["profile"]
+            timed = [
+                row | {f"timed_{key}": row[key] for key in row if key.endswith("_s")}
+                for row in profile["lines"]
+            ]
+            set_up = line("set_up", 2, work_s=5, serial_s=5 * (threads - 1))
+            profile |= {"timed_part_s": sample["kernel_s"], "lines": [set_up, *timed]}
+
+    sweep(project, with_long_set_up, "echo sweepbench: kernel_s=0.000001000000")
+    assert [function for _, function, *_ in causes(project, "mixed")][:2] == ["read", "'=cmd"]
+    assert not causes(project, "moved")
+    assert "could not be seen: that time is only a part of the run" in finding(project, "moved")
+    project.call("report", "--set", "measure=e2e")
+    assert causes(project, "mixed")[0][:2] == ("serial", "set_up")
+
+
+def test_compare_says_which_lines_took_the_extra_time(project):
+    sweep(project, set_figures, repeats=6)
+    out = project.call("compare", "--variants", "moved,blocked", status=1).stdout
+    assert "By the profiles" not in out
+    out = project.call("compare", "--variants", "scales,moved", status=1).stdout
+    assert "takes 140 ms more in read (a.c:5)" in " ".join(out.split())

@@ -14,7 +14,7 @@ int main_axis(const Sweep *sweep) {
     for (int i = 0; i < (int)sweep->axes.count; i++) {
         const Axis *axis = &sweep->axes.items[i];
         if (axis->tuning || axis->derived_from || axis->role == AXIS_IS_MACHINE ||
-            axis->values.count < 2)
+            axis->role == AXIS_IS_REVISION || axis->values.count < 2)
             continue;
         if (axis->role == AXIS_IS_SIZE)
             return i;

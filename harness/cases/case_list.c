@@ -1,6 +1,7 @@
 #include "cases/case_list.h"
 
 #include "cases/cases.h"
+#include "model/revision.h"
 
 #include <math.h>
 
@@ -182,6 +183,24 @@ uint32_t axes_matched_in_baseline(const Sweep *sweep) {
     return axes_that_add_work(sweep) | sweep->baseline_match;
 }
 
+const Case *case_at_revision(const Sweep *sweep, const Case *sweep_case,
+                             const AxisValue *revision) {
+    const AxisValue *values[MAX_AXES];
+    for (size_t axis = 0; axis < sweep->axes.count; axis++)
+        values[axis] =
+            sweep->axes.items[axis].role == AXIS_IS_REVISION ? revision : sweep_case->values[axis];
+    Case draft = {.variant = sweep_case->variant, .values = values};
+    return hash_index_get(&sweep->cases_by_identity, identity_of(sweep, &draft));
+}
+
+static const Case *find_counterpart(const Sweep *sweep, const Case *sweep_case) {
+    if (!case_revision(sweep, sweep_case))
+        return NULL;
+    const AxisValue *first = sweep->axes.items[sweep_revision_axis(sweep)].values.items[0];
+    const Case *counterpart = case_at_revision(sweep, sweep_case, first);
+    return counterpart == sweep_case ? NULL : counterpart;
+}
+
 /* A case that has more problem axes than the baseline is held against the baseline's coarser
  * problem. A problem that lacks the baseline's first tuning has no baseline, because taking another
  * tuning there would change what a speedup means. */
@@ -193,6 +212,7 @@ void sweep_link_baselines(Sweep *sweep) {
                                 : (Baselines){0};
     SWEEP_EACH_CASE (sweep_case, sweep) {
         sweep_case->baseline = find_baseline(sweep, &for_ratios, sweep_case);
+        sweep_case->counterpart = find_counterpart(sweep, sweep_case);
         const Case *unmatched = find_baseline(sweep, &for_answers, sweep_case);
         sweep_case->answer_baseline = unmatched ? unmatched : sweep_case->baseline;
     }

@@ -19,3 +19,5 @@ void sweep_order_cases(Sweep *sweep);
 
 /* Sets every case's baseline, and changes no position. */
 void sweep_link_baselines(Sweep *sweep);
+/* The listed case that differs from this one at most in its revision, or NULL. */
+const Case *case_at_revision(const Sweep *sweep, const Case *sweep_case, const AxisValue *revision);

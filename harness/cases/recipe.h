@@ -38,6 +38,9 @@ typedef struct {
     const char *cwd;        /* absolute; NULL for a new, empty folder */
     const char *stdin_path; /* absolute, or the name of one of run.files; NULL for none */
     const char *build_dir;
+    /* The revision that is copied before the build, and where to; NULL without {source_dir}. */
+    const char *revision, *source_dir;
+    bool builds_in_source;
     const char *problem;     /* why it cannot start, or NULL */
     LIST(WordFiles *) reads; /* the files that are in the key */
     CaseKey key;
@@ -47,6 +50,7 @@ typedef struct {
     const Sweep *sweep;
     Programs programs;
     Hash machine;
+    Hash working_tree;        /* a digest of the files of the revision "." */
     const Topology *topology; /* NULL where the machine that will run the cases is not at hand */
     const Hash *versions;     /* by variant position, or NULL */
     const Hash *rebuilds;   /* by variant position, or NULL; another value asks for another build */

@@ -10,10 +10,10 @@ typedef struct {
     Strings operands;
     Strings command; /* the words after --, for a command that takes one */
     const char *dir, *budget, *cases, *format, *threshold, *variants, *task, *machines;
-    const char *measure;
+    const char *measure, *revisions;
     const char *rows, *columns, *show;
     Strings only, set, where;
-    Strings overrides; /* what --set and --measure change in the config */
+    Strings overrides; /* what --set, --revisions and --measure change in the config */
     bool strict;
     bool fresh, retry_failed, retry_flagged, probe, quiet, dry_run, cpus, pdf, verbose;
     bool all, best, bare, stored, across_machines;

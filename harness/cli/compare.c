@@ -124,7 +124,7 @@ const Command command_compare = {
                "since it was measured; with --strict, also if one is inconclusive. Between two\n"
                "runs the interval allows for the machine's drift, which hides small changes, so\n"
                "prefer --variants, whose sides are interleaved. Formats: text, md, csv, latex.\n",
-    .options = {"dir", "set", "variants", "measure", "threshold", "strict", "across-machines",
-                "format"},
+    .options = {"dir", "set", "revisions", "variants", "measure", "threshold", "strict",
+                "across-machines", "format"},
     .run = compare,
 };

@@ -64,6 +64,6 @@ const Command command_export = {
                "  best       JSON: each variant's best tuning on each problem\n"
                "  header     the same as #define lines\n"
                "SOURCE is a config (sweep.json by default), a results folder or a sweep's name.\n",
-    .options = {"dir", "set", "measure", "stored", "format"},
+    .options = {"dir", "set", "revisions", "measure", "stored", "format"},
     .run = export,
 };

@@ -25,6 +25,8 @@ static const Option table[] = {
     {"probe", NULL, TAKES_NOTHING, AT(probe), "estimate the time by a minute of small cases"},
     {"only", "VARIANT", TAKES_MANY, AT(only), "take only this variant; repeat it for several"},
     {"set", "KEY=VALUE", TAKES_MANY, AT(set), "override the config, as in --set threads=1,2,4"},
+    {"revisions", "LIST", TAKES_ONE, AT(revisions),
+     "take these from git, as in main,. or v1.0..main"},
     {"measure", "METRIC", TAKES_ONE, AT(measure), "rank and compare cases by this metric"},
     {"strict", NULL, TAKES_NOTHING, AT(strict), "exit 1 also when a case could not be judged"},
     {"format", "FORMAT", TAKES_ONE, AT(format), "one of the formats above"},
@@ -114,6 +116,8 @@ bool options_parse(const Command *command, int argc, char **argv, Arena *arena, 
         else if (!store(option_of(command, (size_t)(code - FIRST_CODE)), arena, options, error))
             return false;
     }
+    if (options->revisions)
+        strings_printf(arena, &options->set, "revisions=%s", options->revisions);
     LIST_EACH (assignment, options->set)
         list_push(arena, &options->overrides, *assignment);
     if (options->measure)

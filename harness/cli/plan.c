@@ -89,6 +89,6 @@ const Command command_plan = {
                "--budget it says what a run of that length would reach. CONFIG defaults to\n"
                "sweep.json.\n",
     .options = {"dir", "probe", "budget", "fresh", "retry-failed", "retry-flagged", "only", "set",
-                "measure", "verbose"},
+                "revisions", "measure", "verbose"},
     .run = plan,
 };

@@ -42,6 +42,6 @@ const Command command_report = {
                "prints the speedup table. It measures nothing, and works beside a running sweep.\n"
                "SOURCE is a config (sweep.json by default), a results folder or a sweep's name.\n"
                "Several are shown side by side as machines, and NAME=SOURCE gives one a name.\n",
-    .options = {"dir", "set", "measure", "machines", "stored", "all", "pdf", "quiet"},
+    .options = {"dir", "set", "revisions", "measure", "machines", "stored", "all", "pdf", "quiet"},
     .run = report,
 };

@@ -139,6 +139,6 @@ const Command command_status = {
     .details = "It works while the sweep runs, here or on Slurm, and after it has stopped. While\n"
                "it runs here, it shows the case in hand and the deadline; otherwise, give it the\n"
                "same --set options as the run. CONFIG defaults to sweep.json.\n",
-    .options = {"dir", "set", "measure", "verbose"},
+    .options = {"dir", "set", "revisions", "measure", "verbose"},
     .run = status,
 };

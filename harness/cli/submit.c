@@ -190,6 +190,7 @@ const Command command_submit = {
                "writes the report however the tasks end. Submit again to send what is still\n"
                "missing and not queued. The config's \"slurm\" block has the partition, time\n"
                "limit and so on. CONFIG defaults to sweep.json.\n",
-    .options = {"dir", "dry-run", "retry-failed", "retry-flagged", "only", "set", "measure"},
+    .options = {"dir", "dry-run", "retry-failed", "retry-flagged", "only", "set", "revisions",
+                "measure"},
     .run = submit,
 };

@@ -26,7 +26,7 @@ const Command command_table = {
                "--rows resolution --columns variant --show kernel_speedup --best.\n\n"
                "SOURCE is a config (sweep.json by default), a results folder or a sweep's name.\n"
                "Several are shown side by side as machines, and NAME=SOURCE gives one a name.\n",
-    .options = {"dir", "set", "measure", "machines", "stored", "format", "all", "rows", "columns",
-                "show", "where", "best", "bare"},
+    .options = {"dir", "set", "revisions", "measure", "machines", "stored", "format", "all", "rows",
+                "columns", "show", "where", "best", "bare"},
     .run = table,
 };

@@ -132,6 +132,6 @@ const Command command_try = {
     .details = "Runs each variant's smallest case and shows the command, the lines that matched\n"
                "and the values read. If a pattern finds nothing, it shows the output that was\n"
                "searched. It stores nothing. CONFIG defaults to sweep.json.\n",
-    .options = {"dir", "only", "set"},
+    .options = {"dir", "only", "set", "revisions"},
     .run = try,
 };

@@ -40,7 +40,7 @@ const Command command_tune = {
                "winner and the baseline afresh. Stored cases count as tried, so the same command\n"
                "goes on after an interruption. It tries 100 tunings, or as many as fit if only\n"
                "--budget is given. CONFIG defaults to sweep.json.\n",
-    .options = {"dir", "cases", "budget", "fresh", "retry-failed", "only", "set", "measure", "pdf",
-                "quiet"},
+    .options = {"dir", "cases", "budget", "fresh", "retry-failed", "only", "set", "revisions",
+                "measure", "pdf", "quiet"},
     .run = tune,
 };

@@ -283,12 +283,14 @@ static cJSON *axis_item(const cJSON *config, const Axis *axis) {
 }
 
 bool axes_read(Reader *reader, cJSON *config) {
-    if (!add_own_axes(reader, config, false) || !add_own_axes(reader, config, true))
+    if (!add_own_axes(reader, config, false) || !add_own_axes(reader, config, true) ||
+        !revisions_read(reader, config))
         return false;
     put_problem_axes_first(reader->sweep);
     LIST_EACH (axis, reader->sweep->axes) {
         cJSON *item = axis_item(config, axis);
-        if (item && !values_read(reader, item, axis, &axis->given))
+        if (item && axis->role != AXIS_IS_REVISION &&
+            !values_read(reader, item, axis, &axis->given))
             return false;
     }
     return true;

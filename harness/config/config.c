@@ -88,6 +88,8 @@ static const Setting top_table[] = {
     {"baseline_match", NULL, 0},
     {"measure", NULL, 0},
     {"suite", NULL, 0},
+    {"revisions", NULL, 0},
+    {"repository", NULL, 0},
     {"declared_axes", NULL, 0},
     {"axes", NULL, 0},
     {"tuning", NULL, 0},
@@ -258,7 +260,7 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
         !resolve_variants(reader, config) || !axes_read(reader, config) ||
         !derived_axes_read(reader, config) ||
         !read_variants(reader, config, &defaults, origin->kernels_dir) ||
-        !read_conditions(reader, config))
+        !revisions_check_use(reader, config) || !read_conditions(reader, config))
         return false;
     sweep_add_observed_metrics(reader->sweep);
     axes_drop_unused(reader, config);

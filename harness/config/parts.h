@@ -44,6 +44,11 @@ bool read_axis_name(Reader *reader, const cJSON *item, int *axis);
 /* Whether `name` is the axis's name, its key or the name of one of its sides. */
 bool axis_has_name(const Axis *axis, const char *name);
 
+/* revisions.c */
+/* Appends the axis of "revisions", if the config has that key. It asks git, unless it is stored. */
+bool revisions_read(Reader *reader, cJSON *config);
+bool revisions_check_use(Reader *reader, const cJSON *config);
+
 /* formulas.c */
 /* Appends an axis for each entry of "derive", after the entries that it depends on. */
 bool derived_axes_read(Reader *reader, const cJSON *config);

@@ -1,5 +1,7 @@
 #include "config/template.h"
 
+#include "model/revision.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -8,6 +10,10 @@ typedef struct {
     size_t length;
     enum { PIECE_TEXT, PIECE_PLACEHOLDER, PIECE_STRAY_BRACE } kind;
 } Piece;
+
+static const char *const folders[] = {[PART_CONFIG_DIR] = "config_dir",
+                                      [PART_BUILD_DIR] = "build_dir",
+                                      [PART_SOURCE_DIR] = "source_dir"};
 
 static Piece next_piece(const char **cursor) {
     const char *at = *cursor;
@@ -68,9 +74,12 @@ bool placeholder_find(const Sweep *sweep, const char *name, size_t length, Place
     for (found->axis = 0; found->axis < (int)sweep->axes.count; found->axis++)
         if (find_in_axis(&sweep->axes.items[found->axis], piece, found))
             return true;
-    *found = (Placeholder){
-        .axis = -1, .part = is_named(piece, "config_dir") ? PART_CONFIG_DIR : PART_BUILD_DIR};
-    return found->part == PART_CONFIG_DIR || is_named(piece, "build_dir");
+    for (Part part = PART_CONFIG_DIR; part < COUNT_OF(folders); part++) {
+        *found = (Placeholder){.axis = -1, .part = part};
+        if (is_named(piece, folders[part]))
+            return true;
+    }
+    return false;
 }
 
 Strings placeholder_names(Arena *arena, const Sweep *sweep) {
@@ -103,8 +112,8 @@ Scalar placeholder_value(const Placeholder *placeholder, const Case *sweep_case)
 static bool fail_unknown(const Sweep *sweep, Piece piece, Error *error) {
     Arena arena SCOPED(arena_release) = {0};
     Strings names = placeholder_names(&arena, sweep);
-    list_push(&arena, &names, "config_dir");
-    list_push(&arena, &names, "build_dir");
+    for (Part part = PART_CONFIG_DIR; part < COUNT_OF(folders); part++)
+        list_push(&arena, &names, folders[part]);
     const char *name = arena_copy(&arena, piece.text, piece.length);
     return error_usage(error, "unknown placeholder {%.80s}%s (write {{ and }} for literal braces)",
                        name, suggestion_for(&arena, name, &names));
@@ -122,10 +131,20 @@ bool template_check(const Sweep *sweep, const char *template, Mentions *mentions
             continue;
         if (!placeholder_find(sweep, piece.text, piece.length, &found))
             return fail_unknown(sweep, piece, error);
+        if (found.part == PART_SOURCE_DIR) {
+            mentions->source_dir = true;
+            found.axis = sweep_revision_axis(sweep);
+            if (found.axis < 0)
+                return error_usage(error, "{source_dir} needs \"revisions\" or --revisions");
+        }
         mentions->axes |= found.axis >= 0 ? 1u << found.axis : 0;
         mentions->build_dir = mentions->build_dir || found.part == PART_BUILD_DIR;
     }
     return true;
+}
+
+bool template_names_build(const char *template) {
+    return strstr(template, "{build_dir}") || strstr(template, "{source_dir}");
 }
 
 static void add_scalar(Text *text, Scalar scalar) {
@@ -139,6 +158,8 @@ void template_expand(Text *text, const char *template, const Scope *scope) {
         if (piece.kind != PIECE_PLACEHOLDER ||
             !placeholder_find(scope->sweep, piece.text, piece.length, &found))
             text_add_bytes(text, piece.text, piece.length);
+        else if (found.part == PART_SOURCE_DIR)
+            text_printf(text, "%s/" SOURCE_FOLDER, scope->build_dir);
         else if (found.axis < 0)
             text_add(text, found.part == PART_CONFIG_DIR ? scope->config_dir : scope->build_dir);
         else

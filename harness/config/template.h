@@ -4,7 +4,18 @@
 
 #include "model/sweep.h"
 
-typedef enum { PART_WHOLE, PART_X, PART_Y, PART_LINKED, PART_CONFIG_DIR, PART_BUILD_DIR } Part;
+/* {source_dir} is this folder of {build_dir}. */
+#define SOURCE_FOLDER "source"
+
+typedef enum {
+    PART_WHOLE,
+    PART_X,
+    PART_Y,
+    PART_LINKED,
+    PART_CONFIG_DIR,
+    PART_BUILD_DIR,
+    PART_SOURCE_DIR
+} Part;
 
 /* What the name of a placeholder stands for. */
 typedef struct {
@@ -21,11 +32,14 @@ Scalar placeholder_value(const Placeholder *placeholder, const Case *sweep_case)
 
 typedef struct {
     uint32_t axes; /* as Variant.axes */
-    bool build_dir;
+    bool build_dir, source_dir;
 } Mentions;
 
 /* Adds what the template mentions. The error has the cause alone; the caller knows the place. */
 bool template_check(const Sweep *sweep, const char *template, Mentions *mentions, Error *error);
+
+/* Whether it names {build_dir} or {source_dir}, which do not exist before the build. */
+bool template_names_build(const char *template);
 
 /* What the placeholders stand for. */
 typedef struct {

@@ -268,7 +268,8 @@ static bool check_placeholders(Reader *reader, const cJSON *object, Variant *var
     for (size_t i = 0; i < COUNT_OF(of_sample); i++)
         if (!note_mentions(reader, json_member(object, of_sample[i]), variant, &mentions))
             return false;
-    bool build_is_unused = variant->process.build.count && !mentions.build_dir;
+    bool build_is_unused =
+        variant->process.build.count && !mentions.build_dir && !mentions.source_dir;
     for (size_t i = 0; i < COUNT_OF(with_axes); i++)
         if (!note_mentions(reader, json_member(object, with_axes[i]), variant, &mentions))
             return false;
@@ -287,6 +288,11 @@ static bool check_placeholders(Reader *reader, const cJSON *object, Variant *var
     for (size_t i = 0; i < reader->sweep->axes.count; i++)
         mentions.axes |= (uint32_t)variant->space.fixed[i].count << i;
     variant->axes = axes_with_derived(reader->sweep, mentions.axes);
+    variant->process.has_source = mentions.source_dir;
+    variant->process.builds_in_source = mentions.source_dir && !mentions.build_dir;
+    LIST_EACH (word, variant->process.build)
+        variant->process.builds_in_source &= !template_names_build(*word);
+    variant->process.builds_in_source &= !variant->process.build_files.count;
     for (size_t i = 0; i < COUNT_OF(without_axes); i++) {
         const cJSON *item = json_member(object, without_axes[i]);
         mentions = (Mentions){0};

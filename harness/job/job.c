@@ -45,7 +45,8 @@ static bool prepare_context(Runner *runner, const Sweep *sweep, const Record *re
 bool find_present_programs(Sweep *sweep, const Record *record, PresentPrograms *present,
                            Error *error) {
     Runner runner SCOPED(runner_release);
-    bool ok = prepare_context(&runner, sweep, record, error);
+    bool ok = prepare_context(&runner, sweep, record, error) &&
+              runner_take_working_tree(&runner, record->folder, false, error);
     if (ok) {
         size_t count = sweep->cases.count;
         present->runnable = arena_array(&sweep->arena, count, sizeof *present->runnable);
@@ -97,12 +98,15 @@ static bool list_cases(Job *job, JobUse use, Error *error) {
     return true;
 }
 
-static bool start_runner(Job *job, bool keep_builds, Error *error) {
+static bool start_runner(Job *job, bool measures, Error *error) {
+    bool keep_builds = measures && !job->request.choices.task;
     const char *builds =
         keep_builds ? path_join(&job->sweep.arena, job->results_folder, ".builds") : NULL;
     job->runner.has_no_gpu = job->request.choices.task && job->sweep.slurm.gpus == 0;
     return runner_start_launcher(&job->runner, error) &&
-           runner_take_sweep(&job->runner, &job->sweep, builds, error);
+           runner_take_sweep(&job->runner, &job->sweep, builds, error) &&
+           runner_check_revisions(&job->runner, error) &&
+           runner_take_working_tree(&job->runner, job->results_folder, measures, error);
 }
 
 /* A search goes on from the cases that the record has. */
@@ -186,8 +190,7 @@ static bool begin_run(Job *job, Error *error) {
 bool job_open(Job *job, JobUse use, int *lock, Error *error) {
     bool plans = use >= JOB_TO_PLAN, measures = use == JOB_TO_MEASURE;
     return list_cases(job, use, error) && (!lock || claim_folders(job, lock, error)) &&
-           (!plans || open_record(job, error)) &&
-           start_runner(job, measures && !job->request.choices.task, error) &&
+           (!plans || open_record(job, error)) && start_runner(job, measures, error) &&
            (!measures || runner_add_provenance(&job->runner, error)) &&
            (!plans || make_plan(job, error)) && (!measures || begin_run(job, error));
 }

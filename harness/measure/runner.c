@@ -1,8 +1,10 @@
 #include "measure/runner.h"
 
 #include "base/files.h"
+#include "base/git.h"
 #include "cases/resources.h"
 #include "measure/workspace.h"
+#include "model/revision.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -27,15 +29,31 @@ static void flush_folder(Arena *arena, const char *folder) {
         path_flush(*path);
 }
 
+static bool copy_source(Runner *runner, const Recipe *recipe, Error *error) {
+    if (!string_equal(recipe->revision, WORKING_TREE))
+        return source_copy_commit(runner->context.sweep->repository, recipe->revision,
+                                  recipe->source_dir, error);
+    Hash ignored;
+    return runner->tree_copy
+               ? source_copy_folder(runner->tree_copy, recipe->source_dir, error)
+               : working_tree_take(&runner->tree, recipe->source_dir, &ignored, error);
+}
+
 static bool run_build(Runner *runner, const Recipe *recipe, double timeout_s, HelperResult *result,
                       Error *error) {
     Arena *arena = &runner->arena;
-    if (!workspace_prepare(recipe->build_dir, &recipe->build.files, error)) {
+    if (!workspace_prepare(recipe->build_dir, &recipe->build.files, error) ||
+        (recipe->source_dir && !copy_source(runner, recipe, error))) {
+        result->output = (Output){.out = "", .err = ""};
         result->reason = arena_printf(arena, "the build failed: %s", error->message);
         return error->kind == ERROR_USAGE;
     }
-    Launch launch = {.step = &recipe->build, .folder = recipe->build_dir, .timeout_s = timeout_s};
-    if (!helper_run(&runner->launcher, &launch, arena, result, error))
+    Launch launch = {.step = &recipe->build,
+                     .folder = recipe->builds_in_source ? recipe->source_dir : recipe->build_dir,
+                     .timeout_s = timeout_s,
+                     .withheld = recipe->source_dir ? GIT_LOCATING_VARIABLES : NULL};
+    result->ok = !recipe->build.argv.count;
+    if (!result->ok && !helper_run(&runner->launcher, &launch, arena, result, error))
         return false;
     if (result->ok) {
         flush_folder(arena, recipe->build_dir);
@@ -148,6 +166,39 @@ bool runner_take_sweep(Runner *runner, const Sweep *sweep, const char *builds_di
     return true;
 }
 
+bool runner_take_working_tree(Runner *runner, const char *results_folder, bool keeps_copy,
+                              Error *error) {
+    const Sweep *sweep = runner->context.sweep;
+    Arena *arena = &runner->arena;
+    GivenValues revisions = sweep_revisions(sweep);
+    bool is_wanted = false;
+    LIST_EACH (revision, revisions)
+        is_wanted = is_wanted || string_equal(revision->value.text, WORKING_TREE);
+    if (!is_wanted)
+        return true;
+    const char *dir = path_absolute(arena, path_parent(arena, path_parent(arena, results_folder)));
+    runner->tree =
+        (WorkingTree){.top = sweep->repository, .config = path_absolute(arena, sweep->path)};
+    list_push(arena, &runner->tree.outputs, path_join(arena, dir, "results"));
+    list_push(arena, &runner->tree.outputs, path_join(arena, dir, "reports"));
+    runner->tree_copy = keeps_copy ? path_join(arena, runner->launcher.scratch, "tree") : NULL;
+    return working_tree_take(&runner->tree, runner->tree_copy, &runner->context.working_tree,
+                             error);
+}
+
+/* The commits between the ends of a range are many, and one that lacks something is passed over. */
+bool runner_check_revisions(Runner *runner, Error *error) {
+    const Sweep *sweep = runner->context.sweep;
+    GivenValues revisions = sweep_revisions(sweep);
+    for (size_t i = 0; i < revisions.count; i++) {
+        const char *commit = revisions.items[i].value.text;
+        if ((i == 0 || i + 1 == revisions.count) && !string_equal(commit, WORKING_TREE) &&
+            !source_copy_commit(sweep->repository, commit, NULL, error))
+            return false;
+    }
+    return true;
+}
+
 static bool add_queried_fact(Runner *runner, const Variant *variant, const char *name,
                              const Strings *command, Error *error) {
     HelperResult result;
@@ -194,7 +245,9 @@ bool runner_add_provenance(Runner *runner, Error *error) {
         &runner->host, "OpenMP placement",
         "a core for each thread, chosen by each variant's \"placement\" (spread by default)");
     host_name_gpus(&runner->host, sweep);
-    return add_queried_fact(runner, &at_config, "commit of the config's folder", &describe, error);
+    /* --dirty rewrites the index, and a sweep of revisions has its commits already. */
+    return sweep->repository ||
+           add_queried_fact(runner, &at_config, "commit of the config's folder", &describe, error);
 }
 
 void runner_release(Runner *runner) {

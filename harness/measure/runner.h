@@ -3,6 +3,7 @@
 
 #include "measure/ending.h"
 #include "measure/machine/load.h"
+#include "measure/source_copy.h"
 
 typedef struct {
     Host host;
@@ -10,6 +11,8 @@ typedef struct {
     CaseContext context;
     LoadMeter load;
     HashIndex failed_builds, surveys;
+    WorkingTree tree;      /* of the sweep's repository */
+    const char *tree_copy; /* what it held when the run began, or NULL */
     /* It is a Slurm task that asked for no GPU, so any card here is someone else's. */
     bool has_no_gpu;
     Arena arena;
@@ -21,6 +24,13 @@ bool runner_start_launcher(Runner *runner, Error *error);
 /* Asks the variants of an expanded sweep for their versions. Builds are kept in `builds_dir`; with
  * NULL they go when the runner does. */
 bool runner_take_sweep(Runner *runner, const Sweep *sweep, const char *builds_dir, Error *error);
+/* Gives the revision "." its part of the key, if the sweep has it. `results_folder` and the reports
+ * beside it are no part of the tree. With `keeps_copy`, later edits do not reach the run's builds.
+ */
+bool runner_take_working_tree(Runner *runner, const char *results_folder, bool keeps_copy,
+                              Error *error);
+/* Fails if the first or the last revision lacks a submodule. */
+bool runner_check_revisions(Runner *runner, Error *error);
 /* Adds the versions of the sweep's compilers, and the commit of the config's folder, to the
  * machine's facts. */
 bool runner_add_provenance(Runner *runner, Error *error);

@@ -69,7 +69,7 @@ bool axis_parse(Arena *arena, const Axis *axis, const char *text, AxisValue *val
     switch (axis->type) {
     case AXIS_ANY:
         value->text = arena_string(arena, text);
-        if (number_parse(text, &number))
+        if (axis->role != AXIS_IS_REVISION && number_parse(text, &number))
             value->number = number;
         return true;
     case AXIS_COUNT:

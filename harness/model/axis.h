@@ -24,7 +24,8 @@ typedef enum {
     AXIS_IS_SIZE,    /* the work is proportional to its number */
     AXIS_IS_WORKERS, /* it counts workers, and is the scaling axis unless the config names one */
     AXIS_IS_THREADS, /* it counts the threads of a process; only `threads` has this role */
-    AXIS_IS_MACHINE  /* it names the machine, in a report that shows several side by side */
+    AXIS_IS_MACHINE, /* it names the machine, in a report that shows several side by side */
+    AXIS_IS_REVISION /* it names the revision of the source; see model/revision.h */
 } AxisRole;
 
 /* A number or a piece of text. At least one of the two is there. */

@@ -1,5 +1,7 @@
 #include "model/naming.h"
 
+#include "model/revision.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -13,6 +15,8 @@ uint32_t axes_that_vary(const Sweep *sweep) {
 }
 
 const char *value_name(Arena *arena, const Axis *axis, const AxisValue *value) {
+    if (axis->role == AXIS_IS_REVISION)
+        return revision_name(arena, value);
     if (axis->square && value->x == value->y)
         return arena_printf(arena, "%d\u00B2", value->x);
     return value->text;
@@ -31,7 +35,7 @@ static bool counts_things(const Sweep *sweep, size_t position) {
 static const char *spoken_value(Arena *arena, const Sweep *sweep, size_t position,
                                 const AxisValue *value) {
     const Axis *axis = &sweep->axes.items[position];
-    if (axis->square || axis->role == AXIS_IS_MACHINE)
+    if (axis->square || axis->role == AXIS_IS_MACHINE || axis->role == AXIS_IS_REVISION)
         return value_name(arena, axis, value);
     char *name = arena_string(arena, axis->name);
     for (char *at = strchr(name, '_'); at; at = strchr(at, '_'))
@@ -51,7 +55,8 @@ static const char *voiced_value(Arena *arena, const Sweep *sweep, size_t positio
     /* A word or a pair speaks for itself, but a plain number needs its axis's name. */
     if (voice == VOICE_SHORT && (axis->type == AXIS_PAIR || isnan(value->number)))
         return value_name(arena, axis, value);
-    return arena_printf(arena, "%s=%s", axis->name, value->text);
+    return arena_printf(arena, "%s=%s", axis->name,
+                        axis->role == AXIS_IS_REVISION ? revision_name(arena, value) : value->text);
 }
 
 const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const *values,

@@ -75,6 +75,7 @@ typedef struct {
     Arena arena;
     const char *name, *description; /* the description may be NULL */
     const char *path;               /* of the config; NULL for one read from a record */
+    const char *repository;   /* that has the revisions; NULL without any, or without a config */
     LIST(Axis) axes;          /* those that some variant uses: problem axes, tuning, derived */
     LIST(Variant *) variants; /* in the config's order, then those that measure limits */
     const Variant *baseline;

@@ -98,6 +98,8 @@ typedef struct {
     Strings build, sources, version, check;
     Strings prepare, cleanup; /* untimed commands before and after each sample */
     const char *cwd;          /* the working folder; NULL for a new, empty one */
+    bool has_source;          /* it mentions {source_dir}, so it gets a copy of the revision */
+    bool builds_in_source;    /* its build names no folder, and runs in that copy */
     NamedTexts env;
     InputFiles files, build_files;
     const char *stdin_path, *preview, *if_missing;

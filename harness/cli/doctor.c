@@ -108,7 +108,7 @@ static void check_gpu(Checkup *checkup) {
 
 static void check_environment(Checkup *checkup) {
     for (char **variable = environ; *variable; variable++)
-        if (is_openmp_variable(*variable))
+        if (is_openmp_variable(*variable) && !string_starts_with(*variable, "OMP_NUM_THREADS="))
             warn(checkup,
                  arena_printf(&checkup->host->arena,
                               "%.*s is set here, but samples do not inherit it.",

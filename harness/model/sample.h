@@ -154,6 +154,7 @@ typedef struct {
     /* By MetricId, what one in the last printed digit is worth; 0 where it is too little to matter.
      * NULL if that holds for every metric. */
     double *steps;
+    Hash built;           /* a digest of its build's products and of how they were run; or 0 */
     const char *checksum; /* or NULL */
     const char
         *former_checksum;    /* what 0.2.0 made of the same answer, where that differs; or NULL */

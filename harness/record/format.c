@@ -274,6 +274,8 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     json_add_number(object, "untimed_s", sample->untimed_s > 0 ? sample->untimed_s : NAN);
     add_values(object, sweep, sample);
     add_steps(object, sweep, sample);
+    if (sample->built)
+        json_add_hash(object, "built", sample->built);
     json_add_string(object, "checksum", sample->checksum);
     json_add_string(object, "former_checksum", sample->former_checksum);
     cJSON *flags = sample->flags ? cJSON_AddArrayToObject(object, "flags") : NULL;
@@ -329,6 +331,7 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     parse_values(line, sweep, sample);
     parse_steps(json_member(line, "steps"), sweep, scratch, sample);
     parse_observed(line, sweep, scratch, sample);
+    hash_parse(json_string(line, "built"), &sample->built);
     sample->checksum = json_string(line, "checksum");
     sample->former_checksum = json_string(line, "former_checksum");
     sample->reason = json_string(line, "reason");

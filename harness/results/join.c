@@ -99,6 +99,24 @@ static void link_baselines(Join *join) {
     }
 }
 
+/* Cases with different recipes that ran the same bytes in the same way differ only in their builds.
+ */
+static void flag_same_programs(Dataset *dataset) {
+    HashIndex first_with SCOPED(hash_index_release) = {0};
+    LIST_EACH (result, dataset->cases) {
+        const Sample *sample = result->stale ? NULL : samples_reference(&result->samples);
+        if (!sample || !sample->built)
+            continue;
+        CaseResult *first = hash_index_get(&first_with, sample->built);
+        if (!first) {
+            hash_index_set(&first_with, sample->built, result);
+        } else if (!keys_share_recipe(&first->version->key, &result->version->key)) {
+            first->flags |= 1u << FLAG_SAME_PROGRAM;
+            result->flags |= 1u << FLAG_SAME_PROGRAM;
+        }
+    }
+}
+
 /* The records come in the order of their runs' numbers, or share one numbering. */
 static void list_runs(Join *join) {
     Dataset *dataset = join->dataset;
@@ -188,6 +206,7 @@ void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input) 
         choose_version(&join, sweep_case);
     add_results(&join);
     link_baselines(&join);
+    flag_same_programs(dataset);
     list_runs(&join);
     add_notices(dataset);
 }

@@ -61,7 +61,7 @@ static const char *what_changed(const CaseKey *then, const CaseKey *now) {
     if (then->environment != now->environment)
         return "its environment or placement has changed";
     if (then->tools != now->tools)
-        return "its interpreter, compiler or libraries have changed";
+        return "its tools, libraries or exported settings have changed";
     if (then->whole == now->whole)
         return "it was measured before a run with --fresh";
     return "a variant that runs the same thing was added or removed, or release 0.1.0 measured it";

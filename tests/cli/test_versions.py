@@ -45,7 +45,7 @@ def test_a_rebuild_makes_only_that_variant_stale(project):
         ({"env": {"MODE": "2"}}, "its environment or placement has changed"),
         ({"stack": "16M"}, "its command or input has changed"),
         ({"files": {"in": "x"}}, "its command or input has changed"),
-        ({"version": ["echo", "2.0"]}, "its interpreter, compiler or libraries have changed"),
+        ({"version": ["echo", "2.0"]}, "its tools, libraries or exported settings have changed"),
     ],
 )
 def test_plan_says_why_a_case_is_stale(project, change, why):

@@ -188,6 +188,15 @@ static void add_toolchain_facts(Host *host) {
     }
 }
 
+/* They size the teams of variants that have no threads axis. */
+static void add_exported_team_sizes(Host *host) {
+    for (char **variable = environ; *variable; variable++) {
+        const char *name = arena_copy(&host->arena, *variable, strcspn(*variable, "="));
+        if (string_matches(name, "*_NUM_THREADS|GOMAXPROCS"))
+            host_add_fact(host, arena_printf(&host->arena, "exported %s", name), getenv(name));
+    }
+}
+
 static GpuChoice inherited_gpu_choice(void) {
     return (GpuChoice){getenv("CUDA_VISIBLE_DEVICES"), getenv("CUDA_DEVICE_ORDER")};
 }
@@ -215,6 +224,7 @@ bool host_inspect(Host *host, Error *error) {
     host_add_fact(host, "GPU driver", host->gpu.driver);
     host_add_fact(host, FACT_GPU_FAULT, host->gpu.fault);
     add_toolchain_facts(host);
+    add_exported_team_sizes(host);
     return true;
 }
 

@@ -1,10 +1,12 @@
-/* Flags a sample whose threads or ranks were kept to fewer cores than they asked for.
+/* Flags a sample whose threads or ranks were kept to fewer cores than they asked for, or that used
+ * more than it was given.
  *
  * The survey knows what a launcher gives. Where there is none, a script or the program itself can
  * still set CPUs, so the running threads are looked at: 0.2 s into the sample, and then at times
- * that double until they are seen to have room. That keeps the cost to a long sample negligible. */
+ * that double. That keeps the cost to a long sample negligible. */
 #include "base/files.h"
 #include "cases/resources.h"
+#include "cases/workers.h"
 #include "measure/observers/observer.h"
 
 #include <sched.h>
@@ -14,7 +16,8 @@ enum { DEEPEST_FAMILY = 16 };
 
 typedef struct {
     int wanted; /* the threads that can each have a CPU here */
-    int ticks;
+    int ticks, looks;
+    int swollen_looks;          /* those that found far more threads running than it was given */
     bool was_crowded, had_room; /* at some look that found several threads running */
 } Watch;
 
@@ -82,7 +85,8 @@ static void take_look(Observation *observation) {
     Watch *watch = observation->state;
     watch->ticks++;
     const Survey *survey = observation->survey;
-    if (watch->ticks & (watch->ticks - 1) || watch->had_room || survey->lines.count ||
+    size_t given = observation->step->cpus.count;
+    if (watch->ticks & (watch->ticks - 1) || (watch->had_room && !given) || survey->lines.count ||
         survey->elsewhere)
         return;
     Look look = {0};
@@ -92,7 +96,26 @@ static void take_look(Observation *observation) {
                    : CPU_COUNT_S(sizeof look.allowed, look.allowed.parts);
     watch->had_room |= look.running > 1 && room >= watch->wanted;
     watch->was_crowded |= room < look.running && room < watch->wanted;
+    watch->looks++;
+    /* A main thread and a helper may run beside the workers. */
+    watch->swollen_looks += given && (size_t)look.running > given + MAX(2, given / 2);
     arena_release(&look.arena);
+}
+
+/* A program without the threads axis is given a number only as the baseline of those with it. */
+static bool has_large_team(const Observation *observation) {
+    const Sweep *sweep = observation->sweep;
+    const Case *sweep_case = observation->sweep_case;
+    const Watch *watch = observation->state;
+    const double *values = observation->entry->sample.values;
+    bool is_serial_baseline = sweep_case->baseline == sweep_case &&
+                              sweep_threads_axis(sweep) >= 0 && !sweep_case->variant->gpu &&
+                              !variant_has_ranks(sweep_case->variant);
+    if (!case_threads(sweep, sweep_case) && !is_serial_baseline)
+        return false;
+    int given = case_resources(sweep, sweep_case).cpus;
+    return values[METRIC_THREADS] > given || 2 * watch->swollen_looks > watch->looks ||
+           values[METRIC_CPU_TIME] > cpu_time_within(given, values[METRIC_WALL]);
 }
 
 /* Having too few CPUs altogether is a different fault, with a flag of its own. */
@@ -102,6 +125,7 @@ static const char *flag_confinement(Observation *observation) {
     if ((observation->survey->confined || (watch->was_crowded && !watch->had_room)) &&
         !set_has(sample->flags, FLAG_OVERSUBSCRIBED))
         sample->flags |= 1u << FLAG_CONFINED;
+    sample->flags |= (unsigned)has_large_team(observation) << FLAG_LARGE_TEAM;
     return NULL;
 }
 

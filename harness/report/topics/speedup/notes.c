@@ -191,6 +191,20 @@ static const char *failure_in_brief(Arena *arena, const Sweep *sweep, const Grou
     return text_finish(&text, arena);
 }
 
+/* These put a speedup itself in doubt, and not only its precision. */
+static void add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysis) {
+    static const char *const headings[FLAG_COUNT] = {[FLAG_LARGE_TEAM] = "Too many threads",
+                                                     [FLAG_FIRST_RUN_DIFFERS] =
+                                                         "Work may be skipped",
+                                                     [FLAG_SAME_PROGRAM] = "Same program"};
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
+        size_t count = 0;
+        LIST_EACH (summary, analysis->cases)
+            count += headings[flag] && set_has(summary->flags, flag);
+        add_counted(arena, notes, count, headings[flag], flag_meaning(flag));
+    }
+}
+
 Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t width) {
     static const Status by_gravity[] = {STATUS_WRONG, STATUS_FAILED, STATUS_TIMEOUT,
                                         STATUS_SKIPPED};
@@ -221,6 +235,7 @@ Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t
     Strings notices = {0};
     LIST_EACH (notice, analysis->dataset->notices)
         list_push(arena, &notices, *notice);
+    add_grave_flags(arena, &notices, analysis);
     add_unchecked(arena, &notices, tally_cases(analysis, NULL).unchecked);
     LIST_EACH (notice, notices)
         list_push(arena, &troubles, (Trouble){*notice, false});

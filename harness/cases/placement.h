@@ -5,8 +5,7 @@
  * can put a whole team on one socket or one core. So once the topology is known:
  *
  * - a single process gets a list of places, one for each thread;
- * - mpirun or srun is told to give each rank a core for each of its threads, and OMP_PLACES=cores
- *   then works within those. Where that cannot be done, the ranks and threads are left unbound.
+ * - mpirun or srun is told where the ranks go (rank_places.h).
  *
  * Whatever the user has chosen, in "env" or in the launcher, stands. */
 #pragma once

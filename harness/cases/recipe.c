@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "cases/placement.h"
-#include "cases/resources.h"
+#include "cases/rank_places.h"
 #include "config/template.h"
 
 #include <string.h>
@@ -301,6 +301,7 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
         hash_word(recipe->key.arguments, (uint64_t)variant->process.stack_bytes);
     recipe->key.tools =
         hash_word(recipe->key.tools, context->versions ? context->versions[variant->position] : 0);
+    recipe->key.tools += inherited_rank_places(variant);
     recipe->key.whole = key_digest(&recipe->key);
 }
 

@@ -91,6 +91,18 @@ static int case_count_from(const Sweep *sweep, const Case *sweep_case, const cha
     return whole ? as_count(number) : 0;
 }
 
+/* A launcher may set the variable too, as "-x NAME=VALUE" and "-genv NAME VALUE" do. */
+static const char *threads_template(const Variant *variant) {
+    static const char NAME[] = "OMP_NUM_THREADS";
+    Strings options = mpi_launcher_of(variant).options;
+    for (size_t i = 0; i + 2 < options.count; i++)
+        if (string_matches(options.items[i], "-genv|-env") &&
+            string_equal(options.items[i + 1], NAME))
+            return options.items[i + 2];
+    const char **assignment = variable_in(&options, NAME);
+    return assignment ? *assignment + sizeof NAME : variant_variable(variant, NAME);
+}
+
 static double cpus_without_ranks(const Sweep *sweep, const Case *sweep_case, double threads) {
     int axis = sweep->scaling.axis, threads_axis = sweep_threads_axis(sweep);
     if (axis < 0 || axis == threads_axis || !sweep_case->values[axis] || sweep_case->variant->gpu)
@@ -107,9 +119,10 @@ Resources case_resources(const Sweep *sweep, const Case *sweep_case) {
     const Variant *variant = sweep_case->variant;
     const AxisValue *on_axis = case_threads(sweep, sweep_case);
     int ranks = case_count_from(sweep, sweep_case, variant_ranks_template(variant));
-    int threads = as_count(
-        on_axis ? on_axis->number
-                : case_count_from(sweep, sweep_case, variant_variable(variant, "OMP_NUM_THREADS")));
+    double given =
+        on_axis ? on_axis->number : case_count_from(sweep, sweep_case, threads_template(variant));
+    int threads = as_count(given);
     double cpus = ranks ? (double)ranks * threads : cpus_without_ranks(sweep, sweep_case, threads);
-    return (Resources){as_count(ranks), threads, as_count(cpus), .ranks_known = ranks > 0};
+    return (Resources){as_count(ranks), threads, as_count(cpus), .ranks_known = ranks > 0,
+                       .threads_known = given > 0};
 }

@@ -6,11 +6,12 @@
 /* Whole numbers, from 1. */
 typedef struct {
     int ranks;   /* from the variant's "ranks", or the -n of its mpirun, mpiexec or srun */
-    int threads; /* of each rank: the `threads` axis, or else the OMP_NUM_THREADS of its "env" */
+    int threads; /* of each rank: the `threads` axis, or else the OMP_NUM_THREADS that it is given
+                  */
     /* Ranks times threads. Without ranks, a scaling axis of the user's is taken to count workers
      * that the program starts by itself, and takes their place. */
     int cpus;
-    bool ranks_known; /* if not, `ranks` is 1 */
+    bool ranks_known, threads_known; /* a count that is not known is 1 */
 } Resources;
 
 Resources case_resources(const Sweep *sweep, const Case *sweep_case);

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
-#include "cases/resources.h"
+#include "cases/rank_places.h"
 #include "measure/ending.h"
 #include "measure/observers/observer.h"
 #include "measure/workspace.h"
@@ -89,9 +89,9 @@ static void watch_process(void *observations) {
     observers_during(observations);
 }
 
-static bool take_survey(Runner *runner, const Attempt *attempt, const Recipe *recipe,
-                        Survey *survey, Error *error) {
-    SurveyRequest request = {runner->context.sweep, attempt->sweep_case, recipe,
+static bool take_survey(Runner *runner, Attempt *attempt, Recipe *recipe, Survey *survey,
+                        Error *error) {
+    SurveyRequest request = {runner->context.sweep, attempt->sweep_case, recipe, &attempt->arena,
                              process_timeout(attempt)};
     if (!survey_case(runner, request, survey, error))
         return false;
@@ -129,6 +129,9 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
     InputMarks inputs = workspace_mark_inputs(folder, variant, &attempt->arena);
     Observations observations =
         observers_before(observation_of(runner, attempt, &recipe->run, survey));
+    if (survey->elsewhere || variant_names_hosts(variant))
+        ranks_forward_variables(
+            (RankCommand){variant, &attempt->arena, &recipe->run.argv, &recipe->run.env});
     trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
 
     Launch launch = {.step = &recipe->run,

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "cases/placement.h"
-#include "cases/resources.h"
+#include "cases/rank_places.h"
 #include "measure/machine/topology.h"
 #include "measure/workspace.h"
 
@@ -16,7 +16,6 @@ typedef LIST(OwnCpus) Ranks;
 /* What each rank needs, against which its CPUs are checked. */
 typedef struct {
     int threads;
-    bool binds_threads; /* each rank's OpenMP runtime starts from the first of its cores */
     const Machine *machine;
 } RankNeeds;
 
@@ -27,8 +26,6 @@ static bool is_confined(const OwnCpus *rank, const Ranks *ranks, RankNeeds need)
     LIST_EACH (other, *ranks) {
         if (!string_equal(other->host, rank->host))
             continue;
-        if (other != rank && need.binds_threads && hwloc_bitmap_intersects(other->cpus, rank->cpus))
-            return true;
         on_host += need.threads;
         within_cores += need.threads * hwloc_bitmap_isincluded(other->cores, rank->cores);
         within_cpus += need.threads * hwloc_bitmap_isincluded(other->cpus, rank->cpus);
@@ -38,6 +35,15 @@ static bool is_confined(const OwnCpus *rank, const Ranks *ranks, RankNeeds need)
                            : within_cores > hwloc_bitmap_weight(rank->cores);
 }
 
+static bool overlaps(const OwnCpus *rank, const Ranks *ranks) {
+    LIST_EACH (other, *ranks)
+        if (other != rank && string_equal(other->host, rank->host) &&
+            hwloc_bitmap_intersects(other->cpus, rank->cpus))
+            return true;
+    return false;
+}
+
+/* Each rank's OpenMP runtime then starts from the first of its cores. */
 static bool binds_threads(const Step *step) {
     const char **variable = variable_in(&step->env, "OMP_PROC_BIND");
     return variable && strcasecmp(*variable, "OMP_PROC_BIND=false") != 0;
@@ -60,6 +66,7 @@ static Survey read_survey(Arena *arena, char *output, RankNeeds need) {
     }
     LIST_EACH (rank, ranks) {
         survey.confined |= is_confined(rank, &ranks, need);
+        survey.overlap = survey.overlap || overlaps(rank, &ranks);
         survey.elsewhere |= !string_equal(rank->host, machine_fact(need.machine, FACT_HOST)) ||
                             !string_equal(rank->step, getenv("SLURM_STEP_ID"));
     }
@@ -122,14 +129,17 @@ bool survey_case(Runner *runner, SurveyRequest request, Survey *survey, Error *e
             const char *output;
             if (!run_survey(&runner->arena, &runner->launcher, request, &output, error))
                 return false;
-            RankNeeds need = {wanted.threads, binds_threads(&request.recipe->run),
-                              &runner->host.machine};
+            RankNeeds need = {wanted.threads, &runner->host.machine};
             known = arena_new(&runner->arena, Survey);
             *known = read_survey(&runner->arena, arena_string(&runner->arena, output), need);
             hash_index_set(&runner->surveys, key, known);
         }
         *survey = *known;
     }
+    Step *run = &request.recipe->run;
+    if (survey->overlap)
+        ranks_unbind_threads((RankCommand){variant, request.arena, &run->argv, &run->env});
+    survey->confined |= survey->overlap && binds_threads(run);
     if (!survey->lines.count)
         survey->elsewhere = mpi_launcher_of(variant).kind == MPI_SRUN ||
                             (variant_has_ranks(variant) && runner->host.topology.nodes != 1);

@@ -9,15 +9,18 @@
 typedef struct {
     Strings lines;  /* one for each rank, in order of host and CPUs; none if nothing was learnt */
     bool confined;  /* some ranks have fewer cores than threads, or bind to the same ones */
+    bool overlap;   /* some ranks have CPUs in common */
     bool elsewhere; /* some ranks are not descendants of the launcher, which cannot measure them */
 } Survey;
 
 typedef struct {
     const Sweep *sweep;
     const Case *sweep_case;
-    const Recipe *recipe;
+    Recipe *recipe;
+    Arena *arena; /* the recipe's */
     double timeout_s;
 } SurveyRequest;
 
-/* A launcher that fails gives an empty survey. Only an interrupt or a lost launcher is an error. */
+/* If ranks overlap, it takes the binding of their threads out of the recipe. A launcher that fails
+ * gives an empty survey. Only an interrupt or a lost launcher is an error. */
 bool survey_case(Runner *runner, SurveyRequest request, Survey *survey, Error *error);

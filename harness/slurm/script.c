@@ -100,6 +100,27 @@ static void add_resources(Arena *arena, Batch *batch, const SlurmSettings *setti
         strings_printf(arena, &batch->options, "--time=%s", settings->time);
 }
 
+/* sbatch refuses these options of ours beside those of the user's, or they undo each other. */
+static const struct {
+    const char *ours, *theirs;
+} RIVALS[] = {{"cpus-per-task|threads-per-core", "cpus-per-gpu"},
+              {"gres", "gpus|gpus-per-*"},
+              {"ntasks-per-node", "ntasks-per-gpu"},
+              {"exclusive", "oversubscribe"}};
+
+static void give_way_to_users_options(Batch *batch, const SlurmSettings *settings) {
+    size_t kept = 0;
+    LIST_EACH (option, batch->options) {
+        bool has_rival = false;
+        for (size_t i = 0; i < COUNT_OF(RIVALS); i++)
+            has_rival |=
+                option_is(*option, RIVALS[i].ours) && users_option(settings, RIVALS[i].theirs);
+        if (!has_rival)
+            batch->options.items[kept++] = *option;
+    }
+    batch->options.count = kept;
+}
+
 Batch batch_for_tasks(Arena *arena, const Submission *submission, const Task *tasks, size_t count,
                       const Strings *after) {
     const SlurmSettings *settings = submission->settings;
@@ -109,6 +130,7 @@ Batch batch_for_tasks(Arena *arena, const Submission *submission, const Task *ta
                                           : "");
     add_nodes(arena, &batch, settings, &tasks->allocation);
     add_resources(arena, &batch, settings, &tasks->allocation);
+    give_way_to_users_options(&batch, settings);
     LIST_EACH (option, settings->options)
         list_push(arena, &batch.options, *option);
     add_dependency(arena, &batch, settings, after);

@@ -16,6 +16,8 @@ declare -A PACKAGES=(
     [gnuplot]='gnuplot-nox fonts-dejavu-core|gnuplot|gnuplot fonts-conda-forge'
     [python]='python3-venv|python3|python pip'
     [slurm]='slurm-wlm munge libopenmpi-dev iproute2|slurm slurm-slurmctld slurm-slurmd munge openmpi-devel iproute|'
+    [openmpi5]='||openmpi=5 mpi4py'
+    [mpich]='||mpich mpi4py'
     [aarch64]='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user||'
     [dpkg]='dpkg-dev|dpkg-dev|'
 )

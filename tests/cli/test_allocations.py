@@ -102,6 +102,22 @@ def test_threads_are_cores_and_a_whole_node_has_all_its_memory(project, threads,
     assert shapes(project) == [shape]
 
 
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("--cpus-per-gpu=4", "--cpus-per-task"),
+        ("--gpus-per-node=2", "--gres"),
+        ("--ntasks-per-gpu=2", "--ntasks-per-node"),
+        ("--oversubscribe", "--exclusive"),
+    ],
+)
+def test_an_option_that_sbatch_refuses_beside_the_users_is_left_out(project, theirs, ours):
+    for options in [], [theirs]:
+        configure_mpi(project, [2], 2, slurm={"gpus": 1, "exclusive": True, "options": options})
+        names = {option.split("=")[0] for option in dry_run(project)[0][0]}
+        assert (ours in names) == (not options)
+
+
 def test_a_guess_at_the_size_of_a_node_is_announced(project):
     stand_in(project, "sinfo", "exit 1")
     configure_mpi(project, [64], 1)

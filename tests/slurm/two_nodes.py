@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 from hardware import build_pretend_cpus, hwloc_xml, pretend_cores, server
+from launchers import AS_ROOT
 
 NODE = server(sockets=2, cores=2)
 PORTS = (6817, 6818, 6819)
@@ -43,7 +44,8 @@ DefMemPerCPU=10
 SchedulerParameters=sched_interval=1,batch_sched_delay=0,sched_min_interval=0
 ReturnToService=2
 MaxArraySize=3
-NodeName=DEFAULT Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 RealMemory=500
+GresTypes=gpu
+NodeName=DEFAULT Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 RealMemory=500 Gres=gpu:1
 NodeName=one Port={ports[1]}
 NodeName=two Port={ports[2]}
 PartitionName=main Nodes=ALL Default=YES State=UP
@@ -76,14 +78,16 @@ class Cluster:
             "HWLOC_THISSYSTEM": "1",
             "LD_PRELOAD": str(build_pretend_cpus(folder)),
             "PRETEND_CORES": pretend_cores(NODE),
-            "OMPI_ALLOW_RUN_AS_ROOT": "1",
-            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+            **AS_ROOT,
             "OMPI_MCA_if_base_do_not_resolve": "1",  # or both nodes would pass for this one
             "OMPI_MCA_pml": "ob1",
             "OMPI_MCA_btl": "self,vader,tcp",
             "OMPI_MCA_btl_tcp_if_include": "mpi",
             "OMPI_MCA_oob_tcp_if_include": "mpi",
             "OMPI_MCA_mpi_yield_when_idle": "1",
+            "PRTE_MCA_prte_do_not_resolve": "1",
+            "PRTE_MCA_prte_if_include": "mpi",
+            "HYDRA_IFACE": "mpi",
         }
 
     def ask(self, *command):
@@ -113,6 +117,7 @@ class Cluster:
     def start(self):
         folder = self.folder
         (folder / "slurm.conf").write_text(CONFIG.format(folder=folder, ports=PORTS))
+        (folder / "gres.conf").write_text("Name=gpu File=/dev/zero\n")
         (folder / "munge.key").write_bytes(os.urandom(128))
         (folder / "munge.key").chmod(0o600)
         files = {"key-file": "key", "socket": "socket", "pid-file": "pid", "seed-file": "seed"}

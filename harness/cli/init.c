@@ -19,13 +19,13 @@ static const char starter[] =
     "  \"iterations\": 1000,\n\n"
     "  // How. Each variant runs only over the axes that it uses. Add a value and run\n"
     "  // again: only the new cases are measured.\n"
-    "  \"threads\": [1, 2, \"cores\", \"max\"],\n"
+    "  \"threads\": [{\"from\": 1, \"to\": \"cores\", \"times\": 2}, \"cores\"],\n"
     "  \"block_sizes\": [\"8x16\", \"16x16\"],\n\n"
     "  // `sweepbench list` shows them all. One that cannot run here is skipped.\n"
     "  \"variants\": [\"serial\", \"openmp\", \"simd\", \"cuda\", \"cuda-tuned\"],\n"
     "  \"baseline\": \"serial\",\n\n"
-    "  // An interval needs at least 6 samples.\n"
-    "  \"repeats\": 6,\n"
+    "  // It takes samples until every speedup is this precise, up to max_repeats a case.\n"
+    "  \"precision\": \"5%\", \"max_repeats\": 30,\n"
     "  \"timeout\": \"10m\"\n"
     "}\n";
 
@@ -41,16 +41,42 @@ static const struct {
     {"grid_size|grid_x|grid_y", "\"grid_sizes\": [\"32x16\"]"},
 };
 
-static Strings placeholders_in(Arena *arena, const Strings *command) {
-    Strings names = {0};
-    LIST_EACH (word, *command) {
-        for (const char *at = *word; (at = strchr(at, '{')); at += at[1] == '{' ? 2 : 1) {
-            const char *name = arena_copy(arena, at + 1, strcspn(at + 1, "}"));
-            if (name_is_identifier(name))
-                strings_add_once(arena, &names, name);
-        }
+/* The length of the placeholder, such as {n}, that begins here, or 0. ${HOME} is a shell's. */
+static size_t placeholder_length(Arena *arena, const char *word, const char *at) {
+    if (*at != '{' || (at > word && at[-1] == '$'))
+        return 0;
+    size_t length = strcspn(at + 1, "}");
+    return at[1 + length] && name_is_identifier(arena_copy(arena, at + 1, length)) ? length + 2 : 0;
+}
+
+static bool is_template(Arena *arena, const char *word) {
+    for (const char *at = word; (at = strpbrk(at, "{}"));) {
+        size_t length = at[1] == *at ? 2 : placeholder_length(arena, word, at);
+        if (!length)
+            return false;
+        at += length;
     }
-    return names;
+    return true;
+}
+
+/* Doubles the braces that are the program's own, as in awk '{print $1}', unless the user has. Adds
+ * the word's placeholders to `names`. */
+static const char *as_template(Arena *arena, const char *word, Strings *names) {
+    bool is_escaped = is_template(arena, word);
+    Text template = {0};
+    for (const char *at = word; *at;) {
+        size_t length = placeholder_length(arena, word, at);
+        if (length) {
+            strings_add_once(arena, names, arena_copy(arena, at + 1, length - 2));
+            text_add_bytes(&template, at, length);
+            at += length;
+            continue;
+        }
+        bool is_brace = *at == '{' || *at == '}';
+        text_add_bytes(&template, (char[]){*at, *at}, 1 + is_brace);
+        at += 1 + (is_brace && is_escaped);
+    }
+    return text_finish(&template, arena);
 }
 
 static void add_axes(Text *text, const Strings *names) {
@@ -70,7 +96,7 @@ static void add_axes(Text *text, const Strings *names) {
         }
     }
     text_add(text, any ? "},\n" : "");
-    text_add(text, "  \"threads\": [1, 2, \"cores\"],\n\n");
+    text_add(text, "  \"threads\": [{\"from\": 1, \"to\": \"cores\", \"times\": 2}, \"cores\"],\n\n");
 }
 
 static void add_quoted(Text *text, const char *word) {
@@ -80,8 +106,10 @@ static void add_quoted(Text *text, const char *word) {
     cJSON_Delete(string);
 }
 
-static void add_starter_around(Text *text, Arena *arena, const Strings *command, const char *path) {
-    Strings names = placeholders_in(arena, command);
+static void add_starter_around(Text *text, Arena *arena, const Strings *typed, const char *path) {
+    Strings names = {0}, command = {0};
+    LIST_EACH (word, *typed)
+        list_push(arena, &command, as_template(arena, *word, &names));
     bool config_is_here =
         string_equal(path_absolute(arena, path_parent(arena, path)), path_absolute(arena, "."));
     text_add(
@@ -89,18 +117,18 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *command,
         "// `sweepbench try` shows what is read from the program; `sweepbench run` measures.\n{\n");
     add_axes(text, &names);
     text_add(text, "  \"variants\": [\n    {\n      \"name\": ");
-    add_quoted(text, strchr(command->items[0], '{') ? "mine" : path_last(command->items[0]));
+    add_quoted(text, strchr(command.items[0], '{') ? "mine" : path_last(command.items[0]));
     text_add(
         text,
         ",\n      // No shell: each word is one argument. It runs in an empty folder of its own,\n"
         "      // so name input files as {config_dir}/FILE.\n      \"command\": [");
-    LIST_EACH (word, *command) {
-        bool is_local_file = **word != '/' && path_is_file(*word);
-        text_add(text, word == command->items ? "" : ", ");
+    LIST_EACH (word, command) {
+        bool is_local_file = **word != '/' && path_is_file(typed->items[word - command.items]);
+        text_add(text, word == command.items ? "" : ", ");
         if (is_local_file && !config_is_here)
             add_quoted(text, path_join(arena, path_absolute(arena, "."), *word));
         else
-            add_quoted(text, is_local_file && word != command->items
+            add_quoted(text, is_local_file && word != command.items
                                  ? path_join(arena, "{config_dir}", *word)
                                  : *word);
     }
@@ -113,8 +141,8 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *command,
         "      // If it can be wrong and still exit 0, say how to tell.\n"
         "      // \"expect\": [\"PASSED\"], \"reject\": [\"FAILED\"],\n"
         "    },\n  ],\n\n"
-        "  // An interval needs at least 6 samples.\n"
-        "  \"repeats\": 6,\n  \"timeout\": \"10m\"\n}\n");
+        "  // It takes samples until every speedup is this precise, up to max_repeats a case.\n"
+        "  \"precision\": \"5%\", \"max_repeats\": 30,\n  \"timeout\": \"10m\"\n}\n");
 }
 
 static int init(const Options *options) {

@@ -22,6 +22,10 @@ JobRequest job_request(const Options *options) {
 
 bool budget_option(const Options *options, double *budget_s, Error *error) {
     *budget_s = INFINITY;
+    /* Whoever types 8 means hours, so a bare number is not taken as seconds. */
+    if (options->budget && number_parse(options->budget, budget_s) && *budget_s > 0)
+        return error_usage(error, "--budget: %s needs a unit, as in %sh, %sm or %ss",
+                           options->budget, options->budget, options->budget, options->budget);
     return !options->budget || duration_parse(options->budget, budget_s) ||
            error_usage(error, "--budget: expected a time such as 90s, 45m or 8h, found \"%s\"",
                        options->budget);

@@ -4,12 +4,14 @@
 #include "cases/case_list.h"
 #include "cases/space.h"
 #include "config/config.h"
+#include "config/template.h"
 #include "record/record.h"
 #include "record/samples.h"
 #include "results/dataset.h"
 #include "results/machine_name.h"
 #include "results/stored_cases.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -126,15 +128,54 @@ static bool name_sides(Sweep *sweep, const MachineSides *sides, Strings *names, 
     return error_usage(error, "the same results are named twice");
 }
 
-/* Gives NULL if the joint sweep has no such variant, or gives it other axes. */
-static Case *add_case(Space *space, const Sweep *own, const Case *own_case, const char *machine) {
+/* The linked and derived values of a problem are the first source's. A side for which one is another
+ * number has solved another problem under the same name. Other text may only be another path. */
+static bool solves_same_problem(Sweep *sweep, const Case *joint, const MachineSide *side,
+                                const Case *own_case, Strings *notices) {
+    Arena scratch SCOPED(arena_release) = {0};
+    const Sweep *own = &side->site->sweep;
+    Strings names = placeholder_names(&scratch, own);
+    LIST_EACH (name, names) {
+        Placeholder mine, first;
+        if (!placeholder_find(own, *name, strlen(*name), &mine) ||
+            !placeholder_find(sweep, *name, strlen(*name), &first) ||
+            own->axes.items[mine.axis].tuning || !own_case->values[mine.axis] ||
+            !joint->values[first.axis])
+            continue;
+        Scalar a = placeholder_value(&mine, own_case), b = placeholder_value(&first, joint);
+        if (a.number == b.number || !a.text || !b.text || !*b.text || string_equal(a.text, b.text))
+            continue;
+        strings_add_once(&sweep->arena, notices,
+                         arena_printf(&sweep->arena,
+                                      "%s differs: it is %s in %s and %s in the first source%s",
+                                      *name, a.text, side->site->record.folder, b.text,
+                                      isnan(a.number) ? "" : ", so those cases are left out"));
+        if (!isnan(a.number))
+            return false;
+    }
+    return true;
+}
+
+/* Gives NULL, with a notice, if the joint sweep has no case that is the same. */
+static Case *add_case(Space *space, const MachineSide *side, const Case *own_case,
+                      const char *machine, Strings *notices) {
     Sweep *sweep = space->sweep;
+    const Sweep *own = &side->site->sweep;
     NamedText texts[MAX_AXES + 1] = {{sweep->axes.items[sweep_machine_axis(sweep)].name, machine}};
     NamedTexts values = {.items = texts, .count = 1};
     for (size_t axis = 0; axis < own->axes.count; axis++)
         if (own_case->values[axis] && !own->axes.items[axis].derived_from)
             texts[values.count++] =
                 (NamedText){own->axes.items[axis].name, own_case->values[axis]->text};
+    const Case *joint = space_unlisted_case(space, own_case->variant->name, &values);
+    if (!joint)
+        strings_add_once(&sweep->arena, notices,
+                         arena_printf(&sweep->arena,
+                                      "the variant \"%s\" of %s is left out: the first source has "
+                                      "none of that name with the same axes",
+                                      own_case->variant->name, side->site->record.folder));
+    if (!joint || !solves_same_problem(sweep, joint, side, own_case, notices))
+        return NULL;
     Case *added = space_case_from_texts(space, own_case->variant->name, &values, false);
     /* A count such as "cores" is another on each machine, so the joint space may lack the case. */
     if (added && !added->ungrown && own_case->ungrown && sweep->scaling.weak &&
@@ -148,20 +189,9 @@ static Case *add_case(Space *space, const Sweep *own, const Case *own_case, cons
 static Case **add_cases(Space *space, const MachineSide *side, const char *machine,
                         Strings *notices) {
     const Sweep *own = &side->site->sweep;
-    Arena *arena = &space->sweep->arena;
-    Case **joint = arena_array(arena, own->cases.count, sizeof(Case *));
-    const Variant *told = NULL;
-    SWEEP_EACH_CASE (own_case, own) {
-        joint[own_case->position] = add_case(space, own, own_case, machine);
-        if (joint[own_case->position] || own_case->variant == told)
-            continue;
-        told = own_case->variant;
-        strings_add_once(arena, notices,
-                         arena_printf(arena,
-                                      "the variant \"%s\" of %s is left out: the first source has "
-                                      "none of that name with the same axes",
-                                      told->name, side->site->record.folder));
-    }
+    Case **joint = arena_array(&space->sweep->arena, own->cases.count, sizeof(Case *));
+    SWEEP_EACH_CASE (own_case, own)
+        joint[own_case->position] = add_case(space, side, own_case, machine, notices);
     return joint;
 }
 

@@ -130,3 +130,11 @@ def test_problems_whose_names_give_one_identifier_get_defines_of_their_own(proje
     project.configure(axes={"n": names}, tuning={"T": [1]}, variants=[variant], repeats=1)
     project.call("run")
     assert len(set(export(project, "header").splitlines())) == 3
+
+
+def test_hyperfines_parameters_are_the_axes_that_vary(project):
+    variant = {"name": "v", "command": ["true", "{n}", "{m}"]}
+    project.configure(axes={"n": [1, 2], "m": 7}, variants=[variant])
+    project.call("run")
+    results = json.loads(export(project, "hyperfine"))["results"]
+    assert [result["parameters"] for result in results] == [{"n": "1"}, {"n": "2"}]

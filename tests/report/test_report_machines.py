@@ -149,3 +149,27 @@ def test_plan_checks_a_figures_condition_that_names_the_machine(project):
     assert plan("machine == 'laptop'", 0) == ""
     assert 'did you mean "machine"' in plan("machines == 'laptop'", 2)
     assert "not a valid expression" in plan("machine == ", 2)
+
+
+@pytest.mark.parametrize(
+    ("steps", "factor", "mesh", "notice", "kept"),
+    [
+        (400, 2, "a", "job.steps differs: it is 400 in", ["ft"]),
+        (100, 3, "a", "total differs: it is 300 in", []),
+        (100, 2, "b", "job.mesh differs: it is b in", ["cg", "ft"]),
+    ],
+)
+def test_one_name_for_two_problems_is_not_one_problem(project, steps, factor, mesh, notice, kept):
+    def run(folder, steps, factor, mesh):
+        jobs = [{"name": "cg", "steps": steps}, {"name": "ft", "steps": 6}]
+        project.configure(
+            axes={"job": [job | {"mesh": mesh} for job in jobs]},
+            derive={"total": f"job.steps * {factor}"},
+            variants=[{"name": "v", "command": ["true", "{total}", "{job.mesh}"]}],
+        )
+        project.call("run", "--dir", folder)
+        return f"{folder}={folder}/results/sweep"
+
+    done = project.call("report", run("A", 100, 2, "a"), run("B", steps, factor, mesh))
+    assert notice in done.stdout + done.stderr
+    assert [row["job"] for row in project.summary() if row["machine"] == "B"] == kept

@@ -1,6 +1,7 @@
 /* How an export is written, and the formats of other tools that are one JSON document. */
 #include "report/export/export.h"
 
+#include "model/naming.h"
 #include "report/words/names.h"
 #include "results/metric_samples.h"
 
@@ -76,9 +77,10 @@ void export_hyperfine(Export *export, const Analysis *analysis) {
         json_add_number(result, "min", time->sorted[0]);
         json_add_number(result, "max", time->sorted[time->count - 1]);
         add_hyperfine_samples(result, summary);
+        /* hyperfine's plot_parametrized.py takes only one, so constants stay out. */
         cJSON *parameters = cJSON_AddObjectToObject(result, "parameters");
         for (size_t i = 0; i < sweep->axes.count; i++)
-            if (summary->sweep_case->values[i])
+            if (summary->sweep_case->values[i] && set_has(axes_that_vary(sweep), i))
                 json_add_string(parameters, sweep->axes.items[i].name,
                                 summary->sweep_case->values[i]->text);
         export_add_row(export, result);

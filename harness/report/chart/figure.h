@@ -49,6 +49,9 @@ Chart *figure_draw(Figure *figure);
 /* An axis for the column's values, with its name and unit. */
 ChartAxis chart_axis_of(Arena *arena, SummaryColumn column);
 
-/* ideal.c has these. The first says why the figure's columns can have no ideal, or gives NULL. */
+/* ideal.c has these. */
+/* Whether x is the scaling axis, or one behind it. */
+bool figure_counts_workers(const Figure *figure);
+/* Says why the figure's columns can have no ideal, or gives NULL. */
 const char *figure_ideal_obstacle(const Figure *figure);
 void figure_draw_ideals(Figure *figure, const char *label);

@@ -20,13 +20,17 @@ static bool has_ideal(const SummaryColumn *column) {
            is_standard(column, "efficiency");
 }
 
-const char *figure_ideal_obstacle(const Figure *figure) {
+bool figure_counts_workers(const Figure *figure) {
     const SummaryColumn *x = figure->x;
     int axis = figure->sweep->scaling.axis;
+    return column_is_axis(x, axis) ||
+           (x->kind == COLUMN_AXIS && set_has(axes_behind(figure->sweep, axis), x->subject));
+}
+
+const char *figure_ideal_obstacle(const Figure *figure) {
     if (figure->request.kind != FIGURE_LINES)
         return "only lines have an ideal";
-    if (!column_is_axis(x, axis) &&
-        !(x->kind == COLUMN_AXIS && set_has(axes_behind(figure->sweep, axis), x->subject)))
+    if (!figure_counts_workers(figure))
         return "an ideal needs an \"x\" that counts workers: threads, or the axis that "
                "\"scaling_axis\" names";
     LIST_EACH (column, figure->values)

@@ -131,13 +131,25 @@ bool figures_check(const Sweep *sweep, Error *error) {
     return ok;
 }
 
+/* In weak scaling the baseline also runs each grown problem with its fewest workers. Along the
+ * workers, each such case would be a series of one point. */
+static bool is_off_the_growth(const Figure *figure, const Case *sweep_case) {
+    SweepScaling scaling = figure->sweep->scaling;
+    const Variant *variant = sweep_case->variant;
+    return figure->request.kind != FIGURE_HEAT_MAP && figure_counts_workers(figure) &&
+           !sweep_case->ungrown && variant_uses(variant, scaling.axis) &&
+           variant_uses(variant, scaling.grown_axis) &&
+           !variant->space.fixed[scaling.grown_axis].count;
+}
+
 static bool choose_cases(Figure *figure, const Analysis *analysis, Error *error) {
     const FigureRequest *request = &figure->request;
     SummaryRefs chosen;
     if (!cases_where(figure->arena, analysis, &request->where, &chosen, error))
         return false;
     LIST_EACH (summary, chosen)
-        figure_add_case(figure, *summary);
+        if (!is_off_the_growth(figure, (*summary)->sweep_case))
+            figure_add_case(figure, *summary);
     /* A printed figure cannot say that a mean lacks a benchmark that was asked for. */
     if (request->kind == FIGURE_BARS && column_is_axis(figure->x, figure->sweep->suite_axis))
         figure->fewest_in_mean = suite_benchmarks_among(&chosen);

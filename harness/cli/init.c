@@ -96,7 +96,8 @@ static void add_axes(Text *text, const Strings *names) {
         }
     }
     text_add(text, any ? "},\n" : "");
-    text_add(text, "  \"threads\": [{\"from\": 1, \"to\": \"cores\", \"times\": 2}, \"cores\"],\n\n");
+    text_add(text,
+             "  \"threads\": [{\"from\": 1, \"to\": \"cores\", \"times\": 2}, \"cores\"],\n\n");
 }
 
 static void add_quoted(Text *text, const char *word) {

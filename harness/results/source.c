@@ -128,8 +128,9 @@ static bool name_sides(Sweep *sweep, const MachineSides *sides, Strings *names, 
     return error_usage(error, "the same results are named twice");
 }
 
-/* The linked and derived values of a problem are the first source's. A side for which one is another
- * number has solved another problem under the same name. Other text may only be another path. */
+/* The linked and derived values of a problem are the first source's. A side for which one is
+ * another number has solved another problem under the same name. Other text may only be another
+ * path. */
 static bool solves_same_problem(Sweep *sweep, const Case *joint, const MachineSide *side,
                                 const Case *own_case, Strings *notices) {
     Arena scratch SCOPED(arena_release) = {0};

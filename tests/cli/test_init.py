@@ -29,6 +29,27 @@ def test_init_around_a_command(project):
 
 
 @pytest.mark.parametrize(
+    ("typed", "printed"),
+    [
+        ("{print $1}", "{print $1}"),
+        ('{"a":{"b":{n}}}', '{"a":{"b":100}}'),
+        ("${HOME} {} {", "${HOME} {} {"),
+        ("{{n}} {n}", "{n} 100"),
+    ],
+)
+def test_init_keeps_the_programs_own_braces(project, typed, printed):
+    project.call("init", "--", "echo", typed)
+    assert f"| {printed}\n" in project.call("try").stdout
+
+
+def test_a_budget_needs_a_unit(project):
+    project.call("init", "--", "true")
+    for command in ("run", "plan", "tune"):
+        assert "as in 8h, 8m or 8s" in project.call(command, "--budget", "8", status=2).stderr
+    assert not project.results.exists()
+
+
+@pytest.mark.parametrize(
     ("example", "program", "output", "seconds"),
     [
         ("babelstream", "omp-stream", "Triad  9000.5  0.004  0.009  0.00625   \n", 0.00625),
@@ -55,6 +76,15 @@ def test_the_example_configs_read_their_programs_layout(project, example, progra
     shutil.copy(REPO / "configs" / "examples" / f"{example}.json", project.folder / "sweep.json")
     project.call("run", "--set", "threads=1", "--set", "repeats=1")
     assert kernel_times(project) == [seconds] * 2
+    rate = {"babelstream": "triad", "lulesh": "zones_per_s", "stream": "triad_best_mb_s"}[example]
+    assert float(project.summary()[0][rate]) == (12500 if example == "lulesh" else 9000.5)
+
+
+@pytest.mark.parametrize("line", ["Validation failed on a[]", "FAILED validation of a[3]"])
+def test_the_babelstream_example_sees_a_failed_validation(project, line):
+    project.write("omp-stream", f"#!/bin/sh\necho Triad 9.5 0.1 0.1 0.1; echo '{line}' >&2", True)
+    shutil.copy(REPO / "configs/examples/babelstream.json", project.folder / "sweep.json")
+    assert line in project.call("try", status=1).stdout
 
 
 def test_the_guides_commands_lead_to_a_scaling_chart(project):

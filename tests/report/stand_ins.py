@@ -20,7 +20,10 @@ NPB = {
 LAMMPS = """-v x=$5 'BEGIN {
     ranks = ENVIRON["RANKS"]; threads = ENVIRON["OMP_NUM_THREADS"]
     step = x / (ranks * threads) * (1 + (threads - 1) / 100) + (ranks - 1) / 200
-    printf "Performance: 1.0 tau/day, %.6f timesteps/s\\n", 100 / step }'"""
+    printf "Loop time of %.12f on %d procs for 100 steps with %d atoms\\n",
+           step * 1e-6, ranks, x * 32000
+    printf "Pair    | 0 | %.12f | 1 |\\nNeigh   | 0 | %.12f | 1 |\\n", step * 5e-7, step * 2e-7
+    printf "Comm    | 0 | %.12f | 1 |\\n", step * 1e-7 }'"""
 
 LULESH = """'BEGIN {
     printf "Run completed:\\n   Final Origin Energy =  %d.000000e+05\\n", ENVIRON["RANKS"]

@@ -36,7 +36,7 @@ def test_lammps_gives_every_split_and_both_kinds_of_scaling(project):
     bars = (project.reports / "splits.dat").read_text().splitlines()[1:]
     steps = [1 + (threads - 1) / 100 + (64 / threads - 1) / 200 for threads in counts]
     assert [float(bar.split()[1]) for bar in bars] == pytest.approx(
-        [204.8 / step for step in steps], rel=1e-4
+        [204.8e6 / step for step in steps], rel=1e-4
     )
     lines = chart_data(project.reports / "strong-and-weak.dat")
     assert [ranks for ranks, _ in lines["strong"]] == counts

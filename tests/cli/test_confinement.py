@@ -47,7 +47,7 @@ def test_threads_that_a_script_confines_are_seen_as_they_run(project, two_cores)
         (["a: CPUs 0-1, cores 0-1", "b: CPUs 0-1, cores 0-1"], "spread", False),
         (["a: CPUs 0,4, cores 0", "a: CPUs 1,5, cores 1"], "spread", True),
         (["a: CPUs 0-1, cores 0-1", "a: CPUs 4-5, cores 0-1"], "none", True),
-        (["a: CPUs 0-3, cores 0-3"] * 2, "spread", True),
+        (["a: CPUs 0-3, cores 0-3"] * 2, "spread", False),  # their threads are left unbound
         (["a: CPUs 0-3, cores 0-3"] * 2, "none", False),
     ],
 )
@@ -59,3 +59,13 @@ def test_ranks_of_two_threads_need_two_cores_of_their_own(project, ranks, placem
     project.configure(threads=2, variants=[variant])
     project.call("run")
     assert ("confined" in flags(project, "a")) == confined
+
+
+def test_ranks_whose_threads_the_user_binds_to_the_same_cores_are_confined(project):
+    project.env["HWLOC_XMLFILE"] = str(project.write("machine.xml", hwloc_xml(server(1, 4))))
+    project.write("mpirun", "#!/bin/sh\n" + "echo 'a: CPUs 0-3, cores 0-3'\n" * 2, executable=True)
+    launcher, env = ["./mpirun", "-n", "2"], {"OMP_PROC_BIND": "close"}
+    variant = shell("a", "true", "{threads}", launcher=launcher, env=env)
+    project.configure(threads=2, variants=[variant])
+    project.call("run")
+    assert "confined" in flags(project, "a")

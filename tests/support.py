@@ -16,6 +16,10 @@ BUILD = Path(os.environ.get("SWEEPBENCH_BUILD", REPO / "build")).resolve()
 SWEEPBENCH = BUILD / "sweepbench"
 
 
+# For a variant whose files stand for the machine, or whose every process is counted.
+UNTRACED = {"ignore": "**"}
+
+
 def shell(name, script, *arguments, **settings):
     """A variant that runs a shell script, with `arguments` as $1, $2 and so on."""
     literal = script.replace("{", "{{").replace("}", "}}")

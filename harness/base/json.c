@@ -86,3 +86,13 @@ void json_put(cJSON *object, const char *key, cJSON *item) {
     else
         cJSON_AddItemToObject(object, key, item);
 }
+
+void json_make_numbers_exact(cJSON *item) {
+    for (cJSON *child = item->child; child; child = child->next)
+        json_make_numbers_exact(child);
+    if (cJSON_IsNumber(item) && isfinite(item->valuedouble)) {
+        ShortText exact = number_text(item->valuedouble);
+        item->valuestring = memcpy(cJSON_malloc(sizeof exact), &exact, sizeof exact);
+        item->type = cJSON_Raw;
+    }
+}

@@ -13,6 +13,8 @@ bool json_flag(const cJSON *object, const char *key);
 
 /* A number with every digit kept, which cJSON's own printing does not promise. NAN is null. */
 cJSON *json_exact(double number);
+/* Does that for every number in a document, which is then fit only for printing. */
+void json_make_numbers_exact(cJSON *item);
 /* Each adds nothing for a NULL string, a NAN or false. Strings are made valid UTF-8. */
 void json_add_string(cJSON *object, const char *key, const char *string);
 void json_add_number(cJSON *object, const char *key, double number);

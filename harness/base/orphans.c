@@ -52,14 +52,17 @@ void orphans_adopt(void) {
     earlier_children = orphans_list(NULL);
 }
 
-/* Killing a child hands over its own children in turn, so this goes on until none is left. */
+/* Killing a child hands over its own children in turn, so this goes on until none is left. The
+ * wait is for any, since a traced process ends only once its tracer has reaped all its threads. */
 void orphans_end(void) {
     for (bool killed = true; killed;) {
         Pids children = orphans_list(NULL);
         killed = false;
         LIST_EACH (pid, children)
-            if (kill(*pid, SIGKILL) == 0 && waitpid(*pid, NULL, 0) > 0)
+            if (kill(*pid, SIGKILL) == 0)
                 killed = true;
+        for (int flags = __WALL; killed && waitpid(-1, NULL, flags) > 0;)
+            flags |= WNOHANG;
         free(children.items);
     }
 }

@@ -21,7 +21,7 @@ static void add_at_any_depth(Arena *arena, const char *folder, const char *patte
         list_push(arena, paths, *path);
     Strings below = folder_glob_folders(arena, folder, "*");
     LIST_EACH (path, below)
-        if (is_worth_entering(*path))
+        if (is_worth_entering(*path) && !string_equal(path_last(*path), "__pycache__"))
             add_at_any_depth(arena, *path, pattern, paths);
 }
 
@@ -66,18 +66,22 @@ static bool is_script(const char *word) {
     return dot && string_matches(dot + 1, "py|sh|bash|pl|rb|js|mjs|jl|R|lua|jar|tcl|awk");
 }
 
-static void add_file(Arena *arena, WordFiles *found, const char *path) {
-    Fingerprint file = {.path = path};
-    Error error;
-    stat(path, &file.status);
-    if (!hash_file(path, &file.content, &error))
-        found->problem = arena_string(arena, error.message);
+/* What the sweep itself writes keeps its place in a command, but its bytes are no input. */
+static void add_file(Programs *programs, WordFiles *found, const char *path) {
     found->path = path;
+    if (present_is_product(&programs->files, path))
+        return;
+    Fingerprint file = {path, contents_of(&programs->files.contents, path)};
+    Error error;
+    if (file.content <= CONTENT_UNKNOWN && !hash_file(path, &file.content, &error))
+        found->problem = arena_string(&programs->arena, error.message);
     found->content = hash_word(found->content, file.content);
-    list_push(arena, &found->files, file);
+    list_push(&programs->arena, &found->files, file);
 }
 
-static void find_program(Arena *arena, WordFiles *found, const Variant *variant, const char *word) {
+static void find_program(Programs *programs, WordFiles *found, const Variant *variant,
+                         const char *word) {
+    Arena *arena = &programs->arena;
     const char *path = path_join(arena, variant->process.home, word);
     if (!strchr(word, '/') && !path_is_executable(path)) {
         const char *folders = NULL;
@@ -95,46 +99,50 @@ static void find_program(Arena *arena, WordFiles *found, const Variant *variant,
             arena, path_is_file(path) ? "%s is not executable" : "cannot find the program %s",
             path);
     else
-        add_file(arena, found, path);
+        add_file(programs, found, path);
 }
 
-static void find_sources(Arena *arena, WordFiles *found, const Variant *variant, const char *word) {
+static void find_sources(Programs *programs, WordFiles *found, const Variant *variant,
+                         const char *word) {
+    Arena *arena = &programs->arena;
     /* The folder's own name is no pattern, even where {config_dir} put it there. */
     if (string_starts_with(word, variant->process.home) &&
         word[strlen(variant->process.home)] == '/')
         word += strlen(variant->process.home) + 1;
     Strings paths = sources_matching(arena, variant->process.home, word);
     LIST_EACH (path, paths)
-        add_file(arena, found, *path);
+        add_file(programs, found, *path);
     if (!paths.count)
         found->problem =
             arena_printf(arena, "no file matches the source %s in %s", word, variant->process.home);
 }
 
 /* The names count too, since the program will find the files by them. */
-static void find_folder(Arena *arena, WordFiles *found, const char *folder) {
+static void find_folder(Programs *programs, WordFiles *found, const char *folder) {
+    Arena *arena = &programs->arena;
     Strings names = folder_contents(arena, folder);
     LIST_EACH (name, names) {
         const char *path = path_join(arena, folder, *name);
         found->content = hash_string(found->content, *name);
         if (path_is_file(path))
-            add_file(arena, found, path);
+            add_file(programs, found, path);
     }
     found->path = folder;
 }
 
-static void find(Arena *arena, WordFiles *found, const Variant *variant, const char *word,
+static void find(Programs *programs, WordFiles *found, const Variant *variant, const char *word,
                  WordRole role) {
+    Arena *arena = &programs->arena;
     const char *path = path_join(arena, variant->process.home, word);
     if (role == WORD_PROGRAM)
-        find_program(arena, found, variant, word);
+        find_program(programs, found, variant, word);
     else if (role == WORD_SOURCES)
-        find_sources(arena, found, variant, word);
+        find_sources(programs, found, variant, word);
     else if (role == WORD_COPY && path_is_folder(path))
-        find_folder(arena, found, path);
+        find_folder(programs, found, path);
     else if (path_is_file(path) &&
              (role != WORD_ARGUMENT || is_script(word) || path_is_executable(path)))
-        add_file(arena, found, path);
+        add_file(programs, found, path);
     else if (role == WORD_INPUT || role == WORD_COPY)
         found->problem = arena_printf(arena, "cannot find the input file %s", path);
 }
@@ -149,30 +157,21 @@ WordFiles *programs_find(Programs *programs, const Variant *variant, const char 
     WordFiles *found = hash_index_get(&programs->by_word, digest);
     if (!found) {
         found = arena_new(&programs->arena, WordFiles);
-        find(&programs->arena, found, variant, word, role);
+        find(programs, found, variant, word, role);
         hash_index_set(&programs->by_word, digest, found);
     }
     return found;
 }
 
-const char *word_files_changed(WordFiles *found) {
-    LIST_EACH (file, found->files) {
-        struct stat now;
-        Hash content;
-        Error ignored;
-        if (stat(file->path, &now) != 0)
+const char *word_files_changed(Programs *programs, const WordFiles *found) {
+    LIST_EACH (file, found->files)
+        if (contents_of(&programs->files.contents, file->path) != file->content)
             return file->path;
-        if (now.st_ino == file->status.st_ino && now.st_size == file->status.st_size &&
-            !memcmp(&now.st_ctim, &file->status.st_ctim, sizeof now.st_ctim))
-            continue;
-        if (!hash_file(file->path, &content, &ignored) || content != file->content)
-            return file->path;
-        file->status = now;
-    }
     return NULL;
 }
 
 void programs_release(Programs *programs) {
     hash_index_release(&programs->by_word);
+    present_files_release(&programs->files);
     arena_release(&programs->arena);
 }

@@ -1,9 +1,8 @@
 /* Finds and fingerprints the files that a case runs or reads. Each is read once. */
 #pragma once
 
+#include "cases/inputs.h"
 #include "model/sweep.h"
-
-#include <sys/stat.h>
 
 typedef enum {
     WORD_PROGRAM,  /* beside the config, or on the PATH if it has no slash */
@@ -16,7 +15,6 @@ typedef enum {
 
 typedef struct {
     const char *path;
-    struct stat status;
     Hash content;
 } Fingerprint;
 
@@ -32,13 +30,15 @@ typedef struct {
 typedef struct {
     Arena arena;
     HashIndex by_word;
+    PresentFiles files;
 } Programs;
 
 /* Finds the files behind a word whose placeholders have been filled. */
 WordFiles *programs_find(Programs *programs, const Variant *variant, const char *word,
                          WordRole role) NEVER_NULL;
-/* The path of a file whose bytes are no longer those that were hashed, or NULL. */
-const char *word_files_changed(WordFiles *found);
+/* The path of a file whose bytes, in the present moment, are not those that were hashed; or NULL.
+ */
+const char *word_files_changed(Programs *programs, const WordFiles *found);
 void programs_release(Programs *programs);
 
 /* The files and folders under a folder, as paths from it, with each folder before its contents.

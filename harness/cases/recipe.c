@@ -62,7 +62,7 @@ static void take_files_within(Walk *walk, const char *template, WordRole role) {
         const char *path = arena_copy(walk->arena, at, strcspn(at, " \t\n\"';|&<>(),:"));
         WordFiles *found = programs_find(&walk->context->programs, walk->variant,
                                          template_string(walk->arena, path, &walk->real), role);
-        if (found->path && !found->problem)
+        if (found->files.count && !found->problem)
             take_found(walk, found);
     }
 }
@@ -269,6 +269,14 @@ static ShortText build_name(const CaseContext *context, const Variant *variant,
     return hash_text(name);
 }
 
+PresentFiles *context_files(CaseContext *context) {
+    PresentFiles *files = &context->programs.files;
+    if (!files->home)
+        files->home =
+            path_absolute(&files->arena, path_parent(&files->arena, context->sweep->path));
+    return files;
+}
+
 void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena, Recipe *recipe) {
     const Variant *variant = sweep_case->variant;
     Walk walk = walk_begin(context, variant, sweep_case, arena, recipe);
@@ -310,6 +318,26 @@ void recipe_for_query(CaseContext *context, const Variant *variant, const String
     Walk walk = walk_begin(context, variant, NULL, arena, recipe);
     take_command(&walk, command, 0, WORD_ARGUMENT, &recipe->run);
     take_declared_env(&walk, FOR_QUERY, &recipe->run);
+}
+
+/* The words are looked up afresh, since a file may also have come to be there. */
+const char *recipe_product_in_key(CaseContext *context, const Case *sweep_case,
+                                  const Recipe *recipe) {
+    Programs *programs = &context->programs;
+    const Strings *products = &programs->files.products;
+    if (!products->count)
+        return NULL;
+    Arena kept_arena = programs->arena;
+    HashIndex kept_words = programs->by_word;
+    programs->arena = (Arena){0};
+    programs->by_word = (HashIndex){0};
+    Recipe afresh;
+    recipe_for_case(context, sweep_case, &programs->arena, &afresh);
+    hash_index_release(&programs->by_word);
+    arena_release(&programs->arena);
+    programs->arena = kept_arena;
+    programs->by_word = kept_words;
+    return afresh.key.whole == recipe->key.whole ? NULL : products->items[products->count - 1];
 }
 
 Hash key_of_twin(Hash whole) {

@@ -13,6 +13,7 @@ typedef struct {
     Hash environment; /* the declared variables and the OpenMP placement */
     Hash machine;     /* the class */
     Hash whole;
+    Hash stem; /* in a later edition, the `whole` of the first (see record/editions.h); else 0 */
 } CaseKey;
 
 /* Whether two keys agree in the parts that any machine can work out. Tools are not among them: a
@@ -57,10 +58,16 @@ typedef struct {
     const char *builds_dir; /* absolute; holds a folder for each distinct build */
 } CaseContext;
 
+PresentFiles *context_files(CaseContext *context) NEVER_NULL;
+
 void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena, Recipe *recipe);
 /* Makes the recipe for a variant's `version` or `check` command, which mentions no axis. */
 void recipe_for_query(CaseContext *context, const Variant *variant, const Strings *command,
                       Arena *arena, Recipe *recipe);
+
+/* A file that is in the recipe's key and that the sweep has since been seen to write, or NULL. */
+const char *recipe_product_in_key(CaseContext *context, const Case *sweep_case,
+                                  const Recipe *recipe);
 
 /* The whole key for the next case that runs exactly what the case with this one does. */
 Hash key_of_twin(Hash whole);

@@ -8,7 +8,8 @@ static Exporter *exporter_named(const char *format) {
         Exporter *exporter;
     } formats[] = {{"hyperfine", export_hyperfine}, {"gbench", export_gbench},
                    {"github", export_github},       {"extrap", export_extrap},
-                   {"best", export_best},           {"header", export_header}};
+                   {"best", export_best},           {"header", export_header},
+                   {"config", export_config}};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (string_equal(format, formats[i].name))
             return formats[i].exporter;
@@ -22,6 +23,8 @@ static int print_export(const Source *source, const Analysis *analysis, const Op
     exporter(&export, analysis);
     int status = export_finish(&export);
     console_notices(&export.notices);
+    if (exporter == export_config)
+        return status;
     size_t stale = source->dataset.left_out.stale_cases,
            not_ok = analysis->cases.count - analysis->ok_cases - stale;
     if (stale)
@@ -41,7 +44,7 @@ static int print_export(const Source *source, const Analysis *analysis, const Op
 }
 
 static int export(const Options *options) {
-    static const char formats[] = "hyperfine, gbench, github, extrap, best or header";
+    static const char formats[] = "hyperfine, gbench, github, extrap, best, header or config";
     if (exporter_named(options->format))
         return sources_show(options, true, print_export);
     if (options->format)
@@ -63,6 +66,7 @@ const Command command_export = {
                "  extrap     JSON Lines, for extrap --json\n"
                "  best       JSON: each variant's best tuning on each problem\n"
                "  header     the same as #define lines\n"
+               "  config     the config that the results were last run with\n"
                "SOURCE is a config (sweep.json by default), a results folder or a sweep's name.\n",
     .options = {"dir", "set", "revisions", "measure", "stored", "format"},
     .run = export,

@@ -45,6 +45,7 @@ static void add_plan(Text *out, Job *job, const Forecast *forecast, const Probe 
         text_printf(out, "Probe: %zu sample%s in %s, not stored\n", probe->processes,
                     plural(probe->processes), duration_text(probe->seconds).string);
     plan_add_disturbed(out, &job->plan);
+    plan_add_input_notes(out, &job->plan);
     forecast_add_outlook(out, forecast);
     if (options->probe || options->budget)
         forecast_add_costliest(out, forecast);

@@ -20,3 +20,5 @@ void forecast_add_costliest(Text *text, const Forecast *forecast);
  * of 8h", and begins a sentence. */
 void forecast_add_reach(Text *text, const Forecast *forecast, const char *budget, double seconds,
                         bool verbose);
+/* What is in doubt about the files that the cases read. */
+void plan_add_input_notes(Text *text, const Plan *plan);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "record/editions.h"
 #include "schedule/strategies.h"
 
 #include <math.h>
@@ -32,9 +33,12 @@ static bool measure(Pass *pass, Job *job, Error *error) {
     Schedule schedule;
     schedule_begin(&schedule, &job->plan, job_executor(job), pass->deadline_s);
     request->began(request->context, &schedule, job);
-    bool ok = tunes ? strategy_tune(&schedule, &job->targets, choices, error)
-                    : strategy_whole_run(&schedule, error);
+    bool ok = job_trace_stored_cases(job, &schedule, error);
+    if (ok && !schedule.files_changed)
+        ok = tunes ? strategy_tune(&schedule, &job->targets, choices, error)
+                   : strategy_whole_run(&schedule, error);
     ok = writer_sync(&job->writer, error) && ok;
+    editions_save_hashes(&job->record, &job->runner.context);
     request->ended(request->context);
     activity_note(&job->activity, "writing the report", NULL, NULL);
     if (ok && schedule.budget_spent)
@@ -42,6 +46,10 @@ static bool measure(Pass *pass, Job *job, Error *error) {
             tunes ? "the budget ended the search early; the same command goes on with it"
                   : "the budget is spent; `sweepbench run` measures the rest");
     pass->again = schedule.files_changed;
+    LIST_EACH (path, context_files(&job->runner.context)->products)
+        if (pass->again)
+            list_push(&outcome->arena, &pass->request.job.products,
+                      arena_string(&outcome->arena, *path));
     outcome->task_had_bad_case = choices->task && plan_has_bad_case(&job->plan);
     schedule_release(&schedule);
     return ok;
@@ -62,6 +70,7 @@ bool run_sweep(const RunRequest *request, RunOutcome *outcome, Error *error) {
     pass.deadline_s = clock_seconds(CLOCK_BOOTTIME) + budget_for_measuring(request->budget_s);
     bool ok = true;
     for (int number = 0; ok && pass.again; number++) {
+        pass.request.job.is_last_pass = number == MOST_PASSES - 1;
         ok = number < MOST_PASSES
                  ? make_pass(&pass, number == 0, error)
                  : error_machine(error, "a program keeps changing; run again when it is finished");

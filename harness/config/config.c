@@ -234,17 +234,6 @@ static bool read_exception(Reader *reader, cJSON *item) {
     return true;
 }
 
-/* cJSON prints some doubles a digit short, which would change an axis's value. */
-static void make_numbers_exact(cJSON *item) {
-    for (cJSON *child = item->child; child; child = child->next)
-        make_numbers_exact(child);
-    if (cJSON_IsNumber(item) && isfinite(item->valuedouble)) {
-        ShortText exact = number_text(item->valuedouble);
-        item->valuestring = memcpy(cJSON_malloc(sizeof exact), &exact, sizeof exact);
-        item->type = cJSON_Raw;
-    }
-}
-
 /* The order matters. The workload declares axes, which add keys to the top level. Built-in
  * variants claim some of their names, and the user's axes may take the rest. Variants then mention
  * axes, and only the axes that they use are left for exceptions and scaling to name. */
@@ -284,7 +273,7 @@ bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, si
     if (ok) {
         /* Slurm's settings are not stored: their set-up lines can hold secrets. */
         cJSON_DeleteItemFromObjectCaseSensitive(config, "slurm");
-        make_numbers_exact(config);
+        json_make_numbers_exact(config);
         Text standalone = {0};
         json_print(&standalone, config, false);
         sweep->standalone = text_finish(&standalone, &sweep->arena);

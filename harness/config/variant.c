@@ -183,6 +183,7 @@ static const Setting variant_table[] = {
     {"build", read_command, AT(process.build)},
     {"build_files", read_input_files, AT(process.build_files)},
     {"sources", read_texts, AT(process.sources)},
+    {"ignore", read_texts, AT(process.ignore)},
     {"files", read_input_files, AT(process.files)},
     {"stdin", read_text, AT(process.stdin_path)},
     {"stack", read_stack, AT(process.stack_bytes)},

@@ -5,6 +5,7 @@
 #include "cases/case_list.h"
 #include "measure/machine/host.h"
 #include "measure/runner.h"
+#include "record/editions.h"
 #include "record/fresh.h"
 #include "record/record.h"
 #include "results/stored_cases.h"
@@ -42,8 +43,7 @@ static bool prepare_context(Runner *runner, const Sweep *sweep, const Record *re
     return true;
 }
 
-bool find_present_programs(Sweep *sweep, const Record *record, PresentPrograms *present,
-                           Error *error) {
+bool find_present_programs(Sweep *sweep, Record *record, PresentPrograms *present, Error *error) {
     Runner runner SCOPED(runner_release);
     bool ok = prepare_context(&runner, sweep, record, error) &&
               runner_take_working_tree(&runner, record->folder, false, error);
@@ -51,7 +51,7 @@ bool find_present_programs(Sweep *sweep, const Record *record, PresentPrograms *
         size_t count = sweep->cases.count;
         present->runnable = arena_array(&sweep->arena, count, sizeof *present->runnable);
         present->keys = arena_array(&sweep->arena, count, sizeof *present->keys);
-        CaseKey *keys = case_keys(&runner.context, present->runnable);
+        CaseKey *keys = editions_keys(record, &runner.context, EDITIONS_TO_SHOW, present->runnable);
         memcpy(present->keys, keys, count * sizeof *keys);
         free(keys);
     }
@@ -130,12 +130,15 @@ static void settle_class(Job *job) {
     job->runner.context.machine = host->machine.class_hash;
 }
 
-static bool make_plan(Job *job, Error *error) {
+static bool make_plan(Job *job, bool measures, Error *error) {
     settle_class(job);
     CaseContext *context = &job->runner.context;
     PlanChoices choices = job->request.choices;
     choices.cpus = job->runner.host.machine.cpus;
-    CaseKey *keys = case_keys(context, NULL);
+    LIST_EACH (path, job->request.products)
+        present_add_product(context_files(context), *path);
+    CaseKey *keys = editions_keys(&job->record, context,
+                                  measures ? EDITIONS_TO_MEASURE : EDITIONS_TO_PLAN, NULL);
     /* A Slurm task speaks only for its own cases, and the plan begins those again one by one. */
     if (choices.fresh && !choices.task)
         record_start_fresh(&job->record, context, &choices.only,
@@ -170,6 +173,33 @@ static const char *slurm_job(Arena *arena) {
     return array && index ? arena_printf(arena, "%s_%s", array, index) : getenv("SLURM_JOB_ID");
 }
 
+static bool has_measured_sample(const CaseVersion *version) {
+    return version->extras.count ||
+           (version->samples.count && !version->samples.items[0].provisional);
+}
+
+static bool lacks_list(const CaseVersion *version) {
+    return !version->inputs && has_measured_sample(version);
+}
+
+static void recall_inputs(Job *job, const CaseVersion *version) {
+    watch_recall(&job->runner.watch, version->sweep_case, version->inputs,
+                 lacks_list(version) ? version_sampled_until(&job->record, version) : 0);
+}
+
+static void begin_watch(Job *job) {
+    Runner *runner = &job->runner;
+    watch_begin(&runner->watch, &runner->context, &runner->launcher,
+                &STRINGS(job->results_folder, job->reports_folder));
+    runner->watch.bears_changes = job->request.is_last_pass;
+    LIST_EACH (control, job->plan.stored)
+        recall_inputs(job, control->version);
+    LIST_EACH (planned, job->plan.cases) {
+        recall_inputs(job, planned->version);
+        planned->binding.inputs = planned->version->inputs;
+    }
+}
+
 /* `tune` binds only cases with samples, or every tuning that it considered would get a row. */
 static bool begin_run(Job *job, Error *error) {
     const char *task = job->request.choices.task;
@@ -179,6 +209,7 @@ static bool begin_run(Job *job, Error *error) {
                                      ? job->sweep.metrics.items[job->sweep.measures.items[0]].name
                                      : NULL,
                      .job = task ? slurm_job(&job->sweep.arena) : NULL};
+    begin_watch(job);
     writer_begin(&job->writer, &job->record, &job->sweep, &job->run);
     LIST_EACH (planned, job->plan.cases)
         if (job->request.max_trials ? version_has_samples(planned->version)
@@ -192,7 +223,7 @@ bool job_open(Job *job, JobUse use, int *lock, Error *error) {
     return list_cases(job, use, error) && (!lock || claim_folders(job, lock, error)) &&
            (!plans || open_record(job, error)) && start_runner(job, measures, error) &&
            (!measures || runner_add_provenance(&job->runner, error)) &&
-           (!plans || make_plan(job, error)) && (!measures || begin_run(job, error));
+           (!plans || make_plan(job, measures, error)) && (!measures || begin_run(job, error));
 }
 
 static double read_clock(void *job) {
@@ -208,17 +239,55 @@ static bool take_sample(void *context, Attempt *attempt, Error *error) {
     return sampler_take(&job->runner, attempt, error);
 }
 
+static void store_inputs(Job *job, CaseVersion *version) {
+    const InputList *inputs = watch_inputs(&job->runner.watch, version->sweep_case);
+    if (inputs && inputs != version->inputs && !version->sweep_case->unlisted)
+        writer_add_inputs(&job->writer, version, inputs);
+}
+
+/* A case mostly opens its files as it starts, and the others on its problem mostly open the same.
+ */
+bool job_trace_stored_cases(Job *job, Schedule *schedule, Error *error) {
+    static const double LONGEST_S = 5;
+    Runner *runner = &job->runner;
+    LIST_EACH (planned, job->plan.cases) {
+        const Case *sweep_case = planned->sweep_case;
+        if (!planned->selected || !lacks_list(planned->version) || planned->set_aside ||
+            !watch_sees(&runner->watch, sweep_case->variant))
+            continue;
+        Attempt attempt = {.sweep_case = sweep_case,
+                           .role = ROLE_WARM_UP,
+                           .deadline_s = schedule->deadline_s,
+                           .time_limit_s = LONGEST_S};
+        Recipe recipe;
+        recipe_for_case(&runner->context, sweep_case, &attempt.arena, &recipe);
+        bool ok = watch_borrow(&runner->watch, sweep_case, &recipe) ||
+                  schedule_attempt(schedule, &attempt, error);
+        arena_release(&attempt.arena);
+        if (!ok)
+            return false;
+        store_inputs(job, planned->version);
+        if (watch_changed_file(&runner->watch, sweep_case))
+            schedule->files_changed = true;
+    }
+    return writer_commit(&job->writer, error);
+}
+
 static bool store_sample(void *context, CaseVersion *version, SampleEntry *entry, Error *error) {
     Job *job = context;
     const Case *sweep_case = version->sweep_case;
     if (job->request.max_trials && !version_has_samples(version))
         writer_bind(&job->writer, sweep_case, &job->plan.cases.items[sweep_case->position].binding);
+    if (!entry->sample.provisional)
+        store_inputs(job, version);
     return writer_add_sample(&job->writer, version, entry, error);
 }
 
 static CaseVersion *version_of(void *context, const Case *sweep_case) {
     Job *job = context;
-    return version_for_new_case(&job->record, &job->runner.context, sweep_case);
+    CaseVersion *version = version_for_new_case(&job->record, &job->runner.context, sweep_case);
+    recall_inputs(job, version);
+    return version;
 }
 
 static bool find_obstacle(void *job, const Variant *variant, const char **obstacle, Error *error) {

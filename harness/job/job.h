@@ -19,6 +19,9 @@ typedef struct {
     void (*notice)(const char *format, ...) PRINTF_LIKE(1);
     /* Checks what only a later stage understands, before time is spent. May be NULL. */
     bool (*check)(const Sweep *sweep, Error *error);
+    /* These are for a run that plans again, since a file has changed under it. */
+    Strings products; /* the files that its processes have written so far */
+    bool is_last_pass;
 } JobRequest;
 
 typedef struct {
@@ -50,6 +53,10 @@ bool job_read_config(Job *job, JobRequest request, Error *error);
  * closed. Slurm tasks share the folder, so they leave `*lock` alone. */
 bool job_open(Job *job, JobUse use, int *lock, Error *error);
 void job_release(Job *job);
+
+/* Learns the files of stored cases that have no list, as those of release 0.2.0. If one is newer
+ * than the samples, it sets Schedule.files_changed. */
+bool job_trace_stored_cases(Job *job, Schedule *schedule, Error *error);
 
 /* Its clock is CLOCK_BOOTTIME. */
 Executor job_executor(Job *job);

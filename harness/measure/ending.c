@@ -173,5 +173,15 @@ bool helper_run(Launcher *launcher, const Launch *launch, Arena *arena, HelperRe
     result->reason = why_failed(launch, &reply, &result->output, arena);
     result->ok = !result->reason;
     result->timed_out = reply.timed_out;
+    if (result->ok || reply.timed_out || !reply.trace.interfered)
+        return true;
+    /* It may have failed only for being traced, as sudo does. */
+    Launch untraced = *launch;
+    untraced.footprint = NULL;
+    if (!helper_run(launcher, &untraced, arena, result, error))
+        return false;
+    if (result->ok)
+        footprint_add_gap(launch->footprint, arena_printf(arena, "%s fails when it is traced",
+                                                          path_last(launch->step->argv.items[0])));
     return true;
 }

@@ -55,8 +55,8 @@ static bool spawn(Launcher *launcher, int their_socket, const char *temporary, E
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, their_socket, LAUNCHER_SOCKET);
-    posix_spawn_file_actions_adddup2(&actions, launcher->captures[0], LAUNCHER_STDOUT_FILE);
-    posix_spawn_file_actions_adddup2(&actions, launcher->captures[1], LAUNCHER_STDERR_FILE);
+    for (int i = 0; i < (int)COUNT_OF(launcher->captures); i++)
+        posix_spawn_file_actions_adddup2(&actions, launcher->captures[i], LAUNCHER_STDOUT_FILE + i);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     char *argv[] = {(char *)path, (char *)temporary, NULL};
     errno = posix_spawn(&launcher->pid, path, &actions, NULL, argv, environ);
@@ -74,7 +74,7 @@ bool launcher_start(Launcher *launcher, Error *error) {
         return error_errno(error, "cannot make a socket for the launcher");
     launcher->socket = sockets[0];
     int theirs = move_up(sockets[1]);
-    for (int i = 0; i < 2; i++)
+    for (size_t i = 0; i < COUNT_OF(launcher->captures); i++)
         launcher->captures[i] = move_up(memfd_create("output", MFD_CLOEXEC));
     /* If the launcher is killed, what it was running comes to the harness. */
     orphans_adopt();
@@ -148,6 +148,7 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
                        .timeout_ns = (int64_t)(fmin(launch->timeout_s, 1e9) * 1e9),
                        .grace_ns = launch->has_ranks ? GRACE_FOR_RANKS_NS : GRACE_NS,
                        .stack_bytes = launch->stack_bytes,
+                       .is_traced = launch->footprint && !launcher->trace_refusal,
                        .has_cpus = step->cpus.count > 0,
                        .minds_leftovers = launch->minds_leftovers};
     LIST_EACH (cpu, step->cpus)
@@ -207,6 +208,17 @@ static void await_own_signal(const Reply *reply) {
         poll(NULL, 0, 1000);
 }
 
+static void read_trace(const Launcher *launcher, const Reply *reply, Footprint *footprint) {
+    Text log SCOPED(text_release) = {0};
+    fd_read_part(launcher->captures[2], 0, reply->trace.log_bytes, &log);
+    footprint_add_log(footprint, &log);
+    if (launcher->trace_refusal)
+        footprint_add_gap(footprint, arena_printf(&footprint->arena, "tracing is refused here (%s)",
+                                                  strerror(launcher->trace_refusal)));
+    else if (reply->trace.has_gaps || log.length < reply->trace.log_bytes)
+        footprint_add_gap(footprint, "some of its system calls could not be traced");
+}
+
 bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply *reply,
                   Output *output, Error *error) {
     bool ok =
@@ -217,6 +229,12 @@ bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply 
         return error_machine(error, "interrupted");
     if (!ok)
         return error_machine(error, "the launcher process was killed");
+    if (reply->failed_stage == START_TRACE) {
+        launcher->trace_refusal = reply->error_number;
+        return launcher_run(launcher, launch, arena, reply, output, error);
+    }
+    if (launch->footprint)
+        read_trace(launcher, reply, launch->footprint);
     launcher->children_cpu_s += (double)(reply->user_us + reply->sys_us) / 1e6;
     *output = (Output){0};
     output->out = read_capture(launcher, 0, reply, arena, &output->cut);
@@ -229,8 +247,8 @@ bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply 
 void launcher_stop(Launcher *launcher) {
     if (launcher->pid > 0) {
         close(launcher->socket);
-        close(launcher->captures[0]);
-        close(launcher->captures[1]);
+        for (size_t i = 0; i < COUNT_OF(launcher->captures); i++)
+            close(launcher->captures[i]);
         waitpid(launcher->pid, NULL, 0);
         orphans_end();
     }

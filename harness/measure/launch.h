@@ -2,14 +2,16 @@
 #pragma once
 
 #include "cases/recipe.h"
+#include "measure/footprint.h"
 #include "measure/launcher/protocol.h"
 #include "output/output.h"
 
 #include <sys/types.h>
 
 typedef struct {
-    pid_t pid; /* 0 until started, and after it has been stopped */
-    int socket, captures[2];
+    pid_t pid;               /* 0 until started, and after it has been stopped */
+    int socket, captures[3]; /* of stdout, stderr and the trace */
+    int trace_refusal;       /* the errno with which tracing was refused, or 0 */
     uint64_t capture_part_bytes;
     const char *scratch;   /* a private folder that goes when the launcher does */
     const char *work;      /* the working folder inside it */
@@ -33,6 +35,7 @@ typedef struct {
     /* If set, this is called as often as Launcher.tick. */
     void (*watch)(void *context);
     void *watch_context;
+    Footprint *footprint; /* if not NULL, the process is traced, and this gains what it touched */
 } Launch;
 
 /* From here on SIGINT, SIGTERM and SIGHUP (unless under nohup) only ask the harness to stop. */

@@ -1,86 +1,11 @@
 #include "measure/runner.h"
 
 #include "base/files.h"
-#include "base/git.h"
 #include "cases/resources.h"
 #include "measure/workspace.h"
 #include "model/revision.h"
 
-#include <stdio.h>
 #include <string.h>
-
-/* This file is written last, so that a build cut short is begun again. */
-static const char done_mark[] = ".built";
-
-/* A compiler's last line is a caret or a count; its first error says more. */
-static const char *first_error_line(Arena *arena, const char *text) {
-    const char *hit = strcasestr(text, "error");
-    if (!hit)
-        return NULL;
-    while (hit > text && hit[-1] != '\n')
-        hit--;
-    return arena_one_line(arena, hit, MIN(400, strcspn(hit, "\n")));
-}
-
-/* After a power cut the mark must not stand beside an empty program. */
-static void flush_folder(Arena *arena, const char *folder) {
-    Strings paths = folder_glob(arena, folder, "*");
-    LIST_EACH (path, paths)
-        path_flush(*path);
-}
-
-static bool copy_source(Runner *runner, const Recipe *recipe, Error *error) {
-    if (!string_equal(recipe->revision, WORKING_TREE))
-        return source_copy_commit(runner->context.sweep->repository, recipe->revision,
-                                  recipe->source_dir, error);
-    Hash ignored;
-    return runner->tree_copy
-               ? source_copy_folder(runner->tree_copy, recipe->source_dir, error)
-               : working_tree_take(&runner->tree, recipe->source_dir, &ignored, error);
-}
-
-static bool run_build(Runner *runner, const Recipe *recipe, double timeout_s, HelperResult *result,
-                      Error *error) {
-    Arena *arena = &runner->arena;
-    if (!workspace_prepare(recipe->build_dir, &recipe->build.files, error) ||
-        (recipe->source_dir && !copy_source(runner, recipe, error))) {
-        result->output = (Output){.out = "", .err = ""};
-        result->reason = arena_printf(arena, "the build failed: %s", error->message);
-        return error->kind == ERROR_USAGE;
-    }
-    Launch launch = {.step = &recipe->build,
-                     .folder = recipe->builds_in_source ? recipe->source_dir : recipe->build_dir,
-                     .timeout_s = timeout_s,
-                     .withheld = recipe->source_dir ? GIT_LOCATING_VARIABLES : NULL};
-    result->ok = !recipe->build.argv.count;
-    if (!result->ok && !helper_run(&runner->launcher, &launch, arena, result, error))
-        return false;
-    if (result->ok) {
-        flush_folder(arena, recipe->build_dir);
-        return file_replace(path_join(arena, recipe->build_dir, done_mark), &(Text){0}, error);
-    }
-    const char *message = result->timed_out ? NULL : first_error_line(arena, result->output.err);
-    result->reason =
-        arena_printf(arena, "the build failed: %s", message ? message : result->reason);
-    return true;
-}
-
-bool build_ensure(Runner *runner, const Recipe *recipe, double timeout_s,
-                  const HelperResult **tried, Error *error) {
-    Hash id = hash_string(0, recipe->build_dir);
-    Arena arena SCOPED(arena_release) = {0};
-    bool done = path_is_file(path_join(&arena, recipe->build_dir, done_mark));
-    *tried = hash_index_get(&runner->failed_builds, id);
-    if (done || *tried)
-        return true;
-    HelperResult *outcome = arena_new(&runner->arena, HelperResult);
-    *tried = outcome;
-    if (!run_build(runner, recipe, timeout_s, outcome, error))
-        return false;
-    if (!outcome->ok)
-        hash_index_set(&runner->failed_builds, id, outcome);
-    return true;
-}
 
 enum { QUERY_TIMEOUT_S = 120 };
 
@@ -199,46 +124,10 @@ bool runner_check_revisions(Runner *runner, Error *error) {
     return true;
 }
 
-static bool add_queried_fact(Runner *runner, const Variant *variant, const char *name,
-                             const Strings *command, Error *error) {
-    HelperResult result;
-    if (machine_fact(&runner->host.machine, name))
-        return true;
-    if (!run_query(runner, variant, command, &result, error))
-        return false;
-    /* nvcc gives its release on a later line. */
-    const char *release = strstr(result.output.out, "Cuda compilation tools");
-    if (result.ok)
-        host_add_fact(&runner->host, name,
-                      first_line(&runner->arena, release ? release : result.output.out));
-    return true;
-}
-
-/* Only compilers are asked for a version: a user's build script might take the flag for work. */
-static bool is_compiler(const char *program) {
-    char name[16]; /* without a version, as in gcc-13 */
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(path_last(program), "-"), path_last(program));
-    return !strchr(program, '{') &&
-           string_matches(name, "cc|c++|gcc|g++|gfortran|clang|clang++|flang|nvcc|nvc|nvc++|"
-                                "nvfortran|icx|icpx|ifx|mpicc|mpicxx|mpif90|hipcc|rustc");
-}
-
 bool runner_add_provenance(Runner *runner, Error *error) {
     const Sweep *sweep = runner->context.sweep;
-    LIST_EACH (each, sweep->variants) {
-        const Variant *variant = *each;
-        if (!variant->process.build.count || !is_compiler(variant->process.build.items[0]))
-            continue;
-        Strings command = STRINGS(variant->process.build.items[0], "--version");
-        if (!add_queried_fact(
-                runner, variant,
-                arena_printf(&runner->arena, "compiler %s", path_last(command.items[0])), &command,
-                error))
-            return false;
-    }
-    Variant at_config = {
-        .process.home = path_absolute(&runner->arena, path_parent(&runner->arena, sweep->path)),
-        .position = sweep->variants.count};
+    Variant at_config = {.process.home = context_files(&runner->context)->home,
+                         .position = sweep->variants.count};
     Strings describe =
         STRINGS("git", "-C", "{config_dir}", "describe", "--always", "--dirty", "--abbrev=12");
     host_add_fact(
@@ -246,12 +135,18 @@ bool runner_add_provenance(Runner *runner, Error *error) {
         "a core for each thread, chosen by each variant's \"placement\" (spread by default)");
     host_name_gpus(&runner->host, sweep);
     /* --dirty rewrites the index, and a sweep of revisions has its commits already. */
-    return sweep->repository ||
-           add_queried_fact(runner, &at_config, "commit of the config's folder", &describe, error);
+    HelperResult commit = {0};
+    if (!sweep->repository && !run_query(runner, &at_config, &describe, &commit, error))
+        return false;
+    if (commit.ok)
+        host_add_fact(&runner->host, "commit of the config's folder",
+                      first_line(&runner->arena, commit.output.out));
+    return true;
 }
 
 void runner_release(Runner *runner) {
     launcher_stop(&runner->launcher);
+    watch_release(&runner->watch);
     programs_release(&runner->context.programs);
     hash_index_release(&runner->failed_builds);
     hash_index_release(&runner->surveys);

@@ -4,12 +4,14 @@
 #include "measure/ending.h"
 #include "measure/machine/load.h"
 #include "measure/source_copy.h"
+#include "measure/watch.h"
 
 typedef struct {
     Host host;
     Launcher launcher;
     CaseContext context;
     LoadMeter load;
+    InputWatch watch;
     HashIndex failed_builds, surveys;
     WorkingTree tree;      /* of the sweep's repository */
     const char *tree_copy; /* what it held when the run began, or NULL */
@@ -31,8 +33,7 @@ bool runner_take_working_tree(Runner *runner, const char *results_folder, bool k
                               Error *error);
 /* Fails if the first or the last revision lacks a submodule. */
 bool runner_check_revisions(Runner *runner, Error *error);
-/* Adds the versions of the sweep's compilers, and the commit of the config's folder, to the
- * machine's facts. */
+/* Adds the commit of the config's folder, and the sweep's GPUs, to the machine's facts. */
 bool runner_add_provenance(Runner *runner, Error *error);
 void runner_release(Runner *runner);
 
@@ -43,7 +44,8 @@ bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **o
 /* Whether other people's work, as last seen, would disturb a sample of the case. */
 bool runner_is_busy(Runner *runner, const Case *sweep_case);
 
-/* Builds, untimed, unless the build exists or has already failed in this run. `*tried` is how the
- * build went, or NULL if it was there already. */
-bool build_ensure(Runner *runner, const Recipe *recipe, double timeout_s,
-                  const HelperResult **tried, Error *error);
+/* Builds, untimed, unless the build exists with its inputs unchanged, or has already failed in this
+ * run. `*tried` is how the build went, or NULL if it was there already. If one of its inputs was
+ * edited meanwhile, that is the `*changed_file`, and the build must not be used. */
+bool build_ensure(Runner *runner, const Variant *variant, const Recipe *recipe, double timeout_s,
+                  const HelperResult **tried, const char **changed_file, Error *error);

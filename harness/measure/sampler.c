@@ -39,10 +39,11 @@ static double time_left(const Attempt *attempt) {
     return attempt->deadline_s - clock_seconds(CLOCK_BOOTTIME);
 }
 
-static bool files_changed(Attempt *attempt, const Recipe *recipe) {
+static bool files_changed(Runner *runner, Attempt *attempt, const Recipe *recipe) {
+    contents_next_moment(&runner->context.programs.files.contents);
     LIST_EACH (found, recipe->reads)
         if (!attempt->changed_file)
-            attempt->changed_file = word_files_changed(*found);
+            attempt->changed_file = word_files_changed(&runner->context.programs, *found);
     return attempt->changed_file != NULL;
 }
 
@@ -122,7 +123,7 @@ static const char *advise_on_failure(Arena *arena, const char *reason, const Var
 }
 
 static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
-                        Error *error) {
+                        Footprint *footprint, Error *error) {
     const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
     const char *folder = working_folder(runner, recipe);
@@ -142,6 +143,7 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
                      .has_ranks = variant_has_ranks(variant),
                      .watch = watch_process,
                      .watch_context = &observations,
+                     .footprint = footprint,
                      .timeout_s = process_timeout(attempt)};
     Reply reply;
     if (!launcher_run(&runner->launcher, &launch, &attempt->arena, &reply, &entry->output, error))
@@ -153,6 +155,7 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
             advise_on_failure(&attempt->arena, entry->sample.reason, variant, &recipe->run, folder);
     attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->process.timeout_s;
     entry->timeout_s = reply.timed_out ? launch.timeout_s : NAN;
+    attempt->traced = reply.trace;
 
     read_results(runner, attempt, folder, &inputs);
     observers_after(&observations);
@@ -173,9 +176,11 @@ static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *
     const HelperResult *tried = NULL;
     if (recipe->build_dir) {
         trace_step(attempt->trace, "build", &recipe->build, NULL);
-        if (!build_ensure(runner, recipe, fmin(BUILD_TIMEOUT_S, time_left(attempt)), &tried, error))
+        if (!build_ensure(runner, attempt->sweep_case->variant, recipe,
+                          fmin(BUILD_TIMEOUT_S, time_left(attempt)), &tried, &attempt->changed_file,
+                          error))
             return false;
-        if (tried && files_changed(attempt, recipe))
+        if (tried && files_changed(runner, attempt, recipe))
             folder_remove(recipe->build_dir);
     }
     bool failed = tried && !tried->ok;
@@ -211,14 +216,15 @@ static bool run_hook(Runner *runner, Attempt *attempt, const char *name, const L
 }
 
 static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
-                           Error *error) {
+                           Footprint *footprint, Error *error) {
     Launch hook = {.step = &recipe->prepare,
+                   .footprint = footprint,
                    .folder = working_folder(runner, recipe),
                    .timeout_s = process_timeout(attempt)};
     double untimed_s = 0;
     if (!run_hook(runner, attempt, "prepare", &hook, &untimed_s, error) ||
         (attempt->entry.sample.status == STATUS_OK &&
-         !run_process(runner, attempt, recipe, survey, error)))
+         !run_process(runner, attempt, recipe, survey, footprint, error)))
         return false;
     /* A budget that has run out is no reason to leave things lying about. */
     hook.step = &recipe->cleanup;
@@ -229,13 +235,13 @@ static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, con
 }
 
 static bool run_in_folder(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
-                          Error *error) {
+                          Footprint *footprint, Error *error) {
     Strings added = {0};
     bool ok = recipe->cwd
                   ? workspace_add(recipe->cwd, &recipe->run.files, &attempt->arena, &added, error)
                   : workspace_prepare(runner->launcher.work, &recipe->run.files, error);
     if (ok) {
-        ok = run_with_hooks(runner, attempt, recipe, survey, error);
+        ok = run_with_hooks(runner, attempt, recipe, survey, footprint, error);
     } else {
         note_not_started(runner, attempt, STATUS_FAILED,
                          arena_string(&attempt->arena, error->message));
@@ -247,13 +253,92 @@ static bool run_in_folder(Runner *runner, Attempt *attempt, Recipe *recipe, cons
     return ok;
 }
 
+static SampleEntry blank_entry(const Runner *runner, Attempt *attempt) {
+    return (SampleEntry){.sample = sample_blank(&attempt->arena, runner->context.sweep),
+                         .reading_rules = reading_rules(runner->context.sweep, attempt->sweep_case),
+                         .timeout_s = NAN};
+}
+
+/* Observers add to the recipe, so each process gets a copy. */
+static bool run_once(Runner *runner, Attempt *attempt, Recipe recipe, const Survey *survey,
+                     Footprint *footprint, Error *error) {
+    Strings env = {0};
+    LIST_EACH (variable, recipe.run.env)
+        list_push(&attempt->arena, &env, *variable);
+    recipe.run.env = env;
+    attempt->entry = blank_entry(runner, attempt);
+    attempt->traced = (TraceSummary){0};
+    bool ok = run_in_folder(runner, attempt, &recipe, survey, footprint, error);
+    /* A script is read as it runs, so one edited meanwhile is of no version that we know. */
+    files_changed(runner, attempt, &recipe);
+    return ok;
+}
+
+/* Whether tracing can have added more than 1% to a time, even the shortest and all at once. The
+ * filter is taken to make every system call a tenth slower, which is more than it does. */
+static bool tracing_may_show(const Sweep *sweep, const Attempt *attempt) {
+    const double *values = attempt->entry.sample.values;
+    if (!attempt->traced.delay_ns)
+        return false;
+    double busy_cpus = fmax(1, values[METRIC_CPU_TIME] / values[METRIC_WALL]);
+    double delay_s =
+        (double)attempt->traced.delay_ns / 1e9 + 0.1 * values[METRIC_SYSTEM_TIME] / busy_cpus;
+    double shortest_s = fmin(values[METRIC_E2E], values[METRIC_KERNEL]);
+    LIST_EACH (measure, sweep->measures) {
+        const Metric *metric = &sweep->metrics.items[*measure];
+        if (metric_is_time(metric))
+            shortest_s = fmin(shortest_s, values[*measure]);
+        else if (metric->source == SOURCE_LAUNCHER)
+            return true;
+    }
+    return attempt->traced.interfered || delay_s > 0.01 * shortest_s;
+}
+
+/* Traces the case to learn its files, and runs it again if that process cannot be the sample. An
+ * observer's library would bring files of its own, so none takes part in the trace. */
+static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, const Survey *survey,
+                       Error *error) {
+    const Sweep *sweep = runner->context.sweep;
+    const Variant *variant = attempt->sweep_case->variant;
+    const Sample *sample = &attempt->entry.sample;
+    SampleRole role = attempt->role;
+    bool has_library = observers_for_role(sweep, variant, role) &
+                       observers_for_role(sweep, variant, ROLE_OBSERVED);
+    Tracing tracing SCOPED(tracing_release) = tracing_begin(variant, recipe);
+    attempt->role = has_library ? ROLE_WARM_UP : role;
+    bool ok = run_once(runner, attempt, *recipe, survey, &tracing.footprint, error);
+    attempt->role = role;
+    if (!ok || sample->provisional)
+        return ok;
+    bool exited_well = attempt_exited_well(attempt),
+         failed = !exited_well && sample->status == STATUS_FAILED;
+    /* A warm-up is no sample, so only a failure that tracing may have caused is tried again. */
+    if (!attempt->changed_file && time_left(attempt) > 0 && (role != ROLE_WARM_UP || failed) &&
+        (has_library || tracing_may_show(sweep, attempt))) {
+        if (!run_once(runner, attempt, *recipe, survey, NULL, error))
+            return false;
+        if (failed && attempt_exited_well(attempt))
+            footprint_add_gap(&tracing.footprint,
+                              "it fails when it is traced, as under a sanitizer");
+    }
+    const char *changed_in_key = attempt->changed_file;
+    if (!watch_learn_case(&runner->watch, &tracing, attempt->sweep_case,
+                          exited_well || tracing.footprint.unknown, error))
+        return false;
+    attempt->changed_file = changed_in_key ? changed_in_key : tracing.changed_file;
+    return true;
+}
+
+/* A search tries many cases once each, which a second process would make twice as dear. */
+static bool needs_trace(InputWatch *watch, const Attempt *attempt, const Recipe *recipe) {
+    if (attempt->role == ROLE_CONTROL || !watch_wants_trace(watch, attempt->sweep_case))
+        return false;
+    return attempt->role != ROLE_SEARCH || !watch_borrow(watch, attempt->sweep_case, recipe);
+}
+
 bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     const Variant *variant = attempt->sweep_case->variant;
-    SampleEntry *entry = &attempt->entry;
-    *entry =
-        (SampleEntry){.sample = sample_blank(&attempt->arena, runner->context.sweep),
-                      .reading_rules = reading_rules(runner->context.sweep, attempt->sweep_case),
-                      .timeout_s = NAN};
+    attempt->entry = blank_entry(runner, attempt);
     if (variant->gpu && runner->has_no_gpu) {
         note_not_started(runner, attempt, STATUS_SKIPPED,
                          "its job has no GPU, since \"gpus\" is 0");
@@ -268,15 +353,19 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
         return true;
     }
     bool ready = false;
-    if (!files_changed(attempt, &recipe) && !build(runner, attempt, &recipe, &ready, error))
+    if (!files_changed(runner, attempt, &recipe) && !build(runner, attempt, &recipe, &ready, error))
         return false;
     if (!ready)
         return true;
     Survey survey;
     if (!take_survey(runner, attempt, &recipe, &survey, error))
         return false;
-    bool ok = run_in_folder(runner, attempt, &recipe, &survey, error);
-    /* A script is read as it runs, so one edited meanwhile is of no version that we know. */
-    files_changed(attempt, &recipe);
+    InputWatch *watch = &runner->watch;
+    bool ok = needs_trace(watch, attempt, &recipe)
+                  ? run_traced(runner, attempt, &recipe, &survey, error)
+                  : run_once(runner, attempt, recipe, &survey, NULL, error);
+    if (ok && !attempt->changed_file)
+        attempt->changed_file = watch_changed_file(watch, attempt->sweep_case);
+    attempt->entry.sample.flags |= watch_flags(watch, attempt->sweep_case);
     return ok;
 }

@@ -19,9 +19,11 @@ typedef struct {
     SampleEntry entry;
     /* With either of these the entry says nothing about the case, and must not be stored. */
     bool out_of_time;
-    const char *changed_file; /* a file in the case's key that is no longer what was hashed */
+    const char *changed_file; /* a file of the case's that is no longer what was hashed */
+    TraceSummary traced;      /* zeroed unless the entry is of a traced process */
 } Attempt;
 
+/* The first time that a case is taken, this may start two processes; see watch.h. */
 bool sampler_take(Runner *runner, Attempt *attempt, Error *error);
 
 /* Whether its process ended with a status that means success, whatever it printed. */

@@ -28,6 +28,8 @@ static const NamedText flag_texts[FLAG_COUNT] = {
                                "`sweepbench try` shows how it was read"},
     [FLAG_COARSE_TIMER] = {"coarse-timer", "the time is printed with so few digits that the last "
                                            "is over 1% of it; the interval allows for that"},
+    [FLAG_FILES_UNKNOWN] = {"files-unknown", "not all the files that it reads could be seen, so an "
+                                             "edit may go unnoticed; list them in \"sources\""},
     [FLAG_DISCARDED] = {"discarded", "left out of the statistics and measured again"},
     [FLAG_REMEASURED] = {"remeasured",
                          "a stopped or suspended sample was discarded and taken again"},

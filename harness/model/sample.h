@@ -76,6 +76,7 @@ typedef enum {
     FLAG_OVER_WALL,
     FLAG_OUTPUT_CUT,
     FLAG_AMBIGUOUS_NUMBER,
+    FLAG_FILES_UNKNOWN,
     FLAG_DISCARDED,
     /* The rest describe a case, never one sample. */
     FLAG_REMEASURED,

@@ -96,6 +96,7 @@ typedef struct {
     Strings command;  /* with the launcher prefix in front */
     size_t program;   /* the position in `command` of the first word after that prefix */
     Strings build, sources, version, check;
+    Strings ignore;           /* globs of files whose changes do not matter */
     Strings prepare, cleanup; /* untimed commands before and after each sample */
     const char *cwd;          /* the working folder; NULL for a new, empty one */
     bool has_source;          /* it mentions {source_dir}, so it gets a copy of the revision */

@@ -31,6 +31,9 @@ static void change_key(Record *record, const Run *run, CaseKey *key, Hash today)
     Hash *kept = arena_new(&record->arena, Hash);
     *kept = today;
     hash_index_set(&record->earlier_keys, lookup_key(run, key->whole), kept);
+    void *sampled = hash_index_get(&record->sampled_keys, key->whole);
+    if (sampled && !hash_index_get(&record->sampled_keys, today))
+        hash_index_set(&record->sampled_keys, today, sampled);
     key->whole = today;
 }
 

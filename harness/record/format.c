@@ -135,7 +135,7 @@ bool parse_run(const cJSON *line, Arena *arena, Run *run) {
            run->machine.cores && run->machine.cpus && run->id && json_string(line, "config");
 }
 
-void format_binding(Text *line, const Binding *binding, const Sweep *sweep,
+void format_binding(Text *line, const Binding *binding, InputTable *table, const Sweep *sweep,
                     const Case *sweep_case) {
     cJSON *object = begin_line("case");
     json_add_string(object, "variant", sweep_case->variant->name);
@@ -147,13 +147,20 @@ void format_binding(Text *line, const Binding *binding, const Sweep *sweep,
     for (size_t i = 0; i < COUNT_OF(key_parts); i++)
         json_add_hash(object, key_parts[i].name,
                       *(const Hash *)((const char *)&binding->key + key_parts[i].offset));
+    if (binding->key.stem)
+        json_add_hash(object, "stem", binding->key.stem);
     json_add_flag(object, "fresh", binding->fresh);
     json_add_flag(object, "retry", binding->retry);
+    if (binding->inputs)
+        cJSON_AddItemToObject(object, "inputs", input_list_format(table, binding->inputs));
     end_line(line, object);
 }
 
-bool parse_binding(const cJSON *line, Binding *binding) {
-    *binding = (Binding){.fresh = json_flag(line, "fresh"), .retry = json_flag(line, "retry")};
+bool parse_binding(const cJSON *line, InputTable *table, Arena *arena, Binding *binding) {
+    *binding = (Binding){.fresh = json_flag(line, "fresh"),
+                         .retry = json_flag(line, "retry"),
+                         .inputs = input_list_parse(table, json_member(line, "inputs"), arena)};
+    hash_parse(json_string(line, "stem"), &binding->key.stem);
     for (size_t i = 0; i < COUNT_OF(key_parts); i++)
         if (!hash_parse(json_string(line, key_parts[i].name),
                         (Hash *)((char *)&binding->key + key_parts[i].offset)))

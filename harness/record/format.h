@@ -5,6 +5,7 @@
 #include "cases/recipe.h"
 #include "model/observed.h"
 #include "output/reading.h"
+#include "record/input_lines.h"
 
 enum { RECORD_FORMAT = 1 };
 
@@ -16,8 +17,9 @@ enum { RECORD_FORMAT = 1 };
 typedef struct {
     Hash identity;
     CaseKey key;
-    bool fresh; /* the key's earlier samples no longer count */
-    bool retry; /* its earlier failures no longer count */
+    bool fresh;              /* the key's earlier samples no longer count */
+    bool retry;              /* its earlier failures no longer count */
+    const InputList *inputs; /* what the case reads, or NULL if that is no news or not known */
 } Binding;
 
 /* "What this class of machine measured of this variant before this time is superseded." */
@@ -45,13 +47,14 @@ typedef struct {
 
 /* Each appends one line. */
 void format_run(Text *line, const Run *run, const FreshMarks *marks, const Sweep *sweep);
-void format_binding(Text *line, const Binding *binding, const Sweep *sweep, const Case *sweep_case);
+void format_binding(Text *line, const Binding *binding, InputTable *table, const Sweep *sweep,
+                    const Case *sweep_case);
 void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep);
 
 /* Each is false for a line that lacks what it must have. */
 bool parse_run(const cJSON *line, Arena *arena, Run *run);
 FreshMarks parse_fresh_marks(const cJSON *line, const Run *run, Arena *arena);
-bool parse_binding(const cJSON *line, Binding *binding);
+bool parse_binding(const cJSON *line, InputTable *table, Arena *arena, Binding *binding);
 /* The names that a `case` line gives its case. The variant is "" if the line lacks it. */
 void parse_case_names(const cJSON *line, Arena *arena, const char **variant, NamedTexts *values);
 /* The results point into `line` and `scratch`. A sample's output is parsed apart from the rest of

@@ -3,7 +3,9 @@
 #include "base/files.h"
 #include "record/lines.h"
 
+#include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct {
     Inventory *inventory;
@@ -11,7 +13,10 @@ typedef struct {
     HashIndex runs_by_id;
     const char *last_config;
     Lines lines;
-    ListedRun *run; /* the one that the present line belongs to, or NULL */
+    ListedRun *run;          /* the one that the present line belongs to, or NULL */
+    InputTable inputs;       /* of that run */
+    double *sampled_until_s; /* for Record.sampled_keys; NULL until the run has a sample */
+    char last_sample[256];   /* the start of its line */
     Error *error;
 } Walk;
 
@@ -44,6 +49,27 @@ static ListedRun *find_or_add_run(Walk *walk, const cJSON *line, const Run *pars
     return found;
 }
 
+static double number_after(const char *text, const char *name) {
+    const char *found = strstr(text, name);
+    return found ? fmax(0, strtod(found + strlen(name), NULL)) : 0;
+}
+
+/* The file's date says best when its last sample was taken. A date that is later than the sample's
+ * own account shows a copy, and the project's files may then have been copied a little later. */
+static void end_run(Walk *walk) {
+    static const double LONGEST_COPY_S = 60;
+    struct stat status;
+    if (walk->sampled_until_s && stat(walk->lines.place.path, &status) == 0) {
+        double date_s = (double)file_stamp(&status).modified_ns / 1e9;
+        double ended_s = walk->run->run->time + number_after(walk->last_sample, "\"started_s\":") +
+                         number_after(walk->last_sample, "\"wall_s\":");
+        *walk->sampled_until_s = fmax(ended_s, date_s + fmin(date_s - ended_s, LONGEST_COPY_S));
+    }
+    walk->sampled_until_s = NULL;
+    walk->run = NULL;
+    input_table_release(&walk->inputs);
+}
+
 static bool take_header(Walk *walk, const cJSON *line) {
     Record *record = walk->record;
     const Lines *lines = &walk->lines;
@@ -52,7 +78,7 @@ static bool take_header(Walk *walk, const cJSON *line) {
             walk->error, "%s: written in format %g by a newer sweepbench; this one reads up to %d",
             lines->place.path, json_number(line, "format"), RECORD_FORMAT);
     Run run = {0};
-    walk->run = NULL;
+    end_run(walk);
     if (!string_equal(json_string(line, "type"), "run") || !parse_run(line, &record->arena, &run)) {
         notice(walk, lines->number == 1
                          ? "this file does not begin as a record does, and is ignored"
@@ -67,7 +93,8 @@ static bool take_header(Walk *walk, const cJSON *line) {
 
 static void take_case_line(Walk *walk, const cJSON *line) {
     CaseLine taken;
-    if (!string_equal(json_string(line, "type"), "case") || !parse_binding(line, &taken.binding)) {
+    if (!string_equal(json_string(line, "type"), "case") ||
+        !parse_binding(line, &walk->inputs, &walk->record->arena, &taken.binding)) {
         notice(walk, "a damaged line is ignored");
         return;
     }
@@ -76,10 +103,16 @@ static void take_case_line(Walk *walk, const cJSON *line) {
 }
 
 /* The key is a sample's second member, so the line need not be parsed. */
-static void note_sampled_key(Record *record, const char *line) {
+static void note_sample(Walk *walk) {
+    const char *line = walk->lines.text;
     static const char start[] = SAMPLE_LINE_START ",\"key\":\"";
-    if (string_starts_with(line, start))
-        hash_index_add(&record->sampled_keys, strtoull(line + sizeof start - 1, NULL, 16));
+    if (!walk->run || !string_starts_with(line, start))
+        return;
+    if (!walk->sampled_until_s)
+        walk->sampled_until_s = arena_new(&walk->record->arena, double);
+    hash_index_set(&walk->record->sampled_keys, strtoull(line + sizeof start - 1, NULL, 16),
+                   walk->sampled_until_s);
+    memcpy(walk->last_sample, line, MIN(walk->lines.length + 1, sizeof walk->last_sample - 1));
 }
 
 static bool take_line(Walk *walk) {
@@ -94,7 +127,7 @@ static bool take_line(Walk *walk) {
         else
             take_case_line(walk, line);
     } else {
-        note_sampled_key(walk->record, lines->text);
+        note_sample(walk);
     }
     if (walk->run)
         walk->run->copies.items[walk->run->copies.count - 1].lines++;
@@ -107,10 +140,10 @@ static bool list_file(Walk *walk, const char *name) {
     if (number > record->last_file_number && number < 1000000000)
         record->last_file_number = number;
     LinePlace start = {.path = path_join(&record->arena, record->folder, name)};
-    walk->run = NULL;
     bool ok = lines_open(&walk->lines, start, 1, walk->error);
     while (ok && lines_next(&walk->lines))
         ok = take_line(walk);
+    end_run(walk);
     if (walk->lines.torn)
         notice(walk, "the last line is incomplete (its run was cut off, or is writing it) and is "
                      "ignored");

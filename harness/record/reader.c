@@ -19,6 +19,8 @@ static void take_case_line(Record *record, const Run *run, const CaseLine *line)
         record_restart_version(record, version);
     version->last_run = record_next_run_number(record);
     version->last_run_was_job = run->job != NULL;
+    if (line->binding.inputs)
+        version->inputs = line->binding.inputs;
     if (line->binding.retry)
         version->retry_from = version->last_run;
     StoredCase *stored = record_bind(record, line->binding.identity, version);

@@ -30,11 +30,17 @@ void record_list_loaded(const Record *record, Arena *arena, CaseVersions *versio
                 list_push(arena, versions, version);
 }
 
+CaseVersion *record_same_recipe(const Record *record, const CaseKey *key) {
+    return hash_index_get(&record->versions_by_recipe, key_recipe_digest(key));
+}
+
 CaseVersion *record_version(Record *record, const CaseKey *key) {
     CaseVersion *version = hash_index_get(&record->versions_by_key, key->whole);
     if (!version) {
         version = arena_new(&record->arena, CaseVersion);
         version->key = *key;
+        version->same_recipe = record_same_recipe(record, key);
+        hash_index_set(&record->versions_by_recipe, key_recipe_digest(key), version);
         hash_index_set(&record->versions_by_key, key->whole, version);
         list_push(NULL, &record->versions, version);
     }
@@ -81,10 +87,12 @@ void record_supersede(Record *record, CaseVersion *version, bool keep_good) {
                              .sweep_case = past->sweep_case,
                              .last_run = past->last_run,
                              .last_run_was_job = past->last_run_was_job,
+                             .same_recipe = past->same_recipe,
                              .superseded = past};
     if (keep_good) {
         version->samples = good_samples(&past->samples);
         version->extras = good_samples(&past->extras);
+        version->inputs = past->inputs;
         version->unreadable = past->unreadable;
         version->reread = past->reread;
     }
@@ -167,6 +175,7 @@ void record_release(Record *record) {
     free(record->versions.items);
     free(record->cases.items);
     hash_index_release(&record->versions_by_key);
+    hash_index_release(&record->versions_by_recipe);
     hash_index_release(&record->cases_by_identity);
     hash_index_release(&record->previews);
     hash_index_release(&record->sampled_keys);

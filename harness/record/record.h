@@ -25,7 +25,10 @@ typedef struct CaseVersion {
      * before `retry_from` are not loaded. */
     int first_run, last_run, retry_from;
     bool last_run_was_job;
-    struct CaseVersion *superseded; /* what the key had before it was begun again, or NULL */
+    struct CaseVersion *same_recipe; /* the next in the chain of record_same_recipe */
+    const InputList *inputs;         /* NULL if the case has not been traced */
+    InputChange change;              /* as editions_choose found it */
+    struct CaseVersion *superseded;  /* what the key had before it was begun again, or NULL */
 
     /* The timed samples, oldest first. The last may be provisional: it then only holds the place
      * of the next one. */
@@ -78,8 +81,10 @@ typedef struct {
     const char *config;       /* the newest run's Sweep.standalone */
     LIST(StoredCase *) cases; /* in the order in which they first appear */
     LIST(CaseVersion *) versions;
-    HashIndex versions_by_key, cases_by_identity, previews;
-    HashIndex sampled_keys; /* those that a sample's line has, known before any is loaded */
+    HashIndex versions_by_key, versions_by_recipe, cases_by_identity, previews;
+    /* The keys that a sample's line has, known before any is loaded. Each gives a double, which is
+     * the date after which a file is newer than those samples. */
+    HashIndex sampled_keys;
     HashIndex earlier_keys; /* see earlier_keys.c */
     uint32_t sample_count;
     int last_run_number;
@@ -99,6 +104,8 @@ double record_next_time(const Record *record);
 const History *record_history(const Record *record, const Case *sweep_case);
 /* Appends all versions whose samples are loaded, the superseded ones too. */
 void record_list_loaded(const Record *record, Arena *arena, CaseVersions *versions);
+/* The first of the versions whose keys share this one's recipe, or NULL. */
+CaseVersion *record_same_recipe(const Record *record, const CaseKey *key);
 /* Makes the version if the key is new. */
 CaseVersion *record_version(Record *record, const CaseKey *key) NEVER_NULL;
 /* Makes the version the newest in a case's history. */

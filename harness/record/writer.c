@@ -47,10 +47,17 @@ void writer_begin(Writer *writer, Record *record, const Sweep *sweep, Run *run) 
 
 void writer_bind(Writer *writer, const Case *sweep_case, const Binding *binding) {
     const History *history = record_history(writer->record, sweep_case);
-    format_binding(&writer->pending, binding, writer->sweep, sweep_case);
+    format_binding(&writer->pending, binding, &writer->inputs, writer->sweep, sweep_case);
     if (!history || history->version->key.whole != binding->key.whole || binding->fresh ||
         binding->retry)
         writer->must_write = true;
+}
+
+void writer_add_inputs(Writer *writer, CaseVersion *version, const InputList *inputs) {
+    Binding binding = {version->sweep_case->identity, version->key, .inputs = inputs};
+    format_binding(&writer->pending, &binding, &writer->inputs, writer->sweep, version->sweep_case);
+    version->inputs = inputs;
+    writer->must_write = true;
 }
 
 static bool make_file(Writer *writer, Error *error) {
@@ -108,6 +115,7 @@ void writer_release(Writer *writer) {
         close(writer->fd);
     text_release(&writer->pending);
     hash_index_release(&writer->previews);
+    input_table_release(&writer->inputs);
     *writer = (Writer){.fd = -1};
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     const char *path; /* NULL until the file is made */
     int fd;
     double synced_at_s;
+    InputTable inputs;
     HashIndex previews; /* those in this file */
 } Writer;
 
@@ -20,6 +21,8 @@ typedef struct {
 void writer_begin(Writer *writer, Record *record, const Sweep *sweep, Run *run);
 /* A binding that is no news is written too, if anything is, so that the file can be read alone. */
 void writer_bind(Writer *writer, const Case *sweep_case, const Binding *binding);
+/* Gives the version a new list, which must last as long as the record. */
+void writer_add_inputs(Writer *writer, CaseVersion *version, const InputList *inputs);
 /* Writes the header and bindings now, if they change what a report would show. */
 bool writer_commit(Writer *writer, Error *error);
 /* Writes the sample and adds it to the version. After a failure the writer must not be used. */

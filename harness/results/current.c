@@ -6,6 +6,10 @@ bool version_is_current(const PresentPrograms *present, const Case *sweep_case,
                         const CaseVersion *version) {
     if (!present || !present->runnable[sweep_case->position])
         return true;
+    /* An edition that has no samples was begun for an edit that may have been undone since. */
+    if (version->change.why || (version->key.stem && !version->inputs && !version->superseded &&
+                                !version_has_samples(version)))
+        return false;
     const CaseKey *now = &present->keys[sweep_case->position], *then = &version->key;
     bool measured_here = now->machine == then->machine && !version->last_run_was_job;
     return keys_share_recipe(now, then) && (!measured_here || now->tools == then->tools);

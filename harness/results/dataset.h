@@ -40,11 +40,12 @@ typedef struct {
 
 typedef struct {
     const Sweep *sweep;
-    CaseResults cases;      /* in the order of Sweep.cases, without the limits */
-    CaseResults limits;     /* the cases of variants that measure a limit */
-    LIST(const Run *) runs; /* those that gave a sample above, oldest first */
-    Strings run_ids;        /* of all the record's runs, whether or not they did */
-    CaseVersions versions;  /* all that have samples, shown or not; they link the runs */
+    const char *stored_config; /* that of the first record's newest run */
+    CaseResults cases;         /* in the order of Sweep.cases, without the limits */
+    CaseResults limits;        /* the cases of variants that measure a limit */
+    LIST(const Run *) runs;    /* those that gave a sample above, oldest first */
+    Strings run_ids;           /* of all the record's runs, whether or not they did */
+    CaseVersions versions;     /* all that have samples, shown or not; they link the runs */
     LeftOut left_out;
     Strings notices; /* what a reader of the report should know, a sentence each */
     Arena arena;

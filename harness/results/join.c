@@ -8,6 +8,7 @@
  * 4. Doubtful ratios are flagged, and the notices say what is missing or left out. */
 #include "results/dataset.h"
 
+#include "record/editions.h"
 #include "results/case_result.h"
 #include "results/machine_name.h"
 
@@ -144,6 +145,14 @@ static void list_runs(Join *join) {
 #define add_notice(dataset, ...)                                                                   \
     list_push(&(dataset)->arena, &(dataset)->notices, arena_printf(&(dataset)->arena, __VA_ARGS__))
 
+static void note_inputs(Dataset *dataset) {
+    CaseVersions shown = {0};
+    LIST_EACH (result, dataset->cases)
+        if (result->version)
+            list_push(&dataset->arena, &shown, result->version);
+    editions_add_notices(&shown, &dataset->arena, &dataset->notices);
+}
+
 static bool spans_classes(const Dataset *dataset) {
     LIST_EACH (run, dataset->runs)
         if ((*run)->machine.class_hash != dataset->runs.items[0]->machine.class_hash)
@@ -171,6 +180,7 @@ static void add_notices(Dataset *dataset) {
                    "%zu stored samples are left out: the metrics have changed, and too little of "
                    "their output was kept to read it again.",
                    dataset->left_out.unreadable_samples);
+    note_inputs(dataset);
     if (dataset->left_out.cases_of_other_machines)
         add_notice(dataset,
                    "%zu cases also have samples from another class of machine, which are not "
@@ -198,7 +208,7 @@ static void make_room(Join *join) {
 }
 
 void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input) {
-    *dataset = (Dataset){.sweep = sweep};
+    *dataset = (Dataset){.sweep = sweep, .stored_config = input->records.items[0]->config};
     Join join = {.dataset = dataset, .input = input};
     make_room(&join);
     choose_classes(&join);

@@ -6,8 +6,7 @@
 #include "results/location.h"
 
 /* Fills `present`, from the sweep's arena, by asking this machine what `run` would ask it. */
-typedef bool FindPrograms(Sweep *sweep, const Record *record, PresentPrograms *present,
-                          Error *error);
+typedef bool FindPrograms(Sweep *sweep, Record *record, PresentPrograms *present, Error *error);
 
 /* A site is one record together with the cases that a report asks of it. A plain report has one.
  * With machines side by side, each class of machine in each results folder is a site. */

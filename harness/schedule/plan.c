@@ -2,6 +2,7 @@
 
 #include "cases/cases.h"
 #include "cases/task_id.h"
+#include "record/editions.h"
 #include "record/fresh.h"
 #include "record/samples.h"
 #include "results/answers.h"
@@ -67,7 +68,17 @@ static const char *what_changed(const CaseKey *then, const CaseKey *now) {
     return "a variant that runs the same thing was added or removed, or release 0.1.0 measured it";
 }
 
-static void note_older_version(PlannedCase *planned, const Record *record) {
+static const char *why_stale(Arena *arena, const CaseVersion *older, const CaseKey *now) {
+    const CaseKey *then = &older->key;
+    if (key_digest(then) == key_digest(now) && older->change.why)
+        return older->change.why;
+    bool bytes_differ = then->program != now->program || then->tools != now->tools;
+    if (then->machine == now->machine && bytes_differ && older->change.name)
+        return arena_printf(arena, "%s (%s)", what_changed(then, now), older->change.name);
+    return what_changed(then, now);
+}
+
+static void note_older_version(Arena *arena, PlannedCase *planned, const Record *record) {
     for (const History *past = record_history(record, planned->sweep_case); past;
          past = past->older) {
         const CaseVersion *older = past->version;
@@ -78,13 +89,14 @@ static void note_older_version(PlannedCase *planned, const Record *record) {
         if (!older || older->samples.items[0].provisional)
             continue;
         planned->state = PLAN_STALE;
-        planned->why = what_changed(&older->key, &planned->version->key);
+        planned->why = why_stale(arena, older, &planned->version->key);
         planned->earlier_wall_s = sample_cost_s(older->samples.items);
         return;
     }
 }
 
-static void settle_state(PlannedCase *planned, const Record *record, const AnswerVerdict *verdict) {
+static void settle_state(Arena *arena, PlannedCase *planned, const Record *record,
+                         const AnswerVerdict *verdict) {
     const CaseVersion *version = planned->version;
     const Sample *failure = first_failure(version);
     const Sample *last =
@@ -106,7 +118,7 @@ static void settle_state(PlannedCase *planned, const Record *record, const Answe
             "its metrics have changed, and too little of its output was kept to read it again";
     } else {
         planned->state = PLAN_NEW;
-        note_older_version(planned, record);
+        note_older_version(arena, planned, record);
     }
 }
 
@@ -184,7 +196,7 @@ bool plan_build(Plan *plan, Sweep *sweep, Record *record, const CaseKey *keys,
         }
         if (planned->retakes)
             quota_insist(&planned->quota, planned->retakes);
-        settle_state(planned, record, &verdicts[planned->sweep_case->position]);
+        settle_state(&plan->arena, planned, record, &verdicts[planned->sweep_case->position]);
         planned->ignores_smaller_timeouts = choices->retry_failed && planned->state == PLAN_SKIPPED;
     }
     record_list_loaded(record, &plan->arena, &plan->versions);
@@ -193,15 +205,16 @@ bool plan_build(Plan *plan, Sweep *sweep, Record *record, const CaseKey *keys,
 }
 
 /* The keys of twins differ only as a whole, so the parts are compared. */
-static bool would_run_the_same(CaseContext *context, const CaseVersion *version) {
+static bool would_run_the_same(Record *record, CaseContext *context, const CaseVersion *version) {
     Arena arena SCOPED(arena_release) = {0};
     Recipe recipe;
     recipe_for_case(context, version->sweep_case, &arena, &recipe);
-    return key_digest(&recipe.key) == key_digest(&version->key);
+    editions_choose(record, context, version->sweep_case, EDITIONS_TO_PLAN, &recipe.key);
+    return key_digest(&recipe.key) == key_digest(&version->key) && !version->change.why;
 }
 
 /* A Slurm task has the resources for its own cases only. */
-void plan_list_stored(Plan *plan, const Record *record, CaseContext *context,
+void plan_list_stored(Plan *plan, Record *record, CaseContext *context,
                       const PlanChoices *choices) {
     if (!plan->sweep->sampling.controls)
         return;
@@ -213,7 +226,7 @@ void plan_list_stored(Plan *plan, const Record *record, CaseContext *context,
         CaseVersion *version = *each;
         if (version->sweep_case && version->sweep_case->unlisted && !choices->task &&
             version_has_samples(version) && !first_failure(version) &&
-            would_run_the_same(context, version))
+            would_run_the_same(record, context, version))
             list_push(&plan->arena, &plan->stored,
                       (PlannedCase){.sweep_case = version->sweep_case, .version = version});
     }

@@ -60,8 +60,7 @@ typedef struct {
 bool plan_build(Plan *plan, Sweep *sweep, Record *record, const CaseKey *keys,
                 const PlanChoices *choices, Error *error);
 /* Fills in `stored`, unless the config turns controls off. */
-void plan_list_stored(Plan *plan, const Record *record, CaseContext *context,
-                      const PlanChoices *choices);
+void plan_list_stored(Plan *plan, Record *record, CaseContext *context, const PlanChoices *choices);
 void plan_release(Plan *plan);
 
 /* Accounts for a sample that has just been added to the case's version. */

@@ -1,6 +1,7 @@
 #include "schedule/tune.h"
 
 #include "cases/case_list.h"
+#include "record/editions.h"
 #include "results/tuned.h"
 #include "schedule/strategies.h"
 
@@ -387,9 +388,13 @@ CaseVersion *version_for_new_case(Record *record, CaseContext *context, const Ca
     Recipe recipe;
     recipe_for_case(context, sweep_case, &arena, &recipe);
     CaseVersion *version;
-    while ((version = record_version(record, &recipe.key))->sweep_case &&
-           !version->sweep_case->unlisted)
-        recipe.key.whole = key_of_twin(recipe.key.whole);
+    for (;; recipe.key.whole = key_of_twin(recipe.key.whole)) {
+        CaseKey key = recipe.key;
+        editions_choose(record, context, sweep_case, EDITIONS_TO_PLAN, &key);
+        version = record_version(record, &key);
+        if (!version->sweep_case || version->sweep_case->unlisted)
+            break;
+    }
     version->sweep_case = sweep_case;
     return version;
 }

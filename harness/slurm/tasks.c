@@ -3,6 +3,7 @@
 #include "cases/resources.h"
 #include "cases/space.h"
 #include "cases/task_id.h"
+#include "record/editions.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -96,8 +97,11 @@ bool cluster_plan(Plan *plan, Sweep *sweep, Record *record, NodeSize node,
     if (!sweep_expand(sweep, node.cores, node.cpus, error))
         return false;
     CaseContext context = {.sweep = sweep};
-    CaseKey *keys = case_keys(&context, NULL);
+    CaseKey *keys = editions_keys(record, &context, EDITIONS_TO_SHOW, NULL);
     borrow_keys(sweep, record, keys);
+    SWEEP_EACH_CASE (sweep_case, sweep)
+        editions_choose(record, &context, sweep_case, EDITIONS_TO_SHOW,
+                        &keys[sweep_case->position]);
     bool ok = plan_build(plan, sweep, record, keys, choices, error);
     free(keys);
     programs_release(&context.programs);

@@ -30,3 +30,8 @@ bench-observers: harness
 # `make bench-profile` does the same for `profile`. It also needs TBB and rustc.
 bench-profile: harness
 	python3 tests/bench/profile.py $(BUILD)/sweepbench
+
+# `make bench-inputs` measures what tracing costs, and tries it on real programs. It needs NumPy.
+.PHONY: bench-inputs
+bench-inputs: harness
+	python3 tests/bench/inputs.py $(BUILD)/sweepbench

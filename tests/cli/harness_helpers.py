@@ -5,7 +5,7 @@ import os
 import time
 from pathlib import Path
 
-from support import shell
+from support import UNTRACED, shell
 
 
 def reporting(name, line, *arguments, **settings):
@@ -16,7 +16,7 @@ def reporting(name, line, *arguments, **settings):
 def logging(project, name, then="", *arguments, **settings):
     """A variant that notes its name and arguments in calls.log each time that it starts."""
     script = f'echo {name} "$@" >>"{project.folder}/calls.log"; {then}'
-    return shell(name, script, *arguments, **settings)
+    return shell(name, script, *arguments, **UNTRACED | settings)
 
 
 def take_calls(project):

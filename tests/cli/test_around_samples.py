@@ -2,7 +2,7 @@
 
 import pytest
 from harness_helpers import logging, record_lines, take_calls
-from support import shell
+from support import UNTRACED, shell
 
 LOG = {"kernel": {"regex": "took (.*)", "unit": "ns", "from": "log"}}
 
@@ -29,7 +29,9 @@ def test_prepare_and_cleanup_surround_each_sample_in_its_folder(project):
 def test_they_are_not_timed(project):
     stamp = f'date +%s.%N >>"{project.folder}/stamps"'
     pause = shell("", f"{stamp}; sleep 0.3; {stamp}")["command"]
-    project.configure(repeats=1, variants=[shell("a", "true", prepare=pause, cleanup=pause)])
+    project.configure(
+        repeats=1, variants=[shell("a", "true", prepare=pause, cleanup=pause, **UNTRACED)]
+    )
     project.call("run")
     _, prepared, cleaning, _ = map(float, (project.folder / "stamps").read_text().split())
     assert float(project.samples()[0]["wall_s"]) < cleaning - prepared
@@ -56,7 +58,12 @@ def test_a_failure_of_either_fails_the_sample(project, key, calls):
 
 def test_cleanup_follows_a_failure_and_spares_the_users_script(project):
     script = project.write("job.sh", "exit 3")
-    variant = {"name": "a", "command": ["sh", "job.sh"], "prepare": ["rm", "-f", "job.sh"]}
+    variant = {
+        "name": "a",
+        "command": ["sh", "job.sh"],
+        "prepare": ["rm", "-f", "job.sh"],
+        **UNTRACED,
+    }
     project.configure(repeats=1, variants=[variant | {"cleanup": hook(project, "clean")}])
     project.call("run", status=1)
     assert reason(project) == "exit status 3" and take_calls(project) == ["clean"]

@@ -15,11 +15,12 @@ def script(project, name, seconds):
 
 @pytest.fixture
 def built(project):
-    """Variants whose builds copy in a time from a file that is in no key."""
+    """Variants whose builds copy in a time from a file that is not watched."""
     build = ["sh", "-c", f"cp '{project.folder}/library' line"]
     version = ["cat", "{config_dir}/VERSION"]
     command = ["cat", "{build_dir}/line"]
     project.configure(
+        shared={"ignore": "library"},
         axes={"n": [1, 2]},
         variants=[
             {"name": name, "build": [*build, name + "{n}"], "command": command, "version": version}

@@ -7,7 +7,7 @@ from harness_helpers import (
     on_one_cpu,
     reporting,
 )
-from support import shell
+from support import UNTRACED, shell
 
 
 def test_what_a_program_reports_can_raise_flags(project):
@@ -42,7 +42,7 @@ def test_a_stopped_sample_is_discarded_and_taken_again(project):
     once = project.folder / "once"
     stop = "(sleep 0.1; while kill -CONT $$; do sleep 0.1; done) & kill -STOP $$"
     variants = [
-        shell("once", f'[ -e "{once}" ] || {{ touch "{once}"; {stop}; }}'),
+        shell("once", f'[ -e "{once}" ] || {{ touch "{once}"; {stop}; }}', **UNTRACED),
         shell("ever", stop),
     ]
     project.configure(repeats=1, variants=variants)

@@ -15,7 +15,11 @@ echo "sweepbench: kernel_s=$(($2 * percent / ${{3:-1}})).00000e-9"
 
 
 def variant(name, work, *threads):
-    return {"name": name, "command": ["./program", name, str(work), *threads]}
+    return {
+        "name": name,
+        "command": ["./program", name, str(work), *threads],
+        "ignore": "*.percent",
+    }
 
 
 SERIAL, TEAM = variant("serial", 120), variant("team", 120, "{threads}")

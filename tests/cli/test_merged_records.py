@@ -5,11 +5,12 @@ import shutil
 
 import pytest
 from harness_helpers import flags, record_lines, reporting
+from support import UNTRACED
 
 
 def configure(project, fast_s, **settings):
     lines = {"base": "kernel_s=0.000800000", "fast": f"kernel_s={fast_s:.9f}"}
-    project.configure(variants=[reporting(*pair) for pair in lines.items()], **settings)
+    project.configure(variants=[reporting(*pair, **UNTRACED) for pair in lines.items()], **settings)
 
 
 def files(project):

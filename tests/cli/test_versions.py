@@ -7,13 +7,13 @@ from harness_helpers import (
     kernel_times_by,
     take_calls,
 )
-from support import Project, shell
+from support import UNTRACED, Project, shell
 
 
 def write_program(project, name, seconds):
     log = f'echo {name} >>"{project.folder}/calls.log"'
     project.write(name, f"#!/bin/sh\n{log}\necho sweepbench: kernel_s={seconds}\n", executable=True)
-    return {"name": name, "command": [f"./{name}"]}
+    return {"name": name, "command": [f"./{name}"], **UNTRACED}
 
 
 def test_a_rebuild_makes_only_that_variant_stale(project):

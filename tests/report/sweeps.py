@@ -4,7 +4,7 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
-from support import shell
+from support import UNTRACED, shell
 
 AWKWARD_NAMES = [
     "=1+1",
@@ -53,7 +53,7 @@ def listed(project, name, times):
     """A variant that reports each of `times` once."""
     path = project.write(f"{name}.times", "".join(f"{float(time):.9e}\n" for time in times))
     script = 'echo sweepbench: kernel_s=$(head -n 1 "$1") checksum=1; sed -i 1d "$1"'
-    return shell(name, script, str(path), repeats=len(times))
+    return shell(name, script, str(path), repeats=len(times), **UNTRACED)
 
 
 def configure_wide(project, **more):

@@ -88,7 +88,9 @@ def test_a_regression_that_noise_leaves_open_fails_a_strict_gate(project):
 def test_a_regression_measured_on_a_faster_day_is_slower(project):
     speed = project.folder / "speed"
     variants = [
-        shell(name, f"echo sweepbench: kernel_s=$(({work} * $(cat {speed}))).0000e-9")
+        shell(
+            name, f"echo sweepbench: kernel_s=$(({work} * $(cat {speed}))).0000e-9", ignore="speed"
+        )
         for name, work in (("a", 100), ("b", 125))
     ]
     for count, percent in (1, 100), (2, 80):

@@ -110,7 +110,7 @@ def test_extrap_reads_a_sweep_with_holes(project, scaling):
 @pytest.mark.parametrize("arguments", [[], ["--format", "yaml"]])
 def test_the_format_must_be_a_known_one(measured, arguments):
     done = measured.call("export", *arguments, status=2)
-    assert "hyperfine, gbench, github, extrap, best or header" in done.stderr
+    assert "hyperfine, gbench, github, extrap, best, header or config" in done.stderr
 
 
 def test_an_export_of_many_writes_is_whole_and_a_failed_write_is_told_once(project):

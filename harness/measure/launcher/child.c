@@ -4,6 +4,7 @@
 #include "base/orphans.h"
 #include "measure/launcher/capture.h"
 #include "measure/launcher/leftovers.h"
+#include "measure/launcher/trace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,6 +43,8 @@ static StartStage become_child(const Child *child, const int *sources) {
         return START_STACK;
     if (child->request.has_cpus) /* it fails only for CPUs that have gone, and then any will do */
         sched_setaffinity(0, sizeof child->request.cpus, child->request.cpus.parts);
+    if (child->request.is_traced && !trace_filter_self())
+        return START_TRACE;
     sigprocmask(SIG_SETMASK, &none, NULL);
     execve(child->argv[0], child->argv, child->envp);
     return START_EXEC;
@@ -64,39 +67,79 @@ static pid_t start(const Child *child, const int *sources, volatile Reply *reply
     return pid;
 }
 
+/* A traced child needs its parent awake, so it is forked. It waits until the tracer is attached,
+ * and leaves the cause of a failed start in the reply. */
+static pid_t start_traced(const Child *child, const int *sources, Reply *reply) {
+    int gate[2] = {-1, -1};
+    pid_t pid = pipe2(gate, O_CLOEXEC) == 0 ? fork() : -1;
+    if (pid == 0) {
+        close(gate[1]);
+        if (read(gate[0], &(char){0}, 1) == 1) {
+            reply->failed_stage = become_child(child, sources);
+            reply->error_number = errno;
+        }
+        _exit(127);
+    }
+    if (pid < 0 || !trace_attach(pid) || write(gate[1], "", 1) != 1) {
+        reply->failed_stage = pid < 0 ? START_FORK : START_TRACE;
+        reply->error_number = errno;
+    }
+    close(gate[0]);
+    close(gate[1]);
+    return pid;
+}
+
 static void end_descendants(pid_t group) {
     kill(-group, SIGKILL);
     orphans_end();
 }
 
-/* Returns whether the child has ended. A SIGCONT of our own means that we were stopped. */
-static bool take_signals(int signals, pid_t pid, int64_t began, Reply *reply) {
-    struct rusage usage;
-    int status;
-    bool ended = false;
-    for (pid_t reaped;
-         !ended && (reaped = wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED, &usage)) > 0;) {
-        if (WIFSTOPPED(status) || WIFCONTINUED(status))
+/* Returns whether the child has ended. A traced one can stop again as fast as it is let go, so this
+ * gives the pipes and the timeout their turn, and has itself called again. */
+static bool reap(const Child *child, pid_t pid, int64_t began, Reply *reply) {
+    enum { MOST_AT_ONCE = 64 };
+    for (int count = 0; count < MOST_AT_ONCE; count++) {
+        struct rusage usage;
+        int status;
+        pid_t reaped = wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL, &usage);
+        if (reaped <= 0)
+            return false;
+        if (WIFSTOPPED(status) && child->request.is_traced) {
+            if (trace_handle_stop(reaped, status, LAUNCHER_TRACE_FILE, &reply->trace))
+                reply->stopped = true;
+        } else if (WIFSTOPPED(status) || WIFCONTINUED(status)) {
             reply->stopped = true;
-        else
-            ended = reaped == pid;
+        } else if (reaped == pid) {
+            reply->wall_ns = clock_ns(CLOCK_MONOTONIC) - began;
+            reply->wait_status = status;
+            reply->user_us = usage.ru_utime.tv_sec * 1000000 + usage.ru_utime.tv_usec;
+            reply->sys_us = usage.ru_stime.tv_sec * 1000000 + usage.ru_stime.tv_usec;
+            reply->max_rss_kib = usage.ru_maxrss;
+            reply->page_faults = usage.ru_minflt + usage.ru_majflt;
+            reply->context_switches = usage.ru_nvcsw + usage.ru_nivcsw;
+            return true;
+        }
     }
-    if (ended) {
-        reply->wall_ns = clock_ns(CLOCK_MONOTONIC) - began;
-        reply->wait_status = status;
-        reply->user_us = usage.ru_utime.tv_sec * 1000000 + usage.ru_utime.tv_usec;
-        reply->sys_us = usage.ru_stime.tv_sec * 1000000 + usage.ru_stime.tv_usec;
-        reply->max_rss_kib = usage.ru_maxrss;
-        reply->page_faults = usage.ru_minflt + usage.ru_majflt;
-        reply->context_switches = usage.ru_nvcsw + usage.ru_nivcsw;
-    }
+    raise(SIGCHLD);
+    return false;
+}
+
+/* A SIGCONT of our own means that we were stopped. Returns whether there was a SIGCHLD. */
+static bool take_signals(int signals, Reply *reply) {
+    bool has_news = false;
     struct signalfd_siginfo signal;
     while (read(signals, &signal, sizeof signal) > 0) {
         reply->stopped = reply->stopped || signal.ssi_signo == SIGCONT;
-        if (signal.ssi_signo == SIGCHLD && !ended) /* it may be for an exit since the wait above */
-            return take_signals(signals, pid, began, reply);
+        has_news = has_news || signal.ssi_signo == SIGCHLD;
     }
-    return ended;
+    return has_news;
+}
+
+/* The wait comes first, since it ends the child's time. A SIGCHLD may be for an exit since then. */
+static bool has_ended(const Child *child, int signals, pid_t pid, int64_t began, Reply *reply) {
+    bool ended = reap(child, pid, began, reply);
+    bool has_news = take_signals(signals, reply);
+    return ended || (has_news && reap(child, pid, began, reply));
 }
 
 /* Waits for the process, never for the end of its pipes, which a grandchild can hold open. */
@@ -119,7 +162,7 @@ static bool supervise(const Child *child, pid_t pid, int64_t began, struct pollf
                   NULL) <= 0)
             continue;
         if (watched[WATCH_SIGNALS].revents &&
-            take_signals(watched[WATCH_SIGNALS].fd, pid, began, reply))
+            has_ended(child, watched[WATCH_SIGNALS].fd, pid, began, reply))
             return watched[WATCH_HARNESS].fd >= 0;
         for (int stream = 0; stream < 2; stream++)
             if (watched[stream].revents)
@@ -131,10 +174,20 @@ static bool supervise(const Child *child, pid_t pid, int64_t began, struct pollf
     }
 }
 
+typedef struct {
+    const Child *child;
+    struct pollfd *watched;
+    TraceSummary *trace;
+} Aftermath;
+
+/* What is left of a traced child must still be let go at each stop. */
 static void wait_for_leftovers(void *context, int64_t ns) {
-    struct pollfd *watched = context;
+    const Aftermath *after = context;
+    struct pollfd *watched = after->watched;
+    Reply ignored = {.trace = *after->trace};
     ppoll(watched, WATCH_HARNESS, &(struct timespec){0, ns}, NULL);
-    take_signals(watched[WATCH_SIGNALS].fd, -1, 0, &(Reply){0});
+    has_ended(after->child, watched[WATCH_SIGNALS].fd, -1, 0, &ignored);
+    *after->trace = ignored.trace;
     for (int stream = 0; stream < 2; stream++)
         capture_read(stream, &watched[stream]);
 }
@@ -144,16 +197,17 @@ static int64_t time_suspended(void) {
 }
 
 static bool run_with(const Child *child, const int *sources, struct pollfd *watched, Reply *reply) {
-    take_signals(watched[WATCH_SIGNALS].fd, -1, 0, &(Reply){0});
+    take_signals(watched[WATCH_SIGNALS].fd, &(Reply){0});
     capture_begin();
     int64_t suspended = time_suspended(), began = clock_ns(CLOCK_MONOTONIC);
-    pid_t pid = start(child, sources, reply);
+    pid_t pid = child->request.is_traced ? start_traced(child, sources, reply)
+                                         : start(child, sources, reply);
     if (pid < 0)
         return true;
     bool harness_lives = supervise(child, pid, began, watched, reply);
     reply->suspended = time_suspended() - suspended > SHORTEST_SUSPEND_NS;
     if (child->request.minds_leftovers && !reply->timed_out)
-        leftovers_judge(reply, wait_for_leftovers, watched);
+        leftovers_judge(reply, wait_for_leftovers, &(Aftermath){child, watched, &reply->trace});
     end_descendants(pid);
     /* A pipe holds at most 1 MiB, which bounds this if a writer could not be killed. */
     for (int stream = 0; stream < 2; stream++)

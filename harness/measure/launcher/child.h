@@ -9,5 +9,6 @@ typedef struct {
     Request request;
 } Child;
 
-/* `signals` is a signalfd for SIGCHLD and SIGCONT. Returns false if the harness went away. */
+/* `signals` is a signalfd for SIGCHLD and SIGCONT. The reply must be in shared memory, where a
+ * forked child can write to it. Returns false if the harness went away. */
 bool child_run(const Child *child, int signals, Reply *reply);

@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -38,7 +39,7 @@ static char **take_strings(Arena *arena, char **cursor, size_t count) {
     return strings;
 }
 
-static bool serve_one(Arena *arena, int signals) {
+static bool serve_one(Arena *arena, int signals, Reply *reply) {
     Child child;
     if (!fd_read_all(LAUNCHER_SOCKET, &child.request, sizeof child.request))
         return false;
@@ -49,13 +50,12 @@ static bool serve_one(Arena *arena, int signals) {
     child.stdin_path = *take_strings(arena, &strings, 1);
     child.argv = take_strings(arena, &strings, child.request.arguments);
     child.envp = take_strings(arena, &strings, child.request.variables);
-    Reply reply;
-    return child_run(&child, signals, &reply) && chdir("/") == 0 &&
-           fd_write_all(LAUNCHER_SOCKET, &reply, sizeof reply);
+    return child_run(&child, signals, reply) && chdir("/") == 0 &&
+           fd_write_all(LAUNCHER_SOCKET, reply, sizeof *reply);
 }
 
 int main(int argc, char **argv) {
-    for (int fd = LAUNCHER_SOCKET; fd <= LAUNCHER_STDERR_FILE; fd++) {
+    for (int fd = LAUNCHER_SOCKET; fd <= LAUNCHER_TRACE_FILE; fd++) {
         if (argc != 2 || fcntl(fd, F_SETFD, FD_CLOEXEC) != 0) {
             fputs("sweep-launcher is started by sweepbench, not by hand\n", stderr);
             return ERROR_USAGE;
@@ -68,13 +68,15 @@ int main(int argc, char **argv) {
 
     Greeting greeting = {.capture_part_bytes = capture_part_bytes()};
     snprintf(greeting.scratch, sizeof greeting.scratch, "%s/sweepbench-XXXXXX", argv[1]);
-    if (signals < 0 || !mkdtemp(greeting.scratch))
+    Reply *reply =
+        mmap(NULL, sizeof *reply, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (signals < 0 || reply == MAP_FAILED || !mkdtemp(greeting.scratch))
         greeting.error_number = errno;
     bool serving = fd_write_all(LAUNCHER_SOCKET, &greeting, sizeof greeting);
     if (greeting.error_number)
         return ERROR_MACHINE;
     for (Arena arena = {0}; serving; arena_release(&arena))
-        serving = serve_one(&arena, signals);
+        serving = serve_one(&arena, signals, reply);
     folder_remove(greeting.scratch);
     return 0;
 }

@@ -2,13 +2,15 @@
  * Greeting, then answers each Request with a Reply until the socket closes. */
 #pragma once
 
+#include "measure/launcher/touch.h"
+
 #include <limits.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The launcher's descriptors: the socket, and a memory file for each captured stream. */
-enum { LAUNCHER_SOCKET = 3, LAUNCHER_STDOUT_FILE, LAUNCHER_STDERR_FILE };
+/* The launcher's descriptors: the socket, and memory files for the streams and the trace. */
+enum { LAUNCHER_SOCKET = 3, LAUNCHER_STDOUT_FILE, LAUNCHER_STDERR_FILE, LAUNCHER_TRACE_FILE };
 
 /* A capture file has two parts of equal size: the stream's first bytes, then a ring of its last. */
 enum { MOST_KEPT_AT_EACH_END = 4 << 20 };
@@ -34,6 +36,7 @@ typedef struct {
     int64_t stack_bytes; /* 0 leaves the limit alone; -1 lifts it as far as is allowed */
     bool has_cpus, minds_leftovers;
     CpuSet cpus; /* the affinity mask */
+    bool is_traced;
 } Request;
 
 typedef enum {
@@ -42,6 +45,7 @@ typedef enum {
     START_FOLDER,
     START_STDIN,
     START_STACK,
+    START_TRACE,
     START_EXEC
 } StartStage;
 
@@ -53,4 +57,5 @@ typedef struct {
     int64_t wall_ns, user_us, sys_us, max_rss_kib, page_faults, context_switches;
     uint64_t output_bytes[2], output_hashes[2]; /* of each whole stream */
     char leftovers[256]; /* the processes whose work outlived the child, or "" */
+    TraceSummary trace;
 } Reply;

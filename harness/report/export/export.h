@@ -16,7 +16,8 @@ typedef struct {
 
 typedef void Exporter(Export *export, const Analysis *analysis);
 
-Exporter export_hyperfine, export_gbench, export_github, export_extrap, export_best, export_header;
+Exporter export_hyperfine, export_gbench, export_github, export_extrap, export_best, export_header,
+    export_config;
 
 /* Adds a row to the array that the caller has opened, and deletes the row. */
 void export_add_row(Export *export, cJSON *row);

@@ -22,6 +22,7 @@ static const Topic *const topics[] = {
     &topic_failures,
     &topic_drift,
     &topic_pictures,
+    &topic_reproduce,
     &topic_machine,
     &topic_method,
 };

@@ -1,0 +1,76 @@
+/* The files that a case was seen to read, and whether they are still what they were. They stand
+ * beside its key, as a compiler's dependency file stands beside an object, since a key is needed
+ * before the case has run. */
+#pragma once
+
+#include "base/contents.h"
+#include "model/variant.h"
+
+typedef enum {
+    INPUT_FILE,         /* if it was looked for in vain, its content is CONTENT_ABSENT */
+    INPUT_PROGRAM,      /* the first of its name on the inherited PATH */
+    INPUT_PATH_LIBRARY, /* the first of its name on the inherited LD_LIBRARY_PATH */
+    INPUT_LIBRARY,      /* a shared library that had no namesake there */
+    INPUT_C_LIBRARY,    /* a change is only noted */
+    INPUT_FOLDER,       /* it was listed, and its content is that of folder_names_digest */
+    INPUT_WRITTEN,      /* no input: the case or its build left it, outside their own folders */
+    INPUT_KINDS
+} InputKind;
+
+typedef struct {
+    InputKind kind;
+    const char *path; /* absolute, as it was asked for */
+    Hash content;
+    /* A tool's version, a library's full name, or the names that matter in a folder; or NULL. */
+    const char *about;
+    bool of_build; /* only the build touched it */
+} Input;
+
+/* Cases mostly share one, so it is never changed once it is made. */
+typedef struct InputList {
+    LIST(Input) inputs;
+    const char *home;    /* where the config's folder was then */
+    const char *unknown; /* why the case may have read more, or NULL */
+    bool is_partial;     /* its process ended early or was another case's, so it is seen again */
+} InputList;
+
+Hash input_digest(const Input *input);
+
+/* The files as they are now. Zeroed, it is ready once `home` is set. */
+typedef struct {
+    const char *home; /* the config's folder */
+    Contents contents;
+    Strings products; /* the real paths of what the sweep's own processes write */
+    HashIndex product_index, changes;
+    Arena arena;
+} PresentFiles;
+
+void present_add_product(PresentFiles *files, const char *path);
+bool present_is_product(const PresentFiles *files, const char *path);
+void present_files_release(PresentFiles *files);
+
+/* Where a file of the list is now, if the project has been moved or copied. */
+const char *input_place(const PresentFiles *files, const InputList *list, const Input *input,
+                        Arena *arena) NEVER_NULL;
+/* The first file of that name in the folders of an inherited variable such as PATH, or NULL. */
+const char *inherited_search(const char *variable, const char *name, Arena *arena);
+/* A digest of some of a folder's names. `wanted` has endings (".csv", or "." for none) and names of
+ * Python modules, with a slash after each. `newest`, if not NULL, gets the path of the newest. */
+Hash folder_names_digest(const char *folder, const char *wanted, Arena *arena, const char **newest);
+
+typedef struct {
+    const char *path; /* of the first file that differs, or NULL if none does */
+    const char *name; /* the same, from the config's folder if it is in there */
+    const char *why;  /* a clause that names it */
+    Hash digest;      /* of all that differ, as they are now */
+    bool has_new_c_library;
+} InputChange;
+
+/* Compares the list with the files, in the present moment of their Contents. If the list is from
+ * another machine, only the files that the two may share are compared. The text is in the arena of
+ * `files`. */
+InputChange inputs_compare(PresentFiles *files, const InputList *list, const Variant *variant,
+                           bool is_from_here);
+/* The same, for a list that lasts as long as `files`. It gives the first answer ever after. */
+InputChange inputs_compare_once(PresentFiles *files, const InputList *list, const Variant *variant,
+                                bool is_from_here);

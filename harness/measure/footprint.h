@@ -1,0 +1,37 @@
+/* All that some processes did to files, and which of those files are their inputs. */
+#pragma once
+
+#include "cases/inputs.h"
+#include "measure/launcher/touch.h"
+
+/* Zeroed, it is empty. */
+typedef struct {
+    Arena arena;
+    HashIndex by_path, real_folders;
+    LIST(struct TouchedFile *) files; /* in the order of their first touch */
+    const char *unknown;              /* why the processes may have read more, or NULL */
+} Footprint;
+
+/* Call this as soon as the process has ended, while the links in its folder are still there. */
+void footprint_add_log(Footprint *footprint, const Text *log);
+/* Adds a file as it is now, which was found without a trace. */
+void footprint_add_file(Footprint *footprint, const char *path, TouchKind kind);
+void footprint_add_gap(Footprint *footprint, const char *why);
+void footprint_release(Footprint *footprint);
+
+typedef struct {
+    PresentFiles *files; /* it gains what was written */
+    Strings own;         /* sweepbench's files and folders, which are no inputs */
+    const Strings *env;  /* the variables that the processes got on top of the inherited ones */
+    const Strings *ignore;
+    bool of_build;
+} FootprintSetting;
+
+typedef struct {
+    InputList list;
+    Strings programs;   /* the paths of those that ran, or that ccache stood in for */
+    const char *edited; /* an input that someone else changed while it was in use, or NULL */
+} FootprintInputs;
+
+/* The result is in the footprint's arena. */
+FootprintInputs footprint_inputs(Footprint *footprint, const FootprintSetting *setting);

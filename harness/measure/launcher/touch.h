@@ -1,0 +1,31 @@
+/* The log of a traced child, which the launcher writes and the harness reads. */
+#pragma once
+
+#include "base/contents.h"
+
+typedef enum {
+    TOUCH_READ,
+    TOUCH_RUN,
+    TOUCH_LOOK,   /* it asked only for the stat data */
+    TOUCH_UPDATE, /* it opened the file to read and write, and may do either */
+    TOUCH_PATCH,  /* it opened the file to write, and kept the bytes that were there */
+    TOUCH_WRITE,  /* it made, emptied or added to the file */
+    TOUCH_NAME,   /* it gave the name to a file, or took it away */
+} TouchKind;
+
+typedef enum { FOUND_NOTHING, FOUND_FILE, FOUND_FOLDER } Found;
+
+/* A system call that named a file. The absolute path follows, with its NUL. */
+typedef struct {
+    TouchKind kind;
+    Found found; /* just before the call */
+    FileStamp stamp;
+    size_t path_bytes;
+} Touch;
+
+typedef struct {
+    uint64_t log_bytes;
+    int64_t delay_ns; /* a generous estimate of the time for which the child was held up */
+    bool has_gaps;    /* some calls could not be read or logged */
+    bool interfered;  /* the child did something that works differently under a tracer */
+} TraceSummary;

@@ -1,0 +1,366 @@
+#include "measure/watch.h"
+
+#include "base/files.h"
+#include "cases/input_rules.h"
+#include "cases/named_files.h"
+
+#include <string.h>
+
+enum { QUERY_TIMEOUT_S = 30 };
+
+typedef struct {
+    const InputList *list;
+    double sampled_s;
+    bool was_traced; /* in this run, so another trace would tell no more */
+} WatchedCase;
+
+/* A build that copies the whole project reads the config and the run's log too. */
+void watch_begin(InputWatch *watch, CaseContext *context, Launcher *launcher,
+                 const Strings *folders) {
+    *watch = (InputWatch){.context = context, .launcher = launcher};
+    Arena *arena = &watch->arena;
+    Strings own =
+        STRINGS(launcher->scratch, context->sweep->path, "/proc/self/fd/1", "/proc/self/fd/2");
+    LIST_EACH (folder, *folders)
+        list_push(arena, &own, *folder);
+    LIST_EACH (path, own)
+        list_push(arena, &watch->own, path_absolute(arena, *path));
+}
+
+void watch_release(InputWatch *watch) {
+    HashIndex *indexes[] = {&watch->cases, &watch->builds, &watch->lists, &watch->last_seen,
+                            &watch->tool_versions};
+    for (size_t i = 0; i < COUNT_OF(indexes); i++)
+        hash_index_release(indexes[i]);
+    arena_release(&watch->arena);
+}
+
+static WatchedCase *watched_case(InputWatch *watch, const Case *sweep_case) {
+    WatchedCase *watched = hash_index_get(&watch->cases, sweep_case->identity);
+    if (!watched) {
+        watched = arena_new(&watch->arena, WatchedCase);
+        hash_index_set(&watch->cases, sweep_case->identity, watched);
+    }
+    return watched;
+}
+
+void watch_recall(InputWatch *watch, const Case *sweep_case, const InputList *list,
+                  double sampled_s) {
+    *watched_case(watch, sweep_case) = (WatchedCase){list, .sampled_s = sampled_s};
+}
+
+const InputList *watch_inputs(const InputWatch *watch, const Case *sweep_case) {
+    const WatchedCase *watched = hash_index_get(&watch->cases, sweep_case->identity);
+    return watched ? watched->list : NULL;
+}
+
+bool watch_sees(const InputWatch *watch, const Variant *variant) {
+    return watch->context && !inputs_are_all_ignored(&variant->process.ignore);
+}
+
+bool watch_wants_trace(const InputWatch *watch, const Case *sweep_case) {
+    const WatchedCase *watched = hash_index_get(&watch->cases, sweep_case->identity);
+    return watch_sees(watch, sweep_case->variant) &&
+           (!watched || !watched->list || (watched->list->is_partial && !watched->was_traced));
+}
+
+/* A list as it is put together from others. */
+typedef struct {
+    PresentFiles *files;
+    InputList list;
+    HashIndex positions; /* by path */
+    Arena arena;
+} Union;
+
+static void union_release(Union *all) {
+    hash_index_release(&all->positions);
+    arena_release(&all->arena);
+}
+
+static Input *union_find(const Union *all, const char *path) {
+    const size_t *position = hash_index_get(&all->positions, hash_string(0, path));
+    return position ? &all->list.inputs.items[*position] : NULL;
+}
+
+/* The first content stays, so that an edit between a build and its run shows as a change. */
+static void union_add(Union *all, const InputList *list) {
+    if (!list)
+        return;
+    all->list.unknown = all->list.unknown ? all->list.unknown : list->unknown;
+    LIST_EACH (each, list->inputs) {
+        Input input = *each;
+        input.path = input_place(all->files, list, each, &all->arena);
+        Input *known = union_find(all, input.path);
+        if (!known) {
+            size_t *position = arena_new(&all->arena, size_t);
+            *position = all->list.inputs.count;
+            hash_index_set(&all->positions, hash_string(0, input.path), position);
+            list_push(&all->arena, &all->list.inputs, input);
+        } else if (known->kind != INPUT_WRITTEN) {
+            known->of_build = known->of_build && input.of_build;
+            if (input.kind == INPUT_WRITTEN || input.kind == INPUT_C_LIBRARY)
+                *known = input;
+        }
+    }
+}
+
+static const InputList *keep_list(InputWatch *watch, const InputList *list) {
+    Hash digest = hash_string(list->is_partial, list->unknown);
+    LIST_EACH (input, list->inputs)
+        digest += input_digest(input);
+    InputList *kept = hash_index_get(&watch->lists, digest);
+    if (kept)
+        return kept;
+    Arena *arena = &watch->arena;
+    kept = arena_new(arena, InputList);
+    *kept = (InputList){.home = context_files(watch->context)->home,
+                        .unknown = arena_string(arena, list->unknown),
+                        .is_partial = list->is_partial};
+    LIST_EACH (input, list->inputs)
+        list_push(arena, &kept->inputs,
+                  (Input){input->kind, arena_string(arena, input->path), input->content,
+                          arena_string(arena, input->about), input->of_build});
+    hash_index_set(&watch->lists, digest, kept);
+    return kept;
+}
+
+/* Returns the first file that is newer than the samples, which then can never be as it was. */
+static const char *mark_newer_files(InputWatch *watch, InputList *list, const Recipe *recipe,
+                                    const Variant *variant, double sampled_s) {
+    const char *first = NULL;
+    const PresentFiles *files = context_files(watch->context);
+    LIST_EACH (input, list->inputs) {
+        if (input->kind == INPUT_C_LIBRARY || input->kind == INPUT_FOLDER ||
+            input->content == CONTENT_ABSENT || !file_is_newer(input->path, sampled_s) ||
+            recipe_has_in_key(recipe, input->path) || present_is_product(files, input->path))
+            continue;
+        input->content = CONTENT_UNKNOWN;
+        if (!first && !input_is_ignored(&variant->process.ignore, files->home, input->path))
+            first = arena_string(&watch->arena, input->path);
+    }
+    return first;
+}
+
+static Hash family_of(const Case *sweep_case) {
+    return hash_word(hash_word(0, sweep_case->variant->position), (uintptr_t)sweep_case->problem);
+}
+
+bool watch_borrow(InputWatch *watch, const Case *sweep_case, const Recipe *recipe) {
+    WatchedCase *watched = watched_case(watch, sweep_case);
+    const InputList *lent = hash_index_get(&watch->last_seen, family_of(sweep_case));
+    if (watched->list || !lent)
+        return watched->list != NULL;
+    Union all SCOPED(union_release) = {context_files(watch->context), .list.is_partial = true};
+    union_add(&all, watch_build_inputs(watch, recipe->build_dir));
+    union_add(&all, lent);
+    Strings named = recipe_named_files(recipe, &all.arena);
+    LIST_EACH (path, named)
+        if (!union_find(&all, *path) && !recipe_has_in_key(recipe, *path))
+            return false;
+    if (watched->sampled_s)
+        mark_newer_files(watch, &all.list, recipe, sweep_case->variant, watched->sampled_s);
+    watched->list = keep_list(watch, &all.list);
+    return true;
+}
+
+/* Whether a named file is written shows afterwards, by its stat data. */
+Tracing tracing_begin(const Variant *variant, const Recipe *recipe) {
+    Tracing tracing = {.variant = variant, .recipe = recipe};
+    Strings named = recipe_named_files(recipe, &tracing.named.arena);
+    LIST_EACH (path, named)
+        footprint_add_file(&tracing.named, *path, TOUCH_UPDATE);
+    return tracing;
+}
+
+void tracing_release(Tracing *tracing) {
+    footprint_release(&tracing->footprint);
+    footprint_release(&tracing->named);
+}
+
+static bool ask(InputWatch *watch, Strings command, const Strings *env, Arena *arena,
+                const char **out, Error *error) {
+    Launch launch = {.step = &(Step){command, .env = *env},
+                     .folder = watch->launcher->scratch,
+                     .timeout_s = QUERY_TIMEOUT_S};
+    HelperResult result;
+    if (!helper_run(watch->launcher, &launch, arena, &result, error))
+        return false;
+    *out = result.ok ? result.output.out : "";
+    return true;
+}
+
+/* Adds the programs among a command's words, with the libraries that the loader gives them. */
+static bool add_linked_files(InputWatch *watch, Footprint *named, const Step *step, Error *error) {
+    const char *ldd = path_search(&named->arena, "ldd", NULL), *out;
+    LIST_EACH (word, step->argv) {
+        if (**word != '/' || !path_is_executable(*word))
+            continue;
+        footprint_add_file(named, *word, TOUCH_RUN);
+        if (!ldd)
+            continue;
+        if (!ask(watch, STRINGS(ldd, *word), &step->env, &named->arena, &out, error))
+            return false;
+        for (const char *end; (out = strstr(out, "=> /")) && (end = strstr(out, " (0x")); out = end)
+            footprint_add_file(named, arena_copy(&named->arena, out + 3, (size_t)(end - out - 3)),
+                               TOUCH_READ);
+    }
+    return true;
+}
+
+/* Only these are asked for a version: a user's own program might take the flag for work. A name may
+ * have a target before it and a release after it, as x86_64-linux-gnu-gcc-12 does. */
+static bool tells_its_version(const char *path, bool of_build, Arena *arena) {
+    char *name = arena_string(arena, path_last(path)), *dash = strrchr(name, '-');
+    if (dash && !dash[1 + strspn(dash + 1, "0123456789.")])
+        *dash = 0;
+    dash = strrchr(name, '-');
+    return of_build ? string_matches(dash ? dash + 1 : name,
+                                     "cc|c++|gcc|g++|gfortran|clang|clang++|flang|nvcc|nvc|nvc++|"
+                                     "nvfortran|icx|icpx|ifx|hipcc|rustc|go|javac") &&
+                          (!dash || strstr(name, "-linux-"))
+                    : string_matches(name, "mpirun|mpiexec|mpirun.*|mpiexec.*");
+}
+
+/* nvcc gives its release on a later line, and MPICH its version. */
+static const char *version_line(Arena *arena, const char *out) {
+    const char *later = strstr(out, "Cuda compilation tools"), *hydra = strstr(out, "Version:");
+    if (hydra && string_starts_with(out, "HYDRA")) {
+        hydra += strlen("Version:") + strspn(hydra + strlen("Version:"), " ");
+        out = arena_printf(arena, "MPICH (Hydra) %s", hydra);
+    }
+    out = later ? later : out;
+    return arena_one_line(arena, out, MIN(200, strcspn(out, "\n")));
+}
+
+static bool add_versions(InputWatch *watch, FootprintInputs *found, const Strings *env,
+                         Error *error) {
+    Arena scratch SCOPED(arena_release) = {0};
+    LIST_EACH (input, found->list.inputs) {
+        if (input->kind == INPUT_WRITTEN ||
+            !tells_its_version(input->path, input->of_build, &scratch) ||
+            !strings_contain(&found->programs, input->path))
+            continue;
+        /* A wrapper's answer depends on its variables. */
+        Hash question = hash_string(0, input->path);
+        if (input->of_build)
+            question = hash_string(question, strings_joined(&scratch, env, " "));
+        const char *version = hash_index_get(&watch->tool_versions, question);
+        if (!version) {
+            const char *option = string_ends_with(input->path, "/go") ? "version" : "--version";
+            if (!ask(watch, STRINGS(input->path, option), env, &scratch, &version, error))
+                return false;
+            version = version_line(&watch->arena, version);
+            hash_index_set(&watch->tool_versions, question, (char *)version);
+        }
+        input->about = *version ? version : NULL;
+    }
+    return true;
+}
+
+/* Adds what was traced to the union. */
+static bool sort_tracing(InputWatch *watch, Tracing *tracing, const Step *step, bool uses_named,
+                         Union *all, Error *error) {
+    FootprintSetting setting = {all->files, watch->own, &step->env,
+                                &tracing->variant->process.ignore,
+                                .of_build = step == &tracing->recipe->build};
+    /* A built-in variant's files are in its key, and the installation may be moved. */
+    setting.own.capacity = setting.own.count;
+    if (!string_equal(tracing->variant->process.home, all->files->home))
+        list_push(&all->arena, &setting.own, path_of_installation(&all->arena));
+    /* The files in the key are listed too, so that `plan` can name them. */
+    LIST_EACH (word, tracing->recipe->reads)
+        LIST_EACH (file, (*word)->files)
+            if (!setting.of_build)
+                footprint_add_file(&tracing->footprint, file->path, TOUCH_READ);
+    if (tracing->footprint.unknown && !add_linked_files(watch, &tracing->named, step, error))
+        return false;
+    Footprint *sources[] = {&tracing->footprint,
+                            uses_named || tracing->footprint.unknown ? &tracing->named : NULL};
+    for (size_t i = 0; i < COUNT_OF(sources) && sources[i]; i++) {
+        FootprintInputs found = footprint_inputs(sources[i], &setting);
+        if (!add_versions(watch, &found, &step->env, error))
+            return false;
+        union_add(all, &found.list);
+        if (found.edited && watch->bears_changes)
+            all->list.unknown = arena_printf(&all->arena, "%s keeps changing", found.edited);
+        else if (found.edited)
+            tracing->changed_file = arena_string(&watch->arena, found.edited);
+    }
+    return true;
+}
+
+bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **list, Error *error) {
+    Union all SCOPED(union_release) = {.files = context_files(watch->context)};
+    if (!sort_tracing(watch, tracing, &tracing->recipe->build, false, &all, error))
+        return false;
+    *list = keep_list(watch, &all.list);
+    if (!tracing->changed_file)
+        hash_index_set(&watch->builds, hash_string(0, tracing->recipe->build_dir), (void *)*list);
+    return true;
+}
+
+bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_case, bool ended_well,
+                      Error *error) {
+    WatchedCase *watched = watched_case(watch, sweep_case);
+    Union all SCOPED(union_release) = {context_files(watch->context),
+                                       .list.is_partial = !ended_well};
+    /* What the old list has must still hold, but the trace knows better what the case reads. */
+    tracing->changed_file = watch_changed_file(watch, sweep_case);
+    union_add(&all, watch_build_inputs(watch, tracing->recipe->build_dir));
+    if (!sort_tracing(watch, tracing, &tracing->recipe->run, !ended_well, &all, error))
+        return false;
+    if (!ended_well)
+        union_add(&all, watched->list);
+    if (!tracing->changed_file)
+        tracing->changed_file = recipe_product_in_key(watch->context, sweep_case, tracing->recipe);
+    if (tracing->changed_file)
+        return true;
+    hash_index_set(&watch->last_seen, family_of(sweep_case), (void *)keep_list(watch, &all.list));
+    if (watched->sampled_s)
+        tracing->changed_file = mark_newer_files(watch, &all.list, tracing->recipe,
+                                                 tracing->variant, watched->sampled_s);
+    *watched = (WatchedCase){keep_list(watch, &all.list), .was_traced = ended_well};
+    return true;
+}
+
+bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *build_dir,
+                       const InputList *list) {
+    PresentFiles *files = context_files(watch->context);
+    contents_next_moment(&files->contents);
+    if (inputs_compare(files, list, variant, true).path)
+        return false;
+    Union all SCOPED(union_release) = {.files = files};
+    union_add(&all, list);
+    LIST_EACH (input, all.list.inputs)
+        if (input->kind == INPUT_WRITTEN)
+            present_add_product(files, input->path);
+    hash_index_set(&watch->builds, hash_string(0, build_dir), (void *)keep_list(watch, &all.list));
+    return true;
+}
+
+const InputList *watch_build_inputs(const InputWatch *watch, const char *build_dir) {
+    return hash_index_get(&watch->builds, hash_string(0, build_dir));
+}
+
+const char *watch_changed_file(InputWatch *watch, const Case *sweep_case) {
+    WatchedCase *watched = hash_index_get(&watch->cases, sweep_case->identity);
+    if (!watched || !watched->list || !watch_sees(watch, sweep_case->variant))
+        return NULL;
+    Union all SCOPED(union_release) = {.files = context_files(watch->context)};
+    contents_next_moment(&all.files->contents);
+    if (watch->bears_changes && watched->list->unknown)
+        return NULL;
+    InputChange change = inputs_compare(all.files, watched->list, sweep_case->variant, true);
+    if (!change.path || !watch->bears_changes)
+        return change.path;
+    all.list.unknown = arena_printf(&all.arena, "%s keeps changing", change.path);
+    all.list.is_partial = watched->list->is_partial;
+    union_add(&all, watched->list);
+    watched->list = keep_list(watch, &all.list);
+    return NULL;
+}
+
+unsigned watch_flags(const InputWatch *watch, const Case *sweep_case) {
+    const InputList *list = watch_inputs(watch, sweep_case);
+    return (unsigned)(list && list->unknown) << FLAG_FILES_UNKNOWN;
+}

@@ -1,0 +1,66 @@
+/* Learns which files each case and each build reads, and watches them while a run goes on.
+ *
+ * A build is always traced, and so is a case's first process. Tracing holds a process up, so that
+ * process counts as a sample only if the delay is too small to matter. Otherwise the sampler runs
+ * the case again, untraced. */
+#pragma once
+
+#include "cases/recipe.h"
+#include "measure/ending.h"
+
+/* Zeroed, it is off: nothing is traced, and no case has inputs. */
+typedef struct {
+    CaseContext *context;
+    Launcher *launcher;
+    Strings own; /* sweepbench's files and folders */
+    /* A file that changes yet again flags its cases, where otherwise they would be planned anew. */
+    bool bears_changes;
+    HashIndex cases, builds, lists, last_seen, tool_versions;
+    Arena arena;
+} InputWatch;
+
+/* `folders` are those of the sweep's results and reports. */
+void watch_begin(InputWatch *watch, CaseContext *context, Launcher *launcher,
+                 const Strings *folders);
+void watch_release(InputWatch *watch);
+
+/* Gives a case the list that the record has for it. If it has samples and no list, `sampled_s` is
+ * the date after which a file is newer than they are, and otherwise 0. */
+void watch_recall(InputWatch *watch, const Case *sweep_case, const InputList *list,
+                  double sampled_s);
+/* The case's inputs as far as they are known, or NULL. The same files give the same pointer. */
+const InputList *watch_inputs(const InputWatch *watch, const Case *sweep_case);
+bool watch_sees(const InputWatch *watch, const Variant *variant);
+/* Whether a process of the case has yet to be traced. */
+bool watch_wants_trace(const InputWatch *watch, const Case *sweep_case);
+/* Lets a case that has no list take that of the last case of its variant and problem that was
+ * traced, unless its command names other files. Returns whether the case has a list now. */
+bool watch_borrow(InputWatch *watch, const Case *sweep_case, const Recipe *recipe);
+
+/* The tracing of one build, or of one sample with its hooks. */
+typedef struct {
+    Footprint footprint; /* for Launch.footprint */
+    Footprint named;     /* the files in the commands, which stand in if the trace has gaps */
+    const Variant *variant;
+    const Recipe *recipe;
+    const char *changed_file; /* on return, a file that makes the plan out of date; or NULL */
+} Tracing;
+
+/* Call it before the first process starts. */
+Tracing tracing_begin(const Variant *variant, const Recipe *recipe);
+void tracing_release(Tracing *tracing);
+
+/* Each gives what was traced a list. The second runs no process of the case. */
+bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **list, Error *error);
+bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_case, bool ended_well,
+                      Error *error);
+/* Takes up a build that an earlier run made, if its inputs are as they were. */
+bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *build_dir,
+                       const InputList *list);
+/* The list of a build that this run has made or taken up, or NULL. */
+const InputList *watch_build_inputs(const InputWatch *watch, const char *build_dir);
+
+/* An input of the case that is not what it was, or NULL. Call it after each sample. */
+const char *watch_changed_file(InputWatch *watch, const Case *sweep_case);
+/* The flags that the case's samples get from its list. */
+unsigned watch_flags(const InputWatch *watch, const Case *sweep_case);

@@ -1,0 +1,453 @@
+"""An edit to any file that a case or its build reads makes just that case stale, and is named."""
+
+import json
+import os
+import select
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from harness_helpers import flags, kernel_times, record_lines
+from support import SWEEPBENCH, Project, shell
+
+PRINTS_T = '#include <stdio.h>\nint main(void) { printf("sweepbench: kernel_s=%d.0e-6\\n", T); }\n'
+COMPILE = {
+    "name": "a",
+    "build": ["cc", "{config_dir}/m.c", "-o", "m"],
+    "command": ["{build_dir}/m"],
+}
+CAT = {"name": "a", "command": ["cat", "{config_dir}/in.txt"]}
+MAKE = 'make -s -C "$0" && cp "$0"/m .'
+
+
+def line(microseconds):
+    return f"sweepbench: kernel_s={microseconds}.0e-6\n"
+
+
+def cc(project, *arguments):
+    subprocess.run(["cc", *arguments], cwd=project.folder, check=True)
+
+
+def measured(project, command="run"):
+    project.call(command, "--quiet")
+    return [round(seconds * 1e6) for seconds in kernel_times(project)]
+
+
+def stale(project):
+    """What `plan` says of each stale case."""
+    lines = project.call("plan").stdout.splitlines()
+    return [text.split(None, 1)[1] for text in lines if text.startswith("  stale")]
+
+
+def library(project, name, value):
+    project.write("k.c", f"int k(void) {{ return {value}; }}\n")
+    (project.folder / name).parent.mkdir(exist_ok=True)
+    cc(project, "-shared", "-fPIC", "k.c", "-o", name)
+
+
+def program_with_library(project, *options):
+    library(project, "lib/libk.so", 4)
+    project.write("m.c", "int k(void);\n#define T k()\n" + PRINTS_T)
+    cc(project, "m.c", "-Llib", "-lk", "-o", "m", *options)
+    project.configure(variants=[{"name": "a", "command": ["./m"]}])
+
+
+def with_header(project, *variants):
+    project.write("k.h", "#define T 4\n")
+    project.write("m.c", '#include "k.h"\n' + PRINTS_T)
+    project.configure(variants=list(variants))
+
+
+def test_an_edited_header_is_built_again_and_undoing_it_brings_the_samples_back(project):
+    with_header(project, COMPILE)
+    assert measured(project) == [4]
+    assert stale(project) == []
+    project.write("k.h", "#define T 1\n")
+    assert stale(project) == ["a: k.h has changed"]
+    project.call("report")
+    assert "old-version" in flags(project, "a")
+    assert measured(project) == [1]
+    samples = len(record_lines(project, "sample"))
+    project.write("k.h", "#define T 4\n")
+    assert stale(project) == []
+    project.call("report")
+    assert kernel_times(project) == [4e-6] and "old-version" not in flags(project, "a")
+    assert measured(project) == [4]
+    assert len(record_lines(project, "sample")) == samples
+    project.call("run", "--quiet", "--set", "repeats=3")
+    assert {row["kernel_s"] for row in project.samples()} == {"4e-06"}
+
+
+def test_a_rebuilt_library(project):
+    program_with_library(project, "-Wl,-rpath,$ORIGIN/lib")
+    assert measured(project) == [4]
+    library(project, "lib/libk.so", 1)
+    assert stale(project) == ["a: lib/libk.so has changed"]
+    assert measured(project) == [1]
+
+
+def test_another_library_on_the_search_path(project):
+    program_with_library(project)
+    project.env["LD_LIBRARY_PATH"] = f"{project.folder}/early:{project.folder}/lib"
+    assert measured(project) == [4]
+    library(project, "early/libk.so", 1)
+    assert stale(project) == ["a: early/libk.so is new"]
+    assert measured(project) == [1]
+    library(project, "other/libk.so", 2)
+    project.env["LD_LIBRARY_PATH"] = f"{project.folder}/other"
+    assert "other/libk.so has taken the place of" in stale(project)[0]
+    assert measured(project) == [2]
+
+
+def test_a_header_earlier_on_the_include_path(project):
+    project.write("late/k.h", "#define T 4\n")
+    project.write("early/other.h", "")
+    project.write("m.c", "#include <k.h>\n" + PRINTS_T)
+    folders = ["-I{config_dir}/early", "-I{config_dir}/late"]
+    project.configure(variants=[COMPILE | {"build": COMPILE["build"] + folders}])
+    assert measured(project) == [4]
+    project.write("early/k.h", "#define T 1\n")
+    assert stale(project) == ["a: early/k.h is new"]
+    assert measured(project) == [1]
+
+
+@pytest.mark.parametrize("sources", [{}, {"sources": ["pkg"]}])
+def test_a_python_module_behind_its_pyc(project, sources):
+    project.env.pop("PYTHONDONTWRITEBYTECODE", None)
+    project.write("pkg/__init__.py", f"LINE = {line(4)!r}\n")
+    project.write("job.py", "import colorsys, pkg\nprint(pkg.LINE)\n")
+    project.configure(variants=[{"name": "a", "command": ["python3", "job.py"], **sources}])
+    assert measured(project) == [4]
+    assert list(project.folder.glob("pkg/__pycache__/*.pyc"))
+    project.call("run", "--quiet", "--fresh")
+    project.write("notes.txt", "")
+    project.write("unused.py", "")
+    shutil.rmtree(project.folder / "pkg/__pycache__")
+    assert stale(project) == []
+    project.write("pkg/__init__.py", f"LINE = {line(10)!r}\n")
+    assert "pkg/__init__.py" in stale(project)[0]
+    assert measured(project) == [10]
+    project.write("colorsys.py", "")
+    assert "colorsys.py" in stale(project)[0]
+
+
+def test_only_the_problem_that_reads_a_file_is_stale(project):
+    for n in (1, 2, 3):
+        project.write(f"data/{n}.txt", line(n))
+    variant = shell("a", 'cat "$1/data/$2.txt"', "{config_dir}", "{n}")
+    project.configure(axes={"n": [1, 2, 3]}, variants=[variant])
+    assert measured(project) == [1, 2, 3]
+    project.write("data/2.txt", line(7))
+    os.utime(project.folder / "data/3.txt")
+    assert stale(project) == ["a n=2: data/2.txt has changed"]
+    assert measured(project) == [1, 7, 3]
+    (project.folder / "data/1.txt").unlink()
+    assert stale(project) == ["a n=1: data/1.txt is gone"]
+
+
+def test_an_edit_that_keeps_the_size_and_the_date(project):
+    path = project.write("in.txt", line(4))
+    os.utime(path, (0, 0))
+    project.configure(variants=[CAT])
+    assert measured(project) == [4]
+    project.write("in.txt", line(1))
+    os.utime(path, (0, 0))
+    assert measured(project) == [1]
+
+
+def test_a_new_file_in_a_folder_that_is_read_whole(project):
+    project.write("data/a.txt", line(4))
+    project.configure(variants=[shell("a", 'cat "$1"/data/*.txt | tail -1', "{config_dir}")])
+    assert measured(project) == [4]
+    project.write("data/README.md", "")
+    assert stale(project) == []
+    project.write("data/b.txt", line(1))
+    assert "b.txt" in stale(project)[0]
+
+
+def test_a_file_behind_a_link_that_prepare_makes(project):
+    project.write(os.fsdecode(b"100%41 \xff.txt"), line(4))
+    link = ["sh", "-c", 'ln -s "$0"/100* in.txt', "{config_dir}"]
+    project.configure(variants=[{"name": "a", "prepare": link, "command": ["cat", "in.txt"]}])
+    assert measured(project) == [4]
+    assert stale(project) == []
+    project.write(os.fsdecode(b"100%41 \xff.txt"), line(1))
+    assert measured(project) == [1]
+
+
+def test_a_case_that_failed_for_want_of_a_file_is_stale_once_it_is_there(project):
+    project.configure(variants=[CAT])
+    project.call("run", "--quiet", status=1)
+    assert "files-unknown" not in flags(project, "a")
+    project.write("in.txt", line(4))
+    assert measured(project) == [4]
+
+
+@pytest.mark.parametrize("first", ["true", "make -s", "touch m.c k.h"])
+def test_sources_under_a_make_that_may_find_them_up_to_date(project, first):
+    touch = 'touch "$0"/m.c; ' if "touch" in first else ""
+    with_header(project, COMPILE | {"build": ["sh", "-c", touch + MAKE, "{config_dir}"]})
+    project.write("Makefile", "m: m.c k.h\n\tcc m.c -o m\n")
+    subprocess.run(first, shell=True, cwd=project.folder, check=True)
+    assert measured(project) == [4]
+    for name, text, now in (("k.h", "#define T 1\n", 1), ("m.c", "#define T 2\n" + PRINTS_T, 2)):
+        assert stale(project) == []
+        project.write(name, text)
+        assert stale(project) == [f"a: {name} has changed"]
+        assert measured(project) == [now]
+    assert stale(project) == []
+
+
+@pytest.mark.parametrize("sources", ["src/m.c", "src"])
+def test_what_a_build_writes_is_no_input(project, sources):
+    project.write("src/m.c", PRINTS_T)
+    project.write("src/Makefile", "m: m.c\n\tcc -DT=$(T) m.c -o m\n")
+    script = "make -sB -C {config_dir}/src T={tile} && cp {config_dir}/src/m ."
+    variant = COMPILE | {"build": ["sh", "-c", script], "sources": [sources]}
+    project.configure(tuning={"tile": [1, 2]}, variants=[variant])
+    assert measured(project) == [1, 2]
+    assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
+    project.write("src/m.c", PRINTS_T.replace("T)", "3 * T)"))
+    assert measured(project) == [3, 6]
+    assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
+
+
+def compiler(project, folder, version, value):
+    script = f'case $1 in --version) echo "gcc {version}"; exit;; esac\nexec cc -DT={value} "$@"\n'
+    project.write(f"{folder}/gcc-99", "#!/bin/sh\n" + script, executable=True)
+
+
+def test_the_compiler_behind_a_wrapper_is_an_input_and_is_on_the_page(project):
+    project.write("m.c", PRINTS_T)
+    project.write("bin/wrap", '#!/bin/sh\nexec gcc-99 "$@"\n', executable=True)
+    compiler(project, "bin", "1.0", 4)
+    project.env["PATH"] = f"{project.folder}/bin:{project.env['PATH']}"
+    variant = COMPILE | {"build": ["wrap", *COMPILE["build"][1:]], "env": {"CFLAGS": "-DMARK"}}
+    project.configure(variants=[variant])
+    assert measured(project) == [4]
+    compiler(project, "bin", "2.0", 1)
+    assert stale(project) == ["a: bin/gcc-99 has changed"]
+    assert measured(project) == [1]
+    compiler(project, "module", "3.0", 2)
+    project.env["PATH"] = f"{project.folder}/module:{project.env['PATH']}"
+    assert "module/gcc-99 has taken the place of" in stale(project)[0]
+    assert measured(project) == [2]
+
+    laptop = Project(project.folder / "laptop")
+    shutil.copytree(project.results, laptop.results)
+    laptop.call("report", "results/sweep")
+    page = (laptop.reports / "index.html").read_text()
+    for text in ("gcc 3.0", "CFLAGS=-DMARK", "wrap {config_dir}/m.c -o m", "{build_dir}/m"):
+        assert text in page
+    assert "gcc 2.0" not in page
+
+
+def test_a_file_that_is_read_and_written_is_no_input(project):
+    project.write("count", "0\n")
+    count = 'n=$(cat "$1/count"); echo $((n + 1)) >"$1/count"'
+    reader = shell("b", 'cat "$1/count"', "{config_dir}")
+    project.configure(variants=[reader, shell("a", count, "{config_dir}")])
+    project.call("run", "--quiet")
+    assert (project.folder / "count").read_text() in ("2\n", "3\n")
+    assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
+
+
+def test_a_file_opened_for_update_is_an_input_while_it_is_only_read(project):
+    project.write("in.txt", line(4))
+    project.configure(variants=[shell("a", 'cat <>"$1/in.txt"', "{config_dir}")])
+    assert measured(project) == [4]
+    project.write("in.txt", line(1))
+    assert measured(project) == [1]
+
+
+@pytest.mark.parametrize("glob", ["in.txt", "*.txt", "data", "data/", "./data/*", "data/**/*.txt"])
+def test_ignore(project, glob):
+    project.write("data/in.txt", line(4))
+    project.write("other", "")
+    variant = shell("a", 'cat "$1/data/in.txt" "$1/other"', "{config_dir}")
+    project.configure(variants=[variant | {"ignore": glob}])
+    assert measured(project) == [4]
+    project.write("data/in.txt", line(1))
+    assert stale(project) == []
+    project.write("other", "\n")
+    assert stale(project) == ["a: other has changed"]
+
+
+def edits_during_the_run(project, calls):
+    """Runs a sweep while this process edits its input, each time that the program asks."""
+    for name in ("ask", "done"):
+        os.mkfifo(project.folder / name)
+    project.write("in.txt", line(1))
+    script = 'cat "$1/in.txt"; echo >"$1/ask"; read _ <"$1/done"'
+    project.configure(repeats=3, variants=[shell("a", script, "{config_dir}")])
+    ask, done = (os.open(project.folder / name, os.O_RDWR) for name in ("ask", "done"))
+    process = project.start("run", "--quiet")
+    ended = os.pidfd_open(process.pid)
+    call = 0
+    while ask in select.select([ask, ended], [], [])[0]:
+        os.read(ask, 1)
+        call += 1
+        if call in calls:
+            project.write("in.txt", line(call + 1))
+        os.write(done, b"\n")
+    for descriptor in (ask, done, ended):
+        os.close(descriptor)
+    assert process.wait() == 0, process.communicate()
+    return {round(float(row["kernel_s"]) * 1e6) for row in project.samples()}
+
+
+@pytest.mark.parametrize("call", [1, 3])
+def test_an_edit_during_a_run_mixes_no_samples(project, call):
+    assert edits_during_the_run(project, {call}) == {call + 1}
+    assert "1 stored, 0 new, 0 stale" in project.call("plan").stdout
+
+
+def test_a_file_that_keeps_changing_fails_nothing(project):
+    assert edits_during_the_run(project, range(100))
+    assert "files-unknown" in flags(project, "a")
+    assert "in.txt keeps changing" in (project.reports / "index.html").read_text()
+
+
+@pytest.mark.parametrize("keep_original", [False, True])
+def test_a_moved_or_copied_project_stays_current_and_is_watched_where_it_is(
+    tmp_path, keep_original
+):
+    first, second = Project(tmp_path / "one/bench"), Project(tmp_path / "deeper/two/bench")
+    first.write("../in.txt", "")
+    with_header(first, COMPILE, shell("b", 'cat "$1/../in.txt"', "{config_dir}"))
+    first.call("run", "--quiet")
+    shutil.copytree(tmp_path / "one", tmp_path / "deeper/two", copy_function=shutil.copy)
+    if not keep_original:
+        shutil.rmtree(tmp_path / "one")
+    assert "2 stored, 0 new, 0 stale" in second.call("plan").stdout
+    second.write("k.h", "#define T 1\n")
+    second.write("../in.txt", "\n")
+    assert stale(second) == ["a: k.h has changed", f"b: {tmp_path}/deeper/two/in.txt has changed"]
+    second.call("run", "--quiet")
+    assert second.by_variant()["a"]["kernel_s"] == "1e-06"
+
+
+def test_an_update_of_the_c_library_is_only_noted(tmp_path):
+    project = Project(tmp_path / "project")
+    project.configure(variants=[{"name": "a", "command": ["true"]}])
+    maps = Path("/proc/self/maps").read_text().split()
+    copy = Path(shutil.copy(next(word for word in maps if "/libc.so" in word), tmp_path))
+    project.env["LD_LIBRARY_PATH"] = str(tmp_path)
+    project.call("run", "--quiet")
+    assert "C library" not in project.call("plan").stdout
+    copy.write_bytes(copy.read_bytes() + b"\0")
+    plan = project.call("plan").stdout
+    assert "1 stored, 0 new, 0 stale" in plan and "C library" in plan
+    assert "C library" in project.call("table").stdout
+
+
+def test_a_traced_process_is_no_sample_if_tracing_could_bend_it(project):
+    traced = "grep -q 'TracerPid:.0' /proc/$$/status && t=1 || t=9"
+    variant = shell("a", f'{traced}; echo $t >>"$1/calls"; echo "{line("${t}")}"', "{config_dir}")
+    project.configure(repeats=3, variants=[variant])
+    assert measured(project) == [1]
+    project.call("run", "--quiet", "--set", "repeats=4")
+    assert (project.folder / "calls").read_text().split() == ["9", "1", "1", "1", "1"]
+
+
+def test_a_program_that_fails_only_when_traced(project):
+    project.write("m.c", "#include <sys/ptrace.h>\nint main() { return ptrace(PTRACE_TRACEME); }\n")
+    cc(project, "m.c", "-o", "m")
+    built = {"name": "b", "build": ["./m"], "command": ["ls", "{build_dir}"]}
+    project.configure(variants=[{"name": "a", "command": ["./m"]}, built])
+    project.call("run", "--quiet")
+    assert "files-unknown" in flags(project, "a") & flags(project, "b")
+
+
+def test_without_ptrace_the_arguments_and_the_loader_still_tell(project):
+    program_with_library(project, "-Wl,-rpath,$ORIGIN/lib")
+    project.write("in.txt", line(4))
+    project.write("out.txt", "")
+    copy = shell("c", 'date +%N >"$1"', "{config_dir}/out.txt")
+    project.configure(variants=[{"name": "b", "command": ["./m"]}, CAT, copy])
+    cc(project, Path(__file__).with_name("refuse_ptrace.c"), "-o", "refuse")
+    command = ["./refuse", SWEEPBENCH, "run", "--quiet"]
+    done = subprocess.run(command, cwd=project.folder, env=project.env, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert b"tracing is refused" in done.stdout
+    assert all("files-unknown" in flags(project, name) for name in "abc")
+    assert stale(project) == []
+    library(project, "lib/libk.so", 1)
+    project.write("in.txt", line(1))
+    assert stale(project) == ["b: lib/libk.so has changed", "a: in.txt has changed"]
+
+
+def test_cases_share_their_files_in_the_record(project):
+    with_header(project, COMPILE | {"command": ["{build_dir}/m", "{n}"]})
+    config = json.loads((project.folder / "sweep.json").read_text())
+    project.configure(**config, axes={"n": [1, 2, 3]})
+    project.call("run", "--quiet")
+    (record,) = project.results.glob("*.jsonl")
+    assert record.read_text().count('/k.h"') == 1
+    project.write("k.h", "#define T 1\n")
+    assert len(stale(project)) == 3
+
+
+def test_a_search_goes_by_the_files_too(project):
+    project.write("in.txt", line(4))
+    variant = shell("a", 'cat "$1/in.txt"', "{config_dir}", "{tile}")
+    project.configure(tuning={"tile": [1, 2, 3]}, variants=[variant])
+    assert set(measured(project, "tune")) == {4}
+    project.write("in.txt", line(1))
+    project.call("report")
+    assert all("old-version" in row["flags"] for row in project.summary())
+    assert set(measured(project, "tune")) == {1}
+
+
+def test_a_stored_case_whose_file_has_changed_is_no_control(project):
+    for n in (1, 2):
+        project.write(f"{n}.txt", line(n))
+    variant = {"name": "a", "command": ["cat", "{config_dir}/{n}.txt"]}
+    project.configure(repeats=12, axes={"n": [1]}, variants=[variant])
+    project.call("run", "--quiet")
+    project.write("1.txt", line(9))
+    project.call("run", "--quiet", "--set", "n=2")
+    assert 9e-6 not in [sample["kernel_s"] for sample in record_lines(project, "sample")]
+
+
+def forget_the_files(project):
+    """Leaves the record and the builds as a release that kept no lists would have."""
+    for path in project.results.glob("*.jsonl"):
+        lines = [json.loads(text) for text in path.read_text().splitlines()]
+        kept = [json.dumps(each, separators=(",", ":")) for each in lines if "inputs" not in each]
+        date = path.stat().st_mtime_ns
+        path.write_text("\n".join(kept) + "\n")
+        os.utime(path, ns=(date, date))
+    for mark in project.results.glob(".builds/*/.built"):
+        mark.write_text("")
+
+
+@pytest.mark.parametrize("edited", [None, "k.h", "in.txt"])
+def test_samples_without_a_list_are_stale_only_if_a_file_is_newer(project, edited):
+    with_header(project, COMPILE | {"command": ["{build_dir}/m", "{tile}"]}, CAT | {"name": "b"})
+    config = json.loads((project.folder / "sweep.json").read_text())
+    project.configure(**config, tuning={"tile": [1, 2]}, controls=False)
+    project.write("in.txt", line(4))
+    project.call("run", "--quiet")
+    forget_the_files(project)
+    if edited:
+        path = project.write(edited, {"k.h": "#define T 1\n", "in.txt": line(1)}[edited])
+        os.utime(path, (time.time() + 100,) * 2)
+    assert stale(project) == ["b: in.txt is newer than its samples"] * (edited == "in.txt")
+    expected = {None: [4, 4, 4], "k.h": [1, 1, 4], "in.txt": [4, 4, 1]}[edited]
+    assert measured(project) == expected
+    assert len(record_lines(project, "sample")) == 6 + 2 * expected.count(1)
+    assert stale(project) == []
+    project.write("k.h", "#define T 2\n")
+    assert len(stale(project)) == 2
+
+
+def test_export_gives_back_a_config_that_is_current(project):
+    project.write("in.txt", line(4))
+    project.configure(resolutions=20, iterations=10, variants=["serial", CAT])
+    project.call("run", "--quiet", "--set", "repeats=3")
+    project.write("sweep.json", project.call("export", "results/sweep", "--format=config").stdout)
+    assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
+    assert "Samples: 6 stored, 0 to" in project.call("plan").stdout

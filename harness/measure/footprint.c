@@ -135,6 +135,16 @@ void footprint_add_gap(Footprint *footprint, const char *why) {
         footprint->unknown = arena_string(&footprint->arena, why);
 }
 
+Strings footprint_writes(Footprint *footprint) {
+    static const unsigned WRITING = 1u << TOUCH_UPDATE | 1u << TOUCH_PATCH | 1u << TOUCH_WRITE;
+    Strings paths = {0};
+    LIST_EACH (file, footprint->files)
+        if ((*file)->kinds & (WRITING | 1u << TOUCH_NAME))
+            list_push(&footprint->arena, &paths,
+                      (*file)->kinds & WRITING ? (*file)->real : (*file)->entry);
+    return paths;
+}
+
 void footprint_release(Footprint *footprint) {
     hash_index_release(&footprint->by_path);
     hash_index_release(&footprint->real_folders);

@@ -10,6 +10,10 @@
 
 enum { MOST_ADDRESSES_A_CALL = 4000, LONGEST_NAME = 200, ADDR2LINE_TIMEOUT_S = 120 };
 
+/* The first time that GNU's addr2line meets a static C++ function that was inlined, it gives the name
+ * of the function that holds it. */
+enum { TIMES_ASKED = 2 };
+
 /* An address that is being named. */
 typedef struct {
     Code *code;
@@ -130,8 +134,8 @@ static void read_lines(Arena *arena, const char *output, const Query *queries, s
     for (const char *line; (line = strsep(&rest, "\n")) && rest;) {
         if (string_starts_with(line, "0x"))
             seen++;
-        else if (seen && seen <= count)
-            add_place(arena, &queries[seen - 1], line, strsep(&rest, "\n"));
+        else if (seen && seen % TIMES_ASKED == 0 && seen <= TIMES_ASKED * count)
+            add_place(arena, &queries[seen / TIMES_ASKED - 1], line, strsep(&rest, "\n"));
     }
 }
 
@@ -140,8 +144,8 @@ static void find_lines(Arena *arena, Launcher *launcher, const Query *queries, s
     for (size_t most = MOST_ADDRESSES_A_CALL; program && count && most;) {
         size_t asked = MIN(count, most);
         Step step = {.argv = STRINGS(program, "-afiC", "-e", queries->code->module)};
-        for (size_t i = 0; i < asked; i++)
-            list_push(arena, &step.argv, arena_printf(arena, "0x%x", queries[i].address));
+        for (size_t i = 0; i < TIMES_ASKED * asked; i++)
+            list_push(arena, &step.argv, arena_printf(arena, "0x%x", queries[i / TIMES_ASKED].address));
         Launch launch = {.step = &step, .folder = "/", .timeout_s = ADDR2LINE_TIMEOUT_S};
         HelperResult result;
         Error ignored; /* An interrupt or a lost launcher stops the next process too. */

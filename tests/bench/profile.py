@@ -20,11 +20,11 @@ BUILDS = {
 }
 # Each fault's cause, and its millions of steps. The last program has none.
 FAULTS = {
-    "serial": ("serial", 200),
+    "serial": ("serial", 600),
     "lock": ("waiting", 100),
     "imbalance": ("imbalance", 250),
     "false-sharing": ("more-work", 200),
-    "balanced": (None, 300),
+    "balanced": (None, 400),
 }
 MOST_ERROR, MOST_COST = 0.05, 0.05
 missed: list[str] = []
@@ -46,19 +46,30 @@ def planted_line(source: str, fault: str) -> str:
     return str(next(i for i, line in enumerate(lines, 1) if line.endswith(f"/* {fault} */")))
 
 
+def true_share(fault: str, alone: dict[str, str], team: dict[str, str]) -> float:
+    """By the timed samples. The serial line is a ninth of one thread's time, and the rest of that
+    program loses a little too. The other programs do nothing but their faults."""
+    if fault != "serial":
+        return 1 - float(team["efficiency"])
+    return (1 - 1 / int(team["threads"])) * float(alone["e2e_s"]) / 9 / float(team["e2e_s"])
+
+
 def judge(name: str, source: str, fault: str, folder: Path) -> None:
-    """The fault is all that is wrong, so its true share is the loss in the timed samples."""
     cases = [row for row in rows_of(folder / "summary.csv") if row["variant"] == fault]
-    loss = 1 - float(cases[-1]["efficiency"])
     causes = [row for row in rows_of(folder / "causes.csv") if row["variant"] == fault]
-    cause = FAULTS[fault][0]
+    cause, truth = FAULTS[fault][0], true_share(fault, *cases)
     if not cause or not causes:
-        report(f"{name} {fault}", f"{len(causes)} causes for {loss:.1%}", not cause and not causes)
+        report(f"{name} {fault}", f"{len(causes)} causes for {truth:.1%}", not cause and not causes)
         return
-    first, planted = causes[0], (cause, source, planted_line(source, fault))
-    found, share = (first["cause"], Path(first["file"]).name, first["line"]), float(first["share"])
-    figure = "{} at {}:{}, ".format(*found) + f"{share:.1%} of a loss of {loss:.1%}"
-    report(f"{name} {fault}", figure, found == planted and abs(share - loss) <= MOST_ERROR)
+    first = causes[0]
+    found = (first["cause"], Path(first["file"]).name, first["line"])
+    # Threads that fight over a cache line also finish at different times, so a line can have two.
+    on_line = [row for row in causes if (row["file"], row["line"]) == (first["file"], first["line"])]
+    share = sum(float(row["share"]) for row in on_line)
+    figure = "{} at {}:{}, ".format(*found) + f"{share:.1%} for {truth:.1%}"
+    figure += f" ({float(first['share']):.1%} under that cause)" if len(on_line) > 1 else ""
+    is_planted = found == (cause, source, planted_line(source, fault))
+    report(f"{name} {fault}", figure, is_planted and abs(share - truth) <= MOST_ERROR)
 
 
 def cost(name: str, folder: Path) -> None:

@@ -133,6 +133,16 @@ static const Module *known_module(uintptr_t code) {
     return NULL;
 }
 
+static const Module *search_for(uintptr_t code) {
+    Mapping mapping = {.path = ""};
+    Module *module = find_mapping(code, &mapping) ? module_for(&mapping, code) : NULL;
+    if (module)
+        module->is_loaded = true;
+    else
+        guesses_to_ignore = GUESSES_PER_SEARCH;
+    return module;
+}
+
 const Module *module_holding(uintptr_t code, bool is_guess) {
     const Module *known = known_module(code);
     if (known)
@@ -149,14 +159,10 @@ const Module *module_holding(uintptr_t code, bool is_guess) {
             return known;
         sched_yield();
     }
-    Mapping mapping = {.path = ""};
-    Module *module = find_mapping(code, &mapping) ? module_for(&mapping, code) : NULL;
-    if (module)
-        module->is_loaded = true;
-    else
-        guesses_to_ignore = GUESSES_PER_SEARCH;
+    known = known_module(code);
+    known = known ? known : search_for(code);
     atomic_flag_clear(&searching);
-    return module;
+    return known;
 }
 
 void modules_forget(void) {

@@ -64,7 +64,9 @@ def judge(name: str, source: str, fault: str, folder: Path) -> None:
     first = causes[0]
     found = (first["cause"], Path(first["file"]).name, first["line"])
     # Threads that fight over a cache line also finish at different times, so a line can have two.
-    on_line = [row for row in causes if (row["file"], row["line"]) == (first["file"], first["line"])]
+    on_line = [
+        row for row in causes if (row["file"], row["line"]) == (first["file"], first["line"])
+    ]
     share = sum(float(row["share"]) for row in on_line)
     figure = "{} at {}:{}, ".format(*found) + f"{share:.1%} for {truth:.1%}"
     figure += f" ({float(first['share']):.1%} under that cause)" if len(on_line) > 1 else ""

@@ -75,7 +75,7 @@ def test_the_loss_is_put_on_lines_and_adds_up(project):
     assert "Where it loses 50% could not be seen" in finding(project, "blocked")
     shares = [float(row["share"]) for row in read_csv(project.reports / "causes.csv")]
     assert shares == sorted(shares, reverse=True)
-    assert "read (a.c:5)" in (project.reports / "causes.svg").read_text()
+    assert "read:5" in (project.reports / "causes.svg").read_text()
 
 
 def test_the_shares_never_exceed_the_loss_of_the_timed_samples(project):

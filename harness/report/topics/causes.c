@@ -144,14 +144,22 @@ static void add_chart(Section *section, const LostLines *lost) {
     chart->caption = "A bar is the sum over a function's lines, and names the largest of them.";
     chart->x = (ChartAxis){.label = "Efficiency lost (%)", .scale = SCALE_LINEAR};
     Series *series[SPENT_KINDS] = {0};
+    double rest = 1 - point->efficiency.value;
     LIST_EACH (function, functions) {
         Spent spent = function->spent;
         if (!series[spent])
             series[spent] =
                 chart_add_series(chart, causes[spent].label, MARK_ROWS, causes[spent].colour);
-        double at = chart_add_category(chart, &chart->y, culprit_name(arena, function));
+        const char *label = function->line
+                                ? arena_printf(arena, "%s:%s", function->function, function->line)
+                                : function->function;
+        double at = chart_add_category(chart, &chart->y, label);
+        rest -= function->amount;
         chart_add_plain_point(chart, series[spent], at, 100 * function->amount);
     }
+    chart_add_plain_point(chart, chart_add_series(chart, NULL, MARK_ROWS, CHART_GREY),
+                          chart_add_category(chart, &chart->y, "all the rest"),
+                          100 * fmax(0, rest));
     chart_finish(chart, &section->charts);
 }
 

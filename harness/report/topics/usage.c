@@ -91,9 +91,9 @@ static const char *idle_finding(Arena *arena, const Summary *summary) {
         arena, "CPUs are idle for %s of the time of %s, which keeps %.1f of its %d busy.%s",
         percent_text(idle_share(usage)).string, name_of(arena, summary), usage.cpu_s / usage.wall_s,
         usage.cpus,
-        set_has(summary->sweep_case->variant->observers, OBSERVER_OPENMP)
+        summary->sweep_case->variant->observers & (1u << OBSERVER_OPENMP | 1u << OBSERVER_PROFILE)
             ? ""
-            : " If it uses OpenMP, \"observe\": [\"openmp\"] tells why.");
+            : " \"observe\": [\"profile\"] tells where.");
 }
 
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {

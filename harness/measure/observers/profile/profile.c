@@ -208,11 +208,13 @@ static const char *collect(Observation *observation) {
                                       .symbols.arena = &logs.arena};
     LIST_EACH (file, files)
         read_spans(&logs, (const ProfileFile *)*file);
-    const char *gap =
-        files.count ? tracer_files_gap(&files, NULL, "its files cannot be written under TMPDIR")
-                    : NULL;
-    if (gap || observation->entry->sample.status != STATUS_OK)
-        return gap;
+    LIST_EACH (file, files)
+        if ((*file)->other_nodes || (*file)->unfinished)
+            return (*file)->other_nodes
+                       ? "some of its ranks ran on other nodes, whose clocks differ"
+                       : "its files cannot be written under TMPDIR";
+    if (observation->entry->sample.status != STATUS_OK)
+        return NULL;
     if (fmax(logs.cpu_s, logs.exact_cpu_s) + COVERAGE_SLACK_S <
         LEAST_COVERAGE * values[METRIC_CPU_TIME])
         return OUT_OF_REACH;

@@ -10,8 +10,8 @@
 
 enum { MOST_ADDRESSES_A_CALL = 4000, LONGEST_NAME = 200, ADDR2LINE_TIMEOUT_S = 120 };
 
-/* The first time that GNU's addr2line meets a static C++ function that was inlined, it gives the name
- * of the function that holds it. */
+/* The first time that GNU's addr2line meets a static C++ function that was inlined, it gives the
+ * name of the function that holds it. */
 enum { TIMES_ASKED = 2 };
 
 /* An address that is being named. */
@@ -145,7 +145,8 @@ static void find_lines(Arena *arena, Launcher *launcher, const Query *queries, s
         size_t asked = MIN(count, most);
         Step step = {.argv = STRINGS(program, "-afiC", "-e", queries->code->module)};
         for (size_t i = 0; i < TIMES_ASKED * asked; i++)
-            list_push(arena, &step.argv, arena_printf(arena, "0x%x", queries[i / TIMES_ASKED].address));
+            list_push(arena, &step.argv,
+                      arena_printf(arena, "0x%x", queries[i / TIMES_ASKED].address));
         Launch launch = {.step = &step, .folder = "/", .timeout_s = ADDR2LINE_TIMEOUT_S};
         HelperResult result;
         Error ignored; /* An interrupt or a lost launcher stops the next process too. */

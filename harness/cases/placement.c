@@ -100,6 +100,16 @@ static const int *team_on_cores(Arena *arena, const Topology *topology, Placemen
     return dealer.team;
 }
 
+CpuIds team_cpus(Arena *arena, const Topology *topology, Placement placement, int threads) {
+    const int *team = team_on_cores(arena, topology, placement, threads);
+    CpuIds cpus = {0};
+    for (int slow = 0; team && slow < 2; slow++)
+        LIST_EACH (core, topology->cores)
+            for (int i = 0; core->slow == slow && i < team[core - topology->cores.items]; i++)
+                list_push(arena, &cpus, core->cpus.items[i]);
+    return cpus;
+}
+
 /* Gives each thread a whole core as its place. Fast cores come first, so that the main thread,
  * which runs the serial parts, is on one. */
 static const char *team_places(Arena *arena, const Topology *topology, const int *team) {

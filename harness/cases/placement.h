@@ -17,5 +17,9 @@
 void placement_apply(const Sweep *sweep, const Case *sweep_case, const Topology *topology,
                      Arena *arena, Strings *argv, Strings *env);
 
+/* A CPU for each thread of a single process, in the order of its places; none if they do not fit.
+ */
+CpuIds team_cpus(Arena *arena, const Topology *topology, Placement placement, int threads);
+
 /* Whether the variant's command has a program, such as taskset or mpirun, that sets its CPUs. */
 bool variant_sets_its_cpus(const Variant *variant);

@@ -71,21 +71,31 @@ Hash likeness_of_built(Likeness *likeness, const Recipe *recipe) {
     return *products ? digest : 0;
 }
 
+void likeness_note_process(Likeness *likeness, const Case *sweep_case, double wall_s) {
+    if (hash_index_get(&likeness->first_runs, sweep_case->identity))
+        return;
+    double *first_s = arena_new(&likeness->arena, double);
+    *first_s = wall_s;
+    hash_index_set(&likeness->first_runs, sweep_case->identity, first_s);
+}
+
+/* Python's compiled modules spare a program only its start. */
+static bool left_files(const InputList *inputs) {
+    LIST_EACH (input, inputs->inputs)
+        if (input->kind == INPUT_WRITTEN && !input->of_build && !strstr(input->path, "__pycache__"))
+            return true;
+    return false;
+}
+
 /* The files may spare the variant's other cases too, whose first processes are then quick. */
-void likeness_compare_with_first(Likeness *likeness, const Case *sweep_case, bool left_files,
-                                 Sample *sample) {
+void likeness_flag(Likeness *likeness, const Case *sweep_case, const InputList *inputs,
+                   Sample *sample) {
+    Hash variant = hash_string(0, sweep_case->variant->name);
+    const double *first_s = hash_index_get(&likeness->first_runs, sweep_case->identity);
     if (sample->status != STATUS_OK)
         return;
-    Hash id = hash_word(0, (uintptr_t)sweep_case),
-         variant = hash_string(0, sweep_case->variant->name);
-    double wall_s = sample->values[METRIC_WALL],
-           *first_s = hash_index_get(&likeness->first_runs, id);
-    if (!first_s) {
-        first_s = arena_new(&likeness->arena, double);
-        *first_s = left_files && !sample_was_paused(sample) ? wall_s : 0;
-        hash_index_set(&likeness->first_runs, id, first_s);
-    }
-    if (*first_s > FAR_LONGER * wall_s + FAR_LONGER_S)
+    if (first_s && *first_s > FAR_LONGER * sample->values[METRIC_WALL] + FAR_LONGER_S && inputs &&
+        left_files(inputs))
         hash_index_add(&likeness->spared_variants, variant);
     if (hash_index_get(&likeness->spared_variants, variant))
         sample->flags |= 1u << FLAG_FIRST_RUN_DIFFERS;

@@ -2,6 +2,7 @@
  * nothing, or a program that found its work done by an earlier process. */
 #pragma once
 
+#include "cases/inputs.h"
 #include "cases/recipe.h"
 #include "model/sample.h"
 
@@ -13,7 +14,9 @@ typedef struct {
 
 /* The Sample.built of a recipe whose build is done. Each build's files are read once. */
 Hash likeness_of_built(Likeness *likeness, const Recipe *recipe);
-/* Hears of every process of a case, warm-ups included, and may flag its sample. */
-void likeness_compare_with_first(Likeness *likeness, const Case *sweep_case, bool left_files,
-                                 Sample *sample);
+/* Call it after every process of a case, warm-ups included, with the time that was its own. */
+void likeness_note_process(Likeness *likeness, const Case *sweep_case, double wall_s);
+/* Gives the sample `first-run-differs` if that is due. `inputs` are the case's, or NULL. */
+void likeness_flag(Likeness *likeness, const Case *sweep_case, const InputList *inputs,
+                   Sample *sample);
 void likeness_release(Likeness *likeness);

@@ -150,6 +150,7 @@ void runner_release(Runner *runner) {
     programs_release(&runner->context.programs);
     hash_index_release(&runner->failed_builds);
     hash_index_release(&runner->surveys);
+    likeness_release(&runner->likeness);
     host_release(&runner->host);
     arena_release(&runner->arena);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "measure/ending.h"
+#include "measure/likeness.h"
 #include "measure/machine/load.h"
 #include "measure/source_copy.h"
 #include "measure/watch.h"
@@ -11,6 +12,7 @@ typedef struct {
     Launcher launcher;
     CaseContext context;
     LoadMeter load;
+    Likeness likeness;
     InputWatch watch;
     HashIndex failed_builds, surveys;
     WorkingTree tree;      /* of the sweep's repository */

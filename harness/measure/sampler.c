@@ -3,7 +3,9 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "cases/rank_places.h"
+#include "cases/workers.h"
 #include "measure/ending.h"
+#include "measure/lent_files.h"
 #include "measure/observers/observer.h"
 #include "measure/workspace.h"
 #include "output/reading.h"
@@ -80,6 +82,7 @@ static Observation observation_of(Runner *runner, Attempt *attempt, Step *step,
         .gpu = host_gpu_for(&runner->host, runner->context.sweep, attempt->sweep_case),
         .survey = survey,
         .load = &runner->load,
+        .launcher = &runner->launcher,
         .scratch = runner->launcher.scratch,
         .arena = &attempt->arena,
         .step = step,
@@ -127,7 +130,8 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
     const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
     const char *folder = working_folder(runner, recipe);
-    InputMarks inputs = workspace_mark_inputs(folder, variant, &attempt->arena);
+    InputMarks inputs SCOPED(workspace_release_marks) =
+        workspace_mark_inputs(folder, variant, &attempt->arena);
     Observations observations =
         observers_before(observation_of(runner, attempt, &recipe->run, survey));
     if (survey->elsewhere || variant_names_hosts(variant))
@@ -141,6 +145,8 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
                      .stdin_path = recipe->stdin_path,
                      .stack_bytes = variant->process.stack_bytes,
                      .has_ranks = variant_has_ranks(variant),
+                     .minds_leftovers = variant->process.leftovers == LEFTOVERS_FAIL,
+                     .withheld = workers_withheld(runner->context.sweep, attempt->sweep_case),
                      .watch = watch_process,
                      .watch_context = &observations,
                      .footprint = footprint,
@@ -156,6 +162,8 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
     attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->process.timeout_s;
     entry->timeout_s = reply.timed_out ? launch.timeout_s : NAN;
     attempt->traced = reply.trace;
+    likeness_note_process(&runner->likeness, attempt->sweep_case,
+                          (double)(reply.wall_ns - reply.trace.delay_ns) / 1e9);
 
     read_results(runner, attempt, folder, &inputs);
     observers_after(&observations);
@@ -236,10 +244,9 @@ static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, con
 
 static bool run_in_folder(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
                           Footprint *footprint, Error *error) {
-    Strings added = {0};
-    bool ok = recipe->cwd
-                  ? workspace_add(recipe->cwd, &recipe->run.files, &attempt->arena, &added, error)
-                  : workspace_prepare(runner->launcher.work, &recipe->run.files, error);
+    LentFiles lent SCOPED(files_take_back) = {0};
+    bool ok = recipe->cwd ? files_lend(&lent, recipe->cwd, &recipe->run.files, error)
+                          : workspace_prepare(runner->launcher.work, &recipe->run.files, error);
     if (ok) {
         ok = run_with_hooks(runner, attempt, recipe, survey, footprint, error);
     } else {
@@ -247,8 +254,6 @@ static bool run_in_folder(Runner *runner, Attempt *attempt, Recipe *recipe, cons
                          arena_string(&attempt->arena, error->message));
         ok = error->kind == ERROR_USAGE;
     }
-    LIST_EACH (path, added)
-        folder_remove(*path);
     workspace_clear(runner->launcher.work);
     return ok;
 }
@@ -357,6 +362,8 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
         return false;
     if (!ready)
         return true;
+    workers_provide(&runner->context, attempt->sweep_case, &attempt->arena, &recipe);
+    Hash built = likeness_of_built(&runner->likeness, &recipe);
     Survey survey;
     if (!take_survey(runner, attempt, &recipe, &survey, error))
         return false;
@@ -366,6 +373,10 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
                   : run_once(runner, attempt, recipe, &survey, NULL, error);
     if (ok && !attempt->changed_file)
         attempt->changed_file = watch_changed_file(watch, attempt->sweep_case);
-    attempt->entry.sample.flags |= watch_flags(watch, attempt->sweep_case);
+    Sample *sample = &attempt->entry.sample;
+    sample->flags |= watch_flags(watch, attempt->sweep_case);
+    sample->built = built;
+    likeness_flag(&runner->likeness, attempt->sweep_case, watch_inputs(watch, attempt->sweep_case),
+                  sample);
     return ok;
 }

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,7 +47,7 @@ static bool write_file(const char *folder, const InputFile *file, Error *error) 
     return ok;
 }
 
-static bool write_input(const char *folder, const InputFile *input, Error *error) {
+bool workspace_write(const char *folder, const InputFile *input, Error *error) {
     if (!input->path || !path_is_folder(input->path))
         return write_file(folder, input, error);
     if (input->replacements.count)
@@ -81,27 +82,8 @@ bool workspace_prepare(const char *folder, const InputFiles *files, Error *error
     if (!is_empty_folder(folder))
         return error_machine(error, "cannot empty the working folder %s", folder);
     LIST_EACH (file, *files)
-        if (!write_input(folder, file, error))
+        if (!workspace_write(folder, file, error))
             return false;
-    return true;
-}
-
-bool workspace_add(const char *folder, const InputFiles *files, Arena *arena, Strings *added,
-                   Error *error) {
-    struct stat status;
-    LIST_EACH (file, *files) {
-        const char *path = path_join(arena, folder, file->name);
-        if (lstat(path, &status) == 0)
-            return error_usage(error,
-                               "%s exists, and \"files\" overwrites nothing in a \"cwd\"; remove "
-                               "it, or choose another name",
-                               path);
-    }
-    LIST_EACH (file, *files) {
-        list_push(arena, added, path_join(arena, folder, file->name));
-        if (!write_input(folder, file, error))
-            return false;
-    }
     return true;
 }
 
@@ -113,6 +95,30 @@ static void date_back(const char *path, struct stat *status) {
                         : (struct timespec){date.tv_sec - 1, 999999999};
     if (utimensat(AT_FDCWD, path, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, date}, 0) == 0)
         stat(path, status);
+}
+
+/* A file that is emptied and written again can begin as it did, as the primes up to a larger bound
+ * do. Emptying a file discards even the changed pages of a private mapping, which tells that from
+ * appending. */
+static void plant_witness(InputMark *mark, const char *path) {
+    int fd = mark->size ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return;
+    char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (page != MAP_FAILED) {
+        mark->witness = page;
+        mark->witness_byte = *page = (char)~*page;
+    }
+}
+
+void workspace_release_marks(InputMarks *marks) {
+    LIST_EACH (mark, *marks) {
+        if (mark->witness)
+            munmap(mark->witness, 1);
+        if (mark->added_part)
+            fclose(mark->added_part);
+    }
 }
 
 InputMarks workspace_mark_inputs(const char *folder, const Variant *variant, Arena *arena) {
@@ -131,7 +137,12 @@ InputMarks workspace_mark_inputs(const char *folder, const Variant *variant, Are
         if (stat(*path, &status) != 0 || !hash_file(*path, &content, &ignored))
             continue;
         date_back(*path, &status);
-        list_push(arena, &marks, ((InputMark){status.st_ino, status.st_mtim, content}));
+        InputMark mark = {.inode = status.st_ino,
+                          .date = status.st_mtim,
+                          .size = (size_t)status.st_size,
+                          .content = content};
+        plant_witness(&mark, *path);
+        list_push(arena, &marks, mark);
     }
     return marks;
 }
@@ -150,6 +161,41 @@ static bool is_untouched_input(const char *path, const InputMarks *inputs) {
     return false;
 }
 
+/* A nameless file with what was appended to the marked one, or NULL if its old bytes are gone. */
+static FILE *copy_added_part(const InputMark *mark, const char *path, size_t size) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (bytes == MAP_FAILED)
+        return NULL;
+    FILE *part = hash_bytes(0, bytes, mark->size) == mark->content
+                     ? fdopen(memfd_create("added", MFD_CLOEXEC), "w")
+                     : NULL;
+    if (part)
+        fd_write_all(fileno(part), bytes + mark->size, size - mark->size);
+    munmap(bytes, size);
+    return part;
+}
+
+/* The path at which to read only what the process wrote to the file. */
+static const char *own_part(const char *path, const InputMarks *inputs, Arena *arena) {
+    struct stat status;
+    if (!inputs->count || stat(path, &status) != 0)
+        return path;
+    LIST_EACH (mark, *inputs) {
+        if (mark->inode != status.st_ino || (size_t)status.st_size <= mark->size ||
+            !mark->witness || *mark->witness != mark->witness_byte)
+            continue;
+        if (!mark->added_part)
+            mark->added_part = copy_added_part(mark, path, (size_t)status.st_size);
+        if (mark->added_part)
+            return arena_printf(arena, "/proc/self/fd/%d", fileno(mark->added_part));
+    }
+    return path;
+}
+
 /* Files that the process did not write to are left out. They are inputs, or were left by an earlier
  * sample, and a time or a hash taken from one would be the same for any program. */
 static Strings outputs_matching(const char *folder, const InputMarks *inputs, const char *pattern,
@@ -157,7 +203,7 @@ static Strings outputs_matching(const char *folder, const InputMarks *inputs, co
     Strings paths = folder_glob(arena, folder, pattern), outputs = {0};
     LIST_EACH (path, paths)
         if (!is_untouched_input(*path, inputs))
-            list_push(arena, &outputs, *path);
+            list_push(arena, &outputs, own_part(*path, inputs, arena));
     return outputs;
 }
 

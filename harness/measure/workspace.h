@@ -3,6 +3,7 @@
 
 #include "output/output.h"
 
+#include <stdio.h>
 #include <sys/types.h>
 #include <time.h>
 
@@ -10,7 +11,10 @@
 typedef struct {
     ino_t inode;
     struct timespec date;
+    size_t size;
     Hash content;
+    char *witness, witness_byte; /* a mapped byte that keeps this value until the file is emptied */
+    FILE *added_part;            /* what was appended, once that has been read */
 } InputMark;
 
 typedef LIST(InputMark) InputMarks;
@@ -20,13 +24,11 @@ void workspace_clear(const char *folder);
 /* Makes the folder hold these files and nothing else. An ERROR_USAGE is the case's fault, such as
  * text to replace that is not there; an ERROR_MACHINE is not. */
 bool workspace_prepare(const char *folder, const InputFiles *files, Error *error);
-/* Adds the files to a folder of the user's, where nothing may be in their way. `added` gets the
- * paths to remove afterwards, even if this fails. */
-bool workspace_add(const char *folder, const InputFiles *files, Arena *arena, Strings *added,
-                   Error *error);
+bool workspace_write(const char *folder, const InputFile *input, Error *error);
 /* Notes the files that the variant's metrics name and that are there already. */
 InputMarks workspace_mark_inputs(const char *folder, const Variant *variant, Arena *arena);
-/* Adds the files that the variant's metrics name, less the marked ones that it did not write to. */
+void workspace_release_marks(InputMarks *marks);
+/* Adds the files that the variant's metrics name, less the bytes that they had when marked. */
 void workspace_collect(const char *folder, const Variant *variant, const InputMarks *inputs,
                        Arena *arena, Output *output);
 /* The variant's preview in base64 if it left a PNG of at most 64 KiB, or else NULL. */

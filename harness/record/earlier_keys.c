@@ -8,9 +8,6 @@
 
 #include "base/files.h"
 #include "cases/rank_places.h"
-#include "cases/space.h"
-#include "config/config.h"
-#include "record/lines.h"
 
 #include <string.h>
 
@@ -117,19 +114,9 @@ static bool ranks_have_changed(const Sweep *sweep, const Case *sweep_case, const
            mpis_that_differ(layout, topology) & possible_mpis(&arena, run, variant);
 }
 
-static HashIndex crowded_keys(const ListedRun *listed) {
-    static const char START[] = SAMPLE_LINE_START ",\"key\":\"";
-    const RunCopy *copy = listed->copies.items;
-    HashIndex keys = {0};
-    Lines lines;
-    Error ignored;
-    bool is_open = lines_open(&lines, copy->start, copy->first_line, &ignored);
-    for (size_t i = 0; is_open && i < copy->lines && lines_next(&lines); i++)
-        if (string_starts_with(lines.text, START) &&
-            string_matches(lines.text, "*\"confined\"*|*\"oversubscribed\"*"))
-            hash_index_add(&keys, strtoull(lines.text + sizeof START - 1, NULL, 16));
-    lines_close(&lines, &ignored);
-    return keys;
+static void note_crowded(void *keys, Hash key, const char *line) {
+    if (string_matches(line, "*\"confined\"*|*\"oversubscribed\"*"))
+        hash_index_add(keys, key);
 }
 
 static void find_changed_ranks(const ListedRun *listed, HashIndex *changed) {
@@ -138,13 +125,11 @@ static void find_changed_ranks(const ListedRun *listed, HashIndex *changed) {
     const Run *run = listed->run;
     Sweep sweep SCOPED(sweep_release) = {0};
     Space space SCOPED(space_release) = {0};
-    Error ignored;
-    if (!config_parse(&sweep, &(ConfigOrigin){.path = run->file}, listed->config,
-                      strlen(listed->config), &ignored) ||
-        !space_open(&space, &sweep, run->machine.cores, run->machine.cpus, &ignored))
+    if (!listed_run_open_space(listed, &sweep, &space))
         return;
     Topology topology = topology_of(&sweep.arena, &run->machine);
-    HashIndex crowded SCOPED(hash_index_release) = crowded_keys(listed);
+    HashIndex crowded SCOPED(hash_index_release) = {0};
+    listed_run_skim(listed, note_crowded, &crowded);
     LIST_EACH (line, listed->case_lines) {
         const Case *stored = space_unlisted_case(&space, line->variant, &line->values);
         Hash key = line->binding.key.whole;
@@ -160,6 +145,7 @@ void keys_bring_forward(Inventory *inventory, Record *record) {
     LIST_EACH (listed, inventory->runs)
         if (string_equal((*listed)->run->version, "0.2.0"))
             find_changed_ranks(*listed, &changed);
+    find_changed_teams(inventory, &changed);
     /* The newest come first, so that 0.2.0 has had its say when the runs of 0.1.0 are reached. */
     for (size_t i = inventory->runs.count; i-- > 0;) {
         const Run *run = inventory->runs.items[i]->run;
@@ -167,8 +153,8 @@ void keys_bring_forward(Inventory *inventory, Record *record) {
             CaseKey *key = &line->binding.key;
             if (string_matches(run->version, "0.1.0|0.2.0") &&
                 hash_index_get(&changed, key->whole)) {
-                key->environment = hash_string(key->environment, "other ranks");
-                change_key(record, run, key, hash_string(key->whole, "other ranks"));
+                key->environment = hash_string(key->environment, "other CPUs");
+                change_key(record, run, key, hash_string(key->whole, "other CPUs"));
             } else if (string_equal(run->version, "0.2.0")) {
                 hash_index_add(&vouched, key->whole);
                 change_key(record, run, key, without_mark(key));

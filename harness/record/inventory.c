@@ -1,6 +1,7 @@
 #include "record/inventory.h"
 
 #include "base/files.h"
+#include "config/config.h"
 #include "record/lines.h"
 
 #include <math.h>
@@ -190,4 +191,25 @@ void inventory_release(Inventory *inventory) {
     LIST_EACH (listed, inventory->runs)
         free((*listed)->case_lines.items);
     arena_release(&inventory->arena);
+}
+
+bool listed_run_open_space(const ListedRun *listed, Sweep *sweep, Space *space) {
+    const Run *run = listed->run;
+    Error ignored;
+    return config_parse(sweep, &(ConfigOrigin){.path = run->file}, listed->config,
+                        strlen(listed->config), &ignored) &&
+           space_open(space, sweep, run->machine.cores, run->machine.cpus, &ignored);
+}
+
+void listed_run_skim(const ListedRun *listed,
+                     void (*see)(void *context, Hash key, const char *line), void *context) {
+    static const char START[] = SAMPLE_LINE_START ",\"key\":\"";
+    const RunCopy *copy = listed->copies.items;
+    Lines lines;
+    Error ignored;
+    bool is_open = lines_open(&lines, copy->start, copy->first_line, &ignored);
+    for (size_t i = 0; is_open && i < copy->lines && lines_next(&lines); i++)
+        if (string_starts_with(lines.text, START))
+            see(context, strtoull(lines.text + sizeof START - 1, NULL, 16), lines.text);
+    lines_close(&lines, &ignored);
 }

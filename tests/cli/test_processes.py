@@ -17,7 +17,7 @@ from support import shell
         ("sleep 600", "timeout", ""),
         ("trap '' TERM; while :; do sleep 1; done", "timeout", ""),
         ("yes", "timeout", ""),
-        ("(setsid sh -c 'sleep 600 & sleep 600' &); sleep 0.05", "ok", "0"),
+        ("(setsid sh -c 'sleep 600 & sleep 600' &); sleep 0.05", "failed", ""),
         ("cat", "ok", "0"),
         ("kill -SEGV $$", "failed", "139"),
         ("kill -TERM 0", "failed", "143"),

@@ -100,7 +100,7 @@ bool is_precise(const Sweep *sweep, Estimate figure) {
 
 static bool has_promise(const Summary *summary) {
     return case_is_promised(summary->sweep, summary->sweep_case) && summary_is_ok(summary) &&
-           was_sampled_by_run(summary);
+           !set_has(summary->result->flags, FLAG_SEARCH_ONLY);
 }
 
 /* With "paired", a baseline is held against its counterpart. */

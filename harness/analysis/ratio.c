@@ -3,6 +3,8 @@
  * in full, since more samples do not average them away. */
 #include "analysis/ratio.h"
 
+#include "base/memory.h"
+
 static const double NORMAL_QUANTILE = 1.959963984540054; /* at 97.5% */
 
 /* Student's t at 97.5% by its series in 1/freedom, good to 0.1% from 7 degrees on. */
@@ -49,9 +51,11 @@ static double student_from_normal(double z, double freedom) {
     return sqrt(freedom * expm1(pow(z / wallace_factor(freedom), 2) / freedom));
 }
 
-/* The median of one or two values is their mean; that of more has up to pi/2 of its variance. */
+/* The factors are a median's variance over a mean's, for normal values. They tend to pi/2. */
 static double variance_of_median(Scatter scatter, size_t count) {
-    return scatter.squares / scatter.freedom / (double)count * (count > 2 ? M_PI / 2 : 1);
+    static const double factors[] = {1, 1, 1, 1.346, 1.193, 1.434};
+    double factor = count < COUNT_OF(factors) ? factors[count] : M_PI / 2;
+    return factor * scatter.squares / scatter.freedom / (double)count;
 }
 
 double scatter_margin(Scatter scatter, size_t count) {

@@ -7,9 +7,8 @@
 #include "analysis/analysis.h"
 #include "analysis/promise.h"
 
-/* A run that stopped as soon as an interval looked narrow enough would stop on lucky ones. So it
- * aims past the precision, and gives cheap cases more samples than they seem to need. */
-static const double OVERSHOOT = 1.1, CHEAP_SHARE = 0.15;
+/* More samples of a cheap case cost little, and spare it a borrowed interval. */
+static const double CHEAP_SHARE = 0.05;
 enum { MOST_WHEN_CHEAP = 30 };
 /* A case with no smaller problem to borrow from must show its own scatter. */
 enum { LEAST_ALONE = 8 };
@@ -18,9 +17,10 @@ static const double LEAST_ROOM = 0.6;
 /* Printed digits and links between runs widen an interval, and samples may not make up for them.
  * So they can raise the counts only this many times. */
 static const double MOST_INFLATION = 4;
-/* A scatter that is measured makes a run go on when it looks large, and so costs more than if it
- * were known. */
-static const double GUESS_MARGIN = 1.15;
+/* A margin that is read off ranks is itself noisy, and a run that trusted it would stop on lucky
+ * ones. So it counts as no less than the samples' mean distance from their median suggests, up to
+ * this factor, beyond which that distance is the work of outliers. */
+static const double MOST_DISTRUST = 2;
 
 /* One case, or with "paired" its pairs. */
 typedef struct Side {
@@ -104,14 +104,18 @@ static void describe_noise(const Allotment *allotment, Side *side, MetricId meas
     double margin = mean_of(distribution_margins(values));
     side->has = (int)values->count;
     if (isnan(margin)) {
-        double guess =
-            GUESS_MARGIN * forecast_noise(allotment->forecast, side->planned->sweep_case);
+        double guess = forecast_noise(allotment->forecast, side->planned->sweep_case);
         side->scatter =
             (Scatter){guess * guess, side->summary->smaller ? MOST_BORROWED_FREEDOM : 0};
         return;
     }
     side->scatter.freedom = fmax(0, values->scatter.freedom - (side->has - 1));
     match_margin(side, margin);
+    if (side->has < MIN_SAMPLES_FOR_INTERVAL)
+        return;
+    double variance = pow(distribution_unrest(values), 2) * M_PI / 2 * side->has / (side->has - 1);
+    side->scatter.squares =
+        fmax(side->scatter.squares, fmin(variance, pow(MOST_DISTRUST, 2) * side->scatter.squares));
 }
 
 static void describe_side(const Allotment *allotment, Side *side) {
@@ -139,12 +143,11 @@ static void take_as_pairs(Side *side, const Side *partner, const Ratio *ratio) {
     side->has = ratio->pairs ? (int)ratio->pairs : side->planned->quota.pairs;
     side->scatter.squares += partner->scatter.squares;
     if (ratio->pairs && estimate_has_interval(ratio->estimate))
-        match_margin(side, mean_of(ratio->noise));
+        match_margin(side, fmax(mean_of(ratio->noise), 2 * sqrt(ratio->spread.variance)));
 }
 
 /* The margin that the sides' own noise may come to, given what else the interval has in it. */
-static double aim_of(const Side *side, Ratio ratio, double precision) {
-    double aim = precision / OVERSHOOT;
+static double aim_of(const Side *side, Ratio ratio, double aim) {
     double fixed = mean_of(ratio.fixed), width = estimate_half_width(ratio.estimate);
     if (isnan(width) || fixed >= aim)
         return aim;

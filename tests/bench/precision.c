@@ -122,18 +122,29 @@ static double draw_normal(Random *random) {
     return radius * cos(2 * M_PI * ldexp((double)(random_next(random) >> 11), -53));
 }
 
+/* A long sample meets many states of the drift, and takes their mean. */
+static double mean_drift(Stage *stage, double seconds) {
+    int steps = 1 + (int)(4 * seconds / DRIFT_MEMORY_S);
+    double sum = 0;
+    for (int step = 0; step < steps; step++) {
+        double at_s = fmax(stage->drift_at_s, stage->machine.now_s + seconds * step / steps);
+        double kept = exp((stage->drift_at_s - at_s) / DRIFT_MEMORY_S);
+        double news = stage->world->drift_sd * draw_normal(&stage->random);
+        sum += stage->drift = kept * stage->drift + sqrt(1 - kept * kept) * news;
+        stage->drift_at_s = at_s;
+    }
+    return sum / steps;
+}
+
 static double draw_time(Stage *stage, const Cell *cell, const Cell *largest) {
     const World *world = stage->world;
     if (cell->times.count)
         return cell->times
             .items[world->is_in_order ? stage->row++ % cell->times.count
                                       : random_below(&stage->random, cell->times.count)];
-    double kept = exp((stage->drift_at_s - stage->machine.now_s) / DRIFT_MEMORY_S);
-    stage->drift =
-        kept * stage->drift + sqrt(1 - kept * kept) * world->drift_sd * draw_normal(&stage->random);
-    stage->drift_at_s = stage->machine.now_s;
     double noise = cell->log_sd * (cell == largest ? world->largest_noise : 1);
-    return cell->kernel_s * exp(noise * draw_normal(&stage->random) + cell->on_cpu * stage->drift);
+    return cell->kernel_s * exp(noise * draw_normal(&stage->random) +
+                                cell->on_cpu * mean_drift(stage, cell->kernel_s));
 }
 
 static double behave(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
@@ -176,7 +187,8 @@ static const char *config_of(Arena *arena, const World *world, Settings settings
 
 /* Sums over trials. */
 typedef struct {
-    double trials, seconds, samples, foreseen_s;
+    double trials, seconds, samples;
+    double probes, foreseen; /* trials with a probe, and those whose time it told within 30% */
     double speedups, covered, kept;
     double largest_speedups, largest_covered; /* on the largest problem */
     double silent;                            /* speedups that are too wide, and not flagged */
@@ -229,12 +241,14 @@ static void rehearse(Tally *tally, const World *world, Settings settings, size_t
         stage.row = trial * world->cells[0][0].times.count / trials;
         MadeUpMachine *machine = &stage.machine;
         const char *config = config_of(&arena, world, settings, trial);
-        tally->foreseen_s += world->is_in_order ? 0 : foresee(machine, config);
+        double foreseen_s = world->is_in_order ? 0 : foresee(machine, config);
         double began_s = machine->now_s;
         if (settings.first_night_s > 0)
             made_up_run(machine, config, (PlanChoices){0}, settings.first_night_s);
         made_up_run(machine, config, (PlanChoices){0}, INFINITY);
         tally->trials++;
+        tally->probes += foreseen_s > 0;
+        tally->foreseen += fabs(foreseen_s / (machine->now_s - began_s) - 1) <= 0.3;
         tally->seconds += machine->now_s - began_s;
         made_up_plan(machine, config, (PlanChoices){0}, INFINITY);
         Outlook outlook = forecast_outlook(&machine->schedule.forecast);
@@ -251,7 +265,7 @@ static Tally shown(const char *name, Tally tally) {
     printf("%-42s %9.1f %8.0f %7.1f%% %6.1f%%", name, tally.seconds / tally.trials,
            tally.samples / tally.trials, 100 * tally.covered / tally.speedups,
            100 * tally.kept / tally.speedups);
-    printf(tally.foreseen_s > 0 ? " %8.2f\n" : "\n", tally.foreseen_s / tally.seconds);
+    printf(tally.probes > 0 ? " %7.0f%%\n" : "\n", 100 * tally.foreseen / tally.probes);
     faults += (size_t)(tally.silent + tally.unfinished);
     return tally;
 }

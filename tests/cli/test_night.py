@@ -76,7 +76,7 @@ def test_status_shows_the_case_in_hand_the_deadline_and_the_runs_own_options(pro
     finally:
         go.touch()
         process.communicate()
-    assert "2 cases: 1 stored, 1 new" in status
+    assert "2 cases: 0 stored, 1 partial, 1 new" in status
     assert "Running now: measuring v n=7, for " in status
     assert re.search(r"Deadline: \w{3} \d\d:\d\d, in (1h 5\dm|2h 00m)", status)
     assert "Not running" in project.call("status").stdout
@@ -95,7 +95,9 @@ def test_status_counts_the_cases_that_the_report_has(project):
 def test_an_added_thread_count_is_corrected_by_control_samples(project):
     slowness = project.folder / "slowness"
     time = f'echo sweepbench: kernel_s=0.000$(($(cat "{slowness}") * 120 / $1))000'
-    variants = [shell("team", f"sleep 0.01; {time}", "{threads}", placement="none")]
+    variants = [
+        shell("team", f"sleep 0.01; {time}", "{threads}", placement="none", ignore="slowness")
+    ]
     for threads, factor, controls in [([1], 4, True), ([1, 2], 6, True), ([1, 2, 3], 6, False)]:
         slowness.write_text(str(factor))
         project.configure(threads=threads, repeats=30, controls=controls, variants=variants)

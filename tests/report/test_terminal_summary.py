@@ -74,7 +74,8 @@ def test_the_shipped_sweeps_end_on_one_screen(project, name):
     sizes = {"quick": "20,30,40", "overnight": "16,24,32,40,48"}[name]
     # On images this small a GPU's speedups are long fractions, which take a column's room.
     project.env["CUDA_VISIBLE_DEVICES"] = ""
-    settings = [f"resolutions={sizes}", "iterations=50", "threads=1,2", "repeats=1", "limits=false"]
+    settings = [f"resolutions={sizes}", "iterations=50", "threads=1,2", "limits=false"]
+    settings.append("max_repeats=1")
     run = ["run", REPO / "configs" / f"{name}.json", "--quiet"]
     run += [word for setting in settings for word in ("--set", setting)]
     project.call(*run)

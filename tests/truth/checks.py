@@ -88,8 +88,20 @@ class Report:
     def check_speedups(self):
         for row in self.current:
             if figure := figure_of(row, self.speedup):
-                kind = "speedup across runs" if "other-run" in row["flags"] else "speedup"
+                kind = "paired speedup" if self.world.paired else "speedup"
+                kind += " to a precision" if self.world.precision else ""
+                kind += " across runs" if "other-run" in row["flags"] else ""
                 self.coverage.count(kind, figure, self.true_speedups(row))
+
+    def check_promise(self):
+        """A speedup is as precise as was asked, or else it is flagged."""
+        for row in self.current:
+            figure = figure_of(row, self.speedup)
+            if figure and self.baseline_of(row) is not row and "search-only" not in row["flags"]:
+                kept = (
+                    figure.lo and figure.hi - figure.lo <= 2 * self.world.precision * figure.value
+                )
+                assert bool(kept) != ("imprecise" in row["flags"]), row
 
     def true_efficiencies(self, row):
         def size_for_one(case):
@@ -272,6 +284,8 @@ class Report:
     def check_all(self):
         self.check_samples()
         self.check_speedups()
+        if self.world.precision:
+            self.check_promise()
         self.check_figures()
         if self.world.study == "suite" and (self.project.reports / "suite.csv").exists():
             self.check_suite()

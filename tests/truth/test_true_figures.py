@@ -43,6 +43,7 @@ def test_every_output_agrees_after_every_step(project, stand_in, coverage, seed)
             world.copy_results("copy")
             programs_of_copy = dict(world.programs)
     assert len(report.current) == len(report.ok) > 0
+    assert ", 0 to measure" in report.ask("plan")
 
 
 def test_the_intervals_hold_the_truth(coverage):

@@ -13,6 +13,7 @@ BENCHMARKS = ("cg", "ep", "ft")
 AXES = ("n", "bench", "threads", "tile")
 DRIFT = 0.08  # the standard deviation of the logarithm of the machine's slowness in a run
 GREAT_DRIFT = 0.5
+MOST_REPEATS = 16
 
 
 def build_stand_in(folder):
@@ -47,6 +48,8 @@ class World:
         self.own_drift = chance.choice([0, 0, DRIFT])
         self.noise = chance.choice([0.005, 0.02, 0.04])
         self.drift = GREAT_DRIFT if seed % 3 == 2 else DRIFT
+        self.precision = 0.04 if seed % 2 else None
+        self.paired = seed % 5 in (3, 4)
         self.finished = []  # the variants that the last call has measured to the end
         self.slowness_in_runs = []
         self.editions = 0
@@ -93,6 +96,11 @@ class World:
             )
         if self.study == "weak":
             config |= {"scaling": "weak", "grow": {"axis": "n"}}
+        if self.precision:
+            del config["repeats"]
+            config |= {"precision": self.precision, "max_repeats": MOST_REPEATS}
+        if self.paired:
+            config["paired"] = True
         if self.matched:
             config["baseline_match"] = "threads"
         return config
@@ -187,7 +195,7 @@ class World:
         elif edit == "tile":
             config["tuning"]["tile"] = list(TILES)
         elif edit == "repeats":
-            config["repeats"] += self.chance.choice([2, 10])
+            config["repeats"] = config.get("repeats", 4) + self.chance.choice([2, 10])
         elif "late" not in self.programs:
             self.add_variant("late", self.chance.choice([(), ("threads",)]))
         self.project.configure(**config)

@@ -202,6 +202,28 @@ static void an_added_thread_count_keeps_the_promise_across_runs(void **state) {
     assert_in_range(missed, 0, 6);
 }
 
+static void a_probe_foresees_what_noise_will_cost(void **state) {
+    (void)state;
+    const char *config = SERIAL_AND_TEAM("'sizes': [1, 40], 'threads': [2, 4, 8, 16],"
+                                         "'precision': '2%', 'max_repeats': 999");
+    double foreseen_s = 0, taken_s = 0;
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        World world = {.machine.behave = behave, .random = {seed}, .noise = 0.03};
+        MadeUpMachine *machine = &world.machine;
+        made_up_plan(machine, config, plainly, PROBE_SECONDS);
+        Probe probe;
+        Error error;
+        assert_true(probe_run(&probe, &machine->schedule, &error));
+        arena_release(&probe.arena);
+        foreseen_s += forecast_outlook(&machine->schedule.forecast).seconds;
+        taken_s -= machine->now_s;
+        run(&world, config, INFINITY);
+        taken_s += machine->now_s;
+        release(&world);
+    }
+    assert_float_equal(foreseen_s / taken_s, 1, 0.3);
+}
+
 static void each_sample_is_next_to_its_baselines_in_either_order(void **state) {
     (void)state;
     World world = {.machine.behave = behave, .noise = 0.01};
@@ -290,6 +312,7 @@ int main(void) {
         cmocka_unit_test(a_miss_is_flagged_and_does_not_cost_the_baseline_its_most),
         cmocka_unit_test(a_budget_gives_every_case_an_interval_and_the_next_run_goes_on),
         cmocka_unit_test(an_added_thread_count_keeps_the_promise_across_runs),
+        cmocka_unit_test(a_probe_foresees_what_noise_will_cost),
         cmocka_unit_test(each_sample_is_next_to_its_baselines_in_either_order),
         cmocka_unit_test(pairs_cancel_a_load_and_every_comparison_uses_them),
         cmocka_unit_test(stored_samples_are_no_pairs_and_a_failed_baseline_is_no_partner),

@@ -50,7 +50,10 @@ static void fill_section(Section *section, const Analysis *analysis) {
         "from its start to its exit, less any time that it spent only on being measured.",
         "A time is the median of a case's samples, with a distribution-free 95% interval. A "
         "speedup is the ratio of two medians on the same problem and class of machine; its "
-        "interval combines those of both. With fewer than 6 samples there is no interval. "
+        "interval combines those of both. For paired samples it is the median of the pairs' "
+        "ratios. "
+        "With fewer than 6 samples there is no interval, unless the sweep has a precision: then 3 "
+        "give one that takes the logarithms to be normal. "
         "Intervals cover the noise within these runs, not the differences between days.",
         "The best tuning is the one with the lowest median, which flatters it a little when "
         "several are close. Those whose ratio to it has an interval that includes 1 cannot be "

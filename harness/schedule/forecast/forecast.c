@@ -177,7 +177,7 @@ static void jitter_add(Jitter *jitter, double step, double weight) {
 static void note_jitter(Forecast *forecast, const Case *like, double size, const Sample *sample) {
     CaseTimes *times = times_of(forecast, like);
     double value = first_measure(forecast->plan->sweep, like, sample);
-    double step = fabs(log(value / times->last_value)), weight = sample->values[METRIC_WALL];
+    double step = fabs(log(value / times->last_value)), weight = sqrt(sample->values[METRIC_WALL]);
     if (size == times->last_size && isfinite(step) && weight > 0) {
         jitter_add(&forecast->variants[like->variant->position].jitter, step, weight);
         jitter_add(&forecast->jitter, step, weight);

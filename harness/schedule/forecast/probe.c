@@ -11,7 +11,8 @@
 enum {
     LEAST_SHRUNKEN_SIDE = 16,
     MOST_SAMPLES_OF_A_RUNG = 3,
-    LEAST_CUT_OFF_SHARES = 4 /* no first sample may take more than this part of the time left */
+    MOST_SAMPLES_FOR_NOISE = 10, /* with "precision", whose cost grows with the noise */
+    LEAST_CUT_OFF_SHARES = 4     /* no first sample may take more than this part of the time left */
 };
 
 static const double ROUGH_SHARE = 0.3;     /* of the probe's time, for the first climb */
@@ -228,12 +229,13 @@ static bool climb_roughly(Probe *probe, Schedule *schedule, Ladder *ladder, doub
  */
 static bool climb_on(Probe *probe, Schedule *schedule, Ladder *ladder, double until_s,
                      Error *error) {
+    int most = schedule->plan->sweep->sampling.precision > 0 ? MOST_SAMPLES_FOR_NOISE
+                                                             : MOST_SAMPLES_OF_A_RUNG;
     while (is_open(schedule, ladder) && ladder->highest) {
         Rung *rung = next_rung(ladder);
         if (!rung || !ends_by(schedule, rung, until_s)) {
             rung = ladder->highest;
-            if (ladder->samples_of_highest >= MOST_SAMPLES_OF_A_RUNG ||
-                !ends_by(schedule, rung, until_s))
+            if (ladder->samples_of_highest >= most || !ends_by(schedule, rung, until_s))
                 break;
         }
         if (!time_rung(probe, schedule, ladder, rung, error))

@@ -1,6 +1,7 @@
 #include "report/topics/speedup/notes.h"
 
 #include "analysis/limits.h"
+#include "analysis/promise.h"
 #include "analysis/run_links.h"
 #include "report/topics/topic.h"
 #include "report/words/characters.h"
@@ -84,7 +85,8 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
     LIST_EACH (notice, analysis->dataset->notices)
         list_push(arena, notes, *notice);
     add_counted(arena, notes, tally.few_samples, "Too few samples",
-                "a 95% interval needs 6, of the case and of its baseline");
+                arena_printf(arena, "a 95%% interval needs %d, of the case and of its baseline",
+                             samples_for_interval(sweep)));
     MetricId wanted = sweep->measures.items[0];
     const char *outcome =
         analysis->measure == wanted

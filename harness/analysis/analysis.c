@@ -109,14 +109,14 @@ static void add_speedups(Analysis *analysis, Summary *summary) {
         summary->flags |= 1u << FLAG_OLD_VERSION;
 }
 
-static const Summary *summary_of(const Analysis *analysis, const CaseResult *result) {
+const Summary *analysis_summary(const Analysis *analysis, const CaseResult *result) {
     return result ? analysis->cases.items + (result - analysis->dataset->cases.items) : NULL;
 }
 
 static void compare_with_baselines(Analysis *analysis) {
     LIST_EACH (summary, analysis->cases) {
-        summary->baseline = summary_of(analysis, summary->result->baseline);
-        summary->counterpart = summary_of(analysis, summary->result->counterpart);
+        summary->baseline = analysis_summary(analysis, summary->result->baseline);
+        summary->counterpart = analysis_summary(analysis, summary->result->counterpart);
     }
     promise_lend_scatter(analysis);
     for (MetricId id = 0; id < analysis->sweep->metrics.count; id++)

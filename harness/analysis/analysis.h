@@ -7,4 +7,6 @@
 void analysis_build(Analysis *analysis, const Dataset *dataset);
 /* Only the steps that give the cases their speedups and flags. */
 void analysis_build_speedups(Analysis *analysis, const Dataset *dataset);
+/* The summary of one of the dataset's cases; NULL for NULL. */
+const Summary *analysis_summary(const Analysis *analysis, const CaseResult *result);
 void analysis_release(Analysis *analysis);

@@ -3,6 +3,8 @@
  * the ratio's interval. A pair that has no figures to compare gets the reason as its verdict. */
 #include "analysis/comparison.h"
 
+#include "cases/case_list.h"
+#include "model/revision.h"
 #include "model/unit.h"
 #include "results/case_result.h"
 
@@ -78,11 +80,10 @@ static bool is_bad(const Summary *summary) {
     return summary->result->status != STATUS_OK && summary->result->status != STATUS_SKIPPED;
 }
 
-/* The old side of two sweeps is meant to be old, but two variants are both judged as they are now.
- */
+/* The old side of two sweeps is meant to be old, but within one both are judged as they are now. */
 static bool is_stale(const Comparison *comparison, const Change *change) {
     return change->after->result->stale ||
-           (comparison->of_variants && change->before->result->stale);
+           (comparison->before == comparison->after && change->before->result->stale);
 }
 
 /* When two variants are compared, a pair can span two problems, whose answers rightly differ. */
@@ -276,6 +277,22 @@ Comparison compare_variants(const Analysis *analysis, const Variant *before, con
     hash_index_release(&in_before);
     hash_index_release(&in_after);
     arena_release(&arena);
+    judge(&comparison);
+    return comparison;
+}
+
+Comparison compare_revisions(const Analysis *analysis, double threshold) {
+    const Sweep *sweep = analysis->sweep;
+    Comparison comparison = {sweep, sweep, .of_revisions = true, .threshold = threshold};
+    const AxisValues *revisions = &sweep->axes.items[sweep_revision_axis(sweep)].values;
+    const AxisValue *first = revisions->items[0], *last = revisions->items[revisions->count - 1];
+    LIST_EACH (summary, analysis->cases) {
+        const AxisValue *revision = case_revision(sweep, summary->sweep_case);
+        if (revision == last)
+            add_pair(&comparison, summary->counterpart, summary);
+        else if (revision == first && !case_at_revision(sweep, summary->sweep_case, last))
+            add_pair(&comparison, summary, NULL);
+    }
     judge(&comparison);
     return comparison;
 }

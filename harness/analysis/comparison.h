@@ -1,10 +1,13 @@
-/* Pairs the cases of two sweeps, or of two variants in one, and judges each change. */
+/* Pairs the cases of two sweeps, or of two variants or revisions in one, and judges each change. */
 #pragma once
 
 #include "analysis/analysis.h"
 
 /* From this many samples a side, a pair can be tested on its own scatter. */
 enum { MIN_SAMPLES_FOR_VERDICT = 4 };
+
+/* The least change that matters, unless the user names another. */
+#define DEFAULT_THRESHOLD 0.05
 
 /* The first five are read off the ratio's interval. */
 typedef enum {
@@ -40,7 +43,7 @@ typedef struct {
 
 typedef struct {
     const Sweep *before, *after;
-    bool of_variants, of_machines;
+    bool of_variants, of_machines, of_revisions;
     double threshold;
     LIST(Change) changes;
     size_t verdicts[VERDICT_COUNT];
@@ -53,6 +56,8 @@ Comparison compare_machines(const Analysis *before, const Analysis *after);
 /* Cases pair up if they agree on every axis that both variants use. */
 Comparison compare_variants(const Analysis *analysis, const Variant *before, const Variant *after,
                             double threshold);
+/* Holds each case at the sweep's last revision against itself at the first. */
+Comparison compare_revisions(const Analysis *analysis, double threshold);
 /* The cases that got no verdict either way. */
 size_t comparison_unjudged(const Comparison *comparison);
 size_t comparison_regressions(const Comparison *comparison);

@@ -15,7 +15,7 @@ enum { LEAST_TRIES_PER_AXIS = 3 };
 bool variant_was_searched(const VariantSummary *tunings) {
     LIST_EACH (summary, tunings->cases)
         LIST_EACH (sample, summary->result->samples)
-            if (role_serves_tuning(sample->role))
+            if (role_serves_tuning(sample->role) && sample->role != ROLE_PAIR)
                 return true;
     return false;
 }

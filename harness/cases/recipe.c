@@ -4,6 +4,7 @@
 #include "cases/placement.h"
 #include "cases/rank_places.h"
 #include "config/template.h"
+#include "model/revision.h"
 
 #include <string.h>
 
@@ -12,9 +13,10 @@ typedef struct {
     const Variant *variant;
     Arena *arena;
     Recipe *recipe;
-    Scope real;         /* for the process */
-    Scope portable;     /* for the key: the folders stay placeholders */
-    bool runs_in_build; /* the working folder is under {build_dir} */
+    Scope real;          /* for the process */
+    Scope portable;      /* for the key: the folders stay placeholders */
+    bool runs_in_build;  /* the working folder is under {build_dir} */
+    bool runs_in_source; /* it is in the revision's copy, so no relative word is the user's file */
 } Walk;
 
 static Walk walk_begin(CaseContext *context, const Variant *variant, const Case *sweep_case,
@@ -70,6 +72,9 @@ static void take_files_within(Walk *walk, const char *template, WordRole role) {
 /* With a working folder of the user's, a program or script is looked for there first. */
 static WordFiles *find_word(Walk *walk, const char *word, WordRole role) {
     Programs *programs = &walk->context->programs;
+    if (walk->runs_in_source && *word != '/' && (role != WORD_PROGRAM || strchr(word, '/')) &&
+        (role == WORD_PROGRAM || role == WORD_ARGUMENT || role == WORD_BUILD_ARGUMENT))
+        return NULL;
     bool is_path = role == WORD_PROGRAM && strchr(word, '/') && *word != '/';
     if (walk->runs_in_build && is_path &&
         !path_is_file(path_join(walk->arena, walk->variant->process.home, word)))
@@ -88,7 +93,7 @@ static const char *take_word(Walk *walk, const char *template, WordRole role) {
     Recipe *recipe = walk->recipe;
     const char *word = template_string(walk->arena, template, &walk->real);
     WordFiles *found = NULL;
-    if (!strstr(template, "{build_dir}"))
+    if (!template_names_build(template))
         found = find_word(walk, word, role);
     if (found && found->problem && !recipe->problem)
         recipe->problem = found->problem;
@@ -184,7 +189,8 @@ static void take_cwd(Walk *walk) {
         return;
     recipe->key.arguments = hash_string(recipe->key.arguments, "cwd");
     recipe->cwd = path_join(walk->arena, walk->variant->process.home, take_literal(walk, template));
-    walk->runs_in_build = strstr(template, "{build_dir}") != NULL;
+    walk->runs_in_build = template_names_build(template);
+    walk->runs_in_source = strstr(template, "{source_dir}") != NULL;
     if (!walk->runs_in_build && !path_is_folder(recipe->cwd) && !recipe->problem)
         recipe->problem =
             arena_printf(walk->arena, "cannot find the working folder %s", recipe->cwd);
@@ -246,15 +252,31 @@ Hash key_digest(const CaseKey *key) {
     return hash_word(hash_word(digest, key->environment), key->machine);
 }
 
+/* A commit's hash stands for all its files. */
+static void take_revision(Walk *walk) {
+    Recipe *recipe = walk->recipe;
+    recipe->revision = case_revision(walk->real.sweep, walk->real.sweep_case)->text;
+    recipe->source_dir = template_string(walk->arena, "{source_dir}", &walk->real);
+    recipe->builds_in_source = walk->variant->process.builds_in_source;
+    recipe->key.program = string_equal(recipe->revision, WORKING_TREE)
+                              ? hash_word(recipe->key.program, walk->context->working_tree)
+                              : hash_string(recipe->key.program, recipe->revision);
+    recipe->key.arguments = hash_word(recipe->key.arguments, recipe->builds_in_source);
+}
+
 static void take_build(Walk *walk) {
     const Variant *variant = walk->variant;
     Step *build = &walk->recipe->build;
     LIST_EACH (source, variant->process.sources)
         take_word(walk, *source, WORD_SOURCES);
+    if (variant->process.has_source)
+        take_revision(walk);
     if (!variant->process.build.count)
         return;
     take_files(walk, &variant->process.build_files, build);
+    walk->runs_in_source = variant->process.builds_in_source;
     take_command(walk, &variant->process.build, 0, WORD_BUILD_ARGUMENT, build);
+    walk->runs_in_source = false;
     take_declared_env(walk, FOR_BUILD, build);
 }
 
@@ -281,7 +303,7 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
     const Variant *variant = sweep_case->variant;
     Walk walk = walk_begin(context, variant, sweep_case, arena, recipe);
     take_build(&walk);
-    if (variant->process.build.count && context->builds_dir) {
+    if ((variant->process.build.count || variant->process.has_source) && context->builds_dir) {
         /* The folder is named for the build's key, and the build mentions it. So walk it again. */
         walk.real.build_dir = path_join(arena, context->builds_dir,
                                         build_name(context, variant, &recipe->key).string);

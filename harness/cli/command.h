@@ -35,11 +35,13 @@ typedef struct {
     int (*run)(const Options *options); /* returns the exit status */
 } Command;
 
-extern const Command command_run, command_tune, command_plan, command_try, command_status,
-    command_report, command_table, command_compare, command_export, command_submit, command_init,
-    command_list, command_doctor;
+extern const Command command_run, command_tune, command_bisect, command_plan, command_try,
+    command_status, command_report, command_table, command_compare, command_export, command_submit,
+    command_init, command_list, command_doctor;
 
 /* `argv[0]` is the command's name. `*help` says whether --help was given. */
 bool options_parse(const Command *command, int argc, char **argv, Arena *arena, Options *options,
                    bool *help, Error *error);
+/* Leaves `*threshold` alone if the option is not given. */
+bool threshold_option(const Options *options, double *threshold, Error *error);
 void options_add_help(Text *text, const Command *command);

@@ -1,11 +1,10 @@
 #include "cli/console.h"
 #include "cli/source.h"
+#include "model/revision.h"
 #include "report/topics/comparison_table.h"
 
 #include <string.h>
 #include <unistd.h>
-
-static const double DEFAULT_THRESHOLD = 0.05;
 
 typedef struct {
     Source sources[2];
@@ -24,13 +23,39 @@ static bool open_side(Sides *sides, size_t side, const Options *options, Error *
 }
 
 static bool pair_sweeps(Sides *sides, const Options *options, double threshold, Error *error) {
-    if (options->operands.count != 2)
-        return error_usage(error, "compare needs OLD and NEW, or one SOURCE and --variants A,B");
     if (!open_side(sides, 0, options, error) || !open_side(sides, 1, options, error))
         return false;
     const Analysis *before = &sides->analyses[0], *after = &sides->analyses[1];
     sides->comparison = options->across_machines ? compare_machines(before, after)
                                                  : compare_sweeps(before, after, threshold);
+    return true;
+}
+
+static const char *side_name(Arena *arena, const AxisValue *revision) {
+    const char *name = revision_name(arena, revision);
+    return string_equal(revision->text, WORKING_TREE) || string_starts_with(revision->text, name)
+               ? name
+               : arena_printf(arena, "%s (%.8s)", name, revision->text);
+}
+
+static bool pair_revisions(Sides *sides, const Options *options, double threshold, Error *error) {
+    static const char usage[] = "compare needs OLD and NEW, or one SOURCE and --variants A,B, or a "
+                                "SOURCE with two revisions";
+    if (options->across_machines || (!options->operands.count && access(DEFAULT_CONFIG, F_OK) != 0))
+        return error_usage(error, usage);
+    if (!open_side(sides, 0, options, error))
+        return false;
+    const Sweep *sweep = sides->analyses[0].sweep;
+    int axis = sweep_revision_axis(sweep);
+    if (axis < 0)
+        return error_usage(error, usage);
+    const AxisValues *revisions = &sweep->axes.items[axis].values;
+    sides->names[0] = side_name(&sides->arena, revisions->items[0]);
+    sides->names[1] = side_name(&sides->arena, revisions->items[revisions->count - 1]);
+    if (revisions->count < 2)
+        return error_usage(error, "the revisions are all %s, so there is nothing to compare",
+                           sides->names[0]);
+    sides->comparison = compare_revisions(&sides->analyses[0], threshold);
     return true;
 }
 
@@ -73,11 +98,10 @@ static bool pair_cases(Sides *sides, const Options *options, Error *error) {
     if (options->across_machines && (options->variants || options->threshold))
         return error_usage(error, "--across-machines gives no verdict on two SOURCEs, so it takes "
                                   "neither --variants nor --threshold");
-    if (options->threshold && !fraction_parse(options->threshold, &threshold))
-        return error_usage(error, "--threshold: expected a percentage such as 5%%, not \"%s\"",
-                           options->threshold);
-    return options->variants ? pair_variants(sides, options, threshold, error)
-                             : pair_sweeps(sides, options, threshold, error);
+    return threshold_option(options, &threshold, error) &&
+           (options->variants              ? pair_variants
+            : options->operands.count == 2 ? pair_sweeps
+                                           : pair_revisions)(sides, options, threshold, error);
 }
 
 static int print_comparison(Sides *sides, Format format, bool strict) {
@@ -115,15 +139,16 @@ static int compare(const Options *options) {
 
 const Command command_compare = {
     .name = "compare",
-    .operands = "OLD NEW | [SOURCE] --variants OLD,NEW",
+    .operands = "[SOURCE] [--variants OLD,NEW] | OLD NEW",
     .max_operands = 2,
-    .summary = "Judge the change between two sweeps, or two variants",
+    .summary = "Judge the change between two revisions, variants or sweeps",
     .details = "For each case it gives the ratio of the new time to the old, its interval, and a\n"
                "verdict that is read off the interval. It exits 1 if a case is slower by more\n"
                "than the threshold, has stopped working, gives another answer, or has changed\n"
                "since it was measured; with --strict, also if one is inconclusive. Between two\n"
                "runs the interval allows for the machine's drift, which hides small changes, so\n"
-               "prefer --variants, whose sides are interleaved. Formats: text, md, csv, latex.\n",
+               "prefer one SOURCE, whose sides are interleaved. Without --variants, its last\n"
+               "revision is held against its first. Formats: text, md, csv, latex.\n",
     .options = {"dir", "set", "revisions", "variants", "measure", "threshold", "strict",
                 "across-machines", "format"},
     .run = compare,

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 static const Command *const commands[] = {
-    &command_init,   &command_try,    &command_plan,   &command_run,     &command_tune,
-    &command_status, &command_report, &command_table,  &command_compare, &command_export,
-    &command_submit, &command_list,   &command_doctor,
+    &command_init,   &command_try,    &command_plan,   &command_run,    &command_tune,
+    &command_bisect, &command_status, &command_report, &command_table,  &command_compare,
+    &command_export, &command_submit, &command_list,   &command_doctor,
 };
 
 /* A closed stdout would otherwise be reused for the record, and get a table printed into it. */
@@ -35,16 +35,15 @@ static void add_overview(Text *text) {
                    "Commands:\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         text_printf(text, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
-    text_add(text,
-             "\nOptions:\n"
-             "  --help     show this help; `sweepbench COMMAND --help` describes a command\n"
-             "  --version  show the version\n\n"
-             "Exit status:\n"
-             "  0          all is well\n"
-             "  1          a case failed, timed out or was wrong, or compare found a regression\n"
-             "  2          the command line or the config has a mistake\n"
-             "  3          the machine got in the way, as a full disk does\n"
-             "  128+N      signal N interrupted it\n");
+    text_add(text, "\nOptions:\n"
+                   "  --help     show this help; `sweepbench COMMAND --help` describes a command\n"
+                   "  --version  show the version\n\n"
+                   "Exit status:\n"
+                   "  0          all is well\n"
+                   "  1          a case failed, timed out or was wrong, or a regression was found\n"
+                   "  2          the command line or the config has a mistake\n"
+                   "  3          the machine got in the way, as a full disk does\n"
+                   "  128+N      signal N interrupted it\n");
 }
 
 static bool find_command(const char *name, Arena *arena, const Command **command, Error *error) {

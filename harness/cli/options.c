@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "base/number.h"
+
 #include <getopt.h>
 #include <string.h>
 
@@ -39,7 +41,7 @@ static const Option table[] = {
     {"best", NULL, TAKES_NOTHING, AT(best), "keep only each variant's best tuning"},
     {"bare", NULL, TAKES_NOTHING, AT(bare), "leave out the title and the notes"},
     {"threshold", "PERCENT", TAKES_ONE, AT(threshold),
-     "the smallest change that matters (default 5%)"},
+     "the smallest change that matters (5%; bisect: 2%)"},
     {"variants", "OLD,NEW", TAKES_ONE, AT(variants), "compare two variants of one sweep"},
     {"across-machines", NULL, TAKES_NOTHING, AT(across_machines),
      "give ratios between machines, and no verdict"},
@@ -129,6 +131,12 @@ bool options_parse(const Command *command, int argc, char **argv, Arena *arena, 
            error_usage(error, "unexpected \"%s\"; usage: sweepbench %s %s",
                        options->operands.items[command->max_operands], command->name,
                        command->operands);
+}
+
+bool threshold_option(const Options *options, double *threshold, Error *error) {
+    return !options->threshold || fraction_parse(options->threshold, threshold) ||
+           error_usage(error, "--threshold: expected a percentage such as 5%%, not \"%s\"",
+                       options->threshold);
 }
 
 void options_add_help(Text *text, const Command *command) {

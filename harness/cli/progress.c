@@ -107,10 +107,12 @@ static void add_search_line(const Progress *progress, const Target *target, Text
 }
 
 static void add_run_line(Progress *progress, Text *text) {
-    add_counts(progress, text);
-    add_time_left(progress, text);
-    text_add(text, "  ");
-    if (progress->waiting || role_traits[progress->role].extra)
+    if (progress->role != ROLE_PAIR) { /* Nothing tells how many pairs are to come. */
+        add_counts(progress, text);
+        add_time_left(progress, text);
+        text_add(text, "  ");
+    }
+    if (progress->waiting || role_traits[progress->role].extra || progress->role == ROLE_PAIR)
         text_printf(text, "%s ",
                     progress->waiting ? "waiting for quiet:" : role_traits[progress->role].doing);
     case_describe(text, progress->schedule->plan->sweep, progress->current);
@@ -209,11 +211,11 @@ static void on_finished(void *context, const Case *sweep_case, const Sample *sam
         return;
     Text text SCOPED(text_release) = {0};
     clear_bar(progress);
-    if (logging)
+    if (logging && sample->role != ROLE_PAIR)
         add_counts(progress, &text);
     case_describe(&text, progress->schedule->plan->sweep, sweep_case);
     add_outcome(&text, sample, wrong);
-    if (logging && progress->outlook.remaining) {
+    if (logging && sample->role != ROLE_PAIR && progress->outlook.remaining) {
         text_add(&text, "; ");
         add_time_left(progress, &text);
     }
@@ -267,7 +269,7 @@ void progress_begin(void *context, Schedule *schedule, Job *job) {
                            .schedule = schedule,
                            .job = job,
                            .done_before = outlook.done};
-    if (!progress->quiet && !job->request.max_trials)
+    if (!progress->quiet && !job->request.max_trials && job->request.bisect_threshold == 0)
         announce(schedule->plan, &outlook);
     schedule->events = (ScheduleEvents){.context = progress,
                                         .starting = on_starting,

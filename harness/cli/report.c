@@ -1,6 +1,9 @@
 #include "report/report.h"
 #include "cli/console.h"
 #include "cli/source.h"
+#include "report/topics/history.h"
+
+#include <unistd.h>
 
 int source_report(const Source *source, const Analysis *analysis, const Options *options,
                   const Text *instead) {
@@ -9,6 +12,9 @@ int source_report(const Source *source, const Analysis *analysis, const Options 
     Strings notices = {0};
     Error error;
     bool written = report_write(analysis, &request, &arena, &notices, &error);
+    /* The summary on a terminal has the findings already. */
+    if (!instead && (options->all || !console_is_terminal(STDOUT_FILENO)))
+        history_add_findings(&arena, &notices, analysis);
     if (written && !options->quiet)
         strings_printf(&arena, &notices, "the report is in %s: open index.html",
                        source->reports_folder);

@@ -1,18 +1,27 @@
 #include "cases/cases.h"
 #include "cli/job.h"
+#include "model/revision.h"
 
-static bool any_bad(const CaseResults *results, const Strings *only) {
+/* An old commit that is broken stays so, and must not fail every night's run. */
+static bool is_passed_over(const Sweep *sweep, const Case *sweep_case) {
+    const AxisValue *revision = case_revision(sweep, sweep_case);
+    return revision && revision->position > 0 &&
+           revision->position + 1 < sweep_revisions(sweep).count;
+}
+
+static bool any_bad(const Sweep *sweep, const CaseResults *results, const Strings *only) {
     LIST_EACH (result, *results)
         if (result->status != STATUS_OK && result->status != STATUS_SKIPPED &&
-            variant_is_chosen(result->sweep_case->variant, only))
+            variant_is_chosen(result->sweep_case->variant, only) &&
+            !is_passed_over(sweep, result->sweep_case))
             return true;
     return false;
 }
 
 static int report(const Source *source, const Analysis *analysis, const Options *options) {
     int status = source_report(source, analysis, options, NULL);
-    bool bad = any_bad(&source->dataset.cases, &options->only) ||
-               any_bad(&source->dataset.limits, &options->only);
+    bool bad = any_bad(analysis->sweep, &source->dataset.cases, &options->only) ||
+               any_bad(analysis->sweep, &source->dataset.limits, &options->only);
     return !status && bad ? EXIT_BAD_CASE : status;
 }
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "record/editions.h"
+#include "schedule/revisions.h"
 #include "schedule/strategies.h"
 
 #include <math.h>
@@ -27,6 +28,7 @@ static bool measure(Pass *pass, Job *job, Error *error) {
     RunOutcome *outcome = pass->outcome;
     const PlanChoices *choices = &request->job.choices;
     bool tunes = request->job.max_trials;
+    double threshold = request->job.bisect_threshold;
     outcome->results_folder = arena_string(&outcome->arena, job->results_folder);
     job->activity = activity_begin(outcome->lock, pass->deadline_s - clock_seconds(CLOCK_BOOTTIME),
                                    &request->job.location.overrides, choices, job->run.number);
@@ -35,16 +37,18 @@ static bool measure(Pass *pass, Job *job, Error *error) {
     request->began(request->context, &schedule, job);
     bool ok = job_trace_stored_cases(job, &schedule, error);
     if (ok && !schedule.files_changed)
-        ok = tunes ? strategy_tune(&schedule, &job->targets, choices, error)
-                   : strategy_whole_run(&schedule, error);
+        ok = tunes           ? strategy_tune(&schedule, &job->targets, choices, error)
+             : threshold > 0 ? strategy_bisect(&schedule, threshold, error)
+                             : strategy_whole_run(&schedule, error);
     ok = writer_sync(&job->writer, error) && ok;
     editions_save_hashes(&job->record, &job->runner.context);
     request->ended(request->context);
     activity_note(&job->activity, "writing the report", NULL, NULL);
     if (ok && schedule.budget_spent)
         request->job.notice(
-            tunes ? "the budget ended the search early; the same command goes on with it"
-                  : "the budget is spent; `sweepbench run` measures the rest");
+            tunes || threshold > 0
+                ? "the budget ended the search early; the same command goes on with it"
+                : "the budget is spent; `sweepbench run` measures the rest");
     pass->again = schedule.files_changed;
     LIST_EACH (path, context_files(&job->runner.context)->products)
         if (pass->again)

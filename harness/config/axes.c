@@ -265,6 +265,13 @@ static bool add_own_axes(Reader *reader, const cJSON *config, bool tuning) {
     return true;
 }
 
+static bool add_revision_axis(Reader *reader, cJSON *config) {
+    Axis axis;
+    return !json_member(config, "revisions") ||
+           (revisions_read(reader, config, &axis) &&
+            axes_append(reader, json_member(config, "revisions"), &axis));
+}
+
 static void put_problem_axes_first(Sweep *sweep) {
     int positions[MAX_AXES];
     size_t count = 0;
@@ -284,7 +291,7 @@ static cJSON *axis_item(const cJSON *config, const Axis *axis) {
 
 bool axes_read(Reader *reader, cJSON *config) {
     if (!add_own_axes(reader, config, false) || !add_own_axes(reader, config, true) ||
-        !revisions_read(reader, config))
+        !add_revision_axis(reader, config))
         return false;
     put_problem_axes_first(reader->sweep);
     LIST_EACH (axis, reader->sweep->axes) {

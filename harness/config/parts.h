@@ -45,8 +45,8 @@ bool read_axis_name(Reader *reader, const cJSON *item, int *axis);
 bool axis_has_name(const Axis *axis, const char *name);
 
 /* revisions.c */
-/* Appends the axis of "revisions", if the config has that key. It asks git, unless it is stored. */
-bool revisions_read(Reader *reader, cJSON *config);
+/* Makes the axis of "revisions", which the config must have. It asks git, unless it is stored. */
+bool revisions_read(Reader *reader, cJSON *config, Axis *axis);
 bool revisions_check_use(Reader *reader, const cJSON *config);
 
 /* formulas.c */

@@ -164,10 +164,8 @@ static bool add_value(Reader *reader, const cJSON *entry, Axis *axis) {
     return true;
 }
 
-bool revisions_read(Reader *reader, cJSON *config) {
+bool revisions_read(Reader *reader, cJSON *config, Axis *axis) {
     cJSON *given = json_member(config, "revisions");
-    if (!given)
-        return true;
     if (cJSON_IsArray(given) && !given->child)
         return reader_expected(reader, given, "at least one revision");
     if (sweep_find_axis(reader->sweep, "revision") >= 0)
@@ -175,13 +173,13 @@ bool revisions_read(Reader *reader, cJSON *config) {
                                   "this makes the axis \"revision\", so rename the config's own");
     if (reader->config_dir && !resolve(reader, config, given))
         return false;
-    Axis axis = {
-        .name = "revision", .key = "revisions", .role = AXIS_IS_REVISION, .declared = true};
+    *axis =
+        (Axis){.name = "revision", .key = "revisions", .role = AXIS_IS_REVISION, .declared = true};
     given = json_member(config, "revisions");
     EACH_OF_ONE_OR_MANY (entry, given)
-        if (!add_value(reader, entry, &axis))
+        if (!add_value(reader, entry, axis))
             return false;
-    return axes_append(reader, given, &axis);
+    return true;
 }
 
 bool revisions_check_use(Reader *reader, const cJSON *config) {

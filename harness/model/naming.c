@@ -14,12 +14,14 @@ uint32_t axes_that_vary(const Sweep *sweep) {
     return axes;
 }
 
+const char *value_text(Arena *arena, const Axis *axis, const AxisValue *value) {
+    return axis->role == AXIS_IS_REVISION ? revision_name(arena, value) : value->text;
+}
+
 const char *value_name(Arena *arena, const Axis *axis, const AxisValue *value) {
-    if (axis->role == AXIS_IS_REVISION)
-        return revision_name(arena, value);
     if (axis->square && value->x == value->y)
         return arena_printf(arena, "%d\u00B2", value->x);
-    return value->text;
+    return value_text(arena, axis, value);
 }
 
 /* Whether a value can stand before the axis's name, as in "16 threads". The name alone does not
@@ -55,8 +57,7 @@ static const char *voiced_value(Arena *arena, const Sweep *sweep, size_t positio
     /* A word or a pair speaks for itself, but a plain number needs its axis's name. */
     if (voice == VOICE_SHORT && (axis->type == AXIS_PAIR || isnan(value->number)))
         return value_name(arena, axis, value);
-    return arena_printf(arena, "%s=%s", axis->name,
-                        axis->role == AXIS_IS_REVISION ? revision_name(arena, value) : value->text);
+    return arena_printf(arena, "%s=%s", axis->name, value_text(arena, axis, value));
 }
 
 const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const *values,

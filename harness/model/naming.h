@@ -14,7 +14,9 @@ typedef enum {
 /* The set of the swept axes that have several values. */
 uint32_t axes_that_vary(const Sweep *sweep);
 
-/* The value's text, or "1000²" for a square. */
+/* The value's text, or a revision's name in place of its hash. */
+const char *value_text(Arena *arena, const Axis *axis, const AxisValue *value);
+/* The same, or "1000²" for a square. */
 const char *value_name(Arena *arena, const Axis *axis, const AxisValue *value);
 /* The values on the axes in the set, in the voice's form without the variant; may be empty. */
 const char *values_name(Arena *arena, const Sweep *sweep, const AxisValue *const *values,

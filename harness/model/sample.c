@@ -64,6 +64,8 @@ const RoleTraits role_traits[ROLE_COUNT] = {
                     .fresh = true},
     [ROLE_BASELINE] = {"baseline", "measuring", .counts = true, .fails_case = true,
                        .for_tuning = true, .fresh = true},
+    [ROLE_PAIR] = {"pair", "comparing", WATCH_THE_MEASURE, .counts = true, .fails_case = true,
+                   .for_tuning = true},
     [ROLE_WARM_UP] = {"warm-up", "warming up", WATCH_NOTHING, .extra = true},
 };
 

@@ -25,6 +25,7 @@ typedef enum {
     ROLE_RACE,     /* `tune` took it to choose between the best tunings */
     ROLE_FINAL,    /* `tune` took it afresh, of its winner */
     ROLE_BASELINE, /* `tune` took it afresh, of the baseline */
+    ROLE_PAIR,     /* it is one of two revisions that are compared back to back */
     ROLE_WARM_UP,  /* it is not stored */
     ROLE_COUNT
 } SampleRole;
@@ -45,9 +46,9 @@ typedef struct {
     bool counts;       /* a good one can go into the statistics */
     bool fails_case;   /* a bad one is the case's failure, and so is stored as a timed one */
     bool for_observer; /* it is taken only for observers, and a bad one is stored as it is */
-    bool for_tuning;
-    bool fresh; /* `tune` took it after choosing, so the choice cannot flatter it */
-    bool extra; /* no case's quota wants it */
+    bool for_tuning;   /* a search took it, and it gives figures only where nothing else does */
+    bool fresh;        /* `tune` took it after choosing, so the choice cannot flatter it */
+    bool extra;        /* no case's quota wants it */
 } RoleTraits;
 
 extern const RoleTraits role_traits[ROLE_COUNT];

@@ -7,6 +7,7 @@
 #include "report/columns/grid.h"
 #include "report/export/csv.h"
 #include "report/topics/causes.h"
+#include "report/topics/history.h"
 #include "report/topics/speedup/table.h"
 #include "report/topics/topic.h"
 #include "report/words/names.h"
@@ -32,6 +33,10 @@ static bool write_tables(ReportFolder *folder, const Analysis *analysis, Error *
     if (ok) {
         speedup_tables_write(&text, &arena, analysis, FORMAT_MD);
         ok = report_folder_write(folder, "speedup.md", &text, error);
+    }
+    if (ok && sweep_has_history(analysis->sweep)) {
+        history_write_csv(&text, analysis);
+        ok = report_folder_write(folder, "changes.csv", &text, error);
     }
     if (ok && analysis->sweep->suite_axis >= 0) {
         suite_write_csv(&text, &arena, analysis);

@@ -2,6 +2,7 @@
 
 #include "cases/cases.h"
 #include "cases/resources.h"
+#include "model/revision.h"
 #include "results/tuned.h"
 
 /* Controls have a quarter of the time, which is a third of what the other samples take. */
@@ -70,10 +71,12 @@ static Hash group_key(const Controls *controls, const Variant *variant, const Ru
     return hash_string(hash_word(0, variant->position), (level ? level->group->run : run)->id);
 }
 
-/* Weak scaling divides cases of different problems, so there all problems are as one. */
+/* Weak scaling divides cases of different problems, so there all problems are as one. A history
+ * does so with its revisions. */
 static Hash problem_key(const Sweep *sweep, const Case *sweep_case) {
     uint32_t axes = sweep->scaling.weak ? 0 : axes_of_problem(sweep);
-    return values_digest(sweep, sweep_case->values, axes);
+    return values_digest(sweep, sweep_case->values,
+                         axes & ~axes_behind(sweep, sweep_revision_axis(sweep)));
 }
 
 static void add_costs(Stored *stored, const Samples *samples) {

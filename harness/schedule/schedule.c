@@ -377,7 +377,29 @@ static bool pair_fits(const Schedule *schedule, PlannedCase *const *row, size_t 
     return end_s < schedule->deadline_s;
 }
 
-/* The case stands between its partners, and a lot decides from which end the row is taken. */
+/* Begins the round of a pair, and draws the lot for the end from which its row is taken. */
+static bool pair_goes_backwards(Schedule *schedule) {
+    Random random = {hash_word(schedule->plan->sweep->sampling.seed, (uint64_t)++schedule->round)};
+    return random_below(&random, 2);
+}
+
+bool schedule_take_pair(Schedule *schedule, PlannedCase *first, PlannedCase *second, Error *error) {
+    PlannedCase *row[] = {first, second};
+    if (!pair_fits(schedule, row, COUNT_OF(row))) {
+        schedule_leave_for_lack_of_time(schedule, second);
+        return true;
+    }
+    bool backwards = pair_goes_backwards(schedule), ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(row) && plan_may_run(first) && plan_may_run(second);
+         i++) {
+        schedule->in_pair++;
+        ok = take_sample(schedule, row[i != backwards], ROLE_PAIR, error);
+    }
+    schedule->in_pair = 0;
+    return ok;
+}
+
+/* The case stands between its partners. */
 static bool take_pair(Schedule *schedule, PlannedCase *planned, Partners partners, Error *error) {
     const Sweep *sweep = schedule->plan->sweep;
     PlannedCase *row[] = {partners.items[0], planned, partners.items[1]};
@@ -386,8 +408,7 @@ static bool take_pair(Schedule *schedule, PlannedCase *planned, Partners partner
         schedule_leave_for_lack_of_time(schedule, planned);
         return true;
     }
-    Random random = {hash_word(sweep->sampling.seed, (uint64_t)++schedule->round)};
-    bool backwards = random_below(&random, 2), ok = true;
+    bool backwards = pair_goes_backwards(schedule), ok = true;
     for (size_t i = 0; ok && i < count && plan_may_run(planned); i++) {
         PlannedCase *next = row[backwards ? count - 1 - i : i];
         int taken = next->quota.taken[ROLE_TIMED];

@@ -109,6 +109,9 @@ bool schedule_warm_up(Schedule *schedule, const PlannedCase *planned, Error *err
 /* Takes and stores the case's next sample, or sets the case aside if that cannot be done. With
  * "paired" it takes one of each partner's beside it, as a round of their own. */
 bool schedule_give_turn(Schedule *schedule, PlannedCase *planned, Error *error);
+/* Takes a sample of each with ROLE_PAIR, back to back and as a round of their own, whatever their
+ * quotas want. */
+bool schedule_take_pair(Schedule *schedule, PlannedCase *first, PlannedCase *second, Error *error);
 /* Ends a strategy, with the controls that the choice of a best tuning still lacks. */
 bool schedule_link_runs(Schedule *schedule, Error *error);
 void schedule_leave_for_lack_of_time(Schedule *schedule, PlannedCase *planned);

@@ -3,6 +3,7 @@
 #include "cases/cases.h"
 #include "schedule/ration.h"
 #include "schedule/review.h"
+#include "schedule/revisions.h"
 #include "schedule/strategies.h"
 
 #include <math.h>
@@ -87,5 +88,6 @@ bool strategy_whole_run(Schedule *schedule, Error *error) {
         if ((*variant)->warmups && !warm_up(schedule, *variant, error))
             return false;
     return take_wanted_samples(schedule, isfinite(schedule->deadline_s), error) &&
-           schedule_link_runs(schedule, error) && take_wanted_samples(schedule, false, error);
+           schedule_link_runs(schedule, error) && take_wanted_samples(schedule, false, error) &&
+           strategy_confirm_steps(schedule, error);
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/trend.h"
 #include "cases/cases.h"
+#include "model/naming.h"
 
 void table_add_axes(Table *table, const Summary *summary, uint32_t axes) {
     for (size_t i = 0; i < summary->sweep->axes.count; i++) {
@@ -9,7 +10,7 @@ void table_add_axes(Table *table, const Summary *summary, uint32_t axes) {
         const AxisValue *value = summary->sweep_case->values[i];
         if (!set_has(axes, i))
             continue;
-        table_add_text(table, axis->name, value ? value->text : NULL);
+        table_add_text(table, axis->name, value ? value_text(table->arena, axis, value) : NULL);
         table_last_cell(table)->order = value ? value->number : NAN;
         if (table->rows.count == 1)
             table->columns.items[table->columns.count - 1].numeric = axis_is_numeric(axis);

@@ -1,5 +1,6 @@
 #include "report/topics/comparison_table.h"
 
+#include "model/revision.h"
 #include "report/export/csv.h"
 #include "report/table/cells.h"
 #include "report/topics/causes.h"
@@ -42,9 +43,10 @@ static const struct {
     [FEW_SAMPLES] =
         {"too few samples",
          "no change can be shown with fewer than 4 samples on each side; raise \"repeats\""},
-    [UNLINKED] = {"separate runs", "the sides are from separate runs, so the interval allows for "
-                                   "drift; to see a small change, "
-                                   "measure both in one run and use --variants OLD,NEW"},
+    [UNLINKED] = {"separate runs",
+                  "the sides are from separate runs, so the interval allows for "
+                  "drift; to see a small change, "
+                  "measure both in one run, as revisions or with --variants OLD,NEW"},
     [FEW_DIGITS] = {"timer too coarse",
                     "the timer is coarse; print more digits, or use a larger problem"},
     [WIDENED] = {"many cases",
@@ -94,6 +96,10 @@ static uint32_t telling_axes(const Sweep *sweep, const Sweep *other) {
 
 static const char *change_name(Arena *arena, const Comparison *comparison, const Change *change) {
     const Sweep *before = comparison->before, *after = comparison->after;
+    if (comparison->of_revisions)
+        return case_name(arena, after, (change->after ? change->after : change->before)->sweep_case,
+                         axes_worth_naming(after) & ~axes_behind(after, sweep_revision_axis(after)),
+                         VOICE_LISTED);
     if (!change->after)
         return case_name(arena, before, change->before->sweep_case, telling_axes(before, after),
                          VOICE_LISTED);
@@ -193,7 +199,7 @@ static void write_csv(Text *out, Arena *arena, const Comparison *comparison) {
     }
 }
 
-static Table comparison_table(Arena *arena, const Comparison *comparison, const char *title) {
+Table comparison_table(Arena *arena, const Comparison *comparison, const char *title) {
     Table table = {.arena = arena, .title = title};
     const char *rule = arena_printf(arena, "A change needs p of at most 0.05 and more than %g%%.",
                                     100 * comparison->threshold);
@@ -208,14 +214,29 @@ static Table comparison_table(Arena *arena, const Comparison *comparison, const 
     return table;
 }
 
+/* Markdown is read on a pull request's page, by someone who wants the answer first. */
+static void lead_with_verdict(Table *table, const Comparison *comparison) {
+    const char *verdict = comparison_regressions(comparison)     ? "Worse"
+                          : comparison_unjudged(comparison)      ? "Not settled"
+                          : comparison->verdicts[VERDICT_FASTER] ? "Better"
+                                                                 : "No worse";
+    table->lead.items[0] = arena_printf(table->arena, "%s %s", table->title, table->lead.items[0]);
+    table->title =
+        arena_printf(table->arena, "%s. %s", verdict, table->notes.items[--table->notes.count]);
+}
+
 void comparison_write(Text *out, const Comparison *comparison, const char *before,
                       const char *after, Format format) {
     Arena arena SCOPED(arena_release) = {0};
     const char *title = arena_printf(&arena, "Old: %s. New: %s.", before, after);
-    if (format == FORMAT_CSV)
+    if (format == FORMAT_CSV) {
         write_csv(out, &arena, comparison);
-    else
-        table_write(out, comparison_table(&arena, comparison, title), format);
+        return;
+    }
+    Table table = comparison_table(&arena, comparison, title);
+    if (format == FORMAT_MD && !comparison->of_machines)
+        lead_with_verdict(&table, comparison);
+    table_write(out, table, format);
 }
 
 Strings comparison_warnings(Arena *arena, const Comparison *comparison) {

@@ -4,6 +4,7 @@
 #include "analysis/comparison.h"
 #include "report/table/table.h"
 
+Table comparison_table(Arena *arena, const Comparison *comparison, const char *title);
 /* `before` and `after` name the two sides. */
 void comparison_write(Text *out, const Comparison *comparison, const char *before,
                       const char *after, Format format);

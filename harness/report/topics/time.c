@@ -1,4 +1,5 @@
 /* How long each variant takes at its best tuning, and how that grows with the problem. */
+#include "analysis/steps.h"
 #include "analysis/trend.h"
 #include "report/topics/topic.h"
 #include "report/words/marks.h"
@@ -212,7 +213,8 @@ static void add_other_axes(Arena *arena, Charts *charts, const Analysis *analysi
     int added = 0;
     for (int i = 0; i < (int)sweep->axes.count && added < MOST_OTHER_AXES; i++) {
         const Axis *axis = &sweep->axes.items[i];
-        if (!set_has(axes_of_problem(sweep) & axes_that_vary(sweep), i) || i == main_axis(sweep))
+        if (!set_has(axes_of_problem(sweep) & axes_that_vary(sweep), i) || i == main_axis(sweep) ||
+            (axis->role == AXIS_IS_REVISION && sweep_has_history(sweep)))
             continue;
         Trend trend = trend_along(arena, analysis, i);
         if (trend.slice.problems.count < 2)

@@ -19,10 +19,10 @@ typedef struct {
     void (*fill_section)(Section *section, const Analysis *analysis);
 } Topic;
 
-extern const Topic topic_figures, topic_side_by_side, topic_speedup, topic_suite, topic_metrics,
-    topic_time, topic_gpu, topic_scaling, topic_lost_efficiency, topic_causes, topic_phases,
-    topic_observed, topic_usage, topic_limits, topic_search, topic_tuning, topic_failures,
-    topic_drift, topic_pictures, topic_reproduce, topic_machine, topic_method;
+extern const Topic topic_figures, topic_side_by_side, topic_history, topic_speedup, topic_suite,
+    topic_metrics, topic_time, topic_gpu, topic_scaling, topic_lost_efficiency, topic_causes,
+    topic_phases, topic_observed, topic_usage, topic_limits, topic_search, topic_tuning,
+    topic_failures, topic_drift, topic_pictures, topic_reproduce, topic_machine, topic_method;
 
 /* The few sentences that a report opens with, the most important first. */
 Strings topics_findings(Arena *arena, const Analysis *analysis);

@@ -5,6 +5,7 @@
 static const Topic *const topics[] = {
     &topic_figures,
     &topic_side_by_side,
+    &topic_history,
     &topic_search,
     &topic_suite,
     &topic_speedup,

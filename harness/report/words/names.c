@@ -1,7 +1,9 @@
 #include "report/words/names.h"
 
 #include "analysis/scaling.h"
+#include "analysis/steps.h"
 #include "analysis/trend.h"
+#include "model/revision.h"
 
 #include <ctype.h>
 
@@ -77,6 +79,8 @@ uint32_t axes_of_names(const Sweep *sweep) {
     uint32_t axes = 0;
     for (size_t i = 0; i < sweep->axes.count; i++)
         axes |= (uint32_t)!axis_is_numeric(&sweep->axes.items[i]) << i;
+    if (sweep_has_history(sweep)) /* It has a chart of its own, and the others show its end. */
+        axes &= ~axes_behind(sweep, sweep_revision_axis(sweep));
     return axes & axes_of_problem(sweep) & axes_that_vary(sweep);
 }
 

@@ -1,0 +1,225 @@
+#include "analysis/steps.h"
+
+#include "analysis/analysis.h"
+#include "cases/cases.h"
+#include "model/observed.h"
+#include "model/revision.h"
+
+/* Pairs are judged again after each one, and a history has many suspects. tests/bench/revisions.c
+ * measures how often these let chance through. */
+static const double CONFIRMING_P = 0.001;
+enum { LEAST_PAIRS = 8 };
+
+typedef struct {
+    const Sample *sample;
+    size_t place;
+} PlacedSample;
+
+static int by_order_taken(const void *a, const void *b) {
+    uint32_t left = ((const PlacedSample *)a)->sample->order;
+    uint32_t right = ((const PlacedSample *)b)->sample->order;
+    return (left > right) - (left < right);
+}
+
+static double value_of(const Lineage *lineage, const Sample *sample) {
+    const Variant *variant = lineage->working.items[0]->sweep_case->variant;
+    return sample_time(sample, variant_metric(lineage->sweep, variant, lineage->measure));
+}
+
+static void find_pairs(Arena *arena, Lineage *lineage) {
+    LIST(PlacedSample) taken = {0};
+    for (size_t place = 0; place < lineage->working.count; place++) {
+        const CaseVersion *version = lineage->working.items[place]->version;
+        if (version)
+            LIST_EACH (sample, version->extras)
+                if (sample->role == ROLE_PAIR && sample_counts(sample))
+                    list_push(arena, &taken, (PlacedSample){sample, place});
+    }
+    if (taken.count)
+        qsort(taken.items, taken.count, sizeof *taken.items, by_order_taken);
+    for (size_t i = 1; i < taken.count; i++) {
+        bool rises = taken.items[i - 1].place < taken.items[i].place;
+        PlacedSample from = taken.items[i - rises], to = taken.items[i - !rises];
+        if (from.sample->run != to.sample->run || from.sample->round != to.sample->round)
+            continue;
+        list_push(arena, &lineage->pairs,
+                  (RevisionPair){from.place, to.place, from.sample, to.sample});
+        if (isnan(value_of(lineage, from.sample) + value_of(lineage, to.sample)))
+            lineage->measure = METRIC_E2E;
+    }
+}
+
+Lineages lineages_of(Arena *arena, const Dataset *dataset) {
+    const Sweep *sweep = dataset->sweep;
+    int axis = sweep_revision_axis(sweep);
+    Lineages lineages = {0};
+    HashIndex index SCOPED(hash_index_release) = {0};
+    LIST_EACH (result, dataset->cases) {
+        const Case *sweep_case = result->sweep_case;
+        if (!variant_uses(sweep_case->variant, axis))
+            continue;
+        Hash key = hash_word(values_digest(sweep, sweep_case->values, ~(1u << axis)),
+                             sweep_case->variant->position);
+        Lineage *lineage = hash_index_get(&index, key);
+        if (!lineage) {
+            lineage = arena_new(arena, Lineage);
+            *lineage = (Lineage){sweep, .measure = sweep->measures.items[0]};
+            hash_index_set(&index, key, lineage);
+            list_push(arena, &lineages, lineage);
+        }
+        if (result->pending || result->status == STATUS_OK)
+            list_push(arena, &lineage->working, result);
+        else
+            list_push(arena, &lineage->passed_over, result);
+    }
+    LIST_EACH (lineage, lineages)
+        find_pairs(arena, *lineage);
+    return lineages;
+}
+
+static bool higher_is_better(const Lineage *lineage) {
+    return lineage->sweep->metrics.items[lineage->measure].higher_is_better;
+}
+
+double pair_loss(const Lineage *lineage, const RevisionPair *pair) {
+    double change = log(value_of(lineage, pair->after) / value_of(lineage, pair->before));
+    return higher_is_better(lineage) ? -change : change;
+}
+
+static Distribution side_of(const Lineage *lineage, const CaseResult *result, double *values,
+                            size_t count) {
+    Distribution side = distribution_of(values, count);
+    distribution_set_step(&side, samples_step(&result->version->extras, lineage->measure));
+    return side;
+}
+
+RevisionStep step_between(const Lineage *lineage, size_t from, size_t to) {
+    RevisionStep step = {lineage, lineage->working.items[from], lineage->working.items[to],
+                         .ratio = NO_RATIO, .loss = NO_ESTIMATE};
+    size_t most = step.after->version ? step.after->version->extras.count : 0;
+    if (!most)
+        return step;
+    Arena arena SCOPED(arena_release) = {0};
+    double *before = arena_array(&arena, 3 * most, sizeof *before), *after = before + most,
+           *quotients = after + most;
+    unsigned flags = 0;
+    LIST_EACH (pair, lineage->pairs) {
+        if (pair->from != from || pair->to != to)
+            continue;
+        before[step.pairs] = value_of(lineage, pair->before);
+        after[step.pairs] = value_of(lineage, pair->after);
+        quotients[step.pairs] = after[step.pairs] / before[step.pairs];
+        flags |= pair->before->flags | pair->after->flags;
+        step.pairs++;
+    }
+    if (!step.pairs)
+        return step;
+    Distribution top = side_of(lineage, step.after, after, step.pairs),
+                 bottom = side_of(lineage, step.before, before, step.pairs);
+    step.ratio = ratio_of_pairs(distribution_of(quotients, step.pairs), &top, &bottom);
+    step.ratio.flags = flags | (unsigned)(step.before->stale || step.after->stale)
+                                   << FLAG_OLD_VERSION;
+    Estimate ratio = step.ratio.estimate;
+    step.loss =
+        higher_is_better(lineage) ? (Estimate){1 / ratio.value, 1 / ratio.hi, 1 / ratio.lo} : ratio;
+    return step;
+}
+
+static bool is_confirmed(const RevisionStep *step, double threshold) {
+    return step->pairs >= LEAST_PAIRS && ratio_p(&step->ratio) < CONFIRMING_P &&
+           fmax(step->loss.value, 1 / step->loss.value) >= 1 + threshold;
+}
+
+Bisection lineage_bisection(const Lineage *lineage, double threshold) {
+    Bisection found = {.state = BISECT_FOUND};
+    for (size_t to = 1; to < lineage->working.count; to++) {
+        RevisionStep step = step_between(lineage, to - 1, to);
+        if (is_confirmed(&step, threshold) && step.loss.value > fmax(1, found.step.loss.value))
+            found.step = step;
+    }
+    if (found.step.pairs)
+        return found;
+    RevisionStep whole = step_between(lineage, 0, lineage->working.count - 1);
+    if (whole.pairs >= LEAST_PAIRS && whole.loss.hi < 1 + threshold)
+        return (Bisection){BISECT_NONE, whole};
+    bool is_worse = is_confirmed(&whole, threshold) && whole.loss.value > 1;
+    return (Bisection){is_worse ? BISECT_WORSE : BISECT_OPEN, whole};
+}
+
+/* One revision's figure is noisy, so a few on each side of a place are asked too. */
+enum { WINDOW = 3, LEAST_GAPS_FOR_NOISE = 10 };
+
+/* The logarithm of each revision's figure, with the shifts between runs taken out. It stays level
+ * where there is no ratio, or only one of the few samples that `bisect` took. */
+static double *levels_of(Arena *arena, const Analysis *analysis, const Lineage *lineage) {
+    double *levels = arena_array(arena, lineage->working.count, sizeof *levels);
+    for (size_t i = 1; i < lineage->working.count; i++) {
+        const Summary *before = analysis_summary(analysis, lineage->working.items[i - 1]),
+                      *after = analysis_summary(analysis, lineage->working.items[i]);
+        Ratio ratio = summaries_compare(before, after, summaries_measure(before, after));
+        bool counts = estimate_exists(ratio.estimate) && !set_has(ratio.flags, FLAG_SEARCH_ONLY);
+        levels[i] = levels[i - 1] + (counts ? log(ratio.estimate.value) : 0);
+    }
+    return levels;
+}
+
+/* The standard deviation of the difference of two neighbours, from the median's size. A short
+ * history may be all steps, so it counts as having no noise. */
+static double noise_of(Arena *arena, const double *levels, size_t count) {
+    static const double DEVIATIONS_PER_MEDIAN = 1.48;
+    if (count <= LEAST_GAPS_FOR_NOISE)
+        return 0;
+    double *sizes = arena_array(arena, count - 1, sizeof *sizes);
+    for (size_t i = 1; i < count; i++)
+        sizes[i - 1] = fabs(levels[i] - levels[i - 1]);
+    return DEVIATIONS_PER_MEDIAN * distribution_of(sizes, count - 1).median.value;
+}
+
+static double window_level(const double *levels, size_t from, size_t end) {
+    double copy[WINDOW];
+    for (size_t i = from; i < end; i++)
+        copy[i - from] = levels[i];
+    return distribution_of(copy, end - from).median.value;
+}
+
+/* The size of the step that there may be just before `at`, or 0. It is either a lasting change of
+ * level, or a jump that is plain by itself, as that of a commit which the next one reverts. */
+static double suspected_size(const double *levels, size_t count, size_t at, double noise) {
+    double least = 0.75 * log1p(STEP_THRESHOLD), jump = levels[at] - levels[at - 1];
+    double lasting = window_level(levels, at, MIN(count, at + WINDOW)) -
+                     window_level(levels, at - MIN(at, WINDOW), at);
+    bool lasts = fabs(lasting) >= fmax(least, 1.5 * noise) && jump / lasting >= 1.0 / 3;
+    return lasts || fabs(jump) >= fmax(least, 3 * noise) ? fabs(jump) : 0;
+}
+
+/* Ruling out half of what was suspected takes far fewer pairs than ruling out the threshold. */
+static bool is_dismissed(const RevisionStep *step, double suspected) {
+    double bound = fmax(1 + STEP_THRESHOLD, exp(suspected / 2));
+    bool is_tied = ratio_order(step->loss) == ORDER_TIED;
+    bound = is_tied ? bound : 1 + STEP_THRESHOLD;
+    return step->loss.hi < bound && step->loss.lo > 1 / bound;
+}
+
+bool sweep_has_history(const Sweep *sweep) {
+    int axis = sweep_revision_axis(sweep);
+    return axis >= 0 && sweep->axes.items[axis].values.count >= 3;
+}
+
+HistorySteps history_steps(Arena *arena, const Analysis *analysis, const Lineages *lineages) {
+    HistorySteps steps = {0};
+    size_t most_pairs = (size_t)MAX(analysis->sweep->sampling.max_repeats, 2 * LEAST_PAIRS);
+    LIST_EACH (each, *lineages) {
+        size_t count = (*each)->working.count;
+        const double *levels = levels_of(arena, analysis, *each);
+        double noise = noise_of(arena, levels, count);
+        for (size_t at = 1; at < count; at++) {
+            RevisionStep step = step_between(*each, at - 1, at);
+            double suspected = suspected_size(levels, count, at, noise);
+            if (is_confirmed(&step, STEP_THRESHOLD))
+                list_push(arena, &steps.confirmed, step);
+            else if (suspected > 0 && !is_dismissed(&step, suspected))
+                list_push(arena, step.pairs < most_pairs ? &steps.open : &steps.undecided, step);
+        }
+    }
+    return steps;
+}

@@ -1,0 +1,69 @@
+/* Where a case's figure changes from one revision to the next. The ordinary samples only raise
+ * suspicions. A step is confirmed by pairs of its two revisions, taken afterwards and back to back,
+ * so that neither drift nor the luck that raised the suspicion is in them. The schedule and the
+ * report both judge by this file. docs/revisions.md has the method. */
+#pragma once
+
+#include "analysis/summary.h"
+
+/* The least step that a history reports, and that `bisect` looks for by default. */
+#define STEP_THRESHOLD 0.02
+
+/* Two samples with ROLE_PAIR. `from` is before `to`, and both are places in Lineage.working. */
+typedef struct {
+    size_t from, to;
+    const Sample *before, *after;
+} RevisionPair;
+
+/* The cases that differ only in their revision, from the first to the last. */
+typedef struct {
+    const Sweep *sweep;
+    LIST(const CaseResult *) working; /* they are ok, or not measured yet */
+    LIST(const CaseResult *) passed_over;
+    LIST(RevisionPair) pairs;
+    MetricId measure; /* the sweep's if all pairs have it, else end-to-end time */
+} Lineage;
+
+typedef LIST(Lineage *) Lineages;
+
+Lineages lineages_of(Arena *arena, const Dataset *dataset);
+/* How much worse the later side was, in logarithms. */
+double pair_loss(const Lineage *lineage, const RevisionPair *pair);
+
+/* What the pairs of two revisions say. */
+typedef struct {
+    const Lineage *lineage;
+    const CaseResult *before, *after;
+    size_t pairs;
+    Ratio ratio;   /* after over before, whichever way is better */
+    Estimate loss; /* the same, turned so that above 1 is worse */
+} RevisionStep;
+
+typedef LIST(RevisionStep) RevisionSteps;
+
+RevisionStep step_between(const Lineage *lineage, size_t from, size_t to);
+
+typedef struct {
+    RevisionSteps confirmed;
+    RevisionSteps open;      /* suspected, and more pairs would tell */
+    RevisionSteps undecided; /* suspected, and max_repeats pairs have not told */
+} HistorySteps;
+
+/* A sweep with fewer than three revisions has none. */
+bool sweep_has_history(const Sweep *sweep);
+HistorySteps history_steps(Arena *arena, const Analysis *analysis, const Lineages *lineages);
+
+typedef enum {
+    BISECT_NONE,  /* the last revision is not worse than the first by the threshold */
+    BISECT_OPEN,  /* the pairs so far do not tell */
+    BISECT_WORSE, /* it is worse, and no one step is confirmed */
+    BISECT_FOUND,
+} BisectState;
+
+typedef struct {
+    BisectState state;
+    RevisionStep step; /* the largest confirmed loss, or else the whole way from first to last */
+} Bisection;
+
+/* It takes a lineage with two working revisions or more. */
+Bisection lineage_bisection(const Lineage *lineage, double threshold);

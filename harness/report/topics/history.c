@@ -1,0 +1,352 @@
+/* How the cases changed from revision to revision. */
+#include "report/topics/history.h"
+
+#include "analysis/trend.h"
+#include "model/revision.h"
+#include "report/export/csv.h"
+#include "report/topics/comparison_table.h"
+#include "report/topics/topic.h"
+#include "results/case_result.h"
+
+enum { MOST_FINDINGS = 3, MOST_CHARTS = 4, MOST_NAMED = 5 };
+
+static const AxisValue *revision_of(const Sweep *sweep, const CaseResult *result) {
+    return case_revision(sweep, result->sweep_case);
+}
+
+static uint32_t other_axes(const Sweep *sweep) {
+    return axes_that_vary(sweep) & ~axes_behind(sweep, sweep_revision_axis(sweep));
+}
+
+static const char *spoken_lineage(Arena *arena, const Sweep *sweep, const CaseResult *result) {
+    return case_name(arena, sweep, result->sweep_case, other_axes(sweep), VOICE_SPOKEN);
+}
+
+static const char *with_subject(Arena *arena, const AxisValue *revision) {
+    const char *name = revision_name(arena, revision), *subject = revision_subject(revision);
+    return *subject ? arena_printf(arena, "%s (%s)", name, subject) : name;
+}
+
+/* "1.08× [1.06, 1.09] slower", or "1.00× [0.99, 1.01] as slow" for no clear change. */
+static const char *change_phrase(Arena *arena, const RevisionStep *step) {
+    bool timed = metric_is_time(&step->lineage->sweep->metrics.items[step->lineage->measure]);
+    Estimate loss = step->loss, gain = {1 / loss.value, 1 / loss.hi, 1 / loss.lo};
+    return arena_printf(arena, "%s %s", ratio_phrase(arena, loss.value > 1 ? loss : gain),
+                        loss.value > 1 ? (timed ? "slower" : "worse")
+                        : timed        ? "faster"
+                                       : "better");
+}
+
+static int by_falling_size(const void *a, const void *b) {
+    double left = fabs(log(((const RevisionStep *)a)->loss.value)),
+           right = fabs(log(((const RevisionStep *)b)->loss.value));
+    return (left < right) - (left > right);
+}
+
+typedef struct {
+    Lineages lineages;
+    HistorySteps steps; /* the confirmed ones go from the largest */
+} Story;
+
+static Story story_of(Arena *arena, const Analysis *analysis) {
+    if (!sweep_has_history(analysis->sweep))
+        return (Story){0};
+    Story story = {.lineages = lineages_of(arena, analysis->dataset)};
+    story.steps = history_steps(arena, analysis, &story.lineages);
+    RevisionSteps *confirmed = &story.steps.confirmed;
+    if (confirmed->count)
+        qsort(confirmed->items, confirmed->count, sizeof(RevisionStep), by_falling_size);
+    return story;
+}
+
+/* Any revision that does not work between a step's two sides may be its true cause. */
+static const char *doubt_of(Arena *arena, const RevisionStep *step) {
+    const Sweep *sweep = step->lineage->sweep;
+    size_t between =
+        revision_of(sweep, step->after)->position - revision_of(sweep, step->before)->position - 1;
+    return between ? arena_printf(arena,
+                                  " The cause may also be in the %zu revision%s between them, "
+                                  "which could not be measured.",
+                                  between, plural(between))
+                   : "";
+}
+
+static void add_step_findings(Arena *arena, Strings *findings, const Story *story) {
+    Strings told = {0};
+    LIST_EACH (step, story->steps.confirmed) {
+        const Sweep *sweep = step->lineage->sweep;
+        const AxisValue *revision = revision_of(sweep, step->after);
+        size_t known = told.count;
+        strings_add_once(arena, &told, revision->text);
+        if (told.count > known && told.count <= MOST_FINDINGS)
+            strings_printf(
+                arena, findings, "At %s, %s became %s %s than at %s.%s",
+                with_subject(arena, revision), spoken_lineage(arena, sweep, step->after),
+                change_phrase(arena, step), spoken_measure(arena, sweep, step->lineage->measure),
+                revision_name(arena, revision_of(sweep, step->before)), doubt_of(arena, step));
+    }
+    if (told.count > MOST_FINDINGS)
+        strings_printf(arena, findings, "changes.csv has the steps at %zu more revision%s.",
+                       told.count - MOST_FINDINGS, plural(told.count - MOST_FINDINGS));
+    size_t open = story->steps.open.count, undecided = story->steps.undecided.count;
+    if (open)
+        strings_printf(arena, findings,
+                       "%zu possible step%s not been checked; `sweepbench run` does that.", open,
+                       open == 1 ? " has" : "s have");
+    if (undecided)
+        strings_printf(
+            arena, findings,
+            "%zu possible step%s neither confirmed nor ruled out within \"max_repeats\" pairs.",
+            undecided, undecided == 1 ? " was" : "s were");
+}
+
+static bool answer_changes(const CaseResult *before, const CaseResult *after) {
+    return !before->pending && !after->pending &&
+           before->machine->class_hash == after->machine->class_hash &&
+           answers_differ(result_answer(before), result_answer(after));
+}
+
+static void add_answer_findings(Arena *arena, Strings *findings, const Lineages *lineages) {
+    Strings told = {0};
+    LIST_EACH (each, *lineages) {
+        const Sweep *sweep = (*each)->sweep;
+        for (size_t i = 1; i < (*each)->working.count && told.count < MOST_FINDINGS; i++) {
+            const CaseResult *after = (*each)->working.items[i];
+            const AxisValue *revision = revision_of(sweep, after);
+            if (!answer_changes((*each)->working.items[i - 1], after) ||
+                strings_contain(&told, revision->text))
+                continue;
+            list_push(arena, &told, revision->text);
+            strings_printf(arena, findings, "At %s, %s began to give another answer.",
+                           with_subject(arena, revision), spoken_lineage(arena, sweep, after));
+        }
+    }
+}
+
+static void add_passed_over(Arena *arena, Strings *findings, const Lineages *lineages) {
+    HashIndex seen SCOPED(hash_index_release) = {0};
+    Strings names = {0};
+    LIST_EACH (lineage, *lineages)
+        LIST_EACH (result, (*lineage)->passed_over) {
+            const AxisValue *revision = revision_of((*lineage)->sweep, *result);
+            if (hash_index_add(&seen, hash_string(0, revision->text)) && names.count < MOST_NAMED)
+                list_push(arena, &names, with_subject(arena, revision));
+        }
+    if (seen.count > names.count)
+        strings_printf(arena, &names, "and %zu more", seen.count - names.count);
+    if (seen.count)
+        strings_printf(arena, findings, "Passed over, for failing to build or run: %s.",
+                       strings_joined(arena, &names, ", "));
+}
+
+/* Only what `bisect` visited has figures after it, which is too little to rule out a step. */
+static bool is_measured_throughout(const Analysis *analysis) {
+    LIST_EACH (summary, analysis->cases)
+        if (summary->result->pending || set_has(summary->flags, FLAG_SEARCH_ONLY))
+            return false;
+    return analysis->ok_cases > 0;
+}
+
+void history_add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
+    Story story = story_of(arena, analysis);
+    size_t before = findings->count;
+    add_step_findings(arena, findings, &story);
+    if (story.lineages.count && findings->count == before && is_measured_throughout(analysis))
+        strings_printf(arena, findings, "No step of %g%% or more was found in %zu revisions.",
+                       100 * STEP_THRESHOLD, sweep_revisions(analysis->sweep).count);
+    add_answer_findings(arena, findings, &story.lineages);
+    add_passed_over(arena, findings, &story.lineages);
+}
+
+void history_write_csv(Text *out, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    Arena arena SCOPED(arena_release) = {0};
+    Story story = story_of(&arena, analysis);
+    ColumnRefs axes =
+        columns_of_axes(&arena, sweep, ~axes_behind(sweep, sweep_revision_axis(sweep)));
+    text_add(out, "revision,subject,variant,");
+    LIST_EACH (axis, axes)
+        csv_add_text(out, (*axis)->name);
+    text_add(out, "ratio,ratio_lo,ratio_hi,measure,previous_revision,pairs\r\n");
+    LIST_EACH (step, story.steps.confirmed) {
+        csv_add_text(out, revision_of(sweep, step->after)->text);
+        csv_add_text(out, revision_subject(revision_of(sweep, step->after)));
+        csv_add_text(out, step->after->sweep_case->variant->name);
+        LIST_EACH (axis, axes)
+            csv_add_column(out, &arena, *axis, analysis_summary(analysis, step->after));
+        csv_add_estimate(out, step->ratio.estimate);
+        csv_add_text(out, measure_name(sweep, step->lineage->measure));
+        csv_add_text(out, revision_of(sweep, step->before)->text);
+        csv_add_number(out, (double)step->pairs);
+        csv_end_row(out);
+    }
+}
+
+static Table step_table(Arena *arena, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    Table table = {arena, .title = "Confirmed steps"};
+    Story story = story_of(arena, analysis);
+    LIST_EACH (step, story.steps.confirmed) {
+        table_add_row(&table, step->loss.value > 1 ? ROW_BAD : ROW_STRONG, false);
+        table_add_text(&table, "revision", revision_name(arena, revision_of(sweep, step->after)));
+        table_add_text(&table, "subject", revision_subject(revision_of(sweep, step->after)));
+        table_add_text(
+            &table, "case",
+            case_name(arena, sweep, step->after->sweep_case, other_axes(sweep), VOICE_LISTED));
+        table_add_text(&table, "measure", measure_name(sweep, step->lineage->measure));
+        table_add_ratio(&table, "new / old", step->ratio.estimate);
+        table_add_decimal(&table, "pairs", (double)step->pairs, 0);
+    }
+    return table;
+}
+
+static Table ends_table(Arena *arena, const Analysis *analysis) {
+    Comparison comparison SCOPED(comparison_release) =
+        compare_revisions(analysis, DEFAULT_THRESHOLD);
+    return comparison_table(arena, &comparison, "The last revision against the first");
+}
+
+static Hash problem_key(const Lineage *lineage) {
+    const Sweep *sweep = lineage->sweep;
+    return values_key(0, sweep, lineage->working.items[0]->sweep_case->values,
+                      axes_of_problem(sweep) & other_axes(sweep));
+}
+
+static void mark_steps(Figure *figure, const Story *story, Hash problem) {
+    Chart *chart = figure->chart;
+    for (size_t place = 0; place < figure->places.count; place++) {
+        const AxisValue *revision = revision_of(figure->sweep, figure->places.items[place]->result);
+        const RevisionStep *largest = NULL;
+        LIST_EACH (step, story->steps.confirmed)
+            if (!largest && revision_of(figure->sweep, step->after) == revision &&
+                problem_key(step->lineage) == problem)
+                largest = step;
+        if (largest)
+            chart_add_tick(chart, &chart->x.opposite, (double)place,
+                           arena_printf(figure->arena, "%s %+.0f%%",
+                                        revision_name(figure->arena, revision),
+                                        100 * (largest->ratio.estimate.value - 1)));
+    }
+}
+
+/* Draws those of the lineages that are on the example's problem. */
+static void add_chart(Section *section, const Analysis *analysis, const Story *story,
+                      const Lineages *lineages, const Lineage *example) {
+    Arena *arena = section->arena;
+    const Sweep *sweep = analysis->sweep;
+    int axis = sweep_revision_axis(sweep);
+    Figure figure =
+        figure_along(arena, sweep, axis,
+                     (FigureRequest){chart_name(arena, "history", section->charts.count + 1),
+                                     .title = "History", .x_scale = FIGURE_EVEN});
+    figure_split(&figure, true, axes_of_tuning(sweep) & axes_that_vary(sweep));
+    figure_add_value(&figure, median_column(arena, sweep, analysis->measure));
+    LIST_EACH (lineage, *lineages)
+        if ((*lineage)->working.count && problem_key(*lineage) == problem_key(example))
+            LIST_EACH (result, (*lineage)->working)
+                figure_add_case(&figure, analysis_summary(analysis, *result));
+    figure.subtitle =
+        problem_name(arena, sweep, example->working.items[0]->sweep_case->problem, 1u << axis);
+    figure.caption = "A marked revision is a confirmed step. Any other jump may be the machine's.";
+    Chart *chart = figure_draw(&figure);
+    chart->y.scale = SCALE_TIGHT;
+    mark_steps(&figure, story, problem_key(example));
+    chart_finish(chart, &section->charts);
+}
+
+/* A step of a few percent would be lost on a scale that held every case, so where there are steps
+ * only their cases are drawn. */
+static void add_charts(Section *section, const Analysis *analysis) {
+    Story story = story_of(section->arena, analysis);
+    HashIndex seen SCOPED(hash_index_release) = {0}, problems SCOPED(hash_index_release) = {0};
+    Lineages stepped = {0};
+    LIST_EACH (step, story.steps.confirmed)
+        if (hash_index_add(&seen, hash_word(0, (uintptr_t)step->lineage)))
+            list_push(section->arena, &stepped, (Lineage *)step->lineage);
+    const Lineages *drawn = stepped.count ? &stepped : &story.lineages;
+    for (size_t i = 0; i < drawn->count && section->charts.count < MOST_CHARTS; i++) {
+        const Lineage *lineage = drawn->items[stepped.count ? i : drawn->count - 1 - i];
+        if (lineage->working.count && hash_index_add(&problems, problem_key(lineage)))
+            add_chart(section, analysis, &story, drawn, lineage);
+    }
+}
+
+static void fill_section(Section *section, const Analysis *analysis) {
+    if (sweep_revisions(analysis->sweep).count < 2)
+        return;
+    add_charts(section, analysis);
+    section_add_table(section, step_table, OPEN_UNLESS_HUGE);
+    section_add_table(section, ends_table, OPEN_IF_SHORT);
+}
+
+const Topic topic_history = {"revisions", "Revisions", history_add_findings, fill_section};
+
+static void write_outcome(Text *out, Arena *arena, Bisection bisection, double threshold) {
+    const RevisionStep *step = &bisection.step;
+    const Sweep *sweep = step->lineage->sweep;
+    const AxisValue *before = revision_of(sweep, step->before),
+                    *after = revision_of(sweep, step->after);
+    if (bisection.state == BISECT_FOUND)
+        text_printf(out, "%s %s\n", after->text,
+                    *revision_subject(after) ? revision_subject(after) : "(the working tree)");
+    Text line SCOPED(text_release) = {0};
+    text_printf(&line, "%s: ",
+                case_name(arena, sweep, step->after->sweep_case, other_axes(sweep), VOICE_LISTED));
+    if (step->pairs)
+        text_printf(&line, "%s is %s as at %s, in %zu pairs.",
+                    measure_phrase(arena, sweep, step->lineage->measure),
+                    arena_printf(arena, "%s as much at %s",
+                                 ratio_phrase(arena, step->ratio.estimate),
+                                 revision_name(arena, after)),
+                    revision_name(arena, before), step->pairs);
+    else
+        text_add(&line, "not measured.");
+    if (bisection.state == BISECT_FOUND)
+        text_printf(&line, "%s%s", doubt_of(arena, step),
+                    answer_changes(step->before, step->after) ? " Its answer differs too." : "");
+    if (bisection.state == BISECT_OPEN && step->pairs)
+        text_printf(&line, " A loss of %g%% is not ruled out.", 100 * threshold);
+    text_add_one_line(out, text_string(&line));
+    text_add_char(out, '\n');
+}
+
+BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *only,
+                            double threshold, bool *was_compared) {
+    Arena arena SCOPED(arena_release) = {0};
+    Lineages all = lineages_of(&arena, dataset), chosen = {0};
+    LIST(Bisection) outcomes = {0};
+    BisectState gravest = BISECT_NONE;
+    LIST_EACH (lineage, all) {
+        const CaseResult *example = (*lineage)->working.count ? (*lineage)->working.items[0]
+                                                              : (*lineage)->passed_over.items[0];
+        if (!variant_is_chosen(example->sweep_case->variant, only))
+            continue;
+        list_push(&arena, &chosen, *lineage);
+        if ((*lineage)->working.count >= 2)
+            list_push(&arena, &outcomes, lineage_bisection(*lineage, threshold));
+    }
+    *was_compared = outcomes.count > 0;
+    LIST_EACH (outcome, outcomes) {
+        gravest = MAX(gravest, outcome->state);
+        *was_compared = *was_compared && estimate_has_interval(outcome->step.loss);
+    }
+    if (gravest == BISECT_WORSE)
+        text_add(out, "The last revision is worse, but no one commit is confirmed as the cause. "
+                      "The loss may be gradual; `sweepbench run` charts it.\n");
+    else if (gravest != BISECT_FOUND && *was_compared)
+        text_printf(out,
+                    gravest == BISECT_NONE
+                        ? "No commit made things worse by %g%% or more.\n"
+                        : "No commit was found to make things worse by %g%% or more.\n",
+                    100 * threshold);
+    else if (gravest != BISECT_FOUND)
+        text_add(out, "Too little could be measured to tell.\n");
+    LIST_EACH (outcome, outcomes)
+        if (outcome->state == gravest)
+            write_outcome(out, &arena, *outcome, threshold);
+    Strings notes = {0};
+    add_passed_over(&arena, &notes, &chosen);
+    LIST_EACH (note, notes)
+        text_printf(out, "%s\n", *note);
+    return gravest;
+}

@@ -1,0 +1,136 @@
+#include "schedule/revisions.h"
+
+#include "analysis/analysis.h"
+#include "analysis/steps.h"
+#include "search/change_point.h"
+
+/* Each case gets this many pairs of the two ends before any gets more, so that the search begins
+ * with the plainest loss. */
+enum { FIRST_PAIRS = 2 };
+/* A search that cannot decide ends after this many times max_repeats pairs of one case. */
+enum { PAIRS_PER_MAX_REPEAT = 4 };
+
+/* The run's samples so far. */
+typedef struct {
+    Arena arena;
+    Dataset dataset;
+    Lineages lineages;
+} Standing;
+
+/* What could not be built in an earlier run is tried again, as it is by `run`. */
+static void standing_take(Standing *standing, const Schedule *schedule) {
+    const Plan *plan = schedule->plan;
+    *standing = (Standing){0};
+    const CaseVersion **versions =
+        arena_array(&standing->arena, plan->cases.count, sizeof(CaseVersion *));
+    LIST_EACH (planned, plan->cases) {
+        bool is_retried = planned->state == PLAN_UNSTARTED && !planned->set_aside &&
+                          planned->version->samples.count == 1 &&
+                          planned->version->samples.items[0].provisional;
+        versions[planned->sweep_case->position] = is_retried ? NULL : planned->version;
+    }
+    dataset_of_versions(&standing->dataset, plan->sweep, versions, &plan->versions);
+    standing->lineages = lineages_of(&standing->arena, &standing->dataset);
+}
+
+static void standing_release(Standing *standing) {
+    dataset_release(&standing->dataset);
+    arena_release(&standing->arena);
+}
+
+static PlannedCase *planned_of(const Schedule *schedule, const CaseResult *result) {
+    return schedule_case(schedule, result->sweep_case);
+}
+
+/* Every open step gets a pair in turn, so that a spell of load cannot decide any of them. */
+bool strategy_confirm_steps(Schedule *schedule, Error *error) {
+    bool ok = true, goes_on = schedule->executor.store && sweep_has_history(schedule->plan->sweep);
+    while (ok && goes_on) {
+        Standing standing SCOPED(standing_release);
+        Analysis analysis SCOPED(analysis_release);
+        standing_take(&standing, schedule);
+        analysis_build_speedups(&analysis, &standing.dataset);
+        HistorySteps steps = history_steps(&standing.arena, &analysis, &standing.lineages);
+        goes_on = false;
+        LIST_EACH (step, steps.open) {
+            PlannedCase *before = planned_of(schedule, step->before),
+                        *after = planned_of(schedule, step->after);
+            if (ok && plan_may_run(before) && plan_may_run(after)) {
+                goes_on = true;
+                ok = schedule_take_pair(schedule, before, after, error);
+            }
+        }
+    }
+    return ok;
+}
+
+/* The search within one lineage. */
+typedef struct {
+    size_t pairs, working; /* when the proposal was made */
+    Proposal proposal;
+    bool is_over;
+} Hunt;
+
+static void revise_hunt(Hunt *hunt, const Lineage *lineage, double threshold, bool *found) {
+    if (hunt->working == lineage->working.count && hunt->pairs == lineage->pairs.count)
+        return;
+    *hunt = (Hunt){lineage->pairs.count, lineage->working.count, .is_over = true};
+    BisectState state =
+        hunt->working < 2 ? BISECT_NONE : lineage_bisection(lineage, threshold).state;
+    *found = *found || state == BISECT_FOUND;
+    if (state == BISECT_NONE ||
+        hunt->pairs >= PAIRS_PER_MAX_REPEAT * (size_t)lineage->sweep->sampling.max_repeats)
+        return;
+    Arena arena SCOPED(arena_release) = {0};
+    Contrasts contrasts = {0};
+    LIST_EACH (pair, lineage->pairs)
+        list_push(&arena, &contrasts, (Contrast){pair->from, pair->to, pair_loss(lineage, pair)});
+    hunt->proposal = change_point_propose(hunt->working, &contrasts, threshold);
+    hunt->is_over = false;
+}
+
+static double urgency(const Hunt *hunt) {
+    return hunt->pairs < FIRST_PAIRS ? 2 : hunt->proposal.chance;
+}
+
+/* Gives the two cases to take next, or false once the search is over. */
+static bool choose_pair(const Schedule *schedule, const Standing *standing, Hunt *hunts,
+                        double threshold, PlannedCase *pair[2]) {
+    const Hunt *best = NULL;
+    bool found = false;
+    for (size_t i = 0; i < standing->lineages.count; i++) {
+        const Lineage *lineage = standing->lineages.items[i];
+        Hunt *hunt = &hunts[i];
+        if (!lineage->working.count || !planned_of(schedule, lineage->working.items[0])->selected)
+            continue;
+        revise_hunt(hunt, lineage, threshold, &found);
+        if (hunt->is_over || (best && urgency(hunt) <= urgency(best)))
+            continue;
+        PlannedCase *before = planned_of(schedule, lineage->working.items[hunt->proposal.from]),
+                    *after = planned_of(schedule, lineage->working.items[hunt->proposal.to]);
+        if (plan_may_run(before) && plan_may_run(after)) {
+            best = hunt;
+            pair[0] = before;
+            pair[1] = after;
+        }
+    }
+    return best && !found;
+}
+
+bool strategy_bisect(Schedule *schedule, double threshold, Error *error) {
+    LIST_EACH (planned, schedule->plan->cases)
+        schedule_order(schedule, planned, (SampleOrder){0});
+    Hunt *hunts = memory_zeroed(schedule->plan->cases.count, sizeof *hunts);
+    bool ok = true;
+    while (ok) {
+        Standing standing SCOPED(standing_release);
+        PlannedCase *pair[2] = {0};
+        standing_take(&standing, schedule);
+        if (!choose_pair(schedule, &standing, hunts, threshold, pair))
+            break;
+        ok = schedule_warm_up(schedule, pair[1], error) &&
+             schedule_take_pair(schedule, pair[0], pair[1], error);
+    }
+    free(hunts);
+    return ok;
+}

@@ -41,6 +41,27 @@ static int sleeps(void) {
     return failures;
 }
 
+static void *drain(void *pipe_end) {
+    char bytes[4096];
+    while (read(*(int *)pipe_end, bytes, sizeof bytes) > 0)
+        continue;
+    return NULL;
+}
+
+/* A signal can cut short a write that has to wait for room. */
+static int fills_pipe(void) {
+    static char bytes[1 << 20];
+    int ends[2], failures = 0;
+    pthread_t reader;
+    if (pipe(ends) || pthread_create(&reader, NULL, drain, &ends[0]))
+        return 1;
+    while (cpu_time_is_left()) {
+        compute(50000);
+        failures += write(ends[1], bytes, sizeof bytes) != sizeof bytes;
+    }
+    return failures;
+}
+
 static int keeps_errno(void) {
     errno = EDOM;
     keep_busy();
@@ -134,6 +155,7 @@ int main(int argc, char **argv) {
         const char *name;
         int (*run)(void);
     } habits[] = {{"sleeps", sleeps},
+                  {"fills-pipe", fills_pipe},
                   {"keeps-errno", keeps_errno},
                   {"handles-signals", handles_signals},
                   {"blocks-signals", blocks_signals},

@@ -140,7 +140,7 @@ static void read_lines(Arena *arena, const char *output, const Query *queries, s
 }
 
 static void find_lines(Arena *arena, Launcher *launcher, const Query *queries, size_t count) {
-    const char *program = launcher ? path_search(arena, "addr2line", NULL) : NULL;
+    const char *program = path_search(arena, "addr2line", NULL);
     for (size_t most = MOST_ADDRESSES_A_CALL; program && count && most;) {
         size_t asked = MIN(count, most);
         Step step = {.argv = STRINGS(program, "-afiC", "-e", queries->code->module)};

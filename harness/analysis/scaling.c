@@ -134,14 +134,14 @@ static int by_first_case(const void *a, const void *b) {
 
 /* Sizes are whole numbers, so a grown problem is seldom an exact multiple of the first. */
 double scaling_work_ratio(const Sweep *sweep, const Case *sweep_case, const Case *first) {
-    if (sweep_sizes_per_worker(sweep))
-        return sweep_case->values[sweep->scaling.axis]->number /
-               first->values[sweep->scaling.axis]->number;
-    if (!sweep_case->ungrown)
+    SweepScaling scaling = sweep->scaling;
+    if (sweep_case->variant->growing)
+        return NAN;
+    int axis = sweep_case->ungrown ? scaling.grown_axis : scaling.per_axis;
+    if (axis < 0 || !sweep_case->values[axis])
         return 1;
-    return pow(sweep_case->values[sweep->scaling.grown_axis]->number /
-                   first->values[sweep->scaling.grown_axis]->number,
-               sweep->scaling.growth_power);
+    return pow(sweep_case->values[axis]->number / first->values[axis]->number,
+               scaling.growth_power);
 }
 
 /* A rate has the work in it already. */
@@ -162,13 +162,22 @@ static double most_to_fit(const Sweep *sweep, const Curve *curve) {
                : INFINITY;
 }
 
+/* Amdahl's law is for work that stays the same, and Gustafson's for work that keeps pace. */
+static bool suits_the_law(const Curve *curve, const Summary *point) {
+    const Sweep *sweep = point->sweep;
+    double work = scaling_work_ratio(sweep, point->sweep_case, curve->reference->sweep_case);
+    return sweep->scaling.weak
+               ? point->sweep_case->ungrown || fabs(work / curve_growth(curve, point) - 1) < 1e-9
+               : work == 1;
+}
+
 static Fit fit_curve(const Sweep *sweep, const Curve *curve) {
     double most = most_to_fit(sweep, curve);
     FitPoint *points = memory_zeroed(curve->points.count, sizeof *points);
     size_t used = 0;
     LIST_EACH (point, curve->points)
         if (scaling_count(sweep, *point) <= most && estimate_exists((*point)->efficiency) &&
-            !summary_is_oversubscribed(*point))
+            !summary_is_oversubscribed(*point) && suits_the_law(curve, *point))
             points[used++] = (FitPoint){curve_growth(curve, *point), (*point)->own_speedup.value};
     Fit fit = fit_serial_fraction(points, used, sweep->scaling.weak);
     free(points);
@@ -184,7 +193,7 @@ static void compare_with_reference(const Curve *curve, Summary *summary) {
     if (summary == curve->reference)
         summary->own_speedup.lo = summary->own_speedup.hi = NAN;
     summary->efficiency = estimate_scaled(summary->own_speedup, 1 / growth);
-    if (!summary->sweep->scaling.weak)
+    if (!summary->sweep->scaling.weak && suits_the_law(curve, summary))
         summary->karp_flatt = karp_flatt(summary->own_speedup.value, growth);
 }
 
@@ -212,7 +221,7 @@ static void add_family(Analysis *analysis, const CurvePoint *members, size_t cou
     for (size_t i = 0; i < count; i++)
         grows = grows || members[i].count != members[0].count;
     /* One count says nothing of scaling, though one worker is efficient by definition. */
-    if (!grows && members[0].count != 1)
+    if ((!grows && members[0].count != 1) || isnan(work_ratio(&empty, empty.reference)))
         return;
     Curve curve = empty;
     for (size_t i = 0; i < count; i++) {

@@ -9,7 +9,7 @@ typedef LIST(const Curve *) CurveRefs;
 void scaling_analyse(Analysis *analysis);
 /* The case's threads, or whatever the scaling axis counts; NAN if it has no such number. */
 double scaling_count(const Sweep *sweep, const Summary *summary);
-/* How many times more work the case has than `first`, which is on its curve. */
+/* How many times more work the case has than `first`, which is on its curve; NAN if unknown. */
 double scaling_work_ratio(const Sweep *sweep, const Case *sweep_case, const Case *first);
 bool summary_is_oversubscribed(const Summary *summary);
 /* For each variant, the curve with the fastest point among those that start on this problem. */

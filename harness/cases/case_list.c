@@ -1,6 +1,7 @@
 #include "cases/case_list.h"
 
 #include "cases/cases.h"
+#include "cases/growth.h"
 #include "model/revision.h"
 
 #include <math.h>
@@ -123,6 +124,7 @@ void sweep_order_cases(Sweep *sweep) {
     qsort_r(sweep->cases.items, sweep->cases.count, sizeof(Case *), compare_cases, sweep);
     for (size_t i = 0; i < sweep->cases.count; i++)
         sweep->cases.items[i]->position = i;
+    sweep_find_growth(sweep);
     sweep_link_baselines(sweep);
 }
 
@@ -169,14 +171,8 @@ static const Case *find_baseline(const Sweep *sweep, const Baselines *baselines,
         return NULL;
     const Case *baseline =
         hash_index_get(&baselines->cases, baseline_digest(sweep, baselines, sweep_case));
-    return baseline && case_workers_in_problem(sweep, baseline) ==
-                           case_workers_in_problem(sweep, sweep_case)
-               ? baseline
-               : NULL;
-}
-
-static uint32_t axes_that_add_work(const Sweep *sweep) {
-    return sweep_sizes_per_worker(sweep) ? axes_behind_count(sweep) : 0;
+    return baseline && case_own_size(sweep, baseline) == case_own_size(sweep, sweep_case) ? baseline
+                                                                                          : NULL;
 }
 
 uint32_t axes_matched_in_baseline(const Sweep *sweep) {

@@ -76,13 +76,3 @@ const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant) {
 uint32_t axes_behind_count(const Sweep *sweep) {
     return axes_behind(sweep, sweep->scaling.axis) & axes_of_tuning(sweep);
 }
-
-bool sweep_sizes_per_worker(const Sweep *sweep) {
-    return sweep->scaling.weak && sweep->scaling.grown_axis < 0 && sweep->scaling.axis >= 0;
-}
-
-const AxisValue *case_workers_in_problem(const Sweep *sweep, const Case *sweep_case) {
-    const AxisValue *workers =
-        sweep_sizes_per_worker(sweep) ? sweep_case->values[sweep->scaling.axis] : NULL;
-    return workers && workers->number != 1 ? workers : NULL;
-}

@@ -24,10 +24,5 @@ const Case *variant_smallest_case(const Sweep *sweep, const Variant *variant);
 
 /* The swept axes that make up the count on the scaling axis. */
 uint32_t axes_behind_count(const Sweep *sweep);
-/* Whether the sweep is weak scaling in which the size given is already that of one worker. */
-bool sweep_sizes_per_worker(const Sweep *sweep);
-/* There each number of workers solves a problem of its own. This gives that number, or NULL if it
- * is 1 or the sweep is of another kind. */
-const AxisValue *case_workers_in_problem(const Sweep *sweep, const Case *sweep_case);
 /* The tuning axes on which a case's baseline has the case's own value. */
 uint32_t axes_matched_in_baseline(const Sweep *sweep);

@@ -42,8 +42,30 @@ static void add_activity(Text *out, const Activity *activity, const Queue *queue
     }
 }
 
+/* Without the config, the programs cannot be looked at, so each case's newest samples count. */
+static bool plan_as_stored(Job *job, Error *error) {
+    Sweep *sweep = &job->sweep;
+    const Machine *machine = &job->record.runs.items[job->record.runs.count - 1]->machine;
+    if (!sweep_expand(sweep, machine->cores, machine->cpus, error))
+        return false;
+    CaseKey *keys = arena_array(&sweep->arena, sweep->cases.count, sizeof *keys);
+    SWEEP_EACH_CASE (sweep_case, sweep) {
+        const History *history = record_history(&job->record, sweep_case);
+        keys[sweep_case->position] = history ? history->version->key : (CaseKey){0};
+    }
+    return plan_build(&job->plan, sweep, &job->record, keys, &job->request.choices, error);
+}
+
+static bool read_stored_config(Job *job, JobRequest request, const char *results, Error *error) {
+    *job = (Job){.request = request, .results_folder = results, .writer.fd = -1};
+    return record_open(&job->record, results, error) &&
+           location_load_stored_config(&request.location, &job->record, &job->sweep, error);
+}
+
 /* A sweep that is on a cluster is judged by what its nodes measure, not by this machine. */
 static bool plan_where_it_runs(Job *job, const Queue *queue, Error *error) {
+    if (!job->sweep.path)
+        return plan_as_stored(job, error);
     if (!record_open(&job->record, job->results_folder, error))
         return false;
     const Run *last = cluster_last_run(&job->record);
@@ -59,8 +81,10 @@ static bool adopt_options(Job *job, const Activity *activity, Error *error) {
     JobRequest request = job->request;
     if (request.location.overrides.count)
         return true;
+    job->request.choices = request.choices = activity->choices;
+    if (!job->sweep.path)
+        return true; /* A stored config has the run's --set in it. */
     request.location.overrides = activity->overrides;
-    request.choices = activity->choices;
     job_release(job);
     return job_read_config(job, request, error);
 }
@@ -121,7 +145,10 @@ static int status(const Options *options) {
     Text out SCOPED(text_release) = {0};
     Arena arena SCOPED(arena_release) = {0};
     Activity activity;
-    bool ok = job_read_config(&job, job_request(options), &error);
+    JobRequest request = job_request(options);
+    const char *results = location_results(&arena, &request.location);
+    bool ok = results ? read_stored_config(&job, request, results, &error)
+                      : job_read_config(&job, request, &error);
     bool running = ok && activity_read(job.results_folder, &arena, &activity);
     ok = ok && (!running || adopt_options(&job, &activity, &error));
     if (ok && was_last_tuned(job.results_folder))
@@ -133,12 +160,14 @@ static int status(const Options *options) {
 
 const Command command_status = {
     .name = "status",
-    .operands = "[CONFIG]",
+    .operands = "[SOURCE]",
     .max_operands = 1,
     .summary = "Show a sweep's progress, failures and time left",
-    .details = "It works while the sweep runs, here or on Slurm, and after it has stopped. While\n"
-               "it runs here, it shows the case in hand and the deadline; otherwise, give it the\n"
-               "same --set options as the run. CONFIG defaults to sweep.json.\n",
+    .details =
+        "It works while the sweep runs, here or on Slurm, and after it has stopped. While\n"
+        "it runs here, it shows the case in hand and the deadline; otherwise, give it the\n"
+        "same --set options as the run. SOURCE is a config, which defaults to sweep.json, or\n"
+        "a sweep's name or results folder, for which nothing is checked for staleness.\n",
     .options = {"dir", "set", "revisions", "measure", "verbose"},
     .run = status,
 };

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LINES_SHOWN_AT_EACH_END = 40 };
+enum { LINES_SHOWN_AT_EACH_END = 40, LONGEST_LINE = 300 };
 
 static void add_values(Text *out, const Sweep *sweep, const Sample *sample) {
     text_printf(out, "  read     wall_s=%.6g e2e_s=%.6g", sample->values[METRIC_WALL],
@@ -23,23 +23,40 @@ static void add_values(Text *out, const Sweep *sweep, const Sample *sample) {
     text_add_char(out, '\n');
 }
 
+/* What is no text has been stored with U+FFFD in place of its bytes. */
+static bool is_binary(const char *line) {
+    size_t replaced = 0;
+    for (const char *at = line; (at = strstr(at, "\uFFFD")); at++)
+        replaced++;
+    return replaced > 4 && replaced * 10 > strlen(line);
+}
+
 static void add_output(Text *out, const Output *output) {
     Text all SCOPED(text_release) = {0};
     output_describe(&all, output);
-    size_t total = 0, number = 0;
-    for (const char *at = all.bytes; (at = strchr(at, '\n')); at++)
-        total++;
+    Arena arena SCOPED(arena_release) = {0};
+    Strings lines = {0};
+    size_t binary = 0;
     char *rest = all.bytes;
-    for (const char *line; number < total && (line = strsep(&rest, "\n")); number++) {
+    for (const char *line; (line = strsep(&rest, "\n")) && rest;) {
+        if (is_binary(line))
+            binary++;
+        else
+            list_push(&arena, &lines, line);
+    }
+    size_t total = lines.count;
+    for (size_t number = 0; number < total; number++) {
+        const char *line = lines.items[number];
         if (number < LINES_SHOWN_AT_EACH_END || total - number <= LINES_SHOWN_AT_EACH_END) {
-            text_add(out, "    | ");
-            text_add_one_line(out, line);
-            text_add_char(out, '\n');
+            text_printf(out, "    | %s%s\n", arena_one_line(&arena, line, LONGEST_LINE),
+                        strlen(line) > LONGEST_LINE ? "..." : "");
         } else if (number == LINES_SHOWN_AT_EACH_END) {
             text_printf(out, "    (%zu lines left out)\n",
                         total - 2 * (size_t)LINES_SHOWN_AT_EACH_END);
         }
     }
+    if (binary)
+        text_add(out, "    (binary output left out)\n");
 }
 
 /* Returns whether the attempt went well or was skipped. */

@@ -2,6 +2,7 @@
  * `measure`, `suite` and `baseline_match`. */
 #include "config/parts.h"
 
+#include "config/template.h"
 #include "model/observed.h"
 
 static bool has_only_positive_numbers(const Sweep *sweep, const Axis *axis) {
@@ -32,7 +33,66 @@ static int natural_grown_axis(const Sweep *sweep) {
 }
 
 static bool is_per_worker(const cJSON *grow) {
-    return string_equal(cJSON_GetStringValue(grow), "none");
+    return string_equal(cJSON_GetStringValue(grow), "none") || json_member(grow, "per");
+}
+
+static bool read_workers(Reader *reader, const cJSON *item, int *axis) {
+    const Sweep *sweep = reader->sweep;
+    return read_axis_name(reader, item, axis) &&
+           ((sweep->axes.items[*axis].tuning &&
+             has_only_positive_numbers(sweep, &sweep->axes.items[*axis])) ||
+            reader_expected(
+                reader, item,
+                "an axis under \"tuning\" with numbers above 0, or one derived from such"));
+}
+
+/* Where threads are counted beside other workers, a size may be for either. This gives the axis of
+ * those others, or -1. */
+static int workers_beside_threads(const Sweep *sweep) {
+    int threads = sweep_threads_axis(sweep);
+    uint32_t others = axes_behind(sweep, sweep->scaling.axis);
+    if (threads < 0 || !set_has(others, threads))
+        return -1;
+    const GivenValues *counts = &sweep->axes.items[threads].given;
+    if (counts->count == 1 && counts->items[0].value.number == 1)
+        return -1;
+    LIST_EACH (variant, sweep->variants) {
+        const VariantProcess *process = &(*variant)->process;
+        Mentions launching = {0};
+        Error ignored;
+        for (size_t i = 0; i < process->program; i++)
+            template_check(sweep, process->command.items[i], &launching, &ignored);
+        if (process->ranks)
+            template_check(sweep, process->ranks, &launching, &ignored);
+        others |= launching.axes;
+    }
+    for (int axis = 0; axis < (int)sweep->axes.count; axis++)
+        if (set_has(others, axis) && axis != threads && sweep->axes.items[axis].tuning &&
+            !sweep->axes.items[axis].derived_from &&
+            has_only_positive_numbers(sweep, &sweep->axes.items[axis]))
+            return axis;
+    return -1;
+}
+
+static bool read_size_per(Reader *reader, const cJSON *grow) {
+    Sweep *sweep = reader->sweep;
+    SweepScaling *scaling = &sweep->scaling;
+    const cJSON *per = json_member(grow, "per");
+    if (per && cJSON_GetArraySize(grow) > 1)
+        return reader_fail(reader, per, "the program grows the problem, so \"per\" stands alone");
+    if (per) {
+        if (!read_workers(reader, per, &scaling->per_axis))
+            return false;
+        scaling->weak = axes_behind(sweep, scaling->per_axis) & axes_behind(sweep, scaling->axis);
+        return true;
+    }
+    scaling->per_axis = scaling->axis;
+    int others = workers_beside_threads(sweep);
+    /* A record's config cannot be asked, and has to open. */
+    return others < 0 || !sweep->path ||
+           reader_fail(reader, grow,
+                       "say what the size is for one of, as {\"per\": \"%s\"} or {\"per\": \"%s\"}",
+                       sweep->axes.items[others].name, sweep->axes.items[scaling->axis].name);
 }
 
 static bool choose_grown_axis(Reader *reader, const cJSON *grow, const cJSON *scaling) {
@@ -59,7 +119,7 @@ static bool choose_grown_axis(Reader *reader, const cJSON *grow, const cJSON *sc
 
 static bool read_growth(Reader *reader, cJSON *config) {
     static const Setting table[] = {
-        {"axis", NULL, 0}, {"power", NULL, 0}, {"baseline", read_flag, 0}, {0}};
+        {"axis", NULL, 0}, {"power", NULL, 0}, {"baseline", read_flag, 0}, {"per", NULL, 0}, {0}};
     Sweep *sweep = reader->sweep;
     cJSON *grow = json_member(config, "grow"), *scaling = json_member(config, "scaling");
     if (sweep->scaling.axis < 0)
@@ -67,7 +127,7 @@ static bool read_growth(Reader *reader, cJSON *config) {
             reader, scaling ? scaling : grow,
             "weak scaling needs a variant that uses {threads}, or a \"scaling_axis\"");
     if (is_per_worker(grow))
-        return true;
+        return read_size_per(reader, grow);
     if (grow && !cJSON_IsObject(grow))
         return reader_expected(reader, grow, "\"none\", or an object such as {\"axis\": \"n\"}");
     bool baseline = true;
@@ -85,14 +145,10 @@ static bool read_scaling(Reader *reader, cJSON *config) {
     int workers = sweep_axis_with_role(sweep, AXIS_IS_WORKERS);
     sweep->scaling.axis = workers >= 0 ? workers : sweep_threads_axis(sweep);
     sweep->scaling.growth_power = 1;
+    sweep->scaling.work_is_stated = scaling || sweep->scaling.weak;
     if ((scaling && !read_either(reader, scaling, "strong", "weak", &sweep->scaling.weak)) ||
-        (axis && !read_axis_name(reader, axis, &sweep->scaling.axis)))
+        (axis && !read_workers(reader, axis, &sweep->scaling.axis)))
         return false;
-    if (axis && !(sweep->axes.items[sweep->scaling.axis].tuning &&
-                  has_only_positive_numbers(sweep, &sweep->axes.items[sweep->scaling.axis])))
-        return reader_expected(
-            reader, axis,
-            "an axis under \"tuning\" with numbers above 0, or one derived from such");
     if (!sweep->scaling.weak && json_member(config, "grow"))
         reader_warn(reader, json_member(config, "grow"),
                     "this has no effect without \"scaling\": \"weak\"");

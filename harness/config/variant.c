@@ -288,6 +288,7 @@ static bool check_placeholders(Reader *reader, const cJSON *object, Variant *var
         return false;
     for (size_t i = 0; i < reader->sweep->axes.count; i++)
         mentions.axes |= (uint32_t)variant->space.fixed[i].count << i;
+    variant->mentioned = mentions.axes;
     variant->axes = axes_with_derived(reader->sweep, mentions.axes);
     variant->process.has_source = mentions.source_dir;
     variant->process.builds_in_source = mentions.source_dir && !mentions.build_dir;

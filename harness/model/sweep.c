@@ -3,7 +3,8 @@
 #include <string.h>
 
 Sweep sweep_empty(void) {
-    Sweep sweep = {.suite_axis = -1, .scaling.axis = -1, .scaling.grown_axis = -1};
+    Sweep sweep = {
+        .suite_axis = -1, .scaling.axis = -1, .scaling.grown_axis = -1, .scaling.per_axis = -1};
     for (MetricId id = 0; id < BUILTIN_METRICS; id++)
         list_push(&sweep.arena, &sweep.metrics, builtin_metrics[id]);
     list_push(&sweep.arena, &sweep.measures, METRIC_KERNEL);
@@ -53,6 +54,7 @@ void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count) {
     }
     LIST_EACH (variant, sweep->variants) {
         (*variant)->axes = arranged_set((*variant)->axes, positions, count);
+        (*variant)->mentioned = arranged_set((*variant)->mentioned, positions, count);
         arrange_lists((*variant)->space.defaults, positions, count);
         arrange_lists((*variant)->space.fixed, positions, count);
     }
@@ -61,6 +63,7 @@ void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count) {
     sweep->scaling.axis = arranged_position(sweep->scaling.axis, positions, count);
     sweep->suite_axis = arranged_position(sweep->suite_axis, positions, count);
     sweep->baseline_match = arranged_set(sweep->baseline_match, positions, count);
+    sweep->scaling.per_axis = arranged_position(sweep->scaling.per_axis, positions, count);
     sweep->scaling.grown_axis = arranged_position(sweep->scaling.grown_axis, positions, count);
 }
 

@@ -55,7 +55,9 @@ typedef struct {
 typedef struct {
     int axis;                  /* the position of `threads`, or of the axis named instead; or -1 */
     bool weak;                 /* the problem grows with that axis */
-    int grown_axis;            /* the one that does; -1 if the problems are given per worker */
+    int grown_axis;            /* the one that sweepbench grows, or -1 */
+    int per_axis;              /* or else the workers that the size is for one of, or -1 */
+    bool work_is_stated;       /* the config has "scaling" or "grow" */
     bool skips_grown_baseline; /* only variants that scale run the grown problems */
     double growth_power;       /* the work is proportional to its value to this power */
 } SweepScaling;

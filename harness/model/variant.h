@@ -125,8 +125,10 @@ typedef struct {
 
 typedef struct {
     const char *name, *description;
-    size_t position; /* in Sweep.variants */
-    uint32_t axes;   /* the set of the positions in Sweep.axes that it uses */
+    size_t position;    /* in Sweep.variants */
+    uint32_t axes;      /* the set of the positions in Sweep.axes that it uses */
+    uint32_t mentioned; /* those among them that its templates name */
+    uint32_t growing;   /* the set of the one that is a size and grows with the workers, or 0 */
     bool gpu;
     bool skips_work;   /* reaches the answer by shortcuts, so it has no FLOP rate */
     bool less_precise; /* computes with fewer digits, so its answer is only near the baseline's */

@@ -1,6 +1,7 @@
 #include "results/answers.h"
 
 #include "cases/cases.h"
+#include "cases/growth.h"
 #include "model/naming.h"
 
 #include <math.h>
@@ -167,7 +168,7 @@ static Peers *peers_of(const Judging *judging, HashIndex *groups, const Case *sw
     const AnswerVerdict *verdict = &judging->verdicts[position];
     if (verdict->wrong || !verdict->references.own || !sample_has_answer(verdict->references.own))
         return NULL;
-    const AxisValue *workers = case_workers_in_problem(judging->sweep, sweep_case);
+    const AxisValue *workers = case_own_size(judging->sweep, sweep_case);
     Hash group = hash_word(judging->versions[position]->key.machine, sweep_case->problem->position);
     group = hash_word(group, judging->stale && judging->stale[position]);
     group = hash_string(group, workers ? workers->text : NULL);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "config/config.h"
 
+#include <string.h>
 #include <unistd.h>
 
 const char *kernels_folder(Arena *arena) {
@@ -18,6 +19,30 @@ bool location_load_config(const Location *location, Sweep *sweep, Error *error) 
                            .kernels_dir = kernels_folder(&arena),
                            .overrides = location->overrides};
     return config_load(sweep, &origin, error);
+}
+
+/* A sweep's name stands for its results, unless a folder or a config is called just that. A program
+ * often is, and is no config. */
+const char *location_results(Arena *arena, const Location *location) {
+    const char *path = location->path;
+    if (path && path_is_folder(path))
+        return path;
+    if (!path || strchr(path, '/') || (access(path, F_OK) == 0 && access(path, X_OK) != 0))
+        return NULL;
+    const char *results =
+        path_join(arena, path_join(arena, location->dir ? location->dir : ".", "results"), path);
+    return path_is_folder(results) ? results : NULL;
+}
+
+bool location_load_stored_config(const Location *location, Record *record, Sweep *sweep,
+                                 Error *error) {
+    if (!record->runs.count)
+        return error_usage(error, "%s holds no results; `sweepbench run` measures them",
+                           record->folder);
+    ConfigOrigin origin = {.overrides = location->overrides};
+    origin.path = arena_printf(&record->arena, "the config in %s/%s", record->folder,
+                               record->runs.items[record->runs.count - 1]->file);
+    return config_parse(sweep, &origin, record->config, strlen(record->config), error);
 }
 
 const char *location_folder(const Location *location, Sweep *sweep, const char *kind) {

@@ -1,7 +1,7 @@
 /* Where a sweep's config, results and reports are. */
 #pragma once
 
-#include "model/sweep.h"
+#include "record/record.h"
 
 #define DEFAULT_CONFIG "sweep.json"
 
@@ -13,6 +13,11 @@ typedef struct {
 
 /* Release the sweep whether or not this succeeds. */
 bool location_load_config(const Location *location, Sweep *sweep, Error *error);
+/* The results folder that the path stands for in place of a config, or NULL. */
+const char *location_results(Arena *arena, const Location *location);
+/* Loads the config that the record was last run with, under the location's overrides. */
+bool location_load_stored_config(const Location *location, Record *record, Sweep *sweep,
+                                 Error *error);
 /* Gives DIR/KIND/NAME in the sweep's arena, where KIND is "results" or "reports". */
 const char *location_folder(const Location *location, Sweep *sweep, const char *kind);
 /* The folder of the built-in kernels and their catalogues. */

@@ -13,22 +13,9 @@
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 static const Run *newest_run(const Record *record) {
     return record->runs.items[record->runs.count - 1];
-}
-
-/* A sweep's name stands for its results, unless a folder or a config is called just that. A program
- * often is, and is no config. */
-static const char *path_or_results(Arena *arena, const Location *location) {
-    const char *path = location->path;
-    if (!path || strchr(path, '/') || path_is_folder(path) ||
-        (access(path, F_OK) == 0 && access(path, X_OK) != 0))
-        return path;
-    const char *results =
-        path_join(arena, path_join(arena, location->dir ? location->dir : ".", "results"), path);
-    return path_is_folder(results) ? results : path;
 }
 
 /* Reads the config and the record's runs. With a `machine` it takes only the runs of that class,
@@ -36,23 +23,18 @@ static const char *path_or_results(Arena *arena, const Location *location) {
 static bool site_read(Site *site, Location location, const Machine *machine, int runs_before,
                       Error *error) {
     Arena arena SCOPED(arena_release) = {0};
-    location.path = path_or_results(&arena, &location);
-    site->has_config = !location.path || !path_is_folder(location.path);
+    const char *results = location_results(&arena, &location);
+    site->has_config = !results;
     if (site->has_config && !location_load_config(&location, &site->sweep, error))
         return false;
     const char *folder =
-        site->has_config ? location_folder(&location, &site->sweep, "results") : location.path;
+        site->has_config ? location_folder(&location, &site->sweep, "results") : results;
     if (!record_open_part(&site->record, folder, machine, runs_before, error))
         return false;
     if (!site->record.runs.count)
         return error_usage(error, "%s holds no results; `sweepbench run` measures them", folder);
-    if (site->has_config)
-        return true;
-    Record *record = &site->record;
-    ConfigOrigin origin = {.overrides = location.overrides};
-    origin.path = arena_printf(&record->arena, "the config in %s/%s", record->folder,
-                               newest_run(record)->file);
-    return config_parse(&site->sweep, &origin, record->config, strlen(record->config), error);
+    return site->has_config ||
+           location_load_stored_config(&location, &site->record, &site->sweep, error);
 }
 
 /* A report has a row for every case of the config, measured or not, unless `tune` has
@@ -140,8 +122,8 @@ static bool solves_same_problem(Sweep *sweep, const Case *joint, const MachineSi
         Placeholder mine, first;
         if (!placeholder_find(own, *name, strlen(*name), &mine) ||
             !placeholder_find(sweep, *name, strlen(*name), &first) ||
-            own->axes.items[mine.axis].tuning || !own_case->values[mine.axis] ||
-            !joint->values[first.axis])
+            own->axes.items[mine.axis].tuning ||
+            !set_has(own_case->variant->mentioned, mine.axis) || !joint->values[first.axis])
             continue;
         Scalar a = placeholder_value(&mine, own_case), b = placeholder_value(&first, joint);
         if (a.number == b.number || !a.text || !b.text || !*b.text || string_equal(a.text, b.text))

@@ -95,3 +95,22 @@ def test_the_guides_commands_lead_to_a_scaling_chart(project):
     for chart in re.findall(r"`(reports/\S+\.png)`", guide) or ["the guide names no chart"]:
         assert (project.folder / chart).read_bytes().startswith(b"\x89PNG")
     assert all(row["kernel_speedup"] and row["verified"] == "value" for row in project.summary())
+
+
+def test_try_shows_little_of_binary_output_and_long_lines(project):
+    script = "seq 100000 | gzip -1; echo; echo done; seq 20000 | tr -d '\\n'"
+    project.call("init", "--", "sh", "-c", script)
+    shown = project.call("try").stdout
+    assert len(shown) < 5000 and "| done\n" in shown and "binary output left out" in shown
+
+
+def test_status_takes_a_sweeps_name_as_table_does(project):
+    variants = [{"name": "a", "command": ["test", "{n}", "!=", "2"]}]
+    variants.append({"name": "b", "command": ["true", "{n}"]})
+    config = {"repeats": 1, "axes": {"n": [1, 2]}, "variants": variants}
+    project.write("configs/night.json", json.dumps(config))
+    project.call("run", "configs/night.json", "--only", "a", status=1)
+    by_config = project.call("status", "configs/night.json").stdout
+    assert "2 new" in by_config and "1 failed" in by_config
+    assert project.call("status", "night").stdout == by_config
+    assert project.call("status", "results/night").stdout == by_config

@@ -40,27 +40,41 @@ const char *figure_ideal_obstacle(const Figure *figure) {
 }
 
 /* A ratio's ideal is the factor by which the case has more workers than what it is held against.
- * A time or a rate has the ideal that passes through its first point. */
-static Ideal ideal_of(const Figure *figure, const SummaryColumn *column, const Summary *first) {
+ * A time or a rate has the ideal that passes through the first point of its series. */
+static double ideal_at(const Figure *figure, const SummaryColumn *column, const Summary *first,
+                       const Summary *point) {
     const Sweep *sweep = figure->sweep;
-    double x = summary_column_value(figure->arena, figure->x, first).number.value;
-    double y = summary_column_value(figure->arena, column, first).number.value, power = 1;
-    if (is_standard(column, "efficiency")) {
-        y = 100;
-        power = 0;
-    } else if (is_standard(column, "scaling_speedup")) {
-        y /= first->efficiency.value;
-    } else if (summary_column_is_speedup(column)) {
+    if (is_standard(column, "efficiency"))
+        return 100;
+    if (is_standard(column, "scaling_speedup"))
+        return point->own_speedup.value / point->efficiency.value;
+    double workers = scaling_count(sweep, point);
+    if (summary_column_is_speedup(column)) {
         /* A baseline without the scaling axis is one worker. */
-        double of_baseline = first->baseline ? scaling_count(sweep, first->baseline) : NAN;
-        y = scaling_count(sweep, first) / (isnan(of_baseline) ? 1 : of_baseline);
-        power = axes_matched_in_baseline(sweep) & sweep->baseline->axes &
-                        axes_behind(sweep, (int)figure->x->subject)
-                    ? 0
-                    : 1;
-    } else if (column->lower_is_better) {
-        power = sweep->scaling.weak ? 0 : -1;
+        double of_baseline = point->baseline ? scaling_count(sweep, point->baseline) : NAN;
+        return workers / (isnan(of_baseline) ? 1 : of_baseline);
     }
+    double y = summary_column_value(figure->arena, column, first).number.value;
+    double growth = workers / scaling_count(sweep, first);
+    return column->lower_is_better
+               ? y * scaling_work_ratio(sweep, point->sweep_case, first->sweep_case) / growth
+               : y * growth;
+}
+
+/* The power is -1, 0 or 1, but for the rounding of grown sizes. */
+static Ideal ideal_of(const Figure *figure, const SummaryColumn *column, const GridLine *row) {
+    const Summary *first = row->cells.items[0]->summary;
+    const Summary *last = row->cells.items[row->cells.count - 1]->summary;
+    double x = summary_column_value(figure->arena, figure->x, first).number.value;
+    double to = summary_column_value(figure->arena, figure->x, last).number.value;
+    double y = ideal_at(figure, column, first, first);
+    bool is_level = is_standard(column, "efficiency") ||
+                    (summary_column_is_speedup(column) &&
+                     axes_matched_in_baseline(figure->sweep) & figure->sweep->baseline->axes &
+                         axes_behind(figure->sweep, (int)figure->x->subject));
+    double power = first == last
+                       ? !is_level
+                       : round(log(ideal_at(figure, column, first, last) / y) / log(to / x));
     return (Ideal){y / pow(x, power), power, x};
 }
 
@@ -85,8 +99,7 @@ void figure_draw_ideals(Figure *figure, const char *label) {
         const SummaryColumn *column = figure->values.items[i % figure->values.count];
         /* A time or a rate that has one point has nothing to hold against an ideal. */
         if (column->kind != COLUMN_QUANTITY || row->cells.count > 1)
-            add_once(figure->arena, &ideals,
-                     ideal_of(figure, column, row->cells.items[0]->summary));
+            add_once(figure->arena, &ideals, ideal_of(figure, column, row));
     }
     double to = chart->x.ticks.items[chart->x.ticks.count - 1].at;
     LIST_EACH (ideal, ideals) {

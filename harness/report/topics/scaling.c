@@ -100,6 +100,8 @@ static Table scaling_fit_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     Table table = {arena, .title = sweep->scaling.weak ? "Gustafson fits" : "Amdahl fits"};
     LIST_EACH (curve, analysis->curves) {
+        if (curve_start(curve)->variant->growing)
+            continue;
         const Summary *peak = curve_peak(curve);
         uint32_t axes = axes_that_vary(sweep) & ~axes_along_curves(sweep);
         table_add_case(&table, curve->points.items[0], axes, false);

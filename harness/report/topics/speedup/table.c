@@ -17,7 +17,8 @@ typedef struct {
 /* Where each worker brings its own work, the fewest workers are no better for taking less time. */
 static bool is_best_of_several(const TableBuilder *builder, const Summary *summary) {
     return builder->names_best && summary->tunings->cases.count > 1 &&
-           !sweep_sizes_per_worker(summary->sweep) && summary->tunings->best == summary;
+           summary->sweep->scaling.per_axis < 0 && !summary->sweep_case->variant->growing &&
+           summary->tunings->best == summary;
 }
 
 static void add_remark(Text *remarks, bool applies, const char *remark) {
@@ -121,9 +122,10 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
         values_name(arena, sweep, fixed, ~axes_worth_naming(sweep), VOICE_LISTED);
     if (*settings)
         strings_printf(arena, &lead, "Fixed: %s.", settings);
-    if (sweep->scaling.weak && sweep->scaling.grown_axis < 0)
-        strings_printf(arena, &lead, "Weak scaling: the problem is for one of the %s.",
-                       sweep->axes.items[sweep->scaling.axis].name);
+    if (sweep->scaling.per_axis >= 0)
+        strings_printf(arena, &lead, "%s problem is for one of the %s.",
+                       sweep->scaling.weak ? "Weak scaling: the" : "The",
+                       sweep->axes.items[sweep->scaling.per_axis].name);
     else if (sweep->scaling.weak)
         strings_printf(arena, &lead, "Weak scaling: %s grows with %s.",
                        sweep->axes.items[sweep->scaling.grown_axis].name,

@@ -1,0 +1,115 @@
+"""A scaling claim is made only where the work is known."""
+
+import pytest
+from sweeps import chart_data
+
+
+def timed(name, microseconds, *arguments, **keys):
+    """Its time is worked out from its arguments, and its answer is the first of them."""
+    line = f'echo "sweepbench: kernel_s=$(({microseconds})).0000e-6 checksum=$1"'
+    return {"name": name, "command": ["sh", "-c", line, "sh", *arguments], **keys}
+
+
+def column(project, name):
+    return [float(row[name]) if row[name] else None for row in project.summary()]
+
+
+def derived(project, total, **keys):
+    config = {"axes": {"n": 120}, "tuning": {"p": [1, 2, 4]}, "scaling_axis": "p", "repeats": 1}
+    config["variants"] = [timed("v", "$1 / $2", "{total}", "{p}", "{n}")]
+    project.configure(**config | {"derive": {"total": total}} | keys)
+    return project.call("run").stderr, (project.reports / "index.html").read_text()
+
+
+@pytest.mark.parametrize("total", ["n * p", "120 * p", "round(n * cbrt(p))"])
+def test_a_size_that_grows_with_the_workers_is_not_strong_scaling(project, total):
+    notices, page = derived(project, total)
+    assert "total grows with p" in notices and "Amdahl" not in page
+    assert column(project, "efficiency") == [None] * 3
+    assert column(project, "kernel_speedup") == [1] * 3
+
+
+def test_variants_that_grow_alike_are_compared_at_equal_workers(project):
+    grown = [timed(name, f"{k} * $1 / $2", "{total}", "{p}") for name, k in (("a", 3), ("b", 1))]
+    derived(project, "n * p", variants=[*grown, timed("fixed", "$1 / $2", "{n}", "{p}")])
+    assert column(project, "kernel_speedup") == pytest.approx([1] * 3 + [3] * 3 + [None] * 3)
+    assert column(project, "efficiency") == [None] * 6 + [1] * 3
+
+
+def test_the_config_can_say_what_the_work_is(project):
+    notices, page = derived(project, "n * p", grow="none")
+    assert (
+        column(project, "efficiency") == [1] * 3 and "Gustafson" in page and "grows" not in notices
+    )
+    variants = [timed("v", "$1 / $2", "{n}", "{p}", "{total}")]
+    notices, page = derived(project, "n * p", scaling="strong", variants=variants)
+    assert column(project, "efficiency") == [1] * 3 and "Amdahl" in page and "grows" not in notices
+
+
+@pytest.mark.parametrize("total", ["n / p", "4 * p", "n + p - 1"])
+def test_a_share_a_count_of_tasks_and_padding_are_no_growth(project, total):
+    derived(project, total, variants=[timed("v", "$1 / $2", "{n}", "{p}", "{total}")])
+    assert column(project, "efficiency") == [1] * 3
+
+
+def hybrid(project, **keys):
+    """The size is per rank. Ranks scale perfectly, and threads gain nothing."""
+    config = {"tuning": {"ranks": [1, 8]}, "threads": [1, 8], "repeats": 1}
+    config["variants"] = [timed("m", "100", "{ranks}", "{threads}", ranks="{ranks}")]
+    project.configure(**config | {"derive": {"cpus": "ranks * threads"}} | keys)
+
+
+@pytest.mark.parametrize("axis", ["cpus", "threads"])
+def test_a_size_per_worker_must_say_which_if_there_are_two_kinds(project, axis):
+    hybrid(project, scaling_axis=axis, grow="none")
+    assert '{"per": "ranks"}' in project.call("plan", status=2).stderr
+
+
+@pytest.mark.parametrize(("axis", "law"), [("cpus", "Gustafson"), ("threads", "Amdahl")])
+def test_a_size_per_rank_while_threads_vary(project, axis, law):
+    figure = {"name": "f", "x": "threads", "y": "kernel_s", "series": "ranks", "ideal": True}
+    hybrid(project, scaling_axis=axis, grow={"per": "ranks"}, figures=[figure])
+    project.call("run")
+    for row in project.summary():
+        assert float(row["efficiency"]) == 1 / int(row["threads"])
+        assert row["threads"] == "1" or row["verified"] == "checksum"
+    assert f"{law} fits" in (project.reports / "index.html").read_text()
+    assert chart_data(project.reports / "f.dat")["ideal"][-1] == pytest.approx((8, 12.5))
+
+
+def test_a_weak_scaling_figure_has_one_line_and_a_level_ideal(project):
+    project.configure(
+        axes={"n": 120},
+        threads=[1, 2, 4],
+        scaling="weak",
+        variants=[timed("v", "$1 / $2", "{n}", "{threads}")],
+        figures=[{"name": "f", "x": "threads", "y": "kernel_s", "ideal": True}],
+    )
+    project.call("run")
+    data = project.reports / "f.dat"
+    line, _ = data.read_text().split("\n\n\n")
+    assert [row.split()[:2] for row in line.splitlines()[1:]] == [[n, "120"] for n in "124"]
+    assert chart_data(data)["ideal"] == [(1, 120), (4, 120)]
+
+
+def test_a_rate_gives_an_efficiency_but_no_fit_where_the_size_grows(project):
+    metrics = {"rate": {"formula": "total / kernel_s", "unit": "cells/s"}}
+    variants = [timed("v", "$1 / $2", "{total}", "{p}", metrics=metrics)]
+    notices, page = derived(project, "n * p", variants=variants, measure="rate")
+    assert column(project, "efficiency") == pytest.approx([1] * 3) and "grows" not in notices
+    assert column(project, "karp_flatt") == [None] * 3 and "Amdahl fit" not in page
+
+
+def test_an_input_is_generated_once_for_each_size(project):
+    project.write("generate", f'#!/bin/sh\necho $1 >>"{project.folder}/calls"; seq $1 >$2\n', True)
+    project.configure(
+        axes={"n": [3, 4]},
+        threads=[1, 2],
+        shared={"build": ["{config_dir}/generate", "{n}", "graph.txt"]},
+        variants=[
+            timed(name, "$(wc -l <$1)", "{build_dir}/graph.txt", "{threads}") for name in "ab"
+        ],
+    )
+    project.call("run")
+    assert column(project, "kernel_s") == [3e-6] * 4 + [4e-6] * 4
+    assert sorted((project.folder / "calls").read_text().split()) == ["3", "4"]

@@ -51,6 +51,7 @@ class World:
         self.precision = 0.04 if seed % 2 else None
         self.paired = seed % 5 in (3, 4)
         self.finished = []  # the variants that the last call has measured to the end
+        self.lists_sources = seed % 5 == 0
         self.slowness_in_runs = []
         self.editions = 0
         self.overrides = []  # the --set options of the last call that measured
@@ -109,7 +110,9 @@ class World:
         axes = (*self.problem_axes, *tuning_axes)
         arguments = [f"{axis}={{{axis}}}" for axis in axes]
         command = [str(self.stand_in), name, f"{{config_dir}}/{name}.law", *arguments]
-        variant = {"name": name, "command": command, "sources": [f"{name}.law"]}
+        variant = {"name": name, "command": command}
+        if self.lists_sources:
+            variant["sources"] = [f"{name}.law"]
         if self.chance.random() < 0.15:
             variant["repeats"] = 20
         self.config["variants"].append(variant)

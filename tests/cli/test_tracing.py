@@ -1,0 +1,112 @@
+"""Tracing leaves programs as they are, and says so where it cannot see."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from harness_helpers import flags, mark_processes, wait_until
+from slurm_stand_ins import dry_run, run_task, small_cluster  # noqa: F401
+from support import BUILD, Project, shell
+
+READER = shell("a", 'cat "$1/$2.txt"', "{config_dir}", "{n}")
+THREADS = """#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+static void *look(void *path) { for (;;) access(path, F_OK); }
+int main(int argc, char **argv) {
+    pthread_t thread;
+    if (fork() == 0) setsid();
+    for (int i = 0; i < 4; i++) pthread_create(&thread, NULL, look, "/");
+    fclose(fopen(argv[1], "w"));
+    pause();
+}
+"""
+
+
+def compile_program(project, text, *options):
+    project.write("m.c", text)
+    return subprocess.run(["cc", "m.c", "-o", "m", *options], cwd=project.folder).returncode == 0
+
+
+@pytest.mark.parametrize("end", ["timeout", "interrupt", "kill"])
+def test_traced_threads_and_daemons_are_ended(project, end):
+    assert compile_program(project, THREADS, "-pthread")
+    variant = {"name": "a", "command": ["./m", "{config_dir}/started"]}
+    project.configure(timeout=0.2 if end == "timeout" else 600, variants=[variant])
+    alive = mark_processes(project)
+    process = project.start("run")
+    if end != "timeout":
+        wait_until((project.folder / "started").exists, "the program")
+        process.send_signal(signal.SIGINT if end == "interrupt" else signal.SIGKILL)
+    process.communicate(timeout=60)
+    wait_until(lambda: not alive(), "the processes to end")
+    assert end != "timeout" or project.summary()[0]["status"] == "timeout"
+
+
+def test_a_program_under_a_sanitizer_is_measured(project):
+    if not compile_program(project, "int main(void) {}", "-fsanitize=address"):
+        pytest.skip("AddressSanitizer is not allowed here")
+    project.env["ASAN_OPTIONS"] = ""
+    project.configure(warmups=1, variants=[{"name": "a", "command": ["./m"]}])
+    assert "sanitizer" in project.call("run").stdout
+    assert "files-unknown" in flags(project, "a")
+
+
+def test_a_static_program_is_seen(project):
+    source = '#include <stdio.h>\nint main(void) { return !fopen("in.txt", "r"); }'
+    assert compile_program(project, source, "-static")
+    project.write("in.txt", "1")
+    project.configure(variants=[{"name": "a", "command": ["./m"], "cwd": "."}])
+    project.call("run")
+    project.write("in.txt", "2")
+    assert "in.txt has changed" in project.call("plan").stdout
+
+
+def test_ranks_under_srun_are_out_of_sight(project):
+    project.configure(variants=[{"name": "a", "launcher": ["srun", "-n", "1"], "command": ["true"]}])
+    assert "srun has its work done out of sight" in " ".join(project.call("run").stdout.split())
+    assert "files-unknown" in flags(project, "a")
+
+
+def test_submit_sends_just_the_task_whose_file_has_changed(project):
+    for n in (1, 2):
+        project.write(f"{n}.txt", "old")
+    project.configure(axes={"n": [1, 2]}, repeats=1, variants=[READER])
+    script = dry_run(project)[0][1]
+    for index in (0, 1):
+        run_task(project, script, index)
+    assert dry_run(project) == []
+    project.write("2.txt", "new")
+    assert "1 of 2 cases show the last version" in project.call("table").stdout
+    (options, script), _ = dry_run(project)
+    assert "--array=0-0" in options
+    run_task(project, script, 0)
+    assert dry_run(project) == []
+    project.write("2.txt", "old")
+    assert dry_run(project) == []
+    assert "old-version" not in project.call("table").stdout
+
+
+def test_it_needs_no_root():
+    user = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        project = Project(Path(name))
+        project.folder.chmod(0o777)
+        for program in ("sweepbench", "sweep-launcher"):
+            shutil.copy(BUILD / program, project.folder)
+        env = project.env | {"TMPDIR": name, "LD_LIBRARY_PATH": f"{name}/lib"}
+        if (BUILD / "deps/lib").is_dir():
+            shutil.copytree(BUILD / "deps/lib", project.folder / "lib")
+
+        def call(command):
+            return subprocess.check_output(["./sweepbench", command], cwd=name, env=env, **user)
+
+        project.write("1.txt", "old")
+        project.configure(axes={"n": [1]}, variants=[READER])
+        assert b"files-unknown" not in call("run")
+        project.write("1.txt", "new")
+        assert b"1.txt has changed" in call("plan")

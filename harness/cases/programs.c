@@ -165,7 +165,8 @@ WordFiles *programs_find(Programs *programs, const Variant *variant, const char 
 
 const char *word_files_changed(Programs *programs, const WordFiles *found) {
     LIST_EACH (file, found->files)
-        if (contents_of(&programs->files.contents, file->path) != file->content)
+        if (contents_of(&programs->files.contents, file->path) != file->content &&
+            !present_is_product(&programs->files, file->path))
             return file->path;
     return NULL;
 }

@@ -12,7 +12,7 @@ static const char *const kind_names[INPUT_KINDS] = {[INPUT_FILE] = "file",
                                                     [INPUT_WRITTEN] = "written"};
 
 /* A file's name need not be UTF-8, and must come back as it was. */
-static void add_path(cJSON *object, const char *key, const char *path) {
+static void add_bytes(cJSON *object, const char *key, const char *path) {
     Text text = {0};
     for (size_t left = strlen(path), length; left; path += length, left -= length) {
         length = *path == '%' ? 0 : utf8_length(path, left);
@@ -26,8 +26,8 @@ static void add_path(cJSON *object, const char *key, const char *path) {
     text_release(&text);
 }
 
-static const char *parse_path(const char *text, Arena *arena) {
-    if (!text || *text != '/')
+static const char *parse_bytes(const char *text, Arena *arena) {
+    if (!text)
         return NULL;
     char *path = arena_string(arena, text), *end = path;
     for (; *text; text++) {
@@ -41,19 +41,24 @@ static const char *parse_path(const char *text, Arena *arena) {
     return path;
 }
 
+static const char *parse_path(const char *text, Arena *arena) {
+    return text && *text == '/' ? parse_bytes(text, arena) : NULL;
+}
+
 static cJSON *format_input(const Input *input) {
     cJSON *object = cJSON_CreateObject();
-    add_path(object, kind_names[input->kind], input->path);
+    add_bytes(object, kind_names[input->kind], input->path);
     if (input->content != CONTENT_ABSENT)
         json_add_hash(object, "hash", input->content);
-    json_add_string(object, "about", input->about);
+    if (input->about)
+        add_bytes(object, "about", input->about);
     json_add_flag(object, "build", input->of_build);
     return object;
 }
 
 /* A damaged one has no path. */
 static Input parse_input(const cJSON *object, Arena *arena) {
-    Input input = {.about = arena_string(arena, json_string(object, "about")),
+    Input input = {.about = parse_bytes(json_string(object, "about"), arena),
                    .of_build = json_flag(object, "build")};
     hash_parse(json_string(object, "hash"), &input.content);
     while (input.kind < INPUT_KINDS && !json_member(object, kind_names[input.kind]))
@@ -96,7 +101,7 @@ cJSON *input_list_format(InputTable *table, const InputList *list) {
     Hash address = hash_word(0, (uintptr_t)list);
     if (!hash_index_get(&table->lists, address))
         hash_index_set(&table->lists, address, format_ranges(table, list, news));
-    add_path(object, "home", list->home);
+    add_bytes(object, "home", list->home);
     json_add_string(object, "files", hash_index_get(&table->lists, address));
     json_add_string(object, "unknown", list->unknown);
     json_add_flag(object, "partial", list->is_partial);

@@ -67,7 +67,9 @@ def test_a_static_program_is_seen(project):
 
 
 def test_ranks_under_srun_are_out_of_sight(project):
-    project.configure(variants=[{"name": "a", "launcher": ["srun", "-n", "1"], "command": ["true"]}])
+    project.configure(
+        variants=[{"name": "a", "launcher": ["srun", "-n", "1"], "command": ["true"]}]
+    )
     assert "srun has its work done out of sight" in " ".join(project.call("run").stdout.split())
     assert "files-unknown" in flags(project, "a")
 

@@ -10,7 +10,7 @@ enum { MOST_NAMES = 12 };
 
 typedef struct {
     bool has_cases;
-    Strings compilers, mpi, packages, libraries, unknown;
+    Strings compilers, mpi, packages, main_libraries, libraries, unknown;
 } Seen;
 
 /* "numpy" for .../site-packages/numpy/fft/__init__.py, or NULL. */
@@ -22,7 +22,17 @@ static const char *python_package(Arena *arena, const char *path) {
     return *folder == '_' ? NULL : arena_copy(arena, folder, strcspn(folder, "/."));
 }
 
-static void add_input(Arena *arena, Seen *seen, const Input *input) {
+/* The user's own, and those that do a parallel program's work. A launcher or an interpreter brings
+ * dozens of others. */
+static bool is_main_library(const InputList *list, const char *path) {
+    return path_within(list->home, path) ||
+           string_matches(
+               path_last(path),
+               "*blas*|*lapack*|libblis*|libmkl*|libfftw*|libmpi*|libgomp*|libomp*|"
+               "libiomp*|libtbb*|libcu*|libnccl*|libhdf5*|libpetsc*|libkokkos*|libtorch*");
+}
+
+static void add_input(Arena *arena, Seen *seen, const InputList *list, const Input *input) {
     if (input->content == CONTENT_ABSENT || input->kind == INPUT_FOLDER ||
         input->kind == INPUT_C_LIBRARY)
         return;
@@ -30,8 +40,9 @@ static void add_input(Arena *arena, Seen *seen, const Input *input) {
     if (package)
         strings_add_once(arena, &seen->packages, package);
     else if (input_is_shared_library(input->path) && !input->of_build)
-        strings_add_once(arena, &seen->libraries,
-                         input->about ? input->about : path_last(input->path));
+        strings_add_once(
+            arena, is_main_library(list, input->path) ? &seen->main_libraries : &seen->libraries,
+            input->about ? input->about : path_last(input->path));
     else if (input->about && !input_is_shared_library(input->path))
         strings_add_once(arena, input->of_build ? &seen->compilers : &seen->mpi, input->about);
 }
@@ -49,7 +60,7 @@ static Seen *gather(Arena *arena, const Analysis *analysis) {
         if (list->unknown)
             strings_add_once(arena, &all[position].unknown, list->unknown);
         LIST_EACH (input, list->inputs)
-            add_input(arena, &all[position], input);
+            add_input(arena, &all[position], list, input);
     }
     return all;
 }
@@ -90,7 +101,6 @@ static const char *variables_text(Arena *arena, const NamedTexts *variables) {
     return text_finish(&text, arena);
 }
 
-/* The loader takes a program's own libraries first, so those that are left out matter least. */
 static const char *names_text(Arena *arena, Strings names, const char *separator) {
     size_t more = names.count - MIN(names.count, MOST_NAMES);
     names.count -= more;
@@ -116,7 +126,8 @@ static Table recipe_table(Arena *arena, const Analysis *analysis) {
         add_row(&table, variant, "compilers", names_text(arena, seen->compilers, "; "));
         add_row(&table, variant, "MPI", names_text(arena, seen->mpi, "; "));
         add_row(&table, variant, "Python packages", names_text(arena, seen->packages, ", "));
-        add_row(&table, variant, "libraries", names_text(arena, seen->libraries, ", "));
+        add_row(&table, variant, "main libraries", names_text(arena, seen->main_libraries, ", "));
+        add_row(&table, variant, "other libraries", names_text(arena, seen->libraries, ", "));
         add_row(&table, variant, "files unknown", names_text(arena, seen->unknown, "; "));
     }
     return table;
@@ -126,7 +137,7 @@ static void fill_section(Section *section, const Analysis *analysis) {
     (void)analysis;
     section->introduction =
         "Commands are as the config gives them. Compilers, MPI and libraries are those that were "
-        "seen to run. `sweepbench export --format config` prints the whole config.";
+        "seen to run. The export format \"config\" gives the whole config.";
     section_add_table(section, recipe_table, OPEN_UNLESS_HUGE);
 }
 

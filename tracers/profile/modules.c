@@ -6,11 +6,14 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_MODULES = 512, MOST_YIELDS = 2000, GUESSES_PER_SEARCH = 256 };
+
+static const char VDSO[] = "[vdso]";
 
 /* Only modules in which a thread has been seen are here. */
 static Module modules[MOST_MODULES];
@@ -36,7 +39,9 @@ static bool line_holds(uintptr_t code, Mapping *mapping) {
     if (code < mapping->start || code >= mapping->end || strlen(rest) < 6 || rest[3] != 'x')
         return false;
     mapping->offset = strtoul(rest + 5, &rest, 16);
-    mapping->path = rest + strcspn(rest, "/[");
+    /* gVisor gives the kernel's own library no name. */
+    mapping->path =
+        mapping->start == getauxval(AT_SYSINFO_EHDR) ? VDSO : rest + strcspn(rest, "/[");
     return true;
 }
 
@@ -62,7 +67,7 @@ static bool find_mapping(uintptr_t code, Mapping *mapping) {
 }
 
 static Bytes map_image(const Mapping *mapping) {
-    if (strcmp(mapping->path, "[vdso]") == 0) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    if (mapping->path == VDSO) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
         return (Bytes){(const uint8_t *)mapping->start, (const uint8_t *)mapping->end};
     struct stat status;
     bool is_file = stat(mapping->path, &status) == 0 && S_ISREG(status.st_mode);

@@ -4,6 +4,8 @@
 #include "profile/real.h"
 #include "profile/threads.h"
 
+#include <errno.h>
+
 /* Arguments pass through unread, as words. */
 typedef long Call(long a, long b, long c, long d, long e, long f);
 
@@ -35,7 +37,35 @@ WAIT(poll) WAIT(ppoll) WAIT(__poll_chk) WAIT(__ppoll_chk) WAIT(select) WAIT(psel
 WAIT(epoll_wait) WAIT(epoll_pwait)
 WAIT(pause) WAIT(sigsuspend) WAIT(sigwait) WAIT(sigwaitinfo) WAIT(sigtimedwait)
 WAIT(sem_timedwait) WAIT(sem_clockwait) WAIT(semop) WAIT(semtimedop) WAIT(msgrcv) WAIT(msgsnd)
-/* clang-format on */
+    /* clang-format on */
+
+    /* Such a signal also cuts short a transfer that has had to wait. These calls are too frequent
+     * to stop the timer for, so the rest is transferred afterwards. */
+    static long transfer_whole(Call *call, long fd, long bytes, long count, long flags) {
+    long done = 0;
+    for (;;) {
+        int programs_errno = errno;
+        unsigned signals = thread_signal_count();
+        long more = call(fd, bytes + done, count - done, flags, 0, 0);
+        if (more < 0 && done)
+            errno = programs_errno;
+        if (more <= 0)
+            return done ? done : more;
+        done += more;
+        if (done >= count || signals == thread_signal_count())
+            return done;
+    }
+}
+
+#define TRANSFER(name)                                                                             \
+    FIND_NEXT(name)                                                                                \
+    EXPORTED long whole_##name(long fd, long bytes, long count, long flags) __asm__(#name);        \
+    long whole_##name(long fd, long bytes, long count, long flags) {                               \
+        return transfer_whole((Call *)next_##name(), fd, bytes, count, flags);                     \
+    }
+
+TRANSFER(write)
+TRANSFER(send)
 
 /* A thread that blocks every signal must still get ours. */
 #define MASK(name)                                                                                 \
@@ -48,7 +78,8 @@ WAIT(sem_timedwait) WAIT(sem_clockwait) WAIT(semop) WAIT(semtimedop) WAIT(msgrcv
         return NEXT(name)(how, &others, former);                                                   \
     }
 
-                    MASK(sigprocmask) MASK(pthread_sigmask)
+MASK(sigprocmask)
+MASK(pthread_sigmask)
 
     /* A program that handles our signal must not be sent it. */
     static void give_way_to(int number, sighandler_t handler) {

@@ -46,6 +46,7 @@ typedef struct {
 
 static Thread threads[MOST_THREADS];
 static _Thread_local Thread *self;
+static _Thread_local volatile unsigned signal_count;
 static pthread_key_t ending_key;
 static atomic_bool is_sampling;
 static pid_t process;
@@ -76,6 +77,7 @@ static Progress progress_now(void) {
 
 static void take_sample(int signal, siginfo_t *info, void *context) {
     (void)signal;
+    signal_count++;
     Thread *thread = self;
     /* The program may have given its handlers a stack that is too small for ours. */
     size_t stack_bytes = ((const ucontext_t *)context)->uc_stack.ss_size;
@@ -108,6 +110,10 @@ static void set_timer(const Thread *thread, long ns) {
 
 bool thread_is_sampled(void) {
     return self && is_sampling;
+}
+
+unsigned thread_signal_count(void) {
+    return signal_count;
 }
 
 void thread_pause_timer(void) {
@@ -218,13 +224,18 @@ static void after_fork(void) {
     errno = programs_errno;
 }
 
+/* ThreadSanitizer crashes if a thread runs any code before its own. */
+extern void thread_sanitizer(void) __asm__("__tsan_init")
+    __attribute__((weak, visibility("default")));
+
 static void begin_process(void) {
     struct sigaction ours = {.sa_sigaction = take_sample,
                              .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     struct sigaction present;
     sigfillset(&ours.sa_mask);
     process = getpid();
-    if (!logs_prepare() || NEXT(sigaction)(SAMPLING_SIGNAL, NULL, &present) != 0 ||
+    if (thread_sanitizer || !logs_prepare() ||
+        NEXT(sigaction)(SAMPLING_SIGNAL, NULL, &present) != 0 ||
         (present.sa_handler != SIG_DFL && present.sa_handler != SIG_IGN) ||
         pthread_key_create(&ending_key, end_thread) != 0 ||
         pthread_atfork(NULL, NULL, after_fork) != 0 ||

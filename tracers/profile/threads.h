@@ -15,6 +15,8 @@
 
 /* Whether this thread is sampled. */
 bool thread_is_sampled(void);
+/* How many of our signals it has had. */
+unsigned thread_signal_count(void);
 /* Ends all sampling in this process, for a program that wants the signal for itself. */
 void threads_stop_sampling(void);
 /* Stops and starts this thread's timer. Both leave errno alone. */

@@ -20,7 +20,9 @@ static const char LIBRARY_FILES[] =
     "*/include/oneapi/*|*/include/tbb/*|/rustc/*|/rust/deps/*|*/rustlib/*|library/*|"
     "*/registry/src/*|*/site-packages/*";
 static const char LIBRARY_FUNCTIONS[] =
-    "std::*|__gnu_cxx::*|__gthread*|tbb::*|core::*|alloc::*|rayon*|crossbeam*|parking_lot*";
+    "std::*|__gnu_cxx::*|__gthread*|tbb::*|rayon*|crossbeam*|parking_lot*";
+/* These are Rust's, but a C++ program may have them too. */
+static const char RUST_FUNCTIONS[] = "core::*|alloc::*";
 
 static const char IDLE_FUNCTIONS[] =
     "*pthread_cond_*|*pthread_barrier_*|*pthread_join*|*sched_yield|GOMP_loop_end*|"
@@ -42,12 +44,16 @@ static Owner owner_of(const Code *code, const SourcePlace *place) {
     if (!module_may_be_users(code->module))
         return string_matches(path_last(code->module), RUNTIME_MODULES) ? OWNER_RUNTIME
                                                                         : OWNER_SYSTEM;
+    /* The name comes first, since addr2line 2.40 can take a header for the file that includes it.
+     */
+    if (string_matches(place->function, LIBRARY_FUNCTIONS))
+        return OWNER_LIBRARY;
     if (place->file)
         return string_matches(place->file, LIBRARY_FILES) ||
                        string_matches(code->module, "/usr/lib*|/lib*")
                    ? OWNER_LIBRARY
                    : OWNER_USER;
-    return string_matches(place->function, LIBRARY_FUNCTIONS) ? OWNER_LIBRARY : OWNER_UNKNOWN;
+    return string_matches(place->function, RUST_FUNCTIONS) ? OWNER_LIBRARY : OWNER_UNKNOWN;
 }
 
 static Doing doing_in(Owner owner, const char *function, Doing further_in) {

@@ -4,6 +4,7 @@
 #include "cases/cases.h"
 #include "cases/draft.h"
 #include "cases/space.h"
+#include "config/expression.h"
 
 #define warn(sweep, ...)                                                                           \
     strings_printf(&(sweep)->arena, &(sweep)->warnings, "warning: " __VA_ARGS__)
@@ -167,6 +168,23 @@ static bool add_cases(Space *space, Error *error) {
                        space->conditions.count ? "where: it leaves" : "exceptions: they leave");
 }
 
+/* Tries each formula on made-up metrics, so that a mistake shows before anything is measured. */
+static bool check_formulas(Sweep *sweep, Error *error) {
+    double *values = arena_array(&sweep->arena, sweep->metrics.count, sizeof *values), result;
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        values[id] = 720; /* Most numbers divide it. */
+    LIST_EACH (variant, sweep->variants) {
+        const Case *example =
+            (*variant)->output.formulas.count ? variant_smallest_case(sweep, *variant) : NULL;
+        LIST_EACH (formula, (*variant)->output.formulas)
+            if (example &&
+                !formula_value(formula->expression, sweep, example, values, &result, error))
+                return error_usage(error, "%s: the formula of %s: %s", sweep_origin(sweep),
+                                   sweep->metrics.items[formula->metric].name, error->message);
+    }
+    return true;
+}
+
 bool sweep_expand(Sweep *sweep, int cores, int cpus, Error *error) {
     Space space SCOPED(space_release);
     bool ok = space_open(&space, sweep, cores, cpus, error) && add_cases(&space, error);
@@ -174,5 +192,5 @@ bool sweep_expand(Sweep *sweep, int cores, int cpus, Error *error) {
         sweep_order_cases(sweep);
         space_warn(&space);
     }
-    return ok;
+    return ok && (!sweep->path || check_formulas(sweep, error));
 }

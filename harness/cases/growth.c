@@ -14,10 +14,30 @@ static bool is_growing_size(const Sweep *sweep, int axis, const Case *few, const
     double growth = workers / few->values[sweep->scaling.axis]->number;
     if (growth <= 1)
         return growth < 1 && is_growing_size(sweep, axis, many, few);
-    double size = many->values[axis]->number;
-    return size > few->values[axis]->number * fmax(LEAST_RISE, pow(growth, LEAST_POWER)) &&
-           (axes_behind(sweep, axis) & axes_of_problem(sweep) ||
-            size >= FEWEST_PER_WORKER * workers);
+    double rise = fmax(LEAST_RISE, pow(growth, LEAST_POWER));
+    double least =
+        axes_behind(sweep, axis) & axes_of_problem(sweep) ? 0 : FEWEST_PER_WORKER * workers;
+    const AxisValue *small = few->values[axis], *large = many->values[axis];
+    if (!small->linked || !large->linked)
+        return sweep->axes.items[axis].derived_from && axis != sweep->scaling.axis &&
+               large->number > small->number * rise && large->number >= least;
+    LIST_EACH (before, *small->linked)
+        LIST_EACH (after, *large->linked)
+            if (string_equal(before->name, after->name) && !string_equal(after->name, "name") &&
+                after->value.number > before->value.number * rise && after->value.number >= least)
+                return true;
+    return false;
+}
+
+/* Derived values, and workers that have linked ones. */
+static uint32_t possible_sizes(const Sweep *sweep) {
+    uint32_t axes = axes_derived(sweep);
+    for (uint32_t rest = axes_behind_count(sweep); rest; rest &= rest - 1) {
+        const GivenValues *given = &sweep->axes.items[__builtin_ctz(rest)].given;
+        if (given->count && given->items[0].value.linked)
+            axes |= 1u << __builtin_ctz(rest);
+    }
+    return axes;
 }
 
 static void warn_of_unknown_work(Sweep *sweep, const Variant *variant, int axis) {
@@ -29,15 +49,16 @@ static void warn_of_unknown_work(Sweep *sweep, const Variant *variant, int axis)
                      "warning: %s grows with %s, so variant \"%s\" gets no efficiency, nor a "
                      "speedup over fewer workers; say \"grow\": \"none\" if the work is in "
                      "proportion to them, or \"scaling\": \"strong\" if it stays the same",
-                     sweep->axes.items[axis].name, sweep->axes.items[sweep->scaling.axis].name,
-                     variant->name));
+                     sweep->axes.items[axis].derived_from ? sweep->axes.items[axis].name
+                                                          : "a linked value",
+                     sweep->axes.items[sweep->scaling.axis].name, variant->name));
 }
 
 void sweep_find_growth(Sweep *sweep) {
     SweepScaling scaling = sweep->scaling;
     if (scaling.axis < 0 || scaling.work_is_stated)
         return;
-    uint32_t candidates = axes_derived(sweep) & ~(1u << scaling.axis);
+    uint32_t candidates = possible_sizes(sweep);
     uint32_t others = ~axes_behind_count(sweep);
     HashIndex firsts SCOPED(hash_index_release) = {0};
     SWEEP_EACH_CASE (sweep_case, sweep) {

@@ -1,5 +1,6 @@
 /* Problems that grow with the workers in the program's own hands: by a size that is per worker, or
- * by a derived value. Cases on one listed problem then do different work, and are no peers. */
+ * by a derived or linked value. Cases on one listed problem then do different work, and are no
+ * peers. */
 #pragma once
 
 #include "model/sweep.h"

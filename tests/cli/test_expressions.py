@@ -131,6 +131,13 @@ def test_a_mistake_is_named_with_its_place(project, key, text, message):
     assert "sweep.json:2:3: " in error and message in error
 
 
+@pytest.mark.parametrize("formula", ["!(n % 2) and 1 or 2", "resolution / kernel_s", "n .. 's'"])
+def test_a_mistake_in_a_metrics_formula_is_found_before_measuring(project, formula):
+    variant = echo("{n}", "{resolution}", metrics={"m": {"formula": formula}})
+    project.configure(axes={"n": 2}, resolutions=8, variants=[variant])
+    assert "the formula of m: " in project.call("plan", status=2).stderr
+
+
 def test_text_cannot_grow_without_bound(project):
     project.configure(
         axes={"s": "x" * 5000}, where=" .. ".join(["s"] * 100) + " == s", variants=[echo("{s}")]

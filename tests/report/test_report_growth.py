@@ -29,11 +29,20 @@ def test_a_size_that_grows_with_the_workers_is_not_strong_scaling(project, total
     assert column(project, "kernel_speedup") == [1] * 3
 
 
+def test_nor_is_a_linked_size_that_grows(project):
+    workers = [{"name": p, "cells": 120 * p} for p in (1, 2)]
+    variant = timed("v", "$1 / $2", "{p.cells}", "{p}")
+    project.configure(tuning={"p": workers}, scaling_axis="p", variants=[variant])
+    assert "a linked value grows with p" in project.call("run").stderr
+    assert column(project, "efficiency") == [None] * 2
+
+
 def test_variants_that_grow_alike_are_compared_at_equal_workers(project):
     grown = [timed(name, f"{k} * $1 / $2", "{total}", "{p}") for name, k in (("a", 3), ("b", 1))]
     derived(project, "n * p", variants=[*grown, timed("fixed", "$1 / $2", "{n}", "{p}")])
     assert column(project, "kernel_speedup") == pytest.approx([1] * 3 + [3] * 3 + [None] * 3)
     assert column(project, "efficiency") == [None] * 6 + [1] * 3
+    assert "the baseline does other work" in project.call("table").stdout
 
 
 def test_the_config_can_say_what_the_work_is(project):

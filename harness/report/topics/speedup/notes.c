@@ -11,7 +11,8 @@ enum { MOST_FAILURE_NOTES = 30, MOST_VARIANTS_NAMED = 5 };
 typedef struct {
     unsigned flags;
     size_t less_precise, unreliable_limit, above_bandwidth;
-    size_t few_samples, no_measure, no_baseline, unchecked, skip_work, held_to_limit, unlinked;
+    size_t few_samples, no_measure, no_baseline, other_size, unchecked, skip_work, held_to_limit,
+        unlinked;
 } Tally;
 
 static bool is_chosen(const bool *chosen, const Case *sweep_case) {
@@ -32,7 +33,9 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         tally.few_samples += summary_has_few_samples(summary);
         MetricId wanted = analysis->sweep->measures.items[0];
         tally.no_measure += analysis->measure != wanted && !summary->values[wanted].count;
-        tally.no_baseline += !summary_is_ok(summary->baseline);
+        bool grows = summary->sweep_case->variant->growing || summary->sweep->baseline->growing;
+        *(grows && !summary->baseline ? &tally.other_size : &tally.no_baseline) +=
+            !summary_is_ok(summary->baseline);
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
                            !set_has(summary->flags, FLAG_UNCHECKED) &&
                            summary->baseline != summary && summary_is_ok(summary->baseline);
@@ -98,6 +101,8 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
     topic_observed.add_findings(arena, notes, analysis);
     add_counted(arena, notes, tally.no_baseline, "No speedup",
                 "the baseline has no good result on that problem and machine");
+    add_counted(arena, notes, tally.other_size, "No speedup",
+                "a size grows with the workers, so the baseline does other work");
     drift_add_notes(arena, notes, analysis);
     add_counted(arena, notes, tally.unlinked, "Drift is in the speedup",
                 "no control sample links the case's run to its baseline's");

@@ -22,12 +22,16 @@ static const double MOST_INFLATION = 4;
  * this factor, beyond which that distance is the work of outliers. */
 static const double MOST_DISTRUST = 2;
 
+/* A run learns the noise as it goes, which costs more than if it had been known. */
+static const double GUESS_MARGIN = 1.07;
+
 /* One case, or with "paired" its pairs. */
 typedef struct Side {
     PlannedCase *planned;
     const Summary *summary;
     double cost_s;
-    Scatter scatter; /* as for one sample, with the freedom that it has beyond its own samples */
+    double variance; /* of one sample's logarithm */
+    double lent;     /* the degrees of freedom that it borrows */
     int has;         /* the samples in its interval */
     int least, most, count;
     double aim;            /* the margin that its figure may have; 0 if it need not be narrowed */
@@ -39,31 +43,33 @@ typedef struct Side {
 typedef struct {
     Plan *plan;
     const Forecast *forecast;
-    Side *sides; /* by position; those of limits have no summary */
+    LIST(Side) sides;   /* parallel to the analysis's cases */
+    Side **by_position; /* NULL for a limit */
     Arena arena;
 } Allotment;
 
+/* A margin from ranks is about that of a scatter with one degree of freedom more than samples. */
 static double margin_at(const Side *side, int count) {
-    double lent = count < MIN_SAMPLES_FOR_INTERVAL ? side->scatter.freedom : 2;
+    double lent = count < MIN_SAMPLES_FOR_INTERVAL ? side->lent : 2;
     double freedom = fmax(1, lent + count - 1);
-    return scatter_margin((Scatter){side->scatter.squares * freedom, freedom},
-                          (size_t)MAX(count, 3));
+    return scatter_margin((Scatter){side->variance * freedom, freedom},
+                          (size_t)MAX(count, MIN_SAMPLES_WITH_SCATTER));
 }
 
 /* The fewest samples that give the side this margin, or else its most. */
 static int count_for(const Side *side, double margin) {
     static const double FEWEST_PER_VARIANCE = 6; /* 1.96 squared, times pi / 2 */
-    double fewest = FEWEST_PER_VARIANCE * side->scatter.squares / (margin * margin);
+    double fewest = FEWEST_PER_VARIANCE * side->variance / (margin * margin);
     int count = (int)fmax(side->least, fmin(fewest, side->most));
     while (count < side->most && margin_at(side, count) > margin)
         count++;
     return count;
 }
 
-/* Makes the side's scatter that which gives its present samples this margin. */
+/* Makes the side's variance that which gives its present samples this margin. */
 static void match_margin(Side *side, double margin) {
-    side->scatter.squares = 1;
-    side->scatter.squares = pow(margin / margin_at(side, side->has), 2);
+    side->variance = 1;
+    side->variance = pow(margin / margin_at(side, side->has), 2);
 }
 
 static double mean_of(Margins margins) {
@@ -71,7 +77,7 @@ static double mean_of(Margins margins) {
 }
 
 static Side *side_of(const Allotment *allotment, const Case *sweep_case) {
-    return &allotment->sides[sweep_case->position];
+    return allotment->by_position[sweep_case->position];
 }
 
 static bool will_be_measured(const PlannedCase *planned) {
@@ -104,18 +110,18 @@ static void describe_noise(const Allotment *allotment, Side *side, MetricId meas
     double margin = mean_of(distribution_margins(values));
     side->has = (int)values->count;
     if (isnan(margin)) {
-        double guess = forecast_noise(allotment->forecast, side->planned->sweep_case);
-        side->scatter =
-            (Scatter){guess * guess, side->summary->smaller ? MOST_BORROWED_FREEDOM : 0};
+        double guess =
+            GUESS_MARGIN * forecast_noise(allotment->forecast, side->planned->sweep_case);
+        side->variance = guess * guess;
+        side->lent = side->summary->smaller ? MOST_BORROWED_FREEDOM : 0;
         return;
     }
-    side->scatter.freedom = fmax(0, values->scatter.freedom - (side->has - 1));
+    side->lent = fmax(0, values->scatter.freedom - (side->has - 1));
     match_margin(side, margin);
     if (side->has < MIN_SAMPLES_FOR_INTERVAL)
         return;
     double variance = pow(distribution_unrest(values), 2) * M_PI / 2 * side->has / (side->has - 1);
-    side->scatter.squares =
-        fmax(side->scatter.squares, fmin(variance, pow(MOST_DISTRUST, 2) * side->scatter.squares));
+    side->variance = fmax(side->variance, fmin(variance, pow(MOST_DISTRUST, 2) * side->variance));
 }
 
 static void describe_side(const Allotment *allotment, Side *side) {
@@ -141,7 +147,7 @@ static bool will_have_figure(const Side *side) {
 static void take_as_pairs(Side *side, const Side *partner, const Ratio *ratio) {
     side->cost_s += partner->cost_s;
     side->has = ratio->pairs ? (int)ratio->pairs : side->planned->quota.pairs;
-    side->scatter.squares += partner->scatter.squares;
+    side->variance += partner->variance;
     if (ratio->pairs && estimate_has_interval(ratio->estimate))
         match_margin(side, fmax(mean_of(ratio->noise), 2 * sqrt(ratio->spread.variance)));
 }
@@ -190,7 +196,7 @@ static const Summary *divisor_of(const Allotment *allotment, const Side *side) {
 }
 
 static bool has_promise(const Allotment *allotment, const Side *side) {
-    return side->summary && will_have_figure(side) &&
+    return will_have_figure(side) &&
            case_is_promised(allotment->plan->sweep, side->planned->sweep_case);
 }
 
@@ -209,7 +215,7 @@ static double count_dependents(const Side *baseline, int count) {
         double room = room_beside(side->aim, margin), least_room = LEAST_ROOM * side->aim;
         if (count >= baseline->most)
             room = fmax(room, least_room);
-        else if (margin > least_room && margin_at(side, side->most) > room)
+        else if (margin > least_room && margin_at(side, side->most) >= room)
             return INFINITY;
         side->count = count_for(side, room);
         cost_s += side->count * side->cost_s;
@@ -232,45 +238,40 @@ static void count_with_baseline(Side *baseline) {
     count_dependents(baseline, baseline->count);
 }
 
-#define EACH_SIDE(side, allotment)                                                                 \
-    for (Side * (side) = (allotment)->sides;                                                       \
-         (side) < (allotment)->sides + (allotment)->plan->cases.count; (side)++)                   \
-        if ((side)->summary)
-
 static void set_aims(Allotment *allotment) {
-    EACH_SIDE(side, allotment)
-    describe_side(allotment, side);
-    EACH_SIDE(side, allotment) {
+    LIST_EACH (side, allotment->sides)
+        describe_side(allotment, side);
+    LIST_EACH (side, allotment->sides) {
         const Summary *divisor = has_promise(allotment, side) ? divisor_of(allotment, side) : NULL;
         if (divisor) {
             side_of(allotment, divisor->sweep_case)->is_divisor = true;
             set_aim(allotment, side, divisor);
         }
     }
-    EACH_SIDE(side, allotment)
-    if (has_promise(allotment, side) && !side->is_divisor && !divisor_of(allotment, side))
-        set_aim(allotment, side, NULL);
+    LIST_EACH (side, allotment->sides)
+        if (has_promise(allotment, side) && !side->is_divisor && !divisor_of(allotment, side))
+            set_aim(allotment, side, NULL);
 }
 
 static void set_counts(Allotment *allotment) {
-    EACH_SIDE(side, allotment) {
+    LIST_EACH (side, allotment->sides) {
         side->count = side->least = MAX(side->least, side->has);
         side->most = MAX(side->most, side->least);
         if (side->aim > 0 && !side->baseline)
             side->count = count_for(side, side->aim);
     }
-    EACH_SIDE(side, allotment)
-    if (side->dependents.count)
-        count_with_baseline(side);
+    LIST_EACH (side, allotment->sides)
+        if (side->dependents.count)
+            count_with_baseline(side);
 }
 
 static void favour_cheap_cases(Allotment *allotment) {
     double total_s = 0, cases = 0;
-    EACH_SIDE(side, allotment) {
+    LIST_EACH (side, allotment->sides) {
         total_s += will_have_figure(side) ? side->count * side->cost_s : 0;
         cases += will_have_figure(side);
     }
-    EACH_SIDE(side, allotment) {
+    LIST_EACH (side, allotment->sides) {
         double affordable = CHEAP_SHARE * total_s / cases / side->cost_s;
         bool only_accompanies = allotment->plan->sweep->sampling.paired && side->is_divisor &&
                                 !side->planned->quota.has_partners;
@@ -290,26 +291,34 @@ static void hand_over(const Side *side, const Sweep *sweep) {
                           : MIN(counted + more, MAX(counted, sweep->sampling.max_repeats));
 }
 
+static void list_sides(Allotment *allotment, const Analysis *analysis) {
+    const Plan *plan = allotment->plan;
+    allotment->sides.items = arena_array(&allotment->arena, analysis->cases.count, sizeof(Side));
+    allotment->by_position = arena_array(&allotment->arena, plan->cases.count, sizeof(Side *));
+    LIST_EACH (summary, analysis->cases) {
+        size_t position = summary->sweep_case->position;
+        Side *side = &allotment->sides.items[allotment->sides.count++];
+        *side = (Side){.planned = &plan->cases.items[position], .summary = summary};
+        allotment->by_position[position] = side;
+    }
+}
+
 void allot_samples(Plan *plan, const Forecast *forecast) {
     Allotment allotment = {plan, forecast, .arena = {0}};
     Arena *arena = &allotment.arena;
     const CaseVersion **versions = arena_array(arena, plan->cases.count, sizeof(CaseVersion *));
-    allotment.sides = arena_array(arena, plan->cases.count, sizeof(Side));
-    LIST_EACH (planned, plan->cases) {
+    LIST_EACH (planned, plan->cases)
         versions[planned->sweep_case->position] = planned->version;
-        side_of(&allotment, planned->sweep_case)->planned = planned;
-    }
     Dataset dataset;
     Analysis analysis;
     dataset_of_versions(&dataset, plan->sweep, versions, &plan->versions);
     analysis_build_speedups(&analysis, &dataset);
-    LIST_EACH (summary, analysis.cases)
-        side_of(&allotment, summary->sweep_case)->summary = summary;
+    list_sides(&allotment, &analysis);
     set_aims(&allotment);
     set_counts(&allotment);
     favour_cheap_cases(&allotment);
-    EACH_SIDE(side, &allotment)
-    hand_over(side, plan->sweep);
+    LIST_EACH (side, allotment.sides)
+        hand_over(side, plan->sweep);
     analysis_release(&analysis);
     dataset_release(&dataset);
     arena_release(arena);

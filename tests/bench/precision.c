@@ -23,9 +23,10 @@ typedef struct {
 typedef struct {
     Strings programs, sizes;
     Cell cells[MOST_PROGRAMS][MOST_SIZES];
-    double drift_sd;      /* of a drift that all programs on the CPU share */
-    double largest_noise; /* the largest problem's noise is this many times what its cells say */
-    bool is_in_order;     /* the real times are replayed as they came, and not drawn by lot */
+    double drift_sd;        /* of a drift that all programs on the CPU share */
+    double largest_noise;   /* the largest problem's noise is this many times what its cells say */
+    bool is_baseline_alone; /* the other programs stay as they are there */
+    bool is_in_order;       /* the real times are replayed as they came, and not drawn by lot */
 } World;
 
 typedef struct {
@@ -151,7 +152,9 @@ static double behave(MadeUpMachine *machine, const Case *sweep_case, Sample *sam
     Stage *stage = (Stage *)machine;
     const World *world = stage->world;
     const Cell *cell = cell_of(world, sweep_case);
-    const Cell *largest = &world->cells[sweep_case->variant->position][world->sizes.count - 1];
+    const Cell *largest =
+        &world->cells[world->is_baseline_alone ? 0 : sweep_case->variant->position]
+                     [world->sizes.count - 1];
     sample->values[METRIC_KERNEL] = draw_time(stage, cell, largest);
     return sample->values[METRIC_KERNEL] + cell->start_up_s;
 }
@@ -312,13 +315,16 @@ static double rehearse_back_to_back(Arena *arena, const char *folder, const char
 }
 
 /* It takes the slow programs, which are the ones that borrow, and judges only that problem. */
-static double coverage_with_noisy_largest(const World *world, double factor, size_t trials) {
+static double coverage_with_noisy_largest(const World *world, double factor, bool alone,
+                                          size_t trials) {
     Arena arena SCOPED(arena_release) = {0};
     World *noisy = arena_new(&arena, World);
     *noisy = *world;
     noisy->largest_noise = factor;
+    noisy->is_baseline_alone = alone;
     noisy->programs.count = SLOW_PROGRAMS;
-    Tally tally = row(arena_printf(&arena, "  5%%, slow cases, largest %g times as noisy", factor),
+    Tally tally = row(arena_printf(&arena, "  5%%, largest %s %g times as noisy",
+                                   alone ? "baseline" : "problem", factor),
                       noisy, (Settings){.precision = 0.05}, trials);
     return 100 * tally.largest_covered / tally.largest_speedups;
 }
@@ -331,7 +337,7 @@ static bool holds(const char *name, double value, const char *unit, bool is_most
 }
 
 int main(int count, char **arguments) {
-    size_t trials = count == 3 ? strtoul(arguments[2], NULL, 10) : 20;
+    size_t trials = count == 3 ? strtoul(arguments[2], NULL, 10) : 30;
     if (count < 2 || count > 3 || !trials) {
         fprintf(stderr, "usage: bench-precision FOLDER [TRIALS]\n");
         return 2;
@@ -346,8 +352,9 @@ int main(int count, char **arguments) {
     World *headline = world_of_costs(&arena, folder, "costs-headline-h200", 0.02);
     double night_5 = mean_seconds(noted(row("overnight, H100 noise, 5%", overnight, five, trials)));
     double night_2 = mean_seconds(noted(row("  2%", overnight, two, trials)));
-    double thrice = coverage_with_noisy_largest(overnight, 3, 10 * trials);
-    double eightfold = coverage_with_noisy_largest(overnight, 8, 10 * trials);
+    double thrice = coverage_with_noisy_largest(overnight, 3, false, 10 * trials);
+    double eightfold = coverage_with_noisy_largest(overnight, 8, false, 10 * trials);
+    double alone = coverage_with_noisy_largest(overnight, 3, true, 10 * trials);
     noted(row("  5%, an hour and then the rest", overnight, (Settings){0.05, .first_night_s = 3600},
               trials));
     double headline_5 =
@@ -370,6 +377,7 @@ int main(int count, char **arguments) {
     met &= holds("  on the worst", coverage.sorted[0], "%", false, 90);
     met &= holds("  on a largest problem 3 times as noisy", thrice, "%", false, 92);
     met &= holds("  and 8 times", eightfold, "%", false, 92);
+    printf("%-52s %8.2f %%\n", "  where only its baseline is 3 times as noisy", alone);
     met &= holds("Paired samples over unpaired, back-to-back-memory", memory, "", true, 1.0 / 3);
     met &= holds("  and back-to-back-two-threads", threads, "", true, 1.0 / 3);
     met &= holds("Misses without a flag, and sweeps left unfinished", (double)faults, "", true, 0);

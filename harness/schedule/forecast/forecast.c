@@ -88,7 +88,7 @@ typedef struct CaseGroup {
     Growth growth;                /* of a family */
     LIST(const Case *) timed_out; /* of those with the same tuning */
     bool was_skipped;             /* some case of a variant was, in an earlier run */
-    Jitter jitter;                /* of a variant */
+    Jitter jitter;                /* of a family */
 } CaseGroup;
 
 typedef struct CaseTimes {
@@ -179,18 +179,17 @@ static void note_jitter(Forecast *forecast, const Case *like, double size, const
     double value = first_measure(forecast->plan->sweep, like, sample);
     double step = fabs(log(value / times->last_value)), weight = sqrt(sample->values[METRIC_WALL]);
     if (size == times->last_size && isfinite(step) && weight > 0) {
-        jitter_add(&forecast->variants[like->variant->position].jitter, step, weight);
+        jitter_add(&times->family->jitter, step, weight);
         jitter_add(&forecast->jitter, step, weight);
     }
     times->last_size = size;
     times->last_value = value;
 }
 
-/* A few steps say little, so a variant's own are mixed with those of the whole sweep. */
+/* A few steps say little, so a family's own are mixed with those of the whole sweep. */
 double forecast_noise(const Forecast *forecast, const Case *sweep_case) {
     static const double STEPS_OF_THE_SWEEP = 6, DEVIATION_PER_STEP = 0.886;
-    const Jitter *all = &forecast->jitter,
-                 *own = &forecast->variants[sweep_case->variant->position].jitter;
+    const Jitter *all = &forecast->jitter, *own = &times_of(forecast, sweep_case)->family->jitter;
     if (!all->steps)
         return 0;
     double sum = STEPS_OF_THE_SWEEP * all->weighted_sum / all->weight +

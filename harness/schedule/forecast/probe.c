@@ -15,10 +15,11 @@ enum {
     LEAST_CUT_OFF_SHARES = 4     /* no first sample may take more than this part of the time left */
 };
 
-static const double ROUGH_SHARE = 0.3;     /* of the probe's time, for the first climb */
-static const double ROUGH_ENOUGH_S = 0.05; /* a sample this long is more than its start-up */
-static const double SHARE_OF_SWEEP = 0.2;  /* a short sweep gets a shorter probe */
-static const double LEAST_STEP = 1.9;      /* a rung that is not this much larger tells little */
+static const double ROUGH_SHARE = 0.3;      /* of the probe's time, for the first climb */
+static const double ROUGH_ENOUGH_S = 0.05;  /* a sample this long is more than its start-up */
+static const double SHARE_OF_SWEEP = 0.2;   /* a short sweep gets a shorter probe */
+static const double LEAST_FOR_NOISE_S = 15; /* until its noise is known, any sweep may be long */
+static const double LEAST_STEP = 1.9;       /* a rung that is not this much larger tells little */
 
 typedef struct {
     const Case *sweep_case; /* one of the sweep's, or a shrunken copy with the same position */
@@ -263,7 +264,9 @@ static bool refine(Probe *probe, Schedule *schedule, Ladders *ladders, Error *er
     }
     if (ladders->count)
         qsort(ladders->items, ladders->count, sizeof(Ladder *), compare_costs);
-    double end_s = fmin(schedule->deadline_s, schedule->began_s + SHARE_OF_SWEEP * total_s);
+    double least_s = schedule->plan->sweep->sampling.precision > 0 ? LEAST_FOR_NOISE_S : 0;
+    double end_s =
+        fmin(schedule->deadline_s, schedule->began_s + fmax(least_s, SHARE_OF_SWEEP * total_s));
     LIST_EACH (ladder, *ladders) {
         double now_s = schedule_now(schedule), share = (*ladder)->cost_s / total_s;
         if ((*ladder)->cost_s > 0 &&

@@ -118,7 +118,7 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
         "// `sweepbench try` shows what is read from the program; `sweepbench run` measures.\n{\n");
     add_axes(text, &names);
     text_add(text, "  \"variants\": [\n    {\n      \"name\": ");
-    add_quoted(text, strchr(command.items[0], '{') ? "mine" : path_last(command.items[0]));
+    add_quoted(text, strchr(typed->items[0], '{') ? "mine" : path_last(typed->items[0]));
     text_add(
         text,
         ",\n      // No shell: each word is one argument. It runs in an empty folder of its own,\n"

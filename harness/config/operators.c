@@ -167,6 +167,7 @@ static int is_equal(lua_State *lua) {
 }
 
 static int check_truth(lua_State *lua) {
+    lua_settop(lua, 1);
     refuse_if(lua, !lua_isboolean(lua, 1),
               "a number or text is neither true nor false, so compare it, as in n != 0");
     return 1;

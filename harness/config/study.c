@@ -241,10 +241,10 @@ bool study_read(Reader *reader, cJSON *config) {
     cJSON *measure = json_member(config, "measure"), *suite = json_member(config, "suite");
     cJSON *match = json_member(config, "baseline_match"),
           *variants = json_member(config, "variants");
-    Variant **variant = reader->sweep->variants.items;
+    size_t position = 0;
     EACH_OF_ONE_OR_MANY (object, variants)
-        if (!measure)
-            warn_of_unranked_time(reader, object, *variant++);
+        if (!measure && position < reader->sweep->variants.count)
+            warn_of_unranked_time(reader, object, reader->sweep->variants.items[position++]);
     return (!measure || read_measure(reader, measure)) && (!suite || read_suite(reader, suite)) &&
            (!match || read_baseline_match(reader, match));
 }

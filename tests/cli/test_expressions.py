@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 import re
+from fractions import Fraction
 
 import pytest
 
@@ -80,6 +81,28 @@ def test_what_expressions_come_to(project):
         }
 
 
+def test_arithmetic_agrees_with_exact_fractions(project):
+    chance = random.Random(22)
+
+    def term(depth):
+        if not depth:
+            return chance.choice(["n", "3", "7", "0.1", "0.25", "12"])
+        operator = chance.choice(["+", "*", "/", "//", "%"])
+        right = term(0 if operator in ("/", "//", "%") else depth - 1)
+        return f"({term(depth - 1)} {operator} {right})"
+
+    derive = {f"d{i}": term(2) for i in range(20)}
+    sizes = [1, 2, 3, 6, 10, 21]
+    project.configure(axes={"n": sizes}, derive=derive, repeats=1, variants=[echo("{n}")])
+    project.call("run")
+    for n, row in zip(sizes, project.summary(), strict=True):
+        for name, text in derive.items():
+            exact = re.sub(r"[\d.]+", r"F('\g<0>')", text)
+            wanted = eval(exact, {"F": Fraction, "n": Fraction(n)})
+            assert float(row[name]) == pytest.approx(float(wanted), abs=1e-12), (text, n)
+            assert row[name].isdigit() == (wanted == int(wanted)), (text, n)
+
+
 @pytest.mark.parametrize(
     ("key", "text", "message"),
     [
@@ -103,6 +126,7 @@ def test_what_expressions_come_to(project):
         ("where", "(n * 3000001) ^ 3 % 2 == 1", "lose digits"),
         ("where", "resolution > 150", "use its sides"),
         ("where", "resolution == 2 * 100", "use its sides"),
+        ("where", "(not)", "neither true nor false"),
         ("where", "n > 2x", "2x is not a number"),
         ("derive", "n % 2 or 5", "neither true nor false"),
         ("derive", "'n' .. (n * 3000000) * 3000000 * 3000000", "lose digits"),

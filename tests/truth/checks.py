@@ -105,7 +105,8 @@ class Report:
 
     def true_efficiencies(self, row):
         def size_for_one(case):
-            return int(case["n"]) / (int(case["threads"]) if self.world.study == "weak" else 1)
+            is_grown = self.world.study == "weak" and not self.world.per_worker
+            return int(case["n"]) / (int(case["threads"]) if is_grown else 1)
 
         def curve(case):
             return case["variant"], case.get("bench"), case.get("tile"), size_for_one(case)
@@ -113,6 +114,8 @@ class Report:
         on_curve = [case for case in self.ok if case["threads"] and curve(case) == curve(row)]
         first = min(on_curve, key=lambda case: int(case["threads"]))
         gain = int(row["n"]) / int(first["n"]) * int(first["threads"]) / int(row["threads"])
+        if self.world.per_worker and self.measure != "rate":
+            gain = 1
         is_current = first in self.current
         return [gain * ratio for ratio in self.world.true_ratios(first, row) if is_current]
 

@@ -43,7 +43,11 @@ class World:
         self.chance = chance = random.Random(seed)
         self.study = chance.choice(["plain", "plain", "suite", "weak"])
         self.measure = chance.choice(["kernel", "kernel", "rate"])
-        self.matched = self.study != "weak" and chance.random() < 0.25
+        # A size per thread makes each count a problem of its own, with its own baseline.
+        self.per_worker = seed % 6 == 3
+        if self.per_worker:
+            self.study = "weak"
+        self.matched = self.per_worker or (self.study != "weak" and chance.random() < 0.25)
         # On some machines the load of the day slows one program more than another.
         self.own_drift = chance.choice([0, 0, DRIFT])
         self.noise = chance.choice([0.005, 0.02, 0.04])
@@ -102,7 +106,9 @@ class World:
             config |= {"precision": self.precision, "max_repeats": MOST_REPEATS}
         if self.paired:
             config["paired"] = True
-        if self.matched:
+        if self.per_worker:
+            config["grow"] = {"per": "threads"}
+        elif self.matched:
             config["baseline_match"] = "threads"
         return config
 

@@ -2,6 +2,7 @@
 fetches."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -49,3 +50,15 @@ class Mpi:
         command = [wrapper, source, *flags, f"-Wl,-rpath,{self.prefix}/lib", "-o", output]
         subprocess.run(command, env={**os.environ, **env}, cwd=output.parent, check=True)
         return str(output)
+
+
+def own_account(output):
+    """The mpi observer's figures, from each rank's "account USEFUL_S SPAN_S"."""
+    accounts = re.findall(r"account +(\S+) +(\S+)", output)
+    useful, spans = [float(it[0]) for it in accounts], [float(it[1]) for it in accounts]
+    mean_useful = sum(useful) / len(useful)
+    return {
+        "mpi_s": sum(spans) / len(spans) - mean_useful,
+        "rank_balance": mean_useful / max(useful),
+        "comm_efficiency": max(useful) / max(spans),
+    }

@@ -50,12 +50,26 @@ static bool job_has_other_nodes(void) {
 
 /* What the environment said. A program may change that, and bash has a getenv of its own. */
 static char folder[PATH_MAX];
-static bool has_other_nodes;
+static TracerHeader own_header;
+
+/* The first launcher that is found is the one that started the process, as mpirun may use srun. */
+static void read_rank(void) {
+    static const char *const names[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                           {"PMI_RANK", "PMI_SIZE"},
+                                           {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+    for (size_t i = 0; !own_header.ranks && i < sizeof names / sizeof *names; i++) {
+        own_header.ranks = (int32_t)variable_number(names[i][1]);
+        own_header.rank = own_header.ranks ? (int32_t)variable_number(names[i][0]) : 0;
+    }
+}
 
 static void read_environment(void) {
     const char *named = getenv(TRACER_FOLDER_VARIABLE);
     snprintf(folder, sizeof folder, "%s", named ? named : "");
-    has_other_nodes = job_has_other_nodes();
+    read_rank();
+    own_header.other_nodes = job_has_other_nodes();
+    if (own_header.other_nodes)
+        gethostname(own_header.node, sizeof own_header.node);
 }
 
 bool tracer_file_prepare(void) {
@@ -83,7 +97,7 @@ void *tracer_file_create(const char *observer, size_t size) {
     int programs_errno = errno;
     TracerHeader *header = tracer_file_prepare() ? map_new_file(observer, size) : NULL;
     if (header)
-        header->other_nodes = has_other_nodes;
+        *header = own_header;
     errno = programs_errno;
     return header;
 }

@@ -3,7 +3,8 @@
  * A tracer is a library that the harness has loaded into a measured program. Each process in which
  * a tracer sees something makes one file, in the folder that the environment names. The file is
  * mapped into the process and kept up to date there, so it outlasts _exit, exec and signals. The
- * tracers and the harness are built together and run on one machine, so the file is a plain struct.
+ * tracers and the harness are built together and run on machines of one kind, so the file is a
+ * plain struct.
  */
 #pragma once
 
@@ -19,7 +20,7 @@
 /* The variable that has a variant's "gpu_range", a name on each line. */
 #define GPU_RANGE_VARIABLE "SWEEPBENCH_GPU_RANGE"
 
-/* Times are nanoseconds, on a clock that all processes share. */
+/* Times are nanoseconds, on a clock that all processes of a node share. */
 typedef struct {
     int64_t first_ns, last_ns;
     int64_t ns; /* how much of the time between them was active */
@@ -42,6 +43,8 @@ void activity_add(Activity *activity, int64_t start_ns, int64_t end_ns);
 typedef struct {
     uint8_t unfinished;  /* the process ended, or is still running, with figures untold */
     uint8_t other_nodes; /* it is a rank of a job that also runs on other machines */
+    int32_t rank, ranks; /* as its launcher tells them; both are 0 without one */
+    char node[64];       /* its host's name, if there are other nodes */
 } TracerHeader;
 
 /* Only outermost regions count. A phase is the stretch of a region from one barrier to the next. */

@@ -19,7 +19,7 @@ CUPTI_FLAGS := $(addprefix -isystem ,$(CUPTI_INCLUDE) $(wildcard $(CUDA_ROOT:%=%
 
 .PHONY: tracers
 harness: tracers
-tracers: $(TRACER_OUT)/profile.so
+tracers: $(TRACER_OUT)/profile.so $(TRACER_OUT)/mpi.so
 tracers: $(TRACER_OUT)/openmp.so $(if $(and $(CUPTI_INCLUDE),$(CUPTI_LIB)),$(TRACER_OUT)/gpu.so)
 
 $(BUILD)/obj/tracers.flags: harness-always
@@ -37,6 +37,10 @@ $(TRACER_OUT)/profile.so: $(call tracer_sources,profile) $(wildcard tracers/open
 	@mkdir -p $(@D)
 	$(TRACER_LINK) -ftls-model=initial-exec -fno-lto -Wl,-z,now -Wl,--version-script=$(filter %.map,$^) \
 	    $(filter %.c,$^) -ldl -lrt -o $@
+
+$(TRACER_OUT)/mpi.so: $(call tracer_sources,mpi) $(BUILD)/obj/tracers.flags
+	@mkdir -p $(@D)
+	$(TRACER_LINK) -ftls-model=initial-exec $(filter %.c,$^) -ldl -o $@
 
 $(TRACER_OUT)/gpu.so: $(call tracer_sources,gpu) $(BUILD)/obj/tracers.flags
 	@mkdir -p $(@D)

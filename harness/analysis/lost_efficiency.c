@@ -6,35 +6,35 @@
 
 /* A program's timer may leave out a short region, such as one that starts the threads. */
 static const double SPANNED_SHARE = 0.9;
-static const double POOR_EFFICIENCY = 0.85, NOTABLE_LOSS = 0.1;
+/* And it may leave out the little that lies between MPI_Init and its start. */
+static const double UNTIMED_SHARE = 0.05;
+static const double POOR_EFFICIENCY = 0.85, NOTABLE_LOSS = 0.1, LEAST_SHOWN = 0.005;
 /* Starting and joining a team takes no longer than this, even with threads that must be woken. */
 static const double SLOWEST_REGION_START_S = 1e-4;
 
-static double seconds_of(ThreadSeconds seconds, LossCause cause) {
-    switch (cause) {
-    case LOSS_SERIAL:
-        return fmax(0, seconds.available_s - seconds.in_teams_s);
-    case LOSS_IMBALANCE:
-        return seconds.imbalance_s;
-    case LOSS_WAITING:
-        return fmax(0, seconds.in_teams_s - seconds.busy_s - seconds.imbalance_s);
-    default:
-        return seconds.busy_s;
-    }
+static double all_seconds(ThreadSeconds seconds) {
+    double sum = 0;
+    for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
+        sum += seconds.by_cause[cause];
+    return sum;
 }
 
 /* A part can shrink, as work does when it comes to fit the caches. The parts that grew then share
- * the loss that is left. */
-Losses losses_between(ThreadSeconds first, ThreadSeconds point, double work_ratio) {
-    Losses losses = {.efficiency = work_ratio * first.available_s / point.available_s};
+ * the loss that is left. If the observed samples lose much less, they do not explain the rest. */
+Losses losses_between(ThreadSeconds first, ThreadSeconds point, double work_ratio,
+                      double efficiency) {
+    Losses losses = {.efficiency = efficiency};
     double all_growth = 0;
     for (LossCause cause = 0; cause < LOSS_CAUSES; cause++) {
-        losses.lost[cause] =
-            fmax(0, seconds_of(point, cause) - work_ratio * seconds_of(first, cause));
+        losses.lost[cause] = fmax(0, point.by_cause[cause] - work_ratio * first.by_cause[cause]);
         all_growth += losses.lost[cause];
     }
+    double loss = fmax(0, 1 - efficiency);
+    double observed_loss = fmax(0, 1 - work_ratio * all_seconds(first) / all_seconds(point));
+    double explained = all_growth > 0 && loss - observed_loss < NOTABLE_LOSS ? loss : observed_loss;
     for (LossCause cause = 0; all_growth > 0 && cause < LOSS_CAUSES; cause++)
-        losses.lost[cause] *= fmax(0, 1 - losses.efficiency) / all_growth;
+        losses.lost[cause] *= explained / all_growth;
+    losses.lost[LOSS_UNSEEN] += loss - explained;
     return losses;
 }
 
@@ -57,14 +57,24 @@ static double observed(const FollowedCase *followed, ObservedId id) {
     return followed->values[observed_id(followed->summary->sweep, id)];
 }
 
-static FollowedCases followed_cases(Arena *arena, const Sweep *sweep, const Curve *curve) {
-    FollowedCases cases = {0};
-    LIST_EACH (point, curve->points) {
-        const Sample *sample = median_seen_by(arena, sweep, (*point)->result, OBSERVER_OPENMP);
-        if (sample && sample->values[observed_id(sweep, OBSERVED_IN_TEAMS)] > 0)
-            list_push(arena, &cases, (FollowedCase){*point, sample->values});
+static bool threads_are_seen(const FollowedCase *followed) {
+    return observed(followed, OBSERVED_IN_TEAMS) > 0;
+}
+
+static bool ranks_are_seen(const FollowedCase *followed) {
+    return observed(followed, OBSERVED_MPI_SPAN) > 0;
+}
+
+static void follow(Arena *arena, const Sweep *sweep, FollowedCases *cases, const Summary *summary) {
+    static const ObserverKind kinds[] = {OBSERVER_MPI, OBSERVER_OPENMP};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const Sample *sample = median_seen_by(arena, sweep, summary->result, kinds[i]);
+        FollowedCase followed = {summary, sample ? sample->values : NULL};
+        if (sample && (threads_are_seen(&followed) || ranks_are_seen(&followed))) {
+            list_push(arena, cases, followed);
+            return;
+        }
     }
-    return cases;
 }
 
 static double seconds_by(const FollowedCase *followed, MetricId timer) {
@@ -95,21 +105,117 @@ static const char *why_not_split(const FollowedCases *cases, MetricId timer) {
     if (timer == NO_METRIC)
         return "no time that was observed scales as that does";
     LIST_EACH (followed, *cases)
-        if (!(seconds_by(followed, timer) >= SPANNED_SHARE * observed(followed, OBSERVED_PARALLEL)))
+        if (threads_are_seen(followed) &&
+            !(seconds_by(followed, timer) >= SPANNED_SHARE * observed(followed, OBSERVED_PARALLEL)))
             return "some of its parallel regions lie outside that time, as those of a set-up or a "
                    "verifier do, and the observer cannot tell them from the rest";
+    LIST_EACH (followed, *cases)
+        if (!(seconds_by(followed, timer) > 0))
+            return "its observed samples lack that time";
     return NULL;
 }
 
-static double cpus_of(const FollowedCase *followed) {
-    return case_resources(followed->summary->sweep, followed->summary->sweep_case).cpus;
+static Resources resources_of(const FollowedCase *followed) {
+    return case_resources(followed->summary->sweep, followed->summary->sweep_case);
 }
 
-static ThreadSeconds thread_seconds(const FollowedCase *followed, MetricId timer, double threads) {
-    return (ThreadSeconds){.available_s = threads * seconds_by(followed, timer),
-                           .in_teams_s = observed(followed, OBSERVED_IN_TEAMS),
-                           .busy_s = observed(followed, OBSERVED_BUSY),
-                           .imbalance_s = observed(followed, OBSERVED_IMBALANCE)};
+static bool may_wait_for_ranks(const FollowedCase *followed) {
+    Resources wanted = resources_of(followed);
+    return variant_has_ranks(followed->summary->sweep_case->variant) &&
+           (wanted.ranks > 1 || !wanted.ranks_known);
+}
+
+/* What is known of both of two cases, which decides where the rest of their time is put. */
+typedef struct {
+    MetricId timer;
+    bool sees_threads, sees_ranks;
+    LossCause rest; /* for the time that is neither in MPI nor in a team */
+} View;
+
+static View view_of(const FollowedCase *first, const FollowedCase *other, MetricId timer) {
+    View view = {timer, threads_are_seen(first) && threads_are_seen(other),
+                 ranks_are_seen(first) && ranks_are_seen(other), LOSS_UNSEEN};
+    if (view.sees_threads &&
+        (view.sees_ranks || !(may_wait_for_ranks(first) || may_wait_for_ranks(other))))
+        view.rest = LOSS_SERIAL;
+    if (!view.sees_threads && view.sees_ranks &&
+        resources_of(first).threads == resources_of(other).threads)
+        view.rest = LOSS_SLOWER_WORK;
+    return view;
+}
+
+/* How much of the time from MPI_Init to MPI_Finalize the timer leaves out, if that is much. */
+static double untimed_s(const FollowedCase *followed, MetricId timer) {
+    double timed_s = seconds_by(followed, timer);
+    double beyond_s = observed(followed, OBSERVED_MPI_SPAN) - timed_s;
+    return beyond_s > UNTIMED_SHARE * timed_s ? beyond_s : 0;
+}
+
+/* The observer sums over all calls, so as much of their time as could be untimed is not placed. */
+static ThreadSeconds seconds_of_ranks(const FollowedCase *followed, MetricId timer,
+                                      double threads) {
+    double span_s = observed(followed, OBSERVED_MPI_SPAN), timed_s = seconds_by(followed, timer);
+    double busiest_s = span_s * observed(followed, OBSERVED_COMM_EFFICIENCY);
+    double imbalance_s = busiest_s * (1 - observed(followed, OBSERVED_RANK_BALANCE));
+    double communication_s = span_s - busiest_s, waiting_s = imbalance_s + communication_s;
+    imbalance_s = fmax(0, imbalance_s - untimed_s(followed, timer));
+    communication_s = fmax(0, communication_s - untimed_s(followed, timer));
+    return (ThreadSeconds){{[LOSS_RANK_IMBALANCE] = threads * imbalance_s,
+                            [LOSS_COMMUNICATION] = threads * communication_s,
+                            [LOSS_START_UP] = threads * fmax(0, timed_s - span_s),
+                            [LOSS_UNSEEN] = threads * fmax(0, fmin(waiting_s, timed_s) -
+                                                                  imbalance_s - communication_s)}};
+}
+
+static double waiting_in_teams_s(const FollowedCase *followed) {
+    return fmax(0, observed(followed, OBSERVED_IN_TEAMS) - observed(followed, OBSERVED_BUSY) -
+                       observed(followed, OBSERVED_IMBALANCE));
+}
+
+static double take_away(double *seconds, double most) {
+    double taken = fmin(*seconds, most);
+    *seconds -= taken;
+    return taken;
+}
+
+static ThreadSeconds thread_seconds(const FollowedCase *followed, View view, double threads) {
+    ThreadSeconds seconds =
+        view.sees_ranks ? seconds_of_ranks(followed, view.timer, threads) : (ThreadSeconds){0};
+    double *by_cause = seconds.by_cause;
+    if (view.sees_threads) {
+        by_cause[LOSS_SLOWER_WORK] = observed(followed, OBSERVED_BUSY);
+        by_cause[LOSS_IMBALANCE] = observed(followed, OBSERVED_IMBALANCE);
+        by_cause[LOSS_WAITING] = waiting_in_teams_s(followed);
+    }
+    double rest_s = threads * seconds_by(followed, view.timer) - all_seconds(seconds);
+    by_cause[view.rest] += fmax(0, rest_s);
+    /* Both observers count a call made in a region: as one busy thread, and the others idle. */
+    if (rest_s < 0 && view.sees_threads && view.sees_ranks) {
+        double twice_s = -rest_s;
+        twice_s -= take_away(&by_cause[LOSS_SLOWER_WORK], twice_s / resources_of(followed).threads);
+        twice_s -= take_away(&by_cause[LOSS_IMBALANCE], twice_s);
+        take_away(&by_cause[LOSS_WAITING], twice_s);
+    }
+    return seconds;
+}
+
+static unsigned causes_in(View view) {
+    unsigned of_threads = 1u << LOSS_IMBALANCE | 1u << LOSS_WAITING | 1u << LOSS_SLOWER_WORK;
+    unsigned of_ranks = 1u << LOSS_RANK_IMBALANCE | 1u << LOSS_COMMUNICATION | 1u << LOSS_START_UP;
+    return (view.sees_threads ? of_threads : 0) | (view.sees_ranks ? of_ranks : 0) |
+           1u << view.rest;
+}
+
+static const char *why_unseen(const FollowedCase *followed, View view) {
+    if (view.sees_ranks && untimed_s(followed, view.timer) > 0)
+        return "its ranks wait in MPI, but the observer cannot tell whether within that time or in "
+               "an untimed part such as a set-up";
+    if (view.rest != LOSS_UNSEEN)
+        return "its observed samples scale better than its timed ones";
+    return view.sees_ranks
+               ? "the time is lost among the threads of its ranks, which takes the openmp observer "
+                 "to see"
+               : "its ranks may be waiting for one another, which takes the mpi observer to see";
 }
 
 static double mean_team(const FollowedCase *followed) {
@@ -117,44 +223,54 @@ static double mean_team(const FollowedCase *followed) {
 }
 
 static double wait_per_region_s(const FollowedCase *followed) {
-    double waiting_s = seconds_of(thread_seconds(followed, METRIC_E2E, 1), LOSS_WAITING);
-    return waiting_s / mean_team(followed) / observed(followed, OBSERVED_REGIONS);
+    return waiting_in_teams_s(followed) / mean_team(followed) /
+           observed(followed, OBSERVED_REGIONS);
 }
 
 static LossPoint point_against(const FollowedCase *first, const FollowedCase *followed,
                                MetricId timer) {
     const Summary *summary = followed->summary;
     /* The config need not know of all threads, as when each rank starts a fixed number. */
-    double first_threads = fmax(cpus_of(first), round(mean_team(first)));
-    double growth = cpus_of(followed) / cpus_of(first);
+    double first_threads = fmax(resources_of(first).cpus, round(mean_team(first)));
+    double growth = (double)resources_of(followed).cpus / resources_of(first).cpus;
     double work =
         scaling_work_ratio(summary->sweep, summary->sweep_case, first->summary->sweep_case);
-    ThreadSeconds seconds = thread_seconds(followed, timer, first_threads * growth);
+    View view = view_of(first, followed, timer);
+    Losses losses = losses_between(thread_seconds(first, view, first_threads),
+                                   thread_seconds(followed, view, first_threads * growth), work,
+                                   summary->efficiency.value);
     /* A lone thread has nobody to start or join, so what it waits for is something else. */
     double wait_s = wait_per_region_s(followed);
     bool waits_alone = first_threads == 1 && wait_per_region_s(first) > wait_s / 2;
-    return (LossPoint){
-        .summary = summary,
-        .losses = losses_between(thread_seconds(first, timer, first_threads), seconds, work),
-        .lock_share = observed(followed, OBSERVED_LOCKED_OUT) / seconds_of(seconds, LOSS_WAITING),
-        .waits_for_starts = wait_s <= SLOWEST_REGION_START_S && !waits_alone,
-        .timed_efficiency =
-            estimate_scaled(summaries_ratio(first->summary, summary, timer), work / growth)};
+    return (LossPoint){.summary = summary,
+                       .losses = losses,
+                       .causes = causes_in(view) |
+                                 (unsigned)(losses.lost[LOSS_UNSEEN] >= LEAST_SHOWN) << LOSS_UNSEEN,
+                       .why_unseen = why_unseen(followed, view),
+                       .lock_share =
+                           observed(followed, OBSERVED_LOCKED_OUT) / waiting_in_teams_s(followed),
+                       .waits_for_starts = wait_s <= SLOWEST_REGION_START_S && !waits_alone};
 }
 
 LossCurve curve_losses(Arena *arena, const Sweep *sweep, const Curve *curve) {
-    FollowedCases cases = followed_cases(arena, sweep, curve);
     LossCurve losses = {.timer = curve->measure};
-    if (cases.count < 2)
+    FollowedCases cases = {0};
+    follow(arena, sweep, &cases, curve->reference);
+    size_t references = cases.count;
+    LIST_EACH (point, curve->points)
+        if (*point != curve->reference && estimate_exists((*point)->efficiency))
+            follow(arena, sweep, &cases, *point);
+    if (cases.count == references)
         return losses;
-    MetricId timer = timer_scaling_as(cases.items[0].summary, cases.items[cases.count - 1].summary,
+    MetricId timer = timer_scaling_as(cases.items->summary, cases.items[cases.count - 1].summary,
                                       curve->measure);
-    losses.gap = why_not_split(&cases, timer);
+    losses.gap = references ? why_not_split(&cases, timer)
+                            : "its case with the fewest workers was not observed";
     if (losses.gap)
         return losses;
     losses.timer = timer;
-    for (size_t i = 0; i < cases.count; i++)
-        list_push(arena, &losses.points, point_against(cases.items, &cases.items[i], losses.timer));
+    for (size_t i = curve->points.items[0] != curve->reference; i < cases.count; i++)
+        list_push(arena, &losses.points, point_against(cases.items, &cases.items[i], timer));
     return losses;
 }
 
@@ -162,9 +278,8 @@ bool efficiency_is_poor(Estimate efficiency) {
     return (estimate_has_interval(efficiency) ? efficiency.hi : efficiency.value) < POOR_EFFICIENCY;
 }
 
-/* The observed samples are few, so the timed ones must bear out that efficiency is lost. */
 static bool is_notable(const LossPoint *point) {
-    return efficiency_is_poor(point->timed_efficiency) &&
+    return efficiency_is_poor(point->summary->efficiency) &&
            point->losses.lost[losses_largest(&point->losses)] >= NOTABLE_LOSS;
 }
 

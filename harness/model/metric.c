@@ -54,6 +54,13 @@ const Metric builtin_metrics[OBSERVED_END] = {
                               .is_internal = true},
     [OBSERVED_TIMED_PART] = {"timed_part_s", "timed_part", "timed part", "s", SEEN_BY(PROFILE),
                              .is_internal = true},
+    [OBSERVED_MPI] = {"mpi_s", "mpi", "MPI", "s", SEEN_BY(MPI)},
+    [OBSERVED_RANK_BALANCE] = {"rank_balance", "rank_balance", "rank balance", "", SEEN_BY(MPI),
+                               .higher_is_better = true},
+    [OBSERVED_COMM_EFFICIENCY] = {"comm_efficiency", "comm_efficiency", "communication efficiency",
+                                  "", SEEN_BY(MPI), .higher_is_better = true},
+    [OBSERVED_MPI_SPAN] = {"mpi_span_s", "mpi_span", "MPI span", "s", SEEN_BY(MPI),
+                           .is_internal = true},
 };
 
 /* From the end, so that a user's metric keeps a name that a built-in one also has. */

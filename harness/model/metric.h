@@ -53,7 +53,12 @@ typedef enum {
     OBSERVED_LOCKED_OUT,
     OBSERVED_SAMPLED_CPU,
     OBSERVED_TIMED_PART,
-    OBSERVED_END
+    OBSERVED_MPI,
+    OBSERVED_RANK_BALANCE,
+    OBSERVED_COMM_EFFICIENCY,
+    OBSERVED_MPI_SPAN,
+    OBSERVED_END,
+    OBSERVED_AFTER_0_2_0 = OBSERVED_LOCKED_OUT + 1 /* the first that 0.2.0 lacked */
 } ObservedId;
 
 /* A set of them, such as Variant.observers, is a bit mask. */
@@ -62,6 +67,7 @@ typedef enum {
     OBSERVER_GPU,
     OBSERVER_ENERGY,
     OBSERVER_PROFILE,
+    OBSERVER_MPI,
     OBSERVER_KINDS
 } ObserverKind;
 

@@ -13,6 +13,11 @@ const Observer observer_table[OBSERVER_KINDS] = {
                                .numbers = {{"launches", "launches"},
                                            {"s", "time", .is_time = true}}}},
     [OBSERVER_ENERGY] = {"energy", "Energy"},
+    [OBSERVER_MPI] = {"mpi", "MPI ranks", .is_inside = true,
+                      .rows = {"calls", "The costliest MPI calls",
+                               "Calls and times are sums over ranks.", .most_kept = 8,
+                               .names = {{"name", "function"}},
+                               .numbers = {{"calls", "calls"}, {"s", "time", .is_time = true}}}},
     /* model/profile_rows.h says what these are. */
     [OBSERVER_PROFILE] = {"profile", "Profile", .is_inside = true,
                           .rows = {"lines", .most_kept = 200,

@@ -73,6 +73,18 @@ def region_cost(root: Path, compiler: str) -> None:
     report(f"added to an empty region on two threads, with {compiler}", figure, cost <= 500)
 
 
+def mpi_call_cost(root: Path) -> None:
+    program = build(root, "mpicc", Path(__file__).with_name("mpi_call_cost.c"))
+    tracer = str(SWEEPBENCH.parent / "tracers/mpi.so")
+    traced = {**os.environ, "LD_PRELOAD": tracer, "SWEEPBENCH_TRACER_FOLDER": str(root)}
+    cost = statistics.median(
+        float(subprocess.check_output(program, env=traced))
+        - float(subprocess.check_output(program))
+        for _ in range(5)
+    )
+    report("added to a call of MPI", f"{cost:.0f} ns (target: at most 100)", cost <= 100)
+
+
 def causes(root: Path) -> None:
     program = build(root, "cc", PROGRAMS / "causes.c", "-fopenmp")
     env = {"OMP_NUM_THREADS": "{threads}"}
@@ -107,6 +119,8 @@ def energy(root: Path) -> None:
 with tempfile.TemporaryDirectory() as scratch:
     for name in filter(shutil.which, ("gcc", "clang")):
         region_cost(Path(scratch), name)
+    if shutil.which("mpicc"):
+        mpi_call_cost(Path(scratch))
     causes(Path(scratch))
     if shutil.which("nvcc") and shutil.which("nvidia-smi"):
         energy(Path(scratch))

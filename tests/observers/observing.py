@@ -52,7 +52,7 @@ def roles(project):
     return [sample.get("role", "timed") for sample in stored_samples(project)]
 
 
-def rewrite_samples(project, change):
+def rewrite_samples(project, change, named_by="like"):
     """Calls change(variant, threads, sample) on each stored sample, and makes the report anew."""
     (path,) = project.results.glob("*.jsonl")
     lines = [json.loads(line) for line in path.read_text().splitlines()]
@@ -64,6 +64,6 @@ def rewrite_samples(project, change):
             line.pop("flags", None)
             case = cases[line["key"]]
             values = case["values"]
-            change(values.get("like", case["variant"]), int(values.get("threads", 1)), line)
+            change(values.get(named_by, case["variant"]), int(values.get("threads", 1)), line)
     path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
     project.call("report")

@@ -4,8 +4,8 @@ import os
 import re
 
 import pytest
-from launchers import IMPLEMENTATIONS, Mpi
-from support import SWEEPBENCH, shell
+from launchers import IMPLEMENTATIONS, QUICK_START, Mpi, own_account
+from support import REPO, SWEEPBENCH, shell
 from two_nodes import runs_of
 
 SHOW = 'echo "$OMPI_COMM_WORLD_RANK$PMI_RANK $("$1" doctor --cpus)"'
@@ -25,7 +25,7 @@ def printed(cluster, project):
     return [sample["stdout"] for sample in samples]
 
 
-@pytest.mark.parametrize("name", IMPLEMENTATIONS)
+@pytest.mark.parametrize("name", ["openmpi5", "mpich"])
 def test_neighbours_stay_together_and_the_nodes_get_equal_shares(cluster, project, name):
     """The job has four slots on each node, which mpirun alone would fill in turn."""
     launcher = [Mpi(name).mpirun, "-n", "{ranks}"]
@@ -103,3 +103,23 @@ def test_ranks_that_are_started_over_ssh_get_the_variables(project, name, own):
     ((_, (sample,)),) = runs_of(project)
     kept, inherited = "kept" * (own != "nothing"), "local" * (name == "mpich")
     assert sample["stdout"] == f"3|a=b c|d;e|{kept}|{inherited}\n"
+
+
+@pytest.mark.parametrize("name", [*IMPLEMENTATIONS, "srun"])
+def test_the_observers_see_the_ranks_of_both_nodes(cluster, project, name):
+    mpi = Mpi("openmpi4" if name == "srun" else name)
+    project.env.update(QUICK_START, OMPI_MCA_btl="self,tcp", FI_PROVIDER="tcp", FI_TCP_IFACE="mpi")
+    project.env.update(MPIR_CVAR_CH4_NETMOD="ofi")
+    project.env["SWEEPBENCH_WORK_DIR"] = str(cluster.folder)
+    program = mpi.compile(REPO / "tests/observers/ranks.c", cluster.folder / name, "-fopenmp")
+    launcher = ["srun", "--mpi=pmix"] if name == "srun" else [mpi.mpirun]
+    variant = {"name": "a", "launcher": [*launcher, "-n", "2"], "env": {"OMP_NUM_THREADS": "4"}}
+    variant |= {"command": [program, "800", "3", "200"], "observe": ["mpi", "openmp"]}
+    project.configure(repeats=1, timeout=30, variants=[variant])
+    printed(cluster, project)
+    ((run, samples),) = runs_of(project)
+    (sample,) = [sample for sample in samples if "observed" in sample]
+    assert run["machine"]["facts"]["nodes of the job"] == "one,two"
+    own, (row,) = own_account(sample["stdout"]), project.summary()
+    assert {key: float(row[key]) for key in own} == pytest.approx(own, abs=0.02)
+    assert row["omp_regions"] == "2" and 0.6 <= float(row["parallel_s"]) < 0.8

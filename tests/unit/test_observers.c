@@ -17,11 +17,10 @@ static double uniform(Random *random) {
 }
 
 static ThreadSeconds any_sample(Random *random) {
-    ThreadSeconds sample = {.available_s = 0.1 + 10 * uniform(random)};
-    sample.in_teams_s = sample.available_s * 1.1 * uniform(random);
-    sample.busy_s = sample.in_teams_s * uniform(random);
-    sample.imbalance_s = (sample.in_teams_s - sample.busy_s) * uniform(random);
-    sample.available_s = fmax(sample.available_s, sample.in_teams_s);
+    ThreadSeconds sample = {0};
+    for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
+        sample.by_cause[cause] = uniform(random) < 0.3 ? 0 : uniform(random);
+    sample.by_cause[LOSS_SLOWER_WORK] += 0.1;
     return sample;
 }
 
@@ -30,7 +29,7 @@ static void losses_are_never_negative_and_add_up(void **state) {
     Random random = {1};
     for (int trial = 0; trial < 10000; trial++) {
         ThreadSeconds first = any_sample(&random), point = any_sample(&random);
-        Losses losses = losses_between(first, point, trial % 2 ? 1 : 4);
+        Losses losses = losses_between(first, point, trial % 2 ? 1 : 4, 1.2 * uniform(&random));
         double sum = 0;
         for (LossCause cause = 0; cause < LOSS_CAUSES; cause++) {
             assert_true(losses.lost[cause] >= 0);
@@ -42,19 +41,19 @@ static void losses_are_never_negative_and_add_up(void **state) {
 
 static void a_serial_part_costs_what_amdahl_says(void **state) {
     (void)state;
-    double serial = 0.1, threads = 16, seconds = serial + (1 - serial) / threads;
-    Losses losses =
-        losses_between((ThreadSeconds){1, 1 - serial, 1 - serial, 0},
-                       (ThreadSeconds){threads * seconds, 1 - serial, 1 - serial, 0}, 1);
-    assert_near(losses.efficiency, 0.4);
-    assert_near(losses.lost[LOSS_SERIAL], 0.6);
+    ThreadSeconds one = {{[LOSS_SERIAL] = 0.1, [LOSS_SLOWER_WORK] = 0.9}};
+    ThreadSeconds sixteen = {{[LOSS_SERIAL] = 1.6, [LOSS_SLOWER_WORK] = 0.9}};
+    assert_near(losses_between(one, sixteen, 1, 0.4).lost[LOSS_SERIAL], 0.6);
+    /* What only the timed samples lose is not put down to it. */
+    assert_near(losses_between(one, sixteen, 1, 0.1).lost[LOSS_SERIAL], 0.6);
+    assert_near(losses_between(one, sixteen, 1, 0.1).lost[LOSS_UNSEEN], 0.3);
 }
 
 static void work_that_grows_with_the_problem_is_no_loss(void **state) {
     (void)state;
     Losses losses =
-        losses_between((ThreadSeconds){1, 1, 1, 0}, (ThreadSeconds){4 * 1.25, 5, 4, 1}, 4);
-    assert_near(losses.efficiency, 0.8);
+        losses_between((ThreadSeconds){{[LOSS_SLOWER_WORK] = 1}},
+                       (ThreadSeconds){{[LOSS_SLOWER_WORK] = 4, [LOSS_IMBALANCE] = 1}}, 4, 0.8);
     assert_near(losses.lost[LOSS_IMBALANCE], 0.2);
     assert_near(losses.lost[LOSS_SLOWER_WORK], 0);
 }

@@ -1,13 +1,14 @@
 #include "measure/observers/observer.h"
 
 extern const ObserverHooks confinement_hooks, contention_hooks, openmp_hooks, gpu_hooks,
-    energy_hooks, profile_hooks;
+    energy_hooks, profile_hooks, mpi_hooks;
 
 static const ObserverHooks *const observer_hooks[OBSERVER_KINDS] = {
     [OBSERVER_OPENMP] = &openmp_hooks,
     [OBSERVER_GPU] = &gpu_hooks,
     [OBSERVER_ENERGY] = &energy_hooks,
-    [OBSERVER_PROFILE] = &profile_hooks};
+    [OBSERVER_PROFILE] = &profile_hooks,
+    [OBSERVER_MPI] = &mpi_hooks};
 
 static void begin(Observations *all, Observation own, const ObserverHooks *hooks,
                   ObserverKind kind) {

@@ -88,14 +88,28 @@ TracerFiles tracer_take_files(const Observation *observation, size_t size) {
     return files;
 }
 
+/* A rank on another node leaves its file here only if the folder is shared. */
+static bool lacks_remote_ranks(const TracerFiles *files) {
+    HashIndex seen SCOPED(hash_index_release) = {0};
+    int32_t ranks = 0;
+    LIST_EACH (file, *files) {
+        if (!(*file)->other_nodes)
+            continue;
+        hash_index_add(&seen, hash_word(0, (uint64_t)(*file)->rank));
+        ranks = MAX(ranks, MAX(2, (*file)->ranks));
+    }
+    return seen.count < (size_t)ranks;
+}
+
 const char *tracer_files_gap(const TracerFiles *files, const char *if_none,
                              const char *if_unfinished) {
-    LIST_EACH (file, *files) {
-        if ((*file)->other_nodes)
-            return "some of its ranks ran on other nodes, where they cannot be seen";
+    if (lacks_remote_ranks(files))
+        return "some of its ranks ran on other nodes and were not seen: set SWEEPBENCH_WORK_DIR to "
+               "a "
+               "folder that all nodes share";
+    LIST_EACH (file, *files)
         if ((*file)->unfinished)
             return if_unfinished;
-    }
     return files->count ? NULL : if_none;
 }
 
@@ -147,7 +161,7 @@ static Stretches divide(Arena *arena, const TracerFiles *files, size_t offset,
 }
 
 /* This is the heaviest chain of parts in which each begins after the one before has ended. */
-double tracer_files_time(const TracerFiles *files, size_t offset) {
+static double time_on_one_node(const TracerFiles *files, size_t offset) {
     Arena arena SCOPED(arena_release) = {0};
     Stretches processes = divide(&arena, files, offset, &(Stretches){0});
     Stretches parts = divide(&arena, files, offset, &processes);
@@ -158,4 +172,27 @@ double tracer_files_time(const TracerFiles *files, size_t offset) {
         heaviest[i + 1] = fmax(heaviest[i], heaviest[earlier] + (double)parts.items[i].ns);
     }
     return heaviest[parts.count] / 1e9;
+}
+
+static int by_node(const void *a, const void *b) {
+    const TracerHeader *left = *(const TracerHeader *const *)a;
+    return strncmp(left->node, (*(const TracerHeader *const *)b)->node, sizeof left->node);
+}
+
+/* The clocks of two nodes cannot be compared, so the slowest node counts. */
+double tracer_files_time(const TracerFiles *files, size_t offset) {
+    Arena arena SCOPED(arena_release) = {0};
+    TracerFiles sorted = {0};
+    LIST_EACH (file, *files)
+        list_push(&arena, &sorted, *file);
+    if (sorted.count)
+        qsort((void *)sorted.items, sorted.count, sizeof(void *), by_node);
+    double longest_s = 0;
+    for (size_t start = 0, end = 0; start < sorted.count; start = end) {
+        while (end < sorted.count && by_node(&sorted.items[start], &sorted.items[end]) == 0)
+            end++;
+        TracerFiles of_node = {.items = sorted.items + start, .count = end - start};
+        longest_s = fmax(longest_s, time_on_one_node(&of_node, offset));
+    }
+    return longest_s;
 }

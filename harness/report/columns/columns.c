@@ -240,7 +240,16 @@ static void add_observed_columns(Header *header, const Sweep *sweep) {
     for (size_t i = 0; i < COUNT_OF(counted); i++)
         add_observed_column(header, &builtin_metrics[counted[i]], counted[i], get_counted);
     OBSERVED_EACH (id)
-        if (!builtin_metrics[id].is_internal)
+        if (id < OBSERVED_AFTER_0_2_0 && !builtin_metrics[id].is_internal)
+            add_observed_column(header, &builtin_metrics[id], observed_id(sweep, id), get_median);
+}
+
+/* These come last, so that every column of 0.2.0 keeps its place. A measure has its column already.
+ */
+static void add_later_observed_columns(Header *header, const Sweep *sweep) {
+    OBSERVED_EACH (id)
+        if (id >= OBSERVED_AFTER_0_2_0 && !builtin_metrics[id].is_internal &&
+            !sweep_has_measure(sweep, observed_id(sweep, id)))
             add_observed_column(header, &builtin_metrics[id], observed_id(sweep, id), get_median);
 }
 
@@ -288,6 +297,7 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
         add_column(&header, fact_column(fact), "standard_");
     add_observed_columns(&header, sweep);
     add_metric_estimates(&header, sweep);
+    add_later_observed_columns(&header, sweep);
     return header.columns;
 }
 

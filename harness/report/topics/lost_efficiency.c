@@ -1,8 +1,9 @@
-/* Why an OpenMP program stops scaling: the efficiency that it loses, split by cause. */
+/* Why an OpenMP or MPI program stops scaling: the efficiency that it loses, split by cause. */
 #include "analysis/lost_efficiency.h"
 #include "analysis/scaling.h"
 #include "model/observed.h"
 #include "report/topics/topic.h"
+#include "results/metric_samples.h"
 
 enum { MOST_CURVES = 6, MANY_REGIONS = 100 };
 
@@ -13,13 +14,42 @@ static const struct {
     [LOSS_IMBALANCE] = {"imbalance", "load imbalance", "#EEDD88"},
     [LOSS_WAITING] = {"waiting", "waiting", "#FFAABB"},
     [LOSS_SLOWER_WORK] = {"slower work", "the same work getting slower", "#99DDFF"},
+    [LOSS_RANK_IMBALANCE] = {"rank imbalance", "imbalance between its ranks", "#AAAA00"},
+    [LOSS_COMMUNICATION] = {"communication", "communication", "#44BB99"},
+    [LOSS_START_UP] = {"start-up", "starting and ending MPI", "#AA88CC"},
+    [LOSS_UNSEEN] = {"not seen", NULL, "#DDDDDD"},
 };
 
 static double observed_median(const Summary *summary, ObservedId id) {
     return summary->values[observed_id(summary->sweep, id)].median.value;
 }
 
-static void add_remedy(Text *text, const LossPoint *point, LossCause cause) {
+static void add_remedy_for_ranks(Arena *arena, Text *text, const Summary *summary,
+                                 LossCause cause) {
+    const Sample *sample = median_seen_by(arena, summary->sweep, summary->result, OBSERVER_MPI);
+    const NamedRows *calls = &sample->observed->rows[OBSERVER_MPI];
+    if (cause == LOSS_RANK_IMBALANCE)
+        text_printf(text,
+                    "The average rank has %s of the busiest one's work. Divide the problem more "
+                    "evenly, and share out what one rank does alone.",
+                    percent_text(observed_median(summary, OBSERVED_RANK_BALANCE)).string);
+    else if (cause == LOSS_COMMUNICATION)
+        text_printf(text,
+                    "Even its busiest rank spends %s of its time in MPI. Fewer messages and "
+                    "collectives, overlapping them with work, or a larger problem usually help.",
+                    percent_text(1 - observed_median(summary, OBSERVED_COMM_EFFICIENCY)).string);
+    else if (cause == LOSS_START_UP)
+        text_add(text, "Launching, MPI_Init and MPI_Finalize do not scale. Time the part between "
+                       "them, or give it a larger problem.");
+    else
+        text_add(text,
+                 "Together its ranks work for longer: they repeat work, or compete for memory "
+                 "bandwidth or cores (SMT).");
+    if (calls->count && (cause == LOSS_RANK_IMBALANCE || cause == LOSS_COMMUNICATION))
+        text_printf(text, " The costliest call is %s.", calls->items->names[0]);
+}
+
+static void add_remedy_for_threads(Text *text, const LossPoint *point, LossCause cause) {
     const Summary *summary = point->summary;
     if (cause == LOSS_SERIAL)
         text_add(text,
@@ -49,10 +79,18 @@ static void add_remedy(Text *text, const LossPoint *point, LossCause cause) {
             "for I/O, for a CPU or at many barriers; the observer cannot tell which.");
 }
 
+static const char *unseen_finding(Arena *arena, const Summary *summary, MetricId timer,
+                                  const char *why) {
+    return arena_printf(arena, "Why %s loses %s efficiency could not be seen: %s.",
+                        curve_name(arena, summary), measure_name(summary->sweep, timer), why);
+}
+
 static const char *finding_for(Arena *arena, const LossCurve *curve, const LossPoint *point) {
     const Summary *summary = point->summary;
     const Sweep *sweep = summary->sweep;
     LossCause cause = losses_largest(&point->losses);
+    if (cause == LOSS_UNSEEN)
+        return unseen_finding(arena, summary, curve->timer, point->why_unseen);
     Text text = {0};
     text_printf(&text,
                 "With %s%s, %s loses %s of its %s efficiency, and the largest cause is %s "
@@ -62,7 +100,10 @@ static const char *finding_for(Arena *arena, const LossCurve *curve, const LossP
                 percent_text(1 - point->losses.efficiency).string,
                 measure_name(sweep, curve->timer), causes[cause].in_a_sentence,
                 percent_text(point->losses.lost[cause]).string);
-    add_remedy(&text, point, cause);
+    if (cause >= LOSS_RANK_IMBALANCE || !set_has(point->causes, LOSS_WAITING))
+        add_remedy_for_ranks(arena, &text, summary, cause);
+    else
+        add_remedy_for_threads(&text, point, cause);
     if (set_has(summary->result->flags, FLAG_OTHER_LOAD) && cause != LOSS_IMBALANCE)
         text_add(&text, " Other work on the machine may be part of the cause.");
     return text_finish(&text, arena);
@@ -113,16 +154,14 @@ static LossCurves leading_losses(Arena *arena, const Analysis *analysis) {
 
 /* Says of each leading curve that scales badly, and whose loss cannot be split, why not. */
 static void add_gaps(Arena *arena, Strings *findings, const Analysis *analysis) {
-    const Sweep *sweep = analysis->sweep;
     CurveRefs curves = curves_leading(arena, analysis, scaling_headline(analysis));
     size_t before = findings->count;
     LIST_EACH (curve, curves) {
         const Summary *last = (*curve)->points.items[(*curve)->points.count - 1];
-        LossCurve losses = curve_losses(arena, sweep, *curve);
+        LossCurve losses = curve_losses(arena, analysis->sweep, *curve);
         if (losses.gap && efficiency_is_poor(last->efficiency) &&
             findings->count - before < MOST_CURVES)
-            strings_printf(arena, findings, "Why %s loses %s efficiency could not be seen: %s.",
-                           curve_name(arena, last), measure_name(sweep, losses.timer), losses.gap);
+            list_push(arena, findings, unseen_finding(arena, last, losses.timer, losses.gap));
     }
 }
 
@@ -136,6 +175,13 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     }
     if (analysis->sweep->first_observed)
         add_gaps(arena, findings, analysis);
+}
+
+static unsigned causes_of(const LossCurve *curve) {
+    unsigned all = 0;
+    LIST_EACH (point, curve->points)
+        all |= point->causes;
+    return all;
 }
 
 static void add_chart(Section *section, const Sweep *sweep, const LossCurve *curve) {
@@ -153,35 +199,49 @@ static void add_chart(Section *section, const Sweep *sweep, const LossCurve *cur
     chart->y = (ChartAxis){.label = "Share of thread time (%)",
                            .scale = SCALE_LINEAR,
                            .range = {.has_most = true, .most = 100}};
-    Series *kept = chart_add_series(chart, "efficiency", MARK_BARS, "#4477AA"), *lost[LOSS_CAUSES];
+    Series *kept = chart_add_series(chart, "efficiency", MARK_BARS, "#4477AA");
+    Series *lost[LOSS_CAUSES] = {0};
     for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
-        lost[cause] = chart_add_series(chart, causes[cause].label, MARK_BARS, causes[cause].colour);
+        if (set_has(causes_of(curve), cause))
+            lost[cause] =
+                chart_add_series(chart, causes[cause].label, MARK_BARS, causes[cause].colour);
     LIST_EACH (point, curve->points) {
         const AxisValue *count = point->summary->sweep_case->values[sweep->scaling.axis];
         double at = chart_add_category(chart, &chart->x, count->text);
         chart_add_plain_point(chart, kept, at, 100 * fmin(1, point->losses.efficiency));
         for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
-            chart_add_plain_point(chart, lost[cause], at, 100 * point->losses.lost[cause]);
+            if (lost[cause])
+                chart_add_plain_point(chart, lost[cause], at, 100 * point->losses.lost[cause]);
     }
     chart_finish(chart, &section->charts);
 }
 
 static void add_share(Table *table, const char *heading, double share) {
-    table_add_number(table, heading, arena_printf(table->arena, "%.0f%%", 100 * share), share);
+    table_add_number(table, heading,
+                     isnan(share) ? "" : arena_printf(table->arena, "%.0f%%", 100 * share), share);
 }
 
 static Table loss_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     Table table = {arena, .title = "Lost efficiency by cause"};
+    LossCurves curves = {0};
+    unsigned shown = 0;
     LIST_EACH (curve, analysis->curves) {
-        LossCurve losses = curve_losses(arena, sweep, curve);
-        LIST_EACH (point, losses.points) {
+        LossCurve losses = curve_losses(arena, analysis->sweep, curve);
+        list_push(arena, &curves, losses);
+        shown |= causes_of(&losses);
+    }
+    LIST_EACH (losses, curves) {
+        LIST_EACH (point, losses->points) {
             const Summary *summary = point->summary;
-            table_add_case(&table, summary, axes_worth_naming(sweep), point == losses.points.items);
-            table_add_text(&table, "time", measure_name(sweep, losses.timer));
+            table_add_case(&table, summary, axes_worth_naming(sweep),
+                           point == losses->points.items);
+            table_add_text(&table, "time", measure_name(sweep, losses->timer));
             add_share(&table, "efficiency", point->losses.efficiency);
             for (LossCause cause = 0; cause < LOSS_CAUSES; cause++)
-                add_share(&table, causes[cause].label, point->losses.lost[cause]);
+                if (set_has(shown, cause))
+                    add_share(&table, causes[cause].label,
+                              set_has(point->causes, cause) ? point->losses.lost[cause] : NAN);
             table_add_text(&table, "notes",
                            summary_is_oversubscribed(summary) ? "oversubscribed" : NULL);
         }
@@ -191,8 +251,9 @@ static Table loss_table(Arena *arena, const Analysis *analysis) {
 
 static void fill_section(Section *section, const Analysis *analysis) {
     section->introduction =
-        "Each case's median observed sample is held against that with the fewest threads, so the "
-        "efficiency here can differ a little from that of the timed samples.";
+        "The efficiency is that of the scaling table. What is lost is shared out by how each "
+        "case's "
+        "median observed sample differs from that of the case with the fewest workers.";
     LossCurves curves = leading_losses(section->arena, analysis);
     for (size_t i = 0; i < curves.count && i < MOST_CURVES; i++)
         add_chart(section, analysis->sweep, &curves.items[i]);

@@ -111,14 +111,17 @@ static void place_with_mpirun(RankCommand command, Resources wanted, const Topol
         ranks_unbind_threads(command);
 }
 
-/* It goes right behind the launcher's name. */
+/* It goes right behind the launcher's name, in a new list, since a copy of a step shares the old.
+ */
 static void add_option(RankCommand command, const char *option) {
-    Strings *argv = command.argv;
-    size_t at = mpi_launcher_of(command.variant).position + 1;
-    list_push(command.arena, argv, option);
-    memmove((void *)&argv->items[at + 1], (void *)&argv->items[at],
-            (argv->count - 1 - at) * sizeof *argv->items);
-    argv->items[at] = option;
+    const char **name = command.argv->items + mpi_launcher_of(command.variant).position;
+    Strings argv = {0};
+    LIST_EACH (word, *command.argv) {
+        list_push(command.arena, &argv, *word);
+        if (word == name)
+            list_push(command.arena, &argv, option);
+    }
+    *command.argv = argv;
 }
 
 static void place_with_srun(RankCommand command, Resources wanted, const Topology *topology) {

@@ -224,6 +224,48 @@ static void a_probe_foresees_what_noise_will_cost(void **state) {
     assert_float_equal(foreseen_s / taken_s, 1, 0.3);
 }
 
+static void any_history_ends_with_a_sweep_that_stays_finished(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 80; seed++) {
+        Arena arena SCOPED(arena_release) = {0};
+        Random lots = {seed};
+        World world = {.machine.behave = behave,
+                       .random = {seed},
+                       .noise = seed % 3 ? 0.03 : 0,
+                       .has_load = seed % 5 == 0,
+                       .serial_fails = seed % 11 == 0};
+        const char *config = NULL;
+        for (int step = 0; step < 4; step++) {
+            config = arena_printf(&arena,
+                                  THREE_SIZES("'threads': [2, %zu], 'precision': '%zu%%',"
+                                              "'max_repeats': 25, 'paired': %s"),
+                                  3 + random_below(&lots, 2), 3 + random_below(&lots, 5),
+                                  random_below(&lots, 2) ? "true" : "false");
+            PlanChoices choices = {.only = {(const char *[]){"team"}, !random_below(&lots, 4)}};
+            world.level = 0.1 * draw_normal(&lots);
+            made_up_run(&world.machine, config, choices, 20 + (double)random_below(&lots, 2000));
+        }
+        run(&world, config, INFINITY);
+        assert_int_equal(run(&world, config, INFINITY), 0);
+        release(&world);
+    }
+}
+
+/* The baseline's own three samples may happen to agree, but those of its neighbours do not. */
+static void no_case_borrows_on_a_problem_that_is_noisier_as_a_whole(void **state) {
+    (void)state;
+    int borrowing = 0;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        World world = {.random = {seed}, .noise = 0.003, .largest_noise = 0.01};
+        run(&world, THREE_SIZES("'threads': [1, 2, 3, 4, 5], 'precision': '10%'"), INFINITY);
+        LIST_EACH (summary, world.analysis.cases)
+            borrowing +=
+                axis_of(&world, summary, "size") == 100 && set_has(summary->flags, FLAG_BORROWED);
+        release(&world);
+    }
+    assert_in_range(borrowing, 0, 12);
+}
+
 static void each_sample_is_next_to_its_baselines_in_either_order(void **state) {
     (void)state;
     World world = {.machine.behave = behave, .noise = 0.01};
@@ -313,6 +355,8 @@ int main(void) {
         cmocka_unit_test(a_budget_gives_every_case_an_interval_and_the_next_run_goes_on),
         cmocka_unit_test(an_added_thread_count_keeps_the_promise_across_runs),
         cmocka_unit_test(a_probe_foresees_what_noise_will_cost),
+        cmocka_unit_test(any_history_ends_with_a_sweep_that_stays_finished),
+        cmocka_unit_test(no_case_borrows_on_a_problem_that_is_noisier_as_a_whole),
         cmocka_unit_test(each_sample_is_next_to_its_baselines_in_either_order),
         cmocka_unit_test(pairs_cancel_a_load_and_every_comparison_uses_them),
         cmocka_unit_test(stored_samples_are_no_pairs_and_a_failed_baseline_is_no_partner),

@@ -60,10 +60,10 @@ typedef struct {
     TouchKind kind;
     int path, other_path;
     TouchKind other_kind;
-    bool is_at;     /* the argument before each path is the folder that it starts from */
     int open_flags; /* they decide the kind */
+    int at_flags;   /* with AT_EMPTY_PATH there, it is fstat and is not stopped */
+    bool is_at;     /* the argument before each path is the folder that it starts from */
     bool flags_are_in_memory;
-    int at_flags; /* with AT_EMPTY_PATH there, it is fstat and is not stopped */
 } Call;
 
 static const Call calls[] = {

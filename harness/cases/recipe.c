@@ -222,6 +222,15 @@ static void take_declared_env(Walk *walk, EnvUse use, Step *step) {
     }
 }
 
+/* It goes with the tools, since a job's script may export another than the login shell. */
+static void take_exported_team_size(Walk *walk, Step *step) {
+    const char *size = getenv("OMP_NUM_THREADS");
+    if (!size || !*size || variable_in(&step->env, "OMP_NUM_THREADS"))
+        return;
+    strings_printf(walk->arena, &step->env, "OMP_NUM_THREADS=%s", size);
+    walk->recipe->key.tools = hash_string(walk->recipe->key.tools, size);
+}
+
 /* Only variants that take a thread count are bound: binding pins any other program that links
  * OpenMP, and all its children, to one CPU. */
 static void take_openmp_env(Walk *walk, Step *step) {
@@ -316,6 +325,7 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
                  &recipe->run);
     take_declared_env(&walk, FOR_SAMPLE, &recipe->run);
     take_openmp_env(&walk, &recipe->run);
+    take_exported_team_size(&walk, &recipe->run);
     if (context->topology)
         placement_apply(context->sweep, sweep_case, context->topology, arena, &recipe->run.argv,
                         &recipe->run.env);

@@ -25,6 +25,7 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         strings_printf(arena, findings, "%sOf %zu case%s%s.",
                        analysis->ok_cases ? "" : "There is no good result. ", analysis->cases.count,
                        plural(analysis->cases.count), text_string(&parts));
+    notes_add_grave_flags(arena, findings, analysis);
 }
 
 static void add_failures(Table *table, const Sweep *sweep, const CaseResults *results) {

@@ -198,8 +198,7 @@ static const char *failure_in_brief(Arena *arena, const Sweep *sweep, const Grou
     return text_finish(&text, arena);
 }
 
-/* These put a speedup itself in doubt, and not only its precision. */
-static void add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysis) {
+void notes_add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysis) {
     static const char *const headings[FLAG_COUNT] = {[FLAG_LARGE_TEAM] = "Too many threads",
                                                      [FLAG_FIRST_RUN_DIFFERS] =
                                                          "Work may be skipped",
@@ -242,7 +241,7 @@ Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t
     Strings notices = {0};
     LIST_EACH (notice, analysis->dataset->notices)
         list_push(arena, &notices, *notice);
-    add_grave_flags(arena, &notices, analysis);
+    notes_add_grave_flags(arena, &notices, analysis);
     add_unchecked(arena, &notices, tally_cases(analysis, NULL).unchecked);
     LIST_EACH (notice, notices)
         list_push(arena, &troubles, (Trouble){*notice, false});

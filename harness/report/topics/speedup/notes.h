@@ -20,3 +20,6 @@ typedef LIST(Trouble) Troubles;
  * then the dataset's notices and the answers that were not checked. Past `most` reasons the cases
  * are only counted. A reason is shortened to about `width` columns. */
 Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t width);
+
+/* Spells out the flags that put a speedup itself in doubt, and not only its precision. */
+void notes_add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysis);

@@ -80,7 +80,9 @@ def start_and_wait_for_a_hang(project, **popen):
     """A sweep whose third process hangs, with a daemon beside it, until `go` exists."""
     calls, go = project.folder / "calls.log", project.folder / "go"
     hang = f'[ $(wc -l <"{calls}") -lt 3 ] || until [ -e "{go}" ]; do sleep 0.02; done'
-    project.configure(repeats=4, variants=[logging(project, "a", f"setsid sleep 600 & {hang}")])
+    project.configure(
+        repeats=4, variants=[logging(project, "a", f"setsid sleep 600 & {hang}", leftovers="kill")]
+    )
     process = project.start("run", **popen)
     wait_until(lambda: calls.exists() and len(calls.read_text().split()) == 3, "the third sample")
     return process

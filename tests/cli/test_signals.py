@@ -21,7 +21,11 @@ def test_fifty_kills_lose_and_double_nothing(project):
     alive = mark_processes(project)
     project.env["TMPDIR"] = str(project.write("tmp/keep", "").parent)
     script = 'setsid sleep 600 & sleep 0.004; echo "token $$ $(date +%N)"'
-    project.configure(tuning={"k": [1, 2, 3, 4]}, repeats=150, variants=[shell("v", script, "{k}")])
+    project.configure(
+        tuning={"k": [1, 2, 3, 4]},
+        repeats=150,
+        variants=[shell("v", script, "{k}", leftovers="kill")],
+    )
     chance = random.Random(50)
     stored = []
     for _ in range(50):

@@ -78,9 +78,8 @@ def cost(name: str, folder: Path) -> None:
     """The program without a fault is the one whose CPU time does not depend on luck."""
     records = (folder / "results/sweep").glob("*.jsonl")
     lines = [json.loads(line) for path in records for line in path.read_text().splitlines()]
-    for case in lines:
-        if case["type"] != "case" or case["variant"] != "balanced":
-            continue
+    cases = {line["key"]: line for line in lines if line["type"] == "case"}
+    for case in (case for case in cases.values() if case["variant"] == "balanced"):
         cpu_s: dict[bool, list[float]] = {False: [], True: []}
         for line in lines:
             if line["type"] == "sample" and line["key"] == case["key"]:

@@ -57,9 +57,10 @@ static Explanations leading_explanations(Arena *arena, const Analysis *analysis)
 }
 
 static const char *as_list(Arena *arena, Strings items) {
+    if (items.count < 2)
+        return strings_joined(arena, &items, "");
     const char *last = items.items[--items.count];
-    return items.count ? arena_printf(arena, "%s and %s", strings_joined(arena, &items, ", "), last)
-                       : last;
+    return arena_printf(arena, "%s and %s", strings_joined(arena, &items, ", "), last);
 }
 
 const char *extra_time_phrase(Arena *arena, const Culprits *lines) {
@@ -106,7 +107,7 @@ static const char *finding_for(Arena *arena, const LostLines *lost) {
                 workers_name(arena, point),
                 at_problem(arena, point->sweep, point->sweep_case->problem),
                 curve_name(arena, point), percent_text(1 - point->efficiency.value).string, measure,
-                named.count ? ": " : "", named.count ? as_list(arena, named) : "");
+                named.count ? ": " : "", as_list(arena, named));
     add_rest(&text, arena, &functions, named.count);
     if (lost->unplaced >= NOTABLE_UNPLACED)
         text_printf(&text,

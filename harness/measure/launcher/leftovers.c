@@ -21,7 +21,8 @@ static const char *command_line(Arena *arena, pid_t pid) {
     Error ignored;
     file_read(arena_printf(arena, "/proc/%d/cmdline", pid), 1 << 16, &words, &ignored);
     for (size_t i = 0; i + 1 < words.length; i++)
-        words.bytes[i] = words.bytes[i] ? words.bytes[i] : ' ';
+        if (!words.bytes[i])
+            words.bytes[i] = ' ';
     return words.length ? arena_printf(arena, "%.*s", LONGEST_NAME, words.bytes) : NULL;
 }
 

@@ -18,7 +18,9 @@ lint_format() { sources '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry
 
 lint_tidy() {
     local status=0 kernel=(-Ikernels -fopenmp -DISA_SUFFIX=portable)
-    sources '*.c' ':!kernels' ':!tracers/gpu/cupti.c' | tidy -Iharness -Iinclude -Itracers -fopenmp || status=1
+    local needs_mpi=(':!tests/observers/ranks.c' ':!tests/bench/mpi_call_cost.c')
+    sources '*.c' ':!kernels' ':!tracers/gpu/cupti.c' "${needs_mpi[@]}" |
+        tidy -Iharness -Iinclude -Itracers -fopenmp || status=1
     sources 'kernels/*.c' | tidy "${kernel[@]}" || status=1
     local cuda=${CUDA_HOME:-/usr/local/cuda}/include
     [[ ! -f $cuda/cupti.h ]] || sources tracers/gpu/cupti.c | tidy -Itracers -isystem "$cuda" || status=1

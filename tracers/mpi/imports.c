@@ -25,6 +25,8 @@
 #define FILLS_SLOT(type) false
 #endif
 
+/* NOLINTBEGIN(performance-no-int-to-ptr): the loader gives addresses as integers. */
+
 typedef struct dl_phdr_info Object;
 
 static const ElfW(Phdr) * segment_at(const Object *object, uintptr_t address, ElfW(Word) type) {
@@ -101,6 +103,8 @@ static void redirect(const Object *object, ElfW(Sxword) table_tag, ElfW(Sxword) 
             write_slot(object, slot, stand_in);
     }
 }
+
+/* NOLINTEND(performance-no-int-to-ptr) */
 
 typedef struct {
     Object *items;

@@ -1,12 +1,16 @@
 //! Usage: planted FAULT THREADS MILLIONS
 //!
 //! The faults of planted.c, with Rust's own threads and locks. Each loop is kept to one line.
-use std::hint::black_box;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const ROUNDS: u64 = 8;
 const PIECES: u64 = 960;
+
+/// Keeps a computation from being optimised away. Debian 12's rustc lacks `std::hint::black_box`.
+fn black_box(x: f64) -> f64 {
+    unsafe { std::ptr::read_volatile(&x) }
+}
 
 fn on_each_thread(threads: u64, part: impl Fn(u64) + Sync) {
     let part = &part;

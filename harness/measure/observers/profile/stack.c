@@ -17,7 +17,8 @@ static const char RUNTIME_MODULES[] =
 /* Libraries that are compiled into the program, by their files and by their functions. */
 static const char LIBRARY_FILES[] =
     "/usr/include/*|/usr/local/include/*|/usr/lib*|*/include/c++/*|*/lib/gcc/*|*/lib/clang/*|"
-    "*/include/oneapi/*|*/include/tbb/*|/rustc/*|/rust/deps/*|*/rustlib/*|library/*|"
+    "*/include/oneapi/*|*/include/tbb/*|/rustc/*|/rust/deps/*|*library/core/src/*|*library/std/src/"
+    "*|*library/alloc/src/*|"
     "*/registry/src/*|*/site-packages/*";
 static const char LIBRARY_FUNCTIONS[] =
     "std::*|__gnu_cxx::*|__gthread*|tbb::*|rayon*|crossbeam*|parking_lot*";

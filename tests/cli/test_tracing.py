@@ -47,12 +47,14 @@ def test_traced_threads_and_daemons_are_ended(project, end):
     assert end != "timeout" or project.summary()[0]["status"] == "timeout"
 
 
-def test_a_program_under_a_sanitizer_is_measured(project):
-    if not compile_program(project, "int main(void) {}", "-fsanitize=address"):
+@pytest.mark.parametrize("use", [{"warmups": 1}, {"warmups": 0}, {"prepare": ["./m"]}])
+def test_a_program_under_a_sanitizer_is_measured(project, use):
+    source = "#include <unistd.h>\nint main(void) { usleep(100000); }"
+    if not compile_program(project, source, "-fsanitize=address"):
         pytest.skip("AddressSanitizer is not allowed here")
     project.env["ASAN_OPTIONS"] = ""
-    project.configure(warmups=1, variants=[{"name": "a", "command": ["./m"]}])
-    assert "sanitizer" in project.call("run").stdout
+    project.configure(repeats=1, variants=[{"name": "a", "command": ["./m"], **use}])
+    assert "fails when it is traced" in " ".join(project.call("run").stdout.split())
     assert "files-unknown" in flags(project, "a")
 
 

@@ -14,6 +14,7 @@
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -78,6 +79,7 @@ static const Call calls[] = {
     {SYS_linkat, TOUCH_NAME, .path = 4, .other_path = 2, TOUCH_READ, .is_at = true},
     {SYS_symlinkat, TOUCH_NAME, .path = 3, .is_at = true},
     {SYS_ptrace, .path = 0},
+    {SYS_clone, .path = 0},
 #ifdef SYS_newfstatat
     {SYS_newfstatat, TOUCH_LOOK, .path = 2, .is_at = true, .at_flags = 4},
 #endif
@@ -273,8 +275,10 @@ static void log_call(const Stop *stop) {
         return;
     const Call *call = &calls[position];
     const uint64_t arguments[5] = ARGUMENTS(registers);
-    /* A process can have only one tracer, and LeakSanitizer wants to be it. */
-    stop->summary->interfered |= call->number == SYS_ptrace;
+    /* A process can have only one tracer. LeakSanitizer starts its own with CLONE_UNTRACED, so we
+     * never see that one's calls, and the filter makes them fail. */
+    stop->summary->interfered |=
+        call->number == SYS_ptrace || (call->number == SYS_clone && arguments[0] & CLONE_UNTRACED);
     uint64_t flags = call->open_flags ? arguments[call->open_flags - 1] : 0;
     if ((call->flags_are_in_memory && !read_memory(stop, flags, &flags, sizeof flags)) ||
         (flags & O_TMPFILE) == O_TMPFILE)

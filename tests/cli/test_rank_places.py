@@ -160,7 +160,7 @@ def test_what_0_2_0_measured_is_stale_only_if_its_ranks_have_moved(
 ):
     run_ranks(project, [Mpi(name).mpirun, *options.split()], threads)
     (path,) = project.results.glob("*.jsonl")
-    header, case, sample = map(json.loads, path.read_text().splitlines())
+    header, case, sample = (record_lines(project, kind)[0] for kind in ("run", "case", "sample"))
     lines = [header | {"version": "0.2.0"}, case, sample | {"flags": flags}]
     path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
     plan = project.call("plan").stdout

@@ -8,6 +8,9 @@
 /* Where no case has two samples to show the noise, a smaller ratio than this may be noise. */
 static const double NOISE_WITHOUT_INTERVAL = 1.1;
 
+/* A tuning that is shown to be within this ratio of the best is a tie, however few its samples. */
+static const double CLOSE_TIE = 1.03;
+
 /* What a case's figures rest on, from the weakest up. */
 typedef enum { ONE_TRY, RACED, TIMED, FRESH } Evidence;
 
@@ -191,6 +194,13 @@ static int by_speed(const void *a, const void *b) {
     return order ? order : (left > right) - (left < right);
 }
 
+/* A sample or two on a noisy machine cannot be told from anything, and that makes no tie. */
+static bool is_tie(const Summary *summary, Estimate ratio) {
+    return estimate_has_interval(ratio) &&
+           (evidence_of(summary) >= TIMED || summary->samples >= MIN_SAMPLES_FOR_INTERVAL ||
+            ratio.hi < CLOSE_TIE);
+}
+
 Tuning tuning_of(Arena *arena, const VariantSummary *tunings) {
     Tuning tuning = {0};
     double most = 0;
@@ -205,12 +215,12 @@ Tuning tuning_of(Arena *arena, const VariantSummary *tunings) {
             most = ratio.value;
             tuning.worst = *summary;
         }
-        if (*summary == tunings->best)
+        if (*summary == tunings->best || ratio_order(ratio) == ORDER_ABOVE)
             continue;
-        if (ratio_order(ratio) == ORDER_UNKNOWN)
-            tuning.unjudged++;
-        else if (ratio_order(ratio) != ORDER_ABOVE)
+        if (is_tie(*summary, ratio))
             list_push(arena, &tuning.ties, *summary);
+        else
+            tuning.unjudged++;
     }
     free(cases.items);
     if (tuning.ties.count)

@@ -19,7 +19,7 @@ typedef struct {
     size_t tunings;       /* the number that can be compared with the best, itself included */
     const Summary *worst; /* NULL if none can */
     SummaryRefs ties; /* those that are not shown to be worse than the best, the fastest first */
-    size_t unjudged;  /* others that have too few samples for an interval */
+    size_t unjudged;  /* others that have too few samples to tell */
 } Tuning;
 
 Tuning tuning_of(Arena *arena, const VariantSummary *tunings);

@@ -32,6 +32,7 @@ typedef struct {
     Quota quota;
     bool blocked;      /* it has a failure that would only repeat */
     bool set_aside;    /* this run takes no more samples of it */
+    bool is_expected;  /* a strategy will soon order samples of it, so it is worth building */
     bool out_of_time;  /* that is because the next would not fit in the budget */
     bool is_sharpened; /* this run has found it short of the precision */
     int retakes; /* its disturbed samples that are still to be replaced, and so are not counted */

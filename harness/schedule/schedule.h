@@ -24,6 +24,8 @@ typedef struct {
     bool (*store)(void *context, CaseVersion *version, SampleEntry *entry, Error *error);
     /* Gives a case that has just joined the sweep its key, and that key's version. */
     CaseVersion *(*version_of)(void *context, const Case *sweep_case);
+    /* How many tunings of the case it would build side by side, or 1. */
+    size_t (*builds_at_once)(void *context, const Case *sweep_case);
     /* Does what runner_find_obstacle does. */
     bool (*find_obstacle)(void *context, const Variant *variant, const char **obstacle,
                           Error *error);

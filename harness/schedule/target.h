@@ -4,7 +4,7 @@
 #pragma once
 
 #include "cases/space.h"
-#include "schedule/plan.h"
+#include "schedule/first_use.h"
 #include "search/tuner.h"
 
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
     MetricId measure;         /* the first of the sweep's that any good sample has, or NO_METRIC */
     bool selected;            /* --only does not leave it out */
     size_t skips_in_a_row;
+    FirstUses first_uses;
     double fresh_s; /* what its fresh samples would take, with the favourite so far */
     bool broken;    /* the config could not be worked out for some tuning, and `error` says why */
     Error error;

@@ -12,6 +12,8 @@ enum { SKIPS_TO_GIVE_UP = 3 };
 /* The shares of its time that a target's search, and then its race, get however slow the program
  * is. Without them the time kept for the fresh samples could leave none for finding a winner. */
 static const double LEAST_FOR_SEARCH = 0.5, LEAST_FOR_SEARCH_AND_RACE = 0.7;
+/* Most races are decided early, so a search keeps at most this share of its time for one. */
+static const double MOST_KEPT_FOR_RACE = 0.15;
 /* A trial is cut short when it has run this many times as long as the best one, and this many
  * seconds longer too, so that a hiccup does not end a trial of milliseconds. */
 static const double CUT_FACTOR = 4, CUT_MARGIN_S = 1;
@@ -47,11 +49,18 @@ static bool is_ruled_out(Target *target, const Case *sweep_case) {
     return trial && isinf(trial->cost);
 }
 
+static MetricId ranking_metric(const Target *target) {
+    return target->measure == NO_METRIC
+               ? METRIC_E2E
+               : variant_metric(target->space->sweep, target->first_case->variant, target->measure);
+}
+
 static void heed_sample(void *context, PlannedCase *planned, const Sample *sample) {
     Tuning *tuning = context;
     Target *target = target_of(tuning->targets, planned->sweep_case);
     if (!target)
         return;
+    first_use_judge(&target->first_uses, planned->sweep_case, sample, ranking_metric(target));
     target_add_sample(target, tuning->schedule->plan, planned->sweep_case, sample);
     target->skips_in_a_row = sample->status == STATUS_SKIPPED ? target->skips_in_a_row + 1 : 0;
     if (is_ruled_out(target, planned->sweep_case)) {
@@ -139,9 +148,11 @@ static bool take_step(Tuning *tuning, Target *target, TunerStep step, bool *take
     if (step.stage == STAGE_SEARCH)
         order.time_limit_s = time_limit(tuning, target, planned->sweep_case);
     schedule_order(schedule, planned, order);
-    bool ok = !plan_remaining(planned) ||
-              (schedule_warm_up(schedule, planned, error) &&
-               (!plan_remaining(planned) || schedule_give_turn(schedule, planned, error)));
+    bool is_new = step.stage == STAGE_SEARCH && target->tuner.trials.count;
+    bool ok = (!is_new || first_use_warm_up(&target->first_uses, schedule, planned,
+                                            ranking_metric(target), error)) &&
+              (!plan_remaining(planned) || schedule_warm_up(schedule, planned, error)) &&
+              (!plan_remaining(planned) || schedule_give_turn(schedule, planned, error));
     *taken = !quota_remaining(&planned->quota);
     schedule_order(schedule, planned, (SampleOrder){0});
     return ok;
@@ -173,20 +184,40 @@ typedef struct {
     size_t targets_left; /* this one and those after it */
 } TimeShare;
 
+static double share_s(const Schedule *schedule, TimeShare share) {
+    return (schedule->deadline_s - share.began_s) / (double)share.targets_left;
+}
+
 /* Whether the target has time to go on, if `needed_s` of its share is for what follows. */
 static bool has_time(Schedule *schedule, TimeShare share, double needed_s, double least) {
-    double left_s = schedule->deadline_s - share.began_s, targets = (double)share.targets_left;
-    double usable_s =
-        (left_s - FORECAST_MARGIN * schedule->reserved_s) / targets - FORECAST_MARGIN * needed_s;
-    bool has = schedule_now(schedule) - share.began_s < fmax(usable_s, least * left_s / targets);
+    double whole_s = share_s(schedule, share);
+    double kept_s = schedule->reserved_s / (double)share.targets_left + needed_s;
+    bool has = schedule_now(schedule) - share.began_s <
+               fmax(whole_s - FORECAST_MARGIN * kept_s, least * whole_s);
     schedule->budget_spent = schedule->budget_spent || !has;
     return has;
+}
+
+/* Tells the executor whether to build the tuner's batch along with the next case that it builds. */
+static bool expect_batch(Tuning *tuning, Target *target, bool is_expected, Error *error) {
+    LIST_EACH (indices, target->tuner.batch) {
+        PlannedCase *planned;
+        if (!plan_tuning(tuning, target, *indices, &planned, error))
+            return false;
+        planned->is_expected = is_expected;
+    }
+    return true;
 }
 
 static bool search(Tuning *tuning, Target *target, TimeShare share, Error *error) {
     Schedule *schedule = tuning->schedule;
     Tuner *tuner = &target->tuner;
-    double trial_s = 0; /* what the last one took, with its build */
+    const Executor *executor = &schedule->executor;
+    tuner->batch_size =
+        executor->builds_at_once ? executor->builds_at_once(executor->context, target->first_case) : 1;
+    /* What the last trial took, and the last that began a batch and so waited for its builds. */
+    double trial_s = 0, opening_s = 0;
+    size_t *const *batch = NULL;
     if (tuner->trials.count < tuner->max_trials && !try_once(tuning, target->first_case, error))
         return false;
     for (bool taken = true;
@@ -196,17 +227,21 @@ static bool search(Tuning *tuning, Target *target, TimeShare share, Error *error
             *error = target->error;
             return false;
         }
-        double race_s = sample_s(tuning, favourite(target)) * (double)tuner_race_length(tuner);
+        double race_s = fmin(sample_s(tuning, favourite(target)) * (double)tuner_race_length(tuner),
+                             MOST_KEPT_FOR_RACE * share_s(schedule, share));
+        bool opens_batch = tuner->batch.items != batch;
+        double *step_s = opens_batch ? &opening_s : &trial_s, began_s = schedule_now(schedule);
         if (step.stage != STAGE_SEARCH ||
-            !has_time(schedule, share, trial_s + race_s, LEAST_FOR_SEARCH))
+            !has_time(schedule, share, *step_s + race_s, LEAST_FOR_SEARCH))
             break;
-        double began_s = schedule_now(schedule);
-        if (!take_step(tuning, target, step, &taken, error))
+        batch = tuner->batch.items;
+        if ((opens_batch && !expect_batch(tuning, target, true, error)) ||
+            !take_step(tuning, target, step, &taken, error))
             return false;
-        trial_s = schedule_now(schedule) - began_s;
+        *step_s = schedule_now(schedule) - began_s;
     }
     tuner_end_search(tuner);
-    return true;
+    return tuner->batch.items != batch || expect_batch(tuning, target, false, error);
 }
 
 static bool race(Tuning *tuning, Target *target, TimeShare share, Error *error) {

@@ -23,6 +23,8 @@ enum {
     LEARN_LATER_EVERY = 32,
 };
 
+_Static_assert((int)SEARCH_LARGEST_BATCH <= SURROGATE_MOST_PENDING, "the model must hold a batch");
+
 struct Search {
     const SearchSpace *space;
     uint64_t seed;
@@ -161,25 +163,30 @@ static void update_model(Search *search, const Trial *trials, size_t count) {
     }
 }
 
-bool search_choose(Search *search, const Trial *trials, size_t count, size_t *tuning) {
+size_t search_choose(Search *search, const Trial *trials, size_t count, size_t wanted,
+                     size_t *const *tunings) {
     Choice choice = {.space = search->space,
                      .model = search->model,
                      .random = {hash_word(search->seed, count)},
-                     .candidate = search->candidate,
-                     .best = tuning,
-                     .best_gain = -1};
-    bool any_worked = false, found;
-    for (size_t i = 0; i < count; i++) {
-        mark_seen(&choice, trials[i].tuning);
+                     .candidate = search->candidate};
+    bool any_worked = false;
+    for (size_t i = 0; i < count; i++)
         any_worked = any_worked || isfinite(trials[i].cost);
-    }
-    if (count >= RANDOM_TRIALS && any_worked) {
+    bool has_model = count >= RANDOM_TRIALS && any_worked;
+    if (has_model)
         update_model(search, trials, count);
-        found = choose_from_pool(&choice, search->origin);
-    } else {
-        found = draw_available(&choice, QUICK_DRAWS, tuning);
+    size_t chosen = 0;
+    for (bool found = true; found && chosen < wanted; chosen += found) {
+        for (size_t i = 0; i < count + chosen; i++)
+            mark_seen(&choice, i < count ? trials[i].tuning : tunings[i - count]);
+        if (has_model && chosen)
+            surrogate_add_pending(search->model, tunings[chosen - 1]);
+        choice.best = tunings[chosen];
+        choice.best_gain = -1;
+        found = (has_model ? choose_from_pool(&choice, search->origin)
+                           : draw_available(&choice, QUICK_DRAWS, choice.best)) ||
+                scan_for_available(&choice);
+        hash_index_release(&choice.seen);
     }
-    found = found || scan_for_available(&choice);
-    hash_index_release(&choice.seen);
-    return found;
+    return chosen;
 }

@@ -4,6 +4,7 @@
 
 /* The runs share the places in a race, but each has some however many they are. */
 enum { PLACES = 12, LEAST_PLACES_OF_A_RUN = 3 };
+enum { FIRST_BATCH_END = 8 };
 /* A trial that costs this much more than the best of its run is not worth the time of racing it. */
 static const double HOPELESS = 0.5;
 
@@ -113,15 +114,44 @@ void tuner_end_race(Tuner *tuner) {
     tuner->race_was_ended = true;
 }
 
-static const size_t *choose_new_tuning(Tuner *tuner) {
-    if (tuner->exhausted || tuner->trials.count >= tuner->max_trials)
-        return NULL;
+/* Until there is a model, tunings are drawn at random, and few such are worth their tries. */
+static size_t batch_size_after(const Tuner *tuner, size_t trials) {
+    size_t most = trials < FIRST_BATCH_END ? FIRST_BATCH_END - trials : SEARCH_LARGEST_BATCH;
+    return MAX(1, MIN(tuner->batch_size, most));
+}
+
+/* Batches begin at fixed counts of trials, so a search that was interrupted finds its batch again. */
+static void choose_batch(Tuner *tuner) {
+    size_t first = 0, size = 1;
+    while (first + size <= tuner->trials.count) {
+        first += size;
+        size = batch_size_after(tuner, first);
+    }
     if (!tuner->search)
         tuner->search = search_new(&tuner->search_arena, tuner->space, tuner->seed);
-    size_t *tuning = arena_array(tuner->arena, tuner->space->axis_count, sizeof *tuning);
-    tuner->exhausted =
-        !search_choose(tuner->search, tuner->trials.items, tuner->trials.count, tuning);
-    return tuner->exhausted ? NULL : tuning;
+    Tunings *batch = &tuner->batch;
+    *batch = (Tunings){0};
+    while (batch->count < MIN(size, tuner->max_trials - first))
+        list_push(tuner->arena, batch,
+                  arena_array(tuner->arena, tuner->space->axis_count, sizeof(size_t)));
+    size_t wanted = batch->count;
+    batch->count = search_choose(tuner->search, tuner->trials.items, first, wanted, batch->items);
+    tuner->exhausted = batch->count < wanted;
+}
+
+static const size_t *first_untried(const Tuner *tuner) {
+    LIST_EACH (tuning, tuner->batch)
+        if (!tuner_find(tuner, *tuning))
+            return *tuning;
+    return NULL;
+}
+
+static const size_t *choose_new_tuning(Tuner *tuner) {
+    if (tuner->trials.count >= tuner->max_trials)
+        return NULL;
+    if (!first_untried(tuner) && !tuner->exhausted)
+        choose_batch(tuner);
+    return first_untried(tuner);
 }
 
 TunerStep tuner_next(Tuner *tuner) {
@@ -161,5 +191,6 @@ void tuner_release(Tuner *tuner) {
     *tuner = (Tuner){.arena = tuner->arena,
                      .space = tuner->space,
                      .seed = tuner->seed,
-                     .max_trials = tuner->max_trials};
+                     .max_trials = tuner->max_trials,
+.batch_size = tuner->batch_size};
 }

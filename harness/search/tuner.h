@@ -11,6 +11,8 @@
 #include "search/race.h"
 #include "search/search.h"
 
+typedef LIST(size_t *) Tunings;
+
 typedef enum { STAGE_SEARCH, STAGE_RACE, STAGE_DONE } TunerStage;
 
 typedef struct {
@@ -19,13 +21,15 @@ typedef struct {
     const SearchSpace *space;
     uint64_t seed;
     size_t max_trials;
+    size_t batch_size; /* the most tunings to choose at once, so that they are built together */
 
     LIST(Trial) trials;
     HashIndex trial_numbers; /* from a tuning's hash to its index among the trials */
     LIST(size_t) run_ends;   /* the number of trials when each earlier run ended */
     Search *search; /* it has an arena of its own, which is given back when the search ends */
     Arena search_arena;
-    bool exhausted; /* the search found nothing more to try */
+    Tunings batch;
+    bool exhausted; /* the search found nothing to try beyond the batch */
     bool racing;
     bool race_was_ended; /* for lack of time, so the favourite has won */
     Race race;

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-enum { MAX_COLUMNS = 64, GENERATED_SPACES = 10, DEFAULT_SEEDS = 20 };
+enum { MAX_COLUMNS = 64, GENERATED_SPACES = 10, DEFAULT_SEEDS = 20, BUILDS_AT_ONCE = 16 };
 /* With the longest race, of 54 samples, these make 200. */
 enum { NOISY_TRIALS = 136, FRESH_SAMPLES = 10 };
 static const double NOISE = 0.1;
@@ -34,7 +34,7 @@ typedef struct {
 } Table;
 
 typedef struct {
-    Numbers at_50, at_100, at_200, noisy, reported_over_true, covered, samples;
+    Numbers at_50, at_100, in_batches, at_200, noisy, reported_over_true, covered, samples;
 } Scores;
 
 static Arena arena;
@@ -127,6 +127,15 @@ static void replay_exactly(const KnownSpace *known, uint64_t seed, Scores *score
     arena_release(&scratch);
 }
 
+static void replay_in_batches(const KnownSpace *known, uint64_t seed, Scores *scores) {
+    Arena scratch SCOPED(arena_release) = {0};
+    Tuner tuner = {&scratch, known->space, seed, .max_trials = 100, .batch_size = BUILDS_AT_ONCE};
+    run_tuner(&tuner, known->cost, 0);
+    list_push(&arena, &scores->in_batches,
+              known->least_cost / best_of_first(&tuner, 100, known->cost));
+    tuner_release(&tuner);
+}
+
 /* The median of fresh samples of the winner, which the tuner does not see. */
 static Estimate measure_winner(const Tuner *tuner, CostFunction *cost, double noise) {
     Random random = {hash_word(tuner->seed, FRESH_SAMPLES)};
@@ -186,6 +195,7 @@ static void report_scores(Scores *scores) {
     report("50 evaluations: mean", mean(&scores->at_50), -INFINITY, INFINITY);
     report("100 evaluations: mean", mean(&scores->at_100), 0.96, INFINITY);
     report("100 evaluations: 10th percentile", quantile(&scores->at_100, 0.1), 0.85, INFINITY);
+    report("100 evaluations in batches of 16: mean", mean(&scores->in_batches), 0.97, INFINITY);
     report("200 evaluations: mean", mean(&scores->at_200), 0.975, INFINITY);
     report("10% noise: most samples taken", quantile(&scores->samples, 1), -INFINITY, 200);
     report("10% noise: median true score of the winner", quantile(&scores->noisy, 0.5), 0.97,
@@ -232,6 +242,7 @@ int main(int argc, char **argv) {
         KnownSpace known = files.count ? read_table(files.items[i]) : generate(i);
         for (uint64_t seed = 1; seed <= seeds; seed++) {
             replay_exactly(&known, seed, &scores);
+            replay_in_batches(&known, seed, &scores);
             replay_with_noise(&known, seed, &scores);
         }
         printf("%-34s %7.3f %7.3f %7.3f %7.3f\n", known.name, mean_of_last(&scores.at_50, seeds),

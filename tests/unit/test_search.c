@@ -64,6 +64,7 @@ static void small_space_is_tried_once_each_to_its_end(void **state) {
     (void)state;
     Landscape *landscape = landscape_new(&memory, 1, 3, 4);
     Tuner tuner = tuner_for(&landscape->space, 1, 1000);
+    tuner.batch_size = 16;
     for (TunerStep step; (step = tuner_next(&tuner)).stage == STAGE_SEARCH;) {
         assert_true(landscape_allows(landscape, step.tuning));
         assert_null(tuner_find(&tuner, step.tuning));
@@ -91,18 +92,19 @@ static void rare_allowed_tunings_are_all_found(void **state) {
 static void huge_space_is_searched_past_the_models_capacity(void **state) {
     (void)state;
     Landscape *landscape = landscape_new(&memory, 2, 12, 100); /* 10^24 combinations */
-    Tuner tuner = tuner_for(&landscape->space, 1, 210);
+    Tuner tuner = tuner_for(&landscape->space, 1, 220);
+    tuner.batch_size = 16;
     run_tuner(&tuner, landscape_cost, 0);
-    assert_int_equal(tuner.trials.count, 210);
-    assert_true(best_of_first(&tuner, 210, landscape_cost) <
+    assert_int_equal(tuner.trials.count, 220);
+    assert_true(best_of_first(&tuner, 220, landscape_cost) <
                 best_of_first(&tuner, 10, landscape_cost) / 1.5);
     tuner_release(&tuner);
 }
 
-static void rebuilt_tuner_makes_the_same_choice_at_every_stage(void **state) {
-    (void)state;
+static void check_rebuilt_tuners(size_t batch_size) {
     Landscape *landscape = landscape_new(&memory, 3, 5, 6);
     Tuner live = tuner_for(&landscape->space, 7, 30);
+    live.batch_size = batch_size;
     TunerStep steps[100];
     double costs[100];
     Random random = {1};
@@ -114,6 +116,7 @@ static void rebuilt_tuner_makes_the_same_choice_at_every_stage(void **state) {
     }
     for (size_t killed_at = 0; killed_at <= count; killed_at++) {
         Tuner resumed = tuner_for(&landscape->space, 7, 30);
+        resumed.batch_size = batch_size;
         for (size_t i = 0; i < killed_at; i++)
             tuner_add_sample(&resumed, steps[i].stage, steps[i].tuning, costs[i]);
         TunerStep step = tuner_next(&resumed);
@@ -125,6 +128,12 @@ static void rebuilt_tuner_makes_the_same_choice_at_every_stage(void **state) {
     assert_memory_not_equal(tuner_next(&other_seed).tuning, steps[0].tuning, 5 * sizeof(size_t));
     tuner_release(&other_seed);
     tuner_release(&live);
+}
+
+static void rebuilt_tuner_makes_the_same_choice_at_every_stage(void **state) {
+    (void)state;
+    check_rebuilt_tuners(1);
+    check_rebuilt_tuners(16);
 }
 
 /* Twenty tunings, each 3% slower than the one before. */

@@ -13,6 +13,7 @@ typedef struct {
     MadeUpMachine machine;
     Random random;
     double slowness, noise;
+    double first_use_s; /* what a tuning takes longer if this run has not started it before */
     size_t stopped_at; /* the process, counted from 1, that is stopped for a while; or 0 */
     Source source;
     Analysis analysis;
@@ -27,6 +28,10 @@ static double behave(MadeUpMachine *machine, const Case *sweep_case, Sample *sam
     Server *server = (Server *)machine;
     double seconds = true_seconds(sweep_case) * server->slowness *
                      exp(server->noise * random_normal(&server->random));
+    size_t uses = 0;
+    LIST_EACH (started, machine->started)
+        uses += started->sweep_case == sweep_case;
+    seconds += uses == 1 ? server->first_use_s : 0;
     if (machine->started.count == server->stopped_at) {
         sample->flags = 1u << FLAG_STOPPED;
         seconds += 2;
@@ -69,6 +74,7 @@ static void reported_time_is_unbiased_and_the_best_is_named(void **state) {
     (void)state;
     enum { RUNS = 200 };
     double reported = 0, covered = 0, named = 0;
+    size_t most_ties = 0;
     for (uint64_t seed = 0; seed < RUNS; seed++) {
         Server server = server_of(seed, 0.1);
         tune(&server, TUNED(VARIANT("v"), "'repeats': 10"), INFINITY);
@@ -80,12 +86,14 @@ static void reported_time_is_unbiased_and_the_best_is_named(void **state) {
         Tuning tuning = tuning_of(&server.analysis.arena, winner->tunings);
         LIST_EACH (tie, tuning.ties)
             least_s = fmin(least_s, true_seconds((*tie)->sweep_case));
+        most_ties = MAX(most_ties, tuning.ties.count);
         named += (least_s == 1) / (double)RUNS;
         release(&server);
     }
     assert_true(fabs(reported - 1) < 0.01);
     assert_true(covered >= 0.93);
     assert_true(named >= 0.95);
+    assert_true(most_ties <= 5);
 }
 
 static void a_variant_that_joins_on_a_slow_day_shifts_no_speedup(void **state) {
@@ -132,15 +140,25 @@ static void a_search_warms_up_waits_for_quiet_and_retakes_a_stopped_try(void **s
     MadeUpMachine *machine = &server.machine;
     machine->busy_from_s = 20;
     machine->busy_until_s = 50;
-    server.stopped_at = 5;
+    server.stopped_at = 8;
     tune(&server, TUNED(VARIANT("v"), "'warmups': 2, 'wait_for_quiet': '60s'"), INFINITY);
-    assert_int_equal(count_started(machine, NULL, ROLE_WARM_UP), 2);
+    assert_int_equal(count_started(machine, NULL, ROLE_WARM_UP), 2 + 2);
     assert_int_equal(count_started(machine, NULL, ROLE_SEARCH), 21);
-    assert_ptr_equal(machine->started.items[5].sweep_case, machine->started.items[4].sweep_case);
+    assert_ptr_equal(machine->started.items[8].sweep_case, machine->started.items[7].sweep_case);
     LIST_EACH (started, machine->started)
         assert_false(started->started_s >= 20 && started->started_s < 50);
     assert_true(machine->now_s > 50);
     made_up_release(machine);
+}
+
+static void a_first_use_that_fills_a_cache_is_no_try(void **state) {
+    (void)state;
+    Server server = server_of(1, 0.001);
+    server.first_use_s = 20; /* enough for a try to be cut short */
+    tune(&server, TUNED(VARIANT("v"), "'repeats': 6"), INFINITY);
+    assert_int_equal(count_started(&server.machine, NULL, ROLE_WARM_UP), 20);
+    assert_true(true_seconds(analyse(&server)->sweep_case) == 1);
+    release(&server);
 }
 
 int main(void) {
@@ -148,6 +166,7 @@ int main(void) {
         cmocka_unit_test(a_variant_that_joins_on_a_slow_day_shifts_no_speedup),
         cmocka_unit_test(reported_time_is_unbiased_and_the_best_is_named),
         cmocka_unit_test(a_budget_keeps_time_for_fresh_samples_and_the_next_call_goes_on),
+        cmocka_unit_test(a_first_use_that_fills_a_cache_is_no_try),
         cmocka_unit_test(a_search_warms_up_waits_for_quiet_and_retakes_a_stopped_try),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -106,13 +106,16 @@ static Traits traits_of(Arena *arena, const SearchSpace *space) {
     return traits;
 }
 
-enum { BLOCK = 8, CAPACITY = 25 * BLOCK };
+enum { BLOCK = 8, MOST_FITTED = 25 * BLOCK, CAPACITY = MOST_FITTED + SURROGATE_MOST_PENDING };
 typedef float Vector[CAPACITY];
 
 /* Weights and noise have log-normal priors, with these deviations. */
 static const double WEIGHT_SPREAD = 1, NOISE_SPREAD = 1.5;
 static const double USUAL_NOISE = 0.02, LEAST_NOISE = 0.001, LARGEST_STEP = 0.3;
 static const double HANDICAP = 15;
+/* Early on, each pending tuning raises the score to beat by this, which spreads a batch out. */
+static const double EARLY_RISE = 0.1;
+enum { EARLY_TRIALS = 60 };
 /* A failure says less of its neighbours than a time does: the best tuning often lies right beside
  * one that overflows a limit. */
 static const float FAILURE_NOISE = 0.5f;
@@ -123,7 +126,8 @@ struct Surrogate {
     double *weights, noise; /* what is learnt */
 
     float *fitted_weights; /* as they were at the fit, which predictions must agree with */
-    size_t count;
+    size_t count, pending; /* the rows of the pending tunings follow those of the trials */
+    double best_score;
     const size_t *tunings[CAPACITY];
     Trial ranked[CAPACITY]; /* the cost here is the expected score, negated */
     Vector *levels;         /* for each trait, its level in each trial */
@@ -201,12 +205,14 @@ static void take_trials(Surrogate *model, const Trial *trials, size_t count) {
     for (size_t i = 0; i < count; i++)
         sorted[i] = &trials[i];
     qsort(sorted, count, sizeof *sorted, trial_compare);
-    if (count > CAPACITY) {
-        qsort(sorted + CAPACITY / 2, count - CAPACITY / 2, sizeof *sorted, compare_latest_first);
-        qsort(sorted, CAPACITY, sizeof *sorted, trial_compare);
-        count = CAPACITY;
+    if (count > MOST_FITTED) {
+        size_t best = MOST_FITTED / 2;
+        qsort(sorted + best, count - best, sizeof *sorted, compare_latest_first);
+        qsort(sorted, MOST_FITTED, sizeof *sorted, trial_compare);
+        count = MOST_FITTED;
     }
     model->count = count;
+    model->pending = 0;
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (end = first + 1; end < count && sorted[end]->cost == sorted[first]->cost;)
             end++;
@@ -225,19 +231,23 @@ static double noise_of(const Surrogate *model, size_t trial) {
     return LEAST_NOISE + model->noise + model->extra_noise[trial];
 }
 
-static void factorise(Surrogate *model) {
+/* Adds row i to K and to its factor. */
+static void add_row(Surrogate *model, size_t i, const size_t *tuning) {
     for (size_t t = 0; t < model->traits.count; t++) {
         const Trait *trait = &model->traits.items[t];
+        model->levels[t][i] = trait->levels[tuning[trait->axis]];
+    }
+    float *row = model->factor[i];
+    correlate(model, tuning, i, model->correlations[i]);
+    solve(model, model->correlations[i], i, row);
+    row[i] = (float)sqrt(fmax(0, 1 - dot(row, row, i)) + noise_of(model, i));
+}
+
+static void factorise(Surrogate *model) {
+    for (size_t t = 0; t < model->traits.count; t++)
         model->fitted_weights[t] = (float)model->weights[t];
-        for (size_t i = 0; i < model->count; i++)
-            model->levels[t][i] = trait->levels[model->tunings[i][trait->axis]];
-    }
-    for (size_t i = 0; i < model->count; i++) {
-        float *row = model->factor[i];
-        correlate(model, model->tunings[i], i, model->correlations[i]);
-        solve(model, model->correlations[i], i, row);
-        row[i] = (float)sqrt(fmax(0, 1 - dot(row, row, i)) + noise_of(model, i));
-    }
+    for (size_t i = 0; i < model->count; i++)
+        add_row(model, i, model->tunings[i]);
 }
 
 /* The mean is by generalised least squares, or the crowd of trials near the best would raise it. */
@@ -276,6 +286,7 @@ void surrogate_fit(Surrogate *model, const Trial *trials, size_t count) {
     factorise(model);
     find_coefficients(model);
     rank_by_expected_score(model);
+    model->best_score = -model->ranked[0].cost;
 }
 
 /* Row i of the result is column i of L^-1, which is zero before element i. */
@@ -341,6 +352,15 @@ double surrogate_score(const Surrogate *model, const size_t *tuning) {
     return model->mean + dot(correlations, model->coefficients, model->count);
 }
 
+/* A tuning that scores as expected moves no other's expected score, so its coefficient is 0. */
+void surrogate_add_pending(Surrogate *model, const size_t *tuning) {
+    size_t row = model->count + model->pending++;
+    model->best_score = fmax(model->best_score, surrogate_score(model, tuning)) +
+                        (model->count < EARLY_TRIALS ? EARLY_RISE : 0);
+    model->extra_noise[row] = 0;
+    add_row(model, row, tuning);
+}
+
 /* The mean of max(0, x) for a normal x. */
 static double expected_excess(double mean, double variance) {
     double deviation = sqrt(fmax(variance, 1e-18)), z = mean / deviation;
@@ -358,12 +378,13 @@ static double handicap(const Surrogate *model, const size_t *tuning) {
 
 double surrogate_expected_gain(const Surrogate *model, const size_t *tuning, double to_beat) {
     Vector correlations, solved = {0};
-    correlate(model, tuning, model->count, correlations);
-    double best_score = -model->ranked[0].cost, unexplained = 1;
-    double lead = model->mean + dot(correlations, model->coefficients, model->count) - best_score -
-                  handicap(model, tuning);
+    size_t rows = model->count + model->pending;
+    correlate(model, tuning, rows, correlations);
+    double unexplained = 1;
+    double lead = model->mean + dot(correlations, model->coefficients, model->count) -
+                  model->best_score - handicap(model, tuning);
     /* Each trial can only lower the variance, and with it the gain. */
-    for (size_t row = 0; row < model->count; row++) {
+    for (size_t row = 0; row < rows; row++) {
         if (row % BLOCK == 0 && expected_excess(lead, unexplained * model->variance) <= to_beat)
             return to_beat;
         double part = solve_row(model, correlations, solved, row);

@@ -6,6 +6,8 @@
 
 typedef struct Surrogate Surrogate;
 
+enum { SURROGATE_MOST_PENDING = 16 };
+
 typedef enum {
     SCORE_BY_RANK, /* for finding the best: most of the scale goes to the few at the top */
     SCORE_BY_COST, /* for describing the whole space; every cost must be finite */
@@ -18,6 +20,9 @@ void surrogate_fit(Surrogate *model, const Trial *trials, size_t count);
 /* Takes one step towards the weights and the noise that best explain the fitted trials. The step
  * shows in the next fit. */
 void surrogate_learn(Surrogate *model);
+/* Until the next fit, takes it that the tuning will be tried and will score as expected. Little is
+ * then to be gained from others like it. */
+void surrogate_add_pending(Surrogate *model, const size_t *tuning);
 
 size_t surrogate_trial_count(const Surrogate *model);
 /* The fitted tunings from the best down, by the model's view of them, which discounts noise. */

@@ -90,6 +90,19 @@ bool input_is_shared_library(const char *path) {
     return MATCHES(path_last(path), "lib*.so", "lib*.so.*");
 }
 
+/* A name may have a target before it and a release after it, as x86_64-linux-gnu-gcc-12 does. */
+bool program_is_compiler(const char *path) {
+    Arena arena SCOPED(arena_release) = {0};
+    char *name = arena_string(&arena, path_last(path)), *dash = strrchr(name, '-');
+    if (dash && !dash[1 + strspn(dash + 1, "0123456789.")])
+        *dash = 0;
+    dash = strrchr(name, '-');
+    return string_matches(dash ? dash + 1 : name,
+                          "cc|c++|gcc|g++|gfortran|clang|clang++|flang|nvcc|nvc|nvc++|nvfortran|"
+                          "icx|icpx|ifx|hipcc|rustc|go|javac") &&
+           (!dash || strstr(name, "-linux-"));
+}
+
 bool input_is_module(const char *path) {
     return string_ends_with(path, ".py") || string_ends_with(path, ".so");
 }

@@ -13,6 +13,7 @@ bool input_is_of_c_library(const char *home, const char *path);
 /* Whether every machine has its own copy. */
 bool input_is_of_system(const char *path);
 bool input_is_shared_library(const char *path);
+bool program_is_compiler(const char *path);
 /* Whether Python could import it. */
 bool input_is_module(const char *path);
 /* Whether it is a source for which a run may only ask the date, and then read a cache instead. */

@@ -9,7 +9,7 @@ enum { EXIT_BAD_CASE = 1 }; /* 2 and 3 are the ErrorKinds */
 typedef struct {
     Strings operands;
     Strings command; /* the words after --, for a command that takes one */
-    const char *dir, *budget, *cases, *format, *threshold, *variants, *task, *machines;
+    const char *dir, *budget, *cases, *jobs, *format, *threshold, *variants, *task, *machines;
     const char *measure, *revisions;
     const char *rows, *columns, *show;
     Strings only, set, where;

@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+enum { MOST_JOBS_ASKED = 10000 };
+
 /* Figures go unchecked with --set, which may leave out their axes, and in a Slurm task. */
 JobRequest job_request(const Options *options) {
     bool whole_config = !options->set.count && !options->task;
@@ -29,6 +31,16 @@ bool budget_option(const Options *options, double *budget_s, Error *error) {
     return !options->budget || duration_parse(options->budget, budget_s) ||
            error_usage(error, "--budget: expected a time such as 90s, 45m or 8h, found \"%s\"",
                        options->budget);
+}
+
+bool count_option(const char *name, const char *text, int most, size_t *count, Error *error) {
+    double number = (double)*count;
+    if (text &&
+        (!number_parse(text, &number) || number < 1 || number > most || number != floor(number)))
+        return error_usage(error, "--%s: expected a whole number from 1 to %d, found \"%s\"", name,
+                           most, text);
+    *count = (size_t)number;
+    return true;
 }
 
 /* Says why measuring has failed, unless it was interrupted, and how to go on. */
@@ -68,7 +80,8 @@ int measure_and_report(const Options *options, JobRequest job, ShowSource *repor
         .job = job, .context = &progress, .began = progress_begin, .ended = progress_end};
     RunOutcome outcome;
     Error error;
-    if (!budget_option(options, &request.budget_s, &error))
+    if (!budget_option(options, &request.budget_s, &error) ||
+        !count_option("jobs", options->jobs, MOST_JOBS_ASKED, &request.job.jobs, &error))
         return console_fail(&error);
     interrupt_catch();
     bool ok = run_sweep(&request, &outcome, &error);

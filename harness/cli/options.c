@@ -19,6 +19,7 @@ static const Option table[] = {
     {"dir", "DIR", TAKES_ONE, AT(dir), "the folder that holds results/ and reports/"},
     {"cases", "N", TAKES_ONE, AT(cases), "try at most this many tunings of a variant on a problem"},
     {"budget", "TIME", TAKES_ONE, AT(budget), "end within this time, such as 8h or 1h30m"},
+    {"jobs", "N", TAKES_ONE, AT(jobs), "run at most this many builds at a time"},
     {"fresh", NULL, TAKES_NOTHING, AT(fresh), "measure everything again; the old files are kept"},
     {"retry-failed", NULL, TAKES_NOTHING, AT(retry_failed),
      "measure failed, timed-out and wrong cases again"},

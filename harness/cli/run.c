@@ -37,7 +37,7 @@ const Command command_run = {
     .details = "Every sample is in the record before the next begins, so after any interruption\n"
                "or edit the same command measures only what is missing. CONFIG defaults to\n"
                "sweep.json.\n",
-    .options = {"dir", "budget", "fresh", "retry-failed", "retry-flagged", "only", "set",
+    .options = {"dir", "budget", "jobs", "fresh", "retry-failed", "retry-flagged", "only", "set",
                 "revisions", "measure", "all", "pdf", "quiet", "task"},
     .run = run,
 };

@@ -2,19 +2,7 @@
 #include "cli/job.h"
 #include "report/topics/tuning/brief.h"
 
-#include <math.h>
-
 enum { DEFAULT_CASES = 100 };
-
-static bool cases_option(const Options *options, size_t *cases, Error *error) {
-    double number = options->budget ? MAX_CASES : DEFAULT_CASES;
-    if (options->cases && (!number_parse(options->cases, &number) || number < 1 ||
-                           number > MAX_CASES || number != floor(number)))
-        return error_usage(error, "--cases: expected a whole number from 1 to %d, found \"%s\"",
-                           MAX_CASES, options->cases);
-    *cases = (size_t)number;
-    return true;
-}
 
 static int report(const Source *source, const Analysis *analysis, const Options *options) {
     Text brief SCOPED(text_release) = {0};
@@ -26,7 +14,8 @@ static int report(const Source *source, const Analysis *analysis, const Options 
 static int tune(const Options *options) {
     JobRequest request = job_request(options);
     Error error;
-    return cases_option(options, &request.max_trials, &error)
+    request.max_trials = options->budget ? MAX_CASES : DEFAULT_CASES;
+    return count_option("cases", options->cases, MAX_CASES, &request.max_trials, &error)
                ? measure_and_report(options, request, report)
                : console_fail(&error);
 }
@@ -40,7 +29,7 @@ const Command command_tune = {
                "winner and the baseline afresh. Stored cases count as tried, so the same command\n"
                "goes on after an interruption. It tries 100 tunings, or as many as fit if only\n"
                "--budget is given. CONFIG defaults to sweep.json.\n",
-    .options = {"dir", "cases", "budget", "fresh", "retry-failed", "only", "set", "revisions",
-                "measure", "pdf", "quiet"},
+    .options = {"dir", "cases", "budget", "jobs", "fresh", "retry-failed", "only", "set",
+                "revisions", "measure", "pdf", "quiet"},
     .run = tune,
 };

@@ -98,10 +98,22 @@ static bool list_cases(Job *job, JobUse use, Error *error) {
     return true;
 }
 
+static const Case *coming_case(void *context, size_t *cursor) {
+    const Plan *plan = context;
+    while (*cursor < plan->cases.count) {
+        const PlannedCase *planned = &plan->cases.items[(*cursor)++];
+        if (plan_remaining(planned) || (planned->is_expected && !planned->set_aside))
+            return planned->sweep_case;
+    }
+    return NULL;
+}
+
 static bool start_runner(Job *job, bool measures, Error *error) {
     bool keep_builds = measures && !job->request.choices.task;
     const char *builds =
         keep_builds ? path_join(&job->sweep.arena, job->results_folder, ".builds") : NULL;
+    job->runner.builders =
+        (Builders){job->request.jobs, measures ? coming_case : NULL, .context = &job->plan};
     job->runner.has_no_gpu = job->request.choices.task && job->sweep.slurm.gpus == 0;
     return runner_start_launcher(&job->runner, error) &&
            runner_take_sweep(&job->runner, &job->sweep, builds, error) &&
@@ -290,6 +302,10 @@ static CaseVersion *version_of(void *context, const Case *sweep_case) {
     return version;
 }
 
+static size_t count_builds_at_once(void *job, const Case *sweep_case) {
+    return builds_at_once(&((Job *)job)->runner, sweep_case);
+}
+
 static bool find_obstacle(void *job, const Variant *variant, const char **obstacle, Error *error) {
     return runner_find_obstacle(&((Job *)job)->runner, variant, obstacle, error);
 }
@@ -319,6 +335,7 @@ Executor job_executor(Job *job) {
                       .take = take_sample,
                       .store = store_sample,
                       .version_of = version_of,
+                      .builds_at_once = count_builds_at_once,
                       .find_obstacle = find_obstacle,
                       .is_busy = is_busy,
                       .sleep = sleep_for};

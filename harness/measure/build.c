@@ -1,5 +1,4 @@
-/* Runs a variant's `build` for the runner, and keeps beside the result what the build read. */
-#include "measure/runner.h"
+#include "measure/build.h"
 
 #include "base/files.h"
 #include "base/git.h"
@@ -50,7 +49,15 @@ static bool write_mark(const char *path, const InputList *list, Error *error) {
     return file_replace(path, &text, error);
 }
 
-static bool is_built(Runner *runner, const Variant *variant, const char *folder) {
+const char *recipe_changed_file(CaseContext *context, const Recipe *recipe) {
+    const char *changed = NULL;
+    contents_next_moment(&context->programs.files.contents);
+    LIST_EACH (found, recipe->reads)
+        changed = changed ? changed : word_files_changed(&context->programs, *found);
+    return changed;
+}
+
+bool build_is_current(Runner *runner, const Variant *variant, const char *folder) {
     if (watch_build_inputs(&runner->watch, folder) && path_is_folder(folder))
         return true;
     InputTable table SCOPED(input_table_release) = {0};
@@ -62,53 +69,60 @@ static bool is_built(Runner *runner, const Variant *variant, const char *folder)
     return list && watch_adopt_build(&runner->watch, variant, folder, list);
 }
 
-static bool run_build(Runner *runner, Tracing *tracing, double timeout_s, HelperResult *result,
-                      Error *error) {
-    Arena *arena = &runner->arena;
-    const Recipe *recipe = tracing->recipe;
+bool build_begin(Runner *runner, Build *build, double timeout_s, Error *error) {
+    const Recipe *recipe = build->recipe;
+    HelperResult *result = build->result = arena_new(&runner->arena, HelperResult);
+    result->output = (Output){.out = "", .err = ""};
+    build->tracing = tracing_begin(build->variant, recipe);
     if (!workspace_prepare(recipe->build_dir, &recipe->build.files, error) ||
         (recipe->source_dir && !copy_source(runner, recipe, error))) {
-        result->output = (Output){.out = "", .err = ""};
-        result->reason = arena_printf(arena, "the build failed: %s", error->message);
+        result->reason = arena_printf(&runner->arena, "the build failed: %s", error->message);
         return error->kind == ERROR_USAGE;
     }
-    Launch launch = {.step = &recipe->build,
-                     .folder = recipe->builds_in_source ? recipe->source_dir : recipe->build_dir,
-                     .timeout_s = timeout_s,
-                     .withheld = recipe->source_dir ? GIT_LOCATING_VARIABLES : NULL,
-                     .footprint =
-                         watch_sees(&runner->watch, tracing->variant) ? &tracing->footprint : NULL};
+    bool is_traced = watch_sees(&runner->watch, build->variant);
+    build->launch =
+        (Launch){.step = &recipe->build,
+                 .folder = recipe->builds_in_source ? recipe->source_dir : recipe->build_dir,
+                 .timeout_s = timeout_s,
+                 .withheld = recipe->source_dir ? GIT_LOCATING_VARIABLES : NULL,
+                 .footprint = is_traced ? &build->tracing.footprint : NULL};
     result->ok = !recipe->build.argv.count;
-    if (!result->ok && !helper_run(&runner->launcher, &launch, arena, result, error))
+    build->is_running = !result->ok;
+    if (build->is_running)
+        launcher_run_ahead(build->launcher, &build->launch);
+    return true;
+}
+
+bool build_await(Runner *runner, Build *build, Error *error) {
+    Arena *arena = &runner->arena;
+    HelperResult *result = build->result;
+    if (!build->is_running)
+        return true;
+    build->is_running = false;
+    if (!helper_run(build->launcher, &build->launch, arena, result, error))
         return false;
     if (!result->ok) {
         const char *message =
             result->timed_out ? NULL : first_error_line(arena, result->output.err);
         result->reason =
             arena_printf(arena, "the build failed: %s", message ? message : result->reason);
-        return true;
     }
-    const InputList *list = NULL;
-    if (launch.footprint && !watch_learn_build(&runner->watch, tracing, &list, error))
-        return false;
-    flush_folder(arena, recipe->build_dir);
-    return tracing->changed_file ||
-           write_mark(path_join(arena, recipe->build_dir, done_mark), list, error);
+    return true;
 }
 
-bool build_ensure(Runner *runner, const Variant *variant, const Recipe *recipe, double timeout_s,
-                  const HelperResult **tried, const char **changed_file, Error *error) {
-    Hash id = hash_string(0, recipe->build_dir);
-    *tried = hash_index_get(&runner->failed_builds, id);
-    if (*tried || is_built(runner, variant, recipe->build_dir))
-        return true;
-    HelperResult *outcome = arena_new(&runner->arena, HelperResult);
-    *tried = outcome;
-    Tracing tracing SCOPED(tracing_release) = tracing_begin(variant, recipe);
-    if (!run_build(runner, &tracing, timeout_s, outcome, error))
+bool build_keep(Runner *runner, Build *build, Error *error) {
+    Arena arena SCOPED(arena_release) = {0};
+    Tracing *tracing = &build->tracing;
+    const char *folder = build->recipe->build_dir;
+    const InputList *list = NULL;
+    tracing->changed_file = recipe_changed_file(&runner->context, build->recipe);
+    if (!tracing->changed_file && build->launch.footprint &&
+        !watch_learn_build(&runner->watch, tracing, &list, error))
         return false;
-    *changed_file = tracing.changed_file;
-    if (!outcome->ok)
-        hash_index_set(&runner->failed_builds, id, outcome);
-    return true;
+    flush_folder(&arena, folder);
+    return tracing->changed_file || write_mark(path_join(&arena, folder, done_mark), list, error);
+}
+
+void build_release(Build *build) {
+    tracing_release(&build->tracing);
 }

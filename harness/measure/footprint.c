@@ -135,13 +135,16 @@ void footprint_add_gap(Footprint *footprint, const char *why) {
         footprint->unknown = arena_string(&footprint->arena, why);
 }
 
-Strings footprint_writes(Footprint *footprint) {
+Strings footprint_working_files(Footprint *footprint) {
     static const unsigned WRITING = 1u << TOUCH_UPDATE | 1u << TOUCH_PATCH | 1u << TOUCH_WRITE;
+    static const unsigned NAMING = 1u << TOUCH_NAME;
     Strings paths = {0};
-    LIST_EACH (file, footprint->files)
-        if ((*file)->kinds & (WRITING | 1u << TOUCH_NAME))
-            list_push(&footprint->arena, &paths,
-                      (*file)->kinds & WRITING ? (*file)->real : (*file)->entry);
+    LIST_EACH (each, footprint->files) {
+        const TouchedFile *file = *each;
+        if (file->kinds & WRITING ? file->kinds & (READING | NAMING)
+                                  : file->kinds & NAMING && file->kinds & READING)
+            list_push(&footprint->arena, &paths, file->kinds & WRITING ? file->real : file->entry);
+    }
     return paths;
 }
 

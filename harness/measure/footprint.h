@@ -17,9 +17,9 @@ void footprint_add_log(Footprint *footprint, const Text *log);
 /* Adds a file as it is now, which was found without a trace. */
 void footprint_add_file(Footprint *footprint, const char *path, TouchKind kind);
 void footprint_add_gap(Footprint *footprint, const char *why);
-/* The paths that were opened to write, made, renamed or removed, whether or not they are still
+/* The files that were written and also read, moved or removed, whether or not they are still
  * there. Links among their folders are resolved. */
-Strings footprint_writes(Footprint *footprint);
+Strings footprint_working_files(Footprint *footprint);
 void footprint_release(Footprint *footprint);
 
 typedef struct {

@@ -219,10 +219,15 @@ static void read_trace(const Launcher *launcher, const Reply *reply, Footprint *
         footprint_add_gap(footprint, "some of its system calls could not be traced");
 }
 
+void launcher_run_ahead(Launcher *launcher, const Launch *launch) {
+    launcher->is_ahead = !caught_signal && send_request(launcher, launch);
+}
+
 bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply *reply,
                   Output *output, Error *error) {
-    bool ok =
-        !caught_signal && send_request(launcher, launch) && await_reply(launcher, launch, reply);
+    bool ok = !caught_signal && (launcher->is_ahead || send_request(launcher, launch)) &&
+              await_reply(launcher, launch, reply);
+    launcher->is_ahead = false;
     if (ok)
         await_own_signal(reply);
     if (caught_signal)
@@ -242,6 +247,11 @@ bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply 
     output->out_hash = hash_if_other(arena, reply->output_hashes[0], output->out);
     output->err_hash = hash_if_other(arena, reply->output_hashes[1], output->err);
     return true;
+}
+
+void launcher_hang_up(Launcher *launcher) {
+    if (launcher->pid > 0)
+        shutdown(launcher->socket, SHUT_RDWR);
 }
 
 void launcher_stop(Launcher *launcher) {

@@ -13,6 +13,7 @@ typedef struct {
     int socket, captures[3]; /* of stdout, stderr and the trace */
     int trace_refusal;       /* the errno with which tracing was refused, or 0 */
     uint64_t capture_part_bytes;
+    bool is_ahead;         /* it has been given the next launch already */
     const char *scratch;   /* a private folder that goes when the launcher does */
     const char *work;      /* the working folder inside it */
     double children_cpu_s; /* the CPU time of all the processes that it has run */
@@ -53,5 +54,10 @@ bool launcher_start(Launcher *launcher, Error *error);
  * failure other than a lost launcher. The output's text goes in the arena. */
 bool launcher_run(Launcher *launcher, const Launch *launch, Arena *arena, Reply *reply,
                   Output *output, Error *error);
+/* Starts the process and returns at once. The next launcher_run, of the same launch, waits for it.
+ */
+void launcher_run_ahead(Launcher *launcher, const Launch *launch);
+/* Has it begin to stop, and returns at once. */
+void launcher_hang_up(Launcher *launcher);
 /* Returns once no child is left. */
 void launcher_stop(Launcher *launcher);

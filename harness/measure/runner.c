@@ -145,10 +145,11 @@ bool runner_add_provenance(Runner *runner, Error *error) {
 }
 
 void runner_release(Runner *runner) {
+    launcher_hang_up(&runner->launcher);
+    builders_release(&runner->builders);
     launcher_stop(&runner->launcher);
     watch_release(&runner->watch);
     programs_release(&runner->context.programs);
-    hash_index_release(&runner->failed_builds);
     hash_index_release(&runner->surveys);
     likeness_release(&runner->likeness);
     host_release(&runner->host);

@@ -1,20 +1,21 @@
 /* The runner holds all that is needed to start a sweep's processes on this machine. */
 #pragma once
 
-#include "measure/ending.h"
+#include "measure/builders.h"
 #include "measure/likeness.h"
 #include "measure/machine/load.h"
 #include "measure/source_copy.h"
 #include "measure/watch.h"
 
-typedef struct {
+typedef struct Runner {
     Host host;
     Launcher launcher;
     CaseContext context;
     LoadMeter load;
     Likeness likeness;
     InputWatch watch;
-    HashIndex failed_builds, surveys;
+    Builders builders;
+    HashIndex surveys;
     WorkingTree tree;      /* of the sweep's repository */
     const char *tree_copy; /* what it held when the run began, or NULL */
     /* It is a Slurm task that asked for no GPU, so any card here is someone else's. */
@@ -45,9 +46,3 @@ bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **o
                           Error *error);
 /* Whether other people's work, as last seen, would disturb a sample of the case. */
 bool runner_is_busy(Runner *runner, const Case *sweep_case);
-
-/* Builds, untimed, unless the build exists with its inputs unchanged, or has already failed in this
- * run. `*tried` is how the build went, or NULL if it was there already. If one of its inputs was
- * edited meanwhile, that is the `*changed_file`, and the build must not be used. */
-bool build_ensure(Runner *runner, const Variant *variant, const Recipe *recipe, double timeout_s,
-                  const HelperResult **tried, const char **changed_file, Error *error);

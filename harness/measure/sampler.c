@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "cases/rank_places.h"
 #include "cases/workers.h"
-#include "measure/ending.h"
+#include "measure/build.h"
 #include "measure/lent_files.h"
 #include "measure/observers/observer.h"
 #include "measure/workspace.h"
@@ -42,10 +42,8 @@ static double time_left(const Attempt *attempt) {
 }
 
 static bool files_changed(Runner *runner, Attempt *attempt, const Recipe *recipe) {
-    contents_next_moment(&runner->context.programs.files.contents);
-    LIST_EACH (found, recipe->reads)
-        if (!attempt->changed_file)
-            attempt->changed_file = word_files_changed(&runner->context.programs, *found);
+    const char *changed = recipe_changed_file(&runner->context, recipe);
+    attempt->changed_file = attempt->changed_file ? attempt->changed_file : changed;
     return attempt->changed_file != NULL;
 }
 
@@ -188,8 +186,8 @@ static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *
                           fmin(BUILD_TIMEOUT_S, time_left(attempt)), &tried, &attempt->changed_file,
                           error))
             return false;
-        if (tried && files_changed(runner, attempt, recipe))
-            folder_remove(recipe->build_dir);
+        if (tried)
+            files_changed(runner, attempt, recipe);
     }
     bool failed = tried && !tried->ok;
     if (failed) {
@@ -334,11 +332,13 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
     return true;
 }
 
-/* A search tries many cases once each, which a second process would make twice as dear. */
+/* A search samples many cases once or twice, which a second process would make twice as dear. */
 static bool needs_trace(InputWatch *watch, const Attempt *attempt, const Recipe *recipe) {
     if (attempt->role == ROLE_CONTROL || !watch_wants_trace(watch, attempt->sweep_case))
         return false;
-    return attempt->role != ROLE_SEARCH || !watch_borrow(watch, attempt->sweep_case, recipe);
+    bool may_borrow =
+        attempt->role == ROLE_SEARCH || attempt->role == ROLE_RACE || attempt->role == ROLE_WARM_UP;
+    return !may_borrow || !watch_borrow(watch, attempt->sweep_case, recipe);
 }
 
 bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {

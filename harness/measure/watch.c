@@ -207,18 +207,11 @@ static bool add_linked_files(InputWatch *watch, Footprint *named, const Step *st
     return true;
 }
 
-/* Only these are asked for a version: a user's own program might take the flag for work. A name may
- * have a target before it and a release after it, as x86_64-linux-gnu-gcc-12 does. */
-static bool tells_its_version(const char *path, bool of_build, Arena *arena) {
-    char *name = arena_string(arena, path_last(path)), *dash = strrchr(name, '-');
-    if (dash && !dash[1 + strspn(dash + 1, "0123456789.")])
-        *dash = 0;
-    dash = strrchr(name, '-');
-    return of_build ? string_matches(dash ? dash + 1 : name,
-                                     "cc|c++|gcc|g++|gfortran|clang|clang++|flang|nvcc|nvc|nvc++|"
-                                     "nvfortran|icx|icpx|ifx|hipcc|rustc|go|javac") &&
-                          (!dash || strstr(name, "-linux-"))
-                    : string_matches(name, "mpirun|mpiexec|mpirun.*|mpiexec.*");
+/* Only these are asked for a version: a user's own program might take the flag for work. */
+static bool tells_its_version(const char *path, bool of_build) {
+    return of_build ? program_is_compiler(path)
+                    : string_matches(path_last(path),
+                                     "mpirun|mpiexec|mpirun.*|mpiexec.*|mpirun-*|mpiexec-*");
 }
 
 /* nvcc gives its release on a later line, and MPICH its version. */
@@ -236,8 +229,7 @@ static bool add_versions(InputWatch *watch, FootprintInputs *found, const String
                          Error *error) {
     Arena scratch SCOPED(arena_release) = {0};
     LIST_EACH (input, found->list.inputs) {
-        if (input->kind == INPUT_WRITTEN ||
-            !tells_its_version(input->path, input->of_build, &scratch) ||
+        if (input->kind == INPUT_WRITTEN || !tells_its_version(input->path, input->of_build) ||
             !strings_contain(&found->programs, input->path))
             continue;
         /* A wrapper's answer depends on its variables. */

@@ -17,4 +17,5 @@ typedef struct {
 bool first_use_warm_up(FirstUses *uses, Schedule *schedule, const PlannedCase *planned,
                        MetricId metric, Error *error);
 /* Holds a sample against the warm-up before it, if it had one. */
-void first_use_judge(FirstUses *uses, const Case *sweep_case, const Sample *sample, MetricId metric);
+void first_use_judge(FirstUses *uses, const Case *sweep_case, const Sample *sample,
+                     MetricId metric);

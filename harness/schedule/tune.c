@@ -213,8 +213,9 @@ static bool search(Tuning *tuning, Target *target, TimeShare share, Error *error
     Schedule *schedule = tuning->schedule;
     Tuner *tuner = &target->tuner;
     const Executor *executor = &schedule->executor;
-    tuner->batch_size =
-        executor->builds_at_once ? executor->builds_at_once(executor->context, target->first_case) : 1;
+    tuner->batch_size = executor->builds_at_once
+                            ? executor->builds_at_once(executor->context, target->first_case)
+                            : 1;
     /* What the last trial took, and the last that began a batch and so waited for its builds. */
     double trial_s = 0, opening_s = 0;
     size_t *const *batch = NULL;

@@ -120,7 +120,8 @@ static size_t batch_size_after(const Tuner *tuner, size_t trials) {
     return MAX(1, MIN(tuner->batch_size, most));
 }
 
-/* Batches begin at fixed counts of trials, so a search that was interrupted finds its batch again. */
+/* Batches begin at fixed counts of trials, so a search that was interrupted finds its batch again.
+ */
 static void choose_batch(Tuner *tuner) {
     size_t first = 0, size = 1;
     while (first + size <= tuner->trials.count) {
@@ -192,5 +193,5 @@ void tuner_release(Tuner *tuner) {
                      .space = tuner->space,
                      .seed = tuner->seed,
                      .max_trials = tuner->max_trials,
-.batch_size = tuner->batch_size};
+                     .batch_size = tuner->batch_size};
 }

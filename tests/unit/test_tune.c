@@ -14,7 +14,7 @@ typedef struct {
     Random random;
     double slowness, noise;
     double first_use_s; /* what a tuning takes longer if this run has not started it before */
-    size_t stopped_at; /* the process, counted from 1, that is stopped for a while; or 0 */
+    size_t stopped_at;  /* the process, counted from 1, that is stopped for a while; or 0 */
     Source source;
     Analysis analysis;
 } Server;

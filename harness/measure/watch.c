@@ -155,7 +155,8 @@ bool watch_borrow(InputWatch *watch, const Case *sweep_case, const Recipe *recip
     union_add(&all, lent);
     Strings named = recipe_named_files(recipe, &all.arena);
     LIST_EACH (path, named)
-        if (!union_find(&all, *path) && !recipe_has_in_key(recipe, *path))
+        if (!union_find(&all, *path) && !recipe_has_in_key(recipe, *path) &&
+            !(recipe->build_dir && path_within(recipe->build_dir, *path)))
             return false;
     if (watched->sampled_s)
         mark_newer_files(watch, &all.list, recipe, sweep_case->variant, watched->sampled_s);

@@ -5,7 +5,7 @@ import os
 import signal
 
 import pytest
-from harness_helpers import kernel_times_by, take_calls, wait_until
+from harness_helpers import kernel_times_by, record_lines, take_calls, wait_until
 from support import UNTRACED
 
 WRITE_PROGRAM = 'echo "echo sweepbench: kernel_s=$1.0e-6" >'
@@ -58,10 +58,13 @@ def test_builds_run_together_and_never_beside_a_sample(project, command):
     assert_each_has_its_program(project)
 
 
-def test_a_search_builds_no_more_than_it_tries(project):
+def test_a_search_builds_and_runs_no_more_than_it_tries(project):
     configure(project, count=40)
     project.call("tune", "--jobs", "4", "--cases", "10")
-    assert sum(call.startswith("begin") for call in take_calls(project)) == 10
+    calls = take_calls(project)
+    assert sum(call.startswith("begin") for call in calls) == 10
+    # Only the first try and the winner are traced, which takes a process of its own.
+    assert calls.count("sample") <= len(record_lines(project, "sample")) + 2
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from support import SWEEPBENCH, shell
+from support import SWEEPBENCH, UNTRACED, shell
 from two_nodes import PORTS, runs_of
 
 
@@ -28,7 +28,7 @@ def test_arrays_a_cancelled_task_and_a_resubmission_give_the_cases_of_a_local_ru
         f'echo ${{SLURM_ARRAY_JOB_ID}}_$SLURM_ARRAY_TASK_ID >"{hung}"; sleep 600; fi; '
     )
     variants = [
-        shell("base", hang + "echo sweepbench: kernel_s=0.00$1", "{n}"),
+        shell("base", hang + "echo sweepbench: kernel_s=0.00$1", "{n}", **UNTRACED),
         shell("team", "echo sweepbench: kernel_s=0.000$2", "{n}", "{threads}"),
     ]
     project.configure(axes={"n": [1, 2, 3, 4, 5]}, threads=1, variants=variants)

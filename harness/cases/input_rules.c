@@ -27,7 +27,7 @@ static bool is_machine_state(const char *path) {
            MATCHES(path, "/proc/*", "/sys/*", "/dev/*", "/etc/*", "/run/*", "/var/run/*",
                    "/var/cache/*", "/var/log/*", "/var/spool/*", "/var/lib/sss/*",
                    "/usr/lib/os-release", "*/share/locale*", "*/lib/locale/*", "*/gconv/*",
-                   "*/share/zoneinfo/*", "*/terminfo/*", "*/.ssh/*", "*/.Xauthority");
+                   "*/share/zoneinfo/*", "*/terminfo/*");
 }
 
 static bool is_in_cache(const char *path) {
@@ -38,6 +38,12 @@ static bool is_in_cache(const char *path) {
                    "*/.triton/*", "*/.cupy/*", "*/torchinductor_*", "*/.julia/compiled/*",
                    "*/.julia/logs/*", "*/.cargo/.*", "*/.cargo/registry/index/*", "*/hsperfdata_*",
                    "*/go/telemetry/*", "*.dist-info/*", "*.egg-info/*");
+}
+
+/* They are renewed often, and not even a hash of one belongs in results that get passed around. */
+static bool is_credential(const char *path) {
+    return string_matches(path, "*/.ssh/*|*/.gnupg/*|*/.aws/*|*/.kube/*|*/.docker/*|*/krb5cc_*|"
+                                "*/.netrc|*/.pgpass|*/.git-credentials|*/.Xauthority");
 }
 
 static bool is_in_named_cache(const char *path) {
@@ -54,8 +60,9 @@ static bool is_in_named_cache(const char *path) {
 
 bool input_is_incidental(const char *home, const char *path) {
     const char *within = home[1] ? path_within(home, path) : NULL;
-    return is_in_named_cache(path) || (within ? *within && is_in_cache(within - 1)
-                                              : is_machine_state(path) || is_in_cache(path));
+    return is_in_named_cache(path) || is_credential(path) ||
+           (within ? *within && is_in_cache(within - 1)
+                   : is_machine_state(path) || is_in_cache(path));
 }
 
 /* The kernel's headers come with the C library's, and change every few weeks. */
@@ -101,6 +108,12 @@ bool program_is_compiler(const char *path) {
                           "cc|c++|gcc|g++|gfortran|clang|clang++|flang|nvcc|nvc|nvc++|nvfortran|"
                           "icx|icpx|ifx|hipcc|rustc|go|javac") &&
            (!dash || strstr(name, "-linux-"));
+}
+
+bool input_is_source(const char *path) {
+    return string_matches(
+        path_last(path),
+        "*.c|*.h|*.cc|*.cpp|*.cxx|*.hpp|*.cu|*.cuh|*.f|*.f90|*.F|*.F90|*.rs|*.go|*.mk|Makefile");
 }
 
 bool input_is_module(const char *path) {

@@ -6,14 +6,16 @@
 /* What follows the folder in the path, which is "" for the folder itself; or NULL. */
 const char *path_within(const char *folder, const char *path);
 
-/* Whether it is a cache, or tells of the machine's state, and so changes without any edit. `home`
- * is the config's folder, whose own name and place say nothing about its files. */
+/* Whether it is a cache or a credential, or tells of the machine's state, and so changes without
+ * any edit. `home` is the config's folder, whose own name and place say nothing about its files. */
 bool input_is_incidental(const char *home, const char *path);
 bool input_is_of_c_library(const char *home, const char *path);
 /* Whether every machine has its own copy. */
 bool input_is_of_system(const char *path);
 bool input_is_shared_library(const char *path);
 bool program_is_compiler(const char *path);
+/* Whether it is a compiler's source or a makefile, which people edit. */
+bool input_is_source(const char *path);
 /* Whether Python could import it. */
 bool input_is_module(const char *path);
 /* Whether it is a source for which a run may only ask the date, and then read a cache instead. */

@@ -131,6 +131,11 @@ static PresentInput look_at(PresentFiles *files, const Input *input, const char 
     return (PresentInput){found, contents_of(&files->contents, found), !string_equal(found, path)};
 }
 
+bool input_is_as_it_was(PresentFiles *files, const Input *input) {
+    Arena arena SCOPED(arena_release) = {0};
+    return look_at(files, input, input->path, true, &arena).content == input->content;
+}
+
 /* A cluster's nodes share their users' folders with the login node, but not their system's. On a
  * laptop the project is elsewhere, and only its own files can be the same. */
 static bool may_be_shared(const PresentFiles *files, const InputList *list, const Input *input,

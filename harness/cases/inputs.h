@@ -58,6 +58,9 @@ const char *inherited_search(const char *variable, const char *name, Arena *aren
  * Python modules, with a slash after each. `newest`, if not NULL, gets the path of the newest. */
 Hash folder_names_digest(const char *folder, const char *wanted, Arena *arena, const char **newest);
 
+/* Whether an input whose path is that of today has the same content, and is still what is found. */
+bool input_is_as_it_was(PresentFiles *files, const Input *input);
+
 typedef struct {
     const char *path; /* of the first file that differs, or NULL if none does */
     const char *name; /* the same, from the config's folder if it is in there */

@@ -16,7 +16,7 @@ typedef struct {
     RunRequest request;
     RunOutcome *outcome;
     double deadline_s;
-    bool again;
+    bool again, has_measured;
 } Pass;
 
 double budget_for_measuring(double budget_s) {
@@ -36,7 +36,8 @@ static bool measure(Pass *pass, Job *job, Error *error) {
     schedule_begin(&schedule, &job->plan, job_executor(job), pass->deadline_s);
     request->began(request->context, &schedule, job);
     bool ok = job_trace_stored_cases(job, &schedule, error);
-    if (ok && !schedule.files_changed)
+    pass->has_measured = !schedule.files_changed;
+    if (ok && pass->has_measured)
         ok = tunes           ? strategy_tune(&schedule, &job->targets, choices, error)
              : threshold > 0 ? strategy_bisect(&schedule, threshold, error)
                              : strategy_whole_run(&schedule, error);
@@ -80,7 +81,10 @@ bool run_sweep(const RunRequest *request, RunOutcome *outcome, Error *error) {
                  : error_machine(error, "a program keeps changing; run again when it is finished");
         /* What the first pass has measured again must not be measured a third time. */
         const PlanChoices *choices = &request->job.choices;
-        pass.request.job.choices = (PlanChoices){.only = choices->only, .task = choices->task};
+        pass.request.job.choices =
+            (PlanChoices){.only = choices->only,
+                          .task = choices->task,
+                          .retry_flagged = choices->retry_flagged && !pass.has_measured};
     }
     if (outcome->results_folder && !path_is_folder(outcome->results_folder))
         outcome->results_folder = NULL;

@@ -115,12 +115,17 @@ bool build_keep(Runner *runner, Build *build, Error *error) {
     Tracing *tracing = &build->tracing;
     const char *folder = build->recipe->build_dir;
     const InputList *list = NULL;
-    tracing->changed_file = recipe_changed_file(&runner->context, build->recipe);
-    if (!tracing->changed_file && build->launch.footprint &&
-        !watch_learn_build(&runner->watch, tracing, &list, error))
+    /* The trace comes first, since a file of the key may turn out to be the build's own product. */
+    if (build->launch.footprint && !watch_learn_build(&runner->watch, tracing, &list, error))
         return false;
+    if (!tracing->changed_file)
+        tracing->changed_file = recipe_changed_file(&runner->context, build->recipe);
+    if (tracing->changed_file) {
+        folder_remove(folder);
+        return true;
+    }
     flush_folder(&arena, folder);
-    return tracing->changed_file || write_mark(path_join(&arena, folder, done_mark), list, error);
+    return write_mark(path_join(&arena, folder, done_mark), list, error);
 }
 
 void build_release(Build *build) {

@@ -25,6 +25,7 @@ typedef struct TouchedFile {
     unsigned kinds;    /* a set of TouchKind */
     Found found;       /* at the first touch that could have read it, as is the stamp */
     FileStamp stamp;
+    bool was_read_first; /* before it was written */
 } TouchedFile;
 
 static const unsigned READING = 1u << TOUCH_READ | 1u << TOUCH_RUN | 1u << TOUCH_UPDATE;
@@ -103,6 +104,9 @@ static void add_touch(Footprint *footprint, const char *path, const Touch *touch
         file->found = touch->found;
         file->stamp = touch->stamp;
     }
+    if (touch->kind == TOUCH_READ && touch->found == FOUND_FILE &&
+        !(file->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME)))
+        file->was_read_first = true;
     file->kinds |= 1u << touch->kind;
     if (touch->kind != TOUCH_RUN || touch->found != FOUND_FILE)
         return;
@@ -274,10 +278,16 @@ static void add_read(Sorting *sorting, const TouchedFile *file, const char *path
 static void sort_file(Sorting *sorting, const TouchedFile *file) {
     if (is_own(sorting, file->real))
         return;
+    bool of_build = sorting->setting->of_build, was_written = is_written(sorting, file->real);
+    if (was_written && of_build && file->was_read_first && input_is_source(file->real))
+        sorting->result.list.unknown = arena_printf(
+            sorting->arena,
+            "its build edits %s in place, which hides other edits; use \"build_files\"",
+            path_last(file->real));
     /* What make finds up to date is still what an earlier build wrote. */
-    if (is_written(sorting, file->real) ||
-        (sorting->setting->of_build && file->found == FOUND_FILE &&
-         present_is_product(sorting->setting->files, file->real))) {
+    if (was_written || (of_build && file->found == FOUND_FILE &&
+                        present_is_product(sorting->setting->files, file->real))) {
+        sorting->result.reuses_products |= !was_written;
         add_written(sorting, file);
         return;
     }

@@ -32,8 +32,9 @@ typedef struct {
 
 typedef struct {
     InputList list;
-    Strings programs;   /* the paths of those that ran, or that ccache stood in for */
-    const char *edited; /* an input that someone else changed while it was in use, or NULL */
+    Strings programs;     /* the paths of those that ran, or that ccache stood in for */
+    const char *edited;   /* an input that someone else changed while it was in use, or NULL */
+    bool reuses_products; /* it found files of an earlier build up to date, as make does */
 } FootprintInputs;
 
 /* The result is in the footprint's arena. */

@@ -278,7 +278,7 @@ static bool run_once(Runner *runner, Attempt *attempt, Recipe recipe, const Surv
 }
 
 /* Whether tracing can have added more than 1% to a time, even the shortest and all at once. The
- * filter is taken to make every system call a tenth slower, which is more than it does. */
+ * filter is taken to add a tenth to the system time, as it does only to the cheapest calls. */
 static bool tracing_may_show(const Sweep *sweep, const Attempt *attempt) {
     const double *values = attempt->entry.sample.values;
     if (!attempt->traced.delay_ns)
@@ -315,14 +315,15 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
         return ok;
     bool exited_well = attempt_exited_well(attempt),
          failed = !exited_well && sample->status == STATUS_FAILED;
-    /* A warm-up is no sample, so only a failure that tracing may have caused is tried again. */
+    /* Tracing may cause a failure in ways that do not show. A warm-up is no sample anyway. */
     if (!attempt->changed_file && time_left(attempt) > 0 && (role != ROLE_WARM_UP || failed) &&
-        (has_library || tracing_may_show(sweep, attempt))) {
+        (failed || has_library || tracing_may_show(sweep, attempt))) {
         if (!run_once(runner, attempt, *recipe, survey, NULL, error))
             return false;
-        if (failed && attempt_exited_well(attempt))
+        if (!exited_well && attempt_exited_well(attempt))
             footprint_add_gap(&tracing.footprint,
-                              "it fails when it is traced, as under a sanitizer");
+                              failed ? "it fails when it is traced, as under a sanitizer"
+                                     : "it runs out of time when it is traced");
     }
     const char *changed_in_key = attempt->changed_file;
     if (!watch_learn_case(&runner->watch, &tracing, attempt->sweep_case,

@@ -4,9 +4,8 @@
 #include "cases/input_rules.h"
 #include "cases/named_files.h"
 
+#include <math.h>
 #include <string.h>
-
-enum { QUERY_TIMEOUT_S = 30 };
 
 typedef struct {
     const InputList *list;
@@ -28,10 +27,11 @@ void watch_begin(InputWatch *watch, CaseContext *context, Launcher *launcher,
 }
 
 void watch_release(InputWatch *watch) {
-    HashIndex *indexes[] = {&watch->cases, &watch->builds, &watch->lists, &watch->last_seen,
-                            &watch->tool_versions};
+    HashIndex *indexes[] = {&watch->cases, &watch->builds, &watch->lists, &watch->outdated_builds,
+                            &watch->last_seen};
     for (size_t i = 0; i < COUNT_OF(indexes); i++)
         hash_index_release(indexes[i]);
+    tool_versions_release(&watch->tool_versions);
     arena_release(&watch->arena);
 }
 
@@ -178,76 +178,43 @@ void tracing_release(Tracing *tracing) {
     footprint_release(&tracing->named);
 }
 
-static bool ask(InputWatch *watch, Strings command, const Strings *env, Arena *arena,
-                const char **out, Error *error) {
-    Launch launch = {.step = &(Step){command, .env = *env},
-                     .folder = watch->launcher->scratch,
-                     .timeout_s = QUERY_TIMEOUT_S};
-    HelperResult result;
-    if (!helper_run(watch->launcher, &launch, arena, &result, error))
-        return false;
-    *out = result.ok ? result.output.out : "";
-    return true;
+static double newest_product_s(const InputList *list) {
+    double newest_s = 0;
+    struct stat status;
+    LIST_EACH (input, list->inputs)
+        if (input->kind == INPUT_WRITTEN && stat(input->path, &status) == 0)
+            newest_s = fmax(newest_s, (double)file_stamp(&status).modified_ns / 1e9);
+    return newest_s;
 }
 
-/* Adds the programs among a command's words, with the libraries that the loader gives them. */
-static bool add_linked_files(InputWatch *watch, Footprint *named, const Step *step, Error *error) {
-    const char *ldd = path_search(&named->arena, "ldd", NULL), *out;
-    LIST_EACH (word, step->argv) {
-        if (**word != '/' || !path_is_executable(*word))
+/* What an incremental build takes from the last one still depends on that one's inputs. A makefile
+ * may not know them all, and then an edit changes nothing, although it should. */
+static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing, Union *all) {
+    const InputList *earlier =
+        hash_index_get(&watch->outdated_builds, hash_string(0, tracing->recipe->build_dir));
+    if (!earlier)
+        return;
+    double built_s = newest_product_s(&all->list);
+    InputList kept = {.home = earlier->home};
+    LIST_EACH (each, earlier->inputs) {
+        Input input = *each;
+        if (union_find(all, input.path) || input.kind == INPUT_FOLDER)
             continue;
-        footprint_add_file(named, *word, TOUCH_RUN);
-        if (!ldd)
-            continue;
-        if (!ask(watch, STRINGS(ldd, *word), &step->env, &named->arena, &out, error))
-            return false;
-        for (const char *end; (out = strstr(out, "=> /")) && (end = strstr(out, " (0x")); out = end)
-            footprint_add_file(named, arena_copy(&named->arena, out + 3, (size_t)(end - out - 3)),
-                               TOUCH_READ);
+        if (input.kind != INPUT_WRITTEN)
+            input.content = contents_of(&all->files->contents, input.path);
+        /* A search path may lead elsewhere by now, which must not make it stale for ever. */
+        if (input.kind != INPUT_WRITTEN && input.kind != INPUT_C_LIBRARY &&
+            !input_is_as_it_was(all->files, &input))
+            input.kind = INPUT_FILE;
+        if (input.content != each->content && input.kind != INPUT_C_LIBRARY &&
+            file_is_newer(input.path, built_s))
+            kept.unknown = arena_printf(
+                &all->arena,
+                "its build took no notice of the change to %s; clean it, and use --fresh",
+                path_last(input.path));
+        list_push(&all->arena, &kept.inputs, input);
     }
-    return true;
-}
-
-/* Only these are asked for a version: a user's own program might take the flag for work. */
-static bool tells_its_version(const char *path, bool of_build) {
-    return of_build ? program_is_compiler(path)
-                    : string_matches(path_last(path),
-                                     "mpirun|mpiexec|mpirun.*|mpiexec.*|mpirun-*|mpiexec-*");
-}
-
-/* nvcc gives its release on a later line, and MPICH its version. */
-static const char *version_line(Arena *arena, const char *out) {
-    const char *later = strstr(out, "Cuda compilation tools"), *hydra = strstr(out, "Version:");
-    if (hydra && string_starts_with(out, "HYDRA")) {
-        hydra += strlen("Version:") + strspn(hydra + strlen("Version:"), " ");
-        out = arena_printf(arena, "MPICH (Hydra) %s", hydra);
-    }
-    out = later ? later : out;
-    return arena_one_line(arena, out, MIN(200, strcspn(out, "\n")));
-}
-
-static bool add_versions(InputWatch *watch, FootprintInputs *found, const Strings *env,
-                         Error *error) {
-    Arena scratch SCOPED(arena_release) = {0};
-    LIST_EACH (input, found->list.inputs) {
-        if (input->kind == INPUT_WRITTEN || !tells_its_version(input->path, input->of_build) ||
-            !strings_contain(&found->programs, input->path))
-            continue;
-        /* A wrapper's answer depends on its variables. */
-        Hash question = hash_string(0, input->path);
-        if (input->of_build)
-            question = hash_string(question, strings_joined(&scratch, env, " "));
-        const char *version = hash_index_get(&watch->tool_versions, question);
-        if (!version) {
-            const char *option = string_ends_with(input->path, "/go") ? "version" : "--version";
-            if (!ask(watch, STRINGS(input->path, option), env, &scratch, &version, error))
-                return false;
-            version = version_line(&watch->arena, version);
-            hash_index_set(&watch->tool_versions, question, (char *)version);
-        }
-        input->about = *version ? version : NULL;
-    }
-    return true;
+    union_add(all, &kept);
 }
 
 /* Adds what was traced to the union. */
@@ -265,15 +232,18 @@ static bool sort_tracing(InputWatch *watch, Tracing *tracing, const Step *step, 
         LIST_EACH (file, (*word)->files)
             if (!setting.of_build)
                 footprint_add_file(&tracing->footprint, file->path, TOUCH_READ);
-    if (tracing->footprint.unknown && !add_linked_files(watch, &tracing->named, step, error))
+    if (tracing->footprint.unknown &&
+        !tools_add_linked_files(watch->launcher, &tracing->named, step, error))
         return false;
     Footprint *sources[] = {&tracing->footprint,
                             uses_named || tracing->footprint.unknown ? &tracing->named : NULL};
     for (size_t i = 0; i < COUNT_OF(sources) && sources[i]; i++) {
         FootprintInputs found = footprint_inputs(sources[i], &setting);
-        if (!add_versions(watch, &found, &step->env, error))
+        if (!tools_add_versions(&watch->tool_versions, watch->launcher, &found, &step->env, error))
             return false;
         union_add(all, &found.list);
+        if (found.reuses_products)
+            keep_earlier_inputs(watch, tracing, all);
         if (found.edited && watch->bears_changes)
             all->list.unknown = arena_printf(&all->arena, "%s keeps changing", found.edited);
         else if (found.edited)
@@ -304,7 +274,7 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
         return false;
     if (!ended_well)
         union_add(&all, watched->list);
-    if (!tracing->changed_file)
+    if (!tracing->changed_file && !watch->bears_changes)
         tracing->changed_file = recipe_product_in_key(watch->context, sweep_case, tracing->recipe);
     if (tracing->changed_file)
         return true;
@@ -320,15 +290,15 @@ bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *bu
                        const InputList *list) {
     PresentFiles *files = context_files(watch->context);
     contents_next_moment(&files->contents);
-    if (inputs_compare(files, list, variant, true).path)
-        return false;
+    bool is_current = !inputs_compare(files, list, variant, true).path;
     Union all SCOPED(union_release) = {.files = files};
     union_add(&all, list);
     LIST_EACH (input, all.list.inputs)
         if (input->kind == INPUT_WRITTEN)
             present_add_product(files, input->path);
-    hash_index_set(&watch->builds, hash_string(0, build_dir), (void *)keep_list(watch, &all.list));
-    return true;
+    hash_index_set(is_current ? &watch->builds : &watch->outdated_builds, hash_string(0, build_dir),
+                   (void *)keep_list(watch, &all.list));
+    return is_current;
 }
 
 const InputList *watch_build_inputs(const InputWatch *watch, const char *build_dir) {

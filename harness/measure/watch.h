@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cases/recipe.h"
-#include "measure/ending.h"
+#include "measure/tools.h"
 
 /* Zeroed, it is off: nothing is traced, and no case has inputs. */
 typedef struct {
@@ -15,7 +15,8 @@ typedef struct {
     Strings own; /* sweepbench's files and folders */
     /* A file that changes yet again flags its cases, where otherwise they would be planned anew. */
     bool bears_changes;
-    HashIndex cases, builds, lists, last_seen, tool_versions;
+    HashIndex cases, builds, outdated_builds, lists, last_seen;
+    ToolVersions tool_versions;
     Arena arena;
 } InputWatch;
 
@@ -50,7 +51,7 @@ typedef struct {
 Tracing tracing_begin(const Variant *variant, const Recipe *recipe);
 void tracing_release(Tracing *tracing);
 
-/* Each gives what was traced a list. The second runs no process of the case. */
+/* Each makes a list of what was traced. Either may ask ldd and the compilers that ran. */
 bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **list, Error *error);
 bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_case, bool ended_well,
                       Error *error);

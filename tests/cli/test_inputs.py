@@ -214,6 +214,43 @@ def test_what_a_build_writes_is_no_input(project, sources):
     assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
 
 
+def test_a_header_that_the_makefile_does_not_know_of(project):
+    with_header(project, COMPILE | {"build": ["sh", "-c", MAKE, "{config_dir}"]})
+    project.write("Makefile", "m: m.o other.o\n\tcc m.o other.o -o m\n")
+    project.write("other.c", "int one;\n")
+    assert measured(project) == [4]
+    project.write("other.c", "int two;\n")
+    assert measured(project) == [4] and "files-unknown" not in flags(project, "a")
+    project.write("k.h", "#define T 1\n")
+    assert stale(project) == ["a: k.h has changed"]
+    assert "no notice of the change to k.h" in " ".join(project.call("run").stdout.split())
+    assert "files-unknown" in flags(project, "a")
+    (project.folder / "m.o").unlink()
+    project.call("run", "--fresh")
+    assert kernel_times(project) == [1e-6] and "files-unknown" not in flags(project, "a")
+
+
+def test_a_build_that_edits_its_source_in_place(project):
+    script = 'sed -i "s/T .*/T {tile}/" "$0/k.h" && cc "$0/m.c" -o m'
+    with_header(project)
+    variant = COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]}
+    project.configure(tuning={"tile": [1, 2]}, variants=[variant])
+    assert measured(project) == [1, 2]
+    assert stale(project) == [] and "files-unknown" in flags(project, "a")
+
+
+def test_builds_that_each_overwrite_another_of_the_sources(project):
+    for tile in range(1, 6):
+        project.write(f"src/{tile}.out", "old")
+    script = 'echo new >"$0/src/{tile}.out"'
+    variant = {"name": "a", "build": ["sh", "-c", script, "{config_dir}"], "sources": "src"}
+    variant["command"] = ["ls", "{build_dir}"]
+    project.configure(tuning={"tile": [1, 2, 3, 4, 5]}, variants=[variant])
+    project.call("run", "--quiet")
+    project.call("run", "--quiet")
+    assert "5 stored" in project.call("plan").stdout
+
+
 def compiler(project, folder, version, value):
     script = f'case $1 in --version) echo "gcc {version}"; exit;; esac\nexec cc -DT={value} "$@"\n'
     project.write(f"{folder}/gcc-99", "#!/bin/sh\n" + script, executable=True)

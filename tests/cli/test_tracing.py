@@ -58,6 +58,13 @@ def test_a_program_under_a_sanitizer_is_measured(project, use):
     assert "files-unknown" in flags(project, "a")
 
 
+def test_a_long_process_that_fails_when_traced_for_no_visible_reason(project):
+    script = "sleep 1; exec grep -q 'TracerPid:.0' /proc/self/status"
+    project.configure(repeats=1, variants=[shell("a", script)])
+    project.call("run")
+    assert "files-unknown" in flags(project, "a")
+
+
 def test_a_static_program_is_seen(project):
     source = '#include <stdio.h>\nint main(void) { return !fopen("in.txt", "r"); }'
     assert compile_program(project, source, "-static")

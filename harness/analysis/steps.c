@@ -5,10 +5,12 @@
 #include "model/observed.h"
 #include "model/revision.h"
 
-/* Pairs are judged again after each one, and a history has many suspects. tests/bench/revisions.c
- * measures how often these let chance through. */
-static const double CONFIRMING_P = 0.001;
-enum { LEAST_PAIRS = 8 };
+/* Of the lineages without a step, at most this share gets one confirmed. */
+static const double FALSE_ALARM_RATE = 0.01;
+/* Of the losses of just the threshold, `bisect` says of at most this share that there is none. */
+static const double MISS_RATE = 0.05;
+/* A step may need this many pairs, however few "max_repeats" allows. */
+enum { ENOUGH_PAIRS = 30 };
 
 typedef struct {
     const Sample *sample;
@@ -37,6 +39,7 @@ static void find_pairs(Arena *arena, Lineage *lineage) {
     }
     if (taken.count)
         qsort(taken.items, taken.count, sizeof *taken.items, by_order_taken);
+    HashIndex tested SCOPED(hash_index_release) = {0};
     for (size_t i = 1; i < taken.count; i++) {
         bool rises = taken.items[i - 1].place < taken.items[i].place;
         PlacedSample from = taken.items[i - rises], to = taken.items[i - !rises];
@@ -44,6 +47,8 @@ static void find_pairs(Arena *arena, Lineage *lineage) {
             continue;
         list_push(arena, &lineage->pairs,
                   (RevisionPair){from.place, to.place, from.sample, to.sample});
+        if (to.place == from.place + 1)
+            lineage->places_tested += hash_index_add(&tested, hash_word(0, to.place));
         if (isnan(value_of(lineage, from.sample) + value_of(lineage, to.sample)))
             lineage->measure = METRIC_E2E;
     }
@@ -93,7 +98,29 @@ static Distribution side_of(const Lineage *lineage, const CaseResult *result, do
     return side;
 }
 
-RevisionStep step_between(const Lineage *lineage, size_t from, size_t to) {
+/* An interval is right once, but pairs are judged after each one. So a step must also win a bet. A
+ * lot decides a pair's order, so it falls above or below the true ratio as by a coin's toss,
+ * whatever the machine does. The bet stakes on one sign throughout, more where the pair's
+ * difference is larger, and is averaged over both signs and over stakes. Such a fair bet reaches
+ * odds of N once in N times. */
+static double odds_against(Arena *arena, double supposed, const double *quotients, size_t count) {
+    static const double stakes[] = {0.2, 0.5, 1.2, 3, 8};
+    double *sizes = arena_array(arena, count, sizeof *sizes), sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sizes[i] = fabs(log(quotients[i] / supposed));
+    double typical = distribution_of(sizes, count).median.value;
+    for (size_t bet = 0; typical > 0 && bet < 2 * COUNT_OF(stakes); bet++) {
+        double stake = bet % 2 ? stakes[bet / 2] : -stakes[bet / 2], log_odds = 0;
+        for (size_t i = 0; i < count; i++)
+            log_odds +=
+                log1p(tanh(stake * fmax(-1, fmin(1, log(quotients[i] / supposed) / typical))));
+        sum += exp(log_odds);
+    }
+    return sum / (double)(2 * COUNT_OF(stakes));
+}
+
+/* The step's odds are against its loss being `supposed`. */
+static RevisionStep step_between(const Lineage *lineage, size_t from, size_t to, double supposed) {
     RevisionStep step = {lineage, lineage->working.items[from], lineage->working.items[to],
                          .ratio = NO_RATIO, .loss = NO_ESTIMATE};
     size_t most = step.after->version ? step.after->version->extras.count : 0;
@@ -114,6 +141,8 @@ RevisionStep step_between(const Lineage *lineage, size_t from, size_t to) {
     }
     if (!step.pairs)
         return step;
+    step.odds = odds_against(&arena, higher_is_better(lineage) ? 1 / supposed : supposed, quotients,
+                             step.pairs);
     Distribution top = side_of(lineage, step.after, after, step.pairs),
                  bottom = side_of(lineage, step.before, before, step.pairs);
     step.ratio = ratio_of_pairs(distribution_of(quotients, step.pairs), &top, &bottom);
@@ -126,28 +155,31 @@ RevisionStep step_between(const Lineage *lineage, size_t from, size_t to) {
 }
 
 static bool is_confirmed(const RevisionStep *step, double threshold) {
-    return step->pairs >= LEAST_PAIRS && ratio_p(&step->ratio) < CONFIRMING_P &&
+    return step->odds * FALSE_ALARM_RATE >= (double)MAX(1, step->lineage->places_tested) &&
+           (ratio_order(step->loss) == ORDER_ABOVE || ratio_order(step->loss) == ORDER_BELOW) &&
            fmax(step->loss.value, 1 / step->loss.value) >= 1 + threshold;
 }
 
 Bisection lineage_bisection(const Lineage *lineage, double threshold) {
     Bisection found = {.state = BISECT_FOUND};
     for (size_t to = 1; to < lineage->working.count; to++) {
-        RevisionStep step = step_between(lineage, to - 1, to);
+        RevisionStep step = step_between(lineage, to - 1, to, 1);
         if (is_confirmed(&step, threshold) && step.loss.value > fmax(1, found.step.loss.value))
             found.step = step;
     }
     if (found.step.pairs)
         return found;
-    RevisionStep whole = step_between(lineage, 0, lineage->working.count - 1);
-    if (whole.pairs >= LEAST_PAIRS && whole.loss.hi < 1 + threshold)
+    size_t last = lineage->working.count - 1;
+    RevisionStep whole = step_between(lineage, 0, last, 1 + threshold);
+    if (whole.odds * MISS_RATE >= 1 && whole.loss.hi < 1 + threshold)
         return (Bisection){BISECT_NONE, whole};
+    whole = step_between(lineage, 0, last, 1);
     bool is_worse = is_confirmed(&whole, threshold) && whole.loss.value > 1;
     return (Bisection){is_worse ? BISECT_WORSE : BISECT_OPEN, whole};
 }
 
 /* One revision's figure is noisy, so a few on each side of a place are asked too. */
-enum { WINDOW = 3, LEAST_GAPS_FOR_NOISE = 10 };
+enum { WINDOW = 5, LEAST_GAPS_FOR_NOISE = 10 };
 
 /* The logarithm of each revision's figure, with the shifts between runs taken out. It stays level
  * where there is no ratio, or only one of the few samples that `bisect` took. */
@@ -188,7 +220,7 @@ static double suspected_size(const double *levels, size_t count, size_t at, doub
     double least = 0.75 * log1p(STEP_THRESHOLD), jump = levels[at] - levels[at - 1];
     double lasting = window_level(levels, at, MIN(count, at + WINDOW)) -
                      window_level(levels, at - MIN(at, WINDOW), at);
-    bool lasts = fabs(lasting) >= fmax(least, 1.5 * noise) && jump / lasting >= 1.0 / 3;
+    bool lasts = fabs(lasting) >= fmax(least, 1.25 * noise) && jump / lasting >= 0.25;
     return lasts || fabs(jump) >= fmax(least, 3 * noise) ? fabs(jump) : 0;
 }
 
@@ -207,13 +239,13 @@ bool sweep_has_history(const Sweep *sweep) {
 
 HistorySteps history_steps(Arena *arena, const Analysis *analysis, const Lineages *lineages) {
     HistorySteps steps = {0};
-    size_t most_pairs = (size_t)MAX(analysis->sweep->sampling.max_repeats, 2 * LEAST_PAIRS);
+    size_t most_pairs = (size_t)MAX(analysis->sweep->sampling.max_repeats, ENOUGH_PAIRS);
     LIST_EACH (each, *lineages) {
         size_t count = (*each)->working.count;
         const double *levels = levels_of(arena, analysis, *each);
         double noise = noise_of(arena, levels, count);
         for (size_t at = 1; at < count; at++) {
-            RevisionStep step = step_between(*each, at - 1, at);
+            RevisionStep step = step_between(*each, at - 1, at, 1);
             double suspected = suspected_size(levels, count, at, noise);
             if (is_confirmed(&step, STEP_THRESHOLD))
                 list_push(arena, &steps.confirmed, step);

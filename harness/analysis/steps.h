@@ -21,7 +21,8 @@ typedef struct {
     LIST(const CaseResult *) working; /* they are ok, or not measured yet */
     LIST(const CaseResult *) passed_over;
     LIST(RevisionPair) pairs;
-    MetricId measure; /* the sweep's if all pairs have it, else end-to-end time */
+    size_t places_tested; /* between neighbours, by any of those pairs */
+    MetricId measure;     /* the sweep's if all pairs have it, else end-to-end time */
 } Lineage;
 
 typedef LIST(Lineage *) Lineages;
@@ -37,11 +38,10 @@ typedef struct {
     size_t pairs;
     Ratio ratio;   /* after over before, whichever way is better */
     Estimate loss; /* the same, turned so that above 1 is worse */
+    double odds;   /* that they have won; see steps.c */
 } RevisionStep;
 
 typedef LIST(RevisionStep) RevisionSteps;
-
-RevisionStep step_between(const Lineage *lineage, size_t from, size_t to);
 
 typedef struct {
     RevisionSteps confirmed;

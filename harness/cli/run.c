@@ -2,18 +2,11 @@
 #include "cli/job.h"
 #include "model/revision.h"
 
-/* An old commit that is broken stays so, and must not fail every night's run. */
-static bool is_passed_over(const Sweep *sweep, const Case *sweep_case) {
-    const AxisValue *revision = case_revision(sweep, sweep_case);
-    return revision && revision->position > 0 &&
-           revision->position + 1 < sweep_revisions(sweep).count;
-}
-
 static bool any_bad(const Sweep *sweep, const CaseResults *results, const Strings *only) {
     LIST_EACH (result, *results)
         if (result->status != STATUS_OK && result->status != STATUS_SKIPPED &&
             variant_is_chosen(result->sweep_case->variant, only) &&
-            !is_passed_over(sweep, result->sweep_case))
+            !case_is_within_history(sweep, result->sweep_case))
             return true;
     return false;
 }

@@ -104,12 +104,15 @@ static bool add_range(Resolver *resolver, const cJSON *item, const char *text, c
                            advice_if_shallow(resolver));
     if (string_equal(base, last) && !string_equal(first, last))
         return reader_fail(reader, item, "%.100s is older than %.100s, so it goes first", to, from);
-    /* The step from a branch's tip to another branch would be blamed on one innocent commit. */
-    if (!string_equal(base, first))
-        return reader_fail(reader, item,
-                           "%.100s is not in the history of %.100s; begin where they part, as in "
-                           "\"%.12s..%.100s\", or name the two with a comma",
-                           from, to, base, to);
+    /* What the first branch has gained since would be blamed on the other's first commit. */
+    if (!string_equal(base, first)) {
+        reader_warn(reader, item,
+                    arena_printf(arena,
+                                 "%.100s is not in the history of %.100s, so the range begins at "
+                                 "%.8s, where they part",
+                                 from, to, base));
+        from = first = base;
+    }
     return add_commits(resolver, item, NULL, first, from) &&
            add_commits(resolver, item, arena_printf(arena, "%s..%s", first, last), last, to) &&
            (!ends_in_tree || add_working_tree(resolver, item));

@@ -40,3 +40,9 @@ const AxisValue *case_revision(const Sweep *sweep, const Case *sweep_case) {
     int axis = sweep_revision_axis(sweep);
     return axis < 0 ? NULL : sweep_case->values[axis];
 }
+
+bool case_is_within_history(const Sweep *sweep, const Case *sweep_case) {
+    const AxisValue *revision = case_revision(sweep, sweep_case);
+    return revision && revision->position > 0 &&
+           revision->position + 1 < sweep->axes.items[sweep_revision_axis(sweep)].values.count;
+}

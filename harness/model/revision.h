@@ -17,5 +17,8 @@ const char *revision_subject(const AxisValue *revision) NEVER_NULL;
 int sweep_revision_axis(const Sweep *sweep);
 /* Those of the config, in its order, whether or not they have cases. */
 GivenValues sweep_revisions(const Sweep *sweep);
+/* Whether the case is of neither the first nor the last revision. If it is broken it stays so, and
+ * is passed over: it must not be built again, nor fail the run, every night. */
+bool case_is_within_history(const Sweep *sweep, const Case *sweep_case);
 /* NULL if the case's variant does not depend on the revision. */
 const AxisValue *case_revision(const Sweep *sweep, const Case *sweep_case);

@@ -2,6 +2,7 @@
 
 #include "cases/cases.h"
 #include "cases/task_id.h"
+#include "model/revision.h"
 #include "record/editions.h"
 #include "record/fresh.h"
 #include "record/samples.h"
@@ -197,6 +198,11 @@ bool plan_build(Plan *plan, Sweep *sweep, Record *record, const CaseKey *keys,
         if (planned->retakes)
             quota_insist(&planned->quota, planned->retakes);
         settle_state(&plan->arena, planned, record, &verdicts[planned->sweep_case->position]);
+        if (planned->state == PLAN_UNSTARTED && !choices->retry_failed &&
+            case_is_within_history(sweep, planned->sweep_case)) {
+            planned->state = PLAN_FAILED;
+            planned->blocked = true;
+        }
         planned->ignores_smaller_timeouts = choices->retry_failed && planned->state == PLAN_SKIPPED;
     }
     record_list_loaded(record, &plan->arena, &plan->versions);

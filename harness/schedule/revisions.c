@@ -7,8 +7,10 @@
 /* Each case gets this many pairs of the two ends before any gets more, so that the search begins
  * with the plainest loss. */
 enum { FIRST_PAIRS = 2 };
-/* A search that cannot decide ends after this many times max_repeats pairs of one case. */
-enum { PAIRS_PER_MAX_REPEAT = 4 };
+/* One case never gets more than this many times max_repeats pairs. */
+enum { PAIRS_PER_MAX_REPEAT = 50 };
+/* Working out a proposal reads all pairs, so in a long search each is used several times. */
+enum { PAIRS_PER_FURTHER_USE = 40 };
 
 /* The run's samples so far. */
 typedef struct {
@@ -17,7 +19,7 @@ typedef struct {
     Lineages lineages;
 } Standing;
 
-/* What could not be built in an earlier run is tried again, as it is by `run`. */
+/* A build that failed in an earlier run does not count if the plan tries it again. */
 static void standing_take(Standing *standing, const Schedule *schedule) {
     const Plan *plan = schedule->plan;
     *standing = (Standing){0};
@@ -71,22 +73,30 @@ typedef struct {
     bool is_over;
 } Hunt;
 
+/* A loss that is gradual, or just at the threshold, would keep the search going for ever. So it
+ * ends well after any one step would have shown through this much noise. */
+static bool has_had_enough(const Hunt *hunt, const Sweep *sweep, double threshold) {
+    double needed = 100 + 300 * pow(hunt->proposal.noise / threshold, 2);
+    return (double)hunt->pairs >=
+           fmin(needed, PAIRS_PER_MAX_REPEAT * (double)sweep->sampling.max_repeats);
+}
+
 static void revise_hunt(Hunt *hunt, const Lineage *lineage, double threshold, bool *found) {
-    if (hunt->working == lineage->working.count && hunt->pairs == lineage->pairs.count)
+    if (hunt->working == lineage->working.count &&
+        lineage->pairs.count <= hunt->pairs + hunt->pairs / PAIRS_PER_FURTHER_USE)
         return;
     *hunt = (Hunt){lineage->pairs.count, lineage->working.count, .is_over = true};
     BisectState state =
         hunt->working < 2 ? BISECT_NONE : lineage_bisection(lineage, threshold).state;
     *found = *found || state == BISECT_FOUND;
-    if (state == BISECT_NONE ||
-        hunt->pairs >= PAIRS_PER_MAX_REPEAT * (size_t)lineage->sweep->sampling.max_repeats)
+    if (state == BISECT_NONE)
         return;
     Arena arena SCOPED(arena_release) = {0};
     Contrasts contrasts = {0};
     LIST_EACH (pair, lineage->pairs)
         list_push(&arena, &contrasts, (Contrast){pair->from, pair->to, pair_loss(lineage, pair)});
     hunt->proposal = change_point_propose(hunt->working, &contrasts, threshold);
-    hunt->is_over = false;
+    hunt->is_over = has_had_enough(hunt, lineage->sweep, threshold);
 }
 
 static double urgency(const Hunt *hunt) {

@@ -1,16 +1,17 @@
-/* The model is one step of unknown size at an unknown place, under noise of unknown width that has
- * heavy tails. Sizes and widths are summed over on a grid. The revisions that have been compared
+/* The model is one step of unknown size at an unknown place, under noise of unknown width and
+ * tails. Sizes and noises are summed over on a grid. The revisions that have been compared
  * cut the row into stretches, and within a stretch all places are equally likely. */
 #include "search/change_point.h"
 
 #include <math.h>
 
 static const double SIZE_FACTOR = 1.5, LARGEST_SIZE = 3, LEAST_SIZE = 1e-3;
-static const double WIDTH_FACTOR = 1.6, LEAST_WIDTH = 1e-3;
-enum { WIDTHS = 14, TAIL_FREEDOM = 4 };
+static const double WIDTH_FACTOR = 1.7, LEAST_WIDTH = 3e-3;
+static const double FREEDOMS[] = {1, 10};
+enum { WIDTHS = 10 };
 /* A comparison tells most if it spans half of the probability. One that is this near will do if it
  * spares a build. */
-static const double NEAR_HALF = 0.2;
+static const double NEAR_HALF = 0.15;
 
 typedef struct {
     double size, prior;
@@ -54,51 +55,68 @@ static Cuts cuts_of(Arena *arena, size_t count, const Contrasts *contrasts) {
     return cuts;
 }
 
-/* Student's t, so that one spike cannot outweigh many ordinary comparisons. */
-static double log_density(double miss, double width) {
-    return -(TAIL_FREEDOM + 1) / 2.0 * log(1 + miss * miss / (TAIL_FREEDOM * width * width));
+/* Student's t. With few degrees of freedom, one spike cannot outweigh many ordinary comparisons. */
+typedef struct {
+    double width, freedom;
+} Noise;
+
+static Noise noise_at(size_t position) {
+    size_t widths = position / COUNT_OF(FREEDOMS);
+    return (Noise){LEAST_WIDTH * pow(WIDTH_FACTOR, (double)widths),
+                   FREEDOMS[position % COUNT_OF(FREEDOMS)]};
 }
 
-/* Sets logs[i] to the log of the weight of a step in the stretch that begins at cut i. */
-static void weigh(const Cuts *cuts, const Contrasts *contrasts, const double *if_level,
-                  Hypothesis hypothesis, double width, double *logs) {
-    double level = log(hypothesis.prior) - (double)contrasts->count * log(width);
-    for (size_t i = 0; i < contrasts->count; i++) {
-        const Contrast *contrast = &contrasts->items[i];
-        double gain = log_density(contrast->loss - hypothesis.size, width) - if_level[i];
-        level += if_level[i];
-        logs[cuts->index[contrast->from]] += gain;
-        logs[cuts->index[contrast->to]] -= gain;
-    }
-    for (size_t i = 0; i + 1 < cuts->places.count; i++)
-        logs[i] = level += logs[i];
+/* The logarithm of the density at `miss` over that at 0. */
+static double log_falloff(Noise noise, double miss) {
+    return -(noise.freedom + 1) / 2 *
+           log(1 + miss * miss / (noise.freedom * noise.width * noise.width));
 }
 
-static void find_probabilities(Arena *arena, Cuts *cuts, const Contrasts *contrasts,
-                               double threshold) {
-    Hypotheses all = list_hypotheses(arena, threshold);
-    size_t stride = cuts->places.count, rows = WIDTHS * all.count;
-    double *logs = arena_array(arena, rows * stride, sizeof *logs), top = -INFINITY, total = 0;
-    double *if_level = arena_array(arena, contrasts->count + 1, sizeof *if_level);
-    for (size_t row = 0; row < rows; row++) {
-        size_t widths = row / all.count, hypothesis = row % all.count;
-        double width = LEAST_WIDTH * pow(WIDTH_FACTOR, (double)widths);
-        for (size_t i = 0; hypothesis == 0 && i < contrasts->count; i++)
-            if_level[i] = log_density(contrasts->items[i].loss, width);
-        weigh(cuts, contrasts, if_level, all.items[hypothesis], width, &logs[row * stride]);
-        for (size_t i = 0; i + 1 < stride; i++)
-            top = fmax(top, logs[row * stride + i]);
-    }
-    for (size_t row = 0; row < rows; row++) {
-        for (size_t i = 0; i + 1 < stride; i++) {
-            double weight = exp(logs[row * stride + i] - top) *
-                            (double)(cuts->places.items[i + 1] - cuts->places.items[i]);
-            total += weight;
-            cuts->before[i + 1] += all.items[row % all.count].is_loss ? weight : 0;
+/* Fills a row for each hypothesis, with the log of its weight for a step after each cut. */
+static void weigh(const Cuts *cuts, const Contrasts *contrasts, const Hypotheses *all, Noise noise,
+                  double *rows) {
+    size_t stride = cuts->places.count;
+    double peak = tgamma((noise.freedom + 1) / 2) / tgamma(noise.freedom / 2) /
+                  sqrt(noise.freedom) / noise.width;
+    double level = (double)contrasts->count * log(peak);
+    LIST_EACH (contrast, *contrasts) {
+        double if_level = log_falloff(noise, contrast->loss);
+        level += if_level;
+        for (size_t i = 0; i < all->count; i++) {
+            double gain = log_falloff(noise, contrast->loss - all->items[i].size) - if_level;
+            rows[i * stride + cuts->index[contrast->from]] += gain;
+            rows[i * stride + cuts->index[contrast->to]] -= gain;
         }
     }
-    for (size_t i = 1; i < stride; i++)
-        cuts->before[i] = cuts->before[i - 1] + cuts->before[i] / total;
+    for (size_t i = 0; i < all->count; i++) {
+        double sum = level + log(all->items[i].prior);
+        for (size_t cut = 0; cut < stride; cut++)
+            rows[i * stride + cut] = sum += rows[i * stride + cut];
+    }
+}
+
+/* Returns the likeliest width of the noise. */
+static double find_probabilities(Arena *arena, Cuts *cuts, const Contrasts *contrasts,
+                                 double threshold) {
+    Hypotheses all = list_hypotheses(arena, threshold);
+    size_t stride = cuts->places.count, block = all.count * stride;
+    size_t noises = WIDTHS * COUNT_OF(FREEDOMS), top = 0;
+    double *logs = arena_array(arena, noises * block, sizeof *logs), total = 0;
+    for (size_t i = 0; i < noises; i++)
+        weigh(cuts, contrasts, &all, noise_at(i), &logs[i * block]);
+    for (size_t i = 0; i < noises * block; i++)
+        top = logs[i] > logs[top] ? i : top;
+    for (size_t row = 0; row < noises * all.count; row++) {
+        for (size_t cut = 0; cut + 1 < stride; cut++) {
+            double weight = exp(logs[row * stride + cut] - logs[top]) *
+                            (double)(cuts->places.items[cut + 1] - cuts->places.items[cut]);
+            total += weight;
+            cuts->before[cut + 1] += all.items[row % all.count].is_loss ? weight : 0;
+        }
+    }
+    for (size_t cut = 1; cut < stride; cut++)
+        cuts->before[cut] = cuts->before[cut - 1] + cuts->before[cut] / total;
+    return noise_at(top / block).width;
 }
 
 /* Improves the proposal with the best partner among the cuts, for a place that has this
@@ -119,8 +137,8 @@ static void try_partners(const Cuts *cuts, size_t place, double before, Proposal
 Proposal change_point_propose(size_t count, const Contrasts *contrasts, double threshold) {
     Arena arena SCOPED(arena_release) = {0};
     Cuts cuts = cuts_of(&arena, count, contrasts);
-    find_probabilities(&arena, &cuts, contrasts, threshold);
-    Proposal best = {cuts.before[cuts.places.count - 1], 0, count - 1};
+    double noise = find_probabilities(&arena, &cuts, contrasts, threshold);
+    Proposal best = {cuts.before[cuts.places.count - 1], noise, 0, count - 1};
     if (best.chance <= 0.5 + NEAR_HALF)
         return best;
     size_t middle = 1;
@@ -129,7 +147,7 @@ Proposal change_point_propose(size_t count, const Contrasts *contrasts, double t
     size_t from = cuts.places.items[middle - 1], length = cuts.places.items[middle] - from;
     double within = cuts.before[middle] - cuts.before[middle - 1], miss = INFINITY;
     if (length == 1 && within > 0.5 - NEAR_HALF)
-        return (Proposal){best.chance, from, from + 1};
+        return (Proposal){best.chance, noise, from, from + 1};
     for (size_t i = 0; i < cuts.places.count; i++)
         try_partners(&cuts, cuts.places.items[i], cuts.before[i], &best, &miss);
     if (length == 1 || miss <= NEAR_HALF)

@@ -15,6 +15,7 @@ typedef LIST(Contrast) Contrasts;
 
 typedef struct {
     double chance; /* that some step is a loss of the threshold or more */
+    double noise;  /* how far a comparison usually misses */
     size_t from, to;
 } Proposal;
 

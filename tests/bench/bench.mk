@@ -22,6 +22,12 @@ bench-precision: $(BUILD)/bench-precision
 	$(BUILD)/bench-precision $(TRACES)
 $(BUILD)/bench-precision: private HARNESS_LIBS += -lcmocka
 
+# `make bench-revisions TRACES=FOLDER` rehearses `bisect` and histories on made-up and real noise.
+.PHONY: bench-revisions
+bench-revisions: $(BUILD)/bench-revisions
+	$(BUILD)/bench-revisions $(TRACES)
+$(BUILD)/bench-revisions: private HARNESS_LIBS += -lcmocka
+
 # `make bench-observers` holds the observers to programs whose faults are known. It needs a quiet
 # machine with four cores or more.
 bench-observers: harness

@@ -1,7 +1,6 @@
 """Stand-ins for the programs of configs/examples, which print in their layouts and do no work."""
 
 import shutil
-import subprocess
 
 from support import REPO
 
@@ -80,19 +79,3 @@ def set_up_lulesh(project):
 def set_up_stream(project):
     use_example(project, "stream-rates")
     project.write("stream.c", STREAM)
-
-
-def commit_solver(project, seconds, answer=42):
-    """Commits a revision of the pull-request example's program, which make copies into place."""
-    project.write("Makefile", "solver: solver.sh\n\tsh -n $< && install $< $@\n")
-    lines = f"echo solve time: {seconds} s\necho residual: {answer}.000000\n"
-    project.write("solver.sh", f"#!/bin/sh\n{lines}")
-    git(project, "add", "Makefile", "solver.sh")
-    git(project, "commit", "-m", "A revision")
-
-
-def git(project, *arguments):
-    author = ("-c", "user.name=test", "-c", "user.email=test@example.org")
-    subprocess.run(
-        ["git", *author, *arguments], cwd=project.folder, check=True, capture_output=True
-    )

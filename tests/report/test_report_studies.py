@@ -5,7 +5,7 @@ import math
 import pytest
 import stand_ins
 from support import read_csv
-from sweeps import chart_data, needs
+from sweeps import chart_data
 
 ONCE = ("--set", "repeats=1", "--set", "warmups=0")
 
@@ -67,30 +67,3 @@ def test_stream_gives_four_rates_from_one_run_a_sample(project):
     assert lines == {
         name: [(1, peak / 6), (5, peak / 2), (15, peak * 0.75)] for name, peak in peaks.items()
     }
-
-
-@needs("git", "make")
-def test_the_gate_fails_a_slower_wrong_or_broken_revision(project):
-    def gate(run_status, status):
-        project.call("run", "--fresh", "--set", "n=1", "--set", "repeats=4", status=run_status)
-        compare = ("compare", "--variants", "base,change", "--strict", "--set", "n=1")
-        return project.call(*compare, status=status).stdout
-
-    stand_ins.use_example(project, "pull-request")
-    stand_ins.git(project, "init")
-    stand_ins.commit_solver(project, "0.000100000")
-    stand_ins.git(project, "update-ref", "refs/remotes/origin/main", "HEAD")
-    stand_ins.commit_solver(project, "0.000101000")
-    assert "1 within threshold" in gate(0, 0)
-    samples = project.samples()
-    assert all(
-        {a["variant"], b["variant"]} == {"base", "change"}
-        for a, b in zip(samples[::2], samples[1::2], strict=True)
-    )
-    stand_ins.commit_solver(project, "0.000120000")
-    assert "1 stale" in project.call("plan", "--set", "n=1").stdout
-    assert "1 slower" in gate(0, 1)
-    stand_ins.commit_solver(project, "0.000050000", answer=43)
-    assert "1 broken" in gate(1, 1)
-    stand_ins.commit_solver(project, "(")
-    assert "1 broken" in gate(1, 1)

@@ -8,6 +8,7 @@
 #include "record/record.h"
 #include "record/writer.h"
 #include "results/stored_cases.h"
+#include "schedule/revisions.h"
 #include "schedule/strategies.h"
 #include "schedule/tune.h"
 
@@ -29,7 +30,9 @@ typedef struct {
 typedef struct MadeUpMachine {
     /* Returns the seconds that the process takes. It may also set the sample's flags or status. */
     double (*behave)(struct MadeUpMachine *machine, const Case *sweep_case, Sample *sample);
-    size_t max_trials; /* if not 0, it tunes in place of running every case */
+    size_t max_trials;       /* if not 0, it tunes in place of running every case */
+    bool has_revisions;      /* the config lists them as a stored one does, so git is not asked */
+    double bisect_threshold; /* if not 0, it bisects in place of running every case */
     double now_s;
     double busy_from_s, busy_until_s; /* when other people's work is running */
     LIST(Started) started;            /* in the last run */
@@ -135,7 +138,8 @@ static inline void made_up_plan(MadeUpMachine *machine, const char *config, Plan
         *quote = '"';
     Sweep *sweep = &machine->sweep;
     Error error;
-    ConfigOrigin origin = {.path = "sweep.json", .kernels_dir = machine->folder};
+    ConfigOrigin origin = {.path = "sweep.json",
+                           .kernels_dir = machine->has_revisions ? NULL : machine->folder};
     if (!config_parse(sweep, &origin, json, strlen(json), &error) ||
         !record_open(&machine->record, machine->folder, &error) ||
         !made_up_list_cases(machine, &choices.only, &error))
@@ -173,6 +177,8 @@ static inline void made_up_run(MadeUpMachine *machine, const char *config, PlanC
     if (!writer_commit(&machine->writer, &error) ||
         !(machine->max_trials
               ? strategy_tune(&machine->schedule, &machine->targets, &choices, &error)
+          : machine->bisect_threshold > 0
+              ? strategy_bisect(&machine->schedule, machine->bisect_threshold, &error)
               : strategy_whole_run(&machine->schedule, &error)))
         fail_msg("%s", error.message);
     writer_release(&machine->writer);

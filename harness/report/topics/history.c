@@ -238,7 +238,7 @@ static void add_chart(Section *section, const Analysis *analysis, const Story *s
     Figure figure =
         figure_along(arena, sweep, axis,
                      (FigureRequest){chart_name(arena, "history", section->charts.count + 1),
-                                     .title = "History", .x_scale = FIGURE_EVEN});
+                                     .title = "History", .x_label = "", .x_scale = FIGURE_EVEN});
     figure_split(&figure, true, axes_of_tuning(sweep) & axes_that_vary(sweep));
     figure_add_value(&figure, median_column(arena, sweep, analysis->measure));
     LIST_EACH (lineage, *lineages)

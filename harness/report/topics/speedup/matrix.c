@@ -1,5 +1,6 @@
 #include "report/topics/speedup/matrix.h"
 
+#include "model/revision.h"
 #include "report/words/names.h"
 
 const Summary *matrix_case(const Matrix *matrix, const Heading *line, const Heading *place) {
@@ -68,6 +69,9 @@ static void add_problems(Matrix *matrix, const Grid *grid, uint32_t axes, bool i
             place = &matrix->places.items[matrix->places.count++];
             *place = (Heading){is_mean ? comma_joined(arena, "geo. mean", label) : label,
                                .is_mean = is_mean, .score = -problem_size(sweep, problem)};
+            const AxisValue *revision = case_revision(sweep, (*column)->example->sweep_case);
+            place->score *=
+                revision ? 1 + 1e-12 * (double)revision->position : 1; /* newest first */
             hash_index_set(&places, key, place);
         }
         list_push(arena, &place->of_grid, *column);

@@ -1,0 +1,109 @@
+"""Three revisions or more: the steps of a history, and `bisect`."""
+
+import html
+import shutil
+import signal
+from collections import Counter
+
+from harness_helpers import record_lines, wait_until
+from repositories import commit, git
+from support import UNTRACED, Project, read_csv
+
+SUBJECT = '=Use <b>"fast"</b> `touch stolen` $(touch stolen) @paths_too'
+BUILD = 'git rev-parse HEAD >>"$BUILD_LOG" && sh -n solver.sh'
+
+
+def add_commits(project, factors, answer=42):
+    """Each factor is what a commit takes on two threads; None is one that does not build."""
+    hashes = []
+    for factor in factors:
+        line = f"sweepbench: kernel_s=0.000$(($1 > 1 ? {factor} : 200))000000 checksum={answer}"
+        script = f'eval "$BEFORE"; echo {line}\n' if factor else "(\n"
+        subject = SUBJECT if factor == 110 else f"Take {factor}"
+        hashes.append(commit(project.folder, {"solver.sh": script}, subject))
+    return hashes
+
+
+def set_up(project, factors):
+    hashes = add_commits(project, factors)
+    git(project.folder, "tag", "first", hashes[0])
+    project.env["BUILD_LOG"] = str(project.folder / "builds.log")
+    command = ["sh", "{source_dir}/solver.sh", "{threads}"]
+    variant = {"name": "solver", "build": ["sh", "-c", BUILD], "command": command, **UNTRACED}
+    project.configure(revisions="first..main", threads=[1, 2], variants=[variant], repeats=4)
+    return hashes
+
+
+def builds(project):
+    return Counter((project.folder / "builds.log").read_text().split())
+
+
+def test_a_history_names_its_steps_and_needs_only_its_results(project, tmp_path_factory):
+    hashes = set_up(project, [100, 100, None, 100, 110, 110, 101, 102])
+    said = project.call("run").stderr
+    assert f"Passed over, for failing to build or run: {hashes[2][:8]} (Take None)" in said
+    assert builds(project) == Counter(hashes)
+
+    laptop = Project(tmp_path_factory.mktemp("laptop")).with_charts()
+    shutil.copytree(project.results, laptop.results, ignore=shutil.ignore_patterns(".builds"))
+    laptop.call("report", "results/sweep")
+    loss, gain = read_csv(laptop.reports / "changes.csv")
+    assert ",".join(loss).startswith("revision,subject,variant,threads,ratio,ratio_lo,ratio_hi")
+    assert (loss["revision"], loss["subject"], loss["threads"]) == (hashes[4], f"'{SUBJECT}", "2")
+    assert float(loss["ratio"]) == 1.1
+    assert gain["revision"] == hashes[6] and float(gain["ratio_hi"]) < 1
+    page = html.unescape(text := (laptop.reports / "index.html").read_text())
+    assert f"At {hashes[4][:8]} ({SUBJECT}), solver on 2 threads became 1.10" in page
+    assert "<b>&quot;fast" not in text and '<b>"fast' not in text and "Tuning matters" not in page
+    assert f"{hashes[4][:8]} +10%" in (laptop.reports / "history.svg").read_text()
+    assert not list(laptop.folder.rglob("stolen"))
+
+
+def test_new_commits_alone_are_measured_and_linked_by_controls(project):
+    old = set_up(project, [100, None, 100])
+    assert "No step of 2% or more was found in 3 revisions" in project.call("run").stderr
+    before = len(record_lines(project, "sample"))
+    new = add_commits(project, [100, 100], answer=43)
+    said = project.call("run").stderr
+    roles = Counter(line.get("role") for line in record_lines(project, "sample")[before:])
+    assert roles[None] == 2 * 2 * 4 and roles["control"] > 0
+    assert builds(project) == Counter(old + new)
+    assert f"At {new[0][:8]} (Take 100), solver on 1 thread began to give another answer" in said
+
+
+def test_bisect_finds_a_loss_on_one_thread_count_with_few_builds(project):
+    hashes = set_up(project, [100] * 15 + [None, None] + [100] * 4 + [110] * 11)
+    out = project.call("bisect", status=1).stdout.splitlines()
+    assert out[0] == f"{hashes[21]} {SUBJECT}"
+    assert out[1].startswith("solver (threads=2): kernel time is 1.10")
+    assert hashes[15][:8] in out[2] or hashes[16][:8] in out[2]
+    assert len(builds(project)) <= 9 and set(builds(project).values()) == {1}
+    assert [row["revision"] for row in read_csv(project.reports / "changes.csv")] == [hashes[21]]
+    for narrower in (("--set", "threads=1"), ("--threshold", "20%")):
+        assert project.call("bisect", *narrower).stdout.startswith("No commit made things worse")
+
+
+def test_bisect_goes_on_after_an_interrupt_and_owns_up_to_broken_suspects(project):
+    hashes = set_up(project, [100, 100, 100, None, 110, 110])
+    project.env["BEFORE"] = (
+        'echo >>"$BUILD_LOG.calls"; [ $(wc -l <"$BUILD_LOG.calls") -lt 12 ] || sleep 60'
+    )
+    process = project.start("bisect")
+    calls = project.folder / "builds.log.calls"
+    wait_until(lambda: calls.exists() and len(calls.read_text()) == 12, "the twelfth sample")
+    process.send_signal(signal.SIGINT)
+    process.communicate()
+    assert process.returncode == 130
+    project.env["BEFORE"] = ""
+    out = project.call("bisect", status=1).stdout
+    assert out.startswith(hashes[4]) and "may also be in the 1 revision between them" in out
+    pairs = [line for line in record_lines(project, "sample") if line.get("role") == "pair"]
+    project.call("bisect", status=1)
+    assert [line for line in record_lines(project, "sample") if line.get("role") == "pair"] == pairs
+    assert set(builds(project).values()) == {1}
+
+
+def test_bisect_needs_a_range_that_runs(project):
+    set_up(project, [None, None])
+    assert "two commits or more" in project.call("bisect", "--revisions", "main", status=2).stderr
+    assert "Too little could be measured" in project.call("bisect", status=3).stdout

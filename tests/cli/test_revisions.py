@@ -1,0 +1,230 @@
+"""Revisions of a real git repository: their copies, their keys, and `compare` between them."""
+
+import shutil
+
+import pytest
+from repositories import commit, fingerprint, git
+from support import REPO, Project
+
+MAKEFILE = "solver: solver.sh\n\tsh -n $< && install $< $@\n"
+
+
+def solver(microseconds, answer=42):
+    line = f"sweepbench: kernel_s={microseconds / 1e6:.12f} checksum={answer}"
+    return {"Makefile": MAKEFILE, "solver.sh": f"#!/bin/sh\necho {line}\n"}
+
+
+def configure(project, revisions, variant=None, **config):
+    built = {"build": ["make"], "command": ["{source_dir}/solver"]}
+    variants = [{"name": "solver", **(variant or built)}]
+    project.configure(revisions=revisions, variants=variants, **config)
+
+
+def times(project):
+    return {row["revision"]: round(1e6 * float(row["kernel_s"])) for row in project.summary()}
+
+
+def edit(project, microseconds, **answer):
+    project.write("solver.sh", solver(microseconds, **answer)["solver.sh"])
+
+
+def test_an_uncommitted_edit_is_measured_and_nothing_of_the_users_changes(project):
+    main = commit(project.folder, solver(100))
+    edit(project, 200)
+    git(project.folder, "add", "solver.sh")
+    edit(project, 300)
+    build = (
+        "git describe --always --dirty && git rm --cached --force Makefile && make && rm Makefile"
+    )
+    variant = {"build": ["sh", "-c", build], "command": ["{source_dir}/solver"]}
+    configure(project, ["main", "."], variant, repeats=6)
+    # Git sets these for a hook.
+    project.env |= {"GIT_DIR": f"{project.folder}/.git"}
+    project.env |= {"GIT_INDEX_FILE": f"{project.folder}/.git/index"}
+    before = fingerprint(project.folder)
+    project.call("run")
+    verdict = project.call("compare", "--format", "md", status=1).stdout
+    assert fingerprint(project.folder) == before
+    assert times(project) == {main: 100, ".": 300}
+    assert {row["revision"] for row in project.samples()} == {main, "."}
+    assert {row["kernel_speedup"] for row in project.summary()} == {"1"}
+    assert verdict.startswith("## Worse. 1 regression in 1 case: 1 slower.")
+    assert f"Old: main ({main[:8]}). New: working tree." in verdict
+
+
+def test_the_working_trees_key_follows_its_content(project):
+    def stale():
+        return "1 stale" in project.call("plan").stdout
+
+    commit(project.folder, {**solver(100), ".gitignore": "*.o\n", "old": ""})
+    configure(project, ["main", "."])
+    with open(project.folder / "run.log", "w") as log:
+        project.call("run", stdout=log, stderr=log)
+    (project.folder / "run.log").unlink()
+    project.write("ignored.o", "")
+    (project.folder / "solver.sh").touch()
+    configure(project, ["main", "."], description="An edit to the config")
+    assert not stale()
+    project.write("src/results/new.h", "")
+    assert stale()
+    assert "1 stale" in project.call("compare", status=1).stdout
+    project.call("run")
+    git(project.folder, "add", "src")
+    assert not stale()
+    (project.folder / "old").unlink()
+    assert stale()
+
+
+def test_a_copy_has_untracked_files_and_links_but_no_ignored_ones(project):
+    commit(project.folder, {".gitignore": "stale\n", ".gitattributes": "* export-ignore\n"})
+    project.write("stale", "")
+    project.write("a b/new.sh", "echo sweepbench: kernel_s=0.000007000")
+    (project.folder / "link").symlink_to("a b/new.sh")
+    script = "test ! -e stale && test -L link && sh link"
+    configure(project, ".", {"cwd": "{source_dir}", "command": ["sh", "-c", script]})
+    project.call("run")
+    assert times(project) == {".": 7}
+
+
+def test_relative_words_in_a_copy_are_never_the_users_files(project):
+    old = commit(project.folder, solver(100))
+    new = commit(project.folder, solver(200))
+    edit(project, 300)
+    configure(project, "HEAD~1..", {"cwd": "{source_dir}", "command": ["sh", "solver.sh"]})
+    project.call("run")
+    assert times(project) == {old: 100, new: 200}
+    copying = {"build": ["cp", "solver.sh", "built.sh"], "command": ["sh", "{source_dir}/built.sh"]}
+    configure(project, "HEAD~1...", copying)
+    project.call("run")
+    assert times(project) == {old: 100, new: 200, ".": 300}
+
+
+def test_a_range_follows_first_parents_from_where_two_branches_part(project):
+    folder = project.folder
+    base = commit(folder, solver(100))
+    git(folder, "checkout", "-b", "side")
+    side = commit(folder, {"side": ""})
+    git(folder, "checkout", "main")
+    own = commit(folder, {"own": ""})
+    configure(project, "side..main")
+    assert "where they part" in project.call("run").stderr
+    assert list(times(project)) == [base, own]
+    git(folder, "merge", "side", "-m", "Merge")
+    project.call("run", "--revisions", f"{base}..main")
+    assert side not in times(project)
+    assert list(times(project)) == [base, own, git(folder, "rev-parse", "main")]
+
+
+def test_another_answer_is_a_regression(project):
+    commit(project.folder, solver(100))
+    edit(project, 50, answer=43)
+    configure(project, ["main", "."])
+    project.call("run")
+    assert "1 different answer" in project.call("compare", status=1).stdout
+
+
+def with_submodule(project, tmp_path_factory):
+    library = tmp_path_factory.mktemp("library")
+    commit(library, solver(100))
+    commit(project.folder, {"README": ""})
+    git(project.folder, "submodule", "add", library, "the lib")
+    old = commit(project.folder, {})
+    commit(project.folder / "the lib", solver(200))
+    git(project.folder, "add", "the lib")
+    new = commit(project.folder, {})
+    variant = {"command": ["sh", "{source_dir}/the lib/solver.sh"]}
+    configure(project, [old, new, "."], variant)
+    return old, new, variant
+
+
+def test_each_revision_has_its_own_submodule(project, tmp_path_factory):
+    old, new, _ = with_submodule(project, tmp_path_factory)
+    project.write("the lib/solver.sh", solver(300)["solver.sh"])
+    before = fingerprint(project.folder)
+    project.call("run")
+    assert times(project) == {old: 100, new: 200, ".": 300}
+    assert fingerprint(project.folder) == before
+    git(project.folder, "rm", "-f", "the lib")
+    project.call("run", "--fresh", "--revisions", f"{old},{new}")
+    assert times(project) == {old: 100, new: 200}
+
+
+@pytest.mark.parametrize("revisions", ["HEAD", "."])
+def test_a_missing_submodule_is_named(project, tmp_path_factory, revisions):
+    *_, variant = with_submodule(project, tmp_path_factory)
+    clone = Project(tmp_path_factory.mktemp("clone"))
+    git(project.folder, "clone", ".", clone.folder)
+    configure(clone, revisions, variant)
+    message = clone.call("run", status=2).stderr
+    assert "the submodule the lib" in message and "git submodule update --init" in message
+
+
+def test_a_shallow_clone_serves_for_what_it_has(project, tmp_path_factory):
+    origin = tmp_path_factory.mktemp("origin")
+    commit(origin, solver(100))
+    tip = commit(origin, solver(200))
+    git(origin, "clone", "--depth=1", f"file://{origin}", project.folder)
+    configure(project, "HEAD~1..HEAD")
+    assert "this clone is shallow" in project.call("run", status=2).stderr
+    project.call("run", "--revisions", "origin/main,.")
+    assert times(project) == {tip: 200, ".": 200}
+
+
+def test_a_repository_elsewhere_may_be_bare(project, tmp_path_factory):
+    origin = tmp_path_factory.mktemp("origin")
+    tip = commit(origin, solver(100))
+    git(origin, "tag", "-a", "v1", "-m", "The first")
+    configure(project, "v1")
+    project.env["GIT_CEILING_DIRECTORIES"] = str(project.folder.parent)
+    assert "git finds no repository" in project.call("run", status=2).stderr
+    git(origin, "clone", "--bare", ".", project.folder / "bare.git")
+    described = {"build": ["sh", "-c", "git describe && make"], "command": ["{source_dir}/solver"]}
+    configure(project, "v1", described, repository="bare.git")
+    project.call("run")
+    assert times(project) == {tip: 100}
+
+
+@pytest.mark.parametrize(
+    ("revisions", "message"),
+    [
+        ("mian", 'git knows no commit "mian"'),
+        ("--output=stolen", 'git knows no commit "--output=stolen"'),
+        ("0123456789" * 4, "git knows no commit"),
+        ("main:Makefile", "git knows no commit"),
+        ("main..main~1", "main~1 is older than main"),
+        ("main~1...main", "a range with two dots"),
+        ([], "at least one revision"),
+    ],
+)
+def test_a_mistaken_revision_is_refused(project, revisions, message):
+    commit(project.folder, solver(100))
+    commit(project.folder, solver(200))
+    configure(project, revisions)
+    assert message in project.call("run", status=2).stderr
+    assert not project.results.exists()
+
+
+def test_revisions_and_their_folder_need_each_other(project):
+    commit(project.folder, solver(100))
+    configure(project, "main", {"command": ["true"]})
+    assert "no variant uses {source_dir}" in project.call("run", status=2).stderr
+    project.configure(variants=[{"name": "a", "command": ["{source_dir}/solver"]}])
+    assert '{source_dir} needs "revisions"' in project.call("run", status=2).stderr
+
+
+def test_the_example_gates_a_slower_wrong_or_broken_change(project):
+    def gate(seconds, answer, run_status, status):
+        lines = f"#!/bin/sh\necho solve time: {seconds} s\necho residual: {answer}.000000\n"
+        project.write("solver.sh", lines)
+        if not (project.folder / ".git").exists():
+            commit(project.folder, {"Makefile": MAKEFILE, "solver.sh": lines})
+            git(project.folder, "update-ref", "refs/remotes/origin/main", "HEAD")
+        project.call("run", "--set", "n=1", status=run_status)
+        return project.call("compare", "--strict", "--set", "n=1", status=status).stdout
+
+    shutil.copy(REPO / "configs/examples/pull-request.json", project.folder / "sweep.json")
+    assert "1 no change" in gate("0.000100000", 42, 0, 0)
+    assert "1 within threshold" in gate("0.000101000", 42, 0, 0)
+    assert "1 slower" in gate("0.000120000", 42, 0, 1)
+    assert "1 different answer" in gate("0.000050000", 43, 0, 1)
+    assert "1 broken" in gate("(", 42, 1, 1)

@@ -176,3 +176,10 @@ def test_sizes_added_on_a_slower_day_do_not_bend_the_exponent(project):
     measure(project, "--set", "n=10,20,40,80", serial=160)
     table = (project.reports / "index.html").read_text().partition("Fitted exponents")[2]
     assert re.search(r">(\d\.\d+)<", table)[1] == "1.00"
+
+
+def test_controls_of_superseded_runs_are_not_mentioned(project):
+    project.configure(threads=[1], repeats=6, variants=[SERIAL, TEAM])
+    measure(project, serial=100, team=100)
+    assert "control sample" in measure(project, "--set", "threads=1,2").stdout
+    assert "control sample" not in measure(project, "--set", "threads=1,2", "--fresh").stdout

@@ -127,7 +127,8 @@ def test_only_the_cpus_of_a_cpuset_with_holes_are_used(teams, compiler):
 def test_try_shows_where_the_threads_go(project):
     use_machine(project, SERVERS["interleaved"])
     project.configure(threads=2, variants=[shell("a", "true", "{threads}")])
-    assert "OMP_PLACES='{0,24},{1,25}'" in project.call("try").stdout
+    # A script may start workers of its own, so the first place has the CPUs of the whole team.
+    assert "OMP_PLACES='{0,1},{1}'" in project.call("try").stdout
 
 
 def test_a_launcher_that_sets_cpus_is_given_no_list_of_them(project):
@@ -139,7 +140,7 @@ def test_a_launcher_that_sets_cpus_is_given_no_list_of_them(project):
     ]
     project.configure(threads=2, variants=variants)
     places = re.findall(r"OMP_PLACES=(\S+)", project.call("try").stdout)
-    assert places == ["cores", "'{0,24},{12,36}'"]
+    assert places == ["'{0,12},{12}'"]
 
 
 def test_doctor_and_the_scaling_chart_show_where_the_fast_cores_end(project):

@@ -129,6 +129,12 @@ def test_more_threads_than_were_given_are_flagged(project):
     assert flagged == {"serial", "reports", "runs"}
 
 
+def test_brief_work_cannot_hide_in_the_time_that_helpers_get_to_end(project):
+    project.configure(repeats=3, variants=[shell("forgets", "sleep 0.14 &")])
+    project.call("run", status=1)
+    assert "sleep 0.14" in project.by_variant()["forgets"]["reason"]
+
+
 def test_work_that_outlives_the_command_fails_it_unless_it_is_declared_harmless(project):
     helper = "mkfifo pipe; cat pipe & exec 3>pipe"
     variants = [

@@ -8,8 +8,10 @@
 #include <string.h>
 #include <sys/resource.h>
 
-/* A helper may take this long to notice and end, and a twentieth of the command's time besides. */
-static const int64_t LINGER_NS = 150000000, LONGEST_LINGER_NS = 2000000000;
+/* A helper may take this long to notice and end, and a twentieth of the command's time besides.
+ * After a brief command it gets less, or all of the work could hide in that time. */
+static const int64_t LINGER_NS = 150000000, LONGEST_LINGER_NS = 2000000000,
+                     SHORTEST_LINGER_NS = 30000000;
 /* It may compute for this long meanwhile, and a quarter of the command's time besides, since a
  * large interpreter is slow to shut down. */
 static const int64_t WIND_DOWN_NS = 20000000;
@@ -62,6 +64,7 @@ void leftovers_judge(Reply *reply, void (*wait)(void *context, int64_t ns), void
     Text names SCOPED(text_release) = {0};
     int64_t began = clock_ns(CLOCK_MONOTONIC), cpu_before = cpu_time_of_reaped();
     int64_t allowed = MIN(LINGER_NS + reply->wall_ns / 20, LONGEST_LINGER_NS);
+    allowed = MIN(allowed, SHORTEST_LINGER_NS + reply->wall_ns);
     int64_t queued_before = -1, held_up = 0;
     bool is_work = false;
     for (;;) {

@@ -24,9 +24,29 @@ static bool target_allows(void *context, const size_t *tuning) {
     return allowed;
 }
 
-bool target_case(Target *target, const size_t *tuning, Case **sweep_case, Error *error) {
+/* Adds the tuning's case to the sweep, if it is not there yet. */
+static bool target_case(Target *target, const size_t *tuning, Case **sweep_case, Error *error) {
     Point point = point_of(target, tuning);
     return space_add_case(target->space, &point, sweep_case, error);
+}
+
+void target_adopt(Target *target, const Case *sweep_case) {
+    if (hash_index_add(&target->adopted, sweep_case->identity))
+        list_push(target->tuner.arena, &target->cases, sweep_case);
+}
+
+bool target_plan(Target *target, Schedule *schedule, const size_t *tuning, PlannedCase **planned,
+                 Error *error) {
+    Case *sweep_case;
+    if (!target_case(target, tuning, &sweep_case, error))
+        return false;
+    if (sweep_case->position == schedule->plan->cases.count) {
+        sweep_case->answer_baseline = target->first_case->answer_baseline;
+        schedule_add_case(schedule, sweep_case);
+    }
+    target_adopt(target, sweep_case);
+    *planned = schedule_case(schedule, sweep_case);
+    return true;
 }
 
 const size_t *target_tuning(Target *target, const Case *sweep_case) {
@@ -51,6 +71,15 @@ const Case *target_tried_case(Target *target, const Trial *trial) {
     if (trial)
         target_case(target, trial->tuning, &sweep_case, &ignored);
     return sweep_case;
+}
+
+const Case *target_favourite(Target *target) {
+    return target_tried_case(target, tuner_favourite(&target->tuner));
+}
+
+bool target_rules_out(Target *target, const Case *sweep_case) {
+    const Trial *trial = target_trial(target, sweep_case);
+    return trial && isinf(trial->cost);
 }
 
 static Hash target_digest(const Case *sweep_case) {
@@ -128,8 +157,10 @@ bool targets_list(Targets *targets, Space *space, size_t max_trials, const Strin
 }
 
 void targets_release(Targets *targets) {
-    LIST_EACH (target, targets->all)
+    LIST_EACH (target, targets->all) {
         tuner_release(&(*target)->tuner);
+        hash_index_release(&(*target)->adopted);
+    }
     free(targets->all.items);
     hash_index_release(&targets->by_case);
     *targets = (Targets){0};

@@ -17,6 +17,7 @@ typedef struct {
     SearchSpace search_space;
     Tuner tuner;
     LIST(const Case *) cases; /* those whose samples the tuner is to know; in the sweep's arena */
+    HashIndex adopted;        /* the identities of those */
     MetricId measure;         /* the first of the sweep's that any good sample has, or NO_METRIC */
     bool selected;            /* --only does not leave it out */
     size_t skips_in_a_row;
@@ -39,14 +40,21 @@ void targets_release(Targets *targets);
 /* The target that the case belongs to, or NULL. */
 Target *target_of(const Targets *targets, const Case *sweep_case);
 
-/* Adds the tuning's case to the sweep, if it is not there yet. */
-bool target_case(Target *target, const size_t *tuning, Case **sweep_case, Error *error);
+/* Adds the case to those whose samples the tuner is to know. */
+void target_adopt(Target *target, const Case *sweep_case);
+/* Gives the tuning's case, which joins the plan if it is new. The config must allow the tuning. */
+bool target_plan(Target *target, Schedule *schedule, const size_t *tuning, PlannedCase **planned,
+                 Error *error);
 /* The tuning that one of the target's cases stands for, or NULL if the config does not allow it. */
 const size_t *target_tuning(Target *target, const Case *sweep_case);
 /* NULL if the case has not been tried. */
 const Trial *target_trial(Target *target, const Case *sweep_case);
 /* The case that was tried, or NULL for no trial. */
 const Case *target_tried_case(Target *target, const Trial *trial);
+/* The winner or else the best so far; NULL if no tuning has worked. */
+const Case *target_favourite(Target *target);
+/* Whether the case has been tried, and has failed or was wrong. */
+bool target_rules_out(Target *target, const Case *sweep_case);
 /* The value of the measure that the trial's cost stands for. */
 double target_value(const Target *target, const Trial *trial);
 

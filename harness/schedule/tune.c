@@ -2,8 +2,7 @@
 
 #include "cases/case_list.h"
 #include "record/editions.h"
-#include "results/tuned.h"
-#include "schedule/strategies.h"
+#include "schedule/tune_finals.h"
 
 #include <math.h>
 
@@ -22,13 +21,8 @@ typedef struct {
     Schedule *schedule;
     Targets *targets;
     LIST(const Case *) retried; /* their stored failures are forgotten */
-    HashIndex adopted;          /* the cases that their targets know of */
     bool ruled_out;             /* some tuning has been, since this was last cleared */
 } Tuning;
-
-static const Case *favourite(Target *target) {
-    return target_tried_case(target, tuner_favourite(&target->tuner));
-}
 
 /* What one sample of the case takes, or 0 if there is no case or no telling. */
 static double sample_s(const Tuning *tuning, const Case *sweep_case) {
@@ -36,17 +30,13 @@ static double sample_s(const Tuning *tuning, const Case *sweep_case) {
 }
 
 static void reserve_fresh_time(Tuning *tuning, Target *target) {
-    const Case *first = target->first_case, *best = target->selected ? favourite(target) : NULL;
+    const Case *first = target->first_case,
+               *best = target->selected ? target_favourite(target) : NULL;
     tuning->schedule->reserved_s -= target->fresh_s;
     target->fresh_s = best ? sample_s(tuning, best) * best->repeats : 0;
     if (first == first->answer_baseline && first != best)
         target->fresh_s += sample_s(tuning, first) * first->repeats;
     tuning->schedule->reserved_s += target->fresh_s;
-}
-
-static bool is_ruled_out(Target *target, const Case *sweep_case) {
-    const Trial *trial = target_trial(target, sweep_case);
-    return trial && isinf(trial->cost);
 }
 
 static MetricId ranking_metric(const Target *target) {
@@ -63,7 +53,7 @@ static void heed_sample(void *context, PlannedCase *planned, const Sample *sampl
     first_use_judge(&target->first_uses, planned->sweep_case, sample, ranking_metric(target));
     target_add_sample(target, tuning->schedule->plan, planned->sweep_case, sample);
     target->skips_in_a_row = sample->status == STATUS_SKIPPED ? target->skips_in_a_row + 1 : 0;
-    if (is_ruled_out(target, planned->sweep_case)) {
+    if (target_rules_out(target, planned->sweep_case)) {
         schedule_order(tuning->schedule, planned, (SampleOrder){0});
         tuning->ruled_out = true;
     }
@@ -80,11 +70,6 @@ static bool is_retried(const PlannedCase *planned, const PlanChoices *choices, b
                                  (redone && !version_has_samples(planned->version)));
 }
 
-static void adopt(Tuning *tuning, Target *target, const Case *sweep_case) {
-    if (hash_index_add(&tuning->adopted, sweep_case->identity))
-        list_push(target->tuner.arena, &target->cases, sweep_case);
-}
-
 static void recall_stored_samples(Tuning *tuning, const PlanChoices *choices) {
     Schedule *schedule = tuning->schedule;
     bool *worked = memory_zeroed(schedule->plan->sweep->variants.count, sizeof *worked);
@@ -99,7 +84,7 @@ static void recall_stored_samples(Tuning *tuning, const PlanChoices *choices) {
         if (target && is_retried(planned, choices, worked[sweep_case->variant->position]))
             list_push(NULL, &tuning->retried, sweep_case);
         else if (target)
-            adopt(tuning, target, sweep_case);
+            target_adopt(target, sweep_case);
     }
     free(worked);
     LIST_EACH (target, tuning->targets->all) {
@@ -109,25 +94,10 @@ static void recall_stored_samples(Tuning *tuning, const PlanChoices *choices) {
     }
 }
 
-/* Gives the tuning's case, which joins the plan if it is new. The config must allow the tuning. */
-static bool plan_tuning(Tuning *tuning, Target *target, const size_t *indices,
-                        PlannedCase **planned, Error *error) {
-    Case *sweep_case;
-    if (!target_case(target, indices, &sweep_case, error))
-        return false;
-    if (sweep_case->position == tuning->schedule->plan->cases.count) {
-        sweep_case->answer_baseline = target->first_case->answer_baseline;
-        schedule_add_case(tuning->schedule, sweep_case);
-    }
-    adopt(tuning, target, sweep_case);
-    *planned = schedule_case(tuning->schedule, sweep_case);
-    return true;
-}
-
 /* Gives 0 for no limit. A long run says that a tuning is bad only if the measure is a time or a
  * rate, and nothing of a file's size. A baseline's answer is needed to check the others. */
 static double time_limit(const Tuning *tuning, Target *target, const Case *sweep_case) {
-    const Case *best = favourite(target);
+    const Case *best = target_favourite(target);
     if (!best || sweep_case == sweep_case->answer_baseline)
         return 0;
     const Metric *metric = &target->space->sweep->metrics.items[target->measure];
@@ -142,7 +112,7 @@ static double time_limit(const Tuning *tuning, Target *target, const Case *sweep
 static bool take_step(Tuning *tuning, Target *target, TunerStep step, bool *taken, Error *error) {
     Schedule *schedule = tuning->schedule;
     PlannedCase *planned;
-    if (!plan_tuning(tuning, target, step.tuning, &planned, error))
+    if (!target_plan(target, tuning->schedule, step.tuning, &planned, error))
         return false;
     SampleOrder order = {.role = step.stage == STAGE_RACE ? ROLE_RACE : ROLE_SEARCH, .samples = 1};
     if (step.stage == STAGE_SEARCH)
@@ -202,7 +172,7 @@ static bool has_time(Schedule *schedule, TimeShare share, double needed_s, doubl
 static bool expect_batch(Tuning *tuning, Target *target, bool is_expected, Error *error) {
     LIST_EACH (indices, target->tuner.batch) {
         PlannedCase *planned;
-        if (!plan_tuning(tuning, target, *indices, &planned, error))
+        if (!target_plan(target, tuning->schedule, *indices, &planned, error))
             return false;
         planned->is_expected = is_expected;
     }
@@ -228,8 +198,9 @@ static bool search(Tuning *tuning, Target *target, TimeShare share, Error *error
             *error = target->error;
             return false;
         }
-        double race_s = fmin(sample_s(tuning, favourite(target)) * (double)tuner_race_length(tuner),
-                             MOST_KEPT_FOR_RACE * share_s(schedule, share));
+        double race_s =
+            fmin(sample_s(tuning, target_favourite(target)) * (double)tuner_race_length(tuner),
+                 MOST_KEPT_FOR_RACE * share_s(schedule, share));
         bool opens_batch = tuner->batch.items != batch;
         double *step_s = opens_batch ? &opening_s : &trial_s, began_s = schedule_now(schedule);
         if (step.stage != STAGE_SEARCH ||
@@ -272,133 +243,6 @@ static bool search_and_race(Tuning *tuning, Error *error) {
     return true;
 }
 
-/* A case that is measured afresh. Those whose answers have one baseline make a group, since a table
- * divides and ranks them by one another. */
-typedef struct {
-    const Case *sweep_case;
-    SampleRole role;
-    Hash group;
-} Finalist;
-
-typedef struct {
-    LIST(Finalist) all;
-    HashIndex listed;
-} Finalists;
-
-static FreshBatch fresh_batch(const Tuning *tuning, const Case *sweep_case) {
-    return version_fresh_batch(schedule_case(tuning->schedule, sweep_case)->version);
-}
-
-static void add_finalist(Finalists *finalists, Finalist finalist) {
-    if (hash_index_add(&finalists->listed, finalist.sweep_case->identity))
-        list_push(NULL, &finalists->all, finalist);
-}
-
-/* A leader that has fresh samples from an earlier win is measured beside the winner, or the two
- * would be ranked by samples from different days. */
-static void add_winner_and_rivals(const Tuning *tuning, Target *target, Finalists *finalists) {
-    const Tuner *tuner = &target->tuner;
-    const Case *winner = favourite(target), *first = target->first_case;
-    Hash group = (first->answer_baseline ? first->answer_baseline : first)->identity;
-    LIST_EACH (entry, tuner->race) {
-        const Trial *trial = &tuner->trials.items[entry->trial];
-        const Case *leader = target_tried_case(target, trial);
-        if (leader == winner || (isfinite(trial->cost) && leader != first->answer_baseline &&
-                                 fresh_batch(tuning, leader).count))
-            add_finalist(finalists, (Finalist){leader, ROLE_FINAL, group});
-    }
-}
-
-/* Under "baseline_match" a winner has a baseline of its own, which the search may not have met. */
-static bool plan_matched_baseline(Tuning *tuning, const Case *winner, Error *error) {
-    const Sweep *sweep = tuning->schedule->plan->sweep;
-    if (!winner->answer_baseline || !sweep->baseline_match)
-        return true;
-    const AxisValue *values[MAX_AXES] = {0};
-    Case matched = *winner->answer_baseline;
-    for (size_t axis = 0; axis < sweep->axes.count; axis++) {
-        bool follows =
-            set_has(sweep->baseline_match, axis) && matched.values[axis] && winner->values[axis];
-        values[axis] = follows ? winner->values[axis] : matched.values[axis];
-    }
-    matched.values = values;
-    Target *target = target_of(tuning->targets, &matched);
-    const size_t *indices = target_tuning(target, &matched);
-    PlannedCase *planned;
-    return !indices || plan_tuning(tuning, target, indices, &planned, error);
-}
-
-static bool list_finalists(Tuning *tuning, Finalists *finalists, Error *error) {
-    LIST_EACH (target, tuning->targets->all)
-        if ((*target)->selected)
-            add_winner_and_rivals(tuning, *target, finalists);
-    LIST_EACH (finalist, finalists->all)
-        if (!plan_matched_baseline(tuning, finalist->sweep_case, error))
-            return false;
-    sweep_link_baselines(tuning->targets->all.items[0]->space->sweep);
-    for (size_t i = 0, winners = finalists->all.count; i < winners; i++) {
-        Finalist winner = finalists->all.items[i];
-        const Case *baseline = winner.sweep_case->baseline;
-        if (baseline && !is_ruled_out(target_of(tuning->targets, baseline), baseline))
-            add_finalist(finalists, (Finalist){baseline, ROLE_BASELINE, winner.group});
-    }
-    return true;
-}
-
-/* The run in which the case's fresh batch began. NULL if it has none, or has raced since. */
-static const Run *run_of_batch(const Tuning *tuning, const Case *sweep_case) {
-    FreshBatch batch = fresh_batch(tuning, sweep_case);
-    if (!batch.first)
-        return NULL;
-    LIST_EACH (sample, schedule_case(tuning->schedule, sweep_case)->version->extras)
-        if (sample > batch.last && sample->role == ROLE_RACE &&
-            !sample_is_of_other_race(sample, tuning->schedule->plan->sweep))
-            return NULL;
-    return batch.first->run;
-}
-
-/* A group goes on with its batches if all began in one run. Otherwise each of its cases begins a
- * new one, so that a winner which joins later cannot shift the speedups of the others. */
-static void order_fresh_samples(Tuning *tuning, const Finalists *finalists) {
-    HashIndex runs = {0}, out_of_step = {0};
-    LIST_EACH (finalist, finalists->all) {
-        const Run *own = run_of_batch(tuning, finalist->sweep_case);
-        const Run *others = hash_index_get(&runs, finalist->group);
-        if (!own || (others && others != own))
-            hash_index_add(&out_of_step, finalist->group);
-        else
-            hash_index_set(&runs, finalist->group, (Run *)own);
-    }
-    LIST_EACH (finalist, finalists->all) {
-        const Case *sweep_case = finalist->sweep_case;
-        bool anew = hash_index_get(&out_of_step, finalist->group);
-        int had = anew ? 0 : (int)fresh_batch(tuning, sweep_case).count;
-        schedule_order(
-            tuning->schedule, schedule_case(tuning->schedule, sweep_case),
-            (SampleOrder){finalist->role, MAX(0, sweep_case->repeats - had), .opens_batch = anew});
-    }
-    hash_index_release(&runs);
-    hash_index_release(&out_of_step);
-}
-
-static bool measure_afresh(Tuning *tuning, Error *error) {
-    Schedule *schedule = tuning->schedule;
-    Finalists finalists = {0};
-    bool ok = list_finalists(tuning, &finalists, error);
-    if (ok)
-        order_fresh_samples(tuning, &finalists);
-    LIST_EACH (target, tuning->targets->all)
-        (*target)->fresh_s = 0;
-    schedule->reserved_s = 0;
-    LIST_EACH (finalist, finalists.all) {
-        const PlannedCase *planned = schedule_case(schedule, finalist->sweep_case);
-        ok = ok && (!plan_remaining(planned) || schedule_warm_up(schedule, planned, error));
-    }
-    free(finalists.all.items);
-    hash_index_release(&finalists.listed);
-    return ok && strategy_rounds(schedule, error);
-}
-
 bool strategy_tune(Schedule *schedule, Targets *targets, const PlanChoices *choices, Error *error) {
     Tuning tuning = {.schedule = schedule, .targets = targets};
     schedule->heed = heed_sample;
@@ -409,12 +253,11 @@ bool strategy_tune(Schedule *schedule, Targets *targets, const PlanChoices *choi
     do {
         ok = ok && search_and_race(&tuning, error);
         tuning.ruled_out = false;
-        ok = ok && measure_afresh(&tuning, error);
+        ok = ok && measure_winners_afresh(schedule, targets, error);
     } while (ok && tuning.ruled_out);
     ok = ok && schedule_link_runs(schedule, error);
     schedule->heed = NULL;
     free(tuning.retried.items);
-    hash_index_release(&tuning.adopted);
     return ok;
 }
 

@@ -34,6 +34,19 @@ static bool borrow_objects(Arena *arena, const Repository *repository, const cha
             source_copy_folder(shallow, path_join(arena, folder, ".git/shallow"), error));
 }
 
+/* A partial clone fetches files as they are needed, which would write to the user's repository. */
+static bool check_out(Arena *arena, const Repository *repository, const char *commit,
+                      const char *folder, Error *error) {
+    if (borrow_objects(arena, repository, commit, folder, error) &&
+        git_run(folder, STRINGS("read-tree", "-u", "--reset", "--no-recurse-submodules", commit),
+                NULL, error))
+        return true;
+    return error->kind == ERROR_USAGE &&
+           folder_glob(arena, repository->common, "objects/pack/*.promisor").count &&
+           error_usage(error, "this partial clone lacks files of %.12s; clone without --filter",
+                       commit);
+}
+
 static bool fail_for_submodule(const char *top, const char *path, const char *lack, Error *error) {
     return error_usage(error,
                        "the submodule %s of %s %s; run `git submodule update --init --recursive`, "
@@ -97,10 +110,7 @@ static bool copy_commit(Arena *arena, const Repository *repository, const char *
                         const char *folder, Error *error) {
     static const char submodule[] = "160000 commit ";
     Strings entries;
-    if (folder &&
-        !(borrow_objects(arena, repository, commit, folder, error) &&
-          git_run(folder, STRINGS("read-tree", "-u", "--reset", "--no-recurse-submodules", commit),
-                  NULL, error)))
+    if (folder && !check_out(arena, repository, commit, folder, error))
         return false;
     if (!git_items(arena, "/",
                    STRINGS("--git-dir", repository->common, "--work-tree=/", "ls-tree", "-r", "-d",

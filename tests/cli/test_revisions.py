@@ -170,6 +170,16 @@ def test_a_shallow_clone_serves_for_what_it_has(project, tmp_path_factory):
     assert times(project) == {tip: 200, ".": 200}
 
 
+def test_a_partial_clone_is_named_as_the_cause(project, tmp_path_factory):
+    origin = tmp_path_factory.mktemp("origin")
+    commit(origin, solver(100))
+    commit(origin, solver(200))
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(origin, "clone", "--filter=blob:none", f"file://{origin}", project.folder)
+    configure(project, "HEAD~1..HEAD")
+    assert "this partial clone lacks files" in project.call("run", status=1).stderr
+
+
 def test_a_repository_elsewhere_may_be_bare(project, tmp_path_factory):
     origin = tmp_path_factory.mktemp("origin")
     tip = commit(origin, solver(100))

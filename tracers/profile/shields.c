@@ -78,11 +78,11 @@ TRANSFER(send)
         return NEXT(name)(how, &others, former);                                                   \
     }
 
-MASK(sigprocmask)
-MASK(pthread_sigmask)
+MASK(sigprocmask);
+MASK(pthread_sigmask);
 
-    /* A program that handles our signal must not be sent it. */
-    static void give_way_to(int number, sighandler_t handler) {
+/* A program that handles our signal must not be sent it. */
+static void give_way_to(int number, sighandler_t handler) {
     if (number == SAMPLING_SIGNAL && handler != SIG_DFL && handler != SIG_IGN)
         threads_stop_sampling();
 }

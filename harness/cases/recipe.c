@@ -337,6 +337,8 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
                                  ? take_literal(&walk, variant->process.stdin_path)
                                  : take_word(&walk, variant->process.stdin_path, WORD_INPUT);
     }
+    if (variant->process.discards_stdout)
+        recipe->key.arguments = hash_string(recipe->key.arguments, ">");
     recipe->key.arguments =
         hash_word(recipe->key.arguments, (uint64_t)variant->process.stack_bytes);
     recipe->key.tools =

@@ -10,7 +10,7 @@ typedef struct {
     Strings operands;
     Strings command; /* the words after --, for a command that takes one */
     const char *dir, *budget, *cases, *jobs, *format, *threshold, *variants, *task, *machines;
-    const char *measure, *revisions;
+    const char *kernel, *build, *save, *measure, *revisions;
     const char *rows, *columns, *show;
     Strings only, set, where;
     Strings overrides; /* what --set, --revisions and --measure change in the config */
@@ -37,7 +37,7 @@ typedef struct {
 
 extern const Command command_run, command_tune, command_bisect, command_plan, command_try,
     command_status, command_report, command_table, command_compare, command_export, command_submit,
-    command_init, command_list, command_doctor;
+    command_init, command_list, command_doctor, command_time;
 
 /* `argv[0]` is the command's name. `*help` says whether --help was given. */
 bool options_parse(const Command *command, int argc, char **argv, Arena *arena, Options *options,

@@ -44,9 +44,9 @@ bool count_option(const char *name, const char *text, int most, size_t *count, E
 }
 
 /* Says why measuring has failed, unless it was interrupted, and how to go on. */
-static int tell_of_stop(const Options *options, const RunOutcome *outcome, const Error *error) {
+static int tell_of_stop(const Options *options, bool resumes, const Error *error) {
     int status = interrupt_signal() ? 0 : console_fail(error);
-    if (outcome->results_folder)
+    if (resumes)
         console_notice(
             "stopped; what was measured is stored, and the same command%s goes on from here",
             options->fresh ? " without --fresh" : "");
@@ -85,7 +85,7 @@ int measure_and_report(const Options *options, JobRequest job, ShowSource *repor
         return console_fail(&error);
     interrupt_catch();
     bool ok = run_sweep(&request, &outcome, &error);
-    int status = ok ? 0 : tell_of_stop(options, &outcome, &error);
+    int status = ok ? 0 : tell_of_stop(options, outcome.results_folder && !job.is_brief, &error);
     int verdict = options->task ? outcome.task_had_bad_case
                   : outcome.results_folder
                       ? report_stored(outcome.results_folder, options, job.max_trials > 0, report)

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 static const Command *const commands[] = {
-    &command_init,   &command_try,    &command_plan,   &command_run,    &command_tune,
+    &command_time, &command_init,   &command_try,    &command_plan,   &command_run,    &command_tune,
     &command_bisect, &command_status, &command_report, &command_table,  &command_compare,
     &command_export, &command_submit, &command_list,   &command_doctor,
 };
@@ -31,7 +31,8 @@ static void add_overview(Text *text) {
     text_add(text, "Usage: sweepbench COMMAND [OPTIONS]\n\n"
                    "Measures how much faster the parallel version really is. A config names\n"
                    "programs (variants) and values to run them with (axes). Each combination is a\n"
-                   "case, and is timed in several processes (samples). To begin, use `init`.\n\n"
+                   "case, and is timed in several processes (samples). To begin, use `init`, or\n"
+ "`time` to compare commands without a config.\n\n"
                    "Commands:\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         text_printf(text, "  %-9s %s\n", commands[i]->name, commands[i]->summary);

@@ -206,7 +206,7 @@ static void on_finished(void *context, const Case *sweep_case, const Sample *sam
         return;
     }
     bool news = is_news(progress, sweep_case, wrong ? wrong : sample->reason);
-    bool logging = !progress->terminal && !progress->quiet;
+    bool logging = !progress->terminal && !progress->quiet && !progress->job->request.is_brief;
     if (sample->status == STATUS_SKIPPED ? !news || progress->quiet : !news && !logging)
         return;
     Text text SCOPED(text_release) = {0};
@@ -269,7 +269,7 @@ void progress_begin(void *context, Schedule *schedule, Job *job) {
                            .schedule = schedule,
                            .job = job,
                            .done_before = outlook.done};
-    if (!progress->quiet && !job->request.max_trials && job->request.bisect_threshold == 0)
+    if (!progress->quiet && !job->request.is_brief && !job->request.max_trials && job->request.bisect_threshold == 0)
         announce(schedule->plan, &outlook);
     schedule->events = (ScheduleEvents){.context = progress,
                                         .starting = on_starting,

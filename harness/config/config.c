@@ -121,13 +121,16 @@ static const Setting top_table[] = {
     {0},
 };
 
+bool config_has_key(const char *key) {
+    return settings_have_key(top_table, key);
+}
+
 /* The top level has the keys of the table above, and one for each declared axis. */
 static bool read_top_keys(Reader *reader, cJSON *config, TopLevel *top) {
     Setting *table = arena_array(&reader->arena, MAX_AXES + COUNT_OF(top_table), sizeof *table),
             *next = table;
     LIST_EACH (axis, reader->sweep->axes) {
-        for (const Setting *setting = top_table; setting->key; setting++)
-            if (string_equal(setting->key, axis->key))
+        if (config_has_key(axis->key))
                 return reader_fail_at_key(
                     reader, json_member(json_member(config, "declared_axes"), axis->name),
                     "a config has the key \"%s\" already; give this axis another \"key\"",
@@ -289,4 +292,19 @@ bool config_load(Sweep *sweep, const ConfigOrigin *origin, Error *error) {
               config_parse(sweep, origin, text_string(&text), text.length, error);
     error->kind = ERROR_USAGE;
     return ok;
+}
+
+/* "limits" adds its variants again when the config is read. */
+void config_write(Text *out, const char *standalone, bool with_declarations) {
+    cJSON *config = cJSON_Parse(standalone), *variants = json_member(config, "variants");
+    for (cJSON *variant = variants ? variants->child : NULL, *next; variant; variant = next) {
+        next = variant->next;
+        if (json_flag(config, "limits") && json_member(variant, "limit"))
+            cJSON_Delete(cJSON_DetachItemViaPointer(variants, variant));
+    }
+    if (!with_declarations)
+        cJSON_DeleteItemFromObjectCaseSensitive(config, "declared_axes");
+    json_make_numbers_exact(config);
+    json_print(out, config, true);
+    cJSON_Delete(config);
 }

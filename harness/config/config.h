@@ -14,6 +14,8 @@ typedef struct {
 bool config_load(Sweep *sweep, const ConfigOrigin *origin, Error *error);
 bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, size_t length,
                   Error *error);
+/* Writes a Sweep.standalone as a file to run. The standard axes need no declarations there. */
+void config_write(Text *out, const char *standalone, bool with_declarations);
 
 /* Lists, for each workload, its name and the text of a config that has all its variants. */
 bool catalogue_configs(Arena *arena, const char *kernels_dir, NamedTexts *configs, Error *error);

@@ -69,6 +69,7 @@ typedef struct {
 /* Appends the variant to the sweep. `kernels_dir` is its home if it is built in, else NULL. */
 bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults,
                   const char *kernels_dir);
+bool variant_has_key(const char *key);
 bool variant_check_keys(Reader *reader, const cJSON *object);
 
 ReadSetting read_placement; /* Placement */
@@ -89,6 +90,10 @@ ReadSetting read_metrics; /* takes the whole Variant */
 /* Once all variants are read, settles their units, and sets the digests by which stored
  * samples show whether they were read under a variant's rules. */
 void metrics_finish_rules(Sweep *sweep);
+
+/* config.c */
+/* Whether the top level has this key, whatever axes are declared. */
+bool config_has_key(const char *key);
 
 /* study.c */
 /* The variants and their metrics must have been read, and unused axes dropped. */

@@ -100,6 +100,10 @@ static bool read_device(Reader *reader, cJSON *item, void *field) {
     return read_either(reader, item, "cpu", "gpu", field);
 }
 
+static bool read_stdout(Reader *reader, cJSON *item, void *field) {
+    return read_either(reader, item, "keep", "discard", field);
+}
+
 static bool read_verify(Reader *reader, cJSON *item, void *field) {
     return read_either(reader, item, "checksum", "value", field);
 }
@@ -186,6 +190,7 @@ static const Setting variant_table[] = {
     {"ignore", read_texts, AT(process.ignore)},
     {"files", read_input_files, AT(process.files)},
     {"stdin", read_text, AT(process.stdin_path)},
+    {"stdout", read_stdout, AT(process.discards_stdout)},
     {"stack", read_stack, AT(process.stack_bytes)},
     {"leftovers", read_leftovers, AT(process.leftovers)},
     {"metrics", read_metrics, 0},
@@ -215,6 +220,10 @@ static const Setting variant_table[] = {
     {"if_missing", read_text, AT(process.if_missing)},
     {0},
 };
+
+bool variant_has_key(const char *key) {
+    return settings_have_key(variant_table, key);
+}
 
 bool variant_check_keys(Reader *reader, const cJSON *object) {
     return settings_check_keys(reader, object, variant_table);
@@ -346,6 +355,8 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
     }
     if (!check_placeholders(reader, object, variant))
         return false;
+    const VariantOutput *output = &variant->output;
+    variant->process.discards_stdout &= !output->metric_rules.count && !output->expect.count && !output->reject.count;
     variant->least_repeats = variant->repeats;
     variant->repeats = variant->repeats ? variant->repeats : DEFAULT_REPEATS;
     join_command(&sweep->arena, parts, defaults->write_output);

@@ -67,6 +67,7 @@ bool job_read_config(Job *job, JobRequest request, Error *error) {
     *job = (Job){.request = request, .writer.fd = -1};
     if (!location_load_config(&request.location, &job->sweep, error))
         return false;
+    job->sweep.sampling.patience_s = request.patience_s;
     job->results_folder = location_folder(&request.location, &job->sweep, "results");
     job->reports_folder = location_folder(&request.location, &job->sweep, "reports");
     LIST_EACH (name, request.choices.only) {

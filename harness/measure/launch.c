@@ -65,10 +65,14 @@ static bool spawn(Launcher *launcher, int their_socket, const char *temporary, E
     return ok;
 }
 
+const char *temporary_folder(void) {
+    const char *folder = getenv("SWEEPBENCH_WORK_DIR");
+    folder = folder && *folder ? folder : getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 bool launcher_start(Launcher *launcher, Error *error) {
-    const char *temporary = getenv("SWEEPBENCH_WORK_DIR");
-    temporary = temporary && *temporary ? temporary : getenv("TMPDIR");
-    temporary = path_absolute(&launcher->arena, temporary && *temporary ? temporary : "/tmp");
+    const char *temporary = path_absolute(&launcher->arena, temporary_folder());
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return error_errno(error, "cannot make a socket for the launcher");
@@ -149,7 +153,8 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
                        .grace_ns = launch->has_ranks ? GRACE_FOR_RANKS_NS : GRACE_NS,
                        .stack_bytes = launch->stack_bytes,
                        .is_traced = launch->footprint && !launcher->trace_refusal,
-                       .has_cpus = step->cpus.count > 0,
+                       .discards_stdout = launch->discards_stdout,
+.has_cpus = step->cpus.count > 0,
                        .minds_leftovers = launch->minds_leftovers};
     LIST_EACH (cpu, step->cpus)
         CPU_SET_S(*cpu, sizeof request.cpus, request.cpus.parts);

@@ -32,6 +32,7 @@ typedef struct {
     ExitCodes exit_codes;
     bool has_ranks;       /* it gets longer to end them and to clean up when it is stopped */
     bool minds_leftovers; /* it fails if it leaves work running */
+    bool discards_stdout;
     const char *withheld; /* variables not to inherit, as for string_matches; or NULL */
     /* If set, this is called as often as Launcher.tick. */
     void (*watch)(void *context);
@@ -49,6 +50,8 @@ bool is_openmp_variable(const char *variable);
 /* Adds a warning for each such setting that is exported here and that no variant will get. */
 void advise_on_environment(Sweep *sweep);
 
+/* Where working folders are made. */
+const char *temporary_folder(void);
 bool launcher_start(Launcher *launcher, Error *error);
 /* Runs one process to its end. An interrupt ends the process, and is then the only cause of
  * failure other than a lost launcher. The output's text goes in the arena. */

@@ -151,6 +151,7 @@ void runner_release(Runner *runner) {
     watch_release(&runner->watch);
     programs_release(&runner->context.programs);
     hash_index_release(&runner->surveys);
+    hash_index_release(&runner->muted);
     likeness_release(&runner->likeness);
     host_release(&runner->host);
     arena_release(&runner->arena);

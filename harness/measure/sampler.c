@@ -137,7 +137,9 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
             (RankCommand){variant, &attempt->arena, &recipe->run.argv, &recipe->run.env});
     trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
 
+    Hash variant_id = hash_word(0, variant->position);
     Launch launch = {.step = &recipe->run,
+.discards_stdout = hash_index_get(&runner->muted, variant_id) != NULL,
                      .folder = folder,
                      .exit_codes = variant->output.exit_codes,
                      .stdin_path = recipe->stdin_path,
@@ -163,6 +165,9 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
     likeness_note_process(&runner->likeness, attempt->sweep_case,
                           (double)(reply.wall_ns - reply.trace.delay_ns) / 1e9);
 
+    if (variant->process.discards_stdout && entry->sample.status == STATUS_OK &&
+        !reading_has_result_line(entry->output.out))
+        hash_index_set(&runner->muted, variant_id, runner);
     read_results(runner, attempt, folder, &inputs);
     observers_after(&observations);
     /* A child that failed for want of room is the machine's failure, and must be tried again. */

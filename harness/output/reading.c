@@ -35,6 +35,10 @@ static const char *result_line_within(const char *line) {
     return NULL;
 }
 
+bool reading_has_result_line(const char *text) {
+    return result_line_within(text) != NULL;
+}
+
 static bool read_number(const char *text, MetricId id, const Sweep *sweep, Arena *arena,
                         Sample *sample, Error *error) {
     const Metric *metric = &sweep->metrics.items[id];

@@ -14,5 +14,6 @@ bool reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
  * sample, and one to which observers have added. */
 void reading_apply_formulas(const Sweep *sweep, const Case *sweep_case, Arena *arena,
                             Sample *sample);
+bool reading_has_result_line(const char *text);
 /* A digest that changes whenever the same output of the case could be read in another way. */
 Hash reading_rules(const Sweep *sweep, const Case *sweep_case);

@@ -254,7 +254,10 @@ static void set_aims(Allotment *allotment) {
 }
 
 static void set_counts(Allotment *allotment) {
+    double patience_s = allotment->plan->sweep->sampling.patience_s;
     LIST_EACH (side, allotment->sides) {
+        if (patience_s > 0)
+            side->most = (int)fmin(side->most, patience_s / side->cost_s);
         side->count = side->least = MAX(side->least, side->has);
         side->most = MAX(side->most, side->least);
         if (side->aim > 0 && !side->baseline)

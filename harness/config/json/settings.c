@@ -267,3 +267,9 @@ bool read_fraction(Reader *reader, cJSON *item, void *field) {
     return (text && fraction_parse(text, field)) ||
            reader_expected(reader, item, "a percentage such as \"1%\", or a fraction below 1");
 }
+
+bool settings_have_key(const Setting *table, const char *key) {
+    while (table->key && !string_equal(table->key, key))
+        table++;
+    return table->key != NULL;
+}

@@ -115,3 +115,5 @@ ReadSetting read_duration;   /* double, in seconds */
 ReadSetting read_fraction;   /* double, from "1%" or 0.01 */
 /* Reads a number, which may be written as "64K" or "2^20". */
 bool scalar_size(const cJSON *item, double *bytes);
+
+bool settings_have_key(const Setting *table, const char *key);

@@ -219,7 +219,7 @@ static bool run_with(const Child *child, const int *sources, struct pollfd *watc
 }
 
 bool child_run(const Child *child, int signals, Reply *reply) {
-    int input = -1, out[2] = {-1, -1}, err[2] = {-1, -1};
+    int input = -1, sink = -1, out[2] = {-1, -1}, err[2] = {-1, -1};
     *reply = (Reply){0};
     if (chdir(child->folder) != 0)
         reply->failed_stage = START_FOLDER;
@@ -238,9 +238,11 @@ bool child_run(const Child *child, int signals, Reply *reply) {
                                               {err[0], POLLIN, 0},
                                               {signals, POLLIN, 0},
                                               {LAUNCHER_SOCKET, POLLIN, 0}};
-        harness_lives = run_with(child, (int[]){input, out[1], err[1]}, watched, reply);
+        /* Not /dev/null, since grep and tar notice that one and skip their work. */
+        sink = child->request.discards_stdout ? open("/dev/zero", O_WRONLY | O_CLOEXEC) : -1;
+        harness_lives = run_with(child, (int[]){input, sink >= 0 ? sink : out[1], err[1]}, watched, reply);
     }
-    const int opened[] = {input, out[0], out[1], err[0], err[1]};
+    const int opened[] = {input, sink, out[0], out[1], err[0], err[1]};
     for (size_t i = 0; i < sizeof opened / sizeof *opened; i++)
         if (opened[i] >= 0)
             close(opened[i]);

@@ -1,0 +1,67 @@
+#include "config/shell_line.h"
+
+#include "base/files.h"
+
+#include <string.h>
+
+#define SPECIAL "|&;<>()$`*?[#~\n"
+
+/* Adds the text of the quotes that open at `at`, and returns where they close. It is NULL if they
+ * never do, or hold something for the shell to expand. */
+static const char *take_quoted(Text *word, const char *at) {
+    char quote = *at++;
+    for (; *at != quote; at++) {
+        if (!*at || (quote == '"' && strchr("$`\\", *at)))
+            return NULL;
+        text_add_char(word, *at);
+    }
+    return at;
+}
+
+/* Returns the end of the word that begins at `at`, or NULL if it needs a shell. */
+static const char *take_word(Text *word, const char *at) {
+    for (; *at && *at != ' ' && *at != '\t'; at++) {
+        if (*at == '\'' || *at == '"')
+            at = take_quoted(word, at);
+        else if (*at == '\\' && at[1] && at[1] != '\n')
+            text_add_char(word, *++at);
+        else if (strchr(SPECIAL "\\", *at))
+            at = NULL;
+        else
+            text_add_char(word, *at);
+        if (!at)
+            return NULL;
+    }
+    return at;
+}
+
+bool shell_line_split(Arena *arena, const char *line, Strings *words) {
+    *words = (Strings){0};
+    while (line && *(line += strspn(line, " \t"))) {
+        Text word = {0};
+        line = take_word(&word, line);
+        list_push(arena, words, text_finish(&word, arena));
+    }
+    if (!line || !words->count || strchr(words->items[0], '='))
+        return false;
+    const char *program = words->items[0];
+    if (strpbrk(program, "/{"))
+        return !string_equal(program, "{");
+    const char *on_path = path_search(arena, program, NULL);
+    /* A config's program is looked for beside it first, which a shell would not do. */
+    if (on_path && path_is_executable(program))
+        words->items[0] = on_path;
+    return on_path != NULL;
+}
+
+bool shell_alters(const char *text) {
+    return !*text || strpbrk(text, SPECIAL " \t\\'\"");
+}
+
+bool shell_line_needs_bash(const char *line) {
+    static const char *const signs[] = {"&>", "|&", "<(", ">(", "<<<", "[[ ", "$'", "pipefail"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(line, signs[i]))
+            return true;
+    return string_matches(line, "time *|source *");
+}

@@ -1,0 +1,12 @@
+/* Command lines as people type them at a shell. */
+#pragma once
+
+#include "base/text.h"
+
+/* Gives the line's words, less their quotes. It is false for a line that takes a shell to carry
+ * out: one with an operator, an expansion, an assignment or a first word that is no program. */
+bool shell_line_split(Arena *arena, const char *line, Strings *words);
+/* Whether a shell would do anything to this text but take it for one word. */
+bool shell_alters(const char *text);
+/* Whether the line has syntax that sh refuses or, as with &>, silently reads in another way. */
+bool shell_line_needs_bash(const char *line);

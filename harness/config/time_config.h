@@ -1,0 +1,22 @@
+/* Writes the config behind `time`, from commands as they would be typed at a shell. */
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    Strings commands;
+    Strings set;        /* KEY=VALUE */
+    const char *kernel; /* a pattern, or NULL */
+    const char *build;  /* a command, or NULL */
+    bool is_saved;
+} TimeRequest;
+
+typedef struct {
+    const char *text;
+    Strings overrides; /* those of the request that are not in the text */
+    const char *shell; /* through which all the commands run, or NULL */
+    bool states_effort; /* the request says how many samples it wants, or how precise */
+} TimeConfig;
+
+/* The config's folder is the working one. The result is in the arena. */
+bool time_config_write(Arena *arena, const TimeRequest *request, TimeConfig *config, Error *error);

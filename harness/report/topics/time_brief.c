@@ -1,0 +1,107 @@
+#include "report/topics/time_brief.h"
+
+#include "model/revision.h"
+#include "report/table/cells.h"
+#include "report/words/names.h"
+
+/* More comparisons than this are easier to read as a column. */
+enum { MOST_SENTENCES = 3 };
+
+/* The case that it is held against: itself at the first revision, or else its baseline. */
+static const Summary *rival_of(const Summary *summary) {
+    const Summary *rival = summary->counterpart ? summary->counterpart : summary->baseline;
+    return rival != summary && summary_is_ok(summary) && summary_is_ok(rival) ? rival : NULL;
+}
+
+static Estimate speedup_over(const Summary *summary, const Summary *rival) {
+    return rival ? summaries_ratio(rival, summary, summaries_measure(rival, summary)) : NO_ESTIMATE;
+}
+
+/* It leaves out what the two have in common. */
+static const char *name_beside(Arena *arena, const Summary *summary, const Summary *other) {
+    const Sweep *sweep = summary->sweep;
+    const Case *own = summary->sweep_case;
+    if (own->variant != other->sweep_case->variant)
+        return arena_printf(arena, "'%s'",
+                            case_name(arena, sweep, own, axes_that_vary(sweep), VOICE_TYPED));
+    if (summary->counterpart == other || other->counterpart == summary)
+        return revision_name(arena, case_revision(sweep, own));
+    return values_name(arena, sweep, own->values, axes_that_vary(sweep), VOICE_TYPED);
+}
+
+/* With several pairs of revisions, each sentence must say which it is about. */
+static const char *opening(Arena *arena, const Summary *summary, const Summary *rival) {
+    const Sweep *sweep = summary->sweep;
+    uint32_t axes = axes_that_vary(sweep) & ~axes_behind(sweep, sweep_revision_axis(sweep));
+    if (rival != summary->counterpart || (!axes && sweep->variants.count == 1))
+        return "";
+    return arena_printf(arena, "'%s': ",
+                        case_name(arena, sweep, summary->sweep_case, axes, VOICE_TYPED));
+}
+
+static const char *sentence(Arena *arena, const Summary *summary, const Summary *rival) {
+    const Sweep *sweep = summary->sweep;
+    MetricId measure = summaries_measure(rival, summary);
+    Estimate speedup = speedup_over(summary, rival);
+    const char *start = opening(arena, summary, rival), *own = name_beside(arena, summary, rival),
+               *other = name_beside(arena, rival, summary);
+    const char *where = measure == METRIC_E2E
+                            ? ""
+                            : arena_printf(arena, " %s", spoken_measure(arena, sweep, measure));
+    bool timed = metric_is_time(&sweep->metrics.items[measure]);
+    Order order = ratio_order(speedup);
+    if (order == ORDER_UNKNOWN)
+        return arena_printf(arena, "%sToo few samples to tell %s from %s.", start, own, other);
+    if (order == ORDER_TIED)
+        return arena_printf(arena, "%sNo clear difference%s: %s is %s %s.", start, where, own,
+                            comparison_phrase(arena, sweep, speedup, measure), other);
+    if (order == ORDER_ABOVE)
+        return arena_printf(arena, "%s%s is %s %s%s.", start, own,
+                            comparison_phrase(arena, sweep, speedup, measure), other, where);
+    return arena_printf(arena, "%s%s is %s %s than %s%s.", start, own,
+                        ratio_phrase(arena, speedup_over(rival, summary)),
+                        timed ? "slower" : "worse", other, where);
+}
+
+static void add_row(Table *table, const Summary *summary, bool with_speedup) {
+    const Sweep *sweep = summary->sweep;
+    Arena *arena = table->arena;
+    bool ok = summary_is_ok(summary);
+    table_add_row(table, ok ? ROW_PLAIN : ROW_BAD, false);
+    table_add_text(table, "command", summary->sweep_case->variant->name);
+    table_add_axes(table, summary, axes_that_vary(sweep));
+    LIST_EACH (measure, sweep->measures) {
+        Estimate median = summary->values[*measure].median;
+        table_add_quantity(table, measure_name(sweep, *measure),
+                           (Quantity){median, sweep->metrics.items[*measure].unit, true});
+    }
+    table_add_seconds(table, "CPU", summary_median(summary, METRIC_CPU_TIME));
+    table_add_decimal(table, "runs", ok ? (double)summary->samples : NAN, 0);
+    if (with_speedup)
+        table_add_ratio(table, "speedup", speedup_over(summary, rival_of(summary)));
+    /* The interval shows how precise the figure is. */
+    table_add_text(table, "notes",
+                   ok ? flags_phrase(arena, summary->flags & ~(1u << FLAG_IMPRECISE), " ")
+                      : status_word(summary->result));
+}
+
+void time_brief_write(Text *out, const Analysis *analysis, bool colour) {
+    Arena arena SCOPED(arena_release) = {0};
+    Strings sentences = {0};
+    LIST_EACH (summary, analysis->cases) {
+        const Summary *rival = rival_of(summary);
+        if (estimate_exists(speedup_over(summary, rival)))
+            list_push(&arena, &sentences, sentence(&arena, summary, rival));
+    }
+    Table table SCOPED(table_release) = {.arena = &arena};
+    LIST_EACH (summary, analysis->cases)
+        add_row(&table, summary, sentences.count > MOST_SENTENCES);
+    table_drop_empty_columns(&table);
+    table_write_text(out, &table, colour);
+    if (sentences.count > MOST_SENTENCES)
+        text_printf(out, "\nEach speedup is over the first %s.\n",
+                    sweep_revision_axis(analysis->sweep) >= 0 ? "revision"
+                                                              : "row of its problem");
+    else if (sentences.count)
+        text_printf(out, "\n%s\n", strings_joined(&arena, &sentences, "\n"));
+}

@@ -1,0 +1,206 @@
+"""`time` compares commands as they are typed at a shell. Times that are checked are printed ones."""
+
+import csv
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+from harness_helpers import wait_until
+from support import Project
+
+FEW = ("--set", "repeats=6")
+TOOK = ("--kernel", "took (.*)")
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Its temporary files are kept apart, where a test can see that none is left."""
+    for name in ("here", "temporary"):
+        (tmp_path / name).mkdir()
+    made = Project(tmp_path / "here")
+    made.env["TMPDIR"] = str(tmp_path / "temporary")
+    return made
+
+
+def files_left(project):
+    return sorted(os.listdir(project.folder) + os.listdir(project.env["TMPDIR"]))
+
+
+def rows(project, *arguments, status=0):
+    done = project.call("time", "--format", "csv", *arguments, status=status)
+    return list(csv.DictReader(done.stdout.splitlines()))
+
+
+def logged(project):
+    return set((project.folder / "log").read_text().splitlines())
+
+
+def test_it_says_which_is_faster_in_a_few_lines_and_leaves_nothing(project):
+    done = project.call("time", *TOOK, "echo took 0.0002000", "echo took 0.0001000")
+    assert len(done.stdout.splitlines()) == 6 and done.stderr == ""
+    assert "'echo took 0.0001000' is 2.00" in done.stdout
+    assert "faster than 'echo took 0.0002000' in the kernel." in done.stdout
+    assert files_left(project) == []
+
+
+def test_a_slower_command_and_an_equal_one_are_called_that(project):
+    same = "echo took 0.0001000"
+    lines = project.call("time", *FEW, *TOOK, same, "echo took 0.0003000", same).stdout.splitlines()
+    assert "is 3.00" in lines[-2] and "slower than" in lines[-2]
+    assert lines[-1].startswith(f"No clear difference in the kernel: '{same} (2)'")
+
+
+def test_slow_commands_get_an_interval_and_noisy_ones_do_not_go_on_for_long(project):
+    """The noise never allows 2%, so only the time that the samples have taken can end it."""
+    project.write("noisy", "#!/bin/sh\nsleep 0.4; echo took 0.$(($$ * 37 % 30 + 10))00\n", True)
+    [row] = rows(project, *TOOK, "--set", "warmups=0", "./noisy")
+    assert row["samples"] == "8" and row["kernel_s_lo"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r"""./note 'a  b' "c 'd'" e\ f '' g"h"i""",
+        "./note '{print $1}' {} {x} '{{y}}' a}b {threads}",
+        './note "$HOME" ${HOME} ~ no*',
+        "echo a b | xargs ./note",
+        "./note <note >/dev/null 2>&1 # a remark",
+        "N=5 sh -c './note $N'",
+        "cd . && ./note $(echo a)",
+        "./note a &>/dev/null",
+        "./note $(cat <(echo a))",
+    ],
+)
+def test_a_command_gets_the_words_that_a_shell_would_give_it(project, line):
+    project.write("note", '#!/bin/sh\necho "$PWD $(printf "<%s>" "$@")" >>log\n', True)
+    subprocess.run(["bash", "-c", line], cwd=project.folder, check=True)
+    expected = logged(project)
+    (project.folder / "log").unlink()
+    project.call("time", "--set", "repeats=1", line)
+    assert logged(project) == expected
+
+
+def saved_commands(project, name, *arguments):
+    project.call("time", "--save", name, "--set", "repeats=1", *arguments)
+    config = json.loads((project.folder / f"{name}.json").read_text())
+    return [variant["command"] for variant in config["variants"]]
+
+
+def test_all_commands_get_a_shell_or_none_does(project):
+    assert saved_commands(project, "a", "ls 'a.json'", "true") == [["ls", "a.json"], ["true"]]
+    assert saved_commands(project, "b", "true", "ls | cat") == [
+        ["sh", "-c", "true"],
+        ["sh", "-c", "ls | cat"],
+    ]
+
+
+def test_a_bare_name_is_the_program_on_the_path_and_not_one_here(project):
+    project.write("true", "#!/bin/sh\nexit 3\n", True)
+    found = rows(project, "--set", "repeats=1", "true", "./true", status=1)
+    assert [row["status"] for row in found] == ["ok", "failed"]
+
+
+def test_output_goes_down_no_pipe_unless_it_is_read(project):
+    script = "#!/bin/sh\nexec 3>&1; readlink /proc/self/fd/3 | cut -d: -f1 >>log; echo \"$1\"\n"
+    project.write("where", script, True)
+    project.call("time", *FEW, "./where hello")
+    assert (project.folder / "log").read_text().split() == ["pipe"] + 6 * ["/dev/zero"]
+    [row] = rows(project, *FEW, "./where 'sweepbench: kernel_s=0.0001'")
+    assert float(row["kernel_s"]) == 0.0001
+
+
+def test_set_makes_axes_and_gives_keys_of_the_config_and_of_variants(project):
+    project.write("note", '#!/bin/sh\necho "$# $* $OMP_NUM_THREADS $OMP_SCHEDULE" >>log; exit 4\n', True)
+    project.env["OMP_SCHEDULE"] = "guided"
+    settings = ["seed=3.10,a b", "threads=1", "exit_codes=0,4", "repeats=2", "prepare=echo p >>log"]
+    found = rows(project, *(f"--set={setting}" for setting in settings), "./note {seed}")
+    assert [(row["seed"], row["samples"]) for row in found] == [("3.10", "2"), ("a b", "2")]
+    assert logged(project) == {"p", "1 3.10 1 guided", "2 a b 1 guided"}
+
+
+def test_an_axis_that_one_command_lacks_still_gives_speedups(project):
+    commands = ["echo took 0.0004000", "echo took 0.000{n}000"]
+    found = rows(project, *FEW, *TOOK, "--set", "n=1,2", *commands)
+    assert [float(row["kernel_speedup"]) for row in found] == pytest.approx([1, 4, 2])
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("no-such-program x", "not found"),
+        ("./missing", "cannot find the program"),
+        ("ls no-such-file", "no-such-file"),
+        ("echo 'open", "exit status 2"),
+    ],
+)
+def test_a_command_that_fails_says_why_and_the_other_is_measured(project, line, reason):
+    done = project.call("time", *FEW, line, "true", status=1)
+    assert reason in done.stderr.split("failed: ")[1]
+    failed, measured = done.stdout.splitlines()[2:]
+    assert failed.endswith("failed") and "[" in measured
+    assert files_left(project) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "needs a command"),
+        ([" "], "is empty"),
+        (["--format", "xml", "true"], "xml"),
+        (["--kernel", "took (", "true"], "sweepbench: regex: not a usable"),
+        (["--set", "repeat=3", "true"], 'did you mean "repeats"'),
+        (["--set", "env=A", "true"], "expected JSON"),
+        (["--build", "make", "true"], "needs --revisions"),
+        (["--revisions", "main,.", "true"], "--revisions"),
+        (["--save", "a/b", "true"], "without /"),
+        (["--save", "a", "--budget", "5", "true"], "needs a unit"),
+    ],
+)
+def test_a_mistake_is_named_and_leaves_nothing(project, arguments, message):
+    assert message in project.call("time", *arguments, status=2).stderr
+    assert files_left(project) == []
+
+
+def test_ctrl_c_shows_what_there_is_and_leaves_nothing(project):
+    log = project.write("log", "")
+    process = project.start("time", "echo >>log; [ $(wc -l <log) -lt 4 ] || sleep 600")
+    wait_until(lambda: len(log.read_text()) == 4, "the third sample")
+    process.send_signal(signal.SIGINT)
+    stdout, stderr = process.communicate(timeout=60)
+    assert process.returncode == 130 and stderr == ""
+    assert "runs" in stdout and " 2" in stdout.splitlines()[2]
+    assert files_left(project) == ["log"]
+
+
+def test_run_goes_on_from_what_was_saved(project):
+    project.write("data", "1")
+    project.call("time", "--save", "sweep", *FEW, "--set", "n=1,2", "head -c {n} data", "cat data")
+    before = project.samples()
+    assert (project.reports / "index.html").exists()
+    project.call("run")
+    assert project.samples() == before
+    project.write("data", "2")
+    assert "data has changed" in project.call("plan").stdout
+
+
+@pytest.mark.parametrize("path", ["mine.json", "results/mine/notes", "reports/mine/index.html"])
+def test_save_leaves_the_users_files_alone(project, path):
+    file = project.write(path, "mine")
+    assert "exists already" in project.call("time", "--save", "mine", "true", status=2).stderr
+    assert file.read_text() == "mine" and files_left(project) == [path.split("/")[0]]
+
+
+def test_an_uncommitted_edit_is_found_from_a_subfolder(project):
+    project.write("src/job.in", "echo took 0.0001000\n")
+    git = ["git", "-c", "user.name=A", "-c", "user.email=a@example.com"]
+    for words in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Begin"]):
+        subprocess.run([*git, *words], cwd=project.folder, check=True)
+    project.write("src/job.in", "echo took 0.0003000\n")
+    project.folder /= "src"
+    arguments = ["time", *FEW, *TOOK, "--revisions", "main,.", "--build", "cp job.in job", "sh job"]
+    verdict = project.call(*arguments).stdout.splitlines()[-1]
+    assert verdict.startswith("working tree is 3.00") and "slower than main" in verdict
+    assert "1 regression" in project.call(*arguments, "--format", "md").stdout
+    assert files_left(project) == ["job.in"]

@@ -53,7 +53,7 @@ def test_commands_complete(helps):
 def test_each_command_completes_its_own_options(helps):
     for command, text in helps.items():
         assert complete(command, "-") == re.findall(r"^  (--\S+)", text, re.MULTILINE)
-    assert complete("run", "sweep.json", "--re") == ["--retry-failed", "--retry-flagged"]
+    assert complete("run", "sweep.json", "--ret") == ["--retry-failed", "--retry-flagged"]
 
 
 @pytest.mark.parametrize("command", ["table", "compare", "export"])

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 static const Command *const commands[] = {
-    &command_time, &command_init,   &command_try,    &command_plan,   &command_run,    &command_tune,
-    &command_bisect, &command_status, &command_report, &command_table,  &command_compare,
-    &command_export, &command_submit, &command_list,   &command_doctor,
+    &command_time,    &command_init,   &command_try,    &command_plan,   &command_run,
+    &command_tune,    &command_bisect, &command_status, &command_report, &command_table,
+    &command_compare, &command_export, &command_submit, &command_list,   &command_doctor,
 };
 
 /* A closed stdout would otherwise be reused for the record, and get a table printed into it. */
@@ -32,7 +32,7 @@ static void add_overview(Text *text) {
                    "Measures how much faster the parallel version really is. A config names\n"
                    "programs (variants) and values to run them with (axes). Each combination is a\n"
                    "case, and is timed in several processes (samples). To begin, use `init`, or\n"
- "`time` to compare commands without a config.\n\n"
+                   "`time` to compare commands without a config.\n\n"
                    "Commands:\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         text_printf(text, "  %-9s %s\n", commands[i]->name, commands[i]->summary);

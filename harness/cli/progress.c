@@ -269,7 +269,8 @@ void progress_begin(void *context, Schedule *schedule, Job *job) {
                            .schedule = schedule,
                            .job = job,
                            .done_before = outlook.done};
-    if (!progress->quiet && !job->request.is_brief && !job->request.max_trials && job->request.bisect_threshold == 0)
+    if (!progress->quiet && !job->request.is_brief && !job->request.max_trials &&
+        job->request.bisect_threshold == 0)
         announce(schedule->plan, &outlook);
     schedule->events = (ScheduleEvents){.context = progress,
                                         .starting = on_starting,

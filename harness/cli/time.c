@@ -5,8 +5,8 @@
 #include "config/time_config.h"
 #include "model/revision.h"
 #include "report/report.h"
-#include "report/topics/comparison_table.h"
 #include "report/table/table.h"
+#include "report/topics/comparison_table.h"
 #include "report/topics/time_brief.h"
 
 #include <string.h>
@@ -25,7 +25,8 @@ static int print_revisions(const Analysis *analysis, const Options *options) {
         return 0;
     Arena arena SCOPED(arena_release) = {0};
     Text out SCOPED(text_release) = {0};
-    Comparison comparison SCOPED(comparison_release) = compare_revisions(analysis, DEFAULT_THRESHOLD);
+    Comparison comparison SCOPED(comparison_release) =
+        compare_revisions(analysis, DEFAULT_THRESHOLD);
     text_add_char(&out, '\n');
     comparison_write(&out, &comparison, revision_name(&arena, &revisions.items[0].value),
                      revision_name(&arena, &revisions.items[revisions.count - 1].value), format);
@@ -117,7 +118,7 @@ static int time_commands(const Options *given) {
     if ((given->save && !name_file(&arena, given->save, &job.location.path, &error)) ||
         !load_config(&job.location, &sweep, &error) ||
         !(given->save ? save_config(&sweep, &job.location, &error)
-                    : make_temporary_folder(&arena, &options.dir, &error)))
+                      : make_temporary_folder(&arena, &options.dir, &error)))
         return console_fail(&error);
     job.location.dir = options.dir;
     if (config.shell && given->operands.count > 1 && !given->quiet)

@@ -131,10 +131,9 @@ static bool read_top_keys(Reader *reader, cJSON *config, TopLevel *top) {
             *next = table;
     LIST_EACH (axis, reader->sweep->axes) {
         if (config_has_key(axis->key))
-                return reader_fail_at_key(
-                    reader, json_member(json_member(config, "declared_axes"), axis->name),
-                    "a config has the key \"%s\" already; give this axis another \"key\"",
-                    axis->key);
+            return reader_fail_at_key(
+                reader, json_member(json_member(config, "declared_axes"), axis->name),
+                "a config has the key \"%s\" already; give this axis another \"key\"", axis->key);
         next++->key = axis->key;
     }
     memcpy(next, top_table, sizeof top_table);

@@ -90,11 +90,11 @@ static bool add_own_axis(Draft *draft, const char *name, const Strings *lines) {
 
 static void add_placeholders_of(Draft *draft, NamedText setting) {
     static const NamedText standard[] = {
-        {"threads", "threads"},       {"resolutions", "resolution"}, {"resolutions", "width"},
-        {"resolutions", "height"},    {"regions", "region"},         {"sizes", "size"},
-        {"schedules", "schedule"},    {"block_sizes", "block_size"}, {"block_sizes", "block_x"},
-        {"block_sizes", "block_y"},   {"grid_sizes", "grid_size"},   {"grid_sizes", "grid_x"},
-        {"grid_sizes", "grid_y"},     {"revisions", "source_dir"}};
+        {"threads", "threads"},     {"resolutions", "resolution"}, {"resolutions", "width"},
+        {"resolutions", "height"},  {"regions", "region"},         {"sizes", "size"},
+        {"schedules", "schedule"},  {"block_sizes", "block_size"}, {"block_sizes", "block_x"},
+        {"block_sizes", "block_y"}, {"grid_sizes", "grid_size"},   {"grid_sizes", "grid_x"},
+        {"grid_sizes", "grid_y"},   {"revisions", "source_dir"}};
     for (size_t i = 0; i < COUNT_OF(standard); i++)
         if (string_equal(standard[i].name, setting.name))
             list_push(draft->arena, &draft->placeholders, standard[i].value);
@@ -157,8 +157,8 @@ static bool take_settings(Draft *draft, Strings *overrides, Error *error) {
 /* Values are pasted into a line, so "-O2 -g" is two words and an empty value is none. */
 static bool values_need_shell(const Draft *draft) {
     LIST_EACH (setting, draft->set) {
-        if (!count_mentions(&draft->request->commands, setting->name) ||
-            *setting->value == '[' || *setting->value == '{')
+        if (!count_mentions(&draft->request->commands, setting->name) || *setting->value == '[' ||
+            *setting->value == '{')
             continue;
         for (char *rest = arena_string(draft->arena, setting->value); rest;)
             if (shell_alters(strsep(&rest, ",")))
@@ -231,8 +231,9 @@ static bool add_folder(Draft *draft, Error *error) {
     if (!value_set_for(draft, "repository") &&
         !repository_find(draft->arena, ".", &repository, error))
         return error_usage(error, "--revisions: %s", error->message);
-    add_default(draft->shared, "cwd",
-                as_template(draft, arena_printf(draft->arena, "{source_dir}/%s", repository.prefix)));
+    add_default(
+        draft->shared, "cwd",
+        as_template(draft, arena_printf(draft->arena, "{source_dir}/%s", repository.prefix)));
     if (build && *repository.prefix) {
         Text line = {0};
         text_add(&line, "cd ./");
@@ -255,7 +256,8 @@ static void add_sampling(Draft *draft) {
         json_add_string(object_in(object_in(draft->shared, "metrics"), "kernel"), "regex",
                         request->kernel);
     add_default(draft->shared, "stdout", cJSON_CreateString("discard"));
-    /* Results that are not kept cannot go stale, so they need no list of the files that were read. */
+    /* Results that are not kept cannot go stale, so they need no list of the files that were read.
+     */
     if (!request->is_saved)
         add_default(draft->shared, "ignore", cJSON_CreateString("**"));
 }

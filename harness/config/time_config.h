@@ -13,8 +13,8 @@ typedef struct {
 
 typedef struct {
     const char *text;
-    Strings overrides; /* those of the request that are not in the text */
-    const char *shell; /* through which all the commands run, or NULL */
+    Strings overrides;  /* those of the request that are not in the text */
+    const char *shell;  /* through which all the commands run, or NULL */
     bool states_effort; /* the request says how many samples it wants, or how precise */
 } TimeConfig;
 

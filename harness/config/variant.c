@@ -356,7 +356,8 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
     if (!check_placeholders(reader, object, variant))
         return false;
     const VariantOutput *output = &variant->output;
-    variant->process.discards_stdout &= !output->metric_rules.count && !output->expect.count && !output->reject.count;
+    variant->process.discards_stdout &=
+        !output->metric_rules.count && !output->expect.count && !output->reject.count;
     variant->least_repeats = variant->repeats;
     variant->repeats = variant->repeats ? variant->repeats : DEFAULT_REPEATS;
     join_command(&sweep->arena, parts, defaults->write_output);

@@ -17,8 +17,9 @@ typedef struct {
     size_t max_trials;       /* for `tune`, the most tunings of each target; otherwise 0 */
     double bisect_threshold; /* for `bisect`, the least loss to look for; otherwise 0 */
     size_t jobs;             /* the most builds at a time, or 0 to go by the machine */
-    double patience_s; /* becomes the sweep's SweepSampling.patience_s */
-    bool is_brief; /* for `time`: the progress is a bar or nothing, and the same command resumes nothing */
+    double patience_s;       /* becomes the sweep's SweepSampling.patience_s */
+    bool is_brief; /* for `time`: the progress is a bar or nothing, and the same command resumes
+                      nothing */
     /* Shows the user a warning or a remark, as soon as there is one. */
     void (*notice)(const char *format, ...) PRINTF_LIKE(1);
     /* Checks what only a later stage understands, before time is spent. May be NULL. */

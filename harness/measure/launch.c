@@ -154,7 +154,7 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
                        .stack_bytes = launch->stack_bytes,
                        .is_traced = launch->footprint && !launcher->trace_refusal,
                        .discards_stdout = launch->discards_stdout,
-.has_cpus = step->cpus.count > 0,
+                       .has_cpus = step->cpus.count > 0,
                        .minds_leftovers = launch->minds_leftovers};
     LIST_EACH (cpu, step->cpus)
         CPU_SET_S(*cpu, sizeof request.cpus, request.cpus.parts);

@@ -16,7 +16,7 @@ typedef struct Runner {
     InputWatch watch;
     Builders builders;
     HashIndex surveys;
-    HashIndex muted; /* the variants whose stdout is discarded by now */
+    HashIndex muted;       /* the variants whose stdout is discarded by now */
     WorkingTree tree;      /* of the sweep's repository */
     const char *tree_copy; /* what it held when the run began, or NULL */
     /* It is a Slurm task that asked for no GPU, so any card here is someone else's. */

@@ -139,7 +139,7 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
 
     Hash variant_id = hash_word(0, variant->position);
     Launch launch = {.step = &recipe->run,
-.discards_stdout = hash_index_get(&runner->muted, variant_id) != NULL,
+                     .discards_stdout = hash_index_get(&runner->muted, variant_id) != NULL,
                      .folder = folder,
                      .exit_codes = variant->output.exit_codes,
                      .stdin_path = recipe->stdin_path,

@@ -67,7 +67,8 @@ typedef struct {
     double precision; /* 0, or the wanted half-width of a speedup's interval as a fraction */
     bool paired;
     int max_repeats;
-    /* If not 0, the precision gets no more than this much of samples for a figure. Only `time` sets it. */
+    /* If not 0, the precision gets no more than this much of samples for a figure. Only `time` sets
+     * it. */
     double patience_s;
     bool controls;           /* a run that adds to stored results takes control samples */
     double wait_for_quiet_s; /* the longest that a sample is held back; 0 for not at all */

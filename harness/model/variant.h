@@ -101,7 +101,7 @@ typedef struct {
     const char *cwd;          /* the working folder; NULL for a new, empty one */
     bool has_source;          /* it mentions {source_dir}, so it gets a copy of the revision */
     bool builds_in_source;    /* its build names no folder, and runs in that copy */
-    bool discards_stdout; /* once a process has shown that it has no result line */
+    bool discards_stdout;     /* once a process has shown that it has no result line */
     NamedTexts env;
     InputFiles files, build_files;
     const char *stdin_path, *preview, *if_missing;

@@ -18,8 +18,9 @@ bool location_load_config(const Location *location, Sweep *sweep, Error *error) 
     ConfigOrigin origin = {.path = location->path ? location->path : DEFAULT_CONFIG,
                            .kernels_dir = kernels_folder(&arena),
                            .overrides = location->overrides};
-    return location->text ? config_parse(sweep, &origin, location->text, strlen(location->text), error)
-                          : config_load(sweep, &origin, error);
+    return location->text
+               ? config_parse(sweep, &origin, location->text, strlen(location->text), error)
+               : config_load(sweep, &origin, error);
 }
 
 /* A sweep's name stands for its results, unless a folder or a config is called just that. A program

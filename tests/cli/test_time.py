@@ -1,4 +1,4 @@
-"""`time` compares commands as they are typed at a shell. Times that are checked are printed ones."""
+"""`time` compares commands as typed at a shell. The times that are checked are printed ones."""
 
 import csv
 import json
@@ -103,7 +103,7 @@ def test_a_bare_name_is_the_program_on_the_path_and_not_one_here(project):
 
 
 def test_output_goes_down_no_pipe_unless_it_is_read(project):
-    script = "#!/bin/sh\nexec 3>&1; readlink /proc/self/fd/3 | cut -d: -f1 >>log; echo \"$1\"\n"
+    script = '#!/bin/sh\nexec 3>&1; readlink /proc/self/fd/3 | cut -d: -f1 >>log; echo "$1"\n'
     project.write("where", script, True)
     project.call("time", *FEW, "./where hello")
     assert (project.folder / "log").read_text().split() == ["pipe"] + 6 * ["/dev/zero"]
@@ -112,7 +112,9 @@ def test_output_goes_down_no_pipe_unless_it_is_read(project):
 
 
 def test_set_makes_axes_and_gives_keys_of_the_config_and_of_variants(project):
-    project.write("note", '#!/bin/sh\necho "$# $* $OMP_NUM_THREADS $OMP_SCHEDULE" >>log; exit 4\n', True)
+    project.write(
+        "note", '#!/bin/sh\necho "$# $* $OMP_NUM_THREADS $OMP_SCHEDULE" >>log; exit 4\n', True
+    )
     project.env["OMP_SCHEDULE"] = "guided"
     settings = ["seed=3.10,a b", "threads=1", "exit_codes=0,4", "repeats=2", "prepare=echo p >>log"]
     found = rows(project, *(f"--set={setting}" for setting in settings), "./note {seed}")

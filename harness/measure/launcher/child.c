@@ -240,7 +240,8 @@ bool child_run(const Child *child, int signals, Reply *reply) {
                                               {LAUNCHER_SOCKET, POLLIN, 0}};
         /* Not /dev/null, since grep and tar notice that one and skip their work. */
         sink = child->request.discards_stdout ? open("/dev/zero", O_WRONLY | O_CLOEXEC) : -1;
-        harness_lives = run_with(child, (int[]){input, sink >= 0 ? sink : out[1], err[1]}, watched, reply);
+        harness_lives =
+            run_with(child, (int[]){input, sink >= 0 ? sink : out[1], err[1]}, watched, reply);
     }
     const int opened[] = {input, sink, out[0], out[1], err[0], err[1]};
     for (size_t i = 0; i < sizeof opened / sizeof *opened; i++)

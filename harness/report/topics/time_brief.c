@@ -35,8 +35,8 @@ static const char *opening(Arena *arena, const Summary *summary, const Summary *
     uint32_t axes = axes_that_vary(sweep) & ~axes_behind(sweep, sweep_revision_axis(sweep));
     if (rival != summary->counterpart || (!axes && sweep->variants.count == 1))
         return "";
-    return arena_printf(arena, "'%s': ",
-                        case_name(arena, sweep, summary->sweep_case, axes, VOICE_TYPED));
+    return arena_printf(arena,
+                        "'%s': ", case_name(arena, sweep, summary->sweep_case, axes, VOICE_TYPED));
 }
 
 static const char *sentence(Arena *arena, const Summary *summary, const Summary *rival) {
@@ -100,8 +100,7 @@ void time_brief_write(Text *out, const Analysis *analysis, bool colour) {
     table_write_text(out, &table, colour);
     if (sentences.count > MOST_SENTENCES)
         text_printf(out, "\nEach speedup is over the first %s.\n",
-                    sweep_revision_axis(analysis->sweep) >= 0 ? "revision"
-                                                              : "row of its problem");
+                    sweep_revision_axis(analysis->sweep) >= 0 ? "revision" : "row of its problem");
     else if (sentences.count)
         text_printf(out, "\n%s\n", strings_joined(&arena, &sentences, "\n"));
 }

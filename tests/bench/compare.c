@@ -1,6 +1,8 @@
 /* Usage: bench-compare FOLDER [SAMPLES]
  * How often `compare` calls a program slower than itself, and how often it catches a doubling, on
- * the real timings of FOLDER's rounds-*.csv. Exits 1 if a target is missed. */
+ * the real timings in FOLDER. Those are rounds-quiet.csv, rounds-light-load.csv and
+ * rounds-heavy-load.csv, with a row for each round and a column for each program. A run starts at a
+ * random round. Exits 1 if a target is missed. */
 #include "../report/fixture.h"
 #include "analysis/comparison.h"
 #include "traces.h"

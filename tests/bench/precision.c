@@ -1,6 +1,12 @@
 /* Usage: bench-precision FOLDER [TRIALS]
  * Rehearses `run` with "precision" on a made-up machine that has the costs and the noise of the
- * real timings in FOLDER, and judges the report's speedups. Exits 1 if a target is missed. */
+ * real timings in FOLDER, and judges the report's speedups. Exits 1 if a target is missed.
+ *
+ * Besides the rounds-*.csv of bench-compare, FOLDER has:
+ * - costs-*.csv, the costs and scatter of the shipped sweeps' cases. They get log-normal noise, and
+ *   a drift that the CPU cases share;
+ * - sweep-16-cores.csv, the rounds of one sweep;
+ * - back-to-back-*.csv, one program run again and again under load. */
 #include "../unit/made_up_machine.h"
 #include "analysis/analysis.h"
 #include "base/random.h"

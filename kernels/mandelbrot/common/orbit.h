@@ -1,8 +1,17 @@
 /* The arithmetic that defines the image, for C and CUDA alike.
  *
  * Every rounding is spelled out and the build forbids contraction, so all variants of one
- * precision agree bit for bit. docs/kernels.md shows why the shortcuts at the end cannot change a
- * count. */
+ * precision agree bit for bit. None of the shortcuts can change a count:
+ *
+ * - Deferred tests. Once |z| > 2 with |c| < 2, each step moves z further out, and overflow ends in
+ *   infinity or NaN, which also fail the test. So one test after many steps shows whether any would
+ *   have failed. If so, those steps are taken again one by one.
+ * - Interior tests. Points of the main cardioid and the period-2 bulb are attracted to a cycle that
+ *   lies well inside the escape circle.
+ * - Cycles. A step depends only on z and c, so an orbit that returns to exactly an earlier z
+ *   repeats for ever. No tolerance is used.
+ * - Mirrored rows. Rounding treats both signs alike, so the row at -y has the counts of that at y.
+ * - Doubling in the exponent, which leap.cuh explains. */
 #ifndef KERNELS_MANDELBROT_ORBIT_H
 #define KERNELS_MANDELBROT_ORBIT_H
 

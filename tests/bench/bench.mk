@@ -41,3 +41,8 @@ bench-profile: harness
 .PHONY: bench-inputs
 bench-inputs: harness
 	python3 tests/bench/inputs.py $(BUILD)/sweepbench
+
+# `make bench-time` holds `time` against hyperfine.
+.PHONY: bench-time
+bench-time: harness
+	python3 tests/bench/time_command.py $(BUILD)/sweepbench

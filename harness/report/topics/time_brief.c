@@ -75,7 +75,8 @@ static void add_row(Table *table, const Summary *summary, bool with_speedup) {
         table_add_quantity(table, measure_name(sweep, *measure),
                            (Quantity){median, sweep->metrics.items[*measure].unit, true});
     }
-    table_add_seconds(table, "CPU", summary_median(summary, METRIC_CPU_TIME));
+    if (!sweep_has_measure(sweep, METRIC_CPU_TIME))
+        table_add_seconds(table, "CPU", summary_median(summary, METRIC_CPU_TIME));
     table_add_decimal(table, "runs", ok ? (double)summary->samples : NAN, 0);
     if (with_speedup)
         table_add_ratio(table, "speedup", speedup_over(summary, rival_of(summary)));

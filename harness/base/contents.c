@@ -64,6 +64,11 @@ Hash contents_of(Contents *contents, const char *path) {
     return file->content;
 }
 
+Hash contents_last_seen(const Contents *contents, const char *path) {
+    const KnownFile *file = hash_index_get(&contents->by_path, hash_string(0, path));
+    return file && file->looked_at ? file->content : CONTENT_UNKNOWN;
+}
+
 void contents_next_moment(Contents *contents) {
     contents->moment++;
 }

@@ -35,6 +35,8 @@ typedef struct {
 /* Gives CONTENT_UNKNOWN for a file that cannot be read. Within one moment, each file is looked at
  * only once. */
 Hash contents_of(Contents *contents, const char *path);
+/* What the file had when this process last looked, or CONTENT_UNKNOWN if it has not. */
+Hash contents_last_seen(const Contents *contents, const char *path);
 void contents_next_moment(Contents *contents);
 
 /* The saved file only spares work, so neither can fail. */

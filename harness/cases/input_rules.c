@@ -36,8 +36,9 @@ static bool is_in_cache(const char *path) {
         return !input_is_module(path) && !input_is_shared_library(path);
     return MATCHES(path, "*/__pycache__/*", "*/__pycache__", "*/.git/*", "*/.ccache/*", "*/.nv/*",
                    "*/.triton/*", "*/.cupy/*", "*/torchinductor_*", "*/.julia/compiled/*",
-                   "*/.julia/logs/*", "*/.cargo/.*", "*/.cargo/registry/index/*", "*/hsperfdata_*",
-                   "*/go/telemetry/*", "*.dist-info/*", "*.egg-info/*");
+                   "*/.julia/logs/*", "*/.cargo/.*", "*/.fingerprint/*", "*/.rustc_info.json",
+                   "*/CACHEDIR.TAG", "*/.cargo-*lock", "*/.cargo/registry/index/*",
+                   "*/hsperfdata_*", "*/go/telemetry/*", "*.dist-info/*", "*.egg-info/*");
 }
 
 /* They are renewed often, and not even a hash of one belongs in results that get passed around. */
@@ -108,6 +109,21 @@ bool program_is_compiler(const char *path) {
                           "cc|c++|gcc|g++|gfortran|clang|clang++|flang|nvcc|nvc|nvc++|nvfortran|"
                           "icx|icpx|ifx|hipcc|rustc|go|javac") &&
            (!dash || strstr(name, "-linux-"));
+}
+
+/* Go passes over its tests when it builds. */
+const char *name_ending(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return string_ends_with(name, "_test.go") ? ".go test" : dot ? dot : ".";
+}
+
+bool ending_is_compiled(const char *ending) {
+    return string_matches(ending, ".c|.cc|.cpp|.cxx|.cu|.f|.f90|.F|.F90|.s|.S|.go|.java");
+}
+
+bool input_is_remade(const char *path) {
+    return string_matches(name_ending(path_last(path)), ".|.o|.a|.so|.d|.mod|.rlib|.rmeta") ||
+           string_matches(path, "*/target/debug/*|*/target/release/*|*/CMakeFiles/*|*/.ninja_*");
 }
 
 bool input_is_source(const char *path) {

@@ -14,6 +14,12 @@ bool input_is_of_c_library(const char *home, const char *path);
 bool input_is_of_system(const char *path);
 bool input_is_shared_library(const char *path);
 bool program_is_compiler(const char *path);
+/* Such as ".csv", or "." if the name has none. */
+const char *name_ending(const char *name) NEVER_NULL;
+/* Whether a build may take every file with that ending from a folder. */
+bool ending_is_compiled(const char *ending);
+/* Whether it looks like what a build makes, and `make clean` removes. */
+bool input_is_remade(const char *path);
 /* Whether it is a compiler's source or a makefile, which people edit. */
 bool input_is_source(const char *path);
 /* Whether Python could import it. */

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cases/input_rules.h"
+#include "cases/resources.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -65,6 +66,32 @@ const char *inherited_search(const char *variable, const char *name, Arena *aren
     return NULL;
 }
 
+static bool variable_matches(const char *variable, const char *names, const Variant *variant) {
+    Arena arena SCOPED(arena_release) = {0};
+    const char *name = arena_copy(&arena, variable, strcspn(variable, "="));
+    /* A make that runs sweepbench tells it of its jobs in those two. */
+    return string_matches(name, names) && !string_matches(name, "MAKEFLAGS|MFLAGS") &&
+           !string_ends_with(variable, "=") && !variant_variable(variant, name);
+}
+
+Hash inherited_digest(const char *names, const Variant *variant) {
+    Hash digest = HASH_OF_NOTHING;
+    for (char **variable = environ; *variable; variable++)
+        if (variable_matches(*variable, names, variant))
+            digest += hash_string(0, *variable);
+    return digest;
+}
+
+/* The record has no values, so the message can only say what is set. */
+static const char *describe_variables(const char *names, const Variant *variant, Arena *arena) {
+    Strings set = {0};
+    for (char **variable = environ; *variable; variable++)
+        if (variable_matches(*variable, names, variant))
+            list_push(arena, &set, arena_copy(arena, *variable, strcspn(*variable, "=")));
+    return arena_printf(arena, "its build had other exported variables (%s set here)",
+                        set.count ? strings_joined(arena, &set, ", ") : "none is");
+}
+
 static bool is_among(const char *wanted, const char *word, size_t length) {
     for (const char *end; (end = strchr(wanted, '/')); wanted = end + 1)
         if ((size_t)(end - wanted) == length && memcmp(wanted, word, length) == 0)
@@ -73,15 +100,15 @@ static bool is_among(const char *wanted, const char *word, size_t length) {
 }
 
 static bool name_is_wanted(const char *wanted, const char *folder, const char *name, Arena *arena) {
-    const char *ending = strrchr(name, '.');
+    const char *ending = name_ending(name);
     if (*name == '.')
         return false;
-    if (ending ? is_among(wanted, ending, strlen(ending)) : is_among(wanted, ".", 1))
+    if (is_among(wanted, "*", 1) || is_among(wanted, ending, strlen(ending)))
         return true;
     if (!is_among(wanted, name, strcspn(name, ".")))
         return false;
-    return ending ? input_is_module(name)
-                  : path_is_file(arena_printf(arena, "%s/%s/__init__.py", folder, name));
+    return ending[1] ? input_is_module(name)
+                     : path_is_file(arena_printf(arena, "%s/%s/__init__.py", folder, name));
 }
 
 Hash folder_names_digest(const char *folder, const char *wanted, Arena *arena,
@@ -151,6 +178,11 @@ static void describe(InputChange *change, PresentFiles *files, const Input *inpu
     const char *within = path_within(files->home, now.path);
     change->path = arena_string(arena, now.path);
     change->name = !within ? change->path : arena_string(arena, *within ? within : ".");
+    if (input->kind == INPUT_BUILT) {
+        change->path = change->name = "the built program";
+        change->why = "its build has given other bytes, although its files are the same";
+        return;
+    }
     const char *news = "has changed", *newest = NULL;
     if (now.content == CONTENT_ABSENT)
         news = now.is_another ? "is no longer on LD_LIBRARY_PATH" : "is gone";
@@ -168,27 +200,46 @@ static void describe(InputChange *change, PresentFiles *files, const Input *inpu
                                change->name, news);
 }
 
+static void count_change(InputChange *change, const char *path, Hash content) {
+    change->digest = hash_word(hash_string(change->digest, path_last(path)), content);
+    change->count++;
+}
+
+/* What is made again when it is needed may be cleaned away. */
+static bool may_be_gone(const Input *input) {
+    return input->kind == INPUT_BUILT || input->kind == INPUT_REWRITTEN ||
+           (input->kind == INPUT_FILE && input->of_build && input_is_remade(input->path));
+}
+
 InputChange inputs_compare(PresentFiles *files, const InputList *list, const Variant *variant,
                            bool is_from_here) {
     InputChange change = {0};
     Arena scratch = {0};
     const Strings *ignored = &variant->process.ignore;
     LIST_EACH (input, list->inputs) {
-        if (input->kind == INPUT_WRITTEN)
+        if (input->kind == INPUT_VARIABLES && is_from_here &&
+            inherited_digest(input->about, variant) != input->content) {
+            count_change(&change, input->path, inherited_digest(input->about, variant));
+            change.why =
+                change.path ? change.why : describe_variables(input->about, variant, &files->arena);
+            change.path = change.path ? change.path : "the environment";
+        }
+        if (input->kind == INPUT_WRITTEN || input->kind == INPUT_VARIABLES)
             continue;
         const char *path = input_place(files, list, input, &scratch);
         if ((!is_from_here && !may_be_shared(files, list, input, path)) ||
             input_is_ignored(ignored, files->home, path))
             continue;
         PresentInput now = look_at(files, input, path, is_from_here, &scratch);
-        if (now.content == input->content || (!is_from_here && now.content == CONTENT_ABSENT) ||
+        if (now.content == input->content ||
+            (now.content == CONTENT_ABSENT && (!is_from_here || may_be_gone(input))) ||
             present_is_product(files, now.path))
             continue;
         if (input->kind == INPUT_C_LIBRARY) {
             change.has_new_c_library = true;
             continue;
         }
-        change.digest = hash_word(hash_string(change.digest, path_last(path)), now.content);
+        count_change(&change, path, now.content);
         if (!change.path)
             describe(&change, files, input, now);
     }

@@ -6,6 +6,7 @@
 #include "base/contents.h"
 #include "model/variant.h"
 
+/* Those before INPUT_FOLDER are files that were only read. */
 typedef enum {
     INPUT_FILE,         /* if it was looked for in vain, its content is CONTENT_ABSENT */
     INPUT_PROGRAM,      /* the first of its name on the inherited PATH */
@@ -13,6 +14,9 @@ typedef enum {
     INPUT_LIBRARY,      /* a shared library that had no namesake there */
     INPUT_C_LIBRARY,    /* a change is only noted */
     INPUT_FOLDER,       /* it was listed, and its content is that of folder_names_digest */
+    INPUT_VARIABLES,    /* the inherited ones that `about` matches; its content is their digest */
+    INPUT_BUILT,        /* a digest of what its build made; it counts only while it is there */
+    INPUT_REWRITTEN,    /* it reads and writes the file, which has had the same bytes so far */
     INPUT_WRITTEN,      /* no input: the case or its build left it, outside their own folders */
     INPUT_KINDS
 } InputKind;
@@ -42,6 +46,7 @@ typedef struct {
     Contents contents;
     Strings products; /* the real paths of what the sweep's own processes write */
     HashIndex product_index, changes;
+    double copied_after_s; /* if not 0, a later date may be only that of a copy of the project */
     Arena arena;
 } PresentFiles;
 
@@ -54,8 +59,11 @@ const char *input_place(const PresentFiles *files, const InputList *list, const 
                         Arena *arena) NEVER_NULL;
 /* The first file of that name in the folders of an inherited variable such as PATH, or NULL. */
 const char *inherited_search(const char *variable, const char *name, Arena *arena);
-/* A digest of some of a folder's names. `wanted` has endings (".csv", or "." for none) and names of
- * Python modules, with a slash after each. `newest`, if not NULL, gets the path of the newest. */
+/* A digest of the inherited variables that match, less those that the variant declares. */
+Hash inherited_digest(const char *names, const Variant *variant);
+/* A digest of some of a folder's names. `wanted` has endings (see name_ending), "*" for any name,
+ * and names of Python modules, with a slash after each. `newest`, if not NULL, gets the path of the
+ * newest. */
 Hash folder_names_digest(const char *folder, const char *wanted, Arena *arena, const char **newest);
 
 /* Whether an input whose path is that of today has the same content, and is still what is found. */
@@ -66,7 +74,9 @@ typedef struct {
     const char *name; /* the same, from the config's folder if it is in there */
     const char *why;  /* a clause that names it */
     Hash digest;      /* of all that differ, as they are now */
+    size_t count;     /* of those */
     bool has_new_c_library;
+    bool is_guess; /* there is no list, so only the files in its commands were looked at */
 } InputChange;
 
 /* Compares the list with the files, in the present moment of their Contents. If the list is from

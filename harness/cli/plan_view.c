@@ -1,7 +1,7 @@
 #include "cli/plan_view.h"
 
 #include "cases/cases.h"
-#include "cases/input_rules.h"
+
 #include "cli/progress.h"
 #include "model/naming.h"
 #include "record/editions.h"
@@ -238,20 +238,10 @@ void plan_add_input_notes(Text *text, const Plan *plan) {
     Arena arena SCOPED(arena_release) = {0};
     CaseVersions versions = {0};
     Strings notes = {0};
-    size_t untraced = 0;
-    LIST_EACH (planned, plan->cases) {
-        if (!planned->selected)
-            continue;
-        list_push(&arena, &versions, planned->version);
-        untraced += planned->state <= PLAN_PARTIAL && !planned->version->inputs &&
-                    !inputs_are_all_ignored(&planned->sweep_case->variant->process.ignore);
-    }
+    LIST_EACH (planned, plan->cases)
+        if (planned->selected)
+            list_push(&arena, &versions, planned->version);
     editions_add_notices(&versions, &arena, &notes);
-    if (untraced)
-        strings_printf(&arena, &notes,
-                       "The files of %zu stored case%s are not known yet; `run` finds them, and "
-                       "measures again if one is newer.",
-                       untraced, plural(untraced));
     LIST_EACH (note, notes) {
         text_add_one_line(text, *note);
         text_add_char(text, '\n');

@@ -4,14 +4,29 @@
 #include "cases/inputs.h"
 #include "measure/launcher/touch.h"
 
+typedef struct {
+    const char *path;  /* as it was asked for */
+    const char *entry; /* with the links among its folders resolved */
+    const char *real;  /* with all links resolved */
+    unsigned kinds;    /* a set of TouchKind */
+    Found found;       /* at the first touch that could have read it, as is the stamp */
+    FileStamp stamp;
+    bool was_read_first;   /* before it was written */
+    bool was_sought_first; /* read or looked for, whether or not it was there */
+} TouchedFile;
+
+enum { READING_TOUCHES = 1 << TOUCH_READ | 1 << TOUCH_RUN | 1 << TOUCH_UPDATE };
+
 /* Zeroed, it is empty. */
 typedef struct {
     Arena arena;
     HashIndex by_path, real_folders;
-    LIST(struct TouchedFile *) files; /* in the order of their first touch */
-    const char *unknown;              /* why the processes may have read more, or NULL */
+    LIST(TouchedFile *) files; /* in the order of their first touch */
+    const char *unknown;       /* why the processes may have read more, or NULL */
 } Footprint;
 
+/* NULL if the path was not touched. */
+TouchedFile *footprint_file(const Footprint *footprint, const char *path);
 /* Call this as soon as the process has ended, while the links in its folder are still there. */
 void footprint_add_log(Footprint *footprint, const Text *log);
 /* Adds a file as it is now, which was found without a trace. */

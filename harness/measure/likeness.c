@@ -6,7 +6,7 @@
 
 /* These hold a build's settings or its folder's path, and no program runs them. */
 static const char BY_PRODUCTS[] =
-    ".*|*CMakeFiles/*|*CMakeCache.txt|*.cmake|*Makefile|*.ninja|meson-*|"
+    ".*|*/.git*|*CMakeFiles/*|*CMakeCache.txt|*.cmake|*Makefile|*.ninja|meson-*|"
     "compile_commands.json|*.log|*.o|*.d";
 /* A larger file is data that the build has generated, and is slow to read. */
 enum { LARGEST_PROGRAM_BYTES = 256 << 20 };
@@ -22,8 +22,7 @@ static bool is_source(const Recipe *recipe, const char *name, Arena *arena) {
     return false;
 }
 
-/* Gives 0 if the build left nothing in its folder, or too much. */
-static Hash products_digest(const Recipe *recipe) {
+Hash products_digest(const Recipe *recipe) {
     Arena arena SCOPED(arena_release) = {0};
     Strings names = folder_contents(&arena, recipe->build_dir);
     Hash digest = 0, content;
@@ -82,7 +81,8 @@ void likeness_note_process(Likeness *likeness, const Case *sweep_case, double wa
 /* Python's compiled modules spare a program only its start. */
 static bool left_files(const InputList *inputs) {
     LIST_EACH (input, inputs->inputs)
-        if (input->kind == INPUT_WRITTEN && !input->of_build && !strstr(input->path, "__pycache__"))
+        if ((input->kind == INPUT_WRITTEN || input->kind == INPUT_REWRITTEN) && !input->of_build &&
+            !strstr(input->path, "__pycache__"))
             return true;
     return false;
 }

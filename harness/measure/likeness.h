@@ -12,6 +12,8 @@ typedef struct {
     Arena arena;
 } Likeness;
 
+/* Of what a build has left in its folder; 0 if that is nothing, or too much. */
+Hash products_digest(const Recipe *recipe);
 /* The Sample.built of a recipe whose build is done. Each build's files are read once. */
 Hash likeness_of_built(Likeness *likeness, const Recipe *recipe);
 /* Call it after every process of a case, warm-ups included, with the time that was its own. */

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "cases/input_rules.h"
 #include "cases/named_files.h"
+#include "measure/likeness.h"
 
 #include <math.h>
 #include <string.h>
@@ -90,11 +91,15 @@ static void union_add(Union *all, const InputList *list) {
     LIST_EACH (each, list->inputs) {
         Input input = *each;
         input.path = input_place(all->files, list, each, &all->arena);
-        Input *known = union_find(all, input.path);
+        /* A build and its run may mind other names in one folder. */
+        Hash id =
+            hash_string(input.kind == INPUT_FOLDER ? hash_string(0, input.about) : 0, input.path);
+        const size_t *earlier = hash_index_get(&all->positions, id);
+        Input *known = earlier ? &all->list.inputs.items[*earlier] : NULL;
         if (!known) {
             size_t *position = arena_new(&all->arena, size_t);
             *position = all->list.inputs.count;
-            hash_index_set(&all->positions, hash_string(0, input.path), position);
+            hash_index_set(&all->positions, id, position);
             list_push(&all->arena, &all->list.inputs, input);
         } else if (known->kind != INPUT_WRITTEN) {
             known->of_build = known->of_build && input.of_build;
@@ -130,15 +135,38 @@ static const char *mark_newer_files(InputWatch *watch, InputList *list, const Re
     const char *first = NULL;
     const PresentFiles *files = context_files(watch->context);
     LIST_EACH (input, list->inputs) {
-        if (input->kind == INPUT_C_LIBRARY || input->kind == INPUT_FOLDER ||
-            input->content == CONTENT_ABSENT || !file_is_newer(input->path, sampled_s) ||
+        if (input->kind == INPUT_C_LIBRARY || input->kind >= INPUT_FOLDER ||
+            input->content == CONTENT_ABSENT ||
+            !file_is_newer(input->path, files->copied_after_s
+                                            ? fmin(files->copied_after_s, sampled_s)
+                                            : sampled_s) ||
             recipe_has_in_key(recipe, input->path) || present_is_product(files, input->path))
             continue;
+        if (!file_is_newer(input->path, sampled_s)) {
+            list->unknown = "its samples have no list, and a copy has lost the dates that would "
+                            "show an edit; use --fresh if there was one";
+            continue;
+        }
         input->content = CONTENT_UNKNOWN;
         if (!first && !input_is_ignored(&variant->process.ignore, files->home, input->path))
             first = arena_string(&watch->arena, input->path);
     }
     return first;
+}
+
+/* A script, or a program that reads files of the user's, may read others for another tuning. */
+static bool may_be_lent(const InputList *list, const Recipe *recipe) {
+    LIST_EACH (input, list->inputs) {
+        if (input->of_build || input->kind == INPUT_WRITTEN)
+            continue;
+        if (string_matches(path_last(input->path),
+                           "sh|bash|dash|zsh|python*|perl*|ruby*|node|julia|R|Rscript|lua*|java"))
+            return false;
+        if (input->content != CONTENT_ABSENT && !input_is_of_system(input->path) &&
+            !input_is_shared_library(input->path) && !recipe_has_in_key(recipe, input->path))
+            return false;
+    }
+    return true;
 }
 
 static Hash family_of(const Case *sweep_case) {
@@ -198,7 +226,8 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
     InputList kept = {.home = earlier->home};
     LIST_EACH (each, earlier->inputs) {
         Input input = *each;
-        if (union_find(all, input.path) || input.kind == INPUT_FOLDER)
+        if (union_find(all, input.path) || input.kind == INPUT_FOLDER ||
+            input.kind == INPUT_VARIABLES || input.kind == INPUT_BUILT)
             continue;
         if (input.kind != INPUT_WRITTEN)
             input.content = contents_of(&all->files->contents, input.path);
@@ -252,9 +281,45 @@ static bool sort_tracing(InputWatch *watch, Tracing *tracing, const Step *step, 
     return true;
 }
 
+/* A compiler that is called by itself takes no flags from the environment. */
+static Input inherited_variables(const Tracing *tracing) {
+#define SEARCH_PATHS                                                                               \
+    "CPATH|C_INCLUDE_PATH|CPLUS_INCLUDE_PATH|LIBRARY_PATH|NVCC_*|GOFLAGS|GOAMD64|CGO_*"
+    const Strings *words = &tracing->recipe->build.argv;
+    const char *names = words->count && program_is_compiler(words->items[0]) ? SEARCH_PATHS
+                                                                             : SEARCH_PATHS
+                            "|*FLAGS|*_CC|*_CXX|*_FC|CC|CXX|FC|F77|CUDACXX|CUDAARCHS|RUSTC|LDLIBS|"
+                            "CMAKE_BUILD_TYPE|CMAKE_PREFIX_PATH|CMAKE_TOOLCHAIN_FILE|PKG_CONFIG_"
+                            "PATH|CARGO_PROFILE_*";
+#undef SEARCH_PATHS
+    return (Input){INPUT_VARIABLES, "/proc/self/environ", inherited_digest(names, tracing->variant),
+                   names, .of_build = true};
+}
+
+/* Leaves a digest of the build's products in a file that is named for the build's folder and
+ * inputs, and makes that an input. It changes only if the same inputs give other bytes there. */
+static bool add_built(Union *all, const Recipe *recipe, Error *error) {
+    Hash name = hash_string(0, recipe->build_dir);
+    LIST_EACH (input, all->list.inputs)
+        if (input->kind != INPUT_FOLDER)
+            name += input->content;
+    const char *path =
+        arena_printf(&all->arena, "%s/.bytes-%s", recipe->build_dir, hash_text(name).string);
+    Text text SCOPED(text_release) = {0};
+    text_add(&text, hash_text(products_digest(recipe)).string);
+    if (!file_replace(path, &text, error))
+        return false;
+    list_push(&all->arena, &all->list.inputs,
+              (Input){INPUT_BUILT, path, hash_bytes(0, text.bytes, text.length), .of_build = true});
+    return true;
+}
+
 bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **list, Error *error) {
     Union all SCOPED(union_release) = {.files = context_files(watch->context)};
     if (!sort_tracing(watch, tracing, &tracing->recipe->build, false, &all, error))
+        return false;
+    list_push(&all.arena, &all.list.inputs, inherited_variables(tracing));
+    if (!add_built(&all, tracing->recipe, error))
         return false;
     *list = keep_list(watch, &all.list);
     if (!tracing->changed_file)
@@ -278,7 +343,9 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
         tracing->changed_file = recipe_product_in_key(watch->context, sweep_case, tracing->recipe);
     if (tracing->changed_file)
         return true;
-    hash_index_set(&watch->last_seen, family_of(sweep_case), (void *)keep_list(watch, &all.list));
+    if (may_be_lent(&all.list, tracing->recipe))
+        hash_index_set(&watch->last_seen, family_of(sweep_case),
+                       (void *)keep_list(watch, &all.list));
     if (watched->sampled_s)
         tracing->changed_file = mark_newer_files(watch, &all.list, tracing->recipe,
                                                  tracing->variant, watched->sampled_s);
@@ -291,6 +358,10 @@ bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *bu
     PresentFiles *files = context_files(watch->context);
     contents_next_moment(&files->contents);
     bool is_current = !inputs_compare(files, list, variant, true).path;
+    /* A build that has been moved may still look for its libraries where it was made. */
+    LIST_EACH (input, list->inputs)
+        if (input->kind == INPUT_BUILT && !path_within(build_dir, input->path))
+            is_current = false;
     Union all SCOPED(union_release) = {.files = files};
     union_add(&all, list);
     LIST_EACH (input, all.list.inputs)
@@ -305,12 +376,34 @@ const InputList *watch_build_inputs(const InputWatch *watch, const char *build_d
     return hash_index_get(&watch->builds, hash_string(0, build_dir));
 }
 
+/* A file that the case has now left with other bytes is what it writes, and no input. */
+static void give_up_rewritten_files(InputWatch *watch, WatchedCase *watched) {
+    Union all SCOPED(union_release) = {context_files(watch->context),
+                                       .list.is_partial = watched->list->is_partial};
+    InputList written = {.home = watched->list->home};
+    LIST_EACH (input, watched->list->inputs) {
+        const char *path = input->kind == INPUT_REWRITTEN
+                               ? input_place(all.files, watched->list, input, &all.arena)
+                               : NULL;
+        if (path && contents_of(&all.files->contents, path) != input->content) {
+            present_add_product(all.files, path);
+            list_push(&all.arena, &written.inputs, (Input){INPUT_WRITTEN, .path = input->path});
+        }
+    }
+    if (!written.inputs.count)
+        return;
+    union_add(&all, watched->list);
+    union_add(&all, &written);
+    watched->list = keep_list(watch, &all.list);
+}
+
 const char *watch_changed_file(InputWatch *watch, const Case *sweep_case) {
     WatchedCase *watched = hash_index_get(&watch->cases, sweep_case->identity);
     if (!watched || !watched->list || !watch_sees(watch, sweep_case->variant))
         return NULL;
     Union all SCOPED(union_release) = {.files = context_files(watch->context)};
     contents_next_moment(&all.files->contents);
+    give_up_rewritten_files(watch, watched);
     if (watch->bears_changes && watched->list->unknown)
         return NULL;
     InputChange change = inputs_compare(all.files, watched->list, sweep_case->variant, true);

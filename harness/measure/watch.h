@@ -35,7 +35,8 @@ bool watch_sees(const InputWatch *watch, const Variant *variant);
 /* Whether a process of the case has yet to be traced. */
 bool watch_wants_trace(const InputWatch *watch, const Case *sweep_case);
 /* Lets a case that has no list take that of the last case of its variant and problem that was
- * traced, unless its command names other files. Returns whether the case has a list now. */
+ * traced, if that was a compiled program that read nothing of the user's, and this one names no
+ * other files. Returns whether the case has a list now. */
 bool watch_borrow(InputWatch *watch, const Case *sweep_case, const Recipe *recipe);
 
 /* The tracing of one build, or of one sample with its hooks. */

@@ -19,6 +19,7 @@ static const InputList *newest_list(const History *history) {
 /* A file that a dropped variant or build once wrote may be the user's to edit now. */
 void editions_recall(const Record *record, CaseContext *context) {
     PresentFiles *files = context_files(context);
+    files->copied_after_s = record->copied_after_s;
     contents_load(&files->contents, hashes_path(record, context));
     HashIndex seen SCOPED(hash_index_release) = {0};
     LIST_EACH (stored, record->cases) {
@@ -61,7 +62,9 @@ static InputChange guess_change(CaseContext *context, const Case *sweep_case, do
             !input_is_incidental(files->home, *path))
             list_push(&arena, &newer.inputs,
                       (Input){INPUT_FILE, *path, .content = CONTENT_UNKNOWN});
-    return inputs_compare(files, &newer, sweep_case->variant, is_from_here);
+    InputChange change = inputs_compare(files, &newer, sweep_case->variant, is_from_here);
+    change.is_guess = is_from_here && string_equal(files->home, sweep_case->variant->process.home);
+    return change;
 }
 
 static bool has_later_edition(const CaseVersion *family, const CaseVersion *version) {
@@ -107,6 +110,18 @@ static bool is_preferred(const Record *record, const CaseVersion *version,
     return is_measured != other_is ? is_measured : version->last_run > other->last_run;
 }
 
+/* After an edit was undone, the last edition differs in that file too, which is no news. */
+static void explain_by_nearest(CaseVersion *family, Hash stem) {
+    const CaseVersion *nearest = NULL;
+    for (const CaseVersion *each = family; each; each = each->same_recipe)
+        if (stem_of(&each->key) == stem && each->change.count &&
+            (!nearest || each->change.count < nearest->change.count))
+            nearest = each;
+    for (CaseVersion *each = family; nearest && each; each = each->same_recipe)
+        if (stem_of(&each->key) == stem && each->change.count > nearest->change.count)
+            each->change.why = nearest->change.why;
+}
+
 void editions_choose(Record *record, CaseContext *context, const Case *sweep_case, EditionsUse use,
                      CaseKey *key) {
     Hash stem = stem_of(key);
@@ -120,6 +135,7 @@ void editions_choose(Record *record, CaseContext *context, const Case *sweep_cas
     if (current) {
         *key = current->key;
     } else if (changed) {
+        explain_by_nearest(record_same_recipe(record, key), stem);
         /* The key follows from the files, so that two copies of a record can still be merged. */
         key->stem = stem;
         key->whole = hash_word(changed->key.whole, changed->change.digest);
@@ -143,11 +159,14 @@ CaseKey *editions_keys(Record *record, CaseContext *context, EditionsUse use, bo
 
 void editions_add_notices(const CaseVersions *versions, Arena *arena, Strings *notices) {
     enum { MOST_REASONS = 3 };
-    size_t updated = 0;
+    size_t updated = 0, untraced = 0;
     Strings reasons = {0};
     LIST_EACH (each, *versions) {
         const CaseVersion *version = *each;
         updated += version->change.has_new_c_library && !version->change.why;
+        untraced += version->change.is_guess && !version->change.why &&
+                    (version->extras.count ||
+                     (version->samples.count && !version->samples.items[0].provisional));
         if (version->inputs && version->inputs->unknown && reasons.count < MOST_REASONS)
             strings_add_once(arena, &reasons, version->inputs->unknown);
     }
@@ -156,6 +175,11 @@ void editions_add_notices(const CaseVersions *versions, Arena *arena, Strings *n
                        "The C library has been updated since %zu case%s built or measured. That "
                        "makes nothing stale; `run --fresh` measures again.",
                        updated, updated == 1 ? " was" : "s were");
+    if (untraced)
+        strings_printf(arena, notices,
+                       "The files of %zu stored case%s are not known yet; `run` finds them, and "
+                       "measures again if one is newer.",
+                       untraced, plural(untraced));
     if (reasons.count)
         strings_printf(arena, notices, "Not all the files that cases read could be seen: %s.",
                        strings_joined(arena, &reasons, "; "));

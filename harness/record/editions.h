@@ -28,5 +28,5 @@ CaseKey *editions_keys(Record *record, CaseContext *context, EditionsUse use,
 /* A file with a later date is newer than the version's samples. It is 0 if there are none. */
 double version_sampled_until(const Record *record, const CaseVersion *version);
 
-/* Tells of a newer C library, and of why files are unknown. */
+/* Tells of a newer C library, and of files that are not known. */
 void editions_add_notices(const CaseVersions *versions, Arena *arena, Strings *notices);

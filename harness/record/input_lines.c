@@ -9,6 +9,9 @@ static const char *const kind_names[INPUT_KINDS] = {[INPUT_FILE] = "file",
                                                     [INPUT_LIBRARY] = "library",
                                                     [INPUT_C_LIBRARY] = "c-library",
                                                     [INPUT_FOLDER] = "folder",
+                                                    [INPUT_VARIABLES] = "variables",
+                                                    [INPUT_BUILT] = "built",
+                                                    [INPUT_REWRITTEN] = "rewritten",
                                                     [INPUT_WRITTEN] = "written"};
 
 /* A file's name need not be UTF-8, and must come back as it was. */
@@ -63,7 +66,8 @@ static Input parse_input(const cJSON *object, Arena *arena) {
     hash_parse(json_string(object, "hash"), &input.content);
     while (input.kind < INPUT_KINDS && !json_member(object, kind_names[input.kind]))
         input.kind++;
-    if (input.kind < INPUT_KINDS && (input.kind != INPUT_FOLDER || input.about))
+    if (input.kind < INPUT_KINDS &&
+        (input.about || (input.kind != INPUT_FOLDER && input.kind != INPUT_VARIABLES)))
         input.path = parse_path(json_string(object, kind_names[input.kind]), arena);
     return input;
 }

@@ -63,7 +63,11 @@ static void end_run(Walk *walk) {
     if (walk->sampled_until_s && stat(walk->lines.place.path, &status) == 0) {
         double date_s = (double)file_stamp(&status).modified_ns / 1e9;
         double ended_s = walk->run->run->time + number_after(walk->last_sample, "\"started_s\":") +
+                         number_after(walk->last_sample, "\"untimed_s\":") +
                          number_after(walk->last_sample, "\"wall_s\":");
+        double *copied_s = &walk->record->copied_after_s;
+        if (date_s > ended_s + 1 && (!*copied_s || ended_s < *copied_s))
+            *copied_s = ended_s;
         *walk->sampled_until_s = fmax(ended_s, date_s + fmin(date_s - ended_s, LONGEST_COPY_S));
     }
     walk->sampled_until_s = NULL;

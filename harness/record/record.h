@@ -85,6 +85,7 @@ typedef struct {
     /* The keys that a sample's line has, known before any is loaded. Each gives a double, which is
      * the date after which a file is newer than those samples. */
     HashIndex sampled_keys;
+    double copied_after_s;  /* when the first run ended whose file has a copy's date; or 0 */
     HashIndex earlier_keys; /* see earlier_keys.c */
     uint32_t sample_count;
     int last_run_number;

@@ -139,6 +139,7 @@ CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVer
     result.preview = version->preview;
     result.verified = verdict->verified;
     result.flags = (unsigned)verdict->one_sided << FLAG_UNCHECKED;
+    result.flags |= (unsigned)(version->inputs && version->inputs->unknown) << FLAG_FILES_UNKNOWN;
     choose_samples(&result, version, arena);
     settle_by_samples(&result);
     flag_timers(&result, sweep);

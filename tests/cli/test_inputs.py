@@ -157,14 +157,127 @@ def test_an_edit_that_keeps_the_size_and_the_date(project):
     assert measured(project) == [1]
 
 
-def test_a_new_file_in_a_folder_that_is_read_whole(project):
-    project.write("data/a.txt", line(4))
+def test_a_new_file_of_a_kind_that_is_all_read(project):
+    for name in ("a.txt", "b.txt", "README.md"):
+        project.write(f"data/{name}", line(4))
     project.configure(variants=[shell("a", 'cat "$1"/data/*.txt | tail -1', "{config_dir}")])
     assert measured(project) == [4]
-    project.write("data/README.md", "")
+    project.write("data/NOTES.md", "")
     assert stale(project) == []
-    project.write("data/b.txt", line(1))
-    assert "b.txt" in stale(project)[0]
+    project.write("data/c.txt", line(1))
+    assert "c.txt" in stale(project)[0]
+
+
+@pytest.mark.parametrize("name", ["c.json", "more/c.txt", "sub/c.json", "empty"])
+def test_anything_new_in_a_folder_that_is_read_whole(project, name):
+    for old, text in (("a.txt", "a"), ("sub/b.txt", "b"), ("empty", "")):
+        project.write(f"data/{old}", text)
+    project.configure(variants=[{"name": "a", "command": ["tar", "cf", "t", "{config_dir}/data"]}])
+    project.call("run", "--quiet")
+    assert stale(project) == []
+    project.write(f"data/{name}", "new")
+    assert len(stale(project)) == 1
+
+
+@pytest.mark.parametrize("script", ['cc "$0"/src/*.c -o m', 'make -f "$0/Makefile" S="$0"'])
+def test_a_new_source_under_a_wildcard(project, script):
+    weak = "__attribute__((weak)) int k(void) { return 4; }\n#define T k()\n"
+    project.write("src/m.c", weak + PRINTS_T)
+    project.write("Makefile", "m: $(wildcard $(S)/src/*.c)\n\tcc $^ -o m\n")
+    project.configure(variants=[COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]}])
+    assert measured(project) == [4]
+    project.write("src/m.c~", "")
+    assert stale(project) == []
+    project.write("src/k.c", "int k(void) { return 1; }\n")
+    assert "k.c" in stale(project)[0]
+    assert measured(project) == [1]
+
+
+def test_exported_flags_count_for_make_and_not_for_a_bare_compiler(project):
+    project.write("m.c", "#ifndef T\n#define T 4\n#endif\n" + PRINTS_T)
+    made = COMPILE | {"name": "b", "build": ["make", "VPATH={config_dir}", "m"]}
+    project.configure(variants=[COMPILE, made])
+    project.env.pop("CFLAGS", None)
+    assert measured(project) == [4, 4]
+    project.env["CFLAGS"] = "-DT=1"
+    (why,) = stale(project)
+    assert why.startswith("b: ") and "CFLAGS" in why
+    assert measured(project) == [4, 1]
+    assert all("-DT=1" not in path.read_text() for path in project.results.glob("*.jsonl"))
+
+
+def test_a_rebuild_with_other_bytes_joins_no_old_samples(project):
+    project.write("m.c", PRINTS_T)
+    build = ["sh", "-c", 'cc -DT=$UNSEEN "$0/m.c" -o m', "{config_dir}"]
+    project.configure(variants=[COMPILE | {"build": build}])
+    for value, repeats, taken in (("4", 2, 2), ("4", 3, 3), ("1", 4, 7)):
+        shutil.rmtree(project.results / ".builds", ignore_errors=True)
+        project.env["UNSEEN"] = value
+        project.call("run", "--quiet", "--set", f"repeats={repeats}")
+        assert [row["kernel_s"] for row in project.samples()] == [f"{value}e-06"] * repeats
+        assert len(record_lines(project, "sample")) == taken
+
+
+def test_a_moved_build_that_looks_for_its_library_in_the_old_place(tmp_path):
+    first, second = Project(tmp_path / "one"), Project(tmp_path / "two")
+    first.write("k.c", "int k(void) { return 4; }\n")
+    first.write("m.c", "int k(void);\n#define T k()\n" + PRINTS_T)
+    script = 'cc -shared -fPIC "$0/k.c" -o libk.so && cc "$0/m.c" -L. -lk -Wl,-rpath,$PWD -o m'
+    first.configure(variants=[COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]}])
+    first.call("run", "--quiet")
+    first.folder.rename(second.folder)
+    second.call("run", "--quiet", "--set", "repeats=3")
+    assert len(record_lines(second, "sample")) == 3
+
+
+@pytest.mark.parametrize("script", [MAKE])
+def test_products_that_were_made_by_hand_can_be_cleaned_away(project, script):
+    with_header(project, COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]})
+    project.write("Makefile", "m: m.o\nm.o: m.c k.h\n")
+    subprocess.run(["make", "-s"], cwd=project.folder, check=True)
+    assert measured(project) == [4]
+    for name in ("m", "m.o"):
+        (project.folder / name).unlink()
+    assert stale(project) == []
+    subprocess.run(["make", "-s"], cwd=project.folder, check=True)
+    project.write("k.h", "#define T 1\n")
+    assert "during the run" not in project.call("run").stderr
+    assert kernel_times(project) == [1e-6]
+
+
+@pytest.mark.parametrize(
+    "script", ["gzip in.txt && gunzip in.txt.gz", "cat in.txt >/dev/null; : >>in.txt"]
+)
+def test_a_file_that_a_variant_puts_back_as_it_was_is_an_input(project, script):
+    project.write("in.txt", line(4))
+    project.configure(variants=[CAT, shell("b", script, cwd=".")])
+    project.call("run", "--quiet")
+    assert stale(project) == []
+    project.write("in.txt", line(1))
+    assert stale(project) == ["a: in.txt has changed", "b: in.txt has changed"]
+
+
+def test_a_file_that_one_tuning_of_a_search_reads(project):
+    for tile in range(1, 5):
+        project.write(f"{tile}.txt", line(10 * tile))
+    project.write("job.sh", 'cat "$(dirname "$0")/$1.txt"')
+    variant = {"name": "a", "command": ["sh", "job.sh", "{tile}"]}
+    project.configure(tuning={"tile": [1, 2, 3, 4]}, variants=[variant])
+    project.call("tune", "--quiet")
+    project.write("4.txt", line(5))
+    project.call("tune", "--quiet")
+    assert project.call("export", "--format=header").stdout == "#define tile 4\n"
+
+
+def test_an_undone_edit_is_not_blamed_for_the_next(project):
+    project.write("other", "")
+    project.configure(variants=[shell("a", 'cat "$1/in.txt" "$1/other"', "{config_dir}")])
+    for value in (4, 1):
+        project.write("in.txt", line(value))
+        assert measured(project) == [value]
+    project.write("in.txt", line(4))
+    project.write("other", "\n")
+    assert stale(project) == ["a: other has changed"]
 
 
 def test_a_file_behind_a_link_that_prepare_makes(project):
@@ -479,6 +592,19 @@ def test_samples_without_a_list_are_stale_only_if_a_file_is_newer(project, edite
     assert stale(project) == []
     project.write("k.h", "#define T 2\n")
     assert len(stale(project)) == 2
+
+
+def test_samples_without_a_list_in_a_copy_that_has_lost_its_dates(project):
+    project.write("in.txt", line(4))
+    project.configure(variants=[shell("a", 'cat "$1/in.txt"', "{config_dir}")])
+    project.call("run", "--quiet")
+    forget_the_files(project)
+    assert "are not known yet" in project.call("table").stdout
+    for path in (project.folder / "in.txt", *project.results.glob("*.jsonl")):
+        os.utime(path, (time.time() + 100,) * 2)
+    assert "a copy has lost the dates" in " ".join(project.call("run").stdout.split())
+    assert "files-unknown" in flags(project, "a")
+    assert len(record_lines(project, "sample")) == 2
 
 
 def test_export_gives_back_a_config_that_is_current(project):

@@ -262,7 +262,7 @@ static TouchKind kind_of_open(uint64_t flags) {
         return TOUCH_LOOK;
     if ((flags & O_ACCMODE) == O_RDONLY)
         return TOUCH_READ;
-    if (flags & (O_TRUNC | O_APPEND))
+    if (flags & O_TRUNC || (flags & (O_ACCMODE | O_APPEND)) == (O_WRONLY | O_APPEND))
         return TOUCH_WRITE;
     return (flags & O_ACCMODE) == O_RDWR ? TOUCH_UPDATE : TOUCH_PATCH;
 }

@@ -75,10 +75,9 @@ static bool write_chart(ReportFolder *folder, const Chart *chart, Error *error) 
 
 static bool write_charts_and_page(ReportFolder *folder, const Analysis *analysis, bool pdf,
                                   Arena *arena, Strings *notices, Error *error) {
-    Strings findings = topics_findings(arena, analysis);
-    Sections sections = topics_sections(arena, analysis);
+    Outline outline = topics_outline(arena, analysis);
     Charts charts = {0};
-    LIST_EACH (section, sections) {
+    LIST_EACH (section, outline.sections) {
         LIST_EACH (chart, section->charts)
             list_push(arena, &charts, *chart);
         LIST_EACH (notice, section->notices)
@@ -89,7 +88,7 @@ static bool write_charts_and_page(ReportFolder *folder, const Analysis *analysis
             return false;
     gnuplot_draw(folder, &charts, pdf, arena, notices);
     Text page SCOPED(text_release) = {0};
-    page_write(&page, analysis, &findings, &sections, folder->path);
+    page_write(&page, analysis, &outline, folder->path);
     return report_folder_write(folder, "index.html", &page, error);
 }
 

@@ -63,7 +63,7 @@ void screen_write(Text *out, const Analysis *analysis, Screen screen, bool colou
     Arena arena SCOPED(arena_release) = {0};
     Text summary SCOPED(text_release) = {0}, troubles SCOPED(text_release) = {0};
     Text kept SCOPED(text_release) = {0};
-    Strings findings = topics_findings_of_results(&arena, analysis);
+    Strings findings = topics_findings(&arena, analysis);
     add_troubles(&troubles, &arena, analysis, screen, colour);
     add_findings(&kept, &findings, FINDINGS_WITH_ROOM_KEPT,
                  (Screen){screen.width, screen.height / 3});
@@ -71,9 +71,10 @@ void screen_write(Text *out, const Analysis *analysis, Screen screen, bool colou
     Screen above_hint = {screen.width, less(screen.height, 1)};
     Screen room = {screen.width,
                    less(above_hint.height, text_lines(&troubles) + text_lines(&kept))};
-    Table matrix SCOPED(table_release) = speedup_matrix(
-        &arena, analysis,
-        &(MatrixRoom){fits_screen, &room, room.height, room.width / 5, .detailed = true});
+    Table matrix SCOPED(table_release) =
+        speedup_matrix(&arena, analysis,
+                       &(MatrixRoom){fits_screen, &room, room.height, room.width / 5, BOTH_FIGURES,
+                                     .detailed = true});
     add_matrix(&summary, &matrix, screen.width, colour);
     text_add(&summary, text_string(&troubles));
     add_findings(&summary, &findings, MOST_FINDINGS, above_hint);

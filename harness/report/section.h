@@ -34,11 +34,19 @@ typedef struct {
     Strings paragraphs, bullets;
     Strings notices; /* what went wrong in filling it; the command prints these too */
     Charts charts;
+    const char *key_chart; /* the one that shows the first finding; NULL for the first */
     LIST(Picture) pictures;
     LIST(SectionTable) tables;
+    bool starts_open;
 } Section;
 
-typedef LIST(Section) Sections;
+/* All that the page shows. */
+typedef struct {
+    Strings findings;   /* the most important first */
+    Strings warnings;   /* what puts figures in doubt, which is never folded away */
+    const Chart *chart; /* the one of a section's that shows the first finding, or NULL */
+    LIST(Section) sections;
+} Outline;
 
 static inline void section_add_table(Section *section, TableMaker *make, OpenRows most_open_rows) {
     list_push(section->arena, &section->tables,
@@ -52,5 +60,4 @@ static inline void section_add_table_of(Section *section, SubjectTableMaker *mak
 }
 
 /* Writes index.html. The pictures of the charts that were drawn are read from `folder`. */
-void page_write(Text *out, const Analysis *analysis, const Strings *findings,
-                const Sections *sections, const char *folder);
+void page_write(Text *out, const Analysis *analysis, const Outline *outline, const char *folder);

@@ -188,12 +188,13 @@ static Table pivot_table(const Pivot *pivot) {
                                          strings_joined(arena, &labels, "; "))};
     Legend marked = {.arena = arena}, *legend = pivot->request->bare ? NULL : &marked;
     LIST_EACH (key, grid.keys.rows)
-        list_push(arena, &table.columns, (Column){(*key)->name, (*key)->kind != COLUMN_TEXT});
+        list_push(arena, &table.columns,
+                  (Column){(*key)->name, .numeric = (*key)->kind != COLUMN_TEXT});
     LIST_EACH (column, grid.columns)
         LIST_EACH (shown, pivot->shown)
             list_push(arena, &table.columns,
                       (Column){heading_of(pivot, *column, label_of(arena, *shown), true),
-                               (*shown)->kind != COLUMN_TEXT});
+                               .numeric = (*shown)->kind != COLUMN_TEXT});
     LIST_EACH (row, grid.rows) {
         table_add_row(&table, ROW_PLAIN, false);
         LIST_EACH (key, grid.keys.rows)

@@ -5,13 +5,13 @@ set encoding utf8
 data = "scaling.dat"
 output = "scaling"
 width = 5.833   # inches
-height = 5.833
+height = 5.208
 font_size = 10   # points
 dpi = 144
 font = "sans-serif"
 
 set title "Strong scaling: speedup in kernel time\nresolution=1000x1000, iterations=5000"
-set key below Left reverse samplen 1.5 maxcols 1 height 0.8
+set key below Left reverse samplen 1.5 maxcols 2 height 0.8
 set border 3 linecolor rgb "#444444"
 set tics textcolor rgb "black"
 set grid noxtics ytics back linetype 1 linewidth 0.6 linecolor rgb "#DDDDDD"
@@ -37,9 +37,9 @@ set output output.".svg"
 set pointsize 0.7 * scale
 
 plot data index 0 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#0072B2" notitle, \
-     data index 0 using 1:2 with linespoints lw 1.6 dt 1 pt 5 lc rgb "#0072B2" title "openmp (schedule=dynamic)", \
+     data index 0 using 1:2 with linespoints lw 1.6 dt 1 pt 5 lc rgb "#0072B2" title "openmp, dynamic", \
      data index 1 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#E69F00" notitle, \
-     data index 1 using 1:2 with linespoints lw 1.6 dt 1 pt 9 lc rgb "#E69F00" title "openmp (schedule=static)", \
+     data index 1 using 1:2 with linespoints lw 1.6 dt 1 pt 9 lc rgb "#E69F00" title "openmp, static", \
      data index 2 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#009E73" notitle, \
      data index 2 using 1:2 with linespoints lw 1.6 dt 1 pt 13 lc rgb "#009E73" title "simd", \
      data index 3 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#D55E00" notitle, \

@@ -10,7 +10,7 @@ font_size = 10   # points
 dpi = 144
 font = "sans-serif"
 
-set title "End-to-end time by resolution\niterations=5000, threads=16 (* skips work) (** less precise)"
+set title "End-to-end time by resolution\niterations=5000, threads=16 († skips work; ‡ less precise)"
 set key below Left reverse samplen 1.5 maxcols 3 height 0.8
 set border 3 linecolor rgb "#444444"
 set tics textcolor rgb "black"
@@ -40,17 +40,17 @@ plot data index 0 using 1:2 with linespoints lw 1.6 dt 1 pt 7 lc rgb "#222222" t
      data index 2 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#E69F00" notitle, \
      data index 2 using 1:2 with linespoints lw 1.6 dt 1 pt 9 lc rgb "#E69F00" title "simd", \
      data index 3 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#009E73" notitle, \
-     data index 3 using 1:2 with linespoints lw 1.6 dt 2 pt 13 lc rgb "#009E73" title "simd-pruned*", \
+     data index 3 using 1:2 with linespoints lw 1.6 dt 2 pt 13 lc rgb "#009E73" title "simd-pruned†", \
      data index 4 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#D55E00" notitle, \
-     data index 4 using 1:2 with linespoints lw 1.6 dt 2 pt 11 lc rgb "#D55E00" title "simd-float**", \
+     data index 4 using 1:2 with linespoints lw 1.6 dt 2 pt 11 lc rgb "#D55E00" title "simd-float‡", \
      data index 5 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#56B4E9" notitle, \
      data index 5 using 1:2 with linespoints lw 1.6 dt 1 pt 15 lc rgb "#56B4E9" title "cuda", \
      data index 6 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#CC79A7" notitle, \
      data index 6 using 1:2 with linespoints lw 1.6 dt 1 pt 6 lc rgb "#CC79A7" title "cuda-tuned", \
      data index 7 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#332288" notitle, \
-     data index 7 using 1:2 with linespoints lw 1.6 dt 2 pt 4 lc rgb "#332288" title "cuda-pruned*", \
+     data index 7 using 1:2 with linespoints lw 1.6 dt 2 pt 4 lc rgb "#332288" title "cuda-pruned†", \
      data index 8 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#999933" notitle, \
-     data index 8 using 1:2 with linespoints lw 1.6 dt 2 pt 8 lc rgb "#999933" title "cuda-float**"
+     data index 8 using 1:2 with linespoints lw 1.6 dt 2 pt 8 lc rgb "#999933" title "cuda-float‡"
 
 point = 1
 set terminal pngcairo size dpi * width, dpi * height noenhanced font face(font_size) \

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from support import BUILD, REPO, Project, shell
-from sweeps import AWKWARD_NAMES, configure_awkward, configure_wide, needs
+from sweeps import AWKWARD_NAMES, configure_awkward, configure_wide, constant, needs
 
 BROWSER = next(filter(shutil.which, ["chromium", "chromium-browser", "google-chrome"]), "chromium")
 pytestmark = needs(BROWSER, "gnuplot")
@@ -26,12 +26,30 @@ return {
   images: all('img').map(image => image.naturalWidth),
   matrix: all('#summary .scroll').map(box => box.scrollWidth - box.clientWidth),
   sections: all('section').map(section => section.id),
-  findings: all('.findings li').map(item => item.textContent),
+  findings: all('.answer li, .findings li').map(item => item.textContent),
+  warnings: all('.warnings li').map(item => item.textContent),
+  clipped: all('#speedup .scroll').map(box => box.scrollWidth - box.clientWidth),
   cells: all('td').map(cell => cell.textContent),
   outside: all('[src], [href]').map(node => node.getAttribute('src') || node.getAttribute('href'))
     .filter(address => !/^(data:|#)/.test(address)),
   markup: all('b, main script, header script').length,
 };"""
+
+IN_SIGHT = """
+const shown = query => [...page.querySelectorAll(query)].filter(node => node.checkVisibility());
+const texts = selector => shown(selector).map(node => node.textContent);
+const look = () => ({
+  height: page.documentElement.scrollHeight,
+  answer: texts('.answer li'), findings: texts('.findings li'), warnings: texts('.warnings li'),
+  charts: shown('img').map(image => image.alt),
+  folded: page.querySelectorAll('details:not([open])').length,
+});
+const view = page.defaultView, looks = [look()];
+for (const event of ['beforeprint', 'afterprint']) {
+  view.dispatchEvent(new Event(event));
+  looks.push(look());
+}
+return looks;"""
 
 SORT = """
 const table = page.querySelector('#speedup table');
@@ -58,18 +76,23 @@ for (const svg of page.querySelectorAll('svg')) {
 return {charts: page.querySelectorAll('svg').length, found};"""
 
 
+def browse(project, address):
+    """Its output is the document as it stands once it has loaded."""
+    command = [
+        *(BROWSER, "--headless", "--no-sandbox", "--disable-gpu", "--dump-dom"),
+        *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"),
+        f"--user-data-dir={project.folder / 'browser'}",
+        address,
+    ]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
 def evaluate(project, script, width=1280, page=None):
     """Runs `script` once the page has loaded, and gives what it returns."""
     page = page or (project.reports / "index.html").read_text()
     script = f"answer.textContent = JSON.stringify((page => {{{script}}})(this.contentDocument))"
     frame = FRAME.format(width=width, page=html.escape(page), script=html.escape(script))
-    command = [
-        *(BROWSER, "--headless", "--no-sandbox", "--disable-gpu", "--dump-dom"),
-        *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"),
-        f"--user-data-dir={project.folder / 'browser'}",
-        project.write("frame.html", frame).as_uri(),
-    ]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    done = browse(project, project.write("frame.html", frame).as_uri())
     answer = re.search(r'<pre id="answer">(.+?)</pre>', done.stdout)
     assert answer, done.stderr
     return json.loads(html.unescape(answer[1]))
@@ -92,10 +115,10 @@ def wide(tmp_path_factory):
 @pytest.mark.parametrize("width", [1280, 360])
 def test_the_page_is_whole_and_fits(wide, width):
     page = evaluate(wide, SURVEY, width)
-    assert (page["overflow"], page["matrix"]) == (0, [0])
+    assert (page["overflow"], page["matrix"]) == (0, [0, 0])
     assert page["outside"] == []
     assert len(page["images"]) == len(list(wide.reports.glob("*.gp"))) and all(page["images"])
-    assert page["sections"][:2] == ["summary", "findings"] and "machine" in page["sections"]
+    assert page["sections"][:2] == ["findings", "summary"] and "machine" in page["sections"]
     assert "card with block size 8x8 is fastest" in page["findings"][0]
     assert "too few samples to say" in page["findings"][0]
 
@@ -104,7 +127,37 @@ def test_the_widest_matrix_needs_no_scrolling_on_a_phone(project):
     shutil.copytree(REPO / "results" / "example-h100", project.folder / "example")
     project.call("report", "example")
     page = (project.folder / "reports" / "example-h100" / "index.html").read_text()
-    assert evaluate(project, SURVEY, 360, page)["matrix"] == [0]
+    assert evaluate(project, SURVEY, 360, page)["matrix"] == [0, 0]
+
+
+def test_the_headline_opens_with_its_answer_and_loses_nothing(project):
+    shutil.copytree(REPO / "results" / "headline", project.folder / "stored")
+    project.with_charts().call("report", "stored")
+    folder = project.folder / "reports" / "headline"
+    page = (folder / "index.html").read_text()
+    opened, printed, afterwards = evaluate(project, IN_SIGHT, page=page)
+    assert opened["height"] <= 5000 and afterwards == opened
+    (answer,) = opened["answer"]
+    assert "simd on 16 threads finishes first" in answer and "has the fastest kernel" in answer
+    assert opened["charts"] == ["End-to-end speedup by resolution"]
+    assert len(opened["findings"]) == 5 < len(printed["findings"]) and printed["folded"] == 0
+    assert len(printed["charts"]) > len(list(folder.glob("*.gp")))
+    assert set(evaluate(project, SURVEY, page=page)["clipped"]) == {0}
+
+
+def test_a_link_unfolds_its_section(wide):
+    unfolded = browse(wide, f"{(wide.reports / 'index.html').as_uri()}#scaling").stdout
+    assert re.findall(r'<section id="(\w+)"><details open', unfolded) == ["figures", "scaling"]
+
+
+def test_what_puts_figures_in_doubt_is_never_folded(project):
+    liar = shell("liar", "echo sweepbench: kernel_s=0.000001 checksum=2")
+    project.configure(variants=[constant("a", 2e-5), constant("b", 1e-5), liar])
+    project.call("run", status=1)
+    project.configure(variants=[constant("a", 2e-5), constant("b", 3e-5), liar])
+    project.call("report")
+    warnings = " ".join(evaluate(project, IN_SIGHT)[0]["warnings"])
+    assert "Wrong: liar" in warnings and "have changed since" in warnings
 
 
 def test_tables_sort_by_value_not_by_text(wide):
@@ -126,7 +179,7 @@ def test_awkward_names_stay_text(project):
     project.call("run", status=1)
     page = evaluate(project, SURVEY, 360)
     assert (page["title"], page["markup"], page["overflow"]) == ("sweep: sweepbench report", 0, 0)
-    assert page["matrix"] == [0]
+    assert page["matrix"] == [0, 0]
     assert set(page["cells"]) >= set(AWKWARD_NAMES)
     assert page["images"] and all(page["images"])
 
@@ -135,7 +188,8 @@ def test_nothing_but_failures_still_gives_a_page(project):
     project.with_charts().configure(variants=[shell("bad", "echo out of cheese >&2; exit 1")])
     project.call("run", status=1)
     page = evaluate(project, SURVEY)
-    assert page["findings"] == ["There is no good result. Of 1 case, 1 failed."]
+    assert page["findings"] == []
+    assert page["warnings"][0] == "There is no good result. Of 1 case, 1 failed."
     assert any("out of cheese" in cell for cell in page["cells"])
     assert page["images"] == []
 

@@ -30,8 +30,8 @@ def configure(project, benchmarks, **more):
 
 def findings(project):
     page = (project.reports / "index.html").read_text()
-    first_list = re.search(r'id="findings".*?</ul>', page, re.S).group()
-    return [html.unescape(item) for item in re.findall(r"<li>(.*?)</li>", first_list, re.S)]
+    lists = "".join(re.findall(r'<ul class="(?:answer|findings)">.*?</ul>', page, re.S))
+    return [html.unescape(item) for item in re.findall(r"<li>(.*?)</li>", lists, re.S)]
 
 
 def means(project):
@@ -106,7 +106,7 @@ def test_no_output_drops_a_benchmark_that_every_variant_lacks(project):
     page = (project.reports / "index.html").read_text()
     assert "no mean of new, which lacks mg" in page and "The mean leaves out mg." in page
     table = project.call("table", "--rows", "bench", "--columns", "variant").stdout
-    assert re.search(r"geo\. mean +1\.00~?\S*\^ +4\.00\S*\^", table)
+    assert re.search(r"geo\. mean +1\.00\*? partial +4\.00\*? partial", table)
     assert "The mean of old and of new leaves out mg." in table
 
 
@@ -132,7 +132,7 @@ def test_a_mean_of_stale_cases_is_marked_wherever_it_stands(project):
     assert "old-version" in means(project)["new", "2"]["flags"]
     assert "old version" in findings(project)[0]
     pivot = project.call("table", "--rows", "bench", "--columns", "variant", "--best").stdout
-    assert re.search(r"geo\. mean +[^ !]+ +\S*!", pivot)
+    assert re.search(r"geo\. mean +\S+ +\S+ stale$", pivot, re.M)
 
 
 def test_an_axis_keeps_a_name_that_the_suite_has_a_column_for(project):

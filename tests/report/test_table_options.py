@@ -114,7 +114,7 @@ def test_a_sweeps_name_finds_its_results_even_beside_a_program_of_that_name(meas
 
 def test_the_matrix_leads_speedup_md(measured):
     first = (measured.reports / "speedup.md").read_text().split("\n## ")[0]
-    assert re.search(r"^\| omp \| 4\.00 / .* \| 2\.00 / .* \|$", first, re.M)
+    assert re.search(r"^\| omp \| 4\.00×\S* \| 2\.00×\S* \|$", first, re.M)
 
 
 @needs("pdflatex", "pdftotext")

@@ -59,8 +59,10 @@ def test_the_example_fits_with_every_variant_and_its_warnings(project, size):
     text = screen(project, "table", REPO / "results" / "example-h100", size=size)
     for name in ["serial", "openmp", "simd", "cuda", "cuda-tuned", "simd-pruned", "cuda-pruned"]:
         assert row(text, name)
-    assert re.search(r"18000 ?/ ?1810~\*", row(text, "cuda-tuned"))
-    assert "~ too few samples" in text and "other-load, other-run" in text
+    assert re.search(r" 18000×\* .* 1810×\*", row(text, "cuda-tuned"))
+    assert (
+        "too few samples for an interval: 2000², 4000²" in text and "other-load, other-run" in text
+    )
     assert re.search(
         r"At 12000², cuda-tuned is 4\.7× \[2\.2, 9\.1\] faster than simd on 16 threads, start to",
         in_one_line(text),
@@ -98,7 +100,7 @@ def test_what_is_wrong_or_stale_stays_in_sight(project):
     project.configure(variants=[*fine, wrong], **config)
     text = screen(project, "table")
     assert "Wrong: liar at n = 1 with p = 2, and 1 more of its cases" in in_one_line(text)
-    assert "!" in row(text, "v8") and "!" not in row(text, "v7") and "! stale" in text
+    assert "stale" in row(text, "v8") and "stale" not in row(text, "v7")
     small = screen(project, "table", size=(60, 16))
     assert "Wrong: liar" in small and "No room for" in small and row(small, "v8")
 
@@ -128,7 +130,7 @@ def test_a_suite_gets_geometric_means_of_any_measure(project):
     project.call("run")
     text = screen(project, "table")
     assert "geo. mean" in text and row(text, "old").count("100 MB/s") == 2
-    assert re.findall(r"([\d.]+) /", row(text, "new")) == ["2.00", "8.00", "4.00"]
+    assert re.findall(r"([\d.]+)×", row(text, "new"))[:3] == ["2.00", "8.00", "4.00"]
 
 
 def test_every_output_gives_one_mean_and_names_what_it_leaves_out(project):
@@ -139,9 +141,9 @@ def test_every_output_gives_one_mean_and_names_what_it_leaves_out(project):
     table = project.call("run", status=1).stdout
     mean, interval = re.search(r"^new +2 +(\S+) (\[.*?\]).* mg", table, re.M).groups()
     pivot = project.call("table", "--rows", "bench", "--columns", "variant").stdout
-    assert re.search(rf"geo\. mean .* {re.escape(f'{mean} {interval}')}\S*\^", pivot)
+    assert re.search(rf"geo\. mean .* {re.escape(f'{mean} {interval}')}\*? partial", pivot)
     text = screen(project, "table", size=(120, 40))
-    assert re.search(rf"failed +\S+ / \S+ +{re.escape(mean)} / \S+\^", row(text, "new"))
+    assert re.search(rf"failed +\S+ +{re.escape(mean)}×\*? partial", row(text, "new"))
     assert (
         f"(without mg), new has a geometric mean kernel speedup of {mean}× {interval}"
         in in_one_line(text)
@@ -179,7 +181,32 @@ def test_weak_scaling_shows_efficiency_by_workers(project):
     )
     project.call("run")
     text = screen(project, "table")
-    assert re.search(r"1 rank +2 ranks", text) and re.search(r"/ 100%.* 125 µs / 80%", text)
+    assert re.search(r"1 rank +2 ranks", text) and re.search(r" 125 µs\*? +100%\*? +80%", text)
+    assert re.search(r"kernel time .* weak efficiency", text)
+    assert re.findall(r"^- (.{15})", text, re.M)[0] == "In weak scaling"
+
+
+def test_the_scaling_is_shown_where_one_thread_wins(project):
+    variant = computed("omp", "1e-5 * a * b", "{n}", "{threads}")
+    project.configure(axes={"n": [1, 2]}, threads=[1, 2, 4], variants=[variant])
+    project.call("run")
+    text = screen(project, "table")
+    for output in (text, (project.reports / "speedup.md").read_text()):
+        rows = re.findall(r"omp, (\d) threads\W+([\d.]+)×\S*\W+([\d.]+)×", output)[:2]
+        assert [[*map(float, figures)] for figures in rows] == [[2, 0.5, 0.5], [4, 0.25, 0.25]]
+    assert text.split("\n- ")[1].startswith("In strong scaling")
+
+
+def test_a_speedup_that_may_be_none_is_shown_as_its_interval(project):
+    times = [f"0.000{digits:03}000" for digits in (100, 90, 110, 95, 105, 120) for _ in "12"]
+    variants = [listed(project, name, times) for name in ("old", "new")]
+    for variant in variants:
+        variant.update(command=[*variant["command"], "{n}"], repeats=6)
+    project.configure(axes={"n": [1, 2]}, variants=variants)
+    project.call("run")
+    text = screen(project, "table", size=(120, 40))
+    low, high = re.match(r"new +([\d.]+)–([\d.]+)×", row(text, "new")).groups()
+    assert float(low) < 1 < float(high) and "A range is a 95% interval" in text
 
 
 def test_all_and_a_pipe_give_every_case_and_no_name_is_cut(project):

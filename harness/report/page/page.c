@@ -1,4 +1,4 @@
-/* index.html: the whole report as one file. */
+/* index.html: the whole report as one file. It opens with the answer, and folds the topics away. */
 #include "report/section.h"
 
 #include "base/files.h"
@@ -6,9 +6,10 @@
 #include "report/words/characters.h"
 
 enum { MOST_ROWS = 2000, LONGEST_PINNED_CELL = 20, LONGEST_UNBROKEN_CELL = 44 };
+enum { FINDINGS_IN_SIGHT = 5, WIDEST_WITH_NOTES_BESIDE = 130 };
 
-/* The build makes these from style.css and sort.js. */
-extern const char style_css[], sort_js[];
+/* The build makes these from style.css and page.js. */
+extern const char style_css[], page_js[];
 
 /* Every string goes through this, so it is safe between tags and in a quoted attribute. */
 static void html_add_text(Text *out, const char *text) {
@@ -56,11 +57,7 @@ static void add_cell(Text *out, const Column *column, const Cell *cell) {
     html_add_text(out, cell->text);
     if (cell->interval)
         text_printf(out, " <small>%s</small>", cell->interval);
-    if (cell->tail && *cell->tail) {
-        text_add(out, string_starts_with(cell->tail, " /") ? "<span class=second>" : "<span>");
-        html_add_text(out, cell->tail);
-        text_add(out, "</span>");
-    }
+    html_add_text(out, cell->tail ? cell->tail : "");
     text_add(out, "</td>");
 }
 
@@ -77,16 +74,24 @@ static void add_row(Text *out, const Table *table, const Row *row) {
     text_add(out, "</tr>\n");
 }
 
+/* Notes that would be squeezed or out of sight beside their row go on a line under it. */
+static const char *table_attributes(const Table *table) {
+    size_t last = table->columns.count - 1;
+    if (table->is_matrix)
+        return " class=matrix";
+    if (string_equal(table->columns.items[last].heading, "notes") &&
+        table_text_width(table) > WIDEST_WITH_NOTES_BESIDE)
+        return arena_printf(table->arena, " class=noted style=\"--columns:%zu\"", last);
+    return last == 1 ? " class=pairs" : "";
+}
+
 /* The title opens and closes it. A very long table is cut, and says so. */
 static void html_add_table(Text *out, const Table *table, bool open) {
     text_printf(out, "<details%s>\n<summary>", open ? " open" : "");
     html_add_text(out, table->title);
     text_printf(out, " <small>%zu row%s</small></summary>\n", table->rows.count,
                 plural(table->rows.count));
-    text_printf(out, "<div class=\"scroll\"><table%s>\n<thead><tr>",
-                table->is_matrix            ? " class=matrix"
-                : table->columns.count == 2 ? " class=pairs"
-                                            : "");
+    text_printf(out, "<div class=\"scroll\"><table%s>\n<thead><tr>", table_attributes(table));
     LIST_EACH (column, table->columns) {
         text_printf(out, "<th%s><button>", class_of(column, column->heading));
         html_add_text(out, column->heading);
@@ -120,7 +125,7 @@ enum { LARGEST_SVG = 200 << 10, LARGEST_PICTURE = 64 << 20 };
 typedef struct {
     const Analysis *analysis;
     const char *folder;
-    Text body, links;
+    const Outline *outline;
     bool undrawn_charts_noted;
     Arena arena;
 } Page;
@@ -137,6 +142,14 @@ static bool read_picture(Page *page, const Chart *chart, const char *extension, 
 }
 
 static void add_chart(Text *out, Page *page, const Chart *chart) {
+    if (!chart->drawn) {
+        if (!page->undrawn_charts_noted)
+            html_add_element(out, "p",
+                             "The charts could not be drawn. With gnuplot installed, run "
+                             "sweepbench report again.");
+        page->undrawn_charts_noted = true;
+        return;
+    }
     Text base64 SCOPED(text_release) = {0};
     bool svg = read_picture(page, chart, "svg", LARGEST_SVG, &base64);
     if (svg || read_picture(page, chart, "png", LARGEST_PICTURE, &base64))
@@ -145,18 +158,12 @@ static void add_chart(Text *out, Page *page, const Chart *chart) {
                         arena_printf(&page->arena, "%s (%s.svg)", chart->caption, chart->name));
 }
 
+/* The chart that goes with the answer is not shown twice. */
 static void add_charts(Text *out, Page *page, const Charts *charts) {
     Text figures SCOPED(text_release) = {0};
-    LIST_EACH (chart, *charts) {
-        if ((*chart)->drawn) {
+    LIST_EACH (chart, *charts)
+        if (*chart != page->outline->chart)
             add_chart(&figures, page, *chart);
-        } else if (!page->undrawn_charts_noted) {
-            html_add_element(out, "p",
-                             "The charts could not be drawn. With gnuplot installed, run "
-                             "sweepbench report again.");
-            page->undrawn_charts_noted = true;
-        }
-    }
     if (figures.length)
         text_printf(out, "<div class=\"charts\">\n%s</div>\n", text_string(&figures));
 }
@@ -180,8 +187,8 @@ static void add_table(Text *out, const Analysis *analysis, const SectionTable *l
         html_add_table(out, &table, table.rows.count <= (size_t)listed->most_open_rows);
 }
 
-/* A section with no content is left out, and so is its link. */
-static void add_section(Page *page, const Section *section) {
+/* A section with no content is left out. */
+static void add_section(Text *out, Page *page, const Section *section) {
     Text content SCOPED(text_release) = {0};
     LIST_EACH (paragraph, section->paragraphs)
         html_add_element(&content, "p", *paragraph);
@@ -191,16 +198,47 @@ static void add_section(Page *page, const Section *section) {
     add_pictures(&content, section);
     LIST_EACH (table, section->tables)
         add_table(&content, page->analysis, table);
-    if (content.length) {
-        text_printf(&page->links, "<a href=\"#%s\">", section->id);
-        html_add_text(&page->links, section->heading);
-        text_add(&page->links, "</a>\n");
-        text_printf(&page->body, "<section id=\"%s\">\n", section->id);
-        html_add_element(&page->body, "h2", section->heading);
-        if (section->introduction)
-            html_add_element(&page->body, "p", section->introduction);
-        text_printf(&page->body, "%s</section>\n", text_string(&content));
+    if (!content.length)
+        return;
+    text_printf(out, "<section id=\"%s\"><details%s>\n<summary>", section->id,
+                section->starts_open ? " open" : "");
+    html_add_element(out, "h2", section->heading);
+    text_add(out, "</summary>\n");
+    if (section->introduction)
+        html_add_element(out, "p", section->introduction);
+    text_printf(out, "%s</details></section>\n", text_string(&content));
+}
+
+static Strings part_of(const Strings *all, size_t from, size_t most) {
+    if (from >= all->count)
+        return (Strings){0};
+    return (Strings){.items = all->items + from, .count = MIN(most, all->count - from)};
+}
+
+static void add_opening(Text *out, Page *page) {
+    const Outline *outline = page->outline;
+    Strings answer = part_of(&outline->findings, 0, 1);
+    Strings in_sight = part_of(&outline->findings, 1, FINDINGS_IN_SIGHT);
+    Strings folded = part_of(&outline->findings, 1 + FINDINGS_IN_SIGHT, SIZE_MAX);
+    text_add(out, "<section id=\"findings\">\n");
+    html_add_list(out, "answer", &answer);
+    html_add_list(out, "warnings", &outline->warnings);
+    text_add(out, "<div class=\"beside\">\n");
+    if (outline->chart)
+        add_chart(out, page, outline->chart);
+    text_add(out, "<div>\n");
+    html_add_list(out, "findings", &in_sight);
+    if (folded.count) {
+        text_printf(out, "<details>\n<summary>%zu more finding%s</summary>\n", folded.count,
+                    plural(folded.count));
+        html_add_list(out, "findings", &folded);
+        text_add(out, "</details>\n");
     }
+    text_add(out, "</div>\n</div>\n</section>\n<section id=\"summary\">\n");
+    for (size_t figure = 0; figure < BOTH_FIGURES; figure++)
+        add_table(out, page->analysis,
+                  &(SectionTable){NULL, OPEN_UNLESS_HUGE, speedup_matrix_for_page, figure});
+    text_add(out, "</section>\n");
 }
 
 static const char *overview(Arena *arena, const Analysis *analysis) {
@@ -233,27 +271,19 @@ static void html_begin(Text *out, const char *title) {
     text_printf(out, "<style>\n%s</style>\n</head>\n<body>\n", style_css);
 }
 
-void page_write(Text *out, const Analysis *analysis, const Strings *findings,
-                const Sections *sections, const char *folder) {
+void page_write(Text *out, const Analysis *analysis, const Outline *outline, const char *folder) {
     const Sweep *sweep = analysis->sweep;
-    Page page = {.analysis = analysis, .folder = folder};
-    Section summary = {&page.arena, "summary", .heading = "Summary"};
-    section_add_table(&summary, speedup_matrix_for_page, OPEN_UNLESS_HUGE);
-    add_section(&page, &summary);
-    add_section(&page, &(Section){.id = "findings", .heading = "Findings", .bullets = *findings});
-    LIST_EACH (section, *sections)
-        add_section(&page, section);
-
+    Page page = {analysis, folder, .outline = outline};
     html_begin(out, arena_printf(&page.arena, "%s: sweepbench report", sweep->name));
     text_add(out, "<header>\n");
     html_add_element(out, "h1", sweep->name);
     if (sweep->description)
         html_add_element(out, "p", sweep->description);
     html_add_element(out, "p", overview(&page.arena, analysis));
-    text_printf(out, "<nav>\n%s</nav>\n</header>\n<main>\n%s</main>\n", text_string(&page.links),
-                text_string(&page.body));
-    text_printf(out, "<script>\n%s</script>\n</body>\n</html>\n", sort_js);
-    text_release(&page.body);
-    text_release(&page.links);
+    text_add(out, "</header>\n<main>\n");
+    add_opening(out, &page);
+    LIST_EACH (section, outline->sections)
+        add_section(out, &page, section);
+    text_printf(out, "</main>\n<script>\n%s</script>\n</body>\n</html>\n", page_js);
     arena_release(&page.arena);
 }

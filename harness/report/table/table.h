@@ -16,13 +16,14 @@ typedef struct {
     const char *text;         /* never NULL */
     const char *interval;     /* follows the text, or NULL */
     double order;             /* what the page sorts by; NAN to sort by the text */
-    const char *tail;         /* follows both with no space, or NULL: a second figure, or marks */
+    const char *tail;         /* follows both with no space, or NULL: a unit, or marks */
     const Quantity *quantity; /* may be NULL */
 } Cell;
 
 typedef struct {
     const char *heading;
-    bool numeric; /* aligned to the right */
+    bool numeric;      /* aligned to the right */
+    const char *group; /* or NULL; as text, a heading over the neighbours that share it */
 } Column;
 
 typedef enum { ROW_PLAIN, ROW_STRONG, ROW_FAINT, ROW_BAD } RowTone;
@@ -41,7 +42,7 @@ typedef struct {
     LIST(Column) columns;
     LIST(Row) rows;
     LIST(Cell) cells;
-    bool is_matrix; /* a narrow page stacks the parts of its cells rather than scroll */
+    bool is_matrix; /* a narrow page puts each row's name above it rather than scroll */
 } Table;
 
 /* Every row must get the same cells in the same order. Those of the first row make the columns,

@@ -8,10 +8,6 @@ typedef struct {
     size_t text, after, whole;
 } Widths;
 
-static size_t larger(size_t a, size_t b) {
-    return a > b ? a : b;
-}
-
 static void add_repeated(Text *out, char character, size_t count) {
     while (count--)
         text_add_char(out, character);
@@ -27,11 +23,11 @@ static Widths measure_column(const Table *table, size_t column) {
     Widths widths = {0};
     LIST_EACH (row, table->rows) {
         const Cell *cell = table_cell(table, row, column);
-        widths.text = larger(widths.text, text_columns(cell->text));
-        widths.after = larger(widths.after, columns_after(cell));
+        widths.text = MAX(widths.text, text_columns(cell->text));
+        widths.after = MAX(widths.after, columns_after(cell));
     }
     widths.whole =
-        larger(widths.text + widths.after, text_columns(table->columns.items[column].heading));
+        MAX(widths.text + widths.after, text_columns(table->columns.items[column].heading));
     return widths;
 }
 
@@ -48,7 +44,61 @@ static void end_line(Text *out, bool coloured) {
     text_add(out, coloured ? "\033[0m\n" : "\n");
 }
 
+static bool starts_group(const Table *table, size_t column) {
+    const Column *columns = table->columns.items;
+    return column && columns[column].group != columns[column - 1].group;
+}
+
+/* The width of the columns from `first` to the end of its group. */
+static size_t group_width(const Table *table, const Widths *widths, size_t first) {
+    size_t width = widths[first].whole;
+    for (size_t i = first + 1; i < table->columns.count && !starts_group(table, i); i++)
+        width += 2 + widths[i].whole;
+    return width;
+}
+
+/* Free the result. A group's first column is widened if its heading needs that. */
+static Widths *measure_columns(const Table *table) {
+    Widths *widths = memory_zeroed(table->columns.count, sizeof *widths);
+    for (size_t i = table->columns.count; i--;) {
+        const char *group = table->columns.items[i].group;
+        widths[i] = measure_column(table, i);
+        if (group && starts_group(table, i)) {
+            size_t width = group_width(table, widths, i);
+            widths[i].whole += MAX(width, text_columns(group)) - width;
+        }
+    }
+    return widths;
+}
+
+/* "---- kernel ----" over each group */
+static void add_groups(Text *out, const Table *table, const Widths *widths) {
+    size_t before = out->length;
+    bool any = false;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const char *group = table->columns.items[i].group;
+        any = any || group;
+        if (!group) {
+            add_repeated(out, ' ', widths[i].whole + 2);
+        } else if (starts_group(table, i)) {
+            size_t spare = group_width(table, widths, i) - text_columns(group);
+            size_t dashes = spare < 2 ? 0 : spare / 2 - 1;
+            add_repeated(out, '-', dashes);
+            add_repeated(out, ' ', spare - spare / 2 - dashes);
+            text_add_one_line(out, group);
+            add_repeated(out, ' ', spare / 2 - dashes);
+            add_repeated(out, '-', dashes);
+            text_add(out, "  ");
+        }
+    }
+    if (any)
+        end_line(out, false);
+    else
+        text_truncate(out, before);
+}
+
 static void add_header(Text *out, const Table *table, const Widths *widths) {
+    add_groups(out, table, widths);
     for (size_t i = 0; i < table->columns.count; i++) {
         const Column *column = &table->columns.items[i];
         add_aligned(out, column->heading, widths[i].whole, column->numeric);
@@ -91,16 +141,16 @@ static void add_lines(Text *out, const Strings *lines) {
 }
 
 size_t table_text_width(const Table *table) {
+    Widths *widths = measure_columns(table);
     size_t width = 0;
     for (size_t i = 0; i < table->columns.count; i++)
-        width += (i ? 2 : 0) + measure_column(table, i).whole;
+        width += (i ? 2 : 0) + widths[i].whole;
+    free(widths);
     return width;
 }
 
 void table_write_text(Text *out, const Table *table, bool colour) {
-    Widths *widths = memory_zeroed(table->columns.count, sizeof *widths);
-    for (size_t i = 0; i < table->columns.count; i++)
-        widths[i] = measure_column(table, i);
+    Widths *widths = measure_columns(table);
     if (table->title) {
         text_add(out, colour ? "\033[1m" : "");
         text_add_one_line(out, table->title);

@@ -2,7 +2,9 @@
 #include "report/topics/speedup/notes.h"
 #include "report/topics/topic.h"
 
-static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
+enum { MOST_REASONS = 5, LONGEST_REASON = 200 };
+
+void failures_add_warnings(Arena *arena, Strings *warnings, const Analysis *analysis) {
     static const char *const verbs[STATUS_COUNT] = {[STATUS_FAILED] = "failed",
                                                     [STATUS_TIMEOUT] = "timed out",
                                                     [STATUS_WRONG] = "gave a wrong answer",
@@ -19,13 +21,17 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
         if (counts[status])
             text_printf(&parts, ", %zu %s", counts[status], verbs[status]);
     if (flagged)
-        text_printf(&parts, ", %zu %s flagged (%s)", flagged, flagged == 1 ? "is" : "are",
-                    flags_phrase(arena, flags, ", "));
+        text_printf(&parts, ", %zu %s flagged", flagged, flagged == 1 ? "is" : "are");
     if (parts.length)
-        strings_printf(arena, findings, "%sOf %zu case%s%s.",
+        strings_printf(arena, warnings, "%sOf %zu case%s%s.",
                        analysis->ok_cases ? "" : "There is no good result. ", analysis->cases.count,
                        plural(analysis->cases.count), text_string(&parts));
-    notes_add_grave_flags(arena, findings, analysis);
+    Troubles troubles = troubles_of(arena, analysis, MOST_REASONS, LONGEST_REASON);
+    LIST_EACH (trouble, troubles)
+        list_push(arena, warnings, trouble->text);
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (set_has(flags, flag) && !grave_flag_heading(flag))
+            strings_printf(arena, warnings, "%s: %s.", flag_name(flag), flag_meaning(flag));
 }
 
 static void add_failures(Table *table, const Sweep *sweep, const CaseResults *results) {
@@ -54,4 +60,4 @@ static void fill_section(Section *section, const Analysis *analysis) {
     section_add_table(section, failure_table, OPEN_NEVER);
 }
 
-const Topic topic_failures = {"failures", "Failed and skipped", add_findings, fill_section};
+const Topic topic_failures = {"failures", "Failed and skipped", NULL, fill_section};

@@ -195,6 +195,7 @@ static bool add_figure(Section *section, const Analysis *analysis, const FigureR
 /* A figure that cannot be drawn is no reason to go without the rest of the report. */
 static void fill_section(Section *section, const Analysis *analysis) {
     Arena *arena = section->arena;
+    section->starts_open = true;
     LIST_EACH (request, analysis->sweep->figures) {
         Figure figure;
         Error error;

@@ -158,6 +158,11 @@ void history_add_findings(Arena *arena, Strings *findings, const Analysis *analy
     add_passed_over(arena, findings, &story.lineages);
 }
 
+void history_add_warnings(Arena *arena, Strings *warnings, const Analysis *analysis) {
+    Story story = story_of(arena, analysis);
+    add_answer_findings(arena, warnings, &story.lineages);
+}
+
 void history_write_csv(Text *out, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     Arena arena SCOPED(arena_release) = {0};

@@ -7,6 +7,8 @@
 void history_write_csv(Text *out, const Analysis *analysis);
 /* Sentences on the largest confirmed steps, on changed answers and on what was passed over. */
 void history_add_findings(Arena *arena, Strings *findings, const Analysis *analysis);
+/* Only those on changed answers. */
+void history_add_warnings(Arena *arena, Strings *warnings, const Analysis *analysis);
 /* Writes what `bisect` has found among these variants, or among all if there are none. It returns
  * the gravest state of their cases. */
 BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *only,

@@ -270,7 +270,7 @@ static Table growth_table(Arena *arena, const Analysis *analysis) {
     return table;
 }
 
-static void fill_section(Section *section, const Analysis *analysis) {
+void section_add_times(Section *section, const Analysis *analysis) {
     Trend trend = trend_along(section->arena, analysis, main_axis(analysis->sweep));
     /* On one problem, the bars of the speedup chart already have the values beside them. */
     if (trend.slice.problems.count > 1 || (trend.slice.problems.count && !has_speedups(trend)))
@@ -278,5 +278,3 @@ static void fill_section(Section *section, const Analysis *analysis) {
     add_other_axes(section->arena, &section->charts, analysis);
     section_add_table(section, growth_table, OPEN_IF_SHORT);
 }
-
-const Topic topic_time = {"time", "Time", NULL, fill_section};

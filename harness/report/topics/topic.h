@@ -20,16 +20,16 @@ typedef struct {
 } Topic;
 
 extern const Topic topic_figures, topic_side_by_side, topic_history, topic_speedup, topic_suite,
-    topic_metrics, topic_time, topic_gpu, topic_scaling, topic_lost_efficiency, topic_causes,
-    topic_phases, topic_observed, topic_usage, topic_limits, topic_search, topic_tuning,
-    topic_failures, topic_drift, topic_pictures, topic_reproduce, topic_machine, topic_method;
+    topic_metrics, topic_gpu, topic_scaling, topic_lost_efficiency, topic_causes, topic_phases,
+    topic_observed, topic_usage, topic_limits, topic_search, topic_tuning, topic_failures,
+    topic_drift, topic_pictures, topic_reproduce, topic_machine, topic_method;
 
-/* The few sentences that a report opens with, the most important first. */
+/* Every topic's sentences, the most important first. The first is the report's answer. */
 Strings topics_findings(Arena *arena, const Analysis *analysis);
-/* The same for a reader with room for few: each topic's first before any second, and no count of
- * failures. */
-Strings topics_findings_of_results(Arena *arena, const Analysis *analysis);
-Sections topics_sections(Arena *arena, const Analysis *analysis);
+Outline topics_outline(Arena *arena, const Analysis *analysis);
+
+/* The cases that have no result or a doubtful one, and why. */
+void failures_add_warnings(Arena *arena, Strings *warnings, const Analysis *analysis);
 
 /* A suite's geometric means, with a row for every variant and tuning. */
 void suite_write_csv(Text *out, Arena *arena, const Analysis *analysis);
@@ -37,6 +37,7 @@ Table suite_table(Arena *arena, const Analysis *analysis);
 
 /* Charts that are made in another file than their topic's. */
 void charts_add_speedups(Arena *arena, Charts *charts, const Analysis *analysis);
+void section_add_times(Section *section, const Analysis *analysis);
 void charts_add_scaling(Arena *arena, Charts *charts, const Analysis *analysis);
 /* Says how far the control samples found each variant's speed to have moved. */
 void drift_add_notes(Arena *arena, Strings *notes, const Analysis *analysis);

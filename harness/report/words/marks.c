@@ -5,14 +5,15 @@
 
 enum { LONGEST_OMISSION = 160 }; /* suite.csv has every name */
 
+/* What stands in a cell, and what the legend says of a sign. */
 static const NamedText meanings[WARN_COUNT] = {
-    [WARN_NO_DIFFERENCE] = {"?", "may be no change"},
-    [WARN_FEW_SAMPLES] = {"~", "too few samples for an interval"},
-    [WARN_STALE] = {"!", "stale"},
-    [WARN_FLAGGED] = {"*", "flagged"},
-    [WARN_PART_OF_SUITE] = {"^", "lacks some benchmarks"},
-    [WARN_SKIPS_WORK] = {"\u2020", "skips work"},
-    [WARN_LESS_PRECISE] = {"\u2021", "less precise"},
+    [WARN_FLAGGED] = {"*", "* flagged"},
+    [WARN_SKIPS_WORK] = {"\u2020", "\u2020 skips work"},
+    [WARN_LESS_PRECISE] = {"\u2021", "\u2021 less precise"},
+    [WARN_STALE] = {" stale", NULL},
+    [WARN_PART_OF_SUITE] = {" partial", NULL},
+    [WARN_NO_DIFFERENCE] = {"", NULL},
+    [WARN_FEW_SAMPLES] = {"", NULL},
 };
 
 const char *gap_word(const Summary *summary, MetricId measure) {
@@ -88,15 +89,21 @@ void legend_add_notes(const Legend *legend, Strings *notes) {
     Arena *arena = legend->arena;
     Text line = {0};
     for (Warning warning = 0; warning < WARN_COUNT; warning++) {
-        if (!set_has(legend->used.warnings, warning))
+        if (!set_has(legend->used.warnings, warning) || !meanings[warning].value)
             continue;
-        text_printf(&line, "%s%s %s", line.length ? "; " : "", meanings[warning].name,
-                    meanings[warning].value);
+        text_add_item(&line, "; ", meanings[warning].value);
         if (warning == WARN_FLAGGED)
             text_printf(&line, " %s", flags_phrase(arena, legend->used.flags, ", "));
     }
     if (line.length)
         list_push(arena, notes, text_finish(&line, arena));
+    if (set_has(legend->used.warnings, WARN_NO_DIFFERENCE))
+        list_push(arena, notes,
+                  "A range is a 95% interval that includes 1: there may be no change.");
+    const char *rows = legend->few_samples_of;
+    if (set_has(legend->used.warnings, WARN_FEW_SAMPLES))
+        strings_printf(arena, notes, "There are too few samples for an interval%s%s.",
+                       rows ? ": " : "", rows ? text_shortened(arena, rows, LONGEST_OMISSION) : "");
     LIST_EACH (omission, legend->omissions)
         strings_printf(arena, notes, "The mean of %s leaves out %s.",
                        strings_joined(arena, &omission->means, " and of "),

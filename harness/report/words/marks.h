@@ -1,16 +1,17 @@
-/* One-character warnings for tables that have no room for a column of notes. */
+/* Warnings for tables that have no room for a column of notes. A figure gets words and at most one
+ * footnote sign, and a variant's name gets a sign of its own. */
 #pragma once
 
 #include "analysis/suite.h"
 
 typedef enum {
-    WARN_NO_DIFFERENCE,
-    WARN_FEW_SAMPLES,
-    WARN_STALE,
     WARN_FLAGGED,
-    WARN_PART_OF_SUITE,
     WARN_SKIPS_WORK,
     WARN_LESS_PRECISE,
+    WARN_STALE,
+    WARN_PART_OF_SUITE,
+    WARN_NO_DIFFERENCE,
+    WARN_FEW_SAMPLES,
     WARN_COUNT
 } Warning;
 
@@ -30,6 +31,7 @@ typedef struct {
     Arena *arena;
     Marks used;
     LIST(Omission) omissions;
+    const char *few_samples_of; /* the rows or columns that have too few, or NULL to name none */
 } Legend;
 
 /* What a cell says of a case that is not ok, or lacks the measure. NULL for any other case. */
@@ -45,9 +47,10 @@ Marks marks_of_mean(Legend *legend, const SuiteMean *mean, const char *name);
 Marks marks_of_variant(const Variant *variant);
 Marks marks_joined(Marks a, Marks b);
 
-/* The symbols of the marks, which may be none. The legend will explain them. */
+/* What follows a figure with these marks, which may be nothing. The legend will explain them. */
 const char *legend_mark(Legend *legend, Marks marks);
 /* The name with the marks of its variant. */
 const char *legend_name(Legend *legend, const char *name, const Variant *variant);
-/* "* flagged other-load; † skips work", and a sentence for each omission. */
+/* "* flagged other-load; † skips work", and a sentence for each omission and each warning without a
+ * sign. */
 void legend_add_notes(const Legend *legend, Strings *notes);

@@ -1,7 +1,15 @@
 #include "report/topics/speedup/matrix.h"
 
+#include "analysis/scaling.h"
+#include "analysis/trend.h"
 #include "model/revision.h"
 #include "report/words/names.h"
+
+/* Both grids are of the same cases, so they have the same columns. */
+static const Summary *case_at(const Heading *line, const GridLine *column) {
+    return grid_case(line->of_grid.items[0],
+                     line->by_workers ? line->by_workers->columns.items[column->index] : column);
+}
 
 const Summary *matrix_case(const Matrix *matrix, const Heading *line, const Heading *place) {
     if (matrix->weak) {
@@ -11,15 +19,15 @@ const Summary *matrix_case(const Matrix *matrix, const Heading *line, const Head
                 return *point;
         return NULL;
     }
-    const Summary *summary = grid_case(line->of_grid.items[0], place->of_grid.items[0]);
+    const Summary *summary = case_at(line, place->of_grid.items[0]);
     return line->is_baseline && summary && summary->baseline ? summary->baseline : summary;
 }
 
 SuiteMean matrix_mean(const Matrix *matrix, const Heading *line, const Heading *place) {
     SummaryRefs cases = {0};
     LIST_EACH (column, place->of_grid)
-        if (!line->is_baseline && grid_case(line->of_grid.items[0], *column))
-            list_push(matrix->arena, &cases, grid_case(line->of_grid.items[0], *column));
+        if (!line->is_baseline && case_at(line, *column))
+            list_push(matrix->arena, &cases, case_at(line, *column));
     return suite_mean(matrix->arena, &cases, matrix->analysis->measure);
 }
 
@@ -29,8 +37,34 @@ static void add_variant(Matrix *matrix, const char *label, GridLine *row, bool i
     list_push(matrix->arena, &matrix->lines, line);
 }
 
+/* Where the fewest workers win even on the largest problem, the best tuning says nothing of what
+ * more of them do. The variant then gets a line for each greater number too. */
+static void add_more_workers(Matrix *matrix, const Grid *by_workers, const Variant *variant) {
+    const Sweep *sweep = matrix->analysis->sweep;
+    const ProblemSummary *largest = headline_problem(matrix->analysis);
+    const VariantSummary *tunings = largest ? problem_variant(largest, variant) : NULL;
+    if (!by_workers->rows.count || !tunings || !tunings->best)
+        return;
+    double best = scaling_count(sweep, tunings->best);
+    LIST_EACH (summary, tunings->cases)
+        if (scaling_count(sweep, summary) < best)
+            return;
+    LIST_EACH (row, by_workers->rows) {
+        const Summary *example = (*row)->example;
+        if (example->sweep_case->variant != variant || !(scaling_count(sweep, example) > best))
+            continue;
+        add_variant(
+            matrix,
+            comma_joined(matrix->arena, variant->name, workers_name(matrix->arena, example)), *row,
+            false);
+        matrix->lines.items[matrix->lines.count - 1].by_workers = by_workers;
+        matrix->lines_of_workers++;
+    }
+}
+
 /* A baseline that has other tunings gets a line for itself and one for the best of them. */
-static void add_variants(Matrix *matrix, const Grid *grid, const SummaryRefs *cases) {
+static void add_variants(Matrix *matrix, const Grid *grid, const Grid *by_workers,
+                         const SummaryRefs *cases) {
     bool *has_rival =
         arena_array(matrix->arena, matrix->analysis->sweep->variants.count, sizeof *has_rival);
     LIST_EACH (summary, *cases)
@@ -44,8 +78,10 @@ static void add_variants(Matrix *matrix, const Grid *grid, const SummaryRefs *ca
     for (Approach approach = 0; approach < APPROACH_COUNT; approach++) {
         LIST_EACH (row, grid->rows) {
             const Variant *variant = (*row)->example->sweep_case->variant;
-            if (has_rival[variant->position] && variant_approach(variant) == approach)
-                add_variant(matrix, variant->name, *row, false);
+            if (!has_rival[variant->position] || variant_approach(variant) != approach)
+                continue;
+            add_variant(matrix, variant->name, *row, false);
+            add_more_workers(matrix, by_workers, variant);
         }
     }
 }
@@ -92,7 +128,14 @@ static void add_variants_and_problems(Matrix *matrix) {
     list_push(arena, &keys.rows, &VARIANT_COLUMN);
     Grid grid = grid_of(arena, &tried, keys);
     grid_sort_rows(&grid);
-    add_variants(matrix, &grid, &tried);
+    Grid *by_workers = arena_new(arena, Grid);
+    if (matrix->analysis->curves.count) {
+        ColumnRefs workers = columns_of_axes(arena, sweep, 1u << sweep->scaling.axis);
+        list_push(arena, &keys.rows, workers.items[0]);
+        *by_workers = grid_of(arena, &tried, keys);
+        grid_sort_rows(by_workers);
+    }
+    add_variants(matrix, &grid, by_workers, &tried);
     matrix->places.items = arena_array(arena, 2 * grid.columns.count, sizeof(Heading));
     add_problems(matrix, &grid, ALL_AXES, false);
     if (sweep->suite_axis >= 0)
@@ -155,10 +198,13 @@ Matrix matrix_of(Arena *arena, const Analysis *analysis) {
     const Heading *first_place = rank(arena, &matrix.places);
     if (!first_place)
         return matrix;
-    /* The baseline ranks first, and then the variants that lead at the first place. */
+    /* The baseline ranks first, and then the variants that lead at the first place. Lines of
+     * more workers come last. */
     LIST_EACH (line, matrix.lines) {
         SuiteMean lead = matrix_mean(&matrix, line, first_place);
         line->score = line->is_baseline ? INFINITY : lead.covered.count ? lead.speedup.value : 0;
+        if (line->by_workers)
+            line->score = -1 / scaling_count(analysis->sweep, line->of_grid.items[0]->example);
     }
     rank(arena, &matrix.lines);
     return matrix;

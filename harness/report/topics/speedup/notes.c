@@ -198,16 +198,21 @@ static const char *failure_in_brief(Arena *arena, const Sweep *sweep, const Grou
     return text_finish(&text, arena);
 }
 
-void notes_add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysis) {
-    static const char *const headings[FLAG_COUNT] = {[FLAG_LARGE_TEAM] = "Too many threads",
-                                                     [FLAG_FIRST_RUN_DIFFERS] =
-                                                         "Work may be skipped",
-                                                     [FLAG_SAME_PROGRAM] = "Same program"};
+const char *grave_flag_heading(Flag flag) {
+    static const char *const headings[FLAG_COUNT] = {
+        [FLAG_LARGE_TEAM] = "Too many threads",
+        [FLAG_FIRST_RUN_DIFFERS] = "Work may be skipped",
+        [FLAG_SAME_PROGRAM] = "Same program",
+    };
+    return headings[flag];
+}
+
+static void add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysis) {
     for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
         size_t count = 0;
         LIST_EACH (summary, analysis->cases)
-            count += headings[flag] && set_has(summary->flags, flag);
-        add_counted(arena, notes, count, headings[flag], flag_meaning(flag));
+            count += grave_flag_heading(flag) && set_has(summary->flags, flag);
+        add_counted(arena, notes, count, grave_flag_heading(flag), flag_meaning(flag));
     }
 }
 
@@ -241,7 +246,7 @@ Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t
     Strings notices = {0};
     LIST_EACH (notice, analysis->dataset->notices)
         list_push(arena, &notices, *notice);
-    notes_add_grave_flags(arena, &notices, analysis);
+    add_grave_flags(arena, &notices, analysis);
     add_unchecked(arena, &notices, tally_cases(analysis, NULL).unchecked);
     LIST_EACH (notice, notices)
         list_push(arena, &troubles, (Trouble){*notice, false});

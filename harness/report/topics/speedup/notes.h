@@ -16,10 +16,11 @@ typedef struct {
 
 typedef LIST(Trouble) Troubles;
 
-/* What a terminal's summary must not hide: a line for each status and reason, the gravest first,
+/* What a summary must not hide: a line for each status and reason, the gravest first,
  * then the dataset's notices and the answers that were not checked. Past `most` reasons the cases
  * are only counted. A reason is shortened to about `width` columns. */
 Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t width);
 
-/* Spells out the flags that put a speedup itself in doubt, and not only its precision. */
-void notes_add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysis);
+/* Troubles spell out the flags that put a speedup itself in doubt, and not only its precision. It
+ * is NULL for the others. */
+const char *grave_flag_heading(Flag flag);

@@ -178,8 +178,9 @@ void speedup_tables_write(Text *out, Arena *arena, const Analysis *analysis, For
     size_t start = out->length;
     bool has_tunings = analysis->variants.count < analysis->cases.count;
     /* With one problem and no tuning, the matrix would only repeat the table that follows. */
-    if (format == FORMAT_MD && (analysis->problems.count != 1 || has_tunings)) {
-        Table matrix = speedup_matrix_for_page(arena, analysis);
+    bool has_matrix = format == FORMAT_MD && (analysis->problems.count != 1 || has_tunings);
+    for (size_t figure = 0; has_matrix && figure < BOTH_FIGURES; figure++) {
+        Table matrix = speedup_matrix_for_page(arena, analysis, figure);
         if (matrix.rows.count)
             write_next(out, start, matrix, format);
     }

@@ -1,4 +1,4 @@
-/* Which variant is the fastest, and by how much. */
+/* Which variant is the fastest, by how much, and how long each takes. */
 #include "report/topics/topic.h"
 #include "analysis/suite.h"
 #include "analysis/trend.h"
@@ -73,55 +73,91 @@ static void add_set_apart(Arena *arena, Strings *findings, const Analysis *analy
     list_push(arena, findings, text_finish(&text, arena));
 }
 
+/* " at full precision", where a variant that is set apart may be faster still. */
+static const char *among_whom(Arena *arena, const ProblemSummary *on_problem, MetricId measure) {
+    bool rough = problem_fastest(on_problem, SIDE_ANY, APPROACH_LESS_PRECISE, measure);
+    bool pruned = problem_fastest(on_problem, SIDE_ANY, APPROACH_SKIPS_WORK, measure);
+    return arena_printf(arena, "%s%s", rough ? " at full precision" : "",
+                        pruned ? " without skipping work" : "");
+}
+
 static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysis,
                         const ProblemSummary *on_problem) {
     const Sweep *sweep = analysis->sweep;
     MetricId measure = analysis->measure;
     const Summary *winner = problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, measure);
-    const Summary *pruned = problem_fastest(on_problem, SIDE_ANY, APPROACH_SKIPS_WORK, measure);
-    const Summary *rough = problem_fastest(on_problem, SIDE_ANY, APPROACH_LESS_PRECISE, measure);
-    const char *where = at_problem(arena, sweep, on_problem->problem);
-    Text text = {0}, rivals = {0};
-    if (winner) {
-        bool has_rivals = describe_rivals(&rivals, on_problem, winner, measure);
-        text_printf(&text, "%s%s", opening_at_problem(arena, sweep, on_problem->problem),
-                    tuned_name(arena, winner, VOICE_SPOKEN));
-        if (has_rivals)
-            text_printf(&text, "%s is %s%s%s", winner->baseline == winner ? ", the baseline," : "",
-                        metric_is_time(&sweep->metrics.items[measure]) ? "fastest" : "best",
-                        rough ? " at full precision" : "", pruned ? " without skipping work" : "");
-        add_result(&text, arena, winner, measure, has_rivals);
-        text_add(&text, text_finish(&rivals, arena));
-        list_push(arena, findings, text_finish(&text, arena));
-    }
-    if (pruned)
-        add_set_apart(arena, findings, analysis, pruned, "By skipping work", winner ? "" : where);
-    if (rough)
-        add_set_apart(arena, findings, analysis, rough, "With less precision", winner ? "" : where);
-}
-
-static void add_other_winner(Arena *arena, Strings *findings, const Analysis *analysis,
-                             const ProblemSummary *on_problem) {
-    const Summary *winner = problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, analysis->measure);
-    const Summary *overall = problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, METRIC_E2E);
-    if (!winner || !overall || winner->tunings == overall->tunings)
+    if (!winner)
         return;
-    Estimate lead =
-        summaries_ratio(variant_fastest(winner->tunings, METRIC_E2E), overall, METRIC_E2E);
-    if (ratio_order(lead) == ORDER_ABOVE)
-        strings_printf(
-            arena, findings, "Start to exit the order changes: %s takes %s, and is %s %s.",
-            tuned_name(arena, overall, VOICE_SPOKEN), rounded_median(overall, METRIC_E2E).value,
-            comparison_phrase(arena, analysis->sweep, lead, METRIC_E2E),
-            winner->sweep_case->variant->name);
+    Text text = {0}, rivals = {0};
+    bool has_rivals = describe_rivals(&rivals, on_problem, winner, measure);
+    text_printf(&text, "%s%s", opening_at_problem(arena, sweep, on_problem->problem),
+                tuned_name(arena, winner, VOICE_SPOKEN));
+    if (has_rivals)
+        text_printf(&text, "%s is %s%s", winner->baseline == winner ? ", the baseline," : "",
+                    metric_is_time(&sweep->metrics.items[measure]) ? "fastest" : "best",
+                    among_whom(arena, on_problem, measure));
+    add_result(&text, arena, winner, measure, has_rivals);
+    text_add(&text, text_finish(&rivals, arena));
+    list_push(arena, findings, text_finish(&text, arena));
 }
 
+/* The winner by the measure, and the case that clearly finishes before it, if there is one. */
+typedef struct {
+    const Summary *winner, *first;
+    Estimate lead;
+} Upset;
+
+static Upset upset_on(const ProblemSummary *on_problem, MetricId measure) {
+    Upset upset = {problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, measure),
+                   .first = problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, METRIC_E2E)};
+    if (!upset.winner || !upset.first || upset.winner->tunings == upset.first->tunings)
+        return (Upset){0};
+    upset.lead = summaries_ratio(variant_fastest(upset.winner->tunings, METRIC_E2E), upset.first,
+                                 METRIC_E2E);
+    return ratio_order(upset.lead) == ORDER_ABOVE ? upset : (Upset){0};
+}
+
+static void add_upset(Arena *arena, Strings *findings, const Analysis *analysis,
+                      const ProblemSummary *on_problem) {
+    const Sweep *sweep = analysis->sweep;
+    Upset upset = upset_on(on_problem, analysis->measure);
+    if (!upset.first)
+        return;
+    Text text = {0};
+    text_printf(
+        &text, "%s%s finishes first%s", opening_at_problem(arena, sweep, on_problem->problem),
+        tuned_name(arena, upset.first, VOICE_SPOKEN), among_whom(arena, on_problem, METRIC_E2E));
+    add_result(&text, arena, upset.first, METRIC_E2E, true);
+    describe_rivals(&text, on_problem, upset.first, METRIC_E2E);
+    text_printf(
+        &text, " %s has the %s, but takes %s as long.", upset.winner->sweep_case->variant->name,
+        analysis->measure == METRIC_KERNEL
+            ? "fastest kernel"
+            : arena_printf(arena, "best %s", measure_phrase(arena, sweep, analysis->measure)),
+        ratio_phrase(arena, upset.lead));
+    list_push(arena, findings, text_finish(&text, arena));
+}
+
+/* A fast kernel is no use to one who waits longer for it, so who finishes first is the answer. A
+ * measure of the user's own is what they asked about, and stays ahead. */
 static void add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
     const ProblemSummary *on_problem = headline_problem(analysis);
     if (!on_problem || benchmark_axis(analysis->sweep) >= 0) /* No benchmark stands for a suite. */
         return;
-    add_fastest(arena, findings, analysis, on_problem);
-    add_other_winner(arena, findings, analysis, on_problem);
+    bool by_kernel = analysis->measure == METRIC_KERNEL;
+    (by_kernel ? add_upset : add_fastest)(arena, findings, analysis, on_problem);
+    (by_kernel ? add_fastest : add_upset)(arena, findings, analysis, on_problem);
+    const char *where = problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, analysis->measure)
+                            ? ""
+                            : at_problem(arena, analysis->sweep, on_problem->problem);
+    for (Approach approach = APPROACH_FULL + 1; approach < APPROACH_COUNT; approach++) {
+        const Summary *best = problem_fastest(on_problem, SIDE_ANY, approach, analysis->measure);
+        if (best)
+            add_set_apart(arena, findings, analysis, best,
+                          approach == APPROACH_SKIPS_WORK ? "By skipping work"
+                                                          : "With less precision",
+                          where);
+    }
 }
 
 static Table best_table(Arena *arena, const Analysis *analysis) {
@@ -141,9 +177,14 @@ static void fill_section(Section *section, const Analysis *analysis) {
     Strings lead = speedup_table_lead(section->arena, analysis);
     list_push(section->arena, &section->paragraphs, strings_joined(section->arena, &lead, " "));
     charts_add_speedups(section->arena, &section->charts, analysis);
+    const ProblemSummary *on_problem = headline_problem(analysis);
+    if (on_problem && analysis->measure == METRIC_KERNEL &&
+        upset_on(on_problem, METRIC_KERNEL).first)
+        section->key_chart = "speedup-e2e";
     section_add_table(section, best_table, OPEN_UNLESS_HUGE);
     if (analysis->cases.count > analysis->variants.count)
         section_add_table(section, every_case_table, OPEN_NEVER);
+    section_add_times(section, analysis);
 }
 
-const Topic topic_speedup = {"speedup", "Speedup", add_findings, fill_section};
+const Topic topic_speedup = {"speedup", "Speedup and time", add_findings, fill_section};

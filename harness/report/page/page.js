@@ -14,3 +14,15 @@ for (const th of document.querySelectorAll('th')) th.onclick = () => {
   table.classList.add('sorted');
   body.append(...rows);
 };
+
+// A link to a section unfolds it. The browser's own search unfolds what it finds.
+const unfoldTarget = () => document.querySelector(':target > details')?.setAttribute('open', '');
+addEventListener('hashchange', unfoldTarget);
+addEventListener('load', unfoldTarget);
+
+// Paper cannot be unfolded, so everything is printed.
+addEventListener('beforeprint', () => {
+  const folded = document.querySelectorAll('details:not([open])');
+  for (const details of folded) details.open = true;
+  addEventListener('afterprint', () => folded.forEach(details => details.open = false), {once: true});
+});

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* A figure that is not yet precise gets no more of the machine's time than this. */
-static const double PATIENCE_S = 3;
+static const double PATIENCE_S = 2;
 
 /* The speedup table compares nothing across revisions, so that table follows it. */
 static int print_revisions(const Analysis *analysis, const Options *options) {
@@ -141,7 +141,7 @@ const Command command_time = {
     .summary = "Time and compare commands, without a config",
     .details = "Each COMMAND is quoted, and is as it would be typed at a shell. They run in the\n"
                "current folder, in pairs with the first, until each ratio is within 2% or has\n"
-               "had 3 s. It leaves no file without --save. --set gives any key of a config or a\n"
+               "had 2 s. It leaves no file without --save. --set gives any key of a config or a\n"
                "variant, and makes an axis of a placeholder, as in\n"
                "  sweepbench time --set n=100,200 './old {n}' './new {n}'\n"
                "With --revisions, the commands and --build run in a copy of each.\n"

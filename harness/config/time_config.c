@@ -116,8 +116,19 @@ static cJSON *as_list(const Draft *draft, const char *text) {
 static bool add_variant_key(Draft *draft, NamedText setting, Error *error) {
     const char *key = setting.name, *text = setting.value;
     cJSON *value = *text == '[' || *text == '{' ? cJSON_Parse(text) : NULL;
-    if (!value && string_matches(key, "env|metrics|files"))
+    if (!cJSON_IsObject(value) && string_matches(key, "env|metrics|files|shared")) {
+        cJSON_Delete(value);
         return error_usage(error, "--set %s: expected JSON, such as %s={\"NAME\": ...}", key, key);
+    }
+    if (string_equal(key, "shared")) {
+        for (const cJSON *member = value->child; member; member = member->next)
+            json_put(draft->shared, member->string, cJSON_Duplicate(member, true));
+        cJSON_Delete(value);
+        return true;
+    }
+    Strings words;
+    if (!value && string_equal(key, "launcher") && shell_line_split(draft->arena, text, &words))
+        value = as_command(draft, words);
     if (!value)
         value = string_matches(key, "prepare|cleanup")      ? as_untimed_command(draft, text)
                 : string_matches(key, "exit_codes|sources") ? as_list(draft, text)
@@ -145,8 +156,9 @@ static bool take_settings(Draft *draft, Strings *overrides, Error *error) {
     }
     for (size_t i = 0; i < draft->set.count; i++) {
         const char *key = draft->set.items[i].name;
-        if (strings_contain(&draft->placeholders, key) || config_has_key(key) ||
-            !variant_has_key(key))
+        bool is_for_variants =
+            string_equal(key, "shared") || (variant_has_key(key) && !config_has_key(key));
+        if (!is_for_variants || strings_contain(&draft->placeholders, key))
             list_push(arena, overrides, draft->request->set.items[i]);
         else if (!add_variant_key(draft, draft->set.items[i], error))
             return false;

@@ -54,7 +54,7 @@ def test_a_slower_command_and_an_equal_one_are_called_that(project):
 
 def test_slow_commands_get_an_interval_and_noisy_ones_do_not_go_on_for_long(project):
     """The noise never allows 2%, so only the time that the samples have taken can end it."""
-    project.write("noisy", "#!/bin/sh\nsleep 0.4; echo took 0.$(($$ * 37 % 30 + 10))00\n", True)
+    project.write("noisy", "#!/bin/sh\nsleep 0.25; echo took 0.$(($$ * 37 % 30 + 10))00\n", True)
     [row] = rows(project, *TOOK, "--set", "warmups=0", "./noisy")
     assert row["samples"] == "8" and row["kernel_s_lo"]
 
@@ -120,6 +120,21 @@ def test_set_makes_axes_and_gives_keys_of_the_config_and_of_variants(project):
     found = rows(project, *(f"--set={setting}" for setting in settings), "./note {seed}")
     assert [(row["seed"], row["samples"]) for row in found] == [("3.10", "2"), ("a b", "2")]
     assert logged(project) == {"p", "1 3.10 1 guided", "2 a b 1 guided"}
+
+
+def test_shared_keys_and_a_launcher_leave_the_command_in_this_folder(project):
+    project.write("note", '#!/bin/sh\necho "$A $B" >>log\n', True)
+    project.call("time", *FEW, '--set=shared={"env": {"A": 1}}', "--set=launcher=env B=2", "./note")
+    assert logged(project) == {"1 2"}
+
+
+def test_many_comparisons_are_a_column(project):
+    done = project.call(
+        "time", *FEW, *TOOK, "--set=threads=1,2,4,5,8", "echo took 0.000{threads}000"
+    )
+    heading, _, *lines = done.stdout.splitlines()
+    assert "speedup" in heading and len(lines) == 5
+    assert " 1.00" in lines[0] and " 0.500" in lines[1]
 
 
 def test_an_axis_that_one_command_lacks_still_gives_speedups(project):

@@ -7,14 +7,11 @@
 /* More comparisons than this are easier to read as a column. */
 enum { MOST_SENTENCES = 3 };
 
-/* The case that it is held against: itself at the first revision, or else its baseline. */
-static const Summary *rival_of(const Summary *summary) {
-    const Summary *rival = summary->counterpart ? summary->counterpart : summary->baseline;
-    return rival != summary && summary_is_ok(summary) && summary_is_ok(rival) ? rival : NULL;
-}
-
+/* There is none over a case itself, or unless both are ok. */
 static Estimate speedup_over(const Summary *summary, const Summary *rival) {
-    return rival ? summaries_ratio(rival, summary, summaries_measure(rival, summary)) : NO_ESTIMATE;
+    return rival != summary && summary_is_ok(summary) && summary_is_ok(rival)
+               ? summaries_ratio(rival, summary, summaries_measure(rival, summary))
+               : NO_ESTIMATE;
 }
 
 /* It leaves out what the two have in common. */
@@ -63,7 +60,7 @@ static const char *sentence(Arena *arena, const Summary *summary, const Summary 
                         timed ? "slower" : "worse", other, where);
 }
 
-static void add_row(Table *table, const Summary *summary, bool with_speedup) {
+static void add_row(Table *table, const Summary *summary, bool with_speedups) {
     const Sweep *sweep = summary->sweep;
     Arena *arena = table->arena;
     bool ok = summary_is_ok(summary);
@@ -78,8 +75,15 @@ static void add_row(Table *table, const Summary *summary, bool with_speedup) {
     if (!sweep_has_measure(sweep, METRIC_CPU_TIME))
         table_add_seconds(table, "CPU", summary_median(summary, METRIC_CPU_TIME));
     table_add_decimal(table, "runs", ok ? (double)summary->samples : NAN, 0);
-    if (with_speedup)
-        table_add_ratio(table, "speedup", speedup_over(summary, rival_of(summary)));
+    if (with_speedups) {
+        bool is_baseline =
+            summary == summary->baseline && sweep->cases.count > sweep->problems.count;
+        table_add_ratio(table, "speedup",
+                        is_baseline ? (Estimate){1, 1, 1}
+                                    : speedup_over(summary, summary->baseline));
+        table_add_ratio(table, "speedup over first revision",
+                        speedup_over(summary, summary->counterpart));
+    }
     /* The interval shows how precise the figure is. */
     table_add_text(table, "notes",
                    ok ? flags_phrase(arena, summary->flags & ~(1u << FLAG_IMPRECISE), " ")
@@ -90,18 +94,16 @@ void time_brief_write(Text *out, const Analysis *analysis, bool colour) {
     Arena arena SCOPED(arena_release) = {0};
     Strings sentences = {0};
     LIST_EACH (summary, analysis->cases) {
-        const Summary *rival = rival_of(summary);
-        if (estimate_exists(speedup_over(summary, rival)))
-            list_push(&arena, &sentences, sentence(&arena, summary, rival));
+        const Summary *rivals[] = {summary->baseline, summary->counterpart};
+        for (size_t i = 0; i < COUNT_OF(rivals) && sentences.count <= MOST_SENTENCES; i++)
+            if (estimate_exists(speedup_over(summary, rivals[i])))
+                list_push(&arena, &sentences, sentence(&arena, summary, rivals[i]));
     }
     Table table SCOPED(table_release) = {.arena = &arena};
     LIST_EACH (summary, analysis->cases)
         add_row(&table, summary, sentences.count > MOST_SENTENCES);
     table_drop_empty_columns(&table);
     table_write_text(out, &table, colour);
-    if (sentences.count > MOST_SENTENCES)
-        text_printf(out, "\nEach speedup is over the first %s.\n",
-                    sweep_revision_axis(analysis->sweep) >= 0 ? "revision" : "row of its problem");
-    else if (sentences.count)
+    if (sentences.count && sentences.count <= MOST_SENTENCES)
         text_printf(out, "\n%s\n", strings_joined(&arena, &sentences, "\n"));
 }

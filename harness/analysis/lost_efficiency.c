@@ -103,7 +103,8 @@ MetricId timer_scaling_as(const Summary *first, const Summary *last, MetricId me
 /* The observer sums over all regions, so the time must have them all within it. */
 static const char *why_not_split(const FollowedCases *cases, MetricId timer) {
     if (timer == NO_METRIC)
-        return "no time that was observed scales as that does";
+        return "only a time can be split into causes, and none scales as this measure does; try "
+               "--measure kernel";
     LIST_EACH (followed, *cases)
         if (threads_are_seen(followed) &&
             !(seconds_by(followed, timer) >= SPANNED_SHARE * observed(followed, OBSERVED_PARALLEL)))

@@ -157,7 +157,8 @@ LostLines profile_lost_lines(Arena *arena, const Curve *curve, const Summary *po
         return lost;
     MetricId timer = timer_scaling_as(curve->reference, point, curve->measure);
     if (timer == NO_METRIC) {
-        lost.gap = "no time that was observed scales as that does";
+        lost.gap = "only a time can be split into causes, and none scales as this measure does; "
+                   "try --measure kernel";
         return lost;
     }
     Profile first = profile_of(arena, curve->reference, timer),

@@ -1,7 +1,7 @@
 /* An MPI program that keeps its own account of its time. Its ranks sleep where others would work,
  * so that it needs no free CPU.
  *
- * Usage: ranks WORK_MS SKEW COMMUNICATION_MS [no-finalize|listener]
+ * Usage: ranks WORK_MS SKEW COMMUNICATION_MS [no-finalize|listener|poller]
  * Rank 0 works SKEW times as long as each other rank. The communication is a reduction whose
  * operation sleeps. Built with OpenMP, one thread of each team does the rank's work. */
 #include <mpi.h>
@@ -48,6 +48,12 @@ int main(int argc, char **argv) {
     pause_ms(work_ms);
     double useful = MPI_Wtime() - start;
 
+    if (strcmp(twist, "poller") == 0) {
+        MPI_Request request;
+        MPI_Ibarrier(MPI_COMM_WORLD, &request);
+        for (int done = 0; !done; pause_ms(0.5))
+            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    }
     MPI_Op slow;
     MPI_Op_create(slow_operation, 1, &slow);
     MPI_Allreduce(MPI_IN_PLACE, &word, 1, MPI_INT, slow, MPI_COMM_WORLD);

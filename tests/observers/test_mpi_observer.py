@@ -77,6 +77,11 @@ def test_a_rank_that_cannot_be_followed_gives_no_figures(project, twist, reason)
     assert reason in gaps(project)["a"] and project.summary()[0]["rank_balance"] == ""
 
 
+def test_a_rank_that_sleeps_between_polls_is_waiting(project, open_mpi, ranks):
+    seen, _ = observe(project, open_mpi, [str(ranks), "600", "19", "0", "poller"])
+    assert float(re.search(r"rank_balance=(\S+)", seen)[1]) == pytest.approx(10 / 19, abs=0.1)
+
+
 def test_two_jobs_in_one_sample_are_not_taken_for_one(project, open_mpi, ranks):
     twice = shell("a", '"$@" && "$@"', open_mpi.mpirun, "-n", "1", ranks, "1", "1", "0")
     project.configure(variants=[twice], observe="mpi")

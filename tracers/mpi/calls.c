@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 
 typedef uintptr_t Word;
@@ -19,7 +20,7 @@ typedef uintptr_t Word;
 #define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p
 
 typedef Word Function(PARAMETERS);
-typedef enum { CALL_ORDINARY, CALL_INIT, CALL_FINALIZE } CallKind;
+typedef enum { CALL_ORDINARY, CALL_POLL, CALL_INIT, CALL_FINALIZE } CallKind;
 
 static struct {
     Function *real;
@@ -63,6 +64,28 @@ static void end_span(void) {
     file = NULL;
 }
 
+/* A rank that sleeps between two polls is waiting for MPI, and one that computes there is not. Only
+ * a gap that could hold a sleep is worth the system call that tells them apart. */
+static int64_t time_asleep_before(CallKind kind, int64_t start_ns, int64_t end_ns) {
+    static const int64_t SHORTEST_SLEEP_NS = 40000;
+    static int64_t polled_ns, looked_ns, cpu_then_ns;
+    static long sleeps_then;
+    int64_t gap_ns = polled_ns ? start_ns - polled_ns : 0, asleep_ns = 0;
+    polled_ns = kind == CALL_POLL ? end_ns : 0;
+    looked_ns = polled_ns ? looked_ns : 0;
+    struct rusage usage;
+    if (!polled_ns || gap_ns < SHORTEST_SLEEP_NS || getrusage(RUSAGE_THREAD, &usage) != 0)
+        return 0;
+    int64_t cpu_ns = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * INT64_C(1000000000) +
+                     (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+    if (looked_ns && usage.ru_nvcsw != sleeps_then)
+        asleep_ns = end_ns - looked_ns - (cpu_ns - cpu_then_ns);
+    looked_ns = end_ns;
+    cpu_then_ns = cpu_ns;
+    sleeps_then = usage.ru_nvcsw;
+    return asleep_ns < 0 ? 0 : asleep_ns < gap_ns ? asleep_ns : gap_ns;
+}
+
 /* A call within another, as from a language's binding or a callback, is part of the outer one. */
 __attribute__((noinline)) static Word timed_call(PARAMETERS) {
     int which = called;
@@ -80,7 +103,7 @@ __attribute__((noinline)) static Word timed_call(PARAMETERS) {
         begin_span();
     } else if (is_main_thread) {
         totals[which].calls++;
-        totals[which].ns += ns;
+        totals[which].ns += ns + time_asleep_before(targets[which].kind, start_ns, start_ns + ns);
     } else if (file) {
         other_threads_ns += ns;
     }
@@ -127,6 +150,9 @@ bool call_is_timed(const char *name) {
 static CallKind kind_of(const char *name) {
     if (strcmp(name, "MPI_Init") == 0 || strcmp(name, "MPI_Init_thread") == 0)
         return CALL_INIT;
+    if (strncmp(name, "MPI_Test", 8) == 0 || strcmp(name, "MPI_Iprobe") == 0 ||
+        strcmp(name, "MPI_Improbe") == 0)
+        return CALL_POLL;
     return strcmp(name, "MPI_Finalize") == 0 ? CALL_FINALIZE : CALL_ORDINARY;
 }
 

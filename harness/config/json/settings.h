@@ -84,7 +84,7 @@ bool settings_read(Reader *reader, cJSON *object, const Setting *table, void *ta
 
 /* Visits the items of a list, or the item itself if it is not a list. */
 #define EACH_OF_ONE_OR_MANY(member, item)                                                          \
-    for (cJSON * (member) = cJSON_IsArray(item) ? (item)->child : (item); (member);                \
+    for (cJSON * (member) = (item) && cJSON_IsArray(item) ? (item)->child : (item); (member);      \
          (member) = (member) == (item) ? NULL : (member)->next)
 
 /* Gives a string as it is, a number or boolean as text, and NULL for anything else. */

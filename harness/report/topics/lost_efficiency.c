@@ -67,6 +67,11 @@ static void add_remedy_for_threads(Text *text, const LossPoint *point, LossCause
     else if (point->lock_share >= 0.5)
         text_add(text, "Its threads queue for locks or critical sections. A reduction, private "
                        "copies or finer locks usually mend that.");
+    else if (point->lock_share >= 0.1)
+        text_printf(text,
+                    "Locks and critical sections are %s of that. For the rest, its threads wait "
+                    "for a CPU, for I/O or at barriers.",
+                    percent_text(point->lock_share).string);
     else if (point->waits_for_starts && observed_median(summary, OBSERVED_REGIONS) >= MANY_REGIONS)
         text_printf(text,
                     "It starts and joins its threads for %.0f regions. Fewer and larger ones "

@@ -200,7 +200,8 @@ static NamedRows shortened(NamedRows rows, bool has_timed_part) {
 
 static const char *collect(Observation *observation) {
     static const char OUT_OF_REACH[] =
-        "most of its CPU time could not be sampled: the program is linked statically, runs where "
+        "most of its CPU time could not be sampled: the program may do little but start up, or it "
+        "is linked statically, runs where "
         "LD_PRELOAD does not reach, handles SIGURG itself, or uses ThreadSanitizer";
     const double *values = observation->entry->sample.values;
     TracerFiles files = tracer_take_files(observation, sizeof(ProfileFile));

@@ -120,7 +120,7 @@ static bool add_variant_key(Draft *draft, NamedText setting, Error *error) {
         cJSON_Delete(value);
         return error_usage(error, "--set %s: expected JSON, such as %s={\"NAME\": ...}", key, key);
     }
-    if (string_equal(key, "shared")) {
+    if (value && string_equal(key, "shared")) {
         for (const cJSON *member = value->child; member; member = member->next)
             json_put(draft->shared, member->string, cJSON_Duplicate(member, true));
         cJSON_Delete(value);

@@ -109,14 +109,15 @@ static double odds_against(Arena *arena, double supposed, const double *quotient
     for (size_t i = 0; i < count; i++)
         sizes[i] = fabs(log(quotients[i] / supposed));
     double typical = distribution_of(sizes, count).median.value;
-    for (size_t bet = 0; typical > 0 && bet < 2 * COUNT_OF(stakes); bet++) {
+    size_t bets = 2 * COUNT_OF(stakes);
+    for (size_t bet = 0; typical > 0 && bet < bets; bet++) {
         double stake = bet % 2 ? stakes[bet / 2] : -stakes[bet / 2], log_odds = 0;
         for (size_t i = 0; i < count; i++)
             log_odds +=
                 log1p(tanh(stake * fmax(-1, fmin(1, log(quotients[i] / supposed) / typical))));
         sum += exp(log_odds);
     }
-    return sum / (double)(2 * COUNT_OF(stakes));
+    return sum / (double)bets;
 }
 
 /* The step's odds are against its loss being `supposed`. */
@@ -244,6 +245,7 @@ HistorySteps history_steps(Arena *arena, const Analysis *analysis, const Lineage
         size_t count = (*each)->working.count;
         const double *levels = levels_of(arena, analysis, *each);
         double noise = noise_of(arena, levels, count);
+        steps.unseen = fmax(steps.unseen, expm1(2 * noise));
         for (size_t at = 1; at < count; at++) {
             RevisionStep step = step_between(*each, at - 1, at, 1);
             double suspected = suspected_size(levels, count, at, noise);

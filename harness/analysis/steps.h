@@ -47,6 +47,7 @@ typedef struct {
     RevisionSteps confirmed;
     RevisionSteps open;      /* suspected, and more pairs would tell */
     RevisionSteps undecided; /* suspected, and max_repeats pairs have not told */
+    double unseen; /* the noise may keep a step below this fraction from being suspected */
 } HistorySteps;
 
 /* A sweep with fewer than three revisions has none. */

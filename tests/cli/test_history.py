@@ -107,3 +107,8 @@ def test_bisect_needs_a_range_that_runs(project):
     set_up(project, [None, None])
     assert "two commits or more" in project.call("bisect", "--revisions", "main", status=2).stderr
     assert "Too little could be measured" in project.call("bisect", status=3).stdout
+
+
+def test_a_noisy_history_says_what_it_could_not_show(project):
+    set_up(project, [100, 120] * 6)
+    assert "Noise may hide steps below" in project.call("run", "--set", "threads=2").stderr

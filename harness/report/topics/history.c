@@ -154,6 +154,11 @@ void history_add_findings(Arena *arena, Strings *findings, const Analysis *analy
     if (story.lineages.count && findings->count == before && is_measured_throughout(analysis))
         strings_printf(arena, findings, "No step of %g%% or more was found in %zu revisions.",
                        100 * STEP_THRESHOLD, sweep_revisions(analysis->sweep).count);
+    if (story.steps.unseen > 2 * STEP_THRESHOLD && is_measured_throughout(analysis))
+        strings_printf(arena, findings,
+                       "Noise may hide steps below %.0f%%; more \"repeats\", or `sweepbench "
+                       "bisect`, would show them.",
+                       100 * story.steps.unseen);
     add_answer_findings(arena, findings, &story.lineages);
     add_passed_over(arena, findings, &story.lineages);
 }

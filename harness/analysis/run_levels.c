@@ -204,7 +204,7 @@ static Shift shift_of(Link *link) {
     double own = MARGIN_PER_DEVIATION * distribution_of(link->readings.items, count).median.value;
     double noise = link->with_noise ? link->noise_sum / (double)link->with_noise : NAN;
     double anchors = (link->anchor_squares + link->anchor_weight * noise) / (k * k);
-    if (count > 2 && own * own > 2 * noise)
+    if (own * own > (count > 2 ? 2 : 8) * noise)
         noise = own * own;
     double margin = sqrt(anchors + noise * (count > 2 ? MIDDLE_HALF_VARIANCE : 1) / k);
     return (Shift){middle, margin + link->step_sum / k};

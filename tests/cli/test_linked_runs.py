@@ -1,5 +1,6 @@
 """Ratios across runs, on a machine that slows each variant by a factor of its own."""
 
+import json
 import os
 import re
 import shutil
@@ -183,3 +184,17 @@ def test_controls_of_superseded_runs_are_not_mentioned(project):
     measure(project, serial=100, team=100)
     assert "control sample" in measure(project, "--set", "threads=1,2").stdout
     assert "control sample" not in measure(project, "--set", "threads=1,2", "--fresh").stdout
+
+
+def test_controls_that_scatter_wildly_correct_nothing(project):
+    project.configure(threads=[1], repeats=8, variants=[SERIAL, TEAM])
+    measure(project, serial=100, team=100)
+    measure(project, "--set", "threads=1,2")
+    last = sorted(project.results.glob("*.jsonl"))[-1]
+    lines = [json.loads(line) for line in last.read_text().splitlines()]
+    controls = [line for line in lines if line.get("role") == "control"]
+    for position, line in enumerate(controls):
+        line["kernel_s"] *= 1 + position % 2 * 400
+    last.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+    assert len(controls) > 2
+    assert float(rows(project, "results/sweep")["team", "2"]["kernel_speedup"]) == pytest.approx(2)

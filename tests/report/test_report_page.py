@@ -156,7 +156,9 @@ def test_what_puts_figures_in_doubt_is_never_folded(project):
     project.call("run", status=1)
     project.configure(variants=[constant("a", 2e-5), constant("b", 3e-5), liar])
     project.call("report")
-    warnings = " ".join(evaluate(project, IN_SIGHT)[0]["warnings"])
+    opened = evaluate(project, IN_SIGHT)[0]
+    assert "That figure is stale." in opened["answer"][0]
+    warnings = " ".join(opened["warnings"])
     assert "Wrong: liar" in warnings and "have changed since" in warnings
 
 

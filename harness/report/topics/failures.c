@@ -13,8 +13,11 @@ void failures_add_warnings(Arena *arena, Strings *warnings, const Analysis *anal
     unsigned flags = 0;
     LIST_EACH (summary, analysis->cases) {
         counts[summary->result->status]++;
-        flagged += summary_is_ok(summary) && summary->flags;
-        flags |= summary_is_ok(summary) ? summary->flags : 0;
+        /* A search leaves its losers with few samples by design. */
+        unsigned expected = summary == summary->tunings->best ? 0 : 1u << FLAG_SEARCH_ONLY;
+        unsigned own = summary_is_ok(summary) ? summary->flags & ~expected : 0;
+        flagged += own != 0;
+        flags |= own;
     }
     Text parts SCOPED(text_release) = {0};
     for (Status status = STATUS_FAILED; status < STATUS_COUNT; status++)

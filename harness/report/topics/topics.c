@@ -50,7 +50,7 @@ static Strings ranked_findings(Arena *arena, const Analysis *analysis, size_t *a
             continue;
         bool takes_over = leading.count && topics[*answering].topic == &topic_speedup &&
                           topics[i].topic == &topic_scaling && asks_about_scaling(analysis);
-        if (takes_over) {
+        if (takes_over) { /* The displaced finding says much the same, so it ranks low. */
             const char *fastest = leading.items[0];
             leading.items[0] = own.items[0];
             own.items[0] = fastest;
@@ -58,7 +58,7 @@ static Strings ranked_findings(Arena *arena, const Analysis *analysis, size_t *a
         if (takes_over || !leading.count)
             *answering = i;
         for (size_t k = 0; k < own.count; k++)
-            list_push(arena, k < topics[i].leading ? &leading : &others, own.items[k]);
+            list_push(arena, k < topics[i].leading && !takes_over ? &leading : &others, own.items[k]);
     }
     LIST_EACH (finding, others)
         list_push(arena, &leading, *finding);

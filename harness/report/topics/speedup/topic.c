@@ -38,7 +38,7 @@ static void add_result(Text *text, Arena *arena, const Summary *summary, MetricI
         text_printf(text, "%s %s %s", colon ? ":" : verb, rounded_median(summary, measure).value,
                     spoken_measure(arena, sweep, measure));
     }
-    text_add_char(text, '.');
+    text_add(text, set_has(summary->flags, FLAG_OLD_VERSION) ? ". That figure is stale." : ".");
 }
 
 /* Returns the number of other variants that the winner was held against. */

@@ -82,12 +82,12 @@ static void add_groups(Text *out, const Table *table, const Widths *widths) {
             add_repeated(out, ' ', widths[i].whole + 2);
         } else if (starts_group(table, i)) {
             size_t spare = group_width(table, widths, i) - text_columns(group);
-            size_t dashes = spare < 2 ? 0 : spare / 2 - 1;
-            add_repeated(out, '-', dashes);
-            add_repeated(out, ' ', spare - spare / 2 - dashes);
+            size_t left = spare / 2, right = spare - left;
+            add_repeated(out, '-', left ? left - 1 : 0);
+            text_add(out, left ? " " : "");
             text_add_one_line(out, group);
-            add_repeated(out, ' ', spare / 2 - dashes);
-            add_repeated(out, '-', dashes);
+            text_add(out, right ? " " : "");
+            add_repeated(out, '-', right ? right - 1 : 0);
             text_add(out, "  ");
         }
     }

@@ -58,7 +58,8 @@ static Strings ranked_findings(Arena *arena, const Analysis *analysis, size_t *a
         if (takes_over || !leading.count)
             *answering = i;
         for (size_t k = 0; k < own.count; k++)
-            list_push(arena, k < topics[i].leading && !takes_over ? &leading : &others, own.items[k]);
+            list_push(arena, k < topics[i].leading && !takes_over ? &leading : &others,
+                      own.items[k]);
     }
     LIST_EACH (finding, others)
         list_push(arena, &leading, *finding);

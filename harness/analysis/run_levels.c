@@ -194,7 +194,7 @@ static double mean_of_middle_half(const Distribution *distribution) {
 }
 
 /* Readings are few, so their noise is taken from their cases, unless they show twice that variance
- * themselves. The readings are overwritten. */
+ * themselves, or a mere two show eight times. The readings are overwritten. */
 static Shift shift_of(Link *link) {
     size_t count = link->readings.count;
     Distribution logs = distribution_of(link->readings.items, count);

@@ -196,5 +196,5 @@ def test_controls_that_scatter_wildly_correct_nothing(project):
     for position, line in enumerate(controls):
         line["kernel_s"] *= 1 + position % 2 * 400
     last.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
-    assert len(controls) > 2
+    assert len(controls) >= 2
     assert float(rows(project, "results/sweep")["team", "2"]["kernel_speedup"]) == pytest.approx(2)

@@ -6,6 +6,7 @@
 #include "config/template.h"
 #include "model/revision.h"
 
+#include <elf.h>
 #include <string.h>
 
 typedef struct {
@@ -58,13 +59,25 @@ static void take_found(Walk *walk, WordFiles *found) {
     list_push(walk->arena, &walk->recipe->reads, found);
 }
 
+static bool is_compiled_program(const char *path) {
+    char start[SELFMAG];
+    FILE *file = strchr(path_last(path), '.') ? NULL : fopen(path, "rbe");
+    bool is_elf = file && fread(start, SELFMAG, 1, file) == 1 && !memcmp(start, ELFMAG, SELFMAG);
+    if (file)
+        fclose(file);
+    return is_elf;
+}
+
 /* A word such as the script of `sh -c` can name the user's files in its middle. */
 static void take_files_within(Walk *walk, const char *template, WordRole role) {
     for (const char *at = template; (at = strstr(at, "{config_dir}/")); at++) {
         const char *path = arena_copy(walk->arena, at, strcspn(at, " \t\n\"';|&<>(),:"));
         WordFiles *found = programs_find(&walk->context->programs, walk->variant,
                                          template_string(walk->arena, path, &walk->real), role);
-        if (found->files.count && !found->problem)
+        /* A program that a build's script names is mostly its product, and tracing finds any other.
+         */
+        if (found->files.count && !found->problem &&
+            (role != WORD_BUILD_ARGUMENT || !is_compiled_program(found->path)))
             take_found(walk, found);
     }
 }
@@ -371,7 +384,13 @@ const char *recipe_product_in_key(CaseContext *context, const Case *sweep_case,
     arena_release(&programs->arena);
     programs->arena = kept_arena;
     programs->by_word = kept_words;
-    return afresh.key.whole == recipe->key.whole ? NULL : products->items[products->count - 1];
+    if (afresh.key.whole == recipe->key.whole)
+        return NULL;
+    LIST_EACH (word, recipe->reads)
+        LIST_EACH (file, (*word)->files)
+            if (present_is_product(&programs->files, file->path))
+                return file->path;
+    return products->items[products->count - 1];
 }
 
 Hash key_of_twin(Hash whole) {

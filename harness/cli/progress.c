@@ -245,8 +245,14 @@ static void on_variant_skipped(void *context, const Variant *variant, size_t cas
 
 static void on_file_changed(void *context, const Variant *variant, const char *path) {
     clear_bar(context);
-    console_notice("%s changed during the run; the new version of %s is measured after the others",
-                   path, variant->name);
+    if (present_is_product(context_files(&((Progress *)context)->job->runner.context), path))
+        console_notice(
+            "the sweep itself writes %s, so that is no source; %s is measured after the others",
+            path, variant->name);
+    else
+        console_notice(
+            "%s changed during the run; the new version of %s is measured after the others", path,
+            variant->name);
 }
 
 static void announce(const Plan *plan, const Outlook *outlook) {

@@ -127,8 +127,9 @@ static bool is_input(const Sorting *sorting, const TouchedFile *file) {
         return false;
     if (file->found == FOUND_NOTHING)
         return hash_index_get(&sorting->found_names, hash_string(0, path_last(file->path)));
-    /* tar does not open an empty file. */
+    /* A script may compare dates as make does, and tar does not open an empty file. */
     return sorting->setting->of_build || input_may_have_cache(file->path) ||
+           path_within(sorting->setting->files->home, file->path) ||
            (!file->stamp.size && was_listed(sorting, path_parent(sorting->arena, file->path)));
 }
 

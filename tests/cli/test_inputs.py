@@ -230,7 +230,7 @@ def test_a_moved_build_that_looks_for_its_library_in_the_old_place(tmp_path):
     assert len(record_lines(second, "sample")) == 3
 
 
-@pytest.mark.parametrize("script", [MAKE])
+@pytest.mark.parametrize("script", [MAKE, "make -sC {config_dir} && cp {config_dir}/m ."])
 def test_products_that_were_made_by_hand_can_be_cleaned_away(project, script):
     with_header(project, COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]})
     project.write("Makefile", "m: m.o\nm.o: m.c k.h\n")
@@ -257,6 +257,16 @@ def test_a_file_that_a_variant_puts_back_as_it_was_is_an_input(project, script):
     assert stale(project) == ["a: in.txt has changed", "b: in.txt has changed"]
 
 
+def test_a_file_whose_date_a_script_compares(project):
+    for name in ("in.txt", "cache"):
+        project.write(name, line(4))
+    script = "if [ in.txt -nt cache ]; then cp in.txt cache; fi; cat cache"
+    project.configure(variants=[shell("a", script, cwd=".")])
+    assert measured(project) == [4]
+    project.write("in.txt", line(1))
+    assert measured(project) == [1]
+
+
 def test_a_file_that_one_tuning_of_a_search_reads(project):
     for tile in range(1, 5):
         project.write(f"{tile}.txt", line(10 * tile))
@@ -267,6 +277,16 @@ def test_a_file_that_one_tuning_of_a_search_reads(project):
     project.write("4.txt", line(5))
     project.call("tune", "--quiet")
     assert project.call("export", "--format=header").stdout == "#define tile 4\n"
+
+
+def test_the_tunings_of_a_compiled_program_share_a_trace(project):
+    note = 'int k(void) { fputc(0, fopen(getenv("CALLS"), "a")); return K; }\n#define T k()\n'
+    project.write("m.c", "#include <stdio.h>\n#include <stdlib.h>\n" + note + PRINTS_T)
+    project.env["CALLS"] = str(project.folder / "calls")
+    variant = COMPILE | {"build": [*COMPILE["build"], "-DK={tile}"]}
+    project.configure(tuning={"tile": [1, 2, 3, 4, 5]}, variants=[variant])
+    project.call("tune", "--quiet")
+    assert (project.folder / "calls").stat().st_size <= len(record_lines(project, "sample")) + 2
 
 
 def test_an_undone_edit_is_not_blamed_for_the_next(project):

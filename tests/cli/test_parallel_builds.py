@@ -63,8 +63,8 @@ def test_a_search_builds_and_runs_no_more_than_it_tries(project):
     project.call("tune", "--jobs", "4", "--cases", "10")
     calls = take_calls(project)
     assert sum(call.startswith("begin") for call in calls) == 10
-    # Only the first try and the winner are traced, which takes a process of its own.
-    assert calls.count("sample") <= len(record_lines(project, "sample")) + 2
+    # Each try of a script is traced, which takes a process of its own.
+    assert calls.count("sample") <= len(record_lines(project, "sample")) + 10
 
 
 @pytest.mark.parametrize(

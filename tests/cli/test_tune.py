@@ -347,7 +347,7 @@ def test_problems_that_are_left_out_cost_no_walk_through_their_tunings(project, 
 def test_a_program_that_changes_during_a_search_is_searched_again(project):
     source = project.write("source", "old")
     change = f'[ $1 = 40 ] && echo new >"{source}"; echo "sweepbench: kernel_s=$1.0e-6"'
-    variant = shell("v", change, "{T}", sources=["source"])
+    variant = shell("v", change, "{T}", sources=["source"], ignore="**")
     project.configure(tuning={"T": [80, 40]}, repeats=2, variants=[variant])
     assert "changed during the run" in project.call("tune").stderr
     assert best(project)[0]["tuning"] == {"T": 40}

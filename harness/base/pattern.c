@@ -141,7 +141,7 @@ static int count_steps(pcre2_callout_block *block, void *data) {
 
 void matcher_begin(Matcher *matcher, const Pattern *pattern, size_t text_bytes) {
     *matcher = (Matcher){.pattern = pattern,
-                         .data = pcre2_match_data_create(2, NULL),
+                         .data = pcre2_match_data_create((uint32_t)pattern->groups + 1, NULL),
                          .context = pcre2_match_context_create(NULL),
                          .steps_left = STEPS_FOR_ANY_TEXT + STEPS_PER_BYTE * (int64_t)text_bytes};
     pcre2_set_callout(matcher->context, count_steps, matcher);
@@ -159,10 +159,15 @@ bool matcher_find(Matcher *matcher, const char *subject, size_t length, size_t f
     if (result < 0)
         return false;
     const size_t *offsets = pcre2_get_ovector_pointer(matcher->data);
-    *match = (Match){.whole = {offsets[0], offsets[1]},
-                     .group = {offsets[2], offsets[3]},
-                     .has_group = result != 1 && offsets[2] != PCRE2_UNSET};
+    *match = (Match){.whole = {offsets[0], offsets[1]}};
+    match->has_group = matcher->pattern->groups && matcher_group(matcher, 1, &match->group);
     return true;
+}
+
+bool matcher_group(const Matcher *matcher, size_t number, Span *group) {
+    const size_t *offsets = pcre2_get_ovector_pointer(matcher->data) + 2 * number;
+    *group = (Span){offsets[0], offsets[1]};
+    return offsets[0] != PCRE2_UNSET;
 }
 
 void matcher_release(Matcher *matcher) {

@@ -42,4 +42,6 @@ typedef struct {
 void matcher_begin(Matcher *matcher, const Pattern *pattern, size_t text_bytes);
 /* Finds the first match at or after `from`. The subject must be valid UTF-8. */
 bool matcher_find(Matcher *matcher, const char *subject, size_t length, size_t from, Match *match);
+/* A group of the last match, counted from 1. Returns false if it took no part. */
+bool matcher_group(const Matcher *matcher, size_t number, Span *group);
 void matcher_release(Matcher *matcher);

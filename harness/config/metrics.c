@@ -51,11 +51,11 @@ bool read_regexes(Reader *reader, cJSON *item, void *field) {
     return true;
 }
 
-enum { MAX_OWN_METRICS = 64, MAX_UNIT_BYTES = 16 };
+enum { MAX_OWN_METRICS = 64, MAX_UNIT_BYTES = 32 };
 
 /* Raised whenever the same output and rules can give other numbers, so that stored samples are read
  * again. */
-enum { READER_VERSION = 3 };
+enum { READER_VERSION = 4 };
 
 static bool read_match(Reader *reader, cJSON *item, void *field) {
     static const char *const names[] = {"last", "first", "sum", "max", "min", "mean", NULL};
@@ -124,7 +124,7 @@ static bool read_unit(Reader *reader, cJSON *item, MetricRule *rule) {
                                "a unit of time: ns, us, \u00B5s, ms, s, min or h (only a metric "
                                "with a name of your own has other units)");
     if (strlen(rule->unit) > MAX_UNIT_BYTES)
-        return reader_expected(reader, item, "a unit of at most 16 bytes, such as \"MB/s\"");
+        return reader_expected(reader, item, "a unit of at most 32 bytes, such as \"MB/s\"");
     if (!*metric->unit)
         metric->unit = unit_is_time(rule->unit) ? "s" : rule->unit;
     if (!metric->direction_given)

@@ -182,6 +182,14 @@ static bool read_measure(Reader *reader, cJSON *item) {
                 list_push(&sweep->arena, &names, sweep->metrics.items[id].stem);
         return reader_unknown(reader, item, "measure", name, &names);
     }
+    /* A record must open, though an earlier release took less to be better. */
+    const Metric *metric = &sweep->metrics.items[measure];
+    if (reader->config_dir && metric_is_user_defined(metric) && !metric->direction_given &&
+        !unit_has_direction(metric->unit))
+        return reader_fail(reader, item,
+                           "is more of %s better, or less? Give that metric \"better\": "
+                           "\"higher\" or \"lower\"",
+                           name);
     MetricIds measures = {0};
     list_push(&sweep->arena, &measures, measure);
     LIST_EACH (other, sweep->measures)

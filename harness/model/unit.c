@@ -11,13 +11,15 @@ typedef enum { COUNT, TIME, DATA, ENERGY, SHARE } Quantity;
 typedef struct {
     /* Case matters in a symbol, since "M" is a million and "m" a minute. A word can have capitals
      * and a plural. Each list ends with NULL. */
-    const char *symbols[4], *words[10];
+    const char *symbols[4], *words[13];
     Factor size;
     Quantity quantity;
     bool per_second;
 } Base;
 
 static const Base bases[] = {
+    {{"fs"}, {"femtosecond"}, {1, 1e15}, TIME, false},
+    {{"ps"}, {"psec", "picosec", "picosecond"}, {1, 1e12}, TIME, false},
     {{"ns"}, {"nsec", "nano", "nanosec", "nanosecond"}, {1, 1e9}, TIME, false},
     /* The two micro signs are different characters. */
     {{"us", "\u00B5s", "\u03BCs"},
@@ -36,12 +38,13 @@ static const Base bases[] = {
     {{"bps"}, {0}, {1, 8}, DATA, true},
     {{0}, {"flop"}, {1, 1}, COUNT, false},
     {{0}, {"op"}, {1, 1}, COUNT, false},
-    {{"UPS", "IPS"},
-     {"hz", "iops", "lups", "teps", "fps", "qps", "rps", "tps", "pps"},
+    {{"IPS"},
+     {"hz", "iops", "ups", "lups", "flups", "cups", "teps", "fps", "qps", "rps", "tps", "pps"},
      {1, 1},
      COUNT,
      true},
     {{"J"}, {"joule"}, {1, 1}, ENERGY, false},
+    {{"Wh"}, {"watt-hour"}, {3600, 1}, ENERGY, false},
     {{"W"}, {"watt"}, {1, 1}, ENERGY, true},
     {{"%"}, {"percent", "pct"}, {1, 100}, SHARE, false},
 };
@@ -292,10 +295,10 @@ bool unit_is_known(const char *name) {
     return unit.base || unit.is_rate || (!*unit.noun && unit.prefix.times > 1);
 }
 
-/* A metric in days is a simulated time, and stays in its own unit. */
+/* A metric in days or picoseconds is a simulated time, and stays in its own unit. */
 bool unit_is_time(const char *name) {
     const Base *base = base_named(name);
-    return base && base->quantity == TIME && base->size.times <= 3600;
+    return base && base->quantity == TIME && base->size.times <= 3600 && base->size.per <= 1e9;
 }
 
 bool unit_is_rate(const char *name) {
@@ -306,6 +309,15 @@ bool unit_is_rate(const char *name) {
     /* Less power is better, and so is a smaller count of "ops". */
     return quantity_of(&unit) != ENERGY && may_be_rate(&unit) &&
            (unit.is_rate || !islower((unsigned char)*name) || unit.prefix.times > 1);
+}
+
+/* "B/cycle" is no size, and more of it may well be better. */
+bool unit_has_direction(const char *name) {
+    Unit unit;
+    parse(name, &unit);
+    Quantity quantity = quantity_of(&unit);
+    return quantity == TIME || quantity == ENERGY || (quantity == DATA && !*unit.other) ||
+           unit_is_rate(name);
 }
 
 bool unit_is_prefix(const char *name) {

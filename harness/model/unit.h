@@ -32,6 +32,8 @@ bool unit_is_known(const char *name);
 bool unit_is_time(const char *name);   /* "ms", "µs" or "Minutes", but not "ms/step" */
 bool unit_is_rate(const char *name);   /* "MB/s", "GFLOPS" or "ns/day": more is better */
 bool unit_is_prefix(const char *name); /* "k", "Gi" or "million" */
+/* Whether it says which way is better: more of a rate, or less of a time, a size or an energy. */
+bool unit_has_direction(const char *name);
 
 /* The length of the word that could be a unit at `text`, with all that it is divided by. */
 size_t unit_name_length(const char *text);

@@ -141,25 +141,33 @@ static Factor seconds_in(const char *name, const char **end) {
     return unit_is_time(word) && unit_factor(word, "s", &seconds) ? seconds : (Factor){0, 1};
 }
 
-/* Reads 1m2.3s and 2 min 30 s. Only hours and minutes lead, and only in whole numbers, so that "3 s
- * 20 ms" stays two columns. */
+/* Passes the ", " or " and " between the parts of a duration in words. */
+static const char *skip_conjunction(const char *at) {
+    at = skip_spaces(at + string_starts_with(at, ", "));
+    return string_starts_with(at, "and ") ? skip_spaces(at + strlen("and ")) : at;
+}
+
+/* Reads 1m2.3s, 2 min 30 s and 2 minutes, 30 seconds. Only hours and minutes lead, and only in
+ * whole numbers, so that "3 s 20 ms" stays two columns. So does "2 min, 5 s per step". */
 static bool scan_duration(const char *at, Numeral *numeral) {
     double seconds = 0, larger = INFINITY;
     char joint = 0;
-    bool found = false;
+    bool found = false, in_words = false;
     Numeral part;
     for (const char *next = at; scan_plain(next, &part);) {
         const char *name = skip_spaces(part.end), *end;
         Factor unit = seconds_in(name, &end);
-        if (!unit.times || factor_apply(unit, 1) >= larger)
+        bool stands_apart = in_words && (unit.per > 1 || name + unit_name_length(name) > end);
+        if (!unit.times || factor_apply(unit, 1) >= larger || stands_apart)
             break;
         seconds += factor_apply(unit, part.value);
         found = next != at;
         if (found)
             *numeral = (Numeral){at, end, seconds, factor_apply(unit, part.step), true, joint};
         larger = factor_apply(unit, 1);
-        next = skip_spaces(end);
-        if (next != end && name != part.end)
+        next = skip_conjunction(end);
+        in_words = next != skip_spaces(end);
+        if (next != end && name != part.end && !in_words && is_digit(*next))
             joint = ' ';
         if (larger < 60 || part.step != 1)
             break;
@@ -258,24 +266,28 @@ static bool may_be_decimal_comma(const NumberReading *reading, const Numeral *fo
     return form->joint == ',' && form->step == 1 && form->value < 1e6;
 }
 
-static void widen_to_form(NumberReading *reading) {
+static bool find_longer_form(const NumberReading *reading, Numeral *form) {
     static ScanNumeral *const forms[] = {scan_hexadecimal, scan_duration, scan_clock, scan_grouped,
                                          scan_decimal_comma};
     /* A numeral that is all there is, as a result line's values are, is part of no longer form. */
     if (reading->numeral.start == reading->site->line && !*reading->numeral.end)
-        return;
+        return false;
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if (find_form(reading, forms[i], form) && (!form->in_seconds || reading->site->is_time))
+            return true;
+    return false;
+}
+
+static void widen_to_form(NumberReading *reading) {
     Numeral form;
-    for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        if (!find_form(reading, forms[i], &form) || (form.in_seconds && !reading->site->is_time))
-            continue;
-        bool same_either_way = form.in_seconds && form.value == reading->numeral.value;
-        if (!form.joint || same_either_way || caught_several_parts(reading)) {
-            reading->numeral = form;
-            reading->ambiguous = may_be_decimal_comma(reading, &form);
-        } else {
-            reading->ambiguous = !is_csv_field(reading, &form);
-        }
+    if (!find_longer_form(reading, &form))
         return;
+    bool same_either_way = form.in_seconds && form.value == reading->numeral.value;
+    if (!form.joint || same_either_way || caught_several_parts(reading)) {
+        reading->numeral = form;
+        reading->ambiguous = may_be_decimal_comma(reading, &form);
+    } else {
+        reading->ambiguous = !is_csv_field(reading, &form);
     }
 }
 
@@ -348,6 +360,18 @@ static bool begin_reading(NumberReading *reading, const NumberSite *site) {
         if (is_digit(*reading->digit))
             return true;
     return false;
+}
+
+Span printed_number_extent(const NumberSite *site) {
+    NumberReading reading;
+    Numeral form;
+    if (!begin_reading(&reading, site) || !find_plain_numeral(&reading))
+        return site->caught;
+    if (find_longer_form(&reading, &form) && !is_csv_field(&reading, &form))
+        reading.numeral = form;
+    const char *start = reading.numeral.start, *end = reading.numeral.end;
+    start -= is_negative(&reading) ? minus_length(&reading) : 0;
+    return (Span){(size_t)(start - site->line), (size_t)(end - site->line) - (end[-1] == '.')};
 }
 
 bool printed_number_read(const NumberSite *site, PrintedNumber *number, Error *error) {

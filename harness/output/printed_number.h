@@ -25,6 +25,8 @@ typedef struct {
 
 /* The error says what is wrong with the number, as in "is not a finite number". */
 bool printed_number_read(const NumberSite *site, PrintedNumber *number, Error *error);
+/* Where the whole of the first number that was caught stands, with its sign and without a unit. */
+Span printed_number_extent(const NumberSite *site);
 
 typedef struct {
     const char *start, *end;

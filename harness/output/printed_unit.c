@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -108,6 +109,10 @@ static Word find_heading(const NumberSite *site, const char *number) {
         after_number = false;
         at = word.end;
     }
+    /* A rate that heads a rate is its unit, even with words between, as in "Mop/s total = 9". */
+    if (heading.bond == BOND_LIKELY && !passed_number && unit_is_rate(heading.name) &&
+        unit_is_rate(site->unit))
+        heading.bond = BOND_SURE;
     return heading;
 }
 
@@ -147,6 +152,50 @@ static Word find_after(const NumberSite *site, const Numeral *numeral, const cha
     return word;
 }
 
+/* The end of the number that `joint` ties to the one that ends at `end`, or NULL. */
+static const char *end_of_next(const char *end, const char *joint) {
+    const char *at = skip_spaces(end);
+    if (!string_starts_with(at, joint))
+        return NULL;
+    at = skip_spaces(at + strlen(joint));
+    char *next = NULL;
+    if (isdigit((unsigned char)at[*at == '.']))
+        (void)strtod(at, &next);
+    return next;
+}
+
+/* The unit that is printed once for several numbers: "300 +/- 3 ms" and "290/300/310 ms". A
+ * percentage there is the error's alone, and a slash may also part unlike things. */
+static Word find_shared(const NumberSite *site, const Numeral *numeral) {
+    static const char *const signs[] = {"+/-", "+-", "\u00B1"};
+    const char *end = numeral->end, *next = NULL;
+    for (size_t i = 0; i < COUNT_OF(signs) && !next; i++)
+        next = end_of_next(end, signs[i]);
+    bool has_error = next;
+    if (has_error)
+        end = next + (*next == ')');
+    while ((next = end_of_next(end, "/")))
+        end = next;
+    Word word = end == numeral->end ? (Word){0} : find_after(site, numeral, end);
+    if (!converts(site, word.name) && (!has_error || *word.name == '%'))
+        word.bond = BOND_NONE;
+    if (unit_is_prefix(word.name))
+        word.bond = MIN(word.bond, BOND_DOUBTFUL);
+    return word;
+}
+
+/* For a number with no unit right after it. "9 per second" names nothing that is counted, so it
+ * gives way to a heading that does. */
+static Word find_further_off(const NumberSite *site, const Numeral *numeral) {
+    Word shared = find_shared(site, numeral);
+    if (shared.bond != BOND_NONE)
+        return shared;
+    Word heading = find_heading(site, numeral->start), rate = {.bond = BOND_SURE};
+    const char *space = skip_spaces(numeral->end) - 1;
+    snprintf(rate.name, sizeof rate.name, "1%.*s", (int)unit_name_length(space), space);
+    return heading.bond < BOND_LIKELY && unit_is_rate(rate.name) ? rate : heading;
+}
+
 static bool is_one(Factor factor) {
     return factor.times == factor.per;
 }
@@ -179,7 +228,7 @@ static Word find_unit(const NumberSite *site, const Numeral *numeral, Factor *pr
                                      : find_after(site, numeral, numeral->end);
     *end = after.bond == BOND_SURE ? after.end : numeral->end;
     if (after.bond == BOND_NONE)
-        return find_heading(site, numeral->start);
+        return find_further_off(site, numeral);
     if (after.bond != BOND_SURE || !unit_is_prefix(after.name))
         return after;
     Word unit = find_after(site, numeral, after.end);

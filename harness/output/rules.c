@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "config/template.h"
+#include "output/printed_answer.h"
 #include "output/printed_number.h"
 #include "output/search.h"
 
@@ -118,48 +119,6 @@ static bool store_tally(Reading *reading, const MetricRule *rule, const Tally *t
     return true;
 }
 
-/* The checksums of the lines that count. */
-typedef struct {
-    Text joined; /* until it is too long to show */
-    Hash digest;
-    const char *first;
-    bool vary;
-} Checksums;
-
-static bool add_checksum(Reading *reading, const MetricRule *rule, const FoundLine *found,
-                         Checksums *all) {
-    size_t length = found->caught.end - found->caught.start;
-    if (!length || length > MAX_CHECKSUM_BYTES)
-        return error_usage(&reading->error, "a checksum must have 1 to %d bytes",
-                           MAX_CHECKSUM_BYTES);
-    const char *checksum =
-        arena_copy(reading->arena, found->line.bytes + found->caught.start, length);
-    all->first = all->first ? all->first : checksum;
-    all->vary = all->vary || !string_equal(checksum, all->first);
-    all->digest = rule->any_order ? all->digest + hash_string(0, checksum)
-                                  : hash_string(all->digest, checksum);
-    if (all->joined.length <= MAX_CHECKSUM_BYTES)
-        text_add_item(&all->joined, " ", checksum);
-    reading->sample->checksum = checksum;
-    return true;
-}
-
-/* Lines that all agree are one checksum, since each rank may print it. */
-static bool store_checksums(Reading *reading, const MetricRule *rule, const Checksums *all) {
-    Sample *sample = reading->sample;
-    if (!all->vary)
-        return true;
-    if (set_has(sample->flags, FLAG_OUTPUT_CUT))
-        return error_usage(
-            &reading->error,
-            "checksum: the output is too long to read every line; choose one with \"match\"");
-    sample->former_checksum = sample->checksum;
-    bool can_show = !rule->any_order && all->joined.length <= MAX_CHECKSUM_BYTES;
-    sample->checksum =
-        arena_string(reading->arena, can_show ? all->joined.bytes : hash_text(all->digest).string);
-    return true;
-}
-
 static bool takes_every_line(const MetricRule *rule) {
     return rule->match != MATCH_FIRST && rule->match != MATCH_LAST;
 }
@@ -167,7 +126,8 @@ static bool takes_every_line(const MetricRule *rule) {
 /* Keeps the next line that counts. With "first" there is only one. */
 static bool next_match(Reading *reading, const MetricRule *rule, TextSearch *search,
                        FoundLine *found) {
-    if ((rule->match == MATCH_FIRST && search->found) || !search_next(search, true))
+    bool needs_first_group = rule->metric != NO_METRIC || rule->match_given;
+    if ((rule->match == MATCH_FIRST && search->found) || !search_next(search, needs_first_group))
         return false;
     reading_trace(reading, rule->name, search->line.bytes);
     text_truncate(&found->line, 0);
@@ -182,17 +142,71 @@ static bool require_match(Reading *reading, const MetricRule *rule, const TextSe
                                         rule->from, search->matcher.pattern->text);
 }
 
+/* The answers on the lines that count. */
+typedef struct {
+    Text first, joined; /* they are joined until that is too long to show */
+    Hash digest;
+    bool vary, tell; /* some differ; some are more than "nan" */
+} Checksums;
+
+static void checksums_release(Checksums *all) {
+    text_release(&all->first);
+    text_release(&all->joined);
+    *all = (Checksums){0};
+}
+
+static void add_checksum(const MetricRule *rule, const char *answer, Checksums *all) {
+    if (rule->match_given)
+        checksums_release(all);
+    if (!all->first.length)
+        text_add(&all->first, answer);
+    all->vary = all->vary || !string_equal(answer, all->first.bytes);
+    all->tell = all->tell || !printed_answer_is_void(answer);
+    all->digest =
+        rule->any_order ? all->digest + hash_string(0, answer) : hash_string(all->digest, answer);
+    if (all->joined.length <= MAX_CHECKSUM_BYTES)
+        text_add_item(&all->joined, " ", answer);
+}
+
+/* Lines that all agree are one checksum, since each rank may print it. */
+static const char *checksum_of(Arena *arena, const MetricRule *rule, const Checksums *all) {
+    const Text *shown = all->vary ? &all->joined : &all->first;
+    if (!all->tell || (shown->length <= MAX_CHECKSUM_BYTES && !(all->vary && rule->any_order)))
+        return shown->length <= MAX_CHECKSUM_BYTES ? arena_string(arena, shown->bytes) : "nan";
+    return arena_string(arena,
+                        hash_text(all->vary ? all->digest : hash_string(0, shown->bytes)).string);
+}
+
 static bool read_checksums(Reading *reading, const MetricRule *rule, TextSearch *search,
                            FoundLine *found) {
-    Checksums all = {0};
-    bool ok = true;
-    while (ok && next_match(reading, rule, search, found))
-        ok = rule->match_given || add_checksum(reading, rule, found, &all);
-    ok = ok && require_match(reading, rule, search) &&
-         (rule->match_given ? add_checksum(reading, rule, found, &all)
-                            : store_checksums(reading, rule, &all));
-    text_release(&all.joined);
-    return ok;
+    Checksums all SCOPED(checksums_release) = {0};
+    Text answer SCOPED(text_release) = {0}, former SCOPED(text_release) = {0};
+    Sample *sample = reading->sample;
+    while (next_match(reading, rule, search, found)) {
+        if (search->match.has_group) {
+            text_truncate(&former, 0);
+            text_add_bytes(&former, found->line.bytes + found->caught.start,
+                           found->caught.end - found->caught.start);
+        }
+        text_truncate(&answer, 0);
+        printed_answer_add(&answer, search);
+        if (answer.length)
+            add_checksum(rule, answer.bytes, &all);
+    }
+    if (!require_match(reading, rule, search))
+        return false;
+    if (!all.first.length)
+        return error_usage(&reading->error, "checksum: the groups of %s catch nothing",
+                           rule->regex.text);
+    if (all.vary && set_has(sample->flags, FLAG_OUTPUT_CUT))
+        return error_usage(
+            &reading->error,
+            "checksum: the output is too long to read every line; choose one with \"match\"");
+    sample->checksum = checksum_of(reading->arena, rule, &all);
+    if (former.length && former.length <= MAX_CHECKSUM_BYTES &&
+        !string_equal(former.bytes, sample->checksum))
+        sample->former_checksum = arena_string(reading->arena, former.bytes);
+    return true;
 }
 
 static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *search,

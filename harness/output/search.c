@@ -57,15 +57,20 @@ static void keep_match(TextSearch *search, const char *line, size_t length, Span
     show_line(search, line, length);
 }
 
+static bool find_in(TextSearch *search, const char *subject, size_t length, size_t from) {
+    search->subject = subject;
+    search->subject_length = length;
+    return matcher_find(&search->matcher, subject, length, from, &search->match);
+}
+
 static bool next_in_lines(TextSearch *search, const Text *text, bool need_group) {
     while (search->next < text->length && !search->matcher.gave_up) {
         const char *line = text->bytes + search->next;
         size_t length = strcspn(line, "\r\n");
         search->next += length + 1;
-        Match match;
-        if (matcher_find(&search->matcher, line, length, 0, &match) &&
-            (match.has_group || !need_group)) {
-            keep_match(search, line, length, match.has_group ? match.group : match.whole);
+        const Match *match = &search->match;
+        if (find_in(search, line, length, 0) && (match->has_group || !need_group)) {
+            keep_match(search, line, length, match->has_group ? match->group : match->whole);
             return true;
         }
     }
@@ -75,9 +80,9 @@ static bool next_in_lines(TextSearch *search, const Text *text, bool need_group)
 /* The match is shown by the line on which its group begins. The search goes on at the next line. */
 static bool next_in_whole(TextSearch *search, bool need_group) {
     const char *text = search->shown.bytes;
-    Match match;
     while (search->next < search->shown.length &&
-           matcher_find(&search->matcher, text, search->shown.length, search->next, &match)) {
+           find_in(search, text, search->shown.length, search->next)) {
+        Match match = search->match;
         Span caught = match.has_group ? match.group : match.whole;
         while (caught.start < caught.end && text[caught.start] == '\n')
             caught.start++;
@@ -113,6 +118,16 @@ bool search_next(TextSearch *search, bool need_group) {
         search->next = 0;
     }
     return false;
+}
+
+bool search_next_on_line(TextSearch *search, size_t from) {
+    Span last = search->match.whole;
+    from = MAX(from, MAX(last.end, last.start + 1));
+    while (from < search->subject_length && (search->subject[from] & 0xC0) == 0x80)
+        from++;
+    return from < search->subject_length &&
+           find_in(search, search->subject, search->subject_length, from) &&
+           (search->view != VIEW_WHOLE || search->match.whole.start < search->next);
 }
 
 bool search_end(TextSearch *search, Error *error) {

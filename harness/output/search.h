@@ -23,11 +23,17 @@ typedef struct {
     /* The last match: the line as shown, and where the pattern's first group is in it. */
     Text line;
     Span caught;
+    /* The same as the matcher saw it: in one line of the view, or in all of it. */
+    const char *subject;
+    size_t subject_length;
+    Match match;
 } TextSearch;
 
 /* A search must stay where it is until it is released. `text` may be NULL. */
 void search_begin(TextSearch *search, const Pattern *pattern, const char *text);
 /* Finds the next line that matches. With `need_group`, a match without its first group is none. */
 bool search_next(TextSearch *search, bool need_group);
+/* Moves `match` alone to the next one on the same line, at or after `from` in the subject. */
+bool search_next_on_line(TextSearch *search, size_t from);
 /* Fails if the search ended only because the pattern took too long. */
 bool search_end(TextSearch *search, Error *error);

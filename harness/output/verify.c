@@ -1,6 +1,7 @@
 #include "output/verify.h"
 
 #include "cases/cases.h"
+#include "output/printed_answer.h"
 
 #include <math.h>
 
@@ -28,7 +29,7 @@ bool checksums_agree(const Sample *a, const Sample *b) {
 
 bool checksum_is_evidence(const Sample *sample) {
     Hash hash;
-    return !sample->checksum_is_partial &&
+    return !sample->checksum_is_partial && !printed_answer_is_void(sample->checksum) &&
            !(hash_parse(sample->checksum, &hash) && hash == HASH_OF_NOTHING);
 }
 

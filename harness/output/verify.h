@@ -28,7 +28,7 @@ Verified verify_sample(const Sweep *sweep, const Variant *variant, const Sample 
 /* Both samples must have a checksum. */
 bool checksums_agree(const Sample *a, const Sample *b);
 /* Whether an equal checksum shows that an answer is right. That of no bytes does not: two programs
- * that print nothing may both have done nothing. */
+ * that print nothing may both have done nothing. Nor does "nan". */
 bool checksum_is_evidence(const Sample *sample);
 
 /* Whether two answers to one problem differ, when neither is known to be the right one. */

@@ -152,6 +152,35 @@ def test_every_checksum_that_is_printed_counts(project, keys, expected, lead):
     assert verdicts(project, scripts, {"checksum": {"regex": "sum (.*)", **keys}}) == expected
 
 
+@pytest.mark.parametrize(
+    ("regex", "answer", "same", "other"),
+    [
+        ("= ([0-9]+)", "= 12.75", "= 12.75.", "= 12.25"),
+        ("= ([0-9.]+)", "= 1.5e+10", "= 1.5e+10 ok", "= 1.5e+12"),
+        ("=.*?([0-9.]+)", "= 1.5", "= +1.5", "= -1.5"),
+        ("= ([0-9]+)", "= 12ab", "= 12ab", "= 12cd"),
+        ("^([0-9]+),", "12,100,x", "12,200,x", "13,100,x"),
+        (r"= (\S+) (\S+)", "= 5.5 4.9", "= 5.5 4.9 0", "= 5.5 0.0"),
+        (r"sum=(\S+)", "sum=1 sum=2", "sum=1 t=9 sum=2", "sum=1 sum=3"),
+        (r"a=(\S+)|b=(\S+)", r"a=1\nb=2", r"a=1\nb=2", r"a=1\nb=3"),
+        (r"sums\n(\S+) (\S+)", r"sums\n1 2", r"sums\n1 2", r"sums\n1 3"),
+        (r"(\d\.\d{3})", "1.23456", "1.234", "1.23556"),
+        (r"(\d\.\d\d)", "1.234e+10", "1.239e+10", "1.234e+12"),
+        (r"(\d{3})", "123.45", "123.99", "124.45"),
+    ],
+)
+def test_a_pattern_leaves_no_part_of_an_answer_unchecked(project, regex, answer, same, other):
+    scripts = [f"printf '{printed}\\n'" for printed in (answer, same, other)]
+    assert verdicts(project, scripts, {"checksum": {"regex": regex}})[1:] == ["checksum", "wrong"]
+
+
+@pytest.mark.parametrize("answer", ["nan", "-nan Infinity", "$(yes nan | head -99 | xargs)"])
+def test_nan_verifies_nothing(project, answer):
+    scripts = [f"echo sum {printed}" for printed in (answer, answer, "1")]
+    rule = {"checksum": {"regex": "sum (.*)"}}
+    assert verdicts(project, scripts, rule)[1:] == ["unchecked", "wrong"]
+
+
 def test_a_checksum_that_every_rank_prints_is_one_answer(project):
     scripts = [f"printf 'sum %s\\n' {sums}" for sums in ("a", "a a a", "a b a")]
     rule = {"checksum": {"regex": "sum (.*)"}}

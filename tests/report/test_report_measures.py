@@ -80,6 +80,29 @@ def test_sweeps_are_compared_by_the_name_of_the_measure(project):
     ]
 
 
+def test_a_measure_must_say_which_way_is_better(project):
+    def configure(**keys):
+        metrics = {"rate": {"regex": RATE["regex"], **keys}}
+        variants = [shell(name, f"echo rate {n}", metrics=metrics) for name, n in ("a1", "b8")]
+        project.configure(name="s", measure="rate", variants=variants, repeats=1)
+
+    for keys in ({}, {"unit": "GF"}, {"unit": "B/cycle"}, {"unit": "%"}):
+        configure(**keys)
+        assert '"better"' in project.call("plan", status=2).stderr
+    for unit in ("ms/step", "MiB", "kWh", "MLUPS", "GCUPS", "GUPS", "tokens per second"):
+        configure(unit=unit)
+        project.call("plan")
+    configure(unit="GF", better="higher")
+    assert "8.00" in project.call("run").stdout
+
+
+def test_a_record_opens_with_a_measure_of_no_known_direction(project):
+    variant = shell("a", "echo rate 5", metrics={"rate": {"regex": RATE["regex"], "unit": "GF"}})
+    project.configure(name="s", variants=[variant], repeats=1)
+    project.call("run")
+    assert "5.00 GF" in project.call("table", "results/s", "--measure", "rate").stdout
+
+
 def test_the_table_says_when_a_case_lacks_the_measure(project):
     untimed = shell("untimed", "echo rate 5.000", metrics={"rate": RATE})
     project.configure(measure="rate", variants=[untimed])

@@ -1,5 +1,6 @@
 /* Random numbers, printed as several languages print them, and read under careless patterns. */
 #include "base/random.h"
+#include "output/printed_answer.h"
 #include "output/printed_number.h"
 #include "output/search.h"
 
@@ -139,7 +140,17 @@ static double shell_time(Text *text, double seconds, int digits) {
     return (double)milli / 1e3;
 }
 
+static double in_words(Text *text, double seconds, int digits) {
+    long whole = (long)seconds;
+    if (whole >= 3600)
+        text_printf(text, "%ld hours, ", whole / 3600);
+    text_printf(text, "%ld minutes%s %ld seconds", whole / 60 % 60, digits % 2 ? "," : " and",
+                whole % 60);
+    return (double)whole;
+}
+
 static Printer *const printers[] = {
+    in_words,
     c_fixed,          c_exponent,  c_hexadecimal, c_general_microseconds,
     c_decimal_comma,  fortran_e,   fortran_d,     fortran_tiny,
     rust_duration,    go_duration, python_commas, python_underscores,
@@ -226,7 +237,7 @@ static const Sized families[][8] = {
      {"nsec", 1e-9},
      {"\u00B5s", 1e-6},
      {"seconds", 1},
-     {"msec", 1e-3},
+     {"ps", 1e-12},
      {"ns/op", 1e-9}},
     {{"B", 1},
      {"kB", 1e3},
@@ -244,6 +255,7 @@ static const Sized families[][8] = {
      {"Gbits/sec", 1.25e8},
      {"kB/ms", 1e6},
      {"bytes per second", 1}},
+    {{"J", 1}, {"kJ", 1e3}, {"mJ", 1e-3}, {"joules", 1}, {"Wh", 3600}, {"kWh", 3.6e6}, {"mWh", 3.6}, {"uJ", 1e-6}},
     {{"GFLOP/s", 1e9},
      {"MFLOPS", 1e6},
      {"Gflops", 1e9},
@@ -272,10 +284,10 @@ static const char *const layouts[] = {"took NU",
                                       "took in U: N",
                                       "lat (U): min=1, took=N, max=9",
                                       "2 threads took N U on 3 nodes",
-                                      "took_U=N",
+                                      "took N +/- 3 U", "took (N \u00B1 0.3) U", "took N+-3U", "min/avg/max = 1/N/99.5 U", "took_U=N",
                                       "U: N",
                                       "time (U) on 4 cores: N"};
-enum { PLAIN_LAYOUTS = 9 };
+enum { PREFIXED_LAYOUTS = 9, PLAIN_LAYOUTS = 13 };
 
 static void lay_out(Text *line, const char *layout, const char *number, const char *unit) {
     for (; *layout; layout++)
@@ -301,13 +313,13 @@ static void no_unit_is_passed_over_in_silence(void **state) {
             other =
                 (family + 1 + random_below(&random, COUNT_OF(families) - 1)) % COUNT_OF(families);
         /* The last two are both counts in a time, and a config may name what is counted freely. */
-        other = MIN(family, other) >= 3 ? family : other;
+        other = MIN(family, other) >= 4 ? family : other;
         const Sized *wanted = &families[family][random_below(&random, 8)],
                     *printed = &families[other][random_below(&random, 8)];
         /* A letter on its own is more often a name than a unit. */
-        if (!printed->name[1] && layout >= 2 && (*printed->name != 's' || layout == 10))
+        if (!printed->name[1] && layout >= 2 && (*printed->name != 's' || layout == 14))
             continue;
-        const Sized *multiplier = &multipliers[layout && layout < PLAIN_LAYOUTS
+        const Sized *multiplier = &multipliers[layout && layout < PREFIXED_LAYOUTS
                                                    ? random_below(&random, COUNT_OF(multipliers))
                                                    : 0];
         double number = 70 + (double)random_below(&random, 1000) / 100;
@@ -365,10 +377,72 @@ static void ordinary_words_change_no_number(void **state) {
     arena_release(&arena);
 }
 
+static void a_unit_is_found_at_a_distance(void **state) {
+    (void)state;
+    static const struct {
+        const char *line, *unit;
+        double truth; /* NAN if the line is to be refused */
+    } lines[] = {{"Mop/s total = 7", "GFLOP/s", NAN},
+                 {"MB/s: 7", "GFLOP/s", NAN},
+                 {" Mop/s total     =     7", "Mop/s", 7},
+                 {" Mop/s/thread    =     7", "Gop/s", 7e-3},
+                 {"time of the MB/s test: 7", "s", 7},
+                 {"ops: 1024 (7 per second)", "Mop/s", 7e-6},
+                 {"Mops: 7 per second", "Mop/s", 7},
+                 {"7 per rank", "MB/s", 7},
+                 {"7 +/- 3%", "s", 7},
+                 {"7 +/- 3 MB", "s", NAN},
+                 {"time (ms): 7 / 20 MB/s", "s", 7e-3},
+                 {"7 minutes, 50 seconds", "s", 470},
+                 {"7 minutes and 3 seconds", "s", 423},
+                 {"7 min, 5 s per step", "s", 420},
+                 {"7 min, 5 ms each", "s", 420}};
+    Arena arena = {0};
+    Pattern pattern;
+    Error error;
+    assert_true(pattern_compile(&pattern, &arena, "(7)", &error));
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        if (read_line(&pattern, lines[i].line, lines[i].unit, lines[i].truth) !=
+            (isnan(lines[i].truth) ? READ_REFUSED : READ_RIGHT))
+            fail_msg("\"%s\" is not %g %s", lines[i].line, lines[i].truth, lines[i].unit);
+    arena_release(&arena);
+}
+
+/* Whatever part of a number a pattern catches, the answer holds all of it. */
+static void an_answer_is_never_cut_short(void **state) {
+    (void)state;
+    static Printer *const plain[] = {c_fixed,   c_exponent,      c_hexadecimal,     fortran_d,
+                                     fortran_e, c_decimal_comma, python_underscores};
+    static const char *const careless[] = {"([0-9.]+)", "sum.*?([0-9]+)", "sum.*([0-9]+)",
+                                           "(\\d+)\\D*$", "([0-9.e]+)",     "(\\d+)(\\.\\d+)?"};
+    Arena arena = {0};
+    Random random = {7};
+    Error error;
+    for (size_t i = 0; i < COUNT_OF(careless); i++) {
+        Pattern pattern;
+        assert_true(pattern_compile(&pattern, &arena, careless[i], &error));
+        for (size_t trial = 0; trial < 1000; trial++) {
+            Text number SCOPED(text_release) = {0}, answer SCOPED(text_release) = {0};
+            text_add(&number, random_below(&random, 3) ? "" : "-");
+            plain[trial % COUNT_OF(plain)](
+                &number, pow(10, (double)random_below(&random, 1100000) / 1e5 - 3),
+                (int)random_below(&random, 7));
+            TextSearch search;
+            search_begin(&search, &pattern, arena_printf(&arena, "sum = %s\n", number.bytes));
+            assert_true(search_next(&search, true));
+            printed_answer_add(&answer, &search);
+            assert_true(search_end(&search, &error));
+            if (!string_equal(answer.bytes, number.bytes))
+                fail_msg("%s takes %s from %s", careless[i], answer.bytes, number.bytes);
+        }
+    }
+    arena_release(&arena);
+}
+
 static void more_is_better_only_for_a_rate(void **state) {
     (void)state;
     static const char *const rates[] = {"MB/s", "GFLOPS", "Mop/s",        "1/s",
-                                        "IOPS", "MLUPS",  "GUPS",         "fps",
+                                        "IOPS", "MFLUPS",  "GUPS",         "fps",
                                         "Gbps", "ns/day", "Mlookups/sec", "images per hour"};
     static const char *const others[] = {"s", "ms/step", "hour/ns", "MB",          "W",    "J",
                                          "%", "steps",   "ops",     "cycles/byte", "s/it", ""};
@@ -381,6 +455,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(no_number_is_read_as_another_in_silence),
                                        cmocka_unit_test(no_unit_is_passed_over_in_silence),
                                        cmocka_unit_test(ordinary_words_change_no_number),
-                                       cmocka_unit_test(more_is_better_only_for_a_rate)};
+                                       cmocka_unit_test(a_unit_is_found_at_a_distance),
+cmocka_unit_test(an_answer_is_never_cut_short),
+cmocka_unit_test(more_is_better_only_for_a_rate)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

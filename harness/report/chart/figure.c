@@ -271,10 +271,14 @@ static void draw_lines_or_bars(Figure *figure) {
 static void add_stack(Figure *figure, const GridCell *cell) {
     Chart *chart = figure->chart;
     const char *series = series_label(figure, cell->row);
-    double place =
-        chart_add_category(chart, axis_of_places(figure),
-                           arena_printf(figure->arena, "%s%s%s", series, *series ? ": " : "",
-                                        tick_label(figure, figure->x, cell->summary)));
+    const char *label = tick_label(figure, figure->x, cell->summary);
+    /* A bare number after "threads=1" would read as a number of threads. */
+    if (*series && number_parse(label, &(double){0}))
+        label = arena_printf(figure->arena, "%s, %s=%s", series,
+                             renamed(figure, figure->x->name, figure->x->name), label);
+    else if (*series)
+        label = arena_printf(figure->arena, "%s: %s", series, label);
+    double place = chart_add_category(chart, axis_of_places(figure), label);
     list_push(figure->arena, &figure->places, cell->summary);
     for (size_t i = 0; i < chart->series.count; i++) {
         double part = result_of(figure, figure->values.items[i], cell->summary).value;

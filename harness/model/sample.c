@@ -41,7 +41,7 @@ static const NamedText flag_texts[FLAG_COUNT] = {
                                      "max_repeats ended, or more samples cannot narrow it"},
     [FLAG_BORROWED] = {"borrowed", "its interval rests partly on the scatter of a smaller problem"},
     [FLAG_OTHER_RUN] = {"other-run", "the baseline was measured in a different run"},
-    [FLAG_UNCHECKED] = {"unchecked", "only one of this case and its baseline reports the checksum "
+    [FLAG_UNCHECKED] = {"unchecked", "this case or its baseline reports no usable checksum "
                                      "or value, so the answer may be wrong"},
 };
 

@@ -106,10 +106,11 @@ def test_a_record_opens_with_a_measure_of_no_known_direction(project):
 def test_the_table_says_when_a_case_lacks_the_measure(project):
     untimed = shell("untimed", "echo rate 5.000", metrics={"rate": RATE})
     project.configure(measure="rate", variants=[untimed])
-    assert "is used" not in project.call("run").stdout
+    assert "No rate" not in project.call("run").stdout
     project.configure(measure="rate", variants=[untimed, constant("other", 1e-4)])
     table = project.call("run").stdout
-    assert "No rate for 1 case: not every sample reported one, so end-to-end time is used" in table
+    assert "No rate for 1 case: not every sample reported one. The other cases keep" in table
+    assert "5.00" in next(line for line in table.splitlines() if line.startswith("untimed"))
 
 
 def test_timers_stand_side_by_side_and_as_phases(project):

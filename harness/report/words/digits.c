@@ -94,7 +94,7 @@ Unit unit_for_seconds(double seconds) {
 }
 
 static Rounded rounded_in_unit(Estimate quantity, Unit unit) {
-    char suffix[24];
+    char suffix[40];
     snprintf(suffix, sizeof suffix, "%s%s", *unit.name ? " " : "", unit.name);
     quantity = estimate_scaled(quantity, unit.factor);
     return rounded_with(quantity, justified_decimals(quantity), suffix);

@@ -7,7 +7,7 @@
 
 /* A rounded estimate. Both parts are empty if there is none. */
 typedef struct {
-    char value[48];    /* "15.08", "35.9 ms" */
+    char value[64];    /* "15.08", "35.9 ms" */
     char interval[96]; /* "[14.97, 15.20]", rounded outwards; empty if it has none */
 } Rounded;
 

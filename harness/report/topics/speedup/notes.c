@@ -91,13 +91,10 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
                 arena_printf(arena, "a 95%% interval needs %d, of the case and of its baseline",
                              samples_for_interval(sweep)));
     MetricId wanted = sweep->measures.items[0];
-    const char *outcome =
-        analysis->measure == wanted
-            ? "there is no speedup by it"
-            : arena_printf(arena, "%s is used", measure_phrase(arena, sweep, analysis->measure));
     add_counted(arena, notes, tally.no_measure,
                 arena_printf(arena, "No %s", measure_phrase(arena, sweep, wanted)),
-                arena_printf(arena, "not every sample reported one, so %s", outcome));
+                "not every sample reported one. The other cases keep their figures, but any "
+                "ranking that includes such a case is by end-to-end time");
     topic_observed.add_findings(arena, notes, analysis);
     add_counted(arena, notes, tally.no_baseline, "No speedup",
                 "the baseline has no good result on that problem and machine");

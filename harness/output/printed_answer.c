@@ -47,9 +47,8 @@ static Span widen(const TextSearch *search, Span group) {
 static size_t add_group(Text *answer, const TextSearch *search, Span group) {
     const char *text = search->subject;
     Span whole = widen(search, group);
-    bool counts_digits =
-        is_digit(text[group.end - 1]) &&
-        (is_digit(text[group.end]) || strstr(search->matcher.pattern->text, "})"));
+    bool counts_digits = is_digit(text[group.end - 1]) &&
+                         (is_digit(text[group.end]) || strstr(search->matcher.pattern->text, "})"));
     size_t rest = group.end + (counts_digits ? strspn(text + group.end, "0123456789.") : 0);
     rest = MIN(rest, whole.end);
     text_add(answer, answer->length ? " " : "");

@@ -179,7 +179,10 @@ def test_the_ideal_follows_the_baseline_and_the_kind_of_scaling(project, setting
 
 @pytest.mark.parametrize(
     ("names", "ticks"),
-    [(["a"], '("1" 0, "4" 1)'), (["a", "b"], '("a, ranks=1" 0, "a, ranks=4" 1, "b, ranks=1" 2, "b, ranks=4" 3)')],
+    [
+        (["a"], '("1" 0, "4" 1)'),
+        (["a", "b"], '("a, ranks=1" 0, "a, ranks=4" 1, "b, ranks=1" 2, "b, ranks=4" 3)'),
+    ],
 )
 def test_stacked_bars_by_ranks_have_a_part_for_each_column(project, names, ticks):
     script = 'echo "pair $((8 / $1)).000 comm $1.000"'

@@ -150,11 +150,10 @@ static double in_words(Text *text, double seconds, int digits) {
 }
 
 static Printer *const printers[] = {
-    in_words,
-    c_fixed,          c_exponent,  c_hexadecimal, c_general_microseconds,
-    c_decimal_comma,  fortran_e,   fortran_d,     fortran_tiny,
-    rust_duration,    go_duration, python_commas, python_underscores,
-    python_timedelta, gnu_time,    shell_time};
+    in_words,        c_fixed,       c_exponent,         c_hexadecimal,    c_general_microseconds,
+    c_decimal_comma, fortran_e,     fortran_d,          fortran_tiny,     rust_duration,
+    go_duration,     python_commas, python_underscores, python_timedelta, gnu_time,
+    shell_time};
 
 static const char *const patterns[] = {"([0-9.]+)",
                                        "([0-9]+)",
@@ -255,7 +254,14 @@ static const Sized families[][8] = {
      {"Gbits/sec", 1.25e8},
      {"kB/ms", 1e6},
      {"bytes per second", 1}},
-    {{"J", 1}, {"kJ", 1e3}, {"mJ", 1e-3}, {"joules", 1}, {"Wh", 3600}, {"kWh", 3.6e6}, {"mWh", 3.6}, {"uJ", 1e-6}},
+    {{"J", 1},
+     {"kJ", 1e3},
+     {"mJ", 1e-3},
+     {"joules", 1},
+     {"Wh", 3600},
+     {"kWh", 3.6e6},
+     {"mWh", 3.6},
+     {"uJ", 1e-6}},
     {{"GFLOP/s", 1e9},
      {"MFLOPS", 1e6},
      {"Gflops", 1e9},
@@ -284,7 +290,11 @@ static const char *const layouts[] = {"took NU",
                                       "took in U: N",
                                       "lat (U): min=1, took=N, max=9",
                                       "2 threads took N U on 3 nodes",
-                                      "took N +/- 3 U", "took (N \u00B1 0.3) U", "took N+-3U", "min/avg/max = 1/N/99.5 U", "took_U=N",
+                                      "took N +/- 3 U",
+                                      "took (N \u00B1 0.3) U",
+                                      "took N+-3U",
+                                      "min/avg/max = 1/N/99.5 U",
+                                      "took_U=N",
                                       "U: N",
                                       "time (U) on 4 cores: N"};
 enum { PREFIXED_LAYOUTS = 9, PLAIN_LAYOUTS = 13 };
@@ -413,7 +423,7 @@ static void an_answer_is_never_cut_short(void **state) {
     (void)state;
     static Printer *const plain[] = {c_fixed,   c_exponent,      c_hexadecimal,     fortran_d,
                                      fortran_e, c_decimal_comma, python_underscores};
-    static const char *const careless[] = {"([0-9.]+)", "sum.*?([0-9]+)", "sum.*([0-9]+)",
+    static const char *const careless[] = {"([0-9.]+)",   "sum.*?([0-9]+)", "sum.*([0-9]+)",
                                            "(\\d+)\\D*$", "([0-9.e]+)",     "(\\d+)(\\.\\d+)?"};
     Arena arena = {0};
     Random random = {7};
@@ -442,7 +452,7 @@ static void an_answer_is_never_cut_short(void **state) {
 static void more_is_better_only_for_a_rate(void **state) {
     (void)state;
     static const char *const rates[] = {"MB/s", "GFLOPS", "Mop/s",        "1/s",
-                                        "IOPS", "MFLUPS",  "GUPS",         "fps",
+                                        "IOPS", "MFLUPS", "GUPS",         "fps",
                                         "Gbps", "ns/day", "Mlookups/sec", "images per hour"};
     static const char *const others[] = {"s", "ms/step", "hour/ns", "MB",          "W",    "J",
                                          "%", "steps",   "ops",     "cycles/byte", "s/it", ""};
@@ -456,7 +466,7 @@ int main(void) {
                                        cmocka_unit_test(no_unit_is_passed_over_in_silence),
                                        cmocka_unit_test(ordinary_words_change_no_number),
                                        cmocka_unit_test(a_unit_is_found_at_a_distance),
-cmocka_unit_test(an_answer_is_never_cut_short),
-cmocka_unit_test(more_is_better_only_for_a_rate)};
+                                       cmocka_unit_test(an_answer_is_never_cut_short),
+                                       cmocka_unit_test(more_is_better_only_for_a_rate)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

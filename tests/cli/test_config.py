@@ -5,6 +5,7 @@ import random
 import re
 
 import pytest
+from repositories import commit, git
 from support import REPO
 
 CLEAN = """{
@@ -220,7 +221,16 @@ def test_the_schema_and_the_manual_have_the_parsers_keys(project, part, config):
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_shipped_configs_pass_the_parser_and_the_schema(project, validator, path):
-    plan = project.call("plan", path)
+    if '"origin/main"' in path.read_text():
+        git(
+            project.folder,
+            "update-ref",
+            "refs/remotes/origin/main",
+            commit(project.folder, {"a": ""}),
+        )
+        plan = project.call("plan", project.write(path.name, path.read_text()))
+    else:
+        plan = project.call("plan", path)
     assert plan.stderr == "" and re.search(r"Samples: 0 stored, [1-9]", plan.stdout)
     validator.validate(json.loads(re.sub(r"^\s*//.*", "", path.read_text(), flags=re.M)))
 

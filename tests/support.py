@@ -26,6 +26,11 @@ def shell(name, script, *arguments, **settings):
     return {"name": name, "command": ["sh", "-c", literal, "sh", *arguments], **settings}
 
 
+def library_path(*folders):
+    """These come first. The harness's own libraries may be in those that are there already."""
+    return ":".join([*map(str, folders), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])])
+
+
 def read_csv(path):
     with open(path, newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))

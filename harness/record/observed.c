@@ -30,7 +30,8 @@ void format_observed(cJSON *line, const Sweep *sweep, const Sample *sample) {
 static NamedRows parse_rows(const cJSON *object, const RowsLayout *layout, Arena *scratch) {
     NamedRows rows = {0};
     const cJSON *list = layout->key ? json_member(object, layout->key) : NULL;
-    for (const cJSON *item = cJSON_IsArray(list) ? list->child : NULL; item; item = item->next) {
+    for (const cJSON *item = list && cJSON_IsArray(list) ? list->child : NULL; item;
+         item = item->next) {
         NamedRow row = {0};
         for (size_t i = 0; i < ROW_NAMES && layout->names[i].key; i++)
             row.names[i] = json_string(item, layout->names[i].key);

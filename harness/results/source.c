@@ -104,7 +104,7 @@ static bool name_sides(Sweep *sweep, const MachineSides *sides, Strings *names, 
         *names = (Strings){0};
         LIST_EACH (side, *sides)
             strings_add_once(&sweep->arena, names, side_name(sweep, side, naming));
-        if (names->count == sides->count)
+        if (sides->items && names->count == sides->count)
             return true;
     }
     return error_usage(error, "the same results are named twice");

@@ -403,7 +403,7 @@ bool schedule_take_pair(Schedule *schedule, PlannedCase *first, PlannedCase *sec
 static bool take_pair(Schedule *schedule, PlannedCase *planned, Partners partners, Error *error) {
     const Sweep *sweep = schedule->plan->sweep;
     PlannedCase *row[] = {partners.items[0], planned, partners.items[1]};
-    size_t count = partners.count + 1;
+    size_t count = 1 + MIN(partners.count, COUNT_OF(partners.items));
     if (!pair_fits(schedule, row, count)) {
         schedule_leave_for_lack_of_time(schedule, planned);
         return true;

@@ -42,8 +42,13 @@ def test_a_stopped_sample_is_discarded_and_taken_again(project):
     once = project.folder / "once"
     stop = "(sleep 0.1; while kill -CONT $$; do sleep 0.1; done) & kill -STOP $$"
     variants = [
-        shell("once", f'[ -e "{once}" ] || {{ touch "{once}"; {stop}; }}', **UNTRACED),
-        shell("ever", stop),
+        shell(
+            "once",
+            f'[ -e "{once}" ] || {{ touch "{once}"; {stop}; }}',
+            leftovers="kill",
+            **UNTRACED,
+        ),
+        shell("ever", stop, leftovers="kill"),
     ]
     project.configure(repeats=1, variants=variants)
     project.call("run")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness_helpers import flags, kernel_times, record_lines
-from support import SWEEPBENCH, Project, shell
+from support import SWEEPBENCH, Project, library_path, shell
 
 PRINTS_T = '#include <stdio.h>\nint main(void) { printf("sweepbench: kernel_s=%d.0e-6\\n", T); }\n'
 COMPILE = {
@@ -90,13 +90,13 @@ def test_a_rebuilt_library(project):
 
 def test_another_library_on_the_search_path(project):
     program_with_library(project)
-    project.env["LD_LIBRARY_PATH"] = f"{project.folder}/early:{project.folder}/lib"
+    project.env["LD_LIBRARY_PATH"] = library_path(project.folder / "early", project.folder / "lib")
     assert measured(project) == [4]
     library(project, "early/libk.so", 1)
     assert stale(project) == ["a: early/libk.so is new"]
     assert measured(project) == [1]
     library(project, "other/libk.so", 2)
-    project.env["LD_LIBRARY_PATH"] = f"{project.folder}/other"
+    project.env["LD_LIBRARY_PATH"] = library_path(project.folder / "other")
     assert "other/libk.so has taken the place of" in stale(project)[0]
     assert measured(project) == [2]
 
@@ -504,7 +504,7 @@ def test_an_update_of_the_c_library_is_only_noted(tmp_path):
     project.configure(variants=[{"name": "a", "command": ["true"]}])
     maps = Path("/proc/self/maps").read_text().split()
     copy = Path(shutil.copy(next(word for word in maps if "/libc.so" in word), tmp_path))
-    project.env["LD_LIBRARY_PATH"] = str(tmp_path)
+    project.env["LD_LIBRARY_PATH"] = library_path(tmp_path)
     project.call("run", "--quiet")
     assert "C library" not in project.call("plan").stdout
     copy.write_bytes(copy.read_bytes() + b"\0")

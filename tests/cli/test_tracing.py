@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from harness_helpers import flags, mark_processes, wait_until
 from slurm_stand_ins import dry_run, run_task, small_cluster  # noqa: F401
-from support import BUILD, Project, shell
+from support import BUILD, Project, library_path, shell
 
 READER = shell("a", 'cat "$1/$2.txt"', "{config_dir}", "{n}")
 THREADS = """#include <pthread.h>
@@ -109,7 +109,7 @@ def test_it_needs_no_root():
         project.folder.chmod(0o777)
         for program in ("sweepbench", "sweep-launcher"):
             shutil.copy(BUILD / program, project.folder)
-        env = project.env | {"TMPDIR": name, "LD_LIBRARY_PATH": f"{name}/lib"}
+        env = project.env | {"TMPDIR": name, "LD_LIBRARY_PATH": library_path(f"{name}/lib")}
         if (BUILD / "deps/lib").is_dir():
             shutil.copytree(BUILD / "deps/lib", project.folder / "lib")
 

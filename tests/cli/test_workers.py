@@ -139,7 +139,7 @@ def test_work_that_outlives_the_command_fails_it_unless_it_is_declared_harmless(
     helper = "mkfifo pipe; cat pipe & exec 3>pipe"
     variants = [
         shell("serial", "true"),
-        shell("forgets", "sleep 30 & setsid sleep 31 &"),
+        shell("forgets", "sleep 30 & setsid sleep 31 & sleep 0.2"),
         shell("helper", helper),
         shell("kills", "sleep 30 &", leftovers="kill"),
     ]

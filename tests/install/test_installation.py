@@ -128,6 +128,8 @@ def test_the_tarball_has_the_sources_and_builds_in_its_commit(tmp_path):
 def test_the_debian_package_names_its_libraries_and_runs(tmp_path):
     if not shutil.which("dpkg-shlibdeps"):
         pytest.skip("dpkg-dev is not installed")
+    if os.environ.get("LIBRARY_PATH") and "libcjson" not in subprocess.getoutput("dpkg-query -W"):
+        pytest.skip("cJSON does not come from a package, so a package cannot depend on it")
     package = REPO / make("-s", "deb").stdout.split("Wrote ")[1].splitlines()[0]
     assert "libc6" in subprocess.check_output(["dpkg-deb", "-f", package, "Depends"], text=True)
     subprocess.run(["dpkg-deb", "--extract", package, tmp_path / "root"], check=True)

@@ -1,7 +1,6 @@
 /* Usage: bystander HABIT
  *
  * Does something that a careless profiler would disturb, and exits 1 if it was disturbed. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <poll.h>

@@ -1,6 +1,7 @@
 """The `mpi` observer, on programs that keep their own account under each real implementation."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -42,6 +43,8 @@ def command_in(language, mpi, folder):
             pytest.skip("mpi4py is not installed")
         return [python, str(HERE / "ranks.py")]
     source, *flags = language.split()
+    if source.endswith(".F90") and not shutil.which("gfortran"):
+        pytest.skip("gfortran is not installed")
     return [mpi.compile(HERE / source, folder / "ranks", *flags), "400", "3", "100"]
 
 

@@ -49,13 +49,18 @@ def planted(project, framework, *flags):
     compiler, flag = FLAGS[framework]
     if not shutil.which(compiler):
         pytest.skip(f"{compiler} is not installed")
+    header = [compiler, "-E", "-include", "tbb/global_control.h", "-xc++", "/dev/null"]
+    if framework == "tbb" and subprocess.run(header, capture_output=True).returncode:
+        pytest.skip("TBB is not installed")
     return compile_to(project.folder / "planted", compiler, "planted.c", flag, *flags)
 
 
 @pytest.fixture(scope="module")
 def bystander(tmp_path_factory):
     path = tmp_path_factory.mktemp("bystander") / "bystander"
-    return compile_to(path, "cc", "bystander.c", "-g", "-pthread", "-ldl", "-Wl,-z,now")
+    return compile_to(
+        path, "cc", "bystander.c", "-g", "-D_GNU_SOURCE", "-pthread", "-ldl", "-Wl,-z,now"
+    )
 
 
 @pytest.mark.parametrize("framework", FLAGS)

@@ -12,14 +12,15 @@ enum { MOST_JOBS_ASKED = 10000 };
 /* Figures go unchecked with --set, which may leave out their axes, and in a Slurm task. */
 JobRequest job_request(const Options *options) {
     bool whole_config = !options->set.count && !options->task;
-    return (JobRequest){.location = {options_operand(options, 0), options->dir, options->overrides},
-                        .choices = {.only = options->only,
-                                    .task = options->task,
-                                    .fresh = options->fresh,
-                                    .retry_failed = options->retry_failed,
-                                    .retry_flagged = options->retry_flagged},
-                        .notice = console_notice,
-                        .check = whole_config ? figures_check : NULL};
+    return (JobRequest){
+        .location = {options_operand(options, 0), options->dir, .overrides = options->overrides},
+        .choices = {.only = options->only,
+                    .task = options->task,
+                    .fresh = options->fresh,
+                    .retry_failed = options->retry_failed,
+                    .retry_flagged = options->retry_flagged},
+        .notice = console_notice,
+        .check = whole_config ? figures_check : NULL};
 }
 
 bool budget_option(const Options *options, double *budget_s, Error *error) {

@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 static SourceRequest request_for(const Options *options, size_t position) {
-    return (SourceRequest){
-        .location = {options_operand(options, position), options->dir, options->overrides},
-        .stored_too = options->stored,
-        .find_programs = find_present_programs};
+    return (SourceRequest){.location = {options_operand(options, position), options->dir,
+                                        .overrides = options->overrides},
+                           .stored_too = options->stored,
+                           .find_programs = find_present_programs};
 }
 
 static bool open_and_tell(Source *source, const SourceRequest *request, Error *error) {

@@ -173,7 +173,7 @@ static bool translate_name(Translator *state, size_t index) {
     if (string_equal(near(state, index, 1), "("))
         return strings_contain(state->functions, name) ||
                fail_unknown(state, "function", name, state->functions);
-    Parameter parameter = {PARAMETER_AXIS};
+    Parameter parameter = {.kind = PARAMETER_AXIS};
     if (string_equal(name, "variant")) {
         parameter.kind = PARAMETER_VARIANT;
     } else if (placeholder_find(state->sweep, name, strlen(name), &parameter.placeholder) &&

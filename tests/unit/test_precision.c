@@ -241,7 +241,8 @@ static void any_history_ends_with_a_sweep_that_stays_finished(void **state) {
                                               "'max_repeats': 25, 'paired': %s"),
                                   3 + random_below(&lots, 2), 3 + random_below(&lots, 5),
                                   random_below(&lots, 2) ? "true" : "false");
-            PlanChoices choices = {.only = {(const char *[]){"team"}, !random_below(&lots, 4)}};
+            PlanChoices choices = {
+                .only = {(const char *[]){"team"}, .count = !random_below(&lots, 4)}};
             world.level = 0.1 * draw_normal(&lots);
             made_up_run(&world.machine, config, choices, 20 + (double)random_below(&lots, 2000));
         }

@@ -104,7 +104,8 @@ static void a_variant_that_joins_on_a_slow_day_shifts_no_speedup(void **state) {
         tune(&server, TUNED(VARIANT("v"), "'repeats': 6"), INFINITY);
         server.slowness = 1.5;
         made_up_run(&server.machine, both,
-                    (PlanChoices){.only = {(const char *[]){"w"}, (size_t)only_new}}, INFINITY);
+                    (PlanChoices){.only = {(const char *[]){"w"}, .count = (size_t)only_new}},
+                    INFINITY);
         /* The old winner is measured afresh, or else linked by controls. */
         assert_int_equal(count_started(&server.machine, "v", ROLE_FINAL), only_new ? 0 : 6);
         assert_int_equal(count_started(&server.machine, "v", ROLE_CONTROL) > 0, only_new);

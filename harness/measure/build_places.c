@@ -1,7 +1,10 @@
 /* The places that matter are the files outside its own folder that a build writes and then reads,
  * moves or removes. A log that it only adds to cannot reach a program, and a cache is made to be
  * shared. Such a file that stays is there for the next build. One that goes may have had a name of
- * its own, as a compiler's temporary files do, which shows when a second build has other names. */
+ * its own, as a compiler's temporary files do, which shows when a second build has other names.
+ *
+ * A compiler is made to run beside others, so what it does with temporary files and with those of
+ * the machine is its own affair. Only what it leaves in the user's folders counts. */
 #include "measure/build_places.h"
 
 #include "base/files.h"
@@ -65,15 +68,24 @@ BuildHabit build_habit(BuildPlaces *places, const Variant *variant, const Recipe
     return !is_traced || names_other_folder(recipe, variant->process.home) ? BUILD_SHARES : learnt;
 }
 
+static bool is_left_with_user(const char *home, const char *path) {
+    const char *temporary = getenv("TMPDIR");
+    bool is_of_machine = input_is_of_system(path) || path_within("/tmp", path) ||
+                         (temporary && *temporary == '/' && path_within(temporary, path));
+    return path_is_file(path) && (path_within(home, path) || !is_of_machine);
+}
+
 bool build_places_learn(BuildPlaces *places, Tracing *tracing, bool succeeded) {
     Footprint *footprint = &tracing->footprint;
     const Recipe *recipe = tracing->recipe;
     const char *folder = path_absolute(&places->arena, recipe->build_dir);
     Strings paths = footprint_working_files(footprint);
+    const char *home = tracing->variant->process.home;
+    bool is_plain = recipe->build.argv.count && is_plain_compilation(recipe);
     bool shares = false, has_temporaries = false;
     LIST_EACH (path, paths) {
-        if (path_within(folder, *path) ||
-            input_is_incidental(tracing->variant->process.home, *path))
+        if (path_within(folder, *path) || input_is_incidental(home, *path) ||
+            (is_plain && !is_left_with_user(home, *path)))
             continue;
         const char *writer = hash_index_get(&places->writers, hash_string(0, *path));
         shares = shares || path_is_file(*path) || (writer && !string_equal(writer, folder));
@@ -81,7 +93,7 @@ bool build_places_learn(BuildPlaces *places, Tracing *tracing, bool succeeded) {
         hash_index_set(&places->writers, hash_string(0, *path), (char *)folder);
     }
     VariantHabit *known = habit_of(places, tracing->variant);
-    if (shares || (footprint->unknown && !is_plain_compilation(recipe)))
+    if (shares || (footprint->unknown && !is_plain))
         known->habit = BUILD_SHARES;
     else if (known->habit == BUILD_UNTRIED && succeeded && (known->has_built || !has_temporaries))
         known->habit = BUILD_PRIVATE;

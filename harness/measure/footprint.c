@@ -127,6 +127,11 @@ Strings footprint_working_files(Footprint *footprint) {
     Strings paths = {0};
     LIST_EACH (each, footprint->files) {
         const TouchedFile *file = *each;
+        /* An open that may create the file counts as a write, so any other has failed. The CUDA
+         * driver looks for a profiler's file in that way. */
+        if (file->found == FOUND_NOTHING && !(file->kinds & (1u << TOUCH_WRITE | NAMING)) &&
+            !path_is_file(file->real))
+            continue;
         if (file->kinds & WRITING ? file->kinds & (READING_TOUCHES | NAMING)
                                   : file->kinds & NAMING && file->kinds & READING_TOUCHES)
             list_push(&footprint->arena, &paths, file->kinds & WRITING ? file->real : file->entry);

@@ -2,7 +2,10 @@
 
 import itertools
 import os
+import shutil
 import signal
+import sys
+import tempfile
 
 import pytest
 from harness_helpers import kernel_times_by, record_lines, take_calls, wait_until
@@ -56,6 +59,71 @@ def test_builds_run_together_and_never_beside_a_sample(project, command):
     project.call(command, "--jobs", "3")
     assert most_at_a_time(project) == 3
     assert_each_has_its_program(project)
+
+
+def test_a_file_that_is_sought_in_vain_is_no_shared_place(project):
+    """As it starts, the CUDA driver tries to open a file for writing that only a profiler makes."""
+    seek = f'{sys.executable} -Ic "import sys; open(sys.argv[1], \'r+\')" "$0.absent" 2>/dev/null'
+    configure(project, seek + wait_for_company(project, 4), count=4)
+    project.call("run", "--jobs", "3")
+    assert most_at_a_time(project) == 3
+
+
+def configure_compiler(project, steps, words=(), count=4):
+    """The build is a script named nvcc. Its steps begin once `count` builds have, or after 10 s."""
+    log, begun = project.folder / "calls.log", project.folder / "begun"
+    begun.mkdir()
+    project.write(
+        "nvcc",
+        f"""#!/bin/sh
+        [ $1 = --version ] && exit
+        echo begin $1 >>"{log}"; : >"{begun}/$1"
+        for i in $(seq 200); do [ $(ls "{begun}" | wc -l) -ge {count} ] && break; sleep 0.05; done
+        {steps}
+        echo end $1 >>"{log}"
+        """,
+    )
+    (project.folder / "nvcc").chmod(0o755)
+    variant = {
+        "name": "v",
+        "build": ["{config_dir}/nvcc", "{T}", *words],
+        "command": ["sh", "-c", f'echo sample >>"{log}"; . "$0"', "{build_dir}/p"],
+    }
+    project.configure(tuning={"T": list(range(1, count + 1))}, repeats=1, variants=[variant])
+
+
+def assert_all_were_built_once_and_together(project, count=4):
+    calls = [call.split()[0] for call in take_calls(project)]
+    assert calls[: 2 * count] == ["begin"] * count + ["end"] * count
+    assert set(calls[2 * count :]) == {"sample"}
+    assert_each_has_its_program(project, count)
+
+
+@pytest.mark.parametrize("command", ["run"])
+def test_a_compiler_runs_beside_others_whatever_its_temporary_files(project, command):
+    with tempfile.TemporaryDirectory() as folder:
+        steps = f"""
+            : 3<>"{folder}/stays"
+            : 3<>"$0.goes"; rm -f "$0.goes"
+            {WRITE_PROGRAM} p"""
+        configure_compiler(project, steps)
+        project.call(command, "--jobs", "4")
+    assert_all_were_built_once_and_together(project)
+
+
+def test_a_compiler_that_leaves_a_file_in_the_project_runs_alone(project):
+    configure_compiler(project, f'{WRITE_PROGRAM} "$0.out"; sleep 0.05; cp "$0.out" p')
+    project.call("run", "--jobs", "4")
+    assert_each_has_its_program(project, 4)
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+def test_the_real_nvcc_runs_beside_others(project):
+    project.write("k.cu", "__global__ void k(int *x) { *x = VALUE; }\n")
+    steps = f'"{shutil.which("nvcc")}" -arch=native -DVALUE=$1 -cubin "$2" -o k || exit'
+    configure_compiler(project, f"{steps}\n{WRITE_PROGRAM} p", ["{config_dir}/k.cu"], count=2)
+    project.call("run", "--jobs", "2")
+    assert_all_were_built_once_and_together(project, 2)
 
 
 def test_a_search_builds_and_runs_no_more_than_it_tries(project):

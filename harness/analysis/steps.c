@@ -28,12 +28,24 @@ static double value_of(const Lineage *lineage, const Sample *sample) {
     return sample_time(sample, variant_metric(lineage->sweep, variant, lineage->measure));
 }
 
+bool lineage_has_measured(const Lineage *lineage, const CaseResult *result) {
+    return !result->pending && !(result->stale && lineage->has_current);
+}
+
+static void find_working(Arena *arena, Lineage *lineage) {
+    LIST_EACH (result, lineage->all)
+        if (!lineage_has_measured(lineage, *result) || (*result)->status == STATUS_OK)
+            list_push(arena, &lineage->working, *result);
+        else
+            list_push(arena, &lineage->passed_over, *result);
+}
+
 static void find_pairs(Arena *arena, Lineage *lineage) {
     LIST(PlacedSample) taken = {0};
     for (size_t place = 0; place < lineage->working.count; place++) {
-        const CaseVersion *version = lineage->working.items[place]->version;
-        if (version)
-            LIST_EACH (sample, version->extras)
+        const CaseResult *result = lineage->working.items[place];
+        if (lineage_has_measured(lineage, result))
+            LIST_EACH (sample, result->version->extras)
                 if (sample->role == ROLE_PAIR && sample_counts(sample))
                     list_push(arena, &taken, (PlacedSample){sample, place});
     }
@@ -43,7 +55,8 @@ static void find_pairs(Arena *arena, Lineage *lineage) {
     for (size_t i = 1; i < taken.count; i++) {
         bool rises = taken.items[i - 1].place < taken.items[i].place;
         PlacedSample from = taken.items[i - rises], to = taken.items[i - !rises];
-        if (from.sample->run != to.sample->run || from.sample->round != to.sample->round)
+        if (from.sample->run != to.sample->run || from.sample->round != to.sample->round ||
+            from.place == to.place)
             continue;
         list_push(arena, &lineage->pairs,
                   (RevisionPair){from.place, to.place, from.sample, to.sample});
@@ -72,13 +85,13 @@ Lineages lineages_of(Arena *arena, const Dataset *dataset) {
             hash_index_set(&index, key, lineage);
             list_push(arena, &lineages, lineage);
         }
-        if (result->pending || result->status == STATUS_OK)
-            list_push(arena, &lineage->working, result);
-        else
-            list_push(arena, &lineage->passed_over, result);
+        list_push(arena, &lineage->all, result);
+        lineage->has_current |= !result->pending && !result->stale;
     }
-    LIST_EACH (lineage, lineages)
+    LIST_EACH (lineage, lineages) {
+        find_working(arena, *lineage);
         find_pairs(arena, *lineage);
+    }
     return lineages;
 }
 
@@ -161,7 +174,44 @@ static bool is_confirmed(const RevisionStep *step, double threshold) {
            fmax(step->loss.value, 1 / step->loss.value) >= 1 + threshold;
 }
 
+/* A commit that does not build says nothing about a crash or a timeout. */
+static bool breaks_like(const CaseResult *result, const CaseResult *last) {
+    return !result->stale && result->bad_sample && result->status == last->status &&
+           result->bad_sample->provisional == last->bad_sample->provisional;
+}
+
+/* A failure needs no statistics, so the untried revisions are halved. */
+static Bisection find_break(const Lineage *lineage, const CaseResult *last) {
+    RevisionStep step = {lineage, .ratio = NO_RATIO, .loss = NO_ESTIMATE};
+    Arena arena SCOPED(arena_release) = {0};
+    LIST(const CaseResult *) untried = {0};
+    LIST_EACH (each, lineage->all) {
+        if (!lineage_has_measured(lineage, *each)) {
+            if (!step.after)
+                list_push(&arena, &untried, *each);
+        } else if ((*each)->status == STATUS_OK) {
+            step.before = *each;
+            step.after = NULL;
+            untried.count = 0;
+        } else if (!step.after && breaks_like(*each, last)) {
+            step.after = *each;
+        }
+    }
+    return (Bisection){step.before ? BISECT_BROKEN : BISECT_OPEN, step,
+                       untried.count ? untried.items[step.before ? untried.count / 2 : 0] : NULL};
+}
+
 Bisection lineage_bisection(const Lineage *lineage, double threshold) {
+    const CaseResult *end = lineage->all.items[lineage->all.count - 1];
+    if (end->bad_sample && !end->stale)
+        return find_break(lineage, end);
+    if (!lineage->has_current)
+        return (Bisection){.state = BISECT_OPEN};
+    /* A case that is skipped wherever it was tried has nothing to lose. */
+    if (lineage->working.count < 2)
+        return (Bisection){.state = lineage->working.count && !lineage->working.items[0]->pending
+                                        ? BISECT_OPEN
+                                        : BISECT_NONE};
     Bisection found = {.state = BISECT_FOUND};
     for (size_t to = 1; to < lineage->working.count; to++) {
         RevisionStep step = step_between(lineage, to - 1, to, 1);
@@ -173,10 +223,10 @@ Bisection lineage_bisection(const Lineage *lineage, double threshold) {
     size_t last = lineage->working.count - 1;
     RevisionStep whole = step_between(lineage, 0, last, 1 + threshold);
     if (whole.odds * MISS_RATE >= 1 && whole.loss.hi < 1 + threshold)
-        return (Bisection){BISECT_NONE, whole};
+        return (Bisection){BISECT_NONE, whole, NULL};
     whole = step_between(lineage, 0, last, 1);
     bool is_worse = is_confirmed(&whole, threshold) && whole.loss.value > 1;
-    return (Bisection){is_worse ? BISECT_WORSE : BISECT_OPEN, whole};
+    return (Bisection){is_worse ? BISECT_WORSE : BISECT_OPEN, whole, NULL};
 }
 
 /* One revision's figure is noisy, so a few on each side of a place are asked too. */
@@ -189,8 +239,10 @@ static double *levels_of(Arena *arena, const Analysis *analysis, const Lineage *
     for (size_t i = 1; i < lineage->working.count; i++) {
         const Summary *before = analysis_summary(analysis, lineage->working.items[i - 1]),
                       *after = analysis_summary(analysis, lineage->working.items[i]);
-        Ratio ratio = summaries_compare(before, after, summaries_measure(before, after));
-        bool counts = estimate_exists(ratio.estimate) && !set_has(ratio.flags, FLAG_SEARCH_ONLY);
+        Ratio ratio = summaries_compare(before, after, lineage->measure);
+        bool counts = estimate_exists(ratio.estimate) && !set_has(ratio.flags, FLAG_SEARCH_ONLY) &&
+                      lineage_has_measured(lineage, before->result) &&
+                      lineage_has_measured(lineage, after->result);
         levels[i] = levels[i - 1] + (counts ? log(ratio.estimate.value) : 0);
     }
     return levels;
@@ -238,10 +290,19 @@ bool sweep_has_history(const Sweep *sweep) {
     return axis >= 0 && sweep->axes.items[axis].values.count >= 3;
 }
 
+/* A timer that some commit adds must not make the two halves of a history go by two measures. */
+static void settle_measure(const Analysis *analysis, Lineage *lineage) {
+    LIST_EACH (result, lineage->working)
+        if (lineage_has_measured(lineage, *result) &&
+            !summary_reports(analysis_summary(analysis, *result), lineage->measure))
+            lineage->measure = METRIC_E2E;
+}
+
 HistorySteps history_steps(Arena *arena, const Analysis *analysis, const Lineages *lineages) {
     HistorySteps steps = {0};
     size_t most_pairs = (size_t)MAX(analysis->sweep->sampling.max_repeats, ENOUGH_PAIRS);
     LIST_EACH (each, *lineages) {
+        settle_measure(analysis, *each);
         size_t count = (*each)->working.count;
         const double *levels = levels_of(arena, analysis, *each);
         double noise = noise_of(arena, levels, count);

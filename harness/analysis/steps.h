@@ -18,16 +18,21 @@ typedef struct {
 /* The cases that differ only in their revision, from the first to the last. */
 typedef struct {
     const Sweep *sweep;
+    LIST(const CaseResult *) all;
+    /* Stale samples count only if it has no others, as in the report of a config just edited. */
+    bool has_current;
     LIST(const CaseResult *) working; /* they are ok, or not measured yet */
     LIST(const CaseResult *) passed_over;
     LIST(RevisionPair) pairs;
     size_t places_tested; /* between neighbours, by any of those pairs */
-    MetricId measure;     /* the sweep's if all pairs have it, else end-to-end time */
+    MetricId measure; /* the sweep's if all pairs (or revisions) have it, else end-to-end time */
 } Lineage;
 
 typedef LIST(Lineage *) Lineages;
 
 Lineages lineages_of(Arena *arena, const Dataset *dataset);
+/* Whether the case has samples that count in its lineage. */
+bool lineage_has_measured(const Lineage *lineage, const CaseResult *result);
 /* How much worse the later side was, in logarithms. */
 double pair_loss(const Lineage *lineage, const RevisionPair *pair);
 
@@ -59,12 +64,16 @@ typedef enum {
     BISECT_OPEN,  /* the pairs so far do not tell */
     BISECT_WORSE, /* it is worse, and no one step is confirmed */
     BISECT_FOUND,
+    BISECT_BROKEN, /* the last revision fails or times out, and an earlier one works */
 } BisectState;
 
 typedef struct {
     BisectState state;
     RevisionStep step; /* the largest confirmed loss, or else the whole way from first to last */
+    /* With a broken last revision, the step goes from the last that is known to work to the next
+     * that is known to break so. This is the one to try next, or NULL if none is left. */
+    const CaseResult *untried;
 } Bisection;
 
-/* It takes a lineage with two working revisions or more. */
+/* The step has no sides if there are not two revisions to compare. */
 Bisection lineage_bisection(const Lineage *lineage, double threshold);

@@ -45,7 +45,8 @@ const Command command_bisect = {
     .summary = "Find the commit that made a case slower",
     .details = "Builds and measures as few commits as it can, in pairs, and passes over those\n"
                "that fail. It prints the commit's hash and subject with the ratio, and exits 1;\n"
-               "or says that there is none, and exits 0. It looks at every case of the config,\n"
+               "or says that there is none, and exits 0. If the last revision fails or times\n"
+               "out, it finds the first that does. It looks at every case of the config,\n"
                "unless --set or --only narrows them. The same command goes on after an\n"
                "interruption. CONFIG defaults to sweep.json.\n",
     .options = {"dir", "revisions", "threshold", "budget", "fresh", "retry-failed", "only", "set",

@@ -86,10 +86,9 @@ static void revise_hunt(Hunt *hunt, const Lineage *lineage, double threshold, bo
         lineage->pairs.count <= hunt->pairs + hunt->pairs / PAIRS_PER_FURTHER_USE)
         return;
     *hunt = (Hunt){lineage->pairs.count, lineage->working.count, .is_over = true};
-    BisectState state =
-        hunt->working < 2 ? BISECT_NONE : lineage_bisection(lineage, threshold).state;
-    *found = *found || state == BISECT_FOUND;
-    if (state == BISECT_NONE)
+    BisectState state = lineage_bisection(lineage, threshold).state;
+    *found = *found || state >= BISECT_FOUND;
+    if (state == BISECT_NONE || hunt->working < 2)
         return;
     Arena arena SCOPED(arena_release) = {0};
     Contrasts contrasts = {0};
@@ -103,6 +102,23 @@ static double urgency(const Hunt *hunt) {
     return hunt->pairs < FIRST_PAIRS ? 2 : hunt->proposal.chance;
 }
 
+/* Where the last revision is broken, an untried one runs beside one that works, or else alone. */
+static bool choose_untried(const Schedule *schedule, const Lineage *lineage, double threshold,
+                           PlannedCase *pair[2]) {
+    if (!lineage->passed_over.count)
+        return false;
+    Bisection bisection = lineage_bisection(lineage, threshold);
+    if (!bisection.untried)
+        return false;
+    const CaseResult *partner = bisection.step.before ? bisection.step.before : bisection.untried;
+    if (!plan_may_run(planned_of(schedule, partner)) ||
+        !plan_may_run(planned_of(schedule, bisection.untried)))
+        return false;
+    pair[0] = planned_of(schedule, partner);
+    pair[1] = planned_of(schedule, bisection.untried);
+    return true;
+}
+
 /* Gives the two cases to take next, or false once the search is over. */
 static bool choose_pair(const Schedule *schedule, const Standing *standing, Hunt *hunts,
                         double threshold, PlannedCase *pair[2]) {
@@ -113,6 +129,8 @@ static bool choose_pair(const Schedule *schedule, const Standing *standing, Hunt
         Hunt *hunt = &hunts[i];
         if (!lineage->working.count || !planned_of(schedule, lineage->working.items[0])->selected)
             continue;
+        if (choose_untried(schedule, lineage, threshold, pair))
+            return true;
         revise_hunt(hunt, lineage, threshold, &found);
         if (hunt->is_over || (best && urgency(hunt) <= urgency(best)))
             continue;

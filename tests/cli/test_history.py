@@ -5,6 +5,7 @@ import shutil
 import signal
 from collections import Counter
 
+import pytest
 from harness_helpers import record_lines, wait_until
 from repositories import commit, git
 from support import UNTRACED, Project, read_csv
@@ -112,3 +113,52 @@ def test_bisect_needs_a_range_that_runs(project):
 def test_a_noisy_history_says_what_it_could_not_show(project):
     set_up(project, [100, 120] * 6)
     assert "Noise may hide steps below" in project.call("run", "--set", "threads=2").stderr
+
+
+def commit_scripts(project, scripts, **settings):
+    """Each script is one commit's whole program. It gets the threads and an input's path."""
+    hashes = [
+        commit(project.folder, {"solver.sh": f"{script} # {number}\n"}, f"Commit {number}")
+        for number, script in enumerate(scripts)
+    ]
+    command = ["sh", "{source_dir}/solver.sh", "{threads}", "{config_dir}/input"]
+    variants = [{"name": "solver", "command": command}]
+    settings = {"revisions": f"{hashes[0]}..main", "threads": [1], "repeats": 4, **settings}
+    project.configure(variants=variants, **settings)
+    return hashes
+
+
+def taking(microseconds):
+    return f"echo sweepbench: kernel_s=0.000{microseconds}000000"
+
+
+def test_bisect_counts_only_what_was_measured_on_the_present_input(project):
+    times = [(100, 100, 100)] * 2 + [(100, 120, 100)] * 2 + [(100, 120, 150)] * 2
+    hashes = commit_scripts(
+        project,
+        [f'read n <"$2"; set {a} {b} {c}; shift $n; {taking("${1}")}' for a, b, c in times],
+    )
+    for number, culprit, *options in [(0, None), (1, 2), (0, None), (2, 4), (2, 4, "--fresh")]:
+        (project.folder / "input").write_text(f"{number}\n")
+        out = project.call("bisect", *options, status=1 if culprit else 0).stdout
+        assert out.startswith(hashes[culprit] if culprit else "No commit made things worse")
+        named = [row["revision"] for row in read_csv(project.reports / "changes.csv")]
+        assert named == ([hashes[culprit]] if culprit else [])
+
+
+@pytest.mark.parametrize(
+    "good, bad, fault, threads",
+    [(1, 1, "exit 1", [1]), (5, 4, "exit 1", [1]), (2, 3, "[ $1 = 1 ] || exit 1", [1, 2])],
+)
+def test_bisect_names_the_first_commit_that_breaks(project, good, bad, fault, threads):
+    scripts = [taking(100)] * good + [f"{fault}; {taking(100)}"] * bad
+    hashes = commit_scripts(project, scripts, threads=threads)
+    for _ in range(2):
+        out = project.call("bisect", status=1).stdout
+        assert out.startswith(f"{hashes[good]} Commit {good}\n") and "(failed: " in out
+
+
+def test_bisect_names_the_first_timeout_and_passes_over_a_crash(project):
+    hashes = commit_scripts(project, [taking(100), "exit 1", "exec sleep 60"], timeout="2s")
+    out = project.call("bisect", status=1).stdout
+    assert out.startswith(hashes[2]) and "(timeout: " in out and "1 revision between" in out

@@ -291,14 +291,34 @@ static void fill_section(Section *section, const Analysis *analysis) {
 
 const Topic topic_history = {"revisions", "Revisions", history_add_findings, fill_section};
 
+static void write_culprit(Text *out, const RevisionStep *step) {
+    const AxisValue *after = revision_of(step->lineage->sweep, step->after);
+    text_printf(out, "%s %s\n", after->text,
+                *revision_subject(after) ? revision_subject(after) : "(the working tree)");
+}
+
+static void write_break(Text *out, Arena *arena, Bisection bisection) {
+    const RevisionStep *step = &bisection.step;
+    const Sweep *sweep = step->lineage->sweep;
+    if (!bisection.untried)
+        write_culprit(out, step);
+    text_add_one_line(out, arena_printf(arena, "%s: works at %s, and not at %s (%s: %s).%s",
+                                        case_name(arena, sweep, step->after->sweep_case,
+                                                  other_axes(sweep), VOICE_LISTED),
+                                        revision_name(arena, revision_of(sweep, step->before)),
+                                        revision_name(arena, revision_of(sweep, step->after)),
+                                        status_name(step->after->status), step->after->reason,
+                                        doubt_of(arena, step)));
+    text_add_char(out, '\n');
+}
+
 static void write_outcome(Text *out, Arena *arena, Bisection bisection, double threshold) {
     const RevisionStep *step = &bisection.step;
     const Sweep *sweep = step->lineage->sweep;
     const AxisValue *before = revision_of(sweep, step->before),
                     *after = revision_of(sweep, step->after);
     if (bisection.state == BISECT_FOUND)
-        text_printf(out, "%s %s\n", after->text,
-                    *revision_subject(after) ? revision_subject(after) : "(the working tree)");
+        write_culprit(out, step);
     Text line SCOPED(text_release) = {0};
     text_printf(&line, "%s: ",
                 case_name(arena, sweep, step->after->sweep_case, other_axes(sweep), VOICE_LISTED));
@@ -320,6 +340,11 @@ static void write_outcome(Text *out, Arena *arena, Bisection bisection, double t
     text_add_char(out, '\n');
 }
 
+static bool reaches_last_revision(const RevisionStep *step) {
+    return step->pairs && estimate_has_interval(step->loss) &&
+           step->after == step->lineage->all.items[step->lineage->all.count - 1];
+}
+
 BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *only,
                             double threshold, bool *was_compared) {
     Arena arena SCOPED(arena_release) = {0};
@@ -327,32 +352,34 @@ BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *on
     LIST(Bisection) outcomes = {0};
     BisectState gravest = BISECT_NONE;
     LIST_EACH (lineage, all) {
-        const CaseResult *example = (*lineage)->working.count ? (*lineage)->working.items[0]
-                                                              : (*lineage)->passed_over.items[0];
-        if (!variant_is_chosen(example->sweep_case->variant, only))
+        if (!variant_is_chosen((*lineage)->all.items[0]->sweep_case->variant, only))
             continue;
-        list_push(&arena, &chosen, *lineage);
-        if ((*lineage)->working.count >= 2)
-            list_push(&arena, &outcomes, lineage_bisection(*lineage, threshold));
+        Bisection outcome = lineage_bisection(*lineage, threshold);
+        if (outcome.state != BISECT_BROKEN)
+            list_push(&arena, &chosen, *lineage);
+        if (outcome.state != BISECT_NONE || outcome.step.before)
+            list_push(&arena, &outcomes, outcome);
     }
     *was_compared = outcomes.count > 0;
     LIST_EACH (outcome, outcomes) {
         gravest = MAX(gravest, outcome->state);
-        *was_compared = *was_compared && estimate_has_interval(outcome->step.loss);
+        *was_compared = *was_compared && reaches_last_revision(&outcome->step);
     }
     if (gravest == BISECT_WORSE)
         text_add(out, "The last revision is worse, but no one commit is confirmed as the cause. "
                       "The loss may be gradual; `sweepbench run` charts it.\n");
-    else if (gravest != BISECT_FOUND && *was_compared)
+    else if (gravest < BISECT_FOUND && *was_compared)
         text_printf(out,
                     gravest == BISECT_NONE
                         ? "No commit made things worse by %g%% or more.\n"
                         : "No commit was found to make things worse by %g%% or more.\n",
                     100 * threshold);
-    else if (gravest != BISECT_FOUND)
+    else if (gravest < BISECT_FOUND)
         text_add(out, "Too little could be measured to tell.\n");
     LIST_EACH (outcome, outcomes)
-        if (outcome->state == gravest)
+        if (outcome->state == BISECT_BROKEN)
+            write_break(out, &arena, *outcome);
+        else if (outcome->state == MIN(gravest, BISECT_FOUND) && outcome->step.before)
             write_outcome(out, &arena, *outcome, threshold);
     Strings notes = {0};
     add_passed_over(&arena, &notes, &chosen);

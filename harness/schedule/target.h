@@ -22,6 +22,7 @@ typedef struct {
     bool selected;            /* --only does not leave it out */
     size_t skips_in_a_row;
     FirstUses first_uses;
+    double ahead_s; /* what its first trial took, if a batch was built along with it */
     double fresh_s; /* what its fresh samples would take, with the favourite so far */
     bool broken;    /* the config could not be worked out for some tuning, and `error` says why */
     Error error;

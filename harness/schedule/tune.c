@@ -128,12 +128,47 @@ static bool take_step(Tuning *tuning, Target *target, TunerStep step, bool *take
     return ok;
 }
 
+/* Tells the executor whether to build the tuner's batch along with the next case that it builds. */
+static bool expect_batch(Tuning *tuning, Target *target, bool is_expected, Error *error) {
+    LIST_EACH (indices, target->tuner.batch) {
+        PlannedCase *planned;
+        if (!target_plan(target, tuning->schedule, *indices, &planned, error))
+            return false;
+        planned->is_expected = is_expected;
+    }
+    return true;
+}
+
+static size_t batch_size(const Tuning *tuning, const Target *target) {
+    const Executor *executor = &tuning->schedule->executor;
+    return executor->builds_at_once
+               ? executor->builds_at_once(executor->context, target->first_case)
+               : 1;
+}
+
+/* The first trial's build would leave the other cores idle, so the first batch is built with it. */
+static bool take_first_step(Tuning *tuning, Target *target, TunerStep step, Error *error) {
+    double began_s = schedule_now(tuning->schedule);
+    bool taken;
+    tuner_choose_ahead(&target->tuner, step.tuning);
+    bool ok = expect_batch(tuning, target, true, error) &&
+              take_step(tuning, target, step, &taken, error) &&
+              expect_batch(tuning, target, false, error);
+    target->ahead_s = schedule_now(tuning->schedule) - began_s;
+    return ok;
+}
+
 static bool try_once(Tuning *tuning, const Case *sweep_case, Error *error) {
     Target *target = target_of(tuning->targets, sweep_case);
     TunerStep step = {STAGE_SEARCH, target ? target_tuning(target, sweep_case) : NULL};
+    if (!step.tuning || tuner_find(&target->tuner, step.tuning))
+        return true;
+    Tuner *tuner = &target->tuner;
+    if (target->selected && sweep_case == target->first_case && !tuner->trials.count &&
+        tuner->max_trials > 1 && (tuner->batch_size = batch_size(tuning, target)) > 1)
+        return take_first_step(tuning, target, step, error);
     bool taken;
-    return !step.tuning || tuner_find(&target->tuner, step.tuning) ||
-           take_step(tuning, target, step, &taken, error);
+    return take_step(tuning, target, step, &taken, error);
 }
 
 static bool try_baselines_and_failures(Tuning *tuning, Error *error) {
@@ -168,24 +203,10 @@ static bool has_time(Schedule *schedule, TimeShare share, double needed_s, doubl
     return has;
 }
 
-/* Tells the executor whether to build the tuner's batch along with the next case that it builds. */
-static bool expect_batch(Tuning *tuning, Target *target, bool is_expected, Error *error) {
-    LIST_EACH (indices, target->tuner.batch) {
-        PlannedCase *planned;
-        if (!target_plan(target, tuning->schedule, *indices, &planned, error))
-            return false;
-        planned->is_expected = is_expected;
-    }
-    return true;
-}
-
 static bool search(Tuning *tuning, Target *target, TimeShare share, Error *error) {
     Schedule *schedule = tuning->schedule;
     Tuner *tuner = &target->tuner;
-    const Executor *executor = &schedule->executor;
-    tuner->batch_size = executor->builds_at_once
-                            ? executor->builds_at_once(executor->context, target->first_case)
-                            : 1;
+    tuner->batch_size = batch_size(tuning, target);
     /* What the last trial took, and the last that began a batch and so waited for its builds. */
     double trial_s = 0, opening_s = 0;
     size_t *const *batch = NULL;
@@ -210,7 +231,9 @@ static bool search(Tuning *tuning, Target *target, TimeShare share, Error *error
         if ((opens_batch && !expect_batch(tuning, target, true, error)) ||
             !take_step(tuning, target, step, &taken, error))
             return false;
-        *step_s = schedule_now(schedule) - began_s;
+        /* Later batches must wait for their builds, as the first one did not. */
+        *step_s = fmax(schedule_now(schedule) - began_s, target->ahead_s);
+        target->ahead_s = 0;
     }
     tuner_end_search(tuner);
     return tuner->batch.items != batch || expect_batch(tuning, target, false, error);

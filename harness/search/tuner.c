@@ -122,9 +122,9 @@ static size_t batch_size_after(const Tuner *tuner, size_t trials) {
 
 /* Batches begin at fixed counts of trials, so a search that was interrupted finds its batch again.
  */
-static void choose_batch(Tuner *tuner) {
+static void choose_batch(Tuner *tuner, const Trial *trials, size_t count) {
     size_t first = 0, size = 1;
-    while (first + size <= tuner->trials.count) {
+    while (first + size <= count) {
         first += size;
         size = batch_size_after(tuner, first);
     }
@@ -136,8 +136,12 @@ static void choose_batch(Tuner *tuner) {
         list_push(tuner->arena, batch,
                   arena_array(tuner->arena, tuner->space->axis_count, sizeof(size_t)));
     size_t wanted = batch->count;
-    batch->count = search_choose(tuner->search, tuner->trials.items, first, wanted, batch->items);
+    batch->count = search_choose(tuner->search, trials, first, wanted, batch->items);
     tuner->exhausted = batch->count < wanted;
+}
+
+void tuner_choose_ahead(Tuner *tuner, const size_t *first_tuning) {
+    choose_batch(tuner, &(Trial){first_tuning, INFINITY}, 1);
 }
 
 static const size_t *first_untried(const Tuner *tuner) {
@@ -151,7 +155,7 @@ static const size_t *choose_new_tuning(Tuner *tuner) {
     if (tuner->trials.count >= tuner->max_trials)
         return NULL;
     if (!first_untried(tuner) && !tuner->exhausted)
-        choose_batch(tuner);
+        choose_batch(tuner, tuner->trials.items, tuner->trials.count);
     return first_untried(tuner);
 }
 

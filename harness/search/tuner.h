@@ -42,6 +42,9 @@ typedef struct {
 } TunerStep;
 
 TunerStep tuner_next(Tuner *tuner);
+/* Chooses the batch that will follow the first trial, whose result has no say in it. Call it only
+ * before that trial. */
+void tuner_choose_ahead(Tuner *tuner, const size_t *first_tuning);
 /* A failure or a wrong answer costs INFINITY, and that tuning can then never win. A second search
  * sample of a tuning is ignored. */
 void tuner_add_sample(Tuner *tuner, TunerStage stage, const size_t *tuning, double cost);

@@ -99,7 +99,7 @@ def assert_all_were_built_once_and_together(project, count=4):
     assert_each_has_its_program(project, count)
 
 
-@pytest.mark.parametrize("command", ["run"])
+@pytest.mark.parametrize("command", ["run", "tune"])
 def test_a_compiler_runs_beside_others_whatever_its_temporary_files(project, command):
     with tempfile.TemporaryDirectory() as folder:
         steps = f"""

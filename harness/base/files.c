@@ -250,6 +250,11 @@ bool path_is_file(const char *path) {
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool path_is_script(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && string_matches(dot + 1, "py|sh|bash|pl|rb|js|mjs|jl|R|lua|jar|tcl|awk");
+}
+
 bool path_is_executable(const char *path) {
     return path_is_file(path) && access(path, X_OK) == 0;
 }
@@ -273,6 +278,13 @@ const char *path_parent(Arena *arena, const char *path) {
 const char *path_last(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+const char *path_within(const char *folder, const char *path) {
+    size_t length = string_equal(folder, "/") ? 0 : strlen(folder);
+    if (strncmp(path, folder, length) != 0 || (path[length] && path[length] != '/'))
+        return NULL;
+    return path + length + (path[length] == '/');
 }
 
 const char *path_absolute(Arena *arena, const char *path) {

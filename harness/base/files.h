@@ -38,10 +38,14 @@ void path_flush(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
 bool path_is_executable(const char *path);
+/* It goes by the name alone. */
+bool path_is_script(const char *path);
 /* An absolute `name` stands alone, and a leading "./" is dropped from either part. */
 const char *path_join(Arena *arena, const char *folder, const char *name) NEVER_NULL;
 const char *path_parent(Arena *arena, const char *path) NEVER_NULL;
 const char *path_last(const char *path) NEVER_NULL;
+/* What follows the folder in the path, which is "" for the folder itself; or NULL. */
+const char *path_within(const char *folder, const char *path);
 /* From the root, with links resolved if the path exists. */
 const char *path_absolute(Arena *arena, const char *path) NEVER_NULL;
 /* Looks for a program in a list such as $PATH (NULL means $PATH). Returns NULL if there is none. */

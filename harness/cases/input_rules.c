@@ -6,13 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *path_within(const char *folder, const char *path) {
-    size_t length = string_equal(folder, "/") ? 0 : strlen(folder);
-    if (strncmp(path, folder, length) != 0 || (path[length] && path[length] != '/'))
-        return NULL;
-    return path + length + (path[length] == '/');
-}
-
 static bool matches_one(const char *const *globs, const char *text) {
     for (; *globs; globs++)
         if (fnmatch(*globs, text, 0) == 0)

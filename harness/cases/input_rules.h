@@ -3,9 +3,6 @@
 
 #include "base/text.h"
 
-/* What follows the folder in the path, which is "" for the folder itself; or NULL. */
-const char *path_within(const char *folder, const char *path);
-
 /* Whether it is a cache or a credential, or tells of the machine's state, and so changes without
  * any edit. `home` is the config's folder, whose own name and place say nothing about its files. */
 bool input_is_incidental(const char *home, const char *path);

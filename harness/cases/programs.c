@@ -61,11 +61,6 @@ Strings folder_contents(Arena *arena, const char *folder) {
     return names;
 }
 
-static bool is_script(const char *word) {
-    const char *dot = strrchr(word, '.');
-    return dot && string_matches(dot + 1, "py|sh|bash|pl|rb|js|mjs|jl|R|lua|jar|tcl|awk");
-}
-
 /* What the sweep itself writes keeps its place in a command, but its bytes are no input. */
 static void add_file(Programs *programs, WordFiles *found, const char *path) {
     found->path = path;
@@ -141,7 +136,7 @@ static void find(Programs *programs, WordFiles *found, const Variant *variant, c
     else if (role == WORD_COPY && path_is_folder(path))
         find_folder(programs, found, path);
     else if (path_is_file(path) &&
-             (role != WORD_ARGUMENT || is_script(word) || path_is_executable(path)))
+             (role != WORD_ARGUMENT || path_is_script(word) || path_is_executable(path)))
         add_file(programs, found, path);
     else if (role == WORD_INPUT || role == WORD_COPY)
         found->problem = arena_printf(arena, "cannot find the input file %s", path);
@@ -151,7 +146,7 @@ WordFiles *programs_find(Programs *programs, const Variant *variant, const char 
                          WordRole role) {
     static WordFiles plain_word;
     /* Most words are numbers and flags, of which a large sweep has too many to look up. */
-    if (role == WORD_ARGUMENT && !strchr(word, '/') && !is_script(word))
+    if (role == WORD_ARGUMENT && !strchr(word, '/') && !path_is_script(word))
         return &plain_word;
     Hash digest = hash_string(hash_word(variant->position, role), word);
     WordFiles *found = hash_index_get(&programs->by_word, digest);

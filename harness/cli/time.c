@@ -44,7 +44,7 @@ static int report(const Source *source, const Analysis *analysis, const Options 
     if (!status && !is_brief)
         status = print_revisions(analysis, options);
     LIST_EACH (result, source->dataset.cases)
-        if (!status && result->status != STATUS_OK)
+        if (!status && result->status != STATUS_OK && !(result->pending && options->budget))
             status = EXIT_BAD_CASE;
     return status;
 }
@@ -83,12 +83,13 @@ static bool load_config(const Location *location, Sweep *sweep, Error *error) {
 }
 
 /* Writes the config with its overrides in it, and points the location to that file. */
-static bool save_config(Sweep *sweep, Location *location, Error *error) {
+static bool save_config(const TimeConfig *config, Sweep *sweep, Location *location, Error *error) {
     if (!is_free(location_folder(location, sweep, "results"), error) ||
         !is_free(location_folder(location, sweep, "reports"), error))
         return false;
     Text text SCOPED(text_release) = {0};
-    config_write(&text, sweep->standalone, strings_match(&location->overrides, "declared_axes=*"));
+    config_write(&text, time_config_to_save(&sweep->arena, config, sweep->standalone),
+                 strings_match(&location->overrides, "declared_axes=*"));
     *location = (Location){.path = location->path};
     return file_replace(location->path, &text, error);
 }
@@ -117,7 +118,7 @@ static int time_commands(const Options *given) {
     interrupt_catch();
     if ((given->save && !name_file(&arena, given->save, &job.location.path, &error)) ||
         !load_config(&job.location, &sweep, &error) ||
-        !(given->save ? save_config(&sweep, &job.location, &error)
+        !(given->save ? save_config(&config, &sweep, &job.location, &error)
                       : make_temporary_folder(&arena, &options.dir, &error)))
         return console_fail(&error);
     job.location.dir = options.dir;

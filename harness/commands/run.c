@@ -49,7 +49,8 @@ static bool measure(Pass *pass, Job *job, Error *error) {
         request->job.notice(
             tunes || threshold > 0
                 ? "the budget ended the search early; the same command goes on with it"
-                : "the budget is spent; `sweepbench run` measures the rest");
+            : request->job.is_brief ? "the budget is spent"
+                                    : "the budget is spent; `sweepbench run` measures the rest");
     pass->again = schedule.files_changed;
     LIST_EACH (path, context_files(&job->runner.context)->products)
         if (pass->again)

@@ -18,6 +18,13 @@ static const char *take_quoted(Text *word, const char *at) {
     return at;
 }
 
+/* As in {1..5} or a.{c,h}. */
+static bool opens_expansion(const char *at) {
+    size_t length = strcspn(at, "} \t");
+    return *at == '{' && at[length] == '}' &&
+           (memchr(at, ',', length) || memmem(at, length, "..", 2));
+}
+
 /* Returns the end of the word that begins at `at`, or NULL if it needs a shell. */
 static const char *take_word(Text *word, const char *at) {
     for (; *at && *at != ' ' && *at != '\t'; at++) {
@@ -25,7 +32,7 @@ static const char *take_word(Text *word, const char *at) {
             at = take_quoted(word, at);
         else if (*at == '\\' && at[1] && at[1] != '\n')
             text_add_char(word, *++at);
-        else if (strchr(SPECIAL "\\", *at))
+        else if (strchr(SPECIAL "\\", *at) || opens_expansion(at))
             at = NULL;
         else
             text_add_char(word, *at);
@@ -58,10 +65,6 @@ bool shell_alters(const char *text) {
     return !*text || strpbrk(text, SPECIAL " \t\\'\"");
 }
 
-bool shell_line_needs_bash(const char *line) {
-    static const char *const signs[] = {"&>", "|&", "<(", ">(", "<<<", "[[ ", "$'", "pipefail"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strstr(line, signs[i]))
-            return true;
-    return string_matches(line, "time *|source *");
+const char *shell_for_lines(Arena *arena) {
+    return path_search(arena, "bash", NULL) ? "bash" : "sh";
 }

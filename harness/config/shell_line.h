@@ -8,5 +8,10 @@
 bool shell_line_split(Arena *arena, const char *line, Strings *words);
 /* Whether a shell would do anything to this text but take it for one word. */
 bool shell_alters(const char *text);
-/* Whether the line has syntax that sh refuses or, as with &>, silently reads in another way. */
-bool shell_line_needs_bash(const char *line);
+/* It is bash if there is one, since sh silently reads {1..5} or &> in another way. */
+const char *shell_for_lines(Arena *arena);
+
+/* A pattern for what a shell says on stderr of a command that it cannot start. Within a pipe or a
+ * list, the exit status does not show that. */
+#define SHELL_COMPLAINT                                                                            \
+    "^/[^ ]*/(ba)?sh: .*(not found|No such file or directory|Permission denied)$"

@@ -135,7 +135,10 @@ bool template_check(const Sweep *sweep, const char *template, Mentions *mentions
             mentions->source_dir = true;
             found.axis = sweep_revision_axis(sweep);
             if (found.axis < 0)
-                return error_usage(error, "{source_dir} needs \"revisions\" or --revisions");
+                return error_usage(
+                    error,
+                    "{source_dir} needs \"revisions\" or --revisions; to see an earlier run, give "
+                    "the same --revisions, or its folder under results/ in place of the config");
         }
         mentions->axes |= found.axis >= 0 ? 1u << found.axis : 0;
         mentions->build_dir = mentions->build_dir || found.part == PART_BUILD_DIR;

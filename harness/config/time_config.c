@@ -1,5 +1,6 @@
 #include "config/time_config.h"
 
+#include "base/files.h"
 #include "base/git.h"
 #include "config/names.h"
 #include "config/parts.h"
@@ -14,6 +15,7 @@ typedef struct {
     NamedTexts set;
     Strings placeholders; /* the names that stand for something; other braces are the command's */
     cJSON *config, *shared;
+    const char *top; /* of the working tree, if the commands run in copies of it */
 } Draft;
 
 static const char *value_set_for(const Draft *draft, const char *keys) {
@@ -67,7 +69,7 @@ static cJSON *as_command(const Draft *draft, Strings words) {
 }
 
 static cJSON *as_untimed_command(const Draft *draft, const char *line) {
-    return as_command(draft, STRINGS(shell_line_needs_bash(line) ? "bash" : "sh", "-c", line));
+    return as_command(draft, STRINGS(shell_for_lines(draft->arena), "-c", line));
 }
 
 static cJSON *object_in(cJSON *parent, const char *key) {
@@ -106,10 +108,12 @@ static void add_placeholders_of(Draft *draft, NamedText setting) {
         list_push(draft->arena, &draft->placeholders, member->string);
 }
 
-static cJSON *as_list(const Draft *draft, const char *text) {
+static cJSON *as_list(Arena *arena, const char *text) {
     cJSON *list = cJSON_CreateArray();
-    for (char *rest = arena_string(draft->arena, text); rest;)
+    for (char *rest = arena_string(arena, text); rest && *rest;) {
+        rest += strspn(rest, " ");
         cJSON_AddItemToArray(list, cJSON_CreateString(strsep(&rest, ",")));
+    }
     return list;
 }
 
@@ -131,7 +135,7 @@ static bool add_variant_key(Draft *draft, NamedText setting, Error *error) {
         value = as_command(draft, words);
     if (!value)
         value = string_matches(key, "prepare|cleanup")      ? as_untimed_command(draft, text)
-                : string_matches(key, "exit_codes|sources") ? as_list(draft, text)
+                : string_matches(key, "exit_codes|sources") ? as_list(draft->arena, text)
                                                             : cJSON_CreateString(text);
     json_put(draft->shared, key, value);
     return true;
@@ -181,15 +185,58 @@ static bool values_need_shell(const Draft *draft) {
 
 /* If one command needs a shell, all get it, so that each pays for the same start. */
 static const char *choose_shell(const Draft *draft) {
-    const char *shell = values_need_shell(draft) ? "sh" : NULL;
+    bool is_needed = values_need_shell(draft);
     LIST_EACH (line, draft->request->commands) {
         Strings words;
-        bool is_plain = shell_line_split(draft->arena, *line, &words);
-        if (!is_plain && shell_line_needs_bash(*line))
-            return "bash";
-        shell = is_plain ? shell : "sh";
+        is_needed = is_needed || !shell_line_split(draft->arena, *line, &words);
     }
-    return shell;
+    return is_needed ? shell_for_lines(draft->arena) : NULL;
+}
+
+/* The same place in a revision's copy, or NULL for a path that does not lead into the repository.
+ */
+static const char *in_copy(const Draft *draft, const char *path) {
+    if (!draft->top || !path || *path != '/')
+        return NULL;
+    const char *real = path_absolute(draft->arena, path);
+    return path_within(draft->top, real)
+               ? arena_printf(draft->arena, "{source_dir}%s", real + strlen(draft->top))
+               : NULL;
+}
+
+/* A program or script in the repository means each revision's own. Data stays where it is. */
+static const char *word_for_copy(const Draft *draft, const char *word, bool is_first) {
+    bool is_program = is_first || path_is_executable(word) || path_is_script(word);
+    const char *copy = is_program ? in_copy(draft, word) : NULL;
+    return copy ? copy : word;
+}
+
+static const char *line_for_copy(const Draft *draft, const char *line) {
+    Text text = {0};
+    for (const char *at = line; *at;) {
+        size_t length = MAX(strcspn(at, " \t\n\"';|&<>()`="), 1);
+        text_add(&text, word_for_copy(draft, arena_copy(draft->arena, at, length), at == line));
+        at += length;
+    }
+    return text_finish(&text, draft->arena);
+}
+
+static Strings words_to_run(const Draft *draft, const char *line, const char *shell) {
+    Strings words = {0};
+    if (shell) {
+        list_push(draft->arena, &words, shell);
+        list_push(draft->arena, &words, "-c");
+        list_push(draft->arena, &words, line_for_copy(draft, line));
+        return words;
+    }
+    shell_line_split(draft->arena, line, &words);
+    const char *on_path =
+        strchr(words.items[0], '/') ? NULL : path_search(draft->arena, words.items[0], NULL);
+    if (in_copy(draft, on_path))
+        words.items[0] = on_path;
+    LIST_EACH (word, words)
+        *word = word_for_copy(draft, *word, word == words.items);
+    return words;
 }
 
 static void add_variants(Draft *draft, const char *shell) {
@@ -200,12 +247,9 @@ static void add_variants(Draft *draft, const char *shell) {
         for (int number = 2; strings_contain(&names, name); number++)
             name = arena_printf(draft->arena, "%s (%d)", typed, number);
         list_push(draft->arena, &names, name);
-        Strings words = STRINGS(shell, "-c", *line);
-        if (!shell)
-            shell_line_split(draft->arena, *line, &words);
         cJSON *variant = cJSON_CreateObject();
         json_add_string(variant, "name", name);
-        json_put(variant, "command", as_command(draft, words));
+        json_put(variant, "command", as_command(draft, words_to_run(draft, *line, shell)));
         cJSON_AddItemToArray(variants, variant);
     }
 }
@@ -231,6 +275,32 @@ static void add_environment(Draft *draft) {
     }
 }
 
+/* Each folder of the repository on the PATH gets the copy's before it. */
+static void add_search_path(Draft *draft) {
+    Text path SCOPED(text_release) = {0};
+    bool differs = false;
+    for (char *rest = arena_string(draft->arena, getenv("PATH")); rest;) {
+        const char *folder = strsep(&rest, ":"), *copy = in_copy(draft, folder);
+        if (copy)
+            text_add_item(&path, ":", copy);
+        text_add_item(&path, ":", folder);
+        differs = differs || copy;
+    }
+    if (differs)
+        add_default(object_in(draft->shared, "env"), "PATH",
+                    as_template(draft, text_string(&path)));
+}
+
+/* The pattern knows the complaints only in English. */
+static void reject_shell_complaints(Draft *draft) {
+    cJSON *given = json_member(draft->shared, "reject"), *patterns = cJSON_CreateArray();
+    EACH_OF_ONE_OR_MANY (pattern, given)
+        cJSON_AddItemToArray(patterns, cJSON_Duplicate(pattern, true));
+    cJSON_AddItemToArray(patterns, cJSON_CreateString(SHELL_COMPLAINT));
+    json_put(draft->shared, "reject", patterns);
+    add_default(object_in(draft->shared, "env"), "LANGUAGE", cJSON_CreateString("en"));
+}
+
 /* In a revision's copy, the commands and the build run where the working folder would be. */
 static bool add_folder(Draft *draft, Error *error) {
     const char *build = draft->request->build;
@@ -243,6 +313,8 @@ static bool add_folder(Draft *draft, Error *error) {
     if (!value_set_for(draft, "repository") &&
         !repository_find(draft->arena, ".", &repository, error))
         return error_usage(error, "--revisions: %s", error->message);
+    draft->top = repository.top;
+    add_search_path(draft);
     add_default(
         draft->shared, "cwd",
         as_template(draft, arena_printf(draft->arena, "{source_dir}/%s", repository.prefix)));
@@ -268,9 +340,9 @@ static void add_sampling(Draft *draft) {
         json_add_string(object_in(object_in(draft->shared, "metrics"), "kernel"), "regex",
                         request->kernel);
     add_default(draft->shared, "stdout", cJSON_CreateString("discard"));
-    /* Results that are not kept cannot go stale, so they need no list of the files that were read.
-     */
-    if (!request->is_saved)
+    /* Results that are not kept cannot go stale, so they need no list of the files that were read,
+     * except to see that a command uses its revision. */
+    if (!request->is_saved && !value_set_for(draft, "revisions"))
         add_default(draft->shared, "ignore", cJSON_CreateString("**"));
 }
 
@@ -284,6 +356,9 @@ bool time_config_write(Arena *arena, const TimeRequest *request, TimeConfig *con
         config->shell = choose_shell(&draft);
         config->states_effort = value_set_for(&draft, "precision|repeats|max_repeats") != NULL;
         add_variants(&draft, config->shell);
+        if (config->shell)
+            reject_shell_complaints(&draft);
+        config->revisions = value_set_for(&draft, "revisions");
         add_environment(&draft);
         add_sampling(&draft);
         Text text = {0};
@@ -292,4 +367,20 @@ bool time_config_write(Arena *arena, const TimeRequest *request, TimeConfig *con
     }
     cJSON_Delete(draft.config);
     return ok;
+}
+
+const char *time_config_to_save(Arena *arena, const TimeConfig *config, const char *standalone) {
+    const char *typed = config->revisions;
+    cJSON *names = !typed                 ? NULL
+                   : strchr("[{", *typed) ? cJSON_Parse(typed)
+                                          : as_list(arena, typed);
+    if (!names)
+        return standalone;
+    cJSON *saved = cJSON_Parse(standalone);
+    Text text = {0};
+    json_put(saved, "revisions", names);
+    json_make_numbers_exact(saved);
+    json_print(&text, saved, false);
+    cJSON_Delete(saved);
+    return text_finish(&text, arena);
 }

@@ -330,6 +330,15 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
                               failed ? "it fails when it is traced, as under a sanitizer"
                                      : "it runs out of time when it is traced");
     }
+    const char *same =
+        exited_well && !variant_has_ranks(variant)
+            ? likeness_of_revisions(&attempt->arena, recipe, &tracing.footprint,
+                                    watch_build_inputs(&runner->watch, recipe->build_dir))
+            : NULL;
+    if (same) {
+        note_not_started(runner, attempt, STATUS_FAILED, same);
+        exited_well = false;
+    }
     const char *changed_in_key = attempt->changed_file;
     if (!watch_learn_case(&runner->watch, &tracing, attempt->sweep_case,
                           exited_well || tracing.footprint.unknown, error))

@@ -3,6 +3,8 @@
 #include "base/files.h"
 #include "base/git.h"
 
+#include <ar.h>
+#include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
@@ -182,6 +184,27 @@ static bool is_our_log(const char *name, const struct stat *status) {
     return string_equal(path_last(name), "nohup.out");
 }
 
+/* A program, an object file or a library, or a link to one. */
+static bool is_compiled(const char *path) {
+    char start[SARMAG + 1] = "";
+    FILE *file = path_is_file(path) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    bool is_whole = fread(start, SARMAG, 1, file) == 1;
+    fclose(file);
+    return is_whole && string_matches(start, ELFMAG "*|" ARMAG "|!<thin>\n");
+}
+
+/* An untracked file may be what an earlier build left, which `make` must not find up to date. All
+ * such files go back by the same years, so they keep their order. */
+static bool backdate(const char *path, const struct stat *status, Error *error) {
+    static const time_t twenty_years_s = 20L * 365 * 24 * 3600;
+    struct timespec date = status->st_mtim;
+    date.tv_sec = MAX(date.tv_sec - twenty_years_s, 1);
+    return utimensat(AT_FDCWD, path, (struct timespec[]){date, date}, AT_SYMLINK_NOFOLLOW) == 0 ||
+           error_errno(error, "cannot set the date of %s", path);
+}
+
 /* The digests of files are summed, since `git add` changes their place in the list. */
 static bool take_file(const WorkingTree *tree, const char *name, const struct stat *status,
                       const char *folder, Hash *digest, Error *error) {
@@ -244,17 +267,18 @@ bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest
         list_push(&arena, &names, *name);
     bool ok = true;
     for (size_t i = 0; ok && i < names.count; i++) {
-        const char *name = names.items[i];
+        const char *name = names.items[i], *path = path_join(&arena, tree->top, name);
         struct stat status;
         /* A file with a conflict is listed once for each side, and a deleted one is listed too. */
-        if ((i && string_equal(name, names.items[i - 1])) ||
-            lstat(path_join(&arena, tree->top, name), &status) != 0 ||
-            (i >= tracked && is_our_log(name, &status)))
+        if ((i && string_equal(name, names.items[i - 1])) || lstat(path, &status) != 0 ||
+            (i >= tracked && (is_our_log(name, &status) || is_compiled(path))))
             continue;
         if (S_ISDIR(status.st_mode))
             ok = take_inner(tree, &repository, name, folder, digest, error);
         else if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))
-            ok = take_file(tree, name, &status, folder, digest, error);
+            ok = take_file(tree, name, &status, folder, digest, error) &&
+                 (!folder || i < tracked ||
+                  backdate(path_join(&arena, folder, name), &status, error));
     }
     return ok;
 }

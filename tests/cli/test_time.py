@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 from harness_helpers import wait_until
+from repositories import commit, git
 from support import Project
 
 FEW = ("--set", "repeats=6")
@@ -70,6 +71,9 @@ def test_slow_commands_get_an_interval_and_noisy_ones_do_not_go_on_for_long(proj
         "N=5 sh -c './note $N'",
         "cd . && ./note $(echo a)",
         "./note a &>/dev/null",
+        "./note {1..3} a.{c,h}",
+        "for i in {1..3}; do ./note $i; done",
+        "yes | head -1 | grep x | wc -l | xargs ./note",
         "./note $(cat <(echo a))",
     ],
 )
@@ -91,8 +95,8 @@ def saved_commands(project, name, *arguments):
 def test_all_commands_get_a_shell_or_none_does(project):
     assert saved_commands(project, "a", "ls 'a.json'", "true") == [["ls", "a.json"], ["true"]]
     assert saved_commands(project, "b", "true", "ls | cat") == [
-        ["sh", "-c", "true"],
-        ["sh", "-c", "ls | cat"],
+        ["bash", "-c", "true"],
+        ["bash", "-c", "ls | cat"],
     ]
 
 
@@ -107,6 +111,8 @@ def test_output_goes_down_no_pipe_unless_it_is_read(project):
     project.write("where", script, True)
     project.call("time", *FEW, "./where hello")
     assert (project.folder / "log").read_text().split() == ["pipe"] + 6 * ["/dev/zero"]
+    project.call("time", *FEW, "./where hello; true")
+    assert (project.folder / "log").read_text().split()[7:] == ["pipe"] + 6 * ["/dev/zero"]
     [row] = rows(project, *FEW, "./where 'sweepbench: kernel_s=0.0001'")
     assert float(row["kernel_s"]) == 0.0001
 
@@ -147,6 +153,8 @@ def test_an_axis_that_one_command_lacks_still_gives_speedups(project):
     ("line", "reason"),
     [
         ("no-such-program x", "not found"),
+        ("no-such-program x | wc -c", "not found"),
+        ("./missing | wc -c; true", "No such file"),
         ("./missing", "cannot find the program"),
         ("ls no-such-file", "no-such-file"),
         ("echo 'open", "exit status 2"),
@@ -210,10 +218,7 @@ def test_save_leaves_the_users_files_alone(project, path):
 
 
 def test_an_uncommitted_edit_is_found_from_a_subfolder(project):
-    project.write("src/job.in", "echo took 0.0001000\n")
-    git = ["git", "-c", "user.name=A", "-c", "user.email=a@example.com"]
-    for words in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Begin"]):
-        subprocess.run([*git, *words], cwd=project.folder, check=True)
+    commit(project.folder, {"src/job.in": "echo took 0.0001000\n"})
     project.write("src/job.in", "echo took 0.0003000\n")
     project.folder /= "src"
     arguments = ["time", *FEW, *TOOK, "--revisions", "main,.", "--build", "cp job.in job", "sh job"]
@@ -221,3 +226,71 @@ def test_an_uncommitted_edit_is_found_from_a_subfolder(project):
     assert verdict.startswith("working tree is 3.00") and "slower than main" in verdict
     assert "1 regression" in project.call(*arguments, "--format", "md").stdout
     assert files_left(project) == ["job.in"]
+
+
+def microseconds(project, *arguments):
+    found = rows(project, "--set=repeats=1", *TOOK, "--revisions", "main,.", *arguments)
+    return [round(1e6 * float(row["kernel_s"])) for row in found]
+
+
+def test_what_an_earlier_build_left_is_built_again_and_new_files_count(project):
+    makefile = (
+        "T=1\njob: main.o\n\tcc main.o -o job\nmain.o:\n\tcc -DT=$(T) -c main.c\n"
+        "script: main.c\n\techo 'echo took 0.000$(T)000' >script\n"
+    )
+    source = '#include <stdio.h>\nint main(void) { printf("took 0.000%d000\\n", T); }\n'
+    commit(project.folder, {"Makefile": makefile, "main.c": source})
+    subprocess.run(["make", "-s", "T=5", "job", "script"], cwd=project.folder, check=True)
+    assert microseconds(project, "--build=make", "./job") == [100, 100]
+    project.write("Makefile", makefile.replace("T=1", "include new.mk"))
+    project.write("new.mk", "T=3\n")
+    assert microseconds(project, "--build=make script", "sh script") == [100, 300]
+
+
+@pytest.fixture
+def tool(project):
+    """A tracked program that an uncommitted edit has slowed from 100 to 300 microseconds."""
+    script = "#!/bin/sh\ncat /dev/null $1; echo took 0.000{}000\n"
+    project.write("bin/tool", "", True)
+    commit(project.folder, {"bin/tool": script.format(1), "data": ""})
+    return project.write("bin/tool", script.format(3))
+
+
+@pytest.mark.parametrize(
+    "line", ["TOOL", "sh TOOL", "TOOL | cat", "tool", "env tool", "tool | cat"]
+)
+def test_a_program_in_the_repository_is_each_revisions_own(project, tool, line):
+    project.env["PATH"] = f"{tool.parent}:{project.env['PATH']}"
+    assert microseconds(project, line.replace("TOOL", str(tool))) == [100, 300]
+
+
+@pytest.mark.parametrize(
+    ("build", "words", "reason"),
+    [("true", "", "reads no file of the revision"), ("cp bin/tool {}", " data", "build writes")],
+)
+def test_one_program_outside_is_not_timed_as_two_revisions(project, tool, build, words, reason):
+    outside = project.write("../tool", tool.read_text(), True)
+    arguments = ["--revisions=main,.", "--build", build.format(outside), f"{outside}{words}"]
+    done = project.call("time", *FEW, *arguments, status=1)
+    assert reason in done.stderr and "No clear" not in done.stdout
+
+
+def test_saved_revisions_follow_their_branches(project):
+    commit(project.folder, {"job": "echo took 0.0001000\n"})
+    git(project.folder, "checkout", "-b", "feat")
+    commit(project.folder, {"notes": ""})
+    project.call("time", *FEW, *TOOK, "--revisions", "main,feat", "--save", "pr", "sh job")
+    commit(project.folder, {"job": "echo took 0.0003000\n"})
+    project.call("run", "pr.json")
+    assert "1 regression" in project.call("compare", "pr.json", status=1).stdout
+
+
+def test_one_command_is_compared_across_the_values_of_an_axis(project):
+    done = project.call("time", *FEW, *TOOK, "--set", "level=1,3", "echo took 0.000{level}000")
+    verdict = done.stdout.splitlines()[-1]
+    assert verdict.startswith("level=3 is 3.00") and "slower than level=1" in verdict
+
+
+def test_a_spent_budget_is_no_failure(project):
+    done = project.call("time", "--budget", "0.3s", "sleep 600")
+    assert "not measured" in done.stdout and done.stderr.endswith("the budget is spent\n")

@@ -60,7 +60,17 @@ static const char *sentence(Arena *arena, const Summary *summary, const Summary 
                         timed ? "slower" : "worse", other, where);
 }
 
-static void add_row(Table *table, const Summary *summary, bool with_speedups) {
+/* One command on several problems has no baselines, so its first case stands in. */
+static const Summary *rival_of(const Analysis *analysis, const Summary *summary) {
+    const Sweep *sweep = analysis->sweep;
+    return sweep->variants.count == 1 && sweep->cases.count == sweep->problems.count &&
+                   sweep_revision_axis(sweep) < 0
+               ? analysis->cases.items
+               : summary->baseline;
+}
+
+static void add_row(Table *table, const Summary *summary, const Summary *rival,
+                    bool with_speedups) {
     const Sweep *sweep = summary->sweep;
     Arena *arena = table->arena;
     bool ok = summary_is_ok(summary);
@@ -76,11 +86,10 @@ static void add_row(Table *table, const Summary *summary, bool with_speedups) {
         table_add_seconds(table, "CPU", summary_median(summary, METRIC_CPU_TIME));
     table_add_decimal(table, "runs", ok ? (double)summary->samples : NAN, 0);
     if (with_speedups) {
-        bool is_baseline =
-            summary == summary->baseline && sweep->cases.count > sweep->problems.count;
+        bool is_baseline = summary == rival && (sweep->cases.count > sweep->problems.count ||
+                                                sweep_revision_axis(sweep) < 0);
         table_add_ratio(table, "speedup",
-                        is_baseline ? (Estimate){1, 1, 1}
-                                    : speedup_over(summary, summary->baseline));
+                        is_baseline ? (Estimate){1, 1, 1} : speedup_over(summary, rival));
         table_add_ratio(table, "speedup over first revision",
                         speedup_over(summary, summary->counterpart));
     }
@@ -94,14 +103,14 @@ void time_brief_write(Text *out, const Analysis *analysis, bool colour) {
     Arena arena SCOPED(arena_release) = {0};
     Strings sentences = {0};
     LIST_EACH (summary, analysis->cases) {
-        const Summary *rivals[] = {summary->baseline, summary->counterpart};
+        const Summary *rivals[] = {rival_of(analysis, summary), summary->counterpart};
         for (size_t i = 0; i < COUNT_OF(rivals) && sentences.count <= MOST_SENTENCES; i++)
             if (estimate_exists(speedup_over(summary, rivals[i])))
                 list_push(&arena, &sentences, sentence(&arena, summary, rivals[i]));
     }
     Table table SCOPED(table_release) = {.arena = &arena};
     LIST_EACH (summary, analysis->cases)
-        add_row(&table, summary, sentences.count > MOST_SENTENCES);
+        add_row(&table, summary, rival_of(analysis, summary), sentences.count > MOST_SENTENCES);
     table_drop_empty_columns(&table);
     table_write_text(out, &table, colour);
     if (sentences.count && sentences.count <= MOST_SENTENCES)

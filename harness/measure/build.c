@@ -79,7 +79,8 @@ bool build_begin(Runner *runner, Build *build, double timeout_s, Error *error) {
         result->reason = arena_printf(&runner->arena, "the build failed: %s", error->message);
         return error->kind == ERROR_USAGE;
     }
-    bool is_traced = watch_sees(&runner->watch, build->variant);
+    build->tracing.kin_list = watch_kin_list(&runner->watch, build->variant, recipe);
+    bool is_traced = watch_sees(&runner->watch, build->variant) && !build->tracing.kin_list;
     build->launch =
         (Launch){.step = &recipe->build,
                  .folder = recipe->builds_in_source ? recipe->source_dir : recipe->build_dir,
@@ -116,7 +117,8 @@ bool build_keep(Runner *runner, Build *build, Error *error) {
     const char *folder = build->recipe->build_dir;
     const InputList *list = NULL;
     /* The trace comes first, since a file of the key may turn out to be the build's own product. */
-    if (build->launch.footprint && !watch_learn_build(&runner->watch, tracing, &list, error))
+    if ((build->launch.footprint || tracing->kin_list) &&
+        !watch_learn_build(&runner->watch, tracing, &list, error))
         return false;
     if (!tracing->changed_file)
         tracing->changed_file = recipe_changed_file(&runner->context, build->recipe);

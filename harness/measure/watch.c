@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "cases/input_rules.h"
 #include "cases/named_files.h"
+#include "measure/kindred_builds.h"
 #include "measure/likeness.h"
 
 #include <math.h>
@@ -28,8 +29,9 @@ void watch_begin(InputWatch *watch, CaseContext *context, Launcher *launcher,
 }
 
 void watch_release(InputWatch *watch) {
-    HashIndex *indexes[] = {&watch->cases, &watch->builds, &watch->lists, &watch->outdated_builds,
-                            &watch->last_seen};
+    HashIndex *indexes[] = {&watch->cases,           &watch->builds,    &watch->lists,
+                            &watch->outdated_builds, &watch->last_seen, &watch->kin_lists,
+                            &watch->judged_kin};
     for (size_t i = 0; i < COUNT_OF(indexes); i++)
         hash_index_release(indexes[i]);
     tool_versions_release(&watch->tool_versions);
@@ -314,11 +316,42 @@ static bool add_built(Union *all, const Recipe *recipe, Error *error) {
     return true;
 }
 
+static const char *changed_input(InputWatch *watch, const InputList *list, const Variant *variant) {
+    PresentFiles *files = context_files(watch->context);
+    contents_next_moment(&files->contents);
+    return inputs_compare(files, list, variant, true).path;
+}
+
+const InputList *watch_kin_list(InputWatch *watch, const Variant *variant, const Recipe *recipe) {
+    Hash kin = build_kin(variant, recipe);
+    const InputList *list = kin ? hash_index_get(&watch->kin_lists, kin) : NULL;
+    return list && !watch->bears_changes && !changed_input(watch, list, variant) ? list : NULL;
+}
+
+/* An edit to an ignored file would pass unseen, and could change what is included. */
+static void offer_to_kin(InputWatch *watch, const Tracing *tracing, const InputList *traced) {
+    const VariantProcess *process = &tracing->variant->process;
+    Hash kin = build_kin(tracing->variant, tracing->recipe);
+    if (!kin || tracing->changed_file || process->ignore.count)
+        return;
+    const InputList *list = keep_list(watch, traced);
+    if (hash_index_add(&watch->judged_kin, hash_word(kin, (uintptr_t)list)) &&
+        build_kin_reads_alike(tracing->recipe, list, process->home))
+        hash_index_set(&watch->kin_lists, kin, (void *)list);
+}
+
 bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **list, Error *error) {
     Union all SCOPED(union_release) = {.files = context_files(watch->context)};
-    if (!sort_tracing(watch, tracing, &tracing->recipe->build, false, &all, error))
-        return false;
-    list_push(&all.arena, &all.list.inputs, inherited_variables(tracing));
+    if (tracing->kin_list) {
+        union_add(&all, tracing->kin_list);
+        tracing->changed_file =
+            arena_string(&watch->arena, changed_input(watch, tracing->kin_list, tracing->variant));
+    } else {
+        if (!sort_tracing(watch, tracing, &tracing->recipe->build, false, &all, error))
+            return false;
+        list_push(&all.arena, &all.list.inputs, inherited_variables(tracing));
+        offer_to_kin(watch, tracing, &all.list);
+    }
     if (!add_built(&all, tracing->recipe, error))
         return false;
     *list = keep_list(watch, &all.list);
@@ -356,8 +389,7 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
 bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *build_dir,
                        const InputList *list) {
     PresentFiles *files = context_files(watch->context);
-    contents_next_moment(&files->contents);
-    bool is_current = !inputs_compare(files, list, variant, true).path;
+    bool is_current = !changed_input(watch, list, variant);
     /* A build that has been moved may still look for its libraries where it was made. */
     LIST_EACH (input, list->inputs)
         if (input->kind == INPUT_BUILT && !path_within(build_dir, input->path))

@@ -1,8 +1,8 @@
 /* Learns which files each case and each build reads, and watches them while a run goes on.
  *
- * A build is always traced, and so is a case's first process. Tracing holds a process up, so that
- * process counts as a sample only if the delay is too small to matter. Otherwise the sampler runs
- * the case again, untraced. */
+ * A build is traced unless a kindred one has been, and so is a case's first process. Tracing holds
+ * a process up, so that process counts as a sample only if the delay is too small to matter.
+ * Otherwise the sampler runs the case again, untraced. */
 #pragma once
 
 #include "cases/recipe.h"
@@ -16,6 +16,7 @@ typedef struct {
     /* A file that changes yet again flags its cases, where otherwise they would be planned anew. */
     bool bears_changes;
     HashIndex cases, builds, outdated_builds, lists, last_seen;
+    HashIndex kin_lists, judged_kin; /* what kindred builds read, and which lists were looked at */
     ToolVersions tool_versions;
     Arena arena;
 } InputWatch;
@@ -45,13 +46,17 @@ typedef struct {
     Footprint named;     /* the files in the commands, which stand in if the trace has gaps */
     const Variant *variant;
     const Recipe *recipe;
-    const char *changed_file; /* on return, a file that makes the plan out of date; or NULL */
+    const InputList *kin_list; /* what a build that is not traced is known to read, or NULL */
+    const char *changed_file;  /* on return, a file that makes the plan out of date; or NULL */
 } Tracing;
 
 /* Call it before the first process starts. */
 Tracing tracing_begin(const Variant *variant, const Recipe *recipe);
 void tracing_release(Tracing *tracing);
 
+/* What the build will read, if a kindred one has shown that and the files are unchanged; or NULL.
+ */
+const InputList *watch_kin_list(InputWatch *watch, const Variant *variant, const Recipe *recipe);
 /* Each makes a list of what was traced. Either may ask ldd and the compilers that ran. */
 bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **list, Error *error);
 bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_case, bool ended_well,

@@ -33,6 +33,7 @@ static int bisect(const Options *options) {
     JobRequest request = job_request(options);
     Error error;
     request.check = check_range;
+    request.location.fills_revisions = true;
     return bisect_threshold(options, &request.bisect_threshold, &error)
                ? measure_and_report(options, request, report)
                : console_fail(&error);

@@ -265,7 +265,8 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
 bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, size_t length,
                   Error *error) {
     *sweep = sweep_empty();
-    Reader reader SCOPED(reader_release) = {.sweep = sweep, .error = error};
+    Reader reader SCOPED(reader_release) = {
+        .sweep = sweep, .error = error, .fills_revisions = origin->fills_revisions};
     if (origin->kernels_dir) {
         sweep->path = arena_string(&sweep->arena, origin->path);
         reader.config_dir = path_absolute(&sweep->arena, path_parent(&sweep->arena, origin->path));

@@ -8,7 +8,8 @@ typedef struct {
     const char *path; /* for messages, the default name and relative paths */
     /* Where the built-in variants are. NULL means that the text is a Sweep.standalone. */
     const char *kernels_dir;
-    Strings overrides; /* KEY=VALUE */
+    Strings overrides;    /* KEY=VALUE */
+    bool fills_revisions; /* the commits between the listed revisions are taken too */
 } ConfigOrigin;
 
 bool config_load(Sweep *sweep, const ConfigOrigin *origin, Error *error);

@@ -13,13 +13,14 @@ enum { MAX_REVISIONS = 10000, MAX_SUBJECT_BYTES = 200 };
 typedef struct {
     Reader *reader;
     Repository repository;
-    cJSON *resolved; /* a list of {"commit", "name", "subject"} */
+    cJSON *resolved;      /* a list of {"commit", "name", "subject", "follows_gap"} */
+    const char *previous; /* the last revision in it, or NULL */
     HashIndex seen;
 } Resolver;
 
 /* A commit that is named twice keeps its first place. */
 static void add_revision(Resolver *resolver, const char *commit, const char *name,
-                         const char *subject) {
+                         const char *subject, const char *parents) {
     if (!hash_index_add(&resolver->seen, hash_string(0, commit)))
         return;
     cJSON *entry = cJSON_CreateObject();
@@ -27,7 +28,10 @@ static void add_revision(Resolver *resolver, const char *commit, const char *nam
     json_add_string(entry, "name", name);
     json_add_string(entry, "subject",
                     arena_one_line(&resolver->reader->arena, subject, MAX_SUBJECT_BYTES));
+    if (resolver->previous && !string_starts_with(parents, resolver->previous))
+        cJSON_AddTrueToObject(entry, "follows_gap");
     cJSON_AddItemToArray(resolver->resolved, entry);
+    resolver->previous = commit;
 }
 
 static const char *advice_if_shallow(const Resolver *resolver) {
@@ -65,22 +69,43 @@ static bool add_commits(Resolver *resolver, const cJSON *item, const char *range
     Strings lines;
     if (!git_items(&reader->arena, resolver->repository.top,
                    STRINGS("log", "-z", "--no-show-signature", "--encoding=UTF-8", "--reverse",
-                           "--format=%H %s", range ? "--first-parent" : "--no-walk",
+                           "--format=%H,%P,%s", range ? "--first-parent" : "--no-walk",
                            range ? range : last, "--"),
                    &lines, reader->error))
         return reader_fail(reader, item, "%s", reader->error->message);
     if (lines.count + resolver->seen.count > MAX_REVISIONS)
         return reader_fail(reader, item, "too many revisions: the limit is %d", MAX_REVISIONS);
     LIST_EACH (line, lines) {
-        char *subject = arena_string(&reader->arena, *line), *commit = strsep(&subject, " ");
+        char *subject = arena_string(&reader->arena, *line), *commit = strsep(&subject, ","),
+             *parents = strsep(&subject, ",");
         bool is_named = string_equal(commit, last) && !string_starts_with(commit, name);
-        add_revision(resolver, commit, is_named ? name : NULL, subject ? subject : "");
+        add_revision(resolver, commit, is_named ? name : NULL, subject ? subject : "",
+                     parents ? parents : "");
     }
     return true;
 }
 
+/* Adds, if they are asked for, the commits that lead to `last` from the revision before it. */
+static bool fill_up_to(Resolver *resolver, const cJSON *item, const char *last, const char *name) {
+    return !resolver->reader->fills_revisions || !resolver->previous ||
+           string_equal(resolver->previous, WORKING_TREE) ||
+           add_commits(resolver, item,
+                       arena_printf(&resolver->reader->arena, "%s..%s", resolver->previous, last),
+                       last, name);
+}
+
+static bool add_commit(Resolver *resolver, const cJSON *item, const char *commit,
+                       const char *name) {
+    return fill_up_to(resolver, item, commit, name) &&
+           add_commits(resolver, item, NULL, commit, name);
+}
+
 static bool add_working_tree(Resolver *resolver, const cJSON *item) {
-    add_revision(resolver, WORKING_TREE, NULL, "");
+    const char *head = git_answer(&resolver->reader->arena, resolver->repository.top,
+                                  STRINGS("rev-parse", "--verify", "HEAD"));
+    if (head && !fill_up_to(resolver, item, head, "HEAD"))
+        return false;
+    add_revision(resolver, WORKING_TREE, NULL, "", head ? head : "");
     return !resolver->repository.is_bare ||
            reader_fail(resolver->reader, item, "%s has no working tree for \".\" to stand for",
                        resolver->repository.top);
@@ -113,7 +138,7 @@ static bool add_range(Resolver *resolver, const cJSON *item, const char *text, c
                                  from, to, base));
         from = first = base;
     }
-    return add_commits(resolver, item, NULL, first, from) &&
+    return add_commit(resolver, item, first, from) &&
            add_commits(resolver, item, arena_printf(arena, "%s..%s", first, last), last, to) &&
            (!ends_in_tree || add_working_tree(resolver, item));
 }
@@ -130,7 +155,7 @@ static bool resolve_item(Resolver *resolver, cJSON *item) {
     if (dots)
         return add_range(resolver, item, text, dots);
     return find_commit(resolver, item, text, &commit) &&
-           add_commits(resolver, item, NULL, commit, name ? name : text);
+           add_commit(resolver, item, commit, name ? name : text);
 }
 
 static bool resolve(Reader *reader, cJSON *config, cJSON *given) {
@@ -162,7 +187,8 @@ static bool add_value(Reader *reader, const cJSON *entry, Axis *axis) {
                            "a results folder has no repository; name its config instead");
     GivenValue given = {.value = revision_value(arena, json_string(entry, "commit"),
                                                 json_string(entry, "name"),
-                                                json_string(entry, "subject"))};
+                                                json_string(entry, "subject"),
+                                                cJSON_IsTrue(json_member(entry, "follows_gap")))};
     list_push(arena, &axis->given, given);
     return true;
 }

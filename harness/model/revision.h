@@ -7,11 +7,14 @@
 #define WORKING_TREE "."
 
 /* The name and the subject may be NULL. */
-AxisValue revision_value(Arena *arena, const char *commit, const char *name, const char *subject);
+AxisValue revision_value(Arena *arena, const char *commit, const char *name, const char *subject,
+                         bool follows_gap);
 /* As the user gave it, such as "main"; otherwise the start of its hash, or "working tree". */
 const char *revision_name(Arena *arena, const AxisValue *revision) NEVER_NULL;
 /* Empty for the working tree, and for a commit that the config does not list. */
 const char *revision_subject(const AxisValue *revision) NEVER_NULL;
+/* Whether its parent is another commit than the revision before it. */
+bool revision_follows_gap(const AxisValue *revision);
 
 /* The position of the axis, or -1. */
 int sweep_revision_axis(const Sweep *sweep);

@@ -3,6 +3,7 @@
  */
 #include "report/table_request.h"
 
+#include "model/naming.h"
 #include "report/columns/grid.h"
 #include "report/export/csv.h"
 #include "report/table/cells.h"
@@ -92,13 +93,24 @@ static Grid lay_out(const Pivot *pivot) {
     return grid;
 }
 
+/* A revision goes by its name, where the CSV file has its whole hash. */
+static const char *text_for_people(Arena *arena, const SummaryColumn *column,
+                                   const Summary *summary) {
+    const AxisValue *value =
+        column->kind == COLUMN_AXIS ? summary->sweep_case->values[column->subject] : NULL;
+    const Axis *axis = value ? &summary->sweep->axes.items[column->subject] : NULL;
+    return axis && axis->role == AXIS_IS_REVISION ? value_text(arena, axis, value)
+                                                  : column_text(arena, column, summary);
+}
+
 /* For people, a bare number gets its axis's name. `what` is left out if all cells show the same. */
 static const char *heading_of(const Pivot *pivot, const GridLine *column, const char *what,
                               bool for_people) {
     Arena *arena = pivot->arena;
     Text heading = {0};
     LIST_EACH (key, pivot->keys.columns) {
-        const char *text = column_text(arena, *key, column->example);
+        const char *text =
+            (for_people ? text_for_people : column_text)(arena, *key, column->example);
         bool number = estimate_exists(summary_column_value(arena, *key, column->example).number);
         text_add(&heading, heading.length ? " " : "");
         if (!text)
@@ -128,7 +140,8 @@ static void add_marks(Table *table, Legend *legend, const Summary *summary, Mark
 static void add_cell(Table *table, Legend *legend, const Pivot *pivot, const SummaryColumn *column,
                      const Summary *summary) {
     if (!summary || !column_is_measured(column)) {
-        table_add_text(table, NULL, summary ? column_text(table->arena, column, summary) : NULL);
+        table_add_text(table, NULL,
+                       summary ? text_for_people(table->arena, column, summary) : NULL);
         return;
     }
     Estimate number = summary_column_value(table->arena, column, summary).number;
@@ -198,7 +211,7 @@ static Table pivot_table(const Pivot *pivot) {
     LIST_EACH (row, grid.rows) {
         table_add_row(&table, ROW_PLAIN, false);
         LIST_EACH (key, grid.keys.rows)
-            table_add_text(&table, NULL, column_text(arena, *key, (*row)->example));
+            table_add_text(&table, NULL, text_for_people(arena, *key, (*row)->example));
         LIST_EACH (column, grid.columns)
             LIST_EACH (shown, pivot->shown)
                 add_cell(&table, legend, pivot, *shown, grid_case(*row, *column));

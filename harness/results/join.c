@@ -8,6 +8,8 @@
  * 4. Doubtful ratios are flagged, and the notices say what is missing or left out. */
 #include "results/dataset.h"
 
+#include "cases/cases.h"
+#include "model/revision.h"
 #include "record/editions.h"
 #include "results/case_result.h"
 #include "results/machine_name.h"
@@ -100,6 +102,16 @@ static void link_baselines(Join *join) {
     }
 }
 
+/* Most commits of a history leave a program as it was, which is no sign of a faulty build. */
+static bool are_commits_of_history(const Sweep *sweep, const Case *a, const Case *b) {
+    if (sweep_revisions(sweep).count <= 2 || a->variant != b->variant || !case_revision(sweep, a))
+        return false;
+    uint32_t others = ~(1u << sweep_revision_axis(sweep));
+    return values_digest(sweep, a->values, others) == values_digest(sweep, b->values, others) &&
+           !string_equal(case_revision(sweep, a)->text, WORKING_TREE) &&
+           !string_equal(case_revision(sweep, b)->text, WORKING_TREE);
+}
+
 /* Cases with different recipes that ran the same bytes in the same way differ only in their builds.
  */
 static void flag_same_programs(Dataset *dataset) {
@@ -111,7 +123,8 @@ static void flag_same_programs(Dataset *dataset) {
         CaseResult *first = hash_index_get(&first_with, sample->built);
         if (!first) {
             hash_index_set(&first_with, sample->built, result);
-        } else if (!keys_share_recipe(&first->version->key, &result->version->key)) {
+        } else if (!keys_share_recipe(&first->version->key, &result->version->key) &&
+                   !are_commits_of_history(dataset->sweep, first->sweep_case, result->sweep_case)) {
             first->flags |= 1u << FLAG_SAME_PROGRAM;
             result->flags |= 1u << FLAG_SAME_PROGRAM;
         }

@@ -17,7 +17,8 @@ bool location_load_config(const Location *location, Sweep *sweep, Error *error) 
     Arena arena SCOPED(arena_release) = {0};
     ConfigOrigin origin = {.path = location->path ? location->path : DEFAULT_CONFIG,
                            .kernels_dir = kernels_folder(&arena),
-                           .overrides = location->overrides};
+                           .overrides = location->overrides,
+                           .fills_revisions = location->fills_revisions};
     return location->text
                ? config_parse(sweep, &origin, location->text, strlen(location->text), error)
                : config_load(sweep, &origin, error);

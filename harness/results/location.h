@@ -6,10 +6,11 @@
 #define DEFAULT_CONFIG "sweep.json"
 
 typedef struct {
-    const char *path;  /* the config; NULL means DEFAULT_CONFIG */
-    const char *dir;   /* the parent of results/ and reports/; NULL means the working folder */
-    Strings overrides; /* the KEY=VALUE of each --set */
-    const char *text;  /* if not NULL, the config itself, which `path` then only names */
+    const char *path;     /* the config; NULL means DEFAULT_CONFIG */
+    const char *dir;      /* the parent of results/ and reports/; NULL means the working folder */
+    Strings overrides;    /* the KEY=VALUE of each --set */
+    const char *text;     /* if not NULL, the config itself, which `path` then only names */
+    bool fills_revisions; /* as in ConfigOrigin */
 } Location;
 
 /* Release the sweep whether or not this succeeds. */

@@ -162,3 +162,55 @@ def test_bisect_names_the_first_timeout_and_passes_over_a_crash(project):
     hashes = commit_scripts(project, [taking(100), "exit 1", "exec sleep 60"], timeout="2s")
     out = project.call("bisect", status=1).stdout
     assert out.startswith(hashes[2]) and "(timeout: " in out and "1 revision between" in out
+
+
+def test_a_commit_between_listed_revisions_is_found_and_no_other_blamed(project):
+    hashes = commit_scripts(project, [taking(100)] * 2 + [taking(130)] * 4, revisions=["v1", "v2"])
+    git(project.folder, "tag", "v1", hashes[0])
+    git(project.folder, "tag", "v2", hashes[4])
+    said = project.call("run", "--revisions", "v1,v2,main").stderr
+    assert "Between v1 and v2, solver became 1.30" in said and "Commit" not in said
+    (step,) = read_csv(project.reports / "changes.csv")
+    assert step["subject"] == "between v1 and v2"
+    table = project.call("table", "results/sweep", "--columns", "revision").stdout
+    assert "v2" in table and hashes[4] not in table
+    for revisions in ("v1,v2", "v1,."):
+        assert project.call("bisect", "--revisions", revisions, status=1).stdout.startswith(
+            hashes[2]
+        )
+
+
+def test_a_history_goes_by_one_measure_when_a_commit_adds_a_timer(project):
+    hashes = commit_scripts(project, ["true", taking(100), f"{taking(100)}; sleep 0.2"], repeats=3)
+    project.call("run")
+    steps = {row["revision"]: row["measure"] for row in read_csv(project.reports / "changes.csv")}
+    assert steps[hashes[2]] == "end-to-end"
+
+
+@pytest.mark.parametrize("controls", [True, False])
+def test_the_chart_of_a_history_leaves_out_the_shift_between_nights(project, controls):
+    def add(factor):
+        script = f"echo sweepbench: kernel_s=$(({factor} * SLOW))000e-9 # {len(hashes)}\n"
+        hashes.append(commit(project.folder, {"solver.sh": script}))
+
+    hashes = commit_scripts(project, ["echo sweepbench: kernel_s=$((10 * SLOW))000e-9"] * 3)
+    for slowness, factors in (("10", []), ("15", [10, 20])):
+        for factor in factors:
+            add(factor)
+        project.env["SLOW"] = slowness
+        said = project.call("run", "--set", f"controls={str(controls).lower()}").stderr
+    lines = (project.reports / "history.dat").read_text().splitlines()
+    drawn = [float(line.split()[1]) if line else "gap" for line in lines if line[:1] != "#"]
+    assert drawn == ([100, 100, 100, 100, 200] if controls else [100, 100, 100, "gap", 150, 300])
+    assert ("speed differed between runs" in said) == controls
+
+
+def test_the_same_program_is_no_news_in_a_history_but_for_the_working_tree(project):
+    hashes = [commit(project.folder, {"notes.log": str(number)}) for number in range(3)]
+    (project.folder / ".git/info/exclude").write_text("*\n")
+    build = ["sh", "-c", "echo true >prog"]
+    variant = {"name": "p", "build": build, "command": ["sh", "{source_dir}/prog"]}
+    for revisions, flagged in ((hashes, 0), (hashes[1:], 2), ([*hashes, "."], 2)):
+        project.configure(revisions=revisions, variants=[variant], repeats=1, max_repeats=1)
+        project.call("run", "--budget", "20s")
+        assert sum("same-program" in row["flags"] for row in project.summary()) == flagged

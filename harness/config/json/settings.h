@@ -23,6 +23,7 @@ typedef struct {
     Sweep *sweep; /* its arena holds what is read */
     Error *error;
     const char *config_dir; /* NULL for a stored config */
+    bool fills_revisions;   /* as in ConfigOrigin */
     size_t axis_values;     /* how many have been read so far */
     Documents catalogues;   /* there are none for a stored config */
     Documents of_workload;  /* those of the workload that the config chooses */

@@ -8,23 +8,56 @@
 #include "report/topics/topic.h"
 #include "results/case_result.h"
 
-enum { MOST_FINDINGS = 3, MOST_CHARTS = 4, MOST_NAMED = 5 };
+enum { MOST_FINDINGS = 3, MOST_NAMED = 5 };
 
 static const AxisValue *revision_of(const Sweep *sweep, const CaseResult *result) {
     return case_revision(sweep, result->sweep_case);
 }
 
-static uint32_t other_axes(const Sweep *sweep) {
+uint32_t axes_beside_revision(const Sweep *sweep) {
     return axes_that_vary(sweep) & ~axes_behind(sweep, sweep_revision_axis(sweep));
 }
 
 static const char *spoken_lineage(Arena *arena, const Sweep *sweep, const CaseResult *result) {
-    return case_name(arena, sweep, result->sweep_case, other_axes(sweep), VOICE_SPOKEN);
+    return case_name(arena, sweep, result->sweep_case, axes_beside_revision(sweep), VOICE_SPOKEN);
 }
 
 static const char *with_subject(Arena *arena, const AxisValue *revision) {
     const char *name = revision_name(arena, revision), *subject = revision_subject(revision);
     return *subject ? arena_printf(arena, "%s (%s)", name, subject) : name;
+}
+
+bool history_skips_commits(const Sweep *sweep, const CaseResult *before, const CaseResult *after) {
+    GivenValues revisions = sweep_revisions(sweep);
+    for (size_t at = revision_of(sweep, before)->position + 1;
+         at <= revision_of(sweep, after)->position && at < revisions.count; at++)
+        if (revision_follows_gap(&revisions.items[at].value))
+            return true;
+    return false;
+}
+
+/* "between v1 and v2", or NULL if the later revision can be blamed. */
+static const char *span_of(Arena *arena, const Sweep *sweep, const CaseResult *before,
+                           const CaseResult *after) {
+    return history_skips_commits(sweep, before, after)
+               ? arena_printf(arena, "between %s and %s",
+                              revision_name(arena, revision_of(sweep, before)),
+                              revision_name(arena, revision_of(sweep, after)))
+               : NULL;
+}
+
+static const char *cause_of(Arena *arena, const RevisionStep *step) {
+    const Sweep *sweep = step->lineage->sweep;
+    const char *span = span_of(arena, sweep, step->before, step->after);
+    return span ? span : revision_subject(revision_of(sweep, step->after));
+}
+
+/* It begins a sentence. */
+static const char *place_of(Arena *arena, const Sweep *sweep, const CaseResult *before,
+                            const CaseResult *after) {
+    const char *span = span_of(arena, sweep, before, after);
+    return span ? capitalised(arena, span)
+                : arena_printf(arena, "At %s", with_subject(arena, revision_of(sweep, after)));
 }
 
 /* "1.08× [1.06, 1.09] slower", or "1.00× [0.99, 1.01] as slow" for no clear change. */
@@ -79,11 +112,12 @@ static void add_step_findings(Arena *arena, Strings *findings, const Story *stor
         size_t known = told.count;
         strings_add_once(arena, &told, revision->text);
         if (told.count > known && told.count <= MOST_FINDINGS)
-            strings_printf(
-                arena, findings, "At %s, %s became %s %s than at %s.%s",
-                with_subject(arena, revision), spoken_lineage(arena, sweep, step->after),
-                change_phrase(arena, step), spoken_measure(arena, sweep, step->lineage->measure),
-                revision_name(arena, revision_of(sweep, step->before)), doubt_of(arena, step));
+            strings_printf(arena, findings, "%s, %s became %s %s than at %s.%s",
+                           place_of(arena, sweep, step->before, step->after),
+                           spoken_lineage(arena, sweep, step->after), change_phrase(arena, step),
+                           spoken_measure(arena, sweep, step->lineage->measure),
+                           revision_name(arena, revision_of(sweep, step->before)),
+                           doubt_of(arena, step));
     }
     if (told.count > MOST_FINDINGS)
         strings_printf(arena, findings, "changes.csv has the steps at %zu more revision%s.",
@@ -117,8 +151,9 @@ static void add_answer_findings(Arena *arena, Strings *findings, const Lineages 
                 strings_contain(&told, revision->text))
                 continue;
             list_push(arena, &told, revision->text);
-            strings_printf(arena, findings, "At %s, %s began to give another answer.",
-                           with_subject(arena, revision), spoken_lineage(arena, sweep, after));
+            strings_printf(arena, findings, "%s, %s began to give another answer.",
+                           place_of(arena, sweep, (*each)->working.items[i - 1], after),
+                           spoken_lineage(arena, sweep, after));
         }
     }
 }
@@ -159,6 +194,10 @@ void history_add_findings(Arena *arena, Strings *findings, const Analysis *analy
                        "Noise may hide steps below %.0f%%; more \"repeats\", or `sweepbench "
                        "bisect`, would show them.",
                        100 * story.steps.unseen);
+    if (history_has_drift(analysis, &story.lineages))
+        strings_printf(arena, findings,
+                       "The machine's speed differed between runs. The history chart takes that "
+                       "out; the times in tables are as measured.");
     add_answer_findings(arena, findings, &story.lineages);
     add_passed_over(arena, findings, &story.lineages);
 }
@@ -180,7 +219,7 @@ void history_write_csv(Text *out, const Analysis *analysis) {
     text_add(out, "ratio,ratio_lo,ratio_hi,measure,previous_revision,pairs\r\n");
     LIST_EACH (step, story.steps.confirmed) {
         csv_add_text(out, revision_of(sweep, step->after)->text);
-        csv_add_text(out, revision_subject(revision_of(sweep, step->after)));
+        csv_add_text(out, cause_of(&arena, step));
         csv_add_text(out, step->after->sweep_case->variant->name);
         LIST_EACH (axis, axes)
             csv_add_column(out, &arena, *axis, analysis_summary(analysis, step->after));
@@ -199,10 +238,10 @@ static Table step_table(Arena *arena, const Analysis *analysis) {
     LIST_EACH (step, story.steps.confirmed) {
         table_add_row(&table, step->loss.value > 1 ? ROW_BAD : ROW_STRONG, false);
         table_add_text(&table, "revision", revision_name(arena, revision_of(sweep, step->after)));
-        table_add_text(&table, "subject", revision_subject(revision_of(sweep, step->after)));
-        table_add_text(
-            &table, "case",
-            case_name(arena, sweep, step->after->sweep_case, other_axes(sweep), VOICE_LISTED));
+        table_add_text(&table, "subject", cause_of(arena, step));
+        table_add_text(&table, "case",
+                       case_name(arena, sweep, step->after->sweep_case, axes_beside_revision(sweep),
+                                 VOICE_LISTED));
         table_add_text(&table, "measure", measure_name(sweep, step->lineage->measure));
         table_add_ratio(&table, "new / old", step->ratio.estimate);
         table_add_decimal(&table, "pairs", (double)step->pairs, 0);
@@ -216,95 +255,36 @@ static Table ends_table(Arena *arena, const Analysis *analysis) {
     return comparison_table(arena, &comparison, "The last revision against the first");
 }
 
-static Hash problem_key(const Lineage *lineage) {
-    const Sweep *sweep = lineage->sweep;
-    return values_key(0, sweep, lineage->working.items[0]->sweep_case->values,
-                      axes_of_problem(sweep) & other_axes(sweep));
-}
-
-static void mark_steps(Figure *figure, const Story *story, Hash problem) {
-    Chart *chart = figure->chart;
-    for (size_t place = 0; place < figure->places.count; place++) {
-        const AxisValue *revision = revision_of(figure->sweep, figure->places.items[place]->result);
-        const RevisionStep *largest = NULL;
-        LIST_EACH (step, story->steps.confirmed)
-            if (!largest && revision_of(figure->sweep, step->after) == revision &&
-                problem_key(step->lineage) == problem)
-                largest = step;
-        if (largest)
-            chart_add_tick(chart, &chart->x.opposite, (double)place,
-                           arena_printf(figure->arena, "%s %+.0f%%",
-                                        revision_name(figure->arena, revision),
-                                        100 * (largest->ratio.estimate.value - 1)));
-    }
-}
-
-/* Draws those of the lineages that are on the example's problem. */
-static void add_chart(Section *section, const Analysis *analysis, const Story *story,
-                      const Lineages *lineages, const Lineage *example) {
-    Arena *arena = section->arena;
-    const Sweep *sweep = analysis->sweep;
-    int axis = sweep_revision_axis(sweep);
-    Figure figure =
-        figure_along(arena, sweep, axis,
-                     (FigureRequest){chart_name(arena, "history", section->charts.count + 1),
-                                     .title = "History", .x_label = "", .x_scale = FIGURE_EVEN});
-    figure_split(&figure, true, axes_of_tuning(sweep) & axes_that_vary(sweep));
-    figure_add_value(&figure, median_column(arena, sweep, analysis->measure));
-    LIST_EACH (lineage, *lineages)
-        if ((*lineage)->working.count && problem_key(*lineage) == problem_key(example))
-            LIST_EACH (result, (*lineage)->working)
-                figure_add_case(&figure, analysis_summary(analysis, *result));
-    figure.subtitle =
-        problem_name(arena, sweep, example->working.items[0]->sweep_case->problem, 1u << axis);
-    figure.caption = "A marked revision is a confirmed step. Any other jump may be the machine's.";
-    Chart *chart = figure_draw(&figure);
-    chart->y.scale = SCALE_TIGHT;
-    mark_steps(&figure, story, problem_key(example));
-    chart_finish(chart, &section->charts);
-}
-
-/* A step of a few percent would be lost on a scale that held every case, so where there are steps
- * only their cases are drawn. */
-static void add_charts(Section *section, const Analysis *analysis) {
-    Story story = story_of(section->arena, analysis);
-    HashIndex seen SCOPED(hash_index_release) = {0}, problems SCOPED(hash_index_release) = {0};
-    Lineages stepped = {0};
-    LIST_EACH (step, story.steps.confirmed)
-        if (hash_index_add(&seen, hash_word(0, (uintptr_t)step->lineage)))
-            list_push(section->arena, &stepped, (Lineage *)step->lineage);
-    const Lineages *drawn = stepped.count ? &stepped : &story.lineages;
-    for (size_t i = 0; i < drawn->count && section->charts.count < MOST_CHARTS; i++) {
-        const Lineage *lineage = drawn->items[stepped.count ? i : drawn->count - 1 - i];
-        if (lineage->working.count && hash_index_add(&problems, problem_key(lineage)))
-            add_chart(section, analysis, &story, drawn, lineage);
-    }
-}
-
 static void fill_section(Section *section, const Analysis *analysis) {
     if (sweep_revisions(analysis->sweep).count < 2)
         return;
-    add_charts(section, analysis);
+    Story story = story_of(section->arena, analysis);
+    history_add_charts(section, analysis, &story.lineages, &story.steps.confirmed);
     section_add_table(section, step_table, OPEN_UNLESS_HUGE);
     section_add_table(section, ends_table, OPEN_IF_SHORT);
 }
 
 const Topic topic_history = {"revisions", "Revisions", history_add_findings, fill_section};
 
-static void write_culprit(Text *out, const RevisionStep *step) {
-    const AxisValue *after = revision_of(step->lineage->sweep, step->after);
-    text_printf(out, "%s %s\n", after->text,
-                *revision_subject(after) ? revision_subject(after) : "(the working tree)");
+static void write_culprit(Text *out, Arena *arena, const RevisionStep *step) {
+    const Sweep *sweep = step->lineage->sweep;
+    const AxisValue *after = revision_of(sweep, step->after);
+    const char *span = span_of(arena, sweep, step->before, step->after);
+    if (span)
+        text_printf(out, "The cause is %s, which are not parent and child.\n", span);
+    else
+        text_printf(out, "%s %s\n", after->text,
+                    *revision_subject(after) ? revision_subject(after) : "(the working tree)");
 }
 
 static void write_break(Text *out, Arena *arena, Bisection bisection) {
     const RevisionStep *step = &bisection.step;
     const Sweep *sweep = step->lineage->sweep;
     if (!bisection.untried)
-        write_culprit(out, step);
+        write_culprit(out, arena, step);
     text_add_one_line(out, arena_printf(arena, "%s: works at %s, and not at %s (%s: %s).%s",
                                         case_name(arena, sweep, step->after->sweep_case,
-                                                  other_axes(sweep), VOICE_LISTED),
+                                                  axes_beside_revision(sweep), VOICE_LISTED),
                                         revision_name(arena, revision_of(sweep, step->before)),
                                         revision_name(arena, revision_of(sweep, step->after)),
                                         status_name(step->after->status), step->after->reason,
@@ -318,10 +298,11 @@ static void write_outcome(Text *out, Arena *arena, Bisection bisection, double t
     const AxisValue *before = revision_of(sweep, step->before),
                     *after = revision_of(sweep, step->after);
     if (bisection.state == BISECT_FOUND)
-        write_culprit(out, step);
+        write_culprit(out, arena, step);
     Text line SCOPED(text_release) = {0};
     text_printf(&line, "%s: ",
-                case_name(arena, sweep, step->after->sweep_case, other_axes(sweep), VOICE_LISTED));
+                case_name(arena, sweep, step->after->sweep_case, axes_beside_revision(sweep),
+                          VOICE_LISTED));
     if (step->pairs)
         text_printf(&line, "%s is %s as at %s, in %zu pairs.",
                     measure_phrase(arena, sweep, step->lineage->measure),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/steps.h"
+#include "report/section.h"
 
 /* changes.csv: a row for each confirmed step. */
 void history_write_csv(Text *out, const Analysis *analysis);
@@ -13,3 +14,13 @@ void history_add_warnings(Arena *arena, Strings *warnings, const Analysis *analy
  * the gravest state of their cases. */
 BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *only,
                             double threshold, bool *was_compared);
+
+/* history.c and history_chart.c share these. */
+uint32_t axes_beside_revision(const Sweep *sweep);
+/* Whether commits that the sweep leaves out lie between the two, so that none can be blamed. */
+bool history_skips_commits(const Sweep *sweep, const CaseResult *before, const CaseResult *after);
+/* Whether the chart moves some figure by as much as a step. */
+bool history_has_drift(const Analysis *analysis, const Lineages *lineages);
+/* The steps go from the largest. */
+void history_add_charts(Section *section, const Analysis *analysis, const Lineages *lineages,
+                        const RevisionSteps *steps);

@@ -19,7 +19,8 @@ trap 'rm -rf "$reports"' EXIT
 chmod 1777 "$reports"
 export ASAN_OPTIONS=log_path=$reports/asan UBSAN_OPTIONS=log_path=$reports/ubsan:print_stacktrace=1
 
-(($#)) || set -- --ignore=tests/{kernels,python,install,slurm}
+# test_rank_places.py preloads a library into the harness, under which ASan cannot start.
+(($#)) || set -- --ignore=tests/{kernels,python,install,slurm,cli/test_rank_places.py}
 status=0
 SWEEPBENCH_BUILD=$sanitized SWEEPBENCH_SANITIZED=1 scripts/pytest.sh "$@" || status=$?
 if grep -rqsE 'ERROR: |runtime error: ' "$reports"; then

@@ -74,16 +74,6 @@ static bool runs_plain_openmp(const Variant *variant, const Recipe *recipe, Aren
     return false;
 }
 
-static void share_first_place(Arena *arena, Step *step) {
-    Text places = {0};
-    LIST_EACH (cpu, step->cpus)
-        text_printf(&places, "%s%u", places.length ? "," : "OMP_PLACES={", *cpu);
-    text_add_char(&places, '}');
-    for (size_t i = 1; i < step->cpus.count; i++)
-        text_printf(&places, ",{%u}", step->cpus.items[i]);
-    *variable_in(&step->env, "OMP_PLACES") = text_finish(&places, arena);
-}
-
 static void unbind(Arena *arena, Step *step) {
     Strings kept = {0};
     LIST_EACH (variable, step->env)
@@ -127,7 +117,7 @@ void workers_provide(const CaseContext *context, const Case *sweep_case, Arena *
     if (!workers_are_bound_by_default(context->sweep, sweep_case))
         return;
     step->cpus = planned_cpus(context, sweep_case, arena, step);
-    (step->cpus.count ? share_first_place : unbind)(arena, step);
+    unbind(arena, step);
 }
 
 /* They are withheld rather than set, so that a script can still lower OMP_NUM_THREADS for its pool.

@@ -3,9 +3,9 @@
  *
  * An OpenMP runtime binds the main thread to the first place as soon as it is loaded, and whatever
  * that thread starts inherits the place. So unless a program is seen to have no workers but
- * OpenMP's, the first place holds all of the case's CPUs, and the process is kept to them. The rest
- * of an OpenMP team still has a CPU for each thread, and a library that counts its CPUs finds
- * `threads`. */
+ * OpenMP's, its threads are left unbound, and the process is kept to the case's CPUs. A library
+ * that counts its CPUs then finds `threads`. Binding all but the main thread is worse than either,
+ * since that thread starts out on another's CPU. */
 #pragma once
 
 #include "cases/recipe.h"

@@ -136,6 +136,9 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
         ranks_forward_variables(
             (RankCommand){variant, &attempt->arena, &recipe->run.argv, &recipe->run.env});
     trace_step(attempt->trace, "command", &recipe->run, recipe->stdin_path);
+    for (size_t i = 0, count = attempt->trace ? recipe->run.cpus.count : 0; i < count; i++)
+        text_printf(attempt->trace, "%s%u%s", i ? "," : "  kept to  CPUs ",
+                    recipe->run.cpus.items[i], i + 1 < count ? "" : "\n");
 
     Hash variant_id = hash_word(0, variant->position);
     Launch launch = {.step = &recipe->run,

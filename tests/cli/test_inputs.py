@@ -539,6 +539,8 @@ def test_without_ptrace_the_arguments_and_the_loader_still_tell(project):
     project.configure(variants=[{"name": "b", "command": ["./m"]}, CAT, copy])
     cc(project, Path(__file__).with_name("refuse_ptrace.c"), "-o", "refuse")
     command = ["./refuse", SWEEPBENCH, "run", "--quiet"]
+    # A sanitized harness looks for leaks with ptrace.
+    project.env["LSAN_OPTIONS"] = "detect_leaks=0"
     done = subprocess.run(command, cwd=project.folder, env=project.env, capture_output=True)
     assert done.returncode == 0, done.stderr
     assert b"tracing is refused" in done.stdout

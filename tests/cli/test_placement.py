@@ -24,7 +24,6 @@ def test_inherited_openmp_settings_are_replaced(project):
     project.call("run")
     assert {line["stdout"].strip() for line in record_lines(project, "sample")} == {
         "",
-        "OMP_NUM_THREADS=3 OMP_PLACES={0,2,3},{2},{3} OMP_PROC_BIND=spread",
         "OMP_NUM_THREADS=3 OMP_PLACES=threads OMP_PROC_BIND=close",
         "OMP_NUM_THREADS=3",
     }

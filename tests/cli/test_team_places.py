@@ -127,8 +127,9 @@ def test_only_the_cpus_of_a_cpuset_with_holes_are_used(teams, compiler):
 def test_try_shows_where_the_threads_go(project):
     use_machine(project, SERVERS["interleaved"])
     project.configure(threads=2, variants=[shell("a", "true", "{threads}")])
-    # A script may start workers of its own, so the first place has the CPUs of the whole team.
-    assert "OMP_PLACES='{0,1},{1}'" in project.call("try").stdout
+    # A script may start workers of its own, so it gets a mask and its threads are not bound.
+    shown = project.call("try").stdout
+    assert "kept to  CPUs 0,1\n" in shown and "OMP_PROC_BIND" not in shown
 
 
 def test_a_launcher_that_sets_cpus_is_given_no_list_of_them(project):
@@ -139,8 +140,8 @@ def test_a_launcher_that_sets_cpus_is_given_no_list_of_them(project):
         for option in ("--cpunodebind=1", "--interleave=all")
     ]
     project.configure(threads=2, variants=variants)
-    places = re.findall(r"OMP_PLACES=(\S+)", project.call("try").stdout)
-    assert places == ["'{0,12},{12}'"]
+    places = re.findall(r"(?:OMP_PLACES=|kept to  CPUs )(\S+)", project.call("try").stdout)
+    assert places == ["0,12"]
 
 
 def test_doctor_and_the_scaling_chart_show_where_the_fast_cores_end(project):

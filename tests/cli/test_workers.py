@@ -56,12 +56,12 @@ def compile_c(project, compiler, *options):
     )
 
 
-def test_a_thread_of_the_programs_own_gets_all_its_cpus_and_the_team_stays_bound(project, two_cpus):
+def test_a_thread_of_the_programs_own_and_its_team_get_all_its_cpus(project, two_cpus):
     compile_c(project, "gcc", "-DOWN")
     variant = {"name": "a", "command": ["./prog", "{threads}"]}
     project.configure(threads=[1, 2], repeats=1, variants=[variant])
     project.call("run")
-    assert printed(project) == {"own=1", "member=1 own=2"}
+    assert printed(project) == {"own=1", "member=2 own=2"}
 
 
 @pytest.mark.parametrize("wrapper", [[], ["env", "A=1"]])

@@ -14,10 +14,6 @@ static const AxisValue *revision_of(const Sweep *sweep, const CaseResult *result
     return case_revision(sweep, result->sweep_case);
 }
 
-uint32_t axes_beside_revision(const Sweep *sweep) {
-    return axes_that_vary(sweep) & ~axes_behind(sweep, sweep_revision_axis(sweep));
-}
-
 static const char *spoken_lineage(Arena *arena, const Sweep *sweep, const CaseResult *result) {
     return case_name(arena, sweep, result->sweep_case, axes_beside_revision(sweep), VOICE_SPOKEN);
 }
@@ -25,15 +21,6 @@ static const char *spoken_lineage(Arena *arena, const Sweep *sweep, const CaseRe
 static const char *with_subject(Arena *arena, const AxisValue *revision) {
     const char *name = revision_name(arena, revision), *subject = revision_subject(revision);
     return *subject ? arena_printf(arena, "%s (%s)", name, subject) : name;
-}
-
-bool history_skips_commits(const Sweep *sweep, const CaseResult *before, const CaseResult *after) {
-    GivenValues revisions = sweep_revisions(sweep);
-    for (size_t at = revision_of(sweep, before)->position + 1;
-         at <= revision_of(sweep, after)->position && at < revisions.count; at++)
-        if (revision_follows_gap(&revisions.items[at].value))
-            return true;
-    return false;
 }
 
 /* "between v1 and v2", or NULL if the later revision can be blamed. */

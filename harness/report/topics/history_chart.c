@@ -16,6 +16,19 @@ typedef struct {
 
 typedef LIST(LinkedCase) LinkedCases;
 
+bool history_skips_commits(const Sweep *sweep, const CaseResult *before, const CaseResult *after) {
+    GivenValues revisions = sweep_revisions(sweep);
+    for (size_t at = case_revision(sweep, before->sweep_case)->position + 1;
+         at <= case_revision(sweep, after->sweep_case)->position && at < revisions.count; at++)
+        if (revision_follows_gap(&revisions.items[at].value))
+            return true;
+    return false;
+}
+
+uint32_t axes_beside_revision(const Sweep *sweep) {
+    return axes_that_vary(sweep) & ~axes_behind(sweep, sweep_revision_axis(sweep));
+}
+
 /* Each figure keeps its true ratio to the one before, and starts afresh where that is unknown. */
 static LinkedCases link_cases(Arena *arena, const Analysis *analysis, const Lineage *lineage) {
     MetricId id = analysis->measure;

@@ -21,6 +21,7 @@ export ASAN_OPTIONS=log_path=$reports/asan UBSAN_OPTIONS=log_path=$reports/ubsan
 
 # test_rank_places.py preloads a library into the harness, under which ASan cannot start.
 (($#)) || set -- --ignore=tests/{kernels,python,install,slurm,cli/test_rank_places.py}
+export SWEEPBENCH_TEST_MPIS=${SWEEPBENCH_TEST_MPIS:-$(realpath -m "$BUILD/mpi")}
 status=0
 SWEEPBENCH_BUILD=$sanitized SWEEPBENCH_SANITIZED=1 scripts/pytest.sh "$@" || status=$?
 if grep -rqsE 'ERROR: |runtime error: ' "$reports"; then

@@ -104,7 +104,7 @@ static bool name_sides(Sweep *sweep, const MachineSides *sides, Strings *names, 
         *names = (Strings){0};
         LIST_EACH (side, *sides)
             strings_add_once(&sweep->arena, names, side_name(sweep, side, naming));
-        if (sides->items && names->count == sides->count)
+        if (names->count == sides->count)
             return true;
     }
     return error_usage(error, "the same results are named twice");
@@ -220,6 +220,8 @@ static bool load_samples(Sweep *sweep, const MachineSides *sides, Case **const *
 static bool sides_gather(Sweep *sweep, const MachineSides *sides, JoinInput *input,
                          Strings *notices, Error *error) {
     Strings names;
+    if (!sides->items)
+        return error_usage(error, "there are no results to show side by side");
     if (!name_sides(sweep, sides, &names, error))
         return false;
     int axis = sweep_add_problem_axis(sweep, machine_column_name(sweep), &names);

@@ -187,28 +187,33 @@ static bool try_baselines_and_failures(Tuning *tuning, Error *error) {
 typedef struct {
     double began_s;
     size_t targets_left; /* this one and those after it */
+    /* What the last trial took, and the last that began a batch and so waited for its builds. */
+    double trial_s, opening_s;
+    bool ran_out; /* the search or the race that followed it was ended for lack of time */
 } TimeShare;
 
-static double share_s(const Schedule *schedule, TimeShare share) {
-    return (schedule->deadline_s - share.began_s) / (double)share.targets_left;
+static double share_s(const Schedule *schedule, const TimeShare *share) {
+    return (schedule->deadline_s - share->began_s) / (double)share->targets_left;
+}
+
+static double spent_s(const Schedule *schedule, const TimeShare *share) {
+    return schedule_now(schedule) - share->began_s;
 }
 
 /* Whether the target has time to go on, if `needed_s` of its share is for what follows. */
-static bool has_time(Schedule *schedule, TimeShare share, double needed_s, double least) {
+static bool has_time(const Schedule *schedule, TimeShare *share, double needed_s, double least) {
     double whole_s = share_s(schedule, share);
-    double kept_s = schedule->reserved_s / (double)share.targets_left + needed_s;
-    bool has = schedule_now(schedule) - share.began_s <
-               fmax(whole_s - FORECAST_MARGIN * kept_s, least * whole_s);
-    schedule->budget_spent = schedule->budget_spent || !has;
+    double kept_s = schedule->reserved_s / (double)share->targets_left + needed_s;
+    bool has = spent_s(schedule, share) < fmax(whole_s - FORECAST_MARGIN * kept_s, least * whole_s);
+    share->ran_out = share->ran_out || !has;
     return has;
 }
 
-static bool search(Tuning *tuning, Target *target, TimeShare share, Error *error) {
+static bool search(Tuning *tuning, Target *target, TimeShare *share, Error *error) {
     Schedule *schedule = tuning->schedule;
     Tuner *tuner = &target->tuner;
     tuner->batch_size = batch_size(tuning, target);
-    /* What the last trial took, and the last that began a batch and so waited for its builds. */
-    double trial_s = 0, opening_s = 0;
+    double most_race_s = MOST_KEPT_FOR_RACE * (share_s(schedule, share) - spent_s(schedule, share));
     size_t *const *batch = NULL;
     if (tuner->trials.count < tuner->max_trials && !try_once(tuning, target->first_case, error))
         return false;
@@ -221,9 +226,10 @@ static bool search(Tuning *tuning, Target *target, TimeShare share, Error *error
         }
         double race_s =
             fmin(sample_s(tuning, target_favourite(target)) * (double)tuner_race_length(tuner),
-                 MOST_KEPT_FOR_RACE * share_s(schedule, share));
+                 most_race_s);
         bool opens_batch = tuner->batch.items != batch;
-        double *step_s = opens_batch ? &opening_s : &trial_s, began_s = schedule_now(schedule);
+        double *step_s = opens_batch ? &share->opening_s : &share->trial_s;
+        double began_s = schedule_now(schedule);
         if (step.stage != STAGE_SEARCH ||
             !has_time(schedule, share, *step_s + race_s, LEAST_FOR_SEARCH))
             break;
@@ -239,7 +245,7 @@ static bool search(Tuning *tuning, Target *target, TimeShare share, Error *error
     return tuner->batch.items != batch || expect_batch(tuning, target, false, error);
 }
 
-static bool race(Tuning *tuning, Target *target, TimeShare share, Error *error) {
+static bool race(Tuning *tuning, Target *target, TimeShare *share, Error *error) {
     for (TunerStep step; (step = tuner_next(&target->tuner)).stage == STAGE_RACE;) {
         bool taken = false;
         if (has_time(tuning->schedule, share, 0, LEAST_FOR_SEARCH_AND_RACE) &&
@@ -251,18 +257,31 @@ static bool race(Tuning *tuning, Target *target, TimeShare share, Error *error) 
     return true;
 }
 
-static bool search_and_race(Tuning *tuning, Error *error) {
-    TimeShare share = {0};
-    LIST_EACH (target, tuning->targets->all)
-        share.targets_left += (*target)->selected;
-    LIST_EACH (target, tuning->targets->all) {
-        if (!(*target)->selected)
-            continue;
-        share.began_s = schedule_now(tuning->schedule);
-        if (!search(tuning, *target, share, error) || !race(tuning, *target, share, error))
+/* A race that is decided early leaves time that was kept for it, and the search takes that up. */
+static bool spend_share(Tuning *tuning, Target *target, TimeShare share, Error *error) {
+    Tuner *tuner = &target->tuner;
+    size_t max_trials = tuner->max_trials, tried;
+    do {
+        tried = tuner->trials.count;
+        tuner->max_trials = max_trials;
+        share.ran_out = false;
+        if (!search(tuning, target, &share, error) || !race(tuning, target, &share, error))
             return false;
-        share.targets_left--;
-    }
+    } while (share.ran_out && !tuner->race_was_ended && tuner->trials.count > tried);
+    tuning->schedule->budget_spent = tuning->schedule->budget_spent || share.ran_out;
+    return true;
+}
+
+static bool search_and_race(Tuning *tuning, Error *error) {
+    size_t left = 0;
+    LIST_EACH (target, tuning->targets->all)
+        left += (*target)->selected;
+    LIST_EACH (target, tuning->targets->all)
+        if ((*target)->selected &&
+            !spend_share(tuning, *target,
+                         (TimeShare){schedule_now(tuning->schedule), .targets_left = left--},
+                         error))
+            return false;
     return true;
 }
 

@@ -39,6 +39,15 @@ static double behave(MadeUpMachine *machine, const Case *sweep_case, Sample *sam
     return seconds;
 }
 
+/* The times of 1,000 tunings lie between 1 and 2 s, in no order that a model could learn. */
+static double behave_in_a_large_space(MadeUpMachine *machine, const Case *sweep_case,
+                                      Sample *sample) {
+    (void)sample;
+    Server *server = (Server *)machine;
+    return (1 + fmod(sweep_case->values[0]->number * 377, 1000) / 1000) *
+           exp(server->noise * random_normal(&server->random));
+}
+
 static Server server_of(uint64_t seed, double noise) {
     return (Server){.machine = {.behave = behave, .max_trials = 20},
                     .random = {seed},
@@ -135,6 +144,23 @@ static void a_budget_keeps_time_for_fresh_samples_and_the_next_call_goes_on(void
     release(&server);
 }
 
+static void a_search_takes_up_the_time_that_a_decided_race_leaves(void **state) {
+    (void)state;
+    enum { BUDGET_S = 160 };
+    const char *config =
+        "{'tuning': {'T': {'from': 1, 'to': 1000}}, 'repeats': 3, 'variants': [" VARIANT("v") "]}";
+    for (uint64_t seed = 0; seed < 5; seed++) {
+        Server server = server_of(seed, 0.001);
+        server.machine.behave = behave_in_a_large_space;
+        server.machine.max_trials = 1000;
+        tune(&server, config, BUDGET_S);
+        assert_in_range(server.machine.now_s, 0.95 * BUDGET_S, BUDGET_S - 1);
+        assert_true(server.machine.schedule.budget_spent);
+        assert_int_equal(count_started(&server.machine, NULL, ROLE_FINAL), 3);
+        made_up_release(&server.machine);
+    }
+}
+
 static void a_search_warms_up_waits_for_quiet_and_retakes_a_stopped_try(void **state) {
     (void)state;
     Server server = server_of(1, 0.001);
@@ -167,6 +193,7 @@ int main(void) {
         cmocka_unit_test(a_variant_that_joins_on_a_slow_day_shifts_no_speedup),
         cmocka_unit_test(reported_time_is_unbiased_and_the_best_is_named),
         cmocka_unit_test(a_budget_keeps_time_for_fresh_samples_and_the_next_call_goes_on),
+        cmocka_unit_test(a_search_takes_up_the_time_that_a_decided_race_leaves),
         cmocka_unit_test(a_first_use_that_fills_a_cache_is_no_try),
         cmocka_unit_test(a_search_warms_up_waits_for_quiet_and_retakes_a_stopped_try),
     };

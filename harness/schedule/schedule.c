@@ -4,6 +4,7 @@
 #include "measure/ending.h"
 #include "model/naming.h"
 #include "results/tuned.h"
+#include "schedule/quiet.h"
 #include "schedule/review.h"
 
 #include <math.h>
@@ -11,8 +12,6 @@
 /* Warm-ups store nothing, so with a greater share they could use up every run's budget. */
 static const double WARM_UP_SHARE = 0.1;
 
-/* The load is known only once it has been watched for this long. */
-static const double LOOK_S = 0.3;
 /* A program that stops itself every time must not keep a run going for ever. */
 enum { MOST_TRIES_AFTER_A_PAUSE = 2 };
 
@@ -60,10 +59,6 @@ void schedule_order(Schedule *schedule, PlannedCase *planned, SampleOrder order)
 int schedule_turns_left(const Schedule *schedule, const PlannedCase *planned) {
     int wanted = plan_may_run(planned) ? quota_turns_left(&planned->quota) : 0;
     return MAX(0, wanted - turns_of(schedule, planned)->withheld);
-}
-
-double schedule_now(const Schedule *schedule) {
-    return schedule->executor.now(schedule->executor.context);
 }
 
 /* Whether a sample of the case may still end before `deadline_s`. */
@@ -230,50 +225,6 @@ bool schedule_warm_up(Schedule *schedule, const PlannedCase *planned, Error *err
         arena_release(&attempt.arena);
     }
     return ok;
-}
-
-/* Returns when the machine is quiet enough for the case, or at `until_s`. */
-static bool wait_until(Schedule *schedule, const Case *sweep_case, double until_s, Error *error) {
-    const Executor *executor = &schedule->executor;
-    if (schedule->events.waiting)
-        schedule->events.waiting(schedule->events.context, sweep_case, until_s);
-    double began_s = schedule_now(schedule), now_s = began_s;
-    while (now_s < until_s) {
-        if (!executor->sleep(executor->context, fmin(LOOK_S, until_s - now_s), error))
-            return false;
-        if (!executor->is_busy(executor->context, sweep_case))
-            return true;
-        now_s = schedule_now(schedule);
-    }
-    /* On a machine that is never quiet, a full wait before every sample would lose the night. So
-     * the run now measures for as long as it has waited. */
-    schedule->waits_again_s = now_s + (now_s - began_s);
-    return true;
-}
-
-/* "wait_for_quiet" holds a sample back while other people's work would disturb it. A flagged sample
- * is better than none, so waiting gets only the time that a budget can spare. */
-static bool wait_for_quiet(Schedule *schedule, const Case *sweep_case, Error *error) {
-    const Executor *executor = &schedule->executor;
-    double longest_s = schedule->plan->sweep->sampling.wait_for_quiet_s;
-    if (longest_s <= 0 || !executor->is_busy || schedule->in_pair > 1)
-        return true;
-    if (!schedule->knows_load && !executor->sleep(executor->context, LOOK_S, error))
-        return false;
-    schedule->knows_load = true;
-    if (!executor->is_busy(executor->context, sweep_case)) {
-        schedule->waits_again_s = 0;
-        return true;
-    }
-    double now_s = schedule_now(schedule);
-    if (now_s < schedule->waits_again_s)
-        return true;
-    double needed_s = forecast_outlook(&schedule->forecast).seconds + schedule->reserved_s;
-    double until_s = fmin(now_s + longest_s, schedule->deadline_s - FORECAST_MARGIN * needed_s);
-    if (until_s > now_s)
-        return wait_until(schedule, sweep_case, until_s, error);
-    schedule->waits_again_s = now_s + longest_s;
-    return true;
 }
 
 /* A process that passed its order's limit counts as skipped, so `run` still measures it in full. */

@@ -91,7 +91,9 @@ typedef bool Strategy(Schedule *schedule, Error *error);
 void schedule_begin(Schedule *schedule, Plan *plan, Executor executor, double deadline_s);
 void schedule_release(Schedule *schedule);
 
-double schedule_now(const Schedule *schedule);
+static inline double schedule_now(const Schedule *schedule) {
+    return schedule->executor.now(schedule->executor.context);
+}
 
 static inline PlannedCase *schedule_case(const Schedule *schedule, const Case *sweep_case) {
     return &schedule->plan->cases.items[sweep_case->position];

@@ -1,0 +1,105 @@
+/* The part of watch.h that is about builds. */
+#include "base/files.h"
+#include "cases/input_rules.h"
+#include "measure/kindred_builds.h"
+#include "measure/likeness.h"
+#include "measure/watch_lists.h"
+
+/* A compiler that is called by itself takes no flags from the environment. */
+static Input inherited_variables(const Tracing *tracing) {
+#define SEARCH_PATHS                                                                               \
+    "CPATH|C_INCLUDE_PATH|CPLUS_INCLUDE_PATH|LIBRARY_PATH|NVCC_*|GOFLAGS|GOAMD64|CGO_*"
+    const Strings *words = &tracing->recipe->build.argv;
+    const char *names = words->count && program_is_compiler(words->items[0]) ? SEARCH_PATHS
+                                                                             : SEARCH_PATHS
+                            "|*FLAGS|*_CC|*_CXX|*_FC|CC|CXX|FC|F77|CUDACXX|CUDAARCHS|RUSTC|LDLIBS|"
+                            "CMAKE_BUILD_TYPE|CMAKE_PREFIX_PATH|CMAKE_TOOLCHAIN_FILE|PKG_CONFIG_"
+                            "PATH|CARGO_PROFILE_*";
+#undef SEARCH_PATHS
+    return (Input){INPUT_VARIABLES, "/proc/self/environ", inherited_digest(names, tracing->variant),
+                   names, .of_build = true};
+}
+
+/* Leaves a digest of the build's products in a file that is named for the build's folder and
+ * inputs, and makes that an input. It changes only if the same inputs give other bytes there. */
+static bool add_built(Union *all, const Recipe *recipe, Error *error) {
+    Hash name = hash_string(0, recipe->build_dir);
+    LIST_EACH (input, all->list.inputs)
+        if (input->kind != INPUT_FOLDER)
+            name += input->content;
+    const char *path =
+        arena_printf(&all->arena, "%s/.bytes-%s", recipe->build_dir, hash_text(name).string);
+    Text text SCOPED(text_release) = {0};
+    text_add(&text, hash_text(products_digest(recipe)).string);
+    if (!file_replace(path, &text, error))
+        return false;
+    list_push(&all->arena, &all->list.inputs,
+              (Input){INPUT_BUILT, path, hash_bytes(0, text.bytes, text.length), .of_build = true});
+    return true;
+}
+
+static const char *changed_input(InputWatch *watch, const InputList *list, const Variant *variant) {
+    PresentFiles *files = context_files(watch->context);
+    contents_next_moment(&files->contents);
+    return inputs_compare(files, list, variant, true).path;
+}
+
+const InputList *watch_kin_list(InputWatch *watch, const Variant *variant, const Recipe *recipe) {
+    Hash kin = build_kin(variant, recipe);
+    const InputList *list = kin ? hash_index_get(&watch->kin_lists, kin) : NULL;
+    return list && !watch->bears_changes && !changed_input(watch, list, variant) ? list : NULL;
+}
+
+/* An edit to an ignored file would pass unseen, and could change what is included. */
+static void offer_to_kin(InputWatch *watch, const Tracing *tracing, const InputList *traced) {
+    const VariantProcess *process = &tracing->variant->process;
+    Hash kin = build_kin(tracing->variant, tracing->recipe);
+    if (!kin || tracing->changed_file || process->ignore.count)
+        return;
+    const InputList *list = watch_keep_list(watch, traced);
+    if (hash_index_add(&watch->judged_kin, hash_word(kin, (uintptr_t)list)) &&
+        build_kin_reads_alike(tracing->recipe, list, process->home))
+        hash_index_set(&watch->kin_lists, kin, (void *)list);
+}
+
+bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **list, Error *error) {
+    Union all SCOPED(union_release) = {.files = context_files(watch->context)};
+    if (tracing->kin_list) {
+        union_add(&all, tracing->kin_list);
+        tracing->changed_file =
+            arena_string(&watch->arena, changed_input(watch, tracing->kin_list, tracing->variant));
+    } else {
+        if (!union_add_tracing(watch, tracing, &tracing->recipe->build, false, &all, error))
+            return false;
+        list_push(&all.arena, &all.list.inputs, inherited_variables(tracing));
+        offer_to_kin(watch, tracing, &all.list);
+    }
+    if (!add_built(&all, tracing->recipe, error))
+        return false;
+    *list = watch_keep_list(watch, &all.list);
+    if (!tracing->changed_file)
+        hash_index_set(&watch->builds, hash_string(0, tracing->recipe->build_dir), (void *)*list);
+    return true;
+}
+
+bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *build_dir,
+                       const InputList *list) {
+    PresentFiles *files = context_files(watch->context);
+    bool is_current = !changed_input(watch, list, variant);
+    /* A build that has been moved may still look for its libraries where it was made. */
+    LIST_EACH (input, list->inputs)
+        if (input->kind == INPUT_BUILT && !path_within(build_dir, input->path))
+            is_current = false;
+    Union all SCOPED(union_release) = {.files = files};
+    union_add(&all, list);
+    LIST_EACH (input, all.list.inputs)
+        if (input->kind == INPUT_WRITTEN)
+            present_add_product(files, input->path);
+    hash_index_set(is_current ? &watch->builds : &watch->outdated_builds, hash_string(0, build_dir),
+                   (void *)watch_keep_list(watch, &all.list));
+    return is_current;
+}
+
+const InputList *watch_build_inputs(const InputWatch *watch, const char *build_dir) {
+    return hash_index_get(&watch->builds, hash_string(0, build_dir));
+}

@@ -1,0 +1,149 @@
+#include "measure/watch_lists.h"
+
+#include "base/files.h"
+#include "cases/named_files.h"
+
+#include <math.h>
+
+void union_release(Union *all) {
+    hash_index_release(&all->positions);
+    arena_release(&all->arena);
+}
+
+Input *union_find(const Union *all, const char *path) {
+    const size_t *position = hash_index_get(&all->positions, hash_string(0, path));
+    return position ? &all->list.inputs.items[*position] : NULL;
+}
+
+void union_add(Union *all, const InputList *list) {
+    if (!list)
+        return;
+    all->list.unknown = all->list.unknown ? all->list.unknown : list->unknown;
+    LIST_EACH (each, list->inputs) {
+        Input input = *each;
+        input.path = input_place(all->files, list, each, &all->arena);
+        /* A build and its run may mind other names in one folder. */
+        Hash id =
+            hash_string(input.kind == INPUT_FOLDER ? hash_string(0, input.about) : 0, input.path);
+        const size_t *earlier = hash_index_get(&all->positions, id);
+        Input *known = earlier ? &all->list.inputs.items[*earlier] : NULL;
+        if (!known) {
+            size_t *position = arena_new(&all->arena, size_t);
+            *position = all->list.inputs.count;
+            hash_index_set(&all->positions, id, position);
+            list_push(&all->arena, &all->list.inputs, input);
+        } else if (known->kind != INPUT_WRITTEN) {
+            known->of_build = known->of_build && input.of_build;
+            if (input.kind == INPUT_WRITTEN || input.kind == INPUT_C_LIBRARY)
+                *known = input;
+        }
+    }
+}
+
+const InputList *watch_keep_list(InputWatch *watch, const InputList *list) {
+    Hash digest = hash_string(list->is_partial, list->unknown);
+    LIST_EACH (input, list->inputs)
+        digest += input_digest(input);
+    InputList *kept = hash_index_get(&watch->lists, digest);
+    if (kept)
+        return kept;
+    Arena *arena = &watch->arena;
+    kept = arena_new(arena, InputList);
+    *kept = (InputList){.home = context_files(watch->context)->home,
+                        .unknown = arena_string(arena, list->unknown),
+                        .is_partial = list->is_partial};
+    LIST_EACH (input, list->inputs)
+        list_push(arena, &kept->inputs,
+                  (Input){input->kind, arena_string(arena, input->path), input->content,
+                          arena_string(arena, input->about), input->of_build});
+    hash_index_set(&watch->lists, digest, kept);
+    return kept;
+}
+
+/* Whether a named file is written shows afterwards, by its stat data. */
+Tracing tracing_begin(const Variant *variant, const Recipe *recipe) {
+    Tracing tracing = {.variant = variant, .recipe = recipe};
+    Strings named = recipe_named_files(recipe, &tracing.named.arena);
+    LIST_EACH (path, named)
+        footprint_add_file(&tracing.named, *path, TOUCH_UPDATE);
+    return tracing;
+}
+
+void tracing_release(Tracing *tracing) {
+    footprint_release(&tracing->footprint);
+    footprint_release(&tracing->named);
+}
+
+static double newest_product_s(const InputList *list) {
+    double newest_s = 0;
+    struct stat status;
+    LIST_EACH (input, list->inputs)
+        if (input->kind == INPUT_WRITTEN && stat(input->path, &status) == 0)
+            newest_s = fmax(newest_s, (double)file_stamp(&status).modified_ns / 1e9);
+    return newest_s;
+}
+
+/* What an incremental build takes from the last one still depends on that one's inputs. A makefile
+ * may not know them all, and then an edit changes nothing, although it should. */
+static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing, Union *all) {
+    const InputList *earlier =
+        hash_index_get(&watch->outdated_builds, hash_string(0, tracing->recipe->build_dir));
+    if (!earlier)
+        return;
+    double built_s = newest_product_s(&all->list);
+    InputList kept = {.home = earlier->home};
+    LIST_EACH (each, earlier->inputs) {
+        Input input = *each;
+        if (union_find(all, input.path) || input.kind == INPUT_FOLDER ||
+            input.kind == INPUT_VARIABLES || input.kind == INPUT_BUILT)
+            continue;
+        if (input.kind != INPUT_WRITTEN)
+            input.content = contents_of(&all->files->contents, input.path);
+        /* A search path may lead elsewhere by now, which must not make it stale for ever. */
+        if (input.kind != INPUT_WRITTEN && input.kind != INPUT_C_LIBRARY &&
+            !input_is_as_it_was(all->files, &input))
+            input.kind = INPUT_FILE;
+        if (input.content != each->content && input.kind != INPUT_C_LIBRARY &&
+            file_is_newer(input.path, built_s))
+            kept.unknown = arena_printf(
+                &all->arena,
+                "its build took no notice of the change to %s; clean it, and use --fresh",
+                path_last(input.path));
+        list_push(&all->arena, &kept.inputs, input);
+    }
+    union_add(all, &kept);
+}
+
+bool union_add_tracing(InputWatch *watch, Tracing *tracing, const Step *step, bool uses_named,
+                       Union *all, Error *error) {
+    FootprintSetting setting = {all->files, watch->own, &step->env,
+                                &tracing->variant->process.ignore,
+                                .of_build = step == &tracing->recipe->build};
+    /* A built-in variant's files are in its key, and the installation may be moved. */
+    setting.own.capacity = setting.own.count;
+    if (!string_equal(tracing->variant->process.home, all->files->home))
+        list_push(&all->arena, &setting.own, path_of_installation(&all->arena));
+    /* The files in the key are listed too, so that `plan` can name them. */
+    LIST_EACH (word, tracing->recipe->reads)
+        LIST_EACH (file, (*word)->files)
+            if (!setting.of_build)
+                footprint_add_file(&tracing->footprint, file->path, TOUCH_READ);
+    if (tracing->footprint.unknown &&
+        !tools_add_linked_files(watch->launcher, &tracing->named, step, error))
+        return false;
+    Footprint *sources[] = {&tracing->footprint,
+                            uses_named || tracing->footprint.unknown ? &tracing->named : NULL};
+    for (size_t i = 0; i < COUNT_OF(sources) && sources[i]; i++) {
+        FootprintInputs found = footprint_inputs(sources[i], &setting);
+        if (!tools_add_versions(&watch->tool_versions, watch->launcher, &found, &step->env, error))
+            return false;
+        union_add(all, &found.list);
+        if (found.reuses_products)
+            keep_earlier_inputs(watch, tracing, all);
+        if (found.edited && watch->bears_changes)
+            all->list.unknown = arena_printf(&all->arena, "%s keeps changing", found.edited);
+        else if (found.edited)
+            tracing->changed_file = arena_string(&watch->arena, found.edited);
+    }
+    return true;
+}

@@ -185,6 +185,10 @@ Ratio ratio_of_pairs(Distribution quotients, const Distribution *numerator,
     return ratio;
 }
 
+Estimate ratio_inverse(Estimate ratio) {
+    return (Estimate){1 / ratio.value, 1 / ratio.hi, 1 / ratio.lo};
+}
+
 Order ratio_order(Estimate ratio) {
     if (!estimate_has_interval(ratio))
         return ORDER_UNKNOWN;

@@ -62,6 +62,8 @@ typedef enum {
     ORDER_ABOVE,
 } Order;
 
+/* The ratio with its sides swapped. */
+Estimate ratio_inverse(Estimate ratio);
 /* Where the interval lies against 1. Every tie and every lead is decided by this. */
 Order ratio_order(Estimate ratio);
 /* The two-sided p-value of a true ratio of 1: the level at which the interval reaches 1. So it is

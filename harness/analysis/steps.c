@@ -163,8 +163,7 @@ static RevisionStep step_between(const Lineage *lineage, size_t from, size_t to,
     step.ratio.flags = flags | (unsigned)(step.before->stale || step.after->stale)
                                    << FLAG_OLD_VERSION;
     Estimate ratio = step.ratio.estimate;
-    step.loss =
-        higher_is_better(lineage) ? (Estimate){1 / ratio.value, 1 / ratio.hi, 1 / ratio.lo} : ratio;
+    step.loss = higher_is_better(lineage) ? ratio_inverse(ratio) : ratio;
     return step;
 }
 

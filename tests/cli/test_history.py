@@ -54,7 +54,7 @@ def test_a_history_names_its_steps_and_needs_only_its_results(project, tmp_path_
     assert float(loss["ratio"]) == 1.1
     assert gain["revision"] == hashes[6] and float(gain["ratio_hi"]) < 1
     page = html.unescape(text := (laptop.reports / "index.html").read_text())
-    assert f"At {hashes[4][:8]} ({SUBJECT}), solver on 2 threads became 1.10" in page
+    assert f"At {hashes[4][:8]} ({SUBJECT}), solver on 2 threads takes 1.10" in page
     assert "<b>&quot;fast" not in text and '<b>"fast' not in text and "Tuning matters" not in page
     assert f"{hashes[4][:8]} +10%" in (laptop.reports / "history.svg").read_text()
     assert not list(laptop.folder.rglob("stolen"))
@@ -76,7 +76,7 @@ def test_bisect_finds_a_loss_on_one_thread_count_with_few_builds(project):
     hashes = set_up(project, [100] * 15 + [None, None] + [100] * 4 + [110] * 11)
     out = project.call("bisect", status=1).stdout.splitlines()
     assert out[0] == f"{hashes[21]} {SUBJECT}"
-    assert out[1].startswith("solver (threads=2): kernel time is 1.10")
+    assert out[1].startswith(f"solver (threads=2): at {hashes[21][:8]} it takes 1.10")
     assert hashes[15][:8] in out[2] or hashes[16][:8] in out[2]
     assert len(builds(project)) <= 9 and set(builds(project).values()) == {1}
     assert [row["revision"] for row in read_csv(project.reports / "changes.csv")] == [hashes[21]]
@@ -169,7 +169,7 @@ def test_a_commit_between_listed_revisions_is_found_and_no_other_blamed(project)
     git(project.folder, "tag", "v1", hashes[0])
     git(project.folder, "tag", "v2", hashes[4])
     said = project.call("run", "--revisions", "v1,v2,main").stderr
-    assert "Between v1 and v2, solver became 1.30" in said and "Commit" not in said
+    assert "Between v1 and v2, solver takes 1.30" in said and "Commit" not in said
     (step,) = read_csv(project.reports / "changes.csv")
     assert step["subject"] == "between v1 and v2"
     table = project.call("table", "results/sweep", "--columns", "revision").stdout

@@ -105,7 +105,9 @@ def test_an_added_thread_count_is_corrected_by_control_samples(project):
     assert [round(float(row["kernel_speedup"]), 6) for row in project.summary()] == [1, 2, 2]
     assert [row["samples"] for row in project.summary()] == ["30"] * 3
     notes = " ".join(table.split())
-    assert re.search(r"control samples?, team ran 0\.66\d* .*times as fast in run 2", notes)
+    assert re.search(
+        r"control samples?, team takes 1\.50\d*× .*as long in run 2 as in run 1", notes
+    )
     assert "Drift is in the speedup for 1 case" in notes
 
 

@@ -49,7 +49,7 @@ def test_it_says_which_is_faster_in_a_few_lines_and_leaves_nothing(project):
 def test_a_slower_command_and_an_equal_one_are_called_that(project):
     same = "echo took 0.0001000"
     lines = project.call("time", *FEW, *TOOK, same, "echo took 0.0003000", same).stdout.splitlines()
-    assert "is 3.00" in lines[-2] and "slower than" in lines[-2]
+    assert "takes 3.00" in lines[-2] and "as long as" in lines[-2]
     assert lines[-1].startswith(f"No clear difference in the kernel: '{same} (2)'")
 
 
@@ -223,7 +223,7 @@ def test_an_uncommitted_edit_is_found_from_a_subfolder(project):
     project.folder /= "src"
     arguments = ["time", *FEW, *TOOK, "--revisions", "main,.", "--build", "cp job.in job", "sh job"]
     verdict = project.call(*arguments).stdout.splitlines()[-1]
-    assert verdict.startswith("working tree is 3.00") and "slower than main" in verdict
+    assert verdict.startswith("working tree takes 3.00") and "as long as main" in verdict
     assert "1 regression" in project.call(*arguments, "--format", "md").stdout
     assert files_left(project) == ["job.in"]
 
@@ -288,7 +288,7 @@ def test_saved_revisions_follow_their_branches(project):
 def test_one_command_is_compared_across_the_values_of_an_axis(project):
     done = project.call("time", *FEW, *TOOK, "--set", "level=1,3", "echo took 0.000{level}000")
     verdict = done.stdout.splitlines()[-1]
-    assert verdict.startswith("level=3 is 3.00") and "slower than level=1" in verdict
+    assert verdict.startswith("level=3 takes 3.00") and "as long as level=1" in verdict
 
 
 def test_a_spent_budget_is_no_failure(project):

@@ -176,6 +176,8 @@ class Report:
                 continue
             for printed in printed_in(finding, after=r" (?:faster than|over) base\b"):
                 assert any(printed.shows(figure) for figure in known), finding
+            for printed in printed_in(finding, after=r" (?:as long as|worse than) base\b"):
+                assert any(printed.shows(figure.inverse()) for figure in known), finding
 
     def winners(self):
         best = self.exported("best")

@@ -101,14 +101,14 @@ static const char *describe_link(Arena *arena, const Analysis *analysis, const R
                      level->run, &shift);
     bool is_rate = analysis->sweep->metrics.items[analysis->measure].higher_is_better;
     double log_speed = is_rate ? shift.log_factor : -shift.log_factor;
-    Rounded speed = rounded_ratio(
-        (Estimate){exp(log_speed), exp(log_speed - shift.margin), exp(log_speed + shift.margin)});
+    Estimate speedup = {exp(log_speed), exp(log_speed - shift.margin),
+                        exp(log_speed + shift.margin)};
+    SpokenSpeedup said = spoken_speedup(arena, analysis->sweep, speedup, analysis->measure);
     return arena_printf(arena,
-                        "By %zu control sample%s, %s ran %s%s%s times as fast in run %d as in run "
-                        "%d. Speedups across the two runs allow for that.",
-                        level->controls, plural(level->controls), level->variant->name, speed.value,
-                        *speed.interval ? " " : "", speed.interval, level->run->number,
-                        level->parent->run->number);
+                        "By %zu control sample%s, %s %s %s in run %d %s in run %d. Speedups across "
+                        "the two runs allow for that.",
+                        level->controls, plural(level->controls), level->variant->name, said.verb,
+                        said.amount, level->run->number, said.than, level->parent->run->number);
 }
 
 void drift_add_notes(Arena *arena, Strings *notes, const Analysis *analysis) {

@@ -45,14 +45,15 @@ static void add_largest_overhead(Text *text, Arena *arena, const Summary *gpu) {
 
 static const char *pair_finding(Arena *arena, const Sweep *sweep, const CpuVersusGpu *pair) {
     Text text = {0};
-    text_printf(&text, "%s%s is %s %s, start to exit",
+    SpokenSpeedup said = spoken_speedup(arena, sweep, pair->e2e_lead, METRIC_E2E);
+    text_printf(&text, "%s%s %s %s %s %s, start to exit",
                 opening_at_problem(arena, sweep, pair->gpu->sweep_case->problem),
-                pair->gpu->sweep_case->variant->name,
-                comparison_phrase(arena, sweep, pair->e2e_lead, METRIC_E2E),
+                pair->gpu->sweep_case->variant->name, said.verb, said.amount, said.than,
                 tuned_name(arena, pair->cpu, VOICE_SPOKEN));
-    if (estimate_exists(pair->kernel_lead))
-        text_printf(&text, "; between the best kernels it is %s",
-                    ratio_phrase(arena, pair->kernel_lead));
+    if (estimate_exists(pair->kernel_lead)) {
+        said = spoken_speedup(arena, sweep, pair->kernel_lead, METRIC_KERNEL);
+        text_printf(&text, "; between the best kernels, the GPU's %s %s", said.verb, said.amount);
+    }
     text_add_char(&text, '.');
     add_largest_overhead(&text, arena, pair->gpu);
     return text_finish(&text, arena);

@@ -47,14 +47,14 @@ static const char *place_of(Arena *arena, const Sweep *sweep, const CaseResult *
                 : arena_printf(arena, "At %s", with_subject(arena, revision_of(sweep, after)));
 }
 
-/* "1.08× [1.06, 1.09] slower", or "1.00× [0.99, 1.01] as slow" for no clear change. */
+/* "takes 1.08× [1.06, 1.09] as long start to exit as at v1" */
 static const char *change_phrase(Arena *arena, const RevisionStep *step) {
-    bool timed = metric_is_time(&step->lineage->sweep->metrics.items[step->lineage->measure]);
-    Estimate loss = step->loss, gain = {1 / loss.value, 1 / loss.hi, 1 / loss.lo};
-    return arena_printf(arena, "%s %s", ratio_phrase(arena, loss.value > 1 ? loss : gain),
-                        loss.value > 1 ? (timed ? "slower" : "worse")
-                        : timed        ? "faster"
-                                       : "better");
+    const Sweep *sweep = step->lineage->sweep;
+    MetricId measure = step->lineage->measure;
+    SpokenSpeedup said = spoken_speedup(arena, sweep, ratio_inverse(step->loss), measure);
+    return arena_printf(arena, "%s %s %s %s at %s", said.verb, said.amount,
+                        spoken_measure(arena, sweep, measure), said.than,
+                        revision_name(arena, revision_of(sweep, step->before)));
 }
 
 static int by_falling_size(const void *a, const void *b) {
@@ -99,11 +99,9 @@ static void add_step_findings(Arena *arena, Strings *findings, const Story *stor
         size_t known = told.count;
         strings_add_once(arena, &told, revision->text);
         if (told.count > known && told.count <= MOST_FINDINGS)
-            strings_printf(arena, findings, "%s, %s became %s %s than at %s.%s",
+            strings_printf(arena, findings, "%s, %s %s.%s",
                            place_of(arena, sweep, step->before, step->after),
                            spoken_lineage(arena, sweep, step->after), change_phrase(arena, step),
-                           spoken_measure(arena, sweep, step->lineage->measure),
-                           revision_name(arena, revision_of(sweep, step->before)),
                            doubt_of(arena, step));
     }
     if (told.count > MOST_FINDINGS)
@@ -282,8 +280,6 @@ static void write_break(Text *out, Arena *arena, Bisection bisection) {
 static void write_outcome(Text *out, Arena *arena, Bisection bisection, double threshold) {
     const RevisionStep *step = &bisection.step;
     const Sweep *sweep = step->lineage->sweep;
-    const AxisValue *before = revision_of(sweep, step->before),
-                    *after = revision_of(sweep, step->after);
     if (bisection.state == BISECT_FOUND)
         write_culprit(out, arena, step);
     Text line SCOPED(text_release) = {0};
@@ -291,12 +287,9 @@ static void write_outcome(Text *out, Arena *arena, Bisection bisection, double t
                 case_name(arena, sweep, step->after->sweep_case, axes_beside_revision(sweep),
                           VOICE_LISTED));
     if (step->pairs)
-        text_printf(&line, "%s is %s as at %s, in %zu pairs.",
-                    measure_phrase(arena, sweep, step->lineage->measure),
-                    arena_printf(arena, "%s as much at %s",
-                                 ratio_phrase(arena, step->ratio.estimate),
-                                 revision_name(arena, after)),
-                    revision_name(arena, before), step->pairs);
+        text_printf(&line, "at %s it %s, in %zu pairs.",
+                    revision_name(arena, revision_of(sweep, step->after)),
+                    change_phrase(arena, step), step->pairs);
     else
         text_add(&line, "not measured.");
     if (bisection.state == BISECT_FOUND)

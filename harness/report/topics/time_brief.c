@@ -45,19 +45,15 @@ static const char *sentence(Arena *arena, const Summary *summary, const Summary 
     const char *where = measure == METRIC_E2E
                             ? ""
                             : arena_printf(arena, " %s", spoken_measure(arena, sweep, measure));
-    bool timed = metric_is_time(&sweep->metrics.items[measure]);
     Order order = ratio_order(speedup);
     if (order == ORDER_UNKNOWN)
         return arena_printf(arena, "%sToo few samples to tell %s from %s.", start, own, other);
-    if (order == ORDER_TIED)
-        return arena_printf(arena, "%sNo clear difference%s: %s is %s %s.", start, where, own,
-                            comparison_phrase(arena, sweep, speedup, measure), other);
-    if (order == ORDER_ABOVE)
-        return arena_printf(arena, "%s%s is %s %s%s.", start, own,
-                            comparison_phrase(arena, sweep, speedup, measure), other, where);
-    return arena_printf(arena, "%s%s is %s %s than %s%s.", start, own,
-                        ratio_phrase(arena, speedup_over(rival, summary)),
-                        timed ? "slower" : "worse", other, where);
+    SpokenSpeedup said = spoken_speedup(arena, sweep, speedup, measure);
+    const char *clause =
+        arena_printf(arena, "%s %s %s %s %s", own, said.verb, said.amount, said.than, other);
+    return order == ORDER_TIED
+               ? arena_printf(arena, "%sNo clear difference%s: %s.", start, where, clause)
+               : arena_printf(arena, "%s%s%s.", start, clause, where);
 }
 
 /* One command on several problems has no baselines, so its first case stands in. */

@@ -153,13 +153,19 @@ const char *opening_at_problem(Arena *arena, const Sweep *sweep, const Problem *
     return *at ? arena_printf(arena, "%s, ", capitalised(arena, at + 1)) : "";
 }
 
-const char *comparison_phrase(Arena *arena, const Sweep *sweep, Estimate speedup,
-                              MetricId measure) {
-    bool timed = metric_is_time(&sweep->metrics.items[measure]);
-    const char *ahead = timed ? "faster than" : "better than";
-    const char *level = timed ? "as fast as" : "as good as";
-    return arena_printf(arena, "%s %s", ratio_phrase(arena, speedup),
-                        lead_is_clear(speedup) ? ahead : level);
+SpokenSpeedup spoken_speedup(Arena *arena, const Sweep *sweep, Estimate speedup, MetricId measure) {
+    bool timed = metric_is_time(&sweep->metrics.items[measure]), behind = speedup.value < 1;
+    Estimate ratio = behind ? ratio_inverse(speedup) : speedup;
+    bool clear = lead_is_clear(ratio);
+    SpokenSpeedup words = {"is", timed ? "as fast" : "as good", "as", behind};
+    if (behind && timed)
+        words = (SpokenSpeedup){"takes", "as long", "as", behind};
+    else if (behind)
+        words = (SpokenSpeedup){"is", clear ? "worse" : "as bad", clear ? "than" : "as", behind};
+    else if (clear)
+        words = (SpokenSpeedup){"is", timed ? "faster" : "better", "than", behind};
+    words.amount = arena_printf(arena, "%s %s", ratio_phrase(arena, ratio), words.amount);
+    return words;
 }
 
 const char *spoken_measure(Arena *arena, const Sweep *sweep, MetricId measure) {

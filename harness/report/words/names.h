@@ -51,8 +51,13 @@ const char *ratio_phrase(Arena *arena, Estimate ratio);
 const char *flags_phrase(Arena *arena, unsigned flags, const char *separator);
 /* at_problem to open a sentence: "At 12000², ". */
 const char *opening_at_problem(Arena *arena, const Sweep *sweep, const Problem *problem);
-/* "4.7× [3.7, 5.2] faster than", or what suits the ratio and the measure instead. */
-const char *comparison_phrase(Arena *arena, const Sweep *sweep, Estimate speedup, MetricId measure);
+/* A speedup in the three parts of a sentence: "is", "4.7× [3.7, 5.2] faster" and "than". One below
+ * 1 is said the other way round: "takes", "7.2× [6.6, 7.8] as long" and "as". */
+typedef struct {
+    const char *verb, *amount, *than;
+    bool is_behind;
+} SpokenSpeedup;
+SpokenSpeedup spoken_speedup(Arena *arena, const Sweep *sweep, Estimate speedup, MetricId measure);
 /* "in the kernel", "start to exit" or "in triad". */
 const char *spoken_measure(Arena *arena, const Sweep *sweep, MetricId measure);
 /* "off by 0.0012%". It is NULL if the case is of full precision, or its error is not known. */

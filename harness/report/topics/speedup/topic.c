@@ -10,17 +10,28 @@ static bool has_speedup(const Summary *summary, MetricId measure) {
     return summary->baseline != summary && estimate_exists(summary->speedup[measure]);
 }
 
-/* "15× faster than serial in the kernel (246 ms), and 14× start to exit" */
-static void add_speedups(Text *text, Arena *arena, const Summary *summary, MetricId measure) {
+/* " is 15× faster than serial in the kernel (246 ms), and 14× start to exit" */
+static void add_speedups(Text *text, Arena *arena, const Summary *summary, MetricId measure,
+                         bool colon) {
     const Sweep *sweep = summary->sweep;
-    text_printf(text, "%s %s%s %s (%s)",
-                comparison_phrase(arena, sweep, summary->speedup[measure], measure),
+    SpokenSpeedup said = spoken_speedup(arena, sweep, summary->speedup[measure], measure);
+    if (colon && !said.is_behind)
+        text_add_char(text, ':');
+    else
+        text_printf(text, "%s %s", colon ? ": it" : "", said.verb);
+    text_printf(text, " %s %s %s%s %s (%s)", said.amount, said.than,
                 tuned_name(arena, summary->baseline, VOICE_SPOKEN),
                 measure == METRIC_E2E ? "," : "", spoken_measure(arena, sweep, measure),
                 rounded_median(summary, measure).value);
-    if (measure != METRIC_E2E && estimate_exists(summary->speedup[METRIC_E2E]))
-        text_printf(text, ", and %s start to exit",
-                    ratio_phrase(arena, summary->speedup[METRIC_E2E]));
+    Estimate whole = summary->speedup[METRIC_E2E];
+    if (measure != METRIC_E2E && estimate_exists(whole)) {
+        SpokenSpeedup too = spoken_speedup(arena, sweep, whole, METRIC_E2E);
+        if (said.is_behind || too.is_behind)
+            text_printf(text, ", %s %s %s start to exit",
+                        said.is_behind == too.is_behind ? "and" : "but", too.verb, too.amount);
+        else
+            text_printf(text, ", and %s start to exit", ratio_phrase(arena, whole));
+    }
     if (set_has(summary->result->flags, FLAG_UNCHECKED))
         text_add(text, "; but its answer could not be checked");
 }
@@ -31,8 +42,7 @@ static void add_result(Text *text, Arena *arena, const Summary *summary, MetricI
                        bool colon) {
     const Sweep *sweep = summary->sweep;
     if (has_speedup(summary, measure)) {
-        text_add(text, colon ? ": " : " is ");
-        add_speedups(text, arena, summary, measure);
+        add_speedups(text, arena, summary, measure, colon);
     } else {
         const char *verb = metric_is_time(&sweep->metrics.items[measure]) ? " takes" : " reaches";
         text_printf(text, "%s %s %s", colon ? ":" : verb, rounded_median(summary, measure).value,

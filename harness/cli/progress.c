@@ -261,10 +261,11 @@ static void announce(const Plan *plan, const Outlook *outlook) {
         failed += planned->selected && planned->state == PLAN_FAILED;
         cases += !planned->sweep_case->variant->limit;
     }
-    console_notice("%s: %zu cases; %zu samples stored, %zu to measure", plan->sweep->name, cases,
-                   outlook->done, outlook->remaining);
+    console_notice("%s: %zu case%s; %zu sample%s stored, %zu to measure", plan->sweep->name, cases,
+                   plural(cases), outlook->done, plural(outlook->done), outlook->remaining);
     if (failed)
-        console_notice("%zu cases went wrong earlier; --retry-failed measures them again", failed);
+        console_notice("%zu case%s went wrong earlier; --retry-failed measures %s again", failed,
+                       plural(failed), failed == 1 ? "it" : "them");
 }
 
 void progress_begin(void *context, Schedule *schedule, Job *job) {

@@ -163,11 +163,10 @@ const Command command_status = {
     .operands = "[SOURCE]",
     .max_operands = 1,
     .summary = "Show a sweep's progress, failures and time left",
-    .details =
-        "It works while the sweep runs, here or on Slurm, and after it has stopped. While\n"
-        "it runs here, it shows the case in hand and the deadline; otherwise, give it the\n"
-        "same --set options as the run. SOURCE is a config, which defaults to sweep.json, or\n"
-        "a sweep's name or results folder, for which nothing is checked for staleness.\n",
+    .details = "It works while the sweep runs, here or on Slurm, and after it has stopped. While\n"
+               "it runs here, it shows the case in hand and the deadline; otherwise, give it the\n"
+               "same --set options as the run. SOURCE is a config (sweep.json by default), a\n"
+               "results folder or a sweep's name. Only a config is checked for stale cases.\n",
     .options = {"dir", "set", "revisions", "measure", "verbose"},
     .run = status,
 };

@@ -270,6 +270,11 @@ def test_the_grown_one_rank_runs_can_be_left_out(project, keys):
     assert project.call("plan").stderr == ""
 
 
+def test_a_baseline_that_is_spared_is_not_said_to_have_no_good_result(project):
+    weak(project, grow={"baseline": False})
+    assert "No speedup for 2 cases: a size grows with the workers" in project.call("run").stdout
+
+
 def test_losing_the_reference_of_weak_scaling_is_a_warning(project):
     weak(project, exceptions={"ranks": 1, "repeats": 0})
     assert planned(project) == ["a n=20 ranks=2", "a n=40 ranks=4"]

@@ -43,7 +43,9 @@ def test_a_terminal_gets_a_bar_and_a_log_gets_lines(project):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(project, command):
-    assert project.call(command, "--help").stdout.startswith(f"Usage: sweepbench {command}")
+    described = project.call(command, "--help").stdout
+    assert described.startswith(f"Usage: sweepbench {command}")
+    assert max(map(len, described.splitlines())) <= 80
     assert f"\n  {command} " in project.call("--help").stdout
 
 

@@ -45,6 +45,14 @@ def test_the_man_page_renders_every_line_of_every_help(helps):
     assert r"\&\-\-machines all\fR" in roff
 
 
+def test_the_man_page_and_the_manual_name_the_same_variables():
+    section = (REPO / "docs" / "commands.md").read_text().partition("## Environment")[2]
+    roff = (REPO / "packaging" / "man-tail.roff").read_text()
+    assert set(re.findall(r"^\.B ([A-Z_]+)$", roff, re.M)) == set(
+        re.findall(r"`([A-Z_]+)`", section)
+    )
+
+
 def test_commands_complete(helps):
     assert complete("") == [*helps, "--help", "--version"]
     assert complete("ru") == ["run"]

@@ -103,6 +103,13 @@ def test_a_record_opens_with_a_measure_of_no_known_direction(project):
     assert "5.00 GF" in project.call("table", "results/s", "--measure", "rate").stdout
 
 
+def test_the_table_speaks_of_no_other_cases_when_all_lack_the_measure(project):
+    project.configure(variants=[shell("silent", "true")], repeats=1)
+    done = project.call("run")
+    assert "1 case; 0 samples stored" in done.stderr
+    assert "for 1 case: not every sample reported one, so the ranking is by end-to" in done.stdout
+
+
 def test_the_table_says_when_a_case_lacks_the_measure(project):
     untimed = shell("untimed", "echo rate 5.000", metrics={"rate": RATE})
     project.configure(measure="rate", variants=[untimed])

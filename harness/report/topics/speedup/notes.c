@@ -11,8 +11,8 @@ enum { MOST_FAILURE_NOTES = 30, MOST_VARIANTS_NAMED = 5 };
 typedef struct {
     unsigned flags;
     size_t less_precise, unreliable_limit, above_bandwidth;
-    size_t few_samples, no_measure, no_baseline, other_size, unchecked, skip_work, held_to_limit,
-        unlinked;
+    size_t ok, few_samples, no_measure, no_baseline, other_size, unchecked, skip_work,
+        held_to_limit, unlinked;
 } Tally;
 
 static bool is_chosen(const bool *chosen, const Case *sweep_case) {
@@ -30,10 +30,12 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         tally.less_precise += approach == APPROACH_LESS_PRECISE;
         if (!summary_is_ok(summary))
             continue;
+        tally.ok++;
         tally.few_samples += summary_has_few_samples(summary);
         MetricId wanted = analysis->sweep->measures.items[0];
         tally.no_measure += analysis->measure != wanted && !summary->values[wanted].count;
-        bool grows = summary->sweep_case->variant->growing || summary->sweep->baseline->growing;
+        bool grows = summary->sweep_case->variant->growing || summary->sweep->baseline->growing ||
+                     summary->sweep->scaling.skips_grown_baseline;
         *(grows && !summary->baseline ? &tally.other_size : &tally.no_baseline) +=
             !summary_is_ok(summary->baseline);
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
@@ -93,8 +95,10 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
     MetricId wanted = sweep->measures.items[0];
     add_counted(arena, notes, tally.no_measure,
                 arena_printf(arena, "No %s", measure_phrase(arena, sweep, wanted)),
-                "not every sample reported one. The other cases keep their figures, but any "
-                "ranking that includes such a case is by end-to-end time");
+                tally.no_measure == tally.ok
+                    ? "not every sample reported one, so the ranking is by end-to-end time"
+                    : "not every sample reported one. The other cases keep their figures, but any "
+                      "ranking that includes such a case is by end-to-end time");
     topic_observed.add_findings(arena, notes, analysis);
     add_counted(arena, notes, tally.no_baseline, "No speedup",
                 "the baseline has no good result on that problem and machine");

@@ -123,8 +123,8 @@ Strings speedup_table_lead(Arena *arena, const Analysis *analysis) {
     if (*settings)
         strings_printf(arena, &lead, "Fixed: %s.", settings);
     if (sweep->scaling.per_axis >= 0)
-        strings_printf(arena, &lead, "%s problem is for one of the %s.",
-                       sweep->scaling.weak ? "Weak scaling: the" : "The",
+        strings_printf(arena, &lead, "%s of the %s gets a problem of the size shown.",
+                       sweep->scaling.weak ? "Weak scaling: each" : "Each",
                        sweep->axes.items[sweep->scaling.per_axis].name);
     else if (sweep->scaling.weak)
         strings_printf(arena, &lead, "Weak scaling: %s grows with %s.",

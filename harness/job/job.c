@@ -213,7 +213,18 @@ static void begin_watch(Job *job) {
     }
 }
 
-/* `tune` binds only cases with samples, or every tuning that it considered would get a row. */
+/* `tune` binds only cases with samples, or every tuning that it considered would get a row. A stale
+ * one is bound too, or the record would go on showing its old version as the current one. */
+static bool tune_binds(const Record *record, const PlannedCase *planned) {
+    for (const History *past = record_history(record, planned->sweep_case); past;
+         past = past->older) {
+        Hash key = past->version->key.whole;
+        if (key != planned->binding.key.whole && hash_index_get(&record->sampled_keys, key))
+            return true;
+    }
+    return version_has_samples(planned->version);
+}
+
 static bool begin_run(Job *job, Error *error) {
     const char *task = job->request.choices.task;
     job->run = (Run){.machine = job->runner.host.machine,
@@ -225,7 +236,7 @@ static bool begin_run(Job *job, Error *error) {
     begin_watch(job);
     writer_begin(&job->writer, &job->record, &job->sweep, &job->run);
     LIST_EACH (planned, job->plan.cases)
-        if (job->request.max_trials ? version_has_samples(planned->version)
+        if (job->request.max_trials ? tune_binds(&job->record, planned)
                                     : planned->selected || !task)
             writer_bind(&job->writer, planned->sweep_case, &planned->binding);
     return writer_commit(&job->writer, error);

@@ -63,6 +63,20 @@ def test_a_stale_winner_gives_way_to_the_best_current_tuning(project):
     assert "may be lucky" in project.call("export", "--format", "header").stderr
 
 
+@pytest.mark.parametrize("first", ["tune", "run"])
+def test_a_short_search_after_an_edit_does_not_name_the_old_versions_winner(project, first):
+    configure(project, {1: [80], 2: [40], 3: [10]})
+    project.call(first)
+    for tuning in (1, 2, 3):
+        project.write(f"source{tuning}", "second")
+    for _ in range(2):
+        assert "best        T=1" in project.call("tune", "--cases", "1").stdout
+        header = project.call("export", project.results, "--format", "header").stdout
+        assert header == "#define T 1\n"
+    assert named_best(project) == 1
+    assert "best        T=3" in project.call("tune").stdout
+
+
 def test_a_faster_tuning_that_run_measured_beats_the_winner(project):
     configure(project, {1: [80], 2: [40], 3: [30]})
     project.call("tune", "--set", "T=1,2")

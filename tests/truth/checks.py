@@ -281,7 +281,7 @@ class Report:
             if best := re.search(r"^  best +(.*)", block, re.MULTILINE):
                 tuning = dict(re.findall(r"(\w+)=(\w+)", best[1]))
                 own = [row for row in own if tuning.items() <= row.items()]
-                assert own or any("old-version" in row["flags"] for row in self.rows), block
+                assert own or "old-version" in block, block
             speedups = [figure for row in own if (figure := figure_of(row, self.speedup))]
             for printed in printed_in(block, before="speedup +"):
                 assert not speedups or any(map(printed.shows, speedups)), block

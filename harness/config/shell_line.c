@@ -68,3 +68,29 @@ bool shell_alters(const char *text) {
 const char *shell_for_lines(Arena *arena) {
     return path_search(arena, "bash", NULL) ? "bash" : "sh";
 }
+
+static bool has_pipe(const char *line) {
+    for (const char *at = line; *at; at++) {
+        if (at[1] && (*at == '\\' || string_starts_with(at, "||")))
+            at++;
+        else if (*at == '|')
+            return true;
+        else if (strchr("'\"", *at) && strchr(at + 1, *at))
+            at = strchr(at + 1, *at);
+    }
+    return false;
+}
+
+/* The option pipefail would change what a line does, and fail a writer that `head` has ended with
+ * SIGPIPE, which gives 141. */
+#define CHECK_OF_STAGES                                                                            \
+    "trap 'for s in $? ${PIPESTATUS[@]::${#PIPESTATUS[@]}-1}; "                                    \
+    "do ((s % 141)) && exit $s; done' EXIT; "
+
+Strings shell_line_command(Arena *arena, const char *line) {
+    const char *shell = shell_for_lines(arena);
+    Strings words = STRINGS(shell, "-c");
+    bool checks = string_equal(shell, "bash") && has_pipe(line);
+    strings_printf(arena, &words, "%s%s", checks ? CHECK_OF_STAGES : "", line);
+    return words;
+}

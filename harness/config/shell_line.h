@@ -10,8 +10,11 @@ bool shell_line_split(Arena *arena, const char *line, Strings *words);
 bool shell_alters(const char *text);
 /* It is bash if there is one, since sh silently reads {1..5} or &> in another way. */
 const char *shell_for_lines(Arena *arena);
+/* The words that have that shell carry out the line. With bash, a line that ends in a pipe fails if
+ * any of its stages does. */
+Strings shell_line_command(Arena *arena, const char *line);
 
-/* A pattern for what a shell says on stderr of a command that it cannot start. Within a pipe or a
- * list, the exit status does not show that. */
+/* A pattern for what a shell says on stderr of a command that it cannot start. Within a list,
+ * the exit status does not show that. */
 #define SHELL_COMPLAINT                                                                            \
     "^/[^ ]*/(ba)?sh: .*(not found|No such file or directory|Permission denied)$"

@@ -69,7 +69,7 @@ static cJSON *as_command(const Draft *draft, Strings words) {
 }
 
 static cJSON *as_untimed_command(const Draft *draft, const char *line) {
-    return as_command(draft, STRINGS(shell_for_lines(draft->arena), "-c", line));
+    return as_command(draft, shell_line_command(draft->arena, line));
 }
 
 static cJSON *object_in(cJSON *parent, const char *key) {
@@ -222,13 +222,9 @@ static const char *line_for_copy(const Draft *draft, const char *line) {
 }
 
 static Strings words_to_run(const Draft *draft, const char *line, const char *shell) {
-    Strings words = {0};
-    if (shell) {
-        list_push(draft->arena, &words, shell);
-        list_push(draft->arena, &words, "-c");
-        list_push(draft->arena, &words, line_for_copy(draft, line));
-        return words;
-    }
+    if (shell)
+        return shell_line_command(draft->arena, line_for_copy(draft, line));
+    Strings words;
     shell_line_split(draft->arena, line, &words);
     const char *on_path =
         strchr(words.items[0], '/') ? NULL : path_search(draft->arena, words.items[0], NULL);
@@ -275,11 +271,11 @@ static void add_environment(Draft *draft) {
     }
 }
 
-/* Each folder of the repository on the PATH gets the copy's before it. */
-static void add_search_path(Draft *draft) {
+/* Each folder of the repository on the search path gets the copy's before it. */
+static void add_search_path(Draft *draft, const char *variable) {
     Text path SCOPED(text_release) = {0};
     bool differs = false;
-    for (char *rest = arena_string(draft->arena, getenv("PATH")); rest;) {
+    for (char *rest = arena_string(draft->arena, getenv(variable)); rest;) {
         const char *folder = strsep(&rest, ":"), *copy = in_copy(draft, folder);
         if (copy)
             text_add_item(&path, ":", copy);
@@ -287,7 +283,7 @@ static void add_search_path(Draft *draft) {
         differs = differs || copy;
     }
     if (differs)
-        add_default(object_in(draft->shared, "env"), "PATH",
+        add_default(object_in(draft->shared, "env"), variable,
                     as_template(draft, text_string(&path)));
 }
 
@@ -314,7 +310,9 @@ static bool add_folder(Draft *draft, Error *error) {
         !repository_find(draft->arena, ".", &repository, error))
         return error_usage(error, "--revisions: %s", error->message);
     draft->top = repository.top;
-    add_search_path(draft);
+    Strings variables = STRINGS("PATH", "LD_LIBRARY_PATH", "PYTHONPATH");
+    LIST_EACH (variable, variables)
+        add_search_path(draft, *variable);
     add_default(
         draft->shared, "cwd",
         as_template(draft, arena_printf(draft->arena, "{source_dir}/%s", repository.prefix)));

@@ -1,7 +1,6 @@
 #include "measure/likeness.h"
 
 #include "base/files.h"
-#include "cases/input_rules.h"
 
 #include <string.h>
 
@@ -69,39 +68,6 @@ Hash likeness_of_built(Likeness *likeness, const Recipe *recipe) {
             digest = add_text(digest, replacement->with, recipe);
     }
     return *products ? digest : 0;
-}
-
-static bool was_written(const InputList *build, const TouchedFile *file) {
-    LIST_EACH (input, build->inputs)
-        if (input->kind == INPUT_WRITTEN &&
-            (string_equal(input->path, file->real) || string_equal(input->path, file->entry)))
-            return true;
-    return false;
-}
-
-const char *likeness_of_revisions(Arena *arena, const Recipe *recipe, const Footprint *footprint,
-                                  const InputList *build) {
-    if (!recipe->source_dir || footprint->unknown)
-        return NULL;
-    const char *own = path_absolute(arena, recipe->build_dir);
-    bool uses_own = false;
-    LIST_EACH (each, footprint->files) {
-        const TouchedFile *file = *each;
-        if (!(file->kinds & READING_TOUCHES) || !path_is_file(file->real))
-            continue;
-        if (path_within(own, file->real))
-            uses_own = true;
-        else if ((file->kinds & 1u << TOUCH_RUN || input_is_shared_library(file->real)) && build &&
-                 was_written(build, file))
-            return arena_printf(arena,
-                                "every revision's build writes %s, so all would run the same "
-                                "program; build it inside the revision's copy",
-                                file->real);
-    }
-    return uses_own || !recipe->cwd || !strstr(recipe->cwd, recipe->source_dir)
-               ? NULL
-               : "it reads no file of the revision's copy, so every revision would run the same "
-                 "program; name the program by its path in the repository";
 }
 
 void likeness_note_process(Likeness *likeness, const Case *sweep_case, double wall_s) {

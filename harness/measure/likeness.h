@@ -4,7 +4,6 @@
 
 #include "cases/inputs.h"
 #include "cases/recipe.h"
-#include "measure/footprint.h"
 #include "model/sample.h"
 
 /* Zeroed, it is ready. */
@@ -15,9 +14,6 @@ typedef struct {
 
 /* Of what a build has left in its folder; 0 if that is nothing, or too much. */
 Hash products_digest(const Recipe *recipe);
-/* Why a traced case would run the same program in every revision, or NULL. `build` may be NULL. */
-const char *likeness_of_revisions(Arena *arena, const Recipe *recipe, const Footprint *footprint,
-                                  const InputList *build);
 /* The Sample.built of a recipe whose build is done. Each build's files are read once. */
 Hash likeness_of_built(Likeness *likeness, const Recipe *recipe);
 /* Call it after every process of a case, warm-ups included, with the time that was its own. */

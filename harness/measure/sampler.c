@@ -7,6 +7,7 @@
 #include "measure/build.h"
 #include "measure/lent_files.h"
 #include "measure/observers/observer.h"
+#include "measure/revision_check.h"
 #include "measure/workspace.h"
 #include "output/reading.h"
 
@@ -333,18 +334,18 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
                               failed ? "it fails when it is traced, as under a sanitizer"
                                      : "it runs out of time when it is traced");
     }
-    const char *same =
-        exited_well && !variant_has_ranks(variant)
-            ? likeness_of_revisions(&attempt->arena, recipe, &tracing.footprint,
-                                    watch_build_inputs(&runner->watch, recipe->build_dir))
-            : NULL;
-    if (same) {
-        note_not_started(runner, attempt, STATUS_FAILED, same);
+    const char *mistake =
+        exited_well ? revision_mistake(&attempt->arena, &runner->context, variant, recipe,
+                                       &tracing.footprint,
+                                       watch_build_inputs(&runner->watch, recipe->build_dir))
+                    : NULL;
+    if (mistake) {
+        note_not_started(runner, attempt, STATUS_FAILED, mistake);
         exited_well = false;
     }
     const char *changed_in_key = attempt->changed_file;
     if (!watch_learn_case(&runner->watch, &tracing, attempt->sweep_case,
-                          exited_well || tracing.footprint.unknown, error))
+                          exited_well || (!mistake && tracing.footprint.unknown), error))
         return false;
     attempt->changed_file = changed_in_key ? changed_in_key : tracing.changed_file;
     return true;

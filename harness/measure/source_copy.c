@@ -36,13 +36,45 @@ static bool borrow_objects(Arena *arena, const Repository *repository, const cha
             source_copy_folder(shallow, path_join(arena, folder, ".git/shallow"), error));
 }
 
+/* A program, an object file or a library, or a link to one. */
+static bool is_compiled(const char *path) {
+    char start[SARMAG + 1] = "";
+    FILE *file = path_is_file(path) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    bool is_whole = fread(start, SARMAG, 1, file) == 1;
+    fclose(file);
+    return is_whole && string_matches(start, ELFMAG "*|" ARMAG "|!<thin>\n");
+}
+
+/* An untracked file, or a compiled one that was committed, may be what an earlier build left, which
+ * `make` must not find up to date. All go back by the same years, so they keep their order. */
+static bool backdate(const char *path, const struct stat *status, Error *error) {
+    static const time_t twenty_years_s = 20L * 365 * 24 * 3600;
+    struct timespec date = status->st_mtim;
+    date.tv_sec = MAX(date.tv_sec - twenty_years_s, 1);
+    return utimensat(AT_FDCWD, path, (struct timespec[]){date, date}, AT_SYMLINK_NOFOLLOW) == 0 ||
+           error_errno(error, "cannot set the date of %s", path);
+}
+
+static bool backdate_compiled(Arena *arena, const char *folder, Error *error) {
+    Strings names;
+    bool ok = git_items(arena, folder, STRINGS("ls-files", "-z"), &names, error);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        const char *path = path_join(arena, folder, names.items[i]);
+        struct stat status;
+        ok = !is_compiled(path) || lstat(path, &status) != 0 || backdate(path, &status, error);
+    }
+    return ok;
+}
+
 /* A partial clone fetches files as they are needed, which would write to the user's repository. */
 static bool check_out(Arena *arena, const Repository *repository, const char *commit,
                       const char *folder, Error *error) {
     if (borrow_objects(arena, repository, commit, folder, error) &&
         git_run(folder, STRINGS("read-tree", "-u", "--reset", "--no-recurse-submodules", commit),
                 NULL, error))
-        return true;
+        return backdate_compiled(arena, folder, error);
     return error->kind == ERROR_USAGE &&
            folder_glob(arena, repository->common, "objects/pack/*.promisor").count &&
            error_usage(error, "this partial clone lacks files of %.12s; clone without --filter",
@@ -184,27 +216,6 @@ static bool is_our_log(const char *name, const struct stat *status) {
     return string_equal(path_last(name), "nohup.out");
 }
 
-/* A program, an object file or a library, or a link to one. */
-static bool is_compiled(const char *path) {
-    char start[SARMAG + 1] = "";
-    FILE *file = path_is_file(path) ? fopen(path, "rbe") : NULL;
-    if (!file)
-        return false;
-    bool is_whole = fread(start, SARMAG, 1, file) == 1;
-    fclose(file);
-    return is_whole && string_matches(start, ELFMAG "*|" ARMAG "|!<thin>\n");
-}
-
-/* An untracked file may be what an earlier build left, which `make` must not find up to date. All
- * such files go back by the same years, so they keep their order. */
-static bool backdate(const char *path, const struct stat *status, Error *error) {
-    static const time_t twenty_years_s = 20L * 365 * 24 * 3600;
-    struct timespec date = status->st_mtim;
-    date.tv_sec = MAX(date.tv_sec - twenty_years_s, 1);
-    return utimensat(AT_FDCWD, path, (struct timespec[]){date, date}, AT_SYMLINK_NOFOLLOW) == 0 ||
-           error_errno(error, "cannot set the date of %s", path);
-}
-
 /* The digests of files are summed, since `git add` changes their place in the list. */
 static bool take_file(const WorkingTree *tree, const char *name, const struct stat *status,
                       const char *folder, Hash *digest, Error *error) {
@@ -277,7 +288,7 @@ bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest
             ok = take_inner(tree, &repository, name, folder, digest, error);
         else if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))
             ok = take_file(tree, name, &status, folder, digest, error) &&
-                 (!folder || i < tracked ||
+                 (!folder || (i < tracked && !is_compiled(path)) ||
                   backdate(path_join(&arena, folder, name), &status, error));
     }
     return ok;

@@ -73,7 +73,7 @@ def test_slow_commands_get_an_interval_and_noisy_ones_do_not_go_on_for_long(proj
         "./note a &>/dev/null",
         "./note {1..3} a.{c,h}",
         "for i in {1..3}; do ./note $i; done",
-        "yes | head -1 | grep x | wc -l | xargs ./note",
+        "yes | head -1 | grep y | wc -l | xargs ./note",
         "./note $(cat <(echo a))",
     ],
 )
@@ -94,9 +94,9 @@ def saved_commands(project, name, *arguments):
 
 def test_all_commands_get_a_shell_or_none_does(project):
     assert saved_commands(project, "a", "ls 'a.json'", "true") == [["ls", "a.json"], ["true"]]
-    assert saved_commands(project, "b", "true", "ls | cat") == [
+    assert saved_commands(project, "b", "true", "ls >list") == [
         ["bash", "-c", "true"],
-        ["bash", "-c", "ls | cat"],
+        ["bash", "-c", "ls >list"],
     ]
 
 

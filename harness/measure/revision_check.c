@@ -1,0 +1,192 @@
+#include "measure/revision_check.h"
+
+#include "base/files.h"
+#include "cases/input_rules.h"
+#include "cases/named_files.h"
+#include "cases/resources.h"
+
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    PresentFiles *files;
+    const InputList *build;
+    const Strings *sources;
+    const char *repository, *folder, *copy; /* the last two are the case's; all without links */
+    HashIndex chosen;                       /* the files that the variant names */
+    HashIndex used;                         /* the files in its folder that the case used */
+    HashIndex namesakes; /* the programs and libraries there, by their last names */
+    bool ran_own;        /* one of those programs, other than a script */
+} Check;
+
+static void check_release(Check *check) {
+    hash_index_release(&check->chosen);
+    hash_index_release(&check->used);
+    hash_index_release(&check->namesakes);
+}
+
+static bool is_among(const HashIndex *index, const char *path) {
+    return hash_index_get(index, hash_string(0, path)) != NULL;
+}
+
+/* Python only looks at a module whose compiled form it has. */
+static bool was_used(const TouchedFile *file) {
+    return (file->kinds & READING_TOUCHES ||
+            (set_has(file->kinds, TOUCH_LOOK) && input_may_have_cache(file->real))) &&
+           path_is_file(file->real);
+}
+
+static bool is_program(const TouchedFile *file) {
+    return set_has(file->kinds, TOUCH_RUN) || input_is_shared_library(file->real);
+}
+
+static bool is_code(const char *path) {
+    return input_is_source(path) || input_is_module(path) || path_is_script(path) ||
+           input_is_shared_library(path) ||
+           string_matches(path_last(path), "*.a|*.o|*.mod|*.hh|*.hxx|*.inc|*.inl|*.pm|*.class");
+}
+
+static void find_chosen(Check *check, const Recipe *recipe) {
+    Strings paths = recipe_named_files(recipe, check->arena);
+    LIST_EACH (word, recipe->reads)
+        LIST_EACH (file, (*word)->files)
+            list_push(check->arena, &paths, file->path);
+    /* A bare name says nothing of which program is meant. */
+    LIST_EACH (path, paths) {
+        bool is_bare = false;
+        LIST_EACH (word, recipe->reads)
+            is_bare |= (*word)->on_path && string_equal((*word)->path, *path);
+        if (!is_bare)
+            hash_index_add(&check->chosen, hash_string(0, path_absolute(check->arena, *path)));
+    }
+}
+
+static void find_own(Check *check, const Footprint *footprint) {
+    LIST_EACH (file, footprint->files) {
+        if (!path_within(check->folder, (*file)->real) || !was_used(*file))
+            continue;
+        hash_index_add(&check->used, hash_string(0, (*file)->real));
+        check->ran_own |= set_has((*file)->kinds, TOUCH_RUN) && !path_is_script((*file)->real);
+    }
+    Strings names = folder_contents(check->arena, check->folder);
+    LIST_EACH (name, names) {
+        const char *path = path_join(check->arena, check->folder, *name);
+        if (input_is_shared_library(path) || path_is_executable(path))
+            hash_index_set(&check->namesakes, hash_string(0, path_last(path)), (void *)path);
+    }
+}
+
+static const char *in_copy(const Check *check, const char *name) {
+    const char *path = name ? path_join(check->arena, check->copy, name) : NULL;
+    return path && path_is_file(path) ? path : NULL;
+}
+
+/* The revision's own form of a file in the user's working tree, or NULL. One that the variant
+ * names, such as a driver for all revisions, is meant to be the user's. */
+static const char *twin_of(const Check *check, const char *path) {
+    return is_among(&check->chosen, path) ? NULL
+                                          : in_copy(check, path_within(check->repository, path));
+}
+
+/* The revision's own form of a program, library or Python package that is installed, or NULL. A
+ * case that runs one of its own programs may well use the system's others as tools. */
+static const char *namesake_of(const Check *check, const TouchedFile *file) {
+    if (is_program(file))
+        return set_has(file->kinds, TOUCH_RUN) && check->ran_own
+                   ? NULL
+                   : hash_index_get(&check->namesakes, hash_string(0, path_last(file->path)));
+    const char *packages = strstr(file->real, "-packages/");
+    if (!packages || !input_is_module(file->real))
+        return NULL;
+    const char *name = strchr(packages, '/') + 1, *own = in_copy(check, name);
+    return own ? own : in_copy(check, path_join(check->arena, "src", name));
+}
+
+static bool bytes_differ(const char *first, const char *second) {
+    Hash contents[2];
+    Error ignored;
+    return hash_file(first, &contents[0], &ignored) && hash_file(second, &contents[1], &ignored) &&
+           contents[0] != contents[1];
+}
+
+/* `own` may be NULL. */
+static const char *replacement(const Check *check, const char *path, const char *own) {
+    if (!own || is_among(&check->used, path_absolute(check->arena, own)) ||
+        input_is_ignored(check->sources, check->files->home, path) || !bytes_differ(path, own))
+        return NULL;
+    const char *name = path_within(check->copy, own);
+    return arena_printf(check->arena,
+                        "it uses %s in place of the revision's own %s; lead it to {source_dir}, or "
+                        "list the file in \"sources\" if all revisions are to share it",
+                        path, name ? name : path_last(own));
+}
+
+static bool build_wrote(const Check *check, const TouchedFile *file) {
+    for (size_t i = 0; check->build && i < check->build->inputs.count; i++) {
+        const Input *input = &check->build->inputs.items[i];
+        if (input->kind == INPUT_WRITTEN &&
+            (string_equal(input->path, file->real) || string_equal(input->path, file->entry)))
+            return true;
+    }
+    return false;
+}
+
+/* A command such as `cargo run` builds too. Libraries that a command makes are mostly a JIT's,
+ * which names them for their content. */
+static bool is_shared_product(const Check *check, const TouchedFile *file) {
+    if (is_program(file) && build_wrote(check, file))
+        return true;
+    return set_has(file->kinds, TOUCH_RUN) &&
+           !input_is_incidental(check->files->home, file->real) &&
+           (set_has(file->kinds, TOUCH_WRITE) || present_is_product(check->files, file->real) ||
+            (set_has(file->kinds, TOUCH_NAME) && string_equal(file->entry, file->real)));
+}
+
+static const char *mistake_in_run(const Check *check, const TouchedFile *file) {
+    if (path_within(check->folder, file->real) || !was_used(file))
+        return NULL;
+    if (is_shared_product(check, file))
+        return arena_printf(check->arena,
+                            "every revision's build writes %s, so all would run the same program; "
+                            "build it inside the revision's copy",
+                            file->real);
+    if (!is_program(file) && !is_code(file->real))
+        return NULL;
+    bool is_in_tree = in_copy(check, path_within(check->repository, file->real));
+    return replacement(check, file->real,
+                       is_in_tree ? twin_of(check, file->real) : namesake_of(check, file));
+}
+
+static const char *mistake_in_build(const Check *check, const Input *input) {
+    if (input->kind >= INPUT_FOLDER || !is_code(input->path))
+        return NULL;
+    const char *path = path_absolute(check->arena, input->path);
+    return replacement(check, path, twin_of(check, path));
+}
+
+const char *revision_mistake(Arena *arena, CaseContext *context, const Variant *variant,
+                             const Recipe *recipe, const Footprint *footprint,
+                             const InputList *build) {
+    if (!recipe->source_dir)
+        return NULL;
+    Check check SCOPED(check_release) = {arena,
+                                         context_files(context),
+                                         build,
+                                         &variant->process.sources,
+                                         path_absolute(arena, context->sweep->repository),
+                                         path_absolute(arena, recipe->build_dir),
+                                         .copy = path_absolute(arena, recipe->source_dir)};
+    find_chosen(&check, recipe);
+    find_own(&check, footprint);
+    const char *mistake = NULL;
+    LIST_EACH (file, footprint->files)
+        mistake = mistake ? mistake : mistake_in_run(&check, *file);
+    for (size_t i = 0; !mistake && build && i < build->inputs.count; i++)
+        mistake = mistake_in_build(&check, &build->inputs.items[i]);
+    bool was_all_seen = !footprint->unknown && !variant_has_ranks(variant);
+    if (mistake || check.used.count || !was_all_seen || !recipe->cwd ||
+        !strstr(recipe->cwd, recipe->source_dir))
+        return mistake;
+    return "it reads no file of the revision's copy, so every revision would run the same program; "
+           "name the program by its path in the repository";
+}

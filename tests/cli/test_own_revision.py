@@ -1,0 +1,129 @@
+"""Each revision runs its own code, or its case fails. The times checked are printed ones."""
+
+import csv
+import subprocess
+import sys
+
+import pytest
+from repositories import commit, git
+from support import Project
+
+MAIN = '#include <stdio.h>\nint t(void);\nint main(void) { printf("took 0.000%d000\\n", t()); }\n'
+PRINTS = '#include <stdio.h>\n#include <t.h>\nint main(void) { printf("took 0.000%d000\\n", T); }\n'
+BENCH = 'import lib\nprint(f"took 0.000{lib.T}000")\n'
+LINK = "cc -shared -fPIC t.c -o libt.so && cc main.c -L. -lt -o main"
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "here").mkdir()
+    return Project(tmp_path / "here")
+
+
+def timed(project, *arguments, status=0):
+    options = ["--format=csv", "--set=repeats=1", "--kernel=took (.*)", "--revisions=main,."]
+    return project.call("time", *options, *arguments, status=status)
+
+
+def microseconds(project, *arguments):
+    rows = csv.DictReader(timed(project, *arguments).stdout.splitlines())
+    return [round(1e6 * float(row["kernel_s"])) for row in rows]
+
+
+def complaint(project, *arguments):
+    return timed(project, *arguments, status=1).stderr
+
+
+def by_hand(project, line):
+    subprocess.run(line, shell=True, cwd=project.folder, check=True)
+
+
+def with_package(project):
+    commit(project.folder, {"src/lib/__init__.py": "T = 1\n", "bench.py": BENCH})
+    project.write("src/lib/__init__.py", "T = 3  # edited\n")
+
+
+def with_library(project):
+    commit(project.folder, {"main.c": MAIN, "t.c": "int t(void) { return 1; }\n"})
+    project.write("t.c", "int t(void) { return 3; }\n")
+    by_hand(project, LINK)
+
+
+def with_header(project):
+    commit(project.folder, {"main.c": PRINTS, "include/t.h": "#define T 1\n"})
+    project.write("include/t.h", "#define T 3\n")
+
+
+def test_an_exported_module_path_leads_into_each_copy(project):
+    with_package(project)
+    project.env["PYTHONPATH"] = str(project.folder / "src")
+    assert microseconds(project, f"{sys.executable} bench.py") == [100, 300]
+
+
+def test_an_exported_library_path_leads_into_each_copy(project):
+    with_library(project)
+    project.env["LD_LIBRARY_PATH"] = str(project.folder)
+    assert microseconds(project, "--build", LINK, "./main") == [100, 300]
+
+
+@pytest.mark.parametrize(
+    "installed",
+    [{"lib.pth": "{}/src\n"}, {"lib/__init__.py": "T = 3\n"}],
+    ids=["editable", "copied"],
+)
+def test_an_installed_package_is_not_timed_as_a_revision(project, installed):
+    with_package(project)
+    for name, text in installed.items():
+        project.write(f"../site-packages/{name}", text.format(project.folder))
+    folder = project.folder.parent / "site-packages"
+    project.write("../job.py", f"import site\nsite.addsitedir('{folder}')\n{BENCH}")
+    line = f"{sys.executable} {folder.parent}/job.py"
+    assert "in place of the revision's own src/lib/__init__.py" in complaint(project, line)
+    assert microseconds(project, f"env PYTHONPATH=src {line}") == [100, 300]
+
+
+def test_an_installed_library_is_not_timed_as_a_revision(project):
+    with_library(project)
+    by_hand(project, "mkdir ../lib && mv libt.so ../lib")
+    project.env["LD_LIBRARY_PATH"] = str(project.folder.parent / "lib")
+    assert "in place of the revision's own libt.so" in complaint(project, "--build", LINK, "./main")
+
+
+def test_an_installed_program_is_timed_only_if_it_is_a_source(project):
+    script = "#!/bin/sh\ncat $1; echo took 0.000{}000\n"
+    project.write("tool", "", True)
+    commit(project.folder, {"tool": script.format(1), "data": ""})
+    installed = project.write("../bin/tool", script.format(5), True).resolve()
+    project.env["PATH"] = f"{installed.parent}:{project.env['PATH']}"
+    assert "in place of the revision's own tool" in complaint(project, "tool data")
+    assert microseconds(project, f"--set=sources={installed}", "tool data") == [500, 500]
+
+
+def test_a_header_of_the_working_tree_is_shared_only_if_it_is_a_source(project):
+    with_header(project)
+    arguments = ["--build", f"cc -I{project.folder}/include main.c -o main", "./main"]
+    assert "in place of the revision's own include/t.h" in complaint(project, *arguments)
+    assert microseconds(project, "--set=sources=include/t.h", *arguments) == [300, 300]
+
+
+def test_a_source_of_the_working_tree_may_be_the_input(project):
+    commit(project.folder, {"job.sh": "cat $1 >/dev/null; echo took 0.0001000\n", "a.c": "old"})
+    project.write("a.c", "new")
+    assert microseconds(project, f"sh job.sh {project.folder}/a.c") == [100, 100]
+
+
+def test_a_command_that_builds_in_a_folder_of_all_revisions(project):
+    with_header(project)
+    line = "test -e {0} || cc -Iinclude main.c -o {0}; {0}"
+    outside = project.folder.parent / "m"
+    assert "would run the same program" in complaint(project, line.format(outside))
+    assert microseconds(project, line.format("./m")) == [100, 300]
+
+
+def test_a_committed_program_is_built_again(project):
+    with_header(project)
+    commit(project.folder, {"Makefile": "z: main.c\n\tcc -Iinclude main.c -o z\n"})
+    by_hand(project, "echo '#define T 5' >../t.h && cc -I.. main.c -o z")
+    git(project.folder, "add", "z")
+    git(project.folder, "commit", "-m", "Add the program")
+    assert microseconds(project, "--build=make", "./z") == [100, 300]

@@ -32,6 +32,10 @@ bool lineage_has_measured(const Lineage *lineage, const CaseResult *result) {
     return !result->pending && !(result->stale && lineage->has_current);
 }
 
+size_t lineage_most_pairs(const Lineage *lineage) {
+    return (size_t)MAX(lineage->sweep->sampling.max_repeats, ENOUGH_PAIRS);
+}
+
 static void find_working(Arena *arena, Lineage *lineage) {
     LIST_EACH (result, lineage->all)
         if (!lineage_has_measured(lineage, *result) || (*result)->status == STATUS_OK)
@@ -179,7 +183,32 @@ static bool breaks_like(const CaseResult *result, const CaseResult *last) {
            result->bad_sample->provisional == last->bad_sample->provisional;
 }
 
-/* A failure needs no statistics, so the untried revisions are halved. */
+RunCount runs_of(const CaseResult *result) {
+    RunCount count = {0};
+    const Samples *lists[] = {&result->samples, &result->extras};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        LIST_EACH (sample, *lists[i]) {
+            count.all++;
+            count.failed += sample->status == STATUS_FAILED;
+        }
+    return count;
+}
+
+/* Both revisions may crash now and then. So all failures must have fallen on the later one more
+ * often than chance would have it, as in Fisher's exact test. A timeout costs too much to repeat.
+ */
+static bool may_be_chance(const RevisionStep *step) {
+    if (step->after->status != STATUS_FAILED || step->after->bad_sample->provisional)
+        return false;
+    RunCount before = runs_of(step->before), after = runs_of(step->after);
+    double chance = 1;
+    for (size_t i = 0; i < after.failed; i++)
+        chance *= (double)(after.all - i) / (double)(after.all + before.all - i);
+    return chance > FALSE_ALARM_RATE;
+}
+
+/* The untried revisions are halved, and then the two that are left run until chance is ruled out.
+ */
 static Bisection find_break(const Lineage *lineage, const CaseResult *last) {
     RevisionStep step = {lineage, .ratio = NO_RATIO, .loss = NO_ESTIMATE};
     Arena arena SCOPED(arena_release) = {0};
@@ -196,8 +225,12 @@ static Bisection find_break(const Lineage *lineage, const CaseResult *last) {
             step.after = *each;
         }
     }
-    return (Bisection){step.before ? BISECT_BROKEN : BISECT_OPEN, step,
-                       untried.count ? untried.items[step.before ? untried.count / 2 : 0] : NULL};
+    Bisection bisection = {step.before ? BISECT_BROKEN : BISECT_OPEN, step, NULL};
+    if (untried.count)
+        bisection.untried = untried.items[step.before ? untried.count / 2 : 0];
+    else if (step.before && step.after && may_be_chance(&step))
+        bisection.untried = step.after;
+    return bisection;
 }
 
 Bisection lineage_bisection(const Lineage *lineage, double threshold) {
@@ -299,7 +332,6 @@ static void settle_measure(const Analysis *analysis, Lineage *lineage) {
 
 HistorySteps history_steps(Arena *arena, const Analysis *analysis, const Lineages *lineages) {
     HistorySteps steps = {0};
-    size_t most_pairs = (size_t)MAX(analysis->sweep->sampling.max_repeats, ENOUGH_PAIRS);
     LIST_EACH (each, *lineages) {
         settle_measure(analysis, *each);
         size_t count = (*each)->working.count;
@@ -312,7 +344,9 @@ HistorySteps history_steps(Arena *arena, const Analysis *analysis, const Lineage
             if (is_confirmed(&step, STEP_THRESHOLD))
                 list_push(arena, &steps.confirmed, step);
             else if (suspected > 0 && !is_dismissed(&step, suspected))
-                list_push(arena, step.pairs < most_pairs ? &steps.open : &steps.undecided, step);
+                list_push(arena,
+                          step.pairs < lineage_most_pairs(*each) ? &steps.open : &steps.undecided,
+                          step);
         }
     }
     return steps;

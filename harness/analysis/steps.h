@@ -33,6 +33,8 @@ typedef LIST(Lineage *) Lineages;
 Lineages lineages_of(Arena *arena, const Dataset *dataset);
 /* Whether the case has samples that count in its lineage. */
 bool lineage_has_measured(const Lineage *lineage, const CaseResult *result);
+/* The pairs that one step may have before it is left undecided. */
+size_t lineage_most_pairs(const Lineage *lineage);
 /* How much worse the later side was, in logarithms. */
 double pair_loss(const Lineage *lineage, const RevisionPair *pair);
 
@@ -71,9 +73,15 @@ typedef struct {
     BisectState state;
     RevisionStep step; /* the largest confirmed loss, or else the whole way from first to last */
     /* With a broken last revision, the step goes from the last that is known to work to the next
-     * that is known to break so. This is the one to try next, or NULL if none is left. */
+     * that is known to break so. This is the one to try next, or NULL if none is left. It is the
+     * step's own `after` while that may have failed by chance. */
     const CaseResult *untried;
 } Bisection;
 
+typedef struct {
+    size_t all, failed;
+} RunCount;
+
+RunCount runs_of(const CaseResult *result);
 /* The step has no sides if there are not two revisions to compare. */
 Bisection lineage_bisection(const Lineage *lineage, double threshold);

@@ -110,6 +110,10 @@ static bool choose_untried(const Schedule *schedule, const Lineage *lineage, dou
     Bisection bisection = lineage_bisection(lineage, threshold);
     if (!bisection.untried)
         return false;
+    /* A failure otherwise ends a case's samples, but here it has to be shown to repeat. */
+    if (bisection.untried == bisection.step.after)
+        planned_of(schedule, bisection.untried)->blocked =
+            runs_of(bisection.untried).all >= lineage_most_pairs(lineage);
     const CaseResult *partner = bisection.step.before ? bisection.step.before : bisection.untried;
     if (!plan_may_run(planned_of(schedule, partner)) ||
         !plan_may_run(planned_of(schedule, bisection.untried)))

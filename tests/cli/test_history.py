@@ -158,6 +158,30 @@ def test_bisect_names_the_first_commit_that_breaks(project, good, bad, fault, th
         assert out.startswith(f"{hashes[good]} Commit {good}\n") and "(failed: " in out
 
 
+def crashing(when):
+    """A script that crashes if the count of all runs so far, n, meets the condition."""
+    return f'echo >>"$2"; n=$(wc -l <"$2"); [ $(({when})) = 0 ] || exit 9; {taking(100)}'
+
+
+@pytest.mark.parametrize("phase", [1, 3, 7])
+def test_bisect_blames_no_commit_for_a_crash_that_all_have(project, phase):
+    commit_scripts(project, [crashing(f"n % 11 == {phase} || n % 11 == 2")] * 8)
+    out = project.call("bisect", status=3).stdout
+    assert out.startswith("Too little could be measured")
+
+
+def test_bisect_finds_the_commit_that_began_to_crash_now_and_then(project):
+    hashes = commit_scripts(project, [taking(100)] * 3 + [crashing("n % 7 < 2")] * 5)
+    assert project.call("bisect", status=1).stdout.startswith(hashes[3])
+
+
+def test_bisect_blames_no_commit_for_a_lone_crash(project):
+    commit_scripts(project, [taking(100)] * 2 + [crashing("n == 4")], max_repeats=30)
+    out = project.call("bisect", status=1).stdout
+    assert out.startswith("No commit is confirmed: 1 failure in 30 runs")
+    assert project.call("bisect", "--retry-failed").stdout.startswith("No commit made things")
+
+
 def test_bisect_names_the_first_timeout_and_passes_over_a_crash(project):
     hashes = commit_scripts(project, [taking(100), "exit 1", "exec sleep 60"], timeout="2s")
     out = project.call("bisect", status=1).stdout

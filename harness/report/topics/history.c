@@ -265,8 +265,14 @@ static void write_culprit(Text *out, Arena *arena, const RevisionStep *step) {
 static void write_break(Text *out, Arena *arena, Bisection bisection) {
     const RevisionStep *step = &bisection.step;
     const Sweep *sweep = step->lineage->sweep;
+    RunCount runs = runs_of(step->after);
     if (!bisection.untried)
         write_culprit(out, arena, step);
+    else if (bisection.untried == step->after)
+        text_printf(out,
+                    "No commit is confirmed: %zu failure%s in %zu run%s may be chance. "
+                    "--retry-failed sets failures aside.\n",
+                    runs.failed, plural(runs.failed), runs.all, plural(runs.all));
     text_add_one_line(out, arena_printf(arena, "%s: works at %s, and not at %s (%s: %s).%s",
                                         case_name(arena, sweep, step->after->sweep_case,
                                                   axes_beside_revision(sweep), VOICE_LISTED),

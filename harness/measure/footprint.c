@@ -116,6 +116,10 @@ void footprint_add_file(Footprint *footprint, const char *path, TouchKind kind) 
                   &(Touch){.kind = kind, .found = FOUND_FILE, .stamp = file_stamp(&status)});
 }
 
+void footprint_add_folder(Footprint *footprint, const char *path) {
+    add_touch(footprint, path, &(Touch){.kind = TOUCH_LOOK, .found = FOUND_FOLDER});
+}
+
 void footprint_add_gap(Footprint *footprint, const char *why) {
     if (!footprint->unknown)
         footprint->unknown = arena_string(&footprint->arena, why);

@@ -31,6 +31,8 @@ TouchedFile *footprint_file(const Footprint *footprint, const char *path);
 void footprint_add_log(Footprint *footprint, const Text *log);
 /* Adds a file as it is now, which was found without a trace. */
 void footprint_add_file(Footprint *footprint, const char *path, TouchKind kind);
+/* Adds a folder that the processes start in. */
+void footprint_add_folder(Footprint *footprint, const char *path);
 void footprint_add_gap(Footprint *footprint, const char *why);
 /* The files that were written and also read, moved or removed, whether or not they are still
  * there. Links among their folders are resolved. */

@@ -19,8 +19,9 @@ typedef struct {
     Footprint *footprint;
     const FootprintSetting *setting;
     Arena *arena;
-    HashIndex written;     /* paths without links */
-    HashIndex found_names; /* the last names of the files that were there */
+    HashIndex written;               /* paths without links */
+    HashIndex found_names;           /* the last names of the files that were there */
+    LIST(const TouchedFile *) links; /* to folders; see is_users_link */
     bool has_python, has_ccache;
     size_t cache_files;
     FootprintInputs result;
@@ -154,6 +155,29 @@ static void add_read(Sorting *sorting, const TouchedFile *file, const char *path
         sorting->result.edited = path;
 }
 
+/* A link to the project itself stays behind when that is moved. */
+static bool is_users_link(const Sorting *sorting, const TouchedFile *folder) {
+    const char *home = sorting->setting->files->home;
+    return folder->found == FOUND_FOLDER && !string_equal(folder->path, folder->real) &&
+           (path_within(home, folder->path) || !input_is_of_system(folder->path)) &&
+           !path_within(folder->real, home) && !is_own(sorting, folder->entry) &&
+           !is_own(sorting, folder->path) && !is_incidental(sorting, folder->path) &&
+           !is_written(sorting, folder->entry);
+}
+
+/* A process that has entered or resolved a link names files without it. They count by way of the
+ * link too, since it may come to point elsewhere. */
+static void add_linked_paths(Sorting *sorting, const char *path) {
+    LIST_EACH (link, sorting->links) {
+        const char *rest = path_within((*link)->real, path);
+        if (!rest || !path_is_file(path))
+            continue;
+        Hash content = contents_of(&sorting->setting->files->contents, path);
+        add_input(sorting, (Input){INPUT_FILE, path_join(sorting->arena, (*link)->path, rest),
+                                   .content = content});
+    }
+}
+
 static void sort_file(Sorting *sorting, const TouchedFile *file) {
     if (is_own(sorting, file->real))
         return;
@@ -172,9 +196,14 @@ static void sort_file(Sorting *sorting, const TouchedFile *file) {
     }
     bool is_our_link = is_own(sorting, file->entry) || is_written(sorting, file->entry);
     const char *path = is_our_link ? file->real : file->path;
-    if (is_input(sorting, file) && !is_incidental(sorting, path) &&
-        !is_incidental(sorting, file->real))
-        add_read(sorting, file, path);
+    if (!is_input(sorting, file) || is_incidental(sorting, path) ||
+        is_incidental(sorting, file->real))
+        return;
+    add_read(sorting, file, path);
+    const char *home = sorting->setting->files->home;
+    if (sorting->links.count && !input_is_of_c_library(home, path) &&
+        !input_is_ignored(sorting->setting->ignore, home, path))
+        add_linked_paths(sorting, path);
 }
 
 static void add_word(Text *words, HashIndex *seen, const char *word, size_t length) {
@@ -279,6 +308,9 @@ FootprintInputs footprint_inputs(Footprint *footprint, const FootprintSetting *s
         sorting.has_python |= string_ends_with(file->path, ".py");
         sorting.has_ccache |= string_equal(path_last(file->real), "ccache");
     }
+    LIST_EACH (file, footprint->files)
+        if (is_users_link(&sorting, *file))
+            list_push(sorting.arena, &sorting.links, *file);
     contents_next_moment(&setting->files->contents);
     LIST_EACH (file, footprint->files)
         if ((*file)->found != FOUND_FOLDER)

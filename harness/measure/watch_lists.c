@@ -128,6 +128,8 @@ bool union_add_tracing(InputWatch *watch, Tracing *tracing, const Step *step, bo
         LIST_EACH (file, (*word)->files)
             if (!setting.of_build)
                 footprint_add_file(&tracing->footprint, file->path, TOUCH_READ);
+    if (!setting.of_build && tracing->recipe->cwd)
+        footprint_add_folder(&tracing->footprint, tracing->recipe->cwd);
     if (tracing->footprint.unknown &&
         !tools_add_linked_files(watch->launcher, &tracing->named, step, error))
         return false;

@@ -121,3 +121,28 @@ def test_it_needs_no_root():
         assert b"files-unknown" not in call("run")
         project.write("1.txt", "new")
         assert b"1.txt has changed" in call("plan")
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        {"cwd": ".", "command": ["sh", "-c", "cd current && cat line"]},
+        {"cwd": "current", "command": ["cat", "line"]},
+        {
+            "build": ["sh", "-c", "(cd {config_dir}/current && cat line) >line"],
+            "command": ["cat", "{build_dir}/line"],
+        },
+    ],
+    ids=["cd", "cwd", "build"],
+)
+def test_a_link_to_a_folder_that_was_entered(project, variant):
+    for number in (1, 2):
+        project.write(f"v{number}/line", f"sweepbench: kernel_s={number}.0e-6\n")
+    project.configure(variants=[{"name": "a", **variant}], repeats=1)
+    link = project.folder / "current"
+    for number, state in [(1, "1 new"), (2, "current/line has changed"), (1, "1 stored")]:
+        link.unlink(missing_ok=True)
+        link.symlink_to(f"v{number}")
+        assert state in project.call("plan").stdout
+        project.call("run")
+        assert float(project.summary()[0]["kernel_s"]) == pytest.approx(number * 1e-6)

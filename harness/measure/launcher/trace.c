@@ -73,6 +73,7 @@ static const Call calls[] = {
     {SYS_execveat, TOUCH_RUN, .path = 2, .is_at = true},
     {SYS_statx, TOUCH_LOOK, .path = 2, .is_at = true, .at_flags = 3},
     {SYS_faccessat, TOUCH_LOOK, .path = 2, .is_at = true},
+    {SYS_chdir, TOUCH_LOOK, .path = 1},
     {SYS_truncate, TOUCH_WRITE, .path = 1},
     {SYS_unlinkat, TOUCH_NAME, .path = 2, .is_at = true},
     {SYS_renameat2, TOUCH_NAME, .path = 2, .other_path = 4, TOUCH_NAME, .is_at = true},

@@ -111,6 +111,18 @@ def test_without_debug_information_it_gives_the_function_or_the_program(project,
     assert totals(profiles, "work_s", "function", "file", "line")[0] == (function, "planted", None)
 
 
+def test_the_serial_part_of_a_stripped_program_is_not_taken_for_imbalance(project):
+    profiles = observe(project, [planted(project, "pthreads", "-s"), "set-up", "{threads}", "30"])
+    assert totals(profiles, "serial_s", "function")[0] == ("planted",)
+
+
+def test_the_lambda_of_a_std_thread_is_the_users(project):
+    if not shutil.which("g++"):
+        pytest.skip("g++ is not installed")
+    program = compile_to(project.folder / "lambda", "g++", "lambda.cc", "-g", "-pthread")
+    assert line_of("lambda.cc", "lock") in totals(observe(project, [program]), "waiting_s")
+
+
 def test_the_workers_of_a_pool_of_processes_are_sampled(project):
     script = (
         "import multiprocessing as m; m.get_context('fork').Pool(2).map(sum, [range(10**7)] * 2)"

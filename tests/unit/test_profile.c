@@ -22,7 +22,8 @@ static void assert_spent(Account *account, const double expected_s[SPENT_KINDS])
 
 static void idle_cpus_are_charged_to_what_holds_them_up(void **state) {
     (void)state;
-    Account alone = {0}, uneven = {0}, holder = {0}, lock = {.meaning.doing = DOING_LOCK};
+    Account alone = {.meaning.call = 1}, uneven = {0}, holder = {0};
+    Account lock = {.meaning.doing = DOING_LOCK};
     Account barrier = {.meaning.doing = DOING_IDLE}, nap = {.meaning.doing = DOING_SLEEP};
     Visits visits = {0};
     visit(&visits, &alone, 1, 0, 2);
@@ -63,6 +64,49 @@ static void threads_without_a_cpu_blame_no_line(void **state) {
     free(visits.items);
 }
 
+static void a_line_that_few_ticks_find_alone_is_serial_only_if_its_function_is(void **state) {
+    (void)state;
+    Account loop = {0}, seldom = {0}, single = {0}, elsewhere = {.meaning.call = 1};
+    Visits visits = {0};
+    visit(&visits, &loop, 2, 0, 10);
+    visit(&visits, &seldom, 1, 10, 11);
+    for (int tick = 11; tick < 21; tick++)
+        visit(&visits, &single, 1, tick, tick + 1);
+    visit(&visits, &elsewhere, 1, 21, 22);
+    timeline_charge(&visits, 2, 0, INT64_MAX);
+    assert_spent(&seldom, SPENT([SPENT_WORKING] = 1, [SPENT_IMBALANCE] = 1));
+    assert_spent(&single, SPENT([SPENT_WORKING] = 10, [SPENT_SERIAL] = 10));
+    assert_spent(&elsewhere, SPENT([SPENT_WORKING] = 1, [SPENT_SERIAL] = 1));
+    free(visits.items);
+}
+
+/* The share that ticks put on planted.c's uneven line, with 16 threads and rounds of 14 ms. */
+static double sampled_imbalance(int64_t tick_ns, int64_t skew_ns) {
+    enum { THREADS = 16, ROUNDS = 200, ROUND_NS = 14100000, MOST_WORK = 721 };
+    Account uneven = {0};
+    Visits visits = {0};
+    for (int64_t thread = 0; thread < THREADS; thread++) {
+        int64_t work_ns = ROUND_NS * (3 * thread * (thread + 1) + 1) / MOST_WORK;
+        for (int64_t ns = tick_ns + thread * skew_ns; ns < (int64_t)ROUNDS * ROUND_NS;
+             ns += tick_ns)
+            if (ns % ROUND_NS < work_ns)
+                list_push(NULL, &visits, (Visit){ns - tick_ns, ns, &uneven});
+    }
+    timeline_charge(&visits, THREADS, 0, INT64_MAX);
+    double spent_s[SPENT_KINDS] = {0};
+    account_settle(&uneven, spent_s);
+    free(visits.items);
+    return spent_s[SPENT_IMBALANCE] / (THREADS * ROUNDS * (ROUND_NS / 1e9));
+}
+
+static void ticks_find_the_whole_imbalance_of_threads_that_work_for_less_than_one(void **state) {
+    (void)state;
+    for (int64_t tick_ns = 1000000; tick_ns <= 10000000; tick_ns += 3000000) {
+        assert_near(sampled_imbalance(tick_ns, 0), 1 - 256.0 / 721, 0.01);
+        assert_near(sampled_imbalance(tick_ns, tick_ns / 16), 1 - 256.0 / 721, 0.01);
+    }
+}
+
 #define FRAME(path, ...)                                                                           \
     &(Code) {                                                                                      \
         path, .places = {                                                                          \
@@ -101,6 +145,19 @@ static void a_stack_says_what_a_thread_does_and_where(void **state) {
                    "energy_barrier");
 }
 
+static Hash call_from(const char *module, uint32_t address) {
+    Code caller = *FRAME(module, {"", NULL, 0});
+    caller.address = address;
+    return MEANING(SPAN_RUNNING, FRAME("/stripped", {"", NULL, 0}), &caller).call;
+}
+
+static void code_without_names_is_told_apart_by_its_callers(void **state) {
+    (void)state;
+    assert_true(call_from("/stripped", 1) != call_from("/stripped", 2));
+    assert_true(call_from("/lib/libc.so.6", 1) != call_from("/lib/libc.so.6", 2));
+    assert_true(call_from("/lib/libgomp.so.1", 1) == call_from("/lib/libgomp.so.1", 2));
+}
+
 static void the_thinned_clock_keeps_time_and_the_log_short(void **state) {
     (void)state;
     const int64_t tick_ns = 4000000, hour_ns = 3600 * SECOND;
@@ -136,7 +193,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(idle_cpus_are_charged_to_what_holds_them_up),
         cmocka_unit_test(threads_without_a_cpu_blame_no_line),
+        cmocka_unit_test(a_line_that_few_ticks_find_alone_is_serial_only_if_its_function_is),
+        cmocka_unit_test(ticks_find_the_whole_imbalance_of_threads_that_work_for_less_than_one),
         cmocka_unit_test(a_stack_says_what_a_thread_does_and_where),
+        cmocka_unit_test(code_without_names_is_told_apart_by_its_callers),
         cmocka_unit_test(the_thinned_clock_keeps_time_and_the_log_short),
         cmocka_unit_test(the_timed_part_is_found_only_if_nothing_else_fits),
     };

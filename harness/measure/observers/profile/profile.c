@@ -120,7 +120,8 @@ static void open_accounts(Logs *logs) {
         /* A thread that is blocked for want of work is not what the others wait for. */
         if (!meaning.place.function || (meaning.doing == DOING_IDLE && stack->kind != SPAN_RUNNING))
             continue;
-        Hash key = place_key(place_key(meaning.doing, meaning.place), meaning.caller);
+        Hash key = hash_word(meaning.call, meaning.doing);
+        key = place_key(place_key(key, meaning.place), meaning.caller);
         stack->account = entry_for(&logs->arena, &logs->account_index, key, sizeof(Account));
         if (!stack->account->meaning.place.function)
             list_push(&logs->arena, &logs->accounts, stack->account);

@@ -71,6 +71,15 @@ static SourcePlace place_in_module(const Code *code, const SourcePlace *place) {
                          place->file ? place->file : module, place->line};
 }
 
+/* A runtime starts the main thread's share from another address than the others'. */
+static Hash call_of(const Code *code, const Code *caller) {
+    Hash call = hash_string(hash_string(0, code->module),
+                            code->places.items[code->places.count - 1].function);
+    if (!caller || string_matches(path_last(caller->module), RUNTIME_MODULES))
+        return call;
+    return hash_word(hash_string(call, caller->module), caller->address);
+}
+
 StackMeaning stack_meaning(SpanKind kind, const Code *const *frames, size_t depth) {
     static const Doing at_first[] = {[SPAN_RUNNING] = DOING_WORK,
                                      [SPAN_PREEMPTED] = DOING_WORK,
@@ -80,6 +89,7 @@ StackMeaning stack_meaning(SpanKind kind, const Code *const *frames, size_t dept
     StackMeaning meaning = {.doing = at_first[kind]};
     /* For each owner, its innermost place. The user's is best, and the system's a last resort. */
     SourcePlace innermost[OWNER_USER + 1] = {0};
+    Hash calls[OWNER_USER + 1] = {0};
     bool is_settled = false;
     for (size_t i = 0; i < depth && !meaning.caller.file; i++) {
         Owner owner = OWNER_SYSTEM;
@@ -88,10 +98,12 @@ StackMeaning stack_meaning(SpanKind kind, const Code *const *frames, size_t dept
             is_settled |= owner >= OWNER_UNKNOWN;
             if (!is_settled)
                 meaning.doing = doing_in(owner, place->function, meaning.doing);
-            if (!innermost[owner].file)
+            if (!innermost[owner].file) {
                 innermost[owner] = place_in_module(frames[i], place);
-            else if (owner == OWNER_USER && !meaning.caller.file)
+                calls[owner] = call_of(frames[i], i + 1 < depth ? frames[i + 1] : NULL);
+            } else if (owner == OWNER_USER && !meaning.caller.file) {
                 meaning.caller = *place;
+            }
         }
         /* What called a runtime is on one thread's stack only, so it must not name their work. */
         if (is_settled && owner == OWNER_RUNTIME)
@@ -101,8 +113,11 @@ StackMeaning stack_meaning(SpanKind kind, const Code *const *frames, size_t dept
     if (kind == SPAN_PREEMPTED && meaning.doing == DOING_WORK)
         meaning.doing = DOING_QUEUED;
     Owner least = meaning.doing == DOING_IDLE ? OWNER_UNKNOWN : OWNER_SYSTEM;
-    for (Owner owner = least; owner <= OWNER_USER; owner++)
-        if (innermost[owner].file)
+    for (Owner owner = least; owner <= OWNER_USER; owner++) {
+        if (innermost[owner].file) {
             meaning.place = innermost[owner];
+            meaning.call = calls[owner];
+        }
+    }
     return meaning;
 }

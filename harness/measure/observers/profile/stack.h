@@ -19,6 +19,8 @@ typedef struct {
      * runtime's functions on its stack, its function is NULL. */
     SourcePlace place;
     SourcePlace caller; /* the next line of the user's further out, or zeros */
+    /* The same for all lines of a function that was called from one address. It needs no names. */
+    Hash call;
 } StackMeaning;
 
 /* Whether the module can hold the user's code, not being the C library or a runtime. */

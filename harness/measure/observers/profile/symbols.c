@@ -127,6 +127,15 @@ static void add_place(Arena *arena, const Query *query, const char *function, co
     list_push(arena, &query->code->places, place);
 }
 
+/* Nor does asking again help with a function that is inlined at the very start of its holder, as
+ * the lambda of a std::thread is. That must not pass for the standard library's. */
+static void disown_lambdas(const Code *code) {
+    const char *holder = code->places.items[code->places.count - 1].function;
+    LIST_EACH (place, code->places)
+        if (string_starts_with(holder, "_M_") && string_ends_with(place->function, holder))
+            place->function = holder;
+}
+
 /* Each address is echoed, and followed by two lines for each function that is inlined there. */
 static void read_lines(Arena *arena, const char *output, const Query *queries, size_t count) {
     char *rest = arena_string(arena, output);
@@ -184,7 +193,9 @@ void symbols_find_names(Symbols *symbols, Launcher *launcher, bool (*wants_lines
         if (*module == '/' && wants_lines(module))
             find_lines(arena, launcher, queries + first, end - first);
     }
-    for (const Query *query = queries; query < queries + count; query++)
+    for (const Query *query = queries; query < queries + count; query++) {
         if (!query->code->places.count)
             add_place(arena, query, query->symbol ? query->symbol : "?", "?");
+        disown_lambdas(query->code);
+    }
 }

@@ -4,12 +4,26 @@
 
 /* Code that runs in company for less than this part of its time is serial. */
 static const double LEAST_COMPANY = 0.15;
+/* A line of a function that is not serial must also be alone at more ticks than chance explains. */
+static const double MOST_BY_CHANCE = 0.02;
+
+typedef struct {
+    double own_s, in_company_s;
+} Call;
 
 typedef struct {
     int64_t ns;
     int step; /* 1 as a visit begins, and -1 as it ends */
     Account *account;
+    Call *call;
 } Edge;
+
+static Call *call_of(Arena *arena, HashIndex *calls, const Account *account) {
+    Hash key = hash_word(account->meaning.call, account->meaning.doing);
+    if (!hash_index_get(calls, key))
+        hash_index_set(calls, key, arena_new(arena, Call));
+    return hash_index_get(calls, key);
+}
 
 static int by_time(const void *a, const void *b) {
     int64_t left = ((const Edge *)a)->ns, right = ((const Edge *)b)->ns;
@@ -31,12 +45,15 @@ static Doing culprit(const int *threads, int idle) {
  * their difference between its two edges. */
 void timeline_charge(const Visits *visits, int cpus, int64_t from_ns, int64_t to_ns) {
     Arena arena SCOPED(arena_release) = {0};
+    HashIndex calls SCOPED(hash_index_release) = {0};
     Edge *edges = arena_array(&arena, 2 * visits->count, sizeof *edges), *end = edges;
     LIST_EACH (visit, *visits) {
         if (visit->end_ns <= from_ns || visit->start_ns >= to_ns)
             continue;
-        *end++ = (Edge){MAX(visit->start_ns, from_ns), 1, visit->account};
-        *end++ = (Edge){MIN(visit->end_ns, to_ns), -1, visit->account};
+        Call *call = call_of(&arena, &calls, visit->account);
+        visit->account->visits++;
+        *end++ = (Edge){MAX(visit->start_ns, from_ns), 1, visit->account, call};
+        *end++ = (Edge){MIN(visit->end_ns, to_ns), -1, visit->account, call};
     }
     qsort(edges, (size_t)(end - edges), sizeof *edges, by_time);
     int threads[DOING_KINDS] = {0};
@@ -54,16 +71,25 @@ void timeline_charge(const Visits *visits, int cpus, int64_t from_ns, int64_t to
         account->own_s -= edge->step * total_s;
         account->in_company_s -= edge->step * in_company_s;
         account->idle_s -= edge->step * idle_s[account->meaning.doing];
+        edge->call->own_s -= edge->step * total_s;
+        edge->call->in_company_s -= edge->step * in_company_s;
         threads[account->meaning.doing] += edge->step;
     }
+    for (const Edge *edge = edges; edge < end; edge++)
+        edge->account->company_of_call = edge->call->in_company_s / edge->call->own_s;
+}
+
+static bool is_serial(const Account *account) {
+    return account->in_company_s < LEAST_COMPANY * account->own_s &&
+           (account->company_of_call < LEAST_COMPANY ||
+            pow(1 - account->company_of_call, account->visits) < MOST_BY_CHANCE);
 }
 
 void account_settle(Account *account, double spent_s[SPENT_KINDS]) {
     Doing doing = account->meaning.doing;
     if (doing == DOING_WORK) {
-        bool is_serial = account->in_company_s < LEAST_COMPANY * account->own_s;
         spent_s[SPENT_WORKING] += account->own_s;
-        spent_s[is_serial ? SPENT_SERIAL : SPENT_IMBALANCE] += fmax(0, account->idle_s);
+        spent_s[is_serial(account) ? SPENT_SERIAL : SPENT_IMBALANCE] += fmax(0, account->idle_s);
     } else if (doing != DOING_QUEUED) {
         double own_s = doing == DOING_LOCK ? account->own_s : 0;
         spent_s[SPENT_WAITING] += fmax(0, own_s + account->idle_s);

@@ -13,7 +13,9 @@
 typedef struct {
     StackMeaning meaning;
     double own_s, idle_s;
-    double in_company_s; /* the part of its own time in which two threads or more worked */
+    double in_company_s;    /* the part of its own time in which two threads or more worked */
+    double company_of_call; /* that part as a fraction, over all the lines of its call */
+    int visits;
 } Account;
 
 typedef struct {

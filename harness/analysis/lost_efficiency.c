@@ -20,18 +20,21 @@ static double all_seconds(ThreadSeconds seconds) {
 }
 
 /* A part can shrink, as work does when it comes to fit the caches. The parts that grew then share
- * the loss that is left. If the observed samples lose much less, they do not explain the rest. */
+ * the loss that is left. If the observed samples scale unlike the timed ones, a cause gets only
+ * what it surely took: any of them could hold all the time that only the observed ones spent. */
 Losses losses_between(ThreadSeconds first, ThreadSeconds point, double work_ratio,
                       double efficiency) {
-    Losses losses = {.efficiency = efficiency};
-    double all_growth = 0;
+    double ideal_s = work_ratio * all_seconds(first), timed_s = ideal_s / efficiency;
+    Losses losses = {efficiency, .observed_efficiency = ideal_s / all_seconds(point)};
+    double loss = fmax(0, 1 - efficiency), all_growth = 0;
+    bool are_alike = fabs(loss - fmax(0, 1 - losses.observed_efficiency)) < NOTABLE_LOSS;
+    double excess_s = are_alike ? 0 : fmax(0, all_seconds(point) - timed_s);
     for (LossCause cause = 0; cause < LOSS_CAUSES; cause++) {
-        losses.lost[cause] = fmax(0, point.by_cause[cause] - work_ratio * first.by_cause[cause]);
+        double growth_s = point.by_cause[cause] - work_ratio * first.by_cause[cause];
+        losses.lost[cause] = fmax(0, growth_s - excess_s);
         all_growth += losses.lost[cause];
     }
-    double loss = fmax(0, 1 - efficiency);
-    double observed_loss = fmax(0, 1 - work_ratio * all_seconds(first) / all_seconds(point));
-    double explained = all_growth > 0 && loss - observed_loss < NOTABLE_LOSS ? loss : observed_loss;
+    double explained = all_growth > 0 && are_alike ? loss : fmin(loss, all_growth / timed_s);
     for (LossCause cause = 0; all_growth > 0 && cause < LOSS_CAUSES; cause++)
         losses.lost[cause] *= explained / all_growth;
     losses.lost[LOSS_UNSEEN] += loss - explained;
@@ -49,6 +52,7 @@ LossCause losses_largest(const Losses *losses) {
 typedef struct {
     const Summary *summary;
     const double *values; /* of its median observed sample */
+    bool had_load;
 } FollowedCase;
 
 typedef LIST(FollowedCase) FollowedCases;
@@ -69,7 +73,8 @@ static void follow(Arena *arena, const Sweep *sweep, FollowedCases *cases, const
     static const ObserverKind kinds[] = {OBSERVER_MPI, OBSERVER_OPENMP};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         const Sample *sample = median_seen_by(arena, sweep, summary->result, kinds[i]);
-        FollowedCase followed = {summary, sample ? sample->values : NULL};
+        FollowedCase followed = {summary, sample ? sample->values : NULL,
+                                 load_disturbed(arena, sweep, summary->result, kinds[i])};
         if (sample && (threads_are_seen(&followed) || ranks_are_seen(&followed))) {
             list_push(arena, cases, followed);
             return;
@@ -207,7 +212,10 @@ static unsigned causes_in(View view) {
            1u << view.rest;
 }
 
-static const char *why_unseen(const FollowedCase *followed, View view) {
+static const char *why_unseen(const FollowedCase *followed, View view, const Losses *losses) {
+    if (losses->efficiency - losses->observed_efficiency >= NOTABLE_LOSS)
+        return "its observed samples scale worse than its timed ones, because of the observer or "
+               "of other work on the machine";
     if (view.sees_ranks && untimed_s(followed, view.timer) > 0)
         return "its ranks wait in MPI, but the observer cannot tell whether within that time or in "
                "an untimed part such as a set-up";
@@ -247,7 +255,8 @@ static LossPoint point_against(const FollowedCase *first, const FollowedCase *fo
                        .losses = losses,
                        .causes = causes_in(view) |
                                  (unsigned)(losses.lost[LOSS_UNSEEN] >= LEAST_SHOWN) << LOSS_UNSEEN,
-                       .why_unseen = why_unseen(followed, view),
+                       .why_unseen = why_unseen(followed, view, &losses),
+                       .had_load = followed->had_load,
                        .lock_share =
                            observed(followed, OBSERVED_LOCKED_OUT) / waiting_in_teams_s(followed),
                        .waits_for_starts = wait_s <= SLOWEST_REGION_START_S && !waits_alone};

@@ -26,7 +26,7 @@ typedef struct {
 
 /* The shares are never negative. They add up to 1 - efficiency, or to 0 if that is above 1. */
 typedef struct {
-    double efficiency;
+    double efficiency, observed_efficiency;
     double lost[LOSS_CAUSES];
 } Losses;
 
@@ -43,6 +43,7 @@ typedef struct {
     const char *why_unseen; /* the likeliest reason for LOSS_UNSEEN */
     double lock_share;      /* the part of the waiting that is for locks */
     bool waits_for_starts;  /* starting and joining its regions could account for the waiting */
+    bool had_load;          /* other work disturbed its timed or its observed samples */
 } LossPoint;
 
 typedef struct {

@@ -152,9 +152,12 @@ static double unplaced_s(const Profile *profile) {
 LostLines profile_lost_lines(Arena *arena, const Curve *curve, const Summary *point) {
     const Sweep *sweep = point->sweep;
     LostLines lost = {.summary = point};
-    if (!efficiency_is_poor(point->efficiency) || summary_is_oversubscribed(point) ||
-        !samples_seen_by(arena, sweep, point->result, OBSERVER_PROFILE).count)
+    if (!efficiency_is_poor(point->efficiency) || summary_is_oversubscribed(point))
         return lost;
+    if (!samples_seen_by(arena, sweep, point->result, OBSERVER_PROFILE).count) {
+        lost.gap = observer_gap(arena, sweep, point->result, OBSERVER_PROFILE);
+        return lost;
+    }
     MetricId timer = timer_scaling_as(curve->reference, point, curve->measure);
     if (timer == NO_METRIC) {
         lost.gap = "only a time can be split into causes, and none scales as this measure does; "
@@ -169,13 +172,17 @@ LostLines profile_lost_lines(Arena *arena, const Curve *curve, const Summary *po
     double work = scaling_work_ratio(sweep, point->sweep_case, curve->reference->sweep_case);
     Culprits lines = growth(arena, &first.parts, work, &own.parts);
     double more_unplaced_s = fmax(0, unplaced_s(&own) - work * unplaced_s(&first));
-    /* One way of spending can shrink, and observed samples can be slower than timed ones. */
-    double whole_s = fmax(own.cpus * own.elapsed_s,
-                          (total_of(&lines) + more_unplaced_s) / (1 - point->efficiency.value));
+    /* The timed samples' P × T. What only the observed ones lose, as to the tracer's start, is on
+     * no line, and must not thin out the lines' shares. One way of spending can also shrink. */
+    double timed_s = work * first.cpus * first.elapsed_s / point->efficiency.value;
+    double loss = 1 - point->efficiency.value, whole_s = fmax(timed_s, total_of(&lines) / loss);
     LIST_EACH (line, lines)
         line->amount /= whole_s;
+    double rest = fmax(0, loss - total_of(&lines));
     lost.lines = sums_by(arena, &lines, line_key, LEAST_SHARE);
-    lost.unplaced = more_unplaced_s / whole_s;
+    lost.unplaced = fmin(rest, more_unplaced_s / timed_s);
+    lost.only_timed = rest - lost.unplaced;
+    lost.had_load = load_disturbed(arena, sweep, point->result, OBSERVER_PROFILE);
     return lost;
 }
 

@@ -21,14 +21,16 @@ typedef LIST(Culprit) Culprits;
 typedef struct {
     const Summary *summary;
     const char *gap; /* why its loss cannot be put on lines, or NULL */
-    /* Their amounts are fractions of efficiency. With `unplaced` they add up to no more than the
-     * timed samples lost. */
+    /* Their amounts are fractions of efficiency. With the next two they add up to what the timed
+     * samples lost. */
     Culprits lines;
-    double unplaced; /* lost while no thread was seen to work or to wait */
+    double unplaced;   /* lost while no thread was seen to work or to wait */
+    double only_timed; /* not lost by the observed samples */
+    bool had_load;     /* other work disturbed either kind of sample */
 } LostLines;
 
-/* It has neither lines nor a gap unless the point is profiled, has a CPU for each thread, and
- * scales poorly. */
+/* It has neither lines nor a gap unless the point is to be profiled, has a CPU for each thread,
+ * and scales poorly. */
 LostLines profile_lost_lines(Arena *arena, const Curve *curve, const Summary *point);
 /* The lines that made `after` take longer than `before`, which may be of another analysis. Their
  * amounts are seconds of elapsed time. There are none unless both have a profile of that time. */

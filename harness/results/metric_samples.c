@@ -33,6 +33,14 @@ Samples samples_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *resu
     return seen;
 }
 
+bool load_disturbed(Arena *arena, const Sweep *sweep, const CaseResult *result, ObserverKind kind) {
+    unsigned flags = result->flags;
+    Samples seen = samples_seen_by(arena, sweep, result, kind);
+    LIST_EACH (sample, seen)
+        flags |= sample->flags;
+    return set_has(flags, FLAG_OTHER_LOAD);
+}
+
 static int by_end_to_end_time(const void *a, const void *b) {
     double left = ((const Sample *)a)->values[METRIC_E2E];
     double right = ((const Sample *)b)->values[METRIC_E2E];

@@ -13,6 +13,8 @@ Samples samples_for_metric(Arena *arena, const Sweep *sweep, const CaseResult *r
 /* The good samples to which the observer gave a value. */
 Samples samples_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
                         ObserverKind kind);
+/* Whether other work disturbed the case's timed samples, or any of those. */
+bool load_disturbed(Arena *arena, const Sweep *sweep, const CaseResult *result, ObserverKind kind);
 /* The one of those whose end-to-end time is the median, or the lower of the middle two; or NULL. */
 const Sample *median_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,
                              ObserverKind kind);

@@ -149,6 +149,27 @@ def test_no_cause_is_named_unless_the_timed_samples_scale_badly_too(project):
     assert not causes_named(project)
 
 
+def test_waiting_that_only_the_observed_samples_have_is_not_named(project):
+    def held_up_when_observed(threads, sample):
+        set_figures("lopsided", threads, sample)
+        if threads == 4 and "observed" in sample:
+            sample |= {"wall_s": 1, "e2e_s": 1}
+            sample["observed"]["openmp"] |= {"parallel_s": 1, "omp_teams_s": 4}
+
+    (finding,) = cause_of(project, held_up_when_observed)
+    assert "could not be seen: its observed samples scale worse" in finding
+
+
+def test_load_on_the_observed_samples_alone_is_mentioned(project):
+    def loaded_when_observed(threads, sample):
+        set_figures("fine-grained", threads, sample)
+        sample["flags"] = ["other-load"] * ("observed" in sample)
+
+    (finding,) = cause_of(project, loaded_when_observed)
+    assert "Other work on the machine" in finding
+    assert table_rows(project, "Lost efficiency by cause")[-1][-1] == "other-load"
+
+
 @pytest.mark.parametrize(
     ("user_s", "sys_s", "flags", "expected"),
     [

@@ -71,7 +71,8 @@ def test_ranks_and_threads_are_held_against_one_reference(project):
         (2, 1): {"efficiency": 40, "rank imbalance": 20, "communication": 40},
         (2, 2): {"efficiency": 20, "imbalance": 20, "rank imbalance": 20, "communication": 40},
     }
-    assert any("communication (40%). Even its busiest" in text for text in findings(project))
+    said = " ".join(findings(project))
+    assert "spend in MPI (40%). Even its busiest" in said and "imbalance that moves" in said
 
 
 @pytest.mark.parametrize(
@@ -91,6 +92,33 @@ def test_starting_mpi_is_a_cause_if_its_time_is_ranked(project):
     losses = hybrid_losses(project, idle_threads_and_uneven_ranks, measure="e2e")
     expected = {"efficiency": 44, "rank imbalance": 11, "communication": 22, "start-up": 22}
     assert losses[2, 1] == expected
+
+
+def test_time_outside_mpi_is_not_all_put_down_to_mpi(project):
+    def short_and_even(ranks, threads):
+        span = 0.1 / ranks / threads
+        return span, span, span, span, 0.1, 0.1
+
+    hybrid_losses(project, short_and_even, measure="e2e")
+    assert "whatever the program or a script does" in " ".join(findings(project))
+
+
+def test_ranks_that_wait_only_in_finalize_have_no_costliest_call(project):
+    def change(ranks, threads, sample):
+        sample |= {"e2e_s": 1, "wall_s": 1}
+        seen = {"mpi_s": 1e-6, "rank_balance": 1 / int(ranks), "comm_efficiency": 1}
+        calls = [{"name": "MPI_Comm_rank", "calls": 2, "s": 2e-6}]
+        if "observed" in sample:
+            sample["observed"] = {"mpi": seen | {"mpi_span_s": 1, "calls": calls}}
+
+    variants = [shell("v", ":", "{ranks}", ranks="{ranks}")]
+    project.configure(
+        variants=variants, tuning={"ranks": [1, 2]}, scaling_axis="ranks", repeats=1, observe="mpi"
+    )
+    project.call("run")
+    rewrite_samples(project, change, named_by="ranks")
+    (finding,) = [text for text in findings(project) if "largest cause" in text]
+    assert "imbalance between its ranks" in finding and "costliest" not in finding
 
 
 def test_waiting_that_may_be_in_an_untimed_set_up_is_not_blamed(project):

@@ -88,6 +88,41 @@ def test_the_shares_never_exceed_the_loss_of_the_timed_samples(project):
     assert sum(share for *_, share in causes(project, "mixed")) == pytest.approx(0.375)
 
 
+def test_what_only_the_observed_samples_lose_does_not_thin_out_a_line(project):
+    def slow_to_start_when_observed(variant, threads, sample):
+        set_figures(variant, threads, sample)
+        if threads == 4 and "observed" in sample:
+            seconds = sample["wall_s"] + 0.1
+            sample |= {"wall_s": seconds, "e2e_s": seconds, "flags": ["other-load"]}
+
+    sweep(project, slow_to_start_when_observed)
+    assert causes(project, "moved") == [("serial", "read", "5", pytest.approx(0.375))]
+    assert "Other work on the machine" in finding(project, "moved")
+    assert {row["flags"] for row in read_csv(project.reports / "causes.csv")} == {"other-load"}
+
+
+def test_what_only_the_timed_samples_lose_is_put_on_no_line(project):
+    def slower_when_timed(variant, threads, sample):
+        set_figures(variant, threads, sample)
+        if threads == 4 and "observed" not in sample:
+            sample |= {"wall_s": 1, "e2e_s": 1}
+
+    sweep(project, slower_when_timed)
+    assert causes(project, "moved") == [("serial", "read", "5", pytest.approx(0.15))]
+    assert "Another 60% was not seen" in finding(project, "moved")
+
+
+def test_poor_scaling_that_has_no_profile_says_why(project):
+    def out_of_reach(variant, threads, sample):
+        set_figures(variant, threads, sample)
+        if "observed" in sample:
+            sample["observed"] = {"profile": {"gap": "it is linked statically"}}
+
+    sweep(project, out_of_reach)
+    assert "could not be seen: it is linked statically" in finding(project, "mixed")
+    assert not finding(project, "scales")
+
+
 def test_only_the_ranked_part_counts(project):
     def with_long_set_up(variant, threads, sample):
         set_figures(variant, threads, sample)

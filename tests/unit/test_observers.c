@@ -45,8 +45,20 @@ static void a_serial_part_costs_what_amdahl_says(void **state) {
     ThreadSeconds sixteen = {{[LOSS_SERIAL] = 1.6, [LOSS_SLOWER_WORK] = 0.9}};
     assert_near(losses_between(one, sixteen, 1, 0.4).lost[LOSS_SERIAL], 0.6);
     /* What only the timed samples lose is not put down to it. */
-    assert_near(losses_between(one, sixteen, 1, 0.1).lost[LOSS_SERIAL], 0.6);
-    assert_near(losses_between(one, sixteen, 1, 0.1).lost[LOSS_UNSEEN], 0.3);
+    assert_near(losses_between(one, sixteen, 1, 0.1).lost[LOSS_SERIAL], 0.15);
+    assert_near(losses_between(one, sixteen, 1, 0.1).lost[LOSS_UNSEEN], 0.75);
+}
+
+static void what_only_the_observed_samples_lose_is_no_cause(void **state) {
+    (void)state;
+    ThreadSeconds one = {{[LOSS_SERIAL] = 0.1, [LOSS_SLOWER_WORK] = 0.9}};
+    ThreadSeconds loaded = {{[LOSS_SERIAL] = 1.6, [LOSS_SLOWER_WORK] = 0.9, [LOSS_WAITING] = 3}};
+    Losses losses = losses_between(one, loaded, 1, 0.4);
+    assert_near(losses.lost[LOSS_WAITING], 0);
+    assert_near(losses.lost[LOSS_UNSEEN], 0.6);
+    /* If nothing else grew, the timed samples lost theirs to it too. */
+    ThreadSeconds slower = {{[LOSS_SERIAL] = 4.6, [LOSS_SLOWER_WORK] = 0.9}};
+    assert_near(losses_between(one, slower, 1, 0.4).lost[LOSS_SERIAL], 0.6);
 }
 
 static void work_that_grows_with_the_problem_is_no_loss(void **state) {
@@ -143,6 +155,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(losses_are_never_negative_and_add_up),
         cmocka_unit_test(a_serial_part_costs_what_amdahl_says),
+        cmocka_unit_test(what_only_the_observed_samples_lose_is_no_cause),
         cmocka_unit_test(work_that_grows_with_the_problem_is_no_loss),
         cmocka_unit_test(processes_in_turn_add_up_and_side_by_side_the_slowest_counts),
         cmocka_unit_test(rapl_sums_sockets_across_a_wrap_or_says_why_not),

@@ -13,6 +13,7 @@ enum { MOST_CURVES = 6, MOST_NAMED = 3, MOST_SHOWN = 8 };
 
 /* Less than this can be chance. */
 static const double LEAST_NAMED = 0.02, LEAST_SHOWN = 0.005, NOTABLE_UNPLACED = 0.05;
+static const double NOTABLE_ONLY_TIMED = 0.1;
 
 static const struct {
     const char *name; /* in causes.csv */
@@ -34,6 +35,10 @@ static const char *culprit_name(Arena *arena, const Culprit *culprit) {
                         culprit->line ? ":" : "", culprit->line ? culprit->line : "");
 }
 
+static const char *flags_of(const LostLines *lost) {
+    return lost->had_load ? flag_name(FLAG_OTHER_LOAD) : NULL;
+}
+
 static bool has_profiles(const Analysis *analysis) {
     return set_has(sweep_observers(analysis->sweep), OBSERVER_PROFILE);
 }
@@ -50,7 +55,8 @@ static Explanations leading_explanations(Arena *arena, const Analysis *analysis)
         LIST_EACH (point, (*curve)->points)
             last = summary_is_oversubscribed(*point) ? last : *point;
         LostLines lost = profile_lost_lines(arena, *curve, last);
-        if ((lost.gap || lost.lines.count || lost.unplaced > 0) && all.count < MOST_CURVES)
+        if ((lost.gap || lost.lines.count || lost.unplaced + lost.only_timed > 0) &&
+            all.count < MOST_CURVES)
             list_push(arena, &all, lost);
     }
     return all;
@@ -115,7 +121,10 @@ static const char *finding_for(Arena *arena, const LostLines *lost) {
                     "as when they "
                     "wait for I/O or for other programs.",
                     percent_text(lost->unplaced).string);
-    if (set_has(point->result->flags, FLAG_OTHER_LOAD))
+    if (lost->only_timed >= NOTABLE_ONLY_TIMED)
+        text_printf(&text, " Another %s was not seen, as only its timed samples lose it.",
+                    percent_text(lost->only_timed).string);
+    if (lost->had_load)
         text_add(&text, " Other work on the machine may be part of the cause.");
     return text_finish(&text, arena);
 }
@@ -175,6 +184,7 @@ static Table lines_table(Arena *arena, const Analysis *analysis) {
             table_add_text(&table, "cause", causes[line->spent].label);
             table_add_text(&table, "where", culprit_name(arena, line));
             table_add_percent(&table, "share", line->amount);
+            table_add_text(&table, "notes", flags_of(lost));
         }
     }
     list_push(arena, &table.notes, "causes.csv has every line, for every case that scales poorly.");
@@ -195,6 +205,7 @@ const Topic topic_causes = {"causes", "Where efficiency is lost", add_findings, 
 typedef struct {
     const Case *sweep_case;
     const Culprit *line;
+    const char *flags;
     size_t order;
 } CsvRow;
 
@@ -210,18 +221,19 @@ void causes_write_csv(Text *out, Arena *arena, const Analysis *analysis) {
     LIST(CsvRow) rows = {0};
     LIST_EACH (curve, analysis->curves) {
         LIST_EACH (point, curve->points) {
-            Culprits lines = profile_lost_lines(arena, curve, *point).lines;
-            LIST_EACH (line, lines)
-                list_push(arena, &rows, (CsvRow){(*point)->sweep_case, line, rows.count});
+            LostLines lost = profile_lost_lines(arena, curve, *point);
+            LIST_EACH (line, lost.lines)
+                list_push(arena, &rows,
+                          (CsvRow){(*point)->sweep_case, line, flags_of(&lost), rows.count});
         }
     }
     if (rows.count)
         qsort(rows.items, rows.count, sizeof(CsvRow), by_falling_share);
-    Strings taken = STRINGS("variant", "cause", "function", "file", "line", "share");
+    Strings taken = STRINGS("variant", "cause", "function", "file", "line", "share", "flags");
     csv_add_text(out, "variant");
     LIST_EACH (axis, sweep->axes)
         csv_add_text(out, name_claim(arena, &taken, axis->name, "axis_"));
-    text_add(out, "cause,function,file,line,share\r\n");
+    text_add(out, "cause,function,file,line,share,flags\r\n");
     LIST_EACH (row, rows) {
         const AxisValue *const *values = row->sweep_case->values;
         csv_add_text(out, row->sweep_case->variant->name);
@@ -232,6 +244,7 @@ void causes_write_csv(Text *out, Arena *arena, const Analysis *analysis) {
         csv_add_text(out, row->line->file);
         csv_add_text(out, row->line->line);
         csv_add_number(out, row->line->amount);
+        csv_add_text(out, row->flags);
         csv_end_row(out);
     }
 }

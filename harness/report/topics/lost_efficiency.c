@@ -7,6 +7,8 @@
 
 enum { MOST_CURVES = 6, MANY_REGIONS = 100 };
 
+static const double LEAST_IN_CALLS = 0.05;
+
 static const struct {
     const char *label, *in_a_sentence, *colour;
 } causes[LOSS_CAUSES] = {
@@ -15,8 +17,8 @@ static const struct {
     [LOSS_WAITING] = {"waiting", "waiting", "#FFAABB"},
     [LOSS_SLOWER_WORK] = {"slower work", "the same work getting slower", "#99DDFF"},
     [LOSS_RANK_IMBALANCE] = {"rank imbalance", "imbalance between its ranks", "#AAAA00"},
-    [LOSS_COMMUNICATION] = {"communication", "communication", "#44BB99"},
-    [LOSS_START_UP] = {"start-up", "starting and ending MPI", "#AA88CC"},
+    [LOSS_COMMUNICATION] = {"communication", "time that all its ranks spend in MPI", "#44BB99"},
+    [LOSS_START_UP] = {"start-up", "the time up to MPI_Init and from MPI_Finalize on", "#AA88CC"},
     [LOSS_UNSEEN] = {"not seen", NULL, "#DDDDDD"},
 };
 
@@ -35,17 +37,22 @@ static void add_remedy_for_ranks(Arena *arena, Text *text, const Summary *summar
                     percent_text(observed_median(summary, OBSERVED_RANK_BALANCE)).string);
     else if (cause == LOSS_COMMUNICATION)
         text_printf(text,
-                    "Even its busiest rank spends %s of its time in MPI. Fewer messages and "
-                    "collectives, overlapping them with work, or a larger problem usually help.",
+                    "Even its busiest rank spends %s of its time there. That is communication, or "
+                    "imbalance that moves from rank to rank; the observer cannot tell which.",
                     percent_text(1 - observed_median(summary, OBSERVED_COMM_EFFICIENCY)).string);
     else if (cause == LOSS_START_UP)
-        text_add(text, "Launching, MPI_Init and MPI_Finalize do not scale. Time the part between "
-                       "them, or give it a larger problem.");
+        text_add(text,
+                 "That is launching, MPI_Init and MPI_Finalize, and whatever the program or a "
+                 "script does before and after them; the observer cannot tell which. Time the "
+                 "part between them, or give it a larger problem.");
     else
         text_add(text,
                  "Together its ranks work for longer: they repeat work, or compete for memory "
                  "bandwidth or cores (SMT).");
-    if (calls->count && (cause == LOSS_RANK_IMBALANCE || cause == LOSS_COMMUNICATION))
+    /* Ranks that wait for the last one in MPI_Finalize have no costly call. */
+    if (calls->count && (cause == LOSS_RANK_IMBALANCE || cause == LOSS_COMMUNICATION) &&
+        observed_median(summary, OBSERVED_MPI) >=
+            LEAST_IN_CALLS * observed_median(summary, OBSERVED_MPI_SPAN))
         text_printf(text, " The costliest call is %s.", calls->items->names[0]);
 }
 
@@ -109,7 +116,7 @@ static const char *finding_for(Arena *arena, const LossCurve *curve, const LossP
         add_remedy_for_ranks(arena, &text, summary, cause);
     else
         add_remedy_for_threads(&text, point, cause);
-    if (set_has(summary->result->flags, FLAG_OTHER_LOAD) && cause != LOSS_IMBALANCE)
+    if (point->had_load && cause != LOSS_IMBALANCE)
         text_add(&text, " Other work on the machine may be part of the cause.");
     return text_finish(&text, arena);
 }
@@ -248,7 +255,9 @@ static Table loss_table(Arena *arena, const Analysis *analysis) {
                     add_share(&table, causes[cause].label,
                               set_has(point->causes, cause) ? point->losses.lost[cause] : NAN);
             table_add_text(&table, "notes",
-                           summary_is_oversubscribed(summary) ? "oversubscribed" : NULL);
+                           summary_is_oversubscribed(summary) ? "oversubscribed"
+                           : point->had_load                  ? flag_name(FLAG_OTHER_LOAD)
+                                                              : NULL);
         }
     }
     return table;

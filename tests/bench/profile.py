@@ -18,14 +18,18 @@ BUILDS = {
     "tbb": ["c++", "-O2", "-g", "-xc++", "planted.c", "-ltbb"],
     "rust": ["rustc", "-O", "-g", "--edition=2021", "planted.rs"],
 }
-# Each fault's cause, and its millions of steps. The last program has none.
+CPUS = len(os.sched_getaffinity(0))
+# Each fault's cause, and the part of its steps that a team of all the CPUs takes one after another.
+# The last program has no fault.
 FAULTS = {
-    "serial": ("serial", 600),
-    "lock": ("waiting", 100),
-    "imbalance": ("imbalance", 250),
-    "false-sharing": ("more-work", 200),
-    "balanced": (None, 400),
+    "serial": ("serial", 1 / 8 + 1 / CPUS),
+    "lock": ("waiting", 1 / 2),
+    "imbalance": ("imbalance", 1 - (1 - 1 / CPUS) ** 3),
+    "false-sharing": ("more-work", 1 / 3),
+    "balanced": (None, 1 / CPUS),
 }
+# The team runs for about a second. Starting threads is a loss too, but on no planted line.
+MILLIONS_A_SECOND = 500
 MOST_ERROR, MOST_COST = 0.05, 0.05
 missed: list[str] = []
 
@@ -95,8 +99,8 @@ def run(name: str, build: list[str], folder: Path) -> None:
         report(name, "could not be built", False)
         return
     variants = [
-        {"name": fault, "command": [program, fault, "{threads}", str(millions)]}
-        for fault, (_, millions) in FAULTS.items()
+        {"name": fault, "command": [program, fault, "{threads}", f"{MILLIONS_A_SECOND / part:.0f}"]}
+        for fault, (_, part) in FAULTS.items()
     ]
     config = {"variants": variants, "threads": [1, "cores"], "observe": "profile"}
     (folder / "sweep.json").write_text(json.dumps(config | {"repeats": 3, "warmups": 0}))
@@ -107,7 +111,7 @@ def run(name: str, build: list[str], folder: Path) -> None:
     cost(name, folder)
 
 
-print(f"{len(os.sched_getaffinity(0))} CPUs")
+print(f"{CPUS} CPUs")
 for framework in sys.argv[2:] or BUILDS:
     with tempfile.TemporaryDirectory() as scratch:
         run(framework, BUILDS[framework], Path(scratch))

@@ -47,7 +47,7 @@ def test_each_program_gets_its_own_cause_and_a_balanced_one_none(project):
     rewrite_samples(project, set_figures)
     expected = {
         "half-serial": ("serial part (60%)", "outside its parallel regions"),
-        "lopsided": ("load imbalance (50%)", "schedule(dynamic)"),
+        "lopsided": ("load imbalance (50%)", "schedule(dynamic)", "single or master"),
         "lock-bound": ("waiting (75%)", "locks"),
         "fine-grained": ("waiting (50%)", "5000 regions"),
         "bandwidth-bound": ("getting slower (67%)", "memory bandwidth"),

@@ -65,7 +65,8 @@ static void add_remedy_for_threads(Text *text, const LossPoint *point, LossCause
     else if (cause == LOSS_IMBALANCE)
         text_printf(text,
                     "The average thread has %s of the busiest one's work. schedule(dynamic), or "
-                    "smaller chunks, usually mends that.",
+                    "smaller chunks, usually mends that, unless one thread works alone in a single "
+                    "or master block.",
                     percent_text(observed_median(summary, OBSERVED_LOAD_BALANCE)).string);
     else if (cause == LOSS_SLOWER_WORK)
         text_add(text, "Its threads are busy, but compete for memory bandwidth, cache lines or "

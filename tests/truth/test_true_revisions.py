@@ -81,7 +81,9 @@ def test_the_true_steps_are_named(tmp_path_factory):
         said = history.call_on_another_night("bisect", status=1)
         (printed,) = printed_in(said)
         assert said.startswith(culprit)
-        coverage.count("bisection", printed.figure, [truth])
+        # The sentence gives a loss as a factor above 1, for a rate as for a time.
+        loss = truth if history.measure == "kernel" else 1 / truth
+        coverage.count("bisection", printed.figure, [loss])
         for _ in range(2):
             for factor in history.chance.sample([0.8, 1.2, 1, 1], 2):
                 history.add_commit(factor)

@@ -344,6 +344,8 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     sample->reason = json_string(line, "reason");
     sample->flags = parse_flags(json_member(line, "flags"));
     sample->role = parse_role(line);
+    if (sample->role == ROLE_COUNT)
+        return false;
     /* Release 0.2.0 counted rounds from 1 in each batch. */
     sample->opens_batch = json_member(line, "opens_batch")
                               ? json_flag(line, "opens_batch")
@@ -356,7 +358,6 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     entry->preview_id = json_string(line, "preview");
     entry->preview_png = json_string(line, "preview_png");
 
-    return sample->status < STATUS_COUNT && sample->role < ROLE_COUNT &&
-           hash_parse(json_string(line, "key"), &entry->key) && is_plausible(sweep, sample) &&
-           (sample->status == STATUS_OK || sample->reason);
+    return sample->status < STATUS_COUNT && hash_parse(json_string(line, "key"), &entry->key) &&
+           is_plausible(sweep, sample) && (sample->status == STATUS_OK || sample->reason);
 }

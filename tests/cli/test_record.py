@@ -69,6 +69,16 @@ def test_a_torn_last_line_costs_only_that_sample(project):
     assert take_calls(project) == ["a"] and len(project.samples()) == 3
 
 
+def test_a_sample_with_an_unknown_role_is_measured_again(project):
+    project.configure(repeats=3, variants=[logging(project, "a")])
+    project.call("run")
+    take_calls(project)
+    (path,) = project.results.glob("*.jsonl")
+    path.write_text(path.read_text().replace('"status"', '"role":"later","status"', 1))
+    project.call("run")
+    assert take_calls(project) == ["a"] and len(project.samples()) == 3
+
+
 def test_a_record_cut_or_damaged_anywhere_still_resumes(project):
     project.configure(variants=[shell("a", "true"), shell("b", ":")])
     project.call("run")

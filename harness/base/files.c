@@ -33,13 +33,17 @@ bool file_read(const char *path, size_t limit, Text *text, Error *error) {
     return ok;
 }
 
+/* The length may come from a damaged header, so it must not decide how much is allocated. */
 void fd_read_part(int fd, uint64_t offset, uint64_t length, Text *text) {
-    if (length == 0)
-        return;
-    char *bytes = memory_resize(NULL, length, 1);
-    ssize_t got = pread(fd, bytes, length, (off_t)offset);
-    text_add_bytes(text, bytes, got > 0 ? (size_t)got : 0);
-    free(bytes);
+    char chunk[65536];
+    while (length) {
+        ssize_t got = pread(fd, chunk, MIN(length, sizeof chunk), (off_t)offset);
+        if (got <= 0)
+            return;
+        text_add_bytes(text, chunk, (size_t)got);
+        offset += (uint64_t)got;
+        length -= (uint64_t)got;
+    }
 }
 
 char *file_text(Arena *arena, const char *path) {

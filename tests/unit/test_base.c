@@ -1,3 +1,4 @@
+#include "base/files.h"
 #include "base/number.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -5,6 +6,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -60,12 +62,28 @@ static void base64_pads_every_length(void **state) {
     }
 }
 
+static void a_part_ends_where_its_file_does(void **state) {
+    (void)state;
+    enum { BYTES = 200000 };
+    FILE *file = tmpfile();
+    assert_non_null(file);
+    assert_int_equal(fprintf(file, "%*s", BYTES, "end"), BYTES);
+    assert_int_equal(fflush(file), 0);
+    Text all SCOPED(text_release) = {0}, part SCOPED(text_release) = {0};
+    fd_read_part(fileno(file), 1, UINT64_MAX / 4, &all);
+    fd_read_part(fileno(file), 1, BYTES - 2, &part);
+    fclose(file);
+    assert_int_equal(all.length, BYTES - 1);
+    assert_true(string_ends_with(all.bytes, " end") && string_ends_with(part.bytes, " en"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_double_survives_being_written),
         cmocka_unit_test(durations_are_read_strictly),
         cmocka_unit_test(broken_utf8_is_replaced),
         cmocka_unit_test(base64_pads_every_length),
+        cmocka_unit_test(a_part_ends_where_its_file_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

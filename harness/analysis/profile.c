@@ -149,12 +149,21 @@ static double unplaced_s(const Profile *profile) {
     return fmax(0, profile->cpus * profile->elapsed_s - total_of(&profile->parts));
 }
 
+/* A report keeps the outcome for every case, and the steps towards it are many times as large. */
+static Culprits kept(Arena *arena, Culprits culprits) {
+    Culprits copy = {.items = arena_array(arena, culprits.count, sizeof(Culprit))};
+    LIST_EACH (culprit, culprits)
+        copy.items[copy.count++] = *culprit;
+    return copy;
+}
+
 LostLines profile_lost_lines(Arena *arena, const Curve *curve, const Summary *point) {
     const Sweep *sweep = point->sweep;
+    Arena scratch SCOPED(arena_release) = {0};
     LostLines lost = {.summary = point};
     if (!efficiency_is_poor(point->efficiency) || summary_is_oversubscribed(point))
         return lost;
-    if (!samples_seen_by(arena, sweep, point->result, OBSERVER_PROFILE).count) {
+    if (!samples_seen_by(&scratch, sweep, point->result, OBSERVER_PROFILE).count) {
         lost.gap = observer_gap(arena, sweep, point->result, OBSERVER_PROFILE);
         return lost;
     }
@@ -164,13 +173,13 @@ LostLines profile_lost_lines(Arena *arena, const Curve *curve, const Summary *po
                    "try --measure kernel";
         return lost;
     }
-    Profile first = profile_of(arena, curve->reference, timer),
-            own = profile_of(arena, point, timer);
+    Profile first = profile_of(&scratch, curve->reference, timer),
+            own = profile_of(&scratch, point, timer);
     lost.gap = own.gap ? own.gap : first.gap;
     if (lost.gap)
         return lost;
     double work = scaling_work_ratio(sweep, point->sweep_case, curve->reference->sweep_case);
-    Culprits lines = growth(arena, &first.parts, work, &own.parts);
+    Culprits lines = growth(&scratch, &first.parts, work, &own.parts);
     double more_unplaced_s = fmax(0, unplaced_s(&own) - work * unplaced_s(&first));
     /* The timed samples' P × T. What only the observed ones lose, as to the tracer's start, is on
      * no line, and must not thin out the lines' shares. One way of spending can also shrink. */
@@ -179,7 +188,7 @@ LostLines profile_lost_lines(Arena *arena, const Curve *curve, const Summary *po
     LIST_EACH (line, lines)
         line->amount /= whole_s;
     double rest = fmax(0, loss - total_of(&lines));
-    lost.lines = sums_by(arena, &lines, line_key, LEAST_SHARE);
+    lost.lines = kept(arena, sums_by(&scratch, &lines, line_key, LEAST_SHARE));
     lost.unplaced = fmin(rest, more_unplaced_s / timed_s);
     lost.only_timed = rest - lost.unplaced;
     lost.had_load = load_disturbed(arena, sweep, point->result, OBSERVER_PROFILE);
@@ -196,18 +205,19 @@ Culprits profile_extra_time(Arena *arena, const Summary *before, MetricId measur
                             const Summary *after, MetricId measure_after) {
     if (!before->sweep->first_observed || !after->sweep->first_observed)
         return (Culprits){0};
-    Profile old = profile_of(arena, before, time_behind(before, measure_before));
-    Profile new = profile_of(arena, after, time_behind(after, measure_after));
+    Arena scratch SCOPED(arena_release) = {0};
+    Profile old = profile_of(&scratch, before, time_behind(before, measure_before));
+    Profile new = profile_of(&scratch, after, time_behind(after, measure_after));
     if (old.gap || new.gap)
         return (Culprits){0};
     LIST_EACH (part, new.parts)
         part->amount /= new.cpus;
-    Culprits lines = growth(arena, &old.parts, 1 / old.cpus, &new.parts);
+    Culprits lines = growth(&scratch, &old.parts, 1 / old.cpus, &new.parts);
     double fit = fmin(1, (new.elapsed_s - old.elapsed_s) / total_of(&lines));
     /* What a line holds up counts with its own time. */
     LIST_EACH (line, lines) {
         line->spent = SPENT_WORKING;
         line->amount *= fit;
     }
-    return sums_by(arena, &lines, line_key, 0);
+    return kept(arena, sums_by(&scratch, &lines, line_key, 0));
 }

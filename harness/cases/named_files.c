@@ -34,8 +34,7 @@ Strings recipe_named_files(const Recipe *recipe, Arena *arena) {
 
 bool recipe_has_in_key(const Recipe *recipe, const char *path) {
     LIST_EACH (word, recipe->reads)
-        LIST_EACH (file, (*word)->files)
-            if (string_equal(file->path, path))
-                return true;
+        if (hash_index_get(&(*word)->paths, hash_string(0, path)))
+            return true;
     return false;
 }

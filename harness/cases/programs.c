@@ -61,6 +61,10 @@ Strings folder_contents(Arena *arena, const char *folder) {
     return names;
 }
 
+static void release_paths(void *paths) {
+    hash_index_release(paths);
+}
+
 /* What the sweep itself writes keeps its place in a command, but its bytes are no input. */
 static void add_file(Programs *programs, WordFiles *found, const char *path) {
     found->path = path;
@@ -71,7 +75,10 @@ static void add_file(Programs *programs, WordFiles *found, const char *path) {
     if (file.content <= CONTENT_UNKNOWN && !hash_file(path, &file.content, &error))
         found->problem = arena_string(&programs->arena, error.message);
     found->content = hash_word(found->content, file.content);
+    if (!found->files.count)
+        arena_adopt(&programs->arena, &found->paths, release_paths);
     list_push(&programs->arena, &found->files, file);
+    hash_index_add(&found->paths, hash_string(0, path));
 }
 
 static void find_program(Programs *programs, WordFiles *found, const Variant *variant,

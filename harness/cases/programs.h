@@ -24,6 +24,7 @@ typedef struct {
     bool on_path; /* found on the PATH: a tool of the machine's, not part of the user's work */
     Hash content;
     LIST(Fingerprint) files;
+    HashIndex paths; /* of those */
 } WordFiles;
 
 /* Remembers what has been found. A zeroed one is ready for use. */

@@ -146,7 +146,8 @@ static bool read_member(Reader *reader, cJSON *item, LinkedValues *members) {
 }
 
 /* The value is the object's "name", and all its members are linked to that. */
-static bool add_linked(Reader *reader, cJSON *item, const Axis *axis, GivenValues *values) {
+static bool add_linked(Reader *reader, cJSON *item, const Axis *axis, const HashIndex *earlier,
+                       GivenValues *values) {
     LinkedValues *members = arena_new(&reader->sweep->arena, LinkedValues);
     GivenValue given = {0};
     if (!claim_room(reader, item, 1) ||
@@ -155,10 +156,9 @@ static bool add_linked(Reader *reader, cJSON *item, const Axis *axis, GivenValue
     for (cJSON *member = item->child; member; member = member->next)
         if (!read_member(reader, member, members))
             return false;
-    LIST_EACH (earlier, *values)
-        if (string_equal(earlier->value.text, given.value.text))
-            return reader_fail(reader, json_member(item, "name"), "two values are named \"%.80s\"",
-                               given.value.text);
+    if (hash_index_get(earlier, hash_string(0, given.value.text)))
+        return reader_fail(reader, json_member(item, "name"), "two values are named \"%.80s\"",
+                           given.value.text);
     given.value.linked = members;
     list_push(&reader->sweep->arena, values, given);
     return true;
@@ -190,9 +190,13 @@ static bool values_read(Reader *reader, cJSON *item, const Axis *axis, GivenValu
         return reader_expected(reader, item, "at least one value");
     if (axis->type == AXIS_BOX && !cJSON_IsArray(item->child))
         return add_value(reader, item, axis, values);
+    HashIndex texts SCOPED(hash_index_release) = {0};
+    size_t indexed = 0;
     EACH_OF_ONE_OR_MANY (member, item) {
+        for (; json_member(member, "name") && indexed < values->count; indexed++)
+            hash_index_add(&texts, hash_string(0, values->items[indexed].value.text));
         bool ok = !cJSON_IsObject(member)       ? add_value(reader, member, axis, values)
-                  : json_member(member, "name") ? add_linked(reader, member, axis, values)
+                  : json_member(member, "name") ? add_linked(reader, member, axis, &texts, values)
                                                 : add_range(reader, member, axis, values);
         if (!ok || (member != item && !check_same_members(reader, member, item->child)))
             return false;

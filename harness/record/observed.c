@@ -70,11 +70,14 @@ const Observed *observed_copy(Arena *arena, const Observed *observed, const Obse
         copy->gaps[kind] = previous && string_equal(previous->gaps[kind], observed->gaps[kind])
                                ? previous->gaps[kind]
                                : arena_string(arena, observed->gaps[kind]);
+        /* A list that grew would leave its smaller copies in the record's arena. */
+        NamedRows *rows = &copy->rows[kind];
+        rows->items = arena_array(arena, observed->rows[kind].count, sizeof(NamedRow));
         LIST_EACH (row, observed->rows[kind]) {
-            NamedRow kept = *row;
+            NamedRow *kept = &rows->items[rows->count++];
+            *kept = *row;
             for (size_t i = 0; i < ROW_NAMES; i++)
-                kept.names[i] = arena_string(arena, row->names[i]);
-            list_push(arena, &copy->rows[kind], kept);
+                kept->names[i] = arena_string(arena, row->names[i]);
         }
     }
     return copy;

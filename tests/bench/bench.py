@@ -221,7 +221,76 @@ def filtering(root: Path) -> None:
     report("  its time over that for planning them all", seconds / call(whole, "plan")[0], 0.3)
 
 
-BENCHMARKS = (beside_hyperfine, plans, filtering, tables, linked_runs, exports, chatty_programs)
+def linked_values(root: Path) -> None:
+    def seconds(count: int) -> float:
+        jobs = [{"name": f"j{number}", "n": number} for number in range(count)]
+        variant = {"name": "v", "command": ["/bin/true", "{job.n}"]}
+        folder = new_sweep(root, axes={"job": jobs}, variants=[variant])
+        return min(call(folder, "plan")[0] for _ in range(3))
+
+    report("plan for 30,000 linked values, over 3,000", seconds(30_000) / seconds(3_000), 13)
+
+
+def read_sources(root: Path) -> None:
+    """Each file is both in the key and in the trace."""
+
+    def seconds(count: int) -> float:
+        variant = {"name": "v", "command": ["/bin/grep", "-rL", "x", "data"]}
+        folder = new_sweep(root, variants=[variant | {"cwd": ".", "sources": "data"}], repeats=1)
+        (folder / "data").mkdir()
+        for number in range(count):
+            (folder / "data" / str(number)).write_text("x")
+        return call(folder, "run")[0]
+
+    report("run that reads 50,000 sources, over 5,000", seconds(50_000) / seconds(5_000), 13)
+
+
+def profiles(root: Path) -> None:
+    """Every case scales poorly, so each is held against its profile on one thread."""
+    variant = {"name": "v", "command": ["/bin/true", "{n}", "{threads}"]}
+    axes = {"n": {"from": 1, "to": 400}}
+    folder = new_sweep(
+        root, axes=axes, threads=[1, 2], repeats=1, observe="profile", variants=[variant]
+    )
+    call(folder, "run")
+    (path,) = (folder / "results/sweep").glob("*.jsonl")
+    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    chance = random.Random(1)
+    with open(path, "w") as file:
+        for line in lines:
+            times = {"wall_s": 1, "e2e_s": 1} if line["type"] == "sample" else {}
+            rows = [
+                {
+                    "function": f"f{n}",
+                    "file": "a.c",
+                    "line": str(n),
+                    "work_s": chance.random() / 300,
+                }
+                for n in range(300 if "observed" in line else 0)
+            ]
+            seen = {"observed": {"profile": {"sampled_cpu_s": 1, "lines": rows}}} if rows else {}
+            print(json.dumps(line | times | seen, separators=(",", ":")), file=file)
+    table_mb = call(folder, "table")[1]
+    report(
+        "table's peak memory with profiles, over the record's size",
+        table_mb * 1e6 / path.stat().st_size,
+        2.5,
+    )
+    report("  report's over table's", call(folder, "report")[1] / table_mb, 1.5)
+
+
+BENCHMARKS = (
+    beside_hyperfine,
+    plans,
+    filtering,
+    tables,
+    linked_runs,
+    exports,
+    chatty_programs,
+    linked_values,
+    read_sources,
+    profiles,
+)
 
 if not shutil.which("hyperfine"):
     sys.exit("make bench needs hyperfine (apt, dnf and conda-forge have it under that name)")

@@ -2,27 +2,14 @@
  */
 #include "config/config.h"
 #include "cases/space.h"
-
-#include <string.h>
-
-#ifndef KERNELS_DIR
-#define KERNELS_DIR "build/kernels"
-#endif
-
-/* Larger sweeps are valid, but would take the fuzzer's whole time. */
-static bool is_small(const Sweep *sweep) {
-    double cases = (double)sweep->variants.count;
-    LIST_EACH (axis, sweep->axes)
-        cases *= (double)axis->given.count + 1;
-    return cases < 20000;
-}
+#include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Sweep sweep, stored = {0};
     Error error;
     ConfigOrigin origin = {.path = "/nonexistent/fuzz.json", .kernels_dir = KERNELS_DIR};
-    if (config_parse(&sweep, &origin, (const char *)data, size, &error) && is_small(&sweep) &&
-        sweep_expand(&sweep, 2, 4, &error)) {
+    if (config_parse(&sweep, &origin, (const char *)data, size, &error) &&
+        has_fewer_cases(&sweep, 20000) && sweep_expand(&sweep, 2, 4, &error)) {
         origin.kernels_dir = NULL;
         if (!config_parse(&stored, &origin, sweep.standalone, strlen(sweep.standalone), &error) ||
             !sweep_expand(&stored, 2, 4, &error) || stored.cases.count != sweep.cases.count)

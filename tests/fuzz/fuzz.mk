@@ -14,9 +14,12 @@ fuzz-library: all
 	    CFLAGS='$(FUZZ_FLAGS) -fsanitize=fuzzer-no-link' $(FUZZ_DIR)/obj/libharness.a
 	tests/fuzz/seed.sh $(BUILD) $(FUZZ_DIR)/corpus
 
+# A target's own function takes the place of one that would start a process.
+fuzz-watched: private LDFLAGS += -Wl,--allow-multiple-definition
+
 $(FUZZ_TARGETS): fuzz-%: fuzz-library
-	$(FUZZ_CC) -std=c11 -D_GNU_SOURCE -Iharness $(CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer \
+	$(FUZZ_CC) -std=c11 -D_GNU_SOURCE -Iharness -Itracers $(CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer \
 	    -DKERNELS_DIR='"$(abspath $(BUILD))/kernels"' $(LDFLAGS) tests/fuzz/$*.c \
 	    $(FUZZ_DIR)/obj/libharness.a $(HARNESS_LIBS) -o $(FUZZ_DIR)/$*
-	$(FUZZ_DIR)/$* -max_total_time=$(FUZZ_SECONDS) -timeout=25 -max_len=16384 \
+	$(FUZZ_DIR)/$* -max_total_time=$(FUZZ_SECONDS) -timeout=25 -max_len=32768 \
 	    -artifact_prefix=$(FUZZ_DIR)/$*- $(FUZZ_DIR)/corpus/$*

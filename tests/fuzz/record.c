@@ -1,60 +1,77 @@
-/* Any bytes as a record file, through to the speedup table. */
-#include "record/record.h"
-#include "analysis/analysis.h"
-#include "base/files.h"
-#include "cases/space.h"
+/* Any bytes as a record file, through to the editions of its cases and all that is shown of it. */
 #include "config/config.h"
-#include "record/samples.h"
-#include "report/topics/speedup/table.h"
-#include "results/dataset.h"
+#include "fuzz.h"
+#include "record/editions.h"
+#include "report/export/csv.h"
+#include "report/export/export.h"
+#include "report/topics/comparison_table.h"
+#include "report/topics/topic.h"
+#include "results/source.h"
 
-#include <string.h>
-
-static char folder[] = "/tmp/sweepbench-fuzz-XXXXXX";
-
-static void remove_folder(void) {
-    folder_remove(folder);
+static int discard(const Text *text) {
+    (void)text;
+    return 0;
 }
 
-static void write_record(const uint8_t *data, size_t size) {
-    static bool made;
-    if (!made && (!mkdtemp(folder) || atexit(remove_folder) != 0))
-        abort();
-    made = true;
-    Arena arena = {0};
-    Error error;
-    if (!file_replace(path_join(&arena, folder, "1.jsonl"),
-                      &(Text){.bytes = (char *)data, .length = size}, &error))
-        abort();
-    arena_release(&arena);
+static void show(const Dataset *dataset) {
+    static Exporter *const exporters[] = {export_hyperfine, export_gbench, export_github,
+                                          export_extrap,    export_best,   export_header};
+    Arena arena SCOPED(arena_release) = {0};
+    Text out SCOPED(text_release) = {0};
+    Analysis analysis SCOPED(analysis_release);
+    analysis_build(&analysis, dataset);
+    Outline outline = topics_outline(&arena, &analysis);
+    page_write(&out, &analysis, &outline, scratch_folder());
+    csv_write_samples(&out, dataset);
+    Comparison comparison SCOPED(comparison_release) =
+        compare_sweeps(&analysis, &analysis, DEFAULT_THRESHOLD);
+    comparison_write(&out, &comparison, "old", "new", FORMAT_TEXT);
+    for (size_t i = 0; i < COUNT_OF(exporters); i++) {
+        Export export = {.write = discard, .arena = &arena};
+        exporters[i](&export, &analysis);
+        export_finish(&export);
+    }
 }
 
-static void tabulate(const Sweep *sweep, Record *record) {
-    Dataset dataset;
-    Analysis analysis;
-    Text table = {0};
-    dataset_join(&dataset, sweep,
-                 &(JoinInput){.records = {.items = (const Record *[]){record}, .count = 1}});
-    analysis_build(&analysis, &dataset);
-    speedup_tables_write(&table, &analysis.arena, &analysis, FORMAT_TEXT);
-    text_release(&table);
-    analysis_release(&analysis);
-    dataset_release(&dataset);
+/* Unlike the harness's own, this runs none of the config's commands. */
+static bool choose_editions(Sweep *sweep, Record *record, PresentPrograms *present, Error *error) {
+    (void)error;
+    CaseContext context = {sweep, .machine = record->runs.items[0]->machine.class_hash};
+    size_t count = sweep->cases.count;
+    present->runnable = arena_array(&sweep->arena, count, sizeof *present->runnable);
+    present->keys = arena_array(&sweep->arena, count, sizeof *present->keys);
+    CaseKey *keys = editions_keys(record, &context, EDITIONS_TO_SHOW, present->runnable);
+    memcpy(present->keys, keys, count * sizeof *keys);
+    free(keys);
+    programs_release(&context.programs);
+    return true;
+}
+
+static bool open_and_show(Location location) {
+    Source source SCOPED(source_release);
+    SourceRequest request = {location, .stored_too = true, .find_programs = choose_editions};
+    if (!source_open(&source, &request, &(Error){0}))
+        return false;
+    show(&source.dataset);
+    return true;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    enum { FEW_CASES = 2000 };
-    Record record;
-    Sweep sweep = {0};
+    Arena arena SCOPED(arena_release) = {0};
+    Record record SCOPED(record_release);
+    Sweep sweep SCOPED(sweep_release) = {0};
     Error error;
-    write_record(data, size);
-    if (record_open(&record, folder, &error) && record.config &&
-        config_parse(&sweep, &(ConfigOrigin){.path = "fuzz"}, record.config, strlen(record.config),
-                     &error) &&
-        sweep_expand(&sweep, 2, 2, &error) && sweep.cases.count < FEW_CASES &&
-        record_load_samples(&record, &sweep, &error))
-        tabulate(&sweep, &record);
-    record_release(&record);
-    sweep_release(&sweep);
+    const char *folder =
+        path_parent(&arena, scratch_write(&arena, "results/fuzz/1.jsonl", data, size));
+    if (!record_open(&record, folder, &error) || !record.config ||
+        !config_parse(&sweep, &(ConfigOrigin){.path = "fuzz"}, record.config, strlen(record.config),
+                      &error) ||
+        !has_fewer_cases(&sweep, 2000))
+        return 0;
+    /* Half of the inputs are opened by their config, and the rest as a results folder. */
+    Location config = {"/nonexistent/fuzz.json", scratch_folder(), STRINGS("name=fuzz"),
+                       .text = record.config};
+    if (size % 2 || !open_and_show(config))
+        open_and_show((Location){.path = folder});
     return 0;
 }

@@ -11,8 +11,12 @@ static const Sweep *the_sweep(void) {
         " {\"name\": \"patterns\", \"command\": [\"a\"], \"reject\": \"^bad\", \"metrics\": {"
         "  \"kernel\": {\"regex\": \"^took (.*)\", \"match\": \"sum\", \"scale\": 1e9},"
         "  \"rate\": {\"regex\": \"([0-9.]+)\", \"unit\": \"MiB/s\"},"
+        "  \"wait\": {\"regex\": \"([0-9]+)\", \"match\": \"first\", \"unit\": \"us\"},"
         "  \"share\": {\"formula\": \"own / kernel_s\"},"
-        "  \"own\": {\"regex\": \"^took ([^ ]*)\"}}}]}";
+        "  \"own\": {\"regex\": \"^took ([^ ]*)\"}}},"
+        " {\"name\": \"answers\", \"command\": [\"a\"], \"metrics\": {"
+        "  \"value\": {\"regex\": \"=\\\\s+(.)\"},"
+        "  \"checksum\": {\"regex\": \"([0-9]+)\", \"order\": \"any\"}}}]}";
     static Sweep sweep;
     Error error;
     if (!sweep.cases.count && (!config_parse(&sweep, &(ConfigOrigin){.path = "fuzz"}, config,

@@ -1,6 +1,7 @@
 """What make says and does when a library is missing. Nothing here uses the network."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -98,6 +99,13 @@ def test_an_unknown_route_is_refused(make):
     done = make("deps", "FETCH=brew")
     assert done.returncode != 0
     assert "FETCH: expected" in done.stderr and "'brew'" in done.stderr
+
+
+def test_every_target_in_the_manual_is_in_the_help(make):
+    manual = "".join(page.read_text() for page in (REPO / "docs").glob("*.md"))
+    named = set(re.findall(r"`make ([a-z][a-z0-9-]+)", manual))
+    assert "deps" in named
+    assert named - set(re.findall(r"^  make (\S+)", make("help").stdout, re.M)) <= {"help"}
 
 
 def test_every_target_in_the_help_exists(make):

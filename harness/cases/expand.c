@@ -9,7 +9,7 @@
 #define warn(sweep, ...)                                                                           \
     strings_printf(&(sweep)->arena, &(sweep)->warnings, "warning: " __VA_ARGS__)
 
-/* A misspelt value would quietly leave the slow cases in. */
+/* A misspelt value would quietly leave the slow cases in. --set leaves values out on purpose. */
 static void warn_of_idle_exceptions(Space *space, size_t axis) {
     Sweep *sweep = space->sweep;
     AxisValues listed = space_resolve(space, axis, &sweep->axes.items[axis].given);
@@ -94,7 +94,8 @@ static void warn_of_idle_variant(Space *space, const Variant *variant) {
 static void space_warn(Space *space) {
     Sweep *sweep = space->sweep;
     for (size_t axis = 0; axis < sweep->axes.count && sweep->exceptions.count; axis++)
-        warn_of_idle_exceptions(space, axis);
+        if (!sweep->axes.items[axis].overridden)
+            warn_of_idle_exceptions(space, axis);
     LIST_EACH (variant, sweep->variants) {
         warn_of_other_problem(sweep, *variant);
         warn_of_idle_variant(space, *variant);

@@ -255,6 +255,7 @@ static bool read_config(Reader *reader, cJSON *config, const ConfigOrigin *origi
         return false;
     sweep_add_observed_metrics(reader->sweep);
     axes_drop_unused(reader, config);
+    overrides_mark_axes(reader->sweep, &origin->overrides);
     cJSON *exceptions = json_member(config, "exceptions");
     EACH_OF_ONE_OR_MANY (exception, exceptions)
         if (!read_exception(reader, exception))

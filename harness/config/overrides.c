@@ -112,3 +112,14 @@ bool overrides_apply(Reader *reader, cJSON *config, const Strings *assignments,
     }
     return true;
 }
+
+static bool assigns_to(const char *assignment, const char *key) {
+    return key && string_starts_with(assignment, key) && assignment[strlen(key)] == '=';
+}
+
+void overrides_mark_axes(Sweep *sweep, const Strings *assignments) {
+    LIST_EACH (axis, sweep->axes)
+        LIST_EACH (assignment, *assignments)
+            if (assigns_to(*assignment, axis->name) || assigns_to(*assignment, axis->key))
+                axis->overridden = true;
+}

@@ -11,6 +11,8 @@ typedef enum { BEFORE_DECLARATIONS, AFTER_DECLARATIONS } OverrideStage;
 /* Applies the assignments that belong to this stage, in order. */
 bool overrides_apply(Reader *reader, cJSON *config, const Strings *assignments,
                      OverrideStage stage);
+/* Marks the axes that the assignments name, once the sweep has them all. */
+void overrides_mark_axes(Sweep *sweep, const Strings *assignments);
 
 /* catalogue.c */
 bool catalogues_load(Reader *reader, const cJSON *config, const char *kernels_dir);

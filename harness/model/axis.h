@@ -80,6 +80,7 @@ typedef struct {
     AxisType type;
     AxisRole role;
     bool tuning;   /* says how to compute; otherwise it is a problem axis and says what */
+    bool overridden; /* --set gave its values */
     bool declared; /* its key is at the config's top level, not under "axes" or "tuning" */
 
     const char *label;    /* for a chart: "Resolution (pixels)"; NULL if the name serves */

@@ -63,3 +63,5 @@ def test_an_exception_for_a_value_that_is_not_there_gets_a_warning(project):
     warnings = project.call("plan").stderr
     assert "exception 2 matches no case: 1200" in warnings
     assert "exception 1" not in warnings
+    assert project.call("plan", "--set", "repeats=3").stderr == warnings
+    assert "exception" not in project.call("plan", "--set", "n=12000").stderr

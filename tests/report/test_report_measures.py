@@ -139,6 +139,13 @@ def test_timers_stand_side_by_side_and_as_phases(project):
     assert halo[0] == pytest.approx(3 * halo[1])
 
 
+def test_a_time_does_not_stand_in_for_a_rate_where_bigger_is_better(project):
+    project.configure(measure="rate", variants=[rated("rated", "100"), shell("mute", "true")])
+    project.call("run")
+    rows = json.loads(project.call("export", "--format", "github").stdout)
+    assert [(row["name"], row["unit"]) for row in rows] == [("rated", "MB/s")]
+
+
 def test_efficiency_starts_at_the_fewest_workers_and_names_its_measure(project):
     timed = computed("timed", "1e-4 * (0.1 + 3.6 / a)", "{ranks}")
     project.configure(

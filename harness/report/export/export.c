@@ -152,9 +152,11 @@ void export_github(Export *export, const Analysis *analysis) {
     Arena *arena = export->arena;
     text_add(&export->pending, "[");
     LIST_EACH (summary, analysis->cases) {
-        if (!summary->values[analysis->measure].count)
+        MetricId measure = summary_measure(summary), wanted = analysis->sweep->measures.items[0];
+        /* The tool ranks a whole file one way, so a time cannot stand in for a rate. */
+        if (!summary->values[analysis->measure].count ||
+            (measure != wanted && analysis->sweep->metrics.items[wanted].higher_is_better))
             continue;
-        MetricId measure = summary_measure(summary);
         const Distribution *time = &summary->values[measure];
         Estimate median = time->median;
         bool sure = estimate_has_interval(median);

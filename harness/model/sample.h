@@ -92,6 +92,11 @@ typedef enum {
     FLAG_COUNT
 } Flag;
 
+/* Those that call for a mark or a warning. A clean run with a precision borrows by design. */
+static inline unsigned flags_that_warn(unsigned flags) {
+    return flags & ~(1u << FLAG_BORROWED);
+}
+
 const char *flag_name(Flag flag);    /* one word, for CSV and tables */
 const char *flag_meaning(Flag flag); /* a clause, for a legend */
 /* Appends the names of a set's flags. */

@@ -195,6 +195,15 @@ def test_the_scaling_is_shown_where_one_thread_wins(project):
         rows = re.findall(r"omp, (\d) threads\W+([\d.]+)×\S*\W+([\d.]+)×", output)[:2]
         assert [[*map(float, figures)] for figures in rows] == [[2, 0.5, 0.5], [4, 0.25, 0.25]]
     assert text.split("\n- ")[1].startswith("In strong scaling")
+    assert re.match(r"omp( +1\.00×\S*){4} +1 thread", row(text, "omp"))
+
+
+def test_a_borrowed_interval_is_noted_in_the_full_table_and_is_no_warning(project):
+    variant = computed("omp", "1e-5 * a / b", "{n}", "{p}")
+    project.configure(axes={"n": [1, 2]}, tuning={"p": [1, 2]}, variants=[variant], precision="5%")
+    assert "borrowed: its interval" in project.call("run").stdout
+    assert "borrowed" not in screen(project, "table")
+    assert not re.search("flagged[^.<]*borrowed", (project.reports / "index.html").read_text())
 
 
 def test_a_speedup_that_may_be_none_is_shown_as_its_interval(project):

@@ -350,9 +350,10 @@ static const char *caption_of(const Figure *figure) {
                           : "Whiskers are 95% intervals, where wide enough to see.");
     LIST_EACH (remark, figure->remarks)
         text_add_item(&caption, " ", *remark);
-    if (figure->flags)
+    unsigned flags = flags_that_warn(figure->flags);
+    if (flags)
         text_printf(&caption, "%sSome of its cases are flagged: %s.", caption.length ? " " : "",
-                    flags_phrase(figure->arena, figure->flags, ", "));
+                    flags_phrase(figure->arena, flags, ", "));
     return text_finish(&caption, figure->arena);
 }
 

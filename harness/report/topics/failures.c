@@ -15,7 +15,7 @@ void failures_add_warnings(Arena *arena, Strings *warnings, const Analysis *anal
         counts[summary->result->status]++;
         /* A search leaves its losers with few samples by design. */
         unsigned expected = summary == summary->tunings->best ? 0 : 1u << FLAG_SEARCH_ONLY;
-        unsigned own = summary_is_ok(summary) ? summary->flags & ~expected : 0;
+        unsigned own = summary_is_ok(summary) ? flags_that_warn(summary->flags) & ~expected : 0;
         flagged += own != 0;
         flags |= own;
     }

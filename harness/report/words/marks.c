@@ -24,6 +24,7 @@ const char *gap_word(const Summary *summary, MetricId measure) {
 
 static Marks marks_of_flags(unsigned flags, bool few) {
     unsigned stale = 1u << FLAG_OLD_VERSION;
+    flags = flags_that_warn(flags);
     return (Marks){(few ? 1u << WARN_FEW_SAMPLES : 0) | (flags & stale ? 1u << WARN_STALE : 0) |
                        (flags & ~stale ? 1u << WARN_FLAGGED : 0),
                    flags & ~stale};

@@ -138,8 +138,13 @@ static Entry entry_of_case(const Matrix *matrix, const Summary *summary, Figures
 
 static Entry entry_at(Builder *builder, const Heading *line, const Heading *place, Figures figure) {
     const Matrix *matrix = builder->matrix;
-    if (!place->is_mean)
-        return entry_of_case(matrix, matrix_case(matrix, line, place), figure);
+    if (!place->is_mean) {
+        Entry entry = entry_of_case(matrix, matrix_case(matrix, line, place), figure);
+        /* The baseline can be its variant's best tuning, whose line has speedups and no times. */
+        if (!line->is_baseline && !matrix->weak && summary_is_ok(entry.summary))
+            entry.speedup = entry.summary->speedup[metric_of(matrix, figure)];
+        return entry;
+    }
     SuiteMean mean = matrix_mean(matrix, line, place);
     Estimate speedup =
         figure == FIRST_FIGURE ? mean.speedup : suite_mean_beside(matrix->arena, &mean, METRIC_E2E);

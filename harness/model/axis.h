@@ -79,9 +79,9 @@ typedef struct {
     const char *key;  /* as a config spells it: "resolutions" */
     AxisType type;
     AxisRole role;
-    bool tuning;   /* says how to compute; otherwise it is a problem axis and says what */
+    bool tuning;     /* says how to compute; otherwise it is a problem axis and says what */
     bool overridden; /* --set gave its values */
-    bool declared; /* its key is at the config's top level, not under "axes" or "tuning" */
+    bool declared;   /* its key is at the config's top level, not under "axes" or "tuning" */
 
     const char *label;    /* for a chart: "Resolution (pixels)"; NULL if the name serves */
     const char *quantity; /* what its number counts: "pixels"; NULL if the name serves */

@@ -29,7 +29,7 @@ static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *res
         summary.samples += sample_counts(sample);
     summary.values = arena_array(arena, sweep->metrics.count, sizeof *summary.values);
     summary.speedup = arena_array(arena, sweep->metrics.count, sizeof *summary.speedup);
-    if (sweep->sampling.paired)
+    if (sweep->sampling.paired || sweep->sampling.precision > 0)
         summary.samples_by_metric = arena_array(arena, sweep->metrics.count, sizeof(Samples));
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         bool wanted = id >= BUILTIN_METRICS || sweep_has_measure(sweep, id);

@@ -70,12 +70,6 @@ static Scatter pooled(Scatter a, Scatter b) {
     return (Scatter){a.squares + b.squares, a.freedom + b.freedom};
 }
 
-/* A search stops sampling a tuning by how it did, so its samples are no fair draw. */
-static bool was_sampled_by_run(const Summary *summary) {
-    const Sample *first = samples_reference(&summary->result->samples);
-    return first && first->role == ROLE_TIMED;
-}
-
 /* Returns what the case lends to the next larger problem, in which its own samples come first. */
 static Scatter borrow(const Member *member, MetricId metric, double most) {
     Distribution *values = &member->summary->values[metric];
@@ -96,7 +90,8 @@ static void lend_on_problem(const Analysis *analysis, Member *first, Member *end
     for (Member *member = first; member < end; member++) {
         const Summary *summary = member->summary, *smaller = summary->smaller;
         member->own = member->lent = (Scatter){0};
-        if (!was_sampled_by_run(summary))
+        /* A search stops sampling a tuning by how it did, so its samples are no fair draw. */
+        if (!summary_was_sampled_by_run(summary))
             continue;
         scatter_add(&member->own, &summary->values[metric]);
         if (smaller && summaries_share_machine(summary, smaller))

@@ -1,5 +1,6 @@
 #include "analysis/summary.h"
 
+#include "analysis/lag.h"
 #include "analysis/run_links.h"
 #include "results/machine_name.h"
 #include "results/metric_samples.h"
@@ -50,7 +51,7 @@ bool summaries_share_machine(const Summary *a, const Summary *b) {
  * part of their samples and too few for an interval. */
 static Distribution paired_quotients(Arena *arena, const Summary *top, MetricId top_metric,
                                      const Summary *bottom, MetricId bottom_metric) {
-    if (top == bottom || top->sweep != bottom->sweep || !top->samples_by_metric)
+    if (top == bottom || top->sweep != bottom->sweep || !top->sweep->sampling.paired)
         return distribution_of(NULL, 0);
     const Samples *above = &top->samples_by_metric[top_metric],
                   *below = &bottom->samples_by_metric[bottom_metric];
@@ -77,6 +78,14 @@ static Distribution with_scatter(const Distribution *side, const Distribution *a
     return copy;
 }
 
+static double lag_margin(const Summary *a, MetricId a_metric, const Summary *b, MetricId b_metric) {
+    const Run *run =
+        a->sweep->sampling.precision > 0 ? samples_main_run(&a->result->samples) : NULL;
+    return run && run == samples_main_run(&b->result->samples)
+               ? summaries_lag(a, a_metric, b, b_metric, run).margin
+               : 0;
+}
+
 Ratio summaries_quotient(const Summary *top, MetricId top_metric, const Summary *bottom,
                          MetricId bottom_metric, Scatter scatter) {
     Arena arena SCOPED(arena_release) = {0};
@@ -84,6 +93,9 @@ Ratio summaries_quotient(const Summary *top, MetricId top_metric, const Summary 
     Distribution quotients = paired_quotients(&arena, top, top_metric, bottom, bottom_metric);
     Footing footing = quotients.count ? (Footing){FOOTING_SAME_RUNS, above, below, NO_SHIFT, NULL}
                                       : summaries_footing(top, top_metric, bottom, bottom_metric);
+    if (!quotients.count)
+        footing.shift.margin =
+            hypot(footing.shift.margin, lag_margin(top, top_metric, bottom, bottom_metric));
     Distribution numerator = with_scatter(footing.a, above, scatter),
                  denominator = with_scatter(footing.b, below, scatter);
     Ratio ratio = quotients.count ? ratio_of_pairs(quotients, &numerator, &denominator)
@@ -115,7 +127,7 @@ Estimate summaries_ratio(const Summary *a, const Summary *b, MetricId measure) {
 bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure) {
     if (!a->values[measure].count || !b->values[measure].count)
         return a->values[measure].count > 0;
-    Ratio lead = a->samples_by_metric ? summaries_compare(b, a, measure) : NO_RATIO;
+    Ratio lead = a->sweep->sampling.paired ? summaries_compare(b, a, measure) : NO_RATIO;
     if (lead.pairs)
         return lead.estimate.value > 1;
     Footing footing = summaries_footing(a, measure, b, measure);

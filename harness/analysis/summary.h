@@ -24,7 +24,7 @@ typedef struct Summary {
     /* By MetricId. A distribution is empty unless every sample has a value. Of the built-in
      * metrics, only the measures are filled in. */
     Distribution *values;
-    Samples *samples_by_metric; /* those behind `values`; NULL without "paired" */
+    Samples *samples_by_metric; /* those behind `values`; NULL without "paired" or "precision" */
 
     const struct Summary *baseline;    /* may be NULL, or not ok */
     const struct Summary *counterpart; /* likewise; see Case.counterpart */
@@ -99,6 +99,11 @@ typedef struct {
 } Analysis;
 
 bool summary_is_ok(const Summary *summary);
+/* Whether its figures are from samples of `run`, and not of `tune`. */
+static inline bool summary_was_sampled_by_run(const Summary *summary) {
+    const Sample *first = samples_reference(&summary->result->samples);
+    return first && first->role == ROLE_TIMED;
+}
 /* Whether it, or its baseline if that is ok, has too few samples for an interval. */
 bool summary_has_few_samples(const Summary *summary);
 /* The sweep's measure if the case has it, else end-to-end time. */

@@ -5,6 +5,7 @@
 #include "schedule/allotment.h"
 
 #include "analysis/analysis.h"
+#include "analysis/lag.h"
 #include "analysis/promise.h"
 
 /* More samples of a cheap case cost little, and spare it a borrowed interval. */
@@ -284,6 +285,22 @@ static void favour_cheap_cases(Allotment *allotment) {
     }
 }
 
+static const Run *last_run(const Side *side) {
+    const Samples *samples = &side->summary->result->samples;
+    return samples->count ? samples->items[samples->count - 1].run : NULL;
+}
+
+/* A side that has all it needs goes on with the other, if drift would fall on that one alone. */
+static void keep_in_step(Side *side, Side *baseline) {
+    if (!side->planned->is_sharpened || last_run(side) != last_run(baseline))
+        return;
+    MetricId measure = summaries_measure(side->summary, baseline->summary);
+    Lag lag = summaries_lag(side->summary, measure, baseline->summary, measure, last_run(side));
+    Side *earlier = lag.earlier == side->summary ? side : baseline;
+    if (lag.earlier)
+        earlier->count = MAX(earlier->count, MIN(earlier->has + 1, earlier->most));
+}
+
 /* The quota may count other samples than the analysis does, as when some are to be taken again. */
 static void hand_over(const Side *side, const Sweep *sweep) {
     Quota *quota = &side->planned->quota;
@@ -320,6 +337,9 @@ void allot_samples(Plan *plan, const Forecast *forecast) {
     set_aims(&allotment);
     set_counts(&allotment);
     favour_cheap_cases(&allotment);
+    LIST_EACH (side, allotment.sides)
+        if (side->baseline)
+            keep_in_step(side, side->baseline);
     LIST_EACH (side, allotment.sides)
         hand_over(side, plan->sweep);
     analysis_release(&analysis);

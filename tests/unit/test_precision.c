@@ -20,6 +20,7 @@ typedef struct {
     double noise, team_noise; /* standard deviations of the logarithm */
     double largest_noise;     /* if not 0, that of size 100 */
     double level;             /* of a load that changes once in about ten samples */
+    double slows_at_s;        /* if not 0, everything takes 30% longer from then on */
     bool has_load, serial_fails;
     Dataset dataset;
     Analysis analysis;
@@ -40,6 +41,8 @@ static double behave(MadeUpMachine *machine, const Case *sweep_case, Sample *sam
                                                                              : world->noise;
     if (world->has_load && !random_below(&world->random, 10))
         world->level = 0.4 * draw_normal(&world->random);
+    if (world->slows_at_s > 0 && machine->now_s > world->slows_at_s)
+        world->level = log(1.3);
     if (world->serial_fails && is_variant(sweep_case, "serial")) {
         sample->status = STATUS_FAILED;
         sample->exit_code = 1;
@@ -202,6 +205,35 @@ static void an_added_thread_count_keeps_the_promise_across_runs(void **state) {
     assert_in_range(missed, 0, 6);
 }
 
+/* The number of speedups whose interval misses the truth by over a tenth, of 400. */
+static int far_misses_on_a_machine_that_slows(double budget_s) {
+    const char *config = SERIAL_AND_TEAM("'sizes': [2, 4], 'threads': [2, 4], 'precision': '5%',"
+                                         "'max_repeats': 30");
+    int missed = 0;
+    for (uint64_t seed = 1; seed <= 100; seed++) {
+        World world = {
+            .random = {seed}, .noise = 0.02, .team_noise = 0.05, .slows_at_s = (double)seed};
+        run(&world, config, budget_s);
+        LIST_EACH (summary, world.analysis.cases) {
+            Estimate speedup = summary->speedup[METRIC_E2E];
+            double truth = axis_of(&world, summary, "threads");
+            missed += speedup.lo > 1.1 * truth || 1.1 * speedup.hi < truth;
+        }
+        assert_kept_or_flagged(&world, 0.05);
+        if (isinf(budget_s))
+            assert_int_equal(run(&world, config, INFINITY), 0);
+        release(&world);
+    }
+    return missed;
+}
+
+/* A noisy case goes on after its baseline has enough, and a budget can end the run just then. */
+static void drift_does_not_fall_on_the_side_that_is_sampled_longer(void **state) {
+    (void)state;
+    assert_in_range(far_misses_on_a_machine_that_slows(INFINITY), 0, 2);
+    assert_in_range(far_misses_on_a_machine_that_slows(90), 0, 2);
+}
+
 static void a_probe_foresees_what_noise_will_cost(void **state) {
     (void)state;
     const char *config = SERIAL_AND_TEAM("'sizes': [1, 40], 'threads': [2, 4, 8, 16],"
@@ -355,6 +387,7 @@ int main(void) {
         cmocka_unit_test(a_miss_is_flagged_and_does_not_cost_the_baseline_its_most),
         cmocka_unit_test(a_budget_gives_every_case_an_interval_and_the_next_run_goes_on),
         cmocka_unit_test(an_added_thread_count_keeps_the_promise_across_runs),
+        cmocka_unit_test(drift_does_not_fall_on_the_side_that_is_sampled_longer),
         cmocka_unit_test(a_probe_foresees_what_noise_will_cost),
         cmocka_unit_test(any_history_ends_with_a_sweep_that_stays_finished),
         cmocka_unit_test(no_case_borrows_on_a_problem_that_is_noisier_as_a_whole),

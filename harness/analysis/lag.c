@@ -1,0 +1,68 @@
+#include "analysis/lag.h"
+
+/* A move counts from this many standard errors, and from this share of the precision. A run looks
+ * at every case again and again, and each false alarm costs a slow baseline more samples. */
+static const double LEAST_MOVE = 3.2, LEAST_SHARE = 0.5;
+
+/* A case's samples are in the order taken, so those of one run lie together. */
+static Samples samples_of_run(const Samples *all, const Run *run) {
+    size_t from = 0, count = 0;
+    while (from < all->count && all->items[from].run != run)
+        from++;
+    while (from + count < all->count && all->items[from + count].run == run)
+        count++;
+    return (Samples){.items = count ? all->items + from : NULL, .count = count};
+}
+
+/* The most of its first samples with which `own` is not later than `other` by over a standard
+ * deviation of Mann and Whitney's statistic. It is at least one. */
+static size_t count_in_step(const Samples *own, const Samples *other) {
+    double others = (double)other->count, lateness = 0;
+    size_t in_step = 1, before = 0;
+    for (size_t taken = 1; taken <= own->count; taken++) {
+        while (before < other->count && other->items[before].order < own->items[taken - 1].order)
+            before++;
+        lateness += 2 * (double)before - others;
+        if (lateness <= sqrt((double)taken * others * ((double)taken + others + 1) / 3))
+            in_step = taken;
+    }
+    return in_step;
+}
+
+/* The noise is judged by the steps between neighbours, which drift hardly touches. */
+static double median_move(const Samples *samples, MetricId metric, size_t kept) {
+    Arena arena SCOPED(arena_release) = {0};
+    double *logs = arena_array(&arena, samples->count, sizeof *logs), steps = 0;
+    for (size_t i = 0; i < samples->count; i++) {
+        logs[i] = log(samples->items[i].values[metric]);
+        steps += i ? fabs(logs[i] - logs[i - 1]) : 0;
+    }
+    double count = (double)samples->count, noise = steps / (count - 1) / M_2_SQRTPI;
+    double error = noise * sqrt(M_PI / 2 * (1 / (double)kept - 1 / count));
+    double first = distribution_of(logs, kept).median.value;
+    double move = fabs(distribution_of(logs, samples->count).median.value - first);
+    return move > LEAST_MOVE * error ? move : 0;
+}
+
+static double margin_if_later(const Samples *own, MetricId metric, const Samples *other) {
+    size_t kept = count_in_step(own, other);
+    return kept < own->count ? median_move(own, metric, kept) : 0;
+}
+
+static bool can_lag(const Summary *summary, MetricId metric) {
+    const Distribution *values = &summary->values[metric];
+    return summary->sweep->sampling.precision > 0 && values->count && values->sorted[0] > 0 &&
+           summary_was_sampled_by_run(summary);
+}
+
+Lag summaries_lag(const Summary *a, MetricId a_metric, const Summary *b, MetricId b_metric,
+                  const Run *run) {
+    if (a == b || !can_lag(a, a_metric) || !can_lag(b, b_metric))
+        return (Lag){0};
+    Samples first = samples_of_run(&a->samples_by_metric[a_metric], run),
+            second = samples_of_run(&b->samples_by_metric[b_metric], run);
+    double of_a = margin_if_later(&first, a_metric, &second),
+           of_b = margin_if_later(&second, b_metric, &first);
+    Lag lag = {of_a > of_b ? b : a, fmax(of_a, of_b)};
+    return lag.margin > LEAST_SHARE * a->sweep->sampling.precision ? lag : (Lag){0};
+}

@@ -102,7 +102,10 @@ def test_what_is_wrong_or_stale_stays_in_sight(project):
     assert "Wrong: liar at n = 1 with p = 2, and 1 more of its cases" in in_one_line(text)
     assert "stale" in row(text, "v8") and "stale" not in row(text, "v7")
     small = screen(project, "table", size=(60, 16))
-    assert "Wrong: liar" in small and "No room for" in small and row(small, "v8")
+    assert "Wrong: liar" in small and "No room for" in small
+    # The widths of the measured times decide whether the variants are rows or columns.
+    matrix = small[: small.index("There are too few samples")]
+    assert "v8" in matrix.split() and "× stale" in matrix
 
 
 def test_one_problem_lists_its_tunings_with_intervals(project):

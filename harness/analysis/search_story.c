@@ -29,10 +29,18 @@ static const Sample *first_try(const Samples *samples, const Sample *first) {
     return first;
 }
 
-/* A tuning that `run` measured first, or whose measure an observer gives, stands at its median. */
+/* A tuning that `run` measured first, or whose measure an observer gives, stands at its median.
+ * One from another run than the best's is brought to that run, or drift would pass for its effect.
+ */
 static double value_seen(const Summary *summary, const Sample *first) {
     MetricId measure = summary->tunings->measure;
     double median = summary->values[measure].median.value;
+    const Summary *best = summary->tunings->best;
+    if (best && first->run != samples_main_run(&best->result->samples)) {
+        Estimate ratio = summaries_quotient(summary, measure, best, measure, (Scatter){0}).estimate;
+        if (estimate_exists(ratio))
+            return ratio.value * best->values[measure].median.value;
+    }
     bool has_own = first->role == ROLE_SEARCH && isfinite(first->values[measure]);
     return has_own && !isnan(median) ? first->values[measure] : median;
 }

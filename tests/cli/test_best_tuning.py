@@ -171,3 +171,13 @@ def test_a_second_run_makes_the_links_that_the_first_lacked(project):
     assert samples_taken_by(project, "run") > 0
     assert project.call("export", "--format", "header").stdout == "#define T 3\n"
     assert samples_taken_by(project, "run") == 0
+
+
+def test_drift_between_searches_is_not_the_influence_of_an_axis(project):
+    script = 'echo "sweepbench: kernel_s=$(((1000 + 500 * $2 - $1) * SLOWNESS)).000e-9"'
+    variant = shell("v", script, "{idle}", "{busy}")
+    project.configure(tuning={"idle": [1, 2, 3, 4], "busy": [1, 2, 3, 4]}, variants=[variant])
+    for slowness, values in [("1", "1,2"), ("3", "1,2,3,4")]:
+        project.env["SLOWNESS"] = slowness
+        summary = project.call("tune", "--set", f"idle={values}").stdout
+    assert int(re.search(r"matter most.* busy (\d+)%", summary)[1]) >= 95

@@ -1,5 +1,6 @@
 #include "base/files.h"
 #include "base/json.h"
+#include "cases/resources.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "config/config.h"
@@ -79,7 +80,17 @@ static const char *as_template(Arena *arena, const char *word, Strings *names) {
     return text_finish(&template, arena);
 }
 
-static void add_axes(Text *text, const Strings *names) {
+/* The placeholder that gives the command's launcher its number of ranks, or NULL. */
+static const char *axis_of_ranks(Arena *arena, const Strings *command) {
+    const char *ranks = variant_ranks_template(&(Variant){.process.command = *command});
+    size_t length = ranks ? placeholder_length(arena, ranks, ranks) : 0;
+    return length && !string_equal(ranks, "{threads}") ? arena_copy(arena, ranks + 1, length - 2)
+                                                       : NULL;
+}
+
+/* Ranks solve one problem together, so they are a tuning axis. They get one thread each unless the
+ * command asks for more, since both at once would oversubscribe the cores. */
+static void add_axes(Text *text, const Strings *names, const char *ranks) {
     text_add(text, "  // The values are examples: put in your own.\n");
     Text built_in SCOPED(text_release) = {0};
     text_add(&built_in, "threads");
@@ -90,14 +101,20 @@ static void add_axes(Text *text, const Strings *names) {
     }
     bool any = false;
     LIST_EACH (name, *names) {
-        if (!name_is_reserved(*name) && !string_matches(*name, built_in.bytes)) {
+        if (!name_is_reserved(*name) && !string_equal(*name, ranks) &&
+            !string_matches(*name, built_in.bytes)) {
             text_printf(text, "%s\"%s\": [100, 200]", any ? ", " : "  \"axes\": {", *name);
             any = true;
         }
     }
     text_add(text, any ? "},\n" : "");
-    text_add(text,
-             "  \"threads\": [{\"from\": 1, \"to\": \"cores\", \"times\": 2}, \"cores\"],\n\n");
+    if (ranks)
+        text_printf(text, "  \"tuning\": {\"%s\": [1, 2]}, \"scaling_axis\": \"%s\",\n", ranks,
+                    ranks);
+    text_printf(text, "  \"threads\": %s,\n\n",
+                ranks && !strings_match(names, "threads")
+                    ? "[1]"
+                    : "[{\"from\": 1, \"to\": \"cores\", \"times\": 2}, \"cores\"]");
 }
 
 static void add_quoted(Text *text, const char *word) {
@@ -116,7 +133,7 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
     text_add(
         text,
         "// `sweepbench try` shows what is read from the program; `sweepbench run` measures.\n{\n");
-    add_axes(text, &names);
+    add_axes(text, &names, axis_of_ranks(arena, &command));
     text_add(text, "  \"variants\": [\n    {\n      \"name\": ");
     add_quoted(text, strchr(typed->items[0], '{') ? "mine" : path_last(typed->items[0]));
     text_add(

@@ -42,6 +42,17 @@ def test_init_keeps_the_programs_own_braces(project, typed, printed):
     assert f"| {printed}\n" in project.call("try").stdout
 
 
+def test_init_makes_a_launchers_ranks_the_workers(project):
+    script = '#!/bin/sh\necho "sweepbench: kernel_s=$(($4 / $2))e-6"\n'
+    project.write("mpirun", script, True)
+    project.call("init", "--", "./mpirun", "-np", "{p}", "./solve", "{n}")
+    project.call("run", "--set", "repeats=1")
+    found = {
+        (row["n"], row["p"], row["threads"]): row["kernel_speedup"] for row in project.summary()
+    }
+    assert found == {(n, p, "1"): p for n in ("100", "200") for p in "12"}
+
+
 def test_a_budget_needs_a_unit(project):
     project.call("init", "--", "true")
     for command in ("run", "plan", "tune"):

@@ -68,6 +68,7 @@ static void find_pairs(Arena *arena, Lineage *lineage) {
             lineage->places_tested += hash_index_add(&tested, hash_word(0, to.place));
         if (isnan(value_of(lineage, from.sample) + value_of(lineage, to.sample)))
             lineage->measure = METRIC_E2E;
+        i++; /* No sample is in two pairs, even if a damaged record has three in a round. */
     }
 }
 

@@ -1,6 +1,7 @@
 """Three revisions or more: the steps of a history, and `bisect`."""
 
 import html
+import re
 import shutil
 import signal
 from collections import Counter
@@ -102,6 +103,15 @@ def test_bisect_goes_on_after_an_interrupt_and_owns_up_to_broken_suspects(projec
     project.call("bisect", status=1)
     assert [line for line in record_lines(project, "sample") if line.get("role") == "pair"] == pairs
     assert set(builds(project).values()) == {1}
+
+
+def test_no_sample_is_in_two_pairs(project):
+    set_up(project, [100, 110])
+    told = project.call("bisect", status=1).stdout
+    (path,) = project.results.glob("*.jsonl")
+    path.write_text(re.sub(r'"round":\d+', '"round":1', path.read_text()))
+    assert re.search(r"in \d+ pairs", told)
+    assert project.call("bisect", status=1).stdout == told
 
 
 def test_bisect_needs_a_range_that_runs(project):

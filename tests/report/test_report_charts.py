@@ -95,6 +95,18 @@ def test_bars_are_never_on_a_log_axis_and_one_problem_needs_no_time_chart(projec
     assert "time" not in charts(project)
 
 
+@pytest.mark.parametrize(("least", "most"), [("1e-306", "1"), ("1e-200", "1e200")])
+def test_a_log_axis_holds_any_two_numbers(project, least, most):
+    metrics = {"residual": {"regex": "r=(.*)", "better": "lower"}}
+    variant = {"name": "a", "command": ["echo", "r={r.value}"], "metrics": metrics}
+    values = [{"name": "low", "value": least}, {"name": "high", "value": most}]
+    figure = {"name": "f", "x": "r", "y": "residual"}
+    project.configure(axes={"r": values}, variants=[variant], figures=[figure], repeats=1)
+    project.call("run")
+    low, high = re.search(r"set yrange \[(.*):(.*)\]", script(project, "f")).groups()
+    assert 0 < float(low) < float(least) and float(most) < float(high) < float("inf")
+
+
 def test_one_point_is_no_chart_and_two_are_no_fit(project):
     variant = computed("a", "1e-4 / a", "{p}")
     project.configure(tuning={"p": [1, 2]}, scaling_axis="p", variants=[variant], repeats=1)

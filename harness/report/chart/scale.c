@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -129,8 +130,8 @@ static void set_range(const Chart *chart, ChartAxis *axis, Extent extent) {
         axis->max = extent.most;
     } else if (axis->log) {
         double margin = fmax(pow(extent.most / extent.least, 0.06), 1.06);
-        axis->min = extent.least / margin;
-        axis->max = extent.most * margin;
+        axis->min = fmax(extent.least / margin, DBL_TRUE_MIN);
+        axis->max = fmin(extent.most * margin, DBL_MAX);
     } else {
         bool tight = axis->scale == SCALE_TIGHT && !extent.has_bars;
         double least = tight ? extent.least : fmin(extent.least, 0);
@@ -168,7 +169,7 @@ static void add_number_tick(Chart *chart, ChartAxis *axis, double at) {
 }
 
 static void add_log_ticks(Chart *chart, ChartAxis *axis, int wanted) {
-    double decades = log10(axis->max / axis->min);
+    double decades = log10(fmin(axis->max / axis->min, DBL_MAX));
     int step = (int)ceil(decades / (wanted + 1));
     for (int power = (int)floor(log10(axis->min)); power <= (int)log10(axis->max); power++) {
         if (power % step == 0)

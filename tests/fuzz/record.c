@@ -1,4 +1,5 @@
 /* Any bytes as a record file, through to the editions of its cases and all that is shown of it. */
+#include "base/random.h"
 #include "config/config.h"
 #include "fuzz.h"
 #include "record/editions.h"
@@ -54,6 +55,31 @@ static bool open_and_show(Location location) {
         return false;
     show(&source.dataset);
     return true;
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+
+/* Changed bytes mostly just spoil a line. So every other time a member gets an extreme number, or
+ * the value that it has on the next line with its name. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
+    static const char *const numbers[] = {"0", "1", "-1", "2147483647", "1e-300", "1e300"};
+    Arena arena SCOPED(arena_release) = {0};
+    Random random = {seed};
+    const char *text = arena_copy(&arena, (const char *)data, size);
+    const char *name = strstr(text + random_below(&random, size + 1), ",\"");
+    const char *colon = name ? strchr(name, ':') : NULL;
+    if (!colon || random_below(&random, 2))
+        return LLVMFuzzerMutate(data, size, most);
+    const char *old = colon + 1,
+               *next = strstr(old, arena_copy(&arena, name, (size_t)(old - name)));
+    const char *value = next && random_below(&random, 2)
+                            ? next + (old - name)
+                            : numbers[random_below(&random, COUNT_OF(numbers))];
+    text = arena_printf(&arena, "%.*s%.*s%s", (int)(old - text), text, (int)strcspn(value, ",}"),
+                        value, old + strcspn(old, ",}"));
+    size = MIN(strlen(text), most);
+    memcpy(data, text, size);
+    return size;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -36,6 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         Sample sample = sample_blank(&arena, sweep);
         sample.values[METRIC_WALL] = 1;
         reading_apply(sweep, sweep_case, &output, &arena, &sample, NULL);
+        reading_apply_formulas(sweep, sweep_case, &arena, &sample);
         double kernel = sample.values[METRIC_KERNEL];
         bool usable = sample.values[METRIC_E2E] > 0 && sample.values[METRIC_E2E] <= 1 &&
                       (isnan(kernel) || (kernel > 0 && isfinite(kernel)));

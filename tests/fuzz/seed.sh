@@ -63,7 +63,7 @@ measure() {
 
 measure run tests/fuzz/every-key.json
 cd "$scratch"
-echo '{"resolutions": 300, "threads": [1, 2], "variants": ["openmp"], "repeats": 1,
+echo '{"resolutions": 700, "threads": [1, 2], "variants": ["openmp"], "repeats": 1,
        "observe": ["openmp", "profile", "mpi", "energy"]}' >observed.json
 measure run observed.json
 echo '{"tuning": {"k": [1, 2, 3]}, "repeats": 2, "warmups": 0,
@@ -74,7 +74,7 @@ echo '{"axes": {"file": ["cost", "tuned.json"]}, "repeats": 2, "warmups": 0, "pa
 echo '{"revisions": "HEAD~2..", "repeats": 2, "warmups": 0,
        "variants": [{"name": "a", "command": ["cat", "{source_dir}/cost"]}]}' >history.json
 git init -q
-for cost in 1 1.01 2; do
+for cost in 1.00000 1.01000 2.00000; do
     echo "sweepbench: kernel_s=${cost}e-5" >cost
     measure run edited.json
     git add cost

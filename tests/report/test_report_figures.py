@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+from repositories import commit, git
 from support import REPO, Project, shell
 from sweeps import chart_data, computed, needs, svg_texts
 
@@ -96,6 +97,33 @@ def test_times_are_in_the_unit_that_their_label_names(study, label, factor):
     draw(study, {"name": "f", "x": "n", "y": "kernel_s", "y_label": label})
     assert chart_data(study.reports / "f.dat")["serial"][0][1] == pytest.approx(8e-5 * factor, 1e-5)
     assert f'set ylabel "{label}"' in (study.reports / "f.gp").read_text()
+
+
+@pytest.mark.parametrize(
+    ("changes", "label", "value"),
+    [
+        ({}, "Rate (MB/s)", 2500),
+        ({"y_label": "Bandwidth"}, "Bandwidth", 2500),
+        ({"y_label": "Bandwidth (GB/s)"}, "Bandwidth (GB/s)", 2.5),
+        ({"y_label": "Gbit/s for 8 MB"}, "Gbit/s for 8 MB", 20),
+        ({"labels": {"rate": "Triad [GB/s]"}}, "Triad [GB/s]", 2.5),
+        ({"y": "heap", "y_label": "(b) Heap in MiB"}, "(b) Heap in MiB", 2),
+        ({"y": "kernel_s", "labels": {"kernel_s": "Solve (s)"}}, "Solve (s)", 0.002),
+        ({"y": "kernel_s", "labels": {"kernel_s": "Solve"}}, "Solve (ms)", 2),
+    ],
+)
+def test_any_value_is_in_the_unit_that_its_axis_names(project, changes, label, value):
+    units = {"kernel": "s", "rate": "MB/s", "heap": "KiB"}
+    metrics = {name: {"regex": name + r"=(\S+)", "unit": unit} for name, unit in units.items()}
+    project.configure(
+        axes={"n": 1},
+        variants=[shell("a", "echo kernel=0.00200 rate=2500 heap=2048", "{n}", metrics=metrics)],
+        repeats=1,
+        figures=[{"name": "f", "x": "n", "y": "rate", "series": "variant", **changes}],
+    )
+    project.call("run")
+    assert chart_data(project.reports / "f.dat") == {"a": [(1, value)]}
+    assert f'set ylabel "{label}"' in (project.reports / "f.gp").read_text()
 
 
 def ranges(project):
@@ -198,6 +226,44 @@ def test_stacked_bars_by_ranks_have_a_part_for_each_column(project, names, ticks
     assert [top for _, top in tops["pair time"]] == [8, 2] * len(names)
     assert [top for _, top in tops["comm time"]] == [9, 6] * len(names)
     assert ticks in (project.reports / "f.gp").read_text()
+
+
+@pytest.mark.parametrize(
+    "tops",
+    [
+        {"rest of kernel time": 7, "comm time": 10},
+        {"wait time": 1, "rest of comm time": 3, "rest of kernel time": 10},
+        {"wait time": 1, "rest of kernel time": 10, "io time": 12},
+    ],
+)
+def test_a_stack_counts_a_phase_within_another_once(project, tops):
+    meanings = {"kernel": {}, "comm": {"within": "kernel"}, "wait": {"within": "comm"}, "io": {}}
+    metrics = {
+        name: {"regex": name + r"=(\S+)", "unit": "s", **more} for name, more in meanings.items()
+    }
+    columns = [label.split()[-2].replace("kernel", "kernel_s") for label in tops]
+    project.configure(
+        variants=[shell("a", "echo kernel=10 comm=3 wait=1 io=2", metrics=metrics)],
+        repeats=1,
+        figures=[{"name": "f", "kind": "stacked", "x": "variant", "y": columns}],
+    )
+    project.call("run")
+    assert chart_data(project.reports / "f.dat") == {name: [(0, top)] for name, top in tops.items()}
+
+
+def test_a_series_calls_a_revision_as_the_tables_do(project):
+    commit(project.folder, {"solve.sh": "echo sweepbench: kernel_s=0.00200"}, "Begin")
+    git(project.folder, "tag", "v1")
+    commit(project.folder, {"solve.sh": "echo sweepbench: kernel_s=0.00100"}, "Halve")
+    project.configure(
+        revisions=["v1", "main"],
+        axes={"n": 1},
+        variants=[{"name": "a", "command": ["sh", "{source_dir}/solve.sh", "{n}"]}],
+        repeats=1,
+        figures=[{"name": "f", "x": "n", "y": "kernel_s"}],
+    )
+    project.call("run")
+    assert chart_data(project.reports / "f.dat") == {"v1": [(1, 2)], "main": [(1, 1)]}
 
 
 def test_a_figure_takes_the_place_of_the_chart_with_its_name(study):

@@ -72,8 +72,8 @@ typedef struct {
     const char *label;
     Scale scale;
     double wide_range;    /* the ratio of values that counts as wide; 0 leaves it to the layout */
-    bool seconds;         /* chart_finish picks a unit, converts the values and names the unit */
-    bool label_is_final;  /* seconds are converted to the unit that the label names, if any */
+    const char *unit;     /* the data's, or NULL; chart_finish names it, or for "s" a fitting one */
+    bool label_is_final;  /* the data are converted to the unit that the label names, if any */
     bool lower_is_better; /* a heat map gives the best cells the brightest colour */
     Ticks ticks;          /* by rising value; if there are none, chart_finish picks round ones */
     Ticks opposite;       /* on the far side: above the chart each has a line, as a mark */
@@ -129,9 +129,12 @@ bool chart_finish(Chart *chart, Charts *charts);
 bool series_is_bars(const Series *series);
 /* The axis along which the series' values lie. */
 const ChartAxis *series_value_axis(const Chart *chart, const Series *series);
-/* Fits the axis to the chart's points, converting those that are seconds, for chart_finish. An axis
+/* Fits the axis to the chart's points, converting them to its unit, for chart_finish. An axis
  * that has no ticks gets about `ticks` round ones. */
 void scale_fit(Chart *chart, ChartAxis *axis, int ticks);
+/* The unit in "Time (ms), lower is better", "t / ms" or "Bandwidth in GB/s" that `unit` converts
+ * to, or NULL. */
+const char *unit_in_label(Arena *arena, const char *label, const char *unit);
 /* How far along a finished axis a value lies, from 0 to 1. */
 double chart_fraction(const ChartAxis *axis, double at);
 /* Whether two finished charts have the same points, to within what the eye can tell. */

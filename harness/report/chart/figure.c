@@ -78,6 +78,9 @@ static const char *series_label(const Figure *figure, const GridLine *row) {
                                 1u << (*key)->subject, VOICE_SHORT);
         else if (estimate_exists(summary_column_value(arena, *key, example).number))
             shown = arena_printf(arena, "%s=%s", renamed(figure, (*key)->name, (*key)->name), text);
+        else if ((*key)->kind == COLUMN_AXIS)
+            shown = value_text(arena, &figure->sweep->axes.items[(*key)->subject],
+                               example->sweep_case->values[(*key)->subject]);
         shown = value_label(figure, *key, text, shown);
         if (*shown)
             text_add_item(&label, ", ", shown);
@@ -107,11 +110,8 @@ static Scale scale_of(FigureScale chosen, Scale automatic) {
 
 ChartAxis chart_axis_of(Arena *arena, SummaryColumn column) {
     const char *unit = column.kind == COLUMN_FRACTION ? "%" : column.unit ? column.unit : "";
-    ChartAxis axis = {capitalised(arena, column.label), .seconds = string_equal(unit, "s"),
-                      .lower_is_better = column.lower_is_better};
-    if (!axis.seconds && *unit)
-        axis.label = arena_printf(arena, "%s (%s)", axis.label, unit);
-    return axis;
+    return (ChartAxis){capitalised(arena, column.label), .unit = *unit ? unit : NULL,
+                       .lower_is_better = column.lower_is_better};
 }
 
 /* Several columns are named in the key, so their axis says only what they have in common. */
@@ -124,6 +124,9 @@ static ChartAxis axis_of_results(const Figure *figure, const SummaryColumn *firs
                   : first->unit && string_ends_with(first->unit, "/s") ? "rate"
                                                                        : "value";
     ChartAxis axis = chart_axis_of(figure->arena, named);
+    const char *own = several ? NULL : renamed(figure, first->name, NULL);
+    if (!given && own && axis.unit && unit_in_label(figure->arena, own, axis.unit))
+        given = own;
     axis.label = given ? given : axis.label;
     axis.label_is_final = given != NULL;
     return axis;
@@ -268,6 +271,38 @@ static void draw_lines_or_bars(Figure *figure) {
         figure_draw_ideals(figure, renamed(figure, "ideal", "ideal"));
 }
 
+/* The position of the nearest of the figure's values that this one is a part of, or -1. */
+static int whole_of(const Figure *figure, const SummaryColumn *part) {
+    if (!column_is_median(part) || !figure->sweep->metrics.items[part->subject].is_phase)
+        return -1;
+    for (MetricId id = part->subject; id != METRIC_E2E;) {
+        id = figure->sweep->metrics.items[id].within;
+        id = id ? id : METRIC_E2E;
+        LIST_EACH (column, figure->values)
+            if (column_is_median(*column) && (*column)->subject == id)
+                return (int)(column - figure->values.items);
+    }
+    return -1;
+}
+
+/* A phase is stacked without those of its parts that are stacked too, so that none counts twice. */
+static double length_in_stack(Figure *figure, size_t position, const Summary *summary) {
+    double length = result_of(figure, figure->values.items[position], summary).value;
+    LIST_EACH (part, figure->values)
+        if (whole_of(figure, *part) == (int)position)
+            length -= fmax(0, result_of(figure, *part, summary).value);
+    return length;
+}
+
+static const char *label_in_stack(const Figure *figure, size_t position) {
+    const SummaryColumn *column = figure->values.items[position];
+    LIST_EACH (part, figure->values)
+        if (whole_of(figure, *part) == (int)position)
+            return renamed(figure, column->name,
+                           arena_printf(figure->arena, "rest of %s", column->label));
+    return column_label(figure, column);
+}
+
 static void add_stack(Figure *figure, const GridCell *cell) {
     Chart *chart = figure->chart;
     const char *series = series_label(figure, cell->row);
@@ -281,7 +316,7 @@ static void add_stack(Figure *figure, const GridCell *cell) {
     double place = chart_add_category(chart, axis_of_places(figure), label);
     list_push(figure->arena, &figure->places, cell->summary);
     for (size_t i = 0; i < chart->series.count; i++) {
-        double part = result_of(figure, figure->values.items[i], cell->summary).value;
+        double part = length_in_stack(figure, i, cell->summary);
         if (part > 0)
             chart_add_plain_point(chart, chart->series.items[i], place, part);
         else if (part < 0)
@@ -296,8 +331,8 @@ static void draw_stacks(Figure *figure) {
     figure->chart->stacked = true;
     axis_of_places(figure)->label = label ? label : column_label(figure, figure->x);
     set_values(figure, SCALE_LINEAR);
-    LIST_EACH (column, figure->values)
-        chart_add_series(figure->chart, column_label(figure, *column), mark_of(figure), NULL);
+    for (size_t i = 0; i < figure->values.count; i++)
+        chart_add_series(figure->chart, label_in_stack(figure, i), mark_of(figure), NULL);
     LIST_EACH (row, figure->grid.rows)
         LIST_EACH (cell, (*row)->cells)
             if (figure->places.count < figure->most_places)

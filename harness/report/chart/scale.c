@@ -56,17 +56,28 @@ static int sureness(const char *label, const char *word, size_t length, const ch
     return !strcasestr(ALSO_OTHER_WORDS, spaced);
 }
 
-/* The unit in "Time (ms), lower is better", "t / ms" or "Time in ms for 1 h", or else seconds. */
-static const char *unit_in_label(Arena *arena, const char *label) {
-    const char *surest = "s";
+/* The unit of a time may follow a slash, as in "t/ms". That of a rate has one within it. */
+static size_t word_length(const char *word, bool of_time) {
+    return MAX(strcspn(word, WORD_BREAKS), of_time ? 0 : unit_name_length(word));
+}
+
+/* The "(b)" of a panel is no bit. */
+static bool is_unit_for(const char *word, const char *unit, bool of_time) {
+    return of_time ? unit_is_time(word)
+                   : !string_equal(word, "b") && unit_factor(unit, word, &(Factor){0});
+}
+
+const char *unit_in_label(Arena *arena, const char *label, const char *unit) {
+    bool of_time = string_equal(unit, "s");
+    const char *surest = NULL;
     int most = 0;
     const char *before = "";
     for (const char *word = label; *(word += strspn(word, WORD_BREAKS));) {
-        size_t length = strcspn(word, WORD_BREAKS);
-        const char *unit = arena_copy(arena, word, length);
-        int sure = unit_is_time(unit) ? sureness(label, word, length, before) : 0;
+        size_t length = word_length(word, of_time);
+        const char *named = arena_copy(arena, word, length);
+        int sure = is_unit_for(named, unit, of_time) ? sureness(label, word, length, before) : 0;
         if (sure > most) {
-            surest = unit;
+            surest = named;
             most = sure;
         }
         before = word;
@@ -75,15 +86,23 @@ static const char *unit_in_label(Arena *arena, const char *label) {
     return surest;
 }
 
-static void convert_seconds(Chart *chart, ChartAxis *axis) {
+/* Settles the unit that the axis is shown in, and has its label name that. */
+static const char *shown_unit(const Chart *chart, ChartAxis *axis) {
+    if (axis->label_is_final) {
+        const char *named = unit_in_label(chart->arena, axis->label, axis->unit);
+        return named ? named : axis->unit;
+    }
     double most = extent_of(chart, axis).most;
-    if (!axis->label_is_final)
-        axis->label = arena_printf(chart->arena, "%s (%s)", axis->label,
-                                   most >= 1      ? "s"
-                                   : most >= 1e-3 ? "ms"
-                                                  : "\u00B5s");
+    const char *unit = !string_equal(axis->unit, "s") || most >= 1 ? axis->unit
+                       : most >= 1e-3                              ? "ms"
+                                                                   : "\u00B5s";
+    axis->label = arena_printf(chart->arena, "%s (%s)", axis->label, unit);
+    return unit;
+}
+
+static void convert_values(Chart *chart, ChartAxis *axis) {
     double factor = 1;
-    unit_convert("s", unit_in_label(chart->arena, axis->label), &factor);
+    unit_convert(axis->unit, shown_unit(chart, axis), &factor);
     if (!axis->label_is_final) {
         axis->range.least *= factor;
         axis->range.most *= factor;
@@ -194,8 +213,8 @@ static void add_linear_ticks(Chart *chart, ChartAxis *axis, int wanted) {
 }
 
 void scale_fit(Chart *chart, ChartAxis *axis, int ticks) {
-    if (axis->seconds)
-        convert_seconds(chart, axis);
+    if (axis->unit)
+        convert_values(chart, axis);
     set_range(chart, axis, within_range(extent_of(chart, axis), axis->range));
     if (!axis->ticks.count)
         (axis->log && axis->max > 5 * axis->min ? add_log_ticks : add_linear_ticks)(chart, axis,

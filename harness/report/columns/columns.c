@@ -156,6 +156,10 @@ SummaryColumn median_column(Arena *arena, const Sweep *sweep, MetricId id) {
                            .lower_is_better = !metric->higher_is_better};
 }
 
+bool column_is_median(const SummaryColumn *column) {
+    return column->get == get_median;
+}
+
 const char *speedup_column_name(Arena *arena, const Sweep *sweep, MetricId id) {
     const Metric *metric = &sweep->metrics.items[id];
     bool is_timer = id == METRIC_KERNEL || id == METRIC_E2E;

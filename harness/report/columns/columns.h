@@ -49,6 +49,7 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep);
 /* The same, and the sides of pairs, such as block_x. */
 SummaryColumns selectable_columns(Arena *arena, const Sweep *sweep);
 SummaryColumn median_column(Arena *arena, const Sweep *sweep, MetricId id);
+bool column_is_median(const SummaryColumn *column); /* of the metric that is its subject */
 SummaryColumn speedup_column(Arena *arena, const Sweep *sweep, MetricId id);
 /* One that every sweep has, such as "efficiency". */
 SummaryColumn standard_column(Arena *arena, const Sweep *sweep, const char *name);

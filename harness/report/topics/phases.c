@@ -63,7 +63,7 @@ static void add_chart(Arena *arena, Charts *charts, const Analysis *analysis) {
     figure.subtitle = problem_name(arena, sweep, headline->problem, axes_of_names(sweep));
     figure.caption = "Each variant at its best tuning, with its end-to-end time on the right.";
     Chart *chart = figure_draw(&figure);
-    chart->x.label = as_shares ? "Share of end-to-end time (%)" : "End-to-end time";
+    chart->x.label = as_shares ? "Share of end-to-end time" : "End-to-end time";
     for (size_t i = 0; i < chart->series.count; i++)
         chart->series.items[i]->colour = COLOURS[i % COUNT_OF(COLOURS)];
     for (size_t i = 0; i < figure.places.count; i++)

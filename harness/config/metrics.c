@@ -55,7 +55,7 @@ enum { MAX_OWN_METRICS = 64, MAX_UNIT_BYTES = 32 };
 
 /* Raised whenever the same output and rules can give other numbers, so that stored samples are read
  * again. */
-enum { READER_VERSION = 4 };
+enum { READER_VERSION = 5 };
 
 static bool read_match(Reader *reader, cJSON *item, void *field) {
     static const char *const names[] = {"last", "first", "sum", "max", "min", "mean", NULL};

@@ -20,14 +20,14 @@ typedef struct {
 static const Base bases[] = {
     {{"fs"}, {"femtosecond"}, {1, 1e15}, TIME, false},
     {{"ps"}, {"psec", "picosec", "picosecond"}, {1, 1e12}, TIME, false},
-    {{"ns"}, {"nsec", "nano", "nanosec", "nanosecond"}, {1, 1e9}, TIME, false},
+    {{"ns"}, {"nsec", "nano", "nanosec", "nanosecond", "nano-second"}, {1, 1e9}, TIME, false},
     /* The two micro signs are different characters. */
     {{"us", "\u00B5s", "\u03BCs"},
-     {"usec", "\u00B5sec", "micro", "microsec", "microsecond"},
+     {"usec", "\u00B5sec", "micro", "microsec", "microsecond", "micro-second"},
      {1, 1e6},
      TIME,
      false},
-    {{"ms"}, {"msec", "milli", "millisec", "millisecond"}, {1, 1e3}, TIME, false},
+    {{"ms"}, {"msec", "milli", "millisec", "millisecond", "milli-second"}, {1, 1e3}, TIME, false},
     {{"s"}, {"sec", "second"}, {1, 1}, TIME, false},
     {{"m"}, {"min", "minute"}, {60, 1}, TIME, false},
     {{"h"}, {"hr", "hour"}, {3600, 1}, TIME, false},
@@ -272,7 +272,9 @@ bool unit_factor(const char *from_name, const char *to_name, Factor *factor) {
         take_noun(&from, &to);
     bool others_differ = *from.other && *to.other && !same_noun(from.other, to.other) &&
                          (unit_is_known(from.other) || unit_is_known(to.other));
-    if (quantity_of(&from) != quantity_of(&to) || others_differ ||
+    bool is_inverse = from.is_rate && to.is_rate && quantity_of(&to) == TIME &&
+                      unit_is_rate(from_name) != unit_is_rate(to_name); /* "h/ns" and "ns/day" */
+    if (quantity_of(&from) != quantity_of(&to) || others_differ || is_inverse ||
         (from.is_rate && !may_be_rate(&to)) || (to.is_rate && !may_be_rate(&from)) ||
         (quantity_of(&from) == COUNT && !reconcile_counts(&from, &to)) ||
         (quantity_of(&from) == DATA && !reconcile_data(&from, &to)))

@@ -6,10 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_digit(char character) {
-    return isdigit((unsigned char)character);
-}
-
 static bool may_go_on(char character) {
     return character && !strchr(" \t\n=:;()[]\"", character);
 }

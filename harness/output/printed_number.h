@@ -4,6 +4,7 @@
 
 #include "base/pattern.h"
 #include "model/unit.h"
+#include "output/numeral.h"
 
 typedef struct {
     const char *line; /* ends in a NUL */
@@ -27,15 +28,6 @@ typedef struct {
 bool printed_number_read(const NumberSite *site, PrintedNumber *number, Error *error);
 /* Where the whole of the first number that was caught stands, with its sign and without a unit. */
 Span printed_number_extent(const NumberSite *site);
-
-typedef struct {
-    const char *start, *end;
-    double value;    /* NAN if it is recognised, but cannot be read safely */
-    double step;     /* what one in its last digit is worth */
-    bool in_seconds; /* the form itself is a time, and both are in seconds */
-    /* The character that joins its parts, where that could also separate two numbers; else 0. */
-    char joint;
-} Numeral;
 
 /* Finds the unit after a numeral, or else in a heading before it on its line. Multiplies the
  * number's factor, and may mark it as ambiguous. `*end` is where the numeral and its unit end. It

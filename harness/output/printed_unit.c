@@ -27,10 +27,6 @@ static bool is_among(char character, const char *characters) {
     return character && strchr(characters, character);
 }
 
-static const char *skip_spaces(const char *at) {
-    return at + strspn(at, " \t");
-}
-
 static bool converts(const NumberSite *site, const char *name) {
     return unit_factor(name, site->unit, &(Factor){0});
 }

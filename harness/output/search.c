@@ -23,7 +23,8 @@ static size_t escape_length(const char *escape) {
 
 void text_add_as_shown(Text *shown, const char *text, size_t length) {
     text_add(shown, "");
-    for (size_t at = 0; at < length;) {
+    size_t byte_order_mark = length >= 3 && memcmp(text, "\uFEFF", 3) == 0 ? 3 : 0;
+    for (size_t at = byte_order_mark; at < length;) {
         size_t plain = 0;
         while (at + plain < length && text[at + plain] != ESCAPE && text[at + plain] != '\r')
             plain++;

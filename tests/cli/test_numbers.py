@@ -46,6 +46,11 @@ READ_WHOLE = [
     ("took 1.2s", "took (.*)", 1.2),
     ("took 1m2.3s", "took (.*)", 62.3),
     ("took 2 min 30 s", "took (.*)", 150),
+    ("took 2 min 3.5 s", r"took (\S+)", 123.5),
+    ("took 1,234.5 ms", r"took (\d+)", 1.2345),
+    ("took 1\u202f234\u202f567.5\u00a0us", "took ([0-9.]+)", 1.2345675),
+    ("took 12.5 milli-seconds", r"took (\S+)", 0.0125),
+    ("\ufefft 1.0\r\nt 2.0\r\n", {"regex": "^t (.*)", "match": "sum"}, 3),
     ("took 0:00.10", "took (.*)", 0.1),
     ("took 3 µs", "took (.*)", 3e-6),
     ("took 3", {"regex": "took (.*)", "unit": "µs"}, 3e-6),
@@ -102,7 +107,7 @@ def test_a_sign_that_the_pattern_skips_is_read(project):
 def test_a_number_with_two_readings_is_flagged(project):
     rows = [
         ("1,200.0 ms", ms("([0-9.]+) ms")),
-        ("time 1,9 ms", ms("time ([0-9.]+)")),
+        ("1,9", ms("([0-9.]+)$")),
         ("time 1,200 ms", "time (.*)"),
         ("time 1.5-100", "time ([0-9.]+)"),
         ("1:02.50elapsed", "([0-9.]+)elapsed"),
@@ -121,6 +126,11 @@ def test_what_cannot_be_read_fails_and_shows_the_line(project):
             "time (.*)",
             "decimal comma? print it in the C locale), in the line: time 1,9 ms",
         ),
+        ("time 1,9 ms", ms("time ([0-9.]+)"), "a decimal comma?"),
+        ("time: 12,5 ms", ms("([0-9.]+) ms"), "a decimal comma?"),
+        ("12,5 ms", ms("([0-9.]+) ms"), "a decimal comma?"),
+        ("0,123 s", "([0-9.]+)", "a decimal comma?"),
+        ("time 1\u202f234,5", "time ([0-9.]+)", "is not a finite number"),
         ("time -0.5", "([0-9.]+)", "is negative, in the line: time -0.5"),
         (
             "time: \x1b[31mn/a",

@@ -399,6 +399,8 @@ static void a_unit_is_found_at_a_distance(void **state) {
                  {"time of the MB/s test: 7", "s", 7},
                  {"ops: 1024 (7 per second)", "Mop/s", 7e-6},
                  {"Mops: 7 per second", "Mop/s", 7},
+                 {"7 hours/ns", "ns/day", NAN},
+                 {"7 us/day", "ns/day", 7000},
                  {"7 per rank", "MB/s", 7},
                  {"7 +/- 3%", "s", 7},
                  {"7 +/- 3 MB", "s", NAN},

@@ -18,6 +18,14 @@ def test_a_stage_that_fails(project, line, status):
 
 
 @pytest.mark.parametrize(
+    ("line", "status"),
+    [("false | cat || true", 0), ("false | cat || :; false | cat", 1), ("false | cat || exit", 1)],
+)
+def test_a_line_may_excuse_its_pipe(project, line, status):
+    project.call("time", "--set=repeats=1", line, status=status)
+
+
+@pytest.mark.parametrize(
     "start",
     ["yes | head -1 && ", "false | cat || exit; ", "if echo a | grep b; then :; fi; "],
 )

@@ -244,6 +244,13 @@ static void take_exported_team_size(Walk *walk, Step *step) {
     walk->recipe->key.tools = hash_string(walk->recipe->key.tools, size);
 }
 
+/* In a folder for all revisions, cargo would find one's program up to date for another. */
+static void keep_cargo_in_copy(Walk *walk, Step *step) {
+    const char *copy = walk->recipe->source_dir;
+    if (copy && getenv("CARGO_TARGET_DIR") && !variable_in(&step->env, "CARGO_TARGET_DIR"))
+        strings_printf(walk->arena, &step->env, "CARGO_TARGET_DIR=%s/target", copy);
+}
+
 /* Only variants that take a thread count are bound: binding pins any other program that links
  * OpenMP, and all its children, to one CPU. */
 static void take_openmp_env(Walk *walk, Step *step) {
@@ -339,6 +346,8 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
     take_declared_env(&walk, FOR_SAMPLE, &recipe->run);
     take_openmp_env(&walk, &recipe->run);
     take_exported_team_size(&walk, &recipe->run);
+    keep_cargo_in_copy(&walk, &recipe->build);
+    keep_cargo_in_copy(&walk, &recipe->run);
     if (context->topology)
         placement_apply(context->sweep, sweep_case, context->topology, arena, &recipe->run.argv,
                         &recipe->run.env);

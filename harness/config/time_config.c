@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/git.h"
+#include "config/copy_paths.h"
 #include "config/names.h"
 #include "config/parts.h"
 #include "config/shell_line.h"
@@ -15,7 +16,7 @@ typedef struct {
     NamedTexts set;
     Strings placeholders; /* the names that stand for something; other braces are the command's */
     cJSON *config, *shared;
-    const char *top; /* of the working tree, if the commands run in copies of it */
+    CopyPaths copies;
 } Draft;
 
 static const char *value_set_for(const Draft *draft, const char *keys) {
@@ -193,45 +194,17 @@ static const char *choose_shell(const Draft *draft) {
     return is_needed ? shell_for_lines(draft->arena) : NULL;
 }
 
-/* The same place in a revision's copy, or NULL for a path that does not lead into the repository.
- */
-static const char *in_copy(const Draft *draft, const char *path) {
-    if (!draft->top || !path || *path != '/')
-        return NULL;
-    const char *real = path_absolute(draft->arena, path);
-    return path_within(draft->top, real)
-               ? arena_printf(draft->arena, "{source_dir}%s", real + strlen(draft->top))
-               : NULL;
-}
-
-/* A program or script in the repository means each revision's own. Data stays where it is. */
-static const char *word_for_copy(const Draft *draft, const char *word, bool is_first) {
-    bool is_program = is_first || path_is_executable(word) || path_is_script(word);
-    const char *copy = is_program ? in_copy(draft, word) : NULL;
-    return copy ? copy : word;
-}
-
-static const char *line_for_copy(const Draft *draft, const char *line) {
-    Text text = {0};
-    for (const char *at = line; *at;) {
-        size_t length = MAX(strcspn(at, " \t\n\"';|&<>()`="), 1);
-        text_add(&text, word_for_copy(draft, arena_copy(draft->arena, at, length), at == line));
-        at += length;
-    }
-    return text_finish(&text, draft->arena);
-}
-
 static Strings words_to_run(const Draft *draft, const char *line, const char *shell) {
     if (shell)
-        return shell_line_command(draft->arena, line_for_copy(draft, line));
+        return shell_line_command(draft->arena, line_for_copy(&draft->copies, line, false));
     Strings words;
     shell_line_split(draft->arena, line, &words);
     const char *on_path =
         strchr(words.items[0], '/') ? NULL : path_search(draft->arena, words.items[0], NULL);
-    if (in_copy(draft, on_path))
+    if (path_in_copy(&draft->copies, on_path))
         words.items[0] = on_path;
     LIST_EACH (word, words)
-        *word = word_for_copy(draft, *word, word == words.items);
+        *word = word_for_copy(&draft->copies, *word, word == words.items, false);
     return words;
 }
 
@@ -276,7 +249,7 @@ static void add_search_path(Draft *draft, const char *variable) {
     Text path SCOPED(text_release) = {0};
     bool differs = false;
     for (char *rest = arena_string(draft->arena, getenv(variable)); rest;) {
-        const char *folder = strsep(&rest, ":"), *copy = in_copy(draft, folder);
+        const char *folder = strsep(&rest, ":"), *copy = path_in_copy(&draft->copies, folder);
         if (copy)
             text_add_item(&path, ":", copy);
         text_add_item(&path, ":", folder);
@@ -309,16 +282,23 @@ static bool add_folder(Draft *draft, Error *error) {
     if (!value_set_for(draft, "repository") &&
         !repository_find(draft->arena, ".", &repository, error))
         return error_usage(error, "--revisions: %s", error->message);
-    draft->top = repository.top;
+    draft->copies = (CopyPaths){draft->arena, .top = repository.top};
+    cJSON *sources = json_member(draft->shared, "sources");
+    EACH_OF_ONE_OR_MANY (source, sources)
+        if (cJSON_IsString(source))
+            list_push(draft->arena, &draft->copies.sources, source->valuestring);
     Strings variables = STRINGS("PATH", "LD_LIBRARY_PATH", "PYTHONPATH");
     LIST_EACH (variable, variables)
         add_search_path(draft, *variable);
     add_default(
         draft->shared, "cwd",
         as_template(draft, arena_printf(draft->arena, "{source_dir}/%s", repository.prefix)));
-    if (build && *repository.prefix) {
+    build = build ? line_for_copy(&draft->copies, build, true) : NULL;
+    /* A build that names the copy starts outside it. */
+    bool starts_outside = build && strstr(build, "{source_dir}");
+    if (starts_outside || (build && *repository.prefix)) {
         Text line = {0};
-        text_add(&line, "cd ./");
+        text_add(&line, starts_outside ? "cd '{source_dir}'/" : "cd ./");
         text_add_shell_word(&line, repository.prefix);
         text_printf(&line, " || exit; %s", build);
         build = text_finish(&line, draft->arena);
@@ -345,7 +325,7 @@ static void add_sampling(Draft *draft) {
 }
 
 bool time_config_write(Arena *arena, const TimeRequest *request, TimeConfig *config, Error *error) {
-    Draft draft = {arena, request, .config = cJSON_CreateObject()};
+    Draft draft = {arena, request, .config = cJSON_CreateObject(), .copies.arena = arena};
     *config = (TimeConfig){0};
     draft.shared = cJSON_AddObjectToObject(draft.config, "shared");
     list_push(arena, &draft.placeholders, "config_dir");

@@ -15,7 +15,7 @@ typedef struct {
     const char *repository, *folder, *copy; /* the last two are the case's; all without links */
     HashIndex chosen;                       /* the files that the variant names */
     HashIndex used;                         /* the files in its folder that the case used */
-    HashIndex namesakes; /* the programs and libraries there, by their last names */
+    HashIndex namesakes; /* the programs and other code there, by installed_name */
     bool ran_own;        /* one of those programs, other than a script */
 } Check;
 
@@ -46,6 +46,23 @@ static bool is_code(const char *path) {
            string_matches(path_last(path), "*.a|*.o|*.mod|*.hh|*.hxx|*.inc|*.inl|*.pm|*.class");
 }
 
+static bool is_archive(const char *path) {
+    return string_ends_with(path, ".a");
+}
+
+static bool is_python_module(const char *path) {
+    return input_is_module(path) && !input_is_shared_library(path);
+}
+
+/* The end of the path that stays the same when the file is installed: its last name, and for a
+ * module of Python its packages too. */
+static const char *installed_name(Arena *arena, const char *path) {
+    const char *root = path_parent(arena, path);
+    while (is_python_module(path) && root[1] && path_is_file(path_join(arena, root, "__init__.py")))
+        root = path_parent(arena, root);
+    return path + strlen(root) + (root[1] != 0);
+}
+
 static void find_chosen(Check *check, const Recipe *recipe) {
     Strings paths = recipe_named_files(recipe, check->arena);
     LIST_EACH (word, recipe->reads)
@@ -71,8 +88,12 @@ static void find_own(Check *check, const Footprint *footprint) {
     Strings names = folder_contents(check->arena, check->folder);
     LIST_EACH (name, names) {
         const char *path = path_join(check->arena, check->folder, *name);
-        if (input_is_shared_library(path) || path_is_executable(path))
-            hash_index_set(&check->namesakes, hash_string(0, path_last(path)), (void *)path);
+        if (!is_code(path) && !path_is_executable(path))
+            continue;
+        Hash key = hash_string(0, installed_name(check->arena, path));
+        const char *known = hash_index_get(&check->namesakes, key);
+        if (!known || strlen(path) < strlen(known))
+            hash_index_set(&check->namesakes, key, (void *)path);
     }
 }
 
@@ -88,18 +109,36 @@ static const char *twin_of(const Check *check, const char *path) {
                                           : in_copy(check, path_within(check->repository, path));
 }
 
+static const char *own_named_as(const Check *check, const char *path) {
+    return hash_index_get(&check->namesakes, hash_string(0, installed_name(check->arena, path)));
+}
+
+/* A package at the top of the copy, or in a folder such as src/. Deeper ones are mostly stand-ins
+ * for tests, or other people's. */
+static const char *own_package_file(const Check *check, const char *path) {
+    const char *name = installed_name(check->arena, path), *own = own_named_as(check, path);
+    const char *within = own && strchr(name, '/') ? path_within(check->copy, own) : NULL;
+    return within && (string_equal(within, name) || string_equal(strchr(within, '/') + 1, name))
+               ? own
+               : NULL;
+}
+
 /* The revision's own form of a program, library or Python package that is installed, or NULL. A
  * case that runs one of its own programs may well use the system's others as tools. */
 static const char *namesake_of(const Check *check, const TouchedFile *file) {
-    if (is_program(file))
-        return set_has(file->kinds, TOUCH_RUN) && check->ran_own
-                   ? NULL
-                   : hash_index_get(&check->namesakes, hash_string(0, path_last(file->path)));
-    const char *packages = strstr(file->real, "-packages/");
-    if (!packages || !input_is_module(file->real))
+    if (is_program(file)) {
+        const char *own = own_named_as(check, file->path);
+        bool is_tool = set_has(file->kinds, TOUCH_RUN) && check->ran_own;
+        return own && !is_tool && (input_is_shared_library(own) || path_is_executable(own)) ? own
+                                                                                            : NULL;
+    }
+    if (!is_python_module(file->real))
         return NULL;
-    const char *name = strchr(packages, '/') + 1, *own = in_copy(check, name);
-    return own ? own : in_copy(check, path_join(check->arena, "src", name));
+    const char *packages = strstr(file->real, "-packages/");
+    const char *name = packages ? strchr(packages, '/') + 1 : NULL, *own = in_copy(check, name);
+    if (name && !own)
+        own = in_copy(check, path_join(check->arena, "src", name));
+    return own || is_among(&check->chosen, file->real) ? own : own_package_file(check, file->real);
 }
 
 static bool bytes_differ(const char *first, const char *second) {
@@ -131,10 +170,26 @@ static bool build_wrote(const Check *check, const TouchedFile *file) {
     return false;
 }
 
+/* An editable install leaves a small file that has the path of a copy. */
+static bool leads_to_a_copy(const Check *check, const char *path) {
+    const char *text = string_matches(path_last(path), "*.pth|*.egg-link|__editable__*")
+                           ? file_text(check->arena, path)
+                           : NULL;
+    return text && strstr(text, path_parent(check->arena, check->folder));
+}
+
+/* A build may well put its dependencies outside the copy, but not the revision's own code. */
+static bool was_installed(const Check *check, const TouchedFile *file) {
+    if (is_program(file))
+        return build_wrote(check, file);
+    return (is_code(file->real) && own_named_as(check, file->real) && build_wrote(check, file)) ||
+           (leads_to_a_copy(check, file->real) && build_wrote(check, file));
+}
+
 /* A command such as `cargo run` builds too. Libraries that a command makes are mostly a JIT's,
  * which names them for their content. */
 static bool is_shared_product(const Check *check, const TouchedFile *file) {
-    if (is_program(file) && build_wrote(check, file))
+    if (was_installed(check, file))
         return true;
     return set_has(file->kinds, TOUCH_RUN) &&
            !input_is_incidental(check->files->home, file->real) &&
@@ -145,11 +200,14 @@ static bool is_shared_product(const Check *check, const TouchedFile *file) {
 static const char *mistake_in_run(const Check *check, const TouchedFile *file) {
     if (path_within(check->folder, file->real) || !was_used(file))
         return NULL;
-    if (is_shared_product(check, file))
+    if (is_shared_product(check, file)) {
+        /* This process may be a warm-up, and the next may find nothing left to build. */
+        present_add_product(check->files, file->real);
         return arena_printf(check->arena,
                             "every revision's build writes %s, so all would run the same program; "
                             "build it inside the revision's copy",
                             file->real);
+    }
     if (!is_program(file) && !is_code(file->real))
         return NULL;
     bool is_in_tree = in_copy(check, path_within(check->repository, file->real));
@@ -161,7 +219,10 @@ static const char *mistake_in_build(const Check *check, const Input *input) {
     if (input->kind >= INPUT_FOLDER || !is_code(input->path))
         return NULL;
     const char *path = path_absolute(check->arena, input->path);
-    return replacement(check, path, twin_of(check, path));
+    const char *own = twin_of(check, path);
+    if (!own && is_archive(path) && !is_among(&check->chosen, path))
+        own = own_named_as(check, path);
+    return replacement(check, path, own);
 }
 
 const char *revision_mistake(Arena *arena, CaseContext *context, const Variant *variant,

@@ -127,3 +127,83 @@ def test_a_committed_program_is_built_again(project):
     git(project.folder, "add", "z")
     git(project.folder, "commit", "-m", "Add the program")
     assert microseconds(project, "--build=make", "./z") == [100, 300]
+
+
+def job_with_site(project):
+    """A command that imports from a folder of installed packages, and that folder."""
+    folder = project.write("../site-packages/other.py", "").resolve().parent
+    project.write("../job.py", f"import site\nsite.addsitedir('{folder}')\n{BENCH}")
+    return f"{sys.executable} {folder.parent}/job.py", folder
+
+
+@pytest.mark.parametrize("install", ["cp -r src/lib {}", "echo $PWD/src >{}/lib.pth"])
+def test_a_build_that_installs_its_package_for_all_revisions(project, install):
+    with_package(project)
+    line, site = job_with_site(project)
+    said = timed(project, "--build", install.format(site), line, status=1)
+    assert "would run the same program" in said.stderr
+    assert [row["status"] for row in csv.DictReader(said.stdout.splitlines())] == ["failed"] * 2
+
+
+def test_a_build_may_install_its_dependencies_for_all_revisions(project):
+    commit(project.folder, {"src/lib/__init__.py": "import needed\nT = 1\n"})
+    project.write("src/lib/__init__.py", "import needed\nT = 3\n")
+    line, site = job_with_site(project)
+    install = f"mkdir -p {site}/needed && echo >{site}/needed/__init__.py"
+    assert microseconds(project, "--build", install, f"env PYTHONPATH=src {line}") == [100, 300]
+
+
+def test_the_package_of_another_clone_is_not_timed_as_a_revision(project):
+    with_package(project)
+    git(project.folder, "clone", ".", "../clone")
+    project.env["PYTHONPATH"] = str(project.folder.parent / "clone/src")
+    said = complaint(project, f"{sys.executable} bench.py")
+    assert "in place of the revision's own src/lib/__init__.py" in said
+
+
+def test_an_installed_archive_is_not_linked_as_a_revision(project):
+    with_library(project)
+    archive = "cc -c t.c && ar rc libt.a t.o"
+    by_hand(project, f"{archive} && mkdir ../lib && mv libt.a ../lib")
+    build = f"{archive} && cc main.c -L{project.folder.parent}/lib -L. -lt -o main"
+    assert "in place of the revision's own libt.a" in complaint(project, "--build", build, "./main")
+
+
+def test_a_build_takes_a_tracked_file_from_each_copy_unless_it_is_a_source(project):
+    with_library(project)
+    arguments = ["--build", f"cc main.c {project.folder}/t.c -o main", "./main"]
+    assert microseconds(project, *arguments) == [100, 300]
+    assert microseconds(project, "--set=sources=t.c", *arguments) == [300, 300]
+
+
+def test_a_shared_program_that_only_the_warm_up_builds(project):
+    with_header(project)
+    outside = project.folder.parent / "m"
+    by_hand(project, f"cc -Iinclude main.c -o {outside}")
+    rebuild = "cp {0} {0}.new && mv {0}.new {0} && : >{0}.done"
+    line = f"cat main.c; test -e {{0}}.done || ({rebuild}); {{0}}".format(outside)
+    assert "would run the same program" in complaint(project, "--set=warmups=1", line)
+
+
+def test_an_exported_target_folder_of_cargo_is_not_shared(project):
+    with_header(project)
+    project.env["CARGO_TARGET_DIR"] = str(project.folder.parent / "target")
+    start = "t=$CARGO_TARGET_DIR; "
+    build = start + "mkdir -p $t; test -e $t/m || cc -Iinclude main.c -o $t/m; cp $t/m ."
+    assert microseconds(project, "--build", build, start + "cmp m $t/m && ./m") == [100, 300]
+
+
+def test_a_new_script_serves_all_revisions(project):
+    with_package(project)
+    script = project.write("new.py", BENCH)
+    assert microseconds(project, f"env PYTHONPATH=src {sys.executable} {script}") == [100, 300]
+
+
+def test_a_tool_of_an_environment_in_the_working_tree_serves_all_revisions(project):
+    commit(project.folder, {".gitignore": ".venv\n", "src/lib/__init__.py": "T = 1\n"})
+    project.write("src/lib/__init__.py", "T = 3  # edited\n")
+    project.write(".venv/pyvenv.cfg", "")
+    tool = project.write(".venv/bin/runner", f"#!{sys.executable}\n{BENCH}", True)
+    project.env["PATH"] = f"{tool.parent}:{project.env['PATH']}"
+    project.env["PYTHONPATH"] = str(project.folder / "src")
+    assert microseconds(project, "runner") == [100, 300]

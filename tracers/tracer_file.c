@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* No process starts and ends in less. */
@@ -78,6 +79,19 @@ bool tracer_file_prepare(void) {
     return *folder != '\0';
 }
 
+void *tracer_map(size_t size, int protection, int flags, int fd) {
+#ifdef SYS_mmap2
+    long address = syscall(SYS_mmap2, NULL, size, protection, flags, fd, 0L);
+#else
+    long address = syscall(SYS_mmap, NULL, size, (long)protection, (long)flags, (long)fd, 0L);
+#endif
+    return address == -1 ? NULL : (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+void tracer_unmap(void *bytes, size_t size) {
+    syscall(SYS_munmap, bytes, size);
+}
+
 static void *map_new_file(const char *observer, size_t size) {
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/XXXXXX.%s", folder, observer) >= (int)sizeof path)
@@ -87,10 +101,10 @@ static void *map_new_file(const char *observer, size_t size) {
         return NULL;
     /* The blocks are reserved first, since a store into a hole on a full disk raises SIGBUS. */
     void *bytes = posix_fallocate(fd, 0, (off_t)size) == 0
-                      ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
-                      : MAP_FAILED;
+                      ? tracer_map(size, PROT_READ | PROT_WRITE, MAP_SHARED, fd)
+                      : NULL;
     close(fd);
-    return bytes == MAP_FAILED ? NULL : bytes;
+    return bytes;
 }
 
 void *tracer_file_create(const char *observer, size_t size) {

@@ -96,3 +96,8 @@ void *tracer_file_create(const char *observer, size_t size);
 /* Whether the environment names a folder for the files. After this, a signal handler can make one.
  */
 bool tracer_file_prepare(void);
+
+/* Like mmap and munmap, but by the system calls alone. MPI's UCX rewrites those functions: it makes
+ * them loop for a while, and then makes them take its locks. The first gives NULL if it fails. */
+void *tracer_map(size_t size, int protection, int flags, int fd);
+void tracer_unmap(void *bytes, size_t size);

@@ -6,8 +6,10 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <ucontext.h>
@@ -149,6 +151,25 @@ static int misleads_unwinders(void) {
     return 0;
 }
 
+/* As UCX does, it makes the C library's mmap and munmap unfit to call while it reads the clock. */
+static int rewrites_mmap(void) {
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    unsigned char *functions[] = {dlsym(RTLD_NEXT, "mmap"), dlsym(RTLD_NEXT, "munmap")}, kept[2][4];
+    for (int i = 0; i < 2; i++) {
+        if (mprotect(functions[i] - (uintptr_t)functions[i] % page, 2 * page,
+                     PROT_READ | PROT_WRITE | PROT_EXEC))
+            return 1;
+        memcpy(kept[i], functions[i], sizeof kept[i]);
+        memset(functions[i], 0xff, sizeof kept[i]); /* an illegal instruction */
+    }
+    for (int i = 0; i < 2000; i++)
+        clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0});
+    keep_busy();
+    for (int i = 0; i < 2; i++)
+        memcpy(functions[i], kept[i], sizeof kept[i]);
+    return 0;
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
@@ -160,6 +181,7 @@ int main(int argc, char **argv) {
                   {"blocks-signals", blocks_signals},
                   {"forks", forks},
                   {"unloads", unloads},
+                  {"rewrites-mmap", rewrites_mmap},
                   {"has-tiny-stack", has_tiny_stack},
                   {"misleads-unwinders", misleads_unwinders}};
     for (size_t i = 0; argc == 2 && i < sizeof habits / sizeof *habits; i++)

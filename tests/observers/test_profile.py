@@ -17,6 +17,7 @@ FLAGS = {
     "tbb": ["g++", "-ltbb"],
 }
 HABITS = ["sleeps", "fills-pipe", "keeps-errno", "blocks-signals", "forks", "has-tiny-stack"]
+HABITS += ["rewrites-mmap"]
 
 
 def line_of(source, comment):

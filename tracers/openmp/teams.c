@@ -201,8 +201,7 @@ static Team *take_team(void) {
         process.unused_teams = team->next_unused;
         return team;
     }
-    team = mmap(NULL, sizeof *team, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return team == MAP_FAILED ? NULL : team;
+    return tracer_map(sizeof *team, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 }
 
 Team *region_begin(void) {

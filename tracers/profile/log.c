@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum { MOST_READINGS = 16000, ROOM_FOR_PATHS = 2048 };
@@ -18,7 +17,7 @@ bool logs_prepare(void) {
 
 void log_close(Log *log) {
     if (log->file)
-        munmap(log->file, sizeof *log->file);
+        tracer_unmap(log->file, sizeof *log->file);
     log->file = NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "profile/modules.h"
 
+#include "tracer_file.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
@@ -74,9 +76,9 @@ static Bytes map_image(const Mapping *mapping) {
     int fd = is_file ? open(mapping->path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0)
         return (Bytes){0};
-    const uint8_t *image = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    const uint8_t *image = tracer_map((size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd);
     close(fd);
-    return image == MAP_FAILED ? (Bytes){0} : (Bytes){image, image + status.st_size};
+    return image ? (Bytes){image, image + status.st_size} : (Bytes){0};
 }
 
 /* The image's segment with this number, or NULL after the last. */

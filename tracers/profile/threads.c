@@ -155,15 +155,11 @@ static bool give_handler_stack(Thread *thread) {
     stack_t present;
     if (sigaltstack(NULL, &present) == 0 && !(present.ss_flags & SS_DISABLE))
         return true;
-    if (!thread->handler_stack) {
-        void *stack = mmap(NULL, HANDLER_STACK_BYTES, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-        if (stack == MAP_FAILED)
-            return false;
-        thread->handler_stack = stack;
-    }
+    if (!thread->handler_stack)
+        thread->handler_stack = tracer_map(HANDLER_STACK_BYTES, PROT_READ | PROT_WRITE,
+                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1);
     stack_t ours = {.ss_sp = thread->handler_stack, .ss_size = HANDLER_STACK_BYTES};
-    return sigaltstack(&ours, NULL) == 0;
+    return ours.ss_sp && sigaltstack(&ours, NULL) == 0;
 }
 
 static void start_timer(Thread *thread) {

@@ -134,13 +134,14 @@ static bool may_wait_for_ranks(const FollowedCase *followed) {
 /* What is known of both of two cases, which decides where the rest of their time is put. */
 typedef struct {
     MetricId timer;
-    bool sees_threads, sees_ranks;
+    bool sees_threads, sees_ranks, ranks_differ;
     LossCause rest; /* for the time that is neither in MPI nor in a team */
 } View;
 
 static View view_of(const FollowedCase *first, const FollowedCase *other, MetricId timer) {
     View view = {timer, threads_are_seen(first) && threads_are_seen(other),
-                 ranks_are_seen(first) && ranks_are_seen(other), LOSS_UNSEEN};
+                 ranks_are_seen(first) && ranks_are_seen(other),
+                 resources_of(first).ranks != resources_of(other).ranks, LOSS_UNSEEN};
     if (view.sees_threads &&
         (view.sees_ranks || !(may_wait_for_ranks(first) || may_wait_for_ranks(other))))
         view.rest = LOSS_SERIAL;
@@ -195,6 +196,11 @@ static ThreadSeconds thread_seconds(const FollowedCase *followed, View view, dou
     }
     double rest_s = threads * seconds_by(followed, view.timer) - all_seconds(seconds);
     by_cause[view.rest] += fmax(0, rest_s);
+    /* Outside the regions one thread of each rank works, so more ranks leave no more of them idle.
+     */
+    if (view.rest == LOSS_SERIAL && view.ranks_differ)
+        by_cause[LOSS_SLOWER_WORK] += take_away(
+            &by_cause[LOSS_SERIAL], fmax(0, rest_s) * resources_of(followed).ranks / threads);
     /* Both observers count a call made in a region: as one busy thread, and the others idle. */
     if (rest_s < 0 && view.sees_threads && view.sees_ranks) {
         double twice_s = -rest_s;
@@ -257,6 +263,7 @@ static LossPoint point_against(const FollowedCase *first, const FollowedCase *fo
                                  (unsigned)(losses.lost[LOSS_UNSEEN] >= LEAST_SHOWN) << LOSS_UNSEEN,
                        .why_unseen = why_unseen(followed, view, &losses),
                        .had_load = followed->had_load,
+                       .is_of_ranks = view.ranks_differ || !view.sees_threads,
                        .lock_share =
                            observed(followed, OBSERVED_LOCKED_OUT) / waiting_in_teams_s(followed),
                        .waits_for_starts = wait_s <= SLOWEST_REGION_START_S && !waits_alone};

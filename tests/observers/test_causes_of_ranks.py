@@ -138,3 +138,37 @@ def test_a_call_inside_a_region_is_counted_once(project):
 
     losses = hybrid_losses(project, talks_in_its_region)
     assert losses[2, 2] == {"efficiency": 50, "communication": 50}
+
+
+def test_work_that_each_rank_repeats_outside_its_regions_idles_only_its_other_threads(project):
+    def repeats_most(ranks, threads):
+        span = 0.8 + 0.2 / ranks / threads
+        return span, span, span, span, 0.2, 0.2
+
+    losses = hybrid_losses(project, repeats_most)
+    assert losses[1, 2] == {"efficiency": 56, "serial part": 44}
+    assert losses[2, 1] == {"efficiency": 56, "slower work": 44}
+    assert losses[2, 2] == {"efficiency": 29, "serial part": 47, "slower work": 24}
+
+
+def test_ranks_of_one_thread_have_no_serial_part(project):
+    def change(ranks, threads, sample):
+        sample |= {"e2e_s": 1, "wall_s": 1}
+        if "observed" in sample:
+            sample["observed"] = {
+                "mpi": {"rank_balance": 1, "comm_efficiency": 1, "mpi_span_s": 1},
+                "openmp": {"omp_teams_s": 0.2, "omp_busy_s": 0.2, "omp_imbalance_s": 0}
+                | {"parallel_s": 0.2 / int(ranks), "load_balance": 1},
+            }
+
+    project.configure(
+        variants=[shell("v", ":", "{ranks}", ranks="{ranks}")],
+        tuning={"ranks": [1, 2]},
+        scaling_axis="ranks",
+        repeats=1,
+        observe=["mpi", "openmp"],
+    )
+    project.call("run")
+    rewrite_samples(project, change, named_by="ranks")
+    (finding,) = [text for text in findings(project) if "largest cause" in text]
+    assert "getting slower (50%)" in finding and "they repeat work" in finding

@@ -113,7 +113,7 @@ static const char *finding_for(Arena *arena, const LossCurve *curve, const LossP
                 percent_text(1 - point->losses.efficiency).string,
                 measure_name(sweep, curve->timer), causes[cause].in_a_sentence,
                 percent_text(point->losses.lost[cause]).string);
-    if (cause >= LOSS_RANK_IMBALANCE || !set_has(point->causes, LOSS_WAITING))
+    if (cause >= LOSS_RANK_IMBALANCE || (cause == LOSS_SLOWER_WORK && point->is_of_ranks))
         add_remedy_for_ranks(arena, &text, summary, cause);
     else
         add_remedy_for_threads(&text, point, cause);

@@ -151,3 +151,10 @@ def test_a_program_that_handles_our_signal_never_gets_it(project, bystander):
 def test_a_static_program_is_said_to_be_out_of_reach(project):
     observe(project, [planted(project, "pthreads", "-static"), "balanced", "4", "200"])
     assert "linked statically" in gaps(project)["it"]
+
+
+def test_a_program_whose_libraries_load_slowly_is_within_reach(project):
+    library = compile_to(project.folder / "libslow.so", "cc", "slow_library.c", "-shared", "-fPIC")
+    program = planted(project, "pthreads", "-g", "-Wl,--no-as-needed", library)
+    profiles = observe(project, [program, "imbalance", "{threads}", "30"])
+    assert totals(profiles, "work_s")[0] == line_of("planted.c", "imbalance")

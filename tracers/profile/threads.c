@@ -239,6 +239,9 @@ static void begin_process(void) {
         return;
     is_sampling = true;
     begin_thread();
+    /* The program is within reach, however long other libraries' constructors took before ours. */
+    if (self)
+        self->last.exact_cpu_ns = 0;
 }
 
 /* Other libraries' constructors can start threads before ours has run. */

@@ -118,8 +118,7 @@ static const char *finding_for(Arena *arena, const LostLines *lost) {
     if (lost->unplaced >= NOTABLE_UNPLACED)
         text_printf(&text,
                     " Where it loses %s could not be seen, since its threads were off their CPUs, "
-                    "as when they "
-                    "wait for I/O or for other programs.",
+                    "as when they wait for I/O or for other programs, or were loading libraries.",
                     percent_text(lost->unplaced).string);
     if (lost->only_timed >= NOTABLE_ONLY_TIMED)
         text_printf(&text, " Another %s was not seen, as only its timed samples lose it.",

@@ -22,7 +22,7 @@ CPUS = len(os.sched_getaffinity(0))
 # Each fault's cause, and the part of its steps that a team of all the CPUs takes one after another.
 # The last program has no fault.
 FAULTS = {
-    "serial": ("serial", 1 / 8 + 1 / CPUS),
+    "serial": ("serial", 1 / 2 + 1 / CPUS),
     "lock": ("waiting", 1 / 2),
     "imbalance": ("imbalance", 1 - (1 - 1 / CPUS) ** 3),
     "false-sharing": ("more-work", 1 / 3),
@@ -51,11 +51,11 @@ def planted_line(source: str, fault: str) -> str:
 
 
 def true_share(fault: str, alone: dict[str, str], team: dict[str, str]) -> float:
-    """By the timed samples. The serial line is a ninth of one thread's time, and the rest of that
+    """By the timed samples. The serial line is a third of one thread's time, and the rest of that
     program loses a little too. The other programs do nothing but their faults."""
     if fault != "serial":
         return 1 - float(team["efficiency"])
-    return (1 - 1 / int(team["threads"])) * float(alone["e2e_s"]) / 9 / float(team["e2e_s"])
+    return (1 - 1 / int(team["threads"])) * float(alone["e2e_s"]) / 3 / float(team["e2e_s"])
 
 
 def judge(name: str, source: str, fault: str, folder: Path) -> None:

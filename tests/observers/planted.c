@@ -80,7 +80,7 @@ static void even(long thread) {
 }
 
 static void alone(void) {
-    COMPUTE(steps / 8); /* serial */
+    COMPUTE(steps / 2); /* serial */
 }
 
 /* A piece costs as much as the square of its number. */

@@ -27,7 +27,7 @@ fn round(fault: &str, threads: u64, steps: u64) {
     let counters: Vec<_> = (0..threads).map(|_| AtomicU64::new(0)).collect();
     let mut x: f64 = black_box(1.0);
     if fault == "serial" {
-        for _ in 0..steps / 8 { x = x * 0.999 + 0.5 } /* serial */
+        for _ in 0..steps / 2 { x = x * 0.999 + 0.5 } /* serial */
     }
     on_each_thread(threads, |thread| {
         let mut x = x;

@@ -35,9 +35,10 @@ static int print_export(const Source *source, const Analysis *analysis, const Op
     if (not_ok && !of_winners)
         console_notice("left out %zu of %zu cases that are not ok; `table` gives the reasons",
                        not_ok, analysis->cases.count);
-    /* A build that included an empty header would go on, untuned. */
-    if (of_winners && !analysis->ok_cases) {
-        console_notice("no case is current and ok, so there is no best tuning");
+    /* A build that included an empty header would go on untuned, and a gate would pass. */
+    if (!analysis->ok_cases) {
+        console_notice("no case is current and ok, so there is %s",
+                       of_winners ? "no best tuning" : "nothing to export");
         status = status ? status : 1;
     }
     return status;

@@ -7,7 +7,9 @@
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
+#include <elf.h>
 
 enum { MAX_NAME_BYTES = 200, MAX_KEPT_OUTPUT = 8 << 20, MAX_EXCEPTIONS = 100 };
 
@@ -286,8 +288,24 @@ bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, si
     return ok;
 }
 
+/* Its mode does not tell, since on some file systems every file can be executed. */
+static bool is_program(const char *path) {
+    char start[SELFMAG + 1] = "";
+    FILE *file = path_is_file(path) ? fopen(path, "re") : NULL;
+    if (file) {
+        start[fread(start, 1, sizeof start - 1, file)] = '\0';
+        fclose(file);
+    }
+    return string_starts_with(start, "#!") || string_equal(start, ELFMAG);
+}
+
 bool config_load(Sweep *sweep, const ConfigOrigin *origin, Error *error) {
     *sweep = (Sweep){0};
+    if (is_program(origin->path))
+        return error_usage(error,
+                           "%s is a program, not a config; `sweepbench time` times a command, and "
+                           "`sweepbench init` writes a config around one",
+                           origin->path);
     Text text SCOPED(text_release) = {0};
     bool ok = file_read(origin->path, MAX_CONFIG_BYTES, &text, error) &&
               config_parse(sweep, origin, text_string(&text), text.length, error);

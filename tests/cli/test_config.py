@@ -243,3 +243,10 @@ def test_the_schema_and_the_parser_agree_on_values(project, validator):
             config = {"variants": ["openmp"], key: value}
             project.write("sweep.json", json.dumps(config))
             project.call("plan", status=0 if validator.is_valid(config) else 2)
+
+
+@pytest.mark.parametrize("content", [b"#!/bin/sh\n", b"\x7fELF" + bytes(2 << 20)], ids=len)
+def test_a_program_in_place_of_a_config_is_called_that(project, content):
+    (project.folder / "solver").write_bytes(content)
+    (project.folder / "solver").chmod(0o755)
+    assert "solver is a program, not a config" in project.call("run", "solver", status=2).stderr

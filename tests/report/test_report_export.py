@@ -33,6 +33,14 @@ def export(project, form, *source):
     return project.call("export", *source, "--format", form).stdout
 
 
+@pytest.mark.parametrize("form", ["hyperfine", "gbench", "github", "extrap"])
+def test_an_export_with_no_current_case_fails(project, form):
+    project.configure(axes={"n": [1, 2]}, repeats=1, variants=[shell("a", "true", "{n}")])
+    project.call("run")
+    project.configure(axes={"n": [1, 2]}, repeats=1, variants=[shell("a", ":", "{n}")])
+    assert "nothing to export" in project.call("export", "--format", form, status=1).stderr
+
+
 def test_hyperfine(measured):
     done = measured.call("export", "--format", "hyperfine")
     assert "left out 5 of 20 cases" in done.stderr

@@ -5,11 +5,11 @@
 #include "model/observed.h"
 
 #include <ctype.h>
+#include <elf.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <elf.h>
 
 enum { MAX_NAME_BYTES = 200, MAX_KEPT_OUTPUT = 8 << 20, MAX_EXCEPTIONS = 100 };
 

@@ -192,6 +192,18 @@ MetricIds formula_metrics(const Expression *formula) {
     return formula->metrics;
 }
 
+bool formula_keeps_seconds(const Expression *formula, const Sweep *sweep) {
+    LIST_EACH (parameter, formula->translation.parameters) {
+        double number = parameter->kind == PARAMETER_LITERAL ? parameter->literal.number : NAN;
+        if (number >= 10 || (number > 0 && number <= 0.1))
+            return false;
+    }
+    LIST_EACH (id, formula->metrics)
+        if (metric_is_time(&sweep->metrics.items[*id]))
+            return true;
+    return false;
+}
+
 const char *formula_placeholders(const Expression *formula) {
     return formula->placeholders;
 }

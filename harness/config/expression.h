@@ -30,6 +30,8 @@ bool expression_value(Expression *expression, const Case *sweep_case, AxisValue 
  * be rearranged. */
 Expression *formula_compile(Sweep *sweep, const char *text, Error *error);
 MetricIds formula_metrics(const Expression *formula);
+/* Whether it names a time, and has no number that is large or small enough to change its unit. */
+bool formula_keeps_seconds(const Expression *formula, const Sweep *sweep);
 /* The values of a case that it names, as a template. */
 const char *formula_placeholders(const Expression *formula);
 /* `values` go by MetricId. The result is NAN if one that it names is, or if it divides by zero. */

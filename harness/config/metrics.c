@@ -286,6 +286,11 @@ static bool compile_formulas(Reader *reader, const cJSON *metrics, VariantOutput
             if (metric_is_user_defined(metric) && !is_given(output, *id))
                 return reader_fail(reader, item, "this variant has no metric %s", metric->name);
         }
+        if (reader->config_dir && metric_is_time(&reader->sweep->metrics.items[formula->metric]) &&
+            factor_apply(formula->to_stored, 1) != 1 &&
+            formula_keeps_seconds(formula->expression, reader->sweep))
+            return reader_fail(
+                reader, item, "a formula gets its times in seconds, so its \"unit\" must be \"s\"");
     }
     MetricFormula *formulas = output->formulas.items;
     for (size_t placed = 0; placed < output->formulas.count; placed++) {

@@ -238,6 +238,21 @@ bool reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
     return !reading.found_nothing;
 }
 
+bool reading_takes_unstored_values(const Sweep *sweep, const Variant *variant) {
+    Text all SCOPED(text_release) = {0};
+    text_add(&all, variant->output.placeholders ? variant->output.placeholders : "");
+    LIST_EACH (formula, variant->output.formulas)
+        text_add(&all, formula_placeholders(formula->expression));
+    for (const char *name = all.bytes; (name = strchr(name, '{'));) {
+        Placeholder found;
+        name++;
+        if (placeholder_find(sweep, name, strcspn(name, "}"), &found) && found.axis >= 0 &&
+            (found.part == PART_LINKED || sweep->axes.items[found.axis].formula.text))
+            return true;
+    }
+    return false;
+}
+
 Hash reading_rules(const Sweep *sweep, const Case *sweep_case) {
     const VariantOutput *rules = &sweep_case->variant->output;
     if (!rules->placeholders)

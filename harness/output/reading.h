@@ -15,5 +15,8 @@ bool reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
 void reading_apply_formulas(const Sweep *sweep, const Case *sweep_case, Arena *arena,
                             Sample *sample);
 bool reading_has_result_line(const char *text);
+/* Whether the variant's numbers rest on a derived or linked value. The record has neither, so
+ * stored samples are read with those of today's config. */
+bool reading_takes_unstored_values(const Sweep *sweep, const Variant *variant);
 /* A digest that changes whenever the same output of the case could be read in another way. */
 Hash reading_rules(const Sweep *sweep, const Case *sweep_case);

@@ -132,10 +132,10 @@ CaseResult case_result(const Sweep *sweep, const Case *sweep_case, const CaseVer
     CaseResult result = {.sweep_case = sweep_case,
                          .status = STATUS_SKIPPED,
                          .pending = true,
+                         .stale = stale,
                          .reason = "not measured yet"};
     if (!version)
         return result;
-    result.stale = stale;
     result.preview = version->preview;
     result.verified = verdict->verified;
     result.flags = (unsigned)verdict->one_sided << FLAG_UNCHECKED;

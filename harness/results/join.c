@@ -10,6 +10,7 @@
 
 #include "cases/cases.h"
 #include "model/revision.h"
+#include "output/reading.h"
 #include "record/editions.h"
 #include "results/case_result.h"
 #include "results/machine_name.h"
@@ -51,6 +52,16 @@ static void choose_classes(Join *join) {
     }
 }
 
+/* A stale version that was started in another way may have had other derived or linked values. A
+ * rate from its time and today's size is a figure that no version ever had. */
+static bool would_be_misread(const Join *join, const Case *sweep_case, const CaseVersion *stale,
+                             const CaseVersion *current) {
+    const CaseKey *now =
+        current ? &current->key : &join->input->present->keys[sweep_case->position];
+    return (now->arguments != stale->key.arguments || now->environment != stale->key.environment) &&
+           reading_takes_unstored_values(join->dataset->sweep, sweep_case->variant);
+}
+
 static void choose_version(Join *join, const Case *sweep_case) {
     LeftOut *left_out = &join->dataset->left_out;
     const History *leader = join->newest_by_problem[sweep_case->problem->position];
@@ -69,7 +80,8 @@ static void choose_version(Join *join, const Case *sweep_case) {
     const CaseVersion *chosen = current ? last_measured(current, sweep_case) : NULL;
     chosen = chosen ? chosen : fallback;
     bool stale = chosen != current && chosen, withheld = stale && join->input->current_only;
-    join->versions[sweep_case->position] = withheld ? NULL : chosen;
+    bool misread = stale && would_be_misread(join, sweep_case, chosen, current);
+    join->versions[sweep_case->position] = withheld || misread ? NULL : chosen;
     join->stale[sweep_case->position] = stale;
     left_out->stale_cases += withheld && !sweep_case->variant->limit;
     left_out->cases_of_other_machines += measured_elsewhere;

@@ -160,6 +160,39 @@ def test_formulas_use_metrics_axes_and_each_other_and_need_no_output(project):
     ]
 
 
+@pytest.mark.parametrize("size", ["cells", "job.cells"])
+@pytest.mark.parametrize("by_scale", [False, True])
+def test_an_old_time_is_never_combined_with_a_new_size(project, size, by_scale):
+    def configure(cells, comment=""):
+        rule = (
+            {"regex": "total (.*)", "scale": "{" + size + "}"}
+            if by_scale
+            else {"formula": f"{size} * kernel_s"}
+        )
+        metrics = {"kernel": {"regex": "total (.*)"}, "work": rule}
+        (project.folder / "job.sh").write_text(f"echo total 0.002 # {comment}")
+        command = ["sh", "{config_dir}/job.sh", "{" + size + "}"]
+        project.configure(
+            axes={"job": [{"name": "a", "cells": cells}]},
+            derive={"cells": "job.cells"},
+            repeats=1,
+            variants=[{"name": "a", "command": command, "metrics": metrics}],
+        )
+
+    def work(command):
+        project.call(command)
+        return project.summary()[0]["work"]
+
+    configure(1000)
+    assert work("run") == "2"
+    configure(1000, "edited")
+    assert work("report") == "2"
+    configure(4000)
+    assert work("report") == ""
+    assert "stale" in project.call("compare", project.results, "sweep.json", status=1).stdout
+    assert work("run") == "8"
+
+
 def test_a_formula_can_give_the_kernel_time_and_passes_on_coarse_digits(project):
     metrics = {
         "kernel": {"formula": "(total - halo) * steps"},
@@ -182,6 +215,7 @@ def test_a_formula_can_give_the_kernel_time_and_passes_on_coarse_digits(project)
         ({"x": {"formula": "y"}, "y": {"formula": "x"}}, "go round in a circle"),
         ({"x": {"formula": "1", "regex": "(.*)"}}, "does not take this"),
         ({"x": {"formula": "threads"}}, "{threads} has no values"),
+        ({"x": {"formula": "(e2e_s - kernel_s) / 2", "unit": "ms"}}, "times in seconds"),
         ({"checksum": {"formula": "1"}}, "has no formula"),
         ({"x": {"regex": "(.*)", "order": "any"}}, "only for the checksum"),
         ({"x": {"regex": "(.*)", "unit": "s", "within": "x"}}, "expected a phase"),

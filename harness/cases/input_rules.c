@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static bool matches_one(const char *const *globs, const char *text) {
     for (; *globs; globs++)
@@ -23,15 +24,19 @@ static bool is_machine_state(const char *path) {
                    "*/share/zoneinfo/*", "*/terminfo/*");
 }
 
-static bool is_in_cache(const char *path) {
-    /* Tools such as Poetry keep whole installations there. */
-    if (strstr(path, "/.cache/"))
-        return !input_is_module(path) && !input_is_shared_library(path);
+static bool is_in_cache_of_tool(const char *path) {
     return MATCHES(path, "*/__pycache__/*", "*/__pycache__", "*/.git/*", "*/.ccache/*", "*/.nv/*",
                    "*/.triton/*", "*/.cupy/*", "*/torchinductor_*", "*/.julia/compiled/*",
                    "*/.julia/logs/*", "*/.cargo/.*", "*/.fingerprint/*", "*/.rustc_info.json",
                    "*/CACHEDIR.TAG", "*/.cargo-*lock", "*/.cargo/registry/index/*",
                    "*/hsperfdata_*", "*/go/telemetry/*", "*.dist-info/*", "*.egg-info/*");
+}
+
+static bool is_in_cache(const char *path) {
+    /* Tools such as Poetry keep whole installations there. */
+    if (strstr(path, "/.cache/"))
+        return !input_is_module(path) && !input_is_shared_library(path);
+    return is_in_cache_of_tool(path);
 }
 
 /* They are renewed often, and not even a hash of one belongs in results that get passed around. */
@@ -57,6 +62,25 @@ bool input_is_incidental(const char *home, const char *path) {
     return is_in_named_cache(path) || is_credential(path) ||
            (within ? *within && is_in_cache(within - 1)
                    : is_machine_state(path) || is_in_cache(path));
+}
+
+/* Small files of other kinds are mostly a tool's index or its token. */
+bool input_is_cached_data(const char *path, const char *real) {
+    enum { LEAST_BYTES = 64 << 10 };
+    const char *cache =
+        strstr(path, "/.cache/") ? strstr(path, "/.cache/") : strstr(real, "/.cache/");
+    if (!cache || is_in_named_cache(real) || is_credential(real) || is_in_cache_of_tool(real) ||
+        string_matches(real, "*.lock|*.log|*.db|*.sqlite") ||
+        string_matches(cache + strlen("/.cache/"),
+                       "ccache/*|sccache/*|go-build/*|fontconfig/*|matplotlib/*|mesa_shader_cache*|"
+                       "nvidia/*|numba/*|pip/*|uv/*|bazel/*|zig/*|deno/*|node*|torch/kernels/*"))
+        return false;
+    struct stat status;
+    return string_matches(name_ending(path_last(path)),
+                          ".csv|.tsv|.txt|.dat|.bin|.jsonl|.npy|.npz|.h5|.nc|.mtx|.arrow|.parquet|"
+                          ".pkl|.pt|.safetensors|.onnx|.gz|.tar|.zip") ||
+           MATCHES(path, "*/huggingface/hub/*/refs/*", "*/huggingface/hub/*/snapshots/*") ||
+           (stat(real, &status) == 0 && status.st_size >= LEAST_BYTES);
 }
 
 /* The kernel's headers come with the C library's, and change every few weeks. */

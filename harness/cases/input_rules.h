@@ -6,6 +6,9 @@
 /* Whether it is a cache or a credential, or tells of the machine's state, and so changes without
  * any edit. `home` is the config's folder, whose own name and place say nothing about its files. */
 bool input_is_incidental(const char *home, const char *path);
+/* Whether an incidental file is, by its name or its size, a data set or a model that is kept under
+ * .cache/. `real` is the path without links. */
+bool input_is_cached_data(const char *path, const char *real);
 bool input_is_of_c_library(const char *home, const char *path);
 /* Whether every machine has its own copy. */
 bool input_is_of_system(const char *path);

@@ -206,8 +206,9 @@ static void count_change(InputChange *change, const char *path, Hash content) {
 }
 
 /* What is made again when it is needed may be cleaned away. */
-static bool may_be_gone(const Input *input) {
+static bool may_be_gone(const InputList *list, const Input *input) {
     return input->kind == INPUT_BUILT || input->kind == INPUT_REWRITTEN ||
+           (strstr(input->path, "/.cache/") && input_is_incidental(list->home, input->path)) ||
            (input->kind == INPUT_FILE && input->of_build && input_is_remade(input->path));
 }
 
@@ -232,7 +233,7 @@ InputChange inputs_compare(PresentFiles *files, const InputList *list, const Var
             continue;
         PresentInput now = look_at(files, input, path, is_from_here, &scratch);
         if (now.content == input->content ||
-            (now.content == CONTENT_ABSENT && (!is_from_here || may_be_gone(input))) ||
+            (now.content == CONTENT_ABSENT && (!is_from_here || may_be_gone(list, input))) ||
             present_is_product(files, now.path))
             continue;
         if (input->kind == INPUT_C_LIBRARY) {

@@ -86,6 +86,7 @@ bool build_begin(Runner *runner, Build *build, double timeout_s, Error *error) {
                  .folder = recipe->builds_in_source ? recipe->source_dir : recipe->build_dir,
                  .timeout_s = timeout_s,
                  .withheld = recipe->source_dir ? GIT_LOCATING_VARIABLES : NULL,
+                 .hides_links = true,
                  .footprint = is_traced ? &build->tracing.footprint : NULL};
     result->ok = !recipe->build.argv.count;
     build->is_running = !result->ok;

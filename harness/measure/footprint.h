@@ -11,6 +11,7 @@ typedef struct {
     unsigned kinds;    /* a set of TouchKind */
     Found found;       /* at the first touch that could have read it, as is the stamp */
     FileStamp stamp;
+    size_t position;       /* in Footprint.files */
     bool was_read_first;   /* before it was written */
     bool was_sought_first; /* read or looked for, whether or not it was there */
 } TouchedFile;

@@ -21,7 +21,7 @@ typedef struct {
     Arena *arena;
     HashIndex written;               /* paths without links */
     HashIndex found_names;           /* the last names of the files that were there */
-    LIST(const TouchedFile *) links; /* to folders; see is_users_link */
+    LIST(const TouchedFile *) links; /* see is_users_link */
     bool has_python, has_ccache;
     size_t cache_files;
     FootprintInputs result;
@@ -65,6 +65,11 @@ static bool is_incidental(const Sorting *sorting, const char *path) {
     return input_is_incidental(sorting->setting->files->home, path);
 }
 
+static bool is_cached_data(const Sorting *sorting, const TouchedFile *file) {
+    return !sorting->setting->of_build && path_is_file(file->real) &&
+           input_is_cached_data(file->path, file->real);
+}
+
 static void add_input(Sorting *sorting, Input input) {
     input.of_build = sorting->setting->of_build;
     list_push(sorting->arena, &sorting->result.list.inputs, input);
@@ -87,7 +92,7 @@ static bool add_rewritten(Sorting *sorting, const TouchedFile *file) {
 
 static void add_written(Sorting *sorting, const TouchedFile *file) {
     if (!path_is_file(file->real) || add_rewritten(sorting, file) ||
-        (is_incidental(sorting, file->real) &&
+        (is_incidental(sorting, file->real) && !is_cached_data(sorting, file) &&
          (sorting->setting->of_build || sorting->cache_files++ >= MOST_CACHE_FILES)))
         return;
     present_add_product(sorting->setting->files, file->real);
@@ -156,13 +161,16 @@ static void add_read(Sorting *sorting, const TouchedFile *file, const char *path
 }
 
 /* A link to the project itself stays behind when that is moved. */
-static bool is_users_link(const Sorting *sorting, const TouchedFile *folder) {
+static bool is_users_link(const Sorting *sorting, const TouchedFile *link) {
     const char *home = sorting->setting->files->home;
-    return folder->found == FOUND_FOLDER && !string_equal(folder->path, folder->real) &&
-           (path_within(home, folder->path) || !input_is_of_system(folder->path)) &&
-           !path_within(folder->real, home) && !is_own(sorting, folder->entry) &&
-           !is_own(sorting, folder->path) && !is_incidental(sorting, folder->path) &&
-           !is_written(sorting, folder->entry);
+    bool is_passed =
+        link->found == FOUND_FOLDER || (link->found == FOUND_FILE && !is_input(sorting, link) &&
+                                        !string_equal(link->entry, link->real));
+    return is_passed && !string_equal(link->path, link->real) &&
+           (path_within(home, link->path) || !input_is_of_system(link->path)) &&
+           !path_within(link->real, home) && !is_own(sorting, link->entry) &&
+           !is_own(sorting, link->path) && !is_incidental(sorting, link->path) &&
+           !is_written(sorting, link->entry);
 }
 
 /* A process that has entered or resolved a link names files without it. They count by way of the
@@ -173,8 +181,8 @@ static void add_linked_paths(Sorting *sorting, const char *path) {
         if (!rest || !path_is_file(path))
             continue;
         Hash content = contents_of(&sorting->setting->files->contents, path);
-        add_input(sorting, (Input){INPUT_FILE, path_join(sorting->arena, (*link)->path, rest),
-                                   .content = content});
+        const char *linked = *rest ? path_join(sorting->arena, (*link)->path, rest) : (*link)->path;
+        add_input(sorting, (Input){INPUT_FILE, linked, .content = content});
     }
 }
 
@@ -196,8 +204,9 @@ static void sort_file(Sorting *sorting, const TouchedFile *file) {
     }
     bool is_our_link = is_own(sorting, file->entry) || is_written(sorting, file->entry);
     const char *path = is_our_link ? file->real : file->path;
-    if (!is_input(sorting, file) || is_incidental(sorting, path) ||
-        is_incidental(sorting, file->real))
+    bool is_data = file->kinds & READING_TOUCHES && is_cached_data(sorting, file);
+    if (!is_input(sorting, file) ||
+        (!is_data && (is_incidental(sorting, path) || is_incidental(sorting, file->real))))
         return;
     add_read(sorting, file, path);
     const char *home = sorting->setting->files->home;
@@ -219,10 +228,20 @@ static bool was_read(const Sorting *sorting, const char *folder, const char *nam
     return file->found == FOUND_FOLDER ? was_listed(sorting, file->path) : is_input(sorting, file);
 }
 
+/* Whether the listing may have led to the file, as a glob does. */
+static bool follows_listing(const Sorting *sorting, const TouchedFile *folder, const char *name) {
+    const TouchedFile *file =
+        footprint_file(sorting->footprint, path_join(sorting->arena, folder->path, name));
+    return file && file->position > folder->position && file->kinds & READING_TOUCHES &&
+           strchr(name, '.');
+}
+
 /* A program that read a whole folder would read anything new there, and one that read all its CSV
- * files a new one of those. Having read the only one says too little. make lists every folder that
- * it looks into, so for a build only what it compiles counts. */
-static void add_endings(const Sorting *sorting, const char *folder, Text *wanted) {
+ * files a new one of those. Having read the only one says too little where Python may have listed
+ * the folder to find modules. make lists every folder that it looks into, so for a build only what
+ * it compiles counts. */
+static void add_endings(const Sorting *sorting, const TouchedFile *listed, Text *wanted) {
+    const char *folder = listed->path;
     Strings names = folder_names(sorting->arena, folder);
     HashIndex unread SCOPED(hash_index_release) = {0};
     HashIndex read_once SCOPED(hash_index_release) = {0};
@@ -237,13 +256,17 @@ static void add_endings(const Sorting *sorting, const char *folder, Text *wanted
         text_add(wanted, "*/");
         return;
     }
+    bool is_searched = has_modules || (sorting->has_python &&
+                                       string_equal(listed->real, sorting->setting->files->home));
     LIST_EACH (name, names) {
         const char *ending = name_ending(*name);
         Hash digest = hash_string(0, ending);
         if (**name == '.' || hash_index_get(&unread, digest) ||
             string_matches(ending, ".py|.so|.pth"))
             continue;
-        if (of_build ? ending_is_compiled(ending) : !hash_index_add(&read_once, digest))
+        if (of_build ? ending_is_compiled(ending)
+                     : !hash_index_add(&read_once, digest) ||
+                           (!is_searched && follows_listing(sorting, listed, *name)))
             add_word(wanted, &added, ending, strlen(ending));
     }
 }
@@ -285,7 +308,7 @@ static void sort_folders(Sorting *sorting) {
         text_add(&wanted, modules);
         if (!input_is_of_system(folder->real) ||
             path_within(sorting->setting->files->home, folder->real))
-            add_endings(sorting, folder->path, &wanted);
+            add_endings(sorting, folder, &wanted);
         const char *about = text_finish(&wanted, sorting->arena);
         const char *path = is_own(sorting, folder->entry) ? folder->real : folder->path;
         if (*about)

@@ -153,6 +153,7 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
                        .grace_ns = launch->has_ranks ? GRACE_FOR_RANKS_NS : GRACE_NS,
                        .stack_bytes = launch->stack_bytes,
                        .is_traced = launch->footprint && !launcher->trace_refusal,
+                       .traces_links = !launch->hides_links,
                        .discards_stdout = launch->discards_stdout,
                        .has_cpus = step->cpus.count > 0,
                        .minds_leftovers = launch->minds_leftovers};

@@ -38,6 +38,9 @@ typedef struct {
     void (*watch)(void *context);
     void *watch_context;
     Footprint *footprint; /* if not NULL, the process is traced, and this gains what it touched */
+    /* Links that it only resolves are left out. A compiler asks about every folder of every header.
+     */
+    bool hides_links;
 } Launch;
 
 /* From here on SIGINT, SIGTERM and SIGHUP (unless under nohup) only ask the harness to stop. */

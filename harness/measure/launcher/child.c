@@ -43,7 +43,7 @@ static StartStage become_child(const Child *child, const int *sources) {
         return START_STACK;
     if (child->request.has_cpus) /* it fails only for CPUs that have gone, and then any will do */
         sched_setaffinity(0, sizeof child->request.cpus, child->request.cpus.parts);
-    if (child->request.is_traced && !trace_filter_self())
+    if (child->request.is_traced && !trace_filter_self(child->request.traces_links))
         return START_TRACE;
     sigprocmask(SIG_SETMASK, &none, NULL);
     execve(child->argv[0], child->argv, child->envp);

@@ -36,7 +36,7 @@ typedef struct {
     int64_t stack_bytes; /* 0 leaves the limit alone; -1 lifts it as far as is allowed */
     bool has_cpus, minds_leftovers, discards_stdout;
     CpuSet cpus; /* the affinity mask */
-    bool is_traced;
+    bool is_traced, traces_links;
 } Request;
 
 typedef enum {

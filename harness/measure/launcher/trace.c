@@ -65,6 +65,7 @@ typedef struct {
     int at_flags;   /* with AT_EMPTY_PATH there, it is fstat and is not stopped */
     bool is_at;     /* the argument before each path is the folder that it starts from */
     bool flags_are_in_memory;
+    bool reads_link; /* realpath() asks that of each part of a path, and few are links */
 } Call;
 
 static const Call calls[] = {
@@ -79,6 +80,7 @@ static const Call calls[] = {
     {SYS_renameat2, TOUCH_NAME, .path = 2, .other_path = 4, TOUCH_NAME, .is_at = true},
     {SYS_linkat, TOUCH_NAME, .path = 4, .other_path = 2, TOUCH_READ, .is_at = true},
     {SYS_symlinkat, TOUCH_NAME, .path = 3, .is_at = true},
+    {SYS_readlinkat, TOUCH_LOOK, .path = 2, .is_at = true, .reads_link = true},
     {SYS_ptrace, .path = 0},
     {SYS_clone, .path = 0},
 #ifdef SYS_newfstatat
@@ -97,6 +99,7 @@ static const Call calls[] = {
     {SYS_stat, TOUCH_LOOK, .path = 1},
     {SYS_lstat, TOUCH_LOOK, .path = 1},
     {SYS_access, TOUCH_LOOK, .path = 1},
+    {SYS_readlink, TOUCH_LOOK, .path = 1, .reads_link = true},
     {SYS_unlink, TOUCH_NAME, .path = 1},
     {SYS_rename, TOUCH_NAME, .path = 1, .other_path = 2, TOUCH_NAME},
     {SYS_link, TOUCH_NAME, .path = 2, .other_path = 1, TOUCH_READ},
@@ -121,13 +124,15 @@ bool trace_attach(pid_t child) {
     (struct sock_filter) BPF_JUMP(BPF_JMP | (test) | BPF_K, value, if_so, if_not)
 
 /* A stop carries the call's position in the table. */
-bool trace_filter_self(void) {
+bool trace_filter_self(bool with_links) {
     struct sock_filter code[5 * COUNT_OF(calls) + 5], *next = code;
     *next++ = LOAD(offsetof(struct seccomp_data, arch));
     *next++ = SKIP(BPF_JEQ, OWN_ARCHITECTURE, 1, 0);
     *next++ = RETURN(SECCOMP_RET_ALLOW);
     *next++ = LOAD(offsetof(struct seccomp_data, nr));
     for (uint32_t i = 0; i < COUNT_OF(calls); i++) {
+        if (calls[i].reads_link && !with_links)
+            continue;
         *next++ = SKIP(BPF_JEQ, (uint32_t)calls[i].number, 0, calls[i].at_flags ? 4 : 1);
         if (calls[i].at_flags) {
             *next++ = LOAD(offsetof(struct seccomp_data, args) + 8 * (calls[i].at_flags - 1u));
@@ -268,6 +273,11 @@ static TouchKind kind_of_open(uint64_t flags) {
     return (flags & O_ACCMODE) == O_RDWR ? TOUCH_UPDATE : TOUCH_PATCH;
 }
 
+static bool is_link(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
 static void log_call(const Stop *stop) {
     unsigned long position;
     Registers registers;
@@ -290,7 +300,8 @@ static void log_call(const Stop *stop) {
     for (size_t i = 0; i < COUNT_OF(places) && places[i]; i++) {
         char path[PATH_MAX];
         int folder = call->is_at ? (int)arguments[places[i] - 2] : AT_FDCWD;
-        if (read_path(stop, folder, arguments[places[i] - 1], path))
+        if (read_path(stop, folder, arguments[places[i] - 1], path) &&
+            (!call->reads_link || is_link(path)))
             log_touch(stop, kinds[i], flags & O_CREAT, path);
     }
 }

@@ -8,7 +8,7 @@
 
 /* The launcher calls the first, and then the child the second. Both set errno if they fail. */
 bool trace_attach(pid_t child);
-bool trace_filter_self(void);
+bool trace_filter_self(bool with_links);
 
 /* Deals with a process or thread that wait4 says has stopped, and lets it go on. Returns whether it
  * was stopped by a signal, as it would have been without us. */

@@ -1,0 +1,102 @@
+"""Inputs that a program finds for itself: behind a link, by a glob, or in a cache."""
+
+import sys
+
+import pytest
+from harness_helpers import kernel_times
+from support import Project, shell
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "here").mkdir()
+    return Project(tmp_path / "here")
+
+
+def line(microseconds):
+    return f"sweepbench: kernel_s={microseconds}.0e-6\n"
+
+
+def measured(project):
+    project.call("run", "--quiet")
+    assert is_current(project)
+    return [round(seconds * 1e6) for seconds in kernel_times(project)]
+
+
+def is_current(project):
+    return "1 stored, 0 new, 0 stale" in project.call("plan").stdout
+
+
+def configure(project, script):
+    project.configure(repeats=1, variants=[shell("a", script, "{config_dir}")])
+
+
+@pytest.mark.parametrize("place", [".", "../elsewhere"])
+@pytest.mark.parametrize(("target", "rest"), [("v{}", "/line"), ("v{}/line", "")])
+def test_a_link_that_is_only_resolved(project, place, target, rest):
+    for number in (1, 2):
+        project.write(f"{place}/v{number}/line", line(number))
+    configure(project, f'cat "$(readlink -f "$1"/{place}/current){rest}"')
+    link = project.folder / place / "current"
+    for number in (1, 2):
+        link.unlink(missing_ok=True)
+        link.symlink_to(target.format(number))
+        assert not is_current(project)
+        assert measured(project) == [number]
+
+
+def test_a_second_file_for_a_glob_that_matched_one(project):
+    project.write("data/a.txt", line(4))
+    project.write("data/README.md", "")
+    project.write("data/run.sh", 'cat "$1"/data/*.txt | tail -1')
+    configure(project, 'sh "$1"/data/run.sh "$1"')
+    assert measured(project) == [4]
+    project.write("data/NOTES.md", "")
+    project.write("data/plot.sh", "")
+    assert is_current(project)
+    project.write("data/b.txt", line(1))
+    assert measured(project) == [1]
+
+
+def test_the_folder_that_python_lists_for_modules_is_no_glob(project):
+    project.write("job/a.txt", line(4))
+    project.write("job/job.py", "import json\nprint(open(__file__[:-6] + 'a.txt').read())")
+    configure(project, f'{sys.executable} "$1"/job/job.py')
+    assert measured(project) == [4]
+    project.write("job/table.txt", "")
+    assert is_current(project)
+
+
+@pytest.mark.parametrize(
+    ("name", "padding"),
+    [
+        (".cache/in.csv", 0),
+        ("../.cache/sets/graph", 1 << 16),
+        ("../.cache/huggingface/hub/models--m/refs/main", 0),
+    ],
+)
+def test_data_in_a_cache(project, name, padding):
+    configure(project, f'head -1 "$1"/{name}')
+    for number in (4, 1):
+        data = project.write(name, line(number) + "#" * padding)
+        assert measured(project) == [number]
+    data.unlink()
+    assert is_current(project)
+
+
+@pytest.mark.parametrize("name", ["huggingface/token", "tool/index.json", "fontconfig/a.bin"])
+def test_what_a_tool_keeps_for_itself_in_a_cache(project, name):
+    project.write(f"../.cache/{name}", line(4))
+    configure(project, f'cat "$1"/../.cache/{name}')
+    assert measured(project) == [4]
+    project.write(f"../.cache/{name}", line(1))
+    assert is_current(project)
+
+
+def test_cached_data_that_a_case_keeps_rewriting(project):
+    project.write("../.cache/last.txt", "")
+    last = '"$1"/../.cache/last.txt'
+    configure(project, f"cat {last} >/dev/null; echo $$ >{last}; echo '{line(4)}'")
+    assert measured(project) == [4]
+    project.write("../.cache/last.txt", "other")
+    assert is_current(project)

@@ -105,7 +105,7 @@ def test_what_is_wrong_or_stale_stays_in_sight(project):
     assert "Wrong: liar" in small and "No room for" in small
     # The widths of the measured times decide whether the variants are rows or columns.
     matrix = small[: small.index("There are too few samples")]
-    assert "v8" in matrix.split() and "× stale" in matrix
+    assert "v8" in matrix.split() and re.search(r"×\*? stale", matrix)
 
 
 def test_one_problem_lists_its_tunings_with_intervals(project):

@@ -124,6 +124,9 @@ class Report:
         speedups += [Figure(figure.value) for figure in speedups if figure.lo == figure.hi]
         for point in sum(series_of(folder / "speedups.dat"), []):
             assert any(point.equals(figure, 1e-5) for figure in speedups), point
+        rates = [float(row["rate"]) / 1000 for row in self.ok if row["rate"]]
+        for point in sum(series_of(folder / "rates.dat"), []):
+            assert any(math.isclose(point.value, rate, rel_tol=1e-5) for rate in rates), point
         for percent in sum(series_of(folder / "efficiencies.dat"), []):
             point = Figure(*(part and part / 100 for part in percent))
             rows = [row for row in self.ok if row["efficiency"]]

@@ -91,6 +91,7 @@ class World:
             "figures": [
                 {"name": "speedups", "x": "threads", "y": speedup, "series": "variant"},
                 {"name": "efficiencies", "x": "threads", "y": "efficiency", "series": "variant"},
+                {"name": "rates", "x": "threads", "y": "rate", "y_label": "Rate (GB/s)"},
             ],
         }
         if self.study == "suite":

@@ -50,6 +50,9 @@ static _Thread_local volatile unsigned signal_count;
 static pthread_key_t ending_key;
 static atomic_bool is_sampling;
 static pid_t process;
+/* What other libraries' constructors used before ours ran. The first sample of any thread counts
+ * it, so that a program that is slow to load is not taken to be out of reach. */
+static _Atomic int64_t loading_cpu_ns;
 
 FIND_NEXT(clock_gettime)
 FIND_NEXT(gettimeofday)
@@ -97,7 +100,8 @@ static void take_sample(int signal, siginfo_t *info, void *context) {
     log_span(&thread->log, thread->is_waiting ? SPAN_SPINNING : SPAN_RUNNING, start_ns, now.now_ns,
              registers);
     if (thread->log.file)
-        thread->log.file->cpu_ns += now.exact_cpu_ns - last.exact_cpu_ns;
+        thread->log.file->cpu_ns +=
+            now.exact_cpu_ns - last.exact_cpu_ns + atomic_exchange(&loading_cpu_ns, 0);
     errno = programs_errno;
 }
 
@@ -207,6 +211,7 @@ static void end_thread(void *ending) {
 static void after_fork(void) {
     int programs_errno = errno;
     process = getpid();
+    loading_cpu_ns = 0;
     modules_after_fork();
     for (Thread *thread = threads; thread < threads + MOST_THREADS && thread->log.thread;
          thread++) {
@@ -238,10 +243,8 @@ static void begin_process(void) {
         NEXT(sigaction)(SAMPLING_SIGNAL, &ours, NULL) != 0)
         return;
     is_sampling = true;
+    loading_cpu_ns = progress_now().exact_cpu_ns;
     begin_thread();
-    /* The program is within reach, however long other libraries' constructors took before ours. */
-    if (self)
-        self->last.exact_cpu_ns = 0;
 }
 
 /* Other libraries' constructors can start threads before ours has run. */

@@ -80,6 +80,25 @@ static void a_line_that_few_ticks_find_alone_is_serial_only_if_its_function_is(v
     free(visits.items);
 }
 
+static void a_function_that_few_ticks_find_alone_is_judged_with_the_code_around_it(void **state) {
+    (void)state;
+    Account loop = {0}, amid = {.meaning.call = 1};
+    Account flat[3] = {{.meaning.call = 2}, {.meaning.call = 3}, {.meaning.call = 4}};
+    Visits visits = {0};
+    visit(&visits, &loop, 2, 0, 10);
+    visit(&visits, &loop, 1, 10, 11);
+    visit(&visits, &amid, 1, 11, 12);
+    visit(&visits, &loop, 1, 12, 13);
+    for (int i = 0; i < 3; i++)
+        visit(&visits, &flat[i], 1, 13 + i, 14 + i);
+    visit(&visits, &loop, 2, 16, 20);
+    timeline_charge(&visits, 2, 0, INT64_MAX);
+    assert_spent(&amid, SPENT([SPENT_WORKING] = 1, [SPENT_IMBALANCE] = 1));
+    for (int i = 0; i < 3; i++)
+        assert_spent(&flat[i], SPENT([SPENT_WORKING] = 1, [SPENT_SERIAL] = 1));
+    free(visits.items);
+}
+
 /* The share that ticks put on planted.c's uneven line, with 16 threads and rounds of 14 ms. */
 static double sampled_imbalance(int64_t tick_ns, int64_t skew_ns) {
     enum { THREADS = 16, ROUNDS = 200, ROUND_NS = 14100000, MOST_WORK = 721 };
@@ -194,6 +213,7 @@ int main(void) {
         cmocka_unit_test(idle_cpus_are_charged_to_what_holds_them_up),
         cmocka_unit_test(threads_without_a_cpu_blame_no_line),
         cmocka_unit_test(a_line_that_few_ticks_find_alone_is_serial_only_if_its_function_is),
+        cmocka_unit_test(a_function_that_few_ticks_find_alone_is_judged_with_the_code_around_it),
         cmocka_unit_test(ticks_find_the_whole_imbalance_of_threads_that_work_for_less_than_one),
         cmocka_unit_test(a_stack_says_what_a_thread_does_and_where),
         cmocka_unit_test(code_without_names_is_told_apart_by_its_callers),

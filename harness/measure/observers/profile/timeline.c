@@ -27,7 +27,9 @@ static Call *call_of(Arena *arena, HashIndex *calls, const Account *account) {
 
 static int by_time(const void *a, const void *b) {
     int64_t left = ((const Edge *)a)->ns, right = ((const Edge *)b)->ns;
-    return (left > right) - (left < right);
+    /* A visit ends before the one that follows it begins. */
+    return left != right ? (left > right) - (left < right)
+                         : ((const Edge *)a)->step - ((const Edge *)b)->step;
 }
 
 /* Who is charged for the idle CPUs. Those are fewer than none if more threads wait at locks than
@@ -39,6 +41,25 @@ static Doing culprit(const int *threads, int idle) {
     if (with_work)
         return threads[DOING_WORK] ? DOING_WORK : DOING_QUEUED;
     return threads[DOING_IDLE] ? DOING_IDLE : DOING_SLEEP;
+}
+
+/* An interpreter has many small functions, and by chance some are found only in the stretch that
+ * the last worker runs alone. What tells is the code that runs just before and after them there. */
+static void note_neighbours(const Edge *edges, const Edge *end) {
+    const Account *before = NULL;
+    Account *between = NULL;
+    int with_work = 0;
+    for (const Edge *edge = edges; edge < end; edge++) {
+        Doing doing = edge->account->meaning.doing;
+        with_work += doing == DOING_WORK || doing == DOING_QUEUED ? edge->step : 0;
+        if (doing != DOING_WORK || edge->step < 0)
+            continue;
+        if (before)
+            between->company_around +=
+                fmin(before->company_of_call, edge->account->company_of_call) / between->visits;
+        before = with_work == 1 ? between : NULL;
+        between = with_work == 1 ? edge->account : NULL;
+    }
 }
 
 /* The totals are what one thread would have been charged since the start, so a visit's charge is
@@ -77,12 +98,13 @@ void timeline_charge(const Visits *visits, int cpus, int64_t from_ns, int64_t to
     }
     for (const Edge *edge = edges; edge < end; edge++)
         edge->account->company_of_call = edge->call->in_company_s / edge->call->own_s;
+    note_neighbours(edges, end);
 }
 
 static bool is_serial(const Account *account) {
+    double expected = fmax(account->company_of_call, account->company_around);
     return account->in_company_s < LEAST_COMPANY * account->own_s &&
-           (account->company_of_call < LEAST_COMPANY ||
-            pow(1 - account->company_of_call, account->visits) < MOST_BY_CHANCE);
+           (expected < LEAST_COMPANY || pow(1 - expected, account->visits) < MOST_BY_CHANCE);
 }
 
 void account_settle(Account *account, double spent_s[SPENT_KINDS]) {

@@ -15,6 +15,7 @@ typedef struct {
     double own_s, idle_s;
     double in_company_s;    /* the part of its own time in which two threads or more worked */
     double company_of_call; /* that part as a fraction, over all the lines of its call */
+    double company_around;  /* the same for the calls between which it runs alone */
     int visits;
 } Account;
 

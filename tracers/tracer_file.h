@@ -56,6 +56,7 @@ typedef struct {
     int64_t team_ns;      /* spent as a member of a team, whether busy or not */
     int64_t busy_ns;      /* on a CPU, in the program's own code */
     int64_t imbalance_ns; /* idle because another thread had more to do */
+    int64_t single_ns;    /* the part of that in which the other was in a single or master block */
     int64_t lock_ns;      /* waiting for a lock, or for a critical or ordered section */
 
     /* Summed over phases. */

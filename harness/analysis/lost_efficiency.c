@@ -179,6 +179,11 @@ static double waiting_in_teams_s(const FollowedCase *followed) {
                        observed(followed, OBSERVED_IMBALANCE));
 }
 
+/* Older records lack it. */
+static double idle_beside_single_s(const FollowedCase *followed) {
+    return fmax(0, observed(followed, OBSERVED_SINGLE));
+}
+
 static double take_away(double *seconds, double most) {
     double taken = fmin(*seconds, most);
     *seconds -= taken;
@@ -201,13 +206,17 @@ static ThreadSeconds thread_seconds(const FollowedCase *followed, View view, dou
     if (view.rest == LOSS_SERIAL && view.ranks_differ)
         by_cause[LOSS_SLOWER_WORK] += take_away(
             &by_cause[LOSS_SERIAL], fmax(0, rest_s) * resources_of(followed).ranks / threads);
+    double single_s = view.sees_threads ? idle_beside_single_s(followed) : 0;
+    single_s = take_away(&by_cause[LOSS_IMBALANCE], single_s);
     /* Both observers count a call made in a region: as one busy thread, and the others idle. */
     if (rest_s < 0 && view.sees_threads && view.sees_ranks) {
         double twice_s = -rest_s;
         twice_s -= take_away(&by_cause[LOSS_SLOWER_WORK], twice_s / resources_of(followed).threads);
+        twice_s -= take_away(&single_s, twice_s);
         twice_s -= take_away(&by_cause[LOSS_IMBALANCE], twice_s);
         take_away(&by_cause[LOSS_WAITING], twice_s);
     }
+    by_cause[LOSS_SERIAL] += single_s;
     return seconds;
 }
 
@@ -257,16 +266,16 @@ static LossPoint point_against(const FollowedCase *first, const FollowedCase *fo
     /* A lone thread has nobody to start or join, so what it waits for is something else. */
     double wait_s = wait_per_region_s(followed);
     bool waits_alone = first_threads == 1 && wait_per_region_s(first) > wait_s / 2;
-    return (LossPoint){.summary = summary,
-                       .losses = losses,
-                       .causes = causes_in(view) |
-                                 (unsigned)(losses.lost[LOSS_UNSEEN] >= LEAST_SHOWN) << LOSS_UNSEEN,
-                       .why_unseen = why_unseen(followed, view, &losses),
-                       .had_load = followed->had_load,
-                       .is_of_ranks = view.ranks_differ || !view.sees_threads,
-                       .lock_share =
-                           observed(followed, OBSERVED_LOCKED_OUT) / waiting_in_teams_s(followed),
-                       .waits_for_starts = wait_s <= SLOWEST_REGION_START_S && !waits_alone};
+    return (LossPoint){
+        .summary = summary,
+        .losses = losses,
+        .causes = causes_in(view) | (unsigned)(losses.lost[LOSS_SERIAL] > 0) << LOSS_SERIAL |
+                  (unsigned)(losses.lost[LOSS_UNSEEN] >= LEAST_SHOWN) << LOSS_UNSEEN,
+        .why_unseen = why_unseen(followed, view, &losses),
+        .had_load = followed->had_load,
+        .is_of_ranks = view.ranks_differ || !view.sees_threads,
+        .lock_share = observed(followed, OBSERVED_LOCKED_OUT) / waiting_in_teams_s(followed),
+        .waits_for_starts = wait_s <= SLOWEST_REGION_START_S && !waits_alone};
 }
 
 LossCurve curve_losses(Arena *arena, const Sweep *sweep, const Curve *curve) {

@@ -8,7 +8,7 @@
 #include "analysis/summary.h"
 
 typedef enum {
-    LOSS_SERIAL,         /* outside any team, while its rank works */
+    LOSS_SERIAL,         /* idle while its rank works outside any team, or in a single block */
     LOSS_IMBALANCE,      /* idle because a team-mate has more to do */
     LOSS_WAITING,        /* otherwise held up in a team */
     LOSS_SLOWER_WORK,    /* working */

@@ -61,6 +61,8 @@ const Metric builtin_metrics[OBSERVED_END] = {
                                   "", SEEN_BY(MPI), .higher_is_better = true},
     [OBSERVED_MPI_SPAN] = {"mpi_span_s", "mpi_span", "MPI span", "s", SEEN_BY(MPI),
                            .is_internal = true},
+    [OBSERVED_SINGLE] = {"omp_single_s", "omp_single", "idle beside single", "s", SEEN_BY(OPENMP),
+                         .is_internal = true},
 };
 
 /* From the end, so that a user's metric keeps a name that a built-in one also has. */

@@ -57,6 +57,7 @@ typedef enum {
     OBSERVED_RANK_BALANCE,
     OBSERVED_COMM_EFFICIENCY,
     OBSERVED_MPI_SPAN,
+    OBSERVED_SINGLE,
     OBSERVED_END,
     OBSERVED_AFTER_0_2_0 = OBSERVED_LOCKED_OUT + 1 /* the first that 0.2.0 lacked */
 } ObservedId;

@@ -55,6 +55,27 @@ static void even(void) {
     work(2);
 }
 
+/* One thread idles for 2 units beside the block, and for 2 more beside a greater share. */
+#define BLOCK_THEN_SHARES(name, pragma)                                                            \
+    static void name(void) {                                                                       \
+        _Pragma("omp parallel") {                                                                  \
+            _Pragma(pragma) work(2);                                                               \
+            _Pragma("omp barrier") share(omp_get_thread_num());                                    \
+        }                                                                                          \
+    }
+
+BLOCK_THEN_SHARES(single, "omp single")
+BLOCK_THEN_SHARES(master, "omp master")
+
+static void empty_single(void) {
+#pragma omp parallel
+    {
+#pragma omp single nowait
+        work(0);
+        share(omp_get_thread_num());
+    }
+}
+
 static void barrier(void) {
 #pragma omp parallel
     {
@@ -345,6 +366,9 @@ int run_construct(const char *name) {
     } CONSTRUCTS[] = {ENTRY(plain),
                       ENTRY(even),
                       ENTRY(barrier),
+                      ENTRY(single),
+                      ENTRY(master),
+                      ENTRY(empty_single),
                       ENTRY(alternating_regions),
                       ENTRY(alternating_loops),
                       ENTRY(dynamic_loops),

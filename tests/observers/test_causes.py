@@ -199,3 +199,14 @@ def test_an_efficiency_above_100_percent_says_if_its_samples_were_disturbed(proj
     rewrite_samples(project, slow_alone)
     (finding,) = [text for text in findings(project) if "130% efficiency" in text]
     assert ("were disturbed" in finding) == bool(flags)
+
+
+def test_idling_beside_a_single_block_is_a_serial_part(project):
+    def mostly_single(threads, sample):
+        set_figures("lopsided", threads, sample)
+        figures = sample.get("observed", {}).get("openmp", {})
+        figures["omp_single_s"] = 0.8 * (threads > 1)
+
+    (finding,) = cause_of(project, mostly_single)
+    assert "serial part (40%)" in finding and "in a single or master block" in finding
+    assert "schedule(dynamic)" not in finding

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from observing import OPENMP_COLUMNS, compile_to, gaps
+from observing import OPENMP_COLUMNS, compile_to, gaps, stored_samples
 from support import BUILD, Project, shell
 
 # Each construct's regions, and the units of work that it does. See constructs.c.
@@ -263,3 +263,15 @@ def test_the_tracer_stands_in_for_every_way_into_a_region_and_in_libgomps_versio
     entries = {name for name in theirs if name.startswith("GOMP_parallel")}
     assert len(entries) >= 18
     assert entries <= ours <= theirs
+
+
+@pytest.mark.parametrize("construct", ["single", "master", "empty_single"])
+def test_idling_beside_a_block_is_told_from_imbalance(project, compiler, program, construct):
+    """GCC leaves no trace of a master block. Load can shorten the idling, but never lengthen it."""
+    observe(project, {"name": "it", "command": [program, construct]})
+    seen = [it["observed"]["openmp"] for it in stored_samples(project) if "observed" in it]
+    most_s = max(figures["omp_single_s"] for figures in seen)
+    if construct == "empty_single" or (construct, compiler) == ("master", "gcc"):
+        assert most_s == 0
+    else:
+        assert 0.008 < most_s < 0.024

@@ -31,6 +31,8 @@ enum {
     EVENT_TASK_SCHEDULE = 6,
     EVENT_IMPLICIT_TASK = 7,
     EVENT_SYNC_REGION_WAIT = 16,
+    EVENT_WORK = 20,
+    EVENT_MASKED = 21,
     EVENT_MUTEX_ACQUIRE = 26,
     EVENT_MUTEX_ACQUIRED = 27
 };
@@ -38,6 +40,7 @@ enum { REPORTED_ALWAYS = 5 };
 enum { SCOPE_BEGIN = 1 };
 enum { TASK_IS_INITIAL = 0x1, REGION_IS_LEAGUE = 0x40000000 };
 enum { SYNC_TASKWAIT = 5, SYNC_TASKGROUP = 6, SYNC_REDUCTION = 7, SYNC_END_OF_REGION = 9 };
+enum { WORK_IN_SINGLE = 3 };
 enum { MUTEX_CRITICAL = 5, MUTEX_ORDERED = 7 };
 
 /* The runtime passes further arguments to most of these, which they have no need of. */
@@ -72,6 +75,16 @@ static void on_wait(int kind, int scope, const ToolData *region) {
         barrier_passed();
     else
         region_about_to_end();
+}
+
+static void on_masked(int scope) {
+    if (scope == SCOPE_BEGIN)
+        single_entered();
+}
+
+static void on_work(int kind, int scope) {
+    if (kind == WORK_IN_SINGLE)
+        on_masked(scope);
 }
 
 /* A task that is set aside remembers whether it was waiting, for when it is taken up again. */
@@ -115,6 +128,11 @@ static int initialize(Lookup *lookup, int device, ToolData *tool) {
     for (size_t i = 0; set_callback && i < sizeof CALLBACKS / sizeof *CALLBACKS; i++)
         if (set_callback(CALLBACKS[i].event, CALLBACKS[i].callback) != REPORTED_ALWAYS)
             note_unseen_threads();
+    /* The balance is known without these. */
+    if (set_callback) {
+        set_callback(EVENT_WORK, (Callback *)on_work);
+        set_callback(EVENT_MASKED, (Callback *)on_masked);
+    }
     return set_callback != NULL;
 }
 

@@ -18,7 +18,7 @@
     X(GOMP_barrier) X(GOMP_loop_end) X(GOMP_sections_end)                                          \
     X(GOMP_barrier_cancel) X(GOMP_loop_end_cancel) X(GOMP_sections_end_cancel)                     \
     X(GOMP_single_copy_start) X(GOMP_single_copy_end) X(GOMP_workshare_task_reduction_unregister)  \
-    X(GOMP_task) X(GOMP_taskloop) X(GOMP_taskloop_ull)                                             \
+    X(GOMP_single_start) X(GOMP_task) X(GOMP_taskloop) X(GOMP_taskloop_ull)                                             \
     X(GOMP_taskwait) X(GOMP_taskwait_depend) X(GOMP_taskgroup_end)                                 \
     X(GOMP_critical_start) X(GOMP_critical_name_start) X(GOMP_atomic_start) X(GOMP_ordered_start)  \
     X(GOMP_doacross_wait) X(GOMP_doacross_ull_wait) X(__kmpc_doacross_wait)                        \

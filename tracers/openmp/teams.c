@@ -20,9 +20,14 @@ enum { MOST_THREADS = 4096 };
  * reads it at most this often. Losing the CPU usually lasts far longer. */
 enum { CPU_CLOCK_PERIOD_NS = 250000 };
 
+/* libgomp does not tell when a single block ends. It is taken to be all of a phase if its thread
+ * works this many times as long as all the others together. */
+enum { ALONE_FACTOR = 20 };
+
 typedef struct {
     int64_t busy_ns, lock_ns, idle_ns;
     int64_t stopped_ns; /* when the thread last stopped working */
+    bool entered_single;
 } PhaseFigures;
 
 typedef struct {
@@ -35,7 +40,7 @@ struct Team {
     unsigned size;
     int64_t began_ns;
     struct {
-        int64_t busy_ns, imbalance_ns, lock_ns, mean_busy_ns, most_busy_ns;
+        int64_t busy_ns, imbalance_ns, single_ns, lock_ns, mean_busy_ns, most_busy_ns;
     } totals; /* of the region's phases so far */
     Slots members[MOST_THREADS];
 };
@@ -136,6 +141,10 @@ ThreadState thread_switch(ThreadState state) {
     return previous;
 }
 
+void single_entered(void) {
+    self.phase.entered_single |= self.depth == 1;
+}
+
 static void begin_phase(unsigned parity) {
     self.parity = parity;
     self.state = THREAD_IDLE;
@@ -146,17 +155,21 @@ static void begin_phase(unsigned parity) {
 /* A thread loses time to imbalance only so far as it both had less to do and stood idle.
  * One that did less because it was locked out, or was off its CPU, was waiting. */
 static void add_up_phase(Team *team, unsigned parity) {
-    int64_t all_busy_ns = 0, most_busy_ns = 0, last_stop_ns = 0;
+    int64_t all_busy_ns = 0, most_busy_ns = 0, last_stop_ns = 0, in_single_ns = 0;
     for (unsigned i = 0; i < team->size; i++) {
         const PhaseFigures *member = &team->members[i].by_parity[parity];
         all_busy_ns += member->busy_ns;
         most_busy_ns = greater(most_busy_ns, member->busy_ns);
         last_stop_ns = greater(last_stop_ns, member->stopped_ns);
+        in_single_ns = greater(in_single_ns, member->entered_single ? member->busy_ns : 0);
     }
+    bool is_single = ALONE_FACTOR * (all_busy_ns - in_single_ns) < in_single_ns;
     for (unsigned i = 0; i < team->size; i++) {
         const PhaseFigures *member = &team->members[i].by_parity[parity];
         int64_t idle_ns = member->idle_ns + last_stop_ns - member->stopped_ns;
-        team->totals.imbalance_ns += lesser(most_busy_ns - member->busy_ns, idle_ns);
+        int64_t imbalance_ns = lesser(most_busy_ns - member->busy_ns, idle_ns);
+        team->totals.imbalance_ns += imbalance_ns;
+        team->totals.single_ns += is_single ? imbalance_ns : 0;
         team->totals.lock_ns += member->lock_ns;
     }
     team->totals.busy_ns += all_busy_ns;
@@ -226,6 +239,7 @@ static void add_region(OpenmpFile *file, const Team *team, int64_t ended_ns) {
     file->team_ns += team->size * (ended_ns - team->began_ns);
     file->busy_ns += team->totals.busy_ns;
     file->imbalance_ns += team->totals.imbalance_ns;
+    file->single_ns += team->totals.single_ns;
     file->lock_ns += team->totals.lock_ns;
     file->mean_busy_ns += team->totals.mean_busy_ns;
     file->most_busy_ns += team->totals.most_busy_ns;

@@ -24,6 +24,8 @@ void region_about_to_end(void);
 void team_join(Team *team, unsigned index, unsigned size);
 /* Gives the state that the thread was in. */
 ThreadState thread_switch(ThreadState state);
+/* The thread enters a single or master block. */
+void single_entered(void);
 /* The thread, which went idle before the barrier, starts working on the next phase. */
 void barrier_passed(void);
 /* Says that some work is not in the books, so that the balance is not to be trusted. */

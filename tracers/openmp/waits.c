@@ -82,7 +82,16 @@ EXPORTED void *GOMP_single_copy_start(void) {
     ThreadState before = thread_switch(THREAD_IDLE);
     void *data = REAL(runtime, GOMP_single_copy_start)();
     thread_switch(before);
+    if (!data)
+        single_entered();
     return data;
+}
+
+EXPORTED bool GOMP_single_start(void) {
+    bool enters = REAL(runtime_of(CALLER), GOMP_single_start)();
+    if (enters)
+        single_entered();
+    return enters;
 }
 
 /* These take an index for each loop of the nest, and only libgomp knows how many that is. More are

@@ -9,6 +9,7 @@ static OpenmpFile sum_of(const TracerFiles *files) {
         sum.team_ns += file->team_ns;
         sum.busy_ns += file->busy_ns;
         sum.imbalance_ns += file->imbalance_ns;
+        sum.single_ns += file->single_ns;
         sum.lock_ns += file->lock_ns;
         sum.mean_busy_ns += file->mean_busy_ns;
         sum.most_busy_ns += file->most_busy_ns;
@@ -41,6 +42,7 @@ static const char *collect(Observation *observation) {
     observation_set(observation, OBSERVED_IN_TEAMS, (double)sum.team_ns / 1e9);
     observation_set(observation, OBSERVED_BUSY, (double)sum.busy_ns / 1e9);
     observation_set(observation, OBSERVED_IMBALANCE, (double)sum.imbalance_ns / 1e9);
+    observation_set(observation, OBSERVED_SINGLE, (double)sum.single_ns / 1e9);
     observation_set(observation, OBSERVED_LOCKED_OUT, (double)sum.lock_ns / 1e9);
     return NULL;
 }

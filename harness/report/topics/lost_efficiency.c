@@ -59,9 +59,13 @@ static void add_remedy_for_ranks(Arena *arena, Text *text, const Summary *summar
 static void add_remedy_for_threads(Text *text, const LossPoint *point, LossCause cause) {
     const Summary *summary = point->summary;
     if (cause == LOSS_SERIAL)
-        text_add(text,
-                 "Threads stand idle outside its parallel regions. Make more of the timed part "
-                 "parallel, or give it a larger problem.");
+        text_printf(
+            text,
+            "Threads stand idle outside its parallel regions%s. Make more of the timed part "
+            "parallel, or give it a larger problem.",
+            observed_median(summary, OBSERVED_SINGLE) > 0
+                ? ", or while one is in a single or master block"
+                : "");
     else if (cause == LOSS_IMBALANCE)
         text_printf(text,
                     "The average thread has %s of the busiest one's work. schedule(dynamic), or "

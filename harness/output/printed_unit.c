@@ -160,8 +160,8 @@ static const char *end_of_next(const char *end, const char *joint) {
     return next;
 }
 
-/* The unit that is printed once for several numbers: "300 +/- 3 ms" and "290/300/310 ms". A
- * percentage there is the error's alone, and a slash may also part unlike things. */
+/* The unit that is printed once for several numbers: "300 +/- 3 ms", "300 (3) ms" and "290/300/310
+ * ms". A percentage there is the error's alone, and a slash may also part unlike things. */
 static Word find_shared(const NumberSite *site, const Numeral *numeral) {
     static const char *const signs[] = {"+/-", "+-", "\u00B1"};
     const char *end = numeral->end, *next = NULL;
@@ -170,6 +170,8 @@ static Word find_shared(const NumberSite *site, const Numeral *numeral) {
     bool has_error = next;
     if (has_error)
         end = next + (*next == ')');
+    else if ((next = end_of_next(end, "(")) && *next == ')')
+        end = next + 1;
     while ((next = end_of_next(end, "/")))
         end = next;
     Word word = end == numeral->end ? (Word){0} : find_after(site, numeral, end);
@@ -180,10 +182,22 @@ static Word find_shared(const NumberSite *site, const Numeral *numeral) {
     return word;
 }
 
+/* A table may give the unit a cell of its own: "| 300 | ms |". */
+static Word find_in_next_cell(const NumberSite *site, const Numeral *numeral) {
+    const char *bar = skip_spaces(numeral->end);
+    Word word = *bar == '|' ? word_at(skip_spaces(bar + 1)) : (Word){0};
+    if (*word.name && *skip_spaces(word.end) == '|' && !is_also_label(word.name) &&
+        !unit_is_prefix(word.name) && converts(site, word.name))
+        word.bond = BOND_LIKELY;
+    return word;
+}
+
 /* For a number with no unit right after it. "9 per second" names nothing that is counted, so it
  * gives way to a heading that does. */
 static Word find_further_off(const NumberSite *site, const Numeral *numeral) {
     Word shared = find_shared(site, numeral);
+    if (shared.bond == BOND_NONE)
+        shared = find_in_next_cell(site, numeral);
     if (shared.bond != BOND_NONE)
         return shared;
     Word heading = find_heading(site, numeral->start), rate = {.bond = BOND_SURE};

@@ -293,11 +293,13 @@ static const char *const layouts[] = {"took NU",
                                       "took N +/- 3 U",
                                       "took (N \u00B1 0.3) U",
                                       "took N+-3U",
+                                      "took N (0.3) U",
+                                      "| took | N | U |",
                                       "min/avg/max = 1/N/99.5 U",
                                       "took_U=N",
                                       "U: N",
                                       "time (U) on 4 cores: N"};
-enum { PREFIXED_LAYOUTS = 9, PLAIN_LAYOUTS = 13 };
+enum { PREFIXED_LAYOUTS = 9, PLAIN_LAYOUTS = 15, BARE_HEADING = 16 };
 
 static void lay_out(Text *line, const char *layout, const char *number, const char *unit) {
     for (; *layout; layout++)
@@ -327,7 +329,7 @@ static void no_unit_is_passed_over_in_silence(void **state) {
         const Sized *wanted = &families[family][random_below(&random, 8)],
                     *printed = &families[other][random_below(&random, 8)];
         /* A letter on its own is more often a name than a unit. */
-        if (!printed->name[1] && layout >= 2 && (*printed->name != 's' || layout == 14))
+        if (!printed->name[1] && layout >= 2 && (*printed->name != 's' || layout == BARE_HEADING))
             continue;
         const Sized *multiplier = &multipliers[layout && layout < PREFIXED_LAYOUTS
                                                    ? random_below(&random, COUNT_OF(multipliers))
@@ -403,6 +405,8 @@ static void a_unit_is_found_at_a_distance(void **state) {
                  {"7 us/day", "ns/day", 7000},
                  {"7 per rank", "MB/s", 7},
                  {"7 +/- 3%", "s", 7},
+                 {"7 (3) MB", "s", 7},
+                 {"7 | ms per step: 3 |", "s", 7},
                  {"7 +/- 3 MB", "s", NAN},
                  {"time (ms): 7 / 20 MB/s", "s", 7e-3},
                  {"7 minutes, 50 seconds", "s", 470},

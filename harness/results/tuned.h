@@ -6,6 +6,11 @@
 /* The reason of a trial that was ended for being slow begins with this. */
 #define CUT_SHORT "cut short"
 
+/* Its wall time is the limit that it ran into, or NAN in a record of an earlier release. */
+static inline bool sample_was_cut_short(const Sample *sample) {
+    return sample->status == STATUS_SKIPPED && string_starts_with(sample->reason, CUT_SHORT);
+}
+
 /* The latest batch of samples that `tune` took afresh, of a winner or a baseline. */
 typedef struct {
     size_t count;               /* without those that were discarded */

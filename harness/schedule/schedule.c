@@ -130,7 +130,8 @@ static bool store(Schedule *schedule, PlannedCase *planned, SampleRole role, Sam
         return true;
     plan_note_sample(schedule->plan, planned, sample);
     forecast_note_sample(&schedule->forecast, planned->sweep_case, sample);
-    planned->set_aside = planned->set_aside || sample->provisional;
+    planned->set_aside =
+        planned->set_aside || (sample->provisional && !sample_was_cut_short(sample));
     if (schedule->heed)
         schedule->heed(schedule->heed_context, planned, sample);
     return true;
@@ -238,6 +239,7 @@ static void note_cut_short(const Schedule *schedule, Attempt *attempt) {
                      duration_text(attempt->time_limit_s).string);
     attempt->entry = skipped_entry(&attempt->arena, schedule, reason);
     attempt->entry.sample.started_s = started_s;
+    attempt->entry.sample.values[METRIC_WALL] = attempt->time_limit_s;
     attempt->out_of_time = false;
 }
 

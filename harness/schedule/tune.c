@@ -2,6 +2,7 @@
 
 #include "cases/case_list.h"
 #include "record/editions.h"
+#include "results/tuned.h"
 #include "schedule/tune_finals.h"
 
 #include <math.h>
@@ -16,6 +17,8 @@ static const double MOST_KEPT_FOR_RACE = 0.15;
 /* A trial is cut short when it has run this many times as long as the best one, and this many
  * seconds longer too, so that a hiccup does not end a trial of milliseconds. */
 static const double CUT_FACTOR = 4, CUT_MARGIN_S = 1;
+/* A trial that was cut short is made again if it would now get this many times as long. */
+static const double OUTDATED_CUT_FACTOR = 2;
 
 typedef struct {
     Schedule *schedule;
@@ -245,6 +248,37 @@ static bool search(Tuning *tuning, Target *target, TimeShare *share, Error *erro
     return tuner->batch.items != batch || expect_batch(tuning, target, false, error);
 }
 
+/* A cut says only that a try was far slower than the best of that time. That is nothing against it
+ * under a measure such as a file's size, or once that best is gone and the next is not as fast. */
+static bool has_outdated_cut(const Tuning *tuning, Target *target, const Case *sweep_case) {
+    const Samples *samples = &schedule_case(tuning->schedule, sweep_case)->version->samples;
+    const Sample *last = samples->count ? &samples->items[samples->count - 1] : NULL;
+    if (!last || !sample_was_cut_short(last))
+        return false;
+    double limit_s = time_limit(tuning, target, sweep_case);
+    return limit_s == 0 || limit_s > OUTDATED_CUT_FACTOR * last->values[METRIC_WALL];
+}
+
+/* Sets `*retried` to whether any got a sample. */
+static bool retry_outdated_cuts(Tuning *tuning, Target *target, TimeShare *share, bool *retried,
+                                Error *error) {
+    *retried = false;
+    LIST_EACH (sweep_case, target->cases) {
+        if (!has_outdated_cut(tuning, target, *sweep_case) ||
+            !has_time(tuning->schedule, share, 0, LEAST_FOR_SEARCH))
+            continue;
+        TunerStep step = {STAGE_SEARCH, target_tuning(target, *sweep_case)};
+        bool taken;
+        if (!take_step(tuning, target, step, &taken, error))
+            return false;
+        /* The sample has replaced the cut one, which the tuner has to forget. */
+        if (taken)
+            target_replay(target, tuning->schedule->plan);
+        *retried = *retried || taken;
+    }
+    return true;
+}
+
 static bool race(Tuning *tuning, Target *target, TimeShare *share, Error *error) {
     for (TunerStep step; (step = tuner_next(&target->tuner)).stage == STAGE_RACE;) {
         bool taken = false;
@@ -261,13 +295,17 @@ static bool race(Tuning *tuning, Target *target, TimeShare *share, Error *error)
 static bool spend_share(Tuning *tuning, Target *target, TimeShare share, Error *error) {
     Tuner *tuner = &target->tuner;
     size_t max_trials = tuner->max_trials, tried;
+    bool retried;
+    if (!retry_outdated_cuts(tuning, target, &share, &retried, error))
+        return false;
     do {
         tried = tuner->trials.count;
         tuner->max_trials = max_trials;
         share.ran_out = false;
-        if (!search(tuning, target, &share, error) || !race(tuning, target, &share, error))
+        if (!search(tuning, target, &share, error) || !race(tuning, target, &share, error) ||
+            !retry_outdated_cuts(tuning, target, &share, &retried, error))
             return false;
-    } while (share.ran_out && !tuner->race_was_ended && tuner->trials.count > tried);
+    } while (retried || (share.ran_out && !tuner->race_was_ended && tuner->trials.count > tried));
     tuning->schedule->budget_spent = tuning->schedule->budget_spent || share.ran_out;
     return true;
 }

@@ -106,6 +106,18 @@ def test_a_far_slower_tuning_is_cut_short_and_left_for_run(project):
     assert [row["status"] for row in project.summary()] == ["ok", "ok"]
 
 
+def test_a_tuning_that_was_cut_short_is_tried_for_a_measure_that_is_no_time(project):
+    script = f'[ $1 = 2 ] && [ ! -e "{project.folder}/quick" ] && sleep 100; echo size $((9 - $1))'
+    metrics = {"packed": {"regex": r"size (\d+)", "better": "lower"}}
+    variant = shell("s", script, "{a}", metrics=metrics, warmups=0)
+    project.configure(tuning={"a": [1, 2]}, variants=[variant])
+    assert "(1 cut short)" in project.call("tune").stdout
+    project.write("quick", "")
+    assert "(1 cut short)" in project.call("tune").stdout
+    assert "cut short" not in project.call("tune", "--measure", "packed").stdout
+    assert best(project, "--measure", "packed")[0]["tuning"] == {"a": 2}
+
+
 def test_a_full_run_takes_the_place_of_the_search_in_the_report(project):
     configure(project, tuning={"a": [4, 3], "b": 2, "c": [5, 4, 3]})
     project.call("tune")

@@ -67,6 +67,8 @@ static inline bool made_up_take(void *context, Attempt *attempt, Error *error) {
     double seconds = machine->behave(machine, attempt->sweep_case, sample);
     double end_s = attempt->cut_off_s > 0 ? attempt->cut_off_s : attempt->deadline_s;
     double limit_s = fmin(variant->process.timeout_s, end_s - machine->now_s);
+    if (attempt->time_limit_s > 0)
+        limit_s = fmin(limit_s, attempt->time_limit_s);
     if (seconds > limit_s) {
         seconds = attempt->entry.timeout_s = limit_s;
         attempt->out_of_time = limit_s < variant->process.timeout_s;

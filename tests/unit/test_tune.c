@@ -15,6 +15,7 @@ typedef struct {
     double slowness, noise;
     double first_use_s; /* what a tuning takes longer if this run has not started it before */
     size_t stopped_at;  /* the process, counted from 1, that is stopped for a while; or 0 */
+    bool best_crashes;
     Source source;
     Analysis analysis;
 } Server;
@@ -188,12 +189,47 @@ static void a_first_use_that_fills_a_cache_is_no_try(void **state) {
     release(&server);
 }
 
+/* The baseline takes 100 s, T=2 takes 1 s, T=3 takes 10 s, and the others 20 s or more. T=2 crashes
+ * from its second use on, if the server says so. */
+static double behave_with_one_far_ahead(MadeUpMachine *machine, const Case *sweep_case,
+                                        Sample *sample) {
+    double tuning = sweep_case->values[0]->number;
+    size_t uses = 0;
+    LIST_EACH (started, machine->started)
+        uses += started->sweep_case == sweep_case;
+    if (tuning == 2 && uses > 1 && ((Server *)machine)->best_crashes) {
+        sample->status = STATUS_FAILED;
+        sample->exit_code = 1;
+        sample->reason = "crashed";
+    }
+    return tuning == 1 ? 100 : tuning == 2 ? 1 : tuning == 3 ? 10 : 20 + tuning;
+}
+
+static void tries_that_were_cut_short_are_made_again_when_the_best_is_gone(void **state) {
+    (void)state;
+    static const char *const configs[] = {TUNED(VARIANT("v"), "'warmups': 0, 'seed': 1"),
+                                          TUNED(VARIANT("v"), "'warmups': 0, 'seed': 2"),
+                                          TUNED(VARIANT("v"), "'warmups': 0, 'seed': 3"),
+                                          TUNED(VARIANT("v"), "'warmups': 0, 'seed': 4")};
+    for (size_t i = 0; i < 2 * COUNT_OF(configs); i++) {
+        Server server = server_of(1, 0);
+        server.machine.behave = behave_with_one_far_ahead;
+        server.best_crashes = i % 2;
+        tune(&server, configs[i / 2], INFINITY);
+        if (!server.best_crashes)
+            tune(&server, TUNED(VARIANT("v"), "'warmups': 0, 'where': ['T != 2']"), INFINITY);
+        assert_true(analyse(&server)->sweep_case->values[0]->number == 3);
+        release(&server);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_variant_that_joins_on_a_slow_day_shifts_no_speedup),
         cmocka_unit_test(reported_time_is_unbiased_and_the_best_is_named),
         cmocka_unit_test(a_budget_keeps_time_for_fresh_samples_and_the_next_call_goes_on),
         cmocka_unit_test(a_search_takes_up_the_time_that_a_decided_race_leaves),
+        cmocka_unit_test(tries_that_were_cut_short_are_made_again_when_the_best_is_gone),
         cmocka_unit_test(a_first_use_that_fills_a_cache_is_no_try),
         cmocka_unit_test(a_search_warms_up_waits_for_quiet_and_retakes_a_stopped_try),
     };

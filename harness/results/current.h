@@ -11,7 +11,7 @@ typedef struct {
 } PresentPrograms;
 
 /* Without `present`, or for a case that cannot run here, any version may be the current one, and
- * the record's newest is taken to be. */
+ * the record's newest is taken to be, unless sightings.h knows better. */
 bool version_is_current(const PresentPrograms *present, const Case *sweep_case,
                         const CaseVersion *version);
 /* Gives a case the stored version that runs its present recipe under another name, as the next run

@@ -3,7 +3,8 @@
  *
  * 1. Each problem takes the class of machine that measured it last, so no ratio spans two classes.
  * 2. Each case takes its current version on that class. If that has no samples, it takes the last
- *    version that has some, and is stale.
+ *    version that has some, and is stale. Without the programs, so is one whose files a later run
+ *    has seen to change.
  * 3. The answers are judged, and each case gets its status and its baseline.
  * 4. Doubtful ratios are flagged, and the notices say what is missing or left out. */
 #include "results/dataset.h"
@@ -14,6 +15,7 @@
 #include "record/editions.h"
 #include "results/case_result.h"
 #include "results/machine_name.h"
+#include "results/sightings.h"
 
 /* The arrays go by the positions of problems and of cases. */
 typedef struct {
@@ -23,6 +25,8 @@ typedef struct {
     const CaseVersion **versions;
     bool *stale;
     CaseResult **results;
+    bool withholds_stale;
+    Sightings sightings; /* gathered only if some case's programs are not here */
 } Join;
 
 static const History *history_of(const Join *join, const Case *sweep_case) {
@@ -62,6 +66,18 @@ static bool would_be_misread(const Join *join, const Case *sweep_case, const Cas
            reading_takes_unstored_values(join->dataset->sweep, sweep_case->variant);
 }
 
+static bool lacks_programs(const Join *join, const Case *sweep_case) {
+    return !join->input->present || !join->input->present->runnable[sweep_case->position];
+}
+
+static void gather_sightings(Join *join) {
+    bool needed = false;
+    SWEEP_EACH_CASE (sweep_case, join->dataset->sweep)
+        needed = needed || lacks_programs(join, sweep_case);
+    for (size_t i = 0; needed && i < join->input->records.count; i++)
+        sightings_add_record(&join->sightings, join->input->records.items[i]);
+}
+
 static void choose_version(Join *join, const Case *sweep_case) {
     LeftOut *left_out = &join->dataset->left_out;
     const History *leader = join->newest_by_problem[sweep_case->problem->position];
@@ -79,15 +95,19 @@ static void choose_version(Join *join, const Case *sweep_case) {
     }
     const CaseVersion *chosen = current ? last_measured(current, sweep_case) : NULL;
     chosen = chosen ? chosen : fallback;
-    bool stale = chosen != current && chosen, withheld = stale && join->input->current_only;
+    bool stale = chosen && (chosen != current ||
+                            (lacks_programs(join, sweep_case) &&
+                             sightings_outdate(&join->sightings, chosen, sweep_case->variant)));
     bool misread = stale && would_be_misread(join, sweep_case, chosen, current);
-    join->versions[sweep_case->position] = withheld || misread ? NULL : chosen;
+    join->versions[sweep_case->position] = misread ? NULL : chosen;
     join->stale[sweep_case->position] = stale;
-    left_out->stale_cases += withheld && !sweep_case->variant->limit;
+    left_out->stale_cases += stale && join->withholds_stale && !sweep_case->variant->limit;
     left_out->cases_of_other_machines += measured_elsewhere;
     left_out->unreadable_samples += current ? current->unreadable : 0;
 }
 
+/* A version that is withheld has its say on the answers, so no command finds a case right that
+ * another finds wrong. */
 static void add_results(Join *join) {
     Dataset *dataset = join->dataset;
     const Sweep *sweep = dataset->sweep;
@@ -97,8 +117,9 @@ static void add_results(Join *join) {
         size_t at = sweep_case->position;
         CaseResults *list = sweep_case->variant->limit ? &dataset->limits : &dataset->cases;
         CaseResult *result = join->results[at] = &list->items[list->count++];
-        *result = case_result(sweep, sweep_case, join->versions[at], join->stale[at], &verdicts[at],
-                              &dataset->arena);
+        bool withheld = join->stale[at] && join->withholds_stale;
+        *result = case_result(sweep, sweep_case, withheld ? NULL : join->versions[at],
+                              join->stale[at], &verdicts[at], &dataset->arena);
     }
 }
 
@@ -234,11 +255,13 @@ static void make_room(Join *join) {
 
 void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input) {
     *dataset = (Dataset){.sweep = sweep, .stored_config = input->records.items[0]->config};
-    Join join = {.dataset = dataset, .input = input};
+    Join join = {.dataset = dataset, .input = input, .withholds_stale = input->current_only};
     make_room(&join);
     choose_classes(&join);
+    gather_sightings(&join);
     SWEEP_EACH_CASE (sweep_case, sweep)
         choose_version(&join, sweep_case);
+    sightings_release(&join.sightings);
     add_results(&join);
     link_baselines(&join);
     flag_same_programs(dataset);

@@ -84,6 +84,49 @@ def test_a_ratio_to_a_stale_baseline_is_flagged(project):
     assert "old-version" in flags(project, "fast")
 
 
+def test_no_export_passes_a_case_that_is_wrong_by_a_stale_baseline(project):
+    def write_solver(value):
+        line = f"#!/bin/sh\necho sweepbench: kernel_s=0.000100000 value={value}\n"
+        project.write("solver", line, executable=True)
+
+    variants = [{"name": name, "command": ["./solver", name]} for name in "ab"]
+    project.configure(variants=variants)
+    write_solver(1)
+    project.call("run")
+    write_solver(2)
+    project.call("run", "--only", "b", status=1)
+    assert [row["status"] for row in project.summary()] == ["ok", "wrong"]
+    assert json.loads(project.call("export", "--format", "best", status=1).stdout) == []
+    exported = project.call("export", "--format", "hyperfine", status=1)
+    assert json.loads(exported.stdout)["results"] == []
+
+
+@pytest.mark.parametrize("source", ["results folder", "config without its programs"])
+@pytest.mark.parametrize("edited", ["solver", "times", "notes.log"])
+def test_an_edit_that_a_run_of_other_cases_saw_is_known_from_the_record(project, source, edited):
+    folder = project.folder
+    solver = f'#!/bin/sh\ncat "{folder}/notes.log" "{folder}/times" # $1\n'
+    project.write("solver", solver, executable=True)
+    project.write("times", "sweepbench: kernel_s=0.000100000\n")
+    project.write("notes.log", "")
+    variant = {"name": "s", "command": ["./solver", "{tile}"], "ignore": "*.log"}
+    project.configure(tuning={"tile": [1, 2]}, variants=[variant], repeats=2)
+    project.call("run")
+    before = (folder / edited).read_text()
+
+    def old_versions_after(text):
+        (folder / edited).write_text(text)
+        project.call("run", "--set", "tile=1")
+        (folder / "solver").rename(folder / "away")
+        where = [project.results, "--stored"] if source == "results folder" else []
+        rows = project.call("table", *map(str, where), "--format", "csv").stdout.splitlines()[1:]
+        (folder / "away").rename(folder / "solver")
+        return ["old-version" in row for row in rows]
+
+    assert old_versions_after(before + "\n") == [False, edited != "notes.log"]
+    assert old_versions_after(before) == [False, False]
+
+
 def test_no_scaling_figure_joins_two_versions(project):
     script(project, "solver", 0.0008)
     solver = {"name": "solver", "command": ["./solver", "{threads}"]}

@@ -276,6 +276,15 @@ class Report:
                 alone = self.by_case[case_of(row)]
                 assert figure_of(row, self.speedup) == figure_of(alone, self.speedup), row
 
+    def check_record_alone(self):
+        """Without the programs too, the cases that pass for current are all of one edition."""
+        process = self.project.start("table", self.project.results, "--stored", "--format", "csv")
+        editions = defaultdict(set)
+        for row in rows_of(process.communicate()[0]):
+            if row["status"] == "ok" and "old-version" not in row["flags"]:
+                editions[row["variant"]].add(row["edition"])
+        assert all(len(found) == 1 for found in editions.values()), editions
+
     def check_summary_of_tune(self, summary):
         winners = self.winners()
         for block in re.split(r"\n(?=\S)", summary):
@@ -300,6 +309,7 @@ class Report:
         self.check_tables()
         self.check_winners()
         self.check_exports()
+        self.check_record_alone()
         self.check_comparison_of_variants()
 
 

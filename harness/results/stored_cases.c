@@ -7,18 +7,46 @@
 /* A larger grid's allowed cases are estimated from a number of random points. */
 enum { MOST_POINTS_COUNTED = 200000, POINTS_DRAWN = 50000 };
 
-void space_add_stored_cases(Space *space, const Record *record, bool only_asked) {
+/* The names of the sweep's variants that the record does not know. */
+static Strings new_variants(const Sweep *sweep, const Record *record, Arena *arena) {
+    HashIndex known SCOPED(hash_index_release) = {0};
     LIST_EACH (stored, record->cases)
-        if ((*stored)->variant)
-            space_case_from_texts(space, (*stored)->variant, &(*stored)->values, only_asked);
+        hash_index_add(&known, hash_string(0, (*stored)->variant));
+    Strings names = {0};
+    LIST_EACH (variant, sweep->variants)
+        if (!hash_index_get(&known, hash_string(0, (*variant)->name)))
+            list_push(arena, &names, (*variant)->name);
+    return names;
+}
+
+/* A variant that is gone may have been renamed, so its tunings are listed for the new ones. Their
+ * keys then say whether its samples are theirs. */
+static void add_stored_case(Space *space, const StoredCase *stored, const Strings *new_names,
+                            bool only_asked) {
+    if (!stored->variant)
+        return;
+    if (sweep_find_variant(space->sweep, stored->variant))
+        space_case_from_texts(space, stored->variant, &stored->values, only_asked);
+    else
+        LIST_EACH (name, *new_names)
+            space_case_from_texts(space, *name, &stored->values, true);
+}
+
+void space_add_stored_cases(Space *space, const Record *record, bool only_asked) {
+    Arena arena SCOPED(arena_release) = {0};
+    Strings new_names = new_variants(space->sweep, record, &arena);
+    LIST_EACH (stored, record->cases)
+        add_stored_case(space, *stored, &new_names, only_asked);
 }
 
 void space_add_tuned_cases(Space *space, const Record *record, const Run *run) {
+    Arena arena SCOPED(arena_release) = {0};
+    Strings new_names = new_variants(space->sweep, record, &arena);
     LIST_EACH (stored, record->cases) {
         const CaseVersion *version = (*stored)->history->version;
         bool was_measured = hash_index_get(&record->sampled_keys, version->key.whole);
-        if ((*stored)->variant && (was_measured || version->last_run == run->number))
-            space_case_from_texts(space, (*stored)->variant, &(*stored)->values, true);
+        if (was_measured || version->last_run == run->number)
+            add_stored_case(space, *stored, &new_names, true);
     }
 }
 

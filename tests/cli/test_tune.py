@@ -118,6 +118,27 @@ def test_a_tuning_that_was_cut_short_is_tried_for_a_measure_that_is_no_time(proj
     assert best(project, "--measure", "packed")[0]["tuning"] == {"a": 2}
 
 
+def test_a_renamed_variant_keeps_its_search(project):
+    configure(project)
+    project.call("tune", "--cases", "15")
+    (winner,), taken = best(project), roles(project)
+    configure(project, variants=[bowl(project) | {"name": "dish"}])
+    assert best(project) == [winner | {"variant": "dish"}]
+    assert "dish: 15 tunings tried" in project.call("tune", "--cases", "15").stdout
+    assert roles(project) == taken
+    assert best(project, str(project.results)) == [winner | {"variant": "dish"}]
+
+
+def test_a_variant_that_takes_the_place_of_another_gets_its_own_search(project):
+    configure(project)
+    project.call("tune", "--cases", "15")
+    configure(project, variants=[bowl(project, time="$((900 - $1))") | {"name": "slope"}])
+    project.call("export", "--format", "best", status=1)
+    said = project.call("tune", "--cases", "10").stdout
+    assert "slope: 10 tunings tried" in said and "206 other tunings" in said
+    assert roles(project)["search"] == 25
+
+
 def test_a_full_run_takes_the_place_of_the_search_in_the_report(project):
     configure(project, tuning={"a": [4, 3], "b": 2, "c": [5, 4, 3]})
     project.call("tune")

@@ -86,16 +86,31 @@ static void a_function_that_few_ticks_find_alone_is_judged_with_the_code_around_
     Account flat[3] = {{.meaning.call = 2}, {.meaning.call = 3}, {.meaning.call = 4}};
     Visits visits = {0};
     visit(&visits, &loop, 2, 0, 10);
-    visit(&visits, &loop, 1, 10, 11);
-    visit(&visits, &amid, 1, 11, 12);
-    visit(&visits, &loop, 1, 12, 13);
+    for (int tick = 10; tick < 19; tick++)
+        visit(&visits, tick == 14 ? &amid : &loop, 1, tick, tick + 1);
     for (int i = 0; i < 3; i++)
-        visit(&visits, &flat[i], 1, 13 + i, 14 + i);
-    visit(&visits, &loop, 2, 16, 20);
+        visit(&visits, &flat[i], 1, 19 + i, 20 + i);
+    visit(&visits, &loop, 2, 22, 30);
     timeline_charge(&visits, 2, 0, INT64_MAX);
     assert_spent(&amid, SPENT([SPENT_WORKING] = 1, [SPENT_IMBALANCE] = 1));
     for (int i = 0; i < 3; i++)
         assert_spent(&flat[i], SPENT([SPENT_WORKING] = 1, [SPENT_SERIAL] = 1));
+    free(visits.items);
+}
+
+static void a_line_with_a_little_less_company_than_its_function_is_not_serial(void **state) {
+    (void)state;
+    Account loop = {0}, line = {0};
+    Visits visits = {0};
+    visit(&visits, &loop, 1, 0, 10);
+    visit(&visits, &line, 1, 0, 1);
+    visit(&visits, &line, 1, 1, 2);
+    visit(&visits, &loop, 1, 2, 10);
+    visit(&visits, &loop, 1, 10, 38);
+    for (int tick = 38; tick < 50; tick++)
+        visit(&visits, &line, 1, tick, tick + 1);
+    timeline_charge(&visits, 2, 0, INT64_MAX);
+    assert_spent(&line, SPENT([SPENT_WORKING] = 14, [SPENT_IMBALANCE] = 12));
     free(visits.items);
 }
 
@@ -214,6 +229,7 @@ int main(void) {
         cmocka_unit_test(threads_without_a_cpu_blame_no_line),
         cmocka_unit_test(a_line_that_few_ticks_find_alone_is_serial_only_if_its_function_is),
         cmocka_unit_test(a_function_that_few_ticks_find_alone_is_judged_with_the_code_around_it),
+        cmocka_unit_test(a_line_with_a_little_less_company_than_its_function_is_not_serial),
         cmocka_unit_test(ticks_find_the_whole_imbalance_of_threads_that_work_for_less_than_one),
         cmocka_unit_test(a_stack_says_what_a_thread_does_and_where),
         cmocka_unit_test(code_without_names_is_told_apart_by_its_callers),

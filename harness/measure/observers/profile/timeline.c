@@ -6,6 +6,8 @@
 static const double LEAST_COMPANY = 0.15;
 /* A line of a function that is not serial must also be alone at more ticks than chance explains. */
 static const double MOST_BY_CHANCE = 0.02;
+/* The ticks on each side of one that tell what code runs around it. */
+enum { NEIGHBOURS = 4 };
 
 typedef struct {
     double own_s, in_company_s;
@@ -43,22 +45,33 @@ static Doing culprit(const int *threads, int idle) {
     return threads[DOING_IDLE] ? DOING_IDLE : DOING_SLEEP;
 }
 
+static double mean_company(Account *const *neighbours) {
+    double sum = 0;
+    for (int i = 0; i < NEIGHBOURS; i++)
+        sum += neighbours[i]->company_of_call;
+    return sum / NEIGHBOURS;
+}
+
 /* An interpreter has many small functions, and by chance some are found only in the stretch that
  * the last worker runs alone. What tells is the code that runs just before and after them there. */
-static void note_neighbours(const Edge *edges, const Edge *end) {
-    const Account *before = NULL;
-    Account *between = NULL;
+static void note_neighbours(Arena *arena, const Edge *edges, const Edge *end) {
+    Account **alone = arena_array(arena, (size_t)(end - edges), sizeof(Account *));
     int with_work = 0;
+    size_t count = 0;
     for (const Edge *edge = edges; edge < end; edge++) {
         Doing doing = edge->account->meaning.doing;
         with_work += doing == DOING_WORK || doing == DOING_QUEUED ? edge->step : 0;
-        if (doing != DOING_WORK || edge->step < 0)
+        if (with_work > 1)
+            count = 0;
+        else if (doing == DOING_WORK && edge->step > 0)
+            alone[count++] = edge->account;
+        else
             continue;
-        if (before)
-            between->company_around +=
-                fmin(before->company_of_call, edge->account->company_of_call) / between->visits;
-        before = with_work == 1 ? between : NULL;
-        between = with_work == 1 ? edge->account : NULL;
+        if (count <= 2 * (size_t)NEIGHBOURS)
+            continue;
+        Account **middle = &alone[count - 1 - NEIGHBOURS];
+        (*middle)->company_around +=
+            fmin(mean_company(middle - NEIGHBOURS), mean_company(middle + 1)) / (*middle)->visits;
     }
 }
 
@@ -98,13 +111,19 @@ void timeline_charge(const Visits *visits, int cpus, int64_t from_ns, int64_t to
     }
     for (const Edge *edge = edges; edge < end; edge++)
         edge->account->company_of_call = edge->call->in_company_s / edge->call->own_s;
-    note_neighbours(edges, end);
+    note_neighbours(&arena, edges, end);
+}
+
+/* Chernoff's bound on the chance that so small a share of the ticks, or less, is in company. */
+static double chance_of(double seen, double expected, int ticks) {
+    return pow(pow(expected / seen, seen) * pow((1 - expected) / (1 - seen), 1 - seen), ticks);
 }
 
 static bool is_serial(const Account *account) {
-    double expected = fmax(account->company_of_call, account->company_around);
-    return account->in_company_s < LEAST_COMPANY * account->own_s &&
-           (expected < LEAST_COMPANY || pow(1 - expected, account->visits) < MOST_BY_CHANCE);
+    double seen = fmax(0, account->in_company_s / account->own_s);
+    double expected = fmin(1, fmax(account->company_of_call, account->company_around));
+    return seen < LEAST_COMPANY && (expected < LEAST_COMPANY ||
+                                    chance_of(seen, expected, account->visits) < MOST_BY_CHANCE);
 }
 
 void account_settle(Account *account, double spent_s[SPENT_KINDS]) {

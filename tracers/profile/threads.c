@@ -40,7 +40,9 @@ typedef struct {
     void *handler_stack;
     Log log;
     bool is_main, is_new;
-    Progress last; /* at its last sample */
+    Progress last;           /* at its last sample */
+    long waits;              /* that have ended since then; each may account for one pause */
+    int64_t waited_until_ns; /* the end of the last one that was logged */
     volatile sig_atomic_t is_waiting, is_logging;
 } Thread;
 
@@ -95,8 +97,12 @@ static void take_sample(int signal, siginfo_t *info, void *context) {
     int64_t start_ns = goes_on ? last.now_ns : now.now_ns - ran_ns;
     thread->is_new = false;
     Registers registers = registers_interrupted(context);
-    if (!thread->is_waiting && now.pauses == last.pauses && now.preemptions > last.preemptions)
-        log_span(&thread->log, SPAN_PREEMPTED, last.now_ns, start_ns, registers);
+    if (!thread->is_waiting && now.pauses - last.pauses <= thread->waits &&
+        now.preemptions > last.preemptions)
+        log_span(&thread->log, SPAN_PREEMPTED,
+                 last.now_ns > thread->waited_until_ns ? last.now_ns : thread->waited_until_ns,
+                 start_ns, registers);
+    thread->waits = 0;
     log_span(&thread->log, thread->is_waiting ? SPAN_SPINNING : SPAN_RUNNING, start_ns, now.now_ns,
              registers);
     if (thread->log.file)
@@ -298,9 +304,11 @@ void wait_end(int64_t begun, SpanKind kind) {
         int64_t end_ns = clock_ns(CLOCK_MONOTONIC) / WAIT_STEP_NS * WAIT_STEP_NS;
         thread->is_logging = true;
         log_span(&thread->log, kind, end_ns - steps * WAIT_STEP_NS, end_ns, registers_here());
+        thread->waited_until_ns = end_ns;
         thread->is_logging = false;
         errno = programs_errno;
     }
+    thread->waits++;
     thread->is_waiting = false;
 }
 

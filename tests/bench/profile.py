@@ -74,6 +74,8 @@ def judge(name: str, source: str, fault: str, folder: Path) -> None:
     share = sum(float(row["share"]) for row in on_line)
     figure = "{} at {}:{}, ".format(*found) + f"{share:.1%} for {truth:.1%}"
     figure += f" ({float(first['share']):.1%} under that cause)" if len(on_line) > 1 else ""
+    # Time without a CPU is part of the timed loss, and is on no line.
+    figure += f" [{first['flags']}]" if first["flags"] else ""
     is_planted = found == (cause, source, planted_line(source, fault))
     report(f"{name} {fault}", figure, is_planted and abs(share - truth) <= MOST_ERROR)
 

@@ -14,7 +14,7 @@
 #include <tbb/spin_mutex.h>
 #endif
 
-enum { ROUNDS = 8, PIECES = 960, MOST_THREADS = 256 };
+enum { ROUNDS = 8, PIECES = 960, TURNS = 96, MOST_THREADS = 256 };
 
 static int threads;
 static long steps;
@@ -91,12 +91,13 @@ static void uneven(long thread) {
 
 static long pieces_taken;
 
+/* Its turns are few and long. Waking a waiter takes CPU time too, on the line that unlocks. */
 static void queue(long thread) {
     (void)thread;
-    while (__atomic_fetch_add(&pieces_taken, 1, __ATOMIC_RELAXED) < PIECES) {
-        COMPUTE(steps / PIECES / 4);
+    while (__atomic_fetch_add(&pieces_taken, 1, __ATOMIC_RELAXED) < TURNS) {
+        COMPUTE(steps / TURNS / 8);
         LOCK() /* lock */
-        COMPUTE(steps / PIECES / 2);
+        COMPUTE(steps / TURNS / 2);
         UNLOCK();
     }
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const ROUNDS: u64 = 8;
 const PIECES: u64 = 960;
+const TURNS: u64 = 96;
 
 /// Keeps a computation from being optimised away. Debian 12's rustc lacks `std::hint::black_box`.
 fn black_box(x: f64) -> f64 {
@@ -39,11 +40,11 @@ fn round(fault: &str, threads: u64, steps: u64) {
                 }
             }
             "lock" => {
-                while pieces_taken.fetch_add(1, Relaxed) < PIECES {
-                    for _ in 0..steps / PIECES / 4 { x = x * 0.999 + 0.5 }
+                while pieces_taken.fetch_add(1, Relaxed) < TURNS {
+                    for _ in 0..steps / TURNS / 8 { x = x * 0.999 + 0.5 }
                     x = black_box(x);
                     let _held = mutex.lock(); /* lock */
-                    for _ in 0..steps / PIECES / 2 { x = x * 0.999 + 0.5 }
+                    for _ in 0..steps / TURNS / 2 { x = x * 0.999 + 0.5 }
                     x = black_box(x);
                 }
             }

@@ -149,4 +149,6 @@ def test_a_rank_with_most_of_the_work_is_imbalance_between_ranks(project, open_m
     project.call("run")
     (finding,) = [text for text in findings(project) if "largest cause" in text]
     assert "imbalance between its ranks" in finding and "is MPI_Allreduce" in finding
-    assert ["MPI_Allreduce", "2"] in [row[-3:-1] for row in table_rows(project, "costliest MPI")]
+    # The table is of the best tuning, which load can decide. Each rank makes one such call.
+    best = min(project.summary(), key=lambda row: float(row["e2e_s"]))["ranks"]
+    assert ["MPI_Allreduce", best] in [row[-3:-1] for row in table_rows(project, "costliest MPI")]

@@ -46,6 +46,16 @@ void fd_read_part(int fd, uint64_t offset, uint64_t length, Text *text) {
     }
 }
 
+bool file_begins_like(const char *path, const char *choices) {
+    char start[9] = "";
+    int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    bool matches = read(fd, start, sizeof start - 1) > 0 && string_matches(start, choices);
+    close(fd);
+    return matches;
+}
+
 char *file_text(Arena *arena, const char *path) {
     Text text = {0};
     Error ignored;

@@ -60,12 +60,7 @@ static void take_found(Walk *walk, WordFiles *found) {
 }
 
 static bool is_compiled_program(const char *path) {
-    char start[SELFMAG];
-    FILE *file = strchr(path_last(path), '.') ? NULL : fopen(path, "rbe");
-    bool is_elf = file && fread(start, SELFMAG, 1, file) == 1 && !memcmp(start, ELFMAG, SELFMAG);
-    if (file)
-        fclose(file);
-    return is_elf;
+    return !strchr(path_last(path), '.') && file_begins_like(path, ELFMAG "*");
 }
 
 /* A word such as the script of `sh -c` can name the user's files in its middle. */

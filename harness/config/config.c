@@ -8,7 +8,6 @@
 #include <elf.h>
 #include <limits.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { MAX_NAME_BYTES = 200, MAX_KEPT_OUTPUT = 8 << 20, MAX_EXCEPTIONS = 100 };
@@ -288,20 +287,10 @@ bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, si
     return ok;
 }
 
-/* Its mode does not tell, since on some file systems every file can be executed. */
-static bool is_program(const char *path) {
-    char start[SELFMAG + 1] = "";
-    FILE *file = path_is_file(path) ? fopen(path, "re") : NULL;
-    if (file) {
-        start[fread(start, 1, sizeof start - 1, file)] = '\0';
-        fclose(file);
-    }
-    return string_starts_with(start, "#!") || string_equal(start, ELFMAG);
-}
-
 bool config_load(Sweep *sweep, const ConfigOrigin *origin, Error *error) {
     *sweep = (Sweep){0};
-    if (is_program(origin->path))
+    /* Its mode does not tell, since on some file systems every file can be executed. */
+    if (file_begins_like(origin->path, "#!*|" ELFMAG "*"))
         return error_usage(error,
                            "%s is a program, not a config; `sweepbench time` times a command, and "
                            "`sweepbench init` writes a config around one",

@@ -38,13 +38,7 @@ static bool borrow_objects(Arena *arena, const Repository *repository, const cha
 
 /* A program, an object file or a library, or a link to one. */
 static bool is_compiled(const char *path) {
-    char start[SARMAG + 1] = "";
-    FILE *file = path_is_file(path) ? fopen(path, "rbe") : NULL;
-    if (!file)
-        return false;
-    bool is_whole = fread(start, SARMAG, 1, file) == 1;
-    fclose(file);
-    return is_whole && string_matches(start, ELFMAG "*|" ARMAG "|!<thin>\n");
+    return file_begins_like(path, ELFMAG "*|" ARMAG "|!<thin>\n");
 }
 
 /* An untracked file, or a compiled one that was committed, may be what an earlier build left, which

@@ -302,7 +302,8 @@ static void sort_folders(Sorting *sorting) {
     const char *modules = imported_modules(sorting);
     LIST_EACH (each, sorting->footprint->files) {
         const TouchedFile *folder = *each;
-        if (!is_listed(sorting, folder))
+        /* One that is gone was for scratch files, like the one that a user's mpiruns share. */
+        if (!is_listed(sorting, folder) || !path_is_folder(folder->real))
             continue;
         Text wanted = {0};
         text_add(&wanted, modules);

@@ -58,6 +58,17 @@ def test_a_second_file_for_a_glob_that_matched_one(project):
     assert measured(project) == [1]
 
 
+def test_a_folder_that_a_case_lists_and_removes_is_no_input(project):
+    """Open MPI does that with the folder that any other mpirun of the user's makes again."""
+    script = 'mkdir -p "$0" && ls "$0" && rmdir "$0"'
+    project.configure(
+        variants=[{"name": "a", "command": ["sh", "-c", script, "{config_dir}/session"]}]
+    )
+    project.call("run")
+    project.write("session/another-job", "")
+    assert is_current(project)
+
+
 def test_the_folder_that_python_lists_for_modules_is_no_glob(project):
     project.write("job/a.txt", line(4))
     project.write("job/job.py", "import json\nprint(open(__file__[:-6] + 'a.txt').read())")

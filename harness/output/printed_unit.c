@@ -210,9 +210,15 @@ static bool is_one(Factor factor) {
     return factor.times == factor.per;
 }
 
+/* The "kB" of /proc and the "kbytes" of GNU time are KiB, and a config in binary units says so. */
+static bool means_kibibytes(const NumberSite *site, const char *name) {
+    Factor factor;
+    return string_ends_with(site->unit, "iB") && unit_factor(name, "kB", &factor) && is_one(factor);
+}
+
 /* A number without a unit of its own takes only the prefix, of "19.0k" or "1.2G/s". */
 static bool find_factor(const NumberSite *site, const char *name, Factor *factor) {
-    if (unit_factor(name, site->unit, factor))
+    if (unit_factor(means_kibibytes(site, name) ? "KiB" : name, site->unit, factor))
         return true;
     bool only_prefix =
         unit_is_prefix(name) || (is_among(*name, "kKMGT") && name[1 + (name[1] == 'i')] == '/');

@@ -338,8 +338,9 @@ static void no_unit_is_passed_over_in_silence(void **state) {
         Text line = {0};
         lay_out(&line, layouts[layout], arena_printf(&arena, "%.2f%s", number, multiplier->name),
                 printed->name);
-        double truth =
-            other == family ? number * multiplier->size * printed->size / wanted->size : NAN;
+        bool means_kibibytes = string_equal(printed->name, "kB") && strstr(wanted->name, "iB");
+        double size = means_kibibytes ? 0x1p10 : printed->size;
+        double truth = other == family ? number * multiplier->size * size / wanted->size : NAN;
         Outcome outcome =
             read_line(&compiled[trial % COUNT_OF(pointers)], line.bytes, wanted->name, truth);
         if (other == family && layout < PLAIN_LAYOUTS && outcome != READ_RIGHT)

@@ -143,6 +143,10 @@ bool input_is_remade(const char *path) {
            string_matches(path, "*/target/debug/*|*/target/release/*|*/CMakeFiles/*|*/.ninja_*");
 }
 
+bool input_is_makefile(const char *path) {
+    return string_matches(path_last(path), "Makefile*|*makefile|Make.*|make.*|*.mk");
+}
+
 bool input_is_source(const char *path) {
     return string_matches(
         path_last(path),

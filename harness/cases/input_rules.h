@@ -20,6 +20,7 @@ const char *name_ending(const char *name) NEVER_NULL;
 bool ending_is_compiled(const char *ending);
 /* Whether it looks like what a build makes, and `make clean` removes. */
 bool input_is_remade(const char *path);
+bool input_is_makefile(const char *path);
 /* Whether it is a compiler's source or a makefile, which people edit. */
 bool input_is_source(const char *path);
 /* Whether Python could import it. */

@@ -13,6 +13,10 @@ Hash input_digest(const Input *input) {
     return hash_string(hash_string(digest, input->path), input->about);
 }
 
+bool input_is_held(const Input *input) {
+    return input->kind == INPUT_WRITTEN && input->content != CONTENT_ABSENT;
+}
+
 void present_add_product(PresentFiles *files, const char *path) {
     path = path_absolute(&files->arena, path);
     if (hash_index_add(&files->product_index, hash_string(0, path)))
@@ -225,7 +229,8 @@ InputChange inputs_compare(PresentFiles *files, const InputList *list, const Var
                 change.path ? change.why : describe_variables(input->about, variant, &files->arena);
             change.path = change.path ? change.path : "the environment";
         }
-        if (input->kind == INPUT_WRITTEN || input->kind == INPUT_VARIABLES)
+        if ((input->kind == INPUT_WRITTEN && !input_is_held(input)) ||
+            input->kind == INPUT_VARIABLES)
             continue;
         const char *path = input_place(files, list, input, &scratch);
         if ((!is_from_here && !may_be_shared(files, list, input, path)) ||
@@ -234,7 +239,7 @@ InputChange inputs_compare(PresentFiles *files, const InputList *list, const Var
         PresentInput now = look_at(files, input, path, is_from_here, &scratch);
         if (now.content == input->content ||
             (now.content == CONTENT_ABSENT && (!is_from_here || may_be_gone(list, input))) ||
-            present_is_product(files, now.path))
+            (!input_is_held(input) && present_is_product(files, now.path)))
             continue;
         if (input->kind == INPUT_C_LIBRARY) {
             change.has_new_c_library = true;

@@ -39,6 +39,9 @@ typedef struct InputList {
 } InputList;
 
 Hash input_digest(const Input *input);
+/* A product that the build did not make again after an edit is held: it has a content, and counts.
+ */
+bool input_is_held(const Input *input);
 
 /* The files as they are now. Zeroed, it is ready once `home` is set. */
 typedef struct {

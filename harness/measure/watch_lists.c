@@ -1,6 +1,7 @@
 #include "measure/watch_lists.h"
 
 #include "base/files.h"
+#include "cases/input_rules.h"
 #include "cases/named_files.h"
 
 #include <math.h>
@@ -83,8 +84,18 @@ static double newest_product_s(const InputList *list) {
     return newest_s;
 }
 
+/* Makes an input of each product that the build has left as it was before the edit. */
+static void hold_older_products(Union *all, const char *edited) {
+    struct stat status;
+    LIST_EACH (input, all->list.inputs)
+        if (input->kind == INPUT_WRITTEN && stat(input->path, &status) == 0 &&
+            file_is_newer(edited, (double)file_stamp(&status).modified_ns / 1e9))
+            input->content = contents_of(&all->files->contents, input->path);
+}
+
 /* What an incremental build takes from the last one still depends on that one's inputs. A makefile
- * may not know them all, and then an edit changes nothing, although it should. */
+ * may not know them all, and seldom counts itself among them. Then an edit changes nothing until
+ * the user cleans or rebuilds by hand, which must make the case stale. */
 static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing, Union *all) {
     const InputList *earlier =
         hash_index_get(&watch->outdated_builds, hash_string(0, tracing->recipe->build_dir));
@@ -93,23 +104,36 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
     double built_s = newest_product_s(&all->list);
     InputList kept = {.home = earlier->home};
     LIST_EACH (each, earlier->inputs) {
-        Input input = *each;
-        if (union_find(all, input.path) || input.kind == INPUT_FOLDER ||
-            input.kind == INPUT_VARIABLES || input.kind == INPUT_BUILT)
+        Input input = *each, *seen = union_find(all, input.path);
+        if (input.kind == INPUT_FOLDER || input.kind == INPUT_VARIABLES ||
+            input.kind == INPUT_BUILT)
             continue;
-        if (input.kind != INPUT_WRITTEN)
-            input.content = contents_of(&all->files->contents, input.path);
+        if (input.kind == INPUT_WRITTEN) {
+            if (!input_is_held(&input) ||
+                contents_of(&all->files->contents, input.path) != input.content)
+                input.content = CONTENT_ABSENT;
+            else if (seen)
+                seen->content = input.content;
+            if (!seen)
+                list_push(&all->arena, &kept.inputs, input);
+            continue;
+        }
+        if (seen && (seen->kind == INPUT_WRITTEN || !input_is_makefile(input.path)))
+            continue;
+        input.content = contents_of(&all->files->contents, input.path);
         /* A search path may lead elsewhere by now, which must not make it stale for ever. */
-        if (input.kind != INPUT_WRITTEN && input.kind != INPUT_C_LIBRARY &&
-            !input_is_as_it_was(all->files, &input))
+        if (input.kind != INPUT_C_LIBRARY && !input_is_as_it_was(all->files, &input))
             input.kind = INPUT_FILE;
-        if (input.content != each->content && input.kind != INPUT_C_LIBRARY &&
-            file_is_newer(input.path, built_s))
-            kept.unknown = arena_printf(
-                &all->arena,
-                "its build took no notice of the change to %s; clean it, and use --fresh",
-                path_last(input.path));
-        list_push(&all->arena, &kept.inputs, input);
+        if (input.content != each->content && input.kind != INPUT_C_LIBRARY) {
+            hold_older_products(all, input.path);
+            if (file_is_newer(input.path, built_s))
+                kept.unknown = arena_printf(
+                    &all->arena,
+                    "its build took no notice of the change to %s; clean it, and run again",
+                    path_last(input.path));
+        }
+        if (!seen)
+            list_push(&all->arena, &kept.inputs, input);
     }
     union_add(all, &kept);
 }

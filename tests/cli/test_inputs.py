@@ -363,6 +363,44 @@ def test_a_header_that_the_makefile_does_not_know_of(project):
     assert kernel_times(project) == [1e-6] and "files-unknown" not in flags(project, "a")
 
 
+def with_makefile(project, value):
+    project.write("Makefile", f"CFLAGS = -DT={value}\nm: m.o other.o\n\tcc m.o other.o -o m\n")
+
+
+def made_in_place(project):
+    project.write("m.c", PRINTS_T)
+    project.write("other.c", "int one;\n")
+    with_makefile(project, 4)
+    project.configure(variants=[COMPILE | {"build": ["sh", "-c", MAKE, "{config_dir}"]}])
+    assert measured(project) == [4]
+
+
+@pytest.mark.parametrize("by_hand", ["make -sB", "rm m *.o"])
+@pytest.mark.parametrize("other_edit", ["never", "at once", "later"])
+def test_new_flags_that_count_only_after_a_rebuild_by_hand(project, by_hand, other_edit):
+    made_in_place(project)
+    with_makefile(project, 1)
+    if other_edit == "later":
+        assert measured(project) == [4]
+    if other_edit != "never":
+        project.write("other.c", "int two;\n")
+    assert measured(project) == [4] and stale(project) == []
+    assert ("files-unknown" in flags(project, "a")) == (other_edit == "never")
+    subprocess.run(by_hand, shell=True, cwd=project.folder, check=True)
+    assert len(stale(project)) == 1
+    assert measured(project) == [1] and "files-unknown" not in flags(project, "a")
+    subprocess.run(by_hand, shell=True, cwd=project.folder, check=True)
+    assert stale(project) == []
+
+
+def test_cleaning_after_an_edit_that_make_knew_of_is_no_change(project):
+    made_in_place(project)
+    project.write("other.c", "int two;\n")
+    assert measured(project) == [4]
+    subprocess.run("rm m *.o", shell=True, cwd=project.folder, check=True)
+    assert stale(project) == []
+
+
 def test_a_build_that_edits_its_source_in_place(project):
     script = 'sed -i "s/T .*/T {tile}/" "$0/k.h" && cc "$0/m.c" -o m'
     with_header(project)

@@ -137,9 +137,7 @@ static Footing footing_in(const RunSpread *a, const RunSpread *b, const Run *run
     Shift first, second;
     if (!run || !shift_to(a, run, &first) || !shift_to(b, run, &second))
         return (Footing){.kind = FOOTING_UNLINKED};
-    /* Controls that leave a factor of 2 open show their own disturbance, and not the machine's
-     * speed. */
-    if (hypot(first.margin, second.margin) > M_LN2)
+    if (hypot(first.margin, second.margin) > WIDEST_LINK_MARGIN)
         return (Footing){.kind = FOOTING_UNLINKED};
     return (Footing){FOOTING_LINKED,
                      a->at_home,

@@ -7,6 +7,9 @@
 
 #include "analysis/summary.h"
 
+/* Controls that leave a factor of 2 open show their own disturbance, not the machine's speed. */
+#define WIDEST_LINK_MARGIN M_LN2
+
 typedef enum {
     FOOTING_SAME_RUNS, /* the two were measured side by side, and need no correction */
     FOOTING_LINKED,    /* they were not, and `shift` makes up for it */

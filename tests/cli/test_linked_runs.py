@@ -104,6 +104,19 @@ def test_a_link_outlasts_a_fresh_start_of_its_control(project):
     assert_exactly(shown["team", "2"], "kernel_speedup", 2)
 
 
+def test_controls_too_scattered_to_use_are_not_said_to_be_allowed_for(project):
+    project.write("count", "0\n")
+    script = (
+        'read n <"$0"; echo $((n + 1)) >"$0"; echo "sweepbench: kernel_s=1.00000e-$((6 + n % 3))"'
+    )
+    command = ["sh", "-c", script, "{config_dir}/count", "{threads}"]
+    project.configure(threads=[1], repeats=6, variants=[{"name": "a", "command": command}])
+    project.call("run", "--quiet")
+    said = " ".join(project.call("run", "--set", "threads=1,2").stdout.split())
+    assert "scatter too much to link run 2 to run 1" in said
+    assert "Drift is in the speedup" in said and "allow for that" not in said
+
+
 def test_without_a_link_the_table_says_so_and_the_interval_allows_for_drift(project):
     project.configure(threads=[1], repeats=6, variants=[SERIAL, TEAM], controls=False)
     measure(project, serial=100, team=100)

@@ -1,5 +1,6 @@
 /* Whether the machine was steady: every sample against its case's median, in the order taken,
  * and what the control samples say of each run. */
+#include "analysis/run_links.h"
 #include "report/topics/topic.h"
 #include "report/words/digits.h"
 #include "results/metric_samples.h"
@@ -99,6 +100,10 @@ static const char *describe_link(Arena *arena, const Analysis *analysis, const R
     Shift shift;
     run_levels_shift(&analysis->run_levels[analysis->measure], level->variant, level->parent->run,
                      level->run, &shift);
+    if (shift.margin > WIDEST_LINK_MARGIN)
+        return arena_printf(arena,
+                            "The control samples of %s scatter too much to link run %d to run %d.",
+                            level->variant->name, level->run->number, level->parent->run->number);
     bool is_rate = analysis->sweep->metrics.items[analysis->measure].higher_is_better;
     double log_speed = is_rate ? shift.log_factor : -shift.log_factor;
     Estimate speedup = {exp(log_speed), exp(log_speed - shift.margin),

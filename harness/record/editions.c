@@ -149,11 +149,35 @@ void editions_choose(Record *record, CaseContext *context, const Case *sweep_cas
         judge(record, context, sweep_case, use, last->version);
 }
 
+/* Whether the project has files of its own, and all of them stayed where the list was made. */
+static bool files_were_left_behind(const PresentFiles *files, const InputList *list) {
+    if (!list || string_equal(list->home, files->home))
+        return false;
+    Arena arena SCOPED(arena_release) = {0};
+    bool has_own = false;
+    LIST_EACH (input, list->inputs) {
+        if (input->kind >= INPUT_FOLDER || input->content == CONTENT_ABSENT ||
+            !path_within(list->home, input->path))
+            continue;
+        if (path_is_file(input_place(files, list, input, &arena)))
+            return false;
+        has_own = true;
+    }
+    return has_own;
+}
+
 CaseKey *editions_keys(Record *record, CaseContext *context, EditionsUse use, bool *runnable) {
     editions_recall(record, context);
     CaseKey *keys = case_keys(context, runnable);
-    SWEEP_EACH_CASE (sweep_case, context->sweep)
-        editions_choose(record, context, sweep_case, use, &keys[sweep_case->position]);
+    SWEEP_EACH_CASE (sweep_case, context->sweep) {
+        CaseKey *key = &keys[sweep_case->position];
+        /* A missing script or source is just a word to its recipe, which has no problem with it. */
+        if (runnable && !key->program &&
+            files_were_left_behind(context_files(context),
+                                   newest_list(record_history(record, sweep_case))))
+            runnable[sweep_case->position] = false;
+        editions_choose(record, context, sweep_case, use, key);
+    }
     return keys;
 }
 

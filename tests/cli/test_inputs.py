@@ -452,6 +452,31 @@ def test_the_compiler_behind_a_wrapper_is_an_input_and_is_on_the_page(project):
     assert "gcc 2.0" not in page
 
 
+@pytest.mark.parametrize("variant", [COMPILE, CAT, {"name": "a", "command": ["sh", "job.sh"]}])
+def test_a_config_and_results_that_are_copied_without_the_programs(project, variant):
+    with_header(project, variant)
+    project.write("in.txt", line(4))
+    project.write("job.sh", "echo " + line(4))
+    assert measured(project) == [4]
+    laptop = Project(project.folder / "laptop")
+    shutil.copytree(project.results, laptop.results)
+    laptop.configure(variants=[variant])
+    assert measured(laptop, "report") == [4] and "old-version" not in flags(laptop, "a")
+    laptop.write("other.sh", "echo " + line(1))
+    laptop.configure(variants=[{"name": "a", "command": ["sh", "other.sh"]}])
+    assert measured(laptop, "report") == [4] and "old-version" in flags(laptop, "a")
+
+
+def test_results_beside_the_config_are_pointed_out_from_another_folder(project):
+    inner = Project(project.folder / "inner")
+    inner.write("in.txt", line(4))
+    inner.configure(variants=[CAT])
+    assert measured(inner) == [4]
+    said = project.call("table", "inner/sweep.json", status=2).stderr
+    assert "but inner/results/sweep does; add --dir inner" in " ".join(said.split())
+    assert "4.0" in project.call("table", "inner/sweep.json", "--dir", "inner").stdout
+
+
 def test_a_file_that_is_read_and_written_is_no_input(project):
     project.write("count", "0\n")
     count = 'n=$(cat "$1/count"); echo $((n + 1)) >"$1/count"'

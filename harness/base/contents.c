@@ -4,6 +4,7 @@
 #include "base/files.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 typedef struct KnownFile {
     Hash path, content;
@@ -11,9 +12,13 @@ typedef struct KnownFile {
     unsigned looked_at; /* one more than the moment of the last look */
 } KnownFile;
 
-bool file_is_newer(const char *path, double time_s) {
+double file_modified_s(const char *path) {
     struct stat status;
-    return stat(path, &status) == 0 && (double)file_stamp(&status).modified_ns / 1e9 > time_s;
+    return stat(path, &status) == 0 ? (double)file_stamp(&status).modified_ns / 1e9 : -INFINITY;
+}
+
+bool file_is_newer(const char *path, double time_s) {
+    return file_modified_s(path) > time_s;
 }
 
 static KnownFile *known_file(Contents *contents, Hash path) {

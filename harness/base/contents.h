@@ -22,6 +22,8 @@ static inline FileStamp file_stamp(const struct stat *status) {
 
 /* Whether its date is after that many seconds since 1970. */
 bool file_is_newer(const char *path, double time_s);
+/* It is -INFINITY if there is no such file. */
+double file_modified_s(const char *path);
 
 /* Zeroed, it is ready for use. */
 typedef struct {

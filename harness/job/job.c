@@ -210,6 +210,11 @@ static void begin_watch(Job *job) {
     LIST_EACH (planned, job->plan.cases) {
         recall_inputs(job, planned->version);
         planned->binding.inputs = planned->version->inputs;
+        const CaseVersion *former =
+            newest_with_list(record_history(&job->record, planned->sweep_case));
+        if (former && !version_has_samples(planned->version))
+            watch_recall_former_build(&runner->watch, planned->sweep_case, &former->key,
+                                      former->inputs);
     }
 }
 

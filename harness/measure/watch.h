@@ -30,6 +30,10 @@ void watch_release(InputWatch *watch);
  * the date after which a file is newer than they are, and otherwise 0. */
 void watch_recall(InputWatch *watch, const Case *sweep_case, const InputList *list,
                   double sampled_s);
+/* Tells of the version that a stale case had. Its new build may have another folder, and yet reuse
+ * what the former one left in the user's. */
+void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const CaseKey *key,
+                               const InputList *list);
 /* The case's inputs as far as they are known, or NULL. The same files give the same pointer. */
 const InputList *watch_inputs(const InputWatch *watch, const Case *sweep_case);
 bool watch_sees(const InputWatch *watch, const Variant *variant);

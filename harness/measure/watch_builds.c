@@ -5,6 +5,8 @@
 #include "measure/likeness.h"
 #include "measure/watch_lists.h"
 
+#include <math.h>
+
 /* A compiler that is called by itself takes no flags from the environment. */
 static Input inherited_variables(const Tracing *tracing) {
 #define SEARCH_PATHS                                                                               \
@@ -82,6 +84,40 @@ bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **li
     return true;
 }
 
+static void note_outdated(InputWatch *watch, const Variant *variant, const char *build_dir,
+                          const InputList *list, bool had_other_command) {
+    OutdatedBuild *build = arena_new(&watch->arena, OutdatedBuild);
+    *build = (OutdatedBuild){watch_keep_list(watch, list), -INFINITY, had_other_command};
+    LIST_EACH (input, list->inputs) {
+        if (input->kind == INPUT_BUILT)
+            build->built_s = file_modified_s(input->path);
+        if (input->kind == INPUT_VARIABLES)
+            build->had_other_flags |= inherited_digest(input->about, variant) != input->content;
+    }
+    hash_index_set(&watch->outdated_builds, hash_string(0, build_dir), build);
+}
+
+void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const CaseKey *key,
+                               const InputList *list) {
+    const Variant *variant = sweep_case->variant;
+    if (!variant->process.build.count)
+        return;
+    Union all SCOPED(union_release) = {.files = context_files(watch->context)};
+    Recipe recipe;
+    recipe_for_case(watch->context, sweep_case, &all.arena, &recipe);
+    if (!recipe.build_dir ||
+        hash_index_get(&watch->outdated_builds, hash_string(0, recipe.build_dir)))
+        return;
+    InputList of_build = {.home = list->home};
+    LIST_EACH (input, list->inputs)
+        if (input->of_build)
+            list_push(&all.arena, &of_build.inputs, *input);
+    union_add(&all, &of_build);
+    note_outdated(watch, variant, recipe.build_dir, &all.list,
+                  key->arguments != recipe.key.arguments ||
+                      key->environment != recipe.key.environment || key->tools != recipe.key.tools);
+}
+
 bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *build_dir,
                        const InputList *list) {
     PresentFiles *files = context_files(watch->context);
@@ -95,8 +131,11 @@ bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *bu
     LIST_EACH (input, all.list.inputs)
         if (input->kind == INPUT_WRITTEN)
             present_add_product(files, input->path);
-    hash_index_set(is_current ? &watch->builds : &watch->outdated_builds, hash_string(0, build_dir),
-                   (void *)watch_keep_list(watch, &all.list));
+    if (is_current)
+        hash_index_set(&watch->builds, hash_string(0, build_dir),
+                       (void *)watch_keep_list(watch, &all.list));
+    else
+        note_outdated(watch, variant, build_dir, &all.list, false);
     return is_current;
 }
 

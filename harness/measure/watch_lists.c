@@ -77,32 +77,37 @@ void tracing_release(Tracing *tracing) {
 
 static double newest_product_s(const InputList *list) {
     double newest_s = 0;
-    struct stat status;
     LIST_EACH (input, list->inputs)
-        if (input->kind == INPUT_WRITTEN && stat(input->path, &status) == 0)
-            newest_s = fmax(newest_s, (double)file_stamp(&status).modified_ns / 1e9);
+        if (input->kind == INPUT_WRITTEN)
+            newest_s = fmax(newest_s, file_modified_s(input->path));
     return newest_s;
 }
 
-/* Makes an input of each product that the build has left as it was before the edit. */
-static void hold_older_products(Union *all, const char *edited) {
-    struct stat status;
+/* Makes an input of each product that is older than a change, and so was not made again after it.
+ * `kept` gets the reason if that is true of all of them. */
+static void hold_older_products(Union *all, double changed_s, const char *what, InputList *kept) {
     LIST_EACH (input, all->list.inputs)
-        if (input->kind == INPUT_WRITTEN && stat(input->path, &status) == 0 &&
-            file_is_newer(edited, (double)file_stamp(&status).modified_ns / 1e9))
+        if (input->kind == INPUT_WRITTEN && file_modified_s(input->path) < changed_s)
             input->content = contents_of(&all->files->contents, input->path);
+    if (newest_product_s(&all->list) < changed_s)
+        kept->unknown = arena_printf(
+            &all->arena, "its build took no notice of the change to %s; clean it, and run again",
+            what);
 }
 
 /* What an incremental build takes from the last one still depends on that one's inputs. A makefile
  * may not know them all, and seldom counts itself among them. Then an edit changes nothing until
  * the user cleans or rebuilds by hand, which must make the case stale. */
 static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing, Union *all) {
-    const InputList *earlier =
+    const OutdatedBuild *outdated =
         hash_index_get(&watch->outdated_builds, hash_string(0, tracing->recipe->build_dir));
-    if (!earlier)
+    if (!outdated)
         return;
-    double built_s = newest_product_s(&all->list);
+    const InputList *earlier = outdated->list;
     InputList kept = {.home = earlier->home};
+    if (outdated->had_other_flags)
+        hold_older_products(all, nextafter(outdated->built_s, INFINITY), "its command or flags",
+                            &kept);
     LIST_EACH (each, earlier->inputs) {
         Input input = *each, *seen = union_find(all, input.path);
         if (input.kind == INPUT_FOLDER || input.kind == INPUT_VARIABLES ||
@@ -124,14 +129,8 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
         /* A search path may lead elsewhere by now, which must not make it stale for ever. */
         if (input.kind != INPUT_C_LIBRARY && !input_is_as_it_was(all->files, &input))
             input.kind = INPUT_FILE;
-        if (input.content != each->content && input.kind != INPUT_C_LIBRARY) {
-            hold_older_products(all, input.path);
-            if (file_is_newer(input.path, built_s))
-                kept.unknown = arena_printf(
-                    &all->arena,
-                    "its build took no notice of the change to %s; clean it, and run again",
-                    path_last(input.path));
-        }
+        if (input.content != each->content && input.kind != INPUT_C_LIBRARY)
+            hold_older_products(all, file_modified_s(input.path), path_last(input.path), &kept);
         if (!seen)
             list_push(&all->arena, &kept.inputs, input);
     }

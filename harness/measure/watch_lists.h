@@ -3,6 +3,13 @@
 
 #include "measure/watch.h"
 
+/* The build that a new one replaces. The new one may reuse its products, as make does. */
+typedef struct {
+    const InputList *list;
+    double built_s;       /* when it ended, or -INFINITY if its folder is gone */
+    bool had_other_flags; /* or another command */
+} OutdatedBuild;
+
 /* A list as it is put together from others. */
 typedef struct {
     PresentFiles *files;

@@ -8,12 +8,17 @@ static const char *hashes_path(const Record *record, CaseContext *context) {
     return path_join(&context_files(context)->arena, record->folder, ".hashes");
 }
 
-static const InputList *newest_list(const History *history) {
+const CaseVersion *newest_with_list(const History *history) {
     for (; history; history = history->older)
         for (const CaseVersion *version = history->version; version; version = version->superseded)
             if (version->inputs)
-                return version->inputs;
+                return version;
     return NULL;
+}
+
+static const InputList *newest_list(const History *history) {
+    const CaseVersion *newest = newest_with_list(history);
+    return newest ? newest->inputs : NULL;
 }
 
 /* A file that a dropped variant or build once wrote may be the user's to edit now. */

@@ -12,6 +12,9 @@ typedef enum {
     EDITIONS_TO_MEASURE, /* likewise, and those without a list are left for the run to look at */
 } EditionsUse;
 
+/* The newest of a case's versions that has a list of inputs, or NULL. */
+const CaseVersion *newest_with_list(const History *history);
+
 /* Tells the context which files the stored cases write, and what is known of files' hashes. */
 void editions_recall(const Record *record, CaseContext *context);
 /* Saves the hashes for the next command. */

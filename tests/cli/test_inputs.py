@@ -10,54 +10,19 @@ from pathlib import Path
 
 import pytest
 from harness_helpers import flags, kernel_times, record_lines
+from input_helpers import (
+    CAT,
+    COMPILE,
+    PRINTS_T,
+    cc,
+    library,
+    line,
+    measured,
+    program_with_library,
+    stale,
+    with_header,
+)
 from support import SWEEPBENCH, Project, library_path, shell
-
-PRINTS_T = '#include <stdio.h>\nint main(void) { printf("sweepbench: kernel_s=%d.0e-6\\n", T); }\n'
-COMPILE = {
-    "name": "a",
-    "build": ["cc", "{config_dir}/m.c", "-o", "m"],
-    "command": ["{build_dir}/m"],
-}
-CAT = {"name": "a", "command": ["cat", "{config_dir}/in.txt"]}
-MAKE = 'make -s -C "$0" && cp "$0"/m .'
-
-
-def line(microseconds):
-    return f"sweepbench: kernel_s={microseconds}.0e-6\n"
-
-
-def cc(project, *arguments):
-    subprocess.run(["cc", *arguments], cwd=project.folder, check=True)
-
-
-def measured(project, command="run"):
-    project.call(command, "--quiet")
-    return [round(seconds * 1e6) for seconds in kernel_times(project)]
-
-
-def stale(project):
-    """What `plan` says of each stale case."""
-    lines = project.call("plan").stdout.splitlines()
-    return [text.split(None, 1)[1] for text in lines if text.startswith("  stale")]
-
-
-def library(project, name, value):
-    project.write("k.c", f"int k(void) {{ return {value}; }}\n")
-    (project.folder / name).parent.mkdir(exist_ok=True)
-    cc(project, "-shared", "-fPIC", "k.c", "-o", name)
-
-
-def program_with_library(project, *options):
-    library(project, "lib/libk.so", 4)
-    project.write("m.c", "int k(void);\n#define T k()\n" + PRINTS_T)
-    cc(project, "m.c", "-Llib", "-lk", "-o", "m", *options)
-    project.configure(variants=[{"name": "a", "command": ["./m"]}])
-
-
-def with_header(project, *variants):
-    project.write("k.h", "#define T 4\n")
-    project.write("m.c", '#include "k.h"\n' + PRINTS_T)
-    project.configure(variants=list(variants))
 
 
 def test_an_edited_header_is_built_again_and_undoing_it_brings_the_samples_back(project):
@@ -230,21 +195,6 @@ def test_a_moved_build_that_looks_for_its_library_in_the_old_place(tmp_path):
     assert len(record_lines(second, "sample")) == 3
 
 
-@pytest.mark.parametrize("script", [MAKE, "make -sC {config_dir} && cp {config_dir}/m ."])
-def test_products_that_were_made_by_hand_can_be_cleaned_away(project, script):
-    with_header(project, COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]})
-    project.write("Makefile", "m: m.o\nm.o: m.c k.h\n")
-    subprocess.run(["make", "-s"], cwd=project.folder, check=True)
-    assert measured(project) == [4]
-    for name in ("m", "m.o"):
-        (project.folder / name).unlink()
-    assert stale(project) == []
-    subprocess.run(["make", "-s"], cwd=project.folder, check=True)
-    project.write("k.h", "#define T 1\n")
-    assert "during the run" not in project.call("run").stderr
-    assert kernel_times(project) == [1e-6]
-
-
 @pytest.mark.parametrize(
     "script", ["gzip in.txt && gunzip in.txt.gz", "cat in.txt >/dev/null; : >>in.txt"]
 )
@@ -316,110 +266,6 @@ def test_a_case_that_failed_for_want_of_a_file_is_stale_once_it_is_there(project
     assert "files-unknown" not in flags(project, "a")
     project.write("in.txt", line(4))
     assert measured(project) == [4]
-
-
-@pytest.mark.parametrize("first", ["true", "make -s", "touch m.c k.h"])
-def test_sources_under_a_make_that_may_find_them_up_to_date(project, first):
-    touch = 'touch "$0"/m.c; ' if "touch" in first else ""
-    with_header(project, COMPILE | {"build": ["sh", "-c", touch + MAKE, "{config_dir}"]})
-    project.write("Makefile", "m: m.c k.h\n\tcc m.c -o m\n")
-    subprocess.run(first, shell=True, cwd=project.folder, check=True)
-    assert measured(project) == [4]
-    for name, text, now in (("k.h", "#define T 1\n", 1), ("m.c", "#define T 2\n" + PRINTS_T, 2)):
-        assert stale(project) == []
-        project.write(name, text)
-        assert stale(project) == [f"a: {name} has changed"]
-        assert measured(project) == [now]
-    assert stale(project) == []
-
-
-@pytest.mark.parametrize("sources", ["src/m.c", "src"])
-def test_what_a_build_writes_is_no_input(project, sources):
-    project.write("src/m.c", PRINTS_T)
-    project.write("src/Makefile", "m: m.c\n\tcc -DT=$(T) m.c -o m\n")
-    script = "make -sB -C {config_dir}/src T={tile} && cp {config_dir}/src/m ."
-    variant = COMPILE | {"build": ["sh", "-c", script], "sources": [sources]}
-    project.configure(tuning={"tile": [1, 2]}, variants=[variant])
-    assert measured(project) == [1, 2]
-    assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
-    project.write("src/m.c", PRINTS_T.replace("T)", "3 * T)"))
-    assert measured(project) == [3, 6]
-    assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
-
-
-def test_a_header_that_the_makefile_does_not_know_of(project):
-    with_header(project, COMPILE | {"build": ["sh", "-c", MAKE, "{config_dir}"]})
-    project.write("Makefile", "m: m.o other.o\n\tcc m.o other.o -o m\n")
-    project.write("other.c", "int one;\n")
-    assert measured(project) == [4]
-    project.write("other.c", "int two;\n")
-    assert measured(project) == [4] and "files-unknown" not in flags(project, "a")
-    project.write("k.h", "#define T 1\n")
-    assert stale(project) == ["a: k.h has changed"]
-    assert "no notice of the change to k.h" in " ".join(project.call("run").stdout.split())
-    assert "files-unknown" in flags(project, "a")
-    (project.folder / "m.o").unlink()
-    project.call("run", "--fresh")
-    assert kernel_times(project) == [1e-6] and "files-unknown" not in flags(project, "a")
-
-
-def with_makefile(project, value):
-    project.write("Makefile", f"CFLAGS = -DT={value}\nm: m.o other.o\n\tcc m.o other.o -o m\n")
-
-
-def made_in_place(project):
-    project.write("m.c", PRINTS_T)
-    project.write("other.c", "int one;\n")
-    with_makefile(project, 4)
-    project.configure(variants=[COMPILE | {"build": ["sh", "-c", MAKE, "{config_dir}"]}])
-    assert measured(project) == [4]
-
-
-@pytest.mark.parametrize("by_hand", ["make -sB", "rm m *.o"])
-@pytest.mark.parametrize("other_edit", ["never", "at once", "later"])
-def test_new_flags_that_count_only_after_a_rebuild_by_hand(project, by_hand, other_edit):
-    made_in_place(project)
-    with_makefile(project, 1)
-    if other_edit == "later":
-        assert measured(project) == [4]
-    if other_edit != "never":
-        project.write("other.c", "int two;\n")
-    assert measured(project) == [4] and stale(project) == []
-    assert ("files-unknown" in flags(project, "a")) == (other_edit == "never")
-    subprocess.run(by_hand, shell=True, cwd=project.folder, check=True)
-    assert len(stale(project)) == 1
-    assert measured(project) == [1] and "files-unknown" not in flags(project, "a")
-    subprocess.run(by_hand, shell=True, cwd=project.folder, check=True)
-    assert stale(project) == []
-
-
-def test_cleaning_after_an_edit_that_make_knew_of_is_no_change(project):
-    made_in_place(project)
-    project.write("other.c", "int two;\n")
-    assert measured(project) == [4]
-    subprocess.run("rm m *.o", shell=True, cwd=project.folder, check=True)
-    assert stale(project) == []
-
-
-def test_a_build_that_edits_its_source_in_place(project):
-    script = 'sed -i "s/T .*/T {tile}/" "$0/k.h" && cc "$0/m.c" -o m'
-    with_header(project)
-    variant = COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]}
-    project.configure(tuning={"tile": [1, 2]}, variants=[variant])
-    assert measured(project) == [1, 2]
-    assert stale(project) == [] and "files-unknown" in flags(project, "a")
-
-
-def test_builds_that_each_overwrite_another_of_the_sources(project):
-    for tile in range(1, 6):
-        project.write(f"src/{tile}.out", "old")
-    script = 'echo new >"$0/src/{tile}.out"'
-    variant = {"name": "a", "build": ["sh", "-c", script, "{config_dir}"], "sources": "src"}
-    variant["command"] = ["ls", "{build_dir}"]
-    project.configure(tuning={"tile": [1, 2, 3, 4, 5]}, variants=[variant])
-    project.call("run", "--quiet")
-    project.call("run", "--quiet")
-    assert "5 stored" in project.call("plan").stdout
 
 
 def compiler(project, folder, version, value):

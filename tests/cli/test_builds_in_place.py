@@ -1,0 +1,179 @@
+"""Builds that write among the user's files, and reuse what they left there, as make does."""
+
+import subprocess
+
+import pytest
+from harness_helpers import flags, kernel_times
+from input_helpers import (
+    COMPILE,
+    MAKE,
+    PRINTS_T,
+    measured,
+    stale,
+    with_header,
+)
+
+
+@pytest.mark.parametrize("script", [MAKE, "make -sC {config_dir} && cp {config_dir}/m ."])
+def test_products_that_were_made_by_hand_can_be_cleaned_away(project, script):
+    with_header(project, COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]})
+    project.write("Makefile", "m: m.o\nm.o: m.c k.h\n")
+    subprocess.run(["make", "-s"], cwd=project.folder, check=True)
+    assert measured(project) == [4]
+    for name in ("m", "m.o"):
+        (project.folder / name).unlink()
+    assert stale(project) == []
+    subprocess.run(["make", "-s"], cwd=project.folder, check=True)
+    project.write("k.h", "#define T 1\n")
+    assert "during the run" not in project.call("run").stderr
+    assert kernel_times(project) == [1e-6]
+
+
+@pytest.mark.parametrize("first", ["true", "make -s", "touch m.c k.h"])
+def test_sources_under_a_make_that_may_find_them_up_to_date(project, first):
+    touch = 'touch "$0"/m.c; ' if "touch" in first else ""
+    with_header(project, COMPILE | {"build": ["sh", "-c", touch + MAKE, "{config_dir}"]})
+    project.write("Makefile", "m: m.c k.h\n\tcc m.c -o m\n")
+    subprocess.run(first, shell=True, cwd=project.folder, check=True)
+    assert measured(project) == [4]
+    for name, text, now in (("k.h", "#define T 1\n", 1), ("m.c", "#define T 2\n" + PRINTS_T, 2)):
+        assert stale(project) == []
+        project.write(name, text)
+        assert stale(project) == [f"a: {name} has changed"]
+        assert measured(project) == [now]
+    assert stale(project) == []
+
+
+@pytest.mark.parametrize("sources", ["src/m.c", "src"])
+def test_what_a_build_writes_is_no_input(project, sources):
+    project.write("src/m.c", PRINTS_T)
+    project.write("src/Makefile", "m: m.c\n\tcc -DT=$(T) m.c -o m\n")
+    script = "make -sB -C {config_dir}/src T={tile} && cp {config_dir}/src/m ."
+    variant = COMPILE | {"build": ["sh", "-c", script], "sources": [sources]}
+    project.configure(tuning={"tile": [1, 2]}, variants=[variant])
+    assert measured(project) == [1, 2]
+    assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
+    project.write("src/m.c", PRINTS_T.replace("T)", "3 * T)"))
+    assert measured(project) == [3, 6]
+    assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
+
+
+def test_a_header_that_the_makefile_does_not_know_of(project):
+    with_header(project, COMPILE | {"build": ["sh", "-c", MAKE, "{config_dir}"]})
+    project.write("Makefile", "m: m.o other.o\n\tcc m.o other.o -o m\n")
+    project.write("other.c", "int one;\n")
+    assert measured(project) == [4]
+    project.write("other.c", "int two;\n")
+    assert measured(project) == [4] and "files-unknown" not in flags(project, "a")
+    project.write("k.h", "#define T 1\n")
+    assert stale(project) == ["a: k.h has changed"]
+    assert "no notice of the change to k.h" in " ".join(project.call("run").stdout.split())
+    assert "files-unknown" in flags(project, "a")
+    (project.folder / "m.o").unlink()
+    project.call("run", "--fresh")
+    assert kernel_times(project) == [1e-6] and "files-unknown" not in flags(project, "a")
+
+
+def with_makefile(project, value):
+    project.write("Makefile", f"CFLAGS = -DT={value}\nm: m.o other.o\n\tcc m.o other.o -o m\n")
+
+
+def made_in_place(project):
+    project.write("m.c", PRINTS_T)
+    project.write("other.c", "int one;\n")
+    with_makefile(project, 4)
+    project.configure(variants=[COMPILE | {"build": ["sh", "-c", MAKE, "{config_dir}"]}])
+    assert measured(project) == [4]
+
+
+@pytest.mark.parametrize("by_hand", ["make -sB", "rm m *.o"])
+@pytest.mark.parametrize("other_edit", ["never", "at once", "later"])
+def test_new_flags_that_count_only_after_a_rebuild_by_hand(project, by_hand, other_edit):
+    made_in_place(project)
+    with_makefile(project, 1)
+    if other_edit == "later":
+        assert measured(project) == [4]
+    if other_edit != "never":
+        project.write("other.c", "int two;\n")
+    assert measured(project) == [4] and stale(project) == []
+    assert ("files-unknown" in flags(project, "a")) == (other_edit == "never")
+    subprocess.run(by_hand, shell=True, cwd=project.folder, check=True)
+    assert len(stale(project)) == 1
+    assert measured(project) == [1] and "files-unknown" not in flags(project, "a")
+    subprocess.run(by_hand, shell=True, cwd=project.folder, check=True)
+    assert stale(project) == []
+
+
+def test_cleaning_after_an_edit_that_make_knew_of_is_no_change(project):
+    made_in_place(project)
+    project.write("other.c", "int two;\n")
+    assert measured(project) == [4]
+    subprocess.run("rm m *.o", shell=True, cwd=project.folder, check=True)
+    assert stale(project) == []
+
+
+def test_a_build_that_edits_its_source_in_place(project):
+    script = 'sed -i "s/T .*/T {tile}/" "$0/k.h" && cc "$0/m.c" -o m'
+    with_header(project)
+    variant = COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]}
+    project.configure(tuning={"tile": [1, 2]}, variants=[variant])
+    assert measured(project) == [1, 2]
+    assert stale(project) == [] and "files-unknown" in flags(project, "a")
+
+
+def test_builds_that_each_overwrite_another_of_the_sources(project):
+    for tile in range(1, 6):
+        project.write(f"src/{tile}.out", "old")
+    script = 'echo new >"$0/src/{tile}.out"'
+    variant = {"name": "a", "build": ["sh", "-c", script, "{config_dir}"], "sources": "src"}
+    variant["command"] = ["ls", "{build_dir}"]
+    project.configure(tuning={"tile": [1, 2, 3, 4, 5]}, variants=[variant])
+    project.call("run", "--quiet")
+    project.call("run", "--quiet")
+    assert "5 stored" in project.call("plan").stdout
+
+
+@pytest.mark.parametrize("by_hand", ["make -sB CFLAGS=-DT=1", "rm m m.o"])
+@pytest.mark.parametrize("flags_in", ["shell", "command", "env", "makefile, with --fresh"])
+def test_new_flags_that_make_overlooks_wherever_they_are(project, flags_in, by_hand):
+    def use(value):
+        setting = f"CFLAGS=-DT={value}"
+        project.write("Makefile", "m: m.o\n" + (setting if "makefile" in flags_in else ""))
+        script = MAKE.replace("-s", f"-s {setting}") if flags_in == "command" else MAKE
+        env = {"env": {"CFLAGS": f"-DT={value}"}} if flags_in == "env" else {}
+        project.env.update({"CFLAGS": f"-DT={value}"} if flags_in == "shell" else {})
+        project.configure(
+            variants=[COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]} | env]
+        )
+
+    project.write("m.c", PRINTS_T)
+    use(4)
+    assert measured(project) == [4] and "files-unknown" not in flags(project, "a")
+    use(1)
+    project.call("run", *["--fresh"] * ("--fresh" in flags_in))
+    assert "files-unknown" in flags(project, "a")
+    subprocess.run(by_hand, shell=True, cwd=project.folder, check=True)
+    assert measured(project) == [1] and "files-unknown" not in flags(project, "a")
+
+
+def test_builds_that_share_a_make_are_not_blamed_for_finding_it_done(project):
+    def use(value):
+        script = MAKE.replace("-s", f"-s CFLAGS=-DT={value}")
+        builds = {name: ["sh", "-c", script, "{config_dir}", name] for name in "ab"}
+        project.configure(variants=[COMPILE | {"name": n, "build": b} for n, b in builds.items()])
+
+    def clean():
+        subprocess.run(["rm", "m", "m.o"], cwd=project.folder, check=True)
+
+    project.write("m.c", PRINTS_T)
+    project.write("Makefile", "m: m.o\n")
+    use(4)
+    assert measured(project) == [4, 4]
+    project.call("run", "--fresh")
+    assert not any("files-unknown" in flags(project, name) for name in "ab")
+    clean()
+    use(1)
+    assert measured(project) == [1, 1]
+    assert not any("files-unknown" in flags(project, name) for name in "ab")
+    clean()
+    assert stale(project) == []

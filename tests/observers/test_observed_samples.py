@@ -212,7 +212,7 @@ def test_energy_is_that_of_every_card_that_is_listed_or_taken_up(metered):
     burn = 'for card in "" 1 2 3; do head -c 1${card:-0} /dev/zero >>"$FAKE_GPU_METER$card"; done'
     variants = [
         shell("listed", f"{burn}; sleep 1", env={"CUDA_VISIBLE_DEVICES": "0,2"}),
-        shell("unlisted", f'{burn}; touch "$FAKE_GPU_USER"1; sleep 1.5'),
+        shell("unlisted", f'{burn}; touch "$FAKE_GPU_USER"1; sleep 1.5; rm "$FAKE_GPU_USER"1'),
     ]
     metered.configure(variants=variants, repeats=1, observe="energy")
     metered.call("run")

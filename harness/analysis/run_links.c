@@ -97,6 +97,11 @@ void run_links_analyse(Analysis *analysis) {
     }
 }
 
+const Distribution *summary_without_drift(const Summary *summary, MetricId metric) {
+    const RunSpread *spread = summary->spreads[metric];
+    return spread && spread->at_home ? spread->at_home : &summary->values[metric];
+}
+
 /* The share of either case's samples that has a counterpart from the same run in the other. */
 static double share_in_common(const RunSpread *a, const RunSpread *b) {
     double common = 0;

@@ -29,5 +29,8 @@ typedef struct {
  * different analyses, in which one metric can have two ids. */
 Footing summaries_footing(const Summary *a, MetricId a_metric, const Summary *b, MetricId b_metric);
 
+/* The case's values with the shifts between its own runs taken out, if those are known. */
+const Distribution *summary_without_drift(const Summary *summary, MetricId metric);
+
 /* Fills in Analysis.run_levels and every summary's spreads. It needs only their values. */
 void run_links_analyse(Analysis *analysis);

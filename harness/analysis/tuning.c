@@ -34,7 +34,7 @@ typedef struct {
 static Yardstick yardstick_of(const SummaryRefs *field, MetricId measure) {
     Yardstick yardstick = {.measure = measure};
     LIST_EACH (summary, *field)
-        scatter_add(&yardstick.scatter, &(*summary)->values[measure]);
+        scatter_add(&yardstick.scatter, summary_without_drift(*summary, measure));
     return yardstick;
 }
 

@@ -162,6 +162,15 @@ def test_a_run_links_the_tunings_that_a_search_had_only_tried(project):
     assert samples_taken_by(project, "run") == 0
 
 
+def test_drift_among_a_rivals_samples_is_not_taken_for_the_leaders_noise(project):
+    drifting(project, [6], 1)
+    project.call("run")
+    drifting(project, [5, 6], 2)
+    project.call("run", "--set", "repeats=12")
+    project.call("tune", "--set", "T=5", "--set", "repeats=2")
+    assert project.call("export", "--format", "header").stdout == "#define T 6\n"
+
+
 def test_a_second_run_makes_the_links_that_the_first_lacked(project):
     drifting(project, [3], 1)
     project.call("run")

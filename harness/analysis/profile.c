@@ -219,5 +219,6 @@ Culprits profile_extra_time(Arena *arena, const Summary *before, MetricId measur
         line->spent = SPENT_WORKING;
         line->amount *= fit;
     }
-    return kept(arena, sums_by(&scratch, &lines, line_key, 0));
+    /* Means over unlike numbers of samples differ by their rounding, which is no extra time. */
+    return kept(arena, sums_by(&scratch, &lines, line_key, LEAST_SHARE * new.elapsed_s));
 }

@@ -18,5 +18,8 @@ bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, si
 /* Writes a Sweep.standalone as a file to run. The standard axes need no declarations there. */
 void config_write(Text *out, const char *standalone, bool with_declarations);
 
+/* Brings the variant's `reading_rules` and `placeholders` up to date with its rules. */
+void variant_digest_rules(Arena *arena, Variant *variant);
+
 /* Lists, for each workload, its name and the text of a config that has all its variants. */
 bool catalogue_configs(Arena *arena, const char *kernels_dir, NamedTexts *configs, Error *error);

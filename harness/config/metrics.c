@@ -1,6 +1,7 @@
 /* Reads how a variant's output is to be read: its `metrics`, `expect` and `reject`. */
 #include "config/parts.h"
 
+#include "config/config.h"
 #include "config/expression.h"
 
 #include <string.h>
@@ -392,12 +393,16 @@ static const char *list_placeholders(Arena *arena, const VariantOutput *output) 
     return all.bytes ? text_finish(&all, arena) : NULL;
 }
 
+void variant_digest_rules(Arena *arena, Variant *variant) {
+    variant->output.reading_rules = digest_rules(variant);
+    variant->output.placeholders = list_placeholders(arena, &variant->output);
+}
+
 void metrics_finish_rules(Sweep *sweep) {
     LIST_EACH (variant, sweep->variants) {
         LIST_EACH (rule, (*variant)->output.metric_rules)
             if (rule->metric != NO_METRIC)
                 settle_unit(sweep, rule);
-        (*variant)->output.reading_rules = digest_rules(*variant);
-        (*variant)->output.placeholders = list_placeholders(&sweep->arena, &(*variant)->output);
+        variant_digest_rules(&sweep->arena, *variant);
     }
 }

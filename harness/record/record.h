@@ -87,6 +87,9 @@ typedef struct {
     HashIndex sampled_keys;
     double copied_after_s;  /* when the first run ended whose file has a copy's date; or 0 */
     HashIndex earlier_keys; /* see earlier_keys.c */
+    /* If not NULL, the samples are read by the rules of these, in place of the variant that has the
+     * same position in the sweep. */
+    const Variant *read_as;
     uint32_t sample_count;
     int last_run_number;
     long last_file_number;

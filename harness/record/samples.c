@@ -68,13 +68,21 @@ static bool hashed_only_text(const Variant *variant, const SampleEntry *entry) {
     return false;
 }
 
+static Case case_as_read(const Load *load, const CaseVersion *version) {
+    Case as_read = *version->sweep_case;
+    if (load->record->read_as)
+        as_read.variant = &load->record->read_as[as_read.variant->position];
+    return as_read;
+}
+
 /* What an earlier release read under the same rules stands if too little output was kept, or if a
  * pattern finds nothing, since its patterns were POSIX's. Returns false if the rules have changed
  * and the output that was kept does not suffice. */
 static bool read_again(const Load *load, CaseVersion *version, SampleEntry *entry, bool same_rules,
                        Arena *scratch) {
     const Sweep *sweep = load->sweep;
-    const Variant *variant = version->sweep_case->variant;
+    Case as_read = case_as_read(load, version);
+    const Variant *variant = as_read.variant;
     bool from_earlier_release =
         !same_rules && is_earlier_digest(sweep, variant, entry->reading_rules);
     bool suffices = output_suffices(&entry->output, variant);
@@ -83,8 +91,7 @@ static bool read_again(const Load *load, CaseVersion *version, SampleEntry *entr
     Sample again = entry->sample;
     size_t bytes = sweep->metrics.count * sizeof *again.values;
     again.values = memcpy(arena_uncleared(scratch, bytes), again.values, bytes);
-    bool found = suffices &&
-                 reading_apply(sweep, version->sweep_case, &entry->output, scratch, &again, NULL);
+    bool found = suffices && reading_apply(sweep, &as_read, &entry->output, scratch, &again, NULL);
     if (found || (suffices && !from_earlier_release))
         entry->sample = again;
     else
@@ -98,14 +105,15 @@ static bool read_again(const Load *load, CaseVersion *version, SampleEntry *entr
  * cannot be told from the output that was kept. */
 static bool judge_by_todays_rules(const Load *load, CaseVersion *version, const cJSON *line,
                                   SampleEntry *entry, Arena *scratch) {
-    const Variant *variant = version->sweep_case->variant;
+    Case as_read = case_as_read(load, version);
+    const Variant *variant = as_read.variant;
     Sample *sample = &entry->sample;
     bool ended_well = exit_codes_include(&variant->output.exit_codes, sample->exit_code);
     if (sample->status == STATUS_OK && sample->exit_code >= 0 && !ended_well) {
         sample->status = STATUS_FAILED;
         sample->reason = arena_printf(scratch, "exit status %d", sample->exit_code);
     }
-    bool same_rules = entry->reading_rules == reading_rules(load->sweep, version->sweep_case);
+    bool same_rules = entry->reading_rules == reading_rules(load->sweep, &as_read);
     /* If a process that ended well has failed, that was the reader's verdict, which can change. */
     if (ended_well && (!same_rules || sample->status == STATUS_FAILED)) {
         parse_output(line, scratch, &entry->output);

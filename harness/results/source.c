@@ -9,6 +9,7 @@
 #include "record/samples.h"
 #include "results/dataset.h"
 #include "results/machine_name.h"
+#include "results/own_units.h"
 #include "results/stored_cases.h"
 
 #include <math.h>
@@ -321,6 +322,8 @@ static bool open_side_by_side(Source *source, const SourceRequest *request, Erro
         if (!add_sides(source, request, *given, &runs_before, &sides, error))
             return false;
     Sweep *sweep = &source->sites.items[0]->sweep;
+    LIST_EACH (side, sides)
+        site_keep_own_units(side->site, source->sites.items[0], &source->notices);
     JoinInput input = {.current_only = request->current_only};
     if (!sides_gather(sweep, &sides, &input, &source->notices, error))
         return false;

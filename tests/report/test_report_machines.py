@@ -173,3 +173,44 @@ def test_one_name_for_two_problems_is_not_one_problem(project, steps, factor, me
     done = project.call("report", run("A", 100, 2, "a"), run("B", steps, factor, mesh))
     assert notice in done.stdout + done.stderr
     assert [row["job"] for row in project.summary() if row["machine"] == "B"] == kept
+
+
+def measure_bare_number(project, folder, number, metric, rule, **settings):
+    rules = {metric: {"regex": r"got (\S+)", **rule}}
+    variant = {"name": "v", "command": ["echo", "got", number], "metrics": rules}
+    project.configure(variants=[variant], **settings)
+    project.call("run", "--dir", folder)
+    return f"{folder}/results/sweep"
+
+
+@pytest.mark.parametrize(
+    ("metric", "first", "second", "shown"),
+    [
+        ("rate", {"unit": "MB/s"}, {"unit": "GB/s"}, ["2", "3000"]),
+        ("rate", {"unit": "MB/s"}, {"unit": "MB/s", "scale": 10}, ["2", "30"]),
+        ("rate", {"unit": "MB/s"}, {"unit": "GFLOP/s"}, ["2", ""]),
+        ("kernel_s", {"unit": "ms"}, {"unit": "us"}, ["0.002", "3e-06"]),
+    ],
+)
+def test_each_source_keeps_its_own_unit(project, metric, first, second, shown):
+    a = measure_bare_number(project, "A", "2", metric, first)
+    b = measure_bare_number(project, "B", "3", metric, second)
+    assert f"another unit or scale in {b}" in project.call("report", a, b).stderr
+    assert [row[metric] for row in project.summary()] == shown
+
+
+def test_compare_shows_both_sides_in_one_unit(project):
+    a = measure_bare_number(project, "A", "2000", "rate", {"unit": "MB/s"}, measure="rate")
+    b = measure_bare_number(project, "B", "3", "rate", {"unit": "GB/s"}, measure="rate")
+    (row,) = csv.DictReader(project.call("compare", a, b, "--format=csv").stdout.splitlines())
+    assert float(row["ratio"]) == 1.5
+
+
+def test_a_unit_that_is_mended_in_the_first_config_holds_for_all(project):
+    b = measure_bare_number(project, "B", "3", "kernel", {})
+    measure_bare_number(project, ".", "2", "kernel", {})
+    config = json.loads((project.folder / "sweep.json").read_text())
+    config["variants"][0]["metrics"]["kernel"]["unit"] = "us"
+    project.configure(**config)
+    project.call("report", "sweep.json", b)
+    assert [row["kernel_s"] for row in project.summary()] == ["2e-06", "3e-06"]

@@ -1,6 +1,7 @@
 #include "config/shell_line.h"
 
 #include "base/files.h"
+#include "config/pipe_checks.h"
 
 #include <string.h>
 
@@ -69,36 +70,13 @@ const char *shell_for_lines(Arena *arena) {
     return path_search(arena, "bash", NULL) ? "bash" : "sh";
 }
 
-static bool excuses_failure(const char *rest) {
-    return string_matches(rest + strspn(rest, " \t"), "true|true *|true;*|:|: *|:;*");
-}
-
-/* A line such as `grep a f | wc -l || true` says for itself what a failure of its pipe means. */
-static bool has_unguarded_pipe(const char *line) {
-    bool has = false;
-    for (const char *at = line; *at; at++) {
-        if (string_starts_with(at, "||") && excuses_failure(at + 2))
-            has = false;
-        if (at[1] && (*at == '\\' || string_starts_with(at, "||")))
-            at++;
-        else if (*at == '|')
-            has = true;
-        else if (strchr("'\"", *at) && strchr(at + 1, *at))
-            at = strchr(at + 1, *at);
-    }
-    return has;
-}
-
-/* The option pipefail would change what a line does, and fail a writer that `head` has ended with
- * SIGPIPE, which gives 141. */
-#define CHECK_OF_STAGES                                                                            \
-    "trap 'for s in $? ${PIPESTATUS[@]::${#PIPESTATUS[@]}-1}; "                                    \
-    "do ((s % 141)) && exit $s; done' EXIT; "
-
 Strings shell_line_command(Arena *arena, const char *line) {
     const char *shell = shell_for_lines(arena);
-    Strings words = STRINGS(shell, "-c");
-    bool checks = string_equal(shell, "bash") && has_unguarded_pipe(line);
-    strings_printf(arena, &words, "%s%s", checks ? CHECK_OF_STAGES : "", line);
+    Strings words = {0};
+    list_push(arena, &words, shell);
+    list_push(arena, &words, "-c");
+    list_push(arena, &words,
+              string_equal(shell, "bash") ? line_with_pipe_checks(arena, line)
+                                          : arena_string(arena, line));
     return words;
 }

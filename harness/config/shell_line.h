@@ -10,8 +10,7 @@ bool shell_line_split(Arena *arena, const char *line, Strings *words);
 bool shell_alters(const char *text);
 /* It is bash if there is one, since sh silently reads {1..5} or &> in another way. */
 const char *shell_for_lines(Arena *arena);
-/* The words that have that shell carry out the line. With bash, a line that ends in a pipe fails if
- * any of its stages does. */
+/* The words that have that shell carry out the line. With bash, its pipes are checked. */
 Strings shell_line_command(Arena *arena, const char *line);
 
 /* A pattern for what a shell says on stderr of a command that it cannot start. Within a list,

@@ -235,7 +235,7 @@ static void note_cut_short(const Schedule *schedule, Attempt *attempt) {
         return;
     double started_s = attempt->entry.sample.started_s;
     const char *reason =
-        arena_printf(&attempt->arena, CUT_SHORT " after %s, as far slower than the best",
+        arena_printf(&attempt->arena, CUT_SHORT " after %s, as it ran far longer than the best",
                      duration_text(attempt->time_limit_s).string);
     attempt->entry = skipped_entry(&attempt->arena, schedule, reason);
     attempt->entry.sample.started_s = started_s;

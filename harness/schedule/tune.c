@@ -17,6 +17,9 @@ static const double MOST_KEPT_FOR_RACE = 0.15;
 /* A trial is cut short when it has run this many times as long as the best one, and this many
  * seconds longer too, so that a hiccup does not end a trial of milliseconds. */
 static const double CUT_FACTOR = 4, CUT_MARGIN_S = 1;
+/* A measure that leaves out the set-up gives a trial this much longer for one, but at most this
+ * share of the budget that is left. */
+static const double SET_UP_S = 60, MOST_FOR_SET_UP = 0.1;
 /* A trial that was cut short is made again if it would now get this many times as long. */
 static const double OUTDATED_CUT_FACTOR = 2;
 
@@ -24,6 +27,7 @@ typedef struct {
     Schedule *schedule;
     Targets *targets;
     LIST(const Case *) retried; /* their stored failures are forgotten */
+    bool is_retrying;           /* it is their turn */
     bool ruled_out;             /* some tuning has been, since this was last cleared */
 } Tuning;
 
@@ -106,8 +110,13 @@ static double time_limit(const Tuning *tuning, Target *target, const Case *sweep
     const Metric *metric = &target->space->sweep->metrics.items[target->measure];
     bool slow_is_bad =
         metric->higher_is_better ? string_ends_with(metric->unit, "/s") : metric_is_time(metric);
+    bool is_whole = measure_times_whole_process(target->measure);
+    if (!slow_is_bad || (!is_whole && tuning->is_retrying))
+        return 0;
     double best_s = sample_s(tuning, best);
-    return slow_is_bad ? fmax(CUT_FACTOR * best_s, best_s + CUT_MARGIN_S) : 0;
+    double left_s = fmax(0, tuning->schedule->deadline_s - schedule_now(tuning->schedule));
+    return fmax(CUT_FACTOR * best_s, best_s + CUT_MARGIN_S) +
+           (is_whole ? 0 : fmin(SET_UP_S, MOST_FOR_SET_UP * left_s));
 }
 
 /* Takes the step's sample. `*taken` is false if the tuner has learnt nothing, as when there was no
@@ -180,9 +189,11 @@ static bool try_baselines_and_failures(Tuning *tuning, Error *error) {
         if ((*target)->selected && baseline && !try_once(tuning, baseline, error))
             return false;
     }
+    tuning->is_retrying = true;
     LIST_EACH (sweep_case, tuning->retried)
         if (!try_once(tuning, *sweep_case, error))
             return false;
+    tuning->is_retrying = false;
     return true;
 }
 

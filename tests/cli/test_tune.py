@@ -106,6 +106,20 @@ def test_a_far_slower_tuning_is_cut_short_and_left_for_run(project):
     assert [row["status"] for row in project.summary()] == ["ok", "ok"]
 
 
+def test_a_winner_is_not_said_to_beat_what_was_cut_short_in_its_set_up(project):
+    script = f"""[ $1 = 2 ] && [ ! -e "{project.folder}/quick" ] && sleep 100
+        echo sweepbench: kernel_s=$((3 - $1)).000e-6"""
+    project.configure(tuning={"a": [1, 2]}, variants=[shell("s", script, "{a}", warmups=0)])
+    doubt = "1 tuning was cut short before giving the measure"
+    assert doubt in project.call("tune", "--budget=15s").stdout
+    assert doubt in project.call("export", "--format=header").stderr
+    page = (project.reports / "index.html").read_text()
+    assert doubt in page and "measurably worse" not in page
+    project.write("quick", "")
+    assert "cut short" not in project.call("tune").stdout
+    assert best(project)[0]["tuning"] == {"a": 2}
+
+
 def test_a_tuning_that_was_cut_short_is_tried_for_a_measure_that_is_no_time(project):
     script = f'[ $1 = 2 ] && [ ! -e "{project.folder}/quick" ] && sleep 100; echo size $((9 - $1))'
     metrics = {"packed": {"regex": r"size (\d+)", "better": "lower"}}

@@ -15,6 +15,7 @@ typedef struct {
     double slowness, noise;
     double first_use_s; /* what a tuning takes longer if this run has not started it before */
     size_t stopped_at;  /* the process, counted from 1, that is stopped for a while; or 0 */
+    double set_up_s;    /* of the tuning with the fastest kernel */
     bool best_crashes;
     Source source;
     Analysis analysis;
@@ -223,6 +224,28 @@ static void tries_that_were_cut_short_are_made_again_when_the_best_is_gone(void 
     }
 }
 
+static double behave_with_a_long_set_up(MadeUpMachine *machine, const Case *sweep_case,
+                                        Sample *sample) {
+    double kernel_s = sample->values[METRIC_KERNEL] = true_seconds(sweep_case);
+    return kernel_s + (kernel_s == 1 ? ((Server *)machine)->set_up_s : 0);
+}
+
+static void a_fast_kernel_is_found_behind_a_long_set_up(void **state) {
+    (void)state;
+    static const char config[] = TUNED(VARIANT("v"), "'warmups': 0");
+    for (int is_endless = 0; is_endless < 2; is_endless++) {
+        Server server = server_of(1, 0);
+        server.machine.behave = behave_with_a_long_set_up;
+        server.set_up_s = is_endless ? 200 : 50;
+        tune(&server, config, INFINITY);
+        assert_int_equal(count_started(&server.machine, NULL, ROLE_SEARCH), 20);
+        if (is_endless)
+            made_up_run(&server.machine, config, (PlanChoices){.retry_failed = true}, INFINITY);
+        assert_true(true_seconds(analyse(&server)->sweep_case) == 1);
+        release(&server);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_variant_that_joins_on_a_slow_day_shifts_no_speedup),
@@ -230,6 +253,7 @@ int main(void) {
         cmocka_unit_test(a_budget_keeps_time_for_fresh_samples_and_the_next_call_goes_on),
         cmocka_unit_test(a_search_takes_up_the_time_that_a_decided_race_leaves),
         cmocka_unit_test(tries_that_were_cut_short_are_made_again_when_the_best_is_gone),
+        cmocka_unit_test(a_fast_kernel_is_found_behind_a_long_set_up),
         cmocka_unit_test(a_first_use_that_fills_a_cache_is_no_try),
         cmocka_unit_test(a_search_warms_up_waits_for_quiet_and_retakes_a_stopped_try),
     };

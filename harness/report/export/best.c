@@ -2,6 +2,7 @@
 #include "report/export/export.h"
 
 #include "analysis/tuning.h"
+#include "report/topics/tuning/brief.h"
 #include "report/words/names.h"
 
 #include <ctype.h>
@@ -19,6 +20,10 @@ static void note_doubts(Export *export, const VariantSummary *tunings) {
                        "the best tuning of %s has not been raced, and may be lucky; "
                        "`sweepbench tune` finishes the search",
                        name);
+    SearchStory story = search_story(arena, tunings);
+    const char *untimed = untimed_phrase(arena, &story);
+    if (untimed)
+        strings_printf(arena, &export->notices, "%s: %s", name, untimed);
 }
 
 static void add_values(cJSON *object, const Summary *summary, uint32_t axes) {

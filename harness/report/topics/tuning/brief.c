@@ -20,6 +20,17 @@ const char *tries_phrase(Arena *arena, const SearchStory *story) {
                         plural(story->tried.count), text_finish(&out, arena));
 }
 
+const char *untimed_phrase(Arena *arena, const SearchStory *story) {
+    const VariantSummary *tunings = story->tunings;
+    if (!story->cut_short || !tunings->best || measure_times_whole_process(tunings->measure))
+        return NULL;
+    return arena_printf(arena,
+                        "%zu tuning%s cut short before giving the measure, and may be better; "
+                        "`tune --retry-failed` runs %s in full",
+                        story->cut_short, story->cut_short == 1 ? " was" : "s were",
+                        story->cut_short == 1 ? "it" : "them");
+}
+
 const char *ties_phrase(Arena *arena, const VariantSummary *tunings, size_t most) {
     Tuning tuning = tuning_of(arena, tunings);
     const Sweep *sweep = tunings->best->sweep;
@@ -96,6 +107,9 @@ static bool add_variant(Text *out, Arena *arena, const VariantSummary *tunings) 
         add_line(out, "flags", flags_phrase(arena, best->flags, ", "));
     if (story.tried.count > 1)
         add_line(out, "ties", ties_phrase(arena, tunings, MOST_TIES_NAMED));
+    const char *untimed = untimed_phrase(arena, &story);
+    if (untimed)
+        add_line(out, "not ranked", untimed);
     add_influences(out, arena, &story);
     return true;
 }

@@ -10,5 +10,7 @@ bool search_brief_write(Text *out, const Dataset *dataset, const Strings *only);
 
 /* "40 tunings tried (2 failed, 1 cut short)" */
 const char *tries_phrase(Arena *arena, const SearchStory *story);
+/* Tells of the tunings that the best has not been shown to beat, or is NULL if there are none. */
+const char *untimed_phrase(Arena *arena, const SearchStory *story);
 /* Names the first `most` ties by how they differ from the best tuning, and counts the rest. */
 const char *ties_phrase(Arena *arena, const VariantSummary *tunings, size_t most);

@@ -33,6 +33,7 @@ static void add_search_findings(Arena *arena, Strings *findings, const Analysis 
         SearchStory story = search_story(arena, tunings);
         Tuning tuning = tuning_of(arena, tunings);
         size_t open = tuning.ties.count + tuning.unjudged;
+        const char *untimed = untimed_phrase(arena, &story);
         Text text = {0};
         text_printf(&text, "%s is the best of %s. ", tuned_name(arena, tunings->best, VOICE_SPOKEN),
                     tries_phrase(arena, &story));
@@ -40,8 +41,10 @@ static void add_search_findings(Arena *arena, Strings *findings, const Analysis 
             text_add(&text, "It has not won a race, so it may owe its place to luck.");
         else if (open)
             text_printf(&text, "%zu of the others cannot be told from it.", open);
-        else
+        else if (!untimed)
             text_add(&text, "All the others were measurably worse.");
+        if (untimed)
+            text_printf(&text, "%s%s.", string_ends_with(text.bytes, " ") ? "" : " ", untimed);
         list_push(arena, findings, text_finish(&text, arena));
     }
 }

@@ -32,9 +32,27 @@ bool present_is_product(const PresentFiles *files, const char *path) {
     return found;
 }
 
+void present_add_written(PresentFiles *files, const Input *input, InputList *list, Arena *arena) {
+    present_add_product(files, input->path);
+    if (!string_equal(input->about, ABOUT_STATE))
+        return;
+    hash_index_add(&files->states, hash_string(0, input->path));
+    if (list && !list->unknown)
+        list->unknown = arena_printf(arena,
+                                     "it reads and changes %s, which hides edits to that; give it "
+                                     "a copy with \"files\", or \"ignore\" it",
+                                     path_last(input->path));
+}
+
+bool present_may_be_state(const PresentFiles *files, const char *real_path) {
+    return !present_is_product(files, real_path) ||
+           hash_index_get(&files->states, hash_string(0, real_path));
+}
+
 void present_files_release(PresentFiles *files) {
     contents_release(&files->contents);
     hash_index_release(&files->product_index);
+    hash_index_release(&files->states);
     hash_index_release(&files->changes);
     arena_release(&files->arena);
 }

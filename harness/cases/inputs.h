@@ -25,10 +25,14 @@ typedef struct {
     InputKind kind;
     const char *path; /* absolute, as it was asked for */
     Hash content;
-    /* A tool's version, a library's full name, or the names that matter in a folder; or NULL. */
+    /* A tool's version, a library's full name, the names that matter in a folder, or ABOUT_STATE;
+     * or NULL. */
     const char *about;
     bool of_build; /* only the build touched it */
 } Input;
+
+/* A file of the user's that a case reads and then writes, such as a database or a checkpoint. */
+#define ABOUT_STATE "state"
 
 /* Cases mostly share one, so it is never changed once it is made. */
 typedef struct InputList {
@@ -48,13 +52,19 @@ typedef struct {
     const char *home; /* the config's folder */
     Contents contents;
     Strings products; /* the real paths of what the sweep's own processes write */
-    HashIndex product_index, changes;
+    HashIndex product_index, states, changes;
     double copied_after_s; /* if not 0, a later date may be only that of a copy of the project */
     Arena arena;
 } PresentFiles;
 
 void present_add_product(PresentFiles *files, const char *path);
 bool present_is_product(const PresentFiles *files, const char *path);
+/* Notes an INPUT_WRITTEN whose path is that of today. Nothing tells an edit to a case's state from
+ * the case's own changes, as after a kill, so `list`, unless it is NULL, says that it is unwatched.
+ */
+void present_add_written(PresentFiles *files, const Input *input, InputList *list, Arena *arena);
+/* Whether a case that reads the file first may be reading what the user has put there. */
+bool present_may_be_state(const PresentFiles *files, const char *real_path);
 void present_files_release(PresentFiles *files);
 
 /* Where a file of the list is now, if the project has been moved or copied. */

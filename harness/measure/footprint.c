@@ -85,7 +85,9 @@ static void add_touch(Footprint *footprint, const char *path, const Touch *touch
         file->found = touch->found;
         file->stamp = touch->stamp;
     }
-    if (touch->kind == TOUCH_READ && touch->found == FOUND_FILE &&
+    /* A touch that is not from a log is a guess, which holds for an output too. */
+    bool reads = touch->kind == TOUCH_READ || (touch->kind == TOUCH_UPDATE && touch->path_bytes);
+    if (reads && touch->found == FOUND_FILE &&
         !(file->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME)))
         file->was_read_first = true;
     if (!file->kinds)

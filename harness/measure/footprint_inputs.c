@@ -77,7 +77,7 @@ static void add_input(Sorting *sorting, Input input) {
 
 /* A file that a case packs and unpacks, or makes if it is missing, is an input for as long as the
  * case leaves the same bytes in it. */
-static bool add_rewritten(Sorting *sorting, const TouchedFile *file) {
+static bool add_rewritten(Sorting *sorting, const TouchedFile *file, const char *about) {
     PresentFiles *files = sorting->setting->files;
     if (sorting->setting->of_build || !file->was_sought_first || !(file->kinds & READING_TOUCHES) ||
         is_incidental(sorting, file->real) || present_is_product(files, file->real))
@@ -86,17 +86,26 @@ static bool add_rewritten(Sorting *sorting, const TouchedFile *file) {
     Hash now = contents_of(&files->contents, file->real);
     if (now <= CONTENT_UNKNOWN || (before > CONTENT_UNKNOWN && before != now))
         return false;
-    add_input(sorting, (Input){INPUT_REWRITTEN, file->real, .content = now});
+    add_input(sorting, (Input){INPUT_REWRITTEN, file->real, now, .about = about});
     return true;
 }
 
+static bool is_state(const Sorting *sorting, const TouchedFile *file) {
+    const FootprintSetting *setting = sorting->setting;
+    return !setting->of_build && file->was_read_first && !is_incidental(sorting, file->real) &&
+           !input_is_ignored(setting->ignore, setting->files->home, file->real) &&
+           present_may_be_state(setting->files, file->real);
+}
+
 static void add_written(Sorting *sorting, const TouchedFile *file) {
-    if (!path_is_file(file->real) || add_rewritten(sorting, file) ||
+    const char *about = is_state(sorting, file) ? ABOUT_STATE : NULL;
+    if (!path_is_file(file->real) || add_rewritten(sorting, file, about) ||
         (is_incidental(sorting, file->real) && !is_cached_data(sorting, file) &&
          (sorting->setting->of_build || sorting->cache_files++ >= MOST_CACHE_FILES)))
         return;
-    present_add_product(sorting->setting->files, file->real);
-    add_input(sorting, (Input){INPUT_WRITTEN, .path = file->real});
+    Input input = {INPUT_WRITTEN, file->real, .about = about};
+    add_input(sorting, input);
+    present_add_written(sorting->setting->files, &input, &sorting->result.list, sorting->arena);
 }
 
 /* A search path that the variant declares is in its key. */

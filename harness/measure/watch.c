@@ -164,8 +164,10 @@ static void give_up_rewritten_files(InputWatch *watch, WatchedCase *watched) {
                                ? input_place(all.files, watched->list, input, &all.arena)
                                : NULL;
         if (path && contents_of(&all.files->contents, path) != input->content) {
-            present_add_product(all.files, path);
-            list_push(&all.arena, &written.inputs, (Input){INPUT_WRITTEN, .path = input->path});
+            present_add_written(all.files, &(Input){INPUT_WRITTEN, path, .about = input->about},
+                                &written, &all.arena);
+            list_push(&all.arena, &written.inputs,
+                      (Input){INPUT_WRITTEN, input->path, .about = input->about});
         }
     }
     if (!written.inputs.count)

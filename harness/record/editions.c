@@ -34,9 +34,13 @@ void editions_recall(const Record *record, CaseContext *context) {
                                      : NULL;
         if (!variant || !hash_index_add(&seen, hash_word(variant->position, (uintptr_t)list)))
             continue;
-        LIST_EACH (input, list->inputs)
-            if (input->kind == INPUT_WRITTEN && (!input->of_build || variant->process.build.count))
-                present_add_product(files, input_place(files, list, input, &files->arena));
+        LIST_EACH (input, list->inputs) {
+            if (input->kind != INPUT_WRITTEN || (input->of_build && !variant->process.build.count))
+                continue;
+            Input here = *input;
+            here.path = input_place(files, list, input, &files->arena);
+            present_add_written(files, &here, NULL, NULL);
+        }
     }
 }
 

@@ -85,5 +85,9 @@ int source_print_table(const Source *source, const Analysis *analysis, const Opt
     bool ok =
         format_parse(options->format, console_has_colour(STDOUT_FILENO), &request.format, &error) &&
         table_request_write(&out, analysis, &request, &error);
-    return ok ? console_write(&out) : console_fail(&error);
+    if (!ok)
+        return console_fail(&error);
+    if (table_request_hides_notes(&request))
+        console_notices(&analysis->dataset->notices);
+    return console_write(&out);
 }

@@ -273,6 +273,10 @@ static void write_for_people(Text *out, const Pivot *pivot) {
     table_write(out, table, request->format);
 }
 
+bool table_request_hides_notes(const TableRequest *request) {
+    return request->format == FORMAT_CSV ? names_columns(request) : request->bare;
+}
+
 bool table_request_write(Text *out, const Analysis *analysis, const TableRequest *request,
                          Error *error) {
     Format format = request->format;

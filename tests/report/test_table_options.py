@@ -143,3 +143,14 @@ def test_latex_is_legible_in_a_two_column_page(project):
         assert done.returncode == 0 and b"Overfull" not in done.stdout, done.stdout.decode()
     first_page = (project.folder / "paper.txt").read_text()
     assert "kernel time" in first_page and "cuda-tuned" not in first_page
+
+
+@pytest.mark.parametrize(
+    "options", [["--bare"], ["--bare", "--format", "latex"], ["--format", "csv", *PIVOT]]
+)
+def test_a_table_without_notes_tells_of_stale_cases_on_stderr(project, options):
+    project.configure(axes={"n": 100}, variants=[computed("serial", "a * 1e-6", "{n}")])
+    project.call("run")
+    assert project.call("table", *options).stderr == ""
+    project.configure(axes={"n": 100}, variants=[computed("serial", "a * 2e-6", "{n}")])
+    assert "1 of 1 cases show the last version" in project.call("table", *options).stderr

@@ -61,6 +61,8 @@ static bool try_variant(TrySession *session, const Variant *variant, TriedVarian
 }
 
 bool try_sweep(JobRequest request, ShowTried *show, void *context, Error *error) {
+    /* Nothing is stored, so no folder is the wrong one. */
+    request.location.dir = request.location.dir ? request.location.dir : ".";
     TrySession session = {.show = show, .context = context};
     const Sweep *sweep = &session.job.sweep;
     bool ok = job_read_config(&session.job, request, error) &&

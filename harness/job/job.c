@@ -65,7 +65,8 @@ static void show_notices(const Job *job, const Strings *notices) {
 
 bool job_read_config(Job *job, JobRequest request, Error *error) {
     *job = (Job){.request = request, .writer.fd = -1};
-    if (!location_load_config(&request.location, &job->sweep, error))
+    if (!location_load_config(&request.location, &job->sweep, error) ||
+        !location_check_folder(&request.location, &job->sweep, error))
         return false;
     job->sweep.sampling.patience_s = request.patience_s;
     job->results_folder = location_folder(&request.location, &job->sweep, "results");

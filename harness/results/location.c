@@ -53,3 +53,17 @@ const char *location_folder(const Location *location, Sweep *sweep, const char *
     return path_join(arena, path_join(arena, location->dir ? location->dir : ".", kind),
                      sweep->name);
 }
+
+bool location_check_folder(const Location *location, Sweep *sweep, Error *error) {
+    if (!location->path || location->dir)
+        return true;
+    Location beside = {.dir = path_parent(&sweep->arena, location->path)};
+    const char *here = location_folder(location, sweep, "results");
+    const char *there = location_folder(&beside, sweep, "results");
+    return !folder_glob(&sweep->arena, there, "*.jsonl").count ||
+           folder_glob(&sweep->arena, here, "*.jsonl").count ||
+           error_usage(error,
+                       "%s holds no results, but %s does; add --dir %s to use those, or --dir . "
+                       "to keep others here",
+                       here, there, beside.dir);
+}

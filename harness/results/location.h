@@ -22,5 +22,8 @@ bool location_load_stored_config(const Location *location, Record *record, Sweep
                                  Error *error);
 /* Gives DIR/KIND/NAME in the sweep's arena, where KIND is "results" or "reports". */
 const char *location_folder(const Location *location, Sweep *sweep, const char *kind);
+/* Fails if the results are beside the config and none are here, so that someone in the wrong folder
+ * does not measure everything again. */
+bool location_check_folder(const Location *location, Sweep *sweep, Error *error);
 /* The folder of the built-in kernels and their catalogues. */
 const char *kernels_folder(Arena *arena);

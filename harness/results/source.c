@@ -1,6 +1,5 @@
 #include "results/source.h"
 
-#include "base/files.h"
 #include "cases/case_list.h"
 #include "cases/space.h"
 #include "config/config.h"
@@ -19,20 +18,6 @@ static const Run *newest_run(const Record *record) {
     return record->runs.items[record->runs.count - 1];
 }
 
-/* Someone in the wrong folder must not be told to measure everything again. */
-static bool error_no_results(Site *site, const Location *location, const char *folder,
-                             Error *error) {
-    if (site->has_config && location->path && !location->dir) {
-        Location beside = {.dir = path_parent(&site->sweep.arena, location->path)};
-        const char *other = location_folder(&beside, &site->sweep, "results");
-        if (folder_glob(&site->sweep.arena, other, "*.jsonl").count &&
-            !folder_glob(&site->sweep.arena, folder, "*.jsonl").count)
-            return error_usage(error, "%s holds no results, but %s does; add --dir %s", folder,
-                               other, beside.dir);
-    }
-    return error_usage(error, "%s holds no results; `sweepbench run` measures them", folder);
-}
-
 /* Reads the config and the record's runs. With a `machine` it takes only the runs of that class,
  * and numbers them after `runs_before`. */
 static bool site_read(Site *site, Location location, const Machine *machine, int runs_before,
@@ -40,14 +25,15 @@ static bool site_read(Site *site, Location location, const Machine *machine, int
     Arena arena SCOPED(arena_release) = {0};
     const char *results = location_results(&arena, &location);
     site->has_config = !results;
-    if (site->has_config && !location_load_config(&location, &site->sweep, error))
+    if (site->has_config && (!location_load_config(&location, &site->sweep, error) ||
+                             !location_check_folder(&location, &site->sweep, error)))
         return false;
     const char *folder =
         site->has_config ? location_folder(&location, &site->sweep, "results") : results;
     if (!record_open_part(&site->record, folder, machine, runs_before, error))
         return false;
     if (!site->record.runs.count)
-        return error_no_results(site, &location, folder, error);
+        return error_usage(error, "%s holds no results; `sweepbench run` measures them", folder);
     return site->has_config ||
            location_load_stored_config(&location, &site->record, &site->sweep, error);
 }

@@ -318,9 +318,14 @@ def test_results_beside_the_config_are_pointed_out_from_another_folder(project):
     inner.write("in.txt", line(4))
     inner.configure(variants=[CAT])
     assert measured(inner) == [4]
-    said = project.call("table", "inner/sweep.json", status=2).stderr
-    assert "but inner/results/sweep does; add --dir inner" in " ".join(said.split())
+    for command in "table", "run", "plan", "status", "tune", "submit":
+        said = project.call(command, "inner/sweep.json", status=2).stderr
+        assert "but inner/results/sweep does; add --dir inner" in " ".join(said.split())
+    assert not project.results.exists()
     assert "4.0" in project.call("table", "inner/sweep.json", "--dir", "inner").stdout
+    project.call("try", "inner/sweep.json")
+    project.call("run", "inner/sweep.json", "--dir", ".", "--set=repeats=3")
+    assert "Samples: 3 stored" in project.call("plan", "inner/sweep.json", "--set=repeats=3").stdout
 
 
 def test_a_file_that_is_read_and_written_is_no_input(project):

@@ -40,6 +40,17 @@ __global__ void fill(float *matrix, unsigned seed) {
     matrix[i] = (i + seed) * 2654435761u >> 29;
 }
 
+__device__ unsigned long long checksum;
+
+/* A thread hashes one column. Copying the product to the host would add a tenth to every try. */
+__global__ void add_to_checksum(const float *product, int n) {
+    int column = blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned long long hash = 0;
+    for (int row = 0; row < n; row++)
+        hash = hash * 31 + (unsigned)product[row * n + column];
+    atomicAdd(&checksum, hash * (2 * column + 1));
+}
+
 static void check(cudaError_t status) {
     if (status == cudaSuccess)
         return;
@@ -73,11 +84,9 @@ int main(int argc, char **argv) {
     check(cudaEventSynchronize(ended));
     check(cudaEventElapsedTime(&milliseconds, began, ended));
 
-    float *answer = new float[bytes / sizeof(float)];
-    check(cudaMemcpy(answer, product, bytes, cudaMemcpyDeviceToHost));
-    unsigned long long checksum = 0;
-    for (int i = 0; i < n * n; i++)
-        checksum = checksum * 31 + (unsigned)answer[i];
-    delete[] answer;
-    printf("sweepbench: kernel_s=%.9f checksum=%llx\n", milliseconds / 1e3, checksum);
+    unsigned long long answer;
+    add_to_checksum<<<n / DEPTH, DEPTH>>>(product, n);
+    check(cudaGetLastError());
+    check(cudaMemcpyFromSymbol(&answer, checksum, sizeof answer));
+    printf("sweepbench: kernel_s=%.9f checksum=%llx\n", milliseconds / 1e3, answer);
 }

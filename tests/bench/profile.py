@@ -28,8 +28,8 @@ FAULTS = {
     "false-sharing": ("more-work", 1 / 3),
     "balanced": (None, 1 / CPUS),
 }
-# The team runs for about a second. Starting threads is a loss too, but on no planted line.
-MILLIONS_A_SECOND = 500
+# The team runs for half a second. Starting threads is a loss too, but on no planted line.
+MILLIONS_IN_A_ROW = 250
 MOST_ERROR, MOST_COST = 0.05, 0.05
 missed: list[str] = []
 
@@ -101,11 +101,12 @@ def run(name: str, build: list[str], folder: Path) -> None:
         report(name, "could not be built", False)
         return
     variants = [
-        {"name": fault, "command": [program, fault, "{threads}", f"{MILLIONS_A_SECOND / part:.0f}"]}
+        {"name": fault, "command": [program, fault, "{threads}", f"{MILLIONS_IN_A_ROW / part:.0f}"]}
         for fault, (_, part) in FAULTS.items()
     ]
     config = {"variants": variants, "threads": [1, "cores"], "observe": "profile"}
-    (folder / "sweep.json").write_text(json.dumps(config | {"repeats": 3, "warmups": 0}))
+    samples = {"repeats": 3, "warmups": 0, "exceptions": [{"threads": 1, "repeats": 2}]}
+    (folder / "sweep.json").write_text(json.dumps(config | samples))
     subprocess.run([SWEEPBENCH, "run"], cwd=folder, capture_output=True, check=True)
     source = next(word for word in build if word.startswith("planted."))
     for fault in FAULTS:

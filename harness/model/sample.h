@@ -161,6 +161,9 @@ typedef struct {
     /* By MetricId, what one in the last printed digit is worth; 0 where it is too little to matter.
      * NULL if that holds for every metric. */
     double *steps;
+    /* What was printed beside the numbers of metrics that have no unit, as in ";solve=ms;bw=GB/s;";
+     * or NULL. */
+    const char *units;
     Hash built;           /* a digest of its build's products and of how they were run; or 0 */
     const char *checksum; /* or NULL */
     const char

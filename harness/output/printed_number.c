@@ -236,7 +236,7 @@ bool printed_number_read(const NumberSite *site, PrintedNumber *number, Error *e
         !take_as_caught(&reading))
         return error_usage(error, "is not a finite number");
     double value = is_negative(&reading) ? -numeral->value : numeral->value;
-    *number = (PrintedNumber){value, numeral->step, FACTOR_ONE, reading.ambiguous};
+    *number = (PrintedNumber){value, numeral->step, FACTOR_ONE, .ambiguous = reading.ambiguous};
     const char *end;
     if (!printed_unit_read(site, numeral, number, &end, error))
         return false;

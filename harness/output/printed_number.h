@@ -22,6 +22,7 @@ typedef struct {
     double step;    /* what one in its last digit is worth */
     Factor factor;  /* turns both into the site's unit */
     bool ambiguous; /* the line can be read in another way too */
+    char unit[64];  /* the one that it is printed in, if the site has none to convert it to */
 } PrintedNumber;
 
 /* The error says what is wrong with the number, as in "is not a finite number". */

@@ -269,10 +269,13 @@ bool printed_unit_read(const NumberSite *site, const Numeral *numeral, PrintedNu
     Word unit = find_unit(site, numeral, &number->factor, end);
     if (unit.bond == BOND_NONE)
         return true;
-    if (!find_factor(site, unit.name, &factor))
+    if (!find_factor(site, unit.name, &factor)) {
+        if (!*site->unit && unit.bond >= BOND_LIKELY)
+            snprintf(number->unit, sizeof number->unit, "%s", unit.name);
         return !must_convert(site, &unit) ||
                error_usage(error, "is printed in %s, which does not convert to %s", unit.name,
                            site->unit);
+    }
     Factor whole = factor_product(number->factor, factor);
     bool left_to_scale = site->scale_may_convert && !unit_is_prefix(unit.name);
     if (site->scale_may_convert && fabs(factor_apply(whole, 1) / site->scale - 1) < 1e-9)

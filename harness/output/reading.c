@@ -210,7 +210,7 @@ static void forget_what_was_read(const Sweep *sweep, Sample *sample) {
             sample->values[id] = NAN;
     sample->values[METRIC_E2E] = sample->values[METRIC_WALL];
     sample->steps = NULL;
-    sample->checksum = sample->former_checksum = sample->reason = NULL;
+    sample->checksum = sample->former_checksum = sample->reason = sample->units = NULL;
     sample->flags &= ~(1u << FLAG_ZERO_TIME | 1u << FLAG_OVER_WALL | 1u << FLAG_SMALL_TEAM |
                        1u << FLAG_AMBIGUOUS_NUMBER);
 }

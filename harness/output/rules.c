@@ -77,6 +77,16 @@ static bool fail_at_line(Reading *reading, const MetricRule *rule, const FoundLi
                        line + (start > SHOWN_BEFORE ? start - SHOWN_BEFORE : 0));
 }
 
+static void note_unconverted_unit(Reading *reading, const Metric *metric, const char *unit) {
+    if (!*unit || !metric_is_user_defined(metric))
+        return;
+    const char *earlier = reading->sample->units ? reading->sample->units : "";
+    const char *entry = arena_printf(reading->arena, ";%s=%s;", metric->name, unit);
+    if (!strstr(earlier, entry))
+        reading->sample->units =
+            arena_printf(reading->arena, "%s%s", earlier, entry + (*earlier != '\0'));
+}
+
 static bool add_to_tally(Reading *reading, const MetricRule *rule, const FoundLine *found,
                          Tally *tally) {
     const Metric *metric = &reading->sweep->metrics.items[rule->metric];
@@ -102,6 +112,7 @@ static bool add_to_tally(Reading *reading, const MetricRule *rule, const FoundLi
     tally->most = fmax(tally->most, value);
     tally->finest_step = fmin(tally->finest_step, factor_apply(factor, number.step * scale));
     tally->count++;
+    note_unconverted_unit(reading, metric, number.unit);
     reading->sample->flags |= (unsigned)number.ambiguous << FLAG_AMBIGUOUS_NUMBER;
     return true;
 }

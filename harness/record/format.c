@@ -281,6 +281,7 @@ void format_sample(Text *line, const SampleEntry *entry, const Sweep *sweep) {
     json_add_number(object, "untimed_s", sample->untimed_s > 0 ? sample->untimed_s : NAN);
     add_values(object, sweep, sample);
     add_steps(object, sweep, sample);
+    json_add_string(object, "units", sample->units);
     if (sample->built)
         json_add_hash(object, "built", sample->built);
     json_add_string(object, "checksum", sample->checksum);
@@ -341,6 +342,7 @@ bool parse_sample(const cJSON *line, const Sweep *sweep, Arena *scratch, SampleE
     hash_parse(json_string(line, "built"), &sample->built);
     sample->checksum = json_string(line, "checksum");
     sample->former_checksum = json_string(line, "former_checksum");
+    sample->units = json_string(line, "units");
     sample->reason = json_string(line, "reason");
     sample->flags = parse_flags(json_member(line, "flags"));
     sample->role = parse_role(line);

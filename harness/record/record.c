@@ -140,6 +140,7 @@ void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *
     sample.checksum = keep_string(record, sample.checksum, previous ? previous->checksum : NULL);
     sample.former_checksum =
         keep_string(record, sample.former_checksum, previous ? previous->former_checksum : NULL);
+    sample.units = keep_string(record, sample.units, previous ? previous->units : NULL);
     sample.reason = keep_string(record, sample.reason, previous ? previous->reason : NULL);
     sample.observed =
         observed_copy(&record->arena, sample.observed, previous ? previous->observed : NULL);

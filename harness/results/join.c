@@ -11,11 +11,15 @@
 
 #include "cases/cases.h"
 #include "model/revision.h"
+#include "model/unit.h"
 #include "output/reading.h"
 #include "record/editions.h"
 #include "results/case_result.h"
 #include "results/machine_name.h"
 #include "results/sightings.h"
+
+#include <math.h>
+#include <string.h>
 
 /* The arrays go by the positions of problems and of cases. */
 typedef struct {
@@ -199,6 +203,43 @@ static void note_inputs(Dataset *dataset) {
     editions_add_notices(&shown, &dataset->arena, &dataset->notices);
 }
 
+/* Adds those that the metric was printed in. Two names for one unit count once. */
+static void add_printed_units(Arena *arena, const Sample *sample, const char *label,
+                              Strings *units) {
+    for (const char *at = sample->units; at && (at = strstr(at, label));) {
+        at += strlen(label);
+        const char *unit = arena_copy(arena, at, strcspn(at, ";"));
+        bool is_new = true;
+        Factor factor;
+        LIST_EACH (known, *units)
+            is_new &= !unit_factor(unit, *known, &factor) || factor.times != factor.per;
+        if (is_new)
+            list_push(arena, units, unit);
+    }
+}
+
+/* A metric without a unit is read as it is printed, which holds only while that is in one unit. */
+static void flag_mixed_units(Dataset *dataset, MetricId id) {
+    const Metric *metric = &dataset->sweep->metrics.items[id];
+    if (!metric_is_user_defined(metric) || *metric->unit)
+        return;
+    Arena arena SCOPED(arena_release) = {0};
+    const char *label = arena_printf(&arena, ";%s=", metric->name);
+    Strings units = {0};
+    LIST_EACH (result, dataset->cases)
+        LIST_EACH (sample, result->samples)
+            add_printed_units(&arena, sample, label, &units);
+    if (units.count < 2)
+        return;
+    LIST_EACH (result, dataset->cases)
+        LIST_EACH (sample, result->samples)
+            result->flags |= (unsigned)!isnan(sample->values[id]) << FLAG_AMBIGUOUS_NUMBER;
+    add_notice(dataset,
+               "The figures of %s are wrong: it is printed in both %s and %s. Give the metric a "
+               "\"unit\" to convert them to, and run `report`.",
+               metric->name, units.items[0], units.items[1]);
+}
+
 static bool spans_classes(const Dataset *dataset) {
     LIST_EACH (run, dataset->runs)
         if ((*run)->machine.class_hash != dataset->runs.items[0]->machine.class_hash)
@@ -266,6 +307,8 @@ void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input) 
     link_baselines(&join);
     flag_same_programs(dataset);
     list_runs(&join);
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        flag_mixed_units(dataset, id);
     add_notices(dataset);
 }
 

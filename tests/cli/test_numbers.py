@@ -289,3 +289,24 @@ def test_samples_of_the_first_release_are_read_again(project):
     assert rows["black"]["verified"] == "unchecked"
     stored = [json.loads(line) for line in (project.results / "record.jsonl").open()]
     assert 6e-6 in [line.get("kernel_s") for line in stored]
+
+
+@pytest.mark.parametrize(
+    "first, second, is_mixed",
+    [
+        ("1.600 s", "800.0 ms", True),
+        ("1.600 s", "0.500 s\nt: 300.0 ms", True),
+        ("1.600 s", "0.800 seconds", False),
+    ],
+)
+def test_a_metric_without_a_unit_must_be_printed_in_one(project, first, second, is_mixed):
+    rule = {"regex": r"t: (\S+)", "better": "lower", "match": "sum"}
+    texts = [f"t: {first}", f"t: {second}"]
+    read_all(project, [(text, rule) for text in texts], name="t")
+    assert ("printed in both s and ms" in project.call("table").stdout) == is_mixed
+    assert [flags_of(row) >= {"ambiguous-number"} for row in project.summary()] == [is_mixed] * 2
+
+    read_all(project, [(text, rule | {"unit": "s"}) for text in texts], name="t")
+    assert len(project.samples()) == 2
+    assert not any("ambiguous-number" in row["flags"] for row in project.summary())
+    assert float(project.summary()[1]["t_speedup"]) == pytest.approx(2)

@@ -25,14 +25,16 @@ typedef struct {
     InputKind kind;
     const char *path; /* absolute, as it was asked for */
     Hash content;
-    /* A tool's version, a library's full name, the names that matter in a folder, or ABOUT_STATE;
-     * or NULL. */
+    /* A tool's version, a library's full name, the names that matter in a folder, ABOUT_STATE or
+     * ABOUT_USED; or NULL. */
     const char *about;
     bool of_build; /* only the build touched it */
 } Input;
 
 /* A file of the user's that a case reads and then writes, such as a database or a checkpoint. */
 #define ABOUT_STATE "state"
+/* A file that a build leaves outside its folder and its case reads, such as a shared library. */
+#define ABOUT_USED "used"
 
 /* Cases mostly share one, so it is never changed once it is made. */
 typedef struct InputList {

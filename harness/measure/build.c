@@ -69,6 +69,24 @@ bool build_is_current(Runner *runner, const Variant *variant, const char *folder
     return list && watch_adopt_build(&runner->watch, variant, folder, list);
 }
 
+bool build_drop_if_overwritten(Runner *runner, const Case *sweep_case, const char *folder) {
+    const InputList *list = watch_inputs(&runner->watch, sweep_case);
+    if (!folder || !list)
+        return false;
+    Arena arena SCOPED(arena_release) = {0};
+    double built_s = file_modified_s(path_join(&arena, folder, done_mark));
+    LIST_EACH (input, list->inputs) {
+        if (!string_equal(input->about, ABOUT_USED))
+            continue;
+        const char *path = input_place(context_files(&runner->context), list, input, &arena);
+        if (file_modified_s(path) > built_s) {
+            folder_remove(folder);
+            return true;
+        }
+    }
+    return false;
+}
+
 bool build_begin(Runner *runner, Build *build, double timeout_s, Error *error) {
     const Recipe *recipe = build->recipe;
     HelperResult *result = build->result = arena_new(&runner->arena, HelperResult);

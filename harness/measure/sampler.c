@@ -191,6 +191,7 @@ static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *
     const HelperResult *tried = NULL;
     if (recipe->build_dir) {
         trace_step(attempt->trace, "build", &recipe->build, NULL);
+        build_drop_if_overwritten(runner, attempt->sweep_case, recipe->build_dir);
         if (!build_ensure(runner, attempt->sweep_case->variant, recipe,
                           fmin(BUILD_TIMEOUT_S, time_left(attempt)), &tried, &attempt->changed_file,
                           error))
@@ -387,9 +388,13 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     if (!take_survey(runner, attempt, &recipe, &survey, error))
         return false;
     InputWatch *watch = &runner->watch;
-    bool ok = needs_trace(watch, attempt, &recipe)
-                  ? run_traced(runner, attempt, &recipe, &survey, error)
-                  : run_once(runner, attempt, recipe, &survey, NULL, error);
+    bool is_traced = needs_trace(watch, attempt, &recipe);
+    bool ok = is_traced ? run_traced(runner, attempt, &recipe, &survey, error)
+                        : run_once(runner, attempt, recipe, &survey, NULL, error);
+    /* Only the trace has shown that the case needs what another build has replaced. */
+    if (ok && is_traced && !watch_wants_trace(watch, attempt->sweep_case) &&
+        build_drop_if_overwritten(runner, attempt->sweep_case, recipe.build_dir))
+        return sampler_take(runner, attempt, error);
     if (ok && !attempt->changed_file)
         attempt->changed_file = watch_changed_file(watch, attempt->sweep_case);
     Sample *sample = &attempt->entry.sample;

@@ -109,6 +109,12 @@ static Hash family_of(const Case *sweep_case) {
     return hash_word(hash_word(0, sweep_case->variant->position), (uintptr_t)sweep_case->problem);
 }
 
+static void mark_used(Union *all, const char *path) {
+    Input *input = union_find(all, path);
+    if (input && input->kind == INPUT_WRITTEN && input->of_build)
+        input->about = ABOUT_USED;
+}
+
 bool watch_borrow(InputWatch *watch, const Case *sweep_case, const Recipe *recipe) {
     WatchedCase *watched = watched_case(watch, sweep_case);
     const InputList *lent = hash_index_get(&watch->last_seen, family_of(sweep_case));
@@ -117,6 +123,9 @@ bool watch_borrow(InputWatch *watch, const Case *sweep_case, const Recipe *recip
     Union all SCOPED(union_release) = {context_files(watch->context), .list.is_partial = true};
     union_add(&all, watch_build_inputs(watch, recipe->build_dir));
     union_add(&all, lent);
+    LIST_EACH (input, lent->inputs)
+        if (string_equal(input->about, ABOUT_USED))
+            mark_used(&all, input->path);
     Strings named = recipe_named_files(recipe, &all.arena);
     LIST_EACH (path, named)
         if (!union_find(&all, *path) && !recipe_has_in_key(recipe, *path) &&
@@ -136,6 +145,9 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
     /* What the old list has must still hold, but the trace knows better what the case reads. */
     tracing->changed_file = watch_changed_file(watch, sweep_case);
     union_add(&all, watch_build_inputs(watch, tracing->recipe->build_dir));
+    LIST_EACH (file, tracing->footprint.files)
+        if ((*file)->kinds & READING_TOUCHES && !set_has((*file)->kinds, TOUCH_WRITE))
+            mark_used(&all, (*file)->real);
     if (!union_add_tracing(watch, tracing, &tracing->recipe->run, !ended_well, &all, error))
         return false;
     if (!ended_well)

@@ -9,6 +9,8 @@
 static const double FALSE_ALARM_RATE = 0.01;
 /* Of the losses of just the threshold, `bisect` says of at most this share that there is none. */
 static const double MISS_RATE = 0.05;
+/* A step is taken for the whole loss if a few pairs of the ends come this near, in logarithms. */
+static const double ALIKE = 0.05;
 /* A step may need this many pairs, however few "max_repeats" allows. */
 enum { ENOUGH_PAIRS = 30 };
 
@@ -77,8 +79,10 @@ Lineages lineages_of(Arena *arena, const Dataset *dataset) {
     int axis = sweep_revision_axis(sweep);
     Lineages lineages = {0};
     HashIndex index SCOPED(hash_index_release) = {0};
+    const CaseResult **by_position = arena_array(arena, sweep->cases.count, sizeof(CaseResult *));
     LIST_EACH (result, dataset->cases) {
         const Case *sweep_case = result->sweep_case;
+        by_position[sweep_case->position] = result;
         if (!variant_uses(sweep_case->variant, axis))
             continue;
         Hash key = hash_word(values_digest(sweep, sweep_case->values, ~(1u << axis)),
@@ -86,7 +90,8 @@ Lineages lineages_of(Arena *arena, const Dataset *dataset) {
         Lineage *lineage = hash_index_get(&index, key);
         if (!lineage) {
             lineage = arena_new(arena, Lineage);
-            *lineage = (Lineage){sweep, .measure = sweep->measures.items[0]};
+            *lineage =
+                (Lineage){sweep, .by_position = by_position, .measure = sweep->measures.items[0]};
             hash_index_set(&index, key, lineage);
             list_push(arena, &lineages, lineage);
         }
@@ -190,16 +195,16 @@ RunCount runs_of(const CaseResult *result) {
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         LIST_EACH (sample, *lists[i]) {
             count.all++;
-            count.failed += sample->status == STATUS_FAILED;
+            count.failed += sample->status == STATUS_FAILED || sample->status == STATUS_WRONG;
         }
     return count;
 }
 
-/* Both revisions may crash now and then. So all failures must have fallen on the later one more
- * often than chance would have it, as in Fisher's exact test. A timeout costs too much to repeat.
- */
+/* Both revisions may crash or be wrong now and then. So all failures must have fallen on the later
+ * one more often than chance would have it, as in Fisher's exact test. A timeout costs too much to
+ * repeat. */
 static bool may_be_chance(const RevisionStep *step) {
-    if (step->after->status != STATUS_FAILED || step->after->bad_sample->provisional)
+    if (step->after->status == STATUS_TIMEOUT || step->after->bad_sample->provisional)
         return false;
     RunCount before = runs_of(step->before), after = runs_of(step->after);
     double chance = 1;
@@ -208,17 +213,31 @@ static bool may_be_chance(const RevisionStep *step) {
     return chance > FALSE_ALARM_RATE;
 }
 
+/* The case that says whether this one's answer is wrong, if the search is for such an answer. */
+static const CaseResult *judge_of(const Lineage *lineage, const CaseResult *result,
+                                  const CaseResult *last) {
+    const Case *baseline = result->sweep_case->answer_baseline;
+    bool has_answer = result->status == STATUS_OK || result->status == STATUS_WRONG;
+    return last->status == STATUS_WRONG && has_answer && baseline
+               ? lineage->by_position[baseline->position]
+               : NULL;
+}
+
 /* The untried revisions are halved, and then the two that are left run until chance is ruled out.
  */
 static Bisection find_break(const Lineage *lineage, const CaseResult *last) {
     RevisionStep step = {lineage, .ratio = NO_RATIO, .loss = NO_ESTIMATE};
     Arena arena SCOPED(arena_release) = {0};
     LIST(const CaseResult *) untried = {0};
+    const CaseResult *lacking = NULL;
     LIST_EACH (each, lineage->all) {
+        const CaseResult *judge = judge_of(lineage, *each, last);
         if (!lineage_has_measured(lineage, *each)) {
             if (!step.after)
                 list_push(&arena, &untried, *each);
-        } else if ((*each)->status == STATUS_OK) {
+        } else if (judge && !lineage_has_measured(lineage, judge)) {
+            lacking = judge;
+        } else if ((*each)->status == STATUS_OK && (!judge || judge->status == STATUS_OK)) {
             step.before = *each;
             step.after = NULL;
             untried.count = 0;
@@ -226,12 +245,34 @@ static Bisection find_break(const Lineage *lineage, const CaseResult *last) {
             step.after = *each;
         }
     }
-    Bisection bisection = {step.before ? BISECT_BROKEN : BISECT_OPEN, step, NULL};
-    if (untried.count)
+    Bisection bisection = {step.before && step.after ? BISECT_BROKEN : BISECT_OPEN, .step = step};
+    if (bisection.state == BISECT_OPEN)
+        bisection.step.before = NULL;
+    if (lacking)
+        bisection.untried = lacking;
+    else if (untried.count)
         bisection.untried = untried.items[step.before ? untried.count / 2 : 0];
     else if (step.before && step.after && may_be_chance(&step))
         bisection.untried = step.after;
     return bisection;
+}
+
+/* A loss is undone if the confirmed steps after it may have won it back at some later revision. */
+static RevisionStep largest_lasting_loss(const Lineage *lineage, double threshold,
+                                         bool *any_undone) {
+    RevisionStep largest = {0};
+    double lowest = 1; /* of the later revisions' figures, over that of `to` */
+    for (size_t to = lineage->working.count - 1; to > 0; to--) {
+        RevisionStep step = step_between(lineage, to - 1, to, 1);
+        if (!is_confirmed(&step, threshold))
+            continue;
+        if (step.loss.value > 1 && lowest < 1 && step.loss.lo * lowest < 1 + threshold)
+            *any_undone = true;
+        else if (step.loss.value >= fmax(1, largest.loss.value))
+            largest = step;
+        lowest = fmin(1, lowest * step.loss.lo);
+    }
+    return largest;
 }
 
 Bisection lineage_bisection(const Lineage *lineage, double threshold) {
@@ -245,21 +286,21 @@ Bisection lineage_bisection(const Lineage *lineage, double threshold) {
         return (Bisection){.state = lineage->working.count && !lineage->working.items[0]->pending
                                         ? BISECT_OPEN
                                         : BISECT_NONE};
-    Bisection found = {.state = BISECT_FOUND};
-    for (size_t to = 1; to < lineage->working.count; to++) {
-        RevisionStep step = step_between(lineage, to - 1, to, 1);
-        if (is_confirmed(&step, threshold) && step.loss.value > fmax(1, found.step.loss.value))
-            found.step = step;
-    }
-    if (found.step.pairs)
-        return found;
     size_t last = lineage->working.count - 1;
-    RevisionStep whole = step_between(lineage, 0, last, 1 + threshold);
-    if (whole.odds * MISS_RATE >= 1 && whole.loss.hi < 1 + threshold)
-        return (Bisection){BISECT_NONE, whole, NULL};
-    whole = step_between(lineage, 0, last, 1);
-    bool is_worse = is_confirmed(&whole, threshold) && whole.loss.value > 1;
-    return (Bisection){is_worse ? BISECT_WORSE : BISECT_OPEN, whole, NULL};
+    RevisionStep whole = step_between(lineage, 0, last, 1);
+    bool any_undone = false;
+    RevisionStep lasting = largest_lasting_loss(lineage, threshold, &any_undone);
+    if (lasting.pairs) {
+        bool is_alike = whole.pairs && fabs(log(whole.loss.value / lasting.loss.value)) < ALIKE;
+        return (Bisection){BISECT_FOUND, lasting, .whole = whole,
+                           .needs_ends = !is_alike && !estimate_has_interval(whole.loss)};
+    }
+    RevisionStep bounded = step_between(lineage, 0, last, 1 + threshold);
+    BisectState state = bounded.odds * MISS_RATE >= 1 && whole.loss.hi < 1 + threshold ? BISECT_NONE
+                        : is_confirmed(&whole, threshold) && whole.loss.value > 1 ? BISECT_WORSE
+                                                                                  : BISECT_OPEN;
+    return (Bisection){state, whole, .whole = whole,
+                       .needs_ends = any_undone && state == BISECT_OPEN};
 }
 
 /* One revision's figure is noisy, so a few on each side of a place are asked too. */

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     const Sweep *sweep;
     LIST(const CaseResult *) all;
+    const CaseResult *const *by_position; /* those of every lineage, and of none */
     /* Stale samples count only if it has no others, as in the report of a config just edited. */
     bool has_current;
     LIST(const CaseResult *) working; /* they are ok, or not measured yet */
@@ -66,16 +67,20 @@ typedef enum {
     BISECT_OPEN,  /* the pairs so far do not tell */
     BISECT_WORSE, /* it is worse, and no one step is confirmed */
     BISECT_FOUND,
-    BISECT_BROKEN, /* the last revision fails or times out, and an earlier one works */
+    BISECT_BROKEN, /* the last revision is bad, and an earlier one works */
 } BisectState;
 
 typedef struct {
     BisectState state;
-    RevisionStep step; /* the largest confirmed loss, or else the whole way from first to last */
+    /* The largest confirmed loss that has not been undone, or else the same as `whole`. */
+    RevisionStep step;
     /* With a broken last revision, the step goes from the last that is known to work to the next
      * that is known to break so. This is the one to try next, or NULL if none is left. It is the
-     * step's own `after` while that may have failed by chance. */
+     * step's own `after` while that may have failed by chance, and a revision's baseline if only
+     * that can show whether its answer is wrong. */
     const CaseResult *untried;
+    RevisionStep whole; /* from the first revision that works to the last */
+    bool needs_ends;    /* more pairs of those two must show how much of the loss has lasted */
 } Bisection;
 
 typedef struct {

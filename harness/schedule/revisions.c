@@ -70,7 +70,7 @@ bool strategy_confirm_steps(Schedule *schedule, Error *error) {
 typedef struct {
     size_t pairs, working; /* when the proposal was made */
     Proposal proposal;
-    bool is_over;
+    bool is_over, is_on_ends;
 } Hunt;
 
 /* A loss that is gradual, or just at the threshold, would keep the search going for ever. So it
@@ -82,13 +82,13 @@ static bool has_had_enough(const Hunt *hunt, const Sweep *sweep, double threshol
 }
 
 static void revise_hunt(Hunt *hunt, const Lineage *lineage, double threshold, bool *found) {
-    if (hunt->working == lineage->working.count &&
+    if (!hunt->is_on_ends && hunt->working == lineage->working.count &&
         lineage->pairs.count <= hunt->pairs + hunt->pairs / PAIRS_PER_FURTHER_USE)
         return;
     *hunt = (Hunt){lineage->pairs.count, lineage->working.count, .is_over = true};
-    BisectState state = lineage_bisection(lineage, threshold).state;
-    *found = *found || state >= BISECT_FOUND;
-    if (state == BISECT_NONE || hunt->working < 2)
+    Bisection bisection = lineage_bisection(lineage, threshold);
+    *found = *found || (bisection.state >= BISECT_FOUND && !bisection.needs_ends);
+    if (bisection.state == BISECT_NONE || hunt->working < 2)
         return;
     Arena arena SCOPED(arena_release) = {0};
     Contrasts contrasts = {0};
@@ -96,6 +96,13 @@ static void revise_hunt(Hunt *hunt, const Lineage *lineage, double threshold, bo
         list_push(&arena, &contrasts, (Contrast){pair->from, pair->to, pair_loss(lineage, pair)});
     hunt->proposal = change_point_propose(hunt->working, &contrasts, threshold);
     hunt->is_over = has_had_enough(hunt, lineage->sweep, threshold);
+    /* A search that found no step has yet to say whether the last revision is worse. */
+    hunt->is_on_ends = bisection.whole.pairs < lineage_most_pairs(lineage) &&
+                       (bisection.needs_ends || (hunt->is_over && bisection.state == BISECT_OPEN));
+    if (hunt->is_on_ends) {
+        hunt->is_over = false;
+        hunt->proposal = (Proposal){1, hunt->proposal.noise, 0, hunt->working - 1};
+    }
 }
 
 static double urgency(const Hunt *hunt) {

@@ -192,6 +192,41 @@ def test_bisect_blames_no_commit_for_a_lone_crash(project):
     assert project.call("bisect", "--retry-failed").stdout.startswith("No commit made things")
 
 
+def answering(answer):
+    """A script whose answer on several threads is this expression of the count of all runs, n."""
+    return f'echo >>"$2"; n=$(wc -l <"$2"); {taking(100)} checksum=$(($1 > 1 ? {answer} : 0))'
+
+
+@pytest.mark.parametrize("threads", [[1, 2], [1, 2, 4]])
+@pytest.mark.parametrize("wrong", ["$1", "n % 5 < 3"])
+def test_bisect_names_the_first_commit_with_a_wrong_answer(project, wrong, threads):
+    hashes = commit_scripts(project, [answering(0)] * 2 + [answering(wrong)] * 7, threads=threads)
+    out = project.call("bisect", status=1).stdout
+    assert out.startswith(f"{hashes[2]} Commit 2\n") and "(wrong: " in out
+
+
+def test_bisect_fails_a_loss_that_came_in_steps_below_the_threshold(project):
+    commit_scripts(project, [taking(time) for time in range(400, 455, 5)])
+    out = project.call("bisect", status=1).stdout
+    assert out.startswith("The last revision is worse") and "takes 1.13×" in out
+
+
+@pytest.mark.parametrize("last, culprit", [(100, None), (125, 4)])
+def test_bisect_blames_no_step_of_a_history_that_was_undone(project, last, culprit):
+    hashes = commit_scripts(project, [taking(time) for time in (100, 200, 200, 100, last)])
+    project.call("run")
+    out = project.call("bisect", status=1 if culprit else 0).stdout
+    assert out.startswith(hashes[culprit] if culprit else "No commit made things worse")
+
+
+@pytest.mark.parametrize("last, said", [(125, "may have undone"), (250, "added to"), (200, None)])
+def test_bisect_says_when_its_commit_is_not_the_whole_change(project, last, said):
+    hashes = commit_scripts(project, [taking(time) for time in (100, 200, 200, 200, 200, last)])
+    out = project.call("bisect", status=1).stdout
+    assert out.startswith(hashes[1])
+    assert f"But at main it takes {last / 100}" in out and said in out if said else "But" not in out
+
+
 def test_bisect_names_the_first_timeout_and_passes_over_a_crash(project):
     hashes = commit_scripts(project, [taking(100), "exit 1", "exec sleep 60"], timeout="2s")
     out = project.call("bisect", status=1).stdout

@@ -283,6 +283,20 @@ static void write_break(Text *out, Arena *arena, Bisection bisection) {
     text_add_char(out, '\n');
 }
 
+/* The commit that was found need not be why the last revision is as it is. */
+static const char *other_changes(Arena *arena, Bisection bisection, double threshold) {
+    const RevisionStep *whole = &bisection.whole;
+    Estimate step = bisection.step.loss;
+    if (!(whole->loss.lo > step.hi * (1 + threshold) || step.lo > whole->loss.hi * (1 + threshold)))
+        return "";
+    return arena_printf(arena,
+                        " But at %s it %s, so other commits have %s; `sweepbench run` charts them.",
+                        revision_name(arena, revision_of(whole->lineage->sweep, whole->after)),
+                        change_phrase(arena, whole),
+                        whole->loss.value > step.value ? "added to the loss"
+                                                       : "gained, and may have undone this one");
+}
+
 static void write_outcome(Text *out, Arena *arena, Bisection bisection, double threshold) {
     const RevisionStep *step = &bisection.step;
     const Sweep *sweep = step->lineage->sweep;
@@ -299,8 +313,9 @@ static void write_outcome(Text *out, Arena *arena, Bisection bisection, double t
     else
         text_add(&line, "not measured.");
     if (bisection.state == BISECT_FOUND)
-        text_printf(&line, "%s%s", doubt_of(arena, step),
-                    answer_changes(step->before, step->after) ? " Its answer differs too." : "");
+        text_printf(&line, "%s%s%s", doubt_of(arena, step),
+                    answer_changes(step->before, step->after) ? " Its answer differs too." : "",
+                    other_changes(arena, bisection, threshold));
     if (bisection.state == BISECT_OPEN && step->pairs)
         text_printf(&line, " A loss of %g%% is not ruled out.", 100 * threshold);
     text_add_one_line(out, text_string(&line));

@@ -201,6 +201,25 @@ static void recall_inputs(Job *job, const CaseVersion *version) {
                  lacks_list(version) ? version_sampled_until(&job->record, version) : 0);
 }
 
+/* A new case has no former build of its own, but the variant's last one may have left products. */
+static void recall_builds_of_variants(Job *job) {
+    HashIndex newest SCOPED(hash_index_release) = {0};
+    LIST_EACH (stored, job->record.cases) {
+        const CaseVersion *version = newest_with_list((*stored)->history);
+        Hash name = hash_string(0, (*stored)->variant);
+        const CaseVersion *rival = hash_index_get(&newest, name);
+        if (version && (!rival || rival->last_run < version->last_run))
+            hash_index_set(&newest, name, (void *)version);
+    }
+    LIST_EACH (planned, job->plan.cases) {
+        const CaseVersion *former =
+            hash_index_get(&newest, hash_string(0, planned->sweep_case->variant->name));
+        if (former && !version_has_samples(planned->version))
+            watch_recall_former_build(&job->runner.watch, planned->sweep_case, &former->key,
+                                      former->inputs);
+    }
+}
+
 static void begin_watch(Job *job) {
     Runner *runner = &job->runner;
     watch_begin(&runner->watch, &runner->context, &runner->launcher,
@@ -217,6 +236,7 @@ static void begin_watch(Job *job) {
             watch_recall_former_build(&runner->watch, planned->sweep_case, &former->key,
                                       former->inputs);
     }
+    recall_builds_of_variants(job);
 }
 
 /* `tune` binds only cases with samples, or every tuning that it considered would get a row. A stale

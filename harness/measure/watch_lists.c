@@ -83,6 +83,11 @@ static double newest_product_s(const InputList *list) {
     return newest_s;
 }
 
+static void say_overlooked(Union *all, const char *what, InputList *kept) {
+    kept->unknown =
+        arena_printf(&all->arena, "its build took no notice of %s; clean it, and run again", what);
+}
+
 /* Makes an input of each product that is older than a change, and so was not made again after it.
  * `kept` gets the reason if that is true of all of them. */
 static void hold_older_products(Union *all, double changed_s, const char *what, InputList *kept) {
@@ -90,9 +95,14 @@ static void hold_older_products(Union *all, double changed_s, const char *what, 
         if (input->kind == INPUT_WRITTEN && file_modified_s(input->path) < changed_s)
             input->content = contents_of(&all->files->contents, input->path);
     if (newest_product_s(&all->list) < changed_s)
-        kept->unknown = arena_printf(
-            &all->arena, "its build took no notice of the change to %s; clean it, and run again",
-            what);
+        say_overlooked(all, arena_printf(&all->arena, "the change to %s", what), kept);
+}
+
+static size_t count_products(const InputList *list, bool held) {
+    size_t count = 0;
+    LIST_EACH (input, list->inputs)
+        count += input->kind == INPUT_WRITTEN && input_is_held(input) == held;
+    return count;
 }
 
 /* What an incremental build takes from the last one still depends on that one's inputs. A makefile
@@ -135,6 +145,10 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
             list_push(&all->arena, &kept.inputs, input);
     }
     union_add(all, &kept);
+    /* A build that is repeated, as by --fresh, goes on overlooking what the last one did. */
+    if (!all->list.unknown && count_products(&all->list, true) &&
+        !count_products(&all->list, false))
+        say_overlooked(all, "an earlier change", &all->list);
 }
 
 bool union_add_tracing(InputWatch *watch, Tracing *tracing, const Step *step, bool uses_named,

@@ -177,3 +177,34 @@ def test_builds_that_share_a_make_are_not_blamed_for_finding_it_done(project):
     assert not any("files-unknown" in flags(project, name) for name in "ab")
     clean()
     assert stale(project) == []
+
+
+def with_flags_in_env(project, value, threads=1):
+    variant = COMPILE | {"build": ["sh", "-c", MAKE, "{config_dir}"]}
+    variant |= {"command": ["{build_dir}/m", "{threads}"], "env": {"CFLAGS": f"-DT={value}"}}
+    project.configure(threads=[threads], variants=[variant])
+
+
+def first_made_with_flags_in_env(project):
+    project.write("m.c", PRINTS_T)
+    project.write("Makefile", "m: m.o\n")
+    with_flags_in_env(project, 4)
+    assert measured(project) == [4]
+
+
+def test_overlooked_flags_stay_flagged_after_fresh(project):
+    first_made_with_flags_in_env(project)
+    with_flags_in_env(project, 1)
+    for options in ([], ["--fresh"]):
+        project.call("run", *options)
+        assert "files-unknown" in flags(project, "a")
+
+
+def test_flags_that_are_overlooked_when_only_a_new_case_is_run(project):
+    first_made_with_flags_in_env(project)
+    with_flags_in_env(project, 4, threads=2)
+    assert measured(project) == [4] and "files-unknown" not in flags(project, "a")
+    with_flags_in_env(project, 1, threads=3)
+    assert measured(project) == [4] and "files-unknown" in flags(project, "a")
+    subprocess.run(["rm", "m", "m.o"], cwd=project.folder, check=True)
+    assert measured(project) == [1] and "files-unknown" not in flags(project, "a")

@@ -124,6 +124,7 @@ typedef struct {
     double time;         /* seconds since 1970; it orders the runs, as record_next_time says */
     const char *file;    /* its name within the results folder */
     const char *started; /* "2026-01-31T22:00:00Z" */
+    const char *config;  /* its Sweep.standalone, if it was read from a record */
     const char *version, *commit;
     const char *job; /* "JOB_TASK" under Slurm, else NULL */
     uint64_t seed;

@@ -120,7 +120,7 @@ static void note_crowded(void *keys, Hash key, const char *line) {
 }
 
 static void find_changed_ranks(const ListedRun *listed, HashIndex *changed) {
-    if (!listed->config || !string_matches(listed->config, "*mpirun*|*mpiexec*|*srun*"))
+    if (!listed->run->config || !string_matches(listed->run->config, "*mpirun*|*mpiexec*|*srun*"))
         return;
     const Run *run = listed->run;
     Sweep sweep SCOPED(sweep_release) = {0};

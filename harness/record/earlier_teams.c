@@ -88,8 +88,8 @@ static void weigh_run(Evidence *evidence, const ListedRun *listed) {
 void find_changed_teams(const Inventory *inventory, HashIndex *changed) {
     Evidence evidence = {0};
     LIST_EACH (listed, inventory->runs)
-        if (string_equal((*listed)->run->version, "0.2.0") && (*listed)->config &&
-            strstr((*listed)->config, "{threads}"))
+        if (string_equal((*listed)->run->version, "0.2.0") && (*listed)->run->config &&
+            strstr((*listed)->run->config, "{threads}"))
             weigh_run(&evidence, *listed);
     LIST_EACH (each, evidence.all) {
         const Program *program = *each;

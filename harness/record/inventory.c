@@ -42,9 +42,9 @@ static ListedRun *find_or_add_run(Walk *walk, const cJSON *line, const Run *pars
     }
     found = arena_new(&walk->inventory->arena, ListedRun);
     *found = (ListedRun){.run = arena_new(arena, Run),
-                         .config = keep_config(walk, json_string(line, "config")),
                          .fresh_marks = parse_fresh_marks(line, parsed, arena)};
     *found->run = *parsed;
+    found->run->config = keep_config(walk, json_string(line, "config"));
     hash_index_set(&walk->runs_by_id, id, found);
     list_push(&walk->inventory->arena, &walk->inventory->runs, found);
     return found;
@@ -200,8 +200,8 @@ void inventory_release(Inventory *inventory) {
 bool listed_run_open_space(const ListedRun *listed, Sweep *sweep, Space *space) {
     const Run *run = listed->run;
     Error ignored;
-    return config_parse(sweep, &(ConfigOrigin){.path = run->file}, listed->config,
-                        strlen(listed->config), &ignored) &&
+    return config_parse(sweep, &(ConfigOrigin){.path = run->file}, run->config, strlen(run->config),
+                        &ignored) &&
            space_open(space, sweep, run->machine.cores, run->machine.cpus, &ignored);
 }
 

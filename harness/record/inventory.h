@@ -14,7 +14,6 @@ typedef struct {
 
 typedef struct {
     Run *run;
-    const char *config;
     FreshMarks fresh_marks;
     RunCopies copies; /* the longest first */
     LIST(CaseLine) case_lines;

@@ -37,7 +37,7 @@ static void take_run(Record *record, const ListedRun *listed, const FreshMarks *
     LIST_EACH (line, listed->case_lines)
         take_case_line(record, run, line);
     run->number = ++record->last_run_number;
-    record->config = listed->config;
+    record->config = listed->run->config;
     list_push(&record->arena, &record->runs, run);
     list_push(&record->arena, &record->copies, listed->copies);
 }

@@ -2,6 +2,9 @@
 
 #include "base/files.h"
 #include "cases/input_rules.h"
+#include "config/config.h"
+
+#include <string.h>
 
 typedef struct {
     Hash content;
@@ -9,15 +12,27 @@ typedef struct {
     bool is_product; /* the sweep's own processes write it, so its changes are no edits */
 } Sighting;
 
-/* A project's own file is the same one after the project has moved. */
+typedef struct {
+    const Run *own, *last;
+} RunAndLast;
+
+/* A project's own file is the same one after the project has moved. A folder's digest depends on
+ * the names that matter, and that of the variables on those that the variant sets. */
 static Hash file_digest(const CaseVersion *version, const Input *input) {
     const char *within = path_within(version->inputs->home, input->path);
-    return hash_string(version->key.machine, within ? within : input->path);
+    Hash digest = hash_string(version->key.machine, within ? within : input->path);
+    if (input->kind == INPUT_VARIABLES)
+        digest = hash_string(digest, version->sweep_case->variant->name);
+    bool is_file = input->kind != INPUT_FOLDER && input->kind != INPUT_VARIABLES;
+    return is_file ? digest : hash_string(digest, input->about);
 }
 
-/* The nodes of a cluster may differ in their system's files. */
+/* The nodes of a cluster may differ in their system's files and in their variables. */
 static bool can_tell_of_edit(const CaseVersion *version, const Input *input) {
-    return input->kind < INPUT_C_LIBRARY && input->content != CONTENT_UNKNOWN &&
+    if (input->kind == INPUT_VARIABLES)
+        return version->sweep_case && !version->last_run_was_job;
+    return (input->kind < INPUT_C_LIBRARY || input->kind == INPUT_FOLDER) &&
+           input->content != CONTENT_UNKNOWN &&
            !(version->last_run_was_job && input_is_of_system(input->path));
 }
 
@@ -40,7 +55,19 @@ static void add_input(Sightings *sightings, const CaseVersion *version, const In
         *last = (Sighting){input->content, version->last_run, last->is_product};
 }
 
+static void add_runs(Sightings *sightings, const Record *record) {
+    HashIndex last_by_class SCOPED(hash_index_release) = {0};
+    LIST_EACH (run, record->runs)
+        hash_index_set(&last_by_class, (*run)->machine.class_hash, *run);
+    LIST_EACH (run, record->runs) {
+        RunAndLast *pair = arena_new(&sightings->arena, RunAndLast);
+        *pair = (RunAndLast){*run, hash_index_get(&last_by_class, (*run)->machine.class_hash)};
+        hash_index_set(&sightings->runs, hash_word(0, (uint64_t)(*run)->number), pair);
+    }
+}
+
 void sightings_add_record(Sightings *sightings, const Record *record) {
+    add_runs(sightings, record);
     HashIndex added SCOPED(hash_index_release) = {0};
     LIST_EACH (version, record->versions)
         if ((*version)->inputs && hash_index_add(&added, list_digest(*version)))
@@ -62,7 +89,48 @@ static bool has_edited_input(const Sightings *sightings, const CaseVersion *vers
     return false;
 }
 
+static Hash commands_digest(const VariantProcess *process) {
+    Hash digest = HASH_OF_NOTHING;
+    LIST_EACH (word, process->command)
+        digest = hash_string(digest, *word);
+    digest = hash_word(digest, process->build.count);
+    LIST_EACH (word, process->build)
+        digest = hash_string(digest, *word);
+    LIST_EACH (variable, process->env)
+        digest += hash_string(hash_string(0, variable->name), variable->value);
+    return digest;
+}
+
+/* It is 0 if the run had no such variant. */
+static Hash commands_in(Sightings *sightings, const Run *run, const char *name) {
+    Hash question = hash_string(hash_word(0, (uintptr_t)run->config), name);
+    Hash *digest = hash_index_get(&sightings->commands, question);
+    if (digest)
+        return *digest;
+    hash_index_set(&sightings->commands, question, digest = arena_new(&sightings->arena, Hash));
+    Sweep sweep SCOPED(sweep_release) = {0};
+    const Variant *variant = config_parse(&sweep, &(ConfigOrigin){.path = run->file}, run->config,
+                                          strlen(run->config), &(Error){0})
+                                 ? sweep_find_variant(&sweep, name)
+                                 : NULL;
+    return *digest = variant ? commands_digest(&variant->process) : 0;
+}
+
+static bool has_edited_commands(Sightings *sightings, const CaseVersion *version,
+                                const Variant *variant) {
+    const RunAndLast *runs =
+        hash_index_get(&sightings->runs, hash_word(0, (uint64_t)version->last_run));
+    if (!runs || !runs->own->config || !runs->last->config ||
+        runs->own->config == runs->last->config)
+        return false;
+    Hash then = commands_in(sightings, runs->own, variant->name),
+         last = commands_in(sightings, runs->last, variant->name);
+    return then && last && then != last;
+}
+
 bool sightings_outdate(Sightings *sightings, const CaseVersion *version, const Variant *variant) {
+    if (has_edited_commands(sightings, version, variant))
+        return true;
     if (!version->inputs)
         return false;
     Hash question = hash_word(list_digest(version), variant->position);
@@ -77,6 +145,8 @@ bool sightings_outdate(Sightings *sightings, const CaseVersion *version, const V
 
 void sightings_release(Sightings *sightings) {
     hash_index_release(&sightings->files);
+    hash_index_release(&sightings->runs);
+    hash_index_release(&sightings->commands);
     hash_index_release(&sightings->verdicts);
     arena_release(&sightings->arena);
 }

@@ -1,5 +1,6 @@
 """Builds, plans, tables, comparisons and exports agree on what is current."""
 
+import csv
 import json
 import os
 import shutil
@@ -180,3 +181,26 @@ def test_a_fresh_run_that_is_cut_short_mixes_nothing(project, kept_lines):
     assert "old-version" in flags(project, "b")
     project.call("run")
     assert len(project.samples()) == 4 and "1" not in {row["run"] for row in project.samples()}
+
+
+@pytest.mark.parametrize("edit", ["nothing", "command", "env", "exported flags", "folder"])
+def test_the_record_alone_knows_of_an_edit_that_only_another_case_has_seen(project, edit):
+    def run(n, edited):
+        command = [
+            "sh",
+            "-c",
+            "cat {config_dir}/in/* {build_dir}/m",
+            "{n}",
+            str(edited == "command"),
+        ]
+        variant = {"name": "a", "build": ["sh", "-c", ": >m"], "command": command}
+        project.write(f"in/{edited == 'folder'}.txt", "")
+        project.env["CFLAGS"] = str(edited == "exported flags")
+        project.configure(axes={"n": n}, variants=[variant | {"env": {"E": str(edited == "env")}}])
+        project.call("run")
+
+    run(1, "nothing")
+    run(2, edit)
+    table = project.call("table", project.results, "--stored", "--format=csv").stdout
+    old = {row["n"] for row in csv.DictReader(table.splitlines()) if "old-version" in row["flags"]}
+    assert old == (set() if edit == "nothing" else {"1"})

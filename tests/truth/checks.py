@@ -6,12 +6,13 @@ summary.csv is held against the truth, and every other output against summary.cs
 import json
 import math
 import re
+import shutil
 import statistics
 from collections import Counter, defaultdict
 
 from outputs import Figure, case_of, figure_of, findings_of, printed_in, rows_of, series_of
-from support import read_csv
-from world import AXES
+from support import Project, read_csv
+from world import AXES, LABELS
 
 
 class Coverage:
@@ -33,6 +34,10 @@ class Coverage:
         assert miss < 0.05 + 4 * math.log(figure.hi / figure.lo), (kind, figure, truths)
 
 
+def is_trusted(row):
+    return "old-version" not in row["flags"] and "files-unknown" not in row["flags"]
+
+
 class Report:
     def __init__(self, world, coverage):
         self.world, self.project, self.coverage = world, world.project, coverage
@@ -43,7 +48,7 @@ class Report:
         self.rows = self.project.summary()
         self.by_case = {case_of(row): row for row in self.rows}
         self.ok = [row for row in self.rows if row["status"] == "ok"]
-        self.current = [row for row in self.ok if "old-version" not in row["flags"]]
+        self.current = [row for row in self.ok if is_trusted(row)]
 
     def ask(self, command, *options, sources=("sweep.json",)):
         process = self.project.start(command, *sources, *self.world.overrides, *options)
@@ -85,6 +90,33 @@ class Report:
             if len(times) == int(row["samples"]):
                 assert math.isclose(statistics.median(times), float(row["kernel_s"])), row
 
+    def check_statuses(self):
+        """No case that fails or is wrong has a speedup, and no other is said to fail."""
+        for row in filter(is_trusted, self.rows):
+            truth = self.world.true_status(row)
+            if truth == "failed":
+                assert row["status"] != "ok", row
+            else:
+                assert row["status"] != "failed" or self.world.is_overlooked(row["variant"]), row
+            assert truth == "ok" or not row[self.speedup], row
+
+    def check_doubted_builds(self):
+        """A case that make kept from an edit is stale once the user has cleaned."""
+        for row in self.ok:
+            if row not in self.current and "old-version" not in row["flags"]:
+                assert self.world.homes[row["variant"]].left_over() == int(row["edition"]), row
+
+    def check_readings(self):
+        """Whatever the dialect, and however old the case, what is read is what was meant."""
+        for row in self.ok:
+            for column in ("kernel_s", "all_laps"):
+                if row[column] and row["exactly"]:
+                    assert math.isclose(float(row[column]), float(row["exactly"])), (column, row)
+        for row in self.current:
+            true_bytes = self.world.programs[row["variant"]].factors["bytes"]
+            assert math.isclose(1024 * float(row["memory"]), true_bytes), row
+            assert row["all_laps"], row
+
     def check_speedups(self):
         for row in self.current:
             if figure := figure_of(row, self.speedup):
@@ -124,9 +156,13 @@ class Report:
         speedups += [Figure(figure.value) for figure in speedups if figure.lo == figure.hi]
         for point in sum(series_of(folder / "speedups.dat"), []):
             assert any(point.equals(figure, 1e-5) for figure in speedups), point
-        rates = [float(row["rate"]) / 1000 for row in self.ok if row["rate"]]
-        for point in sum(series_of(folder / "rates.dat"), []):
-            assert any(math.isclose(point.value, rate, rel_tol=1e-5) for rate in rates), point
+        for metric, unit in self.world.units.items():
+            values = [float(row[metric]) / LABELS[metric][unit] for row in self.ok if row[metric]]
+            for point in sum(series_of(folder / f"{metric}.dat"), []):
+                assert any(math.isclose(point.value, v, rel_tol=1e-5) for v in values), (
+                    point,
+                    unit,
+                )
         for percent in sum(series_of(folder / "efficiencies.dat"), []):
             point = Figure(*(part and part / 100 for part in percent))
             rows = [row for row in self.ok if row["efficiency"]]
@@ -191,6 +227,8 @@ class Report:
         winners = self.winners()
         in_table = [*map(case_of, rows_of(self.ask("table", "--best", "--format", "csv")))]
         for winner in winners:
+            if "files-unknown" in winner["flags"]:
+                continue
             assert winner["edition"] == str(self.world.programs[winner["variant"]].edition), winner
             assert case_of(winner) in in_table, winner
             rivals = [
@@ -264,8 +302,8 @@ class Report:
         then = rows_of(self.project.start("table", folder, "--format", "csv").communicate()[0])
         then = {case_of(row): row for row in then}
         for row, gain in self.changes(sources=(folder, "sweep.json")):
-            old, new = programs_then[row["variant"]], self.world.programs[row["variant"]]
-            if then.get(case_of(row), {}).get("edition") == str(old.edition):
+            old, new = programs_then.get(row["variant"]), self.world.programs[row["variant"]]
+            if old and then.get(case_of(row), {}).get("edition") == str(old.edition):
                 self.coverage.count("change", gain, [old.seconds(row) / new.seconds(row)])
 
     def check_side_by_side(self, folder):
@@ -281,9 +319,23 @@ class Report:
         process = self.project.start("table", self.project.results, "--stored", "--format", "csv")
         editions = defaultdict(set)
         for row in rows_of(process.communicate()[0]):
-            if row["status"] == "ok" and "old-version" not in row["flags"]:
+            if row["status"] == "ok" and is_trusted(row):
                 editions[row["variant"]].add(row["edition"])
         assert all(len(found) == 1 for found in editions.values()), editions
+
+    def check_on_a_laptop(self):
+        """The config and the results give the same table without the programs."""
+        laptop = Project(self.project.folder / "laptop")
+        shutil.copytree(self.project.results, laptop.results)
+        laptop.configure(**self.world.config)
+        table = laptop.start("table", "--format", "csv").communicate()[0]
+        assert rows_of(table) == self.rows
+
+    def check_only_renamed_since(self, earlier):
+        def unnamed(rows):
+            return [(case_of(r)[1:], r[self.measure], bool(r[self.speedup])) for r in rows]
+
+        assert unnamed(self.current) == unnamed(earlier.current), (self.rows, earlier.rows)
 
     def check_summary_of_tune(self, summary):
         winners = self.winners()
@@ -300,6 +352,9 @@ class Report:
 
     def check_all(self):
         self.check_samples()
+        self.check_statuses()
+        self.check_doubted_builds()
+        self.check_readings()
         self.check_speedups()
         if self.world.precision:
             self.check_promise()

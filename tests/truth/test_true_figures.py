@@ -10,7 +10,8 @@ import os
 
 import pytest
 from checks import Coverage, Report
-from world import World, build_stand_in
+from programs import build_stand_in
+from world import World
 
 SEEDS = int(os.environ.get("SWEEPBENCH_SEEDS", 6))
 
@@ -27,13 +28,15 @@ def coverage():
 
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_every_output_agrees_after_every_step(project, stand_in, coverage, seed):
-    world, programs_of_copy = World(project, stand_in, seed), None
+    world, programs_of_copy, report = World(project, stand_in, seed), None, None
     for step in world.history():
         summary_of_tune = step()
         if not world.has_samples():
             continue
-        report = Report(world, coverage)
+        earlier, report = report, Report(world, coverage)
         report.check_all()
+        if earlier and step == world.rename_a_variant:
+            report.check_only_renamed_since(earlier)
         if summary_of_tune:
             report.check_summary_of_tune(summary_of_tune)
         if programs_of_copy:
@@ -44,6 +47,12 @@ def test_every_output_agrees_after_every_step(project, stand_in, coverage, seed)
             programs_of_copy = dict(world.programs)
     assert len(report.current) == len(report.ok) > 0
     assert ", 0 to measure" in report.ask("plan")
+    report.check_on_a_laptop()
+    if world.precision:
+        world.run_while_the_machine_slows()
+        report = Report(world, coverage)
+        report.check_speedups()
+        report.check_promise()
 
 
 def test_the_intervals_hold_the_truth(coverage):

@@ -1,6 +1,7 @@
 """Random commits of a program with known times are added night by night, on a drifting machine.
 
 changes.csv, `bisect` and `compare` must name the true steps, and their intervals hold the truth.
+However the program finds its code, no revision may get the figures of another.
 """
 
 import math
@@ -9,39 +10,78 @@ import random
 
 from checks import Coverage, check_verdict
 from outputs import figure_of, printed_in, rows_of
+from programs import Program, build_stand_in
 from repositories import commit
 from support import Project, read_csv
-from world import GREAT_DRIFT, build_stand_in
+from world import GREAT_DRIFT
 
 SEEDS = int(os.environ.get("SWEEPBENCH_SEEDS", 6)) // 3
 THREADS = (1, 2)
+DIALECTS = {"time": (1, "took #"), "memory": (1, "peak #")}
+MAKEFILE = "law.a: law.inc\n\t(echo '!<arch>'; cat $<) >$@\n"
+
+# The ways from a revision's law.inc to the stand-in: the build's script, and the file that is read.
+SOUND_WAYS = [
+    (None, "{source_dir}/law.inc"),
+    ("make -s", "{source_dir}/law.a"),  # the first commit's law.a is in every one
+    (
+        "t=$CARGO_TARGET_DIR; mkdir -p $t; test -e $t/o || cp law.inc $t/o; cp $t/o .",
+        "{source_dir}/o",
+    ),
+]
+MISTAKEN_WAYS = [
+    (None, "last:{config_dir}/*.inc"),
+    ("cat {config_dir}/*.inc >o", "{source_dir}/o"),
+    ("mkdir -p $INSTALLED; cp law.inc $INSTALLED", "last:{config_dir}/../installed/*.inc"),
+]
 
 
 class History:
     def __init__(self, project, stand_in, seed):
-        self.project, self.chance = project, random.Random(seed)
+        self.project, self.stand_in, self.chance = project, stand_in, random.Random(seed)
         self.measure = ("kernel", "rate")[seed % 2]
+        self.paired = seed % 4 == 3
         self.commits, self.seconds = [], []  # the second has the true times, by thread count
         self.add_commit()
-        command = [str(stand_in), "team", "{source_dir}/law", "threads={threads}"]
-        rate = {"regex": r"rate (\S+)", "unit": "MB/s", "better": "higher"}
-        project.configure(
+        self.configure(self.chance.choice(SOUND_WAYS))
+        outside = project.folder.parent
+        project.env.update(COUNTER=str(outside / "counter"), NOISE="0.02", NOISE_SEED=str(seed))
+        project.env.update(CARGO_TARGET_DIR=str(outside / "target"), RESULT_LINE="1")
+        project.env.update(INSTALLED=str(outside / "installed"))
+
+    def configure(self, way):
+        script, law = way
+        variant = {
+            "name": "team",
+            "command": [str(self.stand_in), "team", law, "threads={threads}"],
+            "cwd": "{source_dir}",
+            "metrics": {
+                "rate": {"regex": r"rate (\S+)", "unit": "MB/s", "better": "higher"},
+                "edition": {"regex": r"edition (\S+)"},
+            },
+        }
+        self.project.configure(
             revisions=f"{self.commits[0]}..main",
             threads=THREADS,
             repeats=8,
-            paired=seed % 4 == 3,
+            paired=self.paired,
             measure=self.measure,
-            variants=[{"name": "team", "command": command, "metrics": {"rate": rate}}],
+            variants=[variant | ({"build": ["sh", "-c", script]} if script else {})],
         )
-        counter = str(project.folder / "counter")
-        project.env.update(COUNTER=counter, NOISE="0.02", NOISE_SEED=str(seed), KILL_AT="0")
+
+    def next_law(self, seconds):
+        """Its edition is the place that the next commit has in the history."""
+        factors = {"seconds": 1, "bytes": 1} | {f"threads={p}": s for p, s in seconds.items()}
+        return Program("team", ("threads",), len(self.commits), factors, DIALECTS).law()
 
     def add_commit(self, factor=1):
         seconds = dict(self.seconds[-1] if self.seconds else {1: 4e-6, 2: 2e-6})
         seconds[self.chance.choice(THREADS)] *= factor
-        law = "seconds 1\nedition 1\n" + "".join(f"threads={p} {s}\n" for p, s in seconds.items())
+        files = {"law.inc": self.next_law(seconds)}
+        if not self.commits:
+            files |= {"law.a": "!<arch>\n" + files["law.inc"], "Makefile": MAKEFILE}
         self.seconds.append(seconds)
-        self.commits.append(commit(self.project.folder, {"law": law}))
+        self.commits.append(commit(self.project.folder, files))
 
     def call_on_another_night(self, *arguments, status=0):
         self.project.env["SLOWNESS_team"] = str(math.exp(self.chance.gauss(0, GREAT_DRIFT)))
@@ -71,10 +111,21 @@ def check_history(history, coverage):
         coverage.count("change", ratio, [history.true_ratio(0, -1, threads)])
 
 
+def check_own_code(history, way):
+    """A commit is held against an uncommitted edit. Only a mistake may cost it its figures."""
+    project, place = history.project, history.chance.randrange(1, len(history.commits))
+    project.write("law.inc", history.next_law(history.seconds[-1]))
+    history.configure(way)
+    options = ["--revisions", f"{history.commits[place]},.", "--set=repeats=1", "--set=threads=1"]
+    history.call_on_another_night("run", *options, status=int(way in MISTAKEN_WAYS))
+    for row, edition in zip(project.summary(), (place, len(history.commits)), strict=True):
+        assert row["status"] != "ok" or int(row["edition"]) == edition, (way, row)
+
+
 def test_the_true_steps_are_named(tmp_path_factory):
     stand_in, coverage = build_stand_in(tmp_path_factory.mktemp("stand-in")), Coverage()
     for seed in range(SEEDS):
-        history = History(Project(tmp_path_factory.mktemp("history")), stand_in, seed)
+        history = History(Project(tmp_path_factory.mktemp("history") / "here"), stand_in, seed)
         for factor in history.chance.sample([1.15, 1, 1, 1, 1], 5):
             history.add_commit(factor)
         (((culprit, _), truth),) = history.true_steps().items()
@@ -89,6 +140,9 @@ def test_the_true_steps_are_named(tmp_path_factory):
                 history.add_commit(factor)
             history.call_on_another_night("run")
             check_history(history, coverage)
+        ways = SOUND_WAYS + MISTAKEN_WAYS
+        for way in history.chance.sample(ways, len(ways)):
+            check_own_code(history, way)
     held, intervals = coverage.held.total(), coverage.intervals.total()
     print(f"{held} of {intervals} intervals hold the truth")
     assert held / intervals >= 0.95 - 3 * math.sqrt(0.05 * 0.95 / intervals)

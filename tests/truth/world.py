@@ -3,43 +3,25 @@
 import math
 import random
 import shutil
-import subprocess
-from dataclasses import dataclass
-from pathlib import Path
 
-THREADS = (1, 2, 3, 4, 6)
-TILES = (1, 2, 4, 8, 16)
-BENCHMARKS = ("cg", "ep", "ft")
+from programs import BENCHMARKS, BUILT_HOMES, HOMES, THREADS, TILES, Program
+
 AXES = ("n", "bench", "threads", "tile")
 DRIFT = 0.08  # the standard deviation of the logarithm of the machine's slowness in a run
 GREAT_DRIFT = 0.5
 MOST_REPEATS = 16
-
-
-def build_stand_in(folder):
-    program = folder / "stand_in"
-    source = Path(__file__).with_name("stand_in.c")
-    subprocess.run(["cc", "-O1", "-D_GNU_SOURCE", source, "-o", program, "-lm"], check=True)
-    return program
-
-
-@dataclass
-class Program:
-    """One edition of a variant. Its true time is a product of factors, one for each axis."""
-
-    name: str
-    axes: tuple
-    edition: int
-    factors: dict
-
-    def seconds(self, row):
-        words = ["seconds", *(f"{axis}={row[axis]}" for axis in self.axes)]
-        return math.prod(self.factors[word] for word in words)
+# The units that a figure's label may name, and how many of the metric's own unit each is.
+LABELS = {
+    "rate": {"GB/s": 1e3, "MiB/s": 1.048576, "Gbit/s": 125},
+    "memory": {"MB": 1e6 / 1024, "GiB": 2**20},
+    "kernel_s": {"ms": 1e-3, "µs": 1e-6},
+}
 
 
 class World:
     def __init__(self, project, stand_in, seed):
-        self.project, self.stand_in = project, stand_in
+        self.project = project
+        shutil.copy(stand_in, project.folder)
         self.chance = chance = random.Random(seed)
         self.study = chance.choice(["plain", "plain", "suite", "weak"])
         self.measure = chance.choice(["kernel", "kernel", "rate"])
@@ -55,12 +37,15 @@ class World:
         self.precision = 0.04 if seed % 2 else None
         self.paired = seed % 5 in (3, 4)
         self.finished = []  # the variants that the last call has measured to the end
-        self.lists_sources = seed % 5 == 0
+        self.has_result_line = seed % 4 == 3
+        self.built_home = BUILT_HOMES[seed // 2 % len(BUILT_HOMES)] if seed % 2 == 0 else None
+        self.units = {metric: chance.choice(list(units)) for metric, units in LABELS.items()}
         self.slowness_in_runs = []
         self.editions = 0
         self.overrides = []  # the --set options of the last call that measured
         self.problem_axes = ("n", "bench") if self.study == "suite" else ("n",)
-        self.programs = {}
+        self.programs, self.homes = {}, {}  # by the variant's name
+        self.undone_by = {}  # for each home, the program before its last edit
         self.config = self.first_config()
         self.add_variant("base", ("threads",) if self.matched or chance.random() < 0.2 else ())
         self.add_variant("team", ("threads",))
@@ -72,6 +57,8 @@ class World:
             NOISE=str(self.noise),
             NOISE_SEED=str(seed),
         )
+        if self.has_result_line:
+            project.env["RESULT_LINE"] = "1"
 
     def first_config(self):
         speedup = f"{self.measure}_speedup"
@@ -81,19 +68,33 @@ class World:
             "tuning": {"tile": list(TILES[: self.chance.choice([3, 5])])},
             "repeats": self.chance.choice([6, 8, 10]),
             "measure": self.measure,
+            "derive": {"laps": "2"},
             "shared": {
+                "env": {"LAPS": "{laps}"},
                 "metrics": {
                     "edition": {"regex": r"edition (\S+)"},
                     "rate": {"regex": r"rate (\S+)", "unit": "MB/s", "better": "higher"},
-                }
+                    "exactly": {"regex": r"exactly (\S+)"},
+                    "memory": {"regex": r"peak\D*([0-9.]+)", "unit": "KiB"},
+                    "lap": {"regex": r"lap (\S+)"},
+                    "all_laps": {"formula": "laps * lap"},
+                },
             },
             "variants": [],
             "figures": [
                 {"name": "speedups", "x": "threads", "y": speedup, "series": "variant"},
                 {"name": "efficiencies", "x": "threads", "y": "efficiency", "series": "variant"},
-                {"name": "rates", "x": "threads", "y": "rate", "y_label": "Rate (GB/s)"},
             ],
         }
+        for metric, unit in self.units.items():
+            figure = {"name": metric, "x": "threads", "y": metric, "y_label": f"Value ({unit})"}
+            config["figures"].append(figure)
+        if not self.has_result_line:
+            # Both patterns catch only the digits before the point.
+            config["shared"]["metrics"] |= {
+                "kernel": {"regex": r"took\D*(\d+)"},
+                "checksum": {"regex": r"sum (\d+)"},
+            }
         if self.study == "suite":
             config["axes"] = {"n": [1], "bench": list(BENCHMARKS)}
             config["suite"] = "bench"
@@ -115,38 +116,47 @@ class World:
 
     def add_variant(self, name, tuning_axes):
         axes = (*self.problem_axes, *tuning_axes)
-        arguments = [f"{axis}={{{axis}}}" for axis in axes]
-        command = [str(self.stand_in), name, f"{{config_dir}}/{name}.law", *arguments]
-        variant = {"name": name, "command": command}
-        if self.lists_sources:
-            variant["sources"] = [f"{name}.law"]
-        if self.chance.random() < 0.15:
-            variant["repeats"] = 20
+        kind, way = (name == "team" and self.built_home) or self.chance.choice(HOMES)
+        print(name, "is kept in a", kind.__name__, way)
+        self.homes[name] = kind(self.project, name, way)
+        variant = {"name": name} | ({"repeats": 20} if self.chance.random() < 0.15 else {})
         self.config["variants"].append(variant)
-        self.write_program(name, axes)
+        self.install(name, self.new_edition(name, axes))
+
+    def new_edition(self, name, axes):
+        self.editions += 1
+        return Program.at_random(self.chance, name, axes, self.editions)
+
+    def variant(self, name):
+        return next(variant for variant in self.config["variants"] if variant["name"] == name)
+
+    def install(self, name, program):
+        home = self.homes[name]
+        self.programs[name] = program
+        arguments = [f"{axis}={{{axis}}}" for axis in program.axes]
+        command = ["./stand_in", program.name, home.install(program), *arguments]
+        self.variant(name).update(command=command, **home.keys)
         self.project.configure(**self.config)
 
-    def write_program(self, name, axes):
-        chance = self.chance
-        serial = chance.uniform(0, 0.3)
-        # The times are tiny, since one that is longer than its process is flagged.
-        factors = {"seconds": chance.uniform(1e-6, 4e-6)}
-        factors |= {f"n={n}": n for n in range(1, 19)}
-        factors |= {f"threads={p}": serial + (1 - serial) / p for p in THREADS}
-        factors |= {f"tile={tile}": chance.choice([1, 1.02, 1.3, 2, 3]) for tile in TILES}
-        factors |= {f"bench={bench}": chance.uniform(1, 3) for bench in BENCHMARKS}
-        if name != "base" and chance.random() < 0.25:
-            factors[chance.choice(["bench=ep", "tile=2"])] = chance.choice([0, -1])
-        self.editions += 1
-        self.programs[name] = Program(name, axes, self.editions, factors)
-        law = {"edition": self.editions, **factors}
-        self.project.write(f"{name}.law", "".join(f"{k} {v!r}\n" for k, v in law.items()))
+    def is_overlooked(self, name):
+        return self.homes[name].left_over() not in (None, self.programs[name].edition)
+
+    def true_status(self, row):
+        program = self.programs[row["variant"]]
+        has_comma = "@" in program.dialects["time"][1] and not self.has_result_line
+        if program.seconds(row) < 0 or has_comma:
+            return "failed"
+        return "wrong" if program.wrong_at in program.arguments(row) else "ok"
 
     def true_ratios(self, slower, faster):
         """How many times as long the first case takes as the second, in each run so far."""
-        a, b = slower["variant"], faster["variant"]
-        ratio = self.programs[a].seconds(slower) / self.programs[b].seconds(faster)
-        return [ratio * slowness[a] / slowness[b] for slowness in self.slowness_in_runs]
+        a, b = self.programs[slower["variant"]], self.programs[faster["variant"]]
+        ratio = a.seconds(slower) / b.seconds(faster)
+        return [ratio * slowness[a.name] / slowness[b.name] for slowness in self.slowness_in_runs]
+
+    def processes(self):
+        counter = self.project.folder / "counter"
+        return counter.stat().st_size if counter.exists() else 0
 
     def measure_with(self, command, *options, may_kill=True):
         """Calls a command that measures, on a machine whose speed has changed since the last."""
@@ -156,22 +166,20 @@ class World:
         slowness = {name: math.exp(common + chance.gauss(0, self.own_drift)) for name in names}
         self.slowness_in_runs.append(slowness)
         project.env.update({f"SLOWNESS_{name}": repr(value) for name, value in slowness.items()})
-        counter = project.folder / "counter"
-        count = counter.stat().st_size if counter.exists() else 0
         kill = may_kill and chance.random() < 0.2
-        project.env["KILL_AT"] = str(count + chance.randrange(1, 60) if kill else 0)
+        project.env["KILL_AT"] = str(self.processes() + chance.randrange(1, 60) if kill else 0)
         print(command, *options, "(may be killed)" * kill)
         process = project.start(command, "--quiet", *options)
         stdout, stderr = process.communicate()
         assert process.returncode in ((0, 1, -9) if kill else (0, 1)), stderr
-        chosen = [options[-1]] if "--only" in options else names
+        chosen = [options[-1]] if "--only" in options else list(self.programs)
         self.finished = chosen if process.returncode >= 0 else []
         return stdout if process.returncode >= 0 else None
 
     def some_options(self):
         chance = self.chance
         choices = [f"threads=1,{chance.choice(THREADS[1:])}", "threads=3", "n=1", "repeats=12"]
-        if "tiled" in self.programs:
+        if any("tile" in program.axes for program in self.programs.values()):
             choices.append("tile=" + ",".join(map(str, sorted(chance.sample(TILES, 2)))))
         self.overrides = ["--set", chance.choice(choices)] if chance.random() < 0.35 else []
         only = ["--only", chance.choice(list(self.programs))] if chance.random() < 0.25 else []
@@ -192,10 +200,42 @@ class World:
             "tune", f"--cases={self.chance.choice([3, 20])}", *self.some_options()
         )
 
-    def edit_a_program(self):
-        name = self.chance.choice(list(self.programs))
+    def edit_a_program(self, name=None):
+        name = name or self.chance.choice(list(self.programs))
         print("edit", name)
-        self.write_program(name, self.programs[name].axes)
+        old = self.undone_by[self.homes[name]] = self.programs[name]
+        self.install(name, self.new_edition(old.name, old.axes))
+
+    def edit_the_team(self):
+        self.edit_a_program(list(self.programs)[1])
+
+    def undo_an_edit(self):
+        edited = [name for name, home in self.homes.items() if home in self.undone_by]
+        if not edited:
+            return self.edit_a_program()
+        name = self.chance.choice(edited)
+        print("undo the edit of", name)
+        self.install(name, self.undone_by.pop(self.homes[name]))
+
+    def clean(self):
+        print("make clean")
+        for home in self.homes.values():
+            home.clean()
+
+    def change_a_derived_value(self):
+        print("add a lap")
+        self.config["derive"]["laps"] += " + 1"
+        self.project.configure(**self.config)
+
+    def rename_a_variant(self):
+        old = list(self.programs)[-1]
+        new = old + "2"
+        if self.is_overlooked(old):
+            return  # to a new variant, the old program would look as if it were made by hand
+        print("rename", old)
+        self.variant(old)["name"] = new
+        self.programs[new], self.homes[new] = self.programs.pop(old), self.homes.pop(old)
+        self.project.configure(**self.config)
 
     def edit_the_config(self):
         config, edit = self.config, self.chance.choice(["threads", "tile", "repeats", "variant"])
@@ -206,21 +246,47 @@ class World:
             config["tuning"]["tile"] = list(TILES)
         elif edit == "repeats":
             config["repeats"] = config.get("repeats", 4) + self.chance.choice([2, 10])
-        elif "late" not in self.programs:
+        elif all(program.name != "late" for program in self.programs.values()):
             self.add_variant("late", self.chance.choice([(), ("threads",)]))
         self.project.configure(**config)
 
     def history(self):
         measuring = [self.run] * 3 + [self.tune] * 2 + [self.run_fresh]
         yield self.chance.choice([self.run, self.run, self.tune])
-        for _ in range(4):
-            yield self.chance.choice([self.edit_a_program, self.edit_the_config])
+        changes = [self.edit_a_program, self.edit_the_config] * 2
+        changes += [self.undo_an_edit, self.change_a_derived_value, self.rename_a_variant]
+        changes = self.chance.sample(changes, 4)
+        changes.insert(self.chance.randrange(4), self.edit_the_team)
+        for change in changes:
+            yield change
+            if self.built_home and self.chance.random() < 0.2:
+                yield self.clean
             yield self.chance.choice(measuring)
+        if self.built_home:
+            yield self.clean
         yield self.finish
 
     def finish(self):
         self.overrides = []
         self.measure_with("run", may_kill=False)
+
+    def run_while_the_machine_slows(self):
+        """A noisy program is sampled long after its steady baseline has enough. That can reorder
+        the times of any two cases, so afterwards only the speedups are sure to be true."""
+        names = list(self.programs)[:2]
+        for name, noise in zip(names, (0.005, 0.06), strict=True):
+            program = self.new_edition(self.programs[name].name, self.programs[name].axes)
+            program.factors["noise"] = noise
+            program.dialects, program.wrong_at = self.programs["base"].dialects, None
+            self.install(name, program)
+            self.variant(name).pop("repeats", None)
+        self.clean()
+        self.config |= {"threads": [1, 2], "max_repeats": 100, "repeats": 2}
+        self.config["variants"] = [self.variant(name) for name in names]
+        self.project.configure(**self.config)
+        cases = int(self.project.call("plan").stdout.split()[1])
+        self.project.env["SLOWS_AT"] = str(self.processes() + self.chance.randrange(9, 12) * cases)
+        self.finish()
 
     def has_samples(self):
         files = self.project.results.glob("*.jsonl")

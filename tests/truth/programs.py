@@ -1,0 +1,156 @@
+"""The editions of a stand-in: what each truly takes, how it prints that, and where it is kept."""
+
+import math
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+THREADS = (1, 2, 3, 4, 6)
+TILES = (1, 2, 4, 8, 16)
+BENCHMARKS = ("cg", "ep", "ft")
+
+# Each is how many of the printed unit make a second or a byte, and the line. The number takes the
+# place of "#", or with a decimal comma that of "@".
+DIALECTS = {
+    "time": [
+        (1, "took #"),
+        (1e3, "took # ms"),
+        (1e6, "took #\u00a0µs"),
+        (1e9, "took (nsec): #"),
+        (1e6, "took # +/- 0.1 us"),
+        (1e6, "took # (0.1) us"),
+        (1e3, "| took | # | ms |"),
+        (1e6, "took @ us"),
+    ],
+    "memory": [
+        (2**-10, "peak resident set size (kbytes): #"),
+        (2**-10, "peak: # kB"),
+        (1e-6, "peak #MB"),
+        (2**-30, "peak [GiB] = #"),
+    ],
+}
+
+
+def build_stand_in(folder):
+    program = folder / "stand_in"
+    source = Path(__file__).with_name("stand_in.c")
+    subprocess.run(["cc", "-O1", "-D_GNU_SOURCE", source, "-o", program, "-lm"], check=True)
+    return program
+
+
+@dataclass
+class Program:
+    """One edition of a variant. Its true time is a product of factors, one for each axis."""
+
+    name: str
+    axes: tuple
+    edition: int
+    factors: dict
+    dialects: dict
+    wrong_at: str | None = None  # the argument with which its answer differs in a late digit
+
+    @classmethod
+    def at_random(cls, chance, name, axes, edition):
+        serial = chance.uniform(0, 0.3)
+        # The times are tiny, since one that is longer than its process is flagged.
+        factors = {"seconds": chance.uniform(1e-6, 4e-6), "bytes": chance.uniform(1e6, 1e9)}
+        factors |= {f"n={n}": n for n in range(1, 19)}
+        factors |= {f"threads={p}": serial + (1 - serial) / p for p in THREADS}
+        factors |= {f"tile={tile}": chance.choice([1, 1.02, 1.3, 2, 3]) for tile in TILES}
+        factors |= {f"bench={bench}": chance.uniform(1, 3) for bench in BENCHMARKS}
+        dialects = {kind: chance.choice(lines) for kind, lines in DIALECTS.items()}
+        program = cls(name, axes, edition, factors, dialects)
+        if name == "base":
+            dialects["time"] = chance.choice(DIALECTS["time"][:-1])
+        elif chance.random() < 0.25:
+            factors[chance.choice(["bench=ep", "tile=2"])] = chance.choice([0, -1])
+        elif chance.random() < 0.25:
+            # The wrong case is the fastest, so that it would win.
+            program.wrong_at = chance.choice(["threads=2", "tile=4"])
+            factors[program.wrong_at] /= 2
+        return program
+
+    def arguments(self, row):
+        return [f"{axis}={row[axis]}" for axis in self.axes]
+
+    def seconds(self, row):
+        return math.prod(self.factors[word] for word in ("seconds", *self.arguments(row)))
+
+    def law(self):
+        lines = {"edition": self.edition, **self.factors, f"wrong:{self.wrong_at}": 1}
+        lines |= {kind: f"{factor!r} {line}" for kind, (factor, line) in self.dialects.items()}
+        return "".join(f"{word} {value}\n" for word, value in lines.items())
+
+
+class File:
+    """A home of a program's law, from which the stand-in finds it. This one is edited in place."""
+
+    def __init__(self, project, name, way):
+        self.project, self.name, self.way = project, name, way
+        self.folder = project.folder / name
+        self.keys = {}  # those that the variant needs
+
+    def install(self, program):
+        """Returns the stand-in's argument."""
+        path = f".cache/{self.name}.csv" if self.way == "cache" else f"{self.name}.law"
+        self.project.write(path, program.law())
+        self.keys = {"sources": [path]} if self.way == "sources" else {}
+        return "{config_dir}/" + path
+
+    def left_over(self):
+        """The edition that a build would give whatever it is asked for, or None."""
+
+    def clean(self):
+        pass
+
+
+class Link(File):
+    """No edition's file ever changes, and only a link says which one is meant."""
+
+    def install(self, program):
+        self.project.write(f"{self.name}/{program.edition}/law", program.law())
+        (self.folder / "current").unlink(missing_ok=True)
+        (self.folder / "current").symlink_to(str(program.edition))
+        return f"{self.way}:{{config_dir}}/{self.name}/current/law"
+
+
+class Glob(File):
+    """An edition is one more file in a folder, and the program takes the last."""
+
+    def install(self, program):
+        path = self.project.write(f"{self.name}/{program.edition:03}.law", program.law())
+        for later in (other for other in self.folder.iterdir() if other > path):
+            later.unlink()
+        return f"last:{{config_dir}}/{self.name}/*.law"
+
+
+class Make(File):
+    """An edition is a flag of a build in place, which make overlooks until the user cleans."""
+
+    def install(self, program):
+        flags = {"CFLAGS": f"{program.edition}.law"}
+        setting = f"CFLAGS={program.edition}.law"
+        self.project.write(f"{self.name}/{program.edition}.law", program.law())
+        makefile = self.folder / "Makefile"
+        rule = f"{setting}\n" * (self.way == "makefile") + "law:\n\tcp $(CFLAGS) law\n"
+        if not makefile.exists() or makefile.read_text() != rule:
+            makefile.write_text(rule)
+        script = f'make -s -C "$0" {setting * (self.way == "command")} && cp "$0"/law .'
+        self.keys = {"build": ["sh", "-c", script, f"{{config_dir}}/{self.name}"]}
+        if self.way == "env":
+            self.keys["env"] = flags
+        elif self.way == "shell":
+            self.project.env |= flags
+        return "{build_dir}/law"
+
+    def left_over(self):
+        law = self.folder / "law"
+        return int(law.read_text().split()[1]) if law.exists() else None
+
+    def clean(self):
+        (self.folder / "law").unlink(missing_ok=True)
+
+
+HOMES = [(File, "traced"), (File, "sources"), (File, "cache")]
+HOMES += [(Link, "resolve"), (Link, "enter"), (Glob, "last")]
+BUILT_HOMES = [(Make, way) for way in ("makefile", "command", "env", "shell")]

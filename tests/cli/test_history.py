@@ -205,10 +205,21 @@ def test_bisect_names_the_first_commit_with_a_wrong_answer(project, wrong, threa
     assert out.startswith(f"{hashes[2]} Commit 2\n") and "(wrong: " in out
 
 
-def test_bisect_fails_a_loss_that_came_in_steps_below_the_threshold(project):
+def test_a_loss_that_came_in_steps_below_the_threshold_is_told(project):
     commit_scripts(project, [taking(time) for time in range(400, 455, 5)])
     out = project.call("bisect", status=1).stdout
     assert out.startswith("The last revision is worse") and "takes 1.13×" in out
+    assert "At main, solver takes 1.1" in project.call("run").stderr
+
+
+def test_the_steps_of_a_stale_history_are_flagged(project):
+    project.write("input", "")
+    commit_scripts(project, [f'cat "$2"; {taking(time)}' for time in (100, 100, 200)])
+    project.call("run")
+    project.write("input", "more\n")
+    project.call("report")
+    (step,) = read_csv(project.reports / "changes.csv")
+    assert "old-version" in step["flags"]
 
 
 @pytest.mark.parametrize("last, culprit", [(100, None), (125, 4)])

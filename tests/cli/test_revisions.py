@@ -119,8 +119,25 @@ def test_another_answer_is_a_regression(project):
     commit(project.folder, solver(100))
     edit(project, 50, answer=43)
     configure(project, ["main", "."])
-    project.call("run")
+    said = project.call("run").stderr
+    assert "solver began to give another answer" in said and "faster" not in said
     assert "1 different answer" in project.call("compare", status=1).stdout
+
+
+def test_two_revisions_are_told_by_their_ratio_and_not_by_the_machines_shift(project):
+    def script(factor):
+        return f"echo sweepbench: kernel_s=$(({factor} * SLOW))000e-9\n"
+
+    commit(project.folder, {"solver.sh": script(10)})
+    configure(project, ["main", "."], {"command": ["sh", "{source_dir}/solver.sh"]})
+    for slowness, factor, told in [
+        ("10", 20, "At working tree, solver takes 2.00"),
+        ("15", "5 * 2", "No case changed by over 5%. The ratio allows for a shift"),
+    ]:
+        project.write("solver.sh", script(factor))
+        project.env["SLOW"] = slowness
+        assert told in project.call("run").stderr
+        assert told in (project.reports / "index.html").read_text()
 
 
 def with_submodule(project, tmp_path_factory):

@@ -101,6 +101,15 @@ def test_what_only_the_observed_samples_lose_does_not_thin_out_a_line(project):
     assert {row["flags"] for row in read_csv(project.reports / "causes.csv")} == {"other-load"}
 
 
+def test_the_lines_of_a_stale_case_are_flagged(project):
+    sweep(project, set_figures)
+    variants = [shell(name, ": edited", name, "{threads}") for name in PROGRAMS]
+    project.configure(variants=variants, threads=[1, 4], observe="profile", repeats=1)
+    project.call("report")
+    flags = [row["flags"] for row in read_csv(project.reports / "causes.csv")]
+    assert flags and all("old-version" in each for each in flags)
+
+
 def test_what_only_the_timed_samples_lose_is_put_on_no_line(project):
     def slower_when_timed(variant, threads, sample):
         set_figures(variant, threads, sample)

@@ -35,8 +35,10 @@ static const char *culprit_name(Arena *arena, const Culprit *culprit) {
                         culprit->line ? ":" : "", culprit->line ? culprit->line : "");
 }
 
-static const char *flags_of(const LostLines *lost) {
-    return lost->had_load ? flag_name(FLAG_OTHER_LOAD) : NULL;
+static const char *flags_of(Arena *arena, const LostLines *lost) {
+    unsigned flags = (unsigned)lost->had_load << FLAG_OTHER_LOAD |
+                     (lost->summary->flags & 1u << FLAG_OLD_VERSION);
+    return flags ? flags_phrase(arena, flags, " ") : NULL;
 }
 
 static bool has_profiles(const Analysis *analysis) {
@@ -183,7 +185,7 @@ static Table lines_table(Arena *arena, const Analysis *analysis) {
             table_add_text(&table, "cause", causes[line->spent].label);
             table_add_text(&table, "where", culprit_name(arena, line));
             table_add_percent(&table, "share", line->amount);
-            table_add_text(&table, "notes", flags_of(lost));
+            table_add_text(&table, "notes", flags_of(arena, lost));
         }
     }
     list_push(arena, &table.notes, "causes.csv has every line, for every case that scales poorly.");
@@ -223,7 +225,7 @@ void causes_write_csv(Text *out, Arena *arena, const Analysis *analysis) {
             LostLines lost = profile_lost_lines(arena, curve, *point);
             LIST_EACH (line, lost.lines)
                 list_push(arena, &rows,
-                          (CsvRow){(*point)->sweep_case, line, flags_of(&lost), rows.count});
+                          (CsvRow){(*point)->sweep_case, line, flags_of(arena, &lost), rows.count});
         }
     }
     if (rows.count)

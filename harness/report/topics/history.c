@@ -168,7 +168,15 @@ static bool is_measured_throughout(const Analysis *analysis) {
 }
 
 void history_add_findings(Arena *arena, Strings *findings, const Analysis *analysis) {
+    if (sweep_revisions(analysis->sweep).count < 2)
+        return;
     Story story = story_of(arena, analysis);
+    /* Two revisions have no steps, and a history can change in steps that are too small to name. */
+    const char *ends = story.steps.confirmed.count
+                           ? NULL
+                           : history_ends_sentence(arena, analysis, story.lineages.count);
+    if (ends)
+        list_push(arena, findings, ends);
     size_t before = findings->count;
     add_step_findings(arena, findings, &story);
     if (story.lineages.count && findings->count == before && is_measured_throughout(analysis))
@@ -183,13 +191,15 @@ void history_add_findings(Arena *arena, Strings *findings, const Analysis *analy
         strings_printf(arena, findings,
                        "The machine's speed differed between runs. The history chart takes that "
                        "out; the times in tables are as measured.");
-    add_answer_findings(arena, findings, &story.lineages);
+    history_add_warnings(arena, findings, analysis);
     add_passed_over(arena, findings, &story.lineages);
 }
 
 void history_add_warnings(Arena *arena, Strings *warnings, const Analysis *analysis) {
-    Story story = story_of(arena, analysis);
-    add_answer_findings(arena, warnings, &story.lineages);
+    if (sweep_revisions(analysis->sweep).count < 2)
+        return;
+    Lineages lineages = lineages_of(arena, analysis->dataset);
+    add_answer_findings(arena, warnings, &lineages);
 }
 
 void history_write_csv(Text *out, const Analysis *analysis) {
@@ -201,7 +211,7 @@ void history_write_csv(Text *out, const Analysis *analysis) {
     text_add(out, "revision,subject,variant,");
     LIST_EACH (axis, axes)
         csv_add_text(out, (*axis)->name);
-    text_add(out, "ratio,ratio_lo,ratio_hi,measure,previous_revision,pairs\r\n");
+    text_add(out, "ratio,ratio_lo,ratio_hi,measure,previous_revision,pairs,flags\r\n");
     LIST_EACH (step, story.steps.confirmed) {
         csv_add_text(out, revision_of(sweep, step->after)->text);
         csv_add_text(out, cause_of(&arena, step));
@@ -212,6 +222,7 @@ void history_write_csv(Text *out, const Analysis *analysis) {
         csv_add_text(out, measure_name(sweep, step->lineage->measure));
         csv_add_text(out, revision_of(sweep, step->before)->text);
         csv_add_number(out, (double)step->pairs);
+        csv_add_text(out, flags_phrase(&arena, step->ratio.flags, " "));
         csv_end_row(out);
     }
 }

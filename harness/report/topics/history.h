@@ -15,10 +15,13 @@ void history_add_warnings(Arena *arena, Strings *warnings, const Analysis *analy
 BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *only,
                             double threshold, bool *was_compared);
 
-/* history.c and history_chart.c share these. */
+/* The history's own files share these. */
 uint32_t axes_beside_revision(const Sweep *sweep);
 /* Whether commits that the sweep leaves out lie between the two, so that none can be blamed. */
 bool history_skips_commits(const Sweep *sweep, const CaseResult *before, const CaseResult *after);
+/* Tells of the case that changed most from the first revision to the last, a loss before a gain.
+ * It is NULL if none has a ratio. */
+const char *history_ends_sentence(Arena *arena, const Analysis *analysis, bool only_if_changed);
 /* Whether the chart moves some figure by as much as a step. */
 bool history_has_drift(const Analysis *analysis, const Lineages *lineages);
 /* The steps go from the largest. */

@@ -143,6 +143,11 @@ bool input_is_remade(const char *path) {
            string_matches(path, "*/target/debug/*|*/target/release/*|*/CMakeFiles/*|*/.ninja_*");
 }
 
+bool program_is_interpreter(const char *path) {
+    return string_matches(path_last(path),
+                          "sh|bash|dash|zsh|perl|ruby|node|julia|Rscript|lua|python*");
+}
+
 bool input_is_makefile(const char *path) {
     return string_matches(path_last(path), "Makefile*|*makefile|Make.*|make.*|*.mk");
 }

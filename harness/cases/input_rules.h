@@ -14,6 +14,7 @@ bool input_is_of_c_library(const char *home, const char *path);
 bool input_is_of_system(const char *path);
 bool input_is_shared_library(const char *path);
 bool program_is_compiler(const char *path);
+bool program_is_interpreter(const char *path);
 /* Such as ".csv", or "." if the name has none. */
 const char *name_ending(const char *name) NEVER_NULL;
 /* Whether a build may take every file with that ending from a folder. */

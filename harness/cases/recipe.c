@@ -1,8 +1,10 @@
 #include "cases/recipe.h"
 
 #include "base/files.h"
+#include "cases/input_rules.h"
 #include "cases/placement.h"
 #include "cases/rank_places.h"
+#include "cases/tool_variables.h"
 #include "config/template.h"
 #include "model/revision.h"
 
@@ -163,11 +165,6 @@ static void take_command(Walk *walk, const Strings *command, size_t program, Wor
     }
 }
 
-static bool is_interpreter(const char *program) {
-    return string_matches(path_last(program),
-                          "sh|bash|dash|zsh|perl|ruby|node|julia|Rscript|lua|python*");
-}
-
 /* Such commands copy and remove files, so a bare name must not come to mean the user's original, as
  * it would in ["rm", "job.py"]. Only an interpreter's script is looked for beside the config. */
 static void take_hook(Walk *walk, const char *name, const Strings *command, Step *step) {
@@ -178,7 +175,7 @@ static void take_hook(Walk *walk, const char *name, const Strings *command, Step
     step->env.capacity = step->env.count;
     for (size_t i = 0; i < command->count; i++) {
         const char *template = command->items[i], *word;
-        bool is_script = i == 1 && is_interpreter(command->items[0]) &&
+        bool is_script = i == 1 && program_is_interpreter(command->items[0]) &&
                          !is_written(&walk->recipe->run, template);
         if (i == 0)
             word = take_word(walk, template, WORD_PROGRAM);
@@ -214,16 +211,12 @@ static void take_variable(Walk *walk, const char *name, const char *template, St
 
 typedef enum { FOR_SAMPLE, FOR_BUILD, FOR_QUERY } EnvUse;
 
-static bool steers_compilers(const char *name) {
-    return string_matches(name, "*FLAGS|CC|CXX|FC");
-}
-
 /* A build is not given every variable that varies, or each thread count would have its own. */
 static void take_declared_env(Walk *walk, EnvUse use, Step *step) {
     LIST_EACH (variable, walk->variant->process.env) {
         Mentions mentions = {0};
         Error ignored;
-        if (use == FOR_QUERY || (use == FOR_BUILD && !steers_compilers(variable->name)))
+        if (use == FOR_QUERY || (use == FOR_BUILD && !variable_steers_compilers(variable->name)))
             template_check(walk->context->sweep, variable->value, &mentions, &ignored);
         if (!mentions.axes && !mentions.build_dir)
             take_variable(walk, variable->name, variable->value, step);
@@ -239,28 +232,10 @@ static void take_exported_team_size(Walk *walk, Step *step) {
     walk->recipe->key.tools = hash_string(walk->recipe->key.tools, size);
 }
 
-/* In a folder for all revisions, cargo would find one's program up to date for another. */
-static void keep_cargo_in_copy(Walk *walk, Step *step) {
-    const char *copy = walk->recipe->source_dir;
-    if (copy && getenv("CARGO_TARGET_DIR") && !variable_in(&step->env, "CARGO_TARGET_DIR"))
-        strings_printf(walk->arena, &step->env, "CARGO_TARGET_DIR=%s/target", copy);
-}
-
-/* Only variants that take a thread count are bound: binding pins any other program that links
- * OpenMP, and all its children, to one CPU. */
 static void take_openmp_env(Walk *walk, Step *step) {
-    const Variant *variant = walk->variant;
-    if (!variant_uses(variant, sweep_threads_axis(walk->context->sweep)))
-        return;
-    if (!variant_variable(variant, "OMP_NUM_THREADS"))
-        take_variable(walk, "OMP_NUM_THREADS", "{threads}", step);
-    if (variant->process.placement == PLACE_NONE || variant_variable(variant, "OMP_PROC_BIND") ||
-        variant_variable(variant, "GOMP_CPU_AFFINITY") || variant_variable(variant, "KMP_AFFINITY"))
-        return;
-    take_variable(walk, "OMP_PROC_BIND",
-                  variant->process.placement == PLACE_CLOSE ? "close" : "spread", step);
-    if (!variant_variable(variant, "OMP_PLACES"))
-        take_variable(walk, "OMP_PLACES", "cores", step);
+    NamedTexts variables = openmp_variables(walk->context->sweep, walk->variant, walk->arena);
+    LIST_EACH (variable, variables)
+        take_variable(walk, variable->name, variable->value, step);
 }
 
 Hash key_recipe_digest(const CaseKey *key) {
@@ -341,8 +316,8 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
     take_declared_env(&walk, FOR_SAMPLE, &recipe->run);
     take_openmp_env(&walk, &recipe->run);
     take_exported_team_size(&walk, &recipe->run);
-    keep_cargo_in_copy(&walk, &recipe->build);
-    keep_cargo_in_copy(&walk, &recipe->run);
+    keep_products_in_copy(recipe->source_dir, arena, &recipe->build.env);
+    keep_products_in_copy(recipe->source_dir, arena, &recipe->run.env);
     if (context->topology)
         placement_apply(context->sweep, sweep_case, context->topology, arena, &recipe->run.argv,
                         &recipe->run.env);

@@ -1,0 +1,36 @@
+#include "cases/tool_variables.h"
+
+#include "cases/resources.h"
+
+/* The variable that names a tool's folder of products, and that folder's usual name. */
+static const NamedText PRODUCT_FOLDERS[] = {{"CARGO_TARGET_DIR", "target"}};
+
+bool variable_steers_compilers(const char *name) {
+    return string_matches(name, "*FLAGS|CC|CXX|FC");
+}
+
+/* Only variants that take a thread count are bound: binding pins any other program that links
+ * OpenMP, and all its children, to one CPU. */
+NamedTexts openmp_variables(const Sweep *sweep, const Variant *variant, Arena *arena) {
+    NamedTexts variables = {0};
+    if (!variant_uses(variant, sweep_threads_axis(sweep)))
+        return variables;
+    if (!variant_variable(variant, "OMP_NUM_THREADS"))
+        list_push(arena, &variables, (NamedText){"OMP_NUM_THREADS", "{threads}"});
+    if (variant->process.placement == PLACE_NONE || variant_variable(variant, "OMP_PROC_BIND") ||
+        variant_variable(variant, "GOMP_CPU_AFFINITY") || variant_variable(variant, "KMP_AFFINITY"))
+        return variables;
+    const char *binding = variant->process.placement == PLACE_CLOSE ? "close" : "spread";
+    list_push(arena, &variables, (NamedText){"OMP_PROC_BIND", binding});
+    if (!variant_variable(variant, "OMP_PLACES"))
+        list_push(arena, &variables, (NamedText){"OMP_PLACES", "cores"});
+    return variables;
+}
+
+void keep_products_in_copy(const char *source_dir, Arena *arena, Strings *env) {
+    for (size_t i = 0; source_dir && i < COUNT_OF(PRODUCT_FOLDERS); i++) {
+        const NamedText *folder = &PRODUCT_FOLDERS[i];
+        if (getenv(folder->name) && !variable_in(env, folder->name))
+            strings_printf(arena, env, "%s=%s/%s", folder->name, source_dir, folder->value);
+    }
+}

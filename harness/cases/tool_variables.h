@@ -1,0 +1,11 @@
+/* What is known of the variables that compilers, OpenMP and build tools read. */
+#pragma once
+
+#include "model/sweep.h"
+
+bool variable_steers_compilers(const char *name);
+/* The templates that size and bind the variant's team, where its "env" does not. */
+NamedTexts openmp_variables(const Sweep *sweep, const Variant *variant, Arena *arena);
+/* Moves an exported folder of products into a revision's copy, unless `env` sets it. In one folder
+ * for all revisions, the tool would find one's program up to date for another. */
+void keep_products_in_copy(const char *source_dir, Arena *arena, Strings *env);

@@ -1,12 +1,12 @@
 #include "record/inventory.h"
 
+#include "base/contents.h"
 #include "base/files.h"
 #include "config/config.h"
 #include "record/lines.h"
 
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
     Inventory *inventory;
@@ -59,9 +59,8 @@ static double number_after(const char *text, const char *name) {
  * own account shows a copy, and the project's files may then have been copied a little later. */
 static void end_run(Walk *walk) {
     static const double LONGEST_COPY_S = 60;
-    struct stat status;
-    if (walk->sampled_until_s && stat(walk->lines.place.path, &status) == 0) {
-        double date_s = (double)file_stamp(&status).modified_ns / 1e9;
+    double date_s;
+    if (walk->sampled_until_s && isfinite(date_s = file_modified_s(walk->lines.place.path))) {
         double ended_s = walk->run->run->time + number_after(walk->last_sample, "\"started_s\":") +
                          number_after(walk->last_sample, "\"untimed_s\":") +
                          number_after(walk->last_sample, "\"wall_s\":");

@@ -1,11 +1,9 @@
 /* Any bytes as an expression. One that compiles must end, with a result or an error, for each case.
  */
 #include "config/expression.h"
-#include "cases/space.h"
-#include "config/config.h"
+#include "fuzz.h"
 
 #include <math.h>
-#include <string.h>
 
 static const char config[] =
     "{\"name\": \"fuzz\", \"resolutions\": \"8x4\", \"schedules\": \"dynamic,4\","
@@ -15,19 +13,15 @@ static const char config[] =
     " \"variants\": [{\"name\": \"a\", \"command\": [\"{n}{job}{twice}{schedule}\"]}]}";
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static Sweep sweep;
+    Sweep *sweep = the_sweep(config);
     Error error;
-    if (!sweep.cases.count &&
-        (!config_parse(&sweep, &(ConfigOrigin){.path = "fuzz"}, config, strlen(config), &error) ||
-         !sweep_expand(&sweep, 1, 1, &error)))
-        abort();
     char *text = strndup((const char *)data, size);
-    Expression *expression = expression_compile(&sweep, text, &error);
-    for (size_t i = 0; expression && i < sweep.cases.count; i++) {
+    Expression *expression = expression_compile(sweep, text, &error);
+    for (size_t i = 0; expression && i < sweep->cases.count; i++) {
         bool holds;
         AxisValue value;
-        bool decided = expression_holds(expression, sweep.cases.items[i], &holds, &error);
-        bool valued = expression_value(expression, sweep.cases.items[i], &value, &error);
+        bool decided = expression_holds(expression, sweep->cases.items[i], &holds, &error);
+        bool valued = expression_value(expression, sweep->cases.items[i], &value, &error);
         if ((valued && !value.text && !isfinite(value.number)) ||
             (decided && !(valued && string_equal(value.text, holds ? "true" : "false"))))
             abort();

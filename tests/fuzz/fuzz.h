@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/files.h"
-#include "model/sweep.h"
+#include "cases/space.h"
+#include "config/config.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +18,18 @@ static inline bool has_fewer_cases(const Sweep *sweep, double most) {
     LIST_EACH (axis, sweep->axes)
         cases *= (double)axis->given.count + 1;
     return cases < most;
+}
+
+/* For a target that has one config. It is read at the first call, and lasts as long as the process.
+ */
+static inline Sweep *the_sweep(const char *config) {
+    static Sweep sweep;
+    Error error;
+    if (!sweep.cases.count &&
+        (!config_parse(&sweep, &(ConfigOrigin){.path = "fuzz"}, config, strlen(config), &error) ||
+         !sweep_expand(&sweep, 1, 1, &error)))
+        abort();
+    return &sweep;
 }
 
 static char scratch_path[] = "/tmp/sweepbench-fuzz-XXXXXX";

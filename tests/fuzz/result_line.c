@@ -1,33 +1,23 @@
 /* Any bytes as a program's output. A sample that is ok must have usable times. */
-#include "cases/space.h"
-#include "config/config.h"
+#include "fuzz.h"
 #include "output/reading.h"
 
 #include <math.h>
 
-static const Sweep *the_sweep(void) {
-    static const char config[] =
-        "{\"variants\": [{\"name\": \"plain\", \"command\": [\"a\"]},"
-        " {\"name\": \"patterns\", \"command\": [\"a\"], \"reject\": \"^bad\", \"metrics\": {"
-        "  \"kernel\": {\"regex\": \"^took (.*)\", \"match\": \"sum\", \"scale\": 1e9},"
-        "  \"rate\": {\"regex\": \"([0-9.]+)\", \"unit\": \"MiB/s\"},"
-        "  \"wait\": {\"regex\": \"([0-9]+)\", \"match\": \"first\", \"unit\": \"us\"},"
-        "  \"share\": {\"formula\": \"own / kernel_s\"},"
-        "  \"own\": {\"regex\": \"^took ([^ ]*)\"}}},"
-        " {\"name\": \"answers\", \"command\": [\"a\"], \"metrics\": {"
-        "  \"value\": {\"regex\": \"=\\\\s+(.)\"},"
-        "  \"checksum\": {\"regex\": \"([0-9]+)\", \"order\": \"any\"}}}]}";
-    static Sweep sweep;
-    Error error;
-    if (!sweep.cases.count && (!config_parse(&sweep, &(ConfigOrigin){.path = "fuzz"}, config,
-                                             sizeof config - 1, &error) ||
-                               !sweep_expand(&sweep, 1, 1, &error)))
-        abort();
-    return &sweep;
-}
+static const char config[] =
+    "{\"variants\": [{\"name\": \"plain\", \"command\": [\"a\"]},"
+    " {\"name\": \"patterns\", \"command\": [\"a\"], \"reject\": \"^bad\", \"metrics\": {"
+    "  \"kernel\": {\"regex\": \"^took (.*)\", \"match\": \"sum\", \"scale\": 1e9},"
+    "  \"rate\": {\"regex\": \"([0-9.]+)\", \"unit\": \"MiB/s\"},"
+    "  \"wait\": {\"regex\": \"([0-9]+)\", \"match\": \"first\", \"unit\": \"us\"},"
+    "  \"share\": {\"formula\": \"own / kernel_s\"},"
+    "  \"own\": {\"regex\": \"^took ([^ ]*)\"}}},"
+    " {\"name\": \"answers\", \"command\": [\"a\"], \"metrics\": {"
+    "  \"value\": {\"regex\": \"=\\\\s+(.)\"},"
+    "  \"checksum\": {\"regex\": \"([0-9]+)\", \"order\": \"any\"}}}]}";
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const Sweep *sweep = the_sweep();
+    const Sweep *sweep = the_sweep(config);
     Arena arena = {0};
     Text text = {0};
     text_add_valid_utf8(&text, (const char *)data, size);

@@ -1,7 +1,5 @@
 /* Any bytes as what is learnt by watching a process. The parts are the files that it touched, what
  * ldd, a compiler or addr2line prints, its program, and then a file from each of its tracers. */
-#include "cases/space.h"
-#include "config/config.h"
 #include "fuzz.h"
 #include "measure/observers/tracer.h"
 #include "measure/tools.h"
@@ -71,17 +69,8 @@ static void leave_file(Arena *arena, size_t number, char *text, const char *prog
         words, size);
 }
 
-static const Sweep *the_sweep(void) {
-    static const char config[] = "{\"observe\": [\"openmp\", \"gpu\", \"mpi\", \"profile\"],"
-                                 " \"variants\": [{\"name\": \"a\", \"command\": [\"a\"]}]}";
-    static Sweep sweep;
-    Error error;
-    if (!sweep.cases.count &&
-        (!config_parse(&sweep, &(ConfigOrigin){.path = "fuzz"}, config, strlen(config), &error) ||
-         !sweep_expand(&sweep, 1, 1, &error)))
-        abort();
-    return &sweep;
-}
+static const char config[] = "{\"observe\": [\"openmp\", \"gpu\", \"mpi\", \"profile\"],"
+                             " \"variants\": [{\"name\": \"a\", \"command\": [\"a\"]}]}";
 
 /* What the observers make of their files must be stored as a line that can be read back. */
 static void observe(Arena *arena, const Sweep *sweep) {
@@ -106,7 +95,7 @@ static void observe(Arena *arena, const Sweep *sweep) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     enum { MOST_FILES = 6 };
     Arena arena SCOPED(arena_release) = {0};
-    const Sweep *sweep = the_sweep();
+    const Sweep *sweep = the_sweep(config);
     Text rest = {(char *)data, .length = size}, touches = next_part(&arena, &rest);
     printed = next_part(&arena, &rest).bytes;
     Text elf = next_part(&arena, &rest);

@@ -107,15 +107,22 @@ static void take_case_line(Walk *walk, const cJSON *line) {
 }
 
 /* The key is a sample's second member, so the line need not be parsed. */
+static bool is_sample_line(const char *line, Hash *key) {
+    static const char START[] = SAMPLE_LINE_START ",\"key\":\"";
+    if (!string_starts_with(line, START))
+        return false;
+    *key = strtoull(line + sizeof START - 1, NULL, 16);
+    return true;
+}
+
 static void note_sample(Walk *walk) {
     const char *line = walk->lines.text;
-    static const char start[] = SAMPLE_LINE_START ",\"key\":\"";
-    if (!walk->run || !string_starts_with(line, start))
+    Hash key;
+    if (!walk->run || !is_sample_line(line, &key))
         return;
     if (!walk->sampled_until_s)
         walk->sampled_until_s = arena_new(&walk->record->arena, double);
-    hash_index_set(&walk->record->sampled_keys, strtoull(line + sizeof start - 1, NULL, 16),
-                   walk->sampled_until_s);
+    hash_index_set(&walk->record->sampled_keys, key, walk->sampled_until_s);
     memcpy(walk->last_sample, line, MIN(walk->lines.length + 1, sizeof walk->last_sample - 1));
 }
 
@@ -206,13 +213,13 @@ bool listed_run_open_space(const ListedRun *listed, Sweep *sweep, Space *space) 
 
 void listed_run_skim(const ListedRun *listed,
                      void (*see)(void *context, Hash key, const char *line), void *context) {
-    static const char START[] = SAMPLE_LINE_START ",\"key\":\"";
+    Hash key;
     const RunCopy *copy = listed->copies.items;
     Lines lines;
     Error ignored;
     bool is_open = lines_open(&lines, copy->start, copy->first_line, &ignored);
     for (size_t i = 0; is_open && i < copy->lines && lines_next(&lines); i++)
-        if (string_starts_with(lines.text, START))
-            see(context, strtoull(lines.text + sizeof START - 1, NULL, 16), lines.text);
+        if (is_sample_line(lines.text, &key))
+            see(context, key, lines.text);
     lines_close(&lines, &ignored);
 }

@@ -7,6 +7,7 @@
 #include "config/config.h"
 #include "record/record.h"
 #include "record/writer.h"
+#include "results/source.h"
 #include "results/stored_cases.h"
 #include "schedule/revisions.h"
 #include "schedule/strategies.h"
@@ -211,4 +212,11 @@ static inline int count_started(const MadeUpMachine *machine, const char *varian
     LIST_EACH (started, machine->started)
         count += started->role == role && (!variant || is_variant(started->sweep_case, variant));
     return count;
+}
+
+/* Reads what the runs so far have stored, as a report does. */
+static inline void made_up_open_results(const MadeUpMachine *machine, Source *source) {
+    Error error;
+    if (!source_open(source, &(SourceRequest){.location.path = machine->folder}, &error))
+        fail_msg("%s", error.message);
 }

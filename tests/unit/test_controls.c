@@ -53,10 +53,7 @@ static void run_at(Server *server, const char *config, double slowness) {
 
 /* Returns the summary of the last case, which has the most threads. */
 static const Summary *analyse(Server *server) {
-    Error error;
-    if (!source_open(&server->source, &(SourceRequest){.location.path = server->machine.folder},
-                     &error))
-        fail_msg("%s", error.message);
+    made_up_open_results(&server->machine, &server->source);
     analysis_build(&server->analysis, &server->source.dataset);
     return &server->analysis.cases.items[server->analysis.cases.count - 1];
 }

@@ -112,9 +112,7 @@ static void judge_pair(const World *world, const Summary *a, const Summary *b, T
 static void judge(const World *world, Tally *by_kind) {
     Source source;
     Analysis analysis;
-    Error error;
-    if (!source_open(&source, &(SourceRequest){.location.path = world->machine.folder}, &error))
-        fail_msg("%s", error.message);
+    made_up_open_results(&world->machine, &source);
     analysis_build(&analysis, &source.dataset);
     LIST_EACH (a, analysis.cases)
         for (const Summary *b = analysis.cases.items; b < a; b++)

@@ -89,6 +89,7 @@ const char *regex_placeholders(Arena *arena, const char *text);
 Metric *rule_own_metric(const Sweep *sweep, const MetricRule *rule);
 ReadSetting read_metrics; /* takes the whole Variant */
 
+/* reading_rules.c */
 /* Once all variants are read, settles their units, and sets the digests by which stored
  * samples show whether they were read under a variant's rules. */
 void metrics_finish_rules(Sweep *sweep);

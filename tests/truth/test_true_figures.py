@@ -2,7 +2,8 @@
 
 After each step, every output must give one figure and one verdict for a pair of cases, and over all
 the seeds the intervals must hold the truth. SWEEPBENCH_SEEDS=N tries more seeds than CI does.
-A new way to get a figure belongs here: world.py makes it happen, and checks.py reads it.
+A new way to get a figure belongs here: programs.py or world.py makes it happen, and checks.py
+reads it.
 """
 
 import math

@@ -19,15 +19,13 @@ SEEDS = int(os.environ.get("SWEEPBENCH_SEEDS", 6)) // 3
 THREADS = (1, 2)
 DIALECTS = {"time": (1, "took #"), "memory": (1, "peak #")}
 MAKEFILE = "law.a: law.inc\n\t(echo '!<arch>'; cat $<) >$@\n"
+LIKE_CARGO = "t=$CARGO_TARGET_DIR; mkdir -p $t; test -e $t/o || cp law.inc $t/o; cp $t/o ."
 
 # The ways from a revision's law.inc to the stand-in: the build's script, and the file that is read.
 SOUND_WAYS = [
     (None, "{source_dir}/law.inc"),
     ("make -s", "{source_dir}/law.a"),  # the first commit's law.a is in every one
-    (
-        "t=$CARGO_TARGET_DIR; mkdir -p $t; test -e $t/o || cp law.inc $t/o; cp $t/o .",
-        "{source_dir}/o",
-    ),
+    (LIKE_CARGO, "{source_dir}/o"),
 ]
 MISTAKEN_WAYS = [
     (None, "last:{config_dir}/*.inc"),

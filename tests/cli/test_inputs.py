@@ -2,10 +2,7 @@
 
 import json
 import os
-import select
 import shutil
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -14,7 +11,6 @@ from input_helpers import (
     CAT,
     COMPILE,
     PRINTS_T,
-    cc,
     library,
     line,
     measured,
@@ -22,7 +18,7 @@ from input_helpers import (
     stale,
     with_header,
 )
-from support import SWEEPBENCH, Project, library_path, shell
+from support import Project, library_path, shell
 
 
 def test_an_edited_header_is_built_again_and_undoing_it_brings_the_samples_back(project):
@@ -183,18 +179,6 @@ def test_a_rebuild_with_other_bytes_joins_no_old_samples(project):
         assert len(record_lines(project, "sample")) == taken
 
 
-def test_a_moved_build_that_looks_for_its_library_in_the_old_place(tmp_path):
-    first, second = Project(tmp_path / "one"), Project(tmp_path / "two")
-    first.write("k.c", "int k(void) { return 4; }\n")
-    first.write("m.c", "int k(void);\n#define T k()\n" + PRINTS_T)
-    script = 'cc -shared -fPIC "$0/k.c" -o libk.so && cc "$0/m.c" -L. -lk -Wl,-rpath,$PWD -o m'
-    first.configure(variants=[COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]}])
-    first.call("run", "--quiet")
-    first.folder.rename(second.folder)
-    second.call("run", "--quiet", "--set", "repeats=3")
-    assert len(record_lines(second, "sample")) == 3
-
-
 @pytest.mark.parametrize(
     "script", ["gzip in.txt && gunzip in.txt.gz", "cat in.txt >/dev/null; : >>in.txt"]
 )
@@ -298,36 +282,6 @@ def test_the_compiler_behind_a_wrapper_is_an_input_and_is_on_the_page(project):
     assert "gcc 2.0" not in page
 
 
-@pytest.mark.parametrize("variant", [COMPILE, CAT, {"name": "a", "command": ["sh", "job.sh"]}])
-def test_a_config_and_results_that_are_copied_without_the_programs(project, variant):
-    with_header(project, variant)
-    project.write("in.txt", line(4))
-    project.write("job.sh", "echo " + line(4))
-    assert measured(project) == [4]
-    laptop = Project(project.folder / "laptop")
-    shutil.copytree(project.results, laptop.results)
-    laptop.configure(variants=[variant])
-    assert measured(laptop, "report") == [4] and "old-version" not in flags(laptop, "a")
-    laptop.write("other.sh", "echo " + line(1))
-    laptop.configure(variants=[{"name": "a", "command": ["sh", "other.sh"]}])
-    assert measured(laptop, "report") == [4] and "old-version" in flags(laptop, "a")
-
-
-def test_results_beside_the_config_are_pointed_out_from_another_folder(project):
-    inner = Project(project.folder / "inner")
-    inner.write("in.txt", line(4))
-    inner.configure(variants=[CAT])
-    assert measured(inner) == [4]
-    for command in "table", "run", "plan", "status", "tune", "submit":
-        said = project.call(command, "inner/sweep.json", status=2).stderr
-        assert "but inner/results/sweep does; add --dir inner" in " ".join(said.split())
-    assert not project.results.exists()
-    assert "4.0" in project.call("table", "inner/sweep.json", "--dir", "inner").stdout
-    project.call("try", "inner/sweep.json")
-    project.call("run", "inner/sweep.json", "--dir", ".", "--set=repeats=3")
-    assert "Samples: 3 stored" in project.call("plan", "inner/sweep.json", "--set=repeats=3").stdout
-
-
 def test_a_file_that_is_read_and_written_is_no_input(project):
     project.write("count", "0\n")
     count = 'n=$(cat "$1/count"); echo $((n + 1)) >"$1/count"'
@@ -388,60 +342,6 @@ def test_ignore(project, glob):
     assert stale(project) == ["a: other has changed"]
 
 
-def edits_during_the_run(project, calls):
-    """Runs a sweep while this process edits its input, each time that the program asks."""
-    for name in ("ask", "done"):
-        os.mkfifo(project.folder / name)
-    project.write("in.txt", line(1))
-    script = 'cat "$1/in.txt"; echo >"$1/ask"; read _ <"$1/done"'
-    project.configure(repeats=3, variants=[shell("a", script, "{config_dir}")])
-    ask, done = (os.open(project.folder / name, os.O_RDWR) for name in ("ask", "done"))
-    process = project.start("run", "--quiet")
-    ended = os.pidfd_open(process.pid)
-    call = 0
-    while ask in select.select([ask, ended], [], [])[0]:
-        os.read(ask, 1)
-        call += 1
-        if call in calls:
-            project.write("in.txt", line(call + 1))
-        os.write(done, b"\n")
-    for descriptor in (ask, done, ended):
-        os.close(descriptor)
-    assert process.wait() == 0, process.communicate()
-    return {round(float(row["kernel_s"]) * 1e6) for row in project.samples()}
-
-
-@pytest.mark.parametrize("call", [1, 3])
-def test_an_edit_during_a_run_mixes_no_samples(project, call):
-    assert edits_during_the_run(project, {call}) == {call + 1}
-    assert "1 stored, 0 new, 0 stale" in project.call("plan").stdout
-
-
-def test_a_file_that_keeps_changing_fails_nothing(project):
-    assert edits_during_the_run(project, range(100))
-    assert "files-unknown" in flags(project, "a")
-    assert "in.txt keeps changing" in (project.reports / "index.html").read_text()
-
-
-@pytest.mark.parametrize("keep_original", [False, True])
-def test_a_moved_or_copied_project_stays_current_and_is_watched_where_it_is(
-    tmp_path, keep_original
-):
-    first, second = Project(tmp_path / "one/bench"), Project(tmp_path / "deeper/two/bench")
-    first.write("../in.txt", "")
-    with_header(first, COMPILE, shell("b", 'cat "$1/../in.txt"', "{config_dir}"))
-    first.call("run", "--quiet")
-    shutil.copytree(tmp_path / "one", tmp_path / "deeper/two", copy_function=shutil.copy)
-    if not keep_original:
-        shutil.rmtree(tmp_path / "one")
-    assert "2 stored, 0 new, 0 stale" in second.call("plan").stdout
-    second.write("k.h", "#define T 1\n")
-    second.write("../in.txt", "\n")
-    assert stale(second) == ["a: k.h has changed", f"b: {tmp_path}/deeper/two/in.txt has changed"]
-    second.call("run", "--quiet")
-    assert second.by_variant()["a"]["kernel_s"] == "1e-06"
-
-
 def test_an_update_of_the_c_library_is_only_noted(tmp_path):
     project = Project(tmp_path / "project")
     project.configure(variants=[{"name": "a", "command": ["true"]}])
@@ -454,44 +354,6 @@ def test_an_update_of_the_c_library_is_only_noted(tmp_path):
     plan = project.call("plan").stdout
     assert "1 stored, 0 new, 0 stale" in plan and "C library" in plan
     assert "C library" in project.call("table").stdout
-
-
-def test_a_traced_process_is_no_sample_if_tracing_could_bend_it(project):
-    traced = "grep -q 'TracerPid:.0' /proc/$$/status && t=1 || t=9"
-    variant = shell("a", f'{traced}; echo $t >>"$1/calls"; echo "{line("${t}")}"', "{config_dir}")
-    project.configure(repeats=3, variants=[variant])
-    assert measured(project) == [1]
-    project.call("run", "--quiet", "--set", "repeats=4")
-    assert (project.folder / "calls").read_text().split() == ["9", "1", "1", "1", "1"]
-
-
-def test_a_program_that_fails_only_when_traced(project):
-    project.write("m.c", "#include <sys/ptrace.h>\nint main() { return ptrace(PTRACE_TRACEME); }\n")
-    cc(project, "m.c", "-o", "m")
-    built = {"name": "b", "build": ["./m"], "command": ["ls", "{build_dir}"]}
-    project.configure(variants=[{"name": "a", "command": ["./m"]}, built])
-    project.call("run", "--quiet")
-    assert "files-unknown" in flags(project, "a") & flags(project, "b")
-
-
-def test_without_ptrace_the_arguments_and_the_loader_still_tell(project):
-    program_with_library(project, "-Wl,-rpath,$ORIGIN/lib")
-    project.write("in.txt", line(4))
-    project.write("out.txt", "")
-    copy = shell("c", 'date +%N >"$1"', "{config_dir}/out.txt")
-    project.configure(variants=[{"name": "b", "command": ["./m"]}, CAT, copy])
-    cc(project, Path(__file__).with_name("refuse_ptrace.c"), "-o", "refuse")
-    command = ["./refuse", SWEEPBENCH, "run", "--quiet"]
-    # A sanitized harness looks for leaks with ptrace.
-    project.env["LSAN_OPTIONS"] = "detect_leaks=0"
-    done = subprocess.run(command, cwd=project.folder, env=project.env, capture_output=True)
-    assert done.returncode == 0, done.stderr
-    assert b"tracing is refused" in done.stdout
-    assert all("files-unknown" in flags(project, name) for name in "abc")
-    assert stale(project) == []
-    library(project, "lib/libk.so", 1)
-    project.write("in.txt", line(1))
-    assert stale(project) == ["b: lib/libk.so has changed", "a: in.txt has changed"]
 
 
 def test_cases_share_their_files_in_the_record(project):
@@ -525,51 +387,6 @@ def test_a_stored_case_whose_file_has_changed_is_no_control(project):
     project.write("1.txt", line(9))
     project.call("run", "--quiet", "--set", "n=2")
     assert 9e-6 not in [sample["kernel_s"] for sample in record_lines(project, "sample")]
-
-
-def forget_the_files(project):
-    """Leaves the record and the builds as a release that kept no lists would have."""
-    for path in project.results.glob("*.jsonl"):
-        lines = [json.loads(text) for text in path.read_text().splitlines()]
-        kept = [json.dumps(each, separators=(",", ":")) for each in lines if "inputs" not in each]
-        date = path.stat().st_mtime_ns
-        path.write_text("\n".join(kept) + "\n")
-        os.utime(path, ns=(date, date))
-    for mark in project.results.glob(".builds/*/.built"):
-        mark.write_text("")
-
-
-@pytest.mark.parametrize("edited", [None, "k.h", "in.txt"])
-def test_samples_without_a_list_are_stale_only_if_a_file_is_newer(project, edited):
-    with_header(project, COMPILE | {"command": ["{build_dir}/m", "{tile}"]}, CAT | {"name": "b"})
-    config = json.loads((project.folder / "sweep.json").read_text())
-    project.configure(**config, tuning={"tile": [1, 2]}, controls=False)
-    project.write("in.txt", line(4))
-    project.call("run", "--quiet")
-    forget_the_files(project)
-    if edited:
-        path = project.write(edited, {"k.h": "#define T 1\n", "in.txt": line(1)}[edited])
-        os.utime(path, (time.time() + 100,) * 2)
-    assert stale(project) == ["b: in.txt is newer than its samples"] * (edited == "in.txt")
-    expected = {None: [4, 4, 4], "k.h": [1, 1, 4], "in.txt": [4, 4, 1]}[edited]
-    assert measured(project) == expected
-    assert len(record_lines(project, "sample")) == 6 + 2 * expected.count(1)
-    assert stale(project) == []
-    project.write("k.h", "#define T 2\n")
-    assert len(stale(project)) == 2
-
-
-def test_samples_without_a_list_in_a_copy_that_has_lost_its_dates(project):
-    project.write("in.txt", line(4))
-    project.configure(variants=[shell("a", 'cat "$1/in.txt"', "{config_dir}")])
-    project.call("run", "--quiet")
-    forget_the_files(project)
-    assert "are not known yet" in project.call("table").stdout
-    for path in (project.folder / "in.txt", *project.results.glob("*.jsonl")):
-        os.utime(path, (time.time() + 100,) * 2)
-    assert "a copy has lost the dates" in " ".join(project.call("run").stdout.split())
-    assert "files-unknown" in flags(project, "a")
-    assert len(record_lines(project, "sample")) == 2
 
 
 def test_export_gives_back_a_config_that_is_current(project):

@@ -129,7 +129,7 @@ def test_two_revisions_are_told_by_their_ratio_and_not_by_the_machines_shift(pro
         return f"echo sweepbench: kernel_s=$(({factor} * SLOW))000e-9\n"
 
     commit(project.folder, {"solver.sh": script(10)})
-    configure(project, ["main", "."], {"command": ["sh", "{source_dir}/solver.sh"]})
+    configure(project, ["main", "."], {"command": ["sh", "{source_dir}/solver.sh"]}, repeats=10)
     for slowness, factor, told in [
         ("10", 20, "At working tree, solver takes 2.00"),
         ("15", "5 * 2", "No case changed by over 5%. The ratio allows for a shift"),

@@ -56,23 +56,47 @@ static FreshMarks distinct_marks(Inventory *inventory) {
     return marks;
 }
 
-bool record_open_part(Record *record, const char *folder, const Machine *machine, int runs_before,
-                      Error *error) {
+static Record part_of(const Record *whole) {
+    return (Record){.folder = whole->folder,
+                    .is_part = true,
+                    .sampled_keys = whole->sampled_keys,
+                    .copied_after_s = whole->copied_after_s,
+                    .earlier_keys = whole->earlier_keys};
+}
+
+static void take_parts(Record *whole, const Inventory *inventory, const FreshMarks *marks,
+                       Records *parts) {
+    HashIndex by_class SCOPED(hash_index_release) = {0};
+    LIST_EACH (listed, inventory->runs) {
+        const Run *run = (*listed)->run;
+        Record *part = hash_index_get(&by_class, run->machine.class_hash);
+        if (!part) {
+            part = arena_new(&whole->arena, Record);
+            *part = part_of(whole);
+            hash_index_set(&by_class, run->machine.class_hash, part);
+            list_push(&whole->arena, parts, part);
+        }
+        part->last_run_number = run->number - 1;
+        take_run(part, *listed, marks);
+        part->last_run_number = whole->last_run_number;
+    }
+}
+
+bool record_open_parts(Record *record, const char *folder, int runs_before, Records *parts,
+                       Error *error) {
     *record = (Record){.last_run_number = runs_before};
     record->folder = arena_string(&record->arena, folder);
     Inventory inventory SCOPED(inventory_release);
     bool ok = inventory_take(&inventory, record, error);
     keys_bring_forward(&inventory, record);
     FreshMarks marks = distinct_marks(&inventory);
-    LIST_EACH (listed, inventory.runs) {
-        if (!machine || (*listed)->run->machine.class_hash == machine->class_hash)
-            take_run(record, *listed, &marks);
-        else
-            record->last_run_number++;
-    }
+    LIST_EACH (listed, inventory.runs)
+        take_run(record, *listed, &marks);
+    if (ok && parts)
+        take_parts(record, &inventory, &marks, parts);
     return ok;
 }
 
 bool record_open(Record *record, const char *folder, Error *error) {
-    return record_open_part(record, folder, NULL, 0, error);
+    return record_open_parts(record, folder, 0, NULL, error);
 }

@@ -67,8 +67,16 @@ StoredCase *record_bind(Record *record, Hash identity, CaseVersion *version) {
 
 void record_alias(Record *record, Hash identity, const Case *alias) {
     StoredCase *stored = hash_index_get(&record->cases_by_identity, identity);
-    if (stored)
-        hash_index_set(&record->cases_by_identity, alias->identity, stored);
+    if (!stored)
+        return;
+    hash_index_set(&record->cases_by_identity, alias->identity, stored);
+    list_push(&record->arena, &record->aliases, alias);
+}
+
+const Case *record_case_at(const Record *record, const Sweep *sweep, size_t index) {
+    if (record->is_part)
+        return index < record->aliases.count ? record->aliases.items[index] : NULL;
+    return index < sweep->cases.count ? sweep->cases.items[index] : NULL;
 }
 
 static Samples good_samples(const Samples *samples) {
@@ -179,8 +187,10 @@ void record_release(Record *record) {
     hash_index_release(&record->versions_by_recipe);
     hash_index_release(&record->cases_by_identity);
     hash_index_release(&record->previews);
-    hash_index_release(&record->sampled_keys);
-    hash_index_release(&record->earlier_keys);
+    if (!record->is_part) {
+        hash_index_release(&record->sampled_keys);
+        hash_index_release(&record->earlier_keys);
+    }
     arena_release(&record->arena);
     *record = (Record){0};
 }

@@ -87,6 +87,8 @@ typedef struct {
     HashIndex sampled_keys;
     double copied_after_s;  /* when the first run ended whose file has a copy's date; or 0 */
     HashIndex earlier_keys; /* see earlier_keys.c */
+    bool is_part; /* those two indexes, and its runs, belong to the record of the whole folder */
+    LIST(const Case *) aliases; /* a part has no other cases of the sweep that shows it */
     /* If not NULL, the samples are read by the rules of these, in place of the variant that has the
      * same position in the sweep. */
     const Variant *read_as;
@@ -95,6 +97,8 @@ typedef struct {
     long last_file_number;
     Strings notices; /* about lines that had to be passed over */
 } Record;
+
+typedef LIST(Record *) Records;
 
 static inline int record_next_run_number(const Record *record) {
     return record->last_run_number + 1;
@@ -116,6 +120,9 @@ CaseVersion *record_version(Record *record, const CaseKey *key) NEVER_NULL;
 StoredCase *record_bind(Record *record, Hash identity, CaseVersion *version) NEVER_NULL;
 /* Lets a case of another sweep stand for the one with this identity, if the record has that. */
 void record_alias(Record *record, Hash identity, const Case *alias);
+/* Goes through those of the sweep's cases that the record may have, and gives NULL after the last.
+ */
+const Case *record_case_at(const Record *record, const Sweep *sweep, size_t index);
 /* Begins the version again, with no samples or with only its good ones. */
 void record_supersede(Record *record, CaseVersion *version, bool keep_good);
 
@@ -129,7 +136,8 @@ void record_release(Record *record);
 /* Reads all but the samples. A folder that does not exist is an empty record. Release the record
  * whether or not this succeeds. */
 bool record_open(Record *record, const char *folder, Error *error);
-/* Likewise, but with a `machine` it takes only the runs of that class. Each run has the number that
- * it has in the whole folder, plus `runs_before`. */
-bool record_open_part(Record *record, const char *folder, const Machine *machine, int runs_before,
-                      Error *error);
+/* Likewise, with runs that are numbered after `runs_before`. On success `parts`, unless it is NULL,
+ * gains a record for each class of machine, with only its runs. Each is to be released too, and can
+ * be used only while the whole lasts. */
+bool record_open_parts(Record *record, const char *folder, int runs_before, Records *parts,
+                       Error *error);

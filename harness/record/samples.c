@@ -221,10 +221,10 @@ static bool claim_the_rest(Record *record, Sweep *sweep, Error *error) {
 /* A key can pass from one case to another, as when a variant is renamed. The case that has it now
  * must come before one that had it once. */
 bool record_load_samples(Record *record, Sweep *sweep, Error *error) {
-    SWEEP_EACH_CASE (sweep_case, sweep)
-        claim_versions(record_history(record, sweep_case), sweep_case, false);
-    SWEEP_EACH_CASE (sweep_case, sweep)
-        claim_versions(record_history(record, sweep_case), sweep_case, true);
+    const Case *sweep_case;
+    for (int older_too = 0; older_too < 2; older_too++)
+        for (size_t i = 0; (sweep_case = record_case_at(record, sweep, i)); i++)
+            claim_versions(record_history(record, sweep_case), sweep_case, older_too);
     if (!claim_the_rest(record, sweep, error))
         return false;
     for (size_t i = 0; i < record->copies.count; i++) {

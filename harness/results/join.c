@@ -26,6 +26,7 @@ typedef struct {
     Dataset *dataset;
     const JoinInput *input;
     const History **newest_by_problem; /* the newest binding that has samples sets the class */
+    const History **histories;
     const CaseVersion **versions;
     bool *stale;
     CaseResult **results;
@@ -33,11 +34,14 @@ typedef struct {
     Sightings sightings; /* gathered only if some case's programs are not here */
 } Join;
 
-static const History *history_of(const Join *join, const Case *sweep_case) {
-    const History *history = NULL;
+static void find_histories(Join *join) {
+    const Sweep *sweep = join->dataset->sweep;
+    const Case *sweep_case;
+    join->histories = arena_array(&join->dataset->arena, sweep->cases.count, sizeof(History *));
     LIST_EACH (record, join->input->records)
-        history = history ? history : record_history(*record, sweep_case);
-    return history;
+        for (size_t i = 0; (sweep_case = record_case_at(*record, sweep, i)); i++)
+            if (!join->histories[sweep_case->position])
+                join->histories[sweep_case->position] = record_history(*record, sweep_case);
 }
 
 /* Gives the version, or what it superseded if it is empty, or NULL. A key can pass to another case,
@@ -53,7 +57,7 @@ static const CaseVersion *last_measured(const CaseVersion *version, const Case *
 static void choose_classes(Join *join) {
     SWEEP_EACH_CASE (sweep_case, join->dataset->sweep) {
         const History **newest = &join->newest_by_problem[sweep_case->problem->position];
-        for (const History *past = history_of(join, sweep_case); past; past = past->older)
+        for (const History *past = join->histories[sweep_case->position]; past; past = past->older)
             if (last_measured(past->version, sweep_case) &&
                 (!*newest || past->run > (*newest)->run))
                 *newest = past;
@@ -87,7 +91,7 @@ static void choose_version(Join *join, const Case *sweep_case) {
     const History *leader = join->newest_by_problem[sweep_case->problem->position];
     const CaseVersion *current = NULL, *fallback = NULL;
     bool measured_elsewhere = false;
-    for (const History *past = history_of(join, sweep_case); past; past = past->older) {
+    for (const History *past = join->histories[sweep_case->position]; past; past = past->older) {
         const CaseVersion *measured = last_measured(past->version, sweep_case);
         if (leader && past->version->key.machine != leader->version->key.machine) {
             measured_elsewhere = measured_elsewhere || measured;
@@ -298,6 +302,7 @@ void dataset_join(Dataset *dataset, const Sweep *sweep, const JoinInput *input) 
     *dataset = (Dataset){.sweep = sweep, .stored_config = input->records.items[0]->config};
     Join join = {.dataset = dataset, .input = input, .withholds_stale = input->current_only};
     make_room(&join);
+    find_histories(&join);
     choose_classes(&join);
     gather_sightings(&join);
     SWEEP_EACH_CASE (sweep_case, sweep)

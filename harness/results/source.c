@@ -18,9 +18,8 @@ static const Run *newest_run(const Record *record) {
     return record->runs.items[record->runs.count - 1];
 }
 
-/* Reads the config and the record's runs. With a `machine` it takes only the runs of that class,
- * and numbers them after `runs_before`. */
-static bool site_read(Site *site, Location location, const Machine *machine, int runs_before,
+/* Reads the config and the record's runs. The rest is as for record_open_parts. */
+static bool site_read(Site *site, Location location, int runs_before, Records *parts,
                       Error *error) {
     Arena arena SCOPED(arena_release) = {0};
     const char *results = location_results(&arena, &location);
@@ -30,7 +29,7 @@ static bool site_read(Site *site, Location location, const Machine *machine, int
         return false;
     const char *folder =
         site->has_config ? location_folder(&location, &site->sweep, "results") : results;
-    if (!record_open_part(&site->record, folder, machine, runs_before, error))
+    if (!record_open_parts(&site->record, folder, runs_before, parts, error))
         return false;
     if (!site->record.runs.count)
         return error_usage(error, "%s holds no results; `sweepbench run` measures them", folder);
@@ -256,7 +255,7 @@ static void add_notices(Source *source, const Strings *notices) {
 
 static bool open_one(Source *source, const SourceRequest *request, Error *error) {
     Site *site = new_site(source);
-    if (!site_read(site, request->location, NULL, 0, error) ||
+    if (!site_read(site, request->location, 0, NULL, error) ||
         !site_find_cases(site, request, error) ||
         !record_load_samples(&site->record, &site->sweep, error))
         return false;
@@ -271,33 +270,27 @@ static bool open_one(Source *source, const SourceRequest *request, Error *error)
     return true;
 }
 
-static bool is_first_of_its_class(const Record *record, Run *const *run) {
-    for (Run *const *earlier = record->runs.items; earlier < run; earlier++)
-        if ((*earlier)->machine.class_hash == (*run)->machine.class_hash)
-            return false;
-    return true;
-}
-
-/* Reads the whole folder to learn its classes of machine, and then opens a site for each. */
+/* Reads the folder once, and opens a site for each of its classes of machine. */
 static bool add_sides(Source *source, const SourceRequest *request, NamedText given,
                       int *runs_before, MachineSides *sides, Error *error) {
     Location location = request->location;
     location.path = given.value;
     Site *whole = new_site(source);
-    if (!site_read(whole, location, NULL, 0, error))
-        return false;
-    LIST_EACH (run, whole->record.runs) {
-        if (!is_first_of_its_class(&whole->record, run))
-            continue;
-        MachineSide side = {
-            .site = new_site(source), .machine = &(*run)->machine, .given_name = given.name};
-        if (!site_read(side.site, location, side.machine, *runs_before, error) ||
-            !site_find_cases(side.site, request, error))
-            return false;
-        list_push(&source->arena, sides, side);
+    Records parts = {0};
+    bool ok = site_read(whole, location, *runs_before, &parts, error);
+    *runs_before = whole->record.last_run_number;
+    LIST_EACH (part, parts) {
+        Site *site = new_site(source);
+        *site = (Site){.record = **part, .has_config = whole->has_config};
+        ok = ok &&
+             (site->has_config
+                  ? location_load_config(&location, &site->sweep, error)
+                  : location_load_stored_config(&location, &site->record, &site->sweep, error)) &&
+             site_find_cases(site, request, error);
+        list_push(&source->arena, sides,
+                  (MachineSide){site, &site->record.runs.items[0]->machine, given.name});
     }
-    *runs_before += whole->record.last_run_number;
-    return true;
+    return ok;
 }
 
 /* The first site is the first folder as a whole. Its sweep has no cases yet, and takes them all. */

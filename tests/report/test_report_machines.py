@@ -3,9 +3,10 @@
 import csv
 import json
 import shutil
+import subprocess
 
 import pytest
-from support import REPO, read_csv
+from support import REPO, SWEEPBENCH, read_csv
 from sweeps import chart_data, constant, needs, svg_texts
 
 # Its time is `serial` over a speedup that is `efficiency` of the threads beyond the first.
@@ -101,6 +102,28 @@ def test_a_merged_folder_tells_of_its_other_machine_and_can_show_both(project, s
         assert "another class" not in project.call("report", "--machines=all", *source).stdout
         assert speedups(project.summary()) == expected(LAPTOP, SERVER)
         assert {row["machine"] for row in project.samples()} == {LAPTOP, SERVER}
+
+
+def test_a_folder_is_not_read_again_for_each_of_its_machines(project):
+    project.configure(variants=[constant("a", 1e-4)])
+    project.call("run", "--dir", "work")
+    project.results.mkdir(parents=True)
+
+    def bytes_read(machines):
+        for number in range(machines):
+            copy = shutil.copytree(project.folder / "work/results/sweep", project.folder / "copy")
+            as_other_machine(copy, "x" * (number + 1), 1)
+            (record,) = copy.glob("*.jsonl")
+            text = record.read_text().replace('"id":"', f'"id":"{number}-', 1)
+            (project.results / f"{number}.jsonl").write_text(text)
+            shutil.rmtree(copy)
+        # A process's count includes the children that it has waited for.
+        script = '"$0" table results/sweep --machines=all --format=csv; grep rchar /proc/$$/io'
+        lines = subprocess.check_output(["sh", "-c", script, SWEEPBENCH], cwd=project.folder)
+        assert len(lines.splitlines()) == machines + 2
+        return int(lines.split()[-1])
+
+    assert bytes_read(20) * 2.2 > bytes_read(40)
 
 
 def test_a_report_says_when_it_replaces_anothers(project, study):

@@ -43,7 +43,7 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
                            summary->baseline != summary && summary_is_ok(summary->baseline);
         MetricId id = analysis->measure;
         tally.unlinked +=
-            summary->baseline &&
+            summary->baseline && set_has(summary->flags, FLAG_OTHER_RUN) &&
             summaries_footing(summary, id, summary->baseline, id).kind == FOOTING_UNLINKED;
         tally.held_to_limit += !isnan(summary->limit_share);
         tally.unreliable_limit += summary->limit_is_unreliable;
@@ -104,6 +104,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
                 "the baseline has no good result on that problem and machine");
     add_counted(arena, notes, tally.other_size, "No speedup",
                 "a size grows with the workers, so the baseline does other work");
+    side_by_side_add_warnings(arena, notes, analysis);
     drift_add_notes(arena, notes, analysis);
     add_counted(arena, notes, tally.unlinked, "Drift is in the speedup",
                 "no control sample links the case's run to its baseline's");

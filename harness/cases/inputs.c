@@ -34,6 +34,8 @@ bool present_is_product(const PresentFiles *files, const char *path) {
 
 void present_add_written(PresentFiles *files, const Input *input, InputList *list, Arena *arena) {
     present_add_product(files, input->path);
+    if (input->of_build)
+        hash_index_add(&files->built, hash_string(0, input->path));
     if (!string_equal(input->about, ABOUT_STATE))
         return;
     hash_index_add(&files->states, hash_string(0, input->path));
@@ -44,6 +46,13 @@ void present_add_written(PresentFiles *files, const Input *input, InputList *lis
                                      path_last(input->path));
 }
 
+bool input_is_of_other_build(const PresentFiles *files, const Input *input, const char *path,
+                             Arena *arena) {
+    return files->built.count && !input->of_build && input->kind < INPUT_C_LIBRARY &&
+           input->content != CONTENT_ABSENT && !string_ends_with(path, ".pyc") &&
+           hash_index_get(&files->built, hash_string(0, path_absolute(arena, path)));
+}
+
 bool present_may_be_state(const PresentFiles *files, const char *real_path) {
     return !present_is_product(files, real_path) ||
            hash_index_get(&files->states, hash_string(0, real_path));
@@ -52,6 +61,7 @@ bool present_may_be_state(const PresentFiles *files, const char *real_path) {
 void present_files_release(PresentFiles *files) {
     contents_release(&files->contents);
     hash_index_release(&files->product_index);
+    hash_index_release(&files->built);
     hash_index_release(&files->states);
     hash_index_release(&files->changes);
     arena_release(&files->arena);
@@ -257,7 +267,8 @@ InputChange inputs_compare(PresentFiles *files, const InputList *list, const Var
         PresentInput now = look_at(files, input, path, is_from_here, &scratch);
         if (now.content == input->content ||
             (now.content == CONTENT_ABSENT && (!is_from_here || may_be_gone(list, input))) ||
-            (!input_is_held(input) && present_is_product(files, now.path)))
+            (!input_is_held(input) && present_is_product(files, now.path) &&
+             !input_is_of_other_build(files, input, now.path, &scratch)))
             continue;
         if (input->kind == INPUT_C_LIBRARY) {
             change.has_new_c_library = true;

@@ -54,7 +54,7 @@ typedef struct {
     const char *home; /* the config's folder */
     Contents contents;
     Strings products; /* the real paths of what the sweep's own processes write */
-    HashIndex product_index, states, changes;
+    HashIndex product_index, built, states, changes;
     double copied_after_s; /* if not 0, a later date may be only that of a copy of the project */
     Arena arena;
 } PresentFiles;
@@ -65,6 +65,10 @@ bool present_is_product(const PresentFiles *files, const char *path);
  * the case's own changes, as after a kill, so `list`, unless it is NULL, says that it is unwatched.
  */
 void present_add_written(PresentFiles *files, const Input *input, InputList *list, Arena *arena);
+/* Whether a case reads the input, now at `path`, and a build other than its own writes it. What its
+ * own build writes is in its list as written. */
+bool input_is_of_other_build(const PresentFiles *files, const Input *input, const char *path,
+                             Arena *arena);
 /* Whether a case that reads the file first may be reading what the user has put there. */
 bool present_may_be_state(const PresentFiles *files, const char *real_path);
 void present_files_release(PresentFiles *files);

@@ -103,7 +103,8 @@ static void add_written(Sorting *sorting, const TouchedFile *file) {
         (is_incidental(sorting, file->real) && !is_cached_data(sorting, file) &&
          (sorting->setting->of_build || sorting->cache_files++ >= MOST_CACHE_FILES)))
         return;
-    Input input = {INPUT_WRITTEN, file->real, .about = about};
+    Input input = {INPUT_WRITTEN, file->real, .about = about,
+                   .of_build = sorting->setting->of_build};
     add_input(sorting, input);
     present_add_written(sorting->setting->files, &input, &sorting->result.list, sorting->arena);
 }

@@ -189,6 +189,30 @@ static void give_up_rewritten_files(InputWatch *watch, WatchedCase *watched) {
     watched->list = watch_keep_list(watch, &all.list);
 }
 
+/* Such a file holds whatever that build last made, in place of what the user put there. */
+static void doubt_products_of_others(InputWatch *watch, WatchedCase *watched,
+                                     const Variant *variant) {
+    const InputList *list = watched->list;
+    Union all SCOPED(union_release) = {context_files(watch->context),
+                                       .list.is_partial = list->is_partial};
+    if (list->unknown || !all.files->built.count)
+        return;
+    LIST_EACH (input, list->inputs) {
+        const char *path = input_place(all.files, list, input, &all.arena);
+        if (input_is_of_other_build(all.files, input, path, &all.arena) &&
+            !input_is_ignored(&variant->process.ignore, all.files->home, path))
+            all.list.unknown = arena_printf(
+                &all.arena,
+                "%s uses %s, which the build of another case overwrites; give it a copy or a "
+                "\"build\" of its own",
+                variant->name, path_last(path));
+    }
+    if (!all.list.unknown)
+        return;
+    union_add(&all, list);
+    watched->list = watch_keep_list(watch, &all.list);
+}
+
 const char *watch_changed_file(InputWatch *watch, const Case *sweep_case) {
     WatchedCase *watched = hash_index_get(&watch->cases, sweep_case->identity);
     if (!watched || !watched->list || !watch_sees(watch, sweep_case->variant))
@@ -199,6 +223,8 @@ const char *watch_changed_file(InputWatch *watch, const Case *sweep_case) {
     if (watch->bears_changes && watched->list->unknown)
         return NULL;
     InputChange change = inputs_compare(all.files, watched->list, sweep_case->variant, true);
+    if (!change.path)
+        doubt_products_of_others(watch, watched, sweep_case->variant);
     if (!change.path || !watch->bears_changes)
         return change.path;
     all.list.unknown = arena_printf(&all.arena, "%s keeps changing", change.path);

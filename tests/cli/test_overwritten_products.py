@@ -1,7 +1,8 @@
 """Builds that leave a file outside their folders, which their programs then read."""
 
 import pytest
-from input_helpers import COMPILE, PRINTS_T, measured, stale
+from harness_helpers import flags
+from input_helpers import COMPILE, PRINTS_T, cc, measured, stale
 
 
 @pytest.mark.parametrize("command", ["run", "tune"])
@@ -31,3 +32,27 @@ def test_a_build_that_alone_writes_what_its_case_reads_is_made_once(project):
         project.configure(repeats=repeats, variants=[variant | command])
         assert measured(project) == [4]
     assert (project.folder / "builds.log").read_text() == "\n"
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("command", [["./m"], ["sh", "-c", "cd {config_dir} && ./m"]])
+def test_a_program_that_another_variants_build_overwrites_is_flagged(project, command, seed):
+    project.write("m.c", PRINTS_T)
+    cc(project, "-DT=8", "m.c", "-o", "m")
+    by_hand = {"name": "by-hand", "command": command}
+    script = "cc -DT=4 {config_dir}/m.c -o {config_dir}/m && cp {config_dir}/m ."
+    project.configure(seed=seed, variants=[by_hand, COMPILE | {"build": ["sh", "-c", script]}])
+    for _ in range(2):
+        assert "by-hand uses m, which the build of another case" in project.call("run").stdout
+        assert "files-unknown" in flags(project, "by-hand") - flags(project, "a")
+
+    cc(project, "-DT=8", "m.c", "-o", "m")
+    project.write("m.c", "#define T 4\n" + PRINTS_T)
+    project.configure(variants=[by_hand, COMPILE])
+    assert measured(project) == [8, 4]
+
+    project.write("copy.c", PRINTS_T)
+    cc(project, "-DT=6", "copy.c", "-o", "copy")
+    project.configure(variants=[by_hand | {"command": ["./copy"]}, COMPILE])
+    assert measured(project) == [6, 4]
+    assert "files-unknown" not in flags(project, "by-hand")

@@ -305,6 +305,7 @@ def test_a_metric_without_a_unit_must_be_printed_in_one(project, first, second, 
     read_all(project, [(text, rule) for text in texts], name="t")
     assert ("printed in both s and ms" in project.call("table").stdout) == is_mixed
     assert [flags_of(row) >= {"ambiguous-number"} for row in project.summary()] == [is_mixed] * 2
+    assert ("ambiguous-number" in project.call("export", "--format", "best").stderr) == is_mixed
 
     read_all(project, [(text, rule | {"unit": "s"}) for text in texts], name="t")
     assert len(project.samples()) == 2

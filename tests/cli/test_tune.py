@@ -290,6 +290,9 @@ def test_another_measure_has_a_race_of_its_own(project):
     assert "a=3, b=2, c=3" in project.call("tune", "--measure", "rate").stdout
     (winner,) = best(project, "--measure", "rate")
     assert (winner["value"], winner["samples"]) == (0.000222, 6)
+    for form in ("best", "header"):
+        assert "last searched by rate" in project.call("export", "--format", form).stderr
+        assert project.call("export", "--format", form, "--measure", "rate").stderr == ""
     # The first winner was the second race's baseline. Had it lost its title by that, load on those
     # samples would make it give way to a close, clean tuning.
     samples = enumerate(record_lines(project, "sample"))

@@ -8,6 +8,20 @@
 #include <ctype.h>
 #include <string.h>
 
+/* A measure that was given only on the command line of `tune` is easily forgotten here. */
+static void note_other_measure(Export *export, const Analysis *analysis) {
+    const char *searched = NULL;
+    LIST_EACH (run, analysis->dataset->runs)
+        searched = (*run)->tuned_by ? (*run)->tuned_by : searched;
+    const Sweep *sweep = analysis->sweep;
+    const char *measure = sweep->metrics.items[sweep->measures.items[0]].name;
+    if (searched && !string_equal(searched, measure))
+        strings_printf(export->arena, &export->notices,
+                       "this is the best by %s, but `tune` last searched by %s; `--measure %s` "
+                       "gives that winner",
+                       measure, searched, searched);
+}
+
 static void note_doubts(Export *export, const VariantSummary *tunings) {
     Arena *arena = export->arena;
     const Summary *first = tunings->cases.items;
@@ -20,6 +34,9 @@ static void note_doubts(Export *export, const VariantSummary *tunings) {
                        "the best tuning of %s has not been raced, and may be lucky; "
                        "`sweepbench tune` finishes the search",
                        name);
+    if (tunings->best && set_has(tunings->best->result->flags, FLAG_AMBIGUOUS_NUMBER))
+        strings_printf(arena, &export->notices,
+                       "the best tuning of %s is flagged ambiguous-number; `table` says why", name);
     SearchStory story = search_story(arena, tunings);
     const char *untimed = untimed_phrase(arena, &story);
     if (untimed)
@@ -40,6 +57,7 @@ static void add_values(cJSON *object, const Summary *summary, uint32_t axes) {
 }
 
 void export_best(Export *export, const Analysis *analysis) {
+    note_other_measure(export, analysis);
     text_add(&export->pending, "[");
     LIST_EACH (tunings, analysis->variants) {
         const Summary *best = tunings->best;
@@ -146,6 +164,7 @@ static const char *prefix_of(Arena *arena, const Summary *best, Prefixes *prefix
 }
 
 void export_header(Export *export, const Analysis *analysis) {
+    note_other_measure(export, analysis);
     SummaryRefs winners = {0};
     LIST_EACH (tunings, analysis->variants) {
         if (!(tunings->variant->axes & axes_of_tuning(analysis->sweep)))

@@ -17,6 +17,10 @@ bool input_is_held(const Input *input) {
     return input->kind == INPUT_WRITTEN && input->content != CONTENT_ABSENT;
 }
 
+bool input_is_by_hand(const Input *input) {
+    return string_equal(input->about, ABOUT_BY_HAND) || string_equal(input->about, ABOUT_HELD);
+}
+
 void present_add_product(PresentFiles *files, const char *path) {
     path = path_absolute(&files->arena, path);
     if (hash_index_add(&files->product_index, hash_string(0, path)))
@@ -241,7 +245,8 @@ static void count_change(InputChange *change, const char *path, Hash content) {
 static bool may_be_gone(const InputList *list, const Input *input) {
     return input->kind == INPUT_BUILT || input->kind == INPUT_REWRITTEN ||
            (strstr(input->path, "/.cache/") && input_is_incidental(list->home, input->path)) ||
-           (input->kind == INPUT_FILE && input->of_build && input_is_remade(input->path));
+           (input->kind == INPUT_FILE && input->of_build && input_is_remade(input->path) &&
+            !string_equal(input->about, ABOUT_HELD));
 }
 
 InputChange inputs_compare(PresentFiles *files, const InputList *list, const Variant *variant,

@@ -25,8 +25,8 @@ typedef struct {
     InputKind kind;
     const char *path; /* absolute, as it was asked for */
     Hash content;
-    /* A tool's version, a library's full name, the names that matter in a folder, ABOUT_STATE or
-     * ABOUT_USED; or NULL. */
+    /* A tool's version, a library's full name, the names that matter in a folder, or one of the
+     * marks below; or NULL. */
     const char *about;
     bool of_build; /* only the build touched it */
 } Input;
@@ -35,6 +35,11 @@ typedef struct {
 #define ABOUT_STATE "state"
 /* A file that a build leaves outside its folder and its case reads, such as a shared library. */
 #define ABOUT_USED "used"
+
+/* A file that make found up to date, and that no build of the sweep has written. Once make has
+ * overlooked a change, it is held: cleaning it away is then a change too. */
+#define ABOUT_BY_HAND "made by hand"
+#define ABOUT_HELD "held"
 
 /* Cases mostly share one, so it is never changed once it is made. */
 typedef struct InputList {
@@ -48,6 +53,7 @@ Hash input_digest(const Input *input);
 /* A product that the build did not make again after an edit is held: it has a content, and counts.
  */
 bool input_is_held(const Input *input);
+bool input_is_by_hand(const Input *input); /* held or not */
 
 /* The files as they are now. Zeroed, it is ready once `home` is set. */
 typedef struct {

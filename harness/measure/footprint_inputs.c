@@ -22,7 +22,7 @@ typedef struct {
     HashIndex written;               /* paths without links */
     HashIndex found_names;           /* the last names of the files that were there */
     LIST(const TouchedFile *) links; /* see is_users_link */
-    bool has_python, has_ccache;
+    bool has_python, has_ccache, has_makefile, has_compiled;
     size_t cache_files;
     FootprintInputs result;
 } Sorting;
@@ -149,6 +149,14 @@ static bool is_input(const Sorting *sorting, const TouchedFile *file) {
            (!file->stamp.size && was_listed(sorting, path_parent(sorting->arena, file->path)));
 }
 
+static bool was_made_by_hand(const Sorting *sorting, const TouchedFile *file) {
+    return sorting->setting->of_build && sorting->has_makefile && file->found == FOUND_FILE &&
+           !set_has(file->kinds, TOUCH_RUN) && input_is_remade(file->path) &&
+           (path_within(sorting->setting->files->home, file->real) ||
+            !input_is_of_system(file->real)) &&
+           (strchr(path_last(file->path), '.') || path_is_executable(file->real));
+}
+
 static void add_read(Sorting *sorting, const TouchedFile *file, const char *path) {
     const FootprintSetting *setting = sorting->setting;
     PresentFiles *files = setting->files;
@@ -161,6 +169,8 @@ static void add_read(Sorting *sorting, const TouchedFile *file, const char *path
     input.kind = kind_of(sorting, file, path);
     if (input_is_shared_library(path) && !string_equal(path_last(path), path_last(file->real)))
         input.about = path_last(file->real);
+    else if (input.kind == INPUT_FILE && was_made_by_hand(sorting, file))
+        input.about = ABOUT_BY_HAND;
     add_input(sorting, input);
     if (set_has(file->kinds, TOUCH_RUN) || (sorting->has_ccache && input.kind == INPUT_PROGRAM))
         list_push(sorting->arena, &sorting->result.programs, path);
@@ -329,6 +339,16 @@ static void sort_folders(Sorting *sorting) {
     }
 }
 
+/* A build that compiles only into its own folder takes such a file as a library. */
+static bool reuses_what_was_made_by_hand(const Sorting *sorting) {
+    bool has_some = false, writes_in_place = false;
+    LIST_EACH (input, sorting->result.list.inputs) {
+        has_some |= string_equal(input->about, ABOUT_BY_HAND);
+        writes_in_place |= input->kind == INPUT_WRITTEN;
+    }
+    return has_some && (writes_in_place || !sorting->has_compiled);
+}
+
 FootprintInputs footprint_inputs(Footprint *footprint, const FootprintSetting *setting) {
     Sorting sorting = {
         footprint, setting, &footprint->arena,
@@ -340,6 +360,8 @@ FootprintInputs footprint_inputs(Footprint *footprint, const FootprintSetting *s
             continue;
         hash_index_add(&sorting.found_names, hash_string(0, path_last(file->path)));
         sorting.has_python |= string_ends_with(file->path, ".py");
+        sorting.has_makefile |= input_is_makefile(file->path);
+        sorting.has_compiled |= set_has(file->kinds, TOUCH_RUN) && program_is_compiler(file->path);
         sorting.has_ccache |= string_equal(path_last(file->real), "ccache");
     }
     LIST_EACH (file, footprint->files)
@@ -350,6 +372,7 @@ FootprintInputs footprint_inputs(Footprint *footprint, const FootprintSetting *s
         if ((*file)->found != FOUND_FOLDER)
             sort_file(&sorting, *file);
     sort_folders(&sorting);
+    sorting.result.reuses_products |= reuses_what_was_made_by_hand(&sorting);
     hash_index_release(&sorting.written);
     hash_index_release(&sorting.found_names);
     return sorting.result;

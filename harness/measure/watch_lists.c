@@ -78,7 +78,7 @@ void tracing_release(Tracing *tracing) {
 static double newest_product_s(const InputList *list) {
     double newest_s = 0;
     LIST_EACH (input, list->inputs)
-        if (input->kind == INPUT_WRITTEN)
+        if (input->kind == INPUT_WRITTEN || input_is_by_hand(input))
             newest_s = fmax(newest_s, file_modified_s(input->path));
     return newest_s;
 }
@@ -94,6 +94,8 @@ static void hold_older_products(Union *all, double changed_s, const char *what, 
     LIST_EACH (input, all->list.inputs)
         if (input->kind == INPUT_WRITTEN && file_modified_s(input->path) < changed_s)
             input->content = contents_of(&all->files->contents, input->path);
+        else if (input_is_by_hand(input) && file_modified_s(input->path) < changed_s)
+            input->about = ABOUT_HELD;
     if (newest_product_s(&all->list) < changed_s)
         say_overlooked(all, arena_printf(&all->arena, "the change to %s", what), kept);
 }
@@ -101,7 +103,9 @@ static void hold_older_products(Union *all, double changed_s, const char *what, 
 static size_t count_products(const InputList *list, bool held) {
     size_t count = 0;
     LIST_EACH (input, list->inputs)
-        count += input->kind == INPUT_WRITTEN && input_is_held(input) == held;
+        count += input_is_by_hand(input)
+                     ? string_equal(input->about, ABOUT_HELD) == held
+                     : input->kind == INPUT_WRITTEN && input_is_held(input) == held;
     return count;
 }
 
@@ -133,6 +137,9 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
                 list_push(&all->arena, &kept.inputs, input);
             continue;
         }
+        if (seen && input_is_by_hand(seen) && input_is_by_hand(&input) &&
+            seen->content == input.content && string_equal(input.about, ABOUT_HELD))
+            seen->about = ABOUT_HELD;
         if (seen && (seen->kind == INPUT_WRITTEN || !input_is_makefile(input.path)))
             continue;
         input.content = contents_of(&all->files->contents, input.path);

@@ -135,7 +135,8 @@ def test_builds_that_each_overwrite_another_of_the_sources(project):
 
 @pytest.mark.parametrize("by_hand", ["make -sB CFLAGS=-DT=1", "rm m m.o"])
 @pytest.mark.parametrize("flags_in", ["shell", "command", "env", "makefile, with --fresh"])
-def test_new_flags_that_make_overlooks_wherever_they_are(project, flags_in, by_hand):
+@pytest.mark.parametrize("first", ["true", "make -s CFLAGS=-DT=4"])
+def test_new_flags_that_make_overlooks_wherever_they_are(project, flags_in, by_hand, first):
     def use(value):
         setting = f"CFLAGS=-DT={value}"
         project.write("Makefile", "m: m.o\n" + (setting if "makefile" in flags_in else ""))
@@ -148,6 +149,7 @@ def test_new_flags_that_make_overlooks_wherever_they_are(project, flags_in, by_h
 
     project.write("m.c", PRINTS_T)
     use(4)
+    subprocess.run(first, shell=True, cwd=project.folder, check=True)
     assert measured(project) == [4] and "files-unknown" not in flags(project, "a")
     use(1)
     project.call("run", *["--fresh"] * ("--fresh" in flags_in))
@@ -208,3 +210,15 @@ def test_flags_that_are_overlooked_when_only_a_new_case_is_run(project):
     assert measured(project) == [4] and "files-unknown" in flags(project, "a")
     subprocess.run(["rm", "m", "m.o"], cwd=project.folder, check=True)
     assert measured(project) == [1] and "files-unknown" not in flags(project, "a")
+
+
+def test_a_library_that_was_made_by_hand_is_not_blamed_for_new_flags(project):
+    project.write("m.c", PRINTS_T)
+    project.write("other.c", "int one;\n")
+    project.write("Makefile", "m: $(S)/m.c $(S)/other.o\n\tcc $(CFLAGS) $^ -o m\n")
+    subprocess.run(["cc", "-c", "other.c"], cwd=project.folder, check=True)
+    for value in 4, 1:
+        build = ["make", "-f", "{config_dir}/Makefile", "S={config_dir}", f"CFLAGS=-DT={value}"]
+        project.configure(variants=[COMPILE | {"build": build}])
+        assert measured(project) == [value] and "files-unknown" not in flags(project, "a")
+    assert "made by hand" not in (project.reports / "index.html").read_text()

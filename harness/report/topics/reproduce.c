@@ -34,7 +34,7 @@ static bool is_main_library(const InputList *list, const char *path) {
 
 static void add_input(Arena *arena, Seen *seen, const InputList *list, const Input *input) {
     if (input->content == CONTENT_ABSENT || input->kind >= INPUT_FOLDER ||
-        input->kind == INPUT_C_LIBRARY)
+        input->kind == INPUT_C_LIBRARY || input_is_by_hand(input))
         return;
     const char *package = input->of_build ? NULL : python_package(arena, input->path);
     if (package)

@@ -98,12 +98,13 @@ static bool scan_decimal_comma(const char *at, Numeral *numeral) {
     return true;
 }
 
-/* Reads 1 234.5 with such spaces, which never part two numbers. */
-static bool scan_spaced(const char *at, Numeral *numeral) {
+/* Reads 1 234.5. `joint` is a blank, or 0 for no-break spaces, which never part two numbers. */
+static bool scan_with_gaps(const char *at, char joint, Numeral *numeral) {
     size_t lead = count_digits(at), gap;
     const char *last = at, *end = at + lead;
     double thousands = 0;
-    while ((gap = no_break_space_length(end)) && count_digits(end + gap) == 3) {
+    while ((gap = joint ? *end == joint : no_break_space_length(end)) &&
+           count_digits(end + gap) == 3) {
         thousands = 1000 * (thousands + strtod(last, NULL));
         last = end + gap;
         end = last + 3;
@@ -111,8 +112,16 @@ static bool scan_spaced(const char *at, Numeral *numeral) {
     if (lead < 1 || lead > 3 || last == at ||
         !(scan_decimal_comma(last, numeral) || scan_plain(last, numeral)))
         return false;
-    *numeral = (Numeral){at, numeral->end, thousands + numeral->value, numeral->step, false, 0};
+    *numeral = (Numeral){at, numeral->end, thousands + numeral->value, numeral->step, false, joint};
     return true;
+}
+
+static bool scan_spaced(const char *at, Numeral *numeral) {
+    return scan_with_gaps(at, 0, numeral);
+}
+
+bool scan_with_blanks(const char *at, Numeral *numeral) {
+    return *at != '0' && scan_with_gaps(at, ' ', numeral) && !goes_on(numeral->end, ' ');
 }
 
 /* Reads 0x1.8p+3. */
@@ -159,8 +168,8 @@ static const char *skip_conjunction(const char *at) {
     return string_starts_with(at, "and ") ? skip_spaces(at + strlen("and ")) : at;
 }
 
-/* Reads 1m2.3s, 2 min 30 s and 2 minutes, 30 seconds. Only hours and minutes lead, and only in
- * whole numbers, so that "3 s 20 ms" stays two columns. So does "2 min, 5 s per step". */
+/* Reads 1m2.3s, 1 s 250 ms and 2 minutes, 30 seconds. Only whole numbers lead, so "3.5 s 20 ms"
+ * stays two columns. So do "3 s 2000 ms", "3 s   20 ms" and "2 min, 5 s per step". */
 static bool scan_duration(const char *at, Numeral *numeral) {
     double seconds = 0, larger = INFINITY;
     char joint = 0;
@@ -169,7 +178,10 @@ static bool scan_duration(const char *at, Numeral *numeral) {
     for (const char *next = at; scan_plain(next, &part);) {
         const char *name = skip_spaces(part.end), *end;
         Factor unit = seconds_in(name, &end);
-        bool stands_apart = in_words && (unit.per > 1 || name + unit_name_length(name) > end);
+        bool is_fraction = larger<60, is_per_something = name + unit_name_length(name)> end;
+        bool stands_apart =
+            (in_words && unit.per > 1) || ((in_words || is_fraction) && is_per_something) ||
+            (is_fraction && (part.value >= 1000 || factor_apply(unit, 1001) < larger));
         if (!unit.times || factor_apply(unit, 1) >= larger || stands_apart)
             break;
         seconds += factor_apply(unit, part.value);
@@ -179,9 +191,10 @@ static bool scan_duration(const char *at, Numeral *numeral) {
         larger = factor_apply(unit, 1);
         next = skip_conjunction(end);
         in_words = next != skip_spaces(end);
-        if (next != end && name != part.end && !in_words && is_digit(*next))
+        if (next != end && (name != part.end || (larger < 60 && !found)) && !in_words &&
+            is_digit(*next))
             joint = ' ';
-        if (larger < 60 || part.step != 1)
+        if (part.step != 1 || (larger < 60 && (next > end + 1 || *end == '\t')))
             break;
     }
     return found;

@@ -18,6 +18,8 @@ typedef bool ScanNumeral(const char *at, Numeral *numeral);
 
 /* Reads 12.5, .5, 1e-3, and Fortran's 0.1D+02 and 0.12345-104. */
 ScanNumeral scan_plain;
+/* Reads 1 234.5 with plain blanks, which more often part two columns. It is not among these: */
+ScanNumeral scan_with_blanks;
 /* The forms that can hold a plain numeral, in the order to try them. The list ends with NULL. */
 extern ScanNumeral *const longer_forms[];
 

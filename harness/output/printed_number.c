@@ -129,10 +129,48 @@ static bool is_one_number(const NumberReading *reading, const Numeral *form) {
     return has_unit && reading->numeral.start == form->start && form->joint != ':';
 }
 
+/* Whether the pattern itself has another field beside its group, as in "^\d+ +(\S+)". */
+static bool pattern_has_columns(const NumberReading *reading) {
+    static const char *const gaps[] = {" ", " +", " *", "\\s", "\\s+", "\\s*"};
+    const char *pattern = reading->site->pattern;
+    for (const char *at = pattern; *at; at++) {
+        bool follows_field = at > pattern && (is_digit(at[-1]) || strchr("+}", at[-1]));
+        for (size_t i = 0; i < COUNT_OF(gaps); i++) {
+            if (!string_starts_with(at, gaps[i]))
+                continue;
+            const char *next = at + strlen(gaps[i]);
+            if ((follows_field && *next == '(') ||
+                (at > pattern && at[-1] == ')' && string_matches(next, "\\d*|\\S*|[0-9*|(*")))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* 1 234.5 is read whole only if the pattern caught more than one part. Within a longer row of
+ * numbers, or after a name that ends in digits, it is no number at all. */
+static void widen_over_blanks(NumberReading *reading) {
+    Numeral form;
+    if (!find_form(reading, scan_with_blanks, &form))
+        return;
+    char previous = before(reading, form.start, 1);
+    if (isalpha((unsigned char)previous) ||
+        (previous == ' ' && is_digit(before(reading, form.start, 2))))
+        return;
+    if (caught_several_parts(reading)) {
+        reading->numeral = form;
+        reading->ambiguous = pattern_has(reading, ".*)") || pattern_has(reading, ".+)");
+    } else {
+        reading->ambiguous = !pattern_has_columns(reading);
+    }
+}
+
 static void widen_to_form(NumberReading *reading) {
     Numeral form;
-    if (!find_longer_form(reading, &form))
+    if (!find_longer_form(reading, &form)) {
+        widen_over_blanks(reading);
         return;
+    }
     bool same_either_way = form.in_seconds && form.value == reading->numeral.value;
     if (!form.joint || same_either_way || caught_several_parts(reading) ||
         is_one_number(reading, &form)) {

@@ -142,11 +142,40 @@ static double in_words(Text *text, double seconds, int digits) {
     return (double)whole;
 }
 
-static Printer *const printers[] = {
-    in_words,        c_fixed,       c_exponent,         c_hexadecimal,    c_general_microseconds,
-    c_decimal_comma, fortran_e,     fortran_d,          fortran_tiny,     rust_duration,
-    go_duration,     python_commas, python_underscores, python_timedelta, gnu_time,
-    shell_time};
+static double seconds_and_milliseconds(Text *text, double seconds, int digits) {
+    long milli = (long)(seconds * 1e3);
+    const char *gap = digits % 2 ? " " : "";
+    if (milli >= 60000)
+        text_printf(text, "%ld%smin ", milli / 60000, gap);
+    text_printf(text, "%ld%ss%s%ld%sms", milli / 1000 % 60, gap, digits ? " " : "", milli % 1000,
+                gap);
+    return (double)milli / 1e3;
+}
+
+static double with_blanks(Text *text, double seconds, int digits) {
+    double printed = add_grouped(text, seconds * 1e3, digits, ' ');
+    text_add(text, " ms");
+    return printed / 1e3;
+}
+
+static Printer *const printers[] = {seconds_and_milliseconds,
+                                    with_blanks,
+                                    in_words,
+                                    c_fixed,
+                                    c_exponent,
+                                    c_hexadecimal,
+                                    c_general_microseconds,
+                                    c_decimal_comma,
+                                    fortran_e,
+                                    fortran_d,
+                                    fortran_tiny,
+                                    rust_duration,
+                                    go_duration,
+                                    python_commas,
+                                    python_underscores,
+                                    python_timedelta,
+                                    gnu_time,
+                                    shell_time};
 
 static const char *const patterns[] = {"([0-9.]+)",
                                        "([0-9]+)",
@@ -195,6 +224,29 @@ static void no_number_is_read_as_another_in_silence(void **state) {
     assert_true(outcomes[READ_RIGHT] > TRIALS * COUNT_OF(patterns) * 6 / 10);
 }
 
+static void a_pattern_can_say_what_a_blank_between_digits_is(void **state) {
+    (void)state;
+    static const struct {
+        const char *pattern, *line;
+        double truth; /* NAN if the number is to be flagged */
+    } lines[] = {{"t (\\S+)", "t 1 234.5", NAN},         {"(\\S+)$", "t 1 234.5", NAN},
+                 {"t (.*)", "t 1 234.5", NAN},           {"t ([0-9 .]+)", "t 1 234.5", 1234.5},
+                 {"t \\d+ +(\\S+)", "t 1 234.5", 234.5}, {"t (\\d+)\\s+\\S+", "t 1 234.5", 1},
+                 {"(\\S+)$", "8 1 234.5", 234.5},        {"(\\S+)$", "run1 234.5", 234.5},
+                 {"(\\S+)$", "0.5 234.5", 234.5},        {"t (\\S+)", "t 1  234.5", 1}};
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        Pattern pattern;
+        Error error;
+        assert_true(pattern_compile(&pattern, &arena, lines[i].pattern, &error));
+        if (read_line(&pattern, lines[i].line, "s", lines[i].truth) !=
+            (isnan(lines[i].truth) ? READ_FLAGGED : READ_RIGHT))
+            fail_msg("%s does not read \"%s\" as %g", lines[i].pattern, lines[i].line,
+                     lines[i].truth);
+    }
+    arena_release(&arena);
+}
+
 /* Whatever part of a number a pattern catches, the answer holds all of it. */
 static void an_answer_is_never_cut_short(void **state) {
     (void)state;
@@ -227,7 +279,9 @@ static void an_answer_is_never_cut_short(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(no_number_is_read_as_another_in_silence),
-                                       cmocka_unit_test(an_answer_is_never_cut_short)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_number_is_read_as_another_in_silence),
+        cmocka_unit_test(a_pattern_can_say_what_a_blank_between_digits_is),
+        cmocka_unit_test(an_answer_is_never_cut_short)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -192,7 +192,13 @@ static void a_unit_is_found_at_a_distance(void **state) {
                  {"7 minutes, 50 seconds", "s", 470},
                  {"7 minutes and 3 seconds", "s", 423},
                  {"7 min, 5 s per step", "s", 420},
-                 {"7 min, 5 ms each", "s", 420}};
+                 {"7 min, 5 ms each", "s", 420},
+                 {"7 s 250 ms", "s", 7.25},
+                 {"7ms 250us 5ns", "us", 7250.005},
+                 {"7 s 250 ms/step", "s", 7},
+                 {"7 s 2500 ms", "s", 7},
+                 {"7 s  250 ms", "s", 7},
+                 {"7.5 s 250 ms", "s", 7.5}};
     Arena arena = {0};
     Pattern pattern;
     Error error;

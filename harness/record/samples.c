@@ -39,6 +39,9 @@ static bool is_earlier_digest(const Sweep *sweep, const Variant *variant, Hash s
             return false;
         bool is_time =
             unit_is_time(rule->unit) && (rule->unit_given || rule->metric < BUILTIN_METRICS);
+        /* Those releases converted only times, and left other units out of the digest. */
+        if (!is_time && rule->to_stored.times != rule->to_stored.per)
+            return false;
         Factor seconds = is_time ? rule->to_stored : FACTOR_ONE;
         first = hash_string(hash_string(first, rule->name), rule->regex.text);
         first = hash_string(hash_string(first, rule->from), rule->scale);

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import subprocess
 
@@ -258,3 +259,20 @@ def test_a_unit_that_is_mended_in_the_first_config_holds_for_all(project):
     project.configure(**config)
     project.call("report", "sweep.json", b)
     assert [row["kernel_s"] for row in project.summary()] == ["2e-06", "3e-06"]
+
+
+def test_a_number_of_0_2_0_that_cannot_be_read_again_gets_no_other_unit(project):
+    for folder, unit in ("A", "MB/s"), ("B", "GB/s"):
+        command = ["sh", "-c", "seq 900; echo got 3; seq 900"]
+        metrics = {"rate": {"regex": "got (.*)", "unit": unit}}
+        variant = {"name": "v", "command": command, "metrics": metrics}
+        project.configure(variants=[variant], keep_output="1K")
+        project.call("run", "--dir", folder)
+    # This is the digest that 0.2.0 gave that rule, whatever its unit.
+    for path in project.folder.glob("?/results/sweep/*.jsonl"):
+        path.write_text(re.sub(r'"rules":"\w+"', '"rules":"9239fdb983673dfa"', path.read_text()))
+    assert (
+        "samples are left out"
+        in project.call("report", "A/results/sweep", "B/results/sweep").stdout
+    )
+    assert [row["rate"] for row in project.summary()] == ["3", ""]

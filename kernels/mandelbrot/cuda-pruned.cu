@@ -44,13 +44,6 @@ struct queue {
     unsigned capacity;
 };
 
-DEVICE bool in_cardioid_or_bulb(double x, double y) {
-    double from_cusp = x - 0.25;
-    double q = squared_modulus(from_cusp, y);
-    return fma(q, q + from_cusp, INTERIOR_MARGIN) <= 0.25 * y * y ||
-           squared_modulus(x + 1.0, y) <= 0.0625 - INTERIOR_MARGIN;
-}
-
 /* mirror_row(), from the tables. */
 DEVICE unsigned twin_row(const struct image *image, struct coordinates at, unsigned row) {
     unsigned opposite = image->height - 1 - row;
@@ -84,7 +77,7 @@ DEVICE int pruned_count(struct orbit orbit, int iterations, struct queue queue, 
                         unsigned row) {
     if (!orbit_open<OPENING_STEPS>(&orbit))
         return min(orbit.count, iterations);
-    if (in_cardioid_or_bulb(orbit.x, orbit.y))
+    if (is_known_inside(orbit.x, orbit.y))
         return iterations;
     if (orbit_can_leap(&orbit) &&
         orbit_leap_until<SHORT_LEAP>(&orbit, min(iterations, YOUTH_STEPS))) {

@@ -1,9 +1,9 @@
-/* Every step on the GPU, in doubles. The kernels are in common/tuned.cuh. */
-#include "mandelbrot/common/tuned.cuh"
+/* Every step on the GPU, in doubles. The kernels are in common/tuned.cuh and row_queue.cuh. */
+#include "mandelbrot/common/row_queue.cuh"
 
 static void run(struct kernel_result *result) {
-    struct device_variant variant = {dim3(8, 16), STEP_FLOPS_THREE_INSTRUCTIONS, tuned_launch,
-                                     tuned_prepare};
+    struct device_variant variant = {dim3(8, 16), STEP_FLOPS_THREE_INSTRUCTIONS, queue_launch,
+                                     queue_prepare};
     device_run(&variant, result);
 }
 

@@ -141,6 +141,25 @@ def test_long_orbits_on_the_gpu(name, index):
         assert answer(*program, *arguments, "--block", block) == expected, block
 
 
+# On a data-centre GPU these go through the row queue: in quarters, and in whole chunks.
+QUEUED_CASES = {
+    "small, with a row at y = 0": (501, 501, 5000),
+    "32-bit counts": (450, 400, 70_000),
+    "all inside, in rows that end in part of a chunk": (1001, 700, 2001, (-0.3, 0.1, -0.2, 0.2)),
+    "escapes at every age": (1999, 1500, 3000, (-0.8, -0.6, 0, 0.2)),
+    "few rows": (100_003, 7, 2500, (-2.1, 0.4, -0.2, 0.25)),
+}
+
+
+@pytest.mark.parametrize("index", range(len(QUEUED_CASES)), ids=list(QUEUED_CASES))
+def test_the_row_queue_gives_the_same_image(index):
+    program = command(["cuda-tuned"])
+    arguments = image_arguments(*list(QUEUED_CASES.values())[index])
+    expected = answer("mandelbrot-simd", *arguments)
+    for block in ("8x16", ["32", "16x16", "3x32", "1x64", "7x3"][index]):
+        assert answer(*program, *arguments, "--block", block) == expected, block
+
+
 @pytest.mark.parametrize("name", ["cuda-tuned", "cuda-pruned"])
 def test_random_images_with_long_orbits_on_the_gpu(name):
     program = command([name])

@@ -21,12 +21,15 @@ DEVICE real y_of(const struct image *image, struct coordinates tables, unsigned 
     return tables.y ? tables.y[row] : row_y(image, row);
 }
 
-static __global__ void mandelbrot_coordinates(struct image image, struct coordinates tables) {
+static __global__ void mandelbrot_coordinates(struct image image, struct coordinates tables,
+                                              unsigned *counters, unsigned counter_count) {
     unsigned pixel = blockIdx.x * blockDim.x + threadIdx.x;
     if (pixel < image.width)
         tables.x[pixel] = column_x(&image, pixel);
     if (pixel < image.height)
         tables.y[pixel] = row_y(&image, pixel);
+    if (pixel < counter_count)
+        counters[pixel] = 0;
 }
 
 static inline struct coordinates coordinates_allocate(const struct image *image) {
@@ -35,13 +38,16 @@ static inline struct coordinates coordinates_allocate(const struct image *image)
     return {values, values + image->width};
 }
 
-/* Queues the kernel that fills the tables. It is part of the timed work. */
-static inline void coordinates_fill(struct image image, struct coordinates tables) {
+/* Queues the kernel that fills the tables. It is part of the timed work. It also zeroes any
+ * counters that the next kernel needs, which saves a launch. */
+static inline void coordinates_fill(struct image image, struct coordinates tables,
+                                    unsigned *counters = NULL, unsigned counter_count = 0) {
     if (!tables.x)
         return;
     const unsigned threads = 128;
-    unsigned blocks = (unsigned)divide_up(max(image.width, image.height), threads);
-    mandelbrot_coordinates<<<blocks, threads>>>(image, tables);
+    unsigned entries = max((unsigned)max(image.width, image.height), counter_count);
+    mandelbrot_coordinates<<<(unsigned)divide_up(entries, threads), threads>>>(
+        image, tables, counters, counter_count);
 }
 
 #endif

@@ -77,6 +77,14 @@ HOST_AND_DEVICE int escape_count(real x, real y, int iterations) {
  * which is about a million times the rounding error of evaluating those. */
 #define INTERIOR_MARGIN ((real)1e-9)
 
+/* Whether x + iy lies in the cardioid or the bulb. */
+HOST_AND_DEVICE bool is_known_inside(real x, real y) {
+    real from_cusp = x - (real)0.25;
+    real q = squared_modulus(from_cusp, y);
+    return real_fma(q, q + from_cusp, INTERIOR_MARGIN) <= (real)0.25 * y * y ||
+           squared_modulus(x + 1, y) <= (real)0.0625 - INTERIOR_MARGIN;
+}
+
 /* The row whose y is exactly minus this row's, which has the same counts; or else `row`. */
 HOST_AND_DEVICE int mirror_row(const struct image *image, int row) {
     int opposite = image->height - 1 - row;

@@ -85,11 +85,26 @@ DEVICE void finish_batch(const struct image *image, unsigned row, real y,
     __syncwarp();
 }
 
+/* The shuffle shows the compiler that a warp's lanes share this, and whatever follows from it. */
+DEVICE unsigned warp_in_block(void) {
+    return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0);
+}
+
+/* Takes a pixel through its youth, unless its column is `end` or beyond. True if `orbit` is to join
+ * a batch. */
+DEVICE bool start_pixel(const struct image *image, struct coordinates at, unsigned column,
+                        unsigned end, unsigned row, struct orbit *orbit) {
+    orbit->x = column < end ? at.x[column] : ESCAPE_NORM;
+    bool joins = outlives_youth(orbit, image->iterations);
+    if (column < end)
+        image_set(image, column, row, joins ? image->iterations : orbit->count);
+    return joins;
+}
+
 static __global__ void __launch_bounds__(MOST_BATCHING_THREADS)
     mandelbrot_batched(struct image image, struct coordinates at, unsigned segment) {
     extern __shared__ struct batched_orbit lists[];
-    /* The shuffle shows the compiler that the lanes of a warp share their row, and so their y. */
-    unsigned warp = __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0);
+    unsigned warp = warp_in_block();
     unsigned row = block_row() * (blockDim.x / WARP) + warp;
     if (row >= image.height)
         return;
@@ -101,10 +116,8 @@ static __global__ void __launch_bounds__(MOST_BATCHING_THREADS)
     for (int length = 0; next < end || length > 0;) {
         for (; next < end && length < BATCH_ORBITS; next += WARP) {
             unsigned column = next + lane_number();
-            struct orbit orbit = {column < end ? at.x[column] : ESCAPE_NORM, y};
-            bool joins = outlives_youth(&orbit, image.iterations);
-            if (column < end)
-                image_set(&image, column, row, joins ? image.iterations : orbit.count);
+            struct orbit orbit = {0, y};
+            bool joins = start_pixel(&image, at, column, end, row, &orbit);
             unsigned joining = __ballot_sync(ALL_LANES, joins);
             if (joins)
                 list[length + lanes_before(joining)] = {orbit.x, orbit.a, orbit.b, 0, column};
@@ -122,12 +135,15 @@ static struct {
     unsigned segment; /* pixels for each warp, or 0 if the orbits are not to be batched */
 } plan;
 
+static bool can_batch(dim3 block) {
+    unsigned threads = block.x * block.y;
+    return threads % WARP == 0 && threads <= MOST_BATCHING_THREADS;
+}
+
 static void tuned_prepare(const struct image *image, dim3 block) {
     plan.span = device_span(image, LONGEST_SPAN, SPAN_WAVES);
-    unsigned threads = block.x * block.y;
     double steps = (double)image_pixels(image) * image->iterations;
-    bool batched = threads % WARP == 0 && threads <= MOST_BATCHING_THREADS &&
-                   image->iterations >= FEWEST_BATCHED_ITERATIONS &&
+    bool batched = can_batch(block) && image->iterations >= FEWEST_BATCHED_ITERATIONS &&
                    steps >= (double)FEWEST_BATCHED_STEPS * gpu_resident_threads();
     plan.segment = batched ? BATCH_ORBITS / 2 * device_span(image, 2, SEGMENT_WAVES) : 0;
     /* Floats are meant for GPUs on which a division in doubles is very slow. */

@@ -30,6 +30,7 @@ FAULTS = {
 }
 # The team runs for half a second. Starting threads is a loss too, but on no planted line.
 MILLIONS_IN_A_ROW = 250
+TURNS = 96
 MOST_ERROR, MOST_COST = 0.05, 0.05
 missed: list[str] = []
 
@@ -52,9 +53,11 @@ def planted_line(source: str, fault: str) -> str:
 
 def true_share(fault: str, alone: dict[str, str], team: dict[str, str]) -> float:
     """By the timed samples. The serial line is a third of one thread's time, and the rest of that
-    program loses a little too. The other programs do nothing but their faults."""
+    program loses a little too. The others do nothing but their faults, except that in a round's
+    last turns at the lock, one thread after another has finished and no longer waits there."""
     if fault != "serial":
-        return 1 - float(team["efficiency"])
+        finished = (int(team["threads"]) - 1) / 2 / TURNS if fault == "lock" else 0
+        return 1 - float(team["efficiency"]) - finished
     return (1 - 1 / int(team["threads"])) * float(alone["e2e_s"]) / 3 / float(team["e2e_s"])
 
 

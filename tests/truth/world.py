@@ -258,6 +258,8 @@ class World:
         changes = self.chance.sample(changes, 4)
         changes.insert(self.chance.randrange(4), self.edit_the_team)
         for change in changes:
+            if change == self.rename_a_variant:
+                yield self.tune  # a search is stored by the variant's name
             yield change
             if self.built_home and self.chance.random() < 0.2:
                 yield self.clean

@@ -38,7 +38,9 @@ class World:
         self.paired = seed % 5 in (3, 4)
         self.finished = []  # the variants that the last call has measured to the end
         self.has_result_line = seed % 4 == 3
-        self.built_home = BUILT_HOMES[seed // 2 % len(BUILT_HOMES)] if seed % 2 == 0 else None
+        # The team is edited in every history, so the seeds take turns with its home.
+        homes = HOMES[2:] if seed % 2 else BUILT_HOMES
+        self.team_home, self.has_build = homes[seed // 2 % len(homes)], homes is BUILT_HOMES
         self.units = {metric: chance.choice(list(units)) for metric, units in LABELS.items()}
         self.slowness_in_runs = []
         self.editions = 0
@@ -116,7 +118,7 @@ class World:
 
     def add_variant(self, name, tuning_axes):
         axes = (*self.problem_axes, *tuning_axes)
-        kind, way = (name == "team" and self.built_home) or self.chance.choice(HOMES)
+        kind, way = self.team_home if name == "team" else self.chance.choice(HOMES)
         print(name, "is kept in a", kind.__name__, way)
         self.homes[name] = kind(self.project, name, way)
         variant = {"name": name} | ({"repeats": 20} if self.chance.random() < 0.15 else {})
@@ -261,10 +263,10 @@ class World:
             if change == self.rename_a_variant:
                 yield self.tune  # a search is stored by the variant's name
             yield change
-            if self.built_home and self.chance.random() < 0.2:
+            if self.has_build and self.chance.random() < 0.2:
                 yield self.clean
             yield self.chance.choice(measuring)
-        if self.built_home:
+        if self.has_build:
             yield self.clean
         yield self.finish
 

@@ -3,6 +3,9 @@
 /* A move counts from this many standard errors, and from this share of the precision. A run looks
  * at every case again and again, and each false alarm costs a slow baseline more samples. */
 static const double LEAST_MOVE = 3.2, LEAST_SHARE = 0.5;
+/* In logarithms. A smaller move of a few samples' median is mostly slow drift, which is allowed
+ * for. */
+static const double LEAST_JUMP = 0.1;
 
 /* A case's samples are in the order taken, so those of one run lie together. */
 static Samples samples_of_run(const Samples *all, const Run *run) {
@@ -44,9 +47,23 @@ static double median_move(const Samples *samples, MetricId metric, size_t kept) 
     return move > LEAST_MOVE * error ? move : 0;
 }
 
+/* The most of its first samples whose middle one is not after the middle one of `other`. */
+static size_t count_to_same_middle(const Samples *own, const Samples *other) {
+    size_t before = 1;
+    while (before < own->count && own->items[before].order < other->items[other->count / 2].order)
+        before++;
+    return 2 * before - 1;
+}
+
+/* If the machine changed abruptly between the two sides' middle samples, the median of those in
+ * step may be from after the change already. That of the fewer with the same middle is not. */
 static double margin_if_later(const Samples *own, MetricId metric, const Samples *other) {
     size_t kept = count_in_step(own, other);
-    return kept < own->count ? median_move(own, metric, kept) : 0;
+    if (kept >= own->count)
+        return 0;
+    size_t fewer = MIN(kept, count_to_same_middle(own, other));
+    double jump = median_move(own, metric, fewer);
+    return fmax(median_move(own, metric, kept), jump > LEAST_JUMP ? jump : 0);
 }
 
 static bool can_lag(const Summary *summary, MetricId metric) {

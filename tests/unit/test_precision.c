@@ -17,10 +17,10 @@ static const PlanChoices plainly = {0};
 typedef struct {
     MadeUpMachine machine;
     Random random;
-    double noise, team_noise; /* standard deviations of the logarithm */
-    double largest_noise;     /* if not 0, that of size 100 */
-    double level;             /* of a load that changes once in about ten samples */
-    double slows_at_s;        /* if not 0, everything takes 30% longer from then on */
+    double noise, team_noise;    /* standard deviations of the logarithm */
+    double largest_noise;        /* if not 0, that of size 100 */
+    double level;                /* of a load that changes once in about ten samples */
+    double slows_at_s, slows_by; /* if not 0, everything takes that much longer from then on */
     bool has_load, serial_fails;
     Dataset dataset;
     Analysis analysis;
@@ -42,7 +42,7 @@ static double behave(MadeUpMachine *machine, const Case *sweep_case, Sample *sam
     if (world->has_load && !random_below(&world->random, 10))
         world->level = 0.4 * draw_normal(&world->random);
     if (world->slows_at_s > 0 && machine->now_s > world->slows_at_s)
-        world->level = log(1.3);
+        world->level = log(world->slows_by);
     if (world->serial_fails && is_variant(sweep_case, "serial")) {
         sample->status = STATUS_FAILED;
         sample->exit_code = 1;
@@ -206,13 +206,16 @@ static void an_added_thread_count_keeps_the_promise_across_runs(void **state) {
 }
 
 /* The number of speedups whose interval misses the truth by over a tenth, of 400. */
-static int far_misses_on_a_machine_that_slows(double budget_s) {
+static int far_misses_on_a_machine_that_slows(double slows_by, double budget_s) {
     const char *config = SERIAL_AND_TEAM("'sizes': [2, 4], 'threads': [2, 4], 'precision': '5%',"
                                          "'max_repeats': 30");
     int missed = 0;
     for (uint64_t seed = 1; seed <= 100; seed++) {
-        World world = {
-            .random = {seed}, .noise = 0.02, .team_noise = 0.05, .slows_at_s = (double)seed};
+        World world = {.random = {seed},
+                       .noise = 0.02,
+                       .team_noise = 0.05,
+                       .slows_at_s = (double)seed,
+                       slows_by};
         run(&world, config, budget_s);
         LIST_EACH (summary, world.analysis.cases) {
             Estimate speedup = summary->speedup[METRIC_E2E];
@@ -230,8 +233,9 @@ static int far_misses_on_a_machine_that_slows(double budget_s) {
 /* A noisy case goes on after its baseline has enough, and a budget can end the run just then. */
 static void drift_does_not_fall_on_the_side_that_is_sampled_longer(void **state) {
     (void)state;
-    assert_in_range(far_misses_on_a_machine_that_slows(INFINITY), 0, 2);
-    assert_in_range(far_misses_on_a_machine_that_slows(90), 0, 2);
+    assert_in_range(far_misses_on_a_machine_that_slows(1.3, INFINITY), 0, 2);
+    assert_in_range(far_misses_on_a_machine_that_slows(3, INFINITY), 0, 0);
+    assert_in_range(far_misses_on_a_machine_that_slows(1.3, 90), 0, 2);
 }
 
 static void a_probe_foresees_what_noise_will_cost(void **state) {

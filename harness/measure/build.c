@@ -74,12 +74,15 @@ bool build_drop_if_overwritten(Runner *runner, const Case *sweep_case, const cha
     if (!folder || !list)
         return false;
     Arena arena SCOPED(arena_release) = {0};
+    BuildPlaces *places = &runner->builders.places;
     double built_s = file_modified_s(path_join(&arena, folder, done_mark));
     LIST_EACH (input, list->inputs) {
         if (!string_equal(input->about, ABOUT_USED))
             continue;
         const char *path = input_place(context_files(&runner->context), list, input, &arena);
-        if (file_modified_s(path) > built_s) {
+        build_places_keep_alone(places, sweep_case->variant);
+        /* Dates tell of earlier runs, but cannot order builds that end together. */
+        if (build_places_written_since(places, folder, path) || file_modified_s(path) > built_s) {
             folder_remove(folder);
             return true;
         }

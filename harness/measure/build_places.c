@@ -101,7 +101,36 @@ bool build_places_learn(BuildPlaces *places, Tracing *tracing, bool succeeded) {
     return !shares;
 }
 
+static void stamp(BuildPlaces *places, const char *path, size_t moment) {
+    size_t *kept = arena_new(&places->arena, size_t);
+    *kept = moment;
+    hash_index_set(&places->moments, hash_string(0, path), kept);
+}
+
+static size_t moment_of(const BuildPlaces *places, const char *path) {
+    const size_t *moment = hash_index_get(&places->moments, hash_string(0, path));
+    return moment ? *moment : 0;
+}
+
+void build_places_note_writes(BuildPlaces *places, const Tracing *tracing, bool had_company) {
+    stamp(places, tracing->recipe->build_dir, ++places->now);
+    places->now += had_company;
+    LIST_EACH (file, tracing->footprint.files)
+        if ((*file)->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME) &&
+            is_outside(tracing->recipe, (*file)->real))
+            stamp(places, (*file)->real, places->now);
+}
+
+void build_places_keep_alone(BuildPlaces *places, const Variant *variant) {
+    habit_of(places, variant)->habit = BUILD_SHARES;
+}
+
+bool build_places_written_since(const BuildPlaces *places, const char *folder, const char *path) {
+    return moment_of(places, path) > moment_of(places, folder);
+}
+
 void build_places_release(BuildPlaces *places) {
+    hash_index_release(&places->moments);
     hash_index_release(&places->habits);
     hash_index_release(&places->writers);
     arena_release(&places->arena);

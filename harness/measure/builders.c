@@ -145,8 +145,10 @@ static bool ran_short_of_resources(const HelperResult *result) {
 static bool keep_builds(Runner *runner, Batch *batch, bool *first_stands, Error *error) {
     Builders *builders = &runner->builders;
     bool are_apart = true;
-    for (Build *build = batch->items; build < batch->items + batch->count; build++)
+    for (Build *build = batch->items; build < batch->items + batch->count; build++) {
         are_apart &= build_places_learn(&builders->places, &build->tracing, build->result->ok);
+        build_places_note_writes(&builders->places, &build->tracing, batch->count > 1);
+    }
     for (Build *build = batch->items; build < batch->items + batch->count; build++) {
         const char *folder = build->recipe->build_dir;
         bool was_crowded = batch->count > 1 && ran_short_of_resources(build->result);

@@ -56,3 +56,23 @@ def test_a_program_that_another_variants_build_overwrites_is_flagged(project, co
     project.configure(variants=[by_hand | {"command": ["./copy"]}, COMPILE])
     assert measured(project) == [6, 4]
     assert "files-unknown" not in flags(project, "by-hand")
+
+
+def test_builds_side_by_side_that_only_write_one_file_do_not_mix(project):
+    script = "echo sweepbench: kernel_s={k}.0e-6 >{config_dir}/in.txt; ln -s {config_dir}/in.txt ."
+    variant = {"name": "a", "build": ["sh", "-c", script], "command": ["cat", "{build_dir}/in.txt"]}
+    project.configure(tuning={"k": [1, 2, 3, 4, 5, 6]}, variants=[variant])
+    project.call("run", "--jobs", "4")
+    taken = sorted(round(float(sample["kernel_s"]) * 1e6) for sample in project.samples())
+    assert taken == sorted([1, 2, 3, 4, 5, 6] * 2)
+    assert all(round(float(s["kernel_s"]) * 1e6) == int(s["k"]) for s in project.samples())
+
+
+def test_a_file_that_only_the_first_build_has_to_make_costs_no_more_builds(project):
+    project.write("Makefile", "in.txt:\n\techo sweepbench: kernel_s=4.0e-6 >in.txt\n")
+    script = "echo >>{config_dir}/builds.log; make -C {config_dir}; echo {k} >k"
+    command = ["cat", "{build_dir}/k", "{config_dir}/in.txt"]
+    variant = {"name": "a", "build": ["sh", "-c", script], "command": command}
+    project.configure(tuning={"k": [1, 2, 3]}, variants=[variant])
+    assert measured(project) == [4, 4, 4]
+    assert (project.folder / "builds.log").read_text() == "\n" * 3

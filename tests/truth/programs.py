@@ -151,6 +151,17 @@ class Make(File):
         (self.folder / "law").unlink(missing_ok=True)
 
 
+class SharedPlace(File):
+    """Every such variant's build overwrites one file, as make does a library in the source tree."""
+
+    def install(self, program):
+        script = 'cp "$0" "$1" && ln -s "$1" law && echo "$0" >from'
+        law = super().install(program)
+        self.keys = {"build": ["sh", "-c", script, law, "{config_dir}/shared.law"]}
+        return "{build_dir}/law"
+
+
 HOMES = [(File, "traced"), (File, "sources"), (File, "cache")]
 HOMES += [(Link, "resolve"), (Link, "enter"), (Glob, "last")]
 BUILT_HOMES = [(Make, way) for way in ("makefile", "command", "env", "shell")]
+BUILT_HOMES += [(SharedPlace, "shared")]

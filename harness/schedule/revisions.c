@@ -1,6 +1,7 @@
 #include "schedule/revisions.h"
 
 #include "analysis/analysis.h"
+#include "analysis/answer_change.h"
 #include "analysis/steps.h"
 #include "search/change_point.h"
 
@@ -156,6 +157,22 @@ static bool choose_pair(const Schedule *schedule, const Standing *standing, Hunt
     return best && !found;
 }
 
+/* It follows the search for a loss, since an answer may have been changed on purpose. */
+static bool choose_for_answer(const Schedule *schedule, const Standing *standing,
+                              PlannedCase *pair[2]) {
+    LIST_EACH (lineage, standing->lineages) {
+        AnswerChange change = lineage_answer_change(*lineage);
+        if (!change.after || !planned_of(schedule, change.after)->selected)
+            continue;
+        if (!change.untried)
+            return false;
+        pair[0] = planned_of(schedule, change.before);
+        pair[1] = planned_of(schedule, change.untried);
+        return plan_may_run(pair[0]) && plan_may_run(pair[1]);
+    }
+    return false;
+}
+
 bool strategy_bisect(Schedule *schedule, double threshold, Error *error) {
     LIST_EACH (planned, schedule->plan->cases)
         schedule_order(schedule, planned, (SampleOrder){0});
@@ -165,7 +182,8 @@ bool strategy_bisect(Schedule *schedule, double threshold, Error *error) {
         Standing standing SCOPED(standing_release);
         PlannedCase *pair[2] = {0};
         standing_take(&standing, schedule);
-        if (!choose_pair(schedule, &standing, hunts, threshold, pair))
+        if (!choose_pair(schedule, &standing, hunts, threshold, pair) &&
+            !choose_for_answer(schedule, &standing, pair))
             break;
         ok = schedule_warm_up(schedule, pair[1], error) &&
              schedule_take_pair(schedule, pair[0], pair[1], error);

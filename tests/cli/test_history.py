@@ -120,6 +120,20 @@ def test_bisect_needs_a_range_that_runs(project):
     assert "Too little could be measured" in project.call("bisect", status=3).stdout
 
 
+def test_bisect_does_not_clear_a_range_whose_start_is_broken(project):
+    set_up(project, [None, 200, 200])
+    assert project.call("bisect", status=3).stdout.startswith("Too little could be measured")
+
+
+@pytest.mark.parametrize("last", [100, 150])
+def test_bisect_names_the_commit_that_changed_the_answer_after_any_loss(project, last):
+    hashes = set_up(project, [100] * 3) + add_commits(project, [100] * 9 + [last] * 2, answer=43)
+    out = project.call("bisect", status=1).stdout
+    blamed = re.findall(r"^[0-9a-f]{40}", out, re.MULTILINE)
+    assert blamed == [hashes[12]] * (last > 100) + [hashes[3]] and out.startswith(blamed[0])
+    assert f"at {hashes[3][:8]} it gives another answer than at {hashes[2][:8]}" in out
+
+
 def test_a_noisy_history_says_what_it_could_not_show(project):
     set_up(project, [100, 120] * 6)
     assert "Noise may hide steps below" in project.call("run", "--set", "threads=2").stderr

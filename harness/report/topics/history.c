@@ -1,6 +1,7 @@
 /* How the cases changed from revision to revision. */
 #include "report/topics/history.h"
 
+#include "analysis/answer_change.h"
 #include "analysis/trend.h"
 #include "model/revision.h"
 #include "report/export/csv.h"
@@ -117,12 +118,6 @@ static void add_step_findings(Arena *arena, Strings *findings, const Story *stor
             arena, findings,
             "%zu possible step%s neither confirmed nor ruled out within \"max_repeats\" pairs.",
             undecided, undecided == 1 ? " was" : "s were");
-}
-
-static bool answer_changes(const CaseResult *before, const CaseResult *after) {
-    return !before->pending && !after->pending &&
-           before->machine->class_hash == after->machine->class_hash &&
-           answers_differ(result_answer(before), result_answer(after));
 }
 
 static void add_answer_findings(Arena *arena, Strings *findings, const Lineages *lineages) {
@@ -333,9 +328,37 @@ static void write_outcome(Text *out, Arena *arena, Bisection bisection, double t
     text_add_char(out, '\n');
 }
 
-static bool reaches_last_revision(const RevisionStep *step) {
-    return step->pairs && estimate_has_interval(step->loss) &&
-           step->after == step->lineage->all.items[step->lineage->all.count - 1];
+/* Tells of the first case whose answer changed, if there is one. */
+static void write_answer_change(Text *out, Arena *arena, const Lineages *lineages) {
+    LIST_EACH (lineage, *lineages) {
+        const Sweep *sweep = (*lineage)->sweep;
+        AnswerChange change = lineage_answer_change(*lineage);
+        RevisionStep step = {*lineage, .before = change.before, .after = change.after};
+        if (!change.after)
+            continue;
+        if (!change.untried)
+            write_culprit(out, arena, &step);
+        text_add_one_line(out,
+                          arena_printf(arena, "%s: at %s it gives another answer than at %s.%s",
+                                       case_name(arena, sweep, step.after->sweep_case,
+                                                 axes_beside_revision(sweep), VOICE_LISTED),
+                                       revision_name(arena, revision_of(sweep, step.after)),
+                                       revision_name(arena, revision_of(sweep, step.before)),
+                                       doubt_of(arena, &step)));
+        text_add_char(out, '\n');
+        return;
+    }
+}
+
+/* A first revision that fails may have been faster than any that works. One that timed out was not,
+ * and one that is skipped had nothing to lose. */
+static bool spans_range(const RevisionStep *step) {
+    if (!step->pairs || !estimate_has_interval(step->loss))
+        return false;
+    const Lineage *lineage = step->lineage;
+    Status first = lineage->all.items[0]->status;
+    return first != STATUS_FAILED && first != STATUS_WRONG &&
+           step->after == lineage->all.items[lineage->all.count - 1];
 }
 
 BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *only,
@@ -356,9 +379,15 @@ BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *on
     *was_compared = outcomes.count > 0;
     LIST_EACH (outcome, outcomes) {
         gravest = MAX(gravest, outcome->state);
-        *was_compared = *was_compared && reaches_last_revision(&outcome->step);
+        *was_compared = *was_compared && spans_range(&outcome->step);
     }
-    if (gravest == BISECT_WORSE)
+    Text answer SCOPED(text_release) = {0};
+    write_answer_change(&answer, &arena, &chosen);
+    /* The first line has the commit to blame. */
+    bool answer_leads = answer.length && gravest < BISECT_WORSE;
+    if (answer_leads)
+        text_add(out, text_string(&answer));
+    else if (gravest == BISECT_WORSE)
         text_add(out, "The last revision is worse, but no one commit is confirmed as the cause. "
                       "The loss may be gradual; `sweepbench run` charts it.\n");
     else if (gravest < BISECT_FOUND && *was_compared)
@@ -374,9 +403,11 @@ BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *on
             write_break(out, &arena, *outcome);
         else if (outcome->state == MIN(gravest, BISECT_FOUND) && outcome->step.before)
             write_outcome(out, &arena, *outcome, threshold);
+    if (!answer_leads)
+        text_add(out, text_string(&answer));
     Strings notes = {0};
     add_passed_over(&arena, &notes, &chosen);
     LIST_EACH (note, notes)
         text_printf(out, "%s\n", *note);
-    return gravest;
+    return answer_leads ? BISECT_WORSE : gravest;
 }

@@ -11,7 +11,7 @@ void history_add_findings(Arena *arena, Strings *findings, const Analysis *analy
 /* Only those on changed answers. */
 void history_add_warnings(Arena *arena, Strings *warnings, const Analysis *analysis);
 /* Writes what `bisect` has found among these variants, or among all if there are none. It returns
- * the gravest state of their cases. */
+ * the gravest state of their cases, and another answer counts as BISECT_WORSE. */
 BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *only,
                             double threshold, bool *was_compared);
 

@@ -1,0 +1,16 @@
+/* Where a case began to give another answer than at the first revision. No revision is wrong for
+ * that, since each is held only against its own baseline. */
+#pragma once
+
+#include "analysis/steps.h"
+
+/* All are NULL if the first and the last revision that work agree. */
+typedef struct {
+    /* `after` is the first that is known to differ, and `before` the last known one before it. */
+    const CaseResult *before, *after;
+    const CaseResult *untried; /* halfway between them, or NULL if none is left */
+} AnswerChange;
+
+/* Whether both have been measured, on one class of machine, and disagree. */
+bool answer_changes(const CaseResult *before, const CaseResult *after);
+AnswerChange lineage_answer_change(const Lineage *lineage);

@@ -4,6 +4,7 @@
 #include "analysis/comparison.h"
 
 #include "cases/case_list.h"
+#include "cases/growth.h"
 #include "model/revision.h"
 #include "model/unit.h"
 #include "results/case_result.h"
@@ -28,12 +29,26 @@ static bool higher_is_better(const Change *change) {
     return change->after->sweep->metrics.items[change->measure].higher_is_better;
 }
 
+static Scope scope_of(const Summary *side) {
+    return (Scope){.sweep = side->sweep, .sweep_case = side->sweep_case};
+}
+
+static void note_differences_of_configs(Change *change) {
+    Arena arena SCOPED(arena_release) = {0};
+    Scope old = scope_of(change->before), new = scope_of(change->after);
+    ValueDifferences differences = problem_differences(&arena, &new, &old);
+    change->is_of_two_problems = is_other_problem(&differences);
+    const Metric *measure = &new.sweep->metrics.items[new.sweep->measures.items[0]];
+    if (metrics_find(&old.sweep->metrics, measure->name) != NO_METRIC)
+        change->reading = reading_difference(&new, &old, measure->name);
+}
+
 static void choose_measure(Change *change) {
     const Metrics *old = &change->before->sweep->metrics;
     change->measure = change->after->sweep->measures.items[0];
     const Metric *metric = &change->after->sweep->metrics.items[change->measure];
     change->measure_before = metrics_find(old, metric->name);
-    if (change->measure_before == NO_METRIC ||
+    if (change->measure_before == NO_METRIC || change->reading == READ_OTHERWISE ||
         !summary_reports(change->before, change->measure_before) ||
         !summary_reports(change->after, change->measure) ||
         (!values_before(change)->count && !values_after(change)->count))
@@ -108,6 +123,10 @@ static Verdict first_verdict(const Comparison *comparison, Change *change) {
     if (is_stale(comparison, change))
         return VERDICT_STALE;
     bool both_ok = summary_is_ok(before) && summary_is_ok(after);
+    if (both_ok && before->sweep != after->sweep)
+        note_differences_of_configs(change);
+    if (change->is_of_two_problems)
+        return VERDICT_UNMEASURED;
     /* Checksums may rightly differ between machines, and each side was held to its own baseline. */
     if (comparison->of_machines)
         return both_ok && take_ratio(change) ? VERDICT_RATIO_ONLY : VERDICT_UNMEASURED;
@@ -237,6 +256,13 @@ Comparison compare_machines(const Analysis *before, const Analysis *after) {
     return comparison;
 }
 
+/* Where the size is per worker, other numbers of workers solve other problems. */
+static Hash pairing_key(const Summary *summary, uint32_t axes) {
+    const AxisValue *size = case_own_size(summary->sweep, summary->sweep_case);
+    return values_key(hash_string(0, size ? size->text : NULL), summary->sweep,
+                      summary->sweep_case->values, axes);
+}
+
 /* The index leads from a combination of values on `axes` to the variant's cases that have it. */
 static HashIndex index_cases(Arena *arena, const Analysis *analysis, const Variant *variant,
                              uint32_t axes) {
@@ -244,7 +270,7 @@ static HashIndex index_cases(Arena *arena, const Analysis *analysis, const Varia
     LIST_EACH (summary, analysis->cases) {
         if (summary->sweep_case->variant != variant)
             continue;
-        Hash key = values_key(0, analysis->sweep, summary->sweep_case->values, axes);
+        Hash key = pairing_key(summary, axes);
         SummaryRefs *cases = hash_index_get(&index, key);
         if (!cases) {
             cases = arena_new(arena, SummaryRefs);
@@ -263,7 +289,7 @@ Comparison compare_variants(const Analysis *analysis, const Variant *before, con
     HashIndex in_before = index_cases(&arena, analysis, before, shared);
     HashIndex in_after = index_cases(&arena, analysis, after, shared);
     LIST_EACH (summary, analysis->cases) {
-        Hash key = values_key(0, analysis->sweep, summary->sweep_case->values, shared);
+        Hash key = pairing_key(summary, shared);
         const SummaryRefs *partners = hash_index_get(&in_before, key);
         if (summary->sweep_case->variant == before && !hash_index_get(&in_after, key))
             add_pair(&comparison, summary, NULL);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "results/two_configs.h"
 
 /* From this many samples a side, a pair can be tested on its own scatter. */
 enum { MIN_SAMPLES_FOR_VERDICT = 4 };
@@ -32,8 +33,10 @@ typedef struct {
     const Summary *before, *after; /* one is NULL if only the other side has the case */
     bool has_figures;              /* both have values of one metric, in units that convert */
     /* The metric that is compared, as each side's sweep numbers it: the new side's measure if both
-     * have it, else end-to-end time. */
+     * have it and mean the same by it, else end-to-end time. */
     MetricId measure, measure_before;
+    ReadingDifference reading; /* of the new side's measure, between two configs */
+    bool is_of_two_problems;   /* the two configs link or derive other numbers for it */
     double unit_factor; /* brings the old side's values to the new side's unit; NAN if none does */
     Ratio ratio;        /* new over old, whichever way is better */
     double p;           /* adjusted for the number of tests; NAN if not tested */
@@ -53,7 +56,7 @@ typedef struct {
 Comparison compare_sweeps(const Analysis *before, const Analysis *after, double threshold);
 /* Pairs them likewise, and gives a ratio whatever their classes of machine, but tests none. */
 Comparison compare_machines(const Analysis *before, const Analysis *after);
-/* Cases pair up if they agree on every axis that both variants use. */
+/* Cases pair up if they agree on every axis that both variants use, and do the same work. */
 Comparison compare_variants(const Analysis *analysis, const Variant *before, const Variant *after,
                             double threshold);
 /* Holds each case at the sweep's last revision against itself at the first. */

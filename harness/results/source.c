@@ -3,13 +3,13 @@
 #include "cases/case_list.h"
 #include "cases/space.h"
 #include "config/config.h"
-#include "config/template.h"
 #include "record/record.h"
 #include "record/samples.h"
 #include "results/dataset.h"
 #include "results/machine_name.h"
 #include "results/own_units.h"
 #include "results/stored_cases.h"
+#include "results/two_configs.h"
 
 #include <math.h>
 #include <string.h>
@@ -110,33 +110,21 @@ static bool name_sides(Sweep *sweep, const MachineSides *sides, Strings *names, 
     return error_usage(error, "the same results are named twice");
 }
 
-/* The linked and derived values of a problem are the first source's. A side for which one is
- * another number has solved another problem under the same name. Other text may only be another
- * path. */
+/* The linked and derived values of a problem are the first source's. */
 static bool solves_same_problem(Sweep *sweep, const Case *joint, const MachineSide *side,
                                 const Case *own_case, Strings *notices) {
     Arena scratch SCOPED(arena_release) = {0};
-    const Sweep *own = &side->site->sweep;
-    Strings names = placeholder_names(&scratch, own);
-    LIST_EACH (name, names) {
-        Placeholder mine, first;
-        if (!placeholder_find(own, *name, strlen(*name), &mine) ||
-            !placeholder_find(sweep, *name, strlen(*name), &first) ||
-            own->axes.items[mine.axis].tuning ||
-            !set_has(own_case->variant->mentioned, mine.axis) || !joint->values[first.axis])
-            continue;
-        Scalar a = placeholder_value(&mine, own_case), b = placeholder_value(&first, joint);
-        if (a.number == b.number || !a.text || !b.text || !*b.text || string_equal(a.text, b.text))
-            continue;
-        strings_add_once(&sweep->arena, notices,
-                         arena_printf(&sweep->arena,
-                                      "%s differs: it is %s in %s and %s in the first source%s",
-                                      *name, a.text, side->site->record.folder, b.text,
-                                      isnan(a.number) ? "" : ", so those cases are left out"));
-        if (!isnan(a.number))
-            return false;
-    }
-    return true;
+    ValueDifferences differences =
+        problem_differences(&scratch, &(Scope){.sweep = &side->site->sweep, .sweep_case = own_case},
+                            &(Scope){.sweep = sweep, .sweep_case = joint});
+    LIST_EACH (value, differences)
+        strings_add_once(
+            &sweep->arena, notices,
+            arena_printf(&sweep->arena, "%s differs: it is %s in %s and %s in the first source%s",
+                         value->name, value->mine.text, side->site->record.folder,
+                         value->theirs.text,
+                         isnan(value->mine.number) ? "" : ", so those cases are left out"));
+    return !is_other_problem(&differences);
 }
 
 /* Gives NULL, with a notice, if the joint sweep has no case that is the same. */

@@ -32,6 +32,9 @@ typedef enum {
     FEW_DIGITS,
     WIDENED,
     OTHER_UNIT,
+    OTHER_PATTERN,
+    OTHER_QUANTITY,
+    OTHER_PROBLEM,
     OTHER_MACHINE,
     STALE
 } Caveat;
@@ -52,6 +55,12 @@ static const struct {
     [WIDENED] = {"many cases",
                  "among so many cases the change may be luck; more samples will tell"},
     [OTHER_UNIT] = {NULL, "the old unit of the measure does not convert to the new"},
+    [OTHER_PATTERN] = {NULL, "each side's measure is read by its own pattern and unit, which "
+                             "differ; if the old ones were wrong, so is the ratio"},
+    [OTHER_QUANTITY] = {NULL, "the measure has another formula, scale or match on each side, so "
+                              "end-to-end time is compared"},
+    [OTHER_PROBLEM] = {NULL,
+                       "a linked or derived value differs, so the sides solve different problems"},
     [OTHER_MACHINE] = {NULL, "no ratio between classes of machine; --across-machines gives one"},
     [STALE] = {NULL,
                "the new side has changed since it was measured; `sweepbench run` measures it"},
@@ -66,6 +75,10 @@ static bool caveat_applies(Caveat caveat, const Change *change) {
         [FEW_DIGITS] = open && set_has(change->ratio.flags, FLAG_COARSE_TIMER),
         [WIDENED] = change->widened,
         [OTHER_UNIT] = isnan(change->unit_factor),
+        [OTHER_PATTERN] = change->has_figures && change->measure != METRIC_E2E &&
+                          change->reading == READ_ELSEWHERE,
+        [OTHER_QUANTITY] = change->has_figures && change->reading == READ_OTHERWISE,
+        [OTHER_PROBLEM] = change->is_of_two_problems,
         [OTHER_MACHINE] = change->verdict == VERDICT_OTHER_MACHINE,
         [STALE] = change->verdict == VERDICT_STALE};
     return applies[caveat];

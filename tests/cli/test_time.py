@@ -228,6 +228,13 @@ def test_an_uncommitted_edit_is_found_from_a_subfolder(project):
     assert files_left(project) == ["job.in"]
 
 
+def test_a_revision_with_another_answer_is_not_just_called_faster(project):
+    commit(project.folder, {"job": "echo sweepbench: kernel_s=0.0003000 checksum=1\n"})
+    project.write("job", "echo sweepbench: kernel_s=0.0001000 checksum=2\n")
+    out = project.call("time", *FEW, "--revisions", "main,.", "sh job").stdout
+    assert "faster than main" in out and "began to give another answer" in out
+
+
 def microseconds(project, *arguments):
     found = rows(project, "--set=repeats=1", *TOOK, "--revisions", "main,.", *arguments)
     return [round(1e6 * float(row["kernel_s"])) for row in found]

@@ -2,6 +2,7 @@
 
 #include "model/revision.h"
 #include "report/table/cells.h"
+#include "report/topics/history.h"
 #include "report/words/names.h"
 
 /* More comparisons than this are easier to read as a column. */
@@ -111,4 +112,9 @@ void time_brief_write(Text *out, const Analysis *analysis, bool colour) {
     table_write_text(out, &table, colour);
     if (sentences.count && sentences.count <= MOST_SENTENCES)
         text_printf(out, "\n%s\n", strings_joined(&arena, &sentences, "\n"));
+    /* A revision that is faster for computing something else must not pass for a gain. */
+    Strings warnings = {0};
+    history_add_warnings(&arena, &warnings, analysis);
+    LIST_EACH (warning, warnings)
+        text_printf(out, "%s\n", *warning);
 }

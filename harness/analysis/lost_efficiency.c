@@ -1,5 +1,6 @@
 #include "analysis/lost_efficiency.h"
 
+#include "analysis/run_links.h"
 #include "analysis/scaling.h"
 #include "cases/resources.h"
 #include "results/metric_samples.h"
@@ -52,6 +53,7 @@ LossCause losses_largest(const Losses *losses) {
 typedef struct {
     const Summary *summary;
     const double *values; /* of its median observed sample */
+    const Run *run;       /* that took it */
     bool had_load;
 } FollowedCase;
 
@@ -74,6 +76,7 @@ static void follow(Arena *arena, const Sweep *sweep, FollowedCases *cases, const
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         const Sample *sample = median_seen_by(arena, sweep, summary->result, kinds[i]);
         FollowedCase followed = {summary, sample ? sample->values : NULL,
+                                 sample ? sample->run : NULL,
                                  load_disturbed(arena, sweep, summary->result, kinds[i])};
         if (sample && (threads_are_seen(&followed) || ranks_are_seen(&followed))) {
             list_push(arena, cases, followed);
@@ -257,8 +260,10 @@ static LossPoint point_against(const FollowedCase *first, const FollowedCase *fo
     /* The config need not know of all threads, as when each rank starts a fixed number. */
     double first_threads = fmax(resources_of(first).cpus, round(mean_team(first)));
     double growth = (double)resources_of(followed).cpus / resources_of(first).cpus;
+    /* A thread count that was added later may have met a machine of another speed. */
     double work =
-        scaling_work_ratio(summary->sweep, summary->sweep_case, first->summary->sweep_case);
+        scaling_work_ratio(summary->sweep, summary->sweep_case, first->summary->sweep_case) *
+        summary_drift(summary, timer, first->run, followed->run);
     View view = view_of(first, followed, timer);
     Losses losses = losses_between(thread_seconds(first, view, first_threads),
                                    thread_seconds(followed, view, first_threads * growth), work,

@@ -1,6 +1,7 @@
 #include "analysis/profile.h"
 
 #include "analysis/lost_efficiency.h"
+#include "analysis/run_links.h"
 #include "analysis/scaling.h"
 #include "base/files.h"
 #include "base/hash.h"
@@ -16,6 +17,7 @@ static const double LEAST_SHARE = 0.001;
 /* The mean of a case's observed samples, which unlike a median has the ticks of them all. */
 typedef struct {
     const char *gap;
+    const Run *run; /* every sample is as it would have been in this one */
     double cpus, elapsed_s;
     Culprits parts; /* thread-seconds; a line is here once for each sample and way of spending */
 } Profile;
@@ -24,10 +26,12 @@ static bool is_alike(double a, double b) {
     return fabs(a / b - 1) <= ALIKE;
 }
 
-static Profile profile_of(Arena *arena, const Summary *summary, MetricId timer) {
+/* Without a run, it takes that of the first sample. */
+static Profile profile_of(Arena *arena, const Summary *summary, MetricId timer, const Run *run) {
     const Sweep *sweep = summary->sweep;
     Samples seen = samples_seen_by(arena, sweep, summary->result, OBSERVER_PROFILE);
-    Profile profile = {.cpus = case_resources(sweep, summary->sweep_case).cpus};
+    Profile profile = {.run = run || !seen.count ? run : seen.items->run,
+                       .cpus = case_resources(sweep, summary->sweep_case).cpus};
     double count = 0;
     LIST_EACH (sample, seen) {
         double ranked_s =
@@ -38,14 +42,15 @@ static Profile profile_of(Arena *arena, const Summary *summary, MetricId timer) 
         if (!is_part && !is_alike(sample->values[METRIC_WALL], ranked_s))
             continue;
         count++;
-        profile.elapsed_s += is_part ? part_s : sample->values[METRIC_WALL];
+        double drift = summary_drift(summary, timer, sample->run, profile.run);
+        profile.elapsed_s += drift * (is_part ? part_s : sample->values[METRIC_WALL]);
         LIST_EACH (row, sample->observed->rows[OBSERVER_PROFILE]) {
             const double *spent_s = row->numbers + (is_part ? PROFILE_TIMED : PROFILE_WHOLE);
             for (Spent spent = 0; spent < SPENT_KINDS; spent++)
                 if (spent_s[spent] > 0 && row->names[PROFILE_FILE])
                     list_push(arena, &profile.parts,
                               (Culprit){row->names[PROFILE_FUNCTION], row->names[PROFILE_FILE],
-                                        row->names[PROFILE_LINE], spent, spent_s[spent]});
+                                        row->names[PROFILE_LINE], spent, drift * spent_s[spent]});
         }
     }
     if (!seen.count)
@@ -173,8 +178,8 @@ LostLines profile_lost_lines(Arena *arena, const Curve *curve, const Summary *po
                    "try --measure kernel";
         return lost;
     }
-    Profile first = profile_of(&scratch, curve->reference, timer),
-            own = profile_of(&scratch, point, timer);
+    Profile first = profile_of(&scratch, curve->reference, timer, NULL),
+            own = profile_of(&scratch, point, timer, first.run);
     lost.gap = own.gap ? own.gap : first.gap;
     if (lost.gap)
         return lost;
@@ -206,14 +211,21 @@ Culprits profile_extra_time(Arena *arena, const Summary *before, MetricId measur
     if (!before->sweep->first_observed || !after->sweep->first_observed)
         return (Culprits){0};
     Arena scratch SCOPED(arena_release) = {0};
-    Profile old = profile_of(&scratch, before, time_behind(before, measure_before));
-    Profile new = profile_of(&scratch, after, time_behind(after, measure_after));
-    if (old.gap || new.gap)
+    MetricId old_time = time_behind(before, measure_before),
+             new_time = time_behind(after, measure_after);
+    Profile old = profile_of(&scratch, before, old_time, NULL),
+            new = profile_of(&scratch, after, new_time, NULL);
+    double ratio =
+        summaries_quotient(after, new_time, before, old_time, (Scatter){0}).estimate.value;
+    if (old.gap || new.gap || !(ratio > 1))
         return (Culprits){0};
+    /* The two profiles may be from days on which the machine's speed differed, which would make
+     * every function grow. The ratio allows for that, so the old profile is scaled to agree. */
+    double old_s = new.elapsed_s / ratio;
     LIST_EACH (part, new.parts)
         part->amount /= new.cpus;
-    Culprits lines = growth(&scratch, &old.parts, 1 / old.cpus, &new.parts);
-    double fit = fmin(1, (new.elapsed_s - old.elapsed_s) / total_of(&lines));
+    Culprits lines = growth(&scratch, &old.parts, old_s / old.elapsed_s / old.cpus, &new.parts);
+    double fit = fmin(1, (new.elapsed_s - old_s) / total_of(&lines));
     /* What a line holds up counts with its own time. */
     LIST_EACH (line, lines) {
         line->spent = SPENT_WORKING;

@@ -102,6 +102,15 @@ const Distribution *summary_without_drift(const Summary *summary, MetricId metri
     return spread && spread->at_home ? spread->at_home : &summary->values[metric];
 }
 
+double summary_drift(const Summary *summary, MetricId metric, const Run *from, const Run *to) {
+    const RunSpread *spread = summary->spreads[metric];
+    Shift shift;
+    return spread && run_levels_shift(spread->levels, spread->variant, from, to, &shift) &&
+                   !(shift.margin > WIDEST_LINK_MARGIN)
+               ? exp(shift.log_factor)
+               : 1;
+}
+
 /* The share of either case's samples that has a counterpart from the same run in the other. */
 static double share_in_common(const RunSpread *a, const RunSpread *b) {
     double common = 0;

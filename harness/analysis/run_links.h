@@ -32,5 +32,9 @@ Footing summaries_footing(const Summary *a, MetricId a_metric, const Summary *b,
 /* The case's values with the shifts between its own runs taken out, if those are known. */
 const Distribution *summary_without_drift(const Summary *summary, MetricId metric);
 
+/* The factor by which the metric of the case's variant was greater in run `to` than in run `from`,
+ * or 1 if nothing links them. */
+double summary_drift(const Summary *summary, MetricId metric, const Run *from, const Run *to);
+
 /* Fills in Analysis.run_levels and every summary's spreads. It needs only their values. */
 void run_links_analyse(Analysis *analysis);

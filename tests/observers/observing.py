@@ -1,5 +1,6 @@
 """What the tests of the observers share."""
 
+import copy
 import html
 import json
 import re
@@ -54,8 +55,11 @@ def roles(project):
 
 def rewrite_samples(project, change, named_by="like"):
     """Calls change(variant, threads, sample) on each stored sample, and makes the report anew."""
-    (path,) = project.results.glob("*.jsonl")
-    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    files = {
+        path: [json.loads(line) for line in path.read_text().splitlines()]
+        for path in project.results.glob("*.jsonl")
+    }
+    lines = [line for in_file in files.values() for line in in_file]
     cases = {line["key"]: line for line in lines if line["type"] == "case"}
     for line in lines:
         if line["type"] == "run":
@@ -65,5 +69,28 @@ def rewrite_samples(project, change, named_by="like"):
             case = cases[line["key"]]
             values = case["values"]
             change(values.get(named_by, case["variant"]), int(values.get("threads", 1)), line)
-    path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+    for path, lines in files.items():
+        path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
     project.call("report")
+
+
+def add_threads_on_another_day(project, set_figures, slowness):
+    """Runs the sweep on 1 thread, and then on 4 too, with every time multiplied by `slowness`."""
+
+    def slow_down(figures):
+        for key, value in figures.items():
+            if key.endswith("_s"):
+                figures[key] *= slowness
+            for inner in value if isinstance(value, list) else [value]:
+                if isinstance(inner, dict):
+                    slow_down(inner)
+
+    def change(variant, threads, sample):
+        set_figures(variant, threads, sample)
+        if threads == 4 or sample.get("role") == "control":
+            sample |= copy.deepcopy(sample)
+            slow_down(sample)
+
+    project.call("run", "--set", "threads=1")
+    project.call("run")
+    rewrite_samples(project, change)

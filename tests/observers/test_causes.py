@@ -2,7 +2,7 @@
 loaded machine would blur real ones; tests/bench/observers.py has real programs."""
 
 import pytest
-from observing import findings, rewrite_samples, table_rows
+from observing import add_threads_on_another_day, findings, rewrite_samples, table_rows
 from support import shell
 
 # With 4 threads, of a program that takes 1 s with one: its time, and the thread-seconds in teams,
@@ -59,6 +59,14 @@ def test_each_program_gets_its_own_cause_and_a_balanced_one_none(project):
     for row in table_rows(project, "Lost efficiency by cause"):
         assert sum(float(cell.rstrip("%")) for cell in row[3:8]) == pytest.approx(100, abs=1)
     assert "imbalance" in (project.reports / "lost-efficiency.gp").read_text()
+
+
+@pytest.mark.parametrize("slowness", [0.75, 1.3])
+def test_a_thread_count_that_is_added_later_has_the_same_causes(project, slowness):
+    variants = [shell("half-serial", ":", "{threads}")]
+    project.configure(variants=variants, threads=[1, 4], repeats=6, observe="openmp")
+    add_threads_on_another_day(project, set_figures, slowness)
+    assert "serial part (60%)" in causes_named(project)["half-serial"]
 
 
 def test_a_tuning_that_loses_for_another_cause_is_named_beside_the_fastest(project):

@@ -2,7 +2,7 @@
 into the record."""
 
 import pytest
-from observing import findings, rewrite_samples
+from observing import add_threads_on_another_day, findings, rewrite_samples
 from support import read_csv, shell
 
 
@@ -76,6 +76,14 @@ def test_the_loss_is_put_on_lines_and_adds_up(project):
     shares = [float(row["share"]) for row in read_csv(project.reports / "causes.csv")]
     assert shares == sorted(shares, reverse=True)
     assert "read:5" in (project.reports / "causes.svg").read_text()
+
+
+@pytest.mark.parametrize("slowness", [0.75, 1.3])
+def test_a_thread_count_that_is_added_later_has_the_same_lines(project, slowness):
+    variants = [shell("moved", ":", "{threads}")]
+    project.configure(variants=variants, threads=[1, 4], repeats=6, observe="profile")
+    add_threads_on_another_day(project, set_figures, slowness)
+    assert causes(project, "moved") == [("serial", "read", "5", pytest.approx(0.375))]
 
 
 def test_the_shares_never_exceed_the_loss_of_the_timed_samples(project):
@@ -152,6 +160,20 @@ def test_only_the_ranked_part_counts(project):
     assert "could not be seen: that time is only a part of the run" in finding(project, "moved")
     project.call("report", "--set", "measure=e2e")
     assert causes(project, "mixed")[0][:2] == ("serial", "set_up")
+
+
+def test_a_slower_machine_under_one_profile_blames_no_function(project):
+    def on_a_slow_day(variant, threads, sample):
+        seconds = {"read": 0.3 if variant == "moved" else 0.1, "solve": 0.9}
+        slowness = 1.5 if variant == "moved" and "observed" in sample else 1
+        sample |= dict.fromkeys(("wall_s", "e2e_s"), slowness * sum(seconds.values()))
+        if "observed" in sample:
+            rows = [line(name, 5, work_s=slowness * spent) for name, spent in seconds.items()]
+            sample["observed"] = {"profile": {"sampled_cpu_s": 1, "lines": rows}}
+
+    sweep(project, on_a_slow_day, repeats=6)
+    out = project.call("compare", "--variants", "scales,moved", status=1).stdout
+    assert "more in read" in out and "solve" not in out
 
 
 def test_compare_says_which_lines_took_the_extra_time(project):

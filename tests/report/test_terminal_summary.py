@@ -189,6 +189,18 @@ def test_weak_scaling_shows_efficiency_by_workers(project):
     assert re.findall(r"^- (.{15})", text, re.M)[0] == "In weak scaling"
 
 
+def test_a_weak_curve_is_not_named_by_the_ranks_that_grow_along_it(project):
+    project.configure(
+        tuning={"ranks": [1, 2], "team": [1, 2]},
+        derive={"cpus": "ranks * team"},
+        scaling_axis="cpus",
+        grow={"per": "ranks"},
+        variants=[computed("mpi", "1e-4 * (3 + a) / b", "{ranks}", "{team}")],
+    )
+    project.call("run")
+    assert re.findall(r"^mpi, (.*?)  ", screen(project, "table"), re.M) == ["team=1", "team=2"]
+
+
 def test_the_scaling_is_shown_where_one_thread_wins(project):
     variant = computed("omp", "1e-5 * a * b", "{n}", "{threads}")
     project.configure(axes={"n": [1, 2]}, threads=[1, 2, 4], variants=[variant])

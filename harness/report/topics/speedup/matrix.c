@@ -147,10 +147,10 @@ static void add_curves_and_workers(Matrix *matrix) {
     Arena *arena = matrix->arena;
     const Sweep *sweep = matrix->analysis->sweep;
     uint32_t scaled = 1u << sweep->scaling.axis;
+    uint32_t naming = axes_that_vary(sweep) & ~axes_along_curves(sweep);
     LIST_EACH (curve, matrix->analysis->curves) {
         const Case *start = curve->points.items[0]->sweep_case;
-        const char *rest =
-            values_name(arena, sweep, start->values, axes_that_vary(sweep) & ~scaled, VOICE_SHORT);
+        const char *rest = values_name(arena, sweep, start->values, naming, VOICE_SHORT);
         list_push(arena, &matrix->lines,
                   (Heading){comma_joined(arena, start->variant->name, rest), start->variant,
                             .curve = curve});

@@ -46,13 +46,20 @@ static void find_working(Arena *arena, Lineage *lineage) {
             list_push(arena, &lineage->passed_over, *result);
 }
 
+/* A pair that was taken for another measure may lack the observer that gives this one. */
+static bool serves_in_pair(const Sweep *sweep, const CaseResult *result, const Sample *sample) {
+    unsigned due = observers_for_role(sweep, result->sweep_case->variant, ROLE_PAIR);
+    return sample->role == ROLE_PAIR && sample_counts(sample) &&
+           (!due || sample_was_watched(sample, (ObserverKind)__builtin_ctz(due)));
+}
+
 static void find_pairs(Arena *arena, Lineage *lineage) {
     LIST(PlacedSample) taken = {0};
     for (size_t place = 0; place < lineage->working.count; place++) {
         const CaseResult *result = lineage->working.items[place];
         if (lineage_has_measured(lineage, result))
             LIST_EACH (sample, result->version->extras)
-                if (sample->role == ROLE_PAIR && sample_counts(sample))
+                if (serves_in_pair(lineage->sweep, result, sample))
                     list_push(arena, &taken, (PlacedSample){sample, place});
     }
     if (taken.count)

@@ -79,6 +79,7 @@ def test_bisect_finds_a_loss_on_one_thread_count_with_few_builds(project):
     assert out[0] == f"{hashes[21]} {SUBJECT}"
     assert out[1].startswith(f"solver (threads=2): at {hashes[21][:8]} it takes 1.10")
     assert hashes[15][:8] in out[2] or hashes[16][:8] in out[2]
+    assert "a loss is not ruled out in 1 more case" in out[3]
     assert len(builds(project)) <= 9 and set(builds(project).values()) == {1}
     assert [row["revision"] for row in read_csv(project.reports / "changes.csv")] == [hashes[21]]
     for narrower in (("--set", "threads=1"), ("--threshold", "20%")):

@@ -7,6 +7,7 @@ import shutil
 import pytest
 import support
 from observing import GPU_COLUMNS, OPENMP_COLUMNS, compile_to, findings, gaps, roles, stored_samples
+from repositories import commit
 from support import BUILD, shell
 
 THREADS = {"OMP_NUM_THREADS": "{threads}"}
@@ -56,6 +57,16 @@ def test_kernel_times_from_another_run_than_the_baselines_are_flagged(project, p
         project.configure(variants=[baseline, parallel(program, **settings)], repeats=1)
         project.call("run")
         assert ("other-run" in project.summary()[1]["flags"]) == flagged
+
+
+def test_pairs_of_another_measure_do_not_keep_bisect_from_an_observers(project, program):
+    hashes = [commit(project.folder, {"work": work}) for work in ("0", "20")]
+    script = '$1 balanced "$(cat "$2")"'
+    settings = {"kernel_from": "openmp", "env": {"OMP_NUM_THREADS": "1"}}
+    variant = shell("v", script, program, "{source_dir}/work", **settings)
+    project.configure(variants=[variant], revisions=hashes)
+    assert "start to exit" in project.call("bisect", "--measure", "e2e", status=1).stdout
+    assert "in the kernel" in project.call("bisect", status=1).stdout
 
 
 def test_tune_ranks_by_an_observers_kernel_time(project, program):

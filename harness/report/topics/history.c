@@ -377,7 +377,9 @@ BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *on
             list_push(&arena, &outcomes, outcome);
     }
     *was_compared = outcomes.count > 0;
+    size_t unfinished = 0;
     LIST_EACH (outcome, outcomes) {
+        unfinished += outcome->state == BISECT_OPEN || outcome->state == BISECT_WORSE;
         gravest = MAX(gravest, outcome->state);
         *was_compared = *was_compared && spans_range(&outcome->step);
     }
@@ -407,6 +409,11 @@ BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *on
         text_add(out, text_string(&answer));
     Strings notes = {0};
     add_passed_over(&arena, &notes, &chosen);
+    if (gravest == BISECT_FOUND && unfinished)
+        strings_printf(&arena, &notes,
+                       "The search stopped there, so a loss is not ruled out in %zu more case%s; "
+                       "--set or --only picks one.",
+                       unfinished, plural(unfinished));
     LIST_EACH (note, notes)
         text_printf(out, "%s\n", *note);
     return answer_leads ? BISECT_WORSE : gravest;

@@ -17,6 +17,15 @@ BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *on
 
 /* The history's own files share these. */
 uint32_t axes_beside_revision(const Sweep *sweep);
+const AxisValue *result_revision(const Sweep *sweep, const CaseResult *result);
+/* "between v1 and v2", or NULL if the later revision can be blamed. */
+const char *history_span(Arena *arena, const Sweep *sweep, const CaseResult *before,
+                         const CaseResult *after);
+/* "takes 1.08× [1.06, 1.09] as long start to exit as at v1" */
+const char *step_change_phrase(Arena *arena, const RevisionStep *step);
+/* Any revision that does not work between a step's two sides may be its true cause. */
+const char *step_doubt(Arena *arena, const RevisionStep *step);
+void history_add_passed_over(Arena *arena, Strings *findings, const Lineages *lineages);
 /* Whether commits that the sweep leaves out lie between the two, so that none can be blamed. */
 bool history_skips_commits(const Sweep *sweep, const CaseResult *before, const CaseResult *after);
 /* Tells of the case that changed most from the first revision to the last, a loss before a gain.

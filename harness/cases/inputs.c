@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cases/input_rules.h"
+#include "cases/name_globs.h"
 #include "cases/resources.h"
 
 #include <dirent.h>
@@ -135,11 +136,18 @@ static bool is_among(const char *wanted, const char *word, size_t length) {
     return false;
 }
 
+static bool fits_a_glob(const char *wanted, const char *name) {
+    for (const char *end; (end = strchr(wanted, '/')); wanted = end + 1)
+        if (name_glob_fits(wanted, (size_t)(end - wanted), name))
+            return true;
+    return false;
+}
+
 static bool name_is_wanted(const char *wanted, const char *folder, const char *name, Arena *arena) {
     const char *ending = name_ending(name);
     if (*name == '.')
         return false;
-    if (is_among(wanted, "*", 1) || is_among(wanted, ending, strlen(ending)))
+    if (fits_a_glob(wanted, name) || is_among(wanted, ending, strlen(ending)))
         return true;
     if (!is_among(wanted, name, strcspn(name, ".")))
         return false;

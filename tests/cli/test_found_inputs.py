@@ -58,6 +58,36 @@ def test_a_second_file_for_a_glob_that_matched_one(project):
     assert measured(project) == [1]
 
 
+@pytest.mark.parametrize(
+    ("glob", "present", "unrelated", "new"),
+    [
+        ("in_*.csv", "in_1.csv in_2.csv expected.csv", "other.csv", "in_3.csv"),
+        ("part-*", "part-00 part-01 _SUCCESS", "NOTES", "part-10"),
+        ("log.*", "log.1 log.2 README.md", "NOTES.md", "log.3"),
+        ("*.csv.gz", "a.csv.gz b.csv.gz src.tar.gz", "old.tar.gz", "c.csv.gz"),
+        ("*/in.csv", "x/in.csv y/in.csv README.md", "NOTES.md", "z/in.csv"),
+    ],
+)
+def test_a_new_file_for_a_glob_that_is_finer_than_an_ending(project, glob, present, unrelated, new):
+    for name in present.split():
+        project.write(f"data/{name}", line(4))
+    configure(project, f'cat "$1"/data/{glob} | tail -1')
+    assert measured(project) == [4]
+    project.write(f"data/{unrelated}", "")
+    assert is_current(project)
+    project.write(f"data/{new}", line(1))
+    assert measured(project) == [1]
+
+
+def test_names_that_share_a_letter_are_no_glob(project):
+    for name in ("train.csv", "test.csv", "old.csv"):
+        project.write(f"data/{name}", line(4))
+    configure(project, 'ls "$1"/data && cat "$1"/data/train.csv "$1"/data/test.csv')
+    assert measured(project) == [4]
+    project.write("data/times.csv", "")
+    assert is_current(project)
+
+
 def test_a_folder_that_a_case_lists_and_removes_is_no_input(project):
     """Open MPI does that with the folder that any other mpirun of the user's makes again."""
     script = 'mkdir -p "$0" && ls "$0" && rmdir "$0"'

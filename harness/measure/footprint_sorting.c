@@ -1,0 +1,48 @@
+#include "measure/footprint_sorting.h"
+
+#include "base/files.h"
+#include "cases/input_rules.h"
+
+/* A folder that was renamed brings all its files along. */
+bool sorting_is_written(const Sorting *sorting, const char *path) {
+    for (; sorting->written.count && path[1]; path = path_parent(sorting->arena, path))
+        if (hash_index_get(&sorting->written, hash_string(0, path)))
+            return true;
+    return false;
+}
+
+bool sorting_is_own(const Sorting *sorting, const char *path) {
+    LIST_EACH (own, sorting->setting->own)
+        if (path_within(*own, path))
+            return true;
+    return false;
+}
+
+bool sorting_is_incidental(const Sorting *sorting, const char *path) {
+    return input_is_incidental(sorting->setting->files->home, path);
+}
+
+void sorting_add_input(Sorting *sorting, Input input) {
+    input.of_build = sorting->setting->of_build;
+    list_push(sorting->arena, &sorting->result.list.inputs, input);
+}
+
+bool sorting_was_listed(const Sorting *sorting, const char *path) {
+    const TouchedFile *folder = footprint_file(sorting->footprint, path);
+    return folder && folder->found == FOUND_FOLDER && set_has(folder->kinds, TOUCH_READ);
+}
+
+/* A test for a file that is nowhere is no search. */
+bool sorting_is_input(const Sorting *sorting, const TouchedFile *file) {
+    if (file->kinds & READING_TOUCHES)
+        return true;
+    if (!set_has(file->kinds, TOUCH_LOOK))
+        return false;
+    if (file->found == FOUND_NOTHING)
+        return hash_index_get(&sorting->found_names, hash_string(0, path_last(file->path)));
+    /* A script may compare dates as make does, and tar does not open an empty file. */
+    return sorting->setting->of_build || input_may_have_cache(file->path) ||
+           path_within(sorting->setting->files->home, file->path) ||
+           (!file->stamp.size &&
+            sorting_was_listed(sorting, path_parent(sorting->arena, file->path)));
+}

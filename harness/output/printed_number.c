@@ -196,6 +196,33 @@ static bool stops_at_bare_exponent(const NumberReading *reading) {
            (*reading->end == '-' || *reading->end == '+');
 }
 
+static bool starts_exponent(const char *at) {
+    size_t mark = *at == '^' ? 1 : string_starts_with(at, "**") ? 2 : 0;
+    if (mark)
+        return is_digit(at[mark + strspn(at + mark, "({+-")]);
+    return string_matches(at, "\u207B*|\u00B9*|\u00B2*|\u00B3*|\u2074*|\u2075*|\u2076*|\u2077*|"
+                              "\u2078*|\u2079*");
+}
+
+/* Whether the numeral is the factor, the base or the exponent of 2.5 x 10^6 or the like. */
+static bool is_part_of_power(const NumberReading *reading) {
+    static const char *const times[] = {"x", "X", "*", "\u00D7", "\u00B7", "\u22C5"};
+    const char *line = reading->site->line, *start = reading->numeral.start;
+    const char *end = reading->numeral.end, *sign = skip_spaces(end);
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        if (!string_starts_with(sign, times[i]))
+            continue;
+        const char *base = skip_spaces(sign + strlen(times[i]));
+        if (is_digit(*base) && starts_exponent(base + strspn(base, "0123456789")))
+            return true;
+    }
+    while (start > line && strchr("({+-", start[-1]))
+        start--;
+    size_t mark = before(reading, start, 1) == '*' ? 2 : 1;
+    return starts_exponent(end) ||
+           (is_digit(before(reading, start, mark + 1)) && starts_exponent(start - mark));
+}
+
 static bool take_as_caught(NumberReading *reading) {
     char copy[64] = "";
     size_t length = (size_t)(reading->end - reading->start);
@@ -274,7 +301,8 @@ bool printed_number_read(const NumberSite *site, PrintedNumber *number, Error *e
         !take_as_caught(&reading))
         return error_usage(error, "is not a finite number");
     double value = is_negative(&reading) ? -numeral->value : numeral->value;
-    *number = (PrintedNumber){value, numeral->step, FACTOR_ONE, .ambiguous = reading.ambiguous};
+    *number = (PrintedNumber){value, numeral->step, FACTOR_ONE,
+                              .ambiguous = reading.ambiguous || is_part_of_power(&reading)};
     const char *end;
     if (!printed_unit_read(site, numeral, number, &end, error))
         return false;

@@ -220,11 +220,30 @@ static bool read_checksums(Reading *reading, const MetricRule *rule, TextSearch 
     return true;
 }
 
+/* Threads may print on one line. But a pattern that begins with its group may as well have caught
+ * two different quantities, as in "12 ms, of which 3 ms in MPI". */
+static bool add_line_to_tally(Reading *reading, const MetricRule *rule, TextSearch *search,
+                              FoundLine *found, Tally *tally) {
+    while (add_to_tally(reading, rule, found, tally)) {
+        NumberSite site = {.line = found->line.bytes,
+                           .caught = found->caught,
+                           .pattern = rule->regex.text,
+                           .is_time = unit_is_time(rule->unit)};
+        if (!search_catch_next_on_line(search, printed_number_extent(&site).end))
+            return true;
+        found->caught = search->caught;
+        if (rule->regex.text[0] == '(' && search->match.whole.start == search->match.group.start &&
+            !string_starts_with(rule->regex.text, "(?<="))
+            reading->sample->flags |= 1u << FLAG_AMBIGUOUS_NUMBER;
+    }
+    return false;
+}
+
 static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *search,
                          FoundLine *found) {
     Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
     while (next_match(reading, rule, search, found))
-        if (takes_every_line(rule) && !add_to_tally(reading, rule, found, &tally))
+        if (takes_every_line(rule) && !add_line_to_tally(reading, rule, search, found, &tally))
             return false;
     if (!require_match(reading, rule, search))
         return false;

@@ -131,6 +131,17 @@ bool search_next_on_line(TextSearch *search, size_t from) {
            (search->view != VIEW_WHOLE || search->match.whole.start < search->next);
 }
 
+bool search_catch_next_on_line(TextSearch *search, size_t from) {
+    while (search->view != VIEW_WHOLE && search_next_on_line(search, 0)) {
+        if (!search->match.has_group)
+            continue;
+        keep_match(search, search->subject, search->subject_length, search->match.group);
+        if (search->caught.start >= from && search->caught.end > search->caught.start)
+            return true;
+    }
+    return false;
+}
+
 bool search_end(TextSearch *search, Error *error) {
     bool ok = !search->matcher.gave_up ||
               error_usage(error,

@@ -35,5 +35,7 @@ void search_begin(TextSearch *search, const Pattern *pattern, const char *text);
 bool search_next(TextSearch *search, bool need_group);
 /* Moves `match` alone to the next one on the same line, at or after `from` in the subject. */
 bool search_next_on_line(TextSearch *search, size_t from);
+/* Moves `caught` too, to the line's next first group that begins at or after `from` in `line`. */
+bool search_catch_next_on_line(TextSearch *search, size_t from);
 /* Fails if the search ended only because the pattern took too long. */
 bool search_end(TextSearch *search, Error *error);

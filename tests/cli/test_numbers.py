@@ -51,6 +51,8 @@ READ_WHOLE = [
     ("took 1\u202f234\u202f567.5\u00a0us", "took ([0-9.]+)", 1.2345675),
     ("took 12.5 milli-seconds", r"took (\S+)", 0.0125),
     ("\ufefft 1.0\r\nt 2.0\r\n", {"regex": "^t (.*)", "match": "sum"}, 3),
+    ("took 2.5 x 100 steps", r"took (\S+)", 2.5),
+    ("took **2.5** s", "([0-9.]+)", 2.5),
     ("took 0:00.10", "took (.*)", 0.1),
     ("took 3 µs", "took (.*)", 3e-6),
     ("took 3", {"regex": "took (.*)", "unit": "µs"}, 3e-6),
@@ -89,6 +91,15 @@ EVERY_RANK = "t 1.0\nt 20.0\nt 3.0\n"
 SEVERAL_LINES = [
     (EVERY_RANK, {"regex": "t (.*)", "match": match}, seconds)
     for match, seconds in [("max", 20), ("min", 1), ("mean", 8), ("sum", 24), ("last", 3)]
+] + [
+    (text, {"regex": regex, "match": match}, seconds)
+    for text, regex, match, seconds in [
+        ("t=1.0 t=20.0\nt=3.0", r"t=(\S+)", "sum", 24),
+        ("t=1.0 t=20.0\nt=3.0", r"t=(\S+)", "max", 20),
+        ("t=1.0 t=20.0\nt=3.0", r"t=(\S+)", "mean", 8),
+        ("t=500 ms t=2 s", r"t=(\d+)", "sum", 2.5),
+        ("1.5e-1\n1m2.5s", "([0-9.]+)", "sum", 62.65),
+    ]
 ]
 
 
@@ -115,6 +126,12 @@ def test_a_number_with_two_readings_is_flagged(project):
         ("took 250 ms", {"regex": "took ([0-9]+) ms", "scale": 10}),
         ("setup (ms): 12 solve: 3.5", "solve: (.*)"),
         ("4 thread(s): 120.5", ms(": (.*)")),
+        ("12 ms, of which 3 ms in MPI", {"regex": "([0-9.]+) ms", "match": "sum"}),
+        ("time 2.5 x 10^6", r"time (\S+)"),
+        ("time 2.5*10**-3 s", "time ([0-9.]+)"),
+        ("time 2.5\u00d710\u207b\u00b3 s", "time ([0-9.]+)"),
+        ("time 2.5 x 10^6 s", r"(\d+) s"),
+        ("time 2^3", r"time (\d+)"),
     ]
     assert [flags_of(row) for row in read_all(project, rows)] == [{"ambiguous-number"}] * len(rows)
 

@@ -223,6 +223,10 @@ static void add_family(Analysis *analysis, const CurvePoint *members, size_t cou
     /* One count says nothing of scaling, though one worker is efficient by definition. */
     if ((!grows && members[0].count != 1) || isnan(work_ratio(&empty, empty.reference)))
         return;
+    /* A weak sweep can hold cases on one problem, such as those stored by a strong one. Their
+     * efficiency would pass for a weak one. */
+    if (grows && analysis->sweep->scaling.grown_axis >= 0 && !empty.reference->sweep_case->ungrown)
+        return;
     Curve curve = empty;
     for (size_t i = 0; i < count; i++) {
         compare_with_reference(&curve, members[i].summary);

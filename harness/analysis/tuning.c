@@ -4,6 +4,7 @@
 #include "analysis/tuning.h"
 
 #include "analysis/run_links.h"
+#include "cases/growth.h"
 
 /* Where no case has two samples to show the noise, a smaller ratio than this may be noise. */
 static const double NOISE_WITHOUT_INTERVAL = 1.1;
@@ -208,7 +209,9 @@ Tuning tuning_of(Arena *arena, const VariantSummary *tunings) {
     Yardstick yardstick = yardstick_of(&cases, tunings->measure);
     LIST_EACH (summary, cases) {
         Estimate ratio = compare(*summary, tunings->best, yardstick).estimate;
-        if (!estimate_exists(ratio))
+        const Sweep *sweep = (*summary)->sweep;
+        if (!estimate_exists(ratio) || case_own_size(sweep, (*summary)->sweep_case) !=
+                                           case_own_size(sweep, tunings->best->sweep_case))
             continue;
         tuning.tunings++;
         if (ratio.value > most) {

@@ -88,6 +88,20 @@ const AxisValue *case_own_size(const Sweep *sweep, const Case *sweep_case) {
     return workers && workers->number != 1 ? workers : NULL;
 }
 
+uint32_t axes_of_own_size(const Sweep *sweep, const Variant *variant) {
+    int per = sweep->scaling.per_axis;
+    if (variant->growing)
+        return axes_behind(sweep, __builtin_ctz(variant->growing)) & axes_of_tuning(sweep);
+    return per < 0 ? 0 : 1u << per;
+}
+
+uint32_t axes_of_any_own_size(const Sweep *sweep) {
+    uint32_t axes = 0;
+    LIST_EACH (variant, sweep->variants)
+        axes |= axes_of_own_size(sweep, *variant);
+    return axes;
+}
+
 uint32_t axes_that_add_work(const Sweep *sweep) {
     uint32_t growing = sweep->baseline->growing;
     return axes_behind(sweep, growing ? __builtin_ctz(growing) : sweep->scaling.per_axis) &

@@ -7,6 +7,14 @@ enum { DEFAULT_CASES = 100 };
 static int report(const Source *source, const Analysis *analysis, const Options *options) {
     Text brief SCOPED(text_release) = {0};
     bool all_well = search_brief_write(&brief, &source->dataset, &options->only);
+    /* Such growth shows only once there are cases to compare. */
+    const Sweep *sweep = analysis->sweep;
+    LIST_EACH (variant, sweep->variants)
+        if ((*variant)->growing && !sweep->metrics.items[analysis->measure].higher_is_better)
+            console_notice("warning: variant \"%s\" seems to get more work with more %s, so its "
+                           "winner may only have the least to do; tune one value at a time, or say "
+                           "\"scaling\": \"strong\" if the work stays the same",
+                           (*variant)->name, sweep->axes.items[sweep->scaling.axis].name);
     int status = source_report(source, analysis, options, &brief);
     return !status && !all_well ? EXIT_BAD_CASE : status;
 }

@@ -145,6 +145,13 @@ bool targets_list(Targets *targets, Space *space, size_t max_trials, const Strin
                            "%s: scaling: tune compares tunings on one problem, and in weak scaling "
                            "the problem changes with the workers; use `run`, or strong scaling",
                            origin);
+    int per = space->sweep->scaling.per_axis;
+    LIST_EACH (grid, space->grids)
+        if (per >= 0 && grid_size(grid, axes_behind(space->sweep, per)) > 1)
+            return error_usage(error,
+                               "%s: grow: tune compares tunings on one problem, and here the "
+                               "problem changes with %s; use `run`, or give that one value",
+                               origin, space->sweep->axes.items[per].name);
     LIST_EACH (grid, space->grids)
         if (!grid->variant->limit && !add_targets(targets, space, grid, max_trials, error))
             return false;

@@ -1,5 +1,8 @@
 """A scaling claim is made only where the work is known."""
 
+import csv
+import json
+
 import pytest
 from sweeps import chart_data
 
@@ -122,3 +125,40 @@ def test_an_input_is_generated_once_for_each_size(project):
     project.call("run")
     assert column(project, "kernel_s") == [3e-6] * 4 + [4e-6] * 4
     assert sorted((project.folder / "calls").read_text().split()) == ["3", "4"]
+
+
+@pytest.mark.parametrize("keys", [{"grow": "none"}, {}], ids=["per worker", "derived"])
+def test_each_amount_of_work_has_a_best_tuning(project, keys):
+    """Tile 1 is best for one worker, and tile 4 for four."""
+    variant = timed("v", "$1 + ($2 - $3) * ($2 - $3)", "{total}", "{p}", "{tile}")
+    derived(project, "n * p", tuning={"p": [1, 4], "tile": [1, 4]}, variants=[variant], **keys)
+    winners = json.loads(project.call("export", "--format=best").stdout)
+    assert [row["tuning"] for row in winners] == [{"p": p, "tile": p} for p in (1, 4)]
+    assert winners[0]["problem"] != winners[1]["problem"]
+    assert "#define p_4_tile 4\n" in project.call("export", "--format=header").stdout
+    rows = csv.DictReader(project.call("table", "--best", "--format=csv").stdout.splitlines())
+    assert [(row["p"], row["tile"]) for row in rows] == [("1", "1"), ("4", "4")]
+
+
+def test_tune_does_not_search_for_the_least_work(project):
+    hybrid(project, scaling_axis="threads", grow={"per": "ranks"})
+    assert "the problem changes with ranks" in project.call("tune", status=2).stderr
+    project.call("tune", "--set", "ranks=8")
+
+
+def test_tune_warns_if_the_work_seems_to_grow(project):
+    derived(project, "n * p")
+    assert "may only have the least to do" in project.call("tune").stderr
+    derived(project, "n * p", scaling="strong", variants=[timed("v", "$1", "{n}", "{total}")])
+    assert "least to do" not in project.call("tune").stderr
+
+
+def test_stored_cases_of_strong_scaling_get_no_weak_efficiency(project):
+    config = {"axes": {"n": 120}, "tuning": {"p": [1, 2, 4]}, "scaling_axis": "p"}
+    config["variants"] = [timed("v", "60 + $1 / $2", "{n}", "{p}")]
+    for scaling in ("strong", "weak"):
+        project.configure(**config, scaling=scaling)
+        project.call("run")
+    rows = csv.DictReader(project.call("table", "--stored", "--format=csv").stdout.splitlines())
+    shown = {(row["n"], row["p"]): row["efficiency"] for row in rows if row["p"] != "1"}
+    assert shown == {("120", "2"): "", ("120", "4"): "", ("240", "2"): "1", ("480", "4"): "1"}

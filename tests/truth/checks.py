@@ -237,6 +237,8 @@ class Report:
                 if (row["variant"], self.problem_of(row))
                 == (winner["variant"], self.problem_of(winner))
                 and row["kernel_s"]
+                # With a size per worker, more workers solve another problem.
+                and (not self.world.per_worker or row["threads"] == winner["threads"])
             ]
             if not winner["kernel_s"]:
                 assert not rivals, winner

@@ -2,6 +2,7 @@
 
 #include "analysis/tuning.h"
 #include "cases/cases.h"
+#include "cases/growth.h"
 #include "config/expression.h"
 
 static bool keep_where(SummaryRefs *cases, const Sweep *sweep, PlacedText condition, Error *error) {
@@ -115,6 +116,8 @@ static void choose_row_keys(Grid *grid, const SummaryRefs *cases, const GridRequ
         split_by_axes(grid, cases, axes_of_tuning(sweep));
     else if (series && sweep->scaling.weak) /* More workers have more work, so none is best. */
         split_by_axes(grid, cases, 1u << sweep->scaling.axis);
+    /* Nor is a tuning best for giving the program less to do. */
+    split_by_axes(grid, cases, axes_of_any_own_size(sweep));
 }
 
 /* Where no tuning is best, an ok case comes before a bad one, and that before a skipped one. */

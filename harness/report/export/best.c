@@ -2,6 +2,8 @@
 #include "report/export/export.h"
 
 #include "analysis/tuning.h"
+#include "cases/growth.h"
+#include "report/columns/grid.h"
 #include "report/topics/tuning/brief.h"
 #include "report/words/names.h"
 
@@ -22,25 +24,52 @@ static void note_other_measure(Export *export, const Analysis *analysis) {
                        measure, searched, searched);
 }
 
-static void note_doubts(Export *export, const VariantSummary *tunings) {
+/* Workers that bring their own work are a part of the problem. */
+static uint32_t axes_of_work(const Summary *summary) {
+    return axes_of_problem(summary->sweep) |
+           axes_of_own_size(summary->sweep, summary->sweep_case->variant);
+}
+
+static void note_doubts(Export *export, const Summary *example, const Summary *best) {
     Arena *arena = export->arena;
-    const Summary *first = tunings->cases.items;
-    const char *name = arena_printf(arena, "%s%s", tunings->variant->name,
-                                    at_problem(arena, first->sweep, first->sweep_case->problem));
-    if (!tunings->best)
+    const Case *own = example->sweep_case;
+    const char *size = values_name(arena, example->sweep, own->values,
+                                   axes_of_own_size(example->sweep, own->variant), VOICE_SPOKEN);
+    const char *name =
+        arena_printf(arena, "%s%s%s%s", own->variant->name,
+                     at_problem(arena, example->sweep, own->problem), *size ? " with " : "", size);
+    if (!best)
         strings_printf(arena, &export->notices, "%s has no tuning that is known to work", name);
-    else if (set_has(tunings->best->result->flags, FLAG_SEARCH_ONLY))
+    else if (set_has(best->result->flags, FLAG_SEARCH_ONLY))
         strings_printf(arena, &export->notices,
                        "the best tuning of %s has not been raced, and may be lucky; "
                        "`sweepbench tune` finishes the search",
                        name);
-    if (tunings->best && set_has(tunings->best->result->flags, FLAG_AMBIGUOUS_NUMBER))
+    if (best && set_has(best->result->flags, FLAG_AMBIGUOUS_NUMBER))
         strings_printf(arena, &export->notices,
                        "the best tuning of %s is flagged ambiguous-number; `table` says why", name);
+}
+
+/* Adds the variant's best tuning on the problem, or one for each amount of work. */
+static void add_winners(Export *export, const VariantSummary *tunings, SummaryRefs *winners) {
+    Arena *arena = export->arena;
+    const Summary *first = tunings->cases.items;
+    SummaryRefs cases = {0};
+    LIST_EACH (summary, tunings->cases)
+        list_push(arena, &cases, summary);
+    Grid grid = grid_of(arena, &cases, (GridRequest){0});
+    LIST_EACH (cell, grid.cells) {
+        const Summary *shown = (*cell)->summary;
+        bool works = shown->values[tunings->measure].count;
+        note_doubts(export, shown, works ? shown : NULL);
+        if (works)
+            list_push(arena, winners, shown);
+    }
     SearchStory story = search_story(arena, tunings);
     const char *untimed = untimed_phrase(arena, &story);
     if (untimed)
-        strings_printf(arena, &export->notices, "%s: %s", name, untimed);
+        strings_printf(arena, &export->notices, "%s%s: %s", tunings->variant->name,
+                       at_problem(arena, first->sweep, first->sweep_case->problem), untimed);
 }
 
 static void add_values(cJSON *object, const Summary *summary, uint32_t axes) {
@@ -59,15 +88,16 @@ static void add_values(cJSON *object, const Summary *summary, uint32_t axes) {
 void export_best(Export *export, const Analysis *analysis) {
     note_other_measure(export, analysis);
     text_add(&export->pending, "[");
-    LIST_EACH (tunings, analysis->variants) {
-        const Summary *best = tunings->best;
-        note_doubts(export, tunings);
-        if (!best)
-            continue;
+    SummaryRefs winners = {0};
+    LIST_EACH (tunings, analysis->variants)
+        add_winners(export, tunings, &winners);
+    LIST_EACH (each, winners) {
+        const Summary *best = *each;
+        const VariantSummary *tunings = best->tunings;
         Estimate median = best->values[tunings->measure].median;
         cJSON *row = cJSON_CreateObject();
         json_add_string(row, "variant", tunings->variant->name);
-        add_values(cJSON_AddObjectToObject(row, "problem"), best, axes_of_problem(analysis->sweep));
+        add_values(cJSON_AddObjectToObject(row, "problem"), best, axes_of_work(best));
         add_values(cJSON_AddObjectToObject(row, "tuning"), best, axes_of_tuning(analysis->sweep));
         json_put(row, "value", json_exact(median.value));
         json_put(row, "lo", json_exact(median.lo));
@@ -140,8 +170,7 @@ static Prefixes prefixes_for(const SummaryRefs *winners) {
     LIST_EACH (best, *winners) {
         const Case *first = winners->items[0]->sweep_case, *own = (*best)->sweep_case;
         prefixes.variants_differ = prefixes.variants_differ || own->variant != first->variant;
-        prefixes.axes |=
-            axes_that_differ((*best)->sweep, own, first) & axes_of_problem((*best)->sweep);
+        prefixes.axes |= axes_that_differ((*best)->sweep, own, first) & axes_of_work(*best);
     }
     return prefixes;
 }
@@ -166,13 +195,9 @@ static const char *prefix_of(Arena *arena, const Summary *best, Prefixes *prefix
 void export_header(Export *export, const Analysis *analysis) {
     note_other_measure(export, analysis);
     SummaryRefs winners = {0};
-    LIST_EACH (tunings, analysis->variants) {
-        if (!(tunings->variant->axes & axes_of_tuning(analysis->sweep)))
-            continue;
-        note_doubts(export, tunings);
-        if (tunings->best)
-            list_push(export->arena, &winners, tunings->best);
-    }
+    LIST_EACH (tunings, analysis->variants)
+        if (tunings->variant->axes & axes_of_tuning(analysis->sweep))
+            add_winners(export, tunings, &winners);
     if (!winners.count)
         list_push(export->arena, &export->notices, "no variant has a tuning to define");
     Prefixes prefixes = prefixes_for(&winners);

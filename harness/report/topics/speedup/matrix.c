@@ -2,6 +2,7 @@
 
 #include "analysis/scaling.h"
 #include "analysis/trend.h"
+#include "cases/growth.h"
 #include "model/revision.h"
 #include "report/words/names.h"
 
@@ -31,8 +32,14 @@ SuiteMean matrix_mean(const Matrix *matrix, const Heading *line, const Heading *
     return suite_mean(matrix->arena, &cases, matrix->analysis->measure);
 }
 
+/* Where more workers get more work, a variant has a line for each amount. */
 static void add_variant(Matrix *matrix, const char *label, GridLine *row, bool is_baseline) {
-    Heading line = {label, row->example->sweep_case->variant, .is_baseline = is_baseline};
+    const Sweep *sweep = matrix->analysis->sweep;
+    const Case *example = row->example->sweep_case;
+    uint32_t size = axes_of_own_size(sweep, example->variant) & axes_that_vary(sweep);
+    label = comma_joined(matrix->arena, label,
+                         values_name(matrix->arena, sweep, example->values, size, VOICE_SHORT));
+    Heading line = {label, example->variant, .is_baseline = is_baseline};
     list_push(matrix->arena, &line.of_grid, row);
     list_push(matrix->arena, &matrix->lines, line);
 }
@@ -43,7 +50,8 @@ static void add_more_workers(Matrix *matrix, const Grid *by_workers, const Varia
     const Sweep *sweep = matrix->analysis->sweep;
     const ProblemSummary *largest = headline_problem(matrix->analysis);
     const VariantSummary *tunings = largest ? problem_variant(largest, variant) : NULL;
-    if (!by_workers->rows.count || !tunings || !tunings->best)
+    if (!by_workers->rows.count || !tunings || !tunings->best ||
+        axes_of_own_size(sweep, variant) & axes_that_vary(sweep))
         return;
     double best = scaling_count(sweep, tunings->best);
     LIST_EACH (summary, tunings->cases)

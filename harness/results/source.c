@@ -127,6 +127,25 @@ static bool solves_same_problem(Sweep *sweep, const Case *joint, const MachineSi
     return !is_other_problem(&differences);
 }
 
+/* The factor by which the case's workers multiply the listed size. */
+static double size_factor(const Sweep *sweep, const Case *sweep_case) {
+    int per = sweep->scaling.per_axis;
+    return per >= 0 && sweep_case->values[per] ? sweep_case->values[per]->number : 1;
+}
+
+/* Whether the size is per worker is the first source's word too. */
+static bool does_same_work(Sweep *sweep, const Case *joint, const MachineSide *side,
+                           const Case *own_case, Strings *notices) {
+    if (size_factor(sweep, joint) == size_factor(&side->site->sweep, own_case))
+        return true;
+    strings_add_once(&sweep->arena, notices,
+                     arena_printf(&sweep->arena,
+                                  "%s and the first source differ in \"grow\", so its cases that "
+                                  "may do other work are left out; `--set grow=...` holds for both",
+                                  side->site->record.folder));
+    return false;
+}
+
 /* Gives NULL, with a notice, if the joint sweep has no case that is the same. */
 static Case *add_case(Space *space, const MachineSide *side, const Case *own_case,
                       const char *machine, Strings *notices) {
@@ -145,7 +164,8 @@ static Case *add_case(Space *space, const MachineSide *side, const Case *own_cas
                                       "the variant \"%s\" of %s is left out: the first source has "
                                       "none of that name with the same axes",
                                       own_case->variant->name, side->site->record.folder));
-    if (!joint || !solves_same_problem(sweep, joint, side, own_case, notices))
+    if (!joint || !solves_same_problem(sweep, joint, side, own_case, notices) ||
+        !does_same_work(sweep, joint, side, own_case, notices))
         return NULL;
     Case *added = space_case_from_texts(space, own_case->variant->name, &values, false);
     /* A count such as "cores" is another on each machine, so the joint space may lack the case. */

@@ -162,3 +162,22 @@ def test_stored_cases_of_strong_scaling_get_no_weak_efficiency(project):
     rows = csv.DictReader(project.call("table", "--stored", "--format=csv").stdout.splitlines())
     shown = {(row["n"], row["p"]): row["efficiency"] for row in rows if row["p"] != "1"}
     assert shown == {("120", "2"): "", ("120", "4"): "", ("240", "2"): "1", ("480", "4"): "1"}
+
+
+def test_a_strong_sweep_beside_one_with_a_size_per_worker_gets_no_weak_efficiency(project):
+    config = {"tuning": {"p": [1, 2]}, "scaling_axis": "p"}
+    project.configure(**config, name="weak", grow="none", variants=[timed("v", "60", "1", "{p}")])
+    project.call("run")
+    project.configure(**config, name="strong", variants=[timed("v", "60 / $2", "1", "{p}")])
+    project.call("run")
+
+    def efficiencies(*arguments):
+        done = project.call("table", "--format=csv", *arguments)
+        rows = csv.DictReader(done.stdout.splitlines())
+        shown = {row["machine"]: row["efficiency"] for row in rows if row["p"] == "2"}
+        return shown, 'differ in "grow"' in done.stderr
+
+    sources = ["W=results/weak", "S=results/strong"]
+    assert efficiencies(*sources) == ({"W": "1"}, True)
+    assert efficiencies(*reversed(sources)) == ({"S": "1"}, True)
+    assert efficiencies(*sources, "--set", "grow=none") == ({"W": "1", "S": "2"}, False)

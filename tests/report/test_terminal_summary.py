@@ -247,3 +247,18 @@ def test_machines_are_columns_and_no_suite(project):
     example = REPO / "results" / "example-h100"
     text = screen(project, "table", f"here={example}", f"there={example}")
     assert re.search("12000², here +12000², there", text) and "benchmarks" not in text
+
+
+def test_no_other_tuning_stands_in_for_a_baseline_that_is_left_out(project):
+    script = 'echo "sweepbench: kernel_s=$(($1 * $2)).000e-6"'
+    project.configure(
+        axes={"n": [100, 300]},
+        tuning={"u": [2, 1]},
+        exceptions=[{"n": 300, "u": 2, "repeats": 0}],
+        variants=[shell("a", script, "{n}", "{u}")],
+    )
+    project.call("run")
+    text = screen(project, "table", size=(120, 40))
+    assert re.findall(r"(\d00)\S* µs", row(text, "baseline"))[0] == "200"
+    assert not re.search(r"\b300(\.0)? µs", row(text, "baseline"))
+    assert re.search(r"\b300(\.0)? µs", row(text, "a"))

@@ -21,7 +21,10 @@ const Summary *matrix_case(const Matrix *matrix, const Heading *line, const Head
         return NULL;
     }
     const Summary *summary = case_at(line, place->of_grid.items[0]);
-    return line->is_baseline && summary && summary->baseline ? summary->baseline : summary;
+    if (!line->is_baseline || !summary)
+        return summary;
+    /* Where the problem lacks the baseline's tuning, another one's time must not pass for it. */
+    return summary->baseline ? summary->baseline : summary->sweep_case->baseline ? summary : NULL;
 }
 
 SuiteMean matrix_mean(const Matrix *matrix, const Heading *line, const Heading *place) {

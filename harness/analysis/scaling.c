@@ -189,6 +189,9 @@ static void compare_with_reference(const Curve *curve, Summary *summary) {
     summary->scaling_measure = curve->measure;
     Ratio ratio = summaries_compare(curve->reference, summary, curve->measure);
     summary->scaling_flags = ratio.flags;
+    /* In weak scaling this ratio is the case's main figure, and often its only one. */
+    if (summary->sweep->scaling.weak)
+        summary->flags |= ratio.flags & 1u << FLAG_OTHER_RUN;
     summary->own_speedup = estimate_scaled(ratio.estimate, work_ratio(curve, summary));
     if (summary == curve->reference)
         summary->own_speedup.lo = summary->own_speedup.hi = NAN;

@@ -181,3 +181,11 @@ def test_a_strong_sweep_beside_one_with_a_size_per_worker_gets_no_weak_efficienc
     assert efficiencies(*sources) == ({"W": "1"}, True)
     assert efficiencies(*reversed(sources)) == ({"S": "1"}, True)
     assert efficiencies(*sources, "--set", "grow=none") == ({"W": "1", "S": "2"}, False)
+
+
+def test_a_weak_efficiency_across_runs_is_flagged(project):
+    config = {"scaling_axis": "p", "grow": "none", "variants": [timed("v", "60", "1", "{p}")]}
+    for workers in ([1], [1, 2]):
+        project.configure(**config, tuning={"p": workers})
+        project.call("run")
+    assert ["other-run" in row["flags"] for row in project.summary()] == [False, True]

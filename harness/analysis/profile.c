@@ -206,10 +206,29 @@ static MetricId time_behind(const Summary *summary, MetricId measure) {
                                                                    : summary_timer(summary);
 }
 
-Culprits profile_extra_time(Arena *arena, const Summary *before, MetricId measure_before,
-                            const Summary *after, MetricId measure_after) {
-    if (!before->sweep->first_observed || !after->sweep->first_observed)
-        return (Culprits){0};
+static bool is_profiled(const Summary *summary) {
+    return set_has(summary->sweep_case->variant->observers, OBSERVER_PROFILE);
+}
+
+static const char *lack_of_profile(Arena *arena, const Summary *summary) {
+    if (!is_profiled(summary))
+        return "\"observe\" does not ask for its profile";
+    if (samples_seen_by(arena, summary->sweep, summary->result, OBSERVER_PROFILE).count)
+        return NULL;
+    const char *gap = observer_gap(arena, summary->sweep, summary->result, OBSERVER_PROFILE);
+    return gap ? gap : "it has no profile";
+}
+
+ExtraTime profile_extra_time(Arena *arena, const Summary *before, MetricId measure_before,
+                             const Summary *after, MetricId measure_after) {
+    if (!is_profiled(before) && !is_profiled(after))
+        return (ExtraTime){0};
+    const Summary *sides[] = {after, before};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        const char *gap = lack_of_profile(arena, sides[i]);
+        if (gap)
+            return (ExtraTime){.gap = gap, .blind = sides[i]};
+    }
     Arena scratch SCOPED(arena_release) = {0};
     MetricId old_time = time_behind(before, measure_before),
              new_time = time_behind(after, measure_after);
@@ -217,8 +236,10 @@ Culprits profile_extra_time(Arena *arena, const Summary *before, MetricId measur
             new = profile_of(&scratch, after, new_time, NULL);
     double ratio =
         summaries_quotient(after, new_time, before, old_time, (Scatter){0}).estimate.value;
-    if (old.gap || new.gap || !(ratio > 1))
-        return (Culprits){0};
+    if (old.gap || new.gap)
+        return (ExtraTime){.gap = new.gap ? new.gap : old.gap, .blind = new.gap ? after : before};
+    if (!(ratio > 1))
+        return (ExtraTime){0};
     /* The two profiles may be from days on which the machine's speed differed, which would make
      * every function grow. The ratio allows for that, so the old profile is scaled to agree. */
     double old_s = new.elapsed_s / ratio;
@@ -232,5 +253,6 @@ Culprits profile_extra_time(Arena *arena, const Summary *before, MetricId measur
         line->amount *= fit;
     }
     /* Means over unlike numbers of samples differ by their rounding, which is no extra time. */
-    return kept(arena, sums_by(&scratch, &lines, line_key, LEAST_SHARE * new.elapsed_s));
+    return (ExtraTime){
+        .lines = kept(arena, sums_by(&scratch, &lines, line_key, LEAST_SHARE * new.elapsed_s))};
 }

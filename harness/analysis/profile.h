@@ -32,10 +32,17 @@ typedef struct {
 /* It has neither lines nor a gap unless the point is to be profiled, has a CPU for each thread,
  * and scales poorly. */
 LostLines profile_lost_lines(Arena *arena, const Curve *curve, const Summary *point);
-/* The lines that made `after` take longer than `before`, which may be of another analysis. Their
- * amounts are seconds of elapsed time. There are none unless both have a profile of that time. */
-Culprits profile_extra_time(Arena *arena, const Summary *before, MetricId measure_before,
-                            const Summary *after, MetricId measure_after);
+
+typedef struct {
+    Culprits lines;       /* their amounts are seconds of elapsed time */
+    const char *gap;      /* why there can be none, or NULL */
+    const Summary *blind; /* the side that has the gap */
+} ExtraTime;
+
+/* What made `after` take longer than `before`, which may be of another analysis. It has neither
+ * lines nor a gap unless a side is to be profiled. */
+ExtraTime profile_extra_time(Arena *arena, const Summary *before, MetricId measure_before,
+                             const Summary *after, MetricId measure_after);
 /* One for each function and way of spending, which has the sum of its lines and the largest's
  * number. */
 Culprits culprits_by_function(Arena *arena, const Culprits *lines);

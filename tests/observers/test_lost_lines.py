@@ -182,3 +182,23 @@ def test_compare_says_which_lines_took_the_extra_time(project):
     assert "By the profiles" not in out
     out = project.call("compare", "--variants", "scales,moved", status=1).stdout
     assert "takes 140 ms more in read (a.c:5)" in " ".join(out.split())
+    out = project.call("compare", "--variants", "scales,moved", "--format=md", status=1).stdout
+    assert "Worse. 1 regression in 2 cases" in out.splitlines()[0] and "140 ms more" in out
+
+
+def test_compare_says_why_a_profile_is_of_no_use(project):
+    def short_or_unseen(variant, threads, sample):
+        set_figures(variant, threads, sample)
+        if variant == "scales":
+            sample |= {"wall_s": 0.01, "e2e_s": 0.01}
+        if variant == "mixed" and "observed" in sample:
+            sample["observed"] = {"profile": {"gap": "it is linked statically"}}
+
+    def said(variants):
+        return " ".join(project.call("compare", "--variants", variants, status=1).stdout.split())
+
+    sweep(project, short_or_unseen, repeats=6)
+    assert "could not be seen. On the old side, it is too short to be sampled" in said(
+        "scales,moved"
+    )
+    assert "On the new side, it is linked statically" in said("moved,mixed")

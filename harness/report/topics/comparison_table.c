@@ -188,12 +188,17 @@ static void add_extra_times(Arena *arena, Strings *notes, const Comparison *comp
     LIST_EACH (change, comparison->changes) {
         if (change->verdict != VERDICT_SLOWER || notes->count - before == MOST_CASES)
             continue;
-        Culprits lines = profile_extra_time(arena, change->before, change->measure_before,
-                                            change->after, change->measure);
-        if (lines.count)
+        ExtraTime extra = profile_extra_time(arena, change->before, change->measure_before,
+                                             change->after, change->measure);
+        if (extra.lines.count)
             strings_printf(arena, notes, "By the profiles, %s takes %s.",
                            change_name(arena, comparison, change),
-                           extra_time_phrase(arena, &lines));
+                           extra_time_phrase(arena, &extra.lines));
+        else if (extra.gap)
+            strings_printf(arena, notes,
+                           "Where %s takes the extra time could not be seen. On the %s side, %s.",
+                           change_name(arena, comparison, change),
+                           extra.blind == change->after ? "new" : "old", extra.gap);
     }
 }
 
@@ -234,8 +239,9 @@ static void lead_with_verdict(Table *table, const Comparison *comparison) {
                           : comparison->verdicts[VERDICT_FASTER] ? "Better"
                                                                  : "No worse";
     table->lead.items[0] = arena_printf(table->arena, "%s %s", table->title, table->lead.items[0]);
-    table->title =
-        arena_printf(table->arena, "%s. %s", verdict, table->notes.items[--table->notes.count]);
+    /* The first note is the tally. */
+    table->title = arena_printf(table->arena, "%s. %s", verdict, table->notes.items[0]);
+    table->notes = (Strings){.items = table->notes.items + 1, .count = table->notes.count - 1};
 }
 
 void comparison_write(Text *out, const Comparison *comparison, const char *before,

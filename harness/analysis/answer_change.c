@@ -8,6 +8,12 @@ bool answer_changes(const CaseResult *before, const CaseResult *after) {
            answers_differ(result_answer(before), result_answer(after));
 }
 
+bool answer_differs_from_first(const CaseResult *result) {
+    const CaseResult *first = result->counterpart;
+    return first && first->status == STATUS_OK && result->status == STATUS_OK &&
+           answer_changes(first, result);
+}
+
 static bool differs_from_first(const Lineage *lineage, size_t place) {
     const CaseResult *first = lineage->working.items[0], *other = lineage->working.items[place];
     return lineage_has_measured(lineage, first) && lineage_has_measured(lineage, other) &&

@@ -13,4 +13,6 @@ typedef struct {
 
 /* Whether both have been measured, on one class of machine, and disagree. */
 bool answer_changes(const CaseResult *before, const CaseResult *after);
+/* Whether the case works, and gives another answer than it does at the first revision. */
+bool answer_differs_from_first(const CaseResult *result);
 AnswerChange lineage_answer_change(const Lineage *lineage);

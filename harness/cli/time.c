@@ -1,3 +1,4 @@
+#include "analysis/answer_change.h"
 #include "base/files.h"
 #include "cli/console.h"
 #include "cli/job.h"
@@ -43,10 +44,18 @@ static int report(const Source *source, const Analysis *analysis, const Options 
                                : source_print_table(source, analysis, options, &(Strings){0});
     if (!status && !is_brief)
         status = print_revisions(analysis, options);
-    LIST_EACH (result, source->dataset.cases)
+    size_t other_answers = 0;
+    LIST_EACH (result, source->dataset.cases) {
+        other_answers += answer_differs_from_first(result);
         if (!status && result->status != STATUS_OK && !(result->pending && options->budget))
             status = EXIT_BAD_CASE;
-    return status;
+    }
+    /* This command is also the revisions' `compare`, to which another answer is a regression. */
+    if (other_answers)
+        console_notice("%zu case%s: the answer is not the first revision's, so there is no speedup "
+                       "over that",
+                       other_answers, plural(other_answers));
+    return !status && other_answers ? EXIT_BAD_CASE : status;
 }
 
 static bool check_usage(const Options *options, Error *error) {

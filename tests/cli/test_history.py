@@ -61,6 +61,18 @@ def test_a_history_names_its_steps_and_needs_only_its_results(project, tmp_path_
     assert not list(laptop.folder.rglob("stolen"))
 
 
+def test_a_gain_that_comes_with_another_answer_is_marked_wherever_it_is_shown(project):
+    set_up(project.with_charts(), [400, 400])
+    wrong, sound = add_commits(project, [200, 100], answer=43)
+    said = project.call("run").stderr
+    assert re.search(rf"At {wrong[:8]} .* faster .* Its answer differs too", said)
+    steps = read_csv(project.reports / "changes.csv")
+    marked = {row["revision"]: "other-answer" in row["flags"] for row in steps}
+    assert marked == {wrong: True, sound: False}
+    assert (project.reports / "index.html").read_text().count(">other-answer") == 1
+    assert f"{wrong[:8]} -50%, other answer" in (project.reports / "history.svg").read_text()
+
+
 def test_new_commits_alone_are_measured_and_linked_by_controls(project):
     old = set_up(project, [100, None, 100])
     assert "No step of 2% or more was found in 3 revisions" in project.call("run").stderr
@@ -309,3 +321,34 @@ def test_the_same_program_is_no_news_in_a_history_but_for_the_working_tree(proje
         project.configure(revisions=revisions, variants=[variant], repeats=1, max_repeats=1)
         project.call("run", "--budget", "20s")
         assert sum("same-program" in row["flags"] for row in project.summary()) == flagged
+
+
+@pytest.mark.parametrize("form", ["first..main", "first,main"])
+def test_a_range_from_a_merged_branch_has_only_its_descendants(project, form):
+    set_up(project, [100])
+    git(project.folder, "checkout", "-b", "side")
+    side = add_commits(project, [200, 200, 220])
+    git(project.folder, "tag", "-f", "first", side[0])
+    git(project.folder, "checkout", "main")
+    aside = [commit(project.folder, {"notes": str(number)}) for number in range(3)]
+    git(project.folder, "merge", "side", "-m", "Merge")
+    merge = git(project.folder, "rev-parse", "main")
+    last = commit(project.folder, {"notes": ""})
+    done = project.call("bisect", "--revisions", form, "--quiet", status=1)
+    assert done.stdout.startswith(side[2]) and not set(aside) & set(builds(project))
+    said = project.call("run").stderr
+    assert f"the range {side[0][:8]}..{merge[:8]}^ has them" in said
+    assert set(builds(project)) == {*side, merge, last}
+
+
+def test_a_merge_is_not_blamed_for_the_commits_that_the_range_leaves_out(project):
+    set_up(project, [100])
+    git(project.folder, "checkout", "-b", "side")
+    side = commit(project.folder, {"notes": ""})
+    git(project.folder, "checkout", "main")
+    slow, _ = add_commits(project, [200, 200])
+    git(project.folder, "merge", "side", "-m", "Merge")
+    out = project.call("bisect", "--revisions", "side..main", "--quiet", status=1).stdout
+    assert out.startswith("The cause is between side and main")
+    out = project.call("bisect", "--revisions", f"{side}..main^", "--quiet", status=1).stdout
+    assert out.startswith(slow)

@@ -228,11 +228,15 @@ def test_an_uncommitted_edit_is_found_from_a_subfolder(project):
     assert files_left(project) == ["job.in"]
 
 
-def test_a_revision_with_another_answer_is_not_just_called_faster(project):
+def test_a_revision_with_another_answer_gets_no_speedup(project):
     commit(project.folder, {"job": "echo sweepbench: kernel_s=0.0003000 checksum=1\n"})
     project.write("job", "echo sweepbench: kernel_s=0.0001000 checksum=2\n")
-    out = project.call("time", *FEW, "--revisions", "main,.", "sh job").stdout
-    assert "faster than main" in out and "began to give another answer" in out
+    arguments = ("time", *FEW, "--revisions", "main,.")
+    out = project.call(*arguments, "sh job", status=1).stdout
+    assert "faster" not in out and "other-answer" in out and "began to give another answer" in out
+    out = project.call(*arguments, "--set=n=1,2,3,4", "sh job {n}", status=1).stdout
+    assert "speedup" not in out and out.count("other-answer") == 4
+    assert "no speedup" in project.call(*arguments, "--format=csv", "sh job", status=1).stderr
 
 
 def microseconds(project, *arguments):

@@ -88,6 +88,22 @@ const char *step_doubt(Arena *arena, const RevisionStep *step) {
                    : "";
 }
 
+const char *step_caveats(Arena *arena, const RevisionStep *step) {
+    return arena_printf(arena, "%s%s", step_doubt(arena, step),
+                        answer_changes(step->before, step->after) ? " Its answer differs too."
+                                                                  : "");
+}
+
+const char *history_flags(Arena *arena, unsigned flags, bool answers_differ) {
+    const char *names = flags_phrase(arena, flags, " ");
+    return answers_differ ? arena_printf(arena, "other-answer%s%s", *names ? " " : "", names)
+                          : names;
+}
+
+static const char *step_flags(Arena *arena, const RevisionStep *step) {
+    return history_flags(arena, step->ratio.flags, answer_changes(step->before, step->after));
+}
+
 static void add_step_findings(Arena *arena, Strings *findings, const Story *story) {
     Strings told = {0};
     LIST_EACH (step, story->steps.confirmed) {
@@ -99,7 +115,7 @@ static void add_step_findings(Arena *arena, Strings *findings, const Story *stor
             strings_printf(arena, findings, "%s, %s %s.%s",
                            place_of(arena, sweep, step->before, step->after),
                            spoken_lineage(arena, sweep, step->after),
-                           step_change_phrase(arena, step), step_doubt(arena, step));
+                           step_change_phrase(arena, step), step_caveats(arena, step));
     }
     if (told.count > MOST_FINDINGS)
         strings_printf(arena, findings, "changes.csv has the steps at %zu more revision%s.",
@@ -213,7 +229,7 @@ void history_write_csv(Text *out, const Analysis *analysis) {
         csv_add_text(out, measure_name(sweep, step->lineage->measure));
         csv_add_text(out, result_revision(sweep, step->before)->text);
         csv_add_number(out, (double)step->pairs);
-        csv_add_text(out, flags_phrase(&arena, step->ratio.flags, " "));
+        csv_add_text(out, step_flags(&arena, step));
         csv_end_row(out);
     }
 }
@@ -223,7 +239,8 @@ static Table step_table(Arena *arena, const Analysis *analysis) {
     Table table = {arena, .title = "Confirmed steps"};
     Story story = story_of(arena, analysis);
     LIST_EACH (step, story.steps.confirmed) {
-        table_add_row(&table, step->loss.value > 1 ? ROW_BAD : ROW_STRONG, false);
+        bool is_gain = step->loss.value < 1 && !answer_changes(step->before, step->after);
+        table_add_row(&table, is_gain ? ROW_STRONG : ROW_BAD, false);
         table_add_text(&table, "revision",
                        revision_name(arena, result_revision(sweep, step->after)));
         table_add_text(&table, "subject", cause_of(arena, step));
@@ -233,7 +250,9 @@ static Table step_table(Arena *arena, const Analysis *analysis) {
         table_add_text(&table, "measure", measure_name(sweep, step->lineage->measure));
         table_add_ratio(&table, "new / old", step->ratio.estimate);
         table_add_decimal(&table, "pairs", (double)step->pairs, 0);
+        table_add_text(&table, "flags", step_flags(arena, step));
     }
+    table_drop_empty_columns(&table);
     return table;
 }
 

@@ -10,6 +10,8 @@ void history_write_csv(Text *out, const Analysis *analysis);
 void history_add_findings(Arena *arena, Strings *findings, const Analysis *analysis);
 /* Only those on changed answers. */
 void history_add_warnings(Arena *arena, Strings *warnings, const Analysis *analysis);
+/* The flags of a figure that rests on two revisions, and whether their answers differ. */
+const char *history_flags(Arena *arena, unsigned flags, bool answers_differ);
 /* Writes what `bisect` has found among these variants, or among all if there are none. It returns
  * the gravest state of their cases, and another answer counts as BISECT_WORSE. */
 BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *only,
@@ -23,6 +25,8 @@ const char *history_span(Arena *arena, const Sweep *sweep, const CaseResult *bef
                          const CaseResult *after);
 /* "takes 1.08× [1.06, 1.09] as long start to exit as at v1" */
 const char *step_change_phrase(Arena *arena, const RevisionStep *step);
+/* Sentences to follow a step's ratio: on another answer, and as of step_doubt. */
+const char *step_caveats(Arena *arena, const RevisionStep *step);
 /* Any revision that does not work between a step's two sides may be its true cause. */
 const char *step_doubt(Arena *arena, const RevisionStep *step);
 void history_add_passed_over(Arena *arena, Strings *findings, const Lineages *lineages);

@@ -9,7 +9,7 @@ static void write_culprit(Text *out, Arena *arena, const RevisionStep *step) {
     const AxisValue *after = result_revision(sweep, step->after);
     const char *span = history_span(arena, sweep, step->before, step->after);
     if (span)
-        text_printf(out, "The cause is %s, which are not parent and child.\n", span);
+        text_printf(out, "The cause is %s, where the range skips commits.\n", span);
     else
         text_printf(out, "%s %s\n", after->text,
                     *revision_subject(after) ? revision_subject(after) : "(the working tree)");
@@ -66,8 +66,7 @@ static void write_outcome(Text *out, Arena *arena, Bisection bisection, double t
     else
         text_add(&line, "not measured.");
     if (bisection.state == BISECT_FOUND)
-        text_printf(&line, "%s%s%s", step_doubt(arena, step),
-                    answer_changes(step->before, step->after) ? " Its answer differs too." : "",
+        text_printf(&line, "%s%s", step_caveats(arena, step),
                     other_changes(arena, bisection, threshold));
     if (bisection.state == BISECT_OPEN && step->pairs)
         text_printf(&line, " A loss of %g%% is not ruled out.", 100 * threshold);

@@ -1,4 +1,5 @@
 /* The charts of a history. Its revisions may be of many nights, so their figures are linked. */
+#include "analysis/answer_change.h"
 #include "analysis/run_links.h"
 #include "model/revision.h"
 #include "report/topics/history.h"
@@ -100,12 +101,13 @@ static void mark_steps(Figure *figure, const RevisionSteps *steps, Hash problem)
         if (largest)
             chart_add_tick(
                 chart, &chart->x.opposite, (double)place,
-                arena_printf(figure->arena, "%s%s %+.0f%%",
-                             history_skips_commits(figure->sweep, largest->before, largest->after)
-                                 ? "up to "
-                                 : "",
-                             revision_name(figure->arena, revision),
-                             100 * (largest->ratio.estimate.value - 1)));
+                arena_printf(
+                    figure->arena, "%s%s %+.0f%%%s",
+                    history_skips_commits(figure->sweep, largest->before, largest->after) ? "up to "
+                                                                                          : "",
+                    revision_name(figure->arena, revision),
+                    100 * (largest->ratio.estimate.value - 1),
+                    answer_changes(largest->before, largest->after) ? ", other answer" : ""));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "report/topics/time_brief.h"
 
+#include "analysis/answer_change.h"
 #include "model/revision.h"
 #include "report/table/cells.h"
 #include "report/topics/history.h"
@@ -8,8 +9,10 @@
 /* More comparisons than this are easier to read as a column. */
 enum { MOST_SENTENCES = 3 };
 
-/* There is none over a case itself, or unless both are ok. */
+/* There is none over a case itself, or unless both are ok and agree. */
 static Estimate speedup_over(const Summary *summary, const Summary *rival) {
+    if (rival == summary->counterpart && answer_differs_from_first(summary->result))
+        return NO_ESTIMATE;
     return rival != summary && summary_is_ok(summary) && summary_is_ok(rival)
                ? summaries_ratio(rival, summary, summaries_measure(rival, summary))
                : NO_ESTIMATE;
@@ -70,8 +73,8 @@ static void add_row(Table *table, const Summary *summary, const Summary *rival,
                     bool with_speedups) {
     const Sweep *sweep = summary->sweep;
     Arena *arena = table->arena;
-    bool ok = summary_is_ok(summary);
-    table_add_row(table, ok ? ROW_PLAIN : ROW_BAD, false);
+    bool ok = summary_is_ok(summary), differs = answer_differs_from_first(summary->result);
+    table_add_row(table, ok && !differs ? ROW_PLAIN : ROW_BAD, false);
     table_add_text(table, "command", summary->sweep_case->variant->name);
     table_add_axes(table, summary, axes_that_vary(sweep));
     LIST_EACH (measure, sweep->measures) {
@@ -92,7 +95,7 @@ static void add_row(Table *table, const Summary *summary, const Summary *rival,
     }
     /* The interval shows how precise the figure is. */
     table_add_text(table, "notes",
-                   ok ? flags_phrase(arena, summary->flags & ~(1u << FLAG_IMPRECISE), " ")
+                   ok ? history_flags(arena, summary->flags & ~(1u << FLAG_IMPRECISE), differs)
                       : status_word(summary->result));
 }
 
@@ -110,11 +113,9 @@ void time_brief_write(Text *out, const Analysis *analysis, bool colour) {
         add_row(&table, summary, rival_of(analysis, summary), sentences.count > MOST_SENTENCES);
     table_drop_empty_columns(&table);
     table_write_text(out, &table, colour);
-    if (sentences.count && sentences.count <= MOST_SENTENCES)
+    if (sentences.count > MOST_SENTENCES)
+        sentences.count = 0;
+    history_add_warnings(&arena, &sentences, analysis);
+    if (sentences.count)
         text_printf(out, "\n%s\n", strings_joined(&arena, &sentences, "\n"));
-    /* A revision that is faster for computing something else must not pass for a gain. */
-    Strings warnings = {0};
-    history_add_warnings(&arena, &warnings, analysis);
-    LIST_EACH (warning, warnings)
-        text_printf(out, "%s\n", *warning);
 }

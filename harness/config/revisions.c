@@ -62,25 +62,90 @@ static bool find_commit(Resolver *resolver, const cJSON *item, const char *name,
                            : advice_if_shallow(resolver));
 }
 
-/* Adds the commits of `range` from the oldest, or else `last` alone. That one gets the name. */
-static bool add_commits(Resolver *resolver, const cJSON *item, const char *range, const char *last,
-                        const char *name) {
+typedef struct {
+    const char *hash, *parents, *subject;
+} Commit;
+
+/* The newest first. */
+typedef LIST(Commit) Commits;
+
+static bool list_commits(Resolver *resolver, const cJSON *item, const char *walk, const char *range,
+                         Commits *commits) {
     Reader *reader = resolver->reader;
     Strings lines;
     if (!git_items(&reader->arena, resolver->repository.top,
-                   STRINGS("log", "-z", "--no-show-signature", "--encoding=UTF-8", "--reverse",
-                           "--format=%H,%P,%s", range ? "--first-parent" : "--no-walk",
-                           range ? range : last, "--"),
+                   STRINGS("log", "-z", "--no-show-signature", "--encoding=UTF-8", "--topo-order",
+                           "--format=%H,%P,%s", walk, range, "--"),
                    &lines, reader->error))
         return reader_fail(reader, item, "%s", reader->error->message);
-    if (lines.count + resolver->seen.count > MAX_REVISIONS)
-        return reader_fail(reader, item, "too many revisions: the limit is %d", MAX_REVISIONS);
     LIST_EACH (line, lines) {
         char *subject = arena_string(&reader->arena, *line), *commit = strsep(&subject, ","),
              *parents = strsep(&subject, ",");
-        bool is_named = string_equal(commit, last) && !string_starts_with(commit, name);
-        add_revision(resolver, commit, is_named ? name : NULL, subject ? subject : "",
-                     parents ? parents : "");
+        list_push(&reader->arena, commits,
+                  (Commit){commit, parents ? parents : "", subject ? subject : ""});
+    }
+    return true;
+}
+
+/* Goes from the newest of the descendants of `first` back to that, each time by the earliest parent
+ * that leads there. */
+static Commits line_of_descent(Resolver *resolver, const cJSON *item, const Commits *descendants,
+                               const char *first) {
+    Arena *arena = &resolver->reader->arena;
+    HashIndex by_hash SCOPED(hash_index_release) = {0};
+    LIST_EACH (commit, *descendants)
+        hash_index_set(&by_hash, hash_string(0, commit->hash), commit);
+    Commits line = {0};
+    for (const Commit *commit = descendants->items, *next; commit; commit = next) {
+        list_push(arena, &line, *commit);
+        char *rest = arena_string(arena, commit->parents), *parent;
+        next = NULL;
+        do
+            parent = strsep(&rest, " ");
+        while (parent && !string_equal(parent, first) &&
+               !(next = hash_index_get(&by_hash, hash_string(0, parent))));
+        if (parent && !string_starts_with(commit->parents, parent))
+            reader_warn(resolver->reader, item,
+                        arena_printf(arena,
+                                     "the merge %.8s brings in commits that do not descend from "
+                                     "%.8s, so they are left out; the range %.8s..%.8s^ has them",
+                                     commit->hash, first, first, commit->hash));
+    }
+    return line;
+}
+
+/* The first parents of `last` miss `first` if that is on a branch that was merged. They then lack
+ * what that branch had done, and the merge would be blamed for bringing it back. */
+static bool list_range(Resolver *resolver, const cJSON *item, const char *first, const char *last,
+                       Commits *commits) {
+    const char *range = arena_printf(&resolver->reader->arena, "%s..%s", first, last);
+    Commits descendants = {0};
+    if (!list_commits(resolver, item, "--first-parent", range, commits))
+        return false;
+    if (!commits->count || string_starts_with(commits->items[commits->count - 1].parents, first))
+        return true;
+    if (!list_commits(resolver, item, "--ancestry-path", range, &descendants))
+        return false;
+    if (descendants.count)
+        *commits = line_of_descent(resolver, item, &descendants, first);
+    return true;
+}
+
+/* Adds the commits after `first` up to `last`, or else `last` alone. That one gets the name. */
+static bool add_commits(Resolver *resolver, const cJSON *item, const char *first, const char *last,
+                        const char *name) {
+    Commits commits = {0};
+    if (!(first ? list_range(resolver, item, first, last, &commits)
+                : list_commits(resolver, item, "--no-walk", last, &commits)))
+        return false;
+    if (commits.count + resolver->seen.count > MAX_REVISIONS)
+        return reader_fail(resolver->reader, item, "too many revisions: the limit is %d",
+                           MAX_REVISIONS);
+    while (commits.count) {
+        const Commit *commit = &commits.items[--commits.count];
+        bool is_named = string_equal(commit->hash, last) && !string_starts_with(last, name);
+        add_revision(resolver, commit->hash, is_named ? name : NULL, commit->subject,
+                     commit->parents);
     }
     return true;
 }
@@ -89,9 +154,7 @@ static bool add_commits(Resolver *resolver, const cJSON *item, const char *range
 static bool fill_up_to(Resolver *resolver, const cJSON *item, const char *last, const char *name) {
     return !resolver->reader->fills_revisions || !resolver->previous ||
            string_equal(resolver->previous, WORKING_TREE) ||
-           add_commits(resolver, item,
-                       arena_printf(&resolver->reader->arena, "%s..%s", resolver->previous, last),
-                       last, name);
+           add_commits(resolver, item, resolver->previous, last, name);
 }
 
 static bool add_commit(Resolver *resolver, const cJSON *item, const char *commit,
@@ -139,7 +202,7 @@ static bool add_range(Resolver *resolver, const cJSON *item, const char *text, c
         from = first = base;
     }
     return add_commit(resolver, item, first, from) &&
-           add_commits(resolver, item, arena_printf(arena, "%s..%s", first, last), last, to) &&
+           add_commits(resolver, item, first, last, to) &&
            (!ends_in_tree || add_working_tree(resolver, item));
 }
 

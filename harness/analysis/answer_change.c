@@ -24,10 +24,13 @@ AnswerChange lineage_answer_change(const Lineage *lineage) {
     const CaseResult *const *working = lineage->working.items;
     if (lineage->working.count < 2 || !differs_from_first(lineage, lineage->working.count - 1))
         return (AnswerChange){0};
-    size_t from = 0, to = 1;
-    for (; !differs_from_first(lineage, to); to++)
-        if (lineage_has_measured(lineage, working[to]))
-            from = to;
+    /* It goes backwards, since a change that was undone is not why the last one differs. */
+    size_t to = lineage->working.count - 1, from = to - 1;
+    for (; from > 0; from--)
+        if (differs_from_first(lineage, from))
+            to = from;
+        else if (lineage_has_measured(lineage, working[from]))
+            break;
     return (AnswerChange){working[from], working[to],
                           to - from > 1 ? working[(from + to) / 2] : NULL};
 }

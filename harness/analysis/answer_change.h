@@ -6,7 +6,8 @@
 
 /* All are NULL if the first and the last revision that work agree. */
 typedef struct {
-    /* `after` is the first that is known to differ, and `before` the last known one before it. */
+    /* `before` is the last that is known to agree with the first, and `after` the next known one.
+     */
     const CaseResult *before, *after;
     const CaseResult *untried; /* halfway between them, or NULL if none is left */
 } AnswerChange;

@@ -184,10 +184,16 @@ static RevisionStep step_between(const Lineage *lineage, size_t from, size_t to,
     return step;
 }
 
-static bool is_confirmed(const RevisionStep *step, double threshold) {
-    return step->odds * FALSE_ALARM_RATE >= (double)MAX(1, step->lineage->places_tested) &&
+/* It would be confirmed if no other place had been tested, so later tests cannot take that back. */
+static bool is_plain(const RevisionStep *step, double threshold) {
+    return step->odds * FALSE_ALARM_RATE >= 1 &&
            (ratio_order(step->loss) == ORDER_ABOVE || ratio_order(step->loss) == ORDER_BELOW) &&
            fmax(step->loss.value, 1 / step->loss.value) >= 1 + threshold;
+}
+
+static bool is_confirmed(const RevisionStep *step, double threshold) {
+    return is_plain(step, threshold) &&
+           step->odds * FALSE_ALARM_RATE >= (double)step->lineage->places_tested;
 }
 
 /* A commit that does not build says nothing about a crash or a timeout. */
@@ -264,22 +270,34 @@ static Bisection find_break(const Lineage *lineage, const CaseResult *last) {
     return bisection;
 }
 
-/* A loss is undone if the confirmed steps after it may have won it back at some later revision. */
-static RevisionStep largest_lasting_loss(const Lineage *lineage, double threshold,
-                                         bool *any_undone) {
+/* A loss is undone if the plain steps after it may have won it back at some later revision. Gains
+ * and undone losses go into `cleared`, unless that is NULL. */
+static RevisionStep largest_lasting_loss(const Lineage *lineage, double threshold, bool *any_undone,
+                                         double *cleared) {
     RevisionStep largest = {0};
     double lowest = 1; /* of the later revisions' figures, over that of `to` */
     for (size_t to = lineage->working.count - 1; to > 0; to--) {
         RevisionStep step = step_between(lineage, to - 1, to, 1);
-        if (!is_confirmed(&step, threshold))
+        if (!is_plain(&step, threshold))
             continue;
-        if (step.loss.value > 1 && lowest < 1 && step.loss.lo * lowest < 1 + threshold)
-            *any_undone = true;
-        else if (step.loss.value >= fmax(1, largest.loss.value))
+        bool is_undone = step.loss.value > 1 && lowest < 1 && step.loss.lo * lowest < 1 + threshold;
+        *any_undone = *any_undone || is_undone;
+        if (cleared && (is_undone || step.loss.value < 1))
+            cleared[to] = log(step.loss.value);
+        else if (!is_undone && is_confirmed(&step, threshold) &&
+                 step.loss.value >= fmax(1, largest.loss.value))
             largest = step;
         lowest = fmin(1, lowest * step.loss.lo);
     }
     return largest;
+}
+
+double *lineage_cleared_levels(Arena *arena, const Lineage *lineage, double threshold) {
+    double *levels = arena_array(arena, lineage->working.count, sizeof *levels);
+    largest_lasting_loss(lineage, threshold, &(bool){false}, levels);
+    for (size_t i = 1; i < lineage->working.count; i++)
+        levels[i] += levels[i - 1];
+    return levels;
 }
 
 Bisection lineage_bisection(const Lineage *lineage, double threshold) {
@@ -296,7 +314,7 @@ Bisection lineage_bisection(const Lineage *lineage, double threshold) {
     size_t last = lineage->working.count - 1;
     RevisionStep whole = step_between(lineage, 0, last, 1);
     bool any_undone = false;
-    RevisionStep lasting = largest_lasting_loss(lineage, threshold, &any_undone);
+    RevisionStep lasting = largest_lasting_loss(lineage, threshold, &any_undone, NULL);
     if (lasting.pairs) {
         bool is_alike = whole.pairs && fabs(log(whole.loss.value / lasting.loss.value)) < ALIKE;
         return (Bisection){BISECT_FOUND, lasting, .whole = whole,

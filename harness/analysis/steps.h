@@ -90,3 +90,6 @@ typedef struct {
 RunCount runs_of(const CaseResult *result);
 /* The step has no sides if there are not two revisions to compare. */
 Bisection lineage_bisection(const Lineage *lineage, double threshold);
+/* For each of two or more working revisions, the sum of the known steps up to it that `bisect` will
+ * not blame, in logarithms. Those are the gains, and the losses that were undone. */
+double *lineage_cleared_levels(Arena *arena, const Lineage *lineage, double threshold);

@@ -46,7 +46,7 @@ const Command command_bisect = {
     .summary = "Find the commit that made a case slower",
     .details = "Builds and measures as few commits as it can, in pairs, and passes over those\n"
                "that fail. It prints the commit's hash and subject with the ratio, and exits 1;\n"
-               "or says that there is none, and exits 0. If the last revision fails or times\n"
+               "or exits 0 if the last revision is no worse. If that revision fails or times\n"
                "out, it finds the first that does. It looks at every case of the config,\n"
                "unless --set or --only narrows them. The same command goes on after an\n"
                "interruption. CONFIG defaults to sweep.json.\n",

@@ -70,31 +70,54 @@ bool strategy_confirm_steps(Schedule *schedule, Error *error) {
 /* The search within one lineage. */
 typedef struct {
     size_t pairs, working; /* when the proposal was made */
+    size_t earlier_pairs;  /* those of them that are from before this search */
     Proposal proposal;
     bool is_over, is_on_ends;
 } Hunt;
+
+/* A search begins with the ends of its range. What was stored before that, as on the nights when
+ * the range was shorter, must not use up its allowance. */
+static size_t pairs_before_search(const Lineage *lineage) {
+    size_t count = 0;
+    LIST_EACH (pair, lineage->pairs) {
+        if (pair->from == 0 && pair->to == lineage->working.count - 1)
+            break;
+        count++;
+    }
+    return count;
+}
+
+static size_t own_pairs(const Hunt *hunt) {
+    return hunt->pairs - hunt->earlier_pairs;
+}
 
 /* A loss that is gradual, or just at the threshold, would keep the search going for ever. So it
  * ends well after any one step would have shown through this much noise. */
 static bool has_had_enough(const Hunt *hunt, const Sweep *sweep, double threshold) {
     double needed = 100 + 300 * pow(hunt->proposal.noise / threshold, 2);
-    return (double)hunt->pairs >=
+    return (double)own_pairs(hunt) >=
            fmin(needed, PAIRS_PER_MAX_REPEAT * (double)sweep->sampling.max_repeats);
 }
 
 static void revise_hunt(Hunt *hunt, const Lineage *lineage, double threshold, bool *found) {
     if (!hunt->is_on_ends && hunt->working == lineage->working.count &&
-        lineage->pairs.count <= hunt->pairs + hunt->pairs / PAIRS_PER_FURTHER_USE)
+        lineage->pairs.count <= hunt->pairs + own_pairs(hunt) / PAIRS_PER_FURTHER_USE)
         return;
-    *hunt = (Hunt){lineage->pairs.count, lineage->working.count, .is_over = true};
+    size_t earlier = hunt->working ? MIN(hunt->earlier_pairs, lineage->pairs.count)
+                                   : pairs_before_search(lineage);
+    *hunt = (Hunt){lineage->pairs.count, lineage->working.count, earlier, .is_over = true};
     Bisection bisection = lineage_bisection(lineage, threshold);
     *found = *found || (bisection.state >= BISECT_FOUND && !bisection.needs_ends);
     if (bisection.state == BISECT_NONE || hunt->working < 2)
         return;
     Arena arena SCOPED(arena_release) = {0};
     Contrasts contrasts = {0};
-    LIST_EACH (pair, lineage->pairs)
-        list_push(&arena, &contrasts, (Contrast){pair->from, pair->to, pair_loss(lineage, pair)});
+    /* The search is for one step, and would never leave a known one that is not to blame. */
+    const double *cleared = lineage_cleared_levels(&arena, lineage, threshold);
+    LIST_EACH (pair, lineage->pairs) {
+        double rest = pair_loss(lineage, pair) - (cleared[pair->to] - cleared[pair->from]);
+        list_push(&arena, &contrasts, (Contrast){pair->from, pair->to, rest});
+    }
     hunt->proposal = change_point_propose(hunt->working, &contrasts, threshold);
     hunt->is_over = has_had_enough(hunt, lineage->sweep, threshold);
     /* A search that found no step has yet to say whether the last revision is worse. */
@@ -107,7 +130,7 @@ static void revise_hunt(Hunt *hunt, const Lineage *lineage, double threshold, bo
 }
 
 static double urgency(const Hunt *hunt) {
-    return hunt->pairs < FIRST_PAIRS ? 2 : hunt->proposal.chance;
+    return own_pairs(hunt) < FIRST_PAIRS ? 2 : hunt->proposal.chance;
 }
 
 /* Where the last revision is broken, an untried one runs beside one that works, or else alone. */

@@ -12,6 +12,7 @@ from repositories import commit, git
 from support import UNTRACED, Project, read_csv
 
 SUBJECT = '=Use <b>"fast"</b> `touch stolen` $(touch stolen) @paths_too'
+NO_WORSE = "The last revision is not worse than the first"
 BUILD = 'git rev-parse HEAD >>"$BUILD_LOG" && sh -n solver.sh'
 
 
@@ -95,7 +96,7 @@ def test_bisect_finds_a_loss_on_one_thread_count_with_few_builds(project):
     assert len(builds(project)) <= 9 and set(builds(project).values()) == {1}
     assert [row["revision"] for row in read_csv(project.reports / "changes.csv")] == [hashes[21]]
     for narrower in (("--set", "threads=1"), ("--threshold", "20%")):
-        assert project.call("bisect", *narrower).stdout.startswith("No commit made things worse")
+        assert project.call("bisect", *narrower).stdout.startswith(NO_WORSE)
 
 
 def test_bisect_goes_on_after_an_interrupt_and_owns_up_to_broken_suspects(project):
@@ -178,7 +179,7 @@ def test_bisect_counts_only_what_was_measured_on_the_present_input(project):
     for number, culprit, *options in [(0, None), (1, 2), (0, None), (2, 4), (2, 4, "--fresh")]:
         (project.folder / "input").write_text(f"{number}\n")
         out = project.call("bisect", *options, status=1 if culprit else 0).stdout
-        assert out.startswith(hashes[culprit] if culprit else "No commit made things worse")
+        assert out.startswith(hashes[culprit] if culprit else NO_WORSE)
         named = [row["revision"] for row in read_csv(project.reports / "changes.csv")]
         assert named == ([hashes[culprit]] if culprit else [])
 
@@ -216,7 +217,7 @@ def test_bisect_blames_no_commit_for_a_lone_crash(project):
     commit_scripts(project, [taking(100)] * 2 + [crashing("n == 4")], max_repeats=30)
     out = project.call("bisect", status=1).stdout
     assert out.startswith("No commit is confirmed: 1 failure in 30 runs")
-    assert project.call("bisect", "--retry-failed").stdout.startswith("No commit made things")
+    assert project.call("bisect", "--retry-failed").stdout.startswith(NO_WORSE)
 
 
 def answering(answer):
@@ -254,7 +255,46 @@ def test_bisect_blames_no_step_of_a_history_that_was_undone(project, last, culpr
     hashes = commit_scripts(project, [taking(time) for time in (100, 200, 200, 100, last)])
     project.call("run")
     out = project.call("bisect", status=1 if culprit else 0).stdout
-    assert out.startswith(hashes[culprit] if culprit else "No commit made things worse")
+    assert out.startswith(hashes[culprit] if culprit else NO_WORSE)
+
+
+def scattered(microseconds):
+    """A script whose time is off by up to 0.5%, by the count of all runs so far."""
+    factor = "(995 + n * n % 1009 % 11)"
+    return f'echo >>"$2"; n=$(wc -l <"$2"); echo sweepbench: kernel_s=$(({microseconds} * {factor}))e-9'
+
+
+def test_bisect_looks_past_a_step_that_is_known_to_be_undone(project):
+    commit_scripts(project, [scattered(time) for time in (100, 150, 150, 100, 100)], max_repeats=12)
+    project.call("run")
+    before = len(record_lines(project, "sample"))
+    slow = commit(project.folder, {"solver.sh": scattered(130)})
+    commit(project.folder, {})
+    assert project.call("bisect", status=1).stdout.startswith(slow)
+    assert len(record_lines(project, "sample")) - before < 100
+
+
+def test_the_pairs_of_earlier_nights_do_not_end_a_new_search(project):
+    commit_scripts(project, [taking(100)])
+    for _ in range(20):
+        commit(project.folder, {})
+        assert project.call("bisect", "--quiet").stdout.startswith(NO_WORSE)
+    slow = commit(project.folder, {"solver.sh": taking(130)})
+    commit(project.folder, {})
+    assert project.call("bisect", status=1).stdout.startswith(slow)
+
+
+def test_bisect_does_not_clear_the_commits_between_two_ends(project):
+    commit_scripts(project, [taking(time) for time in (200, 100, 140)])
+    out = project.call("bisect").stdout
+    assert out.startswith(NO_WORSE) and "No commit" not in out and "may be hidden" in out
+
+
+def test_bisect_blames_no_change_of_answer_that_was_undone(project):
+    scripts = [f"{taking(100)} checksum={answer}" for answer in (1, 2, 1, 3, 3)]
+    hashes = commit_scripts(project, scripts)
+    project.call("run")
+    assert project.call("bisect", status=1).stdout.startswith(hashes[3])
 
 
 @pytest.mark.parametrize("last, said", [(125, "may have undone"), (250, "added to"), (200, None)])

@@ -141,7 +141,7 @@ BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *on
     else if (gravest < BISECT_FOUND && *was_compared)
         text_printf(out,
                     gravest == BISECT_NONE
-                        ? "No commit made things worse by %g%% or more.\n"
+                        ? "The last revision is not worse than the first by %g%% or more.\n"
                         : "No commit was found to make things worse by %g%% or more.\n",
                     100 * threshold);
     else if (gravest < BISECT_FOUND)
@@ -155,6 +155,10 @@ BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *on
         text_add(out, text_string(&answer));
     Strings notes = {0};
     history_add_passed_over(&arena, &notes, &chosen);
+    if (gravest < BISECT_WORSE && *was_compared && sweep_has_history(dataset->sweep))
+        list_push(
+            &arena, &notes,
+            "A loss that other commits make up for may be hidden; `sweepbench run` finds it.");
     if (gravest == BISECT_FOUND && unfinished)
         strings_printf(&arena, &notes,
                        "The search stopped there, so a loss is not ruled out in %zu more case%s; "

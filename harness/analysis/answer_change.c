@@ -5,7 +5,8 @@
 bool answer_changes(const CaseResult *before, const CaseResult *after) {
     return !before->pending && !after->pending &&
            before->machine->class_hash == after->machine->class_hash &&
-           answers_differ(result_answer(before), result_answer(after));
+           (answers_differ(result_answer(before), result_answer(after)) ||
+            answer_is_lost(result_answer(before), result_answer(after)));
 }
 
 bool answer_differs_from_first(const CaseResult *result) {

@@ -12,7 +12,8 @@ typedef struct {
     const CaseResult *untried; /* halfway between them, or NULL if none is left */
 } AnswerChange;
 
-/* Whether both have been measured, on one class of machine, and disagree. */
+/* Whether both have been measured, on one class of machine, and disagree. So they do if the later
+ * one has stopped printing its answer, since it may have left early and done no work. */
 bool answer_changes(const CaseResult *before, const CaseResult *after);
 /* Whether the case works, and gives another answer than it does at the first revision. */
 bool answer_differs_from_first(const CaseResult *result);

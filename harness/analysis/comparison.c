@@ -3,6 +3,7 @@
  * the ratio's interval. A pair that has no figures to compare gets the reason as its verdict. */
 #include "analysis/comparison.h"
 
+#include "analysis/answer_change.h"
 #include "cases/case_list.h"
 #include "cases/growth.h"
 #include "model/revision.h"
@@ -88,6 +89,9 @@ static bool take_ratio(Change *change) {
     if (!change->has_figures)
         return false;
     change->ratio = new_over_old(change, (Scatter){0});
+    Answer old = result_answer(change->before->result), new = result_answer(change->after->result);
+    if (answer_is_lost(old, new) || answer_is_lost(new, old))
+        change->ratio.flags |= 1u << FLAG_UNCHECKED;
     return true;
 }
 
@@ -104,6 +108,8 @@ static bool is_stale(const Comparison *comparison, const Change *change) {
 /* When two variants are compared, a pair can span two problems, whose answers rightly differ. */
 static bool has_other_answer(const Comparison *comparison, const Change *change) {
     const Summary *before = change->before, *after = change->after;
+    if (comparison->of_revisions)
+        return answer_differs_from_first(after->result);
     bool in_dispute = comparison->of_variants && before->result->status == STATUS_WRONG &&
                       after->result->status == STATUS_WRONG;
     return ((summary_is_ok(before) && summary_is_ok(after)) || in_dispute) &&

@@ -107,6 +107,12 @@ bool answers_differ(Answer a, Answer b) {
             fabs(value_of(a) - value_of(b)) > answer_margin(a) + answer_margin(b));
 }
 
+bool answer_is_lost(Answer before, Answer after) {
+    return after.sample && !after.sample->checksum_is_partial &&
+           answers_compared_by(before, before) != VERIFIED_UNCHECKED &&
+           answers_compared_by(before, after) == VERIFIED_UNCHECKED;
+}
+
 void answers_describe(Text *why, Answer answer, const char *whose, Answer other) {
     bool by_checksum = checksums_differ(answer, other);
     ShortText value = number_text(value_of(answer)), other_value = number_text(value_of(other));

@@ -33,6 +33,8 @@ bool checksum_is_evidence(const Sample *sample);
 
 /* Whether two answers to one problem differ, when neither is known to be the right one. */
 bool answers_differ(Answer a, Answer b);
+/* Whether `before` has an answer, and `after` has none to hold against it. */
+bool answer_is_lost(Answer before, Answer after);
 /* How they can be compared: by checksum, by value, or not at all. */
 Verified answers_compared_by(Answer a, Answer b);
 /* For two that differ, appends "checksum A differs from WHOSE B", or the like for values. */

@@ -74,6 +74,14 @@ def test_a_gain_that_comes_with_another_answer_is_marked_wherever_it_is_shown(pr
     assert f"{wrong[:8]} -50%, other answer" in (project.reports / "history.svg").read_text()
 
 
+def test_the_commit_after_a_broken_one_is_not_given_its_step(project):
+    hashes = set_up(project.with_charts(), [100, None, 200])
+    project.call("run")
+    (step,) = read_csv(project.reports / "changes.csv")
+    assert (step["revision"], step["subject"]) == (hashes[2], "between first and main")
+    assert "up to main +100%" in (project.reports / "history.svg").read_text()
+
+
 def test_new_commits_alone_are_measured_and_linked_by_controls(project):
     old = set_up(project, [100, None, 100])
     assert "No step of 2% or more was found in 3 revisions" in project.call("run").stderr
@@ -260,8 +268,8 @@ def test_bisect_blames_no_step_of_a_history_that_was_undone(project, last, culpr
 
 def scattered(microseconds):
     """A script whose time is off by up to 0.5%, by the count of all runs so far."""
-    factor = "(995 + n * n % 1009 % 11)"
-    return f'echo >>"$2"; n=$(wc -l <"$2"); echo sweepbench: kernel_s=$(({microseconds} * {factor}))e-9'
+    nanoseconds = f"{microseconds} * (995 + n * n % 1009 % 11)"
+    return f'echo >>"$2"; n=$(wc -l <"$2"); echo sweepbench: kernel_s=$(({nanoseconds}))e-9'
 
 
 def test_bisect_looks_past_a_step_that_is_known_to_be_undone(project):

@@ -124,6 +124,29 @@ def test_another_answer_is_a_regression(project):
     assert "1 different answer" in project.call("compare", status=1).stdout
 
 
+@pytest.mark.parametrize("script", ["echo usage", "echo sweepbench: kernel_s=0.000001000000"])
+def test_a_revision_that_stops_printing_its_answer_is_no_gain(project, script):
+    commit(project.folder, solver(100))
+    project.write("solver.sh", f"#!/bin/sh\n{script}\n")
+    configure(project, ["main", "."])
+    said = project.call("run").stderr
+    assert "solver stopped printing its answer" in said and "faster" not in said
+    done = project.call("compare", status=1)
+    assert "1 different answer" in done.stdout and "does not print the checksum" in done.stderr
+    assert project.call("bisect", status=1).stdout.startswith(". (the working tree)")
+    timed = project.call("time", "--revisions=main,.", "--set=repeats=3", "sh solver.sh", status=1)
+    assert "faster" not in timed.stdout
+
+
+def test_compare_tells_of_an_answer_or_a_timer_that_one_side_lacks(project):
+    commit(project.folder, {"solver.sh": "echo sweepbench: kernel_s=0.000100000\n"})
+    project.write("solver.sh", "echo sweepbench: checksum=1\n")
+    configure(project, ["main", "."], {"command": ["sh", "{source_dir}/solver.sh"]}, repeats=3)
+    project.call("run")
+    done = project.call("compare")
+    assert "unchecked" in done.stdout and "does not print the measure" in done.stderr
+
+
 def test_two_revisions_are_told_by_their_ratio_and_not_by_the_machines_shift(project):
     def script(factor):
         return f"echo sweepbench: kernel_s=$(({factor} * SLOW))000e-9\n"

@@ -5,6 +5,7 @@
 #include "report/table/cells.h"
 #include "report/topics/causes.h"
 #include "report/words/names.h"
+#include "results/case_result.h"
 
 static const struct {
     const char *name;
@@ -35,6 +36,8 @@ typedef enum {
     OTHER_PATTERN,
     OTHER_QUANTITY,
     OTHER_PROBLEM,
+    LOST_ANSWER,
+    LOST_MEASURE,
     OTHER_MACHINE,
     STALE
 } Caveat;
@@ -61,10 +64,20 @@ static const struct {
                               "end-to-end time is compared"},
     [OTHER_PROBLEM] = {NULL,
                        "a linked or derived value differs, so the sides solve different problems"},
+    [LOST_ANSWER] = {NULL,
+                     "the new side does not print the checksum or value that the old one does"},
+    [LOST_MEASURE] = {NULL, "the new side does not print the measure that the old one does, so "
+                            "end-to-end time is compared; see that it still does its work"},
     [OTHER_MACHINE] = {NULL, "no ratio between classes of machine; --across-machines gives one"},
     [STALE] = {NULL,
                "the new side has changed since it was measured; `sweepbench run` measures it"},
 };
+
+static bool has_lost_measure(const Change *change) {
+    return change->has_figures &&
+           summary_reports(change->before, change->before->sweep->measures.items[0]) &&
+           !summary_reports(change->after, change->after->sweep->measures.items[0]);
+}
 
 static bool caveat_applies(Caveat caveat, const Change *change) {
     bool open = change->verdict == VERDICT_INCONCLUSIVE;
@@ -79,6 +92,10 @@ static bool caveat_applies(Caveat caveat, const Change *change) {
                           change->reading == READ_ELSEWHERE,
         [OTHER_QUANTITY] = change->has_figures && change->reading == READ_OTHERWISE,
         [OTHER_PROBLEM] = change->is_of_two_problems,
+        [LOST_ANSWER] = change->verdict == VERDICT_OTHER_ANSWER &&
+                        answer_is_lost(result_answer(change->before->result),
+                                       result_answer(change->after->result)),
+        [LOST_MEASURE] = has_lost_measure(change),
         [OTHER_MACHINE] = change->verdict == VERDICT_OTHER_MACHINE,
         [STALE] = change->verdict == VERDICT_STALE};
     return applies[caveat];

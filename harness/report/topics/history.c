@@ -7,6 +7,7 @@
 #include "report/export/csv.h"
 #include "report/topics/comparison_table.h"
 #include "report/topics/topic.h"
+#include "results/case_result.h"
 
 enum { MOST_FINDINGS = 3, MOST_NAMED = 5 };
 
@@ -23,19 +24,23 @@ static const char *with_subject(Arena *arena, const AxisValue *revision) {
     return *subject ? arena_printf(arena, "%s (%s)", name, subject) : name;
 }
 
+static const char *span_between(Arena *arena, const Sweep *sweep, const CaseResult *before,
+                                const CaseResult *after) {
+    return arena_printf(arena, "between %s and %s",
+                        revision_name(arena, result_revision(sweep, before)),
+                        revision_name(arena, result_revision(sweep, after)));
+}
+
 const char *history_span(Arena *arena, const Sweep *sweep, const CaseResult *before,
                          const CaseResult *after) {
-    return history_skips_commits(sweep, before, after)
-               ? arena_printf(arena, "between %s and %s",
-                              revision_name(arena, result_revision(sweep, before)),
-                              revision_name(arena, result_revision(sweep, after)))
-               : NULL;
+    return history_skips_commits(sweep, before, after) ? span_between(arena, sweep, before, after)
+                                                       : NULL;
 }
 
 static const char *cause_of(Arena *arena, const RevisionStep *step) {
     const Sweep *sweep = step->lineage->sweep;
-    const char *span = history_span(arena, sweep, step->before, step->after);
-    return span ? span : revision_subject(result_revision(sweep, step->after));
+    return step_has_one_suspect(step) ? revision_subject(result_revision(sweep, step->after))
+                                      : span_between(arena, sweep, step->before, step->after);
 }
 
 /* It begins a sentence. */
@@ -78,9 +83,7 @@ static Story story_of(Arena *arena, const Analysis *analysis) {
 }
 
 const char *step_doubt(Arena *arena, const RevisionStep *step) {
-    const Sweep *sweep = step->lineage->sweep;
-    size_t between = result_revision(sweep, step->after)->position -
-                     result_revision(sweep, step->before)->position - 1;
+    size_t between = step_passed_over(step);
     return between ? arena_printf(arena,
                                   " The cause may also be in the %zu revision%s between them, "
                                   "which could not be measured.",
@@ -143,9 +146,13 @@ static void add_answer_findings(Arena *arena, Strings *findings, const Lineages 
                 strings_contain(&told, revision->text))
                 continue;
             list_push(arena, &told, revision->text);
-            strings_printf(arena, findings, "%s, %s began to give another answer.",
+            bool is_lost =
+                answer_is_lost(result_answer((*each)->working.items[i - 1]), result_answer(after));
+            strings_printf(arena, findings, "%s, %s %s.",
                            place_of(arena, sweep, (*each)->working.items[i - 1], after),
-                           spoken_lineage(arena, sweep, after));
+                           spoken_lineage(arena, sweep, after),
+                           is_lost ? "stopped printing its answer"
+                                   : "began to give another answer");
         }
     }
 }

@@ -32,6 +32,10 @@ const char *step_doubt(Arena *arena, const RevisionStep *step);
 void history_add_passed_over(Arena *arena, Strings *findings, const Lineages *lineages);
 /* Whether commits that the sweep leaves out lie between the two, so that none can be blamed. */
 bool history_skips_commits(const Sweep *sweep, const CaseResult *before, const CaseResult *after);
+/* How many listed revisions lie between its sides, as they do not work. */
+size_t step_passed_over(const RevisionStep *step);
+/* Whether its later side alone can be the cause, as no commit between was skipped or broken. */
+bool step_has_one_suspect(const RevisionStep *step);
 /* Tells of the case that changed most from the first revision to the last, a loss before a gain.
  * It is NULL if none has a ratio. */
 const char *history_ends_sentence(Arena *arena, const Analysis *analysis, bool only_if_changed);

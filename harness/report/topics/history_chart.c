@@ -26,6 +26,17 @@ bool history_skips_commits(const Sweep *sweep, const CaseResult *before, const C
     return false;
 }
 
+size_t step_passed_over(const RevisionStep *step) {
+    const Sweep *sweep = step->lineage->sweep;
+    return case_revision(sweep, step->after->sweep_case)->position -
+           case_revision(sweep, step->before->sweep_case)->position - 1;
+}
+
+bool step_has_one_suspect(const RevisionStep *step) {
+    return !step_passed_over(step) &&
+           !history_skips_commits(step->lineage->sweep, step->before, step->after);
+}
+
 uint32_t axes_beside_revision(const Sweep *sweep) {
     return axes_that_vary(sweep) & ~axes_behind(sweep, sweep_revision_axis(sweep));
 }
@@ -102,9 +113,7 @@ static void mark_steps(Figure *figure, const RevisionSteps *steps, Hash problem)
             chart_add_tick(
                 chart, &chart->x.opposite, (double)place,
                 arena_printf(
-                    figure->arena, "%s%s %+.0f%%%s",
-                    history_skips_commits(figure->sweep, largest->before, largest->after) ? "up to "
-                                                                                          : "",
+                    figure->arena, "%s%s %+.0f%%%s", step_has_one_suspect(largest) ? "" : "up to ",
                     revision_name(figure->arena, revision),
                     100 * (largest->ratio.estimate.value - 1),
                     answer_changes(largest->before, largest->after) ? ", other answer" : ""));

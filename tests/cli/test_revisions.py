@@ -147,6 +147,15 @@ def test_compare_tells_of_an_answer_or_a_timer_that_one_side_lacks(project):
     assert "unchecked" in done.stdout and "does not print the measure" in done.stderr
 
 
+def test_a_finding_on_weak_scaling_names_its_revision(project):
+    commit(project.folder, solver(100))
+    edit(project, 200)
+    variant = {"command": ["sh", "{source_dir}/solver.sh", "{threads}"]}
+    configure(project, ["main", "."], variant, threads=[1, 2], grow="none", repeats=2)
+    project.call("run")
+    assert "In weak scaling at working tree, solver" in (project.reports / "index.html").read_text()
+
+
 def test_two_revisions_are_told_by_their_ratio_and_not_by_the_machines_shift(project):
     def script(factor):
         return f"echo sweepbench: kernel_s=$(({factor} * SLOW))000e-9\n"

@@ -2,6 +2,7 @@
 #include "analysis/scaling.h"
 #include "analysis/lost_efficiency.h"
 #include "analysis/suite.h"
+#include "model/revision.h"
 #include "report/topics/topic.h"
 
 enum { MOST_VARIANTS = 2 };
@@ -62,14 +63,23 @@ static void add_cause(Text *text, const Sweep *sweep, const Curve *curve, const 
                     percent_text(last->karp_flatt).string);
 }
 
+/* A weak curve has many problems, but is of one revision. */
+static const char *at_curve(Arena *arena, const Sweep *sweep, const Case *point) {
+    if (!sweep->scaling.weak)
+        return at_problem(arena, sweep, point->problem);
+    const AxisValue *revision =
+        sweep_revisions(sweep).count > 1 ? case_revision(sweep, point) : NULL;
+    return revision ? arena_printf(arena, " at %s", revision_name(arena, revision)) : "";
+}
+
 static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const Curve *curve) {
     const Summary *last = last_with_room(curve), *peak = curve_peak(curve);
     if (!last || last == curve->reference || !estimate_exists(last->efficiency))
         return;
     Text text = {0};
     text_printf(&text, "In %s%s, %s has a %s of %s with %s", scaling_kind(sweep),
-                sweep->scaling.weak ? "" : at_problem(arena, sweep, last->sweep_case->problem),
-                curve_name(arena, last), sweep->scaling.weak ? "scaled speedup" : "speedup",
+                at_curve(arena, sweep, last->sweep_case), curve_name(arena, last),
+                sweep->scaling.weak ? "scaled speedup" : "speedup",
                 ratio_phrase(arena, last->own_speedup), workers_name(arena, last));
     if (scaling_count(sweep, curve->reference) != 1)
         text_printf(&text, " over %s", workers_name(arena, curve->reference));

@@ -71,7 +71,7 @@ def test_a_gain_that_comes_with_another_answer_is_marked_wherever_it_is_shown(pr
     marked = {row["revision"]: "other-answer" in row["flags"] for row in steps}
     assert marked == {wrong: True, sound: False}
     assert (project.reports / "index.html").read_text().count(">other-answer") == 1
-    assert f"{wrong[:8]} -50%, other answer" in (project.reports / "history.svg").read_text()
+    assert f"{wrong[:8]} new answer" in (project.reports / "history.svg").read_text()
 
 
 def test_the_commit_after_a_broken_one_is_not_given_its_step(project):

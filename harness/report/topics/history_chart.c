@@ -109,14 +109,16 @@ static void mark_steps(Figure *figure, const RevisionSteps *steps, Hash problem)
             if (!largest && case_revision(figure->sweep, step->after->sweep_case) == revision &&
                 problem_key(step->lineage) == problem)
                 largest = step;
-        if (largest)
-            chart_add_tick(
-                chart, &chart->x.opposite, (double)place,
-                arena_printf(
-                    figure->arena, "%s%s %+.0f%%%s", step_has_one_suspect(largest) ? "" : "up to ",
-                    revision_name(figure->arena, revision),
-                    100 * (largest->ratio.estimate.value - 1),
-                    answer_changes(largest->before, largest->after) ? ", other answer" : ""));
+        if (!largest)
+            continue;
+        const char *change =
+            answer_changes(largest->before, largest->after)
+                ? "new answer"
+                : arena_printf(figure->arena, "%+.0f%%", 100 * (largest->ratio.estimate.value - 1));
+        chart_add_tick(chart, &chart->x.opposite, (double)place,
+                       arena_printf(figure->arena, "%s%s %s",
+                                    step_has_one_suspect(largest) ? "" : "up to ",
+                                    revision_name(figure->arena, revision), change));
     }
 }
 

@@ -87,6 +87,15 @@ static bool list_commits(Resolver *resolver, const cJSON *item, const char *walk
     return true;
 }
 
+/* It adds nothing if its branch stood still while the other was worked on. */
+static bool first_parent_adds_to(Resolver *resolver, const Commit *merge, const char *first) {
+    Arena *arena = &resolver->reader->arena;
+    const char *range = arena_printf(arena, "%s..%s^", first, merge->hash);
+    const char *newest =
+        git_answer(arena, resolver->repository.top, STRINGS("rev-list", "-1", range, "--"));
+    return newest && *newest;
+}
+
 /* Goes from the newest of the descendants of `first` back to that, each time by the earliest parent
  * that leads there. */
 static Commits line_of_descent(Resolver *resolver, const cJSON *item, const Commits *descendants,
@@ -104,7 +113,8 @@ static Commits line_of_descent(Resolver *resolver, const cJSON *item, const Comm
             parent = strsep(&rest, " ");
         while (parent && !string_equal(parent, first) &&
                !(next = hash_index_get(&by_hash, hash_string(0, parent))));
-        if (parent && !string_starts_with(commit->parents, parent))
+        if (parent && !string_starts_with(commit->parents, parent) &&
+            first_parent_adds_to(resolver, commit, first))
             reader_warn(resolver->reader, item,
                         arena_printf(arena,
                                      "the merge %.8s brings in commits that do not descend from "

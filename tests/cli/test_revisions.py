@@ -115,6 +115,17 @@ def test_a_range_follows_first_parents_from_where_two_branches_part(project):
     assert list(times(project)) == [base, own, git(folder, "rev-parse", "main")]
 
 
+def test_a_range_from_a_branch_that_was_merged_into_a_still_one_leaves_nothing_out(project):
+    commit(project.folder, solver(100))
+    git(project.folder, "checkout", "-b", "side")
+    side = [commit(project.folder, {}) for _ in range(2)]
+    git(project.folder, "checkout", "main")
+    git(project.folder, "merge", "--no-ff", "side", "-m", "Merge")
+    configure(project, "side^..main")
+    assert "left out" not in project.call("run").stderr
+    assert list(times(project)) == [*side, git(project.folder, "rev-parse", "main")]
+
+
 def test_another_answer_is_a_regression(project):
     commit(project.folder, solver(100))
     edit(project, 50, answer=43)

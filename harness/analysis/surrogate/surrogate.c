@@ -1,7 +1,8 @@
 /* A Gaussian process over the tunings.
  *
- * A score by rank is -log((rank + 0.5) / n), so a failure or a tuning that is a hundred times
- * slower is merely last.
+ * A score by rank is mostly -log((rank + 0.5) / n), so a failure or a tuning that is a hundred
+ * times slower is merely last. The rest is its speed as a share of the best's, which tells a near
+ * tie from a wide gap.
  *
  * Two tunings correlate by exp(-sum of weight * difference) over their traits. With K the matrix
  * of those correlations plus noise on its diagonal, and k a new tuning's correlations, the score
@@ -11,100 +12,10 @@
  * Vectors are floats, padded with zeros to whole blocks, which the compiler turns into SIMD. */
 #include "analysis/surrogate/surrogate.h"
 
+#include "analysis/surrogate/traits.h"
+
 #include <math.h>
 #include <string.h>
-
-/* A trait is a way in which two values of an axis can be alike: being the same, lying close
- * together, both being powers of two, and being multiples of the same power of two. The last two
- * are there because warps, vectors and cache lines make 64 behave more like 128 than like 80.
- *
- * Two values differ in a trait by the gap between their levels, or by 1 if that is less. */
-typedef struct {
-    size_t axis;
-    const float *levels; /* one for each value of the axis */
-    double usual_weight; /* how much a difference is taken to matter before anything is known */
-    bool preferred;      /* level 1 is more often good than level 0 */
-} Trait;
-
-typedef LIST(Trait) Traits;
-
-static const double IDENTITY_WEIGHT = 0.1, POSITION_WEIGHT = 0.6, ALIGNMENT_WEIGHT = 0.1;
-/* For an axis without an order, whose only trait is which value it has. */
-static const double UNORDERED_WEIGHT = 0.4;
-/* On a shorter axis, alignment says nothing that the values themselves do not. */
-enum { MIN_SIZE_FOR_ALIGNMENT = 5 };
-/* Numbers that all lie below this are more likely modes or small counts than sizes. */
-enum { LEAST_ALIGNED_SIZE = 16 };
-
-static int compare_pointed_numbers(const void *a, const void *b) {
-    double left = **(const double *const *)a, right = **(const double *const *)b;
-    return (left > right) - (left < right);
-}
-
-/* From 0 for the smallest value to 1 for the largest, in even steps. */
-static const float *positions(Arena *arena, const SearchAxis *axis) {
-    const double **sorted = arena_array(arena, axis->size, sizeof *sorted);
-    for (size_t i = 0; i < axis->size; i++)
-        sorted[i] = &axis->numbers[i];
-    qsort(sorted, axis->size, sizeof *sorted, compare_pointed_numbers);
-    float *levels = arena_array(arena, axis->size, sizeof *levels);
-    for (size_t i = 0; i < axis->size; i++)
-        levels[sorted[i] - axis->numbers] = (float)i / (float)(axis->size - 1);
-    return levels;
-}
-
-static bool holds_sizes(const SearchAxis *axis) {
-    double largest = 0;
-    for (size_t i = 0; i < axis->size; i++) {
-        double number = axis->numbers[i];
-        if (number < 0 || number > UINT32_MAX || number != floor(number))
-            return false;
-        largest = fmax(largest, number);
-    }
-    return largest >= LEAST_ALIGNED_SIZE;
-}
-
-static void add_alignment(Arena *arena, Traits *traits, const SearchAxis *axis, size_t index) {
-    float *is_power = arena_array(arena, axis->size, sizeof *is_power);
-    float *twos = arena_array(arena, axis->size, sizeof *twos);
-    float fewest = INFINITY, most = 0;
-    bool all_powers = true;
-    for (size_t i = 0; i < axis->size; i++) {
-        uint32_t number = (uint32_t)axis->numbers[i];
-        is_power[i] = (number & (number - 1)) == 0 ? 1 : 0;
-        all_powers = all_powers && is_power[i] > 0;
-        twos[i] = number ? (float)__builtin_ctz(number) : 0;
-        fewest = fminf(fewest, twos[i]);
-        most = fmaxf(most, twos[i]);
-    }
-    if (all_powers)
-        return; /* The position says it all. */
-    for (size_t i = 0; i < axis->size; i++)
-        twos[i] /= fmaxf(1, most - fewest);
-    list_push(arena, traits, (Trait){index, is_power, ALIGNMENT_WEIGHT, true});
-    list_push(arena, traits, (Trait){index, twos, ALIGNMENT_WEIGHT, false});
-}
-
-static Traits traits_of(Arena *arena, const SearchSpace *space) {
-    Traits traits = {0};
-    for (size_t index = 0; index < space->axis_count; index++) {
-        const SearchAxis *axis = &space->axes[index];
-        if (axis->size < 2)
-            continue;
-        float *identity = arena_array(arena, axis->size, sizeof *identity);
-        for (size_t i = 0; i < axis->size; i++)
-            identity[i] = (float)i;
-        bool ordered = axis->numbers && axis->size > 2;
-        list_push(arena, &traits,
-                  (Trait){index, identity, ordered ? IDENTITY_WEIGHT : UNORDERED_WEIGHT, false});
-        if (!ordered)
-            continue;
-        list_push(arena, &traits, (Trait){index, positions(arena, axis), POSITION_WEIGHT, false});
-        if (axis->size >= MIN_SIZE_FOR_ALIGNMENT && holds_sizes(axis))
-            add_alignment(arena, &traits, axis, index);
-    }
-    return traits;
-}
 
 enum { BLOCK = 8, MOST_FITTED = 25 * BLOCK, CAPACITY = MOST_FITTED + SURROGATE_MOST_PENDING };
 typedef float Vector[CAPACITY];
@@ -112,6 +23,7 @@ typedef float Vector[CAPACITY];
 /* Weights and noise have log-normal priors, with these deviations. */
 static const double WEIGHT_SPREAD = 1, NOISE_SPREAD = 1.5;
 static const double USUAL_NOISE = 0.02, LEAST_NOISE = 0.001, LARGEST_STEP = 0.3;
+static const double RANK_WEIGHT = 0.6, SPEED_WEIGHT = 1.2;
 static const double HANDICAP = 15;
 /* Early on, each pending tuning raises the score to beat by this, which spreads a batch out. */
 static const double EARLY_RISE = 0.1;
@@ -175,7 +87,7 @@ static void correlate(const Surrogate *model, const size_t *tuning, size_t count
     Vector distances = {0};
     for (size_t t = 0; t < model->traits.count; t++) {
         const Trait *trait = &model->traits.items[t];
-        add_differences(distances, model->levels[t], trait->levels[tuning[trait->axis]],
+        add_differences(distances, model->levels[t], trait_level(trait, tuning),
                         model->fitted_weights[t], count);
     }
     memset(result, 0, sizeof(Vector));
@@ -200,6 +112,12 @@ static int compare_latest_first(const void *a, const void *b) {
     return (left < right) - (left > right);
 }
 
+/* `place` is from 0 for the best to 1 for the worst. The cost of a rate is negative. */
+static float score_by_rank(double place, double cost, double least_cost) {
+    double share_of_best = fmax(0, least_cost < 0 ? cost / least_cost : least_cost / cost);
+    return (float)(SPEED_WEIGHT * share_of_best - RANK_WEIGHT * log(place));
+}
+
 static void take_trials(Surrogate *model, const Trial *trials, size_t count) {
     const Trial **sorted = memory_zeroed(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
@@ -221,7 +139,8 @@ static void take_trials(Surrogate *model, const Trial *trials, size_t count) {
             model->extra_noise[i] = isinf(sorted[i]->cost) ? FAILURE_NOISE : 0;
             model->scores[i] = model->scoring == SCORE_BY_COST
                                    ? -(float)sorted[i]->cost
-                                   : -logf((float)(first + end) / 2 / (float)count);
+                                   : score_by_rank((double)(first + end) / 2 / (double)count,
+                                                   sorted[i]->cost, sorted[0]->cost);
         }
     }
     free(sorted);
@@ -235,7 +154,7 @@ static double noise_of(const Surrogate *model, size_t trial) {
 static void add_row(Surrogate *model, size_t i, const size_t *tuning) {
     for (size_t t = 0; t < model->traits.count; t++) {
         const Trait *trait = &model->traits.items[t];
-        model->levels[t][i] = trait->levels[tuning[trait->axis]];
+        model->levels[t][i] = trait_level(trait, tuning);
     }
     float *row = model->factor[i];
     correlate(model, tuning, i, model->correlations[i]);
@@ -372,7 +291,7 @@ static double handicap(const Surrogate *model, const size_t *tuning) {
     double lacking = 0;
     LIST_EACH (trait, model->traits)
         if (trait->preferred)
-            lacking += 1 - trait->levels[tuning[trait->axis]];
+            lacking += 1 - trait_level(trait, tuning);
     return lacking * HANDICAP / (double)model->count;
 }
 

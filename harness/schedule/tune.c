@@ -203,7 +203,8 @@ typedef struct {
     size_t targets_left; /* this one and those after it */
     /* What the last trial took, and the last that began a batch and so waited for its builds. */
     double trial_s, opening_s;
-    bool ran_out; /* the search or the race that followed it was ended for lack of time */
+    size_t *const *built; /* the tunings of that batch */
+    bool ran_out;         /* the search or the race that followed it was ended for lack of time */
 } TimeShare;
 
 static double share_s(const Schedule *schedule, const TimeShare *share) {
@@ -214,11 +215,12 @@ static double spent_s(const Schedule *schedule, const TimeShare *share) {
     return schedule_now(schedule) - share->began_s;
 }
 
-/* Whether the target has time to go on, if `needed_s` of its share is for what follows. */
+/* Whether the target has time to go on, if `needed_s` of its share is for what follows. That needs
+ * no margin: an overrun is taken from the race, which can end at any sample. */
 static bool has_time(const Schedule *schedule, TimeShare *share, double needed_s, double least) {
     double whole_s = share_s(schedule, share);
-    double kept_s = schedule->reserved_s / (double)share->targets_left + needed_s;
-    bool has = spent_s(schedule, share) < fmax(whole_s - FORECAST_MARGIN * kept_s, least * whole_s);
+    double kept_s = FORECAST_MARGIN * schedule->reserved_s / (double)share->targets_left + needed_s;
+    bool has = spent_s(schedule, share) < fmax(whole_s - kept_s, least * whole_s);
     share->ran_out = share->ran_out || !has;
     return has;
 }
@@ -228,7 +230,6 @@ static bool search(Tuning *tuning, Target *target, TimeShare *share, Error *erro
     Tuner *tuner = &target->tuner;
     tuner->batch_size = batch_size(tuning, target);
     double most_race_s = MOST_KEPT_FOR_RACE * (share_s(schedule, share) - spent_s(schedule, share));
-    size_t *const *batch = NULL;
     if (tuner->trials.count < tuner->max_trials && !try_once(tuning, target->first_case, error))
         return false;
     for (bool taken = true;
@@ -241,13 +242,13 @@ static bool search(Tuning *tuning, Target *target, TimeShare *share, Error *erro
         double race_s =
             fmin(sample_s(tuning, target_favourite(target)) * (double)tuner_race_length(tuner),
                  most_race_s);
-        bool opens_batch = tuner->batch.items != batch;
+        bool opens_batch = tuner->batch.items != share->built;
         double *step_s = opens_batch ? &share->opening_s : &share->trial_s;
         double began_s = schedule_now(schedule);
         if (step.stage != STAGE_SEARCH ||
             !has_time(schedule, share, *step_s + race_s, LEAST_FOR_SEARCH))
             break;
-        batch = tuner->batch.items;
+        share->built = tuner->batch.items;
         if ((opens_batch && !expect_batch(tuning, target, true, error)) ||
             !take_step(tuning, target, step, &taken, error))
             return false;
@@ -256,7 +257,7 @@ static bool search(Tuning *tuning, Target *target, TimeShare *share, Error *erro
         target->ahead_s = 0;
     }
     tuner_end_search(tuner);
-    return tuner->batch.items != batch || expect_batch(tuning, target, false, error);
+    return tuner->batch.items != share->built || expect_batch(tuning, target, false, error);
 }
 
 /* A cut says only that a try was far slower than the best of that time. That is nothing against it

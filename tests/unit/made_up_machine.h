@@ -32,6 +32,7 @@ typedef struct MadeUpMachine {
     /* Returns the seconds that the process takes. It may also set the sample's flags or status. */
     double (*behave)(struct MadeUpMachine *machine, const Case *sweep_case, Sample *sample);
     size_t max_trials;       /* if not 0, it tunes in place of running every case */
+    size_t builds_at_once;   /* `behave` must then count the time of the builds */
     bool has_revisions;      /* the config lists them as a stored one does, so git is not asked */
     double bisect_threshold; /* if not 0, it bisects in place of running every case */
     double now_s;
@@ -102,6 +103,11 @@ static inline bool made_up_is_busy(void *context, const Case *sweep_case) {
     return machine->now_s >= machine->busy_from_s && machine->now_s < machine->busy_until_s;
 }
 
+static inline size_t made_up_builds_at_once(void *context, const Case *sweep_case) {
+    (void)sweep_case;
+    return MAX(1, ((const MadeUpMachine *)context)->builds_at_once);
+}
+
 static inline bool made_up_sleep(void *context, double seconds, Error *error) {
     (void)error;
     ((MadeUpMachine *)context)->now_s += seconds;
@@ -159,6 +165,7 @@ static inline void made_up_plan(MadeUpMachine *machine, const char *config, Plan
                          .store = made_up_store,
                          .version_of = made_up_version_of,
                          .is_busy = made_up_is_busy,
+                         .builds_at_once = made_up_builds_at_once,
                          .sleep = made_up_sleep};
     schedule_begin(&machine->schedule, &machine->plan, executor, machine->now_s + budget_s);
 }

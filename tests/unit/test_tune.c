@@ -17,6 +17,7 @@ typedef struct {
     size_t stopped_at;  /* the process, counted from 1, that is stopped for a while; or 0 */
     double set_up_s;    /* of the tuning with the fastest kernel */
     bool best_crashes;
+    bool is_built[1001]; /* by tuning */
     Source source;
     Analysis analysis;
 } Server;
@@ -50,6 +51,18 @@ static double behave_in_a_large_space(MadeUpMachine *machine, const Case *sweep_
            exp(server->noise * random_normal(&server->random));
 }
 
+/* As a CUDA kernel's: a sample takes about 0.3 s, and a batch of builds 2.2 s. */
+static double behave_with_builds(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
+    bool *is_built = ((Server *)machine)->is_built;
+    if (!is_built[(size_t)sweep_case->values[0]->number]) {
+        machine->now_s += 2.2;
+        LIST_EACH (planned, machine->plan.cases)
+            is_built[(size_t)planned->sweep_case->values[0]->number] |=
+                planned->is_expected || planned->sweep_case == sweep_case;
+    }
+    return 0.2 * behave_in_a_large_space(machine, sweep_case, sample);
+}
+
 static Server server_of(uint64_t seed, double noise) {
     return (Server){.machine = {.behave = behave, .max_trials = 20},
                     .random = {seed},
@@ -80,7 +93,7 @@ static bool holds(Estimate estimate, double truth) {
 
 static void reported_time_is_unbiased_and_the_best_is_named(void **state) {
     (void)state;
-    enum { RUNS = 200 };
+    enum { RUNS = 600 };
     double reported = 0, covered = 0, named = 0;
     size_t most_ties = 0;
     for (uint64_t seed = 0; seed < RUNS; seed++) {
@@ -100,7 +113,7 @@ static void reported_time_is_unbiased_and_the_best_is_named(void **state) {
     }
     assert_true(fabs(reported - 1) < 0.01);
     assert_true(covered >= 0.93);
-    assert_true(named >= 0.95);
+    assert_true(named >= 0.93); /* Ties are decided by 95% intervals too. */
     assert_true(most_ties <= 5);
 }
 
@@ -156,6 +169,23 @@ static void a_search_takes_up_the_time_that_a_decided_race_leaves(void **state) 
         assert_in_range(server.machine.now_s, 0.95 * BUDGET_S, BUDGET_S - 1);
         assert_true(server.machine.schedule.budget_spent);
         assert_int_equal(count_started(&server.machine, NULL, ROLE_FINAL), 3);
+        made_up_release(&server.machine);
+    }
+}
+
+static void a_search_with_builds_uses_nearly_all_of_its_budget(void **state) {
+    (void)state;
+    const char *config = "{'tuning': {'T': {'from': 1, 'to': 1000}}, 'repeats': 6, 'warmups': 0, "
+                         "'variants': [" VARIANT("v") "]}";
+    for (int budget_s = 30; budget_s < 42; budget_s++) {
+        Server server = server_of((uint64_t)budget_s, 0.003);
+        server.machine.behave = behave_with_builds;
+        server.machine.max_trials = 1000;
+        server.machine.builds_at_once = 16;
+        tune(&server, config, budget_s);
+        assert_true(server.machine.now_s <= budget_s);
+        assert_true(server.machine.now_s >= 0.88 * budget_s);
+        assert_int_equal(count_started(&server.machine, NULL, ROLE_FINAL), 6);
         made_up_release(&server.machine);
     }
 }
@@ -252,6 +282,7 @@ int main(void) {
         cmocka_unit_test(tries_that_were_cut_short_are_made_again_when_the_best_is_gone),
         cmocka_unit_test(a_fast_kernel_is_found_behind_a_long_set_up),
         cmocka_unit_test(a_first_use_that_fills_a_cache_is_no_try),
+        cmocka_unit_test(a_search_with_builds_uses_nearly_all_of_its_budget),
         cmocka_unit_test(a_search_warms_up_waits_for_quiet_and_retakes_a_stopped_try),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 """The `mpi` observer, on programs that keep their own account under each real implementation."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -150,5 +151,6 @@ def test_a_rank_with_most_of_the_work_is_imbalance_between_ranks(project, open_m
     (finding,) = [text for text in findings(project) if "largest cause" in text]
     assert "imbalance between its ranks" in finding and "is MPI_Allreduce" in finding
     # The table is of the best tuning, which load can decide. Each rank makes one such call.
-    best = min(project.summary(), key=lambda row: float(row["e2e_s"]))["ranks"]
+    (winner,) = json.loads(project.call("export", "--format", "best").stdout)
+    best = str(winner["tuning"]["ranks"])
     assert ["MPI_Allreduce", best] in [row[-3:-1] for row in table_rows(project, "costliest MPI")]

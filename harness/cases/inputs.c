@@ -145,8 +145,6 @@ static bool fits_a_glob(const char *wanted, const char *name) {
 
 static bool name_is_wanted(const char *wanted, const char *folder, const char *name, Arena *arena) {
     const char *ending = name_ending(name);
-    if (*name == '.')
-        return false;
     if (fits_a_glob(wanted, name) || is_among(wanted, ending, strlen(ending)))
         return true;
     if (!is_among(wanted, name, strcspn(name, ".")))
@@ -155,15 +153,35 @@ static bool name_is_wanted(const char *wanted, const char *folder, const char *n
                      : path_is_file(arena_printf(arena, "%s/%s/__init__.py", folder, name));
 }
 
-Hash folder_names_digest(const char *folder, const char *wanted, Arena *arena,
-                         const char **newest) {
+/* A link is not followed, since it may lead in a circle. */
+static bool counts_in_folder(const PresentFiles *files, const char *wanted, const char *folder,
+                             const char *name, Arena *arena) {
+    if (*name == '.' || name_is_left_out(wanted, name))
+        return false;
+    const char *path = path_join(arena, folder, name);
+    if (name_is_wanted(wanted, folder, name, arena))
+        return !is_among(wanted, NO_PRODUCTS, strlen(NO_PRODUCTS)) ||
+               !present_is_product(files, path);
+    struct stat status;
+    if (!is_among(wanted, SUBFOLDERS_TOO, strlen(SUBFOLDERS_TOO)) || lstat(path, &status) != 0 ||
+        !S_ISDIR(status.st_mode))
+        return false;
+    Strings names = folder_names(arena, path);
+    LIST_EACH (inner, names)
+        if (counts_in_folder(files, wanted, path, *inner, arena))
+            return true;
+    return false;
+}
+
+Hash folder_names_digest(const PresentFiles *files, const char *folder, const char *wanted,
+                         Arena *arena, const char **newest) {
     DIR *names = opendir(folder);
     if (!names)
         return CONTENT_ABSENT;
     Hash digest = HASH_OF_NOTHING;
     double newest_s = 0;
     for (struct dirent *entry; (entry = readdir(names));) {
-        if (!name_is_wanted(wanted, folder, entry->d_name, arena))
+        if (!counts_in_folder(files, wanted, folder, entry->d_name, arena))
             continue;
         digest += hash_string(0, entry->d_name);
         const char *path = path_join(arena, folder, entry->d_name);
@@ -189,8 +207,8 @@ typedef struct {
 static PresentInput look_at(PresentFiles *files, const Input *input, const char *path,
                             bool is_from_here, Arena *arena) {
     if (input->kind == INPUT_FOLDER)
-        return (PresentInput){path,
-                              .content = folder_names_digest(path, input->about, arena, NULL)};
+        return (PresentInput){
+            path, .content = folder_names_digest(files, path, input->about, arena, NULL)};
     const char *found = NULL;
     if (is_from_here && input->kind == INPUT_PROGRAM)
         found = inherited_search("PATH", path_last(path), arena);
@@ -231,7 +249,7 @@ static void describe(InputChange *change, PresentFiles *files, const Input *inpu
     if (now.content == CONTENT_ABSENT)
         news = now.is_another ? "is no longer on LD_LIBRARY_PATH" : "is gone";
     else if (input->kind == INPUT_FOLDER &&
-             folder_names_digest(now.path, input->about, arena, &newest))
+             folder_names_digest(files, now.path, input->about, arena, &newest))
         news = arena_printf(arena, "has gained or lost a file (the newest is %s)",
                             newest ? path_last(newest) : "gone");
     else if (now.is_another)

@@ -87,9 +87,12 @@ const char *inherited_search(const char *variable, const char *name, Arena *aren
 /* A digest of the inherited variables that match, less those that the variant declares. */
 Hash inherited_digest(const char *names, const Variant *variant);
 /* A digest of some of a folder's names. `wanted` has endings (see name_ending), "*" for any name,
- * and names of Python modules, with a slash after each. `newest`, if not NULL, gets the path of the
- * newest. */
-Hash folder_names_digest(const char *folder, const char *wanted, Arena *arena, const char **newest);
+ * globs, names of Python modules, what name_is_left_out reads, and the two words below, with a
+ * slash after each. `newest`, if not NULL, gets the path of the newest. */
+#define NO_PRODUCTS "!"    /* what the sweep's own processes write is left out */
+#define SUBFOLDERS_TOO "+" /* a folder counts if it holds a wanted name at any depth */
+Hash folder_names_digest(const PresentFiles *files, const char *folder, const char *wanted,
+                         Arena *arena, const char **newest);
 
 /* Whether an input whose path is that of today has the same content, and is still what is found. */
 bool input_is_as_it_was(PresentFiles *files, const Input *input);

@@ -48,3 +48,41 @@ const char *name_glob_infer(Arena *arena, const Strings *read, const Strings *pa
     const char *glob = arena_printf(arena, "%.*s*%s", (int)head, first, end - tail);
     return head + tail && !fits_any(glob, passed_over) ? glob : NULL;
 }
+
+bool name_is_left_out(const char *words, const char *name) {
+    for (const char *end; (end = strchr(words, '/')); words = end + 1) {
+        size_t length = (size_t)(end - words) - 1;
+        if (*words == '!' && (name_glob_fits(words + 1, length, name) ||
+                              (strncmp(words + 1, name, length) == 0 && !name[length])))
+            return true;
+    }
+    return false;
+}
+
+/* A number in an output's name may be a thread count, a process or the time. */
+static const char *output_glob(Arena *arena, const char *name, const Strings *outputs,
+                               const Strings *read) {
+    const char *dot = strrchr(name, '.'), *ending = dot ? dot : "";
+    const char *glob = arena_printf(arena, "*%s", ending);
+    if (dot && !fits_any(glob, read))
+        return glob;
+    Strings alike = {0};
+    LIST_EACH (output, *outputs)
+        if (string_ends_with(*output, ending))
+            list_push(arena, &alike, *output);
+    if ((glob = name_glob_infer(arena, &alike, read)) && name_glob_fits(glob, strlen(glob), name))
+        return glob;
+    size_t head = strcspn(name, "0123456789");
+    glob = arena_printf(arena, "%.*s*%s", (int)head, name, ending);
+    return head && head + strlen(ending) < strlen(name) && !fits_any(glob, read) ? glob : name;
+}
+
+void name_globs_leave_out(Text *words, Arena *arena, const Strings *outputs, const Strings *read) {
+    enum { MOST_WORDS = 32 }; /* Any further outputs are still known as products. */
+    for (size_t i = 0, added = 0; i < outputs->count && added < MOST_WORDS; i++) {
+        if (name_is_left_out(text_string(words), outputs->items[i]))
+            continue;
+        text_printf(words, "!%s/", output_glob(arena, outputs->items[i], outputs, read));
+        added++;
+    }
+}

@@ -8,3 +8,7 @@
 const char *name_glob_infer(Arena *arena, const Strings *read, const Strings *passed_over);
 /* The glob is `length` bytes long. One without a star fits nothing. */
 bool name_glob_fits(const char *glob, size_t length, const char *name);
+/* Adds words that leave out these outputs, and the like ones of other cases and samples, but none
+ * of the names that were read. Each is a name or a glob, between "!" and a slash. */
+void name_globs_leave_out(Text *words, Arena *arena, const Strings *outputs, const Strings *read);
+bool name_is_left_out(const char *words, const char *name);

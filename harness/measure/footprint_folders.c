@@ -8,6 +8,22 @@
 
 #include <string.h>
 
+/* A listed folder of the user's. */
+typedef struct {
+    const TouchedFile *folder;
+    Strings names;                 /* without the sweep's own outputs */
+    bool has_modules, is_searched; /* Python may have listed it to find modules */
+    struct Walk *walk;
+} Listing;
+
+/* A folder and those below it that were listed after it, as by `find`. Mostly it is just one. */
+typedef struct Walk {
+    LIST(Listing *) listings;
+    Strings read, passed_over; /* the names of the files in all of them */
+    const char *outputs;       /* the words that leave those out */
+    const char *kinds;         /* the endings and globs of which every file was read */
+} Walk;
+
 static void add_word(Text *words, HashIndex *seen, const char *word, size_t length) {
     if (length && hash_index_add(seen, hash_bytes(0, word, length)))
         text_printf(words, "%.*s/", (int)length, word);
@@ -68,22 +84,23 @@ static void add_glob(const Sorting *sorting, const TouchedFile *listed, const St
  * files a new one of those. Having read the only one says too little where Python may have listed
  * the folder to find modules. make lists every folder that it looks into, so for a build only what
  * it compiles counts. */
-static void add_endings(const Sorting *sorting, const TouchedFile *listed, Text *wanted) {
+static void add_endings(const Sorting *sorting, const Listing *listing, Text *wanted) {
+    const TouchedFile *listed = listing->folder;
     const char *folder = listed->path;
-    Strings names = folder_names(sorting->arena, folder);
+    Strings names = listing->names;
     HashIndex unread SCOPED(hash_index_release) = {0};
     HashIndex read_once SCOPED(hash_index_release) = {0};
     HashIndex added SCOPED(hash_index_release) = {0};
-    bool of_build = sorting->setting->of_build, has_modules = false;
-    LIST_EACH (name, names)
-        has_modules |= sorting->has_python && input_is_module(*name);
-    bool is_searched = has_modules || (sorting->has_python &&
-                                       string_equal(listed->real, sorting->setting->files->home));
+    bool of_build = sorting->setting->of_build, is_searched = listing->is_searched;
     LIST_EACH (name, names)
         if (**name != '.' && !was_read(sorting, folder, *name) &&
             (is_searched || !was_entered(sorting, folder, *name)))
             hash_index_add(&unread, hash_string(0, name_ending(*name)));
-    if (!of_build && !unread.count && !has_modules) {
+    /* Beside its outputs, a program that read files of one kind must have chosen them. */
+    bool may_take_any = !*listing->walk->outputs;
+    LIST_EACH (name, names)
+        may_take_any |= !string_equal(name_ending(*name), name_ending(names.items[0]));
+    if (!of_build && !unread.count && !listing->has_modules && may_take_any) {
         text_add(wanted, "*/");
         return;
     }
@@ -135,26 +152,181 @@ static const char *imported_modules(const Sorting *sorting) {
     return text_finish(&modules, sorting->arena);
 }
 
+static bool is_output(const Sorting *sorting, const char *folder, const char *name) {
+    const char *path = path_absolute(sorting->arena, path_join(sorting->arena, folder, name));
+    return sorting_is_written(sorting, path) || present_is_product(sorting->setting->files, path);
+}
+
+static void drop_outputs(const Sorting *sorting, Walk *walk) {
+    Strings outputs = {0}, read = {0};
+    LIST_EACH (each, walk->listings) {
+        Listing *listing = *each;
+        size_t kept = 0;
+        LIST_EACH (name, listing->names) {
+            if (**name == '.')
+                continue;
+            if (was_read(sorting, listing->folder->path, *name)) {
+                list_push(sorting->arena, &read, *name);
+            } else if (is_output(sorting, listing->folder->path, *name)) {
+                list_push(sorting->arena, &outputs, *name);
+                continue;
+            }
+            listing->names.items[kept++] = *name;
+        }
+        listing->names.count = kept;
+    }
+    Text words = {0};
+    name_globs_leave_out(&words, sorting->arena, &outputs, &read);
+    walk->outputs = text_finish(&words, sorting->arena);
+    LIST_EACH (listing, walk->listings) {
+        Strings *names = &(*listing)->names;
+        size_t kept = 0;
+        LIST_EACH (name, *names)
+            if (!name_is_left_out(walk->outputs, *name))
+                names->items[kept++] = *name;
+        names->count = kept;
+    }
+}
+
+/* What was read in one folder of a walk would be read in the others. */
+static void find_kinds(const Sorting *sorting, Walk *walk) {
+    Arena *arena = sorting->arena;
+    bool of_build = sorting->setting->of_build;
+    HashIndex unread SCOPED(hash_index_release) = {0}, added SCOPED(hash_index_release) = {0};
+    LIST_EACH (listing, walk->listings) {
+        const TouchedFile *folder = (*listing)->folder;
+        LIST_EACH (name, (*listing)->names) {
+            if (path_is_folder(path_join(arena, folder->path, *name)))
+                continue;
+            if (!was_read(sorting, folder->path, *name)) {
+                list_push(arena, &walk->passed_over, *name);
+                hash_index_add(&unread, hash_string(0, name_ending(*name)));
+            } else if (of_build ? ending_is_compiled(name_ending(*name))
+                                : follows_listing(sorting, folder, *name)) {
+                list_push(arena, &walk->read, *name);
+            }
+        }
+    }
+    Text kinds = {0};
+    LIST_EACH (name, walk->read)
+        if (strchr(*name, '.') && !hash_index_get(&unread, hash_string(0, name_ending(*name))))
+            add_word(&kinds, &added, name_ending(*name), strlen(name_ending(*name)));
+    const char *glob = of_build ? NULL : name_glob_infer(arena, &walk->read, &walk->passed_over);
+    if (glob)
+        text_printf(&kinds, "%s/", glob);
+    walk->kinds = text_finish(&kinds, arena);
+}
+
+static bool holds_own_files(const Sorting *sorting, const Listing *listing) {
+    LIST_EACH (own, sorting->setting->own)
+        if (path_within(listing->folder->real, *own))
+            return true;
+    return false;
+}
+
+/* A program that had no subfolder to enter may enter a new one. Where the results and reports go,
+ * new folders are not its doing. */
+static void add_subfolders(const Sorting *sorting, const Listing *listing, Text *wanted) {
+    Arena *arena = sorting->arena;
+    if (holds_own_files(sorting, listing))
+        return;
+    Strings pruned = {0};
+    LIST_EACH (name, listing->names) {
+        const char *path = path_join(arena, listing->folder->path, *name);
+        if (!sorting_was_listed(sorting, path) && path_is_folder(path))
+            list_push(arena, &pruned, *name);
+    }
+    if (pruned.count && listing->walk->listings.count == 1)
+        return;
+    LIST_EACH (name, pruned)
+        text_printf(wanted, "!%s/", *name);
+    text_add(wanted, SUBFOLDERS_TOO "/");
+}
+
+static bool is_covered(const char *word, const Strings *words) {
+    LIST_EACH (other, *words)
+        if (**other == '.' && strchr(word, '*') && string_equal(strrchr(word, '.'), *other))
+            return true;
+    return false;
+}
+
+/* Two runs' lists tell of a new file only if they have the same words, so none is there in vain. */
+static void add_needed_words(Arena *arena, const char *text, Text *wanted) {
+    Strings words = {0};
+    for (const char *end; (end = strchr(text, '/')); text = end + 1)
+        strings_add_once(arena, &words, arena_copy(arena, text, (size_t)(end - text)));
+    LIST_EACH (word, words)
+        if (!is_covered(*word, &words))
+            text_printf(wanted, "%s/", *word);
+}
+
+static void add_wanted(const Sorting *sorting, const Listing *listing, Text *wanted) {
+    Walk *walk = listing->walk;
+    if (!walk->outputs) {
+        walk->outputs = walk->kinds = "";
+        if (!sorting->setting->of_build)
+            drop_outputs(sorting, walk);
+        if (!listing->is_searched)
+            find_kinds(sorting, walk);
+    }
+    Text words SCOPED(text_release) = {0};
+    add_endings(sorting, listing, &words);
+    bool has_kinds = *walk->kinds && !string_equal(text_string(&words), "*/");
+    if (has_kinds)
+        text_add(&words, walk->kinds);
+    add_needed_words(sorting->arena, text_string(&words), wanted);
+    if (has_kinds)
+        add_subfolders(sorting, listing, wanted);
+    if (has_kinds || (words.length && *walk->outputs))
+        text_printf(wanted, "%s" NO_PRODUCTS "/", walk->outputs);
+}
+
+static void add_listing(const Sorting *sorting, HashIndex *listings, const TouchedFile *folder) {
+    Arena *arena = sorting->arena;
+    const char *home = sorting->setting->files->home;
+    if (input_is_of_system(folder->real) && !path_within(home, folder->real))
+        return;
+    Listing *listing = arena_new(arena, Listing);
+    *listing = (Listing){folder, .names = folder_names(arena, folder->path)};
+    LIST_EACH (name, listing->names)
+        listing->has_modules |= sorting->has_python && input_is_module(*name);
+    listing->is_searched =
+        listing->has_modules || (sorting->has_python && string_equal(folder->real, home));
+    const Listing *above =
+        hash_index_get(listings, hash_string(0, path_parent(arena, folder->path)));
+    /* make lists the project's folder whatever its rules are. */
+    bool goes_on = above && !above->is_searched && !listing->is_searched &&
+                   !(sorting->setting->of_build && holds_own_files(sorting, above));
+    listing->walk = goes_on ? above->walk : arena_new(arena, Walk);
+    list_push(arena, &listing->walk->listings, listing);
+    hash_index_set(listings, hash_string(0, folder->path), listing);
+}
+
 void sort_folders(Sorting *sorting) {
     const char *modules = imported_modules(sorting);
-    LIST_EACH (file, sorting->footprint->files)
+    HashIndex listings SCOPED(hash_index_release) = {0};
+    LIST(const TouchedFile *) folders = {0};
+    LIST_EACH (file, sorting->footprint->files) {
         note_entered(sorting, *file);
-    LIST_EACH (each, sorting->footprint->files) {
-        const TouchedFile *folder = *each;
         /* One that is gone was for scratch files, like the one that a user's mpiruns share. */
-        if (!is_listed(sorting, folder) || !path_is_folder(folder->real))
-            continue;
+        if (is_listed(sorting, *file) && path_is_folder((*file)->real)) {
+            list_push(sorting->arena, &folders, *file);
+            add_listing(sorting, &listings, *file);
+        }
+    }
+    LIST_EACH (each, folders) {
+        const TouchedFile *folder = *each;
+        const Listing *listing = hash_index_get(&listings, hash_string(0, folder->path));
         Text wanted = {0};
         text_add(&wanted, modules);
-        if (!input_is_of_system(folder->real) ||
-            path_within(sorting->setting->files->home, folder->real))
-            add_endings(sorting, folder, &wanted);
+        if (listing)
+            add_wanted(sorting, listing, &wanted);
         const char *about = text_finish(&wanted, sorting->arena);
         const char *path = sorting_is_own(sorting, folder->entry) ? folder->real : folder->path;
-        if (*about)
-            sorting_add_input(sorting,
-                              (Input){INPUT_FOLDER, path,
-                                      folder_names_digest(path, about, sorting->arena, NULL),
-                                      .about = about});
+        if (!*about)
+            continue;
+        Hash names =
+            folder_names_digest(sorting->setting->files, path, about, sorting->arena, NULL);
+        sorting_add_input(sorting, (Input){INPUT_FOLDER, path, names, .about = about});
     }
 }

@@ -23,8 +23,13 @@ static Hash file_digest(const CaseVersion *version, const Input *input) {
     Hash digest = hash_string(version->key.machine, within ? within : input->path);
     if (input->kind == INPUT_VARIABLES)
         digest = hash_string(digest, version->sweep_case->variant->name);
-    bool is_file = input->kind != INPUT_FOLDER && input->kind != INPUT_VARIABLES;
-    return is_file ? digest : hash_string(digest, input->about);
+    if (input->kind != INPUT_FOLDER)
+        return input->kind == INPUT_VARIABLES ? hash_string(digest, input->about) : digest;
+    /* The outputs that are left out have other names once there is another input. */
+    for (const char *word = input->about, *end; (end = strchr(word, '/')); word = end + 1)
+        if (*word != '!' || end == word + 1)
+            digest = hash_bytes(digest, word, (size_t)(end - word));
+    return digest;
 }
 
 /* The nodes of a cluster may differ in their system's files and in their variables. */

@@ -141,3 +141,78 @@ def test_cached_data_that_a_case_keeps_rewriting(project):
     assert measured(project) == [4]
     project.write("../.cache/last.txt", "other")
     assert is_current(project)
+
+
+EACH_INPUT = 'cd "$1"/data && for f in *.csv; do case $f in *out*) ;; *) cat $f; {} ;; esac; done'
+
+
+@pytest.mark.parametrize(
+    "output", ["${f%.csv}_out.csv", "out_$f", "out.csv", "out$2.csv", "out_$$.csv", "$f.out"]
+)
+def test_a_new_input_beside_the_outputs(project, output):
+    for name in ("a.csv", "b.csv"):
+        project.write(f"data/{name}", line(4))
+    script = f"({EACH_INPUT.format(f'echo $$ > {output}')}) | tail -1"
+    variant = shell("a", script, "{config_dir}", "{k}")
+    project.configure(repeats=3, tuning={"k": [1, 2]}, variants=[variant])
+    for microseconds in (4, 1):
+        project.call("run", "--quiet")
+        assert [round(time * 1e6) for time in kernel_times(project)] == [microseconds] * 2
+        assert not any("files-unknown" in row["flags"] for row in project.summary())
+        assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
+        project.write("data/c.csv", line(1))
+
+
+@pytest.mark.parametrize(
+    ("present", "new"),
+    [
+        ("x/a.txt y/b.txt README.md", "z/c.txt"),
+        ("x/a.txt README.md y/README.md", "y/c.txt"),
+        ("x/a.txt y/b.txt README.md", "z.txt"),
+        ("a.txt b.txt README.md", "v1.2/deep/c.txt"),
+    ],
+)
+def test_a_new_file_anywhere_in_a_folder_that_is_walked(project, present, new):
+    for name in present.split():
+        project.write(f"data/{name}", line(4))
+    configure(project, 'cat $(find "$1"/data -name "*.txt" | sort) | tail -1')
+    assert measured(project) == [4]
+    project.write("data/v0.1/NOTES.md", "")
+    assert is_current(project)
+    project.write(f"data/{new}", line(1))
+    assert measured(project) == [1]
+
+
+def test_a_program_that_enters_no_subfolder_ignores_a_new_one(project):
+    for name in ("a.txt", "b.txt", "old/a.txt"):
+        project.write(f"data/{name}", line(4))
+    configure(project, 'cat "$1"/data/*.txt | tail -1')
+    assert measured(project) == [4]
+    project.write("data/older/a.txt", "")
+    assert is_current(project)
+
+
+def test_a_new_source_in_a_new_folder_of_a_build_that_walks(project):
+    source = """#include <stdio.h>
+        __attribute__((weak)) int k(void) { return 4; }
+        int main(void) { printf("sweepbench: kernel_s=%d.0e-6\\n", k()); }"""
+    project.write("src/a/m.c", source)
+    build = ["sh", "-c", 'cc $(find "$0"/src -name "*.c") -o m', "{config_dir}"]
+    project.configure(variants=[{"name": "a", "build": build, "command": ["{build_dir}/m"]}])
+    assert measured(project) == [4]
+    project.write("src/docs/notes.md", "")
+    assert is_current(project)
+    project.write("src/b/k.c", "int k(void) { return 1; }")
+    assert measured(project) == [1]
+
+
+def test_the_record_alone_tells_of_a_second_file(project):
+    for name in ("a.txt", "README.md"):
+        project.write(f"data/{name}", line(4))
+    variant = shell("a", 'cat "$1"/data/*.txt | tail -1', "{config_dir}", "{k}")
+    project.configure(repeats=1, tuning={"k": [1, 2]}, variants=[variant])
+    project.call("run")
+    project.write("data/b.txt", line(1))
+    project.call("run", "--set", "k=1")
+    table = project.call("table", project.results, "--stored", "--format=csv").stdout
+    assert ["old-version" in row for row in table.splitlines()[1:]] == [False, True]

@@ -49,6 +49,8 @@ static bool list_cases(Site *site, bool stored_too, Error *error) {
         space_add_tuned_cases(&space, &site->record, newest_run(&site->record));
     else if (ok && space_size(&space) > MAX_CASES)
         space_add_stored_cases(&space, &site->record, true);
+    if (sweep->cases.count && newest_run(&site->record)->tuned_by)
+        ok = space_add_untuned_cases(&space, error);
     if (sweep->cases.count)
         site->untried = untried_notice(&space, &sweep->arena);
     ok = ok && (sweep->cases.count || sweep_expand(sweep, machine->cores, machine->cpus, error));

@@ -50,6 +50,40 @@ void space_add_tuned_cases(Space *space, const Record *record, const Run *run) {
     }
 }
 
+static Hash search_key(const Sweep *sweep, const Variant *variant, const AxisValue **values) {
+    uint32_t axes = variant->axes & axes_of_problem(sweep) & ~axes_derived(sweep);
+    return hash_word(values_digest(sweep, values, axes), variant->position);
+}
+
+bool space_add_untuned_cases(Space *space, Error *error) {
+    const Sweep *sweep = space->sweep;
+    HashIndex searched SCOPED(hash_index_release) = {0};
+    SWEEP_EACH_CASE (sweep_case, sweep)
+        hash_index_add(&searched, search_key(sweep, sweep_case->variant, sweep_case->values));
+    LIST_EACH (grid, space->grids) {
+        uint32_t problem_axes = grid->variant->axes & axes_of_problem(sweep);
+        if (grid->variant->limit || grid_size(grid, problem_axes) > MOST_POINTS_COUNTED)
+            continue;
+        Point problem = {.grid = grid};
+        do {
+            const AxisValue *values[MAX_AXES] = {0};
+            for (size_t axis = 0; axis < sweep->axes.count; axis++)
+                if (grid->lists[axis].count)
+                    values[axis] = grid->lists[axis].items[problem.choice[axis]];
+            if (hash_index_get(&searched, search_key(sweep, grid->variant, values)))
+                continue;
+            Point first = problem;
+            Case *added;
+            bool found;
+            if (!space_find_first(space, &first, grid->variant->axes & axes_of_tuning(sweep),
+                                  &found, error) ||
+                (found && !space_add_case(space, &first, &added, error)))
+                return false;
+        } while (point_next(&problem, problem_axes));
+    }
+    return true;
+}
+
 static double count_allowed(Space *space, const Grid *grid, bool *estimated) {
     double size = grid_size(grid, ALL_AXES), allowed = 0;
     bool draws = size > MOST_POINTS_COUNTED;

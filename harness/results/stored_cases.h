@@ -12,6 +12,9 @@ void space_add_stored_cases(Space *space, const Record *record, bool only_asked)
 /* Adds the cases that a call of `tune` has bound and all that were measured before, if the config
  * asks for them. A call on a part of the space must not hide a better tuning outside it. */
 void space_add_tuned_cases(Space *space, const Record *record, const Run *run);
+/* Adds the first tuning of each variant on each problem where it has no case yet, so that a report
+ * shows what `tune` has still to search. */
+bool space_add_untuned_cases(Space *space, Error *error);
 /* Says how many of the config's cases the sweep does not list. Gives NULL if there are none. */
 const char *untried_notice(Space *space, Arena *arena);
 

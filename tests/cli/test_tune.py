@@ -402,3 +402,17 @@ def test_a_program_that_changes_during_a_search_is_searched_again(project):
     assert "changed during the run" in project.call("tune").stderr
     assert best(project)[0]["tuning"] == {"T": 40}
     assert not any("old-version" in row["flags"] for row in project.summary())
+
+
+def test_a_problem_or_variant_that_is_not_yet_tuned_is_named(project):
+    script = "echo sweepbench: kernel_s=$((1 + ($1 - $2) * ($1 - $2))).000e-6"
+    variants = [shell(name, script, "{n}", "{T}", name) for name in "vw"]
+    project.configure(axes={"n": [2]}, tuning={"T": [1, 2, 3]}, variants=variants[:1])
+    project.call("tune")
+    project.configure(axes={"n": [2, 3]}, tuning={"T": [1, 2, 3]}, variants=variants)
+    for form in ("best", "header"):
+        notices = project.call("export", "--format", form).stderr
+        assert notices.count("has not been tuned") == 3 and "v at n = 3 is left out" in notices
+    project.call("tune")
+    done = project.call("export", "--format=header")
+    assert "#define w_n_3_T 3" in done.stdout and done.stderr == ""

@@ -38,7 +38,10 @@ static void note_doubts(Export *export, const Summary *example, const Summary *b
     const char *name =
         arena_printf(arena, "%s%s%s%s", own->variant->name,
                      at_problem(arena, example->sweep, own->problem), *size ? " with " : "", size);
-    if (!best)
+    if (!best && example->result->pending)
+        strings_printf(arena, &export->notices,
+                       "%s is left out, since it has not been tuned as it is now", name);
+    else if (!best)
         strings_printf(arena, &export->notices, "%s has no tuning that is known to work", name);
     else if (set_has(best->result->flags, FLAG_SEARCH_ONLY))
         strings_printf(arena, &export->notices,

@@ -3,6 +3,7 @@
 #include "analysis/suite.h"
 #include "analysis/tuning.h"
 #include "cases/cases.h"
+#include "cases/growth.h"
 
 #include <string.h>
 
@@ -123,6 +124,39 @@ const ProblemSummary *headline_problem(const Analysis *analysis) {
     return best;
 }
 
+static bool has_rival(const ProblemSummary *on_problem, const Summary *summary,
+                      const AxisValue *size) {
+    LIST_EACH (tunings, on_problem->variants)
+        for (size_t i = 0; tunings != summary->tunings && i < tunings->cases.count; i++)
+            if (summary_is_ok(&tunings->cases.items[i]) &&
+                case_own_size(summary->sweep, tunings->cases.items[i].sweep_case) == size)
+                return true;
+    return false;
+}
+
+const AxisValue *headline_own_size(const ProblemSummary *on_problem) {
+    const Summary *any = any_good_case(on_problem);
+    if (!any || !axes_of_any_own_size(any->sweep))
+        return NULL;
+    const AxisValue *best = NULL;
+    int most = -1;
+    LIST_EACH (tunings, on_problem->variants) {
+        LIST_EACH (summary, tunings->cases) {
+            const AxisValue *size = case_own_size(summary->sweep, summary->sweep_case);
+            if (!summary_is_ok(summary))
+                continue;
+            int interest = 2 * has_rival(on_problem, summary, size) +
+                           !set_has(summary->result->flags, FLAG_OVERSUBSCRIBED);
+            if (interest > most ||
+                (interest == most && size && (!best || size->number > best->number))) {
+                best = size;
+                most = interest;
+            }
+        }
+    }
+    return best;
+}
+
 static const Problem *last_problem(const Slice *slice) {
     return slice->problems.items[slice->problems.count - 1]->problem;
 }
@@ -176,11 +210,13 @@ Fit slice_growth(const Slice *slice, const Variant *variant, MetricId measure) {
     return across_runs.points > fit.points ? across_runs : fit;
 }
 
-const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Approach approach,
-                               MetricId measure) {
+static const Summary *fastest_at(const ProblemSummary *on_problem, Side side, Approach approach,
+                                 MetricId measure, bool at_equal_work) {
+    const AxisValue *size = at_equal_work ? headline_own_size(on_problem) : NULL;
     SummaryRefs entrants = {0};
     LIST_EACH (tunings, on_problem->variants) {
-        const Summary *summary = variant_fastest(tunings, measure);
+        const Summary *summary = at_equal_work ? variant_fastest_at(tunings, measure, size)
+                                               : variant_fastest(tunings, measure);
         if (!summary || variant_approach(tunings->variant) != approach ||
             (side != SIDE_ANY && tunings->variant->gpu != (side == SIDE_GPU)))
             continue;
@@ -189,6 +225,16 @@ const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Appr
     const Summary *best = fastest_clean_case(&entrants, measure);
     free(entrants.items);
     return best;
+}
+
+const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Approach approach,
+                               MetricId measure) {
+    return fastest_at(on_problem, side, approach, measure, false);
+}
+
+const Summary *problem_winner(const ProblemSummary *on_problem, Approach approach,
+                              MetricId measure) {
+    return fastest_at(on_problem, SIDE_ANY, approach, measure, true);
 }
 
 bool lead_is_clear(Estimate lead) {

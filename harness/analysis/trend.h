@@ -23,6 +23,9 @@ bool problem_is_larger(const Sweep *sweep, const Problem *a, const Problem *b);
 /* The problem that a report leads with: the largest that has a speedup, failing that the largest
  * with a good result, else NULL. */
 const ProblemSummary *headline_problem(const Analysis *analysis);
+/* Where workers bring their own work, the amount at which variants are held against each other (see
+ * case_own_size): the largest that two of them ran with enough CPUs, if there is one. */
+const AxisValue *headline_own_size(const ProblemSummary *on_problem);
 /* The longest slice, or among equally long ones the one that ends in the largest problem. It is
  * NULL if there are no slices. */
 const Slice *headline_slice(const Sweep *sweep, const Slices *slices);
@@ -36,6 +39,9 @@ typedef enum { SIDE_ANY, SIDE_CPU, SIDE_GPU } Side;
 /* The fastest case of any variant on that side with that approach; or NULL. */
 const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Approach approach,
                                MetricId measure);
+/* The same on either side, among the cases that do the work of headline_own_size. */
+const Summary *problem_winner(const ProblemSummary *on_problem, Approach approach,
+                              MetricId measure);
 
 /* The best CPU case against the best GPU case on one problem. Above 1, the GPU is ahead. */
 typedef struct {

@@ -179,6 +179,20 @@ const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure) 
     return best;
 }
 
+const Summary *variant_fastest_at(const VariantSummary *tunings, MetricId measure,
+                                  const AxisValue *own_size) {
+    if (!tunings)
+        return NULL;
+    SummaryRefs rivals = {0};
+    LIST_EACH (summary, tunings->cases)
+        if (case_own_size(summary->sweep, summary->sweep_case) == own_size)
+            list_push(NULL, &rivals, summary);
+    keep_contenders(&rivals, measure);
+    const Summary *best = best_contender(rivals, measure);
+    free(rivals.items);
+    return best;
+}
+
 const Summary *best_tuning_among(SummaryRefs cases) {
     const VariantSummary *tunings = cases.items[0]->tunings;
     LIST_EACH (summary, cases)

@@ -6,6 +6,9 @@
 
 /* The variant's best case by that measure. NULL if none is ok, or `tunings` is NULL. */
 const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure);
+/* The same among its cases that do this much work (see case_own_size). */
+const Summary *variant_fastest_at(const VariantSummary *tunings, MetricId measure,
+                                  const AxisValue *own_size);
 /* The fastest of the cases, or NULL if there are none. One that was oversubscribed or disturbed
  * gives way to a cleaner one that no other is shown to beat. */
 const Summary *fastest_clean_case(const SummaryRefs *cases, MetricId measure);

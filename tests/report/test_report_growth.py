@@ -189,3 +189,17 @@ def test_a_weak_efficiency_across_runs_is_flagged(project):
         project.configure(**config, tuning={"p": workers})
         project.call("run")
     assert ["other-run" in row["flags"] for row in project.summary()] == [False, True]
+
+
+def test_a_size_per_worker_is_reported_at_every_number_of_workers(project):
+    """`lean` wins on one worker, and `wide` on two."""
+    times = {"lean": "10 * $1", "wide": "14 + $1"}
+    variants = [timed(name, time, "{p}") for name, time in times.items()]
+    project.configure(tuning={"p": [1, 2]}, scaling_axis="p", grow="none", variants=variants)
+    project.call("run")
+    page = (project.reports / "index.html").read_text()
+    assert 0 < page.index("In weak scaling, ") < page.index("wide with p = 2 is fastest")
+    assert "with p = 1 is fastest" not in page
+    for name, wide in (("speedup", [10 / 15, 20 / 16]), ("time", [15, 16])):
+        points = chart_data(project.reports / f"{name}.dat")["wide"]
+        assert [point[1] for point in points] == pytest.approx(wide, rel=1e-3)

@@ -1,6 +1,8 @@
 /* How long each variant takes at its best tuning, and how that grows with the problem. */
 #include "analysis/steps.h"
 #include "analysis/trend.h"
+#include "analysis/tuning.h"
+#include "cases/growth.h"
 #include "report/topics/topic.h"
 #include "report/words/marks.h"
 
@@ -13,7 +15,8 @@ typedef struct {
     const Sweep *sweep;
     Slice slice;
     MetricId measure;
-    bool speedup; /* rather than the measure's own values */
+    bool speedup;    /* rather than the measure's own values */
+    bool by_workers; /* who bring their own work; the slice is then one problem */
 } Trend;
 
 /* Keeps at most `most` problems, evenly spread, with the first and the last. */
@@ -105,11 +108,14 @@ static const char *count_label(Arena *arena, const Summary *const *cases, size_t
 
 static ShownList add_variants(Figure *figure, const Slice *slice) {
     ShownList shown = {0};
+    const AxisValue *size = headline_own_size(slice->problems.items[slice->problems.count - 1]);
     LIST_EACH (variant, figure->sweep->variants) {
         size_t before = figure->cases.count;
         LIST_EACH (on_problem, slice->problems) {
             const VariantSummary *tunings = problem_variant(*on_problem, *variant);
-            figure_add_case(figure, tunings ? tunings->best : NULL);
+            if (tunings)
+                figure_add_case(figure, size ? variant_fastest_at(tunings, tunings->measure, size)
+                                             : tunings->best);
         }
         size_t added = figure->cases.count - before;
         if (added && shown.count == MOST_SERIES) {
@@ -158,8 +164,43 @@ static void add_figures_beside_bars(const Figure *figure, const Trend *trend) {
     }
 }
 
+/* The axis along which the work grows within a problem, or -1. */
+static int axis_of_workers(const Sweep *sweep) {
+    int axis = sweep->scaling.per_axis >= 0 ? sweep->scaling.per_axis : sweep->scaling.axis;
+    return axes_of_any_own_size(sweep) && sweep->axes.items[axis].values.count > 1 ? axis : -1;
+}
+
+/* No number of workers is best if each brings its own work, so all of them are shown. */
+static Chart *add_chart_by_workers(Charts *charts, const Trend *trend, const char *name) {
+    Arena *arena = trend->arena;
+    const Sweep *sweep = trend->sweep;
+    const ProblemSummary *on_problem = trend->slice.problems.items[0];
+    int axis = axis_of_workers(sweep);
+    SummaryColumn value =
+        (trend->speedup ? speedup_column : median_column)(arena, sweep, trend->measure);
+    FigureRequest request = {name, .title = arena_printf(arena, "%s by %s",
+                                                         capitalised(arena, value.label),
+                                                         sweep->axes.items[axis].name)};
+    Figure figure = figure_along(arena, sweep, axis, request);
+    figure_add_value(&figure, value);
+    figure_split(&figure, true, 0);
+    LIST_EACH (tunings, on_problem->variants)
+        LIST_EACH (summary, tunings->cases)
+            figure_add_case(&figure, summary);
+    figure.subtitle = comma_joined(arena, problem_name(arena, sweep, on_problem->problem, 0),
+                                   "the work grows along the axis");
+    figure.caption = "Each variant at its best tuning for each number of workers.";
+    if (trend->speedup && !(figure.request.y_label = speedup_axis_label(arena, &figure.cases)))
+        return NULL;
+    figure_remark_on_variants(&figure);
+    Chart *chart = figure_draw(&figure);
+    return chart_finish(chart, charts) ? chart : NULL;
+}
+
 /* Returns the chart, or NULL if there is too little to show. */
 static Chart *add_chart(Charts *charts, const Trend *trend, const char *name) {
+    if (trend->by_workers)
+        return add_chart_by_workers(charts, trend, name);
     Figure figure = begin_figure(trend, name);
     ShownList shown = add_variants(&figure, &trend->slice);
     label_variants(&figure, &shown);
@@ -184,6 +225,16 @@ static Trend trend_along(Arena *arena, const Analysis *analysis, int axis) {
                    .measure = analysis->measure};
 }
 
+/* What the charts `speedup` and `time` show. */
+static Trend main_trend(Arena *arena, const Analysis *analysis) {
+    const ProblemSummary *on_problem = headline_problem(analysis);
+    if (!on_problem || axis_of_workers(analysis->sweep) < 0)
+        return trend_along(arena, analysis, main_axis(analysis->sweep));
+    Trend trend = {arena, analysis->sweep, {.axis = -1}, analysis->measure, .by_workers = true};
+    list_push(arena, &trend.slice.problems, on_problem);
+    return trend;
+}
+
 /* The chart of the measure that ranks the cases has the plain name. Another measure gets a chart
  * unless it would be the same picture, as it is when a program is all kernel. */
 static void add_for_each_measure(Charts *charts, Trend trend, const char *name) {
@@ -202,7 +253,7 @@ static void add_for_each_measure(Charts *charts, Trend trend, const char *name) 
 }
 
 void charts_add_speedups(Arena *arena, Charts *charts, const Analysis *analysis) {
-    Trend trend = trend_along(arena, analysis, main_axis(analysis->sweep));
+    Trend trend = main_trend(arena, analysis);
     trend.speedup = true;
     if (trend.slice.problems.count)
         add_for_each_measure(charts, trend, "speedup");
@@ -213,7 +264,8 @@ static void add_other_axes(Arena *arena, Charts *charts, const Analysis *analysi
     int added = 0;
     for (int i = 0; i < (int)sweep->axes.count && added < MOST_OTHER_AXES; i++) {
         const Axis *axis = &sweep->axes.items[i];
-        if (!set_has(axes_of_problem(sweep) & axes_that_vary(sweep), i) || i == main_axis(sweep) ||
+        if (!set_has(axes_of_problem(sweep) & axes_that_vary(sweep), i) ||
+            (i == main_axis(sweep) && axis_of_workers(sweep) < 0) ||
             (axis->role == AXIS_IS_REVISION && sweep_has_history(sweep)))
             continue;
         Trend trend = trend_along(arena, analysis, i);
@@ -271,9 +323,10 @@ static Table growth_table(Arena *arena, const Analysis *analysis) {
 }
 
 void section_add_times(Section *section, const Analysis *analysis) {
-    Trend trend = trend_along(section->arena, analysis, main_axis(analysis->sweep));
+    Trend trend = main_trend(section->arena, analysis);
     /* On one problem, the bars of the speedup chart already have the values beside them. */
-    if (trend.slice.problems.count > 1 || (trend.slice.problems.count && !has_speedups(trend)))
+    if (trend.by_workers || trend.slice.problems.count > 1 ||
+        (trend.slice.problems.count && !has_speedups(trend)))
         add_for_each_measure(&section->charts, trend, "time");
     add_other_axes(section->arena, &section->charts, analysis);
     section_add_table(section, growth_table, OPEN_IF_SHORT);

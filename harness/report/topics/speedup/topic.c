@@ -3,6 +3,7 @@
 #include "analysis/suite.h"
 #include "analysis/trend.h"
 #include "analysis/tuning.h"
+#include "cases/growth.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
 
@@ -51,12 +52,18 @@ static void add_result(Text *text, Arena *arena, const Summary *summary, MetricI
     text_add(text, set_has(summary->flags, FLAG_OLD_VERSION) ? ". That figure is stale." : ".");
 }
 
+/* The variant's best tuning among those that do the same work as `peer`. */
+static const Summary *rival_of(const Summary *peer, const VariantSummary *tunings,
+                               MetricId measure) {
+    return variant_fastest_at(tunings, measure, case_own_size(peer->sweep, peer->sweep_case));
+}
+
 /* Returns the number of other variants that the winner was held against. */
 static size_t describe_rivals(Text *text, const ProblemSummary *on_problem, const Summary *winner,
                               MetricId measure) {
     size_t rivals = 0, tied = 0, unjudged = 0;
     LIST_EACH (tunings, on_problem->variants) {
-        Estimate ratio = summaries_ratio(variant_fastest(tunings, measure), winner, measure);
+        Estimate ratio = summaries_ratio(rival_of(winner, tunings, measure), winner, measure);
         if (tunings == winner->tunings || variant_approach(tunings->variant) != APPROACH_FULL ||
             !estimate_exists(ratio))
             continue;
@@ -85,8 +92,8 @@ static void add_set_apart(Arena *arena, Strings *findings, const Analysis *analy
 
 /* " at full precision", where a variant that is set apart may be faster still. */
 static const char *among_whom(Arena *arena, const ProblemSummary *on_problem, MetricId measure) {
-    bool rough = problem_fastest(on_problem, SIDE_ANY, APPROACH_LESS_PRECISE, measure);
-    bool pruned = problem_fastest(on_problem, SIDE_ANY, APPROACH_SKIPS_WORK, measure);
+    bool rough = problem_winner(on_problem, APPROACH_LESS_PRECISE, measure);
+    bool pruned = problem_winner(on_problem, APPROACH_SKIPS_WORK, measure);
     return arena_printf(arena, "%s%s", rough ? " at full precision" : "",
                         pruned ? " without skipping work" : "");
 }
@@ -95,7 +102,7 @@ static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysi
                         const ProblemSummary *on_problem) {
     const Sweep *sweep = analysis->sweep;
     MetricId measure = analysis->measure;
-    const Summary *winner = problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, measure);
+    const Summary *winner = problem_winner(on_problem, APPROACH_FULL, measure);
     if (!winner)
         return;
     Text text = {0}, rivals = {0};
@@ -106,6 +113,9 @@ static void add_fastest(Arena *arena, Strings *findings, const Analysis *analysi
         text_printf(&text, "%s is %s%s", winner->baseline == winner ? ", the baseline," : "",
                     metric_is_time(&sweep->metrics.items[measure]) ? "fastest" : "best",
                     among_whom(arena, on_problem, measure));
+    if (has_rivals && sweep->scaling.per_axis >= 0 &&
+        !winner->sweep_case->values[sweep->scaling.per_axis])
+        text_add(&text, " on one worker's share");
     add_result(&text, arena, winner, measure, has_rivals);
     text_add(&text, text_finish(&rivals, arena));
     list_push(arena, findings, text_finish(&text, arena));
@@ -118,12 +128,12 @@ typedef struct {
 } Upset;
 
 static Upset upset_on(const ProblemSummary *on_problem, MetricId measure) {
-    Upset upset = {problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, measure),
-                   .first = problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, METRIC_E2E)};
+    Upset upset = {problem_winner(on_problem, APPROACH_FULL, measure),
+                   .first = problem_winner(on_problem, APPROACH_FULL, METRIC_E2E)};
     if (!upset.winner || !upset.first || upset.winner->tunings == upset.first->tunings)
         return (Upset){0};
-    upset.lead = summaries_ratio(variant_fastest(upset.winner->tunings, METRIC_E2E), upset.first,
-                                 METRIC_E2E);
+    upset.lead = summaries_ratio(rival_of(upset.first, upset.winner->tunings, METRIC_E2E),
+                                 upset.first, METRIC_E2E);
     return ratio_order(upset.lead) == ORDER_ABOVE ? upset : (Upset){0};
 }
 
@@ -157,11 +167,11 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     bool by_kernel = analysis->measure == METRIC_KERNEL;
     (by_kernel ? add_upset : add_fastest)(arena, findings, analysis, on_problem);
     (by_kernel ? add_fastest : add_upset)(arena, findings, analysis, on_problem);
-    const char *where = problem_fastest(on_problem, SIDE_ANY, APPROACH_FULL, analysis->measure)
+    const char *where = problem_winner(on_problem, APPROACH_FULL, analysis->measure)
                             ? ""
                             : at_problem(arena, analysis->sweep, on_problem->problem);
     for (Approach approach = APPROACH_FULL + 1; approach < APPROACH_COUNT; approach++) {
-        const Summary *best = problem_fastest(on_problem, SIDE_ANY, approach, analysis->measure);
+        const Summary *best = problem_winner(on_problem, approach, analysis->measure);
         if (best)
             add_set_apart(arena, findings, analysis, best,
                           approach == APPROACH_SKIPS_WORK ? "By skipping work"

@@ -143,8 +143,8 @@ def test_long_orbits_on_the_gpu(name, index):
 
 # On a data-centre GPU these go through the row queue: in quarters, and in whole chunks.
 QUEUED_CASES = {
-    "small, with a row at y = 0": (501, 501, 5000),
-    "32-bit counts": (450, 400, 70_000),
+    "small, with a row at y = 0": (751, 751, 5000),
+    "32-bit counts": (750, 700, 70_000),
     "all inside, in rows that end in part of a chunk": (1001, 700, 2001, (-0.3, 0.1, -0.2, 0.2)),
     "escapes at every age": (1999, 1500, 3000, (-0.8, -0.6, 0, 0.2)),
     "few rows": (100_003, 7, 2500, (-2.1, 0.4, -0.2, 0.25)),

@@ -13,8 +13,8 @@
 /* The queue pays from this many iterations, and for rows that can fill a few batches. */
 constexpr int FEWEST_QUEUED_ITERATIONS = 2000;
 constexpr int NARROWEST_QUEUED_ROW = 3 * BATCH_ORBITS;
-/* These bound the pixels, and pixels times iterations, for each thread that the GPU holds. */
-constexpr double FEWEST_QUEUED_PIXELS = 0.55, MOST_QUEUED_PIXELS = 24, FEWEST_QUEUED_STEPS = 3600;
+/* These bound the pixels for each thread that the GPU holds. With fewer, the queue can lose. */
+constexpr double FEWEST_QUEUED_PIXELS = 1.9, MOST_QUEUED_PIXELS = 24;
 /* A picture of short orbits would not earn back the further launch and the lists. So at least this
  * share of a coarse grid over it must be known to lie in the set. */
 constexpr double LEAST_INSIDE = 0.1;
@@ -119,8 +119,7 @@ static void queue_prepare(const struct image *image, dim3 block) {
     double inside = share_known_inside(image);
     if (!can_batch(block) || image->iterations < FEWEST_QUEUED_ITERATIONS ||
         image->width < NARROWEST_QUEUED_ROW || inside < LEAST_INSIDE ||
-        pixels < FEWEST_QUEUED_PIXELS || pixels > MOST_QUEUED_PIXELS ||
-        pixels * image->iterations < FEWEST_QUEUED_STEPS) {
+        pixels < FEWEST_QUEUED_PIXELS || pixels > MOST_QUEUED_PIXELS) {
         tuned_prepare(image, block);
         return;
     }

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from repositories import commit, git
-from support import Project
+from support import Project, library_path
 
 MAIN = '#include <stdio.h>\nint t(void);\nint main(void) { printf("took 0.000%d000\\n", t()); }\n'
 PRINTS = '#include <stdio.h>\n#include <t.h>\nint main(void) { printf("took 0.000%d000\\n", T); }\n'
@@ -62,7 +62,7 @@ def test_an_exported_module_path_leads_into_each_copy(project):
 
 def test_an_exported_library_path_leads_into_each_copy(project):
     with_library(project)
-    project.env["LD_LIBRARY_PATH"] = str(project.folder)
+    project.env["LD_LIBRARY_PATH"] = library_path(project.folder)
     assert microseconds(project, "--build", LINK, "./main") == [100, 300]
 
 
@@ -85,7 +85,7 @@ def test_an_installed_package_is_not_timed_as_a_revision(project, installed):
 def test_an_installed_library_is_not_timed_as_a_revision(project):
     with_library(project)
     by_hand(project, "mkdir ../lib && mv libt.so ../lib")
-    project.env["LD_LIBRARY_PATH"] = str(project.folder.parent / "lib")
+    project.env["LD_LIBRARY_PATH"] = library_path(project.folder.parent / "lib")
     assert "in place of the revision's own libt.so" in complaint(project, "--build", LINK, "./main")
 
 

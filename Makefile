@@ -1,5 +1,5 @@
 # `make` builds, and installs nothing. `make help` lists the other targets.
-VERSION := 0.3.0~dev
+VERSION := 0.3.0
 BUILD ?= build
 CFLAGS ?= -O2
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla $(if $(WERROR),-Werror)

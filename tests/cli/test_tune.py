@@ -416,3 +416,18 @@ def test_a_problem_or_variant_that_is_not_yet_tuned_is_named(project):
     project.call("tune")
     done = project.call("export", "--format=header")
     assert "#define w_n_3_T 3" in done.stdout and done.stderr == ""
+
+
+@pytest.mark.parametrize(("command", "part"), [("tune", "--only=w"), ("run", "--set=T=1")])
+def test_a_winner_whose_rivals_were_not_measured_is_named(project, command, part):
+    script = "echo sweepbench: kernel_s=$((9 - $1)).000e-6"
+    variants = [shell(name, script, "{T}", name) for name in "vw"]
+    project.configure(tuning={"T": [1, 2, 3]}, variants=variants)
+    project.call(command, part)
+    for form in ("best", "header"):
+        notices = project.call("export", "--format", form).stderr
+        assert "v has been measured with only 1 of its tunings" in notices
+        assert ("w has been" in notices) == (command == "run")
+    project.call(command)
+    done = project.call("export", "--format=header")
+    assert "#define v_T 3" in done.stdout and done.stderr == ""

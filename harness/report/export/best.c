@@ -30,14 +30,19 @@ static uint32_t axes_of_work(const Summary *summary) {
            axes_of_own_size(summary->sweep, summary->sweep_case->variant);
 }
 
-static void note_doubts(Export *export, const Summary *example, const Summary *best) {
-    Arena *arena = export->arena;
+/* "tiled at n = 200 with 2 ranks" */
+static const char *search_name(Arena *arena, const Summary *example) {
     const Case *own = example->sweep_case;
     const char *size = values_name(arena, example->sweep, own->values,
                                    axes_of_own_size(example->sweep, own->variant), VOICE_SPOKEN);
-    const char *name =
-        arena_printf(arena, "%s%s%s%s", own->variant->name,
-                     at_problem(arena, example->sweep, own->problem), *size ? " with " : "", size);
+    return arena_printf(arena, "%s%s%s%s", own->variant->name,
+                        at_problem(arena, example->sweep, own->problem), *size ? " with " : "",
+                        size);
+}
+
+static void note_doubts(Export *export, const Summary *example, const Summary *best) {
+    Arena *arena = export->arena;
+    const char *name = search_name(arena, example);
     if (!best && example->result->pending)
         strings_printf(arena, &export->notices,
                        "%s is left out, since it has not been tuned as it is now", name);
@@ -53,6 +58,26 @@ static void note_doubts(Export *export, const Summary *example, const Summary *b
                        "the best tuning of %s is flagged ambiguous-number; `table` says why", name);
 }
 
+/* A winner may have had no rivals: `tune --only` tries one tuning of the baseline's variant,
+ * and after `tune` the sweep does not even list the other tunings. */
+static void note_missing_rivals(Export *export, const VariantSummary *tunings,
+                                const Summary *best) {
+    const Sweep *sweep = best->sweep;
+    uint32_t work = axes_of_work(best);
+    uint32_t open = tunings->variant->axes & axes_of_tuning(sweep) & axes_that_vary(sweep) & ~work;
+    size_t listed = 0, pending = 0;
+    LIST_EACH (rival, tunings->cases) {
+        if (axes_that_differ(sweep, rival->sweep_case, best->sweep_case) & work)
+            continue;
+        listed++;
+        pending += rival->result->pending;
+    }
+    if (pending || (listed == 1 && open && variant_was_searched(tunings)))
+        strings_printf(export->arena, &export->notices,
+                       "%s has been measured with only %zu of its tunings",
+                       search_name(export->arena, best), listed - pending);
+}
+
 /* Adds the variant's best tuning on the problem, or one for each amount of work. */
 static void add_winners(Export *export, const VariantSummary *tunings, SummaryRefs *winners) {
     Arena *arena = export->arena;
@@ -65,8 +90,10 @@ static void add_winners(Export *export, const VariantSummary *tunings, SummaryRe
         const Summary *shown = (*cell)->summary;
         bool works = shown->values[tunings->measure].count;
         note_doubts(export, shown, works ? shown : NULL);
-        if (works)
-            list_push(arena, winners, shown);
+        if (!works)
+            continue;
+        note_missing_rivals(export, tunings, shown);
+        list_push(arena, winners, shown);
     }
     SearchStory story = search_story(arena, tunings);
     const char *untimed = untimed_phrase(arena, &story);

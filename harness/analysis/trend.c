@@ -124,17 +124,32 @@ const ProblemSummary *headline_problem(const Analysis *analysis) {
     return best;
 }
 
-static bool has_rival(const ProblemSummary *on_problem, const Summary *summary,
+/* Who is held against whom: any two variants, or a CPU's and a GPU's with that approach. */
+typedef struct {
+    bool across_sides;
+    Approach approach;
+} Contest;
+
+static bool are_rivals(Contest contest, const Variant *a, const Variant *b) {
+    if (!contest.across_sides)
+        return a != b;
+    return a->gpu != b->gpu && variant_approach(a) == contest.approach &&
+           variant_approach(b) == contest.approach;
+}
+
+static bool has_rival(const ProblemSummary *on_problem, Contest contest, const Summary *summary,
                       const AxisValue *size) {
-    LIST_EACH (tunings, on_problem->variants)
-        for (size_t i = 0; tunings != summary->tunings && i < tunings->cases.count; i++)
-            if (summary_is_ok(&tunings->cases.items[i]) &&
-                case_own_size(summary->sweep, tunings->cases.items[i].sweep_case) == size)
+    LIST_EACH (tunings, on_problem->variants) {
+        if (!are_rivals(contest, tunings->variant, summary->tunings->variant))
+            continue;
+        LIST_EACH (rival, tunings->cases)
+            if (summary_is_ok(rival) && case_own_size(rival->sweep, rival->sweep_case) == size)
                 return true;
+    }
     return false;
 }
 
-const AxisValue *headline_own_size(const ProblemSummary *on_problem) {
+static const AxisValue *contested_own_size(const ProblemSummary *on_problem, Contest contest) {
     const Summary *any = any_good_case(on_problem);
     if (!any || !axes_of_any_own_size(any->sweep))
         return NULL;
@@ -145,7 +160,7 @@ const AxisValue *headline_own_size(const ProblemSummary *on_problem) {
             const AxisValue *size = case_own_size(summary->sweep, summary->sweep_case);
             if (!summary_is_ok(summary))
                 continue;
-            int interest = 2 * has_rival(on_problem, summary, size) +
+            int interest = 2 * has_rival(on_problem, contest, summary, size) +
                            !set_has(summary->result->flags, FLAG_OVERSUBSCRIBED);
             if (interest > most ||
                 (interest == most && size && (!best || size->number > best->number))) {
@@ -155,6 +170,10 @@ const AxisValue *headline_own_size(const ProblemSummary *on_problem) {
         }
     }
     return best;
+}
+
+const AxisValue *headline_own_size(const ProblemSummary *on_problem) {
+    return contested_own_size(on_problem, (Contest){0});
 }
 
 static const Problem *last_problem(const Slice *slice) {
@@ -210,13 +229,13 @@ Fit slice_growth(const Slice *slice, const Variant *variant, MetricId measure) {
     return across_runs.points > fit.points ? across_runs : fit;
 }
 
+/* Among the cases that do the work of `*size`, or among all if `size` is NULL. */
 static const Summary *fastest_at(const ProblemSummary *on_problem, Side side, Approach approach,
-                                 MetricId measure, bool at_equal_work) {
-    const AxisValue *size = at_equal_work ? headline_own_size(on_problem) : NULL;
+                                 MetricId measure, const AxisValue *const *size) {
     SummaryRefs entrants = {0};
     LIST_EACH (tunings, on_problem->variants) {
-        const Summary *summary = at_equal_work ? variant_fastest_at(tunings, measure, size)
-                                               : variant_fastest(tunings, measure);
+        const Summary *summary =
+            size ? variant_fastest_at(tunings, measure, *size) : variant_fastest(tunings, measure);
         if (!summary || variant_approach(tunings->variant) != approach ||
             (side != SIDE_ANY && tunings->variant->gpu != (side == SIDE_GPU)))
             continue;
@@ -229,12 +248,13 @@ static const Summary *fastest_at(const ProblemSummary *on_problem, Side side, Ap
 
 const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Approach approach,
                                MetricId measure) {
-    return fastest_at(on_problem, side, approach, measure, false);
+    return fastest_at(on_problem, side, approach, measure, NULL);
 }
 
 const Summary *problem_winner(const ProblemSummary *on_problem, Approach approach,
                               MetricId measure) {
-    return fastest_at(on_problem, SIDE_ANY, approach, measure, true);
+    const AxisValue *size = headline_own_size(on_problem);
+    return fastest_at(on_problem, SIDE_ANY, approach, measure, &size);
 }
 
 bool lead_is_clear(Estimate lead) {
@@ -242,12 +262,13 @@ bool lead_is_clear(Estimate lead) {
 }
 
 static CpuVersusGpu compare_sides(const ProblemSummary *on_problem, Approach approach) {
-    CpuVersusGpu pair = {.cpu = problem_fastest(on_problem, SIDE_CPU, approach, METRIC_E2E),
-                         .gpu = problem_fastest(on_problem, SIDE_GPU, approach, METRIC_E2E)};
+    const AxisValue *size = contested_own_size(on_problem, (Contest){true, approach});
+    CpuVersusGpu pair = {.cpu = fastest_at(on_problem, SIDE_CPU, approach, METRIC_E2E, &size),
+                         .gpu = fastest_at(on_problem, SIDE_GPU, approach, METRIC_E2E, &size)};
     pair.e2e_lead = summaries_ratio(pair.cpu, pair.gpu, METRIC_E2E);
     pair.kernel_lead = summaries_ratio(
-        problem_fastest(on_problem, SIDE_CPU, approach, METRIC_KERNEL),
-        problem_fastest(on_problem, SIDE_GPU, approach, METRIC_KERNEL), METRIC_KERNEL);
+        fastest_at(on_problem, SIDE_CPU, approach, METRIC_KERNEL, &size),
+        fastest_at(on_problem, SIDE_GPU, approach, METRIC_KERNEL, &size), METRIC_KERNEL);
     return pair;
 }
 

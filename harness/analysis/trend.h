@@ -43,7 +43,8 @@ const Summary *problem_fastest(const ProblemSummary *on_problem, Side side, Appr
 const Summary *problem_winner(const ProblemSummary *on_problem, Approach approach,
                               MetricId measure);
 
-/* The best CPU case against the best GPU case on one problem. Above 1, the GPU is ahead. */
+/* The best CPU case against the best GPU case on one problem. Above 1, the GPU is ahead. Where
+ * workers bring their own work, both do the same amount, chosen as by headline_own_size. */
 typedef struct {
     const Summary *cpu, *gpu; /* the fastest end to end */
     Estimate kernel_lead, e2e_lead;

@@ -203,3 +203,21 @@ def test_a_size_per_worker_is_reported_at_every_number_of_workers(project):
     for name, wide in (("speedup", [10 / 15, 20 / 16]), ("time", [15, 16])):
         points = chart_data(project.reports / f"{name}.dat")["wide"]
         assert [point[1] for point in points] == pytest.approx(wide, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("workers", "verdict"),
+    [("{p}", "with p = 2, the GPU beats"), ("1", "with p = 1, the GPU never beats")],
+)
+def test_the_gpu_meets_the_cpu_at_the_most_workers_that_both_ran(project, workers, verdict):
+    """The CPU wins on one worker, and the GPU on two."""
+    script = 'if [ "$1" = "$2" ]; then sleep 0.01; else sleep 0.15; fi'
+    variants = [
+        {"name": "cpu", "command": ["sh", "-c", script, "sh", "{p}", "1"]},
+        {"name": "card", "command": ["sh", "-c", script, "sh", workers, "2"], "device": "gpu"},
+    ]
+    project.configure(
+        tuning={"p": [1, 2]}, scaling_axis="p", grow="none", repeats=3, variants=variants
+    )
+    project.call("run")
+    assert f"Start to exit, {verdict}" in (project.reports / "index.html").read_text()

@@ -1,7 +1,21 @@
 /* Whether the GPU pays once start-up and copies are counted. */
 #include "analysis/phases.h"
 #include "analysis/trend.h"
+#include "cases/growth.h"
 #include "report/topics/topic.h"
+
+/* "2 ranks", where workers bring their own work and the verdict holds for that many; else "". */
+static const char *workers_compared(Arena *arena, const Sweep *sweep, const Crossover *crossover) {
+    Strings counts = {0};
+    LIST_EACH (pair, crossover->pairs) {
+        const Case *cpu = pair->cpu->sweep_case, *gpu = pair->gpu->sweep_case;
+        const Case *own = cpu->variant->axes & axes_of_any_own_size(sweep) ? cpu : gpu;
+        strings_add_once(arena, &counts,
+                         values_name(arena, sweep, own->values,
+                                     axes_of_own_size(sweep, own->variant), VOICE_SPOKEN));
+    }
+    return counts.count == 1 ? counts.items[0] : "the most workers that both sides ran";
+}
 
 static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slice *slice,
                         const Crossover *crossover) {
@@ -10,6 +24,7 @@ static void add_verdict(Text *text, Arena *arena, const Sweep *sweep, const Slic
     const char *others = values_name(
         arena, sweep, crossover->pairs.items[0].gpu->sweep_case->problem->values,
         axes_that_vary(sweep) & ~(slice->axis < 0 ? 0 : 1u << slice->axis), VOICE_SPOKEN);
+    others = comma_joined(arena, others, workers_compared(arena, sweep, crossover));
     if (*others)
         text_printf(text, "with %s, ", others);
     if (!crossover->wins)

@@ -176,6 +176,23 @@ const AxisValue *headline_own_size(const ProblemSummary *on_problem) {
     return contested_own_size(on_problem, (Contest){0});
 }
 
+const AxisValue *own_size_carried(const AxisValue *size, const ProblemSummary *from,
+                                  const ProblemSummary *to) {
+    LIST_EACH (tunings, from->variants) {
+        const VariantSummary *others = problem_variant(to, tunings->variant);
+        LIST_EACH (model, tunings->cases) {
+            const Sweep *sweep = model->sweep;
+            if (!others || case_own_size(sweep, model->sweep_case) != size)
+                continue;
+            LIST_EACH (other, others->cases)
+                if (!(axes_that_differ(sweep, model->sweep_case, other->sweep_case) &
+                      axes_of_own_size(sweep, tunings->variant)))
+                    return case_own_size(sweep, other->sweep_case);
+        }
+    }
+    return size;
+}
+
 static const Problem *last_problem(const Slice *slice) {
     return slice->problems.items[slice->problems.count - 1]->problem;
 }

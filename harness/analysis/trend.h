@@ -26,6 +26,9 @@ const ProblemSummary *headline_problem(const Analysis *analysis);
 /* Where workers bring their own work, the amount at which variants are held against each other (see
  * case_own_size): the largest that two of them ran with enough CPUs, if there is one. */
 const AxisValue *headline_own_size(const ProblemSummary *on_problem);
+/* The amount that the same workers bring to another problem. A derived size differs there. */
+const AxisValue *own_size_carried(const AxisValue *size, const ProblemSummary *from,
+                                  const ProblemSummary *to);
 /* The longest slice, or among equally long ones the one that ends in the largest problem. It is
  * NULL if there are no slices. */
 const Slice *headline_slice(const Sweep *sweep, const Slices *slices);

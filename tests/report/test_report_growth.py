@@ -221,3 +221,11 @@ def test_the_gpu_meets_the_cpu_at_the_most_workers_that_both_ran(project, worker
     )
     project.call("run")
     assert f"Start to exit, {verdict}" in (project.reports / "index.html").read_text()
+
+
+def test_a_chart_along_the_size_keeps_to_one_number_of_workers(project):
+    """The total of 2 workers at n = 100 is that of one worker at n = 200."""
+    variant = timed("v", "$1 / $2 + $2", "{total}", "{p}")
+    derived(project, "n * p", axes={"n": [50, 100, 200]}, tuning={"p": [1, 2]}, variants=[variant])
+    (points,) = chart_data(project.reports / "time-axis-1.dat").values()
+    assert [point[1] for point in points] == pytest.approx([52, 102, 202], rel=1e-3)

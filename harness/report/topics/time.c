@@ -108,14 +108,17 @@ static const char *count_label(Arena *arena, const Summary *const *cases, size_t
 
 static ShownList add_variants(Figure *figure, const Slice *slice) {
     ShownList shown = {0};
-    const AxisValue *size = headline_own_size(slice->problems.items[slice->problems.count - 1]);
+    const ProblemSummary *last = slice->problems.items[slice->problems.count - 1];
+    const AxisValue *size = headline_own_size(last);
     LIST_EACH (variant, figure->sweep->variants) {
         size_t before = figure->cases.count;
         LIST_EACH (on_problem, slice->problems) {
             const VariantSummary *tunings = problem_variant(*on_problem, *variant);
             if (tunings)
-                figure_add_case(figure, size ? variant_fastest_at(tunings, tunings->measure, size)
-                                             : tunings->best);
+                figure_add_case(figure,
+                                size ? variant_fastest_at(tunings, tunings->measure,
+                                                          own_size_carried(size, last, *on_problem))
+                                     : tunings->best);
         }
         size_t added = figure->cases.count - before;
         if (added && shown.count == MOST_SERIES) {

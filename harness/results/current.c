@@ -29,13 +29,14 @@ static bool claim_own_versions(const Record *record, const Case *sweep_case,
     return found;
 }
 
-/* Indexes by recipe the versions that no case owns, keeping the one that was run last. */
+/* Indexes by recipe the versions that no case owns and whose files are unchanged, keeping the one
+ * that was run last. */
 static HashIndex index_unowned(const Record *record, const HashIndex *owned) {
     HashIndex unowned = {0};
     LIST_EACH (version, record->versions) {
         Hash recipe = key_recipe_digest(&(*version)->key);
         const CaseVersion *rival = hash_index_get(&unowned, recipe);
-        if (!hash_index_get(owned, (*version)->key.whole) &&
+        if (!hash_index_get(owned, (*version)->key.whole) && !(*version)->change.why &&
             (!rival || rival->last_run < (*version)->last_run))
             hash_index_set(&unowned, recipe, *version);
     }

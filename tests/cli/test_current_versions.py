@@ -204,3 +204,19 @@ def test_the_record_alone_knows_of_an_edit_that_only_another_case_has_seen(proje
     table = project.call("table", project.results, "--stored", "--format=csv").stdout
     old = {row["n"] for row in csv.DictReader(table.splitlines()) if "old-version" in row["flags"]}
     assert old == (set() if edit == "nothing" else {"1"})
+
+
+def test_a_variant_that_is_renamed_after_an_undone_edit_keeps_its_samples(project):
+    def configure(name):
+        project.configure(variants=[{"name": name, "command": ["sh", "job.sh", "{config_dir}"]}])
+
+    project.write("job.sh", 'cat "$1/line"\n')
+    configure("before")
+    for microseconds in (1, 2):
+        project.write("line", f"sweepbench: kernel_s={microseconds}.000e-6\n")
+        project.call("run")
+    project.write("line", "sweepbench: kernel_s=1.000e-6\n")
+    configure("after")
+    project.call("report")
+    (row,) = project.summary()
+    assert row["status"] == "ok" and float(row["kernel_s"]) == 1e-6

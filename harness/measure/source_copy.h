@@ -15,8 +15,9 @@ typedef struct {
     const char *config; /* it is copied, but an edit to it changes no program */
 } WorkingTree;
 
-/* Gives a digest of the files that git tracks or would add, less untracked compiled ones. With a
- * `folder`, it copies them there first, and the digest is that of the copy. */
+/* Gives a digest of the files that git tracks or would add, less untracked compiled ones, CMake's
+ * build folders and virtual environments. With a `folder`, it copies them there first, and the
+ * digest is that of the copy. */
 bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest, Error *error);
 /* Copies a folder that working_tree_take has made, into a new one. */
 bool source_copy_folder(const char *from, const char *to, Error *error);

@@ -86,6 +86,36 @@ def test_a_copy_has_untracked_files_and_links_but_no_ignored_ones(project):
     assert times(project) == {".": 7}
 
 
+@pytest.mark.parametrize(
+    "folder, mark, is_whole",
+    [
+        ("build", "CMakeCache.txt", True),
+        ("out/release", "CMakeCache.txt", True),
+        ("env", "pyvenv.cfg", True),
+        (".", "CMakeCache.txt", False),
+        ("tracked", "CMakeCache.txt", False),
+        ("new", "CMakeCache.txt", False),
+    ],
+)
+def test_a_copy_lacks_what_was_set_up_for_the_working_tree(project, folder, mark, is_whole):
+    commit(project.folder, {"tracked/notes": ""})
+    tied = [f"{folder}/{name}" for name in (mark, "CMakeFiles/3.28/CMakeSystem.cmake")]
+    kept = ["new/CMakeLists.txt", "builder/new.c", "out/notes"]
+    (tied if is_whole else kept).append(f"{folder}/more.c")
+    for name in tied + kept:
+        project.write(name, "")
+    checks = [f"test ! -e {name}" for name in tied] + [f"cat {name}" for name in kept]
+    script = " && ".join([*checks, "echo sweepbench: kernel_s=0.000007000"])
+    configure(project, ".", {"cwd": "{source_dir}", "command": ["sh", "-c", script]})
+    project.call("run")
+    assert times(project) == {".": 7}
+    before = len(project.samples())
+    for name in tied:
+        project.write(name, "configured again")
+    project.call("run")
+    assert len(project.samples()) == before
+
+
 def test_relative_words_in_a_copy_are_never_the_users_files(project):
     old = commit(project.folder, solver(100))
     new = commit(project.folder, solver(200))

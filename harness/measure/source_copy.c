@@ -19,6 +19,27 @@ static bool write_git_file(Arena *arena, const char *folder, const char *name, c
     return !line[0] || file_replace(arena_printf(arena, "%s/.git/%s", folder, name), &text, error);
 }
 
+/* Git LFS may be set up for this repository alone, or to leave its files for `git lfs pull`. A
+ * commit would then run on pointers, and the working tree on the data. LFS finds that by the
+ * borrowed objects; other filters, such as git-crypt, need what only the original has. */
+static bool borrow_lfs_filter(Arena *arena, const Repository *repository, const char *folder,
+                              Error *error) {
+    static const char skip[] = " --skip";
+    Strings settings;
+    Error ignored;
+    git_items(arena, repository->top, STRINGS("config", "-z", "--get-regexp", "^filter\\.lfs\\."),
+              &settings, &ignored);
+    LIST_EACH (setting, settings) {
+        char *value = arena_string(arena, *setting), *key = strsep(&value, "\n");
+        char *option = value ? strstr(value, skip) : NULL;
+        if (option)
+            memset(option, ' ', strlen(skip));
+        if (!git_run(folder, STRINGS("config", key, value ? value : "true"), NULL, error))
+            return false;
+    }
+    return true;
+}
+
 /* `git clone --shared` would do this, but not for a shallow repository. `commit` may be NULL. */
 static bool borrow_objects(Arena *arena, const Repository *repository, const char *commit,
                            const char *folder, Error *error) {
@@ -28,6 +49,7 @@ static bool borrow_objects(Arena *arena, const Repository *repository, const cha
     const char *tags = git_answer(arena, repository->top, STRINGS("show-ref", "--tags"));
     const char *shallow = path_join(arena, repository->common, "shallow");
     return folder_make(folder, error) && git_run(folder, init, NULL, error) &&
+           borrow_lfs_filter(arena, repository, folder, error) &&
            write_git_file(arena, folder, "objects/info/alternates",
                           path_join(arena, repository->common, "objects"), error) &&
            write_git_file(arena, folder, "packed-refs", tags ? tags : "", error) &&

@@ -116,6 +116,18 @@ def test_a_copy_lacks_what_was_set_up_for_the_working_tree(project, folder, mark
     assert len(project.samples()) == before
 
 
+@pytest.mark.parametrize("option", ["", " --skip"])
+def test_a_commit_gets_its_lfs_files_however_the_repository_is_set_up(project, option):
+    stand_in = 'test "$1" = --skip && exec cat; sed s/POINTER/0.000007000/'
+    pointer = "echo sweepbench: kernel_s=POINTER\n"
+    files = {".gitattributes": "*.bin filter=lfs\n", "data.bin": pointer, "lfs.sh": stand_in}
+    main = commit(project.folder, files)
+    git(project.folder, "config", "filter.lfs.smudge", f"sh {project.folder}/lfs.sh{option} -- %f")
+    configure(project, "main", {"command": ["sh", "{source_dir}/data.bin"]})
+    project.call("run")
+    assert times(project) == {main: 7}
+
+
 def test_relative_words_in_a_copy_are_never_the_users_files(project):
     old = commit(project.folder, solver(100))
     new = commit(project.folder, solver(200))

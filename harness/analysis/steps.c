@@ -270,13 +270,33 @@ static Bisection find_break(const Lineage *lineage, const CaseResult *last) {
     return bisection;
 }
 
+static bool is_no_worse_than_first(const Lineage *lineage, size_t place, double threshold) {
+    RevisionStep bounded = step_between(lineage, 0, place, 1 + threshold);
+    return bounded.odds * MISS_RATE >= 1 && bounded.loss.hi < 1 + threshold;
+}
+
+size_t lineage_recovery(const Lineage *lineage, double threshold) {
+    size_t good = lineage->working.count - 1;
+    while (good > 0 && !is_no_worse_than_first(lineage, good, threshold))
+        good--;
+    for (size_t to = good; to > 0; to--) {
+        RevisionStep step = step_between(lineage, to - 1, to, 1);
+        if (is_plain(&step, threshold) && step.loss.value > 1)
+            return good;
+    }
+    return 0;
+}
+
 /* A loss is undone if the plain steps after it may have won it back at some later revision. Gains
- * and undone losses go into `cleared`, unless that is NULL. */
+ * and undone losses go into `cleared`, unless that is NULL. Only steps after the recovery count. */
 static RevisionStep largest_lasting_loss(const Lineage *lineage, double threshold, bool *any_undone,
                                          double *cleared) {
     RevisionStep largest = {0};
     double lowest = 1; /* of the later revisions' figures, over that of `to` */
-    for (size_t to = lineage->working.count - 1; to > 0; to--) {
+    size_t recovery = lineage_recovery(lineage, threshold);
+    if (cleared && recovery)
+        cleared[recovery] = log(step_between(lineage, 0, recovery, 1).loss.value);
+    for (size_t to = lineage->working.count - 1; to > recovery; to--) {
         RevisionStep step = step_between(lineage, to - 1, to, 1);
         if (!is_plain(&step, threshold))
             continue;
@@ -313,17 +333,20 @@ Bisection lineage_bisection(const Lineage *lineage, double threshold) {
                                         : BISECT_NONE};
     size_t last = lineage->working.count - 1;
     RevisionStep whole = step_between(lineage, 0, last, 1);
+    if (is_no_worse_than_first(lineage, last, threshold))
+        return (Bisection){BISECT_NONE, whole, .whole = whole};
     bool any_undone = false;
     RevisionStep lasting = largest_lasting_loss(lineage, threshold, &any_undone, NULL);
     if (lasting.pairs) {
         bool is_alike = whole.pairs && fabs(log(whole.loss.value / lasting.loss.value)) < ALIKE;
+        bool may_be_mended =
+            whole.loss.value < 1 + threshold && whole.pairs < lineage_most_pairs(lineage);
         return (Bisection){BISECT_FOUND, lasting, .whole = whole,
-                           .needs_ends = !is_alike && !estimate_has_interval(whole.loss)};
+                           .needs_ends =
+                               may_be_mended || (!is_alike && !estimate_has_interval(whole.loss))};
     }
-    RevisionStep bounded = step_between(lineage, 0, last, 1 + threshold);
-    BisectState state = bounded.odds * MISS_RATE >= 1 && whole.loss.hi < 1 + threshold ? BISECT_NONE
-                        : is_confirmed(&whole, threshold) && whole.loss.value > 1 ? BISECT_WORSE
-                                                                                  : BISECT_OPEN;
+    BisectState state =
+        is_confirmed(&whole, threshold) && whole.loss.value > 1 ? BISECT_WORSE : BISECT_OPEN;
     return (Bisection){state, whole, .whole = whole,
                        .needs_ends = any_undone && state == BISECT_OPEN};
 }

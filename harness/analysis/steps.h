@@ -90,6 +90,10 @@ typedef struct {
 RunCount runs_of(const CaseResult *result);
 /* The step has no sides if there are not two revisions to compare. */
 Bisection lineage_bisection(const Lineage *lineage, double threshold);
+/* The last of two or more working revisions that is known to be no worse than the first, if a loss
+ * is known before it; or else 0. That loss has been mended, though no pairs may say where. */
+size_t lineage_recovery(const Lineage *lineage, double threshold);
 /* For each of two or more working revisions, the sum of the known steps up to it that `bisect` will
- * not blame, in logarithms. Those are the gains, and the losses that were undone. */
+ * not blame, in logarithms. Those are the gains, and the losses that were undone. It says nothing
+ * of those between the first and the recovery. */
 double *lineage_cleared_levels(Arena *arena, const Lineage *lineage, double threshold);

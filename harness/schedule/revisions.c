@@ -99,6 +99,30 @@ static bool has_had_enough(const Hunt *hunt, const Sweep *sweep, double threshol
            fmin(needed, PAIRS_PER_MAX_REPEAT * (double)sweep->sampling.max_repeats);
 }
 
+/* The search is for one step, and would never leave a known one that is not to blame. So such steps
+ * are taken out, and it begins at the recovery, for which the first revision can stand. */
+static Proposal propose(const Lineage *lineage, double threshold, BisectState state) {
+    Arena arena SCOPED(arena_release) = {0};
+    Contrasts contrasts = {0};
+    size_t start = lineage_recovery(lineage, threshold), count = lineage->working.count;
+    if (start == count - 1) /* Only broken revisions follow it. */
+        return (Proposal){.to = start};
+    const double *cleared = lineage_cleared_levels(&arena, lineage, threshold);
+    LIST_EACH (pair, lineage->pairs) {
+        size_t from = pair->from ? pair->from : start;
+        double rest = pair_loss(lineage, pair) - (cleared[pair->to] - cleared[pair->from]);
+        if (from >= start && pair->to > start)
+            list_push(&arena, &contrasts, (Contrast){from - start, pair->to - start, rest});
+    }
+    Proposal proposal = change_point_propose(count - start, &contrasts, threshold);
+    proposal.from += start;
+    proposal.to += start;
+    /* Only the first itself can show whether the last is worse than it. */
+    if (state == BISECT_OPEN && proposal.from == start && proposal.to == count - 1)
+        proposal.from = 0;
+    return proposal;
+}
+
 static void revise_hunt(Hunt *hunt, const Lineage *lineage, double threshold, bool *found) {
     if (!hunt->is_on_ends && hunt->working == lineage->working.count &&
         lineage->pairs.count <= hunt->pairs + own_pairs(hunt) / PAIRS_PER_FURTHER_USE)
@@ -110,15 +134,7 @@ static void revise_hunt(Hunt *hunt, const Lineage *lineage, double threshold, bo
     *found = *found || (bisection.state >= BISECT_FOUND && !bisection.needs_ends);
     if (bisection.state == BISECT_NONE || hunt->working < 2)
         return;
-    Arena arena SCOPED(arena_release) = {0};
-    Contrasts contrasts = {0};
-    /* The search is for one step, and would never leave a known one that is not to blame. */
-    const double *cleared = lineage_cleared_levels(&arena, lineage, threshold);
-    LIST_EACH (pair, lineage->pairs) {
-        double rest = pair_loss(lineage, pair) - (cleared[pair->to] - cleared[pair->from]);
-        list_push(&arena, &contrasts, (Contrast){pair->from, pair->to, rest});
-    }
-    hunt->proposal = change_point_propose(hunt->working, &contrasts, threshold);
+    hunt->proposal = propose(lineage, threshold, bisection.state);
     hunt->is_over = has_had_enough(hunt, lineage->sweep, threshold);
     /* A search that found no step has yet to say whether the last revision is worse. */
     hunt->is_on_ends = bisection.whole.pairs < lineage_most_pairs(lineage) &&

@@ -282,6 +282,17 @@ def test_bisect_looks_past_a_step_that_is_known_to_be_undone(project):
     assert len(record_lines(project, "sample")) - before < 100
 
 
+def test_bisect_lets_go_of_a_commit_that_it_found_once_that_is_mended(project):
+    hashes = commit_scripts(project, [taking(time) for time in (100, 100, 150, 150)])
+    assert project.call("bisect", status=1).stdout.startswith(hashes[2])
+    for time in (100, 100):
+        commit(project.folder, {"solver.sh": taking(time)})
+    assert project.call("bisect").stdout.startswith(NO_WORSE)
+    slow = commit(project.folder, {"solver.sh": taking(150)})
+    commit(project.folder, {})
+    assert project.call("bisect", status=1).stdout.startswith(slow)
+
+
 def test_the_pairs_of_earlier_nights_do_not_end_a_new_search(project):
     commit_scripts(project, [taking(100)])
     for _ in range(20):

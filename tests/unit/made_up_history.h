@@ -17,7 +17,7 @@ typedef struct {
     MadeUpMachine machine; /* first, so that `behave` can find the rest */
     size_t commits;
     const char *settings; /* further keys of the config, each with its comma; or NULL */
-    PlantedStep steps[2];
+    PlantedStep steps[3];
     size_t broken_from, broken_count; /* these commits fail */
     Random random;
     double noise, drift; /* standard deviations; the drift has a memory of 30 samples */
@@ -56,7 +56,8 @@ static inline double history_behave(MadeUpMachine *machine, const Case *sweep_ca
         seconds *= 1 + history_uniform(history);
     if (history->trace_count)
         seconds = history->trace[history->at++ % history->trace_count];
-    for (const PlantedStep *step = history->steps; step < history->steps + 2; step++)
+    for (const PlantedStep *step = history->steps; step < history->steps + COUNT_OF(history->steps);
+         step++)
         if (step->factor > 0 && commit >= step->commit &&
             (!step->threads || number_on_axis(machine, sweep_case, "threads") == step->threads))
             seconds *= step->factor;

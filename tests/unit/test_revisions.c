@@ -99,6 +99,41 @@ static void a_slow_night_is_no_step_and_hides_none(void **state) {
     }
 }
 
+static size_t random_up_to(Random *random, size_t most) {
+    return 1 + random_next(random) % most;
+}
+
+/* The range grows night by night, and `run` or `bisect` stores pairs for each. One loss is undone.
+ * None of that may mislead the search for a later loss, or use up its allowance. */
+static void what_earlier_nights_stored_does_not_mislead_bisect(void **state) {
+    (void)state;
+    for (size_t seed = 0; seed < 12; seed++) {
+        Random chance = {seed + 1000};
+        MadeUpHistory history = history_of(1, seed);
+        history.noise = 0.005;
+        history.settings = "'max_repeats': 12,";
+        size_t made = random_up_to(&chance, 4), undone = made + random_up_to(&chance, 3);
+        double factor = seed % 3 ? 1.2 + 0.1 * (double)random_up_to(&chance, 5) : 1;
+        history.steps[0] = (PlantedStep){made, .factor = factor};
+        history.steps[1] = (PlantedStep){undone, .factor = 1 / factor};
+        for (size_t nights = 10 + random_up_to(&chance, 20); nights; nights--) {
+            size_t last = (history.commits += random_up_to(&chance, 2)) - 1;
+            bool bisects = random_up_to(&chance, 6) > 1,
+                 is_worse = factor > 1 && last >= made && last < undone;
+            HistoryOutcome outcome = history_run(&history, bisects, INFINITY);
+            if (bisects)
+                assert_int_equal(outcome.blamed, is_worse ? made : 0);
+        }
+        size_t culprit = history.commits + random_up_to(&chance, 3) - 1;
+        history.steps[2] = (PlantedStep){culprit, .factor = 1.15};
+        history.commits = culprit + random_up_to(&chance, 3);
+        HistoryOutcome outcome = history_run(&history, true, INFINITY);
+        assert_int_equal(outcome.blamed, culprit);
+        assert_in_range(outcome.samples, 1, 150);
+        made_up_release(&history.machine);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bisect_names_a_small_step_within_few_samples_and_builds),
@@ -107,6 +142,7 @@ int main(void) {
         cmocka_unit_test(a_bisection_in_pieces_costs_little_more_than_a_whole_one),
         cmocka_unit_test(a_history_confirms_true_steps_and_no_others),
         cmocka_unit_test(a_slow_night_is_no_step_and_hides_none),
+        cmocka_unit_test(what_earlier_nights_stored_does_not_mislead_bisect),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

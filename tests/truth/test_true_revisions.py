@@ -4,6 +4,7 @@ changes.csv, `bisect` and `compare` must name the true steps, and their interval
 However the program finds its code, no revision may get the figures of another.
 """
 
+import itertools
 import math
 import os
 import random
@@ -11,7 +12,7 @@ import random
 from checks import Coverage, check_verdict
 from outputs import figure_of, printed_in, rows_of
 from programs import Program, build_stand_in
-from repositories import commit
+from repositories import commit, git
 from support import Project, read_csv
 from world import GREAT_DRIFT
 
@@ -118,6 +119,48 @@ def check_own_code(history, way):
     history.call_on_another_night("run", *options, status=int(way in MISTAKEN_WAYS))
     for row, edition in zip(project.summary(), (place, len(history.commits)), strict=True):
         assert row["status"] != "ok" or int(row["edition"]) == edition, (way, row)
+
+
+def script_of(microseconds, answer):
+    """An answer of "" is not printed, and None is a commit that fails."""
+    line = f"echo sweepbench: kernel_s={microseconds}000000e-12"
+    return "exit 1" if answer is None else line + (f" checksum={answer}" if answer else "")
+
+
+def test_the_true_change_of_answer_is_named(tmp_path_factory):
+    """Answers change, change back and go missing, on a branch whose first commit begins the range.
+    The program only gets faster. What the main line did before the merge is outside the range."""
+    for seed in range(3 * SEEDS):
+        chance, project = random.Random(seed), Project(tmp_path_factory.mktemp("answers") / "here")
+        folder = project.folder
+        commit(folder, {"job.sh": script_of(100, "9")})
+        git(folder, "checkout", "-b", "side")
+        answers = ["1", *chance.choices(["1", "2", "3", None], k=4), ("1", "2", "")[seed % 3]]
+        commits = [
+            commit(folder, {"job.sh": script_of(900 - 100 * place, answer)})
+            for place, answer in enumerate(answers)
+        ]
+        git(folder, "checkout", "main")
+        commit(folder, {"notes": ""})
+        git(folder, "merge", "side", "-m", "Merge")
+        variant = {"name": "job", "command": ["sh", "{source_dir}/job.sh"]}
+        project.configure(revisions=f"{commits[0]}..main", variants=[variant], repeats=4)
+        project.call("run")
+        working = [place for place, answer in enumerate(answers) if answer is not None]
+        steps = {row["revision"]: row for row in read_csv(project.reports / "changes.csv")}
+        assert steps.keys() == {commits[place] for place in working[1:]}
+        for before, after in itertools.pairwise(working):
+            step = steps[commits[after]]
+            assert ("other-answer" in step["flags"]) == (answers[before] != answers[after])
+            assert step["subject"].startswith("between") == (after > before + 1)
+        differs = answers[-1] != answers[0]
+        verdict = project.call("compare", "--strict", status=int(differs)).stdout
+        assert ("1 different answer" if differs else "1 faster") in verdict
+        said = project.call("bisect", "--quiet", status=int(differs)).stdout
+        if differs:
+            last_same = max(place for place in working if answers[place] == answers[0])
+            culprit = working[working.index(last_same) + 1]
+            assert said.startswith(commits[culprit]), (seed, answers, said)
 
 
 def test_the_true_steps_are_named(tmp_path_factory):

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/git.h"
+#include "measure/revision_check.h"
 #include "measure/workspace.h"
 #include "model/revision.h"
 #include "record/input_lines.h"
@@ -124,9 +125,12 @@ bool build_await(Runner *runner, Build *build, Error *error) {
     build->is_running = false;
     if (!helper_run(build->launcher, &build->launch, arena, result, error))
         return false;
+    const char *message = revision_missing_data(arena, &runner->context, build->variant,
+                                                build->recipe, &build->tracing.footprint);
+    result->ok = result->ok && !message;
     if (!result->ok) {
-        const char *message =
-            result->timed_out ? NULL : first_error_line(arena, result->output.err);
+        if (!message && !result->timed_out)
+            message = first_error_line(arena, result->output.err);
         result->reason =
             arena_printf(arena, "the build failed: %s", message ? message : result->reason);
     }

@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define ORIGINAL_KEY "sweepbench.original"
+
 static bool write_git_file(Arena *arena, const char *folder, const char *name, const char *line,
                            Error *error) {
     Text text SCOPED(text_release) = {0};
@@ -19,25 +21,42 @@ static bool write_git_file(Arena *arena, const char *folder, const char *name, c
     return !line[0] || file_replace(arena_printf(arena, "%s/.git/%s", folder, name), &text, error);
 }
 
-/* Git LFS may be set up for this repository alone, or to leave its files for `git lfs pull`. A
- * commit would then run on pointers, and the working tree on the data. LFS finds that by the
- * borrowed objects; other filters, such as git-crypt, need what only the original has. */
-static bool borrow_lfs_filter(Arena *arena, const Repository *repository, const char *folder,
-                              Error *error) {
+/* LFS finds its data by the borrowed objects, but may be set up to leave it for `git lfs pull`. Any
+ * other filter runs in the original, which alone has its script or, as for git-crypt, its key. */
+static const char *filter_for_copy(Arena *arena, const char *key, char *value) {
     static const char skip[] = " --skip";
+    if (!*value || string_ends_with(key, ".required"))
+        return value;
+    if (!string_starts_with(key, "filter.lfs."))
+        return arena_printf(arena,
+                            "cd \"$(git config " ORIGINAL_KEY ")\" || exit; "
+                            "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; %s",
+                            value);
+    char *option = strstr(value, skip);
+    if (option)
+        memset(option, ' ', strlen(skip));
+    return value;
+}
+
+/* Without the repository's filters, a commit would run on its files as git stores them, and the
+ * working tree on the real ones. */
+static bool borrow_filters(Arena *arena, const Repository *repository, const char *folder,
+                           Error *error) {
     Strings settings;
     Error ignored;
-    git_items(arena, repository->top, STRINGS("config", "-z", "--get-regexp", "^filter\\.lfs\\."),
-              &settings, &ignored);
+    git_items(
+        arena, repository->top,
+        STRINGS("config", "-z", "--get-regexp", "^filter\\..*\\.(clean|smudge|process|required)$"),
+        &settings, &ignored);
     LIST_EACH (setting, settings) {
         char *value = arena_string(arena, *setting), *key = strsep(&value, "\n");
-        char *option = value ? strstr(value, skip) : NULL;
-        if (option)
-            memset(option, ' ', strlen(skip));
-        if (!git_run(folder, STRINGS("config", key, value ? value : "true"), NULL, error))
+        if (!git_run(folder,
+                     STRINGS("config", key, value ? filter_for_copy(arena, key, value) : "true"),
+                     NULL, error))
             return false;
     }
-    return true;
+    return !settings.count ||
+           git_run(folder, STRINGS("config", ORIGINAL_KEY, repository->top), NULL, error);
 }
 
 /* `git clone --shared` would do this, but not for a shallow repository. `commit` may be NULL. */
@@ -49,7 +68,7 @@ static bool borrow_objects(Arena *arena, const Repository *repository, const cha
     const char *tags = git_answer(arena, repository->top, STRINGS("show-ref", "--tags"));
     const char *shallow = path_join(arena, repository->common, "shallow");
     return folder_make(folder, error) && git_run(folder, init, NULL, error) &&
-           borrow_lfs_filter(arena, repository, folder, error) &&
+           borrow_filters(arena, repository, folder, error) &&
            write_git_file(arena, folder, "objects/info/alternates",
                           path_join(arena, repository->common, "objects"), error) &&
            write_git_file(arena, folder, "packed-refs", tags ? tags : "", error) &&
@@ -302,6 +321,54 @@ static bool is_tied_to_place(const char *name, const Strings *generated) {
     return string_matches(name, "CMakeCache.txt|*/CMakeCache.txt|CMakeFiles/*|*/CMakeFiles/*");
 }
 
+/* The index's entries for the files that a sparse checkout leaves out, each as a mode, a hash and a
+ * path with commas between. */
+static bool list_sparse_files(Arena *arena, const char *top, Strings *entries, Error *error) {
+    Strings lines;
+    if (!git_items(arena, top, STRINGS("ls-files", "-z", "-t", "--stage"), &lines, error))
+        return false;
+    LIST_EACH (line, lines) {
+        if (!string_starts_with(*line, "S "))
+            continue;
+        char *name = arena_string(arena, *line + strlen("S "));
+        const char *mode = strsep(&name, " "), *hash = strsep(&name, " ");
+        strsep(&name, "\t");
+        struct stat status;
+        if (name && lstat(path_join(arena, top, name), &status) != 0)
+            strings_printf(arena, entries, "%s,%s,%s", mode, hash, name);
+    }
+    return true;
+}
+
+static bool check_out_entries(const Strings *entries, const char *folder, Error *error) {
+    Arena arena SCOPED(arena_release) = {0};
+    Strings add = STRINGS("update-index", "--add", "--replace");
+    Strings write = STRINGS("checkout-index", "--index", "--");
+    LIST_EACH (entry, *entries) {
+        const char *name = strchr(strchr(*entry, ',') + 1, ',') + 1;
+        list_push(&arena, &add, "--cacheinfo");
+        list_push(&arena, &add, *entry);
+        list_push(&arena, &write, name);
+    }
+    return git_run(folder, add, NULL, error) && git_run(folder, write, NULL, error);
+}
+
+/* A commit's copy is whole, so the working tree's must be too: those files are not deleted. */
+static bool take_sparse_files(Arena *arena, const char *top, const char *folder, Hash *digest,
+                              Error *error) {
+    enum { FILES_PER_COMMAND = 400 };
+    Strings entries = {0};
+    bool ok = list_sparse_files(arena, top, &entries, error);
+    LIST_EACH (entry, entries)
+        *digest += hash_string(0, *entry);
+    for (size_t i = 0; ok && folder && i < entries.count; i += FILES_PER_COMMAND) {
+        Strings some = {.items = entries.items + i,
+                        .count = MIN(entries.count - i, FILES_PER_COMMAND)};
+        ok = check_out_entries(&some, folder, error);
+    }
+    return ok && (!folder || !entries.count || backdate_compiled(arena, folder, error));
+}
+
 bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest, Error *error) {
     Arena arena SCOPED(arena_release) = {0};
     Repository repository;
@@ -320,7 +387,7 @@ bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest
     LIST_EACH (name, untracked)
         if (!is_tied_to_place(*name, &generated))
             list_push(&arena, &names, *name);
-    bool ok = true;
+    bool ok = take_sparse_files(&arena, tree->top, folder, digest, error);
     for (size_t i = 0; ok && i < names.count; i++) {
         const char *name = names.items[i], *path = path_join(&arena, tree->top, name);
         struct stat status;

@@ -123,9 +123,50 @@ def test_a_commit_gets_its_lfs_files_however_the_repository_is_set_up(project, o
     files = {".gitattributes": "*.bin filter=lfs\n", "data.bin": pointer, "lfs.sh": stand_in}
     main = commit(project.folder, files)
     git(project.folder, "config", "filter.lfs.smudge", f"sh {project.folder}/lfs.sh{option} -- %f")
+    # An installed git-lfs would take the stand-in's place.
+    project.env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": "/dev/null"}
     configure(project, "main", {"command": ["sh", "{source_dir}/data.bin"]})
     project.call("run")
     assert times(project) == {main: 7}
+
+
+def test_a_commit_goes_through_a_filter_that_needs_the_original(project):
+    files = {".gitattributes": "*.bin filter=crypt\n", "data.bin": "echo sweepbench: kernel_s=1\n"}
+    main = commit(project.folder, files)
+    project.write(".git/key", "s/=1/=0.000007000/\n")
+    project.write("decrypt", 'sed -f "$(git rev-parse --git-dir)/key"\n')
+    git(project.folder, "config", "filter.crypt.smudge", "sh decrypt %f")
+    configure(project, "main", {"command": ["sh", "{source_dir}/data.bin"]})
+    before = fingerprint(project.folder)
+    project.call("run")
+    assert times(project) == {main: 7}
+    assert fingerprint(project.folder) == before
+
+
+@pytest.mark.parametrize("revision", ["main", "."])
+@pytest.mark.parametrize("reader", ["build", "command"])
+def test_a_pointer_is_not_timed_as_its_data(project, revision, reader):
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
+    commit(project.folder, {**solver(100), "data.bin": pointer, "unused.bin": pointer})
+    variant = {"cwd": "{source_dir}", "build": ["make"], "command": ["sh", "solver.sh"]}
+    variant[reader] = ["sh", "-c", "cat data.bin && sh solver.sh"]
+    configure(project, revision, variant)
+    assert "data.bin, which is only a pointer" in project.call("run", status=1).stderr
+    configure(project, revision, {**variant, "ignore": "data.bin"})
+    project.call("run", "--fresh")
+    assert list(times(project).values()) == [100]
+
+
+def test_what_a_sparse_checkout_leaves_out_is_not_deleted(project):
+    script = "echo sweepbench: kernel_s=0.000$(cat */*.txt | wc -l)000\n"
+    files = {f"far/{i}, a.txt": "\n" for i in range(450)}
+    main = commit(project.folder, {**files, "near/a.txt": "\n", "near/b.txt": "\n", "job": script})
+    git(project.folder, "sparse-checkout", "set", "near")
+    (project.folder / "near/b.txt").unlink()
+    configure(project, ["main", "."], {"cwd": "{source_dir}", "command": ["sh", "job"]})
+    project.call("run")
+    assert times(project) == {main: 452, ".": 451}
+    assert "0 stale" in project.call("plan").stdout
 
 
 def test_relative_words_in_a_copy_are_never_the_users_files(project):

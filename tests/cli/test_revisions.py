@@ -169,6 +169,15 @@ def test_what_a_sparse_checkout_leaves_out_is_not_deleted(project):
     assert "0 stale" in project.call("plan").stdout
 
 
+def test_a_side_without_samples_is_called_not_measured(project):
+    commit(project.folder, solver(100))
+    configure(project, ["main", "."])
+    project.call("run")
+    commit(project.folder, solver(200))
+    out = project.call("compare", "--revisions", "main~1,main").stdout
+    assert "not measured" in out and "skipped" not in out
+
+
 def test_relative_words_in_a_copy_are_never_the_users_files(project):
     old = commit(project.folder, solver(100))
     new = commit(project.folder, solver(200))

@@ -162,8 +162,7 @@ static void add_side(Table *table, const char *heading, const Change *change, co
         table_add_median(table, heading, side, side_measure(change, side));
     else
         table_add_number(table, heading,
-                         side && !summary_is_ok(side) ? status_name(side->result->status) : "",
-                         NAN);
+                         side && !summary_is_ok(side) ? status_word(side->result) : "", NAN);
 }
 
 static const char *tested_measure(const Change *change) {

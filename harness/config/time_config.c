@@ -298,9 +298,14 @@ static bool add_folder(Draft *draft, Error *error) {
     bool starts_outside = build && strstr(build, "{source_dir}");
     if (starts_outside || (build && *repository.prefix)) {
         Text line = {0};
-        text_add(&line, starts_outside ? "cd '{source_dir}'/" : "cd ./");
-        text_add_shell_word(&line, repository.prefix);
-        text_printf(&line, " || exit; %s", build);
+        Text folder SCOPED(text_release) = {0};
+        text_add(&folder, starts_outside ? "'{source_dir}'/" : "./");
+        text_add_shell_word(&folder, repository.prefix);
+        /* No copy has a folder that git ignores, such as the build/ that `cmake ..` is typed in. */
+        if (*repository.prefix && git_answer(draft->arena, repository.top,
+                                             STRINGS("check-ignore", "--", repository.prefix)))
+            text_printf(&line, "mkdir -p %s && ", text_string(&folder));
+        text_printf(&line, "cd %s || exit; %s", text_string(&folder), build);
         build = text_finish(&line, draft->arena);
     }
     if (build)

@@ -228,6 +228,14 @@ def test_an_uncommitted_edit_is_found_from_a_subfolder(project):
     assert files_left(project) == ["job.in"]
 
 
+def test_an_ignored_build_folder_is_made_in_each_copy(project):
+    commit(project.folder, {"job.in": "echo took 0.0001000\n", ".gitignore": "build/\n"})
+    project.write("job.in", "echo took 0.0003000\n")
+    project.write("build/job", "echo took 0.0005000\n")
+    project.folder /= "build"
+    assert microseconds(project, "--build", "cp ../job.in job", "sh job") == [100, 300]
+
+
 def test_a_revision_with_another_answer_gets_no_speedup(project):
     commit(project.folder, {"job": "echo sweepbench: kernel_s=0.0003000 checksum=1\n"})
     project.write("job", "echo sweepbench: kernel_s=0.0001000 checksum=2\n")

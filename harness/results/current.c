@@ -16,14 +16,18 @@ bool version_is_current(const PresentPrograms *present, const Case *sweep_case,
 }
 
 /* Returns whether the case has been run as it is now. Those versions go into `owned`, so that a new
- * twin of the case cannot take them. */
+ * twin of the case cannot take them. The case gets the newest that is free, even if another case
+ * has had it since, as when two variants' names are swapped back. */
 static bool claim_own_versions(const Record *record, const Case *sweep_case,
                                const PresentPrograms *present, HashIndex *owned) {
-    bool found = false;
+    bool found = false, has_one = false;
     for (const History *past = record_history(record, sweep_case); past; past = past->older) {
         if (version_is_current(present, sweep_case, past->version)) {
             hash_index_set(owned, past->version->key.whole, past->version);
             found = true;
+            if (!has_one && !past->version->sweep_case)
+                past->version->sweep_case = sweep_case;
+            has_one = past->version->sweep_case == sweep_case || has_one;
         }
     }
     return found;

@@ -198,9 +198,13 @@ static bool load_run(Load *load, const RunCopies *copies, Error *error) {
     return ok;
 }
 
-static void claim_versions(const History *history, const Case *sweep_case, bool older_too) {
-    for (const History *past = history; past; past = older_too ? past->older : NULL)
-        if (!past->version->sweep_case)
+/* Which of a case's versions it may claim, in the order of the passes. */
+typedef enum { CLAIM_LAST_BOUND, CLAIM_NEWEST, CLAIM_ALL, CLAIMS } Claim;
+
+static void claim_versions(const History *history, const Case *sweep_case, Claim claim) {
+    for (const History *past = history; past; past = claim == CLAIM_ALL ? past->older : NULL)
+        if (!past->version->sweep_case &&
+            (claim != CLAIM_LAST_BOUND || past->run == past->version->last_run))
             past->version->sweep_case = sweep_case;
 }
 
@@ -216,7 +220,8 @@ static bool claim_the_rest(Record *record, Sweep *sweep, Error *error) {
         ok = space.sweep || space_open(&space, sweep, 1, 1, error);
         if (ok)
             claim_versions(stored->history,
-                           space_unlisted_case(&space, stored->variant, &stored->values), true);
+                           space_unlisted_case(&space, stored->variant, &stored->values),
+                           CLAIM_ALL);
     }
     return ok;
 }
@@ -225,9 +230,9 @@ static bool claim_the_rest(Record *record, Sweep *sweep, Error *error) {
  * must come before one that had it once. */
 bool record_load_samples(Record *record, Sweep *sweep, Error *error) {
     const Case *sweep_case;
-    for (int older_too = 0; older_too < 2; older_too++)
+    for (Claim claim = 0; claim < CLAIMS; claim++)
         for (size_t i = 0; (sweep_case = record_case_at(record, sweep, i)); i++)
-            claim_versions(record_history(record, sweep_case), sweep_case, older_too);
+            claim_versions(record_history(record, sweep_case), sweep_case, claim);
     if (!claim_the_rest(record, sweep, error))
         return false;
     for (size_t i = 0; i < record->copies.count; i++) {

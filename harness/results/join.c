@@ -3,8 +3,8 @@
  *
  * 1. Each problem takes the class of machine that measured it last, so no ratio spans two classes.
  * 2. Each case takes its current version on that class. If that has no samples, it takes the last
- *    version that has some, and is stale. Without the programs, so is one whose files a later run
- *    has seen to change.
+ *    version that has some, and is stale. Without the programs, so is one whose files or config a
+ * later run has seen to change.
  * 3. The answers are judged, and each case gets its status and its baseline.
  * 4. Doubtful ratios are flagged, and the notices say what is missing or left out. */
 #include "results/dataset.h"
@@ -67,10 +67,11 @@ static void choose_classes(Join *join) {
 /* A stale version that was started in another way may have had other derived or linked values. A
  * rate from its time and today's size is a figure that no version ever had. */
 static bool would_be_misread(const Join *join, const Case *sweep_case, const CaseVersion *stale,
-                             const CaseVersion *current) {
+                             const CaseVersion *current, bool edited) {
     const CaseKey *now =
         current ? &current->key : &join->input->present->keys[sweep_case->position];
-    return (now->arguments != stale->key.arguments || now->environment != stale->key.environment) &&
+    return (edited || now->arguments != stale->key.arguments ||
+            now->environment != stale->key.environment) &&
            reading_takes_unstored_values(join->dataset->sweep, sweep_case->variant);
 }
 
@@ -91,22 +92,28 @@ static void choose_version(Join *join, const Case *sweep_case) {
     const History *leader = join->newest_by_problem[sweep_case->problem->position];
     const CaseVersion *current = NULL, *fallback = NULL;
     bool measured_elsewhere = false;
+    int bound_in_run = 0;
     for (const History *past = join->histories[sweep_case->position]; past; past = past->older) {
         const CaseVersion *measured = last_measured(past->version, sweep_case);
         if (leader && past->version->key.machine != leader->version->key.machine) {
             measured_elsewhere = measured_elsewhere || measured;
             continue;
         }
-        if (!current && version_is_current(join->input->present, sweep_case, past->version))
+        if (!current && version_is_current(join->input->present, sweep_case, past->version)) {
             current = past->version;
+            bound_in_run = past->run;
+        }
         fallback = fallback ? fallback : measured;
     }
     const CaseVersion *chosen = current ? last_measured(current, sweep_case) : NULL;
     chosen = chosen ? chosen : fallback;
-    bool stale = chosen && (chosen != current ||
-                            (lacks_programs(join, sweep_case) &&
-                             sightings_outdate(&join->sightings, chosen, sweep_case->variant)));
-    bool misread = stale && would_be_misread(join, sweep_case, chosen, current);
+    bool by_record = chosen && lacks_programs(join, sweep_case);
+    bool edited = by_record && sightings_saw_config_edit(&join->sightings, join->dataset->sweep,
+                                                         sweep_case, bound_in_run);
+    bool stale =
+        chosen && (chosen != current || edited ||
+                   (by_record && sightings_outdate(&join->sightings, chosen, sweep_case->variant)));
+    bool misread = stale && would_be_misread(join, sweep_case, chosen, current, edited);
     join->versions[sweep_case->position] = misread ? NULL : chosen;
     join->stale[sweep_case->position] = stale;
     left_out->stale_cases += stale && join->withholds_stale && !sweep_case->variant->limit;

@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "cases/input_rules.h"
-#include "config/config.h"
 
 #include <string.h>
 
@@ -94,48 +93,14 @@ static bool has_edited_input(const Sightings *sightings, const CaseVersion *vers
     return false;
 }
 
-static Hash commands_digest(const VariantProcess *process) {
-    Hash digest = HASH_OF_NOTHING;
-    LIST_EACH (word, process->command)
-        digest = hash_string(digest, *word);
-    digest = hash_word(digest, process->build.count);
-    LIST_EACH (word, process->build)
-        digest = hash_string(digest, *word);
-    LIST_EACH (variable, process->env)
-        digest += hash_string(hash_string(0, variable->name), variable->value);
-    return digest;
-}
-
-/* It is 0 if the run had no such variant. */
-static Hash commands_in(Sightings *sightings, const Run *run, const char *name) {
-    Hash question = hash_string(hash_word(0, (uintptr_t)run->config), name);
-    Hash *digest = hash_index_get(&sightings->commands, question);
-    if (digest)
-        return *digest;
-    hash_index_set(&sightings->commands, question, digest = arena_new(&sightings->arena, Hash));
-    Sweep sweep SCOPED(sweep_release) = {0};
-    const Variant *variant = config_parse(&sweep, &(ConfigOrigin){.path = run->file}, run->config,
-                                          strlen(run->config), &(Error){0})
-                                 ? sweep_find_variant(&sweep, name)
-                                 : NULL;
-    return *digest = variant ? commands_digest(&variant->process) : 0;
-}
-
-static bool has_edited_commands(Sightings *sightings, const CaseVersion *version,
-                                const Variant *variant) {
-    const RunAndLast *runs =
-        hash_index_get(&sightings->runs, hash_word(0, (uint64_t)version->last_run));
-    if (!runs || !runs->own->config || !runs->last->config ||
-        runs->own->config == runs->last->config)
-        return false;
-    Hash then = commands_in(sightings, runs->own, variant->name),
-         last = commands_in(sightings, runs->last, variant->name);
-    return then && last && then != last;
+bool sightings_saw_config_edit(Sightings *sightings, const Sweep *sweep, const Case *sweep_case,
+                               int run) {
+    const RunAndLast *runs = hash_index_get(&sightings->runs, hash_word(0, (uint64_t)run));
+    return runs &&
+           config_edited_since(&sightings->configs, runs->own, runs->last, sweep, sweep_case);
 }
 
 bool sightings_outdate(Sightings *sightings, const CaseVersion *version, const Variant *variant) {
-    if (has_edited_commands(sightings, version, variant))
-        return true;
     if (!version->inputs)
         return false;
     Hash question = hash_word(list_digest(version), variant->position);
@@ -151,7 +116,7 @@ bool sightings_outdate(Sightings *sightings, const CaseVersion *version, const V
 void sightings_release(Sightings *sightings) {
     hash_index_release(&sightings->files);
     hash_index_release(&sightings->runs);
-    hash_index_release(&sightings->commands);
+    past_configs_release(&sightings->configs);
     hash_index_release(&sightings->verdicts);
     arena_release(&sightings->arena);
 }

@@ -1,20 +1,24 @@
 /* What the record itself says of edits. A report that lacks the programs goes by the newest run of
  * each case, but a later run of other cases may have seen a change in something that they share: a
- * file, a folder, the exported flags or their variant's commands. */
+ * file, a folder, the exported flags or the config. */
 #pragma once
 
 #include "record/record.h"
+#include "results/past_configs.h"
 
 /* Zeroed, it has seen nothing. */
 typedef struct {
-    HashIndex files;    /* the last that was seen of each, on each class of machine */
-    HashIndex runs;     /* by number: its config, and the last one on its class of machine */
-    HashIndex commands; /* a digest for each config and variant */
+    HashIndex files; /* the last that was seen of each, on each class of machine */
+    HashIndex runs;  /* by number: its config, and the last one on its class of machine */
+    PastConfigs configs;
     HashIndex verdicts; /* versions mostly share their lists of inputs */
     Arena arena;
 } Sightings;
 
 void sightings_add_record(Sightings *sightings, const Record *record);
-/* Whether a run after the version's last saw a change that the version is from before. */
+/* Whether the config has changed what the case runs since the run with this number. */
+bool sightings_saw_config_edit(Sightings *sightings, const Sweep *sweep, const Case *sweep_case,
+                               int run);
+/* Whether a run after the version's last saw a change to one of the version's inputs. */
 bool sightings_outdate(Sightings *sightings, const CaseVersion *version, const Variant *variant);
 void sightings_release(Sightings *sightings);

@@ -220,3 +220,101 @@ def test_a_variant_that_is_renamed_after_an_undone_edit_keeps_its_samples(projec
     project.call("report")
     (row,) = project.summary()
     assert row["status"] == "ok" and float(row["kernel_s"]) == 1e-6
+
+
+def echoing(project, seconds="{steps}", **config):
+    """A program whose time in microseconds is the value that it is given."""
+    variant = {
+        "name": "a",
+        "command": ["echo", f"sweepbench: kernel_s={seconds}.000e-6"],
+        "env": {"T": "{t}"},
+    }
+    project.configure(variants=[variant | config.pop("variant", {})], **config)
+
+
+def stored_rows(project, *options):
+    table = project.call("table", project.results, "--stored", "--format=csv", *options).stdout
+    return list(csv.DictReader(table.splitlines()))
+
+
+@pytest.mark.parametrize("has_rate", [False, True])
+@pytest.mark.parametrize("value", ["steps", "job.steps"])
+def test_the_record_alone_knows_of_a_new_derived_or_linked_value(project, value, has_rate):
+    def run(steps, t):
+        rate = {"metrics": {"rate": {"formula": f"{value} / kernel_s"}}}
+        echoing(
+            project,
+            f"{{{value}}}",
+            axes={"job": [{"name": "cg", "steps": steps}]},
+            tuning={"t": t},
+            derive={"steps": "job.steps"},
+            variant=rate if has_rate else {},
+        )
+        project.call("run")
+
+    run(10, [1, 2])
+    run(40, [1])
+    new, old = stored_rows(project)
+    assert float(new["kernel_s"]) == 40e-6 and "old-version" not in new["flags"]
+    assert not old["kernel_s"] if has_rate else "old-version" in old["flags"]
+
+
+def test_the_record_alone_minds_only_the_values_that_a_program_was_given(project):
+    def run(jobs, t):
+        echoing(project, "{job.steps}", axes={"job": jobs}, tuning={"t": t})
+        project.call("run")
+
+    run([{"name": "cg", "steps": 10, "work": 1}, {"name": "ft", "steps": 20, "work": 1}], [1, 2])
+    run([{"name": "cg", "steps": 10, "work": 2}], [1])
+    rows = stored_rows(project)
+    assert len(rows) == 4 and not any("old-version" in row["flags"] for row in rows)
+
+
+def test_a_derived_value_that_is_set_for_a_table_is_not_the_one_that_was_run(project):
+    echoing(project, axes={"n": 10}, tuning={"t": 1}, derive={"steps": "n"})
+    project.call("run")
+    (row,) = stored_rows(project, "--set", 'derive={"steps": "2 * n"}')
+    assert "old-version" in row["flags"]
+
+
+def test_samples_stay_with_the_case_that_has_come_to_run_their_command(project):
+    echoing(project, axes={"n": [10, 20]}, tuning={"t": 1}, derive={"steps": "2 * n"})
+    project.call("run")
+    echoing(project, axes={"n": [10, 20]}, tuning={"t": 1}, derive={"steps": "n"}, where="n > 10")
+    project.call("run")
+    assert {row["n"]: row["kernel_s"] for row in stored_rows(project)} == {"10": "", "20": "2e-05"}
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"prepare": ["true"]},
+        {"cleanup": ["true"]},
+        {"files": {"deck": "2"}},
+        {"stdin": "deck"},
+        {"stack": "4M"},
+        {"placement": "close"},
+    ],
+    ids=lambda edit: next(iter(edit)),
+)
+def test_the_record_alone_knows_of_any_edit_to_how_a_variant_is_started(project, edit):
+    for t, keys in (([1, 2], {}), ([1], edit)):
+        variant = {"files": {"deck": "1"}} | keys
+        echoing(project, "{threads}", threads=1, tuning={"t": t}, variant=variant)
+        project.call("run")
+    assert ["old-version" in row["flags"] for row in stored_rows(project)] == [False, True]
+
+
+def test_names_that_are_swapped_back_have_their_samples_again(project):
+    def configure(first, second):
+        project.configure(
+            variants=[reporting(first, "kernel_s=2.000e-6"), reporting(second, "kernel_s=1.000e-6")]
+        )
+
+    for names in ("ab", "ba"):
+        configure(*names)
+        project.call("run")
+    configure(*"ab")
+    project.call("report")
+    assert [float(row["kernel_s"]) for row in project.summary()] == [2e-6, 1e-6]
+    assert not any("old-version" in row["flags"] for row in project.summary())

@@ -317,12 +317,15 @@ class Report:
                 assert figure_of(row, self.speedup) == figure_of(alone, self.speedup), row
 
     def check_record_alone(self):
-        """Without the programs too, the cases that pass for current are all of one edition."""
+        """Without the programs too, the cases that pass for current are all of one edition, and
+        none is read with a derived value that it did not run with."""
         process = self.project.start("table", self.project.results, "--stored", "--format", "csv")
         editions = defaultdict(set)
         for row in rows_of(process.communicate()[0]):
             if row["status"] == "ok" and is_trusted(row):
                 editions[row["variant"]].add(row["edition"])
+            if row["status"] == "ok" and row["all_laps"] and row["exactly"]:
+                assert math.isclose(float(row["all_laps"]), float(row["exactly"])), row
         assert all(len(found) == 1 for found in editions.values()), editions
 
     def check_on_a_laptop(self):

@@ -431,3 +431,12 @@ def test_a_winner_whose_rivals_were_not_measured_is_named(project, command, part
     project.call(command)
     done = project.call("export", "--format=header")
     assert "#define v_T 3" in done.stdout and done.stderr == ""
+
+
+def test_the_page_says_on_which_problem_a_tuning_is_the_best(project):
+    command = ["echo", "sweepbench: kernel_s={n}.{t}00e-6"]
+    project.configure(
+        axes={"n": [1, 2]}, tuning={"t": [1, 5]}, variants=[{"name": "a", "command": command}]
+    )
+    project.call("tune")
+    assert re.search(r"At n = 2, a .* is the best of", (project.reports / "index.html").read_text())

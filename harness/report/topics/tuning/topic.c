@@ -35,8 +35,9 @@ static void add_search_findings(Arena *arena, Strings *findings, const Analysis 
         size_t open = tuning.ties.count + tuning.unjudged;
         const char *untimed = untimed_phrase(arena, &story);
         Text text = {0};
-        text_printf(&text, "%s is the best of %s. ", tuned_name(arena, tunings->best, VOICE_SPOKEN),
-                    tries_phrase(arena, &story));
+        text_printf(&text, "%s%s is the best of %s. ",
+                    opening_at_problem(arena, analysis->sweep, on_problem->problem),
+                    tuned_name(arena, tunings->best, VOICE_SPOKEN), tries_phrase(arena, &story));
         if (set_has(tunings->best->result->flags, FLAG_SEARCH_ONLY))
             text_add(&text, "It has not won a race, so it may owe its place to luck.");
         else if (open)

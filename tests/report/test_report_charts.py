@@ -140,3 +140,16 @@ def test_no_line_joins_the_results_of_two_versions_of_a_program(project):
     blocks = (project.reports / "scaling.dat").read_text().split("# a\n")[1:]
     lines = [re.findall(r"(?m)^(\d+) (\d+) ", block.split("#")[0]) for block in blocks]
     assert lines == [[("1", "1"), ("2", "2")], [("4", "1"), ("8", "2")]]
+
+
+def test_charts_of_the_best_tuning_name_its_ranks_and_its_threads(project):
+    project.configure(
+        axes={"n": [1, 2]},
+        tuning={"ranks": [1, 2]},
+        threads=[1, 2],
+        scaling_axis="ranks",
+        variants=[computed("a", "a * 1e-5 / (b * c)", "{n}", "{ranks}", "{threads}")],
+    )
+    project.call("run")
+    for name in ("time", "speedup", "phases"):
+        assert re.search(r"set title .*ranks=2, threads=2", script(project, name)), name

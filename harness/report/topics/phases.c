@@ -2,6 +2,7 @@
 #include "analysis/phases.h"
 #include "analysis/trend.h"
 #include "report/topics/topic.h"
+#include "report/topics/variant_labels.h"
 
 /* Past this ratio of totals, the short bars could not be read on a common scale. */
 enum { WIDEST_COMMON_SCALE = 15, MOST_BARS = 24 };
@@ -61,6 +62,7 @@ static void add_chart(Arena *arena, Charts *charts, const Analysis *analysis) {
     figure.most_places = MOST_BARS;
     figure.request.y_range = (FigureRange){.has_most = as_shares, .most = 100};
     figure.subtitle = problem_name(arena, sweep, headline->problem, axes_of_names(sweep));
+    figure_label_variants(&figure);
     figure.caption = "Each variant at its best tuning, with its end-to-end time on the right.";
     Chart *chart = figure_draw(&figure);
     chart->x.label = as_shares ? "Share of end-to-end time" : "End-to-end time";

@@ -4,7 +4,7 @@
 #include "analysis/tuning.h"
 #include "cases/growth.h"
 #include "report/topics/topic.h"
-#include "report/words/marks.h"
+#include "report/topics/variant_labels.h"
 
 enum { MOST_OTHER_AXES = 2, MOST_BAR_GROUPS = 30, FEW_POINTS = 20, MOST_POINTS = 200 };
 enum { NARROWEST_LOG_RANGE = 3 };
@@ -85,29 +85,8 @@ static Figure begin_figure(const Trend *trend, const char *name) {
     return figure;
 }
 
-/* A variant that the figure shows, and at which thread count or its like: "threads=16", or "best
- * threads" if that differs between problems. It is NULL for one without the scaling axis. */
-typedef struct {
-    const Variant *variant;
-    const char *count;
-} Shown;
-
-typedef LIST(Shown) ShownList;
-
-static const char *count_label(Arena *arena, const Summary *const *cases, size_t count) {
-    const Sweep *sweep = cases[0]->sweep;
-    int axis = sweep->scaling.axis;
-    if (!variant_uses(cases[0]->sweep_case->variant, axis))
-        return NULL;
-    for (size_t i = 1; i < count; i++)
-        if (cases[i]->sweep_case->values[axis] != cases[0]->sweep_case->values[axis])
-            return arena_printf(arena, "%s %s", sweep->scaling.weak ? "growing" : "best",
-                                sweep->axes.items[axis].name);
-    return values_name(arena, sweep, cases[0]->sweep_case->values, 1u << axis, VOICE_LISTED);
-}
-
-static ShownList add_variants(Figure *figure, const Slice *slice) {
-    ShownList shown = {0};
+static void add_variants(Figure *figure, const Slice *slice) {
+    size_t shown = 0;
     const ProblemSummary *last = slice->problems.items[slice->problems.count - 1];
     const AxisValue *size = headline_own_size(last);
     LIST_EACH (variant, figure->sweep->variants) {
@@ -121,38 +100,13 @@ static ShownList add_variants(Figure *figure, const Slice *slice) {
                                      : tunings->best);
         }
         size_t added = figure->cases.count - before;
-        if (added && shown.count == MOST_SERIES) {
+        if (added && shown == MOST_SERIES) {
             figure->cases.count = before;
             figure->left_out++;
         } else if (added) {
-            list_push(
-                figure->arena, &shown,
-                (Shown){*variant, count_label(figure->arena, &figure->cases.items[before], added)});
+            shown++;
         }
     }
-    return shown;
-}
-
-/* A speedup means little without its thread count, so the subtitle or each label gives that. */
-static void label_variants(Figure *figure, const ShownList *shown) {
-    Arena *arena = figure->arena;
-    Strings counts = {0}, notes = {0};
-    Legend legend = {.arena = arena};
-    LIST_EACH (each, *shown)
-        if (each->count)
-            strings_add_once(arena, &counts, each->count);
-    if (counts.count == 1)
-        figure->subtitle = comma_joined(arena, figure->subtitle, counts.items[0]);
-    LIST_EACH (each, *shown) {
-        const char *marked = legend_name(&legend, each->variant->name, each->variant);
-        figure_rename_variant(
-            figure, each->variant,
-            counts.count > 1 && each->count ? comma_joined(arena, marked, each->count) : marked);
-    }
-    legend_add_notes(&legend, &notes);
-    LIST_EACH (note, notes)
-        figure->subtitle =
-            arena_printf(arena, "%s%s(%s)", figure->subtitle, *figure->subtitle ? " " : "", *note);
 }
 
 static void add_figures_beside_bars(const Figure *figure, const Trend *trend) {
@@ -205,8 +159,8 @@ static Chart *add_chart(Charts *charts, const Trend *trend, const char *name) {
     if (trend->by_workers)
         return add_chart_by_workers(charts, trend, name);
     Figure figure = begin_figure(trend, name);
-    ShownList shown = add_variants(&figure, &trend->slice);
-    label_variants(&figure, &shown);
+    add_variants(&figure, &trend->slice);
+    figure_label_variants(&figure);
     if (trend->speedup &&
         !(figure.request.y_label = speedup_axis_label(trend->arena, &figure.cases)))
         return NULL;

@@ -1,5 +1,6 @@
 /* What exactly a case runs, and the key that follows from that. One walk gives both, so that
- * nothing can reach the process without reaching the key. */
+ * nothing can reach the process without reaching the key. A new setting also goes into
+ * results/past_configs.c, which notices edits where there are no programs to make a key from. */
 #pragma once
 
 #include "cases/programs.h"

@@ -3,8 +3,8 @@
  *
  * 1. Each problem takes the class of machine that measured it last, so no ratio spans two classes.
  * 2. Each case takes its current version on that class. If that has no samples, it takes the last
- *    version that has some, and is stale. Without the programs, so is one whose files or config a
- * later run has seen to change.
+ *    version that has some, and is stale. Without the programs, so is one whose files or config
+ *    a later run has seen to change.
  * 3. The answers are judged, and each case gets its status and its baseline.
  * 4. Doubtful ratios are flagged, and the notices say what is missing or left out. */
 #include "results/dataset.h"

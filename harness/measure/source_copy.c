@@ -2,9 +2,8 @@
 
 #include "base/files.h"
 #include "base/git.h"
+#include "measure/source_dates.h"
 
-#include <ar.h>
-#include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
@@ -77,39 +76,15 @@ static bool borrow_objects(Arena *arena, const Repository *repository, const cha
             source_copy_folder(shallow, path_join(arena, folder, ".git/shallow"), error));
 }
 
-/* A program, an object file or a library, or a link to one. */
-static bool is_compiled(const char *path) {
-    return file_begins_like(path, ELFMAG "*|" ARMAG "|!<thin>\n");
-}
-
-/* An untracked file, or a compiled one that was committed, may be what an earlier build left, which
- * `make` must not find up to date. All go back by the same years, so they keep their order. */
-static bool backdate(const char *path, const struct stat *status, Error *error) {
-    static const time_t twenty_years_s = 20L * 365 * 24 * 3600;
-    struct timespec date = status->st_mtim;
-    date.tv_sec = MAX(date.tv_sec - twenty_years_s, 1);
-    return utimensat(AT_FDCWD, path, (struct timespec[]){date, date}, AT_SYMLINK_NOFOLLOW) == 0 ||
-           error_errno(error, "cannot set the date of %s", path);
-}
-
-static bool backdate_compiled(Arena *arena, const char *folder, Error *error) {
-    Strings names;
-    bool ok = git_items(arena, folder, STRINGS("ls-files", "-z"), &names, error);
-    for (size_t i = 0; ok && i < names.count; i++) {
-        const char *path = path_join(arena, folder, names.items[i]);
-        struct stat status;
-        ok = !is_compiled(path) || lstat(path, &status) != 0 || backdate(path, &status, error);
-    }
-    return ok;
-}
-
 /* A partial clone fetches files as they are needed, which would write to the user's repository. */
 static bool check_out(Arena *arena, const Repository *repository, const char *commit,
                       const char *folder, Error *error) {
+    Strings names;
     if (borrow_objects(arena, repository, commit, folder, error) &&
         git_run(folder, STRINGS("read-tree", "-u", "--reset", "--no-recurse-submodules", commit),
                 NULL, error))
-        return backdate_compiled(arena, folder, error);
+        return git_items(arena, folder, STRINGS("ls-files", "-z"), &names, error) &&
+               source_date_tracked(folder, &names, NULL, error);
     return error->kind == ERROR_USAGE &&
            folder_glob(arena, repository->common, "objects/pack/*.promisor").count &&
            error_usage(error, "this partial clone lacks files of %.12s; clone without --filter",
@@ -366,7 +341,7 @@ static bool take_sparse_files(Arena *arena, const char *top, const char *folder,
                         .count = MIN(entries.count - i, FILES_PER_COMMAND)};
         ok = check_out_entries(&some, folder, error);
     }
-    return ok && (!folder || !entries.count || backdate_compiled(arena, folder, error));
+    return ok;
 }
 
 bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest, Error *error) {
@@ -382,7 +357,8 @@ bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest
     if (folder && !(borrow_objects(&arena, &repository, head, folder, error) &&
                     (!head || git_run(folder, STRINGS("read-tree", head), NULL, error))))
         return false;
-    size_t tracked = names.count;
+    const Strings tracked = names;
+    Strings inner = {0};
     Strings generated = generated_folders(&arena, tree->top, &names, &untracked);
     LIST_EACH (name, untracked)
         if (!is_tied_to_place(*name, &generated))
@@ -393,14 +369,18 @@ bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest
         struct stat status;
         /* A file with a conflict is listed once for each side, and a deleted one is listed too. */
         if ((i && string_equal(name, names.items[i - 1])) || lstat(path, &status) != 0 ||
-            (i >= tracked && (is_our_log(name, &status) || is_compiled(path))))
+            (i >= tracked.count && (is_our_log(name, &status) || file_is_compiled(path))))
             continue;
         if (S_ISDIR(status.st_mode))
-            ok = take_inner(tree, &repository, name, folder, digest, error);
+            list_push(&arena, &inner, name);
         else if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))
             ok = take_file(tree, name, &status, folder, digest, error) &&
-                 (!folder || (i < tracked && !is_compiled(path)) ||
-                  backdate(path_join(&arena, folder, name), &status, error));
+                 (!folder || i < tracked.count ||
+                  source_backdate(path_join(&arena, folder, name), error));
     }
+    ok = ok && (!folder || source_date_tracked(folder, &tracked, tree->top, error));
+    /* Submodules come last, so that they are the newest, as in a commit's copy. */
+    LIST_EACH (name, inner)
+        ok = ok && take_inner(tree, &repository, *name, folder, digest, error);
     return ok;
 }

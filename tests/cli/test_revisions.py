@@ -1,5 +1,6 @@
 """Revisions of a real git repository: their copies, their keys, and `compare` between them."""
 
+import os
 import shutil
 
 import pytest
@@ -167,6 +168,47 @@ def test_what_a_sparse_checkout_leaves_out_is_not_deleted(project):
     project.call("run")
     assert times(project) == {main: 452, ".": 451}
     assert "0 stale" in project.call("plan").stdout
+
+
+GENERATED = {"cwd": "{source_dir}", "build": ["make"], "command": ["sh", "made.sh"]}
+
+
+def with_generated_file(project, source):
+    """Returns a commit of made.sh, which make generates from the source, and that source's text."""
+    text = "echo sweepbench: kernel_s=0.000{}000\n".format
+    files = {"Makefile": f"made.sh: {source}\n\tcp $< $@\n", source: text(100)}
+    return commit(project.folder, {**files, "made.sh": text(100)}), text
+
+
+@pytest.mark.parametrize("source", ["a.in", "z.in"])
+@pytest.mark.parametrize("newer", ["source", "made.sh"])
+def test_a_committed_file_is_generated_again_if_its_source_changed_later(project, source, newer):
+    first, text = with_generated_file(project, source)
+    second = commit(project.folder, {source: text(200)})
+    third = commit(project.folder, {"notes": ""})
+    os.utime(project.folder / ("made.sh" if newer == "source" else source), (1e9, 1e9))
+    project.write("notes", "An edit to another file")
+    os.utime(project.folder / "notes", (4e9, 4e9))
+    configure(project, "HEAD~2...", GENERATED)
+    project.call("run")
+    assert times(project) == {first: 100, second: 200, third: 200, ".": 200}
+
+
+def test_a_file_that_was_committed_with_its_source_needs_no_generator(project):
+    main, _ = with_generated_file(project, "z.in")
+    os.utime(project.folder / "made.sh", (1e9, 1e9))
+    configure(project, ["main", "."], {**GENERATED, "build": ["make", "--question"]})
+    project.call("run")
+    assert times(project) == {main: 100, ".": 100}
+
+
+def test_a_file_that_was_generated_from_an_undone_edit_is_generated_again(project):
+    _, text = with_generated_file(project, "a.in")
+    project.write("made.sh", text(300))
+    os.utime(project.folder / "made.sh", (1e9, 1e9))
+    configure(project, ".", GENERATED)
+    project.call("run")
+    assert times(project) == {".": 100}
 
 
 def test_a_side_without_samples_is_called_not_measured(project):

@@ -1,0 +1,17 @@
+/* The dates of the files in a revision's copy, which tell `make` what to build. Those that a
+ * checkout leaves depend on the files' names and on chance, so two copies of the same code could
+ * give two programs. */
+#pragma once
+
+#include "base/text.h"
+
+/* A program, an object file or a library, or a link to one. */
+bool file_is_compiled(const char *path);
+/* For what an earlier build may have left, which `make` must not find up to date. All such files go
+ * back by the same years, so they keep their order. */
+bool source_backdate(const char *path, Error *error);
+/* Backdates the compiled files among the `tracked`, and dates the others to the present, in the
+ * order of their last change. So a committed file is generated again just if its source has changed
+ * since. `original` is the working tree that was copied with its dates, or NULL for a commit. */
+bool source_date_tracked(const char *folder, const Strings *tracked, const char *original,
+                         Error *error);

@@ -16,6 +16,7 @@ typedef struct {
     HashIndex chosen;                       /* the files that the variant names */
     HashIndex used;                         /* the files in its folder that the case used */
     HashIndex namesakes; /* the programs and other code there, by installed_name */
+    HashIndex objects;   /* the names that its sources have once they are compiled */
     bool ran_own;        /* one of those programs, other than a script */
 } Check;
 
@@ -23,6 +24,7 @@ static void check_release(Check *check) {
     hash_index_release(&check->chosen);
     hash_index_release(&check->used);
     hash_index_release(&check->namesakes);
+    hash_index_release(&check->objects);
 }
 
 static bool is_among(const HashIndex *index, const char *path) {
@@ -78,6 +80,16 @@ static void find_chosen(Check *check, const Recipe *recipe) {
     }
 }
 
+/* Of main.c, make has main.o and CMake has main.c.o. */
+static void add_object_names(Check *check, const char *name) {
+    if (!input_is_source(name) || string_matches(name, "*.h|*.hpp|*.cuh|*.mk|Makefile"))
+        return;
+    int stem = (int)(strrchr(name, '.') - name);
+    hash_index_add(&check->objects,
+                   hash_string(0, arena_printf(check->arena, "%.*s.o", stem, name)));
+    hash_index_add(&check->objects, hash_string(0, arena_printf(check->arena, "%s.o", name)));
+}
+
 static void find_own(Check *check, const Footprint *footprint) {
     LIST_EACH (file, footprint->files) {
         if (!path_within(check->folder, (*file)->real) || !was_used(*file))
@@ -90,6 +102,7 @@ static void find_own(Check *check, const Footprint *footprint) {
         const char *path = path_join(check->arena, check->folder, *name);
         if (!is_code(path) && !path_is_executable(path))
             continue;
+        add_object_names(check, path_last(path));
         Hash key = hash_string(0, installed_name(check->arena, path));
         const char *known = hash_index_get(&check->namesakes, key);
         if (!known || strlen(path) < strlen(known))
@@ -215,7 +228,20 @@ static const char *mistake_in_run(const Check *check, const TouchedFile *file) {
                        is_in_tree ? twin_of(check, file->real) : namesake_of(check, file));
 }
 
+/* The build of one revision can find those of another up to date, and link them. */
+static bool is_shared_object(const Check *check, const Input *input) {
+    return input->kind == INPUT_WRITTEN && is_among(&check->objects, path_last(input->path)) &&
+           path_is_file(input->path) &&
+           !input_is_ignored(check->sources, check->files->home, input->path);
+}
+
 static const char *mistake_in_build(const Check *check, const Input *input) {
+    if (is_shared_object(check, input))
+        return arena_printf(check->arena,
+                            "every revision's build writes %s, so one can link another's code; "
+                            "build it inside the revision's copy, or list the file in \"sources\" "
+                            "if all revisions are to share it",
+                            input->path);
     if (input->kind >= INPUT_FOLDER || !is_code(input->path))
         return NULL;
     const char *path = path_absolute(check->arena, input->path);

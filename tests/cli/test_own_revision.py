@@ -207,3 +207,20 @@ def test_a_tool_of_an_environment_in_the_working_tree_serves_all_revisions(proje
     project.env["PATH"] = f"{tool.parent}:{project.env['PATH']}"
     project.env["PYTHONPATH"] = str(project.folder / "src")
     assert microseconds(project, "runner") == [100, 300]
+
+
+@pytest.mark.parametrize("name", ["main.o", "main.c.o"])
+def test_objects_that_all_revisions_keep_in_one_folder_fail_the_case(project, tmp_path, name):
+    with_header(project)
+    rules = "main: $(O)\n\tcc $< -o $@\n$(O): main.c include/t.h\n\tcc -Iinclude -c $< -o $@\n"
+    commit(project.folder, {"Makefile": rules})
+    said = complaint(project, "--build", f"make O={tmp_path}/{name}", "./main")
+    assert f"every revision's build writes {tmp_path}/{name}" in said
+    assert microseconds(project, "--build", f"make O={name}", "./main") == [100, 300]
+
+
+def test_a_dependency_may_be_compiled_outside_the_copy(project, tmp_path):
+    with_header(project)
+    (tmp_path / "t.c").write_text("int unused;\n")
+    build = f"cc -c {tmp_path}/t.c -o {tmp_path}/t.o && cc -Iinclude main.c {tmp_path}/t.o -o main"
+    assert microseconds(project, "--build", build, "./main") == [100, 300]

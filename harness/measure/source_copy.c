@@ -76,7 +76,8 @@ static bool borrow_objects(Arena *arena, const Repository *repository, const cha
             source_copy_folder(shallow, path_join(arena, folder, ".git/shallow"), error));
 }
 
-/* A partial clone fetches files as they are needed, which would write to the user's repository. */
+/* A partial clone and LFS fetch files as they are needed, which would write to the user's
+ * repository. */
 static bool check_out(Arena *arena, const Repository *repository, const char *commit,
                       const char *folder, Error *error) {
     Strings names;
@@ -85,6 +86,10 @@ static bool check_out(Arena *arena, const Repository *repository, const char *co
                 NULL, error))
         return git_items(arena, folder, STRINGS("ls-files", "-z"), &names, error) &&
                source_date_tracked(folder, &names, NULL, error);
+    static const char lfs_begins[] = "Downloading ";
+    if (string_starts_with(error->message, lfs_begins))
+        return error_usage(error, "LFS has not fetched %s; use `git lfs fetch --all`",
+                           arena_string(arena, error->message + strlen(lfs_begins)));
     return error->kind == ERROR_USAGE &&
            folder_glob(arena, repository->common, "objects/pack/*.promisor").count &&
            error_usage(error, "this partial clone lacks files of %.12s; clone without --filter",
@@ -329,19 +334,31 @@ static bool check_out_entries(const Strings *entries, const char *folder, Error 
 }
 
 /* A commit's copy is whole, so the working tree's must be too: those files are not deleted. */
-static bool take_sparse_files(Arena *arena, const char *top, const char *folder, Hash *digest,
+static bool take_sparse_files(const Strings *entries, const char *folder, Hash *digest,
                               Error *error) {
     enum { FILES_PER_COMMAND = 400 };
-    Strings entries = {0};
-    bool ok = list_sparse_files(arena, top, &entries, error);
-    LIST_EACH (entry, entries)
+    bool ok = true;
+    LIST_EACH (entry, *entries)
         *digest += hash_string(0, *entry);
-    for (size_t i = 0; ok && folder && i < entries.count; i += FILES_PER_COMMAND) {
-        Strings some = {.items = entries.items + i,
-                        .count = MIN(entries.count - i, FILES_PER_COMMAND)};
+    for (size_t i = 0; ok && folder && i < entries->count; i += FILES_PER_COMMAND) {
+        Strings some = {.items = entries->items + i,
+                        .count = MIN(entries->count - i, FILES_PER_COMMAND)};
         ok = check_out_entries(&some, folder, error);
     }
     return ok;
+}
+
+static bool take_sparse_submodules(Arena *arena, const Repository *repository,
+                                   const Strings *entries, const char *folder, Error *error) {
+    LIST_EACH (entry, *entries) {
+        char *path = arena_string(arena, *entry);
+        const char *mode = strsep(&path, ","), *commit = strsep(&path, ",");
+        if (string_equal(mode, "160000") &&
+            !copy_submodule(arena, repository, "HEAD", arena_printf(arena, "%s\t%s", commit, path),
+                            folder, error))
+            return false;
+    }
+    return true;
 }
 
 bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest, Error *error) {
@@ -358,12 +375,13 @@ bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest
                     (!head || git_run(folder, STRINGS("read-tree", head), NULL, error))))
         return false;
     const Strings tracked = names;
-    Strings inner = {0};
+    Strings inner = {0}, sparse = {0};
     Strings generated = generated_folders(&arena, tree->top, &names, &untracked);
     LIST_EACH (name, untracked)
         if (!is_tied_to_place(*name, &generated))
             list_push(&arena, &names, *name);
-    bool ok = take_sparse_files(&arena, tree->top, folder, digest, error);
+    bool ok = list_sparse_files(&arena, tree->top, &sparse, error) &&
+              take_sparse_files(&sparse, folder, digest, error);
     for (size_t i = 0; ok && i < names.count; i++) {
         const char *name = names.items[i], *path = path_join(&arena, tree->top, name);
         struct stat status;
@@ -382,5 +400,5 @@ bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest
     /* Submodules come last, so that they are the newest, as in a commit's copy. */
     LIST_EACH (name, inner)
         ok = ok && take_inner(tree, &repository, *name, folder, digest, error);
-    return ok;
+    return ok && (!folder || take_sparse_submodules(&arena, &repository, &sparse, folder, error));
 }

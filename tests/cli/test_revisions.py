@@ -170,6 +170,31 @@ def test_what_a_sparse_checkout_leaves_out_is_not_deleted(project):
     assert "0 stale" in project.call("plan").stdout
 
 
+def test_a_submodule_outside_a_sparse_checkout_is_not_deleted(project, tmp_path_factory):
+    inner = tmp_path_factory.mktemp("inner")
+    commit(inner, {"b.txt": "\n"})
+    script = "echo sweepbench: kernel_s=0.00000$(find . -name '*.txt' | wc -l)000\n"
+    commit(project.folder, {"near/a.txt": "\n", "job": script})
+    git(project.folder, "submodule", "add", inner, "far/inner")
+    main = commit(project.folder, {"job": script})
+    git(project.folder, "submodule", "deinit", "--all")
+    git(project.folder, "sparse-checkout", "set", "near")
+    assert not (project.folder / "far").exists()
+    configure(project, ["main", "."], {"cwd": "{source_dir}", "command": ["sh", "job"]})
+    project.call("run")
+    assert times(project) == {main: 2, ".": 2}
+
+
+def test_an_lfs_file_that_was_never_fetched_is_named_with_the_remedy(project):
+    commit(project.folder, {".gitattributes": "*.bin filter=lfs\n", "data.bin": "POINTER\n"})
+    git(project.folder, "config", "filter.lfs.smudge", "echo Downloading %f >&2; false")
+    git(project.folder, "config", "filter.lfs.required", "true")
+    project.env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": "/dev/null"}
+    configure(project, "main", {"command": ["cat", "{source_dir}/data.bin"]})
+    complaint = project.call("run", status=1).stderr
+    assert "has not fetched data.bin" in complaint and "git lfs fetch" in complaint
+
+
 GENERATED = {"cwd": "{source_dir}", "build": ["make"], "command": ["sh", "made.sh"]}
 
 

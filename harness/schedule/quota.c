@@ -91,7 +91,7 @@ void quota_order(Quota *quota, const Sweep *sweep, const Case *sweep_case, Sampl
 }
 
 void quota_insist(Quota *quota, int more) {
-    quota->least_timed = quota->taken[ROLE_TIMED] + more;
+    quota->least_timed = MAX(quota->least_timed, quota->taken[ROLE_TIMED] + more);
     quota->wanted[ROLE_TIMED] = MAX(quota->wanted[ROLE_TIMED], quota->least_timed);
 }
 

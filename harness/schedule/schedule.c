@@ -371,10 +371,12 @@ static bool take_pair(Schedule *schedule, PlannedCase *planned, Partners partner
             next->quota.pairs += next->quota.taken[ROLE_TIMED] - taken;
         else
             next->quota.owed = MAX(0, next->quota.owed - 1);
+        /* A partner that has paid its last debt must still want the observed half of the pair. */
+        quota_insist(&next->quota, 0);
         quota_revise(&next->quota, sweep, next->sweep_case);
     }
     for (size_t i = 0; ok && i < count; i++)
-        ok = take_due_observed(schedule, row[i], error);
+        ok = take_due_observed(schedule, row[backwards ? count - 1 - i : i], error);
     schedule->in_pair = 0;
     return ok;
 }

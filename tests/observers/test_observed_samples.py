@@ -256,3 +256,15 @@ def test_every_sweep_has_what_the_system_counts(project):
     assert int(pages["page_faults"]) >= 32
     assert int(naps["context_switches"]) >= 10
     assert {pages[column] for column in [*OPENMP_COLUMNS, *GPU_COLUMNS, "gpu_j", "cpu_j"]} == {""}
+
+
+@pytest.mark.parametrize("runs", [[True], [False, True]], ids=["at once", "later"])
+def test_every_pair_has_both_its_observed_samples(project, program, runs):
+    variants = [parallel(program, env=THREADS, kernel_from="openmp")]
+    variants.append({"name": "twin", "use": "parallel"})
+    for paired in runs:
+        project.configure(variants=variants, threads=[1, 2], repeats=6, paired=paired)
+        project.call("run")
+    halves = [s for s in stored_samples(project) if s.get("paired") and s.get("role") == "observed"]
+    assert len(halves) == 3 * 6 * 2
+    assert all(row["kernel_speedup_lo"] for row in project.summary()[1:])

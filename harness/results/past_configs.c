@@ -1,10 +1,13 @@
 #include "results/past_configs.h"
 
+#include "base/files.h"
+#include "base/number.h"
 #include "cases/cases.h"
 #include "cases/space.h"
 #include "cases/tool_variables.h"
 #include "config/config.h"
 #include "config/template.h"
+#include "model/revision.h"
 #include "results/machine_name.h"
 
 #include <string.h>
@@ -135,14 +138,31 @@ static const char *value_in(const Scope *scope, const char *name) {
     return text ? text : "";
 }
 
-bool config_edited_since(PastConfigs *configs, const Run *then, const Run *last, const Sweep *sweep,
-                         const Case *sweep_case) {
-    PastConfig *own = config_of(configs, then), *newest = config_of(configs, last);
-    const Templates *before = templates_of(configs, own, sweep_case->variant->name);
-    const Templates *after = templates_of(configs, newest, sweep_case->variant->name);
-    if (before && after && before->digest != after->digest)
+/* The value in the newest config that knows it. The case's own config ends the search. */
+static const char *last_value(PastConfigs *configs, const RunChain *runs, const Sweep *sweep,
+                              const Case *sweep_case, const char *name) {
+    const char *value = "";
+    for (; runs && !*value; runs = runs->older) {
+        PastConfig *config = config_of(configs, runs->run);
+        value = value_in(
+            &(Scope){.sweep = &config->sweep, .sweep_case = case_in(config, sweep, sweep_case)},
+            name);
+    }
+    return value;
+}
+
+bool config_edited_since(PastConfigs *configs, const Run *then, const RunChain *runs,
+                         const Sweep *sweep, const Case *sweep_case) {
+    const char *variant = sweep_case->variant->name;
+    PastConfig *own = config_of(configs, then), *newest = config_of(configs, runs->run);
+    const Templates *before = templates_of(configs, own, variant), *after = NULL;
+    if (!before)
+        return false;
+    for (const RunChain *each = runs; each && !after; each = each->older)
+        after = templates_of(configs, config_of(configs, each->run), variant);
+    if (after && before->digest != after->digest)
         return true;
-    if (!before || !before->unstored.count)
+    if (!before->unstored.count)
         return false;
     /* A report shows the sweep's values, so they must be the ones that were run. Side by side they
      * are the first source's, and each machine is held to its own. */
@@ -150,14 +170,61 @@ bool config_edited_since(PastConfigs *configs, const Run *then, const Run *last,
     if (is_joint ? own == newest : string_equal(then->config, sweep->standalone))
         return false;
     Scope old = {.sweep = &own->sweep, .sweep_case = case_in(own, sweep, sweep_case)};
-    Scope now = {.sweep = is_joint ? &newest->sweep : sweep,
-                 .sweep_case = is_joint ? case_in(newest, sweep, sweep_case) : sweep_case};
+    Scope shown = {.sweep = sweep, .sweep_case = is_joint ? NULL : sweep_case};
     LIST_EACH (name, before->unstored) {
-        const char *was = value_in(&old, *name), *is = value_in(&now, *name);
-        if (*was && *is && !string_equal(was, is))
+        const char *was = value_in(&old, *name), *is = value_in(&shown, *name);
+        if (*was &&
+            !string_equal(was, *is ? is : last_value(configs, runs, sweep, sweep_case, *name)))
             return true;
     }
     return false;
+}
+
+static Hash add_file_word(Hash digest, const char *template, const Scope *scope) {
+    Arena arena SCOPED(arena_release) = {0};
+    return template ? hash_string(digest, template_string(&arena, template, scope)) : digest;
+}
+
+/* An argument names a file in the key only if it looks like a path or a script. Where a bare name
+ * is looked for too, as in a build or a working folder, only numbers and flags cannot. */
+static Hash add_command(Hash digest, const Strings *command, size_t program, bool has_bare_names,
+                        const Scope *scope) {
+    Arena arena SCOPED(arena_release) = {0};
+    for (size_t i = 0; i < command->count; i++) {
+        const char *word = template_string(&arena, command->items[i], scope);
+        double number;
+        if (i == 0 || i == program || strchr(word, '/') || path_is_script(word) ||
+            (has_bare_names && *word != '-' && !number_parse(word, &number)))
+            digest = hash_string(digest, word);
+    }
+    return digest;
+}
+
+Hash config_file_words(PastConfigs *configs, const Run *run, const char *variant,
+                       const NamedTexts *values) {
+    PastConfig *config = config_of(configs, run);
+    const Templates *templates = templates_of(configs, config, variant);
+    const Case *stored = templates ? space_unlisted_case(&config->space, variant, values) : NULL;
+    if (!stored)
+        return 0;
+    const VariantProcess *process = &stored->variant->process;
+    Scope scope = {&config->sweep, stored, "{config_dir}", "{build_dir}"};
+    Hash digest = hash_string(templates->digest, variant);
+    bool has_cwd = process->cwd != NULL;
+    digest = add_command(digest, &process->command, process->program, has_cwd, &scope);
+    digest = add_command(digest, &process->prepare, 0, has_cwd, &scope);
+    digest = add_command(digest, &process->cleanup, 0, has_cwd, &scope);
+    digest = add_command(digest, &process->build, 0, true, &scope);
+    LIST_EACH (source, process->sources)
+        digest = add_file_word(digest, *source, &scope);
+    LIST_EACH (file, process->files)
+        digest = add_file_word(digest, file->path, &scope);
+    LIST_EACH (file, process->build_files)
+        digest = add_file_word(digest, file->path, &scope);
+    digest = add_file_word(digest, process->cwd, &scope);
+    digest = add_file_word(digest, process->stdin_path, &scope);
+    return process->has_source ? hash_string(digest, case_revision(&config->sweep, stored)->text)
+                               : digest;
 }
 
 void past_configs_release(PastConfigs *configs) {

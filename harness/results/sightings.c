@@ -12,8 +12,14 @@ typedef struct {
 } Sighting;
 
 typedef struct {
-    const Run *own, *last;
-} RunAndLast;
+    const Run *own;
+    const RunChain *of_class;
+} RunAmongOthers;
+
+typedef struct {
+    const CaseVersion *version;
+    int run;
+} KeySighting;
 
 /* A project's own file is the same one after the project has moved. A folder's digest depends on
  * the names that matter, and that of the variables on those that the variant sets. */
@@ -61,17 +67,54 @@ static void add_input(Sightings *sightings, const CaseVersion *version, const In
 
 static void add_runs(Sightings *sightings, const Record *record) {
     HashIndex last_by_class SCOPED(hash_index_release) = {0};
-    LIST_EACH (run, record->runs)
-        hash_index_set(&last_by_class, (*run)->machine.class_hash, *run);
     LIST_EACH (run, record->runs) {
-        RunAndLast *pair = arena_new(&sightings->arena, RunAndLast);
-        *pair = (RunAndLast){*run, hash_index_get(&last_by_class, (*run)->machine.class_hash)};
+        const RunChain *older = hash_index_get(&last_by_class, (*run)->machine.class_hash);
+        if (older && older->run->config == (*run)->config)
+            continue;
+        RunChain *chain = arena_new(&sightings->arena, RunChain);
+        *chain = (RunChain){*run, older};
+        hash_index_set(&last_by_class, (*run)->machine.class_hash, chain);
+    }
+    LIST_EACH (run, record->runs) {
+        RunAmongOthers *pair = arena_new(&sightings->arena, RunAmongOthers);
+        *pair = (RunAmongOthers){*run, hash_index_get(&last_by_class, (*run)->machine.class_hash)};
         hash_index_set(&sightings->runs, hash_word(0, (uint64_t)(*run)->number), pair);
+    }
+}
+
+static const RunAmongOthers *run_numbered(const Sightings *sightings, int number) {
+    return hash_index_get(&sightings->runs, hash_word(0, (uint64_t)number));
+}
+
+/* A key shows changes that no list of inputs does: those in what `version` prints, and all of them
+ * where tracing is off or an earlier release measured. */
+static void add_keys(Sightings *sightings, const Record *record) {
+    HashIndex by_words SCOPED(hash_index_release) = {0};
+    LIST_EACH (stored, record->cases) {
+        for (const History *past = (*stored)->history; past; past = past->older) {
+            const RunAmongOthers *run = run_numbered(sightings, past->run);
+            Hash words = run && (*stored)->variant
+                             ? config_file_words(&sightings->configs, run->own, (*stored)->variant,
+                                                 &(*stored)->values)
+                             : 0;
+            if (!words)
+                continue;
+            words = hash_word(words, past->version->key.machine);
+            KeySighting *last = hash_index_get(&by_words, words);
+            if (!last)
+                hash_index_set(&by_words, words, last = arena_new(&sightings->arena, KeySighting));
+            if (past->run > last->run)
+                *last = (KeySighting){past->version, past->run};
+            if (past->run == past->version->last_run)
+                hash_index_set(&sightings->keys, hash_word(0, (uintptr_t)past->version), last);
+        }
     }
 }
 
 void sightings_add_record(Sightings *sightings, const Record *record) {
     add_runs(sightings, record);
+    if (record->runs.count > 1)
+        add_keys(sightings, record);
     HashIndex added SCOPED(hash_index_release) = {0};
     LIST_EACH (version, record->versions)
         if ((*version)->inputs && hash_index_add(&added, list_digest(*version)))
@@ -95,12 +138,24 @@ static bool has_edited_input(const Sightings *sightings, const CaseVersion *vers
 
 bool sightings_saw_config_edit(Sightings *sightings, const Sweep *sweep, const Case *sweep_case,
                                int run) {
-    const RunAndLast *runs = hash_index_get(&sightings->runs, hash_word(0, (uint64_t)run));
+    const RunAmongOthers *runs = run_numbered(sightings, run);
     return runs &&
-           config_edited_since(&sightings->configs, runs->own, runs->last, sweep, sweep_case);
+           config_edited_since(&sightings->configs, runs->own, runs->of_class, sweep, sweep_case);
+}
+
+/* The nodes of a cluster may differ in their tools. */
+static bool has_edited_key(const Sightings *sightings, const CaseVersion *version) {
+    const KeySighting *last = hash_index_get(&sightings->keys, hash_word(0, (uintptr_t)version));
+    if (!last || last->run <= version->last_run)
+        return false;
+    bool on_nodes = version->last_run_was_job || last->version->last_run_was_job;
+    return last->version->key.program != version->key.program ||
+           (!on_nodes && last->version->key.tools != version->key.tools);
 }
 
 bool sightings_outdate(Sightings *sightings, const CaseVersion *version, const Variant *variant) {
+    if (has_edited_key(sightings, version))
+        return true;
     if (!version->inputs)
         return false;
     Hash question = hash_word(list_digest(version), variant->position);
@@ -116,6 +171,7 @@ bool sightings_outdate(Sightings *sightings, const CaseVersion *version, const V
 void sightings_release(Sightings *sightings) {
     hash_index_release(&sightings->files);
     hash_index_release(&sightings->runs);
+    hash_index_release(&sightings->keys);
     past_configs_release(&sightings->configs);
     hash_index_release(&sightings->verdicts);
     arena_release(&sightings->arena);

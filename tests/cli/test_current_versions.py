@@ -318,3 +318,53 @@ def test_names_that_are_swapped_back_have_their_samples_again(project):
     project.call("report")
     assert [float(row["kernel_s"]) for row in project.summary()] == [2e-6, 1e-6]
     assert not any("old-version" in row["flags"] for row in project.summary())
+
+
+@pytest.mark.parametrize("later", [[1], [3]], ids=["stored", "added"])
+@pytest.mark.parametrize("edited", ["version", "untraced"])
+def test_the_record_alone_knows_of_an_edit_that_only_the_key_shows(project, edited, later):
+    keys = {"version": ["cat", "{config_dir}/version"]}
+    if edited == "untraced":
+        keys = {"sources": ["untraced"], "ignore": "**"}
+
+    def run(edition, t):
+        (project.folder / edited).write_text(edition)
+        echoing(project, "{t}", tuning={"t": t}, variant=keys)
+        project.call("run")
+        return {int(row["t"]) for row in stored_rows(project) if "old-version" in row["flags"]}
+
+    assert not run("first", [1, 2])
+    assert run("second", later) == {1, 2} - set(later)
+    assert run("first", [1]) == {3} & set(later)
+
+
+def test_the_record_alone_takes_a_file_for_each_value_for_no_edit(project):
+    for t in (1, 2):
+        (project.folder / f"{t}.txt").write_text(f"{t}")
+        echoing(project, "{t}", tuning={"t": t}, variant={"sources": ["{t}.txt"]})
+        project.call("run")
+    assert ["old-version" in row["flags"] for row in stored_rows(project)] == [False, False]
+
+
+def test_the_record_alone_remembers_an_edit_to_a_linked_value_that_was_then_left_out(project):
+    ft = {"name": "ft", "steps": 20}
+    for jobs, t in (
+        ([{"name": "cg", "steps": 10}, ft], [1, 2]),
+        ([{"name": "cg", "steps": 40}], [1]),
+        ([ft], [1, 2]),
+    ):
+        echoing(project, "{job.steps}", axes={"job": jobs}, tuning={"t": t})
+        project.call("run")
+    old = [(row["job"], row["t"]) for row in stored_rows(project) if "old-version" in row["flags"]]
+    assert old == [("cg", "2")]
+
+
+def test_the_record_alone_remembers_an_edit_to_a_variant_that_was_then_left_out(project):
+    for t, stack in (([1, 2], "2M"), ([1], "4M")):
+        echoing(project, "{t}", tuning={"t": t}, variant={"stack": stack})
+        project.call("run")
+    project.configure(variants=[reporting("b", "kernel_s=1.000e-6")])
+    project.call("run")
+    echoing(project, "{t}", tuning={"t": [1, 2]}, variant={"command": ["./absent", "{t}"]})
+    project.call("report")
+    assert ["old-version" in row["flags"] for row in project.summary()] == [False, True]

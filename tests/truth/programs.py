@@ -94,7 +94,10 @@ class File:
         """Returns the stand-in's argument."""
         path = f".cache/{self.name}.csv" if self.way == "cache" else f"{self.name}.law"
         self.project.write(path, program.law())
-        self.keys = {"sources": [path]} if self.way == "sources" else {}
+        self.keys = {
+            "sources": {"sources": [path]},
+            "untraced": {"sources": [path], "ignore": "**"},
+        }.get(self.way, {})
         return "{config_dir}/" + path
 
     def left_over(self):
@@ -161,7 +164,7 @@ class SharedPlace(File):
         return "{build_dir}/law"
 
 
-HOMES = [(File, "traced"), (File, "sources"), (File, "cache")]
+HOMES = [(File, "traced"), (File, "sources"), (File, "untraced"), (File, "cache")]
 HOMES += [(Link, "resolve"), (Link, "enter"), (Glob, "last")]
 BUILT_HOMES = [(Make, way) for way in ("makefile", "command", "env", "shell")]
 BUILT_HOMES += [(SharedPlace, "shared")]

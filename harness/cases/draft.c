@@ -135,7 +135,7 @@ static void choose_repeats(const Space *space, Draft *draft, const AxisValue *co
 
 /* The sweep's conditions have allowed the problem for the workers that chose it. They must also
  * allow the case that is really run on it. */
-static bool follow(Space *space, const Grid *grid, Draft *draft, bool *holds, Error *error) {
+static bool follow(Space *space, const CaseGrid *grid, Draft *draft, bool *holds, Error *error) {
     for (size_t axis = 0; axis < space->sweep->axes.count; axis++)
         if (set_has(grid->followed, axis))
             draft->values[axis] = grid->own[axis];
@@ -146,7 +146,7 @@ static bool follow(Space *space, const Grid *grid, Draft *draft, bool *holds, Er
 
 bool draft_of_point(Space *space, const Point *point, Draft *draft, Error *error) {
     const Sweep *sweep = space->sweep;
-    const Grid *grid = point->grid;
+    const CaseGrid *grid = point->grid;
     const AxisValue *picked[MAX_AXES] = {0};
     draft_begin(draft, grid->variant);
     for (size_t axis = 0; axis < sweep->axes.count; axis++)

@@ -47,7 +47,8 @@ static void warn_of_other_problem(Sweep *sweep, const Variant *variant) {
 }
 
 /* Whether the variant has a case with this value, not counting a baseline that follows growth. */
-static bool has_case_with(const Grid *grid, const Sweep *sweep, int axis, const AxisValue *value) {
+static bool has_case_with(const CaseGrid *grid, const Sweep *sweep, int axis,
+                          const AxisValue *value) {
     SWEEP_EACH_CASE (sweep_case, sweep)
         if (sweep_case->variant == grid->variant && (!grid->grows || sweep_case->ungrown) &&
             (!value || sweep_case->values[axis] == value))
@@ -56,7 +57,7 @@ static bool has_case_with(const Grid *grid, const Sweep *sweep, int axis, const 
 }
 
 /* Weak scaling holds each worker count against the smallest. */
-static void warn_of_lost_reference(Sweep *sweep, const Grid *grid) {
+static void warn_of_lost_reference(Sweep *sweep, const CaseGrid *grid) {
     for (uint32_t rest = axes_behind(sweep, sweep->scaling.axis); rest; rest &= rest - 1) {
         int axis = __builtin_ctz(rest);
         const AxisValue *fewest = NULL;
@@ -124,7 +125,7 @@ static bool step_past(Point *point, uint32_t axes, uint32_t decided_by) {
     return point_next(point, stepped);
 }
 
-static bool add_grid(Space *space, const Grid *grid, size_t *points, Error *error) {
+static bool add_grid(Space *space, const CaseGrid *grid, size_t *points, Error *error) {
     const Sweep *sweep = space->sweep;
     Point point = {.grid = grid};
     Draft draft;

@@ -48,7 +48,7 @@ static AxisValues values_of(Space *space, const AxisValues *listed, const Varian
 
 /* A variant that scales keeps its first value on each axis behind the scaling axis. One that lacks
  * such an axis follows the values of the first variant that has it. */
-static void make_following(Space *space, const AxisValues *listed, Grid *grid) {
+static void make_following(Space *space, const AxisValues *listed, CaseGrid *grid) {
     const Sweep *sweep = space->sweep;
     grid->followed = axes_behind(sweep, sweep->scaling.axis) & ~space->derived;
     if (!variant_uses(grid->variant, sweep->scaling.axis))
@@ -65,7 +65,7 @@ static void make_following(Space *space, const AxisValues *listed, Grid *grid) {
 
 static void add_grids(Space *space, const AxisValues *listed, const Variant *variant) {
     const Sweep *sweep = space->sweep;
-    Grid grid = {.variant = variant};
+    CaseGrid grid = {.variant = variant};
     for (size_t axis = 0; axis < sweep->axes.count; axis++)
         if (variant_uses(variant, (int)axis))
             grid.lists[axis] = values_of(space, listed, variant, axis);
@@ -144,7 +144,7 @@ void space_release(Space *space) {
     *space = (Space){0};
 }
 
-double grid_size(const Grid *grid, uint32_t axes) {
+double grid_size(const CaseGrid *grid, uint32_t axes) {
     double size = 1;
     for (size_t axis = 0; axis < MAX_AXES; axis++)
         if (set_has(axes, axis) && grid->lists[axis].count)
@@ -278,7 +278,7 @@ static bool stands_for(Space *space, const Point *point, const Case *wanted) {
 }
 
 /* Most choices can be read from the case. Those that growth hides are tried in turn. */
-static bool locate_in_grid(Space *space, const Grid *grid, const Case *wanted, Point *point) {
+static bool locate_in_grid(Space *space, const CaseGrid *grid, const Case *wanted, Point *point) {
     const Sweep *sweep = space->sweep;
     uint32_t hidden = grid->followed | (grid->grows ? 1u << sweep->scaling.grown_axis : 0);
     *point = (Point){.grid = grid};

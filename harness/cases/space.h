@@ -20,10 +20,10 @@ typedef struct {
      * NULL where the variant does not use the axis. The set is empty in any other grid. */
     uint32_t followed;
     const AxisValue *own[MAX_AXES];
-} Grid;
+} CaseGrid;
 
 typedef struct {
-    const Grid *grid;
+    const CaseGrid *grid;
     size_t choice[MAX_AXES]; /* positions in the grid's lists; all 0 is the first point */
 } Point;
 
@@ -35,9 +35,9 @@ typedef struct {
 
 typedef struct {
     Sweep *sweep;
-    int cores, cpus;    /* what "cores" and "max" stand for */
-    LIST(Grid) grids;   /* in the variants' order, with a following grid after the ordinary one */
-    HashIndex excepted; /* has an entry for each exception and each value that it names */
+    int cores, cpus;      /* what "cores" and "max" stand for */
+    LIST(CaseGrid) grids; /* in the variants' order, with a following grid after the ordinary one */
+    HashIndex excepted;   /* has an entry for each exception and each value that it names */
     uint32_t excepted_axes;         /* the axes that exceptions name */
     uint32_t derived;               /* the derived axes */
     Expression *formulas[MAX_AXES]; /* of those */
@@ -53,7 +53,7 @@ void space_release(Space *space);
 AxisValues space_resolve(Space *space, size_t axis, const GivenValues *given);
 
 /* The number of combinations on these axes, counting those that the config leaves out. */
-double grid_size(const Grid *grid, uint32_t axes);
+double grid_size(const CaseGrid *grid, uint32_t axes);
 /* The number of points in all the grids, likewise. */
 double space_size(const Space *space);
 /* Steps to the next combination on these axes, the last axis fastest. After the last combination it

@@ -84,7 +84,7 @@ bool space_add_untuned_cases(Space *space, Error *error) {
     return true;
 }
 
-static double count_allowed(Space *space, const Grid *grid, bool *estimated) {
+static double count_allowed(Space *space, const CaseGrid *grid, bool *estimated) {
     double size = grid_size(grid, ALL_AXES), allowed = 0;
     bool draws = size > MOST_POINTS_COUNTED;
     size_t points = draws ? POINTS_DRAWN : (size_t)size;

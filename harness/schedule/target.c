@@ -114,7 +114,7 @@ static Target *target_new(Space *space, const Point *first_point, const Case *fi
     return target;
 }
 
-static bool add_targets(Targets *targets, Space *space, const Grid *grid, size_t max_trials,
+static bool add_targets(Targets *targets, Space *space, const CaseGrid *grid, size_t max_trials,
                         Error *error) {
     uint32_t problem_axes = axes_of_problem(space->sweep);
     if ((double)targets->all.count + grid_size(grid, problem_axes) > MOST_TARGETS)

@@ -248,6 +248,16 @@ static bool take_file(const WorkingTree *tree, const char *name, const struct st
     return true;
 }
 
+/* Many builds run `git submodule update`, which moves a submodule to the commit in the index. */
+static bool stage_submodule(Arena *arena, const char *folder, const char *name, Error *error) {
+    const char *head =
+        git_answer(arena, path_join(arena, folder, name), STRINGS("rev-parse", "--verify", "HEAD"));
+    return !head || git_run(folder,
+                            STRINGS("update-index", "--add", "--replace", "--cacheinfo",
+                                    arena_printf(arena, "160000,%s,%s", head, name)),
+                            NULL, error);
+}
+
 /* A folder that git lists is a submodule, another repository, or a file that has become a folder.
  */
 static bool take_inner(const WorkingTree *tree, const Repository *repository, const char *name,
@@ -255,14 +265,14 @@ static bool take_inner(const WorkingTree *tree, const Repository *repository, co
     Arena arena SCOPED(arena_release) = {0};
     WorkingTree inner = *tree;
     inner.top = path_absolute(&arena, path_join(&arena, tree->top, name));
+    bool is_submodule = submodule_store(&arena, repository, "", name);
     if (access(path_join(&arena, inner.top, ".git"), F_OK) != 0)
-        return !submodule_store(&arena, repository, "", name) ||
-               fail_for_submodule(tree->top, name, "is not checked out", error);
+        return !is_submodule || fail_for_submodule(tree->top, name, "is not checked out", error);
     Hash own;
     if (!working_tree_take(&inner, folder ? path_join(&arena, folder, name) : NULL, &own, error))
         return false;
     *digest += hash_string(own, inner.top + strlen(tree->top));
-    return true;
+    return !folder || !is_submodule || stage_submodule(&arena, folder, name, error);
 }
 
 static Strings untracked_query(Arena *arena, const WorkingTree *tree) {
@@ -320,32 +330,68 @@ static bool list_sparse_files(Arena *arena, const char *top, Strings *entries, E
     return true;
 }
 
-static bool check_out_entries(const Strings *entries, const char *folder, Error *error) {
-    Arena arena SCOPED(arena_release) = {0};
-    Strings add = STRINGS("update-index", "--add", "--replace");
-    Strings write = STRINGS("checkout-index", "--index", "--");
-    LIST_EACH (entry, *entries) {
-        const char *name = strchr(strchr(*entry, ',') + 1, ',') + 1;
-        list_push(&arena, &add, "--cacheinfo");
-        list_push(&arena, &add, *entry);
-        list_push(&arena, &write, name);
+/* Runs git with the items after its words, as often as the limit on a command's length needs. The
+ * `option`, if any, goes before each item. */
+static bool git_run_on(const char *folder, Strings words, const char *option, const Strings *items,
+                       Error *error) {
+    enum { ITEMS_PER_COMMAND = 400 };
+    for (size_t first = 0; first < items->count; first += ITEMS_PER_COMMAND) {
+        Arena arena SCOPED(arena_release) = {0};
+        Strings command = {0};
+        LIST_EACH (word, words)
+            list_push(&arena, &command, *word);
+        for (size_t i = first; i < MIN(items->count, first + ITEMS_PER_COMMAND); i++) {
+            if (option)
+                list_push(&arena, &command, option);
+            list_push(&arena, &command, items->items[i]);
+        }
+        if (!git_run(folder, command, NULL, error))
+            return false;
     }
-    return git_run(folder, add, NULL, error) && git_run(folder, write, NULL, error);
+    return true;
+}
+
+static bool stage_entries(const char *folder, const Strings *entries, Error *error) {
+    return git_run_on(folder, STRINGS("update-index", "--add", "--replace"), "--cacheinfo", entries,
+                      error);
+}
+
+/* A build may ask git which files there are, so the copy has what the user has staged. */
+static bool copy_index(Arena *arena, const char *top, const char *head, const char *folder,
+                       Error *error) {
+    Strings changes, entries = {0}, removed = {0};
+    if (!git_run(folder, STRINGS("read-tree", head), NULL, error) ||
+        !git_items(arena, top,
+                   STRINGS("diff-index", "--cached", "-z", "--diff-filter=ADMT", head, "--"),
+                   &changes, error))
+        return false;
+    /* A change is ":MODE NEW_MODE HASH NEW_HASH KIND", and then a path. */
+    for (size_t i = 0; i + 1 < changes.count; i += 2) {
+        char *rest = arena_string(arena, changes.items[i]);
+        const char *name = changes.items[i + 1], *fields[4];
+        for (size_t f = 0; f < COUNT_OF(fields); f++)
+            fields[f] = strsep(&rest, " ");
+        if (string_equal(rest, "D"))
+            list_push(arena, &removed, name);
+        else
+            strings_printf(arena, &entries, "%s,%s,%s", fields[1], fields[3], name);
+    }
+    return git_run_on(folder, STRINGS("update-index", "--force-remove", "--"), NULL, &removed,
+                      error) &&
+           stage_entries(folder, &entries, error);
 }
 
 /* A commit's copy is whole, so the working tree's must be too: those files are not deleted. */
-static bool take_sparse_files(const Strings *entries, const char *folder, Hash *digest,
-                              Error *error) {
-    enum { FILES_PER_COMMAND = 400 };
-    bool ok = true;
-    LIST_EACH (entry, *entries)
+static bool take_sparse_files(Arena *arena, const Strings *entries, const char *folder,
+                              Hash *digest, Error *error) {
+    Strings names = {0};
+    LIST_EACH (entry, *entries) {
         *digest += hash_string(0, *entry);
-    for (size_t i = 0; ok && folder && i < entries->count; i += FILES_PER_COMMAND) {
-        Strings some = {.items = entries->items + i,
-                        .count = MIN(entries->count - i, FILES_PER_COMMAND)};
-        ok = check_out_entries(&some, folder, error);
+        list_push(arena, &names, strchr(strchr(*entry, ',') + 1, ',') + 1);
     }
-    return ok;
+    return !folder ||
+           (stage_entries(folder, entries, error) &&
+            git_run_on(folder, STRINGS("checkout-index", "--index", "--"), NULL, &names, error));
 }
 
 static bool take_sparse_submodules(Arena *arena, const Repository *repository,
@@ -372,7 +418,7 @@ bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest
         return false;
     const char *head = git_answer(&arena, tree->top, STRINGS("rev-parse", "--verify", "HEAD"));
     if (folder && !(borrow_objects(&arena, &repository, head, folder, error) &&
-                    (!head || git_run(folder, STRINGS("read-tree", head), NULL, error))))
+                    (!head || copy_index(&arena, tree->top, head, folder, error))))
         return false;
     const Strings tracked = names;
     Strings inner = {0}, sparse = {0};
@@ -381,7 +427,7 @@ bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest
         if (!is_tied_to_place(*name, &generated))
             list_push(&arena, &names, *name);
     bool ok = list_sparse_files(&arena, tree->top, &sparse, error) &&
-              take_sparse_files(&sparse, folder, digest, error);
+              take_sparse_files(&arena, &sparse, folder, digest, error);
     for (size_t i = 0; ok && i < names.count; i++) {
         const char *name = names.items[i], *path = path_join(&arena, tree->top, name);
         struct stat status;

@@ -368,6 +368,35 @@ def test_each_revision_has_its_own_submodule(project, tmp_path_factory):
     assert times(project) == {old: 100, new: 200}
 
 
+@pytest.mark.parametrize("is_staged", [True, False])
+def test_a_build_that_updates_submodules_keeps_one_that_was_moved(
+    project, tmp_path_factory, is_staged
+):
+    _, new, variant = with_submodule(project, tmp_path_factory)
+    git(project.folder / "the lib", "checkout", "HEAD~1")
+    if is_staged:
+        git(project.folder, "add", "the lib")
+    configure(
+        project, ["HEAD", "."], {**variant, "build": ["git", "submodule", "update", "--init"]}
+    )
+    project.call("run")
+    assert times(project) == {new: 200, ".": 100}
+
+
+def test_a_build_that_asks_git_for_its_files_gets_the_staged_ones(project):
+    main = commit(project.folder, {"kept.n": "100\n", "old.n": "20\n"})
+    project.write("new.n", "300\n")
+    project.write("untracked.n", "4\n")
+    git(project.folder, "add", "new.n")
+    git(project.folder, "rm", "--cached", "old.n")
+    total = '{ sum += $1 } END { print "sweepbench: kernel_s=" sum / 1e6 }'
+    project.write("total.awk", total)
+    script = f"cat $(git ls-files '*.n') | awk -f {project.folder}/total.awk"
+    configure(project, ["main", "."], {"cwd": "{source_dir}", "command": ["sh", "-c", script]})
+    project.call("run")
+    assert times(project) == {main: 120, ".": 400}
+
+
 @pytest.mark.parametrize("revisions", ["HEAD", "."])
 def test_a_missing_submodule_is_named(project, tmp_path_factory, revisions):
     *_, variant = with_submodule(project, tmp_path_factory)

@@ -57,9 +57,26 @@ static bool find_first_edit(Arena *arena, const char *top, double *first_s, Erro
     return true;
 }
 
+static bool is_made_by_autotools(const char *name) {
+    return string_matches(path_last(name), "aclocal.m4|configure|Makefile.in|*config.h.in");
+}
+
+/* Autotools renews its files together, but a commit shows only those that came out different. With
+ * the others left older, make would ask for the very version of automake that wrote them. */
+static void date_autotools_together(const Strings *tracked, const HashIndex *by_name,
+                                    double latest) {
+    if (!hash_index_get(by_name, hash_string(0, "aclocal.m4")))
+        return;
+    LIST_EACH (name, *tracked) {
+        DatedFile *file = hash_index_get(by_name, hash_string(0, *name));
+        if (file && is_made_by_autotools(*name))
+            file->changed = fmax(file->changed, latest);
+    }
+}
+
 /* Gives each file that has no date of its own the last commit that changed it. */
-static bool date_by_commits(Arena *arena, const char *folder, const HashIndex *by_name,
-                            Error *error) {
+static bool date_by_commits(Arena *arena, const char *folder, const Strings *tracked,
+                            const HashIndex *by_name, Error *error) {
     Strings lines;
     /* The limit keeps this to seconds. Where there is no history to read, all files are as old. */
     if (!git_items(arena, folder,
@@ -68,13 +85,18 @@ static bool date_by_commits(Arena *arena, const char *folder, const HashIndex *b
                            "--format=tformat:/"),
                    &lines, error))
         return error->kind == ERROR_USAGE;
-    double commits = 0;
+    double commits = 0, last_autotools_run = -INFINITY;
     LIST_EACH (line, lines) {
         commits += string_equal(*line, "/");
-        DatedFile *file = hash_index_get(by_name, hash_string(0, *line + (**line == '\n')));
-        if (file)
-            file->changed = fmax(file->changed, -commits);
+        const char *name = *line + (**line == '\n');
+        DatedFile *file = hash_index_get(by_name, hash_string(0, name));
+        if (!file)
+            continue;
+        file->changed = fmax(file->changed, -commits);
+        if (is_made_by_autotools(name))
+            last_autotools_run = fmax(last_autotools_run, -commits);
     }
+    date_autotools_together(tracked, by_name, last_autotools_run);
     return true;
 }
 
@@ -124,6 +146,6 @@ bool source_date_tracked(const char *folder, const Strings *tracked, const char 
         files[count] = (DatedFile){path, own_s >= first_edit_s ? own_s : -INFINITY};
         hash_index_set(&by_name, hash_string(0, *name), &files[count++]);
     }
-    return !count || (date_by_commits(&arena, folder, &by_name, error) &&
+    return !count || (date_by_commits(&arena, folder, tracked, &by_name, error) &&
                       date_in_order(files, count, now.st_mtim, error));
 }

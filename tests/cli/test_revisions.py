@@ -227,6 +227,20 @@ def test_a_file_that_was_committed_with_its_source_needs_no_generator(project):
     assert times(project) == {main: 100, ".": 100}
 
 
+def test_what_autotools_made_is_as_new_as_the_last_of_it_to_change(project):
+    rules = "aclocal.m4: configure.ac\nsrc/Makefile.in: src/Makefile.am aclocal.m4\n"
+    files = {"Makefile": rules.replace("\n", "\n\tfalse\n"), "configure.ac": "1", "configure": "1"}
+    commit(
+        project.folder, {**files, "aclocal.m4": "", "src/Makefile.am": "", "src/Makefile.in": ""}
+    )
+    renewed = commit(project.folder, {"configure.ac": "2", "configure": "2"})
+    outdated = commit(project.folder, {"src/Makefile.am": "2"})
+    script = "make --question src/Makefile.in; echo sweepbench: kernel_s=0.00001$?000"
+    configure(project, "HEAD~1..HEAD", {"cwd": "{source_dir}", "command": ["sh", "-c", script]})
+    project.call("run")
+    assert times(project) == {renewed: 10, outdated: 11}
+
+
 def test_a_file_that_was_generated_from_an_undone_edit_is_generated_again(project):
     _, text = with_generated_file(project, "a.in")
     project.write("made.sh", text(300))

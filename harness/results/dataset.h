@@ -36,6 +36,8 @@ typedef struct {
     size_t stale_cases;             /* when only current ones were asked for */
     size_t cases_of_other_machines; /* their problem is shown from a class that measured it later */
     size_t unreadable_samples;      /* too little of their output was kept for today's patterns */
+    size_t cases_behind_failures;   /* an earlier version has figures, and the one shown has none */
+    const Run *last_run_behind_failures; /* the last that added to those figures */
 } LeftOut;
 
 typedef struct {

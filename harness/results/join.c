@@ -87,6 +87,34 @@ static void gather_sightings(Join *join) {
         sightings_add_record(&join->sightings, join->input->records.items[i]);
 }
 
+/* The last run that gave figures to the version, or to what it superseded; or NULL. */
+static const Run *last_run_with_figures(const CaseVersion *version) {
+    for (; version; version = version->superseded)
+        for (size_t i = version->samples.count; i-- > 0;)
+            if (sample_counts(&version->samples.items[i]))
+                return version->samples.items[i].run;
+    return NULL;
+}
+
+/* A run on a copy that lacks the programs fails every case, and the stored figures seem lost. */
+static void count_figures_behind(Join *join, const Case *sweep_case, const CaseVersion *shown) {
+    if (!shown || !shown->samples.count || samples_reference(&shown->samples) ||
+        sample_is_discarded(shown->samples.items))
+        return;
+    LeftOut *left_out = &join->dataset->left_out;
+    for (const History *past = join->histories[sweep_case->position]; past; past = past->older) {
+        const Run *run = last_run_with_figures(last_measured(past->version, sweep_case));
+        if (!run || past->version->key.machine != shown->key.machine ||
+            run->number >= shown->samples.items[0].run->number)
+            continue;
+        const Run **last = &left_out->last_run_behind_failures;
+        if (!*last || run->number > (*last)->number)
+            *last = run;
+        left_out->cases_behind_failures++;
+        return;
+    }
+}
+
 static void choose_version(Join *join, const Case *sweep_case) {
     LeftOut *left_out = &join->dataset->left_out;
     const History *leader = join->newest_by_problem[sweep_case->problem->position];
@@ -119,6 +147,7 @@ static void choose_version(Join *join, const Case *sweep_case) {
     left_out->stale_cases += stale && join->withholds_stale && !sweep_case->variant->limit;
     left_out->cases_of_other_machines += measured_elsewhere;
     left_out->unreadable_samples += current ? current->unreadable : 0;
+    count_figures_behind(join, sweep_case, join->versions[sweep_case->position]);
 }
 
 /* A version that is withheld has its say on the answers, so no command finds a case right that
@@ -278,6 +307,16 @@ static void add_notices(Dataset *dataset) {
                    "%zu stored samples are left out: the metrics have changed, and too little of "
                    "their output was kept to read it again.",
                    dataset->left_out.unreadable_samples);
+    size_t hidden = dataset->left_out.cases_behind_failures;
+    if (hidden)
+        add_notice(
+            dataset,
+            "%zu %s earlier figures, which are still stored. To see them, undo what has "
+            "changed, or give `table` a copy of the results folder without the files after %s.",
+            hidden,
+            hidden == 1 ? "case that failed or was skipped has"
+                        : "cases that failed or were skipped have",
+            dataset->left_out.last_run_behind_failures->file);
     note_inputs(dataset);
     if (dataset->left_out.cases_of_other_machines)
         add_notice(dataset,

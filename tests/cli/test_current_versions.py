@@ -368,3 +368,27 @@ def test_the_record_alone_remembers_an_edit_to_a_variant_that_was_then_left_out(
     echoing(project, "{t}", tuning={"t": [1, 2]}, variant={"command": ["./absent", "{t}"]})
     project.call("report")
     assert ["old-version" in row["flags"] for row in project.summary()] == [False, True]
+
+
+@pytest.mark.parametrize("options", [[], ["--fresh"]], ids=["plain", "fresh"])
+@pytest.mark.parametrize("command", [["./job.sh"], ["sh", "job.sh"]], ids=["program", "script"])
+def test_failures_that_hide_stored_figures_say_how_to_see_them(project, command, options):
+    script(project, "job.sh", 2e-6)
+    project.configure(variants=[{"name": "a", "command": command}])
+    project.call("run")
+    assert "earlier figures" not in project.call("table").stdout
+    (night,) = project.folder.glob("results/*/*.jsonl")
+
+    (project.folder / "job.sh").unlink()
+    for _ in range(2):
+        project.call("run", *options, status=1)
+    for source in ([], [night.parent]):
+        said = " ".join(project.call("table", *source).stdout.split())
+        assert "1 case that failed or was skipped has earlier figures" in said
+        assert f"without the files after {night.name}" in said
+
+    copy = project.folder / "copy"
+    copy.mkdir()
+    shutil.copy(night, copy)
+    (row,) = csv.DictReader(project.call("table", copy, "--format", "csv").stdout.splitlines())
+    assert float(row["kernel_s"]) == 2e-6

@@ -109,6 +109,18 @@ static void judge(Record *record, CaseContext *context, const Case *sweep_case, 
     version->change = change;
 }
 
+/* An edition whose case could not start, as after an edit that broke the build, has no list that
+ * could show a change. It is over once the files are again those of another edition. */
+static void end_undone_editions(CaseVersion *family) {
+    for (CaseVersion *each = family; each; each = each->same_recipe) {
+        if (!each->key.stem || each->inputs || each->change.why)
+            continue;
+        for (const CaseVersion *other = family; other; other = other->same_recipe)
+            if (stem_of(&other->key) == each->key.stem && other->inputs && !other->change.why)
+                each->change.why = "an edit to a file that it reads has been undone";
+    }
+}
+
 /* An edition that was begun and never measured must not hide one that has samples. */
 static bool is_preferred(const Record *record, const CaseVersion *version,
                          const CaseVersion *other) {
@@ -135,8 +147,12 @@ void editions_choose(Record *record, CaseContext *context, const Case *sweep_cas
                      CaseKey *key) {
     Hash stem = stem_of(key);
     const CaseVersion *current = NULL, *changed = NULL;
-    for (CaseVersion *each = record_same_recipe(record, key); each; each = each->same_recipe) {
+    CaseVersion *family = record_same_recipe(record, key);
+    for (CaseVersion *each = family; each; each = each->same_recipe)
         judge(record, context, sweep_case, use, each);
+    if (!inputs_are_all_ignored(&sweep_case->variant->process.ignore))
+        end_undone_editions(family);
+    for (const CaseVersion *each = family; each; each = each->same_recipe) {
         const CaseVersion **best = each->change.why ? &changed : &current;
         if (stem_of(&each->key) == stem && is_preferred(record, each, *best))
             *best = each;
@@ -144,7 +160,7 @@ void editions_choose(Record *record, CaseContext *context, const Case *sweep_cas
     if (current) {
         *key = current->key;
     } else if (changed) {
-        explain_by_nearest(record_same_recipe(record, key), stem);
+        explain_by_nearest(family, stem);
         /* The key follows from the files, so that two copies of a record can still be merged. */
         key->stem = stem;
         key->whole = hash_word(changed->key.whole, changed->change.digest);

@@ -41,6 +41,27 @@ def test_an_edited_header_is_built_again_and_undoing_it_brings_the_samples_back(
     assert {row["kernel_s"] for row in project.samples()} == {"4e-06"}
 
 
+@pytest.mark.parametrize("broken", ["#error typo\n", None], ids=["typo", "removed"])
+def test_undoing_an_edit_that_broke_the_build_brings_the_samples_back(project, broken):
+    with_header(project, COMPILE)
+    assert measured(project) == [4]
+    if broken:
+        project.write("k.h", broken)
+    else:
+        (project.folder / "k.h").unlink()
+    project.call("run", status=1)
+    project.call("report")
+    assert [row["status"] for row in project.summary()] == ["failed"]
+    samples = len(record_lines(project, "sample"))
+    project.write("k.h", "#define T 4\n")
+    project.call("report")
+    assert kernel_times(project) == [4e-6] and "old-version" not in flags(project, "a")
+    assert measured(project) == [4]
+    assert len(record_lines(project, "sample")) == samples
+    project.write("k.h", "#define T 1\n")
+    assert measured(project) == [1]
+
+
 def test_a_rebuilt_library(project):
     program_with_library(project, "-Wl,-rpath,$ORIGIN/lib")
     assert measured(project) == [4]

@@ -301,9 +301,10 @@ static bool add_folder(Draft *draft, Error *error) {
         Text folder SCOPED(text_release) = {0};
         text_add(&folder, starts_outside ? "'{source_dir}'/" : "./");
         text_add_shell_word(&folder, repository.prefix);
-        /* No copy has a folder that git ignores, such as the build/ that `cmake ..` is typed in. */
-        if (*repository.prefix && git_answer(draft->arena, repository.top,
-                                             STRINGS("check-ignore", "--", repository.prefix)))
+        /* No commit has an untracked folder, such as the build/ that `cmake ..` is typed in. */
+        if (*repository.prefix &&
+            !git_answer(draft->arena, repository.top,
+                        STRINGS("ls-files", "--error-unmatch", "--", repository.prefix)))
             text_printf(&line, "mkdir -p %s && ", text_string(&folder));
         text_printf(&line, "cd %s || exit; %s", text_string(&folder), build);
         build = text_finish(&line, draft->arena);

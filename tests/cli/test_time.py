@@ -228,8 +228,9 @@ def test_an_uncommitted_edit_is_found_from_a_subfolder(project):
     assert files_left(project) == ["job.in"]
 
 
-def test_an_ignored_build_folder_is_made_in_each_copy(project):
-    commit(project.folder, {"job.in": "echo took 0.0001000\n", ".gitignore": "build/\n"})
+@pytest.mark.parametrize("ignored", ["build/\n", ""])
+def test_an_untracked_build_folder_is_made_in_each_copy(project, ignored):
+    commit(project.folder, {"job.in": "echo took 0.0001000\n", ".gitignore": ignored})
     project.write("job.in", "echo took 0.0003000\n")
     project.write("build/job", "echo took 0.0005000\n")
     project.folder /= "build"

@@ -201,8 +201,17 @@ static void recall_inputs(Job *job, const CaseVersion *version) {
                  lacks_list(version) ? version_sampled_until(&job->record, version) : 0);
 }
 
-/* A new case has no former build of its own, but the variant's last one may have left products. */
-static void recall_builds_of_variants(Job *job) {
+static void recall_former(Job *job, const PlannedCase *planned, const CaseVersion *former) {
+    if (!former || version_has_samples(planned->version))
+        return;
+    InputWatch *watch = &job->runner.watch;
+    watch_recall_former_build(watch, planned->sweep_case, &former->key, former->inputs);
+    watch_recall_lost_modules(watch, planned->sweep_case->variant, former->inputs);
+}
+
+/* A new case has no former version of its own, but the variant's last one may have left products,
+ * or read a module that is gone. */
+static void recall_last_of_variants(Job *job) {
     HashIndex newest SCOPED(hash_index_release) = {0};
     LIST_EACH (stored, job->record.cases) {
         const CaseVersion *version = newest_with_list((*stored)->history);
@@ -214,9 +223,7 @@ static void recall_builds_of_variants(Job *job) {
     LIST_EACH (planned, job->plan.cases) {
         const CaseVersion *former =
             hash_index_get(&newest, hash_string(0, planned->sweep_case->variant->name));
-        if (former && !version_has_samples(planned->version))
-            watch_recall_former_build(&job->runner.watch, planned->sweep_case, &former->key,
-                                      former->inputs);
+        recall_former(job, planned, former);
     }
 }
 
@@ -232,11 +239,9 @@ static void begin_watch(Job *job) {
         planned->binding.inputs = planned->version->inputs;
         const CaseVersion *former =
             newest_with_list(record_history(&job->record, planned->sweep_case));
-        if (former && !version_has_samples(planned->version))
-            watch_recall_former_build(&runner->watch, planned->sweep_case, &former->key,
-                                      former->inputs);
+        recall_former(job, planned, former);
     }
-    recall_builds_of_variants(job);
+    recall_last_of_variants(job);
 }
 
 /* `tune` binds only cases with samples, or every tuning that it considered would get a row. A stale

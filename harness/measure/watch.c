@@ -27,9 +27,9 @@ void watch_begin(InputWatch *watch, CaseContext *context, Launcher *launcher,
 }
 
 void watch_release(InputWatch *watch) {
-    HashIndex *indexes[] = {&watch->cases,           &watch->builds,    &watch->lists,
-                            &watch->outdated_builds, &watch->last_seen, &watch->kin_lists,
-                            &watch->judged_kin};
+    HashIndex *indexes[] = {&watch->cases,           &watch->builds,       &watch->lists,
+                            &watch->outdated_builds, &watch->last_seen,    &watch->kin_lists,
+                            &watch->judged_kin,      &watch->lost_modules, &watch->searched_lists};
     for (size_t i = 0; i < COUNT_OF(indexes); i++)
         hash_index_release(indexes[i]);
     tool_versions_release(&watch->tool_versions);
@@ -48,6 +48,26 @@ static WatchedCase *watched_case(InputWatch *watch, const Case *sweep_case) {
 void watch_recall(InputWatch *watch, const Case *sweep_case, const InputList *list,
                   double sampled_s) {
     *watched_case(watch, sweep_case) = (WatchedCase){list, .sampled_s = sampled_s};
+}
+
+void watch_recall_lost_modules(InputWatch *watch, const Variant *variant, const InputList *former) {
+    Hash id = hash_word(0, variant->position);
+    if (!hash_index_add(&watch->searched_lists, hash_word(id, (uintptr_t)former)))
+        return;
+    Union all SCOPED(union_release) = {.files = context_files(watch->context)};
+    InputList lost = {.home = all.files->home};
+    LIST_EACH (input, former->inputs) {
+        if (input->kind >= INPUT_C_LIBRARY || input->of_build || !input_is_module(input->path) ||
+            input_is_of_system(input->path))
+            continue;
+        const char *path = input_place(all.files, former, input, &all.arena);
+        if (!path_is_file(path))
+            list_push(&all.arena, &lost.inputs,
+                      (Input){INPUT_FILE, path, .content = CONTENT_ABSENT});
+    }
+    union_add(&all, hash_index_get(&watch->lost_modules, id));
+    union_add(&all, &lost);
+    hash_index_set(&watch->lost_modules, id, (void *)watch_keep_list(watch, &all.list));
 }
 
 const InputList *watch_inputs(const InputWatch *watch, const Case *sweep_case) {
@@ -152,6 +172,8 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
         return false;
     if (!ended_well)
         union_add(&all, watched->list);
+    union_add(&all,
+              hash_index_get(&watch->lost_modules, hash_word(0, sweep_case->variant->position)));
     if (!tracing->changed_file && !watch->bears_changes)
         tracing->changed_file = recipe_product_in_key(watch->context, sweep_case, tracing->recipe);
     if (tracing->changed_file)

@@ -115,6 +115,27 @@ def test_a_python_module_behind_its_pyc(project, sources):
     assert "colorsys.py" in stale(project)[0]
 
 
+@pytest.mark.parametrize("without", ["T = 9", "raise"], ids=["falls-back", "fails"])
+def test_a_python_module_that_is_put_back_brings_its_samples_back(project, without):
+    project.write(
+        "job.py",
+        f"try:\n    from fast import T\nexcept ImportError:\n    {without}\n"
+        "print(f'sweepbench: kernel_s={T}.0e-6')\n",
+    )
+    variants = [{"name": "a", "command": ["python3", "job.py", "{t}"]}]
+    module = project.write("fast.py", "T = 4\n")
+    project.configure(tuning={"t": [1]}, variants=variants)
+    assert measured(project) == [4]
+    module.unlink()
+    for values in ([1], [1, 2]):
+        project.configure(tuning={"t": values}, variants=variants)
+        project.call("run", status=int(without == "raise"))
+    assert stale(project) == []
+    project.write("fast.py", "T = 4\n")
+    assert stale(project) == ["a t=2: fast.py is new"]
+    assert measured(project) == [4, 4]
+
+
 def test_only_the_problem_that_reads_a_file_is_stale(project):
     for n in (1, 2, 3):
         project.write(f"data/{n}.txt", line(n))

@@ -5,6 +5,7 @@
 #include "cases/named_files.h"
 #include "cases/resources.h"
 
+#include <elf.h>
 #include <string.h>
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     HashIndex namesakes; /* the programs and other code there, by installed_name */
     HashIndex objects;   /* the names that its sources have once they are compiled */
     bool ran_own;        /* one of those programs, other than a script */
+    bool used_own_code, used_own_program; /* as far as tracing can tell */
 } Check;
 
 static void check_release(Check *check) {
@@ -91,11 +93,15 @@ static void add_object_names(Check *check, const char *name) {
 }
 
 static void find_own(Check *check, const Footprint *footprint) {
+    check->used_own_code = check->used_own_program = footprint->unknown;
     LIST_EACH (file, footprint->files) {
         if (!path_within(check->folder, (*file)->real) || !was_used(*file))
             continue;
         hash_index_add(&check->used, hash_string(0, (*file)->real));
         check->ran_own |= set_has((*file)->kinds, TOUCH_RUN) && !path_is_script((*file)->real);
+        check->used_own_program |= is_program(*file);
+        check->used_own_code |=
+            is_program(*file) || is_code((*file)->real) || path_is_executable((*file)->real);
     }
     Strings names = folder_contents(check->arena, check->folder);
     LIST_EACH (name, names) {
@@ -115,11 +121,17 @@ static const char *in_copy(const Check *check, const char *name) {
     return path && path_is_file(path) ? path : NULL;
 }
 
-/* The revision's own form of a file in the user's working tree, or NULL. One that the variant
- * names, such as a driver for all revisions, is meant to be the user's. */
+/* The revision's own form of a file in the user's working tree, or NULL. */
 static const char *twin_of(const Check *check, const char *path) {
-    return is_among(&check->chosen, path) ? NULL
-                                          : in_copy(check, path_within(check->repository, path));
+    return in_copy(check, path_within(check->repository, path));
+}
+
+/* A file that the variant names is meant to serve all revisions, if it drives their code. With only
+ * data from the copy, it is itself what is timed. To a compiled program, such as an interpreter,
+ * scripts and sources are data too. */
+static bool is_driver(const Check *check, const char *path) {
+    return is_among(&check->chosen, path) &&
+           (file_begins_like(path, ELFMAG "*") ? check->used_own_program : check->used_own_code);
 }
 
 static const char *own_named_as(const Check *check, const char *path) {
@@ -223,9 +235,10 @@ static const char *mistake_in_run(const Check *check, const TouchedFile *file) {
     }
     if (!is_program(file) && !is_code(file->real))
         return NULL;
-    bool is_in_tree = in_copy(check, path_within(check->repository, file->real));
-    return replacement(check, file->real,
-                       is_in_tree ? twin_of(check, file->real) : namesake_of(check, file));
+    const char *twin = twin_of(check, file->real);
+    if (twin && is_driver(check, file->real))
+        return NULL;
+    return replacement(check, file->real, twin ? twin : namesake_of(check, file));
 }
 
 /* The build of one revision can find those of another up to date, and link them. */
@@ -245,8 +258,10 @@ static const char *mistake_in_build(const Check *check, const Input *input) {
     if (input->kind >= INPUT_FOLDER || !is_code(input->path))
         return NULL;
     const char *path = path_absolute(check->arena, input->path);
+    if (is_among(&check->chosen, path))
+        return NULL;
     const char *own = twin_of(check, path);
-    if (!own && is_archive(path) && !is_among(&check->chosen, path))
+    if (!own && is_archive(path))
         own = own_named_as(check, path);
     return replacement(check, path, own);
 }

@@ -224,3 +224,46 @@ def test_a_dependency_may_be_compiled_outside_the_copy(project, tmp_path):
     (tmp_path / "t.c").write_text("int unused;\n")
     build = f"cc -c {tmp_path}/t.c -o {tmp_path}/t.o && cc -Iinclude main.c {tmp_path}/t.o -o main"
     assert microseconds(project, "--build", build, "./main") == [100, 300]
+
+
+def run_config(project, status=0, **variant):
+    variant |= {"name": "job", "metrics": {"kernel": {"regex": "took (.*)"}}}
+    project.configure(revisions=["main", "."], repeats=1, variants=[variant])
+    return project.call("run", status=status)
+
+
+def stored_microseconds(project):
+    return [round(1e6 * float(row["kernel_s"])) for row in project.summary()]
+
+
+@pytest.mark.parametrize("data", ["data", "fib.lua"])
+def test_a_named_program_that_only_reads_each_copy_is_no_driver(project, data):
+    reads = PRINTS.replace("main(void) {", 'main(int n, char **v) { fgetc(fopen(v[1], "r"));')
+    with_header(project)
+    commit(project.folder, {"main.c": reads, data: "1", "include/t.h": "#define T 1\n"})
+    project.write("include/t.h", "#define T 3\n")
+    build = "cc -Iinclude main.c -o main"
+    by_hand(project, build)
+    variant = {"build": build.split(), "command": ["./main", "{source_dir}/" + data]}
+    assert "in place of the revision's own main" in run_config(project, 1, **variant).stderr
+    run_config(project, sources=["main"], **variant)
+    assert stored_microseconds(project) == [300, 300]
+
+
+def test_a_named_script_is_shared_only_if_it_drives_each_copys_code(project):
+    commit(project.folder, {"job.sh": "exit 1\n", "data": "", "own.sh": "echo took 0.0001000\n"})
+    project.write("job.sh", ". $1; echo took 0.0003000\n")
+    said = run_config(project, 1, command=["sh", "job.sh", "{source_dir}/data"]).stderr
+    assert "in place of the revision's own job.sh" in said
+    project.write("job.sh", ". $1\n")
+    project.write("own.sh", "echo took 0.0003000\n")
+    run_config(project, command=["sh", "job.sh", "{source_dir}/own.sh"])
+    assert stored_microseconds(project) == [100, 300]
+
+
+def test_a_named_program_may_drive_each_copys_library(project):
+    with_library(project)
+    by_hand(project, "cc -O2 main.c -L. -lt -o main")
+    env = {"LD_LIBRARY_PATH": library_path("{source_dir}")}
+    run_config(project, build=["sh", "-c", LINK], command=["./main"], env=env)
+    assert stored_microseconds(project) == [100, 300]

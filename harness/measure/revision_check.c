@@ -222,6 +222,13 @@ static bool is_shared_product(const Check *check, const TouchedFile *file) {
             (set_has(file->kinds, TOUCH_NAME) && string_equal(file->entry, file->real)));
 }
 
+/* A program in the working tree that the copy lacks is a tool only if it runs the copy's code. */
+static bool was_built_by_hand(const Check *check, const TouchedFile *file) {
+    return !check->used_own_code && set_has(file->kinds, TOUCH_RUN) &&
+           path_within(check->repository, file->real) && file_begins_like(file->real, ELFMAG "*") &&
+           !input_is_ignored(check->sources, check->files->home, file->real);
+}
+
 static const char *mistake_in_run(const Check *check, const TouchedFile *file) {
     if (path_within(check->folder, file->real) || !was_used(file))
         return NULL;
@@ -238,7 +245,15 @@ static const char *mistake_in_run(const Check *check, const TouchedFile *file) {
     const char *twin = twin_of(check, file->real);
     if (twin && is_driver(check, file->real))
         return NULL;
-    return replacement(check, file->real, twin ? twin : namesake_of(check, file));
+    const char *own = twin ? twin : namesake_of(check, file);
+    if (!own && was_built_by_hand(check, file))
+        return arena_printf(
+            check->arena,
+            "it runs %s, which no revision has; build it in {source_dir} and run it "
+            "from there, or list the file in \"sources\" if all revisions are to "
+            "share it",
+            file->real);
+    return replacement(check, file->real, own);
 }
 
 /* The build of one revision can find those of another up to date, and link them. */

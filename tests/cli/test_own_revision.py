@@ -267,3 +267,12 @@ def test_a_named_program_may_drive_each_copys_library(project):
     env = {"LD_LIBRARY_PATH": library_path("{source_dir}")}
     run_config(project, build=["sh", "-c", LINK], command=["./main"], env=env)
     assert stored_microseconds(project) == [100, 300]
+
+
+def test_a_program_that_was_built_by_hand_is_not_timed_for_want_of_a_build(project):
+    with_header(project)
+    by_hand(project, "cc -Iinclude main.c -o main")
+    variant = {"command": ["./main", "{source_dir}/data"]}
+    assert "which no revision has" in run_config(project, 1, **variant).stderr
+    run_config(project, sources=["main"], **variant)
+    assert stored_microseconds(project) == [300, 300]

@@ -206,11 +206,11 @@ static void recall_former(Job *job, const PlannedCase *planned, const CaseVersio
         return;
     InputWatch *watch = &job->runner.watch;
     watch_recall_former_build(watch, planned->sweep_case, &former->key, former->inputs);
-    watch_recall_lost_modules(watch, planned->sweep_case->variant, former->inputs);
+    watch_recall_lost_inputs(watch, planned->sweep_case->variant, former->inputs);
 }
 
 /* A new case has no former version of its own, but the variant's last one may have left products,
- * or read a module that is gone. */
+ * or read a file that is gone. */
 static void recall_last_of_variants(Job *job) {
     HashIndex newest SCOPED(hash_index_release) = {0};
     LIST_EACH (stored, job->record.cases) {

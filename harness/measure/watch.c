@@ -27,9 +27,9 @@ void watch_begin(InputWatch *watch, CaseContext *context, Launcher *launcher,
 }
 
 void watch_release(InputWatch *watch) {
-    HashIndex *indexes[] = {&watch->cases,           &watch->builds,       &watch->lists,
-                            &watch->outdated_builds, &watch->last_seen,    &watch->kin_lists,
-                            &watch->judged_kin,      &watch->lost_modules, &watch->searched_lists};
+    HashIndex *indexes[] = {&watch->cases,           &watch->builds,      &watch->lists,
+                            &watch->outdated_builds, &watch->last_seen,   &watch->kin_lists,
+                            &watch->judged_kin,      &watch->lost_inputs, &watch->searched_lists};
     for (size_t i = 0; i < COUNT_OF(indexes); i++)
         hash_index_release(indexes[i]);
     tool_versions_release(&watch->tool_versions);
@@ -50,24 +50,29 @@ void watch_recall(InputWatch *watch, const Case *sweep_case, const InputList *li
     *watched_case(watch, sweep_case) = (WatchedCase){list, .sampled_s = sampled_s};
 }
 
-void watch_recall_lost_modules(InputWatch *watch, const Variant *variant, const InputList *former) {
+void watch_recall_lost_inputs(InputWatch *watch, const Variant *variant, const InputList *former) {
     Hash id = hash_word(0, variant->position);
     if (!hash_index_add(&watch->searched_lists, hash_word(id, (uintptr_t)former)))
         return;
     Union all SCOPED(union_release) = {.files = context_files(watch->context)};
     InputList lost = {.home = all.files->home};
     LIST_EACH (input, former->inputs) {
-        if (input->kind >= INPUT_C_LIBRARY || input->of_build || !input_is_module(input->path) ||
-            input_is_of_system(input->path))
+        if (input->of_build || input_is_of_system(input->path))
             continue;
         const char *path = input_place(all.files, former, input, &all.arena);
-        if (!path_is_file(path))
+        if (input->kind == INPUT_FOLDER) {
+            Hash names = folder_names_digest(all.files, path, input->about, &all.arena, NULL);
+            if (names == CONTENT_ABSENT || names == HASH_OF_NOTHING)
+                list_push(&all.arena, &lost.inputs,
+                          (Input){INPUT_FOLDER, path, names, .about = input->about});
+        } else if (input->kind < INPUT_C_LIBRARY && !path_is_file(path)) {
             list_push(&all.arena, &lost.inputs,
                       (Input){INPUT_FILE, path, .content = CONTENT_ABSENT});
+        }
     }
-    union_add(&all, hash_index_get(&watch->lost_modules, id));
+    union_add(&all, hash_index_get(&watch->lost_inputs, id));
     union_add(&all, &lost);
-    hash_index_set(&watch->lost_modules, id, (void *)watch_keep_list(watch, &all.list));
+    hash_index_set(&watch->lost_inputs, id, (void *)watch_keep_list(watch, &all.list));
 }
 
 const InputList *watch_inputs(const InputWatch *watch, const Case *sweep_case) {
@@ -157,6 +162,30 @@ bool watch_borrow(InputWatch *watch, const Case *sweep_case, const Recipe *recip
     return true;
 }
 
+/* Whether the processes asked for the path, or for a missing folder above it. */
+static bool was_sought(const Footprint *footprint, const char *path, Arena *arena) {
+    while (!footprint_file(footprint, path)) {
+        path = path_parent(arena, path);
+        if (path_is_folder(path))
+            return false;
+    }
+    return true;
+}
+
+/* Python finds a module by listing a folder, so no trace shows that it missed one. */
+static void add_lost_inputs(const InputWatch *watch, const Tracing *tracing, Union *all) {
+    const InputList *lost =
+        hash_index_get(&watch->lost_inputs, hash_word(0, tracing->variant->position));
+    if (!lost)
+        return;
+    InputList missed = {.home = lost->home};
+    LIST_EACH (input, lost->inputs)
+        if (input_is_module(input->path) ||
+            was_sought(&tracing->footprint, input->path, &all->arena))
+            list_push(&all->arena, &missed.inputs, *input);
+    union_add(all, &missed);
+}
+
 bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_case, bool ended_well,
                       Error *error) {
     WatchedCase *watched = watched_case(watch, sweep_case);
@@ -172,8 +201,7 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
         return false;
     if (!ended_well)
         union_add(&all, watched->list);
-    union_add(&all,
-              hash_index_get(&watch->lost_modules, hash_word(0, sweep_case->variant->position)));
+    add_lost_inputs(watch, tracing, &all);
     if (!tracing->changed_file && !watch->bears_changes)
         tracing->changed_file = recipe_product_in_key(watch->context, sweep_case, tracing->recipe);
     if (tracing->changed_file)

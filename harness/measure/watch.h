@@ -17,7 +17,7 @@ typedef struct {
     bool bears_changes;
     HashIndex cases, builds, outdated_builds, lists, last_seen;
     HashIndex kin_lists, judged_kin; /* what kindred builds read, and which lists were looked at */
-    HashIndex lost_modules, searched_lists; /* by variant, and the former lists that gave them */
+    HashIndex lost_inputs, searched_lists; /* by variant, and the former lists that gave them */
     ToolVersions tool_versions;
     Arena arena;
 } InputWatch;
@@ -35,9 +35,9 @@ void watch_recall(InputWatch *watch, const Case *sweep_case, const InputList *li
  * what the former one left in the user's. */
 void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const CaseKey *key,
                                const InputList *list);
-/* Python finds a module by listing a folder, so no trace shows that it missed one. Those of a
- * former list that are gone are watched for the whole variant, since they may be put back. */
-void watch_recall_lost_modules(InputWatch *watch, const Variant *variant, const InputList *former);
+/* A file that a case only tests for is no input, and nor is an empty folder. But what a former list
+ * had may be put back, so it is watched for each case of the variant that misses it. */
+void watch_recall_lost_inputs(InputWatch *watch, const Variant *variant, const InputList *former);
 /* The case's inputs as far as they are known, or NULL. The same files give the same pointer. */
 const InputList *watch_inputs(const InputWatch *watch, const Case *sweep_case);
 bool watch_sees(const InputWatch *watch, const Variant *variant);

@@ -136,6 +136,36 @@ def test_a_python_module_that_is_put_back_brings_its_samples_back(project, witho
     assert measured(project) == [4, 4]
 
 
+@pytest.mark.parametrize("moved", ["data", "data/t.txt"])
+@pytest.mark.parametrize("finds", ['ls "$0"/data/*.txt', 'test -e "$0"/data/t.txt'])
+@pytest.mark.parametrize("without", ["echo " + line(9), "exit 1"], ids=["falls-back", "fails"])
+def test_data_that_is_put_back_brings_its_samples_back(project, moved, finds, without):
+    project.write("data/t.txt", line(4))
+    script = f'if {finds} >/dev/null; then cat "$0"/data/t.txt; else {without.strip()}; fi'
+    project.configure(variants=[{"name": "a", "command": ["sh", "-c", script, "{config_dir}"]}])
+    assert measured(project) == [4]
+    (project.folder / moved).rename(project.folder / "away")
+    project.call("run", status=int(without == "exit 1"))
+    assert stale(project) == []
+    samples = len(record_lines(project, "sample"))
+    (project.folder / "away").rename(project.folder / moved)
+    assert measured(project) == [4]
+    assert len(record_lines(project, "sample")) == samples
+
+
+def test_a_file_that_is_put_back_is_nothing_to_a_case_that_never_sought_it(project):
+    variants = [{"name": "a", "command": ["cat", "{config_dir}/{n}.txt"]}]
+    first = project.write("1.txt", line(1))
+    project.write("2.txt", line(2))
+    project.configure(axes={"n": [1]}, variants=variants)
+    assert measured(project) == [1]
+    first.unlink()
+    project.configure(axes={"n": [2]}, variants=variants)
+    assert measured(project) == [2]
+    project.write("1.txt", line(1))
+    assert stale(project) == []
+
+
 def test_only_the_problem_that_reads_a_file_is_stale(project):
     for n in (1, 2, 3):
         project.write(f"data/{n}.txt", line(n))

@@ -17,6 +17,13 @@ double file_modified_s(const char *path) {
     return stat(path, &status) == 0 ? (double)file_stamp(&status).modified_ns / 1e9 : -INFINITY;
 }
 
+double file_changed_s(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return -INFINITY;
+    return (double)(status.st_ctim.tv_sec * INT64_C(1000000000) + status.st_ctim.tv_nsec) / 1e9;
+}
+
 bool file_is_newer(const char *path, double time_s) {
     return file_modified_s(path) > time_s;
 }

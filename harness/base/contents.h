@@ -24,6 +24,8 @@ static inline FileStamp file_stamp(const struct stat *status) {
 bool file_is_newer(const char *path, double time_s);
 /* It is -INFINITY if there is no such file. */
 double file_modified_s(const char *path);
+/* The same for its status, which unlike its date is new after `mv` or `cp -p`. */
+double file_changed_s(const char *path);
 
 /* Zeroed, it is ready for use. */
 typedef struct {

@@ -196,9 +196,25 @@ static bool lacks_list(const CaseVersion *version) {
     return !version->inputs && has_measured_sample(version);
 }
 
+static const CaseVersion *sampled_last(const Record *record, const CaseVersion *current) {
+    const CaseVersion *last = current;
+    for (const History *past = record_history(record, current->sweep_case); past;
+         past = past->older)
+        for (const CaseVersion *version = past->version; version; version = version->superseded)
+            if (version->inputs &&
+                version_sampled_until(record, version) > version_sampled_until(record, last))
+                last = version;
+    return last;
+}
+
 static void recall_inputs(Job *job, const CaseVersion *version) {
     watch_recall(&job->runner.watch, version->sweep_case, version->inputs,
                  lacks_list(version) ? version_sampled_until(&job->record, version) : 0);
+    /* After an undo, the products that are lying about are those of the edit. */
+    const CaseVersion *last = sampled_last(&job->record, version);
+    if (last != version && version_has_samples(version))
+        watch_recall_former_build(&job->runner.watch, version->sweep_case, &last->key,
+                                  last->inputs);
 }
 
 static void recall_former(Job *job, const PlannedCase *planned, const CaseVersion *former) {

@@ -204,8 +204,18 @@ static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *
         note_not_started(runner, attempt, STATUS_FAILED, tried->reason);
         attempt->entry.output = tried->output;
     }
+    const char *foreign =
+        failed ? NULL
+               : watch_foreign_product(&runner->watch, attempt->sweep_case, recipe->build_dir);
+    if (foreign)
+        note_not_started(
+            runner, attempt, STATUS_FAILED,
+            arena_printf(
+                &attempt->arena,
+                "its build kept %s from before an edit was undone; clean it, and run again",
+                path_last(foreign)));
     attempt->out_of_time = time_left(attempt) <= 0;
-    *ready = !failed && !attempt->out_of_time && !attempt->changed_file;
+    *ready = !failed && !foreign && !attempt->out_of_time && !attempt->changed_file;
     return true;
 }
 

@@ -72,6 +72,9 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
 /* Takes up a build that an earlier run made, if its inputs are as they were. */
 bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *build_dir,
                        const InputList *list);
+/* When an edit that make overlooks is undone, the case's files are as they were, but its build may
+ * give the edited program. Returns a product that was left over in such a build, or NULL. */
+const char *watch_foreign_product(InputWatch *watch, const Case *sweep_case, const char *build_dir);
 /* The list of a build that this run has made or taken up, or NULL. */
 const InputList *watch_build_inputs(const InputWatch *watch, const char *build_dir);
 

@@ -94,6 +94,12 @@ static void note_outdated(InputWatch *watch, const Variant *variant, const char 
         if (input->kind == INPUT_VARIABLES)
             build->had_other_flags |= inherited_digest(input->about, variant) != input->content;
     }
+    /* A build with other flags may have replaced the products since this folder was last used. */
+    const OutdatedBuild *other = hash_index_get(&watch->outdated_builds, hash_string(0, build_dir));
+    if (other && other->had_other_flags && other->built_s > build->built_s) {
+        build->built_s = other->built_s;
+        build->had_other_flags = true;
+    }
     hash_index_set(&watch->outdated_builds, hash_string(0, build_dir), build);
 }
 
@@ -141,4 +147,37 @@ bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *bu
 
 const InputList *watch_build_inputs(const InputWatch *watch, const char *build_dir) {
     return hash_index_get(&watch->builds, hash_string(0, build_dir));
+}
+
+static Hash built_bytes(const InputList *list) {
+    LIST_EACH (input, list->inputs)
+        if (input->kind == INPUT_BUILT)
+            return input->content;
+    return CONTENT_UNKNOWN;
+}
+
+static bool is_left_over(const Input *input) {
+    return input_is_held(input) || string_equal(input->about, ABOUT_HELD);
+}
+
+const char *watch_foreign_product(InputWatch *watch, const Case *sweep_case,
+                                  const char *build_dir) {
+    const InputList *list = watch_inputs(watch, sweep_case);
+    const InputList *built = watch_build_inputs(watch, build_dir);
+    if (!list || !built)
+        return NULL;
+    Union known SCOPED(union_release) = {.files = context_files(watch->context)};
+    LIST_EACH (product, built->inputs) {
+        if (!is_left_over(product))
+            continue;
+        if (!known.list.inputs.count)
+            union_add(&known, list);
+        const Input *then = union_find(&known, product->path);
+        if (then && is_left_over(then) && then->content == product->content)
+            continue;
+        if (built_bytes(built) != built_bytes(list) ||
+            (then && string_equal(then->about, ABOUT_USED)))
+            return product->path;
+    }
+    return NULL;
 }

@@ -100,6 +100,22 @@ static void hold_older_products(Union *all, double changed_s, const char *what, 
         say_overlooked(all, arena_printf(&all->arena, "the change to %s", what), kept);
 }
 
+/* A file that is put back with its old date, as by `mv`, looks older to make than products that
+ * were made before it came. */
+static bool is_backdated(const InputList *list, const char *path) {
+    double dated_s = file_modified_s(path), came_s = file_changed_s(path);
+    if (came_s <= dated_s || input_is_of_system(path))
+        return false;
+    LIST_EACH (input, list->inputs) {
+        if (input->kind != INPUT_WRITTEN && !input_is_by_hand(input))
+            continue;
+        double made_s = file_modified_s(input->path);
+        if (dated_s <= made_s && made_s < came_s)
+            return true;
+    }
+    return false;
+}
+
 static size_t count_products(const InputList *list, bool held) {
     size_t count = 0;
     LIST_EACH (input, list->inputs)
@@ -140,14 +156,19 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
         if (seen && input_is_by_hand(seen) && input_is_by_hand(&input) &&
             seen->content == input.content && string_equal(input.about, ABOUT_HELD))
             seen->about = ABOUT_HELD;
-        if (seen && (seen->kind == INPUT_WRITTEN || !input_is_makefile(input.path)))
+        if (seen && seen->kind == INPUT_WRITTEN)
+            continue;
+        bool has_old_date = !input_is_by_hand(&input) && is_backdated(&all->list, input.path);
+        if (seen && !has_old_date && !input_is_makefile(input.path))
             continue;
         input.content = contents_of(&all->files->contents, input.path);
         /* A search path may lead elsewhere by now, which must not make it stale for ever. */
         if (input.kind != INPUT_C_LIBRARY && !input_is_as_it_was(all->files, &input))
             input.kind = INPUT_FILE;
         if (input.content != each->content && input.kind != INPUT_C_LIBRARY)
-            hold_older_products(all, file_modified_s(input.path), path_last(input.path), &kept);
+            hold_older_products(
+                all, has_old_date ? file_changed_s(input.path) : file_modified_s(input.path),
+                path_last(input.path), &kept);
         if (!seen)
             list_push(&all->arena, &kept.inputs, input);
     }

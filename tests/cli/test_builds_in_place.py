@@ -1,5 +1,6 @@
 """Builds that write among the user's files, and reuse what they left there, as make does."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -104,11 +105,53 @@ def test_new_flags_that_count_only_after_a_rebuild_by_hand(project, by_hand, oth
     assert stale(project) == []
 
 
+def clean(project):
+    subprocess.run("rm m *.o", shell=True, cwd=project.folder, check=True)
+
+
+@pytest.mark.parametrize("keeps_builds", [True, False])
+@pytest.mark.parametrize("edited", ["Makefile", "m.c"])
+def test_an_undo_that_make_overlooks_adds_nothing_to_the_old_samples(project, edited, keeps_builds):
+    made_in_place(project)
+    path = project.folder / edited
+    backup = path.rename(project.folder / "backup")
+    path.write_text(backup.read_text().replace("T=4", "T=1").replace("T);", "1);"))
+    clean(project)
+    assert measured(project) == [1]
+    backup.rename(path)
+    if not keeps_builds:
+        shutil.rmtree(project.results / ".builds")
+    told = project.call("run", "--set", "repeats=5", status=1)
+    assert "clean it, and run again" in " ".join((told.stdout + told.stderr).split())
+    clean(project)
+    assert stale(project) == []
+    project.call("run", "--set", "repeats=5")
+    assert [row["kernel_s"] for row in project.samples()] == ["4e-06"] * 5
+
+
+def test_undoing_an_edit_that_make_overlooked_needs_no_cleaning(project):
+    made_in_place(project)
+    with_makefile(project, 1)
+    assert measured(project) == [4]
+    with_makefile(project, 4)
+    project.call("run", "--set", "repeats=5")
+    assert kernel_times(project) == [4e-6] and "files-unknown" not in flags(project, "a")
+
+
+def test_a_source_that_comes_with_an_old_date(project):
+    other = project.write("other-version", PRINTS_T.replace("T);", "1);"))
+    made_in_place(project)
+    other.rename(project.folder / "m.c")
+    assert measured(project) == [4] and "files-unknown" in flags(project, "a")
+    clean(project)
+    assert measured(project) == [1] and "files-unknown" not in flags(project, "a")
+
+
 def test_cleaning_after_an_edit_that_make_knew_of_is_no_change(project):
     made_in_place(project)
     project.write("other.c", "int two;\n")
     assert measured(project) == [4]
-    subprocess.run("rm m *.o", shell=True, cwd=project.folder, check=True)
+    clean(project)
     assert stale(project) == []
 
 

@@ -196,38 +196,21 @@ static bool lacks_list(const CaseVersion *version) {
     return !version->inputs && has_measured_sample(version);
 }
 
-static const CaseVersion *sampled_last(const Record *record, const CaseVersion *current) {
-    const CaseVersion *last = current;
-    for (const History *past = record_history(record, current->sweep_case); past;
-         past = past->older)
-        for (const CaseVersion *version = past->version; version; version = version->superseded)
-            if (version->inputs &&
-                version_sampled_until(record, version) > version_sampled_until(record, last))
-                last = version;
-    return last;
-}
-
+/* After an undo, the products that are lying about are those of another version. */
 static void recall_inputs(Job *job, const CaseVersion *version) {
-    watch_recall(&job->runner.watch, version->sweep_case, version->inputs,
-                 lacks_list(version) ? version_sampled_until(&job->record, version) : 0);
-    /* After an undo, the products that are lying about are those of the edit. */
-    const CaseVersion *last = sampled_last(&job->record, version);
-    if (last != version && version_has_samples(version))
-        watch_recall_former_build(&job->runner.watch, version->sweep_case, &last->key,
-                                  last->inputs);
-}
-
-static void recall_former(Job *job, const PlannedCase *planned, const CaseVersion *former) {
-    if (!former || version_has_samples(planned->version))
-        return;
     InputWatch *watch = &job->runner.watch;
-    watch_recall_former_build(watch, planned->sweep_case, &former->key, former->inputs);
-    watch_recall_lost_inputs(watch, planned->sweep_case->variant, former->inputs);
+    const Case *sweep_case = version->sweep_case;
+    watch_recall(watch, sweep_case, version->inputs,
+                 lacks_list(version) ? version_sampled_until(&job->record, version) : 0);
+    for (const History *past = record_history(&job->record, sweep_case); past; past = past->older)
+        for (const CaseVersion *other = past->version; other; other = other->superseded)
+            if (other->inputs && (other != version || !version_has_samples(version)))
+                watch_recall_former_build(watch, sweep_case, &other->key, other->inputs);
 }
 
-/* A new case has no former version of its own, but the variant's last one may have left products,
- * or read a file that is gone. */
-static void recall_last_of_variants(Job *job) {
+/* A former version may have read a file that is gone. A new case has none of its own, but the
+ * variant's last one may have done so, or have left products. */
+static void recall_for_unmeasured(Job *job) {
     HashIndex newest SCOPED(hash_index_release) = {0};
     LIST_EACH (stored, job->record.cases) {
         const CaseVersion *version = newest_with_list((*stored)->history);
@@ -239,7 +222,17 @@ static void recall_last_of_variants(Job *job) {
     LIST_EACH (planned, job->plan.cases) {
         const CaseVersion *former =
             hash_index_get(&newest, hash_string(0, planned->sweep_case->variant->name));
-        recall_former(job, planned, former);
+        if (version_has_samples(planned->version))
+            continue;
+        InputWatch *watch = &job->runner.watch;
+        const CaseVersion *own =
+            newest_with_list(record_history(&job->record, planned->sweep_case));
+        if (own)
+            watch_recall_lost_inputs(watch, planned->sweep_case->variant, own->inputs);
+        else if (former)
+            watch_recall_former_build(watch, planned->sweep_case, &former->key, former->inputs);
+        if (former)
+            watch_recall_lost_inputs(watch, planned->sweep_case->variant, former->inputs);
     }
 }
 
@@ -253,11 +246,8 @@ static void begin_watch(Job *job) {
     LIST_EACH (planned, job->plan.cases) {
         recall_inputs(job, planned->version);
         planned->binding.inputs = planned->version->inputs;
-        const CaseVersion *former =
-            newest_with_list(record_history(&job->record, planned->sweep_case));
-        recall_former(job, planned, former);
     }
-    recall_last_of_variants(job);
+    recall_for_unmeasured(job);
 }
 
 /* `tune` binds only cases with samples, or every tuning that it considered would get a row. A stale

@@ -204,9 +204,9 @@ static bool build(Runner *runner, Attempt *attempt, const Recipe *recipe, bool *
         note_not_started(runner, attempt, STATUS_FAILED, tried->reason);
         attempt->entry.output = tried->output;
     }
+    const InputList *known = watch_inputs(&runner->watch, attempt->sweep_case);
     const char *foreign =
-        failed ? NULL
-               : watch_foreign_product(&runner->watch, attempt->sweep_case, recipe->build_dir);
+        failed ? NULL : watch_foreign_product(&runner->watch, known, recipe->build_dir);
     if (foreign)
         note_not_started(
             runner, attempt, STATUS_FAILED,

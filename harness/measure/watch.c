@@ -172,7 +172,8 @@ static bool was_sought(const Footprint *footprint, const char *path, Arena *aren
     return true;
 }
 
-/* Python finds a module by listing a folder, so no trace shows that it missed one. */
+/* Python finds a module by listing a folder, so no trace shows that it missed one. A case that
+ * ended early may have missed anything. */
 static void add_lost_inputs(const InputWatch *watch, const Tracing *tracing, Union *all) {
     const InputList *lost =
         hash_index_get(&watch->lost_inputs, hash_word(0, tracing->variant->position));
@@ -180,7 +181,7 @@ static void add_lost_inputs(const InputWatch *watch, const Tracing *tracing, Uni
         return;
     InputList missed = {.home = lost->home};
     LIST_EACH (input, lost->inputs)
-        if (input_is_module(input->path) ||
+        if (all->list.is_partial || input_is_module(input->path) ||
             was_sought(&tracing->footprint, input->path, &all->arena))
             list_push(&all->arena, &missed.inputs, *input);
     union_add(all, &missed);

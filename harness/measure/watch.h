@@ -31,8 +31,8 @@ void watch_release(InputWatch *watch);
  * the date after which a file is newer than they are, and otherwise 0. */
 void watch_recall(InputWatch *watch, const Case *sweep_case, const InputList *list,
                   double sampled_s);
-/* Tells of the version that a stale case had. Its new build may have another folder, and yet reuse
- * what the former one left in the user's. */
+/* Tells of the other versions that a case has had, the newest first. Its next build may have
+ * another folder, and yet reuse what they left in the user's. */
 void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const CaseKey *key,
                                const InputList *list);
 /* A file that a case only tests for is no input, and nor is an empty folder. But what a former list
@@ -72,9 +72,9 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
 /* Takes up a build that an earlier run made, if its inputs are as they were. */
 bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *build_dir,
                        const InputList *list);
-/* When an edit that make overlooks is undone, the case's files are as they were, but its build may
+/* When an edit that make overlooks is undone, a case's list holds again, but its build may
  * give the edited program. Returns a product that was left over in such a build, or NULL. */
-const char *watch_foreign_product(InputWatch *watch, const Case *sweep_case, const char *build_dir);
+const char *watch_foreign_product(InputWatch *watch, const InputList *list, const char *build_dir);
 /* The list of a build that this run has made or taken up, or NULL. */
 const InputList *watch_build_inputs(const InputWatch *watch, const char *build_dir);
 

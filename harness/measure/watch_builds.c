@@ -84,22 +84,31 @@ bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **li
     return true;
 }
 
+static double built_s(const InputList *list) {
+    LIST_EACH (input, list->inputs)
+        if (input->kind == INPUT_BUILT)
+            return file_modified_s(input->path);
+    return -INFINITY;
+}
+
+/* A build with other flags may have replaced the products since this one made them. */
+static void note_other_flags(OutdatedBuild *build, double other_built_s) {
+    if (other_built_s <= build->built_s)
+        return;
+    build->built_s = other_built_s;
+    build->had_other_flags = true;
+}
+
 static void note_outdated(InputWatch *watch, const Variant *variant, const char *build_dir,
                           const InputList *list, bool had_other_command) {
     OutdatedBuild *build = arena_new(&watch->arena, OutdatedBuild);
-    *build = (OutdatedBuild){watch_keep_list(watch, list), -INFINITY, had_other_command};
-    LIST_EACH (input, list->inputs) {
-        if (input->kind == INPUT_BUILT)
-            build->built_s = file_modified_s(input->path);
+    *build = (OutdatedBuild){watch_keep_list(watch, list), built_s(list), had_other_command};
+    LIST_EACH (input, list->inputs)
         if (input->kind == INPUT_VARIABLES)
             build->had_other_flags |= inherited_digest(input->about, variant) != input->content;
-    }
-    /* A build with other flags may have replaced the products since this folder was last used. */
     const OutdatedBuild *other = hash_index_get(&watch->outdated_builds, hash_string(0, build_dir));
-    if (other && other->had_other_flags && other->built_s > build->built_s) {
-        build->built_s = other->built_s;
-        build->had_other_flags = true;
-    }
+    if (other && other->had_other_flags)
+        note_other_flags(build, other->built_s);
     hash_index_set(&watch->outdated_builds, hash_string(0, build_dir), build);
 }
 
@@ -111,17 +120,24 @@ void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const 
     Union all SCOPED(union_release) = {.files = context_files(watch->context)};
     Recipe recipe;
     recipe_for_case(watch->context, sweep_case, &all.arena, &recipe);
-    if (!recipe.build_dir ||
-        hash_index_get(&watch->outdated_builds, hash_string(0, recipe.build_dir)))
+    if (!recipe.build_dir)
         return;
+    bool had_other_command = key->arguments != recipe.key.arguments ||
+                             key->environment != recipe.key.environment ||
+                             key->tools != recipe.key.tools;
+    OutdatedBuild *known =
+        hash_index_get(&watch->outdated_builds, hash_string(0, recipe.build_dir));
+    if (known) {
+        if (had_other_command)
+            note_other_flags(known, built_s(list));
+        return;
+    }
     InputList of_build = {.home = list->home};
     LIST_EACH (input, list->inputs)
         if (input->of_build)
             list_push(&all.arena, &of_build.inputs, *input);
     union_add(&all, &of_build);
-    note_outdated(watch, variant, recipe.build_dir, &all.list,
-                  key->arguments != recipe.key.arguments ||
-                      key->environment != recipe.key.environment || key->tools != recipe.key.tools);
+    note_outdated(watch, variant, recipe.build_dir, &all.list, had_other_command);
 }
 
 bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *build_dir,
@@ -160,9 +176,7 @@ static bool is_left_over(const Input *input) {
     return input_is_held(input) || string_equal(input->about, ABOUT_HELD);
 }
 
-const char *watch_foreign_product(InputWatch *watch, const Case *sweep_case,
-                                  const char *build_dir) {
-    const InputList *list = watch_inputs(watch, sweep_case);
+const char *watch_foreign_product(InputWatch *watch, const InputList *list, const char *build_dir) {
     const InputList *built = watch_build_inputs(watch, build_dir);
     if (!list || !built)
         return NULL;

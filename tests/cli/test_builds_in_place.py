@@ -129,6 +129,24 @@ def test_an_undo_that_make_overlooks_adds_nothing_to_the_old_samples(project, ed
     assert [row["kernel_s"] for row in project.samples()] == ["4e-06"] * 5
 
 
+def test_flags_in_the_command_that_are_undone_before_fresh(project):
+    def build_with(value):
+        script = MAKE.replace("make -s", f"make -s CFLAGS=-DT={value}")
+        project.configure(variants=[COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]}])
+
+    made_in_place(project)
+    for value in (2, 3):
+        build_with(value)
+        clean(project)
+        assert measured(project) == [value]
+    build_with(2)
+    assert measured(project) == [2]
+    project.call("run", "--fresh")
+    assert "files-unknown" in flags(project, "a")
+    clean(project)
+    assert measured(project) == [2] and "files-unknown" not in flags(project, "a")
+
+
 def test_undoing_an_edit_that_make_overlooked_needs_no_cleaning(project):
     made_in_place(project)
     with_makefile(project, 1)

@@ -336,11 +336,13 @@ class Report:
         table = laptop.start("table", "--format", "csv").communicate()[0]
         assert rows_of(table) == self.rows
 
-    def check_only_renamed_since(self, earlier):
+    def check_same_figures_as(self, earlier, variant=None):
         def unnamed(rows):
+            rows = [row for row in rows if variant in (None, row["variant"])]
             return [(case_of(r)[1:], r[self.measure], bool(r[self.speedup])) for r in rows]
 
-        assert unnamed(self.current) == unnamed(earlier.current), (self.rows, earlier.rows)
+        now, then = unnamed(self.current), unnamed(earlier.current)
+        assert now == then, set(now) ^ set(then)
 
     def check_summary_of_tune(self, summary):
         winners = self.winners()

@@ -89,11 +89,12 @@ class File:
         self.project, self.name, self.way = project, name, way
         self.folder = project.folder / name
         self.keys = {}  # those that the variant needs
+        self.vital = self.folder  # the file or folder without which it cannot be built or run
 
     def install(self, program):
         """Returns the stand-in's argument."""
         path = f".cache/{self.name}.csv" if self.way == "cache" else f"{self.name}.law"
-        self.project.write(path, program.law())
+        self.vital = self.project.write(path, program.law())
         self.keys = {
             "sources": {"sources": [path]},
             "untraced": {"sources": [path], "ignore": "**"},
@@ -127,6 +128,21 @@ class Glob(File):
         return f"last:{{config_dir}}/{self.name}/*.law"
 
 
+class Module(File):
+    """A Python script starts the stand-in, and imports the path of its law."""
+
+    def install(self, program):
+        law = self.project.write(f"{self.name}/{program.edition}.law", program.law())
+        self.vital = self.project.write(f"{self.name}_law.py", f"PATH = {str(law)!r}\n")
+        script = self.project.write(
+            f"start_{self.name}.py",
+            f"import posix, sys\nfrom {self.name}_law import PATH\n"
+            "posix.execv(sys.argv[1], [word.replace('LAW', PATH) for word in sys.argv[1:]])\n",
+        )
+        self.keys = {"launcher": ["python3", "-SB", "{config_dir}/" + script.name]}
+        return "LAW"
+
+
 class Make(File):
     """An edition is a flag of a build in place, which make overlooks until the user cleans."""
 
@@ -134,11 +150,12 @@ class Make(File):
         flags = {"CFLAGS": f"{program.edition}.law"}
         setting = f"CFLAGS={program.edition}.law"
         self.project.write(f"{self.name}/{program.edition}.law", program.law())
-        makefile = self.folder / "Makefile"
+        makefile = self.vital = self.folder / "Makefile"
         rule = f"{setting}\n" * (self.way == "makefile") + "law:\n\tcp $(CFLAGS) law\n"
         if not makefile.exists() or makefile.read_text() != rule:
             makefile.write_text(rule)
-        script = f'make -s -C "$0" {setting * (self.way == "command")} && cp "$0"/law .'
+        make = f'make -sf Makefile -C "$0" {setting * (self.way == "command")}'
+        script = f'{make} && cp "$0"/law .'
         self.keys = {"build": ["sh", "-c", script, f"{{config_dir}}/{self.name}"]}
         if self.way == "env":
             self.keys["env"] = flags
@@ -165,6 +182,6 @@ class SharedPlace(File):
 
 
 HOMES = [(File, "traced"), (File, "sources"), (File, "untraced"), (File, "cache")]
-HOMES += [(Link, "resolve"), (Link, "enter"), (Glob, "last")]
+HOMES += [(Module, "import"), (Link, "resolve"), (Link, "enter"), (Glob, "last")]
 BUILT_HOMES = [(Make, way) for way in ("makefile", "command", "env", "shell")]
 BUILT_HOMES += [(SharedPlace, "shared")]

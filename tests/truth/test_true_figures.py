@@ -37,7 +37,9 @@ def test_every_output_agrees_after_every_step(project, stand_in, coverage, seed)
         earlier, report = report, Report(world, coverage)
         report.check_all()
         if earlier and step == world.rename_a_variant:
-            report.check_only_renamed_since(earlier)
+            report.check_same_figures_as(earlier)
+        if earlier and step == world.break_run_and_undo:
+            report.check_same_figures_as(earlier, world.team())
         if summary_of_tune:
             report.check_summary_of_tune(summary_of_tune)
         if programs_of_copy:

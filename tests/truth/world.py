@@ -129,6 +129,10 @@ class World:
         self.editions += 1
         return Program.at_random(self.chance, name, axes, self.editions)
 
+    def team(self):
+        """Its name, which may have been changed."""
+        return list(self.programs)[1]
+
     def variant(self, name):
         return next(variant for variant in self.config["variants"] if variant["name"] == name)
 
@@ -209,15 +213,32 @@ class World:
         self.install(name, self.new_edition(old.name, old.axes))
 
     def edit_the_team(self):
-        self.edit_a_program(list(self.programs)[1])
+        self.edit_a_program(self.team())
 
-    def undo_an_edit(self):
+    def undo_an_edit(self, name=None):
         edited = [name for name, home in self.homes.items() if home in self.undone_by]
         if not edited:
             return self.edit_a_program()
-        name = self.chance.choice(edited)
+        name = name or self.chance.choice(edited)
         print("undo the edit of", name)
         self.install(name, self.undone_by.pop(self.homes[name]))
+
+    def break_run_and_undo(self):
+        name = self.team()
+        vital, away = self.homes[name].vital, self.project.folder / ".away"
+        print("break", vital.name)
+        vital.rename(away)
+        if self.has_build:
+            vital.write_text("a typo\n")
+        self.measure_with("run", "--only", name, may_kill=False)
+        away.rename(vital)
+
+    def undo_the_teams_edit(self):
+        self.undo_an_edit(self.team())
+
+    def run_for_more(self):
+        self.overrides = ["--set", "repeats=24"]
+        self.measure_with("run", *self.overrides)
 
     def clean(self):
         print("make clean")
@@ -252,6 +273,14 @@ class World:
             self.add_variant("late", self.chance.choice([(), ("threads",)]))
         self.project.configure(**config)
 
+    def mishaps(self):
+        if self.has_build:
+            yield self.clean
+        yield from (self.finish, self.break_run_and_undo)
+        if self.has_build:
+            # The user forgets to clean after the undo.
+            yield from (self.undo_the_teams_edit, self.run_for_more)
+
     def history(self):
         measuring = [self.run] * 3 + [self.tune] * 2 + [self.run_fresh]
         yield self.chance.choice([self.run, self.run, self.tune])
@@ -266,6 +295,8 @@ class World:
             if self.has_build and self.chance.random() < 0.2:
                 yield self.clean
             yield self.chance.choice(measuring)
+            if change == self.edit_the_team:
+                yield from self.mishaps()
         if self.has_build:
             yield self.clean
         yield self.finish

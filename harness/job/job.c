@@ -205,7 +205,8 @@ static void recall_inputs(Job *job, const CaseVersion *version) {
     for (const History *past = record_history(&job->record, sweep_case); past; past = past->older)
         for (const CaseVersion *other = past->version; other; other = other->superseded)
             if (other->inputs && (other != version || !version_has_samples(version)))
-                watch_recall_former_build(watch, sweep_case, &other->key, other->inputs);
+                watch_recall_former_build(watch, sweep_case, &other->key, other->inputs,
+                                          version_sampled_until(&job->record, other));
 }
 
 /* A former version may have read a file that is gone. A new case has none of its own, but the
@@ -230,7 +231,8 @@ static void recall_for_unmeasured(Job *job) {
         if (own)
             watch_recall_lost_inputs(watch, planned->sweep_case->variant, own->inputs);
         else if (former)
-            watch_recall_former_build(watch, planned->sweep_case, &former->key, former->inputs);
+            watch_recall_former_build(watch, planned->sweep_case, &former->key, former->inputs,
+                                      version_sampled_until(&job->record, former));
         if (former)
             watch_recall_lost_inputs(watch, planned->sweep_case->variant, former->inputs);
     }

@@ -34,7 +34,7 @@ void watch_recall(InputWatch *watch, const Case *sweep_case, const InputList *li
 /* Tells of the other versions that a case has had, the newest first. Its next build may have
  * another folder, and yet reuse what they left in the user's. */
 void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const CaseKey *key,
-                               const InputList *list);
+                               const InputList *list, double sampled_s);
 /* A file that a case only tests for is no input, and nor is an empty folder. But what a former list
  * had may be put back, so it is watched for each case of the variant that misses it. */
 void watch_recall_lost_inputs(InputWatch *watch, const Variant *variant, const InputList *former);

@@ -84,11 +84,19 @@ bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **li
     return true;
 }
 
-static double built_s(const InputList *list) {
+/* A build's folder is emptied when it is next tried, so its last use may be all that is known. */
+static double built_s(const InputList *list, double used_s) {
     LIST_EACH (input, list->inputs)
-        if (input->kind == INPUT_BUILT)
+        if (input->kind == INPUT_BUILT && path_is_file(input->path))
             return file_modified_s(input->path);
-    return -INFINITY;
+    return used_s;
+}
+
+static bool had_other_variables(const InputList *list, const Variant *variant) {
+    LIST_EACH (input, list->inputs)
+        if (input->kind == INPUT_VARIABLES)
+            return inherited_digest(input->about, variant) != input->content;
+    return false;
 }
 
 /* A build with other flags may have replaced the products since this one made them. */
@@ -100,12 +108,10 @@ static void note_other_flags(OutdatedBuild *build, double other_built_s) {
 }
 
 static void note_outdated(InputWatch *watch, const Variant *variant, const char *build_dir,
-                          const InputList *list, bool had_other_command) {
+                          const InputList *list, bool had_other_command, double used_s) {
     OutdatedBuild *build = arena_new(&watch->arena, OutdatedBuild);
-    *build = (OutdatedBuild){watch_keep_list(watch, list), built_s(list), had_other_command};
-    LIST_EACH (input, list->inputs)
-        if (input->kind == INPUT_VARIABLES)
-            build->had_other_flags |= inherited_digest(input->about, variant) != input->content;
+    *build = (OutdatedBuild){watch_keep_list(watch, list), built_s(list, used_s),
+                             had_other_command || had_other_variables(list, variant)};
     const OutdatedBuild *other = hash_index_get(&watch->outdated_builds, hash_string(0, build_dir));
     if (other && other->had_other_flags)
         note_other_flags(build, other->built_s);
@@ -113,7 +119,7 @@ static void note_outdated(InputWatch *watch, const Variant *variant, const char 
 }
 
 void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const CaseKey *key,
-                               const InputList *list) {
+                               const InputList *list, double sampled_s) {
     const Variant *variant = sweep_case->variant;
     if (!variant->process.build.count)
         return;
@@ -128,8 +134,8 @@ void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const 
     OutdatedBuild *known =
         hash_index_get(&watch->outdated_builds, hash_string(0, recipe.build_dir));
     if (known) {
-        if (had_other_command)
-            note_other_flags(known, built_s(list));
+        if (had_other_command || had_other_variables(list, variant))
+            note_other_flags(known, built_s(list, sampled_s));
         return;
     }
     InputList of_build = {.home = list->home};
@@ -137,7 +143,7 @@ void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const 
         if (input->of_build)
             list_push(&all.arena, &of_build.inputs, *input);
     union_add(&all, &of_build);
-    note_outdated(watch, variant, recipe.build_dir, &all.list, had_other_command);
+    note_outdated(watch, variant, recipe.build_dir, &all.list, had_other_command, sampled_s);
 }
 
 bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *build_dir,
@@ -157,7 +163,7 @@ bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *bu
         hash_index_set(&watch->builds, hash_string(0, build_dir),
                        (void *)watch_keep_list(watch, &all.list));
     else
-        note_outdated(watch, variant, build_dir, &all.list, false);
+        note_outdated(watch, variant, build_dir, &all.list, false, 0);
     return is_current;
 }
 

@@ -6,7 +6,7 @@
 /* The build that a new one replaces. The new one may reuse its products, as make does. */
 typedef struct {
     const InputList *list;
-    double built_s;       /* when it ended, or -INFINITY if its folder is gone */
+    double built_s;       /* when it ended, or was last used if its folder is gone */
     bool had_other_flags; /* or another command */
 } OutdatedBuild;
 

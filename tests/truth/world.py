@@ -233,12 +233,14 @@ class World:
         self.measure_with("run", "--only", name, may_kill=False)
         away.rename(vital)
 
-    def undo_the_teams_edit(self):
+    def undo_and_run_without_cleaning(self):
         self.undo_an_edit(self.team())
-
-    def run_for_more(self):
         self.overrides = ["--set", "repeats=24"]
-        self.measure_with("run", *self.overrides)
+        self.measure_with("run", *self.overrides, may_kill=False)
+
+    def clean_and_run(self):
+        self.clean()
+        self.measure_with("run", *self.overrides, may_kill=False)
 
     def clean(self):
         print("make clean")
@@ -278,8 +280,7 @@ class World:
             yield self.clean
         yield from (self.finish, self.break_run_and_undo)
         if self.has_build:
-            # The user forgets to clean after the undo.
-            yield from (self.undo_the_teams_edit, self.run_for_more)
+            yield from (self.undo_and_run_without_cleaning, self.clean_and_run)
 
     def history(self):
         measuring = [self.run] * 3 + [self.tune] * 2 + [self.run_fresh]

@@ -5,12 +5,11 @@
 
 #include <string.h>
 
-/* A virtual environment, or the like, that is kept in the working tree. No copy has it. */
-static bool is_of_environment(const CopyPaths *paths, const char *path) {
-    for (; path_within(paths->top, path) && path[1]; path = path_parent(paths->arena, path))
+bool path_is_of_environment(Arena *arena, const char *top, const char *path) {
+    for (; path_within(top, path) && path[1]; path = path_parent(arena, path))
         if (string_equal(path_last(path), "node_modules") ||
-            path_is_file(path_join(paths->arena, path, "pyvenv.cfg")) ||
-            path_is_folder(path_join(paths->arena, path, "conda-meta")))
+            path_is_file(path_join(arena, path, "pyvenv.cfg")) ||
+            path_is_folder(path_join(arena, path, "conda-meta")))
             return true;
     return false;
 }
@@ -42,7 +41,8 @@ static bool git_lists(const CopyPaths *paths, const char *kind, const char *path
 const char *word_for_copy(const CopyPaths *paths, const char *word, bool is_first, bool of_build) {
     const char *copy = path_in_copy(paths, word);
     const char *real = copy ? path_absolute(paths->arena, word) : NULL;
-    if (!copy || is_of_environment(paths, real) || is_among_sources(paths, real))
+    if (!copy || path_is_of_environment(paths->arena, paths->top, real) ||
+        is_among_sources(paths, real))
         return word;
     bool is_own = of_build               ? path_is_file(real) && git_lists(paths, "--cached", real)
                   : path_is_script(word) ? !git_lists(paths, "--others", real)

@@ -16,3 +16,7 @@ typedef struct {
 const char *path_in_copy(const CopyPaths *paths, const char *path);
 const char *word_for_copy(const CopyPaths *paths, const char *word, bool is_first, bool of_build);
 const char *line_for_copy(const CopyPaths *paths, const char *line, bool of_build);
+
+/* Whether it is in a virtual environment, or the like, that is kept in the working tree at `top`.
+ * No copy has that. */
+bool path_is_of_environment(Arena *arena, const char *top, const char *path);

@@ -4,6 +4,7 @@
 #include "cases/input_rules.h"
 #include "cases/named_files.h"
 #include "cases/resources.h"
+#include "config/copy_paths.h"
 
 #include <elf.h>
 #include <string.h>
@@ -222,10 +223,12 @@ static bool is_shared_product(const Check *check, const TouchedFile *file) {
             (set_has(file->kinds, TOUCH_NAME) && string_equal(file->entry, file->real)));
 }
 
-/* A program in the working tree that the copy lacks is a tool only if it runs the copy's code. */
+/* A program in the working tree that the copy lacks is a tool only if it runs the copy's code, or
+ * came with an environment. */
 static bool was_built_by_hand(const Check *check, const TouchedFile *file) {
     return !check->used_own_code && set_has(file->kinds, TOUCH_RUN) &&
            path_within(check->repository, file->real) && file_begins_like(file->real, ELFMAG "*") &&
+           !path_is_of_environment(check->arena, check->repository, file->real) &&
            !input_is_ignored(check->sources, check->files->home, file->real);
 }
 

@@ -276,3 +276,13 @@ def test_a_program_that_was_built_by_hand_is_not_timed_for_want_of_a_build(proje
     assert "which no revision has" in run_config(project, 1, **variant).stderr
     run_config(project, sources=["main"], **variant)
     assert stored_microseconds(project) == [300, 300]
+
+
+@pytest.mark.parametrize("mark", ["pyvenv.cfg", "conda-meta/history"])
+def test_an_interpreter_of_an_environment_in_the_working_tree_serves_all_revisions(project, mark):
+    commit(project.folder, {"job": "echo took 0.0001000\n", ".gitignore": "env\n"})
+    project.write("job", "echo took 0.0003000\n")
+    by_hand(project, f"mkdir -p env/bin $(dirname env/{mark}) && touch env/{mark}")
+    by_hand(project, "cp /bin/sh env/bin/sh")
+    run_config(project, command=["env/bin/sh", "{source_dir}/job"])
+    assert stored_microseconds(project) == [100, 300]

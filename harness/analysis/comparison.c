@@ -99,6 +99,12 @@ static bool is_bad(const Summary *summary) {
     return summary->result->status != STATUS_OK && summary->result->status != STATUS_SKIPPED;
 }
 
+/* A case that was refused, or lacks its program, may well work, and be the faster side. */
+static bool was_started(const Summary *summary) {
+    const Sample *bad = summary->result->bad_sample;
+    return !bad || !bad->provisional;
+}
+
 /* The old side of two sweeps is meant to be old, but within one both are judged as they are now. */
 static bool is_stale(const Comparison *comparison, const Change *change) {
     return change->after->result->stale ||
@@ -140,7 +146,7 @@ static Verdict first_verdict(const Comparison *comparison, Change *change) {
         return VERDICT_OTHER_ANSWER;
     if (summary_is_ok(before) && is_bad(after))
         return VERDICT_BROKEN;
-    if (is_bad(before) && summary_is_ok(after))
+    if (is_bad(before) && was_started(before) && summary_is_ok(after))
         return VERDICT_MENDED;
     if (both_ok && !summaries_share_machine(before, after))
         return VERDICT_OTHER_MACHINE;

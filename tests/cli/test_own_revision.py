@@ -286,3 +286,11 @@ def test_an_interpreter_of_an_environment_in_the_working_tree_serves_all_revisio
     by_hand(project, "cp /bin/sh env/bin/sh")
     run_config(project, command=["env/bin/sh", "{source_dir}/job"])
     assert stored_microseconds(project) == [100, 300]
+
+
+def test_a_revision_that_was_never_run_is_not_mended_by_the_next(project):
+    commit(project.folder, {"job.sh": "echo took 0.0001000\n", "data": ""})
+    project.write("job.sh", "echo took 0.0003000\n")
+    run_config(project, 1, command=["sh", "job.sh", "{source_dir}/data"])
+    said = project.call("compare", "--strict", status=1).stdout
+    assert "not compared" in said and "mended" not in said

@@ -161,12 +161,21 @@ static bool can_rank(MetricId id) {
            id != METRIC_EXCLUDED;
 }
 
+/* The heading that tables give a metric names it too. */
+static MetricId find_measure(const Metrics *metrics, const char *name) {
+    MetricId measure = metrics_find(metrics, name);
+    for (MetricId id = 0; measure == NO_METRIC && id < metrics->count; id++)
+        if (string_equal(name, metrics->items[id].label))
+            measure = id;
+    return measure;
+}
+
 static bool read_measure(Reader *reader, cJSON *item) {
     Sweep *sweep = reader->sweep;
     const char *name;
     if (!read_text(reader, item, &name))
         return false;
-    MetricId measure = metrics_find(&sweep->metrics, name);
+    MetricId measure = find_measure(&sweep->metrics, name);
     OBSERVED_EACH (id) {
         ObserverKind kind = builtin_metrics[id].observer;
         if (string_equal(name, builtin_metrics[id].name) &&

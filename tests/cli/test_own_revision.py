@@ -294,3 +294,10 @@ def test_a_revision_that_was_never_run_is_not_mended_by_the_next(project):
     run_config(project, 1, command=["sh", "job.sh", "{source_dir}/data"])
     said = project.call("compare", "--strict", status=1).stdout
     assert "not compared" in said and "mended" not in said
+
+
+def test_a_measure_may_be_named_as_tables_name_it(project):
+    commit(project.folder, {"job.sh": "echo took 0.0001000\n"})
+    run_config(project, command=["sh", "{source_dir}/job.sh"])
+    tables = [project.call("table", "--measure", name).stdout for name in ("end-to-end", "e2e")]
+    assert tables[0] == tables[1] != project.call("table").stdout

@@ -29,7 +29,8 @@ static bool is_in_cache_of_tool(const char *path) {
                    "*/.triton/*", "*/.cupy/*", "*/torchinductor_*", "*/.julia/compiled/*",
                    "*/.julia/logs/*", "*/.cargo/.*", "*/.fingerprint/*", "*/.rustc_info.json",
                    "*/CACHEDIR.TAG", "*/.cargo-*lock", "*/.cargo/registry/index/*",
-                   "*/hsperfdata_*", "*/go/telemetry/*", "*.dist-info/*", "*.egg-info/*");
+                   "*/hsperfdata_*", "*/go/telemetry/*", "*.dist-info/*", "*.egg-info/*",
+                   "*/.ninja_log", "*/.ninja_deps");
 }
 
 static bool is_in_cache(const char *path) {
@@ -140,7 +141,7 @@ bool ending_is_compiled(const char *ending) {
 
 bool input_is_remade(const char *path) {
     return string_matches(name_ending(path_last(path)), ".|.o|.a|.so|.d|.mod|.rlib|.rmeta") ||
-           string_matches(path, "*/target/debug/*|*/target/release/*|*/CMakeFiles/*|*/.ninja_*");
+           string_matches(path, "*/target/debug/*|*/target/release/*|*/CMakeFiles/*");
 }
 
 bool program_is_interpreter(const char *path) {
@@ -150,6 +151,20 @@ bool program_is_interpreter(const char *path) {
 
 bool input_is_makefile(const char *path) {
     return string_matches(path_last(path), "Makefile*|*makefile|Make.*|make.*|*.mk");
+}
+
+bool input_is_from_cmake(const char *path) {
+    const char *name = path_last(path);
+    if (strstr(path, "/CMakeFiles/"))
+        return !string_matches(name_ending(name), ".o|.gch|.pch");
+    /* A makefile that was written by hand may lie beside what an earlier `cmake .` left. */
+    if (string_equal(name, "Makefile"))
+        return file_begins_like(path, "# CMAKE *");
+    Arena arena SCOPED(arena_release) = {0};
+    return string_matches(name,
+                          "build.ninja|CMakeCache.txt|cmake_install.cmake|CTestTestfile.cmake|"
+                          "compile_commands.json") &&
+           path_is_folder(path_join(&arena, path_parent(&arena, path), "CMakeFiles"));
 }
 
 bool input_is_source(const char *path) {

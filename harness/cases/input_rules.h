@@ -22,6 +22,9 @@ bool ending_is_compiled(const char *ending);
 /* Whether it looks like what a build makes, and `make clean` removes. */
 bool input_is_remade(const char *path);
 bool input_is_makefile(const char *path);
+/* Whether CMake has generated it to steer a build. CMake renews it as it sees fit, and cleaning
+ * leaves it, so its date says nothing of the program. */
+bool input_is_from_cmake(const char *path);
 /* Whether it is a compiler's source or a makefile, which people edit. */
 bool input_is_source(const char *path);
 /* Whether Python could import it. */

@@ -156,7 +156,8 @@ static void sort_file(Sorting *sorting, const TouchedFile *file) {
         return;
     bool of_build = sorting->setting->of_build,
          was_written = sorting_is_written(sorting, file->real);
-    if (was_written && of_build && file->was_read_first && input_is_source(file->real))
+    if (was_written && of_build && file->was_read_first && input_is_source(file->real) &&
+        !input_is_from_cmake(file->real))
         sorting->result.list.unknown = arena_printf(
             sorting->arena,
             "its build edits %s in place, which hides other edits; use \"build_files\"",
@@ -204,7 +205,8 @@ FootprintInputs footprint_inputs(Footprint *footprint, const FootprintSetting *s
             continue;
         hash_index_add(&sorting.found_names, hash_string(0, path_last(file->path)));
         sorting.has_python |= string_ends_with(file->path, ".py");
-        sorting.has_makefile |= input_is_makefile(file->path);
+        sorting.has_makefile |=
+            input_is_makefile(file->path) || string_ends_with(file->path, "/build.ninja");
         sorting.has_compiled |= set_has(file->kinds, TOUCH_RUN) && program_is_compiler(file->path);
         sorting.has_ccache |= string_equal(path_last(file->real), "ccache");
     }

@@ -75,10 +75,15 @@ void tracing_release(Tracing *tracing) {
     footprint_release(&tracing->named);
 }
 
+static bool is_product(const Input *input) {
+    return (input->kind == INPUT_WRITTEN || input_is_by_hand(input)) &&
+           !input_is_from_cmake(input->path);
+}
+
 static double newest_product_s(const InputList *list) {
     double newest_s = 0;
     LIST_EACH (input, list->inputs)
-        if (input->kind == INPUT_WRITTEN || input_is_by_hand(input))
+        if (is_product(input))
             newest_s = fmax(newest_s, file_modified_s(input->path));
     return newest_s;
 }
@@ -91,11 +96,14 @@ static void say_overlooked(Union *all, const char *what, InputList *kept) {
 /* Makes an input of each product that is older than a change, and so was not made again after it.
  * `kept` gets the reason if that is true of all of them. */
 static void hold_older_products(Union *all, double changed_s, const char *what, InputList *kept) {
-    LIST_EACH (input, all->list.inputs)
-        if (input->kind == INPUT_WRITTEN && file_modified_s(input->path) < changed_s)
+    LIST_EACH (input, all->list.inputs) {
+        if (!is_product(input) || file_modified_s(input->path) >= changed_s)
+            continue;
+        if (input->kind == INPUT_WRITTEN)
             input->content = contents_of(&all->files->contents, input->path);
-        else if (input_is_by_hand(input) && file_modified_s(input->path) < changed_s)
+        else
             input->about = ABOUT_HELD;
+    }
     if (newest_product_s(&all->list) < changed_s)
         say_overlooked(all, arena_printf(&all->arena, "the change to %s", what), kept);
 }
@@ -107,7 +115,7 @@ static bool is_backdated(const InputList *list, const char *path) {
     if (came_s <= dated_s || input_is_of_system(path))
         return false;
     LIST_EACH (input, list->inputs) {
-        if (input->kind != INPUT_WRITTEN && !input_is_by_hand(input))
+        if (!is_product(input))
             continue;
         double made_s = file_modified_s(input->path);
         if (dated_s <= made_s && made_s < came_s)
@@ -119,9 +127,8 @@ static bool is_backdated(const InputList *list, const char *path) {
 static size_t count_products(const InputList *list, bool held) {
     size_t count = 0;
     LIST_EACH (input, list->inputs)
-        count += input_is_by_hand(input)
-                     ? string_equal(input->about, ABOUT_HELD) == held
-                     : input->kind == INPUT_WRITTEN && input_is_held(input) == held;
+        if (is_product(input))
+            count += (input_is_held(input) || string_equal(input->about, ABOUT_HELD)) == held;
     return count;
 }
 
@@ -156,7 +163,7 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
         if (seen && input_is_by_hand(seen) && input_is_by_hand(&input) &&
             seen->content == input.content && string_equal(input.about, ABOUT_HELD))
             seen->about = ABOUT_HELD;
-        if (seen && seen->kind == INPUT_WRITTEN)
+        if (seen && (seen->kind == INPUT_WRITTEN || input_is_from_cmake(input.path)))
             continue;
         bool has_old_date = !input_is_by_hand(&input) && is_backdated(&all->list, input.path);
         if (seen && !has_old_date && !input_is_makefile(input.path))

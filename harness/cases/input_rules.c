@@ -30,7 +30,8 @@ static bool is_in_cache_of_tool(const char *path) {
                    "*/.julia/logs/*", "*/.cargo/.*", "*/.fingerprint/*", "*/.rustc_info.json",
                    "*/CACHEDIR.TAG", "*/.cargo-*lock", "*/.cargo/registry/index/*",
                    "*/hsperfdata_*", "*/go/telemetry/*", "*.dist-info/*", "*.egg-info/*",
-                   "*/.ninja_log", "*/.ninja_deps");
+                   "*/.ninja_log", "*/.ninja_deps", "*/CMakeFiles/Makefile.cmake",
+                   "*/CMakeFiles/*/compiler_depend.*");
 }
 
 static bool is_in_cache(const char *path) {

@@ -12,6 +12,7 @@ project(m C)
 add_executable(m m.c)
 add_definitions(-DT=4)
 """
+GENERATORS = [("make", "Unix Makefiles"), ("ninja", "Ninja")]
 BUILD = "cmake --build build"
 CLEAN = f"{BUILD} --target clean"
 
@@ -20,7 +21,7 @@ def by_hand(project, command):
     subprocess.run(command, shell=True, cwd=project.folder, check=True, capture_output=True)
 
 
-@pytest.fixture(params=[("make", "Unix Makefiles"), ("ninja", "Ninja")], ids=["make", "ninja"])
+@pytest.fixture(params=GENERATORS, ids=["make", "ninja"])
 def configured(project, request):
     tool, generator = request.param
     if not (shutil.which("cmake") and shutil.which(tool)):
@@ -47,6 +48,18 @@ def test_an_edit_of_the_lists_is_followed(configured):
         assert measured(configured) == [now] and "files-unknown" not in flags(configured, "a")
         by_hand(configured, CLEAN)
         assert stale(configured) == []
+
+
+@pytest.mark.parametrize("configured", GENERATORS[:1], indirect=True)
+@pytest.mark.parametrize("then", ["true", BUILD])
+def test_undoing_an_edit_of_the_lists_brings_the_samples_back(configured, then):
+    assert measured(configured) == [4]
+    for text, now in ((LISTS.replace("T=4", "T=1"), 1), (LISTS, 4)):
+        configured.write("CMakeLists.txt", text)
+        by_hand(configured, then)
+        assert bool(stale(configured)) == (now == 1)
+        configured.call("run", "--set", f"repeats={4 + now}")
+        assert kernel_times(configured) == [now / 1e6] and stale(configured) == []
 
 
 @pytest.mark.parametrize("first", ["true", BUILD])

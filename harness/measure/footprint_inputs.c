@@ -61,9 +61,36 @@ static bool is_state(const Sorting *sorting, const TouchedFile *file) {
            present_may_be_state(setting->files, file->real);
 }
 
+static bool is_older_than_cmake_lists(const Sorting *sorting, const TouchedFile *file) {
+    LIST_EACH (each, sorting->footprint->files) {
+        const TouchedFile *lists = *each;
+        if (lists->found == FOUND_FILE && lists->stamp.modified_ns > file->stamp.modified_ns &&
+            string_matches(path_last(lists->path), "CMakeLists.txt|*.cmake") &&
+            !input_is_from_cmake(lists->path))
+            return file->found == FOUND_FILE;
+    }
+    return false;
+}
+
+/* CMake's cache holds the user's settings, so a later `cmake -D` must count even if a build made it
+ * or brought it up to date. It is a product only once builds are seen to set it in turn. */
+static bool add_cmake_cache(Sorting *sorting, const TouchedFile *file) {
+    PresentFiles *files = sorting->setting->files;
+    if (!sorting->setting->of_build || !string_equal(path_last(file->real), "CMakeCache.txt") ||
+        present_is_product(files, file->real))
+        return false;
+    Hash before = contents_last_seen(&files->contents, file->real);
+    Hash now = contents_of(&files->contents, file->real);
+    if (before > CONTENT_UNKNOWN && before != now && !is_older_than_cmake_lists(sorting, file))
+        return false;
+    sorting_add_input(sorting, (Input){INPUT_REWRITTEN, file->real, .content = now});
+    return true;
+}
+
 static void add_written(Sorting *sorting, const TouchedFile *file) {
     const char *about = is_state(sorting, file) ? ABOUT_STATE : NULL;
     if (!path_is_file(file->real) || add_rewritten(sorting, file, about) ||
+        add_cmake_cache(sorting, file) ||
         (sorting_is_incidental(sorting, file->real) && !is_cached_data(sorting, file) &&
          (sorting->setting->of_build || sorting->cache_files++ >= MOST_CACHE_FILES)))
         return;

@@ -223,7 +223,7 @@ static void give_up_rewritten_files(InputWatch *watch, WatchedCase *watched) {
                                        .list.is_partial = watched->list->is_partial};
     InputList written = {.home = watched->list->home};
     LIST_EACH (input, watched->list->inputs) {
-        const char *path = input->kind == INPUT_REWRITTEN
+        const char *path = input->kind == INPUT_REWRITTEN && !input->of_build
                                ? input_place(all.files, watched->list, input, &all.arena)
                                : NULL;
         if (path && contents_of(&all.files->contents, path) != input->content) {

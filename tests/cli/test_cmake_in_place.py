@@ -12,6 +12,7 @@ project(m C)
 add_executable(m m.c)
 add_definitions(-DT=4)
 """
+WITH_OPTION = LISTS.replace("add_def", 'set(T 3 CACHE STRING "")\nadd_def').replace("=4", "=${T}")
 GENERATORS = [("make", "Unix Makefiles"), ("ninja", "Ninja")]
 BUILD = "cmake --build build"
 CLEAN = f"{BUILD} --target clean"
@@ -48,6 +49,45 @@ def test_an_edit_of_the_lists_is_followed(configured):
         assert measured(configured) == [now] and "files-unknown" not in flags(configured, "a")
         by_hand(configured, CLEAN)
         assert stale(configured) == []
+
+
+def test_an_option_that_is_set_by_hand_after_a_build_has_added_it(configured):
+    assert measured(configured) == [4]
+    configured.write("CMakeLists.txt", WITH_OPTION)
+    assert measured(configured) == [3] and stale(configured) == []
+    for value in (1, 2):
+        by_hand(configured, f"cmake -B build -DT={value}")
+        assert stale(configured)
+        assert measured(configured) == [value] and stale(configured) == []
+
+
+def configuring_variant(options="", first="true"):
+    script = f'{first}; cmake -S "$0" -B "$0"/own {options} && cmake --build "$0"/own'
+    return COMPILE | {"build": ["sh", "-c", f'{script} && cp "$0"/own/m .', "{config_dir}"]}
+
+
+@pytest.mark.parametrize("configured", GENERATORS[:1], indirect=True)
+def test_an_option_that_is_set_by_hand_in_a_folder_that_the_build_made(configured):
+    configured.write("CMakeLists.txt", WITH_OPTION)
+    configured.configure(variants=[configuring_variant()])
+    assert measured(configured) == [3] and stale(configured) == []
+    shutil.rmtree(configured.folder / "own")
+    assert stale(configured) == []
+    by_hand(configured, "cmake -B own -DT=1")
+    assert measured(configured) == [1] and stale(configured) == []
+    shutil.rmtree(configured.folder / "own")
+    assert measured(configured) == [3] and stale(configured) == []
+
+
+@pytest.mark.parametrize("configured", GENERATORS[:1], indirect=True)
+@pytest.mark.parametrize("first", ["true", 'rm -rf "$0"/own'])
+@pytest.mark.parametrize("nights", [[[1, 2]], [[1], [1, 2]]], ids=["together", "added"])
+def test_builds_that_set_an_option_in_turn_stay_current(configured, first, nights):
+    configured.write("CMakeLists.txt", WITH_OPTION)
+    for values in nights:
+        configured.configure(axes={"t": values}, variants=[configuring_variant("-DT={t}", first)])
+        assert stale(configured) == []
+        assert measured(configured) == values and stale(configured) == []
 
 
 @pytest.mark.parametrize("configured", GENERATORS[:1], indirect=True)

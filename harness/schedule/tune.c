@@ -14,6 +14,9 @@ enum { SKIPS_TO_GIVE_UP = 3 };
 static const double LEAST_FOR_SEARCH = 0.5, LEAST_FOR_SEARCH_AND_RACE = 0.7;
 /* Most races are decided early, so a search keeps at most this share of its time for one. */
 static const double MOST_KEPT_FOR_RACE = 0.15;
+/* The fresh samples of a quick program take less time than a busy machine can stall for. So they
+ * get at least this many seconds to spare, or this share of a small budget. */
+static const double STALL_S = 0.5, MOST_FOR_STALL = 0.1;
 /* A trial is cut short when it has run this many times as long as the best one, and this many
  * seconds longer too, so that a hiccup does not end a trial of milliseconds. */
 static const double CUT_FACTOR = 4, CUT_MARGIN_S = 1;
@@ -219,7 +222,9 @@ static double spent_s(const Schedule *schedule, const TimeShare *share) {
  * no margin: an overrun is taken from the race, which can end at any sample. */
 static bool has_time(const Schedule *schedule, TimeShare *share, double needed_s, double least) {
     double whole_s = share_s(schedule, share);
-    double kept_s = FORECAST_MARGIN * schedule->reserved_s / (double)share->targets_left + needed_s;
+    double fresh_s = fmax(FORECAST_MARGIN * schedule->reserved_s,
+                          schedule->reserved_s + fmin(STALL_S, MOST_FOR_STALL * whole_s));
+    double kept_s = fresh_s / (double)share->targets_left + needed_s;
     bool has = spent_s(schedule, share) < fmax(whole_s - kept_s, least * whole_s);
     share->ran_out = share->ran_out || !has;
     return has;

@@ -216,7 +216,7 @@ def test_a_billion_combinations_are_searched_under_where(project):
 
 def test_a_budget_leaves_time_for_the_fresh_samples(project):
     configure(
-        project, "sleep 0.02", tuning={name: {"from": 1, "to": 30} for name in "abc"}, repeats=2
+        project, "sleep 0.02", tuning={name: {"from": 1, "to": 30} for name in "abc"}, repeats=20
     )
     done = project.call("tune", "--budget", "3s")
     assert "the budget ended the search early" in done.stderr

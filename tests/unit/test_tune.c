@@ -17,6 +17,7 @@ typedef struct {
     size_t stopped_at;  /* the process, counted from 1, that is stopped for a while; or 0 */
     double set_up_s;    /* of the tuning with the fastest kernel */
     bool best_crashes;
+    double stall_at_s;
     bool is_built[1001]; /* by tuning */
     Source source;
     Analysis analysis;
@@ -49,6 +50,16 @@ static double behave_in_a_large_space(MadeUpMachine *machine, const Case *sweep_
     Server *server = (Server *)machine;
     return (1 + fmod(sweep_case->values[0]->number * 377, 1000) / 1000) *
            exp(server->noise * random_normal(&server->random));
+}
+
+static double behave_quickly_with_a_stall(MadeUpMachine *machine, const Case *sweep_case,
+                                          Sample *sample) {
+    Server *server = (Server *)machine;
+    if (machine->now_s >= server->stall_at_s) {
+        machine->now_s += 0.2;
+        server->stall_at_s = INFINITY;
+    }
+    return 0.01 * behave_in_a_large_space(machine, sweep_case, sample);
 }
 
 /* As a CUDA kernel's: a sample takes about 0.3 s, and a batch of builds 2.2 s. */
@@ -173,6 +184,21 @@ static void a_search_takes_up_the_time_that_a_decided_race_leaves(void **state) 
     }
 }
 
+static void a_short_stall_does_not_cost_a_quick_program_its_fresh_samples(void **state) {
+    (void)state;
+    const char *config = "{'tuning': {'T': {'from': 1, 'to': 1000}}, 'repeats': 2, 'warmups': 0, "
+                         "'variants': [" VARIANT("v") "]}";
+    for (int tenths = 25; tenths < 30; tenths++) {
+        Server server = server_of(1, 0.001);
+        server.machine.behave = behave_quickly_with_a_stall;
+        server.machine.max_trials = 1000;
+        server.stall_at_s = tenths / 10.0;
+        tune(&server, config, 3);
+        assert_true(count_started(&server.machine, NULL, ROLE_FINAL) > 0);
+        made_up_release(&server.machine);
+    }
+}
+
 static void a_search_with_builds_uses_nearly_all_of_its_budget(void **state) {
     (void)state;
     const char *config = "{'tuning': {'T': {'from': 1, 'to': 1000}}, 'repeats': 6, 'warmups': 0, "
@@ -282,6 +308,7 @@ int main(void) {
         cmocka_unit_test(tries_that_were_cut_short_are_made_again_when_the_best_is_gone),
         cmocka_unit_test(a_fast_kernel_is_found_behind_a_long_set_up),
         cmocka_unit_test(a_first_use_that_fills_a_cache_is_no_try),
+        cmocka_unit_test(a_short_stall_does_not_cost_a_quick_program_its_fresh_samples),
         cmocka_unit_test(a_search_with_builds_uses_nearly_all_of_its_budget),
         cmocka_unit_test(a_search_warms_up_waits_for_quiet_and_retakes_a_stopped_try),
     };

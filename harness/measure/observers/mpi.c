@@ -52,8 +52,10 @@ static const char *collect(Observation *observation) {
         span_s = fmax(span_s, own_span_s);
         others_s = fmax(others_s, (double)file->other_threads_ns / 1e9);
         mean_mpi_s += mpi_s / ranks;
-        mean_useful_s += (own_span_s - mpi_s) / ranks;
-        most_useful_s = fmax(most_useful_s, own_span_s - mpi_s);
+        /* A negative figure would make the whole sample's line unreadable. */
+        double useful_s = fmax(0, own_span_s - mpi_s);
+        mean_useful_s += useful_s / ranks;
+        most_useful_s = fmax(most_useful_s, useful_s);
     }
     if (others_s > MOST_BY_OTHER_THREADS * span_s) {
         observation->rows.count = 0;

@@ -1,8 +1,10 @@
 #include "measure/build.h"
 
+#include "base/file_copy.h"
 #include "base/files.h"
 #include "base/git.h"
 #include "measure/revision_check.h"
+#include "measure/source_copy.h"
 #include "measure/workspace.h"
 #include "model/revision.h"
 #include "record/input_lines.h"
@@ -36,7 +38,7 @@ static bool copy_source(Runner *runner, const Recipe *recipe, Error *error) {
                                   recipe->source_dir, error);
     Hash ignored;
     return runner->tree_copy
-               ? source_copy_folder(runner->tree_copy, recipe->source_dir, error)
+               ? path_copy(runner->tree_copy, recipe->source_dir, error)
                : working_tree_take(&runner->tree, recipe->source_dir, &ignored, error);
 }
 

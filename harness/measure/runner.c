@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cases/resources.h"
+#include "measure/source_copy.h"
 #include "measure/workspace.h"
 #include "model/revision.h"
 

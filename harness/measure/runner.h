@@ -4,8 +4,8 @@
 #include "measure/builders.h"
 #include "measure/likeness.h"
 #include "measure/machine/load.h"
-#include "measure/source_copy.h"
 #include "measure/watch.h"
+#include "measure/working_tree.h"
 
 typedef struct Runner {
     Host host;

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 from launchers import AS_ROOT, IMPLEMENTATIONS, QUICK_START, Mpi, own_account
-from observing import HERE, findings, gaps, stored_samples, table_rows
-from support import shell
+from observing import HERE, compile_to, findings, gaps, stored_samples, table_rows
+from support import REPO, shell
 
 
 @pytest.fixture
@@ -126,6 +126,33 @@ def test_a_programs_own_wrappers_and_pointers_to_functions_keep_working(project,
     program = open_mpi.compile(source, project.folder / "own", "-fno-pie", "-no-pie")
     seen, printed = observe(project, open_mpi, [program])
     assert printed == "wrapped\n" * 2 and "rank_balance=" in seen
+
+
+GARBLED = """#include "mpi_file.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+static void leave(const char *name, int64_t span_ns, int64_t in_mpi_ns) {
+    MpiFile file = {{.ranks = 2}, span_ns, .functions = {{1, in_mpi_ns, "MPI_Barrier"}}};
+    fwrite(&file, sizeof file, 1, fopen(name, "w"));
+}
+int main(void) {
+    const char *folder = getenv(TRACER_FOLDER_VARIABLE);
+    if (folder && chdir(folder) == 0) {
+        leave("0.mpi", 4000, 1000);
+        leave("1.mpi", 1000, 5000);
+    }
+}"""
+
+
+def test_a_rank_with_more_time_in_mpi_than_in_all_has_no_useful_time(project):
+    """One rank's useful time is 3 µs of 4, and the other's is none rather than -4 µs."""
+    source = project.write("garbled.c", GARBLED)
+    program = compile_to(project.folder / "garbled", "cc", source, f"-I{REPO}/tracers")
+    project.configure(variants=[{"name": "a", "command": [program]}], observe="mpi", repeats=1)
+    project.call("run")
+    (row,) = project.summary()
+    assert (row["rank_balance"], row["comm_efficiency"]) == ("0.5", "0.75")
 
 
 def test_the_new_columns_follow_all_that_0_2_0_wrote(project):

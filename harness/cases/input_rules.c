@@ -117,61 +117,15 @@ bool input_is_shared_library(const char *path) {
     return MATCHES(path_last(path), "lib*.so", "lib*.so.*");
 }
 
-/* A name may have a target before it and a release after it, as x86_64-linux-gnu-gcc-12 does. */
-bool program_is_compiler(const char *path) {
-    Arena arena SCOPED(arena_release) = {0};
-    char *name = arena_string(&arena, path_last(path)), *dash = strrchr(name, '-');
-    if (dash && !dash[1 + strspn(dash + 1, "0123456789.")])
-        *dash = 0;
-    dash = strrchr(name, '-');
-    return string_matches(dash ? dash + 1 : name,
-                          "cc|c++|gcc|g++|gfortran|clang|clang++|flang|nvcc|nvc|nvc++|nvfortran|"
-                          "icx|icpx|ifx|hipcc|rustc|go|javac") &&
-           (!dash || strstr(name, "-linux-"));
-}
-
 /* Go passes over its tests when it builds. */
 const char *name_ending(const char *name) {
     const char *dot = strrchr(name, '.');
     return string_ends_with(name, "_test.go") ? ".go test" : dot ? dot : ".";
 }
 
-bool ending_is_compiled(const char *ending) {
-    return string_matches(ending, ".c|.cc|.cpp|.cxx|.cu|.f|.f90|.F|.F90|.s|.S|.go|.java");
-}
-
-bool input_is_remade(const char *path) {
-    return string_matches(name_ending(path_last(path)), ".|.o|.a|.so|.d|.mod|.rlib|.rmeta") ||
-           string_matches(path, "*/target/debug/*|*/target/release/*|*/CMakeFiles/*");
-}
-
 bool program_is_interpreter(const char *path) {
     return string_matches(path_last(path),
                           "sh|bash|dash|zsh|perl|ruby|node|julia|Rscript|lua|python*");
-}
-
-bool input_is_makefile(const char *path) {
-    return string_matches(path_last(path), "Makefile*|*makefile|Make.*|make.*|*.mk");
-}
-
-bool input_is_from_cmake(const char *path) {
-    const char *name = path_last(path);
-    if (strstr(path, "/CMakeFiles/"))
-        return !string_matches(name_ending(name), ".o|.gch|.pch");
-    /* A makefile that was written by hand may lie beside what an earlier `cmake .` left. */
-    if (string_equal(name, "Makefile"))
-        return file_begins_like(path, "# CMAKE *");
-    Arena arena SCOPED(arena_release) = {0};
-    return string_matches(name,
-                          "build.ninja|CMakeCache.txt|cmake_install.cmake|CTestTestfile.cmake|"
-                          "compile_commands.json") &&
-           path_is_folder(path_join(&arena, path_parent(&arena, path), "CMakeFiles"));
-}
-
-bool input_is_source(const char *path) {
-    return string_matches(
-        path_last(path),
-        "*.c|*.h|*.cc|*.cpp|*.cxx|*.hpp|*.cu|*.cuh|*.f|*.f90|*.F|*.F90|*.rs|*.go|*.mk|Makefile");
 }
 
 bool input_is_module(const char *path) {

@@ -13,20 +13,9 @@ bool input_is_of_c_library(const char *home, const char *path);
 /* Whether every machine has its own copy. */
 bool input_is_of_system(const char *path);
 bool input_is_shared_library(const char *path);
-bool program_is_compiler(const char *path);
 bool program_is_interpreter(const char *path);
 /* Such as ".csv", or "." if the name has none. */
 const char *name_ending(const char *name) NEVER_NULL;
-/* Whether a build may take every file with that ending from a folder. */
-bool ending_is_compiled(const char *ending);
-/* Whether it looks like what a build makes, and `make clean` removes. */
-bool input_is_remade(const char *path);
-bool input_is_makefile(const char *path);
-/* Whether CMake has generated it to steer a build. CMake renews it as it sees fit, and cleaning
- * leaves it, so its date says nothing of the program. */
-bool input_is_from_cmake(const char *path);
-/* Whether it is a compiler's source or a makefile, which people edit. */
-bool input_is_source(const char *path);
 /* Whether Python could import it. */
 bool input_is_module(const char *path);
 /* Whether it is a source for which a run may only ask the date, and then read a cache instead. */

@@ -1,6 +1,7 @@
 #include "cases/inputs.h"
 
 #include "base/files.h"
+#include "cases/build_tools.h"
 #include "cases/input_rules.h"
 #include "cases/name_globs.h"
 #include "cases/resources.h"
@@ -20,6 +21,10 @@ bool input_is_held(const Input *input) {
 
 bool input_is_by_hand(const Input *input) {
     return string_equal(input->about, ABOUT_BY_HAND) || string_equal(input->about, ABOUT_HELD);
+}
+
+bool input_is_left_over(const Input *input) {
+    return input_is_held(input) || string_equal(input->about, ABOUT_HELD);
 }
 
 void present_add_product(PresentFiles *files, const char *path) {

@@ -53,7 +53,8 @@ Hash input_digest(const Input *input);
 /* A product that the build did not make again after an edit is held: it has a content, and counts.
  */
 bool input_is_held(const Input *input);
-bool input_is_by_hand(const Input *input); /* held or not */
+bool input_is_by_hand(const Input *input);   /* held or not */
+bool input_is_left_over(const Input *input); /* held, whether a build or the user made it */
 
 /* The files as they are now. Zeroed, it is ready once `home` is set. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "cases/tool_variables.h"
 
+#include "cases/build_tools.h"
 #include "cases/resources.h"
 
 /* The variable that names a tool's folder of products, and that folder's usual name. */
@@ -7,6 +8,18 @@ static const NamedText PRODUCT_FOLDERS[] = {{"CARGO_TARGET_DIR", "target"}};
 
 bool variable_steers_compilers(const char *name) {
     return string_matches(name, "*FLAGS|CC|CXX|FC");
+}
+
+#define SEARCH_PATHS                                                                               \
+    "CPATH|C_INCLUDE_PATH|CPLUS_INCLUDE_PATH|LIBRARY_PATH|NVCC_*|GOFLAGS|GOAMD64|CGO_*"
+
+/* A compiler that is called by itself takes no flags from the environment. */
+const char *variables_read_by_build(const Strings *command) {
+    if (command->count && program_is_compiler(command->items[0]))
+        return SEARCH_PATHS;
+    return SEARCH_PATHS "|*FLAGS|*_CC|*_CXX|*_FC|CC|CXX|FC|F77|CUDACXX|CUDAARCHS|RUSTC|LDLIBS|"
+                        "CMAKE_BUILD_TYPE|CMAKE_PREFIX_PATH|CMAKE_TOOLCHAIN_FILE|"
+                        "PKG_CONFIG_PATH|CARGO_PROFILE_*";
 }
 
 /* Only variants that take a thread count are bound: binding pins any other program that links

@@ -4,6 +4,8 @@
 #include "model/sweep.h"
 
 bool variable_steers_compilers(const char *name);
+/* Those that count among a build's inputs if they are inherited, as choices for string_matches. */
+const char *variables_read_by_build(const Strings *command);
 /* The templates that size and bind the variant's team, where its "env" does not. */
 NamedTexts openmp_variables(const Sweep *sweep, const Variant *variant, Arena *arena);
 /* Moves an exported folder of products into a revision's copy, unless `env` sets it. In one folder

@@ -8,6 +8,7 @@
 #include "measure/build_places.h"
 
 #include "base/files.h"
+#include "cases/build_tools.h"
 #include "cases/input_rules.h"
 
 #include <string.h>

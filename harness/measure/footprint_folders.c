@@ -3,6 +3,7 @@
 #include "measure/footprint_sorting.h"
 
 #include "base/files.h"
+#include "cases/build_tools.h"
 #include "cases/input_rules.h"
 #include "cases/name_globs.h"
 

@@ -7,6 +7,7 @@
 #include "measure/footprint_sorting.h"
 
 #include "base/files.h"
+#include "cases/build_tools.h"
 #include "cases/input_rules.h"
 
 #include <string.h>
@@ -38,21 +39,6 @@ static bool is_cached_data(const Sorting *sorting, const TouchedFile *file) {
            input_is_cached_data(file->path, file->real);
 }
 
-/* A file that a case packs and unpacks, or makes if it is missing, is an input for as long as the
- * case leaves the same bytes in it. */
-static bool add_rewritten(Sorting *sorting, const TouchedFile *file, const char *about) {
-    PresentFiles *files = sorting->setting->files;
-    if (sorting->setting->of_build || !file->was_sought_first || !(file->kinds & READING_TOUCHES) ||
-        sorting_is_incidental(sorting, file->real) || present_is_product(files, file->real))
-        return false;
-    Hash before = contents_last_seen(&files->contents, file->real);
-    Hash now = contents_of(&files->contents, file->real);
-    if (now <= CONTENT_UNKNOWN || (before > CONTENT_UNKNOWN && before != now))
-        return false;
-    sorting_add_input(sorting, (Input){INPUT_REWRITTEN, file->real, now, .about = about});
-    return true;
-}
-
 static bool is_state(const Sorting *sorting, const TouchedFile *file) {
     const FootprintSetting *setting = sorting->setting;
     return !setting->of_build && file->was_read_first &&
@@ -65,32 +51,36 @@ static bool is_older_than_cmake_lists(const Sorting *sorting, const TouchedFile 
     LIST_EACH (each, sorting->footprint->files) {
         const TouchedFile *lists = *each;
         if (lists->found == FOUND_FILE && lists->stamp.modified_ns > file->stamp.modified_ns &&
-            string_matches(path_last(lists->path), "CMakeLists.txt|*.cmake") &&
-            !input_is_from_cmake(lists->path))
+            input_is_cmake_script(lists->path))
             return file->found == FOUND_FILE;
     }
     return false;
 }
 
-/* CMake's cache holds the user's settings, so a later `cmake -D` must count even if a build made it
- * or brought it up to date. It is a product only once builds are seen to set it in turn. */
-static bool add_cmake_cache(Sorting *sorting, const TouchedFile *file) {
+/* A file that a case packs and unpacks, or makes if it is missing, is an input for as long as the
+ * case leaves the same bytes in it. So is CMake's cache for a build, since a later `cmake -D` must
+ * count, and bringing it up to date is no change. */
+static bool add_rewritten(Sorting *sorting, const TouchedFile *file, const char *about) {
     PresentFiles *files = sorting->setting->files;
-    if (!sorting->setting->of_build || !string_equal(path_last(file->real), "CMakeCache.txt") ||
-        present_is_product(files, file->real))
+    bool of_build = sorting->setting->of_build;
+    bool may_be_input = of_build ? input_is_cmake_cache(file->real)
+                                 : file->was_sought_first && file->kinds & READING_TOUCHES &&
+                                       !sorting_is_incidental(sorting, file->real);
+    if (!may_be_input || present_is_product(files, file->real))
         return false;
     Hash before = contents_last_seen(&files->contents, file->real);
     Hash now = contents_of(&files->contents, file->real);
-    if (before > CONTENT_UNKNOWN && before != now && !is_older_than_cmake_lists(sorting, file))
+    bool has_changed = before > CONTENT_UNKNOWN && before != now;
+    if (of_build ? has_changed && !is_older_than_cmake_lists(sorting, file)
+                 : has_changed || now <= CONTENT_UNKNOWN)
         return false;
-    sorting_add_input(sorting, (Input){INPUT_REWRITTEN, file->real, .content = now});
+    sorting_add_input(sorting, (Input){INPUT_REWRITTEN, file->real, now, .about = about});
     return true;
 }
 
 static void add_written(Sorting *sorting, const TouchedFile *file) {
     const char *about = is_state(sorting, file) ? ABOUT_STATE : NULL;
     if (!path_is_file(file->real) || add_rewritten(sorting, file, about) ||
-        add_cmake_cache(sorting, file) ||
         (sorting_is_incidental(sorting, file->real) && !is_cached_data(sorting, file) &&
          (sorting->setting->of_build || sorting->cache_files++ >= MOST_CACHE_FILES)))
         return;
@@ -232,8 +222,7 @@ FootprintInputs footprint_inputs(Footprint *footprint, const FootprintSetting *s
             continue;
         hash_index_add(&sorting.found_names, hash_string(0, path_last(file->path)));
         sorting.has_python |= string_ends_with(file->path, ".py");
-        sorting.has_makefile |=
-            input_is_makefile(file->path) || string_ends_with(file->path, "/build.ninja");
+        sorting.has_makefile |= input_has_build_rules(file->path);
         sorting.has_compiled |= set_has(file->kinds, TOUCH_RUN) && program_is_compiler(file->path);
         sorting.has_ccache |= string_equal(path_last(file->real), "ccache");
     }

@@ -1,6 +1,7 @@
 #include "measure/kindred_builds.h"
 
 #include "base/files.h"
+#include "cases/build_tools.h"
 #include "cases/input_rules.h"
 
 #include <string.h>

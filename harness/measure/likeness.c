@@ -1,13 +1,10 @@
 #include "measure/likeness.h"
 
 #include "base/files.h"
+#include "cases/build_tools.h"
 
 #include <string.h>
 
-/* These hold a build's settings or its folder's path, and no program runs them. */
-static const char BY_PRODUCTS[] =
-    ".*|*/.git*|*CMakeFiles/*|*CMakeCache.txt|*.cmake|*Makefile|*.ninja|meson-*|"
-    "compile_commands.json|*.log|*.o|*.d";
 /* A larger file is data that the build has generated, and is slow to read. */
 enum { LARGEST_PROGRAM_BYTES = 256 << 20 };
 
@@ -30,7 +27,7 @@ Hash products_digest(const Recipe *recipe) {
         const char *path = path_join(&arena, recipe->build_dir, *name);
         struct stat status;
         Error ignored;
-        if (string_matches(*name, BY_PRODUCTS) || is_source(recipe, *name, &arena) ||
+        if (input_is_by_product(*name) || is_source(recipe, *name, &arena) ||
             stat(path, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
         if (status.st_size > LARGEST_PROGRAM_BYTES || !hash_file(path, &content, &ignored))

@@ -1,6 +1,7 @@
 #include "measure/revision_check.h"
 
 #include "base/files.h"
+#include "cases/build_tools.h"
 #include "cases/input_rules.h"
 #include "cases/named_files.h"
 #include "cases/resources.h"

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/git.h"
 #include "base/hash.h"
+#include "cases/build_tools.h"
 
 #include <ar.h>
 #include <elf.h>
@@ -57,19 +58,15 @@ static bool find_first_edit(Arena *arena, const char *top, double *first_s, Erro
     return true;
 }
 
-static bool is_made_by_autotools(const char *name) {
-    return string_matches(path_last(name), "aclocal.m4|configure|Makefile.in|*config.h.in");
-}
-
 /* Autotools renews its files together, but a commit shows only those that came out different. With
  * the others left older, make would ask for the very version of automake that wrote them. */
 static void date_autotools_together(const Strings *tracked, const HashIndex *by_name,
                                     double latest) {
-    if (!hash_index_get(by_name, hash_string(0, "aclocal.m4")))
+    if (!hash_index_get(by_name, hash_string(0, AUTOTOOLS_MARK)))
         return;
     LIST_EACH (name, *tracked) {
         DatedFile *file = hash_index_get(by_name, hash_string(0, *name));
-        if (file && is_made_by_autotools(*name))
+        if (file && input_is_from_autotools(*name))
             file->changed = fmax(file->changed, latest);
     }
 }
@@ -93,7 +90,7 @@ static bool date_by_commits(Arena *arena, const char *folder, const Strings *tra
         if (!file)
             continue;
         file->changed = fmax(file->changed, -commits);
-        if (is_made_by_autotools(name))
+        if (input_is_from_autotools(name))
             last_autotools_run = fmax(last_autotools_run, -commits);
     }
     date_autotools_together(tracked, by_name, last_autotools_run);

@@ -1,7 +1,7 @@
 #include "measure/tools.h"
 
 #include "base/files.h"
-#include "cases/input_rules.h"
+#include "cases/build_tools.h"
 
 #include <string.h>
 

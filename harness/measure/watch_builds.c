@@ -1,23 +1,14 @@
 /* The part of watch.h that is about builds. */
 #include "base/files.h"
-#include "cases/input_rules.h"
+#include "cases/tool_variables.h"
 #include "measure/kindred_builds.h"
 #include "measure/likeness.h"
 #include "measure/watch_lists.h"
 
 #include <math.h>
 
-/* A compiler that is called by itself takes no flags from the environment. */
 static Input inherited_variables(const Tracing *tracing) {
-#define SEARCH_PATHS                                                                               \
-    "CPATH|C_INCLUDE_PATH|CPLUS_INCLUDE_PATH|LIBRARY_PATH|NVCC_*|GOFLAGS|GOAMD64|CGO_*"
-    const Strings *words = &tracing->recipe->build.argv;
-    const char *names = words->count && program_is_compiler(words->items[0]) ? SEARCH_PATHS
-                                                                             : SEARCH_PATHS
-                            "|*FLAGS|*_CC|*_CXX|*_FC|CC|CXX|FC|F77|CUDACXX|CUDAARCHS|RUSTC|LDLIBS|"
-                            "CMAKE_BUILD_TYPE|CMAKE_PREFIX_PATH|CMAKE_TOOLCHAIN_FILE|PKG_CONFIG_"
-                            "PATH|CARGO_PROFILE_*";
-#undef SEARCH_PATHS
+    const char *names = variables_read_by_build(&tracing->recipe->build.argv);
     return (Input){INPUT_VARIABLES, "/proc/self/environ", inherited_digest(names, tracing->variant),
                    names, .of_build = true};
 }
@@ -84,7 +75,15 @@ bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **li
     return true;
 }
 
-/* A build's folder is emptied when it is next tried, so its last use may be all that is known. */
+static const Input *first_of_kind(const InputList *list, InputKind kind) {
+    LIST_EACH (input, list->inputs)
+        if (input->kind == kind)
+            return input;
+    return NULL;
+}
+
+/* A build's folder is emptied when it is next tried, so its last use may be all that is known. A
+ * borrowed list has the lender's build too. */
 static double built_s(const InputList *list, double used_s) {
     LIST_EACH (input, list->inputs)
         if (input->kind == INPUT_BUILT && path_is_file(input->path))
@@ -93,10 +92,8 @@ static double built_s(const InputList *list, double used_s) {
 }
 
 static bool had_other_variables(const InputList *list, const Variant *variant) {
-    LIST_EACH (input, list->inputs)
-        if (input->kind == INPUT_VARIABLES)
-            return inherited_digest(input->about, variant) != input->content;
-    return false;
+    const Input *variables = first_of_kind(list, INPUT_VARIABLES);
+    return variables && inherited_digest(variables->about, variant) != variables->content;
 }
 
 /* A build with other flags may have replaced the products since this one made them. */
@@ -172,14 +169,8 @@ const InputList *watch_build_inputs(const InputWatch *watch, const char *build_d
 }
 
 static Hash built_bytes(const InputList *list) {
-    LIST_EACH (input, list->inputs)
-        if (input->kind == INPUT_BUILT)
-            return input->content;
-    return CONTENT_UNKNOWN;
-}
-
-static bool is_left_over(const Input *input) {
-    return input_is_held(input) || string_equal(input->about, ABOUT_HELD);
+    const Input *built = first_of_kind(list, INPUT_BUILT);
+    return built ? built->content : CONTENT_UNKNOWN;
 }
 
 const char *watch_foreign_product(InputWatch *watch, const InputList *list, const char *build_dir) {
@@ -188,12 +179,12 @@ const char *watch_foreign_product(InputWatch *watch, const InputList *list, cons
         return NULL;
     Union known SCOPED(union_release) = {.files = context_files(watch->context)};
     LIST_EACH (product, built->inputs) {
-        if (!is_left_over(product))
+        if (!input_is_left_over(product))
             continue;
         if (!known.list.inputs.count)
             union_add(&known, list);
         const Input *then = union_find(&known, product->path);
-        if (then && is_left_over(then) && then->content == product->content)
+        if (then && input_is_left_over(then) && then->content == product->content)
             continue;
         if (built_bytes(built) != built_bytes(list) ||
             (then && string_equal(then->about, ABOUT_USED)))

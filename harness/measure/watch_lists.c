@@ -1,6 +1,7 @@
 #include "measure/watch_lists.h"
 
 #include "base/files.h"
+#include "cases/build_tools.h"
 #include "cases/input_rules.h"
 #include "cases/named_files.h"
 
@@ -128,7 +129,7 @@ static size_t count_products(const InputList *list, bool held) {
     size_t count = 0;
     LIST_EACH (input, list->inputs)
         if (is_product(input))
-            count += (input_is_held(input) || string_equal(input->about, ABOUT_HELD)) == held;
+            count += input_is_left_over(input) == held;
     return count;
 }
 

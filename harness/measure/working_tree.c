@@ -2,6 +2,7 @@
 
 #include "base/file_copy.h"
 #include "base/files.h"
+#include "cases/build_tools.h"
 #include "measure/source_copy.h"
 #include "measure/source_dates.h"
 #include "measure/source_index.h"
@@ -64,32 +65,6 @@ static Strings untracked_query(Arena *arena, const WorkingTree *tree) {
     return words;
 }
 
-/* The folders that CMake or venv has made, less any that holds sources too. */
-static Strings generated_folders(Arena *arena, const char *top, const Strings *tracked,
-                                 const Strings *untracked) {
-    Strings folders = {0};
-    LIST_EACH (name, *untracked) {
-        if (!string_matches(*name, "*/CMakeCache.txt|*/pyvenv.cfg"))
-            continue;
-        const char *folder = path_parent(arena, *name);
-        bool has_sources = path_is_file(arena_printf(arena, "%s/%s/CMakeLists.txt", top, folder));
-        LIST_EACH (file, *tracked)
-            has_sources |= path_within(folder, *file) != NULL;
-        if (!has_sources)
-            list_push(arena, &folders, folder);
-    }
-    return folders;
-}
-
-/* Such files have the working tree's path in them, so a build in the copy would refuse them or be
- * led back to the original. */
-static bool is_tied_to_place(const char *name, const Strings *generated) {
-    LIST_EACH (folder, *generated)
-        if (path_within(*folder, name))
-            return true;
-    return string_matches(name, "CMakeCache.txt|*/CMakeCache.txt|CMakeFiles/*|*/CMakeFiles/*");
-}
-
 bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest, Error *error) {
     Arena arena SCOPED(arena_release) = {0};
     Repository repository;
@@ -108,7 +83,7 @@ bool working_tree_take(const WorkingTree *tree, const char *folder, Hash *digest
     IndexEntries sparse = {0};
     Strings generated = generated_folders(&arena, tree->top, &names, &untracked);
     LIST_EACH (name, untracked)
-        if (!is_tied_to_place(*name, &generated))
+        if (!input_is_tied_to_place(*name, &generated))
             list_push(&arena, &names, *name);
     bool ok = sparse_list(&arena, tree->top, &sparse, error) &&
               sparse_take_files(&arena, &sparse, folder, digest, error);

@@ -18,9 +18,19 @@ typedef struct PastConfig {
     bool is_read;
 } PastConfig;
 
+/* An argument names a file in the key only if it looks like a path or a script. Where a bare name
+ * is looked for too, as in a build or a working folder, only numbers and flags cannot. */
+typedef enum { NO_FILE, FILE_IF_PATH, FILE_IF_NAME, ALWAYS_FILE } WordUse;
+
+typedef struct {
+    const char *template;
+    WordUse use;
+} Word;
+
 /* How a variant's processes are started, before the placeholders are filled. */
 typedef struct {
     Hash digest;
+    LIST(Word) words;
     Strings unstored; /* the derived and linked values that it mentions; no `case` line has them */
 } Templates;
 
@@ -42,52 +52,64 @@ static PastConfig *config_of(PastConfigs *configs, const Run *run) {
     return config;
 }
 
-static void add_word(Text *text, const char *word) {
-    text_printf(text, "%s\n", word ? word : "");
+static void add_word(Templates *all, Arena *arena, const char *template, WordUse use) {
+    all->digest = hash_string(all->digest, template ? template : "");
+    if (template)
+        list_push(arena, &all->words, (Word){template, use});
 }
 
-static void add_words(Text *text, const Strings *words) {
-    text_printf(text, "%zu\n", words->count);
-    LIST_EACH (word, *words)
-        add_word(text, *word);
+static void add_command(Templates *all, Arena *arena, const Strings *command, size_t program,
+                        WordUse use) {
+    all->digest = hash_word(all->digest, command->count);
+    for (size_t i = 0; i < command->count; i++)
+        add_word(all, arena, command->items[i], i == 0 || i == program ? ALWAYS_FILE : use);
 }
 
-static void add_files(Text *text, const InputFiles *files) {
-    text_printf(text, "%zu\n", files->count);
+static void add_files(Templates *all, Arena *arena, const InputFiles *files) {
+    all->digest = hash_word(all->digest, files->count);
     LIST_EACH (file, *files) {
-        add_word(text, file->name);
-        add_word(text, file->text ? file->text : file->path);
-        LIST_EACH (replacement, file->replacements)
-            text_printf(text, "%s\n%s\n", replacement->find, replacement->with);
+        add_word(all, arena, file->name, NO_FILE);
+        add_word(all, arena, file->text ? file->text : file->path,
+                 file->text ? NO_FILE : ALWAYS_FILE);
+        LIST_EACH (replacement, file->replacements) {
+            add_word(all, arena, replacement->find, NO_FILE);
+            add_word(all, arena, replacement->with, NO_FILE);
+        }
     }
 }
 
 /* The digests are summed, so that the order of the variables does not matter. */
-static Hash add_variables(Text *text, const NamedTexts *variables) {
-    Hash digest = 0;
-    LIST_EACH (variable, *variables) {
-        add_word(text, variable->value);
-        digest += hash_string(hash_string(0, variable->name), variable->value);
+static void add_variables(Templates *all, Arena *arena, NamedTexts variables) {
+    LIST_EACH (variable, variables) {
+        list_push(arena, &all->words, (Word){variable->value, NO_FILE});
+        all->digest += hash_string(hash_string(0, variable->name), variable->value);
     }
-    return digest;
 }
 
 /* Takes what cases/recipe.c puts into a key. */
-static Hash add_templates(Text *text, Arena *arena, const Sweep *sweep, const Variant *variant) {
+static void add_settings(Templates *all, Arena *arena, const Sweep *sweep, const Variant *variant) {
     const VariantProcess *process = &variant->process;
-    add_words(text, &process->command);
-    add_words(text, &process->build);
-    add_words(text, &process->sources);
-    add_words(text, &process->prepare);
-    add_words(text, &process->cleanup);
-    add_files(text, &process->files);
-    add_files(text, &process->build_files);
-    add_word(text, process->cwd);
-    add_word(text, process->stdin_path);
-    Hash digest = hash_word(hash_string(0, text->bytes), (uint64_t)process->stack_bytes);
-    NamedTexts openmp = openmp_variables(sweep, variant, arena);
-    return hash_word(digest, process->discards_stdout) + add_variables(text, &process->env) +
-           add_variables(text, &openmp);
+    WordUse argument = process->cwd ? FILE_IF_NAME : FILE_IF_PATH;
+    add_command(all, arena, &process->command, process->program, argument);
+    add_command(all, arena, &process->build, 0, FILE_IF_NAME);
+    add_command(all, arena, &process->sources, 0, ALWAYS_FILE);
+    add_command(all, arena, &process->prepare, 0, argument);
+    add_command(all, arena, &process->cleanup, 0, argument);
+    add_files(all, arena, &process->files);
+    add_files(all, arena, &process->build_files);
+    add_word(all, arena, process->cwd, ALWAYS_FILE);
+    add_word(all, arena, process->stdin_path, ALWAYS_FILE);
+    all->digest =
+        hash_word(hash_word(all->digest, (uint64_t)process->stack_bytes), process->discards_stdout);
+    add_variables(all, arena, process->env);
+    add_variables(all, arena, openmp_variables(sweep, variant, arena));
+}
+
+static bool mentions(const Templates *templates, const char *placeholder) {
+    LIST_EACH (word, templates->words)
+        if (strstr(word->template, placeholder))
+            return true;
+    return false;
 }
 
 /* Gives NULL if the config has no such variant. */
@@ -101,14 +123,13 @@ static const Templates *templates_of(PastConfigs *configs, const PastConfig *con
         return templates;
     Arena *arena = &configs->arena;
     hash_index_set(&configs->variants, question, templates = arena_new(arena, Templates));
-    Text text SCOPED(text_release) = {0};
-    templates->digest = add_templates(&text, arena, sweep, variant);
+    add_settings(templates, arena, sweep, variant);
     Strings names = placeholder_names(arena, sweep);
     LIST_EACH (each, names) {
         Placeholder found;
         if (placeholder_find(sweep, *each, strlen(*each), &found) &&
             (found.part == PART_LINKED || set_has(axes_derived(sweep), found.axis)) &&
-            strstr(text.bytes, arena_printf(arena, "{%s}", *each)))
+            mentions(templates, arena_printf(arena, "{%s}", *each)))
             list_push(arena, &templates->unstored, *each);
     }
     return templates;
@@ -180,24 +201,10 @@ bool config_edited_since(PastConfigs *configs, const Run *then, const RunChain *
     return false;
 }
 
-static Hash add_file_word(Hash digest, const char *template, const Scope *scope) {
-    Arena arena SCOPED(arena_release) = {0};
-    return template ? hash_string(digest, template_string(&arena, template, scope)) : digest;
-}
-
-/* An argument names a file in the key only if it looks like a path or a script. Where a bare name
- * is looked for too, as in a build or a working folder, only numbers and flags cannot. */
-static Hash add_command(Hash digest, const Strings *command, size_t program, bool has_bare_names,
-                        const Scope *scope) {
-    Arena arena SCOPED(arena_release) = {0};
-    for (size_t i = 0; i < command->count; i++) {
-        const char *word = template_string(&arena, command->items[i], scope);
-        double number;
-        if (i == 0 || i == program || strchr(word, '/') || path_is_script(word) ||
-            (has_bare_names && *word != '-' && !number_parse(word, &number)))
-            digest = hash_string(digest, word);
-    }
-    return digest;
+static bool may_name_file(const char *text, WordUse use) {
+    double number;
+    return use == ALWAYS_FILE || strchr(text, '/') || path_is_script(text) ||
+           (use == FILE_IF_NAME && *text != '-' && !number_parse(text, &number));
 }
 
 Hash config_file_words(PastConfigs *configs, const Run *run, const char *variant,
@@ -207,24 +214,19 @@ Hash config_file_words(PastConfigs *configs, const Run *run, const char *variant
     const Case *stored = templates ? space_unlisted_case(&config->space, variant, values) : NULL;
     if (!stored)
         return 0;
-    const VariantProcess *process = &stored->variant->process;
+    Arena arena SCOPED(arena_release) = {0};
     Scope scope = {&config->sweep, stored, "{config_dir}", "{build_dir}"};
     Hash digest = hash_string(templates->digest, variant);
-    bool has_cwd = process->cwd != NULL;
-    digest = add_command(digest, &process->command, process->program, has_cwd, &scope);
-    digest = add_command(digest, &process->prepare, 0, has_cwd, &scope);
-    digest = add_command(digest, &process->cleanup, 0, has_cwd, &scope);
-    digest = add_command(digest, &process->build, 0, true, &scope);
-    LIST_EACH (source, process->sources)
-        digest = add_file_word(digest, *source, &scope);
-    LIST_EACH (file, process->files)
-        digest = add_file_word(digest, file->path, &scope);
-    LIST_EACH (file, process->build_files)
-        digest = add_file_word(digest, file->path, &scope);
-    digest = add_file_word(digest, process->cwd, &scope);
-    digest = add_file_word(digest, process->stdin_path, &scope);
-    return process->has_source ? hash_string(digest, case_revision(&config->sweep, stored)->text)
-                               : digest;
+    LIST_EACH (word, templates->words) {
+        if (word->use == NO_FILE)
+            continue;
+        const char *text = template_string(&arena, word->template, &scope);
+        if (may_name_file(text, word->use))
+            digest = hash_string(digest, text);
+    }
+    return stored->variant->process.has_source
+               ? hash_string(digest, case_revision(&config->sweep, stored)->text)
+               : digest;
 }
 
 void past_configs_release(PastConfigs *configs) {

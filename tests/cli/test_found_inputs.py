@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from harness_helpers import kernel_times
+from input_helpers import line
 from support import Project, shell
 
 
@@ -11,10 +12,6 @@ from support import Project, shell
 def project(tmp_path):
     (tmp_path / "here").mkdir()
     return Project(tmp_path / "here")
-
-
-def line(microseconds):
-    return f"sweepbench: kernel_s={microseconds}.0e-6\n"
 
 
 def measured(project):

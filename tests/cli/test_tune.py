@@ -440,3 +440,21 @@ def test_the_page_says_on_which_problem_a_tuning_is_the_best(project):
     )
     project.call("tune")
     assert re.search(r"At n = 2, a .* is the best of", (project.reports / "index.html").read_text())
+
+
+@pytest.mark.parametrize(
+    ("printed", "measure", "told"),
+    [
+        ("kernel_s=0.00000$1", "rate", "1 of 2 tunings gave no rate"),
+        ("$([ $1 = 1 ] && echo kernel_s=0.000001)", "kernel", "1 of 2 tunings gave no kernel time"),
+        ("", "kernel", None),
+    ],
+)
+def test_a_winner_by_another_measure_is_told_of(project, printed, measure, told):
+    metrics = {"rate": {"formula": "1 / (k - 1) / kernel_s", "unit": "steps/s"}}
+    variant = shell("v", f"echo sweepbench: value=1 {printed}", "{k}", metrics=metrics)
+    project.configure(variants=[variant], tuning={"k": [1, 2]}, measure=measure)
+    outputs = [project.call("tune").stdout]
+    outputs += [project.call("export", "--format", form).stderr for form in ("best", "header")]
+    for output in outputs:
+        assert f"by end-to-end time, since {told}" in output if told else "ranked by" not in output

@@ -96,10 +96,11 @@ static void add_winners(Export *export, const VariantSummary *tunings, SummaryRe
         list_push(arena, winners, shown);
     }
     SearchStory story = search_story(arena, tunings);
-    const char *untimed = untimed_phrase(arena, &story);
-    if (untimed)
-        strings_printf(arena, &export->notices, "%s%s: %s", tunings->variant->name,
-                       at_problem(arena, first->sweep, first->sweep_case->problem), untimed);
+    const char *doubts[] = {other_measure_phrase(arena, tunings), untimed_phrase(arena, &story)};
+    for (size_t i = 0; i < COUNT_OF(doubts); i++)
+        if (doubts[i])
+            strings_printf(arena, &export->notices, "%s%s: %s", tunings->variant->name,
+                           at_problem(arena, first->sweep, first->sweep_case->problem), doubts[i]);
 }
 
 static void add_values(cJSON *object, const Summary *summary, uint32_t axes) {

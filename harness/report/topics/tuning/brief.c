@@ -31,6 +31,23 @@ const char *untimed_phrase(Arena *arena, const SearchStory *story) {
                         story->cut_short == 1 ? "it" : "them");
 }
 
+const char *other_measure_phrase(Arena *arena, const VariantSummary *tunings) {
+    const Sweep *sweep = tunings->cases.items->sweep;
+    MetricId wanted = sweep->measures.items[0];
+    size_t ok = 0, lacking = 0;
+    LIST_EACH (summary, tunings->cases) {
+        ok += summary_is_ok(summary);
+        lacking += summary_is_ok(summary) && !summary->values[wanted].count;
+    }
+    /* Kernel time is the measure by default, even for a program that never gives one. */
+    bool expected = wanted != METRIC_KERNEL || lacking < ok || tunings->variant->kernel_from;
+    if (tunings->measure == wanted || !lacking || !expected)
+        return NULL;
+    return arena_printf(arena, "ranked by %s, since %zu of %zu tuning%s gave no %s",
+                        measure_phrase(arena, sweep, tunings->measure), lacking, ok, plural(ok),
+                        measure_phrase(arena, sweep, wanted));
+}
+
 const char *ties_phrase(Arena *arena, const VariantSummary *tunings, size_t most) {
     Tuning tuning = tuning_of(arena, tunings);
     const Sweep *sweep = tunings->best->sweep;
@@ -67,10 +84,11 @@ static void add_figures(Text *out, Arena *arena, const Summary *best) {
         return;
     Estimate speedup = best->speedup[summaries_measure(best, best->baseline)];
     const char *baseline = tuned_name(arena, best->baseline, VOICE_LISTED);
-    add_line(out, "speedup",
-             estimate_exists(speedup)
-                 ? arena_printf(arena, "%s over %s", ratio_phrase(arena, speedup), baseline)
-                 : arena_printf(arena, "none, since %s has no result", baseline));
+    if (estimate_exists(speedup))
+        add_line(out, "speedup",
+                 arena_printf(arena, "%s over %s", ratio_phrase(arena, speedup), baseline));
+    else if (!summary_is_ok(best->baseline))
+        add_line(out, "speedup", arena_printf(arena, "none, since %s has no result", baseline));
 }
 
 static void add_influences(Text *out, Arena *arena, const SearchStory *story) {
@@ -102,6 +120,9 @@ static bool add_variant(Text *out, Arena *arena, const VariantSummary *tunings) 
         values_name(arena, sweep, best->sweep_case->values, axes_of_tuning(sweep), VOICE_LISTED);
     if (*tuning)
         add_line(out, "best", tuning);
+    const char *other_measure = other_measure_phrase(arena, tunings);
+    if (other_measure)
+        add_line(out, "warning", other_measure);
     add_figures(out, arena, best);
     if (best->flags)
         add_line(out, "flags", flags_phrase(arena, best->flags, ", "));

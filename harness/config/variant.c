@@ -333,6 +333,17 @@ static void join_command(Arena *arena, VariantParts *parts, bool write_output) {
 
 enum { DEFAULT_REPEATS = 10 };
 
+/* A formula for a key of the result line stays with what the program printed: `flops` may be its
+ * rate times its own time. */
+static void mark_observed_formulas(Variant *variant) {
+    LIST_EACH (formula, variant->output.formulas) {
+        MetricIds named = formula_metrics(formula->expression);
+        LIST_EACH (id, named)
+            formula->is_observed |=
+                formula->metric >= BUILTIN_METRICS && rests_on_kernel_from(variant, *id);
+    }
+}
+
 bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults,
                   const char *kernels_dir) {
     Sweep *sweep = reader->sweep;
@@ -369,6 +380,7 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
                             : reader->config_dir ? reader->config_dir
                                                  : ".";
     variant->observers = variant->limit ? 0 : variant->observers | variant->kernel_from;
+    mark_observed_formulas(variant);
     variant->position = sweep->variants.count;
     list_push(&sweep->arena, &sweep->variants, variant);
     return true;

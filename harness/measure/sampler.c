@@ -174,6 +174,8 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
         hash_index_set(&runner->muted, variant_id, runner);
     read_results(runner, attempt, folder, &inputs);
     observers_after(&observations);
+    reading_apply_formulas(runner->context.sweep, attempt->sweep_case, &attempt->arena,
+                           &attempt->entry.sample);
     /* A child that failed for want of room is the machine's failure, and must be tried again. */
     return entry->sample.status != STATUS_FAILED ||
            folder_make_writable(runner->launcher.scratch, error);

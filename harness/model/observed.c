@@ -66,19 +66,41 @@ MetricId observed_id(const Sweep *sweep, ObservedId id) {
     return sweep->first_observed ? sweep->first_observed + id - BUILTIN_METRICS : NO_METRIC;
 }
 
+/* Gives OBSERVED_END if "kernel_from" has none for the metric. */
+static ObservedId stand_in_for(const Variant *variant, MetricId metric) {
+    if (variant->kernel_from && metric < BUILTIN_METRICS && builtin_metrics[metric].is_phase)
+        OBSERVED_EACH (id)
+            if (builtin_metrics[id].stands_for == metric &&
+                set_has(variant->kernel_from, builtin_metrics[id].observer))
+                return id;
+    return OBSERVED_END;
+}
+
 MetricId variant_metric(const Sweep *sweep, const Variant *variant, MetricId metric) {
-    if (!variant->kernel_from || !sweep->metrics.items[metric].is_phase)
-        return metric;
-    OBSERVED_EACH (id)
-        if (builtin_metrics[id].stands_for == metric &&
-            set_has(variant->kernel_from, builtin_metrics[id].observer))
-            return observed_id(sweep, id);
-    return metric;
+    ObservedId stand_in = stand_in_for(variant, metric);
+    return stand_in == OBSERVED_END ? metric : observed_id(sweep, stand_in);
+}
+
+double *values_with_stand_ins(Arena *arena, const Sweep *sweep, const Variant *variant,
+                              const double *values) {
+    double *copy = arena_array(arena, sweep->metrics.count, sizeof *copy);
+    for (MetricId id = 0; id < sweep->metrics.count; id++)
+        copy[id] = values[variant_metric(sweep, variant, id)];
+    return copy;
+}
+
+bool rests_on_kernel_from(const Variant *variant, MetricId metric) {
+    LIST_EACH (formula, variant->output.formulas)
+        if (formula->metric == metric && formula->is_observed)
+            return true;
+    return stand_in_for(variant, metric) != OBSERVED_END;
 }
 
 unsigned observer_giving(const Sweep *sweep, const Variant *variant, MetricId metric) {
-    const Metric *given = &sweep->metrics.items[variant_metric(sweep, variant, metric)];
-    return given->source == SOURCE_OBSERVER ? 1u << given->observer : 0;
+    const Metric *given = &sweep->metrics.items[metric];
+    if (given->source == SOURCE_OBSERVER)
+        return 1u << given->observer;
+    return rests_on_kernel_from(variant, metric) ? variant->kernel_from : 0;
 }
 
 unsigned observers_of_measures(const Sweep *sweep, const Variant *variant) {

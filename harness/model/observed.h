@@ -60,6 +60,11 @@ MetricId observed_id(const Sweep *sweep, ObservedId id);
 /* The metric that stands for `metric` in this variant: an observer's where "kernel_from" says so,
  * and otherwise the same one. */
 MetricId variant_metric(const Sweep *sweep, const Variant *variant, MetricId metric);
+/* A copy of a sample's values in which each of those has taken its metric's place. */
+double *values_with_stand_ins(Arena *arena, const Sweep *sweep, const Variant *variant,
+                              const double *values);
+/* Whether the metric is a phase that "kernel_from" gives, or a formula that rests on one. */
+bool rests_on_kernel_from(const Variant *variant, MetricId metric);
 /* The set of the one observer that gives the metric in this variant, or the empty set. */
 unsigned observer_giving(const Sweep *sweep, const Variant *variant, MetricId metric);
 /* The observers that give the variant one of the sweep's measures. */

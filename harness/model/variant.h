@@ -40,6 +40,7 @@ typedef struct {
     const char *text;
     struct Expression *expression; /* the sweep's arena owns it */
     Factor to_stored;              /* from the unit of its result to the metric's */
+    bool is_observed;              /* it rests on a phase that "kernel_from" gives */
 } MetricFormula;
 
 /* Whether it takes the hash of all that is in `from` as the checksum. */

@@ -2,7 +2,7 @@
 
 #include "config/expression.h"
 #include "config/template.h"
-#include "model/sample.h"
+#include "model/observed.h"
 #include "output/printed_number.h"
 #include "output/rules.h"
 #include "output/search.h"
@@ -146,20 +146,26 @@ static double formula_step(Reading *reading, const MetricFormula *formula, doubl
 }
 
 static bool apply_formulas(Reading *reading, bool own_only) {
-    LIST_EACH (formula, reading->sweep_case->variant->output.formulas) {
+    const Variant *variant = reading->sweep_case->variant;
+    LIST_EACH (formula, variant->output.formulas) {
         const Metric *metric = &reading->sweep->metrics.items[formula->metric];
         bool is_own = metric_is_user_defined(metric);
         double result;
         if (own_only && !is_own)
             continue;
         reading->sample->values[formula->metric] = NAN;
-        if (!formula_value(formula->expression, reading->sweep, reading->sweep_case,
-                           reading->sample->values, &result, &reading->error))
+        const double *values = reading->sample->values;
+        if (formula->is_observed)
+            values = values_with_stand_ins(reading->arena, reading->sweep, variant, values);
+        if (!formula_value(formula->expression, reading->sweep, reading->sweep_case, values,
+                           &result, &reading->error))
             return error_usage(&reading->error, "%s: %s", metric->name, reading->error.message);
         if (!is_own && (isnan(result) || (result < 0 && !metric->may_be_negative)))
             return error_usage(&reading->error, "%s: %.200s %s", metric->name, formula->text,
                                isnan(result) ? "has no value" : "is negative");
-        if (!isnan(result))
+        if (formula->is_observed)
+            reading->sample->values[formula->metric] = factor_apply(formula->to_stored, result);
+        else if (!isnan(result))
             sample_set_printed(
                 reading->arena, reading->sweep, reading->sample, formula->metric,
                 factor_apply(formula->to_stored, result),

@@ -1,7 +1,5 @@
 #include "results/metric_samples.h"
 
-#include <string.h>
-
 static int by_order_taken(const void *a, const void *b) {
     uint32_t left = ((const Sample *)a)->order, right = ((const Sample *)b)->order;
     return (left > right) - (left < right);
@@ -76,13 +74,9 @@ Samples samples_for_metric(Arena *arena, const Sweep *sweep, const CaseResult *r
     if (!observer)
         return timed_samples(arena, result);
     Samples seen = samples_seen_by(arena, sweep, result, (ObserverKind)__builtin_ctz(observer));
-    size_t bytes = sweep->metrics.count * sizeof(double);
-    MetricId stand_in = variant_metric(sweep, variant, metric);
-    for (size_t i = 0; stand_in != metric && i < seen.count; i++) {
-        double *values = memcpy(arena_array(arena, 1, bytes), seen.items[i].values, bytes);
-        values[metric] = values[stand_in];
-        seen.items[i].values = values;
-    }
+    if (variant_metric(sweep, variant, metric) != metric)
+        LIST_EACH (sample, seen)
+            sample->values = values_with_stand_ins(arena, sweep, variant, sample->values);
     return seen;
 }
 

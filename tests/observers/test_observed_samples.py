@@ -85,6 +85,23 @@ def test_tune_ranks_by_an_observers_kernel_time(project, program):
     assert roles(project).count("observed") == len(fresh) > 0
 
 
+@pytest.mark.parametrize("printed", ['echo "sweepbench: kernel_s=0.00000$((9 - $2))"', ":"])
+def test_a_formula_gets_the_observers_kernel_time(project, program, printed):
+    script = f"{printed}; $1 balanced $((($2 - 1) * 20))"
+    metrics = {
+        "rate": {"formula": "1 / ms", "unit": "steps/s"},
+        "ms": {"formula": "kernel_s * 1e3"},
+    }
+    settings = {"kernel_from": "openmp", "env": {"OMP_NUM_THREADS": "1"}, "metrics": metrics}
+    variant = shell("v", script, program, "{level}", **settings)
+    project.configure(variants=[variant], tuning={"level": [2, 1]}, measure="rate", repeats=3)
+    told = project.call("tune").stdout
+    assert re.search(r"best +level=1\n +rate .* 3 fresh samples", told)
+    project.call("run")
+    for row in project.summary():
+        assert float(row["rate"]) == pytest.approx(1e-3 / float(row["kernel_s"]))
+
+
 def test_try_shows_what_each_observer_sees(project, program):
     project.configure(variants=[parallel(program, kernel_from="openmp")], observe="gpu")
     shown = project.call("try").stdout

@@ -1,10 +1,11 @@
 """Builds that write among the user's files, and reuse what they left there, as make does."""
 
 import shutil
+import signal
 import subprocess
 
 import pytest
-from harness_helpers import flags, kernel_times
+from harness_helpers import flags, kernel_times, mark_processes, wait_until
 from input_helpers import (
     COMPILE,
     MAKE,
@@ -283,3 +284,23 @@ def test_a_library_that_was_made_by_hand_is_not_blamed_for_new_flags(project):
         project.configure(variants=[COMPILE | {"build": build}])
         assert measured(project) == [value] and "files-unknown" not in flags(project, "a")
     assert "made by hand" not in (project.reports / "index.html").read_text()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_make_under_a_shell_removes_what_it_half_made(project, number):
+    project.write("Makefile", "m:\n\tsh generate >m\n")
+    project.write(
+        "generate",
+        "echo sweepbench: kernel_s=1.0e-6\n"
+        "mkdir begun && sleep 600\n"
+        "echo sweepbench: kernel_s=4.0e-6\n",
+    )
+    build = {"build": ["sh", "-c", MAKE, "{config_dir}"], "command": ["cat", "{build_dir}/m"]}
+    project.configure(variants=[COMPILE | build])
+    alive = mark_processes(project)
+    run = project.start("run")
+    wait_until((project.folder / "begun").exists, "the build")
+    run.send_signal(number)
+    run.communicate()
+    wait_until(lambda: not alive(), "the end of the build")
+    assert measured(project) == [4]

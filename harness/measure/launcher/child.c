@@ -142,20 +142,20 @@ static bool has_ended(const Child *child, int signals, pid_t pid, int64_t began,
     return ended || (has_news && reap(child, pid, began, reply));
 }
 
-/* Waits for the process, never for the end of its pipes, which a grandchild can hold open. */
-static bool supervise(const Child *child, pid_t pid, int64_t began, struct pollfd *watched,
-                      Reply *reply) {
-    int64_t deadline = began + child->request.timeout_ns;
+/* Waits for the process, never for the end of its pipes, which a grandchild can hold open. After a
+ * SIGTERM, `deadline` is the end of the grace. */
+static bool supervise(const Child *child, pid_t pid, int64_t began, int64_t *deadline,
+                      struct pollfd *watched, Reply *reply) {
     bool warned = false;
     for (;;) {
-        int64_t left = deadline - clock_ns(CLOCK_MONOTONIC);
+        int64_t left = *deadline - clock_ns(CLOCK_MONOTONIC);
         if (left <= 0) {
             reply->timed_out = true;
             int signal = warned ? SIGKILL : SIGTERM;
             if (kill(-pid, signal) != 0 || warned) /* it may have left its group */
                 kill(pid, signal);
             warned = true;
-            deadline = clock_ns(CLOCK_MONOTONIC) + child->request.grace_ns;
+            *deadline = clock_ns(CLOCK_MONOTONIC) + child->request.grace_ns;
             continue;
         }
         if (ppoll(watched, WATCH_COUNT, &(struct timespec){left / 1000000000, left % 1000000000},
@@ -169,7 +169,7 @@ static bool supervise(const Child *child, pid_t pid, int64_t began, struct pollf
                 capture_read(stream, &watched[stream]);
         if (watched[WATCH_HARNESS].revents) {
             watched[WATCH_HARNESS].fd = -1;
-            deadline = 0;
+            *deadline = 0;
         }
     }
 }
@@ -192,6 +192,14 @@ static void wait_for_leftovers(void *context, int64_t ns) {
         capture_read(stream, &watched[stream]);
 }
 
+/* A shell ends at once on SIGTERM, but a make under it has yet to remove a half-made target, which
+ * the next build would find up to date. */
+static void wait_for_group(Aftermath *after, pid_t group, int64_t deadline) {
+    enum { STEP_NS = 2000000 };
+    while (kill(-group, 0) == 0 && clock_ns(CLOCK_MONOTONIC) < deadline)
+        wait_for_leftovers(after, STEP_NS);
+}
+
 static int64_t time_suspended(void) {
     return clock_ns(CLOCK_BOOTTIME) - clock_ns(CLOCK_MONOTONIC);
 }
@@ -204,10 +212,14 @@ static bool run_with(const Child *child, const int *sources, struct pollfd *watc
                                          : start(child, sources, reply);
     if (pid < 0)
         return true;
-    bool harness_lives = supervise(child, pid, began, watched, reply);
+    int64_t deadline = began + child->request.timeout_ns;
+    bool harness_lives = supervise(child, pid, began, &deadline, watched, reply);
     reply->suspended = time_suspended() - suspended > SHORTEST_SUSPEND_NS;
-    if (child->request.minds_leftovers && !reply->timed_out)
-        leftovers_judge(reply, wait_for_leftovers, &(Aftermath){child, watched, &reply->trace});
+    Aftermath after = {child, watched, &reply->trace};
+    if (reply->timed_out)
+        wait_for_group(&after, pid, deadline);
+    else if (child->request.minds_leftovers)
+        leftovers_judge(reply, wait_for_leftovers, &after);
     end_descendants(pid);
     /* A pipe holds at most 1 MiB, which bounds this if a writer could not be killed. */
     for (int stream = 0; stream < 2; stream++)

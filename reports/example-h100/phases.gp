@@ -5,12 +5,12 @@ set encoding utf8
 data = "phases.dat"
 output = "phases"
 width = 5.833   # inches
-height = 3.99
+height = 4.198
 font_size = 10   # points
 dpi = 144
 font = "sans-serif"
 
-set title "Where the time goes\nresolution=12000x12000, iterations=5000"
+set title "Where the time goes\nresolution=12000x12000, iterations=5000,\nthreads=16 († skips work)"
 set key below Left reverse samplen 1.5 maxcols 2 height 0.8
 set border 3 linecolor rgb "#444444"
 set tics textcolor rgb "black"
@@ -23,7 +23,7 @@ set xrange [0:100]
 set xtics nomirror out scale 0.5,0 offset 0,0.3 ("0" 0, "20" 20, "40" 40, "60" 60, "80" 80, "100" 100)
 set yrange [6.5:-0.5]
 set y2range [6.5:-0.5]
-set ytics nomirror out scale 0 offset 0.5,0 ("serial" 0, "openmp" 1, "simd" 2, "simd-pruned" 3, "cuda" 4, "cuda-tuned" 5, "cuda-pruned" 6)
+set ytics nomirror out scale 0 offset 0.5,0 ("serial" 0, "openmp" 1, "simd" 2, "simd-pruned†" 3, "cuda" 4, "cuda-tuned" 5, "cuda-pruned†" 6)
 set y2tics nomirror scale 0 ("541 s" 0, "35.2 s" 1, "1.40 s" 2, "82 ms" 3, "345 ms" 4, "300 ms" 5, "276 ms" 6)
 
 face(size) = sprintf("%s,%g", font, size * point)

@@ -19,14 +19,14 @@ set errorbars 0.5
 set pointintervalbox 0.01   # or whiskers blank out their symbols
 
 set xlabel "Sample" offset 0,0.5
-set xrange [0:470.64]
-set x2range [0:470.64]
-set xtics nomirror out scale 0.5,0 offset 0,0.3 ("0" 0, "100" 100, "200" 200, "300" 300, "400" 400)
-set x2tics nomirror scale 0 offset 0,-0.4 ("run 2" 443.5)
+set xrange [0:1855]
+set x2range [0:1855]
+set xtics nomirror out scale 0.5,0 offset 0,0.3 ("0" 0, "500" 500, "1000" 1000, "1500" 1500)
+set x2tics nomirror scale 0 offset 0,-0.4 ("run 2" 1742.5)
 set ylabel "Kernel time over its case's median" offset 0.5,0
-set yrange [0.755042373231:1.5456969786]
-set ytics nomirror out scale 0.5,0 offset 0.5,0 ("0.8" 0.8, "1" 1, "1.2" 1.2, "1.4" 1.4)
-set arrow from first 443.5, graph 0 to first 443.5, graph 1 nohead back lc rgb "#BBBBBB"
+set yrange [0.679698761161:2.66539842125]
+set ytics nomirror out scale 0.5,0 offset 0.5,0 ("1" 1, "1.5" 1.5, "2" 2, "2.5" 2.5)
+set arrow from first 1742.5, graph 0 to first 1742.5, graph 1 nohead back lc rgb "#BBBBBB"
 
 face(size) = sprintf("%s,%g", font, size * point)
 scale = font_size / 10.0
@@ -36,15 +36,15 @@ set terminal svg size 96 * width, 96 * height noenhanced font face(font_size) \
 set output output.".svg"
 set pointsize 0.7 * scale
 
-plot data index 0 using ($1-1.457):2:(2.913):(0) with vectors nohead lw 3 lc rgb "#222222" title "serial", \
-     data index 1 using ($1-1.457):2:(2.913):(0) with vectors nohead lw 3 lc rgb "#0072B2" title "openmp", \
-     data index 2 using ($1-1.457):2:(2.913):(0) with vectors nohead lw 3 lc rgb "#E69F00" title "simd", \
-     data index 3 using ($1-1.457):2:(2.913):(0) with vectors nohead lw 3 lc rgb "#009E73" title "simd-pruned", \
-     data index 4 using ($1-1.457):2:(2.913):(0) with vectors nohead lw 3 lc rgb "#D55E00" title "simd-float", \
-     data index 5 using ($1-1.457):2:(2.913):(0) with vectors nohead lw 3 lc rgb "#56B4E9" title "cuda", \
-     data index 6 using ($1-1.457):2:(2.913):(0) with vectors nohead lw 3 lc rgb "#CC79A7" title "cuda-tuned", \
-     data index 7 using ($1-1.457):2:(2.913):(0) with vectors nohead lw 3 lc rgb "#332288" title "cuda-pruned", \
-     data index 8 using ($1-1.457):2:(2.913):(0) with vectors nohead lw 3 lc rgb "#999933" title "cuda-float"
+plot data index 0 using ($1-5.742):2:(11.48):(0) with vectors nohead lw 3 lc rgb "#222222" title "serial", \
+     data index 1 using ($1-5.742):2:(11.48):(0) with vectors nohead lw 3 lc rgb "#0072B2" title "openmp", \
+     data index 2 using ($1-5.742):2:(11.48):(0) with vectors nohead lw 3 lc rgb "#E69F00" title "simd", \
+     data index 3 using ($1-5.742):2:(11.48):(0) with vectors nohead lw 3 lc rgb "#009E73" title "simd-pruned", \
+     data index 4 using ($1-5.742):2:(11.48):(0) with vectors nohead lw 3 lc rgb "#D55E00" title "simd-float", \
+     data index 5 using ($1-5.742):2:(11.48):(0) with vectors nohead lw 3 lc rgb "#56B4E9" title "cuda", \
+     data index 6 using ($1-5.742):2:(11.48):(0) with vectors nohead lw 3 lc rgb "#CC79A7" title "cuda-tuned", \
+     data index 7 using ($1-5.742):2:(11.48):(0) with vectors nohead lw 3 lc rgb "#332288" title "cuda-pruned", \
+     data index 8 using ($1-5.742):2:(11.48):(0) with vectors nohead lw 3 lc rgb "#999933" title "cuda-float"
 
 point = 1
 set terminal pngcairo size dpi * width, dpi * height noenhanced font face(font_size) \

@@ -24,8 +24,8 @@ set x2range [0.1:16.9]
 set xtics nomirror out scale 0.5,0 offset 0,0.3 ("1" 1, "2" 2, "4" 4, "8" 8, "16" 16)
 set x2tics nomirror scale 0 offset 0,-0.4 ("16 cores" 16)
 set ylabel "Efficiency (%)" offset 0.5,0
-set yrange [0:132.501394615]
-set ytics nomirror out scale 0.5,0 offset 0.5,0 ("0" 0, "20" 20, "40" 40, "60" 60, "80" 80, "100" 100, "120" 120)
+set yrange [0:111.892799741]
+set ytics nomirror out scale 0.5,0 offset 0.5,0 ("0" 0, "20" 20, "40" 40, "60" 60, "80" 80, "100" 100)
 set arrow from first 16, graph 0 to first 16, graph 1 nohead back lc rgb "#BBBBBB"
 
 face(size) = sprintf("%s,%g", font, size * point)

@@ -5,12 +5,12 @@ set encoding utf8
 data = "phases.dat"
 output = "phases"
 width = 5.833   # inches
-height = 4.594
+height = 4.802
 font_size = 10   # points
 dpi = 144
 font = "sans-serif"
 
-set title "Where the time goes\nresolution=2000x2000, iterations=5000"
+set title "Where the time goes\nresolution=2000x2000, iterations=5000,\nthreads=16 († skips work; ‡ less precise)"
 set key below Left reverse samplen 1.5 maxcols 2 height 0.8
 set border 3 linecolor rgb "#444444"
 set tics textcolor rgb "black"
@@ -23,8 +23,8 @@ set xrange [0:100]
 set xtics nomirror out scale 0.5,0 offset 0,0.3 ("0" 0, "20" 20, "40" 40, "60" 60, "80" 80, "100" 100)
 set yrange [8.5:-0.5]
 set y2range [8.5:-0.5]
-set ytics nomirror out scale 0 offset 0.5,0 ("serial" 0, "openmp" 1, "simd" 2, "simd-pruned" 3, "simd-float" 4, "cuda" 5, "cuda-tuned" 6, "cuda-pruned" 7, "cuda-float" 8)
-set y2tics nomirror scale 0 ("13.4 s" 0, "881 ms" 1, "33.2 ms" 2, "6.0 ms" 3, "18.5 ms" 4, "240 ms" 5, "300 ms" 6, "290 ms" 7, "260 ms" 8)
+set ytics nomirror out scale 0 offset 0.5,0 ("serial" 0, "openmp" 1, "simd" 2, "simd-pruned†" 3, "simd-float‡" 4, "cuda" 5, "cuda-tuned" 6, "cuda-pruned†" 7, "cuda-float‡" 8)
+set y2tics nomirror scale 0 ("11.93 s" 0, "741 ms" 1, "30.1 ms" 2, "5.37 ms" 3, "17.6 ms" 4, "240 ms" 5, "250 ms" 6, "240 ms" 7, "230 ms" 8)
 
 face(size) = sprintf("%s,%g", font, size * point)
 scale = font_size / 10.0

@@ -19,11 +19,11 @@ set errorbars 0.5
 set pointintervalbox 0.01   # or whiskers blank out their symbols
 
 set xlabel "Arithmetic intensity (FLOP/byte)" offset 0,0.5
-set xrange [0.678072835788:17930.3545558]
+set xrange [0.826885459332:17730.1082173]
 set logscale x
 set xtics nomirror out scale 0.5,0 offset 0,0.3 ("1" 1, "10" 10, "100" 100, "1000" 1000, "10000" 10000)
 set ylabel "Rate (GFLOP/s)" offset 0.5,0
-set yrange [1.1039299364:59864.6577589]
+set yrange [1.29275442254:59347.5891475]
 set logscale y
 set ytics nomirror out scale 0.5,0 offset 0.5,0 ("10" 10, "100" 100, "1000" 1000, "10000" 10000)
 

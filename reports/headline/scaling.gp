@@ -24,7 +24,7 @@ set x2range [0.1:16.9]
 set xtics nomirror out scale 0.5,0 offset 0,0.3 ("1" 1, "2" 2, "4" 4, "8" 8, "16" 16)
 set x2tics nomirror scale 0 offset 0,-0.4 ("16 cores" 16)
 set ylabel "Speedup" offset 0.5,0
-set yrange [0:17.2513342335]
+set yrange [0:17.2373447182]
 set ytics nomirror out scale 0.5,0 offset 0.5,0 ("0" 0, "2" 2, "4" 4, "6" 6, "8" 8, "10" 10, "12" 12, "14" 14, "16" 16)
 set arrow from first 16, graph 0 to first 16, graph 1 nohead back lc rgb "#BBBBBB"
 

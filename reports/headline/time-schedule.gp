@@ -22,8 +22,8 @@ set xlabel "Schedule" offset 0,0.5
 set xrange [-0.5:1.5]
 set xtics nomirror out scale 0 offset 0,0.3 ("dynamic" 0, "static" 1)
 set ylabel "Kernel time (s)" offset 0.5,0
-set yrange [0:2.56145243678]
-set ytics nomirror out scale 0.5,0 offset 0.5,0 ("0" 0, "0.5" 0.5, "1" 1, "1.5" 1.5, "2" 2, "2.5" 2.5)
+set yrange [0:2.12040553781]
+set ytics nomirror out scale 0.5,0 offset 0.5,0 ("0" 0, "0.5" 0.5, "1" 1, "1.5" 1.5, "2" 2)
 
 face(size) = sprintf("%s,%g", font, size * point)
 scale = font_size / 10.0

@@ -23,7 +23,7 @@ set xrange [211686.328091:4723970.64572]
 set logscale x
 set xtics nomirror out scale 0.5,0 offset 0,0.3 ("500²" 250000, "1000²" 1000000, "2000²" 4000000)
 set ylabel "Kernel time (s)" offset 0.5,0
-set yrange [3.89356918828e-05:28.8777193977]
+set yrange [3.89867125103e-05:24.6700158946]
 set logscale y
 set ytics nomirror out scale 0.5,0 offset 0.5,0 ("0.0001" 0.0001, "0.001" 0.001, "0.01" 0.01, "0.1" 0.1, "1" 1, "10" 10)
 
@@ -38,12 +38,10 @@ set pointsize 0.7 * scale
 plot data index 0 using 1:2 with linespoints lw 1.6 dt 1 pt 7 lc rgb "#222222" title "serial", \
      data index 1 using 1:2 with linespoints lw 1.6 dt 1 pt 5 lc rgb "#0072B2" title "openmp", \
      data index 2 using 1:2 with linespoints lw 1.6 dt 1 pt 9 lc rgb "#E69F00" title "simd", \
-     data index 3 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#009E73" notitle, \
      data index 3 using 1:2 with linespoints lw 1.6 dt 2 pt 13 lc rgb "#009E73" title "simd-pruned†", \
      data index 4 using 1:2 with linespoints lw 1.6 dt 2 pt 11 lc rgb "#D55E00" title "simd-float‡", \
      data index 5 using 1:2 with linespoints lw 1.6 dt 1 pt 15 lc rgb "#56B4E9" title "cuda", \
      data index 6 using 1:2 with linespoints lw 1.6 dt 1 pt 6 lc rgb "#CC79A7" title "cuda-tuned", \
-     data index 7 using 1:2:3:4 with yerrorbars ps 0 lc rgb "#332288" notitle, \
      data index 7 using 1:2 with linespoints lw 1.6 dt 2 pt 4 lc rgb "#332288" title "cuda-pruned†", \
      data index 8 using 1:2 with linespoints lw 1.6 dt 2 pt 8 lc rgb "#999933" title "cuda-float‡"
 

@@ -18,8 +18,8 @@ def findings(project, *source):
 
 def test_a_gpu_that_finishes_later_takes_longer(project):
     assert (
-        "cuda takes 7.2× as long as simd on 16 threads, start to exit; "
-        "between the best kernels, the GPU's is 31.2× faster."
+        "cuda takes 7.9× as long as simd on 16 threads, start to exit; "
+        "between the best kernels, the GPU's is 33.3× faster."
     ) in findings(project, REPO / "results" / "headline")
 
 

@@ -12,6 +12,10 @@ static const double NOISE_WITHOUT_INTERVAL = 1.1;
 /* A tuning that is shown to be within this ratio of the best is a tie, however few its samples. */
 static const double CLOSE_TIE = 1.03;
 
+/* Few or scattered samples show nothing to be worse. That is no reason to prefer a case whose
+ * median is further behind than this. */
+static const double FAR_BEHIND = 1.25;
+
 /* What a case's figures rest on, from the weakest up. */
 typedef enum { ONE_TRY, RACED, TIMED, FRESH } Evidence;
 
@@ -61,13 +65,22 @@ static double lead_needed(const Summary *ahead, const Summary *behind, MetricId 
     return kind == FOOTING_SAME_RUNS || controls_tell ? 1 : 2;
 }
 
+static Estimate lag_behind(const Summary *summary, const Summary *other, Yardstick yardstick) {
+    return estimate_scaled(compare(summary, other, yardstick).estimate,
+                           1 / lead_needed(other, summary, yardstick.measure));
+}
+
 static bool is_shown_worse(const Summary *summary, const Summary *other, Yardstick yardstick) {
-    Estimate ratio = estimate_scaled(compare(summary, other, yardstick).estimate,
-                                     1 / lead_needed(other, summary, yardstick.measure));
+    Estimate ratio = lag_behind(summary, other, yardstick);
     if (estimate_has_interval(ratio))
         return ratio_order(ratio) == ORDER_ABOVE;
     return estimate_exists(ratio) ? ratio.value > NOISE_WITHOUT_INTERVAL
                                   : summary_is_faster(other, summary, yardstick.measure);
+}
+
+static bool may_take_place_of(const Summary *summary, const Summary *other, Yardstick yardstick) {
+    return !is_shown_worse(summary, other, yardstick) &&
+           !(lag_behind(summary, other, yardstick).value > FAR_BEHIND);
 }
 
 const Summary *fastest_clean_case(const SummaryRefs *cases, MetricId measure) {
@@ -82,11 +95,11 @@ const Summary *fastest_clean_case(const SummaryRefs *cases, MetricId measure) {
         if ((doubt < best_doubt ||
              (doubt == best_doubt && summary_is_faster(*summary, best, measure))) &&
             (fastest->result->stale || !(*summary)->result->stale) &&
-            !is_shown_worse(*summary, fastest, yardstick))
+            may_take_place_of(*summary, fastest, yardstick))
             best = *summary;
     }
     LIST_EACH (summary, *cases)
-        if (best != fastest && is_shown_worse(best, *summary, yardstick))
+        if (best != fastest && !may_take_place_of(best, *summary, yardstick))
             best = fastest;
     return best;
 }

@@ -10,7 +10,7 @@ const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure);
 const Summary *variant_fastest_at(const VariantSummary *tunings, MetricId measure,
                                   const AxisValue *own_size);
 /* The fastest of the cases, or NULL if there are none. One that was oversubscribed or disturbed
- * gives way to a cleaner one that no other is shown to beat. */
+ * gives way to a cleaner one that is not far behind, and that no other is shown to beat. */
 const Summary *fastest_clean_case(const SummaryRefs *cases, MetricId measure);
 /* The best of some tunings of one variant on one problem, by the rule that chooses the best of them
  * all; NULL if none has the measure. The list must not be empty, and its items are overwritten. */

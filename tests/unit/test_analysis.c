@@ -143,6 +143,19 @@ static void ties_are_the_tunings_within_the_noise(void **state) {
     assert_true(is_found(fixture, "block size 32 takes 2.000\u00D7"));
 }
 
+static void a_clean_tuning_that_is_far_behind_is_not_best(void **state) {
+    Fixture *fixture = *state;
+    fixture_axis(fixture, "block_size", AXIS_PLAIN, true);
+    CaseResult *clean = fixture_case(fixture, "cuda", AT(32));
+    CaseResult *disturbed = fixture_case(fixture, "cuda", AT(64));
+    fixture_sample(fixture, clean, 3, 9);
+    fixture_sample(fixture, clean, 3.1, 9);
+    fixture_sample(fixture, disturbed, 1, 9);
+    fixture_sample(fixture, disturbed, 2, 9);
+    disturbed->flags = 1u << FLAG_OTHER_LOAD;
+    assert_ptr_equal(fixture_analyse(fixture)->variants.items[0].best->result, disturbed);
+}
+
 static void add_cpu_and_gpu(Fixture *fixture, double start_up) {
     fixture_axis(fixture, "size", AXIS_IS_SIZE, false);
     for (int size = 8; size >= 1; size /= 2) {
@@ -248,6 +261,7 @@ int main(void) {
         FIXTURE_TEST(weak_scaling_allows_for_rounded_sizes),
         FIXTURE_TEST(efficiency_starts_from_the_fewest_threads),
         FIXTURE_TEST(ties_are_the_tunings_within_the_noise),
+        FIXTURE_TEST(a_clean_tuning_that_is_far_behind_is_not_best),
         FIXTURE_TEST(crossover_is_the_first_size_that_the_gpu_keeps),
         FIXTURE_TEST(a_gpu_that_wins_only_on_kernel_time_never_pays),
         FIXTURE_TEST(findings_claim_no_more_than_the_data),

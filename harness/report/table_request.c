@@ -9,6 +9,7 @@
 #include "report/table/cells.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
+#include "report/topics/topic.h"
 #include "report/words/marks.h"
 
 #include <string.h>
@@ -250,11 +251,13 @@ static void add_sentences(Table *table, const Analysis *analysis, const TableReq
         strings_printf(arena, &table->lead, "Only cases where %s.", *condition);
     if (request->best)
         list_push(arena, &table->lead, "Each variant is at its best tuning.");
-    if (names_columns(request)) /* Such a table has marks and a legend of its own. */
+    if (names_columns(request)) { /* Such a table has marks and a legend of its own. */
         LIST_EACH (notice, analysis->dataset->notices)
             list_push(arena, &table->notes, *notice);
-    else
+        scaling_add_warnings(arena, &table->notes, analysis);
+    } else {
         notes_add_legend(arena, &table->notes, analysis, chosen);
+    }
     notes_add_failures(arena, &table->notes, analysis, chosen);
 }
 

@@ -112,6 +112,24 @@ def test_a_rate_gives_an_efficiency_but_no_fit_where_the_size_grows(project):
     assert column(project, "karp_flatt") == [None] * 3 and "Amdahl fit" not in page
 
 
+@pytest.mark.parametrize(
+    ("formula", "unit", "doubt"),
+    [
+        ("kernel_s * 1e6 / total", "us/cell", "is per unit of work"),
+        ("1 / kernel_s", "steps/s", "does not"),
+        ("total / kernel_s", "cells/s", None),
+        ("kernel_s * 1e6 / 50", "us/step", None),
+    ],
+)
+def test_a_measure_that_miscounts_the_growing_work_is_warned_of(project, formula, unit, doubt):
+    metrics = {"m": {"formula": formula, "unit": unit}}
+    variants = [timed("v", "$1 / $2 + $2", "{total}", "{p}", metrics=metrics)]
+    _, page = derived(project, "n * p", variants=variants, measure="m", grow="none")
+    tables = [project.call("table", *words).stdout for words in ([], ["--show", "efficiency"])]
+    for text in (page, *tables):
+        assert f"kernel time suggests that it {doubt}" in text if doubt else "suggests" not in text
+
+
 def test_an_input_is_generated_once_for_each_size(project):
     project.write("generate", f'#!/bin/sh\necho $1 >>"{project.folder}/calls"; seq $1 >$2\n', True)
     project.configure(

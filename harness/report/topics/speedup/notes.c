@@ -105,6 +105,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
     add_counted(arena, notes, tally.other_size, "No speedup",
                 "a size grows with the workers, so the baseline does other work");
     side_by_side_add_warnings(arena, notes, analysis);
+    scaling_add_warnings(arena, notes, analysis);
     drift_add_notes(arena, notes, analysis);
     add_counted(arena, notes, tally.unlinked, "Drift is in the speedup",
                 "no control sample links the case's run to its baseline's");
@@ -249,6 +250,7 @@ Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t
     LIST_EACH (notice, analysis->dataset->notices)
         list_push(arena, &notices, *notice);
     add_grave_flags(arena, &notices, analysis);
+    scaling_add_warnings(arena, &notices, analysis);
     add_unchecked(arena, &notices, tally_cases(analysis, NULL).unchecked);
     LIST_EACH (notice, notices)
         list_push(arena, &troubles, (Trouble){*notice, false});

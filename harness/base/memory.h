@@ -51,6 +51,13 @@ void arena_release(Arena *arena);
     for (__typeof__(&*(list).items) item = (list).items; /* NOLINT(bugprone-macro-*) */            \
          (item) && (item) < (list).items + (list).count; (item)++)
 
+/* Declares `at`, the first index of `count` sorted items for which `is_before`, an expression in
+ * `at`, is false. It is `count` if there is none. */
+#define SEARCH_SORTED(at, count, is_before)                                                        \
+    size_t at = (count) / 2; /* NOLINT(bugprone-macro-*) */                                        \
+    for (size_t low = 0, high = (count); low < high; (at) = (low + high) / 2)                      \
+    (is_before) ? (low = (at) + 1) : (high = (at))
+
 /* Appends the value. With an arena the list is released with it; with NULL, by free(items). */
 #define list_push(arena, list, ...)                                                                \
     do {                                                                                           \

@@ -192,17 +192,12 @@ static bool share_round(const Sample *a, const Sample *b) {
 }
 
 const Sample *samples_partner(const Samples *others, const Sample *sample) {
-    size_t at = 0;
-    for (size_t end = is_in_pair(sample) ? others->count : 0; at < end;) {
-        size_t middle = (at + end) / 2;
-        if (others->items[middle].order < sample->order &&
-            !share_round(&others->items[middle], sample))
-            at = middle + 1;
-        else
-            end = middle;
-    }
-    for (; is_in_pair(sample) && at < others->count && share_round(&others->items[at], sample);
-         at++)
+    if (!is_in_pair(sample))
+        return NULL;
+    SEARCH_SORTED(at, others->count,
+                  others->items[at].order < sample->order &&
+                      !share_round(&others->items[at], sample));
+    for (; at < others->count && share_round(&others->items[at], sample); at++)
         if (is_in_pair(&others->items[at]))
             return &others->items[at];
     return NULL;

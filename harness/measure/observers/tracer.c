@@ -122,15 +122,8 @@ static int by_end(const void *a, const void *b) {
 
 /* How many of the first `count` sorted stretches have ended by that time. */
 static size_t ended_by(const Stretch *sorted, size_t count, int64_t ns) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = (low + count) / 2;
-        if (sorted[middle].last_ns <= ns)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    SEARCH_SORTED(at, count, sorted[at].last_ns <= ns);
+    return at;
 }
 
 static bool any_within(const Stretches *sorted, int64_t from_ns, int64_t to_ns) {

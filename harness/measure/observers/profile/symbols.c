@@ -65,15 +65,8 @@ static const char *plain_name(Arena *arena, const char *name) {
 }
 
 static size_t first_at_or_after(const Query *queries, size_t count, uint64_t address) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = (low + count) / 2;
-        if (queries[middle].code->address < address)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    SEARCH_SORTED(at, count, queries[at].code->address < address);
+    return at;
 }
 
 static void read_symbol_table(Arena *arena, int fd, const Elf64_Shdr *table,

@@ -81,12 +81,37 @@ static bool is_product(const Input *input) {
            !input_is_from_cmake(input->path);
 }
 
-static double newest_product_s(const InputList *list) {
-    double newest_s = 0;
-    LIST_EACH (input, list->inputs)
+typedef struct {
+    Input *input;
+    double made_s;
+} Product;
+
+/* The oldest come first, so that a large build is not gone through for each of its sources. */
+typedef struct {
+    LIST(Product) by_date;
+    size_t held; /* how many hold_older_products has dealt with */
+} Products;
+
+static int by_date_made(const void *left, const void *right) {
+    const Product *a = left, *b = right;
+    return (a->made_s > b->made_s) - (a->made_s < b->made_s);
+}
+
+/* It points into the union's list, so it lasts until that grows. */
+static Products date_products(Union *all) {
+    Products products = {0};
+    LIST_EACH (input, all->list.inputs)
         if (is_product(input))
-            newest_s = fmax(newest_s, file_modified_s(input->path));
-    return newest_s;
+            list_push(&all->arena, &products.by_date,
+                      (Product){input, file_modified_s(input->path)});
+    if (products.by_date.count)
+        qsort(products.by_date.items, products.by_date.count, sizeof(Product), by_date_made);
+    return products;
+}
+
+static size_t count_older(const Products *products, double time_s) {
+    SEARCH_SORTED(at, products->by_date.count, products->by_date.items[at].made_s < time_s);
+    return at;
 }
 
 static void say_overlooked(Union *all, const char *what, InputList *kept) {
@@ -96,33 +121,27 @@ static void say_overlooked(Union *all, const char *what, InputList *kept) {
 
 /* Makes an input of each product that is older than a change, and so was not made again after it.
  * `kept` gets the reason if that is true of all of them. */
-static void hold_older_products(Union *all, double changed_s, const char *what, InputList *kept) {
-    LIST_EACH (input, all->list.inputs) {
-        if (!is_product(input) || file_modified_s(input->path) >= changed_s)
-            continue;
+static void hold_older_products(Union *all, Products *products, double changed_s, const char *what,
+                                InputList *kept) {
+    size_t older = count_older(products, changed_s);
+    for (; products->held < older; products->held++) {
+        Input *input = products->by_date.items[products->held].input;
         if (input->kind == INPUT_WRITTEN)
             input->content = contents_of(&all->files->contents, input->path);
         else
             input->about = ABOUT_HELD;
     }
-    if (newest_product_s(&all->list) < changed_s)
+    /* A file that is gone has no date. */
+    if (older == products->by_date.count && changed_s > 0)
         say_overlooked(all, arena_printf(&all->arena, "the change to %s", what), kept);
 }
 
 /* A file that is put back with its old date, as by `mv`, looks older to make than products that
  * were made before it came. */
-static bool is_backdated(const InputList *list, const char *path) {
-    double dated_s = file_modified_s(path), came_s = file_changed_s(path);
-    if (came_s <= dated_s || input_is_of_system(path))
-        return false;
-    LIST_EACH (input, list->inputs) {
-        if (!is_product(input))
-            continue;
-        double made_s = file_modified_s(input->path);
-        if (dated_s <= made_s && made_s < came_s)
-            return true;
-    }
-    return false;
+static bool is_backdated(const Products *products, const char *path) {
+    return count_older(products, file_modified_s(path)) <
+               count_older(products, file_changed_s(path)) &&
+           !input_is_of_system(path);
 }
 
 static size_t count_products(const InputList *list, bool held) {
@@ -143,9 +162,10 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
         return;
     const InputList *earlier = outdated->list;
     InputList kept = {.home = earlier->home};
+    Products products = date_products(all);
     if (outdated->had_other_flags)
-        hold_older_products(all, nextafter(outdated->built_s, INFINITY), "its command or flags",
-                            &kept);
+        hold_older_products(all, &products, nextafter(outdated->built_s, INFINITY),
+                            "its command or flags", &kept);
     LIST_EACH (each, earlier->inputs) {
         Input input = *each, *seen = union_find(all, input.path);
         if (input.kind == INPUT_FOLDER || input.kind == INPUT_VARIABLES ||
@@ -166,7 +186,7 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
             seen->about = ABOUT_HELD;
         if (seen && (seen->kind == INPUT_WRITTEN || input_is_from_cmake(input.path)))
             continue;
-        bool has_old_date = !input_is_by_hand(&input) && is_backdated(&all->list, input.path);
+        bool has_old_date = !input_is_by_hand(&input) && is_backdated(&products, input.path);
         if (seen && !has_old_date && !input_is_makefile(input.path))
             continue;
         input.content = contents_of(&all->files->contents, input.path);
@@ -174,9 +194,10 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
         if (input.kind != INPUT_C_LIBRARY && !input_is_as_it_was(all->files, &input))
             input.kind = INPUT_FILE;
         if (input.content != each->content && input.kind != INPUT_C_LIBRARY)
-            hold_older_products(
-                all, has_old_date ? file_changed_s(input.path) : file_modified_s(input.path),
-                path_last(input.path), &kept);
+            hold_older_products(all, &products,
+                                has_old_date ? file_changed_s(input.path)
+                                             : file_modified_s(input.path),
+                                path_last(input.path), &kept);
         if (!seen)
             list_push(&all->arena, &kept.inputs, input);
     }

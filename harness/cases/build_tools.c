@@ -47,6 +47,18 @@ bool input_has_build_rules(const char *path) {
     return input_is_makefile(path) || string_ends_with(path, "/build.ninja");
 }
 
+bool input_may_steer_build(const char *path) {
+    return input_is_source(path) || input_is_makefile(path) || input_is_cmake_script(path) ||
+           string_matches(name_ending(path_last(path)),
+                          ".toml|.json|.yaml|.yml|.ini|.cfg|.conf|.config|.env|.local|.inc|.sh|"
+                          ".patch|.profdata|.gcda");
+}
+
+bool input_is_sought_above(const char *path) {
+    return string_matches(path, "*/.cargo/config|*/.cargo/config.toml|*/rust-toolchain|"
+                                "*/rust-toolchain.toml|*/go.work");
+}
+
 bool input_is_from_cmake(const char *path) {
     const char *name = path_last(path);
     if (strstr(path, "/CMakeFiles/"))

@@ -17,6 +17,10 @@ bool input_is_by_product(const char *name);
 bool input_is_makefile(const char *path);
 /* Whether the tool that reads it leaves alone what it finds up to date. */
 bool input_has_build_rules(const char *path);
+/* Whether a build that finds it may give another program, going by its name. */
+bool input_may_steer_build(const char *path);
+/* Whether a tool takes it from any folder above the one that it is started in. */
+bool input_is_sought_above(const char *path);
 /* Whether CMake has generated it to steer a build. CMake renews it as it sees fit, and cleaning
  * leaves it, so its date says nothing of the program. */
 bool input_is_from_cmake(const char *path);

@@ -172,3 +172,22 @@ def test_an_update_of_the_c_library_is_only_noted(tmp_path):
     plan = project.call("plan").stdout
     assert "1 stored, 0 new, 0 stale" in plan and "C library" in plan
     assert "C library" in project.call("table").stdout
+
+
+@pytest.mark.parametrize(
+    "name", ["config.mk", "local.cmake", "build.rs", "../flags.sh", "../.cargo/config.toml"]
+)
+def test_a_new_file_that_a_build_only_tested_for(tmp_path, name):
+    (tmp_path / "here").mkdir()
+    project = Project(tmp_path / "here")
+    project.write("m.c", PRINTS_T)
+    script = f'T=4; test -e "$0"/m; f="$0"/{name}; test -f "$f" && . "$f"; cc -DT=$T "$0"/m.c -o m'
+    project.configure(variants=[COMPILE | {"build": ["sh", "-c", script, "{config_dir}"]}])
+    assert measured(project) == [4]
+    project.write("m", "built by hand")
+    assert stale(project) == []
+    optional = project.write(name, "T=1\n")
+    assert measured(project) == [1]
+    optional.unlink()
+    assert stale(project) == []
+    assert measured(project) == [4]

@@ -181,7 +181,20 @@ class SharedPlace(File):
         return "{build_dir}/law"
 
 
+class Override(File):
+    """An edition is one more file of settings, for which the build only tests until it is there."""
+
+    def install(self, program):
+        self.vital = self.project.write(f"{self.name}/{program.edition:03}.cfg", program.law())
+        for later in (other for other in self.folder.iterdir() if other > self.vital):
+            later.unlink()
+        each = f'f="$0"/{self.name}/$n.cfg; [ ! -f "$f" ] || cp "$f" law'
+        script = f"for n in $(seq -w 100); do {each}; done"
+        self.keys = {"build": ["sh", "-c", script, "{config_dir}"]}
+        return "{build_dir}/law"
+
+
 HOMES = [(File, "traced"), (File, "sources"), (File, "untraced"), (File, "cache")]
 HOMES += [(Module, "import"), (Link, "resolve"), (Link, "enter"), (Glob, "last")]
 BUILT_HOMES = [(Make, way) for way in ("makefile", "command", "env", "shell")]
-BUILT_HOMES += [(SharedPlace, "shared")]
+BUILT_HOMES += [(SharedPlace, "shared"), (Override, "test")]

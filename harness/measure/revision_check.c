@@ -1,6 +1,7 @@
 #include "measure/revision_check.h"
 
 #include "base/files.h"
+#include "base/git.h"
 #include "cases/build_tools.h"
 #include "cases/input_rules.h"
 #include "cases/named_files.h"
@@ -187,6 +188,24 @@ static const char *replacement(const Check *check, const char *path, const char 
                         path, name ? name : path_last(own));
 }
 
+/* A copy is kept with the results, which are mostly in the working tree. Cargo then finds that
+ * tree's settings above the copy, and adds them to the revision's own. Those that git ignores
+ * belong to no revision. */
+static const char *settings_from_above(const Check *check, const char *path) {
+    const char *name = path_within(check->repository, path), *own = in_copy(check, name);
+    if (!name || !input_is_sought_above(path) || !path_is_file(path) ||
+        !path_within(check->repository, check->copy) || is_among(&check->chosen, path) ||
+        input_is_ignored(check->sources, check->files->home, path) ||
+        (own && !bytes_differ(path, own)) ||
+        git_answer(check->arena, check->repository, STRINGS("check-ignore", "--", name)))
+        return NULL;
+    return arena_printf(check->arena,
+                        "it takes the working tree's %s, since the revision's copy lies within "
+                        "that tree; give --dir a folder outside the repository, or list the file "
+                        "in \"sources\" if all revisions are to share it",
+                        name);
+}
+
 static bool build_wrote(const Check *check, const TouchedFile *file) {
     for (size_t i = 0; check->build && i < check->build->inputs.count; i++) {
         const Input *input = &check->build->inputs.items[i];
@@ -245,7 +264,7 @@ static const char *mistake_in_run(const Check *check, const TouchedFile *file) {
                             file->real);
     }
     if (!is_program(file) && !is_code(file->real))
-        return NULL;
+        return settings_from_above(check, file->real);
     const char *twin = twin_of(check, file->real);
     if (twin && is_driver(check, file->real))
         return NULL;
@@ -274,9 +293,11 @@ static const char *mistake_in_build(const Check *check, const Input *input) {
                             "build it inside the revision's copy, or list the file in \"sources\" "
                             "if all revisions are to share it",
                             input->path);
-    if (input->kind >= INPUT_FOLDER || !is_code(input->path))
+    if (input->kind >= INPUT_FOLDER)
         return NULL;
     const char *path = path_absolute(check->arena, input->path);
+    if (!is_code(input->path))
+        return settings_from_above(check, path);
     if (is_among(&check->chosen, path))
         return NULL;
     const char *own = twin_of(check, path);

@@ -193,6 +193,31 @@ def test_an_exported_target_folder_of_cargo_is_not_shared(project):
     assert microseconds(project, "--build", build, start + "cmp m $t/m && ./m") == [100, 300]
 
 
+@pytest.mark.parametrize("in_build", [True, False], ids=["cargo build", "cargo run"])
+def test_settings_above_a_copy_that_lies_in_the_working_tree(project, tmp_path, in_build):
+    find = "T=1; d=$PWD; while [ $d ]; do f=$d/.cargo/config.toml; d=${{d%/*}}; "
+    find += "[ -f $f ] && . $f; done; . ./say"
+    commit(project.folder, {"say": "echo sweepbench: kernel_s=$T.0e-6\n"})
+    variant = {"name": "a", "cwd": "{source_dir}", "command": ["sh", "-c", find]}
+    if in_build:
+        variant |= {"build": ["sh", "-c", find + " >line"], "command": ["cat", "line"]}
+    project.configure(revisions=["main", "."], repeats=1, variants=[variant])
+
+    def times():
+        return [round(1e6 * float(row["kernel_s"])) for row in project.summary()]
+
+    project.call("run")
+    assert times() == [1, 1]
+    project.write(".cargo/config.toml", "T=3\n")
+    assert "takes the working tree's .cargo/config.toml" in project.call("run", status=1).stdout
+    project.call("run", "--dir", tmp_path)
+    table = project.call("table", "--dir", tmp_path, "--format=csv").stdout.splitlines()
+    assert [round(1e6 * float(row["kernel_s"])) for row in csv.DictReader(table)] == [1, 3]
+    project.write(".gitignore", ".cargo\n")
+    project.call("run")
+    assert times() == [3, 3]
+
+
 def test_a_new_script_serves_all_revisions(project):
     with_package(project)
     script = project.write("new.py", BENCH)

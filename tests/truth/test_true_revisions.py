@@ -21,6 +21,7 @@ THREADS = (1, 2)
 DIALECTS = {"time": (1, "took #"), "memory": (1, "peak #")}
 MAKEFILE = "law.a: law.inc\n\t(echo '!<arch>'; cat $<) >$@\n"
 LIKE_CARGO = "t=$CARGO_TARGET_DIR; mkdir -p $t; test -e $t/o || cp law.inc $t/o; cp $t/o ."
+LOOKS_ABOVE = "for _ in 1 2 3 4 5 6 7; do cp .cargo/config.toml {source_dir}/o; cd ..; done"
 
 # The ways from a revision's law.inc to the stand-in: the build's script, and the file that is read.
 SOUND_WAYS = [
@@ -32,6 +33,7 @@ MISTAKEN_WAYS = [
     (None, "last:{config_dir}/*.inc"),
     ("cat {config_dir}/*.inc >o", "{source_dir}/o"),
     ("mkdir -p $INSTALLED; cp law.inc $INSTALLED", "last:{config_dir}/../installed/*.inc"),
+    (LOOKS_ABOVE, "{source_dir}/o"),
 ]
 
 
@@ -113,7 +115,8 @@ def check_history(history, coverage):
 def check_own_code(history, way):
     """A commit is held against an uncommitted edit. Only a mistake may cost it its figures."""
     project, place = history.project, history.chance.randrange(1, len(history.commits))
-    project.write("law.inc", history.next_law(history.seconds[-1]))
+    for name in ("law.inc", ".cargo/config.toml"):
+        project.write(name, history.next_law(history.seconds[-1]))
     history.configure(way)
     options = ["--revisions", f"{history.commits[place]},.", "--set=repeats=1", "--set=threads=1"]
     history.call_on_another_night("run", *options, status=int(way in MISTAKEN_WAYS))

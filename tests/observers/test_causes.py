@@ -69,6 +69,25 @@ def test_a_thread_count_that_is_added_later_has_the_same_causes(project, slownes
     assert "serial part (60%)" in causes_named(project)["half-serial"]
 
 
+@pytest.mark.parametrize("edited", ["balanced", "lopsided"])
+def test_a_cause_is_stale_if_its_own_program_has_changed(project, edited):
+    """The balanced program is the baseline, on which no other's cause rests."""
+
+    def configure(edited=None):
+        names = ("balanced", "lopsided")
+        variants = [shell(it, f": {it} {it == edited}", "{threads}") for it in names]
+        project.configure(variants=variants, threads=[1, 4], repeats=1, observe="openmp")
+
+    configure()
+    project.call("run")
+    configure(edited)
+    rewrite_samples(project, set_figures)
+    assert ("stale" in causes_named(project)["lopsided"]) == (edited == "lopsided")
+    for title in ("Lost efficiency by cause", "Scaling, point by point", "OpenMP regions"):
+        stale = [row[0] for row in table_rows(project, title) if row[-1] == "old-version"]
+        assert stale == [edited] * 2
+
+
 def test_a_tuning_that_loses_for_another_cause_is_named_beside_the_fastest(project):
     variant = shell("v", ":", "{threads}", "{like}")
     like = ["balanced", "lopsided", "bandwidth-bound"]

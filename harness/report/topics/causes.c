@@ -8,6 +8,7 @@
 #include "model/observed.h"
 #include "report/export/csv.h"
 #include "report/topics/topic.h"
+#include "report/words/marks.h"
 
 enum { MOST_CURVES = 6, MOST_NAMED = 3, MOST_SHOWN = 8 };
 
@@ -36,8 +37,8 @@ static const char *culprit_name(Arena *arena, const Culprit *culprit) {
 }
 
 static const char *flags_of(Arena *arena, const LostLines *lost) {
-    unsigned flags = (unsigned)lost->had_load << FLAG_OTHER_LOAD |
-                     (lost->summary->flags & 1u << FLAG_OLD_VERSION);
+    unsigned flags =
+        (unsigned)lost->had_load << FLAG_OTHER_LOAD | staleness_of_scaling(lost->summary);
     return flags ? flags_phrase(arena, flags, " ") : NULL;
 }
 
@@ -127,6 +128,7 @@ static const char *finding_for(Arena *arena, const LostLines *lost) {
                     percent_text(lost->only_timed).string);
     if (lost->had_load)
         text_add(&text, " Other work on the machine may be part of the cause.");
+    text_add(&text, stale_scaling_remark(point));
     return text_finish(&text, arena);
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/scaling.h"
 #include "model/observed.h"
 #include "report/topics/topic.h"
+#include "report/words/marks.h"
 #include "results/metric_samples.h"
 
 enum { MOST_CURVES = 6, MANY_REGIONS = 100 };
@@ -123,6 +124,7 @@ static const char *finding_for(Arena *arena, const LossCurve *curve, const LossP
         add_remedy_for_threads(&text, point, cause);
     if (point->had_load && cause != LOSS_IMBALANCE)
         text_add(&text, " Other work on the machine may be part of the cause.");
+    text_add(&text, stale_scaling_remark(summary));
     return text_finish(&text, arena);
 }
 
@@ -259,10 +261,11 @@ static Table loss_table(Arena *arena, const Analysis *analysis) {
                 if (set_has(shown, cause))
                     add_share(&table, causes[cause].label,
                               set_has(point->causes, cause) ? point->losses.lost[cause] : NAN);
+            unsigned flags = summary_is_oversubscribed(summary)
+                                 ? 1u << FLAG_OVERSUBSCRIBED
+                                 : (unsigned)point->had_load << FLAG_OTHER_LOAD;
             table_add_text(&table, "notes",
-                           summary_is_oversubscribed(summary) ? "oversubscribed"
-                           : point->had_load                  ? flag_name(FLAG_OTHER_LOAD)
-                                                              : NULL);
+                           flags_phrase(arena, flags | staleness_of_scaling(summary), ", "));
         }
     }
     return table;

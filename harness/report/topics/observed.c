@@ -127,6 +127,10 @@ static void add_median(Table *table, const Summary *summary, MetricId id) {
         table_add_decimal(table, heading, median, metric->higher_is_better ? 3 : 0);
 }
 
+static void add_note_if_stale(Table *table, const Summary *summary) {
+    table_add_text(table, "notes", summary->result->stale ? flag_name(FLAG_OLD_VERSION) : NULL);
+}
+
 static Table metrics_table(Arena *arena, const Analysis *analysis, size_t kind) {
     const Sweep *sweep = analysis->sweep;
     Table table = {arena, .title = observer_table[kind].title};
@@ -144,6 +148,7 @@ static Table metrics_table(Arena *arena, const Analysis *analysis, size_t kind) 
                        summary == summary->tunings->cases.items);
         LIST_EACH (id, shown)
             add_median(&table, summary, *id);
+        add_note_if_stale(&table, summary);
     }
     return table;
 }
@@ -173,6 +178,7 @@ static Table rows_table(Arena *arena, const Analysis *analysis, size_t kind) {
         LIST_EACH (row, rows) {
             table_add_case(&table, best, axes_that_vary(sweep), row == rows.items);
             add_named_row(&table, layout, row);
+            add_note_if_stale(&table, best);
         }
     }
     return table;

@@ -4,6 +4,7 @@
 #include "analysis/suite.h"
 #include "model/revision.h"
 #include "report/topics/topic.h"
+#include "report/words/marks.h"
 
 enum { MOST_VARIANTS = 2 };
 static const double GOOD_EFFICIENCY = 0.9, NEAR_THE_LIMIT = 0.8, CLOSE_FIT = 0.1;
@@ -95,6 +96,7 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     bool is_remarkable = last->efficiency.value < GOOD_EFFICIENCY || last->efficiency.lo > 1;
     if (is_remarkable && flags_show_disturbance(last->scaling_flags))
         text_add(&text, " These samples were disturbed, which may be the cause.");
+    text_add(&text, stale_scaling_remark(last));
     list_push(arena, findings, text_finish(&text, arena));
 }
 
@@ -139,8 +141,9 @@ static Table scaling_table(Arena *arena, const Analysis *analysis) {
             table_add_percent(&table, weak ? "weak efficiency" : "efficiency",
                               summary->efficiency.value);
             table_add_percent(&table, "Karp-Flatt", summary->karp_flatt);
+            unsigned flags = (unsigned)summary_is_oversubscribed(summary) << FLAG_OVERSUBSCRIBED;
             table_add_text(&table, "notes",
-                           summary_is_oversubscribed(summary) ? "oversubscribed" : NULL);
+                           flags_phrase(arena, flags | staleness_of_scaling(summary), ", "));
         }
     }
     return table;

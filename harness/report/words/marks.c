@@ -40,6 +40,14 @@ Marks marks_of_efficiency(const Summary *summary) {
                                                       !estimate_has_interval(summary->efficiency));
 }
 
+unsigned staleness_of_scaling(const Summary *summary) {
+    return (summary->result->flags | summary->scaling_flags) & 1u << FLAG_OLD_VERSION;
+}
+
+const char *stale_scaling_remark(const Summary *summary) {
+    return staleness_of_scaling(summary) ? " These figures are stale." : "";
+}
+
 static Omission *omission_of(Legend *legend, const char *left_out) {
     LIST_EACH (omission, legend->omissions)
         if (string_equal(omission->left_out, left_out))

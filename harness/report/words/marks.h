@@ -41,6 +41,10 @@ const char *gap_word(const Summary *summary, MetricId measure);
 Marks marks_of_figure(const Summary *summary, Estimate figure);
 /* Those of its efficiency, which rests on the case with the fewest workers instead. */
 Marks marks_of_efficiency(const Summary *summary);
+/* The flag `old-version` if what is said of the case's scaling rests on stale samples; else 0. */
+unsigned staleness_of_scaling(const Summary *summary);
+/* The sentence that a finding about its scaling then ends with, after a space; else nothing. */
+const char *stale_scaling_remark(const Summary *summary);
 /* Those of all the mean's cases. The legend will say what the mean, called `name`, leaves out. */
 Marks marks_of_mean(Legend *legend, const SuiteMean *mean, const char *name);
 /* Those of a variant that is no rival to the baseline. */

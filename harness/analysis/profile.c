@@ -67,17 +67,26 @@ static Profile profile_of(Arena *arena, const Summary *summary, MetricId timer, 
 }
 
 /* Two revisions are built in different folders, so only the file's name counts. */
+static Hash with_function(Hash so_far, const Culprit *culprit) {
+    return hash_string(hash_string(so_far, culprit->function), path_last(culprit->file));
+}
+
 static Hash function_key(const Culprit *culprit) {
-    return hash_string(hash_string(hash_word(0, culprit->spent), culprit->function),
-                       path_last(culprit->file));
+    return with_function(hash_word(0, culprit->spent), culprit);
 }
 
 static Hash line_key(const Culprit *culprit) {
     return hash_string(function_key(culprit), culprit->line);
 }
 
-static Hash spent_key(const Culprit *culprit) {
-    return hash_word(0, culprit->spent);
+/* Idle time is of one kind, since a very uneven line can be serial in one case and not in another.
+ */
+static Hash kind_key(const Culprit *culprit) {
+    return hash_word(0, culprit->spent == SPENT_IMBALANCE ? SPENT_SERIAL : culprit->spent);
+}
+
+static Hash kind_in_function_key(const Culprit *culprit) {
+    return with_function(kind_key(culprit), culprit);
 }
 
 static int by_falling_amount(const void *a, const void *b) {
@@ -138,8 +147,8 @@ static Culprits growth(Arena *arena, const Culprits *before, double factor, cons
         changes.items[changes.count - 1].amount *= -factor;
     }
     Culprits lines = sums_by(arena, &changes, line_key, 0);
-    fit_to_groups(arena, &lines, &changes, function_key);
-    fit_to_groups(arena, &lines, &changes, spent_key);
+    fit_to_groups(arena, &lines, &changes, kind_in_function_key);
+    fit_to_groups(arena, &lines, &changes, kind_key);
     return lines;
 }
 

@@ -86,6 +86,27 @@ def test_a_thread_count_that_is_added_later_has_the_same_lines(project, slowness
     assert causes(project, "moved") == [("serial", "read", "5", pytest.approx(0.375))]
 
 
+def test_idle_time_that_only_changes_its_name_is_no_loss(project):
+    """A very uneven line is serial on 2 threads. Its idle time grows by 0.3 s of 2.4, not 0.9."""
+    on_two = 0.7, [line("solve", 20, work_s=0.8, serial_s=0.6)]
+    on_four = 0.6, [line("solve", 20, work_s=0.8, imbalance_s=0.9), line("add", 9, waiting_s=0.7)]
+
+    def change(variant, threads, sample):
+        seconds, rows = on_four if threads == 4 else on_two
+        sample |= {"wall_s": seconds, "e2e_s": seconds}
+        if "observed" in sample:
+            sample["observed"] = {"profile": {"sampled_cpu_s": 1, "lines": rows}}
+
+    variants = [shell("v", ":", "{threads}")]
+    project.configure(variants=variants, threads=[2, 4], repeats=1, observe="profile")
+    project.call("run")
+    rewrite_samples(project, change)
+    assert causes(project, "v") == [
+        ("waiting", "add", "9", pytest.approx(0.7 / 2.4)),
+        ("imbalance", "solve", "20", pytest.approx(0.3 / 2.4)),
+    ]
+
+
 def test_the_shares_never_exceed_the_loss_of_the_timed_samples(project):
     def faster_when_timed(variant, threads, sample):
         set_figures(variant, threads, sample)

@@ -37,6 +37,14 @@ def table_rows(project, title):
     return [[plain(cell).strip() for cell in re.findall(r"<td.*?</td>", row)] for row in rows]
 
 
+def named_rows(project, title):
+    """The same rows, as cells by their headings in lower case."""
+    head = re.search(re.escape(title) + r".*?</thead>", page(project), re.DOTALL)
+    cells = re.findall(r"<th\b.*?</th>", head[0]) if head else []
+    headings = [plain(cell).strip().lower() for cell in cells]
+    return [dict(zip(headings, row, strict=True)) for row in table_rows(project, title)]
+
+
 def gaps(project):
     """Why each variant could not be observed."""
     return {row[0]: row[3] for row in table_rows(project, "What could not be observed")}

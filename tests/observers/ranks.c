@@ -64,11 +64,11 @@ int main(int argc, char **argv) {
     }
     MPI_Barrier(MPI_COMM_WORLD);
     double span = MPI_Wtime() - start;
+    if (strcmp(twist, "no-finalize") != 0)
+        MPI_Finalize();
+    /* Printing wakes the launcher, which can cost a rank its CPU, so it comes last. */
     printf("account %f %f\n", useful, span);
     if (rank == 0)
         printf("sweepbench: kernel_s=%f\n", span);
-    if (strcmp(twist, "no-finalize") == 0)
-        return 0;
-    MPI_Finalize();
     return 0;
 }

@@ -1,21 +1,16 @@
 """How the page splits the loss of ranks by threads. The figures are written into the record."""
 
-import re
-
 import pytest
-from observing import findings, page, plain, rewrite_samples, table_rows
+from observing import findings, named_rows, rewrite_samples
 from support import shell
 
 
 def shares_by_case(project):
-    head = re.search(r"Lost efficiency by cause.*?</thead>", page(project), re.DOTALL)[0]
-    headings = [plain(cell).strip().lower() for cell in re.findall(r"<th\b.*?</th>", head)]
-    rows = table_rows(project, "Lost efficiency by cause")
     return {
         (int(row["ranks"]), int(row["threads"])): {
             name: int(cell[:-1]) for name, cell in row.items() if cell[-1:] == "%" and cell != "0%"
         }
-        for row in (dict(zip(headings, cells, strict=True)) for cells in rows)
+        for row in named_rows(project, "Lost efficiency by cause")
     }
 
 

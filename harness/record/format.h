@@ -39,7 +39,7 @@ typedef struct {
     Sample sample;
     Output output;
     Hash reading_rules;
-    double timeout_s;        /* the limit that it ran into, or NAN */
+    double timeout_s;        /* the limit that it ran into or was skipped for, or NAN */
     bool is_retake;          /* it takes the place of the key's oldest disturbed sample */
     const char *preview_id;  /* or NULL */
     const char *preview_png; /* in base64; stored only the first time that a file has this id */

@@ -166,7 +166,9 @@ void record_add_sample(Record *record, CaseVersion *version, const SampleEntry *
     sample.order = record->sample_count++;
     list_push(NULL, list, sample);
 
-    if (sample.status == STATUS_TIMEOUT && list == timed && !sample_is_discarded(&sample))
+    bool was_skipped_for_time = sample.status == STATUS_SKIPPED && entry->timeout_s > 0;
+    if ((sample.status == STATUS_TIMEOUT || was_skipped_for_time) && list == timed &&
+        !sample_is_discarded(&sample))
         version->timeout_s = entry->timeout_s;
 
     record_keep_preview(record, entry);

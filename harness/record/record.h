@@ -38,7 +38,7 @@ typedef struct CaseVersion {
     size_t unreadable;     /* left out, since their stored output is not enough for today's rules */
     size_t reread;         /* read again from their stored output under today's rules */
     size_t retaken_before; /* no timed sample before this position is left to be taken again */
-    double timeout_s;      /* the limit that a sample ran into, or 0 */
+    double timeout_s;      /* the limit that a sample ran into or was skipped for, or 0 */
 
     const char *preview;
 } CaseVersion;

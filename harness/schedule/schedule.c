@@ -150,6 +150,7 @@ static bool skip_after_timeout(Schedule *schedule, PlannedCase *planned, const C
     case_describe(&reason, schedule->plan->sweep, smaller);
     Arena arena SCOPED(arena_release) = {0};
     SampleEntry entry = skipped_entry(&arena, schedule, text_finish(&reason, &arena));
+    entry.timeout_s = smaller->variant->process.timeout_s;
     bool ok = store(schedule, planned, ROLE_TIMED, &entry, error);
     if (ok)
         announce_result(schedule, planned, &entry.sample);

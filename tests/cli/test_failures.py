@@ -91,6 +91,7 @@ def test_a_timeout_skips_larger_problems_at_the_same_tuning_until_it_is_raised(p
     assert take_calls(project) == []
     gate.touch()
     project.configure(timeout=50, **config)
+    assert "4 to measure" in project.call("plan").stdout
     project.call("run")
     assert sorted(set(take_calls(project))) == ["v 2 slow", "v 3 slow"]
 

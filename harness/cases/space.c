@@ -70,9 +70,7 @@ static void add_grids(Space *space, const AxisValues *listed, const Variant *var
         if (variant_uses(variant, (int)axis))
             grid.lists[axis] = values_of(space, listed, variant, axis);
     bool scales = variant_uses(variant, sweep->scaling.axis);
-    grid.grows = variant_uses(variant, sweep->scaling.grown_axis) &&
-                 !variant->space.fixed[sweep->scaling.grown_axis].count &&
-                 (scales || !sweep->scaling.skips_grown_baseline);
+    grid.grows = variant_grows(sweep, variant);
     if (!grid.grows || scales)
         list_push(NULL, &space->grids, grid);
     if (grid.grows && !sweep->scaling.skips_grown_baseline &&

@@ -94,6 +94,14 @@ uint32_t expression_axes(const Expression *expression) {
     return expression->axes;
 }
 
+uint32_t expression_axes_beyond_x(const Expression *expression) {
+    uint32_t axes = 0;
+    LIST_EACH (parameter, expression->translation.parameters)
+        if (names_axis(parameter) && parameter->placeholder.part != PART_X)
+            axes |= 1u << parameter->placeholder.axis;
+    return axes;
+}
+
 bool expression_names_variant(const Expression *expression) {
     LIST_EACH (parameter, expression->translation.parameters)
         if (parameter->kind == PARAMETER_VARIANT)

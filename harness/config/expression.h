@@ -15,6 +15,8 @@ void expression_free(Expression *expression);
 
 /* The set of axes that it names. */
 uint32_t expression_axes(const Expression *expression);
+/* Those that it names other than by a pair's x. */
+uint32_t expression_axes_beyond_x(const Expression *expression);
 bool expression_names_variant(const Expression *expression);
 
 /* Both of these read only the case's variant and values. */

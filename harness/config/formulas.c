@@ -111,3 +111,16 @@ uint32_t axes_with_derived(const Sweep *sweep, uint32_t axes) {
     }
     return axes;
 }
+
+/* A derived axis comes after those that it names, so one pass backwards finds them all. */
+uint32_t axes_with_sources_beyond_x(const Sweep *sweep, uint32_t axes) {
+    for (size_t i = sweep->axes.count; i-- > 0;) {
+        const char *formula = sweep->axes.items[i].formula.text;
+        Error ignored;
+        Expression *expression =
+            set_has(axes, i) && formula ? expression_compile(sweep, formula, &ignored) : NULL;
+        axes |= expression ? expression_axes_beyond_x(expression) : 0;
+        expression_free(expression);
+    }
+    return axes;
+}

@@ -56,6 +56,8 @@ bool revisions_check_use(Reader *reader, const cJSON *config);
 bool derived_axes_read(Reader *reader, const cJSON *config);
 /* The set with the axes behind its derived ones, and with every derived axis that those allow. */
 uint32_t axes_with_derived(const Sweep *sweep, uint32_t axes);
+/* The set with the axes that its derived ones rest on other than by a pair's x. */
+uint32_t axes_with_sources_beyond_x(const Sweep *sweep, uint32_t axes);
 
 /* Reads one condition or a list of them, for the variants that have been read. A condition that
  * none of them has the axes for is dropped with a warning. */

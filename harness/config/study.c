@@ -117,6 +117,25 @@ static bool choose_grown_axis(Reader *reader, const cJSON *grow, const cJSON *sc
            reader_expected(reader, axis ? axis : scaling, "a problem axis of numbers above 0");
 }
 
+/* A pair grows along y alone. A program that is told only x would solve one problem on any number
+ * of workers, and be credited with the grown one. */
+static bool check_growth_is_passed(Reader *reader, const cJSON *scaling) {
+    const Sweep *sweep = reader->sweep;
+    int grown = sweep->scaling.grown_axis;
+    const Axis *axis = &sweep->axes.items[grown];
+    /* A config in a record has to open even if it would be refused today. */
+    if (!axis->sides[1] || !sweep->path)
+        return true;
+    LIST_EACH (variant, sweep->variants)
+        if (variant_grows(sweep, *variant) && !set_has((*variant)->beyond_x, grown))
+            return reader_fail(reader, scaling,
+                               "only {%s} grows, and variant \"%s\" is not given it; if it takes "
+                               "one side of a square, list that under \"axes\" and say \"grow\": "
+                               "{\"axis\": \"side\", \"power\": 2}",
+                               axis->sides[1], (*variant)->name);
+    return true;
+}
+
 static bool read_growth(Reader *reader, cJSON *config) {
     static const Setting table[] = {
         {"axis", NULL, 0}, {"power", NULL, 0}, {"baseline", read_flag, 0}, {"per", NULL, 0}, {0}};
@@ -134,7 +153,7 @@ static bool read_growth(Reader *reader, cJSON *config) {
     if (grow && !settings_read(reader, grow, table, &baseline))
         return false;
     sweep->scaling.skips_grown_baseline = !baseline;
-    return choose_grown_axis(reader, grow, scaling);
+    return choose_grown_axis(reader, grow, scaling) && check_growth_is_passed(reader, scaling);
 }
 
 static bool read_scaling(Reader *reader, cJSON *config) {

@@ -141,6 +141,7 @@ bool template_check(const Sweep *sweep, const char *template, Mentions *mentions
                     "the same --revisions, or its folder under results/ in place of the config");
         }
         mentions->axes |= found.axis >= 0 ? 1u << found.axis : 0;
+        mentions->beyond_x |= found.axis >= 0 && found.part != PART_X ? 1u << found.axis : 0;
         mentions->build_dir = mentions->build_dir || found.part == PART_BUILD_DIR;
     }
     return true;

@@ -31,7 +31,8 @@ Strings placeholder_names(Arena *arena, const Sweep *sweep);
 Scalar placeholder_value(const Placeholder *placeholder, const Case *sweep_case);
 
 typedef struct {
-    uint32_t axes; /* as Variant.axes */
+    uint32_t axes;     /* as Variant.axes */
+    uint32_t beyond_x; /* those of them that are named other than by a pair's x */
     bool build_dir, source_dir;
 } Mentions;
 

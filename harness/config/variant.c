@@ -284,6 +284,7 @@ static bool check_placeholders(Reader *reader, const cJSON *object, Variant *var
     for (size_t i = 0; i < COUNT_OF(with_axes); i++)
         if (!note_mentions(reader, json_member(object, with_axes[i]), variant, &mentions))
             return false;
+    variant->beyond_x = axes_with_sources_beyond_x(reader->sweep, mentions.beyond_x);
     const cJSON *metrics = json_member(object, "metrics");
     for (const cJSON *metric = metrics ? metrics->child : NULL; metric; metric = metric->next)
         if (!note_mentions(reader, json_member(metric, "scale"), variant, &mentions) ||

@@ -44,6 +44,13 @@ static void arrange_lists(GivenValues lists[MAX_AXES], const int *positions, siz
     memcpy(lists, arranged, sizeof arranged);
 }
 
+bool variant_grows(const Sweep *sweep, const Variant *variant) {
+    SweepScaling scaling = sweep->scaling;
+    return variant_uses(variant, scaling.grown_axis) &&
+           !variant->space.fixed[scaling.grown_axis].count &&
+           (variant_uses(variant, scaling.axis) || !scaling.skips_grown_baseline);
+}
+
 void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count) {
     const Axis *before = sweep->axes.items;
     memset(&sweep->axes, 0, sizeof sweep->axes);
@@ -55,6 +62,7 @@ void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count) {
     LIST_EACH (variant, sweep->variants) {
         (*variant)->axes = arranged_set((*variant)->axes, positions, count);
         (*variant)->mentioned = arranged_set((*variant)->mentioned, positions, count);
+        (*variant)->beyond_x = arranged_set((*variant)->beyond_x, positions, count);
         arrange_lists((*variant)->space.defaults, positions, count);
         arrange_lists((*variant)->space.fixed, positions, count);
     }

@@ -120,6 +120,8 @@ Sweep sweep_empty(void);
 const char *sweep_origin(const Sweep *sweep);
 /* The position of the axis with this name, or -1. */
 int sweep_find_axis(const Sweep *sweep, const char *name);
+/* Whether weak scaling gives it grown problems. */
+bool variant_grows(const Sweep *sweep, const Variant *variant);
 /* Keeps only the `count` axes at these positions, in this order. It is for a sweep without cases
  * and without an open space. */
 void sweep_arrange_axes(Sweep *sweep, const int *positions, size_t count);

@@ -130,6 +130,7 @@ typedef struct {
     size_t position;    /* in Sweep.variants */
     uint32_t axes;      /* the set of the positions in Sweep.axes that it uses */
     uint32_t mentioned; /* those among them that its templates name */
+    uint32_t beyond_x;  /* those of which its process is told more than a pair's x */
     uint32_t growing;   /* the set of the one that is a size and grows with the workers, or 0 */
     bool gpu;
     bool skips_work;   /* reaches the answer by shortcuts, so it has no FLOP rate */

@@ -281,6 +281,27 @@ def test_losing_the_reference_of_weak_scaling_is_a_warning(project):
     assert "left without ranks=1, the reference" in project.call("plan").stderr
 
 
+def weak_picture(project, *words, **keys):
+    derive = {"side": "width * 2", "rows": "height * 2", "cells": "side * rows"}
+    variants = [echo("{resolution}", "{threads}", name="whole"), echo(*words, **keys)]
+    project.configure(
+        resolutions=8, threads=[1, 2], scaling="weak", derive=derive, variants=variants
+    )
+
+
+@pytest.mark.parametrize("words", [("{width}", "{threads}"), ("{width}",), ("{side}", "{threads}")])
+def test_a_program_that_is_not_told_of_the_growing_side_is_refused(project, words):
+    rate = {"formula": "width * height / e2e_s", "unit": "pixels/s"}
+    weak_picture(project, *words, metrics={"rate": rate})
+    assert 'only {height} grows, and variant "a"' in project.call("run", status=2).stderr
+
+
+@pytest.mark.parametrize("size", ["{width}x{height}", "{height}", "{cells}"])
+def test_the_growing_side_can_reach_a_program_in_any_form(project, size):
+    weak_picture(project, size, "{threads}")
+    assert "a resolution=8x16 threads=2" in planned(project)
+
+
 def test_a_problem_grows_with_a_derived_scaling_axis(project):
     weak(
         project,

@@ -6,6 +6,7 @@
 #include "cases/workers.h"
 #include "measure/build.h"
 #include "measure/lent_files.h"
+#include "measure/missed_files.h"
 #include "measure/observers/observer.h"
 #include "measure/revision_check.h"
 #include "measure/workspace.h"
@@ -13,7 +14,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 /* The sweep's timeout is set for its samples, which may be far shorter than a compiler's run. */
 static const double BUILD_TIMEOUT_S = 3600;
@@ -107,23 +107,6 @@ static const char *working_folder(const Runner *runner, const Recipe *recipe) {
     return recipe->cwd ? recipe->cwd : runner->launcher.work;
 }
 
-/* A command that works in the user's shell may name a file that is beside the config, and not in
- * the folder where it ran. */
-static const char *advise_on_failure(Arena *arena, const char *reason, const Variant *variant,
-                                     const Step *step, const char *folder) {
-    for (size_t i = 1; i < step->argv.count; i++) {
-        const char *word = step->argv.items[i], *equals = strchr(word, '=');
-        word = equals ? equals + 1 : word;
-        if (*word && access(path_join(arena, variant->process.home, word), F_OK) == 0 &&
-            access(path_join(arena, folder, word), F_OK) != 0)
-            return arena_printf(arena,
-                                "%s; it does not start beside the config, so name %.200s as "
-                                "{config_dir}/%.200s, or set \"cwd\"",
-                                reason, word, word);
-    }
-    return reason;
-}
-
 static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
                         Footprint *footprint, Error *error) {
     const Variant *variant = attempt->sweep_case->variant;
@@ -161,8 +144,8 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
     entry->sample =
         sample_of_process(&attempt->arena, runner->context.sweep, &launch, &reply, &entry->output);
     if (entry->sample.status == STATUS_FAILED)
-        entry->sample.reason =
-            advise_on_failure(&attempt->arena, entry->sample.reason, variant, &recipe->run, folder);
+        entry->sample.reason = missed_file_advice(&attempt->arena, entry->sample.reason, variant,
+                                                  &recipe->run, folder);
     attempt->out_of_time = reply.timed_out && launch.timeout_s < variant->process.timeout_s;
     entry->timeout_s = reply.timed_out ? launch.timeout_s : NAN;
     attempt->traced = reply.trace;
@@ -352,8 +335,11 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
                                        &tracing.footprint,
                                        watch_build_inputs(&runner->watch, recipe->build_dir))
                     : NULL;
+    if (exited_well && !mistake)
+        mistake = missed_file_mistake(&attempt->arena, &runner->watch, &tracing);
     if (mistake) {
         note_not_started(runner, attempt, STATUS_FAILED, mistake);
+        tracing.is_mistaken = true;
         exited_well = false;
     }
     const char *changed_in_key = attempt->changed_file;

@@ -207,7 +207,7 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
         tracing->changed_file = recipe_product_in_key(watch->context, sweep_case, tracing->recipe);
     if (tracing->changed_file)
         return true;
-    if (may_be_lent(&all.list, tracing->recipe))
+    if (!tracing->is_mistaken && may_be_lent(&all.list, tracing->recipe))
         hash_index_set(&watch->last_seen, family_of(sweep_case),
                        (void *)watch_keep_list(watch, &all.list));
     if (watched->sampled_s)

@@ -55,6 +55,7 @@ typedef struct {
     const Variant *variant;
     const Recipe *recipe;
     const InputList *kin_list; /* what a build that is not traced is known to read, or NULL */
+    bool is_mistaken;          /* the case ran, but not as it was meant to */
     const char *changed_file;  /* on return, a file that makes the plan out of date; or NULL */
 } Tracing;
 

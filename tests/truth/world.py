@@ -233,6 +233,23 @@ class World:
         self.measure_with("run", "--only", name, may_kill=False)
         away.rename(vital)
 
+    def run_as_in_the_shell(self):
+        """The user names the law as a shell in the project would find it. Without it, the program
+        does nothing and exits with 0."""
+        name = self.team()
+        variant = self.variant(name)
+        if variant.get("ignore") == "**":
+            return
+        law = self.project.write("typed.law", self.programs[name].law())
+        command = variant["command"]
+        variant["command"] = ["sh", "-c", f"cat {law.name} | wc -l", *command]
+        self.project.configure(**self.config)
+        done = self.project.call("run", "--quiet", "--only", name, status=1)
+        assert f"went on without {law.name}" in done.stderr
+        variant["command"] = command
+        law.unlink()
+        self.project.configure(**self.config)
+
     def undo_and_run_without_cleaning(self):
         self.undo_an_edit(self.team())
         self.overrides = ["--set", "repeats=24"]
@@ -278,7 +295,7 @@ class World:
     def mishaps(self):
         if self.has_build:
             yield self.clean
-        yield from (self.finish, self.break_run_and_undo)
+        yield from (self.finish, self.run_as_in_the_shell, self.break_run_and_undo)
         if self.has_build:
             yield from (self.undo_and_run_without_cleaning, self.clean_and_run)
 

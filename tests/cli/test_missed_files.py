@@ -1,0 +1,74 @@
+"""A program that misses a file from beside the config may go on without it, and exit with 0."""
+
+import pytest
+from input_helpers import line, measured
+from support import Project, shell
+
+DEFAULT = f"echo {line(1).strip()}"
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "here").mkdir()
+    return Project(tmp_path / "here")
+
+
+def configure(project, script, **keys):
+    variant = shell("a", f"{DEFAULT}; {script}; true", "{config_dir}") | keys
+    project.configure(repeats=2, variants=[variant])
+
+
+@pytest.mark.parametrize(
+    ("path", "script"),
+    [
+        ("in.txt", "cat in.txt | cat"),
+        ("in.txt", "[ -f in.txt ] && cat in.txt"),
+        ("in.txt", "cat *.txt"),
+        ("data/in.txt", "cat data/in.txt"),
+        ("data/in.txt", 'for f in data/*; do [ -f "$f" ] && cat "$f"; done'),
+        ("../data/in.txt", "cat ../data/in.txt"),
+    ],
+)
+def test_the_case_has_no_figure_until_it_finds_the_file(project, path, script):
+    project.write(path, line(4))
+    configure(project, script)
+    for _ in range(2):
+        assert "it went on without" in project.call("run", status=1).stderr
+    assert not project.summary()[0]["kernel_s"]
+    configure(project, script, cwd=".")
+    assert measured(project) == [4]
+
+
+def test_a_file_that_is_not_needed(project):
+    project.write("restart.txt", line(4))
+    configure(project, "cat restart.txt")
+    project.call("run", status=1)
+    configure(project, "cat restart.txt", ignore="restart.*")
+    assert measured(project) == [1]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "cat other.txt",
+        'cat in.txt || cat "$1"/in.txt',
+        "[ -f in.txt ] || echo >in.txt",
+        "rm -f in.txt",
+        "[ -d data ] || mkdir data",
+        "ls data/*; mkdir data; echo >data/new",
+        "cat .git",
+    ],
+)
+def test_what_is_no_missed_input(project, script):
+    for path in ("in.txt", "data/old", ".git"):
+        project.write(path, "")
+    configure(project, script)
+    assert measured(project) == [1]
+
+
+def test_no_tuning_is_found_without_the_file(project):
+    project.write("in.txt", line(4))
+    variant = {"name": "a", "command": ["find", ".", "-exec", "cat", "in.txt", ";", "-name", "{k}"]}
+    project.configure(repeats=2, tuning={"k": [1, 2, 3, 4]}, variants=[variant])
+    project.call("tune", "--quiet", status=1)
+    assert not [sample for sample in project.samples() if sample["status"] == "ok"]

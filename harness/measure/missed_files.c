@@ -1,6 +1,8 @@
 #include "measure/missed_files.h"
 
 #include "base/files.h"
+#include "base/git.h"
+#include "cases/build_tools.h"
 #include "cases/input_rules.h"
 
 #include <fnmatch.h>
@@ -38,12 +40,11 @@ static const char *relative_name(Arena *arena, const char *folder, const char *p
 /* A folder that is only tested for is mostly a place for output, or the mark of a project. A shell
  * hands on a glob as it is if nothing matches. */
 static bool would_be_input(Arena *arena, const InputWatch *watch, const Variant *variant,
-                           const TouchedFile *file, const char *name) {
+                           const TouchedFile *file, const char *place, const char *name) {
     const char *home = context_files(watch->context)->home;
-    Strings matches =
-        strpbrk(name, "*?") ? folder_glob(arena, variant->process.home, name) : (Strings){0};
-    const char *path = path_absolute(
-        arena, matches.count ? matches.items[0] : path_join(arena, variant->process.home, name));
+    Strings matches = strpbrk(name, "*?") ? folder_glob(arena, place, name) : (Strings){0};
+    const char *path =
+        path_absolute(arena, matches.count ? matches.items[0] : path_join(arena, place, name));
     LIST_EACH (own, watch->own)
         if (path_within(*own, path))
             return false;
@@ -67,21 +68,52 @@ static bool was_made_up_for(const Footprint *footprint, const TouchedFile *misse
     return false;
 }
 
+/* Whether the case needs the file of that name that the user has in `place`. */
+static bool is_missed(Arena *arena, const InputWatch *watch, const Tracing *tracing,
+                      const TouchedFile *file, const char *place, const char *name) {
+    return name && would_be_input(arena, watch, tracing->variant, file, place, name) &&
+           !was_made_up_for(&tracing->footprint, file);
+}
+
+/* Tools test a project for all sorts of files. A new source or setting of a build is part of the
+ * user's change. */
+static bool was_wanted_as_data(const TouchedFile *file) {
+    return file->kinds & READING_TOUCHES && !input_is_source(file->path) &&
+           !input_is_sought_above(file->path);
+}
+
+/* A tracked file that a revision lacks is one of the differences that are being measured. */
+static bool is_tracked(Arena *arena, const char *repository, const char *name) {
+    const char *listed =
+        git_answer(arena, repository, STRINGS("ls-files", "--recurse-submodules", "--", name));
+    return listed && *listed;
+}
+
 const char *missed_file_mistake(Arena *arena, const InputWatch *watch, const Tracing *tracing) {
-    if (tracing->recipe->cwd || tracing->footprint.unknown)
+    if (tracing->footprint.unknown)
         return NULL;
-    const Variant *variant = tracing->variant;
-    const char *folder = path_absolute(arena, watch->launcher->work);
+    const Recipe *recipe = tracing->recipe;
+    const char *repository = watch->context->sweep->repository;
+    const char *empty = recipe->cwd ? NULL : path_absolute(arena, watch->launcher->work);
+    const char *copy = recipe->source_dir ? path_absolute(arena, recipe->source_dir) : NULL;
     LIST_EACH (each, tracing->footprint.files) {
         const TouchedFile *file = *each;
-        const char *name =
-            file->found == FOUND_NOTHING ? relative_name(arena, folder, file->entry) : NULL;
-        if (!name || !would_be_input(arena, watch, variant, file, name) ||
-            was_made_up_for(&tracing->footprint, file))
+        if (file->found != FOUND_NOTHING)
             continue;
-        const char *reason = arena_printf(arena, "it went on without %.200s", name);
-        return arena_printf(arena, "%s, or list it in \"ignore\" if it is not needed",
-                            with_advice(arena, reason, name));
+        const char *name = empty ? relative_name(arena, empty, file->entry) : NULL;
+        if (is_missed(arena, watch, tracing, file, tracing->variant->process.home, name)) {
+            const char *reason = arena_printf(arena, "it went on without %.200s", name);
+            return arena_printf(arena, "%s, or list it in \"ignore\" if it is not needed",
+                                with_advice(arena, reason, name));
+        }
+        name = copy && was_wanted_as_data(file) ? path_within(copy, file->entry) : NULL;
+        if (is_missed(arena, watch, tracing, file, repository, name) &&
+            !is_tracked(arena, repository, name))
+            return arena_printf(arena,
+                                "it went on without %.200s, which git does not track; name it by "
+                                "its full path, `git add` it if it is part of your change, or list "
+                                "it in \"ignore\" if it is not needed",
+                                name);
     }
     return NULL;
 }

@@ -1,5 +1,5 @@
-/* A command that works in the user's shell may need a file that is beside the config, and not in
- * the folder where it runs. */
+/* A command that works in the user's shell may need a file that is beside the config or in the
+ * working tree, and not in the empty folder or the revision's copy where it runs. */
 #pragma once
 
 #include "measure/watch.h"

@@ -1,7 +1,10 @@
 """A program that misses a file from beside the config may go on without it, and exit with 0."""
 
+import csv
+
 import pytest
 from input_helpers import line, measured
+from repositories import commit, git
 from support import Project, shell
 
 DEFAULT = f"echo {line(1).strip()}"
@@ -72,3 +75,21 @@ def test_no_tuning_is_found_without_the_file(project):
     project.configure(repeats=2, tuning={"k": [1, 2, 3, 4]}, variants=[variant])
     project.call("tune", "--quiet", status=1)
     assert not [sample for sample in project.samples() if sample["status"] == "ok"]
+
+
+def revision_times(project, path, status=0):
+    options = ["--format=csv", "--set=repeats=1", "--revisions=main,."]
+    done = project.call("time", *options, f"sh job.sh {path}", status=status)
+    assert ("which git does not track" in done.stderr) == bool(status)
+    rows = csv.DictReader(done.stdout.splitlines())
+    return [row["kernel_s"] and round(1e6 * float(row["kernel_s"])) for row in rows]
+
+
+@pytest.mark.parametrize(("ignored", "in_working_tree"), [("", 4), ("in.txt", "")])
+def test_a_revision_lacks_an_untracked_input(project, ignored, in_working_tree):
+    commit(project.folder, {"job.sh": f'cat "$1" || {DEFAULT}', ".gitignore": ignored})
+    path = project.write("in.txt", line(4))
+    assert revision_times(project, "in.txt", status=1) == ["", in_working_tree]
+    assert revision_times(project, path) == [4, 4]
+    git(project.folder, "add", "--force", "in.txt")
+    assert revision_times(project, "in.txt") == [1, 4]

@@ -8,6 +8,7 @@
 #include "analysis/scaling.h"
 
 #include "analysis/trend.h"
+#include "analysis/work_count.h"
 #include "cases/cases.h"
 
 typedef struct {
@@ -103,18 +104,21 @@ CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *
     return curves;
 }
 
-/* In weak scaling a curve crosses problems, which need not be from one class of machine. No
- * curve joins a stale case with a current one. */
-static Hash key_without(const Sweep *sweep, const Summary *summary, uint32_t left_out) {
-    const Case *sweep_case = summary->sweep_case;
+static Hash listed_key(const Sweep *sweep, const Case *sweep_case, uint32_t left_out) {
     uint32_t axes = (axes_of_problem(sweep) | axes_of_tuning(sweep)) & ~left_out;
-    Hash key = hash_word(sweep_case->variant->position, summary->result->machine->class_hash);
-    key = hash_word(key, summary->result->stale);
+    Hash key = hash_word(0, sweep_case->variant->position);
     if (sweep_case->ungrown) {
         axes &= ~(1u << sweep->scaling.grown_axis);
         key = hash_string(key, sweep_case->ungrown->text);
     }
     return values_key(key, sweep, sweep_case->values, axes);
+}
+
+/* In weak scaling a curve crosses problems, which need not be from one class of machine. No
+ * curve joins a stale case with a current one. */
+static Hash key_without(const Sweep *sweep, const Summary *summary, uint32_t left_out) {
+    Hash key = listed_key(sweep, summary->sweep_case, left_out);
+    return hash_word(hash_word(key, summary->result->machine->class_hash), summary->result->stale);
 }
 
 static int by_curve_then_count(const void *a, const void *b) {
@@ -144,11 +148,13 @@ double scaling_work_ratio(const Sweep *sweep, const Case *sweep_case, const Case
                scaling.growth_power);
 }
 
-/* A rate has the work in it already. */
-static double work_ratio(const Curve *curve, const Summary *point) {
-    return point->sweep->metrics.items[curve->measure].higher_is_better
-               ? 1
-               : scaling_work_ratio(point->sweep, point->sweep_case, curve->reference->sweep_case);
+double scaling_uncounted_work(const Summary *point, const Summary *first, MetricId metric) {
+    bool is_judged = point->reference && metric == point->scaling_measure;
+    if (is_judged && point->work_count == WORK_IN_DOUBT)
+        return NAN;
+    bool is_counted = is_judged ? point->work_count == WORK_COUNTED
+                                : metric_counts_work(&point->sweep->metrics.items[metric]);
+    return is_counted ? 1 : scaling_work_ratio(point->sweep, point->sweep_case, first->sweep_case);
 }
 
 /* Threads on shared cores or efficiency cores are not the equal processors that the laws speak of,
@@ -186,13 +192,13 @@ static Fit fit_curve(const Sweep *sweep, const Curve *curve) {
 
 static void compare_with_reference(const Curve *curve, Summary *summary) {
     double growth = curve_growth(curve, summary);
-    summary->scaling_measure = curve->measure;
     Ratio ratio = summaries_compare(curve->reference, summary, curve->measure);
     summary->scaling_flags = ratio.flags;
     /* In weak scaling this ratio is the case's main figure, and often its only one. */
     if (summary->sweep->scaling.weak)
         summary->flags |= ratio.flags & 1u << FLAG_OTHER_RUN;
-    summary->own_speedup = estimate_scaled(ratio.estimate, work_ratio(curve, summary));
+    summary->own_speedup = estimate_scaled(
+        ratio.estimate, scaling_uncounted_work(summary, curve->reference, curve->measure));
     if (summary == curve->reference)
         summary->own_speedup.lo = summary->own_speedup.hi = NAN;
     summary->efficiency = estimate_scaled(summary->own_speedup, 1 / growth);
@@ -218,17 +224,40 @@ static Curve curve_of_family(const CurvePoint *members, size_t count) {
     return curve;
 }
 
+/* The member with the most work shows best what the measure counts. */
+static WorkCount work_count_in(const Curve *family, const CurvePoint *members, size_t count) {
+    const Summary *first = family->reference, *last = first;
+    double most = 1;
+    for (const CurvePoint *member = members; member < members + count; member++) {
+        double work =
+            scaling_work_ratio(first->sweep, member->summary->sweep_case, first->sweep_case);
+        if (work > most || (isnan(work) && member->count > scaling_count(last->sweep, last))) {
+            most = work;
+            last = member->summary;
+        }
+    }
+    return work_count_of(first, last, family->measure, most, curve_growth(family, last));
+}
+
 static void add_family(Analysis *analysis, const CurvePoint *members, size_t count) {
     const Curve empty = curve_of_family(members, count);
     bool grows = false;
     for (size_t i = 0; i < count; i++)
         grows = grows || members[i].count != members[0].count;
     /* One count says nothing of scaling, though one worker is efficient by definition. */
-    if ((!grows && members[0].count != 1) || isnan(work_ratio(&empty, empty.reference)))
+    if (!grows && members[0].count != 1)
         return;
     /* A weak sweep can hold cases on one problem, such as those stored by a strong one. Their
      * efficiency would pass for a weak one. */
     if (grows && analysis->sweep->scaling.grown_axis >= 0 && !empty.reference->sweep_case->ungrown)
+        return;
+    WorkCount work_count = work_count_in(&empty, members, count);
+    for (size_t i = 0; i < count; i++) {
+        members[i].summary->reference = empty.reference;
+        members[i].summary->scaling_measure = empty.measure;
+        members[i].summary->work_count = work_count;
+    }
+    if (isnan(scaling_uncounted_work(empty.reference, empty.reference, empty.measure)))
         return;
     Curve curve = empty;
     for (size_t i = 0; i < count; i++) {
@@ -239,6 +268,27 @@ static void add_family(Analysis *analysis, const CurvePoint *members, size_t cou
             list_push(&analysis->arena, &analysis->curves, curve);
             curve = empty;
         }
+    }
+}
+
+/* The case with the fewest workers may have failed, or be of another version or machine. */
+static void find_missing_references(Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    uint32_t behind = axes_behind_count(sweep);
+    HashIndex fewest SCOPED(hash_index_release) = {0};
+    LIST_EACH (summary, analysis->cases) {
+        Hash key = listed_key(sweep, summary->sweep_case, behind);
+        const Summary *known = hash_index_get(&fewest, key);
+        if (scaling_count(sweep, summary) < (known ? scaling_count(sweep, known) : INFINITY))
+            hash_index_set(&fewest, key, summary);
+    }
+    LIST_EACH (summary, analysis->cases) {
+        if (!summary->reference)
+            continue;
+        const Summary *first =
+            hash_index_get(&fewest, listed_key(sweep, summary->sweep_case, behind));
+        if (scaling_count(sweep, first) < scaling_count(sweep, summary->reference))
+            summary->missing_reference = first;
     }
 }
 
@@ -265,6 +315,7 @@ void scaling_analyse(Analysis *analysis) {
         add_family(analysis, members.items + start, end - start);
     }
     free(members.items);
+    find_missing_references(analysis);
     if (analysis->curves.count)
         qsort(analysis->curves.items, analysis->curves.count, sizeof(Curve), by_first_case);
 }

@@ -11,6 +11,8 @@ void scaling_analyse(Analysis *analysis);
 double scaling_count(const Sweep *sweep, const Summary *summary);
 /* How many times more work the case has than `first`, which is on its curve; NAN if unknown. */
 double scaling_work_ratio(const Sweep *sweep, const Case *sweep_case, const Case *first);
+/* The part of that growth which the metric does not allow for: all of it, or 1. */
+double scaling_uncounted_work(const Summary *point, const Summary *first, MetricId metric);
 bool summary_is_oversubscribed(const Summary *summary);
 /* For each variant, the curve with the fastest point among those that start on this problem. */
 CurveRefs curves_leading(Arena *arena, const Analysis *analysis, const Problem *problem);

@@ -14,6 +14,9 @@
 
 typedef enum { RATE_FLOPS, RATE_BYTES, RATE_COUNT } RateKind;
 
+/* Whether a measure allows for the amount of work; see work_count.h. */
+typedef enum { WORK_LEFT_OUT, WORK_COUNTED, WORK_IN_DOUBT } WorkCount;
+
 /* One case. Unless its status is ok it has no figures: they are NAN or empty. */
 typedef struct Summary {
     const Sweep *sweep;
@@ -44,6 +47,10 @@ typedef struct Summary {
     double karp_flatt;        /* only in strong scaling */
     MetricId scaling_measure; /* what those three come from */
     unsigned scaling_flags;   /* those of their ratio */
+    WorkCount work_count;     /* that of the measure */
+    const struct Summary *reference; /* what they are against, or would be; NULL off any curve */
+    /* A case with fewer workers than that, which has no figure to be the reference; or NULL. */
+    const struct Summary *missing_reference;
 
     Estimate rate[RATE_COUNT];               /* per second */
     const struct Summary *limit[RATE_COUNT]; /* what the rates are held to, or NULL */

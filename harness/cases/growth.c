@@ -41,8 +41,8 @@ static uint32_t possible_sizes(const Sweep *sweep) {
 }
 
 static void warn_of_unknown_work(Sweep *sweep, const Variant *variant, int axis) {
-    if (sweep->metrics.items[sweep->measures.items[0]].higher_is_better)
-        return; /* A rate has the work in it. */
+    if (metric_counts_work(&sweep->metrics.items[sweep->measures.items[0]]))
+        return;
     strings_add_once(
         &sweep->arena, &sweep->warnings,
         arena_printf(&sweep->arena,

@@ -87,7 +87,8 @@ int source_print_table(const Source *source, const Analysis *analysis, const Opt
         table_request_write(&out, analysis, &request, &error);
     if (!ok)
         return console_fail(&error);
-    if (table_request_hides_notes(&request))
-        console_notices(&analysis->dataset->notices);
+    Arena arena SCOPED(arena_release) = {0};
+    Strings notes = table_request_hidden_notes(&arena, analysis, &request);
+    console_notices(&notes);
     return console_write(&out);
 }

@@ -1,6 +1,7 @@
 #include "model/metric.h"
 
 #include "base/text.h"
+#include "model/unit.h"
 
 #define SEEN_BY(kind) .source = SOURCE_OBSERVER, .observer = OBSERVER_##kind
 
@@ -84,4 +85,9 @@ bool metric_is_printed(const Metric *metric) {
 
 bool metric_is_shown(const Metric *metric) {
     return metric_is_user_defined(metric) && (*metric->unit || metric->direction_given);
+}
+
+bool metric_counts_work(const Metric *metric) {
+    return (metric->higher_is_better || unit_is_per_something(metric->unit)) &&
+           !unit_counts_steps(metric->unit);
 }

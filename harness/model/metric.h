@@ -105,6 +105,9 @@ extern const Metric builtin_metrics[OBSERVED_END];
 /* The metric with this name or stem, or NO_METRIC. */
 MetricId metrics_find(const Metrics *metrics, const char *name);
 bool metric_is_time(const Metric *metric);
+/* Whether, going by its unit, it allows for the amount of work, as a rate or a time per cell does.
+ */
+bool metric_counts_work(const Metric *metric);
 /* Whether it is the user's and has a unit or a direction, which gives it a place in tables. */
 bool metric_is_shown(const Metric *metric);
 /* Whether it is read from the program's output. */

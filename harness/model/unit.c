@@ -322,6 +322,33 @@ bool unit_has_direction(const char *name) {
            unit_is_rate(name);
 }
 
+static bool names_steps(const char *noun) {
+    static const char *const none[] = {NULL}, *const words[] = {
+                                                  "step",      "timestep",   "time-step",
+                                                  "time step", "iteration",  "iter",
+                                                  "it",        "frame",      "fps",
+                                                  "sweep",     "generation", "epoch",
+                                                  "round",     "run",        "cycle",
+                                                  "solve",     NULL};
+    return is_listed(noun, strlen(noun), none, words);
+}
+
+bool unit_counts_steps(const char *name) {
+    Unit unit;
+    parse(name, &unit);
+    if (unit.is_rate)
+        return quantity_of(&unit) == TIME || (names_steps(unit.noun) && !*unit.other);
+    /* "us/step/atom" is per atom, as "us/atom/step" is. */
+    const char *last = name + strlen(name) - strlen(unit.other);
+    return names_steps(unit.other) && string_equal(last, unit.other);
+}
+
+bool unit_is_per_something(const char *name) {
+    Unit unit;
+    parse(name, &unit);
+    return *unit.other;
+}
+
 bool unit_is_prefix(const char *name) {
     Unit unit;
     parse(name, &unit);

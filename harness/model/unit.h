@@ -35,5 +35,9 @@ bool unit_is_prefix(const char *name); /* "k", "Gi" or "million" */
 /* Whether it says which way is better: more of a rate, or less of a time, a size or an energy. */
 bool unit_has_direction(const char *name);
 
+/* Whether it counts steps, as "it/s", "ms/frame" and "ns/day" do, and not what is done in one. */
+bool unit_counts_steps(const char *name);
+bool unit_is_per_something(const char *name); /* "us/cell" or "J/op", but not "MB/s" */
+
 /* The length of the word that could be a unit at `text`, with all that it is divided by. */
 size_t unit_name_length(const char *text);

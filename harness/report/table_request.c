@@ -9,7 +9,6 @@
 #include "report/table/cells.h"
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
-#include "report/topics/topic.h"
 #include "report/words/marks.h"
 
 #include <string.h>
@@ -251,13 +250,10 @@ static void add_sentences(Table *table, const Analysis *analysis, const TableReq
         strings_printf(arena, &table->lead, "Only cases where %s.", *condition);
     if (request->best)
         list_push(arena, &table->lead, "Each variant is at its best tuning.");
-    if (names_columns(request)) { /* Such a table has marks and a legend of its own. */
-        LIST_EACH (notice, analysis->dataset->notices)
-            list_push(arena, &table->notes, *notice);
-        scaling_add_warnings(arena, &table->notes, analysis);
-    } else {
+    if (names_columns(request)) /* Such a table has marks and a legend of its own. */
+        notes_add_notices(arena, &table->notes, analysis);
+    else
         notes_add_legend(arena, &table->notes, analysis, chosen);
-    }
     notes_add_failures(arena, &table->notes, analysis, chosen);
 }
 
@@ -276,8 +272,12 @@ static void write_for_people(Text *out, const Pivot *pivot) {
     table_write(out, table, request->format);
 }
 
-bool table_request_hides_notes(const TableRequest *request) {
-    return request->format == FORMAT_CSV ? names_columns(request) : request->bare;
+Strings table_request_hidden_notes(Arena *arena, const Analysis *analysis,
+                                   const TableRequest *request) {
+    Strings notes = {0};
+    if (request->format == FORMAT_CSV ? names_columns(request) : request->bare)
+        notes_add_notices(arena, &notes, analysis);
+    return notes;
 }
 
 bool table_request_write(Text *out, const Analysis *analysis, const TableRequest *request,

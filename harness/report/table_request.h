@@ -17,8 +17,9 @@ typedef struct {
     Screen screen; /* if it has a width, text with none of those options is a summary for it */
 } TableRequest;
 
-/* Whether the table has no place to say that a figure is stale. */
-bool table_request_hides_notes(const TableRequest *request);
+/* What the table has no place to say, such as that a figure is stale. */
+Strings table_request_hidden_notes(Arena *arena, const Analysis *analysis,
+                                   const TableRequest *request);
 /* It fails only over a name or a condition that the request has. */
 bool table_request_write(Text *out, const Analysis *analysis, const TableRequest *request,
                          Error *error);

@@ -4,6 +4,7 @@ import csv
 import json
 
 import pytest
+from support import shell
 from sweeps import chart_data
 
 
@@ -112,22 +113,92 @@ def test_a_rate_gives_an_efficiency_but_no_fit_where_the_size_grows(project):
     assert column(project, "karp_flatt") == [None] * 3 and "Amdahl fit" not in page
 
 
+def said_everywhere(project, note):
+    """Tables without room for a note have it on stderr."""
+    assert note in (project.reports / "index.html").read_text()
+    assert note in project.summary()[-1]["scaling_note"]
+    for words in ([], ["--show=efficiency"], ["--format=csv"]):
+        assert note in project.call("table", *words).stdout
+    for words in (["--bare"], ["--show=efficiency", "--format=csv"]):
+        assert note in project.call("table", *words).stderr
+
+
 @pytest.mark.parametrize(
-    ("formula", "unit", "doubt"),
+    ("formula", "unit"),
     [
-        ("kernel_s * 1e6 / total", "us/cell", "is per unit of work"),
-        ("1 / kernel_s", "steps/s", "does not"),
-        ("total / kernel_s", "cells/s", None),
-        ("kernel_s * 1e6 / 50", "us/step", None),
+        ("kernel_s * 1e6 / total", "us/cell"),
+        ("kernel_s * 1e6 / total", "us"),
+        ("kernel_s * 1e6 / 50", "us/step"),
+        ("kernel_s * 1e6 / 50", "us/cell"),
+        ("1 / kernel_s", "steps/s"),
+        ("1 / kernel_s", "MB/s"),
+        ("total / kernel_s", "cells/s"),
+        ("total / kernel_s", "steps/s"),
     ],
 )
-def test_a_measure_that_miscounts_the_growing_work_is_warned_of(project, formula, unit, doubt):
+def test_a_measure_that_comes_from_the_kernel_time_has_its_efficiency(project, formula, unit):
     metrics = {"m": {"formula": formula, "unit": unit}}
-    variants = [timed("v", "$1 / $2 + $2", "{total}", "{p}", metrics=metrics)]
-    _, page = derived(project, "n * p", variants=variants, measure="m", grow="none")
-    tables = [project.call("table", *words).stdout for words in ([], ["--show", "efficiency"])]
-    for text in (page, *tables):
-        assert f"kernel time suggests that it {doubt}" in text if doubt else "suggests" not in text
+    variants = [timed("v", "$1 / $2 + 40 * $2", "{total}", "{p}", metrics=metrics)]
+    derived(project, "n * p", variants=variants, measure="m", grow="none")
+    assert column(project, "efficiency") == pytest.approx([1, 160 / 200, 160 / 280])
+
+
+def printing(unit, value, kernel):
+    """The program prints the measure, and a kernel time that the measure is not worked out from."""
+    line = f"echo m $(({value})).0000 sweepbench: kernel_s=$(({kernel})).0000e-6"
+    metrics = {"m": {"regex": r"m (\S+)", "unit": unit}}
+    return [shell("v", line, "{p}", "{total}", metrics=metrics)]
+
+
+@pytest.mark.parametrize(
+    ("unit", "value"),
+    [
+        ("us/zone", "120 / $1"),
+        ("us/step/atom", "120 / $1"),
+        ("ms/step", "120"),
+        ("steps/s", "120"),
+        ("ns/day", "120"),
+        ("Mcells/s", "120 * $1"),
+    ],
+)
+def test_else_its_unit_says_whether_it_allows_for_the_work(project, unit, value):
+    figure = {"name": "f", "x": "p", "y": "m", "ideal": unit == "steps/s"}
+    variants = printing(unit, value, "100 + 5 * $1")
+    derived(project, "n * p", variants=variants, measure="m", grow="none", figures=[figure])
+    assert column(project, "efficiency") == pytest.approx([1] * 3)
+    if figure["ideal"]:
+        assert chart_data(project.reports / "f.dat")["ideal"] == [(1, 120), (4, 120)]
+
+
+@pytest.mark.parametrize(("unit", "value"), [("us", "120 / $1"), ("MB/s", "120")])
+def test_a_unit_that_the_times_speak_against_gives_no_efficiency(project, unit, value):
+    variants = printing(unit, value, "100 + 5 * $1")
+    derived(project, "n * p", variants=variants, measure="m", grow="none")
+    assert column(project, "efficiency") == column(project, "scaling_speedup") == [None] * 3
+    said_everywhere(project, "No efficiency for v: its unit and the times disagree")
+
+
+def test_steps_per_second_need_to_know_how_the_work_grows(project):
+    derived(project, "n * p", variants=printing("steps/s", "120", "100"), measure="m")
+    assert column(project, "efficiency") == [None] * 3
+    said_everywhere(project, "No efficiency for v: m is for the whole problem")
+
+
+@pytest.mark.parametrize("scaling", ["strong", "weak"])
+def test_an_efficiency_without_its_one_worker_says_what_it_is_relative_to(project, scaling):
+    script = "[ $2 != 1 ] && echo sweepbench: kernel_s=$(($1 / $2)).0000e-6"
+    project.configure(
+        axes={"n": 120},
+        threads=[1, 2, 4],
+        scaling=scaling,
+        repeats=1,
+        variants=[shell("v", script, "{n}", "{threads}")],
+        figures=[{"name": "f", "x": "threads", "y": "efficiency"}],
+    )
+    note = "is relative to 2 threads, not to 1 thread."
+    assert note in project.call("run", status=1).stderr
+    assert [row["efficiency"] for row in project.summary() if row["status"] == "ok"] == ["1"] * 2
+    said_everywhere(project, note)
 
 
 def test_an_input_is_generated_once_for_each_size(project):

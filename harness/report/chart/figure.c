@@ -2,6 +2,7 @@
 
 #include "analysis/suite.h"
 #include "report/words/names.h"
+#include "report/words/scaling_notes.h"
 
 Figure figure_along(Arena *arena, const Sweep *sweep, int axis, FigureRequest request) {
     const SummaryColumn *x =
@@ -374,6 +375,19 @@ static void draw_heat_map(Figure *figure) {
                        result_of(figure, value, (*cell)->summary));
 }
 
+static void add_scaling_notes(Figure *figure) {
+    bool shows_scaling = false;
+    LIST_EACH (column, figure->values)
+        shows_scaling |= (*column)->of_scaling;
+    LIST_EACH (summary, figure->cases) {
+        const char *note = shows_scaling ? scaling_note(figure->arena, *summary) : NULL;
+        if (note) {
+            strings_add_once(figure->arena, &figure->remarks, note);
+            strings_add_once(figure->arena, &figure->notices, note);
+        }
+    }
+}
+
 /* The picture stays clean for print, so what a reader should know goes under it in the page. */
 static const char *caption_of(const Figure *figure) {
     Text caption = {0};
@@ -415,6 +429,7 @@ Chart *figure_draw(Figure *figure) {
         draw_stacks(figure);
     else
         draw_lines_or_bars(figure);
+    add_scaling_notes(figure);
     chart->caption = caption_of(figure);
     if (!figure->for_print)
         chart_note_left_out(chart, figure->left_out);

@@ -56,9 +56,11 @@ static double ideal_at(const Figure *figure, const SummaryColumn *column, const 
     }
     double y = summary_column_value(figure->arena, column, first).number.value;
     double growth = workers / scaling_count(sweep, first);
-    return column->lower_is_better
-               ? y * scaling_work_ratio(sweep, point->sweep_case, first->sweep_case) / growth
-               : y * growth;
+    if (column_is_median(column))
+        growth /= scaling_uncounted_work(point, first, column->subject);
+    else if (column->lower_is_better)
+        growth /= scaling_work_ratio(sweep, point->sweep_case, first->sweep_case);
+    return column->lower_is_better ? y / growth : y * growth;
 }
 
 /* The power is -1, 0 or 1, but for the rounding of grown sizes. */
@@ -87,7 +89,7 @@ static void add_once(Arena *arena, Ideals *ideals, Ideal ideal) {
             return;
         }
     }
-    if (ideal.factor > 0 && ideal.from > 0)
+    if (ideal.factor > 0 && ideal.from > 0 && !isnan(ideal.power))
         list_push(arena, ideals, ideal);
 }
 

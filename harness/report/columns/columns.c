@@ -4,6 +4,7 @@
 #include "config/names.h"
 #include "model/observed.h"
 #include "report/words/names.h"
+#include "report/words/scaling_notes.h"
 #include "results/machine_name.h"
 
 static ColumnValue of_text(const char *text) {
@@ -49,6 +50,12 @@ static ColumnValue get_machine(Arena *arena, const SummaryColumn *column, const 
     (void)column;
     return of_text(
         machine_column_text(arena, summary->sweep, summary->sweep_case, summary->result->machine));
+}
+
+static ColumnValue get_scaling_note(Arena *arena, const SummaryColumn *column,
+                                    const Summary *summary) {
+    (void)column;
+    return of_text(scaling_note(arena, summary));
 }
 
 const SummaryColumn VARIANT_COLUMN = {"variant", "variant", COLUMN_TEXT, .get = get_variant};
@@ -302,6 +309,10 @@ SummaryColumns summary_columns(Arena *arena, const Sweep *sweep) {
     add_observed_columns(&header, sweep);
     add_metric_estimates(&header, sweep);
     add_later_observed_columns(&header, sweep);
+    add_column(
+        &header,
+        (SummaryColumn){"scaling_note", "scaling note", COLUMN_TEXT, .get = get_scaling_note},
+        "standard_");
     return header.columns;
 }
 

@@ -9,6 +9,7 @@
 #include "report/export/csv.h"
 #include "report/topics/topic.h"
 #include "report/words/marks.h"
+#include "report/words/scaling_notes.h"
 
 enum { MOST_CURVES = 6, MOST_NAMED = 3, MOST_SHOWN = 8 };
 
@@ -128,7 +129,7 @@ static const char *finding_for(Arena *arena, const LostLines *lost) {
                     percent_text(lost->only_timed).string);
     if (lost->had_load)
         text_add(&text, " Other work on the machine may be part of the cause.");
-    text_add(&text, stale_scaling_remark(point));
+    text_add(&text, scaling_remarks(arena, point));
     return text_finish(&text, arena);
 }
 
@@ -208,7 +209,7 @@ const Topic topic_causes = {"causes", "Where efficiency is lost", add_findings, 
 typedef struct {
     const Case *sweep_case;
     const Culprit *line;
-    const char *flags;
+    const char *flags, *note;
     size_t order;
 } CsvRow;
 
@@ -227,16 +228,18 @@ void causes_write_csv(Text *out, Arena *arena, const Analysis *analysis) {
             LostLines lost = profile_lost_lines(arena, curve, *point);
             LIST_EACH (line, lost.lines)
                 list_push(arena, &rows,
-                          (CsvRow){(*point)->sweep_case, line, flags_of(arena, &lost), rows.count});
+                          (CsvRow){(*point)->sweep_case, line, flags_of(arena, &lost),
+                                   scaling_note(arena, *point), rows.count});
         }
     }
     if (rows.count)
         qsort(rows.items, rows.count, sizeof(CsvRow), by_falling_share);
-    Strings taken = STRINGS("variant", "cause", "function", "file", "line", "share", "flags");
+    Strings taken =
+        STRINGS("variant", "cause", "function", "file", "line", "share", "flags", "scaling_note");
     csv_add_text(out, "variant");
     LIST_EACH (axis, sweep->axes)
         csv_add_text(out, name_claim(arena, &taken, axis->name, "axis_"));
-    text_add(out, "cause,function,file,line,share,flags\r\n");
+    text_add(out, "cause,function,file,line,share,flags,scaling_note\r\n");
     LIST_EACH (row, rows) {
         const AxisValue *const *values = row->sweep_case->values;
         csv_add_text(out, row->sweep_case->variant->name);
@@ -248,6 +251,7 @@ void causes_write_csv(Text *out, Arena *arena, const Analysis *analysis) {
         csv_add_text(out, row->line->line);
         csv_add_number(out, row->line->amount);
         csv_add_text(out, row->flags);
+        csv_add_text(out, row->note);
         csv_end_row(out);
     }
 }

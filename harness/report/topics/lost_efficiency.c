@@ -124,7 +124,7 @@ static const char *finding_for(Arena *arena, const LossCurve *curve, const LossP
         add_remedy_for_threads(&text, point, cause);
     if (point->had_load && cause != LOSS_IMBALANCE)
         text_add(&text, " Other work on the machine may be part of the cause.");
-    text_add(&text, stale_scaling_remark(summary));
+    text_add(&text, scaling_remarks(arena, summary));
     return text_finish(&text, arena);
 }
 

@@ -96,7 +96,7 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     bool is_remarkable = last->efficiency.value < GOOD_EFFICIENCY || last->efficiency.lo > 1;
     if (is_remarkable && flags_show_disturbance(last->scaling_flags))
         text_add(&text, " These samples were disturbed, which may be the cause.");
-    text_add(&text, stale_scaling_remark(last));
+    text_add(&text, scaling_remarks(arena, last));
     list_push(arena, findings, text_finish(&text, arena));
 }
 

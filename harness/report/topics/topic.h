@@ -32,8 +32,6 @@ Outline topics_outline(Arena *arena, const Analysis *analysis);
 void failures_add_warnings(Arena *arena, Strings *warnings, const Analysis *analysis);
 /* Where machines that stand side by side ran different commands or files. */
 void side_by_side_add_warnings(Arena *arena, Strings *warnings, const Analysis *analysis);
-/* Where an efficiency seems to count the growth of the work twice, or not at all. */
-void scaling_add_warnings(Arena *arena, Strings *warnings, const Analysis *analysis);
 
 /* A suite's geometric means, with a row for every variant and tuning. */
 void suite_write_csv(Text *out, Arena *arena, const Analysis *analysis);

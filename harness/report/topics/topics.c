@@ -93,7 +93,6 @@ Outline topics_outline(Arena *arena, const Analysis *analysis) {
     Outline outline = {0};
     failures_add_warnings(arena, &outline.warnings, analysis);
     side_by_side_add_warnings(arena, &outline.warnings, analysis);
-    scaling_add_warnings(arena, &outline.warnings, analysis);
     history_add_warnings(arena, &outline.warnings, analysis);
     topic_observed.add_findings(arena, &outline.warnings, analysis);
     size_t answering = 0;

@@ -2,6 +2,7 @@
 
 #include "report/words/characters.h"
 #include "report/words/names.h"
+#include "report/words/scaling_notes.h"
 
 enum { LONGEST_OMISSION = 160 }; /* suite.csv has every name */
 
@@ -44,8 +45,10 @@ unsigned staleness_of_scaling(const Summary *summary) {
     return (summary->result->flags | summary->scaling_flags) & 1u << FLAG_OLD_VERSION;
 }
 
-const char *stale_scaling_remark(const Summary *summary) {
-    return staleness_of_scaling(summary) ? " These figures are stale." : "";
+const char *scaling_remarks(Arena *arena, const Summary *summary) {
+    const char *note = scaling_note(arena, summary);
+    return arena_printf(arena, "%s%s%s", note ? " " : "", note ? note : "",
+                        staleness_of_scaling(summary) ? " These figures are stale." : "");
 }
 
 static Omission *omission_of(Legend *legend, const char *left_out) {

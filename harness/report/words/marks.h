@@ -43,8 +43,8 @@ Marks marks_of_figure(const Summary *summary, Estimate figure);
 Marks marks_of_efficiency(const Summary *summary);
 /* The flag `old-version` if what is said of the case's scaling rests on stale samples; else 0. */
 unsigned staleness_of_scaling(const Summary *summary);
-/* The sentence that a finding about its scaling then ends with, after a space; else nothing. */
-const char *stale_scaling_remark(const Summary *summary);
+/* The caveats that a finding about its scaling ends with, each after a space; or nothing. */
+const char *scaling_remarks(Arena *arena, const Summary *summary);
 /* Those of all the mean's cases. The legend will say what the mean, called `name`, leaves out. */
 Marks marks_of_mean(Legend *legend, const SuiteMean *mean, const char *name);
 /* Those of a variant that is no rival to the baseline. */

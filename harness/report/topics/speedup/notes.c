@@ -5,6 +5,7 @@
 #include "analysis/run_links.h"
 #include "report/topics/topic.h"
 #include "report/words/characters.h"
+#include "report/words/scaling_notes.h"
 
 enum { MOST_FAILURE_NOTES = 30, MOST_VARIANTS_NAMED = 5 };
 
@@ -84,11 +85,16 @@ static void add_remark_meanings(Arena *arena, Strings *notes, const Tally *tally
                   "peak is shown.");
 }
 
+void notes_add_notices(Arena *arena, Strings *notes, const Analysis *analysis) {
+    LIST_EACH (notice, analysis->dataset->notices)
+        list_push(arena, notes, *notice);
+    scaling_add_notes(arena, notes, analysis, MOST_FAILURE_NOTES);
+}
+
 void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, const bool *chosen) {
     const Sweep *sweep = analysis->sweep;
     Tally tally = tally_cases(analysis, chosen);
-    LIST_EACH (notice, analysis->dataset->notices)
-        list_push(arena, notes, *notice);
+    notes_add_notices(arena, notes, analysis);
     add_counted(arena, notes, tally.few_samples, "Too few samples",
                 arena_printf(arena, "a 95%% interval needs %d, of the case and of its baseline",
                              samples_for_interval(sweep)));
@@ -105,7 +111,6 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
     add_counted(arena, notes, tally.other_size, "No speedup",
                 "a size grows with the workers, so the baseline does other work");
     side_by_side_add_warnings(arena, notes, analysis);
-    scaling_add_warnings(arena, notes, analysis);
     drift_add_notes(arena, notes, analysis);
     add_counted(arena, notes, tally.unlinked, "Drift is in the speedup",
                 "no control sample links the case's run to its baseline's");
@@ -250,7 +255,7 @@ Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t
     LIST_EACH (notice, analysis->dataset->notices)
         list_push(arena, &notices, *notice);
     add_grave_flags(arena, &notices, analysis);
-    scaling_add_warnings(arena, &notices, analysis);
+    scaling_add_notes(arena, &notices, analysis, most);
     add_unchecked(arena, &notices, tally_cases(analysis, NULL).unchecked);
     LIST_EACH (notice, notices)
         list_push(arena, &troubles, (Trouble){*notice, false});

@@ -4,7 +4,9 @@
 
 #include "analysis/analysis.h"
 
-/* The dataset's notices, why figures are missing, and what each flag in use means. */
+/* What no table may go without: the dataset's notices, and the notes on efficiencies. */
+void notes_add_notices(Arena *arena, Strings *notes, const Analysis *analysis);
+/* Those, why figures are missing, and what each flag in use means. */
 void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, const bool *chosen);
 /* Why cases are not ok, a sentence for each variant and reason, with the path of the output. */
 void notes_add_failures(Arena *arena, Strings *notes, const Analysis *analysis, const bool *chosen);

@@ -1,0 +1,42 @@
+#include "report/words/scaling_notes.h"
+
+#include "report/words/names.h"
+
+const char *scaling_note(Arena *arena, const Summary *summary) {
+    const Sweep *sweep = summary->sweep;
+    const Summary *reference = summary->reference;
+    const char *variant = summary->sweep_case->variant->name;
+    if (!reference)
+        return NULL;
+    if (summary->work_count == WORK_IN_DOUBT)
+        return arena_printf(arena,
+                            "No efficiency for %s: its unit and the times disagree on whether %s "
+                            "allows for the growing work; use `--measure %s`.",
+                            variant, sweep->metrics.items[summary->scaling_measure].name,
+                            sweep->metrics.items[summary_timer(summary)].stem);
+    if (summary->work_count == WORK_LEFT_OUT && summary->sweep_case->variant->growing)
+        return arena_printf(arena,
+                            "No efficiency for %s: %s is for the whole problem, and neither "
+                            "\"grow\" nor \"scaling\" says how its work grows.",
+                            variant, measure_phrase(arena, sweep, summary->scaling_measure));
+    if (!summary->missing_reference || !estimate_exists(summary->efficiency))
+        return NULL;
+    return arena_printf(
+        arena, "The efficiency of %s%s is relative to %s, not to %s.", curve_name(arena, reference),
+        at_problem(arena, sweep, reference->sweep_case->problem), workers_name(arena, reference),
+        workers_name(arena, summary->missing_reference));
+}
+
+void scaling_add_notes(Arena *arena, Strings *notes, const Analysis *analysis, size_t most) {
+    size_t before = notes->count;
+    LIST_EACH (summary, analysis->cases) {
+        const char *note = summary->reference == summary ? scaling_note(arena, summary) : NULL;
+        if (note)
+            strings_add_once(arena, notes, note);
+        if (notes->count - before > most) {
+            notes->items[notes->count - 1] =
+                "For other efficiencies, see scaling_note in summary.csv.";
+            return;
+        }
+    }
+}

@@ -146,7 +146,7 @@ class Report:
         on_curve = [case for case in self.ok if case["threads"] and curve(case) == curve(row)]
         first = min(on_curve, key=lambda case: int(case["threads"]))
         gain = int(row["n"]) / int(first["n"]) * int(first["threads"]) / int(row["threads"])
-        if self.world.per_worker and self.measure != "rate":
+        if self.world.per_worker:
             gain = 1
         is_current = first in self.current
         return [gain * ratio for ratio in self.world.true_ratios(first, row) if is_current]

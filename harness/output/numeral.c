@@ -134,6 +134,8 @@ static bool scan_hexadecimal(const char *at, Numeral *numeral) {
     return true;
 }
 
+enum { HOUR_S = 3600, DAY_S = 24 * HOUR_S };
+
 /* Reads 0:01.50 and 1:02:03. */
 static bool scan_clock(const char *at, Numeral *numeral) {
     const char *last = at;
@@ -151,6 +153,23 @@ static bool scan_clock(const char *at, Numeral *numeral) {
     return true;
 }
 
+static bool shows_hours(const Numeral *clock) {
+    const char *minutes = clock->start + count_digits(clock->start) + 1;
+    return minutes[2] == ':' && minutes + 2 < clock->end;
+}
+
+/* Reads Slurm's 1-02:03:04, and 1:02:03:04. */
+static bool scan_clock_with_days(const char *at, Numeral *numeral) {
+    const char *joint = at + count_digits(at);
+    Numeral clock;
+    if ((*joint != '-' && *joint != ':') || count_digits(joint + 1) != 2 ||
+        !scan_clock(joint + 1, &clock) || !shows_hours(&clock) || clock.value >= DAY_S)
+        return false;
+    *numeral =
+        (Numeral){at, clock.end, DAY_S * strtod(at, NULL) + clock.value, clock.step, true, *joint};
+    return true;
+}
+
 /* The seconds in the unit at `name`, or 0 if it is no time. `*end` is where its name ends. */
 static Factor seconds_in(const char *name, const char **end) {
     char word[16];
@@ -158,24 +177,50 @@ static Factor seconds_in(const char *name, const char **end) {
     for (*end = name; *end < name + length && !strchr(" /_", **end);)
         ++*end;
     snprintf(word, sizeof word, "%.*s", (int)(*end - name), name);
+    *end += string_starts_with(*end, "(s)") ? strlen("(s)") : 0;
+    if (*word && !word[1]) /* as in PT1H2M3S */
+        *word = (char)tolower((unsigned char)*word);
+    if (string_matches(word, "d|day|days|Day|Days"))
+        return (Factor){DAY_S, 1};
+    if (string_matches(word, "w|week|weeks|Week|Weeks"))
+        return (Factor){7 * DAY_S, 1};
     Factor seconds;
     return unit_is_time(word) && unit_factor(word, "s", &seconds) ? seconds : (Factor){0, 1};
 }
 
-/* Passes the ", " or " and " between the parts of a duration in words. */
+/* A part of a duration. The 1d2 of 1d2h is not Fortran's 100. */
+static bool scan_part(const char *at, Numeral *part) {
+    const char *letter = at + count_digits(at);
+    if (!scan_plain(at, part))
+        return false;
+    if (tolower((unsigned char)*letter) == 'd' && tolower((unsigned char)*part->end) == 'h')
+        *part = (Numeral){at, letter, strtod(at, NULL), 1, false, 0};
+    return true;
+}
+
+/* Passes the ", ", " and " or ":" between the parts of a duration. */
 static const char *skip_conjunction(const char *at) {
+    if (*at == ':' && is_digit(at[1]))
+        return at + 1;
     at = skip_spaces(at + string_starts_with(at, ", "));
     return string_starts_with(at, "and ") ? skip_spaces(at + strlen("and ")) : at;
 }
 
-/* Reads 1m2.3s, 1 s 250 ms and 2 minutes, 30 seconds. Only whole numbers lead, so "3.5 s 20 ms"
- * stays two columns. So do "3 s 2000 ms", "3 s   20 ms" and "2 min, 5 s per step". */
+/* Reads 1m2.3s, 1 s 250 ms, 2 minutes, 30 seconds and 1 day, 2:03:04. Only whole numbers lead, so
+ * "3.5 s 20 ms" stays two columns. So do "3 s 2000 ms", "3 s   20 ms" and "2 min, 5 s per step". */
 static bool scan_duration(const char *at, Numeral *numeral) {
     double seconds = 0, larger = INFINITY;
     char joint = 0;
-    bool found = false, in_words = false;
+    bool found = false, in_words = false, is_sure = false;
     Numeral part;
-    for (const char *next = at; scan_plain(next, &part);) {
+    for (const char *next = at; scan_part(next, &part);) {
+        Numeral clock;
+        if (next != at && larger >= HOUR_S && scan_clock(next, &clock) && clock.value < larger) {
+            /* After days, 2:03 may be hours or minutes. */
+            double whole = larger == HOUR_S || shows_hours(&clock) ? seconds + clock.value : NAN;
+            *numeral = (Numeral){at, clock.end, whole, clock.step, true, 0};
+            return true;
+        }
         const char *name = skip_spaces(part.end), *end;
         Factor unit = seconds_in(name, &end);
         bool is_fraction = larger<60, is_per_something = name + unit_name_length(name)> end;
@@ -186,8 +231,14 @@ static bool scan_duration(const char *at, Numeral *numeral) {
             break;
         seconds += factor_apply(unit, part.value);
         found = next != at;
+        /* Days are often simulated ones, unless hours follow. */
+        if (larger == DAY_S) {
+            is_sure = unit.times == HOUR_S;
+            joint = ' ';
+        }
         if (found)
-            *numeral = (Numeral){at, end, seconds, factor_apply(unit, part.step), true, joint};
+            *numeral = (Numeral){
+                at, end, seconds, factor_apply(unit, part.step), true, (char)(is_sure ? 0 : joint)};
         larger = factor_apply(unit, 1);
         next = skip_conjunction(end);
         in_words = next != skip_spaces(end);
@@ -200,5 +251,6 @@ static bool scan_duration(const char *at, Numeral *numeral) {
     return found;
 }
 
-ScanNumeral *const longer_forms[] = {scan_hexadecimal, scan_duration,      scan_clock, scan_spaced,
-                                     scan_grouped,     scan_decimal_comma, NULL};
+ScanNumeral *const longer_forms[] = {scan_hexadecimal,   scan_duration, scan_clock_with_days,
+                                     scan_clock,         scan_spaced,   scan_grouped,
+                                     scan_decimal_comma, NULL};

@@ -126,7 +126,8 @@ static bool is_one_number(const NumberReading *reading, const Numeral *form) {
     bool has_unit = form->joint == ' ' || (*word && unit_is_known(word));
     if (isnan(form->value))
         return has_unit || form->start > reading->site->line;
-    return has_unit && reading->numeral.start == form->start && form->joint != ':';
+    return (has_unit || form->joint == '-') && reading->numeral.start == form->start &&
+           form->joint != ':';
 }
 
 /* Whether the pattern itself has another field beside its group, as in "^\d+ +(\S+)". */
@@ -192,8 +193,8 @@ static bool runs_into_another(const NumberReading *reading) {
 /* Where the pattern stops at the dash of 1.5-100, that may be a range and not Fortran's 1.5e-100.
  */
 static bool stops_at_bare_exponent(const NumberReading *reading) {
-    return reading->end < reading->numeral.end && is_digit(reading->end[-1]) &&
-           (*reading->end == '-' || *reading->end == '+');
+    return !reading->numeral.in_seconds && reading->end < reading->numeral.end &&
+           is_digit(reading->end[-1]) && (*reading->end == '-' || *reading->end == '+');
 }
 
 static bool starts_exponent(const char *at) {

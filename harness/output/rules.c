@@ -242,6 +242,7 @@ static bool add_line_to_tally(Reading *reading, const MetricRule *rule, TextSear
 static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *search,
                          FoundLine *found) {
     Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
+    search->catches_non_finite = true;
     while (next_match(reading, rule, search, found))
         if (takes_every_line(rule) && !add_line_to_tally(reading, rule, search, found, &tally))
             return false;

@@ -1,6 +1,8 @@
 #include "output/search.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 enum { ESCAPE = '\033' };
 
@@ -64,6 +66,58 @@ static bool find_in(TextSearch *search, const char *subject, size_t length, size
     return matcher_find(&search->matcher, subject, length, from, &search->match);
 }
 
+static bool is_in_word(char character) {
+    return isalnum((unsigned char)character) || character == '_' || character == '-';
+}
+
+/* The length of the nan or inf that begins there, with its sign; or 0. */
+static size_t non_finite_length(const char *line, size_t at) {
+    static const char *const words[] = {"nan", "inf", "infinity"};
+    if (at && is_in_word(line[at - 1]))
+        return 0;
+    size_t sign = line[at] == '-' || line[at] == '+';
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        size_t length = strlen(words[i]);
+        if (strncasecmp(line + at + sign, words[i], length) == 0 &&
+            !is_in_word(line[at + sign + length]))
+            return sign + length;
+    }
+    return 0;
+}
+
+/* Whether the group would catch a number that stood in place of the word. */
+static bool stands_for_number(TextSearch *search, const char *line, size_t length, Span word) {
+    static const char *const numbers[] = {"1",        "1.0",          "1.000",
+                                          "1.000000", "1.000000e-01", "1.000000E-01"};
+    Text changed SCOPED(text_release) = {0};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        text_truncate(&changed, 0);
+        text_printf(&changed, "%.*s%s%.*s", (int)word.start, line, numbers[i],
+                    (int)(length - word.end), line + word.end);
+        Match match;
+        if (matcher_find(&search->matcher, changed.bytes, changed.length, 0, &match) &&
+            match.has_group && match.group.end > word.start &&
+            match.group.start < word.start + strlen(numbers[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool catch_non_finite(TextSearch *search, const char *line, size_t length) {
+    enum { MOST_TRIED = 16 }; /* a row of a diverged field may have thousands */
+    for (size_t at = 0, tried = 0; at < length && tried < MOST_TRIED; at++) {
+        Span word = {at, at + non_finite_length(line, at)};
+        if (word.end == at)
+            continue;
+        tried++;
+        if (stands_for_number(search, line, length, word)) {
+            keep_match(search, line, length, word);
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool next_in_lines(TextSearch *search, const Text *text, bool need_group) {
     while (search->next < text->length && !search->matcher.gave_up) {
         const char *line = text->bytes + search->next;
@@ -74,6 +128,8 @@ static bool next_in_lines(TextSearch *search, const Text *text, bool need_group)
             keep_match(search, line, length, match->has_group ? match->group : match->whole);
             return true;
         }
+        if (search->catches_non_finite && catch_non_finite(search, line, length))
+            return true;
     }
     return false;
 }

@@ -45,6 +45,21 @@ READ_WHOLE = [
     ("took 600ms", "took ([0-9.]+)", 0.6),
     ("took 1.2s", "took (.*)", 1.2),
     ("took 1m2.3s", "took (.*)", 62.3),
+    ("took 0 days 1 hours 2 minutes", r"took (\d+)", 3720),
+    ("took 0 days 1 hours 2 minutes 3.5 seconds", r"(\S+) seconds", 3723.5),
+    ("took 1 week, 1 day, 0 hours and 2 minutes", r"took (\d+)", 691320),
+    ("took 0 day(s) 1 hour(s) 2 minute(s)", r"took (\d+)", 3720),
+    ("took 1 day, 5 minutes", r"took (\d+)", 86700),
+    ("took 1 day, 2:03:04.5", r"took (\S+)", 93784.5),
+    ("took 0 days 00:01:02.5", r"took (.*)", 62.5),
+    ("took 0d 1h 2min", r"took (\d+)", 3720),
+    ("took 1d2h3m", r"took (\d+)", 93780),
+    ("took 00h:01m:02s", r"took (\d+)", 62),
+    ("took 1h02:03", r"took (\d+)", 3723),
+    ("took PT1H2M3.5S", r"took PT(\d+)", 3723.5),
+    ("took 1-02:03:04", r"took (\d+)", 93784),
+    ("took 0:01:02:03", r"took (\S+)", 3723),
+    ("took nan\ntook 2.5\ntook information\nerror inf", "took ([0-9.]+)", 2.5),
     ("took 2 min 30 s", "took (.*)", 150),
     ("took 2 min 3.5 s", r"took (\S+)", 123.5),
     ("took 1,234.5 ms", r"took (\d+)", 1.2345),
@@ -328,3 +343,19 @@ def test_a_metric_without_a_unit_must_be_printed_in_one(project, first, second, 
     assert len(project.samples()) == 2
     assert not any("ambiguous-number" in row["flags"] for row in project.summary())
     assert float(project.summary()[1]["t_speedup"]) == pytest.approx(2)
+
+
+def test_a_pattern_of_digits_does_not_pass_over_a_number_that_is_not_finite(project):
+    rows = [
+        ("r = 0.5\nr = nan\n", "r = ([0-9.]+)"),
+        ("r = 0.5 ok\nr = -nan ok\n", r"r = (\d+\.\d+) ok"),
+        ("r 5.0e-01\nr Infinity\n", r"r (\d\.\d+e[-+]\d+)"),
+        ("r NaN\nr 0.5\n", {"regex": "r ([0-9.]+)", "match": "max"}),
+    ]
+    for row in read_all(project, rows, name="value", status=1):
+        assert row["status"] == "failed" and "is not a finite number" in row["reason"]
+
+
+def test_a_clock_after_days_must_show_its_hours(project):
+    (row,) = read_all(project, [("up 3 days, 2:03", r"up (\d+)")], status=1)
+    assert row["status"] == "failed" and "3 days, 2:03" in row["reason"]

@@ -433,6 +433,19 @@ def test_a_winner_whose_rivals_were_not_measured_is_named(project, command, part
     assert "#define v_T 3" in done.stdout and done.stderr == ""
 
 
+@pytest.mark.parametrize("wanted", [{"repeats": 3}, {"precision": 0.05}], ids=str)
+def test_a_winner_of_an_unfinished_run_is_named(project, wanted):
+    variants = [shell("v", "echo sweepbench: kernel_s=$((9 - $1)).000e-6", "{T}")]
+    project.configure(tuning={"T": [1, 2, 3]}, variants=variants, repeats=1)
+    project.call("run")
+    project.configure(tuning={"T": [1, 2, 3]}, variants=variants, **wanted)
+    for form in ("best", "header"):
+        assert "best tuning of v may be lucky" in project.call("export", "--format", form).stderr
+    project.call("run")
+    done = project.call("export", "--format=header")
+    assert "#define T 3" in done.stdout and done.stderr == ""
+
+
 def test_the_page_says_on_which_problem_a_tuning_is_the_best(project):
     command = ["echo", "sweepbench: kernel_s={n}.{t}00e-6"]
     project.configure(

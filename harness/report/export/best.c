@@ -1,6 +1,7 @@
 /* Each variant's best tuning on each problem, as JSON or as a C header. */
 #include "report/export/export.h"
 
+#include "analysis/promise.h"
 #include "analysis/tuning.h"
 #include "cases/growth.h"
 #include "report/columns/grid.h"
@@ -58,6 +59,17 @@ static void note_doubts(Export *export, const Summary *example, const Summary *b
                        "the best tuning of %s is flagged ambiguous-number; `table` says why", name);
 }
 
+/* An interrupt or a budget can end `run` before a case has the samples that the config asks for. */
+static bool lacks_samples(const Summary *summary) {
+    const Case *own = summary->sweep_case;
+    if (!summary_is_ok(summary) || !summary_was_sampled_by_run(summary))
+        return false;
+    return case_is_promised(summary->sweep, own)
+               ? set_has(summary->flags, FLAG_IMPRECISE) ||
+                     (int)summary->samples < own->variant->least_repeats
+               : (int)summary->samples < own->repeats;
+}
+
 /* A winner may have had no rivals: `tune --only` tries one tuning of the baseline's variant,
  * and after `tune` the sweep does not even list the other tunings. */
 static void note_missing_rivals(Export *export, const VariantSummary *tunings,
@@ -65,17 +77,24 @@ static void note_missing_rivals(Export *export, const VariantSummary *tunings,
     const Sweep *sweep = best->sweep;
     uint32_t work = axes_of_work(best);
     uint32_t open = tunings->variant->axes & axes_of_tuning(sweep) & axes_that_vary(sweep) & ~work;
-    size_t listed = 0, pending = 0;
+    size_t listed = 0, pending = 0, unfinished = 0;
     LIST_EACH (rival, tunings->cases) {
         if (axes_that_differ(sweep, rival->sweep_case, best->sweep_case) & work)
             continue;
         listed++;
         pending += rival->result->pending;
+        unfinished += lacks_samples(rival);
     }
     if (pending || (listed == 1 && open && variant_was_searched(tunings)))
         strings_printf(export->arena, &export->notices,
                        "%s has been measured with only %zu of its tunings",
                        search_name(export->arena, best), listed - pending);
+    if (unfinished && listed > 1)
+        strings_printf(
+            export->arena, &export->notices,
+            "the best tuning of %s may be lucky: %zu of its %zu tunings have fewer samples "
+            "than the config asks for; `sweepbench run` takes the rest",
+            search_name(export->arena, best), unfinished, listed);
 }
 
 /* Adds the variant's best tuning on the problem, or one for each amount of work. */

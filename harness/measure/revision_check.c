@@ -1,5 +1,6 @@
 #include "measure/revision_check.h"
 
+#include "base/file_copy.h"
 #include "base/files.h"
 #include "base/git.h"
 #include "cases/build_tools.h"
@@ -21,6 +22,7 @@ typedef struct {
     HashIndex used;                         /* the files in its folder that the case used */
     HashIndex namesakes; /* the programs and other code there, by installed_name */
     HashIndex objects;   /* the names that its sources have once they are compiled */
+    Strings linked;      /* what the copy's links lead to in the working tree */
     bool ran_own;        /* one of those programs, other than a script */
     bool used_own_code, used_own_program; /* as far as tracing can tell */
 } Check;
@@ -95,6 +97,14 @@ static void add_object_names(Check *check, const char *name) {
     hash_index_add(&check->objects, hash_string(0, arena_printf(check->arena, "%s.o", name)));
 }
 
+static void add_if_linked(Check *check, const char *path) {
+    if (!*link_target(check->arena, path))
+        return;
+    const char *real = path_absolute(check->arena, path);
+    if (path_within(check->repository, real) && !path_within(check->folder, real))
+        list_push(check->arena, &check->linked, real);
+}
+
 static void find_own(Check *check, const Footprint *footprint) {
     check->used_own_code = check->used_own_program = footprint->unknown;
     LIST_EACH (file, footprint->files) {
@@ -109,6 +119,7 @@ static void find_own(Check *check, const Footprint *footprint) {
     Strings names = folder_contents(check->arena, check->folder);
     LIST_EACH (name, names) {
         const char *path = path_join(check->arena, check->folder, *name);
+        add_if_linked(check, path);
         if (!is_code(path) && !path_is_executable(path))
             continue;
         add_object_names(check, path_last(path));
@@ -206,6 +217,25 @@ static const char *settings_from_above(const Check *check, const char *path) {
                         name);
 }
 
+/* Data of the working tree may serve all revisions, but a path within the copy promises the
+ * revision's own. */
+static const char *data_behind_link(const Check *check, const char *path) {
+    LIST_EACH (target, check->linked) {
+        if (!string_equal(*target, path) && !path_within(*target, path))
+            continue;
+        const char *mistake = replacement(check, path, twin_of(check, path));
+        return mistake ? arena_printf(check->arena, "a link in its copy is not relative, so %s",
+                                      mistake)
+                       : NULL;
+    }
+    return NULL;
+}
+
+static const char *mistake_in_data(const Check *check, const char *path) {
+    const char *mistake = data_behind_link(check, path);
+    return mistake ? mistake : settings_from_above(check, path);
+}
+
 static bool build_wrote(const Check *check, const TouchedFile *file) {
     for (size_t i = 0; check->build && i < check->build->inputs.count; i++) {
         const Input *input = &check->build->inputs.items[i];
@@ -264,7 +294,7 @@ static const char *mistake_in_run(const Check *check, const TouchedFile *file) {
                             file->real);
     }
     if (!is_program(file) && !is_code(file->real))
-        return settings_from_above(check, file->real);
+        return mistake_in_data(check, file->real);
     const char *twin = twin_of(check, file->real);
     if (twin && is_driver(check, file->real))
         return NULL;
@@ -297,7 +327,7 @@ static const char *mistake_in_build(const Check *check, const Input *input) {
         return NULL;
     const char *path = path_absolute(check->arena, input->path);
     if (!is_code(input->path))
-        return settings_from_above(check, path);
+        return mistake_in_data(check, path);
     if (is_among(&check->chosen, path))
         return NULL;
     const char *own = twin_of(check, path);

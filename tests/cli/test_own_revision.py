@@ -218,6 +218,30 @@ def test_settings_above_a_copy_that_lies_in_the_working_tree(project, tmp_path, 
     assert times() == [3, 3]
 
 
+@pytest.mark.parametrize(
+    ("target", "words"),
+    [
+        ("data/t", ["cat link"]),
+        ("data", ["cat link/t"]),
+        ("data", ["cd -P link && cat t"]),
+        ("data/t", ["--build", "cat link >made", "cat made"]),
+    ],
+)
+def test_an_absolute_link_does_not_give_all_revisions_the_same_data(project, target, words):
+    def commit_link(to):
+        (project.folder / "link").unlink(missing_ok=True)
+        (project.folder / "link").symlink_to(to)
+        git(project.folder, "add", "link")
+        git(project.folder, "commit", "-m", "Link")
+
+    commit(project.folder, {"data/t": "took 0.000100\n"})
+    commit_link(project.folder / target)
+    project.write("data/t", "took 0.000300\n")
+    assert "in place of the revision's own data/t" in complaint(project, *words)
+    commit_link(target)
+    assert microseconds(project, *words) == [100, 300]
+
+
 def test_a_new_script_serves_all_revisions(project):
     with_package(project)
     script = project.write("new.py", BENCH)

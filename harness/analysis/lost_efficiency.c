@@ -277,7 +277,7 @@ static LossPoint point_against(const FollowedCase *first, const FollowedCase *fo
         .causes = causes_in(view) | (unsigned)(losses.lost[LOSS_SERIAL] > 0) << LOSS_SERIAL |
                   (unsigned)(losses.lost[LOSS_UNSEEN] >= LEAST_SHOWN) << LOSS_UNSEEN,
         .why_unseen = why_unseen(followed, view, &losses),
-        .had_load = followed->had_load,
+        .had_load = followed->had_load || first->had_load,
         .is_of_ranks = view.ranks_differ || !view.sees_threads,
         .lock_share = observed(followed, OBSERVED_LOCKED_OUT) / waiting_in_teams_s(followed),
         .waits_for_starts = wait_s <= SLOWEST_REGION_START_S && !waits_alone};

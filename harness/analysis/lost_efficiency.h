@@ -44,7 +44,7 @@ typedef struct {
     double lock_share;      /* the part of the waiting that is for locks */
     bool waits_for_starts;  /* starting and joining its regions could account for the waiting */
     bool is_of_ranks;       /* its slower work may be work that the ranks repeat */
-    bool had_load;          /* other work disturbed its timed or its observed samples */
+    bool had_load;          /* other work disturbed its samples or the reference's */
 } LossPoint;
 
 typedef struct {

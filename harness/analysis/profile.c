@@ -205,7 +205,8 @@ LostLines profile_lost_lines(Arena *arena, const Curve *curve, const Summary *po
     lost.lines = kept(arena, sums_by(&scratch, &lines, line_key, LEAST_SHARE));
     lost.unplaced = fmin(rest, more_unplaced_s / timed_s);
     lost.only_timed = rest - lost.unplaced;
-    lost.had_load = load_disturbed(arena, sweep, point->result, OBSERVER_PROFILE);
+    lost.had_load = load_disturbed(arena, sweep, point->result, OBSERVER_PROFILE) ||
+                    load_disturbed(arena, sweep, curve->reference->result, OBSERVER_PROFILE);
     return lost;
 }
 

@@ -26,7 +26,7 @@ typedef struct {
     Culprits lines;
     double unplaced;   /* lost while no thread was seen to work or to wait */
     double only_timed; /* not lost by the observed samples */
-    bool had_load;     /* other work disturbed either kind of sample */
+    bool had_load;     /* other work disturbed either kind of sample, here or in the reference */
 } LostLines;
 
 /* It has neither lines nor a gap unless the point is to be profiled, has a CPU for each thread,

@@ -130,6 +130,17 @@ def test_what_only_the_observed_samples_lose_does_not_thin_out_a_line(project):
     assert {row["flags"] for row in read_csv(project.reports / "causes.csv")} == {"other-load"}
 
 
+@pytest.mark.parametrize("disturbed", [1, 4])
+def test_load_on_either_profile_flags_the_causes(project, disturbed):
+    def with_load(variant, threads, sample):
+        set_figures(variant, threads, sample)
+        sample["flags"] = ["other-load"] * (threads == disturbed and "observed" in sample)
+
+    sweep(project, with_load)
+    assert "Other work on the machine" in finding(project, "moved")
+    assert {row["flags"] for row in read_csv(project.reports / "causes.csv")} == {"other-load"}
+
+
 def test_the_lines_of_a_stale_case_are_flagged(project):
     sweep(project, set_figures)
     variants = [shell(name, ": edited", name, "{threads}") for name in PROGRAMS]

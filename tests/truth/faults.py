@@ -111,6 +111,7 @@ class Threads(History):
         variant["env"] = {"OMP_WAIT_POLICY": "passive", "OMP_PROC_BIND": "false"}
         if self.kernel_from:
             variant["kernel_from"] = self.kernel_from
+            variant["metrics"] = {"ms": {"formula": "kernel_s * 1e3"}}
         else:
             variant["metrics"] = {"kernel": {"regex": r"took_s=(\S+)"}}
         return {"variants": [variant], "repeats": 4 if self.has_controls else 3}

@@ -154,6 +154,8 @@ class Report:
             assert math.isclose(float(case.row["e2e_s"]), e2e_s), case.row
             if self.history.kernel_from:
                 assert case.row["kernel_s"] == case.row["parallel_s"], case.row
+                if case.row["kernel_s"]:
+                    assert math.isclose(float(case.row["ms"]), 1e3 * float(case.row["kernel_s"]))
             else:
                 kernel_s = statistics.median(map(self.history.seconds, case.timed))
                 assert math.isclose(float(case.row["kernel_s"]), kernel_s), case.row
@@ -243,8 +245,12 @@ class Report:
 
     def check_lines_of(self, case, rows):
         lines = self.history.lines_of[case.edition]
+        had_load = any(
+            "other-load" in it.sample.get("flags", ()) for it in case.observed + self.first.observed
+        )
         for row in rows:
             assert ("old-version" in row["flags"]) == case.is_stale, row
+            assert "other-load" in row["flags"] or not had_load, row
             if row["file"].endswith("faulty.c"):
                 assert int(row["line"] or lines["even"]) // 1000 == case.edition, row
                 assert row["line"] != lines["set-up"] or float(row["share"]) < TICK_SLACK, row

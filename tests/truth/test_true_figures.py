@@ -6,12 +6,13 @@ A new way to get a figure belongs here: programs.py or world.py makes it happen,
 reads it.
 """
 
+import json
 import math
 import os
 
 import pytest
 from checks import Coverage, Report
-from programs import build_stand_in
+from programs import TILES, build_stand_in
 from world import World
 
 SEEDS = int(os.environ.get("SWEEPBENCH_SEEDS", 6))
@@ -66,3 +67,26 @@ def test_the_intervals_hold_the_truth(coverage):
         print(f"{kind}: {coverage.held[kind] / count:.1%} of {count} intervals hold the truth")
     allowed_by_chance = max(0, 0.3 / math.sqrt(SEEDS) - 0.3 / math.sqrt(200))
     assert coverage.held.total() / coverage.intervals.total() >= 0.94 - allowed_by_chance
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_load_does_not_make_a_far_slower_tuning_the_best(project, stand_in, seed):
+    """Two scattered samples show no tuning to be worse, and only the slowest escaped the load."""
+    world = World(project, stand_in, seed)
+    program = world.programs["base"]
+    program.axes, slowest = ("tile",), world.chance.choice(TILES)
+    program.factors |= {f"tile={tile}": 2 if tile == slowest else 1 for tile in TILES}
+    command = ["./stand_in", "base", "{config_dir}/" + project.write("law", program.law()).name]
+    variant = {"name": "base", "command": [*command, "tile={tile}"]}
+    project.configure(variants=[variant], tuning={"tile": TILES}, repeats=2)
+    project.env.update(NOISE="0.4", RESULT_LINE="1", SLOWNESS_base="1", LAPS="1")
+    project.call("run")
+    (record,) = project.results.glob("*.jsonl")
+    lines = [*map(json.loads, record.read_text().splitlines())]
+    tiles = {line["key"]: int(line["values"]["tile"]) for line in lines if line["type"] == "case"}
+    for line in lines:
+        if line["type"] == "sample":
+            line["flags"] = ["other-load"] * (tiles[line["key"]] != slowest)
+    record.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+    (best,) = json.loads(project.call("export", "--format=best").stdout)
+    assert best["value"] <= 1.25 * min(float(row["kernel_s"]) for row in project.summary())

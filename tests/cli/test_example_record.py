@@ -6,7 +6,6 @@ from collections import Counter
 import pytest
 from support import REPO, read_csv
 
-
 HEADLINE = REPO / "results" / "headline"
 EXAMPLE = REPO / "results" / "example-h100"
 FIRST_HEADLINE = REPO / "tests" / "records" / "headline-0.1.0"

@@ -13,7 +13,7 @@ enum { SKIPS_TO_GIVE_UP = 3 };
  * is. Without them the time kept for the fresh samples could leave none for finding a winner. */
 static const double LEAST_FOR_SEARCH = 0.5, LEAST_FOR_SEARCH_AND_RACE = 0.7;
 /* Most races are decided early, so a search keeps at most this share of its time for one. */
-static const double MOST_KEPT_FOR_RACE = 0.15;
+static const double MOST_KEPT_FOR_RACE = 0.07;
 /* The fresh samples of a quick program take less time than a busy machine can stall for. So they
  * get at least this many seconds to spare, or this share of a small budget. */
 static const double STALL_S = 0.5, MOST_FOR_STALL = 0.1;

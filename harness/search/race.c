@@ -4,6 +4,9 @@
 
 /* The samples that each leader has had when each heat ends. */
 static const size_t HEAT_ENDS[] = {3, 6, RACE_MAX_SAMPLES};
+/* The best few leaders show the noise, but roughly. So a leader is dropped on its first sample only
+ * if it would be beaten with several times that noise. */
+enum { ALWAYS_SAMPLED_AGAIN = 4, CAUTION = 3 };
 /* A leader that can be better than the favourite by no more than this is not worth more samples. */
 static const double TOO_LITTLE_TO_GAIN = 0.005;
 
@@ -42,36 +45,61 @@ static void sort_field(Field *field, size_t count) {
     }
 }
 
-/* The first costs as values that have ratios. A rate's cost is negative, and gives a time. */
-static Distribution as_times(Arena *arena, const Leader *leader, size_t count, bool are_rates) {
+/* A leader's first costs as values that have ratios. A rate's cost is negative, and gives a time.
+ */
+static Distribution as_times(Arena *arena, const Field *field, size_t place, size_t count) {
+    const Leader *leader = field->items[place];
+    bool are_rates = field->items[0]->costs[0] < 0;
     double *times = arena_array(arena, count, sizeof *times);
     for (size_t i = 0; i < count; i++)
         times[i] = !are_rates ? leader->costs[i] : leader->costs[i] ? -1 / leader->costs[i] : 0;
     return distribution_of(times, count);
 }
 
-/* The leaders are judged by their pooled noise. One disturbed sample can mislead a median of two,
- * so a leader also stays while its luckiest sample is ahead. */
+/* One disturbed sample can mislead a median of two, so a leader also stays while its luckiest
+ * sample is ahead. */
+static bool is_beaten(Distribution times, Distribution favourite, Scatter pooled) {
+    times.scatter = favourite.scatter = pooled;
+    Estimate ratio = estimate_ratio(&times, &favourite);
+    return ratio_order(estimate_scaled(ratio, 1 + TOO_LITTLE_TO_GAIN)) == ORDER_ABOVE &&
+           times.sorted[0] * (1 + TOO_LITTLE_TO_GAIN) > favourite.median.value;
+}
+
 static void drop_the_beaten(Field *field, size_t count) {
     Arena arena SCOPED(arena_release) = {0};
-    Distribution *times = arena_array(&arena, field->count, sizeof *times), *favourite = times;
+    Distribution *times = arena_array(&arena, field->count, sizeof *times);
     Scatter scatter = {0};
     for (size_t i = 0; i < field->count; i++) {
-        times[i] = as_times(&arena, field->items[i], count, field->items[0]->costs[0] < 0);
+        times[i] = as_times(&arena, field, i, count);
         scatter_add(&scatter, &times[i]);
     }
-    favourite->scatter = scatter;
     size_t kept = 1;
-    for (size_t i = 1; i < field->count; i++) {
-        times[i].scatter = scatter;
-        Estimate ratio = estimate_ratio(&times[i], favourite);
-        bool is_beaten =
-            ratio_order(estimate_scaled(ratio, 1 + TOO_LITTLE_TO_GAIN)) == ORDER_ABOVE &&
-            times[i].sorted[0] * (1 + TOO_LITTLE_TO_GAIN) > favourite->median.value;
-        if (!is_beaten)
+    for (size_t i = 1; i < field->count; i++)
+        if (!is_beaten(times[i], times[0], scatter))
             field->items[kept++] = field->items[i];
-    }
     field->count = kept;
+}
+
+/* The second round goes from the best down, and shows the noise as it goes. It ends at the first
+ * leader that is beaten even so, since those after it are slower still. Returns the leader that
+ * must give a sample first, if there is one. */
+static const Leader *narrow_by_second_samples(Field *field) {
+    Arena arena SCOPED(arena_release) = {0};
+    Distribution favourite = as_times(&arena, field, 0, 1);
+    Scatter scatter = {0};
+    for (size_t i = 0; i < field->count; i++) {
+        Scatter cautious = {CAUTION * CAUTION * scatter.squares, scatter.freedom};
+        if (i >= ALWAYS_SAMPLED_AGAIN &&
+            is_beaten(as_times(&arena, field, i, 1), favourite, cautious)) {
+            field->count = i;
+            break;
+        }
+        if (field->items[i]->cost_count < 2)
+            return field->items[i];
+        Distribution times = as_times(&arena, field, i, 2);
+        scatter_add(&scatter, &times);
+    }
+    return NULL;
 }
 
 static size_t survivors(size_t count) {
@@ -96,7 +124,8 @@ static const Leader *replay(const Race *race, Field *field) {
             list_push(NULL, field, leader);
     size_t heat = 0, most = field->count;
     for (size_t count = 1; count <= RACE_MAX_SAMPLES && field->count > 1; count++) {
-        const Leader *behind = first_with_fewer(field, count);
+        const Leader *behind =
+            count == 2 ? narrow_by_second_samples(field) : first_with_fewer(field, count);
         if (behind)
             return behind;
         sort_field(field, count);

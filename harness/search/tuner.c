@@ -4,7 +4,7 @@
 
 /* The runs share the places in a race, but each has some however many they are. */
 enum { PLACES = 12, LEAST_PLACES_OF_A_RUN = 3 };
-enum { FIRST_BATCH_END = 8 };
+enum { FIRST_BATCH_END = 12 };
 /* A trial that costs this much more than the best of its run is not worth the time of racing it. */
 static const double HOPELESS = 0.5;
 

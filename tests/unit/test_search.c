@@ -169,7 +169,7 @@ static void race_samples_of_another_run_do_not_count(void **state) {
     for (int round = 0; round < RACE_MAX_SAMPLES; round++)
         tuner_add_sample(&tuner, STAGE_RACE, &(size_t){5}, 0.5);
     tuner_change_run(&tuner);
-    assert_int_equal(run_tuner(&tuner, ladder_cost, 0), 2 * 12);
+    assert_int_equal(run_tuner(&tuner, ladder_cost, 0), 12 + 4); /* and the best four again */
     assert_int_equal(tuner_favourite(&tuner)->tuning[0], 0);
     tuner_release(&tuner);
 }
@@ -194,7 +194,7 @@ static void a_race_ends_once_it_is_decided(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 40; seed++) {
         Tuner tuner = tuner_for(&LADDER, seed, 20);
-        assert_true(run_tuner(&tuner, seed % 2 ? ladder_rate : ladder_cost, 0.005) <= 20 + 14);
+        assert_true(run_tuner(&tuner, seed % 2 ? ladder_rate : ladder_cost, 0.005) <= 20 + 10);
         assert_int_equal(tuner_favourite(&tuner)->tuning[0], 0);
         tuner_release(&tuner);
     }

@@ -8,6 +8,11 @@ bench: harness
 bench-tune: $(BUILD)/bench-tune
 	$(BUILD)/bench-tune $(SPACES)
 
+# `make bench-tune-peer` holds `tune` against Kernel Tuner. It needs a GPU, CuPy and Kernel Tuner.
+.PHONY: bench-tune-peer
+bench-tune-peer: harness
+	python3 tests/bench/tune_peer.py $(BUILD)/sweepbench
+
 $(BUILD)/bench-%: tests/bench/%.c $(wildcard tests/*/*.h) $(BUILD)/obj/libharness.a
 	$(CC) $(HARNESS_FLAGS) $(LDFLAGS) $< $(BUILD)/obj/libharness.a $(HARNESS_LIBS) -o $@
 

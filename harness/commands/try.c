@@ -63,11 +63,15 @@ static bool try_variant(TrySession *session, const Variant *variant, TriedVarian
 bool try_sweep(JobRequest request, ShowTried *show, void *context, Error *error) {
     /* Nothing is stored, so no folder is the wrong one. */
     request.location.dir = request.location.dir ? request.location.dir : ".";
+    request.is_last_pass = true;
     TrySession session = {.show = show, .context = context};
     const Sweep *sweep = &session.job.sweep;
     bool ok = job_read_config(&session.job, request, error) &&
-              job_open(&session.job, JOB_TO_TRY, NULL, error) &&
-              try_variant(&session, sweep->baseline, &session.baseline, error);
+              job_open(&session.job, JOB_TO_TRY, NULL, error);
+    /* Only a trace shows some of the mistakes for which a run would fail the case. */
+    if (ok)
+        job_begin_watch(&session.job);
+    ok = ok && try_variant(&session, sweep->baseline, &session.baseline, error);
     LIST_EACH (variant, sweep->variants) {
         TriedVariant tried = {0};
         if (ok && *variant != sweep->baseline)

@@ -1,4 +1,4 @@
-/* The whole of `sweepbench try` but its printing. It runs each variant's smallest case once, the
+/* The whole of `sweepbench try` but its printing. It runs each variant's smallest case, the
  * baseline first, and stores nothing. */
 #pragma once
 

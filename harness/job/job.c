@@ -238,11 +238,14 @@ static void recall_for_unmeasured(Job *job) {
     }
 }
 
-static void begin_watch(Job *job) {
+void job_begin_watch(Job *job) {
     Runner *runner = &job->runner;
     watch_begin(&runner->watch, &runner->context, &runner->launcher,
                 &STRINGS(job->results_folder, job->reports_folder));
     runner->watch.bears_changes = job->request.is_last_pass;
+}
+
+static void recall_all_inputs(Job *job) {
     LIST_EACH (control, job->plan.stored)
         recall_inputs(job, control->version);
     LIST_EACH (planned, job->plan.cases) {
@@ -272,7 +275,8 @@ static bool begin_run(Job *job, Error *error) {
                                      ? job->sweep.metrics.items[job->sweep.measures.items[0]].name
                                      : NULL,
                      .job = task ? slurm_job(&job->sweep.arena) : NULL};
-    begin_watch(job);
+    job_begin_watch(job);
+    recall_all_inputs(job);
     writer_begin(&job->writer, &job->record, &job->sweep, &job->run);
     LIST_EACH (planned, job->plan.cases)
         if (job->request.max_trials ? tune_binds(&job->record, planned)

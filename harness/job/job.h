@@ -57,6 +57,8 @@ bool job_read_config(Job *job, JobRequest request, Error *error);
  * that what could fail in the morning fails now, and keeps out a second run until `*lock` is
  * closed. Slurm tasks share the folder, so they leave `*lock` alone. */
 bool job_open(Job *job, JobUse use, int *lock, Error *error);
+/* Has builds and cases traced from now on, as JOB_TO_MEASURE does by itself. */
+void job_begin_watch(Job *job);
 void job_release(Job *job);
 
 /* Learns the files of stored cases that have no list, as those of release 0.2.0. If one is newer

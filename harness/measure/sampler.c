@@ -313,6 +313,7 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
     bool has_library = observers_for_role(sweep, variant, role) &
                        observers_for_role(sweep, variant, ROLE_OBSERVED);
     Tracing tracing SCOPED(tracing_release) = tracing_begin(variant, recipe);
+    size_t told = attempt->trace ? attempt->trace->length : 0;
     attempt->role = has_library ? ROLE_WARM_UP : role;
     bool ok = run_once(runner, attempt, *recipe, survey, &tracing.footprint, error);
     attempt->role = role;
@@ -323,6 +324,8 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
     /* Tracing may cause a failure in ways that do not show. A warm-up is no sample anyway. */
     if (!attempt->changed_file && time_left(attempt) > 0 && (role != ROLE_WARM_UP || failed) &&
         (failed || has_library || tracing_may_show(sweep, attempt))) {
+        if (attempt->trace)
+            text_truncate(attempt->trace, told);
         if (!run_once(runner, attempt, *recipe, survey, NULL, error))
             return false;
         if (!exited_well && attempt_exited_well(attempt))

@@ -39,6 +39,10 @@ bool input_is_by_product(const char *name) {
               "compile_commands.json|*.log|*.o|*.d");
 }
 
+bool folder_is_of_tool(const char *path) {
+    return string_matches(path_last(path), ".*|node_modules|target|build|dist|venv|*.egg-info");
+}
+
 bool input_is_makefile(const char *path) {
     return string_matches(path_last(path), "Makefile*|*makefile|Make.*|make.*|*.mk");
 }

@@ -14,6 +14,8 @@ bool input_is_remade(const char *path);
 /* Whether a file in a build's folder holds settings or that folder's path, and no program runs it.
  */
 bool input_is_by_product(const char *name);
+/* Whether its name is one that build tools and package managers give to their own folders. */
+bool folder_is_of_tool(const char *path);
 bool input_is_makefile(const char *path);
 /* Whether the tool that reads it leaves alone what it finds up to date. */
 bool input_has_build_rules(const char *path);

@@ -75,6 +75,12 @@ static void add_interpreter(Footprint *footprint, const char *program) {
 static void add_touch(Footprint *footprint, const char *path, const Touch *touch) {
     path = tidy_path(footprint, path);
     TouchedFile *file = footprint_file(footprint, path);
+    /* A new folder is empty, so it is no input and no product. */
+    if (touch->kind == TOUCH_MAKE_FOLDER) {
+        if (file && touch->found == FOUND_NOTHING)
+            file->was_made_later = true;
+        return;
+    }
     if (!file && footprint->files.count == MOST_FILES) {
         footprint_add_gap(footprint, "it uses too many files");
         return;

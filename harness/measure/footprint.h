@@ -14,6 +14,7 @@ typedef struct {
     size_t position;       /* in Footprint.files */
     bool was_read_first;   /* before it was written */
     bool was_sought_first; /* read or looked for, whether or not it was there */
+    bool was_made_later;   /* as a folder, after it was missed */
 } TouchedFile;
 
 enum { READING_TOUCHES = 1 << TOUCH_READ | 1 << TOUCH_RUN | 1 << TOUCH_UPDATE };

@@ -37,8 +37,8 @@ static const char *relative_name(Arena *arena, const char *folder, const char *p
     return name ? path_join(arena, "..", name) : NULL;
 }
 
-/* A folder that is only tested for is mostly a place for output, or the mark of a project. A shell
- * hands on a glob as it is if nothing matches. */
+/* Tools test for their own folders to find a project, whereas a script tests for one before it goes
+ * through it. A shell hands on a glob as it is if nothing matches. */
 static bool would_be_input(Arena *arena, const InputWatch *watch, const Variant *variant,
                            const TouchedFile *file, const char *place, const char *name) {
     const char *home = context_files(watch->context)->home;
@@ -48,20 +48,23 @@ static bool would_be_input(Arena *arena, const InputWatch *watch, const Variant 
     LIST_EACH (own, watch->own)
         if (path_within(*own, path))
             return false;
-    return (path_is_folder(path) ? set_has(file->kinds, TOUCH_READ) : path_is_file(path)) &&
+    bool is_sought_by_tool = !set_has(file->kinds, TOUCH_READ) && folder_is_of_tool(path);
+    return (path_is_folder(path) ? !is_sought_by_tool : path_is_file(path)) &&
            !string_equal(path_last(path), ".git") && !input_is_incidental(home, path) &&
            !input_is_ignored(&variant->process.ignore, home, path);
 }
 
 /* Whether the processes made the file or folder themselves, or found it further on in a search. */
 static bool was_made_up_for(const Footprint *footprint, const TouchedFile *missed) {
+    if (missed->was_made_later)
+        return true;
     LIST_EACH (each, footprint->files) {
         const TouchedFile *file = *each;
         if (file->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME) &&
             (path_within(missed->entry, file->entry) ||
              fnmatch(missed->entry, file->entry, 0) == 0))
             return true;
-        if (file->found != FOUND_NOTHING &&
+        if (file != missed && file->found != FOUND_NOTHING &&
             string_equal(path_last(file->path), path_last(missed->path)))
             return true;
     }
@@ -75,11 +78,38 @@ static bool is_missed(Arena *arena, const InputWatch *watch, const Tracing *trac
            !was_made_up_for(&tracing->footprint, file);
 }
 
-/* Tools test a project for all sorts of files. A new source or setting of a build is part of the
- * user's change. */
-static bool was_wanted_as_data(const TouchedFile *file) {
-    return file->kinds & READING_TOUCHES && !input_is_source(file->path) &&
-           !input_is_sought_above(file->path);
+/* Tools test a project for all sorts of hidden files and by-products. A new source or setting of a
+ * build is part of the user's change. */
+static bool was_wanted_as_data(const TouchedFile *file, const char *name) {
+    return (file->kinds & READING_TOUCHES || !input_is_by_product(name)) &&
+           !input_is_source(file->path) && !input_is_sought_above(file->path);
+}
+
+/* The first name that is more than a means to have git keep the folder, or NULL. */
+static const char *first_content(const Strings *names) {
+    LIST_EACH (name, *names)
+        if (!string_matches(*name, ".*|README*"))
+            return *name;
+    return NULL;
+}
+
+/* The name of the data that the case did not find in the revision's copy, or NULL. Git often keeps
+ * the folder for data, and ignores all that is in it. */
+static const char *name_lacking_in_copy(Arena *arena, const TouchedFile *file, const char *copy,
+                                        const char *repository) {
+    const char *name = path_within(copy, file->entry);
+    if (!name || !was_wanted_as_data(file, name))
+        return NULL;
+    if (file->found == FOUND_NOTHING)
+        return name;
+    if (file->found != FOUND_FOLDER || !set_has(file->kinds, TOUCH_READ))
+        return NULL;
+    Strings kept = folder_names(arena, file->entry);
+    if (!kept.count || first_content(&kept))
+        return NULL;
+    Strings present = folder_names(arena, path_join(arena, repository, name));
+    const char *content = first_content(&present);
+    return content ? path_join(arena, name, content) : NULL;
 }
 
 /* A tracked file that a revision lacks is one of the differences that are being measured. */
@@ -98,15 +128,14 @@ const char *missed_file_mistake(Arena *arena, const InputWatch *watch, const Tra
     const char *copy = recipe->source_dir ? path_absolute(arena, recipe->source_dir) : NULL;
     LIST_EACH (each, tracing->footprint.files) {
         const TouchedFile *file = *each;
-        if (file->found != FOUND_NOTHING)
-            continue;
-        const char *name = empty ? relative_name(arena, empty, file->entry) : NULL;
+        const char *name =
+            empty && file->found == FOUND_NOTHING ? relative_name(arena, empty, file->entry) : NULL;
         if (is_missed(arena, watch, tracing, file, tracing->variant->process.home, name)) {
             const char *reason = arena_printf(arena, "it went on without %.200s", name);
             return arena_printf(arena, "%s, or list it in \"ignore\" if it is not needed",
                                 with_advice(arena, reason, name));
         }
-        name = copy && was_wanted_as_data(file) ? path_within(copy, file->entry) : NULL;
+        name = copy ? name_lacking_in_copy(arena, file, copy, repository) : NULL;
         if (is_missed(arena, watch, tracing, file, repository, name) &&
             !is_tracked(arena, repository, name))
             return arena_printf(arena,

@@ -29,12 +29,14 @@ def configure(project, script, **keys):
         ("in.txt", "cat *.txt"),
         ("data/in.txt", "cat data/in.txt"),
         ("data/in.txt", 'for f in data/*; do [ -f "$f" ] && cat "$f"; done'),
+        ("data/in.txt", "[ -d data ] && cat data/*"),
         ("../data/in.txt", "cat ../data/in.txt"),
     ],
 )
 def test_the_case_has_no_figure_until_it_finds_the_file(project, path, script):
     project.write(path, line(4))
     configure(project, script)
+    assert "it went on without" in project.call("try", status=1).stdout
     for _ in range(2):
         assert "it went on without" in project.call("run", status=1).stderr
     assert not project.summary()[0]["kernel_s"]
@@ -59,11 +61,13 @@ def test_a_file_that_is_not_needed(project):
         "rm -f in.txt",
         "[ -d data ] || mkdir data",
         "ls data/*; mkdir data; echo >data/new",
+        "echo data/*; mkdir data",
         "cat .git",
+        "[ -d node_modules ]",
     ],
 )
 def test_what_is_no_missed_input(project, script):
-    for path in ("in.txt", "data/old", ".git"):
+    for path in ("in.txt", "data/old", ".git", "node_modules/x"):
         project.write(path, "")
     configure(project, script)
     assert measured(project) == [1]
@@ -93,3 +97,30 @@ def test_a_revision_lacks_an_untracked_input(project, ignored, in_working_tree):
     assert revision_times(project, path) == [4, 4]
     git(project.folder, "add", "--force", "in.txt")
     assert revision_times(project, "in.txt") == [1, 4]
+
+
+@pytest.mark.parametrize(
+    ("test", "kept"),
+    [
+        ('[ -f "$1"/in.txt ]', {}),
+        ('[ -d "$1" ]', {}),
+        ('ls "$1" | grep -q txt', {"data/.gitkeep": ""}),
+    ],
+)
+def test_a_revision_tests_for_an_ignored_input(project, test, kept):
+    script = f'if {test}; then cat "$1"/in.txt; else {DEFAULT}; fi'
+    commit(project.folder, {"job.sh": script, ".gitignore": "in.txt"} | kept)
+    path = project.write("data/in.txt", line(4))
+    assert revision_times(project, "data", status=1) == ["", ""]
+    assert revision_times(project, path.parent) == [4, 4]
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["echo out/*; mkdir out", "[ -f old.log ]", "[ -d .venv ]", "ls kept; echo >kept/new", "ls ."],
+)
+def test_what_a_revision_does_not_miss(project, script):
+    commit(project.folder, {"job.sh": f"{script}; {DEFAULT}", "kept/.gitkeep": ""})
+    for path in ("out/old", "old.log", ".venv/old", "kept/old"):
+        project.write(path, "")
+    assert revision_times(project, "") == [1, 1]

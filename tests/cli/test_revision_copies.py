@@ -57,7 +57,7 @@ def test_a_copy_has_untracked_files_and_links_but_no_ignored_ones(project):
     project.write("stale", "")
     project.write("a b/new.sh", "echo sweepbench: kernel_s=0.000007000")
     (project.folder / "link").symlink_to("a b/new.sh")
-    script = "test ! -e stale && test -L link && sh link"
+    script = "! ls | grep stale && test -L link && sh link"
     configure(project, ".", {"cwd": "{source_dir}", "command": ["sh", "-c", script]})
     project.call("run")
     assert times(project) == {".": 7}
@@ -81,7 +81,7 @@ def test_a_copy_lacks_what_was_set_up_for_the_working_tree(project, folder, mark
     (tied if is_whole else kept).append(f"{folder}/more.c")
     for name in tied + kept:
         project.write(name, "")
-    checks = [f"test ! -e {name}" for name in tied] + [f"cat {name}" for name in kept]
+    checks = [f"! find . | grep -x ./{name}" for name in tied] + [f"cat {name}" for name in kept]
     script = " && ".join([*checks, "echo sweepbench: kernel_s=0.000007000"])
     configure(project, ".", {"cwd": "{source_dir}", "command": ["sh", "-c", script]})
     project.call("run")

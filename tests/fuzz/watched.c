@@ -34,8 +34,8 @@ static void trace(Arena *arena, char *lines) {
     Text log SCOPED(text_release) = {0};
     for (const char *line; (line = strsep(&lines, "\n")) && strlen(line) > 2;) {
         const char *path = path_join(arena, scratch_folder(), line + 2);
-        Touch touch = {(line[0] & 15) % (TOUCH_NAME + 1), (line[1] & 15) % (FOUND_FOLDER + 1),
-                       .path_bytes = strlen(path) + 1};
+        Touch touch = {(line[0] & 15) % (TOUCH_MAKE_FOLDER + 1),
+                       (line[1] & 15) % (FOUND_FOLDER + 1), .path_bytes = strlen(path) + 1};
         text_add_bytes(&log, (const char *)&touch, sizeof touch);
         text_add_bytes(&log, path, touch.path_bytes);
     }

@@ -240,14 +240,17 @@ class World:
         variant = self.variant(name)
         if variant.get("ignore") == "**":
             return
-        law = self.project.write("typed.law", self.programs[name].law())
+        law = self.project.write("typed/the.law", self.programs[name].law())
         command = variant["command"]
-        variant["command"] = ["sh", "-c", f"cat {law.name} | wc -l", *command]
-        self.project.configure(**self.config)
-        done = self.project.call("run", "--quiet", "--only", name, status=1)
-        assert f"went on without {law.name}" in done.stderr
+        for script in (f"cat typed/{law.name} | wc -l", "[ ! -d typed ] || cat typed/*"):
+            variant["command"] = ["sh", "-c", script, *command]
+            self.project.configure(**self.config)
+            tried = self.project.call("try", "--only", name, status=1)
+            done = self.project.call("run", "--quiet", "--only", name, status=1)
+            assert all("went on without typed" in said for said in (tried.stdout, done.stderr))
         variant["command"] = command
         law.unlink()
+        law.parent.rmdir()
         self.project.configure(**self.config)
 
     def undo_and_run_without_cleaning(self):

@@ -11,6 +11,7 @@ typedef enum {
     TOUCH_PATCH,  /* it opened the file to write, and kept the bytes that were there */
     TOUCH_WRITE,  /* it made, emptied or added to the file */
     TOUCH_NAME,   /* it gave the name to a file, or took it away */
+    TOUCH_MAKE_FOLDER,
 } TouchKind;
 
 typedef enum { FOUND_NOTHING, FOUND_FILE, FOUND_FOLDER } Found;

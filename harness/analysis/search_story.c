@@ -100,7 +100,7 @@ static const Surrogate *model_of(Arena *arena, const SearchSpace *space, const T
     for (const Trial *trial = trials; trial < trials + count; trial++) {
         double logarithm = trial->cost < 0 ? -log(-trial->cost) : log(trial->cost);
         if (isfinite(logarithm))
-            list_push(arena, &logarithms, (Trial){trial->tuning, logarithm});
+            list_push(arena, &logarithms, (Trial){trial->tuning, .cost = logarithm});
     }
     if (logarithms.count < 2)
         return NULL;
@@ -141,7 +141,7 @@ static Trial trial_of(Arena *arena, const TriedTuning *tried, const size_t *axes
     for (size_t i = 0; i < count; i++)
         tuning[i] = summary->sweep_case->values[axes[i]]->position;
     bool higher = summary->sweep->metrics.items[summary->tunings->measure].higher_is_better;
-    return (Trial){tuning, higher ? -tried->value : tried->value};
+    return (Trial){tuning, .cost = higher ? -tried->value : tried->value};
 }
 
 Influences search_influences(Arena *arena, const SearchStory *story) {

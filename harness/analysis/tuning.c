@@ -229,6 +229,12 @@ static bool is_tie(const Summary *summary, Estimate ratio) {
             ratio.hi < CLOSE_TIE);
 }
 
+/* The scatter of the other cases says nothing of how much load has slowed a single try. */
+static bool may_owe_lag_to_load(const Summary *summary, Estimate ratio) {
+    return evidence_of(summary) == ONE_TRY && flags_show_disturbance(summary->result->flags) &&
+           ratio.value <= MOST_SLOWING_BY_LOAD;
+}
+
 Tuning tuning_of(Arena *arena, const VariantSummary *tunings) {
     Tuning tuning = {0};
     double most = 0;
@@ -245,11 +251,12 @@ Tuning tuning_of(Arena *arena, const VariantSummary *tunings) {
             most = ratio.value;
             tuning.worst = *summary;
         }
-        if (*summary == tunings->best || ratio_order(ratio) == ORDER_ABOVE)
+        if (*summary == tunings->best)
             continue;
-        if (is_tie(*summary, ratio))
+        bool is_behind = ratio_order(ratio) == ORDER_ABOVE;
+        if (!is_behind && is_tie(*summary, ratio))
             list_push(arena, &tuning.ties, *summary);
-        else
+        else if (!is_behind || may_owe_lag_to_load(*summary, ratio))
             tuning.unjudged++;
     }
     free(cases.items);

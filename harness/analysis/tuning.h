@@ -4,6 +4,9 @@
 
 #include "analysis/summary.h"
 
+/* A disturbed sample may owe it to load if it is up to this many times as bad as the best. */
+enum { MOST_SLOWING_BY_LOAD = 10 };
+
 /* The variant's best case by that measure. NULL if none is ok, or `tunings` is NULL. */
 const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure);
 /* The same among its cases that do this much work (see case_own_size). */

@@ -242,7 +242,8 @@ static void tell_tuner(Target *target, const Plan *plan, const PlannedCase *plan
                        ? NAN
                        : value_of(plan->sweep, planned, sample, target->measure);
     tuner_add_sample(&target->tuner, known ? STAGE_RACE : STAGE_SEARCH, tuning,
-                     isfinite(value) ? signed_for_cost(target, value) : INFINITY);
+                     isfinite(value) ? signed_for_cost(target, value) : INFINITY,
+                     sample_is_disturbed(sample));
 }
 
 typedef struct {

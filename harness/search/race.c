@@ -13,10 +13,12 @@ static const double TOO_LITTLE_TO_GAIN = 0.005;
 /* The leaders that are still racing, the best first. */
 typedef LIST(const Leader *) Field;
 
-void race_add_sample(Race *race, size_t trial, double cost) {
+void race_add_sample(Race *race, size_t trial, double cost, bool is_disturbed) {
     LIST_EACH (leader, *race) {
         if (leader->trial != trial)
             continue;
+        if (!leader->cost_count)
+            leader->began_disturbed = is_disturbed;
         if (isinf(cost))
             leader->is_out = true;
         else if (leader->cost_count < RACE_MAX_SAMPLES)
@@ -80,9 +82,18 @@ static void drop_the_beaten(Field *field, size_t count) {
     field->count = kept;
 }
 
-/* The second round goes from the best down, and shows the noise as it goes. It ends at the first
- * leader that is beaten even so, since those after it are slower still. Returns the leader that
- * must give a sample first, if there is one. */
+/* Drops the leaders from this place on, except those that load may have put there. */
+static void drop_the_undisturbed(Field *field, size_t first) {
+    size_t kept = first;
+    for (size_t i = first; i < field->count; i++)
+        if (field->items[i]->began_disturbed)
+            field->items[kept++] = field->items[i];
+    field->count = kept;
+}
+
+/* The second round goes from the best down, and shows the noise as it goes. A leader that is beaten
+ * even so takes those after it along, since they are slower still. Returns the leader that must
+ * give a sample first, if there is one. */
 static const Leader *narrow_by_second_samples(Field *field) {
     Arena arena SCOPED(arena_release) = {0};
     Distribution favourite = as_times(&arena, field, 0, 1);
@@ -90,10 +101,10 @@ static const Leader *narrow_by_second_samples(Field *field) {
     for (size_t i = 0; i < field->count; i++) {
         Scatter cautious = {CAUTION * CAUTION * scatter.squares, scatter.freedom};
         if (i >= ALWAYS_SAMPLED_AGAIN &&
-            is_beaten(as_times(&arena, field, i, 1), favourite, cautious)) {
-            field->count = i;
+            is_beaten(as_times(&arena, field, i, 1), favourite, cautious))
+            drop_the_undisturbed(field, i);
+        if (i == field->count)
             break;
-        }
         if (field->items[i]->cost_count < 2)
             return field->items[i];
         Distribution times = as_times(&arena, field, i, 2);
@@ -122,7 +133,7 @@ static const Leader *replay(const Race *race, Field *field) {
     LIST_EACH (leader, *race)
         if (!leader->is_out)
             list_push(NULL, field, leader);
-    size_t heat = 0, most = field->count;
+    size_t heat = 0, most = MIN(field->count, RACE_PLACES);
     for (size_t count = 1; count <= RACE_MAX_SAMPLES && field->count > 1; count++) {
         const Leader *behind =
             count == 2 ? narrow_by_second_samples(field) : first_with_fewer(field, count);
@@ -130,10 +141,10 @@ static const Leader *replay(const Race *race, Field *field) {
             return behind;
         sort_field(field, count);
         drop_the_beaten(field, count);
-        if (count == HEAT_ENDS[heat]) {
+        if (count == HEAT_ENDS[heat])
             most = ++heat < COUNT_OF(HEAT_ENDS) ? survivors(most) : 1;
+        if (count > 1)
             field->count = MIN(field->count, most);
-        }
     }
     return NULL;
 }
@@ -166,7 +177,7 @@ const Leader *race_favourite(const Race *race) {
 }
 
 size_t race_longest(const Race *race) {
-    size_t samples = 0, each = 0, count = race->count;
+    size_t count = MIN(race->count, RACE_PLACES), samples = 2 * (race->count - count), each = 0;
     for (size_t heat = 0; heat < COUNT_OF(HEAT_ENDS) && count > 1; heat++) {
         samples += count * (HEAT_ENDS[heat] - each);
         each = HEAT_ENDS[heat];

@@ -7,19 +7,21 @@
 #include "base/memory.h"
 
 enum { RACE_MAX_SAMPLES = 10 }; /* of one leader */
+enum { RACE_PLACES = 12 };      /* the most leaders that stay after two samples */
 
 typedef struct {
     size_t trial; /* its index among the trials */
     double costs[RACE_MAX_SAMPLES];
     size_t cost_count;
-    bool is_out; /* it has failed, or dropped out in an earlier run */
+    bool began_disturbed; /* so its first cost is no ground to drop it */
+    bool is_out;          /* it has failed, or dropped out in an earlier run */
 } Leader;
 
 /* Until there are samples to rank them, the leaders stand in this order. */
 typedef LIST(Leader) Race;
 
 /* A cost of INFINITY puts the trial out for good. One that is no leader is ignored. */
-void race_add_sample(Race *race, size_t trial, double cost);
+void race_add_sample(Race *race, size_t trial, double cost, bool is_disturbed);
 /* Forgets the samples, for the race to go on in another run. Who has dropped out stays out. */
 void race_restart(Race *race);
 

@@ -1,9 +1,11 @@
 #include "search/tuner.h"
 
+#include "analysis/tuning.h"
+
 #include <math.h>
 
 /* The runs share the places in a race, but each has some however many they are. */
-enum { PLACES = 12, LEAST_PLACES_OF_A_RUN = 3 };
+enum { LEAST_PLACES_OF_A_RUN = 3 };
 enum { FIRST_BATCH_END = 12 };
 /* A trial that costs this much more than the best of its run is not worth the time of racing it. */
 static const double HOPELESS = 0.5;
@@ -12,7 +14,22 @@ static size_t first_of_this_run(const Tuner *tuner) {
     return tuner->run_ends.count ? tuner->run_ends.items[tuner->run_ends.count - 1] : 0;
 }
 
-/* Enters the best of the trials from `first` up to `end`, which are of one run. */
+/* Whether a trial's cost can be held against those that a race would give now. It cannot if the
+ * trial is of another run, or if load has set in since. */
+static bool is_up_to_date(const Tuner *tuner, size_t number) {
+    const Trial *trials = tuner->trials.items;
+    return number >= first_of_this_run(tuner) &&
+           (trials[number].is_disturbed || !trials[tuner->trials.count - 1].is_disturbed);
+}
+
+static bool may_owe_lag_to_load(const Trial *trial, double best) {
+    /* A rate's cost is negative. */
+    double limit = best < 0 ? best / MOST_SLOWING_BY_LOAD : best * MOST_SLOWING_BY_LOAD;
+    return trial->is_disturbed && trial->cost <= limit;
+}
+
+/* Enters the best of the trials from `first` up to `end`, which are of one run. The disturbed ones
+ * among the rest have as many places again, since any of them may be the best of all. */
 static void enter_best_of_run(Race *race, const Tuner *tuner, size_t first, size_t end,
                               size_t places) {
     size_t count = end - first;
@@ -20,14 +37,19 @@ static void enter_best_of_run(Race *race, const Tuner *tuner, size_t first, size
     for (size_t i = 0; i < count; i++)
         sorted[i] = &tuner->trials.items[first + i];
     qsort(sorted, count, sizeof *sorted, trial_compare);
-    for (size_t i = 0; i < count && i < places; i++) {
+    size_t second_chances = 0;
+    for (size_t i = 0; i < count && second_chances < places && isfinite(sorted[i]->cost); i++) {
         double cost = sorted[i]->cost, best = sorted[0]->cost;
-        if (isinf(cost) || cost - best > HOPELESS * fabs(best))
-            break;
+        bool has_earned_place = i < places && cost - best <= HOPELESS * fabs(best);
+        if (!has_earned_place && !may_owe_lag_to_load(sorted[i], best))
+            continue;
+        second_chances += !has_earned_place;
+        size_t number = (size_t)(sorted[i] - tuner->trials.items);
         list_push(NULL, race,
-                  (Leader){.trial = (size_t)(sorted[i] - tuner->trials.items),
+                  (Leader){.trial = number,
                            .costs = {cost},
-                           .cost_count = first >= first_of_this_run(tuner)});
+                           .cost_count = is_up_to_date(tuner, number),
+                           .began_disturbed = sorted[i]->is_disturbed});
     }
     free(sorted);
 }
@@ -44,7 +66,7 @@ static Race enter_leaders(const Tuner *tuner) {
     }
     LIST_EACH (end, tuner->run_ends)
         runs += *end > first && *end < tuner->trials.count;
-    size_t places = MAX(LEAST_PLACES_OF_A_RUN, (PLACES - race.count) / runs);
+    size_t places = MAX(LEAST_PLACES_OF_A_RUN, (RACE_PLACES - race.count) / runs);
     for (size_t run = 0; run <= tuner->run_ends.count; run++) {
         size_t end = run < tuner->run_ends.count ? tuner->run_ends.items[run] : tuner->trials.count;
         if (end > first)
@@ -59,7 +81,7 @@ const Trial *tuner_find(const Tuner *tuner, const size_t *tuning) {
     return number ? &tuner->trials.items[*number] : NULL;
 }
 
-static void add_trial(Tuner *tuner, const size_t *tuning, double cost) {
+static void add_trial(Tuner *tuner, const size_t *tuning, double cost, bool is_disturbed) {
     const Leader *favourite = tuner->racing ? race_favourite(&tuner->race) : NULL;
     if (favourite && !race_next(&tuner->race)) {
         tuner->last_winner = favourite->trial;
@@ -69,7 +91,7 @@ static void add_trial(Tuner *tuner, const size_t *tuning, double cost) {
     size_t *number = arena_new(tuner->arena, size_t);
     tuning_copy(tuner->space, copy, tuning);
     *number = tuner->trials.count;
-    list_push(tuner->arena, &tuner->trials, (Trial){copy, cost});
+    list_push(tuner->arena, &tuner->trials, (Trial){copy, cost, is_disturbed});
     hash_index_set(&tuner->trial_numbers, tuning_hash(tuner->space, tuning), number);
     tuner->racing = false;
 }
@@ -83,17 +105,18 @@ static void keep_race_going(Tuner *tuner) {
     tuner->racing = true;
 }
 
-void tuner_add_sample(Tuner *tuner, TunerStage stage, const size_t *tuning, double cost) {
+void tuner_add_sample(Tuner *tuner, TunerStage stage, const size_t *tuning, double cost,
+                      bool is_disturbed) {
     const Trial *trial = tuner_find(tuner, tuning);
     if (stage == STAGE_SEARCH && !trial)
-        add_trial(tuner, tuning, cost);
+        add_trial(tuner, tuning, cost, is_disturbed);
     if (stage == STAGE_SEARCH || !trial)
         return;
     keep_race_going(tuner);
     size_t number = (size_t)(trial - tuner->trials.items);
     if (isinf(cost))
         tuner->trials.items[number].cost = cost;
-    race_add_sample(&tuner->race, number, cost);
+    race_add_sample(&tuner->race, number, cost, is_disturbed);
 }
 
 void tuner_change_run(Tuner *tuner) {
@@ -141,7 +164,7 @@ static void choose_batch(Tuner *tuner, const Trial *trials, size_t count) {
 }
 
 void tuner_choose_ahead(Tuner *tuner, const size_t *first_tuning) {
-    choose_batch(tuner, &(Trial){first_tuning, INFINITY}, 1);
+    choose_batch(tuner, &(Trial){first_tuning, .cost = INFINITY}, 1);
 }
 
 static const size_t *first_untried(const Tuner *tuner) {

@@ -47,7 +47,8 @@ TunerStep tuner_next(Tuner *tuner);
 void tuner_choose_ahead(Tuner *tuner, const size_t *first_tuning);
 /* A failure or a wrong answer costs INFINITY, and that tuning can then never win. A second search
  * sample of a tuning is ignored. */
-void tuner_add_sample(Tuner *tuner, TunerStage stage, const size_t *tuning, double cost);
+void tuner_add_sample(Tuner *tuner, TunerStage stage, const size_t *tuning, double cost,
+                      bool is_disturbed);
 /* The samples from here on are of another run, and are never ranked against the earlier ones. */
 void tuner_change_run(Tuner *tuner);
 

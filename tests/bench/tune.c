@@ -214,7 +214,8 @@ static void report_cost_of_choosing(size_t axes, size_t size) {
         double began = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
         TunerStep step = tuner_next(&tuner);
         slowest = fmax(slowest, clock_seconds(CLOCK_THREAD_CPUTIME_ID) - began);
-        tuner_add_sample(&tuner, step.stage, step.tuning, landscape_cost(landscape, step.tuning));
+        tuner_add_sample(&tuner, step.stage, step.tuning, landscape_cost(landscape, step.tuning),
+                         false);
     }
     tuner_release(&tuner);
     report(arena_printf(&arena, "%zu axes of %zu: slowest of 1000 choices, CPU ms", axes, size),

@@ -69,24 +69,52 @@ def test_the_intervals_hold_the_truth(coverage):
     assert coverage.held.total() / coverage.intervals.total() >= 0.94 - allowed_by_chance
 
 
+def configure_tiles(world, factors, **settings):
+    """Leaves the sweep one variant, whose time at each tile is in proportion to its factor."""
+    project, program = world.project, world.programs["base"]
+    program.axes = ("tile",)
+    program.factors |= {f"tile={tile}": factor for tile, factor in factors.items()}
+    command = ["./stand_in", "base", "{config_dir}/" + project.write("law", program.law()).name]
+    variant = {"name": "base", "command": [*command, "tile={tile}"]}
+    project.configure(variants=[variant], tuning={"tile": TILES}, **settings)
+    project.env.update(RESULT_LINE="1", SLOWNESS_base="1", LAPS="1")
+
+
+def store_load_on_all_tiles_but(project, spared, slowness=1):
+    """Also cuts a search back to its tries, as if it had been interrupted there."""
+    (record,) = project.results.glob("*.jsonl")
+    lines = [*map(json.loads, record.read_text().splitlines())]
+    tiles = {line["key"]: int(line["values"]["tile"]) for line in lines if line["type"] == "case"}
+    lines = [line for line in lines if line.get("role") not in ("race", "final", "baseline")]
+    for line in lines:
+        if line["type"] == "sample":
+            is_loaded = tiles[line["key"]] != spared
+            line["flags"] = ["other-load"] * is_loaded
+            line["kernel_s"] *= slowness if is_loaded else 1
+    record.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+
+
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_load_does_not_make_a_far_slower_tuning_the_best(project, stand_in, seed):
     """Two scattered samples show no tuning to be worse, and only the slowest escaped the load."""
     world = World(project, stand_in, seed)
-    program = world.programs["base"]
-    program.axes, slowest = ("tile",), world.chance.choice(TILES)
-    program.factors |= {f"tile={tile}": 2 if tile == slowest else 1 for tile in TILES}
-    command = ["./stand_in", "base", "{config_dir}/" + project.write("law", program.law()).name]
-    variant = {"name": "base", "command": [*command, "tile={tile}"]}
-    project.configure(variants=[variant], tuning={"tile": TILES}, repeats=2)
-    project.env.update(NOISE="0.4", RESULT_LINE="1", SLOWNESS_base="1", LAPS="1")
+    slowest = world.chance.choice(TILES)
+    configure_tiles(world, {tile: 2 if tile == slowest else 1 for tile in TILES}, repeats=2)
+    project.env["NOISE"] = "0.4"
     project.call("run")
-    (record,) = project.results.glob("*.jsonl")
-    lines = [*map(json.loads, record.read_text().splitlines())]
-    tiles = {line["key"]: int(line["values"]["tile"]) for line in lines if line["type"] == "case"}
-    for line in lines:
-        if line["type"] == "sample":
-            line["flags"] = ["other-load"] * (tiles[line["key"]] != slowest)
-    record.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+    store_load_on_all_tiles_but(project, slowest)
     (best,) = json.loads(project.call("export", "--format=best").stdout)
     assert best["value"] <= 1.25 * min(float(row["kernel_s"]) for row in project.summary())
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_load_during_its_try_does_not_hide_the_best_tuning(project, stand_in, seed):
+    """Load sets in after the first try, and has passed when the search is resumed."""
+    world = World(project, stand_in, seed)
+    fastest = world.chance.choice(TILES[1:])
+    configure_tiles(world, {tile: 1 if tile == fastest else 1.4 for tile in TILES})
+    project.call("tune")
+    store_load_on_all_tiles_but(project, TILES[0], slowness=3)
+    project.call("tune")
+    (best,) = json.loads(project.call("export", "--format=best").stdout)
+    assert best["tuning"] == {"tile": fastest}

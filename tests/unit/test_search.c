@@ -68,7 +68,8 @@ static void small_space_is_tried_once_each_to_its_end(void **state) {
     for (TunerStep step; (step = tuner_next(&tuner)).stage == STAGE_SEARCH;) {
         assert_true(landscape_allows(landscape, step.tuning));
         assert_null(tuner_find(&tuner, step.tuning));
-        tuner_add_sample(&tuner, step.stage, step.tuning, landscape_cost(landscape, step.tuning));
+        tuner_add_sample(&tuner, step.stage, step.tuning, landscape_cost(landscape, step.tuning),
+                         false);
     }
     assert_int_equal(tuner.trials.count, 13 * 4); /* 3 of the first two axes' 16 are not allowed */
     tuner_release(&tuner);
@@ -112,13 +113,13 @@ static void check_rebuilt_tuners(size_t batch_size) {
     for (; (steps[count] = tuner_next(&live)).stage != STAGE_DONE; count++) {
         costs[count] =
             landscape_cost(landscape, steps[count].tuning) * exp(0.1 * draw_normal(&random));
-        tuner_add_sample(&live, steps[count].stage, steps[count].tuning, costs[count]);
+        tuner_add_sample(&live, steps[count].stage, steps[count].tuning, costs[count], false);
     }
     for (size_t killed_at = 0; killed_at <= count; killed_at++) {
         Tuner resumed = tuner_for(&landscape->space, 7, 30);
         resumed.batch_size = batch_size;
         for (size_t i = 0; i < killed_at; i++)
-            tuner_add_sample(&resumed, steps[i].stage, steps[i].tuning, costs[i]);
+            tuner_add_sample(&resumed, steps[i].stage, steps[i].tuning, costs[i], false);
         TunerStep step = tuner_next(&resumed);
         assert_int_equal(step.stage, steps[killed_at].stage);
         assert_memory_equal(step.tuning, steps[killed_at].tuning, 5 * sizeof(size_t));
@@ -165,9 +166,9 @@ static void race_samples_of_another_run_do_not_count(void **state) {
     (void)state;
     Tuner tuner = tuner_for(&LADDER, 1, 20);
     for (size_t rung = 0; rung < 20; rung++)
-        tuner_add_sample(&tuner, STAGE_SEARCH, &rung, ladder_cost(NULL, &rung));
+        tuner_add_sample(&tuner, STAGE_SEARCH, &rung, ladder_cost(NULL, &rung), false);
     for (int round = 0; round < RACE_MAX_SAMPLES; round++)
-        tuner_add_sample(&tuner, STAGE_RACE, &(size_t){5}, 0.5);
+        tuner_add_sample(&tuner, STAGE_RACE, &(size_t){5}, 0.5, false);
     tuner_change_run(&tuner);
     assert_int_equal(run_tuner(&tuner, ladder_cost, 0), 12 + 4); /* and the best four again */
     assert_int_equal(tuner_favourite(&tuner)->tuning[0], 0);
@@ -178,7 +179,8 @@ static void the_best_of_every_run_is_raced_whatever_its_time(void **state) {
     (void)state;
     Tuner tuner = tuner_for(&LADDER, 1, 20);
     for (size_t rung = 0; rung < 20; rung++) {
-        tuner_add_sample(&tuner, STAGE_SEARCH, &rung, ladder_cost(NULL, &rung) * (rung ? 1 : 10));
+        tuner_add_sample(&tuner, STAGE_SEARCH, &rung, ladder_cost(NULL, &rung) * (rung ? 1 : 10),
+                         false);
         tuner_change_run(&tuner);
     }
     run_tuner(&tuner, ladder_cost, 0);
@@ -207,7 +209,7 @@ static void tunings_that_fail_late_cannot_win(void **state) {
     for (TunerStep step; (step = tuner_next(&tuner)).stage != STAGE_DONE || step.tuning[0] < 14;) {
         bool fails = step.stage != STAGE_SEARCH && step.tuning[0] < 14;
         tuner_add_sample(&tuner, step.stage, step.tuning,
-                         fails ? INFINITY : ladder_cost(NULL, step.tuning));
+                         fails ? INFINITY : ladder_cost(NULL, step.tuning), false);
     }
     assert_int_equal(tuner_favourite(&tuner)->tuning[0], 14);
     tuner_release(&tuner);

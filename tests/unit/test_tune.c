@@ -18,7 +18,8 @@ typedef struct {
     double set_up_s;    /* of the tuning with the fastest kernel */
     bool best_crashes;
     double stall_at_s;
-    bool is_built[1001]; /* by tuning */
+    size_t loaded_from, loaded_until; /* the processes, counted from 1, that others' load slows */
+    bool is_built[1001];              /* by tuning */
     Source source;
     Analysis analysis;
 } Server;
@@ -39,6 +40,11 @@ static double behave(MadeUpMachine *machine, const Case *sweep_case, Sample *sam
     if (machine->started.count == server->stopped_at) {
         sample->flags = 1u << FLAG_STOPPED;
         seconds += 2;
+    }
+    if (machine->started.count >= server->loaded_from &&
+        machine->started.count < server->loaded_until) {
+        sample->flags = 1u << FLAG_OTHER_LOAD;
+        seconds *= 2.5;
     }
     return seconds;
 }
@@ -299,6 +305,36 @@ static void a_fast_kernel_is_found_behind_a_long_set_up(void **state) {
     }
 }
 
+static void load_during_its_try_does_not_cost_the_best_tuning_its_win(void **state) {
+    (void)state;
+    static const size_t lengths[] = {1, 4, 1000};
+    for (size_t from = 1; from <= 20; from++)
+        for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+            Server server = server_of(from, 0.001);
+            server.loaded_from = from;
+            server.loaded_until = from + lengths[i];
+            tune(&server, TUNED(VARIANT("v"), "'warmups': 0"), INFINITY);
+            assert_true(true_seconds(analyse(&server)->sweep_case) == 1);
+            release(&server);
+        }
+}
+
+static void a_single_disturbed_try_is_not_shown_to_be_worse(void **state) {
+    (void)state;
+    for (int is_loaded = 0; is_loaded < 2; is_loaded++) {
+        Server server = server_of(1, 0.001);
+        server.machine.max_trials = 40;
+        server.loaded_until = is_loaded ? SIZE_MAX : 0;
+        tune(&server, "{'tuning': {'T': {'from': 1, 'to': 40}}, 'variants': [" VARIANT("v") "]}",
+             INFINITY);
+        const Summary *winner = analyse(&server);
+        /* The baseline has fresh samples, and twice 12 tunings have raced. */
+        assert_int_equal(tuning_of(&server.analysis.arena, winner->tunings).unjudged,
+                         is_loaded ? 40 - 1 - 2 * 12 : 0);
+        release(&server);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_variant_that_joins_on_a_slow_day_shifts_no_speedup),
@@ -307,6 +343,8 @@ int main(void) {
         cmocka_unit_test(a_search_takes_up_the_time_that_a_decided_race_leaves),
         cmocka_unit_test(tries_that_were_cut_short_are_made_again_when_the_best_is_gone),
         cmocka_unit_test(a_fast_kernel_is_found_behind_a_long_set_up),
+        cmocka_unit_test(load_during_its_try_does_not_cost_the_best_tuning_its_win),
+        cmocka_unit_test(a_single_disturbed_try_is_not_shown_to_be_worse),
         cmocka_unit_test(a_first_use_that_fills_a_cache_is_no_try),
         cmocka_unit_test(a_short_stall_does_not_cost_a_quick_program_its_fresh_samples),
         cmocka_unit_test(a_search_with_builds_uses_nearly_all_of_its_budget),

@@ -25,7 +25,8 @@ static inline size_t run_tuner(Tuner *tuner, CostFunction *cost, double noise) {
         if (step.stage == STAGE_DONE)
             return samples;
         double truth = cost(tuner->space->context, step.tuning);
-        tuner_add_sample(tuner, step.stage, step.tuning, truth * exp(noise * draw_normal(&random)));
+        tuner_add_sample(tuner, step.stage, step.tuning, truth * exp(noise * draw_normal(&random)),
+                         false);
     }
 }
 

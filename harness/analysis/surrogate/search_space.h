@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const size_t *tuning;
     double cost;
+    bool is_disturbed; /* so its true cost may be far lower */
 } Trial;
 
 /* The search's view of a list of values. */

@@ -196,7 +196,7 @@ static void rank_by_expected_score(Surrogate *model) {
         size_t place = i;
         for (; place > 0 && model->ranked[place - 1].cost > -score; place--)
             model->ranked[place] = model->ranked[place - 1];
-        model->ranked[place] = (Trial){model->tunings[i], -score};
+        model->ranked[place] = (Trial){model->tunings[i], .cost = -score};
     }
 }
 

@@ -1,8 +1,8 @@
 """`tune` beside Kernel Tuner on the example matrix product. It needs a GPU, CuPy and Kernel Tuner.
 
-Usage: tune_peer.py SWEEPBENCH [SEEDS [TRIES]]. For each seed Kernel Tuner makes its tries, `tune`
-gets the time that those took, and the two winners are then timed in turns. Exits 1 if a target is
-missed.
+Usage: tune_peer.py SWEEPBENCH [SEEDS [TRIES]]. For each seed Kernel Tuner tries at most TRIES
+tunings, `tune` gets the time that those took, and the two winners are then timed in turns. Exits 1
+if a target is missed.
 """
 
 import json
@@ -37,7 +37,8 @@ PROGRAM = (EXAMPLES / "matmul.cu").read_text()
 KERNEL = PROGRAM[PROGRAM.index("constexpr") : PROGRAM.index("/* Small whole numbers")]
 # Tunings that differ by less than this are equally fast.
 TIE = 1.01
-# Annealing has cooled, and ends, after this share of its `max_fevals`.
+# Annealing has cooled, and ends, when it has tried this share of `max_fevals` tunings. It may stop
+# sooner, as a second visit to a tuning counts as an evaluation too.
 ANNEALING_SHARE = 0.75
 MOST_SECONDS_FOR_TRIES = {40: 30, 100: 60}
 

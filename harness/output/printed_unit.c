@@ -21,6 +21,7 @@ typedef struct {
     const char *end; /* after its closing bracket */
     bool bracketed;
     Bond bond;
+    bool in_capitals; /* it is a time's symbol, printed as "MS" */
 } Word;
 
 static bool is_among(char character, const char *characters) {
@@ -31,17 +32,43 @@ static bool converts(const NumberSite *site, const char *name) {
     return unit_factor(name, site->unit, &(Factor){0});
 }
 
+/* Beside a time, "MS" and "uS" are no megasamples or microsiemens. */
+static void lower_symbol_of_time(Word *word) {
+    char *name = word->name;
+    size_t length = strcspn(name, " /");
+    if (!length || length > 2 || tolower((unsigned char)name[length - 1]) != 's' ||
+        !is_among(*name, length == 1 ? "S" : "mMuUnN"))
+        return;
+    word->in_capitals = isupper((unsigned char)*name) && name[length - 1] == 'S';
+    for (size_t i = 0; i < length; i++)
+        name[i] = (char)tolower((unsigned char)name[i]);
+}
+
+/* Away from its number, "NS" may be short for a name, unless the word before is in capitals too. */
+static Bond bond_if_in_capitals(const Word *word, const char *line, const char *at) {
+    while (at > line && is_among(at[-1], " _/"))
+        at--;
+    bool follows_capitals = at > line && isupper((unsigned char)at[-1]);
+    return word->in_capitals && !follows_capitals ? MIN(word->bond, BOND_DOUBTFUL) : word->bond;
+}
+
 /* A word, or all of "(word)", "[word]" or "(in word)". */
-static Word word_at(const char *at) {
+static Word word_at(const NumberSite *site, const char *at) {
     Word word = {0};
     const char *name = at;
     if (is_among(*at, "(["))
         name += string_starts_with(at + 1, "in ") ? strlen("(in ") : 1;
     size_t length = unit_name_length(name);
     memcpy(word.name, name, MIN(length, sizeof word.name - 1));
+    if (site->is_time)
+        lower_symbol_of_time(&word);
     word.bracketed = name != at && is_among(name[length], ")]");
     word.end = name + length + word.bracketed;
     return word;
+}
+
+static bool is_one(Factor factor) {
+    return factor.times == factor.per;
 }
 
 /* "min" marks the least of several values more often than it means minutes, and a letter is more
@@ -56,6 +83,20 @@ static bool is_unit(const NumberSite *site, const Word *word) {
            (unit_is_known(word->name) || converts(site, word->name));
 }
 
+/* Where the unit begins in a time's name such as "elapsedMs" or "time/ms"; or NULL. */
+static const char *unit_ending_name(const NumberSite *site, const Word *word, const char *at) {
+    if (!site->is_time || is_among(*at, "([") || converts(site, word->name))
+        return NULL;
+    for (const char *tail = at + 1; tail < word->end; tail++) {
+        bool follows_time = tail - at > 4 && strncasecmp(tail - 5, "time/", 5) == 0;
+        bool follows_per = tail - at > 2 && strncmp(tail - 3, "Per", 3) == 0;
+        bool is_hump = islower((unsigned char)tail[-1]) && isupper((unsigned char)*tail);
+        if ((follows_time || (is_hump && !follows_per)) && unit_is_time(word_at(site, tail).name))
+            return tail;
+    }
+    return NULL;
+}
+
 /* The bond of a unit that stands at `at`, somewhere before the number. */
 static Bond bond_as_heading(const Word *word, const char *line, const char *at, bool after_number) {
     const char *name = word->name;
@@ -68,12 +109,13 @@ static Bond bond_as_heading(const Word *word, const char *line, const char *at, 
         return BOND_DOUBTFUL; /* "Time(s)", but also "thread(s)" */
     if (word->bracketed)
         return !after_number ? BOND_SURE : is_among(*word->end, ":=") ? BOND_LIKELY : BOND_NONE;
-    if (after_number || (!name[1] && before != '_'))
+    bool ends_name = before == '_' || before == '/' || islower(before);
+    if (after_number || (!name[1] && !ends_name))
         return BOND_NONE;
     /* On their own, "ms", "second" and "bytes" may be the names of what was measured. */
     bool is_plain = strchr(name, '/') || strcasestr(name, "per") || is_among(*name, "kKMGT") ||
                     (strcasestr(name, "sec") && strcasecmp(name, "second") != 0);
-    return before == '_' || is_plain ? BOND_LIKELY : BOND_DOUBTFUL;
+    return ends_name || is_plain ? BOND_LIKELY : BOND_DOUBTFUL;
 }
 
 /* A heading holds up to the first number. One in brackets also holds for a row of numbers, and for
@@ -82,7 +124,7 @@ static Word find_heading(const NumberSite *site, const char *number) {
     Word heading = {0};
     bool after_number = false, passed_number = false, heads_list = false;
     for (const char *at = site->line; at < number;) {
-        Word word = word_at(at);
+        Word word = word_at(site, at);
         if (isdigit((unsigned char)*at)) {
             after_number = passed_number = true;
             heading.bond = heading.bracketed ? MIN(heading.bond, BOND_LIKELY) : BOND_NONE;
@@ -92,8 +134,15 @@ static Word find_heading(const NumberSite *site, const char *number) {
             at++;
             continue;
         }
+        const char *unit = unit_ending_name(site, &word, at);
+        if (unit) {
+            at = unit;
+            word = word_at(site, at);
+            after_number = false;
+        }
         word.bond =
             is_unit(site, &word) ? bond_as_heading(&word, site->line, at, after_number) : BOND_NONE;
+        word.bond = bond_if_in_capitals(&word, site->line, at);
         if (is_among(*at, "([") || word.bond > (heading.bracketed ? heading.bond : BOND_NONE)) {
             heading = word;
             passed_number = false;
@@ -134,6 +183,8 @@ static Bond bond_after(const NumberSite *site, const Numeral *numeral, const Wor
     bool leads_value = *next == ':' || isdigit((unsigned char)next[*next == '-' || *next == '.']);
     if (!leads_value)
         return BOND_SURE;
+    if (word->in_capitals)
+        return *next == ':' ? BOND_NONE : BOND_DOUBTFUL;
     if (unit_is_prefix(name))
         return *next == ':' || site->is_time ? BOND_NONE : BOND_DOUBTFUL;
     return fits && !is_also_label(name) && !has_own_label(site, numeral) ? BOND_SURE : BOND_NONE;
@@ -142,7 +193,7 @@ static Bond bond_after(const NumberSite *site, const Numeral *numeral, const Wor
 /* The word after `end`, which is that of the numeral or of its prefix. */
 static Word find_after(const NumberSite *site, const Numeral *numeral, const char *end) {
     const char *at = skip_spaces(end);
-    Word word = word_at(at);
+    Word word = word_at(site, at);
     if (is_unit(site, &word) && *word.end != '_')
         word.bond = bond_after(site, numeral, &word, at);
     return word;
@@ -182,13 +233,66 @@ static Word find_shared(const NumberSite *site, const Numeral *numeral) {
     return word;
 }
 
-/* A table may give the unit a cell of its own: "| 300 | ms |". */
+/* Whether a unit at some distance can be taken for one, and is no name or ordinary word. */
+static bool is_plainly_unit(const NumberSite *site, const Word *word) {
+    return is_unit(site, word) && converts(site, word->name) && !is_also_label(word->name) &&
+           !unit_is_prefix(word->name) && *word->end != '_' &&
+           !string_matches(word->name, "second|minute|hour|day");
+}
+
+/* A table may give the unit a cell of its own: "| 300 | ms |" or "300,ms". */
 static Word find_in_next_cell(const NumberSite *site, const Numeral *numeral) {
     const char *bar = skip_spaces(numeral->end);
-    Word word = *bar == '|' ? word_at(skip_spaces(bar + 1)) : (Word){0};
-    if (*word.name && *skip_spaces(word.end) == '|' && !is_also_label(word.name) &&
-        !unit_is_prefix(word.name) && converts(site, word.name))
+    if (!is_among(*bar, "|,;"))
+        return (Word){0};
+    Word word = word_at(site, skip_spaces(bar + 1));
+    const char *next = skip_spaces(word.end);
+    if ((!*next || *next == *bar) && is_plainly_unit(site, &word))
         word.bond = BOND_LIKELY;
+    return word;
+}
+
+/* The end of the remark in brackets or the ordinary word that begins at `at`, or NULL. */
+static const char *end_of_remark(const NumberSite *site, const Word *word, const char *at) {
+    if (!is_among(*at, "(["))
+        return word->end > at && !is_unit(site, word) ? word->end : NULL;
+    const char *closing = strpbrk(at, ")]");
+    return closing ? closing + 1 : NULL;
+}
+
+/* A unit that a few remarks part from the number, and that no other number comes before: "300 CPU
+ * ms" and "300 (+- 3) ms". It may still begin the label of the next value. */
+static Word find_past_remarks(const NumberSite *site, const Numeral *numeral) {
+    enum { MOST_REMARKS = 2 };
+    const char *at = skip_spaces(numeral->end);
+    Word word = word_at(site, at);
+    for (int remarks = 0; remarks < MOST_REMARKS && (at = end_of_remark(site, &word, at));
+         remarks++) {
+        at = skip_spaces(at);
+        word = word_at(site, at);
+        if (!is_plainly_unit(site, &word))
+            continue;
+        const char *next = skip_spaces(word.end);
+        if (!is_among(*next, ":=") && !is_digit(*next))
+            word.bond = is_among(next[strcspn(next, ":=,;(|0123456789")], ":=") ? BOND_DOUBTFUL
+                                                                                : BOND_LIKELY;
+        word.bond = bond_if_in_capitals(&word, site->line, at);
+        break;
+    }
+    return word;
+}
+
+/* The unit that ends a row of times may be that of them all: "290 300 310 ms". */
+static Word find_ending_row(const NumberSite *site, const Numeral *numeral) {
+    static const char *const joints[] = {"", ",", "-", "to ", "..."};
+    const char *end = numeral->end;
+    for (size_t i = 0; site->is_time && i < COUNT_OF(joints) && end == numeral->end; i++)
+        for (const char *next; (next = end_of_next(end, joints[i]));)
+            end = next;
+    if (end == numeral->end)
+        return (Word){0};
+    Word word = find_after(site, numeral, end);
+    word.bond = is_plainly_unit(site, &word) ? MIN(word.bond, BOND_DOUBTFUL) : BOND_NONE;
     return word;
 }
 
@@ -203,11 +307,42 @@ static Word find_further_off(const NumberSite *site, const Numeral *numeral) {
     Word heading = find_heading(site, numeral->start), rate = {.bond = BOND_SURE};
     const char *space = skip_spaces(numeral->end) - 1;
     snprintf(rate.name, sizeof rate.name, "1%.*s", (int)unit_name_length(space), space);
-    return heading.bond < BOND_LIKELY && unit_is_rate(rate.name) ? rate : heading;
+    if (heading.bond >= BOND_LIKELY)
+        return heading;
+    if (unit_is_rate(rate.name))
+        return rate;
+    Word later = find_past_remarks(site, numeral);
+    if (later.bond == BOND_NONE)
+        later = find_ending_row(site, numeral);
+    return later.bond > heading.bond ? later : heading;
 }
 
-static bool is_one(Factor factor) {
-    return factor.times == factor.per;
+static bool is_hours(const Word *word) {
+    Factor factor;
+    return word->bond >= BOND_LIKELY && unit_factor(word->name, "h", &factor) && is_one(factor);
+}
+
+/* Whether the line gives "h:mm" as the clock's form, and not "h:mm:ss". */
+static bool names_hours_and_minutes(const char *line) {
+    const char *form = strcasestr(line, "h:mm");
+    return form && form[strlen("h:mm")] != ':';
+}
+
+/* The unit of a form that is itself a time. A clock of two parts ends in seconds, unless the line
+ * says that it begins with hours. */
+static Word unit_of_form(const NumberSite *site, const Numeral *numeral) {
+    Word seconds = {"s", numeral->end, .bond = BOND_SURE};
+    size_t length = (size_t)(numeral->end - numeral->start);
+    if (numeral->joint != ':' ||
+        memchr(numeral->start, ':', length) != memrchr(numeral->start, ':', length))
+        return seconds;
+    Word after = find_after(site, numeral, numeral->end),
+         heading = find_heading(site, numeral->start);
+    if (after.bond != BOND_NONE)
+        return is_hours(&after) ? (Word){"min", after.end, .bond = BOND_SURE} : seconds;
+    return is_hours(&heading) || names_hours_and_minutes(site->line)
+               ? (Word){"min", numeral->end, .bond = BOND_SURE}
+               : seconds;
 }
 
 /* The "kB" of /proc and the "kbytes" of GNU time are KiB, and a config in binary units says so. */
@@ -240,8 +375,8 @@ static bool must_convert(const NumberSite *site, const Word *word) {
  * neither, it is returned as the unit. */
 static Word find_unit(const NumberSite *site, const Numeral *numeral, Factor *prefix,
                       const char **end) {
-    Word after = numeral->in_seconds ? (Word){"s", numeral->end, false, BOND_SURE}
-                                     : find_after(site, numeral, numeral->end);
+    Word after =
+        numeral->in_seconds ? unit_of_form(site, numeral) : find_after(site, numeral, numeral->end);
     *end = after.bond == BOND_SURE ? after.end : numeral->end;
     if (after.bond == BOND_NONE)
         return find_further_off(site, numeral);

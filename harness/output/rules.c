@@ -193,14 +193,18 @@ static bool read_checksums(Reading *reading, const MetricRule *rule, TextSearch 
     Checksums all SCOPED(checksums_release) = {0};
     Text answer SCOPED(text_release) = {0}, former SCOPED(text_release) = {0};
     Sample *sample = reading->sample;
+    search->number_groups = search->matcher.pattern->groups;
     while (next_match(reading, rule, search, found)) {
-        if (search->match.has_group) {
+        if (search->caught_non_finite || search->match.has_group) {
             text_truncate(&former, 0);
             text_add_bytes(&former, found->line.bytes + found->caught.start,
                            found->caught.end - found->caught.start);
         }
         text_truncate(&answer, 0);
-        printed_answer_add(&answer, search);
+        if (search->caught_non_finite)
+            text_add(&answer, former.bytes);
+        else
+            printed_answer_add(&answer, search);
         if (answer.length)
             add_checksum(rule, answer.bytes, &all);
     }
@@ -242,7 +246,7 @@ static bool add_line_to_tally(Reading *reading, const MetricRule *rule, TextSear
 static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *search,
                          FoundLine *found) {
     Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
-    search->catches_non_finite = true;
+    search->number_groups = 1;
     while (next_match(reading, rule, search, found))
         if (takes_every_line(rule) && !add_line_to_tally(reading, rule, search, found, &tally))
             return false;

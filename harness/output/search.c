@@ -85,35 +85,84 @@ static size_t non_finite_length(const char *line, size_t at) {
     return 0;
 }
 
-/* Whether the group would catch a number that stood in place of the word. */
-static bool stands_for_number(TextSearch *search, const char *line, size_t length, Span word) {
+/* Appends the text from `at` on, with the number in place of each nan and inf. */
+static void add_with_numbers(Text *changed, const char *text, size_t at, size_t length,
+                             const char *number) {
+    while (at < length) {
+        size_t word = non_finite_length(text, at);
+        text_add_bytes(changed, word ? number : text + at, word ? strlen(number) : 1);
+        at += MAX(word, 1);
+    }
+}
+
+static bool group_catches(TextSearch *search, const Text *text, Span place) {
+    Match match;
+    Span group;
+    if (!matcher_find(&search->matcher, text->bytes, text->length, 0, &match))
+        return false;
+    for (size_t number = 1; number <= search->number_groups; number++)
+        if (matcher_group(&search->matcher, number, &group) && group.end > place.start &&
+            group.start < place.end)
+            return true;
+    return false;
+}
+
+/* Whether a group would catch a number that stood in place of the word. Later such words may be
+ * numbers too, or part of a name. */
+static bool stands_for_number(TextSearch *search, const char *text, size_t length, Span word) {
     static const char *const numbers[] = {"1",        "1.0",          "1.000",
                                           "1.000000", "1.000000e-01", "1.000000E-01"};
-    Text changed SCOPED(text_release) = {0};
+    Text alone SCOPED(text_release) = {0}, all SCOPED(text_release) = {0};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        text_truncate(&changed, 0);
-        text_printf(&changed, "%.*s%s%.*s", (int)word.start, line, numbers[i],
-                    (int)(length - word.end), line + word.end);
-        Match match;
-        if (matcher_find(&search->matcher, changed.bytes, changed.length, 0, &match) &&
-            match.has_group && match.group.end > word.start &&
-            match.group.start < word.start + strlen(numbers[i]))
+        text_truncate(&alone, 0);
+        text_printf(&alone, "%.*s%s%.*s", (int)word.start, text, numbers[i],
+                    (int)(length - word.end), text + word.end);
+        text_truncate(&all, 0);
+        text_add_bytes(&all, text, word.start);
+        add_with_numbers(&all, text, word.start, length, numbers[i]);
+        Span place = {word.start, word.start + strlen(numbers[i])};
+        if (group_catches(search, &alone, place) ||
+            (!string_equal(all.bytes, alone.bytes) && group_catches(search, &all, place)))
             return true;
     }
     return false;
 }
 
-static bool catch_non_finite(TextSearch *search, const char *line, size_t length) {
+/* Looks at the words of one `line` of the text that the pattern is matched against. */
+static bool catch_non_finite(TextSearch *search, const char *text, size_t length, Span line) {
     enum { MOST_TRIED = 16 }; /* a row of a diverged field may have thousands */
-    for (size_t at = 0, tried = 0; at < length && tried < MOST_TRIED; at++) {
-        Span word = {at, at + non_finite_length(line, at)};
+    for (size_t at = line.start, tried = 0; at < line.end && tried < MOST_TRIED; at++) {
+        Span word = {at, at + non_finite_length(text, at)};
         if (word.end == at)
             continue;
         tried++;
-        if (stands_for_number(search, line, length, word)) {
-            keep_match(search, line, length, word);
+        if (stands_for_number(search, text, length, word)) {
+            keep_match(search, text + line.start, line.end - line.start,
+                       (Span){word.start - line.start, word.end - line.start});
+            search->caught_non_finite = true;
             return true;
         }
+    }
+    return false;
+}
+
+/* The same for the lines from where the search is up to `end`, each with those around it. */
+static bool catch_non_finite_in_whole(TextSearch *search, size_t end) {
+    enum { LINES_BEFORE = 4, LINES_AFTER = 1 };
+    const char *text = search->shown.bytes;
+    size_t starts[LINES_BEFORE + 1];
+    for (size_t at = search->next, count = 0; at < end && !search->matcher.gave_up; count++) {
+        size_t line_end = at + strcspn(text + at, "\n"), to = line_end;
+        starts[count % COUNT_OF(starts)] = at;
+        size_t from = starts[count < LINES_BEFORE ? 0 : (count + 1) % COUNT_OF(starts)];
+        for (int i = 0; i < LINES_AFTER && text[to]; i++)
+            to += 1 + strcspn(text + to + 1, "\n");
+        if (line_end <= end &&
+            catch_non_finite(search, text + from, to - from, (Span){at - from, line_end - from})) {
+            search->next = line_end + 1;
+            return true;
+        }
+        at = line_end + 1;
     }
     return false;
 }
@@ -128,7 +177,7 @@ static bool next_in_lines(TextSearch *search, const Text *text, bool need_group)
             keep_match(search, line, length, match->has_group ? match->group : match->whole);
             return true;
         }
-        if (search->catches_non_finite && catch_non_finite(search, line, length))
+        if (search->number_groups && catch_non_finite(search, line, length, (Span){0, length}))
             return true;
     }
     return false;
@@ -137,9 +186,15 @@ static bool next_in_lines(TextSearch *search, const Text *text, bool need_group)
 /* The match is shown by the line on which its group begins. The search goes on at the next line. */
 static bool next_in_whole(TextSearch *search, bool need_group) {
     const char *text = search->shown.bytes;
-    while (search->next < search->shown.length &&
-           find_in(search, text, search->shown.length, search->next)) {
+    while (search->next < search->shown.length) {
+        bool found = find_in(search, text, search->shown.length, search->next);
         Match match = search->match;
+        if (search->number_groups &&
+            catch_non_finite_in_whole(search, found ? match.whole.start : search->shown.length))
+            return true;
+        /* Those tries have taken the matcher's groups. */
+        if (!found || !find_in(search, text, search->shown.length, search->next))
+            return false;
         Span caught = match.has_group ? match.group : match.whole;
         while (caught.start < caught.end && text[caught.start] == '\n')
             caught.start++;
@@ -166,6 +221,7 @@ static bool next_in_view(TextSearch *search, bool need_group) {
 }
 
 bool search_next(TextSearch *search, bool need_group) {
+    search->caught_non_finite = false;
     while (search->view < VIEW_COUNT) {
         if (next_in_view(search, need_group)) {
             search->found++;

@@ -19,9 +19,10 @@ typedef struct {
     SearchView view;
     size_t next; /* where the search goes on, in the view's text */
     size_t found;
-    /* A line also matches if it has nan or inf where the group wants digits. That word is then
-     * what is caught, and `match` means nothing. */
-    bool catches_non_finite;
+    /* A line also matches if it has nan or inf where one of the first so many groups wants digits.
+     * That word is then what is caught, and `match` means nothing. */
+    size_t number_groups;
+    bool caught_non_finite;
 
     /* The last match: the line as shown, and where the pattern's first group is in it. */
     Text line;

@@ -55,6 +55,15 @@ READ_WHOLE = [
     ("took 0d 1h 2min", r"took (\d+)", 3720),
     ("took 1d2h3m", r"took (\d+)", 93780),
     ("took 00h:01m:02s", r"took (\d+)", 62),
+    ("took 01:02 h", r"took (\S+)", 3720),
+    ("took 01:02h", r"took (\S+)", 3720),
+    ("took (hh:mm): 01:02", r": (\S+)", 3720),
+    ("took [hours]: 01:02", r": (\S+)", 3720),
+    ("took (h:mm:ss or m:ss): 1:02", r": (\S+)", 62),
+    ("took 1:02 min", r"took (\S+)", 62),
+    ("took 1:02 h=3", r"took (\S+)", 62),
+    ("took 1:02:03 h", r"took (\S+)", 3723),
+    ("took\nnan\ntook\n2.5\nerror\ninf", r"took\s+([0-9.]+)", 2.5),
     ("took 1h02:03", r"took (\d+)", 3723),
     ("took PT1H2M3.5S", r"took PT(\d+)", 3723.5),
     ("took 1-02:03:04", r"took (\d+)", 93784),
@@ -350,10 +359,38 @@ def test_a_pattern_of_digits_does_not_pass_over_a_number_that_is_not_finite(proj
         ("r = 0.5\nr = nan\n", "r = ([0-9.]+)"),
         ("r = 0.5 ok\nr = -nan ok\n", r"r = (\d+\.\d+) ok"),
         ("r 5.0e-01\nr Infinity\n", r"r (\d\.\d+e[-+]\d+)"),
+        ("r\n0.5\nr\nnan\n", r"r\s+([0-9.]+)"),
+        ("r\n--\nnan\nr\n--\n0.5\n", {"regex": r"r\n-+\n([0-9.]+)", "match": "max"}),
+        ("r 0.5 0.5\nr nan nan\n", "r ([0-9.]+) [0-9.]+"),
+        ("inf norm 0.5\ninf norm nan\n", "inf norm ([0-9.]+)"),
         ("r NaN\nr 0.5\n", {"regex": "r ([0-9.]+)", "match": "max"}),
     ]
     for row in read_all(project, rows, name="value", status=1):
         assert row["status"] == "failed" and "is not a finite number" in row["reason"]
+
+
+@pytest.mark.parametrize("match", [{}, {"match": "last"}])
+@pytest.mark.parametrize(
+    ("good", "bad", "regex"),
+    [
+        ("r 0.5\n", "r nan\n", "r ([0-9.]+)"),
+        ("r\n0.5\n", "r\n-nan\n", r"r\s+([0-9.]+)"),
+        ("r 0.5 0.7\n", "r 0.5 inf\n", "r ([0-9.]+) ([0-9.]+)"),
+        ("r 0.5 0.7\n", "r nan nan\n", "r ([0-9.]+) ([0-9.]+)"),
+    ],
+)
+def test_a_checksum_does_not_pass_over_a_number_that_is_not_finite(
+    project, good, bad, regex, match
+):
+    rows = [(text, {"regex": regex, **match}) for text in (good * 2, good * 2, good + bad)]
+    statuses = [row["status"] for row in read_all(project, rows, name="checksum", status=1)]
+    assert statuses == ["ok", "ok", "wrong"]
+
+
+def test_a_unit_that_may_be_something_else_is_flagged_and_not_converted(project):
+    texts = ["took 12.5 13.1 ms", "[NS] took 12.5", "took 12.5 for MS", "took 12.5 NS 4"]
+    for row in read_all(project, [(text, r"took (\S+)") for text in texts]):
+        assert "ambiguous-number" in flags_of(row) and float(row["kernel_s"]) == 12.5
 
 
 def test_a_clock_after_days_must_show_its_hours(project):

@@ -21,6 +21,10 @@ DIALECTS = {
         (1e6, "took # (0.1) us"),
         (1e3, "| took | # | ms |"),
         (1, "took 0 days 0 hours 0 minutes # seconds"),
+        (1e3, "took # CPU MS"),
+        (1e6, "took # (+- 0.1) us"),
+        (1e3, "tookMs: #"),
+        (1e3, "took;#;msec"),
         (1e6, "took @ us"),
     ],
     "memory": [

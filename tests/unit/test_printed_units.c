@@ -75,10 +75,13 @@ static const char *const layouts[] = {"took NU",
                                       "took N (0.3) U",
                                       "| took | N | U |",
                                       "min/avg/max = 1/N/99.5 U",
+                                      "took N (+- 0.3) U",
+                                      "took N wall clock U on 3 nodes",
+                                      "took,N,U,task-clock",
                                       "took_U=N",
                                       "U: N",
                                       "time (U) on 4 cores: N"};
-enum { PREFIXED_LAYOUTS = 9, PLAIN_LAYOUTS = 15, BARE_HEADING = 16 };
+enum { PREFIXED_LAYOUTS = 9, PLAIN_LAYOUTS = 18, BARE_HEADING = 19 };
 
 static void lay_out(Text *line, const char *layout, const char *number, const char *unit) {
     for (; *layout; layout++)
@@ -155,6 +158,12 @@ static void ordinary_words_change_no_number(void **state) {
                                         "7 passes",
                                         "second 7",
                                         "7 GFLOPS=3",
+                                        "7 on second try",
+                                        "7 threads, ms 30",
+                                        "7 gpu ms=3",
+                                        "7 for 3 ms steps",
+                                        "7, ms: 3",
+                                        "opsPerMs 7",
                                         "Grind (us/z/c) = 1 (per dom) (7 overall)",
                                         "7 GB_total=3"};
     static const char *const units[] = {"", "s", "MB/s", "cycles", "1/s"};
@@ -193,6 +202,16 @@ static void a_unit_is_found_at_a_distance(void **state) {
                  {"7 minutes and 3 seconds", "s", 423},
                  {"7 min, 5 s per step", "s", 420},
                  {"7 min, 5 ms each", "s", 420},
+                 {"7 CPU ms", "s", 7e-3},
+                 {"7 in ms", "s", 7e-3},
+                 {"7 (3.1%) ms", "s", 7e-3},
+                 {"7 MS", "s", 7e-3},
+                 {"7 S", "ms", 7e3},
+                 {"7 MS/s", "kS/s", 7e3},
+                 {"TIME (US): 7", "s", 7e-6},
+                 {"elapsedMs: 7", "s", 7e-3},
+                 {"run 2 durationNanos=7", "s", 7e-9},
+                 {"time/ms: 7", "s", 7e-3},
                  {"7 s 250 ms", "s", 7.25},
                  {"7ms 250us 5ns", "us", 7250.005},
                  {"7 s 250 ms/step", "s", 7},

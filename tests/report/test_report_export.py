@@ -115,6 +115,34 @@ def test_extrap_reads_a_sweep_with_holes(project, scaling):
     assert "Callpath: serial" in done.stdout and "Callpath: omp" in done.stdout
 
 
+def extrap_times(project):
+    lines = [json.loads(line) for line in export(project, "extrap").splitlines()]
+    kernel = [line for line in lines if line["metric"] == "kernel_s"]
+    return {(line["callpath"], line["params"]["threads"]): line["value"] for line in kernel}
+
+
+@pytest.mark.parametrize("threads", [[1, 2, 4], [2, 4, 8]])
+@pytest.mark.parametrize("baseline", ["serial", "omp"])
+def test_extrap_has_the_size_per_worker_for_every_variant(project, baseline, threads):
+    variants = [computed("serial", "a", "{n}"), computed("omp", "a / b", "{n}", "{threads}")]
+    keys = {"threads": threads, "baseline": baseline, "variants": variants}
+    project.configure(axes={"n": [3, 6]}, scaling="weak", repeats=1, **keys)
+    project.call("run")
+    times = extrap_times(project)
+    for n in (3, 6):
+        for p in threads:
+            assert times.pop((f"omp (n={n})", p)) == n
+            assert times.pop((f"serial (n={n})", p)) == n * p
+    assert not times
+
+
+def test_extrap_leaves_out_a_variant_that_does_not_grow_with_the_others(project):
+    variants = [computed("serial", "a", "{n}"), computed("omp", "a + b", "{n}", "{threads}")]
+    project.configure(axes={"n": 3}, threads=[1, 2], grow="none", repeats=1, variants=variants)
+    project.call("run")
+    assert extrap_times(project) == {("omp", 1): 4, ("omp", 2): 5}
+
+
 @pytest.mark.parametrize("arguments", [[], ["--format", "yaml"]])
 def test_the_format_must_be_a_known_one(measured, arguments):
     done = measured.call("export", *arguments, status=2)

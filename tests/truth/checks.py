@@ -274,6 +274,23 @@ class Report:
             case_of(named(item["command"])) for item in results
         }
 
+    def check_extrap(self):
+        """A point has the times of the case that solves its problem, whose size is per worker."""
+        times = defaultdict(list)
+        for line in map(json.loads, self.ask("export", "--format", "extrap").splitlines()):
+            if line["metric"] == "e2e_s":
+                times[line["callpath"], *line["params"].items()].append(line["value"])
+        for (path, *parameters), values in times.items():
+            given = dict(re.findall(r"(\w+)=(\w+)", path)) | {k: str(v) for k, v in parameters}
+            if self.world.study == "weak" and not self.world.per_worker and "n" in given:
+                given["n"] = str(int(given["n"]) * int(given.get("threads", 1)))
+            assert any(
+                math.isclose(statistics.median(values), float(row["e2e_s"]))
+                for row in self.ok
+                if row["variant"] == path.split()[0]
+                and all(row.get(axis, "") in (value, "") for axis, value in given.items())
+            ), (path, parameters)
+
     def changes(self, *options, **sources):
         """The pairs that `compare` gives a ratio, as how many times better the new side is."""
         for change in rows_of(self.ask("compare", *options, "--format", "csv", **sources)):
@@ -371,6 +388,7 @@ class Report:
         self.check_tables()
         self.check_winners()
         self.check_exports()
+        self.check_extrap()
         self.check_record_alone()
         self.check_comparison_of_variants()
 

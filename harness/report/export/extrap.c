@@ -2,6 +2,8 @@
  * are part of the call path. It refuses a file unless every call path has the same points. */
 #include "report/export/export.h"
 
+#include "cases/cases.h"
+#include "cases/growth.h"
 #include "report/words/names.h"
 #include "results/metric_samples.h"
 
@@ -28,10 +30,19 @@ static uint32_t parameter_axes(const Sweep *sweep) {
     return varying ? varying : numeric & -numeric;
 }
 
+/* A case at the values that it is exported under. In weak scaling its size is that of one worker.
+ */
+typedef struct {
+    const Summary *summary;
+    const AxisValue **values;
+} PlacedCase;
+
+typedef LIST(PlacedCase) PlacedCases;
+
 typedef struct {
     const char *name;
-    uint32_t axes; /* the parameters that its variant uses */
-    SummaryRefs cases;
+    uint32_t axes; /* the parameters that its times depend on */
+    PlacedCases cases;
     HashIndex by_point;
     Hash points;        /* a digest of them all */
     size_t cases_alike; /* in the first path with these points: the cases of all such paths */
@@ -39,54 +50,121 @@ typedef struct {
 
 typedef LIST(CallPath *) CallPaths;
 
-static const char *call_path_name(Arena *arena, const Sweep *sweep, const Case *sweep_case,
+/* The axes that say how far a problem has grown. */
+static uint32_t worker_axes(const Sweep *sweep) {
+    return axes_behind(sweep, sweep->scaling.axis) | 1u << sweep->scaling.axis;
+}
+
+static bool has_grown_size(const Sweep *sweep, const Case *sweep_case) {
+    int grown = sweep->scaling.grown_axis;
+    return sweep->scaling.weak && grown >= 0 && sweep_case->values[grown];
+}
+
+typedef LIST(const Case *) Growths;
+
+/* For each size, a case for each number of workers that grows a listed size to it. */
+static void index_growths(Arena *arena, const Sweep *sweep, HashIndex *by_size) {
+    HashIndex seen SCOPED(hash_index_release) = {0};
+    SWEEP_EACH_CASE (sweep_case, sweep) {
+        if (!has_grown_size(sweep, sweep_case) || !sweep_case->ungrown)
+            continue;
+        Hash size = hash_string(0, sweep_case->values[sweep->scaling.grown_axis]->text);
+        if (!hash_index_add(&seen, values_key(size, sweep, sweep_case->values, worker_axes(sweep))))
+            continue;
+        if (!hash_index_get(by_size, size))
+            hash_index_set(by_size, size, arena_new(arena, Growths));
+        list_push(arena, (Growths *)hash_index_get(by_size, size), sweep_case);
+    }
+}
+
+/* Places the case at the workers and the listed size of `growth`, unless it has other workers. */
+static void place_as_grown(Arena *arena, const Summary *summary, const Case *growth,
+                           PlacedCases *placed) {
+    const Sweep *sweep = summary->sweep;
+    const AxisValue **values = arena_array(arena, sweep->axes.count, sizeof *values);
+    uint32_t workers = worker_axes(sweep);
+    for (size_t i = 0; i < sweep->axes.count; i++) {
+        const AxisValue *own = summary->sweep_case->values[i];
+        values[i] = set_has(workers, i) ? growth->values[i] : own;
+        if (own && own != values[i])
+            return;
+    }
+    values[sweep->scaling.grown_axis] = growth->ungrown;
+    list_push(arena, placed, (PlacedCase){summary, values});
+}
+
+/* In weak scaling a variant without workers stands at those that its problem was grown for. It has
+ * no place if the others grow their problems themselves, and neither has a baseline that follows
+ * the growth with fixed workers. */
+static PlacedCases place_cases(Arena *arena, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    PlacedCases placed = {0};
+    HashIndex by_size SCOPED(hash_index_release) = {0};
+    index_growths(arena, sweep, &by_size);
+    uint32_t own_sizes = axes_of_any_own_size(sweep);
+    LIST_EACH (summary, analysis->cases) {
+        const Case *sweep_case = summary->sweep_case;
+        if (!summary_is_ok(summary) || (own_sizes && !(own_sizes & sweep_case->variant->axes)))
+            continue;
+        if (!has_grown_size(sweep, sweep_case)) {
+            list_push(arena, &placed, (PlacedCase){summary, sweep_case->values});
+        } else if (sweep_case->ungrown) {
+            place_as_grown(arena, summary, sweep_case, &placed);
+        } else if (!variant_uses(sweep_case->variant, sweep->scaling.axis)) {
+            const Growths *growths = hash_index_get(
+                &by_size, hash_string(0, sweep_case->values[sweep->scaling.grown_axis]->text));
+            for (size_t i = 0; growths && i < growths->count; i++)
+                place_as_grown(arena, summary, growths->items[i], &placed);
+        }
+    }
+    return placed;
+}
+
+static const char *call_path_name(Arena *arena, const Sweep *sweep, const PlacedCase *placed,
                                   uint32_t parameters) {
-    const AxisValue *values[MAX_AXES] = {0};
-    for (size_t i = 0; i < sweep->axes.count; i++)
-        values[i] = sweep_case->ungrown && (int)i == sweep->scaling.grown_axis
-                        ? sweep_case->ungrown
-                        : sweep_case->values[i];
-    Case named = *sweep_case;
-    named.values = values;
+    Case named = *placed->summary->sweep_case;
+    named.values = placed->values;
     return case_name(arena, sweep, &named, axes_that_vary(sweep) & ~parameters, VOICE_LISTED);
 }
 
 static CallPaths call_paths_of(Arena *arena, const Analysis *analysis, uint32_t parameters) {
     CallPaths paths = {0};
     HashIndex by_name SCOPED(hash_index_release) = {0};
-    LIST_EACH (summary, analysis->cases) {
-        if (!summary_is_ok(summary))
-            continue;
-        const char *name = call_path_name(arena, analysis->sweep, summary->sweep_case, parameters);
+    const Sweep *sweep = analysis->sweep;
+    PlacedCases cases = place_cases(arena, analysis);
+    LIST_EACH (placed, cases) {
+        const Case *sweep_case = placed->summary->sweep_case;
+        uint32_t axes = sweep_case->variant->axes |
+                        (has_grown_size(sweep, sweep_case) ? worker_axes(sweep) : 0);
+        const char *name = call_path_name(arena, sweep, placed, parameters);
         CallPath *path = hash_index_get(&by_name, hash_string(0, name));
         if (!path) {
             path = arena_new(arena, CallPath);
-            *path =
-                (CallPath){.name = name, .axes = parameters & summary->sweep_case->variant->axes};
+            *path = (CallPath){.name = name, .axes = parameters & axes};
             hash_index_set(&by_name, hash_string(0, name), path);
             list_push(arena, &paths, path);
         }
-        const AxisValue *const *values = summary->sweep_case->values;
-        hash_index_set(&path->by_point, values_key(0, analysis->sweep, values, path->axes),
-                       summary);
-        path->points = values_key(path->points, analysis->sweep, values, parameters);
-        list_push(arena, &path->cases, summary);
+        hash_index_set(&path->by_point, values_key(0, sweep, placed->values, path->axes),
+                       (void *)placed->summary);
+        /* A sum, since a variant without workers has its points in another order. */
+        path->points += values_key(0, sweep, placed->values, parameters);
+        list_push(arena, &path->cases, *placed);
     }
     return paths;
 }
 
 /* Where a case's variant does not use an axis, its point is at the first value. */
-static void point_of(const Sweep *sweep, const Summary *summary, const AxisValue **point) {
+static void point_of(const Sweep *sweep, const PlacedCase *placed, const AxisValue **point) {
     for (size_t i = 0; i < sweep->axes.count; i++) {
         const AxisValues *values = &sweep->axes.items[i].values;
-        point[i] = summary->sweep_case->values[i] || !values->count ? summary->sweep_case->values[i]
-                                                                    : values->items[0];
+        point[i] = placed->values[i] || !values->count ? placed->values[i] : values->items[0];
     }
 }
 
 /* A variant's time does not depend on a parameter that it does not use, so one case serves for
  * every value of it. */
-static const Summary *case_at(const Sweep *sweep, const CallPath *path, const Summary *point_case) {
+static const Summary *case_at(const Sweep *sweep, const CallPath *path,
+                              const PlacedCase *point_case) {
     const AxisValue *point[MAX_AXES];
     point_of(sweep, point_case, point);
     return hash_index_get(&path->by_point, values_key(0, sweep, point, path->axes));
@@ -94,7 +172,7 @@ static const Summary *case_at(const Sweep *sweep, const CallPath *path, const Su
 
 static bool covers(const Sweep *sweep, const CallPath *path, const CallPath *model) {
     LIST_EACH (point, model->cases)
-        if (!case_at(sweep, path, *point))
+        if (!case_at(sweep, path, point))
             return false;
     return true;
 }
@@ -103,7 +181,7 @@ static int by_cases_alike(const void *a, const void *b) {
     const CallPath *left = *(CallPath *const *)a, *right = *(CallPath *const *)b;
     if (left->cases_alike != right->cases_alike)
         return left->cases_alike > right->cases_alike ? -1 : 1;
-    return left->cases.items[0] < right->cases.items[0] ? -1 : 1;
+    return left->cases.items[0].summary < right->cases.items[0].summary ? -1 : 1;
 }
 
 /* One call path for each set of points. Each will be held against every path, so of very many sets
@@ -144,7 +222,7 @@ static const CallPath *choose_model(Arena *arena, const Sweep *sweep, const Call
     return best;
 }
 
-static cJSON *parameters_of(const Sweep *sweep, const Summary *point_case, uint32_t axes) {
+static cJSON *parameters_of(const Sweep *sweep, const PlacedCase *point_case, uint32_t axes) {
     const AxisValue *point[MAX_AXES];
     cJSON *parameters = cJSON_CreateObject();
     point_of(sweep, point_case, point);
@@ -183,31 +261,28 @@ static MetricIds measures_of_all(Arena *arena, const Sweep *sweep, const CallPat
             list_push(arena, &wanted, id);
     LIST_EACH (measure, wanted) {
         bool everywhere = true;
-        LIST_EACH (summary, path->cases)
-            everywhere = everywhere && (*summary)->values[*measure].count;
+        LIST_EACH (placed, path->cases)
+            everywhere = everywhere && placed->summary->values[*measure].count;
         if (everywhere)
             list_push(arena, &measures, *measure);
     }
     return measures;
 }
 
-/* Returns how many of the path's cases are in what was written. */
-static size_t add_call_path(Export *export, const Analysis *analysis, const CallPath *path,
-                            const CallPath *model, uint32_t parameters) {
-    HashIndex written SCOPED(hash_index_release) = {0};
+/* Adds the cases that it writes to `written`. */
+static void add_call_path(Export *export, const Analysis *analysis, const CallPath *path,
+                          const CallPath *model, uint32_t parameters, HashIndex *written) {
     MetricIds measures = measures_of_all(export->arena, analysis->sweep, path);
     LIST_EACH (point, model->cases) {
-        const Summary *summary = case_at(analysis->sweep, path, *point);
+        const Summary *summary = case_at(analysis->sweep, path, point);
         cJSON *line = cJSON_CreateObject();
-        cJSON_AddItemToObject(line, "params", parameters_of(analysis->sweep, *point, parameters));
+        cJSON_AddItemToObject(line, "params", parameters_of(analysis->sweep, point, parameters));
         json_add_string(line, "callpath", path->name);
         LIST_EACH (measure, measures)
             add_lines(export, line, summary, *measure);
         cJSON_Delete(line);
-        hash_index_add(&written, summary->sweep_case->identity);
+        hash_index_add(written, summary->sweep_case->identity);
     }
-    size_t count = written.count;
-    return count;
 }
 
 void export_extrap(Export *export, const Analysis *analysis) {
@@ -216,10 +291,11 @@ void export_extrap(Export *export, const Analysis *analysis) {
     uint32_t parameters = parameter_axes(sweep);
     CallPaths paths = call_paths_of(arena, analysis, parameters);
     const CallPath *model = choose_model(arena, sweep, &paths);
-    size_t left_out = analysis->ok_cases;
+    HashIndex written SCOPED(hash_index_release) = {0};
     LIST_EACH (path, paths)
         if (model && covers(sweep, *path, model))
-            left_out -= add_call_path(export, analysis, *path, model, parameters);
+            add_call_path(export, analysis, *path, model, parameters, &written);
+    size_t left_out = analysis->ok_cases - written.count;
     LIST_EACH (path, paths)
         hash_index_release(&(*path)->by_point);
     if (left_out)

@@ -262,3 +262,13 @@ def test_no_other_tuning_stands_in_for_a_baseline_that_is_left_out(project):
     assert re.findall(r"(\d00)\S* µs", row(text, "baseline"))[0] == "200"
     assert not re.search(r"\b300(\.0)? µs", row(text, "baseline"))
     assert re.search(r"\b300(\.0)? µs", row(text, "a"))
+
+
+def test_the_reference_of_an_efficiency_lacks_no_samples(project):
+    variants = [computed("omp", "a * 1e-6 / b", "{n}", "{threads}")]
+    keys = {"scaling": "weak", "precision": "5%", "variants": variants}
+    project.configure(axes={"n": [3, 7]}, threads=[1, 2], **keys)
+    project.call("run")
+    assert "3" in {row["samples"] for row in project.summary() if row["efficiency"] == "1"}
+    text = project.call("table", "--rows", "n,threads", "--show", "scaling_speedup").stdout
+    assert "too few" not in text

@@ -36,8 +36,10 @@ Marks marks_of_figure(const Summary *summary, Estimate figure) {
                           !estimate_has_interval(figure) && summary_has_few_samples(summary));
 }
 
+/* The reference's own efficiency is exact, and has no interval with any number of samples. */
 Marks marks_of_efficiency(const Summary *summary) {
-    return marks_of_flags(summary->scaling_flags, summary->samples < MIN_SAMPLES_FOR_INTERVAL &&
+    return marks_of_flags(summary->scaling_flags, summary != summary->reference &&
+                                                      summary->samples < MIN_SAMPLES_FOR_INTERVAL &&
                                                       !estimate_has_interval(summary->efficiency));
 }
 

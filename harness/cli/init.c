@@ -1,5 +1,6 @@
 #include "base/files.h"
 #include "base/json.h"
+#include "cases/input_rules.h"
 #include "cases/resources.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -7,6 +8,7 @@
 #include "config/names.h"
 #include "results/location.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -124,6 +126,31 @@ static void add_quoted(Text *text, const char *word) {
     cJSON_Delete(string);
 }
 
+/* A placeholder stands for anything, so a name with one must have an ending such as .txt. */
+static bool names_local_file(Arena *arena, const char *template) {
+    Text pattern SCOPED(text_release) = {0};
+    bool varies = false;
+    for (const char *at = template; *at;) {
+        size_t length = placeholder_length(arena, template, at);
+        text_printf(&pattern, length ? "*" : "\\%c", *at);
+        varies = varies || length;
+        at += length ? length : 1u + (*at == '{' || *at == '}');
+    }
+    bool is_vague = varies && !isalpha((unsigned char)name_ending(template)[1]);
+    return *template != '/' && !is_vague && folder_glob(arena, ".", text_string(&pattern)).count;
+}
+
+/* Puts the folder before a file that the word names, by itself or as in --input=FILE. */
+static const char *with_folder(Arena *arena, const char *word, const char *folder) {
+    const char *equals = strchr(word, '=');
+    if (names_local_file(arena, word))
+        return path_join(arena, folder, word);
+    if (!equals || !names_local_file(arena, equals + 1))
+        return word;
+    return arena_printf(arena, "%.*s=%s", (int)(equals - word), word,
+                        path_join(arena, folder, equals + 1));
+}
+
 static void add_starter_around(Text *text, Arena *arena, const Strings *typed, const char *path) {
     Strings names = {0}, command = {0};
     LIST_EACH (word, *typed)
@@ -140,15 +167,13 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
         text,
         ",\n      // No shell: each word is one argument. It runs in an empty folder of its own,\n"
         "      // so name input files as {config_dir}/FILE.\n      \"command\": [");
+    const char *here = path_absolute(arena, ".");
     LIST_EACH (word, command) {
-        bool is_local_file = **word != '/' && path_is_file(typed->items[word - command.items]);
-        text_add(text, word == command.items ? "" : ", ");
-        if (is_local_file && !config_is_here)
-            add_quoted(text, path_join(arena, path_absolute(arena, "."), *word));
-        else
-            add_quoted(text, is_local_file && word != command.items
-                                 ? path_join(arena, "{config_dir}", *word)
-                                 : *word);
+        bool is_program = word == command.items;
+        text_add(text, is_program ? "" : ", ");
+        add_quoted(text, is_program && config_is_here
+                             ? *word
+                             : with_folder(arena, *word, config_is_here ? "{config_dir}" : here));
     }
     text_add(
         text,

@@ -29,6 +29,24 @@ def test_init_around_a_command(project):
 
 
 @pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("--in=in_100.txt", "--in={config_dir}/in_100.txt"),
+        ("in_{n}.txt", "{config_dir}/in_{n}.txt"),
+        ("--in=in_{n}.txt", "--in={config_dir}/in_{n}.txt"),
+        ("out_{n}.txt", "out_{n}.txt"),
+        ("{a}.{b}", "{a}.{b}"),
+        ("*.txt", "*.txt"),
+        ("--in=", "--in="),
+    ],
+)
+def test_init_finds_the_files_that_words_name(project, typed, written):
+    project.write("in_100.txt", "read\n")
+    project.call("init", "--", "echo", typed)
+    assert f'["echo", "{written}"]' in (project.folder / "sweep.json").read_text()
+
+
+@pytest.mark.parametrize(
     ("typed", "printed"),
     [
         ("{print $1}", "{print $1}"),

@@ -66,17 +66,9 @@ bool input_is_incidental(const char *home, const char *path) {
                    : is_machine_state(path) || is_in_cache(path));
 }
 
-bool input_looks_like_data(const char *path) {
-    enum { LEAST_BYTES = 64 << 10 };
-    struct stat status;
-    return string_matches(name_ending(path_last(path)),
-                          ".csv|.tsv|.txt|.dat|.bin|.jsonl|.npy|.npz|.h5|.nc|.mtx|.arrow|.parquet|"
-                          ".pkl|.pt|.safetensors|.onnx|.gz|.tar|.zip") ||
-           (stat(path, &status) == 0 && status.st_size >= LEAST_BYTES);
-}
-
 /* Small files of other kinds are mostly a tool's index or its token. */
 bool input_is_cached_data(const char *path, const char *real) {
+    enum { LEAST_BYTES = 64 << 10 };
     const char *cache =
         strstr(path, "/.cache/") ? strstr(path, "/.cache/") : strstr(real, "/.cache/");
     if (!cache || is_in_named_cache(real) || is_credential(real) || is_in_cache_of_tool(real) ||
@@ -85,8 +77,12 @@ bool input_is_cached_data(const char *path, const char *real) {
                        "ccache/*|sccache/*|go-build/*|fontconfig/*|matplotlib/*|mesa_shader_cache*|"
                        "nvidia/*|numba/*|pip/*|uv/*|bazel/*|zig/*|deno/*|node*|torch/kernels/*"))
         return false;
-    return input_looks_like_data(path) ||
-           MATCHES(path, "*/huggingface/hub/*/refs/*", "*/huggingface/hub/*/snapshots/*");
+    struct stat status;
+    return string_matches(name_ending(path_last(path)),
+                          ".csv|.tsv|.txt|.dat|.bin|.jsonl|.npy|.npz|.h5|.nc|.mtx|.arrow|.parquet|"
+                          ".pkl|.pt|.safetensors|.onnx|.gz|.tar|.zip") ||
+           MATCHES(path, "*/huggingface/hub/*/refs/*", "*/huggingface/hub/*/snapshots/*") ||
+           (stat(real, &status) == 0 && status.st_size >= LEAST_BYTES);
 }
 
 /* The kernel's headers come with the C library's, and change every few weeks. */

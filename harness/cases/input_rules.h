@@ -6,8 +6,6 @@
 /* Whether it is a cache or a credential, or tells of the machine's state, and so changes without
  * any edit. `home` is the config's folder, whose own name and place say nothing about its files. */
 bool input_is_incidental(const char *home, const char *path);
-/* It goes by the ending, or else by the size. */
-bool input_looks_like_data(const char *path);
 /* Whether an incidental file is, by its name or its size, a data set or a model that is kept under
  * .cache/. `real` is the path without links. */
 bool input_is_cached_data(const char *path, const char *real);

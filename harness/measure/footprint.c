@@ -99,10 +99,6 @@ static void add_touch(Footprint *footprint, const char *path, const Touch *touch
     if (!file->kinds)
         file->was_sought_first = set_has(READING_TOUCHES | 1u << TOUCH_LOOK, touch->kind);
     file->kinds |= 1u << touch->kind;
-    if (touch->listing) {
-        file->listings |= 1u << touch->listing;
-        file->after_listing = footprint->files.count;
-    }
     if (touch->kind != TOUCH_RUN || touch->found != FOUND_FILE)
         return;
     add_interpreter(footprint, path);

@@ -15,8 +15,6 @@ typedef struct {
     bool was_read_first;   /* before it was written */
     bool was_sought_first; /* read or looked for, whether or not it was there */
     bool was_made_later;   /* as a folder, after it was missed */
-    unsigned listings;     /* a set of ListingKind */
-    size_t after_listing;  /* the position of the next new file when it was last listed */
 } TouchedFile;
 
 enum { READING_TOUCHES = 1 << TOUCH_READ | 1 << TOUCH_RUN | 1 << TOUCH_UPDATE };

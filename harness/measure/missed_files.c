@@ -37,16 +37,12 @@ static const char *relative_name(Arena *arena, const char *folder, const char *p
     return name ? path_join(arena, "..", name) : NULL;
 }
 
-static bool is_glob(const char *name) {
-    return strpbrk(name, "*?[") != NULL;
-}
-
 /* Tools test for their own folders to find a project, whereas a script tests for one before it goes
  * through it. A shell hands on a glob as it is if nothing matches. */
 static bool would_be_input(Arena *arena, const InputWatch *watch, const Variant *variant,
                            const TouchedFile *file, const char *place, const char *name) {
     const char *home = context_files(watch->context)->home;
-    Strings matches = is_glob(name) ? folder_glob(arena, place, name) : (Strings){0};
+    Strings matches = strpbrk(name, "*?") ? folder_glob(arena, place, name) : (Strings){0};
     const char *path =
         path_absolute(arena, matches.count ? matches.items[0] : path_join(arena, place, name));
     LIST_EACH (own, watch->own)
@@ -123,111 +119,6 @@ static bool is_tracked(Arena *arena, const char *repository, const char *name) {
     return listed && *listed;
 }
 
-static bool is_data(const char *path) {
-    return !input_is_source(path) && !input_is_module(path) && !input_is_shared_library(path) &&
-           !input_is_by_product(path_last(path)) &&
-           !string_matches(path_last(path), "README*|LICEN?E*|CMakeLists.txt|requirements*") &&
-           input_looks_like_data(path) && !file_begins_like(path, "?ELF*");
-}
-
-/* An installed runtime reads large files of its own, which it keeps under lib/. */
-static bool is_users(const char *home, const char *path) {
-    const char *name = path_within(home, path);
-    return (name || !input_is_of_system(path)) && !strstr(name ? name : path, "/lib/") &&
-           !input_is_incidental(home, path);
-}
-
-/* Whether the case found nothing to work on in a folder that it listed. Anything that gives the
- * listing another purpose speaks against that. */
-static bool was_listed_in_vain(const char *home, const Footprint *footprint,
-                               const TouchedFile *folder) {
-    size_t later_outputs = 0;
-    LIST_EACH (each, footprint->files) {
-        const TouchedFile *file = *each;
-        bool is_later = file->position >= folder->after_listing;
-        bool walks_on = file != folder && file->found && set_has(file->listings, LISTING_BY_NAME);
-        bool starts_work = is_later && file->found && set_has(file->kinds, TOUCH_RUN) &&
-                           is_users(home, file->real);
-        if (walks_on || starts_work ||
-            (file->was_read_first && is_users(home, file->real) && is_data(file->real)))
-            return false;
-        const char *name = path_within(folder->real, file->entry);
-        if (!name)
-            continue;
-        /* It may show its outputs, or clear away old ones. Even without work it may write a sum. */
-        if (set_has(file->kinds, TOUCH_WRITE)) {
-            if (!is_later || ++later_outputs > 1)
-                return false;
-        } else if (is_later && (file->found == FOUND_FILE || is_glob(name))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Whether the case wrote a file of that name, numbers aside. */
-static bool is_like_output(const Footprint *footprint, const char *name) {
-    size_t length = strcspn(name, "0123456789");
-    LIST_EACH (file, footprint->files) {
-        const char *other = path_last((*file)->path);
-        if ((*file)->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME) &&
-            strcspn(other, "0123456789") == length && strncmp(other, name, length) == 0 &&
-            string_equal(name_ending(other), name_ending(name)))
-            return true;
-    }
-    return false;
-}
-
-/* The trace does not show what a glob was to match. So this gives the name of the first data that
- * matches `pattern` in the user's `place` and that `root` lacks, or NULL. */
-static const char *data_beyond_listing(Arena *arena, const InputWatch *watch,
-                                       const Tracing *tracing, const TouchedFile *folder,
-                                       const char *root, const char *place, const char *pattern) {
-    Strings paths = folder_glob(arena, place, pattern);
-    LIST_EACH (path, paths) {
-        const char *name = path_within(place, *path);
-        if (name && is_data(*path) && !path_is_file(path_join(arena, root, name)) &&
-            !(strchr(name, '/') && folder_is_of_tool(path_parent(arena, name))) &&
-            !is_like_output(&tracing->footprint, path_last(name)) &&
-            would_be_input(arena, watch, tracing->variant, folder, place, name))
-            return name;
-    }
-    return NULL;
-}
-
-/* The name of what the case did not find in its empty folder and is beside the config, or NULL. */
-static const char *missed_beside_config(Arena *arena, const InputWatch *watch,
-                                        const Tracing *tracing, const TouchedFile *file,
-                                        const char *empty) {
-    const char *home = tracing->variant->process.home;
-    if (file->found == FOUND_NOTHING) {
-        const char *name = relative_name(arena, empty, file->entry);
-        return is_missed(arena, watch, tracing, file, home, name) ? name : NULL;
-    }
-    /* Under `python -c`, which lists it in both ways, libraries look there for their plug-ins. */
-    if (file->listings != 1u << LISTING_BY_NAME || !string_equal(file->real, empty) ||
-        tracing->recipe->run.files.count || tracing->recipe->prepare.argv.count ||
-        !was_listed_in_vain(tracing->variant->process.home, &tracing->footprint, file))
-        return NULL;
-    const char *name = data_beyond_listing(arena, watch, tracing, file, empty, home, "*");
-    return name ? name : data_beyond_listing(arena, watch, tracing, file, empty, home, "*/*");
-}
-
-/* Likewise for what is in the working tree and not in the revision's copy. */
-static const char *missed_in_copy(Arena *arena, const InputWatch *watch, const Tracing *tracing,
-                                  const TouchedFile *file, const char *copy) {
-    const char *repository = watch->context->sweep->repository;
-    const char *name = name_lacking_in_copy(arena, file, copy, repository);
-    if (is_missed(arena, watch, tracing, file, repository, name))
-        return name;
-    const char *folder = path_within(copy, file->real);
-    if (!folder || !file->found || !set_has(file->listings, LISTING_BY_NAME) ||
-        !was_listed_in_vain(tracing->variant->process.home, &tracing->footprint, file))
-        return NULL;
-    return data_beyond_listing(arena, watch, tracing, file, copy, repository,
-                               *folder ? path_join(arena, folder, "*") : "*");
-}
-
 const char *missed_file_mistake(Arena *arena, const InputWatch *watch, const Tracing *tracing) {
     if (tracing->footprint.unknown)
         return NULL;
@@ -237,14 +128,16 @@ const char *missed_file_mistake(Arena *arena, const InputWatch *watch, const Tra
     const char *copy = recipe->source_dir ? path_absolute(arena, recipe->source_dir) : NULL;
     LIST_EACH (each, tracing->footprint.files) {
         const TouchedFile *file = *each;
-        const char *name = empty ? missed_beside_config(arena, watch, tracing, file, empty) : NULL;
-        if (name) {
+        const char *name =
+            empty && file->found == FOUND_NOTHING ? relative_name(arena, empty, file->entry) : NULL;
+        if (is_missed(arena, watch, tracing, file, tracing->variant->process.home, name)) {
             const char *reason = arena_printf(arena, "it went on without %.200s", name);
             return arena_printf(arena, "%s, or list it in \"ignore\" if it is not needed",
                                 with_advice(arena, reason, name));
         }
-        name = copy ? missed_in_copy(arena, watch, tracing, file, copy) : NULL;
-        if (name && !is_tracked(arena, repository, name))
+        name = copy ? name_lacking_in_copy(arena, file, copy, repository) : NULL;
+        if (is_missed(arena, watch, tracing, file, repository, name) &&
+            !is_tracked(arena, repository, name))
             return arena_printf(arena,
                                 "it went on without %.200s, which git does not track; name it by "
                                 "its full path, `git add` it if it is part of your change, or list "

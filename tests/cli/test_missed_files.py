@@ -1,7 +1,6 @@
 """A program that misses a file from beside the config may go on without it, and exit with 0."""
 
 import csv
-import sys
 
 import pytest
 from input_helpers import line, measured
@@ -32,10 +31,6 @@ def configure(project, script, **keys):
         ("data/in.txt", 'for f in data/*; do [ -f "$f" ] && cat "$f"; done'),
         ("data/in.txt", "[ -d data ] && cat data/*"),
         ("../data/in.txt", "cat ../data/in.txt"),
-        ("in_1.csv", "ls | grep ^in_ | xargs -r cat"),
-        ("in_1.csv", "ls | grep ^in_ | xargs -r cat; echo >sums.csv"),
-        ("in_1.csv", "find . -name 'in_*.csv' | xargs -r cat"),
-        ("data/in.csv", "find . -name in.csv | xargs -r cat"),
     ],
 )
 def test_the_case_has_no_figure_until_it_finds_the_file(project, path, script):
@@ -69,20 +64,11 @@ def test_a_file_that_is_not_needed(project):
         "echo data/*; mkdir data",
         "cat .git",
         "[ -d node_modules ]",
-        "rm -f *.tmp",
-        "echo >out; ls",
-        'ls | xargs -r rm; "$1"/solver',
-        "ls | xargs -r rm; echo >a.tmp; echo >b.tmp",
-        "ls | xargs -r rm; echo >in.txt",
-        'ls; cat "$1"/in.txt',
-        'find "$1"/data -name x',
-        f"{sys.executable} -c 'import importlib.metadata as m; m.entry_points()'",
     ],
 )
 def test_what_is_no_missed_input(project, script):
     for path in ("in.txt", "data/old", ".git", "node_modules/x"):
         project.write(path, "")
-    project.write("solver", "#!/bin/sh\n").chmod(0o755)
     configure(project, script)
     assert measured(project) == [1]
 
@@ -119,7 +105,6 @@ def test_a_revision_lacks_an_untracked_input(project, ignored, in_working_tree):
         ('[ -f "$1"/in.txt ]', {}),
         ('[ -d "$1" ]', {}),
         ('ls "$1" | grep -q txt', {"data/.gitkeep": ""}),
-        ('ls "$1" | grep -q txt', {"data/download.sh": ""}),
     ],
 )
 def test_a_revision_tests_for_an_ignored_input(project, test, kept):
@@ -128,25 +113,6 @@ def test_a_revision_tests_for_an_ignored_input(project, test, kept):
     path = project.write("data/in.txt", line(4))
     assert revision_times(project, "data", status=1) == ["", ""]
     assert revision_times(project, path.parent) == [4, 4]
-
-
-def test_a_revision_globs_for_an_ignored_input_beside_its_script(project):
-    script = f'{DEFAULT}; find "$1" -maxdepth 1 -name "*.txt" | xargs -r cat'
-    commit(project.folder, {"job.sh": script, ".gitignore": "in.txt"})
-    project.write("in.txt", line(4))
-    assert revision_times(project, ".", status=1) == ["", ""]
-    git(project.folder, "add", "--force", "in.txt")
-    assert revision_times(project, ".") == [1, 4]
-
-
-@pytest.mark.parametrize("script", ["ls; cat kept/a.c", "find . -name '*.h'", "rm -f *.tmp"])
-def test_a_revision_lists_a_folder_and_needs_none_of_its_data(project, script):
-    commit(
-        project.folder, {"job.sh": f"{script}; {DEFAULT}", "kept/a.c": "", ".gitignore": "*.csv"}
-    )
-    for path in ("old.csv", "kept/old.csv"):
-        project.write(path, "")
-    assert revision_times(project, "") == [1, 1]
 
 
 @pytest.mark.parametrize(

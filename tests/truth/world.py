@@ -242,20 +242,14 @@ class World:
             return
         law = self.project.write("typed/the.law", self.programs[name].law())
         command = variant["command"]
-        data = self.project.write("typed/the.csv", "")
-        for script in (
-            f"cat typed/{law.name} | wc -l",
-            "[ ! -d typed ] || cat typed/*",
-            "find . -name '*.csv' -exec cat {{}} +",
-        ):
+        for script in (f"cat typed/{law.name} | wc -l", "[ ! -d typed ] || cat typed/*"):
             variant["command"] = ["sh", "-c", script, *command]
             self.project.configure(**self.config)
             tried = self.project.call("try", "--only", name, status=1)
             done = self.project.call("run", "--quiet", "--only", name, status=1)
-            assert all("went on without" in said for said in (tried.stdout, done.stderr))
+            assert all("went on without typed" in said for said in (tried.stdout, done.stderr))
         variant["command"] = command
         law.unlink()
-        data.unlink()
         law.parent.rmdir()
         self.project.configure(**self.config)
 

@@ -192,8 +192,10 @@ static bool read_string(const Stop *stop, uint64_t address, char string[PATH_MAX
     return false;
 }
 
-static bool find_full_path(const Stop *stop, int folder, const char *name, char path[PATH_MAX]) {
-    char link[64];
+static bool read_path(const Stop *stop, int folder, uint64_t address, char path[PATH_MAX]) {
+    char name[PATH_MAX], link[64];
+    if (!read_string(stop, address, name) || !*name)
+        return false;
     ssize_t length = 0;
     if (*name != '/') {
         if (folder == AT_FDCWD)
@@ -234,14 +236,12 @@ static bool would_gain_privileges(const char *path, const struct stat *status) {
            getxattr(path, "security.capability", NULL, 0) > 0;
 }
 
-static void log_touch(const Stop *stop, TouchKind kind, ListingKind listing, bool may_create,
-                      const char *path) {
-    uint64_t digest = XXH64(path, strlen(path), kind | listing << 8),
-             *slot = &recent[digest % COUNT_OF(recent)];
+static void log_touch(const Stop *stop, TouchKind kind, bool may_create, const char *path) {
+    uint64_t digest = XXH64(path, strlen(path), kind), *slot = &recent[digest % COUNT_OF(recent)];
     if (*slot == digest || is_made_up_by_kernel(path))
         return;
     struct stat status;
-    Touch touch = {.kind = kind, .listing = listing, .path_bytes = strlen(path) + 1};
+    Touch touch = {.kind = kind, .path_bytes = strlen(path) + 1};
     if (stat(path, &status) == 0) {
         if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
             return;
@@ -275,13 +275,6 @@ static TouchKind kind_of_open(uint64_t flags) {
     return (flags & O_ACCMODE) == O_RDWR ? TOUCH_UPDATE : TOUCH_PATCH;
 }
 
-/* These are the flags of opendir. A folder is opened with others to be flushed or returned to. */
-static ListingKind listing_of_open(uint64_t flags, const char *name) {
-    if (~flags & (O_DIRECTORY | O_NONBLOCK) || flags & O_PATH)
-        return LISTING_NONE;
-    return *name == '/' ? LISTING_BY_FULL_PATH : LISTING_BY_NAME;
-}
-
 static bool is_link(const char *path) {
     struct stat status;
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
@@ -307,11 +300,11 @@ static void log_call(const Stop *stop) {
     const TouchKind kinds[] = {call->open_flags ? kind_of_open(flags) : call->kind,
                                call->other_kind};
     for (size_t i = 0; i < COUNT_OF(places) && places[i]; i++) {
-        char name[PATH_MAX], path[PATH_MAX];
+        char path[PATH_MAX];
         int folder = call->is_at ? (int)arguments[places[i] - 2] : AT_FDCWD;
-        if (read_string(stop, arguments[places[i] - 1], name) && *name &&
-            find_full_path(stop, folder, name, path) && (!call->reads_link || is_link(path)))
-            log_touch(stop, kinds[i], listing_of_open(flags, name), flags & O_CREAT, path);
+        if (read_path(stop, folder, arguments[places[i] - 1], path) &&
+            (!call->reads_link || is_link(path)))
+            log_touch(stop, kinds[i], flags & O_CREAT, path);
     }
 }
 

@@ -52,6 +52,7 @@ static bool begin_search(Reading *reading, const Regex *regex, const char *text,
 typedef struct {
     Text line;
     Span caught;
+    bool is_only_alike; /* the pattern itself passes over it */
 } FoundLine;
 
 /* The numbers of the lines that count, in the metric's unit. */
@@ -87,6 +88,16 @@ static void note_unconverted_unit(Reading *reading, const Metric *metric, const 
             arena_printf(reading->arena, "%s%s", earlier, entry + (*earlier != '\0'));
 }
 
+/* A pattern that passes over a line may be too narrow, or may tell two quantities apart by how they
+ * are printed. Either guess could give a false figure. */
+static bool require_own_match(Reading *reading, const FoundLine *found) {
+    return !found->is_only_alike ||
+           error_usage(
+               &reading->error,
+               "is missed by the pattern, which matches lines like it (use (\\S+) and no unit to "
+               "take it, or more of their words to leave it out)");
+}
+
 static bool add_to_tally(Reading *reading, const MetricRule *rule, const FoundLine *found,
                          Tally *tally) {
     const Metric *metric = &reading->sweep->metrics.items[rule->metric];
@@ -103,7 +114,7 @@ static bool add_to_tally(Reading *reading, const MetricRule *rule, const FoundLi
     /* A time that is scaled by an axis is the time of one step, in whatever unit is printed. */
     site.scale_may_convert = rule->scale && !(site.is_time && strchr(rule->scale, '{'));
     PrintedNumber number;
-    if (!printed_number_read(&site, &number, &reading->error))
+    if (!require_own_match(reading, found) || !printed_number_read(&site, &number, &reading->error))
         return fail_at_line(reading, rule, found);
     Factor factor = factor_product(number.factor, rule->to_stored);
     double value = factor_apply(factor, number.value * scale);
@@ -144,6 +155,7 @@ static bool next_match(Reading *reading, const MetricRule *rule, TextSearch *sea
     text_truncate(&found->line, 0);
     text_add(&found->line, search->line.bytes);
     found->caught = search->caught;
+    found->is_only_alike = search->caught_like_line;
     return true;
 }
 
@@ -247,6 +259,7 @@ static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *s
                          FoundLine *found) {
     Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
     search->number_groups = 1;
+    search->likeness = takes_every_line(rule) ? LIKENESS_FROM_MATCH : LIKENESS_WHOLE;
     while (next_match(reading, rule, search, found))
         if (takes_every_line(rule) && !add_line_to_tally(reading, rule, search, found, &tally))
             return false;

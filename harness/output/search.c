@@ -1,5 +1,7 @@
 #include "output/search.h"
 
+#include "output/like_line.h"
+
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -167,17 +169,73 @@ static bool catch_non_finite_in_whole(TextSearch *search, size_t end) {
     return false;
 }
 
+/* Compares the line with the model, from the given place in each. */
+static bool is_like_model(const TextSearch *search, size_t in_model, const char *line,
+                          size_t in_line, Span *ours, Span *theirs) {
+    Span group = search->model_match.group;
+    if (!like_line_find(search->model + in_model,
+                        (Span){group.start - in_model, group.end - in_model}, line + in_line, ours,
+                        theirs))
+        return false;
+    *ours = (Span){ours->start + in_model, ours->end + in_model};
+    *theirs = (Span){theirs->start + in_line, theirs->end + in_line};
+    return true;
+}
+
+static bool find_counterpart(const TextSearch *search, const char *line, size_t length, Span *ours,
+                             Span *theirs) {
+    if (is_like_model(search, 0, line, 0, ours, theirs))
+        return true;
+    size_t start = search->model_match.whole.start, number = search->model_match.group.start;
+    if (search->likeness != LIKENESS_FROM_MATCH || start >= number)
+        return false;
+    const char *label = search->model + start;
+    const char *at = memmem(line, length, label, MIN(number - start, strcspn(label, " \t") + 1));
+    return at && is_like_model(search, start, line, (size_t)(at - line), ours, theirs);
+}
+
+/* The line's other numbers stay, since a pattern may choose a rank or a size by them. */
+static bool catch_like_line(TextSearch *search, const char *line, size_t length) {
+    Span ours, theirs;
+    if (!search->model || !find_counterpart(search, line, length, &ours, &theirs))
+        return false;
+    Text changed SCOPED(text_release) = {0};
+    text_add_bytes(&changed, line, theirs.start);
+    text_add_bytes(&changed, search->model + ours.start, ours.end - ours.start);
+    Span place = {theirs.start, changed.length};
+    text_add_bytes(&changed, line + theirs.end, length - theirs.end);
+    if (!group_catches(search, &changed, place))
+        return false;
+    keep_match(search, line, length, theirs);
+    search->caught_like_line = true;
+    return true;
+}
+
 static bool next_in_lines(TextSearch *search, const Text *text, bool need_group) {
+    size_t from = search->next;
     while (search->next < text->length && !search->matcher.gave_up) {
         const char *line = text->bytes + search->next;
         size_t length = strcspn(line, "\r\n");
         search->next += length + 1;
         const Match *match = &search->match;
-        if (find_in(search, line, length, 0) && (match->has_group || !need_group)) {
+        bool was_tried = search->model && line < search->model;
+        if (!was_tried && find_in(search, line, length, 0) && (match->has_group || !need_group)) {
+            if (search->likeness != LIKENESS_UNSEEN) {
+                bool is_first = !search->model;
+                search->model = line;
+                search->model_match = *match;
+                /* Only now can the lines before it be told to be like it. */
+                if (is_first) {
+                    search->next = from;
+                    continue;
+                }
+            }
             keep_match(search, line, length, match->has_group ? match->group : match->whole);
             return true;
         }
-        if (search->number_groups && catch_non_finite(search, line, length, (Span){0, length}))
+        if ((!was_tried && search->number_groups &&
+             catch_non_finite(search, line, length, (Span){0, length})) ||
+            catch_like_line(search, line, length))
             return true;
     }
     return false;
@@ -221,7 +279,7 @@ static bool next_in_view(TextSearch *search, bool need_group) {
 }
 
 bool search_next(TextSearch *search, bool need_group) {
-    search->caught_non_finite = false;
+    search->caught_non_finite = search->caught_like_line = false;
     while (search->view < VIEW_COUNT) {
         if (next_in_view(search, need_group)) {
             search->found++;

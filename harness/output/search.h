@@ -13,6 +13,9 @@ void text_add_as_shown(Text *shown, const char *text, size_t length);
 
 typedef enum { VIEW_LINES, VIEW_RAW_LINES, VIEW_WHOLE, VIEW_COUNT } SearchView;
 
+/* How much of a line must be like one that matches: all, or what follows the match's start. */
+typedef enum { LIKENESS_UNSEEN, LIKENESS_WHOLE, LIKENESS_FROM_MATCH } Likeness;
+
 typedef struct {
     Matcher matcher;
     Text raw, shown;
@@ -23,6 +26,12 @@ typedef struct {
      * That word is then what is caught, and `match` means nothing. */
     size_t number_groups;
     bool caught_non_finite;
+    /* So may one that is like a line that matches, and would match if its number were printed as
+     * that one's is. `match` then means nothing either. */
+    Likeness likeness;
+    bool caught_like_line;
+    const char *model; /* the last line that matched; before the first, that one */
+    Match model_match;
 
     /* The last match: the line as shown, and where the pattern's first group is in it. */
     Text line;

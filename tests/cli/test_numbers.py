@@ -369,6 +369,40 @@ def test_a_pattern_of_digits_does_not_pass_over_a_number_that_is_not_finite(proj
         assert row["status"] == "failed" and "is not a finite number" in row["reason"]
 
 
+def test_a_pattern_does_not_pass_over_a_line_for_how_its_number_is_printed(project):
+    in_ms, digits = "took ([0-9.]+)ms", r"r = +(\d+\.\d+)"
+    rows = [
+        ("step 9 took 950.5ms\nstep 10 took 1.2s\n", in_ms),
+        ("rank 0 took 1m2.5s\nrank 1 took 3.5ms\n", {"regex": in_ms, "match": "max"}),
+        ("took 2ms\nother\ntook 870µs\ntook 2ms\n", {"regex": in_ms, "match": "sum"}),
+        ("read took 2ms\nsolve took 1.2s\n", {"regex": in_ms, "match": "sum"}),
+        ("took 1.2s\ntook 950ms\n", {"regex": in_ms, "match": "first"}),
+        ("r = 0.5 MB/s\nr = 1.5 GB/s\n", r"r = (\S+) MB/s"),
+        *((f"r =   0.5 ok\nr = {last} ok\n", digits) for last in ("9e-05", "-7.5", "0", "*****")),
+    ]
+    for row in read_all(project, rows, name="value", status=1):
+        assert row["status"] == "failed" and "is missed by the pattern" in row["reason"]
+
+
+def test_a_pattern_still_chooses_among_lines(project):
+    in_ms = r"took (\S+) ms"
+    rows = [
+        ("step 1 took 1.2 s\nstep 2 took 2.5 ms\n", in_ms),
+        ("took 2.5 ms\ntook 1.2 s\n", {"regex": in_ms, "match": "first"}),
+        ("kernel took 2.5 ms\nall took 1.2 s\n", in_ms),
+        ("took 2.5 ms\ntook 1.2 s in all\ntook 7 steps\ntook 3 MB\ntook 4\n", in_ms),
+        ("took 2.5 ms/step\ntook 1.2 s\n", in_ms + "/step"),
+        ("took 2.5 ms/step\ntook 7 us/cell\n", in_ms + "/step"),
+        ("lap took 2.5 ms\nall took 1.2 s\n", {"regex": "lap " + in_ms, "match": "sum"}),
+        ("rank 0 took 2.5 ms\nrank 1 took 1.2 s\n", "rank 0 " + in_ms),
+        ("GPU\ntook 2.5 ms\nCPU\ntook 1.2 s\n", r"GPU\n" + in_ms),
+        ("gemm,1,0.0025\ngemm,2,300.5\n", "gemm,1,([0-9.]+)"),
+        ("0.0025\n100\n", r"^(\d+\.\d+)$"),
+    ]
+    for row in read_all(project, rows):
+        assert float(row["kernel_s"]) == pytest.approx(0.0025)
+
+
 @pytest.mark.parametrize("match", [{}, {"match": "last"}])
 @pytest.mark.parametrize(
     ("good", "bad", "regex"),

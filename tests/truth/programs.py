@@ -10,7 +10,7 @@ TILES = (1, 2, 4, 8, 16)
 BENCHMARKS = ("cg", "ep", "ft")
 
 # Each is how many of the printed unit make a second or a byte, and the line. The number takes the
-# place of "#", or with a decimal comma that of "@".
+# place of "#", or with a decimal comma that of "@". That and a last line of stars are unreadable.
 DIALECTS = {
     "time": [
         (1, "took #"),
@@ -26,6 +26,7 @@ DIALECTS = {
         (1e3, "tookMs: #"),
         (1e3, "took;#;msec"),
         (1e6, "took @ us"),
+        (1e3, "took # ms\rtook ***** ms"),
     ],
     "memory": [
         (2**-10, "peak resident set size (kbytes): #"),
@@ -66,7 +67,7 @@ class Program:
         dialects = {kind: chance.choice(lines) for kind, lines in DIALECTS.items()}
         program = cls(name, axes, edition, factors, dialects)
         if name == "base":
-            dialects["time"] = chance.choice(DIALECTS["time"][:-1])
+            dialects["time"] = chance.choice(DIALECTS["time"][:-2])
         elif chance.random() < 0.25:
             factors[chance.choice(["bench=ep", "tile=2"])] = chance.choice([0, -1])
         elif chance.random() < 0.25:

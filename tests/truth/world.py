@@ -149,8 +149,8 @@ class World:
 
     def true_status(self, row):
         program = self.programs[row["variant"]]
-        has_comma = "@" in program.dialects["time"][1] and not self.has_result_line
-        if program.seconds(row) < 0 or has_comma:
+        is_unreadable = set("@*") & set(program.dialects["time"][1]) and not self.has_result_line
+        if program.seconds(row) < 0 or is_unreadable:
             return "failed"
         return "wrong" if program.wrong_at in program.arguments(row) else "ok"
 

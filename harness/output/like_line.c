@@ -72,16 +72,40 @@ static bool ends_line(char character) {
     return !character || character == '\n' || character == '\r';
 }
 
-bool like_line_find(const char *model, Span caught, const char *line, Span *in_model,
-                    Span *in_line) {
-    bool found = false, has_words = false;
+/* A name may have digits, as "conv1" does. */
+static const char *skip_words(const char *at) {
+    while (isalpha((unsigned char)*at)) {
+        while (isalnum((unsigned char)*at) || *at == '_')
+            at++;
+        at = skip_spaces(at);
+    }
+    return at;
+}
+
+static bool has_unit(const char *number) {
+    Quantity quantity;
+    return scan_quantity(number, &quantity) && *quantity.unit;
+}
+
+bool like_line_find(const char *model, Span caught, const char *line, bool any_words,
+                    Span *in_model, Span *in_line) {
+    bool found = false, has_words = false, has_other_words = false;
+    size_t numbers = 0;
     const char *a = skip_spaces(model), *b = skip_spaces(line);
     for (; !ends_line(*a) && !ends_line(*b); a = skip_spaces(a), b = skip_spaces(b)) {
         Quantity ours, theirs;
         if (!scan_both(a, b, &ours, &theirs)) {
             has_words = has_words || isalpha((unsigned char)*a);
-            if (*a++ != *b++)
+            if (*a == *b) {
+                a++;
+                b++;
+                continue;
+            }
+            if (!any_words || (!isalpha((unsigned char)*a) && !isalpha((unsigned char)*b)))
                 return false;
+            has_other_words = true;
+            a = skip_words(a);
+            b = skip_words(b);
             continue;
         }
         if (!string_equal(ours.unit, theirs.unit))
@@ -91,8 +115,10 @@ bool like_line_find(const char *model, Span caught, const char *line, Span *in_m
             *in_line = (Span){(size_t)(b - line), (size_t)(theirs.end - line)};
             found = true;
         }
+        numbers++;
         a = ours.end;
         b = theirs.end;
     }
-    return found && has_words && ends_line(*a) && ends_line(*b);
+    return found && ends_line(*a) && ends_line(*b) &&
+           ((has_words && (!has_other_words || numbers > 1)) || has_unit(model + in_model->start));
 }

@@ -5,7 +5,9 @@
 #include "base/pattern.h"
 
 /* `caught` is a part of a number in `model`. If the lines are alike, `*in_model` and `*in_line` are
- * where that number and its counterpart stand, each with its sign and any unit that differs. A line
- * without words is like no other. Both lines end at a NUL or a line break. */
-bool like_line_find(const char *model, Span caught, const char *line, Span *in_model,
-                    Span *in_line);
+ * where that number and its counterpart stand, each with its sign and any unit that differs. With
+ * `any_words` the words may differ too, as names of phases or hosts do. A number without a unit
+ * needs more to go by: the same words, or other columns beside its name. Both lines end at a NUL or
+ * a line break. */
+bool like_line_find(const char *model, Span caught, const char *line, bool any_words,
+                    Span *in_model, Span *in_line);

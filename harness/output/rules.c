@@ -259,7 +259,7 @@ static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *s
                          FoundLine *found) {
     Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
     search->number_groups = 1;
-    search->likeness = takes_every_line(rule) ? LIKENESS_FROM_MATCH : LIKENESS_WHOLE;
+    search->likeness = takes_every_line(rule) ? LIKENESS_OF_SHAPE : LIKENESS_WHOLE;
     while (next_match(reading, rule, search, found))
         if (takes_every_line(rule) && !add_line_to_tally(reading, rule, search, found, &tally))
             return false;

@@ -174,8 +174,8 @@ static bool is_like_model(const TextSearch *search, size_t in_model, const char 
                           size_t in_line, Span *ours, Span *theirs) {
     Span group = search->model_match.group;
     if (!like_line_find(search->model + in_model,
-                        (Span){group.start - in_model, group.end - in_model}, line + in_line, ours,
-                        theirs))
+                        (Span){group.start - in_model, group.end - in_model}, line + in_line,
+                        search->likeness == LIKENESS_OF_SHAPE, ours, theirs))
         return false;
     *ours = (Span){ours->start + in_model, ours->end + in_model};
     *theirs = (Span){theirs->start + in_line, theirs->end + in_line};
@@ -187,7 +187,7 @@ static bool find_counterpart(const TextSearch *search, const char *line, size_t 
     if (is_like_model(search, 0, line, 0, ours, theirs))
         return true;
     size_t start = search->model_match.whole.start, number = search->model_match.group.start;
-    if (search->likeness != LIKENESS_FROM_MATCH || start >= number)
+    if (search->likeness != LIKENESS_OF_SHAPE || start >= number)
         return false;
     const char *label = search->model + start;
     const char *at = memmem(line, length, label, MIN(number - start, strcspn(label, " \t") + 1));

@@ -13,8 +13,9 @@ void text_add_as_shown(Text *shown, const char *text, size_t length);
 
 typedef enum { VIEW_LINES, VIEW_RAW_LINES, VIEW_WHOLE, VIEW_COUNT } SearchView;
 
-/* How much of a line must be like one that matches: all, or what follows the match's start. */
-typedef enum { LIKENESS_UNSEEN, LIKENESS_WHOLE, LIKENESS_FROM_MATCH } Likeness;
+/* How much of a line must be like one that matches: all, or only its shape, whole or from
+ * the match's start. The pattern is then left to choose among the words. */
+typedef enum { LIKENESS_UNSEEN, LIKENESS_WHOLE, LIKENESS_OF_SHAPE } Likeness;
 
 typedef struct {
     Matcher matcher;

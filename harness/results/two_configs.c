@@ -1,5 +1,8 @@
 #include "results/two_configs.h"
 
+#include "model/observed.h"
+#include "tracer_file.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -45,8 +48,29 @@ static const char *formula_for(const Scope *side, const char *metric) {
     return NULL;
 }
 
+static const char *gpu_ranges_of(const Variant *variant) {
+    LIST_EACH (variable, variant->process.env)
+        if (string_equal(variable->name, GPU_RANGE_VARIABLE))
+            return variable->value;
+    return "";
+}
+
+/* An observer times another part of a program than its own clock does, or than another range. */
+static bool is_observed_alike(const Scope *mine, const Scope *theirs, const char *metric) {
+    MetricId my_id = metrics_find(&mine->sweep->metrics, metric);
+    MetricId their_id = metrics_find(&theirs->sweep->metrics, metric);
+    if (my_id == NO_METRIC || their_id == NO_METRIC)
+        return true;
+    const Variant *a = mine->sweep_case->variant, *b = theirs->sweep_case->variant;
+    unsigned observer = observer_giving(mine->sweep, a, my_id);
+    return observer == observer_giving(theirs->sweep, b, their_id) &&
+           (!set_has(observer, OBSERVER_GPU) || string_equal(gpu_ranges_of(a), gpu_ranges_of(b)));
+}
+
 static ReadingDifference own_difference(const Scope *mine, const Scope *theirs,
                                         const char *metric) {
+    if (!is_observed_alike(mine, theirs, metric))
+        return READ_OTHERWISE;
     const char *my_formula = formula_for(mine, metric);
     const char *their_formula = formula_for(theirs, metric);
     if (my_formula && their_formula)

@@ -19,7 +19,7 @@ bool is_other_problem(const ValueDifferences *differences);
 typedef enum {
     READ_ALIKE,
     READ_ELSEWHERE, /* by another pattern or unit, as befits a program that prints otherwise */
-    READ_OTHERWISE  /* by another formula, scale or match, which gives another quantity */
+    READ_OTHERWISE  /* by another formula, scale, match or observer, so another quantity */
 } ReadingDifference;
 
 /* How the two cases come by the metric of this name. */

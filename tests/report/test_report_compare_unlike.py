@@ -80,7 +80,7 @@ def compared_after_edit(project, measure, edit):
 def test_a_measure_that_is_worked_out_anew_is_no_gain(project, measure, edit):
     row, said = compared_after_edit(project, measure, edit)
     assert (row["time"], float(row["ratio"])) == ("end-to-end", 1)
-    assert "another formula, scale or match" in said
+    assert "another formula, scale, match, observer or range" in said
 
 
 def test_an_edit_to_another_metric_leaves_the_measure(project):
@@ -92,3 +92,15 @@ def test_an_edit_to_another_metric_leaves_the_measure(project):
 def test_another_unit_is_pointed_out(project):
     _, said = compared_after_edit(project, "kernel", {"kernel": KERNEL | {"unit": "ns"}})
     assert "its own pattern and unit" in said
+
+
+def test_another_gpu_range_is_another_measure(project):
+    def configure(name):
+        project.configure(variants=[shell("a", "true", kernel_from="gpu", gpu_range=name)])
+
+    configure("all")
+    run_and_keep_as_old(project)
+    assert "or range" not in changes(project, "old", "sweep.json")[1]
+    configure("timed")
+    project.call("run")
+    assert "or range" in changes(project, "old", "sweep.json")[1]

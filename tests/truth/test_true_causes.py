@@ -7,6 +7,7 @@ load on the machine is part of the truth. SWEEPBENCH_SEEDS=N tries more seeds th
 import math
 import os
 import re
+import shutil
 import statistics
 import time
 from collections import Counter
@@ -326,3 +327,15 @@ def test_the_observers_tell_what_the_program_does(project, seed):
     assert len(report.points) == 2
     assert all(case.observed and not case.is_stale for case in report.cases.values())
     print("checked:", dict(tally))
+
+
+def test_another_clock_for_the_kernel_is_no_change_of_the_program(project):
+    history = Threads(project, 0, [], ["serial"])
+    history.run()
+    shutil.copytree(project.results, project.folder / "old")
+    history.config["variants"][0]["kernel_from"] = "openmp"
+    history.set_counts(history.counts[:2])
+    history.run()
+    for sides in (("old", "sweep.json"), ("sweep.json", "old")):
+        changes = rows_of(project.call("compare", *sides, "--format", "csv").stdout)
+        assert {(row["time"], float(row["ratio"])) for row in changes} == {("end-to-end", 1)}

@@ -60,8 +60,9 @@ static const struct {
     [OTHER_UNIT] = {NULL, "the old unit of the measure does not convert to the new"},
     [OTHER_PATTERN] = {NULL, "each side's measure is read by its own pattern and unit, which "
                              "differ; if the old ones were wrong, so is the ratio"},
-    [OTHER_QUANTITY] = {NULL, "the measure has another formula, scale or match on each side, so "
-                              "end-to-end time is compared"},
+    [OTHER_QUANTITY] =
+        {NULL, "the measure has another formula, scale, match, observer or range on each side, so "
+               "end-to-end time is compared"},
     [OTHER_PROBLEM] = {NULL,
                        "a linked or derived value differs, so the sides solve different problems"},
     [LOST_ANSWER] = {NULL,

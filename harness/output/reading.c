@@ -6,6 +6,7 @@
 #include "output/printed_number.h"
 #include "output/rules.h"
 #include "output/search.h"
+#include "output/shell_reports.h"
 #include "output/verify.h"
 
 #include <math.h>
@@ -221,6 +222,13 @@ static void forget_what_was_read(const Sweep *sweep, Sample *sample) {
                        1u << FLAG_AMBIGUOUS_NUMBER);
 }
 
+/* A line that must be there shows that the work was done, whatever else went wrong in a script. */
+static bool check_that_it_worked(Reading *reading) {
+    const VariantOutput *rules = &reading->sweep_case->variant->output;
+    return rules->expect.count || rules->metric_rules.count ||
+           reading_has_result_line(reading->output->out) || shell_reports_check(reading);
+}
+
 bool reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *output, Arena *arena,
                    Sample *sample, Text *trace) {
     Reading reading = {.sweep = sweep,
@@ -231,7 +239,8 @@ bool reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *out
                        .trace = trace};
     forget_what_was_read(sweep, sample);
     bool line_ok = read_result_lines(&reading);
-    sample->misread = line_ok && !(rules_apply(&reading) && apply_formulas(&reading, false));
+    sample->misread = line_ok && !(rules_apply(&reading) && check_that_it_worked(&reading) &&
+                                   apply_formulas(&reading, false));
     /* The formulas have a second turn, for those that name the end-to-end time. */
     bool ok = line_ok && !sample->misread && derive(&reading) && apply_formulas(&reading, true);
     sample->status = ok ? STATUS_OK : STATUS_FAILED;

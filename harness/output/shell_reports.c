@@ -1,0 +1,32 @@
+#include "output/shell_reports.h"
+
+#include "output/search.h"
+
+/* bash begins with "FILE: line 2: ", and dash with "FILE: 2: ". */
+#define PLACE "^[^:]+: (line )?\\d+: "
+#define NOT_STARTED                                                                                \
+    PLACE "(.*: (command )?not found|.*: No such file( or directory)?|"                            \
+          "(?!/proc/|/sys/|cannot create ).*: Permission denied|.*: cannot execute.*)$"
+#define NOT_LOADED "^[^:]+: (error while loading shared libraries|symbol lookup error): "
+/* "Killed" and "Terminated" are left out, since scripts end their own helpers in that way. */
+#define CRASH "(Segmentation fault|Aborted|Bus error|Illegal instruction|Floating point exception)"
+#define CRASHED PLACE " *\\d+ " CRASH "|^" CRASH "( \\(core dumped\\))?$"
+
+bool shell_reports_check(Reading *reading) {
+    const char *errors = reading->output->err;
+    if (!errors || !*errors)
+        return true;
+    Pattern reports;
+    if (!pattern_compile(&reports, reading->arena, NOT_STARTED "|" NOT_LOADED "|" CRASHED,
+                         &reading->error))
+        return false;
+    TextSearch search;
+    search_begin(&search, &reports, errors);
+    const char *line =
+        search_next(&search, false) ? arena_string(reading->arena, search.line.bytes) : NULL;
+    return search_end(&search, &reading->error) &&
+           (!line || error_usage(&reading->error,
+                                 "it went on after \"%.200s\"; if that does no harm, silence it, "
+                                 "or have \"expect\" name a line that shows the work was done",
+                                 line));
+}

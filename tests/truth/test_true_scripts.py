@@ -1,0 +1,53 @@
+"""Scripts go on after a failed step and end with status 0: only those that worked get a time."""
+
+import itertools
+
+from repositories import commit
+
+SHELLS = ("sh", "bash")
+BROKEN_STEPS = [
+    "no-such-program",
+    "./renamed",
+    "./renamed | cat",
+    "cat <no-such-input",
+    "touch plain; ./plain",
+    "sh -c 'kill -SEGV $$'",
+    "sh -c 'kill -ABRT $$'",
+]
+SOUND_STEPS = [
+    "true",
+    "no-such-program 2>/dev/null || true",
+    "sh -c 'kill -KILL $$'",
+    "rm no-such-output",
+    "echo 'cache: entry not found' >&2",
+    "echo 'Aborted 3 of 100 transactions' >&2",
+    "echo 'old.sh: line 2: solver: command not found'",
+]
+# Each shows that the work was done, although another step failed.
+PROOFS = [
+    ("echo PASSED", {"expect": ["PASSED"]}),
+    ("echo took 0.0001", {"metrics": {"kernel": {"regex": r"took (\S+)"}}}),
+    ("echo sweepbench: kernel_s=0.0001", {}),
+]
+
+
+def test_only_a_script_that_did_its_work_gets_a_time(project):
+    scripts = [(step, {}, "failed") for step in BROKEN_STEPS]
+    scripts += [(step, {}, "ok") for step in SOUND_STEPS]
+    scripts += [(f"no-such-program; {proof}", keys, "ok") for proof, keys in PROOFS]
+    variants, truths = [], {}
+    for i, (shell, (step, keys, status)) in enumerate(itertools.product(SHELLS, scripts)):
+        (project.folder / f"{i}.sh").write_text(f"ulimit -c 0\n{step}\necho finished\n")
+        variants.append({"name": f"v{i}", "command": [shell, f"{i}.sh"]} | keys)
+        truths[f"v{i}"] = (status, shell, step)
+    project.configure(repeats=1, variants=variants, baseline=f"v{len(BROKEN_STEPS)}")
+    project.call("run", status=1)
+    for row in project.summary():
+        assert row["status"] == truths[row["variant"]][0], truths[row["variant"]]
+
+
+def test_a_revision_whose_program_crashes_under_a_script_is_not_faster(project):
+    commit(project.folder, {"bench.sh": "sh solver.sh\necho finished\n", "solver.sh": "true\n"})
+    (project.folder / "solver.sh").write_text("ulimit -c 0\nkill -SEGV $$\n")
+    done = project.call("time", "--revisions", "HEAD,.", "bash bench.sh", status=1)
+    assert "it went on after" in done.stderr and "faster" not in done.stdout

@@ -222,11 +222,15 @@ static void forget_what_was_read(const Sweep *sweep, Sample *sample) {
                        1u << FLAG_AMBIGUOUS_NUMBER);
 }
 
-/* A line that must be there shows that the work was done, whatever else went wrong in a script. */
+/* What was read excuses a missing command, such as `module` on a laptop. It does not excuse a
+ * crash, since the script may have timed the program itself, or the line may be another step's.
+ * Only the user's `expect` excuses both. */
 static bool check_that_it_worked(Reading *reading) {
     const VariantOutput *rules = &reading->sweep_case->variant->output;
-    return rules->expect.count || rules->metric_rules.count ||
-           reading_has_result_line(reading->output->out) || shell_reports_check(reading);
+    return rules->expect.count ||
+           (shell_reports_check_crashes(reading) &&
+            (rules->metric_rules.count || reading_has_result_line(reading->output->out) ||
+             shell_reports_check_starts(reading)));
 }
 
 bool reading_apply(const Sweep *sweep, const Case *sweep_case, const Output *output, Arena *arena,

@@ -12,13 +12,12 @@
 #define CRASH "(Segmentation fault|Aborted|Bus error|Illegal instruction|Floating point exception)"
 #define CRASHED PLACE " *\\d+ " CRASH "|^" CRASH "( \\(core dumped\\))?$"
 
-bool shell_reports_check(Reading *reading) {
+static bool check_for(Reading *reading, const char *regex) {
     const char *errors = reading->output->err;
     if (!errors || !*errors)
         return true;
     Pattern reports;
-    if (!pattern_compile(&reports, reading->arena, NOT_STARTED "|" NOT_LOADED "|" CRASHED,
-                         &reading->error))
+    if (!pattern_compile(&reports, reading->arena, regex, &reading->error))
         return false;
     TextSearch search;
     search_begin(&search, &reports, errors);
@@ -29,4 +28,12 @@ bool shell_reports_check(Reading *reading) {
                                  "it went on after \"%.200s\"; if that does no harm, silence it, "
                                  "or have \"expect\" name a line that shows the work was done",
                                  line));
+}
+
+bool shell_reports_check_starts(Reading *reading) {
+    return check_for(reading, NOT_STARTED "|" NOT_LOADED);
+}
+
+bool shell_reports_check_crashes(Reading *reading) {
+    return check_for(reading, CRASHED);
 }

@@ -4,5 +4,6 @@
 
 #include "output/rules.h"
 
-/* Fails if stderr has such a report. */
-bool shell_reports_check(Reading *reading);
+/* Each fails if stderr has a report of its kind. */
+bool shell_reports_check_starts(Reading *reading);
+bool shell_reports_check_crashes(Reading *reading);

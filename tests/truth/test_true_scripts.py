@@ -5,14 +5,14 @@ import itertools
 from repositories import commit
 
 SHELLS = ("sh", "bash")
+CRASHES = ["sh -c 'kill -SEGV $$'", "sh -c 'kill -ABRT $$'"]
 BROKEN_STEPS = [
     "no-such-program",
     "./renamed",
     "./renamed | cat",
     "cat <no-such-input",
     "touch plain; ./plain",
-    "sh -c 'kill -SEGV $$'",
-    "sh -c 'kill -ABRT $$'",
+    *CRASHES,
 ]
 SOUND_STEPS = [
     "true",
@@ -23,18 +23,21 @@ SOUND_STEPS = [
     "echo 'Aborted 3 of 100 transactions' >&2",
     "echo 'old.sh: line 2: solver: command not found'",
 ]
-# Each shows that the work was done, although another step failed.
-PROOFS = [
-    ("echo PASSED", {"expect": ["PASSED"]}),
-    ("echo took 0.0001", {"metrics": {"kernel": {"regex": r"took (\S+)"}}}),
-    ("echo sweepbench: kernel_s=0.0001", {}),
+# What is read from a script, and its status after a missing command and after a crash.
+READINGS = [
+    ("echo PASSED", {"expect": ["PASSED"]}, "ok", "ok"),
+    ("echo took 0.0001", {"metrics": {"kernel": {"regex": r"took (\S+)"}}}, "ok", "failed"),
+    ("echo sweepbench: kernel_s=0.0001", {}, "ok", "failed"),
+    ("true", {"metrics": {"checksum": {"from": "stdout"}}}, "ok", "failed"),
 ]
 
 
 def test_only_a_script_that_did_its_work_gets_a_time(project):
     scripts = [(step, {}, "failed") for step in BROKEN_STEPS]
     scripts += [(step, {}, "ok") for step in SOUND_STEPS]
-    scripts += [(f"no-such-program; {proof}", keys, "ok") for proof, keys in PROOFS]
+    for step, keys, after_missing, after_crash in READINGS:
+        scripts.append((f"no-such-program; {step}", keys, after_missing))
+        scripts += [(f"{crash}; {step}", keys, after_crash) for crash in CRASHES]
     variants, truths = [], {}
     for i, (shell, (step, keys, status)) in enumerate(itertools.product(SHELLS, scripts)):
         (project.folder / f"{i}.sh").write_text(f"ulimit -c 0\n{step}\necho finished\n")

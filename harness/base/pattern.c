@@ -160,7 +160,8 @@ bool matcher_find(Matcher *matcher, const char *subject, size_t length, size_t f
         return false;
     const size_t *offsets = pcre2_get_ovector_pointer(matcher->data);
     *match = (Match){.whole = {offsets[0], offsets[1]}};
-    match->has_group = matcher->pattern->groups && matcher_group(matcher, 1, &match->group);
+    for (size_t number = 1; number <= matcher->pattern->groups && !match->has_group; number++)
+        match->has_group = matcher_group(matcher, number, &match->group);
     return true;
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 } Span;
 
 typedef struct {
-    Span whole, group; /* the group is the pattern's first */
+    Span whole, group; /* the first group that took part, since each alternative has its own */
     bool has_group;
 } Match;
 

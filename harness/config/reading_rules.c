@@ -8,7 +8,7 @@
 
 /* Raised whenever the same output and rules can give other numbers, so that stored samples are read
  * again. */
-enum { READER_VERSION = 9 };
+enum { READER_VERSION = 10 };
 
 /* A rule without a unit has that of its metric, which another variant may have given. */
 static void settle_unit(const Sweep *sweep, MetricRule *rule) {

@@ -102,10 +102,14 @@ static bool group_catches(TextSearch *search, const Text *text, Span place) {
     Span group;
     if (!matcher_find(&search->matcher, text->bytes, text->length, 0, &match))
         return false;
-    for (size_t number = 1; number <= search->number_groups; number++)
-        if (matcher_group(&search->matcher, number, &group) && group.end > place.start &&
-            group.start < place.end)
+    size_t left = search->number_groups;
+    for (size_t number = 1; left && number <= search->matcher.pattern->groups; number++) {
+        if (!matcher_group(&search->matcher, number, &group))
+            continue;
+        if (group.end > place.start && group.start < place.end)
             return true;
+        left--;
+    }
     return false;
 }
 

@@ -24,7 +24,7 @@ typedef struct {
     size_t next; /* where the search goes on, in the view's text */
     size_t found;
     /* A line also matches if it has nan or inf where one of the first so many groups wants digits.
-     * That word is then what is caught, and `match` means nothing. */
+     * Only groups that take part count. That word is then caught, and `match` means nothing. */
     size_t number_groups;
     bool caught_non_finite;
     /* So may one that is like a line that matches, and would match if its number were printed as
@@ -34,7 +34,7 @@ typedef struct {
     const char *model; /* the last line that matched; before the first, that one */
     Match model_match;
 
-    /* The last match: the line as shown, and where the pattern's first group is in it. */
+    /* The last match: the line as shown, and where the match's first group is in it. */
     Text line;
     Span caught;
     /* The same as the matcher saw it: in one line of the view, or in all of it. */
@@ -45,7 +45,7 @@ typedef struct {
 
 /* A search must stay where it is until it is released. `text` may be NULL. */
 void search_begin(TextSearch *search, const Pattern *pattern, const char *text);
-/* Finds the next line that matches. With `need_group`, a match without its first group is none. */
+/* Finds the next line that matches. With `need_group`, a match without a group is none. */
 bool search_next(TextSearch *search, bool need_group);
 /* Moves `match` alone to the next one on the same line, at or after `from` in the subject. */
 bool search_next_on_line(TextSearch *search, size_t from);

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+/* Debian's Lua 5.4.4 goes on with its old stack if that moves during a chain of `..`. So the stack
+ * starts with room for the 255 registers of a function, and for the operators that it calls. */
+enum { SPARE_STACK = 400 };
+
 struct Expression {
     Arena arena;
     Translation translation;
@@ -48,7 +52,8 @@ static bool load(Expression *expression, size_t function_count, Error *error) {
         return error_usage(error, "not a valid expression: %s",
                            text_finish(&message, &expression->arena));
     }
-    lua_checkstack(lua, (int)(function_count + expression->translation.parameters.count) + 8);
+    lua_checkstack(lua,
+                   (int)(function_count + expression->translation.parameters.count) + SPARE_STACK);
     operators_open(lua, &expression->evaluation);
     lua_call(lua, (int)function_count + 1, 1);
     return true;

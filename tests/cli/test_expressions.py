@@ -162,6 +162,15 @@ def test_a_mistake_in_a_metrics_formula_is_found_before_measuring(project, formu
     assert "the formula of m: " in project.call("plan", status=2).stderr
 
 
+def test_a_chain_of_joins_may_have_any_length(project):
+    for count in range(2, 100):
+        chain = " .. ".join(["s"] * count)
+        project.configure(
+            axes={"s": "x"}, where=f"{chain} == '{'x' * count}'", variants=[echo("{s}")]
+        )
+        assert len(planned(project)) == 1
+
+
 def test_text_cannot_grow_without_bound(project):
     project.configure(
         axes={"s": "x" * 5000}, where=" .. ".join(["s"] * 100) + " == s", variants=[echo("{s}")]

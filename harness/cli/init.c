@@ -155,8 +155,8 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
     Strings names = {0}, command = {0};
     LIST_EACH (word, *typed)
         list_push(arena, &command, as_template(arena, *word, &names));
-    bool config_is_here =
-        string_equal(path_absolute(arena, path_parent(arena, path)), path_absolute(arena, "."));
+    const char *here = path_absolute(arena, ".");
+    bool config_is_here = string_equal(path_absolute(arena, path_parent(arena, path)), here);
     text_add(
         text,
         "// `sweepbench try` shows what is read from the program; `sweepbench run` measures.\n{\n");
@@ -167,7 +167,6 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
         text,
         ",\n      // No shell: each word is one argument. It runs in an empty folder of its own,\n"
         "      // so name input files as {config_dir}/FILE.\n      \"command\": [");
-    const char *here = path_absolute(arena, ".");
     LIST_EACH (word, command) {
         bool is_program = word == command.items;
         text_add(text, is_program ? "" : ", ");

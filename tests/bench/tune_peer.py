@@ -1,8 +1,8 @@
 """`tune` beside Kernel Tuner on the example matrix product. It needs a GPU, CuPy and Kernel Tuner.
 
-Usage: tune_peer.py SWEEPBENCH [SEEDS [TRIES]]. For each seed Kernel Tuner tries at most TRIES
-tunings, `tune` gets the time that those took, and the two winners are then timed in turns. Exits 1
-if a target is missed.
+Usage: tune_peer.py SWEEPBENCH [SEEDS [TRIES]]. For each seed Kernel Tuner tries TRIES tunings,
+`tune` gets the time that those took, and the two winners are then timed in turns. Exits 1 if a
+target is missed.
 """
 
 import json
@@ -37,9 +37,8 @@ PROGRAM = (EXAMPLES / "matmul.cu").read_text()
 KERNEL = PROGRAM[PROGRAM.index("constexpr") : PROGRAM.index("/* Small whole numbers")]
 # Tunings that differ by less than this are equally fast.
 TIE = 1.01
-# Annealing has cooled, and ends, when it has tried this share of `max_fevals` tunings. It may stop
-# sooner, as a second visit to a tuning counts as an evaluation too.
-ANNEALING_SHARE = 0.75
+# By default, annealing ends at this share of its first temperature.
+COOLED = 0.001
 MOST_SECONDS_FOR_TRIES = {40: 30, 100: 60}
 
 
@@ -67,7 +66,9 @@ def their_search(seed: int, tries: int, cache: str) -> tuple[float, Tuning]:
         grid_div_x=["BLOCK_X", "COLUMNS"],
         grid_div_y=["BLOCK_Y", "ROWS"],
         strategy="simulated_annealing",
-        strategy_options={"max_fevals": int(tries / ANNEALING_SHARE)},
+        # It cools by `alpha` with each new tuning. `max_fevals` would count second visits as tries.
+        strategy_options={"alpha": COOLED ** (1 / (tries - 0.5))},
+        cache=str(Path(cache, "tried.json")),  # A second visit then costs it no time.
         quiet=True,
     )
     seconds = time.perf_counter() - began

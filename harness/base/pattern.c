@@ -142,6 +142,7 @@ static int count_steps(pcre2_callout_block *block, void *data) {
 void matcher_begin(Matcher *matcher, const Pattern *pattern, size_t text_bytes) {
     *matcher = (Matcher){.pattern = pattern,
                          .data = pcre2_match_data_create((uint32_t)pattern->groups + 1, NULL),
+                         .trial_data = pcre2_match_data_create((uint32_t)pattern->groups + 1, NULL),
                          .context = pcre2_match_context_create(NULL),
                          .steps_left = STEPS_FOR_ANY_TEXT + STEPS_PER_BYTE * (int64_t)text_bytes};
     pcre2_set_callout(matcher->context, count_steps, matcher);
@@ -149,14 +150,19 @@ void matcher_begin(Matcher *matcher, const Pattern *pattern, size_t text_bytes) 
     pcre2_set_match_limit(matcher->context, UINT32_MAX);
 }
 
-bool matcher_find(Matcher *matcher, const char *subject, size_t length, size_t from, Match *match) {
+static bool match_into(pcre2_match_data *data, Matcher *matcher, const char *subject, size_t length,
+                       size_t from) {
     if (matcher->gave_up)
         return false;
     matcher->position = from;
     int result = pcre2_match(matcher->pattern->code, (PCRE2_SPTR)subject, length, from,
-                             PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
+                             PCRE2_NO_UTF_CHECK, data, matcher->context);
     matcher->gave_up = result < PCRE2_ERROR_NOMATCH;
-    if (result < 0)
+    return result >= 0;
+}
+
+bool matcher_find(Matcher *matcher, const char *subject, size_t length, size_t from, Match *match) {
+    if (!match_into(matcher->data, matcher, subject, length, from))
         return false;
     const size_t *offsets = pcre2_get_ovector_pointer(matcher->data);
     *match = (Match){.whole = {offsets[0], offsets[1]}};
@@ -171,7 +177,23 @@ bool matcher_group(const Matcher *matcher, size_t number, Span *group) {
     return offsets[0] != PCRE2_UNSET;
 }
 
+bool matcher_would_catch(Matcher *matcher, size_t groups, const Text *text, Span place) {
+    if (!match_into(matcher->trial_data, matcher, text->bytes, text->length, 0))
+        return false;
+    const size_t *offsets = pcre2_get_ovector_pointer(matcher->trial_data);
+    for (size_t number = 1; groups && number <= matcher->pattern->groups; number++) {
+        Span group = {offsets[2 * number], offsets[2 * number + 1]};
+        if (group.start == PCRE2_UNSET)
+            continue;
+        if (group.end > place.start && group.start < place.end)
+            return true;
+        groups--;
+    }
+    return false;
+}
+
 void matcher_release(Matcher *matcher) {
+    pcre2_match_data_free(matcher->trial_data);
     pcre2_match_data_free(matcher->data);
     pcre2_match_context_free(matcher->context);
 }

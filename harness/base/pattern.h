@@ -32,7 +32,7 @@ typedef struct {
  * so that a text reads the same on every machine. */
 typedef struct {
     const Pattern *pattern;
-    struct pcre2_real_match_data_8 *data;
+    struct pcre2_real_match_data_8 *data, *trial_data;
     struct pcre2_real_match_context_8 *context;
     int64_t steps_left;
     size_t position;
@@ -44,4 +44,7 @@ void matcher_begin(Matcher *matcher, const Pattern *pattern, size_t text_bytes);
 bool matcher_find(Matcher *matcher, const char *subject, size_t length, size_t from, Match *match);
 /* A group of the last match, counted from 1. Returns false if it took no part. */
 bool matcher_group(const Matcher *matcher, size_t number, Span *group);
+/* Whether one of the first `groups` groups that take part in a match of the text overlaps `place`.
+ * This spends from the allowance, but the last match stays as it is. */
+bool matcher_would_catch(Matcher *matcher, size_t groups, const Text *text, Span place);
 void matcher_release(Matcher *matcher);

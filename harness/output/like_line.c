@@ -87,11 +87,16 @@ static bool has_unit(const char *number) {
     return scan_quantity(number, &quantity) && *quantity.unit;
 }
 
-bool like_line_find(const char *model, Span caught, const char *line, bool any_words,
-                    Span *in_model, Span *in_line) {
+/* Compares the lines from `a` in the model and `b` in the other. The spans are where the model's
+ * number and its counterpart stand, each with its sign and any unit that differs. */
+static bool are_alike(const ModelLine *model, const char *a, const char *line, const char *b,
+                      Span *in_model, Span *in_line) {
+    const char *text = model->line;
+    Span caught = model->match.group;
     bool found = false, has_words = false, has_other_words = false;
     size_t numbers = 0;
-    const char *a = skip_spaces(model), *b = skip_spaces(line);
+    a = skip_spaces(a);
+    b = skip_spaces(b);
     for (; !ends_line(*a) && !ends_line(*b); a = skip_spaces(a), b = skip_spaces(b)) {
         Quantity ours, theirs;
         if (!scan_both(a, b, &ours, &theirs)) {
@@ -101,7 +106,7 @@ bool like_line_find(const char *model, Span caught, const char *line, bool any_w
                 b++;
                 continue;
             }
-            if (!any_words || (!isalpha((unsigned char)*a) && !isalpha((unsigned char)*b)))
+            if (!model->any_words || (!isalpha((unsigned char)*a) && !isalpha((unsigned char)*b)))
                 return false;
             has_other_words = true;
             a = skip_words(a);
@@ -110,8 +115,8 @@ bool like_line_find(const char *model, Span caught, const char *line, bool any_w
         }
         if (!string_equal(ours.unit, theirs.unit))
             return false;
-        if (!found && ours.end > model + caught.start && a < model + caught.end) {
-            *in_model = (Span){(size_t)(a - model), (size_t)(ours.end - model)};
+        if (!found && ours.end > text + caught.start && a < text + caught.end) {
+            *in_model = (Span){(size_t)(a - text), (size_t)(ours.end - text)};
             *in_line = (Span){(size_t)(b - line), (size_t)(theirs.end - line)};
             found = true;
         }
@@ -120,5 +125,31 @@ bool like_line_find(const char *model, Span caught, const char *line, bool any_w
         b = theirs.end;
     }
     return found && ends_line(*a) && ends_line(*b) &&
-           ((has_words && (!has_other_words || numbers > 1)) || has_unit(model + in_model->start));
+           ((has_words && (!has_other_words || numbers > 1)) || has_unit(text + in_model->start));
+}
+
+static bool find_counterpart(const ModelLine *model, const char *line, size_t length, Span *ours,
+                             Span *theirs) {
+    if (are_alike(model, model->line, line, line, ours, theirs))
+        return true;
+    size_t start = model->match.whole.start, number = model->match.group.start;
+    if (!model->any_words || start >= number)
+        return false;
+    const char *label = model->line + start;
+    const char *at = memmem(line, length, label, MIN(number - start, strcspn(label, " \t") + 1));
+    return at && are_alike(model, label, line, at, ours, theirs);
+}
+
+/* The line's other numbers stay, since a pattern may choose a rank or a size by them. */
+bool like_line_find(Matcher *matcher, size_t groups, const ModelLine *model, const char *line,
+                    size_t length, Span *number) {
+    Span ours;
+    if (!model->line || !find_counterpart(model, line, length, &ours, number))
+        return false;
+    Text changed SCOPED(text_release) = {0};
+    text_add_bytes(&changed, line, number->start);
+    text_add_bytes(&changed, model->line + ours.start, ours.end - ours.start);
+    Span place = {number->start, changed.length};
+    text_add_bytes(&changed, line + number->end, length - number->end);
+    return matcher_would_catch(matcher, groups, &changed, place);
 }

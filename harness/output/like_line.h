@@ -4,10 +4,15 @@
 
 #include "base/pattern.h"
 
-/* `caught` is a part of a number in `model`. If the lines are alike, `*in_model` and `*in_line` are
- * where that number and its counterpart stand, each with its sign and any unit that differs. With
- * `any_words` the words may differ too, as names of phases or hosts do. A number without a unit
- * needs more to go by: the same words, or other columns beside its name. Both lines end at a NUL or
- * a line break. */
-bool like_line_find(const char *model, Span caught, const char *line, bool any_words,
-                    Span *in_model, Span *in_line);
+/* A line that a pattern matches. With `any_words` another's words may differ, as names of phases or
+ * hosts do. A number without a unit then needs other columns beside its name to go by. */
+typedef struct {
+    const char *line; /* NULL is like no line */
+    Match match;
+    bool any_words;
+} ModelLine;
+
+/* Finds the counterpart of the model's number, if one of the first `groups` groups would catch it
+ * when printed as that one is. Both lines end at a NUL or a line break. */
+bool like_line_find(Matcher *matcher, size_t groups, const ModelLine *model, const char *line,
+                    size_t length, Span *number);

@@ -1,10 +1,8 @@
 #include "output/search.h"
 
-#include "output/like_line.h"
+#include "output/non_finite.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 enum { ESCAPE = '\033' };
 
@@ -68,166 +66,19 @@ static bool find_in(TextSearch *search, const char *subject, size_t length, size
     return matcher_find(&search->matcher, subject, length, from, &search->match);
 }
 
-static bool is_in_word(char character) {
-    return isalnum((unsigned char)character) || character == '_' || character == '-';
-}
-
-/* The length of the nan or inf that begins there, with its sign; or 0. */
-static size_t non_finite_length(const char *line, size_t at) {
-    static const char *const words[] = {"nan", "inf", "infinity"};
-    if (at && is_in_word(line[at - 1]))
-        return 0;
-    size_t sign = line[at] == '-' || line[at] == '+';
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        size_t length = strlen(words[i]);
-        if (strncasecmp(line + at + sign, words[i], length) == 0 &&
-            !is_in_word(line[at + sign + length]))
-            return sign + length;
-    }
-    return 0;
-}
-
-/* Appends the text from `at` on, with the number in place of each nan and inf. */
-static void add_with_numbers(Text *changed, const char *text, size_t at, size_t length,
-                             const char *number) {
-    while (at < length) {
-        size_t word = non_finite_length(text, at);
-        text_add_bytes(changed, word ? number : text + at, word ? strlen(number) : 1);
-        at += MAX(word, 1);
-    }
-}
-
-static bool group_catches(TextSearch *search, const Text *text, Span place) {
-    Match match;
-    Span group;
-    if (!matcher_find(&search->matcher, text->bytes, text->length, 0, &match))
-        return false;
-    size_t left = search->number_groups;
-    for (size_t number = 1; left && number <= search->matcher.pattern->groups; number++) {
-        if (!matcher_group(&search->matcher, number, &group))
-            continue;
-        if (group.end > place.start && group.start < place.end)
-            return true;
-        left--;
-    }
-    return false;
-}
-
-/* Whether a group would catch a number that stood in place of the word. Later such words may be
- * numbers too, or part of a name. */
-static bool stands_for_number(TextSearch *search, const char *text, size_t length, Span word) {
-    static const char *const numbers[] = {"1",        "1.0",          "1.000",
-                                          "1.000000", "1.000000e-01", "1.000000E-01"};
-    Text alone SCOPED(text_release) = {0}, all SCOPED(text_release) = {0};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        text_truncate(&alone, 0);
-        text_printf(&alone, "%.*s%s%.*s", (int)word.start, text, numbers[i],
-                    (int)(length - word.end), text + word.end);
-        text_truncate(&all, 0);
-        text_add_bytes(&all, text, word.start);
-        add_with_numbers(&all, text, word.start, length, numbers[i]);
-        Span place = {word.start, word.start + strlen(numbers[i])};
-        if (group_catches(search, &alone, place) ||
-            (!string_equal(all.bytes, alone.bytes) && group_catches(search, &all, place)))
-            return true;
-    }
-    return false;
-}
-
-/* Looks at the words of one `line` of the text that the pattern is matched against. */
-static bool catch_non_finite(TextSearch *search, const char *text, size_t length, Span line) {
-    enum { MOST_TRIED = 16 }; /* a row of a diverged field may have thousands */
-    for (size_t at = line.start, tried = 0; at < line.end && tried < MOST_TRIED; at++) {
-        Span word = {at, at + non_finite_length(text, at)};
-        if (word.end == at)
-            continue;
-        tried++;
-        if (stands_for_number(search, text, length, word)) {
-            keep_match(search, text + line.start, line.end - line.start,
-                       (Span){word.start - line.start, word.end - line.start});
-            search->caught_non_finite = true;
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The same for the lines from where the search is up to `end`, each with those around it. */
-static bool catch_non_finite_in_whole(TextSearch *search, size_t end) {
-    enum { LINES_BEFORE = 4, LINES_AFTER = 1 };
-    const char *text = search->shown.bytes;
-    size_t starts[LINES_BEFORE + 1];
-    for (size_t at = search->next, count = 0; at < end && !search->matcher.gave_up; count++) {
-        size_t line_end = at + strcspn(text + at, "\n"), to = line_end;
-        starts[count % COUNT_OF(starts)] = at;
-        size_t from = starts[count < LINES_BEFORE ? 0 : (count + 1) % COUNT_OF(starts)];
-        for (int i = 0; i < LINES_AFTER && text[to]; i++)
-            to += 1 + strcspn(text + to + 1, "\n");
-        if (line_end <= end &&
-            catch_non_finite(search, text + from, to - from, (Span){at - from, line_end - from})) {
-            search->next = line_end + 1;
-            return true;
-        }
-        at = line_end + 1;
-    }
-    return false;
-}
-
-/* Compares the line with the model, from the given place in each. */
-static bool is_like_model(const TextSearch *search, size_t in_model, const char *line,
-                          size_t in_line, Span *ours, Span *theirs) {
-    Span group = search->model_match.group;
-    if (!like_line_find(search->model + in_model,
-                        (Span){group.start - in_model, group.end - in_model}, line + in_line,
-                        search->likeness == LIKENESS_OF_SHAPE, ours, theirs))
-        return false;
-    *ours = (Span){ours->start + in_model, ours->end + in_model};
-    *theirs = (Span){theirs->start + in_line, theirs->end + in_line};
-    return true;
-}
-
-static bool find_counterpart(const TextSearch *search, const char *line, size_t length, Span *ours,
-                             Span *theirs) {
-    if (is_like_model(search, 0, line, 0, ours, theirs))
-        return true;
-    size_t start = search->model_match.whole.start, number = search->model_match.group.start;
-    if (search->likeness != LIKENESS_OF_SHAPE || start >= number)
-        return false;
-    const char *label = search->model + start;
-    const char *at = memmem(line, length, label, MIN(number - start, strcspn(label, " \t") + 1));
-    return at && is_like_model(search, start, line, (size_t)(at - line), ours, theirs);
-}
-
-/* The line's other numbers stay, since a pattern may choose a rank or a size by them. */
-static bool catch_like_line(TextSearch *search, const char *line, size_t length) {
-    Span ours, theirs;
-    if (!search->model || !find_counterpart(search, line, length, &ours, &theirs))
-        return false;
-    Text changed SCOPED(text_release) = {0};
-    text_add_bytes(&changed, line, theirs.start);
-    text_add_bytes(&changed, search->model + ours.start, ours.end - ours.start);
-    Span place = {theirs.start, changed.length};
-    text_add_bytes(&changed, line + theirs.end, length - theirs.end);
-    if (!group_catches(search, &changed, place))
-        return false;
-    keep_match(search, line, length, theirs);
-    search->caught_like_line = true;
-    return true;
-}
-
 static bool next_in_lines(TextSearch *search, const Text *text, bool need_group) {
     size_t from = search->next;
+    ModelLine *model = &search->model;
     while (search->next < text->length && !search->matcher.gave_up) {
         const char *line = text->bytes + search->next;
         size_t length = strcspn(line, "\r\n");
         search->next += length + 1;
         const Match *match = &search->match;
-        bool was_tried = search->model && line < search->model;
+        bool was_tried = model->line && line < model->line;
         if (!was_tried && find_in(search, line, length, 0) && (match->has_group || !need_group)) {
             if (search->likeness != LIKENESS_UNSEEN) {
-                bool is_first = !search->model;
-                search->model = line;
-                search->model_match = *match;
+                bool is_first = !model->line;
+                *model = (ModelLine){line, *match, search->likeness == LIKENESS_OF_SHAPE};
                 /* Only now can the lines before it be told to be like it. */
                 if (is_first) {
                     search->next = from;
@@ -237,10 +88,17 @@ static bool next_in_lines(TextSearch *search, const Text *text, bool need_group)
             keep_match(search, line, length, match->has_group ? match->group : match->whole);
             return true;
         }
-        if ((!was_tried && search->number_groups &&
-             catch_non_finite(search, line, length, (Span){0, length})) ||
-            catch_like_line(search, line, length))
+        Span caught;
+        search->caught_non_finite =
+            !was_tried && non_finite_find(&search->matcher, search->number_groups, line, length,
+                                          (Span){0, length}, &caught);
+        search->caught_like_line =
+            !search->caught_non_finite &&
+            like_line_find(&search->matcher, search->number_groups, model, line, length, &caught);
+        if (search->caught_non_finite || search->caught_like_line) {
+            keep_match(search, line, length, caught);
             return true;
+        }
     }
     return false;
 }
@@ -250,14 +108,15 @@ static bool next_in_whole(TextSearch *search, bool need_group) {
     const char *text = search->shown.bytes;
     while (search->next < search->shown.length) {
         bool found = find_in(search, text, search->shown.length, search->next);
-        Match match = search->match;
-        if (search->number_groups &&
-            catch_non_finite_in_whole(search, found ? match.whole.start : search->shown.length))
-            return true;
-        /* Those tries have taken the matcher's groups. */
-        if (!found || !find_in(search, text, search->shown.length, search->next))
-            return false;
-        Span caught = match.has_group ? match.group : match.whole;
+        const Match *match = &search->match;
+        Span passed = {search->next, found ? match->whole.start : search->shown.length}, caught;
+        search->caught_non_finite = non_finite_find_across_lines(
+            &search->matcher, search->number_groups, text, passed, &caught);
+        if (!search->caught_non_finite) {
+            if (!found || search->matcher.gave_up)
+                return false;
+            caught = match->has_group ? match->group : match->whole;
+        }
         while (caught.start < caught.end && text[caught.start] == '\n')
             caught.start++;
         const char *newline = memrchr(text, '\n', caught.start);
@@ -265,7 +124,7 @@ static bool next_in_whole(TextSearch *search, bool need_group) {
                length = strcspn(text + start, "\n");
         size_t resume = MAX(caught.start, search->next);
         search->next = resume + strcspn(text + resume, "\n") + 1;
-        if (match.has_group || !need_group) {
+        if (search->caught_non_finite || match->has_group || !need_group) {
             keep_match(search, text + start, length,
                        (Span){caught.start - start, MIN(caught.end - start, length)});
             return true;

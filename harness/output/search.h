@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/pattern.h"
-#include "base/text.h"
+#include "output/like_line.h"
 
 /* Appends the text without escape sequences, and with every line ending in a newline. */
 void text_add_as_shown(Text *shown, const char *text, size_t length);
@@ -31,8 +31,7 @@ typedef struct {
      * that one's is. `match` then means nothing either. */
     Likeness likeness;
     bool caught_like_line;
-    const char *model; /* the last line that matched; before the first, that one */
-    Match model_match;
+    ModelLine model; /* the last line that matched; before the first, that one */
 
     /* The last match: the line as shown, and where the match's first group is in it. */
     Text line;

@@ -229,10 +229,9 @@ static bool is_tie(const Summary *summary, Estimate ratio) {
             ratio.hi < CLOSE_TIE);
 }
 
-/* The scatter of the other cases says nothing of how much load has slowed a single try. */
-static bool may_owe_lag_to_load(const Summary *summary, Estimate ratio) {
-    return evidence_of(summary) == ONE_TRY && flags_show_disturbance(summary->result->flags) &&
-           ratio.value <= MOST_SLOWING_BY_LOAD;
+bool may_owe_lag_to_load(bool is_disturbed, double cost, double best) {
+    enum { MOST_SLOWING = 10 };
+    return is_disturbed && cost <= (best < 0 ? best / MOST_SLOWING : best * MOST_SLOWING);
 }
 
 Tuning tuning_of(Arena *arena, const VariantSummary *tunings) {
@@ -254,9 +253,12 @@ Tuning tuning_of(Arena *arena, const VariantSummary *tunings) {
         if (*summary == tunings->best)
             continue;
         bool is_behind = ratio_order(ratio) == ORDER_ABOVE;
+        /* The scatter of the other cases says nothing of how much load has slowed a single try. */
+        bool is_disturbed_try =
+            evidence_of(*summary) == ONE_TRY && flags_show_disturbance((*summary)->result->flags);
         if (!is_behind && is_tie(*summary, ratio))
             list_push(arena, &tuning.ties, *summary);
-        else if (!is_behind || may_owe_lag_to_load(*summary, ratio))
+        else if (!is_behind || may_owe_lag_to_load(is_disturbed_try, ratio.value, 1))
             tuning.unjudged++;
     }
     free(cases.items);

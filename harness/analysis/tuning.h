@@ -4,9 +4,6 @@
 
 #include "analysis/summary.h"
 
-/* A disturbed sample may owe it to load if it is up to this many times as bad as the best. */
-enum { MOST_SLOWING_BY_LOAD = 10 };
-
 /* The variant's best case by that measure. NULL if none is ok, or `tunings` is NULL. */
 const Summary *variant_fastest(const VariantSummary *tunings, MetricId measure);
 /* The same among its cases that do this much work (see case_own_size). */
@@ -20,6 +17,8 @@ const Summary *fastest_clean_case(const SummaryRefs *cases, MetricId measure);
 const Summary *best_tuning_among(SummaryRefs cases);
 /* Whether its figures are from samples that `tune` took after it had chosen. */
 bool summary_is_fresh(const Summary *summary);
+/* Whether load could explain how far a cost is behind the best. A rate's cost is negative. */
+bool may_owe_lag_to_load(bool is_disturbed, double cost, double best);
 
 typedef struct {
     size_t tunings;       /* the number that can be compared with the best, itself included */

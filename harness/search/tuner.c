@@ -22,12 +22,6 @@ static bool is_up_to_date(const Tuner *tuner, size_t number) {
            (trials[number].is_disturbed || !trials[tuner->trials.count - 1].is_disturbed);
 }
 
-static bool may_owe_lag_to_load(const Trial *trial, double best) {
-    /* A rate's cost is negative. */
-    double limit = best < 0 ? best / MOST_SLOWING_BY_LOAD : best * MOST_SLOWING_BY_LOAD;
-    return trial->is_disturbed && trial->cost <= limit;
-}
-
 /* Enters the best of the trials from `first` up to `end`, which are of one run. The disturbed ones
  * among the rest have as many places again, since any of them may be the best of all. */
 static void enter_best_of_run(Race *race, const Tuner *tuner, size_t first, size_t end,
@@ -41,7 +35,7 @@ static void enter_best_of_run(Race *race, const Tuner *tuner, size_t first, size
     for (size_t i = 0; i < count && second_chances < places && isfinite(sorted[i]->cost); i++) {
         double cost = sorted[i]->cost, best = sorted[0]->cost;
         bool has_earned_place = i < places && cost - best <= HOPELESS * fabs(best);
-        if (!has_earned_place && !may_owe_lag_to_load(sorted[i], best))
+        if (!has_earned_place && !may_owe_lag_to_load(sorted[i]->is_disturbed, cost, best))
             continue;
         second_chances += !has_earned_place;
         size_t number = (size_t)(sorted[i] - tuner->trials.items);

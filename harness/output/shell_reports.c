@@ -12,15 +12,16 @@
 #define CRASH "(Segmentation fault|Aborted|Bus error|Illegal instruction|Floating point exception)"
 #define CRASHED PLACE " *\\d+ " CRASH "|^" CRASH "( \\(core dumped\\))?$"
 
-static bool check_for(Reading *reading, const char *regex) {
+/* Each pattern is compiled once and kept, since that takes far longer than a search. */
+static bool check_for(Reading *reading, Pattern *reports, const char *regex) {
+    static Arena kept;
     const char *errors = reading->output->err;
     if (!errors || !*errors)
         return true;
-    Pattern reports;
-    if (!pattern_compile(&reports, reading->arena, regex, &reading->error))
+    if (!reports->code && !pattern_compile(reports, &kept, regex, &reading->error))
         return false;
     TextSearch search;
-    search_begin(&search, &reports, errors);
+    search_begin(&search, reports, errors);
     const char *line =
         search_next(&search, false) ? arena_string(reading->arena, search.line.bytes) : NULL;
     return search_end(&search, &reading->error) &&
@@ -31,9 +32,11 @@ static bool check_for(Reading *reading, const char *regex) {
 }
 
 bool shell_reports_check_starts(Reading *reading) {
-    return check_for(reading, NOT_STARTED "|" NOT_LOADED);
+    static Pattern reports;
+    return check_for(reading, &reports, NOT_STARTED "|" NOT_LOADED);
 }
 
 bool shell_reports_check_crashes(Reading *reading) {
-    return check_for(reading, CRASHED);
+    static Pattern reports;
+    return check_for(reading, &reports, CRASHED);
 }

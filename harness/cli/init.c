@@ -1,6 +1,5 @@
 #include "base/files.h"
 #include "base/json.h"
-#include "cases/input_rules.h"
 #include "cases/resources.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -8,7 +7,6 @@
 #include "config/names.h"
 #include "results/location.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -126,58 +124,70 @@ static void add_quoted(Text *text, const char *word) {
     cJSON_Delete(string);
 }
 
-/* A placeholder stands for anything, so a name with one must have an ending such as .txt. */
-static bool names_local_file(Arena *arena, const char *template) {
-    Text pattern SCOPED(text_release) = {0};
-    bool varies = false;
-    for (const char *at = template; *at;) {
-        size_t length = placeholder_length(arena, template, at);
-        text_printf(&pattern, length ? "*" : "\\%c", *at);
-        varies = varies || length;
-        at += length ? length : 1u + (*at == '{' || *at == '}');
+/* This folder as the config names it. From a folder below, the way up still holds after a move. */
+static const char *folder_from_config(Arena *arena, const char *path) {
+    const char *here = path_absolute(arena, ".");
+    const char *below = path_within(here, path_absolute(arena, path_parent(arena, path)));
+    Text folder = {0};
+    for (const char *at = here; !below && *at; at++)
+        text_add_bytes(&folder, (char[]){*at, *at}, 1 + (*at == '{' || *at == '}'));
+    for (; below && *below; below += strspn(below, "/")) {
+        text_add_item(&folder, "/", "..");
+        below += strcspn(below, "/");
     }
-    bool is_vague = varies && !isalpha((unsigned char)name_ending(template)[1]);
-    return *template != '/' && !is_vague && folder_glob(arena, ".", text_string(&pattern)).count;
+    return folder.length ? text_finish(&folder, arena) : ".";
 }
 
-/* Puts the folder before a file that the word names, by itself or as in --input=FILE. */
-static const char *with_folder(Arena *arena, const char *word, const char *folder) {
-    const char *equals = strchr(word, '=');
-    if (names_local_file(arena, word))
-        return path_join(arena, folder, word);
-    if (!equals || !names_local_file(arena, equals + 1))
-        return word;
-    return arena_printf(arena, "%.*s=%s", (int)(equals - word), word,
-                        path_join(arena, folder, equals + 1));
+/* Takes the NAME=VALUE words from the front of the command, as a shell does. */
+static NamedTexts take_variables(Arena *arena, Strings *command) {
+    NamedTexts variables = {0};
+    list_push(arena, &variables, (NamedText){"OMP_NUM_THREADS", "{threads}"});
+    for (; command->count > 1; command->items++, command->count--) {
+        char *value = arena_string(arena, command->items[0]), *name = strsep(&value, "=");
+        if (!value || !name_is_identifier(name))
+            break;
+        size_t at = 0;
+        while (at < variables.count && !string_equal(variables.items[at].name, name))
+            at++;
+        if (at == variables.count)
+            list_push(arena, &variables, (NamedText){.name = name});
+        variables.items[at].value = value;
+    }
+    return variables;
 }
 
 static void add_starter_around(Text *text, Arena *arena, const Strings *typed, const char *path) {
     Strings names = {0}, command = {0};
     LIST_EACH (word, *typed)
         list_push(arena, &command, as_template(arena, *word, &names));
-    const char *here = path_absolute(arena, ".");
-    bool config_is_here = string_equal(path_absolute(arena, path_parent(arena, path)), here);
+    NamedTexts variables = take_variables(arena, &command);
+    const char *program = typed->items[typed->count - command.count];
     text_add(
         text,
         "// `sweepbench try` shows what is read from the program; `sweepbench run` measures.\n{\n");
     add_axes(text, &names, axis_of_ranks(arena, &command));
     text_add(text, "  \"variants\": [\n    {\n      \"name\": ");
-    add_quoted(text, strchr(typed->items[0], '{') ? "mine" : path_last(typed->items[0]));
-    text_add(
-        text,
-        ",\n      // No shell: each word is one argument. It runs in an empty folder of its own,\n"
-        "      // so name input files as {config_dir}/FILE.\n      \"command\": [");
+    add_quoted(text, strchr(program, '{') ? "mine" : path_last(program));
+    text_add(text, ",\n      // No shell: each word is one argument.\n      \"command\": [");
     LIST_EACH (word, command) {
-        bool is_program = word == command.items;
-        text_add(text, is_program ? "" : ", ");
-        add_quoted(text, is_program && config_is_here
-                             ? *word
-                             : with_folder(arena, *word, config_is_here ? "{config_dir}" : here));
+        text_add(text, word == command.items ? "" : ", ");
+        add_quoted(text, *word);
+    }
+    text_add(text, "],\n      \"env\": {");
+    LIST_EACH (variable, variables) {
+        text_printf(text, "%s\"%s\": ", variable == variables.items ? "" : ", ", variable->name);
+        add_quoted(text, variable->value);
     }
     text_add(
         text,
-        "],\n"
-        "      \"env\": {\"OMP_NUM_THREADS\": \"{threads}\"},\n\n"
+        "},\n\n"
+        "      // Samples share this folder. Remove the line to give each a new, empty one, if\n"
+        "      // the program would pick up results/ or what an earlier sample wrote.\n"
+        "      \"cwd\": ");
+    add_quoted(text, folder_from_config(arena, path));
+    text_add(
+        text,
+        ",\n\n"
         "      // If it prints its own time, say where, and get kernel-only speedups too.\n"
         "      // \"metrics\": {\"kernel\": {\"regex\": \"time: ([^ ]+)\", \"unit\": \"s\"}},\n\n"
         "      // If it can be wrong and still exit 0, say how to tell.\n"

@@ -10,7 +10,7 @@ from harness_helpers import (
     kernel_times,
     record_lines,
 )
-from support import BUILD, REPO
+from support import BUILD, REPO, Project
 
 
 def test_init_writes_a_config_that_runs_and_never_overwrites(project):
@@ -28,22 +28,26 @@ def test_init_around_a_command(project):
     assert "read\n--n=200 500 2\n" in [line["stdout"] for line in record_lines(project, "sample")]
 
 
-@pytest.mark.parametrize(
-    ("typed", "written"),
-    [
-        ("--in=in_100.txt", "--in={config_dir}/in_100.txt"),
-        ("in_{n}.txt", "{config_dir}/in_{n}.txt"),
-        ("--in=in_{n}.txt", "--in={config_dir}/in_{n}.txt"),
-        ("out_{n}.txt", "out_{n}.txt"),
-        ("{a}.{b}", "{a}.{b}"),
-        ("*.txt", "*.txt"),
-        ("--in=", "--in="),
-    ],
-)
-def test_init_finds_the_files_that_words_name(project, typed, written):
-    project.write("in_100.txt", "read\n")
-    project.call("init", "--", "echo", typed)
-    assert f'["echo", "{written}"]' in (project.folder / "sweep.json").read_text()
+@pytest.mark.parametrize("config", ["sweep.json", "configs/new/sweep.json", "../sweep.json"])
+def test_a_command_finds_the_files_that_it_found_when_typed(project, config):
+    project = Project(project.folder / "my {project}")
+    project.write("data/a.log", "1\n")
+    project.write("configs/new/README", "")
+    project.write("count", "#!/bin/sh\nfind . -name '*.log' | xargs cat | wc -l | tee $$.out", True)
+    project.call("init", config, "--", "./count")
+    small = [config, "--dir=.", "--set=repeats=1", "--set=threads=1"]
+    for lines in (1, 2):
+        project.call("run", *small)
+        assert record_lines(project, "sample")[-1]["stdout"] == f"{lines}\n"
+        assert "1 stored, 0 new, 0 stale" in project.call("plan", *small).stdout
+        project.write("data/b.log", "2\n")
+
+
+def test_init_takes_leading_assignments_for_variables(project):
+    command = ["sh", "-c", 'echo "$A $B $OMP_NUM_THREADS $0"', "C=3"]
+    project.call("init", "--", "A=0", "A=x={n}", "B=", "OMP_NUM_THREADS=1{threads}", *command)
+    shown = project.call("try").stdout
+    assert shown.startswith("sh n=100") and "| x=100  11 C=3\n" in shown
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@
 #include "slurm/queue.h"
 #include "slurm/tasks.h"
 
+#include <string.h>
 #include <unistd.h>
 
 /* Stands in for the size of a node where Slurm cannot be asked, as in a dry run elsewhere. */
@@ -127,6 +128,20 @@ static void warn_of_unknown_ranks(const Sweep *sweep) {
                            (*variant)->name);
 }
 
+/* A folder whose name has a placeholder may be each task's own. */
+static void warn_of_shared_outputs(const Sweep *sweep) {
+    LIST_EACH (variant, sweep->variants) {
+        const char *folder = (*variant)->process.cwd;
+        LIST_EACH (rule, (*variant)->output.metric_rules)
+            if (folder && !strchr(folder, '{') && rule_reads_files(rule) &&
+                sweep->slurm.max_parallel != 1)
+                console_notice(
+                    "warning: the tasks of %s share its \"cwd\", so one may read its %s from "
+                    "another's %s; remove \"cwd\", or set \"max_parallel\": 1 under \"slurm\"",
+                    (*variant)->name, rule->name, rule->from);
+    }
+}
+
 /* The queue is read before the record: a task that ends in between is then in one or the other. */
 static bool submit_missing(Submit *submit, Job *job, Error *error) {
     const Options *options = submit->options;
@@ -139,6 +154,7 @@ static bool submit_missing(Submit *submit, Job *job, Error *error) {
     advise_on_environment(&job->sweep);
     console_notices(&job->sweep.warnings);
     warn_of_unknown_ranks(&job->sweep);
+    warn_of_shared_outputs(&job->sweep);
     Tasks missing = tasks_missing(&submit->slurm.arena, &job->plan, node, options->retry_failed),
           unqueued = {0};
     LIST_EACH (task, missing)

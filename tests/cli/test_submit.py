@@ -66,3 +66,11 @@ def test_without_slurm_submit_says_so(project):
     project.configure(variants=[{"name": "a", "command": ["/bin/true"]}])
     project.env["PATH"] = str(project.folder)
     assert "sbatch is not on the PATH" in project.call("submit", status=3).stderr
+
+
+def test_submit_warns_if_tasks_may_read_each_others_files(project):
+    metrics = {"kernel": {"regex": "(.+)", "from": "time.txt"}}
+    for cwd, most, warns in [(".", 2, True), (".", 1, False), ("{n}", 2, False), (None, 2, False)]:
+        variant = shell("a", "true", "{n}", cwd=cwd, metrics=metrics)
+        project.configure(axes={"n": [1, 2]}, variants=[variant], slurm={"max_parallel": most})
+        assert ("another's time.txt" in project.call("submit", "--dry-run").stderr) == warns

@@ -175,8 +175,29 @@ bool catalogue_configs(Arena *arena, const char *kernels_dir, NamedTexts *config
     return true;
 }
 
+/* A metric replaces the inherited one whole, since another program may print in another way. Its
+ * author may as well have meant to change only the pattern, and no figure would show that. */
+static void warn_of_lost_keys(Reader *reader, const cJSON *metric, const cJSON *inherited) {
+    static const NamedText defaults[] = {{"match", "last"}, {"unit", "s"}, {"scale", "1"}};
+    for (size_t i = 0; json_member(metric, "regex") && i < COUNT_OF(defaults); i++) {
+        const char *key = defaults[i].name;
+        const cJSON *lost = json_member(metric, key) ? NULL : json_member(inherited, key);
+        const char *value = lost ? scalar_text(reader, lost) : NULL;
+        if (value && !string_equal(value, defaults[i].value))
+            reader_warn(reader, metric,
+                        arena_printf(&reader->arena,
+                                     "this replaces the inherited metric whole, so it is read "
+                                     "without \"%s\": \"%s\"; repeat that here, or write \"%s\": "
+                                     "null if it does not apply",
+                                     key, value, key));
+    }
+}
+
 /* A key that holds an object, such as "env" or "metrics", is merged member by member. */
 static void inherit(Reader *reader, cJSON *variant, const cJSON *source) {
+    const cJSON *metrics = json_member(variant, "metrics");
+    for (const cJSON *own = cJSON_IsObject(metrics) ? metrics->child : NULL; own; own = own->next)
+        warn_of_lost_keys(reader, own, json_member(json_member(source, "metrics"), own->string));
     for (const cJSON *member = source->child; member; member = member->next)
         if (cJSON_IsObject(json_member(variant, member->string)))
             reader_fill_in(reader, json_member(variant, member->string), member);
@@ -244,6 +265,8 @@ static bool resolve_own_variants(Reader *reader, cJSON *config) {
         if (shared)
             inherit(reader, variant, shared);
         drop_nulls(variant, 2);
+        if (cJSON_IsObject(json_member(variant, "metrics")))
+            drop_nulls(json_member(variant, "metrics"), 2);
     }
     if (shared && !any)
         reader_warn(reader, shared, "this is for variants of your own, and there are none");

@@ -69,3 +69,29 @@ def test_a_fixed_value_gives_a_speedup_on_that_problem_alone(project):
     (row,) = (row for row in project.summary() if row["variant"] == "textbook")
     assert row["region"].endswith("-2.5,1,-1.25,1.25") and float(row["e2e_speedup"]) > 0
     assert "gets no speedup" in project.call("plan", "--set", "regions=0,1,0,1").stderr
+
+
+@pytest.mark.parametrize(
+    ("inherited", "own", "lost", "seconds"),
+    [
+        ({"match": "max"}, {}, '"match": "max"', 1e-6),
+        ({"unit": "ns"}, {}, '"unit": "ns"', 1e-6),
+        ({"scale": 2}, {}, '"scale": "2"', 1e-6),
+        ({"match": "max"}, {"match": "max"}, None, 4e-6),
+        ({"match": "max", "scale": 2}, {"match": None, "scale": None}, None, 1e-6),
+        ({"match": "last", "unit": "s"}, {}, None, 1e-6),
+    ],
+)
+@pytest.mark.parametrize("through_use", [False, True])
+def test_a_metric_that_drops_an_inherited_key(project, through_use, inherited, own, lost, seconds):
+    given = {"metrics": {"kernel": {"regex": "took (.*)", **inherited}}}
+    first = shell("first", "echo took 0.000001")
+    second = shell("second", "echo t=0.000004; echo t=0.000001")
+    second["metrics"] = {"kernel": {"regex": "t=(.*)", **own}}
+    if through_use:
+        project.configure(variants=[first | given, second | {"use": "first"}])
+    else:
+        project.configure(shared=given, variants=[first, second])
+    said = project.call("run").stderr
+    assert f"without {lost}" in said if lost else "inherited" not in said
+    assert kernel_times(project)["second"] == pytest.approx(seconds)

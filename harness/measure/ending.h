@@ -10,6 +10,8 @@ Sample sample_of_process(Arena *arena, const Sweep *sweep, const Launch *launch,
 /* Makes the sample of a case that got no process, or whose process timed nothing. Every run tries
  * it again. */
 Sample sample_not_started(Arena *arena, const Sweep *sweep, Status status, const char *reason);
+/* Why a traced process that exited well is no sample, if it went on after a crash; or NULL. */
+const char *crash_mistake(Arena *arena, const Variant *variant, const TraceSummary *trace);
 
 typedef struct {
     bool ok; /* it exited with status 0 */

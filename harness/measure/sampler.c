@@ -321,8 +321,11 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
         return ok;
     bool exited_well = attempt_exited_well(attempt),
          failed = !exited_well && sample->status == STATUS_FAILED;
+    const char *mistake =
+        exited_well ? crash_mistake(&attempt->arena, variant, &attempt->traced) : NULL;
     /* Tracing may cause a failure in ways that do not show. A warm-up is no sample anyway. */
-    if (!attempt->changed_file && time_left(attempt) > 0 && (role != ROLE_WARM_UP || failed) &&
+    if (!mistake && !attempt->changed_file && time_left(attempt) > 0 &&
+        (role != ROLE_WARM_UP || failed) &&
         (failed || has_library || tracing_may_show(sweep, attempt))) {
         if (attempt->trace)
             text_truncate(attempt->trace, told);
@@ -333,11 +336,10 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
                               failed ? "it fails when it is traced, as under a sanitizer"
                                      : "it runs out of time when it is traced");
     }
-    const char *mistake =
-        exited_well ? revision_mistake(&attempt->arena, &runner->context, variant, recipe,
-                                       &tracing.footprint,
-                                       watch_build_inputs(&runner->watch, recipe->build_dir))
-                    : NULL;
+    if (exited_well && !mistake)
+        mistake =
+            revision_mistake(&attempt->arena, &runner->context, variant, recipe, &tracing.footprint,
+                             watch_build_inputs(&runner->watch, recipe->build_dir));
     if (exited_well && !mistake)
         mistake = missed_file_mistake(&attempt->arena, &runner->watch, &tracing);
     if (mistake) {

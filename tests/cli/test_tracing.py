@@ -146,3 +146,22 @@ def test_a_link_to_a_folder_that_was_entered(project, variant):
         assert state in project.call("plan").stdout
         project.call("run")
         assert float(project.summary()[0]["kernel_s"]) == pytest.approx(number * 1e-6)
+
+
+def test_a_crash_in_a_thread_under_a_pipe_fails_the_case_and_names_the_program(project):
+    source = """#include <pthread.h>
+        static void *work(void *nothing) { return *(void **)nothing; }
+        int main(void) { pthread_t t; pthread_create(&t, 0, work, 0); pthread_join(t, 0); }"""
+    project.write("solver.c", source)
+    subprocess.run(["cc", "-pthread", "solver.c", "-o", "solver"], cwd=project.folder, check=True)
+    script, solver = 'ulimit -c 0; ("$1" | cat) 2>/dev/null', "{config_dir}/solver"
+    probe = shell("", script, solver)["command"]
+    variants = [
+        shell("probes", "true", "{build_dir}", build=probe, prepare=probe),
+        shell("allowed", script, solver, exit_codes=[0, 139]),
+        shell("piped", script, solver),
+    ]
+    project.configure(variants=variants)
+    for _ in range(2):
+        assert "after solver was killed by signal 11" in project.call("run", status=1).stderr
+        assert [row["status"] for row in project.summary()] == ["ok", "ok", "failed"]

@@ -6,6 +6,13 @@ from repositories import commit
 
 SHELLS = ("sh", "bash")
 CRASHES = ["sh -c 'kill -SEGV $$'", "sh -c 'kill -ABRT $$'"]
+# No shell reports these, so only a trace shows them.
+QUIET_CRASHES = [
+    "(sh -c 'kill -SEGV $$' | cat) 2>/dev/null",
+    "(timeout 60 env sh -c 'kill -FPE $$'; true) 2>/dev/null",
+    "echo | xargs sh -c 'kill -BUS $$'",
+    "sh -c 'kill -ILL $$' & sleep 0.2",
+]
 BROKEN_STEPS = [
     "no-such-program",
     "./renamed",
@@ -13,11 +20,15 @@ BROKEN_STEPS = [
     "cat <no-such-input",
     "touch plain; ./plain",
     *CRASHES,
+    *QUIET_CRASHES,
 ]
 SOUND_STEPS = [
     "true",
     "no-such-program 2>/dev/null || true",
     "sh -c 'kill -KILL $$'",
+    "yes | head -1",
+    "sleep 60 & kill $!; wait",
+    "sh -c 'trap : SEGV; kill -SEGV $$'",
     "rm no-such-output",
     "echo 'cache: entry not found' >&2",
     "echo 'Aborted 3 of 100 transactions' >&2",
@@ -38,6 +49,7 @@ def test_only_a_script_that_did_its_work_gets_a_time(project):
     for step, keys, after_missing, after_crash in READINGS:
         scripts.append((f"no-such-program; {step}", keys, after_missing))
         scripts += [(f"{crash}; {step}", keys, after_crash) for crash in CRASHES]
+        scripts.append((f"{QUIET_CRASHES[0]}; {step}", keys, after_crash))
     variants, truths = [], {}
     for i, (shell, (step, keys, status)) in enumerate(itertools.product(SHELLS, scripts)):
         (project.folder / f"{i}.sh").write_text(f"ulimit -c 0\n{step}\necho finished\n")

@@ -118,6 +118,8 @@ static bool reap(const Child *child, pid_t pid, int64_t began, Reply *reply) {
             reply->page_faults = usage.ru_minflt + usage.ru_majflt;
             reply->context_switches = usage.ru_nvcsw + usage.ru_nivcsw;
             return true;
+        } else if (child->request.is_traced && pid > 0) {
+            trace_handle_end(reaped, status, &reply->trace);
         }
     }
     raise(SIGCHLD);

@@ -29,4 +29,6 @@ typedef struct {
     int64_t delay_ns; /* a generous estimate of the time for which the child was held up */
     bool has_gaps;    /* some calls could not be read or logged */
     bool interfered;  /* the child did something that works differently under a tracer */
+    int crash_signal; /* of the first descendant that crashed while the child ran, or 0 */
+    char crashed_program[64];
 } TraceSummary;

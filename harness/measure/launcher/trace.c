@@ -112,8 +112,16 @@ static const Call calls[] = {
 /* Digests of recent touches, so that a loop over the same files does not fill the log. */
 static uint64_t recent[1024];
 
+/* The threads that were last sent the signal of a crash. Only their end shows whether it was one,
+ * since Java and Go handle their own, and by then their program has no name. */
+static struct Fault {
+    pid_t pid;
+    char program[sizeof(TraceSummary){0}.crashed_program];
+} faults[64];
+
 bool trace_attach(pid_t child) {
     memset(recent, 0, sizeof recent);
+    memset(faults, 0, sizeof faults);
     long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
                    PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
     errno = ENOSYS;
@@ -308,6 +316,30 @@ static void log_call(const Stop *stop) {
     }
 }
 
+/* Scripts end their own helpers with other signals, and `head` ends a pipe with one. */
+static bool is_crash(int signal) {
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+           signal == SIGABRT;
+}
+
+static void note_fault(pid_t pid) {
+    struct Fault *fault = &faults[(size_t)pid % COUNT_OF(faults)];
+    char link[64], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/%d/exe", pid);
+    const char *slash = readlink(link, path, sizeof path - 1) > 0 ? strrchr(path, '/') : NULL;
+    fault->pid = pid;
+    snprintf(fault->program, sizeof fault->program, "%s", slash ? slash + 1 : "a process");
+}
+
+void trace_handle_end(pid_t pid, int status, TraceSummary *summary) {
+    const struct Fault *fault = &faults[(size_t)pid % COUNT_OF(faults)];
+    if (summary->crash_signal || fault->pid != pid || !WIFSIGNALED(status) ||
+        !is_crash(WTERMSIG(status)))
+        return;
+    summary->crash_signal = WTERMSIG(status);
+    memcpy(summary->crashed_program, fault->program, sizeof fault->program);
+}
+
 bool trace_handle_stop(pid_t pid, int status, int log, TraceSummary *summary) {
     int64_t began = clock_ns(CLOCK_MONOTONIC);
     Stop stop = {pid, log, summary};
@@ -321,6 +353,8 @@ bool trace_handle_stop(pid_t pid, int status, int log, TraceSummary *summary) {
     /* Under a tracer, even a signal that is ignored breaks off a call such as epoll_wait. */
     else if (!event && read_registers(&stop, &registers))
         summary->interfered |= (int64_t)RESULT(registers) == -EINTR;
+    if (!event && is_crash(signal))
+        note_fault(pid);
     summary->delay_ns += clock_ns(CLOCK_MONOTONIC) - began + SWITCHES_NS;
     ptrace(is_paused ? PTRACE_LISTEN : PTRACE_CONT, pid, 0, (long)(event ? 0 : signal));
     return is_paused;

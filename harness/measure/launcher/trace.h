@@ -13,3 +13,5 @@ bool trace_filter_self(bool with_links);
 /* Deals with a process or thread that wait4 says has stopped, and lets it go on. Returns whether it
  * was stopped by a signal, as it would have been without us. */
 bool trace_handle_stop(pid_t pid, int status, int log, TraceSummary *summary);
+/* Notes a descendant that wait4 says has ended, if it crashed. */
+void trace_handle_end(pid_t pid, int status, TraceSummary *summary);

@@ -255,14 +255,42 @@ static bool add_line_to_tally(Reading *reading, const MetricRule *rule, TextSear
     return false;
 }
 
+/* Whether a group of the match holds a number beyond the one that is read. */
+static bool catches_second_number(Reading *reading, const TextSearch *search) {
+    const Pattern *pattern = search->matcher.pattern;
+    if (pattern->groups < 2 || search->caught_non_finite || search->caught_like_line)
+        return false;
+    NumberSite site = {
+        .line = search->line.bytes, .caught = search->caught, .pattern = pattern->text};
+    size_t end =
+        MAX(search->match.group.end,
+            search->match.group.start + printed_number_extent(&site).end - search->caught.start);
+    for (size_t number = 2; number <= pattern->groups; number++) {
+        Span group;
+        if (matcher_group(&search->matcher, number, &group) && group.start >= end &&
+            number_parse(
+                arena_copy(reading->arena, search->subject + group.start, group.end - group.start),
+                &(double){0}))
+            return true;
+    }
+    return false;
+}
+
 static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *search,
                          FoundLine *found) {
     Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
     search->number_groups = 1;
     search->likeness = takes_every_line(rule) ? LIKENESS_OF_SHAPE : LIKENESS_WHOLE;
-    while (next_match(reading, rule, search, found))
+    while (next_match(reading, rule, search, found)) {
+        if (rule->metric == METRIC_VALUE && catches_second_number(reading, search))
+            return error_usage(
+                &reading->error,
+                "value: the groups of %.200s catch two numbers, and only one can be checked; "
+                "keep one group, or name the metric \"checksum\" to check them all",
+                rule->regex.text);
         if (takes_every_line(rule) && !add_line_to_tally(reading, rule, search, found, &tally))
             return false;
+    }
     if (!require_match(reading, rule, search))
         return false;
     if (reading->trace && search->found > 1 && !rule->match_given)

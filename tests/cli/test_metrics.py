@@ -283,3 +283,21 @@ def test_a_record_with_posix_patterns_keeps_its_figures(read_by_0_2_0):
         "not a usable regular expression"
         in read_by_0_2_0.call("plan", "posix.json", status=2).stderr
     )
+
+
+@pytest.mark.parametrize(
+    ("regex", "is_refused"),
+    [
+        (r"x=(\S+) y=(\S+)", True),
+        (r"x=(\S+) (y)=(\d)", True),
+        (r"x=(\S+) y=(?:\S+)", False),
+        (r"x=(\S+)|y=(\S+)", False),
+        (r"x=(\S+) (y|z)", False),
+        (r"x=(\d+(\.\d+)?)", False),
+        (r"x=(\d+)\.(\d+)e(\S+)", False),
+    ],
+)
+def test_a_value_is_one_number(project, regex, is_refused):
+    project.configure(variants=[printing("x=1.5e3 y=2\n", metrics={"value": {"regex": regex}})])
+    shown = project.call("try", status=int(is_refused)).stdout
+    assert ("catch two numbers" if is_refused else "value=1500") in shown

@@ -17,6 +17,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from unittest import mock
 
 import cupy
 import kernel_tuner
@@ -48,8 +49,6 @@ def kernel_arguments() -> list[object]:
 
 
 def their_search(seed: int, tries: int, cache: str) -> tuple[float, Tuning]:
-    """Runs in a new process with empty caches, so that no seed uses the builds of another."""
-    os.environ.update(CUPY_CACHE_DIR=cache, CUDA_CACHE_PATH=cache)
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002 - Kernel Tuner draws from the global generator.
     arguments = kernel_arguments()
@@ -120,9 +119,18 @@ def in_new_process() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(1, get_context("spawn"))
 
 
+def their_search_from_nothing(seed: int, tries: int) -> tuple[float, Tuning]:
+    """No seed may use the builds of another. CuPy reads its cache's name as it is imported."""
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        mock.patch.dict(os.environ, CUPY_CACHE_DIR=cache, CUDA_CACHE_PATH=cache),
+        in_new_process() as pool,
+    ):
+        return pool.submit(their_search, seed, tries, cache).result()
+
+
 def keeps_up(sweepbench: str, seed: int, tries: int) -> bool:
-    with tempfile.TemporaryDirectory() as cache, in_new_process() as pool:
-        their_s, theirs = pool.submit(their_search, seed, tries, cache).result()
+    their_s, theirs = their_search_from_nothing(seed, tries)
     our_s, ours = our_search(sweepbench, seed, "--budget", f"{their_s:.1f}s")
     with in_new_process() as pool:
         our_us, their_us = pool.submit(microseconds_in_turns, [ours, theirs]).result()

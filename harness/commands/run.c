@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "model/naming.h"
 #include "record/editions.h"
 #include "schedule/revisions.h"
 #include "schedule/strategies.h"
@@ -21,6 +22,19 @@ typedef struct {
 
 double budget_for_measuring(double budget_s) {
     return budget_s - fmin(0.05 * budget_s, 10);
+}
+
+/* A case that hangs would otherwise take every run's budget, and never be seen to. */
+static void warn_of_overrun(const Job *job, const Schedule *schedule) {
+    static const double NOTABLE_SHARE = 0.25;
+    if (!job->overrun ||
+        job->overrun_s < NOTABLE_SHARE * (schedule->deadline_s - schedule->began_s))
+        return;
+    Text name SCOPED(text_release) = {0};
+    case_describe(&name, &job->sweep, job->overrun);
+    job->request.notice("warning: %s had not ended after %s, and that time is lost; give it a "
+                        "larger budget or, if it hangs, a \"timeout\" well within the budget",
+                        name.bytes, duration_text(job->overrun_s).string);
 }
 
 static bool measure(Pass *pass, Job *job, Error *error) {
@@ -45,6 +59,8 @@ static bool measure(Pass *pass, Job *job, Error *error) {
     editions_save_hashes(&job->record, &job->runner.context);
     request->ended(request->context);
     activity_note(&job->activity, "writing the report", NULL, NULL);
+    if (ok)
+        warn_of_overrun(job, &schedule);
     if (ok && schedule.budget_spent)
         request->job.notice(
             tunes || threshold > 0

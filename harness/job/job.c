@@ -303,7 +303,15 @@ static bool take_sample(void *context, Attempt *attempt, Error *error) {
     activity_note(&job->activity, role_traits[attempt->role].doing, &job->sweep,
                   attempt->sweep_case);
     job->waiting = false;
-    return sampler_take(&job->runner, attempt, error);
+    if (!sampler_take(&job->runner, attempt, error))
+        return false;
+    /* One that passes a limit of its own is stored as cut short. */
+    if (attempt->out_of_time && attempt->entry.timeout_s > job->overrun_s &&
+        attempt->entry.timeout_s != attempt->time_limit_s) {
+        job->overrun = attempt->sweep_case;
+        job->overrun_s = attempt->entry.timeout_s;
+    }
+    return true;
 }
 
 static void store_inputs(Job *job, CaseVersion *version) {

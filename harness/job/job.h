@@ -42,6 +42,9 @@ typedef struct {
     Writer writer;
     ActivityLog activity; /* the executor notes its steps there, if the caller has begun it */
     bool waiting;         /* the last step that it noted was a wait */
+    /* The longest process that the budget has ended. The record has no trace of it. */
+    const Case *overrun;
+    double overrun_s;
 } Job;
 
 /* How far a job is opened. Each takes the steps of those before it. */

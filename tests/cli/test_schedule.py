@@ -57,6 +57,12 @@ def test_a_sample_cut_off_by_the_budget_is_not_a_timeout(project):
     assert record_lines(project, "sample") == []
 
 
+def test_a_case_that_uses_up_the_budget_without_ending_is_named(project):
+    variants = [shell("v", "sleep $1", "{k}")]
+    project.configure(tuning={"k": [0, 600]}, repeats=1, variants=variants)
+    assert "v k=600 had not ended after" in project.call("run", "--budget", "2s").stderr
+
+
 def test_precision_goes_on_past_a_steady_start_and_flags_what_it_misses(project):
     count = f'$(grep -c noisy "{project.folder}/calls.log")'
     digit = f"$(({count} < 6 ? 1 : 1 + {count} % 3))"

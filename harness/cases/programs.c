@@ -82,14 +82,10 @@ static void add_file(Programs *programs, WordFiles *found, const char *path) {
 }
 
 static void find_program(Programs *programs, WordFiles *found, const Variant *variant,
-                         const char *word) {
+                         const char *word, const char *folders) {
     Arena *arena = &programs->arena;
     const char *path = path_join(arena, variant->process.home, word);
     if (!strchr(word, '/') && !path_is_executable(path)) {
-        const char *folders = NULL;
-        LIST_EACH (variable, variant->process.env)
-            if (string_equal(variable->name, "PATH") && !strchr(variable->value, '{'))
-                folders = variable->value;
         found->on_path = true;
         path = path_search(arena, word, folders);
     }
@@ -133,11 +129,11 @@ static void find_folder(Programs *programs, WordFiles *found, const char *folder
 }
 
 static void find(Programs *programs, WordFiles *found, const Variant *variant, const char *word,
-                 WordRole role) {
+                 WordRole role, const char *folders) {
     Arena *arena = &programs->arena;
     const char *path = path_join(arena, variant->process.home, word);
     if (role == WORD_PROGRAM)
-        find_program(programs, found, variant, word);
+        find_program(programs, found, variant, word, folders);
     else if (role == WORD_SOURCES)
         find_sources(programs, found, variant, word);
     else if (role == WORD_COPY && path_is_folder(path))
@@ -150,16 +146,18 @@ static void find(Programs *programs, WordFiles *found, const Variant *variant, c
 }
 
 WordFiles *programs_find(Programs *programs, const Variant *variant, const char *word,
-                         WordRole role) {
+                         WordRole role, const char *folders) {
     static WordFiles plain_word;
     /* Most words are numbers and flags, of which a large sweep has too many to look up. */
     if (role == WORD_ARGUMENT && !strchr(word, '/') && !path_is_script(word))
         return &plain_word;
     Hash digest = hash_string(hash_word(variant->position, role), word);
+    if (role == WORD_PROGRAM && folders)
+        digest = hash_string(digest, folders);
     WordFiles *found = hash_index_get(&programs->by_word, digest);
     if (!found) {
         found = arena_new(&programs->arena, WordFiles);
-        find(programs, found, variant, word, role);
+        find(programs, found, variant, word, role, folders);
         hash_index_set(&programs->by_word, digest, found);
     }
     return found;

@@ -34,9 +34,10 @@ typedef struct {
     PresentFiles files;
 } Programs;
 
-/* Finds the files behind a word whose placeholders have been filled. */
+/* Finds the files behind a word whose placeholders have been filled. `folders` is the PATH, or
+ * NULL for the inherited one. */
 WordFiles *programs_find(Programs *programs, const Variant *variant, const char *word,
-                         WordRole role) NEVER_NULL;
+                         WordRole role, const char *folders) NEVER_NULL;
 /* The path of a file whose bytes, in the present moment, are not those that were hashed; or NULL.
  */
 const char *word_files_changed(Programs *programs, const WordFiles *found);

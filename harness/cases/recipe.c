@@ -4,6 +4,7 @@
 #include "cases/input_rules.h"
 #include "cases/placement.h"
 #include "cases/rank_places.h"
+#include "cases/resources.h"
 #include "cases/tool_variables.h"
 #include "config/template.h"
 #include "model/revision.h"
@@ -20,6 +21,7 @@ typedef struct {
     Scope portable;      /* for the key: the folders stay placeholders */
     bool runs_in_build;  /* the working folder is under {build_dir} */
     bool runs_in_source; /* it is in the revision's copy, so no relative word is the user's file */
+    const char *search_path; /* where the step's programs are looked for; NULL if it is inherited */
 } Walk;
 
 static Walk walk_begin(CaseContext *context, const Variant *variant, const Case *sweep_case,
@@ -69,8 +71,9 @@ static bool is_compiled_program(const char *path) {
 static void take_files_within(Walk *walk, const char *template, WordRole role) {
     for (const char *at = template; (at = strstr(at, "{config_dir}/")); at++) {
         const char *path = arena_copy(walk->arena, at, strcspn(at, " \t\n\"';|&<>(),:"));
-        WordFiles *found = programs_find(&walk->context->programs, walk->variant,
-                                         template_string(walk->arena, path, &walk->real), role);
+        WordFiles *found =
+            programs_find(&walk->context->programs, walk->variant,
+                          template_string(walk->arena, path, &walk->real), role, NULL);
         /* A program that a build's script names is mostly its product, and tracing finds any other.
          */
         if (found->files.count && !found->problem &&
@@ -90,12 +93,12 @@ static WordFiles *find_word(Walk *walk, const char *word, WordRole role) {
         !path_is_file(path_join(walk->arena, walk->variant->process.home, word)))
         return NULL;
     if (walk->recipe->cwd && !walk->runs_in_build && (is_path || role == WORD_ARGUMENT)) {
-        WordFiles *found = programs_find(programs, walk->variant,
-                                         path_join(walk->arena, walk->recipe->cwd, word), role);
+        WordFiles *found = programs_find(
+            programs, walk->variant, path_join(walk->arena, walk->recipe->cwd, word), role, NULL);
         if (found->path)
             return found;
     }
-    return programs_find(programs, walk->variant, word, role);
+    return programs_find(programs, walk->variant, word, role, walk->search_path);
 }
 
 /* Returns the file's absolute path, or the filled word if it is no file of the user's. */
@@ -212,15 +215,38 @@ static void take_variable(Walk *walk, const char *name, const char *template, St
 typedef enum { FOR_SAMPLE, FOR_BUILD, FOR_QUERY } EnvUse;
 
 /* A build is not given every variable that varies, or each thread count would have its own. */
+static bool is_given(const Walk *walk, EnvUse use, const char *name, const char *template) {
+    Mentions mentions = {0};
+    Error ignored;
+    if (use == FOR_QUERY || (use == FOR_BUILD && !variable_steers_compilers(name)))
+        template_check(walk->context->sweep, template, &mentions, &ignored);
+    return !mentions.axes && !mentions.build_dir;
+}
+
 static void take_declared_env(Walk *walk, EnvUse use, Step *step) {
-    LIST_EACH (variable, walk->variant->process.env) {
-        Mentions mentions = {0};
-        Error ignored;
-        if (use == FOR_QUERY || (use == FOR_BUILD && !variable_steers_compilers(variable->name)))
-            template_check(walk->context->sweep, variable->value, &mentions, &ignored);
-        if (!mentions.axes && !mentions.build_dir)
+    LIST_EACH (variable, walk->variant->process.env)
+        if (is_given(walk, use, variable->name, variable->value))
             take_variable(walk, variable->name, variable->value, step);
+}
+
+/* The PATH that the step is given, with its relative folders taken from where it runs. Those of the
+ * build are left out, since a key must be the same before and after it. */
+static const char *declared_search_path(const Walk *walk, EnvUse use) {
+    const char *template = variant_variable(walk->variant, "PATH");
+    if (!template || !is_given(walk, use, "PATH", template))
+        return NULL;
+    Arena *arena = walk->arena;
+    bool has_users_folder = walk->recipe->cwd && !walk->runs_in_build;
+    const char *start = has_users_folder ? walk->recipe->cwd : walk->variant->process.home;
+    Text folders = {0};
+    for (char *rest = arena_string(arena, template), *part; (part = strsep(&rest, ":"));) {
+        char *filled = template_names_build(part)
+                           ? NULL
+                           : arena_string(arena, template_string(arena, part, &walk->real));
+        for (const char *folder; (folder = strsep(&filled, ":"));)
+            text_add_item(&folders, ":", path_join(arena, start, folder));
     }
+    return folders.length ? text_finish(&folders, arena) : NULL;
 }
 
 /* It goes with the tools, since a job's script may export another than the login shell. */
@@ -274,6 +300,7 @@ static void take_build(Walk *walk) {
         return;
     take_files(walk, &variant->process.build_files, build);
     walk->runs_in_source = variant->process.builds_in_source;
+    walk->search_path = declared_search_path(walk, FOR_BUILD);
     take_command(walk, &variant->process.build, 0, WORD_BUILD_ARGUMENT, build);
     walk->runs_in_source = false;
     take_declared_env(walk, FOR_BUILD, build);
@@ -310,6 +337,7 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
         take_build(&walk);
     }
     take_cwd(&walk);
+    walk.search_path = declared_search_path(&walk, FOR_SAMPLE);
     take_files(&walk, &variant->process.files, &recipe->run);
     take_command(&walk, &variant->process.command, variant->process.program, WORD_ARGUMENT,
                  &recipe->run);
@@ -342,8 +370,26 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
 void recipe_for_query(CaseContext *context, const Variant *variant, const Strings *command,
                       Arena *arena, Recipe *recipe) {
     Walk walk = walk_begin(context, variant, NULL, arena, recipe);
+    walk.search_path = declared_search_path(&walk, FOR_QUERY);
     take_command(&walk, command, 0, WORD_ARGUMENT, &recipe->run);
     take_declared_env(&walk, FOR_QUERY, &recipe->run);
+}
+
+void recipe_find_built_programs(Recipe *recipe, Arena *arena) {
+    const char **variable = variable_in(&recipe->run.env, "PATH");
+    if (!variable || !recipe->build_dir)
+        return;
+    const char *folders = *variable + strlen("PATH=");
+    const char *build_dir = path_absolute(arena, recipe->build_dir);
+    Step *const steps[] = {&recipe->run, &recipe->prepare, &recipe->cleanup};
+    LIST_EACH (found, recipe->reads) {
+        const char *built =
+            (*found)->on_path ? path_search(arena, path_last((*found)->path), folders) : NULL;
+        for (size_t i = 0; built && path_within(build_dir, built) && i < COUNT_OF(steps); i++)
+            LIST_EACH (word, steps[i]->argv)
+                if (*word == (*found)->path)
+                    *word = built;
+    }
 }
 
 /* The words are looked up afresh, since a file may also have come to be there. */

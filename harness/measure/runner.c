@@ -41,11 +41,14 @@ static bool run_query(Runner *runner, const Variant *variant, const Strings *com
 bool runner_find_obstacle(Runner *runner, const Variant *variant, const char **obstacle,
                           Error *error) {
     const char *program = variant->process.command.items[0];
-    /* A program whose name has a placeholder may be there for some cases and not for others. */
+    const char *folders = variant_variable(variant, "PATH");
+    /* A program whose name or PATH has a placeholder may be there for some cases and not for
+     * others. */
     *obstacle =
-        strchr(program, '{')
+        strchr(program, '{') || (folders && strchr(folders, '{'))
             ? NULL
-            : programs_find(&runner->context.programs, variant, program, WORD_PROGRAM)->problem;
+            : programs_find(&runner->context.programs, variant, program, WORD_PROGRAM, folders)
+                  ->problem;
     if (*obstacle && variant->process.if_missing)
         *obstacle = variant->process.if_missing;
     if (*obstacle || !variant->process.check.count)

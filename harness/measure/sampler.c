@@ -385,6 +385,7 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
         return false;
     if (!ready)
         return true;
+    recipe_find_built_programs(&recipe, &attempt->arena);
     workers_provide(&runner->context, attempt->sweep_case, &attempt->arena, &recipe);
     Hash built = likeness_of_built(&runner->likeness, &recipe);
     Survey survey;

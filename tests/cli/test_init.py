@@ -147,3 +147,21 @@ def test_status_takes_a_sweeps_name_as_table_does(project):
     assert "2 new" in by_config and "1 failed" in by_config
     assert project.call("status", "night").stdout == by_config
     assert project.call("status", "results/night").stdout == by_config
+
+
+def test_a_program_is_looked_for_on_the_path_that_its_case_is_given(project):
+    for n in (100, 200):
+        project.write(f"v{n}/sort", f"#!/bin/sh\necho sweepbench: kernel_s={n}e-9\n", True)
+    build = ["cp", "{config_dir}/v{n}/sort", "."]
+    variants = [
+        {"name": "named", "env": {"PATH": "{config_dir}/v{n}:/usr/bin:/bin"}},
+        {"name": "relative", "env": {"PATH": ".:/usr/bin:/bin"}, "cwd": "v{n}"},
+        {"name": "built", "env": {"PATH": "{build_dir}:/usr/bin:/bin"}, "build": build},
+    ]
+    project.configure(
+        axes={"n": [100, 200]}, repeats=1, shared={"command": ["sort"]}, variants=variants
+    )
+    project.call("run")
+    times = [float(row["kernel_s"] or 0) / int(row["n"]) for row in project.summary()]
+    assert times == pytest.approx([1e-9] * 6)
+    assert "6 stored, 0 new, 0 stale" in project.call("plan").stdout

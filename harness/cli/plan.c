@@ -3,6 +3,7 @@
 #include "cli/job.h"
 #include "cli/plan_view.h"
 #include "commands/run.h"
+#include "config/template.h"
 #include "schedule/forecast/probe.h"
 
 #include <unistd.h>
@@ -31,6 +32,22 @@ static void add_missing_files(Text *out, Job *job) {
     }
 }
 
+/* A run cannot tell that the probe's files spare it the work, and a probe is not traced. */
+static void add_shared_folders(Text *out, const Sweep *sweep) {
+    Text names SCOPED(text_release) = {0};
+    LIST_EACH (variant, sweep->variants) {
+        const char *cwd = (*variant)->process.cwd;
+        if (cwd && !template_names_build(cwd) && !(*variant)->process.prepare.count &&
+            !(*variant)->process.cleanup.count)
+            text_add_item(&names, ", ", (*variant)->name);
+    }
+    if (names.length)
+        text_printf(out,
+                    "Any output of the probe stays in the \"cwd\" of %s. If that would spare a run "
+                    "its work, remove it in \"prepare\"\n",
+                    names.bytes);
+}
+
 static void add_plan(Text *out, Job *job, const Forecast *forecast, const Probe *probe,
                      const Options *options) {
     plan_add_counts(out, &job->plan);
@@ -44,6 +61,8 @@ static void add_plan(Text *out, Job *job, const Forecast *forecast, const Probe 
     if (probe->processes)
         text_printf(out, "Probe: %zu sample%s in %s, not stored\n", probe->processes,
                     plural(probe->processes), duration_text(probe->seconds).string);
+    if (probe->processes)
+        add_shared_folders(out, &job->sweep);
     plan_add_disturbed(out, &job->plan);
     plan_add_input_notes(out, &job->plan);
     forecast_add_outlook(out, forecast);

@@ -87,6 +87,9 @@ static bool add_verdict(Text *out, const Sweep *sweep, const TriedVariant *tried
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (set_has(sample->flags, flag))
             text_printf(out, "  flag     %s: %s\n", flag_name(flag), flag_meaning(flag));
+    if (set_has(sample->flags, FLAG_FIRST_RUN_DIFFERS))
+        text_add(out, "  note     a run will find those files too, and not be flagged; if they are "
+                      "its output, remove them in \"prepare\"\n");
     if (isnan(sample->values[METRIC_KERNEL]) && !attempt->sweep_case->variant->kernel_from) {
         text_add(out,
                  "  note     no kernel time was read, so only end-to-end time will be reported\n");
@@ -148,7 +151,8 @@ const Command command_try = {
     .summary = "Run each variant once and show what is read from it",
     .details = "Runs each variant's smallest case and shows the command, the lines that matched\n"
                "and the values read. If a pattern finds nothing, it shows the output that was\n"
-               "searched. It stores nothing. CONFIG defaults to sweep.json.\n",
+               "searched. A case that leaves files is run again, to see if they spare it work.\n"
+               "It stores nothing. CONFIG defaults to sweep.json.\n",
     .options = {"dir", "only", "set", "revisions"},
     .run = try,
 };

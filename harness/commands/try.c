@@ -13,14 +13,30 @@ static const Sample *reference_for(const Case *sweep_case, const Attempt *baseli
     return comparable ? &baseline->entry.sample : NULL;
 }
 
-static bool try_case(Job *job, const Case *sweep_case, const Attempt *baseline, TriedVariant *tried,
-                     Error *error) {
-    const Sample *sample = &tried->timed.entry.sample;
+static bool take_timed(Job *job, const Case *sweep_case, TriedVariant *tried, Error *error) {
+    arena_release(&tried->timed.arena);
+    text_release(&tried->trace);
     tried->timed = (Attempt){.sweep_case = sweep_case,
                              .role = ROLE_TIMED,
                              .deadline_s = INFINITY,
                              .trace = &tried->trace};
-    if (!sampler_take(&job->runner, &tried->timed, error))
+    return sampler_take(&job->runner, &tried->timed, error);
+}
+
+/* A run will find the files that this leaves, and cannot tell then that they spare it the work. So
+ * a second process must show that here. */
+static bool needs_second_process(Job *job, const Attempt *first) {
+    const Sample *sample = &first->entry.sample;
+    return sample->status == STATUS_OK && !first->changed_file &&
+           !set_has(sample->flags, FLAG_FIRST_RUN_DIFFERS) &&
+           likeness_left_files(watch_inputs(&job->runner.watch, first->sweep_case));
+}
+
+static bool try_case(Job *job, const Case *sweep_case, const Attempt *baseline, TriedVariant *tried,
+                     Error *error) {
+    const Sample *sample = &tried->timed.entry.sample;
+    if (!take_timed(job, sweep_case, tried, error) ||
+        (needs_second_process(job, &tried->timed) && !take_timed(job, sweep_case, tried, error)))
         return false;
     if (sample->status != STATUS_OK)
         return true;

@@ -76,7 +76,9 @@ void likeness_note_process(Likeness *likeness, const Case *sweep_case, double wa
 }
 
 /* Python's compiled modules spare a program only its start. */
-static bool left_files(const InputList *inputs) {
+bool likeness_left_files(const InputList *inputs) {
+    if (!inputs)
+        return false;
     LIST_EACH (input, inputs->inputs)
         if ((input->kind == INPUT_WRITTEN || input->kind == INPUT_REWRITTEN) && !input->of_build &&
             !strstr(input->path, "__pycache__"))
@@ -91,8 +93,8 @@ void likeness_flag(Likeness *likeness, const Case *sweep_case, const InputList *
     const double *first_s = hash_index_get(&likeness->first_runs, sweep_case->identity);
     if (sample->status != STATUS_OK)
         return;
-    if (first_s && *first_s > FAR_LONGER * sample->values[METRIC_WALL] + FAR_LONGER_S && inputs &&
-        left_files(inputs))
+    if (first_s && *first_s > FAR_LONGER * sample->values[METRIC_WALL] + FAR_LONGER_S &&
+        likeness_left_files(inputs))
         hash_index_add(&likeness->spared_variants, variant);
     if (hash_index_get(&likeness->spared_variants, variant))
         sample->flags |= 1u << FLAG_FIRST_RUN_DIFFERS;

@@ -18,6 +18,8 @@ Hash products_digest(const Recipe *recipe);
 Hash likeness_of_built(Likeness *likeness, const Recipe *recipe);
 /* Call it after every process of a case, warm-ups included, with the time that was its own. */
 void likeness_note_process(Likeness *likeness, const Case *sweep_case, double wall_s);
+/* Whether a case left files that its next process will find. `inputs` are the case's, or NULL. */
+bool likeness_left_files(const InputList *inputs);
 /* Gives the sample `first-run-differs` if that is due. `inputs` are the case's, or NULL. */
 void likeness_flag(Likeness *likeness, const Case *sweep_case, const InputList *inputs,
                    Sample *sample);

@@ -165,3 +165,11 @@ def test_a_program_is_looked_for_on_the_path_that_its_case_is_given(project):
     times = [float(row["kernel_s"] or 0) / int(row["n"]) for row in project.summary()]
     assert times == pytest.approx([1e-9] * 6)
     assert "6 stored, 0 new, 0 stale" in project.call("plan").stdout
+
+
+def test_a_trial_says_that_its_output_will_spare_a_run_the_work(project):
+    project.call("init", "--", "sh", "-c", "[ -e out ] || sleep 1.5; echo >out")
+    assert "first-run-differs" in project.call("try").stdout
+    assert "first-run-differs" not in project.call("try").stdout
+    probed = project.call("plan", "--probe", "--set=threads=1").stdout
+    assert 'output of the probe stays in the "cwd" of sh' in probed

@@ -132,11 +132,22 @@ static bool deserves_a_try(const Schedule *schedule, const PlannedCase *planned,
     return !quota_taken(&planned->quota) && least_s < spare_s;
 }
 
-void ration_lift(Schedule *schedule) {
+static void clear_limits(Schedule *schedule) {
     LIST_EACH (turns, schedule->cases) {
         turns->withheld = 0;
         turns->cut_off_s = 0;
+        turns->may_be_put_off = false;
     }
+}
+
+void ration_lift(Schedule *schedule) {
+    clear_limits(schedule);
+    if (!schedule->put_off)
+        return;
+    LIST_EACH (planned, schedule->plan->cases)
+        if (planned->out_of_time)
+            planned->set_aside = planned->out_of_time = false;
+    schedule->budget_spent = false;
 }
 
 void ration_turns(Schedule *schedule) {
@@ -144,7 +155,7 @@ void ration_turns(Schedule *schedule) {
     Plan *plan = schedule->plan;
     Claim *claims = arena_array(&arena, plan->cases.count, sizeof *claims);
     Claims order = {0};
-    ration_lift(schedule);
+    clear_limits(schedule);
     for (size_t i = 0; i < plan->cases.count; i++) {
         claims[i] = claim_of(schedule, &plan->cases.items[i]);
         if (claims[i].wanted)
@@ -166,5 +177,7 @@ void ration_turns(Schedule *schedule) {
                 schedule->deadline_s - FORECAST_MARGIN * intervals_s;
         }
         turns_of(schedule, claim)->withheld = claim->wanted - turns;
+        /* A baseline is waited for, since all of its speedups need it. */
+        turns_of(schedule, claim)->may_be_put_off = order.count > 1 && !is_baseline(claim);
     }
 }

@@ -7,7 +7,7 @@
 
 #include "schedule/schedule.h"
 
-/* Sets each case's `withheld` and `cut_off_s`, by the forecast and the time that is left. */
+/* Sets each case's `withheld` and its limits, by the forecast and the time that is left. */
 void ration_turns(Schedule *schedule);
-/* Lets every case have all the turns that it wants. */
+/* Lets every case have all the turns that it wants, and those that were put off another try. */
 void ration_lift(Schedule *schedule);

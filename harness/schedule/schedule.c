@@ -244,6 +244,27 @@ static void note_cut_short(const Schedule *schedule, Attempt *attempt) {
     attempt->out_of_time = false;
 }
 
+/* A case that hangs must not take the others' time, in this run and in every later one. A sample
+ * that needs a third of what is left could not give an interval anyway. That share halves with each
+ * that is put off, since many may hang. */
+static double patience_s(const Schedule *schedule, const Case *sweep_case) {
+    static const double FIRST_SHARE = 1.0 / 3, LEAST_TIMES_THE_GUESS = 4;
+    double guess_s = forecast_guess(&schedule->forecast, sweep_case);
+    if (isnan(guess_s) && sweep_case->baseline)
+        guess_s = forecast_guess(&schedule->forecast, sweep_case->baseline);
+    double share_s = FIRST_SHARE * (schedule->deadline_s - schedule_now(schedule));
+    return fmax(ldexp(share_s, -schedule->put_off), LEAST_TIMES_THE_GUESS * guess_s);
+}
+
+/* Returns whether a sample that reaches this limit is put off. */
+static bool limit_first_sample(const Schedule *schedule, const CaseTurns *turns, Attempt *attempt) {
+    double until_s = turns->may_be_put_off
+                         ? schedule_now(schedule) + patience_s(schedule, attempt->sweep_case)
+                         : INFINITY;
+    attempt->cut_off_s = fmin(until_s, turns->cut_off_s);
+    return until_s < turns->cut_off_s;
+}
+
 /* Takes one sample and stores it, if it says anything about the case. A control that is not good
  * says nothing: a timeout at a busy hour must not cost a stored case its result. On return
  * `*discarded` tells whether the sample was paused, and was discarded as `may_discard` allowed. */
@@ -253,11 +274,12 @@ static bool measure_once(Schedule *schedule, PlannedCase *planned, SampleRole ro
                        .role = role,
                        .deadline_s = schedule->deadline_s,
                        .time_limit_s = planned->quota.order.time_limit_s};
-    if (role == ROLE_TIMED && !planned->quota.taken[role])
-        attempt.cut_off_s = turns_of(schedule, planned)->cut_off_s;
     Sample *sample = &attempt.entry.sample;
-    bool ok = wait_for_quiet(schedule, planned->sweep_case, error) &&
-              schedule_attempt(schedule, &attempt, error);
+    bool ok = wait_for_quiet(schedule, planned->sweep_case, error);
+    bool may_be_put_off = role == ROLE_TIMED && !planned->quota.taken[role] &&
+                          limit_first_sample(schedule, turns_of(schedule, planned), &attempt);
+    ok = ok && schedule_attempt(schedule, &attempt, error);
+    schedule->put_off += may_be_put_off && attempt.out_of_time;
     note_cut_short(schedule, &attempt);
     *discarded = false;
     if (ok && attempt.changed_file) {

@@ -56,7 +56,8 @@ typedef struct {
     int turns;        /* since then */
     int withheld;     /* the turns that it wants and the budget cannot afford */
     double cut_off_s; /* if not 0, its first sample must end by then, to leave others their time */
-    int round;        /* of its last sample */
+    bool may_be_put_off; /* that sample is ended and tried last, if it takes unexpectedly long */
+    int round;           /* of its last sample */
 } CaseTurns;
 
 typedef struct {
@@ -72,6 +73,7 @@ typedef struct {
 
     double began_s, deadline_s; /* on the executor's clock; the deadline may be INFINITY */
     double reserved_s;          /* for samples that a strategy has yet to order */
+    int put_off;                /* the number of first samples that were put off */
     bool budget_spent;          /* some sample was left for lack of time */
     bool files_changed;         /* some variant was left because it changed under the run */
 

@@ -57,6 +57,39 @@ static void a_budget_goes_first_to_intervals(void **state) {
     made_up_release(&machine);
 }
 
+static double hangs_on_two_threads(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
+    bool hangs = number_on_axis(machine, sweep_case, "threads") == 2;
+    return hangs ? INFINITY : linear(machine, sweep_case, sample);
+}
+
+/* The others take 192 s in all, and the timeout is an hour. */
+static void cases_that_hang_leave_the_others_their_time(void **state) {
+    (void)state;
+    MadeUpMachine machine = {.behave = hangs_on_two_threads};
+    made_up_run(&machine, SERIAL_AND_TEAM("'sizes': [1000, 2000, 4000, 8000], 'repeats': 6"),
+                plainly, 600);
+    SWEEP_EACH_CASE (sweep_case, &machine.sweep)
+        assert_int_equal(samples_of(&machine, sweep_case),
+                         number_on_axis(&machine, sweep_case, "threads") == 2 ? 0 : 6);
+    assert_true(machine.schedule.budget_spent);
+    made_up_release(&machine);
+}
+
+static double slow_on_two_threads(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
+    bool is_slow = number_on_axis(machine, sweep_case, "threads") == 2;
+    return is_slow ? 250 : linear(machine, sweep_case, sample);
+}
+
+static void a_slow_sample_that_was_put_off_is_taken_last(void **state) {
+    (void)state;
+    MadeUpMachine machine = {.behave = slow_on_two_threads};
+    made_up_run(&machine, SERIAL_AND_TEAM("'sizes': 1000, 'repeats': 1"), plainly, 600);
+    SWEEP_EACH_CASE (sweep_case, &machine.sweep)
+        assert_int_equal(samples_of(&machine, sweep_case), 1);
+    assert_false(machine.schedule.budget_spent);
+    made_up_release(&machine);
+}
+
 /* Returns the probe's estimate over what the sweep then takes. */
 static double probe_over_truth(MadeUpMachine *machine, const char *config) {
     made_up_plan(machine, config, plainly, PROBE_SECONDS);
@@ -177,6 +210,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(under_any_budget_no_case_is_ever_ahead_of_its_baseline),
         cmocka_unit_test(a_budget_goes_first_to_intervals),
+        cmocka_unit_test(cases_that_hang_leave_the_others_their_time),
+        cmocka_unit_test(a_slow_sample_that_was_put_off_is_taken_last),
         cmocka_unit_test(a_probe_estimates_a_night_whose_smallest_case_is_too_long_for_it),
         cmocka_unit_test(a_probe_sees_work_that_grows_faster_than_the_size),
         cmocka_unit_test(a_budget_reaches_what_the_probe_said_it_would),

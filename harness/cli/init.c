@@ -1,5 +1,6 @@
 #include "base/files.h"
 #include "base/json.h"
+#include "cases/input_rules.h"
 #include "cases/resources.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -7,6 +8,7 @@
 #include "config/names.h"
 #include "results/location.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,6 +42,7 @@ static const struct {
     {"schedule", "\"schedules\": [\"static\", \"dynamic\"]"},
     {"block_size|block_x|block_y", "\"block_sizes\": [\"16x16\", \"32x8\"]"},
     {"grid_size|grid_x|grid_y", "\"grid_sizes\": [\"32x16\"]"},
+    {"source_dir", "\"revisions\": [\"HEAD\", \".\"]"},
 };
 
 /* The length of the placeholder, such as {n}, that begins here, or 0. ${HOME} is a shell's. */
@@ -124,18 +127,57 @@ static void add_quoted(Text *text, const char *word) {
     cJSON_Delete(string);
 }
 
-/* This folder as the config names it. From a folder below, the way up still holds after a move. */
-static const char *folder_from_config(Arena *arena, const char *path) {
-    const char *here = path_absolute(arena, ".");
-    const char *below = path_within(here, path_absolute(arena, path_parent(arena, path)));
-    Text folder = {0};
-    for (const char *at = here; !below && *at; at++)
-        text_add_bytes(&folder, (char[]){*at, *at}, 1 + (*at == '{' || *at == '}'));
-    for (; below && *below; below += strspn(below, "/")) {
-        text_add_item(&folder, "/", "..");
-        below += strcspn(below, "/");
+static bool is_relative(const char *template) {
+    return !string_matches(template, "/*|{config_dir}*|{build_dir}*|{source_dir}*");
+}
+
+/* A placeholder stands for anything, so a name with one must have an ending such as .txt. */
+static bool names_local_file(Arena *arena, const char *template) {
+    Text pattern SCOPED(text_release) = {0};
+    bool varies = false;
+    for (const char *at = template; *at;) {
+        size_t length = placeholder_length(arena, template, at);
+        text_printf(&pattern, length ? "*" : "\\%c", *at);
+        varies = varies || length;
+        at += length ? length : 1u + (*at == '{' || *at == '}');
     }
-    return folder.length ? text_finish(&folder, arena) : ".";
+    bool is_vague = varies && !isalpha((unsigned char)name_ending(template)[1]);
+    return is_relative(template) && !is_vague &&
+           folder_glob(arena, ".", text_string(&pattern)).count;
+}
+
+/* Puts the folder before a file that the word names, by itself or as in --input=FILE. */
+static const char *with_folder(Arena *arena, const char *word, const char *folder) {
+    const char *equals = strchr(word, '=');
+    if (names_local_file(arena, word))
+        return path_join(arena, folder, word);
+    if (!equals || !names_local_file(arena, equals + 1))
+        return word;
+    return arena_printf(arena, "%.*s=%s", (int)(equals - word), word,
+                        path_join(arena, folder, equals + 1));
+}
+
+/* The same for a variable, which may be a list such as PYTHONPATH. All of PATH's parts are folders,
+ * even one such as v{n}. */
+static const char *value_with_folder(Arena *arena, const NamedText *variable, const char *folder) {
+    if (!string_matches(variable->name, "*PATH"))
+        return with_folder(arena, variable->value, folder);
+    Text value = {0};
+    for (char *rest = arena_string(arena, variable->value), *part; (part = strsep(&rest, ":"));) {
+        bool is_folder = string_equal(variable->name, "PATH") || path_is_folder(part);
+        text_printf(&value, "%s%s",
+                    is_folder && is_relative(part) ? path_join(arena, folder, part)
+                                                   : with_folder(arena, part, folder),
+                    rest ? ":" : "");
+    }
+    return text_finish(&value, arena);
+}
+
+static const char *with_braces_doubled(Arena *arena, const char *path) {
+    Text template = {0};
+    for (const char *at = path; *at; at++)
+        text_add_bytes(&template, (char[]){*at, *at}, 1 + (*at == '{' || *at == '}'));
+    return text_finish(&template, arena);
 }
 
 /* Takes the NAME=VALUE words from the front of the command, as a shell does. */
@@ -162,29 +204,34 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
         list_push(arena, &command, as_template(arena, *word, &names));
     NamedTexts variables = take_variables(arena, &command);
     const char *program = typed->items[typed->count - command.count];
+    const char *here = path_absolute(arena, ".");
+    bool config_is_here = string_equal(path_absolute(arena, path_parent(arena, path)), here);
+    const char *folder = config_is_here ? "{config_dir}" : with_braces_doubled(arena, here);
     text_add(
         text,
         "// `sweepbench try` shows what is read from the program; `sweepbench run` measures.\n{\n");
     add_axes(text, &names, axis_of_ranks(arena, &command));
     text_add(text, "  \"variants\": [\n    {\n      \"name\": ");
     add_quoted(text, strchr(program, '{') ? "mine" : path_last(program));
-    text_add(text, ",\n      // No shell: each word is one argument.\n      \"command\": [");
+    text_add(
+        text,
+        ",\n      // No shell: each word is one argument. It runs in an empty folder of its own,\n"
+        "      // so name input files as {config_dir}/FILE.\n      \"command\": [");
     LIST_EACH (word, command) {
-        text_add(text, word == command.items ? "" : ", ");
-        add_quoted(text, *word);
+        bool is_program = word == command.items;
+        text_add(text, is_program ? "" : ", ");
+        add_quoted(text, is_program && config_is_here ? *word : with_folder(arena, *word, folder));
     }
     text_add(text, "],\n      \"env\": {");
     LIST_EACH (variable, variables) {
         text_printf(text, "%s\"%s\": ", variable == variables.items ? "" : ", ", variable->name);
-        add_quoted(text, variable->value);
+        add_quoted(text, value_with_folder(arena, variable, folder));
     }
-    text_add(
-        text,
-        "},\n\n"
-        "      // Samples share this folder. Remove the line to give each a new, empty one, if\n"
-        "      // the program would pick up results/ or what an earlier sample wrote.\n"
-        "      \"cwd\": ");
-    add_quoted(text, folder_from_config(arena, path));
+    text_add(text,
+             "},\n\n"
+             "      // Or run in your folder, where each sample finds what earlier ones left.\n"
+             "      // \"cwd\": ");
+    add_quoted(text, folder);
     text_add(
         text,
         ",\n\n"

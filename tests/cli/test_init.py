@@ -10,6 +10,7 @@ from harness_helpers import (
     kernel_times,
     record_lines,
 )
+from repositories import commit
 from support import BUILD, REPO, Project
 
 
@@ -28,19 +29,52 @@ def test_init_around_a_command(project):
     assert "read\n--n=200 500 2\n" in [line["stdout"] for line in record_lines(project, "sample")]
 
 
-@pytest.mark.parametrize("config", ["sweep.json", "configs/new/sweep.json", "../sweep.json"])
-def test_a_command_finds_the_files_that_it_found_when_typed(project, config):
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("--in=in_100.txt", "--in={config_dir}/in_100.txt"),
+        ("in_{n}.txt", "{config_dir}/in_{n}.txt"),
+        ("--in=in_{n}.txt", "--in={config_dir}/in_{n}.txt"),
+        ("out_{n}.txt", "out_{n}.txt"),
+        ("{a}.{b}", "{a}.{b}"),
+        ("*.txt", "*.txt"),
+        ("--in=", "--in="),
+        ("{config_dir}/in.txt", "{config_dir}/in.txt"),
+    ],
+)
+def test_init_finds_the_files_that_words_name(project, typed, written):
+    project.write("in_100.txt", "read\n")
+    project.write("data/in.txt", "")
+    project.call("init", "--", "echo", typed)
+    assert f'["echo", "{written}"]' in (project.folder / "sweep.json").read_text()
+
+
+def test_each_sample_has_a_new_folder_until_cwd_is_uncommented(project):
+    project.call("init", "--", "sh", "-c", "mkdir out")
+    project.call("run", "--set=repeats=2", "--set=threads=1")
+    assert not (project.folder / "out").exists()
+    config = project.folder / "sweep.json"
+    config.write_text(config.read_text().replace('// "cwd"', '"cwd"'))
+    project.call("try", status=1)
+    assert (project.folder / "out").exists()
+
+
+@pytest.mark.parametrize("config", ["sweep.json", "configs/sweep.json", "../sweep.json"])
+def test_variables_name_the_files_that_they_named_when_typed(project, config):
     project = Project(project.folder / "my {project}")
-    project.write("data/a.log", "1\n")
-    project.write("configs/new/README", "")
-    project.write("count", "#!/bin/sh\nfind . -name '*.log' | xargs cat | wc -l | tee $$.out", True)
-    project.call("init", config, "--", "./count")
-    small = [config, "--dir=.", "--set=repeats=1", "--set=threads=1"]
-    for lines in (1, 2):
-        project.call("run", *small)
-        assert record_lines(project, "sample")[-1]["stdout"] == f"{lines}\n"
-        assert "1 stored, 0 new, 0 stale" in project.call("plan", *small).stdout
-        project.write("data/b.log", "2\n")
+    project.write("configs/in.txt", "read\n")
+    project.write("v100/outer", "#!/bin/sh\ninner\n", True)
+    project.write("bin/inner", '#!/bin/sh\ncat "$IN" "${MYPATH#:none:}/configs/in.txt"\n', True)
+    variables = ["PATH=v{n}:bin:/usr/bin:/bin", "IN=configs/in.txt", "MYPATH=:none:."]
+    project.call("init", config, "--", *variables, "outer")
+    assert project.call("try", config).stdout.count("| read\n") == 2
+
+
+def test_init_makes_no_axis_of_a_built_in_folder(project):
+    commit(project.folder, {"in.txt": "read\n"})
+    project.call("init", "--", "cat", "{source_dir}/in.txt")
+    assert '"axes"' not in (project.folder / "sweep.json").read_text()
+    assert "| read\n" in project.call("try").stdout
 
 
 def test_init_takes_leading_assignments_for_variables(project):
@@ -168,8 +202,9 @@ def test_a_program_is_looked_for_on_the_path_that_its_case_is_given(project):
 
 
 def test_a_trial_says_that_its_output_will_spare_a_run_the_work(project):
-    project.call("init", "--", "sh", "-c", "[ -e out ] || sleep 1.5; echo >out")
+    command = ["sh", "-c", "[ -e out ] || sleep 1.5; echo >out"]
+    project.configure(variants=[{"name": "sh", "command": command, "cwd": "."}])
     assert "first-run-differs" in project.call("try").stdout
     assert "first-run-differs" not in project.call("try").stdout
-    probed = project.call("plan", "--probe", "--set=threads=1").stdout
+    probed = project.call("plan", "--probe").stdout
     assert 'output of the probe stays in the "cwd" of sh' in probed

@@ -79,6 +79,8 @@ static void add_touch(Footprint *footprint, const char *path, const Touch *touch
     if (touch->kind == TOUCH_MAKE_FOLDER) {
         if (file && touch->found == FOUND_NOTHING)
             file->was_made_later = true;
+        if (touch->found == FOUND_NOTHING)
+            list_push(&footprint->arena, &footprint->made_folders, path);
         return;
     }
     if (!file && footprint->files.count == MOST_FILES) {
@@ -99,6 +101,7 @@ static void add_touch(Footprint *footprint, const char *path, const Touch *touch
     if (!file->kinds)
         file->was_sought_first = set_has(READING_TOUCHES | 1u << TOUCH_LOOK, touch->kind);
     file->kinds |= 1u << touch->kind;
+    file->listings |= 1u << touch->listing;
     if (touch->kind != TOUCH_RUN || touch->found != FOUND_FILE)
         return;
     add_interpreter(footprint, path);
@@ -150,6 +153,23 @@ Strings footprint_working_files(Footprint *footprint) {
             list_push(&footprint->arena, &paths, file->kinds & WRITING ? file->real : file->entry);
     }
     return paths;
+}
+
+bool footprint_lists_empty_folder(const Footprint *footprint, const char *folder) {
+    const TouchedFile *listed = footprint_file(footprint, folder);
+    if (!listed || !set_has(listed->listings, LISTING_BY_NAME) || footprint->unknown)
+        return false;
+    LIST_EACH (made, footprint->made_folders)
+        if (path_within(folder, *made))
+            return false;
+    /* `python -c` imports from the folder, and so importlib.metadata lists "." for packages. */
+    bool is_imported_from = set_has(listed->listings, LISTING_BY_FULL_PATH);
+    LIST_EACH (file, footprint->files)
+        if (((*file)->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME) &&
+             path_within(folder, (*file)->entry)) ||
+            (is_imported_from && strstr((*file)->path, "/importlib/metadata")))
+            return false;
+    return true;
 }
 
 void footprint_release(Footprint *footprint) {

@@ -15,6 +15,7 @@ typedef struct {
     bool was_read_first;   /* before it was written */
     bool was_sought_first; /* read or looked for, whether or not it was there */
     bool was_made_later;   /* as a folder, after it was missed */
+    unsigned listings;     /* a set of ListingKind */
 } TouchedFile;
 
 enum { READING_TOUCHES = 1 << TOUCH_READ | 1 << TOUCH_RUN | 1 << TOUCH_UPDATE };
@@ -24,7 +25,8 @@ typedef struct {
     Arena arena;
     HashIndex by_path, real_folders;
     LIST(TouchedFile *) files; /* in the order of their first touch */
-    const char *unknown;       /* why the processes may have read more, or NULL */
+    Strings made_folders;
+    const char *unknown; /* why the processes may have read more, or NULL */
 } Footprint;
 
 /* NULL if the path was not touched. */
@@ -39,6 +41,9 @@ void footprint_add_gap(Footprint *footprint, const char *why);
 /* The files that were written and also read, moved or removed, whether or not they are still
  * there. Links among their folders are resolved. */
 Strings footprint_working_files(Footprint *footprint);
+/* Whether the processes listed the folder, which began empty, by a relative name and put nothing in
+ * it. `folder` has no links. */
+bool footprint_lists_empty_folder(const Footprint *footprint, const char *folder);
 void footprint_release(Footprint *footprint);
 
 typedef struct {

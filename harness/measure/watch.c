@@ -203,6 +203,10 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
     if (!ended_well)
         union_add(&all, watched->list);
     add_lost_inputs(watch, tracing, &all);
+    all.list.lists_empty_folder =
+        !tracing->recipe->cwd && !tracing->recipe->run.files.count &&
+        footprint_lists_empty_folder(&tracing->footprint,
+                                     path_absolute(&all.arena, watch->launcher->work));
     if (!tracing->changed_file && !watch->bears_changes)
         tracing->changed_file = recipe_product_in_key(watch->context, sweep_case, tracing->recipe);
     if (tracing->changed_file)
@@ -287,5 +291,6 @@ const char *watch_changed_file(InputWatch *watch, const Case *sweep_case) {
 
 unsigned watch_flags(const InputWatch *watch, const Case *sweep_case) {
     const InputList *list = watch_inputs(watch, sweep_case);
-    return (unsigned)(list && list->unknown) << FLAG_FILES_UNKNOWN;
+    return (unsigned)(list && list->unknown) << FLAG_FILES_UNKNOWN |
+           (unsigned)(list && list->lists_empty_folder) << FLAG_EMPTY_FOLDER;
 }

@@ -109,6 +109,7 @@ cJSON *input_list_format(InputTable *table, const InputList *list) {
     json_add_string(object, "files", hash_index_get(&table->lists, address));
     json_add_string(object, "unknown", list->unknown);
     json_add_flag(object, "partial", list->is_partial);
+    json_add_flag(object, "empty_folder", list->lists_empty_folder);
     if (news->child) {
         json_add_number(object, "first_new", (double)known);
         cJSON_AddItemToObject(object, "new", news);
@@ -144,14 +145,17 @@ const InputList *input_list_parse(InputTable *table, const cJSON *object, Arena 
     const char *home = json_string(object, "home"), *ranges = json_string(object, "files");
     const char *unknown = json_string(object, "unknown");
     bool is_partial = json_flag(object, "partial");
+    bool lists_empty_folder = json_flag(object, "empty_folder");
     Hash digest = hash_string(hash_string(hash_string(is_partial, home), ranges), unknown);
+    digest = hash_word(digest, lists_empty_folder);
     InputList *list = hash_index_get(&table->lists, digest);
     if (list || !ranges)
         return list;
     list = arena_new(arena, InputList);
     *list = (InputList){.home = parse_path(home, arena),
                         .unknown = arena_string(arena, unknown),
-                        .is_partial = is_partial};
+                        .is_partial = is_partial,
+                        .lists_empty_folder = lists_empty_folder};
     if (!list->home || !parse_ranges(table, ranges, list, arena))
         return NULL;
     hash_index_set(&table->lists, digest, list);

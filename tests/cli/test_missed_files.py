@@ -1,8 +1,10 @@
 """A program that misses a file from beside the config may go on without it, and exit with 0."""
 
 import csv
+import sys
 
 import pytest
+from harness_helpers import record_lines
 from input_helpers import line, measured
 from repositories import commit, git
 from support import Project, shell
@@ -124,3 +126,39 @@ def test_what_a_revision_does_not_miss(project, script):
     for path in ("out/old", "old.log", ".venv/old", "kept/old"):
         project.write(path, "")
     assert revision_times(project, "") == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("script", "keys", "is_flagged"),
+    [
+        ("find . -name x | xargs -r cat", {}, True),
+        ("cat *.csv", {}, True),
+        (f"{sys.executable} -c 'import glob; glob.glob(\"*.csv\")'", {}, True),
+        ("ls", {"cwd": "empty"}, False),
+        ("ls", {"files": {"in.txt": ""}}, False),
+        ("ls", {"prepare": ["touch", "in.txt"]}, False),
+        ("ls", {"prepare": ["mkdir", "out"]}, False),
+        ("ls", {"prepare": ["ln", "-s", "{config_dir}/empty"]}, False),
+        ("ls; echo >out; rm out", {}, False),
+        ("rm -f *.tmp", {}, False),
+        ('find "$1"/empty', {}, False),
+        ("echo 'all:;@true' | make -f -", {}, False),
+        (f"{sys.executable} -c 'import json'", {}, False),
+        (f"{sys.executable} -c 'import importlib.metadata as m; m.entry_points()'", {}, False),
+    ],
+)
+def test_listing_a_folder_that_stays_empty_is_flagged(project, script, keys, is_flagged):
+    (project.folder / "empty").mkdir()
+    configure(project, script, **keys)
+    assert ("flag     empty-folder" in project.call("try").stdout) == is_flagged
+
+
+def test_the_flag_for_an_empty_folder_lasts_until_the_case_is_mended(project):
+    configure(project, "ls")
+    assert "empty-folder: it listed" in project.call("run").stdout
+    assert "Inputs may be missing" in (project.reports / "index.html").read_text()
+    project.call("run", "--set=repeats=4")
+    samples = record_lines(project, "sample")
+    assert len(samples) >= 4 and all("empty-folder" in each["flags"] for each in samples)
+    configure(project, "ls", cwd=".")
+    assert "empty-folder" not in project.call("run").stdout

@@ -16,12 +16,17 @@ typedef enum {
 
 typedef enum { FOUND_NOTHING, FOUND_FILE, FOUND_FOLDER } Found;
 
+/* Python lists the folders that it imports from by their full paths, whereas a glob has a name as
+ * the user wrote it. */
+typedef enum { LISTING_NONE, LISTING_BY_FULL_PATH, LISTING_BY_NAME } ListingKind;
+
 /* A system call that named a file. The absolute path follows, with its NUL. */
 typedef struct {
     TouchKind kind;
     Found found; /* just before the call */
     FileStamp stamp;
     size_t path_bytes;
+    ListingKind listing;
 } Touch;
 
 typedef struct {

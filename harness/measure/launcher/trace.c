@@ -200,10 +200,8 @@ static bool read_string(const Stop *stop, uint64_t address, char string[PATH_MAX
     return false;
 }
 
-static bool read_path(const Stop *stop, int folder, uint64_t address, char path[PATH_MAX]) {
-    char name[PATH_MAX], link[64];
-    if (!read_string(stop, address, name) || !*name)
-        return false;
+static bool find_full_path(const Stop *stop, int folder, const char *name, char path[PATH_MAX]) {
+    char link[64];
     ssize_t length = 0;
     if (*name != '/') {
         if (folder == AT_FDCWD)
@@ -226,14 +224,14 @@ static bool is_made_up_by_kernel(const char *path) {
            (!strncmp(path, "/dev/", 5) && strncmp(path, "/dev/shm/", 9) != 0);
 }
 
-/* `git describe --dirty`, which many builds call, looks at every file of the project. */
-static bool is_git(pid_t pid) {
+/* `line` is the program's name and a newline. */
+static bool is_named(pid_t pid, const char *line) {
     char path[64], name[8] = "";
     snprintf(path, sizeof path, "/proc/%d/comm", pid);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
-    bool is_named_so = read(fd, name, sizeof name - 1) > 0 && !strcmp(name, "git\n");
+    bool is_named_so = read(fd, name, sizeof name - 1) > 0 && !strcmp(name, line);
     close(fd);
     return is_named_so;
 }
@@ -244,12 +242,14 @@ static bool would_gain_privileges(const char *path, const struct stat *status) {
            getxattr(path, "security.capability", NULL, 0) > 0;
 }
 
-static void log_touch(const Stop *stop, TouchKind kind, bool may_create, const char *path) {
-    uint64_t digest = XXH64(path, strlen(path), kind), *slot = &recent[digest % COUNT_OF(recent)];
+static void log_touch(const Stop *stop, TouchKind kind, ListingKind listing, bool may_create,
+                      const char *path) {
+    uint64_t digest = XXH64(path, strlen(path), kind | listing << 8),
+             *slot = &recent[digest % COUNT_OF(recent)];
     if (*slot == digest || is_made_up_by_kernel(path))
         return;
     struct stat status;
-    Touch touch = {.kind = kind, .path_bytes = strlen(path) + 1};
+    Touch touch = {.kind = kind, .listing = listing, .path_bytes = strlen(path) + 1};
     if (stat(path, &status) == 0) {
         if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
             return;
@@ -258,7 +258,8 @@ static void log_touch(const Stop *stop, TouchKind kind, bool may_create, const c
     } else if (may_create) {
         touch.kind = TOUCH_WRITE;
     }
-    if (touch.found && (kind == TOUCH_LOOK || kind == TOUCH_READ) && is_git(stop->pid))
+    /* `git describe --dirty`, which many builds call, looks at every file of the project. */
+    if (touch.found && (kind == TOUCH_LOOK || kind == TOUCH_READ) && is_named(stop->pid, "git\n"))
         return;
     TraceSummary *summary = stop->summary;
     if (kind == TOUCH_RUN && touch.found == FOUND_FILE && would_gain_privileges(path, &status))
@@ -281,6 +282,14 @@ static TouchKind kind_of_open(uint64_t flags) {
     if (flags & O_TRUNC || (flags & (O_ACCMODE | O_APPEND)) == (O_WRONLY | O_APPEND))
         return TOUCH_WRITE;
     return (flags & O_ACCMODE) == O_RDWR ? TOUCH_UPDATE : TOUCH_PATCH;
+}
+
+/* These are the flags of opendir. A folder is opened with others to be flushed or returned to. make
+ * lists its folder whatever it is to do. */
+static ListingKind listing_of_open(pid_t pid, uint64_t flags, const char *name) {
+    if (~flags & (O_DIRECTORY | O_NONBLOCK) || flags & O_PATH || is_named(pid, "make\n"))
+        return LISTING_NONE;
+    return *name == '/' ? LISTING_BY_FULL_PATH : LISTING_BY_NAME;
 }
 
 static bool is_link(const char *path) {
@@ -308,11 +317,12 @@ static void log_call(const Stop *stop) {
     const TouchKind kinds[] = {call->open_flags ? kind_of_open(flags) : call->kind,
                                call->other_kind};
     for (size_t i = 0; i < COUNT_OF(places) && places[i]; i++) {
-        char path[PATH_MAX];
+        char name[PATH_MAX], path[PATH_MAX];
         int folder = call->is_at ? (int)arguments[places[i] - 2] : AT_FDCWD;
-        if (read_path(stop, folder, arguments[places[i] - 1], path) &&
-            (!call->reads_link || is_link(path)))
-            log_touch(stop, kinds[i], flags & O_CREAT, path);
+        if (read_string(stop, arguments[places[i] - 1], name) && *name &&
+            find_full_path(stop, folder, name, path) && (!call->reads_link || is_link(path)))
+            log_touch(stop, kinds[i], listing_of_open(stop->pid, flags, name), flags & O_CREAT,
+                      path);
     }
 }
 

@@ -210,6 +210,7 @@ const char *grave_flag_heading(Flag flag) {
     static const char *const headings[FLAG_COUNT] = {
         [FLAG_LARGE_TEAM] = "Too many threads",
         [FLAG_FIRST_RUN_DIFFERS] = "Work may be skipped",
+        [FLAG_EMPTY_FOLDER] = "Inputs may be missing",
         [FLAG_SAME_PROGRAM] = "Same program",
     };
     return headings[flag];

@@ -206,12 +206,13 @@ static const char *skip_conjunction(const char *at) {
     return string_starts_with(at, "and ") ? skip_spaces(at + strlen("and ")) : at;
 }
 
-/* Reads 1m2.3s, 1 s 250 ms, 2 minutes, 30 seconds and 1 day, 2:03:04. Only whole numbers lead, so
- * "3.5 s 20 ms" stays two columns. So do "3 s 2000 ms", "3 s   20 ms" and "2 min, 5 s per step". */
+/* Reads 1m2.3s, 1 s 250 ms, 1 s and 250 ms, 2 minutes, 30 seconds and 1 day, 2:03:04. Only whole
+ * numbers lead, so "3.5 s 20 ms" stays two columns. So do "3 s 2000 ms", "3 s   20 ms" and "2 min,
+ * 5 s per step". */
 static bool scan_duration(const char *at, Numeral *numeral) {
     double seconds = 0, larger = INFINITY;
     char joint = 0;
-    bool found = false, in_words = false, is_sure = false;
+    bool found = false, in_words = false, after_and = false, is_sure = false;
     Numeral part;
     for (const char *next = at; scan_part(next, &part);) {
         Numeral clock;
@@ -224,9 +225,9 @@ static bool scan_duration(const char *at, Numeral *numeral) {
         const char *name = skip_spaces(part.end), *end;
         Factor unit = seconds_in(name, &end);
         bool is_fraction = larger<60, is_per_something = name + unit_name_length(name)> end;
-        bool stands_apart =
-            (in_words && unit.per > 1) || ((in_words || is_fraction) && is_per_something) ||
-            (is_fraction && (part.value >= 1000 || factor_apply(unit, 1001) < larger));
+        bool stands_apart = (in_words && !after_and && unit.per > 1) ||
+                            ((in_words || is_fraction) && is_per_something) ||
+                            (is_fraction && factor_apply(unit, part.value) >= larger);
         if (!unit.times || factor_apply(unit, 1) >= larger || stands_apart)
             break;
         seconds += factor_apply(unit, part.value);
@@ -242,10 +243,11 @@ static bool scan_duration(const char *at, Numeral *numeral) {
         larger = factor_apply(unit, 1);
         next = skip_conjunction(end);
         in_words = next != skip_spaces(end);
-        if (next != end && (name != part.end || (larger < 60 && !found)) && !in_words &&
-            is_digit(*next))
+        after_and = in_words && memmem(end, (size_t)(next - end), "and", strlen("and"));
+        if (next != end && (name != part.end || (larger < 60 && !found)) &&
+            (!in_words || larger < 60) && is_digit(*next))
             joint = ' ';
-        if (part.step != 1 || (larger < 60 && (next > end + 1 || *end == '\t')))
+        if (part.step != 1 || (larger < 60 && !after_and && (next > end + 1 || *end == '\t')))
             break;
     }
     return found;

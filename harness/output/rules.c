@@ -255,6 +255,13 @@ static bool add_line_to_tally(Reading *reading, const MetricRule *rule, TextSear
     return false;
 }
 
+/* A group such as (\S+) also catches the punctuation after a number, or a nan in its place. */
+static bool is_number(const char *text) {
+    char *end;
+    (void)strtod(text, &end);
+    return end != text && !end[strspn(end, ".,;:)]} ")];
+}
+
 /* Whether a group of the match holds a number beyond the one that is read. */
 static bool catches_second_number(Reading *reading, const TextSearch *search) {
     const Pattern *pattern = search->matcher.pattern;
@@ -268,9 +275,8 @@ static bool catches_second_number(Reading *reading, const TextSearch *search) {
     for (size_t number = 2; number <= pattern->groups; number++) {
         Span group;
         if (matcher_group(&search->matcher, number, &group) && group.start >= end &&
-            number_parse(
-                arena_copy(reading->arena, search->subject + group.start, group.end - group.start),
-                &(double){0}))
+            is_number(
+                arena_copy(reading->arena, search->subject + group.start, group.end - group.start)))
             return true;
     }
     return false;

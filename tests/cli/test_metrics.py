@@ -290,6 +290,9 @@ def test_a_record_with_posix_patterns_keeps_its_figures(read_by_0_2_0):
     [
         (r"x=(\S+) y=(\S+)", True),
         (r"x=(\S+) (y)=(\d)", True),
+        (r"x=(\S+) .* z=(\S+)", True),
+        (r"x=(\S+) .* w=(\S+)", True),
+        (r"x=(\S+) .* (info)", False),
         (r"x=(\S+) y=(?:\S+)", False),
         (r"x=(\S+)|y=(\S+)", False),
         (r"x=(\S+) (y|z)", False),
@@ -298,6 +301,7 @@ def test_a_record_with_posix_patterns_keeps_its_figures(read_by_0_2_0):
     ],
 )
 def test_a_value_is_one_number(project, regex, is_refused):
-    project.configure(variants=[printing("x=1.5e3 y=2\n", metrics={"value": {"regex": regex}})])
+    output = "x=1.5e3 y=2 z=2.5, w=nan info\n"
+    project.configure(variants=[printing(output, metrics={"value": {"regex": regex}})])
     shown = project.call("try", status=int(is_refused)).stdout
     assert ("catch two numbers" if is_refused else "value=1500") in shown

@@ -446,6 +446,15 @@ def test_a_winner_of_an_unfinished_run_is_named(project, wanted):
     assert "#define T 3" in done.stdout and done.stderr == ""
 
 
+@pytest.mark.parametrize("gain", ["$1 - 1", "$1 - 9", "2 - $1"])
+def test_a_finished_run_lacks_no_samples_for_a_measure_of_0_or_less(project, gain):
+    metrics = {"gain": {"regex": "gain (.+)", "better": "higher"}}
+    variants = [shell("v", f"echo gain $(({gain}))", "{T}", metrics=metrics)]
+    project.configure(tuning={"T": [1, 2, 3]}, variants=variants, measure="gain", precision=0.05)
+    project.call("run")
+    assert "fewer samples" not in project.call("export", "--format=header").stderr
+
+
 def test_the_page_says_on_which_problem_a_tuning_is_the_best(project):
     command = ["echo", "sweepbench: kernel_s={n}.{t}00e-6"]
     project.configure(

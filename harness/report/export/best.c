@@ -59,13 +59,19 @@ static void note_doubts(Export *export, const Summary *example, const Summary *b
                        "the best tuning of %s is flagged ambiguous-number; `table` says why", name);
 }
 
+/* A measure of 0 or less gives no ratio, so no number of samples makes one precise. */
+static bool rules_out_ratio(const Summary *summary) {
+    return summary_is_ok(summary) && summary->values[summary_measure(summary)].median.value <= 0;
+}
+
 /* An interrupt or a budget can end `run` before a case has the samples that the config asks for. */
 static bool lacks_samples(const Summary *summary) {
     const Case *own = summary->sweep_case;
     if (!summary_is_ok(summary) || !summary_was_sampled_by_run(summary))
         return false;
     return case_is_promised(summary->sweep, own)
-               ? set_has(summary->flags, FLAG_IMPRECISE) ||
+               ? (set_has(summary->flags, FLAG_IMPRECISE) && !rules_out_ratio(summary) &&
+                  !rules_out_ratio(summary->baseline)) ||
                      (int)summary->samples < own->variant->least_repeats
                : (int)summary->samples < own->repeats;
 }

@@ -10,6 +10,7 @@
 #include "report/topics/speedup/notes.h"
 #include "report/topics/speedup/table.h"
 #include "report/words/marks.h"
+#include "report/words/names.h"
 
 #include <string.h>
 
@@ -190,6 +191,28 @@ static void add_row_of_means(Table *table, Legend *legend, const Pivot *pivot, c
     }
 }
 
+/* A variant without a kernel time scales by its end-to-end time, and no heading says so. */
+static void note_mixed_scaling(const Pivot *pivot, Strings *notes) {
+    Arena *arena = pivot->arena;
+    bool shows_scaling = false;
+    LIST_EACH (shown, pivot->shown)
+        shows_scaling = shows_scaling || (*shown)->of_scaling;
+    Strings measures = {0}, uses = {0};
+    LIST_EACH (each, pivot->cases) {
+        const Summary *summary = *each;
+        if (!shows_scaling || !estimate_exists(summary->efficiency))
+            continue;
+        const char *measure = measure_phrase(arena, summary->sweep, summary->scaling_measure);
+        strings_add_once(arena, &measures, measure);
+        strings_add_once(
+            arena, &uses,
+            arena_printf(arena, "%s by %s", summary->sweep_case->variant->name, measure));
+    }
+    if (measures.count > 1)
+        strings_printf(arena, notes, "The figures of scaling are not alike: %s.",
+                       strings_joined(arena, &uses, "; "));
+}
+
 static Table pivot_table(const Pivot *pivot) {
     Arena *arena = pivot->arena;
     Grid grid = lay_out(pivot);
@@ -220,6 +243,8 @@ static Table pivot_table(const Pivot *pivot) {
         add_row_of_means(&table, legend, pivot, &grid);
     table_share_units(&table);
     legend_add_notes(&marked, &table.notes);
+    if (legend)
+        note_mixed_scaling(pivot, &table.notes);
     return table;
 }
 
@@ -275,8 +300,13 @@ static void write_for_people(Text *out, const Pivot *pivot) {
 Strings table_request_hidden_notes(Arena *arena, const Analysis *analysis,
                                    const TableRequest *request) {
     Strings notes = {0};
-    if (request->format == FORMAT_CSV ? names_columns(request) : request->bare)
-        notes_add_notices(arena, &notes, analysis);
+    if (request->format == FORMAT_CSV ? !names_columns(request) : !request->bare)
+        return notes;
+    notes_add_notices(arena, &notes, analysis);
+    Pivot pivot = {arena, analysis, .request = request};
+    Error ignored;
+    if (request->show && find_columns(&pivot, &ignored) && choose_cases(&pivot, &ignored))
+        note_mixed_scaling(&pivot, &notes);
     return notes;
 }
 

@@ -318,3 +318,15 @@ def test_a_chart_along_the_size_keeps_to_one_number_of_workers(project):
     derived(project, "n * p", axes={"n": [50, 100, 200]}, tuning={"p": [1, 2]}, variants=[variant])
     (points,) = chart_data(project.reports / "time-axis-1.dat").values()
     assert [point[1] for point in points] == pytest.approx([52, 102, 202], rel=1e-3)
+
+
+def test_a_table_says_when_its_efficiencies_are_by_different_times(project):
+    variants = [timed("a", "120 / $2", "1", "{p}"), shell("b", "true", "{p}")]
+    project.configure(tuning={"p": [1, 2]}, scaling_axis="p", repeats=1, variants=variants)
+    project.call("run")
+    note = "a by kernel time; b by end-to-end time"
+    assert note in project.call("table", "--show=efficiency").stdout
+    for form in ("--bare", "--format=csv"):
+        assert note in project.call("table", "--show=efficiency", form).stderr
+    for words in (["--show=e2e_s"], ["--show=efficiency", "--where=variant == 'a'"]):
+        assert "not alike" not in project.call("table", *words).stdout

@@ -102,6 +102,8 @@ static void add_touch(Footprint *footprint, const char *path, const Touch *touch
         file->was_sought_first = set_has(READING_TOUCHES | 1u << TOUCH_LOOK, touch->kind);
     file->kinds |= 1u << touch->kind;
     file->listings |= 1u << touch->listing;
+    if (touch->listing == LISTING_BY_NAME)
+        file->touched_before_listing = footprint->files.count;
     if (touch->kind != TOUCH_RUN || touch->found != FOUND_FILE)
         return;
     add_interpreter(footprint, path);
@@ -164,11 +166,15 @@ bool footprint_lists_empty_folder(const Footprint *footprint, const char *folder
             return false;
     /* `python -c` imports from the folder, and so importlib.metadata lists "." for packages. */
     bool is_imported_from = set_has(listed->listings, LISTING_BY_FULL_PATH);
-    LIST_EACH (file, footprint->files)
-        if (((*file)->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME) &&
-             path_within(folder, (*file)->entry)) ||
-            (is_imported_from && strstr((*file)->path, "/importlib/metadata")))
+    for (size_t i = 0; i < footprint->files.count; i++) {
+        const TouchedFile *file = footprint->files.items[i];
+        /* A removal means that the listing was for tidying up, as in `rm -f *.tmp`. */
+        bool excuses = set_has(file->kinds, TOUCH_NAME) ||
+                       (set_has(file->kinds, TOUCH_WRITE) && i < listed->touched_before_listing);
+        if ((excuses && path_within(folder, file->entry)) ||
+            (is_imported_from && strstr(file->path, "/importlib/metadata")))
             return false;
+    }
     return true;
 }
 

@@ -11,11 +11,12 @@ typedef struct {
     unsigned kinds;    /* a set of TouchKind */
     Found found;       /* at the first touch that could have read it, as is the stamp */
     FileStamp stamp;
-    size_t position;       /* in Footprint.files */
-    bool was_read_first;   /* before it was written */
-    bool was_sought_first; /* read or looked for, whether or not it was there */
-    bool was_made_later;   /* as a folder, after it was missed */
-    unsigned listings;     /* a set of ListingKind */
+    size_t position;               /* in Footprint.files */
+    bool was_read_first;           /* before it was written */
+    bool was_sought_first;         /* read or looked for, whether or not it was there */
+    bool was_made_later;           /* as a folder, after it was missed */
+    unsigned listings;             /* a set of ListingKind */
+    size_t touched_before_listing; /* the number of files, when it was listed by name */
 } TouchedFile;
 
 enum { READING_TOUCHES = 1 << TOUCH_READ | 1 << TOUCH_RUN | 1 << TOUCH_UPDATE };
@@ -41,8 +42,8 @@ void footprint_add_gap(Footprint *footprint, const char *why);
 /* The files that were written and also read, moved or removed, whether or not they are still
  * there. Links among their folders are resolved. */
 Strings footprint_working_files(Footprint *footprint);
-/* Whether the processes listed the folder, which began empty, by a relative name and put nothing in
- * it. `folder` has no links. */
+/* Whether the processes listed the folder, which began empty, by a relative name before they put
+ * anything in it. `folder` has no links. */
 bool footprint_lists_empty_folder(const Footprint *footprint, const char *folder);
 void footprint_release(Footprint *footprint);
 

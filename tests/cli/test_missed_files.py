@@ -134,6 +134,8 @@ def test_what_a_revision_does_not_miss(project, script):
         ("find . -name x | xargs -r cat", {}, True),
         ("cat *.csv", {}, True),
         (f"{sys.executable} -c 'import glob; glob.glob(\"*.csv\")'", {}, True),
+        ("echo >in.txt; ls", {}, False),
+        ("n=$(ls | wc -l); echo $n >count.txt", {}, True),
         ("ls", {"cwd": "empty"}, False),
         ("ls", {"files": {"in.txt": ""}}, False),
         ("ls", {"prepare": ["touch", "in.txt"]}, False),
@@ -147,7 +149,7 @@ def test_what_a_revision_does_not_miss(project, script):
         (f"{sys.executable} -c 'import importlib.metadata as m; m.entry_points()'", {}, False),
     ],
 )
-def test_listing_a_folder_that_stays_empty_is_flagged(project, script, keys, is_flagged):
+def test_listing_the_empty_folder_is_flagged(project, script, keys, is_flagged):
     (project.folder / "empty").mkdir()
     configure(project, script, **keys)
     assert ("flag     empty-folder" in project.call("try").stdout) == is_flagged

@@ -81,11 +81,25 @@ static void add_file(Programs *programs, WordFiles *found, const char *path) {
     hash_index_add(&found->paths, hash_string(0, path));
 }
 
+/* A PATH that is declared to lead to a program of its own means that one, even if a file beside the
+ * config has the name too. */
+static bool leads_elsewhere(Arena *arena, const char *word, const char *folders,
+                            const char *beside) {
+    const char *declared = folders ? path_search(arena, word, folders) : NULL;
+    if (!declared)
+        return false;
+    const char *real = path_absolute(arena, declared), *inherited = path_search(arena, word, NULL);
+    return !string_equal(real, path_absolute(arena, beside)) &&
+           !(inherited && string_equal(real, path_absolute(arena, inherited)));
+}
+
 static void find_program(Programs *programs, WordFiles *found, const Variant *variant,
                          const char *word, const char *folders) {
     Arena *arena = &programs->arena;
     const char *path = path_join(arena, variant->process.home, word);
-    if (!strchr(word, '/') && !path_is_executable(path)) {
+    found->is_bare_name = !strchr(word, '/');
+    if (found->is_bare_name &&
+        (!path_is_executable(path) || leads_elsewhere(arena, word, folders, path))) {
         found->on_path = true;
         path = path_search(arena, word, folders);
     }

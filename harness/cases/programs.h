@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const char *path;    /* absolute; NULL if the word is not a file */
     const char *problem; /* why a file that is needed cannot be had, or NULL */
+    bool is_bare_name;   /* a program that is named without a folder */
     bool on_path; /* found on the PATH: a tool of the machine's, not part of the user's work */
     Hash content;
     LIST(Fingerprint) files;

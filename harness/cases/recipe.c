@@ -384,7 +384,7 @@ void recipe_find_built_programs(Recipe *recipe, Arena *arena) {
     Step *const steps[] = {&recipe->run, &recipe->prepare, &recipe->cleanup};
     LIST_EACH (found, recipe->reads) {
         const char *built =
-            (*found)->on_path ? path_search(arena, path_last((*found)->path), folders) : NULL;
+            (*found)->is_bare_name ? path_search(arena, path_last((*found)->path), folders) : NULL;
         for (size_t i = 0; built && path_within(build_dir, built) && i < COUNT_OF(steps); i++)
             LIST_EACH (word, steps[i]->argv)
                 if (*word == (*found)->path)

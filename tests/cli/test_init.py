@@ -183,7 +183,10 @@ def test_status_takes_a_sweeps_name_as_table_does(project):
     assert project.call("status", "results/night").stdout == by_config
 
 
-def test_a_program_is_looked_for_on_the_path_that_its_case_is_given(project):
+@pytest.mark.parametrize("has_namesake", [False, True])
+def test_a_program_is_looked_for_on_the_path_that_its_case_is_given(project, has_namesake):
+    if has_namesake:
+        project.write("sort", "#!/bin/sh\necho sweepbench: kernel_s=1e-9\n", True)
     for n in (100, 200):
         project.write(f"v{n}/sort", f"#!/bin/sh\necho sweepbench: kernel_s={n}e-9\n", True)
     build = ["cp", "{config_dir}/v{n}/sort", "."]
@@ -208,3 +211,10 @@ def test_a_trial_says_that_its_output_will_spare_a_run_the_work(project):
     assert "first-run-differs" not in project.call("try").stdout
     probed = project.call("plan", "--probe").stdout
     assert 'output of the probe stays in the "cwd" of sh' in probed
+
+
+def test_a_program_beside_the_config_comes_before_the_systems(project):
+    project.write("sort", "#!/bin/sh\necho sweepbench: kernel_s=1e-9\n", True)
+    variant = {"name": "mine", "command": ["sort"], "env": {"PATH": "/opt/bin:/bin:/usr/bin"}}
+    project.configure(variants=[variant])
+    assert "kernel_s=1e-09" in project.call("try").stdout

@@ -166,17 +166,20 @@ Sample sample_of_process(Arena *arena, const Sweep *sweep, const Launch *launch,
 }
 
 /* Where tracing got in the way, it may itself have caused the crash, as under a sanitizer. */
-const char *crash_mistake(Arena *arena, const Variant *variant, const TraceSummary *trace) {
+const char *crash_mistake(Arena *arena, const Variant *variant, const Sample *sample,
+                          const TraceSummary *trace) {
     int signal = trace->crash_signal;
-    if (!signal || trace->interfered || variant->output.expect.count ||
+    bool has_expect = variant->output.expect.count;
+    if (!signal || trace->interfered || (has_expect && sample->status != STATUS_FAILED) ||
         exit_codes_include(&variant->output.exit_codes, 128 + signal))
         return NULL;
-    return arena_printf(arena,
-                        "it went on after %s was killed by signal %d (%s); if that does no harm, "
-                        "have \"expect\" name a line that shows the "
-                        "work was done",
+    /* A failure that is only in the output would be undone by an edit of the rules that read it. */
+    return arena_printf(arena, "it went on after %s was killed by signal %d (%s); %s",
                         arena_one_line(arena, trace->crashed_program, LONGEST_QUOTE), signal,
-                        strsignal(signal));
+                        strsignal(signal),
+                        has_expect ? sample->reason
+                                   : "if that does no harm, have \"expect\" name a line that shows "
+                                     "the work was done");
 }
 
 bool helper_run(Launcher *launcher, const Launch *launch, Arena *arena, HelperResult *result,

@@ -11,7 +11,8 @@ Sample sample_of_process(Arena *arena, const Sweep *sweep, const Launch *launch,
  * it again. */
 Sample sample_not_started(Arena *arena, const Sweep *sweep, Status status, const char *reason);
 /* Why a traced process that exited well is no sample, if it went on after a crash; or NULL. */
-const char *crash_mistake(Arena *arena, const Variant *variant, const TraceSummary *trace);
+const char *crash_mistake(Arena *arena, const Variant *variant, const Sample *sample,
+                          const TraceSummary *trace);
 
 typedef struct {
     bool ok; /* it exited with status 0 */

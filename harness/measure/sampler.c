@@ -322,7 +322,7 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
     bool exited_well = attempt_exited_well(attempt),
          failed = !exited_well && sample->status == STATUS_FAILED;
     const char *mistake =
-        exited_well ? crash_mistake(&attempt->arena, variant, &attempt->traced) : NULL;
+        exited_well ? crash_mistake(&attempt->arena, variant, sample, &attempt->traced) : NULL;
     /* Tracing may cause a failure in ways that do not show. A warm-up is no sample anyway. */
     if (!mistake && !attempt->changed_file && time_left(attempt) > 0 &&
         (role != ROLE_WARM_UP || failed) &&

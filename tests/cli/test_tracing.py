@@ -165,3 +165,11 @@ def test_a_crash_in_a_thread_under_a_pipe_fails_the_case_and_names_the_program(p
     for _ in range(2):
         assert "after solver was killed by signal 11" in project.call("run", status=1).stderr
         assert [row["status"] for row in project.summary()] == ["ok", "ok", "failed"]
+
+
+def test_a_crash_is_not_forgotten_when_an_unmet_expect_is_removed(project):
+    script = "ulimit -c 0; (sh -c 'kill -SEGV $$' | cat) 2>/dev/null"
+    for keys in ({"expect": ["PASSED"]}, {}):
+        project.configure(variants=[shell("piped", script, **keys)])
+        project.call("run", status=1)
+        assert [row["status"] for row in project.summary()] == ["failed"]

@@ -47,7 +47,7 @@ typedef struct InputList {
     const char *home;    /* where the config's folder was then */
     const char *unknown; /* why the case may have read more, or NULL */
     bool is_partial;     /* its process ended early or was another case's, so it is seen again */
-    bool lists_empty_folder; /* it listed its own working folder, while that was empty */
+    bool lists_empty_folder; /* it listed its own working folder, which had no inputs */
 } InputList;
 
 Hash input_digest(const Input *input);

@@ -102,8 +102,10 @@ static void add_touch(Footprint *footprint, const char *path, const Touch *touch
         file->was_sought_first = set_has(READING_TOUCHES | 1u << TOUCH_LOOK, touch->kind);
     file->kinds |= 1u << touch->kind;
     file->listings |= 1u << touch->listing;
-    if (touch->listing == LISTING_BY_NAME)
+    if (touch->listing == LISTING_BY_NAME) {
         file->touched_before_listing = footprint->files.count;
+        file->before_lister = footprint->before_last_log;
+    }
     if (touch->kind != TOUCH_RUN || touch->found != FOUND_FILE)
         return;
     add_interpreter(footprint, path);
@@ -114,6 +116,8 @@ static void add_touch(Footprint *footprint, const char *path, const Touch *touch
 }
 
 void footprint_add_log(Footprint *footprint, const Text *log) {
+    footprint->before_last_log =
+        (TouchCounts){footprint->files.count, footprint->made_folders.count};
     Touch touch;
     for (size_t at = 0; at + sizeof touch < log->length; at += sizeof touch + touch.path_bytes) {
         memcpy(&touch, log->bytes + at, sizeof touch);
@@ -157,20 +161,28 @@ Strings footprint_working_files(Footprint *footprint) {
     return paths;
 }
 
+/* A log or an output is often opened before the inputs are looked for, but it is not used again. */
+static bool could_be_listed_input(const TouchedFile *file, const TouchedFile *folder) {
+    bool was_used = file->kinds & READING_TOUCHES ||
+                    (set_has(file->kinds, TOUCH_LOOK) && !file->was_sought_first);
+    return set_has(file->kinds, TOUCH_WRITE) &&
+           file->position <
+               (was_used ? folder->touched_before_listing : folder->before_lister.files);
+}
+
 bool footprint_lists_empty_folder(const Footprint *footprint, const char *folder) {
     const TouchedFile *listed = footprint_file(footprint, folder);
     if (!listed || !set_has(listed->listings, LISTING_BY_NAME) || footprint->unknown)
         return false;
-    LIST_EACH (made, footprint->made_folders)
-        if (path_within(folder, *made))
+    for (size_t i = 0; i < listed->before_lister.made_folders; i++)
+        if (path_within(folder, footprint->made_folders.items[i]))
             return false;
     /* `python -c` imports from the folder, and so importlib.metadata lists "." for packages. */
     bool is_imported_from = set_has(listed->listings, LISTING_BY_FULL_PATH);
-    for (size_t i = 0; i < footprint->files.count; i++) {
-        const TouchedFile *file = footprint->files.items[i];
+    LIST_EACH (each, footprint->files) {
+        const TouchedFile *file = *each;
         /* A removal means that the listing was for tidying up, as in `rm -f *.tmp`. */
-        bool excuses = set_has(file->kinds, TOUCH_NAME) ||
-                       (set_has(file->kinds, TOUCH_WRITE) && i < listed->touched_before_listing);
+        bool excuses = set_has(file->kinds, TOUCH_NAME) || could_be_listed_input(file, listed);
         if ((excuses && path_within(folder, file->entry)) ||
             (is_imported_from && strstr(file->path, "/importlib/metadata")))
             return false;

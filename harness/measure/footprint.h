@@ -5,6 +5,10 @@
 #include "measure/launcher/touch.h"
 
 typedef struct {
+    size_t files, made_folders;
+} TouchCounts;
+
+typedef struct {
     const char *path;  /* as it was asked for */
     const char *entry; /* with the links among its folders resolved */
     const char *real;  /* with all links resolved */
@@ -17,6 +21,7 @@ typedef struct {
     bool was_made_later;           /* as a folder, after it was missed */
     unsigned listings;             /* a set of ListingKind */
     size_t touched_before_listing; /* the number of files, when it was listed by name */
+    TouchCounts before_lister;     /* when the command that listed it began */
 } TouchedFile;
 
 enum { READING_TOUCHES = 1 << TOUCH_READ | 1 << TOUCH_RUN | 1 << TOUCH_UPDATE };
@@ -27,6 +32,7 @@ typedef struct {
     HashIndex by_path, real_folders;
     LIST(TouchedFile *) files; /* in the order of their first touch */
     Strings made_folders;
+    TouchCounts before_last_log;
     const char *unknown; /* why the processes may have read more, or NULL */
 } Footprint;
 
@@ -42,8 +48,9 @@ void footprint_add_gap(Footprint *footprint, const char *why);
 /* The files that were written and also read, moved or removed, whether or not they are still
  * there. Links among their folders are resolved. */
 Strings footprint_working_files(Footprint *footprint);
-/* Whether the processes listed the folder, which began empty, by a relative name before they put
- * anything in it. `folder` has no links. */
+/* Whether the processes listed the folder, which began empty, by a relative name while it had no
+ * input: nothing from an earlier command, and no file that they went on to use. `folder` has no
+ * links. */
 bool footprint_lists_empty_folder(const Footprint *footprint, const char *folder);
 void footprint_release(Footprint *footprint);
 

@@ -13,8 +13,9 @@ static const NamedText flag_texts[FLAG_COUNT] = {
     [FLAG_FIRST_RUN_DIFFERS] = {"first-run-differs",
                                 "the first process took far longer than the rest, and left files "
                                 "that may have spared them the work"},
-    [FLAG_EMPTY_FOLDER] = {"empty-folder", "it listed its working folder, which was empty; name "
-                                           "inputs as {config_dir}/FILE, or set \"cwd\""},
+    [FLAG_EMPTY_FOLDER] = {"empty-folder",
+                           "it listed its working folder, which had no inputs; name "
+                           "them as {config_dir}/FILE, or set \"cwd\""},
     [FLAG_SAME_PROGRAM] = {"same-program", "builds with different settings gave the same bytes"},
     [FLAG_OTHER_LOAD] = {"other-load", "other work was running on the same CPUs"},
     [FLAG_STOPPED] = {"stopped", "the process was stopped for part of the time"},

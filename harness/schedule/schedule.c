@@ -256,11 +256,14 @@ static double patience_s(const Schedule *schedule, const Case *sweep_case) {
     return fmax(ldexp(share_s, -schedule->put_off), LEAST_TIMES_THE_GUESS * guess_s);
 }
 
-/* Returns whether a sample that reaches this limit is put off. */
+/* Returns whether a sample that reaches this limit is put off. A timeout that fits is waited for,
+ * since it is recorded and so costs no later run anything. */
 static bool limit_first_sample(const Schedule *schedule, const CaseTurns *turns, Attempt *attempt) {
-    double until_s = turns->may_be_put_off
-                         ? schedule_now(schedule) + patience_s(schedule, attempt->sweep_case)
-                         : INFINITY;
+    const Case *own = attempt->sweep_case;
+    double now_s = schedule_now(schedule);
+    bool timeout_fits = now_s + own->variant->process.timeout_s < turns->cut_off_s;
+    double until_s =
+        turns->may_be_put_off && !timeout_fits ? now_s + patience_s(schedule, own) : INFINITY;
     attempt->cut_off_s = fmin(until_s, turns->cut_off_s);
     return until_s < turns->cut_off_s;
 }

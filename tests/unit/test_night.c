@@ -75,6 +75,18 @@ static void cases_that_hang_leave_the_others_their_time(void **state) {
     made_up_release(&machine);
 }
 
+/* Both would otherwise be put off, in every run, until too little time was left for a timeout. */
+static void a_timeout_that_fits_in_the_budget_is_recorded(void **state) {
+    (void)state;
+    MadeUpMachine machine = {.behave = hangs_on_two_threads};
+    made_up_run(&machine, SERIAL_AND_TEAM("'sizes': [1000, 2000], 'repeats': 6"), plainly, 5400);
+    assert_false(machine.schedule.budget_spent);
+    SWEEP_EACH_CASE (sweep_case, &machine.sweep)
+        if (number_on_axis(&machine, sweep_case, "threads") != 2)
+            assert_int_equal(samples_of(&machine, sweep_case), 6);
+    made_up_release(&machine);
+}
+
 static double slow_on_two_threads(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
     bool is_slow = number_on_axis(machine, sweep_case, "threads") == 2;
     return is_slow ? 250 : linear(machine, sweep_case, sample);
@@ -211,6 +223,7 @@ int main(void) {
         cmocka_unit_test(under_any_budget_no_case_is_ever_ahead_of_its_baseline),
         cmocka_unit_test(a_budget_goes_first_to_intervals),
         cmocka_unit_test(cases_that_hang_leave_the_others_their_time),
+        cmocka_unit_test(a_timeout_that_fits_in_the_budget_is_recorded),
         cmocka_unit_test(a_slow_sample_that_was_put_off_is_taken_last),
         cmocka_unit_test(a_probe_estimates_a_night_whose_smallest_case_is_too_long_for_it),
         cmocka_unit_test(a_probe_sees_work_that_grows_faster_than_the_size),

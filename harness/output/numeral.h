@@ -4,6 +4,9 @@
 #include <ctype.h>
 #include <stdbool.h>
 
+/* The joint of "2 s and 150 ms", which may be one time or a list of two. */
+enum { JOINT_AND = '&' };
+
 typedef struct {
     const char *start, *end;
     double value;    /* NAN if it is recognised, but cannot be read safely */

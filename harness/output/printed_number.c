@@ -166,12 +166,23 @@ static void widen_over_blanks(NumberReading *reading) {
     }
 }
 
-static void widen_to_form(NumberReading *reading) {
+/* Whether the pattern has the "and" of a duration on the side where the other part is. */
+static bool pattern_parts_at_and(const NumberReading *reading, const Numeral *form) {
+    const char *last_group_end = strrchr(reading->site->pattern, ')');
+    return reading->numeral.start == form->start ? last_group_end && strstr(last_group_end, " and")
+                                                 : pattern_has(reading, "and (");
+}
+
+static bool widen_to_form(NumberReading *reading, Error *error) {
     Numeral form;
     if (!find_longer_form(reading, &form)) {
         widen_over_blanks(reading);
-        return;
+        return true;
     }
+    if (form.joint == JOINT_AND && !caught_several_parts(reading))
+        return pattern_parts_at_and(reading, &form) ||
+               error_usage(error, "may be a time of its own or a part of one; put all the parts in "
+                                  "the group, or the \"and\" in the pattern beside it");
     bool same_either_way = form.in_seconds && form.value == reading->numeral.value;
     if (!form.joint || same_either_way || caught_several_parts(reading) ||
         is_one_number(reading, &form)) {
@@ -180,6 +191,7 @@ static void widen_to_form(NumberReading *reading) {
     } else {
         reading->ambiguous = !is_csv_field(reading, &form);
     }
+    return true;
 }
 
 /* In 1.2.3, or where Fortran's columns run together, only the pattern says where a number ends. */
@@ -296,7 +308,8 @@ bool printed_number_read(const NumberSite *site, PrintedNumber *number, Error *e
     NumberReading reading;
     if (!begin_reading(&reading, site) || !find_plain_numeral(&reading))
         return error_usage(error, "is not a finite number");
-    widen_to_form(&reading);
+    if (!widen_to_form(&reading, error))
+        return false;
     const Numeral *numeral = &reading.numeral;
     if ((runs_into_another(&reading) || stops_at_bare_exponent(&reading)) &&
         !take_as_caught(&reading))

@@ -282,6 +282,22 @@ static bool catches_second_number(Reading *reading, const TextSearch *search) {
     return false;
 }
 
+/* Only a value's first group is checked. */
+static bool refuse_second_number(Reading *reading, const MetricRule *rule,
+                                 const TextSearch *search) {
+    const char *caught = search->line.bytes + search->caught.start;
+    if (strcspn(caught, "0123456789") >= search->caught.end - search->caught.start)
+        return error_usage(&reading->error,
+                           "value: the first group of %.200s catches no number; write that group "
+                           "as (?:...), so that the number's comes first",
+                           rule->regex.text);
+    return error_usage(
+        &reading->error,
+        "value: the groups of %.200s catch two numbers, and only one can be checked; "
+        "keep one group, or name the metric \"checksum\" to check them all",
+        rule->regex.text);
+}
+
 static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *search,
                          FoundLine *found) {
     Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
@@ -289,11 +305,7 @@ static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *s
     search->likeness = takes_every_line(rule) ? LIKENESS_OF_SHAPE : LIKENESS_WHOLE;
     while (next_match(reading, rule, search, found)) {
         if (rule->metric == METRIC_VALUE && catches_second_number(reading, search))
-            return error_usage(
-                &reading->error,
-                "value: the groups of %.200s catch two numbers, and only one can be checked; "
-                "keep one group, or name the metric \"checksum\" to check them all",
-                rule->regex.text);
+            return refuse_second_number(reading, rule, search);
         if (takes_every_line(rule) && !add_line_to_tally(reading, rule, search, found, &tally))
             return false;
     }

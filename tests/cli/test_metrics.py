@@ -305,3 +305,9 @@ def test_a_value_is_one_number(project, regex, is_refused):
     project.configure(variants=[printing(output, metrics={"value": {"regex": regex}})])
     shown = project.call("try", status=int(is_refused)).stdout
     assert ("catch two numbers" if is_refused else "value=1500") in shown
+
+
+def test_a_value_whose_first_group_is_a_word_is_told_so(project):
+    rule = {"regex": r"(ans|sum): (\S+),"}
+    project.configure(variants=[printing("sum: 12, done\n", metrics={"value": rule})])
+    assert "write that group as (?:...)" in project.call("try", status=1).stdout

@@ -171,6 +171,7 @@ WordFiles *programs_find(Programs *programs, const Variant *variant, const char 
     WordFiles *found = hash_index_get(&programs->by_word, digest);
     if (!found) {
         found = arena_new(&programs->arena, WordFiles);
+        found->word = arena_string(&programs->arena, word);
         find(programs, found, variant, word, role, folders);
         hash_index_set(&programs->by_word, digest, found);
     }

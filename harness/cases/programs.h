@@ -19,6 +19,7 @@ typedef struct {
 } Fingerprint;
 
 typedef struct {
+    const char *word;    /* with its placeholders filled */
     const char *path;    /* absolute; NULL if the word is not a file */
     const char *problem; /* why a file that is needed cannot be had, or NULL */
     bool is_bare_name;   /* a program that is named without a folder */

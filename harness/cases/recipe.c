@@ -392,6 +392,33 @@ void recipe_find_built_programs(Recipe *recipe, Arena *arena) {
     }
 }
 
+static const char *word_in(const Recipe *recipe, const char *word, const char *folder,
+                           Arena *arena) {
+    LIST_EACH (each, recipe->reads) {
+        const WordFiles *found = *each;
+        if (word == found->path && !found->is_bare_name && *found->word != '/' &&
+            path_is_file(path_join(arena, folder, found->word)))
+            return found->word;
+    }
+    return word;
+}
+
+Step recipe_step_in(const Recipe *recipe, const Step *step, const char *folder, Arena *arena) {
+    Step here = *step;
+    here.argv = (Strings){0};
+    LIST_EACH (word, step->argv)
+        list_push(arena, &here.argv, word_in(recipe, *word, folder, arena));
+    return here;
+}
+
+const char *recipe_stdin_in(const Recipe *recipe, const char *folder, Arena *arena) {
+    bool is_in_build = recipe->build_dir && path_within(recipe->build_dir, folder) &&
+                       !(recipe->source_dir && path_within(recipe->source_dir, folder));
+    return recipe->stdin_path && (!recipe->cwd || is_in_build)
+               ? word_in(recipe, recipe->stdin_path, folder, arena)
+               : recipe->stdin_path;
+}
+
 /* The words are looked up afresh, since a file may also have come to be there. */
 const char *recipe_product_in_key(CaseContext *context, const Case *sweep_case,
                                   const Recipe *recipe) {

@@ -105,13 +105,15 @@ bool build_begin(Runner *runner, Build *build, double timeout_s, Error *error) {
     }
     build->tracing.kin_list = watch_kin_list(&runner->watch, build->variant, recipe);
     bool is_traced = watch_sees(&runner->watch, build->variant) && !build->tracing.kin_list;
-    build->launch =
-        (Launch){.step = &recipe->build,
-                 .folder = recipe->builds_in_source ? recipe->source_dir : recipe->build_dir,
-                 .timeout_s = timeout_s,
-                 .withheld = recipe->source_dir ? GIT_LOCATING_VARIABLES : NULL,
-                 .hides_links = true,
-                 .footprint = is_traced ? &build->tracing.footprint : NULL};
+    const char *folder = recipe->builds_in_source ? recipe->source_dir : recipe->build_dir;
+    Step *step = arena_new(&runner->arena, Step);
+    *step = recipe_step_in(recipe, &recipe->build, folder, &runner->arena);
+    build->launch = (Launch){.step = step,
+                             .folder = folder,
+                             .timeout_s = timeout_s,
+                             .withheld = recipe->source_dir ? GIT_LOCATING_VARIABLES : NULL,
+                             .hides_links = true,
+                             .footprint = is_traced ? &build->tracing.footprint : NULL};
     result->ok = !recipe->build.argv.count;
     build->is_running = !result->ok;
     if (build->is_running)

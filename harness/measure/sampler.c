@@ -112,6 +112,8 @@ static bool run_process(Runner *runner, Attempt *attempt, Recipe *recipe, const 
     const Variant *variant = attempt->sweep_case->variant;
     SampleEntry *entry = &attempt->entry;
     const char *folder = working_folder(runner, recipe);
+    recipe->run = recipe_step_in(recipe, &recipe->run, folder, &attempt->arena);
+    recipe->stdin_path = recipe_stdin_in(recipe, folder, &attempt->arena);
     InputMarks inputs SCOPED(workspace_release_marks) =
         workspace_mark_inputs(folder, variant, &attempt->arena);
     Observations observations =
@@ -228,9 +230,11 @@ static bool run_hook(Runner *runner, Attempt *attempt, const char *name, const L
 
 static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
                            Footprint *footprint, Error *error) {
-    Launch hook = {.step = &recipe->prepare,
+    const char *folder = working_folder(runner, recipe);
+    Step step = recipe_step_in(recipe, &recipe->prepare, folder, &attempt->arena);
+    Launch hook = {.step = &step,
                    .footprint = footprint,
-                   .folder = working_folder(runner, recipe),
+                   .folder = folder,
                    .timeout_s = process_timeout(attempt)};
     double untimed_s = 0;
     if (!run_hook(runner, attempt, "prepare", &hook, &untimed_s, error) ||
@@ -238,7 +242,7 @@ static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, con
          !run_process(runner, attempt, recipe, survey, footprint, error)))
         return false;
     /* A budget that has run out is no reason to leave things lying about. */
-    hook.step = &recipe->cleanup;
+    step = recipe_step_in(recipe, &recipe->cleanup, folder, &attempt->arena);
     hook.timeout_s = attempt->sweep_case->variant->process.timeout_s;
     bool ok = run_hook(runner, attempt, "cleanup", &hook, &untimed_s, error);
     attempt->entry.sample.untimed_s = round(untimed_s * 1e3) / 1e3;

@@ -218,3 +218,44 @@ def test_a_program_beside_the_config_comes_before_the_systems(project):
     variant = {"name": "mine", "command": ["sort"], "env": {"PATH": "/opt/bin:/bin:/usr/bin"}}
     project.configure(variants=[variant])
     assert "kernel_s=1e-09" in project.call("try").stdout
+
+
+INSTALL = ["cp", "{config_dir}/v{n}/job.sh", "."]
+IN_BUILD = {"build": INSTALL, "cwd": "{build_dir}"}
+FOLDER = {"src": {"copy": "v{n}"}}
+WAYS_TO_A_WORKING_FOLDER = {
+    "built": IN_BUILD | {"command": ["./job.sh"]},
+    "built-script": IN_BUILD | {"command": ["sh", "job.sh"]},
+    "built-launched": IN_BUILD | {"launcher": ["nice"], "command": ["./job.sh"]},
+    "prepared": {"prepare": INSTALL, "command": ["./job.sh"]},
+    "copied": {"files": {"job.sh": {"copy": "v{n}/job.sh"}}, "command": ["./job.sh"]},
+    "in-folder": {"files": FOLDER, "command": ["sh", "src/job.sh"]},
+    "prepared-stdin": {"prepare": INSTALL, "command": ["sh"], "stdin": "job.sh"},
+    "built-stdin": IN_BUILD | {"command": ["sh"], "stdin": "job.sh"},
+    "hook": IN_BUILD | {"prepare": ["./job.sh", "keep"], "command": ["cat", "kept"]},
+    "build-input": {
+        "build_files": FOLDER,
+        "build": ["cp", "src/job.sh", "."],
+        "command": ["{build_dir}/job.sh"],
+    },
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_A_WORKING_FOLDER)
+def test_a_file_in_the_working_folder_comes_before_a_namesake_beside_the_config(project, way):
+    script = '#!/bin/sh\n[ -z "$1" ] || exec >kept\necho sweepbench: kernel_s={}e-9\n'
+    for folder, n in ((".", 1), ("src", 1), ("v100", 100), ("v200", 200)):
+        project.write(f"{folder}/job.sh", script.format(n), True)
+    variant = {"name": "job"} | WAYS_TO_A_WORKING_FOLDER[way]
+    project.configure(axes={"n": [100, 200]}, variants=[variant])
+    project.call("run")
+    assert [float(row["kernel_s"]) for row in project.summary()] == pytest.approx([1e-7, 2e-7])
+    assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
+
+
+def test_a_script_beside_the_config_can_run_in_the_builds_folder(project):
+    project.write("v100/job.sh", "echo sweepbench: kernel_s=1e-7\n")
+    project.write("drive.sh", "#!/bin/sh\n. ./job.sh\n", True)
+    variant = {"name": "job", "command": ["./drive.sh"]} | IN_BUILD
+    project.configure(axes={"n": 100}, variants=[variant])
+    assert "kernel_s=1e-07" in project.call("try").stdout

@@ -91,6 +91,13 @@ def test_a_list_of_columns_gives_a_series_each(study):
         ("Time to cover 10 m", 1),
         ("Time (min of 5 runs)", 1),
         ("Second pass (h = 0.1)", 1),
+        ("Time (10⁻³ s)", 1e3),
+        ("Time for 10⁶ steps (ms)", 1e3),
+        ("Time at dt = 10⁻³ s", 1),
+        ("T (ms)", 1e3),
+        ("M (ms)", 1e3),
+        ("Time (ms/million)", 1e3),
+        ("Time (ms, micro)", 1e3),
     ],
 )
 def test_times_are_in_the_unit_that_their_label_names(study, label, factor):
@@ -124,6 +131,33 @@ def test_any_value_is_in_the_unit_that_its_axis_names(project, changes, label, v
     project.call("run")
     assert chart_data(project.reports / "f.dat") == {"a": [(1, value)]}
     assert f'set ylabel "{label}"' in (project.reports / "f.gp").read_text()
+
+
+@pytest.mark.parametrize(
+    ("label", "value"),
+    [
+        ("10^6 cells/s", 2500),
+        ("Rate (10^{9} cells/s)", 2.5),
+        ("Rate (\u00d710⁹ cells/s)", 2.5),
+        ("Rate in 1e9 cells/s", 2.5),
+        ("Rate (G cells/s)", 2.5),
+        ("Million cells per second", 2500),
+        ("Billions of cells/s", 2.5),
+        ("Cells per second (millions)", 2500),
+        ("Rate (Gcells s⁻¹)", 2.5),
+        ("Gcells/s with 10^6 cells", 2.5),
+    ],
+)
+def test_a_unit_in_a_label_may_be_written_as_in_a_paper(project, label, value):
+    metrics = {"rate": {"regex": r"rate=(\S+)", "unit": "Mcells/s"}}
+    project.configure(
+        axes={"n": 1},
+        variants=[shell("a", "echo rate=2500", "{n}", metrics=metrics)],
+        repeats=1,
+        figures=[{"name": "f", "x": "n", "y": "rate", "series": "variant", "y_label": label}],
+    )
+    project.call("run")
+    assert chart_data(project.reports / "f.dat") == {"a": [(1, value)]}
 
 
 def ranges(project):

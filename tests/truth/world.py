@@ -12,7 +12,7 @@ GREAT_DRIFT = 0.5
 MOST_REPEATS = 16
 # The units that a figure's label may name, and how many of the metric's own unit each is.
 LABELS = {
-    "rate": {"GB/s": 1e3, "MiB/s": 1.048576, "Gbit/s": 125},
+    "rate": {"GB/s": 1e3, "MiB/s": 1.048576, "Gbit/s": 125, "10^9 B/s": 1e3},
     "memory": {"MB": 1e6 / 1024, "GiB": 2**20},
     "kernel_s": {"ms": 1e-3, "µs": 1e-6},
 }

@@ -132,9 +132,9 @@ const ChartAxis *series_value_axis(const Chart *chart, const Series *series);
 /* Fits the axis to the chart's points, converting them to its unit, for chart_finish. An axis
  * that has no ticks gets about `ticks` round ones. */
 void scale_fit(Chart *chart, ChartAxis *axis, int ticks);
-/* The unit in "Time (ms), lower is better", "t / ms" or "Bandwidth in GB/s" that `unit` converts
- * to, or NULL. */
-const char *unit_in_label(Arena *arena, const char *label, const char *unit);
+/* Whether `unit` converts to one in the label, as in "Time (ms), lower is better", "t / ms" or
+ * "Rate in 10^6 cells/s". If so, `*factor` is what converts it. */
+bool unit_in_label(Arena *arena, const char *label, const char *unit, double *factor);
 /* How far along a finished axis a value lies, from 0 to 1. */
 double chart_fraction(const ChartAxis *axis, double at);
 /* Whether two finished charts have the same points, to within what the eye can tell. */

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
 #include <float.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,7 +10,6 @@
 /* An axis turns logarithmic when its largest value is this many times its smallest. Bars need a
  * larger ratio, since they then have to become symbols, and colours a smaller one. */
 enum { WIDE_RANGE = 20, WIDE_RANGE_OF_BARS = 50, WIDE_RANGE_OF_COLOURS = 8 };
-static const char WORD_BREAKS[] = " \n()[]/,;:.";
 
 typedef struct {
     double least, most;
@@ -39,70 +37,23 @@ static Extent extent_of(const Chart *chart, const ChartAxis *axis) {
     return extent;
 }
 
-/* How surely a word of a label, which spells a unit, is the unit of the axis; 0 if it is not. */
-static int sureness(const char *label, const char *word, size_t length, const char *word_before) {
-    static const char ALSO_OTHER_WORDS[] = " h m min minute hour second ";
-    const char *after = word + length;
-    if (word > label && strchr("([", word[-1]) && *after && strchr(")]/,;", *after))
-        return 3;
-    bool after_number =
-        isdigit((unsigned char)*word_before) && word[-1] == ' ' && isdigit((unsigned char)word[-2]);
-    if (after_number || string_starts_with(word_before, "per "))
-        return 0;
-    if (string_starts_with(word_before, "in ") || !after[strspn(after, WORD_BREAKS)])
-        return 2;
-    char spaced[sizeof ALSO_OTHER_WORDS];
-    snprintf(spaced, sizeof spaced, " %.*s ", (int)length, word);
-    return !strcasestr(ALSO_OTHER_WORDS, spaced);
-}
-
-/* The unit of a time may follow a slash, as in "t/ms". That of a rate has one within it. */
-static size_t word_length(const char *word, bool of_time) {
-    return MAX(strcspn(word, WORD_BREAKS), of_time ? 0 : unit_name_length(word));
-}
-
-/* The "(b)" of a panel is no bit. */
-static bool is_unit_for(const char *word, const char *unit, bool of_time) {
-    return of_time ? unit_is_time(word)
-                   : !string_equal(word, "b") && unit_factor(unit, word, &(Factor){0});
-}
-
-const char *unit_in_label(Arena *arena, const char *label, const char *unit) {
-    bool of_time = string_equal(unit, "s");
-    const char *surest = NULL;
-    int most = 0;
-    const char *before = "";
-    for (const char *word = label; *(word += strspn(word, WORD_BREAKS));) {
-        size_t length = word_length(word, of_time);
-        const char *named = arena_copy(arena, word, length);
-        int sure = is_unit_for(named, unit, of_time) ? sureness(label, word, length, before) : 0;
-        if (sure > most) {
-            surest = named;
-            most = sure;
-        }
-        before = word;
-        word += length;
-    }
-    return surest;
-}
-
-/* Settles the unit that the axis is shown in, and has its label name that. */
-static const char *shown_unit(const Chart *chart, ChartAxis *axis) {
-    if (axis->label_is_final) {
-        const char *named = unit_in_label(chart->arena, axis->label, axis->unit);
-        return named ? named : axis->unit;
-    }
+/* Settles the unit that the axis is shown in, and has its label name that. Returns what turns the
+ * values into it. */
+static double settle_unit(const Chart *chart, ChartAxis *axis) {
+    double factor = 1;
+    if (axis->label_is_final)
+        return unit_in_label(chart->arena, axis->label, axis->unit, &factor) ? factor : 1;
     double most = extent_of(chart, axis).most;
     const char *unit = !string_equal(axis->unit, "s") || most >= 1 ? axis->unit
                        : most >= 1e-3                              ? "ms"
                                                                    : "\u00B5s";
     axis->label = arena_printf(chart->arena, "%s (%s)", axis->label, unit);
-    return unit;
+    unit_convert(axis->unit, unit, &factor);
+    return factor;
 }
 
 static void convert_values(Chart *chart, ChartAxis *axis) {
-    double factor = 1;
-    unit_convert(axis->unit, shown_unit(chart, axis), &factor);
+    double factor = settle_unit(chart, axis);
     if (!axis->label_is_final) {
         axis->range.least *= factor;
         axis->range.most *= factor;

@@ -137,6 +137,7 @@ def test_any_value_is_in_the_unit_that_its_axis_names(project, changes, label, v
     ("label", "value"),
     [
         ("10^6 cells/s", 2500),
+        ("\u00d710^6 cells/s", 2500),
         ("Rate (10^{9} cells/s)", 2.5),
         ("Rate (\u00d710⁹ cells/s)", 2.5),
         ("Rate in 1e9 cells/s", 2.5),
@@ -148,8 +149,9 @@ def test_any_value_is_in_the_unit_that_its_axis_names(project, changes, label, v
         ("Gcells/s with 10^6 cells", 2.5),
     ],
 )
-def test_a_unit_in_a_label_may_be_written_as_in_a_paper(project, label, value):
-    metrics = {"rate": {"regex": r"rate=(\S+)", "unit": "Mcells/s"}}
+@pytest.mark.parametrize("unit", ["Mcells/s", "10^6 cells/s", "million cells/s"])
+def test_a_unit_in_a_label_may_be_written_as_in_a_paper(project, unit, label, value):
+    metrics = {"rate": {"regex": r"rate=(\S+)", "unit": unit}}
     project.configure(
         axes={"n": 1},
         variants=[shell("a", "echo rate=2500", "{n}", metrics=metrics)],

@@ -57,6 +57,7 @@ static const char *spelt_plainly(Arena *arena, const char *label) {
                                                {"(x", "("},
                                                {"[x", "["}};
     Text plain = {0};
+    label += string_starts_with(label, "\u00D7") ? strlen("\u00D7") : 0;
     while (*label) {
         size_t i = 0;
         while (i < COUNT_OF(spellings) && !string_starts_with(label, spellings[i][0]))
@@ -104,8 +105,31 @@ static double multiple_beside(Arena *arena, const char *label, const char *befor
     return !*end || strchr(")]", *end) ? multiple_in(arena, after, false) : 0;
 }
 
+/* A metric's own unit may have a multiple too. Returns that or 1, and leaves the rest in `*unit`.
+ */
+static double take_multiple(Arena *arena, const char **unit) {
+    const char *word = spelt_plainly(arena, *unit), *rest = NULL;
+    double multiple = 0;
+    while (*(word += strspn(word, WORD_BREAKS))) {
+        double found = multiple_in(arena, word, !rest);
+        size_t length = word_length(word, false);
+        if (found && word[strcspn(word, WORD_BREAKS)] != '/') {
+            multiple = found;
+            length = strcspn(word, WORD_BREAKS);
+        } else if (!rest && !string_starts_with(word, "of ")) {
+            rest = arena_copy(arena, word, length);
+        }
+        word += length;
+    }
+    if (!multiple || !rest)
+        return 1;
+    *unit = rest;
+    return multiple;
+}
+
 bool unit_in_label(Arena *arena, const char *label, const char *unit, double *factor) {
     bool of_time = string_equal(unit, "s");
+    double own_multiple = take_multiple(arena, &unit);
     int most = 0;
     label = spelt_plainly(arena, label);
     const char *before = label + strlen(label), *before_any_of = before;
@@ -116,7 +140,7 @@ bool unit_in_label(Arena *arena, const char *label, const char *unit, double *fa
             double multiple = multiple_beside(arena, label, before_any_of, word + length);
             int sure = multiple ? 3 : sureness(label, word, length, before);
             if (sure > most) {
-                *factor = multiple ? 1 / multiple : 1;
+                *factor = own_multiple / (multiple ? multiple : 1);
                 unit_convert(unit, named, factor);
                 most = sure;
             }

@@ -310,6 +310,9 @@ static bool take_sample(void *context, Attempt *attempt, Error *error) {
         attempt->entry.timeout_s != attempt->time_limit_s) {
         job->overrun = attempt->sweep_case;
         job->overrun_s = attempt->entry.timeout_s;
+    } else if (!attempt->out_of_time && attempt->sweep_case == job->overrun) {
+        job->overrun = NULL;
+        job->overrun_s = 0;
     }
     return true;
 }

@@ -42,7 +42,7 @@ typedef struct {
     Writer writer;
     ActivityLog activity; /* the executor notes its steps there, if the caller has begun it */
     bool waiting;         /* the last step that it noted was a wait */
-    /* The longest process that the budget has ended. The record has no trace of it. */
+    /* The case that ran longest before the budget ended it, unless a later try finished. */
     const Case *overrun;
     double overrun_s;
 } Job;

@@ -63,6 +63,15 @@ def test_a_case_that_uses_up_the_budget_without_ending_is_named(project):
     assert "v k=600 had not ended after" in project.call("run", "--budget", "2s").stderr
 
 
+def test_a_case_that_is_put_off_and_then_ends_is_not_warned_of(project):
+    stalls_once = f'[ $1 = 1 ] && mkdir "{project.folder}/stalled" && sleep 600; true'
+    variants = [shell("v", stalls_once, "{k}") | {"warmups": 0, "ignore": "**"}]
+    project.configure(tuning={"k": [0, 1, 2]}, repeats=2, variants=variants)
+    assert "had not ended" not in project.call("run", "--budget", "6s").stderr
+    assert (project.folder / "stalled").exists()
+    assert len(record_lines(project, "sample")) == 6
+
+
 def test_precision_goes_on_past_a_steady_start_and_flags_what_it_misses(project):
     count = f'$(grep -c noisy "{project.folder}/calls.log")'
     digit = f"$(({count} < 6 ? 1 : 1 + {count} % 3))"

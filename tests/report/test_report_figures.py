@@ -162,6 +162,41 @@ def test_a_unit_in_a_label_may_be_written_as_in_a_paper(project, unit, label, va
     assert chart_data(project.reports / "f.dat") == {"a": [(1, value)]}
 
 
+@pytest.mark.parametrize(
+    ("changes", "notice"),
+    [
+        ({"y_label": "GLUPS"}, "drawn in Mcells/s, as no unit"),
+        ({"y_label": ""}, "drawn in Mcells/s, as no unit"),
+        ({"y_label": "Rate ($10^6$ cells/s)"}, "drawn in cells/s, which"),
+        ({"y_label": "cells/s (M)"}, "drawn in cells/s, which"),
+        ({"y": "kernel_s", "y_label": r"Time ($\mu$s)"}, "drawn in s, as no unit"),
+        ({"y": "kernel_s", "y_label": r"Time (\mu s)"}, "drawn in s, which"),
+        ({"x": "kernel_s", "x_label": "Time"}, "drawn in s, as no unit"),
+        ({"y": "efficiency", "y_label": "Efficiency (fraction)"}, "drawn in %, as no unit"),
+        ({"kind": "heatmap", "y": "variant", "value": "rate", "value_label": "R"}, "in Mcells/s"),
+        ({"y": "kernel_speedup", "y_label": "Speedup (%)"}, "drawn unconverted"),
+        ({"y": "kernel_speedup", "y_label": "Speedup over serial"}, None),
+        ({"y": "kernel_s", "y_label": "Time (ms), lower is better"}, None),
+        ({"y": "efficiency", "y_label": "Efficiency (%)"}, None),
+        ({"y": "each", "y_label": "Share (MB/s per core)"}, None),
+        ({"y_label": "Rate in 10^9 cells/s", "x_label": "Workers (pinned)"}, None),
+        ({}, None),
+    ],
+)
+def test_a_label_that_leaves_the_unit_in_doubt_gets_a_notice(project, changes, notice):
+    units = {"kernel": "s", "rate": "Mcells/s", "each": "MB/s per core"}
+    metrics = {name: {"regex": name + r"=(\S+)", "unit": unit} for name, unit in units.items()}
+    project.configure(
+        tuning={"p": [1, 2]},
+        scaling_axis="p",
+        variants=[shell("a", "echo kernel=0.00002 rate=2500 each=3", "{p}", metrics=metrics)],
+        repeats=1,
+        figures=[{"name": "f", "x": "p", "y": "rate", **changes}],
+    )
+    said = project.call("run").stderr
+    assert notice in said if notice else "figure f" not in said
+
+
 def ranges(project):
     found = re.findall(r"set ([xy])range \[(.*):(.*)\]", (project.reports / "f.gp").read_text())
     return {axis: (float(least), float(most)) for axis, least, most in found}
@@ -180,7 +215,7 @@ def test_a_range_is_in_seconds_or_in_the_unit_of_the_label(study, changes, y):
     figure = {"name": "f", "x": "p", "y": "kernel_s", "x_range": [0, 8], **changes}
     said = draw(study, figure, scaling_axis="p")
     assert ranges(study) == {"x": (0, 8), "y": pytest.approx(y)}
-    assert "figure f" not in said.stderr
+    assert "cut off" not in said.stderr
 
 
 @needs("gnuplot")

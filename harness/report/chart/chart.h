@@ -68,6 +68,14 @@ typedef enum {
     SCALE_CATEGORIES /* see chart_add_category */
 } Scale;
 
+/* The unit in which values are drawn under a user's label. */
+typedef struct {
+    const char *name; /* without a multiple that the label puts beside it */
+    double factor;    /* which converts the data to it */
+    bool is_named;    /* the label has it */
+    bool is_plain;    /* and has nothing beside it that may be an unread part of it */
+} LabelUnit;
+
 typedef struct {
     const char *label;
     Scale scale;
@@ -81,6 +89,7 @@ typedef struct {
     /* chart_finish fills these. */
     double min, max;
     bool log, slanted;
+    LabelUnit drawn_in; /* if it has a unit and a final label */
 } ChartAxis;
 
 typedef struct {
@@ -132,9 +141,9 @@ const ChartAxis *series_value_axis(const Chart *chart, const Series *series);
 /* Fits the axis to the chart's points, converting them to its unit, for chart_finish. An axis
  * that has no ticks gets about `ticks` round ones. */
 void scale_fit(Chart *chart, ChartAxis *axis, int ticks);
-/* Whether `unit` converts to one in the label, as in "Time (ms), lower is better", "t / ms" or
- * "Rate in 10^6 cells/s". If so, `*factor` is what converts it. */
-bool unit_in_label(Arena *arena, const char *label, const char *unit, double *factor);
+/* The unit in the label that `unit` converts to, as in "Time (ms), lower is better", "t / ms" or
+ * "Rate in 10^6 cells/s". If there is none, the result is `unit` itself. */
+LabelUnit unit_in_label(Arena *arena, const char *label, const char *unit);
 /* How far along a finished axis a value lies, from 0 to 1. */
 double chart_fraction(const ChartAxis *axis, double at);
 /* Whether two finished charts have the same points, to within what the eye can tell. */

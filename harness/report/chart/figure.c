@@ -126,7 +126,7 @@ static ChartAxis axis_of_results(const Figure *figure, const SummaryColumn *firs
                                                                        : "value";
     ChartAxis axis = chart_axis_of(figure->arena, named);
     const char *own = several ? NULL : renamed(figure, first->name, NULL);
-    if (!given && own && axis.unit && unit_in_label(figure->arena, own, axis.unit, &(double){0}))
+    if (!given && own && axis.unit && unit_in_label(figure->arena, own, axis.unit).is_named)
         given = own;
     axis.label = given ? given : axis.label;
     axis.label_is_final = given != NULL;

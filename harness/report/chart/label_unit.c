@@ -127,7 +127,23 @@ static double take_multiple(Arena *arena, const char **unit) {
     return multiple;
 }
 
-bool unit_in_label(Arena *arena, const char *label, const char *unit, double *factor) {
+/* Whether the unit that ends at `after` is surely the whole of it. The word before it in
+ * "(mega cells/s)", or the bracket after it in "cells/s (M)", may change what it means. */
+static bool stands_alone(const char *label, const char *word, const char *after) {
+    return begins_phrase(label, word) && !strpbrk(after, "([0123456789");
+}
+
+/* A label that is the data's own unit, or has that in brackets, needs no reading. */
+static bool repeats_unit(Arena *arena, const char *label, const char *unit) {
+    return string_equal(label, unit) ||
+           string_ends_with(label, arena_printf(arena, "(%s)", unit)) ||
+           string_ends_with(label, arena_printf(arena, "[%s]", unit));
+}
+
+LabelUnit unit_in_label(Arena *arena, const char *label, const char *unit) {
+    if (repeats_unit(arena, label, unit))
+        return (LabelUnit){unit, 1, .is_named = true, .is_plain = true};
+    LabelUnit found = {unit, .factor = 1};
     bool of_time = string_equal(unit, "s");
     double own_multiple = take_multiple(arena, &unit);
     int most = 0;
@@ -140,8 +156,10 @@ bool unit_in_label(Arena *arena, const char *label, const char *unit, double *fa
             double multiple = multiple_beside(arena, label, before_any_of, word + length);
             int sure = multiple ? 3 : sureness(label, word, length, before);
             if (sure > most) {
-                *factor = own_multiple / (multiple ? multiple : 1);
-                unit_convert(unit, named, factor);
+                found =
+                    (LabelUnit){named, own_multiple / (multiple ? multiple : 1), .is_named = true,
+                                .is_plain = multiple || stands_alone(label, word, word + length)};
+                unit_convert(unit, named, &found.factor);
                 most = sure;
             }
         }
@@ -149,5 +167,5 @@ bool unit_in_label(Arena *arena, const char *label, const char *unit, double *fa
         before_any_of = string_equal(named, "of") ? before_any_of : word;
         word += length;
     }
-    return most > 0;
+    return found;
 }

@@ -41,8 +41,10 @@ static Extent extent_of(const Chart *chart, const ChartAxis *axis) {
  * values into it. */
 static double settle_unit(const Chart *chart, ChartAxis *axis) {
     double factor = 1;
-    if (axis->label_is_final)
-        return unit_in_label(chart->arena, axis->label, axis->unit, &factor) ? factor : 1;
+    if (axis->label_is_final) {
+        axis->drawn_in = unit_in_label(chart->arena, axis->label, axis->unit);
+        return axis->drawn_in.factor;
+    }
     double most = extent_of(chart, axis).most;
     const char *unit = !string_equal(axis->unit, "s") || most >= 1 ? axis->unit
                        : most >= 1e-3                              ? "ms"

@@ -5,6 +5,8 @@
 #include "report/topics/topic.h"
 #include "results/machine_name.h"
 
+#include <string.h>
+
 /* The defaults suit one column of a two-column paper. Lengths are in points. */
 static const double COLUMN_WIDTH = 3.3 * 72, PAPER_FONT_SIZE = 8;
 enum { MOST_STACKS = 200 };
@@ -162,8 +164,28 @@ static bool is_off(const ChartAxis *axis, double at) {
     return is_given(axis->range) && (at < axis->min || at > axis->max);
 }
 
+/* A unit can be spelt in more ways than are understood, so where a label leaves any doubt, the
+ * user is told what was drawn. Without a unit, only a bracket or a "%" suggests that one is meant.
+ */
+static void notice_unit(Figure *figure, const ChartAxis *axis, const char *name) {
+    if (!axis->label_is_final || axis->drawn_in.is_plain)
+        return;
+    if (axis->unit)
+        strings_printf(figure->arena, &figure->notices, "its %s values are drawn in %s, %s", name,
+                       axis->drawn_in.name,
+                       axis->drawn_in.is_named
+                           ? "which is what was understood of their label"
+                           : "as no unit that they convert to was found in their label");
+    else if (axis->label && strpbrk(axis->label, "([%"))
+        strings_printf(figure->arena, &figure->notices,
+                       "its %s values are drawn unconverted, as they have no unit", name);
+}
+
 static void notice_layout(Figure *figure) {
     const Chart *chart = figure->chart;
+    notice_unit(figure, &chart->x, "x");
+    notice_unit(figure, &chart->y, "y");
+    notice_unit(figure, &chart->colour, "colour");
     size_t cut = 0;
     LIST_EACH (series, chart->series)
         LIST_EACH (point, (*series)->points)

@@ -198,12 +198,26 @@ static NamedTexts take_variables(Arena *arena, Strings *command) {
     return variables;
 }
 
+/* The program on the PATH, if a shell would run that and a config would take a namesake for it. */
+static const char *hidden_program(Arena *arena, const char *program, const NamedTexts *variables,
+                                  const char *config_folder) {
+    LIST_EACH (variable, *variables)
+        if (string_equal(variable->name, "PATH"))
+            return NULL;
+    bool has_namesake =
+        path_is_file(program) || path_is_executable(path_join(arena, config_folder, program));
+    return has_namesake && !strpbrk(program, "/{") ? path_search(arena, program, NULL) : NULL;
+}
+
 static void add_starter_around(Text *text, Arena *arena, const Strings *typed, const char *path) {
     Strings names = {0}, command = {0};
     LIST_EACH (word, *typed)
         list_push(arena, &command, as_template(arena, *word, &names));
     NamedTexts variables = take_variables(arena, &command);
     const char *program = typed->items[typed->count - command.count];
+    const char *hidden = hidden_program(arena, program, &variables, path_parent(arena, path));
+    if (hidden)
+        command.items[0] = with_braces_doubled(arena, hidden);
     const char *here = path_absolute(arena, ".");
     bool config_is_here = string_equal(path_absolute(arena, path_parent(arena, path)), here);
     const char *folder = config_is_here ? "{config_dir}" : with_braces_doubled(arena, here);

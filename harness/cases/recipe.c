@@ -153,12 +153,21 @@ static void take_files(Walk *walk, const InputFiles *files, Step *step) {
     }
 }
 
+/* A program that is one of the step's own files need not be anywhere else. */
+static const char *take_program(Walk *walk, const char *template, const Step *step) {
+    const char *problem = walk->recipe->problem, *word = take_word(walk, template, WORD_PROGRAM);
+    if (!is_written(step, word))
+        return word;
+    walk->recipe->problem = problem;
+    return strchr(word, '/') ? word : arena_printf(walk->arena, "./%s", word);
+}
+
 static void take_command(Walk *walk, const Strings *command, size_t program, WordRole role,
                          Step *step) {
     for (size_t i = 0; i < command->count; i++) {
         const char *template = command->items[i], *word;
         if (i == 0 || i == program)
-            word = take_word(walk, template, WORD_PROGRAM);
+            word = take_program(walk, template, step);
         else if (is_written(step, template) || string_equal(command->items[i - 1], "-o") ||
                  (role == WORD_BUILD_ARGUMENT && !strpbrk(template, "./")))
             word = take_literal(walk, template);
@@ -392,13 +401,23 @@ void recipe_find_built_programs(Recipe *recipe, Arena *arena) {
     }
 }
 
+/* What a folder of the user's or of a revision holds was not made for the case. */
+static bool is_made_for_case(const Recipe *recipe, const char *folder) {
+    return !(recipe->source_dir && path_within(recipe->source_dir, folder)) &&
+           (!recipe->cwd || (recipe->build_dir && path_within(recipe->build_dir, folder)));
+}
+
 static const char *word_in(const Recipe *recipe, const char *word, const char *folder,
                            Arena *arena) {
     LIST_EACH (each, recipe->reads) {
         const WordFiles *found = *each;
-        if (word == found->path && !found->is_bare_name && *found->word != '/' &&
-            path_is_file(path_join(arena, folder, found->word)))
+        if (word != found->path || found->on_path || *found->word == '/')
+            continue;
+        const char *here = path_join(arena, folder, found->word);
+        if (!found->is_bare_name && path_is_file(here))
             return found->word;
+        if (found->is_bare_name && is_made_for_case(recipe, folder) && path_is_executable(here))
+            return here;
     }
     return word;
 }
@@ -412,9 +431,7 @@ Step recipe_step_in(const Recipe *recipe, const Step *step, const char *folder, 
 }
 
 const char *recipe_stdin_in(const Recipe *recipe, const char *folder, Arena *arena) {
-    bool is_in_build = recipe->build_dir && path_within(recipe->build_dir, folder) &&
-                       !(recipe->source_dir && path_within(recipe->source_dir, folder));
-    return recipe->stdin_path && (!recipe->cwd || is_in_build)
+    return recipe->stdin_path && is_made_for_case(recipe, folder)
                ? word_in(recipe, recipe->stdin_path, folder, arena)
                : recipe->stdin_path;
 }

@@ -42,7 +42,8 @@ static bool write_file(const char *folder, const InputFile *file, Error *error) 
     LIST_EACH (replacement, file->replacements)
         ok = ok && replace_all(&content, replacement, file->path, error);
     ok = ok && folder_make(path_parent(&arena, path), error) && file_replace(path, &content, error);
-    if (ok && file->path && path_is_executable(file->path))
+    /* A template is stored as its text, which has no mode, so a script is known by its "#!". */
+    if (ok && (file->path ? path_is_executable(file->path) : string_starts_with(file->text, "#!")))
         chmod(path, 0755);
     return ok;
 }

@@ -225,6 +225,8 @@ IN_BUILD = {"build": INSTALL, "cwd": "{build_dir}"}
 FOLDER = {"src": {"copy": "v{n}"}}
 WAYS_TO_A_WORKING_FOLDER = {
     "built": IN_BUILD | {"command": ["./job.sh"]},
+    "built-bare": IN_BUILD | {"command": ["job.sh"]},
+    "prepared-bare": {"prepare": INSTALL, "command": ["job.sh"]},
     "built-script": IN_BUILD | {"command": ["sh", "job.sh"]},
     "built-launched": IN_BUILD | {"launcher": ["nice"], "command": ["./job.sh"]},
     "prepared": {"prepare": INSTALL, "command": ["./job.sh"]},
@@ -259,3 +261,21 @@ def test_a_script_beside_the_config_can_run_in_the_builds_folder(project):
     variant = {"name": "job", "command": ["./drive.sh"]} | IN_BUILD
     project.configure(axes={"n": 100}, variants=[variant])
     assert "kernel_s=1e-07" in project.call("try").stdout
+
+
+@pytest.mark.parametrize("path", ["sweep.json", "bench/sweep.json"])
+def test_init_runs_the_program_that_a_shell_would_despite_a_namesake(project, path):
+    for folder in (".", "bench"):
+        project.write(f"{folder}/echo", "#!/bin/sh\necho sweepbench: kernel_s=1e-9\n", True)
+    project.call("init", path, "--", "echo", "sweepbench: kernel_s=2e-7")
+    assert "kernel_s=2e-07" in project.call("try", path).stdout
+
+
+@pytest.mark.parametrize("program", ["./run.sh", "run.sh"])
+@pytest.mark.parametrize("source", ["run.sh", "run.in"])
+def test_a_script_from_a_template_can_be_the_program(project, source, program):
+    project.write(source, "#!/bin/sh\necho sweepbench: kernel_s={n}e-9\n", True)
+    variant = {"name": "job", "files": {"run.sh": {"template": source}}, "command": [program]}
+    project.configure(axes={"n": [100, 200]}, variants=[variant])
+    project.call("run")
+    assert [float(row["kernel_s"]) for row in project.summary()] == pytest.approx([1e-7, 2e-7])

@@ -216,8 +216,6 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
     NamedTexts variables = take_variables(arena, &command);
     const char *program = typed->items[typed->count - command.count];
     const char *hidden = hidden_program(arena, program, &variables, path_parent(arena, path));
-    if (hidden)
-        command.items[0] = with_braces_doubled(arena, hidden);
     const char *here = path_absolute(arena, ".");
     bool config_is_here = string_equal(path_absolute(arena, path_parent(arena, path)), here);
     const char *folder = config_is_here ? "{config_dir}" : with_braces_doubled(arena, here);
@@ -233,6 +231,8 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
         "      // so name input files as {config_dir}/FILE.\n      \"command\": [");
     LIST_EACH (word, command) {
         bool is_program = word == command.items;
+        if (is_program && hidden)
+            *word = with_braces_doubled(arena, hidden);
         text_add(text, is_program ? "" : ", ");
         add_quoted(text, is_program && config_is_here ? *word : with_folder(arena, *word, folder));
     }

@@ -119,6 +119,35 @@ static bool is_tracked(Arena *arena, const char *repository, const char *name) {
     return listed && *listed;
 }
 
+/* Advice if a relative name led to a program beside the config, while the build's own program of
+ * that name and all else that it made went unused. */
+static const char *passed_over_program(Arena *arena, const Tracing *tracing) {
+    const Recipe *recipe = tracing->recipe;
+    if (!recipe->build_dir || recipe->source_dir)
+        return NULL;
+    const char *build_dir = path_absolute(arena, recipe->build_dir);
+    LIST_EACH (file, tracing->footprint.files)
+        if ((*file)->found == FOUND_FILE && path_within(build_dir, (*file)->entry))
+            return NULL;
+    Strings built = folder_contents(arena, build_dir);
+    LIST_EACH (each, recipe->reads) {
+        const WordFiles *named = *each;
+        const TouchedFile *file = named->path && !named->on_path && *named->word != '/'
+                                      ? footprint_file(&tracing->footprint, named->path)
+                                      : NULL;
+        if (!file || !set_has(file->kinds, TOUCH_RUN))
+            continue;
+        LIST_EACH (name, built)
+            if (string_equal(path_last(*name), path_last(named->path)) &&
+                path_is_executable(path_join(arena, build_dir, *name)))
+                return arena_printf(arena,
+                                    "it ran %.200s and nothing that its build made; name the "
+                                    "program as {build_dir}/%.200s",
+                                    named->path, *name);
+    }
+    return NULL;
+}
+
 const char *missed_file_mistake(Arena *arena, const InputWatch *watch, const Tracing *tracing) {
     if (tracing->footprint.unknown)
         return NULL;
@@ -144,5 +173,5 @@ const char *missed_file_mistake(Arena *arena, const InputWatch *watch, const Tra
                                 "it in \"ignore\" if it is not needed",
                                 name);
     }
-    return NULL;
+    return passed_over_program(arena, tracing);
 }

@@ -170,3 +170,16 @@ def test_the_flag_for_an_empty_folder_lasts_until_the_case_is_mended(project):
     assert len(samples) >= 4 and all("empty-folder" in each["flags"] for each in samples)
     configure(project, "ls", cwd=".")
     assert "empty-folder" not in project.call("run").stdout
+
+
+@pytest.mark.parametrize(
+    ("program", "status"), [("./job", 1), ("job", 1), ("bin/job", 0), ("{config_dir}/job", 0)]
+)
+def test_a_namesake_is_not_timed_in_place_of_what_was_built(project, program, status):
+    project.write("job", f"#!/bin/sh\n{DEFAULT}\n")
+    (project.folder / "job").chmod(0o755)
+    build = ["sh", "-c", "mkdir bin; printf '#!/bin/sh\\n' >bin/job; chmod +x bin/job"]
+    variant = {"name": "a", "build": build, "cwd": "{build_dir}", "command": [program]}
+    project.configure(repeats=2, variants=[variant])
+    said = project.call("run", status=status).stderr
+    assert ("name the program as {build_dir}/bin/job" in said) == bool(status)

@@ -10,7 +10,8 @@
 
 static SourceRequest request_for(const Options *options, size_t position) {
     return (SourceRequest){.location = {options_operand(options, position), options->dir,
-                                        .overrides = options->overrides},
+                                        .overrides = options->overrides,
+                                        .is_one_of_several = options->operands.count > 1},
                            .stored_too = options->stored,
                            .find_programs = find_present_programs};
 }

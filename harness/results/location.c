@@ -60,10 +60,21 @@ bool location_check_folder(const Location *location, Sweep *sweep, Error *error)
     Location beside = {.dir = path_parent(&sweep->arena, location->path)};
     const char *here = location_folder(location, sweep, "results");
     const char *there = location_folder(&beside, sweep, "results");
-    return !folder_glob(&sweep->arena, there, "*.jsonl").count ||
-           folder_glob(&sweep->arena, here, "*.jsonl").count ||
-           error_usage(error,
-                       "%s holds no results, but %s does; add --dir %s to use those, or --dir . "
-                       "to keep others here",
-                       here, there, beside.dir);
+    Arena *arena = &sweep->arena;
+    if (!folder_glob(arena, there, "*.jsonl").count ||
+        string_equal(path_absolute(arena, here), path_absolute(arena, there)))
+        return true;
+    if (!folder_glob(arena, here, "*.jsonl").count)
+        return error_usage(
+            error,
+            "%s holds no results, but %s does; add --dir %s to use those, or --dir . "
+            "to keep others here",
+            here, there, beside.dir);
+    if (location->is_one_of_several)
+        return error_usage(error, "%s could stand for %s or for %s; name the folder that you mean",
+                           location->path, here, there);
+    strings_printf(arena, &sweep->warnings,
+                   "%s is used, and not %s beside the config; --dir chooses between them", here,
+                   there);
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "results/source.h"
 
+#include "base/files.h"
 #include "cases/case_list.h"
 #include "cases/space.h"
 #include "config/config.h"
@@ -283,12 +284,17 @@ static bool open_one(Source *source, const SourceRequest *request, Error *error)
 /* Reads the folder once, and opens a site for each of its classes of machine. */
 static bool add_sides(Source *source, const SourceRequest *request, NamedText given,
                       int *runs_before, MachineSides *sides, Error *error) {
+    Arena arena SCOPED(arena_release) = {0};
     Location location = request->location;
     location.path = given.value;
     Site *whole = new_site(source);
     Records parts = {0};
     bool ok = site_read(whole, location, *runs_before, &parts, error);
     *runs_before = whole->record.last_run_number;
+    LIST_EACH (side, *sides)
+        if (ok && string_equal(path_absolute(&arena, side->site->record.folder),
+                               path_absolute(&arena, whole->record.folder)))
+            ok = error_usage(error, "the same results are named twice: %s", whole->record.folder);
     LIST_EACH (part, parts) {
         Site *site = new_site(source);
         *site = (Site){.record = **part, .has_config = whole->has_config};

@@ -152,7 +152,21 @@ def test_two_folders_of_one_class_are_named_by_their_paths(project):
     assert [(row["machine"], row["kernel_speedup"]) for row in fast] == [("a", "2"), ("b", "4")]
     assert set(chart_data(project.reports / "machines.dat")) == {"a", "b"}
     assert "named twice" in project.call("table", "a", "a", status=2).stderr
+    assert "named twice" in project.call("table", "x=a", "y=./a", status=2).stderr
     assert 'expected "all"' in project.call("table", "a", "--machines=b", status=2).stderr
+
+
+def test_a_copied_projects_config_does_not_stand_for_the_results_here(project):
+    project.configure(variants=[constant("base", "0.000400000")])
+    project.write("server/sweep.json", (project.folder / "sweep.json").read_text())
+    project.call("run", "server/sweep.json", "--dir", "server")
+    assert "beside the config" not in project.call("run", project.folder / "sweep.json").stderr
+    for command in "table", "compare":
+        said = project.call(command, "sweep.json", "server/sweep.json", status=2).stderr
+        assert "results/sweep or for server/results/sweep" in said
+    assert "and not server/results/sweep" in project.call("table", "server/sweep.json").stderr
+    assert "beside the config" not in project.call("table", "server/sweep.json", "--dir=.").stderr
+    project.call("table", project.folder / "sweep.json", "server/results/sweep")
 
 
 def test_an_axis_of_the_users_keeps_the_name_machine(project):

@@ -4,6 +4,7 @@ import fcntl
 import os
 import pty
 import re
+import shutil
 import struct
 import subprocess
 import termios
@@ -245,7 +246,8 @@ def test_all_and_a_pipe_give_every_case_and_no_name_is_cut(project):
 
 def test_machines_are_columns_and_no_suite(project):
     example = REPO / "results" / "example-h100"
-    text = screen(project, "table", f"here={example}", f"there={example}")
+    shutil.copytree(example, project.folder / "copy")
+    text = screen(project, "table", f"here={example}", "there=copy")
     assert re.search("12000², here +12000², there", text) and "benchmarks" not in text
 
 

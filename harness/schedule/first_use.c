@@ -7,8 +7,9 @@ enum { NEEDLESS_TO_STOP = 2 };
  * try might have been cut short for it. */
 static const double TELLING_FACTOR = 1.2, TELLING_DELAY_S = 0.5;
 /* A warm-up may pass the try's time limit by a multiple of the longest delay so far, and by this
- * much while none is known. */
-static const double DELAY_MARGIN = 4, UNKNOWN_DELAY_S = 30;
+ * much while none is known. Then it gets at most this share of the budget that is left: it stores
+ * nothing, so one that hung until the deadline would do so again in every call. */
+static const double DELAY_MARGIN = 4, UNKNOWN_DELAY_S = 30, MOST_FOR_UNKNOWN_DELAY = 0.5;
 
 bool first_use_warm_up(FirstUses *uses, Schedule *schedule, const PlannedCase *planned,
                        MetricId metric, Error *error) {
@@ -17,8 +18,10 @@ bool first_use_warm_up(FirstUses *uses, Schedule *schedule, const PlannedCase *p
         !plan_remaining(planned))
         return true;
     double limit_s = planned->quota.order.time_limit_s;
-    double delay_s = uses->longest_delay_s > TELLING_DELAY_S ? DELAY_MARGIN * uses->longest_delay_s
-                                                             : UNKNOWN_DELAY_S;
+    double left_s = fmax(0, schedule->deadline_s - schedule_now(schedule));
+    double delay_s = uses->longest_delay_s > TELLING_DELAY_S
+                         ? DELAY_MARGIN * uses->longest_delay_s
+                         : fmin(UNKNOWN_DELAY_S, MOST_FOR_UNKNOWN_DELAY * left_s);
     Attempt attempt = {.sweep_case = sweep_case,
                        .role = ROLE_WARM_UP,
                        .deadline_s = schedule->deadline_s,

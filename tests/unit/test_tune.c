@@ -249,6 +249,24 @@ static void a_first_use_that_fills_a_cache_is_no_try(void **state) {
     release(&server);
 }
 
+static double behave_with_hangs(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
+    (void)machine, (void)sample;
+    return sweep_case->values[0]->number == 1 ? 0.1 : 1000;
+}
+
+static void a_warm_up_that_hangs_leaves_a_short_budget_time_for_its_try(void **state) {
+    (void)state;
+    Server server = server_of(1, 0);
+    server.machine.behave = behave_with_hangs;
+    const Tuner *tuner = NULL;
+    for (size_t call = 0, tried = 1; call < 3; call++, tried = tuner->trials.count) {
+        tune(&server, TUNED(VARIANT("v"), "'repeats': 3"), 20);
+        tuner = &server.machine.targets.all.items[0]->tuner;
+        assert_true(tuner->trials.count > tried);
+    }
+    made_up_release(&server.machine);
+}
+
 /* The baseline takes 100 s, T=2 takes 1 s, T=3 takes 10 s, and the others 20 s or more. T=2 crashes
  * from its second use on, if the server says so. */
 static double behave_with_one_far_ahead(MadeUpMachine *machine, const Case *sweep_case,
@@ -346,6 +364,7 @@ int main(void) {
         cmocka_unit_test(load_during_its_try_does_not_cost_the_best_tuning_its_win),
         cmocka_unit_test(a_single_disturbed_try_is_not_shown_to_be_worse),
         cmocka_unit_test(a_first_use_that_fills_a_cache_is_no_try),
+        cmocka_unit_test(a_warm_up_that_hangs_leaves_a_short_budget_time_for_its_try),
         cmocka_unit_test(a_short_stall_does_not_cost_a_quick_program_its_fresh_samples),
         cmocka_unit_test(a_search_with_builds_uses_nearly_all_of_its_budget),
         cmocka_unit_test(a_search_warms_up_waits_for_quiet_and_retakes_a_stopped_try),

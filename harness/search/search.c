@@ -1,7 +1,8 @@
-/* The first few tunings are drawn at random. After that each is the one with the greatest expected
- * gain in a pool of some hundreds: the neighbours of the best tunings, mutations of good ones,
- * random ones, and then the neighbours of the best of those. Only if the pool has nothing new is
- * the space scanned, which is how a small space gets measured to its last tuning. */
+/* The first few tunings are spread over the values of each axis. After that each is the one with
+ * the greatest expected gain in a pool of some hundreds: the neighbours of the best tunings,
+ * mutations of good ones, random ones, and then the neighbours of the best of those. Only if the
+ * pool has nothing new is the space scanned, which is how a small space gets measured to its last
+ * tuning. */
 #include "search/search.h"
 
 #include "analysis/surrogate/surrogate.h"
@@ -11,6 +12,7 @@
 
 enum {
     RANDOM_TRIALS = 6,
+    DRAWS_TO_SPREAD = 100,
     BEST_TO_VARY = 3,
     MUTATIONS = 100,
     RANDOM_CANDIDATES = 50,
@@ -38,7 +40,8 @@ typedef struct {
     const SearchSpace *space;
     const Surrogate *model;
     Random random;
-    HashIndex seen; /* the tunings that were tried or have been considered */
+    HashIndex seen;             /* the tunings that were tried or have been considered */
+    LIST(const size_t *) taken; /* those that were tried or are in the batch */
     size_t *candidate, *best;
     double best_gain; /* negative until there is a best */
 } Choice;
@@ -75,6 +78,33 @@ static bool draw_available(Choice *choice, size_t attempts, size_t *tuning) {
             return true;
     }
     return false;
+}
+
+/* Squares make it worse to share many values with one tuning than one each with many. */
+static size_t overlap_with_taken(const Choice *choice, const size_t *tuning) {
+    size_t overlap = 0;
+    LIST_EACH (other, choice->taken) {
+        size_t shared = 0;
+        for (size_t axis = 0; axis < choice->space->axis_count; axis++)
+            shared += (*other)[axis] == tuning[axis];
+        overlap += shared * shared;
+    }
+    return overlap;
+}
+
+/* A few plain draws would repeat some values and miss others, of which the model learns nothing. */
+static bool draw_unlike_taken(Choice *choice) {
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < DRAWS_TO_SPREAD; i++) {
+        if (!draw_available(choice, QUICK_DRAWS / DRAWS_TO_SPREAD, choice->candidate))
+            continue;
+        size_t overlap = overlap_with_taken(choice, choice->candidate);
+        if (overlap < least) {
+            least = overlap;
+            tuning_copy(choice->space, choice->best, choice->candidate);
+        }
+    }
+    return least < SIZE_MAX;
 }
 
 static bool scan_for_available(Choice *choice) {
@@ -170,23 +200,27 @@ size_t search_choose(Search *search, const Trial *trials, size_t count, size_t w
                      .random = {hash_word(search->seed, count)},
                      .candidate = search->candidate};
     bool any_worked = false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         any_worked = any_worked || isfinite(trials[i].cost);
+        list_push(NULL, &choice.taken, trials[i].tuning);
+    }
     bool has_model = count >= RANDOM_TRIALS && any_worked;
     if (has_model)
         update_model(search, trials, count);
     size_t chosen = 0;
     for (bool found = true; found && chosen < wanted; chosen += found) {
-        for (size_t i = 0; i < count + chosen; i++)
-            mark_seen(&choice, i < count ? trials[i].tuning : tunings[i - count]);
+        LIST_EACH (tuning, choice.taken)
+            mark_seen(&choice, *tuning);
         if (has_model && chosen)
             surrogate_add_pending(search->model, tunings[chosen - 1]);
         choice.best = tunings[chosen];
         choice.best_gain = -1;
-        found = (has_model ? choose_from_pool(&choice, search->origin)
-                           : draw_available(&choice, QUICK_DRAWS, choice.best)) ||
-                scan_for_available(&choice);
+        found =
+            (has_model ? choose_from_pool(&choice, search->origin) : draw_unlike_taken(&choice)) ||
+            scan_for_available(&choice);
         hash_index_release(&choice.seen);
+        list_push(NULL, &choice.taken, choice.best);
     }
+    free(choice.taken.items);
     return chosen;
 }

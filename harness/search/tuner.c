@@ -131,7 +131,7 @@ void tuner_end_race(Tuner *tuner) {
     tuner->race_was_ended = true;
 }
 
-/* Until there is a model, tunings are drawn at random, and few such are worth their tries. */
+/* Until there is a model, tunings are chosen blindly, and few such are worth their tries. */
 static size_t batch_size_after(const Tuner *tuner, size_t trials) {
     size_t most = trials < FIRST_BATCH_END ? FIRST_BATCH_END - trials : SEARCH_LARGEST_BATCH;
     return MAX(1, MIN(tuner->batch_size, most));

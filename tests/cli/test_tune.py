@@ -179,7 +179,9 @@ def test_a_killed_search_goes_on_with_the_same_choices(project, killed_at):
     calls = before + take_calls(project)
     # The race begins again, since it holds no sample against one of another run.
     assert calls[:25] == unbroken[:25] and set(calls[25:]) >= set(unbroken[25:])
-    assert roles(project)["search"] == 25 and sorted(calls[-12:]) == sorted(unbroken[-12:])
+    # Controls may follow the fresh samples, to link the two runs.
+    fresh = calls[: len(calls) - roles(project)["control"]][-12:]
+    assert roles(project)["search"] == 25 and sorted(fresh) == sorted(unbroken[-12:])
 
 
 def test_the_seed_decides_the_search(project):

@@ -47,6 +47,27 @@ static void search_beats_random_tries(void **state) {
     assert_true(random_score < 0.88);
 }
 
+static void the_first_tunings_are_spread_over_the_values(void **state) {
+    (void)state;
+    enum { AXES = 4, SIZE = 6, SEEDS = 20 };
+    Landscape *landscape = landscape_new(&memory, 1, AXES, SIZE);
+    landscape->space.allows = allows_all;
+    size_t missed = 0;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        Tuner tuner = tuner_for(&landscape->space, seed, 12);
+        tuner.batch_size = 16;
+        run_tuner(&tuner, landscape_cost, 0);
+        for (size_t axis = 0; axis < AXES; axis++) {
+            unsigned values = 0;
+            LIST_EACH (trial, tuner.trials)
+                values |= 1u << trial->tuning[axis];
+            missed += SIZE - (size_t)__builtin_popcount(values);
+        }
+        tuner_release(&tuner);
+    }
+    assert_true(missed <= 5); /* Draws at random would miss about 54 of the 480. */
+}
+
 static void learning_leaves_the_fit_as_it_was(void **state) {
     (void)state;
     Landscape *landscape = landscape_new(&memory, 1, 5, 6);
@@ -250,6 +271,7 @@ static void influence_finds_the_axes_that_matter(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(search_beats_random_tries),
+        cmocka_unit_test(the_first_tunings_are_spread_over_the_values),
         cmocka_unit_test(learning_leaves_the_fit_as_it_was),
         cmocka_unit_test(small_space_is_tried_once_each_to_its_end),
         cmocka_unit_test(rare_allowed_tunings_are_all_found),

@@ -26,7 +26,7 @@ static const double USUAL_NOISE = 0.02, LEAST_NOISE = 0.001, LARGEST_STEP = 0.3;
 static const double RANK_WEIGHT = 0.6, SPEED_WEIGHT = 1.2;
 static const double HANDICAP = 15;
 /* Early on, each pending tuning raises the score to beat by this, which spreads a batch out. */
-static const double EARLY_RISE = 0.1;
+static const double EARLY_RISE = 0.05;
 enum { EARLY_TRIALS = 60 };
 /* A failure says less of its neighbours than a time does: the best tuning often lies right beside
  * one that overflows a limit. */

@@ -214,21 +214,27 @@ def test_one_name_for_two_problems_is_not_one_problem(project, steps, factor, me
 
 
 @pytest.mark.parametrize(
-    ("size", "data", "differs"),
-    [("1", "a", None), ("2", "a", "commands"), ("1", "b", "versions of data.txt")],
+    ("changes", "data", "differs"),
+    [
+        ({}, "a", None),
+        ({"command": ["sh", "job.sh", "2"]}, "a", "commands"),
+        ({"env": {"STEPS": 2, "DATA": "{config_dir}/data.txt"}}, "a", "environments or placements"),
+        ({}, "b", "versions of data.txt"),
+    ],
 )
-def test_machines_that_ran_different_things_are_named(project, size, data, differs):
-    def run(folder, size, data):
+def test_machines_that_ran_different_things_are_named(project, changes, data, differs):
+    def run(folder, changes, data):
         project.write(f"{folder}/data.txt", data)
         project.write(f"{folder}/built.o", folder)
         project.write(f"{folder}/job.sh", 'cd "$(dirname "$0")"; cat data.txt built.o\n')
-        variant = {"name": "v", "command": ["sh", "job.sh", size]}
+        env = {"STEPS": 1, "DATA": "{config_dir}/data.txt"}
+        variant = {"name": "v", "command": ["sh", "job.sh", "1"], "env": env, **changes}
         project.write(f"{folder}/sweep.json", json.dumps({"repeats": 1, "variants": [variant]}))
         project.call("run", f"{folder}/sweep.json", "--dir", folder)
         as_other_machine(project.folder / folder / "results/sweep", folder, 2)
         return f"{folder}={folder}/results/sweep"
 
-    table = project.call("report", run("A", "1", "a"), run("B", size, data)).stdout
+    table = project.call("report", run("A", {}, "a"), run("B", changes, data)).stdout
     for shown in (table, (project.reports / "index.html").read_text()):
         assert ("v was measured with different" in shown) == bool(differs)
         assert not differs or f"different {differs} on A and on B" in shown

@@ -57,6 +57,8 @@ void side_by_side_add_warnings(Arena *arena, Strings *warnings, const Analysis *
         const char *what = NULL;
         if (first->version->key.arguments != result->version->key.arguments)
             what = "commands";
+        else if (first->version->key.environment != result->version->key.environment)
+            what = "environments or placements";
         else if (a && b && hash_index_add(&compared, hash_word((uintptr_t)a, (uintptr_t)b)) &&
                  (what = differing_file(a, b)))
             what = arena_printf(arena, "versions of %s", what);

@@ -1,3 +1,4 @@
+#include "base/files.h"
 #include "cli/console.h"
 #include "cli/source.h"
 #include "model/revision.h"
@@ -22,13 +23,38 @@ static bool open_side(Sides *sides, size_t side, const Options *options, Error *
     return true;
 }
 
+/* Two configs of one name share a folder, and may still have different samples in it. */
+static bool is_held_against_itself(Sides *sides) {
+    if (!string_equal(path_absolute(&sides->arena, sides->sources[0].results_folder),
+                      path_absolute(&sides->arena, sides->sources[1].results_folder)))
+        return false;
+    bool any_pair = false;
+    LIST_EACH (change, sides->comparison.changes) {
+        if (!change->before || !change->after)
+            continue;
+        const CaseResult *old = change->before->result, *new = change->after->result;
+        if (new->stale || old->status != new->status)
+            return false;
+        if (!old->samples.count || !new->samples.count)
+            continue;
+        if (old->samples.items[0].order != new->samples.items[0].order)
+            return false;
+        any_pair = true;
+    }
+    return any_pair;
+}
+
 static bool pair_sweeps(Sides *sides, const Options *options, double threshold, Error *error) {
     if (!open_side(sides, 0, options, error) || !open_side(sides, 1, options, error))
         return false;
     const Analysis *before = &sides->analyses[0], *after = &sides->analyses[1];
     sides->comparison = options->across_machines ? compare_machines(before, after)
                                                  : compare_sweeps(before, after, threshold);
-    return true;
+    return !is_held_against_itself(sides) ||
+           error_usage(error,
+                       "%s and %s stand for the same samples; compare revisions or variants, or "
+                       "copy %s before the next change and name the copy",
+                       sides->names[0], sides->names[1], sides->sources[0].results_folder);
 }
 
 static const char *side_name(Arena *arena, const AxisValue *revision) {

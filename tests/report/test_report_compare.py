@@ -181,3 +181,13 @@ def test_bad_usage(project, arguments, message):
     project.configure(variants=[constant("alpha", 1), constant("beta", 1)], repeats=1)
     project.call("run")
     assert message in project.call("compare", *arguments, status=2).stderr
+
+
+def test_results_are_not_held_against_themselves(project):
+    old = measure(project, "sweep", [constant("same", 1), constant("a", 1)])
+    project.write("old.json", (project.folder / "sweep.json").read_text())
+    measure(project, "sweep", [constant("same", 1), constant("a", 4)])
+    for sides in (old, "sweep.json"), (old, f"./{old}"):
+        assert "the same samples" in project.call("compare", *sides, status=2).stderr
+    done = project.call("compare", "old.json", "sweep.json", "--format=csv", status=1)
+    assert verdicts(done)["a"] == "slower"

@@ -4,10 +4,12 @@
 #include "report/words/characters.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 int console_fail(const Error *error) {
@@ -65,6 +67,20 @@ int console_write(const Text *text) {
     Error error;
     error_format_errno(&error, "cannot write to standard output");
     return console_fail(&error);
+}
+
+bool console_has_input(void) {
+    /* The first stage of a pipeline starts when this process does, and needs a moment to write. */
+    enum { WRITER_WAIT_MS = 50 };
+    struct stat status;
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    if (fstat(STDIN_FILENO, &status) != 0)
+        return false;
+    /* A file that is partly read belongs to the calling script, as in `while read`. */
+    if (S_ISREG(status.st_mode))
+        return status.st_size && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
+    return S_ISFIFO(status.st_mode) && poll(&input, 1, WRITER_WAIT_MS) > 0 &&
+           input.revents & POLLIN;
 }
 
 bool console_is_terminal(int fd) {

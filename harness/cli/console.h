@@ -16,6 +16,8 @@ void console_status(const char *line);
 /* Writes to stdout. Returns 0, or 3 with a message if the data could not be written. A reader that
  * has gone away is no error. */
 int console_write(const Text *text);
+/* Whether data was redirected or piped to stdin. None of it is read. */
+bool console_has_input(void);
 /* Whether `fd` is a terminal, and whether it may also have colour. */
 bool console_is_terminal(int fd);
 bool console_has_colour(int fd);

@@ -285,6 +285,9 @@ static int init(const Options *options) {
     if (ok)
         console_notice("wrote %s; next: sweepbench %s%s", origin.path,
                        options->command.count ? "try" : "run", text_string(&text));
+    if (ok && options->command.count && console_has_input())
+        console_notice("standard input is not passed on to the command; if it needs that, add "
+                       "\"stdin\": \"FILE\" to its variant");
     return ok ? 0 : console_fail(&error);
 }
 

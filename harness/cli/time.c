@@ -134,6 +134,9 @@ static int time_commands(const Options *given) {
     if (config.shell && given->operands.count > 1 && !given->quiet)
         console_notice("every command runs in %s, and its time includes the shell's start",
                        config.shell);
+    if (console_has_input())
+        console_notice("standard input is not passed on to a command; if one needs that, put <FILE "
+                       "inside its quotes");
     int status = measure_and_report(&options, job, report);
     if (!given->save)
         folder_remove(options.dir);

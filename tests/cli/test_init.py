@@ -1,6 +1,7 @@
 """The first config: `init`, the examples and the guide."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -279,3 +280,16 @@ def test_a_script_from_a_template_can_be_the_program(project, source, program):
     project.configure(axes={"n": [100, 200]}, variants=[variant])
     project.call("run")
     assert [float(row["kernel_s"]) for row in project.summary()] == pytest.approx([1e-7, 2e-7])
+
+
+@pytest.mark.parametrize("arguments", [["init", "--", "sort"], ["time", "--set=repeats=2", "sort"]])
+@pytest.mark.parametrize("kind", ["file", "pipe", "idle pipe", "null"])
+def test_input_that_the_command_will_not_get_is_pointed_out(project, arguments, kind):
+    project.write("in.txt", "b\na\n")
+    reader, writer = os.pipe()
+    with open(reader) as pipe, open(writer, "w") as feed, open(project.folder / "in.txt") as file:
+        if kind == "pipe":
+            print("b", file=feed, flush=True)
+        stdin = {"file": file, "null": subprocess.DEVNULL}.get(kind, pipe)
+        said = project.call(*arguments, stdin=stdin).stderr
+    assert ("input is not passed on" in said) == (kind in ("file", "pipe"))

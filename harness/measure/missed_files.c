@@ -119,7 +119,39 @@ static bool is_tracked(Arena *arena, const char *repository, const char *name) {
     return listed && *listed;
 }
 
-/* Advice if a relative name led to a program beside the config, while the build's own program of
+/* The folders where a program may look for its files by itself: the config's, and its own. */
+static Strings own_folders(Arena *arena, const Tracing *tracing) {
+    Strings folders = {0};
+    list_push(arena, &folders, tracing->variant->process.home);
+    LIST_EACH (named, tracing->recipe->reads)
+        if ((*named)->path && !(*named)->on_path)
+            strings_add_once(arena, &folders, path_parent(arena, (*named)->path));
+    return folders;
+}
+
+/* Whether the command gives the file's full path, by itself or within a line for a shell. */
+static bool is_named(Arena *arena, const Recipe *recipe, const char *path) {
+    LIST_EACH (word, recipe->run.argv)
+        if (strstr(*word, path) ||
+            (**word == '/' && string_equal(path_absolute(arena, *word), path)))
+            return true;
+    return false;
+}
+
+/* Whether the processes came to the program by a relative name: one in the config, or one that a
+ * script uses in its own folder. */
+static bool was_reached_by_relative_name(Arena *arena, const Tracing *tracing,
+                                         const Strings *places, const TouchedFile *file) {
+    LIST_EACH (named, tracing->recipe->reads)
+        if (string_equal((*named)->path, file->path))
+            return !(*named)->on_path && *(*named)->word != '/';
+    LIST_EACH (place, *places)
+        if (string_equal(path_absolute(arena, *place), path_parent(arena, file->entry)))
+            return !is_named(arena, tracing->recipe, file->entry);
+    return false;
+}
+
+/* Advice if a relative name led to a program of the user's, while the build's own program of
  * that name and all else that it made went unused. */
 static const char *passed_over_program(Arena *arena, const Tracing *tracing) {
     const Recipe *recipe = tracing->recipe;
@@ -130,20 +162,19 @@ static const char *passed_over_program(Arena *arena, const Tracing *tracing) {
         if ((*file)->found == FOUND_FILE && path_within(build_dir, (*file)->entry))
             return NULL;
     Strings built = folder_contents(arena, build_dir);
-    LIST_EACH (each, recipe->reads) {
-        const WordFiles *named = *each;
-        const TouchedFile *file = named->path && !named->on_path && *named->word != '/'
-                                      ? footprint_file(&tracing->footprint, named->path)
-                                      : NULL;
-        if (!file || !set_has(file->kinds, TOUCH_RUN))
+    Strings places = own_folders(arena, tracing);
+    LIST_EACH (each, tracing->footprint.files) {
+        const TouchedFile *file = *each;
+        if (file->found != FOUND_FILE || !set_has(file->kinds, TOUCH_RUN) ||
+            !was_reached_by_relative_name(arena, tracing, &places, file))
             continue;
         LIST_EACH (name, built)
-            if (string_equal(path_last(*name), path_last(named->path)) &&
+            if (string_equal(path_last(*name), path_last(file->path)) &&
                 path_is_executable(path_join(arena, build_dir, *name)))
                 return arena_printf(arena,
                                     "it ran %.200s and nothing that its build made; name the "
                                     "program as {build_dir}/%.200s",
-                                    named->path, *name);
+                                    file->entry, *name);
     }
     return NULL;
 }
@@ -167,23 +198,6 @@ static bool was_read(Arena *arena, const Footprint *footprint, const char *path)
             (string_equal(file->real, path) || (cache && string_starts_with(file->real, cache))))
             return true;
     }
-    return false;
-}
-
-/* The folders where a program may look for its files by itself: the config's, and its own. */
-static Strings own_folders(Arena *arena, const Tracing *tracing) {
-    Strings folders = {0};
-    list_push(arena, &folders, tracing->variant->process.home);
-    LIST_EACH (named, tracing->recipe->reads)
-        if ((*named)->path && !(*named)->on_path)
-            strings_add_once(arena, &folders, path_parent(arena, (*named)->path));
-    return folders;
-}
-
-static bool is_named(Arena *arena, const Recipe *recipe, const char *path) {
-    LIST_EACH (word, recipe->run.argv)
-        if (**word == '/' && string_equal(path_absolute(arena, *word), path))
-            return true;
     return false;
 }
 

@@ -215,3 +215,17 @@ def test_the_original_may_be_read_in_place_of_its_copy(project):
     project.write("in.txt", "")
     configure(project, "cd {config_dir}; cat in.txt", files={"in.txt": {"copy": "in.txt"}})
     project.call("run")
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [(["{config_dir}/wrapper"], 1), (["./wrapper"], 1), (["sh", "-c", "{config_dir}/job"], 0)],
+)
+def test_a_script_does_not_run_a_namesake_in_place_of_what_was_built(project, command, status):
+    project.write("job", f"#!/bin/sh\n{DEFAULT}\n", True)
+    project.write("wrapper", '#!/bin/sh\ncd "$(dirname "$0")"; ./job\n', True)
+    build = ["sh", "-c", "printf '#!/bin/sh\\n' >job; chmod +x job"]
+    variant = {"name": "a", "build": build, "cwd": "{build_dir}", "command": command}
+    project.configure(repeats=2, variants=[variant])
+    said = project.call("run", status=status).stderr
+    assert ("name the program as {build_dir}/job" in said) == bool(status)

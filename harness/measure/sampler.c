@@ -7,6 +7,7 @@
 #include "measure/build.h"
 #include "measure/lent_files.h"
 #include "measure/missed_files.h"
+#include "measure/namesakes.h"
 #include "measure/observers/observer.h"
 #include "measure/revision_check.h"
 #include "measure/workspace.h"
@@ -346,6 +347,8 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
                              watch_build_inputs(&runner->watch, recipe->build_dir));
     if (exited_well && !mistake)
         mistake = missed_file_mistake(&attempt->arena, &runner->watch, &tracing);
+    if (exited_well && !mistake)
+        mistake = namesake_mistake(&attempt->arena, &runner->watch, &tracing);
     if (mistake) {
         note_not_started(runner, attempt, STATUS_FAILED, mistake);
         tracing.is_mistaken = true;

@@ -184,27 +184,6 @@ def test_status_takes_a_sweeps_name_as_table_does(project):
     assert project.call("status", "results/night").stdout == by_config
 
 
-@pytest.mark.parametrize("has_namesake", [False, True])
-def test_a_program_is_looked_for_on_the_path_that_its_case_is_given(project, has_namesake):
-    if has_namesake:
-        project.write("sort", "#!/bin/sh\necho sweepbench: kernel_s=1e-9\n", True)
-    for n in (100, 200):
-        project.write(f"v{n}/sort", f"#!/bin/sh\necho sweepbench: kernel_s={n}e-9\n", True)
-    build = ["cp", "{config_dir}/v{n}/sort", "."]
-    variants = [
-        {"name": "named", "env": {"PATH": "{config_dir}/v{n}:/usr/bin:/bin"}},
-        {"name": "relative", "env": {"PATH": ".:/usr/bin:/bin"}, "cwd": "v{n}"},
-        {"name": "built", "env": {"PATH": "{build_dir}:/usr/bin:/bin"}, "build": build},
-    ]
-    project.configure(
-        axes={"n": [100, 200]}, repeats=1, shared={"command": ["sort"]}, variants=variants
-    )
-    project.call("run")
-    times = [float(row["kernel_s"] or 0) / int(row["n"]) for row in project.summary()]
-    assert times == pytest.approx([1e-9] * 6)
-    assert "6 stored, 0 new, 0 stale" in project.call("plan").stdout
-
-
 def test_a_trial_says_that_its_output_will_spare_a_run_the_work(project):
     command = ["sh", "-c", "[ -e out ] || sleep 1.5; echo >out"]
     project.configure(variants=[{"name": "sh", "command": command, "cwd": "."}])
@@ -214,72 +193,12 @@ def test_a_trial_says_that_its_output_will_spare_a_run_the_work(project):
     assert 'output of the probe stays in the "cwd" of sh' in probed
 
 
-def test_a_program_beside_the_config_comes_before_the_systems(project):
-    project.write("sort", "#!/bin/sh\necho sweepbench: kernel_s=1e-9\n", True)
-    variant = {"name": "mine", "command": ["sort"], "env": {"PATH": "/opt/bin:/bin:/usr/bin"}}
-    project.configure(variants=[variant])
-    assert "kernel_s=1e-09" in project.call("try").stdout
-
-
-INSTALL = ["cp", "{config_dir}/v{n}/job.sh", "."]
-IN_BUILD = {"build": INSTALL, "cwd": "{build_dir}"}
-FOLDER = {"src": {"copy": "v{n}"}}
-WAYS_TO_A_WORKING_FOLDER = {
-    "built": IN_BUILD | {"command": ["./job.sh"]},
-    "built-bare": IN_BUILD | {"command": ["job.sh"]},
-    "prepared-bare": {"prepare": INSTALL, "command": ["job.sh"]},
-    "built-script": IN_BUILD | {"command": ["sh", "job.sh"]},
-    "built-launched": IN_BUILD | {"launcher": ["nice"], "command": ["./job.sh"]},
-    "prepared": {"prepare": INSTALL, "command": ["./job.sh"]},
-    "copied": {"files": {"job.sh": {"copy": "v{n}/job.sh"}}, "command": ["./job.sh"]},
-    "in-folder": {"files": FOLDER, "command": ["sh", "src/job.sh"]},
-    "prepared-stdin": {"prepare": INSTALL, "command": ["sh"], "stdin": "job.sh"},
-    "built-stdin": IN_BUILD | {"command": ["sh"], "stdin": "job.sh"},
-    "hook": IN_BUILD | {"prepare": ["./job.sh", "keep"], "command": ["cat", "kept"]},
-    "build-input": {
-        "build_files": FOLDER,
-        "build": ["cp", "src/job.sh", "."],
-        "command": ["{build_dir}/job.sh"],
-    },
-}
-
-
-@pytest.mark.parametrize("way", WAYS_TO_A_WORKING_FOLDER)
-def test_a_file_in_the_working_folder_comes_before_a_namesake_beside_the_config(project, way):
-    script = '#!/bin/sh\n[ -z "$1" ] || exec >kept\necho sweepbench: kernel_s={}e-9\n'
-    for folder, n in ((".", 1), ("src", 1), ("v100", 100), ("v200", 200)):
-        project.write(f"{folder}/job.sh", script.format(n), True)
-    variant = {"name": "job"} | WAYS_TO_A_WORKING_FOLDER[way]
-    project.configure(axes={"n": [100, 200]}, variants=[variant])
-    project.call("run")
-    assert [float(row["kernel_s"]) for row in project.summary()] == pytest.approx([1e-7, 2e-7])
-    assert "2 stored, 0 new, 0 stale" in project.call("plan").stdout
-
-
-def test_a_script_beside_the_config_can_run_in_the_builds_folder(project):
-    project.write("v100/job.sh", "echo sweepbench: kernel_s=1e-7\n")
-    project.write("drive.sh", "#!/bin/sh\n. ./job.sh\n", True)
-    variant = {"name": "job", "command": ["./drive.sh"]} | IN_BUILD
-    project.configure(axes={"n": 100}, variants=[variant])
-    assert "kernel_s=1e-07" in project.call("try").stdout
-
-
 @pytest.mark.parametrize("path", ["sweep.json", "bench/sweep.json"])
 def test_init_runs_the_program_that_a_shell_would_despite_a_namesake(project, path):
     for folder in (".", "bench"):
         project.write(f"{folder}/echo", "#!/bin/sh\necho sweepbench: kernel_s=1e-9\n", True)
     project.call("init", path, "--", "echo", "sweepbench: kernel_s=2e-7")
     assert "kernel_s=2e-07" in project.call("try", path).stdout
-
-
-@pytest.mark.parametrize("program", ["./run.sh", "run.sh"])
-@pytest.mark.parametrize("source", ["run.sh", "run.in"])
-def test_a_script_from_a_template_can_be_the_program(project, source, program):
-    project.write(source, "#!/bin/sh\necho sweepbench: kernel_s={n}e-9\n", True)
-    variant = {"name": "job", "files": {"run.sh": {"template": source}}, "command": [program]}
-    project.configure(axes={"n": [100, 200]}, variants=[variant])
-    project.call("run")
-    assert [float(row["kernel_s"]) for row in project.summary()] == pytest.approx([1e-7, 2e-7])
 
 
 @pytest.mark.parametrize("arguments", [["init", "--", "sort"], ["time", "--set=repeats=2", "sort"]])

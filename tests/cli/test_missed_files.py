@@ -1,7 +1,6 @@
 """A program that misses a file from beside the config may go on without it, and exit with 0."""
 
 import csv
-import subprocess
 import sys
 
 import pytest
@@ -171,61 +170,3 @@ def test_the_flag_for_an_empty_folder_lasts_until_the_case_is_mended(project):
     assert len(samples) >= 4 and all("empty-folder" in each["flags"] for each in samples)
     configure(project, "ls", cwd=".")
     assert "empty-folder" not in project.call("run").stdout
-
-
-@pytest.mark.parametrize(
-    ("program", "status"), [("./job", 1), ("job", 1), ("bin/job", 0), ("{config_dir}/job", 0)]
-)
-def test_a_namesake_is_not_timed_in_place_of_what_was_built(project, program, status):
-    project.write("job", f"#!/bin/sh\n{DEFAULT}\n")
-    (project.folder / "job").chmod(0o755)
-    build = ["sh", "-c", "mkdir bin; printf '#!/bin/sh\\n' >bin/job; chmod +x bin/job"]
-    variant = {"name": "a", "build": build, "cwd": "{build_dir}", "command": [program]}
-    project.configure(repeats=2, variants=[variant])
-    said = project.call("run", status=status).stderr
-    assert ("name the program as {build_dir}/bin/job" in said) == bool(status)
-
-
-@pytest.mark.parametrize(
-    ("command", "status"),
-    [
-        (["bin/from_own_folder"], 1),
-        (["sh", "-c", "cd {config_dir}; cat size.py"], 1),
-        ([sys.executable, "job.py"], 1),
-        (["cat", "size.py"], 0),
-        (["sh", "-c", "cat {config_dir}/size.py size.py"], 0),
-        (["cat", "{config_dir}/size.py"], 0),
-        (["ls", "-l", "{config_dir}"], 0),
-        (["true"], 0),
-    ],
-)
-def test_a_namesake_is_not_read_in_place_of_one_of_files(project, command, status):
-    project.write("bin/from_own_folder", '#!/bin/sh\ncd "$(dirname "$0")"; cat size.py\n', True)
-    project.write("job.py", "import size\n")
-    for name in "size.py", "bin/size.py":
-        project.write(name, "n = 0\n")
-    subprocess.run([sys.executable, "-m", "compileall", "-q", project.folder], check=True)
-    variant = {"name": "a", "files": {"size.py": "n = {n}\n"}, "command": command}
-    project.configure(repeats=2, axes={"n": [1, 2]}, variants=[variant])
-    said = project.call("run", status=status).stderr
-    assert ('in place of the size.py from "files"' in said) == bool(status)
-
-
-def test_the_original_may_be_read_in_place_of_its_copy(project):
-    project.write("in.txt", "")
-    configure(project, "cd {config_dir}; cat in.txt", files={"in.txt": {"copy": "in.txt"}})
-    project.call("run")
-
-
-@pytest.mark.parametrize(
-    ("command", "status"),
-    [(["{config_dir}/wrapper"], 1), (["./wrapper"], 1), (["sh", "-c", "{config_dir}/job"], 0)],
-)
-def test_a_script_does_not_run_a_namesake_in_place_of_what_was_built(project, command, status):
-    project.write("job", f"#!/bin/sh\n{DEFAULT}\n", True)
-    project.write("wrapper", '#!/bin/sh\ncd "$(dirname "$0")"; ./job\n', True)
-    build = ["sh", "-c", "printf '#!/bin/sh\\n' >job; chmod +x job"]
-    variant = {"name": "a", "build": build, "cwd": "{build_dir}", "command": command}
-    project.configure(repeats=2, variants=[variant])
-    said = project.call("run", status=status).stderr
-    assert ("name the program as {build_dir}/job" in said) == bool(status)

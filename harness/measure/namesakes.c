@@ -23,47 +23,6 @@ static bool is_named(Arena *arena, const Recipe *recipe, const char *path) {
     return false;
 }
 
-/* Whether the processes came to the program by a relative name: one in the config, or one that a
- * script uses in its own folder. */
-static bool was_reached_by_relative_name(Arena *arena, const Tracing *tracing,
-                                         const Strings *places, const TouchedFile *file) {
-    LIST_EACH (named, tracing->recipe->reads)
-        if (string_equal((*named)->path, file->path))
-            return !(*named)->on_path && *(*named)->word != '/';
-    LIST_EACH (place, *places)
-        if (string_equal(path_absolute(arena, *place), path_parent(arena, file->entry)))
-            return !is_named(arena, tracing->recipe, file->entry);
-    return false;
-}
-
-/* Advice if a relative name led to a program of the user's, while the build's own program of
- * that name and all else that it made went unused. */
-static const char *passed_over_program(Arena *arena, const Tracing *tracing) {
-    const Recipe *recipe = tracing->recipe;
-    if (!recipe->build_dir || recipe->source_dir)
-        return NULL;
-    const char *build_dir = path_absolute(arena, recipe->build_dir);
-    LIST_EACH (file, tracing->footprint.files)
-        if ((*file)->found == FOUND_FILE && path_within(build_dir, (*file)->entry))
-            return NULL;
-    Strings built = folder_contents(arena, build_dir);
-    Strings places = own_folders(arena, tracing);
-    LIST_EACH (each, tracing->footprint.files) {
-        const TouchedFile *file = *each;
-        if (file->found != FOUND_FILE || !set_has(file->kinds, TOUCH_RUN) ||
-            !was_reached_by_relative_name(arena, tracing, &places, file))
-            continue;
-        LIST_EACH (name, built)
-            if (string_equal(path_last(*name), path_last(file->path)) &&
-                path_is_executable(path_join(arena, build_dir, *name)))
-                return arena_printf(arena,
-                                    "it ran %.200s and nothing that its build made; name the "
-                                    "program as {build_dir}/%.200s",
-                                    file->entry, *name);
-    }
-    return NULL;
-}
-
 static bool was_found_within(const Footprint *footprint, const char *path) {
     LIST_EACH (file, footprint->files)
         if ((*file)->found != FOUND_NOTHING && path_within(path, (*file)->entry))
@@ -84,6 +43,99 @@ static bool was_read(Arena *arena, const Footprint *footprint, const char *path)
             return true;
     }
     return false;
+}
+
+/* Whether a variable leads to the file or folder, and does not offer the build's folder too. */
+static bool is_in_env(Arena *arena, const Recipe *recipe, const char *path) {
+    const char *before_another = arena_printf(arena, "%s:", path);
+    LIST_EACH (variable, recipe->run.env)
+        if ((string_ends_with(*variable, path) || strstr(*variable, before_another)) &&
+            !strstr(*variable, recipe->build_dir))
+            return true;
+    return false;
+}
+
+/* Whether the config asks for a file below `place`, by its full path or that of a folder. */
+static bool is_chosen(Arena *arena, const Recipe *recipe, const char *place, const char *path) {
+    for (; strlen(path) > strlen(place); path = path_parent(arena, path))
+        if (is_named(arena, recipe, path) || is_in_env(arena, recipe, path))
+            return true;
+    return is_in_env(arena, recipe, place);
+}
+
+/* The relative name by which the processes came to the file, or NULL: one in the config, or one
+ * that a program uses from its own folder. */
+static const char *relative_name(Arena *arena, const Tracing *tracing, const TouchedFile *file) {
+    LIST_EACH (named, tracing->recipe->reads)
+        if (string_equal((*named)->path, file->path))
+            return (*named)->on_path || *(*named)->word == '/' ? NULL : (*named)->word;
+    Strings places = own_folders(arena, tracing);
+    LIST_EACH (each, places) {
+        const char *place = path_absolute(arena, *each), *name = path_within(place, file->entry);
+        if (name && !is_chosen(arena, tracing->recipe, place, file->entry))
+            return name;
+    }
+    return NULL;
+}
+
+static bool is_tail_of(const char *path, const char *tail) {
+    return string_equal(path, tail) ||
+           (string_ends_with(path, tail) && path[strlen(path) - strlen(tail) - 1] == '/');
+}
+
+static bool have_other_contents(const char *one, const char *other) {
+    Hash first, second;
+    Error ignored = {0};
+    return hash_file(one, &first, &ignored) && hash_file(other, &second, &ignored) &&
+           first != second;
+}
+
+/* Advice if the file was used in place of `built`, a name in the build's folder that ends alike. */
+static const char *stand_in_advice(Arena *arena, const Tracing *tracing, const TouchedFile *file,
+                                   const char *built) {
+    const char *name = relative_name(arena, tracing, file);
+    const char *product = path_join(arena, tracing->recipe->build_dir, built);
+    if (!name)
+        return NULL;
+    if (set_has(file->kinds, TOUCH_RUN) && path_is_executable(product))
+        return arena_printf(arena,
+                            "it ran %.200s and nothing that its build made; name the program as "
+                            "{build_dir}/%.200s",
+                            file->entry, built);
+    /* Files in unrelated folders often share a name, a plain copy is as good as its original, and
+     * a .pyc is judged by its source. */
+    if ((is_tail_of(built, name) || is_tail_of(file->entry, built)) &&
+        !strstr(built, "__pycache__/") && was_read(arena, &tracing->footprint, file->real) &&
+        have_other_contents(file->real, product))
+        return arena_printf(arena,
+                            "it read %.200s and nothing that its build made; move that file away, "
+                            "or have it read {build_dir}/%.200s",
+                            file->entry, built);
+    return NULL;
+}
+
+/* Advice if a relative name led to a program, library or module of the user's, while the build's
+ * own of that name and all else that it made went unused. */
+static const char *passed_over_product(Arena *arena, const Tracing *tracing) {
+    const Recipe *recipe = tracing->recipe;
+    if (!recipe->build_dir || recipe->source_dir)
+        return NULL;
+    const char *build_dir = path_absolute(arena, recipe->build_dir);
+    LIST_EACH (file, tracing->footprint.files)
+        if ((*file)->found == FOUND_FILE && path_within(build_dir, (*file)->entry))
+            return NULL;
+    Strings built = folder_contents(arena, build_dir);
+    LIST_EACH (file, tracing->footprint.files) {
+        if ((*file)->found != FOUND_FILE)
+            continue;
+        const char *last = path_last((*file)->path), *advice = NULL;
+        LIST_EACH (name, built)
+            if (!advice && string_equal(path_last(*name), last))
+                advice = stand_in_advice(arena, tracing, *file, *name);
+        if (advice)
+            return advice;
+    }
+    return NULL;
 }
 
 /* Advice if one of `files` went unused while a namesake of the user's was read, as by a script that
@@ -113,6 +165,6 @@ const char *namesake_mistake(Arena *arena, const InputWatch *watch, const Tracin
     if (tracing->footprint.unknown)
         return NULL;
     const char *folder = tracing->recipe->cwd ? tracing->recipe->cwd : watch->launcher->work;
-    const char *advice = passed_over_program(arena, tracing);
+    const char *advice = passed_over_product(arena, tracing);
     return advice ? advice : passed_over_file(arena, tracing, path_absolute(arena, folder));
 }

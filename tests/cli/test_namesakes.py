@@ -144,3 +144,44 @@ def test_a_script_does_not_run_a_namesake_in_place_of_what_was_built(project, co
     project.configure(repeats=2, variants=[variant])
     said = project.call("run", status=status).stderr
     assert ("name the program as {build_dir}/job" in said) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [(["./wrapper"], 1), (["sh", "-c", "cd {config_dir}/old; ./job"], 0)],
+)
+def test_a_script_does_not_run_a_namesake_in_a_subfolder(project, command, status):
+    project.write("old/job", "#!/bin/sh\n", True)
+    project.write("wrapper", '#!/bin/sh\ncd "$(dirname "$0")"; old/job\n', True)
+    build = ["sh", "-c", "printf '#!/bin/sh\\n' >job; chmod +x job"]
+    variant = {"name": "a", "build": build, "cwd": "{build_dir}", "command": command}
+    project.configure(repeats=2, variants=[variant])
+    said = project.call("run", status=status).stderr
+    assert ("name the program as {build_dir}/job" in said) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("built", "size", "folder", "status"),
+    [
+        ("size.py", 1, "{build_dir}", 1),
+        ("lib/size.py", 1, "{build_dir}/lib", 1),
+        ("size.py", 0, "{build_dir}", 0),
+        ("size.py", 1, "{config_dir}", 0),
+        ("lib/__init__.py", 1, "{build_dir}", 0),
+    ],
+)
+def test_a_module_is_not_loaded_in_place_of_what_was_built(project, built, size, folder, status):
+    project.write("job.py", "import size, other\n")
+    project.write("size.py", "n = 0\n")
+    project.write("other/__init__.py", "")
+    subprocess.run([sys.executable, "-m", "compileall", "-q", project.folder], check=True)
+    variant = {
+        "name": "a",
+        "build": ["sh", "-c", f"mkdir lib; echo n = {size} >{built}"],
+        "cwd": "{build_dir}",
+        "env": {"PYTHONPATH": folder},
+        "command": [sys.executable, "job.py"],
+    }
+    project.configure(repeats=2, variants=[variant])
+    said = project.call("run", status=status).stderr
+    assert (f"have it read {{build_dir}}/{built}" in said) == bool(status)

@@ -164,9 +164,23 @@ static bool is_off(const ChartAxis *axis, double at) {
     return is_given(axis->range) && (at < axis->min || at > axis->max);
 }
 
+/* A "%" suggests that a unit is meant, and so does a bracket that is not known to hold none. */
+static bool suggests_unit(Arena *arena, const char *label) {
+    static const char NO_UNITS[] = "\u00D7|x|times|vs *|vs.*|over *|relative to *|"
+                                   "higher is better|lower is better";
+    char *unwrapped = arena_copy(arena, label, strlen(label));
+    for (char *at = unwrapped; (at = strchr(at, '\n'));)
+        *at = ' ';
+    for (const char *at = strpbrk(unwrapped, "(["); at; at = strpbrk(at, "([,")) {
+        at += 1 + strspn(at + 1, " ");
+        if (!string_matches(arena_copy(arena, at, strcspn(at, ")],")), NO_UNITS))
+            return true;
+    }
+    return strchr(label, '%');
+}
+
 /* A unit can be spelt in more ways than are understood, so where a label leaves any doubt, the
- * user is told what was drawn. Without a unit, only a bracket or a "%" suggests that one is meant.
- */
+ * user is told what was drawn. */
 static void notice_unit(Figure *figure, const ChartAxis *axis, const char *name) {
     if (!axis->label_is_final || axis->drawn_in.is_plain)
         return;
@@ -176,7 +190,7 @@ static void notice_unit(Figure *figure, const ChartAxis *axis, const char *name)
                        axis->drawn_in.is_named
                            ? "which is what was understood of their label"
                            : "as no unit that they convert to was found in their label");
-    else if (axis->label && strpbrk(axis->label, "([%"))
+    else if (axis->label && suggests_unit(figure->arena, axis->label))
         strings_printf(figure->arena, &figure->notices,
                        "its %s values are drawn unconverted, as they have no unit", name);
 }

@@ -284,6 +284,16 @@ def test_a_baseline_that_is_spared_is_not_said_to_have_no_good_result(project):
     assert "No speedup for 2 cases: a size grows with the workers" in project.call("run").stdout
 
 
+def test_a_baseline_with_no_such_case_is_not_said_to_have_no_good_result(project):
+    variants = [echo("{n}"), echo("{n}", "{p}", name="b")]
+    project.configure(
+        axes={"n": 1}, tuning={"p": [1, 2]}, scaling_axis="p", grow="none", variants=variants
+    )
+    said = project.call("run").stdout
+    assert "No speedup for 1 case: the sweep has no matching case of the baseline" in said
+    assert "no good result" not in said
+
+
 def test_losing_the_reference_of_weak_scaling_is_a_warning(project):
     weak(project, exceptions={"ranks": 1, "repeats": 0})
     assert planned(project) == ["a n=20 ranks=2", "a n=40 ranks=4"]

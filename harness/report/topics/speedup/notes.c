@@ -12,7 +12,7 @@ enum { MOST_FAILURE_NOTES = 30, MOST_VARIANTS_NAMED = 5 };
 typedef struct {
     unsigned flags;
     size_t less_precise, unreliable_limit, above_bandwidth;
-    size_t ok, few_samples, no_measure, no_baseline, other_size, unchecked, skip_work,
+    size_t ok, few_samples, no_measure, bad_baseline, no_baseline, other_size, unchecked, skip_work,
         held_to_limit, unlinked;
 } Tally;
 
@@ -37,8 +37,10 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         tally.no_measure += analysis->measure != wanted && !summary->values[wanted].count;
         bool grows = summary->sweep_case->variant->growing || summary->sweep->baseline->growing ||
                      summary->sweep->scaling.skips_grown_baseline;
-        *(grows && !summary->baseline ? &tally.other_size : &tally.no_baseline) +=
-            !summary_is_ok(summary->baseline);
+        if (summary->sweep_case->baseline)
+            tally.bad_baseline += !summary_is_ok(summary->baseline);
+        else
+            *(grows ? &tally.other_size : &tally.no_baseline) += 1;
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
                            !set_has(summary->flags, FLAG_UNCHECKED) &&
                            summary->baseline != summary && summary_is_ok(summary->baseline);
@@ -106,8 +108,10 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
                     : "not every sample reported one. The other cases keep their figures, but any "
                       "ranking that includes such a case is by end-to-end time");
     topic_observed.add_findings(arena, notes, analysis);
-    add_counted(arena, notes, tally.no_baseline, "No speedup",
+    add_counted(arena, notes, tally.bad_baseline, "No speedup",
                 "the baseline has no good result on that problem and machine");
+    add_counted(arena, notes, tally.no_baseline, "No speedup",
+                "the sweep has no matching case of the baseline");
     add_counted(arena, notes, tally.other_size, "No speedup",
                 "a size grows with the workers, so the baseline does other work");
     side_by_side_add_warnings(arena, notes, analysis);

@@ -233,7 +233,7 @@ static bool scan_duration(const char *at, Numeral *numeral) {
         seconds += factor_apply(unit, part.value);
         found = next != at;
         /* Days are often simulated ones, unless hours follow. */
-        if (larger == DAY_S && joint != JOINT_AND) {
+        if (larger == DAY_S) {
             is_sure = unit.times == HOUR_S;
             joint = ' ';
         }
@@ -244,7 +244,7 @@ static bool scan_duration(const char *at, Numeral *numeral) {
         next = skip_conjunction(end);
         in_words = next != skip_spaces(end);
         after_and = in_words && memmem(end, (size_t)(next - end), "and", strlen("and"));
-        if (after_and && !found)
+        if (after_and && !found && larger < 60)
             joint = JOINT_AND;
         else if (joint != JOINT_AND && next != end &&
                  (name != part.end || (larger < 60 && !found)) && !in_words && is_digit(*next))

@@ -199,7 +199,7 @@ static void a_unit_is_found_at_a_distance(void **state) {
                  {"7 +/- 3 MB", "s", NAN},
                  {"time (ms): 7 / 20 MB/s", "s", 7e-3},
                  {"7 minutes, 50 seconds", "s", 470},
-                 {"7 minutes and 3 seconds", "s", NAN},
+                 {"7 minutes and 3 seconds", "s", 423},
                  {"7 min, 5 s per step", "s", 420},
                  {"7 min, 5 ms each", "s", 420},
                  {"7 CPU ms", "s", 7e-3},

@@ -149,6 +149,24 @@ class Module(File):
         return "LAW"
 
 
+class Namesake(File):
+    """The working folder gets a script that names the law. One of the same name beside the config
+    stays at the first edition."""
+
+    def install(self, program):
+        law = self.project.write(f"{self.name}/{program.edition}.law", program.law())
+        script = f'#!/bin/sh\np=$1 name=$2; shift 3; exec "$p" "$name" "{law}" "$@"\n'
+        name = f"start_{self.name}"
+        if not (self.project.folder / name).exists():
+            self.project.write(name, script, True)
+        self.vital = self.project.write(f"{self.name}/{name}", script, True)
+        self.keys = {
+            "prepare": ["cp", f"{{config_dir}}/{self.name}/{name}", "."],
+            "launcher": [self.way + name],
+        }
+        return "LAW"
+
+
 class Make(File):
     """An edition is a flag of a build in place, which make overlooks until the user cleans."""
 
@@ -202,5 +220,6 @@ class Override(File):
 
 HOMES = [(File, "traced"), (File, "sources"), (File, "untraced"), (File, "cache")]
 HOMES += [(Module, "import"), (Link, "resolve"), (Link, "enter"), (Glob, "last")]
+HOMES += [(Namesake, "./"), (Namesake, "")]
 BUILT_HOMES = [(Make, way) for way in ("makefile", "command", "env", "shell")]
 BUILT_HOMES += [(SharedPlace, "shared"), (Override, "test")]

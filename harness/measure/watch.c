@@ -1,5 +1,6 @@
 #include "measure/watch.h"
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "cases/input_rules.h"
 #include "cases/named_files.h"
@@ -16,7 +17,8 @@ typedef struct {
 /* A build that copies the whole project reads the config and the run's log too. */
 void watch_begin(InputWatch *watch, CaseContext *context, Launcher *launcher,
                  const Strings *folders) {
-    *watch = (InputWatch){.context = context, .launcher = launcher};
+    *watch = (InputWatch){
+        .context = context, .launcher = launcher, .began_s = clock_seconds(CLOCK_REALTIME_COARSE)};
     Arena *arena = &watch->arena;
     Strings own =
         STRINGS(launcher->scratch, context->sweep->path, "/proc/self/fd/1", "/proc/self/fd/2");

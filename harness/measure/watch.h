@@ -12,7 +12,8 @@
 typedef struct {
     CaseContext *context;
     Launcher *launcher;
-    Strings own; /* sweepbench's files and folders */
+    Strings own;    /* sweepbench's files and folders */
+    double began_s; /* on the clock that dates files */
     /* A file that changes yet again flags its cases, where otherwise they would be planned anew. */
     bool bears_changes;
     HashIndex cases, builds, outdated_builds, lists, last_seen;

@@ -6,11 +6,16 @@
 #include "measure/watch_lists.h"
 
 #include <math.h>
+#include <string.h>
 
 static Input inherited_variables(const Tracing *tracing) {
     const char *names = variables_read_by_build(&tracing->recipe->build.argv);
     return (Input){INPUT_VARIABLES, "/proc/self/environ", inherited_digest(names, tracing->variant),
                    names, .of_build = true};
+}
+
+static Hash digest_of_bytes_file(Hash products) {
+    return hash_bytes(0, hash_text(products).string, strlen(hash_text(products).string));
 }
 
 /* Leaves a digest of the build's products in a file that is named for the build's folder and
@@ -22,12 +27,13 @@ static bool add_built(Union *all, const Recipe *recipe, Error *error) {
             name += input->content;
     const char *path =
         arena_printf(&all->arena, "%s/.bytes-%s", recipe->build_dir, hash_text(name).string);
+    Hash products = products_digest(recipe);
     Text text SCOPED(text_release) = {0};
-    text_add(&text, hash_text(products_digest(recipe)).string);
+    text_add(&text, hash_text(products).string);
     if (!file_replace(path, &text, error))
         return false;
     list_push(&all->arena, &all->list.inputs,
-              (Input){INPUT_BUILT, path, hash_bytes(0, text.bytes, text.length), .of_build = true});
+              (Input){INPUT_BUILT, path, digest_of_bytes_file(products), .of_build = true});
     return true;
 }
 
@@ -55,6 +61,28 @@ static void offer_to_kin(InputWatch *watch, const Tracing *tracing, const InputL
         hash_index_set(&watch->kin_lists, kin, (void *)list);
 }
 
+static const Input *first_of_kind(const InputList *list, InputKind kind) {
+    LIST_EACH (input, list->inputs)
+        if (input->kind == kind)
+            return input;
+    return NULL;
+}
+
+static Hash built_bytes(const InputList *list) {
+    const Input *built = first_of_kind(list, INPUT_BUILT);
+    return built ? built->content : CONTENT_UNKNOWN;
+}
+
+/* `try` or the user may have made the products again since the last build that is known, and with
+ * its flags. If they give that build's very bytes, their later date proves nothing. */
+static void doubt_same_bytes(InputWatch *watch, const Recipe *recipe) {
+    OutdatedBuild *outdated =
+        hash_index_get(&watch->outdated_builds, hash_string(0, recipe->build_dir));
+    Hash products = outdated && outdated->had_other_flags ? products_digest(recipe) : 0;
+    if (products && digest_of_bytes_file(products) == built_bytes(outdated->list))
+        outdated->built_s = fmax(outdated->built_s, watch->began_s);
+}
+
 bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **list, Error *error) {
     Union all SCOPED(union_release) = {.files = context_files(watch->context)};
     if (tracing->kin_list) {
@@ -62,6 +90,7 @@ bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **li
         tracing->changed_file =
             arena_string(&watch->arena, changed_input(watch, tracing->kin_list, tracing->variant));
     } else {
+        doubt_same_bytes(watch, tracing->recipe);
         if (!union_add_tracing(watch, tracing, &tracing->recipe->build, false, &all, error))
             return false;
         list_push(&all.arena, &all.list.inputs, inherited_variables(tracing));
@@ -73,13 +102,6 @@ bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **li
     if (!tracing->changed_file)
         hash_index_set(&watch->builds, hash_string(0, tracing->recipe->build_dir), (void *)*list);
     return true;
-}
-
-static const Input *first_of_kind(const InputList *list, InputKind kind) {
-    LIST_EACH (input, list->inputs)
-        if (input->kind == kind)
-            return input;
-    return NULL;
 }
 
 /* A build's folder is emptied when it is next tried, so its last use may be all that is known. A
@@ -166,11 +188,6 @@ bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *bu
 
 const InputList *watch_build_inputs(const InputWatch *watch, const char *build_dir) {
     return hash_index_get(&watch->builds, hash_string(0, build_dir));
-}
-
-static Hash built_bytes(const InputList *list) {
-    const Input *built = first_of_kind(list, INPUT_BUILT);
-    return built ? built->content : CONTENT_UNKNOWN;
 }
 
 const char *watch_foreign_product(InputWatch *watch, const InputList *list, const char *build_dir) {

@@ -264,6 +264,15 @@ def test_overlooked_flags_stay_flagged_after_fresh(project):
         assert "files-unknown" in flags(project, "a")
 
 
+@pytest.mark.parametrize("remade_with", [4, 1])
+def test_new_flags_after_a_rebuild_that_no_run_has_seen(project, remade_with):
+    first_made_with_flags_in_env(project)
+    subprocess.run(["make", "-sB", f"CFLAGS=-DT={remade_with}"], cwd=project.folder, check=True)
+    with_flags_in_env(project, 1)
+    assert measured(project) == [remade_with]
+    assert ("files-unknown" in flags(project, "a")) == (remade_with == 4)
+
+
 def test_flags_that_are_overlooked_when_only_a_new_case_is_run(project):
     first_made_with_flags_in_env(project)
     with_flags_in_env(project, 4, threads=2)

@@ -228,7 +228,8 @@ class World:
         vital, away = self.homes[name].vital, self.project.folder / ".away"
         print("break", vital.name)
         vital.rename(away)
-        if self.has_build:
+        # Deleting a cached file is no change, so that one is spoilt too.
+        if self.has_build or self.homes[name].way == "cache":
             vital.write_text("a typo\n")
         self.measure_with("run", "--only", name, may_kill=False)
         away.rename(vital)

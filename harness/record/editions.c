@@ -110,13 +110,15 @@ static void judge(Record *record, CaseContext *context, const Case *sweep_case, 
 }
 
 /* An edition whose case could not start, as after an edit that broke the build, has no list that
- * could show a change. It is over once the files are again those of another edition. */
+ * could show a change. It is over once the files are again those of another edition, or have been
+ * so in a later run. */
 static void end_undone_editions(CaseVersion *family) {
     for (CaseVersion *each = family; each; each = each->same_recipe) {
         if (!each->key.stem || each->inputs || each->change.why)
             continue;
         for (const CaseVersion *other = family; other; other = other->same_recipe)
-            if (stem_of(&other->key) == each->key.stem && other->inputs && !other->change.why)
+            if (stem_of(&other->key) == each->key.stem && other->inputs &&
+                (!other->change.why || other->last_run > each->last_run))
                 each->change.why = "an edit to a file that it reads has been undone";
     }
 }

@@ -155,7 +155,8 @@ class Namesake(File):
 
     def install(self, program):
         law = self.project.write(f"{self.name}/{program.edition}.law", program.law())
-        script = f'#!/bin/sh\np=$1 name=$2; shift 3; exec "$p" "$name" "{law}" "$@"\n'
+        swap = f'[ "$word" != LAW ] || word="{law}"; shift; set -- "$@" "$word"'
+        script = f'#!/bin/sh\nfor word; do {swap}; done\nexec "$@"\n'
         name = f"start_{self.name}"
         if not (self.project.folder / name).exists():
             self.project.write(name, script, True)

@@ -252,7 +252,9 @@ class Report:
                 assert min(truth, shown) < 1.9, (winner, rival)
                 ours, theirs = figure_of(winner, self.speedup), figure_of(rival, self.speedup)
                 # Where programs drift apart, a speedup is that of one run and not of another.
-                if self.world.own_drift and "other-run" in winner["flags"] + rival["flags"]:
+                # Pairs are always of one run, so they have no flag that says which.
+                is_across_runs = "other-run" in winner["flags"] + rival["flags"]
+                if self.world.own_drift and (is_across_runs or self.world.paired):
                     continue
                 if self.baseline_of(winner) is self.baseline_of(rival) and ours and theirs:
                     assert not (ours.lo and theirs.lo and ours.hi * 1.001 < theirs.lo), rival

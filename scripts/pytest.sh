@@ -23,7 +23,10 @@ export SWEEPBENCH_BUILD
 PATH+=:$SWEEPBENCH_BUILD/deps/bin
 unset MAKEFLAGS MFLAGS MAKELEVEL
 jobs=${TEST_JOBS:-$(($(nproc) < 8 ? $(nproc) : 8))}
-if ((jobs > 1)) && [[ $* != *.py* ]] && "$python" -c 'import xdist' 2>/dev/null; then
+for word; do
+    [[ $word == -* || $word != *.py* ]] || jobs=1
+done
+if ((jobs > 1)) && "$python" -c 'import xdist' 2>/dev/null; then
     set -- --numprocesses="$jobs" --dist=loadfile "$@"
 fi
 exec "$python" -m pytest -q "$@"

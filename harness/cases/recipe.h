@@ -65,15 +65,6 @@ void recipe_for_case(CaseContext *context, const Case *sweep_case, Arena *arena,
 /* Makes the recipe for a variant's `version` or `check` command, which mentions no axis. */
 void recipe_for_query(CaseContext *context, const Variant *variant, const Strings *command,
                       Arena *arena, Recipe *recipe);
-/* Call it once the build is done: a program in a folder of the build that is on the declared PATH
- * takes the place of one later on it. */
-void recipe_find_built_programs(Recipe *recipe, Arena *arena);
-/* One of the recipe's steps, as it is to start in the folder now. A relative path to a file that is
- * there, as from a build or `prepare`, means that file and not a namesake beside the config. */
-Step recipe_step_in(const Recipe *recipe, const Step *step, const char *folder, Arena *arena);
-/* Likewise its stdin. A folder of the user's or of a revision does not count, since what it holds
- * was not made for the case. */
-const char *recipe_stdin_in(const Recipe *recipe, const char *folder, Arena *arena);
 
 /* A file that is in the recipe's key and that the sweep has since been seen to write, or NULL. */
 const char *recipe_product_in_key(CaseContext *context, const Case *sweep_case,

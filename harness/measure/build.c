@@ -3,6 +3,7 @@
 #include "base/file_copy.h"
 #include "base/files.h"
 #include "base/git.h"
+#include "cases/made_files.h"
 #include "measure/revision_check.h"
 #include "measure/source_copy.h"
 #include "measure/workspace.h"

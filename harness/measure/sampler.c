@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "cases/made_files.h"
 #include "cases/rank_places.h"
 #include "cases/workers.h"
 #include "measure/build.h"

@@ -20,14 +20,13 @@ static Hash digest_of_bytes_file(Hash products) {
 
 /* Leaves a digest of the build's products in a file that is named for the build's folder and
  * inputs, and makes that an input. It changes only if the same inputs give other bytes there. */
-static bool add_built(Union *all, const Recipe *recipe, Error *error) {
+static bool add_built(Union *all, const Recipe *recipe, Hash products, Error *error) {
     Hash name = hash_string(0, recipe->build_dir);
     LIST_EACH (input, all->list.inputs)
         if (input->kind != INPUT_FOLDER)
             name += input->content;
     const char *path =
         arena_printf(&all->arena, "%s/.bytes-%s", recipe->build_dir, hash_text(name).string);
-    Hash products = products_digest(recipe);
     Text text SCOPED(text_release) = {0};
     text_add(&text, hash_text(products).string);
     if (!file_replace(path, &text, error))
@@ -75,28 +74,29 @@ static Hash built_bytes(const InputList *list) {
 
 /* `try` or the user may have made the products again since the last build that is known, and with
  * its flags. If they give that build's very bytes, their later date proves nothing. */
-static void doubt_same_bytes(InputWatch *watch, const Recipe *recipe) {
+static void doubt_same_bytes(InputWatch *watch, const Recipe *recipe, Hash products) {
     OutdatedBuild *outdated =
         hash_index_get(&watch->outdated_builds, hash_string(0, recipe->build_dir));
-    Hash products = outdated && outdated->had_other_flags ? products_digest(recipe) : 0;
-    if (products && digest_of_bytes_file(products) == built_bytes(outdated->list))
+    if (outdated && outdated->had_other_flags && products &&
+        digest_of_bytes_file(products) == built_bytes(outdated->list))
         outdated->built_s = fmax(outdated->built_s, watch->began_s);
 }
 
 bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **list, Error *error) {
     Union all SCOPED(union_release) = {.files = context_files(watch->context)};
+    Hash products = products_digest(tracing->recipe);
     if (tracing->kin_list) {
         union_add(&all, tracing->kin_list);
         tracing->changed_file =
             arena_string(&watch->arena, changed_input(watch, tracing->kin_list, tracing->variant));
     } else {
-        doubt_same_bytes(watch, tracing->recipe);
+        doubt_same_bytes(watch, tracing->recipe, products);
         if (!union_add_tracing(watch, tracing, &tracing->recipe->build, false, &all, error))
             return false;
         list_push(&all.arena, &all.list.inputs, inherited_variables(tracing));
         offer_to_kin(watch, tracing, &all.list);
     }
-    if (!add_built(&all, tracing->recipe, error))
+    if (!add_built(&all, tracing->recipe, products, error))
         return false;
     *list = watch_keep_list(watch, &all.list);
     if (!tracing->changed_file)

@@ -133,26 +133,18 @@ def test_the_original_may_be_read_in_place_of_its_copy(project):
 
 
 @pytest.mark.parametrize(
-    ("command", "status"),
-    [(["{config_dir}/wrapper"], 1), (["./wrapper"], 1), (["sh", "-c", "{config_dir}/job"], 0)],
+    ("namesake", "command", "status"),
+    [
+        ("./job", ["{config_dir}/wrapper"], 1),
+        ("./job", ["./wrapper"], 1),
+        ("./job", ["sh", "-c", "{config_dir}/job"], 0),
+        ("old/job", ["./wrapper"], 1),
+        ("old/job", ["sh", "-c", "cd {config_dir}/old; ./job"], 0),
+    ],
 )
-def test_a_script_does_not_run_a_namesake_in_place_of_what_was_built(project, command, status):
-    project.write("job", "#!/bin/sh\n", True)
-    project.write("wrapper", '#!/bin/sh\ncd "$(dirname "$0")"; ./job\n', True)
-    build = ["sh", "-c", "printf '#!/bin/sh\\n' >job; chmod +x job"]
-    variant = {"name": "a", "build": build, "cwd": "{build_dir}", "command": command}
-    project.configure(repeats=2, variants=[variant])
-    said = project.call("run", status=status).stderr
-    assert ("name the program as {build_dir}/job" in said) == bool(status)
-
-
-@pytest.mark.parametrize(
-    ("command", "status"),
-    [(["./wrapper"], 1), (["sh", "-c", "cd {config_dir}/old; ./job"], 0)],
-)
-def test_a_script_does_not_run_a_namesake_in_a_subfolder(project, command, status):
-    project.write("old/job", "#!/bin/sh\n", True)
-    project.write("wrapper", '#!/bin/sh\ncd "$(dirname "$0")"; old/job\n', True)
+def test_a_script_does_not_run_a_namesake_of_what_was_built(project, namesake, command, status):
+    project.write(namesake, "#!/bin/sh\n", True)
+    project.write("wrapper", f'#!/bin/sh\ncd "$(dirname "$0")"; {namesake}\n', True)
     build = ["sh", "-c", "printf '#!/bin/sh\\n' >job; chmod +x job"]
     variant = {"name": "a", "build": build, "cwd": "{build_dir}", "command": command}
     project.configure(repeats=2, variants=[variant])

@@ -1,4 +1,4 @@
-# The harness, its launcher and its unit tests. Neither program links OpenMP or CUDA.
+# The harness, its two helper programs and its unit tests. None of them links OpenMP or CUDA.
 HARNESS_FLAGS = -std=c11 -D_GNU_SOURCE -Iharness -Itracers $(CPPFLAGS) $(CFLAGS) $(WARNINGS)
 # Debian names Lua's header folder and its library by version. Others do not.
 LUA = $(shell $(CC) $(CPPFLAGS) -E -include lua5.4/lua.h -x c /dev/null >/dev/null 2>&1 && \
@@ -8,14 +8,16 @@ HARNESS_LIBS = -lcjson -lhwloc -l$(LUA) -lpcre2-8 -lutf8proc -lxxhash -lm -ldl
 harness_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 CLI_SOURCES := $(wildcard harness/cli/*.c)
 LAUNCHER_SOURCES := $(wildcard harness/measure/launcher/*.c)
-LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) $(LAUNCHER_SOURCES),\
+HOLDER_SOURCES := $(wildcard harness/measure/cuda_holder/*.c)
+PROGRAM_SOURCES := $(CLI_SOURCES) $(LAUNCHER_SOURCES) $(HOLDER_SOURCES)
+LIBRARY_SOURCES := $(filter-out $(PROGRAM_SOURCES),\
     $(wildcard harness/*/*.c harness/*/*/*.c harness/*/*/*/*.c))
-HARNESS_OBJECTS := $(call harness_objects,$(CLI_SOURCES) $(LAUNCHER_SOURCES) $(LIBRARY_SOURCES))
+HARNESS_OBJECTS := $(call harness_objects,$(PROGRAM_SOURCES) $(LIBRARY_SOURCES))
 GENERATED_OBJECTS := $(BUILD)/obj/version.o $(BUILD)/obj/page_files.o
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
 .PHONY: harness unit-tests harness-always
-harness: $(BUILD)/sweepbench $(BUILD)/sweep-launcher
+harness: $(BUILD)/sweepbench $(BUILD)/sweep-launcher $(BUILD)/sweep-cuda
 unit-tests: $(UNIT_TESTS)
 
 # $(call write_if_changed,TEXT) leaves the target's date alone unless TEXT is new.
@@ -54,6 +56,9 @@ $(BUILD)/sweepbench: $(call harness_objects,$(CLI_SOURCES)) $(BUILD)/obj/libharn
 # Not named sweepbench-*, so that `pkill -9 sweepbench` leaves it alive to clean up.
 $(BUILD)/sweep-launcher: $(call harness_objects,$(LAUNCHER_SOURCES)) $(BUILD)/obj/libharness.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+
+$(BUILD)/sweep-cuda: $(call harness_objects,$(HOLDER_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -o $@
 
 $(UNIT_TESTS): $(BUILD)/tests/%: tests/unit/%.c $(BUILD)/obj/libharness.a
 	@mkdir -p $(@D)

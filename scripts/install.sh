@@ -15,7 +15,7 @@ fail() {
 stage_programs() {
     local home=$1/lib/sweepbench part
     mkdir -p "$home" "$1/bin"
-    cp -R "$BUILD"/{sweepbench,sweep-launcher,kernels,tracers} "$home/"
+    cp -R "$BUILD"/{sweepbench,sweep-launcher,sweep-cuda,kernels,tracers} "$home/"
     ln -s ../lib/sweepbench/sweepbench "$1/bin/sweepbench"
     for part in bin lib gnuplot; do
         [[ -d $BUILD/deps/$part ]] || continue

@@ -1,15 +1,33 @@
 """Fixtures for every test, the rule for skips, and the closing line that counts the results."""
 
 import os
+import subprocess
+from pathlib import Path
 import re
 
 import pytest
-from support import Project
+from support import Project, library_path
 
 
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def fake_driver(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("driver")
+    source = Path(__file__).parent / "cli" / "fake_two_cards.c"
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1"], check=True)
+    (folder / "libnvidia-ml.so.1").symlink_to("libcuda.so.1")
+    return folder
+
+
+@pytest.fixture
+def two_cards(project, fake_driver):
+    project.env["LD_LIBRARY_PATH"] = library_path(fake_driver)
+    for name in "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER":
+        project.env.pop(name, None)
 
 
 def fail_unless_allowed_to_skip(report):

@@ -101,6 +101,10 @@ static bool read_device(Reader *reader, cJSON *item, void *field) {
     return read_either(reader, item, "cpu", "gpu", field);
 }
 
+static bool read_gpu_start(Reader *reader, cJSON *item, void *field) {
+    return read_either(reader, item, "cold", "warm", field);
+}
+
 static bool read_stdout(Reader *reader, cJSON *item, void *field) {
     return read_either(reader, item, "keep", "discard", field);
 }
@@ -209,6 +213,7 @@ static const Setting variant_table[] = {
     {"kernel_from", read_kernel_from, AT(kernel_from)},
     {"gpu_range", read_texts, offsetof(VariantParts, gpu_ranges)},
     {"device", read_device, AT(gpu)},
+    {"gpu_start", read_gpu_start, AT(starts_warm)},
     {"skips_work", read_flag, AT(skips_work)},
     {"less_precise", read_flag, AT(less_precise)},
     {"limit", read_limit, AT(limit)},
@@ -365,6 +370,12 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
         const char *names = strings_joined(&sweep->arena, &parts->gpu_ranges, "\n");
         variant->observers |= 1u << OBSERVER_GPU;
         list_push(&sweep->arena, &variant->process.env, (NamedText){GPU_RANGE_VARIABLE, names});
+    }
+    /* Likewise, warm and cold samples must never be pooled. */
+    if (variant->starts_warm) {
+        variant->gpu = true;
+        list_push(&sweep->arena, &variant->process.env,
+                  (NamedText){"SWEEPBENCH_GPU_START", "warm"});
     }
     if (!check_placeholders(reader, object, variant))
         return false;

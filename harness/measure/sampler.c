@@ -388,6 +388,7 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
             variant->process.if_missing ? variant->process.if_missing : recipe.problem);
         return true;
     }
+    host_set_gpu_start(&runner->host, runner->context.sweep, attempt->sweep_case);
     bool ready = false;
     if (!files_changed(runner, attempt, &recipe) && !build(runner, attempt, &recipe, &ready, error))
         return false;

@@ -133,6 +133,7 @@ typedef struct {
     uint32_t beyond_x;  /* those of which its process is told more than a pair's x */
     uint32_t growing;   /* the set of the one that is a size and grows with the workers, or 0 */
     bool gpu;
+    bool starts_warm;  /* the CUDA driver is started before its processes are */
     bool skips_work;   /* reaches the answer by shortcuts, so it has no FLOP rate */
     bool less_precise; /* computes with fewer digits, so its answer is only near the baseline's */
     LimitKind limit;

@@ -2,10 +2,12 @@
  * is first on the bus. CUDA puts the other first, and another process is using that one.
  *
  * FAKE_NVML_ERROR makes NVML fail to start. FAKE_SLOWED is "now" or "counted", for a fast card that
- * says so only through the calls that CUDA 13 does not deprecate. */
+ * says so only through the calls that CUDA 13 does not deprecate. A process that starts CUDA adds its
+ * id and its visible devices to the file FAKE_CUDA_STARTS. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { SUCCESS, INVALID_ARGUMENT = 2, NOT_FOUND = 6, INSUFFICIENT_SIZE = 7, FAST = 1 };
 
@@ -83,6 +85,12 @@ int nvmlDeviceGetFieldValues(const Card *card, int count, FieldValue *values) {
 }
 
 int cuInit(unsigned flags) {
+    const char *path = getenv("FAKE_CUDA_STARTS"), *visible = getenv("CUDA_VISIBLE_DEVICES");
+    FILE *starts = path ? fopen(path, "a") : NULL;
+    if (starts) {
+        fprintf(starts, "%d %s\n", (int)getpid(), visible ? visible : "all");
+        fclose(starts);
+    }
     return (int)flags;
 }
 

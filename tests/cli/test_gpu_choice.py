@@ -1,27 +1,10 @@
 """Which of several cards is recorded and watched, and the machine's class when NVML fails."""
 
-import subprocess
-from pathlib import Path
-
 import pytest
 from harness_helpers import flags, logging, record_lines, take_calls
 from support import shell
 
-
-@pytest.fixture(scope="module")
-def libraries(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("driver")
-    source = Path(__file__).with_name("fake_two_cards.c")
-    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1"], check=True)
-    (folder / "libnvidia-ml.so.1").symlink_to("libcuda.so.1")
-    return folder
-
-
-@pytest.fixture(autouse=True)
-def two_cards(project, libraries):
-    project.env["LD_LIBRARY_PATH"] = f"{libraries}:{project.env.get('LD_LIBRARY_PATH', '')}"
-    for name in "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER":
-        project.env.pop(name, None)
+pytestmark = pytest.mark.usefixtures("two_cards")
 
 
 def last_machine(project):

@@ -45,6 +45,7 @@ def test_every_part_is_installed(prefix):
         "bin/sweepbench",
         "include/sweepbench.h",
         "lib/sweepbench/sweep-launcher",
+        "lib/sweepbench/sweep-cuda",
         "lib/sweepbench/kernels/mandelbrot-serial",
         "lib/sweepbench/kernels/python/driver.py",
         "share/bash-completion/completions/sweepbench",

@@ -1,16 +1,12 @@
 #include "measure/machine/gpu.h"
 
-#include "base/files.h"
 #include "base/number.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 /* These are the parts of NVML's stable ABI that we use, so that building needs no CUDA headers. */
 enum {
@@ -113,43 +109,13 @@ static bool cards_differ(const Gpu *opened) {
     return false;
 }
 
-enum { CUDA_SUCCESS = 0, DRIVER_TIMEOUT_S = 60 };
-
-static bool ask_driver(ShortText *id) {
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
-    if (!driver)
-        return false;
-    int (*init)(unsigned) = (int (*)(unsigned))dlsym(driver, "cuInit");
-    int (*get)(int *, int) = (int (*)(int *, int))dlsym(driver, "cuDeviceGet");
-    int (*bus_id)(char *, int, int) =
-        (int (*)(char *, int, int))dlsym(driver, "cuDeviceGetPCIBusId");
-    int device;
-    return init && get && bus_id && init(0) == CUDA_SUCCESS && get(&device, 0) == CUDA_SUCCESS &&
-           bus_id(id->string, sizeof id->string - 1, device) == CUDA_SUCCESS;
-}
-
 /* The bus id of CUDA's device 0 with CUDA_VISIBLE_DEVICES set to `index`, or "". CUDA puts what it
  * takes for the fastest card first, by a rule that is not published, whereas NVML goes by the bus.
- * A child asks, because the driver reads its variables once and cannot be unloaded. */
+ */
 static ShortText cuda_bus_id(const char *index) {
-    ShortText id = {0};
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return id;
-    pid_t child = fork();
-    if (child == 0) {
-        alarm(DRIVER_TIMEOUT_S);
-        setenv("CUDA_VISIBLE_DEVICES", index, 1);
-        unsetenv("CUDA_DEVICE_ORDER");
-        _exit(!ask_driver(&id) || !fd_write_all(ends[1], &id, sizeof id));
-    }
-    close(ends[1]);
-    if (!fd_read_all(ends[0], &id, sizeof id))
-        id = (ShortText){0};
-    close(ends[0]);
-    if (child > 0)
-        waitpid(child, NULL, 0);
-    return id;
+    CudaDriver driver SCOPED(cuda_driver_stop) = {0};
+    cuda_driver_start(&driver, (GpuChoice){.visible_devices = index});
+    return driver.bus_id;
 }
 
 /* Where Slurm confines a job to its cards, NVML and CUDA both number from 0 within them. */

@@ -1,7 +1,7 @@
 /* The NVIDIA card that CUDA programs will use, seen through NVML if that is installed. */
 #pragma once
 
-#include "base/memory.h"
+#include "measure/machine/cuda_driver.h"
 
 #include <stdint.h>
 
@@ -15,11 +15,6 @@ typedef struct {
     bool throttled, shared;
     uint64_t throttled_ns; /* a running total */
 } GpuState;
-
-/* What decides a CUDA program's card: the values of two variables, or NULL for those not set. */
-typedef struct {
-    const char *visible_devices, *device_order;
-} GpuChoice;
 
 /* Loads NVML, and chooses no card yet. */
 void gpu_open(Gpu *gpu);

@@ -229,7 +229,7 @@ bool host_inspect(Host *host, Error *error) {
 }
 
 const Gpu *host_card(Host *host, GpuChoice choice) {
-    Hash key = hash_string(hash_string(0, choice.visible_devices), choice.device_order);
+    Hash key = gpu_choice_hash(choice);
     Gpu *card = hash_index_get(&host->chosen_gpus, key);
     if (!card) {
         card = arena_new(&host->arena, Gpu);
@@ -239,20 +239,32 @@ const Gpu *host_card(Host *host, GpuChoice choice) {
     return card;
 }
 
-const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case) {
+static GpuChoice gpu_choice_for(Arena *arena, const Sweep *sweep, const Case *sweep_case) {
     const char *visible = variant_variable(sweep_case->variant, "CUDA_VISIBLE_DEVICES");
     const char *order = variant_variable(sweep_case->variant, "CUDA_DEVICE_ORDER");
-    if (!visible && !order)
-        return &host->gpu;
-    Arena scratch SCOPED(arena_release) = {0};
     Scope scope = {.sweep = sweep, .sweep_case = sweep_case, .config_dir = "", .build_dir = ""};
     GpuChoice choice = inherited_gpu_choice();
     if (visible)
-        choice.visible_devices = template_string(&scratch, visible, &scope);
+        choice.visible_devices = template_string(arena, visible, &scope);
     if (order)
-        choice.device_order = template_string(&scratch, order, &scope);
-    const Gpu *card = host_card(host, choice);
-    return card;
+        choice.device_order = template_string(arena, order, &scope);
+    return choice;
+}
+
+const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case) {
+    Arena scratch SCOPED(arena_release) = {0};
+    GpuChoice choice = gpu_choice_for(&scratch, sweep, sweep_case);
+    bool is_inherited = gpu_choice_hash(choice) == gpu_choice_hash(inherited_gpu_choice());
+    return is_inherited ? &host->gpu : host_card(host, choice);
+}
+
+/* Even a variant that does not say so may use the card, and must then pay for starting CUDA. */
+void host_set_gpu_start(Host *host, const Sweep *sweep, const Case *sweep_case) {
+    Arena scratch SCOPED(arena_release) = {0};
+    if (sweep_case->variant->starts_warm)
+        cuda_driver_start(&host->cuda, gpu_choice_for(&scratch, sweep, sweep_case));
+    else
+        cuda_driver_stop(&host->cuda);
 }
 
 void host_name_gpus(Host *host, const Sweep *sweep) {
@@ -278,6 +290,7 @@ void host_name_gpus(Host *host, const Sweep *sweep) {
 }
 
 void host_release(Host *host) {
+    cuda_driver_stop(&host->cuda);
     hash_index_release(&host->chosen_gpus);
     gpu_close(&host->gpu);
     arena_release(&host->arena);

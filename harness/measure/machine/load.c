@@ -40,7 +40,7 @@ static double busy_seconds(const Host *host) {
 
 static LoadMark mark(const LoadMeter *meter) {
     double ours = meter->launcher->children_cpu_s + clock_seconds(CLOCK_PROCESS_CPUTIME_ID) +
-                  clock_seconds(meter->launcher_clock);
+                  clock_seconds(meter->launcher_clock) + cuda_driver_cpu_s(&meter->host->cuda);
     return (LoadMark){clock_seconds(CLOCK_MONOTONIC), busy_seconds(meter->host) - ours};
 }
 

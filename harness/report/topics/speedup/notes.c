@@ -13,7 +13,7 @@ typedef struct {
     unsigned flags;
     size_t less_precise, unreliable_limit, above_bandwidth;
     size_t ok, few_samples, no_measure, bad_baseline, no_baseline, other_size, unchecked, skip_work,
-        held_to_limit, unlinked;
+        held_to_limit, unlinked, started_warm;
 } Tally;
 
 static bool is_chosen(const bool *chosen, const Case *sweep_case) {
@@ -32,6 +32,7 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         if (!summary_is_ok(summary))
             continue;
         tally.ok++;
+        tally.started_warm += summary->sweep_case->variant->starts_warm;
         tally.few_samples += summary_has_few_samples(summary);
         MetricId wanted = analysis->sweep->measures.items[0];
         tally.no_measure += analysis->measure != wanted && !summary->values[wanted].count;
@@ -61,9 +62,12 @@ static void add_counted(Arena *arena, Strings *notes, size_t count, const char *
         strings_printf(arena, notes, "%s for %zu case%s: %s.", what, count, plural(count), why);
 }
 
-static void add_unchecked(Arena *arena, Strings *notes, size_t count) {
-    add_counted(arena, notes, count, "Answer not checked",
+/* What the figures do not show, which both the summary and the full table say. */
+static void add_omissions(Arena *arena, Strings *notes, const Tally *tally) {
+    add_counted(arena, notes, tally->unchecked, "Answer not checked",
                 "there is no checksum or value to hold against the baseline's");
+    add_counted(arena, notes, tally->started_warm, "Warm start",
+                "end-to-end time leaves out starting the CUDA driver");
 }
 
 static void add_remark_meanings(Arena *arena, Strings *notes, const Tally *tally) {
@@ -118,7 +122,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
     drift_add_notes(arena, notes, analysis);
     add_counted(arena, notes, tally.unlinked, "Drift is in the speedup",
                 "no control sample links the case's run to its baseline's");
-    add_unchecked(arena, notes, tally.unchecked);
+    add_omissions(arena, notes, &tally);
     add_remark_meanings(arena, notes, &tally);
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (set_has(tally.flags, flag))
@@ -261,7 +265,8 @@ Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t
         list_push(arena, &notices, *notice);
     add_grave_flags(arena, &notices, analysis);
     scaling_add_notes(arena, &notices, analysis, most);
-    add_unchecked(arena, &notices, tally_cases(analysis, NULL).unchecked);
+    Tally tally = tally_cases(analysis, NULL);
+    add_omissions(arena, &notices, &tally);
     LIST_EACH (notice, notices)
         list_push(arena, &troubles, (Trouble){*notice, false});
     return troubles;

@@ -6,6 +6,7 @@
 #include "cli/console.h"
 #include "config/config.h"
 #include "config/names.h"
+#include "config/typed_text.h"
 #include "results/location.h"
 
 #include <ctype.h>
@@ -45,42 +46,30 @@ static const struct {
     {"source_dir", "\"revisions\": [\"HEAD\", \".\"]"},
 };
 
-/* The length of the placeholder, such as {n}, that begins here, or 0. ${HOME} is a shell's. */
+/* Any name in braces is a placeholder, as there are no axes yet. */
 static size_t placeholder_length(Arena *arena, const char *word, const char *at) {
-    if (*at != '{' || (at > word && at[-1] == '$'))
-        return 0;
-    size_t length = strcspn(at + 1, "}");
-    return at[1 + length] && name_is_identifier(arena_copy(arena, at + 1, length)) ? length + 2 : 0;
+    return typed_placeholder_length(word, at, typed_names(arena, word));
 }
 
-static bool is_template(Arena *arena, const char *word) {
-    for (const char *at = word; (at = strpbrk(at, "{}"));) {
+/* A word in which the user has doubled the program's own braces stays as it is. Adds the word's
+ * placeholders to `names`. */
+static const char *as_template(Arena *arena, const char *word, Strings *names) {
+    const char *template = word, *at = word;
+    Strings own = {0};
+    while ((at = strpbrk(at, "{}"))) {
         size_t length = at[1] == *at ? 2 : placeholder_length(arena, word, at);
-        if (!length)
-            return false;
+        if (!length) {
+            own = typed_names(arena, word);
+            template = typed_as_template(arena, word, own);
+            break;
+        }
+        if (at[1] != *at)
+            list_push(arena, &own, arena_copy(arena, at + 1, strcspn(at + 1, ".}")));
         at += length;
     }
-    return true;
-}
-
-/* Doubles the braces that are the program's own, as in awk '{print $1}', unless the user has. Adds
- * the word's placeholders to `names`. */
-static const char *as_template(Arena *arena, const char *word, Strings *names) {
-    bool is_escaped = is_template(arena, word);
-    Text template = {0};
-    for (const char *at = word; *at;) {
-        size_t length = placeholder_length(arena, word, at);
-        if (length) {
-            strings_add_once(arena, names, arena_copy(arena, at + 1, length - 2));
-            text_add_bytes(&template, at, length);
-            at += length;
-            continue;
-        }
-        bool is_brace = *at == '{' || *at == '}';
-        text_add_bytes(&template, (char[]){*at, *at}, 1 + is_brace);
-        at += 1 + (is_brace && is_escaped);
-    }
-    return text_finish(&template, arena);
+    LIST_EACH (name, own)
+        strings_add_once(arena, names, *name);
+    return template;
 }
 
 /* The placeholder that gives the command's launcher its number of ranks, or NULL. */
@@ -173,13 +162,6 @@ static const char *value_with_folder(Arena *arena, const NamedText *variable, co
     return text_finish(&value, arena);
 }
 
-static const char *with_braces_doubled(Arena *arena, const char *path) {
-    Text template = {0};
-    for (const char *at = path; *at; at++)
-        text_add_bytes(&template, (char[]){*at, *at}, 1 + (*at == '{' || *at == '}'));
-    return text_finish(&template, arena);
-}
-
 /* Takes the NAME=VALUE words from the front of the command, as a shell does. */
 static NamedTexts take_variables(Arena *arena, Strings *command) {
     NamedTexts variables = {0};
@@ -218,7 +200,8 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
     const char *hidden = hidden_program(arena, program, &variables, path_parent(arena, path));
     const char *here = path_absolute(arena, ".");
     bool config_is_here = string_equal(path_absolute(arena, path_parent(arena, path)), here);
-    const char *folder = config_is_here ? "{config_dir}" : with_braces_doubled(arena, here);
+    const char *folder =
+        config_is_here ? "{config_dir}" : typed_as_template(arena, here, (Strings){0});
     text_add(
         text,
         "// `sweepbench try` shows what is read from the program; `sweepbench run` measures.\n{\n");
@@ -232,7 +215,7 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
     LIST_EACH (word, command) {
         bool is_program = word == command.items;
         if (is_program && hidden)
-            *word = with_braces_doubled(arena, hidden);
+            *word = typed_as_template(arena, hidden, (Strings){0});
         text_add(text, is_program ? "" : ", ");
         add_quoted(text, is_program && config_is_here ? *word : with_folder(arena, *word, folder));
     }

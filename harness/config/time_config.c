@@ -6,6 +6,7 @@
 #include "config/names.h"
 #include "config/parts.h"
 #include "config/shell_line.h"
+#include "config/typed_text.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -27,23 +28,11 @@ static const char *value_set_for(const Draft *draft, const char *keys) {
     return value;
 }
 
-/* The length of the placeholder at `at` if it is one of `names`, or a linked value of one; else 0.
- * ${name} is the shell's. */
-static size_t placeholder_at(const char *text, const char *at, Strings names) {
-    if (*at != '{' || (at > text && at[-1] == '$'))
-        return 0;
-    size_t name = strcspn(at + 1, ".}"), whole = strcspn(at + 1, "{}, ");
-    LIST_EACH (known, names)
-        if (at[1 + whole] == '}' && strlen(*known) == name && !strncmp(*known, at + 1, name))
-            return whole + 2;
-    return 0;
-}
-
 static size_t count_mentions(const Strings *lines, const char *name) {
     size_t count = 0;
     LIST_EACH (line, *lines) {
         const char *at = *line;
-        while (*at && !placeholder_at(*line, at, STRINGS(name)))
+        while (*at && !typed_placeholder_length(*line, at, STRINGS(name)))
             at++;
         count += *at != '\0';
     }
@@ -51,15 +40,7 @@ static size_t count_mentions(const Strings *lines, const char *name) {
 }
 
 static cJSON *as_template(const Draft *draft, const char *text) {
-    Text template SCOPED(text_release) = {0};
-    for (const char *at = text; *at;) {
-        size_t length = placeholder_at(text, at, draft->placeholders);
-        if (!length && (*at == '{' || *at == '}'))
-            text_add_char(&template, *at);
-        text_add_bytes(&template, at, MAX(length, 1));
-        at += MAX(length, 1);
-    }
-    return cJSON_CreateString(text_string(&template));
+    return cJSON_CreateString(typed_as_template(draft->arena, text, draft->placeholders));
 }
 
 static cJSON *as_command(const Draft *draft, Strings words) {

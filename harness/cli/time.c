@@ -112,8 +112,7 @@ static bool make_temporary_folder(Arena *arena, const char **folder, Error *erro
 static int time_commands(const Options *given) {
     Arena arena SCOPED(arena_release) = {0};
     Options options = *given;
-    TimeRequest request = {given->operands, given->overrides, given->kernel, given->build,
-                           given->save != NULL};
+    TimeRequest request = {given->operands, given->overrides, given->kernel, given->build};
     TimeConfig config;
     Error error;
     if (!check_usage(given, &error) || !time_config_write(&arena, &request, &config, &error))

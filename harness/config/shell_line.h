@@ -12,8 +12,3 @@ bool shell_alters(const char *text);
 const char *shell_for_lines(Arena *arena);
 /* The words that have that shell carry out the line. With bash, its pipes are checked. */
 Strings shell_line_command(Arena *arena, const char *line);
-
-/* A pattern for what a shell says on stderr of a command that it cannot start. Within a list,
- * the exit status does not show that. */
-#define SHELL_COMPLAINT                                                                            \
-    "^/[^ ]*/(ba)?sh: .*(not found|No such file or directory|Permission denied)$"

@@ -241,16 +241,6 @@ static void add_search_path(Draft *draft, const char *variable) {
                     as_template(draft, text_string(&path)));
 }
 
-/* The pattern knows the complaints only in English. */
-static void reject_shell_complaints(Draft *draft) {
-    cJSON *given = json_member(draft->shared, "reject"), *patterns = cJSON_CreateArray();
-    EACH_OF_ONE_OR_MANY (pattern, given)
-        cJSON_AddItemToArray(patterns, cJSON_Duplicate(pattern, true));
-    cJSON_AddItemToArray(patterns, cJSON_CreateString(SHELL_COMPLAINT));
-    json_put(draft->shared, "reject", patterns);
-    add_default(object_in(draft->shared, "env"), "LANGUAGE", cJSON_CreateString("en"));
-}
-
 /* In a revision's copy, the commands and the build run where the working folder would be. */
 static bool add_folder(Draft *draft, Error *error) {
     const char *build = draft->request->build;
@@ -305,10 +295,6 @@ static void add_sampling(Draft *draft) {
         json_add_string(object_in(object_in(draft->shared, "metrics"), "kernel"), "regex",
                         request->kernel);
     add_default(draft->shared, "stdout", cJSON_CreateString("discard"));
-    /* Results that are not kept cannot go stale, so they need no list of the files that were read,
-     * except to see that a command uses its revision. */
-    if (!request->is_saved && !value_set_for(draft, "revisions"))
-        add_default(draft->shared, "ignore", cJSON_CreateString("**"));
 }
 
 bool time_config_write(Arena *arena, const TimeRequest *request, TimeConfig *config, Error *error) {
@@ -321,8 +307,9 @@ bool time_config_write(Arena *arena, const TimeRequest *request, TimeConfig *con
         config->shell = choose_shell(&draft);
         config->states_effort = value_set_for(&draft, "precision|repeats|max_repeats") != NULL;
         add_variants(&draft, config->shell);
+        /* A shell's reports are recognized only in English. */
         if (config->shell)
-            reject_shell_complaints(&draft);
+            add_default(object_in(draft.shared, "env"), "LANGUAGE", cJSON_CreateString("en"));
         config->revisions = value_set_for(&draft, "revisions");
         add_environment(&draft);
         add_sampling(&draft);

@@ -8,7 +8,6 @@ typedef struct {
     Strings set;        /* KEY=VALUE */
     const char *kernel; /* a pattern, or NULL */
     const char *build;  /* a command, or NULL */
-    bool is_saved;
 } TimeRequest;
 
 typedef struct {

@@ -2,7 +2,6 @@
 #include "config/parts.h"
 
 #include "config/expression.h"
-#include "config/shell_line.h"
 #include "config/template.h"
 #include "model/observed.h"
 #include "tracer_file.h"
@@ -380,11 +379,8 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
     if (!check_placeholders(reader, object, variant))
         return false;
     const VariantOutput *output = &variant->output;
-    /* A shell complains on stderr, which is read in any case. */
     variant->process.discards_stdout &=
-        !output->metric_rules.count && !output->expect.count &&
-        (!output->reject.count || (output->reject.count == 1 &&
-                                   string_equal(output->reject.items[0].text, SHELL_COMPLAINT)));
+        !output->metric_rules.count && !output->expect.count && !output->reject.count;
     variant->least_repeats = variant->repeats;
     variant->repeats = variant->repeats ? variant->repeats : DEFAULT_REPEATS;
     join_command(&sweep->arena, parts, defaults->write_output);

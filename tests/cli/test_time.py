@@ -168,6 +168,18 @@ def test_a_command_that_fails_says_why_and_the_other_is_measured(project, line, 
     assert files_left(project) == []
 
 
+@pytest.mark.parametrize("line", ["./job", "./job | cat"])
+def test_a_crash_that_a_script_hides_gives_no_figure(project, line):
+    project.write("job", "#!/bin/sh\nexec 2>/dev/null; sh -c 'kill -SEGV $$' | cat\n", True)
+    done = project.call("time", *FEW, line, "true", status=1)
+    assert "killed by signal 11" in done.stderr and done.stdout.splitlines()[2].endswith("failed")
+
+
+def test_a_shells_complaint_on_stdout_is_only_data(project):
+    project.write("log", "/bin/sh: 1: tool: not found\n")
+    project.call("time", *FEW, "cat log | cat")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

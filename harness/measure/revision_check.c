@@ -25,6 +25,7 @@ typedef struct {
     Strings linked;      /* what the copy's links lead to in the working tree */
     bool ran_own;        /* one of those programs, other than a script */
     bool used_own_code, used_own_program; /* as far as tracing can tell */
+    size_t own_code_end; /* the position in the footprint after the last of that code */
 } Check;
 
 static void check_release(Check *check) {
@@ -113,8 +114,10 @@ static void find_own(Check *check, const Footprint *footprint) {
         hash_index_add(&check->used, hash_string(0, (*file)->real));
         check->ran_own |= set_has((*file)->kinds, TOUCH_RUN) && !path_is_script((*file)->real);
         check->used_own_program |= is_program(*file);
-        check->used_own_code |=
-            is_program(*file) || is_code((*file)->real) || path_is_executable((*file)->real);
+        if (is_program(*file) || is_code((*file)->real) || path_is_executable((*file)->real)) {
+            check->used_own_code = true;
+            check->own_code_end = (*file)->position + 1;
+        }
     }
     Strings names = folder_contents(check->arena, check->folder);
     LIST_EACH (name, names) {
@@ -273,10 +276,17 @@ static bool is_shared_product(const Check *check, const TouchedFile *file) {
             (set_has(file->kinds, TOUCH_NAME) && string_equal(file->entry, file->real)));
 }
 
-/* A program in the working tree that the copy lacks is a tool only if it runs the copy's code, or
+/* A script that only starts the program does not stand for a revision whose sources have yet to be
+ * compiled. Code that is first used after the program has started may be what that runs. */
+static bool may_serve_own_code(const Check *check, const TouchedFile *program) {
+    return check->used_own_code && (check->used_own_program || !check->objects.count ||
+                                    check->own_code_end > program->position);
+}
+
+/* A program in the working tree that the copy lacks is a tool only if it serves the copy's code, or
  * came with an environment. */
 static bool was_built_by_hand(const Check *check, const TouchedFile *file) {
-    return !check->used_own_code && set_has(file->kinds, TOUCH_RUN) &&
+    return !may_serve_own_code(check, file) && set_has(file->kinds, TOUCH_RUN) &&
            path_within(check->repository, file->real) && file_begins_like(file->real, ELFMAG "*") &&
            !path_is_of_environment(check->arena, check->repository, file->real) &&
            !input_is_ignored(check->sources, check->files->home, file->real);

@@ -327,6 +327,36 @@ def test_a_program_that_was_built_by_hand_is_not_timed_for_want_of_a_build(proje
     assert stored_microseconds(project) == [300, 300]
 
 
+@pytest.mark.parametrize("program", ["main", "{}/main"])
+def test_a_revisions_script_does_not_excuse_a_program_that_was_built_by_hand(project, program):
+    commit(project.folder, {"bench.sh": program.format(project.folder) + "\n"})
+    with_header(project)
+    build = "cc -Iinclude main.c -o main"
+    by_hand(project, build)
+    project.env["PATH"] = f"{project.folder}:{project.env['PATH']}"
+    assert "which no revision has" in complaint(project, "sh bench.sh")
+    assert microseconds(project, "--set=sources=main", "sh bench.sh") == [300, 300]
+    if program == "main":
+        assert microseconds(project, "--build", build, "sh bench.sh") == [100, 300]
+
+
+@pytest.mark.parametrize(
+    ("script", "others", "options"),
+    [
+        ("{} -c true; . ./job.sh", {"main.c": ""}, []),
+        ("{} job.sh", {"main.c": ""}, []),
+        (". ./job.sh; {} -c true", {}, []),
+        ("./own job.sh; {} -c true", {"main.c": ""}, ["--build=cp /bin/sh own"]),
+    ],
+)
+def test_a_revisions_script_may_use_a_tool_in_the_working_tree(project, script, others, options):
+    files = {"bench.sh": script.format(project.folder / "tool"), "job.sh": "echo took 0.0001000"}
+    commit(project.folder, files | others)
+    project.write("job.sh", "echo took 0.0003000")
+    by_hand(project, "cp /bin/sh tool")
+    assert microseconds(project, *options, "sh bench.sh") == [100, 300]
+
+
 @pytest.mark.parametrize("mark", ["pyvenv.cfg", "conda-meta/history"])
 def test_an_interpreter_of_an_environment_in_the_working_tree_serves_all_revisions(project, mark):
     commit(project.folder, {"job": "echo took 0.0001000\n", ".gitignore": "env\n"})

@@ -1,5 +1,6 @@
 #include "cli/console.h"
 
+#include "base/file_copy.h"
 #include "base/files.h"
 #include "report/words/characters.h"
 
@@ -81,6 +82,11 @@ bool console_has_input(void) {
         return status.st_size && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
     return S_ISFIFO(status.st_mode) && poll(&input, 1, WRITER_WAIT_MS) > 0 &&
            input.revents & POLLIN;
+}
+
+const char *console_input_path(Arena *arena) {
+    const char *path = link_target(arena, "/proc/self/fd/0");
+    return path_is_file(path) && console_has_input() ? path : NULL;
 }
 
 bool console_is_terminal(int fd) {

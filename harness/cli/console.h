@@ -18,6 +18,8 @@ void console_status(const char *line);
 int console_write(const Text *text);
 /* Whether data was redirected or piped to stdin. None of it is read. */
 bool console_has_input(void);
+/* The absolute path of that data, or NULL if it has none, as from a pipe or a here-document. */
+const char *console_input_path(Arena *arena);
 /* Whether `fd` is a terminal, and whether it may also have colour. */
 bool console_is_terminal(int fd);
 bool console_has_colour(int fd);

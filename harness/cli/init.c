@@ -191,6 +191,17 @@ static const char *hidden_program(Arena *arena, const char *program, const Named
     return has_namesake && !strpbrk(program, "/{") ? path_search(arena, program, NULL) : NULL;
 }
 
+static void add_input(Text *text, Arena *arena, const char *here, const char *folder) {
+    const char *path = console_input_path(arena);
+    if (!path)
+        return;
+    const char *name = path_within(here, path);
+    text_add(text, "      \"stdin\": ");
+    add_quoted(
+        text, path_join(arena, folder, typed_as_template(arena, name ? name : path, (Strings){0})));
+    text_add(text, ",\n");
+}
+
 static void add_starter_around(Text *text, Arena *arena, const Strings *typed, const char *path) {
     Strings names = {0}, command = {0};
     LIST_EACH (word, *typed)
@@ -224,8 +235,10 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
         text_printf(text, "%s\"%s\": ", variable == variables.items ? "" : ", ", variable->name);
         add_quoted(text, value_with_folder(arena, variable, folder));
     }
+    text_add(text, "},\n");
+    add_input(text, arena, here, folder);
     text_add(text,
-             "},\n\n"
+             "\n"
              "      // Or run in your folder, where each sample finds what earlier ones left.\n"
              "      // \"cwd\": ");
     add_quoted(text, folder);
@@ -239,6 +252,12 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
         "    },\n  ],\n\n"
         "  // It takes samples until every speedup is this precise, up to max_repeats a case.\n"
         "  \"precision\": \"5%\", \"max_repeats\": 30,\n  \"timeout\": \"10m\"\n}\n");
+}
+
+static bool check_input(Arena *arena, Error *error) {
+    return console_input_path(arena) || !console_has_input() ||
+           error_usage(error, "every sample needs the standard input again, so save it to a file "
+                              "and add <FILE; add </dev/null if it is not for the command");
 }
 
 static int init(const Options *options) {
@@ -256,6 +275,7 @@ static int init(const Options *options) {
     bool ok = (access(origin.path, F_OK) != 0 ||
                error_usage(&error, "%s exists already and is left alone; name another file",
                            origin.path)) &&
+              (!options->command.count || check_input(&arena, &error)) &&
               (config_parse(&sweep, &origin, text.bytes, text.length, &error) ||
                error_usage(&error, "nothing was written, since it would not be valid: %s",
                            error.message)) &&
@@ -268,9 +288,6 @@ static int init(const Options *options) {
     if (ok)
         console_notice("wrote %s; next: sweepbench %s%s", origin.path,
                        options->command.count ? "try" : "run", text_string(&text));
-    if (ok && options->command.count && console_has_input())
-        console_notice("standard input is not passed on to the command; if it needs that, add "
-                       "\"stdin\": \"FILE\" to its variant");
     return ok ? 0 : console_fail(&error);
 }
 

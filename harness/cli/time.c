@@ -112,7 +112,8 @@ static bool make_temporary_folder(Arena *arena, const char **folder, Error *erro
 static int time_commands(const Options *given) {
     Arena arena SCOPED(arena_release) = {0};
     Options options = *given;
-    TimeRequest request = {given->operands, given->overrides, given->kernel, given->build};
+    TimeRequest request = {given->operands, given->overrides, given->kernel, given->build,
+                           console_input_path(&arena)};
     TimeConfig config;
     Error error;
     if (!check_usage(given, &error) || !time_config_write(&arena, &request, &config, &error))
@@ -133,7 +134,7 @@ static int time_commands(const Options *given) {
     if (config.shell && given->operands.count > 1 && !given->quiet)
         console_notice("every command runs in %s, and its time includes the shell's start",
                        config.shell);
-    if (console_has_input())
+    if (!request.input && console_has_input())
         console_notice("standard input is not passed on to a command; if one needs that, put <FILE "
                        "inside its quotes");
     int status = measure_and_report(&options, job, report);

@@ -294,6 +294,10 @@ static void add_sampling(Draft *draft) {
     if (request->kernel)
         json_add_string(object_in(object_in(draft->shared, "metrics"), "kernel"), "regex",
                         request->kernel);
+    if (request->input)
+        add_default(
+            draft->shared, "stdin",
+            cJSON_CreateString(typed_as_template(draft->arena, request->input, (Strings){0})));
     add_default(draft->shared, "stdout", cJSON_CreateString("discard"));
 }
 

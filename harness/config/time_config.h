@@ -8,6 +8,7 @@ typedef struct {
     Strings set;        /* KEY=VALUE */
     const char *kernel; /* a pattern, or NULL */
     const char *build;  /* a command, or NULL */
+    const char *input;  /* the path of a file for their stdin, or NULL */
 } TimeRequest;
 
 typedef struct {

@@ -120,6 +120,10 @@ static bool is_relative(const char *template) {
     return !string_matches(template, "/*|{config_dir}*|{build_dir}*|{source_dir}*");
 }
 
+static bool has_ending(const char *name) {
+    return isalpha((unsigned char)name_ending(name)[1]);
+}
+
 /* A placeholder stands for anything, so a name with one must have an ending such as .txt. */
 static bool names_local_file(Arena *arena, const char *template) {
     Text pattern SCOPED(text_release) = {0};
@@ -130,33 +134,48 @@ static bool names_local_file(Arena *arena, const char *template) {
         varies = varies || length;
         at += length ? length : 1u + (*at == '{' || *at == '}');
     }
-    bool is_vague = varies && !isalpha((unsigned char)name_ending(template)[1]);
+    bool is_vague = varies && !has_ending(template);
     return is_relative(template) && !is_vague &&
            folder_glob(arena, ".", text_string(&pattern)).count;
 }
 
-/* Puts the folder before a file that the word names, by itself or as in --input=FILE. */
-static const char *with_folder(Arena *arena, const char *word, const char *folder) {
+/* How a case reaches the files of the folder in which the command was typed. */
+typedef struct {
+    const char *folder; /* as a template */
+    Strings copies;     /* the names that "files" is to put in its working folder */
+} LocalFiles;
+
+/* A word such as `fast` or `0.5` may be a value that only happens to be a file's name. Left as it
+ * is beside a copy of the file, it means what it did at the shell in either case. */
+static const char *reach_file(Arena *arena, const char *name, LocalFiles *local) {
+    if (strpbrk(name, "/{}") || has_ending(name))
+        return path_join(arena, local->folder, name);
+    strings_add_once(arena, &local->copies, name);
+    return name;
+}
+
+/* Leads to a file that the word names, by itself or as in --input=FILE. */
+static const char *with_folder(Arena *arena, const char *word, LocalFiles *local) {
     const char *equals = strchr(word, '=');
     if (names_local_file(arena, word))
-        return path_join(arena, folder, word);
+        return reach_file(arena, word, local);
     if (!equals || !names_local_file(arena, equals + 1))
         return word;
     return arena_printf(arena, "%.*s=%s", (int)(equals - word), word,
-                        path_join(arena, folder, equals + 1));
+                        reach_file(arena, equals + 1, local));
 }
 
 /* The same for a variable, which may be a list such as PYTHONPATH. All of PATH's parts are folders,
  * even one such as v{n}. */
-static const char *value_with_folder(Arena *arena, const NamedText *variable, const char *folder) {
+static const char *value_with_folder(Arena *arena, const NamedText *variable, LocalFiles *local) {
     if (!string_matches(variable->name, "*PATH"))
-        return with_folder(arena, variable->value, folder);
+        return with_folder(arena, variable->value, local);
     Text value = {0};
     for (char *rest = arena_string(arena, variable->value), *part; (part = strsep(&rest, ":"));) {
         bool is_folder = string_equal(variable->name, "PATH") || path_is_folder(part);
         text_printf(&value, "%s%s",
-                    is_folder && is_relative(part) ? path_join(arena, folder, part)
-                                                   : with_folder(arena, part, folder),
+                    is_folder && is_relative(part) ? path_join(arena, local->folder, part)
+                                                   : with_folder(arena, part, local),
                     rest ? ":" : "");
     }
     return text_finish(&value, arena);
@@ -202,6 +221,24 @@ static void add_input(Text *text, Arena *arena, const char *here, const char *fo
     text_add(text, ",\n");
 }
 
+static void add_copies(Text *text, Arena *arena, const LocalFiles *local) {
+    if (!local->copies.count)
+        return;
+    text_add(
+        text,
+        "\n      // These words may name files, so each sample gets a copy. Take this out if you\n"
+        "      // set \"cwd\", or name them as {config_dir}/FILE to spare the copying.\n"
+        "      \"files\": {");
+    LIST_EACH (name, local->copies) {
+        text_add(text, name == local->copies.items ? "" : ", ");
+        add_quoted(text, *name);
+        text_add(text, ": {\"copy\": ");
+        add_quoted(text, path_join(arena, local->folder, *name));
+        text_add(text, "}");
+    }
+    text_add(text, "},\n");
+}
+
 static void add_starter_around(Text *text, Arena *arena, const Strings *typed, const char *path) {
     Strings names = {0}, command = {0};
     LIST_EACH (word, *typed)
@@ -213,6 +250,7 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
     bool config_is_here = string_equal(path_absolute(arena, path_parent(arena, path)), here);
     const char *folder =
         config_is_here ? "{config_dir}" : typed_as_template(arena, here, (Strings){0});
+    LocalFiles local = {.folder = folder};
     text_add(
         text,
         "// `sweepbench try` shows what is read from the program; `sweepbench run` measures.\n{\n");
@@ -227,16 +265,19 @@ static void add_starter_around(Text *text, Arena *arena, const Strings *typed, c
         bool is_program = word == command.items;
         if (is_program && hidden)
             *word = typed_as_template(arena, hidden, (Strings){0});
+        if (is_program && !config_is_here && names_local_file(arena, *word))
+            *word = path_join(arena, folder, *word);
         text_add(text, is_program ? "" : ", ");
-        add_quoted(text, is_program && config_is_here ? *word : with_folder(arena, *word, folder));
+        add_quoted(text, is_program ? *word : with_folder(arena, *word, &local));
     }
     text_add(text, "],\n      \"env\": {");
     LIST_EACH (variable, variables) {
         text_printf(text, "%s\"%s\": ", variable == variables.items ? "" : ", ", variable->name);
-        add_quoted(text, value_with_folder(arena, variable, folder));
+        add_quoted(text, value_with_folder(arena, variable, &local));
     }
     text_add(text, "},\n");
     add_input(text, arena, here, folder);
+    add_copies(text, arena, &local);
     text_add(text,
              "\n"
              "      // Or run in your folder, where each sample finds what earlier ones left.\n"

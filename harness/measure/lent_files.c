@@ -57,8 +57,8 @@ bool files_lend(LentFiles *lent, const char *folder, const InputFiles *files, Er
         const char *path = path_join(&lent->arena, folder, file->name);
         if (lstat(path, &(struct stat){0}) == 0)
             return error_usage(error,
-                               "%s exists, and \"files\" overwrites nothing in a \"cwd\"; remove "
-                               "it, or choose another name",
+                               "%s exists, and \"files\" overwrites nothing in a \"cwd\"; take "
+                               "it out of \"files\", or move it away",
                                path);
         text_add_bytes(&names, file->name, strlen(file->name) + 1);
     }

@@ -201,14 +201,55 @@ def test_init_runs_the_program_that_a_shell_would_despite_a_namesake(project, pa
     assert "kernel_s=2e-07" in project.call("try", path).stdout
 
 
-@pytest.mark.parametrize("arguments", [["init", "--", "sort"], ["time", "--set=repeats=2", "sort"]])
-@pytest.mark.parametrize("kind", ["file", "pipe", "idle pipe", "null"])
-def test_input_that_the_command_will_not_get_is_pointed_out(project, arguments, kind):
-    project.write("in.txt", "b\na\n")
+@pytest.mark.parametrize("path", ["sweep.json", "bench/sweep.json"])
+@pytest.mark.parametrize("words", [["fast", "fast"], ["0.5", "--mode=0.5"], ["fast", "x", "MODE"]])
+def test_a_word_that_may_be_no_path_stays_as_typed_and_still_finds_its_file(project, path, words):
+    name, word, *variables = words
+    project.write("bench/notes", "")
+    project.write(name, "read\n")
+    project.write("prog", f'#!/bin/sh\necho "<$1$MODE> $(cat {name})"\n', True)
+    project.call("init", path, "--", *(f"{each}={name}" for each in variables), "./prog", word)
+    assert f"| <{word}{name * len(variables)}> read\n" in project.call("try", path).stdout
+
+
+def test_a_program_beside_the_command_is_found_from_a_config_elsewhere(project):
+    project.write("bench/notes", "")
+    project.write("prog", "#!/bin/sh\necho ran\n", True)
+    project.call("init", "bench/sweep.json", "--", "prog")
+    assert "| ran\n" in project.call("try", "bench/sweep.json").stdout
+
+
+@pytest.mark.parametrize("name", ["in {n}", "../in"])
+@pytest.mark.parametrize("path", ["sweep.json", "bench/sweep.json"])
+def test_init_passes_on_a_redirected_file(project, name, path):
+    project = Project(project.folder / "here")
+    project.write("bench/notes", "")
+    with open(project.write(name, "b\na\n")) as file:
+        project.call("init", path, "--", "sort", stdin=file)
+    assert "| a\n" in project.call("try", path).stdout
+
+
+def test_time_passes_on_a_redirected_file(project):
+    with open(project.write("in {n}", "b\na\n")) as file:
+        done = project.call("time", "--set=repeats=2", "grep a", "grep b", stdin=file)
+    assert "not passed on" not in done.stderr
+
+
+@pytest.mark.parametrize("kind", ["pipe", "removed file", "idle pipe", "partly read file", "null"])
+def test_input_that_has_no_path_is_not_dropped_in_silence(project, kind):
+    path = project.write("in.txt", "b\na\n")
     reader, writer = os.pipe()
-    with open(reader) as pipe, open(writer, "w") as feed, open(project.folder / "in.txt") as file:
+    with open(reader) as pipe, open(writer, "w") as feed, open(path, "rb", buffering=0) as file:
         if kind == "pipe":
             print("b", file=feed, flush=True)
-        stdin = {"file": file, "null": subprocess.DEVNULL}.get(kind, pipe)
-        said = project.call(*arguments, stdin=stdin).stderr
-    assert ("input is not passed on" in said) == (kind in ("file", "pipe"))
+        elif kind == "removed file":
+            path.unlink()
+        else:
+            file.read(2)
+        stdin = file if "file" in kind else pipe if "pipe" in kind else subprocess.DEVNULL
+        is_lost = kind in ("pipe", "removed file")
+        project.call("init", "--", "sort", stdin=stdin, status=2 * is_lost)
+        said = project.call("time", "--set=repeats=2", "sort", stdin=stdin).stderr
+    assert ("input is not passed on" in said) == is_lost
+    config = project.folder / "sweep.json"
+    assert not config.exists() if is_lost else '"stdin"' not in config.read_text()

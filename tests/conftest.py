@@ -1,9 +1,9 @@
 """Fixtures for every test, the rule for skips, and the closing line that counts the results."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
-import re
 
 import pytest
 from support import Project, library_path

@@ -2,8 +2,8 @@
  * is first on the bus. CUDA puts the other first, and another process is using that one.
  *
  * FAKE_NVML_ERROR makes NVML fail to start. FAKE_SLOWED is "now" or "counted", for a fast card that
- * says so only through the calls that CUDA 13 does not deprecate. A process that starts CUDA adds its
- * id and its visible devices to the file FAKE_CUDA_STARTS. */
+ * says so only through the calls that CUDA 13 does not deprecate. A process that starts CUDA adds
+ * its id and its visible devices to the file FAKE_CUDA_STARTS. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

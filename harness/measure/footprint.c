@@ -101,6 +101,9 @@ static void add_touch(Footprint *footprint, const char *path, const Touch *touch
     if (!file->kinds)
         file->was_sought_first = set_has(READING_TOUCHES | 1u << TOUCH_LOOK, touch->kind);
     file->kinds |= 1u << touch->kind;
+    file->last_log = footprint->logs;
+    if (set_has(READING_TOUCHES, touch->kind))
+        file->last_reading_log = footprint->logs;
     file->listings |= 1u << touch->listing;
     if (touch->listing == LISTING_BY_NAME) {
         file->touched_before_listing = footprint->files.count;
@@ -116,6 +119,7 @@ static void add_touch(Footprint *footprint, const char *path, const Touch *touch
 }
 
 void footprint_add_log(Footprint *footprint, const Text *log) {
+    footprint->logs++;
     footprint->before_last_log =
         (TouchCounts){footprint->files.count, footprint->made_folders.count};
     Touch touch;

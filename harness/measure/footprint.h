@@ -15,13 +15,14 @@ typedef struct {
     unsigned kinds;    /* a set of TouchKind */
     Found found;       /* at the first touch that could have read it, as is the stamp */
     FileStamp stamp;
-    size_t position;               /* in Footprint.files */
-    bool was_read_first;           /* before it was written */
-    bool was_sought_first;         /* read or looked for, whether or not it was there */
-    bool was_made_later;           /* as a folder, after it was missed */
-    unsigned listings;             /* a set of ListingKind */
-    size_t touched_before_listing; /* the number of files, when it was listed by name */
-    TouchCounts before_lister;     /* when the command that listed it began */
+    size_t position;                   /* in Footprint.files */
+    size_t last_log, last_reading_log; /* the numbers of those that show a touch, and a reading */
+    bool was_read_first;               /* before it was written */
+    bool was_sought_first;             /* read or looked for, whether or not it was there */
+    bool was_made_later;               /* as a folder, after it was missed */
+    unsigned listings;                 /* a set of ListingKind */
+    size_t touched_before_listing;     /* the number of files, when it was listed by name */
+    TouchCounts before_lister;         /* when the command that listed it began */
 } TouchedFile;
 
 enum { READING_TOUCHES = 1 << TOUCH_READ | 1 << TOUCH_RUN | 1 << TOUCH_UPDATE };
@@ -32,6 +33,7 @@ typedef struct {
     HashIndex by_path, real_folders;
     LIST(TouchedFile *) files; /* in the order of their first touch */
     Strings made_folders;
+    size_t logs; /* one for each command, numbered from 1 */
     TouchCounts before_last_log;
     const char *unknown; /* why the processes may have read more, or NULL */
 } Footprint;

@@ -1,6 +1,7 @@
 #include "measure/namesakes.h"
 
 #include "base/files.h"
+#include "cases/input_rules.h"
 
 #include <string.h>
 
@@ -23,22 +24,16 @@ static bool is_named(Arena *arena, const Recipe *recipe, const char *path) {
     return false;
 }
 
-static bool was_found_within(const Footprint *footprint, const char *path) {
-    LIST_EACH (file, footprint->files)
-        if ((*file)->found != FOUND_NOTHING && path_within(path, (*file)->entry))
-            return true;
-    return false;
-}
-
-/* Python reads a source's .pyc in place of it. */
-static bool was_read(Arena *arena, const Footprint *footprint, const char *path) {
+/* Whether it was read in the log of that number, or a later one. Python reads a source's .pyc in
+ * place of it. */
+static bool was_read(Arena *arena, const Footprint *footprint, const char *path, size_t log) {
     const char *name = path_last(path), *cache = NULL;
     if (string_ends_with(name, ".py"))
         cache = arena_printf(arena, "%s/__pycache__/%.*s", path_parent(arena, path),
                              (int)(strlen(name) - strlen("py")), name);
     LIST_EACH (each, footprint->files) {
         const TouchedFile *file = *each;
-        if (file->found == FOUND_FILE && file->kinds & READING_TOUCHES &&
+        if (file->found == FOUND_FILE && file->last_reading_log >= log &&
             (string_equal(file->real, path) || (cache && string_starts_with(file->real, cache))))
             return true;
     }
@@ -99,36 +94,62 @@ static const char *stand_in_advice(Arena *arena, const Tracing *tracing, const T
         return NULL;
     if (set_has(file->kinds, TOUCH_RUN) && path_is_executable(product))
         return arena_printf(arena,
-                            "it ran %.200s and nothing that its build made; name the program as "
+                            "it ran %.200s in place of what its build made; name the program as "
                             "{build_dir}/%.200s",
                             file->entry, built);
     /* Files in unrelated folders often share a name, a plain copy is as good as its original, and
      * a .pyc is judged by its source. */
     if ((is_tail_of(built, name) || is_tail_of(file->entry, built)) &&
-        !strstr(built, "__pycache__/") && was_read(arena, &tracing->footprint, file->real) &&
+        !strstr(built, "__pycache__/") && was_read(arena, &tracing->footprint, file->real, 1) &&
         have_other_contents(file->real, product))
         return arena_printf(arena,
-                            "it read %.200s and nothing that its build made; move that file away, "
+                            "it read %.200s in place of what its build made; move that file away, "
                             "or have it read {build_dir}/%.200s",
                             file->entry, built);
     return NULL;
 }
 
+static bool is_library(const TouchedFile *file) {
+    return input_is_shared_library(file->real) || input_is_module(file->real);
+}
+
+static bool is_code(const TouchedFile *file) {
+    return set_has(file->kinds, TOUCH_RUN) || is_library(file) || path_is_script(file->real);
+}
+
+/* A build often makes more than a case needs. So a product counts as passed over only if the case
+ * used none that could take its part: no built code for a program, none of that name for a
+ * library, and nothing at all for any other file. */
+static bool is_served_by_build(const Footprint *footprint, const char *build_dir,
+                               const TouchedFile *file) {
+    LIST_EACH (each, footprint->files) {
+        const TouchedFile *used = *each;
+        if (used->found != FOUND_FILE || !path_within(build_dir, used->entry))
+            continue;
+        if (is_library(file) ? string_equal(path_last(used->path), path_last(file->path))
+                             : !set_has(file->kinds, TOUCH_RUN) || is_code(used))
+            return true;
+    }
+    return false;
+}
+
 /* Advice if a relative name led to a program, library or module of the user's, while the build's
- * own of that name and all else that it made went unused. */
+ * own of that name went unused. */
 static const char *passed_over_product(Arena *arena, const Tracing *tracing) {
     const Recipe *recipe = tracing->recipe;
     if (!recipe->build_dir || recipe->source_dir)
         return NULL;
     const char *build_dir = path_absolute(arena, recipe->build_dir);
-    LIST_EACH (file, tracing->footprint.files)
-        if ((*file)->found == FOUND_FILE && path_within(build_dir, (*file)->entry))
-            return NULL;
     Strings built = folder_contents(arena, build_dir);
+    HashIndex last_names SCOPED(hash_index_release) = {0};
+    LIST_EACH (name, built)
+        hash_index_add(&last_names, hash_string(0, path_last(*name)));
     LIST_EACH (file, tracing->footprint.files) {
-        if ((*file)->found != FOUND_FILE)
-            continue;
         const char *last = path_last((*file)->path), *advice = NULL;
+        if ((*file)->found != FOUND_FILE || !hash_index_get(&last_names, hash_string(0, last)) ||
+            path_within(build_dir, (*file)->entry) ||
+            is_served_by_build(&tracing->footprint, build_dir, *file))
+            continue;
         LIST_EACH (name, built)
             if (!advice && string_equal(path_last(*name), last))
                 advice = stand_in_advice(arena, tracing, *file, *name);
@@ -138,33 +159,57 @@ static const char *passed_over_product(Arena *arena, const Tracing *tracing) {
     return NULL;
 }
 
-/* Advice if one of `files` went unused while a namesake of the user's was read, as by a script that
- * goes to its own folder. Every case would then have the same input. */
-static const char *passed_over_file(Arena *arena, const Tracing *tracing, const char *folder) {
-    const Recipe *recipe = tracing->recipe;
-    Strings places = own_folders(arena, tracing);
-    LIST_EACH (file, recipe->run.files) {
-        if (was_found_within(&tracing->footprint, path_join(arena, folder, file->name)))
+/* The key that put the file into the working folder, if nothing has used it since; or NULL. */
+static const char *maker_of_unused(Arena *arena, const Tracing *tracing, const char *folder,
+                                   const char *name) {
+    const char *path = path_join(arena, folder, name), *maker = NULL;
+    LIST_EACH (file, tracing->recipe->run.files)
+        if (path_within(file->name, name))
+            maker = "files";
+    if (!path_is_file(path))
+        return NULL;
+    LIST_EACH (each, tracing->footprint.files) {
+        const TouchedFile *file = *each;
+        if (!string_equal(file->entry, path))
             continue;
-        const char *original =
-            file->path && !file->replacements.count ? path_absolute(arena, file->path) : NULL;
-        LIST_EACH (place, places) {
-            const char *namesake = path_absolute(arena, path_join(arena, *place, file->name));
-            if (!string_equal(namesake, original) && !is_named(arena, recipe, namesake) &&
-                was_read(arena, &tracing->footprint, namesake))
+        if (file->last_log == tracing->footprint.logs || file->last_reading_log ||
+            !(file->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME)))
+            return NULL;
+        maker = "prepare";
+    }
+    return maker;
+}
+
+/* Advice if a file that was put into the working folder went unused while a namesake of the user's
+ * was read, as by a script that goes to its own folder. Every case would then have one input. */
+static const char *passed_over_file(Arena *arena, const Tracing *tracing, const char *folder) {
+    const Footprint *footprint = &tracing->footprint;
+    if (!tracing->recipe->run.files.count && !tracing->recipe->prepare.argv.count)
+        return NULL;
+    Strings places = own_folders(arena, tracing);
+    LIST_EACH (each, places) {
+        const char *place = path_absolute(arena, *each);
+        LIST_EACH (file, footprint->files) {
+            const char *name =
+                (*file)->found == FOUND_FILE ? path_within(place, (*file)->entry) : NULL;
+            const char *maker = name ? maker_of_unused(arena, tracing, folder, name) : NULL;
+            /* `prepare` may well have read the namesake to make its file. */
+            if (maker && !is_chosen(arena, tracing->recipe, place, (*file)->entry) &&
+                was_read(arena, footprint, (*file)->real,
+                         string_equal(maker, "prepare") ? footprint->logs : 1) &&
+                have_other_contents((*file)->real, path_join(arena, folder, name)))
                 return arena_printf(arena,
-                                    "it read %.200s in place of the %.200s from \"files\"; have "
-                                    "it read the one in its working folder",
-                                    namesake, file->name);
+                                    "it read %.200s in place of the %.200s from \"%s\"; have it "
+                                    "read the one in its working folder",
+                                    (*file)->entry, name, maker);
         }
     }
     return NULL;
 }
 
-const char *namesake_mistake(Arena *arena, const InputWatch *watch, const Tracing *tracing) {
+const char *namesake_mistake(Arena *arena, const Tracing *tracing, const char *folder) {
     if (tracing->footprint.unknown)
         return NULL;
-    const char *folder = tracing->recipe->cwd ? tracing->recipe->cwd : watch->launcher->work;
     const char *advice = passed_over_product(arena, tracing);
     return advice ? advice : passed_over_file(arena, tracing, path_absolute(arena, folder));
 }

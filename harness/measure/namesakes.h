@@ -4,5 +4,6 @@
 
 #include "measure/watch.h"
 
-/* Advice if the traced case did that, or NULL. */
-const char *namesake_mistake(Arena *arena, const InputWatch *watch, const Tracing *tracing);
+/* Advice if the traced case did that, or NULL. Call it when the command has just ended, while its
+ * working folder still holds the files. */
+const char *namesake_mistake(Arena *arena, const Tracing *tracing, const char *folder);

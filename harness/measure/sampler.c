@@ -231,8 +231,9 @@ static bool run_hook(Runner *runner, Attempt *attempt, const char *name, const L
 }
 
 static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
-                           Footprint *footprint, Error *error) {
+                           Tracing *tracing, Error *error) {
     const char *folder = working_folder(runner, recipe);
+    Footprint *footprint = tracing ? &tracing->footprint : NULL;
     Step step = recipe_step_in(recipe, &recipe->prepare, folder, &attempt->arena);
     Launch hook = {.step = &step,
                    .footprint = footprint,
@@ -243,6 +244,8 @@ static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, con
         (attempt->entry.sample.status == STATUS_OK &&
          !run_process(runner, attempt, recipe, survey, footprint, error)))
         return false;
+    if (tracing && attempt_exited_well(attempt))
+        tracing->namesake_advice = namesake_mistake(&attempt->arena, tracing, folder);
     /* A budget that has run out is no reason to leave things lying about. */
     step = recipe_step_in(recipe, &recipe->cleanup, folder, &attempt->arena);
     hook.timeout_s = attempt->sweep_case->variant->process.timeout_s;
@@ -252,12 +255,12 @@ static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, con
 }
 
 static bool run_in_folder(Runner *runner, Attempt *attempt, Recipe *recipe, const Survey *survey,
-                          Footprint *footprint, Error *error) {
+                          Tracing *tracing, Error *error) {
     LentFiles lent SCOPED(files_take_back) = {0};
     bool ok = recipe->cwd ? files_lend(&lent, recipe->cwd, &recipe->run.files, error)
                           : workspace_prepare(runner->launcher.work, &recipe->run.files, error);
     if (ok) {
-        ok = run_with_hooks(runner, attempt, recipe, survey, footprint, error);
+        ok = run_with_hooks(runner, attempt, recipe, survey, tracing, error);
     } else {
         note_not_started(runner, attempt, STATUS_FAILED,
                          arena_string(&attempt->arena, error->message));
@@ -275,14 +278,14 @@ static SampleEntry blank_entry(const Runner *runner, Attempt *attempt) {
 
 /* Observers add to the recipe, so each process gets a copy. */
 static bool run_once(Runner *runner, Attempt *attempt, Recipe recipe, const Survey *survey,
-                     Footprint *footprint, Error *error) {
+                     Tracing *tracing, Error *error) {
     Strings env = {0};
     LIST_EACH (variable, recipe.run.env)
         list_push(&attempt->arena, &env, *variable);
     recipe.run.env = env;
     attempt->entry = blank_entry(runner, attempt);
     attempt->traced = (TraceSummary){0};
-    bool ok = run_in_folder(runner, attempt, &recipe, survey, footprint, error);
+    bool ok = run_in_folder(runner, attempt, &recipe, survey, tracing, error);
     /* A script is read as it runs, so one edited meanwhile is of no version that we know. */
     files_changed(runner, attempt, &recipe);
     return ok;
@@ -321,7 +324,7 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
     Tracing tracing SCOPED(tracing_release) = tracing_begin(variant, recipe);
     size_t told = attempt->trace ? attempt->trace->length : 0;
     attempt->role = has_library ? ROLE_WARM_UP : role;
-    bool ok = run_once(runner, attempt, *recipe, survey, &tracing.footprint, error);
+    bool ok = run_once(runner, attempt, *recipe, survey, &tracing, error);
     attempt->role = role;
     if (!ok || sample->provisional)
         return ok;
@@ -349,7 +352,7 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
     if (exited_well && !mistake)
         mistake = missed_file_mistake(&attempt->arena, &runner->watch, &tracing);
     if (exited_well && !mistake)
-        mistake = namesake_mistake(&attempt->arena, &runner->watch, &tracing);
+        mistake = tracing.namesake_advice;
     if (mistake) {
         note_not_started(runner, attempt, STATUS_FAILED, mistake);
         tracing.is_mistaken = true;

@@ -55,9 +55,10 @@ typedef struct {
     Footprint named;     /* the files in the commands, which stand in if the trace has gaps */
     const Variant *variant;
     const Recipe *recipe;
-    const InputList *kin_list; /* what a build that is not traced is known to read, or NULL */
-    bool is_mistaken;          /* the case ran, but not as it was meant to */
-    const char *changed_file;  /* on return, a file that makes the plan out of date; or NULL */
+    const InputList *kin_list;   /* what a build that is not traced is known to read, or NULL */
+    const char *namesake_advice; /* what namesake_mistake said before the folder was cleared */
+    bool is_mistaken;            /* the case ran, but not as it was meant to */
+    const char *changed_file;    /* on return, a file that makes the plan out of date; or NULL */
 } Tracing;
 
 /* Call it before the first process starts. */

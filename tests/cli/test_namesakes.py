@@ -177,3 +177,58 @@ def test_a_module_is_not_loaded_in_place_of_what_was_built(project, built, size,
     project.configure(repeats=2, variants=[variant])
     said = project.call("run", status=status).stderr
     assert (f"have it read {{build_dir}}/{built}" in said) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("prepare", "script", "status"),
+    [
+        ("echo {n} >size", 'cd "$(dirname "$0")"; cat size', 1),
+        ("sed s/0/{n}/ {config_dir}/size >part; mv part size", 'cat "$(dirname "$0")/size"', 1),
+        ("sed s/0/{n}/ {config_dir}/size >size", "cat size", 0),
+        ("sed s/0/{n}/ {config_dir}/size >size", "true", 0),
+        ("cp {config_dir}/size .", 'cd "$(dirname "$0")"; cat size', 0),
+        ("true", 'sed s/0/1/ "$(dirname "$0")/size" >size', 0),
+    ],
+)
+def test_a_namesake_is_not_read_in_place_of_what_was_prepared(project, prepare, script, status):
+    project.write("size", "0\n")
+    project.write("job.sh", script)
+    hooks = {"prepare": ["sh", "-c", prepare], "cleanup": ["rm", "size"]}
+    variant = {"name": "a", "command": ["sh", "job.sh", "{n}"]} | hooks
+    project.configure(axes={"n": [1, 2]}, variants=[variant])
+    said = project.call("run", status=status).stderr
+    assert ('in place of the size from "prepare"' in said) == bool(status)
+
+
+def test_a_namesake_is_not_read_in_place_of_a_file_in_a_copied_folder(project):
+    project.write("job.py", "import src.size\n")
+    for folder in "src", "v1", "v2":
+        project.write(f"{folder}/size.py", f"name = '{folder}'\n")
+    variant = {"name": "a", "files": FOLDER, "command": [sys.executable, "job.py"]}
+    project.configure(axes={"n": [1, 2]}, variants=[variant])
+    assert 'in place of the src/size.py from "files"' in project.call("run", status=1).stderr
+
+
+@pytest.mark.parametrize(("search", "status"), [("{config_dir}", 1), ("$ORIGIN", 0)])
+def test_a_built_program_does_not_load_a_namesake_of_its_library(project, search, status):
+    project.write("size.c", "int size(void) { return N; }\n")
+    project.write("main.c", "int size(void); int main(void) { return !size(); }\n")
+    library = "cc -shared -fPIC -DN={n} {config_dir}/size.c -o libsize.so"
+    subprocess.run(library.format(n=9, config_dir=".").split(), cwd=project.folder, check=True)
+    link = f"cc {{config_dir}}/main.c -L. -lsize '-Wl,-rpath,{search}' -o main"
+    build = ["sh", "-c", f"{library} && {link}"]
+    variant = {"name": "a", "build": build, "command": ["{build_dir}/main"]}
+    project.configure(axes={"n": [1, 2]}, variants=[variant])
+    said = project.call("run", status=status).stderr
+    assert ("have it read {build_dir}/libsize.so" in said) == bool(status)
+
+
+@pytest.mark.parametrize(("arguments", "status"), [(["data"], 1), (["data", "./main"], 0)])
+def test_built_data_does_not_excuse_a_namesake_of_the_built_program(project, arguments, status):
+    project.write("job", '#!/bin/sh\ncat "$1"; $2\n', True)
+    build = ["sh", "-c", "echo >data; for p in job main; do cp /bin/true $p; done"]
+    variant = {"name": "a", "build": build, "cwd": "{build_dir}", "command": ["drive", *arguments]}
+    project.write("drive", '#!/bin/sh\n"$(dirname "$0")/job" "$@"\n', True)
+    project.configure(variants=[variant])
+    said = project.call("run", status=status).stderr
+    assert ("name the program as {build_dir}/job" in said) == bool(status)

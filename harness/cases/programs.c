@@ -186,6 +186,10 @@ const char *word_files_changed(Programs *programs, const WordFiles *found) {
     return NULL;
 }
 
+void programs_forget_words(Programs *programs) {
+    hash_index_release(&programs->by_word);
+}
+
 void programs_release(Programs *programs) {
     hash_index_release(&programs->by_word);
     present_files_release(&programs->files);

@@ -43,6 +43,8 @@ WordFiles *programs_find(Programs *programs, const Variant *variant, const char 
 /* The path of a file whose bytes, in the present moment, are not those that were hashed; or NULL.
  */
 const char *word_files_changed(Programs *programs, const WordFiles *found);
+/* Has every word looked up again, so that products that are added next count as such. */
+void programs_forget_words(Programs *programs);
 void programs_release(Programs *programs);
 
 /* The files and folders under a folder, as paths from it, with each folder before its contents.

@@ -21,17 +21,47 @@ static const InputList *newest_list(const History *history) {
     return newest ? newest->inputs : NULL;
 }
 
+/* The parts of a key that do not depend on which files are known to be products. */
+static Hash commands_of(const CaseKey *key) {
+    return hash_word(key->arguments, key->environment);
+}
+
+/* The variant that now runs the commands of a version, as after a rename; or NULL. */
+static const Variant *find_heir(CaseContext *context, HashIndex *by_commands,
+                                const CaseVersion *version) {
+    if (!by_commands->count) {
+        CaseKey *keys = case_keys(context, NULL);
+        SWEEP_EACH_CASE (sweep_case, context->sweep)
+            hash_index_set(by_commands, commands_of(&keys[sweep_case->position]),
+                           (void *)sweep_case->variant);
+        free(keys);
+        programs_forget_words(&context->programs);
+    }
+    return hash_index_get(by_commands, commands_of(&version->key));
+}
+
+static bool writes_files(const InputList *list) {
+    LIST_EACH (input, list->inputs)
+        if (input->kind == INPUT_WRITTEN)
+            return true;
+    return false;
+}
+
 /* A file that a dropped variant or build once wrote may be the user's to edit now. */
 void editions_recall(const Record *record, CaseContext *context) {
     PresentFiles *files = context_files(context);
     files->copied_after_s = record->copied_after_s;
     contents_load(&files->contents, hashes_path(record, context));
     HashIndex seen SCOPED(hash_index_release) = {0};
+    HashIndex by_commands SCOPED(hash_index_release) = {0};
     LIST_EACH (stored, record->cases) {
-        const InputList *list = newest_list((*stored)->history);
-        const Variant *variant = list && (*stored)->variant
-                                     ? sweep_find_variant(context->sweep, (*stored)->variant)
-                                     : NULL;
+        const CaseVersion *version = newest_with_list((*stored)->history);
+        if (!version || !(*stored)->variant)
+            continue;
+        const InputList *list = version->inputs;
+        const Variant *variant = sweep_find_variant(context->sweep, (*stored)->variant);
+        if (!variant && writes_files(list))
+            variant = find_heir(context, &by_commands, version);
         if (!variant || !hash_index_add(&seen, hash_word(variant->position, (uintptr_t)list)))
             continue;
         LIST_EACH (input, list->inputs) {

@@ -76,3 +76,27 @@ def test_a_file_that_only_the_first_build_has_to_make_costs_no_more_builds(proje
     project.configure(tuning={"k": [1, 2, 3]}, variants=[variant])
     assert measured(project) == [4, 4, 4]
     assert (project.folder / "builds.log").read_text() == "\n" * 3
+
+
+def naming_its_output(project, name, script):
+    build = ["sh", "-c", script, "{config_dir}/in.txt"]
+    variant = {"name": name, "build": build, "command": ["cat", "{build_dir}/in.txt"]}
+    project.configure(variants=[variant])
+
+
+def test_a_renamed_variant_whose_build_names_its_output_keeps_its_samples(project):
+    script = 'echo sweepbench: kernel_s=4.0e-6 >"$0"; cp "$0" .'
+    naming_its_output(project, "a", script)
+    assert measured(project) == [4]
+    naming_its_output(project, "b", script)
+    assert "1 stored, 0 new" in project.call("plan").stdout
+    assert len(project.samples()) == 2
+
+
+def test_what_a_dropped_variant_wrote_is_an_input_of_the_one_in_its_place(project):
+    naming_its_output(project, "a", 'echo sweepbench: kernel_s=4.0e-6 >"$0"; cp "$0" .')
+    assert measured(project) == [4]
+    naming_its_output(project, "b", 'cp "$0" .')
+    assert measured(project) == [4]
+    project.write("in.txt", "sweepbench: kernel_s=1.0e-6\n")
+    assert measured(project) == [1]

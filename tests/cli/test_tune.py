@@ -283,6 +283,21 @@ def test_a_rate_is_tuned_upwards(project):
     assert (winner["tuning"], winner["value"]) == ({"a": 1, "b": 6, "c": 1}, 0.001998)
 
 
+def test_the_export_names_the_measure_that_stands_in_for_kernel_time(project):
+    metrics = {"rate": {"regex": r"rate (\d+)", "better": "higher"}}
+    variant = logging(project, "v", "echo rate $1", "{a}", metrics=metrics)
+    project.configure(tuning={"a": [1, 2]}, variants=[variant])
+    project.call("tune", "--measure", "rate")
+    for form in ("best", "header"):
+        assert "the best by e2e_s, but" in project.call("export", "--format", form).stderr
+    project.call("tune", "--fresh", "--measure", "e2e_s")
+    assert "last searched" not in project.call("export", "--format", "best").stderr
+    project.call("tune", "--fresh")
+    assert "last searched" not in project.call("export", "--format=best", "--measure=e2e_s").stderr
+    told = project.call("export", "--format=best", "--measure=rate").stderr
+    assert "the best by rate, but `tune` last searched by e2e_s" in told
+
+
 def test_another_measure_has_a_race_of_its_own(project):
     metrics = {"rate": {"regex": r"kernel_s=(\S+)", "unit": "MB/s", "better": "higher"}}
     tuning = {"a": [4, 3], "b": 2, "c": [5, 4, 3]}

@@ -11,18 +11,37 @@
 #include <ctype.h>
 #include <string.h>
 
-/* A measure that was given only on the command line of `tune` is easily forgotten here. */
-static void note_other_measure(Export *export, const Analysis *analysis) {
-    const char *searched = NULL;
+static bool has_kernel_time(const VariantSummary *tunings) {
+    LIST_EACH (summary, tunings->cases)
+        if (summary_is_ok(summary) && isnan(summary_median(summary, METRIC_KERNEL)))
+            return false;
+    return true;
+}
+
+/* A measure that was given only on the command line of `tune` is easily forgotten here. End-to-end
+ * time stands in for a kernel time that is missing, in a search as in a ranking. */
+static void note_other_measure(Export *export, const Analysis *analysis,
+                               const SummaryRefs *winners) {
+    const char *asked = NULL;
     LIST_EACH (run, analysis->dataset->runs)
-        searched = (*run)->tuned_by ? (*run)->tuned_by : searched;
-    const Sweep *sweep = analysis->sweep;
-    const char *measure = sweep->metrics.items[sweep->measures.items[0]].name;
-    if (searched && !string_equal(searched, measure))
-        strings_printf(export->arena, &export->notices,
-                       "this is the best by %s, but `tune` last searched by %s; `--measure %s` "
-                       "gives that winner",
-                       measure, searched, searched);
+        asked = (*run)->tuned_by ? (*run)->tuned_by : asked;
+    const Metric *metrics = analysis->sweep->metrics.items;
+    if (!asked || string_equal(asked, metrics[analysis->sweep->measures.items[0]].name))
+        return;
+    LIST_EACH (best, *winners) {
+        const VariantSummary *tunings = (*best)->tunings;
+        const char *ranked = metrics[tunings->measure].name, *searched = asked;
+        if (string_equal(asked, metrics[METRIC_KERNEL].name) && !has_kernel_time(tunings))
+            searched = metrics[METRIC_E2E].name;
+        if (!string_equal(ranked, searched))
+            strings_add_once(
+                export->arena, &export->notices,
+                arena_printf(
+                    export->arena,
+                    "this is the best by %s, but `tune` last searched by %s; `--measure %s` "
+                    "gives that winner",
+                    ranked, searched, searched));
+    }
 }
 
 /* Workers that bring their own work are a part of the problem. */
@@ -142,11 +161,11 @@ static void add_values(cJSON *object, const Summary *summary, uint32_t axes) {
 }
 
 void export_best(Export *export, const Analysis *analysis) {
-    note_other_measure(export, analysis);
     text_add(&export->pending, "[");
     SummaryRefs winners = {0};
     LIST_EACH (tunings, analysis->variants)
         add_winners(export, tunings, &winners);
+    note_other_measure(export, analysis, &winners);
     LIST_EACH (each, winners) {
         const Summary *best = *each;
         const VariantSummary *tunings = best->tunings;
@@ -249,11 +268,11 @@ static const char *prefix_of(Arena *arena, const Summary *best, Prefixes *prefix
 }
 
 void export_header(Export *export, const Analysis *analysis) {
-    note_other_measure(export, analysis);
     SummaryRefs winners = {0};
     LIST_EACH (tunings, analysis->variants)
         if (tunings->variant->axes & axes_of_tuning(analysis->sweep))
             add_winners(export, tunings, &winners);
+    note_other_measure(export, analysis, &winners);
     if (!winners.count)
         list_push(export->arena, &export->notices, "no variant has a tuning to define");
     Prefixes prefixes = prefixes_for(&winners);

@@ -206,19 +206,31 @@ static void recall_inputs(Job *job, const CaseVersion *version) {
         for (const CaseVersion *other = past->version; other; other = other->superseded)
             if (other->inputs && (other != version || !version_has_samples(version)))
                 watch_recall_former_build(watch, sweep_case, &other->key, other->inputs,
-                                          version_sampled_until(&job->record, other));
+                                          version_sampled_until(&job->record, other), false);
+}
+
+static bool was_built(const InputList *list) {
+    LIST_EACH (input, list->inputs)
+        if (input->of_build)
+            return true;
+    return false;
 }
 
 /* A former version may have read a file that is gone. A new case has none of its own, but the
- * variant's last one may have done so, or have left products. */
+ * variant's last one may have done so, or have left products. A variant is often renamed for its
+ * new flags, so a new one may find the products of the last that is gone. */
 static void recall_for_unmeasured(Job *job) {
     HashIndex newest SCOPED(hash_index_release) = {0};
+    const CaseVersion *gone = NULL;
     LIST_EACH (stored, job->record.cases) {
         const CaseVersion *version = newest_with_list((*stored)->history);
         Hash name = hash_string(0, (*stored)->variant);
         const CaseVersion *rival = hash_index_get(&newest, name);
         if (version && (!rival || rival->last_run < version->last_run))
             hash_index_set(&newest, name, (void *)version);
+        if (version && (!gone || gone->last_run < version->last_run) && (*stored)->variant &&
+            !sweep_find_variant(&job->sweep, (*stored)->variant) && was_built(version->inputs))
+            gone = version;
     }
     LIST_EACH (planned, job->plan.cases) {
         const CaseVersion *former =
@@ -228,11 +240,12 @@ static void recall_for_unmeasured(Job *job) {
         InputWatch *watch = &job->runner.watch;
         const CaseVersion *own =
             newest_with_list(record_history(&job->record, planned->sweep_case));
+        const CaseVersion *built = former ? former : gone;
         if (own)
             watch_recall_lost_inputs(watch, planned->sweep_case->variant, own->inputs);
-        else if (former)
-            watch_recall_former_build(watch, planned->sweep_case, &former->key, former->inputs,
-                                      version_sampled_until(&job->record, former));
+        else if (built)
+            watch_recall_former_build(watch, planned->sweep_case, &built->key, built->inputs,
+                                      version_sampled_until(&job->record, built), !former);
         if (former)
             watch_recall_lost_inputs(watch, planned->sweep_case->variant, former->inputs);
     }

@@ -33,9 +33,10 @@ void watch_release(InputWatch *watch);
 void watch_recall(InputWatch *watch, const Case *sweep_case, const InputList *list,
                   double sampled_s);
 /* Tells of the other versions that a case has had, the newest first. Its next build may have
- * another folder, and yet reuse what they left in the user's. */
+ * another folder, and yet reuse what they left in the user's. So may that of a new variant, which
+ * may be one that is gone under another name. */
 void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const CaseKey *key,
-                               const InputList *list, double sampled_s);
+                               const InputList *list, double sampled_s, bool is_of_gone_variant);
 /* A file that a case only tests for is no input, and nor is an empty folder. But what a former list
  * had may be put back, so it is watched for each case of the variant that misses it. */
 void watch_recall_lost_inputs(InputWatch *watch, const Variant *variant, const InputList *former);

@@ -73,13 +73,17 @@ static Hash built_bytes(const InputList *list) {
 }
 
 /* `try` or the user may have made the products again since the last build that is known, and with
- * its flags. If they give that build's very bytes, their later date proves nothing. */
-static void doubt_same_bytes(InputWatch *watch, const Recipe *recipe, Hash products) {
+ * its flags. So their date shows the new flags only if it is after the config's, and not even then
+ * if the build gives the same bytes as that one. */
+static void doubt_later_products(InputWatch *watch, const Recipe *recipe, Hash products) {
     OutdatedBuild *outdated =
         hash_index_get(&watch->outdated_builds, hash_string(0, recipe->build_dir));
-    if (outdated && outdated->had_other_flags && products &&
-        digest_of_bytes_file(products) == built_bytes(outdated->list))
-        outdated->built_s = fmax(outdated->built_s, watch->began_s);
+    if (!outdated || !outdated->had_other_flags)
+        return;
+    double until_s = digest_of_bytes_file(products) == built_bytes(outdated->list)
+                         ? watch->began_s
+                         : fmin(watch->began_s, file_modified_s(watch->context->sweep->path));
+    outdated->built_s = fmax(outdated->built_s, until_s);
 }
 
 bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **list, Error *error) {
@@ -90,7 +94,7 @@ bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **li
         tracing->changed_file =
             arena_string(&watch->arena, changed_input(watch, tracing->kin_list, tracing->variant));
     } else {
-        doubt_same_bytes(watch, tracing->recipe, products);
+        doubt_later_products(watch, tracing->recipe, products);
         if (!union_add_tracing(watch, tracing, &tracing->recipe->build, false, &all, error))
             return false;
         list_push(&all.arena, &all.list.inputs, inherited_variables(tracing));
@@ -126,19 +130,22 @@ static void note_other_flags(OutdatedBuild *build, double other_built_s) {
     build->had_other_flags = true;
 }
 
-static void note_outdated(InputWatch *watch, const Variant *variant, const char *build_dir,
-                          const InputList *list, bool had_other_command, double used_s) {
+static OutdatedBuild *note_outdated(InputWatch *watch, const Variant *variant,
+                                    const char *build_dir, const InputList *list,
+                                    bool had_other_command, double used_s) {
     OutdatedBuild *build = arena_new(&watch->arena, OutdatedBuild);
-    *build = (OutdatedBuild){watch_keep_list(watch, list), built_s(list, used_s),
-                             had_other_command || had_other_variables(list, variant)};
+    *build =
+        (OutdatedBuild){watch_keep_list(watch, list), built_s(list, used_s),
+                        .had_other_flags = had_other_command || had_other_variables(list, variant)};
     const OutdatedBuild *other = hash_index_get(&watch->outdated_builds, hash_string(0, build_dir));
-    if (other && other->had_other_flags)
+    if (other && other->had_other_flags && !other->is_of_gone_variant)
         note_other_flags(build, other->built_s);
     hash_index_set(&watch->outdated_builds, hash_string(0, build_dir), build);
+    return build;
 }
 
 void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const CaseKey *key,
-                               const InputList *list, double sampled_s) {
+                               const InputList *list, double sampled_s, bool is_of_gone_variant) {
     const Variant *variant = sweep_case->variant;
     if (!variant->process.build.count)
         return;
@@ -153,7 +160,7 @@ void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const 
     OutdatedBuild *known =
         hash_index_get(&watch->outdated_builds, hash_string(0, recipe.build_dir));
     if (known) {
-        if (had_other_command || had_other_variables(list, variant))
+        if (!is_of_gone_variant && (had_other_command || had_other_variables(list, variant)))
             note_other_flags(known, built_s(list, sampled_s));
         return;
     }
@@ -162,7 +169,9 @@ void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const 
         if (input->of_build)
             list_push(&all.arena, &of_build.inputs, *input);
     union_add(&all, &of_build);
-    note_outdated(watch, variant, recipe.build_dir, &all.list, had_other_command, sampled_s);
+    OutdatedBuild *build =
+        note_outdated(watch, variant, recipe.build_dir, &all.list, had_other_command, sampled_s);
+    build->is_of_gone_variant = is_of_gone_variant;
 }
 
 bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *build_dir,

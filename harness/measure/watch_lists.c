@@ -154,13 +154,22 @@ static size_t count_products(const InputList *list, bool held) {
     return count;
 }
 
+static bool shares_a_product(const Union *all, const InputList *earlier) {
+    LIST_EACH (input, earlier->inputs) {
+        const Input *seen = union_find(all, input->path);
+        if (seen && is_product(seen))
+            return true;
+    }
+    return false;
+}
+
 /* What an incremental build takes from the last one still depends on that one's inputs. A makefile
  * may not know them all, and seldom counts itself among them. Then an edit changes nothing until
  * the user cleans or rebuilds by hand, which must make the case stale. */
 static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing, Union *all) {
     const OutdatedBuild *outdated =
         hash_index_get(&watch->outdated_builds, hash_string(0, tracing->recipe->build_dir));
-    if (!outdated)
+    if (!outdated || (outdated->is_of_gone_variant && !shares_a_product(all, outdated->list)))
         return;
     const InputList *earlier = outdated->list;
     InputList kept = {.home = earlier->home};

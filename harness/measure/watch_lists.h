@@ -6,8 +6,9 @@
 /* The build that a new one replaces. The new one may reuse its products, as make does. */
 typedef struct {
     const InputList *list;
-    double built_s;       /* when it ended, or was last used if its folder is gone */
-    bool had_other_flags; /* or another command */
+    double built_s;          /* when it ended, or was last used if its folder is gone */
+    bool had_other_flags;    /* or another command */
+    bool is_of_gone_variant; /* it counts only if the two have a product in common */
 } OutdatedBuild;
 
 /* A list as it is put together from others. */

@@ -267,10 +267,50 @@ def test_overlooked_flags_stay_flagged_after_fresh(project):
 @pytest.mark.parametrize("remade_with", [4, 1])
 def test_new_flags_after_a_rebuild_that_no_run_has_seen(project, remade_with):
     first_made_with_flags_in_env(project)
-    subprocess.run(["make", "-sB", f"CFLAGS=-DT={remade_with}"], cwd=project.folder, check=True)
     with_flags_in_env(project, 1)
+    subprocess.run(["make", "-sB", f"CFLAGS=-DT={remade_with}"], cwd=project.folder, check=True)
     assert measured(project) == [remade_with]
     assert ("files-unknown" in flags(project, "a")) == (remade_with == 4)
+
+
+def run_in_place(project, name, value, target="m"):
+    build = ["make", "-sC", "{config_dir}", f"CFLAGS=-DT={value}", target]
+    command = ["sh", "-c", f'cd "$0" && ./{target}', "{config_dir}", "{build_dir}"]
+    project.configure(variants=[{"name": name, "build": build, "command": command}])
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("a", "make -sB CFLAGS=-DT=4", "true"),
+        ("a", "true", "make -sB CFLAGS=-DT=4"),
+        ("a", "echo 'int one;' >>m.c && make -s CFLAGS=-DT=4", "true"),
+        ("renamed", "true", "true"),
+        ("renamed", "echo 'int one;' >>m.c && make -s CFLAGS=-DT=4", "true"),
+    ],
+)
+def test_new_flags_for_a_program_that_runs_where_it_was_made(project, name, before, after):
+    project.write("m.c", PRINTS_T)
+    project.write("Makefile", "m: m.o\n")
+    run_in_place(project, "a", 4)
+    assert measured(project) == [4]
+    subprocess.run(before, shell=True, cwd=project.folder, check=True)
+    run_in_place(project, name, 1)
+    subprocess.run(after, shell=True, cwd=project.folder, check=True)
+    assert measured(project) == [4] and "files-unknown" in flags(project, name)
+    clean(project)
+    assert measured(project) == [1] and "files-unknown" not in flags(project, name)
+
+
+def test_a_new_variant_is_not_blamed_for_the_flags_of_one_that_made_other_files(project):
+    project.write("m.c", PRINTS_T)
+    project.write("n.c", PRINTS_T)
+    project.write("Makefile", "m: m.o\nn: n.o\n")
+    subprocess.run(["make", "-s", "CFLAGS=-DT=1", "n"], cwd=project.folder, check=True)
+    run_in_place(project, "a", 4)
+    assert measured(project) == [4]
+    run_in_place(project, "b", 1, "n")
+    assert measured(project) == [1] and "files-unknown" not in flags(project, "b")
 
 
 def test_flags_that_are_overlooked_when_only_a_new_case_is_run(project):

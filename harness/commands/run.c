@@ -24,17 +24,19 @@ double budget_for_measuring(double budget_s) {
     return budget_s - fmin(0.05 * budget_s, 10);
 }
 
-/* A case that hangs would otherwise take every run's budget, and never be seen to. */
+/* A case that hangs has no sample, so no table would tell of it. */
 static void warn_of_overrun(const Job *job, const Schedule *schedule) {
     static const double NOTABLE_SHARE = 0.25;
-    if (!job->overrun ||
-        job->overrun_s < NOTABLE_SHARE * (schedule->deadline_s - schedule->began_s))
+    Overrun longest = {0};
+    LIST_EACH (overrun, schedule->overruns)
+        longest = overrun->seconds > longest.seconds ? *overrun : longest;
+    if (!longest.sweep_case || longest.seconds < NOTABLE_SHARE * schedule_budget_s(schedule))
         return;
     Text name SCOPED(text_release) = {0};
-    case_describe(&name, &job->sweep, job->overrun);
+    case_describe(&name, &job->sweep, longest.sweep_case);
     job->request.notice("warning: %s had not ended after %s, and that time is lost; give it a "
                         "larger budget or, if it hangs, a \"timeout\" well within the budget",
-                        name.bytes, duration_text(job->overrun_s).string);
+                        name.bytes, duration_text(longest.seconds).string);
 }
 
 static bool measure(Pass *pass, Job *job, Error *error) {

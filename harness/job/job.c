@@ -316,18 +316,7 @@ static bool take_sample(void *context, Attempt *attempt, Error *error) {
     activity_note(&job->activity, role_traits[attempt->role].doing, &job->sweep,
                   attempt->sweep_case);
     job->waiting = false;
-    if (!sampler_take(&job->runner, attempt, error))
-        return false;
-    /* One that passes a limit of its own is stored as cut short. */
-    if (attempt->out_of_time && attempt->entry.timeout_s > job->overrun_s &&
-        attempt->entry.timeout_s != attempt->time_limit_s) {
-        job->overrun = attempt->sweep_case;
-        job->overrun_s = attempt->entry.timeout_s;
-    } else if (!attempt->out_of_time && attempt->sweep_case == job->overrun) {
-        job->overrun = NULL;
-        job->overrun_s = 0;
-    }
-    return true;
+    return sampler_take(&job->runner, attempt, error);
 }
 
 static void store_inputs(Job *job, CaseVersion *version) {
@@ -374,6 +363,10 @@ static bool store_sample(void *context, CaseVersion *version, SampleEntry *entry
     return writer_add_sample(&job->writer, version, entry, error);
 }
 
+static bool put_off(void *job, CaseVersion *version, double budget_s, Error *error) {
+    return writer_put_off(&((Job *)job)->writer, version, budget_s, error);
+}
+
 static CaseVersion *version_of(void *context, const Case *sweep_case) {
     Job *job = context;
     CaseVersion *version = version_for_new_case(&job->record, &job->runner.context, sweep_case);
@@ -413,6 +406,7 @@ Executor job_executor(Job *job) {
                       .now = read_clock,
                       .take = take_sample,
                       .store = store_sample,
+                      .put_off = put_off,
                       .version_of = version_of,
                       .builds_at_once = count_builds_at_once,
                       .find_obstacle = find_obstacle,

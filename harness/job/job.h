@@ -42,9 +42,6 @@ typedef struct {
     Writer writer;
     ActivityLog activity; /* the executor notes its steps there, if the caller has begun it */
     bool waiting;         /* the last step that it noted was a wait */
-    /* The case that ran longest before the budget ended it, unless a later try finished. */
-    const Case *overrun;
-    double overrun_s;
 } Job;
 
 /* How far a job is opened. Each takes the steps of those before it. */

@@ -151,6 +151,8 @@ void format_binding(Text *line, const Binding *binding, InputTable *table, const
         json_add_hash(object, "stem", binding->key.stem);
     json_add_flag(object, "fresh", binding->fresh);
     json_add_flag(object, "retry", binding->retry);
+    if (binding->put_off_s > 0)
+        json_add_number(object, "put_off_s", binding->put_off_s);
     if (binding->inputs)
         cJSON_AddItemToObject(object, "inputs", input_list_format(table, binding->inputs));
     end_line(line, object);
@@ -159,6 +161,7 @@ void format_binding(Text *line, const Binding *binding, InputTable *table, const
 bool parse_binding(const cJSON *line, InputTable *table, Arena *arena, Binding *binding) {
     *binding = (Binding){.fresh = json_flag(line, "fresh"),
                          .retry = json_flag(line, "retry"),
+                         .put_off_s = fmax(0, json_number(line, "put_off_s")),
                          .inputs = input_list_parse(table, json_member(line, "inputs"), arena)};
     hash_parse(json_string(line, "stem"), &binding->key.stem);
     for (size_t i = 0; i < COUNT_OF(key_parts); i++)

@@ -20,6 +20,7 @@ typedef struct {
     bool fresh;              /* the key's earlier samples no longer count */
     bool retry;              /* its earlier failures no longer count */
     const InputList *inputs; /* what the case reads, or NULL if that is no news or not known */
+    double put_off_s;        /* as in CaseVersion, or 0 if that is no news */
 } Binding;
 
 /* "What this class of machine measured of this variant before this time is superseded." */

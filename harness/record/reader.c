@@ -21,6 +21,7 @@ static void take_case_line(Record *record, const Run *run, const CaseLine *line)
     version->last_run_was_job = run->job != NULL;
     if (line->binding.inputs)
         version->inputs = line->binding.inputs;
+    version->put_off_s = MAX(version->put_off_s, line->binding.put_off_s);
     if (line->binding.retry)
         version->retry_from = version->last_run;
     StoredCase *stored = record_bind(record, line->binding.identity, version);

@@ -39,6 +39,7 @@ typedef struct CaseVersion {
     size_t reread;         /* read again from their stored output under today's rules */
     size_t retaken_before; /* no timed sample before this position is left to be taken again */
     double timeout_s;      /* the limit that a sample ran into or was skipped for, or 0 */
+    double put_off_s;      /* the sum of the budgets under which its first sample was put off */
 
     const char *preview;
 } CaseVersion;

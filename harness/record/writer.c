@@ -94,6 +94,15 @@ bool writer_commit(Writer *writer, Error *error) {
     return !writer->must_write || write_pending(writer, error);
 }
 
+bool writer_put_off(Writer *writer, CaseVersion *version, double budget_s, Error *error) {
+    version->put_off_s += budget_s;
+    Binding binding = {version->sweep_case->identity, version->key,
+                       .put_off_s = version->put_off_s};
+    format_binding(&writer->pending, &binding, &writer->inputs, writer->sweep, version->sweep_case);
+    writer->must_write = true;
+    return writer_commit(writer, error);
+}
+
 bool writer_add_sample(Writer *writer, CaseVersion *version, SampleEntry *entry, Error *error) {
     entry->key = version->key.whole;
     entry->sample.run = writer->run;

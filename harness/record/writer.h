@@ -23,6 +23,8 @@ void writer_begin(Writer *writer, Record *record, const Sweep *sweep, Run *run);
 void writer_bind(Writer *writer, const Case *sweep_case, const Binding *binding);
 /* Gives the version a new list, which must last as long as the record. */
 void writer_add_inputs(Writer *writer, CaseVersion *version, const InputList *inputs);
+/* Writes that the version's first sample was put off under this budget. */
+bool writer_put_off(Writer *writer, CaseVersion *version, double budget_s, Error *error);
 /* Writes the header and bindings now, if they change what a report would show. */
 bool writer_commit(Writer *writer, Error *error);
 /* Writes the sample and adds it to the version. After a failure the writer must not be used. */

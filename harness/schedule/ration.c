@@ -48,8 +48,8 @@ static double interval_seconds(const Claim *claim) {
     return claim->is_granted ? 0 : claim->for_interval * claim->turn_s;
 }
 
-static bool is_baseline(const Claim *claim) {
-    return claim->planned->sweep_case->baseline == claim->planned->sweep_case;
+static bool is_baseline(const PlannedCase *planned) {
+    return planned->sweep_case->baseline == planned->sweep_case;
 }
 
 /* On its problem a baseline comes last, because by itself it yields no speedup. */
@@ -59,8 +59,8 @@ static int compare_claims(const void *left, const void *right) {
         return a->size < b->size ? -1 : 1;
     if (a->problem != b->problem)
         return a->problem->position < b->problem->position ? -1 : 1;
-    if (is_baseline(a) != is_baseline(b))
-        return is_baseline(a) ? 1 : -1;
+    if (is_baseline(a->planned) != is_baseline(b->planned))
+        return is_baseline(a->planned) ? 1 : -1;
     if (interval_seconds(a) != interval_seconds(b))
         return interval_seconds(a) < interval_seconds(b) ? -1 : 1;
     return a < b ? -1 : 1;
@@ -87,7 +87,7 @@ static double grant_intervals(Schedule *schedule, const Claims *order, Claim *cl
     LIST_EACH (each, *order) {
         Claim *claim = *each;
         const Case *base = claim->planned->sweep_case->baseline;
-        Claim *baseline = base && !is_baseline(claim) ? &claims[base->position] : NULL;
+        Claim *baseline = base && !is_baseline(claim->planned) ? &claims[base->position] : NULL;
         double cost_s = interval_seconds(claim) + (baseline ? interval_seconds(baseline) : 0);
         if (cost_s > 0 && granted_s + cost_s > left_s)
             continue;
@@ -140,14 +140,16 @@ static void clear_limits(Schedule *schedule) {
     }
 }
 
+/* A baseline has been waited for already. */
 void ration_lift(Schedule *schedule) {
     clear_limits(schedule);
-    if (!schedule->put_off)
-        return;
-    LIST_EACH (planned, schedule->plan->cases)
-        if (planned->out_of_time)
-            planned->set_aside = planned->out_of_time = false;
     schedule->budget_spent = false;
+    LIST_EACH (planned, schedule->plan->cases) {
+        if (planned->out_of_time && schedule_put_off_s(schedule, planned) > 0 &&
+            !is_baseline(planned))
+            planned->set_aside = planned->out_of_time = false;
+        schedule->budget_spent |= planned->out_of_time;
+    }
 }
 
 void ration_turns(Schedule *schedule) {
@@ -157,7 +159,10 @@ void ration_turns(Schedule *schedule) {
     Claims order = {0};
     clear_limits(schedule);
     for (size_t i = 0; i < plan->cases.count; i++) {
-        claims[i] = claim_of(schedule, &plan->cases.items[i]);
+        PlannedCase *planned = &plan->cases.items[i];
+        if (schedule_put_off_s(schedule, planned) > 0)
+            schedule->cases.items[i].withheld = schedule_turns_left(schedule, planned);
+        claims[i] = claim_of(schedule, planned);
         if (claims[i].wanted)
             list_push(&arena, &order, &claims[i]);
     }
@@ -178,6 +183,6 @@ void ration_turns(Schedule *schedule) {
         }
         turns_of(schedule, claim)->withheld = claim->wanted - turns;
         /* A baseline is waited for, since all of its speedups need it. */
-        turns_of(schedule, claim)->may_be_put_off = order.count > 1 && !is_baseline(claim);
+        turns_of(schedule, claim)->may_be_put_off = order.count > 1 && !is_baseline(claim->planned);
     }
 }

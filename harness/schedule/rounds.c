@@ -15,6 +15,7 @@ typedef struct {
      * a timeout is met on the smallest that shows it. */
     bool is_first;
     double size, lot;
+    double put_off_s; /* such a case may take all the time that is left, so it waits for the rest */
 } Ticket;
 
 /* A binary heap, with the ticket that goes next at its front. */
@@ -34,12 +35,16 @@ static Ticket draw_ticket(const Schedule *schedule, PlannedCase *planned) {
                      (uint64_t)ldexp(own->from, 53)};
     double chance = ldexp((double)(random_next(&random) >> 11), -53);
     if (!taken(planned) && !quota->ordered)
-        return (Ticket){planned, 0, true, problem_size(sweep, sweep_case->problem), chance};
+        return (Ticket){planned, 0,
+                        true,    problem_size(sweep, sweep_case->problem),
+                        chance,  schedule_put_off_s(schedule, planned)};
     double share = (own->turns + chance) / (own->turns + schedule_turns_left(schedule, planned));
     return (Ticket){planned, taken(planned), .lot = own->from + (1 - own->from) * share};
 }
 
 static bool goes_before(const Ticket *a, const Ticket *b) {
+    if (a->put_off_s != b->put_off_s)
+        return a->put_off_s < b->put_off_s;
     if (a->is_first != b->is_first)
         return a->is_first;
     return a->size != b->size ? a->size < b->size : a->lot < b->lot;
@@ -82,13 +87,16 @@ static bool is_not_ahead(const Schedule *schedule, const PlannedCase *baseline,
 }
 
 /* A run with a budget may end at any turn, and a sample that the baseline cannot match gives no
- * speedup. So there the baseline goes first, and a case stops where its baseline had to. */
+ * speedup. So there the baseline goes first, and a case stops where its baseline had to. One that
+ * was put off may hang, and is not waited for. */
 static bool give_turn(Schedule *schedule, PlannedCase *planned, Error *error) {
     const Case *baseline_case = planned->sweep_case->baseline;
     if (isfinite(schedule->deadline_s) && baseline_case && baseline_case != planned->sweep_case &&
         !planned->quota.has_partners) {
         PlannedCase *baseline = schedule_case(schedule, baseline_case);
-        while (schedule_turns_left(schedule, baseline) && is_not_ahead(schedule, baseline, planned))
+        while (schedule_turns_left(schedule, baseline) &&
+               schedule_put_off_s(schedule, baseline) == 0 &&
+               is_not_ahead(schedule, baseline, planned))
             if (!schedule_give_turn(schedule, baseline, error))
                 return false;
         if (baseline->out_of_time && taken(baseline) <= taken(planned) &&

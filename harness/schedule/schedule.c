@@ -12,6 +12,9 @@
 /* Warm-ups store nothing, so with a greater share they could use up every run's budget. */
 static const double WARM_UP_SHARE = 0.1;
 
+/* A first sample that has had this share of a budget without ending has had its chance. */
+static const double FAIR_CHANCE = 0.5;
+
 /* A program that stops itself every time must not keep a run going for ever. */
 enum { MOST_TRIES_AFTER_A_PAUSE = 2 };
 
@@ -27,6 +30,7 @@ void schedule_begin(Schedule *schedule, Plan *plan, Executor executor, double de
 
 void schedule_release(Schedule *schedule) {
     free(schedule->cases.items);
+    free(schedule->overruns.items);
     hash_index_release(&schedule->checked_variants);
     hash_index_release(&schedule->warm_variants);
     controls_release(&schedule->controls);
@@ -54,6 +58,11 @@ void schedule_order(Schedule *schedule, PlannedCase *planned, SampleOrder order)
     quota_order(&planned->quota, schedule->plan->sweep, planned->sweep_case, order);
     planned->selected = planned->selected || order.samples > 0;
     turns_of(schedule, planned)->turns = 0;
+}
+
+double schedule_put_off_s(const Schedule *schedule, const PlannedCase *planned) {
+    double put_off_s = planned->quota.taken[ROLE_TIMED] ? 0 : planned->version->put_off_s;
+    return put_off_s > FAIR_CHANCE * schedule_budget_s(schedule) ? put_off_s : 0;
 }
 
 int schedule_turns_left(const Schedule *schedule, const PlannedCase *planned) {
@@ -193,6 +202,23 @@ static bool skip_variant_if_unable(Schedule *schedule, const Variant *variant, c
            (!obstacle || skip_variant(schedule, variant, reason, error));
 }
 
+/* A process that passes a limit of its own was not ended by the budget, and nor was a warm-up that
+ * has used up its share. */
+static void note_overrun(Schedule *schedule, const Attempt *attempt) {
+    double seconds = attempt->entry.timeout_s;
+    if (attempt->out_of_time) {
+        if (seconds > 0 && seconds != attempt->time_limit_s &&
+            (attempt->role != ROLE_WARM_UP || attempt->cut_off_s == 0))
+            list_push(NULL, &schedule->overruns, (Overrun){attempt->sweep_case, seconds});
+        return;
+    }
+    size_t kept = 0;
+    LIST_EACH (overrun, schedule->overruns)
+        if (overrun->sweep_case != attempt->sweep_case)
+            schedule->overruns.items[kept++] = *overrun;
+    schedule->overruns.count = kept;
+}
+
 bool schedule_attempt(Schedule *schedule, Attempt *attempt, Error *error) {
     if (schedule->events.starting)
         schedule->events.starting(schedule->events.context, attempt->sweep_case, attempt->role);
@@ -201,6 +227,7 @@ bool schedule_attempt(Schedule *schedule, Attempt *attempt, Error *error) {
         return false;
     Sample *sample = &attempt->entry.sample;
     sample->started_s = round(started_s * 1e3) / 1e3;
+    note_overrun(schedule, attempt);
     controls_note(&schedule->controls, attempt->sweep_case, attempt->role, sample_cost_s(sample),
                   sample->status == STATUS_OK);
     return sample->status != STATUS_SKIPPED ||
@@ -209,8 +236,7 @@ bool schedule_attempt(Schedule *schedule, Attempt *attempt, Error *error) {
 
 bool schedule_warm_up(Schedule *schedule, const PlannedCase *planned, Error *error) {
     const Case *sweep_case = planned->sweep_case;
-    double cut_off_s =
-        schedule->began_s + WARM_UP_SHARE * (schedule->deadline_s - schedule->began_s);
+    double cut_off_s = schedule->began_s + WARM_UP_SHARE * schedule_budget_s(schedule);
     bool ok = true;
     bool useful = !planned->blocked && hash_index_add(&schedule->warm_variants,
                                                       hash_word(0, sweep_case->variant->position));
@@ -246,26 +272,27 @@ static void note_cut_short(const Schedule *schedule, Attempt *attempt) {
 
 /* A case that hangs must not take the others' time, in this run and in every later one. A sample
  * that needs a third of what is left could not give an interval anyway. That share halves with each
- * that is put off, since many may hang. */
+ * overrun, since many may hang. */
 static double patience_s(const Schedule *schedule, const Case *sweep_case) {
     static const double FIRST_SHARE = 1.0 / 3, LEAST_TIMES_THE_GUESS = 4;
     double guess_s = forecast_guess(&schedule->forecast, sweep_case);
     if (isnan(guess_s) && sweep_case->baseline)
         guess_s = forecast_guess(&schedule->forecast, sweep_case->baseline);
     double share_s = FIRST_SHARE * (schedule->deadline_s - schedule_now(schedule));
-    return fmax(ldexp(share_s, -schedule->put_off), LEAST_TIMES_THE_GUESS * guess_s);
+    return fmax(ldexp(share_s, -(int)schedule->overruns.count), LEAST_TIMES_THE_GUESS * guess_s);
 }
 
-/* Returns whether a sample that reaches this limit is put off. A timeout that fits is waited for,
- * since it is recorded and so costs no later run anything. */
-static bool limit_first_sample(const Schedule *schedule, const CaseTurns *turns, Attempt *attempt) {
+/* Returns the time from which the sample is put off if the budget ends it. A timeout that fits is
+ * waited for, since it is recorded and so costs no later run anything. */
+static double limit_first_sample(const Schedule *schedule, const CaseTurns *turns,
+                                 Attempt *attempt) {
     const Case *own = attempt->sweep_case;
     double now_s = schedule_now(schedule);
     bool timeout_fits = now_s + own->variant->process.timeout_s < turns->cut_off_s;
     double until_s =
         turns->may_be_put_off && !timeout_fits ? now_s + patience_s(schedule, own) : INFINITY;
     attempt->cut_off_s = fmin(until_s, turns->cut_off_s);
-    return until_s < turns->cut_off_s;
+    return fmin(until_s, now_s + FAIR_CHANCE * schedule_budget_s(schedule));
 }
 
 /* Takes one sample and stores it, if it says anything about the case. A control that is not good
@@ -273,17 +300,21 @@ static bool limit_first_sample(const Schedule *schedule, const CaseTurns *turns,
  * `*discarded` tells whether the sample was paused, and was discarded as `may_discard` allowed. */
 static bool measure_once(Schedule *schedule, PlannedCase *planned, SampleRole role,
                          bool may_discard, bool *discarded, Error *error) {
+    const Executor *executor = &schedule->executor;
     Attempt attempt = {.sweep_case = planned->sweep_case,
                        .role = role,
                        .deadline_s = schedule->deadline_s,
                        .time_limit_s = planned->quota.order.time_limit_s};
     Sample *sample = &attempt.entry.sample;
     bool ok = wait_for_quiet(schedule, planned->sweep_case, error);
-    bool may_be_put_off = role == ROLE_TIMED && !planned->quota.taken[role] &&
-                          limit_first_sample(schedule, turns_of(schedule, planned), &attempt);
+    bool is_first = role == ROLE_TIMED && !planned->quota.taken[role];
+    double patient_until_s =
+        is_first ? limit_first_sample(schedule, turns_of(schedule, planned), &attempt) : INFINITY;
     ok = ok && schedule_attempt(schedule, &attempt, error);
-    schedule->put_off += may_be_put_off && attempt.out_of_time;
     note_cut_short(schedule, &attempt);
+    if (ok && attempt.out_of_time && schedule_now(schedule) >= patient_until_s && executor->put_off)
+        ok = executor->put_off(executor->context, planned->version, schedule_budget_s(schedule),
+                               error);
     *discarded = false;
     if (ok && attempt.changed_file) {
         leave_changed_variant(schedule, planned->sweep_case->variant, attempt.changed_file);

@@ -22,6 +22,8 @@ typedef struct {
     /* The rest may be NULL, for an executor that cannot do them. */
     /* Puts the sample in the record, and adds it to the version. */
     bool (*store)(void *context, CaseVersion *version, SampleEntry *entry, Error *error);
+    /* Does what writer_put_off does. */
+    bool (*put_off)(void *context, CaseVersion *version, double budget_s, Error *error);
     /* Gives a case that has just joined the sweep its key, and that key's version. */
     CaseVersion *(*version_of)(void *context, const Case *sweep_case);
     /* How many tunings of the case it would build side by side, or 1. */
@@ -60,6 +62,12 @@ typedef struct {
     int round;           /* of its last sample */
 } CaseTurns;
 
+/* A sample that the budget ended, of a case that has not finished one since. */
+typedef struct {
+    const Case *sweep_case;
+    double seconds;
+} Overrun;
+
 typedef struct {
     Plan *plan;
     Forecast forecast;
@@ -73,9 +81,9 @@ typedef struct {
 
     double began_s, deadline_s; /* on the executor's clock; the deadline may be INFINITY */
     double reserved_s;          /* for samples that a strategy has yet to order */
-    int put_off;                /* the number of first samples that were put off */
-    bool budget_spent;          /* some sample was left for lack of time */
-    bool files_changed;         /* some variant was left because it changed under the run */
+    LIST(Overrun) overruns;
+    bool budget_spent;  /* some sample was left for lack of time */
+    bool files_changed; /* some variant was left because it changed under the run */
 
     LIST(CaseTurns) cases; /* by position */
     double line;           /* how far the run has come, from 0 to 1; see rounds.c */
@@ -97,10 +105,18 @@ static inline double schedule_now(const Schedule *schedule) {
     return schedule->executor.now(schedule->executor.context);
 }
 
+static inline double schedule_budget_s(const Schedule *schedule) {
+    return schedule->deadline_s - schedule->began_s;
+}
+
 static inline PlannedCase *schedule_case(const Schedule *schedule, const Case *sweep_case) {
     return &schedule->plan->cases.items[sweep_case->position];
 }
 
+/* A case whose first sample was put off, in this run or an earlier one, comes after all others. Of
+ * such cases the one with the lowest of these figures is first, so each in turn gets all the time
+ * that is left. It is 0 for any other, and for one that was put off only under far less time. */
+double schedule_put_off_s(const Schedule *schedule, const PlannedCase *planned);
 /* The turns that the case is still to have. */
 int schedule_turns_left(const Schedule *schedule, const PlannedCase *planned);
 

@@ -14,11 +14,13 @@ static const double LEG_SHARE = 0.05;
 static const double LEG_S_PER_SAMPLE = 20e-6;
 enum { CASES_PER_TURN_OF_A_LEG = 64 };
 
-/* Each variant that has work to do warms up on its smallest case. */
+/* Each variant that has work to do warms up on its smallest case. A sample that was put off may
+ * need the whole budget. */
 static bool warm_up(Schedule *schedule, const Variant *variant, Error *error) {
     const Plan *plan = schedule->plan;
     LIST_EACH (planned, plan->cases)
         if (planned->sweep_case->variant == variant && plan_remaining(planned) &&
+            schedule_put_off_s(schedule, planned) == 0 &&
             !forecast_smaller_timeout(&schedule->forecast, planned))
             return schedule_warm_up(
                 schedule, schedule_case(schedule, variant_smallest_case(plan->sweep, variant)),

@@ -63,6 +63,14 @@ def test_a_case_that_uses_up_the_budget_without_ending_is_named(project):
     assert "v k=600 had not ended after" in project.call("run", "--budget", "2s").stderr
 
 
+def test_a_baseline_that_took_one_budget_without_ending_comes_last_in_the_next(project):
+    project.configure(variants=[logging(project, "a", "sleep 600"), logging(project, "b")])
+    project.call("run", "--budget", "2s")
+    assert take_calls(project) == ["a"]
+    assert "a had not ended after" in project.call("run", "--budget", "2s").stderr
+    assert take_calls(project) == ["b", "b", "a"]
+
+
 def test_a_case_that_is_put_off_and_then_ends_is_not_warned_of(project):
     stalls_once = f'[ $1 = 1 ] && mkdir "{project.folder}/stalled" && sleep 600; true'
     variants = [shell("v", stalls_once, "{k}") | {"warmups": 0, "ignore": "**"}]

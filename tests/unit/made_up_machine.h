@@ -92,6 +92,11 @@ static inline bool made_up_store(void *context, CaseVersion *version, SampleEntr
     return writer_add_sample(&machine->writer, version, entry, error);
 }
 
+static inline bool made_up_put_off(void *context, CaseVersion *version, double budget_s,
+                                   Error *error) {
+    return writer_put_off(&((MadeUpMachine *)context)->writer, version, budget_s, error);
+}
+
 static inline CaseVersion *made_up_version_of(void *context, const Case *sweep_case) {
     MadeUpMachine *machine = context;
     return version_for_new_case(&machine->record, &machine->context, sweep_case);
@@ -163,6 +168,7 @@ static inline void made_up_plan(MadeUpMachine *machine, const char *config, Plan
                          .now = made_up_now,
                          .take = made_up_take,
                          .store = made_up_store,
+                         .put_off = made_up_put_off,
                          .version_of = made_up_version_of,
                          .is_busy = made_up_is_busy,
                          .builds_at_once = made_up_builds_at_once,

@@ -102,6 +102,72 @@ static void a_slow_sample_that_was_put_off_is_taken_last(void **state) {
     made_up_release(&machine);
 }
 
+#define TEAM_OF_MANY(settings)                                                                     \
+    "{'variants': [{'name': 'serial', 'command': ['/bin/sh']},"                                    \
+    "              {'name': 'team', 'command': ['/bin/sh', '{threads}']}],"                        \
+    " 'threads': [1, 2, 3, 4, 5, 6], " settings "}"
+
+static double long_in_a_team(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
+    (void)machine, (void)sample;
+    return is_variant(sweep_case, "team") ? 570 : 1;
+}
+
+static double long_or_hanging(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
+    bool hangs = number_on_axis(machine, sweep_case, "threads") > 4;
+    return hangs ? INFINITY : long_in_a_team(machine, sweep_case, sample);
+}
+
+static int count_samples(const MadeUpMachine *machine) {
+    int count = 0;
+    SWEEP_EACH_CASE (sweep_case, &machine->sweep)
+        count += samples_of(machine, sweep_case);
+    return count;
+}
+
+/* Only the first run is lost, in finding out that the samples are long. */
+static void each_run_takes_a_sample_that_needs_most_of_the_budget(void **state) {
+    (void)state;
+    MadeUpMachine machine = {.behave = long_in_a_team};
+    for (int run = 0; run <= 12; run++) {
+        made_up_run(&machine, TEAM_OF_MANY("'repeats': 2"), plainly, 600);
+        assert_int_equal(count_samples(&machine), 2 + run);
+    }
+    made_up_release(&machine);
+}
+
+static void cases_that_hang_do_not_keep_long_ones_from_their_turn(void **state) {
+    (void)state;
+    MadeUpMachine machine = {.behave = long_or_hanging};
+    for (int run = 0; run < 1 + 8 + 2; run++)
+        made_up_run(&machine, TEAM_OF_MANY("'repeats': 2"), plainly, 600);
+    assert_int_equal(count_samples(&machine), 2 + 8);
+    made_up_release(&machine);
+}
+
+static double hangs_in_serial(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
+    return is_variant(sweep_case, "serial") ? INFINITY : linear(machine, sweep_case, sample);
+}
+
+static void a_baseline_that_hangs_takes_the_budget_of_one_run(void **state) {
+    (void)state;
+    MadeUpMachine machine = {.behave = hangs_in_serial};
+    for (int run = 0; run < 2; run++)
+        made_up_run(&machine, SERIAL_AND_TEAM("'sizes': 1000, 'repeats': 6"), plainly, 600);
+    assert_int_equal(count_samples(&machine), 3 * 6);
+    made_up_release(&machine);
+}
+
+static void a_short_run_puts_nothing_off_in_a_long_one(void **state) {
+    (void)state;
+    MadeUpMachine machine = {.behave = long_in_a_team};
+    const char *config = TEAM_OF_MANY("'repeats': 100000");
+    made_up_run(&machine, config, plainly, 60);
+    made_up_run(&machine, config, plainly, 36000);
+    SWEEP_EACH_CASE (sweep_case, &machine.sweep)
+        assert_true(samples_of(&machine, sweep_case) >= 6);
+    made_up_release(&machine);
+}
+
 /* Returns the probe's estimate over what the sweep then takes. */
 static double probe_over_truth(MadeUpMachine *machine, const char *config) {
     made_up_plan(machine, config, plainly, PROBE_SECONDS);
@@ -225,6 +291,10 @@ int main(void) {
         cmocka_unit_test(cases_that_hang_leave_the_others_their_time),
         cmocka_unit_test(a_timeout_that_fits_in_the_budget_is_recorded),
         cmocka_unit_test(a_slow_sample_that_was_put_off_is_taken_last),
+        cmocka_unit_test(each_run_takes_a_sample_that_needs_most_of_the_budget),
+        cmocka_unit_test(cases_that_hang_do_not_keep_long_ones_from_their_turn),
+        cmocka_unit_test(a_baseline_that_hangs_takes_the_budget_of_one_run),
+        cmocka_unit_test(a_short_run_puts_nothing_off_in_a_long_one),
         cmocka_unit_test(a_probe_estimates_a_night_whose_smallest_case_is_too_long_for_it),
         cmocka_unit_test(a_probe_sees_work_that_grows_faster_than_the_size),
         cmocka_unit_test(a_budget_reaches_what_the_probe_said_it_would),

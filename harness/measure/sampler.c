@@ -375,7 +375,7 @@ static bool needs_trace(InputWatch *watch, const Attempt *attempt, const Recipe 
     return !may_borrow || !watch_borrow(watch, attempt->sweep_case, recipe);
 }
 
-bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
+static bool take(Runner *runner, Attempt *attempt, bool may_build_again, Error *error) {
     const Variant *variant = attempt->sweep_case->variant;
     attempt->entry = blank_entry(runner, attempt);
     if (variant->gpu && runner->has_no_gpu) {
@@ -408,9 +408,9 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     bool ok = is_traced ? run_traced(runner, attempt, &recipe, &survey, error)
                         : run_once(runner, attempt, recipe, &survey, NULL, error);
     /* Only the trace has shown that the case needs what another build has replaced. */
-    if (ok && is_traced && !watch_wants_trace(watch, attempt->sweep_case) &&
+    if (ok && is_traced && may_build_again &&
         build_drop_if_overwritten(runner, attempt->sweep_case, recipe.build_dir))
-        return sampler_take(runner, attempt, error);
+        return take(runner, attempt, false, error);
     if (ok && !attempt->changed_file)
         attempt->changed_file = watch_changed_file(watch, attempt->sweep_case);
     Sample *sample = &attempt->entry.sample;
@@ -419,4 +419,8 @@ bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
     likeness_flag(&runner->likeness, attempt->sweep_case, watch_inputs(watch, attempt->sweep_case),
                   sample);
     return ok;
+}
+
+bool sampler_take(Runner *runner, Attempt *attempt, Error *error) {
+    return take(runner, attempt, true, error);
 }

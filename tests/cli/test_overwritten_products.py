@@ -100,3 +100,19 @@ def test_what_a_dropped_variant_wrote_is_an_input_of_the_one_in_its_place(projec
     assert measured(project) == [4]
     project.write("in.txt", "sweepbench: kernel_s=1.0e-6\n")
     assert measured(project) == [1]
+
+
+def test_a_new_case_does_not_fail_on_what_another_build_has_overwritten(project):
+    def configure(status, sizes):
+        script = f"echo exit {status} >{{config_dir}}/job; ln -s {{config_dir}}/job ."
+        command = ["sh", "{build_dir}/job", "{n}"]
+        variant = {"name": "a", "build": ["sh", "-c", script], "command": command}
+        project.configure(axes={"n": sizes}, variants=[variant])
+
+    project.write("job", "")
+    configure(0, [1])
+    project.call("run")
+    configure(2, [1])
+    project.call("run", status=1)
+    configure(0, [2])
+    project.call("run")

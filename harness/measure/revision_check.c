@@ -25,6 +25,7 @@ typedef struct {
     Strings linked;      /* what the copy's links lead to in the working tree */
     bool ran_own;        /* one of those programs, other than a script */
     bool used_own_code, used_own_program; /* as far as tracing can tell */
+    bool used_own_binary;                 /* a program or library that is compiled */
     size_t own_code_end; /* the position in the footprint after the last of that code */
 } Check;
 
@@ -107,13 +108,14 @@ static void add_if_linked(Check *check, const char *path) {
 }
 
 static void find_own(Check *check, const Footprint *footprint) {
-    check->used_own_code = check->used_own_program = footprint->unknown;
+    check->used_own_code = check->used_own_program = check->used_own_binary = footprint->unknown;
     LIST_EACH (file, footprint->files) {
         if (!path_within(check->folder, (*file)->real) || !was_used(*file))
             continue;
         hash_index_add(&check->used, hash_string(0, (*file)->real));
         check->ran_own |= set_has((*file)->kinds, TOUCH_RUN) && !path_is_script((*file)->real);
         check->used_own_program |= is_program(*file);
+        check->used_own_binary |= is_program(*file) && file_begins_like((*file)->real, ELFMAG "*");
         if (is_program(*file) || is_code((*file)->real) || path_is_executable((*file)->real)) {
             check->used_own_code = true;
             check->own_code_end = (*file)->position + 1;
@@ -279,7 +281,7 @@ static bool is_shared_product(const Check *check, const TouchedFile *file) {
 /* A script that only starts the program does not stand for a revision whose sources have yet to be
  * compiled. Code that is first used after the program has started may be what that runs. */
 static bool may_serve_own_code(const Check *check, const TouchedFile *program) {
-    return check->used_own_code && (check->used_own_program || !check->objects.count ||
+    return check->used_own_code && (check->used_own_binary || !check->objects.count ||
                                     check->own_code_end > program->position);
 }
 

@@ -328,16 +328,21 @@ def test_a_program_that_was_built_by_hand_is_not_timed_for_want_of_a_build(proje
 
 
 @pytest.mark.parametrize("program", ["main", "{}/main"])
-def test_a_revisions_script_does_not_excuse_a_program_that_was_built_by_hand(project, program):
-    commit(project.folder, {"bench.sh": program.format(project.folder) + "\n"})
+@pytest.mark.parametrize("command", ["sh bench.sh", "./bench.sh", "./bench"])
+def test_a_revisions_script_does_not_excuse_a_program_that_was_built_by_hand(
+    project, program, command
+):
+    name, script = command.split()[-1], f"#!/bin/sh\n{program.format(project.folder)}\n"
+    project.write(name, script).chmod(0o755)
+    commit(project.folder, {name: script})
     with_header(project)
     build = "cc -Iinclude main.c -o main"
     by_hand(project, build)
     project.env["PATH"] = f"{project.folder}:{project.env['PATH']}"
-    assert "which no revision has" in complaint(project, "sh bench.sh")
-    assert microseconds(project, "--set=sources=main", "sh bench.sh") == [300, 300]
+    assert "which no revision has" in complaint(project, command)
+    assert microseconds(project, "--set=sources=main", command) == [300, 300]
     if program == "main":
-        assert microseconds(project, "--build", build, "sh bench.sh") == [100, 300]
+        assert microseconds(project, "--build", build, command) == [100, 300]
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,8 @@ static bool would_be_input(Arena *arena, const InputWatch *watch, const Variant 
            !input_is_ignored(&variant->process.ignore, home, path);
 }
 
-/* Whether the processes made the file or folder themselves, or found it further on in a search. */
+/* Whether the processes made the file or folder themselves, or found it further on in a search.
+ * What only an earlier command found, such as "prepare", is no part of that search. */
 static bool was_made_up_for(const Footprint *footprint, const TouchedFile *missed) {
     if (missed->was_made_later)
         return true;
@@ -64,7 +65,7 @@ static bool was_made_up_for(const Footprint *footprint, const TouchedFile *misse
             (path_within(missed->entry, file->entry) ||
              fnmatch(missed->entry, file->entry, 0) == 0))
             return true;
-        if (file != missed && file->found != FOUND_NOTHING &&
+        if (file != missed && file->found != FOUND_NOTHING && file->last_log >= missed->last_log &&
             string_equal(path_last(file->path), path_last(missed->path)))
             return true;
     }

@@ -46,6 +46,17 @@ def test_the_case_has_no_figure_until_it_finds_the_file(project, path, script):
     assert measured(project) == [4]
 
 
+@pytest.mark.parametrize("prepare", ['cp "$0"/source "$0"/in.txt', 'cp "$0"/in.txt other.txt'])
+def test_what_prepare_does_to_the_file_does_not_make_up_for_it(project, prepare):
+    for name in ("source", "in.txt"):
+        project.write(name, line(4))
+    hook = ["sh", "-c", prepare, "{config_dir}"]
+    configure(project, "cat in.txt", prepare=hook)
+    assert "it went on without in.txt" in project.call("run", status=1).stderr
+    configure(project, 'cat in.txt || cat "$1"/in.txt', prepare=hook)
+    assert measured(project) == [4]
+
+
 def test_a_file_that_is_not_needed(project):
     project.write("restart.txt", line(4))
     configure(project, "cat restart.txt")

@@ -3,11 +3,27 @@
 #include "cases/build_tools.h"
 #include "cases/resources.h"
 
+#include <string.h>
+
 /* The variable that names a tool's folder of products, and that folder's usual name. */
 static const NamedText PRODUCT_FOLDERS[] = {{"CARGO_TARGET_DIR", "target"}};
 
 bool variable_steers_compilers(const char *name) {
     return string_matches(name, "*FLAGS|CC|CXX|FC");
+}
+
+bool words_set_compiler_flags(const Strings *words) {
+    Arena arena SCOPED(arena_release) = {0};
+    LIST_EACH (word, *words) {
+        char *rest = arena_string(&arena, *word);
+        for (char *value; (value = strsep(&rest, " \t\n;&"));) {
+            const char *name = strsep(&value, "=");
+            if (value && *name != '-' &&
+                (variable_steers_compilers(name) || value[strspn(value, "\"'")] == '-'))
+                return true;
+        }
+    }
+    return false;
 }
 
 #define SEARCH_PATHS                                                                               \

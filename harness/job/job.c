@@ -248,6 +248,8 @@ static void recall_for_unmeasured(Job *job) {
                                       version_sampled_until(&job->record, built), !former);
         if (former)
             watch_recall_lost_inputs(watch, planned->sweep_case->variant, former->inputs);
+        else
+            watch_note_new_variant(watch, planned->sweep_case->variant);
     }
 }
 

@@ -31,7 +31,8 @@ void watch_begin(InputWatch *watch, CaseContext *context, Launcher *launcher,
 void watch_release(InputWatch *watch) {
     HashIndex *indexes[] = {&watch->cases,           &watch->builds,      &watch->lists,
                             &watch->outdated_builds, &watch->last_seen,   &watch->kin_lists,
-                            &watch->judged_kin,      &watch->lost_inputs, &watch->searched_lists};
+                            &watch->judged_kin,      &watch->lost_inputs, &watch->searched_lists,
+                            &watch->new_variants};
     for (size_t i = 0; i < COUNT_OF(indexes); i++)
         hash_index_release(indexes[i]);
     tool_versions_release(&watch->tool_versions);

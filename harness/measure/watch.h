@@ -17,6 +17,7 @@ typedef struct {
     /* A file that changes yet again flags its cases, where otherwise they would be planned anew. */
     bool bears_changes;
     HashIndex cases, builds, outdated_builds, lists, last_seen;
+    HashIndex new_variants;          /* by position: those of which the record knows no build */
     HashIndex kin_lists, judged_kin; /* what kindred builds read, and which lists were looked at */
     HashIndex lost_inputs, searched_lists; /* by variant, and the former lists that gave them */
     ToolVersions tool_versions;
@@ -37,6 +38,9 @@ void watch_recall(InputWatch *watch, const Case *sweep_case, const InputList *li
  * may be one that is gone under another name. */
 void watch_recall_former_build(InputWatch *watch, const Case *sweep_case, const CaseKey *key,
                                const InputList *list, double sampled_s, bool is_of_gone_variant);
+/* The products that its build finds were made by hand or by `try`, with flags that are not known.
+ */
+void watch_note_new_variant(InputWatch *watch, const Variant *variant);
 /* A file that a case only tests for is no input, and nor is an empty folder. But what a former list
  * had may be put back, so it is watched for each case of the variant that misses it. */
 void watch_recall_lost_inputs(InputWatch *watch, const Variant *variant, const InputList *former);

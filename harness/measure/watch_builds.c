@@ -72,6 +72,24 @@ static Hash built_bytes(const InputList *list) {
     return built ? built->content : CONTENT_UNKNOWN;
 }
 
+void watch_note_new_variant(InputWatch *watch, const Variant *variant) {
+    hash_index_add(&watch->new_variants, hash_word(0, variant->position));
+}
+
+/* If a variant's first build sets flags, the products that it finds may have had others. */
+static void doubt_first_products(InputWatch *watch, const Tracing *tracing) {
+    const Recipe *recipe = tracing->recipe;
+    Hash folder = hash_string(0, recipe->build_dir);
+    if (recipe->source_dir || hash_index_get(&watch->outdated_builds, folder) ||
+        !hash_index_get(&watch->new_variants, hash_word(0, tracing->variant->position)) ||
+        !(words_set_compiler_flags(&recipe->build.argv) ||
+          words_set_compiler_flags(&recipe->build.env)))
+        return;
+    OutdatedBuild *unknown = arena_new(&watch->arena, OutdatedBuild);
+    *unknown = (OutdatedBuild){arena_new(&watch->arena, InputList), .had_other_flags = true};
+    hash_index_set(&watch->outdated_builds, folder, unknown);
+}
+
 /* `try` or the user may have made the products again since the last build that is known, and with
  * its flags. So their date shows the new flags only if it is after the config's, and not even then
  * if the build gives the same bytes as that one. */
@@ -94,6 +112,7 @@ bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **li
         tracing->changed_file =
             arena_string(&watch->arena, changed_input(watch, tracing->kin_list, tracing->variant));
     } else {
+        doubt_first_products(watch, tracing);
         doubt_later_products(watch, tracing->recipe, products);
         if (!union_add_tracing(watch, tracing, &tracing->recipe->build, false, &all, error))
             return false;

@@ -1,5 +1,6 @@
 """Builds that write among the user's files, and reuse what they left there, as make does."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -353,3 +354,38 @@ def test_an_interrupted_make_under_a_shell_removes_what_it_half_made(project, nu
     run.communicate()
     wait_until(lambda: not alive(), "the end of the build")
     assert measured(project) == [4]
+
+
+def giving_make(project, words, env):
+    project.write("m.c", PRINTS_T)
+    project.write("Makefile", "CFLAGS ?= -DT=4\nm: m.c\n\tcc $(CFLAGS) $(OPT) m.c -o m\n")
+    script = MAKE.replace("make -s", f"make -s {words}")
+    variant = COMPILE | {"build": ["sh", "-c", script, "{config_dir}"], "env": env}
+    project.configure(variants=[variant])
+
+
+@pytest.mark.parametrize("first", ["by hand", "try"])
+@pytest.mark.parametrize(
+    ("words", "env"), [("CFLAGS=-DT=1", {}), ("OPT='-UT -DT=1'", {}), ("", {"CFLAGS": "-DT=1"})]
+)
+def test_a_first_build_that_takes_no_notice_of_its_flags(project, first, words, env):
+    giving_make(project, "", {})
+    if first == "try":
+        project.call("try")
+    else:
+        subprocess.run(["make", "-s"], cwd=project.folder, check=True)
+    giving_make(project, words, env)
+    os.utime(project.folder / "m.c", (0, 0))
+    os.utime(project.folder / "Makefile", (0, 0))
+    assert measured(project) == [4] and "files-unknown" in flags(project, "a")
+    (project.folder / "m").unlink()
+    assert measured(project) == [1] and "files-unknown" not in flags(project, "a")
+
+
+@pytest.mark.parametrize(("words", "is_edited"), [("CFLAGS=-DT=4", False), ("V=1 -j2", True)])
+def test_products_of_try_serve_a_first_build_whose_flags_are_not_new(project, words, is_edited):
+    giving_make(project, words, {})
+    project.call("try")
+    if is_edited:
+        (project.folder / "sweep.json").touch()
+    assert measured(project) == [4] and "files-unknown" not in flags(project, "a")

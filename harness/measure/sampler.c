@@ -391,7 +391,7 @@ static bool take(Runner *runner, Attempt *attempt, bool may_build_again, Error *
             variant->process.if_missing ? variant->process.if_missing : recipe.problem);
         return true;
     }
-    host_set_gpu_start(&runner->host, runner->context.sweep, attempt->sweep_case);
+    bool is_warm = host_set_gpu_start(&runner->host, runner->context.sweep, attempt->sweep_case);
     bool ready = false;
     if (!files_changed(runner, attempt, &recipe) && !build(runner, attempt, &recipe, &ready, error))
         return false;
@@ -414,7 +414,7 @@ static bool take(Runner *runner, Attempt *attempt, bool may_build_again, Error *
     if (ok && !attempt->changed_file)
         attempt->changed_file = watch_changed_file(watch, attempt->sweep_case);
     Sample *sample = &attempt->entry.sample;
-    sample->flags |= watch_flags(watch, attempt->sweep_case);
+    sample->flags |= watch_flags(watch, attempt->sweep_case) | (unsigned)is_warm << FLAG_WARM_START;
     sample->built = built;
     likeness_flag(&runner->likeness, attempt->sweep_case, watch_inputs(watch, attempt->sweep_case),
                   sample);

@@ -22,6 +22,7 @@ static const NamedText flag_texts[FLAG_COUNT] = {
     [FLAG_SUSPENDED] = {"suspended", "the machine slept during a sample"},
     [FLAG_GPU_THROTTLED] = {"gpu-throttled", "the GPU was slowed by its power or heat limit"},
     [FLAG_GPU_SHARED] = {"gpu-shared", "another process was using the GPU"},
+    [FLAG_WARM_START] = {"warm-start", "end-to-end time leaves out starting the CUDA driver"},
     [FLAG_ZERO_TIME] = {"zero-time", "the program reported a kernel time of 0, which is not used"},
     [FLAG_OVER_WALL] = {"over-wall",
                         "the reported kernel time is longer than the process ran; check its unit"},

@@ -35,11 +35,32 @@ def test_only_a_warm_variant_finds_the_driver_started(project, starts):
     ]
     project.configure(repeats=5, variants=variants)
     alive = mark_processes(project)
-    summary = project.call("run").stdout
+    project.call("run")
     assert set(take_calls(project)) == {"warm held: all", "cold held:", "unsaid held:"}
     assert alive() == []
-    for shown in summary, project.call("table", "--format", "md").stdout:
-        assert "Warm start for 1 case" in shown
+    warm = [name for name, row in project.by_variant().items() if "warm-start" in row["flags"]]
+    assert warm == ["warm"]
+
+
+def test_every_view_of_a_warm_sample_says_so(project):
+    project.configure(repeats=6, variants=[shell("a", "true", device="gpu")])
+    project.call("run", "--dir", "cold")
+    (cold,) = (project.folder / "cold" / "results").iterdir()
+    project.configure(repeats=6, variants=[shell("a", "true", gpu_start="warm")])
+    project.call("run", "--dir", "warm")
+    (warm,) = (project.folder / "warm" / "results").iterdir()
+    for view in (
+        ["table", warm, "--rows", "variant", "--show", "e2e_s"],
+        ["table", f"one={cold}", f"other={warm}"],
+        ["compare", cold, warm, "--threshold", "10000%"],
+    ):
+        assert "warm-start" in project.call(*map(str, view)).stdout
+
+
+def test_a_sample_is_not_called_warm_if_the_driver_did_not_start(project):
+    env = {"CUDA_VISIBLE_DEVICES": "7"}
+    project.configure(variants=[shell("a", "true", gpu_start="warm", env=env)])
+    assert "warm" not in project.call("run").stdout.lower()
 
 
 def test_a_search_starts_the_driver_once(project, starts):
@@ -78,7 +99,7 @@ def test_a_killed_run_lets_go_of_the_driver(project, starts):
     project.configure(variants=[logging(project, "a", "sleep 600", gpu_start="warm")])
     alive = mark_processes(project)
     harness = project.start("run")
-    wait_until(lambda: take_calls(project), "the first sample")
+    wait_until((project.folder / "calls.log").exists, "the first sample")
     assert int(starts()[0].split()[0]) in alive()
     harness.send_signal(signal.SIGKILL)
     harness.communicate()

@@ -259,12 +259,13 @@ const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case) 
 }
 
 /* Even a variant that does not say so may use the card, and must then pay for starting CUDA. */
-void host_set_gpu_start(Host *host, const Sweep *sweep, const Case *sweep_case) {
+bool host_set_gpu_start(Host *host, const Sweep *sweep, const Case *sweep_case) {
     Arena scratch SCOPED(arena_release) = {0};
     if (sweep_case->variant->starts_warm)
         cuda_driver_start(&host->cuda, gpu_choice_for(&scratch, sweep, sweep_case));
     else
         cuda_driver_stop(&host->cuda);
+    return host->cuda.pid != 0;
 }
 
 void host_name_gpus(Host *host, const Sweep *sweep) {

@@ -30,8 +30,9 @@ void host_add_fact(Host *host, const char *name, const char *value);
 const Gpu *host_card(Host *host, GpuChoice choice);
 /* The card that a case's program uses, given its variant's "env". */
 const Gpu *host_gpu_for(Host *host, const Sweep *sweep, const Case *sweep_case);
-/* Starts or stops the CUDA driver, as the "gpu_start" of the case's variant says. */
-void host_set_gpu_start(Host *host, const Sweep *sweep, const Case *sweep_case);
+/* Starts or stops the CUDA driver, as the "gpu_start" of the case's variant says. Returns
+ * whether it is started now. */
+bool host_set_gpu_start(Host *host, const Sweep *sweep, const Case *sweep_case);
 /* Makes Machine.gpu name the cards that the sweep's GPU variants use. The class stays as it is. */
 void host_name_gpus(Host *host, const Sweep *sweep);
 void host_release(Host *host);

@@ -13,7 +13,7 @@ typedef struct {
     unsigned flags;
     size_t less_precise, unreliable_limit, above_bandwidth;
     size_t ok, few_samples, no_measure, bad_baseline, no_baseline, other_size, unchecked, skip_work,
-        held_to_limit, unlinked, started_warm;
+        held_to_limit, unlinked;
 } Tally;
 
 static bool is_chosen(const bool *chosen, const Case *sweep_case) {
@@ -32,7 +32,6 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         if (!summary_is_ok(summary))
             continue;
         tally.ok++;
-        tally.started_warm += summary->sweep_case->variant->starts_warm;
         tally.few_samples += summary_has_few_samples(summary);
         MetricId wanted = analysis->sweep->measures.items[0];
         tally.no_measure += analysis->measure != wanted && !summary->values[wanted].count;
@@ -66,8 +65,6 @@ static void add_counted(Arena *arena, Strings *notes, size_t count, const char *
 static void add_omissions(Arena *arena, Strings *notes, const Tally *tally) {
     add_counted(arena, notes, tally->unchecked, "Answer not checked",
                 "there is no checksum or value to hold against the baseline's");
-    add_counted(arena, notes, tally->started_warm, "Warm start",
-                "end-to-end time leaves out starting the CUDA driver");
 }
 
 static void add_remark_meanings(Arena *arena, Strings *notes, const Tally *tally) {
@@ -219,6 +216,7 @@ const char *grave_flag_heading(Flag flag) {
         [FLAG_LARGE_TEAM] = "Too many threads",
         [FLAG_FIRST_RUN_DIFFERS] = "Work may be skipped",
         [FLAG_EMPTY_FOLDER] = "Inputs may be missing",
+        [FLAG_WARM_START] = "Warm start",
         [FLAG_SAME_PROGRAM] = "Same program",
     };
     return headings[flag];

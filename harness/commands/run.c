@@ -24,13 +24,16 @@ double budget_for_measuring(double budget_s) {
     return budget_s - fmin(0.05 * budget_s, 10);
 }
 
-/* A case that hangs has no sample, so no table would tell of it. */
+/* A process that hangs leaves no sample, so no table would tell of it. */
 static void warn_of_overrun(const Job *job, const Schedule *schedule) {
     static const double NOTABLE_SHARE = 0.25;
     Overrun longest = {0};
-    LIST_EACH (overrun, schedule->overruns)
+    double lost_s = 0;
+    LIST_EACH (overrun, schedule->overruns) {
         longest = overrun->seconds > longest.seconds ? *overrun : longest;
-    if (!longest.sweep_case || longest.seconds < NOTABLE_SHARE * schedule_budget_s(schedule))
+        lost_s += overrun->seconds;
+    }
+    if (!longest.sweep_case || lost_s < NOTABLE_SHARE * schedule_budget_s(schedule))
         return;
     Text name SCOPED(text_release) = {0};
     case_describe(&name, &job->sweep, longest.sweep_case);

@@ -145,8 +145,9 @@ void ration_lift(Schedule *schedule) {
     clear_limits(schedule);
     schedule->budget_spent = false;
     LIST_EACH (planned, schedule->plan->cases) {
-        if (planned->out_of_time && schedule_put_off_s(schedule, planned) > 0 &&
-            !is_baseline(planned))
+        bool may_yet_end =
+            planned->quota.taken[ROLE_TIMED] || schedule_put_off_s(schedule, planned) > 0;
+        if (planned->out_of_time && may_yet_end && !is_baseline(planned))
             planned->set_aside = planned->out_of_time = false;
         schedule->budget_spent |= planned->out_of_time;
     }

@@ -60,9 +60,17 @@ void schedule_order(Schedule *schedule, PlannedCase *planned, SampleOrder order)
     turns_of(schedule, planned)->turns = 0;
 }
 
-double schedule_put_off_s(const Schedule *schedule, const PlannedCase *planned) {
+static double own_put_off_s(const Schedule *schedule, const PlannedCase *planned) {
     double put_off_s = planned->quota.taken[ROLE_TIMED] ? 0 : planned->version->put_off_s;
     return put_off_s > FAIR_CHANCE * schedule_budget_s(schedule) ? put_off_s : 0;
+}
+
+double schedule_put_off_s(const Schedule *schedule, const PlannedCase *planned) {
+    double put_off_s = own_put_off_s(schedule, planned);
+    Partners partners = plan_partners(schedule->plan, planned);
+    for (size_t i = 0; i < partners.count; i++)
+        put_off_s += own_put_off_s(schedule, partners.items[i]);
+    return put_off_s;
 }
 
 int schedule_turns_left(const Schedule *schedule, const PlannedCase *planned) {
@@ -282,17 +290,27 @@ static double patience_s(const Schedule *schedule, const Case *sweep_case) {
     return fmax(ldexp(share_s, -(int)schedule->overruns.count), LEAST_TIMES_THE_GUESS * guess_s);
 }
 
-/* Returns the time from which the sample is put off if the budget ends it. A timeout that fits is
- * waited for, since it is recorded and so costs no later run anything. */
-static double limit_first_sample(const Schedule *schedule, const CaseTurns *turns,
-                                 Attempt *attempt) {
-    const Case *own = attempt->sweep_case;
+/* A timeout that fits is waited for, since it is recorded and so costs no later run anything.
+ * Returns when patience ends. */
+static double limit_sample(const Schedule *schedule, const PlannedCase *planned, Attempt *attempt) {
+    const Case *own = planned->sweep_case;
+    const CaseTurns *turns = turns_of(schedule, planned);
     double now_s = schedule_now(schedule);
-    bool timeout_fits = now_s + own->variant->process.timeout_s < turns->cut_off_s;
+    double cut_off_s = planned->quota.taken[ROLE_TIMED] ? schedule->deadline_s : turns->cut_off_s;
+    bool timeout_fits = now_s + own->variant->process.timeout_s < cut_off_s;
     double until_s =
         turns->may_be_put_off && !timeout_fits ? now_s + patience_s(schedule, own) : INFINITY;
-    attempt->cut_off_s = fmin(until_s, turns->cut_off_s);
-    return fmin(until_s, now_s + FAIR_CHANCE * schedule_budget_s(schedule));
+    attempt->cut_off_s = fmin(until_s, cut_off_s);
+    return until_s;
+}
+
+/* When a first sample that begins now has had its chance. Its partners' time is part of that. */
+static double end_of_fair_chance(const Schedule *schedule, const PlannedCase *planned) {
+    double end_s = schedule_now(schedule) + FAIR_CHANCE * schedule_budget_s(schedule);
+    Partners partners = plan_partners(schedule->plan, planned);
+    for (size_t i = 0; i < partners.count; i++)
+        end_s -= forecast_at_least(&schedule->forecast, partners.items[i]->sweep_case);
+    return end_s;
 }
 
 /* Takes one sample and stores it, if it says anything about the case. A control that is not good
@@ -307,12 +325,14 @@ static bool measure_once(Schedule *schedule, PlannedCase *planned, SampleRole ro
                        .time_limit_s = planned->quota.order.time_limit_s};
     Sample *sample = &attempt.entry.sample;
     bool ok = wait_for_quiet(schedule, planned->sweep_case, error);
-    bool is_first = role == ROLE_TIMED && !planned->quota.taken[role];
     double patient_until_s =
-        is_first ? limit_first_sample(schedule, turns_of(schedule, planned), &attempt) : INFINITY;
+        role == ROLE_TIMED ? limit_sample(schedule, planned, &attempt) : INFINITY;
+    bool is_first = role == ROLE_TIMED && !planned->quota.taken[role];
+    double put_off_from_s =
+        is_first ? fmin(patient_until_s, end_of_fair_chance(schedule, planned)) : INFINITY;
     ok = ok && schedule_attempt(schedule, &attempt, error);
     note_cut_short(schedule, &attempt);
-    if (ok && attempt.out_of_time && schedule_now(schedule) >= patient_until_s && executor->put_off)
+    if (ok && attempt.out_of_time && schedule_now(schedule) >= put_off_from_s && executor->put_off)
         ok = executor->put_off(executor->context, planned->version, schedule_budget_s(schedule),
                                error);
     *discarded = false;

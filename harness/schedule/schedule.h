@@ -113,9 +113,10 @@ static inline PlannedCase *schedule_case(const Schedule *schedule, const Case *s
     return &schedule->plan->cases.items[sweep_case->position];
 }
 
-/* A case whose first sample was put off, in this run or an earlier one, comes after all others. Of
- * such cases the one with the lowest of these figures is first, so each in turn gets all the time
- * that is left. It is 0 for any other, and for one that was put off only under far less time. */
+/* A case whose first sample, or a partner's, was put off in this run or an earlier one comes after
+ * all others. Of such cases the one with the lowest of these figures is first, so each in turn gets
+ * all the time that is left. It is 0 for any other, and for one that was put off only under far
+ * less time. */
 double schedule_put_off_s(const Schedule *schedule, const PlannedCase *planned);
 /* The turns that the case is still to have. */
 int schedule_turns_left(const Schedule *schedule, const PlannedCase *planned);

@@ -157,6 +157,61 @@ static void a_baseline_that_hangs_takes_the_budget_of_one_run(void **state) {
     made_up_release(&machine);
 }
 
+static double one_baseline_hangs(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
+    bool is_small = number_on_axis(machine, sweep_case, "size") == 1000;
+    return is_small ? hangs_in_serial(machine, sweep_case, sample)
+                    : linear(machine, sweep_case, sample);
+}
+
+static void pairs_do_not_wait_again_for_a_baseline_that_hangs(void **state) {
+    (void)state;
+    MadeUpMachine machine = {.behave = one_baseline_hangs};
+    const char *config = SERIAL_AND_TEAM("'sizes': [1000, 2000], 'repeats': 6, 'paired': true");
+    for (int run = 0; run < 2; run++)
+        made_up_run(&machine, config, plainly, 600);
+    SWEEP_EACH_CASE (sweep_case, &machine.sweep)
+        if (number_on_axis(&machine, sweep_case, "size") == 2000)
+            assert_true(samples_of(&machine, sweep_case) >= 6);
+    made_up_release(&machine);
+}
+
+static double slow_baseline_and_a_hang(MadeUpMachine *machine, const Case *sweep_case,
+                                       Sample *sample) {
+    return is_variant(sweep_case, "serial") ? 320
+                                            : hangs_on_two_threads(machine, sweep_case, sample);
+}
+
+/* A run has time for one pair. The baseline leaves the case that hangs under half of the budget. */
+static void a_case_that_hangs_after_its_slow_partner_is_put_off(void **state) {
+    (void)state;
+    for (int seed = 1; seed <= 8; seed++) {
+        MadeUpMachine machine = {.behave = slow_baseline_and_a_hang};
+        char config[512];
+        snprintf(config, sizeof config,
+                 SERIAL_AND_TEAM("'sizes': 1000, 'repeats': 2, 'paired': true, 'seed': %d"), seed);
+        for (int run = 0; run < 2 + 2 * 2; run++)
+            made_up_run(&machine, config, plainly, 600);
+        SWEEP_EACH_CASE (sweep_case, &machine.sweep)
+            if (number_on_axis(&machine, sweep_case, "threads") != 2)
+                assert_true(samples_of(&machine, sweep_case) >= 2);
+        made_up_release(&machine);
+    }
+}
+
+static double hangs_in_time(MadeUpMachine *machine, const Case *sweep_case, Sample *sample) {
+    return samples_of(machine, sweep_case) < 2 ? linear(machine, sweep_case, sample)
+                                               : hangs_on_two_threads(machine, sweep_case, sample);
+}
+
+static void a_case_that_hangs_after_good_samples_leaves_the_others_their_time(void **state) {
+    (void)state;
+    MadeUpMachine machine = {.behave = hangs_in_time};
+    made_up_run(&machine, SERIAL_AND_TEAM("'sizes': 1000, 'repeats': 6"), plainly, 600);
+    assert_int_equal(count_samples(&machine), 3 * 6 + 2);
+    assert_true(machine.schedule.budget_spent);
+    made_up_release(&machine);
+}
+
 static void a_short_run_puts_nothing_off_in_a_long_one(void **state) {
     (void)state;
     MadeUpMachine machine = {.behave = long_in_a_team};
@@ -294,6 +349,9 @@ int main(void) {
         cmocka_unit_test(each_run_takes_a_sample_that_needs_most_of_the_budget),
         cmocka_unit_test(cases_that_hang_do_not_keep_long_ones_from_their_turn),
         cmocka_unit_test(a_baseline_that_hangs_takes_the_budget_of_one_run),
+        cmocka_unit_test(pairs_do_not_wait_again_for_a_baseline_that_hangs),
+        cmocka_unit_test(a_case_that_hangs_after_its_slow_partner_is_put_off),
+        cmocka_unit_test(a_case_that_hangs_after_good_samples_leaves_the_others_their_time),
         cmocka_unit_test(a_short_run_puts_nothing_off_in_a_long_one),
         cmocka_unit_test(a_probe_estimates_a_night_whose_smallest_case_is_too_long_for_it),
         cmocka_unit_test(a_probe_sees_work_that_grows_faster_than_the_size),

@@ -370,7 +370,9 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
         variant->observers |= 1u << OBSERVER_GPU;
         list_push(&sweep->arena, &variant->process.env, (NamedText){GPU_RANGE_VARIABLE, names});
     }
-    /* Likewise, warm and cold samples must never be pooled. */
+    /* "shared" may offer a warm start to a variant that says it has no use for the card. */
+    variant->starts_warm &= variant->gpu || !json_member(object, "device");
+    /* As with the ranges, warm and cold samples must never be pooled. */
     if (variant->starts_warm) {
         variant->gpu = true;
         list_push(&sweep->arena, &variant->process.env,

@@ -63,6 +63,13 @@ def test_a_sample_is_not_called_warm_if_the_driver_did_not_start(project):
     assert "warm" not in project.call("run").stdout.lower()
 
 
+def test_a_cpu_variant_declines_a_shared_warm_start(project, starts):
+    variants = [seeing_holders(project, "cpu", device="cpu"), seeing_holders(project, "gpu")]
+    project.configure(shared={"gpu_start": "warm"}, variants=variants)
+    project.call("run")
+    assert set(take_calls(project)) == {"cpu held:", "gpu held: all"}
+
+
 def test_a_search_starts_the_driver_once(project, starts):
     variant = seeing_holders(project, "a", "{tile}", gpu_start="warm")
     project.configure(tuning={"tile": [1, 2, 3, 4]}, variants=[variant])

@@ -61,9 +61,8 @@ static void add_counted(Arena *arena, Strings *notes, size_t count, const char *
         strings_printf(arena, notes, "%s for %zu case%s: %s.", what, count, plural(count), why);
 }
 
-/* What the figures do not show, which both the summary and the full table say. */
-static void add_omissions(Arena *arena, Strings *notes, const Tally *tally) {
-    add_counted(arena, notes, tally->unchecked, "Answer not checked",
+static void add_unchecked(Arena *arena, Strings *notes, size_t count) {
+    add_counted(arena, notes, count, "Answer not checked",
                 "there is no checksum or value to hold against the baseline's");
 }
 
@@ -119,7 +118,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
     drift_add_notes(arena, notes, analysis);
     add_counted(arena, notes, tally.unlinked, "Drift is in the speedup",
                 "no control sample links the case's run to its baseline's");
-    add_omissions(arena, notes, &tally);
+    add_unchecked(arena, notes, tally.unchecked);
     add_remark_meanings(arena, notes, &tally);
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (set_has(tally.flags, flag))
@@ -263,8 +262,7 @@ Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t
         list_push(arena, &notices, *notice);
     add_grave_flags(arena, &notices, analysis);
     scaling_add_notes(arena, &notices, analysis, most);
-    Tally tally = tally_cases(analysis, NULL);
-    add_omissions(arena, &notices, &tally);
+    add_unchecked(arena, &notices, tally_cases(analysis, NULL).unchecked);
     LIST_EACH (notice, notices)
         list_push(arena, &troubles, (Trouble){*notice, false});
     return troubles;

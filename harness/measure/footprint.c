@@ -48,6 +48,7 @@ static TouchedFile *new_file(Footprint *footprint, const char *path) {
     struct stat status;
     file->path = path;
     file->position = footprint->files.count;
+    file->first_log = footprint->logs;
     file->entry =
         path_join(arena, real_folder(footprint, path_parent(arena, path)), path_last(path));
     bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);

@@ -16,6 +16,7 @@ typedef struct {
     Found found;       /* at the first touch that could have read it, as is the stamp */
     FileStamp stamp;
     size_t position;                   /* in Footprint.files */
+    size_t first_log;                  /* the number of the log that first shows it */
     size_t last_log, last_reading_log; /* the numbers of those that show a touch, and a reading */
     bool was_read_first;               /* before it was written */
     bool was_sought_first;             /* read or looked for, whether or not it was there */

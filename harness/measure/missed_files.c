@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { MAKING_TOUCHES = 1 << TOUCH_WRITE | 1 << TOUCH_NAME };
+
 static const char *with_advice(Arena *arena, const char *reason, const char *name) {
     return arena_printf(arena,
                         "%s; it does not start beside the config, so name %.200s as "
@@ -54,18 +56,23 @@ static bool would_be_input(Arena *arena, const InputWatch *watch, const Variant 
            !input_is_ignored(&variant->process.ignore, home, path);
 }
 
-/* Whether the processes made the file or folder themselves, or found it further on in a search.
- * What only an earlier command found, such as "prepare", is no part of that search. */
+/* Whether the command of that log came upon a file that was there before it, or that an earlier
+ * command had put there. What only an earlier command found, such as "prepare", does not count. */
+static bool was_found_by(const TouchedFile *file, size_t log) {
+    bool was_put_there = file->first_log < log && file->kinds & MAKING_TOUCHES;
+    return file->last_log >= log && (file->found != FOUND_NOTHING || was_put_there);
+}
+
+/* Whether the processes made the file or folder themselves, or found it further on in a search. */
 static bool was_made_up_for(const Footprint *footprint, const TouchedFile *missed) {
     if (missed->was_made_later)
         return true;
     LIST_EACH (each, footprint->files) {
         const TouchedFile *file = *each;
-        if (file->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME) &&
-            (path_within(missed->entry, file->entry) ||
-             fnmatch(missed->entry, file->entry, 0) == 0))
+        if (file->kinds & MAKING_TOUCHES && (path_within(missed->entry, file->entry) ||
+                                             fnmatch(missed->entry, file->entry, 0) == 0))
             return true;
-        if (file != missed && file->found != FOUND_NOTHING && file->last_log >= missed->last_log &&
+        if (file != missed && was_found_by(file, missed->last_log) &&
             string_equal(path_last(file->path), path_last(missed->path)))
             return true;
     }

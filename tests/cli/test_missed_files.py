@@ -57,6 +57,22 @@ def test_what_prepare_does_to_the_file_does_not_make_up_for_it(project, prepare)
     assert measured(project) == [4]
 
 
+@pytest.mark.parametrize("put", ["cp", "ln -s"])
+def test_a_search_may_end_at_a_file_that_prepare_put_in_place(project, put):
+    project.write("in.txt", line(4))
+    hook = ["sh", "-c", f'mkdir data && {put} "$0"/in.txt data/', "{config_dir}"]
+    configure(project, "cat in.txt", prepare=hook)
+    assert "it went on without in.txt" in project.call("run", status=1).stderr
+    configure(project, "cat in.txt || cat data/in.txt", prepare=hook)
+    assert measured(project) == [4]
+
+
+def test_a_namesake_that_the_command_writes_does_not_make_up_for_the_file(project):
+    project.write("in.txt", line(4))
+    configure(project, "mkdir work; cat in.txt >work/in.txt; cat work/in.txt")
+    assert "it went on without in.txt" in project.call("run", status=1).stderr
+
+
 def test_a_file_that_is_not_needed(project):
     project.write("restart.txt", line(4))
     configure(project, "cat restart.txt")

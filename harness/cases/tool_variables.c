@@ -12,18 +12,29 @@ bool variable_steers_compilers(const char *name) {
     return string_matches(name, "*FLAGS|CC|CXX|FC");
 }
 
-bool words_set_compiler_flags(const Strings *words) {
+/* A makefile can turn any variable into flags, as with OMP=1. V and VERBOSE only make it talk. */
+static bool command_sets_variable(const Strings *command) {
     Arena arena SCOPED(arena_release) = {0};
-    LIST_EACH (word, *words) {
+    LIST_EACH (word, *command) {
         char *rest = arena_string(&arena, *word);
         for (char *value; (value = strsep(&rest, " \t\n;&"));) {
             const char *name = strsep(&value, "=");
-            if (value && *name != '-' &&
-                (variable_steers_compilers(name) || value[strspn(value, "\"'")] == '-'))
+            if (value && *name && !string_matches(name, "-*|V|VERBOSE"))
                 return true;
         }
     }
     return false;
+}
+
+bool build_sets_flags(const Strings *command, const Strings *env) {
+    Arena arena SCOPED(arena_release) = {0};
+    LIST_EACH (variable, *env) {
+        char *value = arena_string(&arena, *variable);
+        const char *name = strsep(&value, "=");
+        if (value && (variable_steers_compilers(name) || *value == '-'))
+            return true;
+    }
+    return command_sets_variable(command);
 }
 
 #define SEARCH_PATHS                                                                               \

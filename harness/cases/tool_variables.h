@@ -4,8 +4,8 @@
 #include "model/sweep.h"
 
 bool variable_steers_compilers(const char *name);
-/* Whether one of the words, or of a script among them, gives a variable a compiler or its flags. */
-bool words_set_compiler_flags(const Strings *words);
+/* Whether the command or a script in it sets a variable, or `env` has a compiler or its flags. */
+bool build_sets_flags(const Strings *command, const Strings *env);
 /* Those that count among a build's inputs if they are inherited, as choices for string_matches. */
 const char *variables_read_by_build(const Strings *command);
 /* The templates that size and bind the variant's team, where its "env" does not. */

@@ -82,8 +82,7 @@ static void doubt_first_products(InputWatch *watch, const Tracing *tracing) {
     Hash folder = hash_string(0, recipe->build_dir);
     if (recipe->source_dir || hash_index_get(&watch->outdated_builds, folder) ||
         !hash_index_get(&watch->new_variants, hash_word(0, tracing->variant->position)) ||
-        !(words_set_compiler_flags(&recipe->build.argv) ||
-          words_set_compiler_flags(&recipe->build.env)))
+        !build_sets_flags(&recipe->build.argv, &recipe->build.env))
         return;
     OutdatedBuild *unknown = arena_new(&watch->arena, OutdatedBuild);
     *unknown = (OutdatedBuild){arena_new(&watch->arena, InputList), .had_other_flags = true};

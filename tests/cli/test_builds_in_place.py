@@ -358,7 +358,7 @@ def test_an_interrupted_make_under_a_shell_removes_what_it_half_made(project, nu
 
 def giving_make(project, words, env):
     project.write("m.c", PRINTS_T)
-    project.write("Makefile", "CFLAGS ?= -DT=4\nm: m.c\n\tcc $(CFLAGS) $(OPT) m.c -o m\n")
+    project.write("Makefile", "T = 4\nCFLAGS ?= -DT=$(T)\nm: m.c\n\tcc $(CFLAGS) $(OPT) m.c -o m\n")
     script = MAKE.replace("make -s", f"make -s {words}")
     variant = COMPILE | {"build": ["sh", "-c", script, "{config_dir}"], "env": env}
     project.configure(variants=[variant])
@@ -366,7 +366,8 @@ def giving_make(project, words, env):
 
 @pytest.mark.parametrize("first", ["by hand", "try"])
 @pytest.mark.parametrize(
-    ("words", "env"), [("CFLAGS=-DT=1", {}), ("OPT='-UT -DT=1'", {}), ("", {"CFLAGS": "-DT=1"})]
+    ("words", "env"),
+    [("CFLAGS=-DT=1", {}), ("OPT='-UT -DT=1'", {}), ("", {"CFLAGS": "-DT=1"}), ("T=1", {})],
 )
 def test_a_first_build_that_takes_no_notice_of_its_flags(project, first, words, env):
     giving_make(project, "", {})

@@ -228,6 +228,12 @@ bool union_add_tracing(InputWatch *watch, Tracing *tracing, const Step *step, bo
     setting.own.capacity = setting.own.count;
     if (!string_equal(tracing->variant->process.home, all->files->home))
         list_push(&all->arena, &setting.own, path_of_installation(&all->arena));
+    /* What "files" puts into a "cwd" is in the key, and is gone after the sample. */
+    if (!setting.of_build && tracing->recipe->cwd)
+        LIST_EACH (file, step->files)
+            list_push(&all->arena, &setting.own,
+                      path_join(&all->arena, path_absolute(&all->arena, tracing->recipe->cwd),
+                                file->name));
     /* The files in the key are listed too, so that `plan` can name them. */
     LIST_EACH (word, tracing->recipe->reads)
         LIST_EACH (file, (*word)->files)

@@ -90,6 +90,20 @@ def test_an_earlier_log_in_cwd_is_not_read(project):
     assert project.by_variant()["a"]["kernel_s"] == ""
 
 
+@pytest.mark.parametrize("given", ["text", "copy"])
+def test_files_in_cwd_count_by_their_source(project, given):
+    project.write("run/other", "")
+    for seconds in (4, 5):
+        text = f"sweepbench: kernel_s={seconds}e-9\n"
+        project.write("decks/one", text)
+        deck, name = (text, "deck") if given == "text" else ({"copy": "decks"}, "deck/one")
+        project.configure(variants=[shell("a", f"cat {name}", cwd="run", files={"deck": deck})])
+        assert "changed during the run" not in project.call("run").stderr
+        row = project.by_variant()["a"]
+        assert float(row["kernel_s"]) == pytest.approx(seconds * 1e-9)
+        assert "files-unknown" not in row["flags"]
+
+
 def test_files_overwrite_nothing_in_cwd(project):
     mine = project.write("deck", "mine")
     project.configure(variants=[shell("a", "true", cwd=".", files={"deck": "theirs"})])

@@ -106,6 +106,11 @@ typedef struct {
 } Analysis;
 
 bool summary_is_ok(const Summary *summary);
+/* Its speedups rest on the baseline's samples too. This is 0 if it has no good baseline. */
+static inline unsigned summary_baseline_flags(const Summary *summary) {
+    const Summary *baseline = summary->baseline;
+    return baseline && summary_is_ok(baseline) ? baseline->result->flags : 0;
+}
 /* Whether its figures are from samples of `run`, and not of `tune`. */
 static inline bool summary_was_sampled_by_run(const Summary *summary) {
     const Sample *first = samples_reference(&summary->result->samples);

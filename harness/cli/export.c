@@ -1,6 +1,7 @@
 #include "report/export/export.h"
 #include "cli/console.h"
 #include "cli/source.h"
+#include "report/topics/speedup/notes.h"
 
 static Exporter *exporter_named(const char *format) {
     static const struct {
@@ -22,6 +23,8 @@ static int print_export(const Source *source, const Analysis *analysis, const Op
     Exporter *exporter = exporter_named(options->format);
     exporter(&export, analysis);
     int status = export_finish(&export);
+    if (exporter != export_config)
+        notes_add_grave_flags(&arena, &export.notices, analysis);
     console_notices(&export.notices);
     if (exporter == export_config)
         return status;

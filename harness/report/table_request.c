@@ -158,8 +158,9 @@ static void add_cell(Table *table, Legend *legend, const Pivot *pivot, const Sum
         table_add_percent(table, NULL, number.value);
     if (legend)
         add_marks(table, legend, summary,
-                  column->of_scaling ? marks_of_efficiency(summary)
-                                     : marks_of_figure(summary, number));
+                  column->of_scaling                  ? marks_of_efficiency(summary)
+                  : summary_column_is_speedup(column) ? marks_of_speedup(summary, number)
+                                                      : marks_of_figure(summary, number));
 }
 
 static bool has_row_of_means(const Pivot *pivot, const Grid *grid) {
@@ -300,9 +301,11 @@ static void write_for_people(Text *out, const Pivot *pivot) {
 Strings table_request_hidden_notes(Arena *arena, const Analysis *analysis,
                                    const TableRequest *request) {
     Strings notes = {0};
-    if (request->format == FORMAT_CSV ? !names_columns(request) : !request->bare)
+    bool is_whole = !names_columns(request) && !request->where.count && !request->best;
+    if (request->format == FORMAT_CSV ? is_whole : !request->bare)
         return notes;
     notes_add_notices(arena, &notes, analysis);
+    notes_add_grave_flags(arena, &notes, analysis);
     Pivot pivot = {arena, analysis, .request = request};
     Error ignored;
     if (request->show && find_columns(&pivot, &ignored) && choose_cases(&pivot, &ignored))

@@ -154,3 +154,26 @@ def test_a_table_without_notes_tells_of_stale_cases_on_stderr(project, options):
     assert project.call("table", *options).stderr == ""
     project.configure(axes={"n": 100}, variants=[computed("serial", "a * 2e-6", "{n}")])
     assert "1 of 1 cases show the last version" in project.call("table", *options).stderr
+
+
+def test_a_speedup_carries_the_flags_of_a_baseline_that_is_not_shown(project):
+    """The baseline prints milliseconds, which are taken for seconds."""
+    variants = [computed("serial", "4000"), computed("omp", "1e-6 / a", "{p}")]
+    project.configure(tuning={"p": [1, 2]}, variants=variants)
+    project.call("run")
+    only_omp = ["table", "--where", "variant == 'omp'"]
+    assert re.search("not shown, and is flagged .*over-wall", project.call(*only_omp).stdout)
+    assert "over-wall" in project.call(*only_omp, "--rows", "p").stdout
+    assert "over-wall" not in project.call(*only_omp, "--show", "kernel_s").stdout
+    assert "over-wall" in project.call("tune", "--only", "omp").stdout
+
+
+def test_output_without_a_place_for_flags_tells_of_the_grave_ones(project):
+    project.configure(variants=[computed("serial", "4000"), computed("omp", "1e-6")])
+    project.call("run")
+    for view in (
+        ["table", "--rows", "variant", "--bare"],
+        ["table", "--format", "csv", "--where", "variant == 'omp'"],
+        ["export", "--format", "gbench"],
+    ):
+        assert "Kernel time in doubt for 1 case" in project.call(*view).stderr

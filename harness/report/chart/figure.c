@@ -176,6 +176,7 @@ static void set_values(const Figure *figure, Scale automatic) {
 static Estimate result_of(Figure *figure, const SummaryColumn *column, const Summary *summary) {
     Estimate result = summary_column_value(figure->arena, column, summary).number;
     figure->flags |= column->of_scaling ? summary->scaling_flags : summary->flags;
+    figure->flags |= summary_column_is_speedup(column) ? summary_baseline_flags(summary) : 0;
     return column->kind == COLUMN_FRACTION ? estimate_scaled(result, 100) : result;
 }
 

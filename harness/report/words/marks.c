@@ -36,6 +36,11 @@ Marks marks_of_figure(const Summary *summary, Estimate figure) {
                           !estimate_has_interval(figure) && summary_has_few_samples(summary));
 }
 
+Marks marks_of_speedup(const Summary *summary, Estimate speedup) {
+    return marks_joined(marks_of_figure(summary, speedup),
+                        marks_of_flags(summary_baseline_flags(summary), false));
+}
+
 /* The reference's own efficiency is exact, and has no interval with any number of samples. */
 Marks marks_of_efficiency(const Summary *summary) {
     return marks_of_flags(summary->scaling_flags, summary != summary->reference &&
@@ -66,7 +71,7 @@ Marks marks_of_mean(Legend *legend, const SuiteMean *mean, const char *name) {
     if (!mean->covered.count)
         return marks;
     LIST_EACH (summary, mean->covered)
-        marks = marks_joined(marks, marks_of_figure(*summary, mean->speedup));
+        marks = marks_joined(marks, marks_of_speedup(*summary, mean->speedup));
     const char *left_out = suite_left_out(legend->arena, mean->covered.items[0]->sweep, mean);
     if (*left_out) {
         marks.warnings |= 1u << WARN_PART_OF_SUITE;

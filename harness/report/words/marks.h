@@ -39,6 +39,8 @@ const char *gap_word(const Summary *summary, MetricId measure);
 
 /* Those of one figure of an ok case, which may rest on its baseline's samples too. */
 Marks marks_of_figure(const Summary *summary, Estimate figure);
+/* Those of a speedup, for a table that need not show the baseline's own. */
+Marks marks_of_speedup(const Summary *summary, Estimate speedup);
 /* Those of its efficiency, which rests on the case with the fewest workers instead. */
 Marks marks_of_efficiency(const Summary *summary);
 /* The flag `old-version` if what is said of the case's scaling rests on stale samples; else 0. */

@@ -10,7 +10,7 @@
 enum { MOST_FAILURE_NOTES = 30, MOST_VARIANTS_NAMED = 5 };
 
 typedef struct {
-    unsigned flags;
+    unsigned flags, unshown_flags; /* the second are of baselines that the table lacks */
     size_t less_precise, unreliable_limit, above_bandwidth;
     size_t ok, few_samples, no_measure, bad_baseline, no_baseline, other_size, unchecked, skip_work,
         held_to_limit, unlinked;
@@ -32,6 +32,8 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         if (!summary_is_ok(summary))
             continue;
         tally.ok++;
+        if (summary->baseline && !is_chosen(chosen, summary->baseline->sweep_case))
+            tally.unshown_flags |= summary_baseline_flags(summary);
         tally.few_samples += summary_has_few_samples(summary);
         MetricId wanted = analysis->sweep->measures.items[0];
         tally.no_measure += analysis->measure != wanted && !summary->values[wanted].count;
@@ -120,8 +122,11 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
                 "no control sample links the case's run to its baseline's");
     add_unchecked(arena, notes, tally.unchecked);
     add_remark_meanings(arena, notes, &tally);
+    if (tally.unshown_flags)
+        strings_printf(arena, notes, "The baseline is not shown, and is flagged %s.",
+                       flags_phrase(arena, tally.unshown_flags, ", "));
     for (Flag flag = 0; flag < FLAG_COUNT; flag++)
-        if (set_has(tally.flags, flag))
+        if (set_has(tally.flags | tally.unshown_flags, flag))
             strings_printf(arena, notes, "%s: %s.", flag_name(flag), flag_meaning(flag));
 }
 
@@ -216,12 +221,14 @@ const char *grave_flag_heading(Flag flag) {
         [FLAG_FIRST_RUN_DIFFERS] = "Work may be skipped",
         [FLAG_EMPTY_FOLDER] = "Inputs may be missing",
         [FLAG_WARM_START] = "Warm start",
+        [FLAG_OVER_WALL] = "Kernel time in doubt",
+        [FLAG_AMBIGUOUS_NUMBER] = "Reading in doubt",
         [FLAG_SAME_PROGRAM] = "Same program",
     };
     return headings[flag];
 }
 
-static void add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysis) {
+void notes_add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysis) {
     for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
         size_t count = 0;
         LIST_EACH (summary, analysis->cases)
@@ -260,7 +267,7 @@ Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t
     Strings notices = {0};
     LIST_EACH (notice, analysis->dataset->notices)
         list_push(arena, &notices, *notice);
-    add_grave_flags(arena, &notices, analysis);
+    notes_add_grave_flags(arena, &notices, analysis);
     scaling_add_notes(arena, &notices, analysis, most);
     add_unchecked(arena, &notices, tally_cases(analysis, NULL).unchecked);
     LIST_EACH (notice, notices)

@@ -26,3 +26,5 @@ Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t
 /* Troubles spell out the flags that put a speedup itself in doubt, and not only its precision. It
  * is NULL for the others. */
 const char *grave_flag_heading(Flag flag);
+/* A sentence for each of those in use. Output that has no place for flags must not go without. */
+void notes_add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysis);

@@ -124,8 +124,9 @@ static bool add_variant(Text *out, Arena *arena, const VariantSummary *tunings) 
     if (other_measure)
         add_line(out, "warning", other_measure);
     add_figures(out, arena, best);
-    if (best->flags)
-        add_line(out, "flags", flags_phrase(arena, best->flags, ", "));
+    unsigned flags = best->flags | summary_baseline_flags(best);
+    if (flags)
+        add_line(out, "flags", flags_phrase(arena, flags, ", "));
     if (story.tried.count > 1)
         add_line(out, "ties", ties_phrase(arena, tunings, MOST_TIES_NAMED));
     const char *untimed = untimed_phrase(arena, &story);

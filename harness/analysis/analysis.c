@@ -29,14 +29,13 @@ static Summary summarise(Arena *arena, const Sweep *sweep, const CaseResult *res
         summary.samples += sample_counts(sample);
     summary.values = arena_array(arena, sweep->metrics.count, sizeof *summary.values);
     summary.speedup = arena_array(arena, sweep->metrics.count, sizeof *summary.speedup);
-    if (sweep->sampling.paired || sweep->sampling.precision > 0)
-        summary.samples_by_metric = arena_array(arena, sweep->metrics.count, sizeof(Samples));
+    summary.samples_by_metric = arena_array(arena, sweep->metrics.count, sizeof(Samples));
     for (MetricId id = 0; id < sweep->metrics.count; id++) {
         bool wanted = id >= BUILTIN_METRICS || sweep_has_measure(sweep, id);
         summary.values[id] =
             wanted ? metric_distribution(arena, &summary, id) : distribution_of(NULL, 0);
         summary.speedup[id] = NO_ESTIMATE;
-        if (summary.samples_by_metric && summary.values[id].count)
+        if (summary.values[id].count)
             summary.samples_by_metric[id] = samples_for_metric(arena, sweep, result, id);
     }
     return summary;

@@ -68,8 +68,7 @@ static double margin_if_later(const Samples *own, MetricId metric, const Samples
 
 static bool can_lag(const Summary *summary, MetricId metric) {
     const Distribution *values = &summary->values[metric];
-    return summary->sweep->sampling.precision > 0 && values->count && values->sorted[0] > 0 &&
-           summary_was_sampled_by_run(summary);
+    return values->count && values->sorted[0] > 0 && summary_was_sampled_by_run(summary);
 }
 
 Lag summaries_lag(const Summary *a, MetricId a_metric, const Summary *b, MetricId b_metric,

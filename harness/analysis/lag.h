@@ -1,8 +1,8 @@
 /* Drift within a run that fell on one side of a ratio more than on the other.
  *
- * Fixed repeats are spread evenly, so drift cancels. With "precision" a case's count grows as its
- * noise shows, and most of its samples can come after those of the other side. An interval allows
- * only for the imbalance of a shuffle. */
+ * Drift cancels if samples are spread evenly. But with "precision" a case's count grows as its
+ * noise shows, and a budget can put a case off, so most of its samples can come after those of the
+ * other side. An interval allows only for the imbalance of a shuffle. */
 #pragma once
 
 #include "analysis/summary.h"

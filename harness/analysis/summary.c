@@ -79,8 +79,7 @@ static Distribution with_scatter(const Distribution *side, const Distribution *a
 }
 
 static double lag_margin(const Summary *a, MetricId a_metric, const Summary *b, MetricId b_metric) {
-    const Run *run =
-        a->sweep->sampling.precision > 0 ? samples_main_run(&a->result->samples) : NULL;
+    const Run *run = samples_main_run(&a->result->samples);
     return run && run == samples_main_run(&b->result->samples)
                ? summaries_lag(a, a_metric, b, b_metric, run).margin
                : 0;

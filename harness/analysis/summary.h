@@ -27,7 +27,7 @@ typedef struct Summary {
     /* By MetricId. A distribution is empty unless every sample has a value. Of the built-in
      * metrics, only the measures are filled in. */
     Distribution *values;
-    Samples *samples_by_metric; /* those behind `values`; NULL without "paired" or "precision" */
+    Samples *samples_by_metric; /* those behind `values` */
 
     const struct Summary *baseline;    /* may be NULL, or not ok */
     const struct Summary *counterpart; /* likewise; see Case.counterpart */

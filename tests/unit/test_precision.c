@@ -22,6 +22,7 @@ typedef struct {
     double level;                /* of a load that changes once in about ten samples */
     double slows_at_s, slows_by; /* if not 0, everything takes that much longer from then on */
     bool has_load, serial_fails;
+    size_t hangs_at; /* if not 0, the team's first process from that count on never ends */
     Dataset dataset;
     Analysis analysis;
 } World;
@@ -43,6 +44,11 @@ static double behave(MadeUpMachine *machine, const Case *sweep_case, Sample *sam
         world->level = 0.4 * draw_normal(&world->random);
     if (world->slows_at_s > 0 && machine->now_s > world->slows_at_s)
         world->level = log(world->slows_by);
+    if (world->hangs_at && machine->started.count >= world->hangs_at &&
+        is_variant(sweep_case, "team")) {
+        world->hangs_at = 0;
+        return INFINITY;
+    }
     if (world->serial_fails && is_variant(sweep_case, "serial")) {
         sample->status = STATUS_FAILED;
         sample->exit_code = 1;
@@ -238,6 +244,16 @@ static void drift_does_not_fall_on_the_side_that_is_sampled_longer(void **state)
     assert_in_range(far_misses_on_a_machine_that_slows(1.3, 90), 0, 2);
 }
 
+/* The case is put off, and the machine slows just as its baseline has had all its samples. */
+static void drift_does_not_fall_on_a_case_that_hung_once(void **state) {
+    (void)state;
+    World world = {.noise = 0.01, .hangs_at = 3, .slows_at_s = 221, .slows_by = 1.5};
+    run(&world, SERIAL_AND_TEAM("'sizes': 2, 'threads': 2, 'repeats': 10"), 600);
+    Estimate speedup = world.analysis.cases.items[1].speedup[METRIC_E2E];
+    assert_true(speedup.value < 1.5 && speedup.hi > 1.9);
+    release(&world);
+}
+
 static void a_probe_foresees_what_noise_will_cost(void **state) {
     (void)state;
     const char *config = SERIAL_AND_TEAM("'sizes': [1, 40], 'threads': [2, 4, 8, 16],"
@@ -392,6 +408,7 @@ int main(void) {
         cmocka_unit_test(a_budget_gives_every_case_an_interval_and_the_next_run_goes_on),
         cmocka_unit_test(an_added_thread_count_keeps_the_promise_across_runs),
         cmocka_unit_test(drift_does_not_fall_on_the_side_that_is_sampled_longer),
+        cmocka_unit_test(drift_does_not_fall_on_a_case_that_hung_once),
         cmocka_unit_test(a_probe_foresees_what_noise_will_cost),
         cmocka_unit_test(any_history_ends_with_a_sweep_that_stays_finished),
         cmocka_unit_test(no_case_borrows_on_a_problem_that_is_noisier_as_a_whole),

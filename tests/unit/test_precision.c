@@ -247,7 +247,7 @@ static void drift_does_not_fall_on_the_side_that_is_sampled_longer(void **state)
 /* The case is put off, and the machine slows just as its baseline has had all its samples. */
 static void drift_does_not_fall_on_a_case_that_hung_once(void **state) {
     (void)state;
-    World world = {.noise = 0.01, .hangs_at = 3, .slows_at_s = 221, .slows_by = 1.5};
+    World world = {.noise = 0.01, .hangs_at = 2, .slows_at_s = 221, .slows_by = 1.5};
     run(&world, SERIAL_AND_TEAM("'sizes': 2, 'threads': 2, 'repeats': 10"), 600);
     Estimate speedup = world.analysis.cases.items[1].speedup[METRIC_E2E];
     assert_true(speedup.value < 1.5 && speedup.hi > 1.9);

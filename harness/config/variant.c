@@ -371,13 +371,12 @@ bool variant_read(Reader *reader, cJSON *object, const VariantDefaults *defaults
         list_push(&sweep->arena, &variant->process.env, (NamedText){GPU_RANGE_VARIABLE, names});
     }
     /* "shared" may offer a warm start to a variant that says it has no use for the card. */
-    variant->starts_warm &= variant->gpu || !json_member(object, "device");
+    variant->gpu |= json_member(object, "gpu_start") && !json_member(object, "device");
+    variant->starts_warm &= variant->gpu;
     /* As with the ranges, warm and cold samples must never be pooled. */
-    if (variant->starts_warm) {
-        variant->gpu = true;
+    if (variant->starts_warm)
         list_push(&sweep->arena, &variant->process.env,
                   (NamedText){"SWEEPBENCH_GPU_START", "warm"});
-    }
     if (!check_placeholders(reader, object, variant))
         return false;
     const VariantOutput *output = &variant->output;

@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from harness_helpers import logging, mark_processes, take_calls, wait_until
+from harness_helpers import flags, logging, mark_processes, take_calls, wait_until
 from support import shell
 
 pytestmark = pytest.mark.usefixtures("two_cards")
@@ -68,6 +68,13 @@ def test_a_cpu_variant_declines_a_shared_warm_start(project, starts):
     project.configure(shared={"gpu_start": "warm"}, variants=variants)
     project.call("run")
     assert set(take_calls(project)) == {"cpu held:", "gpu held: all"}
+
+
+@pytest.mark.parametrize("start", ["cold", "warm"])
+def test_either_start_has_the_card_watched(project, start):
+    project.configure(variants=[shell("a", "true", gpu_start=start)])
+    project.call("run")
+    assert "gpu-shared" in flags(project, "a")
 
 
 def test_a_search_starts_the_driver_once(project, starts):

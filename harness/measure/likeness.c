@@ -54,16 +54,14 @@ Hash likeness_of_built(Likeness *likeness, const Recipe *recipe) {
         *products = products_digest(recipe);
         hash_index_set(&likeness->builds, id, products);
     }
-    Hash digest = add_text(add_text(*products, recipe->cwd, recipe), recipe->stdin_path, recipe);
-    const Strings *const words[] = {&recipe->run.argv, &recipe->run.env, &recipe->prepare.argv};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        LIST_EACH (word, *words[i])
+    Arena arena SCOPED(arena_release) = {0};
+    /* A build can leave several programs, so the words that choose among them count. */
+    bool runs_in_build = recipe->cwd && path_within(recipe->build_dir, recipe->cwd);
+    Hash digest = runs_in_build ? add_text(*products, recipe->cwd, recipe) : *products;
+    LIST_EACH (word, recipe->run.argv)
+        if (strstr(*word, recipe->build_dir) ||
+            (runs_in_build && **word != '/' && path_is_file(path_join(&arena, recipe->cwd, *word))))
             digest = add_text(digest, *word, recipe);
-    LIST_EACH (file, recipe->run.files) {
-        digest = add_text(digest, file->text ? file->text : file->path, recipe);
-        LIST_EACH (replacement, file->replacements)
-            digest = add_text(digest, replacement->with, recipe);
-    }
     return *products ? digest : 0;
 }
 

@@ -10,12 +10,12 @@
 #include "results/dataset.h"
 
 #include "cases/cases.h"
-#include "model/revision.h"
 #include "model/unit.h"
 #include "output/reading.h"
 #include "record/editions.h"
 #include "results/case_result.h"
 #include "results/machine_name.h"
+#include "results/same_programs.h"
 #include "results/sightings.h"
 
 #include <math.h>
@@ -176,35 +176,6 @@ static void link_baselines(Join *join) {
             result->baseline = baseline;
         const Case *counterpart = result->sweep_case->counterpart;
         result->counterpart = counterpart ? join->results[counterpart->position] : NULL;
-    }
-}
-
-/* Most commits of a history leave a program as it was, which is no sign of a faulty build. */
-static bool are_commits_of_history(const Sweep *sweep, const Case *a, const Case *b) {
-    if (sweep_revisions(sweep).count <= 2 || a->variant != b->variant || !case_revision(sweep, a))
-        return false;
-    uint32_t others = ~(1u << sweep_revision_axis(sweep));
-    return values_digest(sweep, a->values, others) == values_digest(sweep, b->values, others) &&
-           !string_equal(case_revision(sweep, a)->text, WORKING_TREE) &&
-           !string_equal(case_revision(sweep, b)->text, WORKING_TREE);
-}
-
-/* Cases with different recipes that ran the same bytes in the same way differ only in their builds.
- */
-static void flag_same_programs(Dataset *dataset) {
-    HashIndex first_with SCOPED(hash_index_release) = {0};
-    LIST_EACH (result, dataset->cases) {
-        const Sample *sample = result->stale ? NULL : samples_reference(&result->samples);
-        if (!sample || !sample->built)
-            continue;
-        CaseResult *first = hash_index_get(&first_with, sample->built);
-        if (!first) {
-            hash_index_set(&first_with, sample->built, result);
-        } else if (!keys_share_recipe(&first->version->key, &result->version->key) &&
-                   !are_commits_of_history(dataset->sweep, first->sweep_case, result->sweep_case)) {
-            first->flags |= 1u << FLAG_SAME_PROGRAM;
-            result->flags |= 1u << FLAG_SAME_PROGRAM;
-        }
     }
 }
 

@@ -202,6 +202,35 @@ def test_builds_that_come_out_the_same_are_flagged_and_said_in_the_summary(proje
     assert "Same program for 2 cases" in (project.reports / "index.html").read_text()
 
 
+def made_in_place(name, switch, *arguments, program="prog", **keys):
+    script = f"make -sC {{config_dir}} {switch} && cp {{config_dir}}/prog {{config_dir}}/other ."
+    command = ["sh", "{build_dir}/" + program, *arguments]
+    return {"name": name, "build": ["sh", "-c", script], "command": command, **keys}
+
+
+TEAM = {"OMP_NUM_THREADS": "{threads}"}
+
+
+@pytest.mark.parametrize(
+    ("variants", "flagged"),
+    [
+        ([made_in_place("omp", "OMP=1", env=TEAM), made_in_place("serial", "")], 3),
+        ([made_in_place("serial", ""), made_in_place("omp", "OMP=1", "{threads}")], 3),
+        ([made_in_place("built-in", "OMP={threads}")], 2),
+        ([made_in_place("flags", "", env={"CFLAGS": "-DTEAM={threads}"})], 2),
+        ([made_in_place("a", "", env={"MODE": "a"}), made_in_place("b", "", env=TEAM)], 0),
+        ([made_in_place("a", "prog"), made_in_place("b", "other", program="other")], 0),
+    ],
+)
+def test_the_same_program_is_flagged_however_it_is_run(project, variants, flagged):
+    (project.folder / "Makefile").write_text(
+        "prog other:\n\techo ': $(OMP) $(CFLAGS)' >prog; echo true >other\n"
+    )
+    project.configure(threads=[1, 2], repeats=1, variants=variants)
+    project.call("run")
+    assert sum("same-program" in row["flags"] for row in project.summary()) == flagged
+
+
 def test_a_program_that_finds_its_work_done_is_flagged_and_said_in_the_summary(project):
     done = project.folder / "done"
     variants = [shell("plain", "true"), shell("skips", f"[ -e {done} ] || sleep 1.5; touch {done}")]

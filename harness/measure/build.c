@@ -43,6 +43,15 @@ static bool copy_source(Runner *runner, const Recipe *recipe, Error *error) {
                : working_tree_take(&runner->tree, recipe->source_dir, &ignored, error);
 }
 
+/* The revision comes first, since "build_files" may copy from it. */
+static bool fill_folder(Runner *runner, const Recipe *recipe, Error *error) {
+    bool ok = workspace_prepare(recipe->build_dir, &(InputFiles){0}, error) &&
+              (!recipe->source_dir || copy_source(runner, recipe, error));
+    LIST_EACH (file, recipe->build.files)
+        ok = ok && workspace_write(recipe->build_dir, file, error);
+    return ok;
+}
+
 static bool write_mark(const char *path, const InputList *list, Error *error) {
     InputTable table SCOPED(input_table_release) = {0};
     Text text SCOPED(text_release) = {0};
@@ -99,8 +108,7 @@ bool build_begin(Runner *runner, Build *build, double timeout_s, Error *error) {
     HelperResult *result = build->result = arena_new(&runner->arena, HelperResult);
     result->output = (Output){.out = "", .err = ""};
     build->tracing = tracing_begin(build->variant, recipe);
-    if (!workspace_prepare(recipe->build_dir, &recipe->build.files, error) ||
-        (recipe->source_dir && !copy_source(runner, recipe, error))) {
+    if (!fill_folder(runner, recipe, error)) {
         result->reason = arena_printf(&runner->arena, "the build failed: %s", error->message);
         return error->kind == ERROR_USAGE;
     }

@@ -382,6 +382,16 @@ def test_the_same_program_is_no_news_in_a_history_but_for_the_working_tree(proje
         assert sum("same-program" in row["flags"] for row in project.summary()) == flagged
 
 
+def test_build_files_can_copy_from_the_revision(project):
+    line = "echo sweepbench: kernel_s={}.FRACTION"
+    hashes = [commit(project.folder, {"prog": line.format(whole)}) for whole in (1, 2)]
+    files = {"prog": {"copy": "{source_dir}/prog", "replace": {"FRACTION": "5"}}}
+    variant = {"build_files": files, "build": ["true"], "command": ["sh", "{build_dir}/prog"]}
+    project.configure(revisions=hashes, variants=[{"name": "p", **variant}], repeats=1)
+    project.call("run")
+    assert [float(row["kernel_s"]) for row in project.summary()] == [1.5, 2.5]
+
+
 @pytest.mark.parametrize("form", ["first..main", "first,main"])
 def test_a_range_from_a_merged_branch_has_only_its_descendants(project, form):
     set_up(project, [100])

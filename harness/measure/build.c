@@ -6,6 +6,7 @@
 #include "cases/made_files.h"
 #include "measure/revision_check.h"
 #include "measure/source_copy.h"
+#include "measure/source_dates.h"
 #include "measure/workspace.h"
 #include "model/revision.h"
 #include "record/input_lines.h"
@@ -45,10 +46,14 @@ static bool copy_source(Runner *runner, const Recipe *recipe, Error *error) {
 
 /* The revision comes first, since "build_files" may copy from it. */
 static bool fill_folder(Runner *runner, const Recipe *recipe, Error *error) {
+    Arena arena SCOPED(arena_release) = {0};
     bool ok = workspace_prepare(recipe->build_dir, &(InputFiles){0}, error) &&
               (!recipe->source_dir || copy_source(runner, recipe, error));
     LIST_EACH (file, recipe->build.files)
-        ok = ok && workspace_write(recipe->build_dir, file, error);
+        ok = ok && workspace_write(recipe->build_dir, file, error) &&
+             (!file->path || !path_is_folder(file->path) ||
+              source_backdate_compiled(path_join(&arena, recipe->build_dir, file->name), file->path,
+                                       error));
     return ok;
 }
 

@@ -4,6 +4,7 @@
 #include "base/git.h"
 #include "base/hash.h"
 #include "cases/build_tools.h"
+#include "cases/programs.h"
 
 #include <ar.h>
 #include <elf.h>
@@ -35,6 +36,28 @@ bool source_backdate(const char *path, Error *error) {
         return error_errno(error, "cannot read the date of %s", path);
     status.st_mtim.tv_sec = MAX(status.st_mtim.tv_sec - twenty_years_s, 1);
     return set_date(path, status.st_mtim, error);
+}
+
+bool source_date_copy(const char *copy, const char *original, Error *error) {
+    Arena arena SCOPED(arena_release) = {0};
+    Strings names = folder_contents(&arena, original);
+    struct stat status;
+    LIST_EACH (name, names)
+        if (stat(path_join(&arena, original, *name), &status) == 0 && S_ISREG(status.st_mode) &&
+            !set_date(path_join(&arena, copy, *name), status.st_mtim, error))
+            return false;
+    return true;
+}
+
+bool source_backdate_compiled(const char *copy, const char *original, Error *error) {
+    Arena arena SCOPED(arena_release) = {0};
+    Strings names = folder_contents(&arena, original);
+    LIST_EACH (name, names) {
+        const char *path = path_join(&arena, copy, *name);
+        if (file_is_compiled(path) && !source_backdate(path, error))
+            return false;
+    }
+    return true;
 }
 
 /* A link's own date, or NAN if there is no such file. */

@@ -1,4 +1,4 @@
-/* The dates of the files in a revision's copy, which tell `make` what to build. Those that a
+/* The dates of the files in a copy of sources, which tell `make` what to build. Those that a
  * checkout leaves depend on the files' names and on chance, so two copies of the same code could
  * give two programs. */
 #pragma once
@@ -15,3 +15,7 @@ bool source_backdate(const char *path, Error *error);
  * since. `original` is the working tree that was copied with its dates, or NULL for a commit. */
 bool source_date_tracked(const char *folder, const Strings *tracked, const char *original,
                          Error *error);
+/* Gives the files in a folder's copy the dates of their originals. */
+bool source_date_copy(const char *copy, const char *original, Error *error);
+/* Backdates the compiled files in a folder's copy, which may have been made with other flags. */
+bool source_backdate_compiled(const char *copy, const char *original, Error *error);

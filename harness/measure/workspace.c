@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "cases/programs.h"
 #include "measure/launcher/protocol.h"
+#include "measure/source_dates.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -62,7 +63,7 @@ bool workspace_write(const char *folder, const InputFile *input, Error *error) {
         ok = ok && (path_is_folder(file.path) ? folder_make(path_join(&arena, copy, *name), error)
                                               : write_file(copy, &file, error));
     }
-    return ok;
+    return ok && source_date_copy(copy, input->path, error);
 }
 
 static bool is_empty_folder(const char *path) {

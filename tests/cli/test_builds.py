@@ -1,6 +1,7 @@
 """A variant's `build`, and the cache of what it made."""
 
 import re
+import subprocess
 
 import pytest
 from harness_helpers import (
@@ -76,3 +77,29 @@ def test_compiler_flags_in_env_give_each_value_its_own_build(project):
     project.configure(tuning={"level": [1, 2]}, variants=[variant])
     project.call("run")
     assert kernel_times_by(project, "level") == {("1",): 0.001, ("2",): 0.002}
+
+
+@pytest.mark.parametrize(("edit", "flags"), [("#define TIME 2\n", ""), (None, "-DTIME=2")])
+def test_what_was_built_by_hand_in_a_copied_folder_is_built_again(project, edit, flags):
+    source = project.folder / "src"
+    source.mkdir()
+    (source / "a.in").write_text("#ifndef TIME\n#define TIME 1\n#endif\n")
+    (source / "main.c").write_text(
+        '#include <stdio.h>\n#include "b.h"\n'
+        'int main(void) { printf("sweepbench: kernel_s=%d\\n", TIME); }\n'
+    )
+    (source / "Makefile").write_text(
+        "solver: main.c b.h\n\tcc $(CFLAGS) main.c -o $@\nb.h: a.in\n\tcp $< $@\n"
+    )
+    subprocess.run(["make", "-sC", source], check=True)
+    if edit:
+        (source / "a.in").write_text(edit)
+    variant = {
+        "name": "a",
+        "build_files": {"src": {"copy": "src"}},
+        "build": ["make", "-C", "src", f"CFLAGS={flags}"],
+        "command": ["{build_dir}/src/solver"],
+    }
+    project.configure(repeats=1, variants=[variant])
+    project.call("run")
+    assert [float(row["kernel_s"]) for row in project.summary()] == [2]

@@ -61,6 +61,11 @@ static double margin_if_later(const Samples *own, MetricId metric, const Samples
     size_t kept = count_in_step(own, other);
     if (kept >= own->count)
         return 0;
+    /* Then none of its samples shows the machine as the other's median saw it. One or two can be
+     * that late by chance. */
+    if (MIN(own->count, other->count) >= MIN_SAMPLES_WITH_SCATTER &&
+        own->items[0].order > other->items[other->count / 2].order)
+        return INFINITY;
     size_t fewer = MIN(kept, count_to_same_middle(own, other));
     double jump = median_move(own, metric, fewer);
     return fmax(median_move(own, metric, kept), jump > LEAST_JUMP ? jump : 0);

@@ -13,6 +13,7 @@ typedef struct {
 } Lag;
 
 /* There is a lag if one side's samples of the run came later than is usual in a shuffle, and its
- * median moves by more than chance when the last are left out until they do not. */
+ * median moves by more than chance when the last are left out until they do not. If even its first
+ * came after the other's middle one, the drift is unknown and the margin is infinite. */
 Lag summaries_lag(const Summary *a, MetricId a_metric, const Summary *b, MetricId b_metric,
                   const Run *run);

@@ -101,7 +101,8 @@ Ratio summaries_quotient(const Summary *top, MetricId top_metric, const Summary 
                                   : ratio_of(&numerator, top == bottom ? &numerator : &denominator,
                                              footing.shift);
     ratio.flags = top->result->flags | bottom->result->flags;
-    ratio.flags |= (unsigned)(footing.kind != FOOTING_SAME_RUNS) << FLAG_OTHER_RUN;
+    bool were_apart = footing.kind != FOOTING_SAME_RUNS || isinf(footing.shift.margin);
+    ratio.flags |= (unsigned)were_apart << FLAG_OTHER_RUN;
     ratio.flags |= (unsigned)(above->is_borrowed || below->is_borrowed) << FLAG_BORROWED;
     return ratio;
 }

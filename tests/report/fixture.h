@@ -30,7 +30,6 @@ typedef struct {
     Dataset dataset;
     Run run;
     Analysis analysis;
-    uint32_t samples;
 } Fixture;
 
 static inline Fixture *fixture_new(void) {
@@ -128,7 +127,8 @@ static inline Sample *fixture_sample(Fixture *fixture, CaseResult *result, doubl
                                      double e2e_s) {
     Sample sample = sample_blank(&fixture->arena, &fixture->sweep);
     sample.run = &fixture->run;
-    sample.order = fixture->samples++;
+    /* The cases are taken to be measured in even rounds. */
+    sample.order = (uint32_t)result->samples.count;
     sample.exit_code = 0;
     sample.values[METRIC_KERNEL] = kernel_s;
     sample.values[METRIC_WALL] = sample.values[METRIC_E2E] = e2e_s;

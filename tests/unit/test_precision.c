@@ -254,6 +254,25 @@ static void drift_does_not_fall_on_a_case_that_hung_once(void **state) {
     release(&world);
 }
 
+/* Here none of its samples is beside the baseline's, so none shows that the machine slowed. */
+static void drift_is_unknown_if_the_first_sample_hung(void **state) {
+    (void)state;
+    World world = {.noise = 0.01, .hangs_at = 1, .slows_at_s = 221, .slows_by = 1.2};
+    run(&world, SERIAL_AND_TEAM("'sizes': 2, 'threads': 2, 'repeats': 10"), 600);
+    const Summary *team = &world.analysis.cases.items[1];
+    assert_true(team->speedup[METRIC_E2E].value < 1.8 && team->speedup[METRIC_E2E].hi > 2);
+    assert_true(set_has(team->flags, FLAG_OTHER_RUN));
+    release(&world);
+}
+
+static void a_baseline_catches_up_with_a_case_whose_first_sample_hung(void **state) {
+    (void)state;
+    World world = {.noise = 0.002, .hangs_at = 1, .slows_at_s = 221, .slows_by = 1.15};
+    run(&world, SERIAL_AND_TEAM("'sizes': 2, 'threads': 2, 'precision': '5%'"), 600);
+    assert_true(world.analysis.cases.items[1].speedup[METRIC_E2E].hi > 1.99);
+    release(&world);
+}
+
 static void a_probe_foresees_what_noise_will_cost(void **state) {
     (void)state;
     const char *config = SERIAL_AND_TEAM("'sizes': [1, 40], 'threads': [2, 4, 8, 16],"
@@ -409,6 +428,8 @@ int main(void) {
         cmocka_unit_test(an_added_thread_count_keeps_the_promise_across_runs),
         cmocka_unit_test(drift_does_not_fall_on_the_side_that_is_sampled_longer),
         cmocka_unit_test(drift_does_not_fall_on_a_case_that_hung_once),
+        cmocka_unit_test(drift_is_unknown_if_the_first_sample_hung),
+        cmocka_unit_test(a_baseline_catches_up_with_a_case_whose_first_sample_hung),
         cmocka_unit_test(a_probe_foresees_what_noise_will_cost),
         cmocka_unit_test(any_history_ends_with_a_sweep_that_stays_finished),
         cmocka_unit_test(no_case_borrows_on_a_problem_that_is_noisier_as_a_whole),

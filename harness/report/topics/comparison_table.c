@@ -50,7 +50,7 @@ static const struct {
         {"too few samples",
          "no change can be shown with fewer than 4 samples on each side; raise \"repeats\""},
     [UNLINKED] = {"separate runs",
-                  "the sides are from separate runs, so the interval allows for "
+                  "the sides are from separate runs or parts of one, so the interval allows for "
                   "drift; to see a small change, "
                   "measure both in one run, as revisions or with --variants OLD,NEW"},
     [FEW_DIGITS] = {"timer too coarse",

@@ -47,9 +47,8 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
                            !set_has(summary->flags, FLAG_UNCHECKED) &&
                            summary->baseline != summary && summary_is_ok(summary->baseline);
         MetricId id = analysis->measure;
-        tally.unlinked +=
-            summary->baseline && set_has(summary->flags, FLAG_OTHER_RUN) &&
-            summaries_footing(summary, id, summary->baseline, id).kind == FOOTING_UNLINKED;
+        tally.unlinked += summary->baseline && set_has(summary->flags, FLAG_OTHER_RUN) &&
+                          summaries_compare(summary->baseline, summary, id).unlinked;
         tally.held_to_limit += !isnan(summary->limit_share);
         tally.unreliable_limit += summary->limit_is_unreliable;
         tally.above_bandwidth += summary->limit_share > WHOLE_LIMIT;

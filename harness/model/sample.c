@@ -44,8 +44,9 @@ static const NamedText flag_texts[FLAG_COUNT] = {
     [FLAG_IMPRECISE] = {"imprecise", "its interval is wider than \"precision\" asks: the budget or "
                                      "max_repeats ended, or more samples cannot narrow it"},
     [FLAG_BORROWED] = {"borrowed", "its interval rests partly on the scatter of a smaller problem"},
-    [FLAG_OTHER_RUN] = {"other-run",
-                        "the case that it is held against was measured in a different run"},
+    [FLAG_OTHER_RUN] =
+        {"other-run",
+         "the case that it is held against was measured in another run, or part of one"},
     [FLAG_UNCHECKED] = {"unchecked", "this case or its baseline reports no usable checksum "
                                      "or value, so the answer may be wrong"},
 };

@@ -118,7 +118,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
     side_by_side_add_warnings(arena, notes, analysis);
     drift_add_notes(arena, notes, analysis);
     add_counted(arena, notes, tally.unlinked, "Drift is in the speedup",
-                "no control sample links the case's run to its baseline's");
+                "no control sample links the case's samples to its baseline's");
     add_unchecked(arena, notes, tally.unchecked);
     add_remark_meanings(arena, notes, &tally);
     if (tally.unshown_flags)

@@ -60,6 +60,28 @@ static bool stays_inside(const char *name) {
            !string_ends_with(name, "/..") && !strstr(name, "/../");
 }
 
+/* The parts of a name, each with a slash after it, however the name is spelt. */
+static const char *plain_name(Arena *arena, const char *name) {
+    const char *plain = "";
+    for (char *rest = arena_string(arena, name), *part; (part = strsep(&rest, "/"));)
+        if (*part && !string_equal(part, "."))
+            plain = arena_printf(arena, "%s%s/", plain, part);
+    return plain;
+}
+
+/* Files are written in order, so a folder's copy goes before those that are to replace its own. */
+static void add_before_contents(Reader *reader, InputFiles *files, InputFile file) {
+    Arena arena SCOPED(arena_release) = {0};
+    const char *name = plain_name(&arena, file.name);
+    size_t at = 0;
+    while (at < files->count &&
+           !string_starts_with(plain_name(&arena, files->items[at].name), name))
+        at++;
+    list_push(&reader->sweep->arena, files, file);
+    memmove(&files->items[at + 1], &files->items[at], (files->count - 1 - at) * sizeof file);
+    files->items[at] = file;
+}
+
 bool read_input_files(Reader *reader, cJSON *item, void *field) {
     if (!cJSON_IsObject(item))
         return reader_expected(reader, item, "an object such as {\"input.txt\": \"n = {n}\"}");
@@ -70,7 +92,7 @@ bool read_input_files(Reader *reader, cJSON *item, void *field) {
                                       "expected a file name inside the working folder");
         if (!read_input_file(reader, member, &file))
             return false;
-        list_push(&reader->sweep->arena, (InputFiles *)field, file);
+        add_before_contents(reader, field, file);
     }
     return true;
 }

@@ -103,3 +103,17 @@ def test_what_was_built_by_hand_in_a_copied_folder_is_built_again(project, edit,
     project.configure(repeats=1, variants=[variant])
     project.call("run")
     assert [float(row["kernel_s"]) for row in project.summary()] == [2]
+
+
+@pytest.mark.parametrize("key", ["files", "build_files"])
+@pytest.mark.parametrize(("folder", "name"), [(".", "t"), ("d", "d/t"), ("./d/", "d/t")])
+def test_a_file_takes_the_place_of_the_one_in_a_copied_folder(project, key, folder, name):
+    (project.folder / "deck").mkdir()
+    (project.folder / "deck/t").write_text("sweepbench: kernel_s=9\n")
+    variant = {"name": "a", key: {name: "sweepbench: kernel_s={n}\n"}, "command": ["cat", name]}
+    if key == "build_files":
+        variant |= {"build": ["true"], "command": ["cat", "{build_dir}/" + name]}
+    shared = {key: {folder: {"copy": "deck"}}}
+    project.configure(repeats=1, axes={"n": [1, 2]}, shared=shared, variants=[variant])
+    project.call("run")
+    assert kernel_times_by(project, "n") == {("1",): 1, ("2",): 2}

@@ -87,8 +87,31 @@ static void flag_mixed_groups(const Sweep *sweep, const Members *members) {
             member->result->flags |= 1u << FLAG_SAME_PROGRAM;
 }
 
-/* Builds that are written differently should differ however they are run. An axis may also reach
- * the program as it runs, so builds that differ only in values count if they are run alike. */
+static Hash variant_on_problem(const Case *sweep_case) {
+    return hash_word(hash_string(0, sweep_case->variant->name), (uintptr_t)sweep_case->problem);
+}
+
+/* Regroups by all the programs that a variant's tunings give for a problem. */
+static void group_by_all_tunings(Members *members, Arena *arena) {
+    HashIndex sums SCOPED(hash_index_release) = {0};
+    HashIndex seen SCOPED(hash_index_release) = {0};
+    LIST_EACH (member, *members) {
+        Hash owner = variant_on_problem(member->result->sweep_case);
+        Hash *sum = hash_index_get(&sums, owner);
+        if (!sum)
+            hash_index_set(&sums, owner, sum = arena_new(arena, Hash));
+        if (!hash_index_get(&seen, hash_word(owner, member->group)))
+            *sum += member->group;
+        hash_index_add(&seen, hash_word(owner, member->group));
+    }
+    LIST_EACH (member, *members)
+        member->group =
+            *(Hash *)hash_index_get(&sums, variant_on_problem(member->result->sweep_case));
+}
+
+/* Builds that are written differently should differ however they are run, though one tuning may
+ * well give another variant's program. An axis may also reach the program as it runs, so builds
+ * that differ only in values count if they are run alike. */
 void flag_same_programs(Dataset *dataset) {
     Arena arena SCOPED(arena_release) = {0};
     Members as_written = {0}, as_filled = {0};
@@ -107,6 +130,7 @@ void flag_same_programs(Dataset *dataset) {
                            build_settings(process, &scope),
                            process->has_source ? case_revision(sweep, sweep_case)->text : NULL});
     }
+    group_by_all_tunings(&as_written, &arena);
     flag_mixed_groups(sweep, &as_written);
     flag_mixed_groups(sweep, &as_filled);
 }

@@ -117,3 +117,18 @@ def test_a_file_takes_the_place_of_the_one_in_a_copied_folder(project, key, fold
     project.configure(repeats=1, axes={"n": [1, 2]}, shared=shared, variants=[variant])
     project.call("run")
     assert kernel_times_by(project, "n") == {("1",): 1, ("2",): 2}
+
+
+def flagged_as_same(project):
+    return [row["variant"] for row in project.summary() if "same-program" in row["flags"]]
+
+
+def test_a_tuning_may_include_the_value_that_the_baseline_is_built_with(project):
+    variants = [
+        {"name": name, "build": ["sh", "-c", f"echo : {tile} >prog"]}
+        for name, tile in [("plain", 16), ("tuned", "{tile}")]
+    ]
+    shared = {"command": ["sh", "{build_dir}/prog"]}
+    project.configure(repeats=1, tuning={"tile": [16, 32]}, shared=shared, variants=variants)
+    project.call("run")
+    assert flagged_as_same(project) == []

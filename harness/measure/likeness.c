@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cases/build_tools.h"
+#include "measure/source_dates.h"
 
 #include <string.h>
 
@@ -11,11 +12,13 @@ enum { LARGEST_PROGRAM_BYTES = 256 << 20 };
 /* The first process must take this many times as long as a later one, and this much besides. */
 static const double FAR_LONGER = 3, FAR_LONGER_S = 0.2;
 
+/* A build in a copied folder leaves its programs among the sources. */
 static bool is_source(const Recipe *recipe, const char *name, Arena *arena) {
+    const char *path = path_join(arena, recipe->build_dir, name);
     LIST_EACH (file, recipe->build.files)
         if (string_equal(file->name, name) ||
             string_starts_with(name, arena_printf(arena, "%s/", file->name)))
-            return !strings_contain(&recipe->run.argv, path_join(arena, recipe->build_dir, name));
+            return !strings_contain(&recipe->run.argv, path) && !file_is_compiled(path);
     return false;
 }
 

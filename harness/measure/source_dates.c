@@ -21,7 +21,8 @@ typedef struct {
 } DatedFile;
 
 bool file_is_compiled(const char *path) {
-    return file_begins_like(path, ELFMAG "*|" ARMAG "|!<thin>\n");
+    /* The last is what clang's objects begin with under -flto. */
+    return file_begins_like(path, ELFMAG "*|" ARMAG "|!<thin>\n|BC\xc0\xde*");
 }
 
 static bool set_date(const char *path, struct timespec date, Error *error) {

@@ -132,3 +132,23 @@ def test_a_tuning_may_include_the_value_that_the_baseline_is_built_with(project)
     project.configure(repeats=1, tuning={"tile": [16, 32]}, shared=shared, variants=variants)
     project.call("run")
     assert flagged_as_same(project) == []
+
+
+@pytest.mark.parametrize(("status", "flagged"), [("1-1", ["a", "b"]), ("1", [])])
+def test_programs_that_are_built_in_a_copied_folder_are_compared(project, status, flagged):
+    source = project.folder / "src"
+    source.mkdir()
+    (source / "main.c").write_text("int main(void) { return STATUS; }\n")
+    (source / "run.sh").write_text('"$(dirname "$0")"/prog\n')
+    shared = {
+        "build_files": {"src": {"copy": "src"}},
+        "command": ["sh", "{build_dir}/src/run.sh"],
+        "exit_codes": [0, 1],
+    }
+    variants = [
+        {"name": name, "build": ["cc", f"-DSTATUS={value}", "src/main.c", "-o", "src/prog"]}
+        for name, value in [("a", 0), ("b", status)]
+    ]
+    project.configure(repeats=1, shared=shared, variants=variants)
+    project.call("run")
+    assert flagged_as_same(project) == flagged

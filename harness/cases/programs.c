@@ -5,11 +5,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Links may loop, and what sweepbench writes must not make its own cases stale. */
+/* What sweepbench writes must not make its own cases stale. */
+static bool may_be_our_output(const char *path) {
+    return string_matches(path_last(path), "results|reports");
+}
+
+/* Links may loop. */
 static bool is_worth_entering(const char *path) {
     struct stat status;
-    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
-           !string_matches(path_last(path), "results|reports");
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && !may_be_our_output(path);
 }
 
 static Strings sources_matching(Arena *arena, const char *home, const char *pattern);
@@ -43,21 +47,40 @@ static Strings sources_matching(Arena *arena, const char *home, const char *patt
     return paths;
 }
 
-static void add_contents(Arena *arena, const char *top, const char *prefix, Strings *names) {
+/* A link to a folder that the walk has come through, or to one above that, would loop. */
+static bool leads_back(Arena *arena, const char *top, const char *name) {
+    const char *target = path_absolute(arena, path_join(arena, top, name));
+    for (const char *slash = name; (slash = strchr(slash, '/')); slash++) {
+        const char *above = arena_printf(arena, "%s/%.*s", top, (int)(slash - name), name);
+        if (path_within(target, path_absolute(arena, above)))
+            return true;
+    }
+    return path_within(target, path_absolute(arena, top));
+}
+
+static void add_contents(Arena *arena, const char *top, const char *prefix, bool follows_links,
+                         Strings *names) {
     Strings entries = folder_names(arena, path_join(arena, top, prefix));
     LIST_EACH (entry, entries) {
         const char *name = arena_printf(arena, "%s%s", prefix, *entry),
                    *path = path_join(arena, top, name);
         if (path_is_file(path) || path_is_folder(path))
             list_push(arena, names, name);
-        if (is_worth_entering(path))
-            add_contents(arena, top, arena_printf(arena, "%s/", name), names);
+        if (is_worth_entering(path) || (follows_links && path_is_folder(path) &&
+                                        !may_be_our_output(path) && !leads_back(arena, top, name)))
+            add_contents(arena, top, arena_printf(arena, "%s/", name), follows_links, names);
     }
 }
 
 Strings folder_contents(Arena *arena, const char *folder) {
     Strings names = {0};
-    add_contents(arena, folder, "", &names);
+    add_contents(arena, folder, "", false, &names);
+    return names;
+}
+
+Strings folder_contents_to_copy(Arena *arena, const char *folder) {
+    Strings names = {0};
+    add_contents(arena, folder, "", true, &names);
     return names;
 }
 
@@ -132,7 +155,7 @@ static void find_sources(Programs *programs, WordFiles *found, const Variant *va
 /* The names count too, since the program will find the files by them. */
 static void find_folder(Programs *programs, WordFiles *found, const char *folder) {
     Arena *arena = &programs->arena;
-    Strings names = folder_contents(arena, folder);
+    Strings names = folder_contents_to_copy(arena, folder);
     LIST_EACH (name, names) {
         const char *path = path_join(arena, folder, *name);
         found->content = hash_string(found->content, *name);

@@ -50,3 +50,5 @@ void programs_release(Programs *programs);
 /* The files and folders under a folder, as paths from it, with each folder before its contents.
  * Links to folders, and folders named results or reports, are listed but not entered. */
 Strings folder_contents(Arena *arena, const char *folder);
+/* Likewise, with what links to folders lead to, unless they loop. */
+Strings folder_contents_to_copy(Arena *arena, const char *folder);

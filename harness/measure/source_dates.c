@@ -41,7 +41,7 @@ bool source_backdate(const char *path, Error *error) {
 
 bool source_date_copy(const char *copy, const char *original, Error *error) {
     Arena arena SCOPED(arena_release) = {0};
-    Strings names = folder_contents(&arena, original);
+    Strings names = folder_contents_to_copy(&arena, original);
     struct stat status;
     LIST_EACH (name, names)
         if (stat(path_join(&arena, original, *name), &status) == 0 && S_ISREG(status.st_mode) &&
@@ -52,7 +52,7 @@ bool source_date_copy(const char *copy, const char *original, Error *error) {
 
 bool source_backdate_compiled(const char *copy, const char *original, Error *error) {
     Arena arena SCOPED(arena_release) = {0};
-    Strings names = folder_contents(&arena, original);
+    Strings names = folder_contents_to_copy(&arena, original);
     LIST_EACH (name, names) {
         const char *path = path_join(&arena, copy, *name);
         if (file_is_compiled(path) && !source_backdate(path, error))

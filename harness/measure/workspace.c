@@ -56,7 +56,7 @@ bool workspace_write(const char *folder, const InputFile *input, Error *error) {
         return error_usage(error, "%s is a folder, and \"replace\" is for a file", input->path);
     Arena arena SCOPED(arena_release) = {0};
     const char *copy = path_join(&arena, folder, input->name);
-    Strings names = folder_contents(&arena, input->path);
+    Strings names = folder_contents_to_copy(&arena, input->path);
     bool ok = folder_make(copy, error);
     LIST_EACH (name, names) {
         InputFile file = {.name = *name, .path = path_join(&arena, input->path, *name)};

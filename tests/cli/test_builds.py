@@ -152,3 +152,19 @@ def test_programs_that_are_built_in_a_copied_folder_are_compared(project, status
     project.configure(repeats=1, shared=shared, variants=variants)
     project.call("run")
     assert flagged_as_same(project) == flagged
+
+
+def test_a_copied_folder_has_what_its_links_lead_to(project):
+    deck, data = project.folder / "deck", project.folder / "data"
+    deck.mkdir()
+    data.mkdir()
+    (deck / "data").symlink_to("../data")
+    (data / "back").symlink_to("../deck")
+    (data / "up").symlink_to("..")
+    script = "echo sweepbench: kernel_s=$(find deck -type f | wc -l)"
+    variant = {"name": "a", "files": {"deck": {"copy": "deck"}}, "command": ["sh", "-c", script]}
+    project.configure(repeats=1, variants=[variant])
+    for count in (1, 2):
+        (data / f"{count}.txt").write_text("input\n")
+        project.call("run")
+        assert [float(row["kernel_s"]) for row in project.summary()] == [count]

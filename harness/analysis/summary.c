@@ -71,9 +71,11 @@ static Distribution paired_quotients(Arena *arena, const Summary *top, MetricId 
     return distribution_of(quotients, are_enough && are_positive ? count : 0);
 }
 
-static Distribution with_scatter(const Distribution *side, const Distribution *as_measured,
-                                 Scatter lent) {
+/* Values that were brought to one run keep the scatter and the drift of those as measured. */
+static Distribution with_allowances(const Distribution *side, const Distribution *as_measured,
+                                    Scatter lent) {
     Distribution copy = *side;
+    copy.drift = as_measured->drift;
     copy.scatter = as_measured->scatter.freedom > 0 ? as_measured->scatter : lent;
     return copy;
 }
@@ -95,8 +97,8 @@ Ratio summaries_quotient(const Summary *top, MetricId top_metric, const Summary 
     if (!quotients.count)
         footing.shift.margin =
             hypot(footing.shift.margin, lag_margin(top, top_metric, bottom, bottom_metric));
-    Distribution numerator = with_scatter(footing.a, above, scatter),
-                 denominator = with_scatter(footing.b, below, scatter);
+    Distribution numerator = with_allowances(footing.a, above, scatter),
+                 denominator = with_allowances(footing.b, below, scatter);
     Ratio ratio = quotients.count ? ratio_of_pairs(quotients, &numerator, &denominator)
                                   : ratio_of(&numerator, top == bottom ? &numerator : &denominator,
                                              footing.shift);

@@ -265,6 +265,20 @@ static void drift_is_unknown_if_the_first_sample_hung(void **state) {
     release(&world);
 }
 
+/* The earlier samples are brought to one run with the rest, which must not lose the allowance. */
+static void a_late_start_in_a_resumed_sweep_leaves_an_interval(void **state) {
+    (void)state;
+    World world = {.noise = 0.01};
+    run(&world, SERIAL_AND_TEAM("'sizes': 2, 'threads': 2, 'repeats': 2"), INFINITY);
+    world.hangs_at = 1;
+    run(&world, SERIAL_AND_TEAM("'sizes': 2, 'threads': 2, 'repeats': 10"), 600);
+    const Summary *team = &world.analysis.cases.items[1];
+    assert_true(set_has(team->flags, FLAG_OTHER_RUN));
+    Estimate speedup = team->speedup[METRIC_E2E];
+    assert_true(speedup.lo < 2 / 1.25 && speedup.hi > 2 * 1.25);
+    release(&world);
+}
+
 static void a_baseline_catches_up_with_a_case_whose_first_sample_hung(void **state) {
     (void)state;
     World world = {.noise = 0.002, .hangs_at = 1, .slows_at_s = 221, .slows_by = 1.15};
@@ -429,6 +443,7 @@ int main(void) {
         cmocka_unit_test(drift_does_not_fall_on_the_side_that_is_sampled_longer),
         cmocka_unit_test(drift_does_not_fall_on_a_case_that_hung_once),
         cmocka_unit_test(drift_is_unknown_if_the_first_sample_hung),
+        cmocka_unit_test(a_late_start_in_a_resumed_sweep_leaves_an_interval),
         cmocka_unit_test(a_baseline_catches_up_with_a_case_whose_first_sample_hung),
         cmocka_unit_test(a_probe_foresees_what_noise_will_cost),
         cmocka_unit_test(any_history_ends_with_a_sweep_that_stays_finished),

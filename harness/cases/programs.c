@@ -58,6 +58,23 @@ static bool leads_back(Arena *arena, const char *top, const char *name) {
     return path_within(target, path_absolute(arena, top));
 }
 
+const char *link_within_copy(Arena *arena, const char *top, const char *name) {
+    const char *path = path_join(arena, top, name);
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISLNK(status.st_mode))
+        return NULL;
+    const char *target = path_within(path_absolute(arena, top), path_absolute(arena, path));
+    if (!target)
+        return NULL;
+    for (const char *slash = target; (slash = strchr(slash, '/')); slash++)
+        if (may_be_our_output(arena_copy(arena, target, (size_t)(slash - target))))
+            return NULL;
+    target = *target ? target : ".";
+    for (const char *slash = name; (slash = strchr(slash, '/')); slash++)
+        target = arena_printf(arena, "../%s", target);
+    return target;
+}
+
 static void add_contents(Arena *arena, const char *top, const char *prefix, bool follows_links,
                          Strings *names) {
     Strings entries = folder_names(arena, path_join(arena, top, prefix));
@@ -66,8 +83,9 @@ static void add_contents(Arena *arena, const char *top, const char *prefix, bool
                    *path = path_join(arena, top, name);
         if (path_is_file(path) || path_is_folder(path))
             list_push(arena, names, name);
-        if (is_worth_entering(path) || (follows_links && path_is_folder(path) &&
-                                        !may_be_our_output(path) && !leads_back(arena, top, name)))
+        if (is_worth_entering(path) ||
+            (follows_links && path_is_folder(path) && !may_be_our_output(path) &&
+             !leads_back(arena, top, name) && !link_within_copy(arena, top, name)))
             add_contents(arena, top, arena_printf(arena, "%s/", name), follows_links, names);
     }
 }
@@ -157,8 +175,11 @@ static void find_folder(Programs *programs, WordFiles *found, const char *folder
     Arena *arena = &programs->arena;
     Strings names = folder_contents_to_copy(arena, folder);
     LIST_EACH (name, names) {
-        const char *path = path_join(arena, folder, *name);
+        const char *path = path_join(arena, folder, *name),
+                   *target = link_within_copy(arena, folder, *name);
         found->content = hash_string(found->content, *name);
+        if (target)
+            found->content = hash_string(found->content, target);
         if (path_is_file(path))
             add_file(programs, found, path);
     }

@@ -49,6 +49,11 @@ static bool write_file(const char *folder, const InputFile *file, Error *error) 
     return ok;
 }
 
+static bool write_link(const char *path, const char *target, Error *error) {
+    unlink(path);
+    return symlink(target, path) == 0 || error_errno(error, "cannot make the link %s", path);
+}
+
 bool workspace_write(const char *folder, const InputFile *input, Error *error) {
     if (!input->path || !path_is_folder(input->path))
         return write_file(folder, input, error);
@@ -60,8 +65,14 @@ bool workspace_write(const char *folder, const InputFile *input, Error *error) {
     bool ok = folder_make(copy, error);
     LIST_EACH (name, names) {
         InputFile file = {.name = *name, .path = path_join(&arena, input->path, *name)};
-        ok = ok && (path_is_folder(file.path) ? folder_make(path_join(&arena, copy, *name), error)
-                                              : write_file(copy, &file, error));
+        const char *path = path_join(&arena, copy, *name),
+                   *target = link_within_copy(&arena, input->path, *name);
+        if (target)
+            ok = ok && write_link(path, target, error);
+        else if (path_is_folder(file.path))
+            ok = ok && folder_make(path, error);
+        else
+            ok = ok && write_file(copy, &file, error);
     }
     return ok && source_date_copy(copy, input->path, error);
 }

@@ -168,3 +168,35 @@ def test_a_copied_folder_has_what_its_links_lead_to(project):
         (data / f"{count}.txt").write_text("input\n")
         project.call("run")
         assert [float(row["kernel_s"]) for row in project.summary()] == [count]
+
+
+@pytest.mark.parametrize("link, target", [("t", "v2/t"), ("current", "v2"), ("self", ".")])
+def test_links_within_a_copied_folder_lead_to_the_copy(project, link, target):
+    deck = project.folder / "deck"
+    (deck / "v2").mkdir(parents=True)
+    (deck / "v2/t").write_text("1")
+    (deck / link).symlink_to(target)
+    read = {"t": "t", "current": "current/t", "self": "self/v2/t"}[link]
+    variant = {
+        "name": "a",
+        "files": {"deck": {"copy": "deck"}, "deck/v2/t": "2"},
+        "command": ["sh", "-c", f"echo sweepbench: kernel_s=$(cat deck/{read})"],
+    }
+    project.configure(repeats=1, variants=[variant])
+    project.call("run")
+    assert [float(row["kernel_s"]) for row in project.summary()] == [2]
+
+
+def test_turning_a_link_within_a_copied_folder_makes_a_case_stale(project):
+    deck = project.folder / "deck"
+    for version in "12":
+        (deck / version).mkdir(parents=True)
+        (deck / version / "t").write_text(version)
+    script = "echo sweepbench: kernel_s=$(cat deck/current/t)"
+    variant = {"name": "a", "files": {"deck": {"copy": "deck"}}, "command": ["sh", "-c", script]}
+    project.configure(repeats=1, variants=[variant])
+    for version in "12":
+        (deck / "current").unlink(missing_ok=True)
+        (deck / "current").symlink_to(deck / version)
+        project.call("run")
+        assert [float(row["kernel_s"]) for row in project.summary()] == [int(version)]

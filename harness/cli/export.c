@@ -23,8 +23,11 @@ static int print_export(const Source *source, const Analysis *analysis, const Op
     Exporter *exporter = exporter_named(options->format);
     exporter(&export, analysis);
     int status = export_finish(&export);
+    bool of_winners = exporter == export_best || exporter == export_header;
     if (exporter != export_config)
         notes_add_grave_flags(&arena, &export.notices, analysis);
+    if (exporter != export_config && !of_winners)
+        notes_add_drift(&arena, &export.notices, analysis);
     console_notices(&export.notices);
     if (exporter == export_config)
         return status;
@@ -34,7 +37,6 @@ static int print_export(const Source *source, const Analysis *analysis, const Op
         console_notice("left out %zu of %zu cases that are flagged old-version; `sweepbench run` "
                        "measures them as they are now",
                        stale, analysis->cases.count);
-    bool of_winners = exporter == export_best || exporter == export_header;
     if (not_ok && !of_winners)
         console_notice("left out %zu of %zu cases that are not ok; `table` gives the reasons",
                        not_ok, analysis->cases.count);

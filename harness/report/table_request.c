@@ -306,6 +306,7 @@ Strings table_request_hidden_notes(Arena *arena, const Analysis *analysis,
         return notes;
     notes_add_notices(arena, &notes, analysis);
     notes_add_grave_flags(arena, &notes, analysis);
+    notes_add_drift(arena, &notes, analysis);
     Pivot pivot = {arena, analysis, .request = request};
     Error ignored;
     if (request->show && find_columns(&pivot, &ignored) && choose_cases(&pivot, &ignored))

@@ -211,3 +211,32 @@ def test_controls_that_scatter_wildly_correct_nothing(project):
     last.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
     assert len(controls) >= 2
     assert float(rows(project, "results/sweep")["team", "2"]["kernel_speedup"]) == pytest.approx(2)
+
+
+@pytest.mark.parametrize("has_controls", [True, False])
+def test_output_without_a_place_for_flags_tells_of_drift(project, has_controls):
+    views = [
+        ["table", "--rows", "threads", "--show", "kernel_s,kernel_speedup", "--bare"],
+        ["table", "--rows", "threads", "--format", "csv"],
+        ["export", "--format", "gbench"],
+    ]
+    keys = {"repeats": 6, "variants": [SERIAL, TEAM], "controls": has_controls}
+    project.configure(threads=[1], **keys)
+    measure(project, serial=100, team=100)
+    assert not any("Drift" in project.call(*view).stderr for view in views)
+    project.configure(threads=[1, 2], **keys)
+    measure(project, serial=150, team=150)
+    for view in views:
+        said = project.call(*view).stderr
+        assert "Drift is in the times for 1 case" in said
+        assert ("Drift is in the speedup for 1 case" in said) != has_controls
+
+
+def test_extrap_is_told_of_a_problem_from_another_run(project):
+    """No speedup crosses the runs, so no case has a flag, but Extra-P's model does."""
+    project.configure(axes={"work": [120, 240]}, repeats=6, variants=[variant("a", "{work}")])
+    measure(project, a=100)
+    assert project.call("export", "--format", "extrap").stderr == ""
+    measure(project, "--set", "work=120,240,480", a=160)
+    said = project.call("export", "--format", "extrap", "--set", "work=120,240,480").stderr
+    assert "drift" in said

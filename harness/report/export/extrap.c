@@ -285,6 +285,17 @@ static void add_call_path(Export *export, const Analysis *analysis, const CallPa
     }
 }
 
+/* Extra-P fits the points as they were measured, even those that no speedup compares. */
+static bool spans_runs(const CallPath *path) {
+    const Summary *first = path->cases.items[0].summary;
+    LIST_EACH (placed, path->cases) {
+        MetricId measure = summaries_measure(first, placed->summary);
+        if (set_has(summaries_compare(first, placed->summary, measure).flags, FLAG_OTHER_RUN))
+            return true;
+    }
+    return false;
+}
+
 void export_extrap(Export *export, const Analysis *analysis) {
     Arena *arena = export->arena;
     const Sweep *sweep = analysis->sweep;
@@ -292,9 +303,17 @@ void export_extrap(Export *export, const Analysis *analysis) {
     CallPaths paths = call_paths_of(arena, analysis, parameters);
     const CallPath *model = choose_model(arena, sweep, &paths);
     HashIndex written SCOPED(hash_index_release) = {0};
-    LIST_EACH (path, paths)
-        if (model && covers(sweep, *path, model))
-            add_call_path(export, analysis, *path, model, parameters, &written);
+    bool has_drift = false;
+    LIST_EACH (path, paths) {
+        if (!model || !covers(sweep, *path, model))
+            continue;
+        add_call_path(export, analysis, *path, model, parameters, &written);
+        has_drift = has_drift || spans_runs(*path);
+    }
+    if (has_drift)
+        list_push(arena, &export->notices,
+                  "Extra-P will model the drift between runs too; `run --fresh` measures every "
+                  "point in one");
     size_t left_out = analysis->ok_cases - written.count;
     LIST_EACH (path, paths)
         hash_index_release(&(*path)->by_point);

@@ -13,7 +13,7 @@ typedef struct {
     unsigned flags, unshown_flags; /* the second are of baselines that the table lacks */
     size_t less_precise, unreliable_limit, above_bandwidth;
     size_t ok, few_samples, no_measure, bad_baseline, no_baseline, other_size, unchecked, skip_work,
-        held_to_limit, unlinked;
+        held_to_limit, other_run, unlinked;
 } Tally;
 
 static bool is_chosen(const bool *chosen, const Case *sweep_case) {
@@ -46,6 +46,7 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
                            !set_has(summary->flags, FLAG_UNCHECKED) &&
                            summary->baseline != summary && summary_is_ok(summary->baseline);
+        tally.other_run += set_has(summary->flags | summary->scaling_flags, FLAG_OTHER_RUN);
         MetricId id = analysis->measure;
         tally.unlinked += summary->baseline && set_has(summary->flags, FLAG_OTHER_RUN) &&
                           summaries_compare(summary->baseline, summary, id).unlinked;
@@ -65,6 +66,11 @@ static void add_counted(Arena *arena, Strings *notes, size_t count, const char *
 static void add_unchecked(Arena *arena, Strings *notes, size_t count) {
     add_counted(arena, notes, count, "Answer not checked",
                 "there is no checksum or value to hold against the baseline's");
+}
+
+static void add_unlinked(Arena *arena, Strings *notes, size_t count) {
+    add_counted(arena, notes, count, "Drift is in the speedup",
+                "no control sample links the case's samples to its baseline's");
 }
 
 static void add_remark_meanings(Arena *arena, Strings *notes, const Tally *tally) {
@@ -117,8 +123,7 @@ void notes_add_legend(Arena *arena, Strings *notes, const Analysis *analysis, co
                 "a size grows with the workers, so the baseline does other work");
     side_by_side_add_warnings(arena, notes, analysis);
     drift_add_notes(arena, notes, analysis);
-    add_counted(arena, notes, tally.unlinked, "Drift is in the speedup",
-                "no control sample links the case's samples to its baseline's");
+    add_unlinked(arena, notes, tally.unlinked);
     add_unchecked(arena, notes, tally.unchecked);
     add_remark_meanings(arena, notes, &tally);
     if (tally.unshown_flags)
@@ -234,6 +239,13 @@ void notes_add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysi
             count += grave_flag_heading(flag) && set_has(summary->flags, flag);
         add_counted(arena, notes, count, grave_flag_heading(flag), flag_meaning(flag));
     }
+}
+
+void notes_add_drift(Arena *arena, Strings *notes, const Analysis *analysis) {
+    Tally tally = tally_cases(analysis, NULL);
+    add_counted(arena, notes, tally.other_run, "Drift is in the times",
+                flag_meaning(FLAG_OTHER_RUN));
+    add_unlinked(arena, notes, tally.unlinked);
 }
 
 Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t width) {

@@ -28,3 +28,6 @@ Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t
 const char *grave_flag_heading(Flag flag);
 /* A sentence for each of those in use. Output that has no place for flags must not go without. */
 void notes_add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysis);
+/* What such output says in place of `other-run`. Times are never corrected for a shift between
+ * runs, and speedups only where control samples link them. */
+void notes_add_drift(Arena *arena, Strings *notes, const Analysis *analysis);

@@ -168,6 +168,27 @@ class Namesake(File):
         return "LAW"
 
 
+class Copied(File):
+    """The working folder gets a copy of a folder. The law is behind a link in that, or is written
+    over one that stays at the first edition."""
+
+    def install(self, program):
+        law = f"{self.name}/{program.edition}/law"
+        self.vital = self.project.write(law, program.law())
+        current = self.folder / "inputs" / "current"
+        files = {"inputs": {"copy": f"{self.name}/inputs"}}
+        if self.way == "link":
+            current.parent.mkdir(exist_ok=True)
+            current.unlink(missing_ok=True)
+            current.symlink_to(f"../{program.edition}")
+        else:
+            files = {"inputs/current/law": {"copy": law}} | files
+            if not current.exists():
+                self.project.write(f"{self.name}/inputs/current/law", program.law())
+        self.keys = {"files": files}
+        return "inputs/current/law"
+
+
 class Make(File):
     """An edition is a flag of a build in place, which make overlooks until the user cleans."""
 
@@ -221,6 +242,6 @@ class Override(File):
 
 HOMES = [(File, "traced"), (File, "sources"), (File, "untraced"), (File, "cache")]
 HOMES += [(Module, "import"), (Link, "resolve"), (Link, "enter"), (Glob, "last")]
-HOMES += [(Namesake, "./"), (Namesake, "")]
+HOMES += [(Namesake, "./"), (Namesake, ""), (Copied, "link"), (Copied, "over")]
 BUILT_HOMES = [(Make, way) for way in ("makefile", "command", "env", "shell")]
 BUILT_HOMES += [(SharedPlace, "shared"), (Override, "test")]

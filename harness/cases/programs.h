@@ -46,12 +46,3 @@ const char *word_files_changed(Programs *programs, const WordFiles *found);
 /* Has every word looked up again, so that products that are added next count as such. */
 void programs_forget_words(Programs *programs);
 void programs_release(Programs *programs);
-
-/* The files and folders under a folder, as paths from it, with each folder before its contents.
- * Links to folders, and folders named results or reports, are listed but not entered. */
-Strings folder_contents(Arena *arena, const char *folder);
-/* Likewise, with what links to folders lead to, unless they loop or stay links in the copy. */
-Strings folder_contents_to_copy(Arena *arena, const char *folder);
-/* If `name` is a link to something else that is copied with `top`, the relative path that it has as
- * a link in the copy; else NULL. A second copy would miss what is later written to the first. */
-const char *link_within_copy(Arena *arena, const char *top, const char *name);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cases/build_tools.h"
+#include "cases/folder_walk.h"
 #include "measure/source_dates.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "measure/namesakes.h"
 
 #include "base/files.h"
+#include "cases/folder_walk.h"
 #include "cases/input_rules.h"
 
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/git.h"
 #include "cases/build_tools.h"
+#include "cases/folder_walk.h"
 #include "cases/input_rules.h"
 #include "cases/named_files.h"
 #include "cases/resources.h"

@@ -4,7 +4,7 @@
 #include "base/git.h"
 #include "base/hash.h"
 #include "cases/build_tools.h"
-#include "cases/programs.h"
+#include "cases/folder_walk.h"
 
 #include <ar.h>
 #include <elf.h>

@@ -1,7 +1,7 @@
 #include "measure/workspace.h"
 
 #include "base/files.h"
-#include "cases/programs.h"
+#include "cases/folder_walk.h"
 #include "measure/launcher/protocol.h"
 #include "measure/source_dates.h"
 

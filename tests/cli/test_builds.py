@@ -200,3 +200,13 @@ def test_turning_a_link_within_a_copied_folder_makes_a_case_stale(project):
         (deck / "current").symlink_to(deck / version)
         project.call("run")
         assert [float(row["kernel_s"]) for row in project.summary()] == [int(version)]
+
+
+def test_a_copy_of_the_project_leaves_out_the_results_behind_a_link(project):
+    project.configure(variants=[{"name": "a", "command": ["true"]}])
+    project.call("run")
+    (project.folder / "latest").symlink_to("results/sweep")
+    files = {"all": {"copy": "."}}
+    project.configure(variants=[{"name": "a", "files": files, "command": ["ls", "all/latest"]}])
+    project.call("run")
+    assert "1 stored, 0 new, 0 stale" in project.call("plan").stdout

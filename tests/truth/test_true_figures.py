@@ -15,7 +15,7 @@ from checks import Coverage, Report
 from programs import TILES, build_stand_in
 from world import World
 
-SEEDS = int(os.environ.get("SWEEPBENCH_SEEDS", 6))
+SEEDS = int(os.environ.get("SWEEPBENCH_SEEDS", 7))
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,8 @@ typedef struct {
     const InputList *build;
     const Strings *sources;
     const char *repository, *folder, *copy; /* the last two are the case's; all without links */
-    HashIndex chosen;                       /* the files that the variant names */
+    Strings named;                          /* the files that the variant names */
+    HashIndex chosen;                       /* the same */
     HashIndex used;                         /* the files in its folder that the case used */
     HashIndex namesakes; /* the programs and other code there, by installed_name */
     HashIndex objects;   /* the names that its sources have once they are compiled */
@@ -58,6 +59,10 @@ static bool is_code(const char *path) {
            string_matches(path_last(path), "*.a|*.o|*.mod|*.hh|*.hxx|*.inc|*.inl|*.pm|*.class");
 }
 
+static bool is_code_in_use(const TouchedFile *file) {
+    return is_program(file) || is_code(file->real) || path_is_executable(file->real);
+}
+
 static bool is_archive(const char *path) {
     return string_ends_with(path, ".a");
 }
@@ -85,8 +90,9 @@ static void find_chosen(Check *check, const Recipe *recipe) {
         bool is_bare = false;
         LIST_EACH (word, recipe->reads)
             is_bare |= (*word)->on_path && string_equal((*word)->path, *path);
-        if (!is_bare)
-            hash_index_add(&check->chosen, hash_string(0, path_absolute(check->arena, *path)));
+        const char *real = path_absolute(check->arena, *path);
+        if (!is_bare && hash_index_add(&check->chosen, hash_string(0, real)))
+            list_push(check->arena, &check->named, real);
     }
 }
 
@@ -117,7 +123,7 @@ static void find_own(Check *check, const Footprint *footprint) {
         check->ran_own |= set_has((*file)->kinds, TOUCH_RUN) && !path_is_script((*file)->real);
         check->used_own_program |= is_program(*file);
         check->used_own_binary |= is_program(*file) && file_begins_like((*file)->real, ELFMAG "*");
-        if (is_program(*file) || is_code((*file)->real) || path_is_executable((*file)->real)) {
+        if (is_code_in_use(*file)) {
             check->used_own_code = true;
             check->own_code_end = (*file)->position + 1;
         }
@@ -349,6 +355,53 @@ static const char *mistake_in_build(const Check *check, const Input *input) {
     return replacement(check, path, own);
 }
 
+static bool any_has(const Strings *words, const char *text) {
+    LIST_EACH (word, *words)
+        if (strstr(*word, text))
+            return true;
+    return false;
+}
+
+static bool any_is_from(const InputFiles *files, const char *folder) {
+    LIST_EACH (file, *files) {
+        if (strstr(file->text ? file->text : file->path, folder))
+            return true;
+        LIST_EACH (swap, file->replacements)
+            if (strstr(swap->with, folder))
+                return true;
+    }
+    return false;
+}
+
+/* Whether the revision's code may have gone into the case by any way. */
+static bool may_use_copys_code(const Check *check, const Recipe *recipe,
+                               const Footprint *footprint) {
+    const char *copy = recipe->source_dir;
+    if (recipe->builds_in_source || any_has(&recipe->build.argv, copy) ||
+        any_has(&recipe->build.env, copy) || any_is_from(&recipe->build.files, copy) ||
+        any_has(&recipe->prepare.argv, copy) || any_is_from(&recipe->run.files, copy))
+        return true;
+    LIST_EACH (file, footprint->files)
+        if (path_within(check->copy, (*file)->real) && was_used(*file) && is_code_in_use(*file))
+            return true;
+    return false;
+}
+
+/* Named sources are no driver either, if the program that is built from them has only data from the
+ * copy. */
+static const char *mistake_in_named_sources(const Check *check, const Recipe *recipe,
+                                            const Footprint *footprint) {
+    if (!check->ran_own || may_use_copys_code(check, recipe, footprint))
+        return NULL;
+    LIST_EACH (path, check->named) {
+        const char *mistake =
+            is_code(*path) ? replacement(check, *path, twin_of(check, *path)) : NULL;
+        if (mistake)
+            return mistake;
+    }
+    return NULL;
+}
+
 /* What Git LFS or git-annex leaves in place of a file whose data it has not put there. */
 static bool is_pointer(Arena *arena, const char *path) {
     const char *line =
@@ -397,6 +450,8 @@ const char *revision_mistake(Arena *arena, CaseContext *context, const Variant *
     for (size_t i = 0; !mistake && build && i < build->inputs.count; i++)
         mistake = mistake_in_build(&check, &build->inputs.items[i]);
     bool was_all_seen = !footprint->unknown && !variant_has_ranks(variant);
+    if (!mistake && was_all_seen)
+        mistake = mistake_in_named_sources(&check, recipe, footprint);
     if (mistake || check.used.count || !was_all_seen || !recipe->cwd ||
         !strstr(recipe->cwd, recipe->source_dir))
         return mistake;

@@ -310,6 +310,32 @@ def test_a_named_script_is_shared_only_if_it_drives_each_copys_code(project):
     assert stored_microseconds(project) == [100, 300]
 
 
+@pytest.mark.parametrize(
+    "build",
+    [
+        {"build": ["cc", "{config_dir}/t.c", "{config_dir}/main.c", "-o", "main"]},
+        {
+            "build_files": {name: {"copy": name} for name in ("t.c", "main.c")},
+            "build": ["cc", "t.c", "main.c", "-o", "main"],
+        },
+    ],
+)
+def test_named_sources_that_get_only_data_from_each_copy_are_no_driver(project, build):
+    with_library(project)
+    variant = build | {"command": ["{build_dir}/main"], "cwd": "{source_dir}"}
+    assert "in place of the revision's own t.c" in run_config(project, 1, **variant).stderr
+    run_config(project, sources=["t.c"], **variant)
+    assert stored_microseconds(project) == [300, 300]
+
+
+def test_a_named_source_may_drive_each_copys_sources(project):
+    with_library(project)
+    project.write("main.c", MAIN + "/* edited */\n")
+    build = ["cc", "{config_dir}/main.c", "{source_dir}/t.c", "-o", "main"]
+    run_config(project, build=build, command=["{build_dir}/main"])
+    assert stored_microseconds(project) == [100, 300]
+
+
 def test_a_named_program_may_drive_each_copys_library(project):
     with_library(project)
     by_hand(project, "cc -O2 main.c -L. -lt -o main")

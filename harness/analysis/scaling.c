@@ -271,25 +271,18 @@ static void add_family(Analysis *analysis, const CurvePoint *members, size_t cou
     }
 }
 
-/* The case with the fewest workers may have failed, or be of another version or machine. */
+/* A family's case with the sweep's fewest workers may have failed, be left out, or be of another
+ * version or machine. Its efficiencies then stand beside others that have another reference. */
 static void find_missing_references(Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
-    uint32_t behind = axes_behind_count(sweep);
-    HashIndex fewest SCOPED(hash_index_release) = {0};
-    LIST_EACH (summary, analysis->cases) {
-        Hash key = listed_key(sweep, summary->sweep_case, behind);
-        const Summary *known = hash_index_get(&fewest, key);
-        if (scaling_count(sweep, summary) < (known ? scaling_count(sweep, known) : INFINITY))
-            hash_index_set(&fewest, key, summary);
-    }
-    LIST_EACH (summary, analysis->cases) {
-        if (!summary->reference)
-            continue;
-        const Summary *first =
-            hash_index_get(&fewest, listed_key(sweep, summary->sweep_case, behind));
-        if (scaling_count(sweep, first) < scaling_count(sweep, summary->reference))
-            summary->missing_reference = first;
-    }
+    const Summary *fewest = NULL;
+    LIST_EACH (summary, analysis->cases)
+        if (scaling_count(sweep, summary) < (fewest ? scaling_count(sweep, fewest) : INFINITY))
+            fewest = summary;
+    LIST_EACH (summary, analysis->cases)
+        if (fewest && summary->reference &&
+            scaling_count(sweep, fewest) < scaling_count(sweep, summary->reference))
+            summary->missing_reference = fewest;
 }
 
 void scaling_analyse(Analysis *analysis) {

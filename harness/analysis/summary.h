@@ -49,7 +49,7 @@ typedef struct Summary {
     unsigned scaling_flags;   /* those of their ratio */
     WorkCount work_count;     /* that of the measure */
     const struct Summary *reference; /* what they are against, or would be; NULL off any curve */
-    /* A case with fewer workers than that, which has no figure to be the reference; or NULL. */
+    /* A case with the sweep's fewest workers, if the reference has more; or NULL. */
     const struct Summary *missing_reference;
 
     Estimate rate[RATE_COUNT];               /* per second */

@@ -201,6 +201,23 @@ def test_an_efficiency_without_its_one_worker_says_what_it_is_relative_to(projec
     said_everywhere(project, note)
 
 
+@pytest.mark.parametrize("late", [{"variants": "v"}, {"tile": 2}])
+def test_an_efficiency_that_starts_later_than_the_others_says_so(project, late):
+    words = ("$1 / $2 / $3", "120", "{tile}", "{threads}")
+    project.configure(
+        tuning={"tile": [1, 2]},
+        threads=[1, 2, 4],
+        repeats=1,
+        exceptions=[{**late, "threads": 1, "repeats": 0}],
+        variants=[timed("u", *words), timed("v", *words)],
+        figures=[{"name": "f", "x": "threads", "y": "efficiency"}],
+    )
+    note = "is relative to 2 threads, not to 1 thread."
+    assert note in project.call("run").stderr
+    assert not project.summary()[0]["scaling_note"]
+    said_everywhere(project, note)
+
+
 def test_an_input_is_generated_once_for_each_size(project):
     project.write("generate", f'#!/bin/sh\necho $1 >>"{project.folder}/calls"; seq $1 >$2\n', True)
     project.configure(

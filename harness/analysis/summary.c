@@ -71,6 +71,23 @@ static Distribution paired_quotients(Arena *arena, const Summary *top, MetricId 
     return distribution_of(quotients, are_enough && are_positive ? count : 0);
 }
 
+/* Where no controls link two cases, their pairs with one baseline still tell how the machine
+ * changed. Load does not slow all programs alike, so the allowance for unknown drift stays. */
+static Footing footing_with_pairs(const Summary *a, MetricId a_metric, const Summary *b,
+                                  MetricId b_metric) {
+    Footing footing = summaries_footing(a, a_metric, b, b_metric);
+    if (footing.kind != FOOTING_UNLINKED || !summary_is_ok(a->baseline) ||
+        a->baseline != b->baseline || a_metric != b_metric)
+        return footing;
+    Arena arena SCOPED(arena_release) = {0};
+    Distribution first = paired_quotients(&arena, a, a_metric, a->baseline, a_metric),
+                 second = paired_quotients(&arena, b, b_metric, b->baseline, b_metric);
+    if (first.count && second.count)
+        footing.shift.log_factor = log(footing.a->median.value / first.median.value) -
+                                   log(footing.b->median.value / second.median.value);
+    return footing;
+}
+
 /* Values that were brought to one run keep the scatter and the drift of those as measured. */
 static Distribution with_allowances(const Distribution *side, const Distribution *as_measured,
                                     Scatter lent) {
@@ -93,7 +110,7 @@ Ratio summaries_quotient(const Summary *top, MetricId top_metric, const Summary 
     const Distribution *above = &top->values[top_metric], *below = &bottom->values[bottom_metric];
     Distribution quotients = paired_quotients(&arena, top, top_metric, bottom, bottom_metric);
     Footing footing = quotients.count ? (Footing){FOOTING_SAME_RUNS, above, below, NO_SHIFT, NULL}
-                                      : summaries_footing(top, top_metric, bottom, bottom_metric);
+                                      : footing_with_pairs(top, top_metric, bottom, bottom_metric);
     if (!quotients.count)
         footing.shift.margin =
             hypot(footing.shift.margin, lag_margin(top, top_metric, bottom, bottom_metric));
@@ -132,7 +149,7 @@ bool summary_is_faster(const Summary *a, const Summary *b, MetricId measure) {
     Ratio lead = a->sweep->sampling.paired ? summaries_compare(b, a, measure) : NO_RATIO;
     if (lead.pairs)
         return lead.estimate.value > 1;
-    Footing footing = summaries_footing(a, measure, b, measure);
+    Footing footing = footing_with_pairs(a, measure, b, measure);
     double first = footing.a->median.value * exp(-footing.shift.log_factor);
     double second = footing.b->median.value;
     return a->sweep->metrics.items[measure].higher_is_better ? first > second : first < second;

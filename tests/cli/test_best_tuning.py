@@ -190,3 +190,15 @@ def test_drift_between_searches_is_not_the_influence_of_an_axis(project):
         project.env["SLOWNESS"] = slowness
         summary = project.call("tune", "--set", f"idle={values}").stdout
     assert int(re.search(r"matter most.* busy (\d+)%", summary)[1]) >= 95
+
+
+@pytest.mark.parametrize("settings", [{"repeats": 3}, {"repeats": 6, "controls": False}])
+def test_pairs_rank_tunings_that_no_controls_link(project, settings):
+    """The fastest tuning is added when the machine takes twice as long."""
+    script = 'echo "sweepbench: kernel_s=0.000$((200 * SLOWING / $1))000"'
+    for slowing, parts in ((2, [1, 2]), (4, [1, 2, 3])):
+        project.env["SLOWING"] = str(slowing)
+        variants = [shell("serial", script, "1"), shell("v", script, "{parts}")]
+        project.configure(variants=variants, tuning={"parts": parts}, paired=True, **settings)
+        project.call("run")
+    assert project.call("export", "--format", "header").stdout == "#define parts 3\n"

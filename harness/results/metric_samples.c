@@ -5,6 +5,19 @@ static int by_order_taken(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+/* A fresh batch counts alone, so what an observer saw with it replaces what it saw in earlier
+ * runs. */
+static Samples since_fresh_batch(Samples watched, const CaseResult *result) {
+    const Sample *first = samples_reference(&result->samples);
+    if (!first || !role_traits[first->role].fresh)
+        return watched;
+    LIST_EACH (sample, watched)
+        if (sample->run == first->run || sample->order > first->order)
+            return (Samples){.items = sample,
+                             .count = watched.count - (size_t)(sample - watched.items)};
+    return watched;
+}
+
 static Samples samples_watched_by(Arena *arena, const CaseResult *result, ObserverKind kind) {
     Samples watched = {0};
     if (!set_has(result->sweep_case->variant->observers, kind))
@@ -19,7 +32,7 @@ static Samples samples_watched_by(Arena *arena, const CaseResult *result, Observ
             list_push(arena, &watched, *sample);
     if (watched.count)
         qsort(watched.items, watched.count, sizeof(Sample), by_order_taken);
-    return watched;
+    return since_fresh_batch(watched, result);
 }
 
 Samples samples_seen_by(Arena *arena, const Sweep *sweep, const CaseResult *result,

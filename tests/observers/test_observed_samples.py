@@ -85,6 +85,21 @@ def test_tune_ranks_by_an_observers_kernel_time(project, program):
     assert roles(project).count("observed") == len(fresh) > 0
 
 
+@pytest.mark.parametrize("earlier", ["tune", "run"])
+def test_fresh_samples_bring_their_own_observed_ones(project, program, earlier):
+    variant = shell("v", "$1 balanced $2", program, "{work}", kernel_from="openmp")
+    project.configure(variants=[variant], tuning={"work": [1]}, repeats=3)
+    project.call(earlier)
+    before = len(stored_samples(project))
+    project.call("tune", "--set", "work=1,2")
+    latest = [each for each in stored_samples(project)[before:] if each.get("role") == "observed"]
+    seen = {round(each["observed"]["openmp"]["parallel_s"] * 1e9) for each in latest}
+    exported = json.loads(project.call("export", "--format", "gbench").stdout)["benchmarks"]
+    times = [round(each["real_time"]) for each in exported if each["run_type"] == "iteration"]
+    assert len(times) == 3
+    assert set(times) <= seen
+
+
 @pytest.mark.parametrize("printed", ['echo "sweepbench: kernel_s=0.00000$((9 - $2))"', ":"])
 def test_a_formula_gets_the_observers_kernel_time(project, program, printed):
     script = f"{printed}; $1 balanced $((($2 - 1) * 20))"

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "cases/build_tools.h"
 #include "cases/folder_walk.h"
+#include "measure/code_hash.h"
 #include "measure/source_dates.h"
 
 #include <string.h>
@@ -34,7 +35,7 @@ Hash products_digest(const Recipe *recipe) {
         if (input_is_by_product(*name) || is_source(recipe, *name, &arena) ||
             stat(path, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
-        if (status.st_size > LARGEST_PROGRAM_BYTES || !hash_file(path, &content, &ignored))
+        if (status.st_size > LARGEST_PROGRAM_BYTES || !hash_code(path, &content, &ignored))
             return 0;
         digest = hash_word(hash_string(digest, *name), content);
     }

@@ -123,6 +123,20 @@ def flagged_as_same(project):
     return [row["variant"] for row in project.summary() if "same-program" in row["flags"]]
 
 
+@pytest.mark.parametrize(("status", "flagged"), [("1-1", ["a", "b"]), ("1", [])])
+def test_programs_are_compared_without_their_debug_information(project, status, flagged):
+    project.write("main.c", "int main(void) { return STATUS; }\n")
+    line = "cc -g -c -DSTATUS=%s {config_dir}/main.c && cc main.o -o prog"
+    variants = [
+        {"name": name, "build": ["sh", "-c", line % value]}
+        for name, value in [("a", 0), ("b", status)]
+    ]
+    shared = {"command": ["{build_dir}/prog"], "exit_codes": [0, 1]}
+    project.configure(repeats=1, shared=shared, variants=variants)
+    project.call("run")
+    assert flagged_as_same(project) == flagged
+
+
 def test_a_tuning_may_include_the_value_that_the_baseline_is_built_with(project):
     variants = [
         {"name": name, "build": ["sh", "-c", f"echo : {tile} >prog"]}

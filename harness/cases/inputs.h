@@ -48,6 +48,7 @@ typedef struct InputList {
     const char *unknown; /* why the case may have read more, or NULL */
     bool is_partial;     /* its process ended early or was another case's, so it is seen again */
     bool lists_empty_folder; /* it listed its own working folder, which had no inputs */
+    bool bypasses_copy; /* a build compiled something, and used no file of its revision's copy */
 } InputList;
 
 Hash input_digest(const Input *input);

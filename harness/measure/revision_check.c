@@ -9,6 +9,7 @@
 #include "cases/named_files.h"
 #include "cases/resources.h"
 #include "config/copy_paths.h"
+#include "measure/source_dates.h"
 
 #include <elf.h>
 #include <string.h>
@@ -373,17 +374,41 @@ static bool any_is_from(const InputFiles *files, const char *folder) {
     return false;
 }
 
+bool revision_is_bypassed(Arena *arena, const Recipe *recipe, const Footprint *footprint) {
+    if (!recipe->source_dir || footprint->unknown)
+        return false;
+    const char *copy = path_absolute(arena, recipe->source_dir),
+               *folder = path_absolute(arena, recipe->build_dir);
+    bool has_compiled = false;
+    LIST_EACH (each, footprint->files) {
+        const TouchedFile *file = *each;
+        if (path_within(copy, file->real) && file->was_sought_first && file->found == FOUND_FILE)
+            return false;
+        has_compiled |= path_within(folder, file->real) && file_is_compiled(file->real);
+    }
+    return has_compiled;
+}
+
 /* Whether the revision's code may have gone into the case by any way. */
 static bool may_use_copys_code(const Check *check, const Recipe *recipe,
                                const Footprint *footprint) {
     const char *copy = recipe->source_dir;
-    if (recipe->builds_in_source || any_has(&recipe->build.argv, copy) ||
-        any_has(&recipe->build.env, copy) || any_is_from(&recipe->build.files, copy) ||
+    bool is_bypassed = check->build && check->build->bypasses_copy;
+    bool is_offered = (recipe->builds_in_source && recipe->build.argv.count) ||
+                      any_has(&recipe->build.argv, copy) || any_has(&recipe->build.env, copy);
+    if ((is_offered && !is_bypassed) || any_is_from(&recipe->build.files, copy) ||
         any_has(&recipe->prepare.argv, copy) || any_is_from(&recipe->run.files, copy))
         return true;
-    LIST_EACH (file, footprint->files)
-        if (path_within(check->copy, (*file)->real) && was_used(*file) && is_code_in_use(*file))
+    LIST_EACH (each, footprint->files) {
+        const TouchedFile *file = *each;
+        if (!path_within(check->copy, file->real) || !was_used(file) || !is_code_in_use(file))
+            continue;
+        /* A program that was made in the copy is the revision's only by what went into it. */
+        bool was_made =
+            set_has(file->kinds, TOUCH_WRITE) || (is_bypassed && recipe->builds_in_source);
+        if (!was_made || !set_has(file->kinds, TOUCH_RUN) || !file_is_compiled(file->real))
             return true;
+    }
     return false;
 }
 

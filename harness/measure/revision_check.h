@@ -9,6 +9,8 @@
  * it stands for. NULL if it has not. */
 const char *revision_missing_data(Arena *arena, CaseContext *context, const Variant *variant,
                                   const Recipe *recipe, const Footprint *footprint);
+/* Whether the traced build compiled something, and used no file that its revision's copy had. */
+bool revision_is_bypassed(Arena *arena, const Recipe *recipe, const Footprint *footprint);
 /* Why the traced case does not stand for its revision, or NULL. `build` may be NULL. */
 const char *revision_mistake(Arena *arena, CaseContext *context, const Variant *variant,
                              const Recipe *recipe, const Footprint *footprint,

@@ -3,6 +3,7 @@
 #include "cases/tool_variables.h"
 #include "measure/kindred_builds.h"
 #include "measure/likeness.h"
+#include "measure/revision_check.h"
 #include "measure/watch_lists.h"
 
 #include <math.h>
@@ -116,6 +117,8 @@ bool watch_learn_build(InputWatch *watch, Tracing *tracing, const InputList **li
         if (!union_add_tracing(watch, tracing, &tracing->recipe->build, false, &all, error))
             return false;
         list_push(&all.arena, &all.list.inputs, inherited_variables(tracing));
+        all.list.bypasses_copy =
+            revision_is_bypassed(&all.arena, tracing->recipe, &tracing->footprint);
         offer_to_kin(watch, tracing, &all.list);
     }
     if (!add_built(&all, tracing->recipe, products, error))

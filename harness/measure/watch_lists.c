@@ -22,6 +22,7 @@ void union_add(Union *all, const InputList *list) {
         return;
     all->list.unknown = all->list.unknown ? all->list.unknown : list->unknown;
     all->list.lists_empty_folder |= list->lists_empty_folder;
+    all->list.bypasses_copy |= list->bypasses_copy;
     LIST_EACH (each, list->inputs) {
         Input input = *each;
         input.path = input_place(all->files, list, each, &all->arena);
@@ -45,6 +46,7 @@ void union_add(Union *all, const InputList *list) {
 
 const InputList *watch_keep_list(InputWatch *watch, const InputList *list) {
     Hash digest = hash_string(hash_word(list->is_partial, list->lists_empty_folder), list->unknown);
+    digest = hash_word(digest, list->bypasses_copy);
     LIST_EACH (input, list->inputs)
         digest += input_digest(input);
     InputList *kept = hash_index_get(&watch->lists, digest);
@@ -55,7 +57,8 @@ const InputList *watch_keep_list(InputWatch *watch, const InputList *list) {
     *kept = (InputList){.home = context_files(watch->context)->home,
                         .unknown = arena_string(arena, list->unknown),
                         .is_partial = list->is_partial,
-                        .lists_empty_folder = list->lists_empty_folder};
+                        .lists_empty_folder = list->lists_empty_folder,
+                        .bypasses_copy = list->bypasses_copy};
     LIST_EACH (input, list->inputs)
         list_push(arena, &kept->inputs,
                   (Input){input->kind, arena_string(arena, input->path), input->content,

@@ -110,6 +110,7 @@ cJSON *input_list_format(InputTable *table, const InputList *list) {
     json_add_string(object, "unknown", list->unknown);
     json_add_flag(object, "partial", list->is_partial);
     json_add_flag(object, "empty_folder", list->lists_empty_folder);
+    json_add_flag(object, "bypasses_copy", list->bypasses_copy);
     if (news->child) {
         json_add_number(object, "first_new", (double)known);
         cJSON_AddItemToObject(object, "new", news);
@@ -146,8 +147,9 @@ const InputList *input_list_parse(InputTable *table, const cJSON *object, Arena 
     const char *unknown = json_string(object, "unknown");
     bool is_partial = json_flag(object, "partial");
     bool lists_empty_folder = json_flag(object, "empty_folder");
+    bool bypasses_copy = json_flag(object, "bypasses_copy");
     Hash digest = hash_string(hash_string(hash_string(is_partial, home), ranges), unknown);
-    digest = hash_word(digest, lists_empty_folder);
+    digest = hash_word(hash_word(digest, lists_empty_folder), bypasses_copy);
     InputList *list = hash_index_get(&table->lists, digest);
     if (list || !ranges)
         return list;
@@ -155,7 +157,8 @@ const InputList *input_list_parse(InputTable *table, const cJSON *object, Arena 
     *list = (InputList){.home = parse_path(home, arena),
                         .unknown = arena_string(arena, unknown),
                         .is_partial = is_partial,
-                        .lists_empty_folder = lists_empty_folder};
+                        .lists_empty_folder = lists_empty_folder,
+                        .bypasses_copy = bypasses_copy};
     if (!list->home || !parse_ranges(table, ranges, list, arena))
         return NULL;
     hash_index_set(&table->lists, digest, list);

@@ -328,6 +328,19 @@ def test_named_sources_that_get_only_data_from_each_copy_are_no_driver(project, 
     assert stored_microseconds(project) == [300, 300]
 
 
+@pytest.mark.parametrize("key", ["build", "prepare"])
+def test_a_program_made_in_the_copy_from_named_sources_alone_fails(project, key):
+    with_library(project)
+    variant = {"command": ["sh", "-c", "./main"], "cwd": "{source_dir}"}
+    variant[key] = ["cc", "-I.", "{config_dir}/t.c", "{config_dir}/main.c", "-o", "main"]
+    assert "in place of the revision's own t.c" in run_config(project, 1, **variant).stderr
+    project.call("run", "--retry-failed", status=1)
+    project.write("main.c", MAIN + "/* edited */\n")
+    variant[key][2] = "t.c"
+    run_config(project, **variant)
+    assert stored_microseconds(project) == [100, 300]
+
+
 def test_a_named_source_may_drive_each_copys_sources(project):
     with_library(project)
     project.write("main.c", MAIN + "/* edited */\n")

@@ -1,13 +1,11 @@
 #include "cases/workers.h"
 
+#include "base/elf_file.h"
 #include "base/files.h"
 #include "cases/placement.h"
 #include "cases/resources.h"
 
-#include <fcntl.h>
-#include <link.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Each runtime here ignores OMP_NUM_THREADS. TBB has no variable, and counts its CPUs. */
 static const char *const TEAM_VARIABLES[] = {"RAYON_NUM_THREADS", "NUMBA_NUM_THREADS",
@@ -25,28 +23,18 @@ static const char LIBRARIES_WITHOUT_WORKERS[] =
 enum { MOST_BYTES_OF_NAMES = 16 << 20 };
 
 /* The names of an ELF file's libraries and dynamic symbols, each with its NUL. */
-static void read_linked_names(int fd, Text *names) {
-    ElfW(Ehdr) file;
-    ElfW(Shdr) section;
-    if (pread(fd, &file, sizeof file, 0) != sizeof file ||
-        memcmp(file.e_ident, ELFMAG, SELFMAG) != 0)
-        return;
-    for (size_t i = 0; i < file.e_shnum && !names->length; i++)
-        if (pread(fd, &section, sizeof section, (off_t)(file.e_shoff + i * sizeof section)) ==
-                sizeof section &&
-            section.sh_type == SHT_STRTAB && section.sh_flags & SHF_ALLOC &&
-            section.sh_size <= MOST_BYTES_OF_NAMES)
-            fd_read_part(fd, section.sh_offset, section.sh_size, names);
+static void read_linked_names(const char *path, Text *names) {
+    ElfFile file SCOPED(elf_close) = elf_open(path);
+    LIST_EACH (section, file.sections)
+        if (!names->length && section->sh_type == SHT_STRTAB && section->sh_flags & SHF_ALLOC &&
+            section->sh_size <= MOST_BYTES_OF_NAMES)
+            elf_read_section(&file, section, names);
 }
 
 /* Whether it opens parallel regions, and links nothing that could start other workers. */
 static bool is_plain_openmp(const char *path) {
     Text names SCOPED(text_release) = {0};
-    int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return false;
-    read_linked_names(fd, &names);
-    close(fd);
+    read_linked_names(path, &names);
     bool opens_a_team = false;
     for (size_t at = 0; at < names.length; at += strlen(names.bytes + at) + 1) {
         const char *name = names.bytes + at;

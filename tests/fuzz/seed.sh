@@ -46,7 +46,7 @@ for file in '0 10 2 11 900 12 700 15 5 16 6 18 2 20 1 21 9 22 5 23 20 24 30 25 5
     seed watched '' -- '' -- '' -- "$file" -- "$file"
 done
 echo 'int main(void) { return 0; }' |
-    "${CC:-cc}" -xc - -shared -nostdlib -Wl,-z,noseparate-code,-z,norelro -o "$scratch/program"
+    "${CC:-cc}" -g -xc - -shared -nostdlib -Wl,-z,noseparate-code,-z,norelro -o "$scratch/program"
 main=$((0x$(nm "$scratch/program" | awk '$3 == "main" {print $1}') + 1))
 profile="3 12 0x200000002 1038 1 1039 1 1040 500000001 1041 500000001 2038 1 2039 900000000
 2040 0x10000000001 2041 $((main << 32)) 2054 5 2055 5000000 2056 0x20300000002"

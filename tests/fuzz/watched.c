@@ -1,6 +1,7 @@
 /* Any bytes as what is learnt by watching a process. The parts are the files that it touched, what
  * ldd, a compiler or addr2line prints, its program, and then a file from each of its tracers. */
 #include "fuzz.h"
+#include "measure/code_hash.h"
 #include "measure/observers/tracer.h"
 #include "measure/tools.h"
 #include "mpi_file.h"
@@ -100,6 +101,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     printed = next_part(&arena, &rest).bytes;
     Text elf = next_part(&arena, &rest);
     const char *program = scratch_write(&arena, "gcc", elf.bytes, elf.length);
+    if (!hash_code(program, &(Hash){0}, &(Error){0}))
+        abort();
     trace(&arena, touches.bytes);
     for (size_t i = 0; i < MOST_FILES && rest.length; i++)
         leave_file(&arena, i, next_part(&arena, &rest).bytes, program);

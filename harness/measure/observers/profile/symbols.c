@@ -1,12 +1,10 @@
 #include "measure/observers/profile/symbols.h"
 
+#include "base/elf_file.h"
 #include "base/files.h"
 #include "measure/ending.h"
 
-#include <elf.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_ADDRESSES_A_CALL = 4000, LONGEST_NAME = 200, ADDR2LINE_TIMEOUT_S = 120 };
 
@@ -69,11 +67,11 @@ static size_t first_at_or_after(const Query *queries, size_t count, uint64_t add
     return at;
 }
 
-static void read_symbol_table(Arena *arena, int fd, const Elf64_Shdr *table,
+static void read_symbol_table(Arena *arena, const ElfFile *file, const Elf64_Shdr *table,
                               const Elf64_Shdr *names, Query *queries, size_t count) {
     Text entries SCOPED(text_release) = {0}, strings SCOPED(text_release) = {0};
-    fd_read_part(fd, table->sh_offset, table->sh_size, &entries);
-    fd_read_part(fd, names->sh_offset, names->sh_size, &strings);
+    elf_read_section(file, table, &entries);
+    elf_read_section(file, names, &strings);
     for (size_t i = 0; i < entries.length / sizeof(Elf64_Sym); i++) {
         const Elf64_Sym *symbol = (const Elf64_Sym *)entries.bytes + i;
         if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_name >= strings.length)
@@ -91,22 +89,14 @@ static void read_symbol_table(Arena *arena, int fd, const Elf64_Shdr *table,
  * other function's. So the symbols are read here, with their sizes. */
 static void find_symbols(Arena *arena, Query *queries, size_t count) {
     const char *path = queries->code->module;
-    int fd = *path == '/' && path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
+    if (*path != '/')
         return;
-    Elf64_Ehdr header;
-    Text table SCOPED(text_release) = {0};
-    if (fd_read_all(fd, &header, sizeof header) && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
-        header.e_ident[EI_CLASS] == ELFCLASS64)
-        fd_read_part(fd, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), &table);
-    const Elf64_Shdr *sections = (const Elf64_Shdr *)table.bytes;
-    size_t section_count = table.length / sizeof *sections;
-    for (size_t i = 0; i < section_count; i++)
-        if ((sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM) &&
-            sections[i].sh_link < section_count)
-            read_symbol_table(arena, fd, &sections[i], &sections[sections[i].sh_link], queries,
-                              count);
-    close(fd);
+    ElfFile file SCOPED(elf_close) = elf_open(path);
+    LIST_EACH (section, file.sections)
+        if ((section->sh_type == SHT_SYMTAB || section->sh_type == SHT_DYNSYM) &&
+            section->sh_link < file.sections.count)
+            read_symbol_table(arena, &file, section, &file.sections.items[section->sh_link],
+                              queries, count);
 }
 
 /* `where` is "FILE:LINE", and may go on with " (discriminator 2)". */

@@ -105,7 +105,9 @@ static Commits line_of_descent(Resolver *resolver, const cJSON *item, const Comm
     LIST_EACH (commit, *descendants)
         hash_index_set(&by_hash, hash_string(0, commit->hash), commit);
     Commits line = {0};
-    for (const Commit *commit = descendants->items, *next; commit; commit = next) {
+    /* The count ends the walk if the parents that git names go in a circle. */
+    for (const Commit *commit = descendants->items, *next;
+         commit && line.count < descendants->count; commit = next) {
         list_push(arena, &line, *commit);
         char *rest = arena_string(arena, commit->parents), *parent;
         next = NULL;

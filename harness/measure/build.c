@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "base/git.h"
 #include "cases/made_files.h"
-#include "measure/revision_check.h"
+#include "measure/data_pointers.h"
 #include "measure/source_copy.h"
 #include "measure/source_dates.h"
 #include "measure/workspace.h"

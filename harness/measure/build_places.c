@@ -117,8 +117,7 @@ void build_places_note_writes(BuildPlaces *places, const Tracing *tracing, bool 
     stamp(places, tracing->recipe->build_dir, ++places->now);
     places->now += had_company;
     LIST_EACH (file, tracing->footprint.files)
-        if ((*file)->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME) &&
-            is_outside(tracing->recipe, (*file)->real))
+        if ((*file)->kinds & MAKING_TOUCHES && is_outside(tracing->recipe, (*file)->real))
             stamp(places, (*file)->real, places->now);
 }
 

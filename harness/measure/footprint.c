@@ -42,6 +42,13 @@ TouchedFile *footprint_file(const Footprint *footprint, const char *path) {
     return hash_index_get(&footprint->by_path, hash_string(0, path));
 }
 
+/* Python only looks at a module whose compiled form it has. */
+bool touched_file_was_used(const TouchedFile *file) {
+    return (file->kinds & READING_TOUCHES ||
+            (set_has(file->kinds, TOUCH_LOOK) && input_may_have_cache(file->real))) &&
+           path_is_file(file->real);
+}
+
 static TouchedFile *new_file(Footprint *footprint, const char *path) {
     Arena *arena = &footprint->arena;
     TouchedFile *file = arena_new(arena, TouchedFile);
@@ -96,8 +103,7 @@ static void add_touch(Footprint *footprint, const char *path, const Touch *touch
     }
     /* A touch that is not from a log is a guess, which holds for an output too. */
     bool reads = touch->kind == TOUCH_READ || (touch->kind == TOUCH_UPDATE && touch->path_bytes);
-    if (reads && touch->found == FOUND_FILE &&
-        !(file->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME)))
+    if (reads && touch->found == FOUND_FILE && !(file->kinds & MAKING_TOUCHES))
         file->was_read_first = true;
     if (!file->kinds)
         file->was_sought_first = set_has(READING_TOUCHES | 1u << TOUCH_LOOK, touch->kind);

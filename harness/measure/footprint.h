@@ -27,6 +27,7 @@ typedef struct {
 } TouchedFile;
 
 enum { READING_TOUCHES = 1 << TOUCH_READ | 1 << TOUCH_RUN | 1 << TOUCH_UPDATE };
+enum { MAKING_TOUCHES = 1 << TOUCH_WRITE | 1 << TOUCH_NAME };
 
 /* Zeroed, it is empty. */
 typedef struct {
@@ -41,6 +42,8 @@ typedef struct {
 
 /* NULL if the path was not touched. */
 TouchedFile *footprint_file(const Footprint *footprint, const char *path);
+/* Whether it was read or run, and is still a file. */
+bool touched_file_was_used(const TouchedFile *file);
 /* Call this as soon as the process has ended, while the links in its folder are still there. */
 void footprint_add_log(Footprint *footprint, const Text *log);
 /* Adds a file as it is now, which was found without a trace. */

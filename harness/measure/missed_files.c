@@ -9,8 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAKING_TOUCHES = 1 << TOUCH_WRITE | 1 << TOUCH_NAME };
-
 static const char *with_advice(Arena *arena, const char *reason, const char *name) {
     return arena_printf(arena,
                         "%s; it does not start beside the config, so name %.200s as "

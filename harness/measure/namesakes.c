@@ -174,7 +174,7 @@ static const char *maker_of_unused(Arena *arena, const Tracing *tracing, const c
         if (!string_equal(file->entry, path))
             continue;
         if (file->last_log == tracing->footprint.logs || file->last_reading_log ||
-            !(file->kinds & (1u << TOUCH_WRITE | 1u << TOUCH_NAME)))
+            !(file->kinds & MAKING_TOUCHES))
             return NULL;
         maker = "prepare";
     }

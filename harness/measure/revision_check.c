@@ -9,6 +9,7 @@
 #include "cases/named_files.h"
 #include "cases/resources.h"
 #include "config/copy_paths.h"
+#include "measure/data_pointers.h"
 #include "measure/source_dates.h"
 
 #include <elf.h>
@@ -41,13 +42,6 @@ static void check_release(Check *check) {
 
 static bool is_among(const HashIndex *index, const char *path) {
     return hash_index_get(index, hash_string(0, path)) != NULL;
-}
-
-/* Python only looks at a module whose compiled form it has. */
-static bool was_used(const TouchedFile *file) {
-    return (file->kinds & READING_TOUCHES ||
-            (set_has(file->kinds, TOUCH_LOOK) && input_may_have_cache(file->real))) &&
-           path_is_file(file->real);
 }
 
 static bool is_program(const TouchedFile *file) {
@@ -118,7 +112,7 @@ static void add_if_linked(Check *check, const char *path) {
 static void find_own(Check *check, const Footprint *footprint) {
     check->used_own_code = check->used_own_program = check->used_own_binary = footprint->unknown;
     LIST_EACH (file, footprint->files) {
-        if (!path_within(check->folder, (*file)->real) || !was_used(*file))
+        if (!path_within(check->folder, (*file)->real) || !touched_file_was_used(*file))
             continue;
         hash_index_add(&check->used, hash_string(0, (*file)->real));
         check->ran_own |= set_has((*file)->kinds, TOUCH_RUN) && !path_is_script((*file)->real);
@@ -303,7 +297,7 @@ static bool was_built_by_hand(const Check *check, const TouchedFile *file) {
 }
 
 static const char *mistake_in_run(const Check *check, const TouchedFile *file) {
-    if (path_within(check->folder, file->real) || !was_used(file))
+    if (path_within(check->folder, file->real) || !touched_file_was_used(file))
         return NULL;
     if (is_shared_product(check, file)) {
         /* This process may be a warm-up, and the next may find nothing left to build. */
@@ -401,7 +395,8 @@ static bool may_use_copys_code(const Check *check, const Recipe *recipe,
         return true;
     LIST_EACH (each, footprint->files) {
         const TouchedFile *file = *each;
-        if (!path_within(check->copy, file->real) || !was_used(file) || !is_code_in_use(file))
+        if (!path_within(check->copy, file->real) || !touched_file_was_used(file) ||
+            !is_code_in_use(file))
             continue;
         /* A program that was made in the copy is the revision's only by what went into it. */
         bool was_made =
@@ -423,34 +418,6 @@ static const char *mistake_in_named_sources(const Check *check, const Recipe *re
             is_code(*path) ? replacement(check, *path, twin_of(check, *path)) : NULL;
         if (mistake)
             return mistake;
-    }
-    return NULL;
-}
-
-/* What Git LFS or git-annex leaves in place of a file whose data it has not put there. */
-static bool is_pointer(Arena *arena, const char *path) {
-    const char *line =
-        file_begins_like(path, "version |/annex/o") ? file_first_line(arena, path) : NULL;
-    return line &&
-           string_matches(line, "version https://git-lfs.github.com/spec/*|/annex/objects/*");
-}
-
-const char *revision_missing_data(Arena *arena, CaseContext *context, const Variant *variant,
-                                  const Recipe *recipe, const Footprint *footprint) {
-    if (!recipe->source_dir)
-        return NULL;
-    const char *copy = path_absolute(arena, recipe->source_dir);
-    LIST_EACH (file, footprint->files) {
-        const char *name = path_within(copy, (*file)->real);
-        if (name && was_used(*file) && is_pointer(arena, (*file)->real) &&
-            !input_is_ignored(&variant->process.ignore, context_files(context)->home,
-                              path_join(arena, context->sweep->repository, name)))
-            return arena_printf(
-                arena,
-                "it reads %s, which is only a pointer to its data; use `git lfs pull` "
-                "and unset GIT_LFS_SKIP_SMUDGE, or list the file in \"ignore\"; "
-                "`run` then needs --fresh",
-                name);
     }
     return NULL;
 }

@@ -5,10 +5,6 @@
 #include "cases/recipe.h"
 #include "measure/footprint.h"
 
-/* Says so if a build or a case has read a placeholder in its revision's copy, and not the data that
- * it stands for. NULL if it has not. */
-const char *revision_missing_data(Arena *arena, CaseContext *context, const Variant *variant,
-                                  const Recipe *recipe, const Footprint *footprint);
 /* Whether the traced build compiled something, and used no file that its revision's copy had. */
 bool revision_is_bypassed(Arena *arena, const Recipe *recipe, const Footprint *footprint);
 /* Why the traced case does not stand for its revision, or NULL. `build` may be NULL. */

@@ -39,11 +39,10 @@ bool source_backdate(const char *path, Error *error) {
     return set_date(path, status.st_mtim, error);
 }
 
-bool source_date_copy(const char *copy, const char *original, Error *error) {
+bool source_date_copy(const char *copy, const char *original, const Strings *names, Error *error) {
     Arena arena SCOPED(arena_release) = {0};
-    Strings names = folder_contents_to_copy(&arena, original);
     struct stat status;
-    LIST_EACH (name, names)
+    LIST_EACH (name, *names)
         if (stat(path_join(&arena, original, *name), &status) == 0 && S_ISREG(status.st_mode) &&
             !set_date(path_join(&arena, copy, *name), status.st_mtim, error))
             return false;

@@ -15,7 +15,7 @@ bool source_backdate(const char *path, Error *error);
  * since. `original` is the working tree that was copied with its dates, or NULL for a commit. */
 bool source_date_tracked(const char *folder, const Strings *tracked, const char *original,
                          Error *error);
-/* Gives the files in a folder's copy the dates of their originals. */
-bool source_date_copy(const char *copy, const char *original, Error *error);
+/* Gives the named files in a folder's copy the dates of their originals. */
+bool source_date_copy(const char *copy, const char *original, const Strings *names, Error *error);
 /* Backdates the compiled files in a folder's copy, which may have been made with other flags. */
 bool source_backdate_compiled(const char *copy, const char *original, Error *error);

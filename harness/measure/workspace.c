@@ -74,7 +74,7 @@ bool workspace_write(const char *folder, const InputFile *input, Error *error) {
         else
             ok = ok && write_file(copy, &file, error);
     }
-    return ok && source_date_copy(copy, input->path, error);
+    return ok && source_date_copy(copy, input->path, &names, error);
 }
 
 static bool is_empty_folder(const char *path) {

@@ -100,9 +100,8 @@ static void group_by_all_tunings(Members *members, Arena *arena) {
         Hash *sum = hash_index_get(&sums, owner);
         if (!sum)
             hash_index_set(&sums, owner, sum = arena_new(arena, Hash));
-        if (!hash_index_get(&seen, hash_word(owner, member->group)))
+        if (hash_index_add(&seen, hash_word(owner, member->group)))
             *sum += member->group;
-        hash_index_add(&seen, hash_word(owner, member->group));
     }
     LIST_EACH (member, *members)
         member->group =

@@ -56,8 +56,7 @@ static int64_t time_in_queue(Arena *arena, const Pids *pids) {
 static int64_t cpu_time_of_reaped(void) {
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
-    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000000 +
-           (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+    return usage_cpu_ns(&usage);
 }
 
 void leftovers_judge(Reply *reply, void (*wait)(void *context, int64_t ns), void *context) {

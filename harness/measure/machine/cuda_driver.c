@@ -63,9 +63,7 @@ void cuda_driver_stop(CudaDriver *driver) {
     close(driver->socket);
     struct rusage usage = {0};
     wait4(driver->pid, NULL, 0, &usage);
-    double used_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                    (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-    *driver = (CudaDriver){.ended_cpu_s = driver->ended_cpu_s + used_s};
+    *driver = (CudaDriver){.ended_cpu_s = driver->ended_cpu_s + (double)usage_cpu_ns(&usage) / 1e9};
 }
 
 double cuda_driver_cpu_s(const CudaDriver *driver) {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "cases/case_list.h"
+#include "cases/task_id.h"
 #include "measure/machine/host.h"
 #include "measure/runner.h"
 #include "record/editions.h"
@@ -144,6 +145,15 @@ static void settle_class(Job *job) {
     job->runner.context.machine = host->machine.class_hash;
 }
 
+static bool has_rival_tasks(const Sweep *sweep, const char *task) {
+    if (!task || sweep->slurm.max_parallel == 1)
+        return false;
+    SWEEP_EACH_CASE (sweep_case, sweep)
+        if (!task_has_case(task, sweep, sweep_case))
+            return true;
+    return false;
+}
+
 static bool make_plan(Job *job, bool measures, Error *error) {
     settle_class(job);
     CaseContext *context = &job->runner.context;
@@ -158,6 +168,7 @@ static bool make_plan(Job *job, bool measures, Error *error) {
         record_start_fresh(&job->record, context, &choices.only,
                            job->request.location.overrides.count > 0);
     context->rebuilds = record_rebuilds(&job->record, context);
+    job->runner.builders.has_rival_tasks = has_rival_tasks(&job->sweep, choices.task);
     bool ok = plan_build(&job->plan, &job->sweep, &job->record, keys, &choices, error);
     if (ok)
         plan_list_stored(&job->plan, &job->record, context, &choices);

@@ -1,9 +1,11 @@
 #include "measure/build.h"
 
+#include "base/elf_file.h"
 #include "base/file_copy.h"
 #include "base/files.h"
 #include "base/git.h"
 #include "cases/made_files.h"
+#include "measure/code_hash.h"
 #include "measure/data_pointers.h"
 #include "measure/source_copy.h"
 #include "measure/source_dates.h"
@@ -87,6 +89,29 @@ bool build_is_current(Runner *runner, const Variant *variant, const char *folder
     return list && watch_adopt_build(&runner->watch, variant, folder, list);
 }
 
+/* Builds that differ only in what make has no use for write the same program again. */
+static const char *mark_of_code(Arena *arena, const char *folder, const char *path) {
+    Hash code;
+    if (!path_is_executable(path) || !file_is_compiled(path) ||
+        !hash_code(path, &code, &(Error){0}))
+        return NULL;
+    return arena_printf(arena, "%s/.left-%s", folder, hash_text(hash_string(code, path)).string);
+}
+
+static bool mark_programs_left_outside(Runner *runner, const char *folder, const InputList *list,
+                                       Error *error) {
+    Arena arena SCOPED(arena_release) = {0};
+    LIST_EACH (input, list->inputs) {
+        if (input->kind != INPUT_WRITTEN ||
+            build_places_written_since(&runner->builders.places, folder, input->path))
+            continue;
+        const char *mark = mark_of_code(&arena, folder, input->path);
+        if (mark && !file_replace(mark, &(Text){0}, error))
+            return false;
+    }
+    return true;
+}
+
 bool build_drop_if_overwritten(Runner *runner, const Case *sweep_case, const char *folder) {
     const InputList *list = watch_inputs(&runner->watch, sweep_case);
     if (!folder || !list)
@@ -100,7 +125,10 @@ bool build_drop_if_overwritten(Runner *runner, const Case *sweep_case, const cha
         const char *path = input_place(context_files(&runner->context), list, input, &arena);
         build_places_keep_alone(places, sweep_case->variant);
         /* Dates tell of earlier runs, but cannot order builds that end together. */
-        if (build_places_written_since(places, folder, path) || file_modified_s(path) > built_s) {
+        if (!build_places_written_since(places, folder, path) && !(file_modified_s(path) > built_s))
+            continue;
+        const char *mark = mark_of_code(&arena, folder, path);
+        if (!mark || !path_is_file(mark)) {
             folder_remove(folder);
             return true;
         }
@@ -122,12 +150,14 @@ bool build_begin(Runner *runner, Build *build, double timeout_s, Error *error) {
     const char *folder = recipe->builds_in_source ? recipe->source_dir : recipe->build_dir;
     Step *step = arena_new(&runner->arena, Step);
     *step = recipe_step_in(recipe, &recipe->build, folder, &runner->arena);
-    build->launch = (Launch){.step = step,
-                             .folder = folder,
-                             .timeout_s = timeout_s,
-                             .withheld = recipe->source_dir ? GIT_LOCATING_VARIABLES : NULL,
-                             .hides_links = true,
-                             .footprint = is_traced ? &build->tracing.footprint : NULL};
+    build->launch =
+        (Launch){.step = step,
+                 .folder = folder,
+                 .timeout_s = timeout_s,
+                 .withheld = recipe->source_dir ? GIT_LOCATING_VARIABLES : NULL,
+                 .hides_links = true,
+                 .remaking = runner->builders.has_rival_tasks ? REMAKE_NOTHING : REMAKE_ALL,
+                 .footprint = is_traced ? &build->tracing.footprint : NULL};
     result->ok = !recipe->build.argv.count;
     build->is_running = !result->ok;
     if (build->is_running)
@@ -143,6 +173,16 @@ bool build_await(Runner *runner, Build *build, Error *error) {
     build->is_running = false;
     if (!helper_run(build->launcher, &build->launch, arena, result, error))
         return false;
+    /* make has no rule for such a program, but it may be a tool whose date says what to generate.
+     */
+    if (result->ok && result->kept_programs) {
+        build->launch.remaking = REMAKE_REST;
+        footprint_release(&build->tracing.footprint);
+        build->tracing.footprint = (Footprint){0};
+        if (!fill_folder(runner, build->recipe, error) ||
+            !helper_run(build->launcher, &build->launch, arena, result, error))
+            return false;
+    }
     const char *message = revision_missing_data(arena, &runner->context, build->variant,
                                                 build->recipe, &build->tracing.footprint);
     result->ok = result->ok && !message;
@@ -170,6 +210,8 @@ bool build_keep(Runner *runner, Build *build, Error *error) {
         folder_remove(folder);
         return true;
     }
+    if (list && !mark_programs_left_outside(runner, folder, list, error))
+        return false;
     flush_folder(&arena, folder);
     return write_mark(path_join(&arena, folder, done_mark), list, error);
 }

@@ -20,7 +20,7 @@ const char *recipe_changed_file(CaseContext *context, const Recipe *recipe);
 /* Whether the folder has a finished build whose inputs are as they were. */
 bool build_is_current(Runner *runner, const Variant *variant, const char *folder);
 /* Removes the case's build if a file that it left outside its folder, and that the case reads, has
- * been written since, as by the build of another tuning. Returns whether it did. */
+ * been replaced since, as by the build of another tuning. Returns whether it did. */
 bool build_drop_if_overwritten(Runner *runner, const Case *sweep_case, const char *folder);
 
 /* Fills the build's folder and starts its process. Release the build in any case. */

@@ -146,7 +146,12 @@ static bool keep_builds(Runner *runner, Batch *batch, bool *first_stands, Error 
     Builders *builders = &runner->builders;
     bool are_apart = true;
     for (Build *build = batch->items; build < batch->items + batch->count; build++) {
-        are_apart &= build_places_learn(&builders->places, &build->tracing, build->result->ok);
+        bool is_apart = build_places_learn(&builders->places, &build->tracing, build->result->ok);
+        if (!is_apart && builders->has_rival_tasks)
+            footprint_add_gap(&build->tracing.footprint,
+                              "its build writes where those of other tasks may; use "
+                              "\"build_files\", or \"max_parallel\": 1");
+        are_apart &= is_apart;
         build_places_note_writes(&builders->places, &build->tracing, batch->count > 1);
     }
     for (Build *build = batch->items; build < batch->items + batch->count; build++) {

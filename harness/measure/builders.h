@@ -12,6 +12,7 @@ typedef struct {
      * 0. Without this, nothing is built ahead. */
     const Case *(*coming_case)(void *context, size_t *cursor);
     void *context;
+    bool has_rival_tasks; /* other Slurm tasks may be building, or running what was built */
 
     BuildPlaces places;
     LIST(Launcher *) launchers; /* besides the runner's */

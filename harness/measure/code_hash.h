@@ -1,5 +1,5 @@
-/* Hashes what a build made. Debug information names the folder of the build, so with it no two
- * builds would ever give the same program. */
+/* Hashes what a build made. Debug information names the folder of the build, and nvcc's symbols
+ * name its temporary files, so with them no two builds would ever give the same program. */
 #pragma once
 
 #include "base/hash.h"

@@ -190,6 +190,7 @@ bool helper_run(Launcher *launcher, const Launch *launch, Arena *arena, HelperRe
     result->reason = why_failed(launch, &reply, &result->output, arena);
     result->ok = !result->reason;
     result->timed_out = reply.timed_out;
+    result->kept_programs = reply.trace.kept_programs > 0;
     if (result->ok || reply.timed_out || !reply.trace.interfered)
         return true;
     /* It may have failed only for being traced, as sudo does. */

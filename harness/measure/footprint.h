@@ -37,6 +37,7 @@ typedef struct {
     Strings made_folders;
     size_t logs; /* one for each command, numbered from 1 */
     TouchCounts before_last_log;
+    bool has_remade;     /* see TraceSummary */
     const char *unknown; /* why the processes may have read more, or NULL */
 } Footprint;
 

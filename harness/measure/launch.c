@@ -154,6 +154,7 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
                        .stack_bytes = launch->stack_bytes,
                        .is_traced = launch->footprint && !launcher->trace_refusal,
                        .traces_links = !launch->hides_links,
+                       .remaking = launch->remaking,
                        .discards_stdout = launch->discards_stdout,
                        .has_cpus = step->cpus.count > 0,
                        .minds_leftovers = launch->minds_leftovers};
@@ -218,6 +219,7 @@ static void read_trace(const Launcher *launcher, const Reply *reply, Footprint *
     Text log SCOPED(text_release) = {0};
     fd_read_part(launcher->captures[2], 0, reply->trace.log_bytes, &log);
     footprint_add_log(footprint, &log);
+    footprint->has_remade |= reply->trace.has_remade;
     if (launcher->trace_refusal)
         footprint_add_gap(footprint, arena_printf(&footprint->arena, "tracing is refused here (%s)",
                                                   strerror(launcher->trace_refusal)));

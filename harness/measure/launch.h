@@ -41,6 +41,7 @@ typedef struct {
     /* Links that it only resolves are left out. A compiler asks about every folder of every header.
      */
     bool hides_links;
+    Remaking remaking; /* only a traced process can be made to */
 } Launch;
 
 /* From here on SIGINT, SIGTERM and SIGHUP (unless under nohup) only ask the harness to stop. */

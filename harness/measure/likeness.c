@@ -1,10 +1,10 @@
 #include "measure/likeness.h"
 
+#include "base/elf_file.h"
 #include "base/files.h"
 #include "cases/build_tools.h"
 #include "cases/folder_walk.h"
 #include "measure/code_hash.h"
-#include "measure/source_dates.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "measure/revision_check.h"
 
+#include "base/elf_file.h"
 #include "base/file_copy.h"
 #include "base/files.h"
 #include "base/git.h"

@@ -1,13 +1,12 @@
 #include "measure/source_dates.h"
 
+#include "base/elf_file.h"
 #include "base/files.h"
 #include "base/git.h"
 #include "base/hash.h"
 #include "cases/build_tools.h"
 #include "cases/folder_walk.h"
 
-#include <ar.h>
-#include <elf.h>
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
@@ -19,11 +18,6 @@ typedef struct {
     /* The file's own date in seconds, or minus the number of commits back to its last change. */
     double changed;
 } DatedFile;
-
-bool file_is_compiled(const char *path) {
-    /* The last is what clang's objects begin with under -flto. */
-    return file_begins_like(path, ELFMAG "*|" ARMAG "|!<thin>\n|BC\xc0\xde*");
-}
 
 static bool set_date(const char *path, struct timespec date, Error *error) {
     return utimensat(AT_FDCWD, path, (struct timespec[]){date, date}, AT_SYMLINK_NOFOLLOW) == 0 ||

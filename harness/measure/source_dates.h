@@ -5,8 +5,6 @@
 
 #include "base/text.h"
 
-/* A program, an object file or a library, or a link to one. */
-bool file_is_compiled(const char *path);
 /* For what an earlier build may have left, which `make` must not find up to date. All such files go
  * back by the same years, so they keep their order. */
 bool source_backdate(const char *path, Error *error);

@@ -1,5 +1,6 @@
 #include "measure/watch_lists.h"
 
+#include "base/elf_file.h"
 #include "base/files.h"
 #include "cases/build_tools.h"
 #include "cases/input_rules.h"
@@ -102,11 +103,24 @@ static int by_date_made(const void *left, const void *right) {
     return (a->made_s > b->made_s) - (a->made_s < b->made_s);
 }
 
+/* What make was led to compile again does not show that it noticed a change, and nor does a log. A
+ * library that it has no rule for does not show that it missed one. */
+static bool is_telling_product(const Footprint *footprint, const Input *input) {
+    if (!is_product(input) || !footprint->has_remade)
+        return is_product(input);
+    const TouchedFile *file = footprint_file(footprint, input->path);
+    if (!file || input_is_by_hand(input))
+        return false;
+    return !(file->kinds & MAKING_TOUCHES) ||
+           (file->kinds & ~MAKING_TOUCHES && !input_is_remade(input->path) &&
+            !file_is_compiled(input->path));
+}
+
 /* It points into the union's list, so it lasts until that grows. */
-static Products date_products(Union *all) {
+static Products date_products(Union *all, const Footprint *footprint) {
     Products products = {0};
     LIST_EACH (input, all->list.inputs)
-        if (is_product(input))
+        if (is_telling_product(footprint, input))
             list_push(&all->arena, &products.by_date,
                       (Product){input, file_modified_s(input->path)});
     if (products.by_date.count)
@@ -119,9 +133,10 @@ static size_t count_older(const Products *products, double time_s) {
     return at;
 }
 
-static void say_overlooked(Union *all, const char *what, InputList *kept) {
-    kept->unknown =
-        arena_printf(&all->arena, "its build took no notice of %s; clean it, and run again", what);
+static void say_overlooked(Union *all, const char *what, const Input *product, InputList *kept) {
+    kept->unknown = arena_printf(
+        &all->arena, "its build took no notice of %s, and kept %s; clean it, and run again", what,
+        path_last(product->path));
 }
 
 /* Makes an input of each product that is older than a change, and so was not made again after it.
@@ -137,8 +152,9 @@ static void hold_older_products(Union *all, Products *products, double changed_s
             input->about = ABOUT_HELD;
     }
     /* A file that is gone has no date. */
-    if (older == products->by_date.count && changed_s > 0)
-        say_overlooked(all, arena_printf(&all->arena, "the change to %s", what), kept);
+    if (older && older == products->by_date.count && changed_s > 0)
+        say_overlooked(all, arena_printf(&all->arena, "the change to %s", what),
+                       products->by_date.items[older - 1].input, kept);
 }
 
 /* A file that is put back with its old date, as by `mv`, looks older to make than products that
@@ -149,12 +165,16 @@ static bool is_backdated(const Products *products, const char *path) {
            !input_is_of_system(path);
 }
 
-static size_t count_products(const InputList *list, bool held) {
-    size_t count = 0;
-    LIST_EACH (input, list->inputs)
-        if (is_product(input))
-            count += input_is_left_over(input) == held;
-    return count;
+/* The newest product if all are left over from before a change, or else NULL. */
+static const Input *newest_if_all_left_over(Union *all, const Footprint *footprint) {
+    Products products = date_products(all, footprint);
+    const Input *newest = NULL;
+    LIST_EACH (product, products.by_date) {
+        if (!input_is_left_over(product->input))
+            return NULL;
+        newest = product->input;
+    }
+    return newest;
 }
 
 static bool shares_a_product(const Union *all, const InputList *earlier) {
@@ -176,7 +196,7 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
         return;
     const InputList *earlier = outdated->list;
     InputList kept = {.home = earlier->home};
-    Products products = date_products(all);
+    Products products = date_products(all, &tracing->footprint);
     if (outdated->had_other_flags)
         hold_older_products(all, &products, nextafter(outdated->built_s, INFINITY),
                             "its command or flags", &kept);
@@ -217,9 +237,9 @@ static void keep_earlier_inputs(const InputWatch *watch, const Tracing *tracing,
     }
     union_add(all, &kept);
     /* A build that is repeated, as by --fresh, goes on overlooking what the last one did. */
-    if (!all->list.unknown && count_products(&all->list, true) &&
-        !count_products(&all->list, false))
-        say_overlooked(all, "an earlier change", &all->list);
+    const Input *left = newest_if_all_left_over(all, &tracing->footprint);
+    if (!all->list.unknown && left)
+        say_overlooked(all, "an earlier change", left, &all->list);
 }
 
 bool union_add_tracing(InputWatch *watch, Tracing *tracing, const Step *step, bool uses_named,

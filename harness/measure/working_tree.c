@@ -1,5 +1,6 @@
 #include "measure/working_tree.h"
 
+#include "base/elf_file.h"
 #include "base/file_copy.h"
 #include "base/files.h"
 #include "cases/build_tools.h"

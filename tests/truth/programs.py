@@ -217,6 +217,27 @@ class Make(File):
         (self.folder / "law").unlink(missing_ok=True)
 
 
+class Compiled(File):
+    """An edition is a flag of a build whose product looks compiled. After each edit the user makes
+    the first edition by hand, and make finds that up to date."""
+
+    first_law = None
+
+    def install(self, program):
+        self.project.write(f"{self.name}/{program.edition}.law", program.law())
+        self.first_law = self.first_law or program.law()
+        rule = "law.a: Makefile\n\t(echo '!<arch>'; cat $(LAW)) >$@\n"
+        self.vital = self.project.write(f"{self.name}/Makefile", rule)
+        self.project.write(f"{self.name}/law.a", "!<arch>\n" + self.first_law)
+        make = f"make -sf Makefile LAW={program.edition}.law"
+        script = {
+            "place": f'{make} -C "$0" && cp "$0"/law.a .',
+            "copy": f'cp "$0"/Makefile "$0"/{program.edition}.law . && cp "$0"/law.a . && {make}',
+        }[self.way]
+        self.keys = {"build": ["sh", "-c", script, f"{{config_dir}}/{self.name}"]}
+        return "{build_dir}/law.a"
+
+
 class SharedPlace(File):
     """Every such variant's build overwrites one file, as make does a library in the source tree."""
 
@@ -243,5 +264,5 @@ class Override(File):
 HOMES = [(File, "traced"), (File, "sources"), (File, "untraced"), (File, "cache")]
 HOMES += [(Module, "import"), (Link, "resolve"), (Link, "enter"), (Glob, "last")]
 HOMES += [(Namesake, "./"), (Namesake, ""), (Copied, "link"), (Copied, "over")]
-BUILT_HOMES = [(Make, way) for way in ("makefile", "command", "env", "shell")]
-BUILT_HOMES += [(SharedPlace, "shared"), (Override, "test")]
+BUILT_HOMES = [(Compiled, "place"), (Make, "command"), (Make, "env"), (Make, "shell")]
+BUILT_HOMES += [(SharedPlace, "shared"), (Override, "test"), (Make, "makefile"), (Compiled, "copy")]

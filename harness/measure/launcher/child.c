@@ -80,7 +80,7 @@ static pid_t start_traced(const Child *child, const int *sources, Reply *reply) 
         }
         _exit(127);
     }
-    if (pid < 0 || !trace_attach(pid) || write(gate[1], "", 1) != 1) {
+    if (pid < 0 || !trace_attach(pid, child->request.remaking) || write(gate[1], "", 1) != 1) {
         reply->failed_stage = pid < 0 ? START_FORK : START_TRACE;
         reply->error_number = errno;
     }

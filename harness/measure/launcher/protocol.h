@@ -2,7 +2,7 @@
  * Greeting, then answers each Request with a Reply until the socket closes. */
 #pragma once
 
-#include "measure/launcher/touch.h"
+#include "measure/launcher/remake.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -37,6 +37,7 @@ typedef struct {
     bool has_cpus, minds_leftovers, discards_stdout;
     CpuSet cpus; /* the affinity mask */
     bool is_traced, traces_links;
+    Remaking remaking;
 } Request;
 
 typedef enum {

@@ -1,5 +1,5 @@
 /* A call is stopped once, on its way in. The launcher then looks at the file itself, which tells it
- * what the call will find and spares a second stop for the result.
+ * what the call will find and spares a second stop for the result. Only remake.h needs one.
  *
  * The filter is made here from the table of calls. libseccomp would need the same table, to say
  * where each call has its path, and every child's peak memory would grow by its size. */
@@ -37,18 +37,21 @@ typedef struct user_regs_struct Registers;
 #define ARGUMENTS(r)                                                                               \
     { (r).rdi, (r).rsi, (r).rdx, (r).r10, (r).r8 }
 #define RESULT(r) (r).rax
+#define NUMBER(r) (r).orig_rax
 #elif defined(__aarch64__)
 #define OWN_ARCHITECTURE AUDIT_ARCH_AARCH64
 typedef struct user_regs_struct Registers;
 #define ARGUMENTS(r)                                                                               \
     { (r).regs[0], (r).regs[1], (r).regs[2], (r).regs[3], (r).regs[4] }
 #define RESULT(r) (r).regs[0]
+#define NUMBER(r) (r).regs[8]
 #else
 #define OWN_ARCHITECTURE 0
 typedef uint64_t Registers;
 #define ARGUMENTS(r)                                                                               \
     { r }
 #define RESULT(r) (r)
+#define NUMBER(r) (r)
 #endif
 
 /* What the two switches of context cost, beyond the time that the launcher can measure. */
@@ -62,6 +65,7 @@ typedef struct {
     int path, other_path;
     TouchKind other_kind;
     int open_flags; /* they decide the kind */
+    int stat_data;  /* where the call leaves a struct stat */
     int at_flags;   /* with AT_EMPTY_PATH there, it is fstat and is not stopped */
     bool is_at;     /* the argument before each path is the folder that it starts from */
     bool flags_are_in_memory;
@@ -85,7 +89,7 @@ static const Call calls[] = {
     {SYS_ptrace, .path = 0},
     {SYS_clone, .path = 0},
 #ifdef SYS_newfstatat
-    {SYS_newfstatat, TOUCH_LOOK, .path = 2, .is_at = true, .at_flags = 4},
+    {SYS_newfstatat, TOUCH_LOOK, .path = 2, .is_at = true, .stat_data = 3, .at_flags = 4},
 #endif
 #ifdef SYS_renameat
     {SYS_renameat, TOUCH_NAME, .path = 2, .other_path = 4, TOUCH_NAME, .is_at = true},
@@ -97,7 +101,7 @@ static const Call calls[] = {
 #ifdef SYS_open
     {SYS_open, .path = 1, .open_flags = 2},
     {SYS_creat, TOUCH_WRITE, .path = 1},
-    {SYS_stat, TOUCH_LOOK, .path = 1},
+    {SYS_stat, TOUCH_LOOK, .path = 1, .stat_data = 2},
     {SYS_lstat, TOUCH_LOOK, .path = 1},
     {SYS_access, TOUCH_LOOK, .path = 1},
     {SYS_readlink, TOUCH_LOOK, .path = 1, .reads_link = true},
@@ -119,13 +123,15 @@ static struct Fault {
     char program[sizeof(TraceSummary){0}.crashed_program];
 } faults[64];
 
-bool trace_attach(pid_t child) {
+bool trace_attach(pid_t child, Remaking remaking) {
     memset(recent, 0, sizeof recent);
     memset(faults, 0, sizeof faults);
     long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
-                   PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
+                   PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL |
+                   PTRACE_O_TRACESYSGOOD;
     errno = ENOSYS;
-    return OWN_ARCHITECTURE && ptrace(PTRACE_SEIZE, child, 0, options) == 0;
+    return OWN_ARCHITECTURE && remake_begin(remaking) &&
+           ptrace(PTRACE_SEIZE, child, 0, options) == 0;
 }
 
 #define LOAD(offset) (struct sock_filter) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset)
@@ -297,12 +303,13 @@ static bool is_link(const char *path) {
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-static void log_call(const Stop *stop) {
+/* Returns whether the call must be stopped again on its way out. */
+static bool log_call(const Stop *stop) {
     unsigned long position;
     Registers registers;
     if (ptrace(PTRACE_GETEVENTMSG, stop->pid, 0, &position) != 0 || position >= COUNT_OF(calls) ||
         !read_registers(stop, &registers))
-        return;
+        return false;
     const Call *call = &calls[position];
     const uint64_t arguments[5] = ARGUMENTS(registers);
     /* A process can have only one tracer. LeakSanitizer starts its own with CLONE_UNTRACED, so we
@@ -312,18 +319,37 @@ static void log_call(const Stop *stop) {
     uint64_t flags = call->open_flags ? arguments[call->open_flags - 1] : 0;
     if ((call->flags_are_in_memory && !read_memory(stop, flags, &flags, sizeof flags)) ||
         (flags & O_TMPFILE) == O_TMPFILE)
-        return;
+        return false;
     const int places[] = {call->path, call->other_path};
     const TouchKind kinds[] = {call->open_flags ? kind_of_open(flags) : call->kind,
                                call->other_kind};
     for (size_t i = 0; i < COUNT_OF(places) && places[i]; i++) {
         char name[PATH_MAX], path[PATH_MAX];
         int folder = call->is_at ? (int)arguments[places[i] - 2] : AT_FDCWD;
-        if (read_string(stop, arguments[places[i] - 1], name) && *name &&
-            find_full_path(stop, folder, name, path) && (!call->reads_link || is_link(path)))
-            log_touch(stop, kinds[i], listing_of_open(stop->pid, flags, name), flags & O_CREAT,
-                      path);
+        if (!read_string(stop, arguments[places[i] - 1], name) || !*name ||
+            !find_full_path(stop, folder, name, path) || (call->reads_link && !is_link(path)))
+            continue;
+        log_touch(stop, kinds[i], listing_of_open(stop->pid, flags, name), flags & O_CREAT, path);
+        /* Of the calls that change names, only a rename brings new bytes, to its second path. */
+        if (kinds[i] == TOUCH_NAME ? i > 0 : kinds[i] >= TOUCH_UPDATE && kinds[i] <= TOUCH_WRITE)
+            remake_note_write(stop->pid, path, stop->summary);
+        if (kinds[i] == TOUCH_RUN)
+            remake_note_run(path, stop->summary);
+        if (call->stat_data)
+            return remake_wants_old_date(stop->pid, path, stop->summary);
     }
+    return false;
+}
+
+static void amend_answer(const Stop *stop) {
+    Registers registers;
+    if (!read_registers(stop, &registers) || RESULT(registers) != 0)
+        return;
+    const uint64_t arguments[5] = ARGUMENTS(registers);
+    for (const Call *call = calls; call < calls + COUNT_OF(calls); call++)
+        if (call->stat_data && call->number == (int)NUMBER(registers))
+            stop->summary->has_gaps |=
+                !remake_give_old_date(stop->pid, arguments[call->stat_data - 1]);
 }
 
 /* Scripts end their own helpers with other signals, and `head` ends a pipe with one. */
@@ -356,8 +382,11 @@ bool trace_handle_stop(pid_t pid, int status, int log, TraceSummary *summary) {
     Registers registers;
     int event = status >> 16, signal = WSTOPSIG(status);
     bool is_paused = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
+    bool is_leaving_call = signal == (SIGTRAP | 0x80), stops_again = false;
     if (event == PTRACE_EVENT_SECCOMP)
-        log_call(&stop);
+        stops_again = log_call(&stop);
+    else if (is_leaving_call)
+        amend_answer(&stop);
     else if (event == PTRACE_EVENT_EXEC)
         read_registers(&stop, &registers);
     /* Under a tracer, even a signal that is ignored breaks off a call such as epoll_wait. */
@@ -366,6 +395,10 @@ bool trace_handle_stop(pid_t pid, int status, int log, TraceSummary *summary) {
     if (!event && is_crash(signal))
         note_fault(pid);
     summary->delay_ns += clock_ns(CLOCK_MONOTONIC) - began + SWITCHES_NS;
-    ptrace(is_paused ? PTRACE_LISTEN : PTRACE_CONT, pid, 0, (long)(event ? 0 : signal));
+    if (is_paused)
+        ptrace(PTRACE_LISTEN, pid, 0, 0);
+    else
+        ptrace(stops_again ? PTRACE_SYSCALL : PTRACE_CONT, pid, 0,
+               (long)(event || is_leaving_call ? 0 : signal));
     return is_paused;
 }

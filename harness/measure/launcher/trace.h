@@ -2,12 +2,12 @@
  * calls that take a path, and ptrace lets the launcher read it. Neither needs root. */
 #pragma once
 
-#include "measure/launcher/touch.h"
+#include "measure/launcher/remake.h"
 
 #include <sys/types.h>
 
 /* The launcher calls the first, and then the child the second. Both set errno if they fail. */
-bool trace_attach(pid_t child);
+bool trace_attach(pid_t child, Remaking remaking);
 bool trace_filter_self(bool with_links);
 
 /* Deals with a process or thread that wait4 says has stopped, and lets it go on. Returns whether it

@@ -1,0 +1,131 @@
+#include "measure/launcher/remake.h"
+
+#include "base/elf_file.h"
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+typedef enum { FILE_UNSEEN, FILE_OURS, FILE_OLD, FILE_OLD_PROGRAM } Standing;
+
+typedef struct {
+    uint64_t path; /* its hash, or 0 in a free slot */
+    Standing standing;
+    Remaking pass; /* in which it was noted */
+} Note;
+
+/* The notes are a hash table in a sparse memory file. In the launcher's own memory they would add
+ * to the peak of every later child. */
+static int notes = -1;
+static Remaking pass;
+
+bool remake_begin(Remaking remaking) {
+    pass = remaking;
+    if (pass != REMAKE_ALL)
+        return true;
+    if (notes < 0)
+        notes = memfd_create("notes", MFD_CLOEXEC);
+    return ftruncate(notes, 0) == 0;
+}
+
+typedef struct {
+    char folder[PATH_MAX]; /* without links */
+    off_t place;
+    Note note;
+} NotedFile;
+
+static bool find_note(const char *path, NotedFile *file) {
+    enum { SLOTS = 1 << 18 };
+    char whole[PATH_MAX];
+    if (!realpath(path, whole))
+        snprintf(whole, sizeof whole, "%s", path);
+    char *slash = strrchr(whole, '/');
+    *slash = 0;
+    if (!realpath(whole, file->folder))
+        return false;
+    uint64_t hash =
+        XXH64(slash + 1, strlen(slash + 1), XXH64(file->folder, strlen(file->folder), 0)) | 1;
+    for (file->place = (off_t)(hash / 2 % SLOTS * sizeof(Note));; file->place += sizeof(Note)) {
+        file->note = (Note){0};
+        if (pread(notes, &file->note, sizeof(Note), file->place) <= 0 || !file->note.path ||
+            file->note.path == hash)
+            break;
+    }
+    if (file->note.pass != pass)
+        file->note =
+            (Note){hash, file->note.standing == FILE_OLD_PROGRAM ? FILE_OURS : FILE_UNSEEN, pass};
+    return true;
+}
+
+static void set_standing(NotedFile *file, Standing standing, TraceSummary *summary) {
+    summary->kept_programs +=
+        (standing == FILE_OLD_PROGRAM) - (file->note.standing == FILE_OLD_PROGRAM);
+    file->note.standing = standing;
+    summary->has_gaps |= pwrite(notes, &file->note, sizeof(Note), file->place) != sizeof(Note);
+}
+
+/* The makefiles that CMake writes know every flag and header, so they are left to their work. */
+static bool is_running(pid_t pid, const char *programs) {
+    char path[64], words[512] = "";
+    snprintf(path, sizeof path, "/proc/%d/cmdline", pid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t length = read(fd, words, sizeof words - 1);
+    close(fd);
+    return length > 0 && string_matches(path_last(words), programs) &&
+           !memmem(words, (size_t)length, "CMakeFiles/", strlen("CMakeFiles/"));
+}
+
+/* A copy of an old product is as old, unless make had it made as a target. */
+void remake_note_write(pid_t pid, const char *path, TraceSummary *summary) {
+    NotedFile file;
+    if (!pass || !find_note(path, &file) ||
+        (file.note.standing == FILE_UNSEEN && is_running(pid, "cp|rsync|tar|unzip|git")))
+        return;
+    summary->has_remade |= file.note.standing >= FILE_OLD;
+    set_standing(&file, FILE_OURS, summary);
+}
+
+/* make also asks about each program that it starts. */
+void remake_note_run(const char *path, TraceSummary *summary) {
+    NotedFile file;
+    if (pass && find_note(path, &file) && file.note.standing == FILE_OLD_PROGRAM)
+        set_standing(&file, FILE_OURS, summary);
+}
+
+/* What lies in a folder that cannot be written to is somebody else's to build. */
+bool remake_wants_old_date(pid_t pid, const char *path, TraceSummary *summary) {
+    NotedFile file;
+    if (!pass || !is_running(pid, "make|gmake") || !find_note(path, &file))
+        return false;
+    if (file.note.standing != FILE_UNSEEN)
+        return file.note.standing != FILE_OURS;
+    bool is_old = file_is_compiled(path) && access(file.folder, W_OK) == 0;
+    bool is_program = access(path, X_OK) == 0 && !strstr(path_last(path), ".so");
+    set_standing(&file, !is_old ? FILE_OURS : is_program ? FILE_OLD_PROGRAM : FILE_OLD, summary);
+    return is_old;
+}
+
+/* Dividing keeps the files in their order, so a program is still linked anew with a newer library.
+ */
+bool remake_give_old_date(pid_t pid, uint64_t address) {
+    enum { SECOND_NS = 1000000000, DIVISOR = 1000 };
+    struct timespec date;
+    address += offsetof(struct stat, st_mtim);
+    struct iovec here = {&date, sizeof date};
+    struct iovec there = {(void *)(uintptr_t)address, sizeof date}; // NOLINT(*-no-int-to-ptr)
+    if (process_vm_readv(pid, &here, 1, &there, 1, 0) != sizeof date)
+        return false;
+    date.tv_nsec = (date.tv_sec % DIVISOR * SECOND_NS + date.tv_nsec) / DIVISOR;
+    date.tv_sec /= DIVISOR;
+    return process_vm_writev(pid, &here, 1, &there, 1, 0) == sizeof date;
+}

@@ -1,0 +1,171 @@
+"""make compiles afresh for each build, whatever it finds and however that was made."""
+
+import os
+import subprocess
+
+import pytest
+from harness_helpers import flags
+from input_helpers import COMPILE, PRINTS_T, cc, measured, stale
+from slurm_stand_ins import dry_run, run_task, small_cluster  # noqa: F401
+
+RULES = "T = 4\nCFLAGS = -DT=$(T)\nm: m.o other.o\n"
+SOURCES = "{config_dir}/src"
+SCRIPTS = {
+    "copied out": 'make -C "$0" T={t} && cp "$0"/m .',
+    "in place": 'make -C "$0" T={t} && ln -s "$0"/m .',
+    "new dates": 'cp "$0"/Makefile "$0"/*.c . && cp "$0"/*.o "$0"/m . && make T={t}',
+    "old dates": 'cp -a "$0"/. . && make -j2 T={t}',
+}
+WAYS = {way: {"build": ["sh", "-c", script, SOURCES]} for way, script in SCRIPTS.items()}
+
+
+def shell(project, script):
+    subprocess.run(script, shell=True, cwd=project.folder / "src", check=True)
+
+
+def made_by_hand(project, rules=RULES):
+    project.write("src/m.c", PRINTS_T)
+    project.write("src/other.c", "int one;\n")
+    project.write("src/Makefile", rules)
+    shell(project, "make -s")
+
+
+def building(project, script, **config):
+    build = ["sh", "-c", f'echo >>"$0/../builds.log" && cd "$0" && {script} && cp m "$1"']
+    project.configure(variants=[COMPILE | {"build": [*build, SOURCES, "{build_dir}"]}], **config)
+
+
+def builds(project):
+    return (project.folder / "builds.log").read_text().count("\n")
+
+
+def is_sound(project):
+    doubts = {"files-unknown", "same-program", "old-version"}
+    return not any(doubts & flags(project, name) for name in project.by_variant())
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_each_build_gets_its_own_flags(project, way):
+    made_by_hand(project)
+    project.configure(tuning={"t": [1]}, variants=[COMPILE | WAYS[way]])
+    project.call("try", "--set", "t=9")
+    assert measured(project) == [1] and is_sound(project)
+    project.configure(tuning={"t": [1, 2, 3]}, variants=[COMPILE | WAYS[way]])
+    assert measured(project) == [1, 2, 3] and is_sound(project) and stale(project) == []
+    assert all(round(float(s["kernel_s"]) * 1e6) == int(s["t"]) for s in project.samples())
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "sed -i s/4/1/ Makefile",
+        "echo '#undef T\n#define T 1' >k.h",
+        "sed 's/T);/1);/' m.c >new && touch -d 1994-01-01 new && mv new m.c",
+    ],
+)
+def test_edits_that_make_would_overlook(project, edit):
+    project.write("src/k.h", "")
+    made_by_hand(project, RULES + "CPPFLAGS = -include k.h\n")
+    building(project, "make -s")
+    assert measured(project) == [4]
+    shell(project, edit)
+    assert measured(project) == [1] and is_sound(project)
+    shell(project, "rm m *.o")
+    assert stale(project) == []
+
+
+def test_a_program_that_is_rebuilt_by_hand_between_runs_is_not_measured(project):
+    made_by_hand(project)
+    project.configure(tuning={"t": [1]}, variants=[COMPILE | WAYS["in place"]])
+    assert measured(project) == [1]
+    shell(project, "make -sB")
+    project.call("run", "--set", "repeats=5")
+    assert [row["kernel_s"] for row in project.samples()] == ["1e-06"] * 5
+
+
+def test_targets_that_share_an_object_each_compile_it_their_way(project):
+    made_by_hand(project, "a: CFLAGS = -DT=8\nb: CFLAGS = -DT=2\na b: m.o\n\tcc m.o -o $@\n")
+    build = ["sh", "-c", 'make -C "$0" $1 && ln -s "$0"/$1 m', SOURCES]
+    project.configure(variants=[COMPILE | {"name": n, "build": [*build, n]} for n in "ab"])
+    assert measured(project) == [8, 2] and is_sound(project)
+
+
+@pytest.mark.parametrize("options", ["", "-g"])
+def test_builds_that_give_one_program_do_not_take_turns_making_it(project, options):
+    made_by_hand(project, f"m: m.c\n\techo >>../builds.log; cc {options} -DT=4 m.c -o m\n")
+    shared = COMPILE | {"build": ["sh", "-c", 'make -C "$0" && ln -s "$0"/m .', SOURCES]}
+    variants = [shared | {"name": name, "env": {"OMP_SCHEDULE": name}} for name in "ab"]
+    for repeats in 3, 6:
+        project.configure(repeats=repeats, variants=variants)
+        assert measured(project) == [4, 4] and builds(project) == 3
+
+
+def test_only_what_is_compiled_is_made_again_and_no_date_changes(project):
+    project.write("src/raw", "")
+    project.write("src/vendor.c", "int two;\n")
+    cc(project, "-c", "src/vendor.c", "-o", "src/vendored.o")
+    made_by_hand(project, RULES + "m: vendored.o | data\ndata: raw\n\techo lost >data\n")
+    project.write("src/data", "edited by hand")
+    kept = [project.folder / "src" / name for name in ("vendored.o", "data", "other.o")]
+    before = [os.stat(path).st_ctime_ns for path in kept]
+    for value in 1, 2:
+        building(project, f"make -s -o other.o T={value}")
+        assert measured(project) == [value] and is_sound(project)
+    assert [os.stat(path).st_ctime_ns for path in kept] == before and builds(project) == 2
+
+
+def test_what_the_build_has_compiled_itself_is_kept(project):
+    made_by_hand(project)
+    building(project, "cc -DT=1 -c m.c && make -s && make -s T=2")
+    assert measured(project) == [1] and builds(project) == 1
+
+
+def test_a_tool_that_make_has_no_rule_for_keeps_its_date(project):
+    def tool(value):
+        project.write("t.c", f'#include <stdio.h>\nint main(void) {{ puts("#define T {value}"); }}')
+        cc(project, "t.c", "-o", "src/tool")
+
+    project.write("src/Makefile", "")
+    tool(4)
+    made_by_hand(project, "m: m.c k.h\n\tcc -include k.h m.c -o m\nk.h: tool\n\t./tool >k.h\n")
+    building(project, "make -s")
+    assert measured(project) == [4]
+    tool(1)
+    assert measured(project) == [1] and is_sound(project)
+
+
+@pytest.mark.parametrize(
+    ("kept", "rules"),
+    [
+        ("k.h", "m: m.c k.h\n\tcc -include k.h m.c -o m\nk.h:\n\techo '#define T $(T)' >k.h\n"),
+        ("m.a", "m: other.o m.a\n\tcc $^ -o m\nm.a:\n\tcc -c -DT=$(T) m.c; ar rc m.a m.o\n"),
+    ],
+)
+def test_a_product_that_make_keeps_all_the_same_is_flagged(project, kept, rules):
+    made_by_hand(project, "T = 4\n" + rules)
+    shell(project, f"rm {kept}")
+    building(project, "make -s T=2")
+    assert measured(project) == [2] and is_sound(project)
+    building(project, "make -s T=1")
+    assert f"and kept {kept}; clean it" in " ".join(project.call("run").stdout.split())
+    shell(project, f"rm {kept}")
+    assert measured(project) == [1] and is_sound(project)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "slurm", "is_alone"),
+    [([1], {}, True), ([1, 2], {"max_parallel": 1}, True), ([1, 2], {}, False)],
+)
+def test_a_slurm_task_compiles_afresh_only_if_no_other_can_be_building(
+    project, sizes, slurm, is_alone
+):
+    made_by_hand(project)
+    if not is_alone:
+        shell(project, "rm m")
+    building(project, "make -s T={n}", axes={"n": sizes}, slurm=slurm)
+    (_, script), _ = dry_run(project)
+    run_task(project, script, 0)
+    project.call("report")
+    (row,) = (row for row in project.summary() if row["kernel_s"])
+    assert round(float(row["kernel_s"]) * 1e6) == (int(row["n"]) if is_alone else 4)
+    assert ("files-unknown" in row["flags"]) != is_alone

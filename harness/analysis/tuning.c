@@ -240,7 +240,8 @@ Tuning tuning_of(Arena *arena, const VariantSummary *tunings) {
     SummaryRefs cases = contenders(tunings, tunings->measure);
     Yardstick yardstick = yardstick_of(&cases, tunings->measure);
     LIST_EACH (summary, cases) {
-        Estimate ratio = compare(*summary, tunings->best, yardstick).estimate;
+        Ratio comparison = compare(*summary, tunings->best, yardstick);
+        Estimate ratio = comparison.estimate;
         const Sweep *sweep = (*summary)->sweep;
         if (!estimate_exists(ratio) || case_own_size(sweep, (*summary)->sweep_case) !=
                                            case_own_size(sweep, tunings->best->sweep_case))
@@ -253,6 +254,7 @@ Tuning tuning_of(Arena *arena, const VariantSummary *tunings) {
         if (*summary == tunings->best)
             continue;
         bool is_behind = ratio_order(ratio) == ORDER_ABOVE;
+        tuning.may_owe_to_drift |= comparison.unlinked && !is_behind;
         /* The scatter of the other cases says nothing of how much load has slowed a single try. */
         bool is_disturbed_try =
             evidence_of(*summary) == ONE_TRY && flags_show_disturbance((*summary)->result->flags);

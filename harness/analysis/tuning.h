@@ -25,6 +25,7 @@ typedef struct {
     const Summary *worst; /* NULL if none can */
     SummaryRefs ties; /* those that are not shown to be worse than the best, the fastest first */
     size_t unjudged;  /* others that have too few samples to tell */
+    bool may_owe_to_drift; /* one that is not shown to be worse is from a run that nothing links */
 } Tuning;
 
 Tuning tuning_of(Arena *arena, const VariantSummary *tunings);

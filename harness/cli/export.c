@@ -3,33 +3,38 @@
 #include "cli/source.h"
 #include "report/topics/speedup/notes.h"
 
-static Exporter *exporter_named(const char *format) {
-    static const struct {
-        const char *name;
-        Exporter *exporter;
-    } formats[] = {{"hyperfine", export_hyperfine}, {"gbench", export_gbench},
-                   {"github", export_github},       {"extrap", export_extrap},
-                   {"best", export_best},           {"header", export_header},
-                   {"config", export_config}};
+typedef struct {
+    const char *name;
+    Exporter *exporter;
+    enum { OF_CASES, OF_WINNERS, OF_CONFIG } subject; /* it decides what must be said beside it */
+} ExportFormat;
+
+static const ExportFormat *format_named(const char *name) {
+    static const ExportFormat formats[] = {
+        {"hyperfine", export_hyperfine, OF_CASES}, {"gbench", export_gbench, OF_CASES},
+        {"github", export_github, OF_CASES},       {"extrap", export_extrap, OF_CASES},
+        {"best", export_best, OF_WINNERS},         {"header", export_header, OF_WINNERS},
+        {"config", export_config, OF_CONFIG}};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (string_equal(format, formats[i].name))
-            return formats[i].exporter;
+        if (string_equal(name, formats[i].name))
+            return &formats[i];
     return NULL;
 }
 
 static int print_export(const Source *source, const Analysis *analysis, const Options *options) {
     Arena arena SCOPED(arena_release) = {0};
     Export export = {.write = console_write, .arena = &arena};
-    Exporter *exporter = exporter_named(options->format);
-    exporter(&export, analysis);
+    const ExportFormat *format = format_named(options->format);
+    format->exporter(&export, analysis);
     int status = export_finish(&export);
-    bool of_winners = exporter == export_best || exporter == export_header;
-    if (exporter != export_config)
+    bool of_winners = format->subject == OF_WINNERS;
+    if (format->subject != OF_CONFIG) {
         notes_add_grave_flags(&arena, &export.notices, analysis);
-    if (exporter != export_config && !of_winners)
-        notes_add_drift(&arena, &export.notices, analysis);
+        (of_winners ? notes_add_drifted_winners : notes_add_drift)(&arena, &export.notices,
+                                                                   analysis);
+    }
     console_notices(&export.notices);
-    if (exporter == export_config)
+    if (format->subject == OF_CONFIG)
         return status;
     size_t stale = source->dataset.left_out.stale_cases,
            not_ok = analysis->cases.count - analysis->ok_cases - stale;
@@ -51,7 +56,7 @@ static int print_export(const Source *source, const Analysis *analysis, const Op
 
 static int export(const Options *options) {
     static const char formats[] = "hyperfine, gbench, github, extrap, best, header or config";
-    if (exporter_named(options->format))
+    if (format_named(options->format))
         return sources_show(options, true, print_export);
     if (options->format)
         console_notice("--format: expected %s, not \"%s\"", formats, options->format);

@@ -280,6 +280,8 @@ static void add_sentences(Table *table, const Analysis *analysis, const TableReq
         notes_add_notices(arena, &table->notes, analysis);
     else
         notes_add_legend(arena, &table->notes, analysis, chosen);
+    if (request->best)
+        notes_add_drifted_winners(arena, &table->notes, analysis);
     notes_add_failures(arena, &table->notes, analysis, chosen);
 }
 
@@ -307,6 +309,8 @@ Strings table_request_hidden_notes(Arena *arena, const Analysis *analysis,
     notes_add_notices(arena, &notes, analysis);
     notes_add_grave_flags(arena, &notes, analysis);
     notes_add_drift(arena, &notes, analysis);
+    if (request->best)
+        notes_add_drifted_winners(arena, &notes, analysis);
     Pivot pivot = {arena, analysis, .request = request};
     Error ignored;
     if (request->show && find_columns(&pivot, &ignored) && choose_cases(&pivot, &ignored))

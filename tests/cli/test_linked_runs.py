@@ -240,3 +240,18 @@ def test_extrap_is_told_of_a_problem_from_another_run(project):
     measure(project, "--set", "work=120,240,480", a=160)
     said = project.call("export", "--format", "extrap", "--set", "work=120,240,480").stderr
     assert "drift" in said
+
+
+@pytest.mark.parametrize(
+    ("has_controls", "rival", "is_in_doubt"),
+    [(False, 110, True), (True, 110, False), (False, 400, False)],
+)
+def test_a_winner_that_drift_may_have_chosen_is_doubted(project, has_controls, rival, is_in_doubt):
+    keys = {"repeats": 6, "variants": [variant("a", "{work}")], "controls": has_controls}
+    project.configure(tuning={"work": [120]}, **keys)
+    measure(project, a=100)
+    project.configure(tuning={"work": [120, rival]}, **keys)
+    measure(project, a=115)
+    for view in ["table", "--best"], ["table", "--best", "--bare"], ["export", "--format=header"]:
+        done = project.call(*view)
+        assert ("Drift may have chosen" in done.stdout + done.stderr) == is_in_doubt

@@ -3,6 +3,7 @@
 #include "analysis/limits.h"
 #include "analysis/promise.h"
 #include "analysis/run_links.h"
+#include "analysis/tuning.h"
 #include "report/topics/topic.h"
 #include "report/words/characters.h"
 #include "report/words/scaling_notes.h"
@@ -246,6 +247,15 @@ void notes_add_drift(Arena *arena, Strings *notes, const Analysis *analysis) {
     add_counted(arena, notes, tally.other_run, "Drift is in the times",
                 flag_meaning(FLAG_OTHER_RUN));
     add_unlinked(arena, notes, tally.unlinked);
+}
+
+void notes_add_drifted_winners(Arena *arena, Strings *notes, const Analysis *analysis) {
+    size_t count = 0;
+    LIST_EACH (tunings, analysis->variants)
+        count += tunings->best && tuning_of(arena, tunings).may_owe_to_drift;
+    add_counted(
+        arena, notes, count, "Drift may have chosen the best tuning",
+        "no control sample links it to a close rival; `run --fresh` measures them together");
 }
 
 Troubles troubles_of(Arena *arena, const Analysis *analysis, size_t most, size_t width) {

@@ -31,3 +31,5 @@ void notes_add_grave_flags(Arena *arena, Strings *notes, const Analysis *analysi
 /* What such output says in place of `other-run`. Times are never corrected for a shift between
  * runs, and speedups only where control samples link them. */
 void notes_add_drift(Arena *arena, Strings *notes, const Analysis *analysis);
+/* What output that shows only the best tunings says of the rivals that it hides. */
+void notes_add_drifted_winners(Arena *arena, Strings *notes, const Analysis *analysis);

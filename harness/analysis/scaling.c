@@ -10,6 +10,7 @@
 #include "analysis/trend.h"
 #include "analysis/work_count.h"
 #include "cases/cases.h"
+#include "model/unit.h"
 
 typedef struct {
     Hash family, curve;
@@ -206,13 +207,33 @@ static void compare_with_reference(const Curve *curve, Summary *summary) {
         summary->karp_flatt = karp_flatt(summary->own_speedup.value, growth);
 }
 
+/* Workers are meant to divide the time that passes, and not the memory, energy or CPU time used.
+ * An amount of which more is better may be what a program gets done in a fixed time. */
+static bool may_be_speed(const Sweep *sweep, MetricId id) {
+    const Metric *metric = &sweep->metrics.items[id];
+    if (metric_is_user_defined(metric))
+        return metric->higher_is_better || !unit_is_amount(metric->unit);
+    return metric_is_time(metric) && id != METRIC_USER_TIME && id != METRIC_SYSTEM_TIME &&
+           id != METRIC_CPU_TIME;
+}
+
+static MetricId measure_of_scaling(const SummaryRefs *cases) {
+    MetricId measure = common_measure(cases->items, cases->count);
+    if (may_be_speed(cases->items[0]->sweep, measure))
+        return measure;
+    LIST_EACH (summary, *cases)
+        if (summary_timer(*summary) != METRIC_KERNEL)
+            return METRIC_E2E;
+    return METRIC_KERNEL;
+}
+
 /* A curve without points, with the family's measure and reference. Of several cases with the fewest
  * workers the fastest is the reference, so that no efficiency is flattered. */
 static Curve curve_of_family(const CurvePoint *members, size_t count) {
     SummaryRefs cases = {0};
     for (size_t i = 0; i < count; i++)
         list_push(NULL, &cases, members[i].summary);
-    Curve curve = {.measure = common_measure(cases.items, count)};
+    Curve curve = {.measure = measure_of_scaling(&cases)};
     free(cases.items);
     const CurvePoint *least = members;
     for (const CurvePoint *member = members; member < members + count; member++)

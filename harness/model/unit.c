@@ -322,6 +322,14 @@ bool unit_has_direction(const char *name) {
            unit_is_rate(name);
 }
 
+bool unit_is_amount(const char *name) {
+    Unit unit;
+    parse(name, &unit);
+    Quantity quantity = quantity_of(&unit);
+    return quantity == ENERGY || quantity == SHARE ||
+           (quantity == DATA && !unit.is_rate && !*unit.other);
+}
+
 static bool names_steps(const char *noun) {
     static const char *const none[] = {NULL}, *const words[] = {
                                                   "step",      "timestep",   "time-step",

@@ -34,6 +34,8 @@ bool unit_is_rate(const char *name);   /* "MB/s", "GFLOPS" or "ns/day": more is 
 bool unit_is_prefix(const char *name); /* "k", "Gi" or "million" */
 /* Whether it says which way is better: more of a rate, or less of a time, a size or an energy. */
 bool unit_has_direction(const char *name);
+/* Whether it is a size, an energy, a power or a share. */
+bool unit_is_amount(const char *name);
 
 /* Whether it counts steps, as "it/s", "ms/frame" and "ns/day" do, and not what is done in one. */
 bool unit_counts_steps(const char *name);

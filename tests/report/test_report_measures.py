@@ -207,3 +207,49 @@ def test_the_measure_option_leaves_an_axis_of_that_name_alone(project):
     for command in ("plan", "status"):
         assert "2 stored" in project.call(command, "--measure", "rate").stdout
     assert "--measure=rat: " in project.call("plan", "--measure", "rat", status=2).stderr
+
+
+@pytest.mark.parametrize("measure", ["packed", "power", "max_rss_kib", "cpu_s"])
+def test_efficiency_is_by_time_if_the_measure_is_no_speed(project, measure):
+    metrics = {
+        "packed": {"regex": "amount (\\S+)", "unit": "kB"},
+        "power": {"regex": "amount (\\S+)", "unit": "W"},
+    }
+    script = "echo amount $1.000; echo sweepbench: kernel_s=$((600 / $1)).000e-9"
+    project.configure(
+        tuning={"p": [1, 2]},
+        scaling_axis="p",
+        measure=measure,
+        variants=[shell("a", script, "{p}", metrics=metrics)],
+        repeats=6,
+    )
+    project.call("run")
+    rows = project.summary()
+    assert {(row["efficiency"], row["efficiency_of"]) for row in rows} == {("1", "kernel_s")}
+    page = (project.reports / "index.html").read_text()
+    assert "100% efficiency" in page
+    assert "It is faster with" not in page
+    if measure == "packed":
+        assert chart_data(project.reports / "scaling-values.dat")["a"] == [(1, 1), (2, 2)]
+
+
+def test_a_finding_on_scaling_names_a_measure_of_the_users(project):
+    metrics = {"error": {**ERROR, "better": "lower"}}
+    variant = shell("a", "echo error $1.000", "{p}", metrics=metrics)
+    project.configure(
+        tuning={"p": [1, 2]}, scaling_axis="p", measure="error", variants=[variant], repeats=6
+    )
+    project.call("run")
+    page = (project.reports / "index.html").read_text()
+    assert "In strong scaling by error, a has" in page
+    assert "It is better with" in page
+
+
+def test_an_amount_done_in_a_fixed_time_has_its_own_efficiency(project):
+    metrics = {"done": {"regex": "done (\\S+)", "unit": "MB", "better": "higher"}}
+    variant = shell("a", "echo done $1.000", "{p}", metrics=metrics)
+    project.configure(tuning={"p": [1, 2]}, scaling_axis="p", measure="done", variants=[variant])
+    project.call("run")
+    assert {(row["efficiency"], row["efficiency_of"]) for row in project.summary()} == {
+        ("1", "done")
+    }

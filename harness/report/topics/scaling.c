@@ -78,7 +78,12 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     if (!last || last == curve->reference || !estimate_exists(last->efficiency))
         return;
     Text text = {0};
-    text_printf(&text, "In %s%s, %s has a %s of %s with %s", scaling_kind(sweep),
+    /* A speedup is taken to be in one of the two usual times, unless the sentence names another. */
+    const char *by =
+        curve->measure == METRIC_KERNEL || curve->measure == METRIC_E2E
+            ? ""
+            : arena_printf(arena, " by %s", measure_phrase(arena, sweep, curve->measure));
+    text_printf(&text, "In %s%s%s, %s has a %s of %s with %s", scaling_kind(sweep), by,
                 at_curve(arena, sweep, last->sweep_case), curve_name(arena, last),
                 sweep->scaling.weak ? "scaled speedup" : "speedup",
                 ratio_phrase(arena, last->own_speedup), workers_name(arena, last));
@@ -87,7 +92,8 @@ static void add_curve(Arena *arena, Strings *findings, const Sweep *sweep, const
     text_printf(&text, ": %s efficiency.", percent_text(last->efficiency.value).string);
     if (!sweep->scaling.weak && !summary_is_oversubscribed(peak) &&
         ratio_order(summaries_ratio(last, peak, curve->measure)) == ORDER_ABOVE)
-        text_printf(&text, " It is faster with %s.", workers_name(arena, peak));
+        text_printf(&text, " It is %s with %s.", *by ? "better" : "faster",
+                    workers_name(arena, peak));
     /* A cause that was observed has a finding of its own, which a guess must not contradict. */
     LossCurve losses = curve_losses(arena, sweep, curve);
     if (last->efficiency.value < GOOD_EFFICIENCY &&
@@ -130,12 +136,15 @@ static Table scaling_table(Arena *arena, const Analysis *analysis) {
     const Sweep *sweep = analysis->sweep;
     bool weak = sweep->scaling.weak;
     Table table = {arena, .title = "Scaling, point by point"};
+    Strings measures = {0};
+    LIST_EACH (curve, analysis->curves)
+        strings_add_once(arena, &measures, measure_name(sweep, curve->measure));
+    const char *heading = strings_joined(arena, &measures, " or ");
     LIST_EACH (curve, analysis->curves) {
         LIST_EACH (point, curve->points) {
             const Summary *summary = *point;
             table_add_case(&table, summary, axes_worth_naming(sweep), point == curve->points.items);
-            table_add_rounded(&table, measure_name(sweep, analysis->measure),
-                              rounded_median(summary, curve->measure),
+            table_add_rounded(&table, heading, rounded_median(summary, curve->measure),
                               summary->values[curve->measure].median.value);
             table_add_ratio(&table, weak ? "Gustafson speedup" : "speedup", summary->own_speedup);
             table_add_percent(&table, weak ? "weak efficiency" : "efficiency",

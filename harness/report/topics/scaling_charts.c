@@ -121,11 +121,11 @@ static void add_curves(Figure *figure, const CurveRefs *curves) {
 
 /* The chart's first series are the view's curves. */
 static Chart *draw(Arena *arena, const ScalingView *view, FigureRequest request,
-                   SummaryColumn value) {
+                   SummaryColumn value, const char *measure) {
     const Sweep *sweep = view->sweep;
     request.name = arena_printf(arena, "%s%s", request.name, view->name_suffix);
     request.title = arena_printf(arena, "%s: %s%s", capitalised(arena, scaling_kind(sweep)),
-                                 request.title, measure_of_curves(arena, view));
+                                 request.title, measure);
     Figure figure = figure_along(arena, sweep, sweep->scaling.axis, request);
     figure_add_value(&figure, value);
     figure_split(&figure, !compares_problems(view), view->label_axes);
@@ -145,7 +145,8 @@ static void add_speedup(Arena *arena, Charts *charts, const ScalingView *view) {
     FigureRequest request = {"scaling", .title = weak ? "scaled speedup in " : "speedup in ",
                              .y_label = weak ? "Scaled speedup" : "Speedup", .ideal = true};
     Chart *chart =
-        draw(arena, view, request, standard_column(arena, view->sweep, "scaling_speedup"));
+        draw(arena, view, request, standard_column(arena, view->sweep, "scaling_speedup"),
+             measure_of_curves(arena, view));
     /* The ideal is straight only if the two axes have one kind of scale. */
     const Ticks *counts = &chart->x.ticks;
     bool wide = counts->items[counts->count - 1].at > WIDEST_LINEAR_RANGE * counts->items[0].at;
@@ -165,13 +166,16 @@ static void add_charts(Arena *arena, Charts *charts, const ScalingView *view) {
     FigureRequest efficiency = {"efficiency", .title = "efficiency in ", .y_scale = FIGURE_LINEAR,
                                 .ideal = true};
     if (has_shape)
-        chart_finish(draw(arena, view, efficiency, standard_column(arena, sweep, "efficiency")),
+        chart_finish(draw(arena, view, efficiency, standard_column(arena, sweep, "efficiency"),
+                          measure_of_curves(arena, view)),
                      charts);
     /* A rate such as MB/s is wanted in its own unit, which a speedup hides. */
-    MetricId measure = view->curves.items[0]->measure;
+    MetricId measure = summary_measure(view->curves.items[0]->reference);
     FigureRequest values = {"scaling-values", .title = ""};
     if (!metric_is_time(&sweep->metrics.items[measure]))
-        chart_finish(draw(arena, view, values, median_column(arena, sweep, measure)), charts);
+        chart_finish(draw(arena, view, values, median_column(arena, sweep, measure),
+                          measure_phrase(arena, sweep, measure)),
+                     charts);
 }
 
 /* Every curve on the problem if they are few, else each variant's fastest. */

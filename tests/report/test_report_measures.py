@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from support import shell
@@ -253,3 +254,12 @@ def test_an_amount_done_in_a_fixed_time_has_its_own_efficiency(project):
     assert {(row["efficiency"], row["efficiency_of"]) for row in project.summary()} == {
         ("1", "done")
     }
+
+
+def test_a_ratio_of_sizes_between_tunings_is_not_called_a_time(project):
+    metrics = {"packed": {"regex": "size (\\S+)", "unit": "kB"}}
+    variant = shell("a", "echo size $1.000", "{level}", metrics=metrics)
+    project.configure(tuning={"level": [1, 2]}, measure="packed", variants=[variant], repeats=6)
+    project.call("run")
+    page = (project.reports / "index.html").read_text()
+    assert re.search("Tuning matters for a: level 2 is 2.0[^<]* worse than level 1 in packed", page)

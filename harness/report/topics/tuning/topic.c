@@ -71,10 +71,13 @@ static void add_findings(Arena *arena, Strings *findings, const Analysis *analys
     const Sweep *sweep = analysis->sweep;
     uint32_t axes = axes_of_tuning(sweep) & axes_that_vary(sweep);
     const Case *best = worst->tunings->best->sweep_case;
+    MetricId measure = worst->tunings->measure;
+    SpokenSpeedup words = spoken_speedup(arena, sweep, ratio_inverse(most), measure);
     strings_printf(
-        arena, findings, "Tuning matters for %s: %s takes %s as long as %s.", best->variant->name,
-        values_name(arena, sweep, worst->sweep_case->values, axes, VOICE_SPOKEN),
-        ratio_phrase(arena, most), values_name(arena, sweep, best->values, axes, VOICE_SPOKEN));
+        arena, findings, "Tuning matters for %s: %s %s %s %s %s %s.", best->variant->name,
+        values_name(arena, sweep, worst->sweep_case->values, axes, VOICE_SPOKEN), words.verb,
+        words.amount, words.than, values_name(arena, sweep, best->values, axes, VOICE_SPOKEN),
+        spoken_measure(arena, sweep, measure));
 }
 
 static Table best_table(Arena *arena, const Analysis *analysis) {

@@ -5,7 +5,7 @@
 
 #include <elf.h>
 
-/* A program, an object file or a library, or a link to one. */
+/* A program, an object file, a library or a compiled header or module, or a link to one. */
 bool file_is_compiled(const char *path);
 
 typedef struct {

@@ -47,7 +47,7 @@ void fd_read_part(int fd, uint64_t offset, uint64_t length, Text *text) {
 }
 
 bool file_begins_like(const char *path, const char *choices) {
-    char start[9] = "";
+    char start[256] = "";
     int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0)
         return false;

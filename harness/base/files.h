@@ -7,7 +7,8 @@
 bool file_read(const char *path, size_t limit, Text *text, Error *error);
 /* Appends as much of that part of an open file as can be read. */
 void fd_read_part(int fd, uint64_t offset, uint64_t length, Text *text);
-/* Whether it is a regular file whose first 8 bytes match `choices`, as in string_matches. */
+/* Whether it is a regular file whose start, up to 255 bytes or a NUL, matches `choices`, as in
+ * string_matches. */
 bool file_begins_like(const char *path, const char *choices);
 /* All of a file such as those under /proc and /sys, or its first line. NULL if it cannot be read.
  */

@@ -6,7 +6,7 @@
 /* What Git LFS or git-annex leaves in place of a file whose data it has not put there. */
 static bool is_pointer(Arena *arena, const char *path) {
     const char *line =
-        file_begins_like(path, "version |/annex/o") ? file_first_line(arena, path) : NULL;
+        file_begins_like(path, "version *|/annex/o*") ? file_first_line(arena, path) : NULL;
     return line &&
            string_matches(line, "version https://git-lfs.github.com/spec/*|/annex/objects/*");
 }

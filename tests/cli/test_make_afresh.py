@@ -1,6 +1,7 @@
 """make compiles afresh for each build, whatever it finds and however that was made."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -10,11 +11,14 @@ from slurm_stand_ins import dry_run, run_task, small_cluster  # noqa: F401
 
 RULES = "T = 4\nCFLAGS = -DT=$(T)\nm: m.o other.o\n"
 SOURCES = "{config_dir}/src"
+COPY_TREE = "import shutil, sys; shutil.copytree(sys.argv[1], '.', dirs_exist_ok=True)"
 SCRIPTS = {
     "copied out": 'make -C "$0" T={t} && cp "$0"/m .',
     "in place": 'make -C "$0" T={t} && ln -s "$0"/m .',
     "new dates": 'cp "$0"/Makefile "$0"/*.c . && cp "$0"/*.o "$0"/m . && make T={t}',
     "old dates": 'cp -a "$0"/. . && make -j2 T={t}',
+    "unpacked": 'tar -cC "$0" . | tar -x && make T={t}',
+    "by a script": f'python3 -c "{COPY_TREE}" "$0" && make T={{t}}',
 }
 WAYS = {way: {"build": ["sh", "-c", script, SOURCES]} for way, script in SCRIPTS.items()}
 
@@ -53,6 +57,30 @@ def test_each_build_gets_its_own_flags(project, way):
     project.configure(tuning={"t": [1, 2, 3]}, variants=[COMPILE | WAYS[way]])
     assert measured(project) == [1, 2, 3] and is_sound(project) and stale(project) == []
     assert all(round(float(s["kernel_s"]) * 1e6) == int(s["t"]) for s in project.samples())
+
+
+# With each of these, only a file that is not ELF gets the flag.
+OTHER_PRODUCTS = {
+    "libtool": "m: m.lo\n\tcc m.o -o m\nm.lo: m.c\n\tcc -c -DT=$(T) m.c\n"
+    "\techo '# m.lo - a libtool object file' >m.lo\n",
+    "gfortran": "m: m.c t.o\n\tcc '-DT=({int t_(); t_();})' $^ -o m\n"
+    "t.o: k.mod\n\techo 'integer function t(); use k; t = n; end' >t.f90; gfortran -c t.f90\n"
+    "k.mod: m.c\n\techo 'module k; integer, parameter :: n = $(T); end' >k.f90\n"
+    "\tgfortran -c k.f90\n",
+    "clang": "m: m.c k.pch\n\tclang -include-pch k.pch m.c -o m\n"
+    "k.pch: m.c\n\techo 'enum { T = $(T) };' >k.h; clang k.h -o k.pch\n",
+    "nvcc": "m: m.c k.ptx\n\tcc -DT=$$(grep -o 'is_[0-9]' k.ptx | cut -c4) m.c -o m\n"
+    "k.ptx: m.c\n\techo '__device__ int is_$(T);' >k.cu; nvcc -ptx k.cu\n",
+}
+
+
+@pytest.mark.parametrize("tool", OTHER_PRODUCTS)
+def test_other_compiled_files_are_made_again_too(project, tool):
+    if tool != "libtool" and not shutil.which(tool):
+        pytest.skip(f"needs {tool}")
+    made_by_hand(project, "T = 4\n" + OTHER_PRODUCTS[tool])
+    building(project, "make -s T={t}", tuning={"t": [1, 2]})
+    assert measured(project) == [1, 2] and is_sound(project)
 
 
 @pytest.mark.parametrize(

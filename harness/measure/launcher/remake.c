@@ -1,5 +1,6 @@
 #include "measure/launcher/remake.h"
 
+#include "base/clock.h"
 #include "base/elf_file.h"
 #include "base/files.h"
 
@@ -8,13 +9,20 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-typedef enum { FILE_UNSEEN, FILE_OURS, FILE_OLD, FILE_OLD_PROGRAM } Standing;
+typedef enum {
+    FILE_UNSEEN,
+    FILE_WRITTEN, /* before make asked about it */
+    FILE_OURS,
+    FILE_OLD,
+    FILE_OLD_PROGRAM,
+} Standing;
 
 typedef struct {
     uint64_t path; /* its hash, or 0 in a free slot */
@@ -26,9 +34,11 @@ typedef struct {
  * to the peak of every later child. */
 static int notes = -1;
 static Remaking pass;
+static int64_t began_ns;
 
 bool remake_begin(Remaking remaking) {
     pass = remaking;
+    began_ns = clock_ns(CLOCK_REALTIME_COARSE);
     if (pass != REMAKE_ALL)
         return true;
     if (notes < 0)
@@ -89,10 +99,19 @@ static bool is_running(pid_t pid, const char *programs) {
 void remake_note_write(pid_t pid, const char *path, TraceSummary *summary) {
     NotedFile file;
     if (!pass || !find_note(path, &file) ||
-        (file.note.standing == FILE_UNSEEN && is_running(pid, "cp|rsync|tar|unzip|git")))
+        (file.note.standing == FILE_UNSEEN && is_running(pid, "cp|rsync|git")))
         return;
     summary->has_remade |= file.note.standing >= FILE_OLD;
-    set_standing(&file, FILE_OURS, summary);
+    set_standing(&file, file.note.standing <= FILE_WRITTEN ? FILE_WRITTEN : FILE_OURS, summary);
+}
+
+/* As by tar, mv or a script that copies a folder. A file server has a clock of its own, so the date
+ * must also differ from that of the file's last change. */
+static bool came_with_old_date(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 &&
+           memcmp(&status.st_mtim, &status.st_ctim, sizeof status.st_mtim) != 0 &&
+           status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec < began_ns;
 }
 
 /* make also asks about each program that it starts. */
@@ -107,9 +126,10 @@ bool remake_wants_old_date(pid_t pid, const char *path, TraceSummary *summary) {
     NotedFile file;
     if (!pass || !is_running(pid, "make|gmake") || !find_note(path, &file))
         return false;
-    if (file.note.standing != FILE_UNSEEN)
+    if (file.note.standing > FILE_WRITTEN)
         return file.note.standing != FILE_OURS;
-    bool is_old = file_is_compiled(path) && access(file.folder, W_OK) == 0;
+    bool is_old = (file.note.standing == FILE_UNSEEN || came_with_old_date(path)) &&
+                  file_is_compiled(path) && access(file.folder, W_OK) == 0;
     bool is_program = access(path, X_OK) == 0 && !strstr(path_last(path), ".so");
     set_standing(&file, !is_old ? FILE_OURS : is_program ? FILE_OLD_PROGRAM : FILE_OLD, summary);
     return is_old;

@@ -1,6 +1,5 @@
 #include "measure/build.h"
 
-#include "base/elf_file.h"
 #include "base/file_copy.h"
 #include "base/files.h"
 #include "base/git.h"
@@ -18,6 +17,7 @@
 /* This file has the build's inputs. It is written last, so that a build cut short is begun again.
  */
 static const char done_mark[] = ".built";
+static const char left_mark[] = ".left";
 
 /* A compiler's last line is a caret or a count; its first error says more. */
 static const char *first_error_line(Arena *arena, const char *text) {
@@ -89,27 +89,34 @@ bool build_is_current(Runner *runner, const Variant *variant, const char *folder
     return list && watch_adopt_build(&runner->watch, variant, folder, list);
 }
 
-/* Builds that differ only in what make has no use for write the same program again. */
-static const char *mark_of_code(Arena *arena, const char *folder, const char *path) {
+/* Builds that differ only in what make has no use for write the same program or data again. So each
+ * keeps a fingerprint of every file that it left outside its folder. */
+static const char *fingerprint(Arena *arena, const char *path) {
     Hash code;
-    if (!path_is_executable(path) || !file_is_compiled(path) ||
-        !hash_code(path, &code, &(Error){0}))
-        return NULL;
-    return arena_printf(arena, "%s/.left-%s", folder, hash_text(hash_string(code, path)).string);
+    return hash_code(path, &code, &(Error){0})
+               ? arena_printf(arena, "%s\n", hash_text(hash_string(code, path)).string)
+               : NULL;
 }
 
-static bool mark_programs_left_outside(Runner *runner, const char *folder, const InputList *list,
-                                       Error *error) {
+static bool mark_files_left_outside(Runner *runner, const char *folder, const InputList *list,
+                                    Error *error) {
     Arena arena SCOPED(arena_release) = {0};
+    Text lines SCOPED(text_release) = {0};
     LIST_EACH (input, list->inputs) {
         if (input->kind != INPUT_WRITTEN ||
             build_places_written_since(&runner->builders.places, folder, input->path))
             continue;
-        const char *mark = mark_of_code(&arena, folder, input->path);
-        if (mark && !file_replace(mark, &(Text){0}, error))
-            return false;
+        const char *line = fingerprint(&arena, input->path);
+        if (line)
+            text_printf(&lines, "%s", line);
     }
-    return true;
+    return !lines.length || file_replace(path_join(&arena, folder, left_mark), &lines, error);
+}
+
+static bool is_as_left(Arena *arena, const char *folder, const char *path) {
+    const char *lines = file_text(arena, path_join(arena, folder, left_mark));
+    const char *line = lines ? fingerprint(arena, path) : NULL;
+    return line && strstr(lines, line);
 }
 
 bool build_drop_if_overwritten(Runner *runner, const Case *sweep_case, const char *folder) {
@@ -127,8 +134,7 @@ bool build_drop_if_overwritten(Runner *runner, const Case *sweep_case, const cha
         /* Dates tell of earlier runs, but cannot order builds that end together. */
         if (!build_places_written_since(places, folder, path) && !(file_modified_s(path) > built_s))
             continue;
-        const char *mark = mark_of_code(&arena, folder, path);
-        if (!mark || !path_is_file(mark)) {
+        if (!is_as_left(&arena, folder, path)) {
             folder_remove(folder);
             return true;
         }
@@ -210,7 +216,7 @@ bool build_keep(Runner *runner, Build *build, Error *error) {
         folder_remove(folder);
         return true;
     }
-    if (list && !mark_programs_left_outside(runner, folder, list, error))
+    if (list && !mark_files_left_outside(runner, folder, list, error))
         return false;
     flush_folder(&arena, folder);
     return write_mark(path_join(&arena, folder, done_mark), list, error);

@@ -128,6 +128,15 @@ def test_builds_that_give_one_program_do_not_take_turns_making_it(project, optio
         assert measured(project) == [4, 4] and builds(project) == 3
 
 
+def test_data_that_every_build_generates_alike_does_not_have_them_take_turns(project):
+    made_by_hand(project, "all: m data\n" + RULES + "data: other.o\n\techo same >data\n")
+    build = ["sh", "-c", 'echo >>"$0/../builds.log"; make -C "$0" T={t} && cp "$0"/m .', SOURCES]
+    command = ["sh", "-c", 'cat "$0"/data && "$1"/m', SOURCES, "{build_dir}"]
+    variant = COMPILE | {"build": build, "command": command}
+    project.configure(tuning={"t": [1, 2]}, repeats=6, variants=[variant])
+    assert measured(project) == [1, 2] and is_sound(project) and builds(project) == 2
+
+
 def test_only_what_is_compiled_is_made_again_and_no_date_changes(project):
     project.write("src/raw", "")
     project.write("src/vendor.c", "int two;\n")

@@ -222,13 +222,15 @@ class Compiled(File):
     the first edition by hand, and make finds that up to date."""
 
     first_law = None
+    starts = "!<arch>", "# law.lo - a libtool object file"
 
     def install(self, program):
         self.project.write(f"{self.name}/{program.edition}.law", program.law())
         self.first_law = self.first_law or program.law()
-        rule = "law.a: Makefile\n\t(echo '!<arch>'; cat $(LAW)) >$@\n"
+        start = self.starts[self.way == "copy"]
+        rule = f"law.a: Makefile\n\t(echo '{start}'; cat $(LAW)) >$@\n"
         self.vital = self.project.write(f"{self.name}/Makefile", rule)
-        self.project.write(f"{self.name}/law.a", "!<arch>\n" + self.first_law)
+        self.project.write(f"{self.name}/law.a", f"{start}\n{self.first_law}")
         make = f"make -sf Makefile LAW={program.edition}.law"
         script = {
             "place": f'{make} -C "$0" && cp "$0"/law.a .',

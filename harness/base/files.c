@@ -264,6 +264,11 @@ bool path_is_file(const char *path) {
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool path_is_link(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
 bool path_is_script(const char *path) {
     const char *dot = strrchr(path, '.');
     return dot && string_matches(dot + 1, "py|sh|bash|pl|rb|js|mjs|jl|R|lua|jar|tcl|awk");

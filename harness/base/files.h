@@ -40,6 +40,7 @@ Strings folder_glob_folders(Arena *arena, const char *folder, const char *patter
 void path_flush(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
+bool path_is_link(const char *path);
 bool path_is_executable(const char *path);
 /* It goes by the name alone. */
 bool path_is_script(const char *path);

@@ -43,6 +43,9 @@ bool present_is_product(const PresentFiles *files, const char *path) {
 }
 
 void present_add_written(PresentFiles *files, const Input *input, InputList *list, Arena *arena) {
+    /* A link that a build made may lead to a file of the user's. */
+    if (path_is_link(input->path))
+        return;
     present_add_product(files, input->path);
     if (input->of_build)
         hash_index_add(&files->built, hash_string(0, input->path));

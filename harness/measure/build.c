@@ -90,10 +90,11 @@ bool build_is_current(Runner *runner, const Variant *variant, const char *folder
 }
 
 /* Builds that differ only in what make has no use for write the same program or data again. So each
- * keeps a fingerprint of every file that it left outside its folder. */
+ * keeps a fingerprint of every file that it left outside its folder. That of a link is where it
+ * leads. */
 static const char *fingerprint(Arena *arena, const char *path) {
-    Hash code;
-    return hash_code(path, &code, &(Error){0})
+    Hash code = hash_string(0, path_absolute(arena, path));
+    return path_is_link(path) || hash_code(path, &code, &(Error){0})
                ? arena_printf(arena, "%s\n", hash_text(hash_string(code, path)).string)
                : NULL;
 }
@@ -132,9 +133,10 @@ bool build_drop_if_overwritten(Runner *runner, const Case *sweep_case, const cha
         const char *path = input_place(context_files(&runner->context), list, input, &arena);
         build_places_keep_alone(places, sweep_case->variant);
         /* Dates tell of earlier runs, but cannot order builds that end together. */
-        if (!build_places_written_since(places, folder, path) && !(file_modified_s(path) > built_s))
-            continue;
-        if (!is_as_left(&arena, folder, path)) {
+        bool may_differ = build_places_written_since(places, folder, path) ||
+                          file_modified_s(path) > built_s || path_is_link(path) ||
+                          !path_is_file(path);
+        if (may_differ && !is_as_left(&arena, folder, path)) {
             folder_remove(folder);
             return true;
         }

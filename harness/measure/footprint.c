@@ -52,14 +52,12 @@ bool touched_file_was_used(const TouchedFile *file) {
 static TouchedFile *new_file(Footprint *footprint, const char *path) {
     Arena *arena = &footprint->arena;
     TouchedFile *file = arena_new(arena, TouchedFile);
-    struct stat status;
     file->path = path;
     file->position = footprint->files.count;
     file->first_log = footprint->logs;
     file->entry =
         path_join(arena, real_folder(footprint, path_parent(arena, path)), path_last(path));
-    bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-    file->real = is_link ? path_absolute(arena, path) : file->entry;
+    file->real = path_is_link(path) ? path_absolute(arena, path) : file->entry;
     hash_index_set(&footprint->by_path, hash_string(0, path), file);
     list_push(arena, &footprint->files, file);
     return file;

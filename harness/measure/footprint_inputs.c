@@ -168,7 +168,17 @@ static void add_linked_paths(Sorting *sorting, const char *path) {
     }
 }
 
+/* A link that a build makes is a product too, since another build may point it elsewhere. */
+static void add_built_link(Sorting *sorting, const TouchedFile *file) {
+    if (!sorting->setting->of_build || !set_has(file->kinds, TOUCH_NAME) ||
+        string_equal(file->entry, file->real) || !path_is_file(file->real) ||
+        sorting_is_own(sorting, file->entry) || sorting_is_incidental(sorting, file->entry))
+        return;
+    sorting_add_input(sorting, (Input){INPUT_WRITTEN, file->entry, .of_build = true});
+}
+
 static void sort_file(Sorting *sorting, const TouchedFile *file) {
+    add_built_link(sorting, file);
     if (sorting_is_own(sorting, file->real))
         return;
     bool of_build = sorting->setting->of_build,

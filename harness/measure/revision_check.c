@@ -247,8 +247,7 @@ static const char *mistake_in_data(const Check *check, const char *path) {
 static bool build_wrote(const Check *check, const TouchedFile *file) {
     for (size_t i = 0; check->build && i < check->build->inputs.count; i++) {
         const Input *input = &check->build->inputs.items[i];
-        if (input->kind == INPUT_WRITTEN &&
-            (string_equal(input->path, file->real) || string_equal(input->path, file->entry)))
+        if (input->kind == INPUT_WRITTEN && string_equal(input->path, file->real))
             return true;
     }
     return false;

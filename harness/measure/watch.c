@@ -143,6 +143,25 @@ static void mark_used(Union *all, const char *path) {
         input->about = ABOUT_USED;
 }
 
+/* A trace does not show the middle of a chain of links, so a link that the build made counts as
+ * used if it leads to a file that was read. That file then counts under its own name. */
+static void mark_used_products(Union *all, Footprint *footprint) {
+    HashIndex read SCOPED(hash_index_release) = {0};
+    LIST_EACH (file, footprint->files)
+        if ((*file)->kinds & READING_TOUCHES && !set_has((*file)->kinds, TOUCH_WRITE))
+            hash_index_add(&read, hash_string(0, (*file)->real));
+    LIST_EACH (input, all->list.inputs) {
+        if (input->kind != INPUT_WRITTEN || !input->of_build)
+            continue;
+        const char *real = path_absolute(&all->arena, input->path);
+        if (!hash_index_get(&read, hash_string(0, real)))
+            continue;
+        input->about = ABOUT_USED;
+        if (!string_equal(real, input->path))
+            footprint_add_file(footprint, real, TOUCH_READ);
+    }
+}
+
 bool watch_borrow(InputWatch *watch, const Case *sweep_case, const Recipe *recipe) {
     WatchedCase *watched = watched_case(watch, sweep_case);
     const InputList *lent = hash_index_get(&watch->last_seen, family_of(sweep_case));
@@ -198,9 +217,7 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
     /* What the old list has must still hold, but the trace knows better what the case reads. */
     tracing->changed_file = watch_changed_file(watch, sweep_case);
     union_add(&all, watch_build_inputs(watch, tracing->recipe->build_dir));
-    LIST_EACH (file, tracing->footprint.files)
-        if ((*file)->kinds & READING_TOUCHES && !set_has((*file)->kinds, TOUCH_WRITE))
-            mark_used(&all, (*file)->real);
+    mark_used_products(&all, &tracing->footprint);
     if (!union_add_tracing(watch, tracing, &tracing->recipe->run, !ended_well, &all, error))
         return false;
     if (!ended_well)

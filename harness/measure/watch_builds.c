@@ -206,7 +206,7 @@ bool watch_adopt_build(InputWatch *watch, const Variant *variant, const char *bu
     Union all SCOPED(union_release) = {.files = files};
     union_add(&all, list);
     LIST_EACH (input, all.list.inputs)
-        if (input->kind == INPUT_WRITTEN)
+        if (input->kind == INPUT_WRITTEN && !path_is_link(input->path))
             present_add_product(files, input->path);
     if (is_current)
         hash_index_set(&watch->builds, hash_string(0, build_dir),

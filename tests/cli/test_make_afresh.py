@@ -109,6 +109,9 @@ def test_a_program_that_is_rebuilt_by_hand_between_runs_is_not_measured(project)
     shell(project, "make -sB")
     project.call("run", "--set", "repeats=5")
     assert [row["kernel_s"] for row in project.samples()] == ["1e-06"] * 5
+    shell(project, "rm m *.o")
+    project.call("run", "--set", "repeats=6")
+    assert [row["kernel_s"] for row in project.samples()] == ["1e-06"] * 6
 
 
 def test_targets_that_share_an_object_each_compile_it_their_way(project):
@@ -135,6 +138,30 @@ def test_data_that_every_build_generates_alike_does_not_have_them_take_turns(pro
     variant = COMPILE | {"build": build, "command": command}
     project.configure(tuning={"t": [1, 2]}, repeats=6, variants=[variant])
     assert measured(project) == [1, 2] and is_sound(project) and builds(project) == 2
+
+
+@pytest.mark.parametrize("program", ["{build_dir}/m", SOURCES + "/m"])
+def test_a_link_that_another_build_has_pointed_elsewhere_is_put_back(project, program):
+    made_by_hand(project, "T = 4\nall: m$(T)\n\tln -sf $< m\nm%: m.c\n\tcc -DT=$* m.c -o $@\n")
+    command = ["sh", "-c", '"$0"', program, "{build_dir}"]
+    variant = COMPILE | WAYS["in place"] | {"command": command}
+    for repeats in 2, 4:
+        project.configure(tuning={"t": [1, 2]}, repeats=repeats, variants=[variant])
+        assert measured(project) == [1, 2] and stale(project) == []
+        assert "files-unknown" not in project.summary()[0]["flags"]
+    assert all(round(float(s["kernel_s"]) * 1e6) == int(s["t"]) for s in project.samples())
+
+
+def test_a_file_behind_a_link_that_the_build_made_still_counts(project):
+    made_by_hand(project)
+    project.write("src/small", "1")
+    build = ["sh", "-c", 'cd "$0" && ln -sf small data && make -s && cp m "$1"']
+    command = ["sh", "-c", 'cat "$0"/data && "$1"/m']
+    places = [SOURCES, "{build_dir}"]
+    project.configure(variants=[COMPILE | {"build": build + places, "command": command + places}])
+    assert measured(project) == [4] and is_sound(project) and stale(project) == []
+    project.write("src/small", "22")
+    assert stale(project) != []
 
 
 def test_only_what_is_compiled_is_made_again_and_no_date_changes(project):

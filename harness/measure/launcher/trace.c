@@ -6,6 +6,7 @@
 #include "measure/launcher/trace.h"
 
 #include "base/clock.h"
+#include "base/files.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -298,11 +299,6 @@ static ListingKind listing_of_open(pid_t pid, uint64_t flags, const char *name) 
     return *name == '/' ? LISTING_BY_FULL_PATH : LISTING_BY_NAME;
 }
 
-static bool is_link(const char *path) {
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 /* Returns whether the call must be stopped again on its way out. */
 static bool log_call(const Stop *stop) {
     unsigned long position;
@@ -327,7 +323,7 @@ static bool log_call(const Stop *stop) {
         char name[PATH_MAX], path[PATH_MAX];
         int folder = call->is_at ? (int)arguments[places[i] - 2] : AT_FDCWD;
         if (!read_string(stop, arguments[places[i] - 1], name) || !*name ||
-            !find_full_path(stop, folder, name, path) || (call->reads_link && !is_link(path)))
+            !find_full_path(stop, folder, name, path) || (call->reads_link && !path_is_link(path)))
             continue;
         log_touch(stop, kinds[i], listing_of_open(stop->pid, flags, name), flags & O_CREAT, path);
         /* Of the calls that change names, only a rename brings new bytes, to its second path. */

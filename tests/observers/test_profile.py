@@ -40,7 +40,7 @@ def observe(project, command, observers="profile", **variant):
 def totals(profiles, number, *names):
     """The sums of one of the rows' numbers by place, the largest first."""
     sums = Counter()
-    for row in (row for profile in profiles for row in profile["lines"]):
+    for row in (row for profile in profiles for row in profile.get("lines", [])):
         row = row | {"file": Path(row["file"]).name}
         sums[tuple(row.get(name) for name in names or ("file", "line"))] += row[number]
     return [place for place, seconds in sums.most_common() if seconds > 0]

@@ -11,6 +11,7 @@
 #include "report/topics/speedup/table.h"
 #include "report/words/marks.h"
 #include "report/words/names.h"
+#include "report/words/scaling_notes.h"
 
 #include <string.h>
 
@@ -192,26 +193,13 @@ static void add_row_of_means(Table *table, Legend *legend, const Pivot *pivot, c
     }
 }
 
-/* A variant without a kernel time scales by its end-to-end time, and no heading says so. */
-static void note_mixed_scaling(const Pivot *pivot, Strings *notes) {
-    Arena *arena = pivot->arena;
+static void note_scaling_measures(const Pivot *pivot, Strings *notes) {
     bool shows_scaling = false;
     LIST_EACH (shown, pivot->shown)
         shows_scaling = shows_scaling || (*shown)->of_scaling;
-    Strings measures = {0}, uses = {0};
-    LIST_EACH (each, pivot->cases) {
-        const Summary *summary = *each;
-        if (!shows_scaling || !estimate_exists(summary->efficiency))
-            continue;
-        const char *measure = measure_phrase(arena, summary->sweep, summary->scaling_measure);
-        strings_add_once(arena, &measures, measure);
-        strings_add_once(
-            arena, &uses,
-            arena_printf(arena, "%s by %s", summary->sweep_case->variant->name, measure));
-    }
-    if (measures.count > 1)
-        strings_printf(arena, notes, "The figures of scaling are not alike: %s.",
-                       strings_joined(arena, &uses, "; "));
+    const char *note = shows_scaling ? scaling_measures_note(pivot->arena, &pivot->cases) : NULL;
+    if (note)
+        list_push(pivot->arena, notes, note);
 }
 
 static Table pivot_table(const Pivot *pivot) {
@@ -245,7 +233,7 @@ static Table pivot_table(const Pivot *pivot) {
     table_share_units(&table);
     legend_add_notes(&marked, &table.notes);
     if (legend)
-        note_mixed_scaling(pivot, &table.notes);
+        note_scaling_measures(pivot, &table.notes);
     return table;
 }
 
@@ -314,7 +302,7 @@ Strings table_request_hidden_notes(Arena *arena, const Analysis *analysis,
     Pivot pivot = {arena, analysis, .request = request};
     Error ignored;
     if (request->show && find_columns(&pivot, &ignored) && choose_cases(&pivot, &ignored))
-        note_mixed_scaling(&pivot, &notes);
+        note_scaling_measures(&pivot, &notes);
     return notes;
 }
 

@@ -263,3 +263,25 @@ def test_a_ratio_of_sizes_between_tunings_is_not_called_a_time(project):
     project.call("run")
     page = (project.reports / "index.html").read_text()
     assert re.search("Tuning matters for a: level 2 is 2.0[^<]* worse than level 1 in packed", page)
+
+
+def test_a_table_or_figure_of_efficiency_names_a_measure_of_the_users(project):
+    metrics = {"ratio": {"regex": "ratio (\\S+)", "better": "higher"}}
+    project.configure(
+        tuning={"p": [1, 2]},
+        scaling_axis="p",
+        measure="ratio",
+        variants=[shell("a", "echo ratio 2.500", "{p}", metrics=metrics)],
+        figures=[{"name": "mine", "x": "p", "y": "efficiency"}],
+        repeats=1,
+    )
+    project.with_charts()
+    project.call("run")
+    note = "The figures of scaling are by ratio."
+    assert note in project.call("table", "--show=efficiency").stdout
+    assert note in project.call("table", "--show=efficiency", "--bare").stderr
+    page = (project.reports / "index.html").read_text()
+    (caption,) = [text for text in page.split("<figcaption")[1:] if "mine.svg" in text]
+    assert note in caption.split("</figcaption>")[0]
+    by_time = project.call("table", "--show=efficiency", "--measure=e2e").stdout
+    assert "figures of scaling" not in by_time

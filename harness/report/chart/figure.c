@@ -380,8 +380,13 @@ static void add_scaling_notes(Figure *figure) {
     bool shows_scaling = false;
     LIST_EACH (column, figure->values)
         shows_scaling |= (*column)->of_scaling;
+    if (!shows_scaling)
+        return;
+    const char *measures = scaling_measures_note(figure->arena, &figure->cases);
+    if (measures)
+        list_push(figure->arena, &figure->remarks, measures);
     LIST_EACH (summary, figure->cases) {
-        const char *note = shows_scaling ? scaling_note(figure->arena, *summary) : NULL;
+        const char *note = scaling_note(figure->arena, *summary);
         if (note) {
             strings_add_once(figure->arena, &figure->remarks, note);
             strings_add_once(figure->arena, &figure->notices, note);

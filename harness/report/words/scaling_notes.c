@@ -40,3 +40,25 @@ void scaling_add_notes(Arena *arena, Strings *notes, const Analysis *analysis, s
         }
     }
 }
+
+const char *scaling_measures_note(Arena *arena, const SummaryRefs *cases) {
+    Strings measures = {0}, uses = {0};
+    bool is_usual = true;
+    LIST_EACH (each, *cases) {
+        const Summary *summary = *each;
+        if (!estimate_exists(summary->efficiency))
+            continue;
+        MetricId id = summary->scaling_measure;
+        is_usual = is_usual && (id == METRIC_KERNEL || id == METRIC_E2E);
+        const char *measure = measure_phrase(arena, summary->sweep, id);
+        strings_add_once(arena, &measures, measure);
+        strings_add_once(
+            arena, &uses,
+            arena_printf(arena, "%s by %s", summary->sweep_case->variant->name, measure));
+    }
+    if (measures.count > 1)
+        return arena_printf(arena, "The figures of scaling are not alike: %s.",
+                            strings_joined(arena, &uses, "; "));
+    return is_usual ? NULL
+                    : arena_printf(arena, "The figures of scaling are by %s.", measures.items[0]);
+}

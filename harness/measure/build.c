@@ -158,6 +158,9 @@ bool build_begin(Runner *runner, Build *build, double timeout_s, Error *error) {
     const char *folder = recipe->builds_in_source ? recipe->source_dir : recipe->build_dir;
     Step *step = arena_new(&runner->arena, Step);
     *step = recipe_step_in(recipe, &recipe->build, folder, &runner->arena);
+    /* CMake would not install over another build's file whose date is within a second. */
+    step->env.capacity = step->env.count;
+    list_push(&runner->arena, &step->env, "CMAKE_INSTALL_ALWAYS=1");
     build->launch =
         (Launch){.step = step,
                  .folder = folder,

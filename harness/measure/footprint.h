@@ -67,6 +67,7 @@ typedef struct {
     const Strings *env;  /* the variables that the processes got on top of the inherited ones */
     const Strings *ignore;
     bool of_build;
+    Strings built_links; /* to folders; the case's build made them */
 } FootprintSetting;
 
 typedef struct {

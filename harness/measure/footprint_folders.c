@@ -323,7 +323,9 @@ void sort_folders(Sorting *sorting) {
         if (listing)
             add_wanted(sorting, listing, &wanted);
         const char *about = text_finish(&wanted, sorting->arena);
-        const char *path = sorting_is_own(sorting, folder->entry) ? folder->real : folder->path;
+        bool is_our_link = sorting_is_own(sorting, folder->entry) ||
+                           sorting_passes_built_link(sorting, folder->path);
+        const char *path = is_our_link ? folder->real : folder->path;
         if (!*about)
             continue;
         Hash names =

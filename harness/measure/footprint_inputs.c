@@ -152,7 +152,8 @@ static bool is_users_link(const Sorting *sorting, const TouchedFile *link) {
            (path_within(home, link->path) || !input_is_of_system(link->path)) &&
            !path_within(link->real, home) && !sorting_is_own(sorting, link->entry) &&
            !sorting_is_own(sorting, link->path) && !sorting_is_incidental(sorting, link->path) &&
-           !sorting_is_written(sorting, link->entry);
+           !sorting_is_written(sorting, link->entry) &&
+           !sorting_passes_built_link(sorting, link->path);
 }
 
 /* A process that has entered or resolved a link names files without it. They count by way of the
@@ -171,14 +172,17 @@ static void add_linked_paths(Sorting *sorting, const char *path) {
 /* A link that a build makes is a product too, since another build may point it elsewhere. */
 static void add_built_link(Sorting *sorting, const TouchedFile *file) {
     if (!sorting->setting->of_build || !set_has(file->kinds, TOUCH_NAME) ||
-        string_equal(file->entry, file->real) || !path_is_file(file->real) ||
-        sorting_is_own(sorting, file->entry) || sorting_is_incidental(sorting, file->entry))
+        string_equal(file->entry, file->real) || sorting_is_own(sorting, file->entry) ||
+        sorting_is_incidental(sorting, file->entry))
+        return;
+    if (path_is_folder(file->real))
+        list_push(sorting->arena, &sorting->built_links, file->entry);
+    else if (!path_is_file(file->real))
         return;
     sorting_add_input(sorting, (Input){INPUT_WRITTEN, file->entry, .of_build = true});
 }
 
 static void sort_file(Sorting *sorting, const TouchedFile *file) {
-    add_built_link(sorting, file);
     if (sorting_is_own(sorting, file->real))
         return;
     bool of_build = sorting->setting->of_build,
@@ -196,8 +200,9 @@ static void sort_file(Sorting *sorting, const TouchedFile *file) {
         add_written(sorting, file);
         return;
     }
-    bool is_our_link =
-        sorting_is_own(sorting, file->entry) || sorting_is_written(sorting, file->entry);
+    bool is_our_link = sorting_is_own(sorting, file->entry) ||
+                       sorting_is_written(sorting, file->entry) ||
+                       sorting_passes_built_link(sorting, file->path);
     const char *path = is_our_link ? file->real : file->path;
     bool is_data = file->kinds & READING_TOUCHES && is_cached_data(sorting, file);
     if (!sorting_is_input(sorting, file) ||
@@ -225,9 +230,12 @@ FootprintInputs footprint_inputs(Footprint *footprint, const FootprintSetting *s
     Sorting sorting = {
         footprint, setting, &footprint->arena,
         .result.list = {.home = setting->files->home, .unknown = footprint->unknown}};
+    LIST_EACH (link, setting->built_links)
+        list_push(sorting.arena, &sorting.built_links, *link);
     LIST_EACH (each, footprint->files) {
         const TouchedFile *file = *each;
         note_writes(&sorting, file);
+        add_built_link(&sorting, file);
         if (file->found != FOUND_FILE)
             continue;
         hash_index_add(&sorting.found_names, hash_string(0, path_last(file->path)));

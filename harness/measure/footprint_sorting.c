@@ -21,6 +21,14 @@ bool sorting_is_own(const Sorting *sorting, const char *path) {
     return false;
 }
 
+/* Such a path leads elsewhere after another build, so the file counts under its own name. */
+bool sorting_passes_built_link(const Sorting *sorting, const char *path) {
+    LIST_EACH (link, sorting->built_links)
+        if (path_within(*link, path))
+            return true;
+    return false;
+}
+
 bool sorting_is_incidental(const Sorting *sorting, const char *path) {
     return input_is_incidental(sorting->setting->files->home, path);
 }

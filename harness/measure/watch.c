@@ -143,8 +143,33 @@ static void mark_used(Union *all, const char *path) {
         input->about = ABOUT_USED;
 }
 
+/* sweepbench itself opens the case's stdin and copies its "files", so no trace shows those. */
+static void mark_handed_products(Union *all, const Recipe *recipe) {
+    Strings handed = {0};
+    if (recipe->stdin_path && *recipe->stdin_path == '/')
+        list_push(&all->arena, &handed, recipe->stdin_path);
+    LIST_EACH (file, recipe->run.files)
+        if (file->path)
+            list_push(&all->arena, &handed, file->path);
+    LIST_EACH (path, handed) {
+        const char *real = path_absolute(&all->arena, *path);
+        LIST_EACH (input, all->list.inputs)
+            if (input->kind == INPUT_WRITTEN && input->of_build &&
+                (path_within(real, input->path) || path_within(input->path, *path)))
+                input->about = ABOUT_USED;
+    }
+}
+
+static bool reads_within(const Footprint *footprint, const char *folder) {
+    LIST_EACH (file, footprint->files)
+        if ((*file)->kinds & READING_TOUCHES && path_within(folder, (*file)->real))
+            return true;
+    return false;
+}
+
 /* A trace does not show the middle of a chain of links, so a link that the build made counts as
- * used if it leads to a file that was read. That file then counts under its own name. */
+ * used if it leads to a file that was read, or to its folder. That file then counts under its own
+ * name. */
 static void mark_used_products(Union *all, Footprint *footprint) {
     HashIndex read SCOPED(hash_index_release) = {0};
     LIST_EACH (file, footprint->files)
@@ -154,6 +179,8 @@ static void mark_used_products(Union *all, Footprint *footprint) {
         if (input->kind != INPUT_WRITTEN || !input->of_build)
             continue;
         const char *real = path_absolute(&all->arena, input->path);
+        if (path_is_folder(real) && reads_within(footprint, real))
+            input->about = ABOUT_USED;
         if (!hash_index_get(&read, hash_string(0, real)))
             continue;
         input->about = ABOUT_USED;
@@ -173,6 +200,7 @@ bool watch_borrow(InputWatch *watch, const Case *sweep_case, const Recipe *recip
     LIST_EACH (input, lent->inputs)
         if (string_equal(input->about, ABOUT_USED))
             mark_used(&all, input->path);
+    mark_handed_products(&all, recipe);
     Strings named = recipe_named_files(recipe, &all.arena);
     LIST_EACH (path, named)
         if (!union_find(&all, *path) && !recipe_has_in_key(recipe, *path) &&
@@ -218,6 +246,7 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
     tracing->changed_file = watch_changed_file(watch, sweep_case);
     union_add(&all, watch_build_inputs(watch, tracing->recipe->build_dir));
     mark_used_products(&all, &tracing->footprint);
+    mark_handed_products(&all, tracing->recipe);
     if (!union_add_tracing(watch, tracing, &tracing->recipe->run, !ended_well, &all, error))
         return false;
     if (!ended_well)

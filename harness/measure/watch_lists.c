@@ -257,6 +257,9 @@ bool union_add_tracing(InputWatch *watch, Tracing *tracing, const Step *step, bo
             list_push(&all->arena, &setting.own,
                       path_join(&all->arena, path_absolute(&all->arena, tracing->recipe->cwd),
                                 file->name));
+    LIST_EACH (input, all->list.inputs)
+        if (input->kind == INPUT_WRITTEN && input->of_build && path_is_folder(input->path))
+            list_push(&all->arena, &setting.built_links, input->path);
     /* The files in the key are listed too, so that `plan` can name them. */
     LIST_EACH (word, tracing->recipe->reads)
         LIST_EACH (file, (*word)->files)

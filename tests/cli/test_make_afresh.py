@@ -69,6 +69,8 @@ OTHER_PRODUCTS = {
     "\tgfortran -c k.f90\n",
     "clang": "m: m.c k.pch\n\tclang -include-pch k.pch m.c -o m\n"
     "k.pch: m.c\n\techo 'enum { T = $(T) };' >k.h; clang k.h -o k.pch\n",
+    "javac": "m: m.c K.class\n\tcc -DT=$$(grep -ao 'is_[0-9]' K.class | cut -c4) m.c -o m\n"
+    "K.class: m.c\n\techo 'class K { int is_$(T); }' >K.java; javac K.java\n",
     "nvcc": "m: m.c k.ptx\n\tcc -DT=$$(grep -o 'is_[0-9]' k.ptx | cut -c4) m.c -o m\n"
     "k.ptx: m.c\n\techo '__device__ int is_$(T);' >k.cu; nvcc -ptx k.cu\n",
 }
@@ -233,3 +235,57 @@ def test_a_slurm_task_compiles_afresh_only_if_no_other_can_be_building(
     (row,) = (row for row in project.summary() if row["kernel_s"])
     assert round(float(row["kernel_s"]) * 1e6) == (int(row["n"]) if is_alone else 4)
     assert ("files-unknown" in row["flags"]) != is_alone
+
+
+# Each build leaves a script with its own time in one place, and a case is given it from there.
+HANDOVERS = {
+    "stdin": {"stdin": "src/out/job", "command": ["sh", "-s", "{build_dir}"]},
+    "a copy": {"files": {"j": {"copy": "src/out/job"}}, "command": ["sh", "j", "{build_dir}"]},
+    "a copied folder": {
+        "files": {"d": {"copy": "src/out"}},
+        "command": ["sh", "d/job", "{build_dir}"],
+    },
+}
+
+
+@pytest.mark.parametrize("way", HANDOVERS)
+def test_an_overwritten_file_that_sweepbench_hands_over_is_made_again(project, way):
+    rules = "T = 4\nm: m.c\n\tcc -DT=$(T) m.c -o m\n\tmkdir -p out\n"
+    made_by_hand(project, rules + '\techo "echo $$(./m)" >out/job\n')
+    variant = COMPILE | WAYS["copied out"] | HANDOVERS[way]
+    project.configure(tuning={"t": [1, 2, 3]}, repeats=4, variants=[variant])
+    assert measured(project) == [1, 2, 3] and is_sound(project) and stale(project) == []
+    assert all(round(float(s["kernel_s"]) * 1e6) == int(s["t"]) for s in project.samples())
+
+
+@pytest.mark.parametrize(
+    "script", ['"$0"/now/m', 'cd "$0"/now && ./m', 'cat "$0"/now/*.in && "$1"/m']
+)
+def test_a_link_to_a_folder_is_put_back(project, script):
+    rules = "T = 4\nall: o$(T)/m\n\tln -sfn o$(T) now\n\tcat now/t\n"
+    rules += "o%/m: m.c\n\tmkdir -p o$*\n\tcc -DT=$* m.c -o $@\n"
+    for t in 1, 2, 4:
+        project.write(f"src/o{t}/t", str(t))
+        project.write(f"src/o{t}/{t}.in", "")
+    made_by_hand(project, rules)
+    build = ["sh", "-c", 'make -C "$0" T={t} && cp "$0"/now/m .', SOURCES]
+    variant = COMPILE | {"build": build, "command": ["sh", "-c", script, SOURCES, "{build_dir}"]}
+    for repeats in 2, 4:
+        project.configure(tuning={"t": [1, 2]}, repeats=repeats, variants=[variant])
+        assert measured(project) == [1, 2] and is_sound(project) and stale(project) == []
+    assert all(round(float(s["kernel_s"]) * 1e6) == int(s["t"]) for s in project.samples())
+    project.write("src/o1/t", "edited")
+    assert len(stale(project)) == 1
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
+def test_cmake_installs_over_a_file_of_the_same_second(project):
+    project.write("src/m.c", PRINTS_T)
+    project.write("src/put.cmake", "file(INSTALL m DESTINATION ${TO} USE_SOURCE_PERMISSIONS)\n")
+    script = (
+        'cc -DT={t} "$0"/m.c -o m && touch -d 2020-01-01 m && cmake -DTO="$0" -P "$0"/put.cmake'
+    )
+    command = ["sh", "-c", '"$0"/m', SOURCES, "{build_dir}"]
+    variant = COMPILE | {"build": ["sh", "-c", script, SOURCES], "command": command}
+    project.configure(tuning={"t": [1, 2]}, variants=[variant])
+    assert measured(project) == [1, 2] and is_sound(project)

@@ -241,12 +241,16 @@ class Compiled(File):
 
 
 class SharedPlace(File):
-    """Every such variant's build overwrites one file, as make does a library in the source tree."""
+    """Every such variant's build overwrites one file, as make does a library in the source tree,
+    or points one link at a folder of its own."""
 
     def install(self, program):
         script = 'cp "$0" "$1" && ln -s "$1" law && echo "$0" >from'
-        law = super().install(program)
-        self.keys = {"build": ["sh", "-c", script, law, "{config_dir}/shared.law"]}
+        place = "{config_dir}/shared.law"
+        if self.way == "link":
+            script = 'mkdir o && cp "$0" o/law && ln -sfn "$PWD"/o "$1" && ln -s "$1"/law law'
+            place = "{config_dir}/latest"
+        self.keys = {"build": ["sh", "-c", script, super().install(program), place]}
         return "{build_dir}/law"
 
 
@@ -268,3 +272,4 @@ HOMES += [(Module, "import"), (Link, "resolve"), (Link, "enter"), (Glob, "last")
 HOMES += [(Namesake, "./"), (Namesake, ""), (Copied, "link"), (Copied, "over")]
 BUILT_HOMES = [(Compiled, "place"), (Make, "command"), (Make, "env"), (Make, "shell")]
 BUILT_HOMES += [(SharedPlace, "shared"), (Override, "test"), (Make, "makefile"), (Compiled, "copy")]
+BUILT_HOMES += [(SharedPlace, "link")]

@@ -4,8 +4,8 @@
 #include "base/files.h"
 #include "base/git.h"
 #include "cases/made_files.h"
-#include "measure/code_hash.h"
 #include "measure/data_pointers.h"
+#include "measure/left_files.h"
 #include "measure/source_copy.h"
 #include "measure/source_dates.h"
 #include "measure/workspace.h"
@@ -17,7 +17,6 @@
 /* This file has the build's inputs. It is written last, so that a build cut short is begun again.
  */
 static const char done_mark[] = ".built";
-static const char left_mark[] = ".left";
 
 /* A compiler's last line is a caret or a count; its first error says more. */
 static const char *first_error_line(Arena *arena, const char *text) {
@@ -89,37 +88,6 @@ bool build_is_current(Runner *runner, const Variant *variant, const char *folder
     return list && watch_adopt_build(&runner->watch, variant, folder, list);
 }
 
-/* Builds that differ only in what make has no use for write the same program or data again. So each
- * keeps a fingerprint of every file that it left outside its folder. That of a link is where it
- * leads. */
-static const char *fingerprint(Arena *arena, const char *path) {
-    Hash code = hash_string(0, path_absolute(arena, path));
-    return path_is_link(path) || hash_code(path, &code, &(Error){0})
-               ? arena_printf(arena, "%s\n", hash_text(hash_string(code, path)).string)
-               : NULL;
-}
-
-static bool mark_files_left_outside(Runner *runner, const char *folder, const InputList *list,
-                                    Error *error) {
-    Arena arena SCOPED(arena_release) = {0};
-    Text lines SCOPED(text_release) = {0};
-    LIST_EACH (input, list->inputs) {
-        if (input->kind != INPUT_WRITTEN ||
-            build_places_written_since(&runner->builders.places, folder, input->path))
-            continue;
-        const char *line = fingerprint(&arena, input->path);
-        if (line)
-            text_printf(&lines, "%s", line);
-    }
-    return !lines.length || file_replace(path_join(&arena, folder, left_mark), &lines, error);
-}
-
-static bool is_as_left(Arena *arena, const char *folder, const char *path) {
-    const char *lines = file_text(arena, path_join(arena, folder, left_mark));
-    const char *line = lines ? fingerprint(arena, path) : NULL;
-    return line && strstr(lines, line);
-}
-
 bool build_drop_if_overwritten(Runner *runner, const Case *sweep_case, const char *folder) {
     const InputList *list = watch_inputs(&runner->watch, sweep_case);
     if (!folder || !list)
@@ -132,11 +100,7 @@ bool build_drop_if_overwritten(Runner *runner, const Case *sweep_case, const cha
             continue;
         const char *path = input_place(context_files(&runner->context), list, input, &arena);
         build_places_keep_alone(places, sweep_case->variant);
-        /* Dates tell of earlier runs, but cannot order builds that end together. */
-        bool may_differ = build_places_written_since(places, folder, path) ||
-                          file_modified_s(path) > built_s || path_is_link(path) ||
-                          !path_is_file(path);
-        if (may_differ && !is_as_left(&arena, folder, path)) {
+        if (left_file_is_replaced(places, folder, built_s, path)) {
             folder_remove(folder);
             return true;
         }
@@ -221,7 +185,7 @@ bool build_keep(Runner *runner, Build *build, Error *error) {
         folder_remove(folder);
         return true;
     }
-    if (list && !mark_files_left_outside(runner, folder, list, error))
+    if (list && !left_files_note(&runner->builders.places, folder, list, error))
         return false;
     flush_folder(&arena, folder);
     return write_mark(path_join(&arena, folder, done_mark), list, error);

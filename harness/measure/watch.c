@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "cases/input_rules.h"
 #include "cases/named_files.h"
-#include "measure/watch_lists.h"
+#include "measure/left_files.h"
 
 #include <math.h>
 
@@ -137,58 +137,6 @@ static Hash family_of(const Case *sweep_case) {
     return hash_word(hash_word(0, sweep_case->variant->position), (uintptr_t)sweep_case->problem);
 }
 
-static void mark_used(Union *all, const char *path) {
-    Input *input = union_find(all, path);
-    if (input && input->kind == INPUT_WRITTEN && input->of_build)
-        input->about = ABOUT_USED;
-}
-
-/* sweepbench itself opens the case's stdin and copies its "files", so no trace shows those. */
-static void mark_handed_products(Union *all, const Recipe *recipe) {
-    Strings handed = {0};
-    if (recipe->stdin_path && *recipe->stdin_path == '/')
-        list_push(&all->arena, &handed, recipe->stdin_path);
-    LIST_EACH (file, recipe->run.files)
-        if (file->path)
-            list_push(&all->arena, &handed, file->path);
-    LIST_EACH (path, handed) {
-        const char *real = path_absolute(&all->arena, *path);
-        LIST_EACH (input, all->list.inputs)
-            if (input->kind == INPUT_WRITTEN && input->of_build &&
-                (path_within(real, input->path) || path_within(input->path, *path)))
-                input->about = ABOUT_USED;
-    }
-}
-
-static bool reads_within(const Footprint *footprint, const char *folder) {
-    LIST_EACH (file, footprint->files)
-        if ((*file)->kinds & READING_TOUCHES && path_within(folder, (*file)->real))
-            return true;
-    return false;
-}
-
-/* A trace does not show the middle of a chain of links, so a link that the build made counts as
- * used if it leads to a file that was read, or to its folder. That file then counts under its own
- * name. */
-static void mark_used_products(Union *all, Footprint *footprint) {
-    HashIndex read SCOPED(hash_index_release) = {0};
-    LIST_EACH (file, footprint->files)
-        if ((*file)->kinds & READING_TOUCHES && !set_has((*file)->kinds, TOUCH_WRITE))
-            hash_index_add(&read, hash_string(0, (*file)->real));
-    LIST_EACH (input, all->list.inputs) {
-        if (input->kind != INPUT_WRITTEN || !input->of_build)
-            continue;
-        const char *real = path_absolute(&all->arena, input->path);
-        if (path_is_folder(real) && reads_within(footprint, real))
-            input->about = ABOUT_USED;
-        if (!hash_index_get(&read, hash_string(0, real)))
-            continue;
-        input->about = ABOUT_USED;
-        if (!string_equal(real, input->path))
-            footprint_add_file(footprint, real, TOUCH_READ);
-    }
-}
-
 bool watch_borrow(InputWatch *watch, const Case *sweep_case, const Recipe *recipe) {
     WatchedCase *watched = watched_case(watch, sweep_case);
     const InputList *lent = hash_index_get(&watch->last_seen, family_of(sweep_case));
@@ -197,10 +145,7 @@ bool watch_borrow(InputWatch *watch, const Case *sweep_case, const Recipe *recip
     Union all SCOPED(union_release) = {context_files(watch->context), .list.is_partial = true};
     union_add(&all, watch_build_inputs(watch, recipe->build_dir));
     union_add(&all, lent);
-    LIST_EACH (input, lent->inputs)
-        if (string_equal(input->about, ABOUT_USED))
-            mark_used(&all, input->path);
-    mark_handed_products(&all, recipe);
+    left_files_mark_as_in(&all, lent, recipe);
     Strings named = recipe_named_files(recipe, &all.arena);
     LIST_EACH (path, named)
         if (!union_find(&all, *path) && !recipe_has_in_key(recipe, *path) &&
@@ -245,8 +190,7 @@ bool watch_learn_case(InputWatch *watch, Tracing *tracing, const Case *sweep_cas
     /* What the old list has must still hold, but the trace knows better what the case reads. */
     tracing->changed_file = watch_changed_file(watch, sweep_case);
     union_add(&all, watch_build_inputs(watch, tracing->recipe->build_dir));
-    mark_used_products(&all, &tracing->footprint);
-    mark_handed_products(&all, tracing->recipe);
+    left_files_mark_used(&all, tracing);
     if (!union_add_tracing(watch, tracing, &tracing->recipe->run, !ended_well, &all, error))
         return false;
     if (!ended_well)

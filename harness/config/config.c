@@ -271,6 +271,8 @@ bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, si
         .sweep = sweep, .error = error, .fills_revisions = origin->fills_revisions};
     if (origin->kernels_dir) {
         sweep->path = arena_string(&sweep->arena, origin->path);
+        sweep->config_file =
+            (ConfigFile){path_absolute(&sweep->arena, origin->path), hash_bytes(0, text, length)};
         reader.config_dir = path_absolute(&sweep->arena, path_parent(&sweep->arena, origin->path));
     }
     cJSON *config = document_parse(&reader, origin->path, text, length);
@@ -300,6 +302,14 @@ bool config_load(Sweep *sweep, const ConfigOrigin *origin, Error *error) {
               config_parse(sweep, origin, text_string(&text), text.length, error);
     error->kind = ERROR_USAGE;
     return ok;
+}
+
+bool config_file_is_edited(const ConfigFile *file) {
+    Text text SCOPED(text_release) = {0};
+    Error unread;
+    return file->path && path_is_file(file->path) &&
+           file_read(file->path, MAX_CONFIG_BYTES, &text, &unread) &&
+           hash_bytes(0, text_string(&text), text.length) != file->hash;
 }
 
 /* "limits" adds its variants again when the config is read. */

@@ -15,6 +15,8 @@ typedef struct {
 bool config_load(Sweep *sweep, const ConfigOrigin *origin, Error *error);
 bool config_parse(Sweep *sweep, const ConfigOrigin *origin, const char *text, size_t length,
                   Error *error);
+/* A file that is gone, as on another machine, does not count as edited. */
+bool config_file_is_edited(const ConfigFile *file);
 /* Writes a Sweep.standalone as a file to run. The standard axes need no declarations there. */
 void config_write(Text *out, const char *standalone, bool with_declarations);
 

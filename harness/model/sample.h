@@ -121,12 +121,13 @@ static inline int machine_best_cores(const Machine *machine) {
 const char *machine_fact(const Machine *machine, const char *name);
 
 typedef struct {
-    int number;          /* from 1, in the record's order */
-    const char *id;      /* random, and the same in every copy */
-    double time;         /* seconds since 1970; it orders the runs, as record_next_time says */
-    const char *file;    /* its name within the results folder */
-    const char *started; /* "2026-01-31T22:00:00Z" */
-    const char *config;  /* its Sweep.standalone, if it was read from a record */
+    int number;             /* from 1, in the record's order */
+    const char *id;         /* random, and the same in every copy */
+    double time;            /* seconds since 1970; it orders the runs, as record_next_time says */
+    const char *file;       /* its name within the results folder */
+    const char *started;    /* "2026-01-31T22:00:00Z" */
+    const char *config;     /* its Sweep.standalone, if it was read from a record */
+    ConfigFile config_file; /* likewise */
     const char *version, *commit;
     const char *job; /* "JOB_TASK" under Slurm, else NULL */
     uint64_t seed;

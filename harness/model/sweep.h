@@ -76,10 +76,17 @@ typedef struct {
     size_t keep_output;      /* bytes of each stream kept in the record */
 } SweepSampling;
 
+/* The file that a config was read from, and what it then held. The path is absolute, or NULL. */
+typedef struct {
+    const char *path;
+    Hash hash;
+} ConfigFile;
+
 typedef struct {
     Arena arena;
     const char *name, *description; /* the description may be NULL */
     const char *path;               /* of the config; NULL for one read from a record */
+    ConfigFile config_file;
     const char *repository;   /* that has the revisions; NULL without any, or without a config */
     LIST(Axis) axes;          /* those that some variant uses: problem axes, tuning, derived */
     LIST(Variant *) variants; /* in the config's order, then those that measure limits */

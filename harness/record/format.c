@@ -110,6 +110,10 @@ void format_run(Text *line, const Run *run, const FreshMarks *marks, const Sweep
     cJSON *facts = cJSON_AddObjectToObject(machine, "facts");
     LIST_EACH (fact, run->machine.facts)
         json_add_string(facts, fact->name, fact->value);
+    if (sweep->config_file.path) {
+        json_add_string(object, "config_file", sweep->config_file.path);
+        json_add_hash(object, "config_hash", sweep->config_file.hash);
+    }
     json_add_string(object, "config", sweep->standalone);
     end_line(line, object);
 }
@@ -123,6 +127,8 @@ bool parse_run(const cJSON *line, Arena *arena, Run *run) {
     run->commit = arena_string(arena, json_string(line, "commit"));
     run->job = arena_string(arena, json_string(line, "job"));
     run->tuned_by = arena_string(arena, json_string(line, "tuned_by"));
+    if (hash_parse(json_string(line, "config_hash"), &run->config_file.hash))
+        run->config_file.path = arena_string(arena, json_string(line, "config_file"));
     run->seed = (uint64_t)fmin(fmax(0, json_number(line, "seed")), UINT32_MAX);
     run->machine.cpu = arena_string(arena, json_string(machine, "cpu"));
     run->machine.gpu = arena_string(arena, json_string(machine, "gpu"));

@@ -264,6 +264,16 @@ static void add_notices(Source *source, const Strings *notices) {
         strings_add_once(&source->arena, &source->notices, *notice);
 }
 
+/* A mended pattern or another baseline does not reach a results folder until the next run. */
+static void note_edited_config(Source *source, const Site *site) {
+    const ConfigFile *file = &newest_run(&site->record)->config_file;
+    if (!site->has_config && config_file_is_edited(file))
+        strings_printf(&source->arena, &source->notices,
+                       "%s is shown by the config of its last run, but %s has been edited since; "
+                       "name that file to use it",
+                       site->record.folder, file->path);
+}
+
 static bool open_one(Source *source, const SourceRequest *request, Error *error) {
     Site *site = new_site(source);
     if (!site_read(site, request->location, 0, NULL, error) ||
@@ -337,6 +347,9 @@ bool source_open(Source *source, const SourceRequest *request, Error *error) {
     if (!ok)
         return false;
     Site *first = source->sites.items[0];
+    /* Of several sources, some are meant to be from before an edit. */
+    if (!request->location.is_one_of_several)
+        note_edited_config(source, first);
     source->results_folder = request->side_by_side.count > 1 ? NULL : first->record.folder;
     source->reports_folder = location_folder(&request->location, &first->sweep, "reports");
     return true;

@@ -54,3 +54,22 @@ def test_a_renamed_variant_hides_nothing(project):
     project.call("run")
     project.configure(variants=[shell("new", "true")])
     assert project.call("table").stderr == ""
+
+
+def test_results_shown_by_name_tell_of_a_config_that_has_been_edited_since(project):
+    def configure(match):
+        kernel = {"regex": r"took (\S+)", "unit": "us", "match": match}
+        project.configure(
+            variants=[shell("a", "echo took 1; echo took 4") | {"metrics": {"kernel": kernel}}]
+        )
+
+    configure("first")
+    project.call("run")
+    assert project.call("table", "sweep").stderr == ""
+    configure("max")
+    assert "edited" not in project.call("report").stderr
+    for command in (["table"], ["report"], ["export", "--format=github"]):
+        assert "sweep.json has been edited since" in project.call(*command, "sweep").stderr
+    project.call("run")
+    assert project.call("table", "sweep").stderr == ""
+    assert float(table(project, "sweep")[0]["kernel_s"]) == 4e-6

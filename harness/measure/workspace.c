@@ -14,22 +14,35 @@
 
 enum { MAX_COPIED_BYTES = 1 << 30, MAX_PREVIEW_BYTES = 64 << 10 };
 
-static bool replace_all(Text *content, const Replacement *replacement, const char *path,
-                        Error *error) {
+static const Replacement *replacement_at(const InputFile *file, const char *text) {
+    LIST_EACH (replacement, file->replacements)
+        if (*text == *replacement->find && string_starts_with(text, replacement->find))
+            return replacement;
+    return NULL;
+}
+
+/* It takes one pass, since a value that is put in may be the text that another replaces. */
+static bool replace_all(Text *content, const InputFile *file, Error *error) {
     const char *rest = text_string(content), *end = rest + content->length;
-    size_t length = strlen(replacement->find);
+    HashIndex found SCOPED(hash_index_release) = {0};
     Text result = {0};
-    for (const char *hit; (hit = memmem(rest, (size_t)(end - rest), replacement->find, length));
-         rest = hit + length) {
-        text_add_bytes(&result, rest, (size_t)(hit - rest));
+    while (rest < end) {
+        const Replacement *replacement = replacement_at(file, rest);
+        if (!replacement) {
+            text_add_char(&result, *rest++);
+            continue;
+        }
+        hash_index_add(&found, hash_string(0, replacement->find));
         text_add(&result, replacement->with);
+        rest += strlen(replacement->find);
     }
-    if (!result.bytes) /* Every value of the axis would silently measure the same thing. */
-        return error_usage(error, "%s does not contain the text to replace: %s", path,
-                           replacement->find);
-    text_add_bytes(&result, rest, (size_t)(end - rest));
     text_release(content);
     *content = result;
+    /* Every value of the axis would silently measure the same thing. */
+    LIST_EACH (replacement, file->replacements)
+        if (!hash_index_get(&found, hash_string(0, replacement->find)))
+            return error_usage(error, "%s does not contain the text to replace: %s", file->path,
+                               replacement->find);
     return true;
 }
 
@@ -40,8 +53,7 @@ static bool write_file(const char *folder, const InputFile *file, Error *error) 
     if (file->text)
         text_add(&content, file->text);
     bool ok = file->text || file_read(file->path, MAX_COPIED_BYTES, &content, error);
-    LIST_EACH (replacement, file->replacements)
-        ok = ok && replace_all(&content, replacement, file->path, error);
+    ok = ok && (!file->replacements.count || replace_all(&content, file, error));
     ok = ok && folder_make(path_parent(&arena, path), error) && file_replace(path, &content, error);
     /* A template is stored as its text, which has no mode, so a script is known by its "#!". */
     if (ok && (file->path ? path_is_executable(file->path) : string_starts_with(file->text, "#!")))

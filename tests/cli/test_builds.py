@@ -224,3 +224,11 @@ def test_a_copy_of_the_project_leaves_out_the_results_behind_a_link(project):
     project.configure(variants=[{"name": "a", "files": files, "command": ["ls", "all/latest"]}])
     project.call("run")
     assert "1 stored, 0 new, 0 stale" in project.call("plan").stdout
+
+
+def test_a_value_that_is_put_in_is_not_replaced_again(project):
+    project.write("job.sh", "echo sweepbench: value=$((16 * 100 + 32))\n")
+    files = {"job.sh": {"copy": "job.sh", "replace": {"16": "{x}", "32": "{y}"}}}
+    variant = {"name": "a", "files": files, "command": ["sh", "job.sh"]}
+    project.configure(axes={"x": 32, "y": 16}, variants=[variant])
+    assert "value=3216" in project.call("try").stdout

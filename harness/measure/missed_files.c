@@ -6,6 +6,7 @@
 #include "cases/input_rules.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -61,8 +62,24 @@ static bool was_found_by(const TouchedFile *file, size_t log) {
     return file->last_log >= log && (file->found != FOUND_NOTHING || was_put_there);
 }
 
-/* Whether the processes made the file or folder themselves, or found it further on in a search. */
-static bool was_made_up_for(const Footprint *footprint, const TouchedFile *missed) {
+/* Whether the case's own LD_LIBRARY_PATH has the folder of that relative name. */
+static bool is_on_library_path(Arena *arena, const Recipe *recipe, const char *name) {
+    const char **variable = variable_in(&recipe->run.env, "LD_LIBRARY_PATH");
+    char *rest = variable ? arena_string(arena, strchr(*variable, '=') + 1) : NULL;
+    for (const char *folder; (folder = strsep(&rest, ":"));) {
+        const char *path = path_join(arena, folder, path_last(name));
+        if (*folder && string_equal(path_join(arena, ".", path), name))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the processes made the file or folder themselves, or found it further on in a search.
+ * If `wanted` is given, what they found must be that file, or one that was made for the case. */
+static bool was_made_up_for(Arena *arena, const Tracing *tracing, const TouchedFile *missed,
+                            const char *wanted) {
+    const Footprint *footprint = &tracing->footprint;
+    const char *build_dir = tracing->recipe->build_dir;
     if (missed->was_made_later)
         return true;
     LIST_EACH (each, footprint->files) {
@@ -71,7 +88,10 @@ static bool was_made_up_for(const Footprint *footprint, const TouchedFile *misse
                                              fnmatch(missed->entry, file->entry, 0) == 0))
             return true;
         if (file != missed && was_found_by(file, missed->last_log) &&
-            string_equal(path_last(file->path), path_last(missed->path)))
+            string_equal(path_last(file->path), path_last(missed->path)) &&
+            (!wanted || string_equal(file->real, path_absolute(arena, wanted)) ||
+             file->kinds & MAKING_TOUCHES ||
+             (build_dir && path_within(path_absolute(arena, build_dir), file->entry))))
             return true;
     }
     return false;
@@ -80,8 +100,10 @@ static bool was_made_up_for(const Footprint *footprint, const TouchedFile *misse
 /* Whether the case needs the file of that name that the user has in `place`. */
 static bool is_missed(Arena *arena, const InputWatch *watch, const Tracing *tracing,
                       const TouchedFile *file, const char *place, const char *name) {
-    return name && would_be_input(arena, watch, tracing->variant, file, place, name) &&
-           !was_made_up_for(&tracing->footprint, file);
+    if (!name || !would_be_input(arena, watch, tracing->variant, file, place, name))
+        return false;
+    bool is_chosen = is_on_library_path(arena, tracing->recipe, name);
+    return !was_made_up_for(arena, tracing, file, is_chosen ? path_join(arena, place, name) : NULL);
 }
 
 /* Tools test a project for all sorts of hidden files and by-products. A new source or setting of a
@@ -149,6 +171,31 @@ const char *missed_file_mistake(Arena *arena, const InputWatch *watch, const Tra
                                 "its full path, `git add` it if it is part of your change, or list "
                                 "it in \"ignore\" if it is not needed",
                                 name);
+    }
+    return NULL;
+}
+
+static bool was_loaded(const Footprint *footprint, const char *library) {
+    LIST_EACH (file, footprint->files)
+        if (touched_file_was_used(*file) &&
+            string_equal(path_last((*file)->path), path_last(library)))
+            return true;
+    return false;
+}
+
+/* An inherited LD_PRELOAD is no part of the sweep, and a helper may miss what the program loads. */
+const char *missed_preload_mistake(Arena *arena, const Tracing *tracing, const char *errors) {
+    static const char before[] = "ld.so: object '", after[] = "' from LD_PRELOAD cannot be";
+    const char *inherited = getenv("LD_PRELOAD");
+    while (errors && (errors = strstr(errors, before))) {
+        errors += strlen(before);
+        const char *library = arena_copy(arena, errors, strcspn(errors, "'\n"));
+        if (string_starts_with(errors + strlen(library), after) &&
+            !(inherited && strstr(inherited, library)) && !was_loaded(&tracing->footprint, library))
+            return arena_printf(arena,
+                                "it went on without %.200s, which LD_PRELOAD names and the loader "
+                                "could not load",
+                                library);
     }
     return NULL;
 }

@@ -352,6 +352,8 @@ static bool run_traced(Runner *runner, Attempt *attempt, const Recipe *recipe, c
     if (exited_well && !mistake)
         mistake = missed_file_mistake(&attempt->arena, &runner->watch, &tracing);
     if (exited_well && !mistake)
+        mistake = missed_preload_mistake(&attempt->arena, &tracing, attempt->entry.output.err);
+    if (exited_well && !mistake)
         mistake = tracing.namesake_advice;
     if (mistake) {
         note_not_started(runner, attempt, STATUS_FAILED, mistake);

@@ -1,6 +1,7 @@
 """A program that misses a file from beside the config may go on without it, and exit with 0."""
 
 import csv
+import subprocess
 import sys
 
 import pytest
@@ -197,3 +198,31 @@ def test_the_flag_for_an_empty_folder_lasts_until_the_case_is_mended(project):
     assert len(samples) >= 4 and all("empty-folder" in each["flags"] for each in samples)
     configure(project, "ls", cwd=".")
     assert "empty-folder" not in project.call("run").stdout
+
+
+@pytest.mark.parametrize(
+    ("env", "missed"),
+    [
+        ({"LD_PRELOAD": "libabsent.so"}, "libabsent.so"),
+        ({"LD_PRELOAD": "{config_dir}/fast/libsize.so"}, None),
+        ({"LD_LIBRARY_PATH": "fast"}, "fast/libsize.so"),
+        ({"LD_LIBRARY_PATH": "./fast/:/usr/lib"}, "fast/libsize.so"),
+        ({"LD_LIBRARY_PATH": "plain"}, None),
+        ({"LD_LIBRARY_PATH": "{config_dir}/fast"}, None),
+    ],
+)
+def test_a_library_that_the_case_asks_for_must_be_loaded(project, env, missed):
+    project.write("size.c", "int size(void) { return 1; }\n")
+    project.write("main.c", "int size(void); int main(void) { return !size(); }\n")
+    script = """for f in plain fast; do mkdir $f; cc -shared -fPIC size.c -o $f/libsize.so; done
+        cc main.c -Lplain -lsize -Wl,--enable-new-dtags,-rpath,$PWD/plain -o main"""
+    subprocess.run(["sh", "-ec", script], cwd=project.folder, check=True)
+    project.configure(variants=[{"name": "a", "command": ["./main"], "env": env}])
+    said = project.call("run", status=int(bool(missed))).stderr
+    assert (f"went on without {missed}" in said) == bool(missed)
+
+
+def test_an_inherited_preload_may_be_missing(project, monkeypatch):
+    monkeypatch.setenv("LD_PRELOAD", "libabsent.so")
+    project.configure(variants=[{"name": "a", "command": ["true"]}])
+    project.call("run")

@@ -6,6 +6,7 @@
 #include "cases/made_files.h"
 #include "measure/data_pointers.h"
 #include "measure/left_files.h"
+#include "measure/namesakes.h"
 #include "measure/source_copy.h"
 #include "measure/source_dates.h"
 #include "measure/workspace.h"
@@ -185,7 +186,8 @@ bool build_keep(Runner *runner, Build *build, Error *error) {
         folder_remove(folder);
         return true;
     }
-    if (list && !left_files_note(&runner->builders.places, folder, list, error))
+    if (list && !(left_files_note(&runner->builders.places, folder, list, error) &&
+                  namesakes_note_build(tracing, error)))
         return false;
     flush_folder(&arena, folder);
     return write_mark(path_join(&arena, folder, done_mark), list, error);

@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+/* In a build's folder, a line for each of its "build_files" that the build passed over: the name,
+ * a tab, and the file that it read instead. */
+static const char passed_over_note[] = ".passed-over";
+
 /* The folders where a program may look for its files by itself: the config's, and its own. */
 static Strings own_folders(Arena *arena, const Tracing *tracing) {
     Strings folders = {0};
@@ -17,8 +21,8 @@ static Strings own_folders(Arena *arena, const Tracing *tracing) {
 }
 
 /* Whether the command gives the file's full path, by itself or within a line for a shell. */
-static bool is_named(Arena *arena, const Recipe *recipe, const char *path) {
-    LIST_EACH (word, recipe->run.argv)
+static bool is_named(Arena *arena, const Step *step, const char *path) {
+    LIST_EACH (word, step->argv)
         if (strstr(*word, path) ||
             (**word == '/' && string_equal(path_absolute(arena, *word), path)))
             return true;
@@ -54,7 +58,7 @@ static bool is_in_env(Arena *arena, const Recipe *recipe, const char *path) {
 /* Whether the config asks for a file below `place`, by its full path or that of a folder. */
 static bool is_chosen(Arena *arena, const Recipe *recipe, const char *place, const char *path) {
     for (; strlen(path) > strlen(place); path = path_parent(arena, path))
-        if (is_named(arena, recipe, path) || is_in_env(arena, recipe, path))
+        if (is_named(arena, &recipe->run, path) || is_in_env(arena, recipe, path))
             return true;
     return is_in_env(arena, recipe, place);
 }
@@ -208,9 +212,81 @@ static const char *passed_over_file(Arena *arena, const Tracing *tracing, const 
     return NULL;
 }
 
+static bool was_used(Arena *arena, const Footprint *footprint, const char *path) {
+    LIST_EACH (file, footprint->files)
+        if ((*file)->kinds & MAKING_TOUCHES && string_equal((*file)->entry, path))
+            return true;
+    return was_read(arena, footprint, path, 1);
+}
+
+/* The user's file that the build read and did not name, while it left `given` unused; or NULL. A
+ * compiler looks beside a source for its headers before it follows any -I. */
+static const char *stand_in_for(Arena *arena, const Tracing *tracing, const InputFile *given) {
+    const Recipe *recipe = tracing->recipe;
+    const char *build_dir = path_absolute(arena, recipe->build_dir);
+    const char *path = path_join(arena, build_dir, given->name);
+    if (was_used(arena, &tracing->footprint, path_absolute(arena, path)))
+        return NULL;
+    const char *home = path_absolute(arena, tracing->variant->process.home);
+    const char *original = given->path ? path_absolute(arena, given->path) : NULL;
+    const char *ending = path_join(arena, "/", given->name);
+    LIST_EACH (each, tracing->footprint.files) {
+        const TouchedFile *file = *each;
+        if ((string_ends_with(file->entry, ending) || string_equal(file->real, original)) &&
+            file->kinds & READING_TOUCHES && !(file->kinds & MAKING_TOUCHES) &&
+            (path_within(home, file->real) || !input_is_of_system(file->real)) &&
+            !is_named(arena, &recipe->build, file->entry) && have_other_contents(file->real, path))
+            return file->entry;
+    }
+    return NULL;
+}
+
+bool namesakes_note_build(const Tracing *tracing, Error *error) {
+    Arena arena SCOPED(arena_release) = {0};
+    Text note SCOPED(text_release) = {0};
+    LIST_EACH (given, tracing->recipe->build.files) {
+        const char *other =
+            tracing->footprint.unknown ? NULL : stand_in_for(&arena, tracing, given);
+        if (other)
+            text_printf(&note, "%s\t%s\n", given->name, other);
+    }
+    return !note.length ||
+           file_replace(path_join(&arena, tracing->recipe->build_dir, passed_over_note), &note,
+                        error);
+}
+
+/* Whether the file is the case's input, or is copied for it, which no trace shows. */
+static bool is_handed_over(Arena *arena, const Recipe *recipe, const char *path) {
+    LIST_EACH (file, recipe->run.files)
+        if (file->path && path_within(path_absolute(arena, file->path), path))
+            return true;
+    return recipe->stdin_path && string_equal(path_absolute(arena, recipe->stdin_path), path);
+}
+
+/* Advice if the case has no use either for a file that its build passed over. */
+static const char *passed_over_build_file(Arena *arena, const Tracing *tracing) {
+    const Recipe *recipe = tracing->recipe;
+    if (!recipe->build.files.count)
+        return NULL;
+    char *rest = file_text(arena, path_join(arena, recipe->build_dir, passed_over_note));
+    for (char *other; (other = strsep(&rest, "\n")) && *other;) {
+        const char *name = strsep(&other, "\t");
+        const char *path = path_absolute(arena, path_join(arena, recipe->build_dir, name));
+        if (other && !was_used(arena, &tracing->footprint, path) &&
+            !is_handed_over(arena, recipe, path))
+            return arena_printf(
+                arena,
+                "its build read %.200s in place of the %.200s from \"build_files\"; "
+                "copy the other sources too, and build the copies",
+                other, name);
+    }
+    return NULL;
+}
+
 const char *namesake_mistake(Arena *arena, const Tracing *tracing, const char *folder) {
     if (tracing->footprint.unknown)
         return NULL;
     const char *advice = passed_over_product(arena, tracing);
+    advice = advice ? advice : passed_over_build_file(arena, tracing);
     return advice ? advice : passed_over_file(arena, tracing, path_absolute(arena, folder));
 }

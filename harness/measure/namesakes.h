@@ -4,6 +4,9 @@
 
 #include "measure/watch.h"
 
+/* Leaves a note for namesake_mistake if the traced build did that with one of its "build_files".
+ * Only a case can tell that the file was not meant for the run. */
+bool namesakes_note_build(const Tracing *tracing, Error *error);
 /* Advice if the traced case did that, or NULL. Call it when the command has just ended, while its
  * working folder still holds the files. */
 const char *namesake_mistake(Arena *arena, const Tracing *tracing, const char *folder);

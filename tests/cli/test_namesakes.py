@@ -232,3 +232,36 @@ def test_built_data_does_not_excuse_a_namesake_of_the_built_program(project, arg
     project.configure(variants=[variant])
     said = project.call("run", status=status).stderr
     assert ("name the program as {build_dir}/job" in said) == bool(status)
+
+
+HEADER = {"size.h": {"copy": "size.h", "replace": {"1": "2"}}}
+COMPILE = ["cc", "-I.", "{config_dir}/main.c", "-o", "main"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "status"),
+    [
+        ({}, 1),
+        ({"build_files": {"size.h": "#define N 2\n"}}, 1),
+        ({"build_files": {"size.h": {"copy": "size.h"}}}, 0),
+        ({"build_files": {"types.h": "unused, and named like a header of the system"}}, 0),
+        ({"build": [*COMPILE, "-include", "size.h"]}, 0),
+        ({"build": [*COMPILE, "-include", "{config_dir}/size.h"]}, 0),
+        ({"command": ["cat", "{build_dir}/size.h"]}, 0),
+        ({"stdin": "{build_dir}/size.h"}, 0),
+        ({"files": {"kept": {"copy": "{build_dir}/size.h"}}}, 0),
+    ],
+)
+def test_a_build_does_not_read_a_namesake_of_one_of_its_files(project, changes, status):
+    project.write("size.h", "#ifndef N\n#define N 1\n#endif\n")
+    project.write("main.c", '#include <stdio.h>\n#include "size.h"\nint main() { return !N; }\n')
+    variant = {
+        "name": "a",
+        "build_files": HEADER,
+        "build": COMPILE,
+        "command": ["{build_dir}/main"],
+    }
+    project.configure(variants=[variant | changes])
+    for _ in "built", "kept":
+        done = project.call("run", status=status)
+        assert ('in place of the size.h from "build_files"' in done.stderr) == bool(status)

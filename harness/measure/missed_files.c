@@ -62,15 +62,28 @@ static bool was_found_by(const TouchedFile *file, size_t log) {
     return file->last_log >= log && (file->found != FOUND_NOTHING || was_put_there);
 }
 
-/* Whether the case's own LD_LIBRARY_PATH has the folder of that relative name. */
-static bool is_on_library_path(Arena *arena, const Recipe *recipe, const char *name) {
-    const char **variable = variable_in(&recipe->run.env, "LD_LIBRARY_PATH");
-    char *rest = variable ? arena_string(arena, strchr(*variable, '=') + 1) : NULL;
-    for (const char *folder; (folder = strsep(&rest, ":"));) {
-        const char *path = path_join(arena, folder, path_last(name));
-        if (*folder && string_equal(path_join(arena, ".", path), name))
-            return true;
+/* Whether the text sets a search path that has the folder of that relative name. It may be a
+ * variable, an argument of `env` or a line for a shell. */
+static bool sets_path_to(Arena *arena, const char *text, const char *name) {
+    while ((text = strstr(text, "PATH="))) {
+        text += strlen("PATH=");
+        char *rest = arena_copy(arena, text, strcspn(text, " ;\n"));
+        for (const char *folder; (folder = strsep(&rest, ":\"'"));) {
+            const char *path = path_join(arena, folder, path_last(name));
+            if (*folder && string_equal(path_join(arena, ".", path), name))
+                return true;
+        }
     }
+    return false;
+}
+
+static bool is_on_search_path(Arena *arena, const Step *step, const char *name) {
+    LIST_EACH (variable, step->env)
+        if (sets_path_to(arena, *variable, name))
+            return true;
+    LIST_EACH (word, step->argv)
+        if (sets_path_to(arena, *word, name))
+            return true;
     return false;
 }
 
@@ -102,7 +115,7 @@ static bool is_missed(Arena *arena, const InputWatch *watch, const Tracing *trac
                       const TouchedFile *file, const char *place, const char *name) {
     if (!name || !would_be_input(arena, watch, tracing->variant, file, place, name))
         return false;
-    bool is_chosen = is_on_library_path(arena, tracing->recipe, name);
+    bool is_chosen = is_on_search_path(arena, &tracing->recipe->run, name);
     return !was_made_up_for(arena, tracing, file, is_chosen ? path_join(arena, place, name) : NULL);
 }
 

@@ -222,6 +222,23 @@ def test_a_library_that_the_case_asks_for_must_be_loaded(project, env, missed):
     assert (f"went on without {missed}" in said) == bool(missed)
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"command": ["sh", "-c", "uname"], "env": {"PATH": "bin:/usr/bin:/bin"}},
+        {"command": ["env", "PATH=bin:/usr/bin:/bin", "sh", "-c", "uname"]},
+        {"command": ["sh", "-c", 'PATH="./bin:$PATH" uname']},
+    ],
+)
+def test_a_relative_search_path_may_not_miss_the_users_program(project, keys):
+    project.write("bin/uname", "#!/bin/sh\n")
+    (project.folder / "bin/uname").chmod(0o755)
+    project.configure(variants=[{"name": "a"} | keys])
+    assert "went on without bin/uname" in project.call("run", status=1).stderr
+    project.configure(variants=[{"name": "a", "cwd": "."} | keys])
+    project.call("run")
+
+
 def test_an_inherited_preload_may_be_missing(project, monkeypatch):
     monkeypatch.setenv("LD_PRELOAD", "libabsent.so")
     project.configure(variants=[{"name": "a", "command": ["true"]}])

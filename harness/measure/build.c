@@ -15,10 +15,6 @@
 
 #include <string.h>
 
-/* This file has the build's inputs. It is written last, so that a build cut short is begun again.
- */
-static const char done_mark[] = ".built";
-
 /* A compiler's last line is a caret or a count; its first error says more. */
 static const char *first_error_line(Arena *arena, const char *text) {
     const char *hit = strcasestr(text, "error");
@@ -81,7 +77,7 @@ bool build_is_current(Runner *runner, const Variant *variant, const char *folder
     if (watch_build_inputs(&runner->watch, folder) && path_is_folder(folder))
         return true;
     InputTable table SCOPED(input_table_release) = {0};
-    const char *text = file_text(&table.arena, path_join(&table.arena, folder, done_mark));
+    const char *text = file_text(&table.arena, path_join(&table.arena, folder, BUILT_MARK));
     if (!text || !watch_sees(&runner->watch, variant))
         return text != NULL;
     const InputList *list =
@@ -95,7 +91,7 @@ bool build_drop_if_overwritten(Runner *runner, const Case *sweep_case, const cha
         return false;
     Arena arena SCOPED(arena_release) = {0};
     BuildPlaces *places = &runner->builders.places;
-    double built_s = file_modified_s(path_join(&arena, folder, done_mark));
+    double built_s = file_modified_s(path_join(&arena, folder, BUILT_MARK));
     LIST_EACH (input, list->inputs) {
         if (!string_equal(input->about, ABOUT_USED))
             continue;
@@ -190,7 +186,7 @@ bool build_keep(Runner *runner, Build *build, Error *error) {
                   namesakes_note_build(tracing, error)))
         return false;
     flush_folder(&arena, folder);
-    return write_mark(path_join(&arena, folder, done_mark), list, error);
+    return write_mark(path_join(&arena, folder, BUILT_MARK), list, error);
 }
 
 void build_release(Build *build) {

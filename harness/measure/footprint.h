@@ -67,7 +67,9 @@ typedef struct {
     const Strings *env;  /* the variables that the processes got on top of the inherited ones */
     const Strings *ignore;
     bool of_build;
-    Strings built_links; /* to folders; the case's build made them */
+    Strings built_links;   /* to folders; the case's build made them */
+    const char *build_dir; /* of the case, without links, or NULL */
+    double built_s;        /* when that build ended */
 } FootprintSetting;
 
 typedef struct {

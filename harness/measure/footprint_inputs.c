@@ -57,6 +57,38 @@ static bool is_older_than_cmake_lists(const Sorting *sorting, const TouchedFile 
     return false;
 }
 
+/* Packing and unpacking a file gives it another inode, but mostly keeps its size and date. */
+static bool may_have_other_bytes(const TouchedFile *file) {
+    struct stat status;
+    if (stat(file->real, &status) != 0)
+        return false;
+    FileStamp now = file_stamp(&status);
+    return now.size != file->stamp.size || now.modified_ns != file->stamp.modified_ns;
+}
+
+/* A sort in place changes its input only once, and no hash is there to show that if the trace is
+ * the first to name the file. Every later sample, of any case, then finds the work done. */
+static void doubt_rewritten(Sorting *sorting, const TouchedFile *file, bool may_be_first_change) {
+    HashIndex *states = &sorting->setting->files->states;
+    Hash id = hash_string(0, file->real);
+    if (may_be_first_change && may_have_other_bytes(file))
+        hash_index_add(states, id);
+    if (hash_index_get(states, id) && !sorting->result.list.unknown)
+        sorting->result.list.unknown = arena_printf(
+            sorting->arena,
+            "it reads and rewrites %s, so samples may find their work done; give it a copy of the "
+            "original with \"files\" or \"prepare\", or \"ignore\" it",
+            path_last(file->real));
+}
+
+/* What a build made is no input of its own, but it is made only once for all the samples. */
+static void check_built_file(Sorting *sorting, const TouchedFile *file) {
+    const FootprintSetting *setting = sorting->setting;
+    if (setting->build_dir && path_within(setting->build_dir, file->real) &&
+        sorting_is_written(sorting, file->real) && is_state(sorting, file))
+        doubt_rewritten(sorting, file, (double)file->stamp.modified_ns / 1e9 <= setting->built_s);
+}
+
 /* A file that a case packs and unpacks, or makes if it is missing, is an input for as long as the
  * case leaves the same bytes in it. So is CMake's cache for a build, since a later `cmake -D` must
  * count, and bringing it up to date is no change. */
@@ -74,6 +106,8 @@ static bool add_rewritten(Sorting *sorting, const TouchedFile *file, const char 
     if (of_build ? has_changed && !is_older_than_cmake_lists(sorting, file)
                  : has_changed || now <= CONTENT_UNKNOWN)
         return false;
+    if (about)
+        doubt_rewritten(sorting, file, before <= CONTENT_UNKNOWN);
     sorting_add_input(sorting, (Input){INPUT_REWRITTEN, file->real, now, .about = about});
     return true;
 }
@@ -183,8 +217,10 @@ static void add_built_link(Sorting *sorting, const TouchedFile *file) {
 }
 
 static void sort_file(Sorting *sorting, const TouchedFile *file) {
-    if (sorting_is_own(sorting, file->real))
+    if (sorting_is_own(sorting, file->real)) {
+        check_built_file(sorting, file);
         return;
+    }
     bool of_build = sorting->setting->of_build,
          was_written = sorting_is_written(sorting, file->real);
     if (was_written && of_build && file->was_read_first && input_is_source(file->real) &&

@@ -8,6 +8,9 @@
 #include "cases/recipe.h"
 #include "measure/tools.h"
 
+/* This file has a build's inputs. It is written last, so that a build cut short is begun again. */
+#define BUILT_MARK ".built"
+
 /* Zeroed, it is off: nothing is traced, and no case has inputs. */
 typedef struct {
     CaseContext *context;

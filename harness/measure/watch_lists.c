@@ -247,6 +247,10 @@ bool union_add_tracing(InputWatch *watch, Tracing *tracing, const Step *step, bo
     FootprintSetting setting = {all->files, watch->own, &step->env,
                                 &tracing->variant->process.ignore,
                                 .of_build = step == &tracing->recipe->build};
+    if (!setting.of_build && tracing->recipe->build_dir) {
+        setting.build_dir = path_absolute(&all->arena, tracing->recipe->build_dir);
+        setting.built_s = file_modified_s(path_join(&all->arena, setting.build_dir, BUILT_MARK));
+    }
     /* A built-in variant's files are in its key, and the installation may be moved. */
     setting.own.capacity = setting.own.count;
     if (!string_equal(tracing->variant->process.home, all->files->home))

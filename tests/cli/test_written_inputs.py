@@ -64,6 +64,36 @@ def test_a_file_of_the_users_that_is_read_and_changed_is_flagged_until_it_is_cop
     assert measured(project) == [1, 1]
 
 
+@pytest.mark.parametrize(
+    ("keys", "is_flagged"),
+    [
+        ({"cwd": "."}, True),
+        ({"build": ["cp", "{config_dir}/data", "."], "cwd": "{build_dir}"}, True),
+        ({"files": {"data": {"copy": "data"}}}, False),
+        (
+            {"build": ["cp", "{config_dir}/data", "."], "prepare": ["cp", "{build_dir}/data", "."]},
+            False,
+        ),
+    ],
+)
+def test_an_input_that_is_sorted_in_place_is_flagged(project, keys, is_flagged):
+    project.write("data", "b\na\n")
+    script = "sort data >sorted; cat sorted >data"
+    project.configure(variants=[shell(name, script, name) | keys for name in "ab"])
+    project.call("run")
+    assert ["files-unknown" in flags(project, name) for name in "ab"] == [is_flagged] * 2
+
+
+def test_a_build_may_make_only_what_stdin_reads(project):
+    build = ["cp", "{config_dir}/in.txt", "made"]
+    project.write("in.txt", line(4))
+    variant = {"name": "a", "build": build, "command": ["cat"], "stdin": "{build_dir}/made"}
+    project.configure(variants=[variant])
+    assert measured(project) == [4]
+    project.write("in.txt", line(1))
+    assert measured(project) == [1]
+
+
 def test_an_output_that_is_opened_for_update_is_not_flagged(project):
     project.configure(
         variants=[shell(name, "echo $$ 1<>out", name, cwd=".") for name in "ab"], repeats=3

@@ -6,6 +6,7 @@
 #include "model/observed.h"
 #include "tracer_file.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* A variant, with the parts of its command that are joined after reading. */
@@ -55,6 +56,30 @@ static bool read_exit_codes(Reader *reader, cJSON *item, void *field) {
     return true;
 }
 
+/* The loader fills in $ORIGIN, $LIB and $PLATFORM itself. */
+static bool has_unexpanded_path(Arena *arena, const char *name, const char *value) {
+    char *rest = arena_string(arena, value);
+    for (const char *part; (part = strsep(&rest, ":"));) {
+        if (string_matches(part, "$ORIGIN|$LIB|$PLATFORM|$ORIGIN/*|$LIB/*|$PLATFORM/*"))
+            continue;
+        if (string_matches(part, "~/*|$HOME|$PWD") ||
+            (*part == '$' && isupper((unsigned char)part[1]) && strchr(part, '/')) ||
+            (*part == '$' && string_equal(part + 1, name)))
+            return true;
+    }
+    return false;
+}
+
+/* A search passes over a folder that does not exist, and finds the system's library instead. */
+static void warn_of_unexpanded_paths(Reader *reader, const cJSON *env) {
+    for (const cJSON *member = env->child; member; member = member->next)
+        if (cJSON_IsString(member) &&
+            has_unexpanded_path(&reader->arena, member->string, member->valuestring))
+            reader_warn(reader, member,
+                        "there is no shell, so $NAME and ~ stay as they are; write the full path, "
+                        "or begin it with {config_dir}");
+}
+
 static bool read_env(Reader *reader, cJSON *item, void *field) {
     if (!read_named_texts(reader, item, "an object such as {\"OMP_NUM_THREADS\": \"{threads}\"}",
                           field))
@@ -63,6 +88,7 @@ static bool read_env(Reader *reader, cJSON *item, void *field) {
         if (!*member->string || strchr(member->string, '='))
             return reader_fail_at_key(reader, member,
                                       "expected the name of an environment variable");
+    warn_of_unexpanded_paths(reader, item);
     return true;
 }
 
@@ -274,10 +300,10 @@ static bool note_regex_mentions(Reader *reader, cJSON *regexes, Variant *variant
 
 /* Also sets the axes that the variant uses. */
 static bool check_placeholders(Reader *reader, const cJSON *object, Variant *variant) {
-    static const char *const of_sample[] = {"launcher", "command", "env",
-                                            "files",    "prepare", "cwd"};
-    static const char *const with_axes[] = {"output_args", "build",   "build_files", "sources",
-                                            "stdin",       "cleanup", "ranks"};
+    static const char *const of_sample[] = {"launcher", "command", "env",  "files",
+                                            "prepare",  "cwd",     "stdin"};
+    static const char *const with_axes[] = {"output_args", "build",   "build_files",
+                                            "sources",     "cleanup", "ranks"};
     static const char *const without_axes[] = {"version", "check"};
     Mentions mentions = {0};
     for (size_t i = 0; i < COUNT_OF(of_sample); i++)

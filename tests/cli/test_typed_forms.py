@@ -64,6 +64,22 @@ def test_a_shell_operator_is_a_warning(project, word, advice):
     assert f"there is no shell, so {word} is passed as an argument" in warning and advice in warning
 
 
+@pytest.mark.parametrize(
+    ("value", "is_warned_of"),
+    [
+        ("~/lib", True),
+        ("/opt/lib:$HOME/lib", True),
+        ("/opt/lib:$LD_LIBRARY_PATH", True),
+        ("$ORIGIN/../lib:/opt/$LIB", False),
+        ("{config_dir}/lib", False),
+    ],
+)
+def test_a_path_that_only_a_shell_would_expand_is_a_warning(project, value, is_warned_of):
+    env = {"LD_LIBRARY_PATH": value}
+    project.configure(variants=[{"name": "a", "command": ["true"], "env": env}])
+    assert ("$NAME and ~ stay as they are" in project.call("plan").stderr) == is_warned_of
+
+
 def test_a_timeout_in_a_clocks_form(project):
     project.configure(timeout="00:00:01", variants=[{"name": "a", "command": ["sleep", "60"]}])
     project.call("run", status=1)

@@ -335,6 +335,14 @@ Comparison compare_revisions(const Analysis *analysis, double threshold) {
     return comparison;
 }
 
+Change compare_cases(const Summary *before, const Summary *after, double threshold) {
+    Comparison comparison SCOPED(comparison_release) = {before->sweep, after->sweep,
+                                                        .threshold = threshold};
+    add_pair(&comparison, before, after);
+    judge(&comparison);
+    return comparison.changes.items[0];
+}
+
 size_t comparison_unjudged(const Comparison *comparison) {
     const size_t *verdicts = comparison->verdicts;
     return comparison->changes.count - comparison_regressions(comparison) -

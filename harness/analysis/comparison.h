@@ -61,6 +61,8 @@ Comparison compare_variants(const Analysis *analysis, const Variant *before, con
                             double threshold);
 /* Holds each case at the sweep's last revision against itself at the first. */
 Comparison compare_revisions(const Analysis *analysis, double threshold);
+/* Judges one case against another of the same sweep, as if they were the only pair. */
+Change compare_cases(const Summary *before, const Summary *after, double threshold);
 /* The cases that got no verdict either way. */
 size_t comparison_unjudged(const Comparison *comparison);
 size_t comparison_regressions(const Comparison *comparison);

@@ -20,8 +20,7 @@ static int report(const Source *source, const Analysis *analysis, const Options 
     double threshold;
     bool was_compared;
     bisect_threshold(options, &threshold, &ignored);
-    BisectState state =
-        bisection_write(&brief, &source->dataset, &options->only, threshold, &was_compared);
+    BisectState state = bisection_write(&brief, analysis, &options->only, threshold, &was_compared);
     int status = source_report(source, analysis, options, &brief);
     return status                  ? status
            : state >= BISECT_WORSE ? EXIT_BAD_CASE

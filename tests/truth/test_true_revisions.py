@@ -9,6 +9,7 @@ import math
 import os
 import random
 
+import pytest
 from checks import Coverage, check_verdict
 from outputs import figure_of, printed_in, rows_of
 from programs import Program, build_stand_in
@@ -190,3 +191,24 @@ def test_the_true_steps_are_named(tmp_path_factory):
     held, intervals = coverage.held.total(), coverage.intervals.total()
     print(f"{held} of {intervals} intervals hold the truth")
     assert held / intervals >= 0.95 - 3 * math.sqrt(0.05 * 0.95 / intervals)
+
+
+@pytest.mark.parametrize("better", ["lower", "higher"])
+@pytest.mark.parametrize(
+    "values", [(0, 0, 5, 5), (5, 5, 0, 0), (1, 0, 5, 5), (-1, -1, -2, -2), (0, 0, 0, 0)]
+)
+def test_a_measure_of_0_or_less_hides_no_change(project, values, better):
+    """There is no ratio, and the end-to-end time, which stays the same, says nothing of it."""
+    commits = [commit(project.folder, {"job.sh": f"echo count {value}.000"}) for value in values]
+    metrics = {"count": {"regex": "count (.*)", "better": better}}
+    variant = {"name": "job", "command": ["sh", "{source_dir}/job.sh"], "metrics": metrics}
+    project.configure(
+        revisions=f"{commits[0]}..main", variants=[variant], measure="count", repeats=4
+    )
+    is_worse = values[-1] > values[0] if better == "lower" else values[-1] < values[0]
+    said = project.call("bisect", "--threshold=50%", status=int(is_worse)).stdout
+    assert said.startswith("The last revision is worse") == is_worse
+    said = project.call("run").stderr
+    assert "No step" not in said or len(set(values)) == 1
+    assert (f"At {commits[2][:8]}" in said) == (values[1] != values[2])
+    project.call("compare", status=int(is_worse))

@@ -60,6 +60,15 @@ const char *step_change_phrase(Arena *arena, const RevisionStep *step) {
                         revision_name(arena, result_revision(sweep, step->before)));
 }
 
+const char *change_of_medians_phrase(Arena *arena, const Change *change) {
+    const Sweep *sweep = change->after->sweep;
+    return arena_printf(arena, "has %s %s, against %s at %s",
+                        rounded_median(change->after, change->measure).value,
+                        spoken_measure(arena, sweep, change->measure),
+                        rounded_median(change->before, change->measure).value,
+                        revision_name(arena, result_revision(sweep, change->before->result)));
+}
+
 static int by_falling_size(const void *a, const void *b) {
     double left = fabs(log(((const RevisionStep *)a)->loss.value)),
            right = fabs(log(((const RevisionStep *)b)->loss.value));
@@ -157,6 +166,29 @@ static void add_answer_findings(Arena *arena, Strings *findings, const Lineages 
     }
 }
 
+/* Steps are found by ratios, so a change to or from a value of 0 or less would go untold. */
+static void add_findings_without_ratio(Arena *arena, Strings *findings, const Analysis *analysis) {
+    const Sweep *sweep = analysis->sweep;
+    Lineages lineages = lineages_of(arena, analysis->dataset);
+    size_t told = 0;
+    LIST_EACH (each, lineages)
+        for (size_t i = 1; i < (*each)->working.count; i++) {
+            const CaseResult *before = (*each)->working.items[i - 1],
+                             *after = (*each)->working.items[i];
+            Change change = compare_cases(analysis_summary(analysis, before),
+                                          analysis_summary(analysis, after), STEP_THRESHOLD);
+            if ((change.verdict == VERDICT_SLOWER || change.verdict == VERDICT_FASTER) &&
+                !estimate_exists(change.ratio.estimate) && told++ < MOST_FINDINGS)
+                strings_printf(arena, findings, "%s, %s %s.", place_of(arena, sweep, before, after),
+                               spoken_lineage(arena, sweep, after),
+                               change_of_medians_phrase(arena, &change));
+        }
+    if (told)
+        strings_printf(arena, findings,
+                       "A value of 0 or less leaves no ratio, so changes.csv lacks %zu change%s.",
+                       told, plural(told));
+}
+
 void history_add_passed_over(Arena *arena, Strings *findings, const Lineages *lineages) {
     HashIndex seen SCOPED(hash_index_release) = {0};
     Strings names = {0};
@@ -193,6 +225,7 @@ void history_add_findings(Arena *arena, Strings *findings, const Analysis *analy
         list_push(arena, findings, ends);
     size_t before = findings->count;
     add_step_findings(arena, findings, &story);
+    add_findings_without_ratio(arena, findings, analysis);
     if (story.lineages.count && findings->count == before && is_measured_throughout(analysis))
         strings_printf(arena, findings, "No step of %g%% or more was found in %zu revisions.",
                        100 * STEP_THRESHOLD, sweep_revisions(analysis->sweep).count);

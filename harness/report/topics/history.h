@@ -1,6 +1,7 @@
 /* What is said of a history outside the report's page. */
 #pragma once
 
+#include "analysis/comparison.h"
 #include "analysis/steps.h"
 #include "report/section.h"
 
@@ -14,7 +15,7 @@ void history_add_warnings(Arena *arena, Strings *warnings, const Analysis *analy
 const char *history_flags(Arena *arena, unsigned flags, bool answers_differ);
 /* Writes what `bisect` has found among these variants, or among all if there are none. It returns
  * the gravest state of their cases, and another answer counts as BISECT_WORSE. */
-BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *only,
+BisectState bisection_write(Text *out, const Analysis *analysis, const Strings *only,
                             double threshold, bool *was_compared);
 
 /* The history's own files share these. */
@@ -25,6 +26,8 @@ const char *history_span(Arena *arena, const Sweep *sweep, const CaseResult *bef
                          const CaseResult *after);
 /* "takes 1.08× [1.06, 1.09] as long start to exit as at v1" */
 const char *step_change_phrase(Arena *arena, const RevisionStep *step);
+/* "has 5.00 in spills, against 0.00 at v1", for a change that has figures. */
+const char *change_of_medians_phrase(Arena *arena, const Change *change);
 /* Sentences to follow a step's ratio: on another answer, and as of step_doubt. */
 const char *step_caveats(Arena *arena, const RevisionStep *step);
 /* Any revision that does not work between a step's two sides may be its true cause. */

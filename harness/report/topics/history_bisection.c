@@ -107,16 +107,44 @@ static bool spans_range(const RevisionStep *step) {
            step->after == lineage->all.items[lineage->all.count - 1];
 }
 
-BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *only,
+/* The search goes by end-to-end time where some revision has no ratio in the sweep's measure. That
+ * time cannot clear the last revision, so the two ends are also judged as `compare` would. */
+static void judge_by_own_measure(Arena *arena, Bisection *outcome, Strings *notes,
+                                 const Analysis *analysis, double threshold) {
+    const RevisionStep *whole = &outcome->whole;
+    if (!whole->pairs)
+        return;
+    Change change = compare_cases(analysis_summary(analysis, whole->before),
+                                  analysis_summary(analysis, whole->after), threshold);
+    if (!change.has_figures || change.measure == whole->lineage->measure ||
+        change.measure == METRIC_E2E ||
+        (change.verdict != VERDICT_SLOWER && change.verdict != VERDICT_INCONCLUSIVE))
+        return;
+    outcome->state =
+        MAX(outcome->state, change.verdict == VERDICT_SLOWER ? BISECT_WORSE : BISECT_OPEN);
+    const Sweep *sweep = analysis->sweep;
+    strings_printf(arena, notes,
+                   "At %s, %s %s. The search went by end-to-end time, since %s is not above 0 in "
+                   "every sample.",
+                   revision_name(arena, result_revision(sweep, whole->after)),
+                   case_name(arena, sweep, whole->after->sweep_case, axes_beside_revision(sweep),
+                             VOICE_SPOKEN),
+                   change_of_medians_phrase(arena, &change),
+                   measure_phrase(arena, sweep, change.measure));
+}
+
+BisectState bisection_write(Text *out, const Analysis *analysis, const Strings *only,
                             double threshold, bool *was_compared) {
     Arena arena SCOPED(arena_release) = {0};
-    Lineages all = lineages_of(&arena, dataset), chosen = {0};
+    Lineages all = lineages_of(&arena, analysis->dataset), chosen = {0};
+    Strings notes = {0};
     LIST(Bisection) outcomes = {0};
     BisectState gravest = BISECT_NONE;
     LIST_EACH (lineage, all) {
         if (!variant_is_chosen((*lineage)->all.items[0]->sweep_case->variant, only))
             continue;
         Bisection outcome = lineage_bisection(*lineage, threshold);
+        judge_by_own_measure(&arena, &outcome, &notes, analysis, threshold);
         if (outcome.state != BISECT_BROKEN)
             list_push(&arena, &chosen, *lineage);
         if (outcome.state != BISECT_NONE || outcome.step.before)
@@ -153,9 +181,8 @@ BisectState bisection_write(Text *out, const Dataset *dataset, const Strings *on
             write_outcome(out, &arena, *outcome, threshold);
     if (!answer_leads)
         text_add(out, text_string(&answer));
-    Strings notes = {0};
     history_add_passed_over(&arena, &notes, &chosen);
-    if (gravest < BISECT_WORSE && *was_compared && sweep_has_history(dataset->sweep))
+    if (gravest < BISECT_WORSE && *was_compared && sweep_has_history(analysis->sweep))
         list_push(
             &arena, &notes,
             "A loss that other commits make up for may be hidden; `sweepbench run` finds it.");

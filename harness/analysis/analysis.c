@@ -96,12 +96,26 @@ static void add_drift(Analysis *analysis, MetricId id) {
     }
 }
 
+/* Pairs keep the drift between runs out of a speedup, but not out of the times beside it. Those
+ * then tell another story than the pairs. */
+static bool has_drift_in_times(const Summary *summary, MetricId id, const Ratio *speedup) {
+    const Summary *baseline = summary->baseline;
+    if (!speedup->pairs || summaries_footing(baseline, id, summary, id).kind == FOOTING_SAME_RUNS)
+        return false;
+    double quotient = baseline->values[id].median.value / summary->values[id].median.value;
+    if (summary->sweep->metrics.items[id].higher_is_better)
+        quotient = 1 / quotient;
+    return !(speedup->estimate.lo <= quotient && quotient <= speedup->estimate.hi);
+}
+
 static void add_speedups(Analysis *analysis, Summary *summary) {
     for (MetricId id = 0; id < analysis->sweep->metrics.count; id++) {
         Ratio speedup = summaries_compare(summary->baseline, summary, id);
         summary->speedup[id] = speedup.estimate;
         if (sweep_has_measure(analysis->sweep, id))
             summary->flags |= speedup.flags & (1u << FLAG_OTHER_RUN | 1u << FLAG_BORROWED);
+        if (id == summary_measure(summary) && has_drift_in_times(summary, id, &speedup))
+            summary->flags |= 1u << FLAG_OTHER_RUN;
     }
     if (summary_is_ok(summary) && summary_is_ok(summary->baseline) &&
         summary->baseline->result->stale)

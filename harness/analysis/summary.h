@@ -33,8 +33,8 @@ typedef struct Summary {
     const struct Summary *counterpart; /* likewise; see Case.counterpart */
     const struct Summary
         *smaller; /* with "precision", its family's case on the next smaller problem */
-    /* Those of its result, those of promise.h, `other-run` if a speedup spans runs, and
-     * `old-version` if its baseline is stale. */
+    /* Those of its result, those of promise.h, `other-run` if a speedup or its times span runs,
+     * and `old-version` if its baseline is stale. */
     unsigned flags;
     Estimate *speedup; /* by MetricId */
 

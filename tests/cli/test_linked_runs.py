@@ -255,3 +255,19 @@ def test_a_winner_that_drift_may_have_chosen_is_doubted(project, has_controls, r
     for view in ["table", "--best"], ["table", "--best", "--bare"], ["export", "--format=header"]:
         done = project.call(*view)
         assert ("Drift may have chosen" in done.stdout + done.stderr) == is_in_doubt
+
+
+@pytest.mark.parametrize("percent", [100, 150])
+def test_paired_times_from_a_slower_day_are_flagged(project, percent):
+    """Pairs keep the speedups right, but by the times the faster rival would seem the slower."""
+    variants = [SERIAL, variant("old", 60), variant("twin", 60), variant("new", 50)]
+    project.configure(repeats=6, paired=True, variants=variants[:3])
+    measure(project, serial=100, old=100, twin=100)
+    project.configure(repeats=6, paired=True, variants=variants)
+    measure(project, serial=percent, old=percent, twin=percent, new=percent)
+    shown = rows(project)
+    assert_exactly(shown["new", ""], "kernel_speedup", 2.4)
+    flagged = [name for (name, _), row in shown.items() if "other-run" in row["flags"]]
+    assert flagged == (["new"] if percent != 100 else [])
+    said = project.call("export", "--format", "gbench").stderr
+    assert ("Drift is in the times for 1 case" in said) == bool(flagged)

@@ -229,6 +229,9 @@ static bool read_measure(Reader *reader, cJSON *item) {
 
 /* Any name makes a metric, so a misspelt "kernel" would otherwise pass without a word. */
 static void warn_of_unranked_time(Reader *reader, const cJSON *object, const Variant *variant) {
+    LIST_EACH (formula, variant->output.formulas)
+        if (formula->metric == METRIC_KERNEL)
+            return;
     const MetricRule *unranked = NULL;
     LIST_EACH (rule, variant->output.metric_rules) {
         const Metric *metric = rule_own_metric(reader->sweep, rule);

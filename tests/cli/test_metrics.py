@@ -311,3 +311,10 @@ def test_a_value_whose_first_group_is_a_word_is_told_so(project):
     rule = {"regex": r"(ans|sum): (\S+),"}
     project.configure(variants=[printing("sum: 12, done\n", metrics={"value": rule})])
     assert "write that group as (?:...)" in project.call("try", status=1).stdout
+
+
+@pytest.mark.parametrize("name", ["kernel", "total"])
+def test_a_time_is_called_unranked_only_without_a_kernel_time(project, name):
+    metrics = {"lap": {"regex": r"lap (\S+)", "unit": "us"}, name: {"formula": "2 * lap"}}
+    project.configure(variants=[printing("lap 1.500\n", metrics=metrics)])
+    assert ("ranked by end-to-end time" in project.call("plan").stderr) == (name != "kernel")

@@ -81,10 +81,15 @@ static void add_glob(const Sorting *sorting, const TouchedFile *listed, const St
         text_printf(wanted, "%s/", glob);
 }
 
+/* make lists every folder that it looks into, so only what such a build compiles counts. One that
+ * just generates data goes through folders as a case does. */
+static bool takes_only_sources(const Sorting *sorting) {
+    return sorting->setting->of_build && (sorting->has_makefile || sorting->has_compiled);
+}
+
 /* A program that read a whole folder would read anything new there, and one that read all its CSV
  * files a new one of those. Having read the only one says too little where Python may have listed
- * the folder to find modules. make lists every folder that it looks into, so for a build only what
- * it compiles counts. */
+ * the folder to find modules. */
 static void add_endings(const Sorting *sorting, const Listing *listing, Text *wanted) {
     const TouchedFile *listed = listing->folder;
     const char *folder = listed->path;
@@ -92,7 +97,7 @@ static void add_endings(const Sorting *sorting, const Listing *listing, Text *wa
     HashIndex unread SCOPED(hash_index_release) = {0};
     HashIndex read_once SCOPED(hash_index_release) = {0};
     HashIndex added SCOPED(hash_index_release) = {0};
-    bool of_build = sorting->setting->of_build, is_searched = listing->is_searched;
+    bool only_sources = takes_only_sources(sorting), is_searched = listing->is_searched;
     LIST_EACH (name, names)
         if (**name != '.' && !was_read(sorting, folder, *name) &&
             (is_searched || !was_entered(sorting, folder, *name)))
@@ -101,7 +106,7 @@ static void add_endings(const Sorting *sorting, const Listing *listing, Text *wa
     bool may_take_any = !*listing->walk->outputs;
     LIST_EACH (name, names)
         may_take_any |= !string_equal(name_ending(*name), name_ending(names.items[0]));
-    if (!of_build && !unread.count && !listing->has_modules && may_take_any) {
+    if (!only_sources && !unread.count && !listing->has_modules && may_take_any) {
         text_add(wanted, "*/");
         return;
     }
@@ -111,17 +116,17 @@ static void add_endings(const Sorting *sorting, const Listing *listing, Text *wa
         if (**name == '.' || string_matches(ending, ".py|.so|.pth"))
             continue;
         if (hash_index_get(&unread, digest)) {
-            if (!of_build && follows_listing(sorting, listed, *name) &&
+            if (!only_sources && follows_listing(sorting, listed, *name) &&
                 hash_index_add(&added, digest))
                 add_glob(sorting, listed, &names, ending, wanted);
-        } else if (of_build ? ending_is_compiled(ending)
-                            : !hash_index_add(&read_once, digest) ||
-                                  (!is_searched && strchr(*name, '.') &&
-                                   follows_listing(sorting, listed, *name))) {
+        } else if (only_sources ? ending_is_compiled(ending)
+                                : !hash_index_add(&read_once, digest) ||
+                                      (!is_searched && strchr(*name, '.') &&
+                                       follows_listing(sorting, listed, *name))) {
             add_word(wanted, &added, ending, strlen(ending));
         }
     }
-    if (!of_build)
+    if (!only_sources)
         add_glob(sorting, listed, &names, NULL, wanted);
 }
 
@@ -192,7 +197,7 @@ static void drop_outputs(const Sorting *sorting, Walk *walk) {
 /* What was read in one folder of a walk would be read in the others. */
 static void find_kinds(const Sorting *sorting, Walk *walk) {
     Arena *arena = sorting->arena;
-    bool of_build = sorting->setting->of_build;
+    bool only_sources = takes_only_sources(sorting);
     HashIndex unread SCOPED(hash_index_release) = {0}, added SCOPED(hash_index_release) = {0};
     LIST_EACH (listing, walk->listings) {
         const TouchedFile *folder = (*listing)->folder;
@@ -202,8 +207,8 @@ static void find_kinds(const Sorting *sorting, Walk *walk) {
             if (!was_read(sorting, folder->path, *name)) {
                 list_push(arena, &walk->passed_over, *name);
                 hash_index_add(&unread, hash_string(0, name_ending(*name)));
-            } else if (of_build ? ending_is_compiled(name_ending(*name))
-                                : follows_listing(sorting, folder, *name)) {
+            } else if (only_sources ? ending_is_compiled(name_ending(*name))
+                                    : follows_listing(sorting, folder, *name)) {
                 list_push(arena, &walk->read, *name);
             }
         }
@@ -212,7 +217,8 @@ static void find_kinds(const Sorting *sorting, Walk *walk) {
     LIST_EACH (name, walk->read)
         if (strchr(*name, '.') && !hash_index_get(&unread, hash_string(0, name_ending(*name))))
             add_word(&kinds, &added, name_ending(*name), strlen(name_ending(*name)));
-    const char *glob = of_build ? NULL : name_glob_infer(arena, &walk->read, &walk->passed_over);
+    const char *glob =
+        only_sources ? NULL : name_glob_infer(arena, &walk->read, &walk->passed_over);
     if (glob)
         text_printf(&kinds, "%s/", glob);
     walk->kinds = text_finish(&kinds, arena);
@@ -265,7 +271,7 @@ static void add_wanted(const Sorting *sorting, const Listing *listing, Text *wan
     Walk *walk = listing->walk;
     if (!walk->outputs) {
         walk->outputs = walk->kinds = "";
-        if (!sorting->setting->of_build)
+        if (!takes_only_sources(sorting))
             drop_outputs(sorting, walk);
         if (!listing->is_searched)
             find_kinds(sorting, walk);

@@ -105,6 +105,20 @@ def test_a_new_source_under_a_wildcard(project, script):
     assert measured(project) == [1]
 
 
+@pytest.mark.parametrize("script", ['cat "$0"/corpus/*.txt >all', 'tar cf all -C "$0" corpus'])
+def test_a_new_file_in_a_folder_from_which_a_build_makes_data(project, script):
+    project.write("corpus/a.txt", "a\n")
+    build = ["sh", "-c", script, "{config_dir}"]
+    project.configure(
+        variants=[{"name": "a", "build": build, "command": ["wc", "{build_dir}/all"]}]
+    )
+    project.call("run")
+    project.write("notes.txt", "n\n")
+    assert stale(project) == []
+    project.write("corpus/b.txt", "b\n")
+    assert len(stale(project)) == 1
+
+
 def test_exported_flags_count_for_make_and_not_for_a_bare_compiler(project):
     project.write("m.c", "#ifndef T\n#define T 4\n#endif\n" + PRINTS_T)
     made = COMPILE | {"name": "b", "build": ["make", "VPATH={config_dir}", "m"]}

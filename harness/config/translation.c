@@ -1,5 +1,7 @@
 #include "config/translation.h"
 
+#include "model/revision.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -122,10 +124,29 @@ static const char *unquoted(Translator *state, const char *literal) {
     return arena_copy(state->arena, literal + 1, strlen(literal) - 2);
 }
 
+/* A revision's value is its hash, which neither equals the name that it is shown by nor sorts by
+ * age. */
+static bool read_compared_revision(Translator *state, size_t index) {
+    Strings orders = STRINGS("<", "<=", ">", ">=");
+    if (state->sweep->path && (strings_contain(&orders, near(state, index, -1)) ||
+                               strings_contain(&orders, near(state, index, 1))))
+        return error_usage(state->error, "revisions have no order here; test them with == or !=");
+    const char **literal = &state->lua.items[index + (size_t)compared_literal(state, index)];
+    const char *name = starts_string(*literal) ? unquoted(state, *literal) : *literal;
+    GivenValues revisions = sweep_revisions(state->sweep);
+    LIST_EACH (given, revisions)
+        if (!starts_name(*literal) &&
+            string_equal(revision_name(state->arena, &given->value), name))
+            *literal = arena_printf(state->arena, "'%s'", given->value.text);
+    return true;
+}
+
 /* A literal that a declared axis is compared with is read as a value of that axis. That is what
  * makes resolution == 1000 hold where it looks as if it should. */
 static bool read_compared_literal(Translator *state, size_t index, const Parameter *parameter) {
     const Axis *axis = &state->sweep->axes.items[parameter->placeholder.axis];
+    if (axis->role == AXIS_IS_REVISION && parameter->placeholder.part == PART_WHOLE)
+        return read_compared_revision(state, index);
     int distance = compared_literal(state, index);
     const char **literal = &state->lua.items[index + (size_t)distance];
     if (!distance || parameter->placeholder.part != PART_WHOLE || axis->type == AXIS_ANY ||

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from repositories import commit, git
-from revision_helpers import MAKEFILE, configure, edit, solver
+from revision_helpers import MAKEFILE, configure, edit, solver, times
 from support import REPO
 
 
@@ -90,3 +90,17 @@ def test_the_example_gates_a_slower_wrong_or_broken_change(project):
     assert "1 slower" in gate("0.000120000", 42, 0, 1)
     assert "1 different answer" in gate("0.000050000", 43, 0, 1)
     assert "1 broken" in gate("(", 42, 1, 1)
+
+
+def test_an_expression_knows_a_revision_by_its_name(project):
+    for tag in ("v1", "v2"):
+        commit(project.folder, {"job.sh": f"echo sweepbench: kernel_s=$1 # {tag}\n"})
+        git(project.folder, "tag", tag)
+    variant = {"command": ["sh", "{source_dir}/job.sh", "{took}"]}
+    derive = {"took": "revision == 'v1' and 0.0001 or 0.0002"}
+    configure(project, ["v1", "v2", "."], variant, derive=derive, where="revision != '.'")
+    project.call("run")
+    assert list(times(project).values()) == [100, 200]
+    assert "100.0 µs" not in project.call("table", "--where", "revision != 'v1'").stdout
+    configure(project, ["v1", "v2"], variant, derive={"took": "revision < 'v2' and 1 or 2"})
+    assert "revisions have no order" in project.call("plan", status=2).stderr

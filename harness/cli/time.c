@@ -134,6 +134,10 @@ static int time_commands(const Options *given) {
     if (config.shell && given->operands.count > 1 && !given->quiet)
         console_notice("every command runs in %s, and its time includes the shell's start",
                        config.shell);
+    LIST_EACH (name, config.unfilled)
+        console_notice("{%s} has no values, so it is passed on as typed; if it is a placeholder, "
+                       "add --set %s=VALUES",
+                       *name, *name);
     if (!request.input && console_has_input())
         console_notice("standard input is not passed on to a command; if one needs that, put <FILE "
                        "inside its quotes");

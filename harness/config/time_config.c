@@ -301,6 +301,13 @@ static void add_sampling(Draft *draft) {
     add_default(draft->shared, "stdout", cJSON_CreateString("discard"));
 }
 
+static void add_unfilled(const Draft *draft, const char *line, Strings *unfilled) {
+    Strings names = typed_names(draft->arena, line);
+    LIST_EACH (name, names)
+        if (!strings_contain(&draft->placeholders, *name))
+            strings_add_once(draft->arena, unfilled, *name);
+}
+
 bool time_config_write(Arena *arena, const TimeRequest *request, TimeConfig *config, Error *error) {
     Draft draft = {arena, request, .config = cJSON_CreateObject(), .copies.arena = arena};
     *config = (TimeConfig){0};
@@ -311,6 +318,9 @@ bool time_config_write(Arena *arena, const TimeRequest *request, TimeConfig *con
         config->shell = choose_shell(&draft);
         config->states_effort = value_set_for(&draft, "precision|repeats|max_repeats") != NULL;
         add_variants(&draft, config->shell);
+        LIST_EACH (line, request->commands)
+            add_unfilled(&draft, *line, &config->unfilled);
+        add_unfilled(&draft, request->build ? request->build : "", &config->unfilled);
         /* A shell's reports are recognized only in English. */
         if (config->shell)
             add_default(object_in(draft.shared, "env"), "LANGUAGE", cJSON_CreateString("en"));

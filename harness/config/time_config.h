@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     const char *text;
     Strings overrides;     /* those of the request that are not in the text */
+    Strings unfilled;      /* names in braces that have no values, so the commands get them */
     const char *shell;     /* through which all the commands run, or NULL */
     const char *revisions; /* as typed, or NULL */
     bool states_effort;    /* the request says how many samples it wants, or how precise */

@@ -326,3 +326,13 @@ def test_one_command_is_compared_across_the_values_of_an_axis(project):
 def test_a_spent_budget_is_no_failure(project):
     done = project.call("time", "--budget", "0.3s", "sleep 600")
     assert "not measured" in done.stdout and done.stderr.endswith("the budget is spent\n")
+
+
+def test_a_placeholder_without_values_is_pointed_out(project):
+    """A program that reads {N} as 0 does no work, and seems very fast."""
+    commands = "echo {n} ${HOME} {} {1,2}", "echo {N} {threads}"
+    said = project.call("time", *FEW, "--quiet", "--set", "n=1", *commands).stderr
+    assert [line.split()[1] for line in said.splitlines() if "as typed" in line] == [
+        "{N}",
+        "{threads}",
+    ]

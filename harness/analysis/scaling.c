@@ -195,9 +195,8 @@ static void compare_with_reference(const Curve *curve, Summary *summary) {
     double growth = curve_growth(curve, summary);
     Ratio ratio = summaries_compare(curve->reference, summary, curve->measure);
     summary->scaling_flags = ratio.flags;
-    /* In weak scaling this ratio is the case's main figure, and often its only one. */
-    if (summary->sweep->scaling.weak)
-        summary->flags |= ratio.flags & 1u << FLAG_OTHER_RUN;
+    /* Its time is read against its reference's, even if its baseline ran beside it. */
+    summary->flags |= ratio.flags & 1u << FLAG_OTHER_RUN;
     summary->own_speedup = estimate_scaled(
         ratio.estimate, scaling_uncounted_work(summary, curve->reference, curve->measure));
     if (summary == curve->reference)

@@ -271,3 +271,16 @@ def test_paired_times_from_a_slower_day_are_flagged(project, percent):
     assert flagged == (["new"] if percent != 100 else [])
     said = project.call("export", "--format", "gbench").stderr
     assert ("Drift is in the times for 1 case" in said) == bool(flagged)
+
+
+def test_threads_added_with_their_own_baseline_are_flagged(project):
+    """No speedup crosses the runs, but a table or figure of time by threads does."""
+    variants = [TEAM, variant("fast", 60, "{threads}")]
+    keys = {"repeats": 6, "baseline_match": "threads", "variants": variants}
+    project.configure(threads=[1], **keys)
+    measure(project, team=100, fast=100)
+    project.configure(threads=[1, 2], **keys)
+    measure(project, team=150, fast=150)
+    for (_, threads), row in rows(project).items():
+        assert ("other-run" in row["flags"]) == (threads == "2"), row
+    assert "other-run" in project.call("table", "--rows", "threads", "--show", "kernel_s").stdout

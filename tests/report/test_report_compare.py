@@ -110,9 +110,10 @@ def test_an_efficiency_is_flagged_by_the_runs_of_its_own_two_cases(project):
     project.configure(variants=variants, threads=[1, 2], repeats=6, controls=False)
     project.call("run")
     flags = {row["threads"]: row["flags"] for row in project.summary()}
-    assert "other-run" in flags["1"] and "other-run" not in flags["2"]
-    table = project.call("table", "--where", "threads == 2", "--show", "efficiency").stdout
-    assert "other-run" in table
+    assert "other-run" in flags["1"] and "other-run" in flags["2"]
+    for threads in (1, 2):
+        table = project.call("table", "--where", f"threads == {threads}", "--show", "efficiency")
+        assert ("other-run" in table.stdout) == (threads == 2)
 
 
 def rated(name, rate, unit="MB/s"):

@@ -120,7 +120,7 @@ void drift_add_notes(Arena *arena, Strings *notes, const Analysis *analysis) {
     size_t links = 0;
     unsigned flags = 0;
     LIST_EACH (summary, analysis->cases)
-        flags |= summary->flags | summary->scaling_flags;
+        flags |= summary->flags;
     LIST_EACH (level, analysis->run_levels[analysis->measure].levels)
         if (set_has(flags, FLAG_OTHER_RUN) && (*level)->controls && ++links <= MOST_LINK_NOTES)
             list_push(arena, notes, describe_link(arena, analysis, *level));

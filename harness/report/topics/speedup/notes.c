@@ -47,7 +47,7 @@ static Tally tally_cases(const Analysis *analysis, const bool *chosen) {
         tally.unchecked += summary->result->verified == VERIFIED_UNCHECKED &&
                            !set_has(summary->flags, FLAG_UNCHECKED) &&
                            summary->baseline != summary && summary_is_ok(summary->baseline);
-        tally.other_run += set_has(summary->flags | summary->scaling_flags, FLAG_OTHER_RUN);
+        tally.other_run += set_has(summary->flags, FLAG_OTHER_RUN);
         MetricId id = analysis->measure;
         tally.unlinked += summary->baseline && set_has(summary->flags, FLAG_OTHER_RUN) &&
                           summaries_compare(summary->baseline, summary, id).unlinked;

@@ -277,13 +277,26 @@ static bool note_template(Reader *reader, const cJSON *item, const char *templat
     return true;
 }
 
+/* With n = 10, "${n}" becomes "$10", which a shell fills in without complaint. */
+static void warn_of_dollar(Reader *reader, const cJSON *item) {
+    const char *dollar = item->valuestring;
+    while ((dollar = strstr(dollar, "${")) && dollar[2] == '{')
+        dollar++;
+    if (dollar)
+        reader_warn(reader, item,
+                    "the $ before a placeholder stays; write {NAME} for an axis, or ${{NAME}} for "
+                    "a shell's variable");
+}
+
 /* Checks every string under `item` as a template. */
 static bool note_mentions(Reader *reader, const cJSON *item, Variant *variant, Mentions *mentions) {
     for (const cJSON *child = item ? item->child : NULL; child; child = child->next)
         if (!note_mentions(reader, child, variant, mentions))
             return false;
-    return !item || !cJSON_IsString(item) ||
-           note_template(reader, item, item->valuestring, variant, mentions);
+    if (!item || !cJSON_IsString(item))
+        return true;
+    warn_of_dollar(reader, item);
+    return note_template(reader, item, item->valuestring, variant, mentions);
 }
 
 /* A regular expression has braces of its own, so only its placeholders are checked. */

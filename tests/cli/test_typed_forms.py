@@ -80,6 +80,15 @@ def test_a_path_that_only_a_shell_would_expand_is_a_warning(project, value, is_w
     assert ("$NAME and ~ stay as they are" in project.call("plan").stderr) == is_warned_of
 
 
+@pytest.mark.parametrize(
+    ("line", "is_warned_of"),
+    [("echo ${n}", True), ("echo ${{HOME}} ${n}", True), ("echo ${{HOME}} {n}", False)],
+)
+def test_a_placeholder_in_a_shells_form_is_a_warning(project, line, is_warned_of):
+    project.configure(axes={"n": 10}, variants=[{"name": "a", "command": ["sh", "-c", line]}])
+    assert ("the $ before a placeholder" in project.call("plan").stderr) == is_warned_of
+
+
 def test_a_timeout_in_a_clocks_form(project):
     project.configure(timeout="00:00:01", variants=[{"name": "a", "command": ["sleep", "60"]}])
     project.call("run", status=1)

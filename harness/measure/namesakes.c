@@ -212,6 +212,33 @@ static const char *passed_over_file(Arena *arena, const Tracing *tracing, const 
     return NULL;
 }
 
+static bool is_as_given(Arena *arena, const InputFile *given, const char *path) {
+    return given->text ? string_equal(file_text(arena, path), given->text)
+                       : !given->replacements.count && !have_other_contents(given->path, path);
+}
+
+/* Advice if one of the "files" was replaced unread by a namesake, as when "prepare" copies a folder
+ * over it. */
+static const char *overwritten_file(Arena *arena, const Tracing *tracing, const char *folder) {
+    LIST_EACH (given, tracing->recipe->run.files) {
+        const char *path = path_join(arena, folder, given->name);
+        const TouchedFile *own = footprint_file(&tracing->footprint, path);
+        if (!own || !(own->kinds & MAKING_TOUCHES) || own->was_read_first || !path_is_file(path) ||
+            is_as_given(arena, given, path))
+            continue;
+        LIST_EACH (file, tracing->footprint.files)
+            if (*file != own && string_equal(path_last((*file)->path), path_last(path)) &&
+                (*file)->was_read_first && path_is_file((*file)->real) &&
+                !path_within(folder, (*file)->real) && !have_other_contents((*file)->real, path))
+                return arena_printf(
+                    arena,
+                    "the %.200s from \"files\" was overwritten by a copy of %.200s; "
+                    "have \"files\" copy that folder instead",
+                    given->name, (*file)->entry);
+    }
+    return NULL;
+}
+
 static bool was_used(Arena *arena, const Footprint *footprint, const char *path) {
     LIST_EACH (file, footprint->files)
         if ((*file)->kinds & MAKING_TOUCHES && string_equal((*file)->entry, path))
@@ -288,5 +315,7 @@ const char *namesake_mistake(Arena *arena, const Tracing *tracing, const char *f
         return NULL;
     const char *advice = passed_over_product(arena, tracing);
     advice = advice ? advice : passed_over_build_file(arena, tracing);
-    return advice ? advice : passed_over_file(arena, tracing, path_absolute(arena, folder));
+    folder = path_absolute(arena, folder);
+    advice = advice ? advice : overwritten_file(arena, tracing, folder);
+    return advice ? advice : passed_over_file(arena, tracing, folder);
 }

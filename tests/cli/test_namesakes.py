@@ -265,3 +265,22 @@ def test_a_build_does_not_read_a_namesake_of_one_of_its_files(project, changes, 
     for _ in "built", "kept":
         done = project.call("run", status=status)
         assert ('in place of the size.h from "build_files"' in done.stderr) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("script", "is_lost"),
+    [
+        ('cp -r "$0"/. .', True),
+        ('cp -rn "$0"/. . || true', False),
+        ('cat "$0"/deck >/dev/null; echo >>deck', False),
+        ('cat "$0"/deck >/dev/null; sed -i s/x/y/ deck', False),
+    ],
+)
+def test_prepare_that_copies_a_folder_over_one_of_the_files(project, script, is_lost):
+    project.write("case/deck", "sweepbench: kernel_s=9.0e-6\n")
+    variant = {"name": "a", "prepare": ["sh", "-c", script, "{config_dir}/case"]}
+    variant |= {"files": {"deck": "sweepbench: kernel_s={n}.0e-6\n"}, "command": ["cat", "deck"]}
+    project.configure(axes={"n": 2}, variants=[variant])
+    project.call("run", status=int(is_lost))
+    (row,) = project.summary()
+    assert "was overwritten by a copy" in row["reason"] if is_lost else row["kernel_s"] == "2e-06"

@@ -40,6 +40,8 @@ static Hash digest_rules(const Variant *variant) {
                              number_text(factor_apply(rule->to_stored, 1)).string);
         if (rule->metric == NO_METRIC)
             digest = hash_word(hash_word(digest, rule->match_given), rule->any_order);
+        else if (rule->match_given && rule->match == MATCH_LAST)
+            digest = hash_word(digest, true);
     }
     LIST_EACH (formula, variant->output.formulas)
         if (has_deciding_formula(&variant->output))

@@ -27,9 +27,10 @@ static const NamedText flag_texts[FLAG_COUNT] = {
     [FLAG_OVER_WALL] = {"over-wall",
                         "the reported kernel time is longer than the process ran; check its unit"},
     [FLAG_OUTPUT_CUT] = {"output-cut", "the middle of a very long output was not searched"},
-    [FLAG_AMBIGUOUS_NUMBER] = {"ambiguous-number",
-                               "a printed number can be read in two ways, as 1,200 can; "
-                               "`sweepbench try` shows how it was read"},
+    [FLAG_AMBIGUOUS_NUMBER] =
+        {"ambiguous-number",
+         "a printed number can be read in two ways, as 1,200 can, or each worker "
+         "prints one and it needs \"match\"; `sweepbench try` shows how it was read"},
     [FLAG_COARSE_TIMER] = {"coarse-timer", "the time is printed with so few digits that the last "
                                            "is over 1% of it; the interval allows for that"},
     [FLAG_FILES_UNKNOWN] = {"files-unknown", "not all the files that it reads could be seen, so an "

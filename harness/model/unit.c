@@ -236,7 +236,7 @@ static bool reconcile_data(Unit *a, Unit *b) {
     Unit *lone = string_equal(a->noun, "b") ? a : string_equal(b->noun, "b") ? b : NULL;
     if (lone && islower((unsigned char)*lone->text))
         a->base = b->base = lone == a ? b->base : a->base;
-    return !lone || a->base->size.per == b->base->size.per;
+    return !lone || (a->base && b->base && a->base->size.per == b->base->size.per);
 }
 
 /* A prefix alone counts what `to` does. Before a size in KiB it is binary, as `du -h` prints it. */

@@ -111,14 +111,25 @@ static Strings lines_with_results(Reading *reading) {
     return whole.count ? whole : within;
 }
 
+static bool has_own_kernel_time(const VariantOutput *output) {
+    LIST_EACH (rule, output->metric_rules)
+        if (rule->metric == METRIC_KERNEL)
+            return true;
+    return false;
+}
+
 static bool read_result_lines(Reading *reading) {
     Strings lines = lines_with_results(reading);
+    double longest_s = NAN;
     LIST_EACH (line, lines) {
         reading_trace(reading, "result line", *line);
         if (!result_line_read(*line, reading->sweep, reading->arena, reading->sample,
                               &reading->error))
             return false;
+        longest_s = fmax(longest_s, reading->sample->values[METRIC_KERNEL]);
     }
+    if (!has_own_kernel_time(&reading->sweep_case->variant->output))
+        reading_doubt_last(reading, METRIC_KERNEL, lines.count, NAN, longest_s);
     if (reading->trace && lines.count > 1)
         text_printf(
             reading->trace,

@@ -1,6 +1,7 @@
 #include "output/rules.h"
 
 #include "base/pattern.h"
+#include "cases/resources.h"
 #include "config/template.h"
 #include "output/printed_answer.h"
 #include "output/printed_number.h"
@@ -298,9 +299,32 @@ static bool refuse_second_number(Reading *reading, const MetricRule *rule,
         rule->regex.text);
 }
 
+void reading_doubt_last(Reading *reading, MetricId id, size_t lines, double least, double most) {
+    static const double CLOSE = 1.05;
+    double last = reading->sample->values[id];
+    bool is_flattering = reading->sweep->metrics.items[id].higher_is_better ? last > CLOSE * least
+                                                                            : CLOSE * last < most;
+    if (!is_flattering || (id != METRIC_KERNEL && !sweep_has_measure(reading->sweep, id)))
+        return;
+    Resources asked = case_resources(reading->sweep, reading->sweep_case);
+    int count = (int)lines;
+    if (count == asked.ranks || count == asked.threads || count == asked.cpus)
+        reading->sample->flags |= 1u << FLAG_AMBIGUOUS_NUMBER;
+}
+
+/* A line that does not count must not fail or flag the sample. */
+static void tally_aside(const Reading *reading, const MetricRule *rule, const FoundLine *found,
+                        Tally *tally) {
+    Sample sample = *reading->sample;
+    Reading aside = *reading;
+    aside.sample = &sample;
+    add_to_tally(&aside, rule, found, tally);
+}
+
 static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *search,
                          FoundLine *found) {
-    Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY};
+    Tally tally = {.least = INFINITY, .most = -INFINITY, .finest_step = INFINITY}, all = tally;
+    size_t workers = (size_t)case_resources(reading->sweep, reading->sweep_case).cpus;
     search->number_groups = 1;
     search->likeness = takes_every_line(rule) ? LIKENESS_OF_SHAPE : LIKENESS_WHOLE;
     while (next_match(reading, rule, search, found)) {
@@ -308,6 +332,8 @@ static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *s
             return refuse_second_number(reading, rule, search);
         if (takes_every_line(rule) && !add_line_to_tally(reading, rule, search, found, &tally))
             return false;
+        if (!rule->match_given && workers > 1 && search->found <= workers)
+            tally_aside(reading, rule, found, &all);
     }
     if (!require_match(reading, rule, search))
         return false;
@@ -319,8 +345,11 @@ static bool read_numbers(Reading *reading, const MetricRule *rule, TextSearch *s
     if (takes_every_line(rule) && set_has(reading->sample->flags, FLAG_OUTPUT_CUT))
         return error_usage(&reading->error, "%s: the output is too long to read every line",
                            rule->name);
-    return (takes_every_line(rule) || add_to_tally(reading, rule, found, &tally)) &&
-           store_tally(reading, rule, &tally);
+    if (!(takes_every_line(rule) || add_to_tally(reading, rule, found, &tally)) ||
+        !store_tally(reading, rule, &tally))
+        return false;
+    reading_doubt_last(reading, rule->metric, search->found, all.least, all.most);
+    return true;
 }
 
 /* `hash` is that of the stream's bytes, if they are not its text. */

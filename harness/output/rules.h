@@ -21,3 +21,6 @@ typedef struct {
 bool rules_apply(Reading *reading);
 /* Adds to the trace that `line` was used for `purpose`. */
 void reading_trace(Reading *reading, const char *purpose, const char *line);
+/* Flags the sample if a metric came from the last of `lines`, one for each worker, and another line
+ * was worse. The slowest worker decides when the work is done. */
+void reading_doubt_last(Reading *reading, MetricId id, size_t lines, double least, double most);

@@ -21,8 +21,9 @@ typedef struct {
 typedef struct Walk {
     LIST(Listing *) listings;
     Strings read, passed_over; /* the names of the files in all of them */
-    const char *outputs;       /* the words that leave those out */
-    const char *kinds;         /* the endings and globs of which every file was read */
+    bool has_sources;
+    const char *outputs; /* the words that leave those out */
+    const char *kinds;   /* the endings and globs of which every file was read */
 } Walk;
 
 static void add_word(Text *words, HashIndex *seen, const char *word, size_t length) {
@@ -81,10 +82,11 @@ static void add_glob(const Sorting *sorting, const TouchedFile *listed, const St
         text_printf(wanted, "%s/", glob);
 }
 
-/* make lists every folder that it looks into, so only what such a build compiles counts. One that
- * just generates data goes through folders as a case does. */
-static bool takes_only_sources(const Sorting *sorting) {
-    return sorting->setting->of_build && (sorting->has_makefile || sorting->has_compiled);
+/* make lists every folder that it looks into, so only what such a build compiles counts. Any other
+ * build goes through folders of data as a case does. */
+static bool takes_only_sources(const Sorting *sorting, const Walk *walk) {
+    return sorting->setting->of_build &&
+           (sorting->has_makefile || (sorting->has_compiled && walk->has_sources));
 }
 
 /* A program that read a whole folder would read anything new there, and one that read all its CSV
@@ -97,7 +99,8 @@ static void add_endings(const Sorting *sorting, const Listing *listing, Text *wa
     HashIndex unread SCOPED(hash_index_release) = {0};
     HashIndex read_once SCOPED(hash_index_release) = {0};
     HashIndex added SCOPED(hash_index_release) = {0};
-    bool only_sources = takes_only_sources(sorting), is_searched = listing->is_searched;
+    bool only_sources = takes_only_sources(sorting, listing->walk),
+         is_searched = listing->is_searched;
     LIST_EACH (name, names)
         if (**name != '.' && !was_read(sorting, folder, *name) &&
             (is_searched || !was_entered(sorting, folder, *name)))
@@ -197,7 +200,7 @@ static void drop_outputs(const Sorting *sorting, Walk *walk) {
 /* What was read in one folder of a walk would be read in the others. */
 static void find_kinds(const Sorting *sorting, Walk *walk) {
     Arena *arena = sorting->arena;
-    bool only_sources = takes_only_sources(sorting);
+    bool only_sources = takes_only_sources(sorting, walk);
     HashIndex unread SCOPED(hash_index_release) = {0}, added SCOPED(hash_index_release) = {0};
     LIST_EACH (listing, walk->listings) {
         const TouchedFile *folder = (*listing)->folder;
@@ -271,7 +274,7 @@ static void add_wanted(const Sorting *sorting, const Listing *listing, Text *wan
     Walk *walk = listing->walk;
     if (!walk->outputs) {
         walk->outputs = walk->kinds = "";
-        if (!takes_only_sources(sorting))
+        if (!takes_only_sources(sorting, walk))
             drop_outputs(sorting, walk);
         if (!listing->is_searched)
             find_kinds(sorting, walk);
@@ -306,6 +309,9 @@ static void add_listing(const Sorting *sorting, HashIndex *listings, const Touch
                    !(sorting->setting->of_build && holds_own_files(sorting, above));
     listing->walk = goes_on ? above->walk : arena_new(arena, Walk);
     list_push(arena, &listing->walk->listings, listing);
+    LIST_EACH (name, listing->names)
+        listing->walk->has_sources |=
+            input_is_source(*name) || ending_is_compiled(name_ending(*name));
     hash_index_set(listings, hash_string(0, folder->path), listing);
 }
 

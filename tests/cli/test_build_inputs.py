@@ -105,10 +105,12 @@ def test_a_new_source_under_a_wildcard(project, script):
     assert measured(project) == [1]
 
 
+@pytest.mark.parametrize("before", ["", 'cc -c "$0"/m.c; '])
 @pytest.mark.parametrize("script", ['cat "$0"/corpus/*.txt >all', 'tar cf all -C "$0" corpus'])
-def test_a_new_file_in_a_folder_from_which_a_build_makes_data(project, script):
+def test_a_new_file_in_a_folder_from_which_a_build_makes_data(project, script, before):
     project.write("corpus/a.txt", "a\n")
-    build = ["sh", "-c", script, "{config_dir}"]
+    project.write("m.c", "int m;\n")
+    build = ["sh", "-c", before + script, "{config_dir}"]
     project.configure(
         variants=[{"name": "a", "build": build, "command": ["wc", "{build_dir}/all"]}]
     )

@@ -217,24 +217,58 @@ static bool is_as_given(Arena *arena, const InputFile *given, const char *path) 
                        : !given->replacements.count && !have_other_contents(given->path, path);
 }
 
+/* What the trace shows of one of the "files", if it was changed before it was read; or NULL. */
+static const TouchedFile *changed_unread(Arena *arena, const Tracing *tracing,
+                                         const InputFile *given, const char *path) {
+    const TouchedFile *own = footprint_file(&tracing->footprint, path);
+    return own && own->kinds & MAKING_TOUCHES && !own->was_read_first && path_is_file(path) &&
+                   !is_as_given(arena, given, path)
+               ? own
+               : NULL;
+}
+
 /* Advice if one of the "files" was replaced unread by a namesake, as when "prepare" copies a folder
- * over it. */
+ * over it. One that "prepare" names is meant. */
 static const char *overwritten_file(Arena *arena, const Tracing *tracing, const char *folder) {
     LIST_EACH (given, tracing->recipe->run.files) {
         const char *path = path_join(arena, folder, given->name);
-        const TouchedFile *own = footprint_file(&tracing->footprint, path);
-        if (!own || !(own->kinds & MAKING_TOUCHES) || own->was_read_first || !path_is_file(path) ||
-            is_as_given(arena, given, path))
+        const TouchedFile *own = changed_unread(arena, tracing, given, path);
+        if (!own)
             continue;
         LIST_EACH (file, tracing->footprint.files)
             if (*file != own && string_equal(path_last((*file)->path), path_last(path)) &&
                 (*file)->was_read_first && path_is_file((*file)->real) &&
-                !path_within(folder, (*file)->real) && !have_other_contents((*file)->real, path))
+                !path_within(folder, (*file)->real) &&
+                !is_named(arena, &tracing->recipe->prepare, (*file)->entry) &&
+                !have_other_contents((*file)->real, path))
                 return arena_printf(
                     arena,
                     "the %.200s from \"files\" was overwritten by a copy of %.200s; "
                     "have \"files\" copy that folder instead",
                     given->name, (*file)->entry);
+    }
+    return NULL;
+}
+
+/* A file that was only added to still has its say. */
+static bool begins_as_given(const InputFile *given, const char *path) {
+    Arena texts SCOPED(arena_release) = {0};
+    const char *was = given->text ? given->text : file_text(&texts, given->path);
+    const char *now = file_text(&texts, path);
+    return was && now && string_starts_with(now, was);
+}
+
+const char *namesake_doubt(Arena *arena, const Tracing *tracing, const char *folder) {
+    size_t command_log = tracing->footprint.logs;
+    LIST_EACH (given, tracing->recipe->run.files) {
+        const char *path = path_join(arena, path_absolute(arena, folder), given->name);
+        const TouchedFile *own = changed_unread(arena, tracing, given, path);
+        if (own && own->first_log < command_log && own->last_reading_log == command_log &&
+            !begins_as_given(given, path))
+            return arena_printf(arena,
+                                "\"prepare\" replaces the %.200s from \"files\" without reading "
+                                "it; if that is meant, take it out of \"files\"",
+                                given->name);
     }
     return NULL;
 }

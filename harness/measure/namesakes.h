@@ -10,3 +10,6 @@ bool namesakes_note_build(const Tracing *tracing, Error *error);
 /* Advice if the traced case did that, or NULL. Call it when the command has just ended, while its
  * working folder still holds the files. */
 const char *namesake_mistake(Arena *arena, const Tracing *tracing, const char *folder);
+/* Likewise, a reason to flag the case if "prepare" put something else in place of one of its
+ * "files", as by unpacking an archive. That may be meant, so it is no mistake. */
+const char *namesake_doubt(Arena *arena, const Tracing *tracing, const char *folder);

@@ -244,8 +244,10 @@ static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, con
         (attempt->entry.sample.status == STATUS_OK &&
          !run_process(runner, attempt, recipe, survey, footprint, error)))
         return false;
-    if (tracing && attempt_exited_well(attempt))
+    if (tracing && attempt_exited_well(attempt)) {
         tracing->namesake_advice = namesake_mistake(&attempt->arena, tracing, folder);
+        tracing->namesake_doubt = namesake_doubt(&attempt->arena, tracing, folder);
+    }
     /* A budget that has run out is no reason to leave things lying about. */
     step = recipe_step_in(recipe, &recipe->cleanup, folder, &attempt->arena);
     hook.timeout_s = attempt->sweep_case->variant->process.timeout_s;

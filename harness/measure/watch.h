@@ -65,6 +65,7 @@ typedef struct {
     const Recipe *recipe;
     const InputList *kin_list;   /* what a build that is not traced is known to read, or NULL */
     const char *namesake_advice; /* what namesake_mistake said before the folder was cleared */
+    const char *namesake_doubt;  /* and what namesake_doubt said */
     bool is_mistaken;            /* the case ran, but not as it was meant to */
     const char *changed_file;    /* on return, a file that makes the plan out of date; or NULL */
 } Tracing;

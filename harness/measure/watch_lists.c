@@ -274,6 +274,8 @@ bool union_add_tracing(InputWatch *watch, Tracing *tracing, const Step *step, bo
     if (tracing->footprint.unknown &&
         !tools_add_linked_files(watch->launcher, &tracing->named, step, error))
         return false;
+    if (tracing->namesake_doubt && !all->list.unknown)
+        all->list.unknown = arena_string(&all->arena, tracing->namesake_doubt);
     Footprint *sources[] = {&tracing->footprint,
                             uses_named || tracing->footprint.unknown ? &tracing->named : NULL};
     for (size_t i = 0; i < COUNT_OF(sources) && sources[i]; i++) {

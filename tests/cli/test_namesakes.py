@@ -284,3 +284,18 @@ def test_prepare_that_copies_a_folder_over_one_of_the_files(project, script, is_
     project.call("run", status=int(is_lost))
     (row,) = project.summary()
     assert "was overwritten by a copy" in row["reason"] if is_lost else row["kernel_s"] == "2e-06"
+    assert "files-unknown" not in row["flags"]
+
+
+@pytest.mark.parametrize(
+    "script", ['tar xf "$0".tar', 'ln -sf "$0"/* .', 'cp "{config_dir}/case/deck" .']
+)
+def test_prepare_that_may_mean_to_replace_one_of_the_files_is_only_flagged(project, script):
+    project.write("case/deck", "sweepbench: kernel_s=9.0e-6\n")
+    subprocess.run(["tar", "cf", "case.tar", "-C", "case", "."], cwd=project.folder, check=True)
+    variant = {"name": "a", "prepare": ["sh", "-c", script, "{config_dir}/case"]}
+    variant |= {"files": {"deck": "sweepbench: kernel_s={n}.0e-6\n"}, "command": ["cat", "deck"]}
+    project.configure(axes={"n": 2}, variants=[variant])
+    project.call("run")
+    (row,) = project.summary()
+    assert "files-unknown" in row["flags"]

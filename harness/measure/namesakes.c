@@ -338,7 +338,7 @@ static const char *passed_over_build_file(Arena *arena, const Tracing *tracing) 
             return arena_printf(
                 arena,
                 "its build read %.200s in place of the %.200s from \"build_files\"; "
-                "copy the other sources too, and build the copies",
+                "copy the other sources too and build the copies, or give it \"build_files\": null",
                 other, name);
     }
     return NULL;

@@ -304,7 +304,7 @@ void reading_doubt_last(Reading *reading, MetricId id, size_t lines, double leas
     double last = reading->sample->values[id];
     bool is_flattering = reading->sweep->metrics.items[id].higher_is_better ? last > CLOSE * least
                                                                             : CLOSE * last < most;
-    if (!is_flattering || (id != METRIC_KERNEL && !sweep_has_measure(reading->sweep, id)))
+    if (!is_flattering || id == METRIC_VALUE)
         return;
     Resources asked = case_resources(reading->sweep, reading->sweep_case);
     int count = (int)lines;

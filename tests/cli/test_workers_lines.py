@@ -35,3 +35,22 @@ def test_a_last_line_that_hides_a_slower_worker(
     (row,) = project.summary()
     assert round(float(row["kernel_s"]) * 1e6) == seconds
     assert ("ambiguous-number" in row["flags"]) == is_flagged
+
+
+@pytest.mark.parametrize(
+    ("metrics", "is_flagged"),
+    [
+        ({"t": KERNEL | {"unit": "s"}}, True),
+        ({"t": KERNEL, "kernel": {"formula": "t"}}, True),
+        ({"t": KERNEL, "rate": {"formula": "1 / t", "unit": "steps/s"}}, True),
+        ({"t": KERNEL | {"match": "max"}, "kernel": {"formula": "t"}}, False),
+        ({"value": KERNEL}, False),
+    ],
+)
+def test_a_number_that_a_formula_or_a_later_measure_can_use(project, metrics, is_flagged):
+    script = "for t in 3 2; do echo kernel_s=$t.000e-6; done"
+    variant = shell("a", script, "{p}", metrics=metrics, ranks="{p}")
+    project.configure(tuning={"p": [2]}, variants=[variant])
+    project.call("run")
+    (row,) = project.summary()
+    assert ("ambiguous-number" in row["flags"]) == is_flagged

@@ -6,6 +6,7 @@
 #include "cases/rank_places.h"
 #include "cases/workers.h"
 #include "measure/build.h"
+#include "measure/bytecode.h"
 #include "measure/lent_files.h"
 #include "measure/missed_files.h"
 #include "measure/namesakes.h"
@@ -239,10 +240,12 @@ static bool run_with_hooks(Runner *runner, Attempt *attempt, Recipe *recipe, con
                    .footprint = footprint,
                    .folder = folder,
                    .timeout_s = process_timeout(attempt)};
-    double untimed_s = 0;
-    if (!run_hook(runner, attempt, "prepare", &hook, &untimed_s, error) ||
-        (attempt->entry.sample.status == STATUS_OK &&
-         !run_process(runner, attempt, recipe, survey, footprint, error)))
+    double untimed_s = 0, prepared_s = clock_seconds(CLOCK_REALTIME);
+    if (!run_hook(runner, attempt, "prepare", &hook, &untimed_s, error))
+        return false;
+    bytecode_drop_outdated(&runner->watch, attempt->sweep_case, recipe, footprint, prepared_s);
+    if (attempt->entry.sample.status == STATUS_OK &&
+        !run_process(runner, attempt, recipe, survey, footprint, error))
         return false;
     if (tracing && attempt_exited_well(attempt)) {
         tracing->namesake_advice = namesake_mistake(&attempt->arena, tracing, folder);

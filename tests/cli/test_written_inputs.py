@@ -1,5 +1,7 @@
 """A file that a case writes as well as reads is an input only while it stays the same."""
 
+import sys
+
 import pytest
 from harness_helpers import flags
 from input_helpers import (
@@ -108,3 +110,21 @@ def test_a_file_opened_for_update_is_an_input_while_it_is_only_read(project):
     assert measured(project) == [4]
     project.write("in.txt", line(1))
     assert measured(project) == [1]
+
+
+WRITES_MODULE = ["sh", "-c", 'echo N={n} >"$0"; touch -d 2020-01-01 "$0"', "{config_dir}/size.py"]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"files": {"size.py": "N={n}\n"}}, {"prepare": WRITES_MODULE}, {"build": WRITES_MODULE}],
+    ids=["files", "prepare", "build"],
+)
+def test_a_module_that_each_case_writes_is_not_run_from_the_bytecode_of_another(project, keys):
+    project.write("job.py", "import size\nprint(f'sweepbench: kernel_s={size.N}e-6')\n")
+    variant = {"name": "a", "cwd": ".", "command": [sys.executable, "-E", "job.py", "{build_dir}"]}
+    if "build" not in keys:
+        variant["command"].pop()
+    project.configure(axes={"n": [1, 2, 3]}, repeats=3, variants=[variant | keys])
+    project.call("run")
+    assert [row["kernel_s"] for row in project.summary()] == ["1e-06", "2e-06", "3e-06"]

@@ -130,15 +130,19 @@ void advise_on_environment(Sweep *sweep) {
     }
 }
 
+static bool is_set_by_step(const char *variable, const Step *step) {
+    LIST_EACH (own, step->env)
+        if (strncmp(variable, *own, strcspn(*own, "=") + 1) == 0)
+            return true;
+    return false;
+}
+
 /* Inherited OpenMP settings can shrink or pin a team unseen, so only declared ones get through. */
 static bool is_passed_on(const char *variable, const Launch *launch) {
     if (is_openmp_variable(variable) || string_starts_with(variable, "PWD=") ||
         (launch->withheld && string_matches(variable, launch->withheld)))
         return false;
-    LIST_EACH (own, launch->step->env)
-        if (strncmp(variable, *own, strcspn(*own, "=") + 1) == 0)
-            return false;
-    return true;
+    return !is_set_by_step(variable, launch->step);
 }
 
 static void add_string(Text *message, const char *string) {
@@ -162,12 +166,19 @@ static bool send_request(Launcher *launcher, const Launch *launch) {
         CPU_SET_S(*cpu, sizeof request.cpus, request.cpus.parts);
     Text message SCOPED(text_release) = {0};
     text_add_bytes(&message, (const char *)&request, sizeof request);
-    add_string(&message, launch->folder ? launch->folder : launcher->work);
+    const char *folder = launch->folder ? launch->folder : launcher->work;
+    add_string(&message, folder);
     add_string(&message, launch->stdin_path ? launch->stdin_path : "/dev/null");
     LIST_EACH (word, step->argv)
         add_string(&message, *word);
     LIST_EACH (variable, step->env)
         add_string(&message, *variable);
+    /* Makefiles count on $(PWD), which a shell sets and make does not. */
+    if (!is_set_by_step("PWD=", step)) {
+        Arena arena SCOPED(arena_release) = {0};
+        add_string(&message, arena_printf(&arena, "PWD=%s", path_absolute(&arena, folder)));
+        request.variables++;
+    }
     for (char **variable = environ; *variable; variable++) {
         if (is_passed_on(*variable, launch)) {
             add_string(&message, *variable);

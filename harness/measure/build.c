@@ -145,6 +145,11 @@ bool build_await(Runner *runner, Build *build, Error *error) {
     build->is_running = false;
     if (!helper_run(build->launcher, &build->launch, arena, result, error))
         return false;
+    /* A pipe, as to tee, hides the failure, and the rest of the build takes the old program. */
+    if (result->ok && result->make_failed) {
+        result->ok = false;
+        result->reason = "make failed, and left the products of an earlier build";
+    }
     /* make has no rule for such a program, but it may be a tool whose date says what to generate.
      */
     if (result->ok && result->kept_programs) {

@@ -180,6 +180,22 @@ def test_only_what_is_compiled_is_made_again_and_no_date_changes(project):
     assert [os.stat(path).st_ctime_ns for path in kept] == before and builds(project) == 2
 
 
+@pytest.mark.parametrize("goals", ["", "m.o m"])
+def test_a_make_that_fails_behind_a_pipe_leaves_no_old_program_to_be_timed(project, goals):
+    made_by_hand(project)
+    project.write("src/m.c", "a typo\n")
+    building(project, f"make -s {goals} 2>&1 | tee build.log")
+    project.call("run", status=1)
+    assert "make failed, and left the products" in project.summary()[0]["reason"]
+
+
+@pytest.mark.parametrize("first", ["make -s tidy || true", "make -q", "make -s CC=false"])
+def test_a_make_that_fails_before_another_succeeds_is_no_fault(project, first):
+    made_by_hand(project)
+    building(project, f"{{{{ {first}; make -s T=1; }}}}")
+    assert measured(project) == [1] and is_sound(project)
+
+
 def test_what_the_build_has_compiled_itself_is_kept(project):
     made_by_hand(project)
     building(project, "cc -DT=1 -c m.c && make -s && make -s T=2")

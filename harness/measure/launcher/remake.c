@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -35,9 +36,13 @@ typedef struct {
 static int notes = -1;
 static Remaking pass;
 static int64_t began_ns;
+/* The last makes that were told that a file is old. Once one has ended, nothing else shows what it
+ * was. */
+static pid_t makes[64];
 
 bool remake_begin(Remaking remaking) {
     pass = remaking;
+    memset(makes, 0, sizeof makes);
     began_ns = clock_ns(CLOCK_REALTIME_COARSE);
     if (pass != REMAKE_ALL)
         return true;
@@ -122,17 +127,29 @@ void remake_note_run(const char *path, TraceSummary *summary) {
 }
 
 /* What lies in a folder that cannot be written to is somebody else's to build. */
+static Standing first_standing(const NotedFile *file, const char *path) {
+    if ((file->note.standing == FILE_WRITTEN && !came_with_old_date(path)) ||
+        !file_is_compiled(path) || access(file->folder, W_OK) != 0)
+        return FILE_OURS;
+    return access(path, X_OK) == 0 && !strstr(path_last(path), ".so") ? FILE_OLD_PROGRAM : FILE_OLD;
+}
+
 bool remake_wants_old_date(pid_t pid, const char *path, TraceSummary *summary) {
     NotedFile file;
     if (!pass || !is_running(pid, "make|gmake") || !find_note(path, &file))
         return false;
-    if (file.note.standing > FILE_WRITTEN)
-        return file.note.standing != FILE_OURS;
-    bool is_old = (file.note.standing == FILE_UNSEEN || came_with_old_date(path)) &&
-                  file_is_compiled(path) && access(file.folder, W_OK) == 0;
-    bool is_program = access(path, X_OK) == 0 && !strstr(path_last(path), ".so");
-    set_standing(&file, !is_old ? FILE_OURS : is_program ? FILE_OLD_PROGRAM : FILE_OLD, summary);
-    return is_old;
+    if (file.note.standing <= FILE_WRITTEN)
+        set_standing(&file, first_standing(&file, path), summary);
+    if (file.note.standing == FILE_OURS)
+        return false;
+    makes[(size_t)pid % COUNT_OF(makes)] = pid;
+    return true;
+}
+
+/* `make -q` answers a question with status 1. */
+void remake_note_end(pid_t pid, int status, TraceSummary *summary) {
+    if (makes[(size_t)pid % COUNT_OF(makes)] == pid)
+        summary->make_failed = !WIFEXITED(status) || WEXITSTATUS(status) > 1;
 }
 
 /* Dividing keeps the files in their order, so a program is still linked anew with a newer library.

@@ -20,6 +20,8 @@ bool remake_begin(Remaking remaking);
 /* A process is about to write the file, or to run it. */
 void remake_note_write(pid_t pid, const char *path, TraceSummary *summary);
 void remake_note_run(const char *path, TraceSummary *summary);
+/* A descendant has ended, as wait4 says. */
+void remake_note_end(pid_t pid, int status, TraceSummary *summary);
 /* The process is about to ask for the file's stat data. Returns whether it must get an old date. */
 bool remake_wants_old_date(pid_t pid, const char *path, TraceSummary *summary);
 /* Changes the answer, which is at `address` in the stopped process. */

@@ -35,6 +35,7 @@ typedef struct {
     bool has_gaps;     /* some calls could not be read or logged */
     bool interfered;   /* the child did something that works differently under a tracer */
     int kept_programs; /* make was told that they are old, and neither built nor ran them */
+    bool make_failed;  /* the last that was told so of some file */
     bool has_remade;   /* it compiled a file again that it was told is old */
     int crash_signal;  /* of the first descendant that crashed while the child ran, or 0 */
     char crashed_program[64];

@@ -364,6 +364,7 @@ static void note_fault(pid_t pid) {
 }
 
 void trace_handle_end(pid_t pid, int status, TraceSummary *summary) {
+    remake_note_end(pid, status, summary);
     const struct Fault *fault = &faults[(size_t)pid % COUNT_OF(faults)];
     if (summary->crash_signal || fault->pid != pid || !WIFSIGNALED(status) ||
         !is_crash(WTERMSIG(status)))

@@ -191,7 +191,8 @@ bool helper_run(Launcher *launcher, const Launch *launch, Arena *arena, HelperRe
     result->ok = !result->reason;
     result->timed_out = reply.timed_out;
     result->kept_programs = reply.trace.kept_programs > 0;
-    result->make_failed = reply.trace.make_failed;
+    result->make_failed =
+        reply.trace.read_abandoned || (reply.trace.abandoned_files && reply.trace.failed_last);
     if (result->ok || reply.timed_out || !reply.trace.interfered)
         return true;
     /* It may have failed only for being traced, as sudo does. */

@@ -17,8 +17,9 @@ const char *crash_mistake(Arena *arena, const Variant *variant, const Sample *sa
 typedef struct {
     bool ok; /* it exited with status 0 */
     bool timed_out;
-    bool kept_programs, make_failed; /* see TraceSummary */
-    const char *reason;              /* one line that says why it is not ok, or NULL */
+    bool kept_programs; /* see TraceSummary */
+    bool make_failed;   /* and left old products */
+    const char *reason; /* one line that says why it is not ok, or NULL */
     Output output;
 } HelperResult;
 

@@ -196,6 +196,32 @@ def test_a_make_that_fails_before_another_succeeds_is_no_fault(project, first):
     assert measured(project) == [1] and is_sound(project)
 
 
+def test_a_make_that_fails_in_a_loop_over_folders_leaves_no_old_program_to_be_timed(project):
+    made_by_hand(project)
+    project.write("src/tools/Makefile", "tool: tool.o\n")
+    project.write("src/tools/tool.c", "int main(void) {}\n")
+    shell(project, "make -s -C tools")
+    project.write("src/top.mk", "all:\n\tfor d in . tools; do $(MAKE) -C $$d; done\n")
+    project.write("src/m.c", "a typo\n")
+    building(project, "make -s -f top.mk")
+    project.call("run", status=1)
+
+
+@pytest.mark.parametrize("script", ["make -sk T=1 m extra", "make -s T=1 && make -s extra"])
+def test_a_make_that_fails_but_leaves_nothing_old_is_no_fault(project, script):
+    made_by_hand(project, RULES + "extra: m\n\tfalse\n")
+    building(project, f"({script} || true)")
+    assert measured(project) == [1] and is_sound(project)
+
+
+def test_an_optional_part_that_fails_and_is_not_used_is_no_fault(project):
+    made_by_hand(project)
+    project.write("src/gpu.c", "int two;\n")
+    shell(project, "make -s gpu.o")
+    building(project, "(make -s CC=false gpu.o || true) && make -s T=1")
+    assert measured(project) == [1] and is_sound(project)
+
+
 def test_what_the_build_has_compiled_itself_is_kept(project):
     made_by_hand(project)
     building(project, "cc -DT=1 -c m.c && make -s && make -s T=2")

@@ -25,10 +25,13 @@ typedef enum {
     FILE_OLD_PROGRAM,
 } Standing;
 
+enum { FAILED_MAKE = -1 };
+
 typedef struct {
     uint64_t path; /* its hash, or 0 in a free slot */
     Standing standing;
     Remaking pass; /* in which it was noted */
+    pid_t make;    /* the last that was told that it is old, FAILED_MAKE, or 0 if it is not old */
 } Note;
 
 /* The notes are a hash table in a sparse memory file. In the launcher's own memory they would add
@@ -36,13 +39,9 @@ typedef struct {
 static int notes = -1;
 static Remaking pass;
 static int64_t began_ns;
-/* The last makes that were told that a file is old. Once one has ended, nothing else shows what it
- * was. */
-static pid_t makes[64];
 
 bool remake_begin(Remaking remaking) {
     pass = remaking;
-    memset(makes, 0, sizeof makes);
     began_ns = clock_ns(CLOCK_REALTIME_COARSE);
     if (pass != REMAKE_ALL)
         return true;
@@ -75,15 +74,17 @@ static bool find_note(const char *path, NotedFile *file) {
             break;
     }
     if (file->note.pass != pass)
-        file->note =
-            (Note){hash, file->note.standing == FILE_OLD_PROGRAM ? FILE_OURS : FILE_UNSEEN, pass};
+        file->note = (Note){hash, file->note.standing == FILE_OLD_PROGRAM ? FILE_OURS : FILE_UNSEEN,
+                            pass, 0};
     return true;
 }
 
-static void set_standing(NotedFile *file, Standing standing, TraceSummary *summary) {
+static void set_standing(NotedFile *file, Standing standing, pid_t make, TraceSummary *summary) {
     summary->kept_programs +=
         (standing == FILE_OLD_PROGRAM) - (file->note.standing == FILE_OLD_PROGRAM);
+    summary->abandoned_files += (make == FAILED_MAKE) - (file->note.make == FAILED_MAKE);
     file->note.standing = standing;
+    file->note.make = make;
     summary->has_gaps |= pwrite(notes, &file->note, sizeof(Note), file->place) != sizeof(Note);
 }
 
@@ -107,7 +108,7 @@ void remake_note_write(pid_t pid, const char *path, TraceSummary *summary) {
         (file.note.standing == FILE_UNSEEN && is_running(pid, "cp|rsync|git")))
         return;
     summary->has_remade |= file.note.standing >= FILE_OLD;
-    set_standing(&file, file.note.standing <= FILE_WRITTEN ? FILE_WRITTEN : FILE_OURS, summary);
+    set_standing(&file, file.note.standing <= FILE_WRITTEN ? FILE_WRITTEN : FILE_OURS, 0, summary);
 }
 
 /* As by tar, mv or a script that copies a folder. A file server has a clock of its own, so the date
@@ -123,7 +124,13 @@ static bool came_with_old_date(const char *path) {
 void remake_note_run(const char *path, TraceSummary *summary) {
     NotedFile file;
     if (pass && find_note(path, &file) && file.note.standing == FILE_OLD_PROGRAM)
-        set_standing(&file, FILE_OURS, summary);
+        set_standing(&file, FILE_OURS, 0, summary);
+}
+
+void remake_note_read(const char *path, TraceSummary *summary) {
+    NotedFile file;
+    if (summary->abandoned_files && find_note(path, &file))
+        summary->read_abandoned |= file.note.make == FAILED_MAKE;
 }
 
 /* What lies in a folder that cannot be written to is somebody else's to build. */
@@ -138,18 +145,29 @@ bool remake_wants_old_date(pid_t pid, const char *path, TraceSummary *summary) {
     NotedFile file;
     if (!pass || !is_running(pid, "make|gmake") || !find_note(path, &file))
         return false;
-    if (file.note.standing <= FILE_WRITTEN)
-        set_standing(&file, first_standing(&file, path), summary);
     if (file.note.standing == FILE_OURS)
         return false;
-    makes[(size_t)pid % COUNT_OF(makes)] = pid;
-    return true;
+    Standing standing =
+        file.note.standing >= FILE_OLD ? file.note.standing : first_standing(&file, path);
+    set_standing(&file, standing, standing >= FILE_OLD ? pid : 0, summary);
+    summary->failed_last &= standing < FILE_OLD;
+    return standing >= FILE_OLD;
 }
 
-/* `make -q` answers a question with status 1. */
+/* What a failed make leaves old is abandoned, until it is written or another make takes it up.
+ * `make -q` answers a question with status 1. */
 void remake_note_end(pid_t pid, int status, TraceSummary *summary) {
-    if (makes[(size_t)pid % COUNT_OF(makes)] == pid)
-        summary->make_failed = !WIFEXITED(status) || WEXITSTATUS(status) > 1;
+    if (!pass || (WIFEXITED(status) && WEXITSTATUS(status) <= 1))
+        return;
+    Note batch[1024];
+    ssize_t size;
+    for (off_t start = 0; (size = pread(notes, batch, sizeof batch, start)) > 0; start += size)
+        for (size_t i = 0; i < (size_t)size / sizeof(Note); i++)
+            if (batch[i].make == pid && batch[i].pass == pass) {
+                NotedFile file = {.place = start + (off_t)(i * sizeof(Note)), .note = batch[i]};
+                set_standing(&file, file.note.standing, FAILED_MAKE, summary);
+                summary->failed_last = true;
+            }
 }
 
 /* Dividing keeps the files in their order, so a program is still linked anew with a newer library.

@@ -17,8 +17,9 @@ typedef enum {
 
 /* Call it before each traced child. Returns false if it has no room for its notes. */
 bool remake_begin(Remaking remaking);
-/* A process is about to write the file, or to run it. */
+/* A process is about to write the file, to read it or to run it. */
 void remake_note_write(pid_t pid, const char *path, TraceSummary *summary);
+void remake_note_read(const char *path, TraceSummary *summary);
 void remake_note_run(const char *path, TraceSummary *summary);
 /* A descendant has ended, as wait4 says. */
 void remake_note_end(pid_t pid, int status, TraceSummary *summary);

@@ -31,12 +31,14 @@ typedef struct {
 
 typedef struct {
     uint64_t log_bytes;
-    int64_t delay_ns;  /* a generous estimate of the time for which the child was held up */
-    bool has_gaps;     /* some calls could not be read or logged */
-    bool interfered;   /* the child did something that works differently under a tracer */
-    int kept_programs; /* make was told that they are old, and neither built nor ran them */
-    bool make_failed;  /* the last that was told so of some file */
-    bool has_remade;   /* it compiled a file again that it was told is old */
-    int crash_signal;  /* of the first descendant that crashed while the child ran, or 0 */
+    int64_t delay_ns;    /* a generous estimate of the time for which the child was held up */
+    bool has_gaps;       /* some calls could not be read or logged */
+    bool interfered;     /* the child did something that works differently under a tracer */
+    int kept_programs;   /* make was told that they are old, and neither built nor ran them */
+    int abandoned_files; /* still old, and the last make that was told so failed */
+    bool read_abandoned; /* the build went on to use one */
+    bool failed_last;    /* no later make was told that a file is old */
+    bool has_remade;     /* it compiled a file again that it was told is old */
+    int crash_signal;    /* of the first descendant that crashed while the child ran, or 0 */
     char crashed_program[64];
 } TraceSummary;

@@ -329,6 +329,8 @@ static bool log_call(const Stop *stop) {
         /* Of the calls that change names, only a rename brings new bytes, to its second path. */
         if (kinds[i] == TOUCH_NAME ? i > 0 : kinds[i] >= TOUCH_UPDATE && kinds[i] <= TOUCH_WRITE)
             remake_note_write(stop->pid, path, stop->summary);
+        if (kinds[i] == TOUCH_READ)
+            remake_note_read(path, stop->summary);
         if (kinds[i] == TOUCH_RUN)
             remake_note_run(path, stop->summary);
         if (call->stat_data)

@@ -46,14 +46,20 @@ void fd_read_part(int fd, uint64_t offset, uint64_t length, Text *text) {
     }
 }
 
+size_t file_read_start(const char *path, char *start, size_t room) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t got = fd < 0 ? 0 : read(fd, start, room - 1);
+    if (fd >= 0)
+        close(fd);
+    size_t length = got > 0 ? (size_t)got : 0;
+    start[length] = 0;
+    return length;
+}
+
 bool file_begins_like(const char *path, const char *choices) {
-    char start[256] = "";
-    int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return false;
-    bool matches = read(fd, start, sizeof start - 1) > 0 && string_matches(start, choices);
-    close(fd);
-    return matches;
+    char start[256];
+    return path_is_file(path) && file_read_start(path, start, sizeof start) &&
+           string_matches(start, choices);
 }
 
 char *file_text(Arena *arena, const char *path) {

@@ -7,6 +7,9 @@
 bool file_read(const char *path, size_t limit, Text *text, Error *error);
 /* Appends as much of that part of an open file as can be read. */
 void fd_read_part(int fd, uint64_t offset, uint64_t length, Text *text);
+/* Reads as much as fits before a NUL, in one call and with no allocation. Returns the number of
+ * bytes, which is 0 if it cannot be read. */
+size_t file_read_start(const char *path, char *start, size_t room);
 /* Whether it is a regular file whose start, up to 255 bytes or a NUL, matches `choices`, as in
  * string_matches. */
 bool file_begins_like(const char *path, const char *choices);

@@ -33,7 +33,8 @@ static void drop_for_list(Arena *arena, InputWatch *watch, const InputList *list
     if (!list)
         return;
     LIST_EACH (input, list->inputs)
-        if (input->kind == INPUT_WRITTEN || input->kind == INPUT_REWRITTEN)
+        if ((input->kind == INPUT_WRITTEN || input->kind == INPUT_REWRITTEN) &&
+            string_ends_with(input->path, ".py"))
             drop_for(arena, input_place(context_files(watch->context), list, input, arena),
                      prepared_s);
 }

@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "cases/input_rules.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -65,17 +64,13 @@ static TouchedFile *new_file(Footprint *footprint, const char *path) {
 
 /* The kernel opens a script's interpreter itself. */
 static void add_interpreter(Footprint *footprint, const char *program) {
-    char start[256] = "";
-    int fd = open(program, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return;
-    if (read(fd, start, sizeof start - 1) > 2 && string_starts_with(start, "#!")) {
+    char start[256];
+    if (file_read_start(program, start, sizeof start) > 2 && string_starts_with(start, "#!")) {
         char *path = start + 2 + strspn(start + 2, " \t");
         path[strcspn(path, " \t\r\n")] = 0;
         if (*path == '/')
             footprint_add_file(footprint, path, TOUCH_READ);
     }
-    close(fd);
 }
 
 static void add_touch(Footprint *footprint, const char *path, const Touch *touch) {

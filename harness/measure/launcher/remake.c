@@ -4,7 +4,6 @@
 #include "base/elf_file.h"
 #include "base/files.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -90,15 +89,11 @@ static void set_standing(NotedFile *file, Standing standing, pid_t make, TraceSu
 
 /* The makefiles that CMake writes know every flag and header, so they are left to their work. */
 static bool is_running(pid_t pid, const char *programs) {
-    char path[64], words[512] = "";
+    char path[64], words[512];
     snprintf(path, sizeof path, "/proc/%d/cmdline", pid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t length = read(fd, words, sizeof words - 1);
-    close(fd);
+    size_t length = file_read_start(path, words, sizeof words);
     return length > 0 && string_matches(path_last(words), programs) &&
-           !memmem(words, (size_t)length, "CMakeFiles/", strlen("CMakeFiles/"));
+           !memmem(words, length, "CMakeFiles/", strlen("CMakeFiles/"));
 }
 
 /* A copy of an old product is as old, unless make had it made as a target. */

@@ -233,14 +233,9 @@ static bool is_made_up_by_kernel(const char *path) {
 
 /* `line` is the program's name and a newline. */
 static bool is_named(pid_t pid, const char *line) {
-    char path[64], name[8] = "";
+    char path[64], name[8];
     snprintf(path, sizeof path, "/proc/%d/comm", pid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    bool is_named_so = read(fd, name, sizeof name - 1) > 0 && !strcmp(name, line);
-    close(fd);
-    return is_named_so;
+    return file_read_start(path, name, sizeof name) && !strcmp(name, line);
 }
 
 /* The filter keeps a program from gaining privileges. */
